@@ -1,0 +1,27 @@
+// Package progress lets slow work say what it is doing without printing.
+package progress
+
+import "time"
+
+// Update tells that a task began, or that it ended.
+type Update struct {
+	Task    string
+	Ended   bool
+	Elapsed time.Duration
+	Err     error
+}
+
+// Reporter receives updates, possibly from several goroutines. A nil Reporter discards them.
+type Reporter func(Update)
+
+// Do runs work as a named task and returns its error.
+func (r Reporter) Do(task string, work func() error) error {
+	if r == nil {
+		return work()
+	}
+	r(Update{Task: task})
+	began := time.Now()
+	err := work()
+	r(Update{Task: task, Ended: true, Elapsed: time.Since(began), Err: err})
+	return err
+}
