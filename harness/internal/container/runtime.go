@@ -1,0 +1,122 @@
+// Package container drives Docker or Podman through its command line.
+package container
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/seatrial/seatrial/harness/internal/command"
+)
+
+// Runtime is a container runtime, by the name of its command.
+type Runtime string
+
+// The runtimes that can host a cluster.
+const (
+	Docker Runtime = "docker"
+	Podman Runtime = "podman"
+)
+
+const (
+	runtimeVariable = "SEATRIAL_RUNTIME"
+	answerTimeout   = 20 * time.Second
+)
+
+// ErrNoRuntime means that no container runtime answered.
+var ErrNoRuntime = errors.New("no container runtime answers")
+
+// Detect returns the first runtime that answers, Docker before Podman.
+// If SEATRIAL_RUNTIME names one, only that one is asked.
+func Detect(ctx context.Context) (Runtime, error) {
+	candidates := []Runtime{Docker, Podman}
+	forced, err := Forced()
+	if err != nil {
+		return "", err
+	}
+	if forced != "" {
+		candidates = []Runtime{forced}
+	}
+	var refusals []error
+	for _, candidate := range candidates {
+		err := candidate.answer(ctx)
+		if err == nil {
+			return candidate, nil
+		}
+		refusals = append(refusals, err)
+	}
+	if ctx.Err() != nil {
+		return "", ctx.Err()
+	}
+	return "", fmt.Errorf("%w; start Docker, or install Podman:\n%w", ErrNoRuntime, errors.Join(refusals...))
+}
+
+// Forced returns the runtime that SEATRIAL_RUNTIME names, or "" if it is unset.
+func Forced() (Runtime, error) {
+	switch forced := Runtime(os.Getenv(runtimeVariable)); forced {
+	case "", Docker, Podman:
+		return forced, nil
+	default:
+		return "", fmt.Errorf("%s is %q: want docker or podman", runtimeVariable, forced)
+	}
+}
+
+// answer asks the runtime itself, since a client with no daemon is common.
+func (r Runtime) answer(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	if err := r.Configure(ctx); err != nil {
+		return err
+	}
+	if r == Docker {
+		// Podman's docker shim has no such field, so it is found under its own name.
+		version, err := r.Command("info", "--format", "{{.ServerVersion}}").Output(ctx)
+		if err == nil && version == "" {
+			return errors.New("docker: its daemon does not answer")
+		}
+		return err
+	}
+	return r.Command("ps", "--quiet").Run(ctx)
+}
+
+// Command describes a run of the runtime's client.
+func (r Runtime) Command(args ...string) command.Command {
+	return command.New(string(r), args...)
+}
+
+// Shell describes a run of a bash script in a container. The script sees args as $1, $2 and so on.
+func (r Runtime) Shell(container, script string, args ...string) command.Command {
+	return r.Command(append([]string{"exec", "--interactive", container, "bash", "-euo", "pipefail", "-c", script, "bash"}, args...)...)
+}
+
+// HasImage tells whether the runtime holds an image of that name. It asks no registry.
+func (r Runtime) HasImage(ctx context.Context, ref string) bool {
+	return r.Command("image", "inspect", "--format", "{{.Id}}", "--", ref).Run(ctx) == nil
+}
+
+// Containers names the containers, running or not, that carry a label ("key=value").
+func (r Runtime) Containers(ctx context.Context, label string) ([]string, error) {
+	names, err := r.Command("ps", "--all", "--filter", "label="+label, "--format", "{{.Names}}").Output(ctx)
+	return strings.Fields(names), err
+}
+
+// Remove kills a container and removes it with its anonymous volumes.
+func (r Runtime) Remove(ctx context.Context, container string) error {
+	if r == Podman {
+		// Unlike Docker, Podman would first wait ten seconds for a polite stop.
+		_ = r.Command("kill", container).Run(ctx)
+	}
+	return r.Command("rm", "--force", "--volumes", container).Run(ctx)
+}
+
+// RemoveVolumes removes the volumes that carry a label.
+func (r Runtime) RemoveVolumes(ctx context.Context, label string) error {
+	names, err := r.Command("volume", "ls", "--quiet", "--filter", "label="+label).Output(ctx)
+	if err != nil || names == "" {
+		return err
+	}
+	return r.Command(append([]string{"volume", "rm", "--force"}, strings.Fields(names)...)...).Run(ctx)
+}
