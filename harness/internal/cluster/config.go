@@ -1,0 +1,62 @@
+package cluster
+
+import (
+	"fmt"
+
+	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
+
+	"github.com/seatrial/seatrial/harness/internal/images"
+)
+
+// These patches trade durability and rate limits for speed. None changes what a controller decides.
+// kind writes kubeadm's v1beta3 for every supported minor, where extraArgs is a map.
+const (
+	controlPlanePatch = `kind: ClusterConfiguration
+etcd:
+  local:
+    extraArgs: {unsafe-no-fsync: "true"}
+controllerManager:
+  extraArgs: {leader-elect: "false", kube-api-qps: "300", kube-api-burst: "600"}
+scheduler:
+  extraArgs: {leader-elect: "false", kube-api-qps: "300", kube-api-burst: "600"}
+`
+	// kind itself turns off disk eviction and the collection of images.
+	kubeletPatch = `kind: KubeletConfiguration
+maxPods: 250
+serializeImagePulls: false
+registryPullQPS: 0
+kubeAPIQPS: 300
+kubeAPIBurst: 600
+eventRecordQPS: 300
+eventBurst: 600
+`
+	etcdTagPatch = `kind: ClusterConfiguration
+etcd: {local: {imageTag: %q}}
+`
+	registryHostsPatch = `[plugins."io.containerd.grpc.v1.cri".registry]
+config_path = "` + registryHostsDir + `"
+`
+)
+
+func kindConfig(node images.Node, mirrored bool) *v1alpha4.Cluster {
+	config := &v1alpha4.Cluster{
+		Nodes: []v1alpha4.Node{{Role: v1alpha4.ControlPlaneRole, Image: node.Ref}},
+		Networking: v1alpha4.Networking{
+			APIServerAddress:  "127.0.0.1",
+			PodSubnet:         podRange,
+			ServiceSubnet:     serviceRange,
+			DisableDefaultCNI: true,
+		},
+		// The gate lets the kubelet go on where it may not raise its own limits, as on a sandboxed host.
+		FeatureGates:         map[string]bool{"KubeletInUserNamespace": true},
+		KubeadmConfigPatches: []string{controlPlanePatch, kubeletPatch},
+	}
+	if node.EtcdTag != "" {
+		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, fmt.Sprintf(etcdTagPatch, node.EtcdTag))
+	}
+	// Only when needed, since any such patch makes kind restart containerd.
+	if mirrored {
+		config.ContainerdConfigPatches = []string{registryHostsPatch}
+	}
+	return config
+}

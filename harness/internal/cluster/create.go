@@ -1,0 +1,94 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/container"
+	"github.com/seatrial/seatrial/harness/internal/images"
+)
+
+// Create boots a temporary cluster, which the caller must Delete. It returns once the node is sealed and ready,
+// and DNS and default ServiceAccounts work. After an error, or if ctx ends, nothing is left behind.
+func Create(ctx context.Context, opts Options) (*Cluster, error) {
+	c, err := named("seatrial-"+strings.ToLower(rand.Text()[:8]), opts.Progress)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.create(ctx, opts); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Cluster) create(ctx context.Context, opts Options) error {
+	node, err := c.prepare(ctx, opts)
+	if err != nil {
+		return err
+	}
+	task := fmt.Sprintf("boot Kubernetes %s on %s", c.Kubernetes(), c.Runtime())
+	if err := c.progress.Do(task, func() error { return c.boot(ctx, node, opts.Images.Mirrors()) }); err != nil {
+		return errors.Join(fmt.Errorf("%s: %w", task, err), c.Delete(ctx))
+	}
+	return nil
+}
+
+// prepare finds a runtime and gives it the node image. It leaves nothing to clean up.
+func (c *Cluster) prepare(ctx context.Context, opts Options) (images.Node, error) {
+	if opts.Images == nil {
+		return images.Node{}, errors.New("a new cluster needs an image store")
+	}
+	release, err := images.KubernetesRelease(opts.Kubernetes)
+	if err != nil {
+		return images.Node{}, err
+	}
+	runtime, err := container.Detect(ctx)
+	if err != nil {
+		return images.Node{}, err
+	}
+	if err := ensureKernelModules(runtime); err != nil {
+		return images.Node{}, err
+	}
+	offline, err := opts.Images.Offline(ctx)
+	if err != nil {
+		return images.Node{}, err
+	}
+	c.record = record{Runtime: runtime, Kubernetes: release, Offline: offline, ExtraCAs: opts.Images.ExtraCAs()}
+
+	node, err := opts.Images.Node(ctx, opts.Kubernetes)
+	if err != nil || runtime.HasImage(ctx, node.Ref) {
+		return node, err
+	}
+	return node, c.progress.Do("load the node image into "+c.Runtime(), func() error {
+		return runtime.Command("load", "--input", node.Archive).Run(ctx)
+	})
+}
+
+func (c *Cluster) boot(ctx context.Context, node images.Node, mirrors []images.Mirror) error {
+	if err := c.saveRecord(); err != nil {
+		return err
+	}
+	steps := []struct {
+		name string
+		run  func(context.Context) error
+	}{
+		{"start kind", func(ctx context.Context) error { return c.startKind(ctx, kindConfig(node, len(mirrors) > 0)) }},
+		{"connect", c.connect},
+		{"configure registries", func(ctx context.Context) error { return c.configureRegistries(ctx, mirrors) }},
+		{"configure DNS", c.configureDNS},
+		// No pod has a network until the step after this, so none can send anything before the seal.
+		{"seal the node", c.seal},
+		{"start the pod network", c.startPodNetwork},
+		{"wait until ready", c.awaitReady},
+	}
+	for _, step := range steps {
+		if err := step.run(ctx); err != nil {
+			return fmt.Errorf("%s: %w", step.name, err)
+		}
+	}
+	c.record.Ready = true
+	return c.saveRecord()
+}

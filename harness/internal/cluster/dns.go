@@ -1,0 +1,53 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+const (
+	dnsAddress = "10.96.0.10"
+	// One replica is enough for one node, and probing it often shortens the boot.
+	dnsDeploymentPatch = `{"spec": {"replicas": 1, "strategy": {"type": "Recreate", "rollingUpdate": null},
+		"template": {"spec": {"containers": [{"name": "coredns", "readinessProbe": {"periodSeconds": 1, "failureThreshold": 30}}]}}}}`
+)
+
+// corefile suits upstream's CoreDNS and the older assembled one alike. Like kubeadm's, it caches no name of the cluster's.
+// Offline, every other name does not exist, and no query leaves the node.
+func corefile(offline bool) string {
+	others := "forward . /etc/resolv.conf\n    cache 30"
+	if offline {
+		others = "template ANY ANY {\n        rcode NXDOMAIN\n    }"
+	}
+	return `cluster.local:53 in-addr.arpa:53 ip6.arpa:53 {
+    errors
+    ready
+    kubernetes cluster.local in-addr.arpa ip6.arpa {
+        pods insecure
+        ttl 30
+    }
+    loadbalance
+}
+.:53 {
+    errors
+    health
+    ` + others + `
+}
+`
+}
+
+// configureDNS must come before the pod network, so that CoreDNS never starts with kubeadm's settings.
+func (c *Cluster) configureDNS(ctx context.Context) error {
+	const name = "coredns"
+	settings := fmt.Appendf(nil, `{"data": {"Corefile": %q}}`, corefile(c.Offline()))
+	if _, err := c.client.CoreV1().ConfigMaps(metav1.NamespaceSystem).
+		Patch(ctx, name, types.MergePatchType, settings, metav1.PatchOptions{}); err != nil {
+		return err
+	}
+	_, err := c.client.AppsV1().Deployments(metav1.NamespaceSystem).
+		Patch(ctx, name, types.StrategicMergePatchType, []byte(dnsDeploymentPatch), metav1.PatchOptions{})
+	return err
+}

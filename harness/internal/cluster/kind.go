@@ -1,0 +1,74 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime"
+	"time"
+
+	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
+	kind "sigs.k8s.io/kind/pkg/cluster"
+	kindexec "sigs.k8s.io/kind/pkg/exec"
+
+	"github.com/seatrial/seatrial/harness/internal/command"
+	"github.com/seatrial/seatrial/harness/internal/container"
+)
+
+const removalRetry = 200 * time.Millisecond
+
+// startKind returns only when kind has, so that nothing can be created behind a clean-up's back.
+func (c *Cluster) startKind(ctx context.Context, config *v1alpha4.Cluster) error {
+	provider := kind.ProviderWithDocker()
+	if c.record.Runtime == container.Podman {
+		provider = kind.ProviderWithPodman()
+	}
+	ended := make(chan error, 1)
+	go func() {
+		ended <- kind.NewProvider(provider).Create(c.name,
+			kind.CreateWithV1Alpha4Config(config),
+			kind.CreateWithKubeconfigPath(c.KubeconfigPath()),
+			kind.CreateWithRetain(true), // Delete does that, and more thoroughly.
+		)
+	}()
+
+	select {
+	case err := <-ended:
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if failed := kindexec.RunErrorForError(err); failed != nil {
+			return fmt.Errorf("%w\n%s", err, command.LastLines(string(failed.Output)))
+		}
+		return err
+	case <-ctx.Done():
+	}
+
+	// kind takes no context, but it fails at once when its node is taken away.
+	cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), deleteTimeout)
+	defer cancel()
+	for {
+		_ = c.removeContainers(cleanup) // Delete tries again, and reports.
+		select {
+		case <-ended:
+			return ctx.Err()
+		case <-cleanup.Done():
+			return ctx.Err()
+		case <-time.After(removalRetry):
+		}
+	}
+}
+
+// ensureKernelModules makes the folder that kind mounts. Docker would do so itself.
+func ensureKernelModules(r container.Runtime) error {
+	const modules = "/lib/modules"
+	if _, err := os.Stat(modules); r != container.Podman || runtime.GOOS != "linux" || !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err := os.MkdirAll(modules, 0o755); err != nil {
+		return fmt.Errorf("kind needs %[1]s to exist; run: sudo mkdir -p %[1]s (%[2]w)", modules, err)
+	}
+	return nil
+}

@@ -1,0 +1,40 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/images"
+)
+
+const registryHostsDir = "/etc/containerd/certs.d"
+
+// configureRegistries gives the node's containerd the user's mirrors and extra CAs. kind passes on the proxy settings.
+func (c *Cluster) configureRegistries(ctx context.Context, mirrors []images.Mirror) error {
+	for _, mirror := range mirrors {
+		if err := c.writeOnNode(ctx, registryHostsDir+"/"+mirror.Registry+"/hosts.toml", registryHosts(mirror)); err != nil {
+			return err
+		}
+	}
+	if c.record.ExtraCAs == nil {
+		return nil
+	}
+	if err := c.writeOnNode(ctx, "/usr/local/share/ca-certificates/seatrial.crt", string(c.record.ExtraCAs)); err != nil {
+		return err
+	}
+	return c.onNode("update-ca-certificates && systemctl restart containerd").Run(ctx)
+}
+
+// registryHosts makes the mirror the registry's only server.
+func registryHosts(mirror images.Mirror) string {
+	server := mirror.URL
+	server.Path = "/v2" + server.Path
+	return fmt.Sprintf("server = %q\noverride_path = true\ncapabilities = [\"pull\", \"resolve\"]\n", server.String())
+}
+
+func (c *Cluster) writeOnNode(ctx context.Context, path, content string) error {
+	write := c.onNode(`mkdir -p "${1%/*}" && cat >"$1"`, path)
+	write.Stdin = strings.NewReader(content)
+	return write.Run(ctx)
+}
