@@ -5,14 +5,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
-	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/images"
 )
-
-// registerTimeout is how long containerd may take to show an imported image to the kubelet.
-const registerTimeout = 30 * time.Second
 
 // Load puts an image on the node, unless the node has that very content under that name.
 func (c *Cluster) Load(ctx context.Context, image images.Image) error {
@@ -20,8 +15,7 @@ func (c *Cluster) Load(ctx context.Context, image images.Image) error {
 	if err != nil {
 		return err
 	}
-	present := func(ctx context.Context) error { return c.checkImage(ctx, ref, image.ID) }
-	if present(ctx) == nil {
+	if id, err := c.imageID(ctx, ref); err == nil && id == image.ID {
 		return nil
 	}
 	err = c.progress.Do("load "+image.Ref, func() error {
@@ -33,7 +27,11 @@ func (c *Cluster) Load(ctx context.Context, image images.Image) error {
 		if err := c.importImages(ctx, archive); err != nil {
 			return err
 		}
-		return await(ctx, registerTimeout, present)
+		id, err := c.imageID(ctx, ref)
+		if err == nil && id != image.ID {
+			return fmt.Errorf("the node has %q under that name, not %s", id, image.ID)
+		}
+		return err
 	})
 	if err != nil {
 		return fmt.Errorf("load %s: %w", image.Ref, err)
@@ -41,22 +39,12 @@ func (c *Cluster) Load(ctx context.Context, image images.Image) error {
 	return nil
 }
 
-// checkImage relies on containerd's listing each image that the kubelet can see under its ID as well.
-func (c *Cluster) checkImage(ctx context.Context, ref, id string) error {
-	table, err := c.onNode(`ctr --namespace k8s.io images list "name==\"$1\"" "name==\"$2\""`, ref, id).Output(ctx)
-	if err != nil {
-		return err
-	}
-	manifests := map[string]string{}
-	for line := range strings.Lines(table) {
-		if columns := strings.Fields(line); len(columns) > 2 {
-			manifests[columns[0]] = columns[2]
-		}
-	}
-	if manifests[id] == "" || manifests[id] != manifests[ref] {
-		return fmt.Errorf("the node does not have %s as %s", id, ref)
-	}
-	return nil
+// imageID is the ID of the node's image of that name, or "" if it has none.
+func (c *Cluster) imageID(ctx context.Context, ref string) (string, error) {
+	return c.onNode(`
+		ctr --namespace k8s.io images list "name==\"$1\"" | tail -n +2 | while read -r _ _ manifest _; do
+			ctr --namespace k8s.io content get "$manifest" | jq --raw-output .config.digest
+		done`, ref).Output(ctx)
 }
 
 func (c *Cluster) importImages(ctx context.Context, archive io.Reader) error {

@@ -30,7 +30,13 @@ func (c *Cluster) configureRegistries(ctx context.Context, mirrors []images.Mirr
 func registryHosts(mirror images.Mirror) string {
 	server := mirror.URL
 	server.Path = "/v2" + server.Path
-	return fmt.Sprintf("server = %q\noverride_path = true\ncapabilities = [\"pull\", \"resolve\"]\n", server.String())
+	// containerd 1.7 ignores a file with no host table, and would then ask the registry itself.
+	return fmt.Sprintf(`server = %[1]q
+override_path = true
+
+[host.%[1]q]
+override_path = true
+`, server.String())
 }
 
 func (c *Cluster) writeOnNode(ctx context.Context, path, content string) error {

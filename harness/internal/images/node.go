@@ -63,7 +63,10 @@ func (s *Store) Node(ctx context.Context, minor string) (Node, error) {
 		obtain = s.assembleNode
 	}
 	image, err := obtain(ctx, release)
-	return Node{Image: image, Kubernetes: release, EtcdTag: image.labels[etcdTagLabel]}, err
+	if err != nil {
+		return Node{}, err
+	}
+	return Node{Image: image, Kubernetes: release, EtcdTag: image.labels[etcdTagLabel]}, nil
 }
 
 func (s *Store) pullNode(ctx context.Context, release string) (Image, error) {
