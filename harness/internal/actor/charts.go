@@ -5,9 +5,7 @@ import (
 	"context"
 	"flag"
 	"io"
-	"maps"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 )
@@ -49,11 +47,6 @@ func chartsHandler() http.Handler {
 			return
 		}
 		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(body))
-	})
-	mux.HandleFunc("DELETE /{folder}", func(_ http.ResponseWriter, r *http.Request) {
-		mu.Lock()
-		defer mu.Unlock()
-		maps.DeleteFunc(files, func(path string, _ []byte) bool { return strings.HasPrefix(path, r.URL.Path+"/") })
 	})
 	return mux
 }

@@ -1,0 +1,87 @@
+package batch
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/seatrial/seatrial/harness/internal/run"
+)
+
+// stagger spreads the starts of runs, which are their most expensive moment.
+const stagger = 400 * time.Millisecond
+
+// door lets runs in: up to a number at a time, the longest first, and never two that would disturb each other.
+type door struct {
+	limit int
+
+	mu      sync.Mutex
+	waiting []*ticket
+	inside  []*ticket
+	next    time.Time
+}
+
+type ticket struct {
+	footprint run.Footprint
+	effort    time.Duration
+}
+
+func newDoor(limit int) *door { return &door{limit: limit} }
+
+// enter blocks until the ticket is in, or ctx ends.
+func (d *door) enter(ctx context.Context, t *ticket) error {
+	d.mu.Lock()
+	d.waiting = append(d.waiting, t)
+	d.mu.Unlock()
+	for {
+		select {
+		case <-ctx.Done():
+			d.leave(t)
+			return context.Cause(ctx)
+		case <-time.After(20 * time.Millisecond):
+		}
+		if d.admit(t) {
+			return nil
+		}
+	}
+}
+
+func (d *door) admit(t *ticket) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.inside) >= d.limit || time.Now().Before(d.next) || d.best() != t {
+		return false
+	}
+	d.waiting = slices.DeleteFunc(d.waiting, func(other *ticket) bool { return other == t })
+	d.inside, d.next = append(d.inside, t), time.Now().Add(stagger)
+	return true
+}
+
+func (d *door) best() (best *ticket) {
+	for _, t := range d.waiting {
+		clashes := func(other *ticket) bool {
+			// A run that changes CRDs goes alone.
+			return t.footprint.Overlaps(other.footprint) || t.footprint.HasCRDs() || other.footprint.HasCRDs()
+		}
+		if !slices.ContainsFunc(d.inside, clashes) && (best == nil || t.before(best)) {
+			best = t
+		}
+	}
+	return best
+}
+
+// before puts the runs that go alone last, so that they hold up no others.
+func (t *ticket) before(other *ticket) bool {
+	if t.footprint.HasCRDs() != other.footprint.HasCRDs() {
+		return other.footprint.HasCRDs()
+	}
+	return t.effort > other.effort
+}
+
+func (d *door) leave(t *ticket) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	is := func(other *ticket) bool { return other == t }
+	d.waiting, d.inside = slices.DeleteFunc(d.waiting, is), slices.DeleteFunc(d.inside, is)
+}

@@ -1,0 +1,135 @@
+// Package chart reads a chart into an archive that every engine can take, and renders it with no cluster.
+package chart
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	helmchart "helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
+	"sigs.k8s.io/yaml"
+)
+
+// Chart is a packed chart. Equal files give equal archives.
+type Chart struct {
+	Name    string
+	Version string
+	Archive []byte
+	// Digest covers the files, not their compression.
+	Digest string
+
+	files []*helmchart.File
+}
+
+// Load reads a chart's folder or archive from disk, as Helm does. It writes nothing.
+func Load(location string) (*Chart, error) {
+	if _, err := os.Stat(location); err != nil {
+		return nil, err
+	}
+	loaded, err := loader.Load(location)
+	if err != nil {
+		return nil, err
+	}
+	return pack(loaded.Raw)
+}
+
+// LoadFS reads a chart's folder from a file system.
+func LoadFS(files fs.FS, folder string) (*Chart, error) {
+	var raw []*helmchart.File
+	err := fs.WalkDir(files, folder, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(files, name)
+		raw = append(raw, &helmchart.File{Name: strings.TrimPrefix(name, folder+"/"), Data: data})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return pack(raw)
+}
+
+// WithVersion is a copy of the chart with another version in its Chart.yaml.
+func (c *Chart) WithVersion(version string) (*Chart, error) {
+	if _, err := semver.NewVersion(version); err != nil {
+		return nil, fmt.Errorf("chart version %q: %w", version, err)
+	}
+	files := slices.Clone(c.files)
+	i := slices.IndexFunc(files, func(f *helmchart.File) bool { return f.Name == "Chart.yaml" })
+	var metadata helmchart.Metadata
+	if err := yaml.Unmarshal(files[i].Data, &metadata); err != nil {
+		return nil, err
+	}
+	metadata.Version = version
+	data, err := yaml.Marshal(metadata)
+	if err != nil {
+		return nil, err
+	}
+	files[i] = &helmchart.File{Name: "Chart.yaml", Data: data}
+	return pack(files)
+}
+
+func pack(files []*helmchart.File) (*Chart, error) {
+	files = slices.SortedFunc(slices.Values(files), func(a, b *helmchart.File) int { return strings.Compare(a.Name, b.Name) })
+	loaded, err := parse(files)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkDependencies(loaded); err != nil {
+		return nil, err
+	}
+	var archive bytes.Buffer
+	digest := sha256.New()
+	compressed := gzip.NewWriter(&archive)
+	writer := tar.NewWriter(compressed)
+	for _, file := range files {
+		header := &tar.Header{Name: path.Join(loaded.Name(), file.Name), Mode: 0o644, Size: int64(len(file.Data))}
+		if err := writer.WriteHeader(header); err != nil {
+			return nil, err
+		}
+		if _, err := writer.Write(file.Data); err != nil {
+			return nil, err
+		}
+		fmt.Fprintf(digest, "%q %d %s", file.Name, len(file.Data), file.Data)
+	}
+	if err := writer.Close(); err != nil {
+		return nil, err
+	}
+	if err := compressed.Close(); err != nil {
+		return nil, err
+	}
+	return &Chart{
+		Name: loaded.Name(), Version: loaded.Metadata.Version,
+		Archive: archive.Bytes(), Digest: hex.EncodeToString(digest.Sum(nil)), files: files,
+	}, nil
+}
+
+// parse makes a new Helm chart each time, as rendering changes it.
+func parse(files []*helmchart.File) (*helmchart.Chart, error) {
+	buffered := make([]*loader.BufferedFile, len(files))
+	for i, file := range files {
+		buffered[i] = &loader.BufferedFile{Name: file.Name, Data: file.Data}
+	}
+	return loader.LoadFiles(buffered)
+}
+
+// checkDependencies does what Helm's command does before it calls the SDK, which would leave them out in silence.
+func checkDependencies(loaded *helmchart.Chart) error {
+	for _, wanted := range loaded.Metadata.Dependencies {
+		if !slices.ContainsFunc(loaded.Dependencies(), func(c *helmchart.Chart) bool { return c.Name() == wanted.Name }) {
+			return fmt.Errorf("dependency %q is in Chart.yaml but not in charts/: run helm dependency build", wanted.Name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,102 @@
+package chart
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chartutil"
+	helmengine "helm.sh/helm/v3/pkg/engine"
+
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+)
+
+// Release is what templates see of the release and the cluster.
+type Release struct {
+	Name      string
+	Namespace string
+	// Revision 1 is an install, and any later one an upgrade.
+	Revision    int
+	Kubernetes  string
+	APIVersions []string
+}
+
+// Render does what helm template does: lookup finds nothing. Values is a values file's content.
+func (c *Chart) Render(values []byte, release Release) (manifest.Manifest, error) {
+	loaded, err := parse(c.files)
+	if err != nil {
+		return nil, err
+	}
+	given, err := chartutil.ReadValues(values)
+	if err != nil {
+		return nil, err
+	}
+	if err := chartutil.ProcessDependenciesWithMerge(loaded, given); err != nil {
+		return nil, err
+	}
+	capabilities := chartutil.DefaultCapabilities.Copy()
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, release.APIVersions)
+	version, err := chartutil.ParseKubeVersion(release.Kubernetes)
+	if err != nil {
+		return nil, err
+	}
+	capabilities.KubeVersion = *version
+	options := chartutil.ReleaseOptions{
+		Name: release.Name, Namespace: release.Namespace, Revision: release.Revision,
+		IsInstall: release.Revision == 1, IsUpgrade: release.Revision > 1,
+	}
+	// The schema is the engine's to check.
+	scope, err := chartutil.ToRenderValuesWithSchemaValidation(loaded, given, options, capabilities, true)
+	if err != nil {
+		return nil, err
+	}
+	files, err := helmengine.Render(loaded, scope)
+	if err != nil {
+		return nil, err
+	}
+	crds := map[string]bool{}
+	for _, crd := range loaded.CRDObjects() {
+		files[crd.Filename], crds[crd.Filename] = string(crd.File.Data), true
+	}
+	return parseFiles(files, crds)
+}
+
+func parseFiles(files map[string]string, crds map[string]bool) (manifest.Manifest, error) {
+	var all manifest.Manifest
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if strings.HasSuffix(name, "NOTES.txt") || strings.HasPrefix(path.Base(name), "_") {
+			continue
+		}
+		objects, err := manifest.Parse(files[name], name)
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range objects {
+			object.FromCRDs = crds[name]
+			all = append(all, object)
+		}
+	}
+	return all, nil
+}
+
+// Study renders the chart, and renders it again under other conditions to mark what they change.
+func (c *Chart) Study(values []byte, release Release) (manifest.Manifest, error) {
+	objects, err := c.Render(values, release)
+	if err != nil {
+		return nil, err
+	}
+	again, err := c.Render(values, release)
+	if err != nil {
+		return nil, err
+	}
+	release.Revision++
+	// A chart may refuse to render an upgrade without lookup; then nothing is known of its next revision.
+	next, _ := c.Render(values, release)
+	for i := range objects {
+		twin, _ := objects.Counterpart(i, again)
+		successor, found := objects.Counterpart(i, next)
+		objects[i].NamedByRevision = found && twin.Ref == objects[i].Ref && successor.Ref != objects[i].Ref
+	}
+	return objects, nil
+}

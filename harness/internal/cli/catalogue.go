@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/harness"
+	"github.com/seatrial/seatrial/harness/internal/judge"
+	"github.com/seatrial/seatrial/harness/internal/report"
+	"github.com/seatrial/seatrial/harness/internal/suggest"
+)
+
+func newList() *cobra.Command {
+	return &cobra.Command{
+		Use:   "list [SCENARIO|DIR|NAME ...]",
+		Short: "Describe scenarios; with none given, the built-in catalogue",
+		RunE: func(command *cobra.Command, sources []string) error {
+			scenarios, err := harness.Load(sources...)
+			for _, s := range scenarios {
+				command.Printf("%s  %v\n%s", s.Name, s.Labels, report.Paragraph(4, strings.TrimSpace(s.Description)))
+				for _, link := range s.Links {
+					command.Printf("    %s\n", link)
+				}
+				command.Println()
+			}
+			return err
+		},
+	}
+}
+
+func newExplain() *cobra.Command {
+	return &cobra.Command{
+		Use:       "explain FINDING",
+		Short:     "Give a finding's cause, the engines that it affects, and its fix",
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: judge.IDs(),
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				command.Println(strings.Join(judge.IDs(), "\n"))
+				return nil
+			}
+			at := slices.Index(judge.IDs(), args[0])
+			if at < 0 {
+				return suggest.Unknown("finding", args[0], judge.IDs())
+			}
+			rule := judge.Rules()[at]
+			command.Printf("%s\n\n", rule.ID)
+			for _, line := range []string{"Severity: " + rule.Gravity() + ".", "Cause: " + rule.Cause, "Engines: " + rule.Engines, "Fix: " + rule.Fix} {
+				command.Print(report.Paragraph(0, line))
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,111 @@
+// Package cli is the seatrial command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+	controllerlog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/seatrial/seatrial/harness/internal/flagbind"
+)
+
+// exitStatus is an error that has been told already, and only sets the status.
+type exitStatus int
+
+const (
+	statusMissed      exitStatus = 1
+	statusError       exitStatus = 2
+	statusInterrupted exitStatus = 130
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+var errInterrupted = fmt.Errorf("interrupted: %w", context.Canceled)
+
+// Main runs the command and returns its exit status.
+func Main(args []string, stdout, stderr io.Writer) int {
+	ctx, stop := interruptible(stderr)
+	defer stop()
+	root := newRoot()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+
+	status, told := errors.AsType[exitStatus](err)
+	if err != nil && !told {
+		if status = statusError; !errors.Is(err, context.Canceled) {
+			fmt.Fprintln(stderr, "seatrial:", err)
+		}
+	}
+	if ctx.Err() != nil {
+		status = statusInterrupted
+	}
+	return int(status)
+}
+
+// interruptible gives a context that the first signal ends. A second leaves at once.
+func interruptible(stderr io.Writer) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A reader that goes away, as in "seatrial run | head", must not end us before we have cleaned up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		if _, open := <-signals; !open {
+			return
+		}
+		fmt.Fprintln(stderr, "Interrupted: cleaning up. Interrupt again to leave at once.")
+		cancel(errInterrupted)
+		if _, open := <-signals; open {
+			os.Exit(int(statusInterrupted))
+		}
+	}()
+	return ctx, func() {
+		signal.Stop(signals)
+		close(signals)
+		cancel(nil)
+	}
+}
+
+func newRoot() *cobra.Command {
+	var verbose bool
+	root := &cobra.Command{
+		Use:   "seatrial",
+		Short: "Test a Helm chart's lifecycle under Helm 3, Helm 4, Flux and Argo CD",
+		Long: "seatrial deploys a chart to a kind cluster through Helm 3, Helm 4, Flux and Argo CD,\n" +
+			"and tells what each claimed, what really happened, and why.\n\nEvery flag can also be set as SEATRIAL_<FLAG>.",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			err := flagbind.FromEnvironment(command.Flags())
+			routeLibraryLogs(verbose, command.ErrOrStderr())
+			return err
+		},
+	}
+	root.PersistentFlags().BoolVarP(&verbose, "verbose", "v", false, "show the logs of the libraries that seatrial uses")
+	root.AddCommand(newRun(), newList(), newExplain(), newCluster(), newVersion())
+	return root
+}
+
+func routeLibraryLogs(verbose bool, stderr io.Writer) {
+	handler := slog.DiscardHandler
+	if verbose {
+		handler = slog.NewTextHandler(stderr, nil)
+	}
+	slog.SetDefault(slog.New(handler))
+	log.SetFlags(0)
+	klog.SetLogger(logr.FromSlogHandler(handler))
+	controllerlog.SetLogger(logr.FromSlogHandler(handler))
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/seatrial/seatrial/harness"
+	"github.com/seatrial/seatrial/harness/internal/cluster"
+	"github.com/seatrial/seatrial/harness/internal/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/images"
+	"github.com/seatrial/seatrial/harness/internal/report"
+	"github.com/seatrial/seatrial/harness/internal/stage"
+)
+
+func newCluster() *cobra.Command {
+	command := &cobra.Command{
+		Use: "cluster", Short: "Keep a cluster between runs", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.AddCommand(
+		newClusterUp(),
+		&cobra.Command{Use: "status", Short: "Tell whether a cluster is kept, and which", Args: cobra.NoArgs, RunE: clusterStatus},
+		&cobra.Command{Use: "kubeconfig", Short: "Print the path of the kept cluster's kubeconfig", Args: cobra.NoArgs, RunE: clusterKubeconfig},
+		&cobra.Command{Use: "down", Short: "Delete the kept cluster", Args: cobra.NoArgs, RunE: clusterDown},
+	)
+	return command
+}
+
+func newClusterUp() *cobra.Command {
+	var options harness.Options
+	command := &cobra.Command{
+		Use: "up", Short: "Start a cluster that later runs use, until cluster down", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			progress := report.NewProgress(command.ErrOrStderr())
+			store, err := images.NewStore(images.Options{
+				Offline: options.Offline, RegistryMirrors: options.RegistryMirrors, ExtraCAs: options.ExtraCAs, Progress: progress.Task,
+			})
+			if err != nil {
+				return err
+			}
+			config := stage.Config{Kubernetes: options.Kubernetes, Images: store, LoadImages: options.LoadImages, Progress: progress.Task}
+			site, err := stage.New(config).Cluster(command.Context(), true)
+			if err == nil {
+				describeCluster(command, site.Kind)
+			}
+			return err
+		},
+	}
+	all := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flagbind.Bind(all, &options)
+	// Engines are set up by the first run that needs them, so their flags have no place here.
+	for _, name := range []string{"kubernetes", "offline", "load-image", "registry-mirror", "extra-ca"} {
+		command.Flags().AddFlag(all.Lookup(name))
+	}
+	return command
+}
+
+func keptCluster(command *cobra.Command) (*cluster.Cluster, error) {
+	store, err := images.NewStore(images.Options{Offline: true})
+	if err != nil {
+		return nil, err
+	}
+	return cluster.Kept(command.Context(), cluster.Options{Images: store})
+}
+
+func describeCluster(command *cobra.Command, kept *cluster.Cluster) {
+	source := "upstream's"
+	if kept.Offline() {
+		source = "assembled on this machine; pods reach nothing outside"
+	}
+	command.Printf("cluster:     %s\nkubernetes:  %s\nruntime:     %s\nimages:      %s\nkubeconfig:  %s\n",
+		kept.Name(), kept.Kubernetes(), kept.Runtime(), source, kept.KubeconfigPath())
+}
+
+func clusterStatus(command *cobra.Command, _ []string) error {
+	kept, err := keptCluster(command)
+	switch {
+	case errors.Is(err, cluster.ErrNoKept):
+		command.Println("No cluster is kept.")
+		return nil
+	case err == nil:
+		describeCluster(command, kept)
+	}
+	return err
+}
+
+func clusterKubeconfig(command *cobra.Command, _ []string) error {
+	kept, err := keptCluster(command)
+	switch {
+	case errors.Is(err, cluster.ErrNoKept):
+		return fmt.Errorf("%w: start one with seatrial cluster up", err)
+	case err == nil:
+		command.Println(kept.KubeconfigPath())
+	}
+	return err
+}
+
+func clusterDown(command *cobra.Command, _ []string) error {
+	found, err := cluster.Down(command.Context())
+	switch {
+	case err != nil:
+	case found:
+		command.Println("The kept cluster is deleted.")
+	default:
+		command.Println("No cluster is kept.")
+	}
+	return err
+}

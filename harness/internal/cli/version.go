@@ -1,0 +1,27 @@
+package cli
+
+import (
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/helm3"
+	"github.com/seatrial/seatrial/harness/internal/engine/helm4"
+	"github.com/seatrial/seatrial/harness/internal/images"
+)
+
+func newVersion() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the versions of seatrial and its engines", Args: cobra.NoArgs,
+		Run: func(command *cobra.Command, _ []string) {
+			own := "unknown"
+			if info, ok := debug.ReadBuildInfo(); ok {
+				own = info.Main.Version
+			}
+			command.Printf("seatrial    %s\nhelm3       %s\nhelm4       %s\n", own, engine.ModuleVersion(helm3.Module), engine.ModuleVersion(helm4.Module))
+			command.Printf("flux        helm-controller %s, by default\nargocd      %s, by default\nkubernetes  %s, by default\n",
+				images.DefaultHelmController, images.DefaultArgoCD, images.DefaultKubernetes)
+		},
+	}
+}

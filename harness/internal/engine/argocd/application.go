@@ -1,0 +1,170 @@
+package argocd
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// application is the part of Argo CD's Application that is used here.
+// Argo CD's own types cannot be imported: its module needs replace directives.
+type application struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              spec       `json:"spec"`
+	Operation         *operation `json:"operation,omitempty"`
+	Status            status     `json:"status"`
+}
+
+type spec struct {
+	Project     string      `json:"project"`
+	Source      source      `json:"source"`
+	Destination destination `json:"destination"`
+	SyncPolicy  syncPolicy  `json:"syncPolicy"`
+}
+
+type source struct {
+	RepoURL        string     `json:"repoURL"`
+	Chart          string     `json:"chart"`
+	TargetRevision string     `json:"targetRevision"`
+	Helm           helmSource `json:"helm"`
+}
+
+type helmSource struct {
+	ReleaseName string `json:"releaseName"`
+	// Values is text, since the API server would drop the nulls from valuesObject.
+	Values string `json:"values"`
+}
+
+type destination struct {
+	Server    string `json:"server"`
+	Namespace string `json:"namespace"`
+}
+
+type syncPolicy struct {
+	Automated   *automated `json:"automated,omitempty"`
+	SyncOptions []string   `json:"syncOptions,omitempty"`
+}
+
+type automated struct {
+	Prune    bool `json:"prune"`
+	SelfHeal bool `json:"selfHeal"`
+}
+
+type operation struct {
+	Sync syncOperation `json:"sync"`
+}
+
+type syncOperation struct {
+	Prune       bool     `json:"prune"`
+	SyncOptions []string `json:"syncOptions,omitempty"`
+}
+
+type status struct {
+	Sync struct {
+		Status string `json:"status"`
+	} `json:"sync"`
+	Health struct {
+		Status string `json:"status"`
+	} `json:"health"`
+	Conditions []struct {
+		Type    string `json:"type"`
+		Message string `json:"message"`
+	} `json:"conditions"`
+	Resources      []resource      `json:"resources"`
+	OperationState *operationState `json:"operationState"`
+}
+
+type operationState struct {
+	Phase      string `json:"phase"`
+	Message    string `json:"message"`
+	SyncResult struct {
+		Resources []resource `json:"resources"`
+	} `json:"syncResult"`
+}
+
+type resource struct {
+	Group           string `json:"group"`
+	Kind            string `json:"kind"`
+	Namespace       string `json:"namespace"`
+	Name            string `json:"name"`
+	Status          string `json:"status"`
+	Message         string `json:"message"`
+	HookType        string `json:"hookType"`
+	HookPhase       string `json:"hookPhase"`
+	RequiresPruning bool   `json:"requiresPruning"`
+}
+
+func (r resource) ref() timeline.Ref { return timeline.NewRef(r.Kind, r.Name) }
+
+// surroundings tells a chart that could not be fetched, or a part of Argo CD that
+// could not be reached, from a chart that does not render. Argo CD reports both alike.
+var surroundings = regexp.MustCompile("helm pull|error fetching chart|error getting helm index|code = Unavailable|" +
+	"code = DeadlineExceeded|connection refused|no such host|i/o timeout|redis")
+
+// comparison is the claim in a comparison that failed. It is empty if the comparison worked.
+// The health of such an Application reads Healthy, and means nothing.
+func (a *application) comparison() (engine.Outcome, error) {
+	for _, condition := range a.Status.Conditions {
+		if condition.Type == "ComparisonError" || condition.Type == "InvalidSpecError" {
+			return renderFailure(condition.Message)
+		}
+	}
+	return engine.Outcome{}, nil
+}
+
+func renderFailure(message string) (engine.Outcome, error) {
+	if surroundings.MatchString(message) {
+		return engine.Outcome{}, fmt.Errorf("Argo CD could not get the chart: %s", message)
+	}
+	return engine.Outcome{Claim: result.Failed, Message: message}, nil
+}
+
+// synced is the claim of the sync alone. It is empty until the operation has ended.
+func (a *application) synced() (engine.Outcome, error) {
+	state := a.Status.OperationState
+	switch {
+	case a.Operation != nil || state == nil || !slices.Contains([]string{"Succeeded", "Failed", "Error"}, state.Phase):
+		return engine.Outcome{}, nil
+	case state.Phase == "Succeeded":
+		return engine.Outcome{Claim: result.Succeeded, Message: state.Message}, nil
+	case state.Phase == "Error":
+		return renderFailure(state.Message)
+	}
+	message := state.Message
+	for _, r := range state.SyncResult.Resources {
+		if r.HookPhase == "Failed" && !strings.Contains(message, r.Message) {
+			message += fmt.Sprintf("; %s: %s", r.ref(), r.Message)
+		}
+	}
+	return engine.Outcome{Claim: result.Failed, Message: message}, nil
+}
+
+func (a *application) outOfSync() []timeline.Ref {
+	var refs []timeline.Ref
+	for _, r := range a.Status.Resources {
+		if r.Status == "OutOfSync" {
+			refs = append(refs, r.ref())
+		}
+	}
+	return refs
+}
+
+// doing says what the Application is waiting for.
+func (a *application) doing() string {
+	switch state := a.Status.OperationState; {
+	case a.DeletionTimestamp != nil:
+		return "the Application is still being deleted, held by " + strings.Join(a.Finalizers, ", ")
+	case state != nil && state.Phase != "Succeeded":
+		return "the sync is still running: " + state.Message
+	default:
+		return "the sync succeeded, and health is still " + a.Status.Health.Status
+	}
+}

@@ -1,0 +1,99 @@
+// Package argocd deploys with Argo CD's real application controller, repo server and Redis, given an Application.
+package argocd
+
+import (
+	"context"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/chartserver"
+	"github.com/seatrial/seatrial/harness/internal/images"
+	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+)
+
+// Namespace holds Argo CD and every Application. Upstream's manifest names it.
+const Namespace = "argocd"
+
+const (
+	auto     = "auto"     // automated sync, with prune
+	selfHeal = "selfheal" // automated sync, with prune and self-heal
+	ssa      = "ssa"      // ServerSideApply=true
+)
+
+// Definition is the argocd engine.
+func Definition() engine.Definition {
+	return engine.Definition{Name: "argocd", Options: engine.Options{auto, selfHeal, ssa}, Build: build}
+}
+
+// parts are what Argo CD is set up from.
+type parts struct {
+	version            string
+	upstream           manifest.Manifest
+	argo, redis, actor images.Image
+}
+
+func build(ctx context.Context, sources engine.Sources) (engine.Constructor, error) {
+	p := parts{version: sources.Version}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		p.argo, err = sources.Images.ArgoCD(ctx, sources.Version, sources.Binary)
+		return err
+	})
+	group.Go(func() (err error) {
+		p.actor, err = sources.Images.Actor(ctx)
+		return err
+	})
+	group.Go(func() error {
+		text, err := sources.Images.ArgoCDManifest(ctx, sources.Version)
+		if err != nil {
+			return err
+		}
+		if p.upstream, err = manifest.Parse(string(text), ""); err != nil {
+			return err
+		}
+		ref, err := redisImage(p.upstream)
+		if err == nil {
+			p.redis, err = sources.Images.Redis(ctx, ref)
+		}
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return func(site engine.Site) engine.Engine {
+		return &argo{
+			parts: p, site: site, charts: chartserver.New(site, p.actor),
+			pods: kube.Components{
+				Client: site.Client, Namespace: Namespace, Names: []string{controller, repoServer, redis},
+				Build: site.Stamp(p.argo.ID, p.redis.ID),
+			},
+			apiVersions: sync.OnceValues(site.Client.APIVersions),
+		}
+	}, nil
+}
+
+type argo struct {
+	parts
+	site        engine.Site
+	charts      *chartserver.Server
+	pods        kube.Components
+	apiVersions func() ([]string, error)
+}
+
+func (a *argo) Traits() engine.Traits {
+	return engine.Traits{Version: a.version, Order: manifest.ArgoOrder, InCluster: true}
+}
+
+func (a *argo) Pulse(ctx context.Context) (string, error) { return a.charts.PulseWith(ctx, a.pods) }
+
+func (a *argo) Open(target engine.Target) engine.Release { return &release{argo: a, target: target} }
+
+func (a *argo) SetUp(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return a.charts.SetUp(ctx) })
+	group.Go(func() error { return a.install(ctx) })
+	return group.Wait()
+}

@@ -1,0 +1,143 @@
+package argocd
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// The workloads of upstream's core install that a sync needs.
+const (
+	controller = "argocd-application-controller"
+	repoServer = "argocd-repo-server"
+	redis      = "argocd-redis"
+)
+
+// defaultProject is what Argo CD's API server would create, if it ran.
+const defaultProject = `
+apiVersion: argoproj.io/v1alpha1
+kind: AppProject
+metadata: {name: default}
+spec:
+  sourceRepos: ["*"]
+  destinations: [{server: "*", namespace: "*"}]
+  clusterResourceWhitelist: [{group: "*", kind: "*"}]
+`
+
+func (a *argo) install(ctx context.Context) error {
+	group, loading := errgroup.WithContext(ctx)
+	group.Go(func() error { return a.site.Load(loading, a.argo) })
+	group.Go(func() error { return a.site.Load(loading, a.redis) })
+	var workloads []runtime.Object
+	group.Go(func() (err error) {
+		workloads, err = a.applySupport(loading)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	if err := a.site.Client.Apply(ctx, Namespace, workloads...); err != nil {
+		return err
+	}
+	return a.pods.Await(ctx)
+}
+
+// applySupport applies all but the workloads, which it returns ready to apply.
+func (a *argo) applySupport(ctx context.Context) (workloads []runtime.Object, err error) {
+	support := a.site.Foundation(Namespace)
+	for _, object := range a.upstream {
+		switch kind, name := object.Ref.Kind(), object.Ref.Name(); {
+		case strings.Contains(name, "applicationset"), kind == "NetworkPolicy":
+		case kind == "Deployment", kind == "StatefulSet":
+			workload, err := a.fit(object.Body)
+			if err != nil {
+				return nil, fmt.Errorf("Argo CD's %s: %w", object.Ref, err)
+			}
+			workloads = append(workloads, workload)
+		default:
+			support = append(support, object.Body)
+		}
+	}
+	if err := a.site.Client.Apply(ctx, Namespace, support...); err != nil {
+		return nil, err
+	}
+	// Upstream makes this in an init container, with a program that the assembled image lacks.
+	password := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: redis}, StringData: map[string]string{"auth": rand.Text()}}
+	if _, err := a.site.Client.Typed.CoreV1().Secrets(Namespace).Create(ctx, password, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
+		return nil, err
+	}
+	project, err := manifest.Parse(defaultProject, "")
+	if err != nil {
+		return nil, err
+	}
+	// Its CRD takes a moment to be served.
+	return workloads, kube.Retry(ctx, time.Minute, func(ctx context.Context) error { return a.site.Client.Apply(ctx, Namespace, project[0].Body) })
+}
+
+func (a *argo) fit(upstream *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	pod, err := podTemplate(upstream)
+	if err != nil {
+		return nil, err
+	}
+	// They serve only config management plugins and the Redis password.
+	pod.Spec.InitContainers = nil
+	container := &pod.Spec.Containers[0]
+	container.Image = a.argo.Ref
+	if upstream.GetName() == redis {
+		container.Image = a.redis.Ref
+	}
+	engine.SetEnv(container, corev1.EnvVar{Name: "ARGOCD_GPG_ENABLED", Value: "false"})
+	a.site.Fit(pod, a.pods.Build)
+
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod)
+	if err != nil {
+		return nil, err
+	}
+	workload := upstream.DeepCopy()
+	return workload, errors.Join(
+		unstructured.SetNestedMap(workload.Object, fields, "spec", "template"),
+		unstructured.SetNestedField(workload.Object, int64(1), "spec", "replicas"),
+	)
+}
+
+func podTemplate(workload *unstructured.Unstructured) (*corev1.PodTemplateSpec, error) {
+	fields, _, err := unstructured.NestedMap(workload.Object, "spec", "template")
+	if err != nil {
+		return nil, err
+	}
+	pod := new(corev1.PodTemplateSpec)
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, pod); err != nil {
+		return nil, err
+	}
+	if len(pod.Spec.Containers) == 0 {
+		return nil, errors.New("it has no container")
+	}
+	return pod, nil
+}
+
+func redisImage(upstream manifest.Manifest) (string, error) {
+	deployment, found := upstream.Find(timeline.NewRef("Deployment", redis))
+	if !found {
+		return "", fmt.Errorf("Argo CD's manifest has no Deployment %s", redis)
+	}
+	pod, err := podTemplate(deployment.Body)
+	if err != nil {
+		return "", err
+	}
+	return pod.Spec.Containers[0].Image, nil
+}

@@ -1,0 +1,61 @@
+package argocd
+
+import (
+	"context"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// render does what the repo server does, whose output only Argo CD's API server hands out: every sync is revision 1.
+func (r *release) render(request engine.Request) error {
+	apiVersions, err := r.apiVersions()
+	if err != nil {
+		return err
+	}
+	// If the chart does not render, Argo CD says so itself.
+	rendered, _ := request.Chart.Render(request.Values, chart.Release{
+		Name: r.target.Name, Namespace: r.target.Namespace, Revision: 1, Kubernetes: r.site.Kubernetes, APIVersions: apiVersions,
+	})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.rendered, r.seen = rendered, application{}
+	return nil
+}
+
+// Manifest is our own rendering, under the names that Argo CD gave where they are random or generated.
+func (r *release) Manifest(context.Context) (manifest.Manifest, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.seen.Name == "" || r.seen.Annotations[refreshAnnotation] == "hard" {
+		return nil, nil
+	}
+	theirs := slices.DeleteFunc(slices.Clone(r.seen.Status.Resources), func(o resource) bool { return o.RequiresPruning })
+	if state := r.seen.Status.OperationState; state != nil {
+		hooks := slices.DeleteFunc(slices.Clone(state.SyncResult.Resources), func(o resource) bool { return o.HookType == "" })
+		theirs = append(theirs, hooks...)
+	}
+	return rename(r.rendered, theirs), nil
+}
+
+func rename(ours manifest.Manifest, theirs []resource) manifest.Manifest {
+	renamed := slices.Clone(ours)
+	known := func(ref timeline.Ref) bool {
+		return slices.ContainsFunc(theirs, func(o resource) bool { return o.ref() == ref })
+	}
+	for _, their := range theirs {
+		if _, found := renamed.Find(their.ref()); found {
+			continue
+		}
+		i := slices.IndexFunc(renamed, func(o manifest.Object) bool {
+			return o.Ref.Kind() == their.Kind && !known(o.Ref) && manifest.ArgoOrder.IsHook(o) == (their.HookType != "")
+		})
+		if i >= 0 {
+			renamed[i].Ref = their.ref()
+		}
+	}
+	return renamed
+}

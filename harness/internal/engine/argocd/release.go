@@ -1,0 +1,234 @@
+package argocd
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+const (
+	refreshAnnotation = "argocd.argoproj.io/refresh"
+	// answerLimit is how long the controller may take over a refresh before it is taken for broken.
+	answerLimit = 2 * time.Minute
+)
+
+var errTimeout = errors.New("time ran out")
+
+type release struct {
+	*argo
+	target engine.Target
+	source source
+
+	// mu guards what Manifest reads while an action runs.
+	mu       sync.Mutex
+	rendered manifest.Manifest
+	seen     application
+}
+
+func (r *release) name() string { return r.target.Namespace }
+
+func (r *release) applications() dynamic.ResourceInterface {
+	resource := schema.GroupVersionResource{Group: "argoproj.io", Version: "v1alpha1", Resource: "applications"}
+	return r.site.Client.Dynamic.Resource(resource).Namespace(Namespace)
+}
+
+func (r *release) automated() bool {
+	return r.target.Options.Has(auto) || r.target.Options.Has(selfHeal)
+}
+
+func (r *release) Do(ctx context.Context, request engine.Request) (outcome engine.Outcome, err error) {
+	switch {
+	case request.Action == result.Test:
+		return engine.Outcome{Unsupported: "Argo CD has no test step, and never applies test hooks"}, nil
+	case request.Action == result.Rollback && r.automated():
+		return engine.Outcome{Unsupported: "Argo CD refuses a rollback while automated sync is on"}, nil
+	case request.Action == result.Uninstall:
+		outcome, err = r.uninstall(ctx, request.Timeout)
+	default:
+		outcome, err = r.deploy(ctx, request)
+	}
+	if err == nil || ctx.Err() == nil && !errors.Is(err, errTimeout) {
+		return outcome, err
+	}
+	outcome = engine.Outcome{Claim: result.Stuck, Message: r.last().doing()}
+	ending, cancel := engine.AfterEnd(ctx)
+	defer cancel()
+	if request.Action == result.Uninstall {
+		return outcome, r.Close(ending)
+	}
+	return outcome, r.terminate(ending)
+}
+
+// deploy syncs and then waits for health, as argocd app sync and argocd app wait --health do.
+// A rollback is the same with the earlier source.
+func (r *release) deploy(ctx context.Context, request engine.Request) (engine.Outcome, error) {
+	if err := r.declare(ctx, request); err != nil {
+		return engine.Outcome{}, err
+	}
+	outcome, err := r.sync(ctx, request.Timeout)
+	if err != nil || outcome.Claim != result.Succeeded {
+		return outcome, err
+	}
+	outcome, err = r.awaitHealth(ctx, request.Timeout)
+	outcome.OutOfSync = r.last().outOfSync()
+	return outcome, err
+}
+
+// declare writes the Application, and waits until the controller has compared it.
+func (r *release) declare(ctx context.Context, request engine.Request) error {
+	published, err := r.charts.Publish(ctx, request.Chart)
+	if err != nil {
+		return err
+	}
+	if err := r.render(request); err != nil {
+		return err
+	}
+	r.source = source{
+		RepoURL: published.Repository, Chart: request.Chart.Name, TargetRevision: request.Chart.Version,
+		Helm: helmSource{ReleaseName: r.target.Name, Values: string(request.Values)},
+	}
+	// An operation that finds the state of an earlier one takes its hooks for done.
+	if err := kube.Merge(ctx, r.applications(), r.name(), `{"status":{"operationState":null}}`); err != nil {
+		return err
+	}
+	declared := &application{
+		TypeMeta: metav1.TypeMeta{APIVersion: "argoproj.io/v1alpha1", Kind: "Application"},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: r.name(), Finalizers: []string{"resources-finalizer.argocd.argoproj.io"},
+			// A hard refresh renders afresh: the cache would hide random values.
+			Annotations: map[string]string{refreshAnnotation: "hard"},
+		},
+		Spec: spec{
+			Project: "default", Source: r.source, SyncPolicy: r.syncPolicy(),
+			Destination: destination{Server: "https://kubernetes.default.svc", Namespace: r.target.Namespace},
+		},
+	}
+	body, err := kube.ToUnstructured(declared)
+	if err != nil {
+		return err
+	}
+	if err := r.site.Client.Apply(ctx, Namespace, body); err != nil {
+		return err
+	}
+	return r.awaitRefresh(ctx)
+}
+
+func (r *release) syncPolicy() syncPolicy {
+	var policy syncPolicy
+	if r.automated() {
+		policy.Automated = &automated{Prune: true, SelfHeal: r.target.Options.Has(selfHeal)}
+	}
+	if r.target.Options.Has(ssa) {
+		policy.SyncOptions = []string{"ServerSideApply=true"}
+	}
+	return policy
+}
+
+func (r *release) sync(ctx context.Context, timeout time.Duration) (outcome engine.Outcome, err error) {
+	compared := r.last()
+	if outcome, err := compared.comparison(); err != nil || outcome.Claim != "" {
+		return outcome, err
+	}
+	if r.automated() && compared.Operation == nil && compared.Status.OperationState == nil && compared.Status.Sync.Status == "Synced" {
+		return engine.Outcome{Claim: result.Succeeded}, nil // it saw nothing to sync
+	}
+	if !r.automated() {
+		// A sync reads its options from the operation, not from the policy.
+		patch, err := json.Marshal(map[string]operation{"operation": {syncOperation{Prune: true, SyncOptions: r.syncPolicy().SyncOptions}}})
+		if err != nil {
+			return outcome, err
+		}
+		if err := kube.Merge(ctx, r.applications(), r.name(), string(patch)); err != nil {
+			return outcome, err
+		}
+	}
+	err = r.until(ctx, timeout, func(app *application) (bool, error) {
+		outcome, err = app.synced()
+		return outcome.Claim != "", err
+	})
+	if errors.Is(err, errTimeout) && r.last().Status.OperationState == nil {
+		return outcome, fmt.Errorf("Argo CD did not start the sync within %s", timeout)
+	}
+	return outcome, err
+}
+
+// awaitHealth believes only a health that a refresh has confirmed, since it is often stale when a sync ends.
+func (r *release) awaitHealth(ctx context.Context, timeout time.Duration) (engine.Outcome, error) {
+	deadline := time.Now().Add(timeout)
+	for {
+		if err := r.refresh(ctx); err != nil {
+			return engine.Outcome{}, err
+		}
+		app := r.last()
+		if outcome, err := app.comparison(); err != nil || outcome.Claim != "" {
+			return outcome, err
+		}
+		switch app.Status.Health.Status {
+		case "Healthy":
+			return engine.Outcome{Claim: result.Succeeded}, nil
+		case "Degraded":
+			// Just after it has created a CRD, Argo CD may say so wrongly.
+			if err := r.until(ctx, 2*time.Second, func(app *application) (bool, error) { return app.Status.Health.Status != "Degraded", nil }); !errors.Is(err, errTimeout) {
+				continue
+			}
+			if err := r.refresh(ctx); err != nil || r.last().Status.Health.Status == "Degraded" {
+				return engine.Outcome{Claim: result.Failed, Message: "the sync succeeded, and health is Degraded"}, err
+			}
+		}
+		err := r.until(ctx, time.Until(deadline), func(app *application) (bool, error) {
+			return app.Status.Health.Status == "Healthy" || app.Status.Health.Status == "Degraded", nil
+		})
+		if err != nil {
+			return engine.Outcome{}, err
+		}
+	}
+}
+
+func (r *release) refresh(ctx context.Context) error {
+	if err := kube.Merge(ctx, r.applications(), r.name(), fmt.Sprintf(`{"metadata":{"annotations":{%q:"normal"}}}`, refreshAnnotation)); err != nil {
+		return err
+	}
+	return r.awaitRefresh(ctx)
+}
+
+func (r *release) awaitRefresh(ctx context.Context) error {
+	err := r.until(ctx, answerLimit, func(app *application) (bool, error) { return app.Annotations[refreshAnnotation] == "", nil })
+	if errors.Is(err, errTimeout) {
+		return fmt.Errorf("Argo CD did not refresh the Application within %s", answerLimit)
+	}
+	return err
+}
+
+// until fails with errTimeout when the time is up.
+func (r *release) until(ctx context.Context, limit time.Duration, done func(*application) (bool, error)) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, errTimeout)
+	defer cancel()
+	return kube.Until(ctx, r.applications(), r.name(), func(app *application) (bool, error) {
+		if app == nil {
+			return false, errGone
+		}
+		r.mu.Lock()
+		r.seen = *app
+		r.mu.Unlock()
+		return done(app)
+	})
+}
+
+func (r *release) last() *application {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	seen := r.seen
+	return &seen
+}

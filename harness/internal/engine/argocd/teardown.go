@@ -1,0 +1,90 @@
+package argocd
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/util/retry"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+const hookFinalizer = "argocd.argoproj.io/hook-finalizer"
+
+var errGone = errors.New("the Application is gone")
+
+func (r *release) uninstall(ctx context.Context, timeout time.Duration) (engine.Outcome, error) {
+	if err := r.applications().Delete(ctx, r.name(), metav1.DeleteOptions{}); err != nil {
+		return engine.Outcome{}, err
+	}
+	err := r.until(ctx, timeout, func(*application) (bool, error) { return false, nil })
+	if errors.Is(err, errGone) {
+		return engine.Outcome{Claim: result.Succeeded}, nil
+	}
+	return engine.Outcome{}, err
+}
+
+// terminate ends a running operation as argocd app terminate-op does, and keeps another from starting.
+func (r *release) terminate(ctx context.Context) error {
+	if err := kube.Merge(ctx, r.applications(), r.name(), `{"spec":{"syncPolicy":{"automated":null}}}`); err != nil {
+		return err
+	}
+	err := r.until(ctx, engine.EndGrace, func(app *application) (bool, error) {
+		// The controller may write Running over our request, so it is repeated whenever that shows.
+		if state := app.Status.OperationState; app.Operation != nil && state != nil && state.Phase == "Running" {
+			return false, kube.Merge(ctx, r.applications(), r.name(), `{"status":{"operationState":{"phase":"Terminating"}}}`)
+		}
+		return app.Operation == nil, nil
+	})
+	switch {
+	case errors.Is(err, errGone):
+		return nil
+	case errors.Is(err, errTimeout), errors.Is(err, context.DeadlineExceeded):
+		return errors.New("Argo CD did not end its operation when asked to")
+	}
+	return err
+}
+
+func (r *release) Close(ctx context.Context) error {
+	var errs []error
+	// A controller that is down has no operation to end.
+	if _, err := r.pods.Pulse(ctx); err == nil {
+		errs = append(errs, r.terminate(ctx))
+	}
+	return errors.Join(append(errs, kube.Discard(ctx, r.applications(), r.name()), r.releaseHooks(ctx))...)
+}
+
+// releaseHooks removes the finalizers that Argo CD has left on hooks, which would block their namespace's deletion.
+func (r *release) releaseHooks(ctx context.Context) error {
+	state := r.last().Status.OperationState
+	if state == nil {
+		return nil
+	}
+	var errs []error
+	for _, hook := range state.SyncResult.Resources {
+		if hook.HookType != "" {
+			errs = append(errs, retry.RetryOnConflict(retry.DefaultRetry, func() error { return r.releaseHook(ctx, hook) }))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (r *release) releaseHook(ctx context.Context, hook resource) error {
+	objects, err := r.site.Client.In(r.target.Namespace, schema.GroupKind{Group: hook.Group, Kind: hook.Kind})
+	if err != nil {
+		return err
+	}
+	object, err := objects.Get(ctx, hook.Name, metav1.GetOptions{})
+	if err != nil || !slices.Contains(object.GetFinalizers(), hookFinalizer) {
+		return kube.IgnoreNotFound(err)
+	}
+	object.SetFinalizers(slices.DeleteFunc(object.GetFinalizers(), func(name string) bool { return name == hookFinalizer }))
+	_, err = objects.Update(ctx, object, metav1.UpdateOptions{FieldManager: kube.Manager})
+	return kube.IgnoreNotFound(err)
+}

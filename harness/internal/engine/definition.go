@@ -1,0 +1,54 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/harness/internal/images"
+	"github.com/seatrial/seatrial/harness/internal/kube"
+)
+
+// Definition is what an engine's package offers.
+type Definition struct {
+	Name    string
+	Options Options
+	// Exclusive lists pairs of options that cannot go together.
+	Exclusive [][2]string
+	// Build gets the images that the engine needs, which may take minutes, and needs no cluster.
+	Build func(ctx context.Context, sources Sources) (Constructor, error)
+}
+
+// Constructor makes an engine for a cluster, without touching it.
+type Constructor func(Site) Engine
+
+// Sources say which build of an engine's controller to run, and where images come from.
+type Sources struct {
+	Images  *images.Store
+	Version string
+	Binary  string
+}
+
+// Site is the cluster, as an engine sees it.
+type Site struct {
+	Client     *kube.Client
+	Kubernetes string
+	Load       func(context.Context, images.Image) error
+	// ProxyEnv and ExtraCAs are the user's, for controllers' pods.
+	ProxyEnv []corev1.EnvVar
+	ExtraCAs []byte
+}
+
+// Options are the words after the plus signs of an engine's name.
+type Options []string
+
+// Has reports whether the option is set.
+func (o Options) Has(option string) bool { return slices.Contains(o, option) }
+
+// Split takes apart a name such as "flux+legacy".
+func Split(name string) (base string, options Options) {
+	words := strings.Split(name, "+")
+	return words[0], words[1:]
+}

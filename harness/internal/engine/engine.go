@@ -1,0 +1,92 @@
+// Package engine is the interface behind which each deployment tool stands.
+// An engine knows neither scenarios nor the judge.
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Engine is one deployment tool on one cluster. It is safe for concurrent use.
+type Engine interface {
+	Traits() Traits
+	// SetUp puts what the engine needs in the cluster, and waits until it works. It is called once, before Open.
+	SetUp(ctx context.Context) error
+	// Pulse fails if a part of the engine is down. Its value changes when a part has restarted.
+	Pulse(ctx context.Context) (string, error)
+	// Open writes nothing.
+	Open(target Target) Release
+}
+
+// Traits are the facts about an engine that others need.
+type Traits struct {
+	Version string
+	Order   manifest.Order
+	// InCluster marks an engine that has controllers to set up.
+	InCluster bool
+	// WaitsOut marks an engine that can be cut off in a wait, but then cannot take a further step.
+	WaitsOut bool
+}
+
+// Target is where a release goes, and with which of the engine's options.
+type Target struct {
+	Name string
+	// Namespace exists, and is unique to this release.
+	Namespace string
+	Options   Options
+}
+
+// Release is one release under one engine. Only Manifest may be called while another call runs.
+type Release interface {
+	// Do carries out one action and returns the engine's claim.
+	//
+	// Cancelling ctx brings the engine's time-out forward: the claim is then Stuck,
+	// and once Do has returned the engine writes nothing more for this action.
+	// An error is a fault of the harness or its surroundings, never the chart's.
+	Do(ctx context.Context, request Request) (Outcome, error)
+	// Manifest is what the engine is working from in the latest action. It is nil until the engine has one.
+	Manifest(ctx context.Context) (manifest.Manifest, error)
+	// Close stops the engine's work on the release and removes its bookkeeping. It uninstalls nothing.
+	Close(ctx context.Context) error
+}
+
+// Request is one action. Chart and Values are what the release should be afterwards:
+// for a rollback the earlier ones, and for a test or an uninstall the current ones.
+type Request struct {
+	Action result.Action
+	Chart  *chart.Chart
+	// Values is a JSON object, to be read as Helm reads a values file.
+	Values json.RawMessage
+	// Timeout is granted anew to each wait.
+	Timeout time.Duration
+}
+
+// Outcome is what an engine said of one action.
+type Outcome struct {
+	Claim   result.Claim `json:"claim,omitempty"`
+	Message string       `json:"message,omitempty"`
+	// Unsupported, if set, says why the engine has no such action. There is then no claim.
+	Unsupported string `json:"unsupported,omitempty"`
+	// Warnings are those that the API server gave the engine.
+	Warnings []string `json:"warnings,omitempty"`
+	// Undone marks a failure after which the engine rolled back or uninstalled by itself.
+	Undone bool `json:"undone,omitempty"`
+	// OutOfSync lists the objects that the engine holds to differ from the chart after it has deployed it.
+	OutOfSync []timeline.Ref `json:"outOfSync,omitempty"`
+	// Statuses are the states that the engine's own resource went through.
+	Statuses []json.RawMessage `json:"statuses,omitempty"`
+}
+
+// EndGrace bounds the work of ending an action, after its context is cancelled.
+const EndGrace = 20 * time.Second
+
+// AfterEnd is a context for that work.
+func AfterEnd(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), EndGrace)
+}

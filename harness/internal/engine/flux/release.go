@@ -1,0 +1,184 @@
+package flux
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	fluxmeta "github.com/fluxcd/pkg/apis/meta"
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/chartserver"
+	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// silence is how long the controller may leave a request unanswered before it is taken for broken.
+const silence = 2 * time.Minute
+
+// release acts as a ServiceAccount of its own. The controller cannot be interrupted
+// in a wait, so a step is ended by taking that account's rights away.
+type release struct {
+	*helmsdk.Storage
+	client    *kube.Client
+	charts    *chartserver.Server
+	target    engine.Target
+	artifacts []string
+}
+
+func (r *release) name() string { return r.target.Namespace }
+
+func (r *release) helmReleases() dynamic.ResourceInterface {
+	return r.client.Dynamic.Resource(helmv2.GroupVersion.WithResource("helmreleases")).Namespace(Namespace)
+}
+
+func (r *release) externalArtifacts() dynamic.ResourceInterface {
+	return r.client.Dynamic.Resource(sourcev1.GroupVersion.WithResource("externalartifacts")).Namespace(Namespace)
+}
+
+func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcome, error) {
+	if err := r.Begin(request.Action); err != nil {
+		return engine.Outcome{}, err
+	}
+	if err := r.request(ctx, request); err != nil {
+		return engine.Outcome{}, err
+	}
+	outcome, last, err := r.await(ctx)
+	ending, cancel := engine.AfterEnd(ctx)
+	defer cancel()
+	_, stalled := last.Conditions[fluxmeta.StalledCondition]
+	switch {
+	case err != nil && ctx.Err() != nil:
+		outcome.Claim, outcome.Message = result.Stuck, last.Conditions[fluxmeta.ReadyCondition].Message
+		return outcome, r.revoke(ending)
+	case err != nil:
+		return outcome, err
+	case outcome.Claim == result.Succeeded:
+		r.Accept()
+	case !stalled:
+		// Else the controller would retry, and write after the step has ended.
+		err = kube.Merge(ending, r.helmReleases(), r.name(), `{"spec":{"suspend":true}}`)
+	}
+	return outcome, err
+}
+
+func (r *release) request(ctx context.Context, request engine.Request) error {
+	if request.Action == result.Uninstall {
+		// A suspended HelmRelease would go without an uninstall.
+		resume := fmt.Sprintf(`{"spec":{"suspend":false,"timeout":%q}}`, request.Timeout)
+		if err := kube.Merge(ctx, r.helmReleases(), r.name(), resume); err != nil {
+			return err
+		}
+		return r.helmReleases().Delete(ctx, r.name(), metav1.DeleteOptions{})
+	}
+	if err := r.client.Apply(ctx, Namespace, administrator(r.name())...); err != nil {
+		return err
+	}
+	artifact, err := r.publish(ctx, request.Chart)
+	if err != nil {
+		return err
+	}
+	helmRelease := HelmRelease(r.target, request)
+	helmRelease.Annotations = map[string]string{fluxmeta.ReconcileRequestAnnotation: rand.Text()}
+	helmRelease.Spec.ServiceAccountName = r.name()
+	helmRelease.Spec.ChartRef = &helmv2.CrossNamespaceSourceReference{Kind: sourcev1.ExternalArtifactKind, Name: artifact}
+	body, err := kube.ToUnstructured(helmRelease)
+	if err != nil {
+		return err
+	}
+	// The Go types leave out a false. It is spelled out as users are advised to, which shows that it changes nothing.
+	err = errors.Join(
+		unstructured.SetNestedField(body.Object, false, "spec", "suspend"),
+		unstructured.SetNestedField(body.Object, helmRelease.Spec.Install.DisableWait, "spec", "install", "disableWait"),
+		unstructured.SetNestedField(body.Object, helmRelease.Spec.Upgrade.DisableWait, "spec", "upgrade", "disableWait"),
+	)
+	if err != nil {
+		return err
+	}
+	return r.client.Apply(ctx, Namespace, body)
+}
+
+// publish gives each chart an ExternalArtifact of its own, so that chart and values change in one write.
+func (r *release) publish(ctx context.Context, c *chart.Chart) (string, error) {
+	published, err := r.charts.Publish(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	name := r.name() + "-" + c.Digest[:8]
+	r.artifacts = append(r.artifacts, name)
+	artifact := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{}}}
+	artifact.SetGroupVersionKind(sourcev1.GroupVersion.WithKind(sourcev1.ExternalArtifactKind))
+	artifact.SetName(name)
+	if err := r.client.Apply(ctx, Namespace, artifact); err != nil {
+		return "", err
+	}
+	artifact.Object["status"] = map[string]any{"artifact": map[string]any{
+		"url": published.Archive, "path": "chart.tgz", "digest": "sha256:" + published.SHA256,
+		"revision": c.Version, "lastUpdateTime": time.Now().UTC().Format(time.RFC3339),
+	}}
+	_, err = r.externalArtifacts().ApplyStatus(ctx, name, artifact, metav1.ApplyOptions{FieldManager: kube.Manager, Force: true})
+	return name, err
+}
+
+func (r *release) await(ctx context.Context) (outcome engine.Outcome, last Status, err error) {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	unanswered := time.AfterFunc(silence, func() { giveUp(fmt.Errorf("helm-controller did not start on the release within %s", silence)) })
+	defer unanswered.Stop()
+	var statuses history
+	err = kube.Until(ctx, r.helmReleases(), r.name(), func(helmRelease *helmv2.HelmRelease) (bool, error) {
+		last = statusOf(helmRelease)
+		if last.Deleting || last.Conditions[fluxmeta.ReadyCondition].Status == metav1.ConditionUnknown {
+			unanswered.Stop()
+		}
+		if err := statuses.add(last); err != nil {
+			return false, err
+		}
+		outcome, err = Verdict(last)
+		return outcome.Claim != "", err
+	})
+	outcome.Statuses = statuses
+	return outcome, last, err
+}
+
+// revoke returns once the API server refuses the release's account.
+func (r *release) revoke(ctx context.Context) error {
+	err := r.client.Typed.RbacV1().ClusterRoleBindings().Delete(ctx, bindingName(r.name()), metav1.DeleteOptions{})
+	if kube.IgnoreNotFound(err) != nil {
+		return err
+	}
+	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+		User:               fmt.Sprintf("system:serviceaccount:%s:%s", Namespace, r.name()),
+		ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: "create", Resource: "secrets", Namespace: r.target.Namespace},
+	}}
+	return kube.Retry(ctx, engine.EndGrace, func(ctx context.Context) error {
+		answer, err := r.client.Typed.AuthorizationV1().SubjectAccessReviews().Create(ctx, review, metav1.CreateOptions{})
+		if err == nil && answer.Status.Allowed {
+			return errors.New("helm-controller can still write")
+		}
+		return err
+	})
+}
+
+func (r *release) Close(ctx context.Context) error {
+	errs := []error{
+		r.revoke(ctx),
+		kube.Merge(ctx, r.helmReleases(), r.name(), `{"spec":{"suspend":true}}`),
+		kube.Discard(ctx, r.helmReleases(), r.name()),
+		kube.IgnoreNotFound(r.client.Typed.CoreV1().ServiceAccounts(Namespace).Delete(ctx, r.name(), metav1.DeleteOptions{})),
+	}
+	for _, artifact := range r.artifacts {
+		errs = append(errs, kube.IgnoreNotFound(r.externalArtifacts().Delete(ctx, artifact, metav1.DeleteOptions{})))
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,77 @@
+package flux
+
+import (
+	"time"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// Namespace holds the controller and every HelmRelease, so that a release's own namespace holds only the chart's objects.
+const Namespace = "flux-system"
+
+const (
+	legacy      = "legacy"      // wait as Flux 2.7 and older did
+	noWait      = "nowait"      // disableWait: true
+	drift       = "drift"       // correct drift
+	remediate   = "remediate"   // one retry, after an uninstall or a rollback
+	skipCRDs    = "skipcrds"    // crds: Skip on upgrade
+	replaceCRDs = "replacecrds" // crds: CreateReplace
+)
+
+// driftInterval is short, since Flux looks for drift only once an interval.
+const driftInterval = 5 * time.Second
+
+// Named is a definition with the options of a HelmRelease, and no way to build it yet.
+func Named(name string) engine.Definition {
+	return engine.Definition{
+		Name:      name,
+		Options:   engine.Options{legacy, noWait, drift, remediate, skipCRDs, replaceCRDs},
+		Exclusive: [][2]string{{legacy, noWait}, {skipCRDs, replaceCRDs}},
+	}
+}
+
+// HelmRelease is what a user would write to have the request carried out, but for its chart's source.
+// Flux has no rollback command: its users put the earlier chart and values back, which is an upgrade.
+func HelmRelease(target engine.Target, request engine.Request) *helmv2.HelmRelease {
+	options := target.Options
+	spec := helmv2.HelmReleaseSpec{
+		ReleaseName:      target.Name,
+		TargetNamespace:  target.Namespace,
+		StorageNamespace: target.Namespace,
+		Interval:         metav1.Duration{Duration: time.Hour},
+		Timeout:          &metav1.Duration{Duration: request.Timeout},
+		Values:           &apiextensionsv1.JSON{Raw: request.Values},
+		Install:          &helmv2.Install{DisableWait: options.Has(noWait)},
+		Upgrade:          &helmv2.Upgrade{DisableWait: options.Has(noWait)},
+	}
+	if request.Action == result.Test {
+		spec.Test = &helmv2.Test{Enable: true}
+	}
+	if options.Has(legacy) {
+		spec.WaitStrategy = &helmv2.WaitStrategy{Name: helmv2.WaitStrategyLegacy}
+	}
+	if options.Has(drift) {
+		spec.DriftDetection = &helmv2.DriftDetection{Mode: helmv2.DriftDetectionEnabled}
+		spec.Interval.Duration = driftInterval
+	}
+	if options.Has(remediate) {
+		spec.Install.Remediation = &helmv2.InstallRemediation{Retries: 1}
+		spec.Upgrade.Remediation = &helmv2.UpgradeRemediation{Retries: 1}
+	}
+	if options.Has(skipCRDs) {
+		spec.Upgrade.CRDs = helmv2.Skip
+	}
+	if options.Has(replaceCRDs) {
+		spec.Install.CRDs, spec.Upgrade.CRDs = helmv2.CreateReplace, helmv2.CreateReplace
+	}
+	return &helmv2.HelmRelease{
+		TypeMeta:   metav1.TypeMeta{APIVersion: helmv2.GroupVersion.String(), Kind: helmv2.HelmReleaseKind},
+		ObjectMeta: metav1.ObjectMeta{Name: target.Namespace, Namespace: Namespace},
+		Spec:       spec,
+	}
+}

@@ -1,0 +1,44 @@
+// Package fluxmodel stands in for helm-controller on machines that can get none.
+//
+// It acts on the same HelmRelease spec as the flux engine, with the Helm 4 SDK and
+// Flux's public libraries. The suites hold it to recordings of the real controller.
+package fluxmodel
+
+import (
+	"context"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/flux"
+	"github.com/seatrial/seatrial/harness/internal/engine/helm4"
+	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+)
+
+const (
+	// modelled is the release of helm-controller whose behaviour this follows.
+	modelled = "v1.6.2"
+	manager  = "helm-controller"
+)
+
+// Definition is the flux-model engine.
+func Definition() engine.Definition {
+	definition := flux.Named("flux-model")
+	definition.Build = func(context.Context, engine.Sources) (engine.Constructor, error) {
+		version := "model of " + modelled + " on Helm " + engine.ModuleVersion(helm4.Module)
+		return func(site engine.Site) engine.Engine { return &model{helmsdk.InProcess{Version: version}, site} }, nil
+	}
+	return definition
+}
+
+type model struct {
+	helmsdk.InProcess
+	site engine.Site
+}
+
+func (m *model) Open(target engine.Target) engine.Release {
+	return &release{
+		Storage:   helmsdk.NewStorage(m.site.Client.Typed, target),
+		caller:    helmsdk.Caller{Config: m.site.Client.Config(), Namespace: target.Namespace, Manager: manager},
+		target:    target,
+		stopDrift: func() error { return nil },
+	}
+}

@@ -1,0 +1,131 @@
+package fluxmodel
+
+import (
+	"context"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	"helm.sh/helm/v4/pkg/kube"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/flux"
+	"github.com/seatrial/seatrial/harness/internal/engine/helm4"
+	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+type release struct {
+	*helmsdk.Storage
+	caller helmsdk.Caller
+	target engine.Target
+
+	// desired is the chart version and values last asked for, and standing what came of them.
+	desired   string
+	standing  engine.Outcome
+	stopDrift func() error
+}
+
+func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcome, error) {
+	if err := r.stopDrift(); err != nil {
+		return engine.Outcome{}, err
+	}
+	if err := r.Begin(request.Action); err != nil {
+		return engine.Outcome{}, err
+	}
+	spec := flux.HelmRelease(r.target, request)
+	outcome, err := r.reconcile(ctx, spec, request)
+	if err != nil || outcome.Claim != result.Succeeded {
+		return outcome, err
+	}
+	r.Accept()
+	if spec.GetDriftDetection().GetMode() == helmv2.DriftDetectionEnabled && request.Action != result.Uninstall {
+		err = r.startDrift(ctx, spec)
+	}
+	return outcome, err
+}
+
+func (r *release) Close(context.Context) error { return r.stopDrift() }
+
+// reconcile does what the difference between the spec and Helm's storage calls for, whatever the step is named.
+func (r *release) reconcile(ctx context.Context, spec *helmv2.HelmRelease, request engine.Request) (engine.Outcome, error) {
+	desired := request.Chart.Version + string(request.Values)
+	switch {
+	case request.Action == result.Uninstall:
+		r.desired = ""
+		if latest, err := r.Latest(); latest == nil {
+			return engine.Outcome{Claim: result.Succeeded}, err
+		}
+		return r.helm(ctx, spec, request, result.Uninstall)
+	case request.Action == result.Test && r.standing.Claim == result.Succeeded:
+		return r.helm(ctx, spec, request, result.Test)
+	case desired == r.desired:
+		// Changed templates under the same version cause no upgrade, and neither does the state of the cluster.
+		return r.standing, nil
+	}
+	outcome, err := r.deploy(ctx, spec, request)
+	r.desired, r.standing = desired, outcome
+	return outcome, err
+}
+
+// deploy installs or upgrades, with the retries and remediation that the spec asks for.
+func (r *release) deploy(ctx context.Context, spec *helmv2.HelmRelease, request engine.Request) (engine.Outcome, error) {
+	before, err := r.Latest()
+	if err != nil {
+		return engine.Outcome{}, err
+	}
+	// After a failed install that was left in place, the next attempt is an upgrade.
+	action, remedy, remediation := result.Upgrade, result.Rollback, spec.GetUpgrade().GetRemediation()
+	if before == nil {
+		action, remedy, remediation = result.Install, result.Uninstall, spec.GetInstall().GetRemediation()
+	}
+	for retries := remediation.GetRetries(); ; retries-- {
+		outcome, err := r.helm(ctx, spec, request, action)
+		if err != nil || outcome.Claim == result.Succeeded || ctx.Err() != nil {
+			return outcome, err
+		}
+		after, err := r.Latest()
+		stored := after != nil && (before == nil || after.Version > before.Version)
+		if err != nil || !stored || retries == 0 && !remediation.MustRemediateLastFailure() {
+			return outcome, err
+		}
+		remedied, err := r.helm(ctx, spec, request, remedy)
+		outcome.Undone = remedied.Claim == result.Succeeded
+		if err != nil || retries == 0 || !outcome.Undone {
+			return outcome, err
+		}
+	}
+}
+
+// helm runs one Helm action with the settings that the spec gives it.
+func (r *release) helm(ctx context.Context, spec *helmv2.HelmRelease, request engine.Request, action result.Action) (engine.Outcome, error) {
+	request.Action, request.Timeout = action, spec.GetTimeout().Duration
+	return r.caller.Call(ctx, func(line context.Context, getter *helmsdk.Getter) error {
+		call := helmsdk.Call{Target: r.target, Request: request, Getter: getter, Waits: ctx, Line: line}
+		waiters, err := pollers(line, getter)
+		if err != nil {
+			return err
+		}
+		config, err := helm4.Configure(call, waiters)
+		if err != nil {
+			return err
+		}
+		settings := helm4.Settings{
+			Strategy: waitStrategy(spec, action), Jobs: true, MaxHistory: spec.GetMaxHistory(),
+			ForceConflicts: true, TakeOwnership: true, SkipCRDs: true, PostRenderer: originLabels{spec},
+		}
+		if err := applyCRDs(config, call, crdPolicy(spec, action), settings.Strategy); err != nil {
+			return err
+		}
+		return helm4.Run(config, call, settings)
+	})
+}
+
+func waitStrategy(spec *helmv2.HelmRelease, action result.Action) kube.WaitStrategy {
+	switch {
+	case action == result.Install && spec.GetInstall().DisableWait, action == result.Upgrade && spec.GetUpgrade().DisableWait:
+		return kube.HookOnlyStrategy
+	case spec.GetWaitStrategy() == helmv2.WaitStrategyLegacy:
+		return kube.LegacyStrategy
+	default:
+		return kube.StatusWatcherStrategy
+	}
+}

@@ -1,0 +1,95 @@
+// Package helm3 deploys with the Helm 3 SDK, set up as its command does.
+package helm3
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"helm.sh/helm/v3/pkg/action"
+	"helm.sh/helm/v3/pkg/chart/loader"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/kube"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// Module is the SDK's module.
+const Module = "helm.sh/helm/v3"
+
+// Definition is the helm3 engine.
+func Definition() engine.Definition { return helmsdk.Define("helm3", Module, run) }
+
+// The SDK's field manager is a global that defaults to the name of this program.
+var nameManager = sync.OnceFunc(func() { kube.ManagedFieldsManager = helmsdk.Manager })
+
+func run(call helmsdk.Call) error {
+	nameManager()
+	config := new(action.Configuration)
+	if err := config.Init(call.Getter, call.Namespace, "secret", func(string, ...any) {}); err != nil {
+		return err
+	}
+	config.KubeClient = &client{kube.New(call.Getter), call.Waits}
+	chart, err := loader.LoadArchive(bytes.NewReader(call.Chart.Archive))
+	if err != nil {
+		return err
+	}
+	values, err := chartutil.ReadValues(call.Values)
+	if err != nil {
+		return err
+	}
+	wait, jobs := !call.Options.Has(helmsdk.NoWait), call.Options.Has(helmsdk.Jobs)
+
+	switch call.Action {
+	case result.Install:
+		install := action.NewInstall(config)
+		install.ReleaseName, install.Namespace = call.Name, call.Namespace
+		install.Wait, install.WaitForJobs, install.Timeout = wait, jobs, call.Timeout
+		_, err = install.RunWithContext(call.Line, chart, values)
+	case result.Upgrade, result.Redeploy:
+		upgrade := action.NewUpgrade(config)
+		upgrade.Namespace, upgrade.MaxHistory = call.Namespace, helmsdk.HistoryLimit
+		upgrade.Wait, upgrade.WaitForJobs, upgrade.Timeout = wait, jobs, call.Timeout
+		// Given no values, Helm would reuse the last ones, and other engines would not.
+		upgrade.ResetValues = true
+		_, err = upgrade.RunWithContext(call.Line, call.Name, chart, values)
+	case result.Rollback:
+		rollback := action.NewRollback(config)
+		rollback.MaxHistory = helmsdk.HistoryLimit
+		rollback.Wait, rollback.WaitForJobs, rollback.Timeout = wait, jobs, call.Timeout
+		err = rollback.Run(call.Name)
+	case result.Test:
+		test := action.NewReleaseTesting(config)
+		test.Namespace, test.Timeout = call.Namespace, call.Timeout
+		_, err = test.Run(call.Name)
+	case result.Uninstall:
+		uninstall := action.NewUninstall(config)
+		uninstall.Wait, uninstall.Timeout, uninstall.DeletionPropagation = wait, call.Timeout, "background"
+		_, err = uninstall.Run(call.Name)
+	default:
+		err = fmt.Errorf("no such action: %s", call.Action)
+	}
+	return err
+}
+
+// client is Helm's own, with waits that can be ended.
+type client struct {
+	*kube.Client
+	waits context.Context
+}
+
+func (c *client) Wait(resources kube.ResourceList, timeout time.Duration) error {
+	return helmsdk.Wait(c.waits, func() error { return c.Client.Wait(resources, timeout) })
+}
+
+func (c *client) WaitWithJobs(resources kube.ResourceList, timeout time.Duration) error {
+	return helmsdk.Wait(c.waits, func() error { return c.Client.WaitWithJobs(resources, timeout) })
+}
+
+func (c *client) WatchUntilReady(resources kube.ResourceList, timeout time.Duration) error {
+	return helmsdk.Wait(c.waits, func() error { return c.Client.WatchUntilReady(resources, timeout) })
+}

@@ -1,0 +1,47 @@
+// Package helm4 deploys with the Helm 4 SDK, set up as its command does.
+package helm4
+
+import (
+	"helm.sh/helm/v4/pkg/action"
+	"helm.sh/helm/v4/pkg/kube"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+)
+
+// Module is the SDK's module.
+const Module = "helm.sh/helm/v4"
+
+// Definition is the helm4 engine.
+func Definition() engine.Definition { return helmsdk.Define("helm4", Module, run) }
+
+func run(call helmsdk.Call) error {
+	settings := Settings{
+		Strategy:   kube.StatusWatcherStrategy,
+		Jobs:       call.Options.Has(helmsdk.Jobs),
+		MaxHistory: helmsdk.HistoryLimit,
+	}
+	if call.Options.Has(helmsdk.NoWait) {
+		settings.Strategy = kube.HookOnlyStrategy
+	}
+	config, err := Configure(call, nil)
+	if err != nil {
+		return err
+	}
+	return Run(config, call, settings)
+}
+
+// Configure sets the SDK up for a call. If waiters is not nil, it may put its own waiter in the place of Helm's.
+func Configure(call helmsdk.Call, waiters func(kube.WaitStrategy, kube.Waiter) kube.Waiter) (*action.Configuration, error) {
+	nameManager()
+	config := action.NewConfiguration()
+	config.SetLogger(quiet)
+	if err := config.Init(call.Getter, call.Namespace, "secret"); err != nil {
+		return nil, err
+	}
+	own := kube.New(call.Getter)
+	own.SetLogger(quiet)
+	own.WaitContext = call.Line
+	config.KubeClient = &client{own, call.Waits, waiters}
+	return config, nil
+}

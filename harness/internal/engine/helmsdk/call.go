@@ -1,0 +1,71 @@
+package helmsdk
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// HistoryLimit is the number of revisions that Helm's command keeps.
+const HistoryLimit = 10
+
+// windDown is how long the SDK gets to do what it does after a time-out: apply delete policies and store the failure.
+const windDown = 5 * time.Second
+
+// Caller says who calls the SDK, and on what.
+type Caller struct {
+	Config    *rest.Config
+	Namespace string
+	Manager   string
+}
+
+// Call makes one SDK call on a line of its own, which is cut when Call returns.
+// The call should end its waits when ctx ends (see Wait), and its other work with the line.
+func (c Caller) Call(ctx context.Context, call func(line context.Context, getter *Getter) error) (engine.Outcome, error) {
+	line := NewLine(c.Manager)
+	defer line.Cut()
+	getter, err := NewGetter(c.Config, c.Namespace, line)
+	if err != nil {
+		return engine.Outcome{}, err
+	}
+	done := make(chan error, 1)
+	go func() { done <- call(line.Context(), getter) }()
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		select {
+		case err = <-done:
+		case <-time.After(windDown):
+			err = errEndedEarly
+		}
+	}
+	if fault := line.Fault(); fault != nil {
+		return engine.Outcome{}, fmt.Errorf("the API server could not be reached: %w", fault)
+	}
+	outcome := engine.Outcome{Claim: result.Succeeded}
+	if err != nil {
+		outcome = engine.FromHelmError(err.Error())
+	}
+	outcome.Warnings = line.Warnings()
+	return outcome, nil
+}
+
+var errEndedEarly = fmt.Errorf("seatrial ended the wait: %w", context.DeadlineExceeded)
+
+// Wait runs one of the SDK's waits, and brings its time-out forward to when ctx ends.
+// The wait that is left behind only reads, and fails once the line is cut.
+func Wait(ctx context.Context, wait func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- wait() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return errEndedEarly
+	}
+}

@@ -1,0 +1,51 @@
+package helmsdk
+
+import (
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/discovery/cached/memory"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/restmapper"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+)
+
+// Getter gives an SDK its clients. It reads no kubeconfig and writes no cache to disk.
+type Getter struct {
+	config    *rest.Config
+	namespace string
+	discovery discovery.CachedDiscoveryInterface
+	mapper    meta.RESTMapper
+}
+
+// NewGetter puts every client on the line.
+func NewGetter(config *rest.Config, namespace string, line *Line) (*Getter, error) {
+	config = rest.CopyConfig(config)
+	config.Wrap(line.Wrap)
+	config.WarningHandler = line
+	config.UserAgent = line.manager
+	config.QPS, config.Burst = rest.DefaultQPS, 100 // as Helm's command has them
+	direct, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	cached := memory.NewMemCacheClient(direct)
+	return &Getter{config, namespace, cached, restmapper.NewDeferredDiscoveryRESTMapper(cached)}, nil
+}
+
+// ToRESTConfig implements genericclioptions.RESTClientGetter.
+func (g *Getter) ToRESTConfig() (*rest.Config, error) { return rest.CopyConfig(g.config), nil }
+
+// ToDiscoveryClient implements genericclioptions.RESTClientGetter.
+func (g *Getter) ToDiscoveryClient() (discovery.CachedDiscoveryInterface, error) {
+	return g.discovery, nil
+}
+
+// ToRESTMapper implements genericclioptions.RESTClientGetter.
+func (g *Getter) ToRESTMapper() (meta.RESTMapper, error) { return g.mapper, nil }
+
+// ToRawKubeConfigLoader implements genericclioptions.RESTClientGetter. The SDK asks it only for the namespace.
+func (g *Getter) ToRawKubeConfigLoader() clientcmd.ClientConfig {
+	overrides := &clientcmd.ConfigOverrides{Context: clientcmdapi.Context{Namespace: g.namespace}}
+	return clientcmd.NewDefaultClientConfig(*clientcmdapi.NewConfig(), overrides)
+}

@@ -1,0 +1,83 @@
+package expect
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/scenario"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// ObjectList is an expectation that holds for each of some objects.
+type ObjectList struct {
+	Key     string
+	Objects []string
+
+	holds   bool
+	fact    func(result.Step, timeline.Ref) bool
+	yes, no string
+}
+
+// ObjectLists are the expectations of that shape.
+func ObjectLists(want scenario.Expectation) []ObjectList {
+	ran := func(s result.Step, r timeline.Ref) bool { return s.Timeline.Ran(r) }
+	ranAgain := func(s result.Step, r timeline.Ref) bool { return s.Timeline.RanAgain(r) }
+	rolled := func(s result.Step, r timeline.Ref) bool { return s.Timeline.Has(r, timeline.Rolled) }
+	changed := func(s result.Step, r timeline.Ref) bool { return s.Timeline.Has(r, timeline.Changed) }
+	present := func(s result.Step, r timeline.Ref) bool { return slices.ContainsFunc(s.Present, r.Matches) }
+	return []ObjectList{
+		{"ran", want.Ran, true, ran, "ran", "did not run"},
+		{"neverRan", want.NeverRan, false, ran, "ran", "did not run"},
+		{"ranAgain", want.RanAgain, true, ranAgain, "ran again", "did not run again"},
+		{"rolled", want.Rolled, true, rolled, "rolled", "did not roll"},
+		{"notRolled", want.NotRolled, false, rolled, "rolled", "did not roll"},
+		{"changed", want.Changed, true, changed, "changed", "did not change"},
+		{"unchanged", want.Unchanged, false, changed, "changed", "did not change"},
+		{"present", want.Present, true, present, "exists", "does not exist"},
+		{"absent", want.Absent, false, present, "exists", "does not exist"},
+	}
+}
+
+func (c *checker) objects(want scenario.Expectation) {
+	for _, list := range ObjectLists(want) {
+		expected, otherwise := list.yes, list.no
+		if !list.holds {
+			expected, otherwise = otherwise, expected
+		}
+		for _, name := range list.Objects {
+			switch ref := timeline.Ref(name); {
+			case !c.knows(ref):
+				// A mistyped name would meet every negative expectation.
+				c.miss(list.Key, name+" "+expected, "the chart has no "+name, nil)
+			case list.fact(c.step, ref) != list.holds:
+				c.miss(list.Key, name+" "+expected, name+" "+otherwise, c.step.Timeline.About(ref))
+			}
+		}
+	}
+}
+
+func (c *checker) knows(ref timeline.Ref) bool {
+	return slices.ContainsFunc(c.steps, func(step result.Step) bool {
+		return slices.ContainsFunc(step.Rendered, ref.Matches) || slices.ContainsFunc(step.Present, ref.Matches) || len(step.Timeline.About(ref)) > 0
+	})
+}
+
+func (c *checker) secret(need scenario.SecretNeed) {
+	secret, owner := timeline.NewRef("Secret", need.Name), timeline.Ref(need.NeededBy)
+	say := func(existed bool) string {
+		if existed {
+			return fmt.Sprintf("%s existed when %s needed it", secret, owner)
+		}
+		return fmt.Sprintf("%s did not exist when %s needed it", secret, owner)
+	}
+	want := need.Existed == nil || *need.Existed
+	pods := c.step.Timeline.About(owner).Where(func(e timeline.Event) bool { return slices.ContainsFunc(e.Needs, secret.Matches) })
+	existed := !slices.ContainsFunc(pods, func(e timeline.Event) bool { return slices.ContainsFunc(e.Missing, secret.Matches) })
+	switch events := c.step.Timeline.About(secret, owner); {
+	case len(pods) == 0:
+		c.miss("secrets", say(want), fmt.Sprintf("no pod of %s that needs %s was created", owner, secret), events)
+	case existed != want:
+		c.miss("secrets", say(want), say(existed), events)
+	}
+}

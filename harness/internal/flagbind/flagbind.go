@@ -1,0 +1,51 @@
+// Package flagbind makes flags of a struct's fields, each of which can also be set as SEATRIAL_<FLAG>.
+package flagbind
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+)
+
+// Bind adds a flag for each field that has a flag tag. Its help and default tags give the rest.
+func Bind[T any](flags *pflag.FlagSet, options *T) {
+	for field, value := range reflect.ValueOf(options).Elem().Fields() {
+		name, help := field.Tag.Get("flag"), field.Tag.Get("help")
+		if name == "" {
+			continue
+		}
+		switch target := value.Addr().Interface().(type) {
+		case *string:
+			flags.StringVar(target, name, field.Tag.Get("default"), help)
+		case *[]string:
+			flags.StringSliceVar(target, name, nil, help)
+		case *bool:
+			flags.BoolVar(target, name, false, help)
+		case *int:
+			flags.IntVar(target, name, 0, help)
+		case *time.Duration:
+			flags.DurationVar(target, name, 0, help)
+		default:
+			panic(fmt.Sprintf("flagbind: field %s has no kind of flag", field.Name))
+		}
+	}
+}
+
+// FromEnvironment sets each flag that the command line did not. An empty variable counts as unset, as make passes it.
+func FromEnvironment(flags *pflag.FlagSet) error {
+	var errs []error
+	flags.VisitAll(func(flag *pflag.Flag) {
+		variable := "SEATRIAL_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if value := os.Getenv(variable); value != "" && !flag.Changed {
+			if err := flags.Set(flag.Name, value); err != nil {
+				errs = append(errs, fmt.Errorf("%s: %w", variable, err))
+			}
+		}
+	})
+	return errors.Join(errs...)
+}

@@ -1,0 +1,115 @@
+// Package judge gives reality and findings. It is a set of pure functions of recorded
+// evidence: it has no client, and knows no scenario, expectation or engine by name.
+package judge
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/state"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Evidence is all that is known of one step at one moment. Times are in seconds; moments count from the start of the run.
+type Evidence struct {
+	Action result.Action  `json:"action"`
+	Order  manifest.Order `json:"order"`
+	// Manifest is the engine's current one, and Previous the one before this step.
+	Manifest manifest.Manifest `json:"manifest,omitempty"`
+	Previous manifest.Manifest `json:"previous,omitempty"`
+
+	// Claim is empty while the engine is at work.
+	Claim     result.Claim   `json:"claim,omitempty"`
+	StuckBy   result.StuckBy `json:"stuckBy,omitempty"`
+	Message   string         `json:"message,omitempty"`
+	Warnings  []string       `json:"warnings,omitempty"`
+	Undone    bool           `json:"undone,omitempty"`
+	OutOfSync []timeline.Ref `json:"outOfSync,omitempty"`
+
+	// Earlier holds the events of earlier steps, and Events this step's.
+	Earlier timeline.Timeline `json:"earlier,omitempty"`
+	Events  timeline.Timeline `json:"events,omitempty"`
+	Live    state.Snapshot    `json:"live,omitempty"`
+
+	Began   float64 `json:"began"`
+	Claimed float64 `json:"claimed,omitempty"`
+	Now     float64 `json:"now"`
+
+	Timeout float64 `json:"timeout"`
+	// Patience is off at zero. Patient turns it off, and proofs too.
+	Patience float64 `json:"patience,omitempty"`
+	Patient  bool    `json:"patient,omitempty"`
+
+	// Control is what a run that does not wait for readiness showed of the same step.
+	Control Control `json:"control,omitempty"`
+}
+
+// history is the events of the whole run so far.
+func (e Evidence) history() timeline.Timeline { return slices.Concat(e.Earlier, e.Events) }
+
+// deploys reports whether the step is an engine's attempt to make the manifest so.
+func (e Evidence) deploys() bool { return e.Action == result.Install || e.redeploys() }
+
+// redeploys reports whether the step deploys over an earlier release.
+func (e Evidence) redeploys() bool {
+	return e.Action == result.Upgrade || e.Action == result.Redeploy || e.Action == result.Rollback
+}
+
+func (e Evidence) where(keep func(manifest.Object) bool) manifest.Manifest {
+	return slices.DeleteFunc(slices.Clone(e.Manifest), func(o manifest.Object) bool { return !keep(o) })
+}
+
+func (e Evidence) ordinary() manifest.Manifest { return e.where(e.Order.IsOrdinary) }
+
+// hooksIn lists the hooks that this step's action runs in a phase.
+func (e Evidence) hooksIn(phase manifest.Phase) manifest.Manifest {
+	return e.where(func(o manifest.Object) bool { return e.Order.IsHook(o) && e.Order.Runs(o, e.Action, phase) })
+}
+
+// pendingHooks lists the Jobs and Pods that the engine created as hooks in this step, and that have not ended.
+func (e Evidence) pendingHooks() manifest.Manifest {
+	return e.where(func(o manifest.Object) bool {
+		return e.Order.IsHook(o) && runsToEnd(o.Ref) && e.Events.Has(o.Ref, timeline.Created) && ending(e.Events, o.Ref) == ""
+	})
+}
+
+func runsToEnd(ref timeline.Ref) bool { return ref.Kind() == "Job" || ref.Kind() == "Pod" }
+
+func isWorkload(ref timeline.Ref) bool {
+	return slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}, ref.Kind())
+}
+
+// ending is how the latest Job or Pod of that name ended. It is empty if that has not.
+func ending(events timeline.Timeline, ref timeline.Ref) timeline.Verb {
+	for _, event := range slices.Backward(events) {
+		switch {
+		case event.Object != ref || event.Container != "":
+		case event.Verb == timeline.Completed || event.Verb == timeline.Failed:
+			return event.Verb
+		case event.Verb == timeline.Created:
+			return ""
+		}
+	}
+	return ""
+}
+
+func having(events timeline.Timeline, verbs ...timeline.Verb) timeline.Timeline {
+	return events.Where(func(event timeline.Event) bool { return slices.Contains(verbs, event.Verb) })
+}
+
+// MapText is a copy in which every text that came from the cluster or the engine has gone through change.
+func (e Evidence) MapText(change func(string) string) Evidence {
+	e.Message = change(e.Message)
+	e.Warnings = slices.Clone(e.Warnings)
+	for i, warning := range e.Warnings {
+		e.Warnings[i] = change(warning)
+	}
+	for _, events := range []*timeline.Timeline{&e.Earlier, &e.Events} {
+		*events = slices.Clone(*events)
+		for i := range *events {
+			(*events)[i].Message = change((*events)[i].Message)
+		}
+	}
+	return e
+}

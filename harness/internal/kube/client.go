@@ -1,0 +1,172 @@
+// Package kube holds the clients that the harness itself uses on a cluster.
+package kube
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/discovery/cached/memory"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/restmapper"
+)
+
+// Manager is the field manager of the harness's own writes.
+const Manager = "seatrial"
+
+// Client reaches one cluster. It is safe for concurrent use.
+type Client struct {
+	Typed    kubernetes.Interface
+	Dynamic  dynamic.Interface
+	Metadata metadata.Interface
+
+	config *rest.Config
+	mapper *restmapper.DeferredDiscoveryRESTMapper
+}
+
+// New makes a client without contacting the cluster.
+func New(config *rest.Config) (*Client, error) {
+	own := rest.CopyConfig(config)
+	own.QPS = -1 // a throttled recorder would report late
+	own.UserAgent = Manager
+	own.WarningHandler = rest.NoWarnings{}
+	typed, err := kubernetes.NewForConfig(own)
+	if err != nil {
+		return nil, err
+	}
+	untyped, err := dynamic.NewForConfig(own)
+	if err != nil {
+		return nil, err
+	}
+	names, err := metadata.NewForConfig(own)
+	if err != nil {
+		return nil, err
+	}
+	mapper := restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(typed.Discovery()))
+	return &Client{Typed: typed, Dynamic: untyped, Metadata: names, config: config, mapper: mapper}, nil
+}
+
+// Config is a copy of the configuration that the client was made from.
+func (c *Client) Config() *rest.Config { return rest.CopyConfig(c.config) }
+
+// Resource is where the API serves a kind.
+type Resource struct {
+	schema.GroupVersionResource
+	Namespaced bool
+}
+
+// ResourceOf finds a kind, asking the cluster anew if it is not known: its CRD may be new.
+func (c *Client) ResourceOf(kind schema.GroupKind) (Resource, error) {
+	mapping, err := c.mapper.RESTMapping(kind)
+	if meta.IsNoMatchError(err) {
+		c.mapper.Reset()
+		mapping, err = c.mapper.RESTMapping(kind)
+	}
+	if err != nil {
+		return Resource{}, err
+	}
+	return Resource{mapping.Resource, mapping.Scope.Name() == meta.RESTScopeNameNamespace}, nil
+}
+
+// ForgetKinds makes ResourceOf ask the cluster anew, after a CRD has been deleted.
+func (c *Client) ForgetKinds() { c.mapper.Reset() }
+
+// In reaches the objects of a kind in a namespace, or in the cluster if the kind has no namespaces.
+func (c *Client) In(namespace string, kind schema.GroupKind) (dynamic.ResourceInterface, error) {
+	resource, err := c.ResourceOf(kind)
+	if err != nil {
+		return nil, err
+	}
+	if !resource.Namespaced {
+		namespace = ""
+	}
+	return c.Dynamic.Resource(resource.GroupVersionResource).Namespace(namespace), nil
+}
+
+// Apply makes the objects so, in order, by server-side apply. Those with no namespace of their own go in the given one.
+func (c *Client) Apply(ctx context.Context, namespace string, objects ...runtime.Object) error {
+	for _, object := range objects {
+		body, err := ToUnstructured(object)
+		if err != nil {
+			return err
+		}
+		if kinds, _, err := scheme.Scheme.ObjectKinds(object); err == nil {
+			body.SetGroupVersionKind(kinds[0]) // a built-in type leaves it empty
+		}
+		home := namespace
+		if own := body.GetNamespace(); own != "" {
+			home = own
+		}
+		resource, err := c.In(home, body.GroupVersionKind().GroupKind())
+		if err == nil {
+			_, err = resource.Apply(ctx, body.GetName(), body, metav1.ApplyOptions{FieldManager: Manager, Force: true})
+		}
+		if err != nil {
+			return fmt.Errorf("applying %s/%s: %w", body.GetKind(), body.GetName(), err)
+		}
+	}
+	return nil
+}
+
+// ToUnstructured converts a resource that says its own kind, dropping its status.
+func ToUnstructured(object interface{ GetObjectKind() schema.ObjectKind }) (*unstructured.Unstructured, error) {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	fields = maps.Clone(fields)
+	delete(fields, "status")
+	return &unstructured.Unstructured{Object: fields}, err
+}
+
+// Merge sends a JSON merge patch. An object that is gone is no error.
+func Merge(ctx context.Context, resource dynamic.ResourceInterface, name, patch string) error {
+	_, err := resource.Patch(ctx, name, types.MergePatchType, []byte(patch), metav1.PatchOptions{FieldManager: Manager})
+	return IgnoreNotFound(err)
+}
+
+// Discard deletes an object at once, and keeps its controller from acting on the deletion.
+func Discard(ctx context.Context, resource dynamic.ResourceInterface, name string) error {
+	const noFinalizers = `{"metadata":{"finalizers":null}}`
+	if err := Merge(ctx, resource, name, noFinalizers); err != nil {
+		return err
+	}
+	if err := resource.Delete(ctx, name, metav1.DeleteOptions{}); err != nil {
+		return IgnoreNotFound(err)
+	}
+	// The controller may have put a finalizer back in between.
+	return Merge(ctx, resource, name, noFinalizers)
+}
+
+// IgnoreNotFound turns the API's "not found" into nil.
+func IgnoreNotFound(err error) error {
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
+// APIVersions is what a chart's .Capabilities.APIVersions holds on this cluster.
+func (c *Client) APIVersions() ([]string, error) {
+	_, lists, err := c.Typed.Discovery().ServerGroupsAndResources()
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
+		return nil, err
+	}
+	var versions []string
+	for _, list := range lists {
+		versions = append(versions, list.GroupVersion)
+		for _, resource := range list.APIResources {
+			versions = append(versions, list.GroupVersion+"/"+resource.Kind)
+		}
+	}
+	return versions, nil
+}

@@ -1,0 +1,110 @@
+// Package manifest describes a rendered chart: its objects, what they need, and the order in which each engine makes them.
+package manifest
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Manifest is the objects of a rendered chart, hooks and crds/ too.
+type Manifest []Object
+
+// Object is what the judge needs to know of one rendered object. Its JSON holds no Secret value.
+type Object struct {
+	Ref timeline.Ref `json:"ref"`
+	// Template is the file that it came from, from the chart's root.
+	Template string `json:"template,omitempty"`
+	// FromCRDs marks an object of a crds/ folder.
+	FromCRDs bool `json:"fromCRDs,omitempty"`
+
+	HelmHooks      []string `json:"helmHooks,omitempty"`
+	ArgoHooks      []string `json:"argoHooks,omitempty"`
+	Weight         int      `json:"weight,omitempty"`
+	Wave           int      `json:"wave,omitempty"`
+	DeletePolicies []string `json:"deletePolicies,omitempty"`
+	// Keep marks helm.sh/resource-policy: keep.
+	Keep bool `json:"keep,omitempty"`
+	// PodWeight is a hook weight written on the pod template, where no engine reads it.
+	PodWeight string `json:"podWeight,omitempty"`
+
+	Needs  []timeline.Ref `json:"needs,omitempty"`
+	Probes []Probe        `json:"probes,omitempty"`
+	// MayAllBeUnavailable marks a Deployment whose maxUnavailable covers all its replicas.
+	MayAllBeUnavailable bool `json:"mayAllBeUnavailable,omitempty"`
+	// NamedByRevision marks an object whose name changes with .Release.Revision.
+	NamedByRevision bool `json:"namedByRevision,omitempty"`
+	// Flaws are mistakes that can be seen without a cluster.
+	Flaws []Flaw `json:"flaws,omitempty"`
+
+	Body *unstructured.Unstructured `json:"-"`
+}
+
+// Flaw is a mistake in an object and how to mend it.
+type Flaw struct {
+	Problem string `json:"problem"`
+	Fix     string `json:"fix"`
+	// Refusal matches the message of an engine that fails on this flaw. Some engines let some flaws pass.
+	Refusal string `json:"refusal"`
+}
+
+// Find returns the first object of that name.
+func (m Manifest) Find(ref timeline.Ref) (Object, bool) {
+	i := slices.IndexFunc(m, func(o Object) bool { return o.Ref == ref })
+	if i < 0 {
+		return Object{}, false
+	}
+	return m[i], true
+}
+
+// Refs lists the objects' names, sorted.
+func (m Manifest) Refs() []timeline.Ref {
+	refs := make([]timeline.Ref, len(m))
+	for i, object := range m {
+		refs[i] = object.Ref
+	}
+	slices.Sort(refs)
+	return slices.Compact(refs)
+}
+
+// Counterpart finds the object that stands at m[i]'s place in another rendering
+// of the same chart: the same template, kind and position, whatever its name.
+func (m Manifest) Counterpart(i int, other Manifest) (Object, bool) {
+	alike := func(o Object) bool { return o.Template == m[i].Template && o.Ref.Kind() == m[i].Ref.Kind() }
+	position := 0
+	for _, earlier := range m[:i] {
+		if alike(earlier) {
+			position++
+		}
+	}
+	for _, candidate := range other {
+		if !alike(candidate) {
+			continue
+		}
+		if position == 0 {
+			return candidate, true
+		}
+		position--
+	}
+	return Object{}, false
+}
+
+// Enrich adds to an engine's manifest what only a study of the chart can know, and crds/, which Helm does not store.
+func Enrich(theirs, study Manifest) Manifest {
+	enriched := slices.Clone(theirs)
+	for i := range enriched {
+		studied, found := study.Find(enriched[i].Ref)
+		if !found {
+			studied, _ = theirs.Counterpart(i, study)
+		}
+		enriched[i].NamedByRevision = studied.NamedByRevision
+	}
+	for _, object := range study {
+		if _, found := theirs.Find(object.Ref); object.FromCRDs && !found {
+			enriched = append(enriched, object)
+		}
+	}
+	return enriched
+}

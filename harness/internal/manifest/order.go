@@ -1,0 +1,99 @@
+package manifest
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// Order is a way of deciding when each object of a chart is made.
+type Order string
+
+// The orders that engines follow.
+const (
+	// HelmOrder runs the hooks of the action one at a time, by weight and then name.
+	HelmOrder Order = "helm"
+	// ArgoOrder runs install and upgrade hooks on every sync, a wave at a time.
+	ArgoOrder Order = "argocd"
+)
+
+// Phase is a part of an action.
+type Phase int
+
+// The phases, in order.
+const (
+	Never Phase = iota // a hook that this action does not run
+	Pre
+	Main
+	Post
+)
+
+// IsHook reports whether the engine takes the object for a hook, of any action.
+func (order Order) IsHook(o Object) bool {
+	return len(o.HelmHooks) > 0 || order == ArgoOrder && len(o.ArgoHooks) > 0
+}
+
+// IsOrdinary reports whether the object is part of the release itself.
+func (order Order) IsOrdinary(o Object) bool { return !order.IsHook(o) && !o.FromCRDs }
+
+// Runs reports whether the action makes the object in that phase. A hook may run in two.
+func (order Order) Runs(o Object, action result.Action, phase Phase) bool {
+	if !order.IsHook(o) {
+		return phase == Main && action != result.Uninstall && action != result.Test
+	}
+	helmEvents, argoType := order.hookEvents(action, phase)
+	if order == ArgoOrder && len(o.ArgoHooks) > 0 {
+		return slices.Contains(o.ArgoHooks, argoType)
+	}
+	return slices.ContainsFunc(helmEvents, func(event string) bool { return slices.Contains(o.HelmHooks, event) })
+}
+
+func (order Order) hookEvents(action result.Action, phase Phase) (helmEvents []string, argoType string) {
+	if phase == Main {
+		if action == result.Test {
+			return []string{"test", "test-success"}, ""
+		}
+		return nil, "Sync"
+	}
+	helmPrefix, argoPrefix := "pre-", "Pre"
+	if phase == Post {
+		helmPrefix, argoPrefix = "post-", "Post"
+	}
+	switch {
+	case action == result.Uninstall:
+		return []string{helmPrefix + "delete"}, argoPrefix + "Delete"
+	case order == ArgoOrder:
+		return []string{helmPrefix + "install", helmPrefix + "upgrade"}, argoPrefix + "Sync"
+	case action == result.Redeploy:
+		return []string{helmPrefix + "upgrade"}, ""
+	default:
+		return []string{helmPrefix + string(action)}, ""
+	}
+}
+
+// Phase is the first phase in which the action makes the object.
+func (order Order) Phase(o Object, action result.Action) Phase {
+	for _, phase := range []Phase{Pre, Main, Post} {
+		if order.Runs(o, action, phase) {
+			return phase
+		}
+	}
+	return Never
+}
+
+// Awaits reports whether the engine makes later only after it has seen the hook end.
+func (order Order) Awaits(hook, later Object, action result.Action) bool {
+	hookPhase, laterPhase := order.Phase(hook, action), order.Phase(later, action)
+	switch {
+	case hookPhase == Never || laterPhase == Never:
+		return false
+	case hookPhase != laterPhase:
+		return hookPhase < laterPhase
+	case order == ArgoOrder:
+		return hook.Wave < later.Wave
+	default:
+		// Where weight and name tie, kind decides, and whatever a pod can need sorts before Pod and Job.
+		return cmp.Or(cmp.Compare(hook.Weight, later.Weight), cmp.Compare(hook.Ref.Name(), later.Ref.Name())) < 0
+	}
+}

@@ -1,0 +1,127 @@
+package manifest
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+	kyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Annotations that make an object a hook.
+const (
+	HelmHook = "helm.sh/hook"
+	ArgoHook = "argocd.argoproj.io/hook"
+
+	helmWeight = "helm.sh/hook-weight"
+)
+
+var sourceComment = regexp.MustCompile(`(?m)^# Source: (.+)$`)
+
+// Parse reads YAML documents. Each comes from the file in its "# Source:" comment,
+// else from source; both start with the chart's name, as Helm writes them.
+func Parse(text, source string) (Manifest, error) {
+	var objects Manifest
+	documents := kyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(text)))
+	for {
+		document, err := documents.Read()
+		if errors.Is(err, io.EOF) {
+			return objects, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		if comment := sourceComment.FindSubmatch(document); comment != nil {
+			source = strings.TrimSpace(string(comment[1]))
+		}
+		_, template, _ := strings.Cut(source, "/")
+		bodies, err := decode(document)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", source, err)
+		}
+		for _, body := range bodies {
+			object := describe(body, template)
+			object.Flaws = flaws(body)
+			objects = append(objects, object)
+		}
+	}
+}
+
+// decode gives the objects of one document: none if it is empty, several if it is a List.
+func decode(document []byte) ([]*unstructured.Unstructured, error) {
+	data, err := yaml.YAMLToJSON(document)
+	if err != nil {
+		return nil, err
+	}
+	body := &unstructured.Unstructured{}
+	if err := kjson.Unmarshal(data, &body.Object); err != nil || len(body.Object) == 0 {
+		return nil, err
+	}
+	if !body.IsList() {
+		return []*unstructured.Unstructured{body}, nil
+	}
+	list, err := body.ToList()
+	if err != nil {
+		return nil, err
+	}
+	items := make([]*unstructured.Unstructured, len(list.Items))
+	for i := range list.Items {
+		items[i] = &list.Items[i]
+	}
+	return items, nil
+}
+
+func describe(body *unstructured.Unstructured, template string) Object {
+	annotation := func(key string) string { return scalar(body, "metadata", "annotations", key) }
+	object := Object{
+		Ref:            timeline.NewRef(body.GetKind(), body.GetName()),
+		Template:       template,
+		HelmHooks:      commaList(strings.ToLower(annotation(HelmHook))),
+		ArgoHooks:      commaList(annotation(ArgoHook)),
+		DeletePolicies: commaList(annotation("helm.sh/hook-delete-policy") + "," + annotation("argocd.argoproj.io/hook-delete-policy")),
+		Keep:           annotation("helm.sh/resource-policy") == "keep",
+		PodWeight:      scalar(body, "spec", "template", "metadata", "annotations", helmWeight),
+		Body:           body,
+
+		MayAllBeUnavailable: mayAllBeUnavailable(body),
+	}
+	// Every engine reads a weight that is no number as zero.
+	object.Weight, _ = strconv.Atoi(annotation(helmWeight))
+	object.Wave = object.Weight
+	if wave, err := strconv.Atoi(annotation("argocd.argoproj.io/sync-wave")); err == nil {
+		object.Wave = wave
+	}
+	if pod := podSpec(body); pod != nil {
+		object.Needs = Needs(pod)
+		object.Probes = probes(pod)
+	}
+	return object
+}
+
+// scalar reads a field as text, even where the chart forgot the quotes.
+func scalar(body *unstructured.Unstructured, path ...string) string {
+	value, found, err := unstructured.NestedFieldNoCopy(body.Object, path...)
+	if err != nil || !found || value == nil {
+		return ""
+	}
+	return fmt.Sprint(value)
+}
+
+func commaList(text string) []string {
+	var items []string
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}

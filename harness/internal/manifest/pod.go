@@ -1,0 +1,159 @@
+package manifest
+
+import (
+	"cmp"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Probe is a network probe of a container.
+type Probe struct {
+	Container string `json:"container"`
+	// Type is Readiness, Liveness or Startup, as the kubelet's events spell it.
+	Type string `json:"type"`
+	Port string `json:"port"`
+	// Declared lists the container's ports, if Port is not among them.
+	Declared []int32 `json:"declared,omitempty"`
+}
+
+// podSpec is the spec of the pods that an object makes. It is nil if there is none, or it is malformed.
+func podSpec(body *unstructured.Unstructured) *corev1.PodSpec {
+	path := []string{"spec", "template", "spec"}
+	switch body.GetKind() {
+	case "Pod":
+		path = []string{"spec"}
+	case "CronJob":
+		path = append([]string{"spec", "jobTemplate"}, path...)
+	}
+	fields, found, err := unstructured.NestedMap(body.Object, path...)
+	var spec corev1.PodSpec
+	if !found || err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &spec) != nil {
+		return nil
+	}
+	return &spec
+}
+
+// Needs lists the objects without which a pod cannot start. Optional references are left out.
+func Needs(pod *corev1.PodSpec) []timeline.Ref {
+	var needs references
+	if account := pod.ServiceAccountName; account != "" && account != "default" {
+		needs.add("ServiceAccount", account, nil)
+	}
+	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+		needs.addEnvironment(container)
+	}
+	for _, volume := range pod.Volumes {
+		needs.addVolume(volume)
+	}
+	slices.Sort(needs)
+	return slices.Compact(needs)
+}
+
+type references []timeline.Ref
+
+func (r *references) add(kind, name string, optional *bool) {
+	// Kubernetes puts this one in every namespace and mounts it in every pod.
+	const rootCA = "kube-root-ca.crt"
+	if !ptr.Deref(optional, false) && name != rootCA {
+		*r = append(*r, timeline.NewRef(kind, name))
+	}
+}
+
+func (r *references) addEnvironment(container corev1.Container) {
+	for _, variable := range container.Env {
+		if from := variable.ValueFrom; from != nil && from.SecretKeyRef != nil {
+			r.add("Secret", from.SecretKeyRef.Name, from.SecretKeyRef.Optional)
+		} else if from != nil && from.ConfigMapKeyRef != nil {
+			r.add("ConfigMap", from.ConfigMapKeyRef.Name, from.ConfigMapKeyRef.Optional)
+		}
+	}
+	for _, from := range container.EnvFrom {
+		if from.SecretRef != nil {
+			r.add("Secret", from.SecretRef.Name, from.SecretRef.Optional)
+		} else if from.ConfigMapRef != nil {
+			r.add("ConfigMap", from.ConfigMapRef.Name, from.ConfigMapRef.Optional)
+		}
+	}
+}
+
+func (r *references) addVolume(volume corev1.Volume) {
+	switch {
+	case volume.Secret != nil:
+		r.add("Secret", volume.Secret.SecretName, volume.Secret.Optional)
+	case volume.ConfigMap != nil:
+		r.add("ConfigMap", volume.ConfigMap.Name, volume.ConfigMap.Optional)
+	case volume.PersistentVolumeClaim != nil:
+		r.add("PersistentVolumeClaim", volume.PersistentVolumeClaim.ClaimName, nil)
+	case volume.Projected != nil:
+		for _, source := range volume.Projected.Sources {
+			if source.Secret != nil {
+				r.add("Secret", source.Secret.Name, source.Secret.Optional)
+			} else if source.ConfigMap != nil {
+				r.add("ConfigMap", source.ConfigMap.Name, source.ConfigMap.Optional)
+			}
+		}
+	}
+}
+
+func probes(pod *corev1.PodSpec) []Probe {
+	var found []Probe
+	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+		for kind, probe := range map[string]*corev1.Probe{
+			"Readiness": container.ReadinessProbe, "Liveness": container.LivenessProbe, "Startup": container.StartupProbe,
+		} {
+			if port, ok := probedPort(probe); ok {
+				found = append(found, Probe{Container: container.Name, Type: kind, Port: port.String(), Declared: otherPorts(container, port)})
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b Probe) int {
+		return cmp.Or(cmp.Compare(a.Container, b.Container), cmp.Compare(a.Type, b.Type))
+	})
+	return found
+}
+
+func probedPort(probe *corev1.Probe) (intstr.IntOrString, bool) {
+	switch {
+	case probe == nil:
+	case probe.HTTPGet != nil:
+		return probe.HTTPGet.Port, true
+	case probe.TCPSocket != nil:
+		return probe.TCPSocket.Port, true
+	case probe.GRPC != nil:
+		return intstr.FromInt32(probe.GRPC.Port), true
+	}
+	return intstr.IntOrString{}, false
+}
+
+func otherPorts(container corev1.Container, probed intstr.IntOrString) []int32 {
+	var declared []int32
+	for _, port := range container.Ports {
+		if probed == intstr.FromInt32(port.ContainerPort) || probed == intstr.FromString(port.Name) {
+			return nil
+		}
+		declared = append(declared, port.ContainerPort)
+	}
+	return declared
+}
+
+func mayAllBeUnavailable(body *unstructured.Unstructured) bool {
+	var deployment appsv1.Deployment
+	if body.GetKind() != "Deployment" || runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, &deployment) != nil {
+		return false
+	}
+	rolling := deployment.Spec.Strategy.RollingUpdate
+	if rolling == nil {
+		return false
+	}
+	replicas := int(ptr.Deref(deployment.Spec.Replicas, 1))
+	unavailable, err := intstr.GetScaledValueFromIntOrPercent(rolling.MaxUnavailable, replicas, false)
+	return err == nil && replicas > 0 && unavailable >= replicas
+}

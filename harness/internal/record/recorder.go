@@ -1,0 +1,144 @@
+// Package record watches a run's objects with informers, and turns what it sees into a timeline and a snapshot.
+package record
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/state"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Recorder records one namespace, and the cluster-scoped objects that it is told of.
+type Recorder struct {
+	// Secrets learns the value of every Secret that is seen. Views are raw: redact what leaves the process.
+	Secrets Redactor
+
+	client    *kube.Client
+	namespace string
+	began     time.Time
+	logs      *logKeeper
+
+	ctx     context.Context
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+
+	mu           sync.Mutex
+	watches      map[schema.GroupKind]*kindWatch
+	expected     map[timeline.Ref]bool
+	observations []observation
+	step         int
+	fault        error
+}
+
+// View is what has been recorded up to a moment.
+type View struct {
+	// Earlier holds the events of earlier steps, and Events those of the current one.
+	Earlier, Events timeline.Timeline
+	Live            state.Snapshot
+	// Now is in seconds from the start of the run.
+	Now float64
+}
+
+// Start returns once the recorder would miss no write. The caller must Stop it.
+func Start(ctx context.Context, client *kube.Client, namespace string) (*Recorder, error) {
+	r := &Recorder{
+		client: client, namespace: namespace, began: time.Now(),
+		watches: map[schema.GroupKind]*kindWatch{}, expected: map[timeline.Ref]bool{},
+	}
+	r.ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))
+	r.logs = newLogKeeper(r.ctx, client.Typed.CoreV1().Pods(namespace))
+	if err := r.watch(ctx, coreKinds()); err != nil {
+		r.Stop()
+		return nil, err
+	}
+	return r, nil
+}
+
+// Expect widens the recording to the objects of a manifest. A kind that the cluster lacks is watched once it appears.
+func (r *Recorder) Expect(ctx context.Context, objects manifest.Manifest) error {
+	var kinds []schema.GroupKind
+	r.mu.Lock()
+	for _, object := range objects {
+		r.expected[object.Ref] = true
+		r.Secrets.Learn(object.Body)
+		if kind := object.Body.GroupVersionKind().GroupKind(); kind.Kind != "" {
+			kinds = append(kinds, kind)
+		}
+	}
+	r.mu.Unlock()
+	return r.watch(ctx, kinds)
+}
+
+// Stop ends the recording.
+func (r *Recorder) Stop() {
+	r.stop()
+	r.workers.Wait()
+	r.logs.wait()
+}
+
+// Now is the time in seconds from the start of the run.
+func (r *Recorder) Now() float64 { return float64(time.Since(r.began).Milliseconds()) / 1000 }
+
+// NextStep makes all that has happened so far belong to earlier steps.
+func (r *Recorder) NextStep(ctx context.Context) error {
+	err := r.CatchUp(ctx)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.step++
+	return err
+}
+
+// Mark puts an event of our own after all that has been seen.
+func (r *Recorder) Mark(event timeline.Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	mark := observation{seconds: r.Now(), step: r.step, event: &event}
+	for _, earlier := range r.observations {
+		mark.version = max(mark.version, earlier.version)
+	}
+	r.observations = append(r.observations, mark)
+}
+
+// View fails if the recording has a gap.
+func (r *Recorder) View() (View, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	view := derive(r.observations, r.step, r.logs.tail)
+	view.Now = r.Now()
+	return view, r.fault
+}
+
+func (r *Recorder) see(w *kindWatch, body *unstructured.Unstructured, deleted bool) {
+	seen, relevant, err := observe(body)
+	seen.deleted = deleted
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	w.note(body.GetUID(), seen.version, deleted)
+	if err != nil {
+		r.fail(err)
+	}
+	if !relevant || body.GetNamespace() == "" && !r.expected[seen.object.Ref] {
+		return
+	}
+	seen.seconds, seen.step = r.Now(), r.step
+	r.observations = append(r.observations, seen)
+	r.Secrets.Learn(body)
+	if !deleted {
+		r.logs.consider(seen)
+	}
+}
+
+// fail needs r.mu.
+func (r *Recorder) fail(err error) {
+	if r.fault == nil {
+		r.fault = err
+	}
+}

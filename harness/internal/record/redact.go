@@ -1,0 +1,78 @@
+package record
+
+import (
+	"cmp"
+	"encoding/base64"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// shortestSecret is the length below which a value is left alone: "1" or "db" would match everywhere.
+const shortestSecret = 4
+
+// Redactor removes Secrets' values from text. Its zero value knows none. It is safe for concurrent use.
+type Redactor struct {
+	mu       sync.Mutex
+	values   map[string]bool
+	replacer *strings.Replacer
+}
+
+// Learn notes the values of a Secret, live or rendered, and ignores any other object.
+func (r *Redactor) Learn(body *unstructured.Unstructured) {
+	if body.GetKind() != "Secret" {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, section := range []string{"data", "stringData"} {
+		entries, _ := body.Object[section].(map[string]any)
+		for _, entry := range entries {
+			text, _ := entry.(string)
+			if decoded, err := base64.StdEncoding.DecodeString(text); section == "data" && err == nil {
+				text = string(decoded)
+			}
+			r.add(text)
+		}
+	}
+}
+
+func (r *Redactor) add(value string) {
+	if len(value) < shortestSecret || r.values[value] {
+		return
+	}
+	if r.values == nil {
+		r.values = map[string]bool{}
+	}
+	quoted := strconv.Quote(value)
+	forms := []string{value, base64.StdEncoding.EncodeToString([]byte(value)), quoted[1 : len(quoted)-1]}
+	// A log holds only its last lines, so each line of a value counts by itself.
+	for line := range strings.Lines(value) {
+		forms = append(forms, strings.TrimSpace(line))
+	}
+	for _, form := range forms {
+		if len(form) >= shortestSecret {
+			r.values[form] = true
+		}
+	}
+	r.replacer = nil
+}
+
+// Redact replaces each value, plain or in base64.
+func (r *Redactor) Redact(text string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.replacer == nil {
+		var pairs []string
+		// The longest goes first, so that a value which holds another is not left in part.
+		for _, value := range slices.SortedFunc(maps.Keys(r.values), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+			pairs = append(pairs, value, "[secret]")
+		}
+		r.replacer = strings.NewReplacer(pairs...)
+	}
+	return r.replacer.Replace(text)
+}

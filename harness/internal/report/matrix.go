@@ -1,0 +1,123 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// Word is a step's answers in a word or two.
+func Word(status result.Status, claim result.Claim, reality result.Reality) string {
+	switch {
+	case status == result.Unsupported:
+		return "not supported"
+	case status != result.Judged:
+		return string(status)
+	case claim == result.Succeeded && reality == result.Unhealthy:
+		return "false success"
+	case claim == result.Succeeded:
+		return "ok"
+	case claim == "" && reality == "":
+		return "done"
+	case claim == "":
+		return string(reality)
+	}
+	return string(claim)
+}
+
+func verdict(step result.Step) string {
+	word := Word(step.Status, step.Claim, step.Reality)
+	switch step.StuckBy {
+	case result.Proved:
+		return fmt.Sprintf("%s (proved in %.1fs)", word, step.Seconds)
+	case result.NoProgress:
+		return fmt.Sprintf("%s (no progress, ended at %.1fs)", word, step.Seconds)
+	case result.Timeout:
+		return fmt.Sprintf("%s (timed out at %.0fs)", word, step.Seconds)
+	}
+	return word
+}
+
+// matrix has a column for each engine. An engine's options get a row of their own under the step, which keeps it within the width.
+func (p *page) matrix(report *result.Report) {
+	columns := engineColumns(report)
+	rows := [][]string{append([]string{""}, columns...)}
+	for _, runs := range scenarios(report) {
+		rows = append(rows, []string{runs[0].Scenario})
+		for step := range runs[0].Steps {
+			rows = append(rows, stepRows(runs, step, columns)...)
+		}
+	}
+	p.table(rows)
+	p.blank()
+	var told []string
+	for _, run := range report.Runs {
+		base, _, _ := strings.Cut(run.Engine, "+")
+		if version := base + " " + run.EngineVersion; run.EngineVersion != "" && !slices.Contains(told, version) {
+			told = append(told, version)
+		}
+	}
+	p.wrap(0, strings.Join(append([]string{"Kubernetes " + report.Kubernetes}, told...), "; "))
+	for _, run := range report.Runs {
+		if run.EngineNote != "" && !slices.Contains(told, run.EngineNote) {
+			told = append(told, run.EngineNote)
+			p.wrap(0, run.EngineNote+".")
+		}
+	}
+}
+
+func engineColumns(report *result.Report) []string {
+	var columns []string
+	for _, run := range report.Runs {
+		if base, _, _ := strings.Cut(run.Engine, "+"); !slices.Contains(columns, base) {
+			columns = append(columns, base)
+		}
+	}
+	usual := []string{"helm3", "helm4", "flux", "flux-model", "argocd"}
+	slices.SortStableFunc(columns, func(a, b string) int { return slices.Index(usual, a) - slices.Index(usual, b) })
+	return columns
+}
+
+func stepRows(runs []result.Run, index int, columns []string) [][]string {
+	rows := [][]string{make([]string, 1+len(columns))}
+	rows[0][0] = "  " + string(runs[0].Steps[index].Action)
+	for _, run := range runs {
+		base, options, hasOptions := strings.Cut(run.Engine, "+")
+		at := 0
+		if label := "    +" + options; hasOptions {
+			if at = slices.IndexFunc(rows, func(row []string) bool { return row[0] == label }); at < 0 {
+				at, rows = len(rows), append(rows, make([]string, 1+len(columns)))
+				rows[at][0] = label
+			}
+		}
+		step := run.Steps[index]
+		cell := Word(step.Status, step.Claim, step.Reality)
+		if len(step.Misses) > 0 {
+			cell += " ✗"
+		}
+		rows[at][1+slices.Index(columns, base)] = cell
+	}
+	return rows
+}
+
+// table lets a row of one cell run across the columns.
+func (p *page) table(rows [][]string) {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row {
+			if len(row) > 1 {
+				widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+			}
+		}
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			fmt.Fprintf(&line, "%-*s  ", widths[i], cell)
+		}
+		p.line(0, "%s", line.String())
+	}
+}

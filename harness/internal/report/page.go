@@ -1,0 +1,65 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+const width = 80
+
+// page is text for a terminal. What it is given stays text: a log cannot move the cursor or change colours.
+type page struct{ strings.Builder }
+
+func (p *page) line(indent int, format string, args ...any) {
+	text := strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, fmt.Sprintf(format, args...))
+	p.WriteString(strings.TrimRight(strings.Repeat(" ", indent)+text, " ") + "\n")
+}
+
+func (p *page) blank() { p.WriteString("\n") }
+
+// wrap writes each line of a text within the width, with what runs over indented further.
+func (p *page) wrap(indent int, text string) {
+	for paragraph := range strings.SplitSeq(text, "\n") {
+		line, margin := "", indent
+		for _, word := range strings.Split(paragraph, " ") {
+			if strings.TrimSpace(line) != "" && margin+utf8.RuneCountInString(line+word) > width {
+				p.line(margin, "%s", line)
+				line, margin = "", indent+2
+			}
+			line += word + " "
+		}
+		p.line(margin, "%s", line)
+	}
+}
+
+func (p *page) events(indent int, events timeline.Timeline) {
+	for _, event := range events {
+		p.wrap(indent, fmt.Sprintf("%5.1fs %s", event.Seconds, shorten(event.String())))
+	}
+}
+
+// shorten keeps both ends of a long message, since the API server quotes whole objects in the middle of its own.
+func shorten(text string) string {
+	const head, tail = 220, 140
+	runes := []rune(text)
+	if len(runes) <= head+tail {
+		return text
+	}
+	return string(runes[:head]) + " … " + string(runes[len(runes)-tail:])
+}
+
+// Paragraph is a text wrapped for a terminal.
+func Paragraph(indent int, text string) string {
+	p := new(page)
+	p.wrap(indent, text)
+	return p.String()
+}

@@ -1,0 +1,135 @@
+// Package report draws results. Each format is a pure function of a result.Report.
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// JSON writes the report that programs read.
+func JSON(w io.Writer, report *result.Report) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(report)
+}
+
+// Text writes the matrix, the findings, what did not go as expected, and a count.
+func Text(w io.Writer, report *result.Report) error {
+	p := new(page)
+	p.matrix(report)
+	p.findings(report)
+	for _, run := range report.Runs {
+		if !run.Passed() && (!report.Interrupted || run.Error == "") {
+			p.blank()
+			p.failure(run)
+		}
+	}
+	p.blank()
+	p.count(report)
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+// Failure tells why a run did not pass: its error, or each expectation that it missed.
+func Failure(run result.Run) string {
+	p := new(page)
+	p.failure(run)
+	return p.String()
+}
+
+// Step tells a step's answers and findings.
+func Step(step result.Step) string {
+	p := new(page)
+	p.line(0, "%s  %s", step.Action, verdict(step))
+	for _, finding := range step.Findings {
+		p.line(2, "%s (%s)", finding.ID, finding.Severity)
+		p.wrap(4, finding.Message)
+	}
+	return p.String()
+}
+
+// Events lists a timeline, one event a line.
+func Events(step result.Step) string {
+	p := new(page)
+	p.events(0, step.Timeline)
+	return p.String()
+}
+
+func (p *page) failure(run result.Run) {
+	if run.Error != "" {
+		p.line(0, "ERROR  %s on %s", run.Scenario, run.Engine)
+		p.wrap(2, run.Error)
+	}
+	for i, step := range run.Steps {
+		if len(step.Misses) == 0 {
+			continue
+		}
+		p.line(0, "MISSED  %s on %s, step %d (%s)", run.Scenario, run.Engine, i+1, step.Action)
+		for at, miss := range step.Misses {
+			p.line(2, "%s", miss.Key)
+			p.wrap(4, "expected: "+miss.Expected)
+			p.wrap(4, "actual:   "+miss.Actual)
+			if at == 0 || fmt.Sprint(miss.Timeline) != fmt.Sprint(step.Misses[at-1].Timeline) {
+				p.events(4, miss.Timeline)
+			}
+		}
+		if step.Message != "" && step.Claim != result.Succeeded {
+			p.wrap(2, "The engine said: "+shorten(step.Message))
+		}
+	}
+}
+
+func (p *page) count(report *result.Report) {
+	var passed, missed, errored, unsupported int
+	for _, run := range report.Runs {
+		switch {
+		case run.Error != "":
+			errored++
+		case run.Passed():
+			passed++
+		default:
+			missed++
+		}
+		for _, step := range run.Steps {
+			if step.Status == result.Unsupported {
+				unsupported++
+			}
+		}
+	}
+	parts := []string{fmt.Sprintf("%d as expected", passed), fmt.Sprintf("%d missed", missed)}
+	if report.Interrupted {
+		parts = append(parts, fmt.Sprintf("%d not finished (interrupted)", errored))
+	} else {
+		parts = append(parts, fmt.Sprintf("%d with an error", errored))
+	}
+	text := fmt.Sprintf("%s: %s.", plural(len(report.Runs), "run"), strings.Join(parts, ", "))
+	if unsupported > 0 {
+		text += fmt.Sprintf(" %s not supported by the engine, and not judged.", plural(unsupported, "step"))
+	}
+	p.wrap(0, text)
+}
+
+func plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
+
+// scenarios groups runs by their scenario, keeping the order.
+func scenarios(report *result.Report) [][]result.Run {
+	var groups [][]result.Run
+	for _, run := range report.Runs {
+		at := slices.IndexFunc(groups, func(group []result.Run) bool { return group[0].Scenario == run.Scenario })
+		if at < 0 {
+			at, groups = len(groups), append(groups, nil)
+		}
+		groups[at] = append(groups[at], run)
+	}
+	return groups
+}

@@ -1,0 +1,72 @@
+package scenariofile
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"reflect"
+	"regexp"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/seatrial/seatrial/harness/internal/expect"
+	"github.com/seatrial/seatrial/harness/internal/judge"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/scenario"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+var validRef = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*/[^/\s]+$`)
+
+func validateExpectation(p place, want scenario.Expectation) {
+	if reflect.ValueOf(want).IsZero() {
+		p.lacks("what to expect")
+	}
+	oneOf(p.at("status"), "status", want.Status, result.Judged, result.Unsupported)
+	oneOf(p.at("claim"), "claim", want.Claim, result.Succeeded, result.Failed, result.Stuck)
+	oneOf(p.at("stuckBy"), "stuckBy", want.StuckBy, result.Proved, result.NoProgress, result.Timeout)
+	oneOf(p.at("reality"), "reality", want.Reality, result.Healthy, result.Unhealthy)
+	for i, id := range want.Findings {
+		oneOf(p.at("findings").item(i), "finding", id, judge.IDs()...)
+	}
+	for i, id := range want.NoFindings {
+		oneOf(p.at("noFindings").item(i), "finding", id, judge.IDs()...)
+	}
+	for i, entry := range want.Order {
+		validateEvent(p.at("order").item(i), entry)
+	}
+	for _, list := range expect.ObjectLists(want) {
+		for i, ref := range list.Objects {
+			p.at(list.Key).item(i).wrong(checkRef(ref))
+		}
+	}
+	for i, need := range want.Secrets {
+		if at := p.at("secrets").item(i); need.Name == "" || need.NeededBy == "" {
+			at.lacks("the Secret's name or neededBy")
+		} else {
+			at.at("neededBy").wrong(checkRef(need.NeededBy))
+		}
+	}
+	if _, err := semver.NewConstraint(want.EngineVersion); want.EngineVersion != "" && err != nil {
+		p.at("engineVersion").wrong(errors.New(`engineVersion must be a range, such as "< 3.3"`))
+	}
+}
+
+func validateEvent(p place, entry string) {
+	object, verb, ok := expect.ParseEvent(entry)
+	if !ok {
+		p.wrong(fmt.Errorf(`%q must be an object and a verb, such as "Job/seed completed"`, entry))
+		return
+	}
+	p.wrong(checkRef(string(object)))
+	oneOf(p, "verb", string(verb),
+		timeline.Created, timeline.Changed, timeline.Deleted, timeline.Started, timeline.Completed, timeline.Failed, timeline.Ready,
+		timeline.Unready, timeline.Rolled, timeline.Waiting, timeline.Restarted, timeline.Warned, timeline.Claimed)
+}
+
+func checkRef(ref string) error {
+	if _, err := path.Match(ref, ""); err != nil || !validRef.MatchString(ref) {
+		return fmt.Errorf("%q must be a kind and a name, such as Job/seed", ref)
+	}
+	return nil
+}

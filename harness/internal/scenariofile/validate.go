@@ -1,0 +1,171 @@
+package scenariofile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/plan"
+	"github.com/seatrial/seatrial/harness/internal/roster"
+	"github.com/seatrial/seatrial/harness/internal/suggest"
+	"github.com/seatrial/seatrial/harness/internal/yamlfile"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/scenario"
+)
+
+var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
+
+type mistake struct {
+	path yamlfile.Path
+	err  error
+	// missing marks a complaint that something is not there.
+	missing bool
+}
+
+// place is a spot in a scenario at which mistakes can be noted.
+type place struct {
+	path     yamlfile.Path
+	mistakes *[]mistake
+}
+
+func (p place) at(key string) place  { return place{append(slices.Clone(p.path), key), p.mistakes} }
+func (p place) item(index int) place { return p.at(strconv.Itoa(index)) }
+
+func (p place) wrong(err error) {
+	if err != nil {
+		*p.mistakes = append(*p.mistakes, mistake{path: p.path, err: err})
+	}
+}
+
+func (p place) lacks(what string) {
+	*p.mistakes = append(*p.mistakes, mistake{p.path, errors.New(what + " is missing"), true})
+}
+
+// oneOf accepts an empty word, which is one that was not given.
+func oneOf[W ~string](p place, what, word string, valid ...W) {
+	if word != "" && !slices.Contains(valid, W(word)) {
+		p.wrong(suggest.Unknown(what, word, valid))
+	}
+}
+
+// Validate checks a scenario that may have been built in Go, and so has no lines.
+func Validate(s *scenario.Scenario) error {
+	var errs []error
+	for _, m := range validate(s) {
+		errs = append(errs, fmt.Errorf("scenario %q: %s: %w", s.Name, strings.Join(m.path, "."), m.err))
+	}
+	return errors.Join(errs...)
+}
+
+func validate(s *scenario.Scenario) []mistake {
+	top := place{mistakes: new([]mistake)}
+	if s.APIVersion == "" {
+		top.lacks("apiVersion: " + scenario.APIVersion)
+	}
+	oneOf(top.at("apiVersion"), "apiVersion", s.APIVersion, scenario.APIVersion)
+	if s.Name == "" {
+		top.lacks("name")
+	} else if !validName.MatchString(s.Name) {
+		top.at("name").wrong(fmt.Errorf("name %q may hold only letters, digits, - and _", s.Name))
+	}
+	if s.Chart == "" {
+		top.lacks("chart")
+	} else {
+		top.at("chart").wrong(checkChart(s, s.Chart, ""))
+	}
+	if s.Engines != nil && len(s.Engines) == 0 {
+		top.at("engines").wrong(errors.New("engines is empty; leave it out to run on all four"))
+	}
+	for i, name := range s.Engines {
+		_, err := roster.Find(name)
+		if slices.Contains(s.Engines[:i], name) {
+			err = fmt.Errorf("engine %q is listed twice", name)
+		}
+		top.at("engines").item(i).wrong(err)
+	}
+	if len(s.Steps) == 0 {
+		top.lacks("steps")
+	}
+	revisions := 0
+	for i, step := range s.Steps {
+		validateStep(top.at("steps").item(i), s, step, &revisions)
+	}
+	return *top.mistakes
+}
+
+func validateStep(p place, s *scenario.Scenario, step scenario.Step, revisions *int) {
+	switch actions := plan.Actions(step); len(actions) {
+	case 0:
+		p.lacks("the step's action")
+		*revisions += 2 // whatever it was meant to be, later steps are not to blame
+	case 1:
+		p.wrong(follow(actions[0], revisions))
+		if deploy := cmp.Or(step.Install, step.Upgrade); deploy != nil && deploy.Chart+deploy.Version != "" {
+			p.at(string(actions[0])).wrong(checkChart(s, cmp.Or(deploy.Chart, s.Chart), deploy.Version))
+		}
+	default:
+		p.wrong(fmt.Errorf("a step has one action, and this one has %v: start each with a dash", actions))
+		*revisions += 2
+	}
+	if step.Expect != nil {
+		validateExpectation(p.at("expect"), *step.Expect)
+	}
+	engines := s.Engines
+	if len(engines) == 0 {
+		engines = roster.Default()
+	}
+	for _, name := range slices.Sorted(maps.Keys(step.Except)) {
+		if !slices.Contains(engines, name) {
+			nearest, _ := suggest.Nearest(name, engines)
+			p.at("except").at(name).wrong(fmt.Errorf("engine %q is not among this scenario's engines: did you mean %q?", name, nearest))
+		}
+		validateExpectation(p.at("except").at(name), step.Except[name])
+	}
+}
+
+// follow checks that an action can come next, given the number of revisions that the release has by then.
+func follow(action result.Action, revisions *int) error {
+	had := *revisions
+	switch action {
+	case result.Install, result.Upgrade, result.Redeploy, result.Rollback:
+		*revisions++
+	case result.Uninstall:
+		*revisions = 0
+	}
+	switch {
+	case action == result.Install && had > 0:
+		return errors.New("the release is installed already: use upgrade, or uninstall first")
+	case action != result.Install && had == 0:
+		return fmt.Errorf("%s needs an install before it", action)
+	case action == result.Rollback && had < 2:
+		return errors.New("rollback needs an upgrade before it")
+	}
+	return nil
+}
+
+func checkChart(s *scenario.Scenario, location, version string) error {
+	loaded, err := plan.LoadChart(s, location)
+	if missing, ok := errors.AsType[*plan.MissingChart](err); ok && s.FS == nil {
+		var neighbours []string
+		entries, _ := os.ReadDir(filepath.Dir(missing.Path))
+		for _, entry := range entries {
+			if entry.IsDir() || strings.HasSuffix(entry.Name(), ".tgz") {
+				neighbours = append(neighbours, entry.Name())
+			}
+		}
+		if nearest, _ := suggest.Nearest(filepath.Base(missing.Path), neighbours); nearest != "" {
+			return fmt.Errorf("%w: did you mean %q?", err, filepath.Join(filepath.Dir(filepath.Clean(location)), nearest))
+		}
+	}
+	if err == nil && version != "" {
+		_, err = loaded.WithVersion(version)
+	}
+	return err
+}

@@ -1,0 +1,124 @@
+// Package state describes live objects, in as much as the judge needs. It holds no Secret value.
+package state
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Snapshot is the objects of a run at one moment, sorted by name.
+type Snapshot []Object
+
+// Object is one live object. At most one of Workload, Job and Pod is set.
+type Object struct {
+	Ref timeline.Ref `json:"ref"`
+	// Owner is the object at the top of its chain of controllers.
+	Owner       timeline.Ref `json:"owner,omitempty"`
+	Hook        string       `json:"hook,omitempty"`
+	Terminating bool         `json:"terminating,omitempty"`
+	// Custom marks a custom resource, on which an operator might act.
+	Custom bool `json:"custom,omitempty"`
+	// Deadline is the number of seconds after which Kubernetes gives up on it, or zero.
+	Deadline int64 `json:"deadline,omitempty"`
+
+	Workload *Workload `json:"workload,omitempty"`
+	Job      *Job      `json:"job,omitempty"`
+	Pod      *Pod      `json:"pod,omitempty"`
+}
+
+// Workload is a Deployment, StatefulSet, DaemonSet or ReplicaSet.
+type Workload struct {
+	// Stale marks counts that the controller made for an earlier spec.
+	Stale   bool  `json:"stale,omitempty"`
+	Desired int32 `json:"desired"`
+	Ready   int32 `json:"ready"`
+	// Outdated counts the pods on an earlier template.
+	Outdated int32 `json:"outdated,omitempty"`
+	OnDelete bool  `json:"onDelete,omitempty"`
+}
+
+// IsReady reports whether the workload has its desired number of ready pods, on whichever template.
+func (w *Workload) IsReady() bool { return w != nil && !w.Stale && w.Ready >= w.Desired }
+
+// Job is a Job.
+type Job struct {
+	// Ending is Completed, Failed, or empty while it runs.
+	Ending     timeline.Verb `json:"ending,omitempty"`
+	Reason     string        `json:"reason,omitempty"`
+	FailedPods int32         `json:"failedPods,omitempty"`
+}
+
+// Pod is a pod.
+type Pod struct {
+	// Ending is Completed, Failed, or empty while it lives.
+	Ending timeline.Verb `json:"ending,omitempty"`
+	Ready  bool          `json:"ready,omitempty"`
+	// RunsOnce marks a pod that is meant to end.
+	RunsOnce bool `json:"runsOnce,omitempty"`
+	// Template identifies the workload's template that it was made from.
+	Template   string         `json:"template,omitempty"`
+	Needs      []timeline.Ref `json:"needs,omitempty"`
+	Containers []Container    `json:"containers,omitempty"`
+}
+
+// Container is a container of a pod.
+type Container struct {
+	Name string `json:"name"`
+	// Init marks an init container that is no sidecar.
+	Init     bool  `json:"init,omitempty"`
+	Running  bool  `json:"running,omitempty"`
+	Restarts int32 `json:"restarts,omitempty"`
+	// Blocked is why it cannot start. It is empty while it only waits for its turn.
+	Blocked string `json:"blocked,omitempty"`
+	// Message, here and in Exit, may quote a Secret. It is saved only as part of the timeline, which is redacted.
+	Message string `json:"-"`
+	// Exit is how its latest ended attempt ended.
+	Exit *Exit `json:"exit,omitempty"`
+}
+
+// Exit is the end of one attempt of a container.
+type Exit struct {
+	// Attempt counts from zero.
+	Attempt int32  `json:"attempt,omitempty"`
+	Code    int32  `json:"code"`
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"-"`
+}
+
+// HasStarted reports whether the container has ever run.
+func (c Container) HasStarted() bool { return c.Running || c.Exit != nil }
+
+// Find returns the object of that name.
+func (s Snapshot) Find(ref timeline.Ref) (Object, bool) {
+	i := slices.IndexFunc(s, func(o Object) bool { return o.Ref == ref })
+	if i < 0 {
+		return Object{}, false
+	}
+	return s[i], true
+}
+
+// Has reports whether the object exists and is not on its way out.
+func (s Snapshot) Has(ref timeline.Ref) bool {
+	object, found := s.Find(ref)
+	return found && !object.Terminating
+}
+
+// LivePods lists the pods that have not ended and are not on their way out.
+func (s Snapshot) LivePods() Snapshot {
+	var pods Snapshot
+	for _, object := range s {
+		if object.Pod != nil && object.Pod.Ending == "" && !object.Terminating {
+			pods = append(pods, object)
+		}
+	}
+	return pods
+}
+
+// Subject is the object that a chart's author knows this one by: its owner, else itself.
+func (o Object) Subject() timeline.Ref {
+	if o.Owner != "" {
+		return o.Owner
+	}
+	return o.Ref
+}

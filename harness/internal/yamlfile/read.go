@@ -1,0 +1,122 @@
+// Package yamlfile reads YAML that people wrote, strictly, and knows the line of everything in it.
+package yamlfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Limits, far above any real file.
+const (
+	MaxBytes = 8 << 20
+	MaxDepth = 100
+	// MaxNodes counts what an alias stands for at each use.
+	MaxNodes = 500_000
+)
+
+// Document is one YAML document, with its aliases and merge keys resolved.
+type Document struct {
+	File string
+	root *yaml.Node
+}
+
+// Problem is a mistake at a line of a file.
+type Problem struct {
+	File string
+	Line int
+	Err  error
+}
+
+func (p Problem) Error() string {
+	if p.Line == 0 {
+		return fmt.Sprintf("%s: %v", p.File, p.Err)
+	}
+	return fmt.Sprintf("%s:%d: %v", p.File, p.Line, p.Err)
+}
+
+func (p Problem) Unwrap() error { return p.Err }
+
+// Parse splits a file into its documents, leaving out empty ones.
+func Parse(file string, data []byte) ([]Document, error) {
+	if len(data) > MaxBytes {
+		return nil, Problem{File: file, Err: fmt.Errorf("the file is larger than the limit of %d MiB", MaxBytes>>20)}
+	}
+	text, err := toUTF8(file, data)
+	if err != nil {
+		return nil, err
+	}
+	var documents []Document
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	expander := &expander{file: file}
+	for {
+		var node yaml.Node
+		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, syntaxProblem(file, err)
+		}
+		root, err := expander.expand(node.Content[0], 0)
+		if err != nil {
+			return nil, err
+		}
+		if !isNull(root) {
+			documents = append(documents, Document{file, root})
+		}
+	}
+}
+
+// toUTF8 follows a byte-order mark. Without one nothing says which other encoding a file is in, so it is not guessed.
+func toUTF8(file string, data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, Problem{File: file, Err: err}
+	}
+	number := 0
+	for line := range bytes.Lines(text) {
+		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return nil, Problem{file, number, errors.New("this is not UTF-8, nor UTF-16 with a byte-order mark: save the file as UTF-8")}
+		}
+	}
+	return text, nil
+}
+
+func syntaxProblem(file string, err error) error {
+	var line int
+	if _, scanErr := fmt.Sscanf(err.Error(), "yaml: line %d:", &line); scanErr != nil {
+		return Problem{File: file, Err: err}
+	}
+	return Problem{file, line, errors.New(err.Error()[len(fmt.Sprintf("yaml: line %d: ", line)):])}
+}
+
+func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
+
+// Path leads to a place in a document, by keys and by indexes written as numbers.
+type Path []string
+
+// Problem puts an error at the line of a path, or of as much of it as the document has.
+func (d Document) Problem(path Path, err error) Problem {
+	node, line := d.root, d.root.Line
+	for _, step := range path {
+		var next *yaml.Node
+		for i, child := range node.Content {
+			switch {
+			case node.Kind == yaml.SequenceNode && step == fmt.Sprint(i):
+				next, line = child, child.Line
+			case node.Kind == yaml.MappingNode && i%2 == 0 && child.Value == step:
+				next, line = node.Content[i+1], child.Line
+			}
+		}
+		if next == nil {
+			break
+		}
+		node = next
+	}
+	return Problem{d.File, line, err}
+}

@@ -1,0 +1,88 @@
+// Package result holds what seatrial found: claims, reality and findings.
+// A Report, marshalled as JSON, is the file that --report-json writes.
+package result
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// SchemaVersion is the version of the JSON report that this release writes.
+const SchemaVersion = 1
+
+// Report is the outcome of a set of runs.
+type Report struct {
+	SchemaVersion int `json:"schemaVersion"`
+	// Kubernetes is the version of the cluster.
+	Kubernetes string `json:"kubernetes,omitempty"`
+	// Interrupted marks a partial report.
+	Interrupted bool  `json:"interrupted,omitempty"`
+	Runs        []Run `json:"runs"`
+}
+
+// Run is one scenario on one engine.
+type Run struct {
+	Scenario string `json:"scenario"`
+	// ScenarioDigest covers the scenario's charts, values and actions, not its expectations.
+	ScenarioDigest string `json:"scenarioDigest,omitempty"`
+	// Engine is the engine that really ran, with its options.
+	Engine        string `json:"engine"`
+	EngineVersion string `json:"engineVersion"`
+	// EngineNote says why Engine stands in for the one that the scenario lists.
+	EngineNote string `json:"engineNote,omitempty"`
+	Namespace  string `json:"namespace,omitempty"`
+	// Kept marks a run whose namespace was left in the cluster.
+	Kept bool `json:"kept,omitempty"`
+	// Error is a fault of the harness or its surroundings. No expectation matches one.
+	Error string `json:"error,omitempty"`
+	Steps []Step `json:"steps"`
+}
+
+// Passed reports whether the run had no error and met every expectation.
+func (r Run) Passed() bool {
+	return r.Error == "" && !slices.ContainsFunc(r.Steps, func(s Step) bool { return len(s.Misses) > 0 })
+}
+
+// Step is one action of a run. Only a judged step has a claim or a reality.
+type Step struct {
+	Action Action `json:"action"`
+	Status Status `json:"status"`
+	// Claim is empty for an action that no engine takes part in.
+	Claim   Claim   `json:"claim,omitempty"`
+	StuckBy StuckBy `json:"stuckBy,omitempty"`
+	Reality Reality `json:"reality,omitempty"`
+	// Seconds is the time to the claim, or the time that the action took.
+	Seconds float64 `json:"seconds"`
+	// Message holds the engine's own words, or the reason for a status other than Judged.
+	Message  string    `json:"message,omitempty"`
+	Findings []Finding `json:"findings"`
+	Misses   []Miss    `json:"misses,omitempty"`
+	// Rendered lists the objects of the engine's manifest, hooks too.
+	Rendered []timeline.Ref `json:"rendered,omitempty"`
+	// Present lists the objects that existed when the step was judged.
+	Present  []timeline.Ref    `json:"present,omitempty"`
+	Timeline timeline.Timeline `json:"timeline,omitempty"`
+}
+
+// Finding is a named cause.
+type Finding struct {
+	ID       string         `json:"id"`
+	Severity Severity       `json:"severity"`
+	Objects  []timeline.Ref `json:"objects"`
+	// Template is the chart's file behind the first object, from the chart's root.
+	Template string   `json:"template,omitempty"`
+	Message  string   `json:"message"`
+	Evidence []string `json:"evidence,omitempty"`
+	Fix      string   `json:"fix"`
+}
+
+// Miss is an expectation that a step did not meet.
+type Miss struct {
+	// Key is the expectation's key in the scenario file.
+	Key      string `json:"key"`
+	Expected string `json:"expected"`
+	Actual   string `json:"actual"`
+	// Timeline holds the events that bear on it.
+	Timeline timeline.Timeline `json:"timeline,omitempty"`
+}

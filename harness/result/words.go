@@ -1,0 +1,65 @@
+package result
+
+// Action is what a step does.
+type Action string
+
+// Actions that an engine carries out.
+const (
+	Install   Action = "install"
+	Upgrade   Action = "upgrade"
+	Redeploy  Action = "redeploy" // deploy again with no change
+	Rollback  Action = "rollback"
+	Test      Action = "test"
+	Uninstall Action = "uninstall"
+)
+
+// Status says whether a step has an answer.
+type Status string
+
+// The statuses of a step.
+const (
+	Judged      Status = "judged"
+	Unsupported Status = "unsupported" // the engine has no such action
+	Skipped     Status = "skipped"     // the run ended before this step
+	Errored     Status = "error"       // a fault of the harness or its surroundings
+)
+
+// Claim is what the engine said of a step.
+type Claim string
+
+// The claims of an engine.
+const (
+	Succeeded Claim = "succeeded"
+	Failed    Claim = "failed" // a definite error
+	Stuck     Claim = "stuck"  // still waiting when time ran out, or proved unable to finish
+)
+
+// StuckBy says how a stuck step was ended.
+type StuckBy string
+
+// The ways in which a stuck step ends.
+const (
+	Proved     StuckBy = "proved"
+	NoProgress StuckBy = "no-progress"
+	Timeout    StuckBy = "timeout"
+)
+
+// Reality is what the cluster showed, by one rule for all engines.
+type Reality string
+
+// The realities of a release.
+const (
+	Healthy   Reality = "healthy"
+	Unhealthy Reality = "unhealthy"
+)
+
+// Severity says how much a finding matters.
+type Severity string
+
+// The severities of a finding.
+const (
+	Error        Severity = "error"
+	Warning      Severity = "warning"
+	Info         Severity = "info"
+	Inconclusive Severity = "inconclusive"
+)

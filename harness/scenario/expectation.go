@@ -1,0 +1,47 @@
+package scenario
+
+// Expectation is what one step should show. A field that is unset is not checked.
+// Objects are written "Kind/name"; a name may hold the wildcards * and ?.
+type Expectation struct {
+	// Status is "judged" unless set; the only other value is "unsupported".
+	Status  string `yaml:"status"`
+	Claim   string `yaml:"claim"`
+	StuckBy string `yaml:"stuckBy"`
+	Reality string `yaml:"reality"`
+	// Findings must each fire, and no other of severity error may. An empty list that is not nil allows none.
+	Findings []string `yaml:"findings"`
+	// NoFindings must not fire, at any severity.
+	NoFindings []string `yaml:"noFindings"`
+	// Mentions are texts that must each stand in some finding.
+	Mentions []string `yaml:"mentions"`
+	// Order lists events, such as "Job/seed completed", that happen in this order, with any others between.
+	Order []string `yaml:"order"`
+
+	Ran      []string `yaml:"ran"`
+	NeverRan []string `yaml:"neverRan"`
+	RanAgain []string `yaml:"ranAgain"`
+
+	Rolled    []string `yaml:"rolled"`
+	NotRolled []string `yaml:"notRolled"`
+
+	Changed   []string `yaml:"changed"`
+	Unchanged []string `yaml:"unchanged"`
+
+	// Present and Absent are about the end of the step.
+	Present []string `yaml:"present"`
+	Absent  []string `yaml:"absent"`
+
+	Secrets []SecretNeed `yaml:"secrets"`
+
+	// EngineVersion is a range, such as "< 3.3", outside which this expectation was not seen to hold.
+	// A miss on an engine outside the range says so.
+	EngineVersion string `yaml:"engineVersion"`
+}
+
+// SecretNeed says whether a Secret existed when the pods of an object were created and needed it.
+type SecretNeed struct {
+	Name     string `yaml:"name"`
+	NeededBy string `yaml:"neededBy"`
+	// Existed is true unless set.
+	Existed *bool `yaml:"existed"`
+}

@@ -1,0 +1,74 @@
+// Package scenario is the format of a scenario file: a chart, steps, and what each engine does.
+// Read files with harness.Load, which checks them.
+package scenario
+
+import (
+	"io/fs"
+	"time"
+)
+
+// APIVersion is the version of the format.
+const APIVersion = "seatrial/v1"
+
+// Scenario is a chart, the steps to take with it, and what to expect of each.
+type Scenario struct {
+	APIVersion  string `yaml:"apiVersion"`
+	Name        string `yaml:"name"`
+	Description string `yaml:"description"`
+	// Links are public reports of the problem.
+	Links []string `yaml:"links"`
+	// Labels group scenarios into suites.
+	Labels []string `yaml:"labels"`
+	// Chart is a chart's folder or archive, relative to File.
+	Chart string `yaml:"chart"`
+	// Engines defaults to helm3, helm4, flux and argocd.
+	Engines []string `yaml:"engines"`
+	// Values lie under the values of every step.
+	Values Values `yaml:"values"`
+	// Timeout and Patience hold for each step that sets none.
+	Timeout  time.Duration `yaml:"timeout"`
+	Patience time.Duration `yaml:"patience"`
+	Steps    []Step        `yaml:"steps"`
+
+	// File is where the scenario was read from. If empty, charts are relative to the working directory.
+	File string `yaml:"-"`
+	// FS holds File and the charts. If nil, they are on disk.
+	FS fs.FS `yaml:"-"`
+}
+
+// Values are a chart's values, as in a file given to Helm's -f.
+type Values map[string]any
+
+// Step is exactly one action, and what to expect of it.
+type Step struct {
+	Install   *Deploy `yaml:"install"`
+	Upgrade   *Deploy `yaml:"upgrade"`
+	Redeploy  *Plain  `yaml:"redeploy"`
+	Rollback  *Plain  `yaml:"rollback"`
+	Test      *Plain  `yaml:"test"`
+	Uninstall *Plain  `yaml:"uninstall"`
+
+	// Timeout is the time for each wait of the engine, and for the release to become healthy.
+	Timeout time.Duration `yaml:"timeout"`
+	// Patience ends a wait after this long with no progress, while a finding names the blocker.
+	Patience time.Duration `yaml:"patience"`
+
+	// Expect holds for each engine that Except does not name.
+	// If nil, an engine's action is expected to succeed and be healthy.
+	Expect *Expectation `yaml:"expect"`
+	// Except replaces Expect whole, for exactly the engine string of its key.
+	Except map[string]Expectation `yaml:"except"`
+}
+
+// Plain is an action that takes no settings.
+type Plain struct{}
+
+// Deploy is an install or an upgrade.
+type Deploy struct {
+	// Chart replaces the scenario's chart for this step.
+	Chart string `yaml:"chart"`
+	// Version deploys a copy of the chart with this version in its Chart.yaml.
+	Version string `yaml:"version"`
+	// Values are merged over the scenario's. Those of earlier steps do not carry over.
+	Values Values `yaml:"values"`
+}
