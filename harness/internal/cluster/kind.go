@@ -25,9 +25,11 @@ func (c *Cluster) startKind(ctx context.Context, config *v1alpha4.Cluster) error
 	if c.record.Runtime == container.Podman {
 		provider = kind.ProviderWithPodman()
 	}
-	ended := make(chan error, 1)
+	var err error
+	ended := make(chan struct{})
 	go func() {
-		ended <- kind.NewProvider(provider).Create(c.name,
+		defer close(ended)
+		err = kind.NewProvider(provider).Create(c.name,
 			kind.CreateWithV1Alpha4Config(config),
 			kind.CreateWithKubeconfigPath(c.KubeconfigPath()),
 			kind.CreateWithRetain(true), // Delete does that, and more thoroughly.
@@ -35,7 +37,7 @@ func (c *Cluster) startKind(ctx context.Context, config *v1alpha4.Cluster) error
 	}()
 
 	select {
-	case err := <-ended:
+	case <-ended:
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}

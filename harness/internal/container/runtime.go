@@ -105,9 +105,9 @@ func (r Runtime) Containers(ctx context.Context, label string) ([]string, error)
 
 // Remove kills a container and removes it with its anonymous volumes.
 func (r Runtime) Remove(ctx context.Context, container string) error {
-	if r == Podman {
-		// Unlike Docker, Podman would first wait ten seconds for a polite stop.
-		_ = r.Command("kill", container).Run(ctx)
+	// Unlike Docker, Podman waits for a polite stop unless told not to. Podman 3 cannot be told.
+	if r == Podman && r.Command("rm", "--force", "--time=0", "--volumes", container).Run(ctx) == nil {
+		return nil
 	}
 	return r.Command("rm", "--force", "--volumes", container).Run(ctx)
 }
