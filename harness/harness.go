@@ -36,6 +36,9 @@ type Harness struct {
 // New checks the options and starts nothing: the cluster and each engine come up when first needed.
 // The harness uses the kept cluster if there is one, and else makes its own. The caller must Close it.
 func New(options Options) (*Harness, error) {
+	if _, err := images.KubernetesRelease(options.Kubernetes); err != nil {
+		return nil, err
+	}
 	progress := report.NewProgress(options.Progress)
 	store, err := images.NewStore(images.Options{
 		Offline: options.Offline, RegistryMirrors: options.RegistryMirrors, ExtraCAs: options.ExtraCAs, Progress: progress.Task,
@@ -61,7 +64,7 @@ func (h *Harness) Run(ctx context.Context, options RunOptions, scenarios ...*sce
 		return nil, err
 	}
 	// Runs mostly wait. The ceiling keeps their pods within what one node takes.
-	const runsPerCore, ceiling = 6, 24
+	const runsPerCore, ceiling = 8, 32
 	runs, err := batch.New(batch.Config{
 		Engines: options.Engines, Timeout: options.Timeout, Patience: options.Patience, Patient: options.Patient,
 		Parallel: cmp.Or(options.Parallel, min(runsPerCore*runtime.GOMAXPROCS(0), ceiling)),

@@ -37,7 +37,7 @@ type RunOptions struct {
 	Timeout  time.Duration `flag:"timeout" help:"time for each wait (default: the scenario's, else 300s)"`
 	Patience time.Duration `flag:"patience" help:"end a wait after this long with no progress, if a finding names the blocker (default: the scenario's, else off)"`
 	Patient  bool          `flag:"patient" help:"end no wait before its time-out"`
-	Parallel int           `flag:"parallel" help:"most runs at a time (default: 6 for each core, at most 24)"`
+	Parallel int           `flag:"parallel" help:"most runs at a time (default: 8 for each core, at most 32); fewer start while the processors are busy"`
 	Keep     string        `flag:"keep" default:"never" help:"leave a run, and so the cluster, in place: never, failed or always"`
 	Record   string        `flag:"record" help:"save a recording of each run in this folder, for seatrial's own tests"`
 }

@@ -9,12 +9,17 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/run"
 )
 
-// stagger spreads the starts of runs, which are their most expensive moment.
-const stagger = 400 * time.Millisecond
+const (
+	// stagger spreads the starts of runs, which are their most expensive moment.
+	stagger = 400 * time.Millisecond
+	// alwaysRoomFor keeps runs going on a machine that something else keeps busy.
+	alwaysRoomFor = 4
+)
 
-// door lets runs in: up to a number at a time, the longest first, and never two that would disturb each other.
+// door lets runs in: up to a number at a time while the machine has room, the longest first, and never two that would disturb each other.
 type door struct {
 	limit int
+	busy  func() bool
 
 	mu      sync.Mutex
 	waiting []*ticket
@@ -27,7 +32,7 @@ type ticket struct {
 	effort    time.Duration
 }
 
-func newDoor(limit int) *door { return &door{limit: limit} }
+func newDoor(limit int) *door { return &door{limit: limit, busy: new(loadMeter).isBusy} }
 
 // enter blocks until the ticket is in, or ctx ends.
 func (d *door) enter(ctx context.Context, t *ticket) error {
@@ -39,7 +44,7 @@ func (d *door) enter(ctx context.Context, t *ticket) error {
 		case <-ctx.Done():
 			d.leave(t)
 			return context.Cause(ctx)
-		case <-time.After(20 * time.Millisecond):
+		case <-time.After(100 * time.Millisecond):
 		}
 		if d.admit(t) {
 			return nil
@@ -51,6 +56,9 @@ func (d *door) admit(t *ticket) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if len(d.inside) >= d.limit || time.Now().Before(d.next) || d.best() != t {
+		return false
+	}
+	if len(d.inside) >= alwaysRoomFor && d.busy() {
 		return false
 	}
 	d.waiting = slices.DeleteFunc(d.waiting, func(other *ticket) bool { return other == t })

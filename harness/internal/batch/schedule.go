@@ -44,7 +44,7 @@ func (b *Batch) schedule(ctx context.Context, on *stage.Stage, site *stage.Site)
 	if on.IsTemporary() || ctx.Err() != nil {
 		return errors.Join(errs...)
 	}
-	return errors.Join(append(errs, b.config.Progress.Do("Removing the runs' namespaces", func() error { return b.awaitGone(ctx) }))...)
+	return errors.Join(append(errs, b.config.Progress.Do("remove the runs' namespaces", func() error { return b.awaitGone(ctx) }))...)
 }
 
 // carryOut returns only an error of clean-up: that of the run is the job's.

@@ -15,6 +15,8 @@ const (
 etcd:
   local:
     extraArgs: {unsafe-no-fsync: "true"}
+apiServer:
+  extraArgs: {enable-priority-and-fairness: "false"}
 controllerManager:
   extraArgs: {leader-elect: "false", kube-api-qps: "300", kube-api-burst: "600"}
 scheduler:
@@ -30,6 +32,13 @@ kubeAPIBurst: 600
 eventRecordQPS: 300
 eventBurst: 600
 `
+	// On cgroup v1, runc's systemd driver freezes each container as it starts, and on a busy machine that fails.
+	cgroupfsKubeletPatch = `kind: KubeletConfiguration
+cgroupDriver: cgroupfs
+`
+	cgroupfsContainerdPatch = `[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc.options]
+SystemdCgroup = false
+`
 	etcdTagPatch = `kind: ClusterConfiguration
 etcd: {local: {imageTag: %q}}
 `
@@ -38,7 +47,7 @@ config_path = "` + registryHostsDir + `"
 `
 )
 
-func kindConfig(node images.Node, mirrored bool) *v1alpha4.Cluster {
+func kindConfig(node images.Node, mirrored, cgroupV1 bool) *v1alpha4.Cluster {
 	config := &v1alpha4.Cluster{
 		Nodes: []v1alpha4.Node{{Role: v1alpha4.ControlPlaneRole, Image: node.Ref}},
 		Networking: v1alpha4.Networking{
@@ -57,6 +66,10 @@ func kindConfig(node images.Node, mirrored bool) *v1alpha4.Cluster {
 	// Only when needed, since any such patch makes kind restart containerd.
 	if mirrored {
 		config.ContainerdConfigPatches = []string{registryHostsPatch}
+	}
+	if cgroupV1 {
+		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, cgroupfsKubeletPatch)
+		config.ContainerdConfigPatches = append(config.ContainerdConfigPatches, cgroupfsContainerdPatch)
 	}
 	return config
 }

@@ -11,15 +11,16 @@ import (
 
 func TestKindConfig(t *testing.T) {
 	g := NewWithT(t)
-	upstream := kindConfig(images.Node{}, false)
+	upstream := kindConfig(images.Node{}, false, false)
 	g.Expect(upstream.Networking.APIServerAddress).To(Equal("127.0.0.1"))
 	g.Expect(upstream.Networking.DisableDefaultCNI).To(BeTrue(), "a pod could start before the seal")
 	g.Expect(upstream.KubeadmConfigPatches).NotTo(ContainElement(ContainSubstring("imageTag")))
 	g.Expect(upstream.ContainerdConfigPatches).To(BeEmpty())
 
-	assembled := kindConfig(images.Node{EtcdTag: "3.5.16-0"}, true)
+	assembled := kindConfig(images.Node{EtcdTag: "3.5.16-0"}, true, true)
 	g.Expect(assembled.KubeadmConfigPatches).To(ContainElement(ContainSubstring(`imageTag: "3.5.16-0"`)))
-	g.Expect(assembled.ContainerdConfigPatches).To(ConsistOf(ContainSubstring(registryHostsDir)))
+	g.Expect(assembled.ContainerdConfigPatches).To(ConsistOf(ContainSubstring(registryHostsDir), ContainSubstring("SystemdCgroup = false")))
+	g.Expect(assembled.KubeadmConfigPatches).To(ContainElement(ContainSubstring("cgroupDriver: cgroupfs")), "the kubelet and containerd must agree")
 
 	// kind silently ignores a patch whose kind matches nothing.
 	for _, patch := range assembled.KubeadmConfigPatches {

@@ -71,11 +71,15 @@ func (c *Cluster) boot(ctx context.Context, node images.Node, mirrors []images.M
 	if err := c.saveRecord(); err != nil {
 		return err
 	}
+	cgroupV1, err := c.record.Runtime.HasCgroupV1(ctx)
+	if err != nil {
+		return err
+	}
 	steps := []struct {
 		name string
 		run  func(context.Context) error
 	}{
-		{"start kind", func(ctx context.Context) error { return c.startKind(ctx, kindConfig(node, len(mirrors) > 0)) }},
+		{"start kind", func(ctx context.Context) error { return c.startKind(ctx, kindConfig(node, len(mirrors) > 0, cgroupV1)) }},
 		{"connect", c.connect},
 		{"configure registries", func(ctx context.Context) error { return c.configureRegistries(ctx, mirrors) }},
 		{"configure DNS", c.configureDNS},

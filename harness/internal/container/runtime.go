@@ -82,6 +82,16 @@ func (r Runtime) answer(ctx context.Context) error {
 	return r.Command("ps", "--quiet").Run(ctx)
 }
 
+// HasCgroupV1 tells whether the runtime's host, which may be a virtual machine, is on the first version of cgroups.
+func (r Runtime) HasCgroupV1(ctx context.Context) (bool, error) {
+	field := "{{.Host.CgroupsVersion}}"
+	if r == Docker {
+		field = "{{.CgroupVersion}}"
+	}
+	version, err := r.Command("info", "--format", field).Output(ctx)
+	return strings.TrimPrefix(version, "v") == "1", err
+}
+
 // Command describes a run of the runtime's client.
 func (r Runtime) Command(args ...string) command.Command {
 	return command.New(string(r), args...)

@@ -53,6 +53,8 @@ func (s Site) Fit(pod *corev1.PodTemplateSpec, stamp string) {
 		container.ImagePullPolicy = corev1.PullIfNotPresent
 		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: extraCAs, MountPath: "/etc/seatrial/cas", ReadOnly: true})
 		SetEnv(container, corev1.EnvVar{Name: "SSL_CERT_DIR", Value: "/etc/ssl/certs:/etc/seatrial/cas"})
+		// Trades memory for processor time, which a test cluster is short of.
+		SetEnv(container, corev1.EnvVar{Name: "GOGC", Value: "300"})
 		SetEnv(container, s.ProxyEnv...)
 		// A busy machine must not get a controller restarted, or taken for dead, in the middle of a step.
 		container.LivenessProbe = nil

@@ -47,7 +47,7 @@ func (c *checker) objects(want scenario.Expectation) {
 		}
 		for _, name := range list.Objects {
 			switch ref := timeline.Ref(name); {
-			case !c.knows(ref):
+			case !knows(c.steps, ref):
 				// A mistyped name would meet every negative expectation.
 				c.miss(list.Key, name+" "+expected, "the chart has no "+name, nil)
 			case list.fact(c.step, ref) != list.holds:
@@ -57,8 +57,26 @@ func (c *checker) objects(want scenario.Expectation) {
 	}
 }
 
-func (c *checker) knows(ref timeline.Ref) bool {
-	return slices.ContainsFunc(c.steps, func(step result.Step) bool {
+// UnknownObjects lists the objects that an expectation names and that no step has rendered or seen.
+func UnknownObjects(want scenario.Expectation, steps []result.Step) []timeline.Ref {
+	var named []timeline.Ref
+	for _, list := range ObjectLists(want) {
+		for _, name := range list.Objects {
+			named = append(named, timeline.Ref(name))
+		}
+	}
+	for _, entry := range want.Order {
+		object, _, _ := ParseEvent(entry)
+		named = append(named, object)
+	}
+	for _, need := range want.Secrets {
+		named = append(named, timeline.Ref(need.NeededBy))
+	}
+	return slices.DeleteFunc(named, func(ref timeline.Ref) bool { return knows(steps, ref) })
+}
+
+func knows(steps []result.Step, ref timeline.Ref) bool {
+	return slices.ContainsFunc(steps, func(step result.Step) bool {
 		return slices.ContainsFunc(step.Rendered, ref.Matches) || slices.ContainsFunc(step.Present, ref.Matches) || len(step.Timeline.About(ref)) > 0
 	})
 }

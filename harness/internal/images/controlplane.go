@@ -21,6 +21,9 @@ import (
 // sandboxImage is the name that node/etc/containerd/config.toml gives.
 const sandboxImage = "registry.k8s.io/pause:seatrial"
 
+// lazyCollector trades memory for processor time, which a test cluster is short of.
+const lazyCollector = "GOGC=300"
+
 // proxyLauncher gives kube-proxy the node's iptables back end, which the kubelet marks with a chain.
 const proxyLauncher = `#!/bin/sh
 backend=legacy
@@ -58,7 +61,7 @@ func (p nodeParts) controlPlane(ctx context.Context, etcdTag string) ([]innerIma
 			return nil, err
 		}
 		inner := p.innerImage(component)
-		image, err := assemble(ctx, p.scratch, v1.Config{Entrypoint: inner.entrypoint}, inner.fill)
+		image, err := assemble(ctx, p.scratch, v1.Config{Entrypoint: inner.entrypoint, Env: []string{lazyCollector}}, inner.fill)
 		if err != nil {
 			return nil, fmt.Errorf("assemble %s: %w", ref, err)
 		}

@@ -82,7 +82,7 @@ func (s *Store) assembleNode(ctx context.Context, release string) (Image, error)
 	if err != nil {
 		return Image{}, err
 	}
-	key := cache.Key(revision, kindVersion, coreDNSPackage, nodeRoot().key(), proxyRoot().key(), proxyLauncher, fmt.Sprint(ours))
+	key := cache.Key(revision, kindVersion, coreDNSPackage, nodeRoot().key(), proxyRoot().key(), proxyLauncher, lazyCollector, fmt.Sprint(ours))
 	return s.image(ctx, recipe{
 		ref:  nodeRepository + ":" + release + "-" + key,
 		task: "assemble the Kubernetes " + release + " node image",

@@ -70,10 +70,10 @@ func (e Evidence) explainLaterResource(need unmetNeed) finding {
 	}
 	switch {
 	case !e.Order.IsHook(needed):
-		return f.say("%s is an ordinary resource: %s creates it only after the hook ends.", at(needed), e.tool()).
+		return f.say("%s is an ordinary resource: it is created only after the hook ends.", at(needed)).
 			fix("give the hook its own copy, under another name, as a %s hook of lower weight.", hookOf(hook))
 	case e.Order.Phase(needed, e.Action) != e.Order.Phase(hook, e.Action):
-		return f.say("%s is a %s hook: %s creates it only after this one ends.", at(needed), hookOf(needed), e.tool()).
+		return f.say("%s is a %s hook: it is created only after this one ends.", at(needed), hookOf(needed)).
 			fix("make %s a %s hook of lower weight.", needed.Ref, hookOf(hook))
 	case hook.PodWeight != "":
 		return f.say("%s is a hook of weight %d, and %s has weight %d: its %q stands on the pod template, where no engine reads it.",
@@ -83,7 +83,7 @@ func (e Evidence) explainLaterResource(need unmetNeed) finding {
 		return f.say("%s is a hook of the same weight, and Helm breaks the tie by name, whatever the kind.", at(needed)).
 			fix("give %s a lower helm.sh/hook-weight.", needed.Ref)
 	default:
-		return f.say("%s is a hook of higher weight: %s creates it only after this one ends.", at(needed), e.tool()).
+		return f.say("%s is a hook of higher weight: it is created only after this one ends.", at(needed)).
 			fix("give %s a lower helm.sh/hook-weight than %s.", needed.Ref, hook.Ref)
 	}
 }

@@ -24,7 +24,7 @@ func installHookReran() Rule {
 					found = append(found, about(hook.Ref).
 						citing(having(e.Events.About(hook.Ref), timeline.Created, timeline.Changed, timeline.Logged)).
 						say("%s is a %s hook, and this %s made it again.", at(hook), hookOf(hook), e.Action).
-						say("%s runs install hooks on every sync; Helm and Flux run them once.", e.tool()))
+						say("Argo CD runs install hooks on every sync; Helm and Flux run them once."))
 				}
 			}
 			return found

@@ -36,7 +36,7 @@ func findFailingProbes(e Evidence) []finding {
 		}
 		told[pod.Subject()] = true
 		f := about(pod.Subject()).blocking().citing(failures).
-			say("%s has a pod that is not ready: container %s fails its %s.", e.at(pod.Subject()), failures[0].Container, probeNames(failures))
+			say("%s has a pod that is not ready: container %s fails a probe.", e.at(pod.Subject()), failures[0].Container)
 		workload, _ := e.Manifest.Find(pod.Subject())
 		if probe, wrong := wrongPort(workload, failures); wrong {
 			declared := strings.Trim(fmt.Sprint(probe.Declared), "[]")
@@ -55,16 +55,6 @@ func (e Evidence) probeFailures(pod timeline.Ref) timeline.Timeline {
 	return e.history().Where(func(event timeline.Event) bool {
 		return event.Object == pod && event.Verb == timeline.Warned && event.Reason == "Unhealthy"
 	})
-}
-
-func probeNames(failures timeline.Timeline) string {
-	var names []string
-	for _, name := range []string{"Startup", "Readiness", "Liveness"} {
-		if slices.ContainsFunc(failures, func(event timeline.Event) bool { return strings.HasPrefix(event.Message, name) }) {
-			names = append(names, strings.ToLower(name)+" probe")
-		}
-	}
-	return list(names)
 }
 
 // wrongPort finds a probe that was refused on a port that its container does not declare.

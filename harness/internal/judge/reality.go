@@ -28,7 +28,7 @@ func Reality(e Evidence) result.Reality {
 	ailments := e.ailments()
 	well := len(ailments) == 0
 	switch {
-	case well && (e.Action == result.Uninstall || e.Now-e.lastDisturbance() >= settle):
+	case well && e.settled():
 		return result.Healthy
 	case slices.ContainsFunc(ailments, func(a ailment) bool { return a.final }):
 		return result.Unhealthy
@@ -40,8 +40,14 @@ func Reality(e Evidence) result.Reality {
 	return ""
 }
 
-// ok reports whether the engine has claimed success and nothing ails the release.
-func (e Evidence) ok() bool { return e.Claim == result.Succeeded && Reality(e) == result.Healthy }
+func (e Evidence) settled() bool {
+	return e.Action == result.Uninstall || e.Now-e.lastDisturbance() >= settle
+}
+
+// healthy is for cause rules, which must not call Reality: that asks them whether anything blocks.
+func (e Evidence) healthy() bool { return len(e.ailments()) == 0 && e.settled() }
+
+func (e Evidence) ok() bool { return e.Claim == result.Succeeded && e.healthy() }
 
 func (e Evidence) ailments() []ailment {
 	if e.Action == result.Uninstall {

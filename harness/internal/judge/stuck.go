@@ -69,7 +69,8 @@ func (e Evidence) endsByItself() bool {
 
 // podIsStarting holds while the node has yet to start a container, and has not said that it cannot. A busy node is no chart's fault.
 func (e Evidence) podIsStarting() bool {
-	warnings := having(e.history(), timeline.Warned)
+	// A probe can fail before the kubelet has reported that its container runs.
+	warnings := having(e.history(), timeline.Warned).Where(func(event timeline.Event) bool { return event.Reason != "Unhealthy" })
 	return slices.ContainsFunc(e.Live.LivePods(), func(pod state.Object) bool {
 		underWay := slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool {
 			return c.Running || c.Blocked != "" || c.Exit != nil && (c.Exit.Code != 0 || !c.Init)

@@ -76,14 +76,6 @@ func hookOf(object manifest.Object) string {
 	return strings.Join(object.HelmHooks, ",")
 }
 
-// tool is who decides the order of things.
-func (e Evidence) tool() string {
-	if e.Order == manifest.ArgoOrder {
-		return "Argo CD"
-	}
-	return "Helm"
-}
-
 // namedIn lists the objects of the manifest that an engine's message speaks of, as in
 // `Job.batch "seed"`, `Job/seed`, `Job/namespace/seed` or `namespace/seed batch/v1, Kind=Job`.
 func (e Evidence) namedIn(message string) []timeline.Ref {

@@ -45,18 +45,19 @@ func Failure(run result.Run) string {
 // Step tells a step's answers and findings.
 func Step(step result.Step) string {
 	p := new(page)
-	p.line(0, "%s  %s", step.Action, verdict(step))
+	p.line(2, "%s: %s", step.Action, verdict(step))
 	for _, finding := range step.Findings {
-		p.line(2, "%s (%s)", finding.ID, finding.Severity)
-		p.wrap(4, finding.Message)
+		p.line(4, "%s (%s)", finding.ID, finding.Severity)
+		p.wrap(6, finding.Message)
 	}
 	return p.String()
 }
 
-// Events lists a timeline, one event a line.
-func Events(step result.Step) string {
+// Actual tells what happened in the place of an expectation, with the events that bear on it.
+func Actual(miss result.Miss) string {
 	p := new(page)
-	p.events(0, step.Timeline)
+	p.wrap(2, "actual: "+miss.Actual)
+	p.events(4, miss.Timeline)
 	return p.String()
 }
 

@@ -16,7 +16,7 @@ const (
 	// tick is how often the judge is asked when nothing happens, since time alone can decide.
 	tick = 250 * time.Millisecond
 	// pulseInterval is how often a waiting step makes sure that its engine is still there.
-	pulseInterval = 3 * time.Second
+	pulseInterval = 5 * time.Second
 )
 
 // taking is one step under way.
@@ -111,8 +111,14 @@ func (t *taking) watchEngine(ctx context.Context, answered <-chan answer) (*answ
 				return nil, "", err
 			}
 		}
-		if err := t.fetchManifest(ctx); err != nil {
+		if err := t.look(); err != nil {
 			return nil, "", err
+		}
+		// An engine has its manifest before it writes anything.
+		if len(t.evidence.Events) > 0 {
+			if err := t.fetchManifest(ctx); err != nil {
+				return nil, "", err
+			}
 		}
 		if !mayEnd || !t.hasManifest {
 			continue
@@ -125,8 +131,8 @@ func (t *taking) watchEngine(ctx context.Context, answered <-chan answer) (*answ
 
 // decide asks the judge, and believes an answer only if it stands once the recorder has caught up with the cluster.
 func decide[Answer ~string](ctx context.Context, t *taking, ask func(judge.Evidence) Answer) (Answer, error) {
-	if err := t.look(); err != nil || ask(t.evidence) == "" {
-		return "", err
+	if ask(t.evidence) == "" {
+		return "", nil
 	}
 	if err := t.recorder.CatchUp(ctx); err != nil {
 		return "", err
@@ -192,6 +198,9 @@ func (t *taking) reality(ctx context.Context) error {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-time.After(tick):
+		}
+		if err := t.look(); err != nil {
+			return err
 		}
 		if reality, err := decide(ctx, t, judge.Reality); reality != "" || err != nil {
 			return err

@@ -18,6 +18,17 @@ import (
 
 var validRef = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*/[^/\s]+$`)
 
+// ValidateExpectation checks an expectation that was built in Go.
+func ValidateExpectation(want scenario.Expectation) error {
+	top := place{mistakes: new([]mistake)}
+	validateExpectation(top, want)
+	var errs []error
+	for _, m := range *top.mistakes {
+		errs = append(errs, m.err)
+	}
+	return errors.Join(errs...)
+}
+
 func validateExpectation(p place, want scenario.Expectation) {
 	if reflect.ValueOf(want).IsZero() {
 		p.lacks("what to expect")

@@ -137,7 +137,7 @@ func (s *Stage) Engine(ctx context.Context, site *Site, name string) (engine.Eng
 		if !made.Traits().InCluster {
 			return made, nil
 		}
-		if err := s.config.Progress.Do("Starting "+base, func() error { return made.SetUp(ctx) }); err != nil {
+		if err := s.config.Progress.Do("start "+base, func() error { return made.SetUp(ctx) }); err != nil {
 			return nil, fmt.Errorf("starting %s: %w", base, err)
 		}
 		return made, nil

@@ -1,0 +1,42 @@
+# make e2e takes SUITE, ENGINES and FOCUS, and any flag of seatrial run as SEATRIAL_<FLAG>.
+SUITE ?= incident
+ENGINES ?= $(SEATRIAL_ENGINES)
+FOCUS ?=
+
+LINT_VERSION := v2.15.0
+LINT := bin/golangci-lint-$(LINT_VERSION)/golangci-lint
+
+# make test has vetted the same code, and vetting it again costs minutes on a cold cache.
+E2E := go test -tags e2e -vet=off -count=1 -timeout=80m
+
+.PHONY: build test lint e2e docs
+
+build:
+	go build -o bin/seatrial ./harness/cmd/seatrial
+
+test: lint
+	go vet -tags e2e ./...
+	go test ./...
+
+lint: $(LINT)
+	$(LINT) run ./...
+
+$(LINT):
+	GOBIN="$(CURDIR)/$(@D)" CGO_ENABLED=0 go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+# The values reach the shell through the environment, so that a FOCUS may hold any regular expression.
+e2e: export SEATRIAL_ENGINES := $(ENGINES)
+e2e: export E2E_SUITE := $(filter-out all,$(SUITE))
+e2e: export E2E_FOCUS := $(value FOCUS)
+e2e:
+	@scripts/setup.sh
+ifneq ($(SUITE),harness)
+	@$(E2E) -v ./suites -ginkgo.label-filter="$$E2E_SUITE" -ginkgo.focus="$$E2E_FOCUS" -ginkgo.timeout=75m -ginkgo.fail-on-empty
+endif
+ifneq ($(filter harness,$(SUITE))$(filter all,$(SUITE)$(FOCUS)),)
+	$(E2E) -p 1 ./harness/internal/cli ./harness/internal/cluster
+endif
+
+# Rewrites the tables that are generated from the scenarios and the judge.
+docs:
+	go test ./harness/internal/manual -update

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: leak
+version: 1.0.0
