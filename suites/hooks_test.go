@@ -16,7 +16,7 @@ var _ = Describe("hooks", Label("hooks"), func() {
 
 	Context("post-install-deadlock", reading("post-install-deadlock"), func() {
 		It("is an error once a run that does not wait has shown the hook to cure the pods", func() {
-			Expect(runsOf("post-install-deadlock", "helm3+nowait")).To(HaveEach(HaveOrder("Job/seed started", "Deployment/app ready")))
+			Expect(runsOf("post-install-deadlock", "helm3+nowait")).To(HaveEach(HaveOrder("Job/seed created", "Deployment/app ready")))
 			for _, run := range runsOf("post-install-deadlock") {
 				if run.Steps[0].Claim == result.Stuck {
 					Expect(run.Steps[0].Findings).To(ConsistOf(And(HaveField("ID", "post-hook-deadlock"), HaveField("Severity", result.Error))))

@@ -13,7 +13,13 @@ spec:
       containers:
         - name: app
           image: {{ .Values.image }}
-          args: [serve, --needs-seed={{ ne .Values.seeder "pre-install-hook" }}]
+          args:
+            - serve
+            - --needs-seed={{ ne .Values.seeder "pre-install-hook" }}
+            {{- if eq .Values.seeder "post-install-hook" }}
+            # It loads its seed for a while, so that the timeline shows the hook end first.
+            - --ready-after=7s
+            {{- end }}
           ports:
             - {name: http, containerPort: 8080}
           readinessProbe:

@@ -14,27 +14,33 @@ import (
 func serveApp(ctx context.Context, args []string, out io.Writer) error {
 	flags := flag.NewFlagSet("serve", flag.ContinueOnError)
 	address := flags.String("listen", ":8080", "address to listen on")
-	delay := flags.Duration("ready-after", 0, "stay unready for this long")
+	delay := flags.Duration("ready-after", 0, "stay unready for this long after the start, or after the seed")
 	needsSeed := flags.Bool("needs-seed", false, "stay unready until a POST to /seed")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
 	fmt.Fprintln(out, "listening on", *address)
-	return listen(ctx, *address, appHandler(time.Now().Add(*delay), *needsSeed))
+	return listen(ctx, *address, appHandler(*delay, *needsSeed))
 }
 
-func appHandler(readyAt time.Time, needsSeed bool) http.Handler {
-	var unseeded atomic.Bool
-	unseeded.Store(needsSeed)
+func appHandler(delay time.Duration, needsSeed bool) http.Handler {
+	var readyAt atomic.Pointer[time.Time]
+	start := func() {
+		at := time.Now().Add(delay)
+		readyAt.CompareAndSwap(nil, &at)
+	}
+	if !needsSeed {
+		start()
+	}
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
-	mux.HandleFunc("POST /seed", func(http.ResponseWriter, *http.Request) { unseeded.Store(false) })
+	mux.HandleFunc("POST /seed", func(http.ResponseWriter, *http.Request) { start() })
 	mux.HandleFunc("GET /ready", func(w http.ResponseWriter, _ *http.Request) {
-		switch {
-		case unseeded.Load():
+		switch at := readyAt.Load(); {
+		case at == nil:
 			http.Error(w, "not seeded", http.StatusServiceUnavailable)
-		case time.Now().Before(readyAt):
+		case time.Now().Before(*at):
 			http.Error(w, "starting", http.StatusServiceUnavailable)
 		}
 	})

@@ -130,13 +130,13 @@ func (b *Batch) chooseFlux(ctx context.Context, on *stage.Stage) error {
 		case roster.FluxModel:
 			j.note = modelNote + "; it was asked for by name"
 		case roster.Flux:
-			_, err := on.Build(ctx, base)
-			if errors.Is(err, images.ErrUnavailable) && j.choice.MayUseModel {
+			switch _, err := on.Build(ctx, base); {
+			case errors.Is(err, images.ErrUnavailable) && j.choice.MayUseModel:
 				j.run.EngineName = roster.Rebase(j.choice.Name, roster.FluxModel)
 				j.note = modelNote + "; no helm-controller image can be had here, and no --flux-binary was given"
-			} else if errors.Is(err, images.ErrUnavailable) {
+			case errors.Is(err, images.ErrUnavailable):
 				return fmt.Errorf("flux cannot run here: %w; ask for flux-model instead", err)
-			} else if err != nil {
+			case err != nil:
 				return err
 			}
 		}

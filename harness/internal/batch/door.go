@@ -13,7 +13,7 @@ const (
 	// stagger spreads the starts of runs, which are their most expensive moment.
 	stagger = 400 * time.Millisecond
 	// alwaysRoomFor keeps runs going on a machine that something else keeps busy.
-	alwaysRoomFor = 4
+	alwaysRoomFor = 7
 )
 
 // door lets runs in: up to a number at a time while the machine has room, the longest first, and never two that would disturb each other.

@@ -8,7 +8,7 @@ import (
 
 const (
 	// Past this share of the processors, the node starts containers late and reports on them later still.
-	busyShare      = 0.9
+	busyShare      = 0.95
 	sampleInterval = 500 * time.Millisecond
 )
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/helm3"
 	"github.com/seatrial/seatrial/harness/internal/engine/helm4"
 	"github.com/seatrial/seatrial/harness/internal/images"
@@ -19,7 +18,7 @@ func newVersion() *cobra.Command {
 			if info, ok := debug.ReadBuildInfo(); ok {
 				own = info.Main.Version
 			}
-			command.Printf("seatrial    %s\nhelm3       %s\nhelm4       %s\n", own, engine.ModuleVersion(helm3.Module), engine.ModuleVersion(helm4.Module))
+			command.Printf("seatrial    %s\nhelm3       %s\nhelm4       %s\n", own, helm3.Version(), helm4.Version())
 			command.Printf("flux        helm-controller %s, by default\nargocd      %s, by default\nkubernetes  %s, by default\n",
 				images.DefaultHelmController, images.DefaultArgoCD, images.DefaultKubernetes)
 		},

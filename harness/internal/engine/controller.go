@@ -3,7 +3,6 @@ package engine
 import (
 	"crypto/sha256"
 	"fmt"
-	"runtime/debug"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -70,16 +69,4 @@ func SetEnv(container *corev1.Container, variables ...corev1.EnvVar) {
 		others := slices.DeleteFunc(container.Env, func(v corev1.EnvVar) bool { return v.Name == variable.Name })
 		container.Env = append(others, variable) //nolint:gocritic // others shares container.Env's array
 	}
-}
-
-// ModuleVersion is the version of a module that is linked into this program.
-func ModuleVersion(path string) string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range info.Deps {
-			if module.Path == path {
-				return module.Version
-			}
-		}
-	}
-	return "unknown"
 }

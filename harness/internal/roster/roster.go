@@ -29,8 +29,8 @@ func Definitions() []engine.Definition {
 	return []engine.Definition{helm3.Definition(), helm4.Definition(), flux.Definition(), fluxmodel.Definition(), argocd.Definition()}
 }
 
-// Default is the engines of a scenario that lists none.
-func Default() []string { return []string{"helm3", "helm4", Flux, ArgoCD} }
+// Usual is the engines of a scenario that lists none.
+func Usual() []string { return []string{"helm3", "helm4", Flux, ArgoCD} }
 
 // Find gives the engine of a name such as "flux+legacy", or says what is wrong with the name.
 func Find(name string) (engine.Definition, error) {
@@ -78,7 +78,7 @@ type Choice struct {
 // Choose filters a scenario's list. An engine wanted without options selects its entries with any.
 func Choose(listed, wanted []string) []Choice {
 	if len(listed) == 0 {
-		listed = Default()
+		listed = Usual()
 	}
 	var chosen []Choice
 	for _, entry := range listed {

@@ -119,7 +119,7 @@ func validateStep(p place, s *scenario.Scenario, step scenario.Step, revisions *
 	}
 	engines := s.Engines
 	if len(engines) == 0 {
-		engines = roster.Default()
+		engines = roster.Usual()
 	}
 	for _, name := range slices.Sorted(maps.Keys(step.Except)) {
 		if !slices.Contains(engines, name) {

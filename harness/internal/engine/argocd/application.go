@@ -27,7 +27,7 @@ type spec struct {
 	Project     string      `json:"project"`
 	Source      source      `json:"source"`
 	Destination destination `json:"destination"`
-	SyncPolicy  syncPolicy  `json:"syncPolicy"`
+	SyncPolicy  syncPolicy  `json:"syncPolicy,omitzero"`
 }
 
 type source struct {
@@ -107,7 +107,7 @@ func (r resource) ref() timeline.Ref { return timeline.NewRef(r.Kind, r.Name) }
 // surroundings tells a chart that could not be fetched, or a part of Argo CD that
 // could not be reached, from a chart that does not render. Argo CD reports both alike.
 var surroundings = regexp.MustCompile("helm pull|error fetching chart|error getting helm index|code = Unavailable|" +
-	"code = DeadlineExceeded|connection refused|no such host|i/o timeout|redis")
+	"code = DeadlineExceeded|connection refused|no such host|i/o timeout")
 
 // comparison is the claim in a comparison that failed. It is empty if the comparison worked.
 // The health of such an Application reads Healthy, and means nothing.
@@ -121,8 +121,8 @@ func (a *application) comparison() (engine.Outcome, error) {
 }
 
 func renderFailure(message string) (engine.Outcome, error) {
-	if surroundings.MatchString(message) {
-		return engine.Outcome{}, fmt.Errorf("Argo CD could not get the chart: %s", message)
+	if surroundings.MatchString(message) && !strings.Contains(message, "`helm template") {
+		return engine.Outcome{}, fmt.Errorf("argocd could not get the chart: %s", message)
 	}
 	return engine.Outcome{Claim: result.Failed, Message: message}, nil
 }

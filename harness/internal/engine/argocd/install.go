@@ -66,7 +66,7 @@ func (a *argo) applySupport(ctx context.Context) (workloads []runtime.Object, er
 		case kind == "Deployment", kind == "StatefulSet":
 			workload, err := a.fit(object.Body)
 			if err != nil {
-				return nil, fmt.Errorf("Argo CD's %s: %w", object.Ref, err)
+				return nil, fmt.Errorf("%s of Argo CD's manifest: %w", object.Ref, err)
 			}
 			workloads = append(workloads, workload)
 		default:
@@ -133,7 +133,7 @@ func podTemplate(workload *unstructured.Unstructured) (*corev1.PodTemplateSpec, 
 func redisImage(upstream manifest.Manifest) (string, error) {
 	deployment, found := upstream.Find(timeline.NewRef("Deployment", redis))
 	if !found {
-		return "", fmt.Errorf("Argo CD's manifest has no Deployment %s", redis)
+		return "", fmt.Errorf("there is no Deployment %s in Argo CD's manifest", redis)
 	}
 	pod, err := podTemplate(deployment.Body)
 	if err != nil {

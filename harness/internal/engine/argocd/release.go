@@ -18,14 +18,6 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-const (
-	refreshAnnotation = "argocd.argoproj.io/refresh"
-	// answerLimit is how long the controller may take over a refresh before it is taken for broken.
-	answerLimit = 2 * time.Minute
-)
-
-var errTimeout = errors.New("time ran out")
-
 type release struct {
 	*argo
 	target engine.Target
@@ -159,7 +151,7 @@ func (r *release) sync(ctx context.Context, timeout time.Duration) (outcome engi
 		return outcome.Claim != "", err
 	})
 	if errors.Is(err, errTimeout) && r.last().Status.OperationState == nil {
-		return outcome, fmt.Errorf("Argo CD did not start the sync within %s", timeout)
+		return outcome, fmt.Errorf("argocd did not start the sync within %s", timeout)
 	}
 	return outcome, err
 }
@@ -167,6 +159,7 @@ func (r *release) sync(ctx context.Context, timeout time.Duration) (outcome engi
 // awaitHealth believes only a health that a refresh has confirmed, since it is often stale when a sync ends.
 func (r *release) awaitHealth(ctx context.Context, timeout time.Duration) (engine.Outcome, error) {
 	deadline := time.Now().Add(timeout)
+	var degradedSince time.Time
 	for {
 		if err := r.refresh(ctx); err != nil {
 			return engine.Outcome{}, err
@@ -179,14 +172,15 @@ func (r *release) awaitHealth(ctx context.Context, timeout time.Duration) (engin
 		case "Healthy":
 			return engine.Outcome{Claim: result.Succeeded}, nil
 		case "Degraded":
-			// Just after it has created a CRD, Argo CD may say so wrongly.
-			if err := r.until(ctx, 2*time.Second, func(app *application) (bool, error) { return app.Status.Health.Status != "Degraded", nil }); !errors.Is(err, errTimeout) {
-				continue
+			// Just after it has created a CRD, Argo CD may say so wrongly for a moment.
+			if degradedSince.IsZero() {
+				degradedSince = time.Now()
+			} else if time.Since(degradedSince) > 2*time.Second {
+				return engine.Outcome{Claim: result.Failed, Message: "the sync succeeded, and health is Degraded"}, nil
 			}
-			if err := r.refresh(ctx); err != nil || r.last().Status.Health.Status == "Degraded" {
-				return engine.Outcome{Claim: result.Failed, Message: "the sync succeeded, and health is Degraded"}, err
-			}
+			continue
 		}
+		degradedSince = time.Time{}
 		err := r.until(ctx, time.Until(deadline), func(app *application) (bool, error) {
 			return app.Status.Health.Status == "Healthy" || app.Status.Health.Status == "Degraded", nil
 		})
@@ -194,41 +188,4 @@ func (r *release) awaitHealth(ctx context.Context, timeout time.Duration) (engin
 			return engine.Outcome{}, err
 		}
 	}
-}
-
-func (r *release) refresh(ctx context.Context) error {
-	if err := kube.Merge(ctx, r.applications(), r.name(), fmt.Sprintf(`{"metadata":{"annotations":{%q:"normal"}}}`, refreshAnnotation)); err != nil {
-		return err
-	}
-	return r.awaitRefresh(ctx)
-}
-
-func (r *release) awaitRefresh(ctx context.Context) error {
-	err := r.until(ctx, answerLimit, func(app *application) (bool, error) { return app.Annotations[refreshAnnotation] == "", nil })
-	if errors.Is(err, errTimeout) {
-		return fmt.Errorf("Argo CD did not refresh the Application within %s", answerLimit)
-	}
-	return err
-}
-
-// until fails with errTimeout when the time is up.
-func (r *release) until(ctx context.Context, limit time.Duration, done func(*application) (bool, error)) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, errTimeout)
-	defer cancel()
-	return kube.Until(ctx, r.applications(), r.name(), func(app *application) (bool, error) {
-		if app == nil {
-			return false, errGone
-		}
-		r.mu.Lock()
-		r.seen = *app
-		r.mu.Unlock()
-		return done(app)
-	})
-}
-
-func (r *release) last() *application {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	seen := r.seen
-	return &seen
 }

@@ -46,7 +46,7 @@ func (r *release) terminate(ctx context.Context) error {
 	case errors.Is(err, errGone):
 		return nil
 	case errors.Is(err, errTimeout), errors.Is(err, context.DeadlineExceeded):
-		return errors.New("Argo CD did not end its operation when asked to")
+		return errors.New("argocd did not end its operation when asked to")
 	}
 	return err
 }

@@ -23,7 +23,7 @@ const (
 func Definition() engine.Definition {
 	definition := flux.Named("flux-model")
 	definition.Build = func(context.Context, engine.Sources) (engine.Constructor, error) {
-		version := modelled + "+model.helm." + engine.ModuleVersion(helm4.Module)
+		version := modelled + "+model.helm." + helm4.Version()
 		return func(site engine.Site) engine.Engine { return &model{helmsdk.InProcess{Version: version}, site} }, nil
 	}
 	return definition

@@ -18,11 +18,11 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// Module is the SDK's module.
-const Module = "helm.sh/helm/v3"
+// Version is the SDK's.
+func Version() string { return engine.ModuleVersion("helm.sh/helm/v3", action.NewInstall) }
 
 // Definition is the helm3 engine.
-func Definition() engine.Definition { return helmsdk.Define("helm3", Module, run) }
+func Definition() engine.Definition { return helmsdk.Define("helm3", Version(), run) }
 
 // The SDK's field manager is a global that defaults to the name of this program.
 var nameManager = sync.OnceFunc(func() { kube.ManagedFieldsManager = helmsdk.Manager })

@@ -9,11 +9,11 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
 )
 
-// Module is the SDK's module.
-const Module = "helm.sh/helm/v4"
+// Version is the SDK's.
+func Version() string { return engine.ModuleVersion("helm.sh/helm/v4", action.NewInstall) }
 
 // Definition is the helm4 engine.
-func Definition() engine.Definition { return helmsdk.Define("helm4", Module, run) }
+func Definition() engine.Definition { return helmsdk.Define("helm4", Version(), run) }
 
 func run(call helmsdk.Call) error {
 	settings := Settings{
@@ -41,7 +41,7 @@ func Configure(call helmsdk.Call, waiters func(kube.WaitStrategy, kube.Waiter) k
 	}
 	own := kube.New(call.Getter)
 	own.SetLogger(quiet)
-	own.WaitContext = call.Line
+	own.WaitContext = call.Line //nolint:staticcheck // the legacy waiter takes its context from nowhere else
 	config.KubeClient = &client{own, call.Waits, waiters}
 	return config, nil
 }

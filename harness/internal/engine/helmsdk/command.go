@@ -25,15 +25,15 @@ type Call struct {
 	Waits, Line context.Context
 }
 
-// Define makes an engine that acts as Helm's command does, on the SDK in the given module.
-func Define(name, module string, run func(Call) error) engine.Definition {
+// Define makes an engine that acts as Helm's command does, on an SDK of the given version.
+func Define(name, version string, run func(Call) error) engine.Definition {
 	return engine.Definition{
 		Name:      name,
 		Options:   engine.Options{NoWait, Jobs},
 		Exclusive: [][2]string{{NoWait, Jobs}},
 		Build: func(context.Context, engine.Sources) (engine.Constructor, error) {
 			return func(site engine.Site) engine.Engine {
-				return &command{InProcess{engine.ModuleVersion(module)}, site, run}
+				return &command{InProcess{version}, site, run}
 			}, nil
 		},
 	}

@@ -1,0 +1,59 @@
+package chart
+
+import (
+	"bytes"
+	"testing"
+	"testing/fstest"
+
+	. "github.com/onsi/gomega"
+	"helm.sh/helm/v3/pkg/chart/loader"
+
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func load(g *WithT, files map[string]string) *Chart {
+	folder := fstest.MapFS{"app/Chart.yaml": {Data: []byte("{apiVersion: v2, name: app, version: 1.0.0}")}}
+	for name, text := range files {
+		folder["app/"+name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	loaded, err := LoadFS(folder, "app")
+	g.Expect(err).NotTo(HaveOccurred())
+	return loaded
+}
+
+var firstInstall = Release{Name: "app", Namespace: "ns", Revision: 1, Kubernetes: "v1.34.3"}
+
+func TestStudyTellsARevisionInANameFromChance(t *testing.T) {
+	g := NewWithT(t)
+	objects, err := load(g, map[string]string{
+		"templates/_helpers.tpl": `{{ define "job" }}{kind: Job, metadata: {name: "{{ . }}"}}{{ end }}`,
+		"templates/NOTES.txt":    "not: [yaml",
+		"templates/a.yaml":       `{{ include "job" (print "by-" .Release.Revision) }}`,
+		"templates/b.yaml":       `{{ include "job" (randAlpha 9 | lower) }}`,
+		"templates/c.yaml":       `{{ include "job" (print .Values.name "-" .Capabilities.KubeVersion.Minor) }}`,
+		"crds/d.yaml":            `{kind: CustomResourceDefinition, metadata: {name: d}}`,
+	}).Study([]byte(`{"name": "on"}`), firstInstall)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(objects).To(HaveExactElements(
+		HaveField("FromCRDs", true),
+		And(HaveField("Ref", timeline.Ref("Job/by-1")), HaveField("NamedByRevision", true)),
+		HaveField("NamedByRevision", false),
+		And(HaveField("Ref", timeline.Ref("Job/on-34")), HaveField("NamedByRevision", false)),
+	))
+}
+
+func TestWithVersionLeavesTheOriginal(t *testing.T) {
+	g := NewWithT(t)
+	original := load(g, nil)
+	raised, err := original.WithVersion("2.0.0")
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(loader.LoadArchive(bytes.NewReader(raised.Archive))).To(HaveField("Metadata.Version", "2.0.0"))
+	g.Expect(raised.Digest).NotTo(Equal(original.Digest))
+	g.Expect(original).To(Equal(load(g, nil)))
+	g.Expect(original.WithVersion("two")).Error().To(MatchError(ContainSubstring(`"two"`)))
+}
+
+func TestAMissingDependencyIsNamed(t *testing.T) {
+	folder := fstest.MapFS{"app/Chart.yaml": {Data: []byte("{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: redis}]}")}}
+	NewWithT(t).Expect(LoadFS(folder, "app")).Error().To(MatchError(ContainSubstring(`dependency "redis"`)))
+}

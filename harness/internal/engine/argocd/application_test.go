@@ -1,0 +1,47 @@
+package argocd
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func read(g *WithT, text string) *application {
+	app := new(application)
+	g.Expect(yaml.Unmarshal([]byte(text), app)).To(Succeed())
+	return app
+}
+
+func TestAChartThatCannotBeFetchedIsAnErrorThoughHealthy(t *testing.T) {
+	g := NewWithT(t)
+	failing := func(message string) *application {
+		return read(g, `status: {health: {status: Healthy}, conditions: [{type: ComparisonError, message: "`+message+`"}]}`)
+	}
+	g.Expect(failing("rpc error: code = Unknown desc = error fetching chart: failed to fetch chart: `helm pull --destination` failed").comparison()).
+		Error().To(HaveOccurred())
+	g.Expect(failing("rpc error: code = Unavailable desc = connection error").comparison()).Error().To(HaveOccurred())
+	g.Expect(failing("`helm template . --name-template redis` failed exit status 1: Error: parse error at (redis/templates/a.yaml:3)").comparison()).
+		To(HaveField("Claim", result.Failed))
+}
+
+func TestASyncHasEndedOnlyOnceItsOperationIsGone(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(read(g, `{operation: {sync: {}}, status: {operationState: {phase: Succeeded}}}`).synced()).To(HaveField("Claim", BeEmpty()))
+	g.Expect(read(g, `{status: {operationState: {phase: Running}}}`).synced()).To(HaveField("Claim", BeEmpty()))
+	g.Expect(read(g, `{status: {operationState: {phase: Failed, message: tasks failed, syncResult: {resources: [
+		{kind: Job, name: m, hookPhase: Failed, message: backoff limit}]}}}}`).synced()).
+		To(And(HaveField("Claim", result.Failed), HaveField("Message", "tasks failed; Job/m: backoff limit")))
+}
+
+func TestRandomNamesAreTakenFromArgoCD(t *testing.T) {
+	ours := manifest.Manifest{{Ref: "Job/fixed"}, {Ref: "Job/hook-", HelmHooks: []string{"pre-install"}}, {Ref: "Job/ours-abc"}}
+	theirs := []resource{{Kind: "Job", Name: "theirs-xyz"}, {Kind: "Job", Name: "fixed"}, {Kind: "Job", Name: "hook-123", HookType: "PreSync"}}
+	NewWithT(t).Expect(rename(ours, theirs)).To(HaveExactElements(
+		HaveField("Ref", timeline.Ref("Job/fixed")), HaveField("Ref", timeline.Ref("Job/hook-123")), HaveField("Ref", timeline.Ref("Job/theirs-xyz")),
+	))
+}

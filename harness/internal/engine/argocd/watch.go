@@ -1,0 +1,67 @@
+package argocd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/seatrial/seatrial/harness/internal/kube"
+)
+
+const (
+	refreshAnnotation = "argocd.argoproj.io/refresh"
+	// answerLimit is how long the controller may take over a refresh before it is taken for broken.
+	answerLimit = 2 * time.Minute
+	// quietLimit is how long an Application may stay as it is before it is nudged.
+	quietLimit = 2 * time.Second
+)
+
+var errTimeout = errors.New("time ran out")
+
+// nudge makes the controller read the Application again, and asks nothing of it. The controller
+// writes its own patches back into its cache, which can bury a request of ours until the next resync, minutes later.
+func (r *release) nudge(ctx context.Context) {
+	// If this fails, the watch beside it tells why.
+	_ = kube.Merge(ctx, r.applications(), r.name(), fmt.Sprintf(`{"metadata":{"annotations":{"seatrial.dev/nudged":"%d"}}}`, time.Now().UnixMilli()))
+}
+
+func (r *release) refresh(ctx context.Context) error {
+	if err := kube.Merge(ctx, r.applications(), r.name(), fmt.Sprintf(`{"metadata":{"annotations":{%q:"normal"}}}`, refreshAnnotation)); err != nil {
+		return err
+	}
+	return r.awaitRefresh(ctx)
+}
+
+func (r *release) awaitRefresh(ctx context.Context) error {
+	err := r.until(ctx, answerLimit, func(app *application) (bool, error) { return app.Annotations[refreshAnnotation] == "", nil })
+	if errors.Is(err, errTimeout) {
+		return fmt.Errorf("argocd did not refresh the Application within %s", answerLimit)
+	}
+	return err
+}
+
+// until fails with errTimeout when the time is up.
+func (r *release) until(ctx context.Context, limit time.Duration, done func(*application) (bool, error)) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, errTimeout)
+	defer cancel()
+	quiet := time.AfterFunc(quietLimit, func() { r.nudge(ctx) })
+	defer quiet.Stop()
+	return kube.Until(ctx, r.applications(), r.name(), func(app *application) (bool, error) {
+		quiet.Reset(quietLimit)
+		if app == nil {
+			return false, errGone
+		}
+		r.mu.Lock()
+		r.seen = *app
+		r.mu.Unlock()
+		return done(app)
+	})
+}
+
+func (r *release) last() *application {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	seen := r.seen
+	return &seen
+}

@@ -1,0 +1,77 @@
+package judge_test
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/types"
+
+	"github.com/seatrial/seatrial/harness/internal/judge"
+	"github.com/seatrial/seatrial/harness/internal/recording"
+	"github.com/seatrial/seatrial/harness/internal/state"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// recorded is the evidence of a step of a real run, such as "hook-needs-secret.flux". Steps count from 1.
+func recorded(t *testing.T, run string, step int) judge.Evidence {
+	folder := "testdata"
+	if strings.Contains(run, ".flux") {
+		folder = "../../../fixtures/recordings"
+	}
+	saved, err := recording.Read(os.DirFS(folder), run+".json")
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return *saved.Steps[step-1].Evidence
+}
+
+// waiting takes the claim away, which gives the step as it was when it was ended.
+func waiting(e judge.Evidence) judge.Evidence {
+	e.Claim, e.StuckBy, e.Message = "", "", ""
+	return e
+}
+
+func change(e judge.Evidence, ref timeline.Ref, edit func(*state.Object)) judge.Evidence {
+	edit(&e.Live[slices.IndexFunc(e.Live, func(o state.Object) bool { return ref.Matches(o.Ref) })])
+	return e
+}
+
+func finding(id string, severity result.Severity) types.GomegaMatcher {
+	return And(HaveField("ID", id), HaveField("Severity", severity))
+}
+
+func TestFindingsKnowNoFixtureByName(t *testing.T) {
+	g := NewWithT(t)
+	encoded, err := json.Marshal(recorded(t, "hook-needs-secret.flux", 1))
+	g.Expect(err).NotTo(HaveOccurred())
+	var renamed judge.Evidence
+	g.Expect(json.Unmarshal([]byte(strings.NewReplacer("migrate", "prepare", "/db", "/keys", `\"db\"`, `\"keys\"`).Replace(string(encoded))), &renamed)).To(Succeed())
+	g.Expect(judge.Findings(renamed)).To(ConsistOf(And(
+		finding("hook-needs-later-resource", result.Error),
+		HaveField("Objects", []timeline.Ref{"Job/prepare", "Secret/keys"}), HaveField("Template", "templates/prepare.yaml"),
+	)))
+}
+
+func TestAFailureThatNoRuleKnowsStillNamesItsObject(t *testing.T) {
+	e := recorded(t, "hook-secret-copy.flux", 1)
+	e.Claim, e.Message = result.Failed, `deployments.apps "app" is forbidden: exceeded quota`
+	NewWithT(t).Expect(judge.Findings(e)).To(ContainElement(And(
+		finding("unexplained", result.Error), HaveField("Objects", []timeline.Ref{"Deployment/app"}), HaveField("Evidence", ContainElement(e.Message)),
+	)))
+}
+
+func TestAnOverloadedNodeIsNoVerdict(t *testing.T) {
+	e := recorded(t, "hook-secret-copy.flux", 1)
+	NewWithT(t).Expect(judge.Fault(e)).To(Succeed())
+	e.Events = append(e.Events, timeline.Event{Object: "Pod/p", Verb: timeline.Failed, Message: "runc create failed: unable to freeze: unknown"})
+	NewWithT(t).Expect(judge.Fault(e)).To(MatchError(ContainSubstring("Pod/p")))
+}
+
+func TestEveryRuleExplainsItself(t *testing.T) {
+	for _, rule := range judge.Rules() {
+		NewWithT(t).Expect([]string{rule.ID, string(rule.Severity), rule.Cause, rule.Engines, rule.Fix}).To(HaveEach(Not(BeEmpty())), rule.ID)
+	}
+}

@@ -1,0 +1,67 @@
+package judge_test
+
+import (
+	"slices"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/harness/internal/judge"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/state"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func TestAProofNeedsEveryOneOfItsConditions(t *testing.T) {
+	fresh := func() judge.Evidence { return waiting(recorded(t, "hook-needs-secret.flux", 1)) }
+	NewWithT(t).Expect(judge.Stuck(fresh())).To(Equal(result.Proved))
+
+	also := func(object state.Object) func(*judge.Evidence) {
+		return func(e *judge.Evidence) { e.Live = append(e.Live, object) }
+	}
+	for name, spoil := range map[string]func(*judge.Evidence){
+		"the cluster has not reported it": func(e *judge.Evidence) {
+			e.Events = e.Events.Where(func(event timeline.Event) bool { return event.Message == "" })
+		},
+		"the chart does not hold it": func(e *judge.Evidence) {
+			e.Manifest = slices.DeleteFunc(e.Manifest, func(o manifest.Object) bool { return o.Ref == "Secret/db" })
+		},
+		"it has arrived":                also(state.Object{Ref: "Secret/db"}),
+		"another pod is live":           also(state.Object{Ref: "Pod/maker", Pod: &state.Pod{}}),
+		"a Job has yet to make its pod": also(state.Object{Ref: "Job/maker", Job: &state.Job{}}),
+		"an operator may act":           also(state.Object{Ref: "ExternalSecret/db", Custom: true}),
+		"a CronJob may act":             also(state.Object{Ref: "CronJob/maker"}),
+		"the user is patient":           func(e *judge.Evidence) { e.Patient = true },
+		"the hook has its own deadline": func(e *judge.Evidence) { change(*e, "Job/migrate", func(o *state.Object) { o.Deadline = 60 }) },
+		"another of its containers runs": func(e *judge.Evidence) {
+			change(*e, "Pod/*", func(o *state.Object) { o.Pod.Containers = append(o.Pod.Containers, state.Container{Running: true}) })
+		},
+	} {
+		e := fresh()
+		spoil(&e)
+		NewWithT(t).Expect(judge.Stuck(e)).To(BeEmpty(), name)
+	}
+}
+
+func TestPatienceRunsOutOnlyBehindANamedBlocker(t *testing.T) {
+	fresh := func() judge.Evidence { return waiting(recorded(t, "never-ready-success.flux", 1)) }
+	NewWithT(t).Expect(judge.Stuck(fresh())).To(Equal(result.NoProgress))
+
+	for name, spoil := range map[string]func(*judge.Evidence){
+		"patience is off":     func(e *judge.Evidence) { e.Patience = 0 },
+		"it has not run out":  func(e *judge.Evidence) { e.Patience += 5 },
+		"the user is patient": func(e *judge.Evidence) { e.Patient = true },
+		"no finding names a blocker": func(e *judge.Evidence) {
+			e.Events = e.Events.Where(func(event timeline.Event) bool { return event.Verb != timeline.Warned })
+		},
+		"the Deployment has its own deadline": func(e *judge.Evidence) { change(*e, "Deployment/app", func(o *state.Object) { o.Deadline = 60 }) },
+		"the kubelet has yet to report the start": func(e *judge.Evidence) {
+			change(*e, "Pod/*", func(o *state.Object) { o.Pod.Containers = nil })
+		},
+	} {
+		e := fresh()
+		spoil(&e)
+		NewWithT(t).Expect(judge.Stuck(e)).To(BeEmpty(), name)
+	}
+}
