@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"strings"
 	"time"
 
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
@@ -42,7 +43,9 @@ func (c *Cluster) startKind(ctx context.Context, config *v1alpha4.Cluster) error
 			return ctx.Err()
 		}
 		if failed := kindexec.RunErrorForError(err); failed != nil {
-			return fmt.Errorf("%w\n%s", err, command.LastLines(string(failed.Output)))
+			// kubeadm ends with a stack trace, which would crowd out its error.
+			output, _, _ := strings.Cut(string(failed.Output), "\nk8s.io/kubernetes/cmd/kubeadm/")
+			return fmt.Errorf("%w\n%s", err, command.LastLines(output))
 		}
 		return err
 	case <-ctx.Done():
