@@ -51,7 +51,10 @@ type Step struct {
 	// Claim is empty for an action that no engine takes part in.
 	Claim   Claim   `json:"claim,omitempty"`
 	StuckBy StuckBy `json:"stuckBy,omitempty"`
+	// Reality is empty for a patch, a scale or a delete, which ends with its write.
 	Reality Reality `json:"reality,omitempty"`
+	// Recheck is set where a scenario asks for durable health, and the release became healthy.
+	Recheck *Recheck `json:"recheck,omitempty"`
 	// Seconds is the time to the claim, or the time that the action took.
 	Seconds float64 `json:"seconds"`
 	// Message holds the engine's own words, or the reason for a status other than Judged.
@@ -63,6 +66,15 @@ type Step struct {
 	// Present lists the objects that existed when the step was judged.
 	Present  []timeline.Ref    `json:"present,omitempty"`
 	Timeline timeline.Timeline `json:"timeline,omitempty"`
+}
+
+// Recheck is a second look at a release that was healthy.
+type Recheck struct {
+	// After is the number of seconds between the two looks.
+	After   float64 `json:"after"`
+	Reality Reality `json:"reality"`
+	// BackOffAgo is the number of seconds since a container last restarted or was in back-off. It is nil if none ever did.
+	BackOffAgo *float64 `json:"backOffAgo,omitempty"`
 }
 
 // Finding is a named cause.

@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // Action is what a step does.
 type Action string
 
@@ -12,6 +14,24 @@ const (
 	Test      Action = "test"
 	Uninstall Action = "uninstall"
 )
+
+// Actions on the cluster, in which no engine takes part.
+const (
+	Apply   Action = "apply"
+	Patch   Action = "patch"
+	Scale   Action = "scale"
+	Delete  Action = "delete"
+	Restart Action = "restart" // roll a workload's pods
+	Hold    Action = "hold"    // only watch
+)
+
+// ByEngine reports whether an engine carries out the action, and so gives a claim.
+func (a Action) ByEngine() bool {
+	return slices.Contains([]Action{Install, Upgrade, Redeploy, Rollback, Test, Uninstall}, a)
+}
+
+// IsEdit reports whether the action is one write to a live object. Such a step ends with that write, and has no reality.
+func (a Action) IsEdit() bool { return a == Patch || a == Scale || a == Delete }
 
 // Status says whether a step has an answer.
 type Status string

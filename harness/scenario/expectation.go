@@ -1,5 +1,7 @@
 package scenario
 
+import "time"
+
 // Expectation is what one step should show. A field that is unset is not checked.
 // Objects are written "Kind/name"; a name may hold the wildcards * and ?.
 type Expectation struct {
@@ -33,9 +35,22 @@ type Expectation struct {
 
 	Secrets []SecretNeed `yaml:"secrets"`
 
+	// Durable makes the step look again at a release that has become healthy.
+	Durable *Durable `yaml:"durable"`
+
 	// EngineVersion is a range, such as "< 3.3", outside which this expectation was not seen to hold.
 	// A miss on an engine outside the range says so.
 	EngineVersion string `yaml:"engineVersion"`
+}
+
+// Durable is health that lasts: healthy twice, some time apart, with no back-off lately.
+type Durable struct {
+	// Apart is the time between the two looks. It is 20 s unless set.
+	Apart time.Duration `yaml:"apart"`
+	// Calm is the time before the second look in which no container may restart or back off. It is 60 s unless set.
+	Calm time.Duration `yaml:"calm"`
+	// Holds is true unless set. False expects a release that is healthy at the first look, and does not last.
+	Holds *bool `yaml:"holds"`
 }
 
 // SecretNeed says whether a Secret existed when the pods of an object were created and needed it.

@@ -48,13 +48,20 @@ type Step struct {
 	Test      *Plain  `yaml:"test"`
 	Uninstall *Plain  `yaml:"uninstall"`
 
+	Apply   *Apply  `yaml:"apply"`
+	Patch   *Patch  `yaml:"patch"`
+	Scale   *Scale  `yaml:"scale"`
+	Delete  *Target `yaml:"delete"`
+	Restart *Target `yaml:"restart"`
+	Hold    *Hold   `yaml:"hold"`
+
 	// Timeout is the time for each wait of the engine, and for the release to become healthy.
 	Timeout time.Duration `yaml:"timeout"`
 	// Patience ends a wait after this long with no progress, while a finding names the blocker.
 	Patience time.Duration `yaml:"patience"`
 
 	// Expect holds for each engine that Except does not name.
-	// If nil, an engine's action is expected to succeed and be healthy.
+	// If nil, the step is expected to succeed if it has a claim, and to be healthy if it has a reality.
 	Expect *Expectation `yaml:"expect"`
 	// Except replaces Expect whole, for exactly the engine string of its key.
 	Except map[string]Expectation `yaml:"except"`

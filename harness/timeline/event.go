@@ -68,6 +68,8 @@ type Event struct {
 	Again bool `json:"again,omitempty"`
 	// Manager is the field manager behind a Created or Changed.
 	Manager string `json:"manager,omitempty"`
+	// Fields lists the first few paths that a Changed touched, such as spec.replicas. It never holds a value.
+	Fields []string `json:"fields,omitempty"`
 	// Needs lists, when a pod is created, the objects that it cannot start without.
 	Needs []Ref `json:"needs,omitempty"`
 	// Missing lists those of Needs that did not exist at that moment.
@@ -84,6 +86,11 @@ func (e Event) Subject() Ref {
 	return e.Object
 }
 
+// ByEngine reports whether the event is a write by Helm, Flux or Argo CD.
+func (e Event) ByEngine() bool {
+	return e.Manager == "helm" || e.Manager == "helm-controller" || e.Manager == "argocd-controller"
+}
+
 // String tells the event in one line, without its time.
 func (e Event) String() string {
 	text := string(e.Object)
@@ -94,7 +101,10 @@ func (e Event) String() string {
 	if e.Hook != "" && e.Verb == Created {
 		text += " (" + e.Hook + " hook)"
 	}
-	for _, detail := range []string{e.Reason, e.Message} {
+	if e.Verb == Changed && e.Manager != "" {
+		text += " by " + e.Manager
+	}
+	for _, detail := range []string{strings.Join(e.Fields, ", "), e.Reason, e.Message} {
 		if detail != "" {
 			text += ": " + strings.Join(strings.Fields(detail), " ")
 		}

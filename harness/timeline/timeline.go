@@ -56,7 +56,7 @@ func (t Timeline) runs(object Ref) Timeline {
 // one engine, so neighbours that an engine writes side by side are sorted by name.
 func (t Timeline) Outline() []string {
 	decided := t.Where(func(e Event) bool {
-		wrote := e.Verb == Created || e.Verb == Changed || e.Verb == Deleted
+		wrote := e.ByEngine() && (e.Verb == Created || e.Verb == Changed) || e.Verb == Deleted
 		hookEnded := e.Hook != "" && (e.Verb == Completed || e.Verb == Failed)
 		return e.Owner == "" && e.Container == "" && (wrote || hookEnded)
 	})

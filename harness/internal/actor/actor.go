@@ -23,11 +23,17 @@ type role func(ctx context.Context, args []string, out io.Writer) error
 
 func roles() map[string]role {
 	return map[string]role{
-		"charts": serveCharts,
-		"dial":   dial,
-		"seed":   seed,
-		"serve":  serveApp,
-		"work":   work,
+		"await-job": awaitJob,
+		"charts":    serveCharts,
+		"declare":   declare,
+		"dial":      dial,
+		"gate":      gate,
+		"reconcile": reconcile,
+		"seed":      seed,
+		"serve":     serveApp,
+		"validate":  validate,
+		"webhook":   webhook,
+		"work":      work,
 	}
 }
 

@@ -2,6 +2,7 @@ package actor
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -16,11 +17,21 @@ func serveApp(ctx context.Context, args []string, out io.Writer) error {
 	address := flags.String("listen", ":8080", "address to listen on")
 	delay := flags.Duration("ready-after", 0, "stay unready for this long after the start, or after the seed")
 	needsSeed := flags.Bool("needs-seed", false, "stay unready until a POST to /seed")
+	life := flags.Duration("crash-after", 0, "exit in failure after this long; 0 is never")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
+	if *life > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, *life)
+		defer cancel()
+	}
 	fmt.Fprintln(out, "listening on", *address)
-	return listen(ctx, *address, appHandler(*delay, *needsSeed))
+	err := listen(ctx, *address, appHandler(*delay, *needsSeed))
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return fmt.Errorf("crashing after %s", *life)
+	}
+	return err
 }
 
 func appHandler(delay time.Duration, needsSeed bool) http.Handler {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/expect"
 	"github.com/seatrial/seatrial/harness/internal/images"
 	"github.com/seatrial/seatrial/harness/internal/plan"
 	"github.com/seatrial/seatrial/harness/internal/progress"
@@ -94,7 +95,11 @@ func New(config Config, scenarios []*scenario.Scenario) (*Batch, error) {
 			step.Timeout, step.Patience = cmp.Or(config.Timeout, step.Timeout), cmp.Or(config.Patience, step.Patience)
 		}
 		for _, choice := range roster.Choose(s.Engines, config.Engines) {
-			b.jobs = append(b.jobs, &job{scenario: s, choice: choice, run: &run.Run{Plan: planned, Patient: config.Patient}})
+			rechecks := map[int]time.Duration{}
+			for i, step := range s.Steps {
+				rechecks[i] = expect.Apart(expect.For(step, choice.Listed))
+			}
+			b.jobs = append(b.jobs, &job{scenario: s, choice: choice, run: &run.Run{Plan: planned, Patient: config.Patient, Rechecks: rechecks}})
 		}
 	}
 	if len(b.jobs) == 0 {
@@ -110,6 +115,9 @@ func (b *Batch) Run(ctx context.Context, on *stage.Stage) (*result.Report, error
 		return nil, err
 	}
 	site, err := b.prepare(ctx, on)
+	if err == nil {
+		err = b.study(ctx, on, site)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -164,4 +172,15 @@ func (b *Batch) prepare(ctx context.Context, on *stage.Stage) (site *stage.Site,
 	}
 	err = group.Wait()
 	return site, err
+}
+
+// study renders each job's charts, and puts in the cluster those of seatrial's own images that they name.
+func (b *Batch) study(ctx context.Context, on *stage.Stage, site *stage.Site) error {
+	var named []string
+	for _, j := range b.jobs {
+		j.run.Cluster = site.Cluster
+		j.footprint = j.run.Study()
+		named = append(named, j.run.Images()...)
+	}
+	return on.Provide(ctx, site, named)
 }

@@ -30,6 +30,12 @@ type door struct {
 type ticket struct {
 	footprint run.Footprint
 	effort    time.Duration
+	// stalledByCRDs is the engine's trait.
+	stalledByCRDs bool
+}
+
+func (t *ticket) clashes(other *ticket) bool {
+	return t.footprint.Overlaps(other.footprint) || t.stalledByCRDs && other.footprint.HasCRDs() || other.stalledByCRDs && t.footprint.HasCRDs()
 }
 
 func newDoor(limit int) *door { return &door{limit: limit, busy: new(loadMeter).isBusy} }
@@ -68,21 +74,17 @@ func (d *door) admit(t *ticket) bool {
 
 func (d *door) best() (best *ticket) {
 	for _, t := range d.waiting {
-		clashes := func(other *ticket) bool {
-			// A run that changes CRDs goes alone.
-			return t.footprint.Overlaps(other.footprint) || t.footprint.HasCRDs() || other.footprint.HasCRDs()
-		}
-		if !slices.ContainsFunc(d.inside, clashes) && (best == nil || t.before(best)) {
+		if !slices.ContainsFunc(d.inside, t.clashes) && (best == nil || t.before(best)) {
 			best = t
 		}
 	}
 	return best
 }
 
-// before puts the runs that go alone last, so that they hold up no others.
+// before starts the runs that must take turns first, so that the others fill the time beside them.
 func (t *ticket) before(other *ticket) bool {
 	if t.footprint.HasCRDs() != other.footprint.HasCRDs() {
-		return other.footprint.HasCRDs()
+		return t.footprint.HasCRDs()
 	}
 	return t.effort > other.effort
 }

@@ -28,16 +28,21 @@ func letIn(d *door) (admitted []*ticket) {
 
 func TestRunsThatShareAClusterObjectTakeTurns(t *testing.T) {
 	g := NewWithT(t)
-	crd := holding(9, "CustomResourceDefinition/c")
 	first, second, plain := holding(3, "ClusterRole/r"), holding(2, "ClusterRole/r"), holding(1)
-	d := &door{limit: 10, busy: func() bool { return false }, waiting: []*ticket{crd, plain, second, first}}
+	d := &door{limit: 10, busy: func() bool { return false }, waiting: []*ticket{plain, second, first}}
 	g.Expect(letIn(d)).To(HaveExactElements(first, plain))
 	d.leave(first)
 	g.Expect(letIn(d)).To(HaveExactElements(second))
-	d.leave(second)
-	g.Expect(letIn(d)).To(BeEmpty(), "a run with a CRD goes alone")
-	d.leave(plain)
-	g.Expect(letIn(d)).To(HaveExactElements(crd))
+}
+
+func TestNoCRDChangesBesideAnEngineThatItWouldStall(t *testing.T) {
+	g := NewWithT(t)
+	crd, argo, helm := holding(1, "CustomResourceDefinition/c"), holding(3), holding(2)
+	argo.stalledByCRDs = true
+	d := &door{limit: 10, busy: func() bool { return false }, waiting: []*ticket{argo, helm, crd}}
+	g.Expect(letIn(d)).To(HaveExactElements(crd, helm))
+	d.leave(crd)
+	g.Expect(letIn(d)).To(HaveExactElements(argo))
 }
 
 func TestABusyMachineGetsFewerRunsButSome(t *testing.T) {

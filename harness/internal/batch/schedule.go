@@ -23,17 +23,13 @@ func (b *Batch) schedule(ctx context.Context, on *stage.Stage, site *stage.Site)
 	door := newDoor(b.config.Parallel)
 	errs := make([]error, len(b.jobs))
 	var all sync.WaitGroup
-	for _, j := range b.jobs {
-		j.run.Cluster = site.Cluster
-		j.footprint = j.run.Study()
-	}
 	for i, j := range b.jobs {
 		all.Go(func() {
 			if j.run.Engine, j.failure = on.Engine(ctx, site, j.run.EngineName); j.failure != nil {
 				b.announce(ctx, j)
 				return
 			}
-			place := &ticket{footprint: j.footprint, effort: j.effort()}
+			place := &ticket{footprint: j.footprint, effort: j.effort(), stalledByCRDs: j.run.Engine.Traits().StalledByCRDs}
 			if j.failure = door.enter(ctx, place); j.failure == nil {
 				defer door.leave(place)
 				errs[i] = b.carryOut(ctx, j, on.IsTemporary())
@@ -83,8 +79,8 @@ func (b *Batch) announce(ctx context.Context, j *job) result.Run {
 func (j *job) effort() time.Duration {
 	const perStep = 12 * time.Second
 	var total time.Duration
-	for _, step := range j.run.Plan.Steps {
-		total += perStep + step.Patience
+	for i, step := range j.run.Plan.Steps {
+		total += perStep + step.Patience + step.Hold + j.run.Rechecks[i]
 	}
 	return total
 }

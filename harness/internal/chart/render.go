@@ -1,6 +1,8 @@
 package chart
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -51,7 +53,8 @@ func (c *Chart) Render(values []byte, release Release) (manifest.Manifest, error
 	if err != nil {
 		return nil, err
 	}
-	files, err := helmengine.Render(loaded, scope)
+	asked := lookups{}
+	files, err := helmengine.RenderWithClientProvider(loaded, scope, asked)
 	if err != nil {
 		return nil, err
 	}
@@ -59,10 +62,10 @@ func (c *Chart) Render(values []byte, release Release) (manifest.Manifest, error
 	for _, crd := range loaded.CRDObjects() {
 		files[crd.Filename], crds[crd.Filename] = string(crd.File.Data), true
 	}
-	return parseFiles(files, crds)
+	return parseFiles(files, crds, asked)
 }
 
-func parseFiles(files map[string]string, crds map[string]bool) (manifest.Manifest, error) {
+func parseFiles(files map[string]string, crds map[string]bool, asked lookups) (manifest.Manifest, error) {
 	var all manifest.Manifest
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if strings.HasSuffix(name, "NOTES.txt") || strings.HasPrefix(path.Base(name), "_") {
@@ -73,7 +76,10 @@ func parseFiles(files map[string]string, crds map[string]bool) (manifest.Manifes
 			return nil, err
 		}
 		for _, object := range objects {
-			object.FromCRDs = crds[name]
+			object.FromCRDs, object.LookedUp = crds[name], asked[object.Ref]
+			if object.FromCRDs {
+				object.Digest = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, object.Fields)))
+			}
 			all = append(all, object)
 		}
 	}
@@ -95,6 +101,7 @@ func (c *Chart) Study(values []byte, release Release) (manifest.Manifest, error)
 	next, _ := c.Render(values, release)
 	for i := range objects {
 		twin, _ := objects.Counterpart(i, again)
+		objects[i].Random = objects[i].Fields.Differences(twin.Fields)
 		successor, found := objects.Counterpart(i, next)
 		objects[i].NamedByRevision = found && twin.Ref == objects[i].Ref && successor.Ref != objects[i].Ref
 	}

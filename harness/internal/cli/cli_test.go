@@ -24,6 +24,7 @@ func run(t *testing.T, args ...string) (status int, stdout, stderr string) {
 	t.Setenv("PATH", t.TempDir())
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	t.Setenv("SEATRIAL_OFFLINE", "true")
+	t.Setenv("SEATRIAL_FLUX_BINARY", "")
 	var out, errs bytes.Buffer
 	status = Main(args, &out, &errs)
 	return status, out.String(), errs.String()

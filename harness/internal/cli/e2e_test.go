@@ -43,6 +43,11 @@ func isolate(t *testing.T) {
 	t.Setenv("GOCACHE", strings.TrimSpace(string(buildCache)))
 	t.Setenv("XDG_CACHE_HOME", own)
 	t.Setenv("SEATRIAL_ENGINES", "")
+	// Detecting Podman may point this at a file in the test's cache, which the next test would not find.
+	t.Setenv("CONTAINERS_CONF", os.Getenv("CONTAINERS_CONF"))
+	if os.Getenv("CONTAINERS_CONF") == "" {
+		g.Expect(os.Unsetenv("CONTAINERS_CONF")).To(Succeed())
+	}
 	if now, _ := os.UserCacheDir(); now != own {
 		t.Skip("this system's cache folder cannot be moved, so the test would share the kept cluster")
 	}

@@ -32,6 +32,8 @@ type Traits struct {
 	InCluster bool
 	// WaitsOut marks an engine that can be cut off in a wait, but then cannot take a further step.
 	WaitsOut bool
+	// StalledByCRDs marks an engine whose work on every release stalls when any CRD changes.
+	StalledByCRDs bool
 }
 
 // Target is where a release goes, and with which of the engine's options.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/seatrial/seatrial/harness/internal/plan"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -17,7 +18,14 @@ func For(step scenario.Step, engine string) scenario.Expectation {
 	if step.Expect != nil {
 		return *step.Expect
 	}
-	return scenario.Expectation{Claim: string(result.Succeeded), Reality: string(result.Healthy)}
+	switch action := plan.Actions(step)[0]; {
+	case action.ByEngine():
+		return scenario.Expectation{Claim: string(result.Succeeded), Reality: string(result.Healthy)}
+	case action.IsEdit():
+		return scenario.Expectation{}
+	default:
+		return scenario.Expectation{Reality: string(result.Healthy)}
+	}
 }
 
 // NoteVersion adds to each miss that the expectation was written for other versions of the engine, if it was.

@@ -21,6 +21,7 @@ func Check(want scenario.Expectation, steps []result.Step) []result.Miss {
 	c.word("claim", want.Claim, string(c.step.Claim))
 	c.word("stuckBy", want.StuckBy, string(c.step.StuckBy))
 	c.word("reality", want.Reality, string(c.step.Reality))
+	c.durable(want.Durable)
 	c.findings(want)
 	c.order(want.Order)
 	c.objects(want)

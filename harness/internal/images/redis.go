@@ -1,6 +1,7 @@
 package images
 
 import (
+	"cmp"
 	"context"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -9,17 +10,23 @@ import (
 // Redis returns the image that upstreamRef names or, offline, Debian's Redis.
 // Either takes redis-server's options as its arguments.
 func (s *Store) Redis(ctx context.Context, upstreamRef string) (Image, error) {
+	return s.redis(ctx, upstreamRef, "")
+}
+
+// redis gives the image the name ref, if that is set.
+func (s *Store) redis(ctx context.Context, upstreamRef, ref string) (Image, error) {
 	offline, err := s.Offline(ctx)
 	if err != nil {
 		return Image{}, err
 	}
 	if !offline {
-		return s.pull(ctx, upstreamRef, upstreamRef)
+		return s.pull(ctx, upstreamRef, cmp.Or(ref, upstreamRef))
 	}
 	root := extracted("redis-server")
 	return s.image(ctx, recipe{
-		ref:  localRegistry + "redis:" + root.key(),
-		task: "assemble the Redis image",
+		ref:    cmp.Or(ref, localRegistry+"redis:"+root.key()),
+		task:   "assemble the Redis image",
+		inputs: []string{root.key()},
 		build: func(scratch string) (v1.Image, error) {
 			if err := requireAssembly(); err != nil {
 				return nil, err

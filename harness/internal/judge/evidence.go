@@ -15,11 +15,11 @@ import (
 type Evidence struct {
 	Action result.Action  `json:"action"`
 	Order  manifest.Order `json:"order"`
-	// Manifest is the engine's current one, and Previous the one before this step.
+	// Manifest is the engine's current one, and Previous the one before this step. For an apply, Manifest is what was applied.
 	Manifest manifest.Manifest `json:"manifest,omitempty"`
 	Previous manifest.Manifest `json:"previous,omitempty"`
 
-	// Claim is empty while the engine is at work.
+	// Claim is empty while the engine is at work, and for an action on the cluster.
 	Claim     result.Claim   `json:"claim,omitempty"`
 	StuckBy   result.StuckBy `json:"stuckBy,omitempty"`
 	Message   string         `json:"message,omitempty"`
@@ -31,10 +31,19 @@ type Evidence struct {
 	Earlier timeline.Timeline `json:"earlier,omitempty"`
 	Events  timeline.Timeline `json:"events,omitempty"`
 	Live    state.Snapshot    `json:"live,omitempty"`
+	// Unmet lists the fields in which each live object is not as the manifest has it.
+	Unmet map[timeline.Ref][]string `json:"unmet,omitempty"`
+	// Edits are this step's edit, or else the earlier ones that stand or that this step has undone.
+	Edits []state.Edit `json:"edits,omitempty"`
+	// Unassigned lists those of SilentAddresses that no Service of the cluster has.
+	Unassigned []string `json:"unassigned,omitempty"`
 
-	Began   float64 `json:"began"`
+	Began float64 `json:"began"`
+	// Claimed is when the engine answered, or the action on the cluster was done.
 	Claimed float64 `json:"claimed,omitempty"`
-	Now     float64 `json:"now"`
+	// HealthyAt is when the release was found healthy, if it was watched beyond that.
+	HealthyAt float64 `json:"healthyAt,omitempty"`
+	Now       float64 `json:"now"`
 
 	Timeout float64 `json:"timeout"`
 	// Patience is off at zero. Patient turns it off, and proofs too.
@@ -56,6 +65,12 @@ func (e Evidence) redeploys() bool {
 	return e.Action == result.Upgrade || e.Action == result.Redeploy || e.Action == result.Rollback
 }
 
+// answered reports whether the action is over.
+func (e Evidence) answered() bool { return e.Claim != "" || !e.Action.ByEngine() }
+
+// refused reports whether the engine has given a claim other than success.
+func (e Evidence) refused() bool { return e.Claim == result.Failed || e.Claim == result.Stuck }
+
 func (e Evidence) where(keep func(manifest.Object) bool) manifest.Manifest {
 	return slices.DeleteFunc(slices.Clone(e.Manifest), func(o manifest.Object) bool { return !keep(o) })
 }
@@ -72,6 +87,33 @@ func (e Evidence) pendingHooks() manifest.Manifest {
 	return e.where(func(o manifest.Object) bool {
 		return e.Order.IsHook(o) && runsToEnd(o.Ref) && e.Events.Has(o.Ref, timeline.Created) && ending(e.Events, o.Ref) == ""
 	})
+}
+
+// unreadyPods gives one pod of each workload or Job: the latest that is not ready, of the latest template.
+// A pod of an earlier template may have a fault that has been mended since.
+func (e Evidence) unreadyPods() state.Snapshot {
+	var found state.Snapshot
+	live, templates, told := e.Live.LivePods(), map[timeline.Ref]string{}, map[timeline.Ref]bool{}
+	for _, event := range slices.Backward(having(e.history(), timeline.Created)) {
+		pod, isLive := live.Find(event.Object)
+		if !isLive {
+			continue
+		}
+		subject := pod.Subject()
+		if _, known := templates[subject]; !known {
+			templates[subject] = pod.Pod.Template
+		}
+		if !pod.Pod.Ready && !told[subject] && templates[subject] == pod.Pod.Template {
+			found, told[subject] = append(found, pod), true
+		}
+	}
+	slices.Reverse(found)
+	return found
+}
+
+// containerEvents lists what one container has done and said in the whole run.
+func (e Evidence) containerEvents(pod timeline.Ref, container string, verbs ...timeline.Verb) timeline.Timeline {
+	return having(e.history(), verbs...).Where(func(event timeline.Event) bool { return event.Object == pod && event.Container == container })
 }
 
 func runsToEnd(ref timeline.Ref) bool { return ref.Kind() == "Job" || ref.Kind() == "Pod" }
@@ -96,6 +138,24 @@ func ending(events timeline.Timeline, ref timeline.Ref) timeline.Verb {
 
 func having(events timeline.Timeline, verbs ...timeline.Verb) timeline.Timeline {
 	return events.Where(func(event timeline.Event) bool { return slices.Contains(verbs, event.Verb) })
+}
+
+func (e Evidence) eventsOf(object timeline.Ref, verbs ...timeline.Verb) timeline.Timeline {
+	return having(e.Events, verbs...).Where(func(event timeline.Event) bool { return event.Object == object })
+}
+
+// changedFields lists the paths of an object that this step changed.
+func (e Evidence) changedFields(object timeline.Ref) []string {
+	var fields []string
+	for _, event := range e.eventsOf(object, timeline.Changed) {
+		fields = append(fields, event.Fields...)
+	}
+	slices.Sort(fields)
+	return slices.Compact(fields)
+}
+
+func common(some, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(some), func(one string) bool { return !slices.Contains(others, one) })
 }
 
 // MapText is a copy in which every text that came from the cluster or the engine has gone through change.

@@ -17,7 +17,8 @@ func jobFailed() Rule {
 				if event.Owner != "" || event.Container != "" || !runsToEnd(event.Object) {
 					continue
 				}
-				f := about(event.Object).citing(having(e.Events.About(event.Object), timeline.Logged, timeline.Failed))
+				ofContainers := e.Events.About(event.Object).Where(func(event timeline.Event) bool { return event.Container != "" })
+				f := about(event.Object).citing(having(ofContainers, timeline.Logged, timeline.Failed)).quoting(event.String())
 				if event.Reason == "" {
 					found = append(found, f.say("%s failed.", e.at(event.Object)))
 				} else {

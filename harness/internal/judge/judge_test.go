@@ -34,9 +34,8 @@ func waiting(e judge.Evidence) judge.Evidence {
 	return e
 }
 
-func change(e judge.Evidence, ref timeline.Ref, edit func(*state.Object)) judge.Evidence {
+func change(e judge.Evidence, ref timeline.Ref, edit func(*state.Object)) {
 	edit(&e.Live[slices.IndexFunc(e.Live, func(o state.Object) bool { return ref.Matches(o.Ref) })])
-	return e
 }
 
 func finding(id string, severity result.Severity) types.GomegaMatcher {

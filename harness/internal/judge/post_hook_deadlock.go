@@ -45,9 +45,9 @@ func (e Evidence) suspectedDeadlock() (hooks manifest.Manifest, workloads []time
 	if !e.deploys() || e.Claim == result.Succeeded || e.Control == HookIsUnrelated {
 		return nil, nil
 	}
-	for _, pod := range e.Live.LivePods() {
+	for _, pod := range e.unreadyPods() {
 		workload, inChart := e.Manifest.Find(pod.Subject())
-		if inChart && !pod.Pod.Ready && !pod.Pod.RunsOnce && e.history().Has(pod.Ref, timeline.Started) && !e.probesWrongPort(workload, pod.Ref) {
+		if inChart && !pod.Pod.RunsOnce && e.history().Has(pod.Ref, timeline.Started) && !e.probesWrongPort(workload, pod.Ref) {
 			workloads = append(workloads, workload.Ref)
 		}
 	}

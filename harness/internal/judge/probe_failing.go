@@ -27,14 +27,12 @@ func findFailingProbes(e Evidence) []finding {
 	}
 	hooks, suspects := e.suspectedDeadlock()
 	var found []finding
-	told := map[timeline.Ref]bool{}
-	for _, pod := range e.Live.LivePods() {
+	for _, pod := range e.unreadyPods() {
 		failures := e.probeFailures(pod.Ref)
 		inDeadlock := len(hooks) > 0 && slices.Contains(suspects, pod.Subject())
-		if pod.Pod.Ready || len(failures) == 0 || told[pod.Subject()] || inDeadlock && e.Control == HookCures {
+		if _, crashes := e.crashed(pod); crashes || len(failures) == 0 || inDeadlock && e.Control == HookCures {
 			continue
 		}
-		told[pod.Subject()] = true
 		f := about(pod.Subject()).blocking().citing(failures).
 			say("%s has a pod that is not ready: container %s fails a probe.", e.at(pod.Subject()), failures[0].Container)
 		workload, _ := e.Manifest.Find(pod.Subject())

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -23,12 +24,15 @@ type ailment struct {
 
 func (a ailment) String() string { return string(a.object) + " " + a.problem }
 
-// Reality is the state of the release after the engine's claim. It is empty while it is too early to say.
+// Reality is the state of the release after the engine's claim. It is empty while it is too early to say, and for an edit.
 func Reality(e Evidence) result.Reality {
+	if e.Action.IsEdit() {
+		return ""
+	}
 	ailments := e.ailments()
 	well := len(ailments) == 0
 	switch {
-	case well && e.settled():
+	case well && e.settled(), e.HealthyAt > 0:
 		return result.Healthy
 	case slices.ContainsFunc(ailments, func(a ailment) bool { return a.final }):
 		return result.Unhealthy
@@ -47,7 +51,25 @@ func (e Evidence) settled() bool {
 // healthy is for cause rules, which must not call Reality: that asks them whether anything blocks.
 func (e Evidence) healthy() bool { return len(e.ailments()) == 0 && e.settled() }
 
-func (e Evidence) ok() bool { return e.Claim == result.Succeeded && e.healthy() }
+func (e Evidence) ok() bool { return e.answered() && !e.refused() && e.healthy() }
+
+// Recheck is the second look at a release that was healthy. It is nil if there was none.
+func Recheck(e Evidence) *result.Recheck {
+	if e.HealthyAt == 0 {
+		return nil
+	}
+	recheck := &result.Recheck{After: math.Round(e.Now - e.HealthyAt), Reality: result.Unhealthy}
+	if e.healthy() {
+		recheck.Reality = result.Healthy
+	}
+	for _, event := range e.history() {
+		_, ofRelease := e.Manifest.Find(event.Subject())
+		if ofRelease && (event.Verb == timeline.Restarted || strings.HasSuffix(event.Reason, "BackOff")) {
+			recheck.BackOffAgo = new(math.Round(e.Now - event.Seconds))
+		}
+	}
+	return recheck
+}
 
 func (e Evidence) ailments() []ailment {
 	if e.Action == result.Uninstall {

@@ -38,13 +38,25 @@ type finding struct {
 // causeRules name what is wrong with a chart.
 func causeRules() []Rule {
 	return []Rule{
-		hookNeedsLaterResource(), postHookDeadlock(), probeFailing(), jobFailed(),
-		installHookReran(), jobNotRerun(), immutableField(), invalidManifest(),
+		// Hooks and Jobs.
+		hookNeedsLaterResource(), needsDeletedObject(), needsMissingObject(), postHookDeadlock(),
+		installHookReran(), hookSkipped(), hookOutOfTurn(), jobFailed(), jobNotRerun(),
+		// Pods that do not become ready.
+		initForbidden(), initNoSuchHost(), initDeadAddress(), initRefused(), initBlocked(), initNoDeadline(),
+		imagePull(), containerCrashing(), probeFailing(),
+		// Other things that an engine waits for.
+		noAddress(), volumeUnbound(), resourceNotReady(),
+		// What the API server or the engine refuses.
+		invalidManifest(), toleratedFlaw(), immutableField(), fieldConflict(),
+		// Upgrades and uninstalls.
+		secretRegenerated(), configNotRolled(), needlessRollout(), oldPods(), crdNotUpgraded(), objectLost(), objectLeftBehind(),
+		// Drift.
+		outOfSync(), patchReverted(), driftUnnoticed(),
 	}
 }
 
 // verdictRules compare the claim with reality.
-func verdictRules() []Rule { return []Rule{falseSuccess(), unexplained()} }
+func verdictRules() []Rule { return []Rule{falseSuccess(), falseFailure(), unexplained()} }
 
 // Rules lists every kind of finding.
 func Rules() []Rule { return slices.Concat(causeRules(), verdictRules()) }
@@ -60,8 +72,11 @@ func IDs() []string {
 
 // Findings is what a step shows, the gravest first.
 func Findings(e Evidence) []result.Finding {
-	findings := []result.Finding{}
-	for _, found := range e.apply(Rules()) {
+	findings, rules := []result.Finding{}, Rules()
+	if e.Action.IsEdit() {
+		rules = []Rule{patchReverted()} // the step has watched nothing but its own write
+	}
+	for _, found := range e.apply(rules) {
 		findings = append(findings, found.Finding)
 	}
 	gravity := []result.Severity{result.Error, result.Inconclusive, result.Warning, result.Info}

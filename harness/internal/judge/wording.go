@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -91,6 +92,27 @@ func (e Evidence) namedIn(message string) []timeline.Ref {
 		}
 	}
 	return named
+}
+
+// few is list for names of which there may be many.
+func few[S ~string](names []S) string {
+	const most = 4
+	if len(names) <= most+1 {
+		return list(names)
+	}
+	return list(append(slices.Clone(names[:most]), S(fmt.Sprintf("%d more", len(names)-most))))
+}
+
+// nearMiss is the live object of a kind whose name is a few letters off, if there is one.
+func (e Evidence) nearMiss(kind, name string) (timeline.Ref, bool) {
+	var names []string
+	for _, object := range e.Live {
+		if object.Ref.Kind() == kind {
+			names = append(names, object.Ref.Name())
+		}
+	}
+	nearest, edits := suggest.Nearest(name, names)
+	return timeline.NewRef(kind, nearest), edits > 0 && edits <= max(2, len(name)/3)
 }
 
 // list joins names as in a sentence.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -78,6 +79,12 @@ func (c *Client) ResourceOf(kind schema.GroupKind) (Resource, error) {
 		return Resource{}, err
 	}
 	return Resource{mapping.Resource, mapping.Scope.Name() == meta.RESTScopeNameNamespace}, nil
+}
+
+// KindNamed finds a kind's group as kubectl does, preferring the built-in ones.
+func (c *Client) KindNamed(kind string) (schema.GroupKind, error) {
+	found, err := c.mapper.KindFor(schema.GroupVersionResource{Resource: strings.ToLower(kind)})
+	return found.GroupKind(), err
 }
 
 // ForgetKinds makes ResourceOf ask the cluster anew, after a CRD has been deleted.

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"regexp"
@@ -8,10 +9,95 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/yaml"
 )
 
-func flaws(body *unstructured.Unstructured) []Flaw {
-	return slices.Concat(unquotedMetadata(body), capitalsInName(body))
+func flaws(body *unstructured.Unstructured, document []byte) []Flaw {
+	return slices.Concat(unquotedMetadata(body), capitalsInName(body), repeatedKeys(document), repeatedVariables(body), unknownFields(body), podDeadline(body))
+}
+
+const gateDeadline = "give the init container a time-out of its own, and the Deployment a progressDeadlineSeconds."
+
+var repeatedKey = regexp.MustCompile(`key "(.*)" already set in map`)
+
+func repeatedKeys(document []byte) []Flaw {
+	_, err := yaml.YAMLToJSONStrict(document)
+	// A key that overrides one of a YAML merge gives the same error, and is valid.
+	if err == nil || bytes.Contains(document, []byte("<<:")) {
+		return nil
+	}
+	var found []Flaw
+	for _, match := range repeatedKey.FindAllStringSubmatch(err.Error(), -1) {
+		found = append(found, Flaw{
+			Problem: fmt.Sprintf("has the key %q twice in one mapping", match[1]),
+			Fix:     "write it once. Often a helper and the template itself both write it.",
+			Refusal: "already defined",
+			Passing: "The last one won here. Flux refuses the whole chart.",
+		})
+	}
+	return slices.Compact(found)
+}
+
+func repeatedVariables(body *unstructured.Unstructured) []Flaw {
+	pod := podSpec(body)
+	if pod == nil {
+		return nil
+	}
+	var found []Flaw
+	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+		count := map[string]int{}
+		for _, variable := range container.Env {
+			if count[variable.Name]++; count[variable.Name] == 2 {
+				found = append(found, Flaw{
+					Problem: fmt.Sprintf("sets %s twice in container %s", variable.Name, container.Name),
+					Fix:     "set it once: merge the chart's variables with the user's before writing them.",
+					Refusal: "duplicate entries",
+					Passing: "The last one won here. Server-side apply, which Helm 4 and Flux use, refuses it.",
+				})
+			}
+		}
+	}
+	return found
+}
+
+var unknownField = regexp.MustCompile(`unknown field "([^"]+)"`)
+
+func unknownFields(body *unstructured.Unstructured) []Flaw {
+	typed, err := scheme.Scheme.New(body.GroupVersionKind())
+	if err != nil {
+		return nil // no built-in kind
+	}
+	if err = runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(body.Object, typed, true); err == nil {
+		return nil
+	}
+	var found []Flaw
+	for _, match := range unknownField.FindAllStringSubmatch(err.Error(), -1) {
+		flaw := Flaw{
+			Problem: fmt.Sprintf("has %s, and there is no such field", match[1]),
+			Fix:     "remove it, or check its spelling and indentation.",
+			Refusal: "field not declared in schema|unknown field",
+			Passing: "It was dropped here, and does nothing. Server-side apply, which Helm 4 and Flux use, refuses it.",
+		}
+		if strings.HasSuffix(match[1], "].activeDeadlineSeconds") {
+			flaw.Fix = gateDeadline
+		}
+		found = append(found, flaw)
+	}
+	return found
+}
+
+func podDeadline(body *unstructured.Unstructured) []Flaw {
+	runsForEver := slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}, body.GetKind())
+	if pod := podSpec(body); !runsForEver || pod == nil || pod.ActiveDeadlineSeconds == nil {
+		return nil
+	}
+	return []Flaw{{
+		Problem: "has activeDeadlineSeconds on its pod template, which only pods that are meant to end may have",
+		Fix:     gateDeadline,
+		Refusal: "activeDeadlineSeconds",
+	}}
 }
 
 func unquotedMetadata(body *unstructured.Unstructured) []Flaw {

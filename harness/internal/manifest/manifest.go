@@ -30,16 +30,27 @@ type Object struct {
 	// PodWeight is a hook weight written on the pod template, where no engine reads it.
 	PodWeight string `json:"podWeight,omitempty"`
 
-	Needs  []timeline.Ref `json:"needs,omitempty"`
-	Probes []Probe        `json:"probes,omitempty"`
+	Needs []timeline.Ref `json:"needs,omitempty"`
+	// ReadsAtStart lists the ConfigMaps and Secrets whose changes a running container never sees.
+	ReadsAtStart []timeline.Ref `json:"readsAtStart,omitempty"`
+	Probes       []Probe        `json:"probes,omitempty"`
+	// Account is the ServiceAccount of its pods, if it names one.
+	Account string `json:"account,omitempty"`
 	// MayAllBeUnavailable marks a Deployment whose maxUnavailable covers all its replicas.
 	MayAllBeUnavailable bool `json:"mayAllBeUnavailable,omitempty"`
 	// NamedByRevision marks an object whose name changes with .Release.Revision.
 	NamedByRevision bool `json:"namedByRevision,omitempty"`
+	// Random lists the fields that differ between two renderings with the same inputs.
+	Random []string `json:"random,omitempty"`
+	// LookedUp marks an object that the chart reads with lookup.
+	LookedUp bool `json:"lookedUp,omitempty"`
+	// Digest covers the content of an object of crds/.
+	Digest string `json:"digest,omitempty"`
 	// Flaws are mistakes that can be seen without a cluster.
 	Flaws []Flaw `json:"flaws,omitempty"`
 
-	Body *unstructured.Unstructured `json:"-"`
+	Body   *unstructured.Unstructured `json:"-"`
+	Fields Fields                     `json:"-"`
 }
 
 // Flaw is a mistake in an object and how to mend it.
@@ -48,6 +59,8 @@ type Flaw struct {
 	Fix     string `json:"fix"`
 	// Refusal matches the message of an engine that fails on this flaw. Some engines let some flaws pass.
 	Refusal string `json:"refusal"`
+	// Passing says what an engine that lets it pass does, and which refuse it.
+	Passing string `json:"passing,omitempty"`
 }
 
 // Find returns the first object of that name.
@@ -99,7 +112,7 @@ func Enrich(theirs, study Manifest) Manifest {
 		if !found {
 			studied, _ = theirs.Counterpart(i, study)
 		}
-		enriched[i].NamedByRevision = studied.NamedByRevision
+		enriched[i].NamedByRevision, enriched[i].Random, enriched[i].LookedUp = studied.NamedByRevision, studied.Random, studied.LookedUp
 	}
 	for _, object := range study {
 		if _, found := theirs.Find(object.Ref); object.FromCRDs && !found {

@@ -50,7 +50,7 @@ func Parse(text, source string) (Manifest, error) {
 		}
 		for _, body := range bodies {
 			object := describe(body, template)
-			object.Flaws = flaws(body)
+			object.Flaws = flaws(body, document)
 			objects = append(objects, object)
 		}
 	}
@@ -91,6 +91,7 @@ func describe(body *unstructured.Unstructured, template string) Object {
 		Keep:           annotation("helm.sh/resource-policy") == "keep",
 		PodWeight:      scalar(body, "spec", "template", "metadata", "annotations", helmWeight),
 		Body:           body,
+		Fields:         FieldsOf(body.Object),
 
 		MayAllBeUnavailable: mayAllBeUnavailable(body),
 	}
@@ -101,8 +102,8 @@ func describe(body *unstructured.Unstructured, template string) Object {
 		object.Wave = wave
 	}
 	if pod := podSpec(body); pod != nil {
-		object.Needs = Needs(pod)
-		object.Probes = probes(pod)
+		object.Needs, object.ReadsAtStart = Needs(pod), readsAtStart(pod)
+		object.Probes, object.Account = probes(pod), pod.ServiceAccountName
 	}
 	return object
 }

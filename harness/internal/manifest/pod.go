@@ -41,9 +41,20 @@ func podSpec(body *unstructured.Unstructured) *corev1.PodSpec {
 	return &spec
 }
 
+// Images lists those of the object's pods.
+func (o Object) Images() []string {
+	var images []string
+	if pod := podSpec(o.Body); pod != nil {
+		for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+			images = append(images, container.Image)
+		}
+	}
+	return images
+}
+
 // Needs lists the objects without which a pod cannot start. Optional references are left out.
 func Needs(pod *corev1.PodSpec) []timeline.Ref {
-	var needs references
+	needs := new(references)
 	if account := pod.ServiceAccountName; account != "" && account != "default" {
 		needs.add("ServiceAccount", account, nil)
 	}
@@ -53,17 +64,39 @@ func Needs(pod *corev1.PodSpec) []timeline.Ref {
 	for _, volume := range pod.Volumes {
 		needs.addVolume(volume)
 	}
-	slices.Sort(needs)
-	return slices.Compact(needs)
+	return needs.sorted()
 }
 
-type references []timeline.Ref
+// readsAtStart covers the environment, and files mounted by subPath, which the kubelet never refreshes.
+func readsAtStart(pod *corev1.PodSpec) []timeline.Ref {
+	reads := &references{withOptional: true}
+	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+		reads.addEnvironment(container)
+		for _, volume := range pod.Volumes {
+			bySubPath := func(mount corev1.VolumeMount) bool { return mount.Name == volume.Name && mount.SubPath != "" }
+			if volume.PersistentVolumeClaim == nil && slices.ContainsFunc(container.VolumeMounts, bySubPath) {
+				reads.addVolume(volume)
+			}
+		}
+	}
+	return reads.sorted()
+}
+
+type references struct {
+	withOptional bool
+	found        []timeline.Ref
+}
+
+func (r *references) sorted() []timeline.Ref {
+	slices.Sort(r.found)
+	return slices.Compact(r.found)
+}
 
 func (r *references) add(kind, name string, optional *bool) {
 	// Kubernetes puts this one in every namespace and mounts it in every pod.
 	const rootCA = "kube-root-ca.crt"
-	if !ptr.Deref(optional, false) && name != rootCA {
-		*r = append(*r, timeline.NewRef(kind, name))
+	if (r.withOptional || !ptr.Deref(optional, false)) && name != rootCA {
+		r.found = append(r.found, timeline.NewRef(kind, name))
 	}
 }
 

@@ -5,17 +5,15 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
-	"path"
-	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // DefaultTimeout is Helm's.
@@ -24,20 +22,29 @@ const DefaultTimeout = 300 * time.Second
 // Plan is the steps of one scenario.
 type Plan struct {
 	Name string
-	// Digest covers what an engine is given, so it outlives a change to a description or an expectation.
+	// Digest covers what is done to the cluster, so it outlives a change to a description or an expectation.
 	Digest string
 	Steps  []Step
 }
 
-// Step is one action, with the chart and values that the release should have afterwards.
+// Step is one action.
 type Step struct {
-	Action   result.Action
-	Chart    *chart.Chart
-	Values   json.RawMessage
-	Timeout  time.Duration
-	Patience time.Duration
+	Action result.Action
+	// Chart and Values are what the release should have after an engine's action, or what an apply renders.
+	Chart  *chart.Chart
+	Values json.RawMessage
 	// Revision is the one that Helm would give the release.
 	Revision int
+
+	// Objects are what an apply is given beside its chart.
+	Objects manifest.Manifest
+	// Object is what a patch, a scale, a delete or a restart acts on, and Patch what the first two send.
+	Object timeline.Ref
+	Patch  json.RawMessage
+	Hold   time.Duration
+
+	Timeout  time.Duration
+	Patience time.Duration
 }
 
 // Actions lists the actions that a step of a scenario names. A valid step names one.
@@ -49,6 +56,8 @@ func Actions(step scenario.Step) []result.Action {
 	}{
 		{result.Install, step.Install != nil}, {result.Upgrade, step.Upgrade != nil}, {result.Redeploy, step.Redeploy != nil},
 		{result.Rollback, step.Rollback != nil}, {result.Test, step.Test != nil}, {result.Uninstall, step.Uninstall != nil},
+		{result.Apply, step.Apply != nil}, {result.Patch, step.Patch != nil}, {result.Scale, step.Scale != nil},
+		{result.Delete, step.Delete != nil}, {result.Restart, step.Restart != nil}, {result.Hold, step.Hold != nil},
 	} {
 		if action.set {
 			named = append(named, action.name)
@@ -61,94 +70,67 @@ func Actions(step scenario.Step) []result.Action {
 func New(s *scenario.Scenario) (*Plan, error) {
 	p := &Plan{Name: s.Name}
 	digest := sha256.New()
-	var revisions []Step
+	var release history
 	for _, written := range s.Steps {
-		var step Step
-		action := Actions(written)[0]
-		switch action {
-		case result.Install, result.Upgrade:
-			var err error
-			if step, err = deploy(s, cmp.Or(written.Install, written.Upgrade)); err != nil {
-				return nil, fmt.Errorf("scenario %s: %w", s.Name, err)
-			}
-		case result.Rollback:
-			step = revisions[len(revisions)-2]
-		default:
-			step = revisions[len(revisions)-1]
+		action, planStep := Actions(written)[0], onCluster
+		if action.ByEngine() {
+			planStep = release.next
 		}
-		if action == result.Install {
-			revisions = nil
+		step, err := planStep(s, written)
+		if err != nil {
+			return nil, fmt.Errorf("scenario %s: %w", s.Name, err)
 		}
-		if action == result.Install || action == result.Upgrade || action == result.Redeploy || action == result.Rollback {
-			revisions = append(revisions, step)
-		}
-		step.Action, step.Revision = action, len(revisions)
+		step.Action = action
 		step.Timeout, step.Patience = cmp.Or(written.Timeout, s.Timeout, DefaultTimeout), cmp.Or(written.Patience, s.Patience)
 		p.Steps = append(p.Steps, step)
-		fmt.Fprintln(digest, step.Action, step.Chart.Digest, string(step.Values))
+
+		fmt.Fprintln(digest, action, string(step.Values), step.Object, string(step.Patch), step.Hold)
+		if step.Chart != nil {
+			fmt.Fprintln(digest, step.Chart.Digest)
+		}
+		for _, object := range step.Objects {
+			fmt.Fprintln(digest, object.Body.Object)
+		}
 	}
 	p.Digest = fmt.Sprintf("%.8x", digest.Sum(nil))
 	return p, nil
 }
 
-func deploy(s *scenario.Scenario, written *scenario.Deploy) (Step, error) {
-	loaded, err := LoadChart(s, cmp.Or(written.Chart, s.Chart))
-	if err == nil && written.Version != "" {
-		loaded, err = loaded.WithVersion(written.Version)
+// ChartName is that of the first chart that is installed.
+func (p *Plan) ChartName() string {
+	return p.Steps[slices.IndexFunc(p.Steps, func(s Step) bool { return s.Action == result.Install })].Chart.Name
+}
+
+// history is a release's revisions so far.
+type history []Step
+
+func (h *history) next(s *scenario.Scenario, written scenario.Step) (step Step, err error) {
+	switch deploy := cmp.Or(written.Install, written.Upgrade); {
+	case deploy != nil:
+		step, err = rendering(s, cmp.Or(deploy.Chart, s.Chart), deploy.Version, merge(s.Values, deploy.Values))
+	case written.Rollback != nil:
+		step = (*h)[len(*h)-2]
+	default:
+		step = (*h)[len(*h)-1]
+	}
+	if written.Install != nil {
+		*h = nil
+	}
+	if written.Test == nil && written.Uninstall == nil {
+		*h = append(*h, step)
+	}
+	step.Revision = len(*h)
+	return step, err
+}
+
+func rendering(s *scenario.Scenario, location, version string, values map[string]any) (Step, error) {
+	loaded, err := LoadChart(s, location)
+	if err == nil && version != "" {
+		loaded, err = loaded.WithVersion(version)
 	}
 	if err != nil {
 		return Step{}, err
 	}
-	values, err := json.Marshal(merge(s.Values, written.Values))
-	return Step{Chart: loaded, Values: values}, err
-}
-
-// LoadChart reads a chart that a scenario names.
-func LoadChart(s *scenario.Scenario, location string) (loaded *chart.Chart, err error) {
-	where := filepath.FromSlash(location)
-	if s.FS != nil {
-		where = path.Join(path.Dir(s.File), location)
-		loaded, err = chart.LoadFS(s.FS, where)
-	} else {
-		if !filepath.IsAbs(where) {
-			where = filepath.Join(filepath.Dir(s.File), where)
-		}
-		loaded, err = chart.Load(where)
-	}
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, &MissingChart{Written: location, Path: where}
-	case err != nil:
-		return nil, fmt.Errorf("chart %s: %w", location, err)
-	}
-	return loaded, nil
-}
-
-// MissingChart is the error for a chart that is not where a scenario says.
-type MissingChart struct{ Written, Path string }
-
-func (m *MissingChart) Error() string {
-	return fmt.Sprintf("chart %s: there is nothing at %s", m.Written, m.Path)
-}
-
-// merge lays over on base as Helm does with two values files. Neither is changed.
-func merge(base, over map[string]any) map[string]any {
-	merged := map[string]any{}
-	maps.Copy(merged, base)
-	for key, value := range over {
-		below, belowIsMap := asMap(merged[key])
-		if above, aboveIsMap := asMap(value); aboveIsMap && belowIsMap {
-			value = merge(below, above)
-		}
-		merged[key] = value
-	}
-	return merged
-}
-
-func asMap(value any) (map[string]any, bool) {
-	if values, ok := value.(scenario.Values); ok {
-		return values, true
-	}
-	values, ok := value.(map[string]any)
-	return values, ok
+	encoded, err := json.Marshal(values)
+	return Step{Chart: loaded, Values: encoded, Revision: 1}, err
 }

@@ -2,13 +2,14 @@ package record
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/state"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -22,15 +23,16 @@ func derive(observations []observation, step int, logs func(attempt) string) Vie
 	d := &deriver{
 		step: step, logs: logs,
 		live: map[types.UID]observation{}, exists: map[timeline.Ref]types.UID{}, owners: map[types.UID]timeline.Ref{},
-		contents: map[timeline.Ref][sha256.Size]byte{}, templates: map[timeline.Ref]string{},
+		contents: map[timeline.Ref]observation{}, templates: map[timeline.Ref]string{},
 		started: map[timeline.Ref]types.UID{}, warned: map[warning]bool{},
 	}
 	for _, seen := range observations {
 		d.replay(seen)
 	}
 	live := slices.SortedFunc(maps.Values(d.live), func(a, b observation) int { return cmp.Compare(a.object.Ref, b.object.Ref) })
+	d.view.Fields = map[timeline.Ref]manifest.Fields{}
 	for _, seen := range live {
-		d.view.Live = append(d.view.Live, seen.object)
+		d.view.Live, d.view.Fields[seen.object.Ref] = append(d.view.Live, seen.object), seen.fields
 		d.runningLogs(seen)
 	}
 	return d.view
@@ -53,7 +55,7 @@ type deriver struct {
 	exists map[timeline.Ref]types.UID
 	owners map[types.UID]timeline.Ref
 	// These outlive an object, so that one made anew under the same name is compared with it.
-	contents  map[timeline.Ref][sha256.Size]byte
+	contents  map[timeline.Ref]observation
 	templates map[timeline.Ref]string
 	started   map[timeline.Ref]types.UID
 	warned    map[warning]bool
@@ -110,7 +112,7 @@ func (d *deriver) emit(about state.Object, event timeline.Event) {
 func (d *deriver) writes(before observation, existed bool) {
 	object := d.now.object
 	earlier, known := d.contents[object.Ref]
-	d.contents[object.Ref] = d.now.content
+	d.contents[object.Ref] = d.now
 	if !existed {
 		created := timeline.Event{Verb: timeline.Created, Again: known, Manager: author(nil, d.now.managers)}
 		if object.Pod != nil {
@@ -120,8 +122,10 @@ func (d *deriver) writes(before observation, existed bool) {
 		d.emit(object, created)
 		d.rollout(object)
 	}
-	if known && earlier != d.now.content {
-		d.emit(object, timeline.Event{Verb: timeline.Changed, Manager: author(before.managers, d.now.managers)})
+	if known && earlier.content != d.now.content {
+		const most = 12
+		fields := slices.DeleteFunc(earlier.fields.Differences(d.now.fields), func(path string) bool { return strings.HasPrefix(path, "metadata.") })
+		d.emit(object, timeline.Event{Verb: timeline.Changed, Manager: author(before.managers, d.now.managers), Fields: fields[:min(len(fields), most)]})
 	}
 }
 

@@ -3,10 +3,12 @@ package record
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
@@ -31,8 +33,56 @@ func describe(object *state.Object, body *unstructured.Unstructured) error {
 		return as(object, body, describeDaemonSet)
 	case "ReplicaSet.apps":
 		return as(object, body, describeReplicaSet)
+	case "Service":
+		return as(object, body, describeService)
+	case "Ingress.networking.k8s.io":
+		return as(object, body, describeIngress)
+	case "PersistentVolumeClaim":
+		return as(object, body, describeClaim)
+	}
+	if object.Custom {
+		describeCustom(object, body)
 	}
 	return nil
+}
+
+func describeService(object *state.Object, s *corev1.Service) {
+	if s.Spec.Type == corev1.ServiceTypeLoadBalancer && len(s.Status.LoadBalancer.Ingress) == 0 {
+		object.Awaits = state.Address
+	}
+}
+
+func describeIngress(object *state.Object, ingress *networkingv1.Ingress) {
+	if len(ingress.Status.LoadBalancer.Ingress) == 0 {
+		object.Awaits = state.Address
+	}
+}
+
+func describeClaim(object *state.Object, claim *corev1.PersistentVolumeClaim) {
+	if claim.Status.Phase != corev1.ClaimBound {
+		object.Awaits = state.Volume
+	}
+}
+
+// describeCustom reads the conditions that kstatus does. A status of another shape says nothing.
+func describeCustom(object *state.Object, body *unstructured.Unstructured) {
+	var custom struct {
+		Status struct {
+			Conditions []struct {
+				Type   string `json:"type"`
+				Status string `json:"status"`
+				Reason string `json:"reason"`
+			} `json:"conditions"`
+		} `json:"status"`
+	}
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, &custom) != nil {
+		return
+	}
+	for _, c := range custom.Status.Conditions {
+		if c.Type == "Ready" && c.Status != "True" || (c.Type == "Stalled" || c.Type == "Reconciling") && c.Status == "True" {
+			object.Awaits, object.Reason = state.Readiness, strings.TrimSpace(c.Type+"="+c.Status+" "+c.Reason)
+		}
+	}
 }
 
 func as[T any](object *state.Object, body *unstructured.Unstructured, describe func(*state.Object, *T)) error {

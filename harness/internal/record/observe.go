@@ -35,6 +35,8 @@ type observation struct {
 	controller types.UID
 	content    [sha256.Size]byte
 	managers   []metav1.ManagedFieldsEntry
+	// fields is nil for an object that has a controller: no chart holds it.
+	fields manifest.Fields
 }
 
 func observe(body *unstructured.Unstructured) (seen observation, relevant bool, err error) {
@@ -56,6 +58,8 @@ func observe(body *unstructured.Unstructured) (seen observation, relevant bool, 
 	}
 	if owner := metav1.GetControllerOfNoCopy(body); owner != nil {
 		seen.object.Owner, seen.controller = timeline.NewRef(owner.Kind, owner.Name), owner.UID
+	} else {
+		seen.fields = manifest.FieldsOf(body.Object)
 	}
 	if seen.content, err = content(body); err == nil {
 		err = describe(&seen.object, body)

@@ -33,8 +33,11 @@ type Recorder struct {
 	watches      map[schema.GroupKind]*kindWatch
 	expected     map[timeline.Ref]bool
 	observations []observation
+	edits        []edit
 	step         int
-	fault        error
+	// stepBegun marks a step that an edit has begun ahead of NextStep.
+	stepBegun bool
+	fault     error
 }
 
 // View is what has been recorded up to a moment.
@@ -42,6 +45,9 @@ type View struct {
 	// Earlier holds the events of earlier steps, and Events those of the current one.
 	Earlier, Events timeline.Timeline
 	Live            state.Snapshot
+	// Fields is the content of the live objects, Secrets' values too.
+	Fields map[timeline.Ref]manifest.Fields
+	Edits  []state.Edit
 	// Now is in seconds from the start of the run.
 	Now float64
 }
@@ -76,11 +82,12 @@ func (r *Recorder) Expect(ctx context.Context, objects manifest.Manifest) error 
 	return r.watch(ctx, kinds)
 }
 
-// Stop ends the recording.
+// Stop ends the recording, and lets go of it. Secrets stays usable.
 func (r *Recorder) Stop() {
 	r.stop()
 	r.workers.Wait()
 	r.logs.wait()
+	r.observations = nil
 }
 
 // Now is the time in seconds from the start of the run.
@@ -91,7 +98,10 @@ func (r *Recorder) NextStep(ctx context.Context) error {
 	err := r.CatchUp(ctx)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.step++
+	if !r.stepBegun {
+		r.step++
+	}
+	r.stepBegun = false
 	return err
 }
 
@@ -111,7 +121,7 @@ func (r *Recorder) View() (View, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	view := derive(r.observations, r.step, r.logs.tail)
-	view.Now = r.Now()
+	view.Now, view.Edits = r.Now(), fates(r.edits, r.observations, r.step)
 	return view, r.fault
 }
 

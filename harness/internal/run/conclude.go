@@ -34,7 +34,7 @@ func (r *Run) Conclude(failure error) []result.Step {
 func (r *Run) judged(raw judge.Evidence) result.Step {
 	safe := raw.MapText(r.Redact)
 	step := result.Step{
-		Action: raw.Action, Status: result.Judged, Claim: raw.Claim, StuckBy: raw.StuckBy, Reality: judge.Reality(raw),
+		Action: raw.Action, Status: result.Judged, Claim: raw.Claim, StuckBy: raw.StuckBy, Reality: judge.Reality(raw), Recheck: judge.Recheck(raw),
 		Seconds: math.Round((raw.Claimed-raw.Began)*10) / 10, Message: strings.Join(append([]string{safe.Message}, safe.Warnings...), "\n"),
 		Findings: judge.Findings(raw), Rendered: raw.Manifest.Refs(), Timeline: safe.Events, Present: []timeline.Ref{},
 	}

@@ -20,7 +20,7 @@ type Footprint struct {
 	Objects []timeline.Ref
 }
 
-// HasCRDs reports whether the run changes the API itself, which stalls Argo CD's work on every Application.
+// HasCRDs reports whether the run changes the API itself.
 func (f Footprint) HasCRDs() bool {
 	return slices.ContainsFunc(f.Objects, func(ref timeline.Ref) bool { return ref.Kind() == "CustomResourceDefinition" })
 }
@@ -34,7 +34,7 @@ func (r *Run) footprint() Footprint { return Footprint{r.clusterObjects().Refs()
 
 func (r *Run) clusterObjects() manifest.Manifest {
 	var objects manifest.Manifest
-	for _, object := range slices.Concat(append(slices.Clone(r.studies), r.current)...) {
+	for _, object := range r.everyObject() {
 		resource, err := r.Cluster.Client.ResourceOf(object.Body.GroupVersionKind().GroupKind())
 		if _, listed := objects.Find(object.Ref); err == nil && !resource.Namespaced && !listed {
 			objects = append(objects, object)

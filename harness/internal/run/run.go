@@ -2,9 +2,14 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
+
+	"helm.sh/helm/v3/pkg/releaseutil"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -13,6 +18,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/plan"
 	"github.com/seatrial/seatrial/harness/internal/record"
+	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -32,6 +38,8 @@ type Run struct {
 	EngineName string
 	// Patient waits out every time-out.
 	Patient bool
+	// Rechecks says, by step, how long after a release has become healthy to look at it again.
+	Rechecks map[int]time.Duration
 
 	// Study sets Namespace. Steps holds those that Execute took to their end.
 	Namespace string
@@ -41,9 +49,12 @@ type Run struct {
 
 	release  engine.Release
 	recorder *record.Recorder
-	// studies holds our own rendering for each step, and current the engine's latest manifest.
-	studies []manifest.Manifest
+	// studies holds our own rendering for each step, and unrendered why it has none.
+	studies    []manifest.Manifest
+	unrendered []error
+	// current is the engine's latest manifest, and removed marks one that it has uninstalled.
 	current manifest.Manifest
+	removed bool
 	pulse   string
 	// strangers says, of each cluster-scoped object of the chart, whether it was there before the run.
 	strangers map[timeline.Ref]bool
@@ -59,17 +70,48 @@ type Step struct {
 func (r *Run) Study() Footprint {
 	r.Namespace, r.Redact = namespaceFor(r.Plan.Name, r.EngineName), func(text string) string { return text }
 	for _, step := range r.Plan.Steps {
-		// A chart that does not render here may need lookup. It is the engine's to refuse.
-		objects, _ := step.Chart.Study(step.Values, chart.Release{
-			Name: r.releaseName(), Namespace: r.Namespace, Revision: step.Revision,
-			Kubernetes: r.Cluster.Kubernetes, APIVersions: r.Cluster.APIVersions,
-		})
-		r.studies = append(r.studies, objects)
+		// A release's chart that does not render here may need lookup. It is the engine's to refuse.
+		objects, err := r.render(step)
+		r.studies, r.unrendered = append(r.studies, objects), append(r.unrendered, err)
 	}
 	return r.footprint()
 }
 
-func (r *Run) releaseName() string { return label(r.Plan.Steps[0].Chart.Name, 53) }
+func (r *Run) render(step plan.Step) (objects manifest.Manifest, err error) {
+	if step.Chart != nil {
+		objects, err = step.Chart.Study(step.Values, chart.Release{
+			Name: r.releaseName(), Namespace: r.Namespace, Revision: step.Revision,
+			Kubernetes: r.Cluster.Kubernetes, APIVersions: r.Cluster.APIVersions,
+		})
+	}
+	if step.Action != result.Apply {
+		return objects, err
+	}
+	objects = slices.Concat(objects, step.Objects)
+	for i := range objects {
+		objects[i].HelmHooks, objects[i].ArgoHooks = nil, nil
+	}
+	// What a pod needs goes first: a pod that comes sooner is retried only after a back-off.
+	rank := func(o manifest.Object) uint { return uint(slices.Index(releaseutil.InstallOrder, o.Ref.Kind())) } // other kinds wrap round to last
+	slices.SortStableFunc(objects, func(a, b manifest.Object) int { return cmp.Compare(rank(a), rank(b)) })
+	return objects, err
+}
+
+// everyObject lists what any step renders or applies.
+func (r *Run) everyObject() manifest.Manifest {
+	return slices.Concat(append(slices.Clone(r.studies), r.current)...)
+}
+
+// Images lists those that the run's pods name.
+func (r *Run) Images() []string {
+	var named []string
+	for _, object := range r.everyObject() {
+		named = append(named, object.Images()...)
+	}
+	return named
+}
+
+func (r *Run) releaseName() string { return label(r.Plan.ChartName(), 53) }
 
 // Execute takes the steps in turn, after Study. An error is a fault of the harness or its surroundings, in the step after the last of Steps.
 func (r *Run) Execute(ctx context.Context) (err error) {

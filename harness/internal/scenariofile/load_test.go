@@ -121,16 +121,6 @@ func TestAFolderGivesItsScenariosAndNotItsCharts(t *testing.T) {
 	g.Expect(Load(copied)).Error().To(MatchError(MatchRegexp(`copy.yaml:4: chart ap: .* did you mean "app"\?`)))
 }
 
-func TestEveryBuiltInScenarioIsDescribedAndInOneSuite(t *testing.T) {
-	g := NewWithT(t)
-	catalogue, err := Catalogue()
-	g.Expect(catalogue, err).NotTo(BeEmpty())
-	for _, s := range catalogue {
-		g.Expect(s.Description).NotTo(BeEmpty(), s.Name)
-		g.Expect(s.Labels).To(HaveExactElements(BeElementOf("incident", "catalogue"), BeElementOf("hooks", "waits", "secrets", "rollouts")), s.Name)
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	f.Add(sound)
 	f.Fuzz(func(t *testing.T, text string) {

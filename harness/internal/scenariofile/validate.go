@@ -1,10 +1,8 @@
 package scenariofile
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,7 +14,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/roster"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/internal/yamlfile"
-	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
@@ -97,57 +94,10 @@ func validate(s *scenario.Scenario) []mistake {
 	for i, step := range s.Steps {
 		validateStep(top.at("steps").item(i), s, step, &revisions)
 	}
+	if len(*top.mistakes) == 0 && !slices.ContainsFunc(s.Steps, func(step scenario.Step) bool { return step.Install != nil }) {
+		top.at("steps").lacks("an install step")
+	}
 	return *top.mistakes
-}
-
-func validateStep(p place, s *scenario.Scenario, step scenario.Step, revisions *int) {
-	switch actions := plan.Actions(step); len(actions) {
-	case 0:
-		p.lacks("the step's action")
-		*revisions += 2 // whatever it was meant to be, later steps are not to blame
-	case 1:
-		p.wrong(follow(actions[0], revisions))
-		if deploy := cmp.Or(step.Install, step.Upgrade); deploy != nil && deploy.Chart+deploy.Version != "" {
-			p.at(string(actions[0])).wrong(checkChart(s, cmp.Or(deploy.Chart, s.Chart), deploy.Version))
-		}
-	default:
-		p.wrong(fmt.Errorf("a step has one action, and this one has %v: start each with a dash", actions))
-		*revisions += 2
-	}
-	if step.Expect != nil {
-		validateExpectation(p.at("expect"), *step.Expect)
-	}
-	engines := s.Engines
-	if len(engines) == 0 {
-		engines = roster.Usual()
-	}
-	for _, name := range slices.Sorted(maps.Keys(step.Except)) {
-		if !slices.Contains(engines, name) {
-			nearest, _ := suggest.Nearest(name, engines)
-			p.at("except").at(name).wrong(fmt.Errorf("engine %q is not among this scenario's engines: did you mean %q?", name, nearest))
-		}
-		validateExpectation(p.at("except").at(name), step.Except[name])
-	}
-}
-
-// follow checks that an action can come next, given the number of revisions that the release has by then.
-func follow(action result.Action, revisions *int) error {
-	had := *revisions
-	switch action {
-	case result.Install, result.Upgrade, result.Redeploy, result.Rollback:
-		*revisions++
-	case result.Uninstall:
-		*revisions = 0
-	}
-	switch {
-	case action == result.Install && had > 0:
-		return errors.New("the release is installed already: use upgrade, or uninstall first")
-	case action != result.Install && had == 0:
-		return fmt.Errorf("%s needs an install before it", action)
-	case action == result.Rollback && had < 2:
-		return errors.New("rollback needs an upgrade before it")
-	}
-	return nil
 }
 
 func checkChart(s *scenario.Scenario, location, version string) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -120,6 +121,24 @@ func (s *Stage) Build(ctx context.Context, name string) (engine.Constructor, err
 		sources.Images = s.config.Images
 		return definition.Build(ctx, sources)
 	})
+}
+
+// Provide loads those of the named images that are servers which seatrial offers.
+func (s *Stage) Provide(ctx context.Context, site *Site, named []string) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for ref, obtain := range s.config.Images.Servers() {
+		if !slices.Contains(named, ref) {
+			continue
+		}
+		group.Go(func() error {
+			image, err := obtain(ctx)
+			if err != nil {
+				return err
+			}
+			return site.Kind.Load(ctx, image)
+		})
+	}
+	return group.Wait()
 }
 
 // Engine gives an engine that has been set up on the cluster.

@@ -19,6 +19,10 @@ type Object struct {
 	Terminating bool         `json:"terminating,omitempty"`
 	// Custom marks a custom resource, on which an operator might act.
 	Custom bool `json:"custom,omitempty"`
+	// Awaits says what the object's status is still waiting for.
+	Awaits Awaited `json:"awaits,omitempty"`
+	// Reason is that of a custom resource's condition that is not met.
+	Reason string `json:"reason,omitempty"`
 	// Deadline is the number of seconds after which Kubernetes gives up on it, or zero.
 	Deadline int64 `json:"deadline,omitempty"`
 
@@ -26,6 +30,16 @@ type Object struct {
 	Job      *Job      `json:"job,omitempty"`
 	Pod      *Pod      `json:"pod,omitempty"`
 }
+
+// Awaited is what an object that runs no pod can be waiting for.
+type Awaited string
+
+// What objects wait for.
+const (
+	Address   Awaited = "address"   // a LoadBalancer or an Ingress
+	Volume    Awaited = "volume"    // a claim
+	Readiness Awaited = "readiness" // a custom resource
+)
 
 // Workload is a Deployment, StatefulSet, DaemonSet or ReplicaSet.
 type Workload struct {

@@ -48,7 +48,7 @@ func Parse(file string, data []byte) ([]Document, error) {
 	if len(data) > MaxBytes {
 		return nil, Problem{File: file, Err: fmt.Errorf("the file is larger than the limit of %d MiB", MaxBytes>>20)}
 	}
-	text, err := toUTF8(file, data)
+	text, err := UTF8(file, data)
 	if err != nil {
 		return nil, err
 	}
@@ -72,8 +72,8 @@ func Parse(file string, data []byte) ([]Document, error) {
 	}
 }
 
-// toUTF8 follows a byte-order mark. Without one nothing says which other encoding a file is in, so it is not guessed.
-func toUTF8(file string, data []byte) ([]byte, error) {
+// UTF8 follows a byte-order mark. Without one nothing says which other encoding a file is in, so it is not guessed.
+func UTF8(file string, data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, Problem{File: file, Err: err}

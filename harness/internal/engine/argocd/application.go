@@ -150,7 +150,7 @@ func (a *application) synced() (engine.Outcome, error) {
 func (a *application) outOfSync() []timeline.Ref {
 	var refs []timeline.Ref
 	for _, r := range a.Status.Resources {
-		if r.Status == "OutOfSync" {
+		if r.Status == "OutOfSync" && !r.RequiresPruning {
 			refs = append(refs, r.ref())
 		}
 	}

@@ -84,7 +84,7 @@ type argo struct {
 }
 
 func (a *argo) Traits() engine.Traits {
-	return engine.Traits{Version: a.version, Order: manifest.ArgoOrder, InCluster: true}
+	return engine.Traits{Version: a.version, Order: manifest.ArgoOrder, InCluster: true, StalledByCRDs: true}
 }
 
 func (a *argo) Pulse(ctx context.Context) (string, error) { return a.charts.PulseWith(ctx, a.pods) }

@@ -17,7 +17,7 @@ func (r *release) render(request engine.Request) error {
 		return err
 	}
 	// If the chart does not render, Argo CD says so itself.
-	rendered, _ := request.Chart.Render(request.Values, chart.Release{
+	rendered, _ := request.Chart.Study(request.Values, chart.Release{
 		Name: r.target.Name, Namespace: r.target.Namespace, Revision: 1, Kubernetes: r.site.Kubernetes, APIVersions: apiVersions,
 	})
 	r.mu.Lock()
@@ -26,11 +26,18 @@ func (r *release) render(request engine.Request) error {
 	return nil
 }
 
+// renders reports whether the chart has an object that passes the test.
+func (r *release) renders(test func(manifest.Object) bool) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.ContainsFunc(r.rendered, test)
+}
+
 // Manifest is our own rendering, under the names that Argo CD gave where they are random or generated.
 func (r *release) Manifest(context.Context) (manifest.Manifest, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.seen.Name == "" || r.seen.Annotations[refreshAnnotation] == "hard" {
+	if r.seen.Name == "" || r.seen.Annotations[refreshAnnotation] == hard {
 		return nil, nil
 	}
 	theirs := slices.DeleteFunc(slices.Clone(r.seen.Status.Resources), func(o resource) bool { return o.RequiresPruning })

@@ -74,7 +74,9 @@ func (r *release) deploy(ctx context.Context, request engine.Request) (engine.Ou
 		return outcome, err
 	}
 	outcome, err = r.awaitHealth(ctx, request.Timeout)
-	outcome.OutOfSync = r.last().outOfSync()
+	if err == nil && outcome.Claim == result.Succeeded {
+		outcome.OutOfSync, err = r.outOfSync(ctx)
+	}
 	return outcome, err
 }
 
@@ -100,7 +102,7 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 		ObjectMeta: metav1.ObjectMeta{
 			Name: r.name(), Finalizers: []string{"resources-finalizer.argocd.argoproj.io"},
 			// A hard refresh renders afresh: the cache would hide random values.
-			Annotations: map[string]string{refreshAnnotation: "hard"},
+			Annotations: map[string]string{refreshAnnotation: hard},
 		},
 		Spec: spec{
 			Project: "default", Source: r.source, SyncPolicy: r.syncPolicy(),
@@ -154,38 +156,4 @@ func (r *release) sync(ctx context.Context, timeout time.Duration) (outcome engi
 		return outcome, fmt.Errorf("argocd did not start the sync within %s", timeout)
 	}
 	return outcome, err
-}
-
-// awaitHealth believes only a health that a refresh has confirmed, since it is often stale when a sync ends.
-func (r *release) awaitHealth(ctx context.Context, timeout time.Duration) (engine.Outcome, error) {
-	deadline := time.Now().Add(timeout)
-	var degradedSince time.Time
-	for {
-		if err := r.refresh(ctx); err != nil {
-			return engine.Outcome{}, err
-		}
-		app := r.last()
-		if outcome, err := app.comparison(); err != nil || outcome.Claim != "" {
-			return outcome, err
-		}
-		switch app.Status.Health.Status {
-		case "Healthy":
-			return engine.Outcome{Claim: result.Succeeded}, nil
-		case "Degraded":
-			// Just after it has created a CRD, Argo CD may say so wrongly for a moment.
-			if degradedSince.IsZero() {
-				degradedSince = time.Now()
-			} else if time.Since(degradedSince) > 2*time.Second {
-				return engine.Outcome{Claim: result.Failed, Message: "the sync succeeded, and health is Degraded"}, nil
-			}
-			continue
-		}
-		degradedSince = time.Time{}
-		err := r.until(ctx, time.Until(deadline), func(app *application) (bool, error) {
-			return app.Status.Health.Status == "Healthy" || app.Status.Health.Status == "Degraded", nil
-		})
-		if err != nil {
-			return engine.Outcome{}, err
-		}
-	}
 }

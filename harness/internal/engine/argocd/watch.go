@@ -11,6 +11,7 @@ import (
 
 const (
 	refreshAnnotation = "argocd.argoproj.io/refresh"
+	normal, hard      = "normal", "hard"
 	// answerLimit is how long the controller may take over a refresh before it is taken for broken.
 	answerLimit = 2 * time.Minute
 	// quietLimit is how long an Application may stay as it is before it is nudged.
@@ -26,8 +27,8 @@ func (r *release) nudge(ctx context.Context) {
 	_ = kube.Merge(ctx, r.applications(), r.name(), fmt.Sprintf(`{"metadata":{"annotations":{"seatrial.dev/nudged":"%d"}}}`, time.Now().UnixMilli()))
 }
 
-func (r *release) refresh(ctx context.Context) error {
-	if err := kube.Merge(ctx, r.applications(), r.name(), fmt.Sprintf(`{"metadata":{"annotations":{%q:"normal"}}}`, refreshAnnotation)); err != nil {
+func (r *release) refresh(ctx context.Context, depth string) error {
+	if err := kube.Merge(ctx, r.applications(), r.name(), fmt.Sprintf(`{"metadata":{"annotations":{%q:%q}}}`, refreshAnnotation, depth)); err != nil {
 		return err
 	}
 	return r.awaitRefresh(ctx)

@@ -1,0 +1,2 @@
+# 2 adds a field and a CRD.
+edition: 1

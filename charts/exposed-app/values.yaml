@@ -1,0 +1,2 @@
+serviceType: ClusterIP
+ingress: false

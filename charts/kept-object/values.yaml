@@ -1,0 +1,4 @@
+archive: true
+
+# The fix for Argo CD.
+noPrune: false

@@ -1,0 +1,2 @@
+# The fix is false: an ordinary claim.
+claimIsHook: true

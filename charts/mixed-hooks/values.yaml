@@ -1,0 +1,2 @@
+# The fix is PostSync, which agrees with post-install.
+argoHook: PreSync

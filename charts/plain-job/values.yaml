@@ -1,0 +1,2 @@
+takes: 20s
+fails: true

@@ -1,0 +1,2 @@
+# What is written twice: label, variable, or nothing.
+repeated: ""

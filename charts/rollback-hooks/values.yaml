@@ -1,0 +1,2 @@
+edition: first
+upgradeFails: false

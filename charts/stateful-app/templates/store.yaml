@@ -1,0 +1,19 @@
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: store
+spec:
+  serviceName: store
+  updateStrategy: {type: {{ .Values.strategy }}}
+  selector:
+    matchLabels: {app: store}
+  template:
+    metadata:
+      labels: {app: store}
+    spec:
+      containers:
+        - name: store
+          image: seatrial.local/actor:v1
+          args: [serve]
+          env:
+            - {name: LOG_LEVEL, value: {{ .Values.logLevel }}}

@@ -1,0 +1,3 @@
+# The fix is RollingUpdate.
+strategy: OnDelete
+logLevel: info

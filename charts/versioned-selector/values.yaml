@@ -1,0 +1,2 @@
+# The fix is false.
+versionInSelector: true

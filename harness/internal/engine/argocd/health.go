@@ -1,0 +1,71 @@
+package argocd
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// refreshInterval bounds how long a stale health stands. Argo CD can miss a change, and would look again only minutes later.
+const refreshInterval = 8 * time.Second
+
+// awaitHealth believes only a health that a refresh has confirmed, since it is often stale when a sync ends.
+func (r *release) awaitHealth(ctx context.Context, timeout time.Duration) (engine.Outcome, error) {
+	degraded := func(app *application) bool { return app.Status.Health.Status == "Degraded" }
+	healthy := func(app *application) bool { return app.Status.Health.Status == "Healthy" }
+	for deadline := time.Now().Add(timeout); ; {
+		if err := r.refresh(ctx, normal); err != nil {
+			return engine.Outcome{}, err
+		}
+		if err := r.doubt(ctx, degraded); err != nil {
+			return engine.Outcome{}, err
+		}
+		app := r.last()
+		switch outcome, err := app.comparison(); {
+		case err != nil || outcome.Claim != "":
+			return outcome, err
+		case healthy(app):
+			return engine.Outcome{Claim: result.Succeeded}, nil
+		case degraded(app):
+			return engine.Outcome{Claim: result.Failed, Message: "the sync succeeded, and health is Degraded"}, nil
+		}
+		err := r.until(ctx, min(time.Until(deadline), refreshInterval), func(app *application) (bool, error) { return healthy(app) || degraded(app), nil })
+		if err != nil && (!errors.Is(err, errTimeout) || time.Now().After(deadline)) {
+			return engine.Outcome{}, err
+		}
+	}
+}
+
+func (r *release) outOfSync(ctx context.Context) ([]timeline.Ref, error) {
+	err := r.doubt(ctx, func(app *application) bool { return len(app.outOfSync()) > 0 })
+	// The cached rendering hides a random value until the next commit. An automated sync would act on a fresh one.
+	if err == nil && !r.automated() && r.renders(func(o manifest.Object) bool { return len(o.Random) > 0 }) {
+		err = r.refresh(ctx, hard)
+	}
+	return r.last().outOfSync(), err
+}
+
+// doubt refreshes while bad news stands, for as long as Argo CD's cache of the cluster may lag.
+// Each change to a CRD makes it reload every schema, and it sees nothing meanwhile.
+func (r *release) doubt(ctx context.Context, bad func(*application) bool) error {
+	lag := 2 * time.Second
+	if r.renders(func(o manifest.Object) bool { return o.Ref.Kind() == "CustomResourceDefinition" }) {
+		lag = 30 * time.Second
+	}
+	for end := time.Now().Add(lag); bad(r.last()) && time.Now().Before(end); {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(time.Second):
+		}
+		if err := r.refresh(ctx, normal); err != nil {
+			return err
+		}
+	}
+	return nil
+}

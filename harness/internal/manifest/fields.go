@@ -1,0 +1,109 @@
+package manifest
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// Fields is an object's labels, annotations and content, by paths such as spec.template.spec.containers[app].image.
+// It holds Secrets' values: only its paths may leave the process.
+type Fields map[string]string
+
+const null = "null"
+
+// FieldsOf flattens an object, or a patch to one.
+func FieldsOf(body map[string]any) Fields {
+	fields := Fields{}
+	for key, value := range body {
+		switch entries, _ := value.(map[string]any); key {
+		case "apiVersion", "kind", "status":
+		case "metadata":
+			for _, section := range []string{"labels", "annotations"} {
+				if entries[section] != nil {
+					fields.add("metadata."+section, entries[section])
+				}
+			}
+		case "stringData": // the API server stores it as data
+			for name, text := range entries {
+				fields["data."+name] = base64.StdEncoding.EncodeToString(fmt.Append(nil, text))
+			}
+		default:
+			fields.add(key, value)
+		}
+	}
+	delete(fields, "metadata.annotations.kubectl.kubernetes.io/last-applied-configuration")
+	return fields
+}
+
+func (f Fields) add(path string, value any) {
+	switch value := value.(type) {
+	case string:
+		f[path] = value
+	case map[string]any:
+		for key, child := range value {
+			if !strings.HasPrefix(key, "$") { // a directive of a strategic merge
+				f.add(path+"."+key, child)
+			}
+		}
+	case []any:
+		for i, item := range value {
+			entry, isObject := item.(map[string]any)
+			if !isObject {
+				f.addLeaf(path, value)
+				return
+			}
+			name, named := entry["name"].(string)
+			if !named {
+				name = strconv.Itoa(i)
+			}
+			f.add(path+"["+name+"]", entry)
+		}
+	default:
+		f.addLeaf(path, value)
+	}
+}
+
+func (f Fields) addLeaf(path string, value any) {
+	encoded, _ := json.Marshal(value) // it was decoded from JSON
+	f[path] = string(encoded)
+}
+
+var position = regexp.MustCompile(`\[\d+\]`)
+
+// IsByPosition reports whether a path leads through a list entry that has no name.
+func IsByPosition(path string) bool { return position.MatchString(path) }
+
+// Differences lists the paths at which the two differ, sorted.
+func (f Fields) Differences(other Fields) []string {
+	paths := slices.Concat(slices.Collect(maps.Keys(f)), slices.Collect(maps.Keys(other)))
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return f[path] == other[path] })
+}
+
+// Unmet lists the paths at which a stored object is not as f asks, sorted. It allows for what the API server
+// does to any object: it adds defaults, leaves out empty values, and spells quantities its own way.
+func (f Fields) Unmet(stored Fields) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(f)), func(path string) bool {
+		want := f[path]
+		have, present := stored[path]
+		switch {
+		case want == have, want == null, want == "":
+			return true
+		case !present:
+			return want == "false" || want == "0"
+		case !strings.Contains(path, "resources.") && !strings.HasSuffix(path, "sizeLimit"):
+			return false
+		}
+		wanted, wantErr := resource.ParseQuantity(want)
+		had, haveErr := resource.ParseQuantity(have)
+		return wantErr == nil && haveErr == nil && wanted.Cmp(had) == 0
+	})
+}

@@ -1,0 +1,134 @@
+package run
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/judge"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// pulseInterval is how often a waiting step makes sure that its engine is still there.
+const pulseInterval = 5 * time.Second
+
+type answer struct {
+	outcome engine.Outcome
+	err     error
+}
+
+// claim runs the engine until it answers, or the judge finds it stuck.
+func (t *taking) claim(ctx context.Context) (engine.Outcome, error) {
+	step := t.step
+	working, end := context.WithCancel(ctx)
+	defer end()
+	answered := make(chan answer, 1)
+	go func() {
+		outcome, err := t.release.Do(working, engine.Request{Action: step.Action, Chart: step.Chart, Values: step.Values, Timeout: step.Timeout})
+		answered <- answer{outcome, err}
+	}()
+
+	got, stuckBy, err := t.watchEngine(ctx, answered)
+	if got == nil {
+		end()
+		ended := <-answered
+		got = &ended
+	}
+	switch {
+	case ctx.Err() != nil:
+		return engine.Outcome{}, context.Cause(ctx)
+	case err != nil:
+		return engine.Outcome{}, err
+	case got.err != nil || got.outcome.Unsupported != "":
+		return got.outcome, got.err
+	case got.outcome.Claim != result.Stuck:
+		stuckBy = "" // it finished just as it was being ended
+	case stuckBy == "":
+		stuckBy = result.Timeout
+	}
+	if got.outcome.Claim != result.Succeeded {
+		if err := t.checkPulse(ctx); err != nil {
+			return engine.Outcome{}, err
+		}
+	}
+	return got.outcome, t.noteClaim(ctx, got.outcome, stuckBy)
+}
+
+// watchEngine returns the engine's answer, or else the ground on which to end it.
+func (t *taking) watchEngine(ctx context.Context, answered <-chan answer) (*answer, result.StuckBy, error) {
+	mayEnd := !t.Engine.Traits().WaitsOut || t.index == len(t.Plan.Steps)-1
+	for {
+		select {
+		case got := <-answered:
+			return &got, "", nil
+		case <-ctx.Done():
+			return nil, "", context.Cause(ctx)
+		case <-time.After(tick):
+		}
+		if time.Since(t.lastPulse) > pulseInterval {
+			t.lastPulse = time.Now()
+			if err := t.checkPulse(ctx); err != nil {
+				return nil, "", err
+			}
+		}
+		if err := t.look(); err != nil {
+			return nil, "", err
+		}
+		// An engine has its manifest before it writes anything.
+		if len(t.evidence.Events) > 0 {
+			if err := t.fetchManifest(ctx); err != nil {
+				return nil, "", err
+			}
+		}
+		if !mayEnd || !t.hasManifest {
+			continue
+		}
+		if stuckBy, err := decide(ctx, t, judge.Stuck); stuckBy != "" || err != nil {
+			return nil, stuckBy, err
+		}
+	}
+}
+
+// fetchManifest puts the engine's manifest in the place of our rendering, once it has one.
+func (t *taking) fetchManifest(ctx context.Context) error {
+	if t.hasManifest {
+		return nil
+	}
+	theirs, err := t.release.Manifest(ctx)
+	if theirs == nil || err != nil {
+		return err
+	}
+	t.evidence.Manifest, t.hasManifest = manifest.Enrich(theirs, t.studies[t.index]), true
+	return t.recorder.Expect(ctx, theirs)
+}
+
+func (t *taking) noteClaim(ctx context.Context, outcome engine.Outcome, stuckBy result.StuckBy) error {
+	e := &t.evidence
+	e.Claim, e.StuckBy, e.Message, e.Warnings = outcome.Claim, stuckBy, outcome.Message, outcome.Warnings
+	e.Undone, e.OutOfSync = outcome.Undone, outcome.OutOfSync
+	mark := timeline.Event{Object: timeline.NewRef("Release", t.releaseName()), Verb: timeline.Claimed, Reason: string(outcome.Claim)}
+	if stuckBy == result.Proved || stuckBy == result.NoProgress {
+		// The step is judged as it stood when it was ended, without what ending it did.
+		e.Claimed, mark.Seconds = e.Now, e.Now
+		if len(e.Events) > 0 {
+			mark.ResourceVersion = e.Events[len(e.Events)-1].ResourceVersion
+		}
+		e.Events = append(slices.Clip(e.Events), mark)
+		t.recorder.Mark(mark)
+		return nil
+	}
+	e.Claimed = t.recorder.Now()
+	// The engine may have more to say by now: generated names, or a release that it has rolled back.
+	t.hasManifest = e.Action == result.Test || e.Action == result.Uninstall
+	if err := t.fetchManifest(ctx); err != nil {
+		return err
+	}
+	if err := t.recorder.CatchUp(ctx); err != nil {
+		return err
+	}
+	t.recorder.Mark(mark)
+	return t.look()
+}
