@@ -31,7 +31,7 @@ e2e: export E2E_FOCUS := $(value FOCUS)
 e2e:
 	@scripts/setup.sh
 ifneq ($(SUITE),harness)
-	@$(E2E) -v ./suites -ginkgo.label-filter="$$E2E_SUITE" -ginkgo.focus="$$E2E_FOCUS" -ginkgo.timeout=75m -ginkgo.fail-on-empty
+	@$(E2E) -v ./suites -ginkgo.label-filter="$$E2E_SUITE" -ginkgo.focus="$$E2E_FOCUS" -ginkgo.timeout=75m -ginkgo.fail-on-empty -ginkgo.no-color
 endif
 ifneq ($(filter harness,$(SUITE))$(filter all,$(SUITE)$(FOCUS)),)
 	$(E2E) -p 1 ./harness/internal/cli ./harness/internal/cluster

@@ -9,6 +9,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	. "github.com/seatrial/seatrial/harness/matchers"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -36,6 +38,27 @@ var _ = Describe("rollouts", Label("rollouts"), func() {
 				)), "on "+run.Engine)
 			}
 		})
+	})
+
+	It("leaves no cluster-scoped object for the next run", reading("crds-folder-changes"), func(ctx context.Context) {
+		for _, run := range runsOf("crds-folder-changes") {
+			if run.Kept {
+				Skip("the runs were kept on request")
+			}
+			// A CRD left by another engine's turn would be there already.
+			Expect(run.Steps[0].Timeline.Has("CustomResourceDefinition/*", timeline.Created)).To(BeTrue(), "on "+run.Engine)
+		}
+		client, err := cluster.Client(ctx)
+		Expect(err).NotTo(HaveOccurred())
+		for _, kind := range []schema.GroupVersionKind{
+			{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinitionList"},
+			{Group: "admissionregistration.k8s.io", Version: "v1", Kind: "MutatingWebhookConfigurationList"},
+		} {
+			var list metav1.PartialObjectMetadataList
+			list.SetGroupVersionKind(kind)
+			Expect(client.Resources().List(ctx, &list)).To(Succeed())
+			Expect(list.Items).NotTo(ContainElement(HaveField("Name", Or(HaveSuffix(".folder.example.com"), HavePrefix("patch-dropped")))))
+		}
 	})
 
 	It("waits out a slow start, and counts the rollouts that the Deployment itself counts", func(ctx context.Context) {

@@ -96,7 +96,8 @@ func (e Evidence) unreadyPods() state.Snapshot {
 	live, templates, told := e.Live.LivePods(), map[timeline.Ref]string{}, map[timeline.Ref]bool{}
 	for _, event := range slices.Backward(having(e.history(), timeline.Created)) {
 		pod, isLive := live.Find(event.Object)
-		if !isLive {
+		// An apply is judged by what it applied, not by the release beside it.
+		if _, inManifest := e.Manifest.Find(pod.Subject()); !isLive || e.Action == result.Apply && !inManifest {
 			continue
 		}
 		subject := pod.Subject()

@@ -37,6 +37,8 @@ func (e Evidence) explainOutOfSync(object manifest.Object, f finding) finding {
 		return f.say("Each rendering gives %s another random value.", few(object.Random)).fix(ignore, "pin it in the values", few(object.Random))
 	case len(unmet) == 0:
 		return f
+	case slices.ContainsFunc(object.Flaws, func(flaw manifest.Flaw) bool { return flaw.Passing != "" }):
+		return f.say("The API server did not store %s.", few(unmet)).fix("mend the template, as tolerated-flaw says.")
 	}
 	for _, change := range slices.Backward(e.eventsOf(object.Ref, timeline.Changed)) {
 		if fields := common(change.Fields, unmet); len(fields) > 0 && !change.ByEngine() {
@@ -44,6 +46,6 @@ func (e Evidence) explainOutOfSync(object manifest.Object, f finding) finding {
 				fix(ignore, "leave the field to that manager", few(fields))
 		}
 	}
-	return f.say("The cluster stores %s otherwise than it is sent, as a mutating webhook makes it.", few(unmet)).
-		fix(ignore, "set it as the webhook does", few(unmet))
+	return f.say("The cluster stores %s otherwise than it is sent: a mutating webhook, or the API server itself, changes it.", few(unmet)).
+		fix(ignore, "write it as it is stored", few(unmet))
 }

@@ -55,7 +55,8 @@ func fates(edits []edit, observations []observation, step int) []state.Edit {
 				manager := author(before.managers, seen.managers)
 				e.Undone = &state.Undoing{Manager: manager, After: max(seen.seconds-e.seconds, 0)}
 				// An edit that goes with its object, or that a later one of ours replaces, was not reverted.
-				stillMatters = stillMatters && seen.step == step && !seen.deleted && manager != kube.Manager
+				// Nor was the deletion of a pod that its workload makes anew.
+				stillMatters = stillMatters && seen.step == step && !seen.deleted && manager != kube.Manager && seen.controller == ""
 				break
 			}
 			if before = seen; seen.deleted {

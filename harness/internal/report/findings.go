@@ -48,7 +48,7 @@ func tellings(runs []result.Run) []telling {
 			step := run.Steps[index]
 			for _, finding := range step.Findings {
 				at := slices.IndexFunc(all, func(t telling) bool {
-					return t.step == index && t.finding.ID == finding.ID && t.finding.Message == finding.Message
+					return t.step == index && t.finding.ID == finding.ID && t.finding.Severity == finding.Severity && t.finding.Message == finding.Message
 				})
 				if at < 0 {
 					at, all = len(all), append(all, telling{step: index, finding: finding})
