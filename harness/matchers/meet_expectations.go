@@ -10,7 +10,7 @@ import (
 )
 
 // MeetExpectations succeeds if a result.Run met every expectation of its scenario.
-// A run that had an error matches neither this nor its negation.
+// A run that had an error, or was skipped, matches neither this nor its negation.
 func MeetExpectations() types.GomegaMatcher { return &runMatcher{} }
 
 type runMatcher struct{ run result.Run }
@@ -22,6 +22,8 @@ func (m *runMatcher) Match(actual any) (bool, error) {
 		return false, fmt.Errorf("expected a result.Run that has steps, and got %T", actual)
 	case run.Error != "":
 		return false, fmt.Errorf("%s on %s had an error: %s", run.Scenario, run.Engine, run.Error)
+	case run.Skipped != "":
+		return false, fmt.Errorf("%s on %s was skipped: %s", run.Scenario, run.Engine, run.Skipped)
 	}
 	m.run = run
 	return run.Passed(), nil

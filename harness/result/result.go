@@ -14,6 +14,10 @@ const SchemaVersion = 1
 // Report is the outcome of a set of runs.
 type Report struct {
 	SchemaVersion int `json:"schemaVersion"`
+	// FailOn is the least severity that fails a run. Only a report of seatrial check has one.
+	FailOn Severity `json:"failOn,omitempty"`
+	// Notes say what was chosen or left out before any run.
+	Notes []string `json:"notes,omitempty"`
 	// Kubernetes is the version of the cluster.
 	Kubernetes string `json:"kubernetes,omitempty"`
 	// Interrupted marks a partial report.
@@ -26,6 +30,13 @@ type Run struct {
 	Scenario string `json:"scenario"`
 	// ScenarioDigest covers the scenario's charts, values and actions, not its expectations.
 	ScenarioDigest string `json:"scenarioDigest,omitempty"`
+	// Chart and ValuesFile say what seatrial check ran: the chart as it was named, and a file of its ci/ folder.
+	Chart      string `json:"chart,omitempty"`
+	ValuesFile string `json:"valuesFile,omitempty"`
+	// StandIn marks a run in which the chart's programs were replaced, and so not tested.
+	StandIn bool `json:"standIn,omitempty"`
+	// Skipped says why no step was taken.
+	Skipped string `json:"skipped,omitempty"`
 	// Engine is the engine that really ran, with its options.
 	Engine        string `json:"engine"`
 	EngineVersion string `json:"engineVersion"`
@@ -39,9 +50,9 @@ type Run struct {
 	Steps []Step `json:"steps"`
 }
 
-// Passed reports whether the run had no error and met every expectation.
+// Passed reports whether the run was made, had no error, and met every expectation.
 func (r Run) Passed() bool {
-	return r.Error == "" && !slices.ContainsFunc(r.Steps, func(s Step) bool { return len(s.Misses) > 0 })
+	return r.Error == "" && r.Skipped == "" && !slices.ContainsFunc(r.Steps, func(s Step) bool { return len(s.Misses) > 0 })
 }
 
 // Step is one action of a run. Only a judged step has a claim or a reality.
@@ -87,6 +98,8 @@ type Finding struct {
 	Message  string   `json:"message"`
 	Evidence []string `json:"evidence,omitempty"`
 	Fix      string   `json:"fix"`
+	// Accepted is the reason for which the config of seatrial check accepts the finding.
+	Accepted string `json:"accepted,omitempty"`
 }
 
 // Miss is an expectation that a step did not meet.

@@ -23,6 +23,7 @@ const (
 	Delete  Action = "delete"
 	Restart Action = "restart" // roll a workload's pods
 	Hold    Action = "hold"    // only watch
+	Exec    Action = "exec"    // run a command in a pod
 )
 
 // ByEngine reports whether an engine carries out the action, and so gives a claim.
@@ -40,7 +41,7 @@ type Status string
 const (
 	Judged      Status = "judged"
 	Unsupported Status = "unsupported" // the engine has no such action
-	Skipped     Status = "skipped"     // the run ended before this step
+	Skipped     Status = "skipped"     // it was left out, or the run ended before it
 	Errored     Status = "error"       // a fault of the harness or its surroundings
 )
 

@@ -11,6 +11,13 @@ type Apply struct {
 	// Chart is rendered with Values as helm template would. Its hooks are applied like any other object.
 	Chart  string `yaml:"chart"`
 	Values Values `yaml:"values"`
+	// Repo and ChartVersion are Helm's --repo and --version for Chart.
+	Repo         string `yaml:"repo"`
+	ChartVersion string `yaml:"chartVersion"`
+	// Release, if set, has Helm 3 install Chart under that name, with its hooks, and wait for it.
+	Release string `yaml:"release"`
+	// Namespace replaces the run's.
+	Namespace string `yaml:"namespace"`
 }
 
 // Target is a live object, written "Kind/name".
@@ -33,4 +40,26 @@ type Scale struct {
 // Hold watches for a time, and then judges the release.
 type Hold struct {
 	For time.Duration `yaml:"for"`
+}
+
+// Exec runs a command in a pod, as kubectl exec does. A command that fails is an error of the run.
+type Exec struct {
+	// Object is a Pod, or a workload, of which one running pod is taken.
+	Object string `yaml:"object"`
+	// Container may be left out for a pod that has one.
+	Container string   `yaml:"container"`
+	Command   []string `yaml:"command"`
+}
+
+// During is exactly one action on the cluster, taken once, as soon as an event of the step has been seen.
+type During struct {
+	// When is an event, such as "Pod/vault-0 started".
+	When string `yaml:"when"`
+
+	Apply   *Apply  `yaml:"apply"`
+	Patch   *Patch  `yaml:"patch"`
+	Scale   *Scale  `yaml:"scale"`
+	Delete  *Target `yaml:"delete"`
+	Restart *Target `yaml:"restart"`
+	Exec    *Exec   `yaml:"exec"`
 }

@@ -35,6 +35,8 @@ type Expectation struct {
 
 	Secrets []SecretNeed `yaml:"secrets"`
 
+	// Assert holds CEL expressions about live objects at the end of the step.
+	Assert []Assertion `yaml:"assert"`
 	// Durable makes the step look again at a release that has become healthy.
 	Durable *Durable `yaml:"durable"`
 
@@ -59,4 +61,11 @@ type SecretNeed struct {
 	NeededBy string `yaml:"neededBy"`
 	// Existed is true unless set.
 	Existed *bool `yaml:"existed"`
+}
+
+// Assertion is a CEL expression that must be true of a live object, which it knows as "object".
+// A name with a wildcard must match at least one, and the expression must be true of each.
+type Assertion struct {
+	Object string `yaml:"object"`
+	That   string `yaml:"that"`
 }

@@ -19,12 +19,30 @@ type Scenario struct {
 	Links []string `yaml:"links"`
 	// Labels group scenarios into suites.
 	Labels []string `yaml:"labels"`
-	// Chart is a chart's folder or archive, relative to File.
+	// Chart is a chart's folder or archive, relative to File, or one that Helm can fetch: repo/name, oci://, or a name in Repo.
 	Chart string `yaml:"chart"`
+	// Repo and ChartVersion are Helm's --repo and --version for Chart.
+	Repo         string `yaml:"repo"`
+	ChartVersion string `yaml:"chartVersion"`
+	// Release defaults to the chart's name, and Namespace to a new one for each run.
+	Release   string `yaml:"release"`
+	Namespace string `yaml:"namespace"`
 	// Engines defaults to helm3, helm4, flux and argocd.
 	Engines []string `yaml:"engines"`
 	// Values lie under the values of every step.
 	Values Values `yaml:"values"`
+	// ValuesFiles lie under Values, and are relative to File.
+	ValuesFiles []string `yaml:"valuesFiles"`
+	// Set holds arguments of Helm's --set, which go over the values of every step.
+	Set []string `yaml:"set"`
+	// SkipSchemaValidation is Helm's flag of that name, on every engine.
+	SkipSchemaValidation bool `yaml:"skipSchemaValidation"`
+	// StandIn runs the actor in the place of each container's program.
+	StandIn bool `yaml:"standIn"`
+	// Addresses is true unless set. False leaves LoadBalancers and Ingresses with no address, as a bare cluster does.
+	Addresses *bool `yaml:"addresses"`
+	// Unready lists workloads that stay unready by design, and do not count against the release's health.
+	Unready []string `yaml:"unready"`
 	// Timeout and Patience hold for each step that sets none.
 	Timeout  time.Duration `yaml:"timeout"`
 	Patience time.Duration `yaml:"patience"`
@@ -54,6 +72,10 @@ type Step struct {
 	Delete  *Target `yaml:"delete"`
 	Restart *Target `yaml:"restart"`
 	Hold    *Hold   `yaml:"hold"`
+	Exec    *Exec   `yaml:"exec"`
+
+	// During lists what to do while an engine is at work on this step.
+	During []During `yaml:"during"`
 
 	// Timeout is the time for each wait of the engine, and for the release to become healthy.
 	Timeout time.Duration `yaml:"timeout"`

@@ -23,6 +23,7 @@ type role func(ctx context.Context, args []string, out io.Writer) error
 
 func roles() map[string]role {
 	return map[string]role{
+		"admit":     admit,
 		"await-job": awaitJob,
 		"charts":    serveCharts,
 		"declare":   declare,
@@ -31,6 +32,7 @@ func roles() map[string]role {
 		"reconcile": reconcile,
 		"seed":      seed,
 		"serve":     serveApp,
+		"stand-in":  standIn,
 		"validate":  validate,
 		"webhook":   webhook,
 		"work":      work,

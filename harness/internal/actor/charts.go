@@ -27,7 +27,6 @@ func chartsHandler() http.Handler {
 	files := map[string][]byte{}
 
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
 	mux.HandleFunc("PUT /{folder}/{file}", func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxChartBytes))
 		if err != nil {

@@ -3,10 +3,8 @@ package actor
 import (
 	"context"
 	"crypto/tls"
-	"encoding/base64"
 	"encoding/json"
 	"flag"
-	"fmt"
 	"io"
 	"net/http"
 )
@@ -47,9 +45,6 @@ func (c cluster) admissionHandler(configMap string) http.HandlerFunc {
 			http.Error(w, err.Error(), http.StatusBadGateway)
 			return
 		}
-		encoded, _ := json.Marshal(patch) // it holds only strings
-		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintf(w, `{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","response":{"uid":%q,"allowed":true,"patchType":"JSONPatch","patch":%q}}`,
-			review.Request.UID, base64.StdEncoding.EncodeToString(encoded))
+		allow(w, review.Request.UID, patch)
 	}
 }

@@ -2,57 +2,59 @@ package batch
 
 import (
 	"errors"
+	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/expect"
-	"github.com/seatrial/seatrial/harness/internal/judge"
 	"github.com/seatrial/seatrial/harness/internal/recording"
-	"github.com/seatrial/seatrial/harness/internal/roster"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// corroborate gives each scenario's runs what its control run showed.
-func (b *Batch) corroborate() {
-	for _, control := range b.jobs {
-		if control.run.EngineName != roster.Control {
-			continue
-		}
-		for i, step := range control.run.Steps {
-			shown := judge.Corroborate(step.Evidence)
-			for _, j := range b.jobs {
-				if j.scenario == control.scenario && i < len(j.run.Steps) {
-					j.run.Steps[i].Evidence.Control = shown
-				}
-			}
-		}
-	}
-}
-
 func (j *job) conclude() result.Run {
 	concluded := result.Run{
-		Scenario: j.scenario.Name, ScenarioDigest: j.run.Plan.Digest, Engine: j.run.EngineName, EngineNote: j.note,
-		Namespace: j.run.Namespace, Kept: j.kept, Steps: j.run.Conclude(j.failure),
+		Scenario: j.Plan.Name, ScenarioDigest: j.Plan.Digest, Chart: j.Chart, ValuesFile: j.ValuesFile, StandIn: j.run.Plan.StandIn,
+		Engine: j.run.EngineName, EngineNote: j.note, Namespace: j.run.Namespace, Kept: j.kept, Steps: j.run.Conclude(j.failure),
 	}
 	if j.run.Engine != nil {
 		concluded.EngineVersion = j.run.Engine.Traits().Version
 	}
-	if j.failure != nil {
+	switch unfit, isUnfit := errors.AsType[engine.Unfit](j.failure); {
+	case j.Refusal != nil:
+		first := slices.IndexFunc(concluded.Steps, func(step result.Step) bool { return step.Action == result.Install })
+		concluded.Namespace, concluded.Steps[first].Findings = "", []result.Finding{*j.Refusal}
+	case isUnfit:
+		concluded.Namespace, concluded.Skipped = "", string(unfit)
+	case j.failure != nil:
 		concluded.Error = j.run.Redact(j.failure.Error())
 	}
-	for i := range j.run.Steps {
-		want := expect.For(j.scenario.Steps[i], j.choice.Listed)
+	if j.Expect == nil {
+		j.Review(&concluded)
+		return concluded
+	}
+	for i, taken := range j.run.Steps {
+		want := j.Expect[i]
 		if j.run.Patient {
 			want.StuckBy = "" // the claims must be the same, but every wait ends by its time-out
 		}
-		concluded.Steps[i].Misses = expect.NoteVersion(expect.Check(want, concluded.Steps[:i+1]), want, concluded.EngineVersion)
+		// What a stand-in cannot do is reported as not run, and is neither a pass nor a miss.
+		if taken.Skipped != "" {
+			continue
+		}
+		misses := expect.Check(want, concluded.Steps[:i+1])
+		for _, miss := range expect.Assert(want.Assert, taken.Inspected) {
+			miss.Actual = j.run.Redact(miss.Actual)
+			misses = append(misses, miss)
+		}
+		concluded.Steps[i].Misses = expect.NoteVersion(misses, want, concluded.EngineVersion)
 	}
 	return concluded
 }
 
 func (b *Batch) record() error {
 	var errs []error
-	for _, j := range b.jobs {
-		if b.config.Record != "" && j.failure == nil {
-			errs = append(errs, recording.Write(b.config.Record, j.run.Recording()))
+	for _, j := range b.viable() {
+		if b.Options.Record != "" {
+			errs = append(errs, recording.Write(b.Options.Record, j.run.Recording()))
 		}
 	}
 	return errors.Join(errs...)

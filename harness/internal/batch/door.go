@@ -35,7 +35,8 @@ type ticket struct {
 }
 
 func (t *ticket) clashes(other *ticket) bool {
-	return t.footprint.Overlaps(other.footprint) || t.stalledByCRDs && other.footprint.HasCRDs() || other.stalledByCRDs && t.footprint.HasCRDs()
+	return t.footprint.Alone || other.footprint.Alone || t.footprint.Overlaps(other.footprint) ||
+		t.stalledByCRDs && other.footprint.HasCRDs() || other.stalledByCRDs && t.footprint.HasCRDs()
 }
 
 func newDoor(limit int) *door { return &door{limit: limit, busy: new(loadMeter).isBusy} }
@@ -74,11 +75,20 @@ func (d *door) admit(t *ticket) bool {
 
 func (d *door) best() (best *ticket) {
 	for _, t := range d.waiting {
-		if !slices.ContainsFunc(d.inside, t.clashes) && (best == nil || t.before(best)) {
+		if !slices.ContainsFunc(d.inside, t.clashes) && d.hasRoomFor(t) && (best == nil || t.before(best)) {
 			best = t
 		}
 	}
 	return best
+}
+
+// hasRoomFor keeps one run's pods from being left pending by another's requests.
+func (d *door) hasRoomFor(t *ticket) bool {
+	var taken float64
+	for _, other := range d.inside {
+		taken += other.footprint.Share
+	}
+	return t.footprint.Share == 0 || taken == 0 || taken+t.footprint.Share <= 1
 }
 
 // before starts the runs that must take turns first, so that the others fill the time beside them.

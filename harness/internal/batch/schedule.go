@@ -8,57 +8,77 @@ import (
 	"sync"
 	"time"
 
-	"github.com/seatrial/seatrial/harness/internal/stage"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/roster"
+	"github.com/seatrial/seatrial/harness/internal/run"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
 const (
-	// closeLimit bounds the clean-up of one run, and goneLimit the wait for all namespaces to go.
+	// closeLimit bounds the clean-up of one run, and goneLimit the wait for namespaces to go.
 	closeLimit = 25 * time.Second
 	goneLimit  = 90 * time.Second
 )
 
-// schedule carries out every job, and returns what went wrong in cleaning up.
-func (b *Batch) schedule(ctx context.Context, on *stage.Stage, site *stage.Site) error {
-	door := newDoor(b.config.Parallel)
-	errs := make([]error, len(b.jobs))
+// schedule carries out the jobs, and returns what went wrong in cleaning up.
+func (b *Batch) schedule(ctx context.Context, jobs []*job) error {
+	door := newDoor(b.Options.parallel())
+	errs := make([]error, len(jobs))
+	b.total += len(jobs)
 	var all sync.WaitGroup
-	for i, j := range b.jobs {
+	for i, j := range jobs {
 		all.Go(func() {
-			if j.run.Engine, j.failure = on.Engine(ctx, site, j.run.EngineName); j.failure != nil {
+			if j.failure = b.equip(ctx, j.run); j.failure != nil {
 				b.announce(ctx, j)
 				return
 			}
-			place := &ticket{footprint: j.footprint, effort: j.effort(), stalledByCRDs: j.run.Engine.Traits().StalledByCRDs}
+			place := &ticket{footprint: j.run.Footprint, effort: j.effort(), stalledByCRDs: j.run.Engine.Traits().StalledByCRDs}
 			if j.failure = door.enter(ctx, place); j.failure == nil {
 				defer door.leave(place)
-				errs[i] = b.carryOut(ctx, j, on.IsTemporary())
+				errs[i] = b.carryOut(ctx, j)
 			}
 		})
 	}
 	all.Wait()
-	if on.IsTemporary() || ctx.Err() != nil {
-		return errors.Join(errs...)
+	return errors.Join(errs...)
+}
+
+// equip starts what a run needs in the cluster, unless another run has.
+func (b *Batch) equip(ctx context.Context, r *run.Run) (err error) {
+	if r.Helm, err = b.on.Engine(ctx, b.site, roster.Helm); err != nil {
+		return err
 	}
-	return errors.Join(append(errs, b.config.Progress.Do("remove the runs' namespaces", func() error { return b.awaitGone(ctx) }))...)
+	pulledAgain := func(o manifest.Object) bool { return b.held != nil && slices.ContainsFunc(o.AlwaysPulled(), b.held) }
+	if r.Plan.StandIn || slices.ContainsFunc(r.Pods(), pulledAgain) {
+		if r.Admission, err = b.on.Admission(ctx, b.site); err != nil {
+			return err
+		}
+	}
+	r.Engine, err = b.on.Engine(ctx, b.site, r.EngineName)
+	return err
 }
 
 // carryOut returns only an error of clean-up: that of the run is the job's.
-func (b *Batch) carryOut(ctx context.Context, j *job, temporary bool) error {
+func (b *Batch) carryOut(ctx context.Context, j *job) error {
 	j.failure = j.run.Execute(ctx)
-	if ctx.Err() != nil && temporary {
+	if ctx.Err() != nil && b.on.IsTemporary() {
 		return nil // the cluster is about to go
 	}
 	ended := b.announce(ctx, j)
-	j.kept = b.config.Keep == KeepAlways || b.config.Keep == KeepFailed && !ended.Passed() && ctx.Err() == nil
+	j.kept = b.Options.Keep == KeepAlways || b.Options.Keep == KeepFailed && !ended.Passed() && ctx.Err() == nil
 	// What another run needs the name of cannot be left in place.
-	if j.kept = j.kept && !b.stillNeeded(j); j.kept {
+	if j.kept = j.kept && ended.Skipped == "" && !b.stillNeeded(j); j.kept {
 		return nil
 	}
 	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeLimit)
 	defer cancel()
 	if err := j.run.Close(closing); err != nil {
-		return fmt.Errorf("cleaning up after %s on %s: %w", j.scenario.Name, j.run.EngineName, err)
+		return fmt.Errorf("cleaning up after %s on %s: %w", j.Plan.Name, j.run.EngineName, err)
+	}
+	if j.run.Footprint.Lingers() {
+		waiting, cancel := context.WithTimeout(ctx, goneLimit)
+		defer cancel()
+		_ = j.run.AwaitGone(waiting) // the last wait for all namespaces tells what holds one
 	}
 	return nil
 }
@@ -69,8 +89,8 @@ func (b *Batch) announce(ctx context.Context, j *job) result.Run {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	j.ended = true
-	if b.done++; ctx.Err() == nil && b.config.Ended != nil {
-		b.config.Ended(ended, b.done, len(b.jobs))
+	if b.done++; ctx.Err() == nil {
+		b.on.Progress.RunEnded(ended, b.done, b.total)
 	}
 	return ended
 }
@@ -88,17 +108,23 @@ func (j *job) effort() time.Duration {
 func (b *Batch) stillNeeded(ended *job) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return slices.ContainsFunc(b.jobs, func(j *job) bool { return !j.ended && j.footprint.Overlaps(ended.footprint) })
+	return slices.ContainsFunc(b.jobs, func(j *job) bool {
+		return !j.ended && j.Refusal == nil && (ended.run.Footprint.Alone || j.run.Footprint.Overlaps(ended.run.Footprint))
+	})
 }
 
 func (b *Batch) awaitGone(ctx context.Context) error {
+	if b.on.IsTemporary() || ctx.Err() != nil {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, goneLimit)
 	defer cancel()
-	var errs []error
-	for _, j := range b.jobs {
-		if !j.kept {
-			errs = append(errs, j.run.AwaitGone(ctx))
+	return b.on.Progress.Reporter().Do("remove the runs' namespaces", func() (err error) {
+		for _, j := range b.jobs {
+			if !j.kept {
+				err = errors.Join(err, j.run.AwaitGone(ctx))
+			}
 		}
-	}
-	return errors.Join(errs...)
+		return err
+	})
 }

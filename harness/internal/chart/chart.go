@@ -24,6 +24,8 @@ import (
 type Chart struct {
 	Name    string
 	Version string
+	// Library marks a chart that only lends templates, and cannot be installed.
+	Library bool
 	Archive []byte
 	// Digest covers the files, not their compression.
 	Digest string
@@ -31,12 +33,28 @@ type Chart struct {
 	files []*helmchart.File
 }
 
-// Load reads a chart's folder or archive from disk, as Helm does. It writes nothing.
-func Load(location string) (*Chart, error) {
-	if _, err := os.Stat(location); err != nil {
+// Load reads a chart's folder or archive from disk, as Helm does, and gets the dependencies that a folder lacks. It writes nothing.
+func Load(location string, get Supplier) (*Chart, error) {
+	info, err := os.Stat(location)
+	if err != nil {
 		return nil, err
 	}
 	loaded, err := loader.Load(location)
+	if err != nil {
+		return nil, err
+	}
+	files := loaded.Raw
+	if info.IsDir() {
+		if files, err = supply(loaded, get); err != nil {
+			return nil, err
+		}
+	}
+	return pack(files)
+}
+
+// LoadArchive reads a packed chart.
+func LoadArchive(archive []byte) (*Chart, error) {
+	loaded, err := loader.LoadArchive(bytes.NewReader(archive))
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +76,26 @@ func LoadFS(files fs.FS, folder string) (*Chart, error) {
 		return nil, err
 	}
 	return pack(raw)
+}
+
+// Files gives those of the chart's own files that are directly in a folder, by name.
+func (c *Chart) Files(folder string) map[string][]byte {
+	files := map[string][]byte{}
+	for _, file := range c.files {
+		if path.Dir(file.Name) == folder {
+			files[path.Base(file.Name)] = file.Data
+		}
+	}
+	return files
+}
+
+// Raised is a copy of the chart with the next patch version.
+func (c *Chart) Raised() (*Chart, error) {
+	version, err := semver.NewVersion(c.Version)
+	if err != nil {
+		return nil, err
+	}
+	return c.WithVersion(version.IncPatch().String())
 }
 
 // WithVersion is a copy of the chart with another version in its Chart.yaml.
@@ -110,7 +148,7 @@ func pack(files []*helmchart.File) (*Chart, error) {
 		return nil, err
 	}
 	return &Chart{
-		Name: loaded.Name(), Version: loaded.Metadata.Version,
+		Name: loaded.Name(), Version: loaded.Metadata.Version, Library: loaded.Metadata.Type == "library",
 		Archive: archive.Bytes(), Digest: hex.EncodeToString(digest.Sum(nil)), files: files,
 	}, nil
 }
@@ -122,14 +160,4 @@ func parse(files []*helmchart.File) (*helmchart.Chart, error) {
 		buffered[i] = &loader.BufferedFile{Name: file.Name, Data: file.Data}
 	}
 	return loader.LoadFiles(buffered)
-}
-
-// checkDependencies does what Helm's command does before it calls the SDK, which would leave them out in silence.
-func checkDependencies(loaded *helmchart.Chart) error {
-	for _, wanted := range loaded.Metadata.Dependencies {
-		if !slices.ContainsFunc(loaded.Dependencies(), func(c *helmchart.Chart) bool { return c.Name() == wanted.Name }) {
-			return fmt.Errorf("dependency %q is in Chart.yaml but not in charts/: run helm dependency build", wanted.Name)
-		}
-	}
-	return nil
 }

@@ -32,7 +32,7 @@ func TestStudyTellsARevisionInANameFromChance(t *testing.T) {
 		"templates/b.yaml":       `{{ include "job" (randAlpha 9 | lower) }}`,
 		"templates/c.yaml":       `{{ include "job" (print .Values.name "-" .Capabilities.KubeVersion.Minor) }}`,
 		"crds/d.yaml":            `{kind: CustomResourceDefinition, metadata: {name: d}}`,
-	}).Study([]byte(`{"name": "on"}`), firstInstall)
+	}).Study(Values{JSON: []byte(`{"name": "on"}`)}, firstInstall)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(objects).To(HaveExactElements(
 		HaveField("FromCRDs", true),

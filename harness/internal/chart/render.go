@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	helmchart "helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 	helmengine "helm.sh/helm/v3/pkg/engine"
 
@@ -24,17 +25,10 @@ type Release struct {
 	APIVersions []string
 }
 
-// Render does what helm template does: lookup finds nothing. Values is a values file's content.
-func (c *Chart) Render(values []byte, release Release) (manifest.Manifest, error) {
-	loaded, err := parse(c.files)
+// Render does what helm template does: lookup finds nothing.
+func (c *Chart) Render(values Values, release Release) (manifest.Manifest, error) {
+	loaded, given, err := c.withValues(values)
 	if err != nil {
-		return nil, err
-	}
-	given, err := chartutil.ReadValues(values)
-	if err != nil {
-		return nil, err
-	}
-	if err := chartutil.ProcessDependenciesWithMerge(loaded, given); err != nil {
 		return nil, err
 	}
 	capabilities := chartutil.DefaultCapabilities.Copy()
@@ -65,6 +59,19 @@ func (c *Chart) Render(values []byte, release Release) (manifest.Manifest, error
 	return parseFiles(files, crds, asked)
 }
 
+// withValues gives the chart with the dependencies that the values turn on.
+func (c *Chart) withValues(values Values) (*helmchart.Chart, map[string]any, error) {
+	loaded, err := parse(c.files)
+	if err != nil {
+		return nil, nil, err
+	}
+	given, err := values.Tree()
+	if err != nil {
+		return nil, nil, err
+	}
+	return loaded, given, chartutil.ProcessDependenciesWithMerge(loaded, given)
+}
+
 func parseFiles(files map[string]string, crds map[string]bool, asked lookups) (manifest.Manifest, error) {
 	var all manifest.Manifest
 	for _, name := range slices.Sorted(maps.Keys(files)) {
@@ -87,7 +94,7 @@ func parseFiles(files map[string]string, crds map[string]bool, asked lookups) (m
 }
 
 // Study renders the chart, and renders it again under other conditions to mark what they change.
-func (c *Chart) Study(values []byte, release Release) (manifest.Manifest, error) {
+func (c *Chart) Study(values Values, release Release) (manifest.Manifest, error) {
 	objects, err := c.Render(values, release)
 	if err != nil {
 		return nil, err

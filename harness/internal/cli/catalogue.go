@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/harness"
+	"github.com/seatrial/seatrial/harness/internal/jsonschema"
 	"github.com/seatrial/seatrial/harness/internal/judge"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
@@ -51,6 +53,16 @@ func newExplain() *cobra.Command {
 				command.Print(report.Paragraph(0, line))
 			}
 			return nil
+		},
+	}
+}
+
+func newSchema() *cobra.Command {
+	return &cobra.Command{
+		Use: "schema [scenario|config|report]", Short: "Print the JSON Schema of a scenario, or of another of seatrial's files",
+		Args: cobra.MaximumNArgs(1), ValidArgs: jsonschema.Names(),
+		RunE: func(command *cobra.Command, args []string) error {
+			return jsonschema.Write(command.OutOrStdout(), cmp.Or(strings.Join(args, ""), "scenario"))
 		},
 	}
 }

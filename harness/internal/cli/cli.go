@@ -24,9 +24,10 @@ import (
 type exitStatus int
 
 const (
-	statusMissed      exitStatus = 1
-	statusError       exitStatus = 2
-	statusInterrupted exitStatus = 130
+	statusMissed       exitStatus = 1
+	statusError        exitStatus = 2
+	statusInconclusive exitStatus = 3
+	statusInterrupted  exitStatus = 130
 )
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
@@ -95,7 +96,7 @@ func newRoot() *cobra.Command {
 		},
 	}
 	root.PersistentFlags().BoolVarP(&verbose, "verbose", "v", false, "show the logs of the libraries that seatrial uses")
-	root.AddCommand(newRun(), newList(), newExplain(), newCluster(), newVersion())
+	root.AddCommand(newCheck(), newRun(), newInit(), newList(), newExplain(), newSchema(), newCluster(), newVersion())
 	return root
 }
 

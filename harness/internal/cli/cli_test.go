@@ -41,7 +41,7 @@ func TestWrongUseIsRefusedBeforeAnyCluster(t *testing.T) {
 		`unknown --keep "allways": did you mean "always"?`: {"run", "--keep", "allways"},
 		`cannot be negative`:                 {"run", "--parallel", "-1"},
 		`1.34`:                               {"run", "--kubernetes", "1.2"},
-		`the report cannot be written`:       {"run", "--report-json", "testdata"},
+		`testdata cannot be written`:         {"run", "--report-json", "testdata"},
 		`no such file`:                       {"run", "testdata/absent.yaml"},
 		`unknown flag: --engine`:             {"run", "--engine", "helm3"},
 		`unknown command "rum"`:              {"rum"},

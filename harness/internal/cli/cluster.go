@@ -11,7 +11,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/cluster"
 	"github.com/seatrial/seatrial/harness/internal/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/images"
-	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/stage"
 )
 
@@ -34,15 +33,12 @@ func newClusterUp() *cobra.Command {
 	command := &cobra.Command{
 		Use: "up", Short: "Start a cluster that later runs use, until cluster down", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			progress := report.NewProgress(command.ErrOrStderr())
-			store, err := images.NewStore(images.Options{
-				Offline: options.Offline, RegistryMirrors: options.RegistryMirrors, ExtraCAs: options.ExtraCAs, Progress: progress.Task,
-			})
+			options.Progress = command.ErrOrStderr()
+			on, err := stage.New(stage.Options(options))
 			if err != nil {
 				return err
 			}
-			config := stage.Config{Kubernetes: options.Kubernetes, Images: store, LoadImages: options.LoadImages, Progress: progress.Task}
-			site, err := stage.New(config).Cluster(command.Context(), true)
+			site, err := on.Cluster(command.Context(), true)
 			if err == nil {
 				describeCluster(command, site.Kind)
 			}
@@ -52,7 +48,7 @@ func newClusterUp() *cobra.Command {
 	all := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flagbind.Bind(all, &options)
 	// Engines are set up by the first run that needs them, so their flags have no place here.
-	for _, name := range []string{"kubernetes", "offline", "load-image", "registry-mirror", "extra-ca"} {
+	for _, name := range []string{"kubernetes", "nodes", "kind-config", "offline", "load-image", "registry-mirror", "extra-ca"} {
 		command.Flags().AddFlag(all.Lookup(name))
 	}
 	return command
@@ -71,8 +67,8 @@ func describeCluster(command *cobra.Command, kept *cluster.Cluster) {
 	if kept.Offline() {
 		source = "assembled on this machine; pods reach nothing outside"
 	}
-	command.Printf("cluster:     %s\nkubernetes:  %s\nruntime:     %s\nimages:      %s\nkubeconfig:  %s\n",
-		kept.Name(), kept.Kubernetes(), kept.Runtime(), source, kept.KubeconfigPath())
+	command.Printf("cluster:     %s\nkubernetes:  %s\nnodes:       %d\nruntime:     %s\nimages:      %s\nkubeconfig:  %s\n",
+		kept.Name(), kept.Kubernetes(), kept.Nodes(), kept.Runtime(), source, kept.KubeconfigPath())
 }
 
 func clusterStatus(command *cobra.Command, _ []string) error {

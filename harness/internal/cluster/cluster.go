@@ -27,13 +27,15 @@ const (
 type Options struct {
 	// Kubernetes is a minor, as in "1.34". If it is unset, a new cluster has the default, and a kept one may have any.
 	Kubernetes string
+	// Shape, if it is unset, is one node for a new cluster, and any for a kept one.
+	Shape Shape
 	// Images gives a new cluster its node image, mirrors and extra CAs, and decides whether it is offline.
 	// Only Create and Up need it.
 	Images   *images.Store
 	Progress progress.Reporter
 }
 
-// Cluster is a running cluster of one node. It is safe for concurrent use.
+// Cluster is a running cluster. It is safe for concurrent use.
 type Cluster struct {
 	name     string
 	home     cache.Dir // holds the kubeconfig and the record
@@ -72,10 +74,13 @@ func (c *Cluster) KubeconfigPath() string { return c.home.Path("kubeconfig") }
 // RESTConfig returns an administrator's client settings, which the caller may change.
 func (c *Cluster) RESTConfig() *rest.Config { return rest.CopyConfig(c.config) }
 
-// node is the name of the node, and of its container.
+// Nodes is the number of nodes.
+func (c *Cluster) Nodes() int { return c.record.Workers + 1 }
+
+// node is the name of the control plane's node, and of its container.
 func (c *Cluster) node() string { return c.name + "-control-plane" }
 
-// onNode describes a run of a bash script on the node. The script sees args as $1, $2 and so on.
+// onNode describes a run of a bash script on that node. The script sees args as $1, $2 and so on.
 func (c *Cluster) onNode(script string, args ...string) command.Command {
 	return c.record.Runtime.Shell(c.node(), script, args...)
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"fmt"
+	"maps"
 
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 
@@ -47,19 +48,17 @@ config_path = "` + registryHostsDir + `"
 `
 )
 
-func kindConfig(node images.Node, mirrored, cgroupV1 bool) *v1alpha4.Cluster {
-	config := &v1alpha4.Cluster{
-		Nodes: []v1alpha4.Node{{Role: v1alpha4.ControlPlaneRole, Image: node.Ref}},
-		Networking: v1alpha4.Networking{
-			APIServerAddress:  "127.0.0.1",
-			PodSubnet:         podRange,
-			ServiceSubnet:     serviceRange,
-			DisableDefaultCNI: true,
-		},
-		// The gate lets the kubelet go on where it may not raise its own limits, as on a sandboxed host.
-		FeatureGates:         map[string]bool{"KubeletInUserNamespace": true},
-		KubeadmConfigPatches: []string{controlPlanePatch, kubeletPatch},
+// kindConfig completes a shape. Its own patches go last, and so win.
+func kindConfig(shape *v1alpha4.Cluster, node images.Node, mirrored, cgroupV1 bool) *v1alpha4.Cluster {
+	config := shape.DeepCopy()
+	for i := range config.Nodes {
+		config.Nodes[i].Image = node.Ref
 	}
+	config.Networking = v1alpha4.Networking{APIServerAddress: "127.0.0.1", PodSubnet: podRange, ServiceSubnet: serviceRange, DisableDefaultCNI: true}
+	// The gate lets the kubelet go on where it may not raise its own limits, as on a sandboxed host.
+	config.FeatureGates = map[string]bool{"KubeletInUserNamespace": true}
+	maps.Copy(config.FeatureGates, shape.FeatureGates)
+	config.KubeadmConfigPatches, config.ContainerdConfigPatches = []string{controlPlanePatch, kubeletPatch}, nil
 	if node.EtcdTag != "" {
 		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, fmt.Sprintf(etcdTagPatch, node.EtcdTag))
 	}
@@ -71,5 +70,7 @@ func kindConfig(node images.Node, mirrored, cgroupV1 bool) *v1alpha4.Cluster {
 		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, cgroupfsKubeletPatch)
 		config.ContainerdConfigPatches = append(config.ContainerdConfigPatches, cgroupfsContainerdPatch)
 	}
+	config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, shape.KubeadmConfigPatches...)
+	config.ContainerdConfigPatches = append(config.ContainerdConfigPatches, shape.ContainerdConfigPatches...)
 	return config
 }

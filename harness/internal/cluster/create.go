@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
+
 	"github.com/seatrial/seatrial/harness/internal/container"
 	"github.com/seatrial/seatrial/harness/internal/images"
 )
@@ -25,12 +27,17 @@ func Create(ctx context.Context, opts Options) (*Cluster, error) {
 }
 
 func (c *Cluster) create(ctx context.Context, opts Options) error {
+	shape, err := opts.Shape.config()
+	if err != nil {
+		return err
+	}
 	node, err := c.prepare(ctx, opts)
 	if err != nil {
 		return err
 	}
+	c.record.Workers, c.record.Shape = len(shape.Nodes)-1, digest(shape)
 	task := fmt.Sprintf("boot Kubernetes %s on %s", c.Kubernetes(), c.Runtime())
-	if err := c.progress.Do(task, func() error { return c.boot(ctx, node, opts.Images.Mirrors()) }); err != nil {
+	if err := c.progress.Do(task, func() error { return c.boot(ctx, shape, node, opts.Images.Mirrors()) }); err != nil {
 		return errors.Join(fmt.Errorf("%s: %w", task, err), c.Delete(ctx))
 	}
 	return nil
@@ -67,7 +74,7 @@ func (c *Cluster) prepare(ctx context.Context, opts Options) (images.Node, error
 	})
 }
 
-func (c *Cluster) boot(ctx context.Context, node images.Node, mirrors []images.Mirror) error {
+func (c *Cluster) boot(ctx context.Context, shape *v1alpha4.Cluster, node images.Node, mirrors []images.Mirror) error {
 	if err := c.saveRecord(); err != nil {
 		return err
 	}
@@ -79,7 +86,9 @@ func (c *Cluster) boot(ctx context.Context, node images.Node, mirrors []images.M
 		name string
 		run  func(context.Context) error
 	}{
-		{"start kind", func(ctx context.Context) error { return c.startKind(ctx, kindConfig(node, len(mirrors) > 0, cgroupV1)) }},
+		{"start kind", func(ctx context.Context) error {
+			return c.startKind(ctx, kindConfig(shape, node, len(mirrors) > 0, cgroupV1))
+		}},
 		{"connect", c.connect},
 		{"configure registries", func(ctx context.Context) error { return c.configureRegistries(ctx, mirrors) }},
 		{"configure DNS", c.configureDNS},

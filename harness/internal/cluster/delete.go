@@ -19,7 +19,7 @@ func (c *Cluster) Delete(ctx context.Context) error {
 			return err
 		}
 		// On Podman kind makes the node's volume first, so it can be there with no container.
-		if err := c.record.Runtime.RemoveVolumes(ctx, c.node()+"=true"); err != nil {
+		if err := c.eachNode(func(node string) error { return c.record.Runtime.RemoveVolumes(ctx, node+"=true") }); err != nil {
 			return err
 		}
 		return os.RemoveAll(string(c.home))

@@ -56,6 +56,10 @@ func Kept(ctx context.Context, opts Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
+	shape, err := opts.Shape.config()
+	if err != nil {
+		return nil, err
+	}
 	c, _, err := locateKept(opts.Progress)
 	if err != nil {
 		return nil, err
@@ -69,6 +73,8 @@ func Kept(ctx context.Context, opts Options) (*Cluster, error) {
 		err = errUnfinished
 	case opts.Kubernetes != "" && release != c.Kubernetes():
 		err = fmt.Errorf("it runs Kubernetes %s, not %s", c.Kubernetes(), opts.Kubernetes)
+	case opts.Shape != Shape{} && digest(shape) != c.record.Shape:
+		err = fmt.Errorf("its nodes (it has %d) are not those that --nodes or --kind-config ask for", c.Nodes())
 	case forced != "" && forced != c.record.Runtime:
 		err = fmt.Errorf("it runs on %s, not %s", c.Runtime(), forced)
 	default:
@@ -78,6 +84,14 @@ func Kept(ctx context.Context, opts Options) (*Cluster, error) {
 		return nil, fmt.Errorf("cannot use the kept cluster %s: %w; %s", c.name, err, downAdvice)
 	}
 	return c, nil
+}
+
+// Release is the Kubernetes release that a run with these options would meet. It asks no cluster.
+func Release(opts Options) (string, error) {
+	if c, _, err := locateKept(nil); opts.Kubernetes == "" && err == nil && c.loadRecord() == nil {
+		return c.Kubernetes(), nil
+	}
+	return images.KubernetesRelease(opts.Kubernetes)
 }
 
 // Down removes the kept cluster, even a stopped or half-made one, and tells whether there was one.

@@ -2,10 +2,15 @@ package cluster
 
 import (
 	"context"
+	"fmt"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// podNetwork needs no daemon and no image: one node routes between its own pods. MTU stands for eth0's.
+// podNetwork needs no daemon and no image: the nodes share one link, and have a route to each other's pods.
+// MTU stands for eth0's, and RANGE for the node's own pods'.
 const podNetwork = `{
   "cniVersion": "0.3.1",
   "name": "seatrial",
@@ -13,20 +18,64 @@ const podNetwork = `{
     {
       "type": "ptp",
       "mtu": MTU,
-      "ipam": {"type": "host-local", "dataDir": "/run/pod-addresses", "subnet": "` + podRange + `", "routes": [{"dst": "0.0.0.0/0"}]}
+      "ipam": {"type": "host-local", "dataDir": "/run/pod-addresses", "subnet": "RANGE", "routes": [{"dst": "0.0.0.0/0"}]}
     },
     {"type": "portmap", "capabilities": {"portMappings": true}}
   ]
 }
 `
 
-// startPodNetwork lets pods start. Those that the seal lets out leave under the node's address.
+// The file is written in place: containerd does not notice one that is moved into its folder.
+// The arguments are the range of all pods, that of this node's, and each other node's address and range.
+const startNetwork = `
+	all=$1 own=$2
+	for ((i = 3, j = 4; i < $#; i += 2, j += 2)); do
+		ip route replace "${!j}" via "${!i}"
+		iptables --wait -t mangle --insert POSTROUTING -d "${!i},${!j}" -j RETURN
+	done
+	iptables --wait -t nat --append POSTROUTING -s "$all" ! -d "$all" -o eth0 -j MASQUERADE
+	mkdir -p /etc/cni/net.d
+	sed "s/MTU/$(cat /sys/class/net/eth0/mtu)/; s,RANGE,$own," >/etc/cni/net.d/10-seatrial.conflist`
+
+// startPodNetwork lets pods start, and opens the seal toward the other nodes. Pods that it lets out leave under their node's address.
 func (c *Cluster) startPodNetwork(ctx context.Context) error {
-	// Written in place: containerd does not notice a file that is moved into its folder.
-	start := c.onNode(`
-		iptables --wait -t nat --append POSTROUTING -s "$1" -o eth0 -j MASQUERADE
-		mkdir -p /etc/cni/net.d
-		sed "s/MTU/$(cat /sys/class/net/eth0/mtu)/" >/etc/cni/net.d/10-seatrial.conflist`, podRange)
-	start.Stdin = strings.NewReader(podNetwork)
-	return start.Run(ctx)
+	ranges, addresses := map[string]string{c.node(): podRange}, map[string]string{}
+	if c.record.Workers > 0 {
+		if err := await(ctx, readyTimeout, func(ctx context.Context) error { return c.locateNodes(ctx, ranges, addresses) }); err != nil {
+			return err
+		}
+	}
+	return c.eachNode(func(node string) error {
+		args := []string{podRange, ranges[node]}
+		for other, address := range addresses {
+			if other != node {
+				args = append(args, address, ranges[other])
+			}
+		}
+		start := c.record.Runtime.Shell(node, startNetwork, args...)
+		start.Stdin = strings.NewReader(podNetwork)
+		return start.Run(ctx)
+	})
+}
+
+func (c *Cluster) locateNodes(ctx context.Context, ranges, addresses map[string]string) error {
+	for _, name := range c.nodes() {
+		node, err := c.client.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		if ranges[name], addresses[name] = node.Spec.PodCIDR, addressOf(node); ranges[name] == "" || addresses[name] == "" {
+			return fmt.Errorf("node %s has no addresses yet", name)
+		}
+	}
+	return nil
+}
+
+func addressOf(node *corev1.Node) string {
+	for _, address := range node.Status.Addresses {
+		if address.Type == corev1.NodeInternalIP {
+			return address.Address
+		}
+	}
+	return ""
 }

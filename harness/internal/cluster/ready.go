@@ -16,7 +16,7 @@ const (
 )
 
 func (c *Cluster) awaitReady(ctx context.Context) error {
-	for _, check := range []func(context.Context) error{c.nodeReady, c.accountReady, c.dnsReady, c.dnsReachable} {
+	for _, check := range []func(context.Context) error{c.nodesReady, c.accountReady, c.dnsReady, c.dnsReachable} {
 		if err := await(ctx, readyTimeout, check); err != nil {
 			return err
 		}
@@ -48,16 +48,18 @@ func await(ctx context.Context, timeout time.Duration, check func(context.Contex
 	}
 }
 
-// nodeReady also records the node's address.
-func (c *Cluster) nodeReady(ctx context.Context) error {
-	node, err := c.client.CoreV1().Nodes().Get(ctx, c.node(), metav1.GetOptions{})
+func (c *Cluster) nodesReady(ctx context.Context) error {
+	return c.eachNode(func(name string) error { return c.nodeReady(ctx, name) })
+}
+
+// nodeReady also records the control plane's address.
+func (c *Cluster) nodeReady(ctx context.Context, name string) error {
+	node, err := c.client.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
 		return err
 	}
-	for _, address := range node.Status.Addresses {
-		if address.Type == corev1.NodeInternalIP {
-			c.record.NodeIP = address.Address
-		}
+	if name == c.node() {
+		c.record.NodeIP = addressOf(node)
 	}
 	for _, condition := range node.Status.Conditions {
 		if condition.Type != corev1.NodeReady {

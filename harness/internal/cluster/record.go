@@ -17,7 +17,10 @@ type record struct {
 	Offline    bool              `json:"offline"`
 	ExtraCAs   []byte            `json:"extraCAs,omitempty"`
 	NodeIP     string            `json:"nodeIP,omitempty"`
-	Ready      bool              `json:"ready"`
+	Workers    int               `json:"workers,omitempty"`
+	// Shape is the digest of the nodes' settings.
+	Shape string `json:"shape"`
+	Ready bool   `json:"ready"`
 }
 
 func (c *Cluster) saveRecord() error {

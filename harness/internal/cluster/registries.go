@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/images"
 )
@@ -23,7 +22,7 @@ func (c *Cluster) configureRegistries(ctx context.Context, mirrors []images.Mirr
 	if err := c.writeOnNode(ctx, "/usr/local/share/ca-certificates/seatrial.crt", string(c.record.ExtraCAs)); err != nil {
 		return err
 	}
-	return c.onNode("update-ca-certificates && systemctl restart containerd").Run(ctx)
+	return c.onEveryNode(ctx, "", "update-ca-certificates && systemctl restart containerd")
 }
 
 // registryHosts makes the mirror the registry's only server.
@@ -40,7 +39,5 @@ override_path = true
 }
 
 func (c *Cluster) writeOnNode(ctx context.Context, path, content string) error {
-	write := c.onNode(`mkdir -p "${1%/*}" && cat >"$1"`, path)
-	write.Stdin = strings.NewReader(content)
-	return write.Run(ctx)
+	return c.onEveryNode(ctx, content, `mkdir -p "${1%/*}" && cat >"$1"`, path)
 }

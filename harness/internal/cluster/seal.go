@@ -30,5 +30,5 @@ func (c *Cluster) eachSealRule(ctx context.Context, verb string) error {
 	for _, rule := range sealRules(c.Offline()) {
 		script.WriteString("iptables --wait -t mangle " + verb + " POSTROUTING " + rule + "\n")
 	}
-	return c.onNode(script.String()).Run(ctx)
+	return c.onEveryNode(ctx, "", script.String())
 }

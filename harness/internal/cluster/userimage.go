@@ -37,12 +37,7 @@ func (c *Cluster) loadArchive(ctx context.Context, path string) error {
 		!slices.ContainsFunc(manifest, func(image tarball.Descriptor) bool { return len(image.RepoTags) > 0 }) {
 		return errors.New("the archive names no image, so no pod could use it; save the image by its name, not its ID")
 	}
-	archive, err := open()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = archive.Close() }()
-	if err := c.importImages(ctx, archive); err != nil {
+	if err := c.importFile(ctx, path); err != nil {
 		return fmt.Errorf("the node did not take it as an image archive: %w", err)
 	}
 	return nil
@@ -84,22 +79,26 @@ func (c *Cluster) loadLocalImage(ctx context.Context, ref string) error {
 		return err
 	}
 
+	if err := c.eachNode(func(node string) error { return c.copyImage(ctx, node, stored) }); err != nil {
+		return err
+	}
+	return c.Alias(ctx, stored, wanted)
+}
+
+func (c *Cluster) copyImage(ctx context.Context, node, stored string) error {
 	saved, archive := io.Pipe()
 	saving := make(chan error, 1)
 	go func() {
-		save := runtime.Command("save", stored)
+		save := c.record.Runtime.Command("save", stored)
 		save.Stdout = archive
 		saving <- errors.Join(save.Run(ctx), archive.Close())
 	}()
-	importErr := c.importImages(ctx, saved)
+	importErr := c.importImages(ctx, node, saved)
 	if importErr == nil {
 		// containerd need not read an archive's padding.
 		_, importErr = io.Copy(io.Discard, saved)
 	}
-	if err := errors.Join(importErr, saved.Close(), <-saving); err != nil || stored == wanted {
-		return err
-	}
-	return c.onNode(`ctr --namespace k8s.io images tag --force "$1" "$2"`, stored, wanted).Run(ctx)
+	return errors.Join(importErr, saved.Close(), <-saving)
 }
 
 // storedName is the full name under which the runtime keeps ref. Podman keeps "app:dev"

@@ -19,7 +19,7 @@ const extraCAs = "seatrial-extra-cas"
 // Foundation is the namespace for an engine's controllers, and what Fit makes their pods need.
 func (s Site) Foundation(namespace string) []runtime.Object {
 	return []runtime.Object{
-		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}},
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace, Labels: map[string]string{kube.ManagedByLabel: kube.Manager}}},
 		&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: extraCAs}, Data: map[string]string{"ca.crt": string(s.ExtraCAs)}},
 	}
 }

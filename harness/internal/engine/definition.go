@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -19,7 +20,20 @@ type Definition struct {
 	Exclusive [][2]string
 	// Build gets the images that the engine needs, which may take minutes, and needs no cluster.
 	Build func(ctx context.Context, sources Sources) (Constructor, error)
+	// Adopt makes an engine of controllers that a cluster has already, and changes nothing about them.
+	// It is nil for an engine that has none, and fails with ErrAbsent if the cluster lacks them.
+	Adopt func(ctx context.Context, site Site) (Engine, error)
+	// Namespace is where SetUp puts the controllers.
+	Namespace string
 }
+
+// ErrAbsent means that a cluster does not run an engine's controllers.
+var ErrAbsent = errors.New("the cluster does not run it")
+
+// Unfit is the error for what cannot run on this cluster. Its runs are skipped, with this as the reason.
+type Unfit string
+
+func (u Unfit) Error() string { return string(u) }
 
 // Constructor makes an engine for a cluster, without touching it.
 type Constructor func(Site) Engine
@@ -36,6 +50,11 @@ type Site struct {
 	Client     *kube.Client
 	Kubernetes string
 	Load       func(context.Context, images.Image) error
+	// Home is the namespace for seatrial's own pods. They run Actor.
+	Home  string
+	Actor images.Image
+	// Existing marks a cluster that is the user's.
+	Existing bool
 	// ProxyEnv and ExtraCAs are the user's, for controllers' pods.
 	ProxyEnv []corev1.EnvVar
 	ExtraCAs []byte

@@ -39,9 +39,15 @@ type Traits struct {
 // Target is where a release goes, and with which of the engine's options.
 type Target struct {
 	Name string
-	// Namespace exists, and is unique to this release.
+	// ID is unique to this release in the cluster, and names the engine's own objects for it.
+	ID string
+	// Namespace exists, and no other release of that name is in it.
 	Namespace string
 	Options   Options
+	// SkipSchema turns off the check of the values against the chart's schema.
+	SkipSchema bool
+	// Confined marks a release that may be given no rights outside Namespace.
+	Confined bool
 }
 
 // Release is one release under one engine. Only Manifest may be called while another call runs.
@@ -63,8 +69,7 @@ type Release interface {
 type Request struct {
 	Action result.Action
 	Chart  *chart.Chart
-	// Values is a JSON object, to be read as Helm reads a values file.
-	Values json.RawMessage
+	Values chart.Values
 	// Timeout is granted anew to each wait.
 	Timeout time.Duration
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// Bind adds a flag for each field that has a flag tag. Its help and default tags give the rest.
+// Bind adds a flag for each field that has a flag tag. Its help, short and default tags give the rest,
+// and a whole tag keeps a list's arguments from being split at commas.
 func Bind[T any](flags *pflag.FlagSet, options *T) {
 	for field, value := range reflect.ValueOf(options).Elem().Fields() {
 		name, help := field.Tag.Get("flag"), field.Tag.Get("help")
@@ -21,9 +22,13 @@ func Bind[T any](flags *pflag.FlagSet, options *T) {
 		}
 		switch target := value.Addr().Interface().(type) {
 		case *string:
-			flags.StringVar(target, name, field.Tag.Get("default"), help)
+			flags.StringVarP(target, name, field.Tag.Get("short"), field.Tag.Get("default"), help)
 		case *[]string:
-			flags.StringSliceVar(target, name, nil, help)
+			if field.Tag.Get("whole") != "" {
+				flags.StringArrayVar(target, name, nil, help)
+			} else {
+				flags.StringSliceVarP(target, name, field.Tag.Get("short"), nil, help)
+			}
 		case *bool:
 			flags.BoolVar(target, name, false, help)
 		case *int:

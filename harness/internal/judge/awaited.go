@@ -17,7 +17,7 @@ func awaiting(what state.Awaited, explain func(Evidence, state.Object, finding) 
 		}
 		var found []finding
 		for _, object := range e.Live {
-			if object.Awaits != what || object.Terminating {
+			if object.Awaits != what || object.Terminating || e.StandIn && object.Custom {
 				continue
 			}
 			f := explain(e, object, about(object.Ref).citing(e.eventsOf(object.Ref, timeline.Created, timeline.Warned)))

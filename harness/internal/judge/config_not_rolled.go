@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -20,7 +21,7 @@ func configNotRolled() Rule {
 			}
 			var found []finding
 			for _, workload := range e.ordinary() {
-				if !isWorkload(workload.Ref) || e.Events.Has(workload.Ref, timeline.Created) || len(e.changedTemplate(workload.Ref)) > 0 {
+				if !manifest.IsWorkload(workload.Ref) || e.Events.Has(workload.Ref, timeline.Created) || len(e.changedTemplate(workload.Ref)) > 0 {
 					continue
 				}
 				for _, config := range workload.ReadsAtStart {

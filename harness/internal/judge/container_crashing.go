@@ -38,7 +38,7 @@ func containerCrashing() Rule {
 func (e Evidence) restlessPods() state.Snapshot {
 	since := cmp.Or(e.HealthyAt, e.Now-settle)
 	return slices.DeleteFunc(e.Live.LivePods(), func(pod state.Object) bool {
-		return !slices.ContainsFunc(e.eventsOf(pod.Ref, timeline.Restarted), func(event timeline.Event) bool { return event.Seconds > since })
+		return e.staysUnready(pod.Subject()) || !slices.ContainsFunc(e.eventsOf(pod.Ref, timeline.Restarted), func(event timeline.Event) bool { return event.Seconds > since })
 	})
 }
 

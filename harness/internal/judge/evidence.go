@@ -38,6 +38,15 @@ type Evidence struct {
 	// Unassigned lists those of SilentAddresses that no Service of the cluster has.
 	Unassigned []string `json:"unassigned,omitempty"`
 
+	// StandIn marks a run whose programs were replaced. Placeholders are what this step was given in the place of their work.
+	StandIn      bool                `json:"standIn,omitempty"`
+	Placeholders []state.Placeholder `json:"placeholders,omitempty"`
+	Unserved     []state.Unserved    `json:"unserved,omitempty"`
+	// Unready lists workloads that stay so by design.
+	Unready []timeline.Ref `json:"unready,omitempty"`
+	// Outsiders marks a step in which something that the recorder does not see may yet act, so that nothing can be proved.
+	Outsiders bool `json:"outsiders,omitempty"`
+
 	Began float64 `json:"began"`
 	// Claimed is when the engine answered, or the action on the cluster was done.
 	Claimed float64 `json:"claimed,omitempty"`
@@ -97,7 +106,7 @@ func (e Evidence) unreadyPods() state.Snapshot {
 	for _, event := range slices.Backward(having(e.history(), timeline.Created)) {
 		pod, isLive := live.Find(event.Object)
 		// An apply is judged by what it applied, not by the release beside it.
-		if _, inManifest := e.Manifest.Find(pod.Subject()); !isLive || e.Action == result.Apply && !inManifest {
+		if _, inManifest := e.Manifest.Find(pod.Subject()); !isLive || e.staysUnready(pod.Subject()) || e.Action == result.Apply && !inManifest {
 			continue
 		}
 		subject := pod.Subject()
@@ -112,16 +121,16 @@ func (e Evidence) unreadyPods() state.Snapshot {
 	return found
 }
 
+func (e Evidence) staysUnready(workload timeline.Ref) bool {
+	return slices.ContainsFunc(e.Unready, func(pattern timeline.Ref) bool { return pattern.Matches(workload) })
+}
+
 // containerEvents lists what one container has done and said in the whole run.
 func (e Evidence) containerEvents(pod timeline.Ref, container string, verbs ...timeline.Verb) timeline.Timeline {
 	return having(e.history(), verbs...).Where(func(event timeline.Event) bool { return event.Object == pod && event.Container == container })
 }
 
 func runsToEnd(ref timeline.Ref) bool { return ref.Kind() == "Job" || ref.Kind() == "Pod" }
-
-func isWorkload(ref timeline.Ref) bool {
-	return slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}, ref.Kind())
-}
 
 // ending is how the latest Job or Pod of that name ended. It is empty if that has not.
 func ending(events timeline.Timeline, ref timeline.Ref) timeline.Verb {

@@ -15,7 +15,7 @@ func falseFailure() Rule {
 		Engines: "Any engine that waits for more than pods, such as an address or a custom resource's condition.",
 		Fix:     "mend what the other findings say that the engine waits for.",
 		find: func(e Evidence) []finding {
-			if !e.deploys() || !e.refused() || !e.inPlace() || Reality(e) != result.Healthy {
+			if !e.deploys() || !e.refused() || !e.inPlace() || Reality(e) != result.Healthy || e.inconclusive() {
 				return nil
 			}
 			var awaited []timeline.Ref

@@ -12,7 +12,7 @@ func falseSuccess() Rule {
 		Engines: "Any engine told not to wait. Helm 3 and flux+legacy when maxUnavailable covers every replica; Helm without --wait-for-jobs when a plain Job fails.",
 		Fix:     "mend the cause that the other findings name, and deploy with an engine or a flag that waits for it.",
 		find: func(e Evidence) []finding {
-			if e.Claim != result.Succeeded || Reality(e) != result.Unhealthy {
+			if e.Claim != result.Succeeded || Reality(e) != result.Unhealthy || e.inconclusive() {
 				return nil
 			}
 			ailments := e.ailments()

@@ -19,7 +19,7 @@ func invalidManifest() Rule {
 		Engines: "All, but not alike: Helm 4 and Flux apply on the server, which refuses unknown fields and repeated list entries; Flux also refuses a repeated key.",
 		Fix:     "mend the template as the engine's message says.",
 		find: func(e Evidence) []finding {
-			if e.Claim != result.Failed || !invalid.MatchString(e.Message) || immutable.MatchString(e.Message) {
+			if e.Claim != result.Failed || !invalid.MatchString(e.Message) || immutable.MatchString(e.Message) || e.lacksCRD() {
 				return nil
 			}
 			var found []finding

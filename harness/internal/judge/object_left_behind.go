@@ -21,7 +21,7 @@ func objectLeftBehind() Rule {
 			var kept, hooks, crds, others []timeline.Ref
 			for _, object := range e.departed() {
 				switch {
-				case !e.Live.Has(object.Ref):
+				case !e.Live.Has(object.Ref), object.IsTest(): // a test stays, so that its log can be read
 				case object.Keep:
 					kept = append(kept, object.Ref)
 				case e.Order.IsHook(object):

@@ -17,6 +17,9 @@ func outOfSync() Rule {
 		find: func(e Evidence) []finding {
 			var found []finding
 			for _, ref := range e.OutOfSync {
+				if e.StandIn && ref.Kind() == "Pod" {
+					continue // admission has changed it
+				}
 				object, _ := e.Manifest.Find(ref)
 				found = append(found, e.explainOutOfSync(object, about(ref).quoting("Argo CD lists "+string(ref)+" as OutOfSync.").
 					say("%s is out of sync straight after its sync.", e.at(ref))))

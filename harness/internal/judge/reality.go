@@ -38,7 +38,7 @@ func Reality(e Evidence) result.Reality {
 		return result.Unhealthy
 	case e.Claim == result.Stuck && (!well || e.Now-e.Claimed > 2*settle):
 		return result.Unhealthy // its time has run out already
-	case e.Now-e.Claimed >= e.Timeout+settle, !well && (e.Now-e.Claimed >= e.Timeout || e.outOfPatience()):
+	case e.Now-e.Claimed >= e.Timeout+settle, !well && (e.Now-e.Claimed >= e.Timeout || e.outOfPatience() || e.outOfRoom()):
 		return result.Unhealthy
 	}
 	return ""
@@ -101,6 +101,8 @@ func (e Evidence) ordinaryAilments(object manifest.Object, history timeline.Time
 		return []ailment{{ref, "has been deleted", true}}
 	case !exists:
 		return []ailment{{ref, "was never created", true}}
+	case e.staysUnready(ref):
+		return nil
 	case live.Workload != nil && !live.Workload.IsReady():
 		return []ailment{{object: ref, problem: fmt.Sprintf("has %d of %d pods ready", live.Workload.Ready, live.Workload.Desired)}}
 	case live.Pod != nil && !live.Pod.Ready:
@@ -108,7 +110,7 @@ func (e Evidence) ordinaryAilments(object manifest.Object, history timeline.Time
 	}
 	for _, pod := range e.Live.LivePods() {
 		for _, container := range pod.Pod.Containers {
-			if pod.Owner == ref && isWorkload(ref) && strings.HasSuffix(container.Blocked, "BackOff") {
+			if pod.Owner == ref && manifest.IsWorkload(ref) && strings.HasSuffix(container.Blocked, "BackOff") {
 				return []ailment{{object: ref, problem: "has a container in " + container.Blocked}}
 			}
 		}
@@ -147,7 +149,7 @@ func (e Evidence) lastDisturbance() float64 {
 		switch event.Verb {
 		case timeline.Warned, timeline.Logged, timeline.Claimed, timeline.Deleted:
 		default:
-			if subject := event.Subject(); isWorkload(subject) || runsToEnd(subject) {
+			if subject := event.Subject(); (manifest.IsWorkload(subject) || runsToEnd(subject)) && !e.staysUnready(subject) {
 				last = max(last, event.Seconds)
 			}
 		}

@@ -46,6 +46,8 @@ func causeRules() []Rule {
 		imagePull(), containerCrashing(), probeFailing(),
 		// Other things that an engine waits for.
 		noAddress(), volumeUnbound(), resourceNotReady(),
+		// What seatrial's own cluster, or a stand-in, cannot show.
+		missingCRD(), clusterTooSmall(), needsRealProgram(),
 		// What the API server or the engine refuses.
 		invalidManifest(), toleratedFlaw(), immutableField(), fieldConflict(),
 		// Upgrades and uninstalls.
@@ -86,15 +88,20 @@ func Findings(e Evidence) []result.Finding {
 	return findings
 }
 
+// inconclusive holds if the step's outcome is owed to seatrial's own surroundings.
+func (e Evidence) inconclusive() bool {
+	return slices.ContainsFunc(e.causes(), func(f finding) bool {
+		return f.Severity == result.Inconclusive && (f.blocks || e.Claim == result.Failed)
+	})
+}
+
 func (e Evidence) causes() []finding { return e.apply(causeRules()) }
 
 func (e Evidence) apply(rules []Rule) []finding {
 	var all []finding
 	for _, rule := range rules {
 		for _, found := range rule.find(e) {
-			found.ID, found.Severity = rule.ID, cmp.Or(found.Severity, rule.Severity)
-			found.Fix = cmp.Or(found.Fix, rule.Fix)
-			if found.Objects == nil {
+			if found = rule.stamp(found); found.Objects == nil {
 				found.Objects = []timeline.Ref{}
 			} else if object, known := slices.Concat(e.Manifest, e.Previous).Find(found.Objects[0]); known {
 				found.Template = object.Template
@@ -103,4 +110,9 @@ func (e Evidence) apply(rules []Rule) []finding {
 		}
 	}
 	return all
+}
+
+func (r Rule) stamp(f finding) finding {
+	f.ID, f.Severity, f.Fix = r.ID, cmp.Or(f.Severity, r.Severity), cmp.Or(f.Fix, r.Fix)
+	return f
 }

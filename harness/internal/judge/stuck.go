@@ -13,7 +13,7 @@ import (
 // Stuck says on what ground a step that the engine is still working on may be ended. It is empty if on none.
 func Stuck(e Evidence) result.StuckBy {
 	switch {
-	case e.proved():
+	case e.proved(), e.outOfRoom():
 		return result.Proved
 	case e.outOfPatience():
 		return result.NoProgress
@@ -23,7 +23,7 @@ func Stuck(e Evidence) result.StuckBy {
 
 // proved holds if a hook lacks an object that the engine makes only after that hook, and nothing else could make it.
 func (e Evidence) proved() bool {
-	if e.Patient || e.endsByItself() {
+	if e.Patient || e.Outsiders || e.endsByItself() {
 		return false
 	}
 	blocked := map[timeline.Ref]bool{}
@@ -45,14 +45,19 @@ func (e Evidence) proved() bool {
 			return !blocked[o.Ref] && (o.Job != nil && o.Job.Ending == "" || o.Workload != nil && o.Workload.Desired > 0)
 		}
 	}
-	return someBlocked && !slices.ContainsFunc(e.Live, mightCreate)
+	return someBlocked && (e.StandIn || !slices.ContainsFunc(e.Live, mightCreate))
 }
 
 func (e Evidence) outOfPatience() bool {
 	if e.Patient || e.Patience == 0 || e.Now-e.lastProgress() < e.Patience || e.endsByItself() || e.podIsStarting() {
 		return false
 	}
-	return slices.ContainsFunc(e.causes(), func(f finding) bool { return f.blocks })
+	return slices.ContainsFunc(e.causes(), func(f finding) bool { return f.blocks && !slices.ContainsFunc(f.Objects, e.awaitsEngine) })
+}
+
+// awaitsEngine holds for an object that this step has yet to write. What ails it is the earlier release's, and may be about to be mended.
+func (e Evidence) awaitsEngine(ref timeline.Ref) bool {
+	return e.Claim == "" && e.redeploys() && len(e.Unmet[ref]) > 0 && !slices.ContainsFunc(e.Events, timeline.Event.ByEngine)
 }
 
 // endsByItself holds if the chart has a limit of its own that will turn the wait into a failure before the time-out.
@@ -87,11 +92,12 @@ func (e Evidence) lastProgress() float64 {
 		verb      timeline.Verb
 	}
 	last, seen := e.Began, map[happening]bool{}
-	steps := having(e.Events, timeline.Created, timeline.Changed, timeline.Deleted, timeline.Started, timeline.Completed, timeline.Ready)
+	steps := having(e.Events, timeline.Created, timeline.Changed, timeline.Deleted, timeline.Started, timeline.Completed, timeline.Failed, timeline.Ready)
 	for _, event := range steps {
 		key := happening{event.Object, event.Container, event.Verb}
-		containerEnded := event.Container != "" && event.Verb == timeline.Completed
-		if !seen[key] && !containerEnded && event.Subject().Kind() != "CronJob" {
+		// A container may end again and again, and a Job's pods may fail one after another.
+		routine := event.Container != "" && event.Verb == timeline.Completed || event.Verb == timeline.Failed && event.Object.Kind() != "Job"
+		if !seen[key] && !routine && event.Subject().Kind() != "CronJob" {
 			last = max(last, event.Seconds)
 		}
 		seen[key] = true

@@ -15,7 +15,7 @@ func unexplained() Rule {
 		Fix:     "start from the evidence; run again with --keep always to look at the cluster.",
 		find: func(e Evidence) []finding {
 			explains := func(f finding) bool { return f.blocks || f.Severity == result.Error }
-			if !e.answered() || e.ok() || slices.ContainsFunc(e.causes(), explains) {
+			if !e.answered() || e.ok() || e.inconclusive() || slices.ContainsFunc(e.causes(), explains) {
 				return nil
 			}
 			f := about().say("No rule knows the cause.")

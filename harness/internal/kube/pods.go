@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,11 +16,21 @@ import (
 const (
 	// NameLabel names the component that a pod belongs to.
 	NameLabel = "app.kubernetes.io/name"
+	// ManagedByLabel has the value Manager on each namespace that seatrial creates.
+	ManagedByLabel = "app.kubernetes.io/managed-by"
 	// BuildAnnotation on a pod says what it was set up from.
 	BuildAnnotation = "seatrial.dev/build"
 
 	startLimit = 5 * time.Minute
 )
+
+// ErrNoImage means that a component's image cannot be pulled, which waiting does not cure.
+var ErrNoImage = errors.New("its image cannot be pulled")
+
+// Pulser is a set of programs that can be down. The value of Pulse changes when one has been restarted or replaced.
+type Pulser interface {
+	Pulse(ctx context.Context) (string, error)
+}
 
 // Components are long-running programs of one namespace, each with one pod.
 type Components struct {
@@ -44,7 +55,9 @@ func (c Components) Pulse(ctx context.Context) (string, error) {
 		if len(own) != 1 || own[0].Annotations[BuildAnnotation] != c.Build {
 			return "", fmt.Errorf("%s is down: namespace %s has no current pod of it", name, c.Namespace)
 		}
-		if why := whyUnready(own[0]); why != "" {
+		if why := whyUnready(own[0]); strings.Contains(why, "ImagePull") {
+			return "", fmt.Errorf("%s is down: %w: pod %s/%s %s", name, ErrNoImage, c.Namespace, own[0].Name, why)
+		} else if why != "" {
 			return "", fmt.Errorf("%s is down: pod %s/%s %s", name, c.Namespace, own[0].Name, why)
 		}
 		fmt.Fprintf(&pulse, "%s:%d ", own[0].UID, own[0].Status.ContainerStatuses[0].RestartCount)
@@ -54,8 +67,13 @@ func (c Components) Pulse(ctx context.Context) (string, error) {
 
 // Await waits until every component is ready.
 func (c Components) Await(ctx context.Context) error {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
 	return Retry(ctx, startLimit, func(ctx context.Context) error {
 		_, err := c.Pulse(ctx)
+		if errors.Is(err, ErrNoImage) {
+			giveUp(err)
+		}
 		return err
 	})
 }

@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 func flaws(body *unstructured.Unstructured, document []byte) []Flaw {
@@ -89,7 +91,7 @@ func unknownFields(body *unstructured.Unstructured) []Flaw {
 }
 
 func podDeadline(body *unstructured.Unstructured) []Flaw {
-	runsForEver := slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}, body.GetKind())
+	runsForEver := IsWorkload(timeline.NewRef(body.GetKind(), ""))
 	if pod := podSpec(body); !runsForEver || pod == nil || pod.ActiveDeadlineSeconds == nil {
 		return nil
 	}

@@ -3,6 +3,7 @@ package manifest
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -32,6 +33,11 @@ const (
 // IsHook reports whether the engine takes the object for a hook, of any action.
 func (order Order) IsHook(o Object) bool {
 	return len(o.HelmHooks) > 0 || order == ArgoOrder && len(o.ArgoHooks) > 0
+}
+
+// IsTest reports whether the object is a hook of helm test, and of nothing else.
+func (o Object) IsTest() bool {
+	return len(o.HelmHooks) > 0 && !slices.ContainsFunc(o.HelmHooks, func(event string) bool { return !strings.HasPrefix(event, "test") })
 }
 
 // IsOrdinary reports whether the object is part of the release itself.

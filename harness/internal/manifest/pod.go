@@ -53,7 +53,9 @@ func (o Object) Images() []string {
 }
 
 // Needs lists the objects without which a pod cannot start. Optional references are left out.
-func Needs(pod *corev1.PodSpec) []timeline.Ref {
+func Needs(pod *corev1.PodSpec) []timeline.Ref { return needsOf(pod).sorted() }
+
+func needsOf(pod *corev1.PodSpec) *references {
 	needs := new(references)
 	if account := pod.ServiceAccountName; account != "" && account != "default" {
 		needs.add("ServiceAccount", account, nil)
@@ -64,7 +66,7 @@ func Needs(pod *corev1.PodSpec) []timeline.Ref {
 	for _, volume := range pod.Volumes {
 		needs.addVolume(volume)
 	}
-	return needs.sorted()
+	return needs
 }
 
 // readsAtStart covers the environment, and files mounted by subPath, which the kubelet never refreshes.
@@ -85,6 +87,7 @@ func readsAtStart(pod *corev1.PodSpec) []timeline.Ref {
 type references struct {
 	withOptional bool
 	found        []timeline.Ref
+	keys         map[timeline.Ref][]string
 }
 
 func (r *references) sorted() []timeline.Ref {
@@ -92,20 +95,27 @@ func (r *references) sorted() []timeline.Ref {
 	return slices.Compact(r.found)
 }
 
-func (r *references) add(kind, name string, optional *bool) {
+func (r *references) add(kind, name string, optional *bool, items ...corev1.KeyToPath) {
 	// Kubernetes puts this one in every namespace and mounts it in every pod.
 	const rootCA = "kube-root-ca.crt"
-	if (r.withOptional || !ptr.Deref(optional, false)) && name != rootCA {
-		r.found = append(r.found, timeline.NewRef(kind, name))
+	if !r.withOptional && ptr.Deref(optional, false) || name == rootCA {
+		return
+	}
+	ref := timeline.NewRef(kind, name)
+	if r.found = append(r.found, ref); r.keys == nil {
+		r.keys = map[timeline.Ref][]string{}
+	}
+	for _, item := range items {
+		r.keys[ref] = append(r.keys[ref], item.Key)
 	}
 }
 
 func (r *references) addEnvironment(container corev1.Container) {
 	for _, variable := range container.Env {
 		if from := variable.ValueFrom; from != nil && from.SecretKeyRef != nil {
-			r.add("Secret", from.SecretKeyRef.Name, from.SecretKeyRef.Optional)
+			r.add("Secret", from.SecretKeyRef.Name, from.SecretKeyRef.Optional, corev1.KeyToPath{Key: from.SecretKeyRef.Key})
 		} else if from != nil && from.ConfigMapKeyRef != nil {
-			r.add("ConfigMap", from.ConfigMapKeyRef.Name, from.ConfigMapKeyRef.Optional)
+			r.add("ConfigMap", from.ConfigMapKeyRef.Name, from.ConfigMapKeyRef.Optional, corev1.KeyToPath{Key: from.ConfigMapKeyRef.Key})
 		}
 	}
 	for _, from := range container.EnvFrom {
@@ -120,17 +130,17 @@ func (r *references) addEnvironment(container corev1.Container) {
 func (r *references) addVolume(volume corev1.Volume) {
 	switch {
 	case volume.Secret != nil:
-		r.add("Secret", volume.Secret.SecretName, volume.Secret.Optional)
+		r.add("Secret", volume.Secret.SecretName, volume.Secret.Optional, volume.Secret.Items...)
 	case volume.ConfigMap != nil:
-		r.add("ConfigMap", volume.ConfigMap.Name, volume.ConfigMap.Optional)
+		r.add("ConfigMap", volume.ConfigMap.Name, volume.ConfigMap.Optional, volume.ConfigMap.Items...)
 	case volume.PersistentVolumeClaim != nil:
 		r.add("PersistentVolumeClaim", volume.PersistentVolumeClaim.ClaimName, nil)
 	case volume.Projected != nil:
 		for _, source := range volume.Projected.Sources {
 			if source.Secret != nil {
-				r.add("Secret", source.Secret.Name, source.Secret.Optional)
+				r.add("Secret", source.Secret.Name, source.Secret.Optional, source.Secret.Items...)
 			} else if source.ConfigMap != nil {
-				r.add("ConfigMap", source.ConfigMap.Name, source.ConfigMap.Optional)
+				r.add("ConfigMap", source.ConfigMap.Name, source.ConfigMap.Optional, source.ConfigMap.Items...)
 			}
 		}
 	}
@@ -189,4 +199,9 @@ func mayAllBeUnavailable(body *unstructured.Unstructured) bool {
 	replicas := int(ptr.Deref(deployment.Spec.Replicas, 1))
 	unavailable, err := intstr.GetScaledValueFromIntOrPercent(rolling.MaxUnavailable, replicas, false)
 	return err == nil && replicas > 0 && unavailable >= replicas
+}
+
+// IsWorkload reports whether the object keeps pods running.
+func IsWorkload(ref timeline.Ref) bool {
+	return slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}, ref.Kind())
 }

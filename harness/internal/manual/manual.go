@@ -32,7 +32,7 @@ func Compatibility(catalogue []*scenario.Scenario, recordings fs.FS) (string, er
 	var table strings.Builder
 	fmt.Fprintf(&table, "| scenario | step | %s |\n|---|---|---|---|---|---|\n", strings.Join(roster.Usual(), " | "))
 	for _, s := range catalogue {
-		planned, err := plan.New(s)
+		planned, err := plan.New(plan.Files{Scenario: s})
 		if err != nil {
 			return "", err
 		}

@@ -6,8 +6,13 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -25,6 +30,16 @@ type Plan struct {
 	// Digest covers what is done to the cluster, so it outlives a change to a description or an expectation.
 	Digest string
 	Steps  []Step
+
+	// Release is the release's name. Namespace is empty unless it is fixed.
+	Release, Namespace  string
+	StandIn, SkipSchema bool
+	// Addresses gives one to each LoadBalancer and Ingress.
+	Addresses bool
+	// Unready lists workloads that stay so by design.
+	Unready []timeline.Ref
+	// Halts ends a run at a deployment that does not go well, since later steps would only repeat it.
+	Halts bool
 }
 
 // Step is one action.
@@ -32,19 +47,35 @@ type Step struct {
 	Action result.Action
 	// Chart and Values are what the release should have after an engine's action, or what an apply renders.
 	Chart  *chart.Chart
-	Values json.RawMessage
+	Values chart.Values
 	// Revision is the one that Helm would give the release.
 	Revision int
 
 	// Objects are what an apply is given beside its chart.
 	Objects manifest.Manifest
+	// Release and Namespace are those of an apply, if it has its own.
+	Release, Namespace string
 	// Object is what a patch, a scale, a delete or a restart acts on, and Patch what the first two send.
 	Object timeline.Ref
 	Patch  json.RawMessage
 	Hold   time.Duration
+	// Container and Command are an exec's.
+	Container string
+	Command   []string
+
+	During []During
+	// Skipped says why the step is left out.
+	Skipped string
 
 	Timeout  time.Duration
 	Patience time.Duration
+}
+
+// During is an action to take as soon as an event has been seen.
+type During struct {
+	After timeline.Ref
+	Verb  timeline.Verb
+	Step
 }
 
 // Actions lists the actions that a step of a scenario names. A valid step names one.
@@ -58,6 +89,7 @@ func Actions(step scenario.Step) []result.Action {
 		{result.Rollback, step.Rollback != nil}, {result.Test, step.Test != nil}, {result.Uninstall, step.Uninstall != nil},
 		{result.Apply, step.Apply != nil}, {result.Patch, step.Patch != nil}, {result.Scale, step.Scale != nil},
 		{result.Delete, step.Delete != nil}, {result.Restart, step.Restart != nil}, {result.Hold, step.Hold != nil},
+		{result.Exec, step.Exec != nil},
 	} {
 		if action.set {
 			named = append(named, action.name)
@@ -67,8 +99,14 @@ func Actions(step scenario.Step) []result.Action {
 }
 
 // New reads the charts of a scenario that has been validated.
-func New(s *scenario.Scenario) (*Plan, error) {
-	p := &Plan{Name: s.Name}
+func New(s Files) (*Plan, error) {
+	p := &Plan{
+		Name: s.Name, Release: s.Release, Namespace: s.Namespace,
+		StandIn: s.StandIn, SkipSchema: s.SkipSchemaValidation, Addresses: ptr.Deref(s.Addresses, true),
+	}
+	for _, workload := range s.Unready {
+		p.Unready = append(p.Unready, timeline.Ref(workload))
+	}
 	digest := sha256.New()
 	var release history
 	for _, written := range s.Steps {
@@ -82,32 +120,71 @@ func New(s *scenario.Scenario) (*Plan, error) {
 		}
 		step.Action = action
 		step.Timeout, step.Patience = cmp.Or(written.Timeout, s.Timeout, DefaultTimeout), cmp.Or(written.Patience, s.Patience)
+		if step.During, err = durings(s, written.During, step.Timeout); err != nil {
+			return nil, fmt.Errorf("scenario %s: %w", s.Name, err)
+		}
+		if action == result.Install && p.Release == "" {
+			p.Release = ReleaseName(step.Chart.Name)
+		}
 		p.Steps = append(p.Steps, step)
-
-		fmt.Fprintln(digest, action, string(step.Values), step.Object, string(step.Patch), step.Hold)
-		if step.Chart != nil {
-			fmt.Fprintln(digest, step.Chart.Digest)
-		}
-		for _, object := range step.Objects {
-			fmt.Fprintln(digest, object.Body.Object)
-		}
+		step.describe(digest)
+	}
+	if setting := s.Release + s.Namespace + strings.Join(s.Unready, ""); setting != "" || s.StandIn {
+		fmt.Fprintln(digest, setting, s.StandIn)
 	}
 	p.Digest = fmt.Sprintf("%.8x", digest.Sum(nil))
 	return p, nil
 }
 
-// ChartName is that of the first chart that is installed.
-func (p *Plan) ChartName() string {
-	return p.Steps[slices.IndexFunc(p.Steps, func(s Step) bool { return s.Action == result.Install })].Chart.Name
+func (s Step) describe(digest io.Writer) {
+	fmt.Fprintln(digest, s.Action, s.Values, s.Object, string(s.Patch), s.Hold)
+	if s.Chart != nil {
+		fmt.Fprintln(digest, s.Chart.Digest)
+	}
+	for _, object := range s.Objects {
+		fmt.Fprintln(digest, object.Body.Object)
+	}
+	fmt.Fprint(digest, s.Release, s.Namespace, s.Container, strings.Join(s.Command, " "))
+	for _, during := range s.During {
+		fmt.Fprintln(digest, during.After, during.Verb)
+		during.describe(digest)
+	}
+}
+
+// Skip leaves a step out. Without an upgrade, the steps after it go on with what was there before.
+func (p *Plan) Skip(index int, reason string) {
+	if p.Steps[index].Skipped = reason; p.Steps[index].Action != result.Upgrade {
+		return
+	}
+	installed := p.Steps[slices.IndexFunc(p.Steps, func(s Step) bool { return s.Action == result.Install })]
+	for i := index + 1; i < len(p.Steps); i++ {
+		if step := &p.Steps[i]; step.Action.ByEngine() {
+			step.Chart, step.Values, step.Revision = installed.Chart, installed.Values, max(step.Revision-1, 1)
+		}
+	}
+}
+
+// ReleaseName makes a chart's name fit for a release.
+func ReleaseName(chart string) string {
+	const longest = 53
+	return Label(chart, longest)
+}
+
+var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
+
+// Label makes a name fit for Kubernetes.
+func Label(name string, longest int) string {
+	name = notInLabel.ReplaceAllString(strings.ToLower(name), "-")
+	return strings.Trim(name[:min(len(name), longest)], "-")
 }
 
 // history is a release's revisions so far.
 type history []Step
 
-func (h *history) next(s *scenario.Scenario, written scenario.Step) (step Step, err error) {
+func (h *history) next(s Files, written scenario.Step) (step Step, err error) {
 	switch deploy := cmp.Or(written.Install, written.Upgrade); {
 	case deploy != nil:
-		step, err = rendering(s, cmp.Or(deploy.Chart, s.Chart), deploy.Version, merge(s.Values, deploy.Values))
+		step, err = s.deployment(deploy)
 	case written.Rollback != nil:
 		step = (*h)[len(*h)-2]
 	default:
@@ -123,14 +200,9 @@ func (h *history) next(s *scenario.Scenario, written scenario.Step) (step Step, 
 	return step, err
 }
 
-func rendering(s *scenario.Scenario, location, version string, values map[string]any) (Step, error) {
-	loaded, err := LoadChart(s, location)
-	if err == nil && version != "" {
-		loaded, err = loaded.WithVersion(version)
+func (f Files) deployment(deploy *scenario.Deploy) (step Step, err error) {
+	if step.Chart, err = f.Load(f.ChartOf(deploy), deploy.Version); err == nil {
+		step.Values, err = f.Values(deploy.Values)
 	}
-	if err != nil {
-		return Step{}, err
-	}
-	encoded, err := json.Marshal(values)
-	return Step{Chart: loaded, Values: encoded, Revision: 1}, err
+	return step, err
 }

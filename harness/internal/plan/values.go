@@ -1,29 +1,65 @@
 package plan
 
 import (
-	"maps"
+	"fmt"
 
+	"helm.sh/helm/v3/pkg/strvals"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
-// merge lays over on base as Helm does with two values files. Neither is changed.
-func merge(base, over map[string]any) map[string]any {
-	merged := map[string]any{}
-	maps.Copy(merged, base)
-	for key, value := range over {
-		below, belowIsMap := asMap(merged[key])
-		if above, aboveIsMap := asMap(value); aboveIsMap && belowIsMap {
-			value = merge(below, above)
+// Values are the scenario's files, its values, those of a step, and its set, each over the one before.
+func (f Files) Values(own scenario.Values) (chart.Values, error) {
+	var layers []map[string]any
+	for _, file := range f.ValuesFiles {
+		data, err := f.read(file)
+		if err != nil {
+			return chart.Values{}, err
 		}
-		merged[key] = value
+		layer, err := chart.ReadValuesFile(file, data)
+		if err != nil {
+			return chart.Values{}, err
+		}
+		layers = append(layers, layer)
+	}
+	tree := Merge(append(layers, f.Scenario.Values, own)...)
+	for _, argument := range f.Set {
+		if err := strvals.ParseInto(argument, tree); err != nil {
+			return chart.Values{}, fmt.Errorf("set %s: %w", argument, err)
+		}
+	}
+	return chart.NewValues(tree)
+}
+
+// Merge lays each tree over those before it, as Helm does with values files. The result shares no map or list with them.
+func Merge(layers ...map[string]any) map[string]any {
+	merged := map[string]any{}
+	for _, layer := range layers {
+		for key, value := range layer {
+			below, belowIsMap := merged[key].(map[string]any)
+			value = clone(value)
+			if above, aboveIsMap := value.(map[string]any); aboveIsMap && belowIsMap {
+				value = Merge(below, above)
+			}
+			merged[key] = value
+		}
 	}
 	return merged
 }
 
-func asMap(value any) (map[string]any, bool) {
-	if values, ok := value.(scenario.Values); ok {
-		return values, true
+func clone(value any) any {
+	switch value := value.(type) {
+	case scenario.Values:
+		return Merge(value)
+	case map[string]any:
+		return Merge(value)
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = clone(item)
+		}
+		return items
 	}
-	values, ok := value.(map[string]any)
-	return values, ok
+	return value
 }

@@ -40,14 +40,14 @@ type log struct {
 // logKeeper keeps the end of containers' logs, since a delete policy may remove their pods at any moment.
 type logKeeper struct {
 	ctx     context.Context
-	pods    corev1client.PodInterface
+	pods    corev1client.PodsGetter
 	readers sync.WaitGroup
 
 	mu   sync.Mutex
 	logs map[attempt]*log
 }
 
-func newLogKeeper(ctx context.Context, pods corev1client.PodInterface) *logKeeper {
+func newLogKeeper(ctx context.Context, pods corev1client.PodsGetter) *logKeeper {
 	return &logKeeper{ctx: ctx, pods: pods, logs: map[attempt]*log{}}
 }
 
@@ -57,7 +57,7 @@ func (k *logKeeper) consider(seen observation) {
 	if pod == nil || seen.object.Terminating {
 		return
 	}
-	name := seen.object.Ref.Name()
+	name := types.NamespacedName{Namespace: seen.namespace, Name: seen.object.Ref.Name()}
 	for _, container := range pod.Containers {
 		if exit := container.Exit; exit != nil {
 			options := corev1.PodLogOptions{Container: container.Name, Previous: exit.Attempt < container.Restarts}
@@ -69,7 +69,7 @@ func (k *logKeeper) consider(seen observation) {
 	}
 }
 
-func (k *logKeeper) keep(key attempt, pod string, options corev1.PodLogOptions) {
+func (k *logKeeper) keep(key attempt, pod types.NamespacedName, options corev1.PodLogOptions) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	kept := k.logs[key]
@@ -82,9 +82,9 @@ func (k *logKeeper) keep(key attempt, pod string, options corev1.PodLogOptions) 
 	kept.ended = kept.ended || !options.Follow
 }
 
-func (k *logKeeper) read(kept *log, pod string, options corev1.PodLogOptions) {
+func (k *logKeeper) read(kept *log, pod types.NamespacedName, options corev1.PodLogOptions) {
 	defer close(kept.read)
-	stream, err := k.pods.GetLogs(pod, &options).Stream(k.ctx)
+	stream, err := k.pods.Pods(pod.Namespace).GetLogs(pod.Name, &options).Stream(k.ctx)
 	if err != nil {
 		k.add(kept, "[the log could not be read: "+err.Error()+"]")
 		return

@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/state"
@@ -26,9 +25,10 @@ type observation struct {
 	seconds float64
 	step    int
 	// uid is the object's, or that of the object that event is about.
-	uid     types.UID
-	event   *timeline.Event
-	deleted bool
+	uid       types.UID
+	event     *timeline.Event
+	deleted   bool
+	namespace string
 
 	// object's Owner is its own controller, whose UID is controller.
 	object     state.Object
@@ -42,7 +42,7 @@ type observation struct {
 func observe(body *unstructured.Unstructured) (seen observation, relevant bool, err error) {
 	kind := body.GroupVersionKind().GroupKind()
 	ref := timeline.NewRef(kind.Kind, body.GetName())
-	seen = observation{version: version(body.GetResourceVersion()), uid: body.GetUID()}
+	seen = observation{version: version(body.GetResourceVersion()), uid: body.GetUID(), namespace: body.GetNamespace()}
 	if ref == "ConfigMap/kube-root-ca.crt" || ref == "ServiceAccount/default" {
 		return seen, false, nil // every namespace has them
 	}
@@ -54,7 +54,7 @@ func observe(body *unstructured.Unstructured) (seen observation, relevant bool, 
 		Ref:         ref,
 		Hook:        cmp.Or(body.GetAnnotations()[manifest.HelmHook], body.GetAnnotations()[manifest.ArgoHook]),
 		Terminating: body.GetDeletionTimestamp() != nil,
-		Custom:      !scheme.Scheme.IsGroupRegistered(kind.Group) && !strings.HasPrefix(kind.Group, "api"),
+		Custom:      manifest.IsCustomGroup(kind.Group),
 	}
 	if owner := metav1.GetControllerOfNoCopy(body); owner != nil {
 		seen.object.Owner, seen.controller = timeline.NewRef(owner.Kind, owner.Name), owner.UID

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -15,22 +16,24 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// Recorder records one namespace, and the cluster-scoped objects that it is told of.
+// Recorder records a run's namespaces, and the cluster-scoped objects that it is told of.
 type Recorder struct {
 	// Secrets learns the value of every Secret that is seen. Views are raw: redact what leaves the process.
 	Secrets Redactor
 
-	client    *kube.Client
-	namespace string
-	began     time.Time
-	logs      *logKeeper
+	client     *kube.Client
+	namespaces []string
+	// bystanders are the objects that a namespace held before the run.
+	bystanders map[types.UID]bool
+	began      time.Time
+	logs       *logKeeper
 
 	ctx     context.Context
 	stop    context.CancelFunc
 	workers sync.WaitGroup
 
 	mu           sync.Mutex
-	watches      map[schema.GroupKind]*kindWatch
+	watches      map[watchKey]*kindWatch
 	expected     map[timeline.Ref]bool
 	observations []observation
 	edits        []edit
@@ -52,14 +55,14 @@ type View struct {
 	Now float64
 }
 
-// Start returns once the recorder would miss no write. The caller must Stop it.
-func Start(ctx context.Context, client *kube.Client, namespace string) (*Recorder, error) {
+// Start returns once the recorder would miss no write. It leaves out the bystanders, and warnings about them. The caller must Stop it.
+func Start(ctx context.Context, client *kube.Client, namespaces []string, bystanders map[types.UID]bool) (*Recorder, error) {
 	r := &Recorder{
-		client: client, namespace: namespace, began: time.Now(),
-		watches: map[schema.GroupKind]*kindWatch{}, expected: map[timeline.Ref]bool{},
+		client: client, namespaces: namespaces, bystanders: bystanders, began: time.Now(),
+		watches: map[watchKey]*kindWatch{}, expected: map[timeline.Ref]bool{},
 	}
 	r.ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))
-	r.logs = newLogKeeper(r.ctx, client.Typed.CoreV1().Pods(namespace))
+	r.logs = newLogKeeper(r.ctx, client.Typed.CoreV1())
 	if err := r.watch(ctx, coreKinds()); err != nil {
 		r.Stop()
 		return nil, err
@@ -135,7 +138,7 @@ func (r *Recorder) see(w *kindWatch, body *unstructured.Unstructured, deleted bo
 	if err != nil {
 		r.fail(err)
 	}
-	if !relevant || body.GetNamespace() == "" && !r.expected[seen.object.Ref] {
+	if !relevant || r.bystanders[seen.uid] && !r.expected[seen.object.Ref] || body.GetNamespace() == "" && !r.expected[seen.object.Ref] {
 		return
 	}
 	seen.seconds, seen.step = r.Now(), r.step

@@ -33,15 +33,21 @@ func coreKinds() []schema.GroupKind {
 	}
 }
 
-// kindWatch is the informer of one kind. The recorder's mutex guards its fields.
-type kindWatch struct {
-	kind schema.GroupKind
-	// resource is nil until the cluster serves the kind.
-	resource  *kube.Resource
+type watchKey struct {
+	kind      schema.GroupKind
 	namespace string
-	listed    bool
-	live      map[types.UID]uint64
-	gone      map[types.UID]bool
+}
+
+// kindWatch is the informer of one kind in one namespace. The recorder's mutex guards its fields.
+type kindWatch struct {
+	watchKey
+	// resource is nil until the cluster serves the kind.
+	resource *kube.Resource
+	// idle marks the watch of a cluster-scoped kind for any namespace but the first, whose watch covers it.
+	idle   bool
+	listed bool
+	live   map[types.UID]uint64
+	gone   map[types.UID]bool
 }
 
 func (w *kindWatch) note(uid types.UID, version uint64, deleted bool) {
@@ -66,9 +72,11 @@ func (r *Recorder) watch(ctx context.Context, kinds []schema.GroupKind) error {
 	var added []*kindWatch
 	r.mu.Lock()
 	for _, kind := range kinds {
-		if r.watches[kind] == nil {
-			r.watches[kind] = &kindWatch{kind: kind, live: map[types.UID]uint64{}, gone: map[types.UID]bool{}}
-			added = append(added, r.watches[kind])
+		for _, namespace := range r.namespaces {
+			if key := (watchKey{kind, namespace}); r.watches[key] == nil {
+				r.watches[key] = &kindWatch{watchKey: key, live: map[types.UID]uint64{}, gone: map[types.UID]bool{}}
+				added = append(added, r.watches[key])
+			}
 		}
 	}
 	r.mu.Unlock()
@@ -83,7 +91,7 @@ func (r *Recorder) watch(ctx context.Context, kinds []schema.GroupKind) error {
 		}
 	}
 	return r.await(ctx, "start", func() bool {
-		return !slices.ContainsFunc(added, func(w *kindWatch) bool { return w.resource != nil && !w.listed })
+		return !slices.ContainsFunc(added, func(w *kindWatch) bool { return w.resource != nil && !w.listed && !w.idle })
 	})
 }
 
@@ -115,8 +123,10 @@ func (r *Recorder) start(w *kindWatch) (served bool, err error) {
 		return true, nil
 	}
 	w.resource = &resource
-	if resource.Namespaced {
-		w.namespace = r.namespace
+	if !resource.Namespaced {
+		if w.idle, w.namespace = w.namespace != r.namespaces[0], ""; w.idle {
+			return true, nil
+		}
 	}
 	deliver := func(object any, deleted bool) {
 		if missed, ok := object.(cache.DeletedFinalStateUnknown); ok {
@@ -191,6 +201,9 @@ func (r *Recorder) catchUp(ctx context.Context, w *kindWatch) error {
 		if served, err := r.start(w); !served {
 			return err
 		}
+	}
+	if w.idle {
+		return nil
 	}
 	objects := r.client.Metadata.Resource(w.resource.GroupVersionResource).Namespace(w.namespace)
 	list, err := objects.List(ctx, metav1.ListOptions{FieldSelector: w.selector()})

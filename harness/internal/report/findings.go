@@ -1,61 +1,140 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// telling is one finding, and where it was seen.
-type telling struct {
-	step    int
-	finding result.Finding
-	places  []string
+// sighting is a finding, and where it was seen.
+type sighting struct {
+	cell
+	result.Finding
 }
 
-// findings tells a cause once for all the engines on which it reads the same.
-func (p *page) findings(report *result.Report) {
+// cause is the sightings that are told as one.
+type cause []sighting
+
+// causes groups a scenario's findings by step and wording. For a chart under seatrial check, it groups them by
+// what is to be mended, over all its steps and values files. The gravest come first there.
+func causes(report *result.Report) (all []cause) {
+	type keyed struct {
+		key string
+		sighting
+	}
+	var seen []keyed
 	for _, runs := range scenarios(report) {
-		for _, told := range tellings(runs) {
-			finding := told.finding
-			mark := map[result.Severity]string{result.Error: "✗", result.Warning: "!", result.Inconclusive: "?", result.Info: "i"}[finding.Severity]
-			p.blank()
-			p.wrap(0, fmt.Sprintf("%s %s  %s  %s (%s)", mark, runs[0].Scenario, runs[0].Steps[told.step].Action, finding.ID, finding.Severity))
-			p.wrap(2, "On "+strings.Join(told.places, "; ")+".")
-			p.wrap(2, finding.Message)
-			for _, evidence := range finding.Evidence {
-				p.wrap(2, "Seen: "+shorten(evidence))
-			}
-			p.wrap(2, "Fix: "+finding.Fix)
-		}
-		for _, run := range runs {
-			for _, step := range run.Steps {
-				if step.Status == result.Unsupported {
-					p.blank()
-					p.wrap(0, fmt.Sprintf("- %s  %s  not supported on %s: %s.", run.Scenario, step.Action, run.Engine, step.Message))
+		for index, row := range rowsOf(runs) {
+			for _, at := range row.cells {
+				for _, f := range at.step.Findings {
+					key := fmt.Sprintln(at.run.Scenario, index, f.ID, f.Severity, f.Message)
+					if isCheck(report) {
+						key = fmt.Sprintln(at.run.Chart, f.ID, f.Severity, f.Accepted, f.Template, subject(f, at.run.Namespace))
+					}
+					seen = append(seen, keyed{key, sighting{at, f}})
 				}
 			}
 		}
 	}
-}
-
-func tellings(runs []result.Run) []telling {
-	var all []telling
-	for index := range runs[0].Steps {
-		for _, run := range runs {
-			step := run.Steps[index]
-			for _, finding := range step.Findings {
-				at := slices.IndexFunc(all, func(t telling) bool {
-					return t.step == index && t.finding.ID == finding.ID && t.finding.Severity == finding.Severity && t.finding.Message == finding.Message
-				})
-				if at < 0 {
-					at, all = len(all), append(all, telling{step: index, finding: finding})
-				}
-				all[at].places = append(all[at].places, run.Engine+": "+verdict(step))
-			}
+	for _, group := range grouped(seen, func(k keyed) string { return k.key }) {
+		var c cause
+		for _, k := range group {
+			c = append(c, k.sighting)
 		}
+		all = append(all, c)
+	}
+	if isCheck(report) {
+		slices.SortStableFunc(all, func(a, b cause) int { return a.rank() - b.rank() })
 	}
 	return all
+}
+
+// subject tells two findings of one kind and template apart. A Job's or a Pod's name may be new in each run.
+func subject(f result.Finding, namespace string) string {
+	if len(f.Objects) == 0 {
+		return f.Message
+	}
+	var names []string
+	for _, ref := range f.Objects {
+		if kind := ref.Kind(); f.Template != "" && (kind == "Job" || kind == "Pod") {
+			ref = timeline.Ref(kind)
+		}
+		names = append(names, strings.ReplaceAll(string(ref), cmp.Or(namespace, "\n"), ""))
+	}
+	return fmt.Sprint(names, f.Fix)
+}
+
+func (c cause) rank() int {
+	order := []result.Severity{result.Error, result.Inconclusive, result.Warning, result.Info}
+	if c[0].Accepted != "" {
+		return len(order)
+	}
+	return slices.Index(order, c[0].Severity)
+}
+
+func (c cause) heading() string {
+	first := c[0]
+	mark, severity := map[result.Severity]string{result.Error: "✗", result.Warning: "!", result.Inconclusive: "?", result.Info: "i"}[first.Severity], string(first.Severity)
+	if first.Accepted != "" {
+		mark, severity = "✓", severity+", accepted"
+	}
+	return fmt.Sprintf("%s %s  %s  %s (%s)", mark, firstFew(each(c, func(s sighting) string { return s.run.Scenario }), ", "),
+		strings.Join(each(c, func(s sighting) string { return string(s.step.Action) }), ", "), first.ID, severity)
+}
+
+// places names each engine once. It is empty for what was found before any engine ran.
+func (c cause) places() string {
+	var places []string
+	for _, own := range grouped(c, func(s sighting) string { return s.run.Engine }) {
+		if own[0].step.Status == result.Judged {
+			places = append(places, own[0].run.Engine+": "+verdict(own[0].step))
+		}
+	}
+	return strings.Join(places, "; ")
+}
+
+func (p *page) findings(report *result.Report) {
+	for _, c := range causes(report) {
+		p.blank()
+		p.wrap(0, c.heading())
+		if c[0].Accepted != "" {
+			p.wrap(2, "Accepted: "+c[0].Accepted)
+			continue
+		}
+		if places := c.places(); places != "" {
+			p.wrap(2, "On "+places+".")
+		}
+		p.wrap(2, c[0].Message)
+		for _, evidence := range c[0].Evidence {
+			p.wrap(2, "Seen: "+shorten(evidence))
+		}
+		p.wrap(2, "Fix: "+c[0].Fix)
+	}
+}
+
+// omissions says, once for each reason, what was not judged and why.
+func omissions(report *result.Report) (lines []string) {
+	var left []cell
+	for _, runs := range scenarios(report) {
+		for _, row := range rowsOf(runs) {
+			for _, at := range row.cells {
+				// What follows an error or a refusal needs no word of its own.
+				told := at.run.Error != "" || at.run.Skipped == "" && at.run.Namespace == ""
+				if at.step.Status == result.Unsupported || at.step.Status == result.Skipped && !told {
+					left = append(left, at)
+				}
+			}
+		}
+	}
+	for _, group := range grouped(left, func(c cell) string { return c.step.Message }) {
+		lines = append(lines, fmt.Sprintf("%s  %s  %s on %s: %s.",
+			firstFew(each(group, func(c cell) string { return c.run.Scenario }), ", "),
+			strings.Join(each(group, func(c cell) string { return string(c.step.Action) }), ", "), Word(group[0].step.Status, "", ""),
+			strings.Join(each(group, func(c cell) string { return c.run.Engine }), ", "), strings.TrimSuffix(group[0].step.Message, ".")))
+	}
+	return lines
 }

@@ -14,6 +14,8 @@ func Word(status result.Status, claim result.Claim, reality result.Reality) stri
 	switch {
 	case status == result.Unsupported:
 		return "not supported"
+	case status == result.Skipped:
+		return "not run"
 	case status != result.Judged:
 		return string(status)
 	case claim == result.Succeeded && reality == result.Unhealthy:
@@ -43,30 +45,19 @@ func verdict(step result.Step) string {
 
 // matrix has a column for each engine. An engine's options get a row of their own under the step, which keeps it within the width.
 func (p *page) matrix(report *result.Report) {
+	if len(report.Runs) == 0 {
+		return
+	}
 	columns := engineColumns(report)
 	rows := [][]string{append([]string{""}, columns...)}
 	for _, runs := range scenarios(report) {
 		rows = append(rows, []string{runs[0].Scenario})
-		for step := range runs[0].Steps {
-			rows = append(rows, stepRows(runs, step, columns)...)
+		for _, step := range rowsOf(runs) {
+			rows = append(rows, stepRows(step, columns)...)
 		}
 	}
 	p.table(rows)
 	p.blank()
-	var told []string
-	for _, run := range report.Runs {
-		base, _, _ := strings.Cut(run.Engine, "+")
-		if version := base + " " + run.EngineVersion; run.EngineVersion != "" && !slices.Contains(told, version) {
-			told = append(told, version)
-		}
-	}
-	p.wrap(0, strings.Join(append([]string{"Kubernetes " + report.Kubernetes}, told...), "; "))
-	for _, run := range report.Runs {
-		if run.EngineNote != "" && !slices.Contains(told, run.EngineNote) {
-			told = append(told, run.EngineNote)
-			p.wrap(0, run.EngineNote+".")
-		}
-	}
 }
 
 func engineColumns(report *result.Report) []string {
@@ -81,11 +72,11 @@ func engineColumns(report *result.Report) []string {
 	return columns
 }
 
-func stepRows(runs []result.Run, index int, columns []string) [][]string {
+func stepRows(step row, columns []string) [][]string {
 	rows := [][]string{make([]string, 1+len(columns))}
-	rows[0][0] = "  " + string(runs[0].Steps[index].Action)
-	for _, run := range runs {
-		base, options, hasOptions := strings.Cut(run.Engine, "+")
+	rows[0][0] = "  " + string(step.action)
+	for _, own := range step.cells {
+		base, options, hasOptions := strings.Cut(own.run.Engine, "+")
 		at := 0
 		if label := "    +" + options; hasOptions {
 			if at = slices.IndexFunc(rows, func(row []string) bool { return row[0] == label }); at < 0 {
@@ -93,14 +84,20 @@ func stepRows(runs []result.Run, index int, columns []string) [][]string {
 				rows[at][0] = label
 			}
 		}
-		step := run.Steps[index]
-		cell := Word(step.Status, step.Claim, step.Reality)
-		if len(step.Misses) > 0 {
-			cell += " ✗"
-		}
-		rows[at][1+slices.Index(columns, base)] = cell
+		rows[at][1+slices.Index(columns, base)] = own.word()
 	}
 	return rows
+}
+
+func (c cell) word() string {
+	word := Word(c.step.Status, c.step.Claim, c.step.Reality)
+	switch {
+	case len(c.step.Misses) > 0:
+		return word + " ✗"
+	case c.run.Chart != "" && IsInconclusive(result.Run{Steps: []result.Step{c.step}}):
+		return word + " ?"
+	}
+	return word
 }
 
 // table lets a row of one cell run across the columns.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -26,15 +27,18 @@ func NewProgress(out io.Writer) *Progress {
 	return &Progress{out: out, began: time.Now()}
 }
 
+// Reporter is Task.
+func (p *Progress) Reporter() progress.Reporter { return p.Task }
+
 // Task tells of a task of set-up or clean-up.
 func (p *Progress) Task(update progress.Update) {
 	switch {
 	case !update.Ended:
-		p.say(update.Task + " ...")
+		p.Say(update.Task + " ...")
 	case update.Err != nil:
-		p.say(update.Task + ": failed")
+		p.Say(update.Task + ": failed")
 	default:
-		p.say(fmt.Sprintf("%s: done in %.1fs", update.Task, update.Elapsed.Seconds()))
+		p.Say(fmt.Sprintf("%s: done in %.1fs", update.Task, update.Elapsed.Seconds()))
 	}
 }
 
@@ -46,10 +50,11 @@ func (p *Progress) RunEnded(run result.Run, done, total int) {
 			words = append(words, Word(step.Status, step.Claim, step.Reality))
 		}
 	}
-	p.say(fmt.Sprintf("%d/%d %s on %s: %s", done, total, run.Scenario, run.Engine, strings.Join(words, ", ")))
+	p.Say(fmt.Sprintf("%d/%d %s on %s: %s", done, total, run.Scenario, run.Engine, cmp.Or(strings.Join(words, ", "), "skipped")))
 }
 
-func (p *Progress) say(text string) {
+// Say tells anything else.
+func (p *Progress) Say(text string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	seconds := int(time.Since(p.began).Seconds())

@@ -22,15 +22,29 @@ func JSON(w io.Writer, report *result.Report) error {
 func Text(w io.Writer, report *result.Report) error {
 	p := new(page)
 	p.matrix(report)
+	if lines := slices.DeleteFunc(append([]string{versions(report)}, caveats(report)...), func(line string) bool { return line == "" }); len(lines) > 0 {
+		p.wrap(0, strings.Join(lines, "\n"))
+	}
+	if isCheck(report) {
+		p.rollouts(report)
+	}
 	p.findings(report)
+	if isCheck(report) {
+		p.differences(report)
+	}
+	for _, line := range omissions(report) {
+		p.blank()
+		p.wrap(0, "- "+line)
+	}
 	for _, run := range report.Runs {
-		if !run.Passed() && (!report.Interrupted || run.Error == "") {
+		// Under check, a miss is a finding, which has been told.
+		if run.Error != "" && !report.Interrupted || run.Error == "" && run.Skipped == "" && !run.Passed() && !isCheck(report) {
 			p.blank()
 			p.failure(run)
 		}
 	}
 	p.blank()
-	p.count(report)
+	p.wrap(0, summary(report))
 	_, err := io.WriteString(w, p.String())
 	return err
 }
@@ -83,54 +97,4 @@ func (p *page) failure(run result.Run) {
 			p.wrap(2, "The engine said: "+shorten(step.Message))
 		}
 	}
-}
-
-func (p *page) count(report *result.Report) {
-	var passed, missed, errored, unsupported int
-	for _, run := range report.Runs {
-		switch {
-		case run.Error != "":
-			errored++
-		case run.Passed():
-			passed++
-		default:
-			missed++
-		}
-		for _, step := range run.Steps {
-			if step.Status == result.Unsupported {
-				unsupported++
-			}
-		}
-	}
-	parts := []string{fmt.Sprintf("%d as expected", passed), fmt.Sprintf("%d missed", missed)}
-	if report.Interrupted {
-		parts = append(parts, fmt.Sprintf("%d not finished (interrupted)", errored))
-	} else {
-		parts = append(parts, fmt.Sprintf("%d with an error", errored))
-	}
-	text := fmt.Sprintf("%s: %s.", plural(len(report.Runs), "run"), strings.Join(parts, ", "))
-	if unsupported > 0 {
-		text += fmt.Sprintf(" %s not supported by the engine, and not judged.", plural(unsupported, "step"))
-	}
-	p.wrap(0, text)
-}
-
-func plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
-}
-
-// scenarios groups runs by their scenario, keeping the order.
-func scenarios(report *result.Report) [][]result.Run {
-	var groups [][]result.Run
-	for _, run := range report.Runs {
-		at := slices.IndexFunc(groups, func(group []result.Run) bool { return group[0].Scenario == run.Scenario })
-		if at < 0 {
-			at, groups = len(groups), append(groups, nil)
-		}
-		groups[at] = append(groups[at], run)
-	}
-	return groups
 }

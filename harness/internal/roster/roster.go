@@ -20,6 +20,8 @@ const (
 	Flux      = "flux"
 	FluxModel = "flux-model"
 	ArgoCD    = "argocd"
+	// Helm installs what a release needs beside it.
+	Helm = "helm3"
 	// Control is the run that shows whether a post hook cures a chart's pods.
 	Control = "helm3+nowait"
 )
@@ -66,6 +68,17 @@ func checkOptions(definition engine.Definition, options engine.Options) error {
 func Rebase(name, base string) string {
 	_, options := engine.Split(name)
 	return strings.Join(append([]string{base}, options...), "+")
+}
+
+// WithoutWait is the engine with the option that keeps it from waiting for pods, in the place of any that says how to wait.
+func WithoutWait(name string) string {
+	const noWait = "nowait"
+	definition, _ := Find(name)
+	base, options := engine.Split(name)
+	options = slices.DeleteFunc(options, func(option string) bool {
+		return option == noWait || slices.Contains(definition.Exclusive, [2]string{option, noWait}) || slices.Contains(definition.Exclusive, [2]string{noWait, option})
+	})
+	return strings.Join(slices.Concat([]string{base}, options, []string{noWait}), "+")
 }
 
 // Choice is an engine to run for an entry of a scenario's list.

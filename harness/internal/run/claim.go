@@ -59,7 +59,7 @@ func (t *taking) claim(ctx context.Context) (engine.Outcome, error) {
 
 // watchEngine returns the engine's answer, or else the ground on which to end it.
 func (t *taking) watchEngine(ctx context.Context, answered <-chan answer) (*answer, result.StuckBy, error) {
-	mayEnd := !t.Engine.Traits().WaitsOut || t.index == len(t.Plan.Steps)-1
+	mayEnd := !t.Engine.Traits().WaitsOut || t.Plan.Halts && t.step.Action != result.Test || t.index == len(t.Plan.Steps)-1
 	for {
 		select {
 		case got := <-answered:
@@ -74,7 +74,10 @@ func (t *taking) watchEngine(ctx context.Context, answered <-chan answer) (*answ
 				return nil, "", err
 			}
 		}
-		if err := t.look(); err != nil {
+		if err := t.watch(ctx); err != nil {
+			return nil, "", err
+		}
+		if err := t.actDuring(ctx); err != nil {
 			return nil, "", err
 		}
 		// An engine has its manifest before it writes anything.
@@ -108,8 +111,8 @@ func (t *taking) fetchManifest(ctx context.Context) error {
 func (t *taking) noteClaim(ctx context.Context, outcome engine.Outcome, stuckBy result.StuckBy) error {
 	e := &t.evidence
 	e.Claim, e.StuckBy, e.Message, e.Warnings = outcome.Claim, stuckBy, outcome.Message, outcome.Warnings
-	e.Undone, e.OutOfSync = outcome.Undone, outcome.OutOfSync
-	mark := timeline.Event{Object: timeline.NewRef("Release", t.releaseName()), Verb: timeline.Claimed, Reason: string(outcome.Claim)}
+	e.Undone, e.OutOfSync, e.Unserved = outcome.Undone, outcome.OutOfSync, t.unserved(e.Manifest)
+	mark := timeline.Event{Object: timeline.NewRef("Release", t.Plan.Release), Verb: timeline.Claimed, Reason: string(outcome.Claim)}
 	if stuckBy == result.Proved || stuckBy == result.NoProgress {
 		// The step is judged as it stood when it was ended, without what ending it did.
 		e.Claimed, mark.Seconds = e.Now, e.Now

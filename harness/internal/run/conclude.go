@@ -1,9 +1,11 @@
 package run
 
 import (
+	"errors"
 	"math"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/judge"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -15,7 +17,12 @@ func (r *Run) Conclude(failure error) []result.Step {
 	steps := make([]result.Step, len(r.Plan.Steps))
 	for i, planned := range r.Plan.Steps {
 		step := result.Step{Action: planned.Action, Findings: []result.Finding{}}
+		unfit, isUnfit := errors.AsType[engine.Unfit](failure)
 		switch {
+		case isUnfit:
+			step.Status, step.Message = result.Skipped, string(unfit)
+		case i < len(r.Steps) && r.Steps[i].Skipped != "":
+			step.Status, step.Message = result.Skipped, r.Steps[i].Skipped
 		case i < len(r.Steps) && r.Steps[i].Outcome.Unsupported != "":
 			step.Status, step.Message = result.Unsupported, r.Steps[i].Outcome.Unsupported
 		case i < len(r.Steps):

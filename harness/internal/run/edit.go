@@ -6,67 +6,19 @@ import (
 	"slices"
 	"strconv"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	kjson "k8s.io/apimachinery/pkg/util/json"
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/state"
-	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// target is the live object that a step acts on.
-type target struct {
-	resource kube.Resource
-	objects  dynamic.ResourceInterface
-	body     *unstructured.Unstructured
-}
-
-// target refuses a cluster-scoped object that is not the run's own, since nothing would put it back.
-func (t *taking) target(ctx context.Context) (found target, err error) {
-	ref, client := t.step.Object, t.Cluster.Client
-	kind, err := client.KindNamed(ref.Kind())
-	if rendered, inChart := t.everyObject().Find(ref); inChart {
-		kind, err = rendered.Body.GroupVersionKind().GroupKind(), nil
-	}
-	if err == nil {
-		found.resource, err = client.ResourceOf(kind)
-	}
-	if err == nil {
-		found.objects, err = client.In(t.Namespace, kind)
-	}
-	if err != nil {
-		return found, fmt.Errorf("cannot %s %s: %w", t.step.Action, ref, err)
-	}
-	if stranger, ours := t.strangers[ref]; !found.resource.Namespaced && (stranger || !ours) {
-		return found, fmt.Errorf("cannot %s %s: it is cluster-scoped, and this run did not make it", t.step.Action, ref)
-	}
-	if found.body, err = found.objects.Get(ctx, ref.Name(), metav1.GetOptions{}); apierrors.IsNotFound(err) {
-		return found, fmt.Errorf("cannot %s %s: it does not exist%s", t.step.Action, ref, t.nearest(ref))
-	}
-	if err != nil {
-		return found, err
-	}
-	return found, t.recorder.Expect(ctx, manifest.Manifest{{Ref: ref, Body: found.body}})
-}
-
-func (t *taking) nearest(ref timeline.Ref) string {
-	if nearest, edits := suggest.Nearest(string(ref), t.everyObject().Refs()); edits > 0 {
-		return fmt.Sprintf("; did you mean %s?", nearest)
-	}
-	return ""
-}
-
 // edit patches, scales or deletes, and ends the step at that write.
 func (t *taking) edit(ctx context.Context) error {
-	target, err := t.target(ctx)
+	target, err := t.target(ctx, t.step)
 	if err != nil {
 		return err
 	}
@@ -93,14 +45,7 @@ func (t *taking) patch(ctx context.Context, target target, made *state.Edit) (ve
 	if err := kjson.Unmarshal(t.step.Patch, &sent); err != nil {
 		return 0, nil, err
 	}
-	patchType, subresources := types.MergePatchType, []string(nil)
-	if t.step.Action == result.Scale {
-		subresources = []string{"scale"}
-	} else if scheme.Scheme.Recognizes(target.body.GroupVersionKind()) {
-		patchType = types.StrategicMergePatchType
-	}
-	options := metav1.PatchOptions{FieldManager: kube.Manager, FieldValidation: metav1.FieldValidationStrict}
-	answer, err := target.objects.Patch(ctx, target.body.GetName(), patchType, t.step.Patch, options, subresources...)
+	answer, err := target.patch(ctx, t.step)
 	if err != nil {
 		return 0, nil, err
 	}
@@ -124,8 +69,7 @@ func (t *taking) patch(ctx context.Context, target target, made *state.Edit) (ve
 
 // remove waits for the deletion on the timeline, since a controller may make the object anew at once.
 func (t *taking) remove(ctx context.Context, target target) (version uint64, err error) {
-	background := metav1.DeletePropagationBackground
-	if err := target.objects.Delete(ctx, target.body.GetName(), metav1.DeleteOptions{PropagationPolicy: &background}); err != nil {
+	if err := target.remove(ctx); err != nil {
 		return 0, err
 	}
 	err = kube.Retry(ctx, t.step.Timeout, func(context.Context) error {

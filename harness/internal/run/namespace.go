@@ -3,15 +3,18 @@ package run
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/plan"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Label marks the namespaces of runs.
@@ -19,45 +22,90 @@ const Label = "seatrial.dev/run"
 
 const setUpLimit = time.Minute
 
-var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
-
-// label makes a name fit for Kubernetes.
-func label(name string, longest int) string {
-	name = notInLabel.ReplaceAllString(strings.ToLower(name), "-")
-	return strings.Trim(name[:min(len(name), longest)], "-")
+func idFor(scenario, engine string) string {
+	return strings.TrimPrefix(fmt.Sprintf("%s-%s-%s", plan.Label(scenario, 32), plan.Label(engine, 16), plan.Label(rand.Text(), 5)), "-")
 }
 
-func namespaceFor(scenario, engine string) string {
-	return fmt.Sprintf("%s-%s-%s", label(scenario, 32), label(engine, 16), label(rand.Text(), 5))
+// namespaceExists waits out one that is being deleted, and refuses one that the run may not write in.
+func (r *Run) namespaceExists(ctx context.Context, name string) (bool, error) {
+	if name == r.id {
+		return false, nil
+	}
+	namespace, err := r.Cluster.Client.Typed.CoreV1().Namespaces().Get(ctx, name, metav1.GetOptions{})
+	switch {
+	case err != nil:
+		return false, kube.IgnoreNotFound(err)
+	case namespace.DeletionTimestamp != nil:
+		ctx, cancel := context.WithTimeout(ctx, setUpLimit)
+		defer cancel()
+		return false, r.awaitNamespaceGone(ctx, name)
+	case r.Cluster.Existing:
+		return false, engine.Unfit("the cluster has namespace " + name + " already, and seatrial writes only in those that it creates")
+	case namespace.Labels[Label] != "":
+		return false, fmt.Errorf("namespace %s is that of another run, which was kept or is under way; seatrial cluster down removes it", name)
+	}
+	return true, nil
+}
+
+// createNamespaces leaves to the chart those that it renders.
+func (r *Run) createNamespaces(ctx context.Context) error {
+	for _, name := range r.namespaces {
+		if _, exists := r.before[name]; exists {
+			continue
+		}
+		if _, rendered := r.everyObject().Find(timeline.NewRef("Namespace", name)); !rendered || name == r.Namespace {
+			if err := r.createNamespace(ctx, name); err != nil {
+				return err
+			}
+		} else {
+			r.created = append(r.created, name)
+		}
+	}
+	return nil
 }
 
 // createNamespace waits for what every pod needs, since a pod that comes sooner is retried only after a back-off.
-func (r *Run) createNamespace(ctx context.Context) error {
+func (r *Run) createNamespace(ctx context.Context, name string) error {
 	client := r.Cluster.Client
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: r.Namespace, Labels: map[string]string{Label: "true"}}}
-	if _, err := client.Typed.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{}); err != nil {
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{Label: "true", kube.ManagedByLabel: kube.Manager}}}
+	// An interrupt must not hide that the namespace was made.
+	if _, err := client.Typed.CoreV1().Namespaces().Create(context.WithoutCancel(ctx), namespace, metav1.CreateOptions{}); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, setUpLimit, fmt.Errorf("the cluster did not set up namespace %s within %s", r.Namespace, setUpLimit))
+	r.created = append(r.created, name)
+	ctx, cancel := context.WithTimeoutCause(ctx, setUpLimit, fmt.Errorf("the cluster did not set up namespace %s within %s", name, setUpLimit))
 	defer cancel()
-	for resource, name := range map[string]string{"serviceaccounts": "default", "configmaps": "kube-root-ca.crt"} {
-		objects := client.Dynamic.Resource(corev1.SchemeGroupVersion.WithResource(resource)).Namespace(r.Namespace)
-		if err := kube.Until(ctx, objects, name, func(o *metav1.PartialObjectMetadata) (bool, error) { return o != nil, nil }); err != nil {
+	for resource, object := range map[string]string{"serviceaccounts": "default", "configmaps": "kube-root-ca.crt"} {
+		objects := client.Dynamic.Resource(corev1.SchemeGroupVersion.WithResource(resource)).Namespace(name)
+		if err := kube.Until(ctx, objects, object, func(o *metav1.PartialObjectMetadata) (bool, error) { return o != nil, nil }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *Run) deleteNamespace(ctx context.Context) error {
-	return kube.IgnoreNotFound(r.Cluster.Client.Typed.CoreV1().Namespaces().Delete(ctx, r.Namespace, metav1.DeleteOptions{}))
+func (r *Run) deleteNamespaces(ctx context.Context) (err error) {
+	for _, name := range r.created {
+		err = errors.Join(err, kube.IgnoreNotFound(r.Cluster.Client.Typed.CoreV1().Namespaces().Delete(ctx, name, metav1.DeleteOptions{})))
+	}
+	return err
 }
 
-// AwaitGone waits, after Close, until the namespace has gone. If ctx ends first, the error says what holds it.
-func (r *Run) AwaitGone(ctx context.Context) error {
+// AwaitGone waits, after Close, until the run's namespaces have gone. If ctx ends first, the error says what holds them.
+func (r *Run) AwaitGone(ctx context.Context) (err error) {
+	for _, name := range r.created {
+		err = errors.Join(err, r.awaitNamespaceGone(ctx, name))
+	}
+	if err == nil {
+		r.created = nil // a later run may make one of the same name
+	}
+	return err
+}
+
+func (r *Run) awaitNamespaceGone(ctx context.Context, name string) error {
 	var holds []string
 	namespaces := r.Cluster.Client.Dynamic.Resource(corev1.SchemeGroupVersion.WithResource("namespaces"))
-	err := kube.Until(ctx, namespaces, r.Namespace, func(namespace *corev1.Namespace) (bool, error) {
+	err := kube.Until(ctx, namespaces, name, func(namespace *corev1.Namespace) (bool, error) {
 		if namespace == nil {
 			return true, nil
 		}
@@ -70,7 +118,7 @@ func (r *Run) AwaitGone(ctx context.Context) error {
 		return false, nil
 	})
 	if err != nil {
-		return fmt.Errorf("namespace %s is still being deleted (%w): %s", r.Namespace, err, strings.Join(holds, "; "))
+		return fmt.Errorf("namespace %s is still being deleted (%w): %s", name, err, strings.Join(holds, "; "))
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ func (r *Run) Recording() recording.Recording {
 		for _, status := range taken.Outcome.Statuses {
 			step.Statuses = append(step.Statuses, json.RawMessage(r.Redact(string(status))))
 		}
-		if taken.Outcome.Unsupported == "" {
+		if taken.Outcome.Unsupported+taken.Skipped == "" {
 			evidence := taken.Evidence.MapText(r.Redact)
 			evidence.Earlier = nil
 			step.Evidence = &evidence

@@ -34,7 +34,7 @@ func replay(t *testing.T, catalogue []*scenario.Scenario, folder fs.FS, name str
 	g.Expect(err).NotTo(HaveOccurred())
 	at := slices.IndexFunc(catalogue, func(s *scenario.Scenario) bool { return s.Name == recorded.Scenario })
 	g.Expect(at).NotTo(Equal(-1), "its scenario is gone: delete the recording")
-	planned, err := plan.New(catalogue[at])
+	planned, err := plan.New(plan.Files{Scenario: catalogue[at]})
 	g.Expect(err).NotTo(HaveOccurred())
 	if planned.Digest != recorded.ScenarioDigest {
 		t.Skip("the scenario has changed since it was recorded")

@@ -6,12 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
-	"helm.sh/helm/v3/pkg/releaseutil"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/admission"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/judge"
 	"github.com/seatrial/seatrial/harness/internal/kube"
@@ -27,6 +27,12 @@ type Cluster struct {
 	Client      *kube.Client
 	Kubernetes  string
 	APIVersions []string
+	// Room is what the nodes have free, in thousandths. It is empty where that is not known.
+	Room map[corev1.ResourceName]int64
+	// Reserved lists the namespaces of the engines.
+	Reserved []string
+	// Existing marks a cluster that is the user's, and Confined one where a run must keep within one new namespace.
+	Existing, Confined bool
 }
 
 // Run is one plan on one engine. Call Study, Execute and Close, once each.
@@ -36,130 +42,145 @@ type Run struct {
 	Engine  engine.Engine
 	// EngineName is the engine's name with its options.
 	EngineName string
+	// Helm installs the releases that this one needs.
+	Helm engine.Engine
+	// Admission, if set, changes the run's pods.
+	Admission *admission.Webhook
 	// Patient waits out every time-out.
 	Patient bool
 	// Rechecks says, by step, how long after a release has become healthy to look at it again.
 	Rechecks map[int]time.Duration
+	// Inspect says, by step, which live objects to read at its end.
+	Inspect map[int][]timeline.Ref
 
-	// Study sets Namespace. Steps holds those that Execute took to their end.
 	Namespace string
-	Steps     []Step
+	Footprint Footprint
+	// Steps holds those that Execute took to their end, or left out.
+	Steps []Step
 	// Redact removes the run's Secret values from a text. Evidence and errors are raw.
 	Redact func(string) string
 
+	// id is unique in the cluster. It is the namespace's name too, unless that is fixed.
+	id         string
+	namespaces []string
+	territory
 	release  engine.Release
 	recorder *record.Recorder
-	// studies holds our own rendering for each step, and unrendered why it has none.
-	studies    []manifest.Manifest
-	unrendered []error
+	// studies holds our own rendering for each step, and asides what is applied during any.
+	studies []manifest.Manifest
+	asides  manifest.Manifest
 	// current is the engine's latest manifest, and removed marks one that it has uninstalled.
 	current manifest.Manifest
 	removed bool
 	pulse   string
-	// strangers says, of each cluster-scoped object of the chart, whether it was there before the run.
-	strangers map[timeline.Ref]bool
 }
 
 // Step is what came of one step.
 type Step struct {
+	// Skipped says why it was left out.
+	Skipped  string
 	Outcome  engine.Outcome
 	Evidence judge.Evidence
+	// Inspected holds Secrets' values, if they were asked for.
+	Inspected []unstructured.Unstructured
 }
-
-// Study renders every step with no cluster, and lists the objects that cannot be shared with another run.
-func (r *Run) Study() Footprint {
-	r.Namespace, r.Redact = namespaceFor(r.Plan.Name, r.EngineName), func(text string) string { return text }
-	for _, step := range r.Plan.Steps {
-		// A release's chart that does not render here may need lookup. It is the engine's to refuse.
-		objects, err := r.render(step)
-		r.studies, r.unrendered = append(r.studies, objects), append(r.unrendered, err)
-	}
-	return r.footprint()
-}
-
-func (r *Run) render(step plan.Step) (objects manifest.Manifest, err error) {
-	if step.Chart != nil {
-		objects, err = step.Chart.Study(step.Values, chart.Release{
-			Name: r.releaseName(), Namespace: r.Namespace, Revision: step.Revision,
-			Kubernetes: r.Cluster.Kubernetes, APIVersions: r.Cluster.APIVersions,
-		})
-	}
-	if step.Action != result.Apply {
-		return objects, err
-	}
-	objects = slices.Concat(objects, step.Objects)
-	for i := range objects {
-		objects[i].HelmHooks, objects[i].ArgoHooks = nil, nil
-	}
-	// What a pod needs goes first: a pod that comes sooner is retried only after a back-off.
-	rank := func(o manifest.Object) uint { return uint(slices.Index(releaseutil.InstallOrder, o.Ref.Kind())) } // other kinds wrap round to last
-	slices.SortStableFunc(objects, func(a, b manifest.Object) int { return cmp.Compare(rank(a), rank(b)) })
-	return objects, err
-}
-
-// everyObject lists what any step renders or applies.
-func (r *Run) everyObject() manifest.Manifest {
-	return slices.Concat(append(slices.Clone(r.studies), r.current)...)
-}
-
-// Images lists those that the run's pods name.
-func (r *Run) Images() []string {
-	var named []string
-	for _, object := range r.everyObject() {
-		named = append(named, object.Images()...)
-	}
-	return named
-}
-
-func (r *Run) releaseName() string { return label(r.Plan.ChartName(), 53) }
 
 // Execute takes the steps in turn, after Study. An error is a fault of the harness or its surroundings, in the step after the last of Steps.
 func (r *Run) Execute(ctx context.Context) (err error) {
-	if r.pulse, err = r.Engine.Pulse(ctx); err != nil {
+	if err := r.moveIn(ctx); err != nil {
 		return err
 	}
-	if err := r.noteStrangers(ctx); err != nil {
-		return err
-	}
-	if err := r.createNamespace(ctx); err != nil {
-		return err
-	}
-	if r.recorder, err = record.Start(ctx, r.Cluster.Client, r.Namespace); err != nil {
+	if r.recorder, err = record.Start(ctx, r.Cluster.Client, r.namespaces, r.bystanders()); err != nil {
 		return err
 	}
 	defer r.recorder.Stop()
 	r.Redact = r.recorder.Secrets.Redact
-	for _, objects := range r.studies {
-		if err := r.recorder.Expect(ctx, objects); err != nil {
-			return err
-		}
+	if err := r.recorder.Expect(ctx, r.everyObject()); err != nil {
+		return err
 	}
 	_, options := engine.Split(r.EngineName)
-	r.release = r.Engine.Open(engine.Target{Name: r.releaseName(), Namespace: r.Namespace, Options: options})
-	for i := range r.Plan.Steps {
-		step, err := r.take(ctx, i)
-		if err != nil {
-			return err
+	r.release = r.Engine.Open(engine.Target{
+		Name: r.Plan.Release, ID: r.id, Namespace: r.Namespace, Options: options, SkipSchema: r.Plan.SkipSchema, Confined: r.Cluster.Confined,
+	})
+	var halted string
+	for i, planned := range r.Plan.Steps {
+		step := Step{Skipped: cmp.Or(planned.Skipped, halted)}
+		if step.Skipped == "" {
+			if step, err = r.take(ctx, i); err != nil {
+				return err
+			}
+			if halted, err = r.halts(step); err != nil {
+				return err
+			}
 		}
 		r.Steps = append(r.Steps, step)
 	}
 	return nil
 }
 
+func (r *Run) moveIn(ctx context.Context) (err error) {
+	if r.pulse, err = r.takePulse(ctx); err != nil {
+		return err
+	}
+	if r.territory, err = r.survey(ctx); err != nil {
+		return err
+	}
+	if err := r.createNamespaces(ctx); err != nil || r.Admission == nil {
+		return err
+	}
+	mode := admission.LocalImages
+	if r.Plan.StandIn {
+		mode = admission.StandIn
+	}
+	return r.Admission.Cover(ctx, r.id, mode, r.namespaces)
+}
+
+// halts says why the later steps are left out, if they are. What was to be ready before the release, and is not, is an error.
+func (r *Run) halts(step Step) (reason string, err error) {
+	e := step.Evidence
+	if !r.Plan.Halts || step.Outcome.Unsupported != "" || e.Action == result.Test {
+		return "", nil
+	}
+	switch healthy := judge.Reality(e) == result.Healthy; {
+	case e.Action == result.Apply && !healthy:
+		return "", fmt.Errorf("what was applied beside the release did not become healthy: %s", judge.Findings(e)[0].Message)
+	case e.Action.ByEngine() && (!healthy || e.Claim != result.Succeeded):
+		return fmt.Sprintf("the %s did not go well", e.Action), nil
+	}
+	return "", nil
+}
+
+func (r *Run) takePulse(ctx context.Context) (string, error) {
+	pulse, err := r.Engine.Pulse(ctx)
+	if err != nil || r.Admission == nil {
+		return pulse, err
+	}
+	webhook, err := r.Admission.Pulse(ctx)
+	return pulse + webhook, err
+}
+
 // checkPulse fails if a part of the engine is down, or is not the one that the run began with.
 func (r *Run) checkPulse(ctx context.Context) error {
-	pulse, err := r.Engine.Pulse(ctx)
+	pulse, err := r.takePulse(ctx)
 	if err == nil && pulse != r.pulse {
-		return fmt.Errorf("a pod of %s, or the chart server, restarted during the run", r.EngineName)
+		return fmt.Errorf("a pod of %s, or of seatrial's own, restarted during the run", r.EngineName)
 	}
 	return err
 }
 
 // Close stops the engine's work on the release, and starts to delete what the run made.
 func (r *Run) Close(ctx context.Context) error {
-	var err error
+	var errs []error
 	if r.release != nil {
-		err = r.release.Close(ctx)
+		errs = append(errs, r.release.Close(ctx))
 	}
-	return errors.Join(err, r.deleteNamespace(ctx), r.deleteClusterObjects(ctx))
+	// The chart's webhooks, and its pods' rights, go first.
+	errs = append(errs, r.deleteClusterObjects(ctx), r.deleteNamespaces(ctx), r.sweep(ctx))
+	if r.Admission != nil {
+		errs = append(errs, r.Admission.Uncover(ctx, r.id))
+	}
+	if r.Footprint.HasCRDs() {
+		r.Cluster.Client.ForgetKinds()
+	}
+	return errors.Join(errs...)
 }

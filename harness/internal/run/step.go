@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/judge"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/plan"
 	"github.com/seatrial/seatrial/harness/internal/record"
 	"github.com/seatrial/seatrial/harness/result"
@@ -28,6 +30,10 @@ type taking struct {
 	// hasManifest marks evidence that holds the engine's own manifest, and not our rendering.
 	hasManifest bool
 	lastPulse   time.Time
+	// fields is the content of the live objects.
+	fields map[timeline.Ref]manifest.Fields
+	// pending holds the step's actions that are still to be taken during it.
+	pending []plan.During
 }
 
 func (r *Run) take(ctx context.Context, index int) (Step, error) {
@@ -35,36 +41,46 @@ func (r *Run) take(ctx context.Context, index int) (Step, error) {
 		return Step{}, err
 	}
 	t := r.begin(index)
-	var outcome engine.Outcome
-	var err error
+	outcome, err := t.carryOut(ctx)
+	if err != nil || outcome.Unsupported != "" {
+		return Step{Outcome: outcome}, err
+	}
+	inspected, err := t.inspect(ctx)
+	return Step{Outcome: outcome, Evidence: t.evidence, Inspected: inspected}, err
+}
+
+func (t *taking) carryOut(ctx context.Context) (outcome engine.Outcome, err error) {
 	switch action := t.step.Action; {
 	case action.IsEdit():
-		err = t.edit(ctx)
-		return Step{Evidence: t.evidence}, err
+		return outcome, t.edit(ctx)
 	case action.ByEngine():
 		outcome, err = t.claim(ctx)
 	default:
 		err = t.act(ctx)
 	}
 	if err != nil || outcome.Unsupported != "" {
-		return Step{Outcome: outcome}, err
+		return outcome, err
 	}
 	for _, observe := range []func(context.Context) error{t.reality, t.recheck, t.checkAddresses} {
 		if err := observe(ctx); err != nil {
-			return Step{}, err
+			return outcome, err
 		}
 	}
-	if t.step.Action.ByEngine() {
-		r.current, r.removed = t.evidence.Manifest, t.step.Action == result.Uninstall && outcome.Claim == result.Succeeded
+	if len(t.pending) > 0 && outcome.Claim == result.Succeeded {
+		return outcome, fmt.Errorf("the %s ended before %s %s, so the %s during it never took place", t.step.Action, t.pending[0].After, t.pending[0].Verb, t.pending[0].Action)
 	}
-	return Step{outcome, t.evidence}, judge.Fault(t.evidence)
+	if t.step.Action.ByEngine() {
+		t.current, t.removed = t.evidence.Manifest, t.step.Action == result.Uninstall && outcome.Claim == result.Succeeded
+	}
+	return outcome, judge.Fault(t.evidence)
 }
 
 func (r *Run) begin(index int) *taking {
 	step := r.Plan.Steps[index]
-	t := &taking{Run: r, index: index, step: step, lastPulse: time.Now(), evidence: judge.Evidence{
+	t := &taking{Run: r, index: index, step: step, lastPulse: time.Now(), pending: slices.Clone(step.During), evidence: judge.Evidence{
 		Action: step.Action, Order: r.Engine.Traits().Order,
 		Began: r.recorder.Now(), Timeout: step.Timeout.Seconds(), Patience: step.Patience.Seconds(), Patient: r.Patient,
+		StandIn: r.Plan.StandIn, Unready: r.Plan.Unready, Outsiders: r.Cluster.Existing || len(step.During) > 0,
 	}}
 	standing := r.current
 	if r.removed {
@@ -109,7 +125,7 @@ func (t *taking) look() error {
 func (t *taking) adopt(view record.View) {
 	e := &t.evidence
 	e.Earlier, e.Events, e.Live, e.Edits, e.Now = view.Earlier, view.Events, view.Live, view.Edits, view.Now
-	e.Unmet = map[timeline.Ref][]string{}
+	t.fields, e.Unmet = view.Fields, map[timeline.Ref][]string{}
 	for _, object := range e.Manifest {
 		if stored := view.Fields[object.Ref]; stored != nil && !e.Order.IsHook(object) {
 			if unmet := object.Fields.Unmet(stored); len(unmet) > 0 {
@@ -128,7 +144,10 @@ func (t *taking) reality(ctx context.Context) error {
 		if err := sleep(ctx, tick); err != nil {
 			return err
 		}
-		if err := t.look(); err != nil {
+		if err := t.watch(ctx); err != nil {
+			return err
+		}
+		if err := t.actDuring(ctx); err != nil {
 			return err
 		}
 		if reality, err := decide(ctx, t, judge.Reality); reality != "" || err != nil {

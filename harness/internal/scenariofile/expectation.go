@@ -20,8 +20,12 @@ var validRef = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*/[^/\s]+$`)
 
 // ValidateExpectation checks an expectation that was built in Go.
 func ValidateExpectation(want scenario.Expectation) error {
+	return gather(func(p place) { validateExpectation(p, want) })
+}
+
+func gather(validate func(place)) error {
 	top := place{mistakes: new([]mistake)}
-	validateExpectation(top, want)
+	validate(top)
 	var errs []error
 	for _, m := range *top.mistakes {
 		errs = append(errs, m.err)
@@ -48,14 +52,23 @@ func validateExpectation(p place, want scenario.Expectation) {
 	}
 	for _, list := range expect.ObjectLists(want) {
 		for i, ref := range list.Objects {
-			p.at(list.Key).item(i).wrong(checkRef(ref))
+			p.at(list.Key).item(i).wrong(CheckRef(ref))
 		}
 	}
 	for i, need := range want.Secrets {
 		if at := p.at("secrets").item(i); need.Name == "" || need.NeededBy == "" {
 			at.lacks("the Secret's name or neededBy")
 		} else {
-			at.at("neededBy").wrong(checkRef(need.NeededBy))
+			at.at("neededBy").wrong(CheckRef(need.NeededBy))
+		}
+	}
+	for i, assertion := range want.Assert {
+		_, err := expect.Compile(assertion.That)
+		if at := p.at("assert").item(i); assertion.Object == "" || assertion.That == "" {
+			at.lacks("the assertion's object or that")
+		} else {
+			at.at("object").wrong(CheckRef(assertion.Object))
+			at.at("that").wrong(err)
 		}
 	}
 	if _, err := semver.NewConstraint(want.EngineVersion); want.EngineVersion != "" && err != nil {
@@ -69,13 +82,14 @@ func validateEvent(p place, entry string) {
 		p.wrong(fmt.Errorf(`%q must be an object and a verb, such as "Job/seed completed"`, entry))
 		return
 	}
-	p.wrong(checkRef(string(object)))
+	p.wrong(CheckRef(string(object)))
 	oneOf(p, "verb", string(verb),
 		timeline.Created, timeline.Changed, timeline.Deleted, timeline.Started, timeline.Completed, timeline.Failed, timeline.Ready,
 		timeline.Unready, timeline.Rolled, timeline.Waiting, timeline.Restarted, timeline.Warned, timeline.Claimed)
 }
 
-func checkRef(ref string) error {
+// CheckRef checks the name of an object, which may hold wildcards.
+func CheckRef(ref string) error {
 	if _, err := path.Match(ref, ""); err != nil || !validRef.MatchString(ref) {
 		return fmt.Errorf("%q must be a kind and a name, such as Job/seed", ref)
 	}

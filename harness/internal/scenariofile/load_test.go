@@ -89,7 +89,7 @@ func TestValuesMeanWhatTheyMeanInHelm(t *testing.T) {
 	text := strings.Replace(sound, "{a: 1}", `{a: {b: null, big: 9007199254740993}, flag: yes, text: "yes", day: 2020-01-02}`, 1)
 	scenarios, err := parse(text + "values: {a: {b: 1, kept: true}}\n")
 	g.Expect(err).NotTo(HaveOccurred())
-	planned, err := plan.New(scenarios[0])
+	planned, err := plan.New(plan.Files{Scenario: scenarios[0]})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(string(planned.Steps[0].Values)).To(Equal(`{"a":{"b":null,"big":9007199254740993,"kept":true},"day":"2020-01-02","flag":true,"text":"yes"}`))
 }
@@ -129,7 +129,7 @@ func FuzzParse(f *testing.F) {
 			NewWithT(t).Expect(err.Error()).To(HavePrefix("s.yaml:"))
 		}
 		for _, s := range scenarios {
-			NewWithT(t).Expect(plan.New(s)).To(HaveField("Steps", HaveLen(len(s.Steps))))
+			NewWithT(t).Expect(plan.New(plan.Files{Scenario: s})).To(HaveField("Steps", HaveLen(len(s.Steps))))
 		}
 	})
 }

@@ -30,6 +30,13 @@ func validateStep(p place, s *scenario.Scenario, step scenario.Step, revisions *
 		p.wrong(fmt.Errorf("a step has one action, and this one has %v: start each with a dash", actions))
 		*revisions += 2
 	}
+	for i, during := range step.During {
+		if action != "" && !action.ByEngine() {
+			p.at("during").wrong(fmt.Errorf("during is for a step of an engine, and %s is none", action))
+			break
+		}
+		validateDuring(p.at("during").item(i), s, during)
+	}
 	if step.Expect != nil {
 		validateExpectation(p.at("expect"), *step.Expect)
 		validateFit(p.at("expect"), *step.Expect, action)
@@ -46,6 +53,33 @@ func validateStep(p place, s *scenario.Scenario, step scenario.Step, revisions *
 		}
 		validateExpectation(at, step.Except[name])
 		validateFit(at, step.Except[name], action)
+	}
+}
+
+func validateDuring(p place, s *scenario.Scenario, during scenario.During) {
+	if during.When == "" {
+		p.lacks("when, the event to act on,")
+	} else {
+		validateEvent(p.at("when"), during.When)
+	}
+	validateAction(p, s, plan.AsStep(during))
+}
+
+// CheckAction checks an action on the cluster that is written in the same file as s.
+func CheckAction(s *scenario.Scenario, step scenario.Step) error {
+	return gather(func(p place) { validateAction(p, s, step) })
+}
+
+// CheckDuring is CheckAction for one that waits for an event.
+func CheckDuring(s *scenario.Scenario, during scenario.During) error {
+	return gather(func(p place) { validateDuring(p, s, during) })
+}
+
+func validateAction(p place, s *scenario.Scenario, step scenario.Step) {
+	if actions := plan.Actions(step); len(actions) != 1 {
+		p.wrong(fmt.Errorf("there must be one action here, not %d", len(actions)))
+	} else {
+		validateSettings(p.at(string(actions[0])), s, step)
 	}
 }
 
@@ -72,7 +106,7 @@ func follow(action result.Action, revisions *int) error {
 func validateSettings(p place, s *scenario.Scenario, step scenario.Step) {
 	switch deploy := cmp.Or(step.Install, step.Upgrade); {
 	case deploy != nil && deploy.Chart+deploy.Version != "":
-		p.wrong(checkChart(s, cmp.Or(deploy.Chart, s.Chart), deploy.Version))
+		p.wrong(checkChart(s, deploy))
 	case step.Apply != nil:
 		validateApply(p, s, step.Apply)
 	case step.Patch != nil:
@@ -93,6 +127,10 @@ func validateSettings(p place, s *scenario.Scenario, step scenario.Step) {
 		if validateTarget(p, step.Restart.Object) {
 			oneOf(p.at("object"), "kind to restart", timeline.Ref(step.Restart.Object).Kind(), "Deployment", "StatefulSet", "DaemonSet")
 		}
+	case step.Exec != nil:
+		if validateTarget(p, step.Exec.Object); len(step.Exec.Command) == 0 {
+			p.lacks("command")
+		}
 	case step.Hold != nil && step.Hold.For <= 0:
 		p.lacks("for, the time to hold,")
 	}
@@ -100,18 +138,18 @@ func validateSettings(p place, s *scenario.Scenario, step scenario.Step) {
 
 func validateApply(p place, s *scenario.Scenario, apply *scenario.Apply) {
 	switch {
-	case apply.Chart == "" && apply.Values != nil:
-		p.lacks("the chart for these values")
+	case apply.Chart == "" && (apply.Values != nil || apply.Repo+apply.ChartVersion+apply.Release != ""):
+		p.lacks("the chart for these settings")
 	case apply.Chart == "" && len(apply.Files)+len(apply.Manifests) == 0:
 		p.lacks("what to apply (manifests, files or chart)")
 	default:
-		_, err := plan.Apply(s, apply)
-		p.wrong(err)
+		_, err := plan.Apply(plan.Files{Scenario: s}, apply)
+		p.wrong(errors.Join(err, CheckNames(apply.Release, apply.Namespace)))
 	}
 }
 
 func validateTarget(p place, object string) (valid bool) {
-	err := checkRef(object)
+	err := CheckRef(object)
 	if err == nil && strings.ContainsAny(object, "*?[") {
 		err = fmt.Errorf("%q must name one object, with no wildcard", object)
 	}

@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"helm.sh/helm/v3/pkg/chartutil"
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/seatrial/seatrial/harness/internal/plan"
 	"github.com/seatrial/seatrial/harness/internal/roster"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
@@ -75,7 +78,14 @@ func validate(s *scenario.Scenario) []mistake {
 	if s.Chart == "" {
 		top.lacks("chart")
 	} else {
-		top.at("chart").wrong(checkChart(s, s.Chart, ""))
+		top.at("chart").wrong(checkChart(s, &scenario.Deploy{}))
+	}
+	if _, err := (plan.Files{Scenario: s}).Values(nil); err != nil {
+		top.at("valuesFiles").wrong(err)
+	}
+	top.wrong(CheckNames(s.Release, s.Namespace))
+	for i, workload := range s.Unready {
+		top.at("unready").item(i).wrong(CheckRef(workload))
 	}
 	if s.Engines != nil && len(s.Engines) == 0 {
 		top.at("engines").wrong(errors.New("engines is empty; leave it out to run on all four"))
@@ -100,8 +110,9 @@ func validate(s *scenario.Scenario) []mistake {
 	return *top.mistakes
 }
 
-func checkChart(s *scenario.Scenario, location, version string) error {
-	loaded, err := plan.LoadChart(s, location)
+func checkChart(s *scenario.Scenario, deploy *scenario.Deploy) error {
+	files := plan.Files{Scenario: s}
+	loaded, err := files.Load(files.ChartOf(deploy), deploy.Version)
 	if missing, ok := errors.AsType[*plan.MissingChart](err); ok && s.FS == nil {
 		var neighbours []string
 		entries, _ := os.ReadDir(filepath.Dir(missing.Path))
@@ -111,11 +122,22 @@ func checkChart(s *scenario.Scenario, location, version string) error {
 			}
 		}
 		if nearest, _ := suggest.Nearest(filepath.Base(missing.Path), neighbours); nearest != "" {
-			return fmt.Errorf("%w: did you mean %q?", err, filepath.Join(filepath.Dir(filepath.Clean(location)), nearest))
+			return fmt.Errorf("%w: did you mean %q?", err, filepath.Join(filepath.Dir(filepath.Clean(missing.Written)), nearest))
 		}
 	}
-	if err == nil && version != "" {
-		_, err = loaded.WithVersion(version)
+	if err == nil && loaded.Library {
+		return fmt.Errorf("%s is a library chart, which cannot be installed", loaded.Name)
 	}
 	return err
+}
+
+// CheckNames checks the names of a release and its namespace. Either may be empty.
+func CheckNames(release, namespace string) error {
+	if release != "" && chartutil.ValidateReleaseName(release) != nil {
+		return fmt.Errorf("release name %q must be at most 53 small letters, digits, dots and -", release)
+	}
+	if namespace != "" && len(validation.IsDNS1123Label(namespace)) > 0 {
+		return fmt.Errorf("namespace %q must be at most 63 small letters, digits and -", namespace)
+	}
+	return nil
 }

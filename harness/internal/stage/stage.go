@@ -4,85 +4,144 @@ package stage
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
+	"io"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/admission"
 	"github.com/seatrial/seatrial/harness/internal/cluster"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/images"
 	"github.com/seatrial/seatrial/harness/internal/kube"
-	"github.com/seatrial/seatrial/harness/internal/progress"
-	"github.com/seatrial/seatrial/harness/internal/roster"
+	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/run"
 )
 
-// Config says which cluster, and which builds of the engines.
-type Config struct {
-	Kubernetes string
-	Images     *images.Store
-	LoadImages []string
-	// Sources is by engine.
-	Sources  map[string]engine.Sources
-	Progress progress.Reporter
+// Options is harness.Options, which says what each field means.
+type Options struct {
+	Kubernetes      string
+	Nodes           int
+	KindConfig      string
+	Offline         bool
+	LoadImages      []string
+	RegistryMirrors []string
+	ExtraCAs        []string
+
+	Kubeconfig         string
+	Context            string
+	AllowClusterScoped bool
+	InstallControllers bool
+	ActorRepository    string
+
+	FluxVersion   string
+	FluxBinary    string
+	ArgoCDVersion string
+	ArgoCDBinary  string
+
+	Progress io.Writer
 }
 
 // Stage is one cluster and its engines. It is safe for concurrent use.
 type Stage struct {
-	config Config
+	Progress *report.Progress
+	options  Options
+	images   *images.Store
 
-	booted  once[*Site]
-	built   onceEach[engine.Constructor]
-	engines onceEach[engine.Engine]
+	booted    once[*Site]
+	built     onceEach[engine.Constructor]
+	engines   onceEach[engine.Engine]
+	admission once[*admission.Webhook]
 
 	mu sync.Mutex
 	// temporary is the cluster, if it was made for this stage and nobody has asked to keep it.
 	temporary *cluster.Cluster
+	// visited is the user's cluster, if that was asked for.
+	visited *Site
 }
 
 // Site is a cluster that is up.
 type Site struct {
 	run.Cluster
+	// Kind is nil for a cluster that is the user's.
 	Kind *cluster.Cluster
+	// Kubeconfig is the path of a file that reaches it.
+	Kubeconfig string
+
+	forEngines engine.Site
 }
 
-// New starts nothing.
-func New(config Config) *Stage { return &Stage{config: config} }
+// New checks the options, and starts nothing.
+func New(options Options) (*Stage, error) {
+	s := &Stage{options: options, Progress: report.NewProgress(options.Progress)}
+	_, releaseErr := images.KubernetesRelease(options.Kubernetes)
+	var storeErr error
+	s.images, storeErr = images.NewStore(images.Options{
+		Offline: options.Offline, RegistryMirrors: options.RegistryMirrors, ExtraCAs: options.ExtraCAs, Progress: s.Progress.Task,
+	})
+	return s, errors.Join(releaseErr, storeErr, s.clusterOptions().Shape.Check(), options.checkExisting())
+}
 
-// Cluster gives the kept cluster if there is one, and else makes one: a temporary one, unless keep is set.
+func (s *Stage) clusterOptions() cluster.Options {
+	return cluster.Options{
+		Kubernetes: s.options.Kubernetes, Shape: cluster.Shape{Nodes: s.options.Nodes, KindConfig: s.options.KindConfig},
+		Images: s.images, Progress: s.Progress.Task,
+	}
+}
+
+// Kubernetes is the version that runs will meet. It starts no cluster.
+func (s *Stage) Kubernetes(ctx context.Context) (string, error) {
+	if !s.IsExisting() {
+		return cluster.Release(s.clusterOptions())
+	}
+	site, err := s.Cluster(ctx, false)
+	if err != nil {
+		return "", err
+	}
+	return site.Kubernetes, nil
+}
+
+// Cluster gives the user's if one was named, else the kept one if there is one, and else makes one: a temporary one, unless keep is set.
 func (s *Stage) Cluster(ctx context.Context, keep bool) (*Site, error) {
 	return s.booted.do(func() (*Site, error) {
-		var actor images.Image
-		var kind *cluster.Cluster
-		group, starting := errgroup.WithContext(ctx)
-		group.Go(func() (err error) {
-			actor, err = s.config.Images.Actor(starting)
-			return err
-		})
-		group.Go(func() (err error) {
-			kind, err = s.boot(starting, keep)
-			return err
-		})
-		if err := group.Wait(); err != nil {
-			return nil, err
+		if s.IsExisting() {
+			return s.visit(ctx)
 		}
-		if err := kind.Load(ctx, actor); err != nil {
-			return nil, err
-		}
-		for _, image := range s.config.LoadImages {
-			if err := kind.LoadUserImage(ctx, image); err != nil {
-				return nil, err
-			}
-		}
-		client, err := kube.New(kind.RESTConfig())
-		if err != nil {
-			return nil, err
-		}
-		apiVersions, err := client.APIVersions()
-		return &Site{run.Cluster{Client: client, Kubernetes: kind.Kubernetes(), APIVersions: apiVersions}, kind}, err
+		return s.start(ctx, keep)
 	})
+}
+
+func (s *Stage) start(ctx context.Context, keep bool) (*Site, error) {
+	var actor images.Image
+	var kind *cluster.Cluster
+	group, starting := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		actor, err = s.images.Actor(starting)
+		return err
+	})
+	group.Go(func() (err error) {
+		kind, err = s.boot(starting, keep)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	if err := kind.Load(ctx, actor); err != nil {
+		return nil, err
+	}
+	for _, image := range s.options.LoadImages {
+		if err := kind.LoadUserImage(ctx, image); err != nil {
+			return nil, err
+		}
+	}
+	site, err := describe(ctx, kind.RESTConfig(), engine.Site{Load: kind.Load, Home: home, Actor: actor, ProxyEnv: kind.ProxyEnv(), ExtraCAs: kind.ExtraCAs()})
+	if err != nil {
+		return nil, err
+	}
+	site.Kind, site.Kubeconfig = kind, kind.KubeconfigPath()
+	site.Room, err = room(ctx, site.Client)
+	return site, err
 }
 
 func (s *Stage) boot(ctx context.Context, keep bool) (*cluster.Cluster, error) {
@@ -91,15 +150,14 @@ func (s *Stage) boot(ctx context.Context, keep bool) (*cluster.Cluster, error) {
 	if s.temporary != nil {
 		return s.temporary, nil // from an attempt that failed later on
 	}
-	options := cluster.Options{Kubernetes: s.config.Kubernetes, Images: s.config.Images, Progress: s.config.Progress}
-	kept, err := cluster.Kept(ctx, options)
+	kept, err := cluster.Kept(ctx, s.clusterOptions())
 	switch {
 	case !errors.Is(err, cluster.ErrNoKept):
 		return kept, err
 	case keep:
-		return cluster.Up(ctx, options)
+		return cluster.Up(ctx, s.clusterOptions())
 	}
-	s.temporary, err = cluster.Create(ctx, options)
+	s.temporary, err = cluster.Create(ctx, s.clusterOptions())
 	return s.temporary, err
 }
 
@@ -110,66 +168,16 @@ func (s *Stage) IsTemporary() bool {
 	return s.temporary != nil
 }
 
-// Build gets an engine's images. It fails with images.ErrUnavailable if this machine can have none.
-func (s *Stage) Build(ctx context.Context, name string) (engine.Constructor, error) {
-	definition, err := roster.Find(name)
-	if err != nil {
-		return nil, err
-	}
-	return s.built.do(definition.Name, func() (engine.Constructor, error) {
-		sources := s.config.Sources[definition.Name]
-		sources.Images = s.config.Images
-		return definition.Build(ctx, sources)
-	})
-}
-
-// Provide loads those of the named images that are servers which seatrial offers.
-func (s *Stage) Provide(ctx context.Context, site *Site, named []string) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for ref, obtain := range s.config.Images.Servers() {
-		if !slices.Contains(named, ref) {
-			continue
-		}
-		group.Go(func() error {
-			image, err := obtain(ctx)
-			if err != nil {
-				return err
-			}
-			return site.Kind.Load(ctx, image)
-		})
-	}
-	return group.Wait()
-}
-
-// Engine gives an engine that has been set up on the cluster.
-func (s *Stage) Engine(ctx context.Context, site *Site, name string) (engine.Engine, error) {
-	base, _ := engine.Split(name)
-	return s.engines.do(base, func() (engine.Engine, error) {
-		construct, err := s.Build(ctx, base)
-		if err != nil {
-			return nil, err
-		}
-		made := construct(engine.Site{
-			Client: site.Client, Kubernetes: site.Kubernetes, Load: site.Kind.Load,
-			ProxyEnv: site.Kind.ProxyEnv(), ExtraCAs: site.Kind.ExtraCAs(),
-		})
-		if !made.Traits().InCluster {
-			return made, nil
-		}
-		if err := s.config.Progress.Do("start "+base, func() error { return made.SetUp(ctx) }); err != nil {
-			return nil, fmt.Errorf("starting %s: %w", base, err)
-		}
-		return made, nil
-	})
-}
-
-// Close deletes the cluster, if it is temporary.
+// Close deletes a temporary cluster, or on the user's the namespace of seatrial's own pods.
 func (s *Stage) Close(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	temporary := s.temporary
-	if s.temporary = nil; temporary == nil {
-		return nil
+	temporary, visited := s.temporary, s.visited
+	switch s.temporary, s.visited = nil, nil; {
+	case temporary != nil:
+		return temporary.Delete(ctx)
+	case visited != nil:
+		return kube.IgnoreNotFound(visited.Client.Typed.CoreV1().Namespaces().Delete(ctx, visited.forEngines.Home, metav1.DeleteOptions{}))
 	}
-	return temporary.Delete(ctx)
+	return nil
 }

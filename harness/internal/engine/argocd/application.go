@@ -40,7 +40,15 @@ type source struct {
 type helmSource struct {
 	ReleaseName string `json:"releaseName"`
 	// Values is text, since the API server would drop the nulls from valuesObject.
-	Values string `json:"values"`
+	Values               string      `json:"values"`
+	Parameters           []parameter `json:"parameters,omitempty"`
+	SkipSchemaValidation bool        `json:"skipSchemaValidation,omitempty"`
+}
+
+// parameter becomes an argument of --set.
+type parameter struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
 }
 
 type destination struct {
@@ -107,7 +115,7 @@ func (r resource) ref() timeline.Ref { return timeline.NewRef(r.Kind, r.Name) }
 // surroundings tells a chart that could not be fetched, or a part of Argo CD that
 // could not be reached, from a chart that does not render. Argo CD reports both alike.
 var surroundings = regexp.MustCompile("helm pull|error fetching chart|error getting helm index|code = Unavailable|" +
-	"code = DeadlineExceeded|connection refused|no such host|i/o timeout")
+	"code = DeadlineExceeded|connection refused|no such host|i/o timeout|permitted in project|referencing project")
 
 // comparison is the claim in a comparison that failed. It is empty if the comparison worked.
 // The health of such an Application reads Healthy, and means nothing.

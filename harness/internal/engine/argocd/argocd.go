@@ -2,8 +2,8 @@
 package argocd
 
 import (
+	"cmp"
 	"context"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -14,25 +14,26 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
-// Namespace holds Argo CD and every Application. Upstream's manifest names it.
+// Namespace holds the Argo CD that seatrial installs. Upstream's manifest names it.
 const Namespace = "argocd"
 
 const (
 	auto     = "auto"     // automated sync, with prune
 	selfHeal = "selfheal" // automated sync, with prune and self-heal
 	ssa      = "ssa"      // ServerSideApply=true
+	noWait   = "nowait"   // sync, and do not wait for health
 )
 
 // Definition is the argocd engine.
 func Definition() engine.Definition {
-	return engine.Definition{Name: "argocd", Options: engine.Options{auto, selfHeal, ssa}, Build: build}
+	return engine.Definition{Name: "argocd", Options: engine.Options{auto, selfHeal, ssa, noWait}, Build: build, Adopt: adopt, Namespace: Namespace}
 }
 
 // parts are what Argo CD is set up from.
 type parts struct {
-	version            string
-	upstream           manifest.Manifest
-	argo, redis, actor images.Image
+	version     string
+	upstream    manifest.Manifest
+	argo, redis images.Image
 }
 
 func build(ctx context.Context, sources engine.Sources) (engine.Constructor, error) {
@@ -40,10 +41,6 @@ func build(ctx context.Context, sources engine.Sources) (engine.Constructor, err
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		p.argo, err = sources.Images.ArgoCD(ctx, sources.Version, sources.Binary)
-		return err
-	})
-	group.Go(func() (err error) {
-		p.actor, err = sources.Images.Actor(ctx)
 		return err
 	})
 	group.Go(func() error {
@@ -64,23 +61,31 @@ func build(ctx context.Context, sources engine.Sources) (engine.Constructor, err
 		return nil, err
 	}
 	return func(site engine.Site) engine.Engine {
-		return &argo{
-			parts: p, site: site, charts: chartserver.New(site, p.actor),
-			pods: kube.Components{
-				Client: site.Client, Namespace: Namespace, Names: []string{controller, repoServer, redis},
-				Build: site.Stamp(p.argo.ID, p.redis.ID),
-			},
-			apiVersions: sync.OnceValues(site.Client.APIVersions),
+		pods := kube.Components{
+			Client: site.Client, Namespace: Namespace, Names: []string{controller, repoServer, redis},
+			Build: site.Stamp(p.argo.ID, p.redis.ID),
 		}
+		return &argo{site: site, version: p.version, home: Namespace, charts: chartserver.New(site), pods: pods, own: &installation{p, site, pods}}
 	}, nil
 }
 
+func adopt(ctx context.Context, site engine.Site) (engine.Engine, error) {
+	found, err := site.Client.FindController(ctx, kube.NameLabel+"="+controller)
+	if found == nil || err != nil {
+		return nil, cmp.Or(err, engine.ErrAbsent)
+	}
+	return &argo{site: site, version: found.Version(), home: found.Namespace, charts: chartserver.New(site), pods: found}, nil
+}
+
 type argo struct {
-	parts
-	site        engine.Site
-	charts      *chartserver.Server
-	pods        kube.Components
-	apiVersions func() ([]string, error)
+	site    engine.Site
+	version string
+	// home holds the controller and every Application.
+	home   string
+	charts *chartserver.Server
+	pods   kube.Pulser
+	// own is nil for controllers that were there already.
+	own *installation
 }
 
 func (a *argo) Traits() engine.Traits {
@@ -94,6 +99,8 @@ func (a *argo) Open(target engine.Target) engine.Release { return &release{argo:
 func (a *argo) SetUp(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return a.charts.SetUp(ctx) })
-	group.Go(func() error { return a.install(ctx) })
+	if a.own != nil {
+		group.Go(func() error { return a.own.install(ctx) })
+	}
 	return group.Wait()
 }

@@ -22,7 +22,8 @@ func (r *release) awaitHealth(ctx context.Context, timeout time.Duration) (engin
 		if err := r.refresh(ctx, normal); err != nil {
 			return engine.Outcome{}, err
 		}
-		if err := r.doubt(ctx, degraded); err != nil {
+		// A wait that is ended while Degraded stands has had its answer.
+		if err := r.doubt(ctx, degraded); err != nil && (ctx.Err() == nil || !degraded(r.last())) {
 			return engine.Outcome{}, err
 		}
 		app := r.last()

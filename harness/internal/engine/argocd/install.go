@@ -39,7 +39,14 @@ spec:
   clusterResourceWhitelist: [{group: "*", kind: "*"}]
 `
 
-func (a *argo) install(ctx context.Context) error {
+// installation is the Argo CD that seatrial puts in a cluster.
+type installation struct {
+	parts
+	site engine.Site
+	pods kube.Components
+}
+
+func (a *installation) install(ctx context.Context) error {
 	group, loading := errgroup.WithContext(ctx)
 	group.Go(func() error { return a.site.Load(loading, a.argo) })
 	group.Go(func() error { return a.site.Load(loading, a.redis) })
@@ -58,7 +65,7 @@ func (a *argo) install(ctx context.Context) error {
 }
 
 // applySupport applies all but the workloads, which it returns ready to apply.
-func (a *argo) applySupport(ctx context.Context) (workloads []runtime.Object, err error) {
+func (a *installation) applySupport(ctx context.Context) (workloads []runtime.Object, err error) {
 	support := a.site.Foundation(Namespace)
 	for _, object := range a.upstream {
 		switch kind, name := object.Ref.Kind(), object.Ref.Name(); {
@@ -89,7 +96,7 @@ func (a *argo) applySupport(ctx context.Context) (workloads []runtime.Object, er
 	return workloads, kube.Retry(ctx, time.Minute, func(ctx context.Context) error { return a.site.Client.Apply(ctx, Namespace, project[0].Body) })
 }
 
-func (a *argo) fit(upstream *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+func (a *installation) fit(upstream *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	pod, err := podTemplate(upstream)
 	if err != nil {
 		return nil, err

@@ -12,7 +12,7 @@ import (
 
 // render does what the repo server does, whose output only Argo CD's API server hands out: every sync is revision 1.
 func (r *release) render(request engine.Request) error {
-	apiVersions, err := r.apiVersions()
+	apiVersions, err := r.site.Client.APIVersions()
 	if err != nil {
 		return err
 	}

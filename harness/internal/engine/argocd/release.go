@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"sync"
 	"time"
 
@@ -29,11 +30,11 @@ type release struct {
 	seen     application
 }
 
-func (r *release) name() string { return r.target.Namespace }
+func (r *release) name() string { return r.target.ID }
 
 func (r *release) applications() dynamic.ResourceInterface {
 	resource := schema.GroupVersionResource{Group: "argoproj.io", Version: "v1alpha1", Resource: "applications"}
-	return r.site.Client.Dynamic.Resource(resource).Namespace(Namespace)
+	return r.site.Client.Dynamic.Resource(resource).Namespace(r.home)
 }
 
 func (r *release) automated() bool {
@@ -73,7 +74,11 @@ func (r *release) deploy(ctx context.Context, request engine.Request) (engine.Ou
 	if err != nil || outcome.Claim != result.Succeeded {
 		return outcome, err
 	}
-	outcome, err = r.awaitHealth(ctx, request.Timeout)
+	if r.target.Options.Has(noWait) {
+		err = r.refresh(ctx, normal)
+	} else {
+		outcome, err = r.awaitHealth(ctx, request.Timeout)
+	}
 	if err == nil && outcome.Claim == result.Succeeded {
 		outcome.OutOfSync, err = r.outOfSync(ctx)
 	}
@@ -91,7 +96,10 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 	}
 	r.source = source{
 		RepoURL: published.Repository, Chart: request.Chart.Name, TargetRevision: request.Chart.Version,
-		Helm: helmSource{ReleaseName: r.target.Name, Values: string(request.Values)},
+		Helm: helmSource{ReleaseName: r.target.Name, Values: string(request.Values.JSON), SkipSchemaValidation: r.target.SkipSchema},
+	}
+	for _, integer := range request.Values.Integers {
+		r.source.Helm.Parameters = append(r.source.Helm.Parameters, parameter{integer.Path, strconv.FormatInt(integer.Value, 10)})
 	}
 	// An operation that finds the state of an earlier one takes its hooks for done.
 	if err := kube.Merge(ctx, r.applications(), r.name(), `{"status":{"operationState":null}}`); err != nil {
@@ -101,6 +109,7 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 		TypeMeta: metav1.TypeMeta{APIVersion: "argoproj.io/v1alpha1", Kind: "Application"},
 		ObjectMeta: metav1.ObjectMeta{
 			Name: r.name(), Finalizers: []string{"resources-finalizer.argocd.argoproj.io"},
+			Labels: map[string]string{kube.ManagedByLabel: kube.Manager},
 			// A hard refresh renders afresh: the cache would hide random values.
 			Annotations: map[string]string{refreshAnnotation: hard},
 		},
@@ -113,7 +122,7 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := r.site.Client.Apply(ctx, Namespace, body); err != nil {
+	if err := r.site.Client.Apply(ctx, r.home, body); err != nil {
 		return err
 	}
 	return r.awaitRefresh(ctx)

@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -76,7 +77,7 @@ func (r *release) releaseHooks(ctx context.Context) error {
 }
 
 func (r *release) releaseHook(ctx context.Context, hook resource) error {
-	objects, err := r.site.Client.In(r.target.Namespace, schema.GroupKind{Group: hook.Group, Kind: hook.Kind})
+	objects, err := r.site.Client.In(cmp.Or(hook.Namespace, r.target.Namespace), schema.GroupKind{Group: hook.Group, Kind: hook.Kind})
 	if err != nil {
 		return err
 	}

@@ -6,62 +6,30 @@ import (
 	"crypto/sha256"
 	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
-
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/images"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
-// Where the server runs.
-const (
-	Namespace = "seatrial-system"
-	Name      = "chart-server"
-)
+// Name is that of the server's Deployment and Service.
+const Name = "chart-server"
+
+func helper() engine.Helper {
+	return engine.Helper{Name: Name, Args: []string{"charts"}, Port: 80, Target: 8080}
+}
 
 // Server is the chart server of one cluster. It keeps charts in memory.
-type Server struct {
-	site  engine.Site
-	actor images.Image
-	pod   kube.Components
-}
+type Server struct{ site engine.Site }
 
 // New touches nothing.
-func New(site engine.Site, actor images.Image) *Server {
-	return &Server{site: site, actor: actor, pod: kube.Components{
-		Client: site.Client, Namespace: Namespace, Names: []string{Name}, Build: site.Stamp(actor.ID),
-	}}
-}
+func New(site engine.Site) *Server { return &Server{site} }
 
 // SetUp starts the server, unless it runs already, and waits for it.
-func (s *Server) SetUp(ctx context.Context) error {
-	if err := s.site.Load(ctx, s.actor); err != nil {
-		return err
-	}
-	labels := map[string]string{kube.NameLabel: Name}
-	port := intstr.FromInt32(8080)
-	deployment := engine.Deployment(Name, corev1.PodSpec{Containers: []corev1.Container{{
-		Name: Name, Image: s.actor.Ref, Args: []string{"charts"},
-		ReadinessProbe: &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/healthz", Port: port}}},
-	}}})
-	s.site.Fit(&deployment.Spec.Template, s.pod.Build)
-	service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: Name}, Spec: corev1.ServiceSpec{
-		Selector: labels, Ports: []corev1.ServicePort{{Port: 80, TargetPort: port}},
-		// The address then works by the time that the pod is ready.
-		PublishNotReadyAddresses: true,
-	}}
-	if err := s.site.Client.Apply(ctx, Namespace, append(s.site.Foundation(Namespace), service, deployment)...); err != nil {
-		return err
-	}
-	return s.pod.Await(ctx)
-}
+func (s *Server) SetUp(ctx context.Context) error { return s.site.Start(ctx, helper()) }
 
 // PulseWith is the pulse of an engine's controllers and of the server, which loses its charts in a restart.
-func (s *Server) PulseWith(ctx context.Context, controllers kube.Components) (string, error) {
-	own, err := s.pod.Pulse(ctx)
+func (s *Server) PulseWith(ctx context.Context, controllers kube.Pulser) (string, error) {
+	own, err := s.site.Pod(helper()).Pulse(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -81,12 +49,16 @@ type Published struct {
 // Publish serves a chart at an address of its own, so that no engine's cache can mistake it for another.
 func (s *Server) Publish(ctx context.Context, c *chart.Chart) (Published, error) {
 	folder := c.Digest[:20]
-	repository := fmt.Sprintf("http://%s.%s.svc.cluster.local./%s", Name, Namespace, folder)
+	host := Name + "." + s.site.Home + ".svc"
+	if !s.site.Existing {
+		host += ".cluster.local." // the whole name spares a search, where the cluster's domain is known
+	}
+	repository := "http://" + host + "/" + folder
 	published := Published{Repository: repository, Archive: repository + "/chart.tgz", SHA256: fmt.Sprintf("%x", sha256.Sum256(c.Archive))}
 	index := fmt.Appendf(nil, "apiVersion: v1\nentries:\n  %[1]q:\n  - {apiVersion: v2, name: %[1]q, version: %q, digest: %q, urls: [%q]}\n",
 		c.Name, c.Version, published.SHA256, published.Archive)
 	for file, content := range map[string][]byte{"chart.tgz": c.Archive, "index.yaml": index} {
-		put := s.site.Client.Typed.CoreV1().RESTClient().Put().Namespace(Namespace).Resource("services").Name(Name + ":80").SubResource("proxy")
+		put := s.site.Client.Typed.CoreV1().RESTClient().Put().Namespace(s.site.Home).Resource("services").Name(Name + ":80").SubResource("proxy")
 		if err := put.Suffix(folder, file).Body(content).Do(ctx).Error(); err != nil {
 			return Published{}, fmt.Errorf("the chart server is down: %w", err)
 		}

@@ -10,7 +10,6 @@ import (
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	fluxmeta "github.com/fluxcd/pkg/apis/meta"
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
-	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/dynamic"
@@ -32,18 +31,25 @@ type release struct {
 	*helmsdk.Storage
 	client    *kube.Client
 	charts    *chartserver.Server
+	home      string
 	target    engine.Target
 	artifacts []string
+	// secrets hold values.
+	secrets []string
 }
 
-func (r *release) name() string { return r.target.Namespace }
+func (r *release) name() string { return r.target.ID }
+
+func (r *release) account() account {
+	return account{home: r.home, name: r.name(), target: r.target.Namespace, confined: r.target.Confined}
+}
 
 func (r *release) helmReleases() dynamic.ResourceInterface {
-	return r.client.Dynamic.Resource(helmv2.GroupVersion.WithResource("helmreleases")).Namespace(Namespace)
+	return r.client.Dynamic.Resource(helmv2.GroupVersion.WithResource("helmreleases")).Namespace(r.home)
 }
 
 func (r *release) externalArtifacts() dynamic.ResourceInterface {
-	return r.client.Dynamic.Resource(sourcev1.GroupVersion.WithResource("externalartifacts")).Namespace(Namespace)
+	return r.client.Dynamic.Resource(sourcev1.GroupVersion.WithResource("externalartifacts")).Namespace(r.home)
 }
 
 func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcome, error) {
@@ -60,7 +66,7 @@ func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcom
 	switch {
 	case err != nil && ctx.Err() != nil:
 		outcome.Claim, outcome.Message = result.Stuck, last.Conditions[fluxmeta.ReadyCondition].Message
-		return outcome, r.revoke(ending)
+		return outcome, r.account().revoke(ending, r.client)
 	case err != nil:
 		return outcome, err
 	case outcome.Claim == result.Succeeded:
@@ -81,7 +87,7 @@ func (r *release) request(ctx context.Context, request engine.Request) error {
 		}
 		return r.helmReleases().Delete(ctx, r.name(), metav1.DeleteOptions{})
 	}
-	if err := r.client.Apply(ctx, Namespace, administrator(r.name())...); err != nil {
+	if err := r.client.Apply(ctx, r.home, r.account().objects()...); err != nil {
 		return err
 	}
 	artifact, err := r.publish(ctx, request.Chart)
@@ -89,6 +95,14 @@ func (r *release) request(ctx context.Context, request engine.Request) error {
 		return err
 	}
 	helmRelease := HelmRelease(r.target, request)
+	if len(request.Values.Integers) > 0 {
+		secret := referToValues(helmRelease, request.Values)
+		r.secrets = append(r.secrets, secret.Name)
+		if err := r.client.Apply(ctx, r.home, secret); err != nil {
+			return err
+		}
+	}
+	helmRelease.Namespace = r.home
 	helmRelease.Annotations = map[string]string{fluxmeta.ReconcileRequestAnnotation: rand.Text()}
 	helmRelease.Spec.ServiceAccountName = r.name()
 	helmRelease.Spec.ChartRef = &helmv2.CrossNamespaceSourceReference{Kind: sourcev1.ExternalArtifactKind, Name: artifact}
@@ -105,7 +119,7 @@ func (r *release) request(ctx context.Context, request engine.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.client.Apply(ctx, Namespace, body)
+	return r.client.Apply(ctx, r.home, body)
 }
 
 // publish gives each chart an ExternalArtifact of its own, so that chart and values change in one write.
@@ -119,7 +133,7 @@ func (r *release) publish(ctx context.Context, c *chart.Chart) (string, error) {
 	artifact := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{}}}
 	artifact.SetGroupVersionKind(sourcev1.GroupVersion.WithKind(sourcev1.ExternalArtifactKind))
 	artifact.SetName(name)
-	if err := r.client.Apply(ctx, Namespace, artifact); err != nil {
+	if err := r.client.Apply(ctx, r.home, artifact); err != nil {
 		return "", err
 	}
 	artifact.Object["status"] = map[string]any{"artifact": map[string]any{
@@ -151,31 +165,15 @@ func (r *release) await(ctx context.Context) (outcome engine.Outcome, last Statu
 	return outcome, last, err
 }
 
-// revoke returns once the API server refuses the release's account.
-func (r *release) revoke(ctx context.Context) error {
-	err := r.client.Typed.RbacV1().ClusterRoleBindings().Delete(ctx, bindingName(r.name()), metav1.DeleteOptions{})
-	if kube.IgnoreNotFound(err) != nil {
-		return err
-	}
-	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-		User:               fmt.Sprintf("system:serviceaccount:%s:%s", Namespace, r.name()),
-		ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: "create", Resource: "secrets", Namespace: r.target.Namespace},
-	}}
-	return kube.Retry(ctx, engine.EndGrace, func(ctx context.Context) error {
-		answer, err := r.client.Typed.AuthorizationV1().SubjectAccessReviews().Create(ctx, review, metav1.CreateOptions{})
-		if err == nil && answer.Status.Allowed {
-			return errors.New("helm-controller can still write")
-		}
-		return err
-	})
-}
-
 func (r *release) Close(ctx context.Context) error {
 	errs := []error{
-		r.revoke(ctx),
+		r.account().revoke(ctx, r.client),
 		kube.Merge(ctx, r.helmReleases(), r.name(), `{"spec":{"suspend":true}}`),
 		kube.Discard(ctx, r.helmReleases(), r.name()),
-		kube.IgnoreNotFound(r.client.Typed.CoreV1().ServiceAccounts(Namespace).Delete(ctx, r.name(), metav1.DeleteOptions{})),
+		kube.IgnoreNotFound(r.client.Typed.CoreV1().ServiceAccounts(r.home).Delete(ctx, r.name(), metav1.DeleteOptions{})),
+	}
+	for _, secret := range r.secrets {
+		errs = append(errs, kube.IgnoreNotFound(r.client.Typed.CoreV1().Secrets(r.home).Delete(ctx, secret, metav1.DeleteOptions{})))
 	}
 	for _, artifact := range r.artifacts {
 		errs = append(errs, kube.IgnoreNotFound(r.externalArtifacts().Delete(ctx, artifact, metav1.DeleteOptions{})))

@@ -1,12 +1,17 @@
 package flux
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"strconv"
 	"time"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -45,9 +50,9 @@ func HelmRelease(target engine.Target, request engine.Request) *helmv2.HelmRelea
 		StorageNamespace: target.Namespace,
 		Interval:         metav1.Duration{Duration: time.Hour},
 		Timeout:          &metav1.Duration{Duration: request.Timeout},
-		Values:           &apiextensionsv1.JSON{Raw: request.Values},
-		Install:          &helmv2.Install{DisableWait: options.Has(noWait)},
-		Upgrade:          &helmv2.Upgrade{DisableWait: options.Has(noWait)},
+		Values:           &apiextensionsv1.JSON{Raw: request.Values.JSON},
+		Install:          &helmv2.Install{DisableWait: options.Has(noWait), DisableSchemaValidation: target.SkipSchema},
+		Upgrade:          &helmv2.Upgrade{DisableWait: options.Has(noWait), DisableSchemaValidation: target.SkipSchema},
 	}
 	if request.Action == result.Test {
 		spec.Test = &helmv2.Test{Enable: true}
@@ -71,7 +76,21 @@ func HelmRelease(target engine.Target, request engine.Request) *helmv2.HelmRelea
 	}
 	return &helmv2.HelmRelease{
 		TypeMeta:   metav1.TypeMeta{APIVersion: helmv2.GroupVersion.String(), Kind: helmv2.HelmReleaseKind},
-		ObjectMeta: metav1.ObjectMeta{Name: target.Namespace, Namespace: Namespace},
+		ObjectMeta: metav1.ObjectMeta{Name: target.ID, Namespace: Namespace},
 		Spec:       spec,
 	}
+}
+
+// referToValues moves a HelmRelease's values to the Secret that it returns.
+// Only a targetPath gives a chart an integer, and values in the HelmRelease itself would go over that.
+func referToValues(release *helmv2.HelmRelease, values chart.Values) *corev1.Secret {
+	name := fmt.Sprintf("%s-%.4x", release.Name, sha256.Sum256([]byte(values.String())))
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}, Data: map[string][]byte{"values.yaml": values.JSON}}
+	release.Spec.Values, release.Spec.ValuesFrom = nil, []helmv2.ValuesReference{{Kind: "Secret", Name: name}}
+	for i, integer := range values.Integers {
+		key := strconv.Itoa(i)
+		secret.Data[key] = strconv.AppendInt(nil, integer.Value, 10)
+		release.Spec.ValuesFrom = append(release.Spec.ValuesFrom, helmv2.ValuesReference{Kind: "Secret", Name: name, ValuesKey: key, TargetPath: integer.Path})
+	}
+	return secret
 }

@@ -47,7 +47,7 @@ func (r *release) Close(context.Context) error { return r.stopDrift() }
 
 // reconcile does what the difference between the spec and Helm's storage calls for, whatever the step is named.
 func (r *release) reconcile(ctx context.Context, spec *helmv2.HelmRelease, request engine.Request) (engine.Outcome, error) {
-	desired := request.Chart.Version + string(request.Values)
+	desired := request.Chart.Version + request.Values.String()
 	switch {
 	case request.Action == result.Uninstall:
 		r.desired = ""

@@ -10,7 +10,6 @@ import (
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart/loader"
-	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/kube"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -38,7 +37,7 @@ func run(call helmsdk.Call) error {
 	if err != nil {
 		return err
 	}
-	values, err := chartutil.ReadValues(call.Values)
+	values, err := call.Values.Tree()
 	if err != nil {
 		return err
 	}
@@ -47,12 +46,12 @@ func run(call helmsdk.Call) error {
 	switch call.Action {
 	case result.Install:
 		install := action.NewInstall(config)
-		install.ReleaseName, install.Namespace = call.Name, call.Namespace
+		install.ReleaseName, install.Namespace, install.SkipSchemaValidation = call.Name, call.Namespace, call.SkipSchema
 		install.Wait, install.WaitForJobs, install.Timeout = wait, jobs, call.Timeout
 		_, err = install.RunWithContext(call.Line, chart, values)
 	case result.Upgrade, result.Redeploy:
 		upgrade := action.NewUpgrade(config)
-		upgrade.Namespace, upgrade.MaxHistory = call.Namespace, helmsdk.HistoryLimit
+		upgrade.Namespace, upgrade.MaxHistory, upgrade.SkipSchemaValidation = call.Namespace, helmsdk.HistoryLimit, call.SkipSchema
 		upgrade.Wait, upgrade.WaitForJobs, upgrade.Timeout = wait, jobs, call.Timeout
 		// Given no values, Helm would reuse the last ones, and other engines would not.
 		upgrade.ResetValues = true

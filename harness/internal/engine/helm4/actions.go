@@ -32,8 +32,11 @@ func Load(call helmsdk.Call) (*chart.Chart, map[string]any, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	values, err := loader.LoadValues(bytes.NewReader(call.Values))
-	return loaded, values, err
+	values, err := loader.LoadValues(bytes.NewReader(call.Values.JSON))
+	if err != nil {
+		return nil, nil, err
+	}
+	return loaded, values, call.Values.SetIntegers(values)
 }
 
 // Run carries out the call's action.
@@ -48,11 +51,11 @@ func Run(config *action.Configuration, call helmsdk.Call, s Settings) error {
 		install.ReleaseName, install.Namespace = call.Name, call.Namespace
 		install.WaitStrategy, install.WaitForJobs, install.Timeout = s.Strategy, s.Jobs, call.Timeout
 		install.ForceConflicts, install.TakeOwnership, install.PostRenderer = s.ForceConflicts, s.TakeOwnership, s.PostRenderer
-		install.SkipCRDs = s.SkipCRDs
+		install.SkipCRDs, install.SkipSchemaValidation = s.SkipCRDs, call.SkipSchema
 		_, err = install.RunWithContext(call.Line, loaded, values)
 	case result.Upgrade, result.Redeploy:
 		upgrade := action.NewUpgrade(config)
-		upgrade.Namespace, upgrade.MaxHistory = call.Namespace, s.MaxHistory
+		upgrade.Namespace, upgrade.MaxHistory, upgrade.SkipSchemaValidation = call.Namespace, s.MaxHistory, call.SkipSchema
 		upgrade.WaitStrategy, upgrade.WaitForJobs, upgrade.Timeout = s.Strategy, s.Jobs, call.Timeout
 		upgrade.ForceConflicts, upgrade.TakeOwnership, upgrade.PostRenderer = s.ForceConflicts, s.TakeOwnership, s.PostRenderer
 		// Given no values, Helm would reuse the last ones, and other engines would not.

@@ -1,0 +1,68 @@
+package chart
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	helmchart "helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+)
+
+// UnreachableSchema is the error for a schema that could not be loaded, which says nothing of the values.
+type UnreachableSchema struct{ Cause string }
+
+func (u *UnreachableSchema) Error() string {
+	return "the chart's schema refers to a URL that cannot be reached, so the values were not checked; " +
+		"--skip-schema-validation goes on without it: " + u.Cause
+}
+
+// BrokenValues is the error for values that break the chart's schema.
+type BrokenValues struct{ Cause string }
+
+func (b *BrokenValues) Error() string { return "the values break the chart's schema:\n" + b.Cause }
+
+var (
+	unreachable = regexp.MustCompile(`failing loading "https?://.*`)
+	asksCluster = regexp.MustCompile(`\blookup\b|\.APIVersions\b`)
+)
+
+// Vet finds the mistakes that no cluster could cure. Any other error of rendering is left for the engines to meet.
+func (c *Chart) Vet(values Values, release Release, skipSchema bool) error {
+	loaded, given, err := c.withValues(values)
+	if err != nil {
+		return err
+	}
+	if wanted := loaded.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, release.Kubernetes) {
+		return fmt.Errorf("Chart.yaml asks for Kubernetes %s, and the cluster has %s; --kubernetes picks another", wanted, release.Kubernetes) //nolint:staticcheck // a file's name
+	}
+	if !skipSchema {
+		if err := checkSchema(loaded, given); err != nil {
+			return err
+		}
+	}
+	if _, err = c.Render(values, release); err != nil && (strings.Contains(err.Error(), "parse error") || !anyTemplate(loaded, asksCluster)) {
+		return err
+	}
+	return nil
+}
+
+func checkSchema(loaded *helmchart.Chart, given map[string]any) error {
+	all, err := chartutil.CoalesceValues(loaded, given)
+	if err != nil {
+		return err
+	}
+	if err = chartutil.ValidateAgainstSchema(loaded, all); err == nil {
+		return nil
+	}
+	if cause := unreachable.FindString(err.Error()); cause != "" {
+		return &UnreachableSchema{cause}
+	}
+	return &BrokenValues{strings.TrimSpace(err.Error())}
+}
+
+func anyTemplate(loaded *helmchart.Chart, words *regexp.Regexp) bool {
+	return slices.ContainsFunc(loaded.Templates, func(file *helmchart.File) bool { return words.Match(file.Data) }) ||
+		slices.ContainsFunc(loaded.Dependencies(), func(c *helmchart.Chart) bool { return anyTemplate(c, words) })
+}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/harness/internal/batch"
+	"github.com/seatrial/seatrial/harness/internal/check"
+	"github.com/seatrial/seatrial/harness/internal/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/stage"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+type checkCommand struct {
+	session
+	request check.Request
+}
+
+func newCheck() *cobra.Command {
+	var c checkCommand
+	command := &cobra.Command{
+		Use:   "check [CHART ...]",
+		Short: "Take any chart through its life on every engine, and report what goes wrong",
+		Long: "check installs, upgrades, redeploys, tests and uninstalls a chart through each engine.\n\n" +
+			"A CHART is a folder, a .tgz, repo/name, an oci:// reference, or a name in --repo.\nWith none, it checks the charts of ct.yaml, else of ./charts.",
+		RunE: func(command *cobra.Command, charts []string) error {
+			_, found, err := c.check(command, charts)
+			if err != nil {
+				return err
+			}
+			return statusOf(found)
+		},
+	}
+	c.bind(command)
+	flagbind.Bind(command.Flags(), &c.request)
+	return command
+}
+
+func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared *check.Check, found *result.Report, err error) {
+	c.request.Charts, c.request.Stdin = charts, command.InOrStdin()
+	found, err = c.hold(command, func(on *stage.Stage) (*result.Report, error) {
+		if prepared, err = check.Prepare(command.Context(), c.request, batch.Options(c.runs), on); err != nil {
+			return nil, err
+		}
+		return prepared.Run(command.Context(), on)
+	})
+	return prepared, found, err
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/seatrial/seatrial/harness/internal/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/yamlfile"
+	"github.com/seatrial/seatrial/harness/scenario"
+)
+
+const scenarioHeader = "# What each engine did when seatrial init ran. Mend the chart where a finding is listed, and add what else must hold.\n"
+
+type initCommand struct {
+	checkCommand
+	file string
+}
+
+func newInit() *cobra.Command {
+	var i initCommand
+	command := &cobra.Command{Use: "init CHART", Short: "Check a chart, and write a scenario that expects what was seen", Args: cobra.ExactArgs(1), RunE: i.run}
+	all := &cobra.Command{}
+	i.bind(all)
+	flagbind.Bind(all.Flags(), &i.request)
+	all.Flags().VisitAll(func(flag *pflag.Flag) {
+		// A scenario could not say what these do.
+		if !slices.Contains([]string{"upgrade-from", "changed", "target-branch", "shard", "fail-on", "record"}, flag.Name) {
+			command.Flags().AddFlag(flag)
+		}
+	})
+	command.Flags().StringVarP(&i.file, "output", "o", "", "the file to write (default: the chart's name, with .scenario.yaml)")
+	return command
+}
+
+func (i *initCommand) run(command *cobra.Command, charts []string) error {
+	if i.file == "" {
+		whole, err := filepath.Abs(charts[0])
+		if err != nil {
+			return err
+		}
+		i.file = strings.TrimSuffix(filepath.Base(whole), ".tgz") + ".scenario.yaml"
+	}
+	if _, err := os.Lstat(i.file); err == nil {
+		return fmt.Errorf("%s is there already: name another file with --output", i.file)
+	}
+	if err := checkWritable(i.file); err != nil {
+		return err
+	}
+	prepared, found, err := i.check(command, charts)
+	if err != nil {
+		return err
+	}
+	if errors.Is(statusOf(found), statusError) {
+		return errors.New("no scenario was written, since a run had an error")
+	}
+	scenarios, err := prepared.Scenarios(found, filepath.Dir(i.file))
+	if err != nil {
+		return err
+	}
+	if len(scenarios) == 0 {
+		return errors.New("no scenario was written, since nothing could be run")
+	}
+	if err := writeScenarios(i.file, scenarios); err != nil {
+		return err
+	}
+	command.Printf("\nWrote %[1]s. To run it:\n  seatrial run %[1]s%[2]s\n", i.file, repeatFlags(command, "load-image", "nodes", "kind-config"))
+	return nil
+}
+
+func writeScenarios(file string, scenarios []*scenario.Scenario) error {
+	text := bytes.NewBufferString(scenarioHeader)
+	for i, s := range scenarios {
+		if i > 0 {
+			text.WriteString("---\n")
+		}
+		if err := yamlfile.Encode(text, s); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(file, text.Bytes(), 0o644)
+}
+
+// repeatFlags spells those of the named flags that were given, for a shell.
+func repeatFlags(command *cobra.Command, names ...string) (text string) {
+	for _, name := range names {
+		flag := command.Flags().Lookup(name)
+		if flag == nil || !flag.Changed {
+			continue
+		}
+		values := []string{flag.Value.String()}
+		if list, isList := flag.Value.(pflag.SliceValue); isList {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			text += " --" + name + "=" + shellescape.Quote(value)
+		}
+	}
+	return text
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/report"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// outputs are the files that a command writes beside its text.
+type outputs struct {
+	JSON string `flag:"report-json" help:"write the JSON report to this file"`
+}
+
+type output struct {
+	file string
+	draw func(io.Writer, *result.Report) error
+}
+
+func (o *outputs) wanted() []output {
+	return slices.DeleteFunc([]output{{o.JSON, report.JSON}}, func(one output) bool { return one.file == "" })
+}
+
+// check finds a bad path before the runs, and not after them.
+func (o *outputs) check() (err error) {
+	for _, one := range o.wanted() {
+		err = errors.Join(err, checkWritable(one.file))
+	}
+	return err
+}
+
+// checkWritable leaves a file that is there as it is.
+func checkWritable(file string) error {
+	_, missing := os.Stat(file)
+	err := os.MkdirAll(filepath.Dir(file), 0o755)
+	if err == nil {
+		var probe *os.File
+		if probe, err = os.OpenFile(file, os.O_WRONLY|os.O_CREATE, 0o644); err == nil {
+			err = probe.Close()
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%s cannot be written: %w", file, err)
+	}
+	if missing != nil {
+		return os.Remove(file)
+	}
+	return nil
+}
+
+// write saves the files, and then prints the text.
+func (o *outputs) write(out io.Writer, found *result.Report) (err error) {
+	for _, one := range o.wanted() {
+		var drawn bytes.Buffer
+		if drawErr := one.draw(&drawn, found); drawErr != nil {
+			return drawErr
+		}
+		err = errors.Join(err, os.WriteFile(one.file, drawn.Bytes(), 0o644))
+	}
+	return errors.Join(err, report.Text(out, found))
+}

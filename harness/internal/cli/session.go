@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/harness"
+	"github.com/seatrial/seatrial/harness/internal/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/report"
+	"github.com/seatrial/seatrial/harness/internal/stage"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+const closeLimit = time.Minute
+
+// session is what the commands that make runs have in common.
+type session struct {
+	cluster harness.Options
+	runs    harness.RunOptions
+	outputs outputs
+}
+
+func (s *session) bind(command *cobra.Command) {
+	flagbind.Bind(command.Flags(), &s.cluster)
+	flagbind.Bind(command.Flags(), &s.runs)
+	flagbind.Bind(command.Flags(), &s.outputs)
+}
+
+// hold makes the runs, reports on them, and cleans up. With no error, there is a report.
+func (s *session) hold(command *cobra.Command, run func(*stage.Stage) (*result.Report, error)) (*result.Report, error) {
+	s.cluster.Progress = command.ErrOrStderr()
+	on, err := stage.New(stage.Options(s.cluster))
+	if err := errors.Join(err, s.outputs.check()); err != nil {
+		return nil, err
+	}
+	found, err := run(on)
+	if out := command.OutOrStdout(); found != nil {
+		fmt.Fprintln(out)
+		err = errors.Join(err, s.outputs.write(out, found))
+		tellKept(out, found, on.IsExisting())
+	}
+	closing, cancel := context.WithTimeout(context.WithoutCancel(command.Context()), closeLimit)
+	defer cancel()
+	if closeErr := on.Close(closing); closeErr != nil {
+		return nil, closeErr
+	}
+	if err == nil && on.IsExisting() && found.Kubernetes != "" && !slices.ContainsFunc(found.Runs, func(run result.Run) bool { return run.Skipped == "" }) {
+		err = errors.New("nothing could be run on this cluster")
+	}
+	return found, err
+}
+
+// statusOf is nil for status 0.
+func statusOf(found *result.Report) error {
+	some := func(test func(result.Run) bool) bool { return slices.ContainsFunc(found.Runs, test) }
+	switch {
+	case some(func(run result.Run) bool { return run.Error != "" }):
+		return statusError
+	case some(func(run result.Run) bool { return !run.Passed() && run.Skipped == "" }):
+		return statusMissed
+	case found.FailOn != "" && some(report.IsInconclusive):
+		return statusInconclusive
+	}
+	return nil
+}
+
+func tellKept(out io.Writer, found *result.Report, existing bool) {
+	kept := slices.DeleteFunc(slices.Clone(found.Runs), func(run result.Run) bool { return !run.Kept })
+	if len(kept) == 0 {
+		return
+	}
+	fmt.Fprint(out, "\nLeft in place. To look:\n")
+	if !existing {
+		fmt.Fprint(out, "  export KUBECONFIG=\"$(seatrial cluster kubeconfig)\"\n")
+	}
+	for _, run := range kept {
+		fmt.Fprintf(out, "  # %s on %s\n  kubectl -n %[3]s get all\n  kubectl -n %[3]s events\n", run.Scenario, run.Engine, run.Namespace)
+	}
+	if !existing {
+		fmt.Fprint(out, "To remove it all:\n  seatrial cluster down\n")
+	}
+}

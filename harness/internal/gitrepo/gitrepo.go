@@ -1,0 +1,103 @@
+// Package gitrepo asks git about the repository around a folder. It changes nothing there.
+package gitrepo
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/command"
+)
+
+// Repository is a work tree.
+type Repository struct{ Root string }
+
+// Around finds the repository that holds a folder.
+func Around(ctx context.Context, folder string) (Repository, error) {
+	root, err := Repository{folder}.git("rev-parse", "--show-toplevel").Output(ctx)
+	if err != nil {
+		return Repository{}, fmt.Errorf("%s is in no git repository: %w", folder, err)
+	}
+	return Repository{root}, nil
+}
+
+func (r Repository) git(args ...string) command.Command {
+	return command.Command{Name: "git", Args: args, Dir: r.Root, Env: []string{"GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1"}}
+}
+
+// Commit resolves a revision. It is empty if there is no such commit.
+func (r Repository) Commit(ctx context.Context, revision string) string {
+	commit, _ := r.git("rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}").Output(ctx)
+	return commit
+}
+
+// Base is where HEAD parted from a branch.
+type Base struct{ Branch, Commit string }
+
+func (b Base) String() string {
+	return fmt.Sprintf("%.12s, the merge base with %s", b.Commit, b.Branch)
+}
+
+// MergeBase prefers the remote's copy of the branch. With no branch given, it takes the remote's default, main or master.
+func (r Repository) MergeBase(ctx context.Context, remote, branch string) (Base, error) {
+	candidates := []string{remote + "/" + branch, branch}
+	if branch == "" {
+		candidates = []string{remote + "/HEAD", remote + "/main", remote + "/master", "main", "master"}
+	}
+	problem := fmt.Errorf("there is no branch %s; name one with --target-branch", strings.Join(candidates, " or "))
+	if at := slices.IndexFunc(candidates, func(name string) bool { return r.Commit(ctx, name) != "" }); at >= 0 {
+		commit, err := r.git("merge-base", r.Commit(ctx, candidates[at]), "HEAD").Output(ctx)
+		if err == nil {
+			return Base{candidates[at], commit}, nil
+		}
+		problem = fmt.Errorf("HEAD has no commit in common with %s", candidates[at])
+	}
+	return Base{}, r.Explain(ctx, problem)
+}
+
+// Explain adds to an error about missing history that the clone is shallow, if it is.
+func (r Repository) Explain(ctx context.Context, problem error) error {
+	if shallow, _ := r.git("rev-parse", "--is-shallow-repository").Output(ctx); shallow != "true" {
+		return problem
+	}
+	return fmt.Errorf("this is a shallow clone, which lacks the history to compare with (%w). "+
+		"Fetch it with git fetch --unshallow, or give actions/checkout fetch-depth: 0", problem)
+}
+
+// Changed lists the files that differ from a commit, committed or not, from the root.
+func (r Repository) Changed(ctx context.Context, commit string) ([]string, error) {
+	tracked, err := r.git("diff", "--name-only", "--no-renames", "-z", commit, "--").Output(ctx)
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := r.git("ls-files", "--others", "--exclude-standard", "-z").Output(ctx)
+	return strings.FieldsFunc(tracked+"\x00"+untracked, func(r rune) bool { return r == 0 }), err
+}
+
+// Within is a folder's path from the root, with slashes.
+func (r Repository) Within(folder string) (string, error) {
+	whole, err := filepath.Abs(folder)
+	if err == nil {
+		whole, err = filepath.EvalSymlinks(whole)
+	}
+	if err != nil {
+		return "", err
+	}
+	within, err := filepath.Rel(r.Root, whole)
+	return filepath.ToSlash(within), err
+}
+
+// Export writes a commit's files into an empty folder. All of them, since a chart may depend on or link to any other.
+// It goes through an index of its own: git archive would leave out what is marked export-ignore.
+func (r Repository) Export(ctx context.Context, commit, into string) error {
+	for _, args := range [][]string{{"read-tree", commit}, {"checkout-index", "--all", "--prefix", into + "/"}} {
+		step := r.git(args...)
+		step.Env = append(step.Env, "GIT_INDEX_FILE="+filepath.Join(into, ".index"))
+		if err := step.Run(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package images
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/authn"
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+
+	"github.com/seatrial/seatrial/harness/internal/cache"
+)
+
+// ErrNoSuchImage means that a name is no image's, or that its registry answered and does not have it.
+var ErrNoSuchImage = errors.New("there is no such image")
+
+// NodeName spells an image's name as a node lists it. A digest outranks a tag.
+func NodeName(ref string) (string, error) {
+	if !strings.Contains(ref, "@") {
+		return FullName(ref)
+	}
+	digest, err := name.NewDigest(ref)
+	if err != nil {
+		return "", fmt.Errorf("%q is no image name: %w", ref, err)
+	}
+	return registryHost(digest.Registry) + "/" + digest.RepositoryStr() + "@" + digest.DigestStr(), nil
+}
+
+// IsOwn reports whether an image is one that seatrial makes, and no registry has.
+func IsOwn(ref string) bool { return strings.HasPrefix(ref, localRegistry) }
+
+// ChartImage pulls an image that a chart names, unless the cache has what that name now stands for.
+// One that is named by digest gets a tag of our own, since an archive cannot hold a digest's name.
+func (s *Store) ChartImage(ctx context.Context, ref string, withCredentials bool) (Image, error) {
+	wanted, err := name.ParseReference(ref)
+	if err != nil {
+		return Image{}, fmt.Errorf("%w: it is no valid name", ErrNoSuchImage)
+	}
+	tag := wanted.Context().Tag(strings.ReplaceAll(wanted.Identifier(), ":", "-"))
+	mirrored, err := s.source(tag)
+	if err != nil {
+		return Image{}, err
+	}
+	if offline, err := s.Offline(ctx); err != nil || offline && mirrored.Context() == tag.Context() {
+		return Image{}, cmp.Or(err, errors.New("seatrial is offline, and its registry has no --registry-mirror"))
+	}
+	var source name.Reference = mirrored
+	if _, byDigest := wanted.(name.Digest); byDigest {
+		source = mirrored.Context().Digest(wanted.Identifier())
+	}
+	options := s.remoteOptions(ctx)
+	if !withCredentials {
+		options = append(options, remote.WithAuthFromKeychain(authn.NewMultiKeychain()))
+	}
+	image, err := remote.Image(source, options...)
+	var config *v1.ConfigFile
+	if err == nil {
+		config, err = image.ConfigFile()
+	}
+	if err != nil {
+		return Image{}, explainPull(err, withCredentials)
+	}
+	if config.Architecture != runtime.GOARCH {
+		return Image{}, fmt.Errorf("it is built for %s, and the node is %s", config.Architecture, runtime.GOARCH)
+	}
+	id, err := image.ConfigName()
+	if err != nil {
+		return Image{}, err
+	}
+	local := registryHost(tag.Registry) + "/" + tag.RepositoryStr() + ":" + tag.TagStr()
+	return s.image(ctx, recipe{ref: local, task: "pull " + ref, inputs: []string{id.String()}, build: func(string) (v1.Image, error) { return image, nil }})
+}
+
+func explainPull(err error, withCredentials bool) error {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	answer, answered := errors.AsType[*transport.Error](err)
+	switch {
+	case untrusted:
+		return fmt.Errorf("its registry's certificate is not trusted; --extra-ca adds an authority: %w", err)
+	case strings.Contains(err.Error(), "no child with platform"):
+		return fmt.Errorf("it has no build for linux/%s, which the node is", runtime.GOARCH)
+	case !answered:
+		return err
+	case answer.StatusCode == http.StatusNotFound:
+		return ErrNoSuchImage
+	case answer.StatusCode == http.StatusTooManyRequests:
+		return errors.New("its registry's rate limit is reached; --registry-credentials or --registry-mirror may lift it")
+	case !withCredentials && (answer.StatusCode == http.StatusUnauthorized || answer.StatusCode == http.StatusForbidden):
+		return errors.New("it is private, or does not exist; --registry-credentials uses those of docker login")
+	}
+	return err
+}
+
+// Push sends an image to a repository, and returns it under its name there.
+func (s *Store) Push(ctx context.Context, image Image, repository string) (Image, error) {
+	target, err := name.NewRepository(repository)
+	if err != nil {
+		return Image{}, fmt.Errorf("%q is no repository: %w", repository, err)
+	}
+	content, err := tarball.ImageFromPath(image.Archive, nil)
+	if err != nil {
+		return Image{}, err
+	}
+	tag := target.Tag(cache.Key(image.ID))
+	image.Ref = tag.Name()
+	return image, s.progress.Do("push "+image.Ref, func() error { return remote.Write(tag, content, s.remoteOptions(ctx)...) })
+}

@@ -1,0 +1,72 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// row is one step of a scenario, across its runs. Runs of seatrial check need not have the same steps.
+type row struct {
+	action result.Action
+	// nth counts the earlier steps of a run that have the same action.
+	nth   int
+	cells []cell
+}
+
+type cell struct {
+	run  *result.Run
+	step result.Step
+}
+
+func rowsOf(runs []result.Run) (rows []row) {
+	for i := range runs {
+		next, count := 0, map[result.Action]int{}
+		for _, step := range runs[i].Steps {
+			at := slices.IndexFunc(rows, func(r row) bool { return r.action == step.Action && r.nth == count[step.Action] })
+			if at < 0 {
+				at, rows = next, slices.Insert(rows, next, row{action: step.Action, nth: count[step.Action]})
+			}
+			rows[at].cells, next = append(rows[at].cells, cell{&runs[i], step}), at+1
+			count[step.Action]++
+		}
+	}
+	return rows
+}
+
+// scenarios groups runs by their scenario, keeping the order.
+func scenarios(report *result.Report) [][]result.Run {
+	return grouped(report.Runs, func(run result.Run) string { return run.Scenario })
+}
+
+func grouped[T any](items []T, key func(T) string) (groups [][]T) {
+	places := map[string]int{}
+	for _, item := range items {
+		at, known := places[key(item)]
+		if !known {
+			at, places[key(item)], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[at] = append(groups[at], item)
+	}
+	return groups
+}
+
+// each maps the items, and drops repeats.
+func each[T any](items []T, word func(T) string) (words []string) {
+	for _, item := range items {
+		if own := word(item); !slices.Contains(words, own) {
+			words = append(words, own)
+		}
+	}
+	return words
+}
+
+func firstFew(words []string, between string) string {
+	const most = 3
+	if len(words) > most+1 {
+		words = append(slices.Clone(words[:most]), fmt.Sprintf("%d more", len(words)-most))
+	}
+	return strings.Join(words, between)
+}

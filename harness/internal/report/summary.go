@@ -1,0 +1,100 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+func isCheck(report *result.Report) bool { return report.FailOn != "" }
+
+// IsInconclusive reports whether a step of the run has a finding of that severity which nobody has accepted.
+func IsInconclusive(run result.Run) bool {
+	return slices.ContainsFunc(run.Steps, func(step result.Step) bool {
+		return slices.ContainsFunc(step.Findings, func(f result.Finding) bool { return f.Severity == result.Inconclusive && f.Accepted == "" })
+	})
+}
+
+// caveats are what a reader must know to take the results rightly.
+func caveats(report *result.Report) []string {
+	lines := slices.Clone(report.Notes)
+	for _, note := range each(report.Runs, func(run result.Run) string { return run.EngineNote }) {
+		if note != "" {
+			lines = append(lines, note+".")
+		}
+	}
+	if slices.ContainsFunc(report.Runs, func(run result.Run) bool { return run.StandIn }) {
+		lines = append(lines, "A stand-in ran in each container: the chart's programs were not tested.")
+	}
+	return lines
+}
+
+// versions is empty if no cluster was used.
+func versions(report *result.Report) string {
+	if report.Kubernetes == "" {
+		return ""
+	}
+	all := []string{"Kubernetes " + report.Kubernetes}
+	for _, run := range report.Runs {
+		base, _, _ := strings.Cut(run.Engine, "+")
+		if version := base + " " + run.EngineVersion; run.EngineVersion != "" && !slices.Contains(all, version) {
+			all = append(all, version)
+		}
+	}
+	return strings.Join(all, "; ")
+}
+
+// summary counts the runs by their outcome. What was not run is never among the passes.
+func summary(report *result.Report) string {
+	var passed, missed, errored, skipped, inconclusive int
+	steps := map[result.Status]int{}
+	for _, run := range report.Runs {
+		switch {
+		case run.Error != "":
+			errored++
+		case run.Skipped != "":
+			skipped++
+			continue
+		case !run.Passed():
+			missed++
+		case isCheck(report) && IsInconclusive(run):
+			inconclusive++
+		default:
+			passed++
+		}
+		for _, step := range run.Steps {
+			steps[step.Status]++
+		}
+	}
+	good, bad, broken := "as expected", "missed", "with an error"
+	if isCheck(report) {
+		good, bad = "passed", "failed"
+	}
+	if report.Interrupted {
+		broken = "not finished (interrupted)"
+	}
+	text := fmt.Sprintf("%s: %d %s, %d %s, %d %s", Plural(len(report.Runs), "run"), passed, good, missed, bad, errored, broken)
+	if inconclusive > 0 {
+		text += fmt.Sprintf(", %d inconclusive", inconclusive)
+	}
+	if skipped > 0 {
+		text += fmt.Sprintf(", %d skipped", skipped)
+	}
+	if text += "."; steps[result.Unsupported] > 0 {
+		text += fmt.Sprintf(" %s not supported by the engine, and not judged.", Plural(steps[result.Unsupported], "step"))
+	}
+	if steps[result.Skipped] > 0 {
+		text += fmt.Sprintf(" %s not run.", Plural(steps[result.Skipped], "step"))
+	}
+	return text
+}
+
+// Plural counts a noun.
+func Plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}

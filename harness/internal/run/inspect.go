@@ -1,0 +1,53 @@
+package run
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// inspect reads the live objects that were asked for, whether or not the chart holds them.
+func (t *taking) inspect(ctx context.Context) (found []unstructured.Unstructured, err error) {
+	for _, pattern := range t.Inspect[t.index] {
+		kind, err := t.kindOf(pattern)
+		if meta.IsNoMatchError(err) {
+			continue // then no such object exists
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, namespace := range t.namespaces {
+			objects, err := t.Cluster.Client.In(namespace, kind)
+			if err != nil {
+				return nil, err
+			}
+			list, err := objects.List(ctx, metav1.ListOptions{})
+			if err != nil {
+				return nil, err
+			}
+			for _, item := range list.Items {
+				listed := slices.ContainsFunc(found, func(other unstructured.Unstructured) bool { return other.GetUID() == item.GetUID() })
+				if !listed && item.GetDeletionTimestamp() == nil && pattern.Matches(timeline.NewRef(item.GetKind(), item.GetName())) {
+					found = append(found, item)
+				}
+			}
+		}
+	}
+	return found, nil
+}
+
+// kindOf takes the group from the chart, where that has the kind.
+func (r *Run) kindOf(ref timeline.Ref) (schema.GroupKind, error) {
+	for _, object := range r.everyObject() {
+		if ref.Matches(object.Ref) {
+			return object.Body.GroupVersionKind().GroupKind(), nil
+		}
+	}
+	return r.Cluster.Client.KindNamed(ref.Kind())
+}
