@@ -5,11 +5,13 @@ FOCUS ?=
 
 LINT_VERSION := v2.15.0
 LINT := bin/golangci-lint-$(LINT_VERSION)/golangci-lint
+ACTIONLINT_VERSION := v1.7.12
+ACTIONLINT := bin/actionlint-$(ACTIONLINT_VERSION)/actionlint
 
 # make test has vetted the same code, and vetting it again costs minutes on a cold cache.
 E2E := go test -tags e2e -vet=off -count=1 -timeout=80m
 
-.PHONY: build test lint e2e docs
+.PHONY: build test lint e2e docs dist
 
 build:
 	go build -o bin/seatrial ./harness/cmd/seatrial
@@ -18,11 +20,15 @@ test: lint
 	go vet -tags e2e ./...
 	go test ./...
 
-lint: $(LINT)
+lint: $(LINT) $(ACTIONLINT)
 	$(LINT) run ./...
+	$(ACTIONLINT) .github/workflows/*.yaml docs/examples/workflow.yaml
 
 $(LINT):
 	GOBIN="$(CURDIR)/$(@D)" CGO_ENABLED=0 go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+$(ACTIONLINT):
+	GOBIN="$(CURDIR)/$(@D)" CGO_ENABLED=0 go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)
 
 # The values reach the shell through the environment, so that a FOCUS may hold any regular expression.
 e2e: export SEATRIAL_ENGINES := $(ENGINES)
@@ -34,9 +40,14 @@ ifneq ($(SUITE),harness)
 	@$(E2E) -v ./suites -ginkgo.label-filter="$$E2E_SUITE" -ginkgo.focus="$$E2E_FOCUS" -ginkgo.timeout=75m -ginkgo.fail-on-empty -ginkgo.no-color
 endif
 ifneq ($(filter harness,$(SUITE))$(filter all,$(SUITE)$(FOCUS)),)
-	$(E2E) -p 1 ./harness/internal/cli ./harness/internal/cluster
+	@scripts/browser.sh
+	$(E2E) -p 1 -parallel 9 ./harness/internal/cli ./harness/internal/cluster ./harness/internal/report ./docs/examples/...
 endif
 
-# Rewrites the tables that are generated from the scenarios and the judge.
+# Rewrites the tables and schemas that are generated from the code and the scenarios.
 docs:
 	go test ./harness/internal/manual -update
+
+# PLATFORMS narrows it, as in PLATFORMS=linux/amd64.
+dist:
+	scripts/dist.sh $(PLATFORMS)

@@ -37,14 +37,16 @@ type Options struct {
 
 // RunOptions say how to run a set of scenarios. The zero value is the defaults.
 type RunOptions struct {
-	Engines  []string      `flag:"engines" help:"the engines, such as helm4,flux+legacy; of a scenario's list, only these"`
-	Timeout  time.Duration `flag:"timeout" help:"time for each wait (default: the scenario's, else 300s)"`
-	Patience time.Duration `flag:"patience" help:"end a wait after this long with no progress, if a finding names the blocker (default: the scenario's, else off)"`
-	Patient  bool          `flag:"patient" help:"end no wait before its time-out"`
-	Parallel int           `flag:"parallel" help:"most runs at a time (default: 8 for each core, at most 32); fewer start while the processors are busy"`
-	Shard    string        `flag:"shard" help:"make only this share of the runs, written as i/n"`
-	Keep     string        `flag:"keep" default:"never" help:"leave a run, and so the cluster, in place: never, failed or always"`
-	Record   string        `flag:"record" help:"save a recording of each run in this folder, for seatrial's own tests"`
+	Engines   []string      `flag:"engines" help:"the engines, such as helm4,flux+legacy; of a scenario's list, only these"`
+	Timeout   time.Duration `flag:"timeout" help:"time for each wait (default: the scenario's, else 300s)"`
+	Patience  time.Duration `flag:"patience" help:"end a wait after this long with no progress, if a finding names the blocker (default: the scenario's, else off)"`
+	Patient   bool          `flag:"patient" help:"end no wait before its time-out"`
+	Parallel  int           `flag:"parallel" help:"most runs at a time (default: 8 for each core, at most 32); fewer start while the processors are busy"`
+	Only      []string      `flag:"only" whole:"true" help:"make only the runs whose scenario, as the matrix names it, matches this; it may hold wildcards (repeatable)"`
+	Shard     string        `flag:"shard" help:"make only this share of the runs, written as i/n"`
+	Keep      string        `flag:"keep" default:"never" help:"leave a run, and so the cluster, in place: never, failed or always"`
+	Artifacts string        `flag:"artifacts" help:"the folder in which each failed run saves its manifests, events and logs (default: in seatrial's cache)"`
+	Record    string        `flag:"record" help:"save a recording of each run in this folder, for seatrial's own tests"`
 
 	StandIn              bool `flag:"stand-in" help:"run a stand-in in the place of each container's program, and need none of the chart's images"`
 	SkipSchemaValidation bool `flag:"skip-schema-validation" help:"do not check the values against the chart's schema, on any engine"`

@@ -33,6 +33,14 @@ type Run struct {
 	// Chart and ValuesFile say what seatrial check ran: the chart as it was named, and a file of its ci/ folder.
 	Chart      string `json:"chart,omitempty"`
 	ValuesFile string `json:"valuesFile,omitempty"`
+	// ChartFolder is where the chart's templates are, if it is a folder: from GitHub's workspace, else from the working directory.
+	ChartFolder string `json:"chartFolder,omitempty"`
+	// Kubernetes is set in a merged report, whose runs need not share a version.
+	Kubernetes string `json:"kubernetes,omitempty"`
+	// Rerun is a command that makes this run again.
+	Rerun string `json:"rerun,omitempty"`
+	// Artifacts is the folder in which a failed run saved its manifests, events and logs.
+	Artifacts string `json:"artifacts,omitempty"`
 	// StandIn marks a run in which the chart's programs were replaced, and so not tested.
 	StandIn bool `json:"standIn,omitempty"`
 	// Skipped says why no step was taken.

@@ -12,8 +12,16 @@ spec:
     metadata:
       labels: {app: app}
     spec:
-      {{- with .Values.nodeSelector }}
-      nodeSelector: {{ toJson . }}
+      {{- with .Values.priorityClass }}
+      priorityClassName: {{ . }}
+      {{- end }}
+      {{- if .Values.spread }}
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - topologyKey: kubernetes.io/hostname
+              labelSelector:
+                matchLabels: {app: app}
       {{- end }}
       containers:
         - name: app

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -27,6 +28,8 @@ type Batch struct {
 	Screen bool
 	// Credentials lets those pulls use the user's.
 	Credentials bool
+	// Flags are those that a command needs to make one of the runs again.
+	Flags []string
 
 	on   *stage.Stage
 	site *stage.Site
@@ -42,6 +45,10 @@ type Batch struct {
 // An error beside a report is one of clean-up. It starts no cluster if no entry needs one.
 func (b *Batch) Run(ctx context.Context, on *stage.Stage, entries []Entry) (*result.Report, error) {
 	b.on = on
+	entries, err := b.Options.Narrow(entries)
+	if err != nil {
+		return nil, err
+	}
 	report := &result.Report{SchemaVersion: result.SchemaVersion, Runs: []result.Run{}}
 	for _, entry := range b.Options.Share(entries) {
 		b.jobs = append(b.jobs, b.Options.job(entry))
@@ -62,7 +69,7 @@ func (b *Batch) Run(ctx context.Context, on *stage.Stage, entries []Entry) (*res
 	}
 	b.corroborate()
 	for _, j := range b.jobs {
-		report.Runs = append(report.Runs, j.conclude())
+		report.Runs = append(report.Runs, j.conclude(b.Flags))
 	}
 	return report, errors.Join(leftovers, b.record())
 }
@@ -115,13 +122,19 @@ func (b *Batch) prepare(ctx context.Context) error {
 
 // study renders each job's charts, and puts in the cluster what their pods need.
 func (b *Batch) study(ctx context.Context) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, j := range b.viable() {
-		j.run.Cluster = b.site.Cluster
-		j.run.Study()
-		j.failure = j.run.Unfit()
+		group.Go(func() error {
+			if j.run.Cluster = b.site.Cluster; ctx.Err() == nil {
+				j.run.Study()
+				j.failure = j.run.Unfit()
+			}
+			return context.Cause(ctx)
+		})
 	}
-	if b.site.Existing {
-		return nil
+	if err := group.Wait(); err != nil || b.site.Existing {
+		return err
 	}
 	var named []string
 	for _, j := range b.viable() {
@@ -137,7 +150,7 @@ func (b *Batch) study(ctx context.Context) error {
 			return err
 		}
 	}
-	var err error
-	b.held, err = b.site.Held(ctx)
+	held, err := b.site.Held(ctx)
+	b.held = held
 	return err
 }

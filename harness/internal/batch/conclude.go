@@ -10,9 +10,10 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func (j *job) conclude() result.Run {
+func (j *job) conclude(flags []string) result.Run {
 	concluded := result.Run{
 		Scenario: j.Plan.Name, ScenarioDigest: j.Plan.Digest, Chart: j.Chart, ValuesFile: j.ValuesFile, StandIn: j.run.Plan.StandIn,
+		ChartFolder: j.ChartFolder, Rerun: j.rerun(flags), Artifacts: j.artifacts,
 		Engine: j.run.EngineName, EngineNote: j.note, Namespace: j.run.Namespace, Kept: j.kept, Steps: j.run.Conclude(j.failure),
 	}
 	if j.run.Engine != nil {
@@ -21,7 +22,9 @@ func (j *job) conclude() result.Run {
 	switch unfit, isUnfit := errors.AsType[engine.Unfit](j.failure); {
 	case j.Refusal != nil:
 		first := slices.IndexFunc(concluded.Steps, func(step result.Step) bool { return step.Action == result.Install })
-		concluded.Namespace, concluded.Steps[first].Findings = "", []result.Finding{*j.Refusal}
+		refusal := *j.Refusal
+		refusal.Message = j.run.Redact(refusal.Message)
+		concluded.Namespace, concluded.Steps[first].Findings = "", []result.Finding{refusal}
 	case isUnfit:
 		concluded.Namespace, concluded.Skipped = "", string(unfit)
 	case j.failure != nil:

@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/expect"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/plan"
 	"github.com/seatrial/seatrial/harness/internal/roster"
 	"github.com/seatrial/seatrial/harness/internal/run"
 	"github.com/seatrial/seatrial/harness/internal/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/source"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -22,8 +25,10 @@ import (
 type Entry struct {
 	Plan   *plan.Plan
 	Choice roster.Choice
-	// Chart and ValuesFile go into the report as they are.
-	Chart, ValuesFile string
+	// Chart, ChartFolder and ValuesFile go into the report as they are.
+	Chart, ChartFolder, ValuesFile string
+	// Command holds the arguments that select it, its engine aside.
+	Command []string
 	// Group is shared by the entries that deploy the same thing, so that what one shows holds for the others.
 	Group string
 	// Expect holds an expectation for each step. If it is nil, Review says what is a miss.
@@ -33,6 +38,8 @@ type Entry struct {
 	// An entry with either of these is reported, and not run. Refusal is what is known to be wrong with no cluster.
 	Skipped string
 	Refusal *result.Finding
+	// Rendered holds the Secrets whose values a refusal may quote.
+	Rendered manifest.Manifest
 }
 
 // Entries gives a run of each scenario on each of its engines that is wanted.
@@ -49,7 +56,10 @@ func Entries(scenarios []*scenario.Scenario, wanted []string) (entries []Entry, 
 			return nil, err
 		}
 		for _, choice := range roster.Choose(s.Engines, wanted) {
-			entry := Entry{Plan: planned, Choice: choice, Group: s.Name}
+			entry := Entry{Plan: planned, Choice: choice, Group: s.Name, Command: []string{"run", s.Name}}
+			if s.FS == nil && s.File != "" {
+				entry.Command, entry.ChartFolder = []string{"run", s.File, "--only=" + s.Name}, FolderOf(source.Near(filepath.Dir(s.File), s.Chart))
+			}
 			for _, step := range s.Steps {
 				entry.Expect = append(entry.Expect, expect.For(step, choice.Listed))
 			}
@@ -65,17 +75,18 @@ func Entries(scenarios []*scenario.Scenario, wanted []string) (entries []Entry, 
 // job is an entry under way.
 type job struct {
 	Entry
-	note    string
-	run     *run.Run
-	failure error
-	kept    bool
+	note      string
+	run       *run.Run
+	failure   error
+	kept      bool
+	artifacts string
 	// ended is guarded by the batch's mutex.
 	ended bool
 }
 
 func (o Options) job(entry Entry) *job {
 	j := &job{Entry: entry, run: &run.Run{
-		Plan: o.shape(entry.Plan), EngineName: entry.Choice.Name, Patient: o.Patient, Redact: func(text string) string { return text },
+		Plan: o.shape(entry.Plan), EngineName: entry.Choice.Name, Patient: o.Patient,
 		Rechecks: map[int]time.Duration{}, Inspect: map[int][]timeline.Ref{},
 	}}
 	for i, want := range entry.Expect {
@@ -86,6 +97,7 @@ func (o Options) job(entry Entry) *job {
 	}
 	switch {
 	case entry.Refusal != nil:
+		j.run.LearnSecrets(entry.Rendered)
 		j.refuse(*entry.Refusal)
 	case entry.Skipped != "":
 		j.failure = engine.Unfit(entry.Skipped)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"runtime"
 	"slices"
 	"strconv"
@@ -28,14 +29,16 @@ const standInPatience = 20 * time.Second
 
 // Options is harness.RunOptions, which says what each field means.
 type Options struct {
-	Engines  []string
-	Timeout  time.Duration
-	Patience time.Duration
-	Patient  bool
-	Parallel int
-	Shard    string
-	Keep     string
-	Record   string
+	Engines   []string
+	Timeout   time.Duration
+	Patience  time.Duration
+	Patient   bool
+	Parallel  int
+	Only      []string
+	Shard     string
+	Keep      string
+	Artifacts string
+	Record    string
 
 	StandIn              bool
 	SkipSchemaValidation bool
@@ -66,6 +69,26 @@ func (o Options) shard() (index, count int, err error) {
 		return 0, 0, fmt.Errorf("--shard %s must be i/n, with i from 1 to n", o.Shard)
 	}
 	return index, count, nil
+}
+
+// Narrow keeps the entries that Only asks for.
+func (o Options) Narrow(entries []Entry) ([]Entry, error) {
+	matches := func(pattern string, entry Entry) bool {
+		matched, _ := path.Match(pattern, entry.Plan.Name)
+		return matched || pattern == entry.Plan.Name
+	}
+	for _, pattern := range o.Only {
+		if !slices.ContainsFunc(entries, func(entry Entry) bool { return matches(pattern, entry) }) {
+			var names []string
+			for _, entry := range entries {
+				names = append(names, entry.Plan.Name)
+			}
+			return nil, suggest.Unknown("name for --only", pattern, names)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(entries), func(entry Entry) bool {
+		return len(o.Only) > 0 && !slices.ContainsFunc(o.Only, func(pattern string) bool { return matches(pattern, entry) })
+	}), nil
 }
 
 // Share deals the entries out to the shards in turn, and gives this shard's.

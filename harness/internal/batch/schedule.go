@@ -60,11 +60,22 @@ func (b *Batch) equip(ctx context.Context, r *run.Run) (err error) {
 
 // carryOut returns only an error of clean-up: that of the run is the job's.
 func (b *Batch) carryOut(ctx context.Context, j *job) error {
+	name := j.Plan.Name + " on " + j.run.EngineName
+	j.run.Tell = func(doing string) { b.on.Progress.Doing(name, doing) }
 	j.failure = j.run.Execute(ctx)
+	b.on.Progress.Done(name)
 	if ctx.Err() != nil && b.on.IsTemporary() {
 		return nil // the cluster is about to go
 	}
 	ended := b.announce(ctx, j)
+	var saveErr error
+	if !ended.Passed() && ctx.Err() == nil {
+		j.artifacts, saveErr = b.save(ctx, j)
+	}
+	return errors.Join(saveErr, b.leave(ctx, j, ended))
+}
+
+func (b *Batch) leave(ctx context.Context, j *job, ended result.Run) error {
 	j.kept = b.Options.Keep == KeepAlways || b.Options.Keep == KeepFailed && !ended.Passed() && ctx.Err() == nil
 	// What another run needs the name of cannot be left in place.
 	if j.kept = j.kept && ended.Skipped == "" && !b.stillNeeded(j); j.kept {
@@ -85,7 +96,7 @@ func (b *Batch) carryOut(ctx context.Context, j *job) error {
 
 // announce marks a job as ended, and gives its result as it stands.
 func (b *Batch) announce(ctx context.Context, j *job) result.Run {
-	ended := j.conclude()
+	ended := j.conclude(b.Flags)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	j.ended = true

@@ -95,14 +95,18 @@ func (c *Check) checkSelectors() error {
 	return nil
 }
 
-// Run makes the runs. Its results are those of batch.Batch.Run.
-func (c *Check) Run(ctx context.Context, on *stage.Stage) (*result.Report, error) {
+// Run makes the runs. Its flags and results are those of batch.Batch.
+func (c *Check) Run(ctx context.Context, on *stage.Stage, flags []string) (*result.Report, error) {
 	entries := make([]batch.Entry, len(c.trials))
 	for i, t := range c.trials {
 		entries[i] = t.Entry
 	}
+	entries, err := c.options.Narrow(entries)
+	if err != nil {
+		return nil, err
+	}
 	c.announce(c.options.Share(entries), len(entries))
-	runs := batch.Batch{Options: c.options, Screen: true, Credentials: c.request.RegistryCredentials}
+	runs := batch.Batch{Options: c.options, Screen: true, Credentials: c.request.RegistryCredentials, Flags: flags}
 	found, err := runs.Run(ctx, on, entries)
 	if found != nil {
 		found.FailOn, found.Notes = result.Severity(c.request.FailOn), slices.Concat(c.notes, found.Notes)

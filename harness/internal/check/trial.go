@@ -22,10 +22,15 @@ const earlierKey = "(the earlier chart)"
 
 func (c *Check) newTrial(s *subject, valuesFile string, choice roster.Choice, rules []checkconfig.Rule) trial {
 	name := strings.TrimSpace(s.name + " " + valuesFile)
-	return trial{subject: s, Entry: batch.Entry{
+	t := trial{subject: s, Entry: batch.Entry{
 		Plan: &plan.Plan{Name: name, Steps: []plan.Step{{Action: result.Install}}}, Choice: choice,
+		Command: []string{"check", source.WithoutPassword(s.ref.Chart)}, ChartFolder: batch.FolderOf(s.ref.Chart),
 		Chart: source.WithoutPassword(s.ref.Chart), ValuesFile: valuesFile, Review: review(rules, result.Severity(c.request.FailOn)),
 	}}
+	if valuesFile != "" {
+		t.Command = append(t.Command, "--only=* "+valuesFile)
+	}
+	return t
 }
 
 // addRefused reports a chart that cannot be read on every engine.
@@ -86,7 +91,7 @@ func skipSteps(p *plan.Plan, rules []checkconfig.Rule) {
 // vet renders once for all the engines that get the same values.
 func (c *Check) vet(t *trial) error {
 	if twin := slices.IndexFunc(c.trials, func(other trial) bool { return other.Group == t.Group }); twin >= 0 {
-		t.Refusal = c.trials[twin].Refusal
+		t.Refusal, t.Rendered = c.trials[twin].Refusal, c.trials[twin].Rendered
 		return nil
 	}
 	for _, step := range t.Plan.Steps {
@@ -94,7 +99,8 @@ func (c *Check) vet(t *trial) error {
 		if !isNew {
 			continue
 		}
-		err := step.Chart.Vet(step.Values, c.release(t.Plan.Release, t.Plan.Namespace), c.options.SkipSchemaValidation)
+		release := c.release(t.Plan.Release, t.Plan.Namespace)
+		err := step.Chart.Vet(step.Values, release, c.options.SkipSchemaValidation)
 		switch _, unreachable := errors.AsType[*chart.UnreachableSchema](err); {
 		case unreachable:
 			return err
@@ -102,6 +108,7 @@ func (c *Check) vet(t *trial) error {
 			return fmt.Errorf("the chart of --upgrade-from cannot be installed with %s: %w", cmp.Or(t.ValuesFile, "these values"), err)
 		case err != nil:
 			t.Refusal = new(judge.Unusable(err))
+			t.Rendered, _ = step.Chart.Render(step.Values, release)
 			return nil
 		}
 	}

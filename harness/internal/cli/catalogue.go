@@ -7,30 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/harness"
 	"github.com/seatrial/seatrial/harness/internal/jsonschema"
 	"github.com/seatrial/seatrial/harness/internal/judge"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 )
-
-func newList() *cobra.Command {
-	return &cobra.Command{
-		Use:   "list [SCENARIO|DIR|NAME ...]",
-		Short: "Describe scenarios; with none given, the built-in catalogue",
-		RunE: func(command *cobra.Command, sources []string) error {
-			scenarios, err := harness.Load(sources...)
-			for _, s := range scenarios {
-				command.Printf("%s  %v\n%s", s.Name, s.Labels, report.Paragraph(4, strings.TrimSpace(s.Description)))
-				for _, link := range s.Links {
-					command.Printf("    %s\n", link)
-				}
-				command.Println()
-			}
-			return err
-		},
-	}
-}
 
 func newExplain() *cobra.Command {
 	return &cobra.Command{

@@ -41,7 +41,7 @@ func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared 
 		if prepared, err = check.Prepare(command.Context(), c.request, batch.Options(c.runs), on); err != nil {
 			return nil, err
 		}
-		return prepared.Run(command.Context(), on)
+		return prepared.Run(command.Context(), on, givenFlags(command, shapesARun))
 	})
 	return prepared, found, err
 }

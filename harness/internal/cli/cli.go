@@ -18,6 +18,7 @@ import (
 	controllerlog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/seatrial/seatrial/harness/internal/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/report"
 )
 
 // exitStatus is an error that has been told already, and only sets the status.
@@ -47,7 +48,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	status, told := errors.AsType[exitStatus](err)
 	if err != nil && !told {
 		if status = statusError; !errors.Is(err, context.Canceled) {
-			fmt.Fprintln(stderr, "seatrial:", err)
+			fmt.Fprint(stderr, report.Lines("seatrial: "+err.Error()))
 		}
 	}
 	if ctx.Err() != nil {
@@ -96,7 +97,8 @@ func newRoot() *cobra.Command {
 		},
 	}
 	root.PersistentFlags().BoolVarP(&verbose, "verbose", "v", false, "show the logs of the libraries that seatrial uses")
-	root.AddCommand(newCheck(), newRun(), newInit(), newList(), newExplain(), newSchema(), newCluster(), newVersion())
+	root.AddCommand(newCheck(), newRun(), newInit(), newList(), newExplain(), newReport(), newSchema(), newCluster(), newDoctor(), newVersion())
+	offerCompletions(root)
 	return root
 }
 

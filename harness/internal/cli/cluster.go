@@ -5,11 +5,9 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/seatrial/seatrial/harness"
 	"github.com/seatrial/seatrial/harness/internal/cluster"
-	"github.com/seatrial/seatrial/harness/internal/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/images"
 	"github.com/seatrial/seatrial/harness/internal/stage"
 )
@@ -45,12 +43,8 @@ func newClusterUp() *cobra.Command {
 			return err
 		},
 	}
-	all := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flagbind.Bind(all, &options)
 	// Engines are set up by the first run that needs them, so their flags have no place here.
-	for _, name := range []string{"kubernetes", "nodes", "kind-config", "offline", "load-image", "registry-mirror", "extra-ca"} {
-		command.Flags().AddFlag(all.Lookup(name))
-	}
+	bindSome(command, &options, "kubernetes", "nodes", "kind-config", "offline", "load-image", "registry-mirror", "extra-ca")
 	return command
 }
 

@@ -119,6 +119,7 @@ func TestE2EOnAKeptCluster(t *testing.T) {
 		g.Expect(client.CoreV1().Namespaces().List(t.Context(), metav1.ListOptions{})).NotTo(
 			HaveField("Items", ContainElement(HaveField("Name", Or(Equal("argocd"), Equal("flux-system"), HavePrefix("wrong"))))))
 	})
+	t.Run("check", func(t *testing.T) { testCheck(t, client) })
 	t.Run("an ended step writes nothing more", func(t *testing.T) { testEndedStep(t, client) })
 	t.Run("the chart server down is an error", func(t *testing.T) {
 		testOutage(t, client, func() error {
@@ -133,7 +134,7 @@ func TestE2EOnAKeptCluster(t *testing.T) {
 		}, "argocd-application-controller is down")
 	})
 
-	g.Expect(finish(t, 0, "cluster", "down")).To(ContainSubstring("deleted"))
+	t.Run("the commands of the docs work, the last of which deletes the cluster", testDocs)
 	g.Expect(finish(t, 0, "cluster", "status")).To(ContainSubstring("No cluster"))
 	expectNothingLeft(t, name)
 }

@@ -33,7 +33,7 @@ func newInit() *cobra.Command {
 	flagbind.Bind(all.Flags(), &i.request)
 	all.Flags().VisitAll(func(flag *pflag.Flag) {
 		// A scenario could not say what these do.
-		if !slices.Contains([]string{"upgrade-from", "changed", "target-branch", "shard", "fail-on", "record"}, flag.Name) {
+		if !slices.Contains([]string{"upgrade-from", "changed", "target-branch", "only", "shard", "fail-on", "record"}, flag.Name) {
 			command.Flags().AddFlag(flag)
 		}
 	})
@@ -72,7 +72,8 @@ func (i *initCommand) run(command *cobra.Command, charts []string) error {
 	if err := writeScenarios(i.file, scenarios); err != nil {
 		return err
 	}
-	command.Printf("\nWrote %[1]s. To run it:\n  seatrial run %[1]s%[2]s\n", i.file, repeatFlags(command, "load-image", "nodes", "kind-config"))
+	flags := givenFlags(command, func(name string) bool { return slices.Contains([]string{"load-image", "nodes", "kind-config"}, name) })
+	command.Printf("\nWrote %s. To run it:\n  seatrial run %s\n", i.file, shellescape.QuoteCommand(append([]string{i.file}, flags...)))
 	return nil
 }
 
@@ -87,22 +88,4 @@ func writeScenarios(file string, scenarios []*scenario.Scenario) error {
 		}
 	}
 	return os.WriteFile(file, text.Bytes(), 0o644)
-}
-
-// repeatFlags spells those of the named flags that were given, for a shell.
-func repeatFlags(command *cobra.Command, names ...string) (text string) {
-	for _, name := range names {
-		flag := command.Flags().Lookup(name)
-		if flag == nil || !flag.Changed {
-			continue
-		}
-		values := []string{flag.Value.String()}
-		if list, isList := flag.Value.(pflag.SliceValue); isList {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
-			text += " --" + name + "=" + shellescape.Quote(value)
-		}
-	}
-	return text
 }

@@ -15,7 +15,11 @@ import (
 
 // outputs are the files that a command writes beside its text.
 type outputs struct {
-	JSON string `flag:"report-json" help:"write the JSON report to this file"`
+	JSON     string `flag:"report-json" help:"write the JSON report to this file"`
+	JUnit    string `flag:"report-junit" help:"write a JUnit report to this file"`
+	HTML     string `flag:"report-html" help:"write a page with the timelines to this file"`
+	Markdown string `flag:"report-markdown" help:"write a summary in Markdown to this file"`
+	Annotate bool   `flag:"annotate" help:"print GitHub's commands that annotate the template files"`
 }
 
 type output struct {
@@ -24,7 +28,8 @@ type output struct {
 }
 
 func (o *outputs) wanted() []output {
-	return slices.DeleteFunc([]output{{o.JSON, report.JSON}}, func(one output) bool { return one.file == "" })
+	all := []output{{o.JSON, report.JSON}, {o.JUnit, report.JUnit}, {o.HTML, report.HTML}, {o.Markdown, report.Markdown}}
+	return slices.DeleteFunc(all, func(one output) bool { return one.file == "" })
 }
 
 // check finds a bad path before the runs, and not after them.
@@ -62,6 +67,9 @@ func (o *outputs) write(out io.Writer, found *result.Report) (err error) {
 			return drawErr
 		}
 		err = errors.Join(err, os.WriteFile(one.file, drawn.Bytes(), 0o644))
+	}
+	if o.Annotate {
+		err = errors.Join(err, report.Annotations(out, found))
 	}
 	return errors.Join(err, report.Text(out, found))
 }

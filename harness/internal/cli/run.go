@@ -14,10 +14,11 @@ import (
 func newRun() *cobra.Command {
 	var s session
 	command := &cobra.Command{
-		Use:   "run [SCENARIO|DIR|NAME ...]",
-		Short: "Run scenarios against their expectations; with none given, the built-in catalogue",
+		Use:               "run [SCENARIO|DIR|NAME ...]",
+		Short:             "Run scenarios against their expectations; with none given, the built-in catalogue",
+		ValidArgsFunction: completeScenarios,
 		RunE: func(command *cobra.Command, sources []string) error {
-			runs := batch.Batch{Options: batch.Options(s.runs)}
+			runs := batch.Batch{Options: batch.Options(s.runs), Flags: givenFlags(command, shapesARun)}
 			scenarios, err := harness.Load(sources...)
 			if err := errors.Join(err, runs.Options.Check()); err != nil {
 				return err

@@ -14,13 +14,14 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/images"
 	"github.com/seatrial/seatrial/harness/internal/progress"
 )
 
 // These settings are fixed when a node starts, so this test has a cluster of its own.
-func TestSettingsReachTheNodeAndDeleteLeavesNothing(t *testing.T) {
+func TestSettingsReachEveryNodeAndDeleteLeavesNothing(t *testing.T) {
 	g := NewWithT(t)
 	issuer := httptest.NewTLSServer(nil)
 	issuer.Close()
@@ -33,6 +34,7 @@ func TestSettingsReachTheNodeAndDeleteLeavesNothing(t *testing.T) {
 	g.Expect(opts.Images.Node(interrupted, opts.Kubernetes)).Error().NotTo(HaveOccurred())
 	clearProxy(t)
 	t.Setenv("HTTPS_PROXY", "http://127.0.0.1:3")
+	opts.Shape.Nodes = 2
 	c, err := Create(interrupted, opts)
 	g.Expect(err).NotTo(HaveOccurred())
 	defer func() {
@@ -47,7 +49,16 @@ func TestSettingsReachTheNodeAndDeleteLeavesNothing(t *testing.T) {
 		To(ContainSubstring(strings.TrimSpace(string(authority))))
 	g.Expect(c.onNode(`tr '\0' '\n' <"/proc/$(pgrep --exact containerd)/environ"`).Output(interrupted)).
 		To(And(ContainSubstring("HTTPS_PROXY=http://127.0.0.1:3"), MatchRegexp("NO_PROXY=.*"+serviceRange+","+podRange)))
-	g.Expect(runPod(t, c, "mirrored.test/app:v1")).To(ContainSubstring("http://127.0.0.1:2/v2/prefix/app/manifests/v1"))
+	g.Expect(c.checkSeal(interrupted)).To(Succeed())
+	actor, err := opts.Images.Actor(interrupted)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(c.Load(interrupted, actor)).To(Succeed())
+	g.Expect(c.client.CoreV1().Nodes().List(interrupted, metav1.ListOptions{})).To(HaveField("Items", And(HaveLen(2), HaveEach(HaveField("Spec.Taints", BeEmpty())))))
+	for _, node := range c.nodes() {
+		g.Expect(runPodOn(t, c, node, "mirrored.test/app:v1")).To(ContainSubstring("http://127.0.0.1:2/v2/prefix/app/manifests/v1"))
+		// From one of the nodes, the look-up crosses to a pod on the other.
+		g.Expect(runPodOn(t, c, node, actor.Ref, "dial", "kubernetes.default.svc:443")).To(HavePrefix("connected"))
+	}
 	if c.Offline() {
 		g.Expect(runPod(t, c, "unmirrored.test/app:v1")).To(ContainSubstring("this-cluster-is-offline"))
 	}

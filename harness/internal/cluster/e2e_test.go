@@ -72,10 +72,15 @@ func sharedCluster(g *WithT) (*Cluster, images.Image) {
 
 // runPod runs one container until it ends or cannot get its image, and returns its output or that reason.
 func runPod(t *testing.T, c *Cluster, image string, args ...string) string {
+	return runPodOn(t, c, "", image, args...)
+}
+
+func runPodOn(t *testing.T, c *Cluster, node, image string, args ...string) string {
 	g, pods := NewWithT(t), c.client.CoreV1().Pods(metav1.NamespaceDefault)
 	pod, err := pods.Create(interrupted, &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{GenerateName: "cluster-test-"},
 		Spec: corev1.PodSpec{
+			NodeName:      node,
 			RestartPolicy: corev1.RestartPolicyNever,
 			Containers:    []corev1.Container{{Name: "main", Image: image, Args: args, ImagePullPolicy: corev1.PullIfNotPresent}},
 		},

@@ -60,6 +60,8 @@ type Release interface {
 	Do(ctx context.Context, request Request) (Outcome, error)
 	// Manifest is what the engine is working from in the latest action. It is nil until the engine has one.
 	Manifest(ctx context.Context) (manifest.Manifest, error)
+	// Status is the engine's own record of the release, as a JSON object. It leaves out the values.
+	Status(ctx context.Context) (json.RawMessage, error)
 	// Close stops the engine's work on the release and removes its bookkeeping. It uninstalls nothing.
 	Close(ctx context.Context) error
 }

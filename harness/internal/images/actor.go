@@ -3,6 +3,8 @@ package images
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -24,8 +26,39 @@ import (
 func main() { os.Exit(actor.Main(os.Args[1:])) }
 `
 
-// Actor builds the actor from the source that this program carries. It needs Go, and no network.
+// shippedActor is the path of the build that a release archive puts beside seatrial. It is empty if there is none.
+func shippedActor() string {
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
+	shipped := filepath.Join(filepath.Dir(self), "seatrial-actor")
+	if _, statErr := os.Stat(shipped); err != nil || statErr != nil {
+		return ""
+	}
+	return shipped
+}
+
+// CanMakeActor says what Actor would lack.
+func CanMakeActor() error {
+	if shippedActor() != "" {
+		return nil
+	}
+	return require(goTool())
+}
+
+// Actor wraps the shipped actor, or else builds one from the source that this program carries. That needs Go, and no network.
 func (s *Store) Actor(ctx context.Context) (Image, error) {
+	if shipped := shippedActor(); shipped != "" {
+		digest, err := inspectBinary(shipped)
+		if err != nil {
+			return Image{}, err
+		}
+		return s.image(ctx, recipe{
+			ref: ActorRef, task: "wrap the actor in an image", inputs: []string{digest},
+			build: func(scratch string) (v1.Image, error) { return wrapActor(ctx, scratch, shipped) },
+		})
+	}
 	source, err := readTree(actor.Source(), ".")
 	if err != nil {
 		return Image{}, err
@@ -48,8 +81,12 @@ func (s *Store) Actor(ctx context.Context) (Image, error) {
 			if err != nil {
 				return nil, err
 			}
-			config := v1.Config{Entrypoint: []string{"/actor"}, User: "65532:65532"}
-			return assemble(ctx, scratch, config, func(l *layer) { l.copy("actor", program) })
+			return wrapActor(ctx, scratch, program)
 		},
 	})
+}
+
+func wrapActor(ctx context.Context, scratch, program string) (v1.Image, error) {
+	config := v1.Config{Entrypoint: []string{"/actor"}, User: "65532:65532"}
+	return assemble(ctx, scratch, config, func(l *layer) { l.copy("actor", program) })
 }

@@ -38,3 +38,6 @@ func requireAssembly(more ...tool) error {
 	}
 	return require(append(more, mmdebstrap())...)
 }
+
+// CanAssemble says what the assembly of every image would lack.
+func CanAssemble() error { return requireAssembly(goTool(), micromamba()) }

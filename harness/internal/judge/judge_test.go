@@ -11,6 +11,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/seatrial/seatrial/harness/internal/judge"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/recording"
 	"github.com/seatrial/seatrial/harness/internal/state"
 	"github.com/seatrial/seatrial/harness/result"
@@ -73,4 +74,11 @@ func TestEveryRuleExplainsItself(t *testing.T) {
 	for _, rule := range judge.Rules() {
 		NewWithT(t).Expect([]string{rule.ID, string(rule.Severity), rule.Cause, rule.Engines, rule.Fix}).To(HaveEach(Not(BeEmpty())), rule.ID)
 	}
+}
+
+func TestAnInstallHooksAccountIsNoFindingOfItsOwn(t *testing.T) {
+	e := recorded(t, "install-hook-on-upgrade.argocd", 2)
+	e.Manifest = append(e.Manifest, manifest.Object{Ref: "ServiceAccount/seed", HelmHooks: []string{"pre-install"}})
+	e.Events = append(e.Events, timeline.Event{Object: "ServiceAccount/seed", Verb: timeline.Created})
+	NewWithT(t).Expect(judge.Findings(e)).To(ConsistOf(HaveField("Objects", []timeline.Ref{"Job/seed"})))
 }

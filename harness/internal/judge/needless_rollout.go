@@ -25,7 +25,7 @@ func needlessRollout() Rule {
 				needless := e.Action == result.Redeploy && !edited || len(common(fields, workload.Random)) == len(fields)
 				if len(fields) > 0 && needless && e.Events.Has(workload.Ref, timeline.Rolled) {
 					found = append(found, about(workload.Ref).citing(e.eventsOf(workload.Ref, timeline.Changed, timeline.Rolled)).
-						say("%s rolled only because %s is different each time.", at(workload), few(fields)))
+						say("%s rolled only because each rendering changes %s.", at(workload), few(fields)))
 				}
 			}
 			return found

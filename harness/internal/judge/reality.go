@@ -156,3 +156,16 @@ func (e Evidence) lastDisturbance() float64 {
 	}
 	return last
 }
+
+// Awaited says in a few words what a step is waiting for. It quotes nothing of the cluster's.
+func Awaited(e Evidence) string {
+	ailments := e.ailments()
+	// What has not been created is waiting for what has.
+	if at := slices.IndexFunc(ailments, func(a ailment) bool { return !a.final }); at >= 0 {
+		return ailments[at].String()
+	}
+	if e.Claim == "" && e.Action.ByEngine() {
+		return "waiting for the engine"
+	}
+	return "watching"
+}

@@ -80,3 +80,9 @@ func TestWhatAnEngineMakesOnlyAfterAHook(t *testing.T) {
 		NewWithT(t).Expect(ArgoOrder.Awaits(test.hook, test.later, result.Install)).To(Equal(test.argo), name+" under Argo CD")
 	}
 }
+
+func TestASyncHookIsNotDueAtAnUninstall(t *testing.T) {
+	hook := Object{Ref: "Job/crds", ArgoHooks: []string{"Sync"}}
+	NewWithT(t).Expect(ArgoOrder.Phase(hook, result.Upgrade)).To(Equal(Main))
+	NewWithT(t).Expect(ArgoOrder.Phase(hook, result.Uninstall)).To(Equal(Never))
+}

@@ -57,8 +57,11 @@ func (order Order) Runs(o Object, action result.Action, phase Phase) bool {
 
 func (order Order) hookEvents(action result.Action, phase Phase) (helmEvents []string, argoType string) {
 	if phase == Main {
-		if action == result.Test {
+		switch action {
+		case result.Test:
 			return []string{"test", "test-success"}, ""
+		case result.Uninstall:
+			return nil, ""
 		}
 		return nil, "Sync"
 	}

@@ -1,6 +1,7 @@
 package manual
 
 import (
+	"bytes"
 	"flag"
 	"os"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/seatrial/seatrial/harness/internal/jsonschema"
 	"github.com/seatrial/seatrial/harness/internal/scenariofile"
 )
 
@@ -15,6 +17,19 @@ var update = flag.Bool("update", false, "rewrite the generated parts of the docs
 
 // marker ends the written part of a page. All after it is generated.
 const marker = "<!-- make docs writes the rest of this page -->"
+
+func TestPublishedSchemasAreCurrent(t *testing.T) {
+	g := NewWithT(t)
+	for _, name := range jsonschema.Names() {
+		var want bytes.Buffer
+		g.Expect(jsonschema.Write(&want, name)).To(Succeed())
+		file := "../../../docs/schemas/" + name + ".json"
+		if *update {
+			g.Expect(os.WriteFile(file, want.Bytes(), 0o644)).To(Succeed())
+		}
+		g.Expect(os.ReadFile(file)).To(MatchJSON(want.Bytes()), "%s is out of date: run make docs", file)
+	}
+}
 
 func TestGeneratedDocsAreCurrent(t *testing.T) {
 	g := NewWithT(t)

@@ -18,8 +18,8 @@ import (
 
 // Recorder records a run's namespaces, and the cluster-scoped objects that it is told of.
 type Recorder struct {
-	// Secrets learns the value of every Secret that is seen. Views are raw: redact what leaves the process.
-	Secrets Redactor
+	// secrets learns the value of every Secret that is seen. Views are raw: redact what leaves the process.
+	secrets *Redactor
 
 	client     *kube.Client
 	namespaces []string
@@ -56,9 +56,9 @@ type View struct {
 }
 
 // Start returns once the recorder would miss no write. It leaves out the bystanders, and warnings about them. The caller must Stop it.
-func Start(ctx context.Context, client *kube.Client, namespaces []string, bystanders map[types.UID]bool) (*Recorder, error) {
+func Start(ctx context.Context, client *kube.Client, namespaces []string, bystanders map[types.UID]bool, secrets *Redactor) (*Recorder, error) {
 	r := &Recorder{
-		client: client, namespaces: namespaces, bystanders: bystanders, began: time.Now(),
+		client: client, namespaces: namespaces, bystanders: bystanders, secrets: secrets, began: time.Now(),
 		watches: map[watchKey]*kindWatch{}, expected: map[timeline.Ref]bool{},
 	}
 	r.ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))
@@ -76,7 +76,7 @@ func (r *Recorder) Expect(ctx context.Context, objects manifest.Manifest) error 
 	r.mu.Lock()
 	for _, object := range objects {
 		r.expected[object.Ref] = true
-		r.Secrets.Learn(object.Body)
+		r.secrets.Learn(object.Body)
 		if kind := object.Body.GroupVersionKind().GroupKind(); kind.Kind != "" {
 			kinds = append(kinds, kind)
 		}
@@ -85,7 +85,7 @@ func (r *Recorder) Expect(ctx context.Context, objects manifest.Manifest) error 
 	return r.watch(ctx, kinds)
 }
 
-// Stop ends the recording, and lets go of it. Secrets stays usable.
+// Stop ends the recording, and lets go of it.
 func (r *Recorder) Stop() {
 	r.stop()
 	r.workers.Wait()
@@ -143,7 +143,7 @@ func (r *Recorder) see(w *kindWatch, body *unstructured.Unstructured, deleted bo
 	}
 	seen.seconds, seen.step = r.Now(), r.step
 	r.observations = append(r.observations, seen)
-	r.Secrets.Learn(body)
+	r.secrets.Learn(body)
 	if !deleted {
 		r.logs.consider(seen)
 	}

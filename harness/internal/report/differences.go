@@ -11,10 +11,10 @@ import (
 )
 
 // rollouts tells which workloads each upgrade replaced the pods of.
-func (p *page) rollouts(report *result.Report) {
+func rollouts(report *result.Report) (lines []string) {
 	for _, runs := range scenarios(report) {
 		for _, row := range rowsOf(runs) {
-			if row.action != result.Upgrade {
+			if row.action != result.Upgrade || !isCheck(report) {
 				continue
 			}
 			sides := row.sides(func(step result.Step) string {
@@ -24,61 +24,66 @@ func (p *page) rollouts(report *result.Report) {
 				return cmp.Or(strings.Join(having(step, timeline.Rolled), ", "), "no workload")
 			})
 			if len(sides) > 0 {
-				p.wrap(0, fmt.Sprintf("%s: the upgrade rolled %s.", runs[0].Scenario, tellSides(sides)))
+				lines = append(lines, fmt.Sprintf("%s: the upgrade rolled %s.", runs[0].Scenario, tellSides(sides)))
 			}
 		}
 	}
+	return lines
 }
 
-// differences lists the points on which the engines did not do the same.
-func (p *page) differences(report *result.Report) {
-	var lines []string
+// differences lists the points on which the engines did not do the same, under check. A scenario says so itself.
+func differences(report *result.Report) (lines []string) {
+	if !isCheck(report) {
+		return nil
+	}
 	for _, runs := range scenarios(report) {
 		for _, row := range rowsOf(runs) {
-			for _, aspect := range aspects(row) {
-				if sides := row.sides(aspect); len(sides) > 1 {
-					lines = append(lines, fmt.Sprintf("%s  %s: %s.", runs[0].Scenario, row.action, tellSides(sides)))
+			tell := func(text string) {
+				lines = append(lines, fmt.Sprintf("%s  %s: %s.", runs[0].Scenario, row.action, text))
+			}
+			if sides := row.sides(func(s result.Step) string { return Word(s.Status, s.Claim, s.Reality) }); len(sides) > 1 {
+				tell(tellSides(sides))
+			}
+			for _, alike := range grouped(row.objects(), row.split) {
+				if split := row.split(alike[0]); split != "" {
+					tell(firstFew(each(alike, func(ref timeline.Ref) string { return string(ref) }), ", ") + " " + split)
 				}
 			}
 		}
 	}
-	if len(lines) > 0 {
-		p.blank()
-		p.line(0, "Where the engines differ")
-		p.wrap(2, strings.Join(lines, "\n"))
-	}
+	return lines
 }
 
-// aspects are the questions to ask of each engine's step. An empty answer takes no side.
-func aspects(row row) []func(result.Step) string {
-	all := []func(result.Step) string{func(step result.Step) string { return Word(step.Status, step.Claim, step.Reality) }}
-	ifOK := func(holds func(result.Step) bool, ref timeline.Ref, yes, no string) func(result.Step) string {
-		return func(step result.Step) string {
-			switch {
-			case step.Claim != result.Succeeded || !slices.Contains(step.Rendered, ref):
-				return ""
-			case holds(step):
-				return string(ref) + " " + yes
-			}
-			return string(ref) + " " + no
+func (r row) objects() (all []timeline.Ref) {
+	for _, cell := range r.cells {
+		all = append(all, cell.step.Rendered...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// split tells how the engines that succeeded differ over an object. It is empty if they do not.
+func (r row) split(ref timeline.Ref) string {
+	verb, yes, no := timeline.Rolled, "rolled", "did not roll"
+	switch ref.Kind() {
+	case "Job":
+		verb, yes, no = timeline.Created, "ran", "did not run"
+	case "Secret":
+		verb, yes, no = timeline.Changed, "changed", "did not change"
+	}
+	sides := r.sides(func(step result.Step) string {
+		switch {
+		case step.Claim != result.Succeeded || !slices.Contains(step.Rendered, ref):
+			return ""
+		case step.Timeline.Has(ref, verb):
+			return yes
 		}
+		return no
+	})
+	if len(sides) < 2 {
+		return ""
 	}
-	var objects []timeline.Ref
-	for _, cell := range row.cells {
-		objects = append(objects, cell.step.Rendered...)
-	}
-	slices.Sort(objects)
-	for _, ref := range slices.Compact(objects) {
-		switch ref.Kind() {
-		case "Job":
-			all = append(all, ifOK(func(s result.Step) bool { return s.Timeline.Has(ref, timeline.Created) }, ref, "ran", "did not run"))
-		case "Secret":
-			all = append(all, ifOK(func(s result.Step) bool { return s.Timeline.Has(ref, timeline.Changed) }, ref, "changed", "stayed"))
-		default:
-			all = append(all, ifOK(func(s result.Step) bool { return s.Timeline.Has(ref, timeline.Rolled) }, ref, "rolled", "did not roll"))
-		}
-	}
-	return all
+	return tellSides(sides)
 }
 
 func having(step result.Step, verb timeline.Verb) (objects []string) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/result"
@@ -98,7 +99,15 @@ func (c cause) places() string {
 }
 
 func (p *page) findings(report *result.Report) {
-	for _, c := range causes(report) {
+	// Under check, the warnings of one kind in one chart are told by their first.
+	var count int
+	for _, alike := range grouped(causes(report), func(c cause) string {
+		if count++; isCheck(report) && c[0].Severity == result.Warning && len(c[0].Objects) > 0 {
+			return fmt.Sprintln(c[0].run.Chart, c[0].ID, c[0].Accepted)
+		}
+		return strconv.Itoa(count)
+	}) {
+		c := alike[0]
 		p.blank()
 		p.wrap(0, c.heading())
 		if c[0].Accepted != "" {
@@ -108,12 +117,18 @@ func (p *page) findings(report *result.Report) {
 		if places := c.places(); places != "" {
 			p.wrap(2, "On "+places+".")
 		}
-		p.wrap(2, c[0].Message)
-		for _, evidence := range c[0].Evidence {
-			p.wrap(2, "Seen: "+shorten(evidence))
+		if p.finding(c[0].Finding); len(alike) > 1 {
+			p.wrap(2, "Likewise for "+strings.Join(each(alike[1:], func(other cause) string { return string(other[0].Objects[0]) }), ", ")+".")
 		}
-		p.wrap(2, "Fix: "+c[0].Fix)
 	}
+}
+
+func (p *page) finding(f result.Finding) {
+	p.wrap(2, f.Message)
+	for _, evidence := range f.Evidence {
+		p.wrap(2, "Seen: "+shorten(evidence))
+	}
+	p.wrap(2, "Fix: "+f.Fix)
 }
 
 // omissions says, once for each reason, what was not judged and why.

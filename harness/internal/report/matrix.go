@@ -84,7 +84,10 @@ func stepRows(step row, columns []string) [][]string {
 				rows[at][0] = label
 			}
 		}
-		rows[at][1+slices.Index(columns, base)] = own.word()
+		// Merged reports may hold a run twice, and a pass must not hide a failure.
+		if cell := &rows[at][1+slices.Index(columns, base)]; *cell == "" || !own.run.Passed() {
+			*cell = own.word()
+		}
 	}
 	return rows
 }
@@ -94,7 +97,7 @@ func (c cell) word() string {
 	switch {
 	case len(c.step.Misses) > 0:
 		return word + " ✗"
-	case c.run.Chart != "" && IsInconclusive(result.Run{Steps: []result.Step{c.step}}):
+	case c.run.Chart != "" && isOpen(c.step):
 		return word + " ?"
 	}
 	return word

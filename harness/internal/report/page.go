@@ -15,14 +15,25 @@ const width = 80
 type page struct{ strings.Builder }
 
 func (p *page) line(indent int, format string, args ...any) {
-	text := strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+	text := harmless(fmt.Sprintf(format, args...))
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		text = strings.Replace(text, "::", `\::`, 1) // GitHub's runner would take the line for a command
+	}
+	p.WriteString(strings.TrimRight(strings.Repeat(" ", indent)+text, " ") + "\n")
+}
+
+// harmless blanks what could move a cursor or reorder a line, and breaks the older form of a runner's command, which counts anywhere in one.
+func harmless(text string) string {
+	return strings.ReplaceAll(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
 			return ' '
 		}
 		return r
-	}, fmt.Sprintf(format, args...))
-	p.WriteString(strings.TrimRight(strings.Repeat(" ", indent)+text, " ") + "\n")
+	}, text), "##[", "## [")
 }
+
+// plain is a text as one harmless line.
+func plain(text string) string { return strings.Join(strings.Fields(harmless(text)), " ") }
 
 func (p *page) blank() { p.WriteString("\n") }
 
@@ -61,5 +72,14 @@ func shorten(text string) string {
 func Paragraph(indent int, text string) string {
 	p := new(page)
 	p.wrap(indent, text)
+	return p.String()
+}
+
+// Lines is a text made harmless for a terminal, and not wrapped.
+func Lines(text string) string {
+	p := new(page)
+	for line := range strings.Lines(text) {
+		p.line(0, "%s", line)
+	}
 	return p.String()
 }

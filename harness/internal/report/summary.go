@@ -12,9 +12,11 @@ func isCheck(report *result.Report) bool { return report.FailOn != "" }
 
 // IsInconclusive reports whether a step of the run has a finding of that severity which nobody has accepted.
 func IsInconclusive(run result.Run) bool {
-	return slices.ContainsFunc(run.Steps, func(step result.Step) bool {
-		return slices.ContainsFunc(step.Findings, func(f result.Finding) bool { return f.Severity == result.Inconclusive && f.Accepted == "" })
-	})
+	return slices.ContainsFunc(run.Steps, isOpen)
+}
+
+func isOpen(step result.Step) bool {
+	return slices.ContainsFunc(step.Findings, func(f result.Finding) bool { return f.Severity == result.Inconclusive && f.Accepted == "" })
 }
 
 // caveats are what a reader must know to take the results rightly.

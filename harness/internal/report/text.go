@@ -18,35 +18,82 @@ func JSON(w io.Writer, report *result.Report) error {
 	return encoder.Encode(report)
 }
 
-// Text writes the matrix, the findings, what did not go as expected, and a count.
+// Text writes the matrix, the findings, what did not go as expected, how to run that again, and a count.
 func Text(w io.Writer, report *result.Report) error {
+	report = titled(report)
 	p := new(page)
 	p.matrix(report)
-	if lines := slices.DeleteFunc(append([]string{versions(report)}, caveats(report)...), func(line string) bool { return line == "" }); len(lines) > 0 {
-		p.wrap(0, strings.Join(lines, "\n"))
-	}
-	if isCheck(report) {
-		p.rollouts(report)
+	for _, line := range slices.Concat([]string{versions(report)}, caveats(report), rollouts(report)) {
+		if line != "" {
+			p.wrap(0, line)
+		}
 	}
 	p.findings(report)
-	if isCheck(report) {
-		p.differences(report)
+	if lines := differences(report); len(lines) > 0 {
+		p.blank()
+		p.line(0, "Where the engines differ")
+		p.wrap(2, strings.Join(lines, "\n"))
 	}
 	for _, line := range omissions(report) {
 		p.blank()
 		p.wrap(0, "- "+line)
 	}
-	for _, run := range report.Runs {
-		// Under check, a miss is a finding, which has been told.
-		if run.Error != "" && !report.Interrupted || run.Error == "" && run.Skipped == "" && !run.Passed() && !isCheck(report) {
-			p.blank()
-			p.failure(run)
-		}
+	for _, run := range failures(report) {
+		p.blank()
+		p.failure(run)
+	}
+	if commands := reruns(report); commands != "" {
+		p.WriteString("\nTo run a failure again:\n" + commands)
 	}
 	p.blank()
 	p.wrap(0, summary(report))
-	_, err := io.WriteString(w, p.String())
+	text := p.String()
+	if wantsColour(w) {
+		text = coloured(text)
+	}
+	_, err := io.WriteString(w, text)
 	return err
+}
+
+func hasFailed(report *result.Report, run result.Run) bool {
+	return !run.Passed() && run.Skipped == "" && (run.Error == "" || !report.Interrupted)
+}
+
+// failures lists the runs that need a word of their own. Under check a miss is a finding, which is told elsewhere.
+func failures(report *result.Report) []result.Run {
+	return slices.DeleteFunc(slices.Clone(report.Runs), func(run result.Run) bool { return !hasFailed(report, run) || isCheck(report) && run.Error == "" })
+}
+
+func reruns(report *result.Report) string {
+	p := new(page)
+	for _, run := range report.Runs {
+		if hasFailed(report, run) && run.Namespace != "" {
+			p.rerun(run)
+		}
+	}
+	return p.String()
+}
+
+// rerun breaks a long command only between its flags, so that it can still be pasted.
+func (p *page) rerun(run result.Run) {
+	if run.Rerun == "" {
+		return
+	}
+	line, indent := "", 2
+	for i, part := range strings.Split(run.Rerun, " --") {
+		switch quoted := strings.Count(line, "'")%2 == 1 || strings.Contains(line, `"`); {
+		case i == 0:
+			line = part
+		case !quoted && indent+len(line+" --"+part+` \`) > width:
+			p.line(indent, `%s \`, line)
+			line, indent = "--"+part, 4
+		default:
+			line += " --" + part
+		}
+	}
+	if p.line(indent, "%s", line); run.Artifacts != "" {
+		p.line(4, "# saved in %s", run.Artifacts)
+	}
 }
 
 // Failure tells why a run did not pass: its error, or each expectation that it missed.
@@ -85,16 +132,20 @@ func (p *page) failure(run result.Run) {
 			continue
 		}
 		p.line(0, "MISSED  %s on %s, step %d (%s)", run.Scenario, run.Engine, i+1, step.Action)
-		for at, miss := range step.Misses {
-			p.line(2, "%s", miss.Key)
-			p.wrap(4, "expected: "+miss.Expected)
-			p.wrap(4, "actual:   "+miss.Actual)
-			if at == 0 || fmt.Sprint(miss.Timeline) != fmt.Sprint(step.Misses[at-1].Timeline) {
-				p.events(4, miss.Timeline)
-			}
+		p.misses(step)
+	}
+}
+
+func (p *page) misses(step result.Step) {
+	for at, miss := range step.Misses {
+		p.line(2, "%s", miss.Key)
+		p.wrap(4, "expected: "+miss.Expected)
+		p.wrap(4, "actual:   "+miss.Actual)
+		if at == 0 || fmt.Sprint(miss.Timeline) != fmt.Sprint(step.Misses[at-1].Timeline) {
+			p.events(4, miss.Timeline)
 		}
-		if step.Message != "" && step.Claim != result.Succeeded {
-			p.wrap(2, "The engine said: "+shorten(step.Message))
-		}
+	}
+	if step.Message != "" && step.Claim != result.Succeeded {
+		p.wrap(2, "The engine said: "+shorten(step.Message))
 	}
 }

@@ -40,7 +40,7 @@ func replay(t *testing.T, catalogue []*scenario.Scenario, folder fs.FS, name str
 		t.Skip("the scenario has changed since it was recorded")
 	}
 
-	r := &Run{Plan: planned, Redact: func(text string) string { return text }}
+	r := &Run{Plan: planned}
 	for _, step := range recorded.Steps {
 		taken := Step{}
 		if taken.Outcome.Unsupported = "as recorded"; step.Evidence != nil {

@@ -52,18 +52,19 @@ type Run struct {
 	Rechecks map[int]time.Duration
 	// Inspect says, by step, which live objects to read at its end.
 	Inspect map[int][]timeline.Ref
+	// Tell is told what the run is waiting for, again and again.
+	Tell func(doing string)
 
 	Namespace string
 	Footprint Footprint
 	// Steps holds those that Execute took to their end, or left out.
 	Steps []Step
-	// Redact removes the run's Secret values from a text. Evidence and errors are raw.
-	Redact func(string) string
 
 	// id is unique in the cluster. It is the namespace's name too, unless that is fixed.
 	id         string
 	namespaces []string
 	territory
+	secrets  record.Redactor
 	release  engine.Release
 	recorder *record.Recorder
 	// studies holds our own rendering for each step, and asides what is applied during any.
@@ -85,16 +86,25 @@ type Step struct {
 	Inspected []unstructured.Unstructured
 }
 
+// Redact removes the run's Secret values from a text. Evidence and errors are raw.
+func (r *Run) Redact(text string) string { return r.secrets.Redact(text) }
+
+// LearnSecrets adds the values of a manifest's Secrets to those.
+func (r *Run) LearnSecrets(objects manifest.Manifest) {
+	for _, object := range objects {
+		r.secrets.Learn(object.Body)
+	}
+}
+
 // Execute takes the steps in turn, after Study. An error is a fault of the harness or its surroundings, in the step after the last of Steps.
 func (r *Run) Execute(ctx context.Context) (err error) {
 	if err := r.moveIn(ctx); err != nil {
 		return err
 	}
-	if r.recorder, err = record.Start(ctx, r.Cluster.Client, r.namespaces, r.bystanders()); err != nil {
+	if r.recorder, err = record.Start(ctx, r.Cluster.Client, r.namespaces, r.bystanders(), &r.secrets); err != nil {
 		return err
 	}
 	defer r.recorder.Stop()
-	r.Redact = r.recorder.Secrets.Redact
 	if err := r.recorder.Expect(ctx, r.everyObject()); err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 
 // Study renders every step with no cluster, and sets Namespace and Footprint.
 func (r *Run) Study() {
-	r.id, r.Redact = idFor(r.Plan.Name, r.EngineName), func(text string) string { return text }
+	r.id = idFor(r.Plan.Name, r.EngineName)
 	r.Namespace = cmp.Or(r.Plan.Namespace, r.id)
 	for _, step := range r.Plan.Steps {
 		// A release's chart that does not render here may need lookup. It is the engine's to refuse.
@@ -27,12 +27,13 @@ func (r *Run) Study() {
 			r.asides = append(r.asides, objects...)
 		}
 	}
+	r.LearnSecrets(r.everyObject())
 	r.namespaces = r.namedNamespaces()
 	r.Footprint = r.footprint()
 }
 
 func (r *Run) render(step plan.Step) (objects manifest.Manifest, err error) {
-	if step.Chart != nil && step.Skipped == "" {
+	if step.Chart != nil && step.Skipped == "" && step.Action != result.Test && step.Action != result.Uninstall {
 		objects, err = step.Chart.Study(step.Values, chart.Release{
 			Name: cmp.Or(step.Release, r.Plan.Release), Namespace: cmp.Or(step.Namespace, r.Namespace), Revision: step.Revision,
 			Kubernetes: r.Cluster.Kubernetes, APIVersions: r.apiVersions(),

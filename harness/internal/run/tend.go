@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/seatrial/seatrial/harness/internal/judge"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/state"
 )
@@ -18,6 +19,7 @@ func (t *taking) watch(ctx context.Context) error {
 	if err := t.look(); err != nil {
 		return err
 	}
+	t.Tell(string(t.step.Action) + ": " + judge.Awaited(t.evidence))
 	if t.Plan.Addresses && !t.Cluster.Existing {
 		if err := t.giveAddresses(ctx); err != nil {
 			return err

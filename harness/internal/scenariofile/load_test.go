@@ -91,7 +91,7 @@ func TestValuesMeanWhatTheyMeanInHelm(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	planned, err := plan.New(plan.Files{Scenario: scenarios[0]})
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(string(planned.Steps[0].Values)).To(Equal(`{"a":{"b":null,"big":9007199254740993,"kept":true},"day":"2020-01-02","flag":true,"text":"yes"}`))
+	g.Expect(string(planned.Steps[0].Values.JSON)).To(Equal(`{"a":{"b":null,"big":9007199254740993,"kept":true},"day":"2020-01-02","flag":true,"text":"yes"}`))
 }
 
 func TestAliasesCannotBlowUp(t *testing.T) {

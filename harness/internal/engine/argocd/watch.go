@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -65,4 +66,9 @@ func (r *release) last() *application {
 	defer r.mu.Unlock()
 	seen := r.seen
 	return &seen
+}
+
+// Status is the Application's, as it was last seen.
+func (r *release) Status(context.Context) (json.RawMessage, error) {
+	return json.Marshal(r.last().Status)
 }

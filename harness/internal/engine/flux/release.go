@@ -1,8 +1,10 @@
 package flux
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -24,6 +26,9 @@ import (
 
 // silence is how long the controller may leave a request unanswered before it is taken for broken.
 const silence = 2 * time.Minute
+
+// mostStatuses is several times as many as an action with a remediation goes through.
+const mostStatuses = 60
 
 // release acts as a ServiceAccount of its own. The controller cannot be interrupted
 // in a wait, so a step is ended by taking that account's rights away.
@@ -53,7 +58,7 @@ func (r *release) externalArtifacts() dynamic.ResourceInterface {
 }
 
 func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcome, error) {
-	if err := r.Begin(request.Action); err != nil {
+	if err := cmp.Or(CheckValues(request.Values), r.Begin(request.Action)); err != nil {
 		return engine.Outcome{}, err
 	}
 	if err := r.request(ctx, request); err != nil {
@@ -158,11 +163,23 @@ func (r *release) await(ctx context.Context) (outcome engine.Outcome, last Statu
 		if err := statuses.add(last); err != nil {
 			return false, err
 		}
+		if len(statuses) > mostStatuses {
+			return false, errors.New("helm-controller works on the release again and again, and gives no verdict")
+		}
 		outcome, err = Verdict(last)
 		return outcome.Claim != "", err
 	})
 	outcome.Statuses = statuses
 	return outcome, last, err
+}
+
+// Status is the HelmRelease's.
+func (r *release) Status(ctx context.Context) (json.RawMessage, error) {
+	helmRelease, err := r.helmReleases().Get(ctx, r.name(), metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(helmRelease.Object["status"])
 }
 
 func (r *release) Close(ctx context.Context) error {

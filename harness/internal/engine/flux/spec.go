@@ -94,3 +94,15 @@ func referToValues(release *helmv2.HelmRelease, values chart.Values) *corev1.Sec
 	}
 	return secret
 }
+
+// CheckValues refuses an integer that a float cannot hold. helm-controller reads its own release back with floats,
+// takes the difference for someone else's change, and upgrades again for ever.
+func CheckValues(values chart.Values) error {
+	const exactUpTo = 1 << 53
+	for _, integer := range values.Integers {
+		if integer.Value > exactUpTo || integer.Value < -exactUpTo {
+			return engine.Unfit("Flux cannot hold the integer at " + integer.Path + ", which is beyond 2^53: give it with --set-string")
+		}
+	}
+	return nil
+}

@@ -1,6 +1,7 @@
 package fluxmodel
 
 import (
+	"cmp"
 	"context"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
@@ -28,7 +29,7 @@ func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcom
 	if err := r.stopDrift(); err != nil {
 		return engine.Outcome{}, err
 	}
-	if err := r.Begin(request.Action); err != nil {
+	if err := cmp.Or(flux.CheckValues(request.Values), r.Begin(request.Action)); err != nil {
 		return engine.Outcome{}, err
 	}
 	spec := flux.HelmRelease(r.target, request)

@@ -1,7 +1,10 @@
 package helmsdk
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"sync/atomic"
 
@@ -67,4 +70,22 @@ func (s *Storage) Manifest(context.Context) (manifest.Manifest, error) {
 	}
 	objects, err := manifest.Parse(text, "")
 	return append(manifest.Manifest{}, objects...), err
+}
+
+// Status is what helm status tells, but for the notes, which often print a password.
+func (s *Storage) Status(context.Context) (json.RawMessage, error) {
+	latest, err := s.Latest()
+	if latest == nil {
+		return nil, cmp.Or(err, errors.New("there is no stored release"))
+	}
+	hooks := map[string]release.HookExecution{}
+	for _, hook := range latest.Hooks {
+		hooks[hook.Kind+"/"+hook.Name] = hook.LastRun
+	}
+	return json.Marshal(struct {
+		Revision    int                              `json:"revision"`
+		Status      release.Status                   `json:"status"`
+		Description string                           `json:"description"`
+		Hooks       map[string]release.HookExecution `json:"hooks,omitempty"`
+	}{latest.Version, latest.Info.Status, latest.Info.Description, hooks})
 }

@@ -1,0 +1,88 @@
+name: seatrial
+description: Test Helm charts under Helm 3, Helm 4, Flux and Argo CD on a kind cluster.
+inputs:
+  command:
+    description: check, or run.
+    default: check
+  paths:
+    description: Charts for check, or scenarios for run, one a line. With none, check takes those of ct.yaml or ./charts.
+  engines:
+    description: As --engines.
+  shard:
+    description: As --shard.
+  kubernetes:
+    description: As --kubernetes.
+  stand-in:
+    description: With true, as --stand-in.
+    default: "false"
+  changed:
+    description: With true, a pull request checks only the charts that it changes.
+    default: "true"
+  upgrade-from:
+    description: As --upgrade-from, or none. On a pull request it is the merge base unless set.
+  args:
+    description: Further arguments, one a line.
+  artifact-name:
+    description: The name under which the reports are uploaded. Each job of a matrix needs its own.
+    default: seatrial
+outputs:
+  status:
+    description: The exit status of seatrial.
+    value: ${{ steps.seatrial.outputs.status }}
+  reports:
+    description: The folder of report.json, junit.xml, report.html, summary.md and failures/.
+    value: ${{ steps.seatrial.outputs.reports }}
+runs:
+  using: composite
+  steps:
+    - id: source
+      shell: bash
+      # The action's folder is outside the workspace, where hashFiles cannot look.
+      run: |
+        cd "$GITHUB_ACTION_PATH/../../.."
+        echo "digest=$(find go.mod go.sum harness charts fixtures -type f | sort | xargs sha256sum | sha256sum | cut -c -16)" >>"$GITHUB_OUTPUT"
+        echo "$RUNNER_TEMP/seatrial-bin" >>"$GITHUB_PATH"
+    - id: cache
+      uses: actions/cache/restore@v4
+      with:
+        key: seatrial-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
+        path: ${{ runner.temp }}/seatrial-bin
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/setup-go@v5
+      with:
+        go-version: "1.26"
+        cache: false
+    - if: steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH/../../.."
+        CGO_ENABLED=0 go build -buildvcs=false -o "$RUNNER_TEMP/seatrial-bin/seatrial" ./harness/cmd/seatrial
+        CGO_ENABLED=0 go build -buildvcs=false -o "$RUNNER_TEMP/seatrial-bin/seatrial-actor" ./harness/cmd/actor
+    # Saved now, since a job that fails saves no cache at its end.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        key: ${{ steps.cache.outputs.cache-primary-key }}
+        path: ${{ runner.temp }}/seatrial-bin
+    - uses: actions/cache@v4
+      with:
+        key: seatrial-images-${{ runner.arch }}-${{ steps.source.outputs.digest }}-${{ inputs.kubernetes }}
+        path: ~/.cache/seatrial/images
+    - id: seatrial
+      shell: bash
+      env:
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_ENGINES: ${{ inputs.engines }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_KUBERNETES: ${{ inputs.kubernetes }}
+        INPUT_STAND_IN: ${{ inputs.stand-in }}
+        INPUT_CHANGED: ${{ inputs.changed }}
+        INPUT_UPGRADE_FROM: ${{ inputs.upgrade-from }}
+        INPUT_ARGS: ${{ inputs.args }}
+      run: '"$GITHUB_ACTION_PATH/run.sh"'
+    - if: always() && steps.seatrial.outputs.reports != ''
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact-name }}
+        path: ${{ steps.seatrial.outputs.reports }}

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# The work of the action. Its inputs come as INPUT_* variables, and none is ever evaluated.
+set -euo pipefail
+
+case $INPUT_COMMAND in
+check | run) ;;
+*)
+  echo "seatrial: the input command must be check or run" >&2
+  exit 2
+  ;;
+esac
+
+reports=$(mktemp -d "$RUNNER_TEMP/seatrial-reports.XXXXXX")
+echo "reports=$reports" >>"$GITHUB_OUTPUT"
+arguments=(
+  "$INPUT_COMMAND" --annotate --artifacts "$reports/failures"
+  --report-json "$reports/report.json" --report-junit "$reports/junit.xml"
+  --report-html "$reports/report.html" --report-markdown "$reports/summary.md"
+)
+[[ -z ${INPUT_ENGINES:-} ]] || arguments+=("--engines=$INPUT_ENGINES")
+[[ -z ${INPUT_SHARD:-} ]] || arguments+=("--shard=$INPUT_SHARD")
+[[ -z ${INPUT_KUBERNETES:-} ]] || arguments+=("--kubernetes=$INPUT_KUBERNETES")
+[[ ${INPUT_STAND_IN:-} != true ]] || arguments+=(--stand-in)
+
+if [[ $INPUT_COMMAND == check ]]; then
+  from=${INPUT_UPGRADE_FROM:-}
+  if [[ -n ${GITHUB_BASE_REF:-} ]]; then
+    arguments+=("--target-branch=$GITHUB_BASE_REF")
+    [[ ${INPUT_CHANGED:-} != true ]] || arguments+=(--changed)
+    from=${from:-merge-base}
+  fi
+  [[ ${from:-none} == none ]] || arguments+=("--upgrade-from=$from")
+fi
+
+# One argument a line, so that none needs quoting.
+while IFS= read -r line; do
+  [[ -z $line ]] || arguments+=("$line")
+done <<<"${INPUT_ARGS:-}"$'\n'"${INPUT_PATHS:-}"
+
+status=0
+seatrial "${arguments[@]}" || status=$?
+echo "status=$status" >>"$GITHUB_OUTPUT"
+[[ ! -f $reports/summary.md ]] || cat "$reports/summary.md" >>"$GITHUB_STEP_SUMMARY"
+exit "$status"

@@ -1,0 +1,2 @@
+# job: a hook writes the Secret. chart: the chart holds it.
+certificate: job

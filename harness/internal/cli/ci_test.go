@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	kubeyaml "sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/harness"
+	"github.com/seatrial/seatrial/harness/internal/batch"
+	"github.com/seatrial/seatrial/harness/internal/command"
+)
+
+func TestAMatrixLosesNoRunAndDoublesNone(t *testing.T) {
+	g := NewWithT(t)
+	_, stdout, _ := run(t, "list", "--format", "github-matrix", "--shards", "7")
+	var matrix struct{ Include []matrixJob }
+	g.Expect(json.Unmarshal([]byte(stdout), &matrix)).To(Succeed())
+	g.Expect(matrix.Include).To(HaveLen(4 * 7))
+
+	catalogue, err := harness.Load()
+	g.Expect(err).NotTo(HaveOccurred())
+	names := func(engines []string, shard string) (all []string) {
+		entries, err := batch.Entries(catalogue, engines)
+		g.Expect(err).NotTo(HaveOccurred())
+		for _, entry := range (batch.Options{Shard: shard}).Share(entries) {
+			all = append(all, entry.Plan.Name+" "+entry.Choice.Name)
+		}
+		return all
+	}
+	var dealt []string
+	for _, job := range matrix.Include {
+		dealt = append(dealt, names(strings.Split(job.Engines, ","), job.Shard)...)
+	}
+	g.Expect(slices.Sorted(slices.Values(dealt))).To(Equal(slices.Sorted(slices.Values(names(nil, "")))))
+}
+
+// The action's script runs this test binary as seatrial, on a pull request that breaks one chart of two.
+func TestTheActionChecksWhatAPullRequestChanged(t *testing.T) {
+	g := NewWithT(t)
+	script, err := filepath.Abs("../../../.github/actions/seatrial/run.sh")
+	g.Expect(err).NotTo(HaveOccurred())
+	temp := t.TempDir()
+	workspace := write(t, t.TempDir(), map[string]string{"charts/app/Chart.yaml": "1.0.0", "charts/other/Chart.yaml": "1.0.0"})
+	const history = `git init -qb trunk && git add . && git -c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -qm base &&
+		mkdir charts/app/templates && echo '{{' >charts/app/templates/a.yaml`
+	g.Expect(command.Command{Name: "bash", Args: []string{"-c", history}, Dir: workspace}.Run(t.Context())).To(Succeed())
+	self, err := os.Executable()
+	g.Expect(errors.Join(err, os.Symlink(self, filepath.Join(temp, "seatrial")))).To(Succeed())
+
+	out, err := command.Command{Name: script, Dir: workspace, Env: []string{
+		asCommand + "=1", "PATH=" + temp + ":" + os.Getenv("PATH"), "XDG_CACHE_HOME=" + temp, "RUNNER_TEMP=" + temp, "GITHUB_WORKSPACE=" + workspace,
+		"GITHUB_OUTPUT=" + temp + "/output", "GITHUB_STEP_SUMMARY=" + temp + "/summary", "GITHUB_BASE_REF=trunk",
+		"INPUT_COMMAND=check", "INPUT_CHANGED=true", "INPUT_ARGS=--set=a=$(touch evaluated) b",
+	}}.Output(t.Context())
+	g.Expect(err).To(MatchError(ContainSubstring("exit status 1")))
+	g.Expect(out).To(And(ContainSubstring("::error file=charts/app/templates/a.yaml,"), ContainSubstring("Upgrades start from"), Not(ContainSubstring("other"))))
+	g.Expect(os.ReadFile(temp + "/summary")).To(ContainSubstring("invalid-manifest"))
+	g.Expect(os.ReadFile(temp + "/output")).To(ContainSubstring("status=1"))
+	g.Expect(filepath.Join(workspace, "evaluated")).NotTo(BeAnExistingFile())
+}
+
+// actionlint reads workflows alone, so this holds the action to the same rule.
+func TestNoExpressionReachesAShell(t *testing.T) {
+	g := NewWithT(t)
+	var action struct {
+		Runs struct{ Steps []struct{ Run string } }
+	}
+	text, err := os.ReadFile("../../../.github/actions/seatrial/action.yml")
+	g.Expect(errors.Join(err, kubeyaml.Unmarshal(text, &action))).To(Succeed())
+	g.Expect(action.Runs.Steps).To(HaveEach(HaveField("Run", Not(ContainSubstring("${{")))))
+}
+
+func TestShardsMergeIntoOneReport(t *testing.T) {
+	g := NewWithT(t)
+	t.Chdir(write(t, t.TempDir(), map[string]string{
+		"app/Chart.yaml": "1.0.0", "app/values.schema.json": `{"properties": {"password": {"pattern": "^[0-9]+$"}}}`,
+		"app/templates/secret.yaml": "{kind: Secret, metadata: {name: a}, stringData: {password: {{ .Values.password }}}}",
+		"later.json":                `{"schemaVersion": 2, "runs": {}}`, "other.json": `{"name": "a"}`,
+	}))
+	for _, shard := range []string{"1", "2", "3"} {
+		run(t, "check", "app", "--set", "password=open-sesame", "--shard", shard+"/3", "--report-json", shard+".json")
+	}
+	status, stdout, _ := run(t, "report", "1.json", "2.json", "3.json", "1.json", "--report-json", "all.json")
+	g.Expect(stdout).To(And(ContainSubstring("4 runs: 0 passed, 4 failed"), ContainSubstring("'[secret]' does not match")))
+	g.Expect(status).To(BeZero())
+	g.Expect(os.ReadFile("all.json")).NotTo(ContainSubstring("sesame"))
+	for file, want := range map[string]string{"later.json": "use a later one", "other.json": "no JSON report", "app/Chart.yaml": "no JSON report"} {
+		status, _, stderr := run(t, "report", file)
+		g.Expect(stderr).To(ContainSubstring(want))
+		g.Expect(status).To(Equal(2))
+	}
+}
+
+func TestTheShellCompletesEnginesAndScenarios(t *testing.T) {
+	_, stdout, _ := run(t, "__complete", "check", "--engines", "helm3,")
+	NewWithT(t).Expect(stdout).To(ContainSubstring("helm3,flux+legacy\n"))
+	_, stdout, _ = run(t, "__complete", "run", "hook-needs-s")
+	NewWithT(t).Expect(stdout).To(ContainSubstring("hook-needs-secret\n"))
+}
+
+func TestTheDoctorGivesAFixForWhatIsMissing(t *testing.T) {
+	status, stdout, _ := run(t, "doctor")
+	NewWithT(t).Expect(stdout).To(MatchRegexp(`(?s)✗ runtime.*Fix: start Docker.*✗ images.*✗ actor.*Fix: go is not on the PATH`))
+	NewWithT(t).Expect(status).To(Equal(2))
+}

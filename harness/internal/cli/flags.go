@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/seatrial/seatrial/harness"
+	"github.com/seatrial/seatrial/harness/internal/batch"
+	"github.com/seatrial/seatrial/harness/internal/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/roster"
+	"github.com/seatrial/seatrial/harness/internal/source"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// bindSome gives a command only the named flags of a struct.
+func bindSome[T any](command *cobra.Command, options *T, names ...string) {
+	all := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flagbind.Bind(all, options)
+	for _, name := range names {
+		command.Flags().AddFlag(all.Lookup(name))
+	}
+}
+
+// givenFlags spells the flags that were given and pass the test, as arguments.
+func givenFlags(command *cobra.Command, keep func(name string) bool) (arguments []string) {
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		if !flag.Changed || !keep(flag.Name) {
+			return
+		}
+		values := []string{flag.Value.String()}
+		if list, isList := flag.Value.(pflag.SliceValue); isList {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			if flag.NoOptDefVal == value && value != "" {
+				arguments = append(arguments, "--"+flag.Name)
+			} else {
+				arguments = append(arguments, "--"+flag.Name+"="+source.WithoutPassword(value))
+			}
+		}
+	})
+	return arguments
+}
+
+// shapesARun is false for a flag that chooses among runs, or says where results go.
+func shapesARun(flag string) bool {
+	return !strings.HasPrefix(flag, "report-") &&
+		!slices.Contains([]string{"engines", "only", "shard", "changed", "all-engines-for", "parallel", "annotate", "artifacts", "record", "output"}, flag)
+}
+
+// offerCompletions teaches the shell the words of each flag that has a fixed set, for a command and all below it.
+func offerCompletions(command *cobra.Command) {
+	var engines, steps []string
+	for _, definition := range roster.Definitions() {
+		engines = append(engines, definition.Name)
+		for _, option := range definition.Options {
+			engines = append(engines, definition.Name+"+"+option)
+		}
+	}
+	for _, step := range checkconfig.Steps() {
+		steps = append(steps, string(step))
+	}
+	for name, words := range map[string][]string{
+		"engines": engines, "steps": steps, "keep": {batch.KeepNever, batch.KeepFailed, batch.KeepAlways},
+		"fail-on": {string(result.Error), string(result.Warning), string(result.Info)}, "format": {"text", "github-matrix"},
+	} {
+		// It fails only for a command that lacks the flag.
+		_ = command.RegisterFlagCompletionFunc(name, func(_ *cobra.Command, _ []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
+			for _, word := range words {
+				offers = append(offers, typed[:strings.LastIndex(typed, ",")+1]+word)
+			}
+			return offers, cobra.ShellCompDirectiveNoFileComp
+		})
+	}
+	for _, below := range command.Commands() {
+		offerCompletions(below)
+	}
+}
+
+// completeScenarios leaves a word that starts no built-in name to the shell's own completion of files.
+func completeScenarios(_ *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
+	catalogue, _ := harness.Load()
+	for _, s := range catalogue {
+		if strings.HasPrefix(s.Name, typed) {
+			names = append(names, s.Name)
+		}
+	}
+	return names, cobra.ShellCompDirectiveDefault
+}

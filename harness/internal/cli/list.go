@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/harness"
+	"github.com/seatrial/seatrial/harness/internal/batch"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/report"
+	"github.com/seatrial/seatrial/harness/internal/roster"
+	"github.com/seatrial/seatrial/harness/internal/suggest"
+	"github.com/seatrial/seatrial/harness/scenario"
+)
+
+// mostJobs is GitHub's limit on a matrix.
+const mostJobs = 256
+
+type listOptions struct {
+	Format  string   `flag:"format" default:"text" help:"text, or github-matrix: a job for each engine and shard, as JSON"`
+	Engines []string `flag:"engines" help:"for github-matrix: only these engines"`
+	Shards  int      `flag:"shards" help:"for github-matrix: the number of jobs for each engine (default 1)"`
+}
+
+func newList() *cobra.Command {
+	var options listOptions
+	command := &cobra.Command{
+		Use: "list [SCENARIO|DIR|NAME ...]", Short: "Describe scenarios; with none given, the built-in catalogue", ValidArgsFunction: completeScenarios,
+		RunE: func(command *cobra.Command, sources []string) error {
+			scenarios, err := harness.Load(sources...)
+			switch {
+			case err != nil:
+				return err
+			case options.Format == "github-matrix":
+				return options.writeMatrix(command.OutOrStdout(), scenarios)
+			case options.Format != "text":
+				return suggest.Unknown("--format", options.Format, []string{"text", "github-matrix"})
+			}
+			for _, s := range scenarios {
+				command.Printf("%s  %v\n%s", s.Name, s.Labels, report.Paragraph(4, strings.TrimSpace(s.Description)))
+				for _, link := range s.Links {
+					command.Print(report.Paragraph(4, link))
+				}
+				command.Println()
+			}
+			return nil
+		},
+	}
+	flagbind.Bind(command.Flags(), &options)
+	return command
+}
+
+// matrixJob holds the values of --engines and --shard for one runner.
+type matrixJob struct {
+	// Name is fit for an artifact.
+	Name    string `json:"name"`
+	Engines string `json:"engines"`
+	Shard   string `json:"shard"`
+}
+
+func (o listOptions) writeMatrix(out io.Writer, scenarios []*scenario.Scenario) error {
+	if err := (batch.Options{Engines: o.Engines}).Check(); err != nil {
+		return err
+	}
+	if o.Shards < 0 {
+		return errors.New("--shards cannot be negative")
+	}
+	var jobs []matrixJob
+	for _, definition := range roster.Definitions() {
+		wanted := slices.DeleteFunc(slices.Clone(o.Engines), func(name string) bool {
+			base, _ := engine.Split(name)
+			return base != definition.Name
+		})
+		if len(o.Engines) == 0 {
+			wanted = listedOf(scenarios, definition.Name)
+		}
+		runs := 0
+		for _, s := range scenarios {
+			runs += len(roster.Choose(s.Engines, wanted))
+		}
+		for i, shards := 1, min(max(o.Shards, 1), runs); len(wanted) > 0 && i <= shards; i++ {
+			jobs = append(jobs, matrixJob{fmt.Sprintf("%s-%d", definition.Name, i), strings.Join(wanted, ","), fmt.Sprintf("%d/%d", i, shards)})
+		}
+	}
+	if len(jobs) == 0 || len(jobs) > mostJobs {
+		return fmt.Errorf("that makes %d jobs, and a matrix must have from 1 to %d", len(jobs), mostJobs)
+	}
+	return json.NewEncoder(out).Encode(map[string][]matrixJob{"include": jobs})
+}
+
+// listedOf is what to give --engines for an engine's runs, or nothing if no scenario lists it.
+func listedOf(scenarios []*scenario.Scenario, name string) []string {
+	for _, s := range scenarios {
+		for _, choice := range roster.Choose(s.Engines, nil) {
+			if base, _ := engine.Split(choice.Name); base == name {
+				return []string{name}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/harness/internal/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/report"
+	"github.com/seatrial/seatrial/harness/internal/yamlfile"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+func newReport() *cobra.Command {
+	var files outputs
+	command := &cobra.Command{
+		Use: "report FILE...", Short: "Merge JSON reports, and draw them in any format, with no cluster", Args: cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, names []string) error {
+			var reports []*result.Report
+			for _, name := range names {
+				data, err := os.ReadFile(name)
+				if err == nil {
+					data, err = yamlfile.UTF8(name, data)
+				}
+				if err != nil {
+					return err
+				}
+				read, err := report.Read(data)
+				if err != nil {
+					return fmt.Errorf("%s: %w", name, err)
+				}
+				reports = append(reports, read)
+			}
+			merged, err := report.Merge(reports)
+			if err := errors.Join(err, files.check()); err != nil {
+				return err
+			}
+			return files.write(command.OutOrStdout(), merged)
+		},
+	}
+	flagbind.Bind(command.Flags(), &files)
+	return command
+}

@@ -1,0 +1,3 @@
+apiVersion: seatrial/v1
+rules:
+  - unready: [Deployment/app]

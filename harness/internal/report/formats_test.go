@@ -1,0 +1,97 @@
+package report
+
+import (
+	"bytes"
+	"encoding/xml"
+	"io"
+	"regexp"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+const hostile = "<script>alert(1)</script> | `a` ``` ]]> \x1b[31m\u202e\r\n::error::x ##[error]y [l](http://e) %0A"
+
+// hostileReport has that text wherever a chart, a program or an engine can put one.
+func hostileReport(failOn result.Severity) *result.Report {
+	ref := timeline.Ref("Job/" + hostile)
+	step := result.Step{
+		Action: result.Install, Status: result.Judged, Claim: result.Stuck, Reality: result.Unhealthy, Message: hostile, Seconds: 2,
+		Findings: []result.Finding{{
+			ID: "job-failed", Severity: result.Error, Objects: []timeline.Ref{ref}, Template: hostile, Message: hostile, Evidence: []string{hostile}, Fix: hostile,
+		}},
+		Misses: []result.Miss{{Key: "claim", Expected: hostile, Actual: hostile}},
+		Timeline: timeline.Timeline{
+			{Seconds: 1, Object: ref, Verb: timeline.Created, Hook: hostile, Missing: []timeline.Ref{"Secret/" + hostile}},
+			{Seconds: 2, Object: ref, Verb: timeline.Logged, Container: hostile, Message: hostile},
+			{Seconds: 3, Object: "Release/a", Verb: timeline.Claimed},
+		},
+	}
+	return &result.Report{SchemaVersion: 1, FailOn: failOn, Notes: []string{hostile}, Runs: []result.Run{
+		{Scenario: hostile, Engine: "helm3", ChartFolder: "charts/a", Namespace: "a", Rerun: hostile, Steps: []result.Step{step}},
+		{Scenario: hostile, Engine: "argocd", Error: hostile, StandIn: true, Steps: []result.Step{
+			{Action: result.Install, Status: result.Errored, Message: hostile}, {Action: result.Test, Status: result.Unsupported, Message: hostile},
+		}},
+	}}
+}
+
+func drawn(t *testing.T, draw func(io.Writer, *result.Report) error, report *result.Report) string {
+	var out strings.Builder
+	NewWithT(t).Expect(draw(&out, report)).To(Succeed())
+	return out.String()
+}
+
+func TestHostileTextStaysText(t *testing.T) {
+	g := NewWithT(t)
+	for _, report := range []*result.Report{hostileReport(""), hostileReport(result.Error)} {
+		for name, draw := range map[string]func(io.Writer, *result.Report) error{"text": Text, "junit": JUnit, "markdown": Markdown, "html": HTML} {
+			text := drawn(t, draw, report)
+			g.Expect(text).To(And(ContainSubstring("alert(1)"), ContainSubstring("programs were not tested")), name)
+			g.Expect(text).NotTo(MatchRegexp(`[\x1b\r\x{202e}]|(?m)^\s*::|##\[`), name)
+		}
+		g.Expect(drawn(t, HTML, report)).NotTo(ContainSubstring("<script"))
+		outsideFences := regexp.MustCompile("(?s)````text\n.*?\n````\n").ReplaceAllString(drawn(t, Markdown, report), "")
+		g.Expect(outsideFences).NotTo(MatchRegexp("[^\\\\][<`\\[]"))
+		g.Expect(outsideFences).To(MatchRegexp(`(?m)^\| ([^|]|\\\|)+ \| install \| stuck ✗ \| error \|$`))
+		g.Expect(strings.Split(strings.TrimSpace(drawn(t, Annotations, report)), "\n")).To(And(
+			HaveLen(2), HaveEach(MatchRegexp(`^::error (file=charts/a/[^:,]+,)?title=[^:,]+::[^\x1b]*%250A`)),
+		))
+	}
+}
+
+func TestJUnitKeepsFailuresErrorsAndSkipsApart(t *testing.T) {
+	g := NewWithT(t)
+	var read junitSuites
+	g.Expect(xml.Unmarshal([]byte(drawn(t, JUnit, hostileReport(""))), &read)).To(Succeed())
+	g.Expect(read.junitCounts).To(Equal(junitCounts{Name: "seatrial", Tests: 3, Failures: 1, Errors: 1, Skipped: 1, Time: 2}))
+	g.Expect(read.Suites[0].Cases[0].Failure).To(And(HaveField("Message", ContainSubstring("job-failed: <script>")), HaveField("Text", ContainSubstring("]]>"))))
+}
+
+func TestMergedVersionsStayApart(t *testing.T) {
+	older := sample()
+	older.Kubernetes = "v1.33.1"
+	merged, err := Merge([]*result.Report{sample(), older, sample()})
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	NewWithT(t).Expect(drawn(t, Text, merged)).To(MatchRegexp(`(?s)s @ v1.34.3\n.*s @ v1.33.1\n.*8 runs`))
+	NewWithT(t).Expect(Merge([]*result.Report{sample(), hostileReport(result.Error)})).Error().To(HaveOccurred())
+}
+
+func TestALongCommandIsBrokenOnlyWhereAShellAllows(t *testing.T) {
+	p := new(page)
+	p.rerun(result.Run{Rerun: "seatrial check '" + strings.Repeat("a", 60) + " --not-a-flag' --engines=helm3"})
+	NewWithT(t).Expect(p.String()).To(HaveSuffix(" --not-a-flag' \\\n    --engines=helm3\n"))
+}
+
+func TestLiveProgressErasesItsListAndFitsTheScreen(t *testing.T) {
+	var out bytes.Buffer
+	p := NewProgress(&out)
+	p.screen, p.ticking = func() (int, int) { return 40, 24 }, true
+	p.Doing("app on helm3", "install: Deployment/app has 0 of 1 pods ready")
+	p.Say("first")
+	p.Done("app on helm3")
+	NewWithT(t).Expect(out.String()).To(Equal(" 0:00 first\n      app on helm3 (0s): install: Deplo\n\x1b[1F\x1b[J"))
+}

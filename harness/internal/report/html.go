@@ -1,0 +1,142 @@
+package report
+
+import (
+	_ "embed"
+	"html/template"
+	"io"
+	"math"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+var (
+	//go:embed page.html
+	pageTemplate string
+	//go:embed page.css
+	pageStyle string
+)
+
+// htmlPage is all that the template draws.
+type htmlPage struct {
+	Style       template.CSS
+	Summary     string
+	Notes       []string
+	Columns     []string
+	Scenarios   []htmlScenario
+	Causes      []htmlCause
+	Differences []string
+}
+
+type htmlScenario struct {
+	ID, Name string
+	// Open marks one that is worth seeing at once.
+	Open  bool
+	Runs  []htmlRun
+	Steps []htmlStep
+}
+
+type htmlRun struct {
+	result.Run
+	ID string
+}
+
+type htmlStep struct {
+	Action result.Action
+	// Seconds is the length of its scale.
+	Seconds float64
+	Cells   []htmlCell
+}
+
+type htmlCell struct {
+	result.Step
+	swimlanes
+	ID, Engine, Column, Options string
+	Word, Verdict, Tone         string
+	Events, Logs                string
+}
+
+type htmlCause struct {
+	result.Finding
+	Heading, Places, Link string
+}
+
+// HTML is one page that needs no network.
+func HTML(w io.Writer, report *result.Report) error {
+	report = titled(report)
+	drawing, err := template.New("").Funcs(template.FuncMap{"plain": plain, "shorten": shorten}).Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	whole := htmlPage{
+		Style: template.CSS(pageStyle), Summary: summary(report), Columns: engineColumns(report), Differences: differences(report),
+		Notes: slices.Concat([]string{versions(report)}, caveats(report), rollouts(report), omissions(report)),
+	}
+	all := scenarios(report)
+	for _, runs := range all {
+		whole.Scenarios = append(whole.Scenarios, drawScenario(runs, len(all) == 1))
+	}
+	for _, c := range causes(report) {
+		if isCheck(report) {
+			whole.Causes = append(whole.Causes, htmlCause{c[0].Finding, c.heading(), c.places(), anchor(c[0].run.Scenario, c[0].run.Engine)})
+		}
+	}
+	return drawing.Execute(w, whole)
+}
+
+// anchor is the same in every drawing of a run, so that a link to it lasts.
+func anchor(names ...string) string {
+	return strings.ReplaceAll(url.PathEscape(strings.ReplaceAll(strings.Join(names, "."), " ", "_")), "%", "~")
+}
+
+func drawScenario(runs []result.Run, alone bool) htmlScenario {
+	s := htmlScenario{ID: anchor(runs[0].Scenario), Name: runs[0].Scenario, Open: alone}
+	for _, run := range runs {
+		s.Runs = append(s.Runs, htmlRun{run, anchor(run.Scenario, run.Engine)})
+	}
+	for i, row := range rowsOf(runs) {
+		step := htmlStep{Action: row.action, Seconds: 1}
+		for _, at := range row.cells {
+			from, to := window(at.step)
+			step.Seconds = max(step.Seconds, math.Ceil((to-from)*1.05))
+		}
+		for _, at := range row.cells {
+			step.Cells = append(step.Cells, drawCell(at, anchor(at.run.Scenario, at.run.Engine, strconv.Itoa(i+1)), step.Seconds))
+		}
+		s.Steps = append(s.Steps, step)
+	}
+	return s
+}
+
+func drawCell(at cell, id string, seconds float64) htmlCell {
+	c := htmlCell{Step: at.step, swimlanes: drawLanes(at.step, seconds), ID: id, Engine: at.run.Engine, Word: at.word(), Verdict: verdict(at.step)}
+	c.Column, c.Options, _ = strings.Cut(c.Engine, "+")
+	switch {
+	case at.step.Status != result.Judged && at.step.Status != result.Errored && len(at.step.Misses) == 0:
+		c.Tone = "none"
+	case len(at.step.Misses) > 0 || at.step.Status == result.Errored:
+		c.Tone = "bad"
+	case c.Word == "ok" || c.Word == "healthy" || c.Word == "done":
+		c.Tone = "good"
+	default:
+		c.Tone = "odd"
+	}
+	from, _ := window(at.step)
+	var events, logs page
+	for _, event := range at.step.Timeline {
+		if event.Verb == timeline.Logged {
+			logs.line(0, "%s [%s]", event.Object, event.Container)
+			for line := range strings.Lines(event.Message) {
+				logs.line(2, "%s", line)
+			}
+		} else {
+			events.line(0, "%5.1f s  %s", event.Seconds-from, shorten(event.String()))
+		}
+	}
+	c.Events, c.Logs = events.String(), logs.String()
+	return c
+}

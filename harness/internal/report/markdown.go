@@ -1,0 +1,113 @@
+package report
+
+import (
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// markdownLimit leaves room under the 1 MiB that GitHub takes for a step's summary.
+const markdownLimit = 900 << 10
+
+// Markdown is for a job's summary.
+func Markdown(w io.Writer, report *result.Report) error {
+	report = titled(report)
+	blocks := []string{"## seatrial", "**" + escaped(summary(report)) + "**"}
+	blocks = append(blocks, bullets(append([]string{versions(report)}, caveats(report)...)))
+	for _, run := range failures(report) {
+		blocks = append(blocks, fenced(Failure(run)))
+	}
+	blocks = append(blocks, markdownMatrix(report))
+	for _, c := range causes(report) {
+		blocks = append(blocks, "### "+escaped(c.heading()), markdownCause(c))
+	}
+	if lines := differences(report); len(lines) > 0 {
+		blocks = append(blocks, "### Where the engines differ", bullets(lines))
+	}
+	blocks = append(blocks, bullets(slices.Concat(rollouts(report), omissions(report))))
+	if commands := reruns(report); commands != "" {
+		blocks = append(blocks, "### To run a failure again", fenced(commands))
+	}
+
+	var text strings.Builder
+	for _, block := range blocks {
+		if text.Len()+len(block) > markdownLimit {
+			text.WriteString("The rest is cut, to fit a job's summary. The HTML report has it all.\n")
+			break
+		}
+		if block != "" {
+			text.WriteString(block + "\n\n")
+		}
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func markdownMatrix(report *result.Report) string {
+	columns := engineColumns(report)
+	if len(columns) == 0 {
+		return ""
+	}
+	row := func(cells ...string) string {
+		for i, cell := range cells {
+			cells[i] = escaped(cell)
+		}
+		return "| " + strings.Join(cells, " | ") + " |"
+	}
+	lines := []string{row(slices.Concat([]string{"", "step"}, columns)...), strings.Repeat("|---", len(columns)+2) + "|"}
+	for _, runs := range scenarios(report) {
+		name := runs[0].Scenario
+		for _, step := range rowsOf(runs) {
+			for _, cells := range stepRows(step, columns) {
+				lines, name = append(lines, row(append([]string{name}, cells...)...)), ""
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func markdownCause(c cause) string {
+	if c[0].Accepted != "" {
+		return escaped("Accepted: " + c[0].Accepted)
+	}
+	var lines []string
+	if places := c.places(); places != "" {
+		lines = append(lines, "On "+places+".")
+	}
+	for _, evidence := range c[0].Evidence {
+		lines = append(lines, "Seen: "+shorten(evidence))
+	}
+	return escaped(c[0].Message) + "\n\n" + bullets(append(lines, "Fix: "+c[0].Fix))
+}
+
+func bullets(lines []string) string {
+	var items []string
+	for _, line := range lines {
+		if line != "" {
+			items = append(items, "- "+escaped(line))
+		}
+	}
+	return strings.Join(items, "\n")
+}
+
+// A dot or a dash means something only at the start of a line, and a colon before another or two slashes.
+var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|~#&$!@]|^[-+=]|:[:/]|^\\d+[.)]")
+
+// escaped is one line that stays text, in a table's cell too.
+func escaped(text string) string {
+	return markup.ReplaceAllStringFunc(plain(text), func(found string) string {
+		return found[:len(found)-1] + `\` + found[len(found)-1:]
+	})
+}
+
+// fenced takes a fence longer than any in the text.
+func fenced(text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	return fence + "text\n" + strings.TrimRight(text, "\n") + "\n" + fence
+}

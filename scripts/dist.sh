@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Builds a release archive in dist/ for each platform given, or for all four.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+[[ $# -gt 0 ]] || set -- linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+mkdir -p dist
+
+build() { CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -trimpath -ldflags='-s -w' -o "$work/$3" "./harness/cmd/$4"; }
+
+for platform in "$@"; do
+  os=${platform%/*} arch=${platform#*/}
+  echo "dist: building $platform" >&2
+  build "$os" "$arch" seatrial seatrial
+  # The actor runs on the node, which is Linux whatever the host is.
+  build linux "$arch" seatrial-actor actor
+  tar -czf "dist/seatrial_${os}_$arch.tar.gz" -C "$work" seatrial seatrial-actor -C "$PWD" README.md
+done
+cd dist
+if command -v sha256sum >/dev/null; then sha256sum -- *.tar.gz; else shasum -a 256 -- *.tar.gz; fi >checksums.txt
