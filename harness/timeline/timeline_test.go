@@ -29,6 +29,10 @@ func TestOutlineKeepsOnlyWhatAnEngineDecides(t *testing.T) {
 		{Object: "Job/plain", Verb: Created}, {Object: "Job/plain", Verb: Completed},
 		{Object: "Deployment/app", Verb: Ready},
 	}
+	for i := range events {
+		events[i].Manager = "helm"
+	}
+	events = append(events, Event{Object: "Secret/by-a-pod", Verb: Created, Manager: "operator"})
 	NewWithT(t).Expect(events.Outline()).To(Equal([]string{
 		"Job/z created", "Job/z completed", "Secret/y created", "Secret/x created", "Secret/a created", "Secret/b created", "Job/plain created",
 	}))

@@ -70,7 +70,10 @@ func Prepare(ctx context.Context, request Request, options batch.Options, on *st
 			return nil, fmt.Errorf("chart %s: %w", source.WithoutPassword(location), err)
 		}
 	}
-	return c, c.checkSelectors()
+	if err := c.checkSelectors(); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 // note says something now, and keeps it for the report.

@@ -3,6 +3,7 @@ package jsonschema
 import (
 	"bytes"
 	"io/fs"
+	"os"
 	"strings"
 	"testing"
 
@@ -48,4 +49,11 @@ func TestTheSchemasRefuseMistakes(t *testing.T) {
 	}
 	g.Expect(validate(t, "config", "{apiVersion: seatrial/v1, rules: [{accept: [{finding: old-pods}]}]}")).To(Succeed())
 	g.Expect(validate(t, "config", "{apiVersion: seatrial/v1, rules: [{accept: [{finding: new-pods}]}]}")).NotTo(Succeed())
+}
+
+func TestTheReportsSchemaTakesARealOne(t *testing.T) {
+	saved, err := os.ReadFile("../report/testdata/schema-1.json")
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	NewWithT(t).Expect(validate(t, "report", string(saved))).To(Succeed())
+	NewWithT(t).Expect(validate(t, "report", `{"schemaVersion": 1, "runs": [{"scenario": "s"}]}`)).NotTo(Succeed())
 }

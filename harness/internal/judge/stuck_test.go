@@ -65,3 +65,12 @@ func TestPatienceRunsOutOnlyBehindANamedBlocker(t *testing.T) {
 		NewWithT(t).Expect(judge.Stuck(e)).To(BeEmpty(), name)
 	}
 }
+
+func TestPatienceWaitsForTheWriteThatMayMendAnEarlierFault(t *testing.T) {
+	e := waiting(recorded(t, "init-cascade.flux", 2))
+	e.Timeout = 300
+	NewWithT(t).Expect(judge.Stuck(e)).To(Equal(result.NoProgress))
+	e.Action, e.Earlier, e.Events = result.Upgrade, e.Events, nil
+	e.Unmet = map[timeline.Ref][]string{"Deployment/service": {"spec.template.spec.initContainers[cache].args"}}
+	NewWithT(t).Expect(judge.Stuck(e)).To(BeEmpty())
+}

@@ -88,7 +88,7 @@ func TestASecretShowsOnlyWhetherItChanged(t *testing.T) {
 		secret("c", "b3RoZXI="),
 	), 0, noLogs)
 	g.Expect(told(view)).To(Equal([]string{
-		"Secret/db created", "Secret/db deleted", "Secret/db created", "Secret/db deleted", "Secret/db created", "Secret/db changed",
+		"Secret/db created", "Secret/db deleted", "Secret/db created", "Secret/db deleted", "Secret/db created", "Secret/db changed: data.password",
 	}))
 	g.Expect(view.Events[2].Again).To(BeTrue())
 	g.Expect(json.Marshal(view)).NotTo(Or(ContainSubstring("aHVudGVyMg"), ContainSubstring("hunter2"), ContainSubstring("b3RoZXI")))

@@ -46,7 +46,7 @@ func differences(report *result.Report) (lines []string) {
 			}
 			for _, alike := range grouped(row.objects(), row.split) {
 				if split := row.split(alike[0]); split != "" {
-					tell(firstFew(each(alike, func(ref timeline.Ref) string { return string(ref) }), ", ") + " " + split)
+					tell(firstFew(each(alike, func(ref timeline.Ref) string { return string(ref) })) + " " + split)
 				}
 			}
 		}

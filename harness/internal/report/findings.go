@@ -83,7 +83,7 @@ func (c cause) heading() string {
 	if first.Accepted != "" {
 		mark, severity = "✓", severity+", accepted"
 	}
-	return fmt.Sprintf("%s %s  %s  %s (%s)", mark, firstFew(each(c, func(s sighting) string { return s.run.Scenario }), ", "),
+	return fmt.Sprintf("%s %s  %s  %s (%s)", mark, firstFew(each(c, func(s sighting) string { return s.run.Scenario })),
 		strings.Join(each(c, func(s sighting) string { return string(s.step.Action) }), ", "), first.ID, severity)
 }
 
@@ -147,7 +147,7 @@ func omissions(report *result.Report) (lines []string) {
 	}
 	for _, group := range grouped(left, func(c cell) string { return c.step.Message }) {
 		lines = append(lines, fmt.Sprintf("%s  %s  %s on %s: %s.",
-			firstFew(each(group, func(c cell) string { return c.run.Scenario }), ", "),
+			firstFew(each(group, func(c cell) string { return c.run.Scenario })),
 			strings.Join(each(group, func(c cell) string { return string(c.step.Action) }), ", "), Word(group[0].step.Status, "", ""),
 			strings.Join(each(group, func(c cell) string { return c.run.Engine }), ", "), strings.TrimSuffix(group[0].step.Message, ".")))
 	}

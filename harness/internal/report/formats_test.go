@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/xml"
 	"io"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -94,4 +95,14 @@ func TestLiveProgressErasesItsListAndFitsTheScreen(t *testing.T) {
 	p.Say("first")
 	p.Done("app on helm3")
 	NewWithT(t).Expect(out.String()).To(Equal(" 0:00 first\n      app on helm3 (0s): install: Deplo\n\x1b[1F\x1b[J"))
+}
+
+// The file is from a real run. It must never be changed: users have reports like it.
+func TestASavedReportOpensWhole(t *testing.T) {
+	g := NewWithT(t)
+	saved, err := os.ReadFile("testdata/schema-1.json")
+	g.Expect(err).NotTo(HaveOccurred())
+	report, err := Read(saved)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(drawn(t, JSON, report)).To(MatchJSON(saved))
 }

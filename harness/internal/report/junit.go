@@ -104,7 +104,7 @@ func headline(step result.Step, checked bool) string {
 		return plain(miss.Actual)
 	}
 	text := fmt.Sprintf("%s: expected %s, actual %s", miss.Key, miss.Expected, miss.Actual)
-	if len(step.Findings) > 0 && step.Findings[0].Severity == result.Error && !strings.Contains(text, step.Findings[0].Message) {
+	if len(step.Findings) > 0 && step.Findings[0].Severity == result.Error && !strings.Contains(text, step.Findings[0].ID+":") {
 		text += "; " + step.Findings[0].ID + ": " + step.Findings[0].Message
 	}
 	return plain(text)

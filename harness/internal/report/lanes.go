@@ -14,8 +14,8 @@ import (
 // swimlanes is one step of one run, drawn against time. Places and widths are in percent.
 type swimlanes struct {
 	Groups []laneGroup
-	// Claim is the place of the engine's answer, or negative if it gave none.
-	Claim float64
+	// ClaimedAt is the place of the engine's answer, or negative if it gave none.
+	ClaimedAt float64
 	// Waits says in words what was waiting for what.
 	Waits []string
 }
@@ -59,9 +59,9 @@ func window(step result.Step) (from, to float64) {
 func drawLanes(step result.Step, seconds float64) swimlanes {
 	from, to := window(step)
 	place := func(at float64) float64 { return math.Round(min((at-from)/seconds, 1)*1000) / 10 }
-	drawn := swimlanes{Claim: -1, Waits: waits(step)}
+	drawn := swimlanes{ClaimedAt: -1, Waits: waits(step)}
 	if at := step.Timeline.Index("Release/*", timeline.Claimed); at >= 0 {
-		drawn.Claim = place(step.Timeline[at].Seconds)
+		drawn.ClaimedAt = place(step.Timeline[at].Seconds)
 	}
 	var missing []timeline.Ref
 	for _, event := range step.Timeline {
@@ -153,9 +153,9 @@ func waits(step result.Step) (lines []string) {
 		object := string(event.Object)
 		switch {
 		case event.Verb == timeline.Claimed && len(unfinished) > 0 && step.Claim == result.Stuck:
-			lines = append(lines, "The engine was waiting for "+firstFew(unfinished, ", "))
+			lines = append(lines, "The engine was waiting for "+firstFew(unfinished))
 		case event.Verb == timeline.Claimed && len(unfinished) > 0 && step.Claim == result.Succeeded:
-			lines = append(lines, "The engine did not wait for "+firstFew(unfinished, ", "))
+			lines = append(lines, "The engine did not wait for "+firstFew(unfinished))
 		case event.Owner != "" || !runsToEnd(event.Object) && !manifest.IsWorkload(event.Object):
 		case event.Verb == timeline.Created || event.Verb == timeline.Unready:
 			unfinished = append(unfinished, object)

@@ -63,10 +63,10 @@ func each[T any](items []T, word func(T) string) (words []string) {
 	return words
 }
 
-func firstFew(words []string, between string) string {
+func firstFew(words []string) string {
 	const most = 3
 	if len(words) > most+1 {
 		words = append(slices.Clone(words[:most]), fmt.Sprintf("%d more", len(words)-most))
 	}
-	return strings.Join(words, between)
+	return strings.Join(words, ", ")
 }

@@ -36,8 +36,7 @@ func (t *taking) act(ctx context.Context) error {
 		}
 		if err := t.watch(ctx); err != nil {
 			stop()
-			<-done
-			return err
+			return cmp.Or(err, <-done)
 		}
 	}
 }

@@ -17,7 +17,7 @@ func TestAMistakeInAStepOnTheClusterIsToldBeforeItStarts(t *testing.T) {
 		`restart: {object: Deploymnt/app}`:              `did you mean "Deployment"?`,
 		`hold:`:                                         "for, the time to hold, is missing",
 		`apply:`:                                        "what to apply",
-		`apply: {values: {a: 1}}`:                       "the chart for these values is missing",
+		`apply: {values: {a: 1}}`:                       "the chart for these settings is missing",
 		`apply: {files: [absent.yaml]}`:                 "absent.yaml",
 		`apply: {manifests: [{kind: Secret}]}`:          "manifest 1: each object needs apiVersion, kind and metadata.name",
 		`{hold: {for: 1s}, expect: {claim: succeeded}}`: "hold has no claim",

@@ -12,11 +12,18 @@ import (
 func Nearest[W ~string](word string, valid []W) (nearest W, edits int) {
 	for i, candidate := range valid {
 		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(string(candidate)))
-		if i == 0 || distance < edits {
+		if i == 0 || distance < edits || distance == edits && sharedStart(word, string(candidate)) > sharedStart(word, string(nearest)) {
 			nearest, edits = candidate, distance
 		}
 	}
 	return nearest, edits
+}
+
+func sharedStart(a, b string) (length int) {
+	for length < min(len(a), len(b)) && a[length] == b[length] {
+		length++
+	}
+	return length
 }
 
 // Unknown is the error for a word that is not among the valid ones.

@@ -148,7 +148,7 @@ func (a *application) synced() (engine.Outcome, error) {
 	}
 	message := state.Message
 	for _, r := range state.SyncResult.Resources {
-		if r.HookPhase == "Failed" && !strings.Contains(message, r.Message) {
+		if (r.HookPhase == "Failed" || r.Status == "SyncFailed") && !strings.Contains(message, r.Message) {
 			message += fmt.Sprintf("; %s: %s", r.ref(), r.Message)
 		}
 	}
