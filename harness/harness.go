@@ -6,6 +6,7 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"sigs.k8s.io/e2e-framework/klient"
@@ -48,7 +49,8 @@ func (h *Harness) Run(ctx context.Context, options RunOptions, scenarios ...*sce
 	if err != nil {
 		return nil, err
 	}
-	return runs.Run(ctx, h.stage, entries)
+	found, err := runs.Run(ctx, h.stage, entries)
+	return found, errors.Join(err, runs.AwaitGone(ctx))
 }
 
 // Kubeconfig gives the path of a kubeconfig for the cluster, which it starts if need be. It is what envconf.Config takes.

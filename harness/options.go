@@ -42,6 +42,7 @@ type RunOptions struct {
 	Patience  time.Duration `flag:"patience" help:"end a wait after this long with no progress, if a finding names the blocker (default: the scenario's, else off)"`
 	Patient   bool          `flag:"patient" help:"end no wait before its time-out"`
 	Parallel  int           `flag:"parallel" help:"most runs at a time (default: 8 for each core, at most 32); fewer start while the processors are busy"`
+	Repeat    int           `flag:"repeat" help:"make each run this many times, and show any disagreement"`
 	Only      []string      `flag:"only" whole:"true" help:"make only the runs whose scenario, as the matrix names it, matches this; it may hold wildcards (repeatable)"`
 	Shard     string        `flag:"shard" help:"make only this share of the runs, written as i/n"`
 	Keep      string        `flag:"keep" default:"never" help:"leave a run, and so the cluster, in place: never, failed or always"`

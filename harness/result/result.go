@@ -37,6 +37,8 @@ type Run struct {
 	ChartFolder string `json:"chartFolder,omitempty"`
 	// Kubernetes is set in a merged report, whose runs need not share a version.
 	Kubernetes string `json:"kubernetes,omitempty"`
+	// Repeat counts from 1, in a report with several of the same run.
+	Repeat int `json:"repeat,omitempty"`
 	// Rerun is a command that makes this run again.
 	Rerun string `json:"rerun,omitempty"`
 	// Artifacts is the folder in which a failed run saved its manifests, events and logs.

@@ -26,6 +26,7 @@ func roles() map[string]role {
 		"admit":     admit,
 		"await-job": awaitJob,
 		"charts":    serveCharts,
+		"create":    create,
 		"declare":   declare,
 		"dial":      dial,
 		"gate":      gate,

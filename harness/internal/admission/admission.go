@@ -99,7 +99,7 @@ func (w *Webhook) checkInForce(ctx context.Context, namespace string) error {
 }
 
 // Uncover is no error if nothing was covered.
-func (w *Webhook) Uncover(ctx context.Context, id string) error {
-	configurations := w.site.Client.Typed.AdmissionregistrationV1().MutatingWebhookConfigurations()
+func Uncover(ctx context.Context, client *kube.Client, id string) error {
+	configurations := client.Typed.AdmissionregistrationV1().MutatingWebhookConfigurations()
 	return kube.IgnoreNotFound(configurations.Delete(ctx, configurationName(id), metav1.DeleteOptions{}))
 }

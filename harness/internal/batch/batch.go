@@ -14,6 +14,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/images"
+	"github.com/seatrial/seatrial/harness/internal/ledger"
 	"github.com/seatrial/seatrial/harness/internal/roster"
 	"github.com/seatrial/seatrial/harness/internal/stage"
 	"github.com/seatrial/seatrial/harness/result"
@@ -35,14 +36,15 @@ type Batch struct {
 	site *stage.Site
 	jobs []*job
 	// held tells whether the nodes have an image. It is nil on the user's cluster.
-	held func(string) bool
+	held   func(string) bool
+	ledger *ledger.Ledger[ticket]
 
 	mu          sync.Mutex
 	done, total int
 }
 
 // Run returns an error and no report if nothing could be run. If ctx ends later, the report is partial.
-// An error beside a report is one of clean-up. It starts no cluster if no entry needs one.
+// An error beside a report is one of clean-up, which AwaitGone completes. It starts no cluster if no entry needs one.
 func (b *Batch) Run(ctx context.Context, on *stage.Stage, entries []Entry) (*result.Report, error) {
 	b.on = on
 	entries, err := b.Options.Narrow(entries)
@@ -51,20 +53,25 @@ func (b *Batch) Run(ctx context.Context, on *stage.Stage, entries []Entry) (*res
 	}
 	report := &result.Report{SchemaVersion: result.SchemaVersion, Runs: []result.Run{}}
 	for _, entry := range b.Options.Share(entries) {
-		b.jobs = append(b.jobs, b.Options.job(entry))
+		for repeat := range max(b.Options.Repeat, 1) {
+			j := b.Options.job(entry)
+			if b.jobs = append(b.jobs, j); b.Options.Repeat > 1 {
+				j.repeat = repeat + 1
+			}
+		}
 	}
 	if len(b.jobs) == 0 && len(entries) > 0 {
 		report.Notes = []string{fmt.Sprintf("Shard %s is empty: there are only %d runs.", b.Options.Shard, len(entries))}
 	}
 	var leftovers error
 	if len(b.viable()) > 0 {
-		for _, step := range []func(context.Context) error{b.chooseFlux, b.prepare, b.study} {
+		for _, step := range []func(context.Context) error{b.chooseFlux, b.prepare, b.reclaim, b.study} {
 			if err := step(ctx); err != nil {
 				return nil, err
 			}
 		}
 		leftovers = b.schedule(ctx, b.viable())
-		leftovers = errors.Join(leftovers, b.schedule(ctx, b.addControls(ctx)), b.awaitGone(ctx))
+		leftovers = errors.Join(leftovers, b.schedule(ctx, b.addControls(ctx)))
 		report.Kubernetes, report.Interrupted = b.site.Kubernetes, ctx.Err() != nil
 	}
 	b.corroborate()

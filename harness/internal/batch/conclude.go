@@ -13,7 +13,7 @@ import (
 func (j *job) conclude(flags []string) result.Run {
 	concluded := result.Run{
 		Scenario: j.Plan.Name, ScenarioDigest: j.Plan.Digest, Chart: j.Chart, ValuesFile: j.ValuesFile, StandIn: j.run.Plan.StandIn,
-		ChartFolder: j.ChartFolder, Rerun: j.rerun(flags), Artifacts: j.artifacts,
+		ChartFolder: j.ChartFolder, Rerun: j.rerun(flags), Artifacts: j.artifacts, Repeat: j.repeat,
 		Engine: j.run.EngineName, EngineNote: j.note, Namespace: j.run.Namespace, Kept: j.kept, Steps: j.run.Conclude(j.failure),
 	}
 	if j.run.Engine != nil {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/seatrial/seatrial/harness/internal/ledger"
 	"github.com/seatrial/seatrial/harness/internal/run"
 )
 
@@ -14,34 +15,50 @@ const (
 	stagger = 400 * time.Millisecond
 	// alwaysRoomFor keeps runs going on a machine that something else keeps busy.
 	alwaysRoomFor = 7
+	poll          = 50 * time.Millisecond
 )
 
 // door lets runs in: up to a number at a time while the machine has room, the longest first, and never two that would disturb each other.
 type door struct {
 	limit int
 	busy  func() bool
+	// ledger holds the tickets of every process on the cluster. It is nil on the user's.
+	ledger *ledger.Ledger[ticket]
 
 	mu      sync.Mutex
 	waiting []*ticket
 	inside  []*ticket
-	next    time.Time
+	// others are those of other processes, as they stood at looked.
+	others       []*ticket
+	next, looked time.Time
 }
 
+// ticket is a run's place. Its exported fields go in the ledger.
 type ticket struct {
-	footprint run.Footprint
-	effort    time.Duration
-	// stalledByCRDs is the engine's trait.
-	stalledByCRDs bool
+	ID        string
+	Footprint run.Footprint
+	// StalledByCRDs is the engine's trait.
+	StalledByCRDs bool
+	Remains       run.Remains
+
+	effort time.Duration
+	hold   *ledger.Hold[ticket]
 }
 
 func (t *ticket) clashes(other *ticket) bool {
-	return t.footprint.Alone || other.footprint.Alone || t.footprint.Overlaps(other.footprint) ||
-		t.stalledByCRDs && other.footprint.HasCRDs() || other.stalledByCRDs && t.footprint.HasCRDs()
+	return t.Footprint.Alone || other.Footprint.Alone || t.Footprint.Overlaps(other.Footprint) ||
+		t.StalledByCRDs && other.Footprint.HasCRDs() || other.StalledByCRDs && t.Footprint.HasCRDs()
 }
 
-func newDoor(limit int) *door { return &door{limit: limit, busy: new(loadMeter).isBusy} }
+// note keeps what the run may leave where another process can find it.
+func (t *ticket) note(remains run.Remains) error {
+	if t.hold == nil {
+		return nil
+	}
+	return t.hold.Write(ticket{ID: t.ID, Footprint: t.Footprint, StalledByCRDs: t.StalledByCRDs, Remains: remains})
+}
 
-// enter blocks until the ticket is in, or ctx ends.
+// enter blocks until the ticket is in, or ctx ends. Either way the caller must leave.
 func (d *door) enter(ctx context.Context, t *ticket) error {
 	d.mu.Lock()
 	d.waiting = append(d.waiting, t)
@@ -49,59 +66,93 @@ func (d *door) enter(ctx context.Context, t *ticket) error {
 	for {
 		select {
 		case <-ctx.Done():
-			d.leave(t)
 			return context.Cause(ctx)
-		case <-time.After(100 * time.Millisecond):
+		case <-time.After(poll):
 		}
-		if d.admit(t) {
-			return nil
+		if in, err := d.admit(ctx, t); in || err != nil {
+			return err
 		}
 	}
 }
 
-func (d *door) admit(t *ticket) bool {
+func (d *door) admit(ctx context.Context, t *ticket) (in bool, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if len(d.inside) >= d.limit || time.Now().Before(d.next) || d.best() != t {
-		return false
+	if len(d.inside) >= d.limit || time.Now().Before(d.next) {
+		return false, nil
 	}
-	if len(d.inside) >= alwaysRoomFor && d.busy() {
-		return false
+	if time.Since(d.looked) > stagger {
+		d.look()
+	}
+	if d.best() != t || len(d.inside)+len(d.others) >= alwaysRoomFor && d.busy() {
+		return false, nil
+	}
+	if d.ledger != nil {
+		unlock, err := d.ledger.Dir.Lock(ctx, "door")
+		if err != nil {
+			return false, err
+		}
+		defer unlock()
+		if d.look(); d.best() != t {
+			return false, nil
+		}
+		if t.hold, err = d.ledger.Open(ctx, t.ID, *t); err != nil {
+			return false, err
+		}
 	}
 	d.waiting = slices.DeleteFunc(d.waiting, func(other *ticket) bool { return other == t })
 	d.inside, d.next = append(d.inside, t), time.Now().Add(stagger)
-	return true
+	return true, nil
+}
+
+func (d *door) look() {
+	if d.looked = time.Now(); d.ledger == nil {
+		return
+	}
+	d.others = nil
+	for id, other := range d.ledger.Held() {
+		if !slices.ContainsFunc(d.inside, func(own *ticket) bool { return own.ID == id }) {
+			d.others = append(d.others, &other)
+		}
+	}
 }
 
 func (d *door) best() (best *ticket) {
+	present := slices.Concat(d.inside, d.others)
+	var taken float64
+	for _, t := range present {
+		taken += t.Footprint.Share
+	}
 	for _, t := range d.waiting {
-		if !slices.ContainsFunc(d.inside, t.clashes) && d.hasRoomFor(t) && (best == nil || t.before(best)) {
+		// One run's pods must not be left pending by another's requests.
+		hasRoom := t.Footprint.Share == 0 || taken == 0 || taken+t.Footprint.Share <= 1
+		if (best == nil || t.before(best)) && hasRoom && !slices.ContainsFunc(present, t.clashes) {
 			best = t
 		}
 	}
 	return best
 }
 
-// hasRoomFor keeps one run's pods from being left pending by another's requests.
-func (d *door) hasRoomFor(t *ticket) bool {
-	var taken float64
-	for _, other := range d.inside {
-		taken += other.footprint.Share
-	}
-	return t.footprint.Share == 0 || taken == 0 || taken+t.footprint.Share <= 1
-}
-
 // before starts the runs that must take turns first, so that the others fill the time beside them.
 func (t *ticket) before(other *ticket) bool {
-	if t.footprint.HasCRDs() != other.footprint.HasCRDs() {
-		return t.footprint.HasCRDs()
+	if t.Footprint.HasCRDs() != other.Footprint.HasCRDs() {
+		return t.Footprint.HasCRDs()
 	}
 	return t.effort > other.effort
 }
 
-func (d *door) leave(t *ticket) {
+// leave leaves a run that could not clean up in the ledger, for a later one to try again.
+func (d *door) leave(t *ticket, clean bool) (err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	switch {
+	case t.hold == nil:
+	case clean:
+		err = t.hold.Close()
+	default:
+		t.hold.Abandon()
+	}
 	is := func(other *ticket) bool { return other == t }
 	d.waiting, d.inside = slices.DeleteFunc(d.waiting, is), slices.DeleteFunc(d.inside, is)
+	return err
 }

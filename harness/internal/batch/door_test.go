@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -11,14 +12,14 @@ import (
 )
 
 func holding(effort time.Duration, objects ...timeline.Ref) *ticket {
-	return &ticket{footprint: run.Footprint{Objects: objects}, effort: effort}
+	return &ticket{Footprint: run.Footprint{Objects: objects}, effort: effort}
 }
 
 // letIn admits all that may come in now, in the order in which they do.
 func letIn(d *door) (admitted []*ticket) {
 	for d.next = (time.Time{}); d.best() != nil; d.next = (time.Time{}) {
 		best := d.best()
-		if !d.admit(best) {
+		if in, _ := d.admit(context.Background(), best); !in {
 			break
 		}
 		admitted = append(admitted, best)
@@ -31,17 +32,17 @@ func TestRunsThatShareAClusterObjectTakeTurns(t *testing.T) {
 	first, second, plain := holding(3, "ClusterRole/r"), holding(2, "ClusterRole/r"), holding(1)
 	d := &door{limit: 10, busy: func() bool { return false }, waiting: []*ticket{plain, second, first}}
 	g.Expect(letIn(d)).To(HaveExactElements(first, plain))
-	d.leave(first)
+	g.Expect(d.leave(first, true)).To(Succeed())
 	g.Expect(letIn(d)).To(HaveExactElements(second))
 }
 
 func TestNoCRDChangesBesideAnEngineThatItWouldStall(t *testing.T) {
 	g := NewWithT(t)
 	crd, argo, helm := holding(1, "CustomResourceDefinition/c"), holding(3), holding(2)
-	argo.stalledByCRDs = true
+	argo.StalledByCRDs = true
 	d := &door{limit: 10, busy: func() bool { return false }, waiting: []*ticket{argo, helm, crd}}
 	g.Expect(letIn(d)).To(HaveExactElements(crd, helm))
-	d.leave(crd)
+	g.Expect(d.leave(crd, true)).To(Succeed())
 	g.Expect(letIn(d)).To(HaveExactElements(argo))
 }
 
@@ -55,4 +56,15 @@ func TestABusyMachineGetsFewerRunsButSome(t *testing.T) {
 	g.Expect(letIn(d)).To(HaveLen(alwaysRoomFor))
 	busy = false
 	g.Expect(letIn(d)).To(HaveLen(9 - alwaysRoomFor))
+}
+
+func TestAWebhookForEveryoneGoesAloneAndLargeRequestsTakeTurns(t *testing.T) {
+	g := NewWithT(t)
+	alone, large, other := holding(3), holding(2), holding(1)
+	alone.Footprint.Alone, large.Footprint.Share, other.Footprint.Share = true, 1.5, 0.1
+	d := &door{limit: 10, busy: func() bool { return false }, waiting: []*ticket{other, large, alone}}
+	for _, next := range []*ticket{alone, large, other} {
+		g.Expect(letIn(d)).To(HaveExactElements(next))
+		g.Expect(d.leave(next, true)).To(Succeed())
+	}
 }

@@ -34,6 +34,7 @@ type Options struct {
 	Patience  time.Duration
 	Patient   bool
 	Parallel  int
+	Repeat    int
 	Only      []string
 	Shard     string
 	Keep      string
@@ -48,8 +49,8 @@ type Options struct {
 func (o Options) Check() error {
 	_, _, shardErr := o.shard()
 	errs := []error{shardErr}
-	if o.Timeout < 0 || o.Patience < 0 || o.Parallel < 0 {
-		errs = append(errs, errors.New("--timeout, --patience and --parallel cannot be negative"))
+	if o.Timeout < 0 || o.Patience < 0 || o.Parallel < 0 || o.Repeat < 0 {
+		errs = append(errs, errors.New("--timeout, --patience, --parallel and --repeat cannot be negative"))
 	}
 	if modes := []string{KeepNever, KeepFailed, KeepAlways}; o.Keep != "" && !slices.Contains(modes, o.Keep) {
 		errs = append(errs, suggest.Unknown("--keep", o.Keep, modes))

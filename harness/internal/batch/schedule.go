@@ -22,7 +22,7 @@ const (
 
 // schedule carries out the jobs, and returns what went wrong in cleaning up.
 func (b *Batch) schedule(ctx context.Context, jobs []*job) error {
-	door := newDoor(b.Options.parallel())
+	door := &door{limit: b.Options.parallel(), busy: new(loadMeter).isBusy, ledger: b.ledger}
 	errs := make([]error, len(jobs))
 	b.total += len(jobs)
 	var all sync.WaitGroup
@@ -32,11 +32,11 @@ func (b *Batch) schedule(ctx context.Context, jobs []*job) error {
 				b.announce(ctx, j)
 				return
 			}
-			place := &ticket{footprint: j.run.Footprint, effort: j.effort(), stalledByCRDs: j.run.Engine.Traits().StalledByCRDs}
-			if j.failure = door.enter(ctx, place); j.failure == nil {
-				defer door.leave(place)
+			place := &ticket{ID: j.run.ID(), Footprint: j.run.Footprint, StalledByCRDs: j.run.Engine.Traits().StalledByCRDs, effort: j.effort()}
+			if j.run.Note, j.failure = place.note, door.enter(ctx, place); j.failure == nil {
 				errs[i] = b.carryOut(ctx, j)
 			}
+			errs[i] = errors.Join(errs[i], door.leave(place, errs[i] == nil))
 		})
 	}
 	all.Wait()
@@ -61,6 +61,9 @@ func (b *Batch) equip(ctx context.Context, r *run.Run) (err error) {
 // carryOut returns only an error of clean-up: that of the run is the job's.
 func (b *Batch) carryOut(ctx context.Context, j *job) error {
 	name := j.Plan.Name + " on " + j.run.EngineName
+	if j.repeat > 0 {
+		name += fmt.Sprintf(" #%d", j.repeat)
+	}
 	j.run.Tell = func(doing string) { b.on.Progress.Doing(name, doing) }
 	j.failure = j.run.Execute(ctx)
 	b.on.Progress.Done(name)
@@ -124,8 +127,9 @@ func (b *Batch) stillNeeded(ended *job) bool {
 	})
 }
 
-func (b *Batch) awaitGone(ctx context.Context) error {
-	if b.on.IsTemporary() || ctx.Err() != nil {
+// AwaitGone waits, after Run, until the runs' namespaces have gone from a cluster that stays.
+func (b *Batch) AwaitGone(ctx context.Context) error {
+	if b.site == nil || b.on.IsTemporary() || ctx.Err() != nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, goneLimit)

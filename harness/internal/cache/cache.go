@@ -54,6 +54,16 @@ func (d Dir) Lock(ctx context.Context, name string) (unlock func(), err error) {
 	return func() { _ = lock.Unlock() }, nil
 }
 
+// TryLock is Lock for a caller that would not wait.
+func (d Dir) TryLock(name string) (unlock func(), free bool) {
+	lock := flock.New(d.Path(name + lockSuffix))
+	free, _ = lock.TryLock()
+	return func() { _ = lock.Unlock() }, free
+}
+
+// ForgetLock removes the file of a lock that the caller holds, and whose name will never be used again.
+func (d Dir) ForgetLock(name string) error { return os.RemoveAll(d.Path(name + lockSuffix)) }
+
 // File returns the path of the named entry, and calls build first if there is none.
 // build writes the file at out, and may use out's folder for anything else.
 // The entry appears whole or not at all.
@@ -95,10 +105,9 @@ func (d Dir) reclaim() {
 		if !isScratch {
 			continue
 		}
-		lock := flock.New(d.Path(name + lockSuffix))
-		if free, _ := lock.TryLock(); free {
+		if unlock, free := d.TryLock(name); free {
 			_ = os.RemoveAll(d.Path(entry.Name()))
-			_ = lock.Unlock()
+			unlock()
 		}
 	}
 }

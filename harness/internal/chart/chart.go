@@ -39,6 +39,9 @@ func Load(location string, get Supplier) (*Chart, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkPacked(info.Size()); err != nil {
+		return nil, err
+	}
 	loaded, err := loader.Load(location)
 	if err != nil {
 		return nil, err
@@ -54,6 +57,9 @@ func Load(location string, get Supplier) (*Chart, error) {
 
 // LoadArchive reads a packed chart.
 func LoadArchive(archive []byte) (*Chart, error) {
+	if err := checkPacked(int64(len(archive))); err != nil {
+		return nil, err
+	}
 	loaded, err := loader.LoadArchive(bytes.NewReader(archive))
 	if err != nil {
 		return nil, err
@@ -150,7 +156,7 @@ func pack(files []*helmchart.File) (*Chart, error) {
 	return &Chart{
 		Name: loaded.Name(), Version: loaded.Metadata.Version, Library: loaded.Metadata.Type == "library",
 		Archive: archive.Bytes(), Digest: hex.EncodeToString(digest.Sum(nil)), files: files,
-	}, nil
+	}, checkPacked(int64(archive.Len()))
 }
 
 // parse makes a new Helm chart each time, as rendering changes it.

@@ -73,6 +73,9 @@ func (c *Chart) withValues(values Values) (*helmchart.Chart, map[string]any, err
 }
 
 func parseFiles(files map[string]string, crds map[string]bool, asked lookups) (manifest.Manifest, error) {
+	if err := checkCount(roughCount(files)); err != nil {
+		return nil, err
+	}
 	var all manifest.Manifest
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if strings.HasSuffix(name, "NOTES.txt") || strings.HasPrefix(path.Base(name), "_") {
@@ -90,7 +93,7 @@ func parseFiles(files map[string]string, crds map[string]bool, asked lookups) (m
 			all = append(all, object)
 		}
 	}
-	return all, nil
+	return all, checkCount(len(all))
 }
 
 // Study renders the chart, and renders it again under other conditions to mark what they change.

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -42,7 +43,7 @@ func (c *Chart) Vet(values Values, release Release, skipSchema bool) error {
 			return err
 		}
 	}
-	if _, err = c.Render(values, release); err != nil && (strings.Contains(err.Error(), "parse error") || !anyTemplate(loaded, asksCluster)) {
+	if _, err = c.Render(values, release); err != nil && (errors.Is(err, ErrTooLarge) || strings.Contains(err.Error(), "parse error") || !anyTemplate(loaded, asksCluster)) {
 		return err
 	}
 	return nil

@@ -98,8 +98,8 @@ func (c *Check) checkSelectors() error {
 	return nil
 }
 
-// Run makes the runs. Its flags and results are those of batch.Batch.
-func (c *Check) Run(ctx context.Context, on *stage.Stage, flags []string) (*result.Report, error) {
+// Run has a batch make the runs, and gives its results.
+func (c *Check) Run(ctx context.Context, on *stage.Stage, runs *batch.Batch) (*result.Report, error) {
 	entries := make([]batch.Entry, len(c.trials))
 	for i, t := range c.trials {
 		entries[i] = t.Entry
@@ -109,7 +109,7 @@ func (c *Check) Run(ctx context.Context, on *stage.Stage, flags []string) (*resu
 		return nil, err
 	}
 	c.announce(c.options.Share(entries), len(entries))
-	runs := batch.Batch{Options: c.options, Screen: true, Credentials: c.request.RegistryCredentials, Flags: flags}
+	runs.Screen, runs.Credentials = true, c.request.RegistryCredentials
 	found, err := runs.Run(ctx, on, entries)
 	if found != nil {
 		found.FailOn, found.Notes = result.Severity(c.request.FailOn), slices.Concat(c.notes, found.Notes)

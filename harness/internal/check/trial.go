@@ -102,7 +102,7 @@ func (c *Check) vet(t *trial) error {
 		release := c.release(t.Plan.Release, t.Plan.Namespace)
 		err := step.Chart.Vet(step.Values, release, c.options.SkipSchemaValidation)
 		switch _, unreachable := errors.AsType[*chart.UnreachableSchema](err); {
-		case unreachable:
+		case unreachable || errors.Is(err, chart.ErrTooLarge):
 			return err
 		case err != nil && step.Chart == t.subject.earlier:
 			return fmt.Errorf("the chart of --upgrade-from cannot be installed with %s: %w", cmp.Or(t.ValuesFile, "these values"), err)

@@ -37,11 +37,11 @@ func newCheck() *cobra.Command {
 
 func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared *check.Check, found *result.Report, err error) {
 	c.request.Charts, c.request.Stdin = charts, command.InOrStdin()
-	found, err = c.hold(command, func(on *stage.Stage) (*result.Report, error) {
-		if prepared, err = check.Prepare(command.Context(), c.request, batch.Options(c.runs), on); err != nil {
+	found, err = c.hold(command, func(on *stage.Stage, runs *batch.Batch) (*result.Report, error) {
+		if prepared, err = check.Prepare(command.Context(), c.request, runs.Options, on); err != nil {
 			return nil, err
 		}
-		return prepared.Run(command.Context(), on, givenFlags(command, shapesARun))
+		return prepared.Run(command.Context(), on, runs)
 	})
 	return prepared, found, err
 }

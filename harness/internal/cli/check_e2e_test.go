@@ -48,6 +48,7 @@ func testCheck(t *testing.T, client kubernetes.Interface) {
 			"a config's prerequisites and actions are met": testConfig,
 			"init writes a scenario that passes":           testInit,
 			"no file holds a Secret's value":               testNoLeak,
+			"a Secret that may yet arrive proves nothing":  func(t *testing.T) { finish(t, 0, "run", "testdata/late.yaml") },
 			"images are pulled first":                      testImages,
 			"a shared namespace is left as it was":         func(t *testing.T) { testSharedNamespace(t, client) },
 		} {
@@ -56,6 +57,12 @@ func testCheck(t *testing.T, client kubernetes.Interface) {
 				test(t)
 			})
 		}
+	})
+	t.Run("what a chart's pods made cluster-wide is removed between turns", func(t *testing.T) {
+		// The hook fails if its object is there already.
+		checked(t, 0, "testdata/operator", "--engines", "helm3,helm4", "--steps", "install")
+		NewWithT(t).Expect(client.SchedulingV1().PriorityClasses().List(t.Context(), metav1.ListOptions{})).To(
+			HaveField("Items", HaveEach(HaveField("Name", HavePrefix("system-")))))
 	})
 	t.Run("an existing cluster", func(t *testing.T) { testExistingCluster(t, client) })
 }
@@ -92,7 +99,7 @@ func testConfig(t *testing.T) {
 	g := NewWithT(t)
 	_, report := checked(t, 0, sound, "--config", "testdata/sealed.yaml", "--engines", "helm4", "--steps", "uninstall")
 	g.Expect(report.Runs[0].Steps).To(HaveExactElements(
-		HaveField("Present", ContainElement(BeEquivalentTo("Secret/token"))), HaveField("Claim", result.Succeeded),
+		HaveField("Present", ContainElement(BeEquivalentTo("Service/documents"))), HaveField("Claim", result.Succeeded),
 		HaveField("Action", result.Delete), HaveField("Claim", result.Succeeded),
 	))
 	_, report = checked(t, 0, charts+"probed-app", "--config", "testdata/unready.yaml", "--steps", "upgrade")

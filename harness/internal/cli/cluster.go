@@ -9,6 +9,7 @@ import (
 	"github.com/seatrial/seatrial/harness"
 	"github.com/seatrial/seatrial/harness/internal/cluster"
 	"github.com/seatrial/seatrial/harness/internal/images"
+	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/stage"
 )
 
@@ -90,6 +91,7 @@ func clusterKubeconfig(command *cobra.Command, _ []string) error {
 
 func clusterDown(command *cobra.Command, _ []string) error {
 	found, err := cluster.Down(command.Context())
+	err = errors.Join(err, cluster.Reclaim(command.Context(), report.NewProgress(command.ErrOrStderr()).Task))
 	switch {
 	case err != nil:
 	case found:

@@ -120,6 +120,8 @@ func TestE2EOnAKeptCluster(t *testing.T) {
 			HaveField("Items", ContainElement(HaveField("Name", Or(Equal("argocd"), Equal("flux-system"), HavePrefix("wrong"))))))
 	})
 	t.Run("check", func(t *testing.T) { testCheck(t, client) })
+	t.Run("two processes take turns", testTwoProcesses)
+	t.Run("the next run reclaims what a killed one left", func(t *testing.T) { testKilledRun(t, client) })
 	t.Run("an ended step writes nothing more", func(t *testing.T) { testEndedStep(t, client) })
 	t.Run("the chart server down is an error", func(t *testing.T) {
 		testOutage(t, client, func() error {

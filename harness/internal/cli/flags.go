@@ -49,7 +49,7 @@ func givenFlags(command *cobra.Command, keep func(name string) bool) (arguments 
 // shapesARun is false for a flag that chooses among runs, or says where results go.
 func shapesARun(flag string) bool {
 	return !strings.HasPrefix(flag, "report-") &&
-		!slices.Contains([]string{"engines", "only", "shard", "changed", "all-engines-for", "parallel", "annotate", "artifacts", "record", "output"}, flag)
+		!slices.Contains([]string{"engines", "only", "shard", "repeat", "changed", "all-engines-for", "parallel", "annotate", "artifacts", "record", "output"}, flag)
 }
 
 // offerCompletions teaches the shell the words of each flag that has a fixed set, for a command and all below it.

@@ -33,7 +33,7 @@ func newInit() *cobra.Command {
 	flagbind.Bind(all.Flags(), &i.request)
 	all.Flags().VisitAll(func(flag *pflag.Flag) {
 		// A scenario could not say what these do.
-		if !slices.Contains([]string{"upgrade-from", "changed", "target-branch", "only", "shard", "fail-on", "record"}, flag.Name) {
+		if !slices.Contains([]string{"upgrade-from", "changed", "target-branch", "only", "shard", "repeat", "fail-on", "record"}, flag.Name) {
 			command.Flags().AddFlag(flag)
 		}
 	})

@@ -18,16 +18,17 @@ func newRun() *cobra.Command {
 		Short:             "Run scenarios against their expectations; with none given, the built-in catalogue",
 		ValidArgsFunction: completeScenarios,
 		RunE: func(command *cobra.Command, sources []string) error {
-			runs := batch.Batch{Options: batch.Options(s.runs), Flags: givenFlags(command, shapesARun)}
 			scenarios, err := harness.Load(sources...)
-			if err := errors.Join(err, runs.Options.Check()); err != nil {
+			if err := errors.Join(err, batch.Options(s.runs).Check()); err != nil {
 				return err
 			}
 			entries, err := batch.Entries(scenarios, s.runs.Engines)
 			if err != nil {
 				return err
 			}
-			found, err := s.hold(command, func(on *stage.Stage) (*result.Report, error) { return runs.Run(command.Context(), on, entries) })
+			found, err := s.hold(command, func(on *stage.Stage, runs *batch.Batch) (*result.Report, error) {
+				return runs.Run(command.Context(), on, entries)
+			})
 			if err != nil {
 				return err
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/harness"
+	"github.com/seatrial/seatrial/harness/internal/batch"
 	"github.com/seatrial/seatrial/harness/internal/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/stage"
@@ -33,18 +34,20 @@ func (s *session) bind(command *cobra.Command) {
 }
 
 // hold makes the runs, reports on them, and cleans up. With no error, there is a report.
-func (s *session) hold(command *cobra.Command, run func(*stage.Stage) (*result.Report, error)) (*result.Report, error) {
+func (s *session) hold(command *cobra.Command, run func(*stage.Stage, *batch.Batch) (*result.Report, error)) (*result.Report, error) {
 	s.cluster.Progress = command.ErrOrStderr()
 	on, err := stage.New(stage.Options(s.cluster))
 	if err := errors.Join(err, s.outputs.check()); err != nil {
 		return nil, err
 	}
-	found, err := run(on)
+	runs := &batch.Batch{Options: batch.Options(s.runs), Flags: givenFlags(command, shapesARun)}
+	found, err := run(on, runs)
 	if out := command.OutOrStdout(); found != nil {
 		fmt.Fprintln(out)
 		err = errors.Join(err, s.outputs.write(out, found))
 		tellKept(out, found, on.IsExisting())
 	}
+	err = errors.Join(err, runs.AwaitGone(command.Context()))
 	closing, cancel := context.WithTimeout(context.WithoutCancel(command.Context()), closeLimit)
 	defer cancel()
 	if closeErr := on.Close(closing); closeErr != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/cache"
 	"github.com/seatrial/seatrial/harness/internal/command"
 	"github.com/seatrial/seatrial/harness/internal/images"
+	"github.com/seatrial/seatrial/harness/internal/ledger"
 	"github.com/seatrial/seatrial/harness/internal/progress"
 )
 
@@ -43,6 +44,8 @@ type Cluster struct {
 	config   *rest.Config
 	client   kubernetes.Interface
 	progress progress.Reporter
+	// hold marks a temporary cluster as this process's.
+	hold *ledger.Hold[string]
 }
 
 func named(name string, reporter progress.Reporter) (*Cluster, error) {

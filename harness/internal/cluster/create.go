@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
@@ -20,7 +21,18 @@ func Create(ctx context.Context, opts Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
+	all, err := temporaries()
+	if err == nil {
+		c.hold, err = all.Open(ctx, c.name, c.name)
+	}
+	if err != nil {
+		return nil, err
+	}
 	if err := c.create(ctx, opts); err != nil {
+		// If it could not be deleted, its folder is still there, and a later run tries again.
+		if _, statErr := os.Stat(string(c.home)); statErr != nil {
+			err = errors.Join(err, c.hold.Close())
+		}
 		return nil, err
 	}
 	return c, nil

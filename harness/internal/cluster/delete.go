@@ -27,6 +27,9 @@ func (c *Cluster) Delete(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("delete cluster %s: %w", c.name, err)
 	}
+	if c.hold != nil {
+		return c.hold.Close()
+	}
 	return nil
 }
 

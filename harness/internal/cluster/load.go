@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/cache"
 	"github.com/seatrial/seatrial/harness/internal/images"
 )
 
@@ -22,6 +23,12 @@ func (c *Cluster) Load(ctx context.Context, image images.Image) error {
 		}
 		return err
 	}
+	// Two imports of one image at once would fail each other.
+	unlock, err := c.home.Lock(ctx, cache.Key(ref))
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	if c.eachNode(holds) == nil {
 		return nil
 	}

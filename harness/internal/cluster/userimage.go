@@ -14,12 +14,18 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
+	"github.com/seatrial/seatrial/harness/internal/cache"
 	"github.com/seatrial/seatrial/harness/internal/images"
 )
 
 // LoadUserImage puts on the node the images in an archive (Docker's or OCI's format, gzipped or not),
 // or the image of that name in the cluster's container runtime. It asks no registry.
 func (c *Cluster) LoadUserImage(ctx context.Context, refOrArchive string) error {
+	unlock, err := c.home.Lock(ctx, cache.Key(refOrArchive))
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	load := c.loadLocalImage
 	if info, err := os.Stat(refOrArchive); err == nil && !info.IsDir() {
 		load = c.loadArchive

@@ -23,6 +23,8 @@ type Definition struct {
 	// Adopt makes an engine of controllers that a cluster has already, and changes nothing about them.
 	// It is nil for an engine that has none, and fails with ErrAbsent if the cluster lacks them.
 	Adopt func(ctx context.Context, site Site) (Engine, error)
+	// Forget does what Release.Close does, on seatrial's own cluster, for a release whose process was killed. It is nil if there is nothing to do.
+	Forget func(ctx context.Context, client *kube.Client, id string) error
 	// Namespace is where SetUp puts the controllers.
 	Namespace string
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -105,4 +106,15 @@ func TestASavedReportOpensWhole(t *testing.T) {
 	report, err := Read(saved)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(drawn(t, JSON, report)).To(MatchJSON(saved))
+}
+
+func TestRepeatsThatDisagreeAreShown(t *testing.T) {
+	report := &result.Report{}
+	for i, claim := range []result.Claim{result.Stuck, result.Failed, result.Stuck} {
+		steps := []result.Step{{Action: result.Install, Status: result.Judged, Claim: claim}}
+		report.Runs = append(report.Runs, result.Run{Scenario: "s", Engine: "helm3", Repeat: i + 1, Steps: steps})
+	}
+	NewWithT(t).Expect(drawn(t, Text, report)).To(ContainSubstring("Repeats disagree: s  install on helm3: 2 × stuck; 1 × failed."))
+	report.Runs = slices.Delete(report.Runs, 1, 2)
+	NewWithT(t).Expect(Disagreements(report)).To(BeEmpty())
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	_ "embed"
+	"fmt"
 	"html/template"
 	"io"
 	"math"
@@ -56,7 +57,7 @@ type htmlCell struct {
 	result.Step
 	swimlanes
 	ID, Engine, Column, Options string
-	Word, Verdict, Tone         string
+	Word, Tone                  string
 	Events, Logs                string
 }
 
@@ -82,7 +83,7 @@ func HTML(w io.Writer, report *result.Report) error {
 	}
 	for _, c := range causes(report) {
 		if isCheck(report) {
-			whole.Causes = append(whole.Causes, htmlCause{c[0].Finding, c.heading(), c.places(), anchor(c[0].run.Scenario, c[0].run.Engine)})
+			whole.Causes = append(whole.Causes, htmlCause{c[0].Finding, c.heading(), c.places(), anchorOf(*c[0].run)})
 		}
 	}
 	return drawing.Execute(w, whole)
@@ -93,10 +94,17 @@ func anchor(names ...string) string {
 	return strings.ReplaceAll(url.PathEscape(strings.ReplaceAll(strings.Join(names, "."), " ", "_")), "%", "~")
 }
 
+func anchorOf(run result.Run) string {
+	if run.Repeat > 1 {
+		return anchor(run.Scenario, fmt.Sprintf("%s-%d", run.Engine, run.Repeat))
+	}
+	return anchor(run.Scenario, run.Engine)
+}
+
 func drawScenario(runs []result.Run, alone bool) htmlScenario {
 	s := htmlScenario{ID: anchor(runs[0].Scenario), Name: runs[0].Scenario, Open: alone}
 	for _, run := range runs {
-		s.Runs = append(s.Runs, htmlRun{run, anchor(run.Scenario, run.Engine)})
+		s.Runs = append(s.Runs, htmlRun{run, anchorOf(run)})
 	}
 	for i, row := range rowsOf(runs) {
 		step := htmlStep{Action: row.action, Seconds: 1}
@@ -105,7 +113,7 @@ func drawScenario(runs []result.Run, alone bool) htmlScenario {
 			step.Seconds = max(step.Seconds, math.Ceil((to-from)*1.05))
 		}
 		for _, at := range row.cells {
-			step.Cells = append(step.Cells, drawCell(at, anchor(at.run.Scenario, at.run.Engine, strconv.Itoa(i+1)), step.Seconds))
+			step.Cells = append(step.Cells, drawCell(at, anchorOf(*at.run)+"."+strconv.Itoa(i+1), step.Seconds))
 		}
 		s.Steps = append(s.Steps, step)
 	}
@@ -113,7 +121,7 @@ func drawScenario(runs []result.Run, alone bool) htmlScenario {
 }
 
 func drawCell(at cell, id string, seconds float64) htmlCell {
-	c := htmlCell{Step: at.step, swimlanes: drawLanes(at.step, seconds), ID: id, Engine: at.run.Engine, Word: at.word(), Verdict: verdict(at.step)}
+	c := htmlCell{Step: at.step, swimlanes: drawLanes(at.step, seconds), ID: id, Engine: at.run.Engine, Word: at.word()}
 	c.Column, c.Options, _ = strings.Cut(c.Engine, "+")
 	switch {
 	case at.step.Status != result.Judged && at.step.Status != result.Errored && len(at.step.Misses) == 0:

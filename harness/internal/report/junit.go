@@ -49,7 +49,7 @@ type junitDetail struct {
 func JUnit(w io.Writer, report *result.Report) error {
 	all := junitSuites{junitCounts: junitCounts{Name: "seatrial"}}
 	for _, runs := range scenarios(titled(report)) {
-		suite := junitSuite{junitCounts: junitCounts{Name: runs[0].Scenario}}
+		suite := junitSuite{junitCounts: junitCounts{Name: plain(runs[0].Scenario)}}
 		for _, run := range runs {
 			for i := range run.Steps {
 				one := newJUnitCase(run, i, isCheck(report))
@@ -70,7 +70,7 @@ func JUnit(w io.Writer, report *result.Report) error {
 func newJUnitCase(run result.Run, index int, checked bool) junitCase {
 	step := run.Steps[index]
 	one := junitCase{
-		Class: run.Scenario, Name: fmt.Sprintf("%s: %d. %s", run.Engine, index+1, step.Action), Time: step.Seconds,
+		Class: plain(run.Scenario), Name: fmt.Sprintf("%s: %d. %s", run.Engine, index+1, step.Action), Time: step.Seconds,
 		Output: strings.Join(caveats(&result.Report{Runs: []result.Run{run}}), "\n"),
 	}
 	details := new(page)

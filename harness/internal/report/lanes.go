@@ -67,6 +67,14 @@ func drawLanes(step result.Step, seconds float64) swimlanes {
 	for _, event := range step.Timeline {
 		missing = append(missing, event.Missing...)
 	}
+	// A Job that a finding names, and that left no event, is a hook that never ran.
+	for _, finding := range step.Findings {
+		for _, ref := range finding.Objects {
+			if runsToEnd(ref) && len(step.Timeline.About(ref)) == 0 && !slices.Contains(step.Present, ref) {
+				missing = append(missing, ref)
+			}
+		}
+	}
 	own := step.Timeline.Where(func(e timeline.Event) bool {
 		return e.Owner == "" && e.Verb != timeline.Logged && e.Verb != timeline.Warned
 	})
@@ -78,7 +86,7 @@ func drawLanes(step result.Step, seconds float64) swimlanes {
 	}
 	for _, name := range each(missing, func(ref timeline.Ref) string { return string(ref) }) {
 		if ref := timeline.Ref(name); !step.Timeline.Has(ref, timeline.Created) {
-			group := groupOf(timeline.Event{Object: ref}, missing)
+			group := groupOf(timeline.Event{Object: ref, Hook: "any"}, missing)
 			lanes[group] = append(lanes[group], lane{Object: ref, Story: "never created"})
 		}
 	}

@@ -21,7 +21,7 @@ func isOpen(step result.Step) bool {
 
 // caveats are what a reader must know to take the results rightly.
 func caveats(report *result.Report) []string {
-	lines := slices.Clone(report.Notes)
+	lines := slices.Concat(report.Notes, Disagreements(report))
 	for _, note := range each(report.Runs, func(run result.Run) string { return run.EngineNote }) {
 		if note != "" {
 			lines = append(lines, note+".")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -49,16 +50,16 @@ func (r *Run) namespaceExists(ctx context.Context, name string) (bool, error) {
 
 // createNamespaces leaves to the chart those that it renders.
 func (r *Run) createNamespaces(ctx context.Context) error {
-	for _, name := range r.namespaces {
-		if _, exists := r.before[name]; exists {
+	for i, name := range r.remains.Namespaces {
+		if _, rendered := r.everyObject().Find(timeline.NewRef("Namespace", name)); rendered && name != r.Namespace {
 			continue
 		}
-		if _, rendered := r.everyObject().Find(timeline.NewRef("Namespace", name)); !rendered || name == r.Namespace {
-			if err := r.createNamespace(ctx, name); err != nil {
-				return err
-			}
-		} else {
-			r.created = append(r.created, name)
+		err := r.createNamespace(ctx, name)
+		if apierrors.IsAlreadyExists(err) {
+			r.remains.Namespaces = r.remains.Namespaces[:i] // someone has just made it, so it is not ours to delete
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -68,11 +69,10 @@ func (r *Run) createNamespaces(ctx context.Context) error {
 func (r *Run) createNamespace(ctx context.Context, name string) error {
 	client := r.Cluster.Client
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{Label: "true", kube.ManagedByLabel: kube.Manager}}}
-	// An interrupt must not hide that the namespace was made.
+	// An interrupt must not let the namespace appear after the clean-up.
 	if _, err := client.Typed.CoreV1().Namespaces().Create(context.WithoutCancel(ctx), namespace, metav1.CreateOptions{}); err != nil {
 		return err
 	}
-	r.created = append(r.created, name)
 	ctx, cancel := context.WithTimeoutCause(ctx, setUpLimit, fmt.Errorf("the cluster did not set up namespace %s within %s", name, setUpLimit))
 	defer cancel()
 	for resource, object := range map[string]string{"serviceaccounts": "default", "configmaps": "kube-root-ca.crt"} {
@@ -84,20 +84,13 @@ func (r *Run) createNamespace(ctx context.Context, name string) error {
 	return nil
 }
 
-func (r *Run) deleteNamespaces(ctx context.Context) (err error) {
-	for _, name := range r.created {
-		err = errors.Join(err, kube.IgnoreNotFound(r.Cluster.Client.Typed.CoreV1().Namespaces().Delete(ctx, name, metav1.DeleteOptions{})))
-	}
-	return err
-}
-
 // AwaitGone waits, after Close, until the run's namespaces have gone. If ctx ends first, the error says what holds them.
 func (r *Run) AwaitGone(ctx context.Context) (err error) {
-	for _, name := range r.created {
+	for _, name := range r.remains.Namespaces {
 		err = errors.Join(err, r.awaitNamespaceGone(ctx, name))
 	}
 	if err == nil {
-		r.created = nil // a later run may make one of the same name
+		r.remains.Namespaces = nil // a later run may make one of the same name
 	}
 	return err
 }

@@ -54,6 +54,8 @@ type Run struct {
 	Inspect map[int][]timeline.Ref
 	// Tell is told what the run is waiting for, again and again.
 	Tell func(doing string)
+	// Note is told what the run may leave, before it writes anything.
+	Note func(Remains) error
 
 	Namespace string
 	Footprint Footprint
@@ -63,10 +65,10 @@ type Run struct {
 	// id is unique in the cluster. It is the namespace's name too, unless that is fixed.
 	id         string
 	namespaces []string
-	territory
-	secrets  record.Redactor
-	release  engine.Release
-	recorder *record.Recorder
+	remains    Remains
+	secrets    record.Redactor
+	release    engine.Release
+	recorder   *record.Recorder
 	// studies holds our own rendering for each step, and asides what is applied during any.
 	studies []manifest.Manifest
 	asides  manifest.Manifest
@@ -86,6 +88,9 @@ type Step struct {
 	Inspected []unstructured.Unstructured
 }
 
+// ID is unique in the cluster, after Study.
+func (r *Run) ID() string { return r.id }
+
 // Redact removes the run's Secret values from a text. Evidence and errors are raw.
 func (r *Run) Redact(text string) string { return r.secrets.Redact(text) }
 
@@ -101,7 +106,7 @@ func (r *Run) Execute(ctx context.Context) (err error) {
 	if err := r.moveIn(ctx); err != nil {
 		return err
 	}
-	if r.recorder, err = record.Start(ctx, r.Cluster.Client, r.namespaces, r.bystanders(), &r.secrets); err != nil {
+	if r.recorder, err = record.Start(ctx, r.Cluster.Client, r.namespaces, r.remains.bystanders(), &r.secrets); err != nil {
 		return err
 	}
 	defer r.recorder.Stop()
@@ -132,7 +137,10 @@ func (r *Run) moveIn(ctx context.Context) (err error) {
 	if r.pulse, err = r.takePulse(ctx); err != nil {
 		return err
 	}
-	if r.territory, err = r.survey(ctx); err != nil {
+	if r.remains, err = r.survey(ctx); err != nil {
+		return err
+	}
+	if err := r.Note(r.remains); err != nil {
 		return err
 	}
 	if err := r.createNamespaces(ctx); err != nil || r.Admission == nil {
@@ -184,10 +192,9 @@ func (r *Run) Close(ctx context.Context) error {
 	if r.release != nil {
 		errs = append(errs, r.release.Close(ctx))
 	}
-	// The chart's webhooks, and its pods' rights, go first.
-	errs = append(errs, r.deleteClusterObjects(ctx), r.deleteNamespaces(ctx), r.sweep(ctx))
+	errs = append(errs, r.remains.Clear(ctx, r.Cluster.Client))
 	if r.Admission != nil {
-		errs = append(errs, r.Admission.Uncover(ctx, r.id))
+		errs = append(errs, admission.Uncover(ctx, r.Cluster.Client, r.id))
 	}
 	if r.Footprint.HasCRDs() {
 		r.Cluster.Client.ForgetKinds()

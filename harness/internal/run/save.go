@@ -39,7 +39,7 @@ func (r *Run) Save(ctx context.Context, parent string) (string, error) {
 	if at := len(r.Steps); at < len(r.studies) {
 		files[fmt.Sprintf("manifest-%d-%s.yaml", at+1, r.Plan.Steps[at].Action)] = r.manifestText(r.studies[at])
 	}
-	for _, namespace := range r.created {
+	for _, namespace := range r.remains.Namespaces {
 		r.addLogs(ctx, namespace, files)
 	}
 	errs := []error{os.MkdirAll(filepath.Join(folder, "logs"), 0o700)}

@@ -95,8 +95,11 @@ func (r *Run) Pods() manifest.Manifest {
 }
 
 func (r *Run) namespaceOf(ref timeline.Ref) string {
-	if object, found := r.everyObject().Find(ref); found {
-		return cmp.Or(object.Body.GetNamespace(), r.Namespace)
+	// The release's own objects come after its prerequisites', and win.
+	for _, object := range slices.Backward(r.everyObject()) {
+		if object.Ref == ref {
+			return cmp.Or(object.Body.GetNamespace(), r.Namespace)
+		}
 	}
 	return r.Namespace
 }

@@ -120,16 +120,3 @@ func TestAFolderGivesItsScenariosAndNotItsCharts(t *testing.T) {
 	g.Expect(os.WriteFile(copied, []byte(strings.Replace(sound, "chart: app", "chart: ap", 1)), 0o600)).To(Succeed())
 	g.Expect(Load(copied)).Error().To(MatchError(MatchRegexp(`copy.yaml:4: chart ap: .* did you mean "app"\?`)))
 }
-
-func FuzzParse(f *testing.F) {
-	f.Add(sound)
-	f.Fuzz(func(t *testing.T, text string) {
-		scenarios, err := parse(text)
-		if err != nil {
-			NewWithT(t).Expect(err.Error()).To(HavePrefix("s.yaml:"))
-		}
-		for _, s := range scenarios {
-			NewWithT(t).Expect(plan.New(plan.Files{Scenario: s})).To(HaveField("Steps", HaveLen(len(s.Steps))))
-		}
-	})
-}

@@ -103,7 +103,7 @@ func (l *Loader) loadLocal(ctx context.Context, location string, dependents []st
 		}
 	})
 	_, unreadable := errors.AsType[*fs.PathError](err)
-	if _, lacking := errors.AsType[*chart.MissingDependency](err); err != nil && !lacking && !unreadable {
+	if _, lacking := errors.AsType[*chart.MissingDependency](err); err != nil && !lacking && !unreadable && !errors.Is(err, chart.ErrTooLarge) {
 		return nil, &Unparsable{err}
 	}
 	return loaded, err
@@ -136,10 +136,15 @@ func (l *Loader) fetch(ctx context.Context, ref Ref) (*chart.Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.fetched[ref], err = chart.LoadArchive(archive); err != nil {
+	loaded, err := chart.LoadArchive(archive)
+	switch {
+	case errors.Is(err, chart.ErrTooLarge):
+		return nil, err
+	case err != nil:
 		return nil, &Unparsable{err}
 	}
-	return l.fetched[ref], nil
+	l.fetched[ref] = loaded
+	return loaded, nil
 }
 
 // WithoutPassword is an address that may be shown.

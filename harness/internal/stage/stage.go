@@ -150,6 +150,9 @@ func (s *Stage) boot(ctx context.Context, keep bool) (*cluster.Cluster, error) {
 	if s.temporary != nil {
 		return s.temporary, nil // from an attempt that failed later on
 	}
+	if err := cluster.Reclaim(ctx, s.Progress.Task); err != nil {
+		s.Progress.Say("the cluster of a process that was killed is still there: " + err.Error())
+	}
 	kept, err := cluster.Kept(ctx, s.clusterOptions())
 	switch {
 	case !errors.Is(err, cluster.ErrNoKept):

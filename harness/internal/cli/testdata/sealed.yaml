@@ -2,7 +2,7 @@ apiVersion: seatrial/v1
 rules:
   - values: {args: [serve, --needs-seed]}
     prerequisites:
-      - {chart: ../../../../charts/plain-app, release: backend, namespace: backends}
+      - {chart: ../../../../charts/service-backends, namespace: backends, values: {documents: 1}}
     during:
       install:
         - when: Pod/app-* started

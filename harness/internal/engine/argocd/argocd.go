@@ -26,7 +26,10 @@ const (
 
 // Definition is the argocd engine.
 func Definition() engine.Definition {
-	return engine.Definition{Name: "argocd", Options: engine.Options{auto, selfHeal, ssa, noWait}, Build: build, Adopt: adopt, Namespace: Namespace}
+	return engine.Definition{
+		Name: "argocd", Options: engine.Options{auto, selfHeal, ssa, noWait}, Build: build,
+		Adopt: adopt, Forget: forget, Namespace: Namespace,
+	}
 }
 
 // parts are what Argo CD is set up from.

@@ -89,3 +89,12 @@ func (r *release) releaseHook(ctx context.Context, hook resource) error {
 	_, err = objects.Update(ctx, object, metav1.UpdateOptions{FieldManager: kube.Manager})
 	return kube.IgnoreNotFound(err)
 }
+
+func forget(ctx context.Context, client *kube.Client, id string) error {
+	found, err := client.FindController(ctx, kube.NameLabel+"="+controller)
+	if found == nil {
+		return err
+	}
+	r := &release{argo: &argo{site: engine.Site{Client: client}, home: found.Namespace, pods: found}, target: engine.Target{ID: id}}
+	return r.Close(ctx)
+}

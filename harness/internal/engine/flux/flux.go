@@ -29,7 +29,7 @@ func Definition() engine.Definition {
 			return &flux{site: site, version: version(sources), home: Namespace, charts: chartserver.New(site), pod: pod, own: &installation{site, image, pod}}
 		}, nil
 	}
-	definition.Adopt, definition.Namespace = adopt, Namespace
+	definition.Adopt, definition.Forget, definition.Namespace = adopt, forget, Namespace
 	return definition
 }
 

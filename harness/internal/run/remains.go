@@ -1,0 +1,81 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Remains is what a run may leave in its cluster. It is known before the run's first write, so that another process could clean up.
+type Remains struct {
+	ID string
+	// Namespaces are those that the run creates.
+	Namespaces []string
+	// Objects are its cluster-scoped ones that were not there before.
+	Objects []clusterObject
+	// Before holds the objects of each other namespace that it writes in, and under "" the cluster-scoped ones if its pods may make any.
+	Before map[string][]types.UID
+}
+
+type clusterObject struct {
+	Resource schema.GroupVersionResource
+	Name     string
+}
+
+// Clear starts to delete it all. The engine must have let go of the release.
+func (r Remains) Clear(ctx context.Context, client *kube.Client) error {
+	// The chart's webhooks, and its pods' rights, go first. Each is waited for, since the next run may want the same name.
+	var group errgroup.Group
+	for _, object := range r.Objects {
+		group.Go(func() error {
+			if err := client.Remove(ctx, object.Resource, types.NamespacedName{Name: object.Name}); err != nil {
+				return fmt.Errorf("deleting %s %s: %w", object.Resource.Resource, object.Name, err)
+			}
+			return nil
+		})
+	}
+	errs := []error{group.Wait()}
+	for _, name := range r.Namespaces {
+		errs = append(errs, kube.IgnoreNotFound(client.Typed.CoreV1().Namespaces().Delete(ctx, name, metav1.DeleteOptions{})))
+	}
+	return errors.Join(append(errs, r.sweep(ctx, client))...)
+}
+
+// sweep deletes what has appeared since the run began. In the cluster's scope that is only what pods made: the rest may be other runs'.
+func (r Remains) sweep(ctx context.Context, client *kube.Client) error {
+	notAPod := func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Subresource == "" && (timeline.Event{Manager: entry.Manager}.ByEngine() ||
+			slices.Contains([]string{kube.Manager, "kube-apiserver", "kube-controller-manager", "kubelet"}, entry.Manager))
+	}
+	var errs []error
+	for namespace, before := range r.Before {
+		now, err := client.Census(ctx, namespace)
+		errs = append(errs, err)
+		for uid, entry := range now {
+			others := namespace == "" && (len(entry.ManagedFields) == 0 || slices.ContainsFunc(entry.ManagedFields, notAPod))
+			if !slices.Contains(before, uid) && !others && metav1.GetControllerOf(&entry) == nil {
+				errs = append(errs, client.Remove(ctx, entry.Resource, types.NamespacedName{Namespace: namespace, Name: entry.Name}))
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (r Remains) bystanders() map[types.UID]bool {
+	all := map[types.UID]bool{}
+	for _, before := range r.Before {
+		for _, uid := range before {
+			all[uid] = true
+		}
+	}
+	return all
+}
