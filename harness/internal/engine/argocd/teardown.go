@@ -7,12 +7,14 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/util/retry"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -63,21 +65,28 @@ func (r *release) Close(ctx context.Context) error {
 
 // releaseHooks removes the finalizers that Argo CD has left on hooks, which would block their namespace's deletion.
 func (r *release) releaseHooks(ctx context.Context) error {
-	state := r.last().Status.OperationState
-	if state == nil {
-		return nil
+	var hooks []resource
+	if state := r.last().Status.OperationState; state != nil {
+		hooks = slices.DeleteFunc(slices.Clone(state.SyncResult.Resources), func(o resource) bool { return o.HookType == "" })
+	}
+	// A controller that went down may have made a hook, and not yet said so.
+	for _, o := range r.rendered {
+		if manifest.ArgoOrder.IsHook(o) && o.Ref.Name() != "" {
+			hooks = append(hooks, resource{Group: o.Body.GroupVersionKind().Group, Kind: o.Ref.Kind(), Namespace: o.Body.GetNamespace(), Name: o.Ref.Name()})
+		}
 	}
 	var errs []error
-	for _, hook := range state.SyncResult.Resources {
-		if hook.HookType != "" {
-			errs = append(errs, retry.RetryOnConflict(retry.DefaultRetry, func() error { return r.releaseHook(ctx, hook) }))
-		}
+	for _, hook := range hooks {
+		errs = append(errs, retry.RetryOnConflict(retry.DefaultRetry, func() error { return r.releaseHook(ctx, hook) }))
 	}
 	return errors.Join(errs...)
 }
 
 func (r *release) releaseHook(ctx context.Context, hook resource) error {
 	objects, err := r.site.Client.In(cmp.Or(hook.Namespace, r.target.Namespace), schema.GroupKind{Group: hook.Group, Kind: hook.Kind})
+	if meta.IsNoMatchError(err) {
+		return nil
+	}
 	if err != nil {
 		return err
 	}
