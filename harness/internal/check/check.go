@@ -86,9 +86,13 @@ func (c *Check) note(format string, args ...any) {
 
 // checkSelectors finds names that fit nothing, which are most likely mistyped.
 func (c *Check) checkSelectors() error {
-	var files []string
+	var charts, files []string
 	for _, t := range c.trials {
-		files = append(files, t.ValuesFile)
+		charts, files = append(charts, t.subject.name), append(files, t.ValuesFile)
+	}
+	for _, rule := range c.config.Rules {
+		c.warnOfNearMiss(rule.Chart, charts)
+		c.warnOfNearMiss(rule.ValuesFile, files)
 	}
 	for _, pattern := range c.request.AllEnginesFor {
 		if len(c.trials) > 0 && !c.request.Changed && !checkconfig.Fits(path.Base(pattern), files...) {
@@ -96,6 +100,14 @@ func (c *Check) checkSelectors() error {
 		}
 	}
 	return nil
+}
+
+// warnOfNearMiss keeps quiet about any other name, since a config may be for more charts than this check.
+func (c *Check) warnOfNearMiss(pattern string, names []string) {
+	nearest, edits := suggest.Nearest(pattern, names)
+	if nearest != "" && edits <= 2 && !checkconfig.Fits(pattern, names...) {
+		c.note("Warning: %s has a rule for %s, which fits nothing here: did you mean %s?", c.config.File, pattern, nearest)
+	}
 }
 
 // Run has a batch make the runs, and gives its results.

@@ -146,3 +146,9 @@ func TestOnlyAnUnacceptedFindingAtOrAboveTheBarIsAMiss(t *testing.T) {
 	NewWithT(t).Expect(run.Steps[0].Misses).To(HaveExactElements(HaveField("Actual", "a: "), HaveField("Actual", "b: ")))
 	NewWithT(t).Expect(run.Steps[0].Findings[0].Accepted).To(Equal("why"))
 }
+
+func TestARuleForAlmostThisChartIsWarnedOf(t *testing.T) {
+	workspace(t, map[string]string{"app/Chart.yaml": "1.0.0", ".seatrial.yaml": "{apiVersion: seatrial/v1, rules: [{chart: App}, {chart: database}, {chart: app}]}"})
+	notes := prepared(t, Request{Charts: []string{"app"}, Steps: []string{"install"}}).notes
+	NewWithT(t).Expect(notes).To(ConsistOf(ContainSubstring("a rule for App, which fits nothing here: did you mean app?")))
+}

@@ -56,19 +56,26 @@ func (c *Check) hasTests(s *subject, tree scenario.Values, written *scenario.Sce
 	if err != nil {
 		return true
 	}
+	if has, known := s.tested[values.String()]; known {
+		return has
+	}
 	objects, err := s.chart.Render(values, c.release(cmp.Or(written.Release, plan.ReleaseName(s.chart.Name)), written.Namespace))
-	return err != nil || slices.ContainsFunc(objects, func(o manifest.Object) bool {
+	s.tested[values.String()] = err != nil || slices.ContainsFunc(objects, func(o manifest.Object) bool {
 		return manifest.HelmOrder.IsHook(o) && manifest.HelmOrder.Runs(o, result.Test, manifest.Main)
 	})
+	return s.tested[values.String()]
 }
 
 func (s *subject) step(action result.Action, values scenario.Values) scenario.Step {
-	install := &scenario.Deploy{Values: values}
+	install, upgrade := &scenario.Deploy{Values: values}, &scenario.Deploy{Values: values}
+	if s.raised != nil {
+		upgrade.Version = s.raised.Version
+	}
 	if s.earlier != nil {
 		install.Chart = earlierKey
 	}
 	return map[result.Action]scenario.Step{
-		result.Install: {Install: install}, result.Upgrade: {Upgrade: &scenario.Deploy{Version: s.raised, Values: values}},
+		result.Install: {Install: install}, result.Upgrade: {Upgrade: upgrade},
 		result.Redeploy: {Redeploy: &scenario.Plain{}}, result.Test: {Test: &scenario.Plain{}},
 		result.Rollback: {Rollback: &scenario.Plain{}}, result.Uninstall: {Uninstall: &scenario.Plain{}},
 	}[action]

@@ -27,14 +27,16 @@ type subject struct {
 	chart *chart.Chart
 	// earlier is the chart to upgrade from, if there is one.
 	earlier *chart.Chart
-	// raised is the version to upgrade to, if it is not the chart's own.
-	raised string
+	// raised is the copy to upgrade to, if that is not the chart itself.
+	raised *chart.Chart
+	// tested says, by values, whether the chart has tests.
+	tested map[string]bool
 	// ci holds the values files of ci/ by name, and earlierCI the earlier chart's.
 	ci, earlierCI map[string][]byte
 }
 
 func (c *Check) addChart(ctx context.Context, location string) (err error) {
-	s := &subject{ref: source.Ref{Chart: location, Repo: c.request.Repo, Version: c.request.Version}}
+	s := &subject{tested: map[string]bool{}, ref: source.Ref{Chart: location, Repo: c.request.Repo, Version: c.request.Version}}
 	s.chart, err = c.loader.LoadNear(ctx, ".", s.ref)
 	switch _, unparsable := errors.AsType[*source.Unparsable](err); {
 	case unparsable:

@@ -64,7 +64,7 @@ func (c *Check) addTrial(s *subject, valuesFile string, choice roster.Choice) er
 		return err
 	}
 	loaded := map[source.Ref]*chart.Chart{s.ref: s.chart, {Chart: earlierKey}: s.earlier}
-	if t.Plan, err = plan.New(plan.Files{Scenario: t.scenario, Loaded: loaded}); err != nil {
+	if t.Plan, err = plan.New(plan.Files{Scenario: t.scenario, Loaded: loaded, Raised: s.raised}); err != nil {
 		return err
 	}
 	t.Plan.Halts, t.Group = true, t.Plan.Name+t.Plan.Digest

@@ -27,14 +27,13 @@ func (c *Check) chooseUpgrade(ctx context.Context, s *subject) (err error) {
 		c.note("%s: installs %s and upgrades to %s.", s.name, s.earlier.Version, s.chart.Version)
 		return nil
 	}
-	raised, err := s.chart.Raised()
-	if err != nil {
+	if s.raised, err = s.chart.Raised(); err != nil {
 		return err
 	}
-	if s.raised = raised.Version; s.earlier == nil {
-		c.note("%s: with no earlier chart from --upgrade-from, it upgrades to a copy whose version is raised to %s.", s.name, s.raised)
+	if s.earlier == nil {
+		c.note("%s: with no earlier chart from --upgrade-from, it upgrades to a copy whose version is raised to %s.", s.name, s.raised.Version)
 	} else {
-		c.note("%s: both charts have version %s, so Flux would not upgrade. The new one's is raised to %s.", s.name, s.chart.Version, s.raised)
+		c.note("%s: both charts have version %s, so Flux would not upgrade. The new one's is raised to %s.", s.name, s.chart.Version, s.raised.Version)
 	}
 	return nil
 }

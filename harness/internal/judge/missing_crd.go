@@ -27,7 +27,7 @@ func missingCRD() Rule {
 					kinds = append(kinds, kind)
 				}
 			}
-			return []finding{f.quoting(e.Message).say("The cluster has no CRD for %s, which %s needs.", list(kinds), e.at(f.Objects[0]))}
+			return []finding{f.quoting(e.Message).say("The cluster has no CRD for %s, as in %s.", list(kinds), e.at(f.Objects[0]))}
 		},
 	}
 }

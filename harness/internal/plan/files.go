@@ -26,6 +26,8 @@ type Files struct {
 	*scenario.Scenario
 	// Loaded holds charts that have been read already.
 	Loaded map[source.Ref]*chart.Chart
+	// Raised, if set, is the scenario's chart with the version that its steps name.
+	Raised *chart.Chart
 }
 
 // ChartOf is the chart of an install or an upgrade.
@@ -44,6 +46,8 @@ func (f Files) Load(ref source.Ref, version string) (*chart.Chart, error) {
 		return nil, &MissingChart{Written: ref.Chart, Path: f.locate(ref.Chart)}
 	case err != nil:
 		return nil, fmt.Errorf("chart %s: %w", ref.Chart, err)
+	case version != "" && f.Raised != nil:
+		return f.Raised, nil
 	case version != "":
 		return loaded.WithVersion(version)
 	}
