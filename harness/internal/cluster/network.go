@@ -33,6 +33,8 @@ const startNetwork = `
 		ip route replace "${!j}" via "${!i}"
 		iptables --wait -t mangle --insert POSTROUTING -d "${!i},${!j}" -j RETURN
 	done
+	# Podman's host gives its own address to what one node sends to another's pod, so the answer must be let out to it.
+	(($# == 2)) || iptables --wait -t mangle --insert POSTROUTING -s "$all" -m conntrack --ctdir REPLY -j RETURN
 	iptables --wait -t nat --append POSTROUTING -s "$all" ! -d "$all" -o eth0 -j MASQUERADE
 	mkdir -p /etc/cni/net.d
 	sed "s/MTU/$(cat /sys/class/net/eth0/mtu)/; s,RANGE,$own," >/etc/cni/net.d/10-seatrial.conflist`
