@@ -41,6 +41,8 @@ type Scenario struct {
 	StandIn bool `yaml:"standIn"`
 	// Addresses is true unless set. False leaves LoadBalancers and Ingresses with no address, as a bare cluster does.
 	Addresses *bool `yaml:"addresses"`
+	// Sealed marks a scenario whose pods dial addresses that nothing has. It is skipped on a cluster that is not seatrial's own.
+	Sealed bool `yaml:"sealed"`
 	// Unready lists workloads that stay unready by design, and do not count against the release's health.
 	Unready []string `yaml:"unready"`
 	// Timeout and Patience hold for each step that sets none.

@@ -13,8 +13,12 @@ import (
 func (j *job) conclude(flags []string) result.Run {
 	concluded := result.Run{
 		Scenario: j.Plan.Name, ScenarioDigest: j.Plan.Digest, Chart: j.Chart, ValuesFile: j.ValuesFile, StandIn: j.run.Plan.StandIn,
-		ChartFolder: j.ChartFolder, Rerun: j.rerun(flags), Artifacts: j.artifacts, Repeat: j.repeat,
+		ChartFolder: j.ChartFolder, Artifacts: j.artifacts, Repeat: j.repeat,
 		Engine: j.run.EngineName, EngineNote: j.note, Namespace: j.run.Namespace, Kept: j.kept, Steps: j.run.Conclude(j.failure),
+	}
+	// Only a run that has been studied knows which arguments are Secrets' values.
+	if j.run.ID() != "" {
+		concluded.Rerun = j.rerun(flags)
 	}
 	if j.run.Engine != nil {
 		concluded.EngineVersion = j.run.Engine.Traits().Version
@@ -36,8 +40,8 @@ func (j *job) conclude(flags []string) result.Run {
 	}
 	for i, taken := range j.run.Steps {
 		want := j.Expect[i]
-		if j.run.Patient {
-			want.StuckBy = "" // the claims must be the same, but every wait ends by its time-out
+		if j.run.Patient || j.run.Cluster.Existing {
+			want.StuckBy = "" // the claims must be the same, but no wait is ended by a proof
 		}
 		// What a stand-in cannot do is reported as not run, and is neither a pass nor a miss.
 		if taken.Skipped != "" {

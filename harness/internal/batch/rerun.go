@@ -6,7 +6,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -14,6 +16,8 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/roster"
 )
+
+var settingValue = regexp.MustCompile(`=(\\.|[^,])+`)
 
 // rerun is a command that makes this run alone.
 func (j *job) rerun(flags []string) string {
@@ -23,6 +27,9 @@ func (j *job) rerun(flags []string) string {
 	}
 	words := slices.Concat([]string{"seatrial"}, j.Command, []string{"--engines=" + name}, flags)
 	for i, word := range words {
+		if flag, settings, _ := strings.Cut(word, "="); strings.HasPrefix(flag, "--set") {
+			word = flag + "=" + settingValue.ReplaceAllStringFunc(settings, func(value string) string { return "=" + j.run.RedactPart(value[1:]) })
+		}
 		words[i] = j.run.Redact(word) // before quoting changes it
 	}
 	return shellescape.QuoteCommand(words)

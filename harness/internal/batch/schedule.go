@@ -82,6 +82,7 @@ func (b *Batch) leave(ctx context.Context, j *job, ended result.Run) error {
 	j.kept = b.Options.Keep == KeepAlways || b.Options.Keep == KeepFailed && !ended.Passed() && ctx.Err() == nil
 	// What another run needs the name of cannot be left in place.
 	if j.kept = j.kept && ended.Skipped == "" && !b.stillNeeded(j); j.kept {
+		b.on.Keep()
 		return nil
 	}
 	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeLimit)

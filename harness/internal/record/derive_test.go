@@ -1,6 +1,7 @@
 package record
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -116,4 +117,13 @@ func TestRedactKnowsEveryFormOfAValue(t *testing.T) {
 	redactor.Learn(object(g, `{kind: ConfigMap, data: {a: public}}`))
 	g.Expect(redactor.Redact(`hunter2, aHVudGVyMg==, hunter2 too, line "two", line one\nline \"two\", db, public`)).
 		To(Equal("[secret], [secret], [secret], [secret], [secret], db, public"))
+}
+
+func TestRedactFindsAValueWithinLongerBase64(t *testing.T) {
+	var redactor Redactor
+	redactor.Learn(object(NewWithT(t), `{kind: Secret, stringData: {password: correct-horse-battery}}`))
+	for _, user := range []string{"a:", "ab:", "abc:"} {
+		encoded := base64.StdEncoding.EncodeToString([]byte(user + "correct-horse-battery\n"))
+		NewWithT(t).Expect(redactor.Redact(encoded)).To(MatchRegexp(`^.{0,8}\[secret\].{0,8}$`))
+	}
 }

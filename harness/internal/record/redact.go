@@ -108,3 +108,16 @@ func (r *Redactor) Redact(text string) string {
 	}
 	return r.replacer.Replace(text)
 }
+
+// RedactPart replaces a text whole if any value holds it, with or without its backslashes.
+func (r *Redactor) RedactPart(text string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	bare := strings.ReplaceAll(text, `\`, "")
+	for value := range r.values {
+		if len(bare) >= shortestSecret && (strings.Contains(value, text) || strings.Contains(value, bare)) {
+			return Redacted
+		}
+	}
+	return text
+}

@@ -94,6 +94,9 @@ func (r *Run) ID() string { return r.id }
 // Redact removes the run's Secret values from a text. Evidence and errors are raw.
 func (r *Run) Redact(text string) string { return r.secrets.Redact(text) }
 
+// RedactPart also removes a text that is only a part of one, as a password is of a URL.
+func (r *Run) RedactPart(text string) string { return r.secrets.RedactPart(text) }
+
 // LearnSecrets adds the values of a manifest's Secrets to those.
 func (r *Run) LearnSecrets(objects manifest.Manifest) {
 	for _, object := range objects {

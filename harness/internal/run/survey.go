@@ -23,6 +23,8 @@ func (r *Run) Unfit() error {
 		}
 	}
 	switch objects := r.clusterObjects(); {
+	case r.Cluster.Existing && r.Plan.Sealed:
+		return engine.Unfit("its pods dial dead addresses, which only seatrial's own cluster keeps in")
 	case !r.Cluster.Confined:
 	case len(objects) > 0:
 		return engine.Unfit(fmt.Sprintf("it has cluster-scoped objects, such as %s; --allow-cluster-scoped lets it create them", objects[0].Ref))

@@ -164,6 +164,16 @@ func (s *Stage) boot(ctx context.Context, keep bool) (*cluster.Cluster, error) {
 	return s.temporary, err
 }
 
+// Keep leaves seatrial's own pods on the user's cluster, since a run that is kept there needs them.
+func (s *Stage) Keep() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.visited != nil {
+		s.Progress.Say("namespace " + s.visited.forEngines.Home + " stays with the kept runs, if they needed it")
+	}
+	s.visited = nil
+}
+
 // IsTemporary reports whether Close will delete the cluster.
 func (s *Stage) IsTemporary() bool {
 	s.mu.Lock()
