@@ -143,7 +143,12 @@ func drawLane(events timeline.Timeline, from float64, place func(float64) float6
 			now = span{State: state, Left: at}
 		}
 		if sign := signs[event.Verb]; sign != "" {
-			l.Marks = append(l.Marks, mark{sign, told, at})
+			// A hook is often deleted the moment that it ends, and one sign must not hide the other.
+			const signWidth = 5
+			if len(l.Marks) > 0 {
+				at = max(at, l.Marks[len(l.Marks)-1].Left+signWidth)
+			}
+			l.Marks = append(l.Marks, mark{sign, told, min(at, 100)})
 		}
 	}
 	closeAt(min(end, 100))
