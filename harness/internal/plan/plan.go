@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -164,47 +163,4 @@ func (p *Plan) Skip(index int, reason string) {
 			step.Chart, step.Values, step.Revision = installed.Chart, installed.Values, max(step.Revision-1, 1)
 		}
 	}
-}
-
-// ReleaseName makes a chart's name fit for a release.
-func ReleaseName(chart string) string {
-	const longest = 53
-	return Label(chart, longest)
-}
-
-var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
-
-// Label makes a name fit for Kubernetes.
-func Label(name string, longest int) string {
-	name = notInLabel.ReplaceAllString(strings.ToLower(name), "-")
-	return strings.Trim(name[:min(len(name), longest)], "-")
-}
-
-// history is a release's revisions so far.
-type history []Step
-
-func (h *history) next(s Files, written scenario.Step) (step Step, err error) {
-	switch deploy := cmp.Or(written.Install, written.Upgrade); {
-	case deploy != nil:
-		step, err = s.deployment(deploy)
-	case written.Rollback != nil:
-		step = (*h)[len(*h)-2]
-	default:
-		step = (*h)[len(*h)-1]
-	}
-	if written.Install != nil {
-		*h = nil
-	}
-	if written.Test == nil && written.Uninstall == nil {
-		*h = append(*h, step)
-	}
-	step.Revision = len(*h)
-	return step, err
-}
-
-func (f Files) deployment(deploy *scenario.Deploy) (step Step, err error) {
-	if step.Chart, err = f.Load(f.ChartOf(deploy), deploy.Version); err == nil {
-		step.Values, err = f.Values(deploy.Values)
-	}
-	return step, err
 }
