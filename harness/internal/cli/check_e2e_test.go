@@ -64,6 +64,9 @@ func testCheck(t *testing.T, client kubernetes.Interface) {
 		NewWithT(t).Expect(client.SchedulingV1().PriorityClasses().List(t.Context(), metav1.ListOptions{})).To(
 			HaveField("Items", HaveEach(HaveField("Name", HavePrefix("system-")))))
 	})
+	t.Run("a chart that only a cluster can render leaves nothing for the next engine", func(t *testing.T) {
+		checked(t, 0, "testdata/looking", "--engines", "helm3,helm4", "--steps", "install")
+	})
 	t.Run("an existing cluster", func(t *testing.T) { testExistingCluster(t, client) })
 }
 

@@ -42,7 +42,7 @@ func (f Footprint) Overlaps(other Footprint) bool {
 }
 
 func (r *Run) footprint() Footprint {
-	f := Footprint{Objects: r.clusterObjects().Refs(), Alone: slices.ContainsFunc(r.everyObject(), manifest.Object.Intercepts)}
+	f := Footprint{Objects: r.clusterObjects().Refs(), Alone: r.opaque || slices.ContainsFunc(r.everyObject(), manifest.Object.Intercepts)}
 	for _, namespace := range r.namespaces {
 		if namespace != r.id {
 			f.Objects = append(f.Objects, timeline.NewRef("Namespace", namespace))

@@ -24,6 +24,8 @@ type Remains struct {
 	Objects []clusterObject
 	// Before holds the objects of each other namespace that it writes in, and under "" the cluster-scoped ones if its pods may make any.
 	Before map[string][]types.UID
+	// Opaque marks a run that could not list its objects, and went alone. What any engine made meanwhile is then its own.
+	Opaque bool
 }
 
 type clusterObject struct {
@@ -53,7 +55,7 @@ func (r Remains) Clear(ctx context.Context, client *kube.Client) error {
 // sweep deletes what has appeared since the run began. In the cluster's scope that is only what pods made: the rest may be other runs'.
 func (r Remains) sweep(ctx context.Context, client *kube.Client) error {
 	notAPod := func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.Subresource == "" && (timeline.Event{Manager: entry.Manager}.ByEngine() ||
+		return entry.Subresource == "" && (timeline.Event{Manager: entry.Manager}.ByEngine() && !r.Opaque ||
 			slices.Contains([]string{kube.Manager, "kube-apiserver", "kube-controller-manager", "kubelet"}, entry.Manager))
 	}
 	var errs []error

@@ -72,6 +72,8 @@ type Run struct {
 	// studies holds our own rendering for each step, and asides what is applied during any.
 	studies []manifest.Manifest
 	asides  manifest.Manifest
+	// opaque marks a chart that only a cluster can render, so that nothing is known beforehand of what it creates.
+	opaque bool
 	// current is the engine's latest manifest, and removed marks one that it has uninstalled.
 	current manifest.Manifest
 	removed bool
@@ -169,24 +171,6 @@ func (r *Run) halts(step Step) (reason string, err error) {
 		return fmt.Sprintf("the %s did not go well", e.Action), nil
 	}
 	return "", nil
-}
-
-func (r *Run) takePulse(ctx context.Context) (string, error) {
-	pulse, err := r.Engine.Pulse(ctx)
-	if err != nil || r.Admission == nil {
-		return pulse, err
-	}
-	webhook, err := r.Admission.Pulse(ctx)
-	return pulse + webhook, err
-}
-
-// checkPulse fails if a part of the engine is down, or is not the one that the run began with.
-func (r *Run) checkPulse(ctx context.Context) error {
-	pulse, err := r.takePulse(ctx)
-	if err == nil && pulse != r.pulse {
-		return fmt.Errorf("a pod of %s, or of seatrial's own, restarted during the run", r.EngineName)
-	}
-	return err
 }
 
 // Close stops the engine's work on the release, and starts to delete what the run made.

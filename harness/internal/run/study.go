@@ -20,8 +20,8 @@ func (r *Run) Study() {
 	r.Namespace = cmp.Or(r.Plan.Namespace, r.id)
 	for _, step := range r.Plan.Steps {
 		// A release's chart that does not render here may need lookup. It is the engine's to refuse.
-		objects, _ := r.render(step)
-		r.studies = append(r.studies, objects)
+		objects, err := r.render(step)
+		r.studies, r.opaque = append(r.studies, objects), r.opaque || err != nil
 		for _, during := range step.During {
 			objects, _ := r.render(during.Step)
 			r.asides = append(r.asides, objects...)

@@ -25,6 +25,8 @@ func (r *Run) Unfit() error {
 	switch objects := r.clusterObjects(); {
 	case r.Cluster.Existing && r.Plan.Sealed:
 		return engine.Unfit("its pods dial dead addresses, which only seatrial's own cluster keeps in")
+	case r.Cluster.Existing && r.opaque:
+		return engine.Unfit("it does not render without a cluster, so seatrial cannot tell what it would create there")
 	case !r.Cluster.Confined:
 	case len(objects) > 0:
 		return engine.Unfit(fmt.Sprintf("it has cluster-scoped objects, such as %s; --allow-cluster-scoped lets it create them", objects[0].Ref))
@@ -38,7 +40,7 @@ func (r *Run) Unfit() error {
 
 // survey notes what is there already, and writes nothing.
 func (r *Run) survey(ctx context.Context) (Remains, error) {
-	found := Remains{ID: r.id, Before: map[string][]types.UID{}}
+	found := Remains{ID: r.id, Opaque: r.opaque, Before: map[string][]types.UID{}}
 	for _, object := range r.clusterObjects() {
 		resource, err := r.Cluster.Client.ResourceOf(object.Body.GroupVersionKind().GroupKind())
 		if err != nil {
@@ -61,7 +63,7 @@ func (r *Run) survey(ctx context.Context) (Remains, error) {
 			found.Namespaces = append(found.Namespaces, name)
 		}
 	}
-	if !r.Cluster.Existing && slices.Contains(r.Footprint.Objects, clusterRights) {
+	if !r.Cluster.Existing && (r.opaque || slices.Contains(r.Footprint.Objects, clusterRights)) {
 		shared = append(shared, "")
 	}
 	for _, name := range shared {
