@@ -72,6 +72,8 @@ func (d *deriver) replay(seen observation) {
 	}
 	d.owners[seen.uid] = seen.object.Owner
 	before, existed := d.live[seen.uid]
+	seen.object.Pod = withEarlierExits(seen.object.Pod, before.object.Pod)
+	d.now = seen
 	d.live[seen.uid], d.exists[seen.object.Ref] = seen, seen.uid
 	if seen.deleted {
 		delete(d.live, seen.uid)
@@ -86,6 +88,26 @@ func (d *deriver) replay(seen observation) {
 	if seen.deleted {
 		d.emit(seen.object, timeline.Event{Verb: timeline.Deleted})
 	}
+}
+
+// withEarlierExits puts back how a container last ended, which the kubelet forgets if it collects that container as the next one starts.
+func withEarlierExits(pod, before *state.Pod) *state.Pod {
+	if pod == nil || before == nil {
+		return pod
+	}
+	kept := *pod
+	kept.Containers = slices.Clone(pod.Containers)
+	for i, container := range kept.Containers {
+		kept.Containers[i].Exit = cmp.Or(container.Exit, containerOf(before, container.Name).Exit)
+	}
+	return &kept
+}
+
+func containerOf(pod *state.Pod, name string) state.Container {
+	if i := slices.IndexFunc(pod.Containers, func(c state.Container) bool { return c.Name == name }); i >= 0 {
+		return pod.Containers[i]
+	}
+	return state.Container{}
 }
 
 // tell passes on a mark, or a warning the first time that a step sees it.
@@ -173,11 +195,7 @@ func (d *deriver) pod(before *state.Pod) {
 		return // its containers end because it is being deleted
 	}
 	for _, container := range object.Pod.Containers {
-		var earlier state.Container
-		if i := slices.IndexFunc(before.Containers, func(c state.Container) bool { return c.Name == container.Name }); i >= 0 {
-			earlier = before.Containers[i]
-		}
-		d.container(earlier, container)
+		d.container(containerOf(before, container.Name), container)
 	}
 	if !object.Pod.RunsOnce {
 		d.readiness(before.Ready, object.Pod.Ready)

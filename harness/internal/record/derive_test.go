@@ -81,6 +81,16 @@ func TestEventsFollowTheStoreWhateverTheOrderOfDelivery(t *testing.T) {
 	}
 }
 
+func TestAnExitIsKnownAfterTheKubeletHasForgottenIt(t *testing.T) {
+	g := NewWithT(t)
+	const owner = `kind: StatefulSet, name: app, uid: app`
+	view := derive(stored(g,
+		pod("app-0", owner, "", `containerStatuses: [{name: c, state: {terminated: {exitCode: 3}}}]`),
+		pod("app-0", owner, "", `containerStatuses: [{name: c, restartCount: 1, state: {running: {}}, lastState: {}}]`),
+	), 0, noLogs)
+	g.Expect(view.Live[0].Pod.Containers).To(ConsistOf(And(HaveField("Running", true), HaveField("Exit.Code", BeEquivalentTo(3)))))
+}
+
 func TestASecretShowsOnlyWhetherItChanged(t *testing.T) {
 	g := NewWithT(t)
 	view := derive(stored(g,
