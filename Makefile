@@ -8,10 +8,12 @@ LINT := bin/golangci-lint-$(LINT_VERSION)/golangci-lint
 ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := bin/actionlint-$(ACTIONLINT_VERSION)/actionlint
 
+RIVALS := bin/rivals/bin
+
 # make test has vetted the same code, and vetting it again costs minutes on a cold cache.
 E2E := go test -tags e2e -vet=off -count=1 -timeout=80m
 
-.PHONY: build test lint e2e docs dist
+.PHONY: build test lint e2e bench soak docs dist
 
 build:
 	go build -o bin/seatrial ./harness/cmd/seatrial
@@ -41,8 +43,21 @@ ifneq ($(SUITE),harness)
 endif
 ifneq ($(filter harness,$(SUITE))$(filter all,$(SUITE)$(FOCUS)),)
 	@scripts/browser.sh
-	$(E2E) -p 1 -parallel 9 ./harness/internal/cli ./harness/internal/cluster ./harness/internal/report ./docs/examples/...
+	$(E2E) -p 1 -parallel 9 $(addprefix ./harness/internal/,cli cluster images report) ./docs/examples/...
 endif
+
+# PARTS narrows either. docs/performance.md names them.
+bench: build $(RIVALS)/ct
+	@scripts/setup.sh
+	PATH="$(CURDIR)/$(RIVALS):$$PATH" go run ./harness/internal/bench $(PARTS)
+
+soak: build
+	@scripts/setup.sh
+	scripts/soak.sh $(PARTS)
+
+$(RIVALS)/ct:
+	MAMBA_REGISTER_ENVS=false micromamba create --yes --no-deps --override-channels -c conda-forge --prefix "$(CURDIR)/$(dir $(RIVALS))" \
+		chart-testing=3.14.0 kubernetes-helm=3.18.5 kubernetes-client=1.34.3
 
 # Rewrites the tables and schemas that are generated from the code and the scenarios.
 docs:

@@ -1,0 +1,2 @@
+# ConfigMaps beside the two hooks and the Deployment.
+padding: 0

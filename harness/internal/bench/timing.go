@@ -1,0 +1,114 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/seatrial/seatrial/harness/internal/command"
+	"github.com/seatrial/seatrial/harness/internal/report"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// tries is how often a short measure is taken. The median counts.
+const tries = 3
+
+// row is one line of the table.
+type row struct {
+	work, ours, beside, target string
+	met                        bool
+}
+
+func (r row) String() string {
+	return fmt.Sprintf("| %s | %s | %s | %s | %s |", r.work, r.ours, r.beside, r.target, map[bool]string{true: "yes", false: "**no**"}[r.met])
+}
+
+// timing is what one run of a program cost, in seconds.
+type timing struct {
+	began time.Time
+	// printed is the time to its first output, which for seatrial is the report.
+	printed, ended, processor float64
+	megabytes                 float64
+	output                    bytes.Buffer
+}
+
+func (t *timing) Write(text []byte) (int, error) {
+	if t.output.Len() == 0 {
+		t.printed = time.Since(t.began).Seconds()
+	}
+	return t.output.Write(text)
+}
+
+func seatrial(args ...string) command.Command { return command.New("bin/seatrial", args...) }
+
+// timed fails unless the program ends with the given status: a quick wrong answer is no result.
+func timed(ctx context.Context, status int, c command.Command) (*timing, error) {
+	var stderr bytes.Buffer
+	t := &timing{began: time.Now()}
+	process := exec.CommandContext(ctx, c.Name, c.Args...)
+	process.Dir, process.Stdout, process.Stderr = c.Dir, t, &stderr
+	process.Cancel = func() error { return nil } // it has the terminal's Ctrl-C too, and a second would cut its clean-up short
+	err := process.Run()
+	if process.ProcessState == nil || ctx.Err() != nil {
+		return nil, errors.Join(err, ctx.Err())
+	}
+	if got := process.ProcessState.ExitCode(); got != status {
+		return nil, fmt.Errorf("%s ended with status %d, not %d:\n%s\n%s", process, got, status, command.LastLines(t.output.String()), command.LastLines(stderr.String()))
+	}
+	t.ended, t.processor = time.Since(t.began).Seconds(), (process.ProcessState.UserTime() + process.ProcessState.SystemTime()).Seconds()
+	if usage, ok := process.ProcessState.SysUsage().(*syscall.Rusage); ok {
+		if t.megabytes = float64(usage.Maxrss) / 1e6; runtime.GOOS == "linux" {
+			t.megabytes *= 1024
+		}
+	}
+	return t, nil
+}
+
+// reported times seatrial, and reads its report.
+func reported(ctx context.Context, status int, args ...string) (*timing, *result.Report, error) {
+	folder, err := os.MkdirTemp("", "seatrial-bench")
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	file := folder + "/report.json"
+	t, err := timed(ctx, status, seatrial(append(args, "--report-json", file)...))
+	if err != nil {
+		return nil, nil, err
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err := report.Read(data)
+	return t, found, err
+}
+
+// medians takes each measure in turn, again and again, so that a change in the machine's mood reaches them all.
+func medians(takes ...func() (float64, error)) ([]float64, error) {
+	taken := make([][]float64, len(takes))
+	for range tries {
+		for i, take := range takes {
+			value, err := take()
+			if err != nil {
+				return nil, err
+			}
+			taken[i] = append(taken[i], value)
+		}
+	}
+	var middle []float64
+	for _, values := range taken {
+		slices.Sort(values)
+		middle = append(middle, values[tries/2])
+	}
+	return middle, nil
+}
+
+func seconds(value float64) string { return fmt.Sprintf("%.1f s", value) }

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# The long checks that verdicts can be trusted. The arguments choose among the parts below. Reports go to reports/soak/.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# run fails on any missed expectation, and so on any wrong verdict.
+run() {
+  local name=$1
+  shift
+  bin/seatrial run "$@" --report-json "reports/soak/$name.json"
+}
+
+soak_race() { go test -race ./...; }
+# Nearly all of this is waiting, so many more runs fit side by side.
+soak_patient() { run patient --patient --parallel 64; }
+soak_incidents() { run incidents fixtures/incident-*.yaml --repeat 10; }
+soak_catalogue() { run catalogue --repeat 2; }
+soak_kubernetes() { run kubernetes fixtures/incident-*.yaml --kubernetes 1.33; }
+
+soak_busy() (
+  spinners=()
+  trap 'kill "${spinners[@]}"' EXIT
+  for ((core = $(getconf _NPROCESSORS_ONLN); core > 0; core--)); do
+    while :; do :; done &
+    spinners+=($!)
+  done
+  run busy
+)
+
+parts=(race patient incidents catalogue busy kubernetes)
+for part in "$@"; do
+  if ! declare -F "soak_$part" >/dev/null; then
+    echo "soak: there is no part $part; the parts are ${parts[*]}" >&2
+    exit 2
+  fi
+done
+(($# == 0)) || parts=("$@")
+
+mkdir -p reports/soak
+status=0 summary=
+for part in "${parts[@]}"; do
+  began=$SECONDS verdict=passed
+  "soak_$part" || case $? in
+    130) exit 130 ;;
+    *) verdict=FAILED status=1 ;;
+  esac
+  summary+="$part: $verdict in $((SECONDS - began)) s"$'\n'
+done
+printf '\n%s' "$summary"
+exit $status
