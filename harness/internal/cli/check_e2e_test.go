@@ -40,17 +40,18 @@ func testCheck(t *testing.T, client kubernetes.Interface) {
 	// These share nothing but the cluster.
 	t.Run("side by side", func(t *testing.T) {
 		for name, test := range map[string]func(*testing.T){
-			"a sound chart has no finding":                 testSoundChart,
-			"a slow start is not stuck":                    testSlowChart,
-			"one cause on four engines is told once":       testOneCause,
-			"a suspected deadlock gets its control run":    testControlRun,
-			"every engine gets the same values":            func(t *testing.T) { finish(t, 0, "run", "testdata/values.yaml") },
-			"a config's prerequisites and actions are met": testConfig,
-			"init writes a scenario that passes":           testInit,
-			"no file holds a Secret's value":               testNoLeak,
-			"a Secret that may yet arrive proves nothing":  func(t *testing.T) { finish(t, 0, "run", "testdata/late.yaml") },
-			"images are pulled first":                      testImages,
-			"a shared namespace is left as it was":         func(t *testing.T) { testSharedNamespace(t, client) },
+			"a sound chart has no finding":                    testSoundChart,
+			"a slow start is not stuck":                       testSlowChart,
+			"one cause on four engines is told once":          testOneCause,
+			"a suspected deadlock gets its control run":       testControlRun,
+			"every engine gets the same values":               func(t *testing.T) { finish(t, 0, "run", "testdata/values.yaml") },
+			"a config's prerequisites and actions are met":    testConfig,
+			"init writes a scenario that passes":              testInit,
+			"no file holds a Secret's value":                  testNoLeak,
+			"a Secret that may yet arrive proves nothing":     func(t *testing.T) { finish(t, 0, "run", "testdata/late.yaml") },
+			"a hook and a finalizer that never end are named": func(t *testing.T) { testEndless(t, client) },
+			"images are pulled first":                         testImages,
+			"a shared namespace is left as it was":            func(t *testing.T) { testSharedNamespace(t, client) },
 		} {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()

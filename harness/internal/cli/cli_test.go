@@ -19,10 +19,19 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+func moveCache(t *testing.T, folder string) {
+	t.Setenv("XDG_CACHE_HOME", folder)
+	// Detecting Podman may point this at a file in that cache, which the next test would not find.
+	t.Setenv("CONTAINERS_CONF", os.Getenv("CONTAINERS_CONF"))
+	if os.Getenv("CONTAINERS_CONF") == "" {
+		NewWithT(t).Expect(os.Unsetenv("CONTAINERS_CONF")).To(Succeed())
+	}
+}
+
 // run has no program on its PATH, so a command that reached for a cluster would fail in other words.
 func run(t *testing.T, args ...string) (status int, stdout, stderr string) {
 	t.Setenv("PATH", t.TempDir())
-	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	moveCache(t, t.TempDir())
 	t.Setenv("SEATRIAL_OFFLINE", "true")
 	t.Setenv("SEATRIAL_FLUX_BINARY", "")
 	var out, errs bytes.Buffer

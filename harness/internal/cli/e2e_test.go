@@ -41,26 +41,11 @@ func isolate(t *testing.T) {
 	g.Expect(os.Mkdir(filepath.Join(own, "seatrial"), 0o700)).To(Succeed())
 	g.Expect(os.Symlink(images, filepath.Join(own, "seatrial", "images"))).To(Succeed())
 	t.Setenv("GOCACHE", strings.TrimSpace(string(buildCache)))
-	t.Setenv("XDG_CACHE_HOME", own)
+	moveCache(t, own)
 	t.Setenv("SEATRIAL_ENGINES", "")
-	// Detecting Podman may point this at a file in the test's cache, which the next test would not find.
-	t.Setenv("CONTAINERS_CONF", os.Getenv("CONTAINERS_CONF"))
-	if os.Getenv("CONTAINERS_CONF") == "" {
-		g.Expect(os.Unsetenv("CONTAINERS_CONF")).To(Succeed())
-	}
 	if now, _ := os.UserCacheDir(); now != own {
 		t.Skip("this system's cache folder cannot be moved, so the test would share the kept cluster")
 	}
-}
-
-// start runs this test binary as the command.
-func start(t *testing.T, args ...string) *gexec.Session {
-	command := exec.Command(os.Args[0], args...) //nolint:noctx // it is ended below, politely, so that it cleans up
-	command.Env = append(os.Environ(), asCommand+"=1")
-	session, err := gexec.Start(command, t.Output(), t.Output())
-	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	t.Cleanup(func() { <-session.Interrupt().Exited })
-	return session
 }
 
 func finish(t *testing.T, status int, args ...string) string {
@@ -122,6 +107,15 @@ func TestE2EOnAKeptCluster(t *testing.T) {
 	t.Run("check", func(t *testing.T) { testCheck(t, client) })
 	t.Run("two processes take turns", testTwoProcesses)
 	t.Run("the next run reclaims what a killed one left", func(t *testing.T) { testKilledRun(t, client) })
+	t.Run("an interrupt cleans up after every engine", func(t *testing.T) { testInterrupt(t, client) })
+	t.Run("an engine restarted gives no wrong verdict", func(t *testing.T) {
+		testRestart(t, client, func() error {
+			return client.CoreV1().Pods("argocd").Delete(t.Context(), "argocd-application-controller-0", metav1.DeleteOptions{})
+		})
+	})
+	t.Run("the API server restarted gives no wrong verdict", func(t *testing.T) {
+		testRestart(t, client, func() error { return killAPIServer(t, name) })
+	})
 	t.Run("an ended step writes nothing more", func(t *testing.T) { testEndedStep(t, client) })
 	t.Run("the chart server down is an error", func(t *testing.T) {
 		testOutage(t, client, func() error {

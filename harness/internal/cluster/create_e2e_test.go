@@ -44,6 +44,7 @@ func TestSettingsReachEveryNodeAndDeleteLeavesNothing(t *testing.T) {
 
 	kubeconfig, err := os.Stat(c.KubeconfigPath())
 	g.Expect(kubeconfig, err).To(HaveField("Mode()", os.FileMode(0o600)))
+	g.Expect(c.record.Runtime.Command("port", c.node()).Output(interrupted)).To(MatchRegexp(`^6443/tcp -> 127\.0\.0\.1:\d+$`))
 	g.Expect(c.ExtraCAs()).To(Equal(authority))
 	g.Expect(c.onNode("cat /etc/ssl/certs/ca-certificates.crt").Output(interrupted)).
 		To(ContainSubstring(strings.TrimSpace(string(authority))))

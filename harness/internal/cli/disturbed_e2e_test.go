@@ -1,0 +1,87 @@
+//go:build e2e
+
+package cli
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gexec"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/seatrial/seatrial/harness/internal/container"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// startSlow returns once every engine is waiting for a slow pod.
+func startSlow(t *testing.T, client kubernetes.Interface) (session *gexec.Session, reportFile string) {
+	reportFile = filepath.Join(t.TempDir(), "report.json")
+	session = start(t, "run", "testdata/slow.yaml", "--report-json", reportFile)
+	NewWithT(t).Eventually(func() ([]corev1.Pod, error) {
+		pods, err := client.CoreV1().Pods("").List(t.Context(), metav1.ListOptions{LabelSelector: "app=app", FieldSelector: "status.phase=Running"})
+		return slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool { return !strings.HasPrefix(pod.Namespace, "slow-") }), err
+	}, patience, time.Second).Should(HaveLen(4))
+	return session, reportFile
+}
+
+func expectNamespacesToGo(t *testing.T, client kubernetes.Interface, prefix string) {
+	NewWithT(t).Eventually(func() (*corev1.NamespaceList, error) {
+		return client.CoreV1().Namespaces().List(t.Context(), metav1.ListOptions{})
+	}, 3*time.Minute, time.Second).Should(HaveField("Items", HaveEach(HaveField("Name", Not(HavePrefix(prefix))))))
+}
+
+func testInterrupt(t *testing.T, client kubernetes.Interface) {
+	g := NewWithT(t)
+	session, file := startSlow(t, client)
+	g.Eventually(session.Interrupt(), 30*time.Second).Should(gexec.Exit(130))
+	g.Expect(readReport(t, file)).To(And(HaveField("Interrupted", true), HaveField("Runs", HaveEach(HaveField("Error", ContainSubstring("interrupted"))))))
+	expectNamespacesToGo(t, client, "slow-")
+}
+
+// testRestart accepts an error or the right verdict, whose expectations cover the timeline too.
+func testRestart(t *testing.T, client kubernetes.Interface, restart func() error) {
+	g := NewWithT(t)
+	session, file := startSlow(t, client)
+	g.Expect(restart()).To(Succeed())
+	g.Eventually(session, 5*time.Minute).Should(Or(gexec.Exit(0), gexec.Exit(2)))
+	g.Expect(readReport(t, file).Runs).To(And(HaveLen(4), HaveEach(Or(
+		WithTransform(result.Run.Passed, BeTrue()),
+		HaveField("Steps", ConsistOf(And(HaveField("Status", result.Errored), HaveField("Claim", BeEmpty())))),
+	))))
+
+	// What could not be cleaned up then is the next run's to reclaim.
+	g.Eventually(func() ([]byte, error) {
+		return client.Discovery().RESTClient().Get().AbsPath("/readyz").DoRaw(t.Context())
+	}, 3*time.Minute, time.Second).Should(BeEquivalentTo("ok"))
+	finish(t, 0, "run", "hook-needs-secret")
+	expectNamespacesToGo(t, client, "slow-")
+}
+
+func killAPIServer(t *testing.T, clusterName string) error {
+	runtime, err := container.Detect(t.Context())
+	if err != nil {
+		return err
+	}
+	return runtime.Shell(clusterName+"-control-plane", `kill -KILL "$(pgrep --exact kube-apiserver)"`).Run(t.Context())
+}
+
+func testEndless(t *testing.T, client kubernetes.Interface) {
+	g := NewWithT(t)
+	file := filepath.Join(t.TempDir(), "report.json")
+	session := start(t, "check", "testdata/endless", "--engines", "helm3,argocd", "--timeout", "20s", "--report-json", file)
+	g.Eventually(session, patience).Should(gexec.Exit(2))
+	g.Expect(strings.Join(strings.Fields(string(session.Err.Contents())), " ")).To(MatchRegexp(`namespace endless-\S+ is still being deleted.*example.com/never`))
+	for _, run := range readReport(t, file).Runs {
+		g.Expect(run.Steps[0]).To(And(HaveField("Claim", result.Stuck), HaveField("Findings", ContainElement(HaveField("Objects", ContainElement(BeEquivalentTo("Job/endless")))))))
+		release := []byte(`{"metadata":{"finalizers":null}}`)
+		g.Expect(client.BatchV1().Jobs(run.Namespace).Patch(t.Context(), "endless", types.MergePatchType, release, metav1.PatchOptions{})).Error().NotTo(HaveOccurred())
+	}
+	expectNamespacesToGo(t, client, "endless-")
+}
