@@ -43,7 +43,8 @@ ifneq ($(SUITE),harness)
 endif
 ifneq ($(filter harness,$(SUITE))$(filter all,$(SUITE)$(FOCUS)),)
 	@scripts/browser.sh
-	$(E2E) -p 1 -parallel 9 $(addprefix ./harness/internal/,cli cluster images report) ./docs/examples/...
+	$(E2E) -p 1 -parallel 9 $(addprefix ./harness/internal/,cli cluster images report)
+	$(E2E) -p 1 ./docs/examples/...
 endif
 
 # PARTS narrows either. docs/performance.md names them.
