@@ -41,6 +41,9 @@ func holdToRecordings(runs []result.Run) {
 		}
 		held++
 		for i, step := range run.Steps {
+			for at, line := range recorded.Steps[i].Outline {
+				recorded.Steps[i].Outline[at] = strings.ReplaceAll(line, "NAMESPACE", run.Namespace)
+			}
 			Expect(step.Timeline.Outline()).To(HaveExactElements(recorded.Steps[i].Outline),
 				"step %d on %s, against helm-controller %s", i+1, run.Engine, recorded.EngineVersion)
 		}

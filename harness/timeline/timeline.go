@@ -62,7 +62,10 @@ func (t Timeline) Outline() []string {
 	})
 	together := func(a, b Event) bool {
 		// Deletions end in the garbage collector's order, whatever their kind.
-		return a.Verb == b.Verb && (a.Verb == Deleted || a.Hook+b.Hook == "" && a.Object.Kind() == b.Object.Kind())
+		if a.Verb == Deleted || b.Verb == Deleted {
+			return a.Verb == b.Verb
+		}
+		return a.Hook+b.Hook == "" && a.Object.Kind() == b.Object.Kind()
 	}
 	outline := make([]string, 0, len(decided))
 	for len(decided) > 0 {
@@ -70,7 +73,7 @@ func (t Timeline) Outline() []string {
 		for size < len(decided) && together(decided[0], decided[size]) {
 			size++
 		}
-		slices.SortFunc(decided[:size], func(a, b Event) int { return cmp.Compare(a.Object, b.Object) })
+		slices.SortStableFunc(decided[:size], func(a, b Event) int { return cmp.Compare(a.Object, b.Object) })
 		for _, event := range decided[:size] {
 			outline = append(outline, string(event.Object)+" "+string(event.Verb))
 		}

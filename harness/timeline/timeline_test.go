@@ -25,7 +25,7 @@ func TestOutlineKeepsOnlyWhatAnEngineDecides(t *testing.T) {
 		{Object: "Pod/z-1", Verb: Created, Owner: "Job/z"},
 		{Object: "Job/z", Verb: Completed, Hook: "pre-install"},
 		{Object: "Secret/y", Verb: Created, Hook: "pre-install"}, {Object: "Secret/x", Verb: Created, Hook: "pre-install"},
-		{Object: "Secret/b", Verb: Created}, {Object: "Secret/a", Verb: Created},
+		{Object: "Secret/b", Verb: Created}, {Object: "Secret/a", Verb: Changed},
 		{Object: "Job/plain", Verb: Created}, {Object: "Job/plain", Verb: Completed},
 		{Object: "Deployment/app", Verb: Ready},
 	}
@@ -34,7 +34,7 @@ func TestOutlineKeepsOnlyWhatAnEngineDecides(t *testing.T) {
 	}
 	events = append(events, Event{Object: "Secret/by-a-pod", Verb: Created, Manager: "operator"})
 	NewWithT(t).Expect(events.Outline()).To(Equal([]string{
-		"Job/z created", "Job/z completed", "Secret/y created", "Secret/x created", "Secret/a created", "Secret/b created", "Job/plain created",
+		"Job/z created", "Job/z completed", "Secret/y created", "Secret/x created", "Secret/a changed", "Secret/b created", "Job/plain created",
 	}))
 	NewWithT(t).Expect(events[5].Object).To(BeEquivalentTo("Secret/b"), "the timeline itself was sorted")
 }

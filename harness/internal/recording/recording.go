@@ -28,7 +28,7 @@ type Recording struct {
 // Step is one step of it.
 type Step struct {
 	Action result.Action `json:"action"`
-	// Outline is the order of the events that the engine decided.
+	// Outline is the order of the events that the engine decided. NAMESPACE stands for the run's own in a name.
 	Outline []string `json:"outline"`
 	// Statuses are the states that the engine's own resource went through.
 	Statuses []json.RawMessage `json:"statuses,omitempty"`

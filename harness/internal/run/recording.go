@@ -2,6 +2,7 @@ package run
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/recording"
 )
@@ -11,6 +12,9 @@ func (r *Run) Recording() recording.Recording {
 	saved := recording.Recording{Scenario: r.Plan.Name, ScenarioDigest: r.Plan.Digest, Engine: r.EngineName, EngineVersion: r.Engine.Traits().Version}
 	for i, taken := range r.Steps {
 		step := recording.Step{Action: r.Plan.Steps[i].Action, Outline: taken.Evidence.Events.Outline()}
+		for at, line := range step.Outline {
+			step.Outline[at] = strings.ReplaceAll(line, r.id, "NAMESPACE")
+		}
 		for _, status := range taken.Outcome.Statuses {
 			step.Statuses = append(step.Statuses, json.RawMessage(r.Redact(string(status))))
 		}
