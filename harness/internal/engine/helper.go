@@ -35,7 +35,7 @@ func (s Site) Start(ctx context.Context, helper Helper) error {
 	s.Fit(&deployment.Spec.Template, s.Pod(helper).Build)
 	service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: helper.Name}, Spec: corev1.ServiceSpec{
 		Selector: deployment.Spec.Selector.MatchLabels, Ports: []corev1.ServicePort{{Port: helper.Port, TargetPort: port}},
-		// The address then works by the time that the pod is ready.
+		// The address then works sooner: mostly by the time that the pod is ready.
 		PublishNotReadyAddresses: true,
 	}}
 	if err := s.Client.Apply(ctx, s.Home, append(s.Foundation(s.Home), service, deployment)...); err != nil {

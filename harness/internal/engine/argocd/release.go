@@ -125,7 +125,30 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 	if err := r.site.Client.Apply(ctx, r.home, body); err != nil {
 		return err
 	}
-	return r.awaitRefresh(ctx)
+	if err := r.awaitRefresh(ctx); err != nil {
+		return err
+	}
+	return r.awaitChart(ctx)
+}
+
+// awaitChart compares again for as long as Argo CD cannot get the chart: a new Service works only a moment after its pod is ready.
+// Nothing has been synced by then. If the limit passes, the last comparison tells why.
+func (r *release) awaitChart(ctx context.Context) error {
+	const limit, pause = 15 * time.Second, time.Second
+	for began := time.Now(); time.Since(began) < limit; {
+		if _, err := r.last().comparison(); err == nil {
+			break
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(pause):
+		}
+		if err := r.refresh(ctx, hard); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *release) syncPolicy() syncPolicy {
