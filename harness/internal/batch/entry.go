@@ -80,6 +80,8 @@ type job struct {
 	failure   error
 	kept      bool
 	artifacts string
+	// unclean marks one whose clean-up failed, so that its namespaces are not on their way out.
+	unclean bool
 	// repeat counts from 1, if the entry is run more than once.
 	repeat int
 	// ended is guarded by the batch's mutex.

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/roster"
 	"github.com/seatrial/seatrial/harness/internal/run"
@@ -85,9 +86,9 @@ func (b *Batch) leave(ctx context.Context, j *job, ended result.Run) error {
 		b.on.Keep()
 		return nil
 	}
-	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeLimit)
-	defer cancel()
-	if err := j.run.Close(closing); err != nil {
+	// An API server that has just gone down is mostly back within the limit.
+	if err := kube.Retry(context.WithoutCancel(ctx), closeLimit, j.run.Close); err != nil {
+		j.unclean = true
 		return fmt.Errorf("cleaning up after %s on %s: %w", j.Plan.Name, j.run.EngineName, err)
 	}
 	if j.run.Footprint.Lingers() {
@@ -137,7 +138,7 @@ func (b *Batch) AwaitGone(ctx context.Context) error {
 	defer cancel()
 	return b.on.Progress.Reporter().Do("remove the runs' namespaces", func() (err error) {
 		for _, j := range b.jobs {
-			if !j.kept {
+			if !j.kept && !j.unclean {
 				err = errors.Join(err, j.run.AwaitGone(ctx))
 			}
 		}

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/tools/cache"
@@ -167,7 +168,14 @@ func (r *Recorder) source(w *kindWatch) cache.ListerWatcher {
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			options.FieldSelector = w.selector()
-			return objects.Watch(ctx, options)
+			watcher, err := objects.Watch(ctx, options)
+			// The watch may resume with no gap, but an engine would report the outage as the chart's failure.
+			if utilnet.IsConnectionRefused(err) {
+				r.mu.Lock()
+				defer r.mu.Unlock()
+				r.fail(fmt.Errorf("the API server went down: %w", err))
+			}
+			return watcher, err
 		},
 	}}
 }

@@ -35,7 +35,7 @@ type Cluster struct {
 	Existing, Confined bool
 }
 
-// Run is one plan on one engine. Call Study, Execute and Close, once each.
+// Run is one plan on one engine. Call Study and Execute once each, and Close until it succeeds.
 type Run struct {
 	Cluster Cluster
 	Plan    *plan.Plan
