@@ -8,7 +8,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p dist
 
-build() { CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -trimpath -ldflags='-s -w' -o "$work/$3" "./harness/cmd/$4"; }
+build() { CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -buildvcs=auto -trimpath -ldflags='-s -w' -o "$work/$3" "./harness/cmd/$4"; }
 
 for platform in "$@"; do
   os=${platform%/*} arch=${platform#*/}
