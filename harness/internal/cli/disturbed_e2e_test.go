@@ -75,7 +75,7 @@ func killAPIServer(t *testing.T, clusterName string) error {
 func testEndless(t *testing.T, client kubernetes.Interface) {
 	g := NewWithT(t)
 	file := filepath.Join(t.TempDir(), "report.json")
-	session := start(t, "check", "testdata/endless", "--engines", "helm3,argocd", "--timeout", "20s", "--report-json", file)
+	session := start(t, "check", "testdata/endless", "--engines", "helm3,argocd", "--timeout", "40s", "--report-json", file)
 	g.Eventually(session, patience).Should(gexec.Exit(2))
 	g.Expect(strings.Join(strings.Fields(string(session.Err.Contents())), " ")).To(MatchRegexp(`namespace endless-\S+ is still being deleted.*example.com/never`))
 	for _, run := range readReport(t, file).Runs {

@@ -92,8 +92,8 @@ type Outcome struct {
 	Statuses []json.RawMessage `json:"statuses,omitempty"`
 }
 
-// EndGrace bounds the work of ending an action, after its context is cancelled.
-const EndGrace = 20 * time.Second
+// EndGrace bounds the work of ending an action, after its context is cancelled. On a busy machine a controller takes long to answer.
+const EndGrace = 90 * time.Second
 
 // AfterEnd is a context for that work.
 func AfterEnd(ctx context.Context) (context.Context, context.CancelFunc) {

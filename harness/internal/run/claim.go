@@ -34,8 +34,7 @@ func (t *taking) claim(ctx context.Context) (engine.Outcome, error) {
 	got, stuckBy, err := t.watchEngine(ctx, answered)
 	if got == nil {
 		end()
-		ended := <-answered
-		got = &ended
+		got = awaitEnd(ctx, answered)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -55,6 +54,22 @@ func (t *taking) claim(ctx context.Context) (engine.Outcome, error) {
 		}
 	}
 	return got.outcome, t.noteClaim(ctx, got.outcome, stuckBy)
+}
+
+// awaitEnd waits for an engine that has been told to end. After an interrupt it soon gives up, with nil, and leaves the rest to clean-up.
+func awaitEnd(ctx context.Context, answered <-chan answer) *answer {
+	const afterInterrupt = 5 * time.Second
+	select {
+	case got := <-answered:
+		return &got
+	case <-ctx.Done():
+	}
+	select {
+	case got := <-answered:
+		return &got
+	case <-time.After(afterInterrupt):
+		return nil
+	}
 }
 
 // watchEngine returns the engine's answer, or else the ground on which to end it.

@@ -61,7 +61,7 @@ func (r *release) Do(ctx context.Context, request engine.Request) (outcome engin
 	if request.Action == result.Uninstall {
 		return outcome, r.Close(ending)
 	}
-	return outcome, r.terminate(ending)
+	return outcome, r.terminate(ending, engine.EndGrace)
 }
 
 // deploy syncs and then waits for health, as argocd app sync and argocd app wait --health do.

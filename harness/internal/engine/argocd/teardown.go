@@ -34,11 +34,11 @@ func (r *release) uninstall(ctx context.Context, timeout time.Duration) (engine.
 }
 
 // terminate ends a running operation as argocd app terminate-op does, and keeps another from starting.
-func (r *release) terminate(ctx context.Context) error {
+func (r *release) terminate(ctx context.Context, limit time.Duration) error {
 	if err := kube.Merge(ctx, r.applications(), r.name(), `{"spec":{"syncPolicy":{"automated":null}}}`); err != nil {
 		return err
 	}
-	err := r.until(ctx, engine.EndGrace, func(app *application) (bool, error) {
+	err := r.until(ctx, limit, func(app *application) (bool, error) {
 		// The controller may write Running over our request, so it is repeated whenever that shows.
 		if state := app.Status.OperationState; app.Operation != nil && state != nil && state.Phase == "Running" {
 			return false, kube.Merge(ctx, r.applications(), r.name(), `{"status":{"operationState":{"phase":"Terminating"}}}`)
@@ -55,10 +55,12 @@ func (r *release) terminate(ctx context.Context) error {
 }
 
 func (r *release) Close(ctx context.Context) error {
+	// The Application goes whether or not its operation has ended, and that needs time too.
+	const terminateLimit = 15 * time.Second
 	var errs []error
 	// A controller that is down has no operation to end.
 	if _, err := r.pods.Pulse(ctx); err == nil {
-		errs = append(errs, r.terminate(ctx))
+		errs = append(errs, r.terminate(ctx, terminateLimit))
 	}
 	return errors.Join(append(errs, kube.Discard(ctx, r.applications(), r.name()), r.releaseHooks(ctx))...)
 }
