@@ -7,19 +7,17 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/command"
+	"github.com/seatrial/seatrial/harness/internal/judge"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
-
-// settle is the judge's window, in seconds.
-const settle = 5
 
 var oneInstall = []string{"check", soundChart, "--engines", "helm3", "--steps", "install"}
 
 func share(ctx context.Context) ([]row, error) {
 	times, err := medians(
 		func() (float64, error) {
-			t, found, err := reported(ctx, 0, oneInstall...)
+			t, found, err := reported(ctx, oneInstall...)
 			if err != nil {
 				return 0, err
 			}
@@ -55,12 +53,12 @@ func settling(step result.Step) float64 {
 			claimed = event.Seconds
 		}
 	}
-	return max(0, stirred+settle-claimed)
+	return max(0, stirred+judge.Settle-claimed)
 }
 
 // toFirstStep goes by the time that Helm itself stores with the release. It leaves a kept cluster.
 func toFirstStep(ctx context.Context) (float64, error) {
-	t, found, err := reported(ctx, 0, append(oneInstall, "--keep", "always")...)
+	t, found, err := reported(ctx, append(oneInstall, "--keep", "always")...)
 	if err != nil {
 		return 0, err
 	}

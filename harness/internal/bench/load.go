@@ -12,7 +12,7 @@ func catalogue(ctx context.Context) ([]row, error) {
 		return nil, err
 	}
 	idleBefore := idleSeconds()
-	t, found, err := reported(ctx, 0, "run")
+	t, found, err := reported(ctx, "run")
 	if err != nil {
 		return nil, err
 	}

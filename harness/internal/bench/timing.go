@@ -72,14 +72,14 @@ func timed(ctx context.Context, status int, c command.Command) (*timing, error) 
 }
 
 // reported times seatrial, and reads its report.
-func reported(ctx context.Context, status int, args ...string) (*timing, *result.Report, error) {
+func reported(ctx context.Context, args ...string) (*timing, *result.Report, error) {
 	folder, err := os.MkdirTemp("", "seatrial-bench")
 	if err != nil {
 		return nil, nil, err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 	file := folder + "/report.json"
-	t, err := timed(ctx, status, seatrial(append(args, "--report-json", file)...))
+	t, err := timed(ctx, 0, seatrial(append(args, "--report-json", file)...))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -56,14 +56,15 @@ func (c *Check) hasTests(s *subject, tree scenario.Values, written *scenario.Sce
 	if err != nil {
 		return true
 	}
-	if has, known := s.tested[values.String()]; known {
+	key := values.String()
+	if has, known := s.tested[key]; known {
 		return has
 	}
 	objects, err := s.chart.Render(values, c.release(cmp.Or(written.Release, plan.ReleaseName(s.chart.Name)), written.Namespace))
-	s.tested[values.String()] = err != nil || slices.ContainsFunc(objects, func(o manifest.Object) bool {
+	s.tested[key] = err != nil || slices.ContainsFunc(objects, func(o manifest.Object) bool {
 		return manifest.HelmOrder.IsHook(o) && manifest.HelmOrder.Runs(o, result.Test, manifest.Main)
 	})
-	return s.tested[values.String()]
+	return s.tested[key]
 }
 
 func (s *subject) step(action result.Action, values scenario.Values) scenario.Step {

@@ -66,7 +66,7 @@ func offerCompletions(command *cobra.Command) {
 	}
 	for name, words := range map[string][]string{
 		"engines": engines, "steps": steps, "keep": {batch.KeepNever, batch.KeepFailed, batch.KeepAlways},
-		"fail-on": {string(result.Error), string(result.Warning), string(result.Info)}, "format": {"text", "github-matrix"},
+		"fail-on": {string(result.Error), string(result.Warning), string(result.Info)}, "format": listFormats(),
 	} {
 		// It fails only for a command that lacks the flag.
 		_ = command.RegisterFlagCompletionFunc(name, func(_ *cobra.Command, _ []string, typed string) (offers []string, _ cobra.ShellCompDirective) {

@@ -29,6 +29,8 @@ type listOptions struct {
 	Shards  int      `flag:"shards" help:"for github-matrix: the number of jobs for each engine (default 1)"`
 }
 
+func listFormats() []string { return []string{"text", "github-matrix"} }
+
 func newList() *cobra.Command {
 	var options listOptions
 	command := &cobra.Command{
@@ -41,7 +43,7 @@ func newList() *cobra.Command {
 			case options.Format == "github-matrix":
 				return options.writeMatrix(command.OutOrStdout(), scenarios)
 			case options.Format != "text":
-				return suggest.Unknown("--format", options.Format, []string{"text", "github-matrix"})
+				return suggest.Unknown("--format", options.Format, listFormats())
 			}
 			for _, s := range scenarios {
 				command.Printf("%s  %v\n%s", s.Name, s.Labels, report.Paragraph(4, strings.TrimSpace(s.Description)))

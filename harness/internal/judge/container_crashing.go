@@ -36,7 +36,7 @@ func containerCrashing() Rule {
 
 // restlessPods lists those that restarted after the release was found healthy, or that keep it from settling.
 func (e Evidence) restlessPods() state.Snapshot {
-	since := cmp.Or(e.HealthyAt, e.Now-settle)
+	since := cmp.Or(e.HealthyAt, e.Now-Settle)
 	return slices.DeleteFunc(e.Live.LivePods(), func(pod state.Object) bool {
 		return e.staysUnready(pod.Subject()) || !slices.ContainsFunc(e.eventsOf(pod.Ref, timeline.Restarted), func(event timeline.Event) bool { return event.Seconds > since })
 	})

@@ -94,7 +94,7 @@ func (e Evidence) hooksIn(phase manifest.Phase) manifest.Manifest {
 // pendingHooks lists the Jobs and Pods that the engine created as hooks in this step, and that have not ended.
 func (e Evidence) pendingHooks() manifest.Manifest {
 	return e.where(func(o manifest.Object) bool {
-		return e.Order.IsHook(o) && runsToEnd(o.Ref) && e.Events.Has(o.Ref, timeline.Created) && ending(e.Events, o.Ref) == ""
+		return e.Order.IsHook(o) && manifest.RunsToEnd(o.Ref) && e.Events.Has(o.Ref, timeline.Created) && ending(e.Events, o.Ref) == ""
 	})
 }
 
@@ -129,8 +129,6 @@ func (e Evidence) staysUnready(workload timeline.Ref) bool {
 func (e Evidence) containerEvents(pod timeline.Ref, container string, verbs ...timeline.Verb) timeline.Timeline {
 	return having(e.history(), verbs...).Where(func(event timeline.Event) bool { return event.Object == pod && event.Container == container })
 }
-
-func runsToEnd(ref timeline.Ref) bool { return ref.Kind() == "Job" || ref.Kind() == "Pod" }
 
 // ending is how the latest Job or Pod of that name ended. It is empty if that has not.
 func ending(events timeline.Timeline, ref timeline.Ref) timeline.Verb {

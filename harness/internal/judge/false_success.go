@@ -17,7 +17,7 @@ func falseSuccess() Rule {
 			}
 			ailments := e.ailments()
 			if len(ailments) == 0 {
-				return []finding{e.aboutRestless().say("The engine reported success, but the release's pods never stayed well for %d s.", settle)}
+				return []finding{e.aboutRestless().say("The engine reported success, but the release's pods never stayed well for %d s.", Settle)}
 			}
 			var f finding
 			for _, ailing := range ailments {

@@ -17,7 +17,7 @@ func hookOutOfTurn() Rule {
 				return nil
 			}
 			var found []finding
-			for _, hook := range e.where(func(o manifest.Object) bool { return len(o.HelmHooks) > 0 && runsToEnd(o.Ref) }) {
+			for _, hook := range e.where(func(o manifest.Object) bool { return len(o.HelmHooks) > 0 && manifest.RunsToEnd(o.Ref) }) {
 				created := e.eventsOf(hook.Ref, timeline.Created)
 				helms, own := manifest.HelmOrder.Phase(hook, e.Action), e.Order.Phase(hook, e.Action)
 				forUpgrades := manifest.HelmOrder.Phase(hook, result.Upgrade) != manifest.Never

@@ -18,7 +18,7 @@ func hookSkipped() Rule {
 				return nil
 			}
 			var found []finding
-			for _, hook := range e.where(func(o manifest.Object) bool { return runsToEnd(o.Ref) && o.Ref.Name() != "" && e.isDue(o) }) {
+			for _, hook := range e.where(func(o manifest.Object) bool { return manifest.RunsToEnd(o.Ref) && o.Ref.Name() != "" && e.isDue(o) }) {
 				if !e.Events.Has(hook.Ref, timeline.Created) {
 					f := about(hook.Ref).citing(having(e.Events, timeline.Claimed)).say("%s is a %s hook, and this %s did not run it.", at(hook), hookOf(hook), e.Action)
 					found = append(found, e.explainSkip(f))

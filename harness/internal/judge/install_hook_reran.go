@@ -21,7 +21,7 @@ func installHookReran() Rule {
 			var found []finding
 			for _, hook := range e.where(installOnly) {
 				// A hook's account and roles are made again with it, to no effect.
-				if e.Events.Has(hook.Ref, timeline.Created) && (runsToEnd(hook.Ref) || e.Events.Has(hook.Ref, timeline.Changed)) {
+				if e.Events.Has(hook.Ref, timeline.Created) && (manifest.RunsToEnd(hook.Ref) || e.Events.Has(hook.Ref, timeline.Changed)) {
 					found = append(found, about(hook.Ref).
 						citing(having(e.Events.About(hook.Ref), timeline.Created, timeline.Changed, timeline.Logged)).
 						say("%s is a %s hook, and this %s made it again.", at(hook), hookOf(hook), e.Action).

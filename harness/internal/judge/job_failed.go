@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -14,7 +15,7 @@ func jobFailed() Rule {
 		find: func(e Evidence) []finding {
 			var found []finding
 			for _, event := range having(e.Events, timeline.Failed) {
-				if event.Owner != "" || event.Container != "" || !runsToEnd(event.Object) {
+				if event.Owner != "" || event.Container != "" || !manifest.RunsToEnd(event.Object) {
 					continue
 				}
 				ofContainers := e.Events.About(event.Object).Where(func(event timeline.Event) bool { return event.Container != "" })

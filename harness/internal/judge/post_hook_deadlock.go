@@ -55,7 +55,7 @@ func (e Evidence) suspectedDeadlock() (hooks manifest.Manifest, workloads []time
 		return nil, nil
 	}
 	for _, hook := range e.hooksIn(manifest.Post) {
-		if runsToEnd(hook.Ref) && !e.Events.Has(hook.Ref, timeline.Created) {
+		if manifest.RunsToEnd(hook.Ref) && !e.Events.Has(hook.Ref, timeline.Created) {
 			hooks = append(hooks, hook)
 		}
 	}
@@ -67,7 +67,7 @@ func (e Evidence) suspectedDeadlock() (hooks manifest.Manifest, workloads []time
 func Corroborate(control Evidence) Control {
 	firstStart := len(control.Events)
 	for _, hook := range control.hooksIn(manifest.Post) {
-		if !runsToEnd(hook.Ref) {
+		if !manifest.RunsToEnd(hook.Ref) {
 			continue
 		}
 		started := control.Events.Index(hook.Ref, timeline.Created)

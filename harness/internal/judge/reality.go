@@ -11,8 +11,8 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// settle is how many seconds a release must be well, with nothing starting or restarting, to count as healthy.
-const settle = 5
+// Settle is how many seconds a release must be well, with nothing starting or restarting, to count as healthy.
+const Settle = 5
 
 // ailment is a reason why a release is not healthy now.
 type ailment struct {
@@ -36,16 +36,16 @@ func Reality(e Evidence) result.Reality {
 		return result.Healthy
 	case slices.ContainsFunc(ailments, func(a ailment) bool { return a.final }):
 		return result.Unhealthy
-	case e.Claim == result.Stuck && (!well || e.Now-e.Claimed > 2*settle):
+	case e.Claim == result.Stuck && (!well || e.Now-e.Claimed > 2*Settle):
 		return result.Unhealthy // its time has run out already
-	case e.Now-e.Claimed >= e.Timeout+settle, !well && (e.Now-e.Claimed >= e.Timeout || e.outOfPatience() || e.outOfRoom()):
+	case e.Now-e.Claimed >= e.Timeout+Settle, !well && (e.Now-e.Claimed >= e.Timeout || e.outOfPatience() || e.outOfRoom()):
 		return result.Unhealthy
 	}
 	return ""
 }
 
 func (e Evidence) settled() bool {
-	return e.Action == result.Uninstall || e.Now-e.lastDisturbance() >= settle
+	return e.Action == result.Uninstall || e.Now-e.lastDisturbance() >= Settle
 }
 
 // healthy is for cause rules, which must not call Reality: that asks them whether anything blocks.
@@ -84,7 +84,7 @@ func (e Evidence) ailments() []ailment {
 		switch {
 		case e.Order.IsOrdinary(object):
 			found = append(found, e.ordinaryAilments(object, history)...)
-		case runsToEnd(object.Ref) && e.Events.Has(object.Ref, timeline.Created):
+		case manifest.RunsToEnd(object.Ref) && e.Events.Has(object.Ref, timeline.Created):
 			found = append(found, e.endingAilments(object.Ref, e.Events)...)
 		}
 	}
@@ -149,7 +149,7 @@ func (e Evidence) lastDisturbance() float64 {
 		switch event.Verb {
 		case timeline.Warned, timeline.Logged, timeline.Claimed, timeline.Deleted:
 		default:
-			if subject := event.Subject(); (manifest.IsWorkload(subject) || runsToEnd(subject)) && !e.staysUnready(subject) {
+			if subject := event.Subject(); (manifest.IsWorkload(subject) || manifest.RunsToEnd(subject)) && !e.staysUnready(subject) {
 				last = max(last, event.Seconds)
 			}
 		}

@@ -19,7 +19,7 @@ func (m Manifest) Maker(needed timeline.Ref, started func(timeline.Ref) bool) (t
 		if podSpec(object.Body) == nil || !started(object.Ref) || !m.mayWrite(object, needed.Kind()) {
 			continue
 		}
-		runsOnce := object.Ref.Kind() == "Job" || object.Ref.Kind() == "Pod"
+		runsOnce := RunsToEnd(object.Ref)
 		// A Job that is told which object to make is not credited with any other.
 		told := func(ref timeline.Ref) bool { return ref.Kind() == needed.Kind() && m.tells(object, ref.Name()) }
 		if told(needed) || runsOnce && !slices.ContainsFunc(m.foreignNeeds(), told) || !runsOnce && custom >= 0 {

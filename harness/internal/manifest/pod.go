@@ -107,6 +107,9 @@ func mayAllBeUnavailable(body *unstructured.Unstructured) bool {
 	return err == nil && replicas > 0 && unavailable >= replicas
 }
 
+// RunsToEnd reports whether the object runs once, and then has completed or failed.
+func RunsToEnd(ref timeline.Ref) bool { return ref.Kind() == "Job" || ref.Kind() == "Pod" }
+
 // IsWorkload reports whether the object keeps pods running.
 func IsWorkload(ref timeline.Ref) bool {
 	return slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}, ref.Kind())

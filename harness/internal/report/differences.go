@@ -10,11 +10,14 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// rollouts tells which workloads each upgrade replaced the pods of.
+// rollouts tells which workloads each upgrade replaced the pods of, under check.
 func rollouts(report *result.Report) (lines []string) {
+	if !isCheck(report) {
+		return nil
+	}
 	for _, runs := range scenarios(report) {
 		for _, row := range rowsOf(runs) {
-			if row.action != result.Upgrade || !isCheck(report) {
+			if row.action != result.Upgrade {
 				continue
 			}
 			sides := row.sides(func(step result.Step) string {

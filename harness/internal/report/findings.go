@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -61,8 +62,8 @@ func subject(f result.Finding, namespace string) string {
 	}
 	var names []string
 	for _, ref := range f.Objects {
-		if kind := ref.Kind(); f.Template != "" && (kind == "Job" || kind == "Pod") {
-			ref = timeline.Ref(kind)
+		if f.Template != "" && manifest.RunsToEnd(ref) {
+			ref = timeline.Ref(ref.Kind())
 		}
 		names = append(names, strings.ReplaceAll(string(ref), cmp.Or(namespace, "\n"), ""))
 	}

@@ -81,8 +81,8 @@ func HTML(w io.Writer, report *result.Report) error {
 	for _, runs := range all {
 		whole.Scenarios = append(whole.Scenarios, drawScenario(runs, len(all) == 1))
 	}
-	for _, c := range causes(report) {
-		if isCheck(report) {
+	if isCheck(report) {
+		for _, c := range causes(report) {
 			whole.Causes = append(whole.Causes, htmlCause{c[0].Finding, c.heading(), c.places(), anchorOf(*c[0].run)})
 		}
 	}

@@ -70,7 +70,7 @@ func drawLanes(step result.Step, seconds float64) swimlanes {
 	// A Job that a finding names, and that left no event, is a hook that never ran.
 	for _, finding := range step.Findings {
 		for _, ref := range finding.Objects {
-			if runsToEnd(ref) && len(step.Timeline.About(ref)) == 0 && !slices.Contains(step.Present, ref) {
+			if manifest.RunsToEnd(ref) && len(step.Timeline.About(ref)) == 0 && !slices.Contains(step.Present, ref) {
 				missing = append(missing, ref)
 			}
 		}
@@ -100,7 +100,7 @@ func drawLanes(step result.Step, seconds float64) swimlanes {
 
 // groupOf is empty for an object that gets no lane.
 func groupOf(event timeline.Event, missing []timeline.Ref) string {
-	switch runs := runsToEnd(event.Object); {
+	switch runs := manifest.RunsToEnd(event.Object); {
 	case event.Object.Kind() == "Secret":
 		return "Secrets"
 	case runs && event.Hook != "":
@@ -113,15 +113,13 @@ func groupOf(event timeline.Event, missing []timeline.Ref) string {
 	return ""
 }
 
-func runsToEnd(ref timeline.Ref) bool { return ref.Kind() == "Job" || ref.Kind() == "Pod" }
-
 func drawLane(events timeline.Timeline, from float64, place func(float64) float64, end float64) lane {
 	l := lane{Object: events[0].Object}
 	states := map[timeline.Verb]string{
 		timeline.Created: "there", timeline.Started: "running", timeline.Ready: "running", timeline.Unready: "waiting",
 		timeline.Completed: "there", timeline.Failed: "there", timeline.Deleted: "",
 	}
-	if runsToEnd(l.Object) || manifest.IsWorkload(l.Object) {
+	if manifest.RunsToEnd(l.Object) || manifest.IsWorkload(l.Object) {
 		states[timeline.Created] = "waiting"
 	}
 	signs := map[timeline.Verb]string{timeline.Completed: "✓", timeline.Failed: "✗", timeline.Changed: "◆", timeline.Rolled: "↻", timeline.Deleted: "⊘"}
@@ -169,7 +167,7 @@ func waits(step result.Step) (lines []string) {
 			lines = append(lines, "The engine was waiting for "+firstFew(unfinished))
 		case event.Verb == timeline.Claimed && len(unfinished) > 0 && step.Claim == result.Succeeded:
 			lines = append(lines, "The engine did not wait for "+firstFew(unfinished))
-		case event.Owner != "" || !runsToEnd(event.Object) && !manifest.IsWorkload(event.Object):
+		case event.Owner != "" || !manifest.RunsToEnd(event.Object) && !manifest.IsWorkload(event.Object):
 		case event.Verb == timeline.Created || event.Verb == timeline.Unready:
 			unfinished = append(unfinished, object)
 		case slices.Contains([]timeline.Verb{timeline.Ready, timeline.Completed, timeline.Failed, timeline.Deleted}, event.Verb):

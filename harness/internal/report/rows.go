@@ -44,9 +44,10 @@ func scenarios(report *result.Report) [][]result.Run {
 func grouped[T any](items []T, key func(T) string) (groups [][]T) {
 	places := map[string]int{}
 	for _, item := range items {
-		at, known := places[key(item)]
+		own := key(item)
+		at, known := places[own]
 		if !known {
-			at, places[key(item)], groups = len(groups), len(groups), append(groups, nil)
+			at, places[own], groups = len(groups), len(groups), append(groups, nil)
 		}
 		groups[at] = append(groups[at], item)
 	}
