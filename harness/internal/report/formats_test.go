@@ -79,7 +79,12 @@ func TestMergedVersionsStayApart(t *testing.T) {
 	merged, err := Merge([]*result.Report{sample(), older, sample()})
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	NewWithT(t).Expect(drawn(t, Text, merged)).To(MatchRegexp(`(?s)s @ v1.34.3\n.*s @ v1.33.1\n.*8 runs`))
-	NewWithT(t).Expect(Merge([]*result.Report{sample(), hostileReport(result.Error)})).Error().To(HaveOccurred())
+}
+
+func TestReportsThatWereJudgedDifferentlyAreNotMerged(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(Merge([]*result.Report{sample(), hostileReport(result.Error)})).Error().To(MatchError(ContainSubstring("of seatrial run")))
+	g.Expect(Merge([]*result.Report{hostileReport(result.Error), hostileReport(result.Warning)})).Error().To(MatchError(ContainSubstring("--fail-on warning")))
 }
 
 func TestALongCommandIsBrokenOnlyWhereAShellAllows(t *testing.T) {

@@ -33,6 +33,9 @@ func Merge(reports []*result.Report) (*result.Report, error) {
 		if isCheck(report) != isCheck(merged) {
 			return nil, errors.New("a report of seatrial check cannot be merged with one of seatrial run")
 		}
+		if report.FailOn != merged.FailOn {
+			return nil, fmt.Errorf("a report made with --fail-on %s cannot be merged with one made with --fail-on %s", merged.FailOn, report.FailOn)
+		}
 		merged.Interrupted = merged.Interrupted || report.Interrupted
 		merged.Notes = each(slices.Concat(merged.Notes, report.Notes), func(note string) string { return note })
 		for _, run := range report.Runs {
