@@ -48,10 +48,7 @@ func plainKind(ctx context.Context) (took float64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	provider := kind.NewProvider(kind.ProviderWithDocker())
-	if runtime == container.Podman {
-		provider = kind.NewProvider(kind.ProviderWithPodman())
-	}
+	provider := runtime.Kind()
 	const limit = 3 * time.Minute
 	name, kubeconfig, began := fmt.Sprint("seatrial-bench-", os.Getpid()), folder+"/kubeconfig", time.Now()
 	defer func() { err = errors.Join(err, provider.Delete(name, kubeconfig)) }()

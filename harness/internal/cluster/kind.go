@@ -22,15 +22,11 @@ const removalRetry = 200 * time.Millisecond
 
 // startKind returns only when kind has, so that nothing can be created behind a clean-up's back.
 func (c *Cluster) startKind(ctx context.Context, config *v1alpha4.Cluster) error {
-	provider := kind.ProviderWithDocker()
-	if c.record.Runtime == container.Podman {
-		provider = kind.ProviderWithPodman()
-	}
 	var err error
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		err = kind.NewProvider(provider).Create(c.name,
+		err = c.record.Runtime.Kind().Create(c.name,
 			kind.CreateWithV1Alpha4Config(config),
 			kind.CreateWithKubeconfigPath(c.KubeconfigPath()),
 			kind.CreateWithRetain(true), // Delete does that, and more thoroughly.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	kind "sigs.k8s.io/kind/pkg/cluster"
+
 	"github.com/seatrial/seatrial/harness/internal/command"
 )
 
@@ -90,6 +92,14 @@ func (r Runtime) HasCgroupV1(ctx context.Context) (bool, error) {
 	}
 	version, err := r.Command("info", "--format", field).Output(ctx)
 	return strings.TrimPrefix(version, "v") == "1", err
+}
+
+// Kind makes and deletes clusters on the runtime.
+func (r Runtime) Kind() *kind.Provider {
+	if r == Podman {
+		return kind.NewProvider(kind.ProviderWithPodman())
+	}
+	return kind.NewProvider(kind.ProviderWithDocker())
 }
 
 // Command describes a run of the runtime's client.

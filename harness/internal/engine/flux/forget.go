@@ -16,16 +16,25 @@ import (
 func forget(ctx context.Context, client *kube.Client, id string) error {
 	r := &release{client: client, home: Namespace, target: engine.Target{ID: id}}
 	secrets := client.Dynamic.Resource(corev1.SchemeGroupVersion.WithResource("secrets")).Namespace(Namespace)
-	for names, objects := range map[*[]string]dynamic.ResourceInterface{&r.artifacts: r.externalArtifacts(), &r.secrets: secrets} {
-		list, err := objects.List(ctx, metav1.ListOptions{})
-		if err != nil {
-			return kube.IgnoreNotFound(err) // then Flux was never installed
-		}
-		for _, object := range list.Items {
-			if strings.HasPrefix(object.GetName(), id+"-") {
-				*names = append(*names, object.GetName())
-			}
-		}
+	var err error
+	if r.artifacts, err = namedAfter(ctx, r.externalArtifacts(), id); err != nil {
+		return kube.IgnoreNotFound(err) // then Flux was never installed
+	}
+	if r.secrets, err = namedAfter(ctx, secrets, id); err != nil {
+		return err
 	}
 	return r.Close(ctx)
+}
+
+func namedAfter(ctx context.Context, objects dynamic.ResourceInterface, id string) (names []string, err error) {
+	list, err := objects.List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	for _, object := range list.Items {
+		if strings.HasPrefix(object.GetName(), id+"-") {
+			names = append(names, object.GetName())
+		}
+	}
+	return names, nil
 }
