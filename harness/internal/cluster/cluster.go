@@ -32,7 +32,9 @@ type Options struct {
 	Shape Shape
 	// Images gives a new cluster its node image, mirrors and extra CAs, and decides whether it is offline.
 	// Only Create and Up need it.
-	Images   *images.Store
+	Images *images.Store
+	// Preload, if it is set, gives an image that a new cluster loads while it waits for DNS.
+	Preload  func() (images.Image, error)
 	Progress progress.Reporter
 }
 

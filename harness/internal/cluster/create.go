@@ -49,7 +49,7 @@ func (c *Cluster) create(ctx context.Context, opts Options) error {
 	}
 	c.record.Workers, c.record.Shape = len(shape.Nodes)-1, digest(shape)
 	task := fmt.Sprintf("boot Kubernetes %s on %s", c.Kubernetes(), c.Runtime())
-	if err := c.progress.Do(task, func() error { return c.boot(ctx, shape, node, opts.Images.Mirrors()) }); err != nil {
+	if err := c.progress.Do(task, func() error { return c.boot(ctx, shape, node, opts) }); err != nil {
 		return errors.Join(fmt.Errorf("%s: %w", task, err), c.Delete(ctx))
 	}
 	return nil
@@ -86,7 +86,7 @@ func (c *Cluster) prepare(ctx context.Context, opts Options) (images.Node, error
 	})
 }
 
-func (c *Cluster) boot(ctx context.Context, shape *v1alpha4.Cluster, node images.Node, mirrors []images.Mirror) error {
+func (c *Cluster) boot(ctx context.Context, shape *v1alpha4.Cluster, node images.Node, opts Options) error {
 	if err := c.saveRecord(); err != nil {
 		return err
 	}
@@ -94,6 +94,7 @@ func (c *Cluster) boot(ctx context.Context, shape *v1alpha4.Cluster, node images
 	if err != nil {
 		return err
 	}
+	mirrors := opts.Images.Mirrors()
 	steps := []struct {
 		name string
 		run  func(context.Context) error
@@ -107,7 +108,7 @@ func (c *Cluster) boot(ctx context.Context, shape *v1alpha4.Cluster, node images
 		// No pod has a network until the step after this, so none can send anything before the seal.
 		{"seal the node", c.seal},
 		{"start the pod network", c.startPodNetwork},
-		{"wait until ready", c.awaitReady},
+		{"wait until ready", func(ctx context.Context) error { return c.awaitReadyLoading(ctx, opts.Preload) }},
 	}
 	for _, step := range steps {
 		if err := step.run(ctx); err != nil {

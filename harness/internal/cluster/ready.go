@@ -6,14 +6,32 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/seatrial/seatrial/harness/internal/images"
 )
 
 const (
 	readyTimeout = 3 * time.Minute
 	pollInterval = 100 * time.Millisecond
 )
+
+func (c *Cluster) awaitReadyLoading(ctx context.Context, preload func() (images.Image, error)) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return c.awaitReady(ctx) })
+	if preload != nil {
+		group.Go(func() error {
+			image, err := preload()
+			if err != nil {
+				return err
+			}
+			return c.Load(ctx, image)
+		})
+	}
+	return group.Wait()
+}
 
 func (c *Cluster) awaitReady(ctx context.Context) error {
 	for _, check := range []func(context.Context) error{c.nodesReady, c.accountReady, c.dnsReady, c.dnsReachable} {
@@ -98,9 +116,9 @@ func (c *Cluster) dnsReady(ctx context.Context) error {
 	return fmt.Errorf("CoreDNS is not ready: %s", seen)
 }
 
-// dnsReachable shows that kube-proxy routes Services, too.
+// dnsReachable shows that kube-proxy routes Services, too. Until it does the seal drops each dial, so none is given long.
 func (c *Cluster) dnsReachable(ctx context.Context) error {
-	if err := c.onNode(`timeout 1 bash -c ": </dev/tcp/$1/53"`, dnsAddress).Run(ctx); err != nil {
+	if err := c.onNode(`timeout 0.25 bash -c ": </dev/tcp/$1/53"`, dnsAddress).Run(ctx); err != nil {
 		return fmt.Errorf("the DNS Service does not answer: %w", err)
 	}
 	return nil

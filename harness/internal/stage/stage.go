@@ -116,12 +116,14 @@ func (s *Stage) start(ctx context.Context, keep bool) (*Site, error) {
 	var actor images.Image
 	var kind *cluster.Cluster
 	group, starting := errgroup.WithContext(ctx)
+	options := s.clusterOptions()
+	options.Preload = sync.OnceValues(func() (images.Image, error) { return s.images.Actor(starting) })
 	group.Go(func() (err error) {
-		actor, err = s.images.Actor(starting)
+		actor, err = options.Preload()
 		return err
 	})
 	group.Go(func() (err error) {
-		kind, err = s.boot(starting, keep)
+		kind, err = s.boot(starting, options, keep)
 		return err
 	})
 	if err := group.Wait(); err != nil {
@@ -144,7 +146,7 @@ func (s *Stage) start(ctx context.Context, keep bool) (*Site, error) {
 	return site, err
 }
 
-func (s *Stage) boot(ctx context.Context, keep bool) (*cluster.Cluster, error) {
+func (s *Stage) boot(ctx context.Context, options cluster.Options, keep bool) (*cluster.Cluster, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.temporary != nil {
@@ -153,14 +155,14 @@ func (s *Stage) boot(ctx context.Context, keep bool) (*cluster.Cluster, error) {
 	if err := cluster.Reclaim(ctx, s.Progress.Task); err != nil {
 		s.Progress.Say("the cluster of a process that was killed is still there: " + err.Error())
 	}
-	kept, err := cluster.Kept(ctx, s.clusterOptions())
+	kept, err := cluster.Kept(ctx, options)
 	switch {
 	case !errors.Is(err, cluster.ErrNoKept):
 		return kept, err
 	case keep:
-		return cluster.Up(ctx, s.clusterOptions())
+		return cluster.Up(ctx, options)
 	}
-	s.temporary, err = cluster.Create(ctx, s.clusterOptions())
+	s.temporary, err = cluster.Create(ctx, options)
 	return s.temporary, err
 }
 
