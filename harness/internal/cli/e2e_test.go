@@ -117,6 +117,13 @@ func TestE2EOnAKeptCluster(t *testing.T) {
 		testRestart(t, client, func() error { return killAPIServer(t, name) })
 	})
 	t.Run("an ended step writes nothing more", func(t *testing.T) { testEndedStep(t, client) })
+	t.Run("a sync that runs out of time is judged before its hook is removed", func(t *testing.T) {
+		file := filepath.Join(t.TempDir(), "report.json")
+		finish(t, 0, "run", "hook-claim-binds-late", "--engines", "argocd", "--patient", "--timeout", "10s", "--report-json", file)
+		NewWithT(t).Expect(readReport(t, file).Runs[0].Steps).To(ConsistOf(And(
+			HaveField("StuckBy", result.Timeout), HaveField("Findings", ConsistOf(HaveField("ID", "volume-unbound"))),
+		)))
+	})
 	t.Run("the chart server down is an error", func(t *testing.T) {
 		testOutage(t, client, func() error {
 			_, err := client.AppsV1().Deployments("seatrial-system").Patch(t.Context(), "chart-server", types.MergePatchType, noReplicas, metav1.PatchOptions{})

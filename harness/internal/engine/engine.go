@@ -74,6 +74,9 @@ type Request struct {
 	Values chart.Values
 	// Timeout is granted anew to each wait.
 	Timeout time.Duration
+	// TimeIsUp is for an engine that would wait for ever. Its driver calls it once, before it ends the wait,
+	// since that may remove what was in the way. It returns when the cluster has been looked at.
+	TimeIsUp func()
 }
 
 // Outcome is what an engine said of one action.

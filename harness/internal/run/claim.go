@@ -25,13 +25,19 @@ func (t *taking) claim(ctx context.Context) (engine.Outcome, error) {
 	step := t.step
 	working, end := context.WithCancel(ctx)
 	defer end()
-	answered := make(chan answer, 1)
+	answered, timeIsUp := make(chan answer, 1), make(chan struct{})
 	go func() {
-		outcome, err := t.release.Do(working, engine.Request{Action: step.Action, Chart: step.Chart, Values: step.Values, Timeout: step.Timeout})
+		outcome, err := t.release.Do(working, engine.Request{
+			Action: step.Action, Chart: step.Chart, Values: step.Values, Timeout: step.Timeout,
+			TimeIsUp: func() {
+				close(timeIsUp)
+				<-working.Done()
+			},
+		})
 		answered <- answer{outcome, err}
 	}()
 
-	got, stuckBy, err := t.watchEngine(ctx, answered)
+	got, endedBy, err := t.watchEngine(ctx, answered, timeIsUp)
 	if got == nil {
 		end()
 		got = awaitEnd(ctx, answered)
@@ -44,16 +50,14 @@ func (t *taking) claim(ctx context.Context) (engine.Outcome, error) {
 	case got.err != nil || got.outcome.Unsupported != "":
 		return got.outcome, got.err
 	case got.outcome.Claim != result.Stuck:
-		stuckBy = "" // it finished just as it was being ended
-	case stuckBy == "":
-		stuckBy = result.Timeout
+		endedBy = "" // it finished just as it was being ended
 	}
 	if got.outcome.Claim != result.Succeeded {
 		if err := t.checkPulse(ctx); err != nil {
 			return engine.Outcome{}, err
 		}
 	}
-	return got.outcome, t.noteClaim(ctx, got.outcome, stuckBy)
+	return got.outcome, t.noteClaim(ctx, got.outcome, endedBy)
 }
 
 // awaitEnd waits for an engine that has been told to end. After an interrupt it soon gives up, with nil, and leaves the rest to clean-up.
@@ -73,12 +77,14 @@ func awaitEnd(ctx context.Context, answered <-chan answer) *answer {
 }
 
 // watchEngine returns the engine's answer, or else the ground on which to end it.
-func (t *taking) watchEngine(ctx context.Context, answered <-chan answer) (*answer, result.StuckBy, error) {
+func (t *taking) watchEngine(ctx context.Context, answered <-chan answer, timeIsUp <-chan struct{}) (*answer, result.StuckBy, error) {
 	mayEnd := !t.Engine.Traits().WaitsOut || t.Plan.Halts && t.step.Action != result.Test || t.index == len(t.Plan.Steps)-1
 	for {
 		select {
 		case got := <-answered:
 			return &got, "", nil
+		case <-timeIsUp:
+			return nil, result.Timeout, t.takeStock(ctx)
 		case <-ctx.Done():
 			return nil, "", context.Cause(ctx)
 		case <-time.After(tick):
@@ -123,12 +129,22 @@ func (t *taking) fetchManifest(ctx context.Context) error {
 	return t.recorder.Expect(ctx, theirs)
 }
 
-func (t *taking) noteClaim(ctx context.Context, outcome engine.Outcome, stuckBy result.StuckBy) error {
+// takeStock asks for the manifest again: by now the engine may have generated names, or rolled the release back.
+func (t *taking) takeStock(ctx context.Context) error {
+	t.hasManifest = t.step.Action == result.Test || t.step.Action == result.Uninstall
+	if err := t.fetchManifest(ctx); err != nil {
+		return err
+	}
+	return t.catchUp(ctx)
+}
+
+// noteClaim takes the ground on which we ended the step, if we did.
+func (t *taking) noteClaim(ctx context.Context, outcome engine.Outcome, endedBy result.StuckBy) error {
 	e := &t.evidence
-	e.Claim, e.StuckBy, e.Message, e.Warnings = outcome.Claim, stuckBy, outcome.Message, outcome.Warnings
+	e.Claim, e.StuckBy, e.Message, e.Warnings = outcome.Claim, endedBy, outcome.Message, outcome.Warnings
 	e.Undone, e.OutOfSync, e.Unserved = outcome.Undone, outcome.OutOfSync, t.unserved(e.Manifest)
 	mark := timeline.Event{Object: timeline.NewRef("Release", t.Plan.Release), Verb: timeline.Claimed, Reason: string(outcome.Claim)}
-	if stuckBy == result.Proved || stuckBy == result.NoProgress {
+	if endedBy != "" {
 		// The step is judged as it stood when it was ended, without what ending it did.
 		e.Claimed, mark.Seconds = e.Now, e.Now
 		if len(e.Events) > 0 {
@@ -138,13 +154,11 @@ func (t *taking) noteClaim(ctx context.Context, outcome engine.Outcome, stuckBy 
 		t.recorder.Mark(mark)
 		return nil
 	}
-	e.Claimed = t.recorder.Now()
-	// The engine may have more to say by now: generated names, or a release that it has rolled back.
-	t.hasManifest = e.Action == result.Test || e.Action == result.Uninstall
-	if err := t.fetchManifest(ctx); err != nil {
-		return err
+	if outcome.Claim == result.Stuck {
+		e.StuckBy = result.Timeout
 	}
-	if err := t.recorder.CatchUp(ctx); err != nil {
+	e.Claimed = t.recorder.Now()
+	if err := t.takeStock(ctx); err != nil {
 		return err
 	}
 	t.recorder.Mark(mark)

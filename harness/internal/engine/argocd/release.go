@@ -56,6 +56,9 @@ func (r *release) Do(ctx context.Context, request engine.Request) (outcome engin
 		return outcome, err
 	}
 	outcome = engine.Outcome{Claim: result.Stuck, Message: r.last().doing()}
+	if ctx.Err() == nil {
+		request.TimeIsUp()
+	}
 	ending, cancel := engine.AfterEnd(ctx)
 	defer cancel()
 	if request.Action == result.Uninstall {
