@@ -5,6 +5,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 
 	"k8s.io/client-go/kubernetes"
@@ -90,13 +91,29 @@ func (c *Cluster) onNode(script string, args ...string) command.Command {
 	return c.record.Runtime.Shell(c.node(), script, args...)
 }
 
-func (c *Cluster) connect(context.Context) error {
-	kubeconfig, err := clientcmd.LoadFromFile(c.KubeconfigPath())
+func (c *Cluster) connectThroughFile() error {
+	kubeconfig, err := os.ReadFile(c.KubeconfigPath())
 	if err == nil {
-		c.config, err = clientcmd.NewDefaultClientConfig(*kubeconfig, nil).ClientConfig()
+		err = c.connect(kubeconfig)
 	}
 	if err != nil {
 		return fmt.Errorf("read %s: %w", c.KubeconfigPath(), err)
+	}
+	return nil
+}
+
+// connectThroughKind needs no file, which is the last thing that kind makes.
+func (c *Cluster) connectThroughKind(context.Context) error {
+	kubeconfig, err := c.record.Runtime.Kind().KubeConfig(c.name, false)
+	if err != nil {
+		return err
+	}
+	return c.connect([]byte(kubeconfig))
+}
+
+func (c *Cluster) connect(kubeconfig []byte) (err error) {
+	if c.config, err = clientcmd.RESTConfigFromKubeConfig(kubeconfig); err != nil {
+		return err
 	}
 	// The API server is ours alone, so a client-side limit would only slow things down.
 	c.config.QPS = -1

@@ -8,8 +8,6 @@ import (
 	"os"
 	"strings"
 
-	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
-
 	"github.com/seatrial/seatrial/harness/internal/container"
 	"github.com/seatrial/seatrial/harness/internal/images"
 )
@@ -84,37 +82,4 @@ func (c *Cluster) prepare(ctx context.Context, opts Options) (images.Node, error
 	return node, c.progress.Do("load the node image into "+c.Runtime(), func() error {
 		return runtime.Command("load", "--input", node.Archive).Run(ctx)
 	})
-}
-
-func (c *Cluster) boot(ctx context.Context, shape *v1alpha4.Cluster, node images.Node, opts Options) error {
-	if err := c.saveRecord(); err != nil {
-		return err
-	}
-	cgroupV1, err := c.record.Runtime.HasCgroupV1(ctx)
-	if err != nil {
-		return err
-	}
-	mirrors := opts.Images.Mirrors()
-	steps := []struct {
-		name string
-		run  func(context.Context) error
-	}{
-		{"start kind", func(ctx context.Context) error {
-			return c.startKind(ctx, kindConfig(shape, node, len(mirrors) > 0, cgroupV1))
-		}},
-		{"connect", c.connect},
-		{"configure registries", func(ctx context.Context) error { return c.configureRegistries(ctx, mirrors) }},
-		{"configure DNS", c.configureDNS},
-		// No pod has a network until the step after this, so none can send anything before the seal.
-		{"seal the node", c.seal},
-		{"start the pod network", c.startPodNetwork},
-		{"wait until ready", func(ctx context.Context) error { return c.awaitReadyLoading(ctx, opts.Preload) }},
-	}
-	for _, step := range steps {
-		if err := step.run(ctx); err != nil {
-			return fmt.Errorf("%s: %w", step.name, err)
-		}
-	}
-	c.record.Ready = true
-	return c.saveRecord()
 }

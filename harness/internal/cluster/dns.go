@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,8 +12,10 @@ import (
 const (
 	dnsAddress = "10.96.0.10"
 	// One replica is enough for one node, and probing it often shortens the boot.
+	// So does the API server's own address: a dial to its Service is lost until kube-proxy has started.
 	dnsDeploymentPatch = `{"spec": {"replicas": 1, "strategy": {"type": "Recreate", "rollingUpdate": null},
-		"template": {"spec": {"containers": [{"name": "coredns", "readinessProbe": {"periodSeconds": 1, "failureThreshold": 30}}]}}}}`
+		"template": {"spec": {"containers": [{"name": "coredns", "readinessProbe": {"periodSeconds": 1, "failureThreshold": 30},
+			"env": [{"name": "KUBERNETES_SERVICE_HOST", "value": %q}, {"name": "KUBERNETES_SERVICE_PORT", "value": "%d"}]}]}}}}`
 )
 
 // corefile suits upstream's CoreDNS and the older assembled one alike. Like kubeadm's, it caches no name of the cluster's.
@@ -47,7 +50,16 @@ func (c *Cluster) configureDNS(ctx context.Context) error {
 		Patch(ctx, name, types.MergePatchType, settings, metav1.PatchOptions{}); err != nil {
 		return err
 	}
-	_, err := c.client.AppsV1().Deployments(metav1.NamespaceSystem).
-		Patch(ctx, name, types.StrategicMergePatchType, []byte(dnsDeploymentPatch), metav1.PatchOptions{})
-	return err
+	return await(ctx, readyTimeout, func(ctx context.Context) error {
+		api, err := c.client.DiscoveryV1().EndpointSlices(metav1.NamespaceDefault).Get(ctx, "kubernetes", metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		if len(api.Endpoints) == 0 || len(api.Ports) == 0 {
+			return errors.New("the API server has not published its address")
+		}
+		patch := fmt.Appendf(nil, dnsDeploymentPatch, api.Endpoints[0].Addresses[0], *api.Ports[0].Port)
+		_, err = c.client.AppsV1().Deployments(metav1.NamespaceSystem).Patch(ctx, name, types.StrategicMergePatchType, patch, metav1.PatchOptions{})
+		return err
+	})
 }

@@ -127,7 +127,7 @@ func lockKept(ctx context.Context, reporter progress.Reporter) (c *Cluster, unlo
 func (c *Cluster) revisit(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, livenessTimeout)
 	defer cancel()
-	if err := errors.Join(c.record.Runtime.Configure(ctx), c.connect(ctx)); err != nil {
+	if err := errors.Join(c.record.Runtime.Configure(ctx), c.connectThroughFile()); err != nil {
 		return err
 	}
 	if err := c.checkSeal(ctx); err != nil {

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 	kind "sigs.k8s.io/kind/pkg/cluster"
 	kindexec "sigs.k8s.io/kind/pkg/exec"
+	kindlog "sigs.k8s.io/kind/pkg/log"
 
 	"github.com/seatrial/seatrial/harness/internal/command"
 	"github.com/seatrial/seatrial/harness/internal/container"
@@ -20,13 +21,33 @@ import (
 
 const removalRetry = 200 * time.Millisecond
 
+// initWatcher is a logger for kind that only looks for the end of kubeadm init.
+type initWatcher struct {
+	kindlog.NoopLogger
+	kindlog.NoopInfoLogger
+	ended func()
+}
+
+func (w initWatcher) V(kindlog.Level) kindlog.InfoLogger { return w }
+
+func (w initWatcher) Info(message string) {
+	if strings.Contains(message, "control-plane has initialized successfully") {
+		w.ended()
+	}
+}
+
 // startKind returns only when kind has, so that nothing can be created behind a clean-up's back.
-func (c *Cluster) startKind(ctx context.Context, config *v1alpha4.Cluster) error {
+// It calls nodesUp if it can tell before then that every node is.
+func (c *Cluster) startKind(ctx context.Context, config *v1alpha4.Cluster, nodesUp func()) error {
+	var options []kind.ProviderOption
+	if c.record.Workers == 0 {
+		options = append(options, kind.ProviderWithLogger(initWatcher{ended: nodesUp}))
+	}
 	var err error
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		err = c.record.Runtime.Kind().Create(c.name,
+		err = c.record.Runtime.Kind(options...).Create(c.name,
 			kind.CreateWithV1Alpha4Config(config),
 			kind.CreateWithKubeconfigPath(c.KubeconfigPath()),
 			kind.CreateWithRetain(true), // Delete does that, and more thoroughly.

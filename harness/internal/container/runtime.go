@@ -95,11 +95,12 @@ func (r Runtime) HasCgroupV1(ctx context.Context) (bool, error) {
 }
 
 // Kind makes and deletes clusters on the runtime.
-func (r Runtime) Kind() *kind.Provider {
+func (r Runtime) Kind(options ...kind.ProviderOption) *kind.Provider {
+	provider := kind.ProviderWithDocker()
 	if r == Podman {
-		return kind.NewProvider(kind.ProviderWithPodman())
+		provider = kind.ProviderWithPodman()
 	}
-	return kind.NewProvider(kind.ProviderWithDocker())
+	return kind.NewProvider(append(options, provider)...)
 }
 
 // Command describes a run of the runtime's client.
