@@ -52,6 +52,8 @@ type Target struct {
 
 // Release is one release under one engine. Only Manifest may be called while another call runs.
 type Release interface {
+	// Begin goes before each Do beside which Manifest is called, so that Manifest does not answer for the action before.
+	Begin(action result.Action) error
 	// Do carries out one action and returns the engine's claim.
 	//
 	// Cancelling ctx brings the engine's time-out forward: the claim is then Stuck,

@@ -23,6 +23,9 @@ type answer struct {
 // claim runs the engine until it answers, or the judge finds it stuck.
 func (t *taking) claim(ctx context.Context) (engine.Outcome, error) {
 	step := t.step
+	if err := t.release.Begin(step.Action); err != nil {
+		return engine.Outcome{}, err
+	}
 	working, end := context.WithCancel(ctx)
 	defer end()
 	answered, timeIsUp := make(chan answer, 1), make(chan struct{})

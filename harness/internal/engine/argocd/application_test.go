@@ -45,3 +45,11 @@ func TestRandomNamesAreTakenFromArgoCD(t *testing.T) {
 		HaveField("Ref", timeline.Ref("Job/fixed")), HaveField("Ref", timeline.Ref("Job/hook-123")), HaveField("Ref", timeline.Ref("Job/theirs-xyz")),
 	))
 }
+
+func TestAnUpgradeHasNoManifestUntilItHasRenderedItsOwn(t *testing.T) {
+	g := NewWithT(t)
+	installed := &release{rendered: manifest.Manifest{{Ref: "Deployment/app"}}, seen: *read(g, `metadata: {name: app}`)}
+	g.Expect(installed.Manifest(t.Context())).To(HaveLen(1))
+	g.Expect(installed.Begin(result.Upgrade)).To(Succeed())
+	g.Expect(installed.Manifest(t.Context())).To(BeNil())
+}

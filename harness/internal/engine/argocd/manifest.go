@@ -7,8 +7,16 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
+
+func (r *release) Begin(action result.Action) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.outdated = action != result.Test && action != result.Uninstall
+	return nil
+}
 
 // render does what the repo server does, whose output only Argo CD's API server hands out: every sync is revision 1.
 func (r *release) render(request engine.Request) error {
@@ -22,7 +30,7 @@ func (r *release) render(request engine.Request) error {
 	})
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.rendered, r.seen = rendered, application{}
+	r.rendered, r.seen, r.outdated = rendered, application{}, false
 	return nil
 }
 
@@ -37,7 +45,7 @@ func (r *release) renders(test func(manifest.Object) bool) bool {
 func (r *release) Manifest(context.Context) (manifest.Manifest, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.seen.Name == "" || r.seen.Annotations[refreshAnnotation] == hard {
+	if r.outdated || r.seen.Name == "" || r.seen.Annotations[refreshAnnotation] == hard {
 		return nil, nil
 	}
 	theirs := slices.DeleteFunc(slices.Clone(r.seen.Status.Resources), func(o resource) bool { return o.RequiresPruning })

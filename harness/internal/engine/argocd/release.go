@@ -28,6 +28,8 @@ type release struct {
 	mu       sync.Mutex
 	rendered manifest.Manifest
 	seen     application
+	// outdated marks a rendering from before the action under way.
+	outdated bool
 }
 
 func (r *release) name() string { return r.target.ID }

@@ -1,7 +1,6 @@
 package flux
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -58,7 +57,7 @@ func (r *release) externalArtifacts() dynamic.ResourceInterface {
 }
 
 func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcome, error) {
-	if err := cmp.Or(CheckValues(request.Values), r.Begin(request.Action)); err != nil {
+	if err := CheckValues(request.Values); err != nil {
 		return engine.Outcome{}, err
 	}
 	if err := r.request(ctx, request); err != nil {

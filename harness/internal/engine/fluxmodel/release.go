@@ -1,7 +1,6 @@
 package fluxmodel
 
 import (
-	"cmp"
 	"context"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
@@ -29,7 +28,7 @@ func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcom
 	if err := r.stopDrift(); err != nil {
 		return engine.Outcome{}, err
 	}
-	if err := cmp.Or(flux.CheckValues(request.Values), r.Begin(request.Action)); err != nil {
+	if err := flux.CheckValues(request.Values); err != nil {
 		return engine.Outcome{}, err
 	}
 	spec := flux.HelmRelease(r.target, request)

@@ -70,9 +70,6 @@ type commandRelease struct {
 }
 
 func (r *commandRelease) Do(ctx context.Context, request engine.Request) (engine.Outcome, error) {
-	if err := r.Begin(request.Action); err != nil {
-		return engine.Outcome{}, err
-	}
 	caller := Caller{Config: r.command.site.Client.Config(), Namespace: r.target.Namespace, Manager: Manager}
 	return caller.Call(ctx, func(line context.Context, getter *Getter) error {
 		return r.command.run(Call{Target: r.target, Request: request, Getter: getter, Waits: ctx, Line: line})
