@@ -25,6 +25,9 @@ type door struct {
 	// ledger holds the tickets of every process on the cluster. It is nil on the user's.
 	ledger *ledger.Ledger[ticket]
 
+	// keeper is held by the one waiting run that minds the door for all, since there may be thousands.
+	keeper chan struct{}
+
 	mu      sync.Mutex
 	waiting []*ticket
 	inside  []*ticket
@@ -41,8 +44,9 @@ type ticket struct {
 	StalledByCRDs bool
 	Remains       run.Remains
 
-	effort time.Duration
-	hold   *ledger.Hold[ticket]
+	effort   time.Duration
+	hold     *ledger.Hold[ticket]
+	admitted chan struct{}
 }
 
 func (t *ticket) clashes(other *ticket) bool {
@@ -60,49 +64,68 @@ func (t *ticket) note(remains run.Remains) error {
 
 // enter blocks until the ticket is in, or ctx ends. Either way the caller must leave.
 func (d *door) enter(ctx context.Context, t *ticket) error {
+	t.admitted = make(chan struct{})
 	d.mu.Lock()
+	if d.keeper == nil {
+		d.keeper = make(chan struct{}, 1)
+	}
 	d.waiting = append(d.waiting, t)
 	d.mu.Unlock()
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-t.admitted:
+		return nil
+	case d.keeper <- struct{}{}:
+		defer func() { <-d.keeper }()
+	}
 	for {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
+		case <-t.admitted:
+			return nil
 		case <-time.After(poll):
 		}
-		if in, err := d.admit(ctx, t); in || err != nil {
+		if err := d.admitBest(ctx); err != nil {
 			return err
 		}
 	}
 }
 
-func (d *door) admit(ctx context.Context, t *ticket) (in bool, err error) {
+func (d *door) admitBest(ctx context.Context) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if len(d.inside) >= d.limit || time.Now().Before(d.next) {
-		return false, nil
+		return nil
 	}
 	if time.Since(d.looked) > stagger {
 		d.look()
 	}
-	if d.best() != t || len(d.inside)+len(d.others) >= alwaysRoomFor && d.busy() {
-		return false, nil
+	if len(d.inside)+len(d.others) >= alwaysRoomFor && d.busy() {
+		return nil
+	}
+	t := d.best()
+	if t == nil {
+		return nil
 	}
 	if d.ledger != nil {
 		unlock, err := d.ledger.Dir.Lock(ctx, "door")
 		if err != nil {
-			return false, err
+			return err
 		}
 		defer unlock()
 		if d.look(); d.best() != t {
-			return false, nil
+			return nil
 		}
 		if t.hold, err = d.ledger.Open(ctx, t.ID, *t); err != nil {
-			return false, err
+			return err
 		}
 	}
 	d.waiting = slices.DeleteFunc(d.waiting, func(other *ticket) bool { return other == t })
 	d.inside, d.next = append(d.inside, t), time.Now().Add(stagger)
-	return true, nil
+	close(t.admitted)
+	return nil
 }
 
 func (d *door) look() {

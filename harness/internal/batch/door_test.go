@@ -2,29 +2,57 @@ package batch
 
 import (
 	"context"
+	"slices"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/seatrial/seatrial/harness/internal/run"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 func holding(effort time.Duration, objects ...timeline.Ref) *ticket {
-	return &ticket{Footprint: run.Footprint{Objects: objects}, effort: effort}
+	return &ticket{Footprint: run.Footprint{Objects: objects}, effort: effort, admitted: make(chan struct{})}
 }
 
 // letIn admits all that may come in now, in the order in which they do.
 func letIn(d *door) (admitted []*ticket) {
-	for d.next = (time.Time{}); d.best() != nil; d.next = (time.Time{}) {
-		best := d.best()
-		if in, _ := d.admit(context.Background(), best); !in {
-			break
+	for {
+		before := len(d.inside)
+		if d.next = (time.Time{}); d.admitBest(context.Background()) != nil || len(d.inside) == before {
+			return admitted
 		}
-		admitted = append(admitted, best)
+		admitted = append(admitted, d.inside[before])
 	}
-	return admitted
+}
+
+func TestThousandsOfWaitingRunsLookAtTheMachineNoMoreOftenThanOne(t *testing.T) {
+	g := NewWithT(t)
+	looks := 0
+	d := &door{limit: 10, inside: slices.Repeat([]*ticket{holding(1)}, alwaysRoomFor), busy: func() bool { looks++; return true }}
+	began := time.Now()
+	ctx, cancel := context.WithTimeout(t.Context(), 10*poll)
+	defer cancel()
+	var all errgroup.Group
+	for range 2000 {
+		all.Go(func() error { return d.enter(ctx, holding(1)) })
+	}
+	g.Expect(all.Wait()).To(MatchError(context.DeadlineExceeded))
+	g.Expect(looks).To(BeNumerically("<=", time.Since(began)/poll))
+}
+
+func TestTheDoorIsMindedStillAfterItsKeeperHasGoneIn(t *testing.T) {
+	d := &door{limit: 10, busy: func() bool { return false }}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	var all errgroup.Group
+	for effort := range time.Duration(3) {
+		all.Go(func() error { return d.enter(ctx, holding(effort%2)) })
+	}
+	NewWithT(t).Expect(all.Wait()).To(Succeed())
+	NewWithT(t).Expect(d.inside).To(HaveLen(3))
 }
 
 func TestRunsThatShareAClusterObjectTakeTurns(t *testing.T) {
