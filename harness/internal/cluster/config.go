@@ -10,6 +10,7 @@ import (
 )
 
 // These patches trade durability and rate limits for speed. None changes what a controller decides.
+// All runs' watches share one connection, and at the usual limit of 100 streams the server can refuse a request.
 // kind writes kubeadm's v1beta3 for every supported minor, where extraArgs is a map.
 const (
 	controlPlanePatch = `kind: ClusterConfiguration
@@ -17,7 +18,7 @@ etcd:
   local:
     extraArgs: {unsafe-no-fsync: "true"}
 apiServer:
-  extraArgs: {enable-priority-and-fairness: "false"}
+  extraArgs: {enable-priority-and-fairness: "false", http2-max-streams-per-connection: "2000"}
 controllerManager:
   extraArgs: {leader-elect: "false", kube-api-qps: "300", kube-api-burst: "600"}
 scheduler:
