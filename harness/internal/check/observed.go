@@ -113,7 +113,7 @@ func expectation(step result.Step, stable func(timeline.Ref) bool) scenario.Expe
 	}
 	objects := slices.DeleteFunc(slices.Clone(step.Rendered), func(ref timeline.Ref) bool { return !stable(ref) })
 	for _, ref := range objects {
-		switch redeploys := step.Action != result.Install && step.Action != result.Test && step.Action != result.Uninstall; {
+		switch redeploys := step.Action != result.Install && manifest.Deploys(step.Action); {
 		case manifest.RunsToEnd(ref):
 			if step.Timeline.Ran(ref) {
 				want.Ran = append(want.Ran, string(ref))

@@ -43,10 +43,13 @@ func (o Object) IsTest() bool {
 // IsOrdinary reports whether the object is part of the release itself.
 func (order Order) IsOrdinary(o Object) bool { return !order.IsHook(o) && !o.FromCRDs }
 
+// Deploys reports whether the action brings a manifest of its own. The others work on the one that is there.
+func Deploys(action result.Action) bool { return action != result.Test && action != result.Uninstall }
+
 // Runs reports whether the action makes the object in that phase. A hook may run in two.
 func (order Order) Runs(o Object, action result.Action, phase Phase) bool {
 	if !order.IsHook(o) {
-		return phase == Main && action != result.Uninstall && action != result.Test
+		return phase == Main && Deploys(action)
 	}
 	helmEvents, argoType := order.hookEvents(action, phase)
 	if order == ArgoOrder && len(o.ArgoHooks) > 0 {

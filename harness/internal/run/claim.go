@@ -134,7 +134,7 @@ func (t *taking) fetchManifest(ctx context.Context) error {
 
 // takeStock asks for the manifest again: by now the engine may have generated names, or rolled the release back.
 func (t *taking) takeStock(ctx context.Context) error {
-	t.hasManifest = t.step.Action == result.Test || t.step.Action == result.Uninstall
+	t.hasManifest = !manifest.Deploys(t.step.Action)
 	if err := t.fetchManifest(ctx); err != nil {
 		return err
 	}

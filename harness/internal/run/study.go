@@ -33,7 +33,7 @@ func (r *Run) Study() {
 }
 
 func (r *Run) render(step plan.Step) (objects manifest.Manifest, err error) {
-	if step.Chart != nil && step.Skipped == "" && step.Action != result.Test && step.Action != result.Uninstall {
+	if step.Chart != nil && step.Skipped == "" && manifest.Deploys(step.Action) {
 		objects, err = step.Chart.Study(step.Values, chart.Release{
 			Name: cmp.Or(step.Release, r.Plan.Release), Namespace: cmp.Or(step.Namespace, r.Namespace), Revision: step.Revision,
 			Kubernetes: r.Cluster.Kubernetes, APIVersions: r.apiVersions(),

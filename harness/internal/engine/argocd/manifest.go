@@ -14,7 +14,7 @@ import (
 func (r *release) Begin(action result.Action) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.outdated = action != result.Test && action != result.Uninstall
+	r.outdated = manifest.Deploys(action)
 	return nil
 }
 

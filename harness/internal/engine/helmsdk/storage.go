@@ -33,7 +33,7 @@ func NewStorage(client kubernetes.Interface, target engine.Target) *Storage {
 // Begin notes that an action starts, so that Manifest does not take the old revision for its new one.
 func (s *Storage) Begin(action result.Action) error {
 	s.known.Store(0)
-	if action == result.Test || action == result.Uninstall {
+	if !manifest.Deploys(action) {
 		return nil
 	}
 	latest, err := s.Latest()
