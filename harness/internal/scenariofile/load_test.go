@@ -66,6 +66,16 @@ func TestAMistakeIsToldWithItsLineAndTheNearestWord(t *testing.T) {
 	}
 }
 
+func TestIndentationThatCannotBeSeenIsNamed(t *testing.T) {
+	g := NewWithT(t)
+	for blank, name := range map[string]string{"\t": "tab", "\u00a0": "no-break space"} {
+		g.Expect(parse(strings.Replace(sound, "      findings:", blank+"     findings:", 1))).
+			Error().To(MatchError(HaveSuffix("line 10 is indented with a " + name + ", and YAML needs plain spaces")))
+	}
+	g.Expect(parse(strings.Replace(sound, "[probe-failing]", "a: b", 1))).
+		Error().To(MatchError("s.yaml:10: mapping values are not allowed in this context"))
+}
+
 func TestAllMistakesAreToldTogether(t *testing.T) {
 	NewWithT(t).Expect(parse(strings.NewReplacer("stuck", "stuk", "order:", "ordr:", "helm3", "helm").Replace(sound))).
 		Error().To(MatchError(And(ContainSubstring("stuk"), ContainSubstring("ordr"), ContainSubstring(`"helm"`))))

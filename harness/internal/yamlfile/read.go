@@ -60,7 +60,7 @@ func Parse(file string, data []byte) ([]Document, error) {
 		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, syntaxProblem(file, err)
+			return nil, syntaxProblem(file, text, err)
 		}
 		root, err := expander.expand(node.Content[0], 0)
 		if err != nil {
@@ -85,14 +85,6 @@ func UTF8(file string, data []byte) ([]byte, error) {
 		}
 	}
 	return text, nil
-}
-
-func syntaxProblem(file string, err error) error {
-	var line int
-	if _, scanErr := fmt.Sscanf(err.Error(), "yaml: line %d:", &line); scanErr != nil {
-		return Problem{File: file, Err: err}
-	}
-	return Problem{file, line, errors.New(err.Error()[len(fmt.Sprintf("yaml: line %d: ", line)):])}
 }
 
 func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
