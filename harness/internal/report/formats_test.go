@@ -103,6 +103,17 @@ func TestLiveProgressErasesItsListAndFitsTheScreen(t *testing.T) {
 	NewWithT(t).Expect(out.String()).To(Equal(" 0:00 first\n      app on helm3 (0s): install: Deplo\n\x1b[1F\x1b[J"))
 }
 
+func TestProgressMarksAMissAndAnErrorAtOnce(t *testing.T) {
+	var out bytes.Buffer
+	p := NewProgress(&out)
+	met := result.Step{Status: result.Judged, Claim: result.Stuck}
+	missed := met
+	missed.Misses = make([]result.Miss, 1)
+	p.RunEnded(result.Run{Scenario: "app", Engine: "helm3", Steps: []result.Step{met, missed}}, 1, 2)
+	p.RunEnded(result.Run{Scenario: "app", Engine: "flux", Steps: []result.Step{met}, Error: "the engine restarted\nits log"}, 2, 2)
+	NewWithT(t).Expect(out.String()).To(Equal(" 0:00 1/2 app on helm3: stuck, stuck ✗\n 0:00 2/2 app on flux: error: the engine restarted\n"))
+}
+
 // The file is from a real run. It must never be changed: users have reports like it.
 func TestASavedReportOpensWhole(t *testing.T) {
 	g := NewWithT(t)

@@ -85,15 +85,19 @@ func (p *Progress) Done(name string) {
 	p.write("")
 }
 
-// RunEnded tells of a run's answers.
+// RunEnded tells of a run's answers. It marks a miss or an error, so that nobody has to sit out a long batch to learn of one.
 func (p *Progress) RunEnded(run result.Run, done, total int) {
 	var words []string
 	for _, step := range run.Steps {
 		if step.Status != result.Skipped {
-			words = append(words, Word(step.Status, step.Claim, step.Reality))
+			words = append(words, cell{&run, step}.word())
 		}
 	}
-	p.Say(fmt.Sprintf("%d/%d %s on %s: %s", done, total, run.Scenario, run.Engine, cmp.Or(strings.Join(words, ", "), "skipped")))
+	answers := cmp.Or(strings.Join(words, ", "), "skipped")
+	if cause, _, _ := strings.Cut(run.Error, "\n"); cause != "" {
+		answers = "error: " + cause
+	}
+	p.Say(fmt.Sprintf("%d/%d %s on %s: %s", done, total, run.Scenario, run.Engine, answers))
 }
 
 // Say tells anything else.
