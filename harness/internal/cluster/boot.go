@@ -49,6 +49,7 @@ func (c *Cluster) setUp(ctx context.Context, opts Options) error {
 		run  func(context.Context) error
 	}{
 		{"connect", c.connectThroughKind},
+		{"reserve processor time for kube-proxy", c.reserveForKubeProxy},
 		{"configure registries", func(ctx context.Context) error { return c.configureRegistries(ctx, opts.Images.Mirrors()) }},
 		{"configure DNS", c.configureDNS},
 		// No pod has a network until the step after this, so none can send anything before the seal.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/images"
@@ -55,6 +56,8 @@ func TestSettingsReachEveryNodeAndDeleteLeavesNothing(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(c.Load(interrupted, actor)).To(Succeed())
 	g.Expect(c.client.CoreV1().Nodes().List(interrupted, metav1.ListOptions{})).To(HaveField("Items", And(HaveLen(2), HaveEach(HaveField("Spec.Taints", BeEmpty())))))
+	g.Expect(c.client.CoreV1().Pods(metav1.NamespaceSystem).List(interrupted, metav1.ListOptions{LabelSelector: "k8s-app=" + kubeProxy})).
+		To(HaveField("Items", And(HaveLen(2), HaveEach(HaveField("Status.QOSClass", corev1.PodQOSBurstable)))))
 	for _, node := range c.nodes() {
 		g.Expect(runPodOn(t, c, node, "mirrored.test/app:v1")).To(ContainSubstring("http://127.0.0.1:2/v2/prefix/app/manifests/v1"))
 		// From one of the nodes, the look-up crosses to a pod on the other.

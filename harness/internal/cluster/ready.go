@@ -34,7 +34,7 @@ func (c *Cluster) awaitReadyLoading(ctx context.Context, preload func() (images.
 }
 
 func (c *Cluster) awaitReady(ctx context.Context) error {
-	for _, check := range []func(context.Context) error{c.nodesReady, c.accountReady, c.dnsReady, c.dnsReachable} {
+	for _, check := range []func(context.Context) error{c.nodesReady, c.accountReady, c.dnsReady, c.kubeProxyReady, c.dnsReachable} {
 		if err := await(ctx, readyTimeout, check); err != nil {
 			return err
 		}
