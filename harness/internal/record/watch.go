@@ -26,6 +26,9 @@ import (
 // lagLimit is how far an informer may fall behind the API server before its watch is taken for lost.
 const lagLimit = 30 * time.Second
 
+// watchLife outlasts any run. A watch on Events gets no bookmarks, so after minutes without one it could not be renewed.
+const watchLife = 7 * 24 * time.Hour
+
 // coreKinds are watched in every run, since a chart's pods can need or make them without the chart holding any.
 func coreKinds() []schema.GroupKind {
 	return []schema.GroupKind{
@@ -138,8 +141,9 @@ func (r *Recorder) start(w *kindWatch) (served bool, err error) {
 		}
 	}
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: r.source(w),
-		ObjectType:    &unstructured.Unstructured{},
+		ListerWatcher:   r.source(w),
+		ObjectType:      &unstructured.Unstructured{},
+		MinWatchTimeout: watchLife,
 		Handler: cache.ResourceEventHandlerFuncs{
 			AddFunc:    func(object any) { deliver(object, false) },
 			UpdateFunc: func(_, object any) { deliver(object, false) },
