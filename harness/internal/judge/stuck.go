@@ -65,10 +65,18 @@ func (e Evidence) endsByItself() bool {
 	return slices.ContainsFunc(e.Live, func(o state.Object) bool {
 		unfinished := o.Job != nil && o.Job.Ending == "" || o.Pod != nil && o.Pod.Ending == "" ||
 			o.Workload != nil && (!o.Workload.IsReady() || o.Workload.Outdated > 0)
-		runningOutOfRetries := o.Job != nil && o.Job.FailedPods > 0
+		runningOutOfRetries := o.Job != nil && (o.Job.FailedPods > 0 || e.hasUncountedFailure(o.Ref))
 		// Once the engine has answered, a Deployment's deadline has nothing left to decide.
 		decisive := o.Workload == nil || e.Claim == ""
 		return unfinished && decisive && (runningOutOfRetries || o.Deadline > 0 && float64(o.Deadline) < e.Timeout)
+	})
+}
+
+// hasUncountedFailure holds if a container of the Job has failed and not run again. On a busy node the Job counts that seconds later.
+func (e Evidence) hasUncountedFailure(job timeline.Ref) bool {
+	failed := func(c state.Container) bool { return c.Exit != nil && c.Exit.Code != 0 && c.Restarts == 0 }
+	return slices.ContainsFunc(e.Live, func(o state.Object) bool {
+		return o.Pod != nil && o.Subject() == job && slices.ContainsFunc(o.Pod.Containers, failed)
 	})
 }
 

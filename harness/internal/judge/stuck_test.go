@@ -66,6 +66,17 @@ func TestPatienceRunsOutOnlyBehindANamedBlocker(t *testing.T) {
 	}
 }
 
+func TestPatienceWaitsForAJobToCountItsFailedPod(t *testing.T) {
+	withFailure := func(restarts int32) judge.Evidence {
+		e := waiting(recorded(t, "never-ready-success.flux", 1))
+		pod := &state.Pod{RunsOnce: true, Containers: []state.Container{{Restarts: restarts, Exit: &state.Exit{Code: 1}}}}
+		e.Live = append(e.Live, state.Object{Ref: "Job/migrate", Job: &state.Job{}}, state.Object{Ref: "Pod/migrate-a", Owner: "Job/migrate", Pod: pod})
+		return e
+	}
+	NewWithT(t).Expect(judge.Stuck(withFailure(0))).To(BeEmpty())
+	NewWithT(t).Expect(judge.Stuck(withFailure(1))).To(Equal(result.NoProgress), "a pod that restarts in place is not about to be counted")
+}
+
 func TestPatienceWaitsForTheWriteThatMayMendAnEarlierFault(t *testing.T) {
 	e := waiting(recorded(t, "init-cascade.flux", 2))
 	e.Timeout = 300
