@@ -65,11 +65,30 @@ func testRestart(t *testing.T, client kubernetes.Interface, restart func() error
 }
 
 func killAPIServer(t *testing.T, clusterName string) error {
+	return onNode(t, clusterName, `kill -KILL "$(pgrep --exact kube-apiserver)"`)
+}
+
+func onNode(t *testing.T, clusterName, script string) error {
 	runtime, err := container.Detect(t.Context())
 	if err != nil {
 		return err
 	}
-	return runtime.Shell(clusterName+"-control-plane", `kill -KILL "$(pgrep --exact kube-apiserver)"`).Run(t.Context())
+	return runtime.Shell(clusterName+"-control-plane", script).Run(t.Context())
+}
+
+// testLateEngine pauses Argo CD as a Job fails: for longer than the scenario's patience, and too briefly for its probe to notice.
+func testLateEngine(t *testing.T, client kubernetes.Interface, clusterName string) {
+	g := NewWithT(t)
+	session := start(t, "run", "gate-failed-migration", "--engines", "argocd")
+	g.Eventually(func() (*corev1.PodList, error) {
+		return client.CoreV1().Pods("").List(t.Context(), metav1.ListOptions{LabelSelector: "job-name=migrate-1"})
+	}, patience, 200*time.Millisecond).Should(HaveField("Items", ContainElement(And(
+		HaveField("Namespace", HavePrefix("gate-failed")),
+		HaveField("Status.ContainerStatuses", ContainElement(HaveField("State.Terminated", Not(BeNil())))),
+	))))
+	const pause = `id=$(pgrep --full '[a]rgocd-application-controller') && kill -STOP $id && sleep 17 && kill -CONT $id`
+	g.Expect(onNode(t, clusterName, pause)).To(Succeed())
+	g.Eventually(session, 3*time.Minute).Should(gexec.Exit(0))
 }
 
 func testEndless(t *testing.T, client kubernetes.Interface) {

@@ -108,6 +108,7 @@ func TestE2EOnAKeptCluster(t *testing.T) {
 	t.Run("two processes take turns", testTwoProcesses)
 	t.Run("the next run reclaims what a killed one left", func(t *testing.T) { testKilledRun(t, client) })
 	t.Run("an interrupt cleans up after every engine", func(t *testing.T) { testInterrupt(t, client) })
+	t.Run("an engine that is late is not taken for stuck", func(t *testing.T) { testLateEngine(t, client, name) })
 	t.Run("an engine restarted gives no wrong verdict", func(t *testing.T) {
 		testRestart(t, client, func() error {
 			return client.CoreV1().Pods("argocd").Delete(t.Context(), "argocd-application-controller-0", metav1.DeleteOptions{})

@@ -42,6 +42,16 @@ func (r *release) awaitHealth(ctx context.Context, timeout time.Duration) (engin
 	}
 }
 
+// healthNow is the last look of a wait that was ended early, since a busy controller may not yet have seen what decides it.
+// It fails with errTimeout if health is still open.
+func (r *release) healthNow(ctx context.Context) (engine.Outcome, error) {
+	// A refresh that is under way may have begun too soon.
+	if err := r.awaitRefresh(ctx); err != nil {
+		return engine.Outcome{}, err
+	}
+	return r.awaitHealth(ctx, 0)
+}
+
 func (r *release) outOfSync(ctx context.Context) ([]timeline.Ref, error) {
 	err := r.doubt(ctx, func(app *application) bool { return len(app.outOfSync()) > 0 })
 	// The cached rendering hides a random value until the next commit. An automated sync would act on a fresh one.

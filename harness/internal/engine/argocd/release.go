@@ -83,6 +83,12 @@ func (r *release) deploy(ctx context.Context, request engine.Request) (engine.Ou
 		err = r.refresh(ctx, normal)
 	} else {
 		outcome, err = r.awaitHealth(ctx, request.Timeout)
+		if err != nil && ctx.Err() != nil {
+			var cancel context.CancelFunc
+			ctx, cancel = engine.AfterEnd(ctx)
+			defer cancel()
+			outcome, err = r.healthNow(ctx)
+		}
 	}
 	if err == nil && outcome.Claim == result.Succeeded {
 		outcome.OutOfSync, err = r.outOfSync(ctx)
@@ -185,12 +191,25 @@ func (r *release) sync(ctx context.Context, timeout time.Duration) (outcome engi
 			return outcome, err
 		}
 	}
+	if err := r.awaitFirstPass(ctx, max(timeout, answerLimit)); err != nil {
+		return outcome, err
+	}
 	err = r.until(ctx, timeout, func(app *application) (bool, error) {
 		outcome, err = app.synced()
 		return outcome.Claim != "", err
 	})
-	if errors.Is(err, errTimeout) && r.last().Status.OperationState == nil {
-		return outcome, fmt.Errorf("argocd did not start the sync within %s", timeout)
-	}
 	return outcome, err
+}
+
+// awaitFirstPass returns once the sync has applied what it can at first, which is when it gets a message.
+// The time-out is for waiting on the chart, as Helm's is, and not on a busy controller.
+func (r *release) awaitFirstPass(ctx context.Context, limit time.Duration) error {
+	err := r.until(ctx, limit, func(app *application) (bool, error) {
+		state := app.Status.OperationState
+		return state != nil && (state.Message != "" || state.Phase != "Running"), nil
+	})
+	if errors.Is(err, errTimeout) && r.last().Status.OperationState == nil {
+		return fmt.Errorf("argocd did not start the sync within %s", limit)
+	}
+	return err
 }
