@@ -43,14 +43,14 @@ ifneq ($(SUITE),harness)
 endif
 ifneq ($(filter harness,$(SUITE))$(filter all,$(SUITE)$(FOCUS)),)
 	@scripts/browser.sh
-	$(E2E) -p 1 -parallel 9 $(addprefix ./harness/internal/,cli cluster images report)
+	$(E2E) -p 1 -parallel 9 $(addprefix ./harness/internal/,cli env/cluster env/images report)
 	$(E2E) -p 1 ./docs/examples/...
 endif
 
 # PARTS narrows either. docs/performance.md names them.
 bench: build $(RIVALS)/ct
 	@scripts/setup.sh
-	PATH="$(CURDIR)/$(RIVALS):$$PATH" go run ./harness/internal/bench $(PARTS)
+	PATH="$(CURDIR)/$(RIVALS):$$PATH" go run ./harness/internal/tools/bench $(PARTS)
 
 soak: build
 	@scripts/setup.sh
@@ -62,7 +62,7 @@ $(RIVALS)/ct:
 
 # Rewrites the tables and schemas that are generated from the code and the scenarios.
 docs:
-	go test ./harness/internal/manual -update
+	go test ./harness/internal/tools/manual -update
 
 # PLATFORMS narrows it, as in PLATFORMS=linux/amd64.
 dist:

@@ -11,10 +11,10 @@ import (
 
 	"sigs.k8s.io/e2e-framework/klient"
 
-	"github.com/seatrial/seatrial/harness/internal/batch"
+	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/report"
-	"github.com/seatrial/seatrial/harness/internal/scenariofile"
-	"github.com/seatrial/seatrial/harness/internal/stage"
+	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -24,12 +24,12 @@ import (
 func Load(sources ...string) ([]*scenario.Scenario, error) { return scenariofile.Load(sources...) }
 
 // Harness is one cluster and the engines on it. It is safe for concurrent use.
-type Harness struct{ stage *stage.Stage }
+type Harness struct{ stage *env.Stage }
 
 // New checks the options and starts nothing: the cluster and each engine come up when first needed.
 // The harness uses the kept cluster if there is one, and else makes its own. The caller must Close it.
 func New(options Options) (*Harness, error) {
-	on, err := stage.New(stage.Options(options))
+	on, err := env.New(env.Options(options))
 	if err != nil {
 		return nil, err
 	}

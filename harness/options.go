@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/seatrial/seatrial/harness/internal/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 )
 
 // Options say which cluster to use, and which builds of the engines. The zero value is the defaults.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/onsi/gomega/types"
 
-	"github.com/seatrial/seatrial/harness/internal/expect"
+	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/report"
-	"github.com/seatrial/seatrial/harness/internal/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/runner/expect"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )

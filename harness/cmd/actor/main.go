@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/seatrial/seatrial/harness/internal/actor"
+	"github.com/seatrial/seatrial/harness/internal/env/actor"
 )
 
 func main() { os.Exit(actor.Main(os.Args[1:])) }

@@ -13,7 +13,7 @@ import (
 	"helm.sh/helm/v3/pkg/strvals"
 	loader4 "helm.sh/helm/v4/pkg/chart/v2/loader"
 
-	"github.com/seatrial/seatrial/harness/internal/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
 )
 
 // Values are what a chart is given.

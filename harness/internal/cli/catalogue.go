@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/harness/internal/jsonschema"
-	"github.com/seatrial/seatrial/harness/internal/judge"
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/config/jsonschema"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 )
@@ -18,17 +18,17 @@ func newExplain() *cobra.Command {
 		Use:       "explain FINDING",
 		Short:     "Give a finding's cause, the engines that it affects, and its fix",
 		Args:      cobra.MaximumNArgs(1),
-		ValidArgs: judge.IDs(),
+		ValidArgs: analysis.IDs(),
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				command.Println(strings.Join(judge.IDs(), "\n"))
+				command.Println(strings.Join(analysis.IDs(), "\n"))
 				return nil
 			}
-			at := slices.Index(judge.IDs(), args[0])
+			at := slices.Index(analysis.IDs(), args[0])
 			if at < 0 {
-				return suggest.Unknown("finding", args[0], judge.IDs())
+				return suggest.Unknown("finding", args[0], analysis.IDs())
 			}
-			rule := judge.Rules()[at]
+			rule := analysis.Rules()[at]
 			command.Printf("%s\n\n", rule.ID)
 			for _, line := range []string{"Severity: " + rule.Gravity() + ".", "Cause: " + rule.Cause, "Engines: " + rule.Engines, "Fix: " + rule.Fix} {
 				command.Print(report.Paragraph(0, line))

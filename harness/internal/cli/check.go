@@ -3,10 +3,10 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/harness/internal/batch"
-	"github.com/seatrial/seatrial/harness/internal/check"
-	"github.com/seatrial/seatrial/harness/internal/flagbind"
-	"github.com/seatrial/seatrial/harness/internal/stage"
+	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/env"
+	"github.com/seatrial/seatrial/harness/internal/runner/batch"
+	"github.com/seatrial/seatrial/harness/internal/runner/check"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -37,7 +37,7 @@ func newCheck() *cobra.Command {
 
 func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared *check.Check, found *result.Report, err error) {
 	c.request.Charts, c.request.Stdin = charts, command.InOrStdin()
-	found, err = c.hold(command, func(on *stage.Stage, runs *batch.Batch) (*result.Report, error) {
+	found, err = c.hold(command, func(on *env.Stage, runs *batch.Batch) (*result.Report, error) {
 		if prepared, err = check.Prepare(command.Context(), c.request, runs.Options, on); err != nil {
 			return nil, err
 		}

@@ -13,8 +13,8 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/harness"
-	"github.com/seatrial/seatrial/harness/internal/batch"
 	"github.com/seatrial/seatrial/harness/internal/command"
+	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 )
 
 func TestAMatrixLosesNoRunAndDoublesNone(t *testing.T) {

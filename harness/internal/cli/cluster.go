@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/harness"
-	"github.com/seatrial/seatrial/harness/internal/cluster"
-	"github.com/seatrial/seatrial/harness/internal/images"
+	"github.com/seatrial/seatrial/harness/internal/env"
+	"github.com/seatrial/seatrial/harness/internal/env/cluster"
+	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/report"
-	"github.com/seatrial/seatrial/harness/internal/stage"
 )
 
 func newCluster() *cobra.Command {
@@ -33,7 +33,7 @@ func newClusterUp() *cobra.Command {
 		Use: "up", Short: "Start a cluster that later runs use, until cluster down", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			options.Progress = command.ErrOrStderr()
-			on, err := stage.New(stage.Options(options))
+			on, err := env.New(env.Options(options))
 			if err != nil {
 				return err
 			}

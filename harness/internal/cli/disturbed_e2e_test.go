@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 
-	"github.com/seatrial/seatrial/harness/internal/container"
+	"github.com/seatrial/seatrial/harness/internal/env/container"
 	"github.com/seatrial/seatrial/harness/result"
 )
 

@@ -22,7 +22,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/seatrial/seatrial/harness/internal/container"
+	"github.com/seatrial/seatrial/harness/internal/env/container"
 	"github.com/seatrial/seatrial/harness/result"
 )
 

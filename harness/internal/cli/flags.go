@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/seatrial/seatrial/harness"
-	"github.com/seatrial/seatrial/harness/internal/batch"
-	"github.com/seatrial/seatrial/harness/internal/checkconfig"
-	"github.com/seatrial/seatrial/harness/internal/flagbind"
-	"github.com/seatrial/seatrial/harness/internal/roster"
-	"github.com/seatrial/seatrial/harness/internal/source"
+	"github.com/seatrial/seatrial/harness/internal/chart/source"
+	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -55,7 +55,7 @@ func shapesARun(flag string) bool {
 // offerCompletions teaches the shell the words of each flag that has a fixed set, for a command and all below it.
 func offerCompletions(command *cobra.Command) {
 	var engines, steps []string
-	for _, definition := range roster.Definitions() {
+	for _, definition := range registry.Definitions() {
 		engines = append(engines, definition.Name)
 		for _, option := range definition.Options {
 			engines = append(engines, definition.Name+"+"+option)

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/seatrial/seatrial/harness/internal/flagbind"
-	"github.com/seatrial/seatrial/harness/internal/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 

@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/harness"
-	"github.com/seatrial/seatrial/harness/internal/batch"
+	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/report"
-	"github.com/seatrial/seatrial/harness/internal/roster"
+	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -75,7 +75,7 @@ func (o listOptions) writeMatrix(out io.Writer, scenarios []*scenario.Scenario) 
 		return errors.New("--shards cannot be negative")
 	}
 	var jobs []matrixJob
-	for _, definition := range roster.Definitions() {
+	for _, definition := range registry.Definitions() {
 		wanted := slices.DeleteFunc(slices.Clone(o.Engines), func(name string) bool {
 			base, _ := engine.Split(name)
 			return base != definition.Name
@@ -85,7 +85,7 @@ func (o listOptions) writeMatrix(out io.Writer, scenarios []*scenario.Scenario) 
 		}
 		runs := 0
 		for _, s := range scenarios {
-			runs += len(roster.Choose(s.Engines, wanted))
+			runs += len(registry.Choose(s.Engines, wanted))
 		}
 		for i, shards := 1, min(max(o.Shards, 1), runs); len(wanted) > 0 && i <= shards; i++ {
 			jobs = append(jobs, matrixJob{fmt.Sprintf("%s-%d", definition.Name, i), strings.Join(wanted, ","), fmt.Sprintf("%d/%d", i, shards)})
@@ -100,7 +100,7 @@ func (o listOptions) writeMatrix(out io.Writer, scenarios []*scenario.Scenario) 
 // listedOf is what to give --engines for an engine's runs, or nothing if no scenario lists it.
 func listedOf(scenarios []*scenario.Scenario, name string) []string {
 	for _, s := range scenarios {
-		for _, choice := range roster.Choose(s.Engines, nil) {
+		for _, choice := range registry.Choose(s.Engines, nil) {
 			if base, _ := engine.Split(choice.Name); base == name {
 				return []string{name}
 			}

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/harness"
-	"github.com/seatrial/seatrial/harness/internal/batch"
-	"github.com/seatrial/seatrial/harness/internal/stage"
+	"github.com/seatrial/seatrial/harness/internal/env"
+	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -26,7 +26,7 @@ func newRun() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			found, err := s.hold(command, func(on *stage.Stage, runs *batch.Batch) (*result.Report, error) {
+			found, err := s.hold(command, func(on *env.Stage, runs *batch.Batch) (*result.Report, error) {
 				return runs.Run(command.Context(), on, entries)
 			})
 			if err != nil {

@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/harness"
-	"github.com/seatrial/seatrial/harness/internal/batch"
-	"github.com/seatrial/seatrial/harness/internal/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/report"
-	"github.com/seatrial/seatrial/harness/internal/stage"
+	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -34,9 +34,9 @@ func (s *session) bind(command *cobra.Command) {
 }
 
 // hold makes the runs, reports on them, and cleans up. With no error, there is a report.
-func (s *session) hold(command *cobra.Command, run func(*stage.Stage, *batch.Batch) (*result.Report, error)) (*result.Report, error) {
+func (s *session) hold(command *cobra.Command, run func(*env.Stage, *batch.Batch) (*result.Report, error)) (*result.Report, error) {
 	s.cluster.Progress = command.ErrOrStderr()
-	on, err := stage.New(stage.Options(s.cluster))
+	on, err := env.New(env.Options(s.cluster))
 	if err := errors.Join(err, s.outputs.check()); err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine/helm3"
 	"github.com/seatrial/seatrial/harness/internal/engine/helm4"
-	"github.com/seatrial/seatrial/harness/internal/images"
+	"github.com/seatrial/seatrial/harness/internal/env/images"
 )
 
 func newVersion() *cobra.Command {

@@ -3,8 +3,8 @@ package helmsdk
 import (
 	"context"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 // Manager is the field manager of Helm's command.

@@ -1,0 +1,37 @@
+package analysis
+
+import (
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func driftUnnoticed() Rule {
+	return Rule{
+		ID: "drift-unnoticed", Severity: result.Warning, Varies: "an error where the object has been deleted",
+		Cause:   "A live object was changed or deleted by hand, and the engine has not put it back.",
+		Engines: "Flux without drift detection, even on a redeploy. Helm, and Argo CD without self-heal, until the next deployment.",
+		Fix:     "put the change in the chart's values, or turn on Flux's driftDetection or Argo CD's selfHeal.",
+		find: func(e Evidence) []finding {
+			if e.Action != result.Hold && (!e.redeploys() || e.Claim != result.Succeeded) {
+				return nil
+			}
+			var found []finding
+			for _, edit := range e.Edits {
+				object, inChart := e.Manifest.Find(edit.Object)
+				if !inChart || !e.Order.IsOrdinary(object) || edit.Undone != nil {
+					continue
+				}
+				f := about(edit.Object).citing(having(e.Earlier, timeline.Changed, timeline.Deleted).Where(func(event timeline.Event) bool {
+					return event.Object == edit.Object && !event.ByEngine()
+				}))
+				if edit.Action == result.Delete {
+					f = f.as(result.Error)
+				} else if edit.Fields = common(edit.Fields, e.Unmet[edit.Object]); len(edit.Fields) == 0 {
+					continue
+				}
+				found = append(found, f.say("The %s still stands after this %s, against the chart.", e.describe(edit), e.Action))
+			}
+			return found
+		},
+	}
+}

@@ -1,0 +1,36 @@
+package analysis
+
+import (
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func hookOutOfTurn() Rule {
+	return Rule{
+		ID: "hook-out-of-turn", Severity: result.Warning,
+		Cause:   "A hook ran at a moment at which Helm would not run it.",
+		Engines: "Argo CD runs upgrade hooks on a first install, and lets its own annotation move a hook. Flux and Argo CD run upgrade hooks on a rollback.",
+		Fix:     "make the hook safe at that moment too, or make its Helm and Argo CD annotations agree.",
+		find: func(e Evidence) []finding {
+			if !e.deploys() {
+				return nil
+			}
+			var found []finding
+			for _, hook := range e.where(func(o manifest.Object) bool { return len(o.HelmHooks) > 0 && manifest.RunsToEnd(o.Ref) }) {
+				created := e.eventsOf(hook.Ref, timeline.Created)
+				helms, own := manifest.HelmOrder.Phase(hook, e.Action), e.Order.Phase(hook, e.Action)
+				forUpgrades := manifest.HelmOrder.Phase(hook, result.Upgrade) != manifest.Never
+				switch f := about(hook.Ref).citing(created); {
+				case len(created) == 0:
+				case helms == manifest.Never && forUpgrades && (len(hook.ArgoHooks) == 0 || e.Order != manifest.ArgoOrder):
+					found = append(found, f.say("%s is a %s hook, and this %s ran it.", at(hook), hookOf(hook), e.Action))
+				case helms != manifest.Never && helms != own:
+					found = append(found, f.say("%s is a %s hook for Helm and a %s hook for Argo CD, so it runs at another moment under each.",
+						at(hook), hookOf(hook), list(hook.ArgoHooks)).fix("make the two annotations agree, or keep Helm's alone, which Argo CD also reads."))
+				}
+			}
+			return found
+		},
+	}
+}

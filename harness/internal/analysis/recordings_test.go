@@ -1,0 +1,84 @@
+package analysis_test
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/types"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// recorded is the evidence of a step of a real run, such as "hook-needs-secret.flux". Steps count from 1.
+func recorded(t *testing.T, run string, step int) analysis.Evidence {
+	folder := "testdata"
+	if strings.Contains(run, ".flux") {
+		folder = "../../../fixtures/recordings"
+	}
+	saved, err := recording.Read(os.DirFS(folder), run+".json")
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return *saved.Steps[step-1].Evidence
+}
+
+// waiting takes the claim away, which gives the step as it was when it was ended.
+func waiting(e analysis.Evidence) analysis.Evidence {
+	e.Claim, e.StuckBy, e.Message = "", "", ""
+	return e
+}
+
+func change(e analysis.Evidence, ref timeline.Ref, edit func(*state.Object)) {
+	edit(&e.Live[slices.IndexFunc(e.Live, func(o state.Object) bool { return ref.Matches(o.Ref) })])
+}
+
+func finding(id string, severity result.Severity) types.GomegaMatcher {
+	return And(HaveField("ID", id), HaveField("Severity", severity))
+}
+
+func TestFindingsKnowNoFixtureByName(t *testing.T) {
+	g := NewWithT(t)
+	encoded, err := json.Marshal(recorded(t, "hook-needs-secret.flux", 1))
+	g.Expect(err).NotTo(HaveOccurred())
+	var renamed analysis.Evidence
+	g.Expect(json.Unmarshal([]byte(strings.NewReplacer("migrate", "prepare", "/db", "/keys", `\"db\"`, `\"keys\"`).Replace(string(encoded))), &renamed)).To(Succeed())
+	g.Expect(analysis.Findings(renamed)).To(ConsistOf(And(
+		finding("hook-needs-later-resource", result.Error),
+		HaveField("Objects", []timeline.Ref{"Job/prepare", "Secret/keys"}), HaveField("Template", "templates/prepare.yaml"),
+	)))
+}
+
+func TestAFailureThatNoRuleKnowsStillNamesItsObject(t *testing.T) {
+	e := recorded(t, "hook-secret-copy.flux", 1)
+	e.Claim, e.Message = result.Failed, `deployments.apps "app" is forbidden: exceeded quota`
+	NewWithT(t).Expect(analysis.Findings(e)).To(ContainElement(And(
+		finding("unexplained", result.Error), HaveField("Objects", []timeline.Ref{"Deployment/app"}), HaveField("Evidence", ContainElement(e.Message)),
+	)))
+}
+
+func TestAnOverloadedNodeIsNoVerdict(t *testing.T) {
+	e := recorded(t, "hook-secret-copy.flux", 1)
+	NewWithT(t).Expect(analysis.Fault(e)).To(Succeed())
+	e.Events = append(e.Events, timeline.Event{Object: "Pod/p", Verb: timeline.Failed, Message: "runc create failed: unable to freeze: unknown"})
+	NewWithT(t).Expect(analysis.Fault(e)).To(MatchError(ContainSubstring("Pod/p")))
+}
+
+func TestEveryRuleExplainsItself(t *testing.T) {
+	for _, rule := range analysis.Rules() {
+		NewWithT(t).Expect([]string{rule.ID, string(rule.Severity), rule.Cause, rule.Engines, rule.Fix}).To(HaveEach(Not(BeEmpty())), rule.ID)
+	}
+}
+
+func TestAnInstallHooksAccountIsNoFindingOfItsOwn(t *testing.T) {
+	e := recorded(t, "install-hook-on-upgrade.argocd", 2)
+	e.Manifest = append(e.Manifest, manifest.Object{Ref: "ServiceAccount/seed", HelmHooks: []string{"pre-install"}})
+	e.Events = append(e.Events, timeline.Event{Object: "ServiceAccount/seed", Verb: timeline.Created})
+	NewWithT(t).Expect(analysis.Findings(e)).To(ConsistOf(HaveField("Objects", []timeline.Ref{"Job/seed"})))
+}

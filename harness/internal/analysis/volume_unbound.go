@@ -1,0 +1,23 @@
+package analysis
+
+import (
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+func volumeUnbound() Rule {
+	return Rule{
+		ID: "volume-unbound", Severity: result.Error, Varies: unlessAwaited,
+		Cause:   "A volume claim is not bound: its class does not exist, or binds only for a pod that has yet to be created.",
+		Engines: "All wait for an ordinary claim. Argo CD alone also waits for one that is a hook.",
+		Fix:     "check the claim's storage class, and create the claim together with a pod that uses it.",
+		find: awaiting(state.Volume, func(e Evidence, object state.Object, f finding) finding {
+			f = f.say("%s is not bound.", e.at(object.Ref))
+			if object.Hook != "" && !e.isNeeded(object.Ref) {
+				return f.say("It is a %s hook, and no pod uses it yet. A WaitForFirstConsumer class binds only for a pod.", object.Hook).
+					fix("make it an ordinary resource, so that it is created together with its pod.")
+			}
+			return f
+		}),
+	}
+}

@@ -1,0 +1,56 @@
+package jsonschema
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/scenario"
+)
+
+// annotate gives a key its valid words, and a line for an editor to show.
+func annotate(property *Schema, key string) {
+	property.Description = descriptions()[key]
+	word := cmp.Or(property.Items, property)
+	word.Enum = map[string][]string{
+		"apiVersion": {scenario.APIVersion},
+		"status":     {string(result.Judged), string(result.Unsupported)},
+		"claim":      {string(result.Succeeded), string(result.Failed), string(result.Stuck)},
+		"stuckBy":    {string(result.Proved), string(result.NoProgress), string(result.Timeout)},
+		"reality":    {string(result.Healthy), string(result.Unhealthy)},
+		"findings":   analysis.IDs(), "noFindings": analysis.IDs(), "finding": analysis.IDs(),
+	}[key]
+	if key == "engines" {
+		var engines []string
+		for _, definition := range registry.Definitions() {
+			engines = append(engines, fmt.Sprintf(`%s(\+(%s))*`, definition.Name, strings.Join(definition.Options, "|")))
+		}
+		word.Pattern = "^(" + strings.Join(engines, "|") + ")$"
+	}
+}
+
+func descriptions() map[string]string {
+	return map[string]string{
+		"engines":       "Engines, with options after a plus. Default: helm3, helm4, flux, argocd.",
+		"set":           "Arguments of Helm's --set, over the values of every step.",
+		"standIn":       "Run a stand-in in the place of each container's program.",
+		"addresses":     "False leaves LoadBalancers and Ingresses with no address.",
+		"unready":       "Workloads that stay unready by design, as Kind/name.",
+		"timeout":       "The time for each wait. Default: 300s.",
+		"patience":      "End a wait after this long with no progress, while a finding names the blocker.",
+		"except":        "By engine: an expectation that replaces expect whole.",
+		"when":          `An event, such as "Pod/vault-0 started".`,
+		"object":        "Kind/name.",
+		"claim":         "What the engine says.",
+		"reality":       "What the cluster shows.",
+		"findings":      "Each must fire, and no other of severity error may.",
+		"noFindings":    "None may fire, at any severity.",
+		"order":         `Events, such as "Job/seed completed", that happen in this order.`,
+		"that":          "A CEL expression that is true of the live object, which it knows as object.",
+		"prerequisites": "Manifests and charts that go in before the install.",
+		"accept":        "Findings that do not fail the check.",
+	}
+}

@@ -1,0 +1,47 @@
+package cluster
+
+import (
+	"encoding/json"
+	"os"
+
+	"github.com/seatrial/seatrial/harness/internal/env/container"
+)
+
+const recordFile = "cluster.json"
+
+// record is what another process must know to use or remove a cluster.
+// It is saved before the node is started, and again when the cluster is ready.
+type record struct {
+	Runtime    container.Runtime `json:"runtime"`
+	Kubernetes string            `json:"kubernetes"`
+	Offline    bool              `json:"offline"`
+	ExtraCAs   []byte            `json:"extraCAs,omitempty"`
+	NodeIP     string            `json:"nodeIP,omitempty"`
+	Workers    int               `json:"workers,omitempty"`
+	// Shape is the digest of the nodes' settings.
+	Shape string `json:"shape"`
+	Ready bool   `json:"ready"`
+}
+
+func (c *Cluster) saveRecord() error {
+	content, err := json.Marshal(c.record)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(string(c.home), 0o700); err != nil {
+		return err
+	}
+	draft := c.home.Path(recordFile + ".new")
+	if err := os.WriteFile(draft, content, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(draft, c.home.Path(recordFile))
+}
+
+func (c *Cluster) loadRecord() error {
+	content, err := os.ReadFile(c.home.Path(recordFile))
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(content, &c.record)
+}

@@ -1,0 +1,76 @@
+package env
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/seatrial/seatrial/harness/internal/env/images"
+)
+
+// pullsAtOnce keeps a chart of many images from being taken for abuse.
+const pullsAtOnce = 4
+
+// Provide loads those of the named images that are servers which seatrial offers.
+func (s *Stage) Provide(ctx context.Context, site *Site, named []string) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for ref, obtain := range s.images.Servers() {
+		if !slices.Contains(named, ref) {
+			continue
+		}
+		group.Go(func() error {
+			image, err := obtain(ctx)
+			if err != nil {
+				return err
+			}
+			return site.Kind.Load(ctx, image)
+		})
+	}
+	return group.Wait()
+}
+
+// Held gives a test of whether the nodes have an image now.
+func (site *Site) Held(ctx context.Context) (func(ref string) bool, error) {
+	names, err := site.Kind.Images(ctx)
+	return func(ref string) bool {
+		name, err := images.NodeName(ref)
+		return err == nil && slices.Contains(names, name)
+	}, err
+}
+
+// Pull puts on the nodes each image that they lack, and says by name why it could not get the others.
+func (s *Stage) Pull(ctx context.Context, site *Site, named []string, withCredentials bool) (map[string]error, error) {
+	held, err := site.Held(ctx)
+	if err != nil {
+		return nil, err
+	}
+	named = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(named))), held)
+	refusals := make([]error, len(named))
+	group, pulling := errgroup.WithContext(ctx)
+	group.SetLimit(pullsAtOnce)
+	for i, ref := range named {
+		group.Go(func() error {
+			var image images.Image
+			if image, refusals[i] = s.images.ChartImage(pulling, ref, withCredentials); refusals[i] != nil {
+				return pulling.Err()
+			}
+			name, err := images.NodeName(ref)
+			if err == nil {
+				err = site.Kind.Load(pulling, image)
+			}
+			if err != nil {
+				return err
+			}
+			return site.Kind.Alias(pulling, image.Ref, name)
+		})
+	}
+	err = group.Wait()
+	missing := map[string]error{}
+	for i, refusal := range refusals {
+		if refusal != nil {
+			missing[named[i]] = refusal
+		}
+	}
+	return missing, err
+}

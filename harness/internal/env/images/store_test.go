@@ -1,0 +1,46 @@
+package images
+
+import (
+	"os"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+func TestBadOptionsAreToldTogether(t *testing.T) {
+	_, err := NewStore(Options{
+		RegistryMirrors: []string{
+			"docker.io", "quay.io=mirror.example.com", "=https://mirror.example.com", "gcr.io=https://me:hunter2@mirror.example.com",
+			"ghcr.io=https://a.example.com", "ghcr.io=https://b.example.com",
+		},
+		ExtraCAs: []string{"missing.pem", "store.go"},
+	})
+	g := NewWithT(t)
+	for _, problem := range []string{
+		`"docker.io": want registry=URL`, `"quay.io": the URL must start with`, "name the registry by its host",
+		"must hold no credentials", `"ghcr.io": it has a mirror already`, "missing.pem: no such file", "store.go: holds no PEM certificate",
+	} {
+		g.Expect(err).To(MatchError(ContainSubstring(problem)))
+	}
+	g.Expect(err.Error()).NotTo(ContainSubstring("hunter2"))
+}
+
+func TestVersionsAreChecked(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(KubernetesRelease("")).To(HavePrefix("v" + DefaultKubernetes + "."))
+	g.Expect(KubernetesRelease("v1.33")).To(Equal("v1.33.4"))
+	g.Expect(KubernetesRelease("1.3")).Error().To(MatchError(ContainSubstring("1.31, 1.32, 1.33, 1.34")))
+	g.Expect(newStore(t, Options{Offline: true}).ArgoCDManifest(t.Context(), "../latest")).Error().
+		To(MatchError(ContainSubstring("no version of Argo CD")))
+}
+
+func TestNodeFilesComeFromTheLinkedKind(t *testing.T) {
+	NewWithT(t).Expect(os.ReadFile("../../../../go.mod")).To(ContainSubstring(kindModule + " " + kindVersion + "\n"))
+}
+
+func TestFullName(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(FullName("redis")).To(Equal("docker.io/library/redis:latest"))
+	g.Expect(FullName("team/app:1")).To(Equal("docker.io/team/app:1"))
+	g.Expect(FullName(ActorRef)).To(Equal(ActorRef))
+}

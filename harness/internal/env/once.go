@@ -1,0 +1,44 @@
+package env
+
+import (
+	"context"
+	"errors"
+	"sync"
+)
+
+// once keeps the result of slow work. A failure is kept too, so that many runs do not each
+// repeat it; but not a cancellation, which says nothing about the next caller.
+type once[T any] struct {
+	mu    sync.Mutex
+	done  bool
+	value T
+	err   error
+}
+
+func (o *once[T]) do(work func() (T, error)) (T, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !o.done {
+		o.value, o.err = work()
+		o.done = !errors.Is(o.err, context.Canceled)
+	}
+	return o.value, o.err
+}
+
+type onceEach[T any] struct {
+	mu    sync.Mutex
+	byKey map[string]*once[T]
+}
+
+func (o *onceEach[T]) do(key string, work func() (T, error)) (T, error) {
+	o.mu.Lock()
+	if o.byKey == nil {
+		o.byKey = map[string]*once[T]{}
+	}
+	if o.byKey[key] == nil {
+		o.byKey[key] = new(once[T])
+	}
+	own := o.byKey[key]
+	o.mu.Unlock()
+	return own.do(work)
+}

@@ -1,0 +1,71 @@
+package env
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/runner/run"
+)
+
+// home is the namespace of seatrial's own pods.
+const home = "seatrial-system"
+
+// describe asks a cluster what runs must know of it.
+func describe(ctx context.Context, config *rest.Config, forEngines engine.Site) (*Site, error) {
+	client, err := kube.New(config)
+	if err != nil {
+		return nil, err
+	}
+	const answerLimit = 20 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, answerLimit)
+	defer cancel()
+	answer, err := client.Typed.Discovery().RESTClient().Get().AbsPath("/version").DoRaw(ctx)
+	var version struct{ GitVersion string }
+	if err == nil {
+		err = json.Unmarshal(answer, &version)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the cluster at %s does not answer: %w", config.Host, err)
+	}
+	forEngines.Client, forEngines.Kubernetes = client, version.GitVersion
+	site := &Site{forEngines: forEngines, Cluster: run.Cluster{Client: client, Kubernetes: version.GitVersion, Reserved: []string{forEngines.Home}}}
+	for _, definition := range registry.Definitions() {
+		site.Reserved = append(site.Reserved, definition.Namespace)
+	}
+	site.APIVersions, err = client.APIVersions()
+	return site, err
+}
+
+// room is what the nodes have left of processors and memory, in thousandths.
+func room(ctx context.Context, client *kube.Client) (map[corev1.ResourceName]int64, error) {
+	nodes, err := client.Typed.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	pods, err := client.Typed.CoreV1().Pods(metav1.NamespaceSystem).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	free := map[corev1.ResourceName]int64{}
+	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+		for _, node := range nodes.Items {
+			if len(node.Spec.Taints) == 0 {
+				free[name] += node.Status.Allocatable.Name(name, "").MilliValue()
+			}
+		}
+		for _, pod := range pods.Items {
+			free[name] -= manifest.PodRequest(&pod.Spec, name)
+		}
+	}
+	return free, nil
+}

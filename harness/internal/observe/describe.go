@@ -1,0 +1,178 @@
+package observe
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// describe fills in what is particular to the object's kind.
+func describe(object *state.Object, body *unstructured.Unstructured) error {
+	switch body.GroupVersionKind().GroupKind().String() {
+	case "Pod":
+		return as(object, body, describePod)
+	case "Job.batch":
+		return as(object, body, describeJob)
+	case "Deployment.apps":
+		return as(object, body, describeDeployment)
+	case "StatefulSet.apps":
+		return as(object, body, describeStatefulSet)
+	case "DaemonSet.apps":
+		return as(object, body, describeDaemonSet)
+	case "ReplicaSet.apps":
+		return as(object, body, describeReplicaSet)
+	case "Service":
+		return as(object, body, describeService)
+	case "Ingress.networking.k8s.io":
+		return as(object, body, describeIngress)
+	case "PersistentVolumeClaim":
+		return as(object, body, describeClaim)
+	}
+	if object.Custom {
+		describeCustom(object, body)
+	}
+	return nil
+}
+
+func describeService(object *state.Object, s *corev1.Service) {
+	if s.Spec.Type == corev1.ServiceTypeLoadBalancer && len(s.Status.LoadBalancer.Ingress) == 0 {
+		object.Awaits = state.Address
+	}
+}
+
+func describeIngress(object *state.Object, ingress *networkingv1.Ingress) {
+	if len(ingress.Status.LoadBalancer.Ingress) == 0 {
+		object.Awaits = state.Address
+	}
+}
+
+func describeClaim(object *state.Object, claim *corev1.PersistentVolumeClaim) {
+	if claim.Status.Phase != corev1.ClaimBound {
+		object.Awaits = state.Volume
+	}
+}
+
+// describeCustom reads the conditions that kstatus does. A status of another shape says nothing.
+func describeCustom(object *state.Object, body *unstructured.Unstructured) {
+	var custom struct {
+		Status struct {
+			Conditions []struct {
+				Type   string `json:"type"`
+				Status string `json:"status"`
+				Reason string `json:"reason"`
+			} `json:"conditions"`
+		} `json:"status"`
+	}
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, &custom) != nil {
+		return
+	}
+	for _, c := range custom.Status.Conditions {
+		if c.Type == "Ready" && c.Status != "True" || (c.Type == "Stalled" || c.Type == "Reconciling") && c.Status == "True" {
+			object.Awaits, object.Reason = state.Readiness, strings.TrimSpace(c.Type+"="+c.Status+" "+c.Reason)
+		}
+	}
+}
+
+func as[T any](object *state.Object, body *unstructured.Unstructured, describe func(*state.Object, *T)) error {
+	typed := new(T)
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, typed); err != nil {
+		return err
+	}
+	describe(object, typed)
+	return nil
+}
+
+func describeDeployment(object *state.Object, d *appsv1.Deployment) {
+	object.Deadline = int64(ptr.Deref(d.Spec.ProgressDeadlineSeconds, 0))
+	object.Workload = &state.Workload{
+		Stale: d.Status.ObservedGeneration < d.Generation, Desired: ptr.Deref(d.Spec.Replicas, 1),
+		Ready: d.Status.ReadyReplicas, Outdated: d.Status.Replicas - d.Status.UpdatedReplicas,
+	}
+}
+
+func describeStatefulSet(object *state.Object, s *appsv1.StatefulSet) {
+	object.Workload = &state.Workload{
+		Stale: s.Status.ObservedGeneration < s.Generation, Desired: ptr.Deref(s.Spec.Replicas, 1),
+		Ready: s.Status.ReadyReplicas, Outdated: s.Status.Replicas - s.Status.UpdatedReplicas,
+		OnDelete: s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
+	}
+}
+
+func describeDaemonSet(object *state.Object, d *appsv1.DaemonSet) {
+	object.Workload = &state.Workload{
+		Stale: d.Status.ObservedGeneration < d.Generation, Desired: d.Status.DesiredNumberScheduled,
+		Ready: d.Status.NumberReady, Outdated: d.Status.CurrentNumberScheduled - d.Status.UpdatedNumberScheduled,
+		OnDelete: d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType,
+	}
+}
+
+func describeReplicaSet(object *state.Object, s *appsv1.ReplicaSet) {
+	object.Workload = &state.Workload{
+		Stale: s.Status.ObservedGeneration < s.Generation, Desired: ptr.Deref(s.Spec.Replicas, 1), Ready: s.Status.ReadyReplicas,
+	}
+}
+
+func describeJob(object *state.Object, job *batchv1.Job) {
+	object.Deadline = ptr.Deref(job.Spec.ActiveDeadlineSeconds, 0)
+	object.Job = &state.Job{FailedPods: job.Status.Failed}
+	for _, condition := range job.Status.Conditions {
+		switch {
+		case condition.Status != corev1.ConditionTrue:
+		case condition.Type == batchv1.JobComplete:
+			object.Job.Ending = timeline.Completed
+		case condition.Type == batchv1.JobFailed:
+			object.Job.Ending, object.Job.Reason = timeline.Failed, condition.Reason
+		}
+	}
+}
+
+func describePod(object *state.Object, pod *corev1.Pod) {
+	object.Deadline = ptr.Deref(pod.Spec.ActiveDeadlineSeconds, 0)
+	object.Pod = &state.Pod{
+		Ending:   map[corev1.PodPhase]timeline.Verb{corev1.PodSucceeded: timeline.Completed, corev1.PodFailed: timeline.Failed}[pod.Status.Phase],
+		RunsOnce: pod.Spec.RestartPolicy != corev1.RestartPolicyAlways,
+		Template: cmp.Or(pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey], pod.Labels[appsv1.ControllerRevisionHashLabelKey]),
+		Needs:    manifest.Needs(&pod.Spec),
+		Ready: slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+		}),
+	}
+	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		container := describeContainer(status)
+		container.Init = slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool {
+			return c.Name == status.Name && c.RestartPolicy == nil
+		})
+		object.Pod.Containers = append(object.Pod.Containers, container)
+	}
+}
+
+func describeContainer(status corev1.ContainerStatus) state.Container {
+	container := state.Container{Name: status.Name, Running: status.State.Running != nil, Restarts: status.RestartCount}
+	if waiting := status.State.Waiting; waiting != nil && waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing" {
+		container.Blocked, container.Message = waiting.Reason, waiting.Message
+	}
+	ended, attempt := status.State.Terminated, status.RestartCount
+	if ended == nil {
+		ended = status.LastTerminationState.Terminated
+		if container.Running {
+			attempt--
+		}
+	}
+	// The kubelet makes up this ending for a container that never started, once its pod is deleted.
+	if ended != nil && ended.Reason != "ContainerStatusUnknown" {
+		container.Exit = &state.Exit{Attempt: attempt, Code: ended.ExitCode, Reason: ended.Reason, Message: ended.Message}
+	}
+	return container
+}

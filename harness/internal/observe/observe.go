@@ -1,0 +1,130 @@
+package observe
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// observation is one version of one object, or one event that is told as it stands. It never leaves the process.
+type observation struct {
+	version uint64
+	seconds float64
+	step    int
+	// uid is the object's, or that of the object that event is about.
+	uid       types.UID
+	event     *timeline.Event
+	deleted   bool
+	namespace string
+
+	// object's Owner is its own controller, whose UID is controller.
+	object     state.Object
+	controller types.UID
+	content    [sha256.Size]byte
+	managers   []metav1.ManagedFieldsEntry
+	// fields is nil for an object that has a controller: no chart holds it.
+	fields manifest.Fields
+}
+
+func observe(body *unstructured.Unstructured) (seen observation, relevant bool, err error) {
+	kind := body.GroupVersionKind().GroupKind()
+	ref := timeline.NewRef(kind.Kind, body.GetName())
+	seen = observation{version: version(body.GetResourceVersion()), uid: body.GetUID(), namespace: body.GetNamespace()}
+	if ref == "ConfigMap/kube-root-ca.crt" || ref == "ServiceAccount/default" {
+		return seen, false, nil // every namespace has them
+	}
+	if kind.String() == "Event" {
+		return observeWarning(seen, body)
+	}
+	seen.managers = body.GetManagedFields()
+	seen.object = state.Object{
+		Ref:         ref,
+		Hook:        cmp.Or(body.GetAnnotations()[manifest.HelmHook], body.GetAnnotations()[manifest.ArgoHook]),
+		Terminating: body.GetDeletionTimestamp() != nil,
+		Custom:      manifest.IsCustomGroup(kind.Group),
+	}
+	if owner := metav1.GetControllerOfNoCopy(body); owner != nil {
+		seen.object.Owner, seen.controller = timeline.NewRef(owner.Kind, owner.Name), owner.UID
+	} else {
+		seen.fields = manifest.FieldsOf(body.Object)
+	}
+	if seen.content, err = content(body); err == nil {
+		err = describe(&seen.object, body)
+	}
+	if err != nil {
+		return seen, false, fmt.Errorf("reading %s: %w", ref, err)
+	}
+	return seen, true, nil
+}
+
+func observeWarning(seen observation, body *unstructured.Unstructured) (observation, bool, error) {
+	var warning corev1.Event
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, &warning); err != nil {
+		return seen, false, fmt.Errorf("reading Event/%s: %w", body.GetName(), err)
+	}
+	about := warning.InvolvedObject
+	_, container, _ := strings.Cut(strings.TrimSuffix(about.FieldPath, "}"), "{") // as in spec.containers{app}
+	seen.uid = about.UID
+	seen.event = &timeline.Event{
+		Object: timeline.NewRef(about.Kind, about.Name), Verb: timeline.Warned,
+		Container: container, Reason: warning.Reason, Message: warning.Message,
+	}
+	return seen, true, nil
+}
+
+// content digests all but metadata, status, and what the cluster fills in by itself.
+func content(body *unstructured.Unstructured) ([sha256.Size]byte, error) {
+	fields := maps.Clone(body.Object)
+	delete(fields, "metadata")
+	delete(fields, "status")
+	if spec, ok := fields["spec"].(map[string]any); ok {
+		spec = maps.Clone(spec)
+		switch body.GetKind() {
+		case "Pod", "Job": // they cannot change, and each holds its own UID or node
+			spec = nil
+		case "PersistentVolumeClaim":
+			delete(spec, "volumeName")
+		}
+		fields["spec"] = spec
+	}
+	encoded, err := json.Marshal(fields)
+	return sha256.Sum256(encoded), err
+}
+
+// author is the field manager behind a write: the one whose entry it touched, else the latest.
+func author(before, after []metav1.ManagedFieldsEntry) string {
+	var best *metav1.ManagedFieldsEntry
+	var bestTouched bool
+	for i := range after {
+		entry := &after[i]
+		if entry.Subresource == "status" {
+			continue
+		}
+		touched := true
+		for _, old := range before {
+			if old.Manager == entry.Manager && old.Subresource == entry.Subresource && old.Operation == entry.Operation {
+				touched = !old.Time.Equal(entry.Time) || entry.FieldsV1.Size() > old.FieldsV1.Size()
+			}
+		}
+		if best == nil || touched && !bestTouched || touched == bestTouched && best.Time.Before(entry.Time) {
+			best, bestTouched = entry, touched
+		}
+	}
+	if best == nil {
+		return ""
+	}
+	return best.Manager
+}

@@ -1,0 +1,163 @@
+// Package batch makes runs side by side, and holds the results to their expectations.
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/env"
+	"github.com/seatrial/seatrial/harness/internal/env/images"
+	"github.com/seatrial/seatrial/harness/internal/lease"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+const modelNote = "flux-model is seatrial's own model of helm-controller, not Flux"
+
+// Batch is a set of runs that have been checked and not yet started.
+type Batch struct {
+	Options Options
+	// Screen looks ahead, as for a chart that nobody has expectations of: it pulls the images first, and makes a control run where one would settle a doubt.
+	Screen bool
+	// Credentials lets those pulls use the user's.
+	Credentials bool
+	// Flags are those that a command needs to make one of the runs again.
+	Flags []string
+
+	on   *env.Stage
+	site *env.Site
+	jobs []*job
+	// held tells whether the nodes have an image. It is nil on the user's cluster.
+	held   func(string) bool
+	ledger *lease.Ledger[ticket]
+
+	mu          sync.Mutex
+	done, total int
+}
+
+// Run returns an error and no report if nothing could be run. If ctx ends later, the report is partial.
+// An error beside a report is one of clean-up, which AwaitGone completes. It starts no cluster if no entry needs one.
+func (b *Batch) Run(ctx context.Context, on *env.Stage, entries []Entry) (*result.Report, error) {
+	b.on = on
+	entries, err := b.Options.Narrow(entries)
+	if err != nil {
+		return nil, err
+	}
+	report := &result.Report{SchemaVersion: result.SchemaVersion, Runs: []result.Run{}}
+	for _, entry := range b.Options.Share(entries) {
+		for repeat := range max(b.Options.Repeat, 1) {
+			j := b.Options.job(entry)
+			if b.jobs = append(b.jobs, j); b.Options.Repeat > 1 {
+				j.repeat = repeat + 1
+			}
+		}
+	}
+	if len(b.jobs) == 0 && len(entries) > 0 {
+		report.Notes = []string{fmt.Sprintf("Shard %s is empty: there are only %d runs.", b.Options.Shard, len(entries))}
+	}
+	var leftovers error
+	if len(b.viable()) > 0 {
+		for _, step := range []func(context.Context) error{b.chooseFlux, b.prepare, b.reclaim, b.study} {
+			if err := step(ctx); err != nil {
+				return nil, err
+			}
+		}
+		leftovers = b.schedule(ctx, b.viable())
+		leftovers = errors.Join(leftovers, b.schedule(ctx, b.addControls(ctx)))
+		report.Kubernetes, report.Interrupted = b.site.Kubernetes, ctx.Err() != nil
+	}
+	b.corroborate()
+	for _, j := range b.jobs {
+		report.Runs = append(report.Runs, j.conclude(b.Flags))
+	}
+	return report, errors.Join(leftovers, b.record())
+}
+
+// viable lists the jobs that nothing has ruled out yet.
+func (b *Batch) viable() []*job {
+	return slices.DeleteFunc(slices.Clone(b.jobs), func(j *job) bool { return j.failure != nil })
+}
+
+// chooseFlux puts the model in the place of a controller that cannot be had, unless that was asked for by name.
+func (b *Batch) chooseFlux(ctx context.Context) error {
+	for _, j := range b.viable() {
+		switch base, _ := engine.Split(j.Choice.Name); {
+		case base == registry.FluxModel:
+			j.note = modelNote + "; it was asked for by name"
+		case base == registry.Flux && !b.on.IsExisting():
+			switch _, err := b.on.Build(ctx, base); {
+			case errors.Is(err, images.ErrUnavailable) && j.Choice.MayUseModel:
+				j.run.EngineName = registry.Rebase(j.Choice.Name, registry.FluxModel)
+				j.note = modelNote + "; no helm-controller image can be had here, and no --flux-binary was given"
+			case errors.Is(err, images.ErrUnavailable):
+				return fmt.Errorf("flux cannot run here: %w; ask for flux-model instead", err)
+			case err != nil:
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// prepare boots the cluster while images are built. No run starts before the builds have ended: beside a compiler, the node fails containers.
+func (b *Batch) prepare(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		b.site, err = b.on.Cluster(ctx, cmp.Or(b.Options.Keep, KeepNever) != KeepNever)
+		return err
+	})
+	var names []string
+	for _, j := range b.viable() {
+		if !b.on.IsExisting() && !slices.Contains(names, j.run.EngineName) {
+			names = append(names, j.run.EngineName)
+			group.Go(func() error {
+				_, err := b.on.Build(ctx, j.run.EngineName)
+				return err
+			})
+		}
+	}
+	return group.Wait()
+}
+
+// study renders each job's charts, and puts in the cluster what their pods need.
+func (b *Batch) study(ctx context.Context) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, j := range b.viable() {
+		group.Go(func() error {
+			if j.run.Cluster = b.site.Cluster; ctx.Err() == nil {
+				j.run.Study()
+				j.failure = j.run.Unfit()
+			}
+			return context.Cause(ctx)
+		})
+	}
+	if err := group.Wait(); err != nil || b.site.Existing {
+		return err
+	}
+	var named []string
+	for _, j := range b.viable() {
+		for _, object := range j.run.Pods() {
+			named = append(named, object.Images()...)
+		}
+	}
+	if err := b.on.Provide(ctx, b.site, named); err != nil {
+		return err
+	}
+	if b.Screen {
+		if err := b.pull(ctx, named); err != nil {
+			return err
+		}
+	}
+	held, err := b.site.Held(ctx)
+	b.held = held
+	return err
+}

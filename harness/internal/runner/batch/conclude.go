@@ -1,0 +1,68 @@
+package batch
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/runner/expect"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+func (j *job) conclude(flags []string) result.Run {
+	concluded := result.Run{
+		Scenario: j.Plan.Name, ScenarioDigest: j.Plan.Digest, Chart: j.Chart, ValuesFile: j.ValuesFile, StandIn: j.run.Plan.StandIn,
+		ChartFolder: j.ChartFolder, Artifacts: j.artifacts, Repeat: j.repeat,
+		Engine: j.run.EngineName, EngineNote: j.note, Namespace: j.run.Namespace, Kept: j.kept, Steps: j.run.Conclude(j.failure),
+	}
+	// Only a run that has been studied knows which arguments are Secrets' values.
+	if j.run.ID() != "" {
+		concluded.Rerun = j.rerun(flags)
+	}
+	if j.run.Engine != nil {
+		concluded.EngineVersion = j.run.Engine.Traits().Version
+	}
+	switch unfit, isUnfit := errors.AsType[engine.Unfit](j.failure); {
+	case j.Refusal != nil:
+		first := slices.IndexFunc(concluded.Steps, func(step result.Step) bool { return step.Action == result.Install })
+		refusal := *j.Refusal
+		refusal.Message = j.run.Redact(refusal.Message)
+		concluded.Namespace, concluded.Steps[first].Findings = "", []result.Finding{refusal}
+	case isUnfit:
+		concluded.Namespace, concluded.Skipped = "", string(unfit)
+	case j.failure != nil:
+		concluded.Error = j.run.Redact(j.failure.Error())
+	}
+	if j.Expect == nil {
+		j.Review(&concluded)
+		return concluded
+	}
+	for i, taken := range j.run.Steps {
+		want := j.Expect[i]
+		if j.run.Patient || j.run.Cluster.Existing {
+			want.StuckBy = "" // the claims must be the same, but no wait is ended by a proof
+		}
+		// What a stand-in cannot do is reported as not run, and is neither a pass nor a miss.
+		if taken.Skipped != "" {
+			continue
+		}
+		misses := expect.Check(want, concluded.Steps[:i+1])
+		for _, miss := range expect.Assert(want.Assert, taken.Inspected) {
+			miss.Actual = j.run.Redact(miss.Actual)
+			misses = append(misses, miss)
+		}
+		concluded.Steps[i].Misses = expect.NoteVersion(misses, want, concluded.EngineVersion)
+	}
+	return concluded
+}
+
+func (b *Batch) record() error {
+	var errs []error
+	for _, j := range b.viable() {
+		if b.Options.Record != "" {
+			errs = append(errs, recording.Write(b.Options.Record, j.run.Recording()))
+		}
+	}
+	return errors.Join(errs...)
+}

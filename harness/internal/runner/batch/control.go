@@ -1,0 +1,48 @@
+package batch
+
+import (
+	"context"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/runner/run"
+)
+
+// addControls adds, for each group with a suspected deadlock and no control run, one that goes as far as that step.
+func (b *Batch) addControls(ctx context.Context) (added []*job) {
+	if !b.Screen || ctx.Err() != nil {
+		return nil
+	}
+	for _, j := range b.viable() {
+		suspect := slices.IndexFunc(j.run.Steps, func(step run.Step) bool { return analysis.NeedsControl(step.Evidence) })
+		if suspect < 0 || slices.ContainsFunc(b.jobs, func(other *job) bool { return other.Group == j.Group && other.run.EngineName == registry.Control }) {
+			continue
+		}
+		entry, shorter := j.Entry, *j.Plan
+		shorter.Steps = shorter.Steps[:suspect+1]
+		entry.Plan, entry.Choice = &shorter, registry.Choice{Name: registry.Control}
+		control := b.Options.job(entry)
+		control.run.Cluster = b.site.Cluster
+		control.run.Study()
+		b.jobs, added = append(b.jobs, control), append(added, control)
+	}
+	return added
+}
+
+// corroborate gives each group's runs what its control run showed.
+func (b *Batch) corroborate() {
+	for _, control := range b.jobs {
+		if control.run.EngineName != registry.Control {
+			continue
+		}
+		for i, step := range control.run.Steps {
+			shown := analysis.Corroborate(step.Evidence)
+			for _, j := range b.jobs {
+				if j.Group == control.Group && i < len(j.run.Steps) {
+					j.run.Steps[i].Evidence.Control = shown
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,114 @@
+package batch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/chart/source"
+	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/runner/expect"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/internal/runner/run"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/scenario"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Entry is one run to make.
+type Entry struct {
+	Plan   *plan.Plan
+	Choice registry.Choice
+	// Chart, ChartFolder and ValuesFile go into the report as they are.
+	Chart, ChartFolder, ValuesFile string
+	// Command holds the arguments that select it, its engine aside.
+	Command []string
+	// Group is shared by the entries that deploy the same thing, so that what one shows holds for the others.
+	Group string
+	// Expect holds an expectation for each step. If it is nil, Review says what is a miss.
+	Expect []scenario.Expectation
+	Review func(*result.Run)
+
+	// An entry with either of these is reported, and not run. Refusal is what is known to be wrong with no cluster.
+	Skipped string
+	Refusal *result.Finding
+	// Rendered holds the Secrets whose values a refusal may quote.
+	Rendered manifest.Manifest
+}
+
+// Entries gives a run of each scenario on each of its engines that is wanted.
+func Entries(scenarios []*scenario.Scenario, wanted []string) (entries []Entry, err error) {
+	for _, s := range scenarios {
+		err = errors.Join(err, scenariofile.Validate(s))
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range scenarios {
+		planned, err := plan.New(plan.Files{Scenario: s})
+		if err != nil {
+			return nil, err
+		}
+		for _, choice := range registry.Choose(s.Engines, wanted) {
+			entry := Entry{Plan: planned, Choice: choice, Group: s.Name, Command: []string{"run", s.Name}}
+			if s.FS == nil && s.File != "" {
+				entry.Command, entry.ChartFolder = []string{"run", s.File, "--only=" + s.Name}, FolderOf(source.Near(filepath.Dir(s.File), s.Chart))
+			}
+			for _, step := range s.Steps {
+				entry.Expect = append(entry.Expect, expect.For(step, choice.Listed))
+			}
+			entries = append(entries, entry)
+		}
+	}
+	if len(entries) == 0 {
+		return nil, fmt.Errorf("nothing to run: none of the %d scenarios lists %s", len(scenarios), cmp.Or(strings.Join(wanted, " or "), "an engine"))
+	}
+	return entries, nil
+}
+
+// job is an entry under way.
+type job struct {
+	Entry
+	note      string
+	run       *run.Run
+	failure   error
+	kept      bool
+	artifacts string
+	// unclean marks one whose clean-up failed, so that its namespaces are not on their way out.
+	unclean bool
+	// repeat counts from 1, if the entry is run more than once.
+	repeat int
+	// ended is guarded by the batch's mutex.
+	ended bool
+}
+
+func (o Options) job(entry Entry) *job {
+	j := &job{Entry: entry, run: &run.Run{
+		Plan: o.shape(entry.Plan), EngineName: entry.Choice.Name, Patient: o.Patient,
+		Rechecks: map[int]time.Duration{}, Inspect: map[int][]timeline.Ref{},
+	}}
+	for i, want := range entry.Expect {
+		j.run.Rechecks[i] = expect.Apart(want)
+		for _, assertion := range want.Assert {
+			j.run.Inspect[i] = append(j.run.Inspect[i], timeline.Ref(assertion.Object))
+		}
+	}
+	switch {
+	case entry.Refusal != nil:
+		j.run.LearnSecrets(entry.Rendered)
+		j.refuse(*entry.Refusal)
+	case entry.Skipped != "":
+		j.failure = engine.Unfit(entry.Skipped)
+	}
+	return j
+}
+
+func (j *job) refuse(finding result.Finding) {
+	j.Refusal, j.failure = &finding, engine.Unfit("it could not start: "+finding.ID)
+}

@@ -1,0 +1,127 @@
+package batch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/internal/suggest"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// When a run's namespace is left in the cluster.
+const (
+	KeepNever  = "never"
+	KeepFailed = "failed"
+	KeepAlways = "always"
+)
+
+// standInPatience holds under a stand-in, which is never slow to start.
+const standInPatience = 20 * time.Second
+
+// Options is harness.RunOptions, which says what each field means.
+type Options struct {
+	Engines   []string
+	Timeout   time.Duration
+	Patience  time.Duration
+	Patient   bool
+	Parallel  int
+	Repeat    int
+	Only      []string
+	Shard     string
+	Keep      string
+	Artifacts string
+	Record    string
+
+	StandIn              bool
+	SkipSchemaValidation bool
+}
+
+// Check tells all that is wrong with the options.
+func (o Options) Check() error {
+	_, _, shardErr := o.shard()
+	errs := []error{shardErr}
+	if o.Timeout < 0 || o.Patience < 0 || o.Parallel < 0 || o.Repeat < 0 {
+		errs = append(errs, errors.New("--timeout, --patience, --parallel and --repeat cannot be negative"))
+	}
+	if modes := []string{KeepNever, KeepFailed, KeepAlways}; o.Keep != "" && !slices.Contains(modes, o.Keep) {
+		errs = append(errs, suggest.Unknown("--keep", o.Keep, modes))
+	}
+	for _, name := range o.Engines {
+		_, err := registry.Find(name)
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}
+
+func (o Options) shard() (index, count int, err error) {
+	first, second, _ := strings.Cut(cmp.Or(o.Shard, "1/1"), "/")
+	index, indexErr := strconv.Atoi(first)
+	count, countErr := strconv.Atoi(second)
+	if indexErr != nil || countErr != nil || index < 1 || index > count {
+		return 0, 0, fmt.Errorf("--shard %s must be i/n, with i from 1 to n", o.Shard)
+	}
+	return index, count, nil
+}
+
+// Narrow keeps the entries that Only asks for.
+func (o Options) Narrow(entries []Entry) ([]Entry, error) {
+	matches := func(pattern string, entry Entry) bool {
+		matched, _ := path.Match(pattern, entry.Plan.Name)
+		return matched || pattern == entry.Plan.Name
+	}
+	for _, pattern := range o.Only {
+		if !slices.ContainsFunc(entries, func(entry Entry) bool { return matches(pattern, entry) }) {
+			var names []string
+			for _, entry := range entries {
+				names = append(names, entry.Plan.Name)
+			}
+			return nil, suggest.Unknown("name for --only", pattern, names)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(entries), func(entry Entry) bool {
+		return len(o.Only) > 0 && !slices.ContainsFunc(o.Only, func(pattern string) bool { return matches(pattern, entry) })
+	}), nil
+}
+
+// Share deals the entries out to the shards in turn, and gives this shard's.
+func (o Options) Share(entries []Entry) (own []Entry) {
+	index, count, _ := o.shard()
+	for i := index - 1; i >= 0 && i < len(entries); i += count {
+		own = append(own, entries[i])
+	}
+	return own
+}
+
+func (o Options) parallel() int {
+	// Runs mostly wait. The ceiling keeps their pods within what one node takes.
+	const runsPerCore, ceiling = 8, 32
+	return cmp.Or(o.Parallel, min(runsPerCore*runtime.GOMAXPROCS(0), ceiling))
+}
+
+// shape is a copy of a plan, as the options change it.
+func (o Options) shape(original *plan.Plan) *plan.Plan {
+	p := *original
+	p.StandIn, p.SkipSchema, p.Steps = p.StandIn || o.StandIn, p.SkipSchema || o.SkipSchemaValidation, slices.Clone(p.Steps)
+	for i := range p.Steps {
+		step := &p.Steps[i]
+		step.Timeout, step.Patience = cmp.Or(o.Timeout, step.Timeout), cmp.Or(o.Patience, step.Patience)
+		if !p.StandIn {
+			continue
+		}
+		step.Patience = cmp.Or(step.Patience, standInPatience)
+		if step.Action == result.Test || step.Action == result.Exec {
+			step.Skipped = cmp.Or(step.Skipped, "a stand-in has none of the chart's programs to run")
+		}
+		step.During = slices.DeleteFunc(slices.Clone(step.During), func(d plan.During) bool { return d.Action == result.Exec })
+	}
+	return &p
+}

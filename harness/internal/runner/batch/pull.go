@@ -1,0 +1,37 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/env/images"
+)
+
+// pull gets every image before any engine's clock starts. One that does not exist is the chart's fault, and
+// ends only its own runs. Any other refusal is the surroundings', and is told together with all the rest.
+func (b *Batch) pull(ctx context.Context, named []string) error {
+	missing, err := b.on.Pull(ctx, b.site, named, b.Credentials)
+	if err != nil {
+		return err
+	}
+	var lines []string
+	var surroundings bool
+	for _, ref := range slices.Sorted(maps.Keys(missing)) {
+		lines = append(lines, fmt.Sprintf("  %s: %v", ref, missing[ref]))
+		surroundings = surroundings || !errors.Is(missing[ref], images.ErrNoSuchImage)
+	}
+	if surroundings {
+		return fmt.Errorf("these images cannot be had:\n%s\n--load-image puts a local image in the cluster, and --stand-in needs none", strings.Join(lines, "\n"))
+	}
+	for _, j := range b.viable() {
+		if finding, lacks := analysis.AbsentImages(j.run.Pods(), slices.Collect(maps.Keys(missing))); lacks {
+			j.refuse(finding)
+		}
+	}
+	return nil
+}

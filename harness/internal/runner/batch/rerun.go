@@ -1,0 +1,66 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/seatrial/seatrial/harness/internal/cache"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+)
+
+var settingValue = regexp.MustCompile(`=(\\.|[^,])+`)
+
+// rerun is a command that makes this run alone.
+func (j *job) rerun(flags []string) string {
+	name := cmp.Or(j.Choice.Listed, j.Choice.Name)
+	if base, _ := engine.Split(j.run.EngineName); base == registry.FluxModel {
+		name = registry.Rebase(name, base)
+	}
+	words := slices.Concat([]string{"seatrial"}, j.Command, []string{"--engines=" + name}, flags)
+	for i, word := range words {
+		if flag, settings, _ := strings.Cut(word, "="); strings.HasPrefix(flag, "--set") {
+			word = flag + "=" + settingValue.ReplaceAllStringFunc(settings, func(value string) string { return "=" + j.run.RedactPart(value[1:]) })
+		}
+		words[i] = j.run.Redact(word) // before quoting changes it
+	}
+	return shellescape.QuoteCommand(words)
+}
+
+// save keeps what would explain a failed run, and returns where.
+func (b *Batch) save(ctx context.Context, j *job) (string, error) {
+	parent := b.Options.Artifacts
+	if parent == "" {
+		failures, err := cache.User("failures")
+		if err != nil {
+			return "", err
+		}
+		parent = string(failures)
+	}
+	ctx, cancel := context.WithTimeout(ctx, closeLimit)
+	defer cancel()
+	return j.run.Save(ctx, parent)
+}
+
+// FolderOf is a chart's folder as a repository's files are named: from GitHub's workspace, else from the working directory.
+// It is empty for any other sort of chart.
+func FolderOf(location string) string {
+	if info, err := os.Stat(location); err != nil || !info.IsDir() {
+		return ""
+	}
+	whole, wholeErr := filepath.Abs(location)
+	root, rootErr := filepath.Abs(os.Getenv("GITHUB_WORKSPACE"))
+	within, err := filepath.Rel(root, whole)
+	if errors.Join(wholeErr, rootErr, err) != nil {
+		return ""
+	}
+	return filepath.ToSlash(within)
+}

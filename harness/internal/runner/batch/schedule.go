@@ -1,0 +1,147 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/runner/run"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+const (
+	// closeLimit bounds the clean-up of one run, and goneLimit the wait for namespaces to go.
+	closeLimit = 25 * time.Second
+	goneLimit  = 90 * time.Second
+)
+
+// schedule carries out the jobs, and returns what went wrong in cleaning up.
+func (b *Batch) schedule(ctx context.Context, jobs []*job) error {
+	door := &door{limit: b.Options.parallel(), busy: new(loadMeter).isBusy, ledger: b.ledger}
+	errs := make([]error, len(jobs))
+	b.total += len(jobs)
+	var all sync.WaitGroup
+	for i, j := range jobs {
+		all.Go(func() {
+			if j.failure = b.equip(ctx, j.run); j.failure != nil {
+				b.announce(ctx, j)
+				return
+			}
+			place := &ticket{ID: j.run.ID(), Footprint: j.run.Footprint, StalledByCRDs: j.run.Engine.Traits().StalledByCRDs, effort: j.effort()}
+			if j.run.Note, j.failure = place.note, door.enter(ctx, place); j.failure == nil {
+				errs[i] = b.carryOut(ctx, j)
+			}
+			errs[i] = errors.Join(errs[i], door.leave(place, errs[i] == nil))
+		})
+	}
+	all.Wait()
+	return errors.Join(errs...)
+}
+
+// equip starts what a run needs in the cluster, unless another run has.
+func (b *Batch) equip(ctx context.Context, r *run.Run) (err error) {
+	if r.Helm, err = b.on.Engine(ctx, b.site, registry.Helm); err != nil {
+		return err
+	}
+	pulledAgain := func(o manifest.Object) bool { return b.held != nil && slices.ContainsFunc(o.AlwaysPulled(), b.held) }
+	if r.Plan.StandIn || slices.ContainsFunc(r.Pods(), pulledAgain) {
+		if r.Admission, err = b.on.Admission(ctx, b.site); err != nil {
+			return err
+		}
+	}
+	r.Engine, err = b.on.Engine(ctx, b.site, r.EngineName)
+	return err
+}
+
+// carryOut returns only an error of clean-up: that of the run is the job's.
+func (b *Batch) carryOut(ctx context.Context, j *job) error {
+	name := j.Plan.Name + " on " + j.run.EngineName
+	if j.repeat > 0 {
+		name += fmt.Sprintf(" #%d", j.repeat)
+	}
+	j.run.Tell = func(doing string) { b.on.Progress.Doing(name, doing) }
+	j.failure = j.run.Execute(ctx)
+	b.on.Progress.Done(name)
+	if ctx.Err() != nil && b.on.IsTemporary() {
+		return nil // the cluster is about to go
+	}
+	ended := b.announce(ctx, j)
+	var saveErr error
+	if !ended.Passed() && ctx.Err() == nil {
+		j.artifacts, saveErr = b.save(ctx, j)
+	}
+	return errors.Join(saveErr, b.leave(ctx, j, ended))
+}
+
+func (b *Batch) leave(ctx context.Context, j *job, ended result.Run) error {
+	j.kept = b.Options.Keep == KeepAlways || b.Options.Keep == KeepFailed && !ended.Passed() && ctx.Err() == nil
+	// What another run needs the name of cannot be left in place.
+	if j.kept = j.kept && ended.Skipped == "" && !b.stillNeeded(j); j.kept {
+		b.on.Keep()
+		return nil
+	}
+	// An API server that has just gone down is mostly back within the limit.
+	if err := kube.Retry(context.WithoutCancel(ctx), closeLimit, j.run.Close); err != nil {
+		j.unclean = true
+		return fmt.Errorf("cleaning up after %s on %s: %w", j.Plan.Name, j.run.EngineName, err)
+	}
+	if j.run.Footprint.Lingers() {
+		waiting, cancel := context.WithTimeout(ctx, goneLimit)
+		defer cancel()
+		_ = j.run.AwaitGone(waiting) // the last wait for all namespaces tells what holds one
+	}
+	return nil
+}
+
+// announce marks a job as ended, and gives its result as it stands.
+func (b *Batch) announce(ctx context.Context, j *job) result.Run {
+	ended := j.conclude(b.Flags)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	j.ended = true
+	if b.done++; ctx.Err() == nil {
+		b.on.Progress.RunEnded(ended, b.done, b.total)
+	}
+	return ended
+}
+
+// effort guesses how long a job takes, so that long ones start first.
+func (j *job) effort() time.Duration {
+	const perStep = 12 * time.Second
+	var total time.Duration
+	for i, step := range j.run.Plan.Steps {
+		total += perStep + step.Patience + step.Hold + j.run.Rechecks[i]
+	}
+	return total
+}
+
+func (b *Batch) stillNeeded(ended *job) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.ContainsFunc(b.jobs, func(j *job) bool {
+		return !j.ended && j.Refusal == nil && (ended.run.Footprint.Alone || j.run.Footprint.Overlaps(ended.run.Footprint))
+	})
+}
+
+// AwaitGone waits, after Run, until the runs' namespaces have gone from a cluster that stays.
+func (b *Batch) AwaitGone(ctx context.Context) error {
+	if b.site == nil || b.on.IsTemporary() || ctx.Err() != nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, goneLimit)
+	defer cancel()
+	return b.on.Progress.Reporter().Do("remove the runs' namespaces", func() (err error) {
+		for _, j := range b.jobs {
+			if !j.kept && !j.unclean {
+				err = errors.Join(err, j.run.AwaitGone(ctx))
+			}
+		}
+		return err
+	})
+}

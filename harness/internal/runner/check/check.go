@@ -1,0 +1,147 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/chart/source"
+	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/env"
+	"github.com/seatrial/seatrial/harness/internal/report"
+	"github.com/seatrial/seatrial/harness/internal/runner/batch"
+	"github.com/seatrial/seatrial/harness/internal/suggest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/scenario"
+)
+
+// Check is a request that has been worked out as far as it can be with no cluster.
+type Check struct {
+	request    Request
+	options    batch.Options
+	config     *checkconfig.Config
+	ct         ctConfig
+	loader     *source.Loader
+	kubernetes string
+	// files holds the values of -f.
+	files []map[string]any
+	// scratch holds the charts of a git revision.
+	scratch string
+
+	trials []trial
+	notes  []string
+	say    func(string)
+}
+
+// trial is one chart, with one values file, on one engine.
+type trial struct {
+	batch.Entry
+	// scenario is what its plan was made from, and nil if it has none to run.
+	scenario *scenario.Scenario
+	subject  *subject
+}
+
+// Prepare reads the charts and the settings. A chart's own mistake is no error: it becomes a finding.
+func Prepare(ctx context.Context, request Request, options batch.Options, on *env.Stage) (*Check, error) {
+	c := &Check{request: request, options: options, say: on.Progress.Say}
+	defer func() { _ = os.RemoveAll(c.scratch) }()
+	var configErr, ctErr error
+	c.config, configErr = checkconfig.Load(request.Config)
+	c.ct, ctErr = loadCT(request.CTConfig)
+	if err := errors.Join(request.validate(), options.Check(), configErr, ctErr); err != nil {
+		return nil, err
+	}
+	c.loader = source.NewLoader(source.Options{Repositories: c.ct.repositories, PlainHTTP: request.PlainHTTP, Progress: on.Progress.Reporter()})
+	if err := c.readValuesFiles(); err != nil {
+		return nil, err
+	}
+	locations, err := c.selectCharts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if c.kubernetes, err = on.Kubernetes(ctx); err != nil {
+		return nil, err
+	}
+	for _, location := range locations {
+		if err := c.addChart(ctx, location); err != nil {
+			return nil, fmt.Errorf("chart %s: %w", source.WithoutPassword(location), err)
+		}
+	}
+	if err := c.checkSelectors(); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// note says something now, and keeps it for the report.
+func (c *Check) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(c.notes, text) {
+		c.notes = append(c.notes, text)
+		c.say(text)
+	}
+}
+
+// checkSelectors finds names that fit nothing, which are most likely mistyped.
+func (c *Check) checkSelectors() error {
+	var charts, files []string
+	for _, t := range c.trials {
+		charts, files = append(charts, t.subject.name), append(files, t.ValuesFile)
+	}
+	for _, rule := range c.config.Rules {
+		c.warnOfNearMiss(rule.Chart, charts)
+		c.warnOfNearMiss(rule.ValuesFile, files)
+	}
+	for _, pattern := range c.request.AllEnginesFor {
+		if len(c.trials) > 0 && !c.request.Changed && !checkconfig.Fits(path.Base(pattern), files...) {
+			return suggest.Unknown("values file for --all-engines-for", pattern, slices.DeleteFunc(files, func(f string) bool { return f == "" }))
+		}
+	}
+	return nil
+}
+
+// warnOfNearMiss keeps quiet about any other name, since a config may be for more charts than this check.
+func (c *Check) warnOfNearMiss(pattern string, names []string) {
+	nearest, edits := suggest.Nearest(pattern, names)
+	if nearest != "" && edits <= 2 && !checkconfig.Fits(pattern, names...) {
+		c.note("Warning: %s has a rule for %s, which fits nothing here: did you mean %s?", c.config.File, pattern, nearest)
+	}
+}
+
+// Run has a batch make the runs, and gives its results.
+func (c *Check) Run(ctx context.Context, on *env.Stage, runs *batch.Batch) (*result.Report, error) {
+	entries := make([]batch.Entry, len(c.trials))
+	for i, t := range c.trials {
+		entries[i] = t.Entry
+	}
+	entries, err := c.options.Narrow(entries)
+	if err != nil {
+		return nil, err
+	}
+	c.announce(c.options.Share(entries), len(entries))
+	runs.Screen, runs.Credentials = true, c.request.RegistryCredentials
+	found, err := runs.Run(ctx, on, entries)
+	if found != nil {
+		found.FailOn, found.Notes = result.Severity(c.request.FailOn), slices.Concat(c.notes, found.Notes)
+	}
+	return found, err
+}
+
+func (c *Check) announce(own []batch.Entry, all int) {
+	charts, cases, runs := map[string]bool{}, map[string]bool{}, 0
+	for _, entry := range own {
+		if entry.Skipped == "" && entry.Refusal == nil {
+			charts[entry.Chart], cases[entry.Plan.Name], runs = true, true, runs+1
+		}
+	}
+	if runs == 0 {
+		return
+	}
+	text := fmt.Sprintf("%s: %s, %s", report.Plural(runs, "run"), report.Plural(len(charts), "chart"), report.Plural(len(cases), "set")+" of values")
+	if len(own) < all {
+		text += fmt.Sprintf("; shard %s of %d runs", c.options.Shard, all)
+	}
+	c.say(text)
+}

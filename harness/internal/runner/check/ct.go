@@ -1,0 +1,66 @@
+package check
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	kubeyaml "sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
+)
+
+// ctConfig is what is honoured of chart-testing's config. Its paths are from the working directory, as ct has them.
+type ctConfig struct {
+	ChartDirs      ctList `json:"chart-dirs"`
+	Charts         ctList `json:"charts"`
+	ExcludedCharts ctList `json:"excluded-charts"`
+	ChartRepos     ctList `json:"chart-repos"`
+	Remote         string `json:"remote"`
+	TargetBranch   string `json:"target-branch"`
+
+	repositories map[string]string
+}
+
+// ctList may also be written as one text with commas.
+type ctList []string
+
+func (l *ctList) UnmarshalJSON(data []byte) error {
+	var joined string
+	if json.Unmarshal(data, &joined) == nil {
+		*l = strings.FieldsFunc(joined, func(r rune) bool { return r == ',' })
+		return nil
+	}
+	return json.Unmarshal(data, (*[]string)(l))
+}
+
+func loadCT(file string) (config ctConfig, err error) {
+	for _, folder := range []string{".", ".ct", ".github"} {
+		if file == "" && err == nil {
+			file, err = yamlfile.Find(folder, "ct.yaml")
+		}
+	}
+	if file == "" || err != nil {
+		return config, err
+	}
+	data, err := os.ReadFile(file)
+	if err == nil {
+		data, err = yamlfile.UTF8(file, data)
+	}
+	if err != nil {
+		return config, err
+	}
+	if err := kubeyaml.Unmarshal(data, &config); err != nil {
+		return config, fmt.Errorf("%s: %w", file, err)
+	}
+	config.repositories = map[string]string{}
+	for _, entry := range config.ChartRepos {
+		name, address, found := strings.Cut(entry, "=")
+		if !found {
+			return config, fmt.Errorf("%s: chart-repos: %q must be name=URL", file, entry)
+		}
+		config.repositories[name] = address
+	}
+	return config, nil
+}

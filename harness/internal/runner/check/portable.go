@@ -1,0 +1,111 @@
+package check
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/chart/source"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/scenario"
+)
+
+// portable is a trial's scenario for a file in the given folder. It names values files where it can, so that it follows their changes.
+func (c *Check) portable(t trial, folder string) (*scenario.Scenario, error) {
+	s := *t.scenario
+	s.Name = plan.Label(t.subject.chart.Name+" "+strings.TrimSuffix(t.ValuesFile, "-values.yaml"), 63)
+	s.Chart, s.Set, s.Timeout, s.Patience = moved(s.Chart, ".", folder), c.request.Set, c.options.Timeout, c.options.Patience
+	if !onDisk(t.subject.ref.Chart) {
+		s.ChartVersion = t.subject.chart.Version
+	}
+
+	ci, err := chart.ReadValuesFile(t.ValuesFile, t.subject.ci[t.ValuesFile])
+	if err != nil {
+		return nil, err
+	}
+	withoutSet := *c
+	withoutSet.request.Set = nil
+	if s.Values, err = withoutSet.values(ci, c.config.For(t.subject.chart.Name, t.ValuesFile, t.Choice.Listed)); err != nil {
+		return nil, err
+	}
+	files := c.request.ValuesFiles
+	if t.ValuesFile != "" {
+		files = append([]string{filepath.Join(t.subject.ref.Chart, "ci", t.ValuesFile)}, files...)
+	}
+	if !slices.ContainsFunc(files, func(file string) bool { return !onDisk(file) }) {
+		for _, file := range files {
+			s.ValuesFiles = append(s.ValuesFiles, moved(file, ".", folder))
+		}
+		s.Values = beyond(plan.Merge(append([]map[string]any{ci}, c.files...)...), s.Values)
+	}
+
+	s.Steps = slices.Clone(s.Steps)
+	for i := range s.Steps {
+		step := &s.Steps[i]
+		step.Apply, step.During = c.movedApply(step.Apply, folder), slices.Clone(step.During)
+		for at := range step.During {
+			step.During[at].Apply = c.movedApply(step.During[at].Apply, folder)
+		}
+		if step.Install != nil {
+			step.Install = &scenario.Deploy{}
+		} else if step.Upgrade != nil {
+			step.Upgrade = &scenario.Deploy{Version: step.Upgrade.Version}
+		}
+	}
+	return &s, nil
+}
+
+// beyond is what must go over base to give whole. It is nil if nothing must.
+func beyond(base, whole map[string]any) map[string]any {
+	rest := map[string]any{}
+	for key, value := range whole {
+		below, present := base[key]
+		if present && reflect.DeepEqual(below, value) {
+			continue
+		}
+		belowMap, belowIsMap := below.(map[string]any)
+		if above, aboveIsMap := value.(map[string]any); aboveIsMap && belowIsMap {
+			value = beyond(belowMap, above)
+		}
+		rest[key] = value
+	}
+	if len(rest) == 0 {
+		return nil
+	}
+	return rest
+}
+
+func (c *Check) movedApply(apply *scenario.Apply, folder string) *scenario.Apply {
+	if apply == nil {
+		return nil
+	}
+	copied, from := *apply, filepath.Dir(c.config.File)
+	copied.Files = nil
+	for _, file := range apply.Files {
+		copied.Files = append(copied.Files, moved(file, from, folder))
+	}
+	if copied.Chart != "" {
+		copied.Chart = moved(copied.Chart, from, folder)
+	}
+	return &copied
+}
+
+// moved rewrites a path for a file in another folder. It leaves alone a name that is not on disk.
+func moved(written, from, to string) string {
+	target, targetErr := filepath.Abs(source.Near(from, written))
+	base, baseErr := filepath.Abs(to)
+	relative, err := filepath.Rel(base, target)
+	if errors.Join(targetErr, baseErr, err) != nil || !onDisk(target) {
+		return written
+	}
+	return filepath.ToSlash(relative)
+}
+
+func onDisk(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

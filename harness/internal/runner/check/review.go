@@ -1,0 +1,37 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// failing lists the severities at or above one.
+func failing(least result.Severity) []result.Severity {
+	all := []result.Severity{result.Error, result.Warning, result.Info}
+	return all[:slices.Index(all, least)+1]
+}
+
+// review marks the findings that the rules accept, and makes a miss of each other one that is grave enough.
+func review(rules []checkconfig.Rule, failOn result.Severity) func(*result.Run) {
+	return func(run *result.Run) {
+		for i := range run.Steps {
+			step := &run.Steps[i]
+			for at := range step.Findings {
+				finding := &step.Findings[at]
+				for _, rule := range rules {
+					if by := slices.IndexFunc(rule.Accept, func(a checkconfig.Acceptance) bool { return a.Covers(*finding) }); by >= 0 {
+						finding.Accepted = rule.Accept[by].Reason
+					}
+				}
+				if finding.Accepted == "" && slices.Contains(failing(failOn), finding.Severity) {
+					step.Misses = append(step.Misses, result.Miss{
+						Key: "findings", Expected: fmt.Sprintf("none of severity %s or above", failOn), Actual: finding.ID + ": " + finding.Message,
+					})
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package check
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/scenario"
+)
+
+// scenario writes down a trial's steps. Its paths are relative to the config file, apart from its chart's.
+func (c *Check) scenario(s *subject, name string, ci map[string]any, rules []checkconfig.Rule) (*scenario.Scenario, error) {
+	values, err := c.values(ci, rules)
+	if err != nil {
+		return nil, err
+	}
+	written := &scenario.Scenario{
+		APIVersion: scenario.APIVersion, Name: name, File: c.config.File, Chart: s.ref.Chart, Repo: s.ref.Repo, ChartVersion: s.ref.Version,
+		StandIn: c.options.StandIn, SkipSchemaValidation: c.options.SkipSchemaValidation,
+	}
+	for _, rule := range slices.Concat(rules, []checkconfig.Rule{{Release: c.request.Release, Namespace: c.request.Namespace}}) {
+		written.Release, written.Namespace = cmp.Or(rule.Release, written.Release), cmp.Or(rule.Namespace, written.Namespace)
+		written.Unready = append(written.Unready, rule.Unready...)
+		for _, prerequisite := range rule.Prerequisites {
+			if prerequisite.Chart != "" && prerequisite.Release == "" {
+				prerequisite.Release = plan.ReleaseName(strings.TrimSuffix(path.Base(prerequisite.Chart), ".tgz"))
+			}
+			written.Steps = append(written.Steps, scenario.Step{Apply: &prerequisite})
+		}
+	}
+	for _, action := range checkconfig.Steps() {
+		if !c.request.takes(action) || action == result.Test && !c.hasTests(s, values, written) {
+			continue
+		}
+		step := s.step(action, values)
+		for _, rule := range rules {
+			for _, before := range rule.Before[string(action)] {
+				written.Steps = append(written.Steps, before.Step())
+			}
+			step.During = append(step.During, rule.During[string(action)]...)
+		}
+		written.Steps = append(written.Steps, step)
+	}
+	return written, nil
+}
+
+// hasTests holds too for a chart that only a cluster can render.
+func (c *Check) hasTests(s *subject, tree scenario.Values, written *scenario.Scenario) bool {
+	values, err := chart.NewValues(tree)
+	if err != nil {
+		return true
+	}
+	key := values.String()
+	if has, known := s.tested[key]; known {
+		return has
+	}
+	objects, err := s.chart.Render(values, c.release(cmp.Or(written.Release, plan.ReleaseName(s.chart.Name)), written.Namespace))
+	s.tested[key] = err != nil || slices.ContainsFunc(objects, func(o manifest.Object) bool {
+		return manifest.HelmOrder.IsHook(o) && manifest.HelmOrder.Runs(o, result.Test, manifest.Main)
+	})
+	return s.tested[key]
+}
+
+func (s *subject) step(action result.Action, values scenario.Values) scenario.Step {
+	install, upgrade := &scenario.Deploy{Values: values}, &scenario.Deploy{Values: values}
+	if s.raised != nil {
+		upgrade.Version = s.raised.Version
+	}
+	if s.earlier != nil {
+		install.Chart = earlierKey
+	}
+	return map[result.Action]scenario.Step{
+		result.Install: {Install: install}, result.Upgrade: {Upgrade: upgrade},
+		result.Redeploy: {Redeploy: &scenario.Plain{}}, result.Test: {Test: &scenario.Plain{}},
+		result.Rollback: {Rollback: &scenario.Plain{}}, result.Uninstall: {Uninstall: &scenario.Plain{}},
+	}[action]
+}
+
+// keepEarlierValues installs the earlier chart with its own version of the values file, where it has one.
+func (c *Check) keepEarlierValues(t trial, rules []checkconfig.Rule) error {
+	data, found := t.subject.earlierCI[t.ValuesFile]
+	if !found {
+		return nil
+	}
+	ci, err := chart.ReadValuesFile("the earlier ci/"+t.ValuesFile, data)
+	if err != nil {
+		return err
+	}
+	install := slices.IndexFunc(t.scenario.Steps, func(step scenario.Step) bool { return step.Install != nil })
+	t.scenario.Steps[install].Install.Values, err = c.values(ci, rules)
+	return err
+}

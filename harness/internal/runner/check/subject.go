@@ -1,0 +1,131 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/chart/source"
+	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// subject is a chart that is being checked.
+type subject struct {
+	// name is unique among the charts.
+	name  string
+	ref   source.Ref
+	chart *chart.Chart
+	// earlier is the chart to upgrade from, if there is one.
+	earlier *chart.Chart
+	// raised is the copy to upgrade to, if that is not the chart itself.
+	raised *chart.Chart
+	// tested says, by values, whether the chart has tests.
+	tested map[string]bool
+	// ci holds the values files of ci/ by name, and earlierCI the earlier chart's.
+	ci, earlierCI map[string][]byte
+}
+
+func (c *Check) addChart(ctx context.Context, location string) (err error) {
+	s := &subject{tested: map[string]bool{}, ref: source.Ref{Chart: location, Repo: c.request.Repo, Version: c.request.Version}}
+	s.chart, err = c.loader.LoadNear(ctx, ".", s.ref)
+	switch _, unparsable := errors.AsType[*source.Unparsable](err); {
+	case unparsable:
+		s.name = c.uniqueName(filepath.Base(location), location)
+		c.addRefused(s, err)
+		return nil
+	case errors.Is(err, fs.ErrNotExist):
+		return errors.New("there is no such file or folder, and no such Helm repository")
+	case err != nil:
+		return err
+	case s.chart.Library:
+		c.note("%s is skipped: a library chart cannot be installed.", location)
+		return nil
+	}
+	s.name = c.uniqueName(s.chart.Name, location)
+	if s.ci, err = c.ciFiles(s); err != nil {
+		return err
+	}
+	if c.request.takes(result.Upgrade) {
+		if err := c.chooseUpgrade(ctx, s); err != nil {
+			return fmt.Errorf("--upgrade-from %s: %w", source.WithoutPassword(c.request.UpgradeFrom), err)
+		}
+	}
+	files := slices.Sorted(maps.Keys(s.ci))
+	if len(files) == 0 {
+		files = []string{""}
+	}
+	for _, file := range files {
+		for _, choice := range c.engines(file) {
+			if err := c.addTrial(s, file, choice); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *Check) uniqueName(name, location string) string {
+	if slices.ContainsFunc(c.trials, func(t trial) bool { return t.subject.name == name }) {
+		return source.WithoutPassword(location)
+	}
+	return name
+}
+
+// engines gives those of a values file.
+func (c *Check) engines(valuesFile string) (choices []registry.Choice) {
+	for _, name := range c.options.Engines {
+		if choice := (registry.Choice{Listed: name, Name: name}); !slices.Contains(choices, choice) {
+			choices = append(choices, choice)
+		}
+	}
+	if len(choices) == 0 {
+		choices = registry.Choose(nil, nil)
+	}
+	named := func(pattern string) bool { return checkconfig.Fits(path.Base(pattern), valuesFile) }
+	if few := c.request.AllEnginesFor; len(few) > 0 && valuesFile != "" && !slices.ContainsFunc(few, named) {
+		return choices[:1]
+	}
+	return choices
+}
+
+// ciFolder reads from the disk where it can, since .helmignore often leaves ci/ out of the chart.
+func ciFolder(loaded *chart.Chart, location string) (map[string][]byte, error) {
+	files := loaded.Files("ci")
+	folder := filepath.Join(location, "ci")
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			continue
+		}
+		var err error
+		if files[entry.Name()], err = os.ReadFile(filepath.Join(folder, entry.Name())); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// ciFiles keeps those that chart-testing would run, and warns of any that looks meant to be one.
+func (c *Check) ciFiles(s *subject) (map[string][]byte, error) {
+	files, err := ciFolder(s.chart, s.ref.Chart)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if strings.HasSuffix(name, "-values.yaml") {
+			continue
+		}
+		if lower := strings.ToLower(name); strings.Contains(lower, "value") || path.Ext(lower) == ".yaml" || path.Ext(lower) == ".yml" {
+			c.note("Warning: %s: ci/%s is not run, since its name does not end in -values.yaml.", s.name, name)
+		}
+		delete(files, name)
+	}
+	return files, err
+}

@@ -1,0 +1,166 @@
+// Package plan turns a scenario into the concrete steps that every engine takes. It leaves the expectations behind.
+package plan
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/scenario"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// DefaultTimeout is Helm's.
+const DefaultTimeout = 300 * time.Second
+
+// Plan is the steps of one scenario.
+type Plan struct {
+	Name string
+	// Digest covers what is done to the cluster, so it outlives a change to a description or an expectation.
+	Digest string
+	Steps  []Step
+
+	// Release is the release's name. Namespace is empty unless it is fixed.
+	Release, Namespace  string
+	StandIn, SkipSchema bool
+	// Sealed marks a plan that needs a sealed node.
+	Sealed bool
+	// Addresses gives one to each LoadBalancer and Ingress.
+	Addresses bool
+	// Unready lists workloads that stay so by design.
+	Unready []timeline.Ref
+	// Halts ends a run at a deployment that does not go well, since later steps would only repeat it.
+	Halts bool
+}
+
+// Step is one action.
+type Step struct {
+	Action result.Action
+	// Chart and Values are what the release should have after an engine's action, or what an apply renders.
+	Chart  *chart.Chart
+	Values chart.Values
+	// Revision is the one that Helm would give the release.
+	Revision int
+
+	// Objects are what an apply is given beside its chart.
+	Objects manifest.Manifest
+	// Release and Namespace are those of an apply, if it has its own.
+	Release, Namespace string
+	// Object is what a patch, a scale, a delete or a restart acts on, and Patch what the first two send.
+	Object timeline.Ref
+	Patch  json.RawMessage
+	Hold   time.Duration
+	// Container and Command are an exec's.
+	Container string
+	Command   []string
+
+	During []During
+	// Skipped says why the step is left out.
+	Skipped string
+
+	Timeout  time.Duration
+	Patience time.Duration
+}
+
+// During is an action to take as soon as an event has been seen.
+type During struct {
+	After timeline.Ref
+	Verb  timeline.Verb
+	Step
+}
+
+// Actions lists the actions that a step of a scenario names. A valid step names one.
+func Actions(step scenario.Step) []result.Action {
+	var named []result.Action
+	for _, action := range []struct {
+		name result.Action
+		set  bool
+	}{
+		{result.Install, step.Install != nil}, {result.Upgrade, step.Upgrade != nil}, {result.Redeploy, step.Redeploy != nil},
+		{result.Rollback, step.Rollback != nil}, {result.Test, step.Test != nil}, {result.Uninstall, step.Uninstall != nil},
+		{result.Apply, step.Apply != nil}, {result.Patch, step.Patch != nil}, {result.Scale, step.Scale != nil},
+		{result.Delete, step.Delete != nil}, {result.Restart, step.Restart != nil}, {result.Hold, step.Hold != nil},
+		{result.Exec, step.Exec != nil},
+	} {
+		if action.set {
+			named = append(named, action.name)
+		}
+	}
+	return named
+}
+
+// New reads the charts of a scenario that has been validated.
+func New(s Files) (*Plan, error) {
+	p := &Plan{
+		Name: s.Name, Release: s.Release, Namespace: s.Namespace,
+		StandIn: s.StandIn, Sealed: s.Sealed, SkipSchema: s.SkipSchemaValidation, Addresses: ptr.Deref(s.Addresses, true),
+	}
+	for _, workload := range s.Unready {
+		p.Unready = append(p.Unready, timeline.Ref(workload))
+	}
+	digest := sha256.New()
+	var release history
+	for _, written := range s.Steps {
+		action, planStep := Actions(written)[0], onCluster
+		if action.ByEngine() {
+			planStep = release.next
+		}
+		step, err := planStep(s, written)
+		if err != nil {
+			return nil, fmt.Errorf("scenario %s: %w", s.Name, err)
+		}
+		step.Action = action
+		step.Timeout, step.Patience = cmp.Or(written.Timeout, s.Timeout, DefaultTimeout), cmp.Or(written.Patience, s.Patience)
+		if step.During, err = durings(s, written.During, step.Timeout); err != nil {
+			return nil, fmt.Errorf("scenario %s: %w", s.Name, err)
+		}
+		if action == result.Install && p.Release == "" {
+			p.Release = ReleaseName(step.Chart.Name)
+		}
+		p.Steps = append(p.Steps, step)
+		step.describe(digest)
+	}
+	if setting := s.Release + s.Namespace + strings.Join(s.Unready, ""); setting != "" || s.StandIn {
+		fmt.Fprintln(digest, setting, s.StandIn)
+	}
+	p.Digest = fmt.Sprintf("%.8x", digest.Sum(nil))
+	return p, nil
+}
+
+func (s Step) describe(digest io.Writer) {
+	fmt.Fprintln(digest, s.Action, s.Values, s.Object, string(s.Patch), s.Hold)
+	if s.Chart != nil {
+		fmt.Fprintln(digest, s.Chart.Digest)
+	}
+	for _, object := range s.Objects {
+		fmt.Fprintln(digest, object.Body.Object)
+	}
+	fmt.Fprint(digest, s.Release, s.Namespace, s.Container, strings.Join(s.Command, " "))
+	for _, during := range s.During {
+		fmt.Fprintln(digest, during.After, during.Verb)
+		during.describe(digest)
+	}
+}
+
+// Skip leaves a step out. Without an upgrade, the steps after it go on with what was there before.
+func (p *Plan) Skip(index int, reason string) {
+	if p.Steps[index].Skipped = reason; p.Steps[index].Action != result.Upgrade {
+		return
+	}
+	installed := p.Steps[slices.IndexFunc(p.Steps, func(s Step) bool { return s.Action == result.Install })]
+	for i := index + 1; i < len(p.Steps); i++ {
+		if step := &p.Steps[i]; step.Action.ByEngine() {
+			step.Chart, step.Values, step.Revision = installed.Chart, installed.Values, max(step.Revision-1, 1)
+		}
+	}
+}

@@ -1,0 +1,145 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// act carries out the steps that have a reality and no claim.
+func (t *taking) act(ctx context.Context) error {
+	done := make(chan error, 1)
+	acting, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() { done <- t.perform(acting, t.step) }()
+	for {
+		select {
+		case err := <-done:
+			if err != nil {
+				return err
+			}
+			t.evidence.Claimed = t.recorder.Now()
+			return t.catchUp(ctx)
+		case <-time.After(tick):
+		}
+		if err := t.watch(ctx); err != nil {
+			stop()
+			return cmp.Or(err, <-done)
+		}
+	}
+}
+
+// actDuring takes each action whose event has been seen, and has not been taken yet.
+func (t *taking) actDuring(ctx context.Context) error {
+	for len(t.pending) > 0 {
+		at := slices.IndexFunc(t.pending, func(d plan.During) bool { return t.evidence.Events.Has(d.After, d.Verb) })
+		if at < 0 {
+			break
+		}
+		due := t.pending[at]
+		t.pending = slices.Delete(t.pending, at, at+1)
+		if err := t.perform(ctx, due.Step); err != nil {
+			return fmt.Errorf("after %s %s: %w", due.After, due.Verb, err)
+		}
+	}
+	t.evidence.Outsiders = t.Cluster.Existing || len(t.pending) > 0
+	return nil
+}
+
+// perform acts on the cluster, and touches no evidence.
+func (r *Run) perform(ctx context.Context, step plan.Step) error {
+	switch step.Action {
+	case result.Apply:
+		return r.apply(ctx, step)
+	case result.Hold:
+		if err := sleep(ctx, step.Hold); err != nil {
+			return err
+		}
+		// An engine that was down would pass for one that left the release alone.
+		return r.checkPulse(ctx)
+	}
+	target, err := r.target(ctx, step)
+	if err != nil {
+		return err
+	}
+	switch step.Action {
+	case result.Exec:
+		err = r.exec(ctx, step, target)
+	case result.Restart:
+		// This is what kubectl rollout restart does.
+		const stamp = `{"spec":{"template":{"metadata":{"annotations":{"kubectl.kubernetes.io/restartedAt":%q}}}}}`
+		err = kube.Merge(ctx, target.objects, step.Object.Name(), fmt.Sprintf(stamp, time.Now().Format(time.RFC3339Nano)))
+	case result.Delete:
+		err = target.remove(ctx)
+	default:
+		_, err = target.patch(ctx, step)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot %s %s: %w", step.Action, step.Object, err)
+	}
+	return nil
+}
+
+func (r *Run) apply(ctx context.Context, step plan.Step) error {
+	if step.Release != "" {
+		if err := r.installBeside(ctx, step); err != nil {
+			return err
+		}
+		step.Chart = nil
+	}
+	objects, err := r.render(step)
+	if err != nil {
+		return fmt.Errorf("the chart to apply does not render: %w", err)
+	}
+	// A kind whose CRD has just been applied takes a moment to be served.
+	const servedWithin = 10 * time.Second
+	for _, object := range objects {
+		err := r.Cluster.Client.Apply(ctx, r.Namespace, object.Body)
+		if meta.IsNoMatchError(err) {
+			err = kube.Retry(ctx, servedWithin, func(ctx context.Context) error { return r.Cluster.Client.Apply(ctx, r.Namespace, object.Body) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// installBeside has Helm install a chart that the release needs.
+func (r *Run) installBeside(ctx context.Context, step plan.Step) error {
+	target := engine.Target{Name: step.Release, Namespace: cmp.Or(step.Namespace, r.Namespace), SkipSchema: r.Plan.SkipSchema}
+	outcome, err := r.Helm.Open(target).Do(ctx, engine.Request{Action: result.Install, Chart: step.Chart, Values: step.Values, Timeout: step.Timeout})
+	if err == nil && outcome.Claim != result.Succeeded {
+		return fmt.Errorf("release %s could not be installed: %s", step.Release, outcome.Message)
+	}
+	return err
+}
+
+func (r *Run) exec(ctx context.Context, step plan.Step, target target) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, step.Timeout, fmt.Errorf("it did not end within %s", step.Timeout))
+	defer cancel()
+	view, err := r.recorder.View()
+	if err != nil {
+		return err
+	}
+	for _, pod := range view.Live.LivePods() {
+		running := slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool { return c.Running })
+		if running && (pod.Ref == step.Object || pod.Owner == step.Object) {
+			err := r.Cluster.Client.Exec(ctx, types.NamespacedName{Namespace: target.body.GetNamespace(), Name: pod.Ref.Name()}, step.Container, step.Command)
+			return cmp.Or(context.Cause(ctx), err)
+		}
+	}
+	return errors.New("it has no running pod")
+}

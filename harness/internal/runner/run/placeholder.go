@@ -1,0 +1,71 @@
+package run
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+const placeholderLabel = "seatrial.dev/placeholder"
+
+// supplyPlaceholders makes the Secrets and ConfigMaps, or the keys of them, that a replaced program might have made.
+func (t *taking) supplyPlaceholders(ctx context.Context) error {
+	e := &t.evidence
+	history := slices.Concat(e.Earlier, e.Events)
+	started := func(ref timeline.Ref) bool {
+		live, _ := e.Live.Find(ref)
+		return live.Custom || slices.ContainsFunc(history, func(event timeline.Event) bool { return event.Verb == timeline.Started && event.Subject() == ref })
+	}
+	all := slices.Concat(e.Manifest, t.everyObject())
+	for _, pod := range e.Live.LivePods() {
+		if pod.Pod.Ready {
+			continue
+		}
+		for _, needed := range pod.Pod.Needs {
+			keys, lacking := t.lackingKeys(all, needed)
+			if !lacking {
+				continue
+			}
+			if maker, found := all.Maker(needed, started); found {
+				e.Placeholders = append(e.Placeholders, state.Placeholder{Object: needed, NeededBy: pod.Subject(), Maker: maker})
+				if err := t.supply(ctx, t.namespaceOf(pod.Subject()), needed, keys); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// lackingKeys takes an object of the chart for lacking only once it exists: until then it is the engine's to make.
+func (t *taking) lackingKeys(all manifest.Manifest, needed timeline.Ref) (keys []string, lacking bool) {
+	supplied := slices.ContainsFunc(t.evidence.Placeholders, func(p state.Placeholder) bool { return p.Object == needed })
+	if kind := needed.Kind(); supplied || kind != "Secret" && kind != "ConfigMap" {
+		return nil, false
+	}
+	fields, exists := t.fields[needed]
+	keys = slices.DeleteFunc(all.KeysOf(needed), func(key string) bool {
+		_, has := fields["data."+key]
+		return has || fields["binaryData."+key] != ""
+	})
+	_, inChart := all.Find(needed)
+	return keys, exists && fields != nil && len(keys) > 0 || !exists && !inChart
+}
+
+func (t *taking) supply(ctx context.Context, namespace string, needed timeline.Ref, keys []string) error {
+	data := map[string]string{}
+	for _, key := range keys {
+		data[key] = "seatrial-placeholder"
+	}
+	marked := metav1.ObjectMeta{Name: needed.Name(), Labels: map[string]string{placeholderLabel: "true"}}
+	if needed.Kind() == "Secret" {
+		return t.Cluster.Client.Apply(ctx, namespace, &corev1.Secret{ObjectMeta: marked, StringData: data})
+	}
+	return t.Cluster.Client.Apply(ctx, namespace, &corev1.ConfigMap{ObjectMeta: marked, Data: data})
+}

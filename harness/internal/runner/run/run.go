@@ -1,0 +1,190 @@
+// Package run takes one plan through one engine, in a namespace of its own, and gathers the evidence of each step.
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/env/admission"
+	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/observe"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Cluster is where runs take place.
+type Cluster struct {
+	Client      *kube.Client
+	Kubernetes  string
+	APIVersions []string
+	// Room is what the nodes have free, in thousandths. It is empty where that is not known.
+	Room map[corev1.ResourceName]int64
+	// Reserved lists the namespaces of the engines.
+	Reserved []string
+	// Existing marks a cluster that is the user's, and Confined one where a run must keep within one new namespace.
+	Existing, Confined bool
+}
+
+// Run is one plan on one engine. Call Study and Execute once each, and Close until it succeeds.
+type Run struct {
+	Cluster Cluster
+	Plan    *plan.Plan
+	Engine  engine.Engine
+	// EngineName is the engine's name with its options.
+	EngineName string
+	// Helm installs the releases that this one needs.
+	Helm engine.Engine
+	// Admission, if set, changes the run's pods.
+	Admission *admission.Webhook
+	// Patient waits out every time-out.
+	Patient bool
+	// Rechecks says, by step, how long after a release has become healthy to look at it again.
+	Rechecks map[int]time.Duration
+	// Inspect says, by step, which live objects to read at its end.
+	Inspect map[int][]timeline.Ref
+	// Tell is told what the run is waiting for, again and again.
+	Tell func(doing string)
+	// Note is told what the run may leave, before it writes anything.
+	Note func(Remains) error
+
+	Namespace string
+	Footprint Footprint
+	// Steps holds those that Execute took to their end, or left out.
+	Steps []Step
+
+	// id is unique in the cluster. It is the namespace's name too, unless that is fixed.
+	id         string
+	namespaces []string
+	remains    Remains
+	secrets    observe.Redactor
+	release    engine.Release
+	recorder   *observe.Recorder
+	// studies holds our own rendering for each step, and asides what is applied during any.
+	studies []manifest.Manifest
+	asides  manifest.Manifest
+	// opaque marks a chart that only a cluster can render, so that nothing is known beforehand of what it creates.
+	opaque bool
+	// current is the engine's latest manifest, and removed marks one that it has uninstalled.
+	current manifest.Manifest
+	removed bool
+	pulse   string
+}
+
+// Step is what came of one step.
+type Step struct {
+	// Skipped says why it was left out.
+	Skipped  string
+	Outcome  engine.Outcome
+	Evidence analysis.Evidence
+	// Inspected holds Secrets' values, if they were asked for.
+	Inspected []unstructured.Unstructured
+}
+
+// ID is unique in the cluster, after Study.
+func (r *Run) ID() string { return r.id }
+
+// Redact removes the run's Secret values from a text. Evidence and errors are raw.
+func (r *Run) Redact(text string) string { return r.secrets.Redact(text) }
+
+// RedactPart also removes a text that is only a part of one, as a password is of a URL.
+func (r *Run) RedactPart(text string) string { return r.secrets.RedactPart(text) }
+
+// LearnSecrets adds the values of a manifest's Secrets to those.
+func (r *Run) LearnSecrets(objects manifest.Manifest) {
+	for _, object := range objects {
+		r.secrets.Learn(object.Body)
+	}
+}
+
+// Execute takes the steps in turn, after Study. An error is a fault of the harness or its surroundings, in the step after the last of Steps.
+func (r *Run) Execute(ctx context.Context) (err error) {
+	if err := r.moveIn(ctx); err != nil {
+		return err
+	}
+	if r.recorder, err = observe.Start(ctx, r.Cluster.Client, r.namespaces, r.remains.bystanders(), &r.secrets); err != nil {
+		return err
+	}
+	defer r.recorder.Stop()
+	if err := r.recorder.Expect(ctx, r.everyObject()); err != nil {
+		return err
+	}
+	_, options := engine.Split(r.EngineName)
+	r.release = r.Engine.Open(engine.Target{
+		Name: r.Plan.Release, ID: r.id, Namespace: r.Namespace, Options: options, SkipSchema: r.Plan.SkipSchema, Confined: r.Cluster.Confined,
+	})
+	var halted string
+	for i, planned := range r.Plan.Steps {
+		step := Step{Skipped: cmp.Or(planned.Skipped, halted)}
+		if step.Skipped == "" {
+			if step, err = r.take(ctx, i); err != nil {
+				return err
+			}
+			if halted, err = r.halts(step); err != nil {
+				return err
+			}
+		}
+		r.Steps = append(r.Steps, step)
+	}
+	return nil
+}
+
+func (r *Run) moveIn(ctx context.Context) (err error) {
+	if r.pulse, err = r.takePulse(ctx); err != nil {
+		return err
+	}
+	if r.remains, err = r.survey(ctx); err != nil {
+		return err
+	}
+	if err := r.Note(r.remains); err != nil {
+		return err
+	}
+	if err := r.createNamespaces(ctx); err != nil || r.Admission == nil {
+		return err
+	}
+	mode := admission.LocalImages
+	if r.Plan.StandIn {
+		mode = admission.StandIn
+	}
+	return r.Admission.Cover(ctx, r.id, mode, r.namespaces)
+}
+
+// halts says why the later steps are left out, if they are. What was to be ready before the release, and is not, is an error.
+func (r *Run) halts(step Step) (reason string, err error) {
+	e := step.Evidence
+	if !r.Plan.Halts || step.Outcome.Unsupported != "" || e.Action == result.Test {
+		return "", nil
+	}
+	switch healthy := analysis.Reality(e) == result.Healthy; {
+	case e.Action == result.Apply && !healthy:
+		return "", fmt.Errorf("what was applied beside the release did not become healthy: %s", analysis.Findings(e)[0].Message)
+	case e.Action.ByEngine() && (!healthy || e.Claim != result.Succeeded):
+		return fmt.Sprintf("the %s did not go well", e.Action), nil
+	}
+	return "", nil
+}
+
+// Close stops the engine's work on the release, and starts to delete what the run made.
+func (r *Run) Close(ctx context.Context) error {
+	var errs []error
+	if r.release != nil {
+		errs = append(errs, r.release.Close(ctx))
+	}
+	errs = append(errs, r.remains.Clear(ctx, r.Cluster.Client))
+	if r.Admission != nil {
+		errs = append(errs, admission.Uncover(ctx, r.Cluster.Client, r.id))
+	}
+	if r.Footprint.HasCRDs() {
+		r.Cluster.Client.ForgetKinds()
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,105 @@
+package run
+
+import (
+	"cmp"
+	"slices"
+
+	"helm.sh/helm/v3/pkg/releaseutil"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Study renders every step with no cluster, and sets Namespace and Footprint.
+func (r *Run) Study() {
+	r.id = idFor(r.Plan.Name, r.EngineName)
+	r.Namespace = cmp.Or(r.Plan.Namespace, r.id)
+	for _, step := range r.Plan.Steps {
+		// A release's chart that does not render here may need lookup. It is the engine's to refuse.
+		objects, err := r.render(step)
+		r.studies, r.opaque = append(r.studies, objects), r.opaque || err != nil
+		for _, during := range step.During {
+			objects, _ := r.render(during.Step)
+			r.asides = append(r.asides, objects...)
+		}
+	}
+	r.LearnSecrets(r.everyObject())
+	r.namespaces = r.namedNamespaces()
+	r.Footprint = r.footprint()
+}
+
+func (r *Run) render(step plan.Step) (objects manifest.Manifest, err error) {
+	if step.Chart != nil && step.Skipped == "" && manifest.Deploys(step.Action) {
+		objects, err = step.Chart.Study(step.Values, chart.Release{
+			Name: cmp.Or(step.Release, r.Plan.Release), Namespace: cmp.Or(step.Namespace, r.Namespace), Revision: step.Revision,
+			Kubernetes: r.Cluster.Kubernetes, APIVersions: r.apiVersions(),
+		})
+	}
+	if step.Action != result.Apply {
+		return objects, err
+	}
+	objects = slices.Concat(objects, step.Objects)
+	for i := range objects {
+		if objects[i].ArgoHooks = nil; step.Release == "" {
+			objects[i].HelmHooks = nil
+		}
+		if step.Namespace != "" && objects[i].Body.GetNamespace() == "" {
+			objects[i].Body = objects[i].Body.DeepCopy()
+			objects[i].Body.SetNamespace(step.Namespace)
+		}
+	}
+	// What a pod needs goes first: a pod that comes sooner is retried only after a back-off.
+	rank := func(o manifest.Object) uint { return uint(slices.Index(releaseutil.InstallOrder, o.Ref.Kind())) } // other kinds wrap round to last
+	slices.SortStableFunc(objects, func(a, b manifest.Object) int { return cmp.Compare(rank(a), rank(b)) })
+	return objects, err
+}
+
+// apiVersions are the cluster's, and those that the steps studied so far define.
+func (r *Run) apiVersions() []string {
+	return slices.Concat(r.Cluster.APIVersions, r.everyObject().APIVersions())
+}
+
+// unserved lists the custom resources whose CRD neither the cluster nor the run has.
+func (r *Run) unserved(objects manifest.Manifest) (missing []state.Unserved) {
+	var served []string
+	for _, object := range objects {
+		kind := object.Body.GroupVersionKind()
+		if !manifest.IsCustomGroup(kind.Group) {
+			continue
+		}
+		if served == nil {
+			served = r.apiVersions()
+		}
+		if apiVersion := kind.GroupVersion().String(); !slices.Contains(served, apiVersion+"/"+kind.Kind) {
+			missing = append(missing, state.Unserved{Object: object.Ref, APIVersion: apiVersion})
+		}
+	}
+	return missing
+}
+
+// everyObject lists what any step renders or applies.
+func (r *Run) everyObject() manifest.Manifest {
+	return slices.Concat(append(slices.Clone(r.studies), r.asides, r.current)...)
+}
+
+// Pods lists the objects whose images the run needs. There are none under a stand-in.
+func (r *Run) Pods() manifest.Manifest {
+	tests := slices.ContainsFunc(r.Plan.Steps, func(step plan.Step) bool { return step.Action == result.Test && step.Skipped == "" })
+	return slices.DeleteFunc(r.everyObject(), func(o manifest.Object) bool {
+		return r.Plan.StandIn || len(o.Images()) == 0 || !tests && o.IsTest()
+	})
+}
+
+func (r *Run) namespaceOf(ref timeline.Ref) string {
+	// The release's own objects come after its prerequisites', and win.
+	for _, object := range slices.Backward(r.everyObject()) {
+		if object.Ref == ref {
+			return cmp.Or(object.Body.GetNamespace(), r.Namespace)
+		}
+	}
+	return r.Namespace
+}
