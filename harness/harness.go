@@ -24,7 +24,7 @@ import (
 func Load(sources ...string) ([]*scenario.Scenario, error) { return scenariofile.Load(sources...) }
 
 // Harness is one cluster and the engines on it. It is safe for concurrent use.
-type Harness struct{ stage *env.Stage }
+type Harness struct{ env *env.Environment }
 
 // New checks the options and starts nothing: the cluster and each engine come up when first needed.
 // The harness uses the kept cluster if there is one, and else makes its own. The caller must Close it.
@@ -49,30 +49,30 @@ func (h *Harness) Run(ctx context.Context, options RunOptions, scenarios ...*sce
 	if err != nil {
 		return nil, err
 	}
-	found, err := runs.Run(ctx, h.stage, entries)
+	found, err := runs.Run(ctx, h.env, entries)
 	return found, errors.Join(err, runs.AwaitGone(ctx))
 }
 
 // Kubeconfig gives the path of a kubeconfig for the cluster, which it starts if need be. It is what envconf.Config takes.
 func (h *Harness) Kubeconfig(ctx context.Context) (string, error) {
-	site, err := h.stage.Cluster(ctx, false)
+	cluster, err := h.env.Cluster(ctx, false)
 	if err != nil {
 		return "", err
 	}
-	return site.Kubeconfig, nil
+	return cluster.Kubeconfig, nil
 }
 
 // Client gives an e2e-framework client for the cluster, which it starts if need be.
 func (h *Harness) Client(ctx context.Context) (klient.Client, error) {
-	site, err := h.stage.Cluster(ctx, false)
+	cluster, err := h.env.Cluster(ctx, false)
 	if err != nil {
 		return nil, err
 	}
-	return klient.New(site.Client.Config())
+	return klient.New(cluster.Client.Config())
 }
 
 // Close deletes the cluster, unless it is the kept one or the user's.
-func (h *Harness) Close(ctx context.Context) error { return h.stage.Close(ctx) }
+func (h *Harness) Close(ctx context.Context) error { return h.env.Close(ctx) }
 
 // Print writes a report for a terminal: the matrix, the findings, and each missed expectation.
 func Print(w io.Writer, r *result.Report) error { return report.Text(w, r) }

@@ -60,7 +60,7 @@ func (e Evidence) unschedulable() (refusals timeline.Timeline) {
 // outOfRoom holds once nothing is under way that could free a node for such a pod.
 func (e Evidence) outOfRoom() bool {
 	leaving := func(o state.Object) bool { return o.Pod != nil && o.Terminating }
-	return !e.Patient && !e.Outsiders && len(e.unschedulable()) > 0 && e.Now-e.lastProgress() >= Settle &&
+	return !e.Patient && !e.ExternalWriters && len(e.unschedulable()) > 0 && e.Now-e.lastProgress() >= Settle &&
 		!slices.ContainsFunc(e.Live, leaving) && !e.podIsStarting() && !e.podMayMakeRoom()
 }
 

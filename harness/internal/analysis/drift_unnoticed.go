@@ -26,7 +26,7 @@ func driftUnnoticed() Rule {
 				}))
 				if edit.Action == result.Delete {
 					f = f.as(result.Error)
-				} else if edit.Fields = common(edit.Fields, e.Unmet[edit.Object]); len(edit.Fields) == 0 {
+				} else if edit.Fields = common(edit.Fields, e.Drifted[edit.Object]); len(edit.Fields) == 0 {
 					continue
 				}
 				found = append(found, f.say("The %s still stands after this %s, against the chart.", e.describe(edit), e.Action))

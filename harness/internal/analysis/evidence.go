@@ -31,8 +31,8 @@ type Evidence struct {
 	Earlier timeline.Timeline `json:"earlier,omitempty"`
 	Events  timeline.Timeline `json:"events,omitempty"`
 	Live    state.Snapshot    `json:"live,omitempty"`
-	// Unmet lists the fields in which each live object is not as the manifest has it.
-	Unmet map[timeline.Ref][]string `json:"unmet,omitempty"`
+	// Drifted lists the fields in which each live object is not as the manifest has it.
+	Drifted map[timeline.Ref][]string `json:"drifted,omitempty"`
 	// Edits are this step's edit, or else the earlier ones that stand or that this step has undone.
 	Edits []state.Edit `json:"edits,omitempty"`
 	// Unassigned lists those of SilentAddresses that no Service of the cluster has.
@@ -44,8 +44,8 @@ type Evidence struct {
 	Unserved     []state.Unserved    `json:"unserved,omitempty"`
 	// Unready lists workloads that stay so by design.
 	Unready []timeline.Ref `json:"unready,omitempty"`
-	// Outsiders marks a step in which something that the recorder does not see may yet act, so that nothing can be proved.
-	Outsiders bool `json:"outsiders,omitempty"`
+	// ExternalWriters marks a step in which something that the recorder does not see may yet act, so that nothing can be proved.
+	ExternalWriters bool `json:"externalWriters,omitempty"`
 
 	Began float64 `json:"began"`
 	// Claimed is when the engine answered, or the action on the cluster was done.

@@ -37,7 +37,7 @@ func (e Evidence) inPlace() bool {
 			return e.Order.Phase(o, e.Action) != manifest.Never && !e.Events.Has(o.Ref, timeline.Created)
 		}
 		live, _ := e.Live.Find(o.Ref)
-		unmet := e.Unmet[o.Ref]
+		unmet := e.Drifted[o.Ref]
 		return !o.FromCRDs && len(common(unmet, o.Random)) < len(unmet) || live.Workload != nil && live.Workload.Outdated > 0
 	}
 	return !e.Undone && !turnedAway && !slices.ContainsFunc(e.Manifest, behind)

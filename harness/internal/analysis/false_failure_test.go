@@ -15,7 +15,7 @@ func TestAFailureIsFalseOnlyWithTheNewReleaseInPlace(t *testing.T) {
 	fires := ContainElement(HaveField("ID", "false-failure"))
 	NewWithT(t).Expect(analysis.Findings(fresh())).To(fires)
 	for name, spoil := range map[string]func(*analysis.Evidence){
-		"an object is still the old one": func(e *analysis.Evidence) { e.Unmet = map[timeline.Ref][]string{"Database/orders": {"spec.size"}} },
+		"an object is still the old one": func(e *analysis.Evidence) { e.Drifted = map[timeline.Ref][]string{"Database/orders": {"spec.size"}} },
 		"the engine has rolled back":     func(e *analysis.Evidence) { e.Undone = true },
 		"a post hook never ran": func(e *analysis.Evidence) {
 			e.Manifest = append(e.Manifest, manifest.Object{Ref: "Job/announce", HelmHooks: []string{"post-install"}})

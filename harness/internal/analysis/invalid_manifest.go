@@ -40,7 +40,7 @@ func invalidManifest() Rule {
 
 func (e Evidence) explainFlaws(object manifest.Object) []finding {
 	var found []finding
-	for _, flaw := range object.Flaws {
+	for _, flaw := range object.Issues {
 		if regexp.MustCompile(flaw.Refusal).MatchString(e.Message) {
 			found = append(found, about(object.Ref).say("%s %s.", at(object), flaw.Problem).fix("%s", flaw.Fix).quoting(e.Message))
 		}

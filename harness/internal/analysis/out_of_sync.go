@@ -31,7 +31,7 @@ func outOfSync() Rule {
 
 func (e Evidence) explainOutOfSync(object manifest.Object, f finding) finding {
 	const ignore = "%s, or list %s under the Application's ignoreDifferences, with RespectIgnoreDifferences=true."
-	unmet := e.Unmet[object.Ref]
+	unmet := e.Drifted[object.Ref]
 	switch {
 	case len(object.Random) > 0 && object.LookedUp:
 		return f.say("The chart keeps %s with lookup, which under Argo CD finds nothing, so each rendering draws it anew.", few(object.Random)).
@@ -40,7 +40,7 @@ func (e Evidence) explainOutOfSync(object manifest.Object, f finding) finding {
 		return f.say("Each rendering gives %s another random value.", few(object.Random)).fix(ignore, "pin it in the values", few(object.Random))
 	case len(unmet) == 0:
 		return f
-	case slices.ContainsFunc(object.Flaws, func(flaw manifest.Flaw) bool { return flaw.Passing != "" }):
+	case slices.ContainsFunc(object.Issues, func(flaw manifest.Issue) bool { return flaw.Passing != "" }):
 		return f.say("The API server did not store %s.", few(unmet)).fix("mend the template, as tolerated-flaw says.")
 	}
 	for _, change := range slices.Backward(e.eventsOf(object.Ref, timeline.Changed)) {

@@ -59,9 +59,9 @@ func TestAStepThatIsNotOKAlwaysHasAFinding(t *testing.T) {
 func TestNothingEndsAPatientWaitAndNothingIsProvedBesideOutsiders(t *testing.T) {
 	damaged(t, func(g *WithT, e analysis.Evidence) {
 		e = waiting(e)
-		e.Outsiders = true
+		e.ExternalWriters = true
 		g.Expect(analysis.Stuck(e)).NotTo(Equal(result.Proved))
-		e.Outsiders, e.Patient = false, true
+		e.ExternalWriters, e.Patient = false, true
 		g.Expect(analysis.Stuck(e)).To(BeEmpty())
 	})
 }

@@ -23,7 +23,7 @@ func Stuck(e Evidence) result.StuckBy {
 
 // proved holds if a hook lacks an object that the engine makes only after that hook, and nothing else could make it.
 func (e Evidence) proved() bool {
-	if e.Patient || e.Outsiders || e.endsByItself() {
+	if e.Patient || e.ExternalWriters || e.endsByItself() {
 		return false
 	}
 	blocked := map[timeline.Ref]bool{}
@@ -57,7 +57,7 @@ func (e Evidence) outOfPatience() bool {
 
 // awaitsEngine holds for an object that this step has yet to write. What ails it is the earlier release's, and may be about to be mended.
 func (e Evidence) awaitsEngine(ref timeline.Ref) bool {
-	return e.Claim == "" && e.redeploys() && len(e.Unmet[ref]) > 0 && !slices.ContainsFunc(e.Events, timeline.Event.ByEngine)
+	return e.Claim == "" && e.redeploys() && len(e.Drifted[ref]) > 0 && !slices.ContainsFunc(e.Events, timeline.Event.ByEngine)
 }
 
 // endsByItself holds if the chart has a limit of its own that will turn the wait into a failure before the time-out.

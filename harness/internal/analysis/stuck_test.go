@@ -82,6 +82,6 @@ func TestPatienceWaitsForTheWriteThatMayMendAnEarlierFault(t *testing.T) {
 	e.Timeout = 300
 	NewWithT(t).Expect(analysis.Stuck(e)).To(Equal(result.NoProgress))
 	e.Action, e.Earlier, e.Events = result.Upgrade, e.Events, nil
-	e.Unmet = map[timeline.Ref][]string{"Deployment/service": {"spec.template.spec.initContainers[cache].args"}}
+	e.Drifted = map[timeline.Ref][]string{"Deployment/service": {"spec.template.spec.initContainers[cache].args"}}
 	NewWithT(t).Expect(analysis.Stuck(e)).To(BeEmpty())
 }

@@ -19,7 +19,7 @@ func toleratedFlaw() Rule {
 			}
 			var found []finding
 			for _, object := range e.Manifest {
-				for _, flaw := range object.Flaws {
+				for _, flaw := range object.Issues {
 					if flaw.Passing != "" && e.Live.Has(object.Ref) {
 						found = append(found, about(object.Ref).citing(e.eventsOf(object.Ref, timeline.Created, timeline.Changed)).
 							quoting(strings.Join(e.Warnings, "; ")).say("%s %s.", at(object), flaw.Problem).say("%s", flaw.Passing).fix("%s", flaw.Fix))

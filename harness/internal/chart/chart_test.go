@@ -23,7 +23,7 @@ func load(g *WithT, files map[string]string) *Chart {
 
 var firstInstall = Release{Name: "app", Namespace: "ns", Revision: 1, Kubernetes: "v1.34.3"}
 
-func TestStudyTellsARevisionInANameFromChance(t *testing.T) {
+func TestPrerenderTellsARevisionInANameFromChance(t *testing.T) {
 	g := NewWithT(t)
 	objects, err := load(g, map[string]string{
 		"templates/_helpers.tpl": `{{ define "job" }}{kind: Job, metadata: {name: "{{ . }}"}}{{ end }}`,
@@ -32,7 +32,7 @@ func TestStudyTellsARevisionInANameFromChance(t *testing.T) {
 		"templates/b.yaml":       `{{ include "job" (randAlpha 9 | lower) }}`,
 		"templates/c.yaml":       `{{ include "job" (print .Values.name "-" .Capabilities.KubeVersion.Minor) }}`,
 		"crds/d.yaml":            `{kind: CustomResourceDefinition, metadata: {name: d}}`,
-	}).Study(Values{JSON: []byte(`{"name": "on"}`)}, firstInstall)
+	}).Prerender(Values{JSON: []byte(`{"name": "on"}`)}, firstInstall)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(objects).To(HaveExactElements(
 		HaveField("FromCRDs", true),

@@ -96,8 +96,8 @@ func parseFiles(files map[string]string, crds map[string]bool, asked lookups) (m
 	return all, checkCount(len(all))
 }
 
-// Study renders the chart, and renders it again under other conditions to mark what they change.
-func (c *Chart) Study(values Values, release Release) (manifest.Manifest, error) {
+// Prerender renders the chart, and renders it again under other conditions to mark what they change.
+func (c *Chart) Prerender(values Values, release Release) (manifest.Manifest, error) {
 	objects, err := c.Render(values, release)
 	if err != nil {
 		return nil, err

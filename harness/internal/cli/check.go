@@ -37,7 +37,7 @@ func newCheck() *cobra.Command {
 
 func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared *check.Check, found *result.Report, err error) {
 	c.request.Charts, c.request.Stdin = charts, command.InOrStdin()
-	found, err = c.hold(command, func(on *env.Stage, runs *batch.Batch) (*result.Report, error) {
+	found, err = c.run(command, func(on *env.Environment, runs *batch.Batch) (*result.Report, error) {
 		if prepared, err = check.Prepare(command.Context(), c.request, runs.Options, on); err != nil {
 			return nil, err
 		}

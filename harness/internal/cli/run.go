@@ -26,7 +26,7 @@ func newRun() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			found, err := s.hold(command, func(on *env.Stage, runs *batch.Batch) (*result.Report, error) {
+			found, err := s.run(command, func(on *env.Environment, runs *batch.Batch) (*result.Report, error) {
 				return runs.Run(command.Context(), on, entries)
 			})
 			if err != nil {

@@ -33,8 +33,8 @@ func (s *session) bind(command *cobra.Command) {
 	flagbind.Bind(command.Flags(), &s.outputs)
 }
 
-// hold makes the runs, reports on them, and cleans up. With no error, there is a report.
-func (s *session) hold(command *cobra.Command, run func(*env.Stage, *batch.Batch) (*result.Report, error)) (*result.Report, error) {
+// run makes the runs, reports on them, and cleans up. With no error, there is a report.
+func (s *session) run(command *cobra.Command, run func(*env.Environment, *batch.Batch) (*result.Report, error)) (*result.Report, error) {
 	s.cluster.Progress = command.ErrOrStderr()
 	on, err := env.New(env.Options(s.cluster))
 	if err := errors.Join(err, s.outputs.check()); err != nil {

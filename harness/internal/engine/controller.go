@@ -16,8 +16,8 @@ import (
 
 const extraCAs = "seatrial-extra-cas"
 
-// Foundation is the namespace for an engine's controllers, and what Fit makes their pods need.
-func (s Site) Foundation(namespace string) []runtime.Object {
+// BaseObjects is the namespace for an engine's controllers, and what ConfigurePod makes their pods need.
+func (s ClusterInfo) BaseObjects(namespace string) []runtime.Object {
 	return []runtime.Object{
 		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace, Labels: map[string]string{kube.ManagedByLabel: kube.Manager}}},
 		&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: extraCAs}, Data: map[string]string{"ca.crt": string(s.ExtraCAs)}},
@@ -35,14 +35,14 @@ func Deployment(name string, pod corev1.PodSpec) *appsv1.Deployment {
 	}}
 }
 
-// Stamp identifies a set-up of controllers: the given builds, with the user's network settings.
-func (s Site) Stamp(builds ...string) string {
+// ConfigHash identifies a set-up of controllers: the given builds, with the user's network settings.
+func (s ClusterInfo) ConfigHash(builds ...string) string {
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, builds, s.ProxyEnv, s.ExtraCAs)))
 }
 
-// Fit suits a controller's pod to a test cluster, and gives it the user's proxy and CAs.
-func (s Site) Fit(pod *corev1.PodTemplateSpec, stamp string) {
-	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, kube.BuildAnnotation, stamp)
+// ConfigurePod suits a controller's pod to a test cluster, and gives it the user's proxy and CAs.
+func (s ClusterInfo) ConfigurePod(pod *corev1.PodTemplateSpec, configHash string) {
+	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, kube.BuildAnnotation, configHash)
 	pod.Spec.TerminationGracePeriodSeconds = ptr.To[int64](1)
 	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: extraCAs, VolumeSource: corev1.VolumeSource{
 		ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: extraCAs}},

@@ -22,7 +22,7 @@ type Definition struct {
 	Build func(ctx context.Context, sources Sources) (Constructor, error)
 	// Adopt makes an engine of controllers that a cluster has already, and changes nothing about them.
 	// It is nil for an engine that has none, and fails with ErrAbsent if the cluster lacks them.
-	Adopt func(ctx context.Context, site Site) (Engine, error)
+	Adopt func(ctx context.Context, cluster ClusterInfo) (Engine, error)
 	// Forget does what Release.Close does, on seatrial's own cluster, for a release whose process was killed. It is nil if there is nothing to do.
 	Forget func(ctx context.Context, client *kube.Client, id string) error
 	// Namespace is where SetUp puts the controllers.
@@ -32,13 +32,13 @@ type Definition struct {
 // ErrAbsent means that a cluster does not run an engine's controllers.
 var ErrAbsent = errors.New("the cluster does not run it")
 
-// Unfit is the error for what cannot run on this cluster. Its runs are skipped, with this as the reason.
-type Unfit string
+// SkipError is the error for what cannot run on this cluster. Its runs are skipped, with this as the reason.
+type SkipError string
 
-func (u Unfit) Error() string { return string(u) }
+func (s SkipError) Error() string { return string(s) }
 
 // Constructor makes an engine for a cluster, without touching it.
-type Constructor func(Site) Engine
+type Constructor func(ClusterInfo) Engine
 
 // Sources say which build of an engine's controller to run, and where images come from.
 type Sources struct {
@@ -47,8 +47,8 @@ type Sources struct {
 	Binary  string
 }
 
-// Site is the cluster, as an engine sees it.
-type Site struct {
+// ClusterInfo is the cluster, as an engine sees it.
+type ClusterInfo struct {
 	Client     *kube.Client
 	Kubernetes string
 	Load       func(context.Context, images.Image) error

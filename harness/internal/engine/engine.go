@@ -1,5 +1,5 @@
 // Package engine is the interface behind which each deployment tool stands.
-// An engine knows neither scenarios nor the judge.
+// An engine knows neither scenarios nor the analysis.
 package engine
 
 import (
@@ -18,8 +18,8 @@ type Engine interface {
 	Traits() Traits
 	// SetUp puts what the engine needs in the cluster, and waits until it works. It is called once, before Open.
 	SetUp(ctx context.Context) error
-	// Pulse fails if a part of the engine is down. Its value changes when a part has restarted.
-	Pulse(ctx context.Context) (string, error)
+	// Health fails if a part of the engine is down. Its value changes when a part has restarted.
+	Health(ctx context.Context) (string, error)
 	// Open writes nothing.
 	Open(target Target) Release
 }

@@ -20,30 +20,30 @@ type Helper struct {
 }
 
 // Pod is the pod of a helper.
-func (s Site) Pod(helper Helper) kube.Components {
-	return kube.Components{Client: s.Client, Namespace: s.Home, Names: []string{helper.Name}, Build: s.Stamp(s.Actor.ID)}
+func (s ClusterInfo) Pod(helper Helper) kube.Components {
+	return kube.Components{Client: s.Client, Namespace: s.Home, Names: []string{helper.Name}, Build: s.ConfigHash(s.Actor.ID)}
 }
 
 // Start starts a helper, unless it runs already, and waits for it.
-func (s Site) Start(ctx context.Context, helper Helper) error {
+func (s ClusterInfo) Start(ctx context.Context, helper Helper) error {
 	port := intstr.FromInt32(helper.Target)
 	deployment := Deployment(helper.Name, corev1.PodSpec{Containers: []corev1.Container{{
 		Name: helper.Name, Image: s.Actor.Ref, Args: helper.Args,
 		ReadinessProbe:  &corev1.Probe{ProbeHandler: corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: port}}},
 		SecurityContext: Restricted(),
 	}}})
-	s.Fit(&deployment.Spec.Template, s.Pod(helper).Build)
+	s.ConfigurePod(&deployment.Spec.Template, s.Pod(helper).Build)
 	service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: helper.Name}, Spec: corev1.ServiceSpec{
 		Selector: deployment.Spec.Selector.MatchLabels, Ports: []corev1.ServicePort{{Port: helper.Port, TargetPort: port}},
 		// The address then works sooner: mostly by the time that the pod is ready.
 		PublishNotReadyAddresses: true,
 	}}
-	if err := s.Client.Apply(ctx, s.Home, append(s.Foundation(s.Home), service, deployment)...); err != nil {
+	if err := s.Client.Apply(ctx, s.Home, append(s.BaseObjects(s.Home), service, deployment)...); err != nil {
 		return err
 	}
 	err := s.Pod(helper).Await(ctx)
 	if errors.Is(err, kube.ErrNoImage) && s.Existing {
-		return Unfit("the cluster cannot pull seatrial's actor image: give --actor-repository, a repository that you can push to and it can pull from")
+		return SkipError("the cluster cannot pull seatrial's actor image: give --actor-repository, a repository that you can push to and it can pull from")
 	}
 	return err
 }

@@ -43,87 +43,87 @@ type Options struct {
 	Progress io.Writer
 }
 
-// Stage is one cluster and its engines. It is safe for concurrent use.
-type Stage struct {
+// Environment is one cluster and its engines. It is safe for concurrent use.
+type Environment struct {
 	Progress *report.Progress
 	options  Options
 	images   *images.Store
 
-	booted    once[*Site]
+	booted    once[*Cluster]
 	built     onceEach[engine.Constructor]
 	engines   onceEach[engine.Engine]
 	admission once[*admission.Webhook]
 
 	mu sync.Mutex
-	// temporary is the cluster, if it was made for this stage and nobody has asked to keep it.
+	// temporary is the cluster, if it was made for this environment and nobody has asked to keep it.
 	temporary *cluster.Cluster
-	// visited is the user's cluster, if that was asked for.
-	visited *Site
+	// existing is the user's cluster, if that was asked for.
+	existing *Cluster
 }
 
-// Site is a cluster that is up.
-type Site struct {
+// Cluster is a cluster that is up.
+type Cluster struct {
 	run.Cluster
-	// Kind is nil for a cluster that is the user's.
+	// Kind is nil for a cluster that is the user'e.
 	Kind *cluster.Cluster
 	// Kubeconfig is the path of a file that reaches it.
 	Kubeconfig string
 
-	forEngines engine.Site
+	forEngines engine.ClusterInfo
 }
 
 // New checks the options, and starts nothing.
-func New(options Options) (*Stage, error) {
-	s := &Stage{options: options, Progress: report.NewProgress(options.Progress)}
+func New(options Options) (*Environment, error) {
+	e := &Environment{options: options, Progress: report.NewProgress(options.Progress)}
 	_, releaseErr := images.KubernetesRelease(options.Kubernetes)
 	var storeErr error
-	s.images, storeErr = images.NewStore(images.Options{
-		Offline: options.Offline, RegistryMirrors: options.RegistryMirrors, ExtraCAs: options.ExtraCAs, Progress: s.Progress.Task,
+	e.images, storeErr = images.NewStore(images.Options{
+		Offline: options.Offline, RegistryMirrors: options.RegistryMirrors, ExtraCAs: options.ExtraCAs, Progress: e.Progress.Task,
 	})
-	return s, errors.Join(releaseErr, storeErr, s.clusterOptions().Shape.Check(), options.checkExisting())
+	return e, errors.Join(releaseErr, storeErr, e.clusterOptions().Shape.Check(), options.checkExisting())
 }
 
-func (s *Stage) clusterOptions() cluster.Options {
+func (e *Environment) clusterOptions() cluster.Options {
 	return cluster.Options{
-		Kubernetes: s.options.Kubernetes, Shape: cluster.Shape{Nodes: s.options.Nodes, KindConfig: s.options.KindConfig},
-		Images: s.images, Progress: s.Progress.Task,
+		Kubernetes: e.options.Kubernetes, Shape: cluster.Shape{Nodes: e.options.Nodes, KindConfig: e.options.KindConfig},
+		Images: e.images, Progress: e.Progress.Task,
 	}
 }
 
 // Kubernetes is the version that runs will meet. It starts no cluster.
-func (s *Stage) Kubernetes(ctx context.Context) (string, error) {
-	if !s.IsExisting() {
-		return cluster.Release(s.clusterOptions())
+func (e *Environment) Kubernetes(ctx context.Context) (string, error) {
+	if !e.IsExisting() {
+		return cluster.Release(e.clusterOptions())
 	}
-	site, err := s.Cluster(ctx, false)
+	c, err := e.Cluster(ctx, false)
 	if err != nil {
 		return "", err
 	}
-	return site.Kubernetes, nil
+	return c.Kubernetes, nil
 }
 
 // Cluster gives the user's if one was named, else the kept one if there is one, and else makes one: a temporary one, unless keep is set.
-func (s *Stage) Cluster(ctx context.Context, keep bool) (*Site, error) {
-	return s.booted.do(func() (*Site, error) {
-		if s.IsExisting() {
-			return s.visit(ctx)
+func (e *Environment) Cluster(ctx context.Context, keep bool) (*Cluster, error) {
+	return e.booted.do(func() (*Cluster, error) {
+		if e.IsExisting() {
+			return e.connect(ctx)
 		}
-		return s.start(ctx, keep)
+		return e.start(ctx, keep)
 	})
 }
 
-func (s *Stage) start(ctx context.Context, keep bool) (*Site, error) {
+func (e *Environment) start(ctx context.Context, keep bool) (*Cluster, error) {
 	var actor images.Image
 	var kind *cluster.Cluster
 	group, starting := errgroup.WithContext(ctx)
-	options := s.clusterOptions()
-	options.Preload = sync.OnceValues(func() (images.Image, error) { return s.images.Actor(starting) })
+	options := e.clusterOptions()
+	options.Preload = sync.OnceValues(func() (images.Image, error) { return e.images.Actor(starting) })
 	group.Go(func() (err error) {
 		actor, err = options.Preload()
 		return err
 	})
 	group.Go(func() (err error) {
-		kind, err = s.boot(starting, options, keep)
+		kind, err = e.boot(starting, options, keep)
 		return err
 	})
 	if err := group.Wait(); err != nil {
@@ -132,28 +132,28 @@ func (s *Stage) start(ctx context.Context, keep bool) (*Site, error) {
 	if err := kind.Load(ctx, actor); err != nil {
 		return nil, err
 	}
-	for _, image := range s.options.LoadImages {
+	for _, image := range e.options.LoadImages {
 		if err := kind.LoadUserImage(ctx, image); err != nil {
 			return nil, err
 		}
 	}
-	site, err := describe(ctx, kind.RESTConfig(), engine.Site{Load: kind.Load, Home: home, Actor: actor, ProxyEnv: kind.ProxyEnv(), ExtraCAs: kind.ExtraCAs()})
+	c, err := describe(ctx, kind.RESTConfig(), engine.ClusterInfo{Load: kind.Load, Home: home, Actor: actor, ProxyEnv: kind.ProxyEnv(), ExtraCAs: kind.ExtraCAs()})
 	if err != nil {
 		return nil, err
 	}
-	site.Kind, site.Kubeconfig = kind, kind.KubeconfigPath()
-	site.Room, err = room(ctx, site.Client)
-	return site, err
+	c.Kind, c.Kubeconfig = kind, kind.KubeconfigPath()
+	c.Room, err = room(ctx, c.Client)
+	return c, err
 }
 
-func (s *Stage) boot(ctx context.Context, options cluster.Options, keep bool) (*cluster.Cluster, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.temporary != nil {
-		return s.temporary, nil // from an attempt that failed later on
+func (e *Environment) boot(ctx context.Context, options cluster.Options, keep bool) (*cluster.Cluster, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.temporary != nil {
+		return e.temporary, nil // from an attempt that failed later on
 	}
-	if err := cluster.Reclaim(ctx, s.Progress.Task); err != nil {
-		s.Progress.Say("the cluster of a process that was killed is still there: " + err.Error())
+	if err := cluster.Reclaim(ctx, e.Progress.Task); err != nil {
+		e.Progress.Say("the cluster of a process that was killed is still there: " + err.Error())
 	}
 	kept, err := cluster.Kept(ctx, options)
 	switch {
@@ -162,37 +162,37 @@ func (s *Stage) boot(ctx context.Context, options cluster.Options, keep bool) (*
 	case keep:
 		return cluster.Up(ctx, options)
 	}
-	s.temporary, err = cluster.Create(ctx, options)
-	return s.temporary, err
+	e.temporary, err = cluster.Create(ctx, options)
+	return e.temporary, err
 }
 
 // Keep leaves seatrial's own pods on the user's cluster, since a run that is kept there needs them.
-func (s *Stage) Keep() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.visited != nil {
-		s.Progress.Say("namespace " + s.visited.forEngines.Home + " stays with the kept runs, if they needed it")
+func (e *Environment) Keep() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.existing != nil {
+		e.Progress.Say("namespace " + e.existing.forEngines.Home + " stays with the kept runs, if they needed it")
 	}
-	s.visited = nil
+	e.existing = nil
 }
 
 // IsTemporary reports whether Close will delete the cluster.
-func (s *Stage) IsTemporary() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.temporary != nil
+func (e *Environment) IsTemporary() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.temporary != nil
 }
 
 // Close deletes a temporary cluster, or on the user's the namespace of seatrial's own pods.
-func (s *Stage) Close(ctx context.Context) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	temporary, visited := s.temporary, s.visited
-	switch s.temporary, s.visited = nil, nil; {
+func (e *Environment) Close(ctx context.Context) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	temporary, existing := e.temporary, e.existing
+	switch e.temporary, e.existing = nil, nil; {
 	case temporary != nil:
 		return temporary.Delete(ctx)
-	case visited != nil:
-		return kube.IgnoreNotFound(visited.Client.Typed.CoreV1().Namespaces().Delete(ctx, visited.forEngines.Home, metav1.DeleteOptions{}))
+	case existing != nil:
+		return kube.IgnoreNotFound(existing.Client.Typed.CoreV1().Namespaces().Delete(ctx, existing.forEngines.Home, metav1.DeleteOptions{}))
 	}
 	return nil
 }

@@ -20,8 +20,8 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 )
 
-// IsExisting reports whether the cluster is the user's.
-func (s *Stage) IsExisting() bool { return s.options.Kubeconfig+s.options.Context != "" }
+// IsExisting reports whether the cluster is the user'e.
+func (e *Environment) IsExisting() bool { return e.options.Kubeconfig+e.options.Context != "" }
 
 func (o Options) checkExisting() error {
 	switch existing := o.Kubeconfig+o.Context != ""; {
@@ -33,15 +33,15 @@ func (o Options) checkExisting() error {
 	return nil
 }
 
-// visit reaches the user's cluster, and writes nothing there.
-func (s *Stage) visit(ctx context.Context) (*Site, error) {
+// connect reaches the user's cluster, and writes nothing there.
+func (e *Environment) connect(ctx context.Context) (*Cluster, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = s.options.Kubeconfig, nil
+	rules.ExplicitPath, rules.MigrationRules = e.options.Kubeconfig, nil
 	file, err := rules.Load()
 	if err != nil {
 		return nil, err
 	}
-	name := cmp.Or(s.options.Context, file.CurrentContext)
+	name := cmp.Or(e.options.Context, file.CurrentContext)
 	if file.Contexts[name] == nil {
 		return nil, fmt.Errorf("%s: %w", rules.GetDefaultFilename(), suggest.Unknown("context", name, slices.Sorted(maps.Keys(file.Contexts))))
 	}
@@ -49,44 +49,44 @@ func (s *Stage) visit(ctx context.Context) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Progress.Say(fmt.Sprintf("using the existing cluster of context %s, at %s", name, config.Host))
+	e.Progress.Say(fmt.Sprintf("using the existing cluster of context %s, at %s", name, config.Host))
 
 	actor := images.Image{Ref: images.ActorRef}
-	if s.options.ActorRepository != "" {
-		if actor, err = s.images.Actor(ctx); err == nil {
-			actor, err = s.images.Push(ctx, actor, s.options.ActorRepository)
+	if e.options.ActorRepository != "" {
+		if actor, err = e.images.Actor(ctx); err == nil {
+			actor, err = e.images.Push(ctx, actor, e.options.ActorRepository)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	site, err := describe(ctx, config, engine.Site{
+	c, err := describe(ctx, config, engine.ClusterInfo{
 		Existing: true, Actor: actor, Home: home + "-" + strings.ToLower(rand.Text()[:5]),
 		Load: func(context.Context, images.Image) error { return nil }, // its nodes pull for themselves
 	})
 	if err != nil {
 		return nil, err
 	}
-	site.Existing, site.Confined, site.Kubeconfig = true, !s.options.AllowClusterScoped, rules.GetDefaultFilename()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.visited = site
-	return site, nil
+	c.Existing, c.Confined, c.Kubeconfig = true, !e.options.AllowClusterScoped, rules.GetDefaultFilename()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.existing = c
+	return c, nil
 }
 
 // adopt gives an engine on the controllers that the user's cluster runs. It is nil if they are to be installed.
-func (s *Stage) adopt(ctx context.Context, site *Site, definition engine.Definition) (engine.Engine, error) {
-	adopted, err := definition.Adopt(ctx, site.forEngines)
+func (e *Environment) adopt(ctx context.Context, c *Cluster, definition engine.Definition) (engine.Engine, error) {
+	adopted, err := definition.Adopt(ctx, c.forEngines)
 	switch {
 	case apierrors.IsForbidden(err):
-		return nil, engine.Unfit(fmt.Sprintf("seatrial may not look for %s in the cluster: %v", definition.Name, err))
+		return nil, engine.SkipError(fmt.Sprintf("seatrial may not look for %s in the cluster: %v", definition.Name, err))
 	case !errors.Is(err, engine.ErrAbsent):
 		return adopted, err
-	case !s.options.InstallControllers:
-		return nil, engine.Unfit("the cluster does not run " + definition.Name + "; --install-controllers installs it, for good")
+	case !e.options.InstallControllers:
+		return nil, engine.SkipError("the cluster does not run " + definition.Name + "; --install-controllers installs it, for good")
 	}
-	if _, err = site.Client.Typed.CoreV1().Namespaces().Get(ctx, definition.Namespace, metav1.GetOptions{}); err == nil {
-		return nil, engine.Unfit(fmt.Sprintf("the cluster does not run %s, and its namespace %s is there already", definition.Name, definition.Namespace))
+	if _, err = c.Client.Typed.CoreV1().Namespaces().Get(ctx, definition.Namespace, metav1.GetOptions{}); err == nil {
+		return nil, engine.SkipError(fmt.Sprintf("the cluster does not run %s, and its namespace %s is there already", definition.Name, definition.Namespace))
 	}
 	return nil, kube.IgnoreNotFound(err)
 }

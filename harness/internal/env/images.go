@@ -13,9 +13,9 @@ import (
 const pullsAtOnce = 4
 
 // Provide loads those of the named images that are servers which seatrial offers.
-func (s *Stage) Provide(ctx context.Context, site *Site, named []string) error {
+func (e *Environment) Provide(ctx context.Context, c *Cluster, named []string) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for ref, obtain := range s.images.Servers() {
+	for ref, obtain := range e.images.Servers() {
 		if !slices.Contains(named, ref) {
 			continue
 		}
@@ -24,15 +24,15 @@ func (s *Stage) Provide(ctx context.Context, site *Site, named []string) error {
 			if err != nil {
 				return err
 			}
-			return site.Kind.Load(ctx, image)
+			return c.Kind.Load(ctx, image)
 		})
 	}
 	return group.Wait()
 }
 
 // Held gives a test of whether the nodes have an image now.
-func (site *Site) Held(ctx context.Context) (func(ref string) bool, error) {
-	names, err := site.Kind.Images(ctx)
+func (c *Cluster) Held(ctx context.Context) (func(ref string) bool, error) {
+	names, err := c.Kind.Images(ctx)
 	return func(ref string) bool {
 		name, err := images.NodeName(ref)
 		return err == nil && slices.Contains(names, name)
@@ -40,8 +40,8 @@ func (site *Site) Held(ctx context.Context) (func(ref string) bool, error) {
 }
 
 // Pull puts on the nodes each image that they lack, and says by name why it could not get the others.
-func (s *Stage) Pull(ctx context.Context, site *Site, named []string, withCredentials bool) (map[string]error, error) {
-	held, err := site.Held(ctx)
+func (e *Environment) Pull(ctx context.Context, c *Cluster, named []string, withCredentials bool) (map[string]error, error) {
+	held, err := c.Held(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -52,17 +52,17 @@ func (s *Stage) Pull(ctx context.Context, site *Site, named []string, withCreden
 	for i, ref := range named {
 		group.Go(func() error {
 			var image images.Image
-			if image, refusals[i] = s.images.ChartImage(pulling, ref, withCredentials); refusals[i] != nil {
+			if image, refusals[i] = e.images.ChartImage(pulling, ref, withCredentials); refusals[i] != nil {
 				return pulling.Err()
 			}
 			name, err := images.NodeName(ref)
 			if err == nil {
-				err = site.Kind.Load(pulling, image)
+				err = c.Kind.Load(pulling, image)
 			}
 			if err != nil {
 				return err
 			}
-			return site.Kind.Alias(pulling, image.Ref, name)
+			return c.Kind.Alias(pulling, image.Ref, name)
 		})
 	}
 	err = group.Wait()

@@ -27,9 +27,9 @@ const (
 // ErrNoImage means that a component's image cannot be pulled, which waiting does not cure.
 var ErrNoImage = errors.New("its image cannot be pulled")
 
-// Pulser is a set of programs that can be down. The value of Pulse changes when one has been restarted or replaced.
-type Pulser interface {
-	Pulse(ctx context.Context) (string, error)
+// HealthChecker is a set of programs that can be down. The value of Health changes when one has been restarted or replaced.
+type HealthChecker interface {
+	Health(ctx context.Context) (string, error)
 }
 
 // Components are long-running programs of one namespace, each with one pod.
@@ -41,13 +41,13 @@ type Components struct {
 	Build string
 }
 
-// Pulse fails unless every component is ready. Its value changes when one has been restarted or replaced.
-func (c Components) Pulse(ctx context.Context) (string, error) {
+// Health fails unless every component is ready. Its value changes when one has been restarted or replaced.
+func (c Components) Health(ctx context.Context) (string, error) {
 	pods, err := c.Client.Typed.CoreV1().Pods(c.Namespace).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return "", err
 	}
-	var pulse strings.Builder
+	var health strings.Builder
 	for _, name := range c.Names {
 		own := slices.DeleteFunc(slices.Clone(pods.Items), func(p corev1.Pod) bool {
 			return p.Labels[NameLabel] != name || p.DeletionTimestamp != nil
@@ -60,9 +60,9 @@ func (c Components) Pulse(ctx context.Context) (string, error) {
 		} else if why != "" {
 			return "", fmt.Errorf("%s is down: pod %s/%s %s", name, c.Namespace, own[0].Name, why)
 		}
-		fmt.Fprintf(&pulse, "%s:%d ", own[0].UID, own[0].Status.ContainerStatuses[0].RestartCount)
+		fmt.Fprintf(&health, "%s:%d ", own[0].UID, own[0].Status.ContainerStatuses[0].RestartCount)
 	}
-	return pulse.String(), nil
+	return health.String(), nil
 }
 
 // Await waits until every component is ready.
@@ -70,7 +70,7 @@ func (c Components) Await(ctx context.Context) error {
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	return Retry(ctx, startLimit, func(ctx context.Context) error {
-		_, err := c.Pulse(ctx)
+		_, err := c.Health(ctx)
 		if errors.Is(err, ErrNoImage) {
 			giveUp(err)
 		}

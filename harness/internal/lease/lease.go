@@ -15,56 +15,56 @@ import (
 
 const entrySuffix = ".json"
 
-// Ledger is a folder of entries. Each is held by a lock, which a process that dies lets go of.
-type Ledger[T any] struct{ Dir cache.Dir }
+// Directory is a folder of leases. Each is held by a file lock, which is released when its process dies.
+type Directory[T any] struct{ Dir cache.Dir }
 
-// Hold is an entry of this process.
-type Hold[T any] struct {
-	ledger Ledger[T]
-	name   string
-	unlock func()
+// Lease is an entry that this process holds.
+type Lease[T any] struct {
+	directory Directory[T]
+	name      string
+	unlock    func()
 }
 
-// Open makes an entry, which the caller must Close or Abandon.
-func (l Ledger[T]) Open(ctx context.Context, name string, content T) (*Hold[T], error) {
-	unlock, err := l.Dir.Lock(ctx, name)
+// Acquire makes an entry, which the caller must Close or Abandon.
+func (d Directory[T]) Acquire(ctx context.Context, name string, content T) (*Lease[T], error) {
+	unlock, err := d.Dir.Lock(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	hold := &Hold[T]{l, name, unlock}
-	if err := hold.Write(content); err != nil {
-		return nil, errors.Join(err, hold.Close())
+	lease := &Lease[T]{d, name, unlock}
+	if err := lease.Write(content); err != nil {
+		return nil, errors.Join(err, lease.Close())
 	}
-	return hold, nil
+	return lease, nil
 }
 
 // Write replaces the content, whole or not at all.
-func (h *Hold[T]) Write(content T) error {
+func (l *Lease[T]) Write(content T) error {
 	encoded, err := json.Marshal(content)
-	draft := h.ledger.Dir.Path(h.name + ".new")
+	draft := l.directory.Dir.Path(l.name + ".new")
 	if err == nil {
 		err = os.WriteFile(draft, encoded, 0o600)
 	}
 	if err != nil {
 		return err
 	}
-	return os.Rename(draft, h.ledger.Dir.Path(h.name+entrySuffix))
+	return os.Rename(draft, l.directory.Dir.Path(l.name+entrySuffix))
 }
 
 // Close removes the entry.
-func (h *Hold[T]) Close() error {
-	defer h.unlock()
-	return errors.Join(os.RemoveAll(h.ledger.Dir.Path(h.name+entrySuffix)), h.ledger.Dir.ForgetLock(h.name))
+func (l *Lease[T]) Close() error {
+	defer l.unlock()
+	return errors.Join(os.RemoveAll(l.directory.Dir.Path(l.name+entrySuffix)), l.directory.Dir.ForgetLock(l.name))
 }
 
 // Abandon leaves the entry for a later Reclaim, as a death would.
-func (h *Hold[T]) Abandon() { h.unlock() }
+func (l *Lease[T]) Abandon() { l.unlock() }
 
 // Held gives, by name, the entries of work that is under way.
-func (l Ledger[T]) Held() map[string]T {
+func (d Directory[T]) Held() map[string]T {
 	held := map[string]T{}
-	for name, content := range l.entries() {
-		if unlock, free := l.Dir.TryLock(name); free {
+	for name, content := range d.entries() {
+		if unlock, free := d.Dir.TryLock(name); free {
 			unlock()
 		} else {
 			held[name] = content
@@ -74,38 +74,38 @@ func (l Ledger[T]) Held() map[string]T {
 }
 
 // Reclaim has each abandoned entry cleaned up after, side by side, and removes it if that works.
-func (l Ledger[T]) Reclaim(cleanUp func(T) error) error {
+func (d Directory[T]) Reclaim(cleanUp func(T) error) error {
 	var group errgroup.Group
-	for name, content := range l.entries() {
-		unlock, free := l.Dir.TryLock(name)
+	for name, content := range d.entries() {
+		unlock, free := d.Dir.TryLock(name)
 		if !free {
 			continue
 		}
 		group.Go(func() error {
-			hold := &Hold[T]{l, name, unlock}
+			lease := &Lease[T]{d, name, unlock}
 			// Its owner may have closed it since it was read.
-			if _, err := os.Stat(l.Dir.Path(name + entrySuffix)); err == nil {
+			if _, err := os.Stat(d.Dir.Path(name + entrySuffix)); err == nil {
 				if err := cleanUp(content); err != nil {
-					hold.Abandon()
+					lease.Abandon()
 					return err
 				}
 			}
-			return hold.Close()
+			return lease.Close()
 		})
 	}
 	return group.Wait()
 }
 
-func (l Ledger[T]) entries() map[string]T {
+func (d Directory[T]) entries() map[string]T {
 	all := map[string]T{}
-	files, _ := os.ReadDir(string(l.Dir))
+	files, _ := os.ReadDir(string(d.Dir))
 	for _, file := range files {
 		name, isEntry := strings.CutSuffix(file.Name(), entrySuffix)
 		if !isEntry {
 			continue
 		}
 		var content T
-		if data, err := os.ReadFile(l.Dir.Path(file.Name())); err == nil && json.Unmarshal(data, &content) == nil {
+		if data, err := os.ReadFile(d.Dir.Path(file.Name())); err == nil && json.Unmarshal(data, &content) == nil {
 			all[name] = content
 		}
 	}

@@ -12,11 +12,11 @@ import (
 
 func TestOnlyWhatWasAbandonedIsReclaimed(t *testing.T) {
 	g := NewWithT(t)
-	l := Ledger[string]{cache.Dir(t.TempDir())}
-	holds := map[string]*Hold[string]{}
+	l := Directory[string]{cache.Dir(t.TempDir())}
+	holds := map[string]*Lease[string]{}
 	for _, name := range []string{"live", "dead", "done"} {
 		var err error
-		holds[name], err = l.Open(t.Context(), name, name+" work")
+		holds[name], err = l.Acquire(t.Context(), name, name+" work")
 		g.Expect(err).NotTo(HaveOccurred())
 	}
 	holds["dead"].Abandon()

@@ -30,7 +30,7 @@ func stored(g *WithT, writes ...string) []observation {
 		}
 		body := object(g, text)
 		body.SetResourceVersion(fmt.Sprint(i + 1))
-		seen, relevant, err := observe(body)
+		seen, relevant, err := newObservation(body)
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(relevant).To(BeTrue())
 		seen.deleted = deleted

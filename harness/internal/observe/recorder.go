@@ -23,10 +23,10 @@ type Recorder struct {
 
 	client     *kube.Client
 	namespaces []string
-	// bystanders are the objects that a namespace held before the run.
-	bystanders map[types.UID]bool
-	began      time.Time
-	logs       *logKeeper
+	// preExisting are the objects that a namespace held before the run.
+	preExisting map[types.UID]bool
+	began       time.Time
+	logs        *logKeeper
 
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -55,10 +55,10 @@ type View struct {
 	Now float64
 }
 
-// Start returns once the recorder would miss no write. It leaves out the bystanders, and warnings about them. The caller must Stop it.
-func Start(ctx context.Context, client *kube.Client, namespaces []string, bystanders map[types.UID]bool, secrets *Redactor) (*Recorder, error) {
+// Start returns once the recorder would miss no write. It leaves out the pre-existing objects, and warnings about them. The caller must Stop it.
+func Start(ctx context.Context, client *kube.Client, namespaces []string, preExisting map[types.UID]bool, secrets *Redactor) (*Recorder, error) {
 	r := &Recorder{
-		client: client, namespaces: namespaces, bystanders: bystanders, secrets: secrets, began: time.Now(),
+		client: client, namespaces: namespaces, preExisting: preExisting, secrets: secrets, began: time.Now(),
 		watches: map[watchKey]*kindWatch{}, expected: map[timeline.Ref]bool{},
 	}
 	r.ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))
@@ -129,7 +129,7 @@ func (r *Recorder) View() (View, error) {
 }
 
 func (r *Recorder) see(w *kindWatch, body *unstructured.Unstructured, deleted bool) {
-	seen, relevant, err := observe(body)
+	seen, relevant, err := newObservation(body)
 	seen.deleted = deleted
 
 	r.mu.Lock()
@@ -138,7 +138,7 @@ func (r *Recorder) see(w *kindWatch, body *unstructured.Unstructured, deleted bo
 	if err != nil {
 		r.fail(err)
 	}
-	if !relevant || r.bystanders[seen.uid] && !r.expected[seen.object.Ref] || body.GetNamespace() == "" && !r.expected[seen.object.Ref] {
+	if !relevant || r.preExisting[seen.uid] && !r.expected[seen.object.Ref] || body.GetNamespace() == "" && !r.expected[seen.object.Ref] {
 		return
 	}
 	seen.seconds, seen.step = r.Now(), r.step

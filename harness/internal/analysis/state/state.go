@@ -1,4 +1,4 @@
-// Package state describes live objects, in as much as the judge needs. It holds no Secret value.
+// Package state describes live objects, in as much as the analysis needs. It holds no Secret value.
 package state
 
 import (

@@ -41,7 +41,7 @@ func (o Object) Intercepts() bool {
 	})
 }
 
-// optsIn holds for a selector that asks for a label's value, and so leaves strangers alone.
+// optsIn holds for a selector that asks for a label's value, and so leaves others' objects alone.
 func optsIn(selector *metav1.LabelSelector) bool {
 	return selector != nil && (len(selector.MatchLabels) > 0 || slices.ContainsFunc(selector.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool {
 		return r.Operator == metav1.LabelSelectorOpIn

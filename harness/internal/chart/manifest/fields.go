@@ -88,9 +88,9 @@ func (f Fields) Differences(other Fields) []string {
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return f[path] == other[path] })
 }
 
-// Unmet lists the paths at which a stored object is not as f asks, sorted. It allows for what the API server
+// Drifted lists the paths at which a stored object is not as f asks, sorted. It allows for what the API server
 // does to any object: it adds defaults, leaves out empty values, and spells quantities its own way.
-func (f Fields) Unmet(stored Fields) []string {
+func (f Fields) Drifted(stored Fields) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(f)), func(path string) bool {
 		want := f[path]
 		have, present := stored[path]

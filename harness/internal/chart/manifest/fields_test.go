@@ -21,8 +21,8 @@ func TestWhatTheAPIServerDoesToAnyObjectLeavesNothingUnmet(t *testing.T) {
 		containers: [{name: b, resources: {limits: {cpu: 1000m}}}, {name: a, args: [x, z]}]}}`)
 	const stored = `{metadata: {uid: u}, status: {ready: 1}, spec: {replicas: 1,
 		containers: [{name: a, args: [x, z]}, {name: b, resources: {limits: {cpu: "1"}}}]}}`
-	g.Expect(want.Unmet(fieldsOf(g, stored))).To(BeEmpty())
-	g.Expect(want.Unmet(fieldsOf(g, strings.NewReplacer(`"1"`, `"2"`, "x, z", "z, x").Replace(stored)))).
+	g.Expect(want.Drifted(fieldsOf(g, stored))).To(BeEmpty())
+	g.Expect(want.Drifted(fieldsOf(g, strings.NewReplacer(`"1"`, `"2"`, "x, z", "z, x").Replace(stored)))).
 		To(Equal([]string{"spec.containers[a].args", "spec.containers[b].resources.limits.cpu"}))
 }
 

@@ -12,7 +12,7 @@ import (
 // Manifest is the objects of a rendered chart, hooks and crds/ too.
 type Manifest []Object
 
-// Object is what the judge needs to know of one rendered object. Its JSON holds no Secret value.
+// Object is what the analysis needs to know of one rendered object. Its JSON holds no Secret value.
 type Object struct {
 	Ref timeline.Ref `json:"ref"`
 	// Template is the file that it came from, from the chart's root.
@@ -46,18 +46,18 @@ type Object struct {
 	LookedUp bool `json:"lookedUp,omitempty"`
 	// Digest covers the content of an object of crds/.
 	Digest string `json:"digest,omitempty"`
-	// Flaws are mistakes that can be seen without a cluster.
-	Flaws []Flaw `json:"flaws,omitempty"`
+	// Issues are mistakes that can be seen without a cluster.
+	Issues []Issue `json:"issues,omitempty"`
 
 	Body   *unstructured.Unstructured `json:"-"`
 	Fields Fields                     `json:"-"`
 }
 
-// Flaw is a mistake in an object and how to mend it.
-type Flaw struct {
+// Issue is a mistake in an object and how to fix it.
+type Issue struct {
 	Problem string `json:"problem"`
 	Fix     string `json:"fix"`
-	// Refusal matches the message of an engine that fails on this flaw. Some engines let some flaws pass.
+	// Refusal matches the message of an engine that fails on this issue. Some engines let some issues pass.
 	Refusal string `json:"refusal"`
 	// Passing says what an engine that lets it pass does, and which refuse it.
 	Passing string `json:"passing,omitempty"`
@@ -104,17 +104,17 @@ func (m Manifest) Counterpart(i int, other Manifest) (Object, bool) {
 	return Object{}, false
 }
 
-// Enrich adds to an engine's manifest what only a study of the chart can know, and crds/, which Helm does not store.
-func Enrich(theirs, study Manifest) Manifest {
+// Enrich adds to an engine's manifest what only our own rendering can know, and crds/, which Helm does not store.
+func Enrich(theirs, prerendered Manifest) Manifest {
 	enriched := slices.Clone(theirs)
 	for i := range enriched {
-		studied, found := study.Find(enriched[i].Ref)
+		ours, found := prerendered.Find(enriched[i].Ref)
 		if !found {
-			studied, _ = theirs.Counterpart(i, study)
+			ours, _ = theirs.Counterpart(i, prerendered)
 		}
-		enriched[i].NamedByRevision, enriched[i].Random, enriched[i].LookedUp = studied.NamedByRevision, studied.Random, studied.LookedUp
+		enriched[i].NamedByRevision, enriched[i].Random, enriched[i].LookedUp = ours.NamedByRevision, ours.Random, ours.LookedUp
 	}
-	for _, object := range study {
+	for _, object := range prerendered {
 		if _, found := theirs.Find(object.Ref); object.FromCRDs && !found {
 			enriched = append(enriched, object)
 		}

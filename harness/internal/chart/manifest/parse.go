@@ -50,7 +50,7 @@ func Parse(text, source string) (Manifest, error) {
 		}
 		for _, body := range bodies {
 			object := describe(body, template)
-			object.Flaws = flaws(body, document)
+			object.Issues = issues(body, document)
 			objects = append(objects, object)
 		}
 	}

@@ -63,30 +63,30 @@ func build(ctx context.Context, sources engine.Sources) (engine.Constructor, err
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return func(site engine.Site) engine.Engine {
+	return func(cluster engine.ClusterInfo) engine.Engine {
 		pods := kube.Components{
-			Client: site.Client, Namespace: Namespace, Names: []string{controller, repoServer, redis},
-			Build: site.Stamp(p.argo.ID, p.redis.ID),
+			Client: cluster.Client, Namespace: Namespace, Names: []string{controller, repoServer, redis},
+			Build: cluster.ConfigHash(p.argo.ID, p.redis.ID),
 		}
-		return &argo{site: site, version: p.version, home: Namespace, charts: chartserver.New(site), pods: pods, own: &installation{p, site, pods}}
+		return &argo{cluster: cluster, version: p.version, home: Namespace, charts: chartserver.New(cluster), pods: pods, own: &installation{p, cluster, pods}}
 	}, nil
 }
 
-func adopt(ctx context.Context, site engine.Site) (engine.Engine, error) {
-	found, err := site.Client.FindController(ctx, kube.NameLabel+"="+controller)
+func adopt(ctx context.Context, cluster engine.ClusterInfo) (engine.Engine, error) {
+	found, err := cluster.Client.FindController(ctx, kube.NameLabel+"="+controller)
 	if found == nil || err != nil {
 		return nil, cmp.Or(err, engine.ErrAbsent)
 	}
-	return &argo{site: site, version: found.Version(), home: found.Namespace, charts: chartserver.New(site), pods: found}, nil
+	return &argo{cluster: cluster, version: found.Version(), home: found.Namespace, charts: chartserver.New(cluster), pods: found}, nil
 }
 
 type argo struct {
-	site    engine.Site
+	cluster engine.ClusterInfo
 	version string
 	// home holds the controller and every Application.
 	home   string
 	charts *chartserver.Server
-	pods   kube.Pulser
+	pods   kube.HealthChecker
 	// own is nil for controllers that were there already.
 	own *installation
 }
@@ -95,7 +95,7 @@ func (a *argo) Traits() engine.Traits {
 	return engine.Traits{Version: a.version, Order: manifest.ArgoOrder, InCluster: true, StalledByCRDs: true}
 }
 
-func (a *argo) Pulse(ctx context.Context) (string, error) { return a.charts.PulseWith(ctx, a.pods) }
+func (a *argo) Health(ctx context.Context) (string, error) { return a.charts.PulseWith(ctx, a.pods) }
 
 func (a *argo) Open(target engine.Target) engine.Release { return &release{argo: a, target: target} }
 

@@ -42,14 +42,14 @@ spec:
 // installation is the Argo CD that seatrial puts in a cluster.
 type installation struct {
 	parts
-	site engine.Site
-	pods kube.Components
+	cluster engine.ClusterInfo
+	pods    kube.Components
 }
 
 func (a *installation) install(ctx context.Context) error {
 	group, loading := errgroup.WithContext(ctx)
-	group.Go(func() error { return a.site.Load(loading, a.argo) })
-	group.Go(func() error { return a.site.Load(loading, a.redis) })
+	group.Go(func() error { return a.cluster.Load(loading, a.argo) })
+	group.Go(func() error { return a.cluster.Load(loading, a.redis) })
 	var workloads []runtime.Object
 	group.Go(func() (err error) {
 		workloads, err = a.applySupport(loading)
@@ -58,7 +58,7 @@ func (a *installation) install(ctx context.Context) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	if err := a.site.Client.Apply(ctx, Namespace, workloads...); err != nil {
+	if err := a.cluster.Client.Apply(ctx, Namespace, workloads...); err != nil {
 		return err
 	}
 	return a.pods.Await(ctx)
@@ -66,7 +66,7 @@ func (a *installation) install(ctx context.Context) error {
 
 // applySupport applies all but the workloads, which it returns ready to apply.
 func (a *installation) applySupport(ctx context.Context) (workloads []runtime.Object, err error) {
-	support := a.site.Foundation(Namespace)
+	support := a.cluster.BaseObjects(Namespace)
 	for _, object := range a.upstream {
 		switch kind, name := object.Ref.Kind(), object.Ref.Name(); {
 		case strings.Contains(name, "applicationset"), kind == "NetworkPolicy":
@@ -80,12 +80,12 @@ func (a *installation) applySupport(ctx context.Context) (workloads []runtime.Ob
 			support = append(support, object.Body)
 		}
 	}
-	if err := a.site.Client.Apply(ctx, Namespace, support...); err != nil {
+	if err := a.cluster.Client.Apply(ctx, Namespace, support...); err != nil {
 		return nil, err
 	}
 	// Upstream makes this in an init container, with a program that the assembled image lacks.
 	password := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: redis}, StringData: map[string]string{"auth": rand.Text()}}
-	if _, err := a.site.Client.Typed.CoreV1().Secrets(Namespace).Create(ctx, password, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
+	if _, err := a.cluster.Client.Typed.CoreV1().Secrets(Namespace).Create(ctx, password, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
 		return nil, err
 	}
 	project, err := manifest.Parse(defaultProject, "")
@@ -93,7 +93,7 @@ func (a *installation) applySupport(ctx context.Context) (workloads []runtime.Ob
 		return nil, err
 	}
 	// Its CRD takes a moment to be served.
-	return workloads, kube.Retry(ctx, time.Minute, func(ctx context.Context) error { return a.site.Client.Apply(ctx, Namespace, project[0].Body) })
+	return workloads, kube.Retry(ctx, time.Minute, func(ctx context.Context) error { return a.cluster.Client.Apply(ctx, Namespace, project[0].Body) })
 }
 
 func (a *installation) fit(upstream *unstructured.Unstructured) (*unstructured.Unstructured, error) {
@@ -109,7 +109,7 @@ func (a *installation) fit(upstream *unstructured.Unstructured) (*unstructured.U
 		container.Image = a.redis.Ref
 	}
 	engine.SetEnv(container, corev1.EnvVar{Name: "ARGOCD_GPG_ENABLED", Value: "false"})
-	a.site.Fit(pod, a.pods.Build)
+	a.cluster.ConfigurePod(pod, a.pods.Build)
 
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod)
 	if err != nil {

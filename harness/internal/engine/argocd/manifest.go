@@ -20,13 +20,13 @@ func (r *release) Begin(action result.Action) error {
 
 // render does what the repo server does, whose output only Argo CD's API server hands out: every sync is revision 1.
 func (r *release) render(request engine.Request) error {
-	apiVersions, err := r.site.Client.APIVersions()
+	apiVersions, err := r.cluster.Client.APIVersions()
 	if err != nil {
 		return err
 	}
 	// If the chart does not render, Argo CD says so itself.
-	rendered, _ := request.Chart.Study(request.Values, chart.Release{
-		Name: r.target.Name, Namespace: r.target.Namespace, Revision: 1, Kubernetes: r.site.Kubernetes, APIVersions: apiVersions,
+	rendered, _ := request.Chart.Prerender(request.Values, chart.Release{
+		Name: r.target.Name, Namespace: r.target.Namespace, Revision: 1, Kubernetes: r.cluster.Kubernetes, APIVersions: apiVersions,
 	})
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -36,7 +36,7 @@ func (r *release) name() string { return r.target.ID }
 
 func (r *release) applications() dynamic.ResourceInterface {
 	resource := schema.GroupVersionResource{Group: "argoproj.io", Version: "v1alpha1", Resource: "applications"}
-	return r.site.Client.Dynamic.Resource(resource).Namespace(r.home)
+	return r.cluster.Client.Dynamic.Resource(resource).Namespace(r.home)
 }
 
 func (r *release) automated() bool {
@@ -133,7 +133,7 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := r.site.Client.Apply(ctx, r.home, body); err != nil {
+	if err := r.cluster.Client.Apply(ctx, r.home, body); err != nil {
 		return err
 	}
 	if err := r.awaitRefresh(ctx); err != nil {

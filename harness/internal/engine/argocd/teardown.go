@@ -59,7 +59,7 @@ func (r *release) Close(ctx context.Context) error {
 	const terminateLimit = 15 * time.Second
 	var errs []error
 	// A controller that is down has no operation to end.
-	if _, err := r.pods.Pulse(ctx); err == nil {
+	if _, err := r.pods.Health(ctx); err == nil {
 		errs = append(errs, r.terminate(ctx, terminateLimit))
 	}
 	return errors.Join(append(errs, kube.Discard(ctx, r.applications(), r.name()), r.releaseHooks(ctx))...)
@@ -85,7 +85,7 @@ func (r *release) releaseHooks(ctx context.Context) error {
 }
 
 func (r *release) releaseHook(ctx context.Context, hook resource) error {
-	objects, err := r.site.Client.In(cmp.Or(hook.Namespace, r.target.Namespace), schema.GroupKind{Group: hook.Group, Kind: hook.Kind})
+	objects, err := r.cluster.Client.In(cmp.Or(hook.Namespace, r.target.Namespace), schema.GroupKind{Group: hook.Group, Kind: hook.Kind})
 	if meta.IsNoMatchError(err) {
 		return nil
 	}
@@ -106,6 +106,6 @@ func forget(ctx context.Context, client *kube.Client, id string) error {
 	if found == nil {
 		return err
 	}
-	r := &release{argo: &argo{site: engine.Site{Client: client}, home: found.Namespace, pods: found}, target: engine.Target{ID: id}}
+	r := &release{argo: &argo{cluster: engine.ClusterInfo{Client: client}, home: found.Namespace, pods: found}, target: engine.Target{ID: id}}
 	return r.Close(ctx)
 }

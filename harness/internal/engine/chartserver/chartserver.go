@@ -19,21 +19,21 @@ func helper() engine.Helper {
 }
 
 // Server is the chart server of one cluster. It keeps charts in memory.
-type Server struct{ site engine.Site }
+type Server struct{ cluster engine.ClusterInfo }
 
 // New touches nothing.
-func New(site engine.Site) *Server { return &Server{site} }
+func New(cluster engine.ClusterInfo) *Server { return &Server{cluster} }
 
 // SetUp starts the server, unless it runs already, and waits for it.
-func (s *Server) SetUp(ctx context.Context) error { return s.site.Start(ctx, helper()) }
+func (s *Server) SetUp(ctx context.Context) error { return s.cluster.Start(ctx, helper()) }
 
 // PulseWith is the pulse of an engine's controllers and of the server, which loses its charts in a restart.
-func (s *Server) PulseWith(ctx context.Context, controllers kube.Pulser) (string, error) {
-	own, err := s.site.Pod(helper()).Pulse(ctx)
+func (s *Server) PulseWith(ctx context.Context, controllers kube.HealthChecker) (string, error) {
+	own, err := s.cluster.Pod(helper()).Health(ctx)
 	if err != nil {
 		return "", err
 	}
-	theirs, err := controllers.Pulse(ctx)
+	theirs, err := controllers.Health(ctx)
 	return own + theirs, err
 }
 
@@ -49,8 +49,8 @@ type Published struct {
 // Publish serves a chart at an address of its own, so that no engine's cache can mistake it for another.
 func (s *Server) Publish(ctx context.Context, c *chart.Chart) (Published, error) {
 	folder := c.Digest[:20]
-	host := Name + "." + s.site.Home + ".svc"
-	if !s.site.Existing {
+	host := Name + "." + s.cluster.Home + ".svc"
+	if !s.cluster.Existing {
 		host += ".cluster.local." // the whole name spares a search, where the cluster's domain is known
 	}
 	repository := "http://" + host + "/" + folder
@@ -58,7 +58,7 @@ func (s *Server) Publish(ctx context.Context, c *chart.Chart) (Published, error)
 	index := fmt.Appendf(nil, "apiVersion: v1\nentries:\n  %[1]q:\n  - {apiVersion: v2, name: %[1]q, version: %q, digest: %q, urls: [%q]}\n",
 		c.Name, c.Version, published.SHA256, published.Archive)
 	for file, content := range map[string][]byte{"chart.tgz": c.Archive, "index.yaml": index} {
-		put := s.site.Client.Typed.CoreV1().RESTClient().Put().Namespace(s.site.Home).Resource("services").Name(Name + ":80").SubResource("proxy")
+		put := s.cluster.Client.Typed.CoreV1().RESTClient().Put().Namespace(s.cluster.Home).Resource("services").Name(Name + ":80").SubResource("proxy")
 		if err := put.Suffix(folder, file).Body(content).Do(ctx).Error(); err != nil {
 			return Published{}, fmt.Errorf("the chart server is down: %w", err)
 		}

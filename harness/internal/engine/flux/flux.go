@@ -24,27 +24,27 @@ func Definition() engine.Definition {
 		if err != nil {
 			return nil, err
 		}
-		return func(site engine.Site) engine.Engine {
-			pod := kube.Components{Client: site.Client, Namespace: Namespace, Names: []string{controller}, Build: site.Stamp(image.ID)}
-			return &flux{site: site, version: version(sources), home: Namespace, charts: chartserver.New(site), pod: pod, own: &installation{site, image, pod}}
+		return func(cluster engine.ClusterInfo) engine.Engine {
+			pod := kube.Components{Client: cluster.Client, Namespace: Namespace, Names: []string{controller}, Build: cluster.ConfigHash(image.ID)}
+			return &flux{cluster: cluster, version: version(sources), home: Namespace, charts: chartserver.New(cluster), pod: pod, own: &installation{cluster, image, pod}}
 		}, nil
 	}
 	definition.Adopt, definition.Forget, definition.Namespace = adopt, forget, Namespace
 	return definition
 }
 
-func adopt(ctx context.Context, site engine.Site) (engine.Engine, error) {
-	found, err := site.Client.FindController(ctx, "app="+controller, kube.NameLabel+"="+controller)
+func adopt(ctx context.Context, cluster engine.ClusterInfo) (engine.Engine, error) {
+	found, err := cluster.Client.FindController(ctx, "app="+controller, kube.NameLabel+"="+controller)
 	if found == nil || err != nil {
 		return nil, cmp.Or(err, engine.ErrAbsent)
 	}
 	switch arguments := strings.Join(found.Container.Args, " "); {
 	case !strings.Contains(arguments, "ExternalArtifact=true"):
-		return nil, engine.Unfit("the cluster's helm-controller lacks --feature-gates=ExternalArtifact=true, by which seatrial hands it a chart")
+		return nil, engine.SkipError("the cluster's helm-controller lacks --feature-gates=ExternalArtifact=true, by which seatrial hands it a chart")
 	case strings.Contains(arguments, "--watch-all-namespaces=false"):
-		return nil, engine.Unfit("the cluster's helm-controller watches only its own namespace")
+		return nil, engine.SkipError("the cluster's helm-controller watches only its own namespace")
 	}
-	return &flux{site: site, version: found.Version(), home: site.Home, charts: chartserver.New(site), pod: found}, nil
+	return &flux{cluster: cluster, version: found.Version(), home: cluster.Home, charts: chartserver.New(cluster), pod: found}, nil
 }
 
 // version of a binary is that of the API module in it, which each release of the controller moves to its own.
@@ -63,12 +63,12 @@ func version(sources engine.Sources) string {
 }
 
 type flux struct {
-	site    engine.Site
+	cluster engine.ClusterInfo
 	version string
 	// home holds every HelmRelease.
 	home   string
 	charts *chartserver.Server
-	pod    kube.Pulser
+	pod    kube.HealthChecker
 	// own is nil for a controller that was there already.
 	own *installation
 }
@@ -77,10 +77,10 @@ func (f *flux) Traits() engine.Traits {
 	return engine.Traits{Version: f.version, Order: manifest.HelmOrder, InCluster: true, WaitsOut: true}
 }
 
-func (f *flux) Pulse(ctx context.Context) (string, error) { return f.charts.PulseWith(ctx, f.pod) }
+func (f *flux) Health(ctx context.Context) (string, error) { return f.charts.PulseWith(ctx, f.pod) }
 
 func (f *flux) Open(target engine.Target) engine.Release {
-	return &release{Storage: helmsdk.NewStorage(f.site.Client.Typed, target), client: f.site.Client, charts: f.charts, home: f.home, target: target}
+	return &release{Storage: helmsdk.NewStorage(f.cluster.Client.Typed, target), client: f.cluster.Client, charts: f.charts, home: f.home, target: target}
 }
 
 func (f *flux) SetUp(ctx context.Context) error {

@@ -26,20 +26,20 @@ var crds embed.FS
 
 // installation is the helm-controller that seatrial puts in a cluster.
 type installation struct {
-	site  engine.Site
-	image images.Image
-	pod   kube.Components
+	cluster engine.ClusterInfo
+	image   images.Image
+	pod     kube.Components
 }
 
 func (f *installation) install(ctx context.Context) error {
 	if err := f.applyCRDs(ctx); err != nil {
 		return err
 	}
-	if err := f.site.Load(ctx, f.image); err != nil {
+	if err := f.cluster.Load(ctx, f.image); err != nil {
 		return err
 	}
-	objects := append(f.site.Foundation(Namespace), account{home: Namespace, name: controller}.objects()...)
-	if err := f.site.Client.Apply(ctx, Namespace, append(objects, f.deployment())...); err != nil {
+	objects := append(f.cluster.BaseObjects(Namespace), account{home: Namespace, name: controller}.objects()...)
+	if err := f.cluster.Client.Apply(ctx, Namespace, append(objects, f.deployment())...); err != nil {
 		return err
 	}
 	return f.pod.Await(ctx)
@@ -58,7 +58,7 @@ func (f *installation) applyCRDs(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		return f.site.Client.Apply(ctx, "", objects[0].Body)
+		return f.cluster.Client.Apply(ctx, "", objects[0].Body)
 	})
 }
 
@@ -83,6 +83,6 @@ func (f *installation) deployment() runtime.Object {
 			}},
 		}},
 	})
-	f.site.Fit(&deployment.Spec.Template, f.pod.Build)
+	f.cluster.ConfigurePod(&deployment.Spec.Template, f.pod.Build)
 	return deployment
 }

@@ -101,7 +101,7 @@ func CheckValues(values chart.Values) error {
 	const exactUpTo = 1 << 53
 	for _, integer := range values.Integers {
 		if integer.Value > exactUpTo || integer.Value < -exactUpTo {
-			return engine.Unfit("Flux cannot hold the integer at " + integer.Path + ", which is beyond 2^53: give it with --set-string")
+			return engine.SkipError("Flux cannot hold the integer at " + integer.Path + ", which is beyond 2^53: give it with --set-string")
 		}
 	}
 	return nil

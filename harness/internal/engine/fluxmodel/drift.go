@@ -20,8 +20,8 @@ import (
 
 // startDrift corrects drift now and then once an interval, until stopDrift.
 func (r *release) startDrift(ctx context.Context, spec *helmv2.HelmRelease) error {
-	line := helmsdk.NewLine(manager)
-	getter, err := helmsdk.NewGetter(r.caller.Config, r.target.Namespace, line)
+	transport := helmsdk.NewRevocableTransport(manager)
+	getter, err := helmsdk.NewGetter(r.caller.Config, r.target.Namespace, transport)
 	if err != nil {
 		return err
 	}
@@ -33,23 +33,23 @@ func (r *release) startDrift(ctx context.Context, spec *helmv2.HelmRelease) erro
 	if err != nil {
 		return err
 	}
-	// Like the controller, it tries again at the next interval after a refusal. The line keeps a real fault.
+	// Like the controller, it tries again at the next interval after a refusal. The transport keeps a real fault.
 	_ = correctDrift(ctx, cluster, desired)
 	var loop sync.WaitGroup
 	loop.Go(func() {
 		for {
 			select {
-			case <-line.Context().Done():
+			case <-transport.Context().Done():
 				return
 			case <-time.After(spec.Spec.Interval.Duration):
-				_ = correctDrift(line.Context(), cluster, desired)
+				_ = correctDrift(transport.Context(), cluster, desired)
 			}
 		}
 	})
 	r.stopDrift = func() error {
-		line.Cut()
+		transport.Revoke()
 		loop.Wait()
-		if err := line.Fault(); err != nil {
+		if err := transport.Fault(); err != nil {
 			return fmt.Errorf("the API server could not be reached to look for drift: %w", err)
 		}
 		return nil

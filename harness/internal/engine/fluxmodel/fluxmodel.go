@@ -24,20 +24,22 @@ func Definition() engine.Definition {
 	definition := flux.Named("flux-model")
 	definition.Build = func(context.Context, engine.Sources) (engine.Constructor, error) {
 		version := modelled + "+model.helm." + helm4.Version()
-		return func(site engine.Site) engine.Engine { return &model{helmsdk.InProcess{Version: version}, site} }, nil
+		return func(cluster engine.ClusterInfo) engine.Engine {
+			return &model{helmsdk.InProcess{Version: version}, cluster}
+		}, nil
 	}
 	return definition
 }
 
 type model struct {
 	helmsdk.InProcess
-	site engine.Site
+	cluster engine.ClusterInfo
 }
 
 func (m *model) Open(target engine.Target) engine.Release {
 	return &release{
-		Storage:   helmsdk.NewStorage(m.site.Client.Typed, target),
-		caller:    helmsdk.Caller{Config: m.site.Client.Config(), Namespace: target.Namespace, Manager: manager},
+		Storage:   helmsdk.NewStorage(m.cluster.Client.Typed, target),
+		caller:    helmsdk.Caller{Config: m.cluster.Client.Config(), Namespace: target.Namespace, Manager: manager},
 		target:    target,
 		stopDrift: func() error { return nil },
 	}

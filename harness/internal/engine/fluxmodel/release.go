@@ -98,9 +98,9 @@ func (r *release) deploy(ctx context.Context, spec *helmv2.HelmRelease, request 
 // helm runs one Helm action with the settings that the spec gives it.
 func (r *release) helm(ctx context.Context, spec *helmv2.HelmRelease, request engine.Request, action result.Action) (engine.Outcome, error) {
 	request.Action, request.Timeout = action, spec.GetTimeout().Duration
-	return r.caller.Call(ctx, func(line context.Context, getter *helmsdk.Getter) error {
-		call := helmsdk.Call{Target: r.target, Request: request, Getter: getter, Waits: ctx, Line: line}
-		waiters, err := pollers(line, getter)
+	return r.caller.Call(ctx, func(work context.Context, getter *helmsdk.Getter) error {
+		call := helmsdk.Call{Target: r.target, Request: request, Getter: getter, Waits: ctx, Work: work}
+		waiters, err := pollers(work, getter)
 		if err != nil {
 			return err
 		}

@@ -48,14 +48,14 @@ func run(call helmsdk.Call) error {
 		install := action.NewInstall(config)
 		install.ReleaseName, install.Namespace, install.SkipSchemaValidation = call.Name, call.Namespace, call.SkipSchema
 		install.Wait, install.WaitForJobs, install.Timeout = wait, jobs, call.Timeout
-		_, err = install.RunWithContext(call.Line, chart, values)
+		_, err = install.RunWithContext(call.Work, chart, values)
 	case result.Upgrade, result.Redeploy:
 		upgrade := action.NewUpgrade(config)
 		upgrade.Namespace, upgrade.MaxHistory, upgrade.SkipSchemaValidation = call.Namespace, helmsdk.HistoryLimit, call.SkipSchema
 		upgrade.Wait, upgrade.WaitForJobs, upgrade.Timeout = wait, jobs, call.Timeout
 		// Given no values, Helm would reuse the last ones, and other engines would not.
 		upgrade.ResetValues = true
-		_, err = upgrade.RunWithContext(call.Line, call.Name, chart, values)
+		_, err = upgrade.RunWithContext(call.Work, call.Name, chart, values)
 	case result.Rollback:
 		rollback := action.NewRollback(config)
 		rollback.MaxHistory = helmsdk.HistoryLimit

@@ -52,7 +52,7 @@ func Run(config *action.Configuration, call helmsdk.Call, s Settings) error {
 		install.WaitStrategy, install.WaitForJobs, install.Timeout = s.Strategy, s.Jobs, call.Timeout
 		install.ForceConflicts, install.TakeOwnership, install.PostRenderer = s.ForceConflicts, s.TakeOwnership, s.PostRenderer
 		install.SkipCRDs, install.SkipSchemaValidation = s.SkipCRDs, call.SkipSchema
-		_, err = install.RunWithContext(call.Line, loaded, values)
+		_, err = install.RunWithContext(call.Work, loaded, values)
 	case result.Upgrade, result.Redeploy:
 		upgrade := action.NewUpgrade(config)
 		upgrade.Namespace, upgrade.MaxHistory, upgrade.SkipSchemaValidation = call.Namespace, s.MaxHistory, call.SkipSchema
@@ -60,7 +60,7 @@ func Run(config *action.Configuration, call helmsdk.Call, s Settings) error {
 		upgrade.ForceConflicts, upgrade.TakeOwnership, upgrade.PostRenderer = s.ForceConflicts, s.TakeOwnership, s.PostRenderer
 		// Given no values, Helm would reuse the last ones, and other engines would not.
 		upgrade.ResetValues = true
-		_, err = upgrade.RunWithContext(call.Line, call.Name, loaded, values)
+		_, err = upgrade.RunWithContext(call.Work, call.Name, loaded, values)
 	case result.Rollback:
 		rollback := action.NewRollback(config)
 		rollback.MaxHistory, rollback.ForceConflicts = s.MaxHistory, s.ForceConflicts

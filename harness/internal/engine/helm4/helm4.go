@@ -41,7 +41,7 @@ func Configure(call helmsdk.Call, waiters func(kube.WaitStrategy, kube.Waiter) k
 	}
 	own := kube.New(call.Getter)
 	own.SetLogger(quiet)
-	own.WaitContext = call.Line //nolint:staticcheck // the legacy waiter takes its context from nowhere else
+	own.WaitContext = call.Work //nolint:staticcheck // the legacy waiter takes its context from nowhere else
 	config.KubeClient = &client{own, call.Waits, waiters}
 	return config, nil
 }

@@ -24,17 +24,17 @@ type Caller struct {
 	Manager   string
 }
 
-// Call makes one SDK call on a line of its own, which is cut when Call returns.
-// The call should end its waits when ctx ends (see Wait), and its other work with the line.
-func (c Caller) Call(ctx context.Context, call func(line context.Context, getter *Getter) error) (engine.Outcome, error) {
-	line := NewLine(c.Manager)
-	defer line.Cut()
-	getter, err := NewGetter(c.Config, c.Namespace, line)
+// Call makes one SDK call on a transport of its own, which is revoked when Call returns.
+// The call should end its waits when ctx ends (see Wait), and its other work with the transport.
+func (c Caller) Call(ctx context.Context, call func(work context.Context, getter *Getter) error) (engine.Outcome, error) {
+	transport := NewRevocableTransport(c.Manager)
+	defer transport.Revoke()
+	getter, err := NewGetter(c.Config, c.Namespace, transport)
 	if err != nil {
 		return engine.Outcome{}, err
 	}
 	done := make(chan error, 1)
-	go func() { done <- call(line.Context(), getter) }()
+	go func() { done <- call(transport.Context(), getter) }()
 	select {
 	case err = <-done:
 	case <-ctx.Done():
@@ -44,21 +44,21 @@ func (c Caller) Call(ctx context.Context, call func(line context.Context, getter
 			err = errEndedEarly
 		}
 	}
-	if fault := line.Fault(); fault != nil {
+	if fault := transport.Fault(); fault != nil {
 		return engine.Outcome{}, fmt.Errorf("the API server could not be reached: %w", fault)
 	}
 	outcome := engine.Outcome{Claim: result.Succeeded}
 	if err != nil {
 		outcome = engine.FromHelmError(err.Error())
 	}
-	outcome.Warnings = line.Warnings()
+	outcome.Warnings = transport.Warnings()
 	return outcome, nil
 }
 
 var errEndedEarly = fmt.Errorf("seatrial ended the wait: %w", context.DeadlineExceeded)
 
 // Wait runs one of the SDK's waits, and brings its time-out forward to when ctx ends.
-// The wait that is left behind only reads, and fails once the line is cut.
+// The wait that is left behind only reads, and fails once the transport is revoked.
 func Wait(ctx context.Context, wait func() error) error {
 	done := make(chan error, 1)
 	go func() { done <- wait() }()

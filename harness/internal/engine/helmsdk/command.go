@@ -21,8 +21,8 @@ type Call struct {
 	engine.Target
 	engine.Request
 	Getter *Getter
-	// Waits ends when the SDK's waits should; Line when all its work should.
-	Waits, Line context.Context
+	// Waits ends when the SDK's waits should; Work when all its work should.
+	Waits, Work context.Context
 }
 
 // Define makes an engine that acts as Helm's command does, on an SDK of the given version.
@@ -32,8 +32,8 @@ func Define(name, version string, run func(Call) error) engine.Definition {
 		Options:   engine.Options{NoWait, Jobs},
 		Exclusive: [][2]string{{NoWait, Jobs}},
 		Build: func(context.Context, engine.Sources) (engine.Constructor, error) {
-			return func(site engine.Site) engine.Engine {
-				return &command{InProcess{version}, site, run}
+			return func(cluster engine.ClusterInfo) engine.Engine {
+				return &command{InProcess{version}, cluster, run}
 			}, nil
 		},
 	}
@@ -50,17 +50,17 @@ func (p InProcess) Traits() engine.Traits {
 // SetUp implements engine.Engine.
 func (InProcess) SetUp(context.Context) error { return nil }
 
-// Pulse implements engine.Engine.
-func (InProcess) Pulse(context.Context) (string, error) { return "", nil }
+// Health implements engine.Engine.
+func (InProcess) Health(context.Context) (string, error) { return "", nil }
 
 type command struct {
 	InProcess
-	site engine.Site
-	run  func(Call) error
+	cluster engine.ClusterInfo
+	run     func(Call) error
 }
 
 func (c *command) Open(target engine.Target) engine.Release {
-	return &commandRelease{NewStorage(c.site.Client.Typed, target), c, target}
+	return &commandRelease{NewStorage(c.cluster.Client.Typed, target), c, target}
 }
 
 type commandRelease struct {
@@ -70,9 +70,9 @@ type commandRelease struct {
 }
 
 func (r *commandRelease) Do(ctx context.Context, request engine.Request) (engine.Outcome, error) {
-	caller := Caller{Config: r.command.site.Client.Config(), Namespace: r.target.Namespace, Manager: Manager}
-	return caller.Call(ctx, func(line context.Context, getter *Getter) error {
-		return r.command.run(Call{Target: r.target, Request: request, Getter: getter, Waits: ctx, Line: line})
+	caller := Caller{Config: r.command.cluster.Client.Config(), Namespace: r.target.Namespace, Manager: Manager}
+	return caller.Call(ctx, func(work context.Context, getter *Getter) error {
+		return r.command.run(Call{Target: r.target, Request: request, Getter: getter, Waits: ctx, Work: work})
 	})
 }
 

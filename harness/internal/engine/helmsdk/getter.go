@@ -18,12 +18,12 @@ type Getter struct {
 	mapper    meta.RESTMapper
 }
 
-// NewGetter puts every client on the line.
-func NewGetter(config *rest.Config, namespace string, line *Line) (*Getter, error) {
+// NewGetter puts every client behind the transport.
+func NewGetter(config *rest.Config, namespace string, transport *RevocableTransport) (*Getter, error) {
 	config = rest.CopyConfig(config)
-	config.Wrap(line.Wrap)
-	config.WarningHandler = line
-	config.UserAgent = line.manager
+	config.Wrap(transport.Wrap)
+	config.WarningHandler = transport
+	config.UserAgent = transport.manager
 	config.QPS, config.Burst = rest.DefaultQPS, 100 // as Helm's command has them
 	direct, err := discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {

@@ -33,20 +33,20 @@ const (
 
 // Webhook is the one of a cluster. It is safe for concurrent use.
 type Webhook struct {
-	kube.Pulser
-	site      engine.Site
+	kube.HealthChecker
+	cluster   engine.ClusterInfo
 	authority []byte
 }
 
 // Start starts the webhook's pod, unless it runs already. It acts on no pod until Cover is called.
-func Start(ctx context.Context, site engine.Site) (*Webhook, error) {
-	helper := engine.Helper{Name: name, Args: []string{"admit", "--image", site.Actor.Ref, name + "." + site.Home + ".svc"}, Port: 443, Target: 8443}
-	if err := site.Start(ctx, helper); err != nil {
+func Start(ctx context.Context, cluster engine.ClusterInfo) (*Webhook, error) {
+	helper := engine.Helper{Name: name, Args: []string{"admit", "--image", cluster.Actor.Ref, name + "." + cluster.Home + ".svc"}, Port: 443, Target: 8443}
+	if err := cluster.Start(ctx, helper); err != nil {
 		return nil, err
 	}
-	w := &Webhook{Pulser: site.Pod(helper), site: site}
+	w := &Webhook{HealthChecker: cluster.Pod(helper), cluster: cluster}
 	return w, kube.Retry(ctx, inForceLimit, func(ctx context.Context) (err error) {
-		w.authority, err = site.Client.Typed.CoreV1().Services(site.Home).ProxyGet("https", name, "443", "ca", nil).DoRaw(ctx)
+		w.authority, err = cluster.Client.Typed.CoreV1().Services(cluster.Home).ProxyGet("https", name, "443", "ca", nil).DoRaw(ctx)
 		return err
 	})
 }
@@ -61,7 +61,7 @@ func (w *Webhook) Cover(ctx context.Context, id string, mode Mode, namespaces []
 			Name: "pods.seatrial.dev", AdmissionReviewVersions: []string{"v1"},
 			SideEffects: new(admissionv1.SideEffectClassNone), TimeoutSeconds: new(int32(30)),
 			ClientConfig: admissionv1.WebhookClientConfig{
-				CABundle: w.authority, Service: &admissionv1.ServiceReference{Namespace: w.site.Home, Name: name, Path: new("/" + string(mode))},
+				CABundle: w.authority, Service: &admissionv1.ServiceReference{Namespace: w.cluster.Home, Name: name, Path: new("/" + string(mode))},
 			},
 			Rules: []admissionv1.RuleWithOperations{{
 				Operations: []admissionv1.OperationType{admissionv1.Create, admissionv1.Update},
@@ -81,7 +81,7 @@ func (w *Webhook) Cover(ctx context.Context, id string, mode Mode, namespaces []
 			},
 		}},
 	}
-	if err := w.site.Client.Apply(ctx, "", configuration); err != nil {
+	if err := w.cluster.Client.Apply(ctx, "", configuration); err != nil {
 		return err
 	}
 	return kube.Retry(ctx, inForceLimit, func(ctx context.Context) error { return w.checkInForce(ctx, namespaces[0]) })
@@ -89,9 +89,9 @@ func (w *Webhook) Cover(ctx context.Context, id string, mode Mode, namespaces []
 
 func (w *Webhook) checkInForce(ctx context.Context, namespace string) error {
 	trial := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: "trial-"}, Spec: corev1.PodSpec{Containers: []corev1.Container{
-		{Name: "trial", Image: w.site.Actor.Ref, ImagePullPolicy: corev1.PullAlways, SecurityContext: engine.Restricted()},
+		{Name: "trial", Image: w.cluster.Actor.Ref, ImagePullPolicy: corev1.PullAlways, SecurityContext: engine.Restricted()},
 	}}}
-	admitted, err := w.site.Client.Typed.CoreV1().Pods(namespace).Create(ctx, trial, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	admitted, err := w.cluster.Client.Typed.CoreV1().Pods(namespace).Create(ctx, trial, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 	if err == nil && admitted.Spec.Containers[0].ImagePullPolicy == corev1.PullAlways {
 		return errors.New("the API server does not call seatrial's admission webhook")
 	}

@@ -52,8 +52,8 @@ func (c *Cluster) setUp(ctx context.Context, opts Options) error {
 		{"reserve processor time for kube-proxy", c.reserveForKubeProxy},
 		{"configure registries", func(ctx context.Context) error { return c.configureRegistries(ctx, opts.Images.Mirrors()) }},
 		{"configure DNS", c.configureDNS},
-		// No pod has a network until the step after this, so none can send anything before the seal.
-		{"seal the node", c.seal},
+		// No pod has a network until the step after this, so none can send anything before the egress rules.
+		{"block the node's egress", c.blockEgress},
 		{"start the pod network", c.startPodNetwork},
 		{"wait until ready", func(ctx context.Context) error { return c.awaitReadyLoading(ctx, opts.Preload) }},
 	}

@@ -1,4 +1,4 @@
-// Package cluster boots kind clusters, seals them, and keeps one between runs.
+// Package cluster boots kind clusters, blocks their egress, and keeps one between runs.
 // It never reads or writes the user's kubeconfig, and touches no cluster that it did not make.
 package cluster
 
@@ -47,8 +47,8 @@ type Cluster struct {
 	config   *rest.Config
 	client   kubernetes.Interface
 	progress progress.Reporter
-	// hold marks a temporary cluster as this process's.
-	hold *lease.Hold[string]
+	// lease marks a temporary cluster as this process's.
+	lease *lease.Lease[string]
 }
 
 func named(name string, reporter progress.Reporter) (*Cluster, error) {

@@ -14,7 +14,7 @@ func TestKindConfig(t *testing.T) {
 	g := NewWithT(t)
 	upstream := kindConfig(oneNode(), images.Node{}, false, false)
 	g.Expect(upstream.Networking.APIServerAddress).To(Equal("127.0.0.1"))
-	g.Expect(upstream.Networking.DisableDefaultCNI).To(BeTrue(), "a pod could start before the seal")
+	g.Expect(upstream.Networking.DisableDefaultCNI).To(BeTrue(), "a pod could start before the egress rules")
 	g.Expect(upstream.KubeadmConfigPatches).NotTo(ContainElement(ContainSubstring("imageTag")))
 	g.Expect(upstream.ContainerdConfigPatches).To(BeEmpty())
 
@@ -37,8 +37,8 @@ func TestOnlyAnOnlineClusterReachesOut(t *testing.T) {
 	g.Expect(corefile(true)).NotTo(ContainSubstring("forward"))
 
 	fromPods := ContainElement(HavePrefix("-s " + podRange))
-	g.Expect(sealRules(false)).To(And(ContainElement(HavePrefix("-d "+serviceRange)), Not(fromPods)))
-	g.Expect(sealRules(true)).To(And(ContainElements(sealRules(false)), fromPods))
+	g.Expect(egressRules(false)).To(And(ContainElement(HavePrefix("-d "+serviceRange)), Not(fromPods)))
+	g.Expect(egressRules(true)).To(And(ContainElements(egressRules(false)), fromPods))
 }
 
 func TestStoredName(t *testing.T) {

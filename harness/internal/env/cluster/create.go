@@ -12,7 +12,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/env/images"
 )
 
-// Create boots a temporary cluster, which the caller must Delete. It returns once the node is sealed and ready,
+// Create boots a temporary cluster, which the caller must Delete. It returns once the node has its egress rules and is ready,
 // and DNS and default ServiceAccounts work. After an error, or if ctx ends, nothing is left behind.
 func Create(ctx context.Context, opts Options) (*Cluster, error) {
 	c, err := named("seatrial-"+strings.ToLower(rand.Text()[:8]), opts.Progress)
@@ -21,7 +21,7 @@ func Create(ctx context.Context, opts Options) (*Cluster, error) {
 	}
 	all, err := temporaries()
 	if err == nil {
-		c.hold, err = all.Open(ctx, c.name, c.name)
+		c.lease, err = all.Acquire(ctx, c.name, c.name)
 	}
 	if err != nil {
 		return nil, err
@@ -29,7 +29,7 @@ func Create(ctx context.Context, opts Options) (*Cluster, error) {
 	if err := c.create(ctx, opts); err != nil {
 		// If it could not be deleted, its folder is still there, and a later run tries again.
 		if _, statErr := os.Stat(string(c.home)); statErr != nil {
-			err = errors.Join(err, c.hold.Close())
+			err = errors.Join(err, c.lease.Close())
 		}
 		return nil, err
 	}

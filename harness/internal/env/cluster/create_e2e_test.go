@@ -51,7 +51,7 @@ func TestSettingsReachEveryNodeAndDeleteLeavesNothing(t *testing.T) {
 		To(ContainSubstring(strings.TrimSpace(string(authority))))
 	g.Expect(c.onNode(`tr '\0' '\n' <"/proc/$(pgrep --exact containerd)/environ"`).Output(interrupted)).
 		To(And(ContainSubstring("HTTPS_PROXY=http://127.0.0.1:3"), MatchRegexp("NO_PROXY=.*"+serviceRange+","+podRange)))
-	g.Expect(c.checkSeal(interrupted)).To(Succeed())
+	g.Expect(c.checkEgressRules(interrupted)).To(Succeed())
 	actor, err := opts.Images.Actor(interrupted)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(c.Load(interrupted, actor)).To(Succeed())

@@ -27,8 +27,8 @@ func (c *Cluster) Delete(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("delete cluster %s: %w", c.name, err)
 	}
-	if c.hold != nil {
-		return c.hold.Close()
+	if c.lease != nil {
+		return c.lease.Close()
 	}
 	return nil
 }

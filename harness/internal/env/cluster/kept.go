@@ -45,7 +45,7 @@ func Up(ctx context.Context, opts Options) (*Cluster, error) {
 	return c, nil
 }
 
-// Kept returns the kept cluster, after checking that it is alive, sealed and what opts ask for.
+// Kept returns the kept cluster, after checking that it is alive, has its egress rules, and is what opts ask for.
 // If there is none, it returns ErrNoKept without asking any runtime.
 func Kept(ctx context.Context, opts Options) (*Cluster, error) {
 	release, err := images.KubernetesRelease(opts.Kubernetes)
@@ -130,8 +130,8 @@ func (c *Cluster) revisit(ctx context.Context) error {
 	if err := errors.Join(c.record.Runtime.Configure(ctx), c.connectThroughFile()); err != nil {
 		return err
 	}
-	if err := c.checkSeal(ctx); err != nil {
-		return fmt.Errorf("its node is stopped, or lost its seal in a restart (%w)", err)
+	if err := c.checkEgressRules(ctx); err != nil {
+		return fmt.Errorf("its node is stopped, or lost its egress rules in a restart (%w)", err)
 	}
 	if err := c.client.Discovery().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error(); err != nil {
 		return fmt.Errorf("its API server is not ready (%w)", err)

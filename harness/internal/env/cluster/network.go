@@ -39,7 +39,7 @@ const startNetwork = `
 	mkdir -p /etc/cni/net.d
 	sed "s/MTU/$(cat /sys/class/net/eth0/mtu)/; s,RANGE,$own," >/etc/cni/net.d/10-seatrial.conflist`
 
-// startPodNetwork lets pods start, and opens the seal toward the other nodes. Pods that it lets out leave under their node's address.
+// startPodNetwork lets pods start, and allows egress toward the other nodes. Pods that it lets out leave under their node's address.
 func (c *Cluster) startPodNetwork(ctx context.Context) error {
 	ranges, addresses := map[string]string{c.node(): podRange}, map[string]string{}
 	if c.record.Workers > 0 {

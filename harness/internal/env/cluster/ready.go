@@ -116,7 +116,7 @@ func (c *Cluster) dnsReady(ctx context.Context) error {
 	return fmt.Errorf("CoreDNS is not ready: %s", seen)
 }
 
-// dnsReachable shows that kube-proxy routes Services, too. Until it does the seal drops each dial, so none is given long.
+// dnsReachable shows that kube-proxy routes Services, too. Until it does the egress rules drop each dial, so none is given long.
 func (c *Cluster) dnsReachable(ctx context.Context) error {
 	if err := c.onNode(`timeout 0.25 bash -c ": </dev/tcp/$1/53"`, dnsAddress).Run(ctx); err != nil {
 		return fmt.Errorf("the DNS Service does not answer: %w", err)

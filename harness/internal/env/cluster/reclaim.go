@@ -9,9 +9,9 @@ import (
 )
 
 // temporaries lists the clusters that should go when their process does.
-func temporaries() (lease.Ledger[string], error) {
+func temporaries() (lease.Directory[string], error) {
 	folder, err := cache.User("temporary")
-	return lease.Ledger[string]{Dir: folder}, err
+	return lease.Directory[string]{Dir: folder}, err
 }
 
 // Reclaim deletes the temporary clusters of processes that were killed.

@@ -73,7 +73,7 @@ func readKindConfig(file string, config *v1alpha4.Cluster) error {
 		errs = append(errs, errors.New("it must have kind: Cluster and apiVersion: kind.x-k8s.io/v1alpha4"))
 	}
 	if config.Networking != (v1alpha4.Networking{}) {
-		errs = append(errs, errors.New("networking cannot be set, since the seal rests on it"))
+		errs = append(errs, errors.New("networking cannot be set, since the egress rules rest on it"))
 	}
 	var workers int
 	for _, node := range config.Nodes {

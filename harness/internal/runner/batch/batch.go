@@ -25,19 +25,19 @@ const modelNote = "flux-model is seatrial's own model of helm-controller, not Fl
 // Batch is a set of runs that have been checked and not yet started.
 type Batch struct {
 	Options Options
-	// Screen looks ahead, as for a chart that nobody has expectations of: it pulls the images first, and makes a control run where one would settle a doubt.
-	Screen bool
+	// PrePull is for a chart that has no expectations: it pulls the images first, and makes a control run where one would settle a doubt.
+	PrePull bool
 	// Credentials lets those pulls use the user's.
 	Credentials bool
 	// Flags are those that a command needs to make one of the runs again.
 	Flags []string
 
-	on   *env.Stage
-	site *env.Site
-	jobs []*job
+	env     *env.Environment
+	cluster *env.Cluster
+	jobs    []*job
 	// held tells whether the nodes have an image. It is nil on the user's cluster.
 	held   func(string) bool
-	ledger *lease.Ledger[ticket]
+	leases *lease.Directory[reservation]
 
 	mu          sync.Mutex
 	done, total int
@@ -45,8 +45,8 @@ type Batch struct {
 
 // Run returns an error and no report if nothing could be run. If ctx ends later, the report is partial.
 // An error beside a report is one of clean-up, which AwaitGone completes. It starts no cluster if no entry needs one.
-func (b *Batch) Run(ctx context.Context, on *env.Stage, entries []Entry) (*result.Report, error) {
-	b.on = on
+func (b *Batch) Run(ctx context.Context, on *env.Environment, entries []Entry) (*result.Report, error) {
+	b.env = on
 	entries, err := b.Options.Narrow(entries)
 	if err != nil {
 		return nil, err
@@ -65,14 +65,14 @@ func (b *Batch) Run(ctx context.Context, on *env.Stage, entries []Entry) (*resul
 	}
 	var leftovers error
 	if len(b.viable()) > 0 {
-		for _, step := range []func(context.Context) error{b.chooseFlux, b.prepare, b.reclaim, b.study} {
+		for _, step := range []func(context.Context) error{b.chooseFlux, b.prepare, b.reclaim, b.prerender} {
 			if err := step(ctx); err != nil {
 				return nil, err
 			}
 		}
 		leftovers = b.schedule(ctx, b.viable())
 		leftovers = errors.Join(leftovers, b.schedule(ctx, b.addControls(ctx)))
-		report.Kubernetes, report.Interrupted = b.site.Kubernetes, ctx.Err() != nil
+		report.Kubernetes, report.Interrupted = b.cluster.Kubernetes, ctx.Err() != nil
 	}
 	b.corroborate()
 	for _, j := range b.jobs {
@@ -92,8 +92,8 @@ func (b *Batch) chooseFlux(ctx context.Context) error {
 		switch base, _ := engine.Split(j.Choice.Name); {
 		case base == registry.FluxModel:
 			j.note = modelNote + "; it was asked for by name"
-		case base == registry.Flux && !b.on.IsExisting():
-			switch _, err := b.on.Build(ctx, base); {
+		case base == registry.Flux && !b.env.IsExisting():
+			switch _, err := b.env.Build(ctx, base); {
 			case errors.Is(err, images.ErrUnavailable) && j.Choice.MayUseModel:
 				j.run.EngineName = registry.Rebase(j.Choice.Name, registry.FluxModel)
 				j.note = modelNote + "; no helm-controller image can be had here, and no --flux-binary was given"
@@ -111,15 +111,15 @@ func (b *Batch) chooseFlux(ctx context.Context) error {
 func (b *Batch) prepare(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		b.site, err = b.on.Cluster(ctx, cmp.Or(b.Options.Keep, KeepNever) != KeepNever)
+		b.cluster, err = b.env.Cluster(ctx, cmp.Or(b.Options.Keep, KeepNever) != KeepNever)
 		return err
 	})
 	var names []string
 	for _, j := range b.viable() {
-		if !b.on.IsExisting() && !slices.Contains(names, j.run.EngineName) {
+		if !b.env.IsExisting() && !slices.Contains(names, j.run.EngineName) {
 			names = append(names, j.run.EngineName)
 			group.Go(func() error {
-				_, err := b.on.Build(ctx, j.run.EngineName)
+				_, err := b.env.Build(ctx, j.run.EngineName)
 				return err
 			})
 		}
@@ -127,20 +127,20 @@ func (b *Batch) prepare(ctx context.Context) error {
 	return group.Wait()
 }
 
-// study renders each job's charts, and puts in the cluster what their pods need.
-func (b *Batch) study(ctx context.Context) error {
+// prerender renders each job's charts, and puts in the cluster what their pods need.
+func (b *Batch) prerender(ctx context.Context) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, j := range b.viable() {
 		group.Go(func() error {
-			if j.run.Cluster = b.site.Cluster; ctx.Err() == nil {
-				j.run.Study()
-				j.failure = j.run.Unfit()
+			if j.run.Cluster = b.cluster.Cluster; ctx.Err() == nil {
+				j.run.Prerender()
+				j.failure = j.run.SkipReason()
 			}
 			return context.Cause(ctx)
 		})
 	}
-	if err := group.Wait(); err != nil || b.site.Existing {
+	if err := group.Wait(); err != nil || b.cluster.Existing {
 		return err
 	}
 	var named []string
@@ -149,15 +149,15 @@ func (b *Batch) study(ctx context.Context) error {
 			named = append(named, object.Images()...)
 		}
 	}
-	if err := b.on.Provide(ctx, b.site, named); err != nil {
+	if err := b.env.Provide(ctx, b.cluster, named); err != nil {
 		return err
 	}
-	if b.Screen {
+	if b.PrePull {
 		if err := b.pull(ctx, named); err != nil {
 			return err
 		}
 	}
-	held, err := b.site.Held(ctx)
+	held, err := b.cluster.Held(ctx)
 	b.held = held
 	return err
 }

@@ -16,21 +16,21 @@ func (j *job) conclude(flags []string) result.Run {
 		ChartFolder: j.ChartFolder, Artifacts: j.artifacts, Repeat: j.repeat,
 		Engine: j.run.EngineName, EngineNote: j.note, Namespace: j.run.Namespace, Kept: j.kept, Steps: j.run.Conclude(j.failure),
 	}
-	// Only a run that has been studied knows which arguments are Secrets' values.
+	// Only a run that has been prerendered knows which arguments are Secrets' values.
 	if j.run.ID() != "" {
 		concluded.Rerun = j.rerun(flags)
 	}
 	if j.run.Engine != nil {
 		concluded.EngineVersion = j.run.Engine.Traits().Version
 	}
-	switch unfit, isUnfit := errors.AsType[engine.Unfit](j.failure); {
+	switch skip, isSkip := errors.AsType[engine.SkipError](j.failure); {
 	case j.Refusal != nil:
 		first := slices.IndexFunc(concluded.Steps, func(step result.Step) bool { return step.Action == result.Install })
 		refusal := *j.Refusal
 		refusal.Message = j.run.Redact(refusal.Message)
 		concluded.Namespace, concluded.Steps[first].Findings = "", []result.Finding{refusal}
-	case isUnfit:
-		concluded.Namespace, concluded.Skipped = "", string(unfit)
+	case isSkip:
+		concluded.Namespace, concluded.Skipped = "", string(skip)
 	case j.failure != nil:
 		concluded.Error = j.run.Redact(j.failure.Error())
 	}

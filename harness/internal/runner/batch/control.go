@@ -11,7 +11,7 @@ import (
 
 // addControls adds, for each group with a suspected deadlock and no control run, one that goes as far as that step.
 func (b *Batch) addControls(ctx context.Context) (added []*job) {
-	if !b.Screen || ctx.Err() != nil {
+	if !b.PrePull || ctx.Err() != nil {
 		return nil
 	}
 	for _, j := range b.viable() {
@@ -23,8 +23,8 @@ func (b *Batch) addControls(ctx context.Context) (added []*job) {
 		shorter.Steps = shorter.Steps[:suspect+1]
 		entry.Plan, entry.Choice = &shorter, registry.Choice{Name: registry.Control}
 		control := b.Options.job(entry)
-		control.run.Cluster = b.site.Cluster
-		control.run.Study()
+		control.run.Cluster = b.cluster.Cluster
+		control.run.Prerender()
 		b.jobs, added = append(b.jobs, control), append(added, control)
 	}
 	return added

@@ -104,11 +104,11 @@ func (o Options) job(entry Entry) *job {
 		j.run.LearnSecrets(entry.Rendered)
 		j.refuse(*entry.Refusal)
 	case entry.Skipped != "":
-		j.failure = engine.Unfit(entry.Skipped)
+		j.failure = engine.SkipError(entry.Skipped)
 	}
 	return j
 }
 
 func (j *job) refuse(finding result.Finding) {
-	j.Refusal, j.failure = &finding, engine.Unfit("it could not start: "+finding.ID)
+	j.Refusal, j.failure = &finding, engine.SkipError("it could not start: "+finding.ID)
 }

@@ -45,7 +45,7 @@ type trial struct {
 }
 
 // Prepare reads the charts and the settings. A chart's own mistake is no error: it becomes a finding.
-func Prepare(ctx context.Context, request Request, options batch.Options, on *env.Stage) (*Check, error) {
+func Prepare(ctx context.Context, request Request, options batch.Options, on *env.Environment) (*Check, error) {
 	c := &Check{request: request, options: options, say: on.Progress.Say}
 	defer func() { _ = os.RemoveAll(c.scratch) }()
 	var configErr, ctErr error
@@ -111,7 +111,7 @@ func (c *Check) warnOfNearMiss(pattern string, names []string) {
 }
 
 // Run has a batch make the runs, and gives its results.
-func (c *Check) Run(ctx context.Context, on *env.Stage, runs *batch.Batch) (*result.Report, error) {
+func (c *Check) Run(ctx context.Context, on *env.Environment, runs *batch.Batch) (*result.Report, error) {
 	entries := make([]batch.Entry, len(c.trials))
 	for i, t := range c.trials {
 		entries[i] = t.Entry
@@ -121,7 +121,7 @@ func (c *Check) Run(ctx context.Context, on *env.Stage, runs *batch.Batch) (*res
 		return nil, err
 	}
 	c.announce(c.options.Share(entries), len(entries))
-	runs.Screen, runs.Credentials = true, c.request.RegistryCredentials
+	runs.PrePull, runs.Credentials = true, c.request.RegistryCredentials
 	found, err := runs.Run(ctx, on, entries)
 	if found != nil {
 		found.FailOn, found.Notes = result.Severity(c.request.FailOn), slices.Concat(c.notes, found.Notes)

@@ -33,8 +33,8 @@ type Plan struct {
 	// Release is the release's name. Namespace is empty unless it is fixed.
 	Release, Namespace  string
 	StandIn, SkipSchema bool
-	// Sealed marks a plan that needs a sealed node.
-	Sealed bool
+	// NeedsEgressRules marks a plan whose pods dial dead addresses.
+	NeedsEgressRules bool
 	// Addresses gives one to each LoadBalancer and Ingress.
 	Addresses bool
 	// Unready lists workloads that stay so by design.
@@ -103,7 +103,7 @@ func Actions(step scenario.Step) []result.Action {
 func New(s Files) (*Plan, error) {
 	p := &Plan{
 		Name: s.Name, Release: s.Release, Namespace: s.Namespace,
-		StandIn: s.StandIn, Sealed: s.Sealed, SkipSchema: s.SkipSchemaValidation, Addresses: ptr.Deref(s.Addresses, true),
+		StandIn: s.StandIn, NeedsEgressRules: s.Sealed, SkipSchema: s.SkipSchemaValidation, Addresses: ptr.Deref(s.Addresses, true),
 	}
 	for _, workload := range s.Unready {
 		p.Unready = append(p.Unready, timeline.Ref(workload))

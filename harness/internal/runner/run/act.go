@@ -19,22 +19,22 @@ import (
 )
 
 // act carries out the steps that have a reality and no claim.
-func (t *taking) act(ctx context.Context) error {
+func (s *stepRunner) act(ctx context.Context) error {
 	done := make(chan error, 1)
 	acting, stop := context.WithCancel(ctx)
 	defer stop()
-	go func() { done <- t.perform(acting, t.step) }()
+	go func() { done <- s.perform(acting, s.step) }()
 	for {
 		select {
 		case err := <-done:
 			if err != nil {
 				return err
 			}
-			t.evidence.Claimed = t.recorder.Now()
-			return t.catchUp(ctx)
+			s.evidence.Claimed = s.recorder.Now()
+			return s.catchUp(ctx)
 		case <-time.After(tick):
 		}
-		if err := t.watch(ctx); err != nil {
+		if err := s.watch(ctx); err != nil {
 			stop()
 			return cmp.Or(err, <-done)
 		}
@@ -42,19 +42,19 @@ func (t *taking) act(ctx context.Context) error {
 }
 
 // actDuring takes each action whose event has been seen, and has not been taken yet.
-func (t *taking) actDuring(ctx context.Context) error {
-	for len(t.pending) > 0 {
-		at := slices.IndexFunc(t.pending, func(d plan.During) bool { return t.evidence.Events.Has(d.After, d.Verb) })
+func (s *stepRunner) actDuring(ctx context.Context) error {
+	for len(s.pending) > 0 {
+		at := slices.IndexFunc(s.pending, func(d plan.During) bool { return s.evidence.Events.Has(d.After, d.Verb) })
 		if at < 0 {
 			break
 		}
-		due := t.pending[at]
-		t.pending = slices.Delete(t.pending, at, at+1)
-		if err := t.perform(ctx, due.Step); err != nil {
+		due := s.pending[at]
+		s.pending = slices.Delete(s.pending, at, at+1)
+		if err := s.perform(ctx, due.Step); err != nil {
 			return fmt.Errorf("after %s %s: %w", due.After, due.Verb, err)
 		}
 	}
-	t.evidence.Outsiders = t.Cluster.Existing || len(t.pending) > 0
+	s.evidence.ExternalWriters = s.Cluster.Existing || len(s.pending) > 0
 	return nil
 }
 
@@ -68,7 +68,7 @@ func (r *Run) perform(ctx context.Context, step plan.Step) error {
 			return err
 		}
 		// An engine that was down would pass for one that left the release alone.
-		return r.checkPulse(ctx)
+		return r.checkHealth(ctx)
 	}
 	target, err := r.target(ctx, step)
 	if err != nil {

@@ -12,25 +12,25 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// pulseInterval is how often a waiting step makes sure that its engine is still there.
-const pulseInterval = 5 * time.Second
+// healthInterval is how often a waiting step makes sure that its engine is still there.
+const healthInterval = 5 * time.Second
 
 type answer struct {
 	outcome engine.Outcome
 	err     error
 }
 
-// claim runs the engine until it answers, or the judge finds it stuck.
-func (t *taking) claim(ctx context.Context) (engine.Outcome, error) {
-	step := t.step
-	if err := t.release.Begin(step.Action); err != nil {
+// claim runs the engine until it answers, or the analysis finds it stuck.
+func (s *stepRunner) claim(ctx context.Context) (engine.Outcome, error) {
+	step := s.step
+	if err := s.release.Begin(step.Action); err != nil {
 		return engine.Outcome{}, err
 	}
 	working, end := context.WithCancel(ctx)
 	defer end()
 	answered, timeIsUp := make(chan answer, 1), make(chan struct{})
 	go func() {
-		outcome, err := t.release.Do(working, engine.Request{
+		outcome, err := s.release.Do(working, engine.Request{
 			Action: step.Action, Chart: step.Chart, Values: step.Values, Timeout: step.Timeout,
 			TimeIsUp: func() {
 				close(timeIsUp)
@@ -40,7 +40,7 @@ func (t *taking) claim(ctx context.Context) (engine.Outcome, error) {
 		answered <- answer{outcome, err}
 	}()
 
-	got, endedBy, err := t.watchEngine(ctx, answered, timeIsUp)
+	got, endedBy, err := s.watchEngine(ctx, answered, timeIsUp)
 	if got == nil {
 		end()
 		got = awaitEnd(ctx, answered)
@@ -56,11 +56,11 @@ func (t *taking) claim(ctx context.Context) (engine.Outcome, error) {
 		endedBy = "" // it finished just as it was being ended
 	}
 	if got.outcome.Claim != result.Succeeded {
-		if err := t.checkPulse(ctx); err != nil {
+		if err := s.checkHealth(ctx); err != nil {
 			return engine.Outcome{}, err
 		}
 	}
-	return got.outcome, t.noteClaim(ctx, got.outcome, endedBy)
+	return got.outcome, s.noteClaim(ctx, got.outcome, endedBy)
 }
 
 // awaitEnd waits for an engine that has been told to end. After an interrupt it soon gives up, with nil, and leaves the rest to clean-up.
@@ -80,73 +80,73 @@ func awaitEnd(ctx context.Context, answered <-chan answer) *answer {
 }
 
 // watchEngine returns the engine's answer, or else the ground on which to end it.
-func (t *taking) watchEngine(ctx context.Context, answered <-chan answer, timeIsUp <-chan struct{}) (*answer, result.StuckBy, error) {
-	mayEnd := !t.Engine.Traits().WaitsOut || t.Plan.Halts && t.step.Action != result.Test || t.index == len(t.Plan.Steps)-1
+func (s *stepRunner) watchEngine(ctx context.Context, answered <-chan answer, timeIsUp <-chan struct{}) (*answer, result.StuckBy, error) {
+	mayEnd := !s.Engine.Traits().WaitsOut || s.Plan.Halts && s.step.Action != result.Test || s.index == len(s.Plan.Steps)-1
 	for {
 		select {
 		case got := <-answered:
 			return &got, "", nil
 		case <-timeIsUp:
-			return nil, result.Timeout, t.takeStock(ctx)
+			return nil, result.Timeout, s.refreshManifest(ctx)
 		case <-ctx.Done():
 			return nil, "", context.Cause(ctx)
 		case <-time.After(tick):
 		}
-		if time.Since(t.lastPulse) > pulseInterval {
-			t.lastPulse = time.Now()
-			if err := t.checkPulse(ctx); err != nil {
+		if time.Since(s.lastHealthCheck) > healthInterval {
+			s.lastHealthCheck = time.Now()
+			if err := s.checkHealth(ctx); err != nil {
 				return nil, "", err
 			}
 		}
-		if err := t.watch(ctx); err != nil {
+		if err := s.watch(ctx); err != nil {
 			return nil, "", err
 		}
-		if err := t.actDuring(ctx); err != nil {
+		if err := s.actDuring(ctx); err != nil {
 			return nil, "", err
 		}
 		// An engine has its manifest before it writes anything.
-		if len(t.evidence.Events) > 0 {
-			if err := t.fetchManifest(ctx); err != nil {
+		if len(s.evidence.Events) > 0 {
+			if err := s.fetchManifest(ctx); err != nil {
 				return nil, "", err
 			}
 		}
-		if !mayEnd || !t.hasManifest {
+		if !mayEnd || !s.hasManifest {
 			continue
 		}
-		if stuckBy, err := decide(ctx, t, analysis.Stuck); stuckBy != "" || err != nil {
+		if stuckBy, err := decide(ctx, s, analysis.Stuck); stuckBy != "" || err != nil {
 			return nil, stuckBy, err
 		}
 	}
 }
 
 // fetchManifest puts the engine's manifest in the place of our rendering, once it has one.
-func (t *taking) fetchManifest(ctx context.Context) error {
-	if t.hasManifest {
+func (s *stepRunner) fetchManifest(ctx context.Context) error {
+	if s.hasManifest {
 		return nil
 	}
-	theirs, err := t.release.Manifest(ctx)
+	theirs, err := s.release.Manifest(ctx)
 	if theirs == nil || err != nil {
 		return err
 	}
-	t.evidence.Manifest, t.hasManifest = manifest.Enrich(theirs, t.studies[t.index]), true
-	return t.recorder.Expect(ctx, theirs)
+	s.evidence.Manifest, s.hasManifest = manifest.Enrich(theirs, s.prerendered[s.index]), true
+	return s.recorder.Expect(ctx, theirs)
 }
 
-// takeStock asks for the manifest again: by now the engine may have generated names, or rolled the release back.
-func (t *taking) takeStock(ctx context.Context) error {
-	t.hasManifest = !manifest.Deploys(t.step.Action)
-	if err := t.fetchManifest(ctx); err != nil {
+// refreshManifest asks for the manifest again: by now the engine may have generated names, or rolled the release back.
+func (s *stepRunner) refreshManifest(ctx context.Context) error {
+	s.hasManifest = !manifest.Deploys(s.step.Action)
+	if err := s.fetchManifest(ctx); err != nil {
 		return err
 	}
-	return t.catchUp(ctx)
+	return s.catchUp(ctx)
 }
 
 // noteClaim takes the ground on which we ended the step, if we did.
-func (t *taking) noteClaim(ctx context.Context, outcome engine.Outcome, endedBy result.StuckBy) error {
-	e := &t.evidence
+func (s *stepRunner) noteClaim(ctx context.Context, outcome engine.Outcome, endedBy result.StuckBy) error {
+	e := &s.evidence
 	e.Claim, e.StuckBy, e.Message, e.Warnings = outcome.Claim, endedBy, outcome.Message, outcome.Warnings
-	e.Undone, e.OutOfSync, e.Unserved = outcome.Undone, outcome.OutOfSync, t.unserved(e.Manifest)
-	mark := timeline.Event{Object: timeline.NewRef("Release", t.Plan.Release), Verb: timeline.Claimed, Reason: string(outcome.Claim)}
+	e.Undone, e.OutOfSync, e.Unserved = outcome.Undone, outcome.OutOfSync, s.unserved(e.Manifest)
+	mark := timeline.Event{Object: timeline.NewRef("Release", s.Plan.Release), Verb: timeline.Claimed, Reason: string(outcome.Claim)}
 	if endedBy != "" {
 		// The step is judged as it stood when it was ended, without what ending it did.
 		e.Claimed, mark.Seconds = e.Now, e.Now
@@ -154,16 +154,16 @@ func (t *taking) noteClaim(ctx context.Context, outcome engine.Outcome, endedBy 
 			mark.ResourceVersion = e.Events[len(e.Events)-1].ResourceVersion
 		}
 		e.Events = append(slices.Clip(e.Events), mark)
-		t.recorder.Mark(mark)
+		s.recorder.Mark(mark)
 		return nil
 	}
 	if outcome.Claim == result.Stuck {
 		e.StuckBy = result.Timeout
 	}
-	e.Claimed = t.recorder.Now()
-	if err := t.takeStock(ctx); err != nil {
+	e.Claimed = s.recorder.Now()
+	if err := s.refreshManifest(ctx); err != nil {
 		return err
 	}
-	t.recorder.Mark(mark)
-	return t.look()
+	s.recorder.Mark(mark)
+	return s.look()
 }

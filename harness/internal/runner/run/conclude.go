@@ -17,10 +17,10 @@ func (r *Run) Conclude(failure error) []result.Step {
 	steps := make([]result.Step, len(r.Plan.Steps))
 	for i, planned := range r.Plan.Steps {
 		step := result.Step{Action: planned.Action, Findings: []result.Finding{}}
-		unfit, isUnfit := errors.AsType[engine.Unfit](failure)
+		skip, isSkip := errors.AsType[engine.SkipError](failure)
 		switch {
-		case isUnfit:
-			step.Status, step.Message = result.Skipped, string(unfit)
+		case isSkip:
+			step.Status, step.Message = result.Skipped, string(skip)
 		case i < len(r.Steps) && r.Steps[i].Skipped != "":
 			step.Status, step.Message = result.Skipped, r.Steps[i].Skipped
 		case i < len(r.Steps) && r.Steps[i].Outcome.Unsupported != "":
@@ -37,7 +37,7 @@ func (r *Run) Conclude(failure error) []result.Step {
 	return steps
 }
 
-// judged redacts after judging: a password that is also the name of an object must not hide that object from the judge.
+// judged redacts after judging: a password that is also the name of an object must not hide that object from the analysis.
 func (r *Run) judged(raw analysis.Evidence) result.Step {
 	safe := raw.MapText(r.Redact)
 	step := result.Step{

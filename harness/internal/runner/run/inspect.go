@@ -13,17 +13,17 @@ import (
 )
 
 // inspect reads the live objects that were asked for, whether or not the chart holds them.
-func (t *taking) inspect(ctx context.Context) (found []unstructured.Unstructured, err error) {
-	for _, pattern := range t.Inspect[t.index] {
-		kind, err := t.kindOf(pattern)
+func (s *stepRunner) inspect(ctx context.Context) (found []unstructured.Unstructured, err error) {
+	for _, pattern := range s.Inspect[s.index] {
+		kind, err := s.kindOf(pattern)
 		if meta.IsNoMatchError(err) {
 			continue // then no such object exists
 		}
 		if err != nil {
 			return nil, err
 		}
-		for _, namespace := range t.namespaces {
-			objects, err := t.Cluster.Client.In(namespace, kind)
+		for _, namespace := range s.namespaces {
+			objects, err := s.Cluster.Client.In(namespace, kind)
 			if err != nil {
 				return nil, err
 			}

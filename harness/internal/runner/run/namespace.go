@@ -41,7 +41,7 @@ func (r *Run) namespaceExists(ctx context.Context, name string) (bool, error) {
 		defer cancel()
 		return false, r.awaitNamespaceGone(ctx, name)
 	case r.Cluster.Existing:
-		return false, engine.Unfit("the cluster has namespace " + name + " already, and seatrial writes only in those that it creates")
+		return false, engine.SkipError("the cluster has namespace " + name + " already, and seatrial writes only in those that it creates")
 	case namespace.Labels[Label] != "":
 		return false, fmt.Errorf("namespace %s is that of another run, which was kept or is under way; seatrial cluster down removes it", name)
 	}
@@ -50,13 +50,13 @@ func (r *Run) namespaceExists(ctx context.Context, name string) (bool, error) {
 
 // createNamespaces leaves to the chart those that it renders.
 func (r *Run) createNamespaces(ctx context.Context) error {
-	for i, name := range r.remains.Namespaces {
+	for i, name := range r.inventory.Namespaces {
 		if _, rendered := r.everyObject().Find(timeline.NewRef("Namespace", name)); rendered && name != r.Namespace {
 			continue
 		}
 		err := r.createNamespace(ctx, name)
 		if apierrors.IsAlreadyExists(err) {
-			r.remains.Namespaces = r.remains.Namespaces[:i] // someone has just made it, so it is not ours to delete
+			r.inventory.Namespaces = r.inventory.Namespaces[:i] // someone has just made it, so it is not ours to delete
 		}
 		if err != nil {
 			return err
@@ -86,11 +86,11 @@ func (r *Run) createNamespace(ctx context.Context, name string) error {
 
 // AwaitGone waits, after Close, until the run's namespaces have gone. If ctx ends first, the error says what holds them.
 func (r *Run) AwaitGone(ctx context.Context) (err error) {
-	for _, name := range r.remains.Namespaces {
+	for _, name := range r.inventory.Namespaces {
 		err = errors.Join(err, r.awaitNamespaceGone(ctx, name))
 	}
 	if err == nil {
-		r.remains.Namespaces = nil // a later run may make one of the same name
+		r.inventory.Namespaces = nil // a later run may make one of the same name
 	}
 	return err
 }

@@ -15,26 +15,26 @@ import (
 const placeholderLabel = "seatrial.dev/placeholder"
 
 // supplyPlaceholders makes the Secrets and ConfigMaps, or the keys of them, that a replaced program might have made.
-func (t *taking) supplyPlaceholders(ctx context.Context) error {
-	e := &t.evidence
+func (s *stepRunner) supplyPlaceholders(ctx context.Context) error {
+	e := &s.evidence
 	history := slices.Concat(e.Earlier, e.Events)
 	started := func(ref timeline.Ref) bool {
 		live, _ := e.Live.Find(ref)
 		return live.Custom || slices.ContainsFunc(history, func(event timeline.Event) bool { return event.Verb == timeline.Started && event.Subject() == ref })
 	}
-	all := slices.Concat(e.Manifest, t.everyObject())
+	all := slices.Concat(e.Manifest, s.everyObject())
 	for _, pod := range e.Live.LivePods() {
 		if pod.Pod.Ready {
 			continue
 		}
 		for _, needed := range pod.Pod.Needs {
-			keys, lacking := t.lackingKeys(all, needed)
+			keys, lacking := s.lackingKeys(all, needed)
 			if !lacking {
 				continue
 			}
 			if maker, found := all.Maker(needed, started); found {
 				e.Placeholders = append(e.Placeholders, state.Placeholder{Object: needed, NeededBy: pod.Subject(), Maker: maker})
-				if err := t.supply(ctx, t.namespaceOf(pod.Subject()), needed, keys); err != nil {
+				if err := s.supply(ctx, s.namespaceOf(pod.Subject()), needed, keys); err != nil {
 					return err
 				}
 			}
@@ -44,12 +44,12 @@ func (t *taking) supplyPlaceholders(ctx context.Context) error {
 }
 
 // lackingKeys takes an object of the chart for lacking only once it exists: until then it is the engine's to make.
-func (t *taking) lackingKeys(all manifest.Manifest, needed timeline.Ref) (keys []string, lacking bool) {
-	supplied := slices.ContainsFunc(t.evidence.Placeholders, func(p state.Placeholder) bool { return p.Object == needed })
+func (s *stepRunner) lackingKeys(all manifest.Manifest, needed timeline.Ref) (keys []string, lacking bool) {
+	supplied := slices.ContainsFunc(s.evidence.Placeholders, func(p state.Placeholder) bool { return p.Object == needed })
 	if kind := needed.Kind(); supplied || kind != "Secret" && kind != "ConfigMap" {
 		return nil, false
 	}
-	fields, exists := t.fields[needed]
+	fields, exists := s.fields[needed]
 	keys = slices.DeleteFunc(all.KeysOf(needed), func(key string) bool {
 		_, has := fields["data."+key]
 		return has || fields["binaryData."+key] != ""
@@ -58,14 +58,14 @@ func (t *taking) lackingKeys(all manifest.Manifest, needed timeline.Ref) (keys [
 	return keys, exists && fields != nil && len(keys) > 0 || !exists && !inChart
 }
 
-func (t *taking) supply(ctx context.Context, namespace string, needed timeline.Ref, keys []string) error {
+func (s *stepRunner) supply(ctx context.Context, namespace string, needed timeline.Ref, keys []string) error {
 	data := map[string]string{}
 	for _, key := range keys {
 		data[key] = "seatrial-placeholder"
 	}
 	marked := metav1.ObjectMeta{Name: needed.Name(), Labels: map[string]string{placeholderLabel: "true"}}
 	if needed.Kind() == "Secret" {
-		return t.Cluster.Client.Apply(ctx, namespace, &corev1.Secret{ObjectMeta: marked, StringData: data})
+		return s.Cluster.Client.Apply(ctx, namespace, &corev1.Secret{ObjectMeta: marked, StringData: data})
 	}
-	return t.Cluster.Client.Apply(ctx, namespace, &corev1.ConfigMap{ObjectMeta: marked, Data: data})
+	return s.Cluster.Client.Apply(ctx, namespace, &corev1.ConfigMap{ObjectMeta: marked, Data: data})
 }

@@ -35,7 +35,7 @@ type Cluster struct {
 	Existing, Confined bool
 }
 
-// Run is one plan on one engine. Call Study and Execute once each, and Close until it succeeds.
+// Run is one plan on one engine. Call Prerender and Execute once each, and Close until it succeeds.
 type Run struct {
 	Cluster Cluster
 	Plan    *plan.Plan
@@ -55,7 +55,7 @@ type Run struct {
 	// Tell is told what the run is waiting for, again and again.
 	Tell func(doing string)
 	// Note is told what the run may leave, before it writes anything.
-	Note func(Remains) error
+	Note func(Inventory) error
 
 	Namespace string
 	Footprint Footprint
@@ -65,19 +65,20 @@ type Run struct {
 	// id is unique in the cluster. It is the namespace's name too, unless that is fixed.
 	id         string
 	namespaces []string
-	remains    Remains
+	inventory  Inventory
 	secrets    observe.Redactor
 	release    engine.Release
 	recorder   *observe.Recorder
-	// studies holds our own rendering for each step, and asides what is applied during any.
-	studies []manifest.Manifest
-	asides  manifest.Manifest
+	// prerendered holds our own rendering for each step, and appliedDuring what is applied during any.
+	prerendered   []manifest.Manifest
+	appliedDuring manifest.Manifest
 	// opaque marks a chart that only a cluster can render, so that nothing is known beforehand of what it creates.
 	opaque bool
 	// current is the engine's latest manifest, and removed marks one that it has uninstalled.
 	current manifest.Manifest
 	removed bool
-	pulse   string
+	// startHealth is what health gave when the run began.
+	startHealth string
 }
 
 // Step is what came of one step.
@@ -90,7 +91,7 @@ type Step struct {
 	Inspected []unstructured.Unstructured
 }
 
-// ID is unique in the cluster, after Study.
+// ID is unique in the cluster, after Prerender.
 func (r *Run) ID() string { return r.id }
 
 // Redact removes the run's Secret values from a text. Evidence and errors are raw.
@@ -106,12 +107,12 @@ func (r *Run) LearnSecrets(objects manifest.Manifest) {
 	}
 }
 
-// Execute takes the steps in turn, after Study. An error is a fault of the harness or its surroundings, in the step after the last of Steps.
+// Execute takes the steps in turn, after Prerender. An error is a fault of the harness or its surroundings, in the step after the last of Steps.
 func (r *Run) Execute(ctx context.Context) (err error) {
-	if err := r.moveIn(ctx); err != nil {
+	if err := r.setUp(ctx); err != nil {
 		return err
 	}
-	if r.recorder, err = observe.Start(ctx, r.Cluster.Client, r.namespaces, r.remains.bystanders(), &r.secrets); err != nil {
+	if r.recorder, err = observe.Start(ctx, r.Cluster.Client, r.namespaces, r.inventory.preExisting(), &r.secrets); err != nil {
 		return err
 	}
 	defer r.recorder.Stop()
@@ -138,14 +139,14 @@ func (r *Run) Execute(ctx context.Context) (err error) {
 	return nil
 }
 
-func (r *Run) moveIn(ctx context.Context) (err error) {
-	if r.pulse, err = r.takePulse(ctx); err != nil {
+func (r *Run) setUp(ctx context.Context) (err error) {
+	if r.startHealth, err = r.health(ctx); err != nil {
 		return err
 	}
-	if r.remains, err = r.survey(ctx); err != nil {
+	if r.inventory, err = r.preflight(ctx); err != nil {
 		return err
 	}
-	if err := r.Note(r.remains); err != nil {
+	if err := r.Note(r.inventory); err != nil {
 		return err
 	}
 	if err := r.createNamespaces(ctx); err != nil || r.Admission == nil {
@@ -179,7 +180,7 @@ func (r *Run) Close(ctx context.Context) error {
 	if r.release != nil {
 		errs = append(errs, r.release.Close(ctx))
 	}
-	errs = append(errs, r.remains.Clear(ctx, r.Cluster.Client))
+	errs = append(errs, r.inventory.Clear(ctx, r.Cluster.Client))
 	if r.Admission != nil {
 		errs = append(errs, admission.Uncover(ctx, r.Cluster.Client, r.id))
 	}

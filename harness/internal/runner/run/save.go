@@ -36,10 +36,10 @@ func (r *Run) Save(ctx context.Context, parent string) (string, error) {
 			files[fmt.Sprintf("manifest-%d-%s.yaml", i+1, step.Evidence.Action)] = r.manifestText(step.Evidence.Manifest)
 		}
 	}
-	if at := len(r.Steps); at < len(r.studies) {
-		files[fmt.Sprintf("manifest-%d-%s.yaml", at+1, r.Plan.Steps[at].Action)] = r.manifestText(r.studies[at])
+	if at := len(r.Steps); at < len(r.prerendered) {
+		files[fmt.Sprintf("manifest-%d-%s.yaml", at+1, r.Plan.Steps[at].Action)] = r.manifestText(r.prerendered[at])
 	}
-	for _, namespace := range r.remains.Namespaces {
+	for _, namespace := range r.inventory.Namespaces {
 		r.addLogs(ctx, namespace, files)
 	}
 	errs := []error{os.MkdirAll(filepath.Join(folder, "logs"), 0o700)}

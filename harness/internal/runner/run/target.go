@@ -40,7 +40,7 @@ func (r *Run) target(ctx context.Context, step plan.Step) (found target, err err
 	if err != nil {
 		return found, fmt.Errorf("cannot %s %s: %w", step.Action, ref, err)
 	}
-	if !found.resource.Namespaced && !slices.Contains(r.remains.Objects, clusterObject{found.resource.GroupVersionResource, ref.Name()}) {
+	if !found.resource.Namespaced && !slices.Contains(r.inventory.Objects, clusterObject{found.resource.GroupVersionResource, ref.Name()}) {
 		return found, fmt.Errorf("cannot %s %s: it is cluster-scoped, and this run did not make it", step.Action, ref)
 	}
 	if found.body, err = found.objects.Get(ctx, ref.Name(), metav1.GetOptions{}); apierrors.IsNotFound(err) {

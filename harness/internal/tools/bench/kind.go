@@ -73,7 +73,7 @@ func plainConfig(ctx context.Context, folder string) (*v1alpha4.Cluster, error) 
 	}
 	config.FeatureGates, config.Networking.DisableDefaultCNI = map[string]bool{"KubeletInUserNamespace": true}, true
 	config.KubeadmConfigPatches = []string{fmt.Sprintf("kind: ClusterConfiguration\netcd: {local: {imageTag: %q}}\n", node.EtcdTag)}
-	// The node is not sealed, so its network gives pods nothing but loopback. That is enough for it to be ready.
+	// The node has no egress rules, so its network gives pods nothing but loopback. That is enough for it to be ready.
 	config.Nodes[0].ExtraMounts = []v1alpha4.Mount{{HostPath: folder + "/network", ContainerPath: "/etc/cni/net.d/10-bench.conflist"}}
 	return config, os.WriteFile(folder+"/network", []byte(`{"cniVersion": "0.3.1", "name": "bench", "plugins": [{"type": "loopback"}]}`), 0o600)
 }

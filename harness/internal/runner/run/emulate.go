@@ -14,36 +14,36 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
-// watch looks, and then does for the release what its surroundings would.
-func (t *taking) watch(ctx context.Context) error {
-	if err := t.look(); err != nil {
+// watch reads the recording, and then emulates the controllers that the cluster lacks.
+func (s *stepRunner) watch(ctx context.Context) error {
+	if err := s.look(); err != nil {
 		return err
 	}
-	t.Tell(string(t.step.Action) + ": " + analysis.Awaited(t.evidence))
-	if t.Plan.Addresses && !t.Cluster.Existing {
-		if err := t.giveAddresses(ctx); err != nil {
+	s.Tell(string(s.step.Action) + ": " + analysis.Awaited(s.evidence))
+	if s.Plan.Addresses && !s.Cluster.Existing {
+		if err := s.giveAddresses(ctx); err != nil {
 			return err
 		}
 	}
-	if !t.Plan.StandIn {
+	if !s.Plan.StandIn {
 		return nil
 	}
-	return errors.Join(t.muteWebhooks(ctx), t.supplyPlaceholders(ctx))
+	return errors.Join(s.muteWebhooks(ctx), s.supplyPlaceholders(ctx))
 }
 
 // giveAddresses does a load balancer's and an ingress controller's last act. The name leads nowhere.
-func (t *taking) giveAddresses(ctx context.Context) error {
+func (s *stepRunner) giveAddresses(ctx context.Context) error {
 	patch := []byte(`{"status":{"loadBalancer":{"ingress":[{"hostname":"seatrial.invalid"}]}}}`)
 	options := metav1.PatchOptions{FieldManager: kube.Manager}
-	for _, object := range t.evidence.Live {
+	for _, object := range s.evidence.Live {
 		if object.Awaits != state.Address {
 			continue
 		}
 		var err error
-		if namespace, name := t.namespaceOf(object.Ref), object.Ref.Name(); object.Ref.Kind() == "Service" {
-			_, err = t.Cluster.Client.Typed.CoreV1().Services(namespace).Patch(ctx, name, types.MergePatchType, patch, options, "status")
+		if namespace, name := s.namespaceOf(object.Ref), object.Ref.Name(); object.Ref.Kind() == "Service" {
+			_, err = s.Cluster.Client.Typed.CoreV1().Services(namespace).Patch(ctx, name, types.MergePatchType, patch, options, "status")
 		} else {
-			_, err = t.Cluster.Client.Typed.NetworkingV1().Ingresses(namespace).Patch(ctx, name, types.MergePatchType, patch, options, "status")
+			_, err = s.Cluster.Client.Typed.NetworkingV1().Ingresses(namespace).Patch(ctx, name, types.MergePatchType, patch, options, "status")
 		}
 		// A Service may have gone, or have changed its type, since it was seen.
 		if kube.IgnoreNotFound(err) != nil && !apierrors.IsInvalid(err) {
@@ -55,16 +55,16 @@ func (t *taking) giveAddresses(ctx context.Context) error {
 
 // muteWebhooks keeps the API server from calling a chart's webhooks, which a stand-in cannot answer.
 // It adds a condition that no chart sets, so no engine takes it for drift.
-func (t *taking) muteWebhooks(ctx context.Context) error {
-	for _, object := range t.evidence.Manifest {
-		live := t.fields[object.Ref]
+func (s *stepRunner) muteWebhooks(ctx context.Context) error {
+	for _, object := range s.evidence.Manifest {
+		live := s.fields[object.Ref]
 		for _, webhook := range object.Webhooks() {
 			at := "webhooks[" + webhook.Name + "]"
 			if live[at+".name"] == "" || live[at+".matchConditions[seatrial-stand-in].name"] != "" {
 				continue
 			}
 			patch := fmt.Appendf(nil, `{"webhooks":[{"name":%q,"matchConditions":[{"name":"seatrial-stand-in","expression":"false"}]}]}`, webhook.Name)
-			objects, err := t.Cluster.Client.In("", object.Body.GroupVersionKind().GroupKind())
+			objects, err := s.Cluster.Client.In("", object.Body.GroupVersionKind().GroupKind())
 			if err == nil {
 				_, err = objects.Patch(ctx, object.Ref.Name(), types.StrategicMergePatchType, patch, metav1.PatchOptions{FieldManager: kube.Manager})
 			}

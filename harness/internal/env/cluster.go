@@ -21,7 +21,7 @@ import (
 const home = "seatrial-system"
 
 // describe asks a cluster what runs must know of it.
-func describe(ctx context.Context, config *rest.Config, forEngines engine.Site) (*Site, error) {
+func describe(ctx context.Context, config *rest.Config, forEngines engine.ClusterInfo) (*Cluster, error) {
 	client, err := kube.New(config)
 	if err != nil {
 		return nil, err
@@ -38,12 +38,12 @@ func describe(ctx context.Context, config *rest.Config, forEngines engine.Site) 
 		return nil, fmt.Errorf("the cluster at %s does not answer: %w", config.Host, err)
 	}
 	forEngines.Client, forEngines.Kubernetes = client, version.GitVersion
-	site := &Site{forEngines: forEngines, Cluster: run.Cluster{Client: client, Kubernetes: version.GitVersion, Reserved: []string{forEngines.Home}}}
+	c := &Cluster{forEngines: forEngines, Cluster: run.Cluster{Client: client, Kubernetes: version.GitVersion, Reserved: []string{forEngines.Home}}}
 	for _, definition := range registry.Definitions() {
-		site.Reserved = append(site.Reserved, definition.Namespace)
+		c.Reserved = append(c.Reserved, definition.Namespace)
 	}
-	site.APIVersions, err = client.APIVersions()
-	return site, err
+	c.APIVersions, err = client.APIVersions()
+	return c, err
 }
 
 // room is what the nodes have left of processors and memory, in thousandths.

@@ -23,39 +23,39 @@ const (
 
 // schedule carries out the jobs, and returns what went wrong in cleaning up.
 func (b *Batch) schedule(ctx context.Context, jobs []*job) error {
-	door := &door{limit: b.Options.parallel(), busy: new(loadMeter).isBusy, ledger: b.ledger}
+	queue := &scheduler{limit: b.Options.parallel(), busy: new(loadMeter).isBusy, leases: b.leases}
 	errs := make([]error, len(jobs))
 	b.total += len(jobs)
 	var all sync.WaitGroup
 	for i, j := range jobs {
 		all.Go(func() {
-			if j.failure = b.equip(ctx, j.run); j.failure != nil {
+			if j.failure = b.startEngines(ctx, j.run); j.failure != nil {
 				b.announce(ctx, j)
 				return
 			}
-			place := &ticket{ID: j.run.ID(), Footprint: j.run.Footprint, StalledByCRDs: j.run.Engine.Traits().StalledByCRDs, effort: j.effort()}
-			if j.run.Note, j.failure = place.note, door.enter(ctx, place); j.failure == nil {
+			reserved := &reservation{ID: j.run.ID(), Footprint: j.run.Footprint, StalledByCRDs: j.run.Engine.Traits().StalledByCRDs, effort: j.effort()}
+			if j.run.Note, j.failure = reserved.note, queue.admit(ctx, reserved); j.failure == nil {
 				errs[i] = b.carryOut(ctx, j)
 			}
-			errs[i] = errors.Join(errs[i], door.leave(place, errs[i] == nil))
+			errs[i] = errors.Join(errs[i], queue.release(reserved, errs[i] == nil))
 		})
 	}
 	all.Wait()
 	return errors.Join(errs...)
 }
 
-// equip starts what a run needs in the cluster, unless another run has.
-func (b *Batch) equip(ctx context.Context, r *run.Run) (err error) {
-	if r.Helm, err = b.on.Engine(ctx, b.site, registry.Helm); err != nil {
+// startEngines starts what a run needs in the cluster, unless another run has.
+func (b *Batch) startEngines(ctx context.Context, r *run.Run) (err error) {
+	if r.Helm, err = b.env.Engine(ctx, b.cluster, registry.Helm); err != nil {
 		return err
 	}
 	pulledAgain := func(o manifest.Object) bool { return b.held != nil && slices.ContainsFunc(o.AlwaysPulled(), b.held) }
 	if r.Plan.StandIn || slices.ContainsFunc(r.Pods(), pulledAgain) {
-		if r.Admission, err = b.on.Admission(ctx, b.site); err != nil {
+		if r.Admission, err = b.env.Admission(ctx, b.cluster); err != nil {
 			return err
 		}
 	}
-	r.Engine, err = b.on.Engine(ctx, b.site, r.EngineName)
+	r.Engine, err = b.env.Engine(ctx, b.cluster, r.EngineName)
 	return err
 }
 
@@ -65,10 +65,10 @@ func (b *Batch) carryOut(ctx context.Context, j *job) error {
 	if j.repeat > 0 {
 		name += fmt.Sprintf(" #%d", j.repeat)
 	}
-	j.run.Tell = func(doing string) { b.on.Progress.Doing(name, doing) }
+	j.run.Tell = func(doing string) { b.env.Progress.Doing(name, doing) }
 	j.failure = j.run.Execute(ctx)
-	b.on.Progress.Done(name)
-	if ctx.Err() != nil && b.on.IsTemporary() {
+	b.env.Progress.Done(name)
+	if ctx.Err() != nil && b.env.IsTemporary() {
 		return nil // the cluster is about to go
 	}
 	ended := b.announce(ctx, j)
@@ -76,14 +76,14 @@ func (b *Batch) carryOut(ctx context.Context, j *job) error {
 	if !ended.Passed() && ctx.Err() == nil {
 		j.artifacts, saveErr = b.save(ctx, j)
 	}
-	return errors.Join(saveErr, b.leave(ctx, j, ended))
+	return errors.Join(saveErr, b.cleanUp(ctx, j, ended))
 }
 
-func (b *Batch) leave(ctx context.Context, j *job, ended result.Run) error {
+func (b *Batch) cleanUp(ctx context.Context, j *job, ended result.Run) error {
 	j.kept = b.Options.Keep == KeepAlways || b.Options.Keep == KeepFailed && !ended.Passed() && ctx.Err() == nil
 	// What another run needs the name of cannot be left in place.
 	if j.kept = j.kept && ended.Skipped == "" && !b.stillNeeded(j); j.kept {
-		b.on.Keep()
+		b.env.Keep()
 		return nil
 	}
 	// An API server that has just gone down is mostly back within the limit.
@@ -106,7 +106,7 @@ func (b *Batch) announce(ctx context.Context, j *job) result.Run {
 	defer b.mu.Unlock()
 	j.ended = true
 	if b.done++; ctx.Err() == nil {
-		b.on.Progress.RunEnded(ended, b.done, b.total)
+		b.env.Progress.RunEnded(ended, b.done, b.total)
 	}
 	return ended
 }
@@ -131,12 +131,12 @@ func (b *Batch) stillNeeded(ended *job) bool {
 
 // AwaitGone waits, after Run, until the runs' namespaces have gone from a cluster that stays.
 func (b *Batch) AwaitGone(ctx context.Context) error {
-	if b.site == nil || b.on.IsTemporary() || ctx.Err() != nil {
+	if b.cluster == nil || b.env.IsTemporary() || ctx.Err() != nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, goneLimit)
 	defer cancel()
-	return b.on.Progress.Reporter().Do("remove the runs' namespaces", func() (err error) {
+	return b.env.Progress.Reporter().Do("remove the runs' namespaces", func() (err error) {
 		for _, j := range b.jobs {
 			if !j.kept && !j.unclean {
 				err = errors.Join(err, j.run.AwaitGone(ctx))

@@ -14,17 +14,17 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// Study renders every step with no cluster, and sets Namespace and Footprint.
-func (r *Run) Study() {
+// Prerender renders every step with no cluster, and sets Namespace and Footprint.
+func (r *Run) Prerender() {
 	r.id = idFor(r.Plan.Name, r.EngineName)
 	r.Namespace = cmp.Or(r.Plan.Namespace, r.id)
 	for _, step := range r.Plan.Steps {
 		// A release's chart that does not render here may need lookup. It is the engine's to refuse.
 		objects, err := r.render(step)
-		r.studies, r.opaque = append(r.studies, objects), r.opaque || err != nil
+		r.prerendered, r.opaque = append(r.prerendered, objects), r.opaque || err != nil
 		for _, during := range step.During {
 			objects, _ := r.render(during.Step)
-			r.asides = append(r.asides, objects...)
+			r.appliedDuring = append(r.appliedDuring, objects...)
 		}
 	}
 	r.LearnSecrets(r.everyObject())
@@ -34,7 +34,7 @@ func (r *Run) Study() {
 
 func (r *Run) render(step plan.Step) (objects manifest.Manifest, err error) {
 	if step.Chart != nil && step.Skipped == "" && manifest.Deploys(step.Action) {
-		objects, err = step.Chart.Study(step.Values, chart.Release{
+		objects, err = step.Chart.Prerender(step.Values, chart.Release{
 			Name: cmp.Or(step.Release, r.Plan.Release), Namespace: cmp.Or(step.Namespace, r.Namespace), Revision: step.Revision,
 			Kubernetes: r.Cluster.Kubernetes, APIVersions: r.apiVersions(),
 		})
@@ -58,7 +58,7 @@ func (r *Run) render(step plan.Step) (objects manifest.Manifest, err error) {
 	return objects, err
 }
 
-// apiVersions are the cluster's, and those that the steps studied so far define.
+// apiVersions are the cluster's, and those that the steps rendered so far define.
 func (r *Run) apiVersions() []string {
 	return slices.Concat(r.Cluster.APIVersions, r.everyObject().APIVersions())
 }
@@ -83,7 +83,7 @@ func (r *Run) unserved(objects manifest.Manifest) (missing []state.Unserved) {
 
 // everyObject lists what any step renders or applies.
 func (r *Run) everyObject() manifest.Manifest {
-	return slices.Concat(append(slices.Clone(r.studies), r.asides, r.current)...)
+	return slices.Concat(append(slices.Clone(r.prerendered), r.appliedDuring, r.current)...)
 }
 
 // Pods lists the objects whose images the run needs. There are none under a stand-in.

@@ -22,26 +22,26 @@ func TestDialToAnUnassignedServiceAddressStaysOnTheNode(t *testing.T) {
 	services, err := c.client.CoreV1().Services("").List(interrupted, metav1.ListOptions{})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(services.Items).NotTo(ContainElement(HaveField("Spec.ClusterIP", unassigned)))
-	g.Expect(c.checkSeal(interrupted)).To(Succeed(), "nothing may be dialled from an unsealed node")
+	g.Expect(c.checkEgressRules(interrupted)).To(Succeed(), "nothing may be dialled from a node without egress rules")
 
-	// Two counters, one on each side of the seal. The second also stops whatever a faulty seal lets by.
+	// Two counters, one on each side of the egress rules. The second also stops whatever faulty rules let by.
 	before, after := "-d "+unassigned+"/32 -o eth0 -j MARK --set-xmark 0x0/0x0", "-d "+unassigned+"/32 -o eth0 -j DROP"
 	const change = "iptables --wait -t mangle $1 POSTROUTING $2"
 	for verb, rule := range map[string]string{"--insert": before, "--append": after} {
 		g.Expect(c.onNode(change, verb, rule).Run(interrupted)).To(Succeed())
 		defer func() { g.Expect(c.onNode(change, "--delete", rule).Run(t.Context())).To(Succeed()) }()
 	}
-	dropped := packets(g, c, sealRules(false)[0])
+	dropped := packets(g, c, egressRules(false)[0])
 
 	g.Expect(runPod(t, c, images.ActorRef, "dial", "-timeout=1500ms", unassigned+":80")).To(ContainSubstring("i/o timeout"))
 
 	sent := packets(g, c, before)
 	g.Expect(sent).To(BeNumerically(">", 0), "the dial never headed for the host's network")
-	g.Expect(packets(g, c, sealRules(false)[0])-dropped).To(BeNumerically(">=", sent), "packets that the seal dropped")
-	g.Expect(packets(g, c, after)).To(BeZero(), "packets that got past the seal")
+	g.Expect(packets(g, c, egressRules(false)[0])-dropped).To(BeNumerically(">=", sent), "packets that the egress rules dropped")
+	g.Expect(packets(g, c, after)).To(BeZero(), "packets that got past the egress rules")
 }
 
-func TestServicesAndDNSWorkBehindTheSeal(t *testing.T) {
+func TestServicesAndDNSWorkBehindTheEgressRules(t *testing.T) {
 	t.Parallel()
 	g := NewWithT(t)
 	c, _ := sharedCluster(g)

@@ -14,19 +14,19 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
-// Entry is one object of a census.
+// Entry is one object that ListAll found.
 type Entry struct {
 	Resource schema.GroupVersionResource
 	metav1.PartialObjectMetadata
 }
 
-// Census lists all that could be deleted from a namespace, or all that is cluster-scoped if that is empty.
-func (c *Client) Census(ctx context.Context, namespace string) (map[types.UID]Entry, error) {
+// ListAll lists all that could be deleted from a namespace, or all that is cluster-scoped if that is empty.
+func (c *Client) ListAll(ctx context.Context, namespace string) (map[types.UID]Entry, error) {
 	lists, err := c.Typed.Discovery().ServerPreferredResources()
 	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
 		return nil, err
 	}
-	census := map[types.UID]Entry{}
+	all := map[types.UID]Entry{}
 	for _, list := range discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}, lists) {
 		version, err := schema.ParseGroupVersion(list.GroupVersion)
 		if err != nil {
@@ -45,11 +45,11 @@ func (c *Client) Census(ctx context.Context, namespace string) (map[types.UID]En
 				return nil, err
 			}
 			for _, object := range objects.Items {
-				census[object.UID] = Entry{resource, object}
+				all[object.UID] = Entry{resource, object}
 			}
 		}
 	}
-	return census, nil
+	return all, nil
 }
 
 // Remove deletes an object whose controller may be gone, and so could never take its finalizer off. It waits until the object has gone.

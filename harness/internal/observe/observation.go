@@ -39,7 +39,7 @@ type observation struct {
 	fields manifest.Fields
 }
 
-func observe(body *unstructured.Unstructured) (seen observation, relevant bool, err error) {
+func newObservation(body *unstructured.Unstructured) (seen observation, relevant bool, err error) {
 	kind := body.GroupVersionKind().GroupKind()
 	ref := timeline.NewRef(kind.Kind, body.GetName())
 	seen = observation{version: version(body.GetResourceVersion()), uid: body.GetUID(), namespace: body.GetNamespace()}

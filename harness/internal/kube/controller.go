@@ -42,20 +42,20 @@ func (c *Controller) Version() string {
 	return "unknown"
 }
 
-// Pulse fails unless one of its pods is ready.
-func (c *Controller) Pulse(ctx context.Context) (string, error) {
+// Health fails unless one of its pods is ready.
+func (c *Controller) Health(ctx context.Context) (string, error) {
 	pods, err := c.client.Typed.CoreV1().Pods(c.Namespace).List(ctx, metav1.ListOptions{LabelSelector: c.selector})
 	if err != nil {
 		return "", err
 	}
-	var pulse strings.Builder
+	var health strings.Builder
 	for _, pod := range pods.Items {
 		if whyUnready(pod) == "" {
-			fmt.Fprintf(&pulse, "%s:%d ", pod.UID, pod.Status.ContainerStatuses[0].RestartCount)
+			fmt.Fprintf(&health, "%s:%d ", pod.UID, pod.Status.ContainerStatuses[0].RestartCount)
 		}
 	}
-	if pulse.Len() == 0 {
+	if health.Len() == 0 {
 		return "", fmt.Errorf("%s is down: namespace %s has no ready pod of it", c.selector, c.Namespace)
 	}
-	return pulse.String(), nil
+	return health.String(), nil
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// Remains is what a run may leave in its cluster. It is known before the run's first write, so that another process could clean up.
-type Remains struct {
+// Inventory is the clean-up inventory: what a run may leave in its cluster. It is known before the run's first write, so that another process could clean up.
+type Inventory struct {
 	ID string
 	// Namespaces are those that the run creates.
 	Namespaces []string
@@ -34,7 +34,7 @@ type clusterObject struct {
 }
 
 // Clear starts to delete it all. The engine must have let go of the release.
-func (r Remains) Clear(ctx context.Context, client *kube.Client) error {
+func (r Inventory) Clear(ctx context.Context, client *kube.Client) error {
 	// The chart's webhooks, and its pods' rights, go first. Each is waited for, since the next run may want the same name.
 	var group errgroup.Group
 	for _, object := range r.Objects {
@@ -53,14 +53,14 @@ func (r Remains) Clear(ctx context.Context, client *kube.Client) error {
 }
 
 // sweep deletes what has appeared since the run began. In the cluster's scope that is only what pods made: the rest may be other runs'.
-func (r Remains) sweep(ctx context.Context, client *kube.Client) error {
+func (r Inventory) sweep(ctx context.Context, client *kube.Client) error {
 	notAPod := func(entry metav1.ManagedFieldsEntry) bool {
 		return entry.Subresource == "" && (timeline.Event{Manager: entry.Manager}.ByEngine() && !r.Opaque ||
 			slices.Contains([]string{kube.Manager, "kube-apiserver", "kube-controller-manager", "kubelet"}, entry.Manager))
 	}
 	var errs []error
 	for namespace, before := range r.Before {
-		now, err := client.Census(ctx, namespace)
+		now, err := client.ListAll(ctx, namespace)
 		errs = append(errs, err)
 		for uid, entry := range now {
 			others := namespace == "" && (len(entry.ManagedFields) == 0 || slices.ContainsFunc(entry.ManagedFields, notAPod))
@@ -72,7 +72,7 @@ func (r Remains) sweep(ctx context.Context, client *kube.Client) error {
 	return errors.Join(errs...)
 }
 
-func (r Remains) bystanders() map[types.UID]bool {
+func (r Inventory) preExisting() map[types.UID]bool {
 	all := map[types.UID]bool{}
 	for _, before := range r.Before {
 		for _, uid := range before {

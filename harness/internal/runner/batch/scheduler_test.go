@@ -13,54 +13,54 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func holding(effort time.Duration, objects ...timeline.Ref) *ticket {
-	return &ticket{Footprint: run.Footprint{Objects: objects}, effort: effort, admitted: make(chan struct{})}
+func holding(effort time.Duration, objects ...timeline.Ref) *reservation {
+	return &reservation{Footprint: run.Footprint{Objects: objects}, effort: effort, admitted: make(chan struct{})}
 }
 
 // letIn admits all that may come in now, in the order in which they do.
-func letIn(d *door) (admitted []*ticket) {
+func letIn(d *scheduler) (admitted []*reservation) {
 	for {
-		before := len(d.inside)
-		if d.next = (time.Time{}); d.admitBest(context.Background()) != nil || len(d.inside) == before {
+		before := len(d.running)
+		if d.next = (time.Time{}); d.admitBest(context.Background()) != nil || len(d.running) == before {
 			return admitted
 		}
-		admitted = append(admitted, d.inside[before])
+		admitted = append(admitted, d.running[before])
 	}
 }
 
 func TestThousandsOfWaitingRunsLookAtTheMachineNoMoreOftenThanOne(t *testing.T) {
 	g := NewWithT(t)
 	looks := 0
-	d := &door{limit: 10, inside: slices.Repeat([]*ticket{holding(1)}, alwaysRoomFor), busy: func() bool { looks++; return true }}
+	d := &scheduler{limit: 10, running: slices.Repeat([]*reservation{holding(1)}, alwaysRoomFor), busy: func() bool { looks++; return true }}
 	began := time.Now()
 	ctx, cancel := context.WithTimeout(t.Context(), 10*poll)
 	defer cancel()
 	var all errgroup.Group
 	for range 2000 {
-		all.Go(func() error { return d.enter(ctx, holding(1)) })
+		all.Go(func() error { return d.admit(ctx, holding(1)) })
 	}
 	g.Expect(all.Wait()).To(MatchError(context.DeadlineExceeded))
 	g.Expect(looks).To(BeNumerically("<=", time.Since(began)/poll))
 }
 
-func TestTheDoorIsMindedStillAfterItsKeeperHasGoneIn(t *testing.T) {
-	d := &door{limit: 10, busy: func() bool { return false }}
+func TestAnotherRunDispatchesOnceTheDispatcherIsAdmitted(t *testing.T) {
+	d := &scheduler{limit: 10, busy: func() bool { return false }}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	var all errgroup.Group
 	for effort := range time.Duration(3) {
-		all.Go(func() error { return d.enter(ctx, holding(effort%2)) })
+		all.Go(func() error { return d.admit(ctx, holding(effort%2)) })
 	}
 	NewWithT(t).Expect(all.Wait()).To(Succeed())
-	NewWithT(t).Expect(d.inside).To(HaveLen(3))
+	NewWithT(t).Expect(d.running).To(HaveLen(3))
 }
 
 func TestRunsThatShareAClusterObjectTakeTurns(t *testing.T) {
 	g := NewWithT(t)
 	first, second, plain := holding(3, "ClusterRole/r"), holding(2, "ClusterRole/r"), holding(1)
-	d := &door{limit: 10, busy: func() bool { return false }, waiting: []*ticket{plain, second, first}}
+	d := &scheduler{limit: 10, busy: func() bool { return false }, waiting: []*reservation{plain, second, first}}
 	g.Expect(letIn(d)).To(HaveExactElements(first, plain))
-	g.Expect(d.leave(first, true)).To(Succeed())
+	g.Expect(d.release(first, true)).To(Succeed())
 	g.Expect(letIn(d)).To(HaveExactElements(second))
 }
 
@@ -68,16 +68,16 @@ func TestNoCRDChangesBesideAnEngineThatItWouldStall(t *testing.T) {
 	g := NewWithT(t)
 	crd, argo, helm := holding(1, "CustomResourceDefinition/c"), holding(3), holding(2)
 	argo.StalledByCRDs = true
-	d := &door{limit: 10, busy: func() bool { return false }, waiting: []*ticket{argo, helm, crd}}
+	d := &scheduler{limit: 10, busy: func() bool { return false }, waiting: []*reservation{argo, helm, crd}}
 	g.Expect(letIn(d)).To(HaveExactElements(crd, helm))
-	g.Expect(d.leave(crd, true)).To(Succeed())
+	g.Expect(d.release(crd, true)).To(Succeed())
 	g.Expect(letIn(d)).To(HaveExactElements(argo))
 }
 
 func TestABusyMachineGetsFewerRunsButSome(t *testing.T) {
 	g := NewWithT(t)
 	busy := true
-	d := &door{limit: 9, busy: func() bool { return busy }}
+	d := &scheduler{limit: 9, busy: func() bool { return busy }}
 	for range 10 {
 		d.waiting = append(d.waiting, holding(1))
 	}
@@ -90,9 +90,9 @@ func TestAWebhookForEveryoneGoesAloneAndLargeRequestsTakeTurns(t *testing.T) {
 	g := NewWithT(t)
 	alone, large, other := holding(3), holding(2), holding(1)
 	alone.Footprint.Alone, large.Footprint.Share, other.Footprint.Share = true, 1.5, 0.1
-	d := &door{limit: 10, busy: func() bool { return false }, waiting: []*ticket{other, large, alone}}
-	for _, next := range []*ticket{alone, large, other} {
+	d := &scheduler{limit: 10, busy: func() bool { return false }, waiting: []*reservation{other, large, alone}}
+	for _, next := range []*reservation{alone, large, other} {
 		g.Expect(letIn(d)).To(HaveExactElements(next))
-		g.Expect(d.leave(next, true)).To(Succeed())
+		g.Expect(d.release(next, true)).To(Succeed())
 	}
 }

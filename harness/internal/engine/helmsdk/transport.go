@@ -1,0 +1,128 @@
+// Package helmsdk holds what the engines that call a Helm SDK in this process have in common.
+package helmsdk
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"sync"
+)
+
+// ErrEnded is what the SDK gets for every request once its step has ended.
+var ErrEnded = errors.New("the step has ended")
+
+// RevocableTransport is one step's own connection to the API server.
+//
+// Cancelling an SDK call does not stop it: its goroutine goes on, and Helm 3 takes a
+// deleted hook for a finished one, so clean-up would wake it to install the rest.
+// A transport that has been revoked refuses everything.
+type RevocableTransport struct {
+	manager string
+	open    context.Context
+	revoke  context.CancelFunc
+	// passing is held, shared, by each request on its way.
+	passing sync.RWMutex
+
+	mu       sync.Mutex
+	fault    error
+	warnings []string
+}
+
+// NewRevocableTransport makes a transport on which every write is in the name of the given field manager.
+func NewRevocableTransport(manager string) *RevocableTransport {
+	transport := &RevocableTransport{manager: manager}
+	transport.open, transport.revoke = context.WithCancel(context.Background())
+	return transport
+}
+
+// Context ends when the transport is revoked.
+func (r *RevocableTransport) Context() context.Context { return r.open }
+
+// Revoke ends the requests that are under way, waits for them, and refuses all later ones.
+func (r *RevocableTransport) Revoke() {
+	r.revoke()
+	r.passing.Lock()
+	defer r.passing.Unlock()
+}
+
+// Fault is the first failure to reach the API server, which the SDK would report as the chart's.
+func (r *RevocableTransport) Fault() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.fault
+}
+
+// Warnings are those that the API server sent.
+func (r *RevocableTransport) Warnings() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.warnings)
+}
+
+// HandleWarningHeader implements rest.WarningHandler.
+func (r *RevocableTransport) HandleWarningHeader(_ int, _, text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !slices.Contains(r.warnings, text) {
+		r.warnings = append(r.warnings, text)
+	}
+}
+
+// Wrap sends the requests of next through this transport.
+func (r *RevocableTransport) Wrap(next http.RoundTripper) http.RoundTripper {
+	return &roundTripper{r, next}
+}
+
+type roundTripper struct {
+	transport *RevocableTransport
+	next      http.RoundTripper
+}
+
+func (t *roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
+	t.transport.passing.RLock()
+	defer t.transport.passing.RUnlock()
+	if t.transport.open.Err() != nil {
+		return nil, ErrEnded
+	}
+	ctx, cancel := context.WithCancel(request.Context())
+	detach := context.AfterFunc(t.transport.open, cancel)
+	release := func() { detach(); cancel() }
+
+	request = request.Clone(ctx)
+	// The SDK's field manager is a package global, and one process drives both Helm 4 and the Flux model.
+	if query := request.URL.Query(); query.Has("fieldManager") {
+		query.Set("fieldManager", t.transport.manager)
+		request.URL.RawQuery = query.Encode()
+	}
+	response, err := t.next.RoundTrip(request)
+	if err != nil {
+		if ctx.Err() == nil {
+			t.transport.noteFault(err)
+		}
+		release()
+		return nil, err
+	}
+	response.Body = &body{response.Body, release}
+	return response, nil
+}
+
+func (r *RevocableTransport) noteFault(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.fault == nil {
+		r.fault = err
+	}
+}
+
+// body keeps a request's context alive for as long as its response is read, as a watch's is.
+type body struct {
+	io.ReadCloser
+	release func()
+}
+
+func (b *body) Close() error {
+	defer b.release()
+	return b.ReadCloser.Close()
+}

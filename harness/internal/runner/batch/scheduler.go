@@ -1,0 +1,183 @@
+package batch
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/seatrial/seatrial/harness/internal/lease"
+	"github.com/seatrial/seatrial/harness/internal/runner/run"
+)
+
+const (
+	// stagger spreads the starts of runs, which are their most expensive moment.
+	stagger = 400 * time.Millisecond
+	// alwaysRoomFor keeps runs going on a machine that something else keeps busy.
+	alwaysRoomFor = 7
+	poll          = 50 * time.Millisecond
+	// admitLock keeps its name, so that processes of different releases can share a cluster.
+	admitLock = "door"
+)
+
+// scheduler admits runs: up to a number at a time while the machine has room, the longest first, and never two that would disturb each other.
+type scheduler struct {
+	limit int
+	busy  func() bool
+	// leases holds the reservations of every process on the cluster. It is nil on the user's.
+	leases *lease.Directory[reservation]
+
+	// dispatcher is held by the one waiting run that polls for all, since there may be thousands.
+	dispatcher chan struct{}
+
+	mu      sync.Mutex
+	waiting []*reservation
+	running []*reservation
+	// others are those of other processes, as they stood at looked.
+	others       []*reservation
+	next, looked time.Time
+}
+
+// reservation is what a run holds while it runs. Its exported fields go in its lease.
+type reservation struct {
+	ID        string
+	Footprint run.Footprint
+	// StalledByCRDs is the engine's trait.
+	StalledByCRDs bool
+	Inventory     run.Inventory `json:"Remains"`
+
+	effort   time.Duration
+	lease    *lease.Lease[reservation]
+	admitted chan struct{}
+}
+
+func (r *reservation) clashes(other *reservation) bool {
+	return r.Footprint.Alone || other.Footprint.Alone || r.Footprint.Overlaps(other.Footprint) ||
+		r.StalledByCRDs && other.Footprint.HasCRDs() || other.StalledByCRDs && r.Footprint.HasCRDs()
+}
+
+// note keeps what the run may leave where another process can find it.
+func (r *reservation) note(inventory run.Inventory) error {
+	if r.lease == nil {
+		return nil
+	}
+	return r.lease.Write(reservation{ID: r.ID, Footprint: r.Footprint, StalledByCRDs: r.StalledByCRDs, Inventory: inventory})
+}
+
+// admit blocks until the reservation is admitted, or ctx ends. Either way the caller must release it.
+func (s *scheduler) admit(ctx context.Context, r *reservation) error {
+	r.admitted = make(chan struct{})
+	s.mu.Lock()
+	if s.dispatcher == nil {
+		s.dispatcher = make(chan struct{}, 1)
+	}
+	s.waiting = append(s.waiting, r)
+	s.mu.Unlock()
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-r.admitted:
+		return nil
+	case s.dispatcher <- struct{}{}:
+		defer func() { <-s.dispatcher }()
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-r.admitted:
+			return nil
+		case <-time.After(poll):
+		}
+		if err := s.admitBest(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *scheduler) admitBest(ctx context.Context) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.running) >= s.limit || time.Now().Before(s.next) {
+		return nil
+	}
+	if time.Since(s.looked) > stagger {
+		s.look()
+	}
+	if len(s.running)+len(s.others) >= alwaysRoomFor && s.busy() {
+		return nil
+	}
+	r := s.best()
+	if r == nil {
+		return nil
+	}
+	if s.leases != nil {
+		unlock, err := s.leases.Dir.Lock(ctx, admitLock)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		if s.look(); s.best() != r {
+			return nil
+		}
+		if r.lease, err = s.leases.Acquire(ctx, r.ID, *r); err != nil {
+			return err
+		}
+	}
+	s.waiting = slices.DeleteFunc(s.waiting, func(other *reservation) bool { return other == r })
+	s.running, s.next = append(s.running, r), time.Now().Add(stagger)
+	close(r.admitted)
+	return nil
+}
+
+func (s *scheduler) look() {
+	if s.looked = time.Now(); s.leases == nil {
+		return
+	}
+	s.others = nil
+	for id, other := range s.leases.Held() {
+		if !slices.ContainsFunc(s.running, func(own *reservation) bool { return own.ID == id }) {
+			s.others = append(s.others, &other)
+		}
+	}
+}
+
+func (s *scheduler) best() (best *reservation) {
+	present := slices.Concat(s.running, s.others)
+	var taken float64
+	for _, r := range present {
+		taken += r.Footprint.Share
+	}
+	for _, r := range s.waiting {
+		// One run's pods must not be left pending by another's requests.
+		hasRoom := r.Footprint.Share == 0 || taken == 0 || taken+r.Footprint.Share <= 1
+		if (best == nil || r.before(best)) && hasRoom && !slices.ContainsFunc(present, r.clashes) {
+			best = r
+		}
+	}
+	return best
+}
+
+// before starts the runs that must take turns first, so that the others fill the time beside them.
+func (r *reservation) before(other *reservation) bool {
+	if r.Footprint.HasCRDs() != other.Footprint.HasCRDs() {
+		return r.Footprint.HasCRDs()
+	}
+	return r.effort > other.effort
+}
+
+// release ends a reservation. A run that could not clean up keeps its lease, so that a later process tries again.
+func (s *scheduler) release(r *reservation, clean bool) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case r.lease == nil:
+	case clean:
+		err = r.lease.Close()
+	default:
+		r.lease.Abandon()
+	}
+	is := func(other *reservation) bool { return other == r }
+	s.waiting, s.running = slices.DeleteFunc(s.waiting, is), slices.DeleteFunc(s.running, is)
+	return err
+}
