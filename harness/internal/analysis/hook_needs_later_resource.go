@@ -65,7 +65,7 @@ func (e Evidence) explainLaterResource(need unmetNeed) finding {
 	needed, _ := e.Manifest.Find(need.needed)
 	f := about(hook.Ref, needed.Ref).blocking().citing(need.reports[:1]).
 		say("%s is a %s hook and needs %s.", at(hook), hookOf(hook), needed.Ref)
-	if e.Action == result.Install && !manifest.HelmOrder.Runs(hook, result.Install, manifest.Pre) && len(hook.ArgoHooks) == 0 {
+	if e.Action == result.Install && !manifest.HelmOrder().Runs(hook, result.Install, manifest.Pre) && len(hook.ArgoHooks) == 0 {
 		f = f.say("Argo CD runs upgrade hooks on every sync, the first one too.")
 	}
 	switch {
@@ -79,7 +79,7 @@ func (e Evidence) explainLaterResource(need unmetNeed) finding {
 		return f.say("%s is a hook of weight %d, and %s has weight %d: its %q stands on the pod template, where no engine reads it.",
 			at(needed), needed.Weight, hook.Ref, hook.Weight, hook.PodWeight).
 			fix("move helm.sh/hook-weight to the metadata of %s itself.", hook.Ref)
-	case e.Order == manifest.HelmOrder && hook.Weight == needed.Weight:
+	case !e.Order.ByWave && hook.Weight == needed.Weight:
 		return f.say("%s is a hook of the same weight, and Helm breaks the tie by name, whatever the kind.", at(needed)).
 			fix("give %s a lower helm.sh/hook-weight.", needed.Ref)
 	default:

@@ -19,11 +19,11 @@ func hookOutOfTurn() Rule {
 			var found []finding
 			for _, hook := range e.where(func(o manifest.Object) bool { return len(o.HelmHooks) > 0 && manifest.RunsToEnd(o.Ref) }) {
 				created := e.eventsOf(hook.Ref, timeline.Created)
-				helms, own := manifest.HelmOrder.Phase(hook, e.Action), e.Order.Phase(hook, e.Action)
-				forUpgrades := manifest.HelmOrder.Phase(hook, result.Upgrade) != manifest.Never
+				helms, own := manifest.HelmOrder().Phase(hook, e.Action), e.Order.Phase(hook, e.Action)
+				forUpgrades := manifest.HelmOrder().Phase(hook, result.Upgrade) != manifest.Never
 				switch f := about(hook.Ref).citing(created); {
 				case len(created) == 0:
-				case helms == manifest.Never && forUpgrades && (len(hook.ArgoHooks) == 0 || e.Order != manifest.ArgoOrder):
+				case helms == manifest.Never && forUpgrades && (len(hook.ArgoHooks) == 0 || !e.Order.ReadsArgoHooks):
 					found = append(found, f.say("%s is a %s hook, and this %s ran it.", at(hook), hookOf(hook), e.Action))
 				case helms != manifest.Never && helms != own:
 					found = append(found, f.say("%s is a %s hook for Helm and a %s hook for Argo CD, so it runs at another moment under each.",

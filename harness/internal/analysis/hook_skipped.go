@@ -31,7 +31,7 @@ func hookSkipped() Rule {
 
 // isDue holds for a hook that its author meant this action to run: by Argo CD's annotation where that counts, else by Helm's.
 func (e Evidence) isDue(o manifest.Object) bool {
-	order := manifest.HelmOrder
+	order := manifest.HelmOrder()
 	if len(o.ArgoHooks) > 0 {
 		order = e.Order
 	}
@@ -43,10 +43,10 @@ func (e Evidence) explainSkip(f finding) finding {
 	case e.Action == result.Rollback:
 		return f.say("This engine goes back by deploying the earlier chart again, which is no rollback to its hooks.").
 			fix("do that work in an upgrade hook that is safe in both directions.")
-	case e.Action == result.Uninstall && e.Order == manifest.ArgoOrder:
+	case e.Action == result.Uninstall && e.Order.Syncs:
 		return f.say("Before 3.3, Argo CD runs no pre-delete hook, and a post-delete hook only if that is its one event.").
 			fix("use Argo CD 3.3 or later, or do the work in a post-delete hook.")
-	case e.Action == result.Upgrade && e.Order == manifest.ArgoOrder:
+	case e.Action == result.Upgrade && e.Order.Syncs:
 		return f.say("Hooks do not count toward Argo CD's sync status, so a change to them alone starts no automated sync.").
 			fix("put a checksum of the hook in an ordinary resource, so that the Application goes out of sync with it.")
 	}

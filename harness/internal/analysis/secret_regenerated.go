@@ -24,10 +24,9 @@ func secretRegenerated() Rule {
 				}
 				f := about(secret.Ref).citing(e.eventsOf(secret.Ref, timeline.Changed)).say("This %s gave %s a new random value in %s.", e.Action, at(secret), few(keys))
 				switch {
-				case e.Order != manifest.ArgoOrder:
-				case secret.LookedUp:
+				case e.Order.WithoutLookup && secret.LookedUp:
 					f = f.say("The chart keeps it with lookup, which under Argo CD finds nothing.")
-				case installOnly(secret):
+				case e.Order.Syncs && installOnly(secret):
 					f = f.say("It is a %s hook, which Argo CD makes anew on every sync.", hookOf(secret))
 				}
 				found = append(found, f)

@@ -76,13 +76,15 @@ func TestWhatAnEngineMakesOnlyAfterAHook(t *testing.T) {
 		"a post hook needing the rest": {hook("Job/m", 0, "post-install"), Object{Ref: "Secret/a"}, false, false},
 		"Argo CD's own annotation":     {Object{Ref: "Job/m", HelmHooks: []string{"post-install"}, ArgoHooks: []string{"PreSync"}}, Object{Ref: "Secret/a"}, false, true},
 	} {
-		NewWithT(t).Expect(HelmOrder.Awaits(test.hook, test.later, result.Install)).To(Equal(test.helm), name+" under Helm")
-		NewWithT(t).Expect(ArgoOrder.Awaits(test.hook, test.later, result.Install)).To(Equal(test.argo), name+" under Argo CD")
+		NewWithT(t).Expect(HelmOrder().Awaits(test.hook, test.later, result.Install)).To(Equal(test.helm), name+" under Helm")
+		NewWithT(t).Expect(syncOrder.Awaits(test.hook, test.later, result.Install)).To(Equal(test.argo), name+" under Argo CD")
 	}
 }
 
 func TestASyncHookIsNotDueAtAnUninstall(t *testing.T) {
 	hook := Object{Ref: "Job/crds", ArgoHooks: []string{"Sync"}}
-	NewWithT(t).Expect(ArgoOrder.Phase(hook, result.Upgrade)).To(Equal(Main))
-	NewWithT(t).Expect(ArgoOrder.Phase(hook, result.Uninstall)).To(Equal(Never))
+	NewWithT(t).Expect(syncOrder.Phase(hook, result.Upgrade)).To(Equal(Main))
+	NewWithT(t).Expect(syncOrder.Phase(hook, result.Uninstall)).To(Equal(Never))
 }
+
+var syncOrder = Order{Syncs: true, ReadsArgoHooks: true, ByWave: true}

@@ -8,16 +8,22 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// Order is a way of deciding when each object of a chart is made.
-type Order string
 
-// The orders that engines follow.
-const (
-	// HelmOrder runs the hooks of the action one at a time, by weight and then name.
-	HelmOrder Order = "helm"
-	// ArgoOrder runs install and upgrade hooks on every sync, a wave at a time.
-	ArgoOrder Order = "argocd"
-)
+
+// Order says when an engine makes each object of a chart. Each engine gives its own, so that no rule needs to know an engine's name.
+type Order struct {
+	// Syncs marks an engine that knows no install, upgrade or rollback: every deployment runs the install and the upgrade hooks.
+	Syncs bool `json:"syncs,omitempty"`
+	// ReadsArgoHooks lets argocd.argoproj.io/hook make an object a hook, and win over Helm's annotation.
+	ReadsArgoHooks bool `json:"readsArgoHooks,omitempty"`
+	// ByWave runs the hooks of one wave side by side. Otherwise they run one at a time, by weight and then by name.
+	ByWave bool `json:"byWave,omitempty"`
+	// WithoutLookup marks an engine that renders as helm template does, so that lookup finds nothing.
+	WithoutLookup bool `json:"withoutLookup,omitempty"`
+}
+
+// HelmOrder is the order that a chart's author expects.
+func HelmOrder() Order { return Order{} }
 
 // Phase is a part of an action.
 type Phase int
@@ -32,7 +38,7 @@ const (
 
 // IsHook reports whether the engine takes the object for a hook, of any action.
 func (order Order) IsHook(o Object) bool {
-	return len(o.HelmHooks) > 0 || order == ArgoOrder && len(o.ArgoHooks) > 0
+	return len(o.HelmHooks) > 0 || order.ReadsArgoHooks && len(o.ArgoHooks) > 0
 }
 
 // IsTest reports whether the object is a hook of helm test, and of nothing else.
@@ -52,7 +58,7 @@ func (order Order) Runs(o Object, action result.Action, phase Phase) bool {
 		return phase == Main && Deploys(action)
 	}
 	helmEvents, argoType := order.hookEvents(action, phase)
-	if order == ArgoOrder && len(o.ArgoHooks) > 0 {
+	if order.ReadsArgoHooks && len(o.ArgoHooks) > 0 {
 		return slices.Contains(o.ArgoHooks, argoType)
 	}
 	return slices.ContainsFunc(helmEvents, func(event string) bool { return slices.Contains(o.HelmHooks, event) })
@@ -75,7 +81,7 @@ func (order Order) hookEvents(action result.Action, phase Phase) (helmEvents []s
 	switch {
 	case action == result.Uninstall:
 		return []string{helmPrefix + "delete"}, argoPrefix + "Delete"
-	case order == ArgoOrder:
+	case order.Syncs:
 		return []string{helmPrefix + "install", helmPrefix + "upgrade"}, argoPrefix + "Sync"
 	case action == result.Redeploy:
 		return []string{helmPrefix + "upgrade"}, ""
@@ -102,7 +108,7 @@ func (order Order) Awaits(hook, later Object, action result.Action) bool {
 		return false
 	case hookPhase != laterPhase:
 		return hookPhase < laterPhase
-	case order == ArgoOrder:
+	case order.ByWave:
 		return hook.Wave < later.Wave
 	default:
 		// Where weight and name tie, kind decides, and whatever a pod can need sorts before Pod and Job.

@@ -92,7 +92,7 @@ type argo struct {
 }
 
 func (a *argo) Traits() engine.Traits {
-	return engine.Traits{Version: a.version, Order: manifest.ArgoOrder, InCluster: true, StalledByCRDs: true}
+	return engine.Traits{Version: a.version, Order: Order(), InCluster: true, StalledByCRDs: true}
 }
 
 func (a *argo) Health(ctx context.Context) (string, error) { return a.charts.PulseWith(ctx, a.pods) }
@@ -106,4 +106,9 @@ func (a *argo) SetUp(ctx context.Context) error {
 		group.Go(func() error { return a.own.install(ctx) })
 	}
 	return group.Wait()
+}
+
+// Order is how Argo CD orders the objects of a chart.
+func Order() manifest.Order {
+	return manifest.Order{Syncs: true, ReadsArgoHooks: true, ByWave: true, WithoutLookup: true}
 }

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/util/retry"
 
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/result"
@@ -73,7 +72,7 @@ func (r *release) releaseHooks(ctx context.Context) error {
 	}
 	// A controller that went down may have made a hook, and not yet said so.
 	for _, o := range r.rendered {
-		if manifest.ArgoOrder.IsHook(o) && o.Ref.Name() != "" {
+		if Order().IsHook(o) && o.Ref.Name() != "" {
 			hooks = append(hooks, resource{Group: o.Body.GroupVersionKind().Group, Kind: o.Ref.Kind(), Namespace: o.Body.GetNamespace(), Name: o.Ref.Name()})
 		}
 	}

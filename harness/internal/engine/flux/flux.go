@@ -74,7 +74,7 @@ type flux struct {
 }
 
 func (f *flux) Traits() engine.Traits {
-	return engine.Traits{Version: f.version, Order: manifest.HelmOrder, InCluster: true, WaitsOut: true}
+	return engine.Traits{Version: f.version, Order: manifest.HelmOrder(), InCluster: true, WaitsOut: true}
 }
 
 func (f *flux) Health(ctx context.Context) (string, error) { return f.charts.PulseWith(ctx, f.pod) }

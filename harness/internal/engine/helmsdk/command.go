@@ -44,7 +44,7 @@ type InProcess struct{ Version string }
 
 // Traits implements engine.Engine.
 func (p InProcess) Traits() engine.Traits {
-	return engine.Traits{Version: p.Version, Order: manifest.HelmOrder}
+	return engine.Traits{Version: p.Version, Order: manifest.HelmOrder()}
 }
 
 // SetUp implements engine.Engine.

@@ -62,7 +62,7 @@ func (c *Check) hasTests(s *subject, tree scenario.Values, written *scenario.Sce
 	}
 	objects, err := s.chart.Render(values, c.release(cmp.Or(written.Release, plan.ReleaseName(s.chart.Name)), written.Namespace))
 	s.tested[key] = err != nil || slices.ContainsFunc(objects, func(o manifest.Object) bool {
-		return manifest.HelmOrder.IsHook(o) && manifest.HelmOrder.Runs(o, result.Test, manifest.Main)
+		return manifest.HelmOrder().IsHook(o) && manifest.HelmOrder().Runs(o, result.Test, manifest.Main)
 	})
 	return s.tested[key]
 }
