@@ -56,9 +56,9 @@ func shapesARun(flag string) bool {
 func offerCompletions(command *cobra.Command) {
 	var engines, steps []string
 	for _, definition := range registry.Definitions() {
-		engines = append(engines, definition.Name)
+		engines = append(engines, string(definition.Family))
 		for _, option := range definition.Options {
-			engines = append(engines, definition.Name+"+"+option)
+			engines = append(engines, string(definition.Family)+"+"+option)
 		}
 	}
 	for _, step := range checkconfig.Steps() {

@@ -77,18 +77,17 @@ func (o listOptions) writeMatrix(out io.Writer, scenarios []*scenario.Scenario) 
 	var jobs []matrixJob
 	for _, definition := range registry.Definitions() {
 		wanted := slices.DeleteFunc(slices.Clone(o.Engines), func(name string) bool {
-			base, _ := engine.Split(name)
-			return base != definition.Name
+			return engine.ParseID(name).Family != definition.Family
 		})
 		if len(o.Engines) == 0 {
-			wanted = listedOf(scenarios, definition.Name)
+			wanted = listedOf(scenarios, definition.Family)
 		}
 		runs := 0
 		for _, s := range scenarios {
 			runs += len(registry.Choose(s.Engines, wanted))
 		}
 		for i, shards := 1, min(max(o.Shards, 1), runs); len(wanted) > 0 && i <= shards; i++ {
-			jobs = append(jobs, matrixJob{fmt.Sprintf("%s-%d", definition.Name, i), strings.Join(wanted, ","), fmt.Sprintf("%d/%d", i, shards)})
+			jobs = append(jobs, matrixJob{fmt.Sprintf("%s-%d", definition.Family, i), strings.Join(wanted, ","), fmt.Sprintf("%d/%d", i, shards)})
 		}
 	}
 	if len(jobs) == 0 || len(jobs) > mostJobs {
@@ -98,11 +97,11 @@ func (o listOptions) writeMatrix(out io.Writer, scenarios []*scenario.Scenario) 
 }
 
 // listedOf is what to give --engines for an engine's runs, or nothing if no scenario lists it.
-func listedOf(scenarios []*scenario.Scenario, name string) []string {
+func listedOf(scenarios []*scenario.Scenario, family engine.Family) []string {
 	for _, s := range scenarios {
 		for _, choice := range registry.Choose(s.Engines, nil) {
-			if base, _ := engine.Split(choice.Name); base == name {
-				return []string{name}
+			if choice.ID.Family == family {
+				return []string{string(family)}
 			}
 		}
 	}

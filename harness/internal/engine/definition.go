@@ -3,8 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -14,7 +12,7 @@ import (
 
 // Definition is what an engine's package offers.
 type Definition struct {
-	Name    string
+	Family  Family
 	Options Options
 	// Exclusive lists pairs of options that cannot go together.
 	Exclusive [][2]string
@@ -60,16 +58,4 @@ type ClusterInfo struct {
 	// ProxyEnv and ExtraCAs are the user's, for controllers' pods.
 	ProxyEnv []corev1.EnvVar
 	ExtraCAs []byte
-}
-
-// Options are the words after the plus signs of an engine's name.
-type Options []string
-
-// Has reports whether the option is set.
-func (o Options) Has(option string) bool { return slices.Contains(o, option) }
-
-// Split takes apart a name such as "flux+legacy".
-func Split(name string) (base string, options Options) {
-	words := strings.Split(name, "+")
-	return words[0], words[1:]
 }

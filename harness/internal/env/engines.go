@@ -12,26 +12,26 @@ import (
 )
 
 // Build gets an engine's images. It fails with images.ErrUnavailable if this machine can have none.
-func (e *Environment) Build(ctx context.Context, name string) (engine.Constructor, error) {
-	definition, err := registry.Find(name)
+func (e *Environment) Build(ctx context.Context, id engine.ID) (engine.Constructor, error) {
+	definition, err := registry.Find(id)
 	if err != nil {
 		return nil, err
 	}
-	return e.built.do(definition.Name, func() (engine.Constructor, error) {
-		sources := map[string]engine.Sources{
-			registry.Flux:   {Version: cmp.Or(e.options.FluxVersion, images.DefaultHelmController), Binary: e.options.FluxBinary},
-			registry.ArgoCD: {Version: cmp.Or(e.options.ArgoCDVersion, images.DefaultArgoCD), Binary: e.options.ArgoCDBinary},
-		}[definition.Name]
+	return e.built.do(id.Base(), func() (engine.Constructor, error) {
+		sources := map[engine.Family]engine.Sources{
+			engine.Flux:   {Version: cmp.Or(e.options.FluxVersion, images.DefaultHelmController), Binary: e.options.FluxBinary},
+			engine.ArgoCD: {Version: cmp.Or(e.options.ArgoCDVersion, images.DefaultArgoCD), Binary: e.options.ArgoCDBinary},
+		}[definition.Family]
 		sources.Images = e.images
 		return definition.Build(ctx, sources)
 	})
 }
 
 // Engine gives an engine that has been set up on the cluster.
-func (e *Environment) Engine(ctx context.Context, c *Cluster, name string) (engine.Engine, error) {
-	base, _ := engine.Split(name)
+func (e *Environment) Engine(ctx context.Context, c *Cluster, id engine.ID) (engine.Engine, error) {
+	base := id.Base()
 	return e.engines.do(base, func() (engine.Engine, error) {
-		made, err := e.makeEngine(ctx, c, base)
+		made, err := e.makeEngine(ctx, c, id)
 		if err != nil || !made.Traits().InCluster {
 			return made, err
 		}
@@ -42,13 +42,13 @@ func (e *Environment) Engine(ctx context.Context, c *Cluster, name string) (engi
 	})
 }
 
-func (e *Environment) makeEngine(ctx context.Context, c *Cluster, name string) (engine.Engine, error) {
-	if definition, _ := registry.Find(name); c.Existing && definition.Adopt != nil {
+func (e *Environment) makeEngine(ctx context.Context, c *Cluster, id engine.ID) (engine.Engine, error) {
+	if definition, _ := registry.Find(id); c.Existing && definition.Adopt != nil {
 		if adopted, err := e.adopt(ctx, c, definition); adopted != nil || err != nil {
 			return adopted, err
 		}
 	}
-	construct, err := e.Build(ctx, name)
+	construct, err := e.Build(ctx, id)
 	if err != nil {
 		return nil, err
 	}

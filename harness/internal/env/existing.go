@@ -79,14 +79,14 @@ func (e *Environment) adopt(ctx context.Context, c *Cluster, definition engine.D
 	adopted, err := definition.Adopt(ctx, c.forEngines)
 	switch {
 	case apierrors.IsForbidden(err):
-		return nil, engine.SkipError(fmt.Sprintf("seatrial may not look for %s in the cluster: %v", definition.Name, err))
+		return nil, engine.SkipError(fmt.Sprintf("seatrial may not look for %s in the cluster: %v", definition.Family, err))
 	case !errors.Is(err, engine.ErrAbsent):
 		return adopted, err
 	case !e.options.InstallControllers:
-		return nil, engine.SkipError("the cluster does not run " + definition.Name + "; --install-controllers installs it, for good")
+		return nil, engine.SkipError("the cluster does not run " + string(definition.Family) + "; --install-controllers installs it, for good")
 	}
 	if _, err = c.Client.Typed.CoreV1().Namespaces().Get(ctx, definition.Namespace, metav1.GetOptions{}); err == nil {
-		return nil, engine.SkipError(fmt.Sprintf("the cluster does not run %s, and its namespace %s is there already", definition.Name, definition.Namespace))
+		return nil, engine.SkipError(fmt.Sprintf("the cluster does not run %s, and its namespace %s is there already", definition.Family, definition.Namespace))
 	}
 	return nil, kube.IgnoreNotFound(err)
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -122,7 +123,8 @@ func drawScenario(runs []result.Run, alone bool) htmlScenario {
 
 func drawCell(at cell, id string, seconds float64) htmlCell {
 	c := htmlCell{Step: at.step, swimlanes: drawLanes(at.step, seconds), ID: id, Engine: at.run.Engine, Word: at.word()}
-	c.Column, c.Options, _ = strings.Cut(c.Engine, "+")
+	engineID := engine.ParseID(c.Engine)
+	c.Column, c.Options = engineID.Base(), strings.Join(engineID.Options, "+")
 	switch {
 	case at.step.Status != result.Judged && at.step.Status != result.Errored && len(at.step.Misses) == 0:
 		c.Tone = "none"

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -63,12 +64,12 @@ func (p *page) matrix(report *result.Report) {
 func engineColumns(report *result.Report) []string {
 	var columns []string
 	for _, run := range report.Runs {
-		if base, _, _ := strings.Cut(run.Engine, "+"); !slices.Contains(columns, base) {
+		if base := engine.ParseID(run.Engine).Base(); !slices.Contains(columns, base) {
 			columns = append(columns, base)
 		}
 	}
-	usual := []string{"helm3", "helm4", "flux", "flux-model", "argocd"}
-	slices.SortStableFunc(columns, func(a, b string) int { return slices.Index(usual, a) - slices.Index(usual, b) })
+	rank := func(column string) int { return slices.Index(engine.Families(), engine.ParseID(column).Family) }
+	slices.SortStableFunc(columns, func(a, b string) int { return rank(a) - rank(b) })
 	return columns
 }
 
@@ -76,16 +77,16 @@ func stepRows(step row, columns []string) [][]string {
 	rows := [][]string{make([]string, 1+len(columns))}
 	rows[0][0] = "  " + string(step.action)
 	for _, own := range step.cells {
-		base, options, hasOptions := strings.Cut(own.run.Engine, "+")
+		id := engine.ParseID(own.run.Engine)
 		at := 0
-		if label := "    +" + options; hasOptions {
+		if label := "    " + id.Options.String(); len(id.Options) > 0 {
 			if at = slices.IndexFunc(rows, func(row []string) bool { return row[0] == label }); at < 0 {
 				at, rows = len(rows), append(rows, make([]string, 1+len(columns)))
 				rows[at][0] = label
 			}
 		}
 		// Merged reports may hold a run twice, and a pass must not hide a failure.
-		if cell := &rows[at][1+slices.Index(columns, base)]; *cell == "" || !own.run.Passed() {
+		if cell := &rows[at][1+slices.Index(columns, id.Base())]; *cell == "" || !own.run.Passed() {
 			*cell = own.word()
 		}
 	}

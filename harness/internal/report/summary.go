@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -40,7 +41,7 @@ func versions(report *result.Report) string {
 	}
 	all := []string{"Kubernetes " + report.Kubernetes}
 	for _, run := range report.Runs {
-		base, _, _ := strings.Cut(run.Engine, "+")
+		base := engine.ParseID(run.Engine).Base()
 		if version := base + " " + run.EngineVersion; run.EngineVersion != "" && !slices.Contains(all, version) {
 			all = append(all, version)
 		}

@@ -8,8 +8,6 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-
-
 // Order says when an engine makes each object of a chart. Each engine gives its own, so that no rule needs to know an engine's name.
 type Order struct {
 	// Syncs marks an engine that knows no install, upgrade or rollback: every deployment runs the install and the upgrade hooks.

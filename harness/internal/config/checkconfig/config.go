@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -79,11 +78,10 @@ func Steps() []result.Action {
 }
 
 // For lists the rules that fit a run. An engine without options fits it with any, and flux fits flux-model.
-func (c *Config) For(chart, valuesFile, engineName string) []Rule {
-	base, _ := engine.Split(engineName)
-	engines := []string{engineName, base}
-	if base == registry.FluxModel {
-		engines = append(engines, registry.Flux, registry.Rebase(engineName, registry.Flux))
+func (c *Config) For(chart, valuesFile string, id engine.ID) []Rule {
+	engines := []string{id.String(), id.Base()}
+	if id.Family == engine.FluxModel {
+		engines = append(engines, string(engine.Flux), id.As(engine.Flux).String())
 	}
 	return slices.DeleteFunc(slices.Clone(c.Rules), func(rule Rule) bool {
 		return !Fits(rule.Chart, chart) || !Fits(path.Base("/"+rule.ValuesFile), "/", valuesFile) || !Fits(rule.Engine, engines...)

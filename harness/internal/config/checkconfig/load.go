@@ -78,7 +78,7 @@ func (r Rule) validateSettings(complain complaint) {
 		}
 	}
 	if r.Engine != "" && !strings.ContainsAny(r.Engine, "*?[") {
-		_, err := registry.Find(r.Engine)
+		err := registry.Check(r.Engine)
 		complain(err, "engine")
 	}
 	complain(scenariofile.CheckNames(r.Release, r.Namespace))

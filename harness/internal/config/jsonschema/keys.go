@@ -26,7 +26,7 @@ func annotate(property *Schema, key string) {
 	if key == "engines" {
 		var engines []string
 		for _, definition := range registry.Definitions() {
-			engines = append(engines, fmt.Sprintf(`%s(\+(%s))*`, definition.Name, strings.Join(definition.Options, "|")))
+			engines = append(engines, fmt.Sprintf(`%s(\+(%s))*`, string(definition.Family), strings.Join(definition.Options, "|")))
 		}
 		word.Pattern = "^(" + strings.Join(engines, "|") + ")$"
 	}

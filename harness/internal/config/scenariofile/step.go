@@ -43,7 +43,7 @@ func validateStep(p place, s *scenario.Scenario, step scenario.Step, revisions *
 	}
 	engines := s.Engines
 	if len(engines) == 0 {
-		engines = registry.Usual()
+		engines = registry.Defaults()
 	}
 	for _, name := range slices.Sorted(maps.Keys(step.Except)) {
 		at := p.at("except").at(name)

@@ -91,7 +91,7 @@ func validate(s *scenario.Scenario) []mistake {
 		top.at("engines").wrong(errors.New("engines is empty; leave it out to run on all four"))
 	}
 	for i, name := range s.Engines {
-		_, err := registry.Find(name)
+		err := registry.Check(name)
 		if slices.Contains(s.Engines[:i], name) {
 			err = fmt.Errorf("engine %q is listed twice", name)
 		}

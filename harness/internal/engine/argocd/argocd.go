@@ -27,7 +27,7 @@ const (
 // Definition is the argocd engine.
 func Definition() engine.Definition {
 	return engine.Definition{
-		Name: "argocd", Options: engine.Options{auto, selfHeal, ssa, noWait}, Build: build,
+		Family: engine.ArgoCD, Options: engine.Options{auto, selfHeal, ssa, noWait}, Build: build,
 		Adopt: adopt, Forget: forget, Namespace: Namespace,
 	}
 }

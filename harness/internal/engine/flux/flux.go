@@ -18,7 +18,7 @@ import (
 
 // Definition is the flux engine. Its Build fails with images.ErrUnavailable where no controller can be had.
 func Definition() engine.Definition {
-	definition := Named("flux")
+	definition := Named(engine.Flux)
 	definition.Build = func(ctx context.Context, sources engine.Sources) (engine.Constructor, error) {
 		image, err := sources.Images.HelmController(ctx, sources.Version, sources.Binary)
 		if err != nil {

@@ -32,9 +32,9 @@ const (
 const driftInterval = 5 * time.Second
 
 // Named is a definition with the options of a HelmRelease, and no way to build it yet.
-func Named(name string) engine.Definition {
+func Named(family engine.Family) engine.Definition {
 	return engine.Definition{
-		Name:      name,
+		Family:    family,
 		Options:   engine.Options{legacy, noWait, drift, remediate, skipCRDs, replaceCRDs},
 		Exclusive: [][2]string{{legacy, noWait}, {skipCRDs, replaceCRDs}},
 	}

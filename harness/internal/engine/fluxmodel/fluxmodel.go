@@ -21,7 +21,7 @@ const (
 
 // Definition is the flux-model engine.
 func Definition() engine.Definition {
-	definition := flux.Named("flux-model")
+	definition := flux.Named(engine.FluxModel)
 	definition.Build = func(context.Context, engine.Sources) (engine.Constructor, error) {
 		version := modelled + "+model.helm." + helm4.Version()
 		return func(cluster engine.ClusterInfo) engine.Engine {

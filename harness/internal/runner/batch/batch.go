@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/lease"
@@ -89,13 +88,13 @@ func (b *Batch) viable() []*job {
 // chooseFlux puts the model in the place of a controller that cannot be had, unless that was asked for by name.
 func (b *Batch) chooseFlux(ctx context.Context) error {
 	for _, j := range b.viable() {
-		switch base, _ := engine.Split(j.Choice.Name); {
-		case base == registry.FluxModel:
+		switch family := j.Choice.ID.Family; {
+		case family == engine.FluxModel:
 			j.note = modelNote + "; it was asked for by name"
-		case base == registry.Flux && !b.env.IsExisting():
-			switch _, err := b.env.Build(ctx, base); {
+		case family == engine.Flux && !b.env.IsExisting():
+			switch _, err := b.env.Build(ctx, j.Choice.ID); {
 			case errors.Is(err, images.ErrUnavailable) && j.Choice.MayUseModel:
-				j.run.EngineName = registry.Rebase(j.Choice.Name, registry.FluxModel)
+				j.run.EngineID = j.Choice.ID.As(engine.FluxModel)
 				j.note = modelNote + "; no helm-controller image can be had here, and no --flux-binary was given"
 			case errors.Is(err, images.ErrUnavailable):
 				return fmt.Errorf("flux cannot run here: %w; ask for flux-model instead", err)
@@ -114,12 +113,12 @@ func (b *Batch) prepare(ctx context.Context) error {
 		b.cluster, err = b.env.Cluster(ctx, cmp.Or(b.Options.Keep, KeepNever) != KeepNever)
 		return err
 	})
-	var names []string
+	var built []engine.ID
 	for _, j := range b.viable() {
-		if !b.env.IsExisting() && !slices.Contains(names, j.run.EngineName) {
-			names = append(names, j.run.EngineName)
+		if !b.env.IsExisting() && !slices.ContainsFunc(built, j.run.EngineID.Equal) {
+			built = append(built, j.run.EngineID)
 			group.Go(func() error {
-				_, err := b.env.Build(ctx, j.run.EngineName)
+				_, err := b.env.Build(ctx, j.run.EngineID)
 				return err
 			})
 		}

@@ -14,7 +14,7 @@ func (j *job) conclude(flags []string) result.Run {
 	concluded := result.Run{
 		Scenario: j.Plan.Name, ScenarioDigest: j.Plan.Digest, Chart: j.Chart, ValuesFile: j.ValuesFile, StandIn: j.run.Plan.StandIn,
 		ChartFolder: j.ChartFolder, Artifacts: j.artifacts, Repeat: j.repeat,
-		Engine: j.run.EngineName, EngineNote: j.note, Namespace: j.run.Namespace, Kept: j.kept, Steps: j.run.Conclude(j.failure),
+		Engine: j.run.EngineID.String(), EngineNote: j.note, Namespace: j.run.Namespace, Kept: j.kept, Steps: j.run.Conclude(j.failure),
 	}
 	// Only a run that has been prerendered knows which arguments are Secrets' values.
 	if j.run.ID() != "" {

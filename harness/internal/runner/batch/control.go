@@ -16,12 +16,12 @@ func (b *Batch) addControls(ctx context.Context) (added []*job) {
 	}
 	for _, j := range b.viable() {
 		suspect := slices.IndexFunc(j.run.Steps, func(step run.Step) bool { return analysis.NeedsControl(step.Evidence) })
-		if suspect < 0 || slices.ContainsFunc(b.jobs, func(other *job) bool { return other.Group == j.Group && other.run.EngineName == registry.Control }) {
+		if suspect < 0 || slices.ContainsFunc(b.jobs, func(other *job) bool { return other.Group == j.Group && other.run.EngineID.Equal(registry.Control()) }) {
 			continue
 		}
 		entry, shorter := j.Entry, *j.Plan
 		shorter.Steps = shorter.Steps[:suspect+1]
-		entry.Plan, entry.Choice = &shorter, registry.Choice{Name: registry.Control}
+		entry.Plan, entry.Choice = &shorter, registry.Choice{ID: registry.Control()}
 		control := b.Options.job(entry)
 		control.run.Cluster = b.cluster.Cluster
 		control.run.Prerender()
@@ -33,7 +33,7 @@ func (b *Batch) addControls(ctx context.Context) (added []*job) {
 // corroborate gives each group's runs what its control run showed.
 func (b *Batch) corroborate() {
 	for _, control := range b.jobs {
-		if control.run.EngineName != registry.Control {
+		if !control.run.EngineID.Equal(registry.Control()) {
 			continue
 		}
 		for i, step := range control.run.Steps {

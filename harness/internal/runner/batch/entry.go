@@ -90,7 +90,7 @@ type job struct {
 
 func (o Options) job(entry Entry) *job {
 	j := &job{Entry: entry, run: &run.Run{
-		Plan: o.shape(entry.Plan), EngineName: entry.Choice.Name, Patient: o.Patient,
+		Plan: o.shape(entry.Plan), EngineID: entry.Choice.ID, Patient: o.Patient,
 		Rechecks: map[int]time.Duration{}, Inspect: map[int][]timeline.Ref{},
 	}}
 	for i, want := range entry.Expect {

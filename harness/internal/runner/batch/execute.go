@@ -46,7 +46,7 @@ func (b *Batch) schedule(ctx context.Context, jobs []*job) error {
 
 // startEngines starts what a run needs in the cluster, unless another run has.
 func (b *Batch) startEngines(ctx context.Context, r *run.Run) (err error) {
-	if r.Helm, err = b.env.Engine(ctx, b.cluster, registry.Helm); err != nil {
+	if r.Helm, err = b.env.Engine(ctx, b.cluster, registry.ForPrerequisites()); err != nil {
 		return err
 	}
 	pulledAgain := func(o manifest.Object) bool { return b.held != nil && slices.ContainsFunc(o.AlwaysPulled(), b.held) }
@@ -55,13 +55,13 @@ func (b *Batch) startEngines(ctx context.Context, r *run.Run) (err error) {
 			return err
 		}
 	}
-	r.Engine, err = b.env.Engine(ctx, b.cluster, r.EngineName)
+	r.Engine, err = b.env.Engine(ctx, b.cluster, r.EngineID)
 	return err
 }
 
 // carryOut returns only an error of clean-up: that of the run is the job's.
 func (b *Batch) carryOut(ctx context.Context, j *job) error {
-	name := j.Plan.Name + " on " + j.run.EngineName
+	name := j.Plan.Name + " on " + j.run.EngineID.String()
 	if j.repeat > 0 {
 		name += fmt.Sprintf(" #%d", j.repeat)
 	}
@@ -89,7 +89,7 @@ func (b *Batch) cleanUp(ctx context.Context, j *job, ended result.Run) error {
 	// An API server that has just gone down is mostly back within the limit.
 	if err := kube.Retry(context.WithoutCancel(ctx), closeLimit, j.run.Close); err != nil {
 		j.unclean = true
-		return fmt.Errorf("cleaning up after %s on %s: %w", j.Plan.Name, j.run.EngineName, err)
+		return fmt.Errorf("cleaning up after %s on %s: %w", j.Plan.Name, j.run.EngineID, err)
 	}
 	if j.run.Footprint.Lingers() {
 		waiting, cancel := context.WithTimeout(ctx, goneLimit)

@@ -56,7 +56,7 @@ func (o Options) Check() error {
 		errs = append(errs, suggest.Unknown("--keep", o.Keep, modes))
 	}
 	for _, name := range o.Engines {
-		_, err := registry.Find(name)
+		err := registry.Check(name)
 		errs = append(errs, err)
 	}
 	return errors.Join(errs...)

@@ -14,18 +14,17 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/cache"
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 )
 
 var settingValue = regexp.MustCompile(`=(\\.|[^,])+`)
 
 // rerun is a command that makes this run alone.
 func (j *job) rerun(flags []string) string {
-	name := cmp.Or(j.Choice.Listed, j.Choice.Name)
-	if base, _ := engine.Split(j.run.EngineName); base == registry.FluxModel {
-		name = registry.Rebase(name, base)
+	id := engine.ParseID(cmp.Or(j.Choice.Listed, j.Choice.ID.String()))
+	if j.run.EngineID.Family == engine.FluxModel {
+		id = id.As(engine.FluxModel)
 	}
-	words := slices.Concat([]string{"seatrial"}, j.Command, []string{"--engines=" + name}, flags)
+	words := slices.Concat([]string{"seatrial"}, j.Command, []string{"--engines=" + id.String()}, flags)
 	for i, word := range words {
 		if flag, settings, _ := strings.Cut(word, "="); strings.HasPrefix(flag, "--set") {
 			word = flag + "=" + settingValue.ReplaceAllStringFunc(settings, func(value string) string { return "=" + j.run.RedactPart(value[1:]) })

@@ -51,7 +51,7 @@ func prepared(t *testing.T, request Request, engines ...string) *Check {
 
 func (c *Check) runs() (names []string) {
 	for _, t := range c.trials {
-		names = append(names, t.Plan.Name+" on "+t.Choice.Name)
+		names = append(names, t.Plan.Name+" on "+t.Choice.ID.String())
 	}
 	return names
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
-	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
@@ -64,9 +64,9 @@ func (c *Check) stableNames(p *plan.Plan) func(step int, ref timeline.Ref) bool 
 // observe keeps the steps that every engine took, and expects of each what most did.
 func observe(s *scenario.Scenario, runs []result.Run, stable func(int, timeline.Ref) bool) {
 	for _, run := range runs {
-		name := run.Engine
-		if run.EngineNote != "" && !slices.ContainsFunc(runs, func(other result.Run) bool { return other.Engine == registry.Rebase(name, registry.Flux) }) {
-			name = registry.Rebase(name, registry.Flux)
+		name, asFlux := run.Engine, engine.ParseID(run.Engine).As(engine.Flux).String()
+		if run.EngineNote != "" && !slices.ContainsFunc(runs, func(other result.Run) bool { return other.Engine == asFlux }) {
+			name = asFlux
 		}
 		s.Engines = append(s.Engines, name)
 	}

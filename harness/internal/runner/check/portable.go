@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -29,7 +30,7 @@ func (c *Check) portable(t trial, folder string) (*scenario.Scenario, error) {
 	}
 	withoutSet := *c
 	withoutSet.request.Set = nil
-	if s.Values, err = withoutSet.values(ci, c.config.For(t.subject.chart.Name, t.ValuesFile, t.Choice.Listed)); err != nil {
+	if s.Values, err = withoutSet.values(ci, c.config.For(t.subject.chart.Name, t.ValuesFile, engine.ParseID(t.Choice.Listed))); err != nil {
 		return nil, err
 	}
 	files := c.request.ValuesFiles

@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -84,8 +85,8 @@ func (c *Check) uniqueName(name, location string) string {
 // engines gives those of a values file.
 func (c *Check) engines(valuesFile string) (choices []registry.Choice) {
 	for _, name := range c.options.Engines {
-		if choice := (registry.Choice{Listed: name, Name: name}); !slices.Contains(choices, choice) {
-			choices = append(choices, choice)
+		if !slices.ContainsFunc(choices, func(other registry.Choice) bool { return other.Listed == name }) {
+			choices = append(choices, registry.Choice{Listed: name, ID: engine.ParseID(name)})
 		}
 	}
 	if len(choices) == 0 {

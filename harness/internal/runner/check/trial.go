@@ -36,14 +36,14 @@ func (c *Check) newTrial(s *subject, valuesFile string, choice registry.Choice, 
 // addRefused reports a chart that cannot be read on every engine.
 func (c *Check) addRefused(s *subject, cause error) {
 	for _, choice := range c.engines("") {
-		t := c.newTrial(s, "", choice, c.config.For(s.name, "", choice.Name))
+		t := c.newTrial(s, "", choice, c.config.For(s.name, "", choice.ID))
 		t.Refusal = new(analysis.Unusable(cause))
 		c.trials = append(c.trials, t)
 	}
 }
 
 func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) error {
-	rules := c.config.For(s.chart.Name, valuesFile, choice.Name)
+	rules := c.config.For(s.chart.Name, valuesFile, choice.ID)
 	t := c.newTrial(s, valuesFile, choice, rules)
 	defer func() { c.trials = append(c.trials, t) }()
 	for _, rule := range rules {
@@ -70,7 +70,7 @@ func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) 
 	t.Plan.Halts, t.Group = true, t.Plan.Name+t.Plan.Digest
 	// No engine that waits could ever succeed beside a workload that stays unready.
 	if len(t.Plan.Unready) > 0 && !c.options.StandIn {
-		t.Choice.Name = registry.WithoutWait(t.Choice.Name)
+		t.Choice.ID = registry.WithoutWait(t.Choice.ID)
 	}
 	skipSteps(t.Plan, rules)
 	return c.vet(&t)

@@ -18,7 +18,7 @@ func (r *Run) health(ctx context.Context) (string, error) {
 func (r *Run) checkHealth(ctx context.Context) error {
 	now, err := r.health(ctx)
 	if err == nil && now != r.startHealth {
-		return fmt.Errorf("a pod of %s, or of seatrial's own, restarted during the run", r.EngineName)
+		return fmt.Errorf("a pod of %s, or of seatrial's own, restarted during the run", r.EngineID)
 	}
 	return err
 }

@@ -16,7 +16,7 @@ import (
 
 // Prerender renders every step with no cluster, and sets Namespace and Footprint.
 func (r *Run) Prerender() {
-	r.id = idFor(r.Plan.Name, r.EngineName)
+	r.id = idFor(r.Plan.Name, r.EngineID.String())
 	r.Namespace = cmp.Or(r.Plan.Namespace, r.id)
 	for _, step := range r.Plan.Steps {
 		// A release's chart that does not render here may need lookup. It is the engine's to refuse.

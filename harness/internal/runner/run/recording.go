@@ -9,7 +9,7 @@ import (
 
 // Recording is the run, which must have had no error, in a form that tests can replay. It holds no Secret's value.
 func (r *Run) Recording() recording.Recording {
-	saved := recording.Recording{Scenario: r.Plan.Name, ScenarioDigest: r.Plan.Digest, Engine: r.EngineName, EngineVersion: r.Engine.Traits().Version}
+	saved := recording.Recording{Scenario: r.Plan.Name, ScenarioDigest: r.Plan.Digest, Engine: r.EngineID.String(), EngineVersion: r.Engine.Traits().Version}
 	for i, taken := range r.Steps {
 		step := recording.Step{Action: r.Plan.Steps[i].Action, Outline: taken.Evidence.Events.Outline()}
 		for at, line := range step.Outline {

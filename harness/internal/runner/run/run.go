@@ -40,8 +40,8 @@ type Run struct {
 	Cluster Cluster
 	Plan    *plan.Plan
 	Engine  engine.Engine
-	// EngineName is the engine's name with its options.
-	EngineName string
+	// EngineID is the engine with its options.
+	EngineID engine.ID
 	// Helm installs the releases that this one needs.
 	Helm engine.Engine
 	// Admission, if set, changes the run's pods.
@@ -119,9 +119,9 @@ func (r *Run) Execute(ctx context.Context) (err error) {
 	if err := r.recorder.Expect(ctx, r.everyObject()); err != nil {
 		return err
 	}
-	_, options := engine.Split(r.EngineName)
+
 	r.release = r.Engine.Open(engine.Target{
-		Name: r.Plan.Release, ID: r.id, Namespace: r.Namespace, Options: options, SkipSchema: r.Plan.SkipSchema, Confined: r.Cluster.Confined,
+		Name: r.Plan.Release, ID: r.id, Namespace: r.Namespace, Options: r.EngineID.Options, SkipSchema: r.Plan.SkipSchema, Confined: r.Cluster.Confined,
 	})
 	var halted string
 	for i, planned := range r.Plan.Steps {

@@ -30,7 +30,7 @@ func Findings() string {
 // Compatibility is a table of what each scenario expects of each engine.
 func Compatibility(catalogue []*scenario.Scenario, recordings fs.FS) (string, error) {
 	var table strings.Builder
-	fmt.Fprintf(&table, "| scenario | step | %s |\n|---|---|---|---|---|---|\n", strings.Join(registry.Usual(), " | "))
+	fmt.Fprintf(&table, "| scenario | step | %s |\n|---|---|---|---|---|---|\n", strings.Join(registry.Defaults(), " | "))
 	for _, s := range catalogue {
 		planned, err := plan.New(plan.Files{Scenario: s})
 		if err != nil {
@@ -48,22 +48,22 @@ func Compatibility(catalogue []*scenario.Scenario, recordings fs.FS) (string, er
 }
 
 func row(s *scenario.Scenario, step scenario.Step, digest string, recordings fs.FS) []string {
-	cells := make([]string, len(registry.Usual()))
+	cells := make([]string, len(registry.Defaults()))
 	for _, choice := range registry.Choose(s.Engines, nil) {
-		base, options := engine.Split(choice.Name)
+
 		text := describe(expect.For(step, choice.Listed))
 		if text == "" {
 			continue
 		}
-		if base == registry.Flux {
-			if recorded, err := recording.Read(recordings, recording.FileName(s.Name, choice.Name)); err != nil || recorded.ScenarioDigest != digest {
+		if choice.ID.Family == engine.Flux {
+			if recorded, err := recording.Read(recordings, recording.FileName(s.Name, choice.ID.String())); err != nil || recorded.ScenarioDigest != digest {
 				text += " (model only)"
 			}
 		}
-		if len(options) > 0 {
-			text = "+" + strings.Join(options, "+") + ": " + text
+		if len(choice.ID.Options) > 0 {
+			text = choice.ID.Options.String() + ": " + text
 		}
-		at := slices.Index(registry.Usual(), base)
+		at := slices.Index(registry.Defaults(), choice.ID.Base())
 		cells[at] = strings.TrimPrefix(cells[at]+"<br>"+text, "<br>")
 	}
 	return cells
