@@ -21,18 +21,22 @@ func load(g *WithT, files map[string]string) *Chart {
 	return loaded
 }
 
-var firstInstall = Release{Name: "app", Namespace: "ns", Revision: 1, Kubernetes: "v1.34.3"}
+var testCluster = Capabilities{Kubernetes: "v1.34.3"}
+
+func firstInstall(c *Chart, values string) Release {
+	return Release{Name: "app", Namespace: "ns", Revision: 1, Chart: c, Values: Values{JSON: []byte(values)}}
+}
 
 func TestPrerenderTellsARevisionInANameFromChance(t *testing.T) {
 	g := NewWithT(t)
-	objects, err := load(g, map[string]string{
+	objects, err := firstInstall(load(g, map[string]string{
 		"templates/_helpers.tpl": `{{ define "job" }}{kind: Job, metadata: {name: "{{ . }}"}}{{ end }}`,
 		"templates/NOTES.txt":    "not: [yaml",
 		"templates/a.yaml":       `{{ include "job" (print "by-" .Release.Revision) }}`,
 		"templates/b.yaml":       `{{ include "job" (randAlpha 9 | lower) }}`,
 		"templates/c.yaml":       `{{ include "job" (print .Values.name "-" .Capabilities.KubeVersion.Minor) }}`,
 		"crds/d.yaml":            `{kind: CustomResourceDefinition, metadata: {name: d}}`,
-	}).Prerender(Values{JSON: []byte(`{"name": "on"}`)}, firstInstall)
+	}), `{"name": "on"}`).Prerender(testCluster)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(objects).To(HaveExactElements(
 		HaveField("FromCRDs", true),

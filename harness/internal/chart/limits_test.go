@@ -32,7 +32,7 @@ func TestWhatIsPastALimitIsRefused(t *testing.T) {
 	g.Expect(LoadArchive(packed(g, map[string]string{"app/../../outside": ""}))).Error().To(MatchError(ContainSubstring("parent directory")))
 
 	many := load(g, map[string]string{"templates/a.yaml": "{{ range until 10001 }}\n---\nkind: ConfigMap\n{{ end }}{{ lookup `v1` `Pod` `` `` | len | print `#` }}"})
-	g.Expect(many.Vet(Values{}, firstInstall, false)).To(MatchError(ErrTooLarge))
+	g.Expect(firstInstall(many, "{}").Vet(testCluster)).To(MatchError(ErrTooLarge))
 
 	bomb := "a0: &a0 [x, x]\n"
 	for i := range 40 {

@@ -15,32 +15,22 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 )
 
-// Release is what templates see of the release and the cluster.
-type Release struct {
-	Name      string
-	Namespace string
-	// Revision 1 is an install, and any later one an upgrade.
-	Revision    int
-	Kubernetes  string
-	APIVersions []string
-}
-
 // Render does what helm template does: lookup finds nothing.
-func (c *Chart) Render(values Values, release Release) (manifest.Manifest, error) {
-	loaded, given, err := c.withValues(values)
+func (r Release) Render(cluster Capabilities) (manifest.Manifest, error) {
+	loaded, given, err := r.Chart.withValues(r.Values)
 	if err != nil {
 		return nil, err
 	}
 	capabilities := chartutil.DefaultCapabilities.Copy()
-	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, release.APIVersions)
-	version, err := chartutil.ParseKubeVersion(release.Kubernetes)
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, cluster.APIVersions)
+	version, err := chartutil.ParseKubeVersion(cluster.Kubernetes)
 	if err != nil {
 		return nil, err
 	}
 	capabilities.KubeVersion = *version
 	options := chartutil.ReleaseOptions{
-		Name: release.Name, Namespace: release.Namespace, Revision: release.Revision,
-		IsInstall: release.Revision == 1, IsUpgrade: release.Revision > 1,
+		Name: r.Name, Namespace: r.Namespace, Revision: r.Revision,
+		IsInstall: r.Revision == 1, IsUpgrade: r.Revision > 1,
 	}
 	// The schema is the engine's to check.
 	scope, err := chartutil.ToRenderValuesWithSchemaValidation(loaded, given, options, capabilities, true)
@@ -97,18 +87,18 @@ func parseFiles(files map[string]string, crds map[string]bool, asked lookups) (m
 }
 
 // Prerender renders the chart, and renders it again under other conditions to mark what they change.
-func (c *Chart) Prerender(values Values, release Release) (manifest.Manifest, error) {
-	objects, err := c.Render(values, release)
+func (r Release) Prerender(cluster Capabilities) (manifest.Manifest, error) {
+	objects, err := r.Render(cluster)
 	if err != nil {
 		return nil, err
 	}
-	again, err := c.Render(values, release)
+	again, err := r.Render(cluster)
 	if err != nil {
 		return nil, err
 	}
-	release.Revision++
+	r.Revision++
 	// A chart may refuse to render an upgrade without lookup; then nothing is known of its next revision.
-	next, _ := c.Render(values, release)
+	next, _ := r.Render(cluster)
 	for i := range objects {
 		twin, _ := objects.Counterpart(i, again)
 		objects[i].Random = objects[i].Fields.Differences(twin.Fields)

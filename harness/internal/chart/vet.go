@@ -30,20 +30,20 @@ var (
 )
 
 // Vet finds the mistakes that no cluster could cure. Any other error of rendering is left for the engines to meet.
-func (c *Chart) Vet(values Values, release Release, skipSchema bool) error {
-	loaded, given, err := c.withValues(values)
+func (r Release) Vet(cluster Capabilities) error {
+	loaded, given, err := r.Chart.withValues(r.Values)
 	if err != nil {
 		return err
 	}
-	if wanted := loaded.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, release.Kubernetes) {
-		return fmt.Errorf("Chart.yaml asks for Kubernetes %s, and the cluster has %s; --kubernetes picks another", wanted, release.Kubernetes) //nolint:staticcheck // a file's name
+	if wanted := loaded.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, cluster.Kubernetes) {
+		return fmt.Errorf("Chart.yaml asks for Kubernetes %s, and the cluster has %s; --kubernetes picks another", wanted, cluster.Kubernetes) //nolint:staticcheck // a file's name
 	}
-	if !skipSchema {
+	if !r.SkipSchema {
 		if err := checkSchema(loaded, given); err != nil {
 			return err
 		}
 	}
-	if _, err = c.Render(values, release); err != nil && (errors.Is(err, ErrTooLarge) || strings.Contains(err.Error(), "parse error") || !anyTemplate(loaded, asksCluster)) {
+	if _, err = r.Render(cluster); err != nil && (errors.Is(err, ErrTooLarge) || strings.Contains(err.Error(), "parse error") || !anyTemplate(loaded, asksCluster)) {
 		return err
 	}
 	return nil

@@ -44,8 +44,6 @@ type Target struct {
 	// Namespace exists, and no other release of that name is in it.
 	Namespace string
 	Options   Options
-	// SkipSchema turns off the check of the values against the chart's schema.
-	SkipSchema bool
 	// Confined marks a release that may be given no rights outside Namespace.
 	Confined bool
 }
@@ -68,12 +66,11 @@ type Release interface {
 	Close(ctx context.Context) error
 }
 
-// Request is one action. Chart and Values are what the release should be afterwards:
-// for a rollback the earlier ones, and for a test or an uninstall the current ones.
+// Request is one action. Release is what the release should be afterwards:
+// for a rollback the earlier one, and for a test or an uninstall the current one.
 type Request struct {
 	Action result.Action
-	Chart  *chart.Chart
-	Values chart.Values
+	chart.Release
 	// Timeout is granted anew to each wait.
 	Timeout time.Duration
 	// TimeIsUp is for an engine that would wait for ever. Its driver calls it once, before it ends the wait,

@@ -25,9 +25,8 @@ func (r *release) render(request engine.Request) error {
 		return err
 	}
 	// If the chart does not render, Argo CD says so itself.
-	rendered, _ := request.Chart.Prerender(request.Values, chart.Release{
-		Name: r.target.Name, Namespace: r.target.Namespace, Revision: 1, Kubernetes: r.cluster.Kubernetes, APIVersions: apiVersions,
-	})
+	request.Revision = 1
+	rendered, _ := request.Prerender(chart.Capabilities{Kubernetes: r.cluster.Kubernetes, APIVersions: apiVersions})
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.rendered, r.seen, r.outdated = rendered, application{}, false

@@ -107,7 +107,7 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 	}
 	r.source = source{
 		RepoURL: published.Repository, Chart: request.Chart.Name, TargetRevision: request.Chart.Version,
-		Helm: helmSource{ReleaseName: r.target.Name, Values: string(request.Values.JSON), SkipSchemaValidation: r.target.SkipSchema},
+		Helm: helmSource{ReleaseName: r.target.Name, Values: string(request.Values.JSON), SkipSchemaValidation: request.SkipSchema},
 	}
 	for _, integer := range request.Values.Integers {
 		r.source.Helm.Parameters = append(r.source.Helm.Parameters, parameter{integer.Path, strconv.FormatInt(integer.Value, 10)})

@@ -51,8 +51,8 @@ func HelmRelease(target engine.Target, request engine.Request) *helmv2.HelmRelea
 		Interval:         metav1.Duration{Duration: time.Hour},
 		Timeout:          &metav1.Duration{Duration: request.Timeout},
 		Values:           &apiextensionsv1.JSON{Raw: request.Values.JSON},
-		Install:          &helmv2.Install{DisableWait: options.Has(noWait), DisableSchemaValidation: target.SkipSchema},
-		Upgrade:          &helmv2.Upgrade{DisableWait: options.Has(noWait), DisableSchemaValidation: target.SkipSchema},
+		Install:          &helmv2.Install{DisableWait: options.Has(noWait), DisableSchemaValidation: request.SkipSchema},
+		Upgrade:          &helmv2.Upgrade{DisableWait: options.Has(noWait), DisableSchemaValidation: request.SkipSchema},
 	}
 	if request.Action == result.Test {
 		spec.Test = &helmv2.Test{Enable: true}

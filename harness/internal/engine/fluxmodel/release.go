@@ -99,7 +99,7 @@ func (r *release) deploy(ctx context.Context, spec *helmv2.HelmRelease, request 
 func (r *release) helm(ctx context.Context, spec *helmv2.HelmRelease, request engine.Request, action result.Action) (engine.Outcome, error) {
 	request.Action, request.Timeout = action, spec.GetTimeout().Duration
 	return r.caller.Call(ctx, func(work context.Context, getter *helmsdk.Getter) error {
-		call := helmsdk.Call{Target: r.target, Request: request, Getter: getter, Waits: ctx, Work: work}
+		call := helmsdk.Call{Options: r.target.Options, Request: request, Getter: getter, Waits: ctx, Work: work}
 		waiters, err := pollers(work, getter)
 		if err != nil {
 			return err

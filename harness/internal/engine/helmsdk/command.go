@@ -18,9 +18,9 @@ const (
 
 // Call is one action for an SDK to carry out.
 type Call struct {
-	engine.Target
 	engine.Request
-	Getter *Getter
+	Options engine.Options
+	Getter  *Getter
 	// Waits ends when the SDK's waits should; Work when all its work should.
 	Waits, Work context.Context
 }
@@ -72,7 +72,7 @@ type commandRelease struct {
 func (r *commandRelease) Do(ctx context.Context, request engine.Request) (engine.Outcome, error) {
 	caller := Caller{Config: r.command.cluster.Client.Config(), Namespace: r.target.Namespace, Manager: Manager}
 	return caller.Call(ctx, func(work context.Context, getter *Getter) error {
-		return r.command.run(Call{Target: r.target, Request: request, Getter: getter, Waits: ctx, Work: work})
+		return r.command.run(Call{Options: r.target.Options, Request: request, Getter: getter, Waits: ctx, Work: work})
 	})
 }
 

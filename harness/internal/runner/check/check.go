@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/env"
@@ -20,12 +21,12 @@ import (
 
 // Check is a request that has been worked out as far as it can be with no cluster.
 type Check struct {
-	request    Request
-	options    batch.Options
-	config     *checkconfig.Config
-	ct         ctConfig
-	loader     *source.Loader
-	kubernetes string
+	request Request
+	options batch.Options
+	config  *checkconfig.Config
+	ct      ctConfig
+	loader  *source.Loader
+	cluster chart.Capabilities
 	// files holds the values of -f.
 	files []map[string]any
 	// scratch holds the charts of a git revision.
@@ -62,7 +63,7 @@ func Prepare(ctx context.Context, request Request, options batch.Options, on *en
 	if err != nil {
 		return nil, err
 	}
-	if c.kubernetes, err = on.Kubernetes(ctx); err != nil {
+	if c.cluster.Kubernetes, err = on.Kubernetes(ctx); err != nil {
 		return nil, err
 	}
 	for _, location := range locations {

@@ -50,9 +50,8 @@ func (c *Check) stableNames(p *plan.Plan) func(step int, ref timeline.Ref) bool 
 	renderings := make([][2]manifest.Manifest, len(p.Steps))
 	for i, step := range p.Steps {
 		for j, namespace := range []string{"one", "another"} {
-			if release := c.release(p.Release, cmp.Or(p.Namespace, namespace)); step.Action.ByEngine() {
-				release.Revision = step.Revision
-				renderings[i][j], _ = step.Chart.Render(step.Values, release)
+			if step.Action.ByEngine() {
+				renderings[i][j], _ = p.ReleaseOf(step, cmp.Or(p.Namespace, namespace)).Render(c.cluster)
 			}
 		}
 	}

@@ -60,7 +60,9 @@ func (c *Check) hasTests(s *subject, tree scenario.Values, written *scenario.Sce
 	if has, known := s.tested[key]; known {
 		return has
 	}
-	objects, err := s.chart.Render(values, c.release(cmp.Or(written.Release, plan.ReleaseName(s.chart.Name)), written.Namespace))
+	objects, err := chart.Release{
+		Name: cmp.Or(written.Release, plan.ReleaseName(s.chart.Name)), Namespace: cmp.Or(written.Namespace, anyNamespace), Chart: s.chart, Values: values, Revision: 1,
+	}.Render(c.cluster)
 	s.tested[key] = err != nil || slices.ContainsFunc(objects, func(o manifest.Object) bool {
 		return manifest.HelmOrder().IsHook(o) && manifest.HelmOrder().Runs(o, result.Test, manifest.Main)
 	})

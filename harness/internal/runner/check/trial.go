@@ -20,6 +20,9 @@ import (
 // earlierKey stands in a scenario for the chart to upgrade from.
 const earlierKey = "(the earlier chart)"
 
+// anyNamespace stands for the namespace of a run that has not begun.
+const anyNamespace = "seatrial"
+
 func (c *Check) newTrial(s *subject, valuesFile string, choice registry.Choice, rules []checkconfig.Rule) trial {
 	name := strings.TrimSpace(s.name + " " + valuesFile)
 	t := trial{subject: s, Entry: batch.Entry{
@@ -99,8 +102,9 @@ func (c *Check) vet(t *trial) error {
 		if !isNew {
 			continue
 		}
-		release := c.release(t.Plan.Release, t.Plan.Namespace)
-		err := step.Chart.Vet(step.Values, release, c.options.SkipSchemaValidation)
+		release := t.Plan.ReleaseOf(step, cmp.Or(t.Plan.Namespace, anyNamespace))
+		release.Revision = 1
+		err := release.Vet(c.cluster)
 		switch _, unreachable := errors.AsType[*chart.UnreachableSchema](err); {
 		case unreachable || errors.Is(err, chart.ErrTooLarge):
 			return err
@@ -108,13 +112,9 @@ func (c *Check) vet(t *trial) error {
 			return fmt.Errorf("the chart of --upgrade-from cannot be installed with %s: %w", cmp.Or(t.ValuesFile, "these values"), err)
 		case err != nil:
 			t.Refusal = new(analysis.Unusable(err))
-			t.Rendered, _ = step.Chart.Render(step.Values, release)
+			t.Rendered, _ = release.Render(c.cluster)
 			return nil
 		}
 	}
 	return nil
-}
-
-func (c *Check) release(name, namespace string) chart.Release {
-	return chart.Release{Name: name, Namespace: cmp.Or(namespace, "seatrial"), Revision: 1, Kubernetes: c.kubernetes}
 }

@@ -54,7 +54,7 @@ func durings(s Files, written []scenario.During, timeout time.Duration) (all []D
 
 // Apply reads all that an apply step names.
 func Apply(s Files, written *scenario.Apply) (step Step, err error) {
-	step = Step{Release: written.Release, Namespace: written.Namespace, Revision: 1}
+	step = Step{Release: chart.Release{Name: written.Release, Namespace: written.Namespace, Revision: 1}}
 	if written.Chart != "" {
 		if step.Chart, err = s.Load(source.Ref{Chart: written.Chart, Repo: written.Repo, Version: written.ChartVersion}, ""); err != nil {
 			return Step{}, err

@@ -46,16 +46,12 @@ type Plan struct {
 // Step is one action.
 type Step struct {
 	Action result.Action
-	// Chart and Values are what the release should have after an engine's action, or what an apply renders.
-	Chart  *chart.Chart
-	Values chart.Values
-	// Revision is the one that Helm would give the release.
-	Revision int
+	// Release is what the release should be after an engine's action, or what an apply renders.
+	// Only an apply may have a name and a namespace of its own: Plan.ReleaseOf fills in the rest.
+	chart.Release
 
 	// Objects are what an apply is given beside its chart.
 	Objects manifest.Manifest
-	// Release and Namespace are those of an apply, if it has its own.
-	Release, Namespace string
 	// Object is what a patch, a scale, a delete or a restart acts on, and Patch what the first two send.
 	Object timeline.Ref
 	Patch  json.RawMessage
@@ -145,11 +141,18 @@ func (s Step) describe(digest io.Writer) {
 	for _, object := range s.Objects {
 		fmt.Fprintln(digest, object.Body.Object)
 	}
-	fmt.Fprint(digest, s.Release, s.Namespace, s.Container, strings.Join(s.Command, " "))
+	fmt.Fprint(digest, s.Name, s.Namespace, s.Container, strings.Join(s.Command, " "))
 	for _, during := range s.During {
 		fmt.Fprintln(digest, during.After, during.Verb)
 		during.describe(digest)
 	}
+}
+
+// ReleaseOf is the whole description of a step's release, for a run in the given namespace.
+func (p *Plan) ReleaseOf(step Step, namespace string) chart.Release {
+	release := step.Release
+	release.Name, release.Namespace, release.SkipSchema = cmp.Or(step.Name, p.Release), cmp.Or(step.Namespace, namespace), p.SkipSchema
+	return release
 }
 
 // Skip leaves a step out. Without an upgrade, the steps after it go on with what was there before.

@@ -93,7 +93,7 @@ func (r *Run) perform(ctx context.Context, step plan.Step) error {
 }
 
 func (r *Run) apply(ctx context.Context, step plan.Step) error {
-	if step.Release != "" {
+	if step.Name != "" {
 		if err := r.installBeside(ctx, step); err != nil {
 			return err
 		}
@@ -119,10 +119,11 @@ func (r *Run) apply(ctx context.Context, step plan.Step) error {
 
 // installBeside has Helm install a chart that the release needs.
 func (r *Run) installBeside(ctx context.Context, step plan.Step) error {
-	target := engine.Target{Name: step.Release, Namespace: cmp.Or(step.Namespace, r.Namespace), SkipSchema: r.Plan.SkipSchema}
-	outcome, err := r.Helm.Open(target).Do(ctx, engine.Request{Action: result.Install, Chart: step.Chart, Values: step.Values, Timeout: step.Timeout})
+	release := r.Plan.ReleaseOf(step, r.Namespace)
+	target := engine.Target{Name: release.Name, Namespace: release.Namespace}
+	outcome, err := r.Helm.Open(target).Do(ctx, engine.Request{Action: result.Install, Release: release, Timeout: step.Timeout})
 	if err == nil && outcome.Claim != result.Succeeded {
-		return fmt.Errorf("release %s could not be installed: %s", step.Release, outcome.Message)
+		return fmt.Errorf("release %s could not be installed: %s", step.Name, outcome.Message)
 	}
 	return err
 }

@@ -31,7 +31,7 @@ func (s *stepRunner) claim(ctx context.Context) (engine.Outcome, error) {
 	answered, timeIsUp := make(chan answer, 1), make(chan struct{})
 	go func() {
 		outcome, err := s.release.Do(working, engine.Request{
-			Action: step.Action, Chart: step.Chart, Values: step.Values, Timeout: step.Timeout,
+			Action: step.Action, Release: s.Plan.ReleaseOf(step, s.Namespace), Timeout: step.Timeout,
 			TimeIsUp: func() {
 				close(timeIsUp)
 				<-working.Done()

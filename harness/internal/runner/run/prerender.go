@@ -34,17 +34,14 @@ func (r *Run) Prerender() {
 
 func (r *Run) render(step plan.Step) (objects manifest.Manifest, err error) {
 	if step.Chart != nil && step.Skipped == "" && manifest.Deploys(step.Action) {
-		objects, err = step.Chart.Prerender(step.Values, chart.Release{
-			Name: cmp.Or(step.Release, r.Plan.Release), Namespace: cmp.Or(step.Namespace, r.Namespace), Revision: step.Revision,
-			Kubernetes: r.Cluster.Kubernetes, APIVersions: r.apiVersions(),
-		})
+		objects, err = r.Plan.ReleaseOf(step, r.Namespace).Prerender(chart.Capabilities{Kubernetes: r.Cluster.Kubernetes, APIVersions: r.apiVersions()})
 	}
 	if step.Action != result.Apply {
 		return objects, err
 	}
 	objects = slices.Concat(objects, step.Objects)
 	for i := range objects {
-		if objects[i].ArgoHooks = nil; step.Release == "" {
+		if objects[i].ArgoHooks = nil; step.Name == "" {
 			objects[i].HelmHooks = nil
 		}
 		if step.Namespace != "" && objects[i].Body.GetNamespace() == "" {

@@ -121,7 +121,7 @@ func (r *Run) Execute(ctx context.Context) (err error) {
 	}
 
 	r.release = r.Engine.Open(engine.Target{
-		Name: r.Plan.Release, ID: r.id, Namespace: r.Namespace, Options: r.EngineID.Options, SkipSchema: r.Plan.SkipSchema, Confined: r.Cluster.Confined,
+		Name: r.Plan.Release, ID: r.id, Namespace: r.Namespace, Options: r.EngineID.Options, Confined: r.Cluster.Confined,
 	})
 	var halted string
 	for i, planned := range r.Plan.Steps {

@@ -1,0 +1,19 @@
+package chart
+
+// Release describes a release as it should be. Rendering, plans and engines all take this one description.
+type Release struct {
+	Name      string
+	Namespace string
+	Chart     *Chart
+	Values    Values
+	// Revision 1 is an install, and any later one an upgrade.
+	Revision int
+	// SkipSchema turns off the check of the values against the chart's schema.
+	SkipSchema bool
+}
+
+// Capabilities is what templates see of the cluster.
+type Capabilities struct {
+	Kubernetes  string
+	APIVersions []string
+}
