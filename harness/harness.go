@@ -13,6 +13,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/env"
+	"github.com/seatrial/seatrial/harness/internal/progress"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/result"
@@ -24,16 +25,20 @@ import (
 func Load(sources ...string) ([]*scenario.Scenario, error) { return scenariofile.Load(sources...) }
 
 // Harness is one cluster and the engines on it. It is safe for concurrent use.
-type Harness struct{ env *env.Environment }
+type Harness struct {
+	env      *env.Environment
+	progress progress.Sink
+}
 
 // New checks the options and starts nothing: the cluster and each engine come up when first needed.
 // The harness uses the kept cluster if there is one, and else makes its own. The caller must Close it.
 func New(options Options) (*Harness, error) {
-	on, err := env.New(env.Options(options))
+	sink := report.NewProgress(options.Progress)
+	on, err := env.New(env.Options(options), sink)
 	if err != nil {
 		return nil, err
 	}
-	return &Harness{on}, nil
+	return &Harness{on, sink}, nil
 }
 
 // Run takes each scenario through its engines, side by side, and holds each step to its expectations.
@@ -41,7 +46,7 @@ func New(options Options) (*Harness, error) {
 // A missed expectation, or a fault within one run, is part of the report and no error. If nothing
 // could be run, the report is nil. If ctx ends, the report is partial. An error beside a report is one of clean-up.
 func (h *Harness) Run(ctx context.Context, options RunOptions, scenarios ...*scenario.Scenario) (*result.Report, error) {
-	runs := batch.Batch{Options: batch.Options(options)}
+	runs := batch.Batch{Env: h.env, Progress: h.progress, Options: batch.Options(options)}
 	if err := runs.Options.Check(); err != nil {
 		return nil, err
 	}
@@ -49,7 +54,7 @@ func (h *Harness) Run(ctx context.Context, options RunOptions, scenarios ...*sce
 	if err != nil {
 		return nil, err
 	}
-	found, err := runs.Run(ctx, h.env, entries)
+	found, err := runs.Run(ctx, entries)
 	return found, errors.Join(err, runs.AwaitGone(ctx))
 }
 

@@ -38,10 +38,10 @@ func newCheck() *cobra.Command {
 func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared *check.Check, found *result.Report, err error) {
 	c.request.Charts, c.request.Stdin = charts, command.InOrStdin()
 	found, err = c.run(command, func(on *env.Environment, runs *batch.Batch) (*result.Report, error) {
-		if prepared, err = check.Prepare(command.Context(), c.request, runs.Options, on); err != nil {
+		if prepared, err = check.Prepare(command.Context(), c.request, runs.Options, on, runs.Progress); err != nil {
 			return nil, err
 		}
-		return prepared.Run(command.Context(), on, runs)
+		return prepared.Run(command.Context(), runs)
 	})
 	return prepared, found, err
 }

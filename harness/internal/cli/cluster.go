@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/harness"
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/env/cluster"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
@@ -28,18 +27,17 @@ func newCluster() *cobra.Command {
 }
 
 func newClusterUp() *cobra.Command {
-	var options harness.Options
+	var options env.Options
 	command := &cobra.Command{
 		Use: "up", Short: "Start a cluster that later runs use, until cluster down", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			options.Progress = command.ErrOrStderr()
-			on, err := env.New(env.Options(options))
+			on, err := env.New(options, report.NewProgress(command.ErrOrStderr()))
 			if err != nil {
 				return err
 			}
-			site, err := on.Cluster(command.Context(), true)
+			kept, err := on.Cluster(command.Context(), true)
 			if err == nil {
-				describeCluster(command, site.Kind)
+				describeCluster(command, kept.Kind)
 			}
 			return err
 		},

@@ -19,15 +19,15 @@ func newRun() *cobra.Command {
 		ValidArgsFunction: completeScenarios,
 		RunE: func(command *cobra.Command, sources []string) error {
 			scenarios, err := harness.Load(sources...)
-			if err := errors.Join(err, batch.Options(s.runs).Check()); err != nil {
+			if err := errors.Join(err, s.runs.Check()); err != nil {
 				return err
 			}
 			entries, err := batch.Entries(scenarios, s.runs.Engines)
 			if err != nil {
 				return err
 			}
-			found, err := s.run(command, func(on *env.Environment, runs *batch.Batch) (*result.Report, error) {
-				return runs.Run(command.Context(), on, entries)
+			found, err := s.run(command, func(_ *env.Environment, runs *batch.Batch) (*result.Report, error) {
+				return runs.Run(command.Context(), entries)
 			})
 			if err != nil {
 				return err

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/harness"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/report"
@@ -22,8 +21,8 @@ const closeLimit = time.Minute
 
 // session is what the commands that make runs have in common.
 type session struct {
-	cluster harness.Options
-	runs    harness.RunOptions
+	cluster env.Options
+	runs    batch.Options
 	outputs outputs
 }
 
@@ -35,12 +34,12 @@ func (s *session) bind(command *cobra.Command) {
 
 // run makes the runs, reports on them, and cleans up. With no error, there is a report.
 func (s *session) run(command *cobra.Command, run func(*env.Environment, *batch.Batch) (*result.Report, error)) (*result.Report, error) {
-	s.cluster.Progress = command.ErrOrStderr()
-	on, err := env.New(env.Options(s.cluster))
+	sink := report.NewProgress(command.ErrOrStderr())
+	on, err := env.New(s.cluster, sink)
 	if err := errors.Join(err, s.outputs.check()); err != nil {
 		return nil, err
 	}
-	runs := &batch.Batch{Options: batch.Options(s.runs), Flags: givenFlags(command, shapesARun)}
+	runs := &batch.Batch{Env: on, Progress: sink, Options: s.runs, Flags: givenFlags(command, shapesARun)}
 	found, err := run(on, runs)
 	if out := command.OutOrStdout(); found != nil {
 		fmt.Fprintln(out)

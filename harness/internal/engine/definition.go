@@ -6,7 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
@@ -38,9 +37,27 @@ func (s SkipError) Error() string { return string(s) }
 // Constructor makes an engine for a cluster, without touching it.
 type Constructor func(ClusterInfo) Engine
 
+// Image is a container image in seatrial's cache.
+type Image struct {
+	// Ref is the name that pods use.
+	Ref string
+	// ID is the digest of the image's configuration, which stands for its whole content.
+	ID string
+	// Archive is a file in the format of docker save.
+	Archive string
+}
+
+// Images gets what controllers run from. A binary, if given, replaces the release's own.
+type Images interface {
+	HelmController(ctx context.Context, version, binary string) (Image, error)
+	ArgoCD(ctx context.Context, version, binary string) (Image, error)
+	ArgoCDManifest(ctx context.Context, version string) ([]byte, error)
+	Redis(ctx context.Context, upstreamRef string) (Image, error)
+}
+
 // Sources say which build of an engine's controller to run, and where images come from.
 type Sources struct {
-	Images  *images.Store
+	Images  Images
 	Version string
 	Binary  string
 }
@@ -49,10 +66,10 @@ type Sources struct {
 type ClusterInfo struct {
 	Client     *kube.Client
 	Kubernetes string
-	Load       func(context.Context, images.Image) error
+	Load       func(context.Context, Image) error
 	// Home is the namespace for seatrial's own pods. They run Actor.
 	Home  string
-	Actor images.Image
+	Actor Image
 	// Existing marks a cluster that is the user's.
 	Existing bool
 	// ProxyEnv and ExtraCAs are the user's, for controllers' pods.

@@ -14,7 +14,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/kube"
-	"github.com/seatrial/seatrial/harness/internal/runner/run"
 )
 
 // home is the namespace of seatrial's own pods.
@@ -38,7 +37,7 @@ func describe(ctx context.Context, config *rest.Config, forEngines engine.Cluste
 		return nil, fmt.Errorf("the cluster at %s does not answer: %w", config.Host, err)
 	}
 	forEngines.Client, forEngines.Kubernetes = client, version.GitVersion
-	c := &Cluster{forEngines: forEngines, Cluster: run.Cluster{Client: client, Kubernetes: version.GitVersion, Reserved: []string{forEngines.Home}}}
+	c := &Cluster{forEngines: forEngines, ClusterInfo: kube.ClusterInfo{Client: client, Kubernetes: version.GitVersion, Reserved: []string{forEngines.Home}}}
 	for _, definition := range registry.Definitions() {
 		c.Reserved = append(c.Reserved, definition.Namespace)
 	}

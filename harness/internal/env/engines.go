@@ -22,7 +22,7 @@ func (e *Environment) Build(ctx context.Context, id engine.ID) (engine.Construct
 			engine.Flux:   {Version: cmp.Or(e.options.FluxVersion, images.DefaultHelmController), Binary: e.options.FluxBinary},
 			engine.ArgoCD: {Version: cmp.Or(e.options.ArgoCDVersion, images.DefaultArgoCD), Binary: e.options.ArgoCDBinary},
 		}[definition.Family]
-		sources.Images = e.images
+		sources.Images = engineImages{e.images}
 		return definition.Build(ctx, sources)
 	})
 }
@@ -35,7 +35,7 @@ func (e *Environment) Engine(ctx context.Context, c *Cluster, id engine.ID) (eng
 		if err != nil || !made.Traits().InCluster {
 			return made, err
 		}
-		if err := e.Progress.Reporter().Do("start "+base, func() error { return made.SetUp(ctx) }); err != nil {
+		if err := e.progress.Reporter().Do("start "+base, func() error { return made.SetUp(ctx) }); err != nil {
 			return nil, fmt.Errorf("starting %s: %w", base, err)
 		}
 		return made, nil
@@ -58,7 +58,7 @@ func (e *Environment) makeEngine(ctx context.Context, c *Cluster, id engine.ID) 
 // Admission gives seatrial's own webhook, started.
 func (e *Environment) Admission(ctx context.Context, c *Cluster) (*admission.Webhook, error) {
 	return e.admission.do(func() (webhook *admission.Webhook, err error) {
-		err = e.Progress.Reporter().Do("start the admission webhook", func() (err error) {
+		err = e.progress.Reporter().Do("start the admission webhook", func() (err error) {
 			webhook, err = admission.Start(ctx, c.forEngines)
 			return err
 		})

@@ -4,48 +4,23 @@ package env
 import (
 	"context"
 	"errors"
-	"io"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/cache"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/env/admission"
 	"github.com/seatrial/seatrial/harness/internal/env/cluster"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/kube"
-	"github.com/seatrial/seatrial/harness/internal/report"
-	"github.com/seatrial/seatrial/harness/internal/runner/run"
+	"github.com/seatrial/seatrial/harness/internal/progress"
 )
-
-// Options is harness.Options, which says what each field means.
-type Options struct {
-	Kubernetes      string
-	Nodes           int
-	KindConfig      string
-	Offline         bool
-	LoadImages      []string
-	RegistryMirrors []string
-	ExtraCAs        []string
-
-	Kubeconfig         string
-	Context            string
-	AllowClusterScoped bool
-	InstallControllers bool
-	ActorRepository    string
-
-	FluxVersion   string
-	FluxBinary    string
-	ArgoCDVersion string
-	ArgoCDBinary  string
-
-	Progress io.Writer
-}
 
 // Environment is one cluster and its engines. It is safe for concurrent use.
 type Environment struct {
-	Progress *report.Progress
+	progress progress.Sink
 	options  Options
 	images   *images.Store
 
@@ -63,8 +38,10 @@ type Environment struct {
 
 // Cluster is a cluster that is up.
 type Cluster struct {
-	run.Cluster
-	// Kind is nil for a cluster that is the user'e.
+	kube.ClusterInfo
+	// Leases is the folder in which processes that share the cluster note their runs. It is empty for the user's cluster.
+	Leases cache.Dir
+	// Kind is nil for a cluster that is the user's.
 	Kind *cluster.Cluster
 	// Kubeconfig is the path of a file that reaches it.
 	Kubeconfig string
@@ -72,13 +49,13 @@ type Cluster struct {
 	forEngines engine.ClusterInfo
 }
 
-// New checks the options, and starts nothing.
-func New(options Options) (*Environment, error) {
-	e := &Environment{options: options, Progress: report.NewProgress(options.Progress)}
+// New checks the options, and starts nothing. Progress goes to the sink, which the caller makes of options.Progress.
+func New(options Options, sink progress.Sink) (*Environment, error) {
+	e := &Environment{options: options, progress: sink}
 	_, releaseErr := images.KubernetesRelease(options.Kubernetes)
 	var storeErr error
 	e.images, storeErr = images.NewStore(images.Options{
-		Offline: options.Offline, RegistryMirrors: options.RegistryMirrors, ExtraCAs: options.ExtraCAs, Progress: e.Progress.Task,
+		Offline: options.Offline, RegistryMirrors: options.RegistryMirrors, ExtraCAs: options.ExtraCAs, Progress: e.progress.Reporter(),
 	})
 	return e, errors.Join(releaseErr, storeErr, e.clusterOptions().Shape.Check(), options.checkExisting())
 }
@@ -86,7 +63,7 @@ func New(options Options) (*Environment, error) {
 func (e *Environment) clusterOptions() cluster.Options {
 	return cluster.Options{
 		Kubernetes: e.options.Kubernetes, Shape: cluster.Shape{Nodes: e.options.Nodes, KindConfig: e.options.KindConfig},
-		Images: e.images, Progress: e.Progress.Task,
+		Images: e.images, Progress: e.progress.Reporter(),
 	}
 }
 
@@ -137,11 +114,11 @@ func (e *Environment) start(ctx context.Context, keep bool) (*Cluster, error) {
 			return nil, err
 		}
 	}
-	c, err := describe(ctx, kind.RESTConfig(), engine.ClusterInfo{Load: kind.Load, Home: home, Actor: actor, ProxyEnv: kind.ProxyEnv(), ExtraCAs: kind.ExtraCAs()})
+	c, err := describe(ctx, kind.RESTConfig(), engine.ClusterInfo{Load: loader(kind), Home: home, Actor: forEngine(actor), ProxyEnv: kind.ProxyEnv(), ExtraCAs: kind.ExtraCAs()})
 	if err != nil {
 		return nil, err
 	}
-	c.Kind, c.Kubeconfig = kind, kind.KubeconfigPath()
+	c.Kind, c.Leases, c.Kubeconfig = kind, kind.Folder("runs"), kind.KubeconfigPath()
 	c.Room, err = room(ctx, c.Client)
 	return c, err
 }
@@ -152,8 +129,8 @@ func (e *Environment) boot(ctx context.Context, options cluster.Options, keep bo
 	if e.temporary != nil {
 		return e.temporary, nil // from an attempt that failed later on
 	}
-	if err := cluster.Reclaim(ctx, e.Progress.Task); err != nil {
-		e.Progress.Say("the cluster of a process that was killed is still there: " + err.Error())
+	if err := cluster.Reclaim(ctx, e.progress.Reporter()); err != nil {
+		e.progress.Say("the cluster of a process that was killed is still there: " + err.Error())
 	}
 	kept, err := cluster.Kept(ctx, options)
 	switch {
@@ -171,7 +148,7 @@ func (e *Environment) Keep() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.existing != nil {
-		e.Progress.Say("namespace " + e.existing.forEngines.Home + " stays with the kept runs, if they needed it")
+		e.progress.Say("namespace " + e.existing.forEngines.Home + " stays with the kept runs, if they needed it")
 	}
 	e.existing = nil
 }

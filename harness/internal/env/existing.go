@@ -20,18 +20,8 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 )
 
-// IsExisting reports whether the cluster is the user'e.
+// IsExisting reports whether the cluster is the user's.
 func (e *Environment) IsExisting() bool { return e.options.Kubeconfig+e.options.Context != "" }
-
-func (o Options) checkExisting() error {
-	switch existing := o.Kubeconfig+o.Context != ""; {
-	case existing && (o.Kubernetes+o.KindConfig != "" || o.Nodes > 0 || len(o.LoadImages) > 0):
-		return errors.New("--kubernetes, --nodes, --kind-config and --load-image are for a cluster that seatrial makes, not one from --kubeconfig or --context")
-	case !existing && (o.AllowClusterScoped || o.InstallControllers || o.ActorRepository != ""):
-		return errors.New("--allow-cluster-scoped, --install-controllers and --actor-repository need --kubeconfig or --context")
-	}
-	return nil
-}
 
 // connect reaches the user's cluster, and writes nothing there.
 func (e *Environment) connect(ctx context.Context) (*Cluster, error) {
@@ -49,7 +39,7 @@ func (e *Environment) connect(ctx context.Context) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.Progress.Say(fmt.Sprintf("using the existing cluster of context %s, at %s", name, config.Host))
+	e.progress.Say(fmt.Sprintf("using the existing cluster of context %s, at %s", name, config.Host))
 
 	actor := images.Image{Ref: images.ActorRef}
 	if e.options.ActorRepository != "" {
@@ -61,8 +51,8 @@ func (e *Environment) connect(ctx context.Context) (*Cluster, error) {
 		}
 	}
 	c, err := describe(ctx, config, engine.ClusterInfo{
-		Existing: true, Actor: actor, Home: home + "-" + strings.ToLower(rand.Text()[:5]),
-		Load: func(context.Context, images.Image) error { return nil }, // its nodes pull for themselves
+		Existing: true, Actor: forEngine(actor), Home: home + "-" + strings.ToLower(rand.Text()[:5]),
+		Load: func(context.Context, engine.Image) error { return nil }, // its nodes pull for themselves
 	})
 	if err != nil {
 		return nil, err

@@ -31,7 +31,7 @@ func (e *Environment) Provide(ctx context.Context, c *Cluster, named []string) e
 }
 
 // Held gives a test of whether the nodes have an image now.
-func (c *Cluster) Held(ctx context.Context) (func(ref string) bool, error) {
+func (*Environment) Held(ctx context.Context, c *Cluster) (func(ref string) bool, error) {
 	names, err := c.Kind.Images(ctx)
 	return func(ref string) bool {
 		name, err := images.NodeName(ref)
@@ -41,7 +41,7 @@ func (c *Cluster) Held(ctx context.Context) (func(ref string) bool, error) {
 
 // Pull puts on the nodes each image that they lack, and says by name why it could not get the others.
 func (e *Environment) Pull(ctx context.Context, c *Cluster, named []string, withCredentials bool) (map[string]error, error) {
-	held, err := c.Held(ctx)
+	held, err := e.Held(ctx, c)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,11 @@
 // Package progress lets slow work say what it is doing without printing.
 package progress
 
-import "time"
+import (
+	"time"
+
+	"github.com/seatrial/seatrial/harness/result"
+)
 
 // Update tells that a task began, or that it ended.
 type Update struct {
@@ -24,4 +28,15 @@ func (r Reporter) Do(task string, work func() error) error {
 	err := work()
 	r(Update{Task: task, Ended: true, Elapsed: time.Since(began), Err: err})
 	return err
+}
+
+// Sink is told what is happening. It must be safe for concurrent use.
+type Sink interface {
+	// Reporter takes the tasks of set-up and clean-up.
+	Reporter() Reporter
+	// Doing notes what a run is waiting for, until Done is called with its name.
+	Doing(name, doing string)
+	Done(name string)
+	RunEnded(run result.Run, done, total int)
+	Say(text string)
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/chartserver"
-	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
@@ -36,7 +35,7 @@ func Definition() engine.Definition {
 type parts struct {
 	version     string
 	upstream    manifest.Manifest
-	argo, redis images.Image
+	argo, redis engine.Image
 }
 
 func build(ctx context.Context, sources engine.Sources) (engine.Constructor, error) {

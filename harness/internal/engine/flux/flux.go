@@ -16,7 +16,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
-// Definition is the flux engine. Its Build fails with images.ErrUnavailable where no controller can be had.
+// Definition is the flux engine. Its Build fails where no controller can be had.
 func Definition() engine.Definition {
 	definition := Named(engine.Flux)
 	definition.Build = func(ctx context.Context, sources engine.Sources) (engine.Constructor, error) {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
@@ -27,7 +26,7 @@ var crds embed.FS
 // installation is the helm-controller that seatrial puts in a cluster.
 type installation struct {
 	cluster engine.ClusterInfo
-	image   images.Image
+	image   engine.Image
 	pod     kube.Components
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/lease"
+	"github.com/seatrial/seatrial/harness/internal/progress"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -23,7 +24,9 @@ const modelNote = "flux-model is seatrial's own model of helm-controller, not Fl
 
 // Batch is a set of runs that have been checked and not yet started.
 type Batch struct {
-	Options Options
+	Env      Environment
+	Progress progress.Sink
+	Options  Options
 	// PrePull is for a chart that has no expectations: it pulls the images first, and makes a control run where one would settle a doubt.
 	PrePull bool
 	// Credentials lets those pulls use the user's.
@@ -31,7 +34,6 @@ type Batch struct {
 	// Flags are those that a command needs to make one of the runs again.
 	Flags []string
 
-	env     *env.Environment
 	cluster *env.Cluster
 	jobs    []*job
 	// held tells whether the nodes have an image. It is nil on the user's cluster.
@@ -44,8 +46,7 @@ type Batch struct {
 
 // Run returns an error and no report if nothing could be run. If ctx ends later, the report is partial.
 // An error beside a report is one of clean-up, which AwaitGone completes. It starts no cluster if no entry needs one.
-func (b *Batch) Run(ctx context.Context, on *env.Environment, entries []Entry) (*result.Report, error) {
-	b.env = on
+func (b *Batch) Run(ctx context.Context, entries []Entry) (*result.Report, error) {
 	entries, err := b.Options.Narrow(entries)
 	if err != nil {
 		return nil, err
@@ -91,8 +92,8 @@ func (b *Batch) chooseFlux(ctx context.Context) error {
 		switch family := j.Choice.ID.Family; {
 		case family == engine.FluxModel:
 			j.note = modelNote + "; it was asked for by name"
-		case family == engine.Flux && !b.env.IsExisting():
-			switch _, err := b.env.Build(ctx, j.Choice.ID); {
+		case family == engine.Flux && !b.Env.IsExisting():
+			switch _, err := b.Env.Build(ctx, j.Choice.ID); {
 			case errors.Is(err, images.ErrUnavailable) && j.Choice.MayUseModel:
 				j.run.EngineID = j.Choice.ID.As(engine.FluxModel)
 				j.note = modelNote + "; no helm-controller image can be had here, and no --flux-binary was given"
@@ -110,15 +111,15 @@ func (b *Batch) chooseFlux(ctx context.Context) error {
 func (b *Batch) prepare(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		b.cluster, err = b.env.Cluster(ctx, cmp.Or(b.Options.Keep, KeepNever) != KeepNever)
+		b.cluster, err = b.Env.Cluster(ctx, cmp.Or(b.Options.Keep, KeepNever) != KeepNever)
 		return err
 	})
 	var built []engine.ID
 	for _, j := range b.viable() {
-		if !b.env.IsExisting() && !slices.ContainsFunc(built, j.run.EngineID.Equal) {
+		if !b.Env.IsExisting() && !slices.ContainsFunc(built, j.run.EngineID.Equal) {
 			built = append(built, j.run.EngineID)
 			group.Go(func() error {
-				_, err := b.env.Build(ctx, j.run.EngineID)
+				_, err := b.Env.Build(ctx, j.run.EngineID)
 				return err
 			})
 		}
@@ -132,7 +133,7 @@ func (b *Batch) prerender(ctx context.Context) error {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, j := range b.viable() {
 		group.Go(func() error {
-			if j.run.Cluster = b.cluster.Cluster; ctx.Err() == nil {
+			if j.run.Cluster = b.cluster.ClusterInfo; ctx.Err() == nil {
 				j.run.Prerender()
 				j.failure = j.run.SkipReason()
 			}
@@ -148,7 +149,7 @@ func (b *Batch) prerender(ctx context.Context) error {
 			named = append(named, object.Images()...)
 		}
 	}
-	if err := b.env.Provide(ctx, b.cluster, named); err != nil {
+	if err := b.Env.Provide(ctx, b.cluster, named); err != nil {
 		return err
 	}
 	if b.PrePull {
@@ -156,7 +157,7 @@ func (b *Batch) prerender(ctx context.Context) error {
 			return err
 		}
 	}
-	held, err := b.cluster.Held(ctx)
+	held, err := b.Env.Held(ctx, b.cluster)
 	b.held = held
 	return err
 }

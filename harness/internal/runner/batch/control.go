@@ -23,7 +23,7 @@ func (b *Batch) addControls(ctx context.Context) (added []*job) {
 		shorter.Steps = shorter.Steps[:suspect+1]
 		entry.Plan, entry.Choice = &shorter, registry.Choice{ID: registry.Control()}
 		control := b.Options.job(entry)
-		control.run.Cluster = b.cluster.Cluster
+		control.run.Cluster = b.cluster.ClusterInfo
 		control.run.Prerender()
 		b.jobs, added = append(b.jobs, control), append(added, control)
 	}

@@ -46,16 +46,16 @@ func (b *Batch) schedule(ctx context.Context, jobs []*job) error {
 
 // startEngines starts what a run needs in the cluster, unless another run has.
 func (b *Batch) startEngines(ctx context.Context, r *run.Run) (err error) {
-	if r.Helm, err = b.env.Engine(ctx, b.cluster, registry.ForPrerequisites()); err != nil {
+	if r.Helm, err = b.Env.Engine(ctx, b.cluster, registry.ForPrerequisites()); err != nil {
 		return err
 	}
 	pulledAgain := func(o manifest.Object) bool { return b.held != nil && slices.ContainsFunc(o.AlwaysPulled(), b.held) }
 	if r.Plan.StandIn || slices.ContainsFunc(r.Pods(), pulledAgain) {
-		if r.Admission, err = b.env.Admission(ctx, b.cluster); err != nil {
+		if r.Admission, err = b.Env.Admission(ctx, b.cluster); err != nil {
 			return err
 		}
 	}
-	r.Engine, err = b.env.Engine(ctx, b.cluster, r.EngineID)
+	r.Engine, err = b.Env.Engine(ctx, b.cluster, r.EngineID)
 	return err
 }
 
@@ -65,10 +65,10 @@ func (b *Batch) carryOut(ctx context.Context, j *job) error {
 	if j.repeat > 0 {
 		name += fmt.Sprintf(" #%d", j.repeat)
 	}
-	j.run.Tell = func(doing string) { b.env.Progress.Doing(name, doing) }
+	j.run.Tell = func(doing string) { b.Progress.Doing(name, doing) }
 	j.failure = j.run.Execute(ctx)
-	b.env.Progress.Done(name)
-	if ctx.Err() != nil && b.env.IsTemporary() {
+	b.Progress.Done(name)
+	if ctx.Err() != nil && b.Env.IsTemporary() {
 		return nil // the cluster is about to go
 	}
 	ended := b.announce(ctx, j)
@@ -83,7 +83,7 @@ func (b *Batch) cleanUp(ctx context.Context, j *job, ended result.Run) error {
 	j.kept = b.Options.Keep == KeepAlways || b.Options.Keep == KeepFailed && !ended.Passed() && ctx.Err() == nil
 	// What another run needs the name of cannot be left in place.
 	if j.kept = j.kept && ended.Skipped == "" && !b.stillNeeded(j); j.kept {
-		b.env.Keep()
+		b.Env.Keep()
 		return nil
 	}
 	// An API server that has just gone down is mostly back within the limit.
@@ -106,7 +106,7 @@ func (b *Batch) announce(ctx context.Context, j *job) result.Run {
 	defer b.mu.Unlock()
 	j.ended = true
 	if b.done++; ctx.Err() == nil {
-		b.env.Progress.RunEnded(ended, b.done, b.total)
+		b.Progress.RunEnded(ended, b.done, b.total)
 	}
 	return ended
 }
@@ -131,12 +131,12 @@ func (b *Batch) stillNeeded(ended *job) bool {
 
 // AwaitGone waits, after Run, until the runs' namespaces have gone from a cluster that stays.
 func (b *Batch) AwaitGone(ctx context.Context) error {
-	if b.cluster == nil || b.env.IsTemporary() || ctx.Err() != nil {
+	if b.cluster == nil || b.Env.IsTemporary() || ctx.Err() != nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, goneLimit)
 	defer cancel()
-	return b.env.Progress.Reporter().Do("remove the runs' namespaces", func() (err error) {
+	return b.Progress.Reporter().Do("remove the runs' namespaces", func() (err error) {
 		for _, j := range b.jobs {
 			if !j.kept && !j.unclean {
 				err = errors.Join(err, j.run.AwaitGone(ctx))

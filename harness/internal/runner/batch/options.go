@@ -27,22 +27,23 @@ const (
 // standInPatience holds under a stand-in, which is never slow to start.
 const standInPatience = 20 * time.Second
 
-// Options is harness.RunOptions, which says what each field means.
+// Options say how to run a set of scenarios. Each field is the flag that its tag names.
+// They are public as harness.RunOptions, so a field may be added, and never changed.
 type Options struct {
-	Engines   []string
-	Timeout   time.Duration
-	Patience  time.Duration
-	Patient   bool
-	Parallel  int
-	Repeat    int
-	Only      []string
-	Shard     string
-	Keep      string
-	Artifacts string
-	Record    string
+	Engines   []string      `flag:"engines" help:"the engines, such as helm4,flux+legacy; of a scenario's list, only these"`
+	Timeout   time.Duration `flag:"timeout" help:"time for each wait (default: the scenario's, else 300s)"`
+	Patience  time.Duration `flag:"patience" help:"end a wait after this long with no progress, if a finding names the blocker (default: the scenario's, else off)"`
+	Patient   bool          `flag:"patient" help:"end no wait before its time-out"`
+	Parallel  int           `flag:"parallel" help:"most runs at a time (default: 8 for each core, at most 32); fewer start while the processors are busy"`
+	Repeat    int           `flag:"repeat" help:"make each run this many times, and show any disagreement"`
+	Only      []string      `flag:"only" whole:"true" help:"make only the runs whose scenario, as the matrix names it, matches this; it may hold wildcards (repeatable)"`
+	Shard     string        `flag:"shard" help:"make only this share of the runs, written as i/n"`
+	Keep      string        `flag:"keep" default:"never" help:"leave a run, and so the cluster, in place: never, failed or always"`
+	Artifacts string        `flag:"artifacts" help:"the folder in which each failed run saves its manifests, events and logs (default: in seatrial's cache)"`
+	Record    string        `flag:"record" help:"save a recording of each run in this folder, for seatrial's own tests"`
 
-	StandIn              bool
-	SkipSchemaValidation bool
+	StandIn              bool `flag:"stand-in" help:"run a stand-in in the place of each container's program, and need none of the chart's images"`
+	SkipSchemaValidation bool `flag:"skip-schema-validation" help:"do not check the values against the chart's schema, on any engine"`
 }
 
 // Check tells all that is wrong with the options.

@@ -15,7 +15,7 @@ import (
 // pull gets every image before any engine's clock starts. One that does not exist is the chart's fault, and
 // ends only its own runs. Any other refusal is the surroundings', and is told together with all the rest.
 func (b *Batch) pull(ctx context.Context, named []string) error {
-	missing, err := b.env.Pull(ctx, b.cluster, named, b.Credentials)
+	missing, err := b.Env.Pull(ctx, b.cluster, named, b.Credentials)
 	if err != nil {
 		return err
 	}

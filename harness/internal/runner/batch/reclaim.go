@@ -11,15 +11,15 @@ import (
 
 // reclaim cleans up after the runs of processes that were killed, or could not.
 func (b *Batch) reclaim(ctx context.Context) error {
-	if b.cluster.Kind == nil {
+	if b.cluster.Leases == "" {
 		return nil
 	}
-	b.leases = &lease.Directory[reservation]{Dir: b.cluster.Kind.Folder("runs")}
+	b.leases = &lease.Directory[reservation]{Dir: b.cluster.Leases}
 	return b.leases.Reclaim(func(left reservation) error {
 		if left.Inventory.ID == "" {
 			return nil // it had written nothing
 		}
-		err := b.env.Progress.Reporter().Do("clean up after "+left.Inventory.ID, func() error {
+		err := b.Progress.Reporter().Do("clean up after "+left.Inventory.ID, func() error {
 			ctx, cancel := context.WithTimeout(ctx, goneLimit)
 			defer cancel()
 			var errs []error
@@ -32,7 +32,7 @@ func (b *Batch) reclaim(ctx context.Context) error {
 		})
 		// What cannot be removed now never will be, and need not keep other runs from working.
 		if err != nil && ctx.Err() == nil {
-			b.env.Progress.Say(err.Error() + "; seatrial cluster down removes it")
+			b.Progress.Say(err.Error() + "; seatrial cluster down removes it")
 		}
 		return ctx.Err()
 	})

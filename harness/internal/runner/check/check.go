@@ -11,7 +11,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
-	"github.com/seatrial/seatrial/harness/internal/env"
+	"github.com/seatrial/seatrial/harness/internal/progress"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
@@ -45,9 +45,14 @@ type trial struct {
 	subject  *subject
 }
 
+// Cluster tells the version of Kubernetes that the runs will meet, without starting a cluster.
+type Cluster interface {
+	Kubernetes(ctx context.Context) (string, error)
+}
+
 // Prepare reads the charts and the settings. A chart's own mistake is no error: it becomes a finding.
-func Prepare(ctx context.Context, request Request, options batch.Options, on *env.Environment) (*Check, error) {
-	c := &Check{request: request, options: options, say: on.Progress.Say}
+func Prepare(ctx context.Context, request Request, options batch.Options, on Cluster, sink progress.Sink) (*Check, error) {
+	c := &Check{request: request, options: options, say: sink.Say}
 	defer func() { _ = os.RemoveAll(c.scratch) }()
 	var configErr, ctErr error
 	c.config, configErr = checkconfig.Load(request.Config)
@@ -55,7 +60,7 @@ func Prepare(ctx context.Context, request Request, options batch.Options, on *en
 	if err := errors.Join(request.validate(), options.Check(), configErr, ctErr); err != nil {
 		return nil, err
 	}
-	c.loader = source.NewLoader(source.Options{Repositories: c.ct.repositories, PlainHTTP: request.PlainHTTP, Progress: on.Progress.Reporter()})
+	c.loader = source.NewLoader(source.Options{Repositories: c.ct.repositories, PlainHTTP: request.PlainHTTP, Progress: sink.Reporter()})
 	if err := c.readValuesFiles(); err != nil {
 		return nil, err
 	}
@@ -112,7 +117,7 @@ func (c *Check) warnOfNearMiss(pattern string, names []string) {
 }
 
 // Run has a batch make the runs, and gives its results.
-func (c *Check) Run(ctx context.Context, on *env.Environment, runs *batch.Batch) (*result.Report, error) {
+func (c *Check) Run(ctx context.Context, runs *batch.Batch) (*result.Report, error) {
 	entries := make([]batch.Entry, len(c.trials))
 	for i, t := range c.trials {
 		entries[i] = t.Entry
@@ -123,7 +128,7 @@ func (c *Check) Run(ctx context.Context, on *env.Environment, runs *batch.Batch)
 	}
 	c.announce(c.options.Share(entries), len(entries))
 	runs.PrePull, runs.Credentials = true, c.request.RegistryCredentials
-	found, err := runs.Run(ctx, on, entries)
+	found, err := runs.Run(ctx, entries)
 	if found != nil {
 		found.FailOn, found.Notes = result.Severity(c.request.FailOn), slices.Concat(c.notes, found.Notes)
 	}

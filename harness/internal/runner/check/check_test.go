@@ -14,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/command"
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/env"
+	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -37,10 +38,11 @@ func write(t *testing.T, files map[string]string) {
 }
 
 func prepare(t *testing.T, request Request, engines ...string) (*Check, error) {
-	on, err := env.New(env.Options{Offline: true})
+	sink := report.NewProgress(nil)
+	on, err := env.New(env.Options{Offline: true}, sink)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	request.FailOn = "error"
-	return Prepare(t.Context(), request, batch.Options{Engines: engines}, on)
+	return Prepare(t.Context(), request, batch.Options{Engines: engines}, on, sink)
 }
 
 func prepared(t *testing.T, request Request, engines ...string) *Check {

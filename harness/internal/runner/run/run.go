@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
@@ -22,22 +21,9 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// Cluster is where runs take place.
-type Cluster struct {
-	Client      *kube.Client
-	Kubernetes  string
-	APIVersions []string
-	// Room is what the nodes have free, in thousandths. It is empty where that is not known.
-	Room map[corev1.ResourceName]int64
-	// Reserved lists the namespaces of the engines.
-	Reserved []string
-	// Existing marks a cluster that is the user's, and Confined one where a run must keep within one new namespace.
-	Existing, Confined bool
-}
-
 // Run is one plan on one engine. Call Prerender and Execute once each, and Close until it succeeds.
 type Run struct {
-	Cluster Cluster
+	Cluster kube.ClusterInfo
 	Plan    *plan.Plan
 	Engine  engine.Engine
 	// EngineID is the engine with its options.
