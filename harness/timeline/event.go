@@ -7,25 +7,39 @@ import (
 )
 
 // Ref names an object as "Kind/name". In a query the name may hold the wildcards * and ?.
+// Where a run has two objects of one kind and name, it adds what tells them apart: "Kind/namespace/name", or "Kind.group/name".
 type Ref string
 
 // NewRef joins a kind and a name.
 func NewRef(kind, name string) Ref { return Ref(kind + "/" + name) }
 
-// Kind is the part before the slash.
+// Kind is the object's kind, without any group.
 func (r Ref) Kind() string {
-	kind, _, _ := strings.Cut(string(r), "/")
+	kind, _, _, _ := r.parts()
 	return kind
 }
 
-// Name is the part after the slash.
+// Name is the object's name, without any namespace.
 func (r Ref) Name() string {
-	_, name, _ := strings.Cut(string(r), "/")
+	_, _, _, name := r.parts()
 	return name
 }
 
+func (r Ref) parts() (kind, group, namespace, name string) {
+	kind, name, _ = strings.Cut(string(r), "/")
+	kind, group, _ = strings.Cut(kind, ".")
+	if before, after, found := strings.Cut(name, "/"); found {
+		namespace, name = before, after
+	}
+	return kind, group, namespace, name
+}
+
 // Matches reports whether r, read as a pattern, covers other.
+// A pattern with a wildcard in its name covers every namespace and group, unless it gives one.
 func (r Ref) Matches(other Ref) bool {
+	if _, group, namespace, name := r.parts(); group+namespace == "" && strings.ContainsAny(name, "*?[") {
+		other = NewRef(other.Kind(), other.Name())
+	}
 	matched, err := path.Match(string(r), string(other))
 	return err == nil && matched
 }

@@ -38,3 +38,13 @@ func TestOutlineKeepsOnlyWhatAnEngineDecides(t *testing.T) {
 	}))
 	NewWithT(t).Expect(events[5].Object).To(BeEquivalentTo("Secret/b"), "the timeline itself was sorted")
 }
+
+func TestANameStandsForOneObjectAndAWildcardForAll(t *testing.T) {
+	g := NewWithT(t)
+	twin := Ref("Certificate.cert-manager.io/other/web")
+	g.Expect([]string{twin.Kind(), twin.Name()}).To(HaveExactElements("Certificate", "web"))
+	g.Expect(Ref("Certificate/web").Matches(twin)).To(BeFalse())
+	g.Expect(Ref("Certificate/w*").Matches(twin)).To(BeTrue())
+	g.Expect(Ref("Pod/other/*").Matches("Pod/other/a")).To(BeTrue())
+	g.Expect(Ref("Pod/other/*").Matches("Pod/a")).To(BeFalse())
+}

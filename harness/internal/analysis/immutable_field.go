@@ -3,6 +3,7 @@ package analysis
 import (
 	"regexp"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -27,6 +28,11 @@ func immutableField() Rule {
 			told := map[timeline.Ref]bool{}
 			for _, match := range refusal.FindAllStringSubmatch(e.Message, -1) {
 				ref, field := timeline.NewRef(match[1], match[2]), match[3]
+				for _, named := range e.namedIn(e.Message) {
+					if manifest.Short(named) == ref && len(e.Drifted[named]) > 0 {
+						ref = named
+					}
+				}
 				if !told[ref] {
 					found = append(found, e.explainImmutable(ref, field).quoting(match[0]+" … "+immutable.FindString(e.Message)))
 				}

@@ -91,7 +91,19 @@ func (e Evidence) namedIn(message string) []timeline.Ref {
 			named = append(named, ref)
 		}
 	}
-	return named
+	// Of objects that are alike, a message that gives one's namespace or group means that one.
+	all := slices.Clone(named)
+	return slices.DeleteFunc(named, func(ref timeline.Ref) bool {
+		return !singlesOut(message, ref) && slices.ContainsFunc(all, func(other timeline.Ref) bool {
+			return manifest.Short(other) == manifest.Short(ref) && singlesOut(message, other)
+		})
+	})
+}
+
+// singlesOut reports whether a message holds the group or the namespace that a longer reference adds.
+func singlesOut(message string, ref timeline.Ref) bool {
+	kind, name, _ := strings.Cut(string(ref), "/")
+	return kind != ref.Kind() && strings.Contains(message, kind) || name != ref.Name() && strings.Contains(message, name)
 }
 
 // few is list for names of which there may be many.
@@ -107,7 +119,7 @@ func few[S ~string](names []S) string {
 func (e Evidence) nearMiss(kind, name string) (timeline.Ref, bool) {
 	var names []string
 	for _, object := range e.Live {
-		if object.Ref.Kind() == kind {
+		if object.Ref == timeline.NewRef(kind, object.Ref.Name()) {
 			names = append(names, object.Ref.Name())
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Engine is one deployment tool on one cluster. It is safe for concurrent use.
@@ -89,7 +88,7 @@ type Outcome struct {
 	// Undone marks a failure after which the engine rolled back or uninstalled by itself.
 	Undone bool `json:"undone,omitempty"`
 	// OutOfSync lists the objects that the engine holds to differ from the chart after it has deployed it.
-	OutOfSync []timeline.Ref `json:"outOfSync,omitempty"`
+	OutOfSync []manifest.Identity `json:"outOfSync,omitempty"`
 	// Statuses are the states that the engine's own resource went through.
 	Statuses []json.RawMessage `json:"statuses,omitempty"`
 }

@@ -9,8 +9,10 @@ import (
 
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -23,6 +25,7 @@ func object(g *WithT, text string) *unstructured.Unstructured {
 // stored gives the objects rising resource versions. One that starts with a dash is a deletion.
 func stored(g *WithT, writes ...string) []observation {
 	var all []observation
+	names := manifest.NewNames("", func(schema.GroupKind) bool { return false }, nil)
 	for i, text := range writes {
 		deleted := text[0] == '-'
 		if deleted {
@@ -30,7 +33,7 @@ func stored(g *WithT, writes ...string) []observation {
 		}
 		body := object(g, text)
 		body.SetResourceVersion(fmt.Sprint(i + 1))
-		seen, relevant, err := newObservation(body)
+		seen, relevant, err := newObservation(body, names)
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(relevant).To(BeTrue())
 		seen.deleted = deleted

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
@@ -39,7 +40,7 @@ type observation struct {
 	fields manifest.Fields
 }
 
-func newObservation(body *unstructured.Unstructured) (seen observation, relevant bool, err error) {
+func newObservation(body *unstructured.Unstructured, names *manifest.Names) (seen observation, relevant bool, err error) {
 	kind := body.GroupVersionKind().GroupKind()
 	ref := timeline.NewRef(kind.Kind, body.GetName())
 	seen = observation{version: version(body.GetResourceVersion()), uid: body.GetUID(), namespace: body.GetNamespace()}
@@ -47,8 +48,10 @@ func newObservation(body *unstructured.Unstructured) (seen observation, relevant
 		return seen, false, nil // every namespace has them
 	}
 	if kind.String() == "Event" {
-		return observeWarning(seen, body)
+		return observeWarning(seen, body, names)
 	}
+	id := manifest.IdentityOf(body)
+	ref = names.Ref(id)
 	seen.managers = body.GetManagedFields()
 	seen.object = state.Object{
 		Ref:         ref,
@@ -57,7 +60,7 @@ func newObservation(body *unstructured.Unstructured) (seen observation, relevant
 		Custom:      manifest.IsCustomGroup(kind.Group),
 	}
 	if owner := metav1.GetControllerOfNoCopy(body); owner != nil {
-		seen.object.Owner, seen.controller = timeline.NewRef(owner.Kind, owner.Name), owner.UID
+		seen.object.Owner, seen.controller = names.Ref(referred(owner.APIVersion, owner.Kind, id.Namespace, owner.Name)), owner.UID
 	} else {
 		seen.fields = manifest.FieldsOf(body.Object)
 	}
@@ -67,10 +70,17 @@ func newObservation(body *unstructured.Unstructured) (seen observation, relevant
 	if err != nil {
 		return seen, false, fmt.Errorf("reading %s: %w", ref, err)
 	}
+	if pod := seen.object.Pod; pod != nil {
+		pod.Needs = names.Needs(id, pod.Needs)
+	}
 	return seen, true, nil
 }
 
-func observeWarning(seen observation, body *unstructured.Unstructured) (observation, bool, error) {
+func referred(apiVersion, kind, namespace, name string) manifest.Identity {
+	return manifest.Identity{GroupKind: schema.FromAPIVersionAndKind(apiVersion, kind).GroupKind(), Namespace: namespace, Name: name}
+}
+
+func observeWarning(seen observation, body *unstructured.Unstructured, names *manifest.Names) (observation, bool, error) {
 	var warning corev1.Event
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, &warning); err != nil {
 		return seen, false, fmt.Errorf("reading Event/%s: %w", body.GetName(), err)
@@ -79,7 +89,7 @@ func observeWarning(seen observation, body *unstructured.Unstructured) (observat
 	_, container, _ := strings.Cut(strings.TrimSuffix(about.FieldPath, "}"), "{") // as in spec.containers{app}
 	seen.uid = about.UID
 	seen.event = &timeline.Event{
-		Object: timeline.NewRef(about.Kind, about.Name), Verb: timeline.Warned,
+		Object: names.Ref(referred(about.APIVersion, about.Kind, about.Namespace, about.Name)), Verb: timeline.Warned,
 		Container: container, Reason: warning.Reason, Message: warning.Message,
 	}
 	return seen, true, nil

@@ -21,12 +21,10 @@ type Recorder struct {
 	// secrets learns the value of every Secret that is seen. Views are raw: redact what leaves the process.
 	secrets *Redactor
 
-	client     *kube.Client
-	namespaces []string
-	// preExisting are the objects that a namespace held before the run.
-	preExisting map[types.UID]bool
-	began       time.Time
-	logs        *logKeeper
+	client *kube.Client
+	scope  Scope
+	began  time.Time
+	logs   *logKeeper
 
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -43,6 +41,14 @@ type Recorder struct {
 	fault     error
 }
 
+// Scope is what a run may write.
+type Scope struct {
+	Namespaces []string
+	// PreExisting are the objects that those held before the run.
+	PreExisting map[types.UID]bool
+	Names       *manifest.Names
+}
+
 // View is what has been recorded up to a moment.
 type View struct {
 	// Earlier holds the events of earlier steps, and Events those of the current one.
@@ -56,9 +62,9 @@ type View struct {
 }
 
 // Start returns once the recorder would miss no write. It leaves out the pre-existing objects, and warnings about them. The caller must Stop it.
-func Start(ctx context.Context, client *kube.Client, namespaces []string, preExisting map[types.UID]bool, secrets *Redactor) (*Recorder, error) {
+func Start(ctx context.Context, client *kube.Client, scope Scope, secrets *Redactor) (*Recorder, error) {
 	r := &Recorder{
-		client: client, namespaces: namespaces, preExisting: preExisting, secrets: secrets, began: time.Now(),
+		client: client, scope: scope, secrets: secrets, began: time.Now(),
 		watches: map[watchKey]*kindWatch{}, expected: map[timeline.Ref]bool{},
 	}
 	r.ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))
@@ -129,7 +135,7 @@ func (r *Recorder) View() (View, error) {
 }
 
 func (r *Recorder) see(w *kindWatch, body *unstructured.Unstructured, deleted bool) {
-	seen, relevant, err := newObservation(body)
+	seen, relevant, err := newObservation(body, r.scope.Names)
 	seen.deleted = deleted
 
 	r.mu.Lock()
@@ -138,7 +144,7 @@ func (r *Recorder) see(w *kindWatch, body *unstructured.Unstructured, deleted bo
 	if err != nil {
 		r.fail(err)
 	}
-	if !relevant || r.preExisting[seen.uid] && !r.expected[seen.object.Ref] || body.GetNamespace() == "" && !r.expected[seen.object.Ref] {
+	if !relevant || r.scope.PreExisting[seen.uid] && !r.expected[seen.object.Ref] || body.GetNamespace() == "" && !r.expected[seen.object.Ref] {
 		return
 	}
 	seen.seconds, seen.step = r.Now(), r.step

@@ -76,7 +76,7 @@ func (r *Recorder) watch(ctx context.Context, kinds []schema.GroupKind) error {
 	var added []*kindWatch
 	r.mu.Lock()
 	for _, kind := range kinds {
-		for _, namespace := range r.namespaces {
+		for _, namespace := range r.scope.Namespaces {
 			if key := (watchKey{kind, namespace}); r.watches[key] == nil {
 				r.watches[key] = &kindWatch{watchKey: key, live: map[types.UID]uint64{}, gone: map[types.UID]bool{}}
 				added = append(added, r.watches[key])
@@ -128,7 +128,7 @@ func (r *Recorder) start(w *kindWatch) (served bool, err error) {
 	}
 	w.resource = &resource
 	if !resource.Namespaced {
-		if w.idle, w.namespace = w.namespace != r.namespaces[0], ""; w.idle {
+		if w.idle, w.namespace = w.namespace != r.scope.Namespaces[0], ""; w.idle {
 			return true, nil
 		}
 	}

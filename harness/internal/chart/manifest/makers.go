@@ -96,7 +96,7 @@ func (m Manifest) mayWrite(program Object, kind string) bool {
 func (m Manifest) KeysOf(ref timeline.Ref) (keys []string) {
 	for _, object := range m {
 		if pod := podSpec(object.Body); pod != nil {
-			keys = append(keys, needsOf(pod).keys[ref]...)
+			keys = append(keys, needsOf(pod).keys[Short(ref)]...)
 		}
 	}
 	slices.Sort(keys)

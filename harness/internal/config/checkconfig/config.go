@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
@@ -98,5 +99,9 @@ func Fits(pattern string, names ...string) bool {
 
 // Covers reports whether the acceptance is for that finding.
 func (a Acceptance) Covers(finding result.Finding) bool {
-	return a.Finding == finding.ID && (a.Object == "" || slices.ContainsFunc(finding.Objects, timeline.Ref(a.Object).Matches))
+	// Kind/name accepts the finding for every object of that kind and name.
+	covers := func(ref timeline.Ref) bool {
+		return timeline.Ref(a.Object).Matches(ref) || timeline.Ref(a.Object) == manifest.Short(ref)
+	}
+	return a.Finding == finding.ID && (a.Object == "" || slices.ContainsFunc(finding.Objects, covers))
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-var validRef = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*/[^/\s]+$`)
+var validRef = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*(\.[a-z0-9.-]+)?(/[a-z0-9*?-]+)?/[^/\s]+$`)
 
 // ValidateExpectation checks an expectation that was built in Go.
 func ValidateExpectation(want scenario.Expectation) error {

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -155,14 +157,14 @@ func (a *application) synced() (engine.Outcome, error) {
 	return engine.Outcome{Claim: result.Failed, Message: message}, nil
 }
 
-func (a *application) outOfSync() []timeline.Ref {
-	var refs []timeline.Ref
+func (a *application) outOfSync() []manifest.Identity {
+	var ids []manifest.Identity
 	for _, r := range a.Status.Resources {
 		if r.Status == "OutOfSync" && !r.RequiresPruning {
-			refs = append(refs, r.ref())
+			ids = append(ids, manifest.Identity{GroupKind: schema.GroupKind{Group: r.Group, Kind: r.Kind}, Namespace: r.Namespace, Name: r.Name})
 		}
 	}
-	return refs
+	return ids
 }
 
 // doing says what the Application is waiting for.

@@ -8,7 +8,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // refreshInterval bounds how long a stale health stands. Argo CD can miss a change, and would look again only minutes later.
@@ -52,7 +51,7 @@ func (r *release) healthNow(ctx context.Context) (engine.Outcome, error) {
 	return r.awaitHealth(ctx, 0)
 }
 
-func (r *release) outOfSync(ctx context.Context) ([]timeline.Ref, error) {
+func (r *release) outOfSync(ctx context.Context) ([]manifest.Identity, error) {
 	err := r.doubt(ctx, func(app *application) bool { return len(app.outOfSync()) > 0 })
 	// The cached rendering hides a random value until the next commit. An automated sync would act on a fresh one.
 	if err == nil && !r.automated() && r.renders(func(o manifest.Object) bool { return len(o.Random) > 0 }) {

@@ -9,6 +9,7 @@ import (
 	"cel.dev/cel-go/ext"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -38,15 +39,15 @@ func Compile(expression string) (cel.Program, error) {
 }
 
 // Assert lists the assertions that live objects do not meet. A miss quotes no object, but an error of CEL may.
-func Assert(assertions []scenario.Assertion, live []unstructured.Unstructured) (misses []result.Miss) {
+func Assert(assertions []scenario.Assertion, live manifest.Manifest) (misses []result.Miss) {
 	for _, assertion := range assertions {
 		miss := result.Miss{Key: "assert", Expected: assertion.Object + ": " + assertion.That, Actual: "there is no " + assertion.Object}
 		for _, object := range live {
-			ref := timeline.NewRef(object.GetKind(), object.GetName())
+			ref := object.Ref
 			if !timeline.Ref(assertion.Object).Matches(ref) {
 				continue
 			}
-			if err := evaluate(assertion.That, object); err != nil {
+			if err := evaluate(assertion.That, object.Body); err != nil {
 				miss.Actual = fmt.Sprintf("of %s: %v", ref, err)
 				break
 			}
@@ -59,7 +60,7 @@ func Assert(assertions []scenario.Assertion, live []unstructured.Unstructured) (
 	return misses
 }
 
-func evaluate(expression string, object unstructured.Unstructured) error {
+func evaluate(expression string, object *unstructured.Unstructured) error {
 	program, err := Compile(expression)
 	if err != nil {
 		return err

@@ -6,13 +6,14 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
 func TestAssertions(t *testing.T) {
-	live := []unstructured.Unstructured{
-		{Object: map[string]any{"kind": "Pod", "metadata": map[string]any{"name": "a-1"}, "size": int64(1)}},
-		{Object: map[string]any{"kind": "Pod", "metadata": map[string]any{"name": "a-2"}, "size": int64(2)}},
+	live := manifest.Manifest{
+		{Ref: "Pod/a-1", Body: &unstructured.Unstructured{Object: map[string]any{"kind": "Pod", "metadata": map[string]any{"name": "a-1"}, "size": int64(1)}}},
+		{Ref: "Pod/a-2", Body: &unstructured.Unstructured{Object: map[string]any{"kind": "Pod", "metadata": map[string]any{"name": "a-2"}, "size": int64(2)}}},
 	}
 	g := NewWithT(t)
 	g.Expect(Assert([]scenario.Assertion{{Object: "Pod/a-*", That: "object.size > 0.5"}}, live)).To(BeEmpty())

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -83,6 +84,8 @@ func knows(steps []result.Step, ref timeline.Ref) bool {
 
 func (c *checker) secret(need scenario.SecretNeed) {
 	secret, owner := timeline.NewRef("Secret", need.Name), timeline.Ref(need.NeededBy)
+	// A pod can need only the Secret of its own namespace, however the run names that.
+	isSecret := func(ref timeline.Ref) bool { return secret.Matches(ref) || secret == manifest.Short(ref) }
 	say := func(existed bool) string {
 		if existed {
 			return fmt.Sprintf("%s existed when %s needed it", secret, owner)
@@ -90,8 +93,8 @@ func (c *checker) secret(need scenario.SecretNeed) {
 		return fmt.Sprintf("%s did not exist when %s needed it", secret, owner)
 	}
 	want := need.Existed == nil || *need.Existed
-	pods := c.step.Timeline.About(owner).Where(func(e timeline.Event) bool { return slices.ContainsFunc(e.Needs, secret.Matches) })
-	existed := !slices.ContainsFunc(pods, func(e timeline.Event) bool { return slices.ContainsFunc(e.Missing, secret.Matches) })
+	pods := c.step.Timeline.About(owner).Where(func(e timeline.Event) bool { return slices.ContainsFunc(e.Needs, isSecret) })
+	existed := !slices.ContainsFunc(pods, func(e timeline.Event) bool { return slices.ContainsFunc(e.Missing, isSecret) })
 	switch events := c.step.Timeline.About(secret, owner); {
 	case len(pods) == 0:
 		c.miss("secrets", say(want), fmt.Sprintf("no pod of %s that needs %s was created", owner, secret), events)

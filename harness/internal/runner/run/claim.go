@@ -128,6 +128,7 @@ func (s *stepRunner) fetchManifest(ctx context.Context) error {
 	if theirs == nil || err != nil {
 		return err
 	}
+	theirs = s.names.Qualify(theirs)
 	s.evidence.Manifest, s.hasManifest = manifest.Enrich(theirs, s.prerendered[s.index]), true
 	return s.recorder.Expect(ctx, theirs)
 }
@@ -145,7 +146,10 @@ func (s *stepRunner) refreshManifest(ctx context.Context) error {
 func (s *stepRunner) noteClaim(ctx context.Context, outcome engine.Outcome, endedBy result.StuckBy) error {
 	e := &s.evidence
 	e.Claim, e.StuckBy, e.Message, e.Warnings = outcome.Claim, endedBy, outcome.Message, outcome.Warnings
-	e.Undone, e.OutOfSync, e.Unserved = outcome.Undone, outcome.OutOfSync, s.unserved(e.Manifest)
+	e.Undone, e.Unserved = outcome.Undone, s.unserved(e.Manifest)
+	for _, id := range outcome.OutOfSync {
+		e.OutOfSync = append(e.OutOfSync, s.names.Ref(id))
+	}
 	mark := timeline.Event{Object: timeline.NewRef("Release", s.Plan.Release), Verb: timeline.Claimed, Reason: string(outcome.Claim)}
 	if endedBy != "" {
 		// The step is judged as it stood when it was ended, without what ending it did.

@@ -42,7 +42,10 @@ func (f Footprint) Overlaps(other Footprint) bool {
 }
 
 func (r *Run) footprint() Footprint {
-	f := Footprint{Objects: r.clusterObjects().Refs(), Alone: r.opaque || slices.ContainsFunc(r.everyObject(), manifest.Object.Intercepts)}
+	f := Footprint{Alone: r.opaque || slices.ContainsFunc(r.everyObject(), manifest.Object.Intercepts)}
+	for _, object := range r.clusterObjects() {
+		f.Objects = append(f.Objects, manifest.Short(object.Ref)) // as every run names it
+	}
 	for _, namespace := range r.namespaces {
 		if namespace != r.id {
 			f.Objects = append(f.Objects, timeline.NewRef("Namespace", namespace))

@@ -2,18 +2,17 @@ package run
 
 import (
 	"context"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // inspect reads the live objects that were asked for, whether or not the chart holds them.
-func (s *stepRunner) inspect(ctx context.Context) (found []unstructured.Unstructured, err error) {
+func (s *stepRunner) inspect(ctx context.Context) (found manifest.Manifest, err error) {
 	for _, pattern := range s.Inspect[s.index] {
 		kind, err := s.kindOf(pattern)
 		if meta.IsNoMatchError(err) {
@@ -32,9 +31,9 @@ func (s *stepRunner) inspect(ctx context.Context) (found []unstructured.Unstruct
 				return nil, err
 			}
 			for _, item := range list.Items {
-				listed := slices.ContainsFunc(found, func(other unstructured.Unstructured) bool { return other.GetUID() == item.GetUID() })
-				if !listed && item.GetDeletionTimestamp() == nil && pattern.Matches(timeline.NewRef(item.GetKind(), item.GetName())) {
-					found = append(found, item)
+				ref := s.names.Ref(manifest.IdentityOf(&item))
+				if _, listed := found.Find(ref); !listed && item.GetDeletionTimestamp() == nil && pattern.Matches(ref) {
+					found = append(found, manifest.Object{Ref: ref, Body: &item})
 				}
 			}
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Prerender renders every step with no cluster, and sets Namespace and Footprint.
@@ -27,6 +26,7 @@ func (r *Run) Prerender() {
 			r.appliedDuring = append(r.appliedDuring, objects...)
 		}
 	}
+	r.nameObjects()
 	r.LearnSecrets(r.everyObject())
 	r.namespaces = r.namedNamespaces()
 	r.Footprint = r.footprint()
@@ -89,14 +89,4 @@ func (r *Run) Pods() manifest.Manifest {
 	return slices.DeleteFunc(r.everyObject(), func(o manifest.Object) bool {
 		return r.Plan.StandIn || len(o.Images()) == 0 || !tests && o.IsTest()
 	})
-}
-
-func (r *Run) namespaceOf(ref timeline.Ref) string {
-	// The release's own objects come after its prerequisites', and win.
-	for _, object := range slices.Backward(r.everyObject()) {
-		if object.Ref == ref {
-			return cmp.Or(object.Body.GetNamespace(), r.Namespace)
-		}
-	}
-	return r.Namespace
 }

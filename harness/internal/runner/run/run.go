@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -51,6 +49,7 @@ type Run struct {
 	// id is unique in the cluster. It is the namespace's name too, unless that is fixed.
 	id         string
 	namespaces []string
+	names      *manifest.Names
 	inventory  Inventory
 	secrets    observe.Redactor
 	release    engine.Release
@@ -74,7 +73,7 @@ type Step struct {
 	Outcome  engine.Outcome
 	Evidence analysis.Evidence
 	// Inspected holds Secrets' values, if they were asked for.
-	Inspected []unstructured.Unstructured
+	Inspected manifest.Manifest
 }
 
 // ID is unique in the cluster, after Prerender.
@@ -98,7 +97,8 @@ func (r *Run) Execute(ctx context.Context) (err error) {
 	if err := r.setUp(ctx); err != nil {
 		return err
 	}
-	if r.recorder, err = observe.Start(ctx, r.Cluster.Client, r.namespaces, r.inventory.preExisting(), &r.secrets); err != nil {
+	scope := observe.Scope{Namespaces: r.namespaces, PreExisting: r.inventory.preExisting(), Names: r.names}
+	if r.recorder, err = observe.Start(ctx, r.Cluster.Client, scope, &r.secrets); err != nil {
 		return err
 	}
 	defer r.recorder.Stop()

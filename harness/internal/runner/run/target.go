@@ -32,6 +32,9 @@ func (r *Run) target(ctx context.Context, step plan.Step) (found target, err err
 	ref, client := step.Object, r.Cluster.Client
 	kind, err := r.kindOf(ref)
 	if err == nil {
+		err = r.checkName(ref)
+	}
+	if err == nil {
 		found.resource, err = client.ResourceOf(kind)
 	}
 	if err == nil {
