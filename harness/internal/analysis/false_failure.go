@@ -3,42 +3,45 @@ package analysis
 import (
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func falseFailure() Rule {
-	return Rule{
+func falseFailure() rules.Rule {
+	return rules.Rule{
 		ID: "false-failure", Severity: result.Warning,
 		Cause:   "The engine failed or is still waiting, though the new release is in place and healthy.",
 		Engines: "Any engine that waits for more than pods, such as an address or a custom resource's condition.",
 		Fix:     "mend what the other findings say that the engine waits for.",
-		find: func(e Evidence) []finding {
-			if !e.deploys() || !e.refused() || !e.inPlace() || Reality(e) != result.Healthy || e.inconclusive() {
+		Find: func(e evidence.Evidence) []rules.Finding {
+			if !e.Deploys() || !e.Refused() || !inPlace(e) || Reality(e) != result.Healthy || inconclusive(e) {
 				return nil
 			}
 			var awaited []timeline.Ref
-			for _, cause := range e.causes() {
-				if cause.blocks {
+			for _, cause := range causes(e) {
+				if cause.Blocks {
 					awaited = append(awaited, cause.Objects[0])
 				}
 			}
-			return []finding{about(awaited...).quoting(e.Message).say("The engine's claim is %s, but the release is in place and its pods are healthy.", e.Claim)}
+			return []rules.Finding{rules.About(awaited...).Quoting(e.Message).Say("The engine's claim is %s, but the release is in place and its pods are healthy.", e.Claim)}
 		},
 	}
 }
 
 // inPlace holds if the engine has done all that this step asks. Health alone may be the previous release's.
-func (e Evidence) inPlace() bool {
-	turnedAway := invalid.MatchString(e.Message) || immutable.MatchString(e.Message) || conflict.MatchString(e.Message)
+func inPlace(e evidence.Evidence) bool {
+	turnedAway := apply.IsRefusal(e.Message)
 	behind := func(o manifest.Object) bool {
 		if e.Order.IsHook(o) {
 			return e.Order.Phase(o, e.Action) != manifest.Never && !e.Events.Has(o.Ref, timeline.Created)
 		}
 		live, _ := e.Live.Find(o.Ref)
 		unmet := e.Drifted[o.Ref]
-		return !o.FromCRDs && len(common(unmet, o.Random)) < len(unmet) || live.Workload != nil && live.Workload.Outdated > 0
+		return !o.FromCRDs && len(evidence.Common(unmet, o.Random)) < len(unmet) || live.Workload != nil && live.Workload.Outdated > 0
 	}
 	return !e.Undone && !turnedAway && !slices.ContainsFunc(e.Manifest, behind)
 }

@@ -6,12 +6,13 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // saying puts other words in the log of a real blocked gate.
-func saying(t *testing.T, log string) analysis.Evidence {
+func saying(t *testing.T, log string) evidence.Evidence {
 	e := recorded(t, "init-cascade.flux", 2)
 	for i := range e.Events {
 		if e.Events[i].Verb == timeline.Logged {

@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/result"
@@ -18,7 +19,7 @@ import (
 )
 
 // damaged gives each recorded step again and again, with some of its events and live objects gone.
-func damaged(t *testing.T, check func(g *WithT, e analysis.Evidence)) {
+func damaged(t *testing.T, check func(g *WithT, e evidence.Evidence)) {
 	folder := os.DirFS("../../../fixtures/recordings")
 	names, err := fs.Glob(folder, "*.json")
 	NewWithT(t).Expect(names, err).NotTo(BeEmpty())
@@ -40,7 +41,7 @@ func damaged(t *testing.T, check func(g *WithT, e analysis.Evidence)) {
 }
 
 func TestTheJudgeIsPure(t *testing.T) {
-	damaged(t, func(g *WithT, e analysis.Evidence) {
+	damaged(t, func(g *WithT, e evidence.Evidence) {
 		before, err := json.Marshal(e)
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(analysis.Findings(e)).To(Equal(analysis.Findings(e)))
@@ -49,7 +50,7 @@ func TestTheJudgeIsPure(t *testing.T) {
 }
 
 func TestAStepThatIsNotOKAlwaysHasAFinding(t *testing.T) {
-	damaged(t, func(g *WithT, e analysis.Evidence) {
+	damaged(t, func(g *WithT, e evidence.Evidence) {
 		if e.Claim == result.Failed || e.Claim == result.Stuck || analysis.Reality(e) == result.Unhealthy {
 			g.Expect(analysis.Findings(e)).To(ContainElement(And(HaveField("Severity", Not(Equal(result.Info))), HaveField("Fix", Not(BeEmpty())))))
 		}
@@ -57,7 +58,7 @@ func TestAStepThatIsNotOKAlwaysHasAFinding(t *testing.T) {
 }
 
 func TestNothingEndsAPatientWaitAndNothingIsProvedBesideOutsiders(t *testing.T) {
-	damaged(t, func(g *WithT, e analysis.Evidence) {
+	damaged(t, func(g *WithT, e evidence.Evidence) {
 		e = waiting(e)
 		e.ExternalWriters = true
 		g.Expect(analysis.Stuck(e)).NotTo(Equal(result.Proved))

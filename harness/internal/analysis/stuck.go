@@ -1,34 +1,34 @@
 package analysis
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Stuck says on what ground a step that the engine is still working on may be ended. It is empty if on none.
-func Stuck(e Evidence) result.StuckBy {
+func Stuck(e evidence.Evidence) result.StuckBy {
 	switch {
-	case e.proved(), e.outOfRoom():
+	case proved(e), outOfRoom(e):
 		return result.Proved
-	case e.outOfPatience():
+	case outOfPatience(e):
 		return result.NoProgress
 	}
 	return ""
 }
 
 // proved holds if a hook lacks an object that the engine makes only after that hook, and nothing else could make it.
-func (e Evidence) proved() bool {
-	if e.Patient || e.ExternalWriters || e.endsByItself() {
+func proved(e evidence.Evidence) bool {
+	if e.Patient || e.ExternalWriters || endsByItself(e) {
 		return false
 	}
 	blocked := map[timeline.Ref]bool{}
-	for _, need := range e.unmetNeeds() {
-		blocked[need.hook.Ref] = blocked[need.hook.Ref] || need.comesLater
+	for _, need := range e.UnmetNeeds() {
+		blocked[need.Hook.Ref] = blocked[need.Hook.Ref] || need.ComesLater
 	}
 	var someBlocked bool
 	for _, isBlocked := range blocked {
@@ -48,24 +48,25 @@ func (e Evidence) proved() bool {
 	return someBlocked && (e.StandIn || !slices.ContainsFunc(e.Live, mightCreate))
 }
 
-func (e Evidence) outOfPatience() bool {
-	if e.Patient || e.Patience == 0 || e.Now-e.lastProgress() < e.Patience || e.endsByItself() || e.podIsStarting() {
+func outOfPatience(e evidence.Evidence) bool {
+	if e.Patient || e.Patience == 0 || e.Now-lastProgress(e) < e.Patience || endsByItself(e) || podIsStarting(e) {
 		return false
 	}
-	return slices.ContainsFunc(e.causes(), func(f finding) bool { return f.blocks && !slices.ContainsFunc(f.Objects, e.awaitsEngine) })
+	unwritten := func(ref timeline.Ref) bool { return awaitsEngine(e, ref) }
+	return slices.ContainsFunc(causes(e), func(f rules.Finding) bool { return f.Blocks && !slices.ContainsFunc(f.Objects, unwritten) })
 }
 
 // awaitsEngine holds for an object that this step has yet to write. What ails it is the earlier release's, and may be about to be mended.
-func (e Evidence) awaitsEngine(ref timeline.Ref) bool {
-	return e.Claim == "" && e.redeploys() && len(e.Drifted[ref]) > 0 && !slices.ContainsFunc(e.Events, timeline.Event.ByEngine)
+func awaitsEngine(e evidence.Evidence, ref timeline.Ref) bool {
+	return e.Claim == "" && e.Redeploys() && len(e.Drifted[ref]) > 0 && !slices.ContainsFunc(e.Events, timeline.Event.ByEngine)
 }
 
 // endsByItself holds if the chart has a limit of its own that will turn the wait into a failure before the time-out.
-func (e Evidence) endsByItself() bool {
+func endsByItself(e evidence.Evidence) bool {
 	return slices.ContainsFunc(e.Live, func(o state.Object) bool {
 		unfinished := o.Job != nil && o.Job.Ending == "" || o.Pod != nil && o.Pod.Ending == "" ||
 			o.Workload != nil && (!o.Workload.IsReady() || o.Workload.Outdated > 0)
-		runningOutOfRetries := o.Job != nil && (o.Job.FailedPods > 0 || e.hasUncountedFailure(o.Ref))
+		runningOutOfRetries := o.Job != nil && (o.Job.FailedPods > 0 || hasUncountedFailure(e, o.Ref))
 		// Once the engine has answered, a Deployment's deadline has nothing left to decide.
 		decisive := o.Workload == nil || e.Claim == ""
 		return unfinished && decisive && (runningOutOfRetries || o.Deadline > 0 && float64(o.Deadline) < e.Timeout)
@@ -73,7 +74,7 @@ func (e Evidence) endsByItself() bool {
 }
 
 // hasUncountedFailure holds if a container of the Job has failed and not run again. On a busy node the Job counts that seconds later.
-func (e Evidence) hasUncountedFailure(job timeline.Ref) bool {
+func hasUncountedFailure(e evidence.Evidence, job timeline.Ref) bool {
 	failed := func(c state.Container) bool { return c.Exit != nil && c.Exit.Code != 0 && c.Restarts == 0 }
 	return slices.ContainsFunc(e.Live, func(o state.Object) bool {
 		return o.Pod != nil && o.Subject() == job && slices.ContainsFunc(o.Pod.Containers, failed)
@@ -81,9 +82,9 @@ func (e Evidence) hasUncountedFailure(job timeline.Ref) bool {
 }
 
 // podIsStarting holds while the node has yet to start a container, and has not said that it cannot. A busy node is no chart's fault.
-func (e Evidence) podIsStarting() bool {
+func podIsStarting(e evidence.Evidence) bool {
 	// A probe can fail before the kubelet has reported that its container runs.
-	warnings := having(e.history(), timeline.Warned).Where(func(event timeline.Event) bool { return event.Reason != "Unhealthy" })
+	warnings := evidence.Having(e.History(), timeline.Warned).Where(func(event timeline.Event) bool { return event.Reason != "Unhealthy" })
 	return slices.ContainsFunc(e.Live.LivePods(), func(pod state.Object) bool {
 		underWay := slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool {
 			return c.Running || c.Blocked != "" || c.Exit != nil && (c.Exit.Code != 0 || !c.Init)
@@ -93,14 +94,14 @@ func (e Evidence) podIsStarting() bool {
 }
 
 // lastProgress is the latest moment at which something happened for the first time. Restarts and warnings are no progress.
-func (e Evidence) lastProgress() float64 {
+func lastProgress(e evidence.Evidence) float64 {
 	type happening struct {
 		object    timeline.Ref
 		container string
 		verb      timeline.Verb
 	}
 	last, seen := e.Began, map[happening]bool{}
-	steps := having(e.Events, timeline.Created, timeline.Changed, timeline.Deleted, timeline.Started, timeline.Completed, timeline.Failed, timeline.Ready)
+	steps := evidence.Having(e.Events, timeline.Created, timeline.Changed, timeline.Deleted, timeline.Started, timeline.Completed, timeline.Failed, timeline.Ready)
 	for _, event := range steps {
 		key := happening{event.Object, event.Container, event.Verb}
 		// A container may end again and again, and a Job's pods may fail one after another.
@@ -111,17 +112,4 @@ func (e Evidence) lastProgress() float64 {
 		seen[key] = true
 	}
 	return last
-}
-
-// An overloaded node fails to start containers in these words.
-var nodeFault = regexp.MustCompile(`unable to freeze|unable to apply cgroup configuration|no space left on device|too many open files`)
-
-// Fault is an error if the node failed a container, which says nothing about the chart.
-func Fault(e Evidence) error {
-	for _, event := range having(e.Events, timeline.Failed, timeline.Waiting) {
-		if nodeFault.MatchString(event.Message) {
-			return fmt.Errorf("the node could not start a container of %s: %s", event.Object, event.Message)
-		}
-	}
-	return nil
 }

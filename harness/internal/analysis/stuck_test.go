@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -14,17 +15,17 @@ import (
 )
 
 func TestAProofNeedsEveryOneOfItsConditions(t *testing.T) {
-	fresh := func() analysis.Evidence { return waiting(recorded(t, "hook-needs-secret.flux", 1)) }
+	fresh := func() evidence.Evidence { return waiting(recorded(t, "hook-needs-secret.flux", 1)) }
 	NewWithT(t).Expect(analysis.Stuck(fresh())).To(Equal(result.Proved))
 
-	also := func(object state.Object) func(*analysis.Evidence) {
-		return func(e *analysis.Evidence) { e.Live = append(e.Live, object) }
+	also := func(object state.Object) func(*evidence.Evidence) {
+		return func(e *evidence.Evidence) { e.Live = append(e.Live, object) }
 	}
-	for name, spoil := range map[string]func(*analysis.Evidence){
-		"the cluster has not reported it": func(e *analysis.Evidence) {
+	for name, spoil := range map[string]func(*evidence.Evidence){
+		"the cluster has not reported it": func(e *evidence.Evidence) {
 			e.Events = e.Events.Where(func(event timeline.Event) bool { return event.Message == "" })
 		},
-		"the chart does not hold it": func(e *analysis.Evidence) {
+		"the chart does not hold it": func(e *evidence.Evidence) {
 			e.Manifest = slices.DeleteFunc(e.Manifest, func(o manifest.Object) bool { return o.Ref == "Secret/db" })
 		},
 		"it has arrived":                also(state.Object{Ref: "Secret/db"}),
@@ -32,9 +33,9 @@ func TestAProofNeedsEveryOneOfItsConditions(t *testing.T) {
 		"a Job has yet to make its pod": also(state.Object{Ref: "Job/maker", Job: &state.Job{}}),
 		"an operator may act":           also(state.Object{Ref: "ExternalSecret/db", Custom: true}),
 		"a CronJob may act":             also(state.Object{Ref: "CronJob/maker"}),
-		"the user is patient":           func(e *analysis.Evidence) { e.Patient = true },
-		"the hook has its own deadline": func(e *analysis.Evidence) { change(*e, "Job/migrate", func(o *state.Object) { o.Deadline = 60 }) },
-		"another of its containers runs": func(e *analysis.Evidence) {
+		"the user is patient":           func(e *evidence.Evidence) { e.Patient = true },
+		"the hook has its own deadline": func(e *evidence.Evidence) { change(*e, "Job/migrate", func(o *state.Object) { o.Deadline = 60 }) },
+		"another of its containers runs": func(e *evidence.Evidence) {
 			change(*e, "Pod/*", func(o *state.Object) { o.Pod.Containers = append(o.Pod.Containers, state.Container{Running: true}) })
 		},
 	} {
@@ -45,18 +46,18 @@ func TestAProofNeedsEveryOneOfItsConditions(t *testing.T) {
 }
 
 func TestPatienceRunsOutOnlyBehindANamedBlocker(t *testing.T) {
-	fresh := func() analysis.Evidence { return waiting(recorded(t, "never-ready-success.flux", 1)) }
+	fresh := func() evidence.Evidence { return waiting(recorded(t, "never-ready-success.flux", 1)) }
 	NewWithT(t).Expect(analysis.Stuck(fresh())).To(Equal(result.NoProgress))
 
-	for name, spoil := range map[string]func(*analysis.Evidence){
-		"patience is off":     func(e *analysis.Evidence) { e.Patience = 0 },
-		"it has not run out":  func(e *analysis.Evidence) { e.Patience += 5 },
-		"the user is patient": func(e *analysis.Evidence) { e.Patient = true },
-		"no finding names a blocker": func(e *analysis.Evidence) {
+	for name, spoil := range map[string]func(*evidence.Evidence){
+		"patience is off":     func(e *evidence.Evidence) { e.Patience = 0 },
+		"it has not run out":  func(e *evidence.Evidence) { e.Patience += 5 },
+		"the user is patient": func(e *evidence.Evidence) { e.Patient = true },
+		"no finding names a blocker": func(e *evidence.Evidence) {
 			e.Events = e.Events.Where(func(event timeline.Event) bool { return event.Verb != timeline.Warned })
 		},
-		"the Deployment has its own deadline": func(e *analysis.Evidence) { change(*e, "Deployment/app", func(o *state.Object) { o.Deadline = 60 }) },
-		"the kubelet has yet to report the start": func(e *analysis.Evidence) {
+		"the Deployment has its own deadline": func(e *evidence.Evidence) { change(*e, "Deployment/app", func(o *state.Object) { o.Deadline = 60 }) },
+		"the kubelet has yet to report the start": func(e *evidence.Evidence) {
 			change(*e, "Pod/*", func(o *state.Object) { o.Pod.Containers = nil })
 		},
 	} {
@@ -67,7 +68,7 @@ func TestPatienceRunsOutOnlyBehindANamedBlocker(t *testing.T) {
 }
 
 func TestPatienceWaitsForAJobToCountItsFailedPod(t *testing.T) {
-	withFailure := func(restarts int32) analysis.Evidence {
+	withFailure := func(restarts int32) evidence.Evidence {
 		e := waiting(recorded(t, "never-ready-success.flux", 1))
 		pod := &state.Pod{RunsOnce: true, Containers: []state.Container{{Restarts: restarts, Exit: &state.Exit{Code: 1}}}}
 		e.Live = append(e.Live, state.Object{Ref: "Job/migrate", Job: &state.Job{}}, state.Object{Ref: "Pod/migrate-a", Owner: "Job/migrate", Pod: pod})

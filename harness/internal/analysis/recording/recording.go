@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -33,7 +33,7 @@ type Step struct {
 	// Statuses are the states that the engine's own resource went through.
 	Statuses []json.RawMessage `json:"statuses,omitempty"`
 	// Evidence is nil for a step that was not judged. It leaves out the events of earlier steps, which Read puts back.
-	Evidence *analysis.Evidence `json:"evidence,omitempty"`
+	Evidence *evidence.Evidence `json:"evidence,omitempty"`
 }
 
 // FileName is the name of a run's recording.

@@ -113,3 +113,12 @@ func (order Order) Awaits(hook, later Object, action result.Action) bool {
 		return cmp.Or(cmp.Compare(hook.Weight, later.Weight), cmp.Compare(hook.Ref.Name(), later.Ref.Name())) < 0
 	}
 }
+
+// IsInstallOnly reports whether the object is a hook for the first install alone.
+// It leaves out a hook with Argo CD's own annotation, whose author chose when it runs there.
+func (o Object) IsInstallOnly() bool {
+	has := func(events ...string) bool {
+		return slices.ContainsFunc(events, func(event string) bool { return slices.Contains(o.HelmHooks, event) })
+	}
+	return len(o.ArgoHooks) == 0 && has("pre-install", "post-install") && !has("pre-upgrade", "post-upgrade")
+}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/pods"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
 )
 
@@ -29,7 +29,7 @@ func (b *Batch) pull(ctx context.Context, named []string) error {
 		return fmt.Errorf("these images cannot be had:\n%s\n--load-image puts a local image in the cluster, and --stand-in needs none", strings.Join(lines, "\n"))
 	}
 	for _, j := range b.viable() {
-		if finding, lacks := analysis.AbsentImages(j.run.Pods(), slices.Collect(maps.Keys(missing))); lacks {
+		if finding, lacks := pods.AbsentImages(j.run.Pods(), slices.Collect(maps.Keys(missing))); lacks {
 			j.refuse(finding)
 		}
 	}

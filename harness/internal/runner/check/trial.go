@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
@@ -40,7 +40,7 @@ func (c *Check) newTrial(s *subject, valuesFile string, choice registry.Choice, 
 func (c *Check) addRefused(s *subject, cause error) {
 	for _, choice := range c.engines("") {
 		t := c.newTrial(s, "", choice, c.config.For(s.name, "", choice.ID))
-		t.Refusal = new(analysis.Unusable(cause))
+		t.Refusal = new(apply.Unusable(cause))
 		c.trials = append(c.trials, t)
 	}
 }
@@ -57,7 +57,7 @@ func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) 
 	}
 	ci, err := chart.ReadValuesFile("ci/"+valuesFile, s.ci[valuesFile])
 	if err != nil {
-		t.Refusal = new(analysis.Unusable(err))
+		t.Refusal = new(apply.Unusable(err))
 		return nil
 	}
 	if t.scenario, err = c.scenario(s, t.Plan.Name, ci, rules); err != nil {
@@ -111,7 +111,7 @@ func (c *Check) vet(t *trial) error {
 		case err != nil && step.Chart == t.subject.earlier:
 			return fmt.Errorf("the chart of --upgrade-from cannot be installed with %s: %w", cmp.Or(t.ValuesFile, "these values"), err)
 		case err != nil:
-			t.Refusal = new(analysis.Unusable(err))
+			t.Refusal = new(apply.Unusable(err))
 			t.Rendered, _ = release.Render(c.cluster)
 			return nil
 		}

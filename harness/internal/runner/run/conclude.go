@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -38,7 +39,7 @@ func (r *Run) Conclude(failure error) []result.Step {
 }
 
 // judged redacts after judging: a password that is also the name of an object must not hide that object from the analysis.
-func (r *Run) judged(raw analysis.Evidence) result.Step {
+func (r *Run) judged(raw evidence.Evidence) result.Step {
 	safe := raw.MapText(r.Redact)
 	step := result.Step{
 		Action: raw.Action, Status: result.Judged, Claim: raw.Claim, StuckBy: raw.StuckBy, Reality: analysis.Reality(raw), Recheck: analysis.Recheck(raw),

@@ -19,9 +19,9 @@ func (r *Run) Recording() recording.Recording {
 			step.Statuses = append(step.Statuses, json.RawMessage(r.Redact(string(status))))
 		}
 		if taken.Outcome.Unsupported+taken.Skipped == "" {
-			evidence := taken.Evidence.MapText(r.Redact)
-			evidence.Earlier = nil
-			step.Evidence = &evidence
+			redacted := taken.Evidence.MapText(r.Redact)
+			redacted.Earlier = nil
+			step.Evidence = &redacted
 		}
 		saved.Steps = append(saved.Steps, step)
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/env/admission"
@@ -71,7 +72,7 @@ type Step struct {
 	// Skipped says why it was left out.
 	Skipped  string
 	Outcome  engine.Outcome
-	Evidence analysis.Evidence
+	Evidence evidence.Evidence
 	// Inspected holds Secrets' values, if they were asked for.
 	Inspected manifest.Manifest
 }

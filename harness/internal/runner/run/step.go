@@ -10,6 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/pods"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/observe"
@@ -26,7 +28,7 @@ type stepRunner struct {
 	*Run
 	index    int
 	step     plan.Step
-	evidence analysis.Evidence
+	evidence evidence.Evidence
 	// hasManifest marks evidence that holds the engine's own manifest, and not our rendering.
 	hasManifest     bool
 	lastHealthCheck time.Time
@@ -77,7 +79,7 @@ func (s *stepRunner) carryOut(ctx context.Context) (outcome engine.Outcome, err 
 
 func (r *Run) begin(index int) *stepRunner {
 	step := r.Plan.Steps[index]
-	s := &stepRunner{Run: r, index: index, step: step, lastHealthCheck: time.Now(), pending: slices.Clone(step.During), evidence: analysis.Evidence{
+	s := &stepRunner{Run: r, index: index, step: step, lastHealthCheck: time.Now(), pending: slices.Clone(step.During), evidence: evidence.Evidence{
 		Action: step.Action, Order: r.Engine.Traits().Order,
 		Began: r.recorder.Now(), Timeout: step.Timeout.Seconds(), Patience: step.Patience.Seconds(), Patient: r.Patient,
 		StandIn: r.Plan.StandIn, Unready: r.Plan.Unready, ExternalWriters: r.Cluster.Existing || len(step.During) > 0,
@@ -101,7 +103,7 @@ func (r *Run) begin(index int) *stepRunner {
 }
 
 // decide asks the analysis, and believes an answer only if it stands once the recorder has caught up with the cluster.
-func decide[Answer ~string](ctx context.Context, s *stepRunner, ask func(analysis.Evidence) Answer) (Answer, error) {
+func decide[Answer ~string](ctx context.Context, s *stepRunner, ask func(evidence.Evidence) Answer) (Answer, error) {
 	if ask(s.evidence) == "" {
 		return "", nil
 	}
@@ -171,7 +173,7 @@ func (s *stepRunner) recheck(ctx context.Context) error {
 
 // checkAddresses asks about Services in every namespace, which the recorder does not watch.
 func (s *stepRunner) checkAddresses(ctx context.Context) error {
-	silent := analysis.SilentAddresses(s.evidence)
+	silent := pods.SilentAddresses(s.evidence)
 	if len(silent) == 0 {
 		return nil
 	}

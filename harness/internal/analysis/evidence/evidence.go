@@ -1,0 +1,188 @@
+// Package evidence holds all that is known of one step, and the questions about it that several rules ask.
+package evidence
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Evidence is all that is known of one step at one moment. Times are in seconds; moments count from the start of the run.
+type Evidence struct {
+	Action result.Action  `json:"action"`
+	Order  manifest.Order `json:"order"`
+	// Manifest is the engine's current one, and Previous the one before this step. For an apply, Manifest is what was applied.
+	Manifest manifest.Manifest `json:"manifest,omitempty"`
+	Previous manifest.Manifest `json:"previous,omitempty"`
+
+	// Claim is empty while the engine is at work, and for an action on the cluster.
+	Claim     result.Claim   `json:"claim,omitempty"`
+	StuckBy   result.StuckBy `json:"stuckBy,omitempty"`
+	Message   string         `json:"message,omitempty"`
+	Warnings  []string       `json:"warnings,omitempty"`
+	Undone    bool           `json:"undone,omitempty"`
+	OutOfSync []timeline.Ref `json:"outOfSync,omitempty"`
+
+	// Earlier holds the events of earlier steps, and Events this step's.
+	Earlier timeline.Timeline `json:"earlier,omitempty"`
+	Events  timeline.Timeline `json:"events,omitempty"`
+	Live    state.Snapshot    `json:"live,omitempty"`
+	// Drifted lists the fields in which each live object is not as the manifest has it.
+	Drifted map[timeline.Ref][]string `json:"drifted,omitempty"`
+	// Edits are this step's edit, or else the earlier ones that stand or that this step has undone.
+	Edits []state.Edit `json:"edits,omitempty"`
+	// Unassigned lists those of SilentAddresses that no Service of the cluster has.
+	Unassigned []string `json:"unassigned,omitempty"`
+
+	// StandIn marks a run whose programs were replaced. Placeholders are what this step was given in the place of their work.
+	StandIn      bool                `json:"standIn,omitempty"`
+	Placeholders []state.Placeholder `json:"placeholders,omitempty"`
+	Unserved     []state.Unserved    `json:"unserved,omitempty"`
+	// Unready lists workloads that stay so by design.
+	Unready []timeline.Ref `json:"unready,omitempty"`
+	// ExternalWriters marks a step in which something that the recorder does not see may yet act, so that nothing can be proved.
+	ExternalWriters bool `json:"externalWriters,omitempty"`
+
+	Began float64 `json:"began"`
+	// Claimed is when the engine answered, or the action on the cluster was done.
+	Claimed float64 `json:"claimed,omitempty"`
+	// HealthyAt is when the release was found healthy, if it was watched beyond that.
+	HealthyAt float64 `json:"healthyAt,omitempty"`
+	Now       float64 `json:"now"`
+
+	Timeout float64 `json:"timeout"`
+	// Patience is off at zero. Patient turns it off, and proofs too.
+	Patience float64 `json:"patience,omitempty"`
+	Patient  bool    `json:"patient,omitempty"`
+
+	// Control is what a run that does not wait for readiness showed of the same step.
+	Control Control `json:"control,omitempty"`
+}
+
+// History is the events of the whole run so far.
+func (e Evidence) History() timeline.Timeline { return slices.Concat(e.Earlier, e.Events) }
+
+// Deploys reports whether the step is an engine's attempt to make the manifest so.
+func (e Evidence) Deploys() bool { return e.Action == result.Install || e.Redeploys() }
+
+// Redeploys reports whether the step deploys over an earlier release.
+func (e Evidence) Redeploys() bool {
+	return e.Action == result.Upgrade || e.Action == result.Redeploy || e.Action == result.Rollback
+}
+
+// Answered reports whether the action is over.
+func (e Evidence) Answered() bool { return e.Claim != "" || !e.Action.ByEngine() }
+
+// Refused reports whether the engine has given a claim other than success.
+func (e Evidence) Refused() bool { return e.Claim == result.Failed || e.Claim == result.Stuck }
+
+// Where lists the objects of the manifest that pass the test.
+func (e Evidence) Where(keep func(manifest.Object) bool) manifest.Manifest {
+	return slices.DeleteFunc(slices.Clone(e.Manifest), func(o manifest.Object) bool { return !keep(o) })
+}
+
+// Ordinary lists the objects of the release itself.
+func (e Evidence) Ordinary() manifest.Manifest { return e.Where(e.Order.IsOrdinary) }
+
+// HooksIn lists the hooks that this step's action runs in a phase.
+func (e Evidence) HooksIn(phase manifest.Phase) manifest.Manifest {
+	return e.Where(func(o manifest.Object) bool { return e.Order.IsHook(o) && e.Order.Runs(o, e.Action, phase) })
+}
+
+// PendingHooks lists the Jobs and Pods that the engine created as hooks in this step, and that have not ended.
+func (e Evidence) PendingHooks() manifest.Manifest {
+	return e.Where(func(o manifest.Object) bool {
+		return e.Order.IsHook(o) && manifest.RunsToEnd(o.Ref) && e.Events.Has(o.Ref, timeline.Created) && Ending(e.Events, o.Ref) == ""
+	})
+}
+
+// UnreadyPods gives one pod of each workload or Job: the latest that is not ready, of the latest template.
+// A pod of an earlier template may have a fault that has been mended since.
+func (e Evidence) UnreadyPods() state.Snapshot {
+	var found state.Snapshot
+	live, templates, told := e.Live.LivePods(), map[timeline.Ref]string{}, map[timeline.Ref]bool{}
+	for _, event := range slices.Backward(Having(e.History(), timeline.Created)) {
+		pod, isLive := live.Find(event.Object)
+		// An apply is judged by what it applied, not by the release beside it.
+		if _, inManifest := e.Manifest.Find(pod.Subject()); !isLive || e.StaysUnready(pod.Subject()) || e.Action == result.Apply && !inManifest {
+			continue
+		}
+		subject := pod.Subject()
+		if _, known := templates[subject]; !known {
+			templates[subject] = pod.Pod.Template
+		}
+		if !pod.Pod.Ready && !told[subject] && templates[subject] == pod.Pod.Template {
+			found, told[subject] = append(found, pod), true
+		}
+	}
+	slices.Reverse(found)
+	return found
+}
+
+// StaysUnready reports whether the workload is unready by design.
+func (e Evidence) StaysUnready(workload timeline.Ref) bool {
+	return slices.ContainsFunc(e.Unready, func(pattern timeline.Ref) bool { return pattern.Matches(workload) })
+}
+
+// ContainerEvents lists what one container has done and said in the whole run.
+func (e Evidence) ContainerEvents(pod timeline.Ref, container string, verbs ...timeline.Verb) timeline.Timeline {
+	return Having(e.History(), verbs...).Where(func(event timeline.Event) bool { return event.Object == pod && event.Container == container })
+}
+
+// Ending is how the latest Job or Pod of that name ended. It is empty if that has not.
+func Ending(events timeline.Timeline, ref timeline.Ref) timeline.Verb {
+	for _, event := range slices.Backward(events) {
+		switch {
+		case event.Object != ref || event.Container != "":
+		case event.Verb == timeline.Completed || event.Verb == timeline.Failed:
+			return event.Verb
+		case event.Verb == timeline.Created:
+			return ""
+		}
+	}
+	return ""
+}
+
+// Having keeps the events that have one of the verbs.
+func Having(events timeline.Timeline, verbs ...timeline.Verb) timeline.Timeline {
+	return events.Where(func(event timeline.Event) bool { return slices.Contains(verbs, event.Verb) })
+}
+
+// EventsOf lists an object's events in this step that have one of the verbs.
+func (e Evidence) EventsOf(object timeline.Ref, verbs ...timeline.Verb) timeline.Timeline {
+	return Having(e.Events, verbs...).Where(func(event timeline.Event) bool { return event.Object == object })
+}
+
+// ChangedFields lists the paths of an object that this step changed.
+func (e Evidence) ChangedFields(object timeline.Ref) []string {
+	var fields []string
+	for _, event := range e.EventsOf(object, timeline.Changed) {
+		fields = append(fields, event.Fields...)
+	}
+	slices.Sort(fields)
+	return slices.Compact(fields)
+}
+
+// Common keeps the texts that both lists have.
+func Common(some, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(some), func(one string) bool { return !slices.Contains(others, one) })
+}
+
+// MapText is a copy in which every text that came from the cluster or the engine has gone through change.
+func (e Evidence) MapText(change func(string) string) Evidence {
+	e.Message = change(e.Message)
+	e.Warnings = slices.Clone(e.Warnings)
+	for i, warning := range e.Warnings {
+		e.Warnings[i] = change(warning)
+	}
+	for _, events := range []*timeline.Timeline{&e.Earlier, &e.Events} {
+		*events = slices.Clone(*events)
+		for i := range *events {
+			(*events)[i].Message = change((*events)[i].Message)
+		}
+	}
+	return e
+}

@@ -1,0 +1,121 @@
+package evidence
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Settle is how many seconds a release must be well, with nothing starting or restarting, to count as healthy.
+const Settle = 5
+
+// HealthProblem is a reason why a release is not healthy now.
+type HealthProblem struct {
+	Object  timeline.Ref
+	Problem string
+	// Final marks one that waiting cannot cure.
+	Final bool
+}
+
+func (a HealthProblem) String() string { return string(a.Object) + " " + a.Problem }
+
+// Settled reports whether nothing has started, ended or restarted lately.
+func (e Evidence) Settled() bool {
+	return e.Action == result.Uninstall || e.Now-e.lastDisturbance() >= Settle
+}
+
+// Healthy is for cause rules, which must not call Reality: that asks them whether anything blocks.
+func (e Evidence) Healthy() bool { return len(e.HealthProblems()) == 0 && e.Settled() }
+
+// OK reports whether the step is over and went well.
+func (e Evidence) OK() bool { return e.Answered() && !e.Refused() && e.Healthy() }
+
+// HealthProblems lists the reasons why the release is not healthy now.
+func (e Evidence) HealthProblems() []HealthProblem {
+	if e.Action == result.Uninstall {
+		return e.leftovers()
+	}
+	if len(e.Manifest) == 0 && e.Claim == result.Failed && e.Action == result.Install {
+		return []HealthProblem{{"Release/chart", "was never rendered", true}}
+	}
+	var found []HealthProblem
+	history := e.History()
+	for _, object := range e.Manifest {
+		switch {
+		case e.Order.IsOrdinary(object):
+			found = append(found, e.ordinaryProblems(object, history)...)
+		case manifest.RunsToEnd(object.Ref) && e.Events.Has(object.Ref, timeline.Created):
+			found = append(found, e.endingProblems(object.Ref, e.Events)...)
+		}
+	}
+	return found
+}
+
+func (e Evidence) ordinaryProblems(object manifest.Object, history timeline.Timeline) []HealthProblem {
+	ref := object.Ref
+	live, exists := e.Live.Find(ref)
+	switch {
+	case ref.Kind() == "Job" && history.Has(ref, timeline.Created), live.Pod != nil && live.Pod.RunsOnce:
+		return e.endingProblems(ref, history)
+	case !exists && history.Has(ref, timeline.Created):
+		return []HealthProblem{{ref, "has been deleted", true}}
+	case !exists:
+		return []HealthProblem{{ref, "was never created", true}}
+	case e.StaysUnready(ref):
+		return nil
+	case live.Workload != nil && !live.Workload.IsReady():
+		return []HealthProblem{{Object: ref, Problem: fmt.Sprintf("has %d of %d pods ready", live.Workload.Ready, live.Workload.Desired)}}
+	case live.Pod != nil && !live.Pod.Ready:
+		return []HealthProblem{{Object: ref, Problem: "is not ready"}}
+	}
+	for _, pod := range e.Live.LivePods() {
+		for _, container := range pod.Pod.Containers {
+			if pod.Owner == ref && manifest.IsWorkload(ref) && strings.HasSuffix(container.Blocked, "BackOff") {
+				return []HealthProblem{{Object: ref, Problem: "has a container in " + container.Blocked}}
+			}
+		}
+	}
+	return nil
+}
+
+func (e Evidence) endingProblems(ref timeline.Ref, events timeline.Timeline) []HealthProblem {
+	switch Ending(events, ref) {
+	case timeline.Completed:
+		return nil
+	case timeline.Failed:
+		return []HealthProblem{{ref, "has failed", true}}
+	}
+	if !e.Live.Has(ref) {
+		return []HealthProblem{{ref, "was deleted before it ended", true}}
+	}
+	return []HealthProblem{{Object: ref, Problem: "has not ended"}}
+}
+
+// leftovers lists the workloads that an uninstall should have removed and that still stand.
+func (e Evidence) leftovers() []HealthProblem {
+	var found []HealthProblem
+	for _, object := range e.Ordinary() {
+		if live, exists := e.Live.Find(object.Ref); exists && live.Workload != nil && !object.Keep {
+			found = append(found, HealthProblem{object.Ref, "is still there", !live.Terminating})
+		}
+	}
+	return found
+}
+
+// lastDisturbance is the latest moment at which something of the release came, went, or changed its state.
+func (e Evidence) lastDisturbance() float64 {
+	last := e.Began
+	for _, event := range e.Events {
+		switch event.Verb {
+		case timeline.Warned, timeline.Logged, timeline.Claimed, timeline.Deleted:
+		default:
+			if subject := event.Subject(); (manifest.IsWorkload(subject) || manifest.RunsToEnd(subject)) && !e.StaysUnready(subject) {
+				last = max(last, event.Seconds)
+			}
+		}
+	}
+	return last
+}

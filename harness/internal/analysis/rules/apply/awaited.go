@@ -1,0 +1,35 @@
+package apply
+
+import (
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// awaiting makes a rule's search for objects whose status is still waiting for something.
+// Such an object is the blocker only while the engine has not succeeded and no pod of the release explains that.
+func awaiting(what state.Awaited, explain func(evidence.Evidence, state.Object, rules.Finding) rules.Finding) func(evidence.Evidence) []rules.Finding {
+	return func(e evidence.Evidence) []rules.Finding {
+		if e.Action == result.Uninstall {
+			return nil
+		}
+		var found []rules.Finding
+		for _, object := range e.Live {
+			if object.Awaits != what || object.Terminating || e.StandIn && object.Custom {
+				continue
+			}
+			f := explain(e, object, rules.About(object.Ref).Citing(e.EventsOf(object.Ref, timeline.Created, timeline.Warned)))
+			waitedFor := e.Action.ByEngine() && e.Claim != result.Succeeded && e.Claim != result.Failed && len(e.UnreadyPods()) == 0
+			if waitedFor || e.IsNeeded(object.Ref) {
+				found = append(found, f.Blocking())
+			} else {
+				found = append(found, f.As(result.Warning))
+			}
+		}
+		return found
+	}
+}
+
+const unlessAwaited = "a warning where it is not what the step waited for"

@@ -1,0 +1,63 @@
+package apply
+
+import (
+	"regexp"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// invalid holds the words in which Helm, Kustomize, Argo CD and the API server refuse a chart's output.
+var invalid = regexp.MustCompile(`is invalid|cannot unmarshal|cannot be handled as|error validating|field not declared in schema|unknown field|` +
+	`duplicate entries|already defined|already registered id|(?i:parse) error|execution error|error converting YAML|nil pointer evaluating|` +
+	`expected string|non-string|failed to create typed patch object|don't meet the specifications|no matches for kind|could not find [\w./]+ for requested resource`)
+
+func invalidManifest() rules.Rule {
+	return rules.Rule{
+		ID: "invalid-manifest", Severity: result.Error,
+		Cause:   "The chart does not render, or renders an object that the engine or the API server refuses.",
+		Engines: "All, but not alike: Helm 4 and Flux apply on the server, which refuses unknown fields and repeated list entries; Flux also refuses a repeated key.",
+		Fix:     "mend the template as the engine's message says.",
+		Find: func(e evidence.Evidence) []rules.Finding {
+			if e.Claim != result.Failed || !invalid.MatchString(e.Message) || immutable.MatchString(e.Message) || lacksCRD(e) {
+				return nil
+			}
+			var found []rules.Finding
+			for _, object := range e.Manifest {
+				found = append(found, explainFlaws(e, object)...)
+			}
+			if len(found) > 0 {
+				return found
+			}
+			named := e.NamedIn(e.Message)
+			if len(named) == 0 {
+				return []rules.Finding{rules.About().Say("The engine refused the chart.").Quoting(e.Message)}
+			}
+			return []rules.Finding{rules.About(named...).Say("%s was refused.", e.At(named[0])).Quoting(e.Message)}
+		},
+	}
+}
+
+func explainFlaws(e evidence.Evidence, object manifest.Object) []rules.Finding {
+	var found []rules.Finding
+	for _, flaw := range object.Issues {
+		if regexp.MustCompile(flaw.Refusal).MatchString(e.Message) {
+			found = append(found, rules.About(object.Ref).Say("%s %s.", evidence.At(object), flaw.Problem).WithFix("%s", flaw.Fix).Quoting(e.Message))
+		}
+	}
+	return found
+}
+
+var templateInError = regexp.MustCompile(`[\w.-]+/((?:charts/[\w.-]+/)*templates/[\w./-]*\w)`)
+
+// Unusable is the finding for a chart that cannot be read or rendered, whatever the cluster.
+func Unusable(cause error) result.Finding {
+	f := rules.About([]timeline.Ref{}...).Say("%s", cause).WithFix("mend what this names. No engine could deploy the chart.")
+	if match := templateInError.FindStringSubmatch(cause.Error()); match != nil {
+		f.Template = match[1]
+	}
+	return invalidManifest().Complete(f).Finding
+}

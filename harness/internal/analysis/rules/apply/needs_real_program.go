@@ -1,0 +1,51 @@
+package apply
+
+import (
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func needsRealProgram() rules.Rule {
+	return rules.Rule{
+		ID: "needs-real-program", Severity: result.Inconclusive,
+		Cause:   "Under a stand-in, the step needed something that only a replaced program does: make a Secret, answer a webhook, or act on a custom resource.",
+		Engines: "All.",
+		Fix:     "run without --stand-in to test this, or accept it in .seatrial.yaml.",
+		Find: func(e evidence.Evidence) []rules.Finding {
+			if !e.StandIn {
+				return nil
+			}
+			var found []rules.Finding
+			for _, p := range e.Placeholders {
+				found = append(found, rules.About(p.Object, p.NeededBy, p.Maker).Citing(e.EventsOf(p.Object, timeline.Created, timeline.Changed)).
+					Say("%s needs %s, which the real program behind %s might have written.", e.At(p.NeededBy), p.Object, e.At(p.Maker)).
+					Say("seatrial supplied a placeholder, so that the steps could go on."))
+			}
+			if e.Claim == result.Failed && strings.Contains(e.Message, "failed calling webhook") {
+				return append(found, rules.About(e.NamedIn(e.Message)...).Quoting(e.Message).Say("The API server called a webhook of the chart, which a stand-in cannot answer."))
+			}
+			if awaited := unoperated(e); len(awaited) > 0 {
+				found = append(found, rules.About(awaited...).Blocking().Quoting(e.Message).
+					Say("The pods are ready, and the engine still waits. %s has no real program to act on it.", e.At(awaited[0])))
+			}
+			return found
+		},
+	}
+}
+
+// unoperated lists the objects that only a real program could make ready, if the engine is waiting and nothing else explains it.
+func unoperated(e evidence.Evidence) (awaited []timeline.Ref) {
+	if !e.Deploys() || e.Claim == result.Succeeded || e.Claim == result.Failed || len(e.HealthProblems()) > 0 {
+		return nil
+	}
+	for _, object := range e.Live {
+		if _, inChart := e.Manifest.Find(object.Ref); inChart && (object.Custom || object.Ref.Kind() == "APIService") {
+			awaited = append(awaited, object.Ref)
+		}
+	}
+	return awaited
+}

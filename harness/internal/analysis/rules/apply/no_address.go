@@ -1,0 +1,25 @@
+package apply
+
+import (
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+func noAddress() rules.Rule {
+	return rules.Rule{
+		ID: "no-address", Severity: result.Error, Varies: unlessAwaited,
+		Cause:   "A LoadBalancer Service or an Ingress has no address, since no controller has given it one.",
+		Engines: "Helm 3 and Argo CD wait for a LoadBalancer's address, and Argo CD alone for an Ingress's. Helm 4 and Flux wait for neither.",
+		Fix:     "run a controller that publishes addresses, or let the chart's values turn the object into one that needs none.",
+		Find: awaiting(state.Address, func(e evidence.Evidence, object state.Object, f rules.Finding) rules.Finding {
+			if object.Ref.Kind() == "Service" {
+				return f.Say("%s is a LoadBalancer, and has no address.", e.At(object.Ref)).
+					WithFix("make the Service's type a value, and use ClusterIP or NodePort where the cluster has no load balancer.")
+			}
+			return f.Say("%s has no address.", e.At(object.Ref)).
+				WithFix("have the ingress controller publish an address, or let a value turn the Ingress off.")
+		}),
+	}
+}

@@ -1,0 +1,34 @@
+package apply
+
+import (
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func toleratedFlaw() rules.Rule {
+	return rules.Rule{
+		ID: "tolerated-flaw", Severity: result.Warning,
+		Cause:   "An object has a repeated key, a repeated variable or an unknown field, which this engine let pass and others refuse.",
+		Engines: "Helm 3 and Argo CD let all three pass, and Helm 4 a repeated key.",
+		Fix:     "mend the template.",
+		Find: func(e evidence.Evidence) []rules.Finding {
+			if !e.Deploys() || e.Claim == result.Failed {
+				return nil
+			}
+			var found []rules.Finding
+			for _, object := range e.Manifest {
+				for _, flaw := range object.Issues {
+					if flaw.Passing != "" && e.Live.Has(object.Ref) {
+						found = append(found, rules.About(object.Ref).Citing(e.EventsOf(object.Ref, timeline.Created, timeline.Changed)).
+							Quoting(strings.Join(e.Warnings, "; ")).Say("%s %s.", evidence.At(object), flaw.Problem).Say("%s", flaw.Passing).WithFix("%s", flaw.Fix))
+					}
+				}
+			}
+			return found
+		},
+	}
+}

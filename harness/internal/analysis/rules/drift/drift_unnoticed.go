@@ -1,0 +1,39 @@
+package drift
+
+import (
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func driftUnnoticed() rules.Rule {
+	return rules.Rule{
+		ID: "drift-unnoticed", Severity: result.Warning, Varies: "an error where the object has been deleted",
+		Cause:   "A live object was changed or deleted by hand, and the engine has not put it back.",
+		Engines: "Flux without drift detection, even on a redeploy. Helm, and Argo CD without self-heal, until the next deployment.",
+		Fix:     "put the change in the chart's values, or turn on Flux's driftDetection or Argo CD's selfHeal.",
+		Find: func(e evidence.Evidence) []rules.Finding {
+			if e.Action != result.Hold && (!e.Redeploys() || e.Claim != result.Succeeded) {
+				return nil
+			}
+			var found []rules.Finding
+			for _, edit := range e.Edits {
+				object, inChart := e.Manifest.Find(edit.Object)
+				if !inChart || !e.Order.IsOrdinary(object) || edit.Undone != nil {
+					continue
+				}
+				f := rules.About(edit.Object).Citing(evidence.Having(e.Earlier, timeline.Changed, timeline.Deleted).Where(func(event timeline.Event) bool {
+					return event.Object == edit.Object && !event.ByEngine()
+				}))
+				if edit.Action == result.Delete {
+					f = f.As(result.Error)
+				} else if edit.Fields = evidence.Common(edit.Fields, e.Drifted[edit.Object]); len(edit.Fields) == 0 {
+					continue
+				}
+				found = append(found, f.Say("The %s still stands after this %s, against the chart.", describeEdit(e, edit), e.Action))
+			}
+			return found
+		},
+	}
+}

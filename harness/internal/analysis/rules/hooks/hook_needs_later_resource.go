@@ -1,0 +1,54 @@
+package hooks
+
+import (
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+func hookNeedsLaterResource() rules.Rule {
+	return rules.Rule{
+		ID: "hook-needs-later-resource", Severity: result.Error,
+		Cause:   "A hook cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that the engine creates only after that hook has ended.",
+		Engines: "All. Helm and Flux order hooks of equal weight by name, Argo CD by kind; Argo CD also runs upgrade hooks on a first install.",
+		Fix:     "give the hook its own copy, under another name, as a hook of lower weight.",
+		Find: func(e evidence.Evidence) []rules.Finding {
+			var found []rules.Finding
+			for _, need := range e.UnmetNeeds() {
+				if need.ComesLater {
+					found = append(found, explainLaterResource(e, need))
+				}
+			}
+			return found
+		},
+	}
+}
+
+func explainLaterResource(e evidence.Evidence, need evidence.UnmetNeed) rules.Finding {
+	hook := need.Hook
+	needed, _ := e.Manifest.Find(need.Needed)
+	f := rules.About(hook.Ref, needed.Ref).Blocking().Citing(need.Reports[:1]).
+		Say("%s is a %s hook and needs %s.", evidence.At(hook), rules.HookOf(hook), needed.Ref)
+	if e.Action == result.Install && !manifest.HelmOrder().Runs(hook, result.Install, manifest.Pre) && len(hook.ArgoHooks) == 0 {
+		f = f.Say("Argo CD runs upgrade hooks on every sync, the first one too.")
+	}
+	switch {
+	case !e.Order.IsHook(needed):
+		return f.Say("%s is an ordinary resource: it is created only after the hook ends.", evidence.At(needed)).
+			WithFix("give the hook its own copy, under another name, as a %s hook of lower weight.", rules.HookOf(hook))
+	case e.Order.Phase(needed, e.Action) != e.Order.Phase(hook, e.Action):
+		return f.Say("%s is a %s hook: it is created only after this one ends.", evidence.At(needed), rules.HookOf(needed)).
+			WithFix("make %s a %s hook of lower weight.", needed.Ref, rules.HookOf(hook))
+	case hook.PodWeight != "":
+		return f.Say("%s is a hook of weight %d, and %s has weight %d: its %q stands on the pod template, where no engine reads it.",
+			evidence.At(needed), needed.Weight, hook.Ref, hook.Weight, hook.PodWeight).
+			WithFix("move helm.sh/hook-weight to the metadata of %s itself.", hook.Ref)
+	case !e.Order.ByWave && hook.Weight == needed.Weight:
+		return f.Say("%s is a hook of the same weight, and Helm breaks the tie by name, whatever the kind.", evidence.At(needed)).
+			WithFix("give %s a lower helm.sh/hook-weight.", needed.Ref)
+	default:
+		return f.Say("%s is a hook of higher weight: it is created only after this one ends.", evidence.At(needed)).
+			WithFix("give %s a lower helm.sh/hook-weight than %s.", needed.Ref, hook.Ref)
+	}
+}

@@ -1,0 +1,56 @@
+package hooks
+
+import (
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func hookSkipped() rules.Rule {
+	return rules.Rule{
+		ID: "hook-skipped", Severity: result.Warning,
+		Cause:   "The engine reported success without running a hook that Helm runs for this action.",
+		Engines: "Argo CD: pre-delete hooks before 3.3, rollback hooks, and with automated sync a change to hooks alone. Flux: rollback hooks, except when it remediates.",
+		Fix:     "do not let the release depend on that hook, or do its work in a way that every engine runs.",
+		Find: func(e evidence.Evidence) []rules.Finding {
+			// With nothing changed, an engine may rightly do nothing.
+			if e.Claim != result.Succeeded || e.Action == result.Redeploy {
+				return nil
+			}
+			var found []rules.Finding
+			for _, hook := range e.Where(func(o manifest.Object) bool { return manifest.RunsToEnd(o.Ref) && o.Ref.Name() != "" && isDue(e, o) }) {
+				if !e.Events.Has(hook.Ref, timeline.Created) {
+					f := rules.About(hook.Ref).Citing(evidence.Having(e.Events, timeline.Claimed)).Say("%s is a %s hook, and this %s did not run it.", evidence.At(hook), rules.HookOf(hook), e.Action)
+					found = append(found, explainSkip(e, f))
+				}
+			}
+			return found
+		},
+	}
+}
+
+// isDue holds for a hook that its author meant this action to run: by Argo CD's annotation where that counts, else by Helm's.
+func isDue(e evidence.Evidence, o manifest.Object) bool {
+	order := manifest.HelmOrder()
+	if len(o.ArgoHooks) > 0 {
+		order = e.Order
+	}
+	return order.IsHook(o) && order.Phase(o, e.Action) != manifest.Never
+}
+
+func explainSkip(e evidence.Evidence, f rules.Finding) rules.Finding {
+	switch {
+	case e.Action == result.Rollback:
+		return f.Say("This engine goes back by deploying the earlier chart again, which is no rollback to its hooks.").
+			WithFix("do that work in an upgrade hook that is safe in both directions.")
+	case e.Action == result.Uninstall && e.Order.Syncs:
+		return f.Say("Before 3.3, Argo CD runs no pre-delete hook, and a post-delete hook only if that is its one event.").
+			WithFix("use Argo CD 3.3 or later, or do the work in a post-delete hook.")
+	case e.Action == result.Upgrade && e.Order.Syncs:
+		return f.Say("Hooks do not count toward Argo CD's sync status, so a change to them alone starts no automated sync.").
+			WithFix("put a checksum of the hook in an ordinary resource, so that the Application goes out of sync with it.")
+	}
+	return f
+}

@@ -1,0 +1,30 @@
+package pods
+
+import (
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func clusterTooSmall() rules.Rule {
+	return rules.Rule{
+		ID: "cluster-too-small", Severity: result.Inconclusive,
+		Cause:   "A pod is pending only because this cluster has too few nodes, or none of the sort that it asks for.",
+		Engines: "All.",
+		Fix:     "give the cluster more nodes with --nodes, or other nodes with --kind-config.",
+		Find: func(e evidence.Evidence) []rules.Finding {
+			var found []rules.Finding
+			for _, refusal := range e.Unschedulable() {
+				f := rules.About(refusal.Subject()).Blocking().Citing(timeline.Timeline{refusal}).Say("%s has a pod that fits no node of this cluster.", e.At(refusal.Subject()))
+				if live, _ := e.Live.Find(refusal.Subject()); live.Workload != nil && evidence.WantsMoreNodes.MatchString(refusal.Message) {
+					f = f.WithFix("try --nodes %d: one for each replica, and one for a rolling update.", live.Workload.Desired+1)
+				} else if !evidence.WantsMoreNodes.MatchString(refusal.Message) {
+					f = f.WithFix("give the nodes the labels that it asks for with --kind-config, or add nodes with --nodes.")
+				}
+				found = append(found, f)
+			}
+			return found
+		},
+	}
+}

@@ -1,0 +1,47 @@
+package pods
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func imagePull() rules.Rule {
+	return rules.Rule{
+		ID: "image-pull", Severity: result.Error,
+		Cause:   "The node cannot get a container's image.",
+		Engines: "All. Each waits until its time-out.",
+		Fix:     "check the image's name and tag, and the pod's imagePullSecrets. For a local image, use --load-image.",
+		Find: func(e evidence.Evidence) []rules.Finding {
+			var found []rules.Finding
+			for _, pod := range e.UnreadyPods() {
+				// As in ErrImagePull, ImagePullBackOff, InvalidImageName and ErrImageNeverPull.
+				if i := slices.IndexFunc(pod.Pod.Containers, func(c state.Container) bool { return strings.Contains(c.Blocked, "Image") }); i >= 0 {
+					name := pod.Pod.Containers[i].Name
+					found = append(found, rules.About(pod.Subject()).Blocking().Citing(e.ContainerEvents(pod.Ref, name, timeline.Waiting)[:1]).
+						Say("%s cannot get the image of its container %s.", e.At(pod.Subject()), name))
+				}
+			}
+			return found
+		},
+	}
+}
+
+// AbsentImages is the finding for objects whose images are known not to exist, before any run.
+func AbsentImages(objects manifest.Manifest, absent []string) (result.Finding, bool) {
+	var f rules.Finding
+	for _, object := range objects {
+		if lacking := evidence.Common(object.Images(), absent); len(lacking) > 0 && !slices.Contains(f.Objects, object.Ref) {
+			f.Objects, f.Template = append(f.Objects, object.Ref), cmp.Or(f.Template, object.Template)
+			f = f.Say("%s names %s, and there is no such image.", evidence.At(object), rules.List(slices.Compact(lacking)))
+		}
+	}
+	return imagePull().Complete(f).Finding, len(f.Objects) > 0
+}

@@ -1,0 +1,20 @@
+// Package pods holds the rules about pods that do not become ready.
+package pods
+
+import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
+
+// Rules lists them, in the order of their findings.
+func Rules() []rules.Rule {
+	return []rules.Rule{
+		initForbidden(),
+		initNoSuchHost(),
+		initDeadAddress(),
+		initRefused(),
+		initBlocked(),
+		initNoDeadline(),
+		imagePull(),
+		containerCrashing(),
+		probeFailing(),
+		clusterTooSmall(),
+	}
+}

@@ -1,0 +1,45 @@
+// Package rules says what a rule is, and helps to word its findings. The rules are in its folders, by subject.
+package rules
+
+import (
+	"cmp"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// Rule is one kind of finding.
+type Rule struct {
+	ID string
+	// Severity is that of its findings, and Varies says when it is another.
+	Severity result.Severity
+	Varies   string
+	// Cause, Engines and Fix explain it in general.
+	Cause, Engines, Fix string
+
+	Find func(evidence.Evidence) []Finding
+}
+
+// Gravity tells the rule's severity in words.
+func (r Rule) Gravity() string {
+	if r.Varies == "" {
+		return string(r.Severity)
+	}
+	return string(r.Severity) + "; " + r.Varies
+}
+
+// Finding is a Finding whose ID, and severity if unset, its rule gives.
+type Finding struct {
+	result.Finding
+	// Blocks marks a cause that keeps a wait from ending, which lets patience run out.
+	Blocks bool
+}
+
+// Complete fills in what a finding leaves to its rule.
+func (r Rule) Complete(f Finding) Finding {
+	f.ID, f.Severity, f.Fix = r.ID, cmp.Or(f.Severity, r.Severity), cmp.Or(f.Fix, r.Fix)
+	return f
+}
+
+// NameByHash is the fix for a Job that is named after the revision.
+const NameByHash = "name the Job after a hash of its inputs, such as {{ toJson .Values | sha256sum | trunc 8 }}, and not after .Release.Revision."

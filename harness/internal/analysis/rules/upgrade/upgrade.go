@@ -1,0 +1,17 @@
+// Package upgrade holds the rules about what an upgrade or an uninstall changes, keeps or loses.
+package upgrade
+
+import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
+
+// Rules lists them, in the order of their findings.
+func Rules() []rules.Rule {
+	return []rules.Rule{
+		secretRegenerated(),
+		configNotRolled(),
+		needlessRollout(),
+		oldPods(),
+		crdNotUpgraded(),
+		objectLost(),
+		objectLeftBehind(),
+	}
+}

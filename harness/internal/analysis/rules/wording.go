@@ -1,0 +1,86 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// About starts a finding. Each line of its message is one sentence or two.
+func About(objects ...timeline.Ref) Finding {
+	return Finding{Finding: result.Finding{Objects: objects}}
+}
+
+// Say adds a line to the message.
+func (f Finding) Say(format string, args ...any) Finding {
+	f.Message = strings.TrimPrefix(f.Message+"\n"+fmt.Sprintf(format, args...), "\n")
+	return f
+}
+
+// WithFix replaces the rule's general fix.
+func (f Finding) WithFix(format string, args ...any) Finding {
+	f.Fix = fmt.Sprintf(format, args...)
+	return f
+}
+
+// As replaces the rule's severity.
+func (f Finding) As(severity result.Severity) Finding {
+	f.Severity = severity
+	return f
+}
+
+// Blocking marks a finding that explains a hang. Patience ends a step early only when such a finding is present.
+func (f Finding) Blocking() Finding {
+	f.Blocks = true
+	return f
+}
+
+// Citing adds the last few of the events as evidence.
+func (f Finding) Citing(events timeline.Timeline) Finding {
+	const most = 3
+	for _, event := range events[max(0, len(events)-most):] {
+		f = f.Quoting(event.String())
+	}
+	return f
+}
+
+// Quoting adds a text as evidence.
+func (f Finding) Quoting(text string) Finding {
+	if text = strings.Join(strings.Fields(text), " "); text != "" && !slices.Contains(f.Evidence, text) {
+		f.Evidence = append(slices.Clone(f.Evidence), text)
+	}
+	return f
+}
+
+// HookOf is a hook's annotation, as the chart has it.
+func HookOf(object manifest.Object) string {
+	if len(object.HelmHooks) == 0 {
+		return strings.Join(object.ArgoHooks, ",")
+	}
+	return strings.Join(object.HelmHooks, ",")
+}
+
+// Few is list for names of which there may be many.
+func Few[S ~string](names []S) string {
+	const most = 4
+	if len(names) <= most+1 {
+		return List(names)
+	}
+	return List(append(slices.Clone(names[:most]), S(fmt.Sprintf("%d more", len(names)-most))))
+}
+
+// List joins names as in a sentence.
+func List[S ~string](names []S) string {
+	words := make([]string, len(names))
+	for i, name := range names {
+		words[i] = string(name)
+	}
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}
