@@ -108,6 +108,8 @@ type Finding struct {
 	Message  string   `json:"message"`
 	Evidence []string `json:"evidence,omitempty"`
 	Fix      string   `json:"fix"`
+	// Refines lists the IDs of the more general findings that this one makes exact. What expects or accepts all of them holds for it too.
+	Refines []string `json:"refines,omitempty"`
 	// Accepted is the reason for which the config of seatrial check accepts the finding.
 	Accepted string `json:"accepted,omitempty"`
 }

@@ -13,13 +13,14 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/hooks"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/pods"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/upgrade"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/waits"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // causeRules name what is wrong with a chart.
 func causeRules() []rules.Rule {
-	return slices.Concat(hooks.Rules(), pods.Rules(), apply.Rules(), upgrade.Rules(), drift.Rules())
+	return slices.Concat(hooks.Rules(), waits.Rules(), pods.Rules(), apply.Rules(), upgrade.Rules(), drift.Rules())
 }
 
 // verdictRules compare the claim with reality.
@@ -71,8 +72,9 @@ func runRules(e evidence.Evidence, applicable []rules.Rule) []rules.Finding {
 			} else if object, known := slices.Concat(e.Manifest, e.Previous).Find(found.Objects[0]); known {
 				found.Template = object.Template
 			}
+			found.Refines = rule.Refines
 			all = append(all, found)
 		}
 	}
-	return all
+	return refine(all)
 }

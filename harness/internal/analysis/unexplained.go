@@ -11,12 +11,11 @@ import (
 
 func unexplained() rules.Rule {
 	return rules.Rule{
-		ID: "unexplained", Severity: result.Error,
+		ID: rules.Unexplained, Severity: result.Error,
 		Cause:   "The step did not go well, and no other rule knows why.",
 		Engines: "All.",
 		Fix:     "start from the evidence; run again with --keep always to look at the cluster.",
 		Find: func(e evidence.Evidence) []rules.Finding {
-			explains := func(f rules.Finding) bool { return f.Blocks || f.Severity == result.Error }
 			if !e.Answered() || e.OK() || inconclusive(e) || slices.ContainsFunc(causes(e), explains) {
 				return nil
 			}

@@ -2,6 +2,7 @@ package observe
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,6 +38,11 @@ func describe(object *state.Object, body *unstructured.Unstructured) error {
 		return as(object, body, describeService)
 	case "Ingress.networking.k8s.io":
 		return as(object, body, describeIngress)
+	case "Secret", "ConfigMap":
+		for _, section := range []string{"data", "binaryData"} {
+			entries, _ := body.Object[section].(map[string]any)
+			object.Keys = append(object.Keys, slices.Sorted(maps.Keys(entries))...)
+		}
 	case "PersistentVolumeClaim":
 		return as(object, body, describeClaim)
 	}
@@ -100,6 +106,9 @@ func describeDeployment(object *state.Object, d *appsv1.Deployment) {
 		Stale: d.Status.ObservedGeneration < d.Generation, Desired: ptr.Deref(d.Spec.Replicas, 1),
 		Ready: d.Status.ReadyReplicas, Outdated: d.Status.Replicas - d.Status.UpdatedReplicas,
 	}
+	if d.Spec.Paused {
+		object.Workload.Withheld = object.Workload.Outdated
+	}
 }
 
 func describeStatefulSet(object *state.Object, s *appsv1.StatefulSet) {
@@ -107,6 +116,9 @@ func describeStatefulSet(object *state.Object, s *appsv1.StatefulSet) {
 		Stale: s.Status.ObservedGeneration < s.Generation, Desired: ptr.Deref(s.Spec.Replicas, 1),
 		Ready: s.Status.ReadyReplicas, Outdated: s.Status.Replicas - s.Status.UpdatedReplicas,
 		OnDelete: s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
+	}
+	if rolling := s.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
+		object.Workload.Withheld = ptr.Deref(rolling.Partition, 0)
 	}
 }
 
@@ -126,7 +138,7 @@ func describeReplicaSet(object *state.Object, s *appsv1.ReplicaSet) {
 
 func describeJob(object *state.Object, job *batchv1.Job) {
 	object.Deadline = ptr.Deref(job.Spec.ActiveDeadlineSeconds, 0)
-	object.Job = &state.Job{FailedPods: job.Status.Failed}
+	object.Job = &state.Job{FailedPods: job.Status.Failed, Suspended: ptr.Deref(job.Spec.Suspend, false)}
 	for _, condition := range job.Status.Conditions {
 		switch {
 		case condition.Status != corev1.ConditionTrue:

@@ -59,6 +59,9 @@ func newObservation(body *unstructured.Unstructured, names *manifest.Names) (see
 		Terminating: body.GetDeletionTimestamp() != nil,
 		Custom:      manifest.IsCustomGroup(kind.Group),
 	}
+	if seen.object.Terminating {
+		seen.object.Finalizers = body.GetFinalizers()
+	}
 	if owner := metav1.GetControllerOfNoCopy(body); owner != nil {
 		seen.object.Owner, seen.controller = names.Ref(referred(owner.APIVersion, owner.Kind, id.Namespace, owner.Name)), owner.UID
 	} else {

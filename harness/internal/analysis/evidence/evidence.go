@@ -18,6 +18,9 @@ type Evidence struct {
 	Manifest manifest.Manifest `json:"manifest,omitempty"`
 	Previous manifest.Manifest `json:"previous,omitempty"`
 
+	// Unrendered lists the objects that Helm renders for this step, and that the engine's manifest lacks.
+	Unrendered manifest.Manifest `json:"unrendered,omitempty"`
+
 	// Claim is empty while the engine is at work, and for an action on the cluster.
 	Claim     result.Claim   `json:"claim,omitempty"`
 	StuckBy   result.StuckBy `json:"stuckBy,omitempty"`

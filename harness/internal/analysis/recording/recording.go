@@ -4,6 +4,7 @@ package recording
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -11,7 +12,10 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -69,9 +73,19 @@ func Read(files fs.FS, name string) (Recording, error) {
 	var earlier timeline.Timeline
 	for _, step := range r.Steps {
 		if step.Evidence != nil {
+			restoreFields(step.Evidence.Manifest, step.Evidence.Previous, step.Evidence.Unrendered)
 			step.Evidence.Earlier = earlier
 			earlier = append(earlier[:len(earlier):len(earlier)], step.Evidence.Events...)
 		}
 	}
 	return r, nil
+}
+
+func restoreFields(manifests ...manifest.Manifest) {
+	for _, objects := range manifests {
+		for i := range objects {
+			objects[i].Body = cmp.Or(objects[i].Body, &unstructured.Unstructured{})
+			objects[i].Fields = manifest.FieldsOf(objects[i].Body.Object)
+		}
+	}
 }

@@ -16,6 +16,9 @@ type Rule struct {
 	Varies   string
 	// Cause, Engines and Fix explain it in general.
 	Cause, Engines, Fix string
+	// Refines is set on each rule that was added after the first release, and lists the rules that fired in its cases before: Unexplained if none did.
+	// Their findings about the same objects give way to its own, and scenarios and configs that name them keep working.
+	Refines []string
 
 	Find func(evidence.Evidence) []Finding
 }
@@ -40,6 +43,9 @@ func (r Rule) Complete(f Finding) Finding {
 	f.ID, f.Severity, f.Fix = r.ID, cmp.Or(f.Severity, r.Severity), cmp.Or(f.Fix, r.Fix)
 	return f
 }
+
+// Unexplained is the ID of the finding that says that no rule knows the cause.
+const Unexplained = "unexplained"
 
 // NameByHash is the fix for a Job that is named after the revision.
 const NameByHash = "name the Job after a hash of its inputs, such as {{ toJson .Values | sha256sum | trunc 8 }}, and not after .Release.Revision."

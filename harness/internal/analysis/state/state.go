@@ -17,6 +17,10 @@ type Object struct {
 	Owner       timeline.Ref `json:"owner,omitempty"`
 	Hook        string       `json:"hook,omitempty"`
 	Terminating bool         `json:"terminating,omitempty"`
+	// Finalizers are those that hold a terminating object.
+	Finalizers []string `json:"finalizers,omitempty"`
+	// Keys are those of a Secret or a ConfigMap.
+	Keys []string `json:"keys,omitempty"`
 	// Custom marks a custom resource, on which an operator might act.
 	Custom bool `json:"custom,omitempty"`
 	// Awaits says what the object's status is still waiting for.
@@ -50,10 +54,15 @@ type Workload struct {
 	// Outdated counts the pods on an earlier template.
 	Outdated int32 `json:"outdated,omitempty"`
 	OnDelete bool  `json:"onDelete,omitempty"`
+	// Withheld counts the outdated pods that the spec leaves alone: those of a paused Deployment, or below a partition.
+	Withheld int32 `json:"withheld,omitempty"`
 }
 
 // IsReady reports whether the workload has its desired number of ready pods, on whichever template.
 func (w *Workload) IsReady() bool { return w != nil && !w.Stale && w.Ready >= w.Desired }
+
+// IsRollingOut reports whether the workload has pods of an earlier template that it is meant to replace.
+func (w *Workload) IsRollingOut() bool { return w != nil && !w.OnDelete && w.Outdated > w.Withheld }
 
 // Job is a Job.
 type Job struct {
@@ -61,6 +70,7 @@ type Job struct {
 	Ending     timeline.Verb `json:"ending,omitempty"`
 	Reason     string        `json:"reason,omitempty"`
 	FailedPods int32         `json:"failedPods,omitempty"`
+	Suspended  bool          `json:"suspended,omitempty"`
 }
 
 // Pod is a pod.

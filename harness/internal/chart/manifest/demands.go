@@ -77,6 +77,6 @@ func (o Object) AlwaysPulled() (images []string) {
 
 // As reads an object of one of the kinds into a type of the API.
 func As[T any](o Object, kinds ...string) (typed T, ok bool) {
-	ok = slices.Contains(kinds, o.Ref.Kind()) && kruntime.DefaultUnstructuredConverter.FromUnstructured(o.Body.Object, &typed) == nil
+	ok = o.Body != nil && slices.Contains(kinds, o.Ref.Kind()) && kruntime.DefaultUnstructuredConverter.FromUnstructured(o.Body.Object, &typed) == nil
 	return typed, ok
 }

@@ -12,7 +12,7 @@ import (
 // Manifest is the objects of a rendered chart, hooks and crds/ too.
 type Manifest []Object
 
-// Object is what the analysis needs to know of one rendered object. Its JSON holds no Secret value.
+// Object is one rendered object. Only Body and Fields hold Secrets' values.
 type Object struct {
 	Ref timeline.Ref `json:"ref"`
 	// Template is the file that it came from, from the chart's root.
@@ -49,7 +49,10 @@ type Object struct {
 	// Issues are mistakes that can be seen without a cluster.
 	Issues []Issue `json:"issues,omitempty"`
 
-	Body   *unstructured.Unstructured `json:"-"`
+	// Size is the length of Body as JSON. A recording cuts long texts short, and keeps this.
+	Size int `json:"size,omitempty"`
+
+	Body   *unstructured.Unstructured `json:"body,omitempty"`
 	Fields Fields                     `json:"-"`
 }
 
@@ -120,4 +123,15 @@ func Enrich(theirs, prerendered Manifest) Manifest {
 		}
 	}
 	return enriched
+}
+
+// Beyond lists the objects that another rendering of the same chart lacks, under any name. It leaves out crds/.
+func (m Manifest) Beyond(other Manifest) (lacking Manifest) {
+	for i, object := range m {
+		_, byName := other.Find(object.Ref)
+		if _, byPlace := m.Counterpart(i, other); !byName && !byPlace && !object.FromCRDs {
+			lacking = append(lacking, object)
+		}
+	}
+	return lacking
 }

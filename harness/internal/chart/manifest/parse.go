@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -95,6 +96,8 @@ func describe(body *unstructured.Unstructured, template string) Object {
 
 		MayAllBeUnavailable: mayAllBeUnavailable(body),
 	}
+	encoded, _ := json.Marshal(body.Object) // it was decoded from JSON
+	object.Size = len(encoded)
 	// Every engine reads a weight that is no number as zero.
 	object.Weight, _ = strconv.Atoi(annotation(helmWeight))
 	object.Wave = object.Weight

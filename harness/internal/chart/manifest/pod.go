@@ -26,6 +26,9 @@ type Probe struct {
 
 // podSpec is the spec of the pods that an object makes. It is nil if there is none, or it is malformed.
 func podSpec(body *unstructured.Unstructured) *corev1.PodSpec {
+	if body == nil {
+		return nil
+	}
 	path := []string{"spec", "template", "spec"}
 	switch body.GetKind() {
 	case "Pod":
@@ -40,6 +43,9 @@ func podSpec(body *unstructured.Unstructured) *corev1.PodSpec {
 	}
 	return &spec
 }
+
+// PodSpec is the spec of the pods that the object makes. It is nil if it makes none.
+func (o Object) PodSpec() *corev1.PodSpec { return podSpec(o.Body) }
 
 // Images lists those of the object's pods.
 func (o Object) Images() []string {

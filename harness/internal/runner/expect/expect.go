@@ -65,11 +65,11 @@ func (c *checker) decisive() timeline.Timeline {
 }
 
 func (c *checker) findings(want scenario.Expectation) {
-	var fired, texts []string
+	var fired, refined, texts []string
 	for _, finding := range c.step.Findings {
-		fired = append(fired, finding.ID)
+		fired, refined = append(fired, finding.ID), append(refined, finding.Refines...)
 		texts = append(append(texts, finding.Message, finding.Fix), finding.Evidence...)
-		unlisted := want.Findings != nil && finding.Severity == result.Error && !slices.Contains(want.Findings, finding.ID)
+		unlisted := want.Findings != nil && finding.Severity == result.Error && !Covers(want.Findings, finding)
 		switch events := c.step.Timeline.About(finding.Objects...); {
 		case slices.Contains(want.NoFindings, finding.ID):
 			c.miss("noFindings", "no "+finding.ID, finding.ID+": "+finding.Message, events)
@@ -78,7 +78,7 @@ func (c *checker) findings(want scenario.Expectation) {
 		}
 	}
 	for _, id := range want.Findings {
-		if !slices.Contains(fired, id) {
+		if !slices.Contains(fired, id) && !slices.Contains(refined, id) {
 			c.miss("findings", id, cmp.Or(strings.Join(fired, ", "), "no finding"), c.decisive())
 		}
 	}
@@ -122,4 +122,10 @@ func (c *checker) order(entries []string) {
 		}
 		return
 	}
+}
+
+// Covers reports whether the IDs name a finding, or all that it refines.
+func Covers(ids []string, finding result.Finding) bool {
+	unnamed := func(id string) bool { return !slices.Contains(ids, id) }
+	return !unnamed(finding.ID) || len(finding.Refines) > 0 && !slices.ContainsFunc(finding.Refines, unnamed)
 }

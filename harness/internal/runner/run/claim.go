@@ -129,6 +129,7 @@ func (s *stepRunner) fetchManifest(ctx context.Context) error {
 		return err
 	}
 	theirs = s.names.Qualify(theirs)
+	s.evidence.Unrendered = s.prerendered[s.index].Beyond(theirs)
 	s.evidence.Manifest, s.hasManifest = manifest.Enrich(theirs, s.prerendered[s.index]), true
 	return s.recorder.Expect(ctx, theirs)
 }

@@ -2,9 +2,13 @@ package run
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 )
 
 // Recording is the run, which must have had no error, in a form that tests can replay. It holds no Secret's value.
@@ -21,9 +25,27 @@ func (r *Run) Recording() recording.Recording {
 		if taken.Outcome.Unsupported+taken.Skipped == "" {
 			redacted := taken.Evidence.MapText(r.Redact)
 			redacted.Earlier = nil
+			for _, objects := range []*manifest.Manifest{&redacted.Manifest, &redacted.Previous, &redacted.Unrendered} {
+				*objects = r.recordable(*objects)
+			}
 			step.Evidence = &redacted
 		}
 		saved.Steps = append(saved.Steps, step)
 	}
 	return saved
+}
+
+// recordable is a copy of a manifest without Secrets' values, and with long texts cut short.
+func (r *Run) recordable(objects manifest.Manifest) manifest.Manifest {
+	const longest = 1024
+	objects = slices.Clone(objects)
+	for i, object := range objects {
+		body := withoutSecretData(object)
+		mapTexts(body, func(text string) string {
+			text = r.Redact(text)
+			return text[:min(len(text), longest)]
+		})
+		objects[i].Body = &unstructured.Unstructured{Object: body}
+	}
+	return objects
 }

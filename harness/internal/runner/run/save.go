@@ -84,39 +84,32 @@ func (r *Run) statusText(ctx context.Context) string {
 func (r *Run) manifestText(objects manifest.Manifest) string {
 	var text strings.Builder
 	for _, object := range objects {
-		body := object.Body.DeepCopy().Object
-		for _, section := range []string{"data", "stringData"} {
-			if entries, isMap := body[section].(map[string]any); isMap && object.Ref.Kind() == "Secret" {
-				for key := range entries {
-					entries[key] = observe.Redacted
-				}
-			}
-		}
-		fmt.Fprintf(&text, "---\n# Source: %s\n%s", object.Template, r.yamlText(body))
+		fmt.Fprintf(&text, "---\n# Source: %s\n%s", object.Template, r.yamlText(withoutSecretData(object)))
 	}
 	return text.String()
 }
 
 // yamlText redacts first, and in place: YAML may fold or escape a value beyond recognition.
 func (r *Run) yamlText(tree map[string]any) string {
-	text, err := kubeyaml.Marshal(r.redactLeaves(tree))
+	text, err := kubeyaml.Marshal(mapTexts(tree, r.Redact))
 	if err != nil {
 		return "# " + err.Error() + "\n"
 	}
 	return string(text)
 }
 
-func (r *Run) redactLeaves(value any) any {
+// mapTexts changes every text of a JSON tree, in place.
+func mapTexts(value any, change func(string) string) any {
 	switch value := value.(type) {
 	case string:
-		return r.Redact(value)
+		return change(value)
 	case map[string]any:
 		for key, child := range value {
-			value[key] = r.redactLeaves(child)
+			value[key] = mapTexts(child, change)
 		}
 	case []any:
 		for i, child := range value {
-			value[i] = r.redactLeaves(child)
+			value[i] = mapTexts(child, change)
 		}
 	}
 	return value
@@ -142,4 +135,17 @@ func (r *Run) addLogs(ctx context.Context, namespace string, files map[string]st
 			files[fmt.Sprintf("logs/%s.%s.log", pod.Name, container.Name)] = string(log)
 		}
 	}
+}
+
+// withoutSecretData is a copy of an object's body. That of a Secret keeps only its keys.
+func withoutSecretData(object manifest.Object) map[string]any {
+	body := object.Body.DeepCopy().Object
+	for _, section := range []string{"data", "stringData"} {
+		if entries, isMap := body[section].(map[string]any); isMap && object.Ref.Kind() == "Secret" {
+			for key := range entries {
+				entries[key] = observe.Redacted
+			}
+		}
+	}
+	return body
 }

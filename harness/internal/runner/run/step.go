@@ -6,12 +6,8 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules/pods"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/observe"
@@ -169,22 +165,6 @@ func (s *stepRunner) recheck(ctx context.Context) error {
 		return err
 	}
 	return s.catchUp(ctx)
-}
-
-// checkAddresses asks about Services in every namespace, which the recorder does not watch.
-func (s *stepRunner) checkAddresses(ctx context.Context) error {
-	silent := pods.SilentAddresses(s.evidence)
-	if len(silent) == 0 {
-		return nil
-	}
-	services, err := s.Cluster.Client.Typed.CoreV1().Services("").List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return err
-	}
-	s.evidence.Unassigned = slices.DeleteFunc(silent, func(address string) bool {
-		return slices.ContainsFunc(services.Items, func(s corev1.Service) bool { return slices.Contains(s.Spec.ClusterIPs, address) })
-	})
-	return nil
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

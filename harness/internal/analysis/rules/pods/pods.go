@@ -6,12 +6,6 @@ import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
 // Rules lists them, in the order of their findings.
 func Rules() []rules.Rule {
 	return []rules.Rule{
-		initForbidden(),
-		initNoSuchHost(),
-		initDeadAddress(),
-		initRefused(),
-		initBlocked(),
-		initNoDeadline(),
 		imagePull(),
 		containerCrashing(),
 		probeFailing(),

@@ -1,4 +1,4 @@
-package pods
+package waits
 
 import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"

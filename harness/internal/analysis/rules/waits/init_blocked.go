@@ -1,4 +1,4 @@
-package pods
+package waits
 
 import (
 	"regexp"
