@@ -34,7 +34,7 @@ type Client struct {
 	Metadata metadata.Interface
 
 	config *rest.Config
-	mapper *restmapper.DeferredDiscoveryRESTMapper
+	mapper meta.RESTMapper
 }
 
 // New makes a client without contacting the cluster.
@@ -56,7 +56,14 @@ func New(config *rest.Config) (*Client, error) {
 		return nil, err
 	}
 	mapper := restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(typed.Discovery()))
-	return &Client{Typed: typed, Dynamic: untyped, Metadata: names, config: config, mapper: mapper}, nil
+	client := FromClients(typed, untyped, names, mapper)
+	client.config = config
+	return client, nil
+}
+
+// FromClients makes a Client of existing clients, such as client-go's fakes. Its Config is empty.
+func FromClients(typed kubernetes.Interface, dynamic dynamic.Interface, metadata metadata.Interface, mapper meta.RESTMapper) *Client {
+	return &Client{Typed: typed, Dynamic: dynamic, Metadata: metadata, config: &rest.Config{}, mapper: mapper}
 }
 
 // Config is a copy of the configuration that the client was made from.
@@ -72,7 +79,7 @@ type Resource struct {
 func (c *Client) ResourceOf(kind schema.GroupKind) (Resource, error) {
 	mapping, err := c.mapper.RESTMapping(kind)
 	if meta.IsNoMatchError(err) {
-		c.mapper.Reset()
+		meta.MaybeResetRESTMapper(c.mapper)
 		mapping, err = c.mapper.RESTMapping(kind)
 	}
 	if err != nil {
@@ -88,7 +95,7 @@ func (c *Client) KindNamed(kind string) (schema.GroupKind, error) {
 }
 
 // ForgetKinds makes ResourceOf ask the cluster anew, after a CRD has been deleted.
-func (c *Client) ForgetKinds() { c.mapper.Reset() }
+func (c *Client) ForgetKinds() { meta.MaybeResetRESTMapper(c.mapper) }
 
 // In reaches the objects of a kind in a namespace, or in the cluster if the kind has no namespaces.
 func (c *Client) In(namespace string, kind schema.GroupKind) (dynamic.ResourceInterface, error) {
