@@ -36,7 +36,7 @@ func repeatedKeys(document []byte) []Issue {
 			Problem: fmt.Sprintf("has the key %q twice in one mapping", match[1]),
 			Fix:     "write it once. Often a helper and the template itself both write it.",
 			Refusal: "already defined",
-			Passing: "The last one won here. Flux refuses the whole chart.",
+			Passing: "This engine kept the last one. Flux refuses the whole chart.",
 		})
 	}
 	return slices.Compact(found)
@@ -56,7 +56,7 @@ func repeatedVariables(body *unstructured.Unstructured) []Issue {
 					Problem: fmt.Sprintf("sets %s twice in container %s", variable.Name, container.Name),
 					Fix:     "set it once: merge the chart's variables with the user's before writing them.",
 					Refusal: "duplicate entries",
-					Passing: "The last one won here. Server-side apply, which Helm 4 and Flux use, refuses it.",
+					Passing: "This engine let the last one take effect. Server-side apply, which Helm 4 and Flux use, refuses it.",
 				})
 			}
 		}
@@ -80,7 +80,7 @@ func unknownFields(body *unstructured.Unstructured) []Issue {
 			Problem: fmt.Sprintf("has %s, and there is no such field", match[1]),
 			Fix:     "remove it, or check its spelling and indentation.",
 			Refusal: "field not declared in schema|unknown field",
-			Passing: "It was dropped here, and does nothing. Server-side apply, which Helm 4 and Flux use, refuses it.",
+			Passing: "The API server dropped the field, so it has no effect. Server-side apply, which Helm 4 and Flux use, refuses it.",
 		}
 		if strings.HasSuffix(match[1], "].activeDeadlineSeconds") {
 			issue.Fix = initDeadlineFix

@@ -8,8 +8,8 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// awaiting makes a rule's search for objects whose status is still waiting for something.
-// Such an object is the blocker only while the engine has not succeeded and no pod of the release explains that.
+// awaiting builds a rule's Find, for objects whose status is still waiting for something.
+// Such an object explains a hang only if a pod needs it, or if the engine is still waiting though every pod is ready.
 func awaiting(what state.Awaited, explain func(evidence.Evidence, state.Object, rules.Finding) rules.Finding) func(evidence.Evidence) []rules.Finding {
 	return func(e evidence.Evidence) []rules.Finding {
 		if e.Action == result.Uninstall {
@@ -32,4 +32,4 @@ func awaiting(what state.Awaited, explain func(evidence.Evidence, state.Object, 
 	}
 }
 
-const unlessAwaited = "a warning where it is not what the step waited for"
+const unlessAwaited = "a warning if the step was not waiting for the object"

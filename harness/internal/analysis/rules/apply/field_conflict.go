@@ -13,9 +13,9 @@ var conflict = regexp.MustCompile(`conflicts? with \\?"([^"\\]+)\\?"[^:]*:\s+(?:
 func fieldConflict() rules.Rule {
 	return rules.Rule{
 		ID: "field-conflict", Severity: result.Error,
-		Cause:   "Another manager has changed a field that the chart sets, and server-side apply refuses to take it back.",
+		Cause:   "Another field manager has changed a field that the chart sets, so server-side apply reports a conflict.",
 		Engines: "Helm 4. Flux and Argo CD force the conflict, and Helm 3 overwrites the field.",
-		Fix:     "leave the field out of the chart if something else is meant to own it; else upgrade with --force-conflicts.",
+		Fix:     "if something else is meant to own the field, leave it out of the chart. Otherwise, upgrade with --force-conflicts.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			match := conflict.FindStringSubmatch(e.Message)
 			if e.Claim != result.Failed || match == nil {
@@ -25,7 +25,7 @@ func fieldConflict() rules.Rule {
 			if len(named) > 0 {
 				object = e.At(named[0])
 			}
-			return []rules.Finding{rules.About(named...).Quoting(e.Message).Say("The chart sets %s of %s, which manager %s has changed and now owns.", match[2], object, match[1])}
+			return []rules.Finding{rules.About(named...).Quoting(e.Message).Say("The chart sets %s of %s, but the field manager %s has changed that field and now owns it.", match[2], object, match[1])}
 		},
 	}
 }

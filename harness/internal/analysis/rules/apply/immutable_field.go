@@ -2,59 +2,122 @@ package apply
 
 import (
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-var (
-	immutable = regexp.MustCompile(`field is immutable|is immutable after creation|Forbidden: updates to statefulset spec|may not change once set`)
-	// The API server's refusal starts: Job.batch "seed" is invalid: [spec.template: Invalid value
-	refusal = regexp.MustCompile(`(\w+)(?:\.[\w.]+)? \\?"([^"\\]+)\\?" is invalid: \[?([\w.\[\]]+):`)
-)
+// immutable holds the words in which the API server refuses to change a field.
+var immutable = regexp.MustCompile(`(?:[Ff]ield|[Vv]alue) is immutable|is immutable after creation|may not change once set|cannot change roleRef|` +
+	`Forbidden: (?:updates to statefulset spec|updates to \w+ are forbidden|pod updates may not change fields|may not be changed in an update|field can not be less than)`)
 
 func immutableField() rules.Rule {
 	return rules.Rule{
 		ID: "immutable-field", Severity: result.Error,
-		Cause:   "An upgrade changes a field that Kubernetes does not let change, such as a Job's pod template or a workload's selector.",
-		Engines: "All. For a Job named after .Release.Revision only Argo CD, where that name never changes.",
+		Cause:   "An upgrade changes a field that Kubernetes does not allow to change, such as a Job's pod template, a workload's selector or a StatefulSet's claim templates.",
+		Engines: "All. A Job that is named after .Release.Revision fails only under Argo CD, where that name never changes.",
 		Fix:     "keep that field the same between releases, or give the object a new name when it changes.",
 		Find: func(e evidence.Evidence) []rules.Finding {
-			if e.Claim != result.Failed || !immutable.MatchString(e.Message) {
-				return nil
+			var objects []timeline.Ref
+			refused := map[timeline.Ref][]fieldError{}
+			for _, err := range fieldErrors(e) {
+				if immutable.MatchString(err.text) {
+					objects, refused[err.object] = including(objects, err.object), append(refused[err.object], err)
+				}
 			}
 			var found []rules.Finding
-			told := map[timeline.Ref]bool{}
-			for _, match := range refusal.FindAllStringSubmatch(e.Message, -1) {
-				ref, field := timeline.NewRef(match[1], match[2]), match[3]
-				for _, named := range e.NamedIn(e.Message) {
-					if manifest.Short(named) == ref && len(e.Drifted[named]) > 0 {
-						ref = named
-					}
-				}
-				if !told[ref] {
-					found = append(found, explainImmutable(e, ref, field).Quoting(match[0]+" … "+immutable.FindString(e.Message)))
-				}
-				told[ref] = true
+			for _, ref := range objects {
+				found = append(found, explainImmutable(e, ref, refused[ref]))
 			}
 			return found
 		},
 	}
 }
 
-func explainImmutable(e evidence.Evidence, ref timeline.Ref, field string) rules.Finding {
-	f := rules.About(ref).Say("This %s changes %s of %s, which Kubernetes does not let change.", e.Action, field, e.At(ref))
-	object, _ := e.Manifest.Find(ref)
-	switch {
+func explainImmutable(e evidence.Evidence, ref timeline.Ref, errs []fieldError) rules.Finding {
+	f := rules.About(ref)
+	var paths []string
+	for _, err := range errs {
+		paths = append(paths, pathsBehind(e, err)...)
+		// The words between are the field's whole value.
+		f = f.Quoting(err.heading + " " + err.field + ": … " + immutable.FindString(err.text))
+	}
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
+	f = f.Say("This %s changes %s of %s, which Kubernetes does not allow.", e.Action, rules.Few(paths), e.At(ref))
+
+	changes := func(field string) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return isWithin(path, field) })
+	}
+	switch object, _ := e.Manifest.Find(ref); {
 	case ref.Kind() == "Job" && object.NamedByRevision:
 		return f.Say("Its name comes from .Release.Revision, which under Argo CD is always 1.").WithFix("%s", rules.NameByHash)
 	case ref.Kind() == "Job":
 		return f.WithFix("name the Job after a hash of its inputs, or make it a hook.")
-	case field == "spec.selector":
-		return f.WithFix("keep versions, and all else that changes, out of the selector's labels.")
+	case ref.Kind() == "PersistentVolumeClaim", ref.Kind() == "PersistentVolume":
+		return f.WithFix("keep that field as it is. To change it, create a second volume and copy the data. Do not just rename this one: the upgrade would delete it.")
+	case changes("spec.selector"):
+		return f.WithFix("keep the selector as it was installed. Put versions, and other labels that change, on the pod template only.")
+	case ref.Kind() == "StatefulSet":
+		return f.WithFix("keep that field as it is. If it must change, first run kubectl delete statefulset %s --cascade=orphan, "+
+			"which leaves the pods and their claims as they are.", ref.Name())
 	}
 	return f
+}
+
+// pathsBehind narrows the field that the API server names, often just "spec", to the paths in it that the step changes.
+func pathsBehind(e evidence.Evidence, err fieldError) []string {
+	paths := slices.DeleteFunc(changedPaths(e, err.object), func(path string) bool { return !isWithin(path, err.field) || mayChange(err, path) })
+	if len(paths) == 0 {
+		return []string{err.field}
+	}
+	// The path of a list's entry holds its name already.
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		entry, isName := strings.CutSuffix(path, "].name")
+		return isName && slices.ContainsFunc(paths, func(other string) bool { return other != path && isWithin(other, entry+"]") })
+	})
+}
+
+// changedPaths prefers a comparison with the live object, since the previous manifest may have been refused too,
+// or may have left a field to its default. Only the previous manifest shows what was removed.
+func changedPaths(e evidence.Evidence, ref timeline.Ref) []string {
+	paths := slices.Clone(e.Drifted[ref])
+	current, _ := e.Manifest.Find(ref)
+	previous, known := e.Previous.Find(ref)
+	if !known {
+		return paths
+	}
+	for _, path := range previous.Fields.Differences(current.Fields) {
+		if _, stays := current.Fields[path]; !stays || len(e.Drifted[ref]) == 0 {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// mayChange reports whether a path is one of the exceptions in a spec that is otherwise immutable.
+func mayChange(err fieldError, path string) bool {
+	if err.field != "spec" {
+		return false
+	}
+	field, _, _ := strings.Cut(strings.TrimPrefix(path, "spec."), ".")
+	field, _, _ = strings.Cut(field, "[")
+	switch err.object.Kind() {
+	case "StatefulSet":
+		return strings.Contains(err.text, "'"+field+"'") // the list differs between versions of Kubernetes
+	case "PersistentVolumeClaim":
+		return isWithin(path, "spec.resources.requests") || field == "volumeAttributesClassName"
+	case "Pod":
+		return strings.HasSuffix(path, "].image") || field == "activeDeadlineSeconds" || field == "tolerations"
+	}
+	return false
+}
+
+func isWithin(path, field string) bool {
+	rest, found := strings.CutPrefix(path, field)
+	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }

@@ -19,15 +19,15 @@ func invalidManifest() rules.Rule {
 	return rules.Rule{
 		ID: "invalid-manifest", Severity: result.Error,
 		Cause:   "The chart does not render, or renders an object that the engine or the API server refuses.",
-		Engines: "All, but not alike: Helm 4 and Flux apply on the server, which refuses unknown fields and repeated list entries; Flux also refuses a repeated key.",
-		Fix:     "mend the template as the engine's message says.",
+		Engines: "All, but some are stricter. Helm 4 and Flux use server-side apply, which refuses unknown fields and repeated list entries. Flux also refuses a repeated key.",
+		Fix:     "correct the error that the engine's message describes.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if e.Claim != result.Failed || !invalid.MatchString(e.Message) || immutable.MatchString(e.Message) || lacksCRD(e) {
 				return nil
 			}
 			var found []rules.Finding
 			for _, object := range e.Manifest {
-				found = append(found, explainFlaws(e, object)...)
+				found = append(found, explainIssues(e, object)...)
 			}
 			if len(found) > 0 {
 				return found
@@ -36,16 +36,16 @@ func invalidManifest() rules.Rule {
 			if len(named) == 0 {
 				return []rules.Finding{rules.About().Say("The engine refused the chart.").Quoting(e.Message)}
 			}
-			return []rules.Finding{rules.About(named...).Say("%s was refused.", e.At(named[0])).Quoting(e.Message)}
+			return []rules.Finding{rules.About(named...).Say("%s was refused as invalid.", e.At(named[0])).Quoting(e.Message)}
 		},
 	}
 }
 
-func explainFlaws(e evidence.Evidence, object manifest.Object) []rules.Finding {
+func explainIssues(e evidence.Evidence, object manifest.Object) []rules.Finding {
 	var found []rules.Finding
-	for _, flaw := range object.Issues {
-		if regexp.MustCompile(flaw.Refusal).MatchString(e.Message) {
-			found = append(found, rules.About(object.Ref).Say("%s %s.", evidence.At(object), flaw.Problem).WithFix("%s", flaw.Fix).Quoting(e.Message))
+	for _, issue := range object.Issues {
+		if regexp.MustCompile(issue.Refusal).MatchString(e.Message) {
+			found = append(found, rules.About(object.Ref).Say("%s %s.", evidence.At(object), issue.Problem).WithFix("%s", issue.Fix).Quoting(e.Message))
 		}
 	}
 	return found
@@ -55,7 +55,7 @@ var templateInError = regexp.MustCompile(`[\w.-]+/((?:charts/[\w.-]+/)*templates
 
 // Unusable is the finding for a chart that cannot be read or rendered, whatever the cluster.
 func Unusable(cause error) result.Finding {
-	f := rules.About([]timeline.Ref{}...).Say("%s", cause).WithFix("mend what this names. No engine could deploy the chart.")
+	f := rules.About([]timeline.Ref{}...).Say("%s", cause).WithFix("correct this error. No engine could deploy the chart.")
 	if match := templateInError.FindStringSubmatch(cause.Error()); match != nil {
 		f.Template = match[1]
 	}

@@ -16,7 +16,7 @@ func missingCRD() rules.Rule {
 		ID: "missing-crd", Severity: result.Inconclusive,
 		Cause:   "The chart has a custom resource whose CRD is neither in the chart nor in the cluster.",
 		Engines: "All.",
-		Fix:     "install the CRD first. In .seatrial.yaml, under rules: - prerequisites: [{files: [crds.yaml]}]. In a scenario, use an apply step.",
+		Fix:     "install the CRD first. For check, add prerequisites: [{files: [crds.yaml]}] to a rule in .seatrial.yaml. In a scenario, use an apply step.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if !lacksCRD(e) {
 				return nil
@@ -29,7 +29,7 @@ func missingCRD() rules.Rule {
 					kinds = append(kinds, kind)
 				}
 			}
-			return []rules.Finding{f.Quoting(e.Message).Say("The cluster has no CRD for %s, as in %s.", rules.List(kinds), e.At(f.Objects[0]))}
+			return []rules.Finding{f.Quoting(e.Message).Say("Neither the cluster nor the chart has a CRD for %s, so %s cannot be created.", rules.List(kinds), e.At(f.Objects[0]))}
 		},
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -12,7 +13,7 @@ import (
 func needsRealProgram() rules.Rule {
 	return rules.Rule{
 		ID: "needs-real-program", Severity: result.Inconclusive,
-		Cause:   "Under a stand-in, the step needed something that only a replaced program does: make a Secret, answer a webhook, or act on a custom resource.",
+		Cause:   "The chart's programs were replaced by a stand-in, and the step needed a real one to create a Secret, answer a webhook, or act on a custom resource.",
 		Engines: "All.",
 		Fix:     "run without --stand-in to test this, or accept it in .seatrial.yaml.",
 		Find: func(e evidence.Evidence) []rules.Finding {
@@ -21,20 +22,29 @@ func needsRealProgram() rules.Rule {
 			}
 			var found []rules.Finding
 			for _, p := range e.Placeholders {
-				found = append(found, rules.About(p.Object, p.NeededBy, p.Maker).Citing(e.EventsOf(p.Object, timeline.Created, timeline.Changed)).
-					Say("%s needs %s, which the real program behind %s might have written.", e.At(p.NeededBy), p.Object, e.At(p.Maker)).
-					Say("seatrial supplied a placeholder, so that the steps could go on."))
+				found = append(found, explainPlaceholder(e, p))
 			}
 			if e.Claim == result.Failed && strings.Contains(e.Message, "failed calling webhook") {
 				return append(found, rules.About(e.NamedIn(e.Message)...).Quoting(e.Message).Say("The API server called a webhook of the chart, which a stand-in cannot answer."))
 			}
 			if awaited := unoperated(e); len(awaited) > 0 {
 				found = append(found, rules.About(awaited...).Blocking().Quoting(e.Message).
-					Say("The pods are ready, and the engine still waits. %s has no real program to act on it.", e.At(awaited[0])))
+					Say("The pods are ready, but the engine is still waiting. No real program is running that could act on %s.", e.At(awaited[0])))
 			}
 			return found
 		},
 	}
+}
+
+func explainPlaceholder(e evidence.Evidence, p state.Placeholder) rules.Finding {
+	f := rules.About(p.Object, p.NeededBy).Citing(e.EventsOf(p.Object, timeline.Created, timeline.Changed))
+	if p.Maker == "" {
+		f = f.Say("%s needs %s. One of the chart's real programs might have written it, but seatrial cannot tell which.", e.At(p.NeededBy), p.Object)
+	} else {
+		f.Objects = append(f.Objects, p.Maker)
+		f = f.Say("%s needs %s, which the real program behind %s might have written.", e.At(p.NeededBy), p.Object, e.At(p.Maker))
+	}
+	return f.Say("seatrial supplied a placeholder, so that the run could continue.")
 }
 
 // unoperated lists the objects that only a real program could make ready, if the engine is waiting and nothing else explains it.

@@ -10,16 +10,16 @@ import (
 func noAddress() rules.Rule {
 	return rules.Rule{
 		ID: "no-address", Severity: result.Error, Varies: unlessAwaited,
-		Cause:   "A LoadBalancer Service or an Ingress has no address, since no controller has given it one.",
-		Engines: "Helm 3 and Argo CD wait for a LoadBalancer's address, and Argo CD alone for an Ingress's. Helm 4 and Flux wait for neither.",
-		Fix:     "run a controller that publishes addresses, or let the chart's values turn the object into one that needs none.",
+		Cause:   "A LoadBalancer Service or an Ingress has no address, because no controller has assigned one.",
+		Engines: "Helm 3 and Argo CD wait for the address of a LoadBalancer. Only Argo CD waits for that of an Ingress. Helm 4 and Flux wait for neither.",
+		Fix:     "run a controller that assigns addresses, or add a value that turns the object off or changes its type.",
 		Find: awaiting(state.Address, func(e evidence.Evidence, object state.Object, f rules.Finding) rules.Finding {
 			if object.Ref.Kind() == "Service" {
 				return f.Say("%s is a LoadBalancer, and has no address.", e.At(object.Ref)).
 					WithFix("make the Service's type a value, and use ClusterIP or NodePort where the cluster has no load balancer.")
 			}
 			return f.Say("%s has no address.", e.At(object.Ref)).
-				WithFix("have the ingress controller publish an address, or let a value turn the Ingress off.")
+				WithFix("have the ingress controller publish an address, or add a value that turns the Ingress off.")
 		}),
 	}
 }

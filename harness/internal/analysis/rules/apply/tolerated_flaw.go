@@ -12,19 +12,19 @@ import (
 func toleratedFlaw() rules.Rule {
 	return rules.Rule{
 		ID: "tolerated-flaw", Severity: result.Warning,
-		Cause:   "An object has a repeated key, a repeated variable or an unknown field, which this engine let pass and others refuse.",
-		Engines: "Helm 3 and Argo CD let all three pass, and Helm 4 a repeated key.",
-		Fix:     "mend the template.",
+		Cause:   "An object has a repeated key, a repeated variable or an unknown field. This engine accepted it, but others refuse it.",
+		Engines: "Helm 3 and Argo CD accept all three mistakes. Helm 4 accepts only a repeated key.",
+		Fix:     "correct the template.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if !e.Deploys() || e.Claim == result.Failed {
 				return nil
 			}
 			var found []rules.Finding
 			for _, object := range e.Manifest {
-				for _, flaw := range object.Issues {
-					if flaw.Passing != "" && e.Live.Has(object.Ref) {
+				for _, issue := range object.Issues {
+					if issue.Passing != "" && e.Live.Has(object.Ref) {
 						found = append(found, rules.About(object.Ref).Citing(e.EventsOf(object.Ref, timeline.Created, timeline.Changed)).
-							Quoting(strings.Join(e.Warnings, "; ")).Say("%s %s.", evidence.At(object), flaw.Problem).Say("%s", flaw.Passing).WithFix("%s", flaw.Fix))
+							Quoting(strings.Join(e.Warnings, "; ")).Say("%s %s.", evidence.At(object), issue.Problem).Say("%s", issue.Passing).WithFix("%s", issue.Fix))
 					}
 				}
 			}

@@ -1,0 +1,63 @@
+package apply_test
+
+import (
+	"errors"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+const misspeltField = "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {prots: []}}"
+
+func TestARefusalIsExplainedByTheMistakeThatItsWordsMatch(t *testing.T) {
+	g := NewWithT(t)
+	refused := func(message string) []result.Finding {
+		return failedInstall(t, misspeltField, message).Findings("invalid-manifest")
+	}
+	g.Expect(refused(".spec.prots: field not declared in schema")).To(ConsistOf(And(isAbout("Service/web"), says("spec.prots, and there is no such field"))))
+	g.Expect(refused(`Service "web" is invalid: spec.ports: Required value`)).To(ConsistOf(And(says("Service/web (templates/all.yaml) was refused"), Not(says("prots")))))
+	g.Expect(refused("parse error at (chart/templates/all.yaml:3)")).To(ConsistOf(says("The engine refused the chart.")))
+	g.Expect(refused("job failed: BackoffLimitExceeded")).To(BeEmpty())
+}
+
+func TestAnUnusableChartNamesItsTemplate(t *testing.T) {
+	NewWithT(t).Expect(apply.Unusable(errors.New("parse error at (shop/charts/db/templates/a.yaml:3): unexpected EOF"))).
+		To(And(hasID("invalid-manifest"), isAt(result.Error), HaveField("Template", "charts/db/templates/a.yaml")))
+}
+
+func TestAMistakeThatTheEngineAcceptedIsAWarning(t *testing.T) {
+	g := NewWithT(t)
+	installed := func(rendered string, claim result.Claim) []result.Finding {
+		return analysistest.Step(t, result.Install, rendered).Deployed().Claims(claim, "").Findings("tolerated-flaw")
+	}
+	g.Expect(installed(misspeltField, result.Succeeded)).To(ConsistOf(And(isAt(result.Warning), says("spec.prots"), says("has no effect"))))
+	g.Expect(installed(misspeltField, result.Failed)).To(BeEmpty())
+	g.Expect(installed("{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: []}}", result.Succeeded)).To(BeEmpty())
+}
+
+func TestAKindThatNothingDefinesIsInconclusive(t *testing.T) {
+	g := NewWithT(t)
+	b := failedInstall(t, "{apiVersion: example.com/v1, kind: Monitor, metadata: {name: web}}", `no matches for kind "Monitor" in version "example.com/v1"`)
+	g.Expect(b.Findings()).To(ConsistOf(hasID("invalid-manifest")))
+	b.Unserved = []state.Unserved{{Object: "Monitor/web", APIVersion: "example.com/v1"}}
+	g.Expect(b.Findings()).To(ConsistOf(And(hasID("missing-crd"), isAt(result.Inconclusive), says("Monitor (example.com/v1)"))))
+	b.Message = "job failed: BackoffLimitExceeded"
+	g.Expect(b.Findings("missing-crd")).To(BeEmpty())
+}
+
+func TestAConflictNamesTheFieldAndItsManager(t *testing.T) {
+	g := NewWithT(t)
+	refused := func(message string) []result.Finding {
+		return failedInstall(t, "{kind: Deployment, metadata: {name: web}}", message).Findings("field-conflict")
+	}
+	const conflict = `Apply failed with 1 conflict: conflict with "autoscaler" with subresource "scale" using apps/v1: .spec.replicas`
+	g.Expect(refused("conflict occurred while applying object shop/web apps/v1, Kind=Deployment: " + conflict)).
+		To(ConsistOf(And(isAbout("Deployment/web"), says("spec.replicas of Deployment/web"), says("manager autoscaler"))))
+	g.Expect(refused(conflict)).To(ConsistOf(says("spec.replicas of an object")))
+	g.Expect(refused("the object has been modified; please apply your changes to the latest version")).To(BeEmpty())
+}
