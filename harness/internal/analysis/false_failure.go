@@ -16,7 +16,7 @@ func falseFailure() rules.Rule {
 		ID: "false-failure", Severity: result.Warning,
 		Cause:   "The engine failed or is still waiting, though the new release is in place and healthy.",
 		Engines: "Any engine that waits for more than pods, such as an address or a custom resource's condition.",
-		Fix:     "mend what the other findings say that the engine waits for.",
+		Fix:     "see the other findings, which say what the engine waits for.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if !e.Deploys() || !e.Refused() || !inPlace(e) || Reality(e) != result.Healthy || inconclusive(e) {
 				return nil

@@ -20,7 +20,7 @@ import (
 
 // causeRules name what is wrong with a chart.
 func causeRules() []rules.Rule {
-	return slices.Concat(hooks.Rules(), waits.Rules(), pods.Rules(), apply.Rules(), upgrade.Rules(), drift.Rules())
+	return slices.Concat(hooks.Rules(), waits.Rules(), pods.Rules(), apply.Rules(), upgrade.Rules(), drift.Rules(), []rules.Rule{waitsForSuspended()})
 }
 
 // verdictRules compare the claim with reality.

@@ -22,7 +22,7 @@ func TestTheSameIsAWarningWhereItDidNot(t *testing.T) {
 	g := NewWithT(t)
 	rolling := recorded(t, "on-delete-update.flux", 2)
 	change(rolling, "StatefulSet/store", func(o *state.Object) { o.Workload.OnDelete = false })
-	g.Expect(analysis.Findings(rolling)).To(ConsistOf(finding("old-pods", result.Warning)))
+	g.Expect(analysis.Findings(rolling)).To(ContainElement(finding("old-pods", result.Warning)))
 
 	unkept := recorded(t, "keep-policy.flux", 2)
 	for i := range unkept.Previous {

@@ -56,7 +56,7 @@ func outOfPatience(e evidence.Evidence) bool {
 	return slices.ContainsFunc(causes(e), func(f rules.Finding) bool { return f.Blocks && !slices.ContainsFunc(f.Objects, unwritten) })
 }
 
-// awaitsEngine holds for an object that this step has yet to write. What ails it is the earlier release's, and may be about to be mended.
+// awaitsEngine holds for an object that this step has yet to write. Its problem comes from the earlier release, and the write may fix it.
 func awaitsEngine(e evidence.Evidence, ref timeline.Ref) bool {
 	return e.Claim == "" && e.Redeploys() && len(e.Drifted[ref]) > 0 && !slices.ContainsFunc(e.Events, timeline.Event.ByEngine)
 }

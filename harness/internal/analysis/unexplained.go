@@ -14,7 +14,7 @@ func unexplained() rules.Rule {
 		ID: rules.Unexplained, Severity: result.Error,
 		Cause:   "The step did not go well, and no other rule knows why.",
 		Engines: "All.",
-		Fix:     "start from the evidence; run again with --keep always to look at the cluster.",
+		Fix:     "start from the evidence. To look at the cluster, run again with --keep always.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if !e.Answered() || e.OK() || inconclusive(e) || slices.ContainsFunc(causes(e), explains) {
 				return nil
@@ -23,12 +23,12 @@ func unexplained() rules.Rule {
 			if objects := inTheWay(e); len(objects) > 0 {
 				f = rules.About(objects...).Say("%s is in the way, and no rule knows the cause.", e.At(objects[0]))
 			}
-			return []rules.Finding{f.Quoting(e.Message).Citing(evidence.Having(e.Events, timeline.Warned, timeline.Waiting))}
+			return []rules.Finding{withClues(e, f.Quoting(e.Message))}
 		},
 	}
 }
 
-// inTheWay is the best guess at what a step fell over: what the engine names, else a waiting hook, else what ails.
+// inTheWay is the best guess at what a step fell over: what the engine names, else a waiting hook, else what is not healthy.
 func inTheWay(e evidence.Evidence) []timeline.Ref {
 	if named := e.NamedIn(e.Message); len(named) > 0 {
 		return named
@@ -41,4 +41,39 @@ func inTheWay(e evidence.Evidence) []timeline.Ref {
 		unhealthy = append(unhealthy, a.Object)
 	}
 	return unhealthy
+}
+
+// withClues quotes what the cluster states, since an engine's time-out says nothing by itself.
+func withClues(e evidence.Evidence, f rules.Finding) rules.Finding {
+	const most = 6
+	// An earlier step's warning still counts if its pod has not recovered: Kubernetes may not repeat it.
+	unready := e.UnreadyPods()
+	standing := e.Earlier.Where(func(event timeline.Event) bool { return unready.Has(event.Object) })
+	var clues timeline.Timeline
+	for _, event := range slices.Backward(evidence.Having(slices.Concat(standing, e.Events), timeline.Warned, timeline.Waiting)) {
+		// The latest of each reason is kept, so that a warning that repeats hides no other.
+		if !slices.ContainsFunc(clues, func(told timeline.Event) bool {
+			return told.Subject() == event.Subject() && told.Reason == event.Reason
+		}) {
+			clues = append(clues, event)
+		}
+	}
+	clues = slices.Concat(clues.About(f.Objects...), clues)
+	before := len(f.Evidence)
+	for _, clue := range clues {
+		if len(f.Evidence) < before+most {
+			f = f.Quoting(clue.String())
+		}
+	}
+	problems := e.HealthProblems()
+	if waiting := slices.DeleteFunc(slices.Clone(problems), func(p evidence.HealthProblem) bool { return p.Final }); len(waiting) > 0 {
+		problems = waiting // what was never created is behind these
+	}
+	for _, problem := range problems[:min(len(problems), most)] {
+		f = f.Quoting(problem.String())
+	}
+	if len(problems) == 0 && e.Refused() {
+		f = f.Quoting("Every pod of the release is healthy.")
+	}
+	return f.Citing(evidence.Having(e.Events.About(f.Objects...), timeline.Logged))
 }

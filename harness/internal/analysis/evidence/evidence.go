@@ -52,6 +52,8 @@ type Evidence struct {
 	Began float64 `json:"began"`
 	// Claimed is when the engine answered, or the action on the cluster was done.
 	Claimed float64 `json:"claimed,omitempty"`
+	// WatchedFrom is when the watch for late crashes began. From then on, a container that exits makes the release unhealthy.
+	WatchedFrom float64 `json:"watchedFrom,omitempty"`
 	// HealthyAt is when the release was found healthy, if it was watched beyond that.
 	HealthyAt float64 `json:"healthyAt,omitempty"`
 	Now       float64 `json:"now"`

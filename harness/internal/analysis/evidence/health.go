@@ -58,6 +58,8 @@ func (e Evidence) ordinaryProblems(object manifest.Object, history timeline.Time
 	ref := object.Ref
 	live, exists := e.Live.Find(ref)
 	switch {
+	case live.Job != nil && live.Job.Suspended:
+		return nil // someone is meant to start it
 	case ref.Kind() == "Job" && history.Has(ref, timeline.Created), live.Pod != nil && live.Pod.RunsOnce:
 		return e.endingProblems(ref, history)
 	case !exists && history.Has(ref, timeline.Created):
@@ -68,8 +70,13 @@ func (e Evidence) ordinaryProblems(object manifest.Object, history timeline.Time
 		return nil
 	case live.Workload != nil && !live.Workload.IsReady():
 		return []HealthProblem{{Object: ref, Problem: fmt.Sprintf("has %d of %d pods ready", live.Workload.Ready, live.Workload.Desired)}}
+	case live.Workload.IsRollingOut():
+		return []HealthProblem{{Object: ref, Problem: fmt.Sprintf("has not finished its rollout: the old template still runs in %d of its pods", live.Workload.Outdated)}}
 	case live.Pod != nil && !live.Pod.Ready:
 		return []HealthProblem{{Object: ref, Problem: "is not ready"}}
+	}
+	if crash, crashed := e.crashWhileWatched(ref); crashed {
+		return []HealthProblem{{ref, "was ready, and then its container " + crash.Container + " exited", true}}
 	}
 	for _, pod := range e.Live.LivePods() {
 		for _, container := range pod.Pod.Containers {

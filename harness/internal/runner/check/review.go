@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -21,11 +22,7 @@ func review(rules []checkconfig.Rule, failOn result.Severity) func(*result.Run) 
 			step := &run.Steps[i]
 			for at := range step.Findings {
 				finding := &step.Findings[at]
-				for _, rule := range rules {
-					if by := slices.IndexFunc(rule.Accept, func(a checkconfig.Acceptance) bool { return a.Covers(*finding) }); by >= 0 {
-						finding.Accepted = rule.Accept[by].Reason
-					}
-				}
+				finding.Accepted = cmp.Or(acceptance(rules, *finding), acceptanceOfRefined(rules, *finding))
 				if finding.Accepted == "" && slices.Contains(failing(failOn), finding.Severity) {
 					step.Misses = append(step.Misses, result.Miss{
 						Key: "findings", Expected: fmt.Sprintf("none of severity %s or above", failOn), Actual: finding.ID + ": " + finding.Message,
@@ -34,4 +31,24 @@ func review(rules []checkconfig.Rule, failOn result.Severity) func(*result.Run) 
 			}
 		}
 	}
+}
+
+// acceptance is the reason that the last rule to accept the finding gives. It is empty if none accepts it.
+func acceptance(rules []checkconfig.Rule, finding result.Finding) (reason string) {
+	for _, rule := range rules {
+		if by := slices.IndexFunc(rule.Accept, func(a checkconfig.Acceptance) bool { return a.Covers(finding) }); by >= 0 {
+			reason = rule.Accept[by].Reason
+		}
+	}
+	return reason
+}
+
+// acceptanceOfRefined accepts a finding if the rules accept all that it refines.
+func acceptanceOfRefined(rules []checkconfig.Rule, finding result.Finding) (reason string) {
+	for _, id := range finding.Refines {
+		if reason = acceptance(rules, result.Finding{ID: id, Objects: finding.Objects}); reason == "" {
+			break
+		}
+	}
+	return reason
 }

@@ -39,6 +39,8 @@ type Plan struct {
 	Addresses bool
 	// Unready lists workloads that stay so by design.
 	Unready []timeline.Ref
+	// Watch is how long real programs must keep running after they are ready, once in the run.
+	Watch time.Duration
 	// Halts ends a run at a deployment that does not go well, since later steps would only repeat it.
 	Halts bool
 }
@@ -153,6 +155,18 @@ func (p *Plan) ReleaseOf(step Step, namespace string) chart.Release {
 	release := step.Release
 	release.Name, release.Namespace, release.SkipSchema = cmp.Or(step.Name, p.Release), cmp.Or(step.Namespace, namespace), p.SkipSchema
 	return release
+}
+
+// WatchedStep is the step at whose end programs are watched: the last that deploys the chart under test.
+// By then the steps before it have mostly filled the time. It is -1 if there is to be no watch.
+func (p *Plan) WatchedStep() int {
+	for i, step := range slices.Backward(p.Steps) {
+		deploys := step.Action == result.Install || step.Action == result.Upgrade || step.Action == result.Redeploy
+		if deploys && step.Skipped == "" && p.Watch > 0 && !p.StandIn {
+			return i
+		}
+	}
+	return -1
 }
 
 // Skip leaves a step out. Without an upgrade, the steps after it go on with what was there before.

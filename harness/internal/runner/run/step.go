@@ -59,7 +59,7 @@ func (s *stepRunner) carryOut(ctx context.Context) (outcome engine.Outcome, err 
 	if err != nil || outcome.Unsupported != "" {
 		return outcome, err
 	}
-	for _, watch := range []func(context.Context) error{s.reality, s.recheck, s.checkAddresses} {
+	for _, watch := range []func(context.Context) error{s.reality, s.watchPrograms, s.recheck, s.checkAddresses} {
 		if err := watch(ctx); err != nil {
 			return outcome, err
 		}
