@@ -7,20 +7,37 @@ LINT_VERSION := v2.15.0
 LINT := bin/golangci-lint-$(LINT_VERSION)/golangci-lint
 ACTIONLINT_VERSION := v1.7.12
 ACTIONLINT := bin/actionlint-$(ACTIONLINT_VERSION)/actionlint
+APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
+APIDIFF := bin/apidiff-$(APIDIFF_VERSION)/apidiff
+
+# The latest release. The exported Go API must stay compatible with it.
+RELEASE := 493989d9bac51be78fe89a336f4d737000a9adb6
+
+# The packages whose code runs in several goroutines.
+CONCURRENT := $(addprefix ./harness/internal/,runner/run runner/batch observe lease kube env engine/helmsdk)
 
 RIVALS := bin/rivals/bin
 
 # make test has vetted the same code, and vetting it again costs minutes on a cold cache.
 E2E := go test -tags e2e -vet=off -count=1 -timeout=80m
 
-.PHONY: build test lint e2e bench soak docs dist
+.PHONY: build test unit race api lint e2e bench soak docs dist
 
 build:
 	go build -o bin/seatrial ./harness/cmd/seatrial
 
-test: lint
+test: lint api
 	go vet -tags e2e ./...
-	go test ./...
+	$(MAKE) unit
+
+unit:
+	go test -vet=off ./...
+
+race:
+	go test -vet=off -race $(CONCURRENT)
+
+api: $(APIDIFF)
+	scripts/apidiff.sh $(APIDIFF) $(RELEASE)
 
 lint: $(LINT) $(ACTIONLINT)
 	$(LINT) run ./...
@@ -31,6 +48,9 @@ $(LINT):
 
 $(ACTIONLINT):
 	GOBIN="$(CURDIR)/$(@D)" CGO_ENABLED=0 go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)
+
+$(APIDIFF):
+	GOBIN="$(CURDIR)/$(@D)" CGO_ENABLED=0 go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 
 # The values reach the shell through the environment, so that a FOCUS may hold any regular expression.
 e2e: export SEATRIAL_ENGINES := $(ENGINES)

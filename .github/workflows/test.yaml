@@ -14,7 +14,7 @@ jobs:
         with: {persist-credentials: false}
       - uses: actions/setup-go@v5
         with: {go-version-file: go.mod}
-      - run: make test
+      - run: make test race
   harness:
     runs-on: ubuntu-latest
     timeout-minutes: 45
