@@ -9,10 +9,10 @@ import (
 
 func driftUnnoticed() rules.Rule {
 	return rules.Rule{
-		ID: "drift-unnoticed", Severity: result.Warning, Varies: "an error where the object has been deleted",
-		Cause:   "A live object was changed or deleted by hand, and the engine has not put it back.",
+		ID: "drift-unnoticed", Severity: result.Warning, Varies: "an error if the object was deleted",
+		Cause:   "A live object was changed or deleted by hand, and the engine has not restored it.",
 		Engines: "Flux without drift detection, even on a redeploy. Helm, and Argo CD without self-heal, until the next deployment.",
-		Fix:     "put the change in the chart's values, or turn on Flux's driftDetection or Argo CD's selfHeal.",
+		Fix:     "if you want the change, make it in the chart's values. If not, turn on Flux's driftDetection or Argo CD's selfHeal.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if e.Action != result.Hold && (!e.Redeploys() || e.Claim != result.Succeeded) {
 				return nil
@@ -31,7 +31,8 @@ func driftUnnoticed() rules.Rule {
 				} else if edit.Fields = evidence.Common(edit.Fields, e.Drifted[edit.Object]); len(edit.Fields) == 0 {
 					continue
 				}
-				found = append(found, f.Say("The %s still stands after this %s, against the chart.", describeEdit(e, edit), e.Action))
+				found = append(found, f.QuotingPaths(edit.Fields).
+					Say("The %s is still in effect after this %s, so the cluster differs from the chart.", describeEdit(e, edit), e.Action))
 			}
 			return found
 		},

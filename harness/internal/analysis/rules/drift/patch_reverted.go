@@ -15,9 +15,9 @@ import (
 func PatchReverted() rules.Rule {
 	return rules.Rule{
 		ID: "patch-reverted", Severity: result.Warning,
-		Cause:   "A change to a live object was overwritten by another manager, or a mutating webhook kept it from landing.",
-		Engines: "argocd+selfheal and flux+drift within seconds. Helm 3, Flux and Argo CD at the next upgrade. Any reconciler or webhook, under every engine.",
-		Fix:     "make the change at the source that the other manager reads.",
+		Cause:   "Another manager overwrote a change to a live object, or a mutating webhook kept the change from being stored.",
+		Engines: "argocd+selfheal and flux+drift revert it within seconds. Helm 3, Flux and Argo CD revert it at the next upgrade. A reconciler or a webhook can do so under any engine.",
+		Fix:     "make the change in the source that the other manager reads, such as the chart's values.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, edit := range e.Edits {
@@ -27,7 +27,7 @@ func PatchReverted() rules.Rule {
 				case edit.Undone != nil:
 					found = append(found, rules.About(edit.Object).Citing(e.EventsOf(edit.Object, timeline.Created, timeline.Changed)).
 						Say("The %s was undone by %s.", describeEdit(e, edit), cmp.Or(edit.Undone.Manager, "another manager")).
-						Quoting(fmt.Sprintf("It held for %.1f s.", edit.Undone.After)))
+						QuotingPaths(edit.Fields).Quoting(fmt.Sprintf("It lasted %.1f s.", edit.Undone.After)))
 				}
 			}
 			return found
@@ -36,14 +36,15 @@ func PatchReverted() rules.Rule {
 }
 
 func explainDropped(e evidence.Evidence, edit state.Edit) rules.Finding {
-	f := rules.About(edit.Object).Say("The %s of %s never landed: %s came back otherwise than it was sent.", edit.Action, e.At(edit.Object), rules.Few(edit.Dropped))
+	f := rules.About(edit.Object).QuotingPaths(edit.Dropped).
+		Say("The %s of %s never landed: the cluster did not store %s as it was sent.", edit.Action, e.At(edit.Object), rules.Few(edit.Dropped))
 	if len(edit.Webhooks) == 0 {
-		return f.Say("No mutating webhook covers it, so the API server itself, or a policy of its, changed it.")
+		return f.Say("No mutating webhook applies to it, so the API server or one of its admission policies changed it.")
 	}
 	for _, webhook := range edit.Webhooks {
 		f = f.Quoting("It went through the mutating webhook " + webhook + ".")
 	}
-	return f.WithFix("make the change at the source that the webhook reads.")
+	return f.WithFix("make the change in the source that the webhook reads.")
 }
 
 // describeEdit names an edit, as in "scale of Deployment/app (templates/app.yaml), in spec.replicas,".

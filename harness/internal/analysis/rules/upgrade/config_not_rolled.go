@@ -14,9 +14,9 @@ import (
 func configNotRolled() rules.Rule {
 	return rules.Rule{
 		ID: "config-not-rolled", Severity: result.Warning,
-		Cause:   "A ConfigMap or Secret changed, and pods that read it only at their start were not replaced.",
+		Cause:   "A ConfigMap or Secret changed, but the pods that use it were not replaced. They read it only when they start, so they still run with the old values.",
 		Engines: "All.",
-		Fix:     "put a checksum of it in an annotation of the pod template.",
+		Fix:     "add a checksum of it to the annotations of the pod template, so that a change replaces the pods.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if !e.Redeploys() || e.Claim != result.Succeeded {
 				return nil
@@ -28,14 +28,26 @@ func configNotRolled() rules.Rule {
 				}
 				for _, config := range workload.ReadsAtStart {
 					if changes := e.EventsOf(config, timeline.Changed); len(changes) > 0 {
-						found = append(found, rules.About(workload.Ref, config).Citing(changes).
-							Say("%s changed, and %s did not roll: its pods read that only at their start.", e.At(config), evidence.At(workload)))
+						f := rules.About(workload.Ref, config).Citing(changes).
+							Say("%s changed, but the pods of %s were not replaced. They read it only when they start.", e.At(config), evidence.At(workload))
+						found = append(found, withChecksumFix(e, f, workload.Ref, config))
 					}
 				}
 			}
 			return found
 		},
 	}
+}
+
+// withChecksumFix advises a checksum only where one can be taken, and would not replace the pods on every deployment.
+func withChecksumFix(e evidence.Evidence, f rules.Finding, workload, config timeline.Ref) rules.Finding {
+	switch rendered, inChart := e.Manifest.Find(config); {
+	case !inChart:
+		return f.WithFix("restart %s whenever %s changes. The chart does not render it, so it cannot take a checksum of it.", workload, config)
+	case len(evidence.Common(e.ChangedFields(config), rendered.Random)) > 0:
+		return f.WithFix("first stop the random value in %s from changing. Only then add a checksum of it to the annotations of the pod template.", config)
+	}
+	return f
 }
 
 // changedTemplate lists the paths of a workload's pod template that this step changed.

@@ -11,9 +11,9 @@ import (
 func crdNotUpgraded() rules.Rule {
 	return rules.Rule{
 		ID: "crd-not-upgraded", Severity: result.Warning,
-		Cause:   "An upgrade left a CRD of crds/ as it was, or did not create a new one. The API server drops the fields that the old one lacks.",
-		Engines: "Helm, and Flux with the policy Skip. Flux by default, and Argo CD, apply crds/ on every upgrade.",
-		Fix:     "move the CRDs to templates/ with helm.sh/resource-policy: keep, or apply them before each upgrade.",
+		Cause:   "An upgrade did not update a CRD in crds/, or did not create a new one. The API server drops any field that the old CRD does not have.",
+		Engines: "Helm, and Flux with the policy Skip. Argo CD applies crds/ on every upgrade, and so does Flux by default.",
+		Fix:     "run kubectl apply --server-side on crds/ before each upgrade. You can also move the CRDs to templates/ with helm.sh/resource-policy: keep, but existing releases must then adopt them, as crd-moved explains.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if !e.Redeploys() || e.Claim == "" || e.Undone {
 				return nil
@@ -23,9 +23,9 @@ func crdNotUpgraded() rules.Rule {
 				earlier, known := e.Previous.Find(crd.Ref)
 				switch f := rules.About(crd.Ref).Citing(evidence.Having(e.Events, timeline.Claimed)); {
 				case !e.Live.Has(crd.Ref):
-					found = append(found, f.Say("%s is new in this chart, and this %s did not create it.", evidence.At(crd), e.Action))
+					found = append(found, f.Say("%s is new in this chart, but this %s did not create it.", evidence.At(crd), e.Action))
 				case known && earlier.Digest != crd.Digest && !e.Events.Has(crd.Ref, timeline.Changed):
-					found = append(found, f.Say("%s has changed in this chart, and this %s left it as it was.", evidence.At(crd), e.Action))
+					found = append(found, f.Say("%s has changed in this chart, but this %s did not update it.", evidence.At(crd), e.Action))
 				}
 			}
 			return found

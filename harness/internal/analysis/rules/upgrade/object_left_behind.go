@@ -12,48 +12,95 @@ import (
 
 func objectLeftBehind() rules.Rule {
 	return rules.Rule{
-		ID: "object-left-behind", Severity: result.Info, Varies: "a warning where the chart did not choose it",
-		Cause:   "An object outlives an uninstall, or its removal from the chart: it has the keep policy, is a hook, or came from crds/.",
-		Engines: "All. Argo CD removes hooks together with the Application; Helm and Flux leave them.",
-		Fix:     "delete it by hand, or see why the engine could not.",
+		ID: "object-left-behind", Severity: result.Info, Varies: "a warning if the chart did not ask for it",
+		Cause:   "An object still exists after an uninstall, or after it was removed from the chart. Usually it has the keep policy, is a hook, or came from crds/.",
+		Engines: "All. Argo CD deletes hooks together with the Application, but Helm and Flux leave them.",
+		Fix:     "find out why the engine did not delete it. Delete it by hand only if nothing needs it, or the data in it.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if e.Claim != result.Succeeded {
 				return nil
 			}
-			var kept, hooks, crds, others []timeline.Ref
+			var kept, hooks, crds, others manifest.Manifest
 			for _, object := range departed(e) {
 				switch {
 				case !e.Live.Has(object.Ref), object.IsTest(): // a test stays, so that its log can be read
-				case object.Keep:
-					kept = append(kept, object.Ref)
+				case object.Ref.Kind() == crdKind && (object.FromCRDs || object.Keep):
+					crds = append(crds, object)
+				case object.Keep, object.FromCRDs:
+					kept = append(kept, object)
 				case e.Order.IsHook(object):
-					hooks = append(hooks, object.Ref)
-				case object.FromCRDs:
-					crds = append(crds, object.Ref)
+					hooks = append(hooks, object)
 				default:
-					others = append(others, object.Ref)
+					others = append(others, object)
 				}
 			}
-			left := func(objects []timeline.Ref, why string) rules.Finding {
-				return rules.About(objects...).Citing(evidence.Having(e.Events, timeline.Claimed)).Say("This %s left %s in place%s.", e.Action, rules.Few(objects), why)
-			}
-			return slices.DeleteFunc([]rules.Finding{
-				left(kept, ", as helm.sh/resource-policy: keep asks").WithFix("none, if that is meant."),
-				left(hooks, ": a hook goes only by its delete policy").WithFix("add hook-succeeded to helm.sh/hook-delete-policy, if nothing needs it afterwards."),
-				left(crds, ": no engine deletes what crds/ holds").WithFix("none, if that is meant. Deleting a CRD deletes all its resources."),
-				left(others, "").As(result.Warning),
-			}, func(f rules.Finding) bool { return len(f.Objects) == 0 })
+			found := slices.Concat(
+				[]rules.Finding{leftInPlace(e, kept, ", as the chart asks").WithFix("none, if that is what you want.")},
+				hooksLeft(e, hooks),
+				[]rules.Finding{crdsLeft(crds), leftInPlace(e, others, "").As(result.Warning)},
+			)
+			return slices.DeleteFunc(found, func(f rules.Finding) bool { return len(f.Objects) == 0 })
 		},
 	}
 }
 
-// departed lists the objects that this step took out of the release.
-func departed(e evidence.Evidence) manifest.Manifest {
-	if e.Action == result.Uninstall {
-		return e.Manifest
+func leftInPlace(e evidence.Evidence, objects manifest.Manifest, why string) rules.Finding {
+	return rules.About(objects.Refs()...).Citing(evidence.Having(e.Events, timeline.Claimed)).
+		Say("This %s left %s in place%s.", e.Action, rules.Few(objects.Refs()), why)
+}
+
+func crdsLeft(crds manifest.Manifest) rules.Finding {
+	f := rules.About(crds.Refs()...).WithFix("none.")
+	if len(f.Objects) == 1 {
+		return f.Say("1 CRD stays in the cluster, by design.")
 	}
-	return slices.DeleteFunc(slices.Clone(e.Previous), func(o manifest.Object) bool {
-		_, stays := e.Manifest.Find(o.Ref)
-		return stays
-	})
+	return f.Say("%d CRDs stay in the cluster, by design.", len(f.Objects))
+}
+
+// hooksLeft advises a delete policy only for the hooks that nothing needs once their own phase is over.
+func hooksLeft(e evidence.Evidence, hooks manifest.Manifest) []rules.Finding {
+	if len(hooks) == 0 {
+		return nil
+	}
+	var disposable, used, rest, users manifest.Manifest
+	chart := referencesIn(e.Manifest)
+	for _, hook := range hooks {
+		all := chart.users(hook)
+		later := slices.DeleteFunc(slices.Clone(all), func(user manifest.Object) bool {
+			return e.Action == result.Uninstall && runsOnlyWith(e.Order, user, hook)
+		})
+		switch {
+		case len(later) > 0:
+			used, users = append(used, hook), append(users, later...)
+		case e.Action == result.Uninstall && (manifest.RunsToEnd(hook.Ref) || onlyServesPods(hook) && !hook.LookedUp && slices.ContainsFunc(all, runsToEnd)):
+			disposable = append(disposable, hook)
+		default:
+			rest = append(rest, hook)
+		}
+	}
+	const why = ", because only a delete policy removes a hook"
+	inUse := leftInPlace(e, used, why).Say("The chart still needs that after the hook has run, for %s.", rules.Few(users.Refs())).
+		WithFix("delete it by hand after an uninstall. Do not give it a delete policy, which would remove it while it is in use.")
+	if all := rules.List(users.Refs()); all != rules.Few(users.Refs()) {
+		inUse = inUse.Quoting("All that need it: " + all + ".")
+	}
+	return []rules.Finding{
+		// Naming any policy turns off the default one, without which a failed hook blocks the next attempt.
+		leftInPlace(e, disposable, why).WithFix("set helm.sh/hook-delete-policy to before-hook-creation,hook-succeeded. Nothing in the chart needs it after its hook has run."),
+		inUse,
+		leftInPlace(e, rest, why).WithFix("delete it by hand when nothing needs it, or the data in it, any more."),
+	}
+}
+
+// runsOnlyWith reports whether user is a hook that is done when the phases of hook are. Engines apply hook-succeeded only then.
+func runsOnlyWith(order manifest.Order, user, hook manifest.Object) bool {
+	within := func(some, all []string) bool { return len(evidence.Common(some, all)) == len(some) }
+	return order.IsHook(user) && (runsToEnd(user) || onlyServesPods(user)) && within(user.HelmHooks, hook.HelmHooks) && within(user.ArgoHooks, hook.ArgoHooks)
+}
+
+func runsToEnd(o manifest.Object) bool { return manifest.RunsToEnd(o.Ref) }
+
+// onlyServesPods holds for kinds that do nothing by themselves, unlike a claim, a Service or a webhook.
+func onlyServesPods(o manifest.Object) bool {
+	return slices.Contains([]string{"ConfigMap", "Secret", "ServiceAccount", "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"}, o.Ref.Kind())
 }

@@ -9,10 +9,10 @@ import (
 
 func oldPods() rules.Rule {
 	return rules.Rule{
-		ID: "old-pods", Severity: result.Warning, Varies: "info where the chart chose OnDelete",
-		Cause:   "The engine reported success while pods of an earlier template still run.",
-		Engines: "All for the strategy OnDelete. Any engine told not to wait, when the new pods never become ready.",
-		Fix:     "mend what keeps the new pods from becoming ready, and deploy with an engine that waits.",
+		ID: "old-pods", Severity: result.Warning, Varies: "info if the chart asks for it with OnDelete, a partition or a pause",
+		Cause:   "The engine reported success while pods from an earlier template are still running.",
+		Engines: "All, if the workload has the strategy OnDelete or a partition, or is paused. Any engine that does not wait, if the new pods never become ready.",
+		Fix:     "fix whatever keeps the new pods from becoming ready, and deploy with an engine that waits.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if !e.Redeploys() || e.Claim != result.Succeeded {
 				return nil
@@ -25,8 +25,14 @@ func oldPods() rules.Rule {
 				}
 				f := rules.About(object.Ref).Citing(e.EventsOf(object.Ref, timeline.Changed)).
 					Say("%s still runs %d of its pods on an earlier template.", evidence.At(object), live.Workload.Outdated)
-				if live.Workload.OnDelete {
-					f = f.As(result.Info).Say("Its strategy is OnDelete, so no engine replaces them.").WithFix("delete each pod when it suits, or use RollingUpdate.")
+				switch {
+				case live.Workload.IsRollingOut():
+				case live.Workload.OnDelete:
+					f = f.As(result.Info).Say("Its strategy is OnDelete, so no engine replaces them.").WithFix("delete each pod when you are ready, or use RollingUpdate.")
+				case object.Ref.Kind() == "StatefulSet":
+					f = f.As(result.Info).Say("Its partition keeps them there.").WithFix("lower spec.updateStrategy.rollingUpdate.partition when you are ready.")
+				default:
+					f = f.As(result.Info).Say("Its rollout is paused.").WithFix("set spec.paused to false when you are ready.")
 				}
 				found = append(found, f)
 			}

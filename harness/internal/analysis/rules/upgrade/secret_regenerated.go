@@ -11,9 +11,9 @@ import (
 func secretRegenerated() rules.Rule {
 	return rules.Rule{
 		ID: "secret-regenerated", Severity: result.Error,
-		Cause:   "A Secret's random value was drawn anew, so whatever was set up with the old one is locked out.",
-		Engines: "Argo CD for a Secret kept by lookup or made by an install hook. Every engine that renders again for a plain random value.",
-		Fix:     "take the value from the chart's values, or from a Secret that the chart does not render.",
+		Cause:   "A Secret got a new random value. Anything that was set up with the old value, such as a database's password, no longer matches it.",
+		Engines: "Argo CD, if the chart keeps the Secret with lookup or creates it in an install hook. Every engine that renders the chart again, if the value is simply random.",
+		Fix:     "take the value from the chart's values, or from a Secret that the chart does not render. Give an existing release the value that it already uses.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if !e.Redeploys() {
 				return nil
@@ -24,12 +24,13 @@ func secretRegenerated() rules.Rule {
 				if len(keys) == 0 {
 					continue
 				}
-				f := rules.About(secret.Ref).Citing(e.EventsOf(secret.Ref, timeline.Changed)).Say("This %s gave %s a new random value in %s.", e.Action, evidence.At(secret), rules.Few(keys))
+				f := rules.About(secret.Ref).Citing(e.EventsOf(secret.Ref, timeline.Changed)).QuotingPaths(keys).
+					Say("This %s gave %s a new random value in %s.", e.Action, evidence.At(secret), rules.Few(keys))
 				switch {
 				case e.Order.WithoutLookup && secret.LookedUp:
-					f = f.Say("The chart keeps it with lookup, which under Argo CD finds nothing.")
+					f = f.Say("The chart keeps it with lookup, but lookup finds nothing under Argo CD.")
 				case e.Order.Syncs && secret.IsInstallOnly():
-					f = f.Say("It is a %s hook, which Argo CD makes anew on every sync.", rules.HookOf(secret))
+					f = f.Say("It is a %s hook, which Argo CD creates again on every sync.", rules.HookOf(secret))
 				}
 				found = append(found, f)
 			}

@@ -11,7 +11,12 @@ func Rules() []rules.Rule {
 		needlessRollout(),
 		oldPods(),
 		crdNotUpgraded(),
+		crdMoved(),
+		claimDeleted(),
+		volumeReplaced(),
+		replicasDropped(),
 		objectLost(),
+		finalizerNotRemoved(),
 		objectLeftBehind(),
 	}
 }

@@ -1,0 +1,63 @@
+package upgrade_test
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+const crd timeline.Ref = "CustomResourceDefinition/backups.example.com"
+
+// crdUpgrade takes a chart's CRD from one folder to another.
+func crdUpgrade(t *testing.T, from, to string) *analysistest.Builder {
+	definition := object(crd, "", "spec: {names: {kind: Backup}}")
+	b := upgrade(t, definition, definition)
+	b.Previous[0].FromCRDs, b.Manifest[0].FromCRDs = from == "crds", to == "crds"
+	return b
+}
+
+func TestCRDNotUpgraded(t *testing.T) {
+	g := NewWithT(t)
+	b := crdUpgrade(t, "crds", "crds").Claims(result.Succeeded, "")
+	g.Expect(b.Findings()).To(BeEmpty())
+	b.Manifest[0].Digest = "other"
+	g.Expect(b.Findings()).To(ConsistOf(finding(result.Warning, "did not update it", crd)))
+	g.Expect(b.Changed(crd, "spec.versions").Findings()).To(BeEmpty())
+	b.Previous, b.Live = nil, nil
+	g.Expect(b.Findings()).To(ConsistOf(finding(result.Warning, "did not create it", crd)))
+}
+
+func TestCRDMovedToTheCRDsFolder(t *testing.T) {
+	g := NewWithT(t)
+	b := createdEarlier(crdUpgrade(t, "templates", "crds"), "Backup/nightly").Claims(result.Succeeded, "")
+	g.Expect(b.Findings("crd-moved")).To(BeEmpty(), "the engine kept it")
+	b.Deleted("Backup/nightly").Deleted(crd)
+	g.Expect(b.Findings()).To(ConsistOf(And(finding(result.Warning, "Here it took Backup/nightly", crd, "Backup/nightly"), HaveField("Refines", ConsistOf("crd-not-upgraded")))))
+	g.Expect(b.Claims(result.Failed, "").Findings("crd-moved")).To(ConsistOf(finding(result.Error, "from templates/ to crds/", crd, "Backup/nightly")))
+}
+
+func TestCRDMovedToTemplates(t *testing.T) {
+	g := NewWithT(t)
+	const refusal = ` in namespace "" exists and cannot be imported into the current release: invalid ownership metadata`
+	refused := func(from, what string) *analysistest.Builder {
+		return crdUpgrade(t, from, "templates").Claims(result.Failed, what+refusal)
+	}
+	const named = `CustomResourceDefinition "backups.example.com"`
+	g.Expect(refused("crds", named).Findings("crd-moved", "unexplained")).To(ConsistOf(And(finding(result.Error, "from crds/ to templates/", crd), fix("--take-ownership"))))
+	g.Expect(refused("templates", named).Findings("crd-moved")).To(BeEmpty())
+	g.Expect(refused("crds", `ClusterRole "reader"`).Findings("crd-moved")).To(BeEmpty())
+	g.Expect(crdUpgrade(t, "crds", "templates").Claims(result.Succeeded, "").Findings()).To(BeEmpty())
+}
+
+func TestCRDsThatStayAreOneQuietLine(t *testing.T) {
+	const kept timeline.Ref = "CustomResourceDefinition/restores.example.com"
+	b := uninstall(t, object(crd, "", ""), object(kept, keep, "")).Claims(result.Succeeded, "")
+	b.Manifest[0].FromCRDs = true
+	NewWithT(t).Expect(b.Findings()).To(ConsistOf(And(
+		finding(result.Info, "2 CRDs stay", crd, kept), HaveField("Message", Not(ContainSubstring("example.com"))), HaveField("Evidence", BeEmpty()), HaveField("Fix", "none."),
+	)))
+}

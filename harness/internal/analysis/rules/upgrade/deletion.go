@@ -1,0 +1,52 @@
+package upgrade
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+const (
+	claimKind = "PersistentVolumeClaim"
+	crdKind   = "CustomResourceDefinition"
+
+	// adoption is how Helm comes to accept an object that it did not create as part of a release.
+	adoption = "give the live object the label app.kubernetes.io/managed-by=Helm and the annotations meta.helm.sh/release-name and meta.helm.sh/release-namespace"
+	// protection is what keeps every engine from deleting an object that has left the chart.
+	protection = "helm.sh/resource-policy: keep and argocd.argoproj.io/sync-options: Prune=false"
+)
+
+// departed lists the objects that this step took out of the release.
+func departed(e evidence.Evidence) manifest.Manifest {
+	if e.Action == result.Uninstall {
+		return e.Manifest
+	}
+	return slices.DeleteFunc(slices.Clone(e.Previous), func(o manifest.Object) bool {
+		_, stays := e.Manifest.Find(o.Ref)
+		return stays
+	})
+}
+
+// wasDeleted reports whether an object went in this step, or is terminating. A deletion cannot be taken back.
+func wasDeleted(e evidence.Evidence, ref timeline.Ref) bool {
+	live, _ := e.Live.Find(ref)
+	return live.Terminating || e.Events.Has(ref, timeline.Deleted)
+}
+
+// citingDeletion adds the evidence for wasDeleted.
+func citingDeletion(e evidence.Evidence, f rules.Finding, refs ...timeline.Ref) rules.Finding {
+	for _, ref := range refs {
+		f = f.Citing(e.EventsOf(ref, timeline.Deleted))
+		if live, _ := e.Live.Find(ref); len(live.Finalizers) > 0 {
+			f = f.Quoting(fmt.Sprintf("%s is terminating, and waits for %s.", ref, rules.List(live.Finalizers)))
+		} else if live.Terminating {
+			f = f.Quoting(fmt.Sprintf("%s is terminating.", ref))
+		}
+	}
+	return f
+}

@@ -1,0 +1,112 @@
+package upgrade
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func finalizerNotRemoved() rules.Rule {
+	return rules.Rule{
+		ID: "finalizer-not-removed", Severity: result.Error, Refines: []string{rules.Unexplained},
+		Varies:  "a warning if the engine did not wait; inconclusive if a stand-in took the place of the program that might remove it",
+		Cause:   "A deleted object stays terminating, because nothing removes its finalizer. Usually the operator that would do so was deleted at the same time.",
+		Engines: "Every engine that waits for a deletion hangs. Helm and Flux do not wait for what an upgrade removes, so they report success and leave it terminating.",
+		Fix: "delete the object while its operator still runs: in a pre-delete hook that waits for it to go, or by installing the operator as a separate release. " +
+			"Remove the finalizer by hand only if the clean-up that it stands for is not needed.",
+		Find: func(e evidence.Evidence) []rules.Finding {
+			if !e.Deploys() && e.Action != result.Uninstall {
+				return nil
+			}
+			held := slices.DeleteFunc(slices.Clone(e.Live), func(o state.Object) bool {
+				// An operator at work deletes objects of its own at any time.
+				_, rendered := slices.Concat(e.Manifest, e.Previous).Find(o.Subject())
+				return len(awaitedFinalizers(o)) == 0 || e.Deploys() && (!rendered || o.Owner != "" && e.Live.Has(o.Owner))
+			})
+			running := slices.DeleteFunc(e.Live.LivePods(), func(pod state.Object) bool { return pod.Pod.RunsOnce })
+			// An engine that does not wait answers at once, and an operator that still runs has had no time.
+			tooEarly := e.Claim == result.Succeeded && e.Now-e.Claimed < evidence.Settle && (len(running) > 0 || e.ExternalWriters)
+			if len(held) == 0 || tooEarly {
+				return nil
+			}
+			f := describeHeld(e, held)
+			switch {
+			case e.StandIn && (len(running) > 0 || ranDeleteHook(e)):
+				f = f.As(result.Inconclusive).Say("A stand-in took the place of the chart's programs, so the real ones might have removed it.").
+					WithFix("run again without --stand-in.")
+			case e.Action != result.Uninstall && len(running) > 0:
+				f = f.WithFix("check that the finalizer's operator is running, and read its log. If the chart removes the operator too, remove the object in an earlier upgrade.")
+			case e.Action != result.Uninstall:
+				f = f.WithFix("remove the object in one upgrade and its operator in a later one. Remove the finalizer by hand only if the clean-up that it stands for is not needed.")
+			}
+			if !slices.ContainsFunc(held, func(o state.Object) bool { return holdsUp(e, o) }) {
+				if f.Severity == result.Inconclusive {
+					return []rules.Finding{f.As(result.Info)}
+				}
+				return []rules.Finding{f.As(result.Warning)}
+			}
+			return []rules.Finding{f.Blocking()}
+		},
+	}
+}
+
+// awaitedFinalizers leaves out those that Kubernetes, its cloud provider or the engine removes.
+func awaitedFinalizers(o state.Object) []string {
+	return slices.DeleteFunc(manifest.CustomFinalizers(o.Finalizers), func(name string) bool {
+		return name == "argocd.argoproj.io/hook-finalizer" || strings.HasPrefix(name, "service.kubernetes.io/")
+	})
+}
+
+// holdsUp reports whether the step is waiting for the object to go, or has failed for that reason.
+func holdsUp(e evidence.Evidence, o state.Object) bool {
+	rendered, inChart := e.Manifest.Find(o.Ref)
+	switch {
+	case e.Claim == result.Succeeded:
+		return slices.ContainsFunc(e.HealthProblems(), func(p evidence.HealthProblem) bool { return p.Object == o.Ref })
+	case len(e.PendingHooks()) > 0 && e.Action != result.Uninstall:
+		return false
+	case e.Action == result.Uninstall:
+		return e.Claim != result.Failed || inChart && len(evidence.Having(e.Events, timeline.Failed)) == 0
+	case inChart:
+		// A hook is deleted before it is created again.
+		return e.Order.Phase(rendered, e.Action) != manifest.Never
+	}
+	// Of a prune, only a sync waits for the end.
+	_, pruned := e.Previous.Find(o.Subject())
+	return pruned && e.Order.Syncs && len(e.HealthProblems()) == 0
+}
+
+func ranDeleteHook(e evidence.Evidence) bool {
+	return slices.ContainsFunc(e.HooksIn(manifest.Pre), func(hook manifest.Object) bool { return runsToEnd(hook) && e.Events.Has(hook.Ref, timeline.Created) })
+}
+
+func describeHeld(e evidence.Evidence, held state.Snapshot) rules.Finding {
+	var refs, gone []timeline.Ref
+	var finalizers []string
+	for _, object := range held {
+		refs, finalizers = append(refs, object.Ref), append(finalizers, awaitedFinalizers(object)...)
+	}
+	slices.Sort(finalizers)
+	finalizers = slices.Compact(finalizers)
+	for _, object := range departed(e) {
+		if manifest.IsWorkload(object.Ref) && wasDeleted(e, object.Ref) && !slices.Contains(refs, object.Ref) {
+			gone = append(gone, object.Ref)
+		}
+	}
+	f := citingDeletion(e, rules.About(slices.Concat(refs, gone)...), refs...)
+	if len(refs) == 1 {
+		f = f.Say("%s stays terminating, because nothing has removed the finalizer %s.", e.At(refs[0]), rules.Few(finalizers))
+	} else {
+		f = f.Say("%s stay terminating, because nothing has removed the finalizer %s.", rules.Few(refs), rules.Few(finalizers))
+	}
+	if len(gone) == 0 {
+		return f
+	}
+	return citingDeletion(e, f, gone[0]).Say("The same %s deleted %s. If the finalizer's operator ran there, nothing is left to remove it.", e.Action, rules.Few(gone))
+}

@@ -1,0 +1,110 @@
+package upgrade_test
+
+import (
+	"fmt"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+const checksum = "spec.template.metadata.annotations.checksum"
+
+func configuredApp(t *testing.T) *analysistest.Builder {
+	app := chart(object("Secret/db", "", ""), withPod("Deployment/app", "", "containers: [{envFrom: [{secretRef: {name: db}}]}]"))
+	return upgrade(t, app, app)
+}
+
+func TestSecretRegenerated(t *testing.T) {
+	g := NewWithT(t)
+	b := configuredApp(t).Changed("Secret/db", "data.password").Claims(result.Succeeded, "")
+	g.Expect(b.Findings("secret-regenerated")).To(BeEmpty(), "the user changed it")
+
+	b.Manifest[0].Random = []string{"data.password"}
+	g.Expect(b.Findings("secret-regenerated")).To(ConsistOf(finding(result.Error, "new random value in data.password", "Secret/db")))
+	b.UnderArgoCD().Manifest[0].HelmHooks = []string{"pre-install"}
+	g.Expect(b.Findings("secret-regenerated")).To(ConsistOf(finding(result.Error, "It is a pre-install hook", "Secret/db")))
+	b.Manifest[0].LookedUp = true
+	g.Expect(b.Findings("secret-regenerated")).To(ConsistOf(finding(result.Error, "lookup finds nothing", "Secret/db")))
+}
+
+func TestPathsThatAMessageLeavesOutAreEvidence(t *testing.T) {
+	b := configuredApp(t)
+	for i := range 9 {
+		key := fmt.Sprint("data.key", i)
+		b.Changed("Secret/db", key).Manifest[0].Random = append(b.Manifest[0].Random, key)
+	}
+	NewWithT(t).Expect(b.Findings("secret-regenerated")).To(ConsistOf(And(
+		HaveField("Message", ContainSubstring("5 more")), HaveField("Evidence", ContainElement(ContainSubstring("data.key4, data.key5, data.key6"))),
+	)))
+}
+
+func TestConfigNotRolled(t *testing.T) {
+	g := NewWithT(t)
+	b := configuredApp(t).Changed("Secret/db", "data.password").Claims(result.Succeeded, "")
+	g.Expect(b.Findings("config-not-rolled")).To(ConsistOf(And(finding(result.Warning, "were not replaced", "Deployment/app", "Secret/db"), fix("add a checksum"))))
+
+	b.Manifest[0].Random = []string{"data.password"}
+	g.Expect(b.Findings("config-not-rolled")).To(ConsistOf(fix("first stop the random value")))
+	b.Manifest = b.Manifest[1:]
+	g.Expect(b.Findings("config-not-rolled")).To(ConsistOf(fix("restart Deployment/app")))
+	g.Expect(b.Changed("Deployment/app", checksum).Findings("config-not-rolled")).To(BeEmpty())
+}
+
+func TestNeedlessRollout(t *testing.T) {
+	g := NewWithT(t)
+	b := configuredApp(t).Changed("Deployment/app", checksum).Event(timeline.Event{Object: "Deployment/app", Verb: timeline.Rolled})
+	g.Expect(b.Findings("needless-rollout")).To(BeEmpty(), "an upgrade may change the template")
+
+	b.Action = result.Redeploy
+	g.Expect(b.Findings("needless-rollout")).To(ConsistOf(And(finding(result.Warning, checksum, "Deployment/app"), fix("remove that value"))))
+	b.Edits = []state.Edit{{Action: result.Patch, Object: "Deployment/app"}}
+	g.Expect(b.Findings("needless-rollout")).To(BeEmpty(), "it undid a patch")
+
+	b.Manifest[0].Random, b.Manifest[1].Random = []string{"data.password"}, []string{checksum}
+	g.Expect(b.Changed("Secret/db", "data.password").Findings("needless-rollout")).To(ConsistOf(fix("random values in Secret/db")))
+}
+
+func TestOldPods(t *testing.T) {
+	for name, test := range map[string]struct {
+		ref      timeline.Ref
+		workload state.Workload
+		severity result.Severity
+		message  string
+	}{
+		"not rolled out":       {"Deployment/app", state.Workload{Outdated: 1}, result.Warning, "still runs 1"},
+		"OnDelete":             {"StatefulSet/db", state.Workload{Outdated: 1, OnDelete: true}, result.Info, "OnDelete"},
+		"paused":               {"Deployment/app", state.Workload{Outdated: 1, Withheld: 1}, result.Info, "paused"},
+		"below a partition":    {"StatefulSet/db", state.Workload{Outdated: 2, Withheld: 2}, result.Info, "partition"},
+		"above that partition": {"StatefulSet/db", state.Workload{Outdated: 3, Withheld: 2}, result.Warning, "still runs 3"},
+	} {
+		b := upgrade(t, object(test.ref, "", ""), object(test.ref, "", "")).Claims(result.Succeeded, "")
+		NewWithT(t).Expect(b.Findings("old-pods")).To(BeEmpty(), name)
+		b.With(test.ref, func(o *state.Object) { o.Workload = &test.workload })
+		NewWithT(t).Expect(b.Findings("old-pods")).To(ConsistOf(finding(test.severity, test.message, test.ref)), name)
+	}
+}
+
+func TestReplicasDropped(t *testing.T) {
+	g := NewWithT(t)
+	app := func(replicas string) string { return object("Deployment/app", "", "spec: {"+replicas+"}") }
+	scaler := func(target string) string {
+		return object("HorizontalPodAutoscaler/app", "", "spec: {scaleTargetRef: {kind: Deployment, name: "+target+"}}")
+	}
+	scaled := func(from, to string) []result.Finding {
+		return upgrade(t, from, to).Changed("Deployment/app", "spec.replicas").Findings("replicas-dropped")
+	}
+	g.Expect(scaled(app("replicas: 3"), chart(app(""), scaler("app")))).To(ConsistOf(
+		finding(result.Warning, "down to 1 replica", "Deployment/app", "HorizontalPodAutoscaler/app")))
+	g.Expect(scaled(app("replicas: 3"), chart(app("replicas: null"), scaler("other")))).To(ConsistOf(
+		And(finding(result.Warning, "It was 3", "Deployment/app"), fix("set spec.replicas again"))))
+	g.Expect(scaled(app("replicas: 3"), app("replicas: 1"))).To(BeEmpty(), "the chart asks for one")
+	g.Expect(scaled(app("replicas: 0"), app(""))).To(BeEmpty(), "that is a step up")
+
+	byAutoscaler := timeline.Event{Object: "Deployment/app", Verb: timeline.Changed, Manager: "kube-controller-manager", Fields: []string{"spec.replicas"}}
+	g.Expect(upgrade(t, app("replicas: 1"), chart(app(""), scaler("app"))).Event(byAutoscaler).Findings("replicas-dropped")).To(BeEmpty())
+}
