@@ -4,13 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -26,6 +29,10 @@ type Inventory struct {
 	Before map[string][]types.UID
 	// Opaque marks a run that could not list its objects, and went alone. What any engine made meanwhile is then its own.
 	Opaque bool
+	// KeepFinalizers marks the user's cluster, where a finalizer may stand for clean-up that matters.
+	KeepFinalizers bool
+	// HasFinalizers marks a run whose charts set finalizers that Kubernetes does not remove.
+	HasFinalizers bool
 }
 
 type clusterObject struct {
@@ -39,7 +46,7 @@ func (r Inventory) Clear(ctx context.Context, client *kube.Client) error {
 	var group errgroup.Group
 	for _, object := range r.Objects {
 		group.Go(func() error {
-			if err := client.Remove(ctx, object.Resource, types.NamespacedName{Name: object.Name}); err != nil {
+			if err := client.Remove(ctx, object.Resource, types.NamespacedName{Name: object.Name}, r.strip()); err != nil {
 				return fmt.Errorf("deleting %s %s: %w", object.Resource.Resource, object.Name, err)
 			}
 			return nil
@@ -48,8 +55,28 @@ func (r Inventory) Clear(ctx context.Context, client *kube.Client) error {
 	errs := []error{group.Wait()}
 	for _, name := range r.Namespaces {
 		errs = append(errs, kube.IgnoreNotFound(client.Typed.CoreV1().Namespaces().Delete(ctx, name, metav1.DeleteOptions{})))
+		// Searching a namespace takes a request for each kind. Finalizers that pods have added are found later, by AwaitGone.
+		if r.HasFinalizers && !r.KeepFinalizers {
+			errs = append(errs, client.StripFinalizersIn(ctx, name, isCustomFinalizer))
+		}
 	}
 	return errors.Join(append(errs, r.sweep(ctx, client))...)
+}
+
+// strip selects the finalizers that the clean-up takes off. It is nil if it may take off none.
+func (r Inventory) strip() func(finalizer string) bool {
+	if r.KeepFinalizers {
+		return nil
+	}
+	return isCustomFinalizer
+}
+
+func isCustomFinalizer(name string) bool { return !manifest.IsBuiltInFinalizer(name) }
+
+// hasCustomFinalizers looks at pod and claim templates too.
+func hasCustomFinalizers(object manifest.Object) bool {
+	inTemplate := func(path string) bool { return strings.HasSuffix(path, ".metadata.finalizers") }
+	return slices.ContainsFunc(object.Body.GetFinalizers(), isCustomFinalizer) || slices.ContainsFunc(slices.Collect(maps.Keys(object.Fields)), inTemplate)
 }
 
 // sweep deletes what has appeared since the run began. In the cluster's scope that is only what pods made: the rest may be other runs'.
@@ -65,7 +92,7 @@ func (r Inventory) sweep(ctx context.Context, client *kube.Client) error {
 		for uid, entry := range now {
 			others := namespace == "" && (len(entry.ManagedFields) == 0 || slices.ContainsFunc(entry.ManagedFields, notAPod))
 			if !slices.Contains(before, uid) && !others && metav1.GetControllerOf(&entry) == nil {
-				errs = append(errs, client.Remove(ctx, entry.Resource, types.NamespacedName{Namespace: namespace, Name: entry.Name}))
+				errs = append(errs, client.Remove(ctx, entry.Resource, types.NamespacedName{Namespace: namespace, Name: entry.Name}, r.strip()))
 			}
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,6 +52,9 @@ func (r *Run) namespaceExists(ctx context.Context, name string) (bool, error) {
 
 // createNamespaces leaves to the chart those that it renders.
 func (r *Run) createNamespaces(ctx context.Context) error {
+	if err := r.noteFinalizers(); err != nil {
+		return err
+	}
 	for i, name := range r.inventory.Namespaces {
 		if _, rendered := r.everyObject().Find(timeline.NewRef("Namespace", name)); rendered && name != r.Namespace {
 			continue
@@ -61,6 +66,15 @@ func (r *Run) createNamespaces(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// noteFinalizers tells the inventory, before the run's first write, what the clean-up is to do about finalizers.
+func (r *Run) noteFinalizers() error {
+	r.inventory.KeepFinalizers = r.Cluster.Existing
+	if r.inventory.HasFinalizers = slices.ContainsFunc(r.everyObject(), hasCustomFinalizers); r.inventory.HasFinalizers {
+		return r.Note(r.inventory)
 	}
 	return nil
 }
@@ -95,6 +109,7 @@ func (r *Run) AwaitGone(ctx context.Context) (err error) {
 	return err
 }
 
+// awaitNamespaceGone takes off, on seatrial's own cluster, the finalizers whose controllers went with the namespace.
 func (r *Run) awaitNamespaceGone(ctx context.Context, name string) error {
 	var holds []string
 	namespaces := r.Cluster.Client.Dynamic.Resource(corev1.SchemeGroupVersion.WithResource("namespaces"))
@@ -108,10 +123,24 @@ func (r *Run) awaitNamespaceGone(ctx context.Context, name string) error {
 				holds = append(holds, condition.Message)
 			}
 		}
+		if !r.Cluster.Existing && isHeldByCustomFinalizer(namespace) {
+			return false, r.Cluster.Client.StripFinalizersIn(ctx, name, isCustomFinalizer)
+		}
 		return false, nil
 	})
 	if err != nil {
 		return fmt.Errorf("namespace %s is still being deleted (%w): %s", name, err, strings.Join(holds, "; "))
 	}
 	return nil
+}
+
+// remainingFinalizer reads the namespace controller's list, as in "example.com/cleanup in 2 resource instances".
+var remainingFinalizer = regexp.MustCompile(`(\S+) in \d+ resource instances`)
+
+// isHeldByCustomFinalizer spares a search of the many namespaces that wait only for a claim's protection to end.
+func isHeldByCustomFinalizer(namespace *corev1.Namespace) bool {
+	return slices.ContainsFunc(namespace.Status.Conditions, func(condition corev1.NamespaceCondition) bool {
+		return condition.Type == corev1.NamespaceFinalizersRemaining && condition.Status == corev1.ConditionTrue &&
+			slices.ContainsFunc(remainingFinalizer.FindAllStringSubmatch(condition.Message, -1), func(match []string) bool { return isCustomFinalizer(match[1]) })
+	})
 }
