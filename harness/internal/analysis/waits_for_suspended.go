@@ -12,7 +12,7 @@ func waitsForSuspended() rules.Rule {
 	return rules.Rule{
 		ID: "waits-for-suspended", Severity: result.Warning, Varies: "an error for a hook", Refines: []string{rules.Unexplained},
 		Cause:   "The chart suspends a Job or a CronJob, pauses a Deployment, or scales a workload to zero, and the engine waits for it all the same.",
-		Engines: "Argo CD never calls a suspended object healthy. Helm with --wait-for-jobs, and Flux, wait for a suspended Job. Every engine waits for a volume claim that only a workload of zero replicas uses.",
+		Engines: "Argo CD never calls a suspended object healthy. Helm 4, and Helm 3 with --wait-for-jobs, wait for a suspended Job. Every engine waits for a volume claim that only a workload of zero replicas uses.",
 		Fix:     "the chart is sound. Let a value leave the object out, or deploy without waiting.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if !e.Action.ByEngine() || e.Claim == result.Succeeded || e.Claim == result.Failed {
