@@ -12,6 +12,15 @@ import (
 // Needs lists the objects without which a pod cannot start. Optional references are left out.
 func Needs(pod *corev1.PodSpec) []timeline.Ref { return needsOf(pod).sorted() }
 
+// NeededKeys lists the keys of a Secret or ConfigMap without which the object's pods cannot start.
+func (o Object) NeededKeys(ref timeline.Ref) []string {
+	pod := o.PodSpec()
+	if pod == nil {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(needsOf(pod).keys[Short(ref)])))
+}
+
 func needsOf(pod *corev1.PodSpec) *references {
 	needs := new(references)
 	if account := pod.ServiceAccountName; account != "" && account != "default" {

@@ -47,6 +47,18 @@ func podSpec(body *unstructured.Unstructured) *corev1.PodSpec {
 // PodSpec is the spec of the pods that the object makes. It is nil if it makes none.
 func (o Object) PodSpec() *corev1.PodSpec { return podSpec(o.Body) }
 
+// Container finds a container or an init container of the object's pods.
+func (o Object) Container(name string) (corev1.Container, bool) {
+	if pod := o.PodSpec(); pod != nil {
+		for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+			if container.Name == name {
+				return container, true
+			}
+		}
+	}
+	return corev1.Container{}, false
+}
+
 // Images lists those of the object's pods.
 func (o Object) Images() []string {
 	var images []string
@@ -111,6 +123,19 @@ func mayAllBeUnavailable(body *unstructured.Unstructured) bool {
 	replicas := int(ptr.Deref(deployment.Spec.Replicas, 1))
 	unavailable, err := intstr.GetScaledValueFromIntOrPercent(rolling.MaxUnavailable, replicas, false)
 	return err == nil && replicas > 0 && unavailable >= replicas
+}
+
+// MustSurge reports whether the object is a Deployment that, with so many replicas, stops no old pod until a new one is ready.
+func (o Object) MustSurge(replicas int32) bool {
+	deployment, ok := As[appsv1.Deployment](o, "Deployment")
+	if !ok || deployment.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
+		return false
+	}
+	rolling, byDefault := ptr.Deref(deployment.Spec.Strategy.RollingUpdate, appsv1.RollingUpdateDeployment{}), intstr.FromString("25%")
+	// The API server has refused a value that cannot be scaled.
+	surge, _ := intstr.GetScaledValueFromIntOrPercent(cmp.Or(rolling.MaxSurge, &byDefault), int(replicas), true)
+	unavailable, _ := intstr.GetScaledValueFromIntOrPercent(cmp.Or(rolling.MaxUnavailable, &byDefault), int(replicas), false)
+	return unavailable == 0 && surge > 0 // if both are zero, Kubernetes lets one pod be unavailable
 }
 
 // RunsToEnd reports whether the object runs once, and then has completed or failed.

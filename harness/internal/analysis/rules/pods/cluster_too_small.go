@@ -9,10 +9,10 @@ import (
 
 func clusterTooSmall() rules.Rule {
 	return rules.Rule{
-		ID: "cluster-too-small", Severity: result.Inconclusive,
-		Cause:   "A pod is pending only because this cluster has too few nodes, or none of the sort that it asks for.",
+		ID: clusterTooSmallID, Severity: result.Inconclusive,
+		Cause:   "A pod is pending only because this cluster has too few nodes, or no node with the labels or resources that the pod asks for.",
 		Engines: "All.",
-		Fix:     "give the cluster more nodes with --nodes, or other nodes with --kind-config.",
+		Fix:     "add nodes with --nodes, or describe the nodes that the pod needs with --kind-config.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, refusal := range e.Unschedulable() {
@@ -20,7 +20,7 @@ func clusterTooSmall() rules.Rule {
 				if live, _ := e.Live.Find(refusal.Subject()); live.Workload != nil && evidence.WantsMoreNodes.MatchString(refusal.Message) {
 					f = f.WithFix("try --nodes %d: one for each replica, and one for a rolling update.", live.Workload.Desired+1)
 				} else if !evidence.WantsMoreNodes.MatchString(refusal.Message) {
-					f = f.WithFix("give the nodes the labels that it asks for with --kind-config, or add nodes with --nodes.")
+					f = f.WithFix("give the nodes the labels that the pod asks for with --kind-config, or add nodes with --nodes.")
 				}
 				found = append(found, f)
 			}

@@ -16,8 +16,8 @@ import (
 func imagePull() rules.Rule {
 	return rules.Rule{
 		ID: "image-pull", Severity: result.Error,
-		Cause:   "The node cannot get a container's image.",
-		Engines: "All. Each waits until its time-out.",
+		Cause:   "The node cannot pull a container's image.",
+		Engines: everyEngineWaits,
 		Fix:     "check the image's name and tag, and the pod's imagePullSecrets. For a local image, use --load-image.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			var found []rules.Finding
@@ -25,8 +25,10 @@ func imagePull() rules.Rule {
 				// As in ErrImagePull, ImagePullBackOff, InvalidImageName and ErrImageNeverPull.
 				if i := slices.IndexFunc(pod.Pod.Containers, func(c state.Container) bool { return strings.Contains(c.Blocked, "Image") }); i >= 0 {
 					name := pod.Pod.Containers[i].Name
-					found = append(found, rules.About(pod.Subject()).Blocking().Citing(e.ContainerEvents(pod.Ref, name, timeline.Waiting)[:1]).
-						Say("%s cannot get the image of its container %s.", e.At(pod.Subject()), name))
+					// The first report gives the reason. Later ones only say that the kubelet backs off.
+					reports := e.ContainerEvents(pod.Ref, name, timeline.Waiting)
+					found = append(found, rules.About(pod.Subject()).Blocking().Citing(reports[:min(1, len(reports))]).
+						Say("%s cannot pull the image of its container %s.", e.At(pod.Subject()), name))
 				}
 			}
 			return found

@@ -1,14 +1,38 @@
-// Package pods holds the rules about pods that do not become ready.
+// Package pods holds the rules about pods that are not created, do not start, or do not become ready.
 package pods
 
 import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
 
+// The IDs of the general rules that the rules here refine.
+const (
+	containerCrashingID = "container-crashing"
+	probeFailingID      = "probe-failing"
+	clusterTooSmallID   = "cluster-too-small"
+	initBlockedID       = "init-blocked"
+	jobFailedID         = "job-failed"
+	invalidManifestID   = "invalid-manifest"
+)
+
+const everyEngineWaits = "All. Each waits until its time-out, unless it was told not to wait."
+
 // Rules lists them, in the order of their findings.
 func Rules() []rules.Rule {
 	return []rules.Rule{
+		refusedByQuota(),
+		refusedByLimitRange(),
+		refusedByPodSecurity(),
 		imagePull(),
+		missingKey(),
+		runsAsRoot(),
+		commandNotFound(),
+		outOfMemory(),
 		containerCrashing(),
+		probePortClosed(),
+		probeKillsStart(),
 		probeFailing(),
+		rolloutNeedsSpareNode(),
 		clusterTooSmall(),
+		budgetNotComputed(),
+		budgetBlocksDrain(),
 	}
 }

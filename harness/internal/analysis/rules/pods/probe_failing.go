@@ -1,10 +1,6 @@
 package pods
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/result"
@@ -12,34 +8,36 @@ import (
 
 func probeFailing() rules.Rule {
 	return rules.Rule{
-		ID: "probe-failing", Severity: result.Error,
+		ID: probeFailingID, Severity: result.Error,
 		Varies:  "a warning beside a suspected post-hook-deadlock, and left out beside a proven one",
-		Cause:   "A container runs, but its probe fails, so its pod never becomes ready.",
-		Engines: "All. Helm 3 and flux+legacy may report success all the same: see false-success.",
+		Cause:   "A container runs, but one of its probes fails, so its pod does not become or stay ready.",
+		Engines: probeEngines,
 		Fix:     "check the probe's port and path against what the program serves, and read the program's log.",
 		Find:    findFailingProbes,
 	}
 }
 
+const probeEngines = "All. Helm 3 and flux+legacy may still report success: see false-success."
+
 func findFailingProbes(e evidence.Evidence) []rules.Finding {
-	if e.OK() {
-		return nil // a slow start
-	}
-	hooks, suspects := e.SuspectedDeadlock()
 	var found []rules.Finding
-	for _, pod := range e.UnreadyPods() {
-		failures := e.ProbeFailures(pod.Ref)
-		inDeadlock := len(hooks) > 0 && slices.Contains(suspects, pod.Subject())
-		if _, crashes := crashed(e, pod); crashes || len(failures) == 0 || inDeadlock && e.Control == evidence.HookCures {
+	for _, pod := range podsFailingProbes(e) {
+		inDeadlock := mayAwaitHook(e, pod)
+		if inDeadlock && e.Control == evidence.HookCures {
 			continue
 		}
+		failures := e.ProbeFailures(pod.Ref)
+		last := failures[len(failures)-1]
 		f := rules.About(pod.Subject()).Blocking().Citing(failures).
-			Say("%s has a pod that is not ready: container %s fails a probe.", e.At(pod.Subject()), failures[0].Container)
+			Say("%s has a container, %s, that fails a probe.", e.At(pod.Subject()), last.Container)
+		for _, container := range pod.Pod.Containers {
+			if probe, killed := killedBy(e, pod, container); killed {
+				f = f.Say("The kubelet kills container %s because its %s fails.", container.Name, probe.kind)
+			}
+		}
 		workload, _ := e.Manifest.Find(pod.Subject())
 		if probe, wrong := evidence.WrongPort(workload, failures); wrong {
-			declared := strings.Trim(fmt.Sprint(probe.Declared), "[]")
-			f = f.Say("The probe asks port %s, which refuses it; the container declares port %s.", probe.Port, declared).
-				WithFix("point the probes at port %d, best by the port's name.", probe.Declared[0])
+			f = f.Say("The probe asks port %s, which refuses the connection. The container declares %s.", probe.Port, namePorts(probe.Declared))
 		}
 		if inDeadlock {
 			f = f.As(result.Warning)
