@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	kstatus "github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -21,6 +22,7 @@ import (
 
 // describe fills in what is particular to the object's kind.
 func describe(object *state.Object, body *unstructured.Unstructured) error {
+	object.PodLabels, _, _ = unstructured.NestedStringMap(body.Object, "spec", "template", "metadata", "labels")
 	switch body.GroupVersionKind().GroupKind().String() {
 	case "Pod":
 		return as(object, body, describePod)
@@ -53,6 +55,16 @@ func describe(object *state.Object, body *unstructured.Unstructured) error {
 }
 
 func describeService(object *state.Object, s *corev1.Service) {
+	object.Service = &state.Service{Namespace: s.Namespace, PublishesUnready: s.Spec.PublishNotReadyAddresses}
+	if s.Spec.Type != corev1.ServiceTypeExternalName {
+		object.Service.Selector = s.Spec.Selector
+	}
+	if s.Spec.ClusterIP != corev1.ClusterIPNone {
+		object.Service.ClusterIPs = s.Spec.ClusterIPs
+	}
+	for _, port := range s.Spec.Ports {
+		object.Service.Ports = append(object.Service.Ports, state.ServicePort{Port: port.Port, Target: port.TargetPort.String()})
+	}
 	if s.Spec.Type == corev1.ServiceTypeLoadBalancer && len(s.Status.LoadBalancer.Ingress) == 0 {
 		object.Awaits = state.Address
 	}
@@ -71,22 +83,16 @@ func describeClaim(object *state.Object, claim *corev1.PersistentVolumeClaim) {
 }
 
 // describeCustom reads the conditions that kstatus does. A status of another shape says nothing.
+// kstatus.Compute would not do: it also waits for observedGeneration, and does not say which condition is unmet.
 func describeCustom(object *state.Object, body *unstructured.Unstructured) {
-	var custom struct {
-		Status struct {
-			Conditions []struct {
-				Type   string `json:"type"`
-				Status string `json:"status"`
-				Reason string `json:"reason"`
-			} `json:"conditions"`
-		} `json:"status"`
-	}
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, &custom) != nil {
+	custom, err := kstatus.GetObjectWithConditions(body.Object)
+	if err != nil {
 		return
 	}
 	for _, c := range custom.Status.Conditions {
-		if c.Type == "Ready" && c.Status != "True" || (c.Type == "Stalled" || c.Type == "Reconciling") && c.Status == "True" {
-			object.Awaits, object.Reason = state.Readiness, strings.TrimSpace(c.Type+"="+c.Status+" "+c.Reason)
+		holds, kind := c.Status == corev1.ConditionTrue, kstatus.ConditionType(c.Type)
+		if kind == "Ready" && !holds || (kind == kstatus.ConditionStalled || kind == kstatus.ConditionReconciling) && holds {
+			object.Awaits, object.Reason = state.Readiness, strings.TrimSpace(c.Type+"="+string(c.Status)+" "+c.Reason)
 		}
 	}
 }
@@ -153,14 +159,16 @@ func describeJob(object *state.Object, job *batchv1.Job) {
 func describePod(object *state.Object, pod *corev1.Pod) {
 	object.Deadline = ptr.Deref(pod.Spec.ActiveDeadlineSeconds, 0)
 	object.Pod = &state.Pod{
-		Ending:   map[corev1.PodPhase]timeline.Verb{corev1.PodSucceeded: timeline.Completed, corev1.PodFailed: timeline.Failed}[pod.Status.Phase],
-		RunsOnce: pod.Spec.RestartPolicy != corev1.RestartPolicyAlways,
-		Template: cmp.Or(pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey], pod.Labels[appsv1.ControllerRevisionHashLabelKey]),
-		Needs:    manifest.Needs(&pod.Spec),
+		Ending:    map[corev1.PodPhase]timeline.Verb{corev1.PodSucceeded: timeline.Completed, corev1.PodFailed: timeline.Failed}[pod.Status.Phase],
+		RunsOnce:  pod.Spec.RestartPolicy != corev1.RestartPolicyAlways,
+		Template:  cmp.Or(pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey], pod.Labels[appsv1.ControllerRevisionHashLabelKey]),
+		Namespace: pod.Namespace, Labels: pod.Labels, IP: pod.Status.PodIP,
+		Needs: manifest.Needs(&pod.Spec),
 		Ready: slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
 			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
 		}),
 	}
+	describePorts(object.Pod, &pod.Spec)
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		container := describeContainer(status)
 		container.Init = slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool {
@@ -170,8 +178,35 @@ func describePod(object *state.Object, pod *corev1.Pod) {
 	}
 }
 
+func describePorts(pod *state.Pod, spec *corev1.PodSpec) {
+	for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
+		for _, port := range container.Ports {
+			pod.Ports = append(pod.Ports, state.Port{Name: port.Name, Number: port.ContainerPort})
+		}
+		for _, probe := range []*corev1.Probe{container.StartupProbe, container.ReadinessProbe, container.LivenessProbe} {
+			if port := probedPort(probe); port != 0 && !slices.Contains(pod.Probed, port) {
+				pod.Probed = append(pod.Probed, port)
+			}
+		}
+	}
+}
+
+// probedPort is zero for a probe that asks no port, or asks one by name.
+func probedPort(probe *corev1.Probe) int32 {
+	switch {
+	case probe == nil:
+	case probe.HTTPGet != nil:
+		return probe.HTTPGet.Port.IntVal
+	case probe.TCPSocket != nil:
+		return probe.TCPSocket.Port.IntVal
+	case probe.GRPC != nil:
+		return probe.GRPC.Port
+	}
+	return 0
+}
+
 func describeContainer(status corev1.ContainerStatus) state.Container {
-	container := state.Container{Name: status.Name, Running: status.State.Running != nil, Restarts: status.RestartCount}
+	container := state.Container{Name: status.Name, Running: status.State.Running != nil, Ready: status.Ready, Restarts: status.RestartCount}
 	if waiting := status.State.Waiting; waiting != nil && waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing" {
 		container.Blocked, container.Message = waiting.Reason, waiting.Message
 	}

@@ -2,7 +2,9 @@ package observe
 
 import (
 	"bufio"
+	"cmp"
 	"context"
+	"io"
 	"strings"
 	"sync"
 	"time"
@@ -45,19 +47,34 @@ type logKeeper struct {
 
 	mu   sync.Mutex
 	logs map[attempt]*log
+	// unready holds, for each pod, the long-running containers that are not ready now.
+	unready map[types.UID][]*sample
+}
+
+// sample is the end of a running container's log when it was last read. Nearly every container is unready for a moment,
+// so these are read only before a verdict, and never followed.
+type sample struct {
+	attempt
+	name types.NamespacedName
+	log  *log
 }
 
 func newLogKeeper(ctx context.Context, pods corev1client.PodsGetter) *logKeeper {
-	return &logKeeper{ctx: ctx, pods: pods, logs: map[attempt]*log{}}
+	return &logKeeper{ctx: ctx, pods: pods, logs: map[attempt]*log{}, unready: map[types.UID][]*sample{}}
 }
 
 // consider follows containers that are meant to end from their start, and reads the others once they have ended.
 func (k *logKeeper) consider(seen observation) {
 	pod := seen.object.Pod
-	if pod == nil || seen.object.Terminating {
+	if pod == nil {
 		return
 	}
 	name := types.NamespacedName{Namespace: seen.namespace, Name: seen.object.Ref.Name()}
+	var unready []attempt
+	defer func() { k.noteUnready(seen.uid, name, unready) }()
+	if seen.object.Terminating {
+		return
+	}
 	for _, container := range pod.Containers {
 		if exit := container.Exit; exit != nil {
 			options := corev1.PodLogOptions{Container: container.Name, Previous: exit.Attempt < container.Restarts}
@@ -65,7 +82,41 @@ func (k *logKeeper) consider(seen observation) {
 		}
 		if container.Running && (pod.RunsOnce || container.Init) {
 			k.keep(attempt{seen.uid, container.Name, container.Restarts}, name, corev1.PodLogOptions{Container: container.Name, Follow: true})
+		} else if container.Running && !container.Ready {
+			unready = append(unready, attempt{seen.uid, container.Name, container.Restarts})
 		}
+	}
+}
+
+func (k *logKeeper) noteUnready(pod types.UID, name types.NamespacedName, attempts []attempt) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	var samples []*sample
+	for _, key := range attempts {
+		samples = append(samples, cmp.Or(k.sampleOf(key), &sample{attempt: key, name: name}))
+	}
+	if k.unready[pod] = samples; samples == nil {
+		delete(k.unready, pod)
+	}
+}
+
+// sampleOf needs k.mu.
+func (k *logKeeper) sampleOf(key attempt) *sample {
+	for _, s := range k.unready[key.pod] {
+		if s.attempt == key {
+			return s
+		}
+	}
+	return nil
+}
+
+// resample keeps the earlier sample if the log cannot be read in time.
+func (k *logKeeper) resample(ctx context.Context, s *sample) {
+	fresh := &log{}
+	if k.read(ctx, fresh, s.name, corev1.PodLogOptions{Container: s.container}) == nil && ctx.Err() == nil {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		s.log = fresh
 	}
 }
 
@@ -76,20 +127,29 @@ func (k *logKeeper) keep(key attempt, pod types.NamespacedName, options corev1.P
 	if kept == nil {
 		kept = &log{read: make(chan struct{})}
 		k.logs[key] = kept
-		options.TailLines = ptr.To[int64](keptLines + 1)
-		k.readers.Go(func() { k.read(kept, pod, options) })
+		k.readers.Go(func() {
+			defer close(kept.read)
+			if err := k.read(k.ctx, kept, pod, options); err != nil {
+				k.add(kept, "[the log could not be read: "+err.Error()+"]")
+			}
+		})
 	}
 	kept.ended = kept.ended || !options.Follow
 }
 
-func (k *logKeeper) read(kept *log, pod types.NamespacedName, options corev1.PodLogOptions) {
-	defer close(kept.read)
-	stream, err := k.pods.Pods(pod.Namespace).GetLogs(pod.Name, &options).Stream(k.ctx)
+// read fails only if the log cannot be opened.
+func (k *logKeeper) read(ctx context.Context, kept *log, pod types.NamespacedName, options corev1.PodLogOptions) error {
+	options.TailLines = ptr.To[int64](keptLines + 1)
+	stream, err := k.pods.Pods(pod.Namespace).GetLogs(pod.Name, &options).Stream(ctx)
 	if err != nil {
-		k.add(kept, "[the log could not be read: "+err.Error()+"]")
-		return
+		return err
 	}
 	defer stream.Close()
+	k.addAll(kept, stream)
+	return nil
+}
+
+func (k *logKeeper) addAll(kept *log, stream io.Reader) {
 	lines := bufio.NewReaderSize(stream, longestLine)
 	for skipping := false; ; {
 		line, more, err := lines.ReadLine()
@@ -118,6 +178,9 @@ func (k *logKeeper) tail(key attempt) string {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	kept := k.logs[key]
+	if s := k.sampleOf(key); kept == nil && s != nil {
+		kept = s.log
+	}
 	switch {
 	case kept == nil:
 		return ""
@@ -128,7 +191,7 @@ func (k *logKeeper) tail(key attempt) string {
 	}
 }
 
-// settle gives the logs of ended containers a moment to arrive.
+// settle gives the logs of ended containers a moment to arrive, and reads those of unready containers.
 func (k *logKeeper) settle(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, logGrace)
 	defer cancel()
@@ -137,6 +200,13 @@ func (k *logKeeper) settle(ctx context.Context) {
 	for _, kept := range k.logs {
 		if kept.ended {
 			pending = append(pending, kept.read)
+		}
+	}
+	var samplers sync.WaitGroup
+	defer samplers.Wait()
+	for _, samples := range k.unready {
+		for _, s := range samples {
+			samplers.Go(func() { k.resample(ctx, s) })
 		}
 	}
 	k.mu.Unlock()

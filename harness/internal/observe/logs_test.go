@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -12,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 )
 
 func TestALongLogIsCutWithAMark(t *testing.T) {
@@ -23,4 +26,29 @@ func TestALongLogIsCutWithAMark(t *testing.T) {
 	keeper.keep(attempt{}, types.NamespacedName{Namespace: "run", Name: "hook"}, corev1.PodLogOptions{Follow: true})
 	keeper.wait()
 	NewWithT(t).Expect(keeper.tail(attempt{})).To(Equal("[earlier lines cut]\n" + strings.Repeat("early\n", 18) + "[a long line cut]\nlast"))
+}
+
+func TestALongRunningContainersLogIsReadOnlyWhileItIsUnready(t *testing.T) {
+	g := NewWithT(t)
+	var reads atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if count := reads.Add(1); count < 3 {
+			fmt.Fprintln(w, "read", count)
+		} else {
+			w.WriteHeader(http.StatusNotFound)
+		}
+	}))
+	defer server.Close()
+	keeper := newLogKeeper(t.Context(), corev1client.NewForConfigOrDie(&rest.Config{Host: server.URL}))
+	see := func(ready bool) string {
+		pod := &state.Pod{Containers: []state.Container{{Name: "app", Running: true, Ready: ready}}}
+		keeper.consider(observation{uid: "1", namespace: "run", object: state.Object{Ref: "Pod/app", Pod: pod}})
+		keeper.settle(t.Context())
+		return keeper.tail(attempt{pod: "1", container: "app"})
+	}
+	g.Expect(see(false)).To(Equal("read 1"))
+	g.Expect(see(false)).To(Equal("read 2"))
+	g.Expect(see(false)).To(Equal("read 2"), "a failed read keeps what was known")
+	g.Expect(see(true)).To(BeEmpty())
+	g.Expect(reads.Load()).To(BeEquivalentTo(3))
 }

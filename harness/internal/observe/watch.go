@@ -189,7 +189,7 @@ type listThenWatch struct{ *cache.ListWatch }
 
 func (listThenWatch) IsWatchListSemanticsUnSupported() bool { return true }
 
-// CatchUp returns once every write made before the call has been recorded, and the logs of ended containers too.
+// CatchUp returns once every write made before the call has been recorded, and the logs of ended and unready containers too.
 func (r *Recorder) CatchUp(ctx context.Context) error {
 	r.mu.Lock()
 	watches := slices.Collect(maps.Values(r.watches))

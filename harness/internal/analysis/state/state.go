@@ -10,7 +10,7 @@ import (
 // Snapshot is the objects of a run at one moment, sorted by name.
 type Snapshot []Object
 
-// Object is one live object. At most one of Workload, Job and Pod is set.
+// Object is one live object. At most one of Workload, Job, Pod and Service is set.
 type Object struct {
 	Ref timeline.Ref `json:"ref"`
 	// Owner is the object at the top of its chain of controllers.
@@ -29,10 +29,13 @@ type Object struct {
 	Reason string `json:"reason,omitempty"`
 	// Deadline is the number of seconds after which Kubernetes gives up on it, or zero.
 	Deadline int64 `json:"deadline,omitempty"`
+	// PodLabels are those of its pod template.
+	PodLabels map[string]string `json:"podLabels,omitempty"`
 
 	Workload *Workload `json:"workload,omitempty"`
 	Job      *Job      `json:"job,omitempty"`
 	Pod      *Pod      `json:"pod,omitempty"`
+	Service  *Service  `json:"service,omitempty"`
 }
 
 // Awaited is what an object that runs no pod can be waiting for.
@@ -84,6 +87,13 @@ type Pod struct {
 	Template   string         `json:"template,omitempty"`
 	Needs      []timeline.Ref `json:"needs,omitempty"`
 	Containers []Container    `json:"containers,omitempty"`
+
+	Namespace string            `json:"namespace,omitempty"`
+	Labels    map[string]string `json:"labels,omitempty"`
+	IP        string            `json:"ip,omitempty"`
+	// Ports are those that its containers declare, and Probed those that their probes ask by number.
+	Ports  []Port  `json:"ports,omitempty"`
+	Probed []int32 `json:"probed,omitempty"`
 }
 
 // Container is a container of a pod.
@@ -92,6 +102,7 @@ type Container struct {
 	// Init marks an init container that is no sidecar.
 	Init     bool  `json:"init,omitempty"`
 	Running  bool  `json:"running,omitempty"`
+	Ready    bool  `json:"ready,omitempty"`
 	Restarts int32 `json:"restarts,omitempty"`
 	// Blocked is why it cannot start. It is empty while it only waits for its turn.
 	Blocked string `json:"blocked,omitempty"`
