@@ -1,21 +1,47 @@
 package waits
 
 import (
-	"cmp"
+	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
 func initDeadAddress() rules.Rule {
 	return rules.Rule{
 		ID: "init-dead-address", Severity: result.Error,
-		Cause:   "An init container times out on an address that no Service has. A Service that is made anew gets another ClusterIP.",
-		Engines: gateEngines,
+		Cause:   "An init container times out on an IP address that no Service has. A Service that is created again gets another ClusterIP.",
+		Engines: waitingEngines,
 		Fix:     "dial the Service by its name, not by its address.",
-		Find: gatesWith(silentAddress, func(_ evidence.Evidence, g gate, f rules.Finding) rules.Finding {
-			return f.Say("It times out on %s, and no Service in the cluster has that address.", cmp.Or(g.match...))
-		}),
+		Find:    each(blockedInits, explainDeadAddress),
 	}
+}
+
+func explainDeadAddress(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+	ip := w.silentAddress(e)
+	return f.Say("It times out on %s, and no Service in the cluster has that address.", ip), ip != "" && slices.Contains(e.Unassigned, ip)
+}
+
+// silentAddress is the IP address on which the container has timed out, if that is no pod's.
+func (w wait) silentAddress(e evidence.Evidence) string {
+	for _, peer := range w.peers() {
+		ofPod := slices.ContainsFunc(e.Live, func(o state.Object) bool { return o.Pod != nil && o.Pod.IP == peer.host })
+		if peer.isIP() && !ofPod && (w.symptom.kind == timedOut || w.symptom.kind == unreachable || w.followsScript()) {
+			return peer.host
+		}
+	}
+	return ""
+}
+
+// SilentAddresses lists those on which a blocked init container has timed out.
+func SilentAddresses(e evidence.Evidence) []string {
+	var addresses []string
+	for _, w := range blockedInits(e) {
+		if ip := w.silentAddress(e); ip != "" {
+			addresses = append(addresses, ip)
+		}
+	}
+	return addresses
 }

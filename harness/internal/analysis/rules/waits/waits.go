@@ -1,4 +1,6 @@
 // Package waits holds the rules about what a container waits for: a host, a Service, a Job or a permission.
+//
+// A container's spec and the end of its log say what it dials. The cluster's Services and pods say why that fails.
 package waits
 
 import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -10,6 +12,13 @@ func Rules() []rules.Rule {
 		initNoSuchHost(),
 		initDeadAddress(),
 		initRefused(),
+		initWaitsForJob(),
+		serviceSelectsNothing(),
+		serviceWrongPort(),
+		serviceNotReady(),
+		containerForbidden(),
+		containerNoSuchHost(),
+		containerRefused(),
 		initBlocked(),
 		initNoDeadline(),
 	}

@@ -1,0 +1,47 @@
+package waits
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func serviceNotReady() rules.Rule {
+	return rules.Rule{
+		ID: "service-not-ready", Severity: result.Error,
+		Cause:   "A container waits for a Service that has no ready pod: its pods are unready, scaled to zero, or the very pods that wait.",
+		Engines: waitingEngines,
+		Fix:     "start from the workload behind the Service.",
+		Refines: symptomsOfAny(),
+		Find:    each(holdUps, explainNotReady),
+	}
+}
+
+func explainNotReady(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+	fault := w.serviceFault(e)
+	if fault.kind != noReadyPod {
+		return f, false
+	}
+	f = fault.finding(e, f)
+	others := slices.DeleteFunc(slices.Clone(fault.backends.owners), func(owner timeline.Ref) bool { return owner == w.pod.Subject() })
+	if len(others) == 0 {
+		return f.Say("The Service selects only the pods of %s itself, which are not ready until this container ends.", w.pod.Subject()).
+			WithFix("remove the wait, or point it at the Service that the pod depends on."), true
+	}
+	switch owner, exists := e.Live.Find(others[0]); {
+	case !exists:
+		return f.Say("The Service has no pod, because %s has not been created.", e.At(others[0])).
+			WithFix("have %s created no later than %s.", others[0], w.pod.Subject()), true
+	case owner.Workload != nil && owner.Workload.Desired == 0:
+		return f.Say("The Service has no pod, because %s has zero replicas.", e.At(owner.Ref)).
+			WithFix("give %s a replica, or do not wait for it.", owner.Ref), true
+	default:
+		// A Job's wait ends when a slow start does, and the workload's own findings say whether that will happen.
+		f.Blocks = f.Blocks && !w.pod.Pod.RunsOnce
+		return f.Say("The Service has no ready pod, because %s has none.", e.At(owner.Ref)).
+			WithFix("find out first why %s is not ready.", owner.Ref), true
+	}
+}

@@ -1,0 +1,86 @@
+package waits
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+func serviceWrongPort() rules.Rule {
+	return rules.Rule{
+		ID: "service-wrong-port", Severity: result.Error,
+		Varies:  "a warning if no container is seen to wait for the Service",
+		Cause:   "A Service's targetPort is not one that its pods have, or a container dials a port that the Service lacks.",
+		Engines: "All. None checks a Service's ports: each notices only if a pod waits for the Service.",
+		Fix:     "make the client's port the Service's port, and the Service's targetPort the one that the program listens on.",
+		Refines: symptomsOfAny(),
+		Find: func(e evidence.Evidence) []rules.Finding {
+			found := each(holdUps, explainPort)(e)
+			for _, b := range idleServices(e) {
+				if port, wrong := b.wrongTarget(e); wrong {
+					found = append(found, b.sayTarget(e, rules.About(b.Ref).As(result.Warning).Say("%s names a port that its pods do not declare.", e.At(b.Ref)), port))
+				}
+			}
+			return found
+		},
+	}
+}
+
+func explainPort(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+	switch fault := w.serviceFault(e); fault.kind {
+	case wrongTargetPort:
+		return fault.backends.sayTarget(e, fault.finding(e, f), fault.port), true
+	case noSuchPort:
+		var ports []string
+		for _, port := range fault.backends.Service.Ports {
+			ports = append(ports, strconv.Itoa(int(port.Port)))
+		}
+		return fault.finding(e, f).Say("The Service has no port %d, only %s.", fault.dialed.port, rules.Few(ports)).
+			WithFix("dial a port that %s has, or add port %d to it. A client uses the Service's port, not its targetPort.", fault.backends.Ref, fault.dialed.port), true
+	default:
+		return f, false
+	}
+}
+
+// wrongTarget needs no failing client, so it doubts a number only if none of the Service's ports leads to a declared one.
+func (b backends) wrongTarget(e evidence.Evidence) (state.ServicePort, bool) {
+	ports := b.Service.Ports
+	if len(ports) == 0 || isHeadless(b.Service) {
+		return state.ServicePort{}, false
+	}
+	if at := slices.IndexFunc(ports, b.lacksNamed); at >= 0 {
+		return ports[at], true
+	}
+	declares := slices.ContainsFunc(b.pods, func(pod state.Object) bool { return len(pod.Pod.Ports) > 0 })
+	return ports[0], declares && !slices.ContainsFunc(ports, func(port state.ServicePort) bool { return !b.lacksNumbered(e, port) })
+}
+
+func (b backends) sayTarget(e evidence.Evidence, f rules.Finding, port state.ServicePort) rules.Finding {
+	f = f.Say("The Service sends port %d to targetPort %s.", port.Port, port.Target)
+	owner, known := e.At(b.owners[0]), b.portNames()
+	if portNumber(port.Target) == 0 {
+		f = f.Say("No container of %s has a port of that name, so Kubernetes gives that port no endpoints.", owner)
+	}
+	if len(known) == 0 {
+		return f.WithFix("declare a containerPort named %s in %s, or give targetPort as a number.", port.Target, b.owners[0])
+	}
+	return f.Say("The pods of %s declare or are probed on port %s only.", owner, rules.Few(known)).
+		WithFix("set targetPort in %s to the port that the program listens on, or remove port %d if nothing serves it.", b.Ref, port.Port)
+}
+
+// portNames gives the known ports as "8080 (http)".
+func (b backends) portNames() []string {
+	var names []string
+	for _, number := range b.knownPorts() {
+		name, declared := strconv.Itoa(int(number)), b.pods[0].Pod.Ports
+		if at := slices.IndexFunc(declared, func(port state.Port) bool { return port.Number == number && port.Name != "" }); at >= 0 {
+			name += " (" + declared[at].Name + ")"
+		}
+		names = append(names, name)
+	}
+	return names
+}
