@@ -5,6 +5,7 @@ package suites
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -23,23 +24,25 @@ type recording struct {
 	Steps          []struct{ Outline []string }
 }
 
+// holdToRecordings fails on a stale recording, and skips the spec if a run has none.
 func holdToRecordings(runs []result.Run) {
 	GinkgoHelper()
-	held := 0
+	var stale, missing []string
 	for _, run := range runs {
 		Expect(run.Error).To(BeEmpty())
 		name := run.Scenario + "." + strings.Replace(run.Engine, "flux-model", "flux", 1) + ".json"
 		data, err := os.ReadFile(filepath.Join("..", "fixtures", "recordings", name))
 		if errors.Is(err, fs.ErrNotExist) {
+			missing = append(missing, name)
 			continue
 		}
 		Expect(err).NotTo(HaveOccurred())
 		var recorded recording
 		Expect(json.Unmarshal(data, &recorded)).To(Succeed())
 		if recorded.ScenarioDigest != run.ScenarioDigest {
+			stale = append(stale, name)
 			continue
 		}
-		held++
 		for i, step := range run.Steps {
 			for at, line := range recorded.Steps[i].Outline {
 				recorded.Steps[i].Outline[at] = strings.ReplaceAll(line, "NAMESPACE", run.Namespace)
@@ -48,7 +51,11 @@ func holdToRecordings(runs []result.Run) {
 				"step %d on %s, against helm-controller %s", i+1, run.Engine, recorded.EngineVersion)
 		}
 	}
-	if held < len(runs) {
-		Skip("model only: the scenario has no current recording of the real controller")
+	if len(stale) > 0 {
+		Fail(fmt.Sprintf("%d of %d runs have a stale recording in fixtures/recordings: %s. Record each again, or delete it to mark the scenario \"model only\".",
+			len(stale), len(runs), strings.Join(stale, ", ")))
+	}
+	if len(missing) > 0 {
+		Skip(fmt.Sprintf("model only: %d of %d runs have no recording of the real controller: %s", len(missing), len(runs), strings.Join(missing, ", ")))
 	}
 }

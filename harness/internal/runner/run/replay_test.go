@@ -1,9 +1,12 @@
 package run
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -15,31 +18,42 @@ import (
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
-// A scenario that has changed since it was recorded is skipped here, and marked "model only" in the compatibility table.
 func TestRecordedRunsMeetTheirScenariosWhenJudgedAgain(t *testing.T) {
+	g := NewWithT(t)
 	catalogue, err := scenariofile.Catalogue()
-	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	for _, folder := range []fs.FS{os.DirFS("../../../../fixtures/recordings"), os.DirFS("../../analysis/testdata")} {
-		names, err := fs.Glob(folder, "*.json")
-		NewWithT(t).Expect(names, err).NotTo(BeEmpty())
-		for _, name := range names {
-			t.Run(name, func(t *testing.T) { replay(t, catalogue, folder, name) })
+	g.Expect(err).NotTo(HaveOccurred())
+	repository := os.DirFS("../../../..")
+	var all, stale []string
+	for _, folder := range []string{"fixtures/recordings", "harness/internal/analysis/testdata"} {
+		names, err := fs.Glob(repository, folder+"/*.json")
+		g.Expect(names, err).NotTo(BeEmpty())
+		all = append(all, names...)
+	}
+	for _, name := range all {
+		recorded, err := recording.Read(repository, name)
+		g.Expect(err).NotTo(HaveOccurred())
+		at := slices.IndexFunc(catalogue, func(s *scenario.Scenario) bool { return s.Name == recorded.Scenario })
+		if at < 0 {
+			stale = append(stale, name+": its scenario is gone")
+			continue
 		}
+		planned, err := plan.New(plan.Files{Scenario: catalogue[at]})
+		g.Expect(err).NotTo(HaveOccurred())
+		if planned.Digest != recorded.ScenarioDigest {
+			stale = append(stale, fmt.Sprintf("%s: bin/seatrial run %s --engines %s --record %s", name, recorded.Scenario, recorded.Engine, path.Dir(name)))
+			continue
+		}
+		t.Run(path.Base(name), func(t *testing.T) { replay(NewWithT(t), catalogue[at], planned, recorded) })
+	}
+	// This fails, since go test shows neither a skip nor the output of a package that passes.
+	if len(stale) > 0 {
+		t.Errorf("%d of %d recordings are stale, because their scenario or its chart has changed. Record each again:\n%s\n"+
+			"If you cannot run the real helm-controller, delete the file from fixtures/recordings. make docs then marks the scenario \"model only\".",
+			len(stale), len(all), strings.Join(stale, "\n"))
 	}
 }
 
-func replay(t *testing.T, catalogue []*scenario.Scenario, folder fs.FS, name string) {
-	g := NewWithT(t)
-	recorded, err := recording.Read(folder, name)
-	g.Expect(err).NotTo(HaveOccurred())
-	at := slices.IndexFunc(catalogue, func(s *scenario.Scenario) bool { return s.Name == recorded.Scenario })
-	g.Expect(at).NotTo(Equal(-1), "its scenario is gone: delete the recording")
-	planned, err := plan.New(plan.Files{Scenario: catalogue[at]})
-	g.Expect(err).NotTo(HaveOccurred())
-	if planned.Digest != recorded.ScenarioDigest {
-		t.Skip("the scenario has changed since it was recorded")
-	}
-
+func replay(g Gomega, s *scenario.Scenario, planned *plan.Plan, recorded recording.Recording) {
 	r := &Run{Plan: planned}
 	for _, step := range recorded.Steps {
 		taken := Step{}
@@ -50,6 +64,6 @@ func replay(t *testing.T, catalogue []*scenario.Scenario, folder fs.FS, name str
 	}
 	steps := r.Conclude(nil)
 	for i := range steps {
-		g.Expect(expect.Check(expect.For(catalogue[at].Steps[i], recorded.Engine), steps[:i+1])).To(BeEmpty(), "step %d", i+1)
+		g.Expect(expect.Check(expect.For(s.Steps[i], recorded.Engine), steps[:i+1])).To(BeEmpty(), "step %d", i+1)
 	}
 }
