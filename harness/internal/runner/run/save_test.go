@@ -1,0 +1,87 @@
+package run_test
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/enginetest"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+const (
+	password = "hunter2-hunter2"
+	// leaky is an install whose hook fails, and prints a Secret's value.
+	leaky = "{install: {values: {password: " + password + ", hook: {at: post-install, annotations: {kubetest/fails: bad " + password + ", kubetest/log: tried " + password + "}}}}}"
+)
+
+var holdsPassword = Or(ContainSubstring(password), ContainSubstring(base64.StdEncoding.EncodeToString([]byte(password))))
+
+// saved gives the files that the run saves, by name.
+func (f *fixture) saved() map[string]string {
+	f.t.Helper()
+	folder, err := f.run.Save(f.ctx, f.t.TempDir())
+	f.Expect(err).NotTo(HaveOccurred())
+	files, root := map[string]string{}, os.DirFS(folder)
+	f.Expect(fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(root, name)
+		files[name] = string(data)
+		return err
+	})).To(Succeed())
+	return files
+}
+
+func TestSavedFilesExplainAFailureAndHoldNoSecretsValue(t *testing.T) {
+	given(t, "steps: ["+leaky+", {hold: {for: 1s}}, {upgrade: {}}]", func(f *fixture) {
+		f.engine.Scripts[result.Upgrade] = enginetest.Answer(engine.Outcome{Message: "refused " + password}, errFault)
+		f.Expect(f.failure()).To(MatchError(errFault))
+		f.cluster.Put(f.run.Namespace, "{apiVersion: v1, kind: Event, metadata: {name: e}, type: Normal, reason: Noticed, message: "+password+"}")
+		f.Expect(f.saved()).To(And(
+			HaveKeyWithValue("manifest-1-install.yaml", ContainSubstring("kind: Secret")),
+			Not(HaveKey("manifest-2-hold.yaml")),
+			HaveKeyWithValue("manifest-3-upgrade.yaml", ContainSubstring("kind: Deployment")),
+			HaveKeyWithValue("events.txt", And(ContainSubstring("Job/setup failed"), ContainSubstring("Noticed"))),
+			HaveKeyWithValue("engine-status.yaml", ContainSubstring("refused")),
+			HaveKeyWithValue(HavePrefix("logs/setup-"), ContainSubstring("tried")),
+			Not(ContainElement(holdsPassword)),
+		))
+	})
+}
+
+func TestAPartThatCannotBeReadDoesNotKeepTheRestFromBeingSaved(t *testing.T) {
+	for _, resource := range []string{"events", "pods"} {
+		given(t, install, func(f *fixture) {
+			f.steps()
+			f.refuse("list", resource, errFault)
+			f.Expect(f.saved()).To(And(HaveKey("manifest-1-install.yaml"), ContainElement(ContainSubstring(errFault.Error()))))
+		})
+	}
+}
+
+func TestARunThatNeverBeganSavesNothing(t *testing.T) {
+	given(t, install, func(f *fixture) {
+		f.engine.GoDown(errFault)
+		f.Expect(f.failure()).To(MatchError(errFault))
+		f.Expect(f.run.Save(f.ctx, f.t.TempDir())).To(BeEmpty())
+	})
+}
+
+func TestNeitherTheResultNorTheRecordingHoldsASecretsValue(t *testing.T) {
+	given(t, "steps: ["+leaky+", {test: {}}, {redeploy: {}}]", func(f *fixture) {
+		f.run.Plan.Skip(1, "not today")
+		status := json.RawMessage(`{"said":"` + password + `"}`)
+		f.engine.Scripts[result.Redeploy] = enginetest.Answer(engine.Outcome{Claim: result.Failed, Message: password, Statuses: []json.RawMessage{status}}, nil)
+		steps, recorded := f.steps(), f.run.Recording()
+		f.Expect(json.Marshal(steps)).To(And(ContainSubstring("tried"), Not(holdsPassword)))
+		f.Expect(json.Marshal(recorded)).To(And(ContainSubstring("tried"), ContainSubstring("said"), Not(holdsPassword)))
+		f.Expect(recorded.Steps).To(HaveExactElements(HaveField("Outline", Not(BeEmpty())), HaveField("Evidence", BeNil()), HaveField("Evidence.Claim", result.Failed)))
+	})
+}

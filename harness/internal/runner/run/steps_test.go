@@ -1,0 +1,116 @@
+package run_test
+
+import (
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/enginetest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+var fails = enginetest.Answer(engine.Outcome{Claim: result.Failed, Message: "no"}, nil)
+
+func TestAnUnsupportedStepHasNoClaimAndHaltsNothing(t *testing.T) {
+	given(t, "steps: [{install: {}}, {redeploy: {}}, {uninstall: {}}]", func(f *fixture) {
+		f.run.Plan.Halts = true
+		f.engine.Scripts[result.Redeploy] = enginetest.Answer(engine.Outcome{Unsupported: "it has none"}, nil)
+		unsupported := And(haveStatus(result.Unsupported), HaveField("Claim", BeEmpty()), HaveField("Message", "it has none"))
+		f.Expect(f.steps()).To(HaveExactElements(goWell(), unsupported, goWell()))
+	})
+}
+
+func TestASkippedStepNeverReachesTheEngine(t *testing.T) {
+	given(t, "steps: [{install: {}}, {test: {}}, {uninstall: {}}]", func(f *fixture) {
+		f.run.Plan.Skip(1, "not today")
+		f.Expect(f.steps()).To(HaveExactElements(goWell(), And(haveStatus(result.Skipped), HaveField("Message", "not today")), goWell()))
+		f.Expect(f.engine.Calls()).To(HaveExactElements("install app", "uninstall app"))
+	})
+}
+
+func TestWhatHaltsARun(t *testing.T) {
+	const sound = "steps: [{install: {}}, {redeploy: {}}, {test: {}}, {uninstall: {}}]"
+	for name, c := range map[string]struct {
+		scenario string
+		halts    bool
+		failing  result.Action
+		last     result.Status
+	}{
+		"a failure, though the release is healthy": {sound, true, result.Redeploy, result.Skipped},
+		"a success, if the release is not":         {"patience: 2s, steps: [{install: {values: {" + lacksSecret + "}}}, {uninstall: {}}]", true, "", result.Skipped},
+		"no failed test":                           {sound, true, result.Test, result.Judged},
+		"no failure, unless the plan says so":      {sound, false, result.Redeploy, result.Judged},
+	} {
+		t.Run(name, func(t *testing.T) {
+			given(t, c.scenario, func(f *fixture) {
+				f.run.Plan.Halts, f.run.EngineID, f.engine.Scripts[c.failing] = c.halts, engine.ParseID("helm4+nowait"), fails
+				steps := f.steps()
+				f.Expect(steps[0].Claim).To(Equal(result.Succeeded))
+				f.Expect(steps[len(steps)-1]).To(haveStatus(c.last))
+			})
+		})
+	}
+}
+
+func TestAPrerequisiteThatIsNotHealthyIsAnErrorOfARunThatHalts(t *testing.T) {
+	const scenario = "patience: 2s, steps: [{apply: {chart: app, values: {" + lacksSecret + "}}}, {install: {}}]"
+	given(t, scenario, func(f *fixture) {
+		f.run.Plan.Halts = true
+		f.Expect(f.failure()).To(MatchError(ContainSubstring("absent")))
+		f.Expect(f.engine.Calls()).To(BeEmpty())
+	})
+	given(t, scenario, func(f *fixture) {
+		f.Expect(f.steps()).To(HaveExactElements(end("", result.Unhealthy), haveStatus(result.Judged)))
+	})
+}
+
+func TestARecheckLooksAgainAtAHealthyRelease(t *testing.T) {
+	const apart = 30 * time.Second
+	recheck := func(values string, test func(*fixture)) {
+		given(t, "steps: [{install: {values: {"+values+"}}}]", func(f *fixture) {
+			f.run.Rechecks = map[int]time.Duration{0: apart}
+			test(f)
+		})
+	}
+	recheck("", func(f *fixture) {
+		f.Expect(f.steps()[0].Recheck).To(And(HaveField("After", apart.Seconds()), HaveField("Reality", result.Healthy)))
+	})
+	recheck("", func(f *fixture) {
+		f.putAfter(apart, "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: {metadata: {annotations: {kubetest/ready-after: ConfigMap/go}}}}}")
+		f.Expect(f.steps()[0].Recheck).To(HaveField("Reality", result.Unhealthy))
+	})
+	recheck(hookNeedsLater, func(f *fixture) {
+		f.Expect(f.steps()[0]).To(And(HaveField("Reality", result.Unhealthy), HaveField("Recheck", BeNil())))
+	})
+}
+
+func TestTheObjectsThatAreAskedForAreReadAtTheEndOfTheirStep(t *testing.T) {
+	given(t, "steps: [{install: {values: {extra: ["+settings+"]}}}, {uninstall: {}}]", func(f *fixture) {
+		asked := []timeline.Ref{"ConfigMap/set*", "ConfigMap/settings", "ServiceAccount/default", "Gadget/unserved"}
+		f.run.Inspect = map[int][]timeline.Ref{0: asked, 1: asked[:1]}
+		f.steps()
+		f.Expect(f.run.Steps[0].Inspected).To(ConsistOf(HaveField("Ref", asked[1]), HaveField("Ref", asked[2])))
+		f.Expect(f.run.Steps[1].Inspected).To(BeEmpty())
+	})
+}
+
+func TestDeploymentsOfOneNameInTwoNamespacesDoNotStandForEachOther(t *testing.T) {
+	const own, twin = timeline.Ref("Deployment/web"), timeline.Ref("Deployment/other/web")
+	for broken, annotations := range map[timeline.Ref]string{own: "annotations", twin: "twinAnnotations"} {
+		given(t, "steps: [{install: {values: {web: {twinIn: other, "+annotations+": {kubetest/ready-after: ConfigMap/go}}}}}]", func(f *fixture) {
+			f.run.EngineID = engine.ParseID("helm4+nowait")
+			step := f.steps()[0]
+			f.Expect(step).To(And(end(result.Succeeded, result.Unhealthy), HaveField("Rendered", ConsistOf(own, twin))))
+			f.Expect(step.Findings).To(ContainElement(And(HaveField("ID", "false-success"), HaveField("Objects", ConsistOf(broken)))))
+			f.Expect(step.Timeline.Has(own, timeline.Ready)).To(Equal(broken != own))
+			f.Expect(step.Timeline.Has(twin, timeline.Ready)).To(Equal(broken != twin))
+		})
+	}
+	given(t, "steps: [{install: {values: {web: {twinIn: other}}}}, {delete: {object: "+string(twin)+"}}]", func(f *fixture) {
+		f.Expect(f.steps()[1].Present).To(And(ContainElement(own), Not(ContainElement(twin))))
+		f.Expect(f.cluster.Get("other", "Deployment/web")).To(BeNil())
+	})
+}
