@@ -23,9 +23,12 @@ const (
 
 // schedule carries out the jobs, and returns what went wrong in cleaning up.
 func (b *Batch) schedule(ctx context.Context, jobs []*job) error {
-	queue := &scheduler{limit: b.Options.parallel(), busy: new(loadMeter).isBusy, leases: b.leases}
+	queue := &scheduler{limit: b.Options.parallel(), busy: new(loadMeter).isBusy, leases: b.leases, progress: b.Progress}
 	errs := make([]error, len(jobs))
 	b.total += len(jobs)
+	for _, j := range b.jobs {
+		j.ended = j.ended || j.failure != nil // one that was ruled out needs no object's name
+	}
 	var all sync.WaitGroup
 	for i, j := range jobs {
 		all.Go(func() {
@@ -33,9 +36,11 @@ func (b *Batch) schedule(ctx context.Context, jobs []*job) error {
 				b.announce(ctx, j)
 				return
 			}
-			reserved := &reservation{ID: j.run.ID(), Footprint: j.run.Footprint, StalledByCRDs: j.run.Engine.Traits().StalledByCRDs, effort: j.effort()}
+			reserved := &reservation{ID: j.run.ID(), Footprint: j.run.Footprint, StalledByCRDs: j.run.Engine.Traits().StalledByCRDs, name: j.name(), effort: j.effort()}
 			if j.run.Note, j.failure = reserved.note, queue.admit(ctx, reserved); j.failure == nil {
 				errs[i] = b.carryOut(ctx, j)
+			} else if ctx.Err() == nil {
+				b.announce(ctx, j)
 			}
 			errs[i] = errors.Join(errs[i], queue.release(reserved, errs[i] == nil))
 		})
@@ -61,10 +66,7 @@ func (b *Batch) startEngines(ctx context.Context, r *run.Run) (err error) {
 
 // carryOut returns only an error of clean-up: that of the run is the job's.
 func (b *Batch) carryOut(ctx context.Context, j *job) error {
-	name := j.Plan.Name + " on " + j.run.EngineID.String()
-	if j.repeat > 0 {
-		name += fmt.Sprintf(" #%d", j.repeat)
-	}
+	name := j.name()
 	j.run.Tell = func(doing string) { b.Progress.Doing(name, doing) }
 	j.failure = j.run.Execute(ctx)
 	b.Progress.Done(name)
@@ -111,6 +113,15 @@ func (b *Batch) announce(ctx context.Context, j *job) result.Run {
 	return ended
 }
 
+// name is how progress shows the job.
+func (j *job) name() string {
+	name := j.Plan.Name + " on " + j.run.EngineID.String()
+	if j.repeat > 0 {
+		name += fmt.Sprintf(" #%d", j.repeat)
+	}
+	return name
+}
+
 // effort guesses how long a job takes, so that long ones start first.
 func (j *job) effort() time.Duration {
 	const perStep = 12 * time.Second
@@ -125,7 +136,7 @@ func (b *Batch) stillNeeded(ended *job) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return slices.ContainsFunc(b.jobs, func(j *job) bool {
-		return !j.ended && j.Refusal == nil && (ended.run.Footprint.Alone || j.run.Footprint.Overlaps(ended.run.Footprint))
+		return !j.ended && (ended.run.Footprint.Alone || j.run.Footprint.Overlaps(ended.run.Footprint))
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/lease"
+	"github.com/seatrial/seatrial/harness/internal/progress"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
 )
 
@@ -24,6 +25,8 @@ const (
 type scheduler struct {
 	limit int
 	busy  func() bool
+	// progress is told why runs wait.
+	progress progress.Sink
 	// leases holds the reservations of every process on the cluster. It is nil on the user's.
 	leases *lease.Directory[reservation]
 
@@ -36,6 +39,11 @@ type scheduler struct {
 	// others are those of other processes, as they stood at looked.
 	others       []*reservation
 	next, looked time.Time
+	// wasBusy is what busy last said, if it was asked.
+	wasBusy bool
+	// told is what progress shows of the queue, and warned marks that a wait for another process has been announced.
+	told   string
+	warned bool
 }
 
 // reservation is what a run holds while it runs. Its exported fields go in its lease.
@@ -46,6 +54,8 @@ type reservation struct {
 	StalledByCRDs bool
 	Inventory     run.Inventory `json:"Remains"`
 
+	// name is the run's, as progress shows it. It is empty for a run of another process.
+	name     string
 	effort   time.Duration
 	lease    *lease.Lease[reservation]
 	admitted chan struct{}
@@ -54,6 +64,15 @@ type reservation struct {
 func (r *reservation) clashes(other *reservation) bool {
 	return r.Footprint.Alone || other.Footprint.Alone || r.Footprint.Overlaps(other.Footprint) ||
 		r.StalledByCRDs && other.Footprint.HasCRDs() || other.StalledByCRDs && r.Footprint.HasCRDs()
+}
+
+// fitsBeside keeps one run's pods from being left pending by the requests of others.
+func (r *reservation) fitsBeside(present []*reservation) bool {
+	var taken float64
+	for _, other := range present {
+		taken += other.Footprint.Share
+	}
+	return r.Footprint.Share == 0 || taken == 0 || taken+r.Footprint.Share <= 1
 }
 
 // note keeps what the run may leave where another process can find it.
@@ -73,6 +92,7 @@ func (s *scheduler) admit(ctx context.Context, r *reservation) error {
 	}
 	s.waiting = append(s.waiting, r)
 	s.mu.Unlock()
+	defer s.leaveQueue(r)
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)
@@ -92,6 +112,7 @@ func (s *scheduler) admit(ctx context.Context, r *reservation) error {
 		if err := s.admitBest(ctx); err != nil {
 			return err
 		}
+		s.tellQueue()
 	}
 }
 
@@ -104,7 +125,7 @@ func (s *scheduler) admitBest(ctx context.Context) error {
 	if time.Since(s.looked) > stagger {
 		s.look()
 	}
-	if len(s.running)+len(s.others) >= alwaysRoomFor && s.busy() {
+	if s.wasBusy = len(s.running)+len(s.others) >= alwaysRoomFor && s.busy(); s.wasBusy {
 		return nil
 	}
 	r := s.best()
@@ -144,14 +165,8 @@ func (s *scheduler) look() {
 
 func (s *scheduler) best() (best *reservation) {
 	present := slices.Concat(s.running, s.others)
-	var taken float64
-	for _, r := range present {
-		taken += r.Footprint.Share
-	}
 	for _, r := range s.waiting {
-		// One run's pods must not be left pending by another's requests.
-		hasRoom := r.Footprint.Share == 0 || taken == 0 || taken+r.Footprint.Share <= 1
-		if (best == nil || r.before(best)) && hasRoom && !slices.ContainsFunc(present, r.clashes) {
+		if (best == nil || r.before(best)) && r.fitsBeside(present) && !slices.ContainsFunc(present, r.clashes) {
 			best = r
 		}
 	}
@@ -177,7 +192,6 @@ func (s *scheduler) release(r *reservation, clean bool) (err error) {
 	default:
 		r.lease.Abandon()
 	}
-	is := func(other *reservation) bool { return other == r }
-	s.waiting, s.running = slices.DeleteFunc(s.waiting, is), slices.DeleteFunc(s.running, is)
+	s.running = slices.DeleteFunc(s.running, func(other *reservation) bool { return other == r })
 	return err
 }

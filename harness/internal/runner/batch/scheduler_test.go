@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	. "github.com/onsi/gomega"
@@ -29,30 +30,36 @@ func letIn(d *scheduler) (admitted []*reservation) {
 }
 
 func TestThousandsOfWaitingRunsLookAtTheMachineNoMoreOftenThanOne(t *testing.T) {
-	g := NewWithT(t)
-	looks := 0
-	d := &scheduler{limit: 10, running: slices.Repeat([]*reservation{holding(1)}, alwaysRoomFor), busy: func() bool { looks++; return true }}
-	began := time.Now()
-	ctx, cancel := context.WithTimeout(t.Context(), 10*poll)
-	defer cancel()
-	var all errgroup.Group
-	for range 2000 {
-		all.Go(func() error { return d.admit(ctx, holding(1)) })
-	}
-	g.Expect(all.Wait()).To(MatchError(context.DeadlineExceeded))
-	g.Expect(looks).To(BeNumerically("<=", time.Since(began)/poll))
+	synctest.Test(t, func(t *testing.T) {
+		g := NewWithT(t)
+		looks, told := 0, new(sink)
+		d := &scheduler{limit: 10, progress: told, running: slices.Repeat([]*reservation{holding(1)}, alwaysRoomFor), busy: func() bool { looks++; return true }}
+		began := time.Now()
+		ctx, cancel := context.WithTimeout(t.Context(), 10*poll+poll/2)
+		defer cancel()
+		var all errgroup.Group
+		for range 2000 {
+			all.Go(func() error { return d.admit(ctx, holding(1)) })
+		}
+		g.Expect(all.Wait()).To(MatchError(context.DeadlineExceeded))
+		g.Expect(looks).To(BeNumerically("<=", time.Since(began)/poll))
+		g.Expect(told.doing[queueName]).To(HaveExactElements(And(HavePrefix("2000 runs wait"), ContainSubstring("processors"))))
+		g.Expect(told.open).To(BeEmpty())
+	})
 }
 
 func TestAnotherRunDispatchesOnceTheDispatcherIsAdmitted(t *testing.T) {
-	d := &scheduler{limit: 10, busy: func() bool { return false }}
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	var all errgroup.Group
-	for effort := range time.Duration(3) {
-		all.Go(func() error { return d.admit(ctx, holding(effort%2)) })
-	}
-	NewWithT(t).Expect(all.Wait()).To(Succeed())
-	NewWithT(t).Expect(d.running).To(HaveLen(3))
+	synctest.Test(t, func(t *testing.T) {
+		d := &scheduler{limit: 10, progress: new(sink), busy: func() bool { return false }}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		var all errgroup.Group
+		for effort := range time.Duration(3) {
+			all.Go(func() error { return d.admit(ctx, holding(effort%2)) })
+		}
+		NewWithT(t).Expect(all.Wait()).To(Succeed())
+		NewWithT(t).Expect(d.running).To(HaveLen(3))
+	})
 }
 
 func TestRunsThatShareAClusterObjectTakeTurns(t *testing.T) {
@@ -94,5 +101,23 @@ func TestAWebhookForEveryoneGoesAloneAndLargeRequestsTakeTurns(t *testing.T) {
 	for _, next := range []*reservation{alone, large, other} {
 		g.Expect(letIn(d)).To(HaveExactElements(next))
 		g.Expect(d.release(next, true)).To(Succeed())
+	}
+}
+
+func TestAQueuedRunSaysWhatItWaitsFor(t *testing.T) {
+	named := func(name string, footprint run.Footprint) *reservation {
+		return &reservation{name: name, Footprint: footprint}
+	}
+	role, crd := run.Footprint{Objects: []timeline.Ref{"ClusterRole/r"}}, run.Footprint{Objects: []timeline.Ref{"CustomResourceDefinition/c"}}
+	for want, c := range map[string]struct{ waiting, running *reservation }{
+		"first to end: both use ClusterRole/r":                    {named("next", role), named("first", role)},
+		"first to end: first must run alone":                      {named("next", role), named("first", run.Footprint{Alone: true})},
+		"first to end: next must run alone":                       {named("next", run.Footprint{Alone: true}), named("first", role)},
+		"first to end: a change to a CRD would stall the engine":  {named("next", crd), &reservation{name: "first", StalledByCRDs: true}},
+		"room: other runs' pods request the node's CPU or memory": {named("next", run.Footprint{Share: 0.6}), named("first", run.Footprint{Share: 0.6})},
+		"its turn to start":                                       {named("next", role), named("first", crd)},
+	} {
+		d := &scheduler{limit: 2, waiting: []*reservation{c.waiting}, running: []*reservation{c.running}}
+		NewWithT(t).Expect(d.describeQueue()).To(Equal("next waits for " + want))
 	}
 }
