@@ -3,6 +3,7 @@ package expect
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"cel.dev/cel-go/cel"
@@ -38,7 +39,7 @@ func Compile(expression string) (cel.Program, error) {
 	return env.Program(compiled, cel.CostLimit(costLimit))
 }
 
-// Assert lists the assertions that live objects do not meet. A miss quotes no object, but an error of CEL may.
+// Assert lists the assertions that live objects do not meet. A miss quotes the fields that its expression reads, apart from a Secret's data.
 func Assert(assertions []scenario.Assertion, live manifest.Manifest) (misses []result.Miss) {
 	for _, assertion := range assertions {
 		miss := result.Miss{Key: "assert", Expected: assertion.Object + ": " + assertion.That, Actual: "there is no " + assertion.Object}
@@ -72,7 +73,7 @@ func evaluate(expression string, object *unstructured.Unstructured) error {
 	if holds, isBool := value.Value().(bool); !isBool {
 		return fmt.Errorf("it gives a %s, not true or false", value.Type().TypeName())
 	} else if !holds {
-		return errors.New("it is false")
+		return errors.New(strings.Join(append([]string{"it is false"}, actualValues(expression, object)...), "; "))
 	}
 	return nil
 }

@@ -27,3 +27,21 @@ func TestAssertions(t *testing.T) {
 	}
 	g.Expect(Compile("objet.size == 1")).Error().To(MatchError(ContainSubstring("objet")))
 }
+
+func TestAMissedAssertionGivesTheActualValues(t *testing.T) {
+	live, err := manifest.Parse(`{kind: Pod, metadata: {name: a, labels: {a.b/c: d}}, spec: {containers: [{image: "app:1"}], priority: 2}}
+---
+{kind: Secret, type: Opaque, metadata: {name: a}, data: {pin: MTIz}}`, "")
+	g := NewWithT(t)
+	g.Expect(err).NotTo(HaveOccurred())
+	for assertion, actual := range map[scenario.Assertion]string{
+		{Object: "Pod/a", That: `object.spec.priority > 2 || object.spec.priority < 1`}:       `object.spec.priority is 2`,
+		{Object: "Pod/a", That: `object.spec.containers[0].image.endsWith(":2")`}:             `object.spec.containers[0].image is "app:1"`,
+		{Object: "Pod/a", That: `object.spec.containers.all(c, c.image == "")`}:               `object.spec.containers is [{"image":"app:1"}]`,
+		{Object: "Pod/a", That: `has(object.metadata.labels.e)`}:                              `object.metadata.labels is {"a.b/c":"d"}`,
+		{Object: "Pod/a", That: `object.spec.?paused.orValue(false)`}:                         `object.spec.?paused is not set`,
+		{Object: "Secret/a", That: `object.type == "Opaque" && object["data"].pin == "NDU2"`}: `object.type is "Opaque"; object["data"].pin is a Secret's value, which is not shown`,
+	} {
+		g.Expect(Assert([]scenario.Assertion{assertion}, live)).To(ConsistOf(HaveField("Actual", "of "+assertion.Object+": it is false; "+actual)))
+	}
+}
