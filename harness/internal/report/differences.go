@@ -35,7 +35,7 @@ func rollouts(report *result.Report) (lines []string) {
 }
 
 // differences lists the points on which the engines did not do the same, under check. A scenario says so itself.
-func differences(report *result.Report) (lines []string) {
+func differences(report *result.Report, list lister) (lines []string) {
 	if !isCheck(report) {
 		return nil
 	}
@@ -49,7 +49,7 @@ func differences(report *result.Report) (lines []string) {
 			}
 			for _, alike := range grouped(row.objects(), row.split) {
 				if split := row.split(alike[0]); split != "" {
-					tell(firstFew(each(alike, func(ref timeline.Ref) string { return string(ref) })) + " " + split)
+					tell(list(each(alike, func(ref timeline.Ref) string { return string(ref) })) + " " + split)
 				}
 			}
 		}

@@ -78,13 +78,13 @@ func (c cause) rank() int {
 	return slices.Index(order, c[0].Severity)
 }
 
-func (c cause) heading() string {
+func (c cause) heading(list lister) string {
 	first := c[0]
 	mark, severity := map[result.Severity]string{result.Error: "✗", result.Warning: "!", result.Inconclusive: "?", result.Info: "i"}[first.Severity], string(first.Severity)
 	if first.Accepted != "" {
 		mark, severity = "✓", severity+", accepted"
 	}
-	return fmt.Sprintf("%s %s  %s  %s (%s)", mark, firstFew(each(c, func(s sighting) string { return s.run.Scenario })),
+	return fmt.Sprintf("%s %s  %s  %s (%s)", mark, list(each(c, func(s sighting) string { return s.run.Scenario })),
 		strings.Join(each(c, func(s sighting) string { return string(s.step.Action) }), ", "), first.ID, severity)
 }
 
@@ -110,7 +110,7 @@ func (p *page) findings(report *result.Report) {
 	}) {
 		c := alike[0]
 		p.blank()
-		p.wrap(0, c.heading())
+		p.wrap(0, c.heading(firstFew))
 		if c[0].Accepted != "" {
 			p.wrap(2, "Accepted: "+c[0].Accepted)
 			continue
@@ -133,7 +133,7 @@ func (p *page) finding(f result.Finding) {
 }
 
 // omissions says, once for each reason, what was not judged and why.
-func omissions(report *result.Report) (lines []string) {
+func omissions(report *result.Report, list lister) (lines []string) {
 	var left []cell
 	for _, runs := range scenarios(report) {
 		for _, row := range rowsOf(runs) {
@@ -148,7 +148,7 @@ func omissions(report *result.Report) (lines []string) {
 	}
 	for _, group := range grouped(left, func(c cell) string { return c.step.Message }) {
 		lines = append(lines, fmt.Sprintf("%s  %s  %s on %s: %s.",
-			firstFew(each(group, func(c cell) string { return c.run.Scenario })),
+			list(each(group, func(c cell) string { return c.run.Scenario })),
 			strings.Join(each(group, func(c cell) string { return string(c.step.Action) }), ", "), Word(group[0].step.Status, "", ""),
 			strings.Join(each(group, func(c cell) string { return c.run.Engine }), ", "), strings.TrimSuffix(group[0].step.Message, ".")))
 	}

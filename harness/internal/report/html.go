@@ -75,8 +75,8 @@ func HTML(w io.Writer, report *result.Report) error {
 		return err
 	}
 	whole := htmlPage{
-		Style: template.CSS(pageStyle), Summary: summary(report), Columns: engineColumns(report), Differences: differences(report),
-		Notes: slices.Concat([]string{versions(report)}, caveats(report), rollouts(report), omissions(report)),
+		Style: template.CSS(pageStyle), Summary: summary(report), Columns: engineColumns(report), Differences: differences(report, everyOne),
+		Notes: slices.Concat([]string{versions(report)}, caveats(report), rollouts(report), omissions(report, everyOne), legend(report)),
 	}
 	all := scenarios(report)
 	for _, runs := range all {
@@ -84,7 +84,7 @@ func HTML(w io.Writer, report *result.Report) error {
 	}
 	if isCheck(report) {
 		for _, c := range causes(report) {
-			whole.Causes = append(whole.Causes, htmlCause{c[0].Finding, c.heading(), c.places(), anchorOf(*c[0].run)})
+			whole.Causes = append(whole.Causes, htmlCause{c[0].Finding, c.heading(everyOne), c.places(), anchorOf(*c[0].run)})
 		}
 	}
 	return drawing.Execute(w, whole)

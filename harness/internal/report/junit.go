@@ -91,6 +91,8 @@ func newJUnitCase(run result.Run, index int, checked bool) junitCase {
 		one.Skipped = &junitDetail{Message: Word(step.Status, "", "") + ": " + plain(step.Message)}
 	case checked && isOpen(step):
 		one.Skipped = &junitDetail{"inconclusive", details.String()}
+	case whyEmpty(step) != "":
+		one.Skipped = &junitDetail{"nothing to test: " + whyEmpty(step), details.String()}
 	default:
 		one.Output = strings.TrimSpace(one.Output + "\n" + details.String())
 	}

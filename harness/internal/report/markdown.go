@@ -20,14 +20,15 @@ func Markdown(w io.Writer, report *result.Report) error {
 	for _, run := range failures(report) {
 		blocks = append(blocks, fenced(Failure(run)))
 	}
-	blocks = append(blocks, markdownMatrix(report))
+	blocks = append(blocks, markdownMatrix(report), bullets(legend(report)))
 	for _, c := range causes(report) {
-		blocks = append(blocks, "### "+escaped(c.heading()), markdownCause(c))
+		blocks = append(blocks, "### "+escaped(c.heading(firstFew)), markdownCause(c))
 	}
-	if lines := differences(report); len(lines) > 0 {
+	if lines := differences(report, firstFew); len(lines) > 0 {
 		blocks = append(blocks, "### Where the engines differ", bullets(lines))
 	}
-	blocks = append(blocks, bullets(slices.Concat(rollouts(report), omissions(report))))
+	blocks = append(blocks, bullets(slices.Concat(rollouts(report), omissions(report, firstFew))))
+	blocks = append(blocks, escaped(whereTheRestIs(strings.Join(blocks, "\n"))))
 	if commands := reruns(report); commands != "" {
 		blocks = append(blocks, "### To run a failure again", fenced(commands))
 	}

@@ -58,7 +58,20 @@ func (p *page) matrix(report *result.Report) {
 		}
 	}
 	p.table(rows)
+	for _, line := range legend(report) {
+		p.wrap(0, line)
+	}
 	p.blank()
+}
+
+// legend explains those marks of the matrix that do not speak for themselves, if it has any.
+func legend(report *result.Report) []string {
+	for i, run := range report.Runs {
+		if slices.ContainsFunc(run.Steps, func(step result.Step) bool { return strings.HasSuffix(cell{&report.Runs[i], step}.word(), " ?") }) {
+			return []string{`A "?" marks an inconclusive step: seatrial could not tell whether the chart is at fault. Its finding says why.`}
+		}
+	}
+	return nil
 }
 
 func engineColumns(report *result.Report) []string {
@@ -95,6 +108,9 @@ func stepRows(step row, columns []string) [][]string {
 
 func (c cell) word() string {
 	word := Word(c.step.Status, c.step.Claim, c.step.Reality)
+	if whyEmpty(c.step) != "" {
+		word = emptyWord
+	}
 	switch {
 	case len(c.step.Misses) > 0:
 		return word + " ✗"

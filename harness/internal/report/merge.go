@@ -64,3 +64,6 @@ func titled(report *result.Report) *result.Report {
 	}
 	return &copied
 }
+
+// untitled is the name of a run's scenario without what titled adds.
+func untitled(run result.Run) string { return strings.TrimSuffix(run.Scenario, " @ "+run.Kubernetes) }

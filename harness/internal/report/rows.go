@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -64,10 +65,25 @@ func each[T any](items []T, word func(T) string) (words []string) {
 	return words
 }
 
+// lister joins names for a reader.
+type lister func(words []string) string
+
+func everyOne(words []string) string { return strings.Join(words, ", ") }
+
 func firstFew(words []string) string {
 	const most = 3
 	if len(words) > most+1 {
-		words = append(slices.Clone(words[:most]), fmt.Sprintf("%d more", len(words)-most))
+		words = append(slices.Clone(words[:most]), fmt.Sprintf("and %d more", len(words)-most))
 	}
-	return strings.Join(words, ", ")
+	return everyOne(words)
+}
+
+var cutList = regexp.MustCompile(`\band\s+\d+\s+more\b`)
+
+// whereTheRestIs says how to see what a drawn text has left out of a list. It is empty if the text leaves nothing out.
+func whereTheRestIs(text string) string {
+	if !cutList.MatchString(text) {
+		return ""
+	}
+	return "Some lists above are cut short. The page that --report-html writes names every run, and each finding's objects."
 }

@@ -22,7 +22,7 @@ func isOpen(step result.Step) bool {
 
 // caveats are what a reader must know to take the results rightly.
 func caveats(report *result.Report) []string {
-	lines := slices.Concat(report.Notes, Disagreements(report))
+	lines := slices.Concat(Notes(report), Disagreements(report))
 	for _, note := range each(report.Runs, func(run result.Run) string { return run.EngineNote }) {
 		if note != "" {
 			lines = append(lines, note+".")
@@ -51,7 +51,7 @@ func versions(report *result.Report) string {
 
 // summary counts the runs by their outcome. What was not run is never among the passes.
 func summary(report *result.Report) string {
-	var passed, missed, errored, skipped, inconclusive int
+	var passed, missed, errored, skipped, inconclusive, empty int
 	steps := map[result.Status]int{}
 	for _, run := range report.Runs {
 		switch {
@@ -68,7 +68,9 @@ func summary(report *result.Report) string {
 			passed++
 		}
 		for _, step := range run.Steps {
-			steps[step.Status]++
+			if steps[step.Status]++; whyEmpty(step) != "" {
+				empty++
+			}
 		}
 	}
 	good, bad, broken := "as expected", "missed", "with an error"
@@ -90,6 +92,9 @@ func summary(report *result.Report) string {
 	}
 	if steps[result.Skipped] > 0 {
 		text += fmt.Sprintf(" %s not run.", Plural(steps[result.Skipped], "step"))
+	}
+	if empty > 0 {
+		text += fmt.Sprintf(" %s had nothing to test.", Plural(empty, "step"))
 	}
 	return text
 }

@@ -29,18 +29,22 @@ func Text(w io.Writer, report *result.Report) error {
 		}
 	}
 	p.findings(report)
-	if lines := differences(report); len(lines) > 0 {
+	if lines := differences(report, firstFew); len(lines) > 0 {
 		p.blank()
 		p.line(0, "Where the engines differ")
 		p.wrap(2, strings.Join(lines, "\n"))
 	}
-	for _, line := range omissions(report) {
+	for _, line := range omissions(report, firstFew) {
 		p.blank()
 		p.wrap(0, "- "+line)
 	}
 	for _, run := range failures(report) {
 		p.blank()
 		p.failure(run)
+	}
+	if hint := whereTheRestIs(p.String()); hint != "" {
+		p.blank()
+		p.wrap(0, hint)
 	}
 	if commands := reruns(report); commands != "" {
 		p.WriteString("\nTo run a failure again:\n" + commands)

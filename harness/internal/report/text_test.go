@@ -13,7 +13,7 @@ import (
 func sample() *result.Report {
 	cause := result.Finding{ID: "probe-failing", Severity: result.Error, Message: strings.Repeat("It fails. ", 12), Evidence: []string{"\x1b[2Jlog"}, Fix: "mend it."}
 	step := func(claim result.Claim, reality result.Reality, findings ...result.Finding) []result.Step {
-		return []result.Step{{Action: result.Install, Status: result.Judged, Claim: claim, Reality: reality, Findings: findings}}
+		return []result.Step{{Action: result.Install, Status: result.Judged, Claim: claim, Reality: reality, Findings: findings, Rendered: []timeline.Ref{"Pod/a"}}}
 	}
 	missed := step(result.Succeeded, result.Healthy)
 	missed[0].Misses = []result.Miss{{Key: "claim", Expected: "stuck", Actual: "succeeded"}}

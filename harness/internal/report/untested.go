@@ -1,0 +1,65 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// emptyWord takes the place of "ok" for a step that had nothing to test.
+const emptyWord = "empty"
+
+// whyEmpty says why a step that succeeded had nothing to test. It is empty for any other step.
+func whyEmpty(step result.Step) string {
+	isTestHook := func(e timeline.Event) bool { return strings.Contains(strings.ToLower(e.Hook), "test") }
+	isDeletion := func(e timeline.Event) bool { return e.Verb == timeline.Deleted }
+	switch {
+	case step.Status != result.Judged || step.Claim != result.Succeeded || step.Reality == result.Unhealthy:
+	case step.Action == result.Test && !slices.ContainsFunc(step.Timeline, isTestHook):
+		return "the chart has no test hook"
+	case len(step.Rendered) > 0:
+	case step.Action == result.Uninstall || !slices.ContainsFunc(step.Timeline, isDeletion): // else it removed what the release had
+		return "the chart renders no objects with these values"
+	}
+	return ""
+}
+
+// Notes gives the report's own, and says which steps and hooks passed without testing anything.
+func Notes(report *result.Report) []string {
+	notes := slices.Clone(report.Notes)
+	for _, runs := range grouped(report.Runs, untitled) {
+		var empty []cell
+		var standIns []string
+		for i, run := range runs {
+			for _, step := range run.Steps {
+				if whyEmpty(step) != "" {
+					empty = append(empty, cell{&runs[i], step})
+				}
+				if run.StandIn {
+					standIns = append(standIns, hooksThatRan(step)...)
+				}
+			}
+		}
+		for _, alike := range grouped(empty, func(c cell) string { return whyEmpty(c.step) }) {
+			notes = append(notes, fmt.Sprintf("%s: there was nothing to test, because %s.", untitled(runs[0]), whyEmpty(alike[0].step)))
+		}
+		if slices.Sort(standIns); len(standIns) > 0 {
+			notes = append(notes, fmt.Sprintf("%s: these hooks ran only as stand-ins, which succeed at once, so their work was not tested: %s.",
+				untitled(runs[0]), strings.Join(slices.Compact(standIns), ", ")))
+		}
+	}
+	return each(notes, func(note string) string { return note })
+}
+
+func hooksThatRan(step result.Step) (hooks []string) {
+	for _, event := range step.Timeline {
+		if event.Verb == timeline.Created && event.Hook != "" && event.Owner == "" && manifest.RunsToEnd(event.Object) {
+			hooks = append(hooks, string(event.Object))
+		}
+	}
+	return hooks
+}
