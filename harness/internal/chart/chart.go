@@ -4,13 +4,16 @@ package chart
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,7 +47,7 @@ func Load(location string, get Supplier) (*Chart, error) {
 	}
 	loaded, err := loader.Load(location)
 	if err != nil {
-		return nil, err
+		return nil, loadError(location, err)
 	}
 	files := loaded.Raw
 	if info.IsDir() {
@@ -55,6 +58,14 @@ func Load(location string, get Supplier) (*Chart, error) {
 	return pack(files)
 }
 
+// loadError explains a chart's own values.yaml that does not parse as it would any other values file.
+func loadError(location string, err error) error {
+	if text, readErr := os.ReadFile(filepath.Join(location, "values.yaml")); readErr == nil && strings.HasPrefix(err.Error(), "cannot load values.yaml") {
+		return fmt.Errorf("values.yaml: %w", valuesError(text, cmp.Or(errors.Unwrap(err), err)))
+	}
+	return withoutInput(err)
+}
+
 // LoadArchive reads a packed chart.
 func LoadArchive(archive []byte) (*Chart, error) {
 	if err := checkPacked(int64(len(archive))); err != nil {
@@ -62,7 +73,7 @@ func LoadArchive(archive []byte) (*Chart, error) {
 	}
 	loaded, err := loader.LoadArchive(bytes.NewReader(archive))
 	if err != nil {
-		return nil, err
+		return nil, withoutInput(err)
 	}
 	return pack(loaded.Raw)
 }

@@ -61,3 +61,27 @@ func TestAMissingDependencyIsNamed(t *testing.T) {
 	folder := fstest.MapFS{"app/Chart.yaml": {Data: []byte("{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: redis}]}")}}
 	NewWithT(t).Expect(LoadFS(folder, "app")).Error().To(MatchError(ContainSubstring(`dependency "redis"`)))
 }
+
+func TestEitherHelmRendersItsOwnVersionAndTheCRDs(t *testing.T) {
+	g := NewWithT(t)
+	release := firstInstall(load(g, map[string]string{
+		"templates/a.yaml": `{kind: Job, metadata: {name: "{{ trunc 2 .Capabilities.HelmVersion.Version }}-{{ .Values.n }}{{ len (lookup "v1" "Secret" "" "a") }}"}}`,
+		"crds/d.yaml":      `{kind: CustomResourceDefinition, metadata: {name: d}}`,
+	}), "{}")
+	release.Values.Integers = []Integer{{"n", 1000000}}
+	for helm4, want := range map[bool]timeline.Ref{false: "Job/v3-10000000", true: "Job/v4-10000000"} {
+		release.Helm4 = helm4
+		g.Expect(release.Prerender(testCluster)).To(HaveExactElements(HaveField("FromCRDs", true), HaveField("Ref", want)))
+	}
+}
+
+func TestAValuesFileThatDoesNotParseIsExplainedAndNotQuoted(t *testing.T) {
+	for text, want := range map[string]string{
+		"a: 1\n---\nb:\n\tc: sesame\n": "line 4 is indented with a tab",
+		"password: *sesame":            "unknown anchor (not shown)",
+		"password: !!int sesame":       "cannot decode !!str (not shown)",
+		"password: {{sesame}}":         "invalid map key: (not shown)",
+	} {
+		NewWithT(t).Expect(ReadValuesFile("f.yaml", []byte(text))).Error().To(MatchError(And(ContainSubstring(want), Not(ContainSubstring("sesame")))))
+	}
+}

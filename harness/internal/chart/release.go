@@ -10,6 +10,8 @@ type Release struct {
 	Revision int
 	// SkipSchema turns off the check of the values against the chart's schema.
 	SkipSchema bool
+	// Helm4 has Render use Helm 4, whose template functions and capabilities differ from Helm 3's.
+	Helm4 bool
 }
 
 // Capabilities is what templates see of the cluster.

@@ -15,38 +15,43 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 )
 
-// Render does what helm template does: lookup finds nothing.
+// Render does what helm template does: lookup finds nothing. The schema is the engine's to check.
 func (r Release) Render(cluster Capabilities) (manifest.Manifest, error) {
+	execute, asked := r.executeHelm3, lookups{}
+	if r.Helm4 {
+		execute = r.executeHelm4
+	}
+	files, crds, err := execute(cluster, asked)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(files, crds)
+	return parseFiles(files, crds, asked)
+}
+
+// executeHelm3 gives the output of each template, and the text of each file in a crds/ folder.
+func (r Release) executeHelm3(cluster Capabilities, asked lookups) (files, crds map[string]string, err error) {
 	loaded, given, err := r.Chart.withValues(r.Values)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	capabilities := chartutil.DefaultCapabilities.Copy()
-	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, cluster.APIVersions)
 	version, err := chartutil.ParseKubeVersion(cluster.Kubernetes)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	capabilities.KubeVersion = *version
-	options := chartutil.ReleaseOptions{
-		Name: r.Name, Namespace: r.Namespace, Revision: r.Revision,
-		IsInstall: r.Revision == 1, IsUpgrade: r.Revision > 1,
-	}
-	// The schema is the engine's to check.
+	capabilities := chartutil.DefaultCapabilities.Copy()
+	capabilities.KubeVersion, capabilities.APIVersions = *version, slices.Concat(capabilities.APIVersions, cluster.APIVersions)
+	options := chartutil.ReleaseOptions{Name: r.Name, Namespace: r.Namespace, Revision: r.Revision, IsInstall: r.Revision == 1, IsUpgrade: r.Revision > 1}
 	scope, err := chartutil.ToRenderValuesWithSchemaValidation(loaded, given, options, capabilities, true)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	asked := lookups{}
-	files, err := helmengine.RenderWithClientProvider(loaded, scope, asked)
-	if err != nil {
-		return nil, err
-	}
-	crds := map[string]bool{}
+	crds = map[string]string{}
 	for _, crd := range loaded.CRDObjects() {
-		files[crd.Filename], crds[crd.Filename] = string(crd.File.Data), true
+		crds[crd.Filename] = string(crd.File.Data)
 	}
-	return parseFiles(files, crds, asked)
+	files, err = helmengine.RenderWithClientProvider(loaded, scope, asked)
+	return files, crds, err
 }
 
 // withValues gives the chart with the dependencies that the values turn on.
@@ -62,7 +67,7 @@ func (c *Chart) withValues(values Values) (*helmchart.Chart, map[string]any, err
 	return loaded, given, chartutil.ProcessDependenciesWithMerge(loaded, given)
 }
 
-func parseFiles(files map[string]string, crds map[string]bool, asked lookups) (manifest.Manifest, error) {
+func parseFiles(files, crds map[string]string, asked lookups) (manifest.Manifest, error) {
 	if err := checkCount(roughCount(files)); err != nil {
 		return nil, err
 	}
@@ -73,11 +78,11 @@ func parseFiles(files map[string]string, crds map[string]bool, asked lookups) (m
 		}
 		objects, err := manifest.Parse(files[name], name)
 		if err != nil {
-			return nil, err
+			return nil, withoutInput(err)
 		}
 		for _, object := range objects {
-			object.FromCRDs, object.LookedUp = crds[name], asked[object.Ref]
-			if object.FromCRDs {
+			object.LookedUp = asked[object.Ref]
+			if _, object.FromCRDs = crds[name]; object.FromCRDs {
 				object.Digest = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, object.Fields)))
 			}
 			all = append(all, object)

@@ -50,7 +50,7 @@ func ReadValuesFile(name string, data []byte) (map[string]any, error) {
 	}
 	tree, err := loader4.LoadValues(bytes.NewReader(text))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", name, valuesError(text, err))
 	}
 	return tree, nil
 }

@@ -15,8 +15,9 @@ import (
 
 func newExplain() *cobra.Command {
 	return &cobra.Command{
-		Use:       "explain FINDING",
-		Short:     "Give a finding's cause, the engines that it affects, and its fix",
+		Use:       "explain [FINDING]",
+		Short:     "Explain a finding: its cause, the engines that it affects, and its fix",
+		Long:      "explain prints a finding's cause, the engines that it affects, and its fix.\nWith no argument, it lists the IDs of all findings.",
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: analysis.IDs(),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -40,7 +41,7 @@ func newExplain() *cobra.Command {
 
 func newSchema() *cobra.Command {
 	return &cobra.Command{
-		Use: "schema [scenario|config|report]", Short: "Print the JSON Schema of a scenario, or of another of seatrial's files",
+		Use: "schema [scenario|config|report]", Short: "Print the JSON Schema of a scenario file, the config file or the report",
 		Args: cobra.MaximumNArgs(1), ValidArgs: jsonschema.Names(),
 		RunE: func(command *cobra.Command, args []string) error {
 			return jsonschema.Write(command.OutOrStdout(), cmp.Or(strings.Join(args, ""), "scenario"))

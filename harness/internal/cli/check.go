@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/internal/runner/check"
@@ -19,9 +20,11 @@ func newCheck() *cobra.Command {
 	var c checkCommand
 	command := &cobra.Command{
 		Use:   "check [CHART ...]",
-		Short: "Take any chart through its life on every engine, and report what goes wrong",
-		Long: "check installs, upgrades, redeploys, tests and uninstalls a chart through each engine.\n\n" +
-			"A CHART is a folder, a .tgz, repo/name, an oci:// reference, or a name in --repo.\nWith none, it checks the charts of ct.yaml, else of ./charts.",
+		Short: "Test a chart on every engine, and report what goes wrong",
+		Long: "check installs, upgrades, redeploys, tests and uninstalls a chart with each engine.\n\n" +
+			"A CHART is a folder, a .tgz file, repo/name, an oci:// reference, or the name of a chart in --repo.\n" +
+			"If you name no chart, it checks those that ct.yaml selects, or else those in ./charts.\n\n" + exitStatuses,
+		Example: "  seatrial check ./app\n  seatrial check ./app --stand-in --upgrade-from merge-base",
 		RunE: func(command *cobra.Command, charts []string) error {
 			_, found, err := c.check(command, charts)
 			if err != nil {
@@ -37,6 +40,12 @@ func newCheck() *cobra.Command {
 
 func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared *check.Check, found *result.Report, err error) {
 	c.request.Charts, c.request.Stdin = charts, command.InOrStdin()
+	if c.cluster.FluxVersion+c.cluster.FluxBinary != "" || c.cluster.Kubeconfig+c.cluster.Context != "" {
+		c.request.OtherBuilds = append(c.request.OtherBuilds, engine.Flux)
+	}
+	if c.cluster.ArgoCDVersion+c.cluster.ArgoCDBinary != "" || c.cluster.Kubeconfig+c.cluster.Context != "" {
+		c.request.OtherBuilds = append(c.request.OtherBuilds, engine.ArgoCD)
+	}
 	found, err = c.run(command, func(on *env.Environment, runs *batch.Batch) (*result.Report, error) {
 		if prepared, err = check.Prepare(command.Context(), c.request, runs.Options, on, runs.Progress); err != nil {
 			return nil, err

@@ -28,12 +28,13 @@ func write(t *testing.T, folder string, files map[string]string) string {
 func TestCheckTellsAChartsOwnMistakeOnceWithNoCluster(t *testing.T) {
 	const schema = `{"properties": {"replicas": {"type": "integer"}}}`
 	for want, files := range map[string]map[string]string{
-		"unclosed action":          {"templates/a.yaml": `{{ lookup "v1" "Secret" "" "" }} {{ .Values.x`},
-		"got string, want integer": {"values.schema.json": schema, "values.yaml": "replicas: two"},
-		"give a host":              {"templates/a.yaml": `{{ required "give a host" .Values.host }}`},
-		"asks for Kubernetes":      {"Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0, kubeVersion: <1.21}"},
-		"cannot load Chart.yaml":   {"Chart.yaml": "name: [app"},
-		"ci/a-values.yaml:":        {"ci/a-values.yaml": "a: [b"},
+		"unclosed action":               {"templates/a.yaml": `{{ lookup "v1" "Secret" "" "" }} {{ .Values.x`},
+		"got string, want integer":      {"values.schema.json": schema, "values.yaml": "replicas: two"},
+		"give a host":                   {"templates/a.yaml": `{{ required "give a host" .Values.host }}`},
+		"asks for Kubernetes":           {"Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0, kubeVersion: <1.21}"},
+		"cannot load Chart.yaml":        {"Chart.yaml": "name: [app"},
+		"line 2 is indented with a tab": {"values.yaml": "a:\n\tb: 1\n"},
+		"ci/a-values.yaml:":             {"ci/a-values.yaml": "a: [b"},
 	} {
 		t.Run(want, func(t *testing.T) {
 			folder := write(t, write(t, filepath.Join(t.TempDir(), "app"), map[string]string{"Chart.yaml": "1.0.0"}), files)
@@ -115,5 +116,27 @@ func TestWrongUseOfCheck(t *testing.T) {
 		status, _, stderr := run(t, args...)
 		NewWithT(t).Expect(stderr).To(ContainSubstring(want))
 		NewWithT(t).Expect(status).To(Equal(2), want)
+	}
+}
+
+func TestAChartThatDoesNotRenderShowsNoValueOfItsSecret(t *testing.T) {
+	const secret = "kind: Secret\nstringData:\n  pin: "
+	for name, c := range map[string]struct {
+		template, hidden string
+		args             []string
+	}{
+		"a number from --set":  {secret + `{{ fail (print "bad " .Values.pin) }}`, "440918273", []string{"--set", "pin=440918273"}},
+		"a number from a file": {secret + `{{ fail (print "bad " .Values.pin) }}`, "40918273", []string{"-f", "pin.yaml"}},
+		"base64":               {secret + `{{ fail (b64enc .Values.pin) }}`, "c2VzYW1l", []string{"--set", "pin=sesame"}},
+		"a YAML alias":         {secret + "{{ .Values.pin }}", "sesame", []string{"--set", "pin=*sesame"}},
+		"an earlier chart":     {secret + `{{ fail .Values.pin }}`, "sesame", []string{"--set", "pin=sesame", "--upgrade-from", "app"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(write(t, t.TempDir(), map[string]string{"app/Chart.yaml": "1.0.0", "app/templates/a.yaml": c.template, "pin.yaml": "pin: 440918273"}))
+			status, stdout, stderr := run(t, append([]string{"check", "app", "--report-json", "r.json"}, c.args...)...)
+			saved, _ := os.ReadFile("r.json") // an error leaves none
+			NewWithT(t).Expect(stdout + stderr + string(saved)).To(And(ContainSubstring("templates/a.yaml"), Not(ContainSubstring(c.hidden))))
+			NewWithT(t).Expect(status).NotTo(BeZero())
+		})
 	}
 }

@@ -31,6 +31,9 @@ const (
 	statusInterrupted  exitStatus = 130
 )
 
+// exitStatuses is for the help of check.
+const exitStatuses = "The exit status is 0 if the chart passes, 1 if it fails, 2 if seatrial could not do its work,\nand 3 if the result is inconclusive."
+
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 var errInterrupted = fmt.Errorf("interrupted: %w", context.Canceled)
@@ -86,8 +89,9 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "seatrial",
 		Short: "Test a Helm chart's lifecycle under Helm 3, Helm 4, Flux and Argo CD",
-		Long: "seatrial deploys a chart to a kind cluster through Helm 3, Helm 4, Flux and Argo CD,\n" +
-			"and tells what each claimed, what really happened, and why.\n\nEvery flag can also be set as SEATRIAL_<FLAG>.",
+		Long: "seatrial deploys a chart to a kind cluster with Helm 3, Helm 4, Flux and Argo CD.\n" +
+			"It reports what each engine claimed, what really happened, and why.\n\nTo start, run: seatrial check ./chart\n\n" +
+			"You can also set a flag with an environment variable. For example, SEATRIAL_STAND_IN=true sets --stand-in.",
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
@@ -96,9 +100,10 @@ func newRoot() *cobra.Command {
 			return err
 		},
 	}
-	root.PersistentFlags().BoolVarP(&verbose, "verbose", "v", false, "show the logs of the libraries that seatrial uses")
+	root.PersistentFlags().BoolVarP(&verbose, "verbose", "v", false, "Show the logs of the libraries that seatrial uses. These are not redacted.")
 	root.AddCommand(newCheck(), newRun(), newInit(), newList(), newExplain(), newReport(), newSchema(), newCluster(), newDoctor(), newVersion())
 	offerCompletions(root)
+	wrapFlags(root)
 	return root
 }
 

@@ -102,3 +102,14 @@ func TestCommandsThatNeedNoCluster(t *testing.T) {
 		NewWithT(t).Expect(status).To(BeZero())
 	}
 }
+
+// CI jobs use SEATRIAL_VERSION for the release of seatrial that they install.
+func TestTheChartsVersionHasAVariableOfItsOwn(t *testing.T) {
+	const versionWasSet = "--version need a chart's name"
+	t.Setenv("SEATRIAL_VERSION", "v0.3.0")
+	_, _, stderr := run(t, "check")
+	NewWithT(t).Expect(stderr).NotTo(ContainSubstring(versionWasSet))
+	t.Setenv("SEATRIAL_CHART_VERSION", "1.2.3")
+	_, _, stderr = run(t, "check")
+	NewWithT(t).Expect(stderr).To(ContainSubstring(versionWasSet))
+}

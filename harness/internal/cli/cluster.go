@@ -14,12 +14,12 @@ import (
 
 func newCluster() *cobra.Command {
 	command := &cobra.Command{
-		Use: "cluster", Short: "Keep a cluster between runs", Args: cobra.NoArgs,
+		Use: "cluster", Short: "Manage a cluster that stays up between runs", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	command.AddCommand(
 		newClusterUp(),
-		&cobra.Command{Use: "status", Short: "Tell whether a cluster is kept, and which", Args: cobra.NoArgs, RunE: clusterStatus},
+		&cobra.Command{Use: "status", Short: "Describe the kept cluster, if there is one", Args: cobra.NoArgs, RunE: clusterStatus},
 		&cobra.Command{Use: "kubeconfig", Short: "Print the path of the kept cluster's kubeconfig", Args: cobra.NoArgs, RunE: clusterKubeconfig},
 		&cobra.Command{Use: "down", Short: "Delete the kept cluster", Args: cobra.NoArgs, RunE: clusterDown},
 	)
@@ -29,7 +29,7 @@ func newCluster() *cobra.Command {
 func newClusterUp() *cobra.Command {
 	var options env.Options
 	command := &cobra.Command{
-		Use: "up", Short: "Start a cluster that later runs use, until cluster down", Args: cobra.NoArgs,
+		Use: "up", Short: "Start a cluster for later runs to use, until you run cluster down", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			on, err := env.New(options, report.NewProgress(command.ErrOrStderr()))
 			if err != nil {

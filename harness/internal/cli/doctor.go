@@ -12,7 +12,7 @@ import (
 func newDoctor() *cobra.Command {
 	var options harness.Options
 	command := &cobra.Command{
-		Use: "doctor", Short: "Check this machine, and say how to mend each problem", Args: cobra.NoArgs,
+		Use: "doctor", Short: "Check that this machine can run seatrial, and suggest a fix for each problem", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (status error) {
 			store, err := images.NewStore(images.Options{Offline: options.Offline, RegistryMirrors: options.RegistryMirrors, ExtraCAs: options.ExtraCAs})
 			if err != nil {

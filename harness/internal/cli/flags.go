@@ -47,8 +47,9 @@ func givenFlags(command *cobra.Command, keep func(name string) bool) (arguments 
 }
 
 // shapesARun is false for a flag that chooses among runs, or says where results go.
+// It is false for those that set values too: each run spells them itself, since they may be secret.
 func shapesARun(flag string) bool {
-	return !strings.HasPrefix(flag, "report-") &&
+	return !strings.HasPrefix(flag, "report-") && !strings.HasPrefix(flag, "set") && flag != "values" &&
 		!slices.Contains([]string{"engines", "only", "shard", "repeat", "changed", "all-engines-for", "parallel", "annotate", "artifacts", "record", "output"}, flag)
 }
 
@@ -90,4 +91,9 @@ func completeScenarios(_ *cobra.Command, _ []string, typed string) (names []stri
 		}
 	}
 	return names, cobra.ShellCompDirectiveDefault
+}
+
+// wrapFlags keeps the help of every command's flags within a terminal's width.
+func wrapFlags(root *cobra.Command) {
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 110 "))
 }

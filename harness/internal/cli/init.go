@@ -15,10 +15,11 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
-const scenarioHeader = "# What each engine did when seatrial init ran. Mend the chart where a finding is listed, and add what else must hold.\n"
+const scenarioHeader = "# What each engine did when seatrial init ran. Fix the chart where a finding is listed, and add your own expectations.\n"
 
 type initCommand struct {
 	checkCommand
@@ -27,7 +28,7 @@ type initCommand struct {
 
 func newInit() *cobra.Command {
 	var i initCommand
-	command := &cobra.Command{Use: "init CHART", Short: "Check a chart, and write a scenario that expects what was seen", Args: cobra.ExactArgs(1), RunE: i.run}
+	command := &cobra.Command{Use: "init CHART", Short: "Check a chart, and write a scenario that expects what happened", Args: cobra.ExactArgs(1), RunE: i.run}
 	all := &cobra.Command{}
 	i.bind(all)
 	flagbind.Bind(all.Flags(), &i.request)
@@ -37,7 +38,7 @@ func newInit() *cobra.Command {
 			command.Flags().AddFlag(flag)
 		}
 	})
-	command.Flags().StringVarP(&i.file, "output", "o", "", "the file to write (default: the chart's name, with .scenario.yaml)")
+	command.Flags().StringVarP(&i.file, "output", "o", "", "Write the scenario to this file, which must not exist yet. The default is CHART.scenario.yaml.")
 	return command
 }
 
@@ -69,7 +70,13 @@ func (i *initCommand) run(command *cobra.Command, charts []string) error {
 	if len(scenarios) == 0 {
 		return errors.New("no scenario was written, since nothing could be run")
 	}
-	if err := writeScenarios(i.file, scenarios); err != nil {
+	mode := os.FileMode(0o644)
+	if keys := prepared.SecretKeys(scenarios); len(keys) > 0 {
+		mode = 0o600
+		command.PrintErr(report.Paragraph(0, fmt.Sprintf("Warning: %s holds values that a Secret may be made from: %s. Only you can read the file. "+
+			"Before you commit it, move them to a private file under valuesFiles.", i.file, strings.Join(keys, ", "))))
+	}
+	if err := writeScenarios(i.file, mode, scenarios); err != nil {
 		return err
 	}
 	flags := givenFlags(command, func(name string) bool { return slices.Contains([]string{"load-image", "nodes", "kind-config"}, name) })
@@ -77,7 +84,7 @@ func (i *initCommand) run(command *cobra.Command, charts []string) error {
 	return nil
 }
 
-func writeScenarios(file string, scenarios []*scenario.Scenario) error {
+func writeScenarios(file string, mode os.FileMode, scenarios []*scenario.Scenario) error {
 	text := bytes.NewBufferString(scenarioHeader)
 	for i, s := range scenarios {
 		if i > 0 {
@@ -87,5 +94,5 @@ func writeScenarios(file string, scenarios []*scenario.Scenario) error {
 			return err
 		}
 	}
-	return os.WriteFile(file, text.Bytes(), 0o644)
+	return os.WriteFile(file, text.Bytes(), mode)
 }

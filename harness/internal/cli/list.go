@@ -24,9 +24,9 @@ import (
 const mostJobs = 256
 
 type listOptions struct {
-	Format  string   `flag:"format" default:"text" help:"text, or github-matrix: a job for each engine and shard, as JSON"`
-	Engines []string `flag:"engines" help:"for github-matrix: only these engines"`
-	Shards  int      `flag:"shards" help:"for github-matrix: the number of jobs for each engine (default 1)"`
+	Format  string   `flag:"format" default:"text" help:"Print text, or github-matrix: a JSON job matrix with one job for each engine and shard."`
+	Engines []string `flag:"engines" help:"With --format github-matrix, include only these engines."`
+	Shards  int      `flag:"shards" help:"With --format github-matrix, split each engine's runs into this many jobs. The default is 1."`
 }
 
 func listFormats() []string { return []string{"text", "github-matrix"} }
@@ -34,7 +34,7 @@ func listFormats() []string { return []string{"text", "github-matrix"} }
 func newList() *cobra.Command {
 	var options listOptions
 	command := &cobra.Command{
-		Use: "list [SCENARIO|DIR|NAME ...]", Short: "Describe scenarios; with none given, the built-in catalogue", ValidArgsFunction: completeScenarios,
+		Use: "list [SCENARIO|DIR|NAME ...]", Short: "Describe the given scenarios, or all the built-in ones", ValidArgsFunction: completeScenarios,
 		RunE: func(command *cobra.Command, sources []string) error {
 			scenarios, err := harness.Load(sources...)
 			switch {

@@ -15,11 +15,11 @@ import (
 
 // outputs are the files that a command writes beside its text.
 type outputs struct {
-	JSON     string `flag:"report-json" help:"write the JSON report to this file"`
-	JUnit    string `flag:"report-junit" help:"write a JUnit report to this file"`
-	HTML     string `flag:"report-html" help:"write a page with the timelines to this file"`
-	Markdown string `flag:"report-markdown" help:"write a summary in Markdown to this file"`
-	Annotate bool   `flag:"annotate" help:"print GitHub's commands that annotate the template files"`
+	JSON     string `flag:"report-json" help:"Write the JSON report to this file."`
+	JUnit    string `flag:"report-junit" help:"Write a JUnit report to this file."`
+	HTML     string `flag:"report-html" help:"Write an HTML page with the findings and timelines to this file."`
+	Markdown string `flag:"report-markdown" help:"Write a Markdown summary to this file."`
+	Annotate bool   `flag:"annotate" help:"Print GitHub workflow commands that annotate the chart's templates with the findings."`
 }
 
 type output struct {

@@ -16,7 +16,7 @@ import (
 func newReport() *cobra.Command {
 	var files outputs
 	command := &cobra.Command{
-		Use: "report FILE...", Short: "Merge JSON reports, and draw them in any format, with no cluster", Args: cobra.MinimumNArgs(1),
+		Use: "report FILE...", Short: "Merge JSON reports and write them in any format, without a cluster", Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, names []string) error {
 			var reports []*result.Report
 			for _, name := range names {

@@ -14,8 +14,10 @@ import (
 func newRun() *cobra.Command {
 	var s session
 	command := &cobra.Command{
-		Use:               "run [SCENARIO|DIR|NAME ...]",
-		Short:             "Run scenarios against their expectations; with none given, the built-in catalogue",
+		Use:   "run [SCENARIO|DIR|NAME ...]",
+		Short: "Run scenarios and compare the results with their expectations",
+		Long: "run takes each scenario through its engines, and compares the results with its expectations.\n\n" +
+			"Give scenario files, folders of them, or names of built-in scenarios.\nWith no argument, it runs all the built-in scenarios.",
 		ValidArgsFunction: completeScenarios,
 		RunE: func(command *cobra.Command, sources []string) error {
 			scenarios, err := harness.Load(sources...)

@@ -43,19 +43,27 @@ func (s *session) run(command *cobra.Command, run func(*env.Environment, *batch.
 	found, err := run(on, runs)
 	if out := command.OutOrStdout(); found != nil {
 		fmt.Fprintln(out)
+		found.Notes = report.Notes(found)
 		err = errors.Join(err, s.outputs.write(out, found))
 		tellKept(out, found, on.IsExisting())
 	}
-	err = errors.Join(err, runs.AwaitGone(command.Context()))
-	closing, cancel := context.WithTimeout(context.WithoutCancel(command.Context()), closeLimit)
-	defer cancel()
-	if closeErr := on.Close(closing); closeErr != nil {
-		return nil, closeErr
-	}
+	err = closeAfter(command.Context(), errors.Join(err, runs.AwaitGone(command.Context())), on.Close)
 	if err == nil && on.IsExisting() && found.Kubernetes != "" && !slices.ContainsFunc(found.Runs, func(run result.Run) bool { return run.Skipped == "" }) {
 		err = errors.New("nothing could be run on this cluster")
 	}
 	return found, err
+}
+
+// closeAfter cleans up even if ctx has ended, and returns the errors of both the runs and the clean-up.
+func closeAfter(ctx context.Context, runErr error, cleanUp func(context.Context) error) error {
+	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeLimit)
+	defer cancel()
+	closeErr := cleanUp(closing)
+	// Main says nothing of an error that is an interrupt, and so would say nothing of the clean-up's.
+	if closeErr != nil && errors.Is(runErr, context.Canceled) {
+		return closeErr
+	}
+	return errors.Join(runErr, closeErr)
 }
 
 // statusOf is nil for status 0.

@@ -1,4 +1,4 @@
-// Package doctor finds what on this machine would keep a run from working, and says how to mend it. It starts no cluster.
+// Package doctor finds what on this machine would keep a run from working, and says how to fix it. It starts no cluster.
 package doctor
 
 import (
@@ -115,7 +115,7 @@ func actor() Diagnosis {
 	if err := images.CanMakeActor(); err != nil {
 		return Diagnosis{"actor", "it is not beside seatrial, and cannot be built", err.Error() + "; or keep seatrial-actor from the release archive beside seatrial", true}
 	}
-	return Diagnosis{Subject: "actor", Found: "can be had"}
+	return Diagnosis{Subject: "actor", Found: "it is available"}
 }
 
 func keptCluster(ctx context.Context, store *images.Store) Diagnosis {

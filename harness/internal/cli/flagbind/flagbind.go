@@ -12,8 +12,11 @@ import (
 	"github.com/spf13/pflag"
 )
 
+// variableKey is the annotation of a flag that has a variable of another name.
+const variableKey = "seatrial.dev/variable"
+
 // Bind adds a flag for each field that has a flag tag. Its help, short and default tags give the rest,
-// and a whole tag keeps a list's arguments from being split at commas.
+// a whole tag keeps a list's arguments from being split at commas, and an env tag names another variable than the usual one.
 func Bind[T any](flags *pflag.FlagSet, options *T) {
 	for field, value := range reflect.ValueOf(options).Elem().Fields() {
 		name, help := field.Tag.Get("flag"), field.Tag.Get("help")
@@ -38,6 +41,9 @@ func Bind[T any](flags *pflag.FlagSet, options *T) {
 		default:
 			panic(fmt.Sprintf("flagbind: field %s has no kind of flag", field.Name))
 		}
+		if variable := field.Tag.Get("env"); variable != "" {
+			flags.Lookup(name).Annotations = map[string][]string{variableKey: {variable}}
+		}
 	}
 }
 
@@ -46,6 +52,9 @@ func FromEnvironment(flags *pflag.FlagSet) error {
 	var errs []error
 	flags.VisitAll(func(flag *pflag.Flag) {
 		variable := "SEATRIAL_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if own := flag.Annotations[variableKey]; len(own) > 0 {
+			variable = own[0]
+		}
 		if value := os.Getenv(variable); value != "" && !flag.Changed {
 			if err := flags.Set(flag.Name, value); err != nil {
 				errs = append(errs, fmt.Errorf("%s: %w", variable, err))

@@ -10,15 +10,21 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
+// conclude is the only way from a run to its result, and so to any report. All that it returns is redacted.
 func (j *job) conclude(flags []string) result.Run {
+	concluded := j.run.Redacted(j.rawResult())
+	// Only a run that has been prerendered knows which arguments are Secrets' values.
+	if j.run.ID() != "" {
+		concluded.Rerun = j.rerun(flags)
+	}
+	return concluded
+}
+
+func (j *job) rawResult() result.Run {
 	concluded := result.Run{
 		Scenario: j.Plan.Name, ScenarioDigest: j.Plan.Digest, Chart: j.Chart, ValuesFile: j.ValuesFile, StandIn: j.run.Plan.StandIn,
 		ChartFolder: j.ChartFolder, Artifacts: j.artifacts, Repeat: j.repeat,
 		Engine: j.run.EngineID.String(), EngineNote: j.note, Namespace: j.run.Namespace, Kept: j.kept, Steps: j.run.Conclude(j.failure),
-	}
-	// Only a run that has been prerendered knows which arguments are Secrets' values.
-	if j.run.ID() != "" {
-		concluded.Rerun = j.rerun(flags)
 	}
 	if j.run.Engine != nil {
 		concluded.EngineVersion = j.run.Engine.Traits().Version
@@ -26,13 +32,11 @@ func (j *job) conclude(flags []string) result.Run {
 	switch skip, isSkip := errors.AsType[engine.SkipError](j.failure); {
 	case j.Refusal != nil:
 		first := slices.IndexFunc(concluded.Steps, func(step result.Step) bool { return step.Action == result.Install })
-		refusal := *j.Refusal
-		refusal.Message = j.run.Redact(refusal.Message)
-		concluded.Namespace, concluded.Steps[first].Findings = "", []result.Finding{refusal}
+		concluded.Namespace, concluded.Steps[first].Findings = "", []result.Finding{*j.Refusal}
 	case isSkip:
 		concluded.Namespace, concluded.Skipped = "", string(skip)
 	case j.failure != nil:
-		concluded.Error = j.run.Redact(j.failure.Error())
+		concluded.Error = j.failure.Error()
 	}
 	if j.Expect == nil {
 		j.Review(&concluded)
@@ -47,11 +51,7 @@ func (j *job) conclude(flags []string) result.Run {
 		if taken.Skipped != "" {
 			continue
 		}
-		misses := expect.Check(want, concluded.Steps[:i+1])
-		for _, miss := range expect.Assert(want.Assert, taken.Inspected) {
-			miss.Actual = j.run.Redact(miss.Actual)
-			misses = append(misses, miss)
-		}
+		misses := slices.Concat(expect.Check(want, concluded.Steps[:i+1]), expect.Assert(want.Assert, taken.Inspected))
 		concluded.Steps[i].Misses = expect.NoteVersion(misses, want, concluded.EngineVersion)
 	}
 	return concluded

@@ -29,6 +29,8 @@ type Entry struct {
 	Chart, ChartFolder, ValuesFile string
 	// Command holds the arguments that select it, its engine aside.
 	Command []string
+	// ValueFlags, if set, gives the arguments that set its values. None of them holds a text that is secret.
+	ValueFlags func(isSecret func(string) bool) ([]string, error)
 	// Group is shared by the entries that deploy the same thing, so that what one shows holds for the others.
 	Group string
 	// Expect holds an expectation for each step. If it is nil, Review says what is a miss.
@@ -40,6 +42,13 @@ type Entry struct {
 	Refusal *result.Finding
 	// Rendered holds the Secrets whose values a refusal may quote.
 	Rendered manifest.Manifest
+}
+
+// Redact is the text of an error that keeps the entry from being run, without Secrets' values.
+func (e Entry) Redact(err error) string {
+	refused := &run.Run{Plan: e.Plan}
+	refused.Refuse(e.Rendered)
+	return refused.Redacted(result.Run{Error: err.Error()}).Error
 }
 
 // Entries gives a run of each scenario on each of its engines that is wanted.
@@ -93,6 +102,9 @@ func (o Options) job(entry Entry) *job {
 		Plan: o.shape(entry.Plan), EngineID: entry.Choice.ID, Patient: o.Patient,
 		Rechecks: map[int]time.Duration{}, Inspect: map[int][]timeline.Ref{},
 	}}
+	for i, step := range j.run.Plan.Steps {
+		j.run.Plan.Steps[i].Helm4 = step.Action.ByEngine() && RendersWithHelm4(entry.Choice.ID)
+	}
 	for i, want := range entry.Expect {
 		j.run.Rechecks[i] = expect.Apart(want)
 		for _, assertion := range want.Assert {
@@ -101,12 +113,17 @@ func (o Options) job(entry Entry) *job {
 	}
 	switch {
 	case entry.Refusal != nil:
-		j.run.LearnSecrets(entry.Rendered)
+		j.run.Refuse(entry.Rendered)
 		j.refuse(*entry.Refusal)
 	case entry.Skipped != "":
 		j.failure = engine.SkipError(entry.Skipped)
 	}
 	return j
+}
+
+// RendersWithHelm4 reports whether the default build of an engine renders charts with Helm 4, and not with Helm 3.
+func RendersWithHelm4(id engine.ID) bool {
+	return id.Family == engine.Helm4 || id.Family == engine.Flux || id.Family == engine.FluxModel
 }
 
 func (j *job) refuse(finding result.Finding) {

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -16,20 +14,19 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 )
 
-var settingValue = regexp.MustCompile(`=(\\.|[^,])+`)
-
-// rerun is a command that makes this run alone.
+// rerun is a command that makes this run alone. Nothing in it is masked, so that it runs when pasted. It is empty if that cannot be had.
 func (j *job) rerun(flags []string) string {
 	id := engine.ParseID(cmp.Or(j.Choice.Listed, j.Choice.ID.String()))
 	if j.run.EngineID.Family == engine.FluxModel {
 		id = id.As(engine.FluxModel)
 	}
 	words := slices.Concat([]string{"seatrial"}, j.Command, []string{"--engines=" + id.String()}, flags)
-	for i, word := range words {
-		if flag, settings, _ := strings.Cut(word, "="); strings.HasPrefix(flag, "--set") {
-			word = flag + "=" + settingValue.ReplaceAllStringFunc(settings, func(value string) string { return "=" + j.run.RedactPart(value[1:]) })
+	if j.ValueFlags != nil {
+		values, err := j.ValueFlags(func(text string) bool { return j.run.RedactPart(text) != text })
+		if err != nil {
+			return ""
 		}
-		words[i] = j.run.Redact(word) // before quoting changes it
+		words = append(words, values...)
 	}
 	return shellescape.QuoteCommand(words)
 }

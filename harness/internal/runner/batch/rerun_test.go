@@ -1,6 +1,9 @@
 package batch
 
 import (
+	"encoding/json"
+	"errors"
+	"fmt"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -9,13 +12,28 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/result"
 )
 
-func TestARerunHoldsNoPartOfASecret(t *testing.T) {
-	g := NewWithT(t)
-	secrets, err := manifest.Parse(`{kind: Secret, stringData: {url: "postgres://app:open,sesame@db"}}`, "")
-	g.Expect(err).NotTo(HaveOccurred())
-	j := Options{}.job(Entry{Plan: &plan.Plan{}, Choice: registry.Choice{ID: engine.ID{Family: engine.Helm3}}, Command: []string{"check", "my app"}})
+// jobWithSecret has not run, and knows one Secret.
+func jobWithSecret(t *testing.T, entry Entry) *job {
+	secrets, err := manifest.Parse(`{kind: Secret, stringData: {user: postgres, url: "postgres://app:open,sesame@db"}}`, "")
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	entry.Plan, entry.Choice = &plan.Plan{Steps: []plan.Step{{Action: result.Install}}}, registry.Choice{ID: engine.ID{Family: engine.Helm3}}
+	j := Options{}.job(entry)
 	j.run.LearnSecrets(secrets)
-	g.Expect(j.rerun([]string{`--set=password=open\,sesame,size=large`})).To(Equal("seatrial check 'my app' --engines=helm3 '--set=password=[secret],size=large'"))
+	return j
+}
+
+func TestARerunIsNeverMasked(t *testing.T) {
+	j := jobWithSecret(t, Entry{Command: []string{"check", "my postgres"}, ValueFlags: func(isSecret func(string) bool) ([]string, error) {
+		return []string{fmt.Sprintf("--set=%t,%t", isSecret("sesame"), isSecret("large"))}, nil
+	}})
+	NewWithT(t).Expect(j.rerun([]string{"--release=postgres"})).To(Equal("seatrial check 'my postgres' --engines=helm3 --release=postgres --set=true,false"))
+}
+
+func TestARunsErrorHoldsNoPartOfASecret(t *testing.T) {
+	j := jobWithSecret(t, Entry{Review: func(*result.Run) {}})
+	j.failure = errors.New("refused open,sesame")
+	NewWithT(t).Expect(json.Marshal(j.conclude(nil))).To(And(ContainSubstring("refused [secret]"), Not(ContainSubstring("sesame"))))
 }

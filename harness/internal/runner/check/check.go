@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
@@ -21,14 +22,14 @@ import (
 
 // Check is a request that has been worked out as far as it can be with no cluster.
 type Check struct {
-	request Request
-	options batch.Options
-	config  *checkconfig.Config
-	ct      ctConfig
-	loader  *source.Loader
-	cluster chart.Capabilities
-	// files holds the values of -f.
-	files []map[string]any
+	request  Request
+	options  batch.Options
+	config   *checkconfig.Config
+	ct       ctConfig
+	loader   *source.Loader
+	cluster  chart.Capabilities
+	files    []valuesFile
+	settings []setting
 	// scratch holds the charts of a git revision.
 	scratch string
 
@@ -54,11 +55,15 @@ type Cluster interface {
 func Prepare(ctx context.Context, request Request, options batch.Options, on Cluster, sink progress.Sink) (*Check, error) {
 	c := &Check{request: request, options: options, say: sink.Say}
 	defer func() { _ = os.RemoveAll(c.scratch) }()
-	var configErr, ctErr error
+	var configErr, ctErr, settingsErr error
+	c.settings, settingsErr = request.settings()
 	c.config, configErr = checkconfig.Load(request.Config)
 	c.ct, ctErr = loadCT(request.CTConfig)
-	if err := errors.Join(request.validate(), options.Check(), configErr, ctErr); err != nil {
+	if err := errors.Join(request.validate(), options.Check(), settingsErr, configErr, ctErr); err != nil {
 		return nil, err
+	}
+	if c.ct.startsEmpty {
+		c.note("Warning: the first YAML document of %s is empty. Like chart-testing, seatrial reads only that one, so the file sets nothing.", c.ct.file)
 	}
 	c.loader = source.NewLoader(source.Options{Repositories: c.ct.repositories, PlainHTTP: request.PlainHTTP, Progress: sink.Reporter()})
 	if err := c.readValuesFiles(); err != nil {
@@ -96,9 +101,12 @@ func (c *Check) checkSelectors() error {
 	for _, t := range c.trials {
 		charts, files = append(charts, t.subject.name), append(files, t.ValuesFile)
 	}
-	for _, rule := range c.config.Rules {
-		c.warnOfNearMiss(rule.Chart, charts)
-		c.warnOfNearMiss(rule.ValuesFile, files)
+	for i, rule := range c.config.Rules {
+		alone := checkconfig.Config{Rules: []checkconfig.Rule{rule}}
+		if !slices.ContainsFunc(c.trials, func(t trial) bool { return len(t.rulesIn(&alone)) > 0 }) {
+			c.note("Rule %d of %s%s matches no run of this check, so it has no effect.%s%s",
+				i+1, c.config.File, selectors(rule), nearMiss(rule.Chart, charts), nearMiss(rule.ValuesFile, files))
+		}
 	}
 	for _, pattern := range c.request.AllEnginesFor {
 		if len(c.trials) > 0 && !c.request.Changed && !checkconfig.Fits(path.Base(pattern), files...) {
@@ -108,12 +116,23 @@ func (c *Check) checkSelectors() error {
 	return nil
 }
 
-// warnOfNearMiss keeps quiet about any other name, since a config may be for more charts than this check.
-func (c *Check) warnOfNearMiss(pattern string, names []string) {
-	nearest, edits := suggest.Nearest(pattern, names)
-	if nearest != "" && edits <= 2 && !checkconfig.Fits(pattern, names...) {
-		c.note("Warning: %s has a rule for %s, which fits nothing here: did you mean %s?", c.config.File, pattern, nearest)
+// selectors quotes the keys by which a rule chooses its runs.
+func selectors(rule checkconfig.Rule) string {
+	keys := slices.DeleteFunc([]string{"chart: " + rule.Chart, "valuesFile: " + rule.ValuesFile, "engine: " + rule.Engine}, func(key string) bool {
+		return strings.HasSuffix(key, ": ")
+	})
+	if len(keys) == 0 {
+		return ""
 	}
+	return " (" + strings.Join(keys, ", ") + ")"
+}
+
+// nearMiss is a sentence that suggests a name, if a pattern is a letter or two away from one.
+func nearMiss(pattern string, names []string) string {
+	if nearest, edits := suggest.Nearest(pattern, names); nearest != "" && edits <= 2 && !checkconfig.Fits(pattern, names...) {
+		return fmt.Sprintf(" Did you mean %s?", nearest)
+	}
+	return ""
 }
 
 // Run has a batch make the runs, and gives its results.

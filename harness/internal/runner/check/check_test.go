@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/command"
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
@@ -149,8 +150,40 @@ func TestOnlyAnUnacceptedFindingAtOrAboveTheBarIsAMiss(t *testing.T) {
 	NewWithT(t).Expect(run.Steps[0].Findings[0].Accepted).To(Equal("why"))
 }
 
-func TestARuleForAlmostThisChartIsWarnedOf(t *testing.T) {
-	workspace(t, map[string]string{"app/Chart.yaml": "1.0.0", ".seatrial.yaml": "{apiVersion: seatrial/v1, rules: [{chart: App}, {chart: database}, {chart: app}]}"})
-	notes := prepared(t, Request{Charts: []string{"app"}, Steps: []string{"install"}}).notes
-	NewWithT(t).Expect(notes).To(ConsistOf(ContainSubstring("a rule for App, which fits nothing here: did you mean app?")))
+func TestARuleThatMatchesNoRunIsNamed(t *testing.T) {
+	workspace(t, map[string]string{"app/Chart.yaml": "1.0.0", ".seatrial.yaml": "{apiVersion: seatrial/v1, rules: [{chart: App}, {chart: database}, {chart: app}, {chart: app, engine: argocd}]}"})
+	notes := prepared(t, Request{Charts: []string{"app"}, Steps: []string{"install"}}, "helm3").notes
+	NewWithT(t).Expect(notes).To(ConsistOf(
+		"Rule 1 of .seatrial.yaml (chart: App) matches no run of this check, so it has no effect. Did you mean app?",
+		"Rule 2 of .seatrial.yaml (chart: database) matches no run of this check, so it has no effect.",
+		ContainSubstring("Rule 4 of .seatrial.yaml (chart: app, engine: argocd) matches no run"),
+	))
+}
+
+func TestEachEngineIsVettedWithItsOwnHelm(t *testing.T) {
+	g := NewWithT(t)
+	workspace(t, map[string]string{"a/Chart.yaml": "1.0.0", "a/templates/a.yaml": `{{ mustToYaml (dict "kind" "ConfigMap") }}`})
+	refused := func(request Request) (engines []string) {
+		request.Charts = []string{"a"}
+		for _, trial := range prepared(t, request, "helm3", "helm4", "flux", "flux-model", "argocd").trials {
+			if trial.Refusal != nil {
+				g.Expect(trial.Refusal.Fix).To(ContainSubstring("renders with Helm 4, and this engine uses Helm 3"))
+				engines = append(engines, trial.Choice.Listed)
+			}
+		}
+		return engines
+	}
+	g.Expect(refused(Request{})).To(HaveExactElements("helm3", "argocd"))
+	g.Expect(refused(Request{OtherBuilds: []engine.Family{engine.ArgoCD}})).To(HaveExactElements("helm3"))
+}
+
+func TestWhatWillTestNothingIsNoted(t *testing.T) {
+	g := NewWithT(t)
+	workspace(t, map[string]string{"charts/a/Chart.yaml": "1.0.0", "ct.yaml": "---\n# settings\n---\nexcluded-charts: [a]\n"})
+	g.Expect(prepared(t, Request{}).notes).To(ContainElements(ContainSubstring("first YAML document of ct.yaml is empty"), "a has no test hook, so there is no test step."))
+	write(t, map[string]string{
+		"ct.yaml":                   "# settings\n---\nremote: origin\n",
+		"charts/a/templates/t.yaml": "{kind: Pod, metadata: {name: t, annotations: {helm.sh/hook: test}}}",
+	})
+	g.Expect(prepared(t, Request{Steps: []string{"test"}}).notes).To(BeEmpty())
 }

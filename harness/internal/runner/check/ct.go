@@ -21,6 +21,9 @@ type ctConfig struct {
 	TargetBranch   string `json:"target-branch"`
 
 	repositories map[string]string
+	file         string
+	// startsEmpty marks a file whose first document, the only one that is read, holds nothing.
+	startsEmpty bool
 }
 
 // ctList may also be written as one text with commas.
@@ -54,6 +57,8 @@ func loadCT(file string) (config ctConfig, err error) {
 	if err := kubeyaml.Unmarshal(data, &config); err != nil {
 		return config, fmt.Errorf("%s: %w", file, err)
 	}
+	var first map[string]any
+	config.file, config.startsEmpty = file, kubeyaml.Unmarshal(data, &first) == nil && len(first) == 0
 	config.repositories = map[string]string{}
 	for _, entry := range config.ChartRepos {
 		name, address, found := strings.Cut(entry, "=")

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
@@ -39,16 +41,38 @@ func (c *Check) Scenarios(report *result.Report, folder string) ([]*scenario.Sce
 		if slices.ContainsFunc(all, func(other *scenario.Scenario) bool { return other.Name == s.Name }) {
 			s.Name += "-" + plan.Label(runs[0].Engine, 30)
 		}
-		observe(s, runs, c.stableNames(t.Plan))
+		observe(s, runs, c.stableNames(t.Plan, batch.RendersWithHelm4(t.Choice.ID)))
 		all = append(all, s)
 	}
 	return all, nil
 }
 
+// SecretKeys lists the values that the scenarios spell out, and that a Secret may be made from.
+func (c *Check) SecretKeys(scenarios []*scenario.Scenario) (keys []string) {
+	var inputs []chart.Scalar
+	for _, t := range c.trials {
+		inputs = append(inputs, secretInputs(t.Plan)...)
+	}
+	for _, s := range scenarios {
+		written := plan.Merge(s.Values)
+		for _, argument := range s.Set {
+			_ = setting{flag: flagSet, text: argument}.parse(written) // the runs were made with it
+		}
+		for _, value := range chart.Scalars(written) {
+			if isAmong(inputs, value) {
+				keys = append(keys, strings.Join(value.Keys, "."))
+			}
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
 // stableNames tells which objects have the same name in every run: not those named by chance or after the namespace.
-func (c *Check) stableNames(p *plan.Plan) func(step int, ref timeline.Ref) bool {
+func (c *Check) stableNames(p *plan.Plan, helm4 bool) func(step int, ref timeline.Ref) bool {
 	renderings := make([][2]manifest.Manifest, len(p.Steps))
 	for i, step := range p.Steps {
+		step.Helm4 = helm4
 		for j, namespace := range []string{"one", "another"} {
 			if step.Action.ByEngine() {
 				renderings[i][j], _ = p.ReleaseOf(step, cmp.Or(p.Namespace, namespace)).Render(c.cluster)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
-	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -19,7 +18,7 @@ import (
 func (c *Check) portable(t trial, folder string) (*scenario.Scenario, error) {
 	s := *t.scenario
 	s.Name = plan.Label(t.subject.chart.Name+" "+strings.TrimSuffix(t.ValuesFile, "-values.yaml"), 63)
-	s.Chart, s.Set, s.Timeout, s.Patience = moved(s.Chart, ".", folder), c.request.Set, c.options.Timeout, c.options.Patience
+	s.Chart, s.Timeout, s.Patience = moved(s.Chart, ".", folder), c.options.Timeout, c.options.Patience
 	if !onDisk(t.subject.ref.Chart) {
 		s.ChartVersion = t.subject.chart.Version
 	}
@@ -29,8 +28,15 @@ func (c *Check) portable(t trial, folder string) (*scenario.Scenario, error) {
 		return nil, err
 	}
 	withoutSet := *c
-	withoutSet.request.Set = nil
-	if s.Values, err = withoutSet.values(ci, c.config.For(t.subject.chart.Name, t.ValuesFile, engine.ParseID(t.Choice.Listed))); err != nil {
+	withoutSet.settings = nil
+	for _, given := range c.settings {
+		if given.flag == flagSet {
+			s.Set = append(s.Set, given.text)
+		} else {
+			withoutSet.settings = append(withoutSet.settings, given)
+		}
+	}
+	if s.Values, err = withoutSet.values(ci, t.rulesIn(c.config)); err != nil {
 		return nil, err
 	}
 	files := c.request.ValuesFiles
@@ -41,7 +47,7 @@ func (c *Check) portable(t trial, folder string) (*scenario.Scenario, error) {
 		for _, file := range files {
 			s.ValuesFiles = append(s.ValuesFiles, moved(file, ".", folder))
 		}
-		s.Values = beyond(plan.Merge(append([]map[string]any{ci}, c.files...)...), s.Values)
+		s.Values = beyond(c.fileValues(ci), s.Values)
 	}
 
 	s.Steps = slices.Clone(s.Steps)

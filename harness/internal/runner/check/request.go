@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -17,31 +18,33 @@ type Request struct {
 	// Charts are named as Helm names them. With none, they are those of the chart folders.
 	Charts []string
 
-	Repo      string `flag:"repo" help:"URL of the chart's repository"`
-	Version   string `flag:"version" help:"version of the chart, or a range (default: the latest)"`
-	PlainHTTP bool   `flag:"plain-http" help:"speak to a chart registry without TLS"`
+	Repo      string `flag:"repo" help:"Fetch the chart from the repository at this URL."`
+	Version   string `flag:"version" env:"SEATRIAL_CHART_VERSION" help:"Fetch this version of the chart, or the latest in this range. The default is the latest. Its variable is SEATRIAL_CHART_VERSION."`
+	PlainHTTP bool   `flag:"plain-http" help:"Connect to the chart's OCI registry without TLS."`
 
-	ValuesFiles []string `flag:"values" short:"f" help:"a values file or URL, or - for standard input (repeatable)"`
-	Set         []string `flag:"set" whole:"true" help:"set values, as in Helm (repeatable)"`
-	SetString   []string `flag:"set-string" whole:"true" help:"set text values, as in Helm (repeatable)"`
-	SetFile     []string `flag:"set-file" whole:"true" help:"set values from files, as in Helm (repeatable)"`
-	SetJSON     []string `flag:"set-json" whole:"true" help:"set JSON values, as in Helm (repeatable)"`
-	Release     string   `flag:"release" help:"name of the release (default: the chart's)"`
-	Namespace   string   `flag:"namespace" short:"n" help:"namespace of the release, in which runs then take turns (default: a new one for each)"`
+	ValuesFiles []string `flag:"values" short:"f" help:"Read values from a file, a URL, or - for standard input. You can repeat this flag."`
+	Set         []string `flag:"set" whole:"true" help:"Set values as Helm does, with key=value. @FILE reads the argument from a file. You can repeat this flag."`
+	SetString   []string `flag:"set-string" whole:"true" help:"Like --set, but every value is a string."`
+	SetFile     []string `flag:"set-file" whole:"true" help:"Like --set, but each value is the content of a file, given as key=path."`
+	SetJSON     []string `flag:"set-json" whole:"true" help:"Like --set, but each value is JSON."`
+	Release     string   `flag:"release" help:"Give the release this name. The default is the chart's name."`
+	Namespace   string   `flag:"namespace" short:"n" help:"Install into this namespace, one run at a time. By default, each run gets a new namespace."`
 
-	Steps       []string `flag:"steps" help:"which of install, upgrade, redeploy, test, rollback and uninstall (default: all but rollback)"`
-	UpgradeFrom string   `flag:"upgrade-from" help:"install this first: a chart, a git revision, a version of a fetched chart, or merge-base"`
-	FailOn      string   `flag:"fail-on" default:"error" help:"the least severity that fails: error, warning or info"`
-	Config      string   `flag:"config" help:"the config file (default: .seatrial.yaml, if there is one)"`
+	Steps       []string `flag:"steps" help:"Take only these steps, from install, upgrade, redeploy, test, rollback and uninstall. The default is all but rollback."`
+	UpgradeFrom string   `flag:"upgrade-from" help:"Install this first, and then upgrade from it. Give a chart, a git revision, merge-base, or a version of a fetched chart."`
+	FailOn      string   `flag:"fail-on" default:"error" help:"Fail the check on findings of this severity or above: error, warning or info."`
+	Config      string   `flag:"config" help:"Read this config file. The default is .seatrial.yaml, if it exists."`
 
-	Changed       bool     `flag:"changed" help:"check only charts that differ from the merge base with the target branch"`
-	TargetBranch  string   `flag:"target-branch" help:"the branch to compare with (default: that of ct.yaml, else the remote's default)"`
-	CTConfig      string   `flag:"ct-config" help:"chart-testing's config file (default: ct.yaml in ., .ct or .github)"`
-	AllEnginesFor []string `flag:"all-engines-for" help:"run only these ci/ values files on every engine, and the others on the first"`
+	Changed       bool     `flag:"changed" help:"Check only the charts that differ from the merge base with the target branch."`
+	TargetBranch  string   `flag:"target-branch" help:"Find the merge base with this branch. The default is the one in ct.yaml, or else the remote's default branch."`
+	CTConfig      string   `flag:"ct-config" help:"Read this chart-testing config file. By default, seatrial looks for ct.yaml in ., .ct and .github."`
+	AllEnginesFor []string `flag:"all-engines-for" help:"Run these ci/ values files on every engine, and the other files on the first engine only."`
 
-	RegistryCredentials bool `flag:"registry-credentials" help:"pull the chart's images with the credentials of docker login"`
+	RegistryCredentials bool `flag:"registry-credentials" help:"Pull the chart's images with the credentials from docker login."`
 
 	Stdin io.Reader
+	// OtherBuilds lists the engines that run another build than their default, so that it is not known which Helm they have.
+	OtherBuilds []engine.Family
 }
 
 func (r *Request) validate() error {

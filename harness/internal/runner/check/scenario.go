@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -9,13 +10,15 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
 // scenario writes down a trial's steps. Its paths are relative to the config file, apart from its chart's.
-func (c *Check) scenario(s *subject, name string, ci map[string]any, rules []checkconfig.Rule) (*scenario.Scenario, error) {
+func (c *Check) scenario(t trial, ci map[string]any, rules []checkconfig.Rule) (*scenario.Scenario, error) {
+	s, name := t.subject, t.Plan.Name
 	values, err := c.values(ci, rules)
 	if err != nil {
 		return nil, err
@@ -35,7 +38,11 @@ func (c *Check) scenario(s *subject, name string, ci map[string]any, rules []che
 		}
 	}
 	for _, action := range checkconfig.Steps() {
-		if !c.request.takes(action) || action == result.Test && !c.hasTests(s, values, written) {
+		if !c.request.takes(action) {
+			continue
+		}
+		if action == result.Test && !c.hasTests(t, values, written) {
+			c.note("%s has no test hook, so there is no test step.", name)
 			continue
 		}
 		step := s.step(action, values)
@@ -51,17 +58,19 @@ func (c *Check) scenario(s *subject, name string, ci map[string]any, rules []che
 }
 
 // hasTests holds too for a chart that only a cluster can render.
-func (c *Check) hasTests(s *subject, tree scenario.Values, written *scenario.Scenario) bool {
+func (c *Check) hasTests(t trial, tree scenario.Values, written *scenario.Scenario) bool {
+	s, helm4 := t.subject, batch.RendersWithHelm4(t.Choice.ID)
 	values, err := chart.NewValues(tree)
 	if err != nil {
 		return true
 	}
-	key := values.String()
+	key := fmt.Sprint(values, helm4)
 	if has, known := s.tested[key]; known {
 		return has
 	}
 	objects, err := chart.Release{
 		Name: cmp.Or(written.Release, plan.ReleaseName(s.chart.Name)), Namespace: cmp.Or(written.Namespace, anyNamespace), Chart: s.chart, Values: values, Revision: 1,
+		Helm4: helm4,
 	}.Render(c.cluster)
 	s.tested[key] = err != nil || slices.ContainsFunc(objects, func(o manifest.Object) bool {
 		return manifest.HelmOrder().IsHook(o) && manifest.HelmOrder().Runs(o, result.Test, manifest.Main)

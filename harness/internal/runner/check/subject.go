@@ -30,7 +30,7 @@ type subject struct {
 	earlier *chart.Chart
 	// raised is the copy to upgrade to, if that is not the chart itself.
 	raised *chart.Chart
-	// tested says, by values, whether the chart has tests.
+	// tested says, by values and Helm, whether the chart has tests.
 	tested map[string]bool
 	// ci holds the values files of ci/ by name, and earlierCI the earlier chart's.
 	ci, earlierCI map[string][]byte

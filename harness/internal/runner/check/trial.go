@@ -11,6 +11,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
@@ -34,6 +35,15 @@ func (c *Check) newTrial(s *subject, valuesFile string, choice registry.Choice, 
 		t.Command = append(t.Command, "--only=* "+valuesFile)
 	}
 	return t
+}
+
+// rulesIn lists those that apply to the trial.
+func (t trial) rulesIn(config *checkconfig.Config) []checkconfig.Rule {
+	name := t.subject.name
+	if t.subject.chart != nil {
+		name = t.subject.chart.Name
+	}
+	return config.For(name, t.ValuesFile, engine.ParseID(t.Choice.Listed))
 }
 
 // addRefused reports a chart that cannot be read on every engine.
@@ -60,7 +70,7 @@ func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) 
 		t.Refusal = new(apply.Unusable(err))
 		return nil
 	}
-	if t.scenario, err = c.scenario(s, t.Plan.Name, ci, rules); err != nil {
+	if t.scenario, err = c.scenario(t, ci, rules); err != nil {
 		return err
 	}
 	if err := c.keepEarlierValues(t, rules); err != nil {
@@ -70,7 +80,7 @@ func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) 
 	if t.Plan, err = plan.New(plan.Files{Scenario: t.scenario, Loaded: loaded, Raised: s.raised}); err != nil {
 		return err
 	}
-	t.Plan.Halts, t.Group = true, t.Plan.Name+t.Plan.Digest
+	t.Plan.Halts, t.Group, t.ValueFlags = true, t.Plan.Name+t.Plan.Digest, c.valueFlags(t.Plan)
 	// No engine that waits could ever succeed beside a workload that stays unready.
 	if len(t.Plan.Unready) > 0 && !c.options.StandIn {
 		t.Choice.ID = registry.WithoutWait(t.Choice.ID)
@@ -91,9 +101,12 @@ func skipSteps(p *plan.Plan, rules []checkconfig.Rule) {
 	}
 }
 
-// vet renders once for all the engines that get the same values.
+// vet renders once for all the engines that get the same values and have the same Helm.
 func (c *Check) vet(t *trial) error {
-	if twin := slices.IndexFunc(c.trials, func(other trial) bool { return other.Group == t.Group }); twin >= 0 {
+	helms := c.helmsOf(t.Choice.ID)
+	if twin := slices.IndexFunc(c.trials, func(other trial) bool {
+		return other.Group == t.Group && slices.Equal(c.helmsOf(other.Choice.ID), helms)
+	}); twin >= 0 {
 		t.Refusal, t.Rendered = c.trials[twin].Refusal, c.trials[twin].Rendered
 		return nil
 	}
@@ -104,17 +117,54 @@ func (c *Check) vet(t *trial) error {
 		}
 		release := t.Plan.ReleaseOf(step, cmp.Or(t.Plan.Namespace, anyNamespace))
 		release.Revision = 1
-		err := release.Vet(c.cluster)
+		var err error
+		for _, release.Helm4 = range helms {
+			if err = release.Vet(c.cluster); err == nil {
+				break
+			}
+		}
 		switch _, unreachable := errors.AsType[*chart.UnreachableSchema](err); {
+		case err == nil:
+			continue
 		case unreachable || errors.Is(err, chart.ErrTooLarge):
 			return err
-		case err != nil && step.Chart == t.subject.earlier:
-			return fmt.Errorf("the chart of --upgrade-from cannot be installed with %s: %w", cmp.Or(t.ValuesFile, "these values"), err)
-		case err != nil:
-			t.Refusal = new(apply.Unusable(err))
-			t.Rendered, _ = release.Render(c.cluster)
-			return nil
 		}
+		t.Rendered, _ = release.Render(c.cluster)
+		switch other := c.otherHelmAccepts(release); {
+		case step.Chart == t.subject.earlier && !other:
+			return fmt.Errorf("the chart of --upgrade-from cannot be installed with %s: %s", cmp.Or(t.ValuesFile, "these values"), t.Redact(err))
+		case other:
+			t.Refusal = new(needsOtherHelm(err, release.Helm4))
+		default:
+			t.Refusal = new(apply.Unusable(err))
+		}
+		return nil
 	}
 	return nil
+}
+
+// helmsOf lists the settings of chart.Release.Helm4 that an engine may render with. Another build of a controller may have either Helm.
+func (c *Check) helmsOf(id engine.ID) []bool {
+	own := batch.RendersWithHelm4(id)
+	if slices.Contains(c.request.OtherBuilds, id.Family) {
+		return []bool{!own, own}
+	}
+	return []bool{own}
+}
+
+func (c *Check) otherHelmAccepts(release chart.Release) bool {
+	release.Helm4 = !release.Helm4
+	_, err := release.Render(c.cluster)
+	return err == nil && release.Vet(c.cluster) == nil
+}
+
+// needsOtherHelm is the finding for a chart that only one major version of Helm refuses.
+func needsOtherHelm(cause error, refusedByHelm4 bool) result.Finding {
+	own, other := 3, 4
+	if refusedByHelm4 {
+		own, other = other, own
+	}
+	finding := apply.Unusable(cause)
+	finding.Fix = fmt.Sprintf("the chart renders with Helm %d, and this engine uses Helm %d. Support both, or leave the engine out with --engines.", other, own)
+	return finding
 }

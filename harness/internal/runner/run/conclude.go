@@ -13,7 +13,7 @@ import (
 )
 
 // Conclude judges the steps that were taken, and accounts for the rest. Failure is what Execute returned.
-// Nothing in the result holds a Secret's value.
+// The steps are raw, so that a Secret's value hides nothing from an expectation. Only what Redacted returns may be shown.
 func (r *Run) Conclude(failure error) []result.Step {
 	steps := make([]result.Step, len(r.Plan.Steps))
 	for i, planned := range r.Plan.Steps {
@@ -27,9 +27,9 @@ func (r *Run) Conclude(failure error) []result.Step {
 		case i < len(r.Steps) && r.Steps[i].Outcome.Unsupported != "":
 			step.Status, step.Message = result.Unsupported, r.Steps[i].Outcome.Unsupported
 		case i < len(r.Steps):
-			step = r.judged(r.Steps[i].Evidence)
+			step = judged(r.Steps[i].Evidence)
 		case i == len(r.Steps):
-			step.Status, step.Message = result.Errored, r.Redact(failure.Error())
+			step.Status, step.Message = result.Errored, failure.Error()
 		default:
 			step.Status, step.Message = result.Skipped, "an earlier step had an error"
 		}
@@ -38,20 +38,13 @@ func (r *Run) Conclude(failure error) []result.Step {
 	return steps
 }
 
-// judged redacts after judging: a password that is also the name of an object must not hide that object from the analysis.
-func (r *Run) judged(raw evidence.Evidence) result.Step {
-	safe := raw.MapText(r.Redact)
+func judged(raw evidence.Evidence) result.Step {
 	step := result.Step{
 		Action: raw.Action, Status: result.Judged, Claim: raw.Claim, StuckBy: raw.StuckBy, Reality: analysis.Reality(raw), Recheck: analysis.Recheck(raw),
-		Seconds: math.Round((raw.Claimed-raw.Began)*10) / 10, Message: strings.Join(append([]string{safe.Message}, safe.Warnings...), "\n"),
-		Findings: analysis.Findings(raw), Rendered: raw.Manifest.Refs(), Timeline: safe.Events, Present: []timeline.Ref{},
+		Seconds: math.Round((raw.Claimed-raw.Began)*10) / 10, Message: strings.Join(append([]string{raw.Message}, raw.Warnings...), "\n"),
+		Findings: analysis.Findings(raw), Rendered: raw.Manifest.Refs(), Timeline: raw.Events, Present: []timeline.Ref{},
 	}
 	step.Message = strings.TrimSpace(step.Message)
-	for _, finding := range step.Findings {
-		for i, text := range finding.Evidence {
-			finding.Evidence[i] = r.Redact(text)
-		}
-	}
 	for _, object := range raw.Live {
 		if !object.Terminating {
 			step.Present = append(step.Present, object.Ref)

@@ -2,6 +2,7 @@ package run
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +11,9 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 )
+
+// jsonString lets a status be redacted and stay JSON, even if a Secret's value is also one of its numbers.
+var jsonString = regexp.MustCompile(`"(\\.|[^"\\])*"`)
 
 // Recording is the run, which must have had no error, in a form that tests can replay. It holds no Secret's value.
 func (r *Run) Recording() recording.Recording {
@@ -20,7 +24,7 @@ func (r *Run) Recording() recording.Recording {
 			step.Outline[at] = strings.ReplaceAll(line, r.id, "NAMESPACE")
 		}
 		for _, status := range taken.Outcome.Statuses {
-			step.Statuses = append(step.Statuses, json.RawMessage(r.Redact(string(status))))
+			step.Statuses = append(step.Statuses, json.RawMessage(jsonString.ReplaceAllStringFunc(string(status), r.Redact)))
 		}
 		if taken.Outcome.Unsupported+taken.Skipped == "" {
 			redacted := taken.Evidence.MapText(r.Redact)

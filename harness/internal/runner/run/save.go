@@ -141,10 +141,15 @@ func (r *Run) addLogs(ctx context.Context, namespace string, files map[string]st
 func withoutSecretData(object manifest.Object) map[string]any {
 	body := object.Body.DeepCopy().Object
 	for _, section := range []string{"data", "stringData"} {
-		if entries, isMap := body[section].(map[string]any); isMap && object.Ref.Kind() == "Secret" {
-			for key := range entries {
-				entries[key] = observe.Redacted
-			}
+		if body[section] == nil || object.Ref.Kind() != "Secret" {
+			continue
+		}
+		entries, isMap := body[section].(map[string]any)
+		if !isMap {
+			body[section] = observe.Redacted
+		}
+		for key := range entries {
+			entries[key] = observe.Redacted
 		}
 	}
 	return body

@@ -1,0 +1,31 @@
+package chart
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+func TestSecretInputsAreFoundWithoutRendering(t *testing.T) {
+	const values = `{"db": {"pin": "wanted-1", "size": "other-1"}, "image": "other-2"`
+	for name, c := range map[string]struct {
+		files map[string]string
+		more  string
+	}{
+		"beside another object": {files: map[string]string{"templates/a.yaml": "kind: Pod\na: {{ .Values.image }}\n---\nkind: Secret\na: {{ .Values.db.pin"}},
+		"through a variable":    {files: map[string]string{"templates/a.yaml": "{{ $a := .Values.db.pin }}\n---\nkind: Secret\na: {{ $a }}"}},
+		"through helpers": {files: map[string]string{
+			"templates/a.yaml": `{kind: Secret, a: {{ include "url" . }}}`,
+			"templates/_h.tpl": `{{ define "url" }}{{ template "x.y" . }}{{ end }}{{ define "x.y" }}{{ .Values.db.pin }}{{ end }}{{ define "z" }}{{ .Values.image }}{{ end }}`,
+		}},
+		"as an argument": {files: map[string]string{
+			"templates/a.yaml": `{{ include "made" .Values.db.pin }}`, "templates/_h.tpl": `{{ define "made" }}{kind: Secret, a: {{ . }}}{{ end }}`,
+		}},
+		"in a Secret among the values": {more: `, "extra": {"kind": "Secret", "metadata": {"name": "other-3"}, "stringData": {"a": "wanted-1"}}`},
+		"by its key":                   {more: `, "adminPassword": "wanted-1", "existingSecret": "other-3"`},
+		"among the defaults":           {files: map[string]string{"values.yaml": "env: {A: wanted-1}", "templates/a.yaml": "{kind: Secret, a: {{ toJson .Values.env }}}"}},
+	} {
+		g := NewWithT(t)
+		g.Expect(firstInstall(load(g, c.files), values+c.more+"}").SecretInputs()).To(ConsistOf(HaveField("Text", "wanted-1")), name)
+	}
+}

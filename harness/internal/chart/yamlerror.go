@@ -1,0 +1,39 @@
+package chart
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// quotedInput matches each place in which a YAML parser's error quotes its input, after the words that lead to it.
+var quotedInput = regexp.MustCompile("(unknown anchor |anchor )'[^']*'|(!!\\w+ )`[^`]*`|(invalid map key: |invalid Yaml document separator: |unsupported map key ).*")
+
+// withoutInput is a YAML error that quotes none of the text. In a text that does not parse, nobody can tell which values are secret.
+func withoutInput(err error) error {
+	if !quotedInput.MatchString(err.Error()) {
+		return err
+	}
+	return errors.New(quotedInput.ReplaceAllString(err.Error(), "$1$2$3(not shown)"))
+}
+
+// falseIndent matches a line that only looks indented with spaces, as after pasting from a web page.
+var falseIndent = regexp.MustCompile(`^[ -]*(\t|\x{a0})\s*\S`)
+
+// valuesError names a cause that cannot be seen, and that the parser's own words leave out.
+func valuesError(text []byte, err error) error {
+	err = withoutInput(err)
+	var stumbled int
+	if _, rest, found := strings.Cut(err.Error(), "yaml: line "); found {
+		_, _ = fmt.Sscanf(rest, "%d", &stumbled) // without a line, the whole text is searched
+	}
+	// The parser may stumble a line before the cause, and counts from the start of each document.
+	for i, line := range strings.Split(string(text), "\n") {
+		if match := falseIndent.FindStringSubmatch(line); match != nil && i+1 >= stumbled-1 {
+			blank := map[string]string{"\t": "tab", "\u00a0": "no-break space"}[match[1]]
+			return fmt.Errorf("line %d is indented with a %s, and YAML needs plain spaces: %w", i+1, blank, err)
+		}
+	}
+	return err
+}

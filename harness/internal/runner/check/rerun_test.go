@@ -1,0 +1,58 @@
+package check
+
+import (
+	"io/fs"
+	"os"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/harness/scenario"
+)
+
+func TestARerunGivesTheSameValuesAndShowsNoSecret(t *testing.T) {
+	g := NewWithT(t)
+	workspace(t, map[string]string{
+		"a/Chart.yaml":       "1.0.0",
+		"a/templates/s.yaml": "kind: Secret\nstringData: {pin: {{ .Values.pin | toString | sha256sum }}}",
+	})
+	first := prepared(t, Request{
+		Charts: []string{"a"}, ValuesFiles: []string{"-"}, Stdin: strings.NewReader("{piped: sesame, replicas: 1}"),
+		Set:       []string{"pin=440918273,replicas=2", "replicas=3", "note=two\nlines\n"},
+		SetString: []string{"engine=postgres"}, SetJSON: []string{`{"auth": {"password": "sesame"}}`},
+	}, "helm3").trials[0]
+	flags, err := first.ValueFlags(func(text string) bool { return text == "postgres" })
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(strings.Join(flags, " ")).To(And(ContainSubstring("--set=replicas=3"), Not(MatchRegexp("440918273|sesame|postgres|\n"))))
+	g.Expect(first.ValueFlags(func(text string) bool { return text == "postgres" })).To(Equal(flags), "the files are used again")
+
+	again := Request{Charts: []string{"a"}}
+	lists := map[string]*[]string{"--values": &again.ValuesFiles, flagSet: &again.Set, flagSetString: &again.SetString, flagSetJSON: &again.SetJSON}
+	for _, flag := range flags {
+		name, argument, _ := strings.Cut(flag, "=")
+		*lists[name] = append(*lists[name], argument)
+	}
+	g.Expect(prepared(t, again, "helm3").trials[0].Plan.Steps[0].Values).To(Equal(first.Plan.Steps[0].Values))
+	g.Expect(os.Stat(strings.TrimPrefix(again.Set[0], "@"))).To(HaveField("Mode()", fs.FileMode(0o600)))
+}
+
+func TestAMistakeInASettingQuotesNoValue(t *testing.T) {
+	workspace(t, map[string]string{"a/Chart.yaml": "1.0.0"})
+	for want, request := range map[string]Request{
+		"--set password: key (not shown) has no value": {Set: []string{"password=open,sesame"}},
+		"--set-json: unexpected end":                   {SetJSON: []string{`{"password": "sesame"`}},
+		"--set: open absent: no such file":             {Set: []string{"@absent"}},
+	} {
+		request.Charts = []string{"a"}
+		NewWithT(t).Expect(prepare(t, request)).Error().To(MatchError(And(ContainSubstring(want), Not(ContainSubstring("sesame")))))
+	}
+}
+
+func TestAWrittenScenariosSecretValuesAreNamed(t *testing.T) {
+	workspace(t, map[string]string{"a/Chart.yaml": "1.0.0", "a/templates/s.yaml": "kind: Secret\nstringData: {pin: {{ quote .Values.db.pin }}}"})
+	c := prepared(t, Request{Charts: []string{"a"}, Set: []string{"db.pin=1234,replicas=2"}, SetString: []string{"token=sesame"}}, "helm3")
+	written, err := c.portable(c.trials[0], ".")
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	NewWithT(t).Expect(c.SecretKeys([]*scenario.Scenario{written})).To(HaveExactElements("db.pin", "token"))
+}

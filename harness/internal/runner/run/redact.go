@@ -1,0 +1,63 @@
+package run
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+var lowerCaseWord = regexp.MustCompile(`\b[a-z]+\b`)
+
+// vocabulary holds the words that the rules are described in.
+var vocabulary = sync.OnceValue(func() map[string]bool {
+	words := map[string]bool{}
+	for _, rule := range analysis.Rules() {
+		for _, word := range lowerCaseWord.FindAllString(strings.Join([]string{rule.Cause, rule.Fix, rule.Engines, rule.Gravity()}, " "), -1) {
+			words[word] = true
+		}
+	}
+	return words
+})
+
+// Redacted is a copy of the run's result without Secrets' values. Call it before Save and Recording too,
+// since it is what looks for such values among those that the charts were given.
+func (r *Run) Redacted(raw result.Run) result.Run {
+	r.learnInputs()
+	r.secrets.Keep(analysis.IDs()...)
+	for _, object := range r.everyObject() {
+		r.secrets.Keep(object.Template)
+	}
+	return r.secrets.RedactRun(raw, vocabulary())
+}
+
+// learnInputs takes every value that a Secret's template may read for a secret, unless the Secrets themselves are known.
+func (r *Run) learnInputs() {
+	learned := map[string]bool{}
+	for i, step := range r.Plan.Steps {
+		if step.Chart == nil || !manifest.Deploys(step.Action) {
+			continue
+		}
+		key := step.Chart.Digest + step.Values.String()
+		if learned[key] {
+			continue
+		}
+		learned[key] = true
+		rendered := i < len(r.prerendered) && r.prerendered[i] != nil || i < len(r.Steps) && r.Steps[i].Outcome.Claim == result.Succeeded
+		for _, input := range step.SecretInputs() {
+			if !rendered || input.IsCredential() || !input.IsWord() && r.secrets.Holds(input.Text) {
+				r.secrets.LearnInput(input.Text)
+			}
+		}
+	}
+}
+
+// Refuse notes what the chart renders, for a run that will not be prerendered or executed.
+func (r *Run) Refuse(rendered manifest.Manifest) {
+	r.prerendered = slices.Repeat([]manifest.Manifest{rendered}, len(r.Plan.Steps))
+	r.LearnSecrets(rendered)
+}
