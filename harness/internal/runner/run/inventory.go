@@ -7,8 +7,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
-	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -17,6 +18,9 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
+
+// deleteLimit bounds the requests that start the deletion of a run's namespaces.
+const deleteLimit = 10 * time.Second
 
 // Inventory is the clean-up inventory: what a run may leave in its cluster. It is known before the run's first write, so that another process could clean up.
 type Inventory struct {
@@ -43,18 +47,21 @@ type clusterObject struct {
 // Clear starts to delete it all. The engine must have let go of the release.
 func (r Inventory) Clear(ctx context.Context, client *kube.Client) error {
 	// The chart's webhooks, and its pods' rights, go first. Each is waited for, since the next run may want the same name.
-	var group errgroup.Group
-	for _, object := range r.Objects {
-		group.Go(func() error {
+	var group sync.WaitGroup
+	errs := make([]error, len(r.Objects))
+	for i, object := range r.Objects {
+		group.Go(func() {
 			if err := client.Remove(ctx, object.Resource, types.NamespacedName{Name: object.Name}, r.strip()); err != nil {
-				return fmt.Errorf("deleting %s %s: %w", object.Resource.Resource, object.Name, err)
+				errs[i] = fmt.Errorf("deleting %s %s: %w", object.Resource.Resource, object.Name, err)
 			}
-			return nil
 		})
 	}
-	errs := []error{group.Wait()}
+	group.Wait()
+	// An object that would not go may have used up the time, and must not keep the namespaces' pods running.
+	deleting, cancel := context.WithTimeout(context.WithoutCancel(ctx), deleteLimit)
+	defer cancel()
 	for _, name := range r.Namespaces {
-		errs = append(errs, kube.IgnoreNotFound(client.Typed.CoreV1().Namespaces().Delete(ctx, name, metav1.DeleteOptions{})))
+		errs = append(errs, kube.IgnoreNotFound(client.Typed.CoreV1().Namespaces().Delete(deleting, name, metav1.DeleteOptions{})))
 		// Searching a namespace takes a request for each kind. Finalizers that pods have added are found later, by AwaitGone.
 		if r.HasFinalizers && !r.KeepFinalizers {
 			errs = append(errs, client.StripFinalizersIn(ctx, name, isCustomFinalizer))

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -134,13 +133,19 @@ func (r *Run) awaitNamespaceGone(ctx context.Context, name string) error {
 	return nil
 }
 
-// remainingFinalizer reads the namespace controller's list, as in "example.com/cleanup in 2 resource instances".
-var remainingFinalizer = regexp.MustCompile(`(\S+) in \d+ resource instances`)
-
 // isHeldByCustomFinalizer spares a search of the many namespaces that wait only for a claim's protection to end.
 func isHeldByCustomFinalizer(namespace *corev1.Namespace) bool {
-	return slices.ContainsFunc(namespace.Status.Conditions, func(condition corev1.NamespaceCondition) bool {
-		return condition.Type == corev1.NamespaceFinalizersRemaining && condition.Status == corev1.ConditionTrue &&
-			slices.ContainsFunc(remainingFinalizer.FindAllStringSubmatch(condition.Message, -1), func(match []string) bool { return isCustomFinalizer(match[1]) })
-	})
+	for _, condition := range namespace.Status.Conditions {
+		if condition.Type != corev1.NamespaceFinalizersRemaining || condition.Status != corev1.ConditionTrue {
+			continue
+		}
+		// The message ends as in ": example.com/cleanup in 2 resource instances, orphan in 1 resource instances".
+		_, list, _ := strings.Cut(condition.Message, ": ")
+		for entry := range strings.SplitSeq(list, ", ") {
+			if name, _, _ := strings.Cut(entry, " "); isCustomFinalizer(name) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -18,7 +18,7 @@ func finalizerNotRemoved() rules.Rule {
 		Varies:  "a warning if the engine did not wait; inconclusive if a stand-in took the place of the program that might remove it",
 		Cause:   "A deleted object stays terminating, because nothing removes its finalizer. Usually the operator that would do so was deleted at the same time.",
 		Engines: "Every engine that waits for a deletion hangs. Helm and Flux do not wait for what an upgrade removes, so they report success and leave it terminating.",
-		Fix: "delete the object while its operator still runs: in a pre-delete hook that waits for it to go, or by installing the operator as a separate release. " +
+		Fix: "delete the object while its operator still runs: install the operator as a separate release, or add a pre-delete hook that deletes the object and waits (Argo CD needs 3.3 for that). " +
 			"Remove the finalizer by hand only if the clean-up that it stands for is not needed.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if !e.Deploys() && e.Action != result.Uninstall {

@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -39,7 +40,8 @@ func replicasDropped() rules.Rule {
 					continue
 				}
 				f := rules.About(workload.Ref).Citing(resets).
-					Say("This %s scaled %s down to 1 replica, because the chart no longer sets spec.replicas. It was %d in the previous release.", e.Action, evidence.At(workload), before)
+					Say("This %s scaled %s down to 1 replica, because the chart no longer sets spec.replicas.", e.Action, evidence.At(workload)).
+					Quoting(fmt.Sprintf("The previous release set spec.replicas to %d.", before))
 				if scalers := e.Where(func(o manifest.Object) bool { return scales(o, workload.Ref) }); len(scalers) > 0 {
 					f.Objects = append(f.Objects, scalers[0].Ref)
 					f = f.Say("One pod takes all the load until %s has scaled it up again.", evidence.At(scalers[0]))

@@ -101,7 +101,7 @@ func TestReplicasDropped(t *testing.T) {
 	g.Expect(scaled(app("replicas: 3"), chart(app(""), scaler("app")))).To(ConsistOf(
 		finding(result.Warning, "down to 1 replica", "Deployment/app", "HorizontalPodAutoscaler/app")))
 	g.Expect(scaled(app("replicas: 3"), chart(app("replicas: null"), scaler("other")))).To(ConsistOf(
-		And(finding(result.Warning, "It was 3", "Deployment/app"), fix("set spec.replicas again"))))
+		And(finding(result.Warning, "no longer sets", "Deployment/app"), fix("set spec.replicas again"))))
 	g.Expect(scaled(app("replicas: 3"), app("replicas: 1"))).To(BeEmpty(), "the chart asks for one")
 	g.Expect(scaled(app("replicas: 0"), app(""))).To(BeEmpty(), "that is a step up")
 
