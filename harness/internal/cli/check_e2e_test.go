@@ -197,6 +197,7 @@ func testNoLeak(t *testing.T) {
 		g.Expect(text).NotTo(Or(ContainSubstring("battery"), ContainSubstring(base64.StdEncoding.EncodeToString([]byte(password))[:24])), name)
 	}
 	for _, run := range readReport(t, folder+"/r.json").Runs {
+		g.Expect(run.Rerun).To(And(ContainSubstring("--set=@"), Not(ContainSubstring("[secret]"))))
 		g.Expect(run.Steps[0].Message).To(ContainSubstring("[secret]"), "the error of %s quotes it", run.Engine)
 		g.Expect(texts).To(HaveKeyWithValue(MatchRegexp(run.Artifacts+`/logs/print-.*\.log`), ContainSubstring("[secret] [secret]")))
 		g.Expect(texts).To(HaveKeyWithValue(run.Artifacts+"/manifest-1-install.yaml", ContainSubstring("kind: Secret")))

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
@@ -36,6 +37,8 @@ type Check struct {
 	trials []trial
 	notes  []string
 	say    func(string)
+	// secretInputs lists the values that a Secret may be made from. Call it only after Prepare.
+	secretInputs func() []chart.Scalar
 }
 
 // trial is one chart, with one values file, on one engine.
@@ -54,6 +57,7 @@ type Cluster interface {
 // Prepare reads the charts and the settings. A chart's own mistake is no error: it becomes a finding.
 func Prepare(ctx context.Context, request Request, options batch.Options, on Cluster, sink progress.Sink) (*Check, error) {
 	c := &Check{request: request, options: options, say: sink.Say}
+	c.secretInputs = sync.OnceValue(c.findSecretInputs)
 	defer func() { _ = os.RemoveAll(c.scratch) }()
 	var configErr, ctErr, settingsErr error
 	c.settings, settingsErr = request.settings()

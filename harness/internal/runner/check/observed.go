@@ -49,17 +49,13 @@ func (c *Check) Scenarios(report *result.Report, folder string) ([]*scenario.Sce
 
 // SecretKeys lists the values that the scenarios spell out, and that a Secret may be made from.
 func (c *Check) SecretKeys(scenarios []*scenario.Scenario) (keys []string) {
-	var inputs []chart.Scalar
-	for _, t := range c.trials {
-		inputs = append(inputs, secretInputs(t.Plan)...)
-	}
 	for _, s := range scenarios {
 		written := plan.Merge(s.Values)
 		for _, argument := range s.Set {
 			_ = setting{flag: flagSet, text: argument}.parse(written) // the runs were made with it
 		}
 		for _, value := range chart.Scalars(written) {
-			if isAmong(inputs, value) {
+			if isAmong(c.secretInputs(), value) {
 				keys = append(keys, strings.Join(value.Keys, "."))
 			}
 		}

@@ -12,46 +12,47 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/cache"
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 )
 
 // valueFlags spells -f and the --set flags for a command that makes a run again.
 // An argument that cannot be shown or read twice is saved in a private file, and keeps its flag and its place.
-func (c *Check) valueFlags(p *plan.Plan) func(isSecret func(string) bool) ([]string, error) {
-	inputs := sync.OnceValue(func() []chart.Scalar { return secretInputs(p) })
-	return func(isSecret func(string) bool) (flags []string, err error) {
-		for _, file := range c.files {
-			name := file.name
-			if !canBeReadAgain(name) {
-				if name, err = savePrivately(file.data); err != nil {
-					return nil, err
-				}
+func (c *Check) valueFlags(isSecret func(string) bool) (flags []string, err error) {
+	for _, file := range c.files {
+		name := file.name
+		if !canBeReadAgain(name) {
+			if name, err = savePrivately(file.data); err != nil {
+				return nil, err
 			}
-			flags = append(flags, "--values="+asListItem(name))
 		}
-		for _, s := range c.settings {
-			argument := s.written
-			if !s.canBeShown(func(value chart.Scalar) bool {
-				return isSecret(value.Text) || isAmong(inputs(), value)
-			}) {
-				name, err := savePrivately([]byte(s.text + "\n"))
-				if err != nil {
-					return nil, err
-				}
-				argument = "@" + name
-			}
-			flags = append(flags, s.flag+"="+argument)
-		}
-		return flags, nil
+		flags = append(flags, "--values="+asListItem(name))
 	}
+	for _, s := range c.settings {
+		argument := s.written
+		if !s.canBeShown(func(value chart.Scalar) bool {
+			return isSecret(value.Text) || isAmong(c.secretInputs(), value)
+		}) {
+			name, err := savePrivately([]byte(s.text + "\n"))
+			if err != nil {
+				return nil, err
+			}
+			argument = "@" + name
+		}
+		flags = append(flags, s.flag+"="+argument)
+	}
+	return flags, nil
 }
 
-// secretInputs lists the values that a Secret may be made from in any step.
-func secretInputs(p *plan.Plan) (inputs []chart.Scalar) {
+// findSecretInputs covers every trial, since one argument of --set goes to them all, and their commands are printed together.
+func (c *Check) findSecretInputs() (inputs []chart.Scalar) {
 	seen := map[string]bool{}
-	for _, step := range p.Steps {
-		if step.Chart != nil && !seen[step.Chart.Digest] {
-			seen[step.Chart.Digest], inputs = true, append(inputs, step.SecretInputs()...)
+	for _, t := range c.trials {
+		for _, step := range t.Plan.Steps {
+			if step.Chart == nil {
+				continue
+			}
+			if key := step.Chart.Digest + step.Values.String(); !seen[key] {
+				seen[key], inputs = true, append(inputs, step.SecretInputs()...)
+			}
 		}
 	}
 	return inputs

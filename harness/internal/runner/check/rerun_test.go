@@ -56,3 +56,9 @@ func TestAWrittenScenariosSecretValuesAreNamed(t *testing.T) {
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	NewWithT(t).Expect(c.SecretKeys([]*scenario.Scenario{written})).To(HaveExactElements("db.pin", "token"))
 }
+
+func TestARerunHidesWhatIsSecretInAnotherChartOfTheCheck(t *testing.T) {
+	workspace(t, map[string]string{"a/Chart.yaml": "1.0.0", "b/Chart.yaml": "1.0.0", "b/templates/s.yaml": "kind: Secret\nstringData: {pin: {{ quote .Values.pin }}}"})
+	c := prepared(t, Request{Charts: []string{"a", "b"}, Set: []string{"pin=440918273"}}, "helm3")
+	NewWithT(t).Expect(c.trials[0].ValueFlags(func(string) bool { return false })).To(ConsistOf(HavePrefix("--set=@")))
+}
