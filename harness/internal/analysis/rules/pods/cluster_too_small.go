@@ -17,6 +17,9 @@ func clusterTooSmall() rules.Rule {
 			var found []rules.Finding
 			for _, refusal := range e.Unschedulable() {
 				f := rules.About(refusal.Subject()).Blocking().Citing(timeline.Timeline{refusal}).Say("%s has a pod that fits no node of this cluster.", e.At(refusal.Subject()))
+				if match := keptApart.FindStringSubmatch(refusal.Message); match != nil {
+					f = f.Say("It cannot share a node with the pods that run, because of %s.", nameObstacle(match))
+				}
 				if live, _ := e.Live.Find(refusal.Subject()); live.Workload != nil && evidence.WantsMoreNodes.MatchString(refusal.Message) {
 					f = f.WithFix("try --nodes %d: one for each replica, and one for a rolling update.", live.Workload.Desired+1)
 				} else if !evidence.WantsMoreNodes.MatchString(refusal.Message) {

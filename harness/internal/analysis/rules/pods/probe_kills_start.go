@@ -40,6 +40,8 @@ func explainEarlyKill(e evidence.Evidence, pod state.Object, probe failedProbe) 
 			e.At(pod.Subject()), probe.container.Name, probe.kind, probe.allowance(), probe.allowance()+probePeriod(spec))
 	if probe.alwaysRefused() {
 		f = f.Say("Nothing listens on port %d by then. If more time does not help, the program listens on another port.", probe.port())
+	} else {
+		f = f.Say("The probe has never passed. If more time does not help, the probe is wrong, or the program waits for something.")
 	}
 	if probe.kind == startup {
 		f = f.WithFix("raise the startupProbe's failureThreshold, so that failureThreshold times periodSeconds covers the slowest start.")

@@ -121,13 +121,19 @@ func longestRun(e evidence.Evidence, pod timeline.Ref, container string) (longes
 	return longest
 }
 
-// podsFailingProbes gives, for each workload, a pod that is unready or restarts, whose probes have failed and whose containers do not crash.
+// podsFailingProbes gives, for each workload, a pod that is unready or was just killed, whose probes have failed and whose containers do not crash.
 func podsFailingProbes(e evidence.Evidence) (pods state.Snapshot) {
 	if e.OK() {
 		return nil // a slow start
 	}
 	told := map[timeline.Ref]bool{}
-	for _, pod := range slices.Concat(e.UnreadyPods(), restlessPods(e)) {
+	killed := slices.DeleteFunc(restlessPods(e), func(pod state.Object) bool {
+		return !slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool {
+			_, killed := killedBy(e, pod, c)
+			return killed
+		})
+	})
+	for _, pod := range slices.Concat(e.UnreadyPods(), killed) {
 		if _, crashes := crashed(e, pod); !crashes && !told[pod.Subject()] && len(e.ProbeFailures(pod.Ref)) > 0 {
 			pods, told[pod.Subject()] = append(pods, pod), true
 		}

@@ -95,6 +95,15 @@ func TestProbeKillsStart(t *testing.T) {
 	g.Expect(killed(hung.Warned(appPod, "app", "Unhealthy", "Liveness"+unavailable))).To(only("probe-failing"))
 }
 
+func TestAPodThatIsReadyBetweenKillsIsStillExplained(t *testing.T) {
+	restarted := func(b *analysistest.Builder) []result.Finding {
+		return b.With(appPod, func(o *state.Object) { o.Pod.Ready = true }).Event(timeline.Event{Object: appPod, Container: "app", Verb: timeline.Restarted}).Findings()
+	}
+	g := NewWithT(t)
+	g.Expect(restarted(exits(failing(t, livenessProbe, "Liveness"+refused), appPod, "app", 30, state.Exit{}))).To(only("probe-kills-start"))
+	g.Expect(restarted(failing(t, readinessProbe, "Readiness"+refused))).To(BeEmpty())
+}
+
 func TestAnExitIsACrashUnlessAProbeHadTimeToCauseIt(t *testing.T) {
 	after := func(seconds float64, exit state.Exit) []result.Finding {
 		return stuck(exits(failing(t, startupProbe, "Startup"+refused), appPod, "app", seconds, exit))

@@ -33,12 +33,8 @@ func rolloutNeedsSpareNode() rules.Rule {
 				if match == nil || !live.Workload.IsReady() || !live.Workload.IsRollingOut() || !deployment.MustSurge(live.Workload.Desired) {
 					continue
 				}
-				obstacle := "a host port"
-				if match[1] != "" {
-					obstacle = "required pod anti-affinity"
-				}
 				f := rules.About(deployment.Ref).Blocking().Citing(timeline.Timeline{refusal}).
-					Say("%s cannot finish its rollout: %s keeps the new pod off every node.", evidence.At(deployment), obstacle).
+					Say("%s cannot finish its rollout: %s keeps the new pod off every node.", evidence.At(deployment), nameObstacle(match)).
 					Say("Its maxUnavailable comes to 0, so no old pod makes way until a new one is ready.")
 				if spreadsByNode(deployment) {
 					f = f.Say("With a spare node it would finish: try --nodes %d.", live.Workload.Desired+1)
@@ -48,6 +44,14 @@ func rolloutNeedsSpareNode() rules.Rule {
 			return found
 		},
 	}
+}
+
+// nameObstacle words a match of keptApart.
+func nameObstacle(match []string) string {
+	if match[1] == "" {
+		return "a host port"
+	}
+	return "required pod anti-affinity"
 }
 
 // spreadsByNode holds unless anti-affinity keeps the pods apart by something wider than a node, such as a zone.

@@ -19,7 +19,7 @@ func pending(t *testing.T, rendered string, workload state.Workload, reason stri
 func TestClusterTooSmall(t *testing.T) {
 	g := NewWithT(t)
 	plain, short := deployment("", "", ""), state.Workload{Desired: 3, Ready: 1}
-	g.Expect(pending(t, plain, short, antiAffinity)).To(And(only("cluster-too-small"), severity(result.Inconclusive), fix("--nodes 4")))
+	g.Expect(pending(t, plain, short, antiAffinity)).To(And(only("cluster-too-small", "anti-affinity"), severity(result.Inconclusive), fix("--nodes 4")))
 	g.Expect(pending(t, plain, short, "didn't match Pod's node affinity/selector")).To(And(only("cluster-too-small"), fix("--kind-config")))
 	g.Expect(pending(t, plain, short, "had unbound immediate PersistentVolumeClaims")).To(only("unexplained"))
 }
