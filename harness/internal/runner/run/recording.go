@@ -49,6 +49,11 @@ func (r *Run) recordable(objects manifest.Manifest) manifest.Manifest {
 			text = r.Redact(text)
 			return text[:min(len(text), longest)]
 		})
+		objects[i].Issues = slices.Clone(object.Issues)
+		for at := range objects[i].Issues {
+			issue := &objects[i].Issues[at]
+			issue.Problem, issue.Fix = r.Redact(issue.Problem), r.Redact(issue.Fix)
+		}
 		objects[i].Body = &unstructured.Unstructured{Object: body}
 	}
 	return objects
