@@ -59,7 +59,8 @@ func (c *Cluster) finishDeleting(at key) {
 		c.commit(at, watch.Deleted, c.objects[at].DeepCopy())
 	case at.kind == namespaces && len(finalizers) > 0:
 		c.setStatus(at, &corev1.NamespaceStatus{Phase: corev1.NamespaceTerminating, Conditions: []corev1.NamespaceCondition{{
-			Type: corev1.NamespaceFinalizersRemaining, Status: corev1.ConditionTrue, Message: "Some content in the namespace has finalizers remaining: " + finalizers[0],
+			Type: corev1.NamespaceFinalizersRemaining, Status: corev1.ConditionTrue,
+			Message: "Some content in the namespace has finalizers remaining: " + finalizers[0] + " in 1 resource instances",
 		}}})
 	}
 }

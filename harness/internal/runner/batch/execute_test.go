@@ -178,3 +178,23 @@ func TestARunThatCannotGetItsLeaseIsCountedAsAnError(t *testing.T) {
 		f.Expect(f.told.counts).To(Equal([][2]int{{1, 1}}))
 	}, onHelm4+passes)
 }
+
+func TestARunThatHoldsANodePortMakesWayOnlyOnceItsNamespaceHasGone(t *testing.T) {
+	const nodePort = "values: {extra: [{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {type: NodePort, ports: [{port: 80, nodePort: 30080}]}}]}, "
+	given(t, func(f *fixture) {
+		var first string
+		finalize := func(finalizers string) {
+			f.cluster.Put("", "{apiVersion: v1, kind: Namespace, metadata: {name: "+first+", finalizers: "+finalizers+"}}")
+		}
+		callsMeanwhile := make(chan []string, 1)
+		time.AfterFunc(2*time.Second, func() {
+			first = f.leftBehind()[0]
+			finalize("[example.com/slow]")
+			time.Sleep(30 * time.Second)
+			callsMeanwhile <- f.engine.Calls()
+			finalize("null")
+		})
+		f.Expect(f.runs()).To(HaveEach(pass()))
+		f.Expect(<-callsMeanwhile).To(HaveExactElements("install app", "close app"))
+	}, onHelms+nodePort+passes)
+}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/enginetest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -64,7 +65,6 @@ func TestAPatchMergesAsKubectlDoes(t *testing.T) {
 }
 
 func TestAStepThatCannotActOnItsObjectIsAnError(t *testing.T) {
-	const held = "{apiVersion: v1, kind: ConfigMap, metadata: {name: held, finalizers: [example.com/keep]}}"
 	for step, want := range map[string]string{
 		"{delete: {object: Deployment/wbe}}":                 "Deployment/web",
 		"{delete: {object: Deployment/elsewhere/web}}":       "Deployment/web",
@@ -144,6 +144,31 @@ func TestAnActionDuringAStepThatFailsOrIsNeverTakenIsAnError(t *testing.T) {
 	for event, want := range map[string]string{"Deployment/web created": "ConfigMap/absent", "Deployment/web deleted": "Deployment/web deleted"} {
 		given(t, "steps: [{install: {}, during: [{when: "+event+", delete: {object: ConfigMap/absent}}]}]", func(f *fixture) {
 			f.Expect(f.failure()).To(MatchError(ContainSubstring(want)))
+		})
+	}
+}
+
+func TestAnExecNeedsAContainerThatRuns(t *testing.T) {
+	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: bare}, spec: {restartPolicy: Always, containers: [{name: main, image: main}]}}"
+	for object, want := range map[string]string{"Pod/bare": "kubetest runs no command in pod bare", "Deployment/web": "no running pod"} {
+		given(t, "patience: 1s, steps: [{install: {values: {"+lacksSecret+", extra: ["+pod+"]}}}, {exec: {object: "+object+", command: [date]}}]", func(f *fixture) {
+			f.Expect(f.failure()).To(MatchError(ContainSubstring(want)))
+		})
+	}
+}
+
+func TestAFaultInInstallingAnotherReleaseIsPassedOn(t *testing.T) {
+	given(t, "steps: [{apply: {chart: app, release: db}}, {install: {}}]", func(f *fixture) {
+		f.engine.Scripts[result.Install] = enginetest.Answer(engine.Outcome{}, errFault)
+		f.Expect(f.failure()).To(MatchError(errFault))
+	})
+}
+
+func TestAnActionThatTheAPIServerRefusesIsAnError(t *testing.T) {
+	for _, step := range []string{"{restart: {object: Deployment/web}}", "{scale: {object: Deployment/web, replicas: 2}}"} {
+		given(t, "steps: [{install: {}}, "+step+"]", func(f *fixture) {
+			time.AfterFunc(time.Second, func() { f.refuse("patch", "deployments", errFault) })
+			f.Expect(f.failure()).To(MatchError(ContainSubstring(errFault.Error())))
 		})
 	}
 }

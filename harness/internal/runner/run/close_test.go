@@ -6,6 +6,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
@@ -18,8 +19,8 @@ func (f *fixture) deleteNamespace(name string) {
 }
 
 func TestCloseRemovesAllThatTheRunMade(t *testing.T) {
-	const held = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: held, finalizers: [example.com/operator]}}"
-	given(t, "steps: [{install: {values: {web: {twinIn: other}, extra: ["+clusterRole+", "+crd+", "+held+"]}}}]", func(f *fixture) {
+	const heldWidget = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: held, finalizers: [example.com/operator]}}"
+	given(t, "steps: [{install: {values: {web: {twinIn: other}, extra: ["+clusterRole+", "+crd+", "+heldWidget+"]}}}]", func(f *fixture) {
 		f.steps()
 		f.Expect(f.cluster.Names("", "Namespace")).To(HaveLen(4))
 		f.Expect(f.run.Close(f.ctx)).To(Succeed())
@@ -94,4 +95,33 @@ func TestANamespaceThatDoesNotGoIsNamed(t *testing.T) {
 		defer cancel()
 		f.Expect(f.run.AwaitGone(ctx)).To(MatchError(ContainSubstring(f.run.Namespace)))
 	})
+}
+
+func TestFinalizersAreTakenOffOnlyInOurOwnCluster(t *testing.T) {
+	for _, scenario := range []string{install, "steps: [{install: {values: {extra: [" + held + "]}}}]"} {
+		for existing, outcome := range map[bool]OmegaMatcher{false: Succeed(), true: MatchError(ContainSubstring("example.com/keep"))} {
+			given(t, scenario, func(f *fixture) {
+				f.run.Cluster.Existing = existing
+				f.putAfter(time.Second, held) // as a pod might, if the chart has not
+				f.steps()
+				f.Expect(f.run.Close(f.ctx)).To(Succeed())
+				ctx, cancel := context.WithTimeout(f.ctx, time.Minute)
+				defer cancel()
+				f.Expect(f.run.AwaitGone(ctx)).To(outcome)
+				f.Expect(f.cluster.Get(f.run.Namespace, "ConfigMap/held") != nil).To(Equal(existing))
+			})
+		}
+	}
+}
+
+func TestARunThatCouldNotListItsObjectsRemovesWhatItsEngineMade(t *testing.T) {
+	for values, left := range map[string][]string{"refuse: never": nil, "extra: [" + binding + "]": {"reader"}} {
+		given(t, "steps: [{install: {values: {"+values+"}}}]", func(f *fixture) {
+			f.steps()
+			role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: "reader"}}
+			f.Expect(f.cluster.Client.Typed.RbacV1().ClusterRoles().Create(f.ctx, role, metav1.CreateOptions{FieldManager: "helm"})).NotTo(BeNil())
+			f.Expect(f.run.Close(f.ctx)).To(Succeed())
+			f.Expect(f.cluster.Names("", "ClusterRole")).To(ConsistOf(left))
+		})
+	}
 }

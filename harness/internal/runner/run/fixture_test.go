@@ -29,6 +29,7 @@ const (
 	hookNeedsLater = "password: hunter2-hunter2, hook: {at: pre-install, secret: db}"
 	clusterRole    = "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: reader}}"
 	settings       = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {mode: fast}}"
+	held           = "{apiVersion: v1, kind: ConfigMap, metadata: {name: held, finalizers: [example.com/keep]}}"
 	// letGo makes the pods of neverReady ready.
 	letGo = "{apiVersion: v1, kind: ConfigMap, metadata: {name: go}}"
 	crd   = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com},

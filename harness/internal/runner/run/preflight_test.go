@@ -1,6 +1,7 @@
 package run_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/enginetest"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -130,6 +132,20 @@ func TestOnlyPodsThatWillRunNeedTheirImages(t *testing.T) {
 		given(t, scenario, func(f *fixture) {
 			f.run.Prerender()
 			f.Expect(f.run.Pods().Refs()).To(ConsistOf(want), scenario)
+		})
+	}
+}
+
+func TestANamespaceThatTheChartRendersIsLeftToItUnlessItIsTheRunsOwn(t *testing.T) {
+	for name, byRun := range map[string]bool{"other": false, "fixed": true} {
+		given(t, "namespace: fixed, steps: [{install: {values: {web: {twinIn: other}, extra: [{apiVersion: v1, kind: Namespace, metadata: {name: "+name+"}}]}}}]", func(f *fixture) {
+			var existed bool
+			f.engine.Scripts[result.Install] = func(ctx context.Context, release *enginetest.Release, request engine.Request) (engine.Outcome, error) {
+				existed = f.cluster.Get("", "Namespace/"+name) != nil
+				return release.Deploy(ctx, request)
+			}
+			f.Expect(f.steps()[0]).To(end(result.Succeeded, result.Healthy))
+			f.Expect(existed).To(Equal(byRun), name)
 		})
 	}
 }

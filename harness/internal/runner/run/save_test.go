@@ -85,3 +85,11 @@ func TestNeitherTheResultNorTheRecordingHoldsASecretsValue(t *testing.T) {
 		f.Expect(recorded.Steps).To(HaveExactElements(HaveField("Outline", Not(BeEmpty())), HaveField("Evidence", BeNil()), HaveField("Evidence.Claim", result.Failed)))
 	})
 }
+
+func TestOnlyASecretsDataIsLeftOutOfASavedManifest(t *testing.T) {
+	// The value is too short to be recognised in a text.
+	given(t, "steps: [{install: {values: {password: zq, extra: ["+settings+"]}}}]", func(f *fixture) {
+		f.steps()
+		f.Expect(f.saved()).To(HaveKeyWithValue("manifest-1-install.yaml", And(ContainSubstring("mode: fast"), Not(ContainSubstring("zq")))))
+	})
+}

@@ -23,6 +23,27 @@ func TestAnUnsupportedStepHasNoClaimAndHaltsNothing(t *testing.T) {
 	})
 }
 
+func TestAnUnsupportedStepIsNotWatched(t *testing.T) {
+	given(t, install, func(f *fixture) {
+		began := time.Now()
+		f.engine.Scripts[result.Install] = enginetest.Answer(engine.Outcome{Unsupported: "it has none"}, nil)
+		f.Expect(f.steps()).To(HaveExactElements(haveStatus(result.Unsupported)))
+		f.Expect(time.Since(began)).To(BeNumerically("<", time.Second))
+	})
+	given(t, "steps: [{install: {}}, {upgrade: {values: {extra: ["+settings+"]}}}, {hold: {for: 1s}}]", func(f *fixture) {
+		f.engine.Scripts[result.Upgrade] = enginetest.Answer(engine.Outcome{Unsupported: "it has none"}, nil)
+		f.Expect(f.steps()[2]).To(And(end("", result.Healthy), HaveField("Rendered", ConsistOf(timeline.Ref("Deployment/web")))))
+	})
+}
+
+func TestASkippedStepIsNotRendered(t *testing.T) {
+	given(t, "steps: [{install: {}}, {upgrade: {values: {extra: ["+clusterRole+"]}}}]", func(f *fixture) {
+		f.run.Plan.Skip(1, "not today")
+		f.run.Prerender()
+		f.Expect(f.run.Footprint).To(BeZero())
+	})
+}
+
 func TestASkippedStepNeverReachesTheEngine(t *testing.T) {
 	given(t, "steps: [{install: {}}, {test: {}}, {uninstall: {}}]", func(f *fixture) {
 		f.run.Plan.Skip(1, "not today")
@@ -64,6 +85,10 @@ func TestAPrerequisiteThatIsNotHealthyIsAnErrorOfARunThatHalts(t *testing.T) {
 	})
 	given(t, scenario, func(f *fixture) {
 		f.Expect(f.steps()).To(HaveExactElements(end("", result.Unhealthy), haveStatus(result.Judged)))
+	})
+	given(t, "steps: [{apply: {manifests: ["+settings+"]}}, {install: {}}]", func(f *fixture) {
+		f.run.Plan.Halts = true
+		f.Expect(f.steps()).To(HaveExactElements(end("", result.Healthy), goWell()))
 	})
 }
 
@@ -113,4 +138,31 @@ func TestDeploymentsOfOneNameInTwoNamespacesDoNotStandForEachOther(t *testing.T)
 		f.Expect(f.steps()[1].Present).To(And(ContainElement(own), Not(ContainElement(twin))))
 		f.Expect(f.cluster.Get("other", "Deployment/web")).To(BeNil())
 	})
+}
+
+func TestAnObjectThatIsBeingDeletedIsNeitherPresentNorRead(t *testing.T) {
+	given(t, "steps: [{install: {values: {extra: ["+held+"]}}}, {upgrade: {}}]", func(f *fixture) {
+		f.run.Inspect = map[int][]timeline.Ref{1: {"ConfigMap/held"}}
+		f.Expect(f.steps()[1].Present).NotTo(ContainElement(timeline.Ref("ConfigMap/held")))
+		f.Expect(f.run.Steps[1].Inspected).To(BeEmpty())
+		f.Expect(f.run.Steps[1].Evidence.Previous.Refs()).To(ContainElement(timeline.Ref("ConfigMap/held")))
+		f.Expect(f.field("ConfigMap/held", "metadata")).To(HaveKey("deletionTimestamp"))
+	})
+}
+
+func TestAProgramThatCrashesSoonAfterItIsReadyIsCaughtByTheWatch(t *testing.T) {
+	const watch = 15 * time.Second
+	for _, c := range []struct {
+		watch, crash time.Duration
+		reality      result.Reality
+	}{{watch, watch - 2*time.Second, result.Unhealthy}, {watch, watch + 2*time.Second, result.Healthy}, {0, watch - 2*time.Second, result.Healthy}} {
+		given(t, install, func(f *fixture) {
+			f.run.Plan.Watch = c.watch
+			time.AfterFunc(c.crash, func() {
+				pod := f.cluster.Names(f.run.Namespace, "Pod")[0]
+				f.cluster.Put(f.run.Namespace, "{apiVersion: v1, kind: Pod, metadata: {name: "+pod+", annotations: {kubetest/fails: boom}}}")
+			})
+			f.Expect(f.steps()[0]).To(end(result.Succeeded, c.reality), "%+v", c)
+		})
+	}
 }
