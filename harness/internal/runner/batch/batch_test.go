@@ -1,9 +1,11 @@
 package batch
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -157,10 +159,12 @@ func TestAStandInLeavesOutWhatNeedsTheRealPrograms(t *testing.T) {
 	}, onHelm4+"steps: [{install: {}, during: [{when: Deployment/web created, "+exec+"}]}, {test: {}}, {"+exec+"}, {upgrade: {values: {web: {secret: absent}}}, expect: {claim: stuck}}]")
 }
 
+// suspect is a scenario with a post-install hook, Job/setup, and pods that are ready only once an object exists.
+func suspect(object string) string {
+	return "patience: 3s, steps: [{install: {values: {hook: {at: post-install}, web: {annotations: {kubetest/ready-after: " + object + "}}}}}, {uninstall: {}}]"
+}
+
 func TestAControlRunSettlesASuspectedDeadlock(t *testing.T) {
-	waitingFor := func(object string) string {
-		return "patience: 3s, steps: [{install: {values: {hook: {at: post-install}, web: {annotations: {kubetest/ready-after: " + object + "}}}}}, {uninstall: {}}]"
-	}
 	deadlock := func(severity any) OmegaMatcher {
 		return ContainElement(And(HaveField("ID", "post-hook-deadlock"), HaveField("Severity", severity)))
 	}
@@ -173,13 +177,13 @@ func TestAControlRunSettlesASuspectedDeadlock(t *testing.T) {
 			f.Expect([][]result.Finding{runs[0].Steps[0].Findings, runs[1].Steps[0].Findings}).To(HaveEach(findings))
 			f.Expect(f.batch.jobs[2].run.Steps[0].Evidence.Control).To(BeEmpty(), "it says nothing of another group")
 			f.Expect(f.leftBehind()).To(BeEmpty())
-		}, onHelms+waitingFor(object), onHelm4+passes)
+		}, onHelms+suspect(object), onHelm4+passes)
 	}
 	given(t, func(f *fixture) {
 		runs := f.runs()
 		f.Expect(runs).To(HaveLen(1), "a scenario lists its own engines")
 		f.Expect(runs[0].Steps[0].Findings).To(deadlock(result.Warning))
-	}, onHelm4+waitingFor("Job/setup"))
+	}, onHelm4+suspect("Job/setup"))
 }
 
 func TestOnlyARunThatFailedSavesArtifacts(t *testing.T) {
@@ -201,4 +205,42 @@ func TestARunWithAnErrorIsNotRecorded(t *testing.T) {
 		f.Expect(os.ReadDir(f.batch.Options.Record)).To(HaveLen(1))
 		f.Expect(recording.Read(os.DirFS(f.batch.Options.Record), "a.helm3.json")).To(HaveField("ScenarioDigest", runs[0].ScenarioDigest))
 	}, onHelms+passes)
+}
+
+func TestNoReportHoldsASecretsValue(t *testing.T) {
+	const password = "hunter2-hunter2"
+	given(t, func(f *fixture) {
+		f.engine.Scripts[result.Redeploy] = enginetest.Answer(engine.Outcome{}, errors.New("it refused "+password))
+		f.Expect(json.Marshal(f.runs())).To(And(ContainSubstring("it tried"), ContainSubstring("it refused"), Not(ContainSubstring(password))))
+	}, onHelm4+"values: {password: "+password+", hook: {at: post-install, annotations: {kubetest/fails: it tried "+password+"}}}, steps: [{install: {}}, {redeploy: {}}]")
+}
+
+func TestNoOtherEngineIsReplacedByTheModel(t *testing.T) {
+	given(t, func(f *fixture) {
+		f.env.errs["build helm4"] = images.ErrUnavailable
+		f.Expect(f.refusal()).To(MatchError(images.ErrUnavailable))
+	}, onHelm4+passes)
+}
+
+func TestEachEngineIsBuiltOnce(t *testing.T) {
+	given(t, func(f *fixture) {
+		f.batch.Options.Repeat = 2
+		f.runs()
+		f.Expect(slices.DeleteFunc(f.env.calls, func(call string) bool { return call != "build helm4" })).To(HaveLen(1))
+	}, onHelm4+passes)
+}
+
+func TestAnInterruptedBatchStartsNoControlRun(t *testing.T) {
+	given(t, func(f *fixture) {
+		f.unexpected()
+		time.AfterFunc(20*time.Second, f.interrupt)
+		f.Expect(f.runs()).To(HaveLen(2))
+	}, onHelm4+suspect("Job/setup"), onHelm4+hangs)
+}
+
+func TestEachGroupGetsItsOwnControlRun(t *testing.T) {
+	given(t, func(f *fixture) {
+		f.unexpected()
+		f.Expect(f.runs()[2:]).To(HaveExactElements(HaveField("Scenario", "a"), HaveField("Scenario", "b")))
+	}, onHelm4+suspect("Job/setup"), onHelm4+suspect("Job/setup"))
 }

@@ -198,3 +198,18 @@ func TestARunThatHoldsANodePortMakesWayOnlyOnceItsNamespaceHasGone(t *testing.T)
 		f.Expect(<-callsMeanwhile).To(HaveExactElements("install app", "close app"))
 	}, onHelms+nodePort+passes)
 }
+
+func TestARunThatGoesAloneIsKeptOnlyIfItIsTheLast(t *testing.T) {
+	given(t, func(f *fixture) {
+		f.batch.Options.Keep = KeepAlways
+		f.Expect(f.runs()).To(ConsistOf(HaveField("Kept", false), HaveField("Kept", true)))
+	}, onHelms+"values: {refuse: never}, "+passes)
+}
+
+func TestATemporaryClusterIsCleanedUpForTheRunsThatFollow(t *testing.T) {
+	given(t, func(f *fixture) {
+		f.env.temporary = true
+		f.Expect(f.runs()).To(HaveEach(pass()))
+		f.Expect(f.leftBehind()).To(BeEmpty())
+	}, onHelms+role+passes)
+}

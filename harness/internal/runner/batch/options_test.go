@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 )
 
 func TestOptionsAreCheckedTogether(t *testing.T) {
@@ -13,7 +15,7 @@ func TestOptionsAreCheckedTogether(t *testing.T) {
 	g.Expect(Options{Shard: "3/2", Keep: "faild", Engines: []string{"hlem4"}, Repeat: -1}.Check()).To(MatchError(And(
 		ContainSubstring("3/2"), ContainSubstring("faild"), ContainSubstring("hlem4"), ContainSubstring("--repeat"),
 	)))
-	for _, options := range []Options{{Shard: "0/2"}, {Shard: "1"}, {Shard: "x/2"}, {Timeout: -1}, {Patience: -1}, {Parallel: -1}} {
+	for _, options := range []Options{{Shard: "0/2"}, {Shard: "1"}, {Shard: "x/2"}, {Shard: "1/x"}, {Repeat: -1}, {Timeout: -1}, {Patience: -1}, {Parallel: -1}} {
 		g.Expect(options.Check()).NotTo(Succeed(), "%+v", options)
 	}
 }
@@ -35,4 +37,16 @@ func TestOnlyShardAndRepeatChooseTheRuns(t *testing.T) {
 		f.Expect(f.batch.Run(f.ctx, f.entries)).To(And(HaveField("Runs", BeEmpty()), HaveField("Notes", ConsistOf(ContainSubstring("4/4")))))
 		f.Expect(f.env.calls).To(BeEmpty())
 	}, scenarios...)
+}
+
+func TestOnlyAlsoTakesANameThatLooksLikeAPattern(t *testing.T) {
+	entries := []Entry{{Plan: &plan.Plan{Name: "app [ci/a.yaml]"}}, {Plan: &plan.Plan{Name: "app"}}}
+	NewWithT(t).Expect(Options{Only: []string{"app [ci/a.yaml]"}}.Narrow(entries)).To(Equal(entries[:1]))
+}
+
+func TestEitherThePlanOrTheOptionsCanSkipTheSchema(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(Options{}.shape(&plan.Plan{}).SkipSchema).To(BeFalse())
+	g.Expect(Options{}.shape(&plan.Plan{SkipSchema: true}).SkipSchema).To(BeTrue())
+	g.Expect(Options{SkipSchemaValidation: true}.shape(&plan.Plan{}).SkipSchema).To(BeTrue())
 }

@@ -53,12 +53,14 @@ func TestAnotherRunDispatchesOnceTheDispatcherIsAdmitted(t *testing.T) {
 		d := &scheduler{limit: 10, progress: new(sink), busy: func() bool { return false }}
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
+		began := time.Now()
 		var all errgroup.Group
 		for effort := range time.Duration(3) {
 			all.Go(func() error { return d.admit(ctx, holding(effort%2)) })
 		}
 		NewWithT(t).Expect(all.Wait()).To(Succeed())
 		NewWithT(t).Expect(d.running).To(HaveLen(3))
+		NewWithT(t).Expect(time.Since(began)).To(BeNumerically(">=", 2*stagger))
 	})
 }
 
@@ -119,5 +121,23 @@ func TestAQueuedRunSaysWhatItWaitsFor(t *testing.T) {
 	} {
 		d := &scheduler{limit: 2, waiting: []*reservation{c.waiting}, running: []*reservation{c.running}}
 		NewWithT(t).Expect(d.describeQueue()).To(Equal("next waits for " + want))
+	}
+}
+
+func TestWhichRunsMayGoSideBySide(t *testing.T) {
+	crd, stalled := reservation{Footprint: run.Footprint{Objects: []timeline.Ref{"CustomResourceDefinition/c"}}}, reservation{StalledByCRDs: true}
+	sharing := func(share float64) reservation { return reservation{Footprint: run.Footprint{Share: share}} }
+	for _, c := range []struct {
+		one, other reservation
+		together   bool
+	}{
+		{crd, stalled, false}, {crd, reservation{}, true}, {stalled, stalled, true},
+		{reservation{Footprint: run.Footprint{Alone: true}}, reservation{}, false},
+		{sharing(0.5), sharing(0.5), true}, {sharing(0.5), sharing(0.6), false}, {sharing(1.5), sharing(0), true},
+	} {
+		for _, pair := range [][2]*reservation{{&c.one, &c.other}, {&c.other, &c.one}} {
+			d := &scheduler{running: pair[:1], waiting: pair[1:]}
+			NewWithT(t).Expect(d.best() != nil).To(Equal(c.together), "%+v beside %+v", pair[1], pair[0])
+		}
 	}
 }

@@ -172,3 +172,11 @@ func TestAnActionThatTheAPIServerRefusesIsAnError(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAppliedObjectKeepsANamespaceOfItsOwn(t *testing.T) {
+	given(t, "steps: [{apply: {namespace: data, manifests: [{apiVersion: v1, kind: ConfigMap, metadata: {name: own, namespace: other}}]}}, {install: {}}]", func(f *fixture) {
+		f.steps()
+		f.Expect(f.cluster.Get("other", "ConfigMap/own")).NotTo(BeNil())
+		f.Expect(f.saved()).To(HaveKey("manifest-1-apply.yaml"))
+	})
+}

@@ -144,6 +144,15 @@ func TestAnEngineThatAnswersAsItIsEndedIsNotStuck(t *testing.T) {
 	})
 }
 
+func TestATestIsNotCutShortOnAnEngineThatMustGoOnAfterIt(t *testing.T) {
+	for waitsOut, ground := range map[bool]result.StuckBy{true: result.Timeout, false: result.NoProgress} {
+		given(t, "patience: 3s, values: {hook: {at: test, secret: absent}}, steps: [{install: {}}, {test: {}}, {uninstall: {}}]", func(f *fixture) {
+			f.engine.WaitsOut, f.run.Plan.Halts = waitsOut, true
+			f.Expect(f.steps()[1]).To(beStuckBy(ground))
+		})
+	}
+}
+
 func TestNothingIsProvedFromOurOwnRendering(t *testing.T) {
 	given(t, "steps: [{install: {values: {"+hookNeedsLater+"}}}]", func(f *fixture) {
 		f.engine.Scripts[result.Install] = func(ctx context.Context, release *enginetest.Release, request engine.Request) (engine.Outcome, error) {

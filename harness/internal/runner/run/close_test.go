@@ -125,3 +125,14 @@ func TestARunThatCouldNotListItsObjectsRemovesWhatItsEngineMade(t *testing.T) {
 		})
 	}
 }
+
+func TestNothingThatAppearedInTheUsersClusterIsTakenForTheRunsOwn(t *testing.T) {
+	given(t, "steps: [{install: {values: {extra: ["+binding+"]}}}]", func(f *fixture) {
+		f.run.Cluster.Existing = true
+		f.steps()
+		f.cluster.Put("", clusterRole)
+		f.Expect(f.run.Close(f.ctx)).To(Succeed())
+		f.Expect(f.cluster.Names("", "ClusterRole")).To(ConsistOf("reader"))
+		f.Expect(f.cluster.Names("", "ClusterRoleBinding")).To(BeEmpty())
+	})
+}

@@ -2,6 +2,7 @@ package run_test
 
 import (
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -37,9 +38,10 @@ func TestOnlyAStandInMutesTheChartsWebhooks(t *testing.T) {
 	}
 }
 
-func TestAStandInIsGivenWhatAReplacedProgramMightHaveMade(t *testing.T) {
-	const mayWrite = `{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: writer},
+const mayWrite = `{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: writer},
 		roleRef: {kind: ClusterRole, name: edit}, subjects: [{kind: ServiceAccount, name: default}]}`
+
+func TestAStandInIsGivenWhatAReplacedProgramMightHaveMade(t *testing.T) {
 	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: generated}, stringData: {password: hunter2-hunter2}}"
 	for name, c := range map[string]struct {
 		setting, extra string
@@ -62,4 +64,15 @@ func TestAStandInIsGivenWhatAReplacedProgramMightHaveMade(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAStandInIsGivenAKeyThatTheChartLeavesEmpty(t *testing.T) {
+	given(t, `standIn: true, patience: 3s, steps: [{install: {values: {hook: {at: pre-install},
+		web: {secret: generated, annotations: {kubetest/ready-after: ConfigMap/go}},
+		extra: [`+mayWrite+`, {apiVersion: v1, kind: Secret, metadata: {name: generated}}]}}}]`, func(f *fixture) {
+		f.putAfter(2*time.Second, letGo)
+		f.steps()
+		f.Expect(f.run.Steps[0].Evidence.Placeholders).To(HaveLen(1))
+		f.Expect(f.field("Secret/generated", "data")).To(HaveKey("password"))
+	})
 }

@@ -95,9 +95,17 @@ func (f *fixture) failure() error {
 	return err
 }
 
+// after calls do once the time has passed, while the run is at rest. Fake time alone orders nothing for the race detector.
+func (f *fixture) after(delay time.Duration, do func()) {
+	time.AfterFunc(delay, func() {
+		synctest.Wait()
+		do()
+	})
+}
+
 // putAfter writes an object in the run's namespace, once the time has passed.
 func (f *fixture) putAfter(delay time.Duration, object string) {
-	time.AfterFunc(delay, func() { f.cluster.Put(f.run.Namespace, object) })
+	f.after(delay, func() { f.cluster.Put(f.run.Namespace, object) })
 }
 
 // field reads a field of a live object in the run's namespace.

@@ -158,11 +158,29 @@ func TestAProgramThatCrashesSoonAfterItIsReadyIsCaughtByTheWatch(t *testing.T) {
 	}{{watch, watch - 2*time.Second, result.Unhealthy}, {watch, watch + 2*time.Second, result.Healthy}, {0, watch - 2*time.Second, result.Healthy}} {
 		given(t, install, func(f *fixture) {
 			f.run.Plan.Watch = c.watch
-			time.AfterFunc(c.crash, func() {
+			f.after(c.crash, func() {
 				pod := f.cluster.Names(f.run.Namespace, "Pod")[0]
 				f.cluster.Put(f.run.Namespace, "{apiVersion: v1, kind: Pod, metadata: {name: "+pod+", annotations: {kubetest/fails: boom}}}")
 			})
 			f.Expect(f.steps()[0]).To(end(result.Succeeded, c.reality), "%+v", c)
 		})
 	}
+}
+
+func TestOnlyTheLastDeploymentIsWatchedAndOnlyIfItWentWell(t *testing.T) {
+	for script, watched := range map[result.Action]bool{"": true, result.Upgrade: false} {
+		given(t, `steps: [{install: {}}, {upgrade: {values: {web: {image: "example.invalid/web:2"}}}}]`, func(f *fixture) {
+			f.run.Plan.Watch, f.engine.Scripts[script] = 30*time.Second, fails
+			f.steps()
+			f.Expect(f.run.Steps[0].Evidence.WatchedFrom).To(BeZero())
+			f.Expect(f.run.Steps[1].Evidence.WatchedFrom > 0).To(Equal(watched))
+		})
+	}
+}
+
+func TestAnEditHaltsNoRun(t *testing.T) {
+	given(t, "steps: ["+installSettings+", "+slowDown+", {redeploy: {}}]", func(f *fixture) {
+		f.run.Plan.Halts = true
+		f.Expect(f.steps()).To(HaveEach(haveStatus(result.Judged)))
+	})
 }
