@@ -2,6 +2,7 @@
 package flagbind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -37,7 +38,11 @@ func Bind[T any](flags *pflag.FlagSet, options *T) {
 		case *int:
 			flags.IntVar(target, name, 0, help)
 		case *time.Duration:
-			flags.DurationVar(target, name, 0, help)
+			usual, err := time.ParseDuration(cmp.Or(field.Tag.Get("default"), "0"))
+			if err != nil {
+				panic(fmt.Sprintf("flagbind: field %s: %v", field.Name, err))
+			}
+			flags.DurationVar(target, name, usual, help)
 		default:
 			panic(fmt.Sprintf("flagbind: field %s has no kind of flag", field.Name))
 		}

@@ -30,20 +30,20 @@ const standInPatience = 20 * time.Second
 // Options say how to run a set of scenarios. Each field is the flag that its tag names.
 // They are public as harness.RunOptions, so a field may be added, and never changed.
 type Options struct {
-	Engines   []string      `flag:"engines" help:"the engines, such as helm4,flux+legacy; of a scenario's list, only these"`
-	Timeout   time.Duration `flag:"timeout" help:"time for each wait (default: the scenario's, else 300s)"`
-	Patience  time.Duration `flag:"patience" help:"end a wait after this long with no progress, if a finding names the blocker (default: the scenario's, else off)"`
-	Patient   bool          `flag:"patient" help:"end no wait before its time-out"`
-	Parallel  int           `flag:"parallel" help:"most runs at a time (default: 8 for each core, at most 32); fewer start while the processors are busy"`
-	Repeat    int           `flag:"repeat" help:"make each run this many times, and show any disagreement"`
-	Only      []string      `flag:"only" whole:"true" help:"make only the runs whose scenario, as the matrix names it, matches this; it may hold wildcards (repeatable)"`
-	Shard     string        `flag:"shard" help:"make only this share of the runs, written as i/n"`
-	Keep      string        `flag:"keep" default:"never" help:"leave a run, and so the cluster, in place: never, failed or always"`
-	Artifacts string        `flag:"artifacts" help:"the folder in which each failed run saves its manifests, events and logs (default: in seatrial's cache)"`
-	Record    string        `flag:"record" help:"save a recording of each run in this folder, for seatrial's own tests"`
+	Engines   []string      `flag:"engines" help:"Use these engines, such as helm4,flux+legacy. A scenario runs only on those that it lists."`
+	Timeout   time.Duration `flag:"timeout" help:"Give each wait this long. The default is the scenario's time-out, or else 300s."`
+	Patience  time.Duration `flag:"patience" help:"End a wait after this long with no progress, if a finding explains the hang. The default is the scenario's, or else off."`
+	Patient   bool          `flag:"patient" help:"Wait for every time-out, even when a step cannot finish."`
+	Parallel  int           `flag:"parallel" help:"Make at most this many runs at a time. The default is 8 for each core, up to 32. Fewer start while the CPUs are busy."`
+	Repeat    int           `flag:"repeat" help:"Make each run this many times, and show where the results differ."`
+	Only      []string      `flag:"only" whole:"true" help:"Make only the runs whose name in the matrix matches this pattern, which may have wildcards. Can be repeated."`
+	Shard     string        `flag:"shard" help:"Make only one share of the runs, written as i/n."`
+	Keep      string        `flag:"keep" default:"never" help:"Leave a run's namespace, and the cluster, in place: never, failed or always."`
+	Artifacts string        `flag:"artifacts" help:"Save each failed run's manifests, events and logs in this folder. The default is in seatrial's cache."`
+	Record    string        `flag:"record" help:"Save a recording of each run in this folder, for seatrial's own tests."`
 
-	StandIn              bool `flag:"stand-in" help:"run a stand-in in the place of each container's program, and need none of the chart's images"`
-	SkipSchemaValidation bool `flag:"skip-schema-validation" help:"do not check the values against the chart's schema, on any engine"`
+	StandIn              bool `flag:"stand-in" help:"Replace each container's program with a stand-in, so that none of the chart's images is needed."`
+	SkipSchemaValidation bool `flag:"skip-schema-validation" help:"Do not check the values against the chart's schema, on any engine."`
 }
 
 // Check tells all that is wrong with the options.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
@@ -30,10 +31,11 @@ type Request struct {
 	Release     string   `flag:"release" help:"Give the release this name. The default is the chart's name."`
 	Namespace   string   `flag:"namespace" short:"n" help:"Install into this namespace, one run at a time. By default, each run gets a new namespace."`
 
-	Steps       []string `flag:"steps" help:"Take only these steps, from install, upgrade, redeploy, test, rollback and uninstall. The default is all but rollback."`
-	UpgradeFrom string   `flag:"upgrade-from" help:"Install this first, and then upgrade from it. Give a chart, a git revision, merge-base, or a version of a fetched chart."`
-	FailOn      string   `flag:"fail-on" default:"error" help:"Fail the check on findings of this severity or above: error, warning or info."`
-	Config      string   `flag:"config" help:"Read this config file. The default is .seatrial.yaml, if it exists."`
+	Steps       []string      `flag:"steps" help:"Take only these steps, from install, upgrade, redeploy, test, rollback and uninstall. The default is all but rollback."`
+	UpgradeFrom string        `flag:"upgrade-from" help:"Install this first, and then upgrade from it. Give a chart, a git revision, merge-base, or a version of a fetched chart."`
+	FailOn      string        `flag:"fail-on" default:"error" help:"Fail the check on findings of this severity or above: error, warning or info."`
+	Watch       time.Duration `flag:"watch" default:"15s" help:"Watch the chart's programs for this long after they are ready, once in each run, to catch a late crash. 0 turns it off."`
+	Config      string        `flag:"config" help:"Read this config file. The default is .seatrial.yaml, if it exists."`
 
 	Changed       bool     `flag:"changed" help:"Check only the charts that differ from the merge base with the target branch."`
 	TargetBranch  string   `flag:"target-branch" help:"Find the merge base with this branch. The default is the one in ct.yaml, or else the remote's default branch."`
@@ -51,6 +53,9 @@ func (r *Request) validate() error {
 	errs := []error{scenariofile.CheckNames(r.Release, r.Namespace)}
 	if !slices.Contains(failing(result.Info), result.Severity(r.FailOn)) {
 		errs = append(errs, suggest.Unknown("--fail-on", r.FailOn, failing(result.Info)))
+	}
+	if r.Watch < 0 {
+		errs = append(errs, errors.New("--watch cannot be negative"))
 	}
 	for _, step := range r.Steps {
 		errs = append(errs, checkconfig.CheckStep(step))

@@ -80,6 +80,7 @@ func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) 
 	if t.Plan, err = plan.New(plan.Files{Scenario: t.scenario, Loaded: loaded, Raised: s.raised}); err != nil {
 		return err
 	}
+	t.Plan.Watch = c.request.Watch
 	t.Plan.Halts, t.Group, t.ValueFlags = true, t.Plan.Name+t.Plan.Digest, c.valueFlags
 	// No engine that waits could ever succeed beside a workload that stays unready.
 	if len(t.Plan.Unready) > 0 && !c.options.StandIn {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/strvals"
 
@@ -26,7 +27,8 @@ func (f Files) Values(own scenario.Values) (chart.Values, error) {
 	tree := Merge(append(layers, f.Scenario.Values, own)...)
 	for _, argument := range f.Set {
 		if err := strvals.ParseInto(argument, tree); err != nil {
-			return chart.Values{}, fmt.Errorf("set %s: %w", argument, err)
+			key, _, _ := strings.Cut(argument, "=") // the value may be a password
+			return chart.Values{}, fmt.Errorf("set %s: %w", key, err)
 		}
 	}
 	return chart.NewValues(tree)
