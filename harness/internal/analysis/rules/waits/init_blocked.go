@@ -23,7 +23,7 @@ func initBlocked() rules.Rule {
 				f = f.Say("Its log says that a file is missing.").
 					WithFix("check that a volume or an earlier init container provides the file. The pod's main containers start only after this one has ended.")
 			} else if fault := w.serviceFault(e); fault.backends.Service != nil {
-				f = f.Say("It dials %s, which is %s.", fault.dialed, e.At(fault.backends.Ref))
+				f = fault.sayDialed(e, f)
 			}
 			return f.Citing(e.ContainerEvents(w.pod.Ref, w.container.Name, timeline.Failed)), true
 		}),

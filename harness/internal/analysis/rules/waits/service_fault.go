@@ -70,7 +70,15 @@ func (w wait) faultOf(e evidence.Evidence, b backends, peer address) serviceFaul
 // finding goes on from the container to the Service that it dials.
 func (s serviceFault) finding(e evidence.Evidence, f rules.Finding) rules.Finding {
 	f.Objects = append(f.Objects, s.backends.Ref)
-	return f.Say("It dials %s, which is %s.", s.dialed, e.At(s.backends.Ref))
+	return s.sayDialed(e, f)
+}
+
+// sayDialed leaves out the host, which may be an address or a namespace that differs in each run.
+func (s serviceFault) sayDialed(e evidence.Evidence, f rules.Finding) rules.Finding {
+	if s.dialed.port == 0 {
+		return f.Say("It dials %s.", e.At(s.backends.Ref))
+	}
+	return f.Say("It dials port %d of %s.", s.dialed.port, e.At(s.backends.Ref))
 }
 
 // idleServices lists the chart's Services that have a selector, and that no container is known to be failing on.

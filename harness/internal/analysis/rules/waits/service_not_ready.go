@@ -33,8 +33,7 @@ func explainNotReady(e evidence.Evidence, w wait, f rules.Finding) (rules.Findin
 	}
 	switch owner, exists := e.Live.Find(others[0]); {
 	case !exists:
-		return f.Say("The Service has no pod, because %s has not been created.", e.At(others[0])).
-			WithFix("have %s created no later than %s.", others[0], w.pod.Subject()), true
+		return f, false // the cause is the engine's order of work, or its refusal of that object
 	case owner.Workload != nil && owner.Workload.Desired == 0:
 		return f.Say("The Service has no pod, because %s has zero replicas.", e.At(owner.Ref)).
 			WithFix("give %s a replica, or do not wait for it.", owner.Ref), true

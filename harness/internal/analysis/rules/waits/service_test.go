@@ -100,7 +100,7 @@ func TestAServiceWithNoReadyPodPointsAtItsWorkload(t *testing.T) {
 
 	absent := install(t, "").initSays(refused)
 	absent.Deleted("Pod/db-1").Deleted("Deployment/db")
-	g.Expect(absent.causes()).To(ContainElement(finding("service-not-ready", "has not been created")))
+	g.Expect(absent.causes()).NotTo(ContainElement(finding("service-not-ready")))
 
 	own := map[string]string{"app": "app"}
 	g.Expect(install(t, "").selecting(own).initSays(refused).causes()).To(only("service-not-ready", "only the pods of Deployment/app itself"))

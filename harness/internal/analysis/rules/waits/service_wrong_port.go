@@ -68,7 +68,7 @@ func (b backends) sayTarget(e evidence.Evidence, f rules.Finding, port state.Ser
 	if len(known) == 0 {
 		return f.WithFix("declare a containerPort named %s in %s, or give targetPort as a number.", port.Target, b.owners[0])
 	}
-	return f.Say("The pods of %s declare or are probed on port %s only.", owner, rules.Few(known)).
+	return f.Say("The ports and probes of %s name only %s.", owner, rules.Few(known)).
 		WithFix("set targetPort in %s to the port that the program listens on, or remove port %d if nothing serves it.", b.Ref, port.Port)
 }
 

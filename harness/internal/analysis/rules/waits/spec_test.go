@@ -27,7 +27,7 @@ func TestASilentScriptShowsWhatItWaitsFor(t *testing.T) {
 		}
 		g.Expect(dialing("db").dangling().causes()).To(only("service-selects-nothing"), text)
 		g.Expect(dialing("dbs").causes()).To(only("init-no-such-host", "looks up dbs"), text)
-		g.Expect(dialing("db").causes()).To(only("init-blocked", "which is Service/db"), text)
+		g.Expect(dialing("db").causes()).To(only("init-blocked", "It dials", "Service/db"), text)
 	}
 }
 

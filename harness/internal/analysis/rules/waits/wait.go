@@ -211,9 +211,9 @@ func holdUps(e evidence.Evidence) []wait {
 
 const waitingEngines = "All. Each waits, or reports success if told not to."
 
-// symptomsOfMain are the findings that say no more than that a main container is unwell.
+// symptomsOfMain are the findings that a main container gives while it waits: it exits, or does not listen yet.
 func symptomsOfMain() []string {
-	return []string{"container-crashing", "probe-failing", rules.Unexplained}
+	return []string{"container-crashing", "probe-failing", "probe-port-closed", "probe-kills-start", rules.Unexplained}
 }
 
 // symptomsOfAny adds those that know a blocked init container by its log alone.
