@@ -80,6 +80,7 @@ var (
 		`://(?:[^\s/@]*@)?`+hostPattern+`(?::`+portPattern+`)?`,
 	)
 
+	searched = regexp.MustCompile(`server can't find ([\w.-]+): NXDOMAIN`)
 	// progressWords show that the container has got past whatever it complained of before.
 	progressWords = regexp.MustCompile(`(?i)\b(?:connected|connection established|listening on|accepting connections|is (?:up|ready)|succeeded)\b`)
 	stackFrame    = regexp.MustCompile(`^(?:\s+(?:at |File "|\.\.\. \d+ |/|\w+: |[\^~]+$)|\s*[\]}]*$|goroutine \d+ |Node\.js v|[\w./*()-]+\(.*\)$)`)
@@ -93,8 +94,31 @@ func compileAll(patterns ...string) []*regexp.Regexp {
 	return compiled
 }
 
-// readLog reads the last lines alone, stack traces aside: a container may have got past an earlier fault.
 func readLog(log string) symptom {
+	found := lastSymptom(log)
+	if searched.MatchString(found.line) {
+		found.address.host = withoutSearchDomain(found.address.host, log)
+	}
+	return found
+}
+
+// withoutSearchDomain gives the name that nslookup was asked for. BusyBox's reports each search domain that it tries, in any order.
+func withoutSearchDomain(host, log string) string {
+	labels := strings.Split(host, ".")
+	for _, match := range searched.FindAllStringSubmatch(log, -1) {
+		other, shared := strings.Split(match[1], "."), 0
+		for shared < min(len(labels), len(other)) && labels[shared] == other[shared] {
+			shared++
+		}
+		if shared > 0 {
+			labels = labels[:shared]
+		}
+	}
+	return strings.Join(labels, ".")
+}
+
+// lastSymptom reads the last lines alone, stack traces aside: a container may have got past an earlier fault.
+func lastSymptom(log string) symptom {
 	const recent = 4
 	lines := strings.Split(strings.TrimSpace(log), "\n")
 	found := symptom{line: lines[len(lines)-1]}
