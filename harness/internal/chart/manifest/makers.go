@@ -11,29 +11,49 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// Maker finds an object whose real program might have written a Secret or ConfigMap that pods need and lack.
-// Only those that have started count, and only if the manifest lets their account write that kind.
-func (m Manifest) Maker(needed timeline.Ref, started func(timeline.Ref) bool) (timeline.Ref, bool) {
-	custom := slices.IndexFunc(m, func(o Object) bool { return IsCustomGroup(o.Body.GroupVersionKind().Group) && started(o.Ref) })
+// Maker reports whether a real program might have written a Secret or ConfigMap that pods need and lack.
+// Only objects that have started count: programs whose account may write it, and custom resources, for their operators.
+// It names the maker only with evidence: no other is told the name, or no other may write the object.
+func (m Manifest) Maker(needed timeline.Ref, started func(timeline.Ref) bool) (maker timeline.Ref, possible bool) {
+	isCustom := func(o Object) bool { return IsCustomGroup(o.Body.GroupVersionKind().Group) && started(o.Ref) }
+	hasCustom := slices.ContainsFunc(m, isCustom)
+	var allowed, told, untold Manifest
 	for _, object := range m {
-		if podSpec(object.Body) == nil || !started(object.Ref) || !m.mayWrite(object, needed.Kind()) {
-			continue
+		switch {
+		// The operator of a custom resource need not be in the run at all.
+		case isCustom(object) && mentions(object.Fields, needed.Name()):
+			told = append(told, object)
+		case isCustom(object) && strings.HasPrefix(needed.Name(), object.Ref.Name()):
+			untold = append(untold, object)
+		case object.PodSpec() != nil && m.mayWrite(object, needed):
+			allowed = append(allowed, object)
 		}
-		runsOnce := RunsToEnd(object.Ref)
+	}
+	for _, program := range allowed {
 		// A Job that is told which object to make is not credited with any other.
-		told := func(ref timeline.Ref) bool { return ref.Kind() == needed.Kind() && m.tells(object, ref.Name()) }
-		if told(needed) || runsOnce && !slices.ContainsFunc(m.foreignNeeds(), told) || !runsOnce && custom >= 0 {
-			return object.Ref, true
+		isTold := func(ref timeline.Ref) bool { return ref.Kind() == needed.Kind() && m.tells(program, ref.Name()) }
+		switch runsOnce := RunsToEnd(program.Ref); {
+		case !started(program.Ref):
+		case isTold(needed):
+			told = append(told, program)
+		case runsOnce && !slices.ContainsFunc(m.foreignNeeds(), isTold), !runsOnce && hasCustom:
+			untold = append(untold, program)
 		}
 	}
-	// The operator of a custom resource need not be in the run at all.
-	for _, object := range m {
-		if IsCustomGroup(object.Body.GroupVersionKind().Group) && started(object.Ref) &&
-			(mentions(object.Fields, needed.Name()) || strings.HasPrefix(needed.Name(), object.Ref.Name())) {
-			return object.Ref, true
-		}
+	switch suspects := untold.Refs(); {
+	case len(told.Refs()) == 1:
+		return told[0].Ref, true
+	case len(told) == 0 && len(suspects) == 1 && slices.Equal(suspects, allowed.Refs()):
+		return suspects[0], true
 	}
-	return "", false
+	return "", len(told)+len(untold) > 0
+}
+
+// Writers lists the programs that are told the name of a Secret or ConfigMap, and whose account may write it.
+func (m Manifest) Writers(needed timeline.Ref) Manifest {
+	return slices.DeleteFunc(slices.Clone(m), func(o Object) bool {
+		return o.PodSpec() == nil || slices.Contains(o.Needs, needed) || !m.mayWrite(o, needed) || !m.tells(o, needed.Name())
+	})
 }
 
 // foreignNeeds lists what pods need and the manifest does not hold.
@@ -71,12 +91,13 @@ func mentions(fields Fields, name string) bool {
 	return false
 }
 
-func (m Manifest) mayWrite(program Object, kind string) bool {
+func (m Manifest) mayWrite(program Object, target timeline.Ref) bool {
 	isAccount := func(s rbacv1.Subject) bool {
 		return s.Kind == rbacv1.ServiceAccountKind && s.Name == cmp.Or(program.Account, "default")
 	}
 	writes := func(rule rbacv1.PolicyRule) bool {
-		return slices.ContainsFunc(rule.Resources, func(r string) bool { return r == "*" || r == strings.ToLower(kind)+"s" }) &&
+		return slices.ContainsFunc(rule.Resources, func(r string) bool { return r == "*" || r == strings.ToLower(target.Kind())+"s" }) &&
+			(len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, target.Name())) &&
 			slices.ContainsFunc(rule.Verbs, func(verb string) bool { return slices.Contains([]string{"*", "create", "update", "patch"}, verb) })
 	}
 	return slices.ContainsFunc(m, func(o Object) bool {

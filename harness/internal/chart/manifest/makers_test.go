@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -33,7 +34,43 @@ func TestOnlyAProgramThatCouldHaveIsTakenForAMaker(t *testing.T) {
 	} {
 		objects, err := Parse(fmt.Sprintf(issuing, c.verb, c.kind, c.argument), "")
 		NewWithT(t).Expect(err).NotTo(HaveOccurred())
-		_, found := objects.Maker("Secret/tls", func(timeline.Ref) bool { return c.started })
+		maker, found := objects.Maker("Secret/tls", func(timeline.Ref) bool { return c.started })
 		NewWithT(t).Expect(found).To(Equal(c.want), name)
+		NewWithT(t).Expect(maker == "Job/issue").To(Equal(c.want), name)
+	}
+}
+
+func TestAMakerIsNamedOnlyWithEvidence(t *testing.T) {
+	const (
+		job    = "{apiVersion: batch/v1, kind: Job, metadata: {name: other}, spec: {template: {spec: {serviceAccountName: %s, containers: [{args: [%s]}]}}}}"
+		custom = "{apiVersion: example.com/v1, kind: Certificate, metadata: {name: %s}, spec: {secretName: %s}}"
+	)
+	for name, c := range map[string]struct {
+		argument, other string
+		unstarted, want timeline.Ref
+	}{
+		"two Jobs may write it, and neither is told": {argument: "run", other: fmt.Sprintf(job, "issuer", "run")},
+		"one of the two has yet to start":            {argument: "run", other: fmt.Sprintf(job, "issuer", "tls"), unstarted: "Job/other"},
+		"both are told":                              {argument: "tls", other: fmt.Sprintf(job, "issuer", "tls")},
+		"the second is told":                         {argument: "run", other: fmt.Sprintf(job, "issuer", "tls"), want: "Job/other"},
+		"the second is told and may not write":       {argument: "run", other: fmt.Sprintf(job, "reader", "tls"), want: "Job/issue"},
+		"a custom resource names it":                 {argument: "run", other: fmt.Sprintf(custom, "web", "tls"), want: "Certificate/web"},
+		"a custom resource has a like name":          {argument: "db", other: fmt.Sprintf(custom, "tls", "none")},
+	} {
+		g := NewWithT(t)
+		objects, err := Parse(fmt.Sprintf(issuing, "create", "Job", c.argument)+"---\n"+c.other, "")
+		g.Expect(err).NotTo(HaveOccurred())
+		// A run holds each object once for each step that renders it.
+		maker, possible := slices.Concat(objects, objects).Maker("Secret/tls", func(ref timeline.Ref) bool { return ref != c.unstarted })
+		g.Expect(possible).To(BeTrue(), name)
+		g.Expect(maker).To(Equal(c.want), name)
+	}
+}
+
+func TestARoleForOtherNamesAllowsNoWrite(t *testing.T) {
+	for names, want := range map[string]int{"tls": 1, "db": 0} {
+		objects, err := Parse(fmt.Sprintf(issuing, "update], resourceNames: ["+names, "Job", "tls"), "")
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		NewWithT(t).Expect(objects.Writers("Secret/tls")).To(HaveLen(want), names)
 	}
 }

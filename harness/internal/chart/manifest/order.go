@@ -20,6 +20,12 @@ type Order struct {
 	WithoutLookup bool `json:"withoutLookup,omitempty"`
 }
 
+// SyncWave is the annotation by which Argo CD orders objects. Without it, Argo CD takes helm.sh/hook-weight.
+const SyncWave = "argocd.argoproj.io/sync-wave"
+
+// HasSyncWave reports whether the object has that annotation.
+func (o Object) HasSyncWave() bool { return o.Fields["metadata.annotations."+SyncWave] != "" }
+
 // HelmOrder is the order that a chart's author expects.
 func HelmOrder() Order { return Order{} }
 
@@ -98,19 +104,21 @@ func (order Order) Phase(o Object, action result.Action) Phase {
 	return Never
 }
 
-// Awaits reports whether the engine makes later only after it has seen the hook end.
-func (order Order) Awaits(hook, later Object, action result.Action) bool {
-	hookPhase, laterPhase := order.Phase(hook, action), order.Phase(later, action)
+// Awaits reports whether the engine makes later only after it has seen first end or become healthy.
+func (order Order) Awaits(first, later Object, action result.Action) bool {
+	firstPhase, laterPhase := order.Phase(first, action), order.Phase(later, action)
 	switch {
-	case hookPhase == Never || laterPhase == Never:
+	case firstPhase == Never || laterPhase == Never:
 		return false
-	case hookPhase != laterPhase:
-		return hookPhase < laterPhase
+	case firstPhase != laterPhase:
+		return firstPhase < laterPhase
 	case order.ByWave:
-		return hook.Wave < later.Wave
+		return first.Wave < later.Wave
+	case !order.IsHook(first):
+		return false // Helm creates all the ordinary resources before it waits
 	default:
 		// Where weight and name tie, kind decides, and whatever a pod can need sorts before Pod and Job.
-		return cmp.Or(cmp.Compare(hook.Weight, later.Weight), cmp.Compare(hook.Ref.Name(), later.Ref.Name())) < 0
+		return cmp.Or(cmp.Compare(first.Weight, later.Weight), cmp.Compare(first.Ref.Name(), later.Ref.Name())) < 0
 	}
 }
 

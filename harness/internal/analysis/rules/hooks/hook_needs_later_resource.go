@@ -11,7 +11,7 @@ func hookNeedsLaterResource() rules.Rule {
 	return rules.Rule{
 		ID: "hook-needs-later-resource", Severity: result.Error,
 		Cause:   "A hook cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that the engine creates only after that hook has ended.",
-		Engines: "All. Helm and Flux order hooks of equal weight by name, Argo CD by kind; Argo CD also runs upgrade hooks on a first install.",
+		Engines: "All. Helm and Flux order hooks of equal weight by name, and Argo CD orders them by kind. Argo CD also runs upgrade hooks on a first install.",
 		Fix:     "give the hook its own copy, under another name, as a hook of lower weight.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			var found []rules.Finding
@@ -31,21 +31,24 @@ func explainLaterResource(e evidence.Evidence, need evidence.UnmetNeed) rules.Fi
 	f := rules.About(hook.Ref, needed.Ref).Blocking().Citing(need.Reports[:1]).
 		Say("%s is a %s hook and needs %s.", evidence.At(hook), rules.HookOf(hook), needed.Ref)
 	if e.Action == result.Install && !manifest.HelmOrder().Runs(hook, result.Install, manifest.Pre) && len(hook.ArgoHooks) == 0 {
-		f = f.Say("Argo CD runs upgrade hooks on every sync, the first one too.")
+		f = f.Say("Argo CD runs upgrade hooks on every sync, including the first.")
 	}
 	switch {
+	case orderedByWave(e, hook, needed):
+		return f.Say("%s is in sync wave %d, and the hook in wave %d. Argo CD starts the later wave only after the hook ends.", evidence.At(needed), needed.Wave, hook.Wave).
+			WithFix("%s", waveFix(e, hook, needed))
 	case !e.Order.IsHook(needed):
 		return f.Say("%s is an ordinary resource: it is created only after the hook ends.", evidence.At(needed)).
-			WithFix("give the hook its own copy, under another name, as a %s hook of lower weight.", rules.HookOf(hook))
+			WithFix("%s", ownCopyFix(e, hook, needed))
 	case e.Order.Phase(needed, e.Action) != e.Order.Phase(hook, e.Action):
 		return f.Say("%s is a %s hook: it is created only after this one ends.", evidence.At(needed), rules.HookOf(needed)).
-			WithFix("make %s a %s hook of lower weight.", needed.Ref, rules.HookOf(hook))
+			WithFix("make %s a %s hook as well, with a lower weight than %s.", needed.Ref, rules.HookOf(hook), hook.Ref)
 	case hook.PodWeight != "":
-		return f.Say("%s is a hook of weight %d, and %s has weight %d: its %q stands on the pod template, where no engine reads it.",
+		return f.Say("%s is a hook of weight %d, and %s has weight %d. Its weight of %q stands on the pod template, where no engine reads it.",
 			evidence.At(needed), needed.Weight, hook.Ref, hook.Weight, hook.PodWeight).
-			WithFix("move helm.sh/hook-weight to the metadata of %s itself.", hook.Ref)
+			WithFix("move helm.sh/hook-weight to the metadata of %s itself, and keep it above %d.", hook.Ref, needed.Weight)
 	case !e.Order.ByWave && hook.Weight == needed.Weight:
-		return f.Say("%s is a hook of the same weight, and Helm breaks the tie by name, whatever the kind.", evidence.At(needed)).
+		return f.Say("%s is a hook of the same weight. Helm breaks the tie by name, whatever the kind.", evidence.At(needed)).
 			WithFix("give %s a lower helm.sh/hook-weight.", needed.Ref)
 	default:
 		return f.Say("%s is a hook of higher weight: it is created only after this one ends.", evidence.At(needed)).

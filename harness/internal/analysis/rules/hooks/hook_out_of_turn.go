@@ -11,9 +11,9 @@ import (
 func hookOutOfTurn() rules.Rule {
 	return rules.Rule{
 		ID: "hook-out-of-turn", Severity: result.Warning,
-		Cause:   "A hook ran at a moment at which Helm would not run it.",
-		Engines: "Argo CD runs upgrade hooks on a first install, and lets its own annotation move a hook. Flux and Argo CD run upgrade hooks on a rollback.",
-		Fix:     "make the hook safe at that moment too, or make its Helm and Argo CD annotations agree.",
+		Cause:   "A hook ran at a point where Helm would not run it.",
+		Engines: "Argo CD runs upgrade hooks on a first install, and its own hook annotation overrides Helm's. Flux and Argo CD run upgrade hooks on a rollback.",
+		Fix:     "make the hook safe to run at that point too, or make its Helm and Argo CD annotations agree.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if !e.Deploys() {
 				return nil
@@ -26,10 +26,10 @@ func hookOutOfTurn() rules.Rule {
 				switch f := rules.About(hook.Ref).Citing(created); {
 				case len(created) == 0:
 				case helms == manifest.Never && forUpgrades && (len(hook.ArgoHooks) == 0 || !e.Order.ReadsArgoHooks):
-					found = append(found, f.Say("%s is a %s hook, and this %s ran it.", evidence.At(hook), rules.HookOf(hook), e.Action))
+					found = append(found, f.Say("%s is a %s hook, but this %s ran it.", evidence.At(hook), rules.HookOf(hook), e.Action))
 				case helms != manifest.Never && helms != own:
-					found = append(found, f.Say("%s is a %s hook for Helm and a %s hook for Argo CD, so it runs at another moment under each.",
-						evidence.At(hook), rules.HookOf(hook), rules.List(hook.ArgoHooks)).WithFix("make the two annotations agree, or keep Helm's alone, which Argo CD also reads."))
+					found = append(found, f.Say("%s is a %s hook for Helm and a %s hook for Argo CD, so the two run it at different points.",
+						evidence.At(hook), rules.HookOf(hook), rules.List(hook.ArgoHooks)).WithFix("make the two annotations agree, or keep only Helm's, which Argo CD also reads."))
 				}
 			}
 			return found

@@ -12,7 +12,7 @@ func hookSkipped() rules.Rule {
 	return rules.Rule{
 		ID: "hook-skipped", Severity: result.Warning,
 		Cause:   "The engine reported success without running a hook that Helm runs for this action.",
-		Engines: "Argo CD: pre-delete hooks before 3.3, rollback hooks, and with automated sync a change to hooks alone. Flux: rollback hooks, except when it remediates.",
+		Engines: "Argo CD skips rollback hooks, and pre-delete hooks before 3.3. Its automated sync ignores a change to hooks alone. Flux skips rollback hooks, except when it remediates.",
 		Fix:     "do not let the release depend on that hook, or do its work in a way that every engine runs.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			// With nothing changed, an engine may rightly do nothing.
@@ -22,7 +22,7 @@ func hookSkipped() rules.Rule {
 			var found []rules.Finding
 			for _, hook := range e.Where(func(o manifest.Object) bool { return manifest.RunsToEnd(o.Ref) && o.Ref.Name() != "" && isDue(e, o) }) {
 				if !e.Events.Has(hook.Ref, timeline.Created) {
-					f := rules.About(hook.Ref).Citing(evidence.Having(e.Events, timeline.Claimed)).Say("%s is a %s hook, and this %s did not run it.", evidence.At(hook), rules.HookOf(hook), e.Action)
+					f := rules.About(hook.Ref).Citing(evidence.Having(e.Events, timeline.Claimed)).Say("%s is a %s hook, but this %s did not run it.", evidence.At(hook), rules.HookOf(hook), e.Action)
 					found = append(found, explainSkip(e, f))
 				}
 			}
@@ -43,14 +43,14 @@ func isDue(e evidence.Evidence, o manifest.Object) bool {
 func explainSkip(e evidence.Evidence, f rules.Finding) rules.Finding {
 	switch {
 	case e.Action == result.Rollback:
-		return f.Say("This engine goes back by deploying the earlier chart again, which is no rollback to its hooks.").
+		return f.Say("This engine rolls back by deploying the earlier chart again, so it runs upgrade hooks and not rollback hooks.").
 			WithFix("do that work in an upgrade hook that is safe in both directions.")
 	case e.Action == result.Uninstall && e.Order.Syncs:
-		return f.Say("Before 3.3, Argo CD runs no pre-delete hook, and a post-delete hook only if that is its one event.").
-			WithFix("use Argo CD 3.3 or later, or do the work in a post-delete hook.")
+		return f.Say("Before 3.3, Argo CD never runs a pre-delete hook. It runs a post-delete hook only if the annotation lists no other event.").
+			WithFix("use Argo CD 3.3 or later. A hook that is only post-delete also runs, but by then the ordinary resources are gone.")
 	case e.Action == result.Upgrade && e.Order.Syncs:
-		return f.Say("Hooks do not count toward Argo CD's sync status, so a change to them alone starts no automated sync.").
-			WithFix("put a checksum of the hook in an ordinary resource, so that the Application goes out of sync with it.")
+		return f.Say("Hooks do not count toward Argo CD's sync status, so changing only a hook does not start an automated sync.").
+			WithFix("put a checksum of the hook in an ordinary resource, so that changing the hook puts the Application out of sync.")
 	}
 	return f
 }

@@ -7,13 +7,19 @@ import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
 func Rules() []rules.Rule {
 	return []rules.Rule{
 		hookNeedsLaterResource(),
+		hookNeedsLaterService(),
+		needsLaterWave(),
+		hookSharesName(),
 		needsDeletedObject(),
 		needsMissingObject(),
 		postHookDeadlock(),
 		installHookReran(),
 		hookSkipped(),
+		neverRendered(),
 		hookOutOfTurn(),
+		sidecarNeverEnds(),
 		jobFailed(),
+		jobDeletedByTTL(),
 		jobNotRerun(),
 	}
 }

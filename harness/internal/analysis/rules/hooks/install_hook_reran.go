@@ -1,6 +1,9 @@
 package hooks
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
@@ -11,8 +14,8 @@ import (
 func installHookReran() rules.Rule {
 	return rules.Rule{
 		ID: "install-hook-reran", Severity: result.Warning,
-		Cause:   "A hook that the chart meant for the first install alone ran again on a later deployment.",
-		Engines: "Argo CD, which knows no install or upgrade: pre-install is PreSync and post-install is PostSync, on every sync.",
+		Cause:   "A hook that the chart meant only for the first install ran again on a later deployment.",
+		Engines: "Argo CD, which does not tell an install from an upgrade. It runs pre-install as PreSync and post-install as PostSync, on every sync.",
 		Fix:     "make the hook safe to repeat, or make it an ordinary resource, which is applied once and then left alone.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if !e.Redeploys() {
@@ -24,11 +27,26 @@ func installHookReran() rules.Rule {
 				if e.Events.Has(hook.Ref, timeline.Created) && (manifest.RunsToEnd(hook.Ref) || e.Events.Has(hook.Ref, timeline.Changed)) {
 					found = append(found, rules.About(hook.Ref).
 						Citing(evidence.Having(e.Events.About(hook.Ref), timeline.Created, timeline.Changed, timeline.Logged)).
-						Say("%s is a %s hook, and this %s made it again.", evidence.At(hook), rules.HookOf(hook), e.Action).
-						Say("Argo CD runs install hooks on every sync; Helm and Flux run them once."))
+						Say("%s is a %s hook, and this %s created it again.", evidence.At(hook), rules.HookOf(hook), e.Action).
+						Say("Argo CD runs install hooks on every sync. Helm and Flux run them once.").
+						WithFix("%s", rerunFix(e, hook)))
 				}
 			}
 			return found
 		},
 	}
+}
+
+// rerunFix suggests an ordinary resource only where nothing depends on the order that the hook gives.
+func rerunFix(e evidence.Evidence, hook manifest.Object) string {
+	users := slices.DeleteFunc(e.HooksIn(manifest.Pre), func(o manifest.Object) bool { return !slices.Contains(o.Needs, hook.Ref) })
+	switch {
+	case manifest.RunsToEnd(hook.Ref):
+		return "make the hook safe to repeat: have it check first whether its work is already done."
+	case len(users) > 0:
+		return fmt.Sprintf("render the same content every time, for example from a value. It must stay a hook, because %s needs it before the ordinary resources exist.", users[0].Ref)
+	case len(hook.Random) > 0:
+		return fmt.Sprintf("take %s from a value, or create the object outside the chart. Argo CD renders a new random value on every sync.", rules.Few(hook.Random))
+	}
+	return "make it an ordinary resource. Helm adopts the one in an existing release only with --take-ownership."
 }

@@ -12,8 +12,8 @@ func jobFailed() rules.Rule {
 	return rules.Rule{
 		ID: "job-failed", Severity: result.Error,
 		Cause:   "A Job, or a Pod that is a hook or a test, ended in failure.",
-		Engines: "All fail on a hook. For a plain Job, Helm notices only with --wait-for-jobs; Flux and Argo CD always do.",
-		Fix:     "mend what its log shows. If the release must not go on without it, make it a hook or deploy with --wait-for-jobs.",
+		Engines: "All fail when a hook fails. Flux and Argo CD also notice a plain Job that fails. Helm is sure to notice only with --wait-for-jobs.",
+		Fix:     "fix the error in its log.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, event := range evidence.Having(e.Events, timeline.Failed) {
@@ -22,6 +22,9 @@ func jobFailed() rules.Rule {
 				}
 				ofContainers := e.Events.About(event.Object).Where(func(event timeline.Event) bool { return event.Container != "" })
 				f := rules.About(event.Object).Citing(evidence.Having(ofContainers, timeline.Logged, timeline.Failed)).Quoting(event.String())
+				if job, _ := e.Manifest.Find(event.Object); e.Claim == result.Succeeded && event.Object.Kind() == "Job" && e.Order.IsOrdinary(job) {
+					f = f.WithFix("fix the error in its log. To make Helm notice such a failure, deploy with --wait --wait-for-jobs.")
+				}
 				if event.Reason == "" {
 					found = append(found, f.Say("%s failed.", e.At(event.Object)))
 				} else {

@@ -1,6 +1,9 @@
 package hooks
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
@@ -11,9 +14,9 @@ import (
 func needsDeletedObject() rules.Rule {
 	return rules.Rule{
 		ID: "needs-deleted-object", Severity: result.Error,
-		Cause:   "A pod cannot start without an object that has been deleted: an ordinary resource before a post-delete hook, or a hook that its delete policy removed.",
+		Cause:   "A pod cannot start without an object that has been deleted. Ordinary resources are deleted before post-delete hooks run, and a delete policy removes a hook.",
 		Engines: "All.",
-		Fix:     "let the object live as long as what needs it: give a hook its own copy as a hook of the same event, and a workload an ordinary one.",
+		Fix:     "keep the object for as long as it is needed. A workload needs an ordinary resource, and a hook needs a hook of the same event.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, lack := range lacks(e) {
@@ -23,18 +26,33 @@ func needsDeletedObject() rules.Rule {
 				}
 				f := lack.finding().Citing(deletions).Say("%s needs %s, which has been deleted.", evidence.At(lack.by), e.At(lack.needed))
 				switch needed, inChart := e.Manifest.Find(lack.needed); {
-				case inChart && e.Order.IsHook(needed):
-					f = f.Say("It is a %s hook, and its delete policy removed it.", rules.HookOf(needed)).
-						WithFix("make %s an ordinary resource, and give the hooks that need it a copy under another name.", needed.Ref)
-				case e.Action == result.Uninstall:
-					f = f.Say("Ordinary resources go before post-delete hooks run.").
-						WithFix("give the hook its own copy, under another name, as a post-delete hook of lower weight.")
+				case inChart && e.Order.IsHook(needed) && deletedWhenDone(needed):
+					f = f.Say("It is a %s hook, and its delete policy removed it.", rules.HookOf(needed)).WithFix("%s", deletedHookFix(e, lack.by, needed))
+				case inChart && e.Action == result.Uninstall && e.Order.IsOrdinary(needed):
+					f = f.Say("Ordinary resources are deleted before post-delete hooks run.").WithFix("%s", ownCopyFix(e, lack.by, needed))
 				}
 				found = append(found, f)
 			}
 			return found
 		},
 	}
+}
+
+// deletedWhenDone reports whether a hook's delete policy removes it without creating it again.
+func deletedWhenDone(hook manifest.Object) bool {
+	return slices.ContainsFunc(hook.DeletePolicies, func(policy string) bool {
+		return slices.Contains([]string{"hook-succeeded", "hook-failed", "HookSucceeded", "HookFailed"}, policy)
+	})
+}
+
+func deletedHookFix(e evidence.Evidence, user, needed manifest.Object) string {
+	if e.Order.IsHook(user) {
+		return fmt.Sprintf("make %s a %s hook as well, with a lower weight than %s.", needed.Ref, rules.HookOf(user), user.Ref)
+	}
+	if slices.ContainsFunc(e.Manifest, func(o manifest.Object) bool { return e.Order.IsHook(o) && slices.Contains(o.Needs, needed.Ref) }) {
+		return fmt.Sprintf("make %s an ordinary resource, and give the hooks that need it a copy under another name.", needed.Ref)
+	}
+	return fmt.Sprintf("make %s an ordinary resource.", needed.Ref)
 }
 
 // lack is an object that the cluster has reported missing for another's pods, and that the engine will not make in this step.

@@ -12,7 +12,7 @@ func needsMissingObject() rules.Rule {
 		ID: "needs-missing-object", Severity: result.Error,
 		Cause:   "A pod cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that nothing has created.",
 		Engines: "All.",
-		Fix:     "add the object to the chart, mend the reference, or create it first with an apply step.",
+		Fix:     "add the object to the chart, correct the reference, or create it first with an apply step.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, lack := range lacks(e) {

@@ -1,0 +1,85 @@
+package hooks
+
+import (
+	"fmt"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// ownCopyFix is for a hook that needs an ordinary resource while that does not exist. It advises a copy only where one would do the same job.
+func ownCopyFix(e evidence.Evidence, hook, needed manifest.Object) string {
+	move := plainJobFix(e, hook, "")
+	if e.Action == result.Uninstall {
+		move = fmt.Sprintf("make %s a pre-delete hook, which runs while %s still exists. Argo CD runs those from 3.3.", hook.Ref, needed.Ref)
+	}
+	switch {
+	case needed.Ref.Kind() == "PersistentVolumeClaim":
+		return move + " A copy of the claim would be another volume."
+	case len(needed.Random) > 0:
+		return fmt.Sprintf("%s A copy of %s would get another random value.", move, needed.Ref)
+	}
+	fix := fmt.Sprintf("give the hook its own copy, under another name, as a %s hook of lower weight.", rules.HookOf(hook))
+	if grants := grantsTo(e.Ordinary(), needed.Ref); len(grants) > 0 {
+		fix += fmt.Sprintf(" Copy %s in the same way, or the new account has no permissions.", rules.Few(grants))
+	}
+	return fix
+}
+
+// plainJobFix advises turning a hook into an ordinary Job that waits for something, if that is not empty.
+func plainJobFix(e evidence.Evidence, hook manifest.Object, awaited string) string {
+	if awaited != "" {
+		awaited = " that waits for " + awaited
+	}
+	fix := fmt.Sprintf("make %s a plain Job%s. Name it after a hash of its inputs, so that a change runs a new one.", hook.Ref, awaited)
+	if needed := hooksNeededBy(e, hook); len(needed) > 0 {
+		fix += fmt.Sprintf(" It then needs an ordinary resource in place of each hook that it uses: %s.", rules.Few(needed))
+	}
+	return fix
+}
+
+// waveFix moves the needed object forward, unless that has needs of its own, which could then come too late.
+func waveFix(e evidence.Evidence, waiter, needed manifest.Object) string {
+	if needed.PodSpec() == nil && needed.Ref.Kind() != "Service" {
+		return fmt.Sprintf("set %s: \"%d\" on %s.", manifest.SyncWave, waiter.Wave, needed.Ref)
+	}
+	wave := needed.Wave
+	for _, backend := range backends(e.Manifest, needed) {
+		wave = max(wave, backend.Wave)
+	}
+	return fmt.Sprintf("set %s: \"%d\" on %s, so that it comes after %s. Move whatever waits for %[3]s along with it.", manifest.SyncWave, wave+1, waiter.Ref, needed.Ref)
+}
+
+// hooksNeededBy lists the hooks that an object's pods need, with those that give its account permissions.
+func hooksNeededBy(e evidence.Evidence, user manifest.Object) (needed []timeline.Ref) {
+	hooks := e.Where(e.Order.IsHook)
+	for _, ref := range user.Needs {
+		if _, isHook := hooks.Find(ref); isHook {
+			needed = append(needed, ref)
+		}
+		needed = append(needed, grantsTo(hooks, ref)...)
+	}
+	return needed
+}
+
+// grantsTo lists the bindings among the objects that name a ServiceAccount, and their roles.
+func grantsTo(objects manifest.Manifest, account timeline.Ref) (grants []timeline.Ref) {
+	isAccount := func(s rbacv1.Subject) bool { return timeline.NewRef(s.Kind, s.Name) == manifest.Short(account) }
+	for _, object := range objects {
+		binding, _ := manifest.As[rbacv1.RoleBinding](object, "RoleBinding", "ClusterRoleBinding")
+		if !slices.ContainsFunc(binding.Subjects, isAccount) {
+			continue
+		}
+		grants = append(grants, object.Ref)
+		if role, held := objects.Find(timeline.NewRef(binding.RoleRef.Kind, binding.RoleRef.Name)); held {
+			grants = append(grants, role.Ref)
+		}
+	}
+	return grants
+}

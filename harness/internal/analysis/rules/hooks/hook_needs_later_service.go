@@ -1,0 +1,57 @@
+package hooks
+
+import (
+	"fmt"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func hookNeedsLaterService() rules.Rule {
+	return rules.Rule{
+		ID: "hook-needs-later-service", Severity: result.Error,
+		Cause:   "A hook connects to a Service of its own chart, such as the database, which the engine creates only after that hook has ended.",
+		Engines: "All. Argo CD also runs pre-upgrade hooks on a first install.",
+		Fix:     "make the hook a plain Job that waits for the Service. Name it after a hash of its inputs.",
+		Refines: waitSymptoms(),
+		Find: func(e evidence.Evidence) []rules.Finding {
+			if !e.Deploys() || e.Claim == result.Succeeded {
+				return nil
+			}
+			var found []rules.Finding
+			for _, hook := range e.Where(func(o manifest.Object) bool { return e.Order.IsHook(o) && manifest.RunsToEnd(o.Ref) }) {
+				wait, waits := findServiceWait(e, hook)
+				if !waits || evidence.Ending(e.Events, hook.Ref) == timeline.Completed || orderedByWave(e, hook, wait.later) {
+					continue
+				}
+				found = append(found, wait.finding(hook).
+					Say("%s is a %s hook. %s", evidence.At(hook), rules.HookOf(hook), wait.needs()).
+					Say("%s is created only after the hook has succeeded.", wait.missing()).
+					WithFix("%s", laterServiceFix(e, hook, wait)))
+			}
+			return found
+		},
+	}
+}
+
+func laterServiceFix(e evidence.Evidence, hook manifest.Object, wait serviceWait) string {
+	switch {
+	case e.Order.IsOrdinary(wait.later):
+		// A post-install hook would deadlock with any pod that needs its work to become ready.
+		return plainJobFix(e, hook, string(wait.service.Ref))
+	case e.Order.Phase(wait.later, e.Action) == e.Order.Phase(hook, e.Action):
+		return fmt.Sprintf("give %s a higher helm.sh/hook-weight than %s and the workload behind it.", hook.Ref, wait.service.Ref)
+	}
+	return fmt.Sprintf("make %s a %s hook, with a higher weight than %s.", hook.Ref, rules.HookOf(wait.later), wait.later.Ref)
+}
+
+// waitSymptoms are the findings that a container gives when it cannot reach what it needs.
+func waitSymptoms() []string {
+	return []string{
+		"job-failed", "container-crashing", "init-blocked", "init-no-such-host", "container-no-such-host",
+		"init-refused", "container-refused", "service-not-ready", rules.Unexplained,
+	}
+}

@@ -1,0 +1,101 @@
+package hooks
+
+import (
+	"slices"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func jobDeletedByTTL() rules.Rule {
+	return rules.Rule{
+		ID: "job-deleted-by-ttl", Severity: result.Error,
+		Varies:  "a warning under Argo CD for a plain Job whose TTL did no harm in this step",
+		Cause:   "ttlSecondsAfterFinished deleted a Job while the engine still needed to see it.",
+		Engines: "Flux takes a Job that has vanished for a success, even one that failed. Helm 4 waits for ever for a plain Job that vanishes during its wait. Argo CD takes a plain Job that has vanished for missing, and creates it again on the next sync.",
+		Fix:     "remove ttlSecondsAfterFinished. To clean up after a hook, use helm.sh/hook-delete-policy.",
+		Refines: []string{"invalid-manifest", rules.Unexplained},
+		Find: func(e evidence.Evidence) []rules.Finding {
+			if !e.Action.ByEngine() {
+				return nil
+			}
+			var found []rules.Finding
+			for _, job := range e.Manifest {
+				if spec, _ := manifest.As[batchv1.Job](job, "Job"); spec.Spec.TTLSecondsAfterFinished != nil {
+					if f, matters := explainTTL(e, job, *spec.Spec.TTLSecondsAfterFinished); matters {
+						found = append(found, f.WithFix("%s", ttlFix(e, job)))
+					}
+				}
+			}
+			return found
+		},
+	}
+}
+
+func explainTTL(e evidence.Evidence, job manifest.Object, ttl int32) (rules.Finding, bool) {
+	f := rules.About(job.Ref).Say("%s has ttlSecondsAfterFinished: %d.", evidence.At(job), ttl)
+	end, expired := expiry(e, job.Ref, ttl)
+	f = f.Citing(end)
+	switch failed := expired && end[0].Verb == timeline.Failed; {
+	case failed && e.Claim == result.Succeeded:
+		return f.Say("It failed, and Kubernetes deleted it before the engine answered. The engine reported success."), true
+	case expired && e.Claim == result.Failed && strings.Contains(e.Message, "not found") && slices.Contains(e.NamedIn(e.Message), job.Ref):
+		return f.Quoting(e.Message).Say("Kubernetes deleted it after it %s, and the engine then failed because it could not find it.", end[0].Verb), true
+	case expired && (e.Claim == "" || e.Claim == result.Stuck) && awaitsNothingElse(e, job, end[1]):
+		return f.Blocking().Quoting(e.Message).Say("Kubernetes deleted it after it %s, and the engine is still waiting for it.", end[0].Verb), true
+	case e.Order.Syncs && e.Order.IsOrdinary(job) && e.Claim == result.Succeeded && e.Deploys() && e.Events.Has(job.Ref, timeline.Created):
+		return f.As(result.Warning).Citing(e.EventsOf(job.Ref, timeline.Created)).
+			Say("Once Kubernetes deletes it, Argo CD reports the Application as out of sync. The next sync runs the Job again."), true
+	}
+	return f, false
+}
+
+// expiry gives the end of a Job and its deletion, if that came when its TTL was due and before the engine's claim.
+func expiry(e evidence.Evidence, job timeline.Ref, ttl int32) (timeline.Timeline, bool) {
+	var own timeline.Timeline
+	for _, event := range evidence.Having(e.Events, timeline.Created, timeline.Completed, timeline.Failed, timeline.Deleted, timeline.Claimed) {
+		if event.Verb == timeline.Claimed {
+			break
+		}
+		if event.Object == job {
+			own = append(own, event)
+		}
+	}
+	if len(own) < 2 {
+		return nil, false
+	}
+	// Kubernetes counts from a time stamp in whole seconds, and the recorder sees each event a little late.
+	const slack = 2
+	end, deletion := own[len(own)-2], own[len(own)-1]
+	if end.Verb == timeline.Created || deletion.Verb != timeline.Deleted || deletion.Seconds-end.Seconds < float64(ttl)-slack {
+		return nil, false
+	}
+	return timeline.Timeline{end, deletion}, true
+}
+
+// awaitsNothingElse holds if all that exists is well, and the engine has not moved on since a Job was deleted.
+func awaitsNothingElse(e evidence.Evidence, job manifest.Object, deletion timeline.Event) bool {
+	unwell := func(p evidence.HealthProblem) bool { return !p.Final }
+	pending := func(o state.Object) bool { return o.Awaits != "" || o.Workload.IsRollingOut() }
+	// Argo CD goes on to later waves, and misses a plain Job only when it judges the Application's health.
+	movedOn := (!e.Order.Syncs || e.Order.IsHook(job)) && slices.ContainsFunc(evidence.Having(e.Events, timeline.Created, timeline.Changed), func(event timeline.Event) bool {
+		other, inChart := e.Manifest.Find(event.Object)
+		return inChart && e.Order.Awaits(job, other, e.Action) || event.ByEngine() && event.Seconds > deletion.Seconds
+	})
+	return !movedOn && !slices.ContainsFunc(e.HealthProblems(), unwell) && !slices.ContainsFunc(e.Live, pending)
+}
+
+func ttlFix(e evidence.Evidence, job manifest.Object) string {
+	if e.Order.IsHook(job) {
+		return "remove ttlSecondsAfterFinished. To clean up, set helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded, which acts only after the engine has seen the result."
+	}
+	// The pod template of a Job that stays cannot be changed.
+	return "remove ttlSecondsAfterFinished, and name the Job after a hash of its inputs, so that a change replaces it with a new one."
+}

@@ -1,0 +1,148 @@
+package hooks
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func needsLaterWave() rules.Rule {
+	return rules.Rule{
+		ID: "needs-later-wave", Severity: result.Error,
+		Cause:   "An object cannot become healthy without another of a later sync wave, and that wave starts only once this one is healthy.",
+		Engines: "Argo CD. It also takes helm.sh/hook-weight on an ordinary resource for a wave. Helm and Flux create all ordinary resources together.",
+		Fix:     "put what is needed in the same wave as what needs it, or in an earlier one.",
+		Refines: append(waitSymptoms(), "init-waits-for-job", "needs-missing-object", "volume-unbound", "probe-failing", "probe-port-closed", "post-hook-deadlock"),
+		Find: func(e evidence.Evidence) []rules.Finding {
+			if !e.Order.ByWave || !e.Deploys() || e.Claim == result.Succeeded {
+				return nil
+			}
+			var found []rules.Finding
+			for _, waiter := range e.Where(func(o manifest.Object) bool { return holdsItsWave(e, o) }) {
+				later := e.Where(func(o manifest.Object) bool {
+					return orderedByWave(e, waiter, o) && !e.Events.Has(o.Ref, timeline.Created)
+				})
+				if len(later) == 0 {
+					continue
+				}
+				for _, find := range []func(evidence.Evidence, manifest.Object, manifest.Manifest) (rules.Finding, bool){laterObject, laterService, laterJob, laterConsumer} {
+					if f, waits := find(e, waiter, later); waits {
+						found = append(found, f)
+						break
+					}
+				}
+			}
+			return found
+		},
+	}
+}
+
+// orderedByWave reports whether only a sync wave puts later after first. Between two hooks, a weight alone is an order that Helm has too.
+func orderedByWave(e evidence.Evidence, first, later manifest.Object) bool {
+	byWeight := e.Order.IsHook(first) && e.Order.IsHook(later) && !first.HasSyncWave() && !later.HasSyncWave()
+	return e.Order.ByWave && !byWeight && e.Order.Phase(first, e.Action) == e.Order.Phase(later, e.Action) && e.Order.Awaits(first, later, e.Action)
+}
+
+// holdsItsWave reports whether the engine has created an object, and it is not healthy.
+func holdsItsWave(e evidence.Evidence, o manifest.Object) bool {
+	if o.Ref.Kind() == "Job" {
+		return e.Events.Has(o.Ref, timeline.Created) && evidence.Ending(e.Events, o.Ref) != timeline.Completed
+	}
+	live, exists := e.Live.Find(o.Ref)
+	return exists && (live.Awaits == state.Volume || live.Workload != nil && (!live.Workload.IsReady() || live.Workload.IsRollingOut()) ||
+		live.Pod != nil && !live.Pod.Ready && live.Pod.Ending != timeline.Completed)
+}
+
+// laterObject finds a Secret, ConfigMap, ServiceAccount or claim that is in a later wave, or that a Job of one writes.
+func laterObject(e evidence.Evidence, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
+	for _, ref := range waiter.Needs {
+		reports := e.ReportedMissing(waiter.Ref, ref)
+		if len(reports) == 0 {
+			continue
+		}
+		f := rules.About(waiter.Ref, ref).Blocking().Citing(reports[:1])
+		// For a hook, hook-needs-later-resource says the same.
+		if needed, isLater := later.Find(ref); isLater && (e.Order.IsOrdinary(waiter) || !manifest.RunsToEnd(waiter.Ref)) {
+			return explainWaves(e, f.Say("%s needs %s.", evidence.At(waiter), ref), waiter, needed), true
+		}
+		if _, inChart := e.Manifest.Find(ref); inChart {
+			continue
+		}
+		if writers := e.Manifest.Writers(ref); len(writers) == 1 && slices.Contains(later.Refs(), writers[0].Ref) {
+			f.Objects = append(f.Objects, writers[0].Ref)
+			f = f.Say("%s needs %s. %s is given that name, and may write it.", evidence.At(waiter), ref, writers[0].Ref)
+			return explainWaves(e, f, waiter, writers[0]), true
+		}
+	}
+	return rules.Finding{}, false
+}
+
+func laterService(e evidence.Evidence, waiter manifest.Object, _ manifest.Manifest) (rules.Finding, bool) {
+	wait, waits := findServiceWait(e, waiter)
+	// A workload is given many addresses, and has many ways to be unready.
+	if !waits || !orderedByWave(e, waiter, wait.later) || !wait.certain && !manifest.RunsToEnd(waiter.Ref) {
+		return rules.Finding{}, false
+	}
+	return explainWaves(e, wait.finding(waiter).Say("%s cannot become healthy. %s", evidence.At(waiter), wait.needs()), waiter, wait.later), true
+}
+
+// laterJob finds a Job that a blocked init container has in its command.
+func laterJob(e evidence.Evidence, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
+	pod := waiter.PodSpec()
+	if pod == nil {
+		return rules.Finding{}, false
+	}
+	for _, container := range pod.InitContainers {
+		events := e.Events.About(waiter.Ref).Where(func(event timeline.Event) bool { return event.Container == container.Name })
+		log := strings.Join(lastLines(events), "\n")
+		if len(evidence.Having(events, timeline.Started)) == 0 || len(evidence.Having(events, timeline.Completed)) > 0 || otherFaultWords.MatchString(log) {
+			continue
+		}
+		words := hostLike.FindAllString(commandOf(container), -1)
+		for _, job := range later {
+			if job.Ref.Kind() == "Job" && !e.Live.Has(job.Ref) && slices.Contains(words, job.Ref.Name()) && jobWord.MatchString(commandOf(container)) {
+				f := rules.About(waiter.Ref, job.Ref).Blocking().Citing(evidence.Having(events, timeline.Started, timeline.Logged)).
+					Say("%s is held up by its init container %s, which waits for %s.", evidence.At(waiter), container.Name, job.Ref)
+				return explainWaves(e, f, waiter, job), true
+			}
+		}
+	}
+	return rules.Finding{}, false
+}
+
+var jobWord = regexp.MustCompile(`(?i)\bjobs?\b`)
+
+// laterConsumer finds a claim that only later pods use. Many storage classes bind a claim only for its first pod.
+func laterConsumer(e evidence.Evidence, claim manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
+	users := e.Where(func(o manifest.Object) bool { return slices.Contains(o.Needs, claim.Ref) })
+	isEarly := func(o manifest.Object) bool { return !slices.Contains(later.Refs(), o.Ref) }
+	// A warning on the claim shows that it is unbound for another reason.
+	if claim.Ref.Kind() != "PersistentVolumeClaim" || len(users) == 0 || slices.ContainsFunc(users, isEarly) || e.Events.Has(claim.Ref, timeline.Warned) {
+		return rules.Finding{}, false
+	}
+	first := slices.MinFunc(users, func(a, b manifest.Object) int { return cmp.Compare(a.Wave, b.Wave) })
+	f := rules.About(claim.Ref, first.Ref).Blocking().Citing(e.EventsOf(claim.Ref, timeline.Created)).
+		Say("%s is not bound, and no pod uses it yet. Many storage classes bind a claim only for its first pod.", evidence.At(claim))
+	return explainWaves(e, f, claim, first).WithFix("set %s: \"%d\" on %s.", manifest.SyncWave, first.Wave, claim.Ref), true
+}
+
+func explainWaves(e evidence.Evidence, f rules.Finding, waiter, later manifest.Object) rules.Finding {
+	return f.Say("%s is in %s, and %s in %s. Argo CD starts a wave only when the earlier ones are healthy.", waiter.Ref, waveOf(waiter), evidence.At(later), waveOf(later)).
+		WithFix("%s", waveFix(e, waiter, later))
+}
+
+func waveOf(o manifest.Object) string {
+	if o.Wave != 0 && !o.HasSyncWave() {
+		return fmt.Sprintf("sync wave %d by its helm.sh/hook-weight", o.Wave)
+	}
+	return fmt.Sprintf("sync wave %d", o.Wave)
+}

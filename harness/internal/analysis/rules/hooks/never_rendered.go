@@ -1,0 +1,75 @@
+package hooks
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func neverRendered() rules.Rule {
+	return rules.Rule{
+		ID: "never-rendered", Severity: result.Warning,
+		Cause:   "A hook or another object is rendered only for an upgrade, by a condition on .Release.IsUpgrade, .Release.IsInstall or .Release.Revision.",
+		Engines: "Argo CD, which renders every sync as a first install.",
+		Fix:     "make the condition depend on a value, and not on .Release.",
+		Refines: []string{rules.Unexplained},
+		Find: func(e evidence.Evidence) []rules.Finding {
+			// Another engine's manifest differs from our rendering only by what lookup finds.
+			if !e.Order.Syncs || e.Action != result.Upgrade {
+				return nil
+			}
+			due := slices.DeleteFunc(slices.Clone(e.Unrendered), func(o manifest.Object) bool {
+				return manifest.HelmOrder().Phase(o, e.Action) == manifest.Never
+			})
+			if len(due) == 0 {
+				return nil
+			}
+			// A Job's account and settings come and go with it, so the Job stands for them all.
+			first := due[max(0, slices.IndexFunc(due, func(o manifest.Object) bool { return manifest.RunsToEnd(o.Ref) }))]
+			others := slices.DeleteFunc(due.Refs(), func(ref timeline.Ref) bool { return ref == first.Ref })
+			what := evidence.At(first)
+			if e.Order.IsHook(first) {
+				what += fmt.Sprintf(", a %s hook,", rules.HookOf(first))
+			}
+			f := rules.About(append([]timeline.Ref{first.Ref}, others...)...).Citing(evidence.Having(e.Events, timeline.Claimed)).
+				Say("Helm renders %s for this upgrade, but Argo CD never does.", what).
+				Say("Argo CD renders every sync as a first install: .Release.IsUpgrade is always false, and .Release.Revision is always 1.")
+			if f.Template = first.Template; len(others) > 0 {
+				f = f.Say("It also leaves out %s.", rules.Few(others))
+			}
+			return []rules.Finding{withRenderFix(e, f, first)}
+		},
+	}
+}
+
+// withRenderFix advises dropping the condition only where the hook could then run on a first sync.
+func withRenderFix(e evidence.Evidence, f rules.Finding, hook manifest.Object) rules.Finding {
+	if !e.Order.IsHook(hook) {
+		return f
+	}
+	absent := slices.DeleteFunc(slices.Concat(e.Ordinary(), e.Unrendered), func(o manifest.Object) bool {
+		return !e.Order.IsOrdinary(o) || !e.Order.Awaits(hook, o, e.Action) || !uses(e, hook, o)
+	})
+	if len(absent) > 0 {
+		return f.WithFix("make the condition depend on a value that you turn on after the first sync. Do not just remove it: the hook would then run on the first sync, before %s exists.", absent[0].Ref)
+	}
+	return f.WithFix("remove the condition, and let the hook's annotation say when it runs. Argo CD then runs it on the first sync too, so make it safe there.")
+}
+
+// uses reports whether an object's pods need another, or are given its address.
+func uses(e evidence.Evidence, user, other manifest.Object) bool {
+	pod := user.PodSpec()
+	if other.Ref.Kind() != "Service" || pod == nil {
+		return slices.Contains(user.Needs, other.Ref)
+	}
+	return slices.ContainsFunc(slices.Concat(pod.InitContainers, pod.Containers), func(container corev1.Container) bool {
+		return slices.ContainsFunc(settingsOf(slices.Concat(e.Manifest, e.Unrendered), user, container), func(s setting) bool { return s.addresses(other) })
+	})
+}

@@ -1,0 +1,150 @@
+package hooks
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// sidecarNames are in the names and images of usual sidecars, and endlessCommand is a command that is written never to end.
+var (
+	sidecarNames   = regexp.MustCompile(`(?i)proxy|sidecar|envoy|istio|linkerd|agent|exporter|collector|fluent|filebeat|promtail|shipper|forwarder|bouncer|tunnel|daprd`)
+	endlessCommand = regexp.MustCompile(`sleep (inf|\d{4,}|\d+[hd])|tail (-n ?\S+ )?-[fF]|while (true|:)`)
+)
+
+func sidecarNeverEnds() rules.Rule {
+	return rules.Rule{
+		ID: "sidecar-never-ends", Severity: result.Error,
+		Cause:   "The work of a Job has ended, but another container in its pod keeps running, so the Job never ends.",
+		Engines: "All wait for a hook. Flux and Argo CD also wait for a plain Job, and Helm does so with --wait-for-jobs.",
+		Fix:     "make the sidecar an init container with restartPolicy: Always.",
+		Refines: []string{"job-failed", rules.Unexplained},
+		Find: func(e evidence.Evidence) []rules.Finding {
+			var found []rules.Finding
+			for _, job := range e.Where(func(o manifest.Object) bool { return manifest.RunsToEnd(o.Ref) && !e.StaysUnready(o.Ref) }) {
+				if f, lingers := explainSidecar(e, job); lingers {
+					found = append(found, f)
+				}
+			}
+			return found
+		},
+	}
+}
+
+func explainSidecar(e evidence.Evidence, job manifest.Object) (rules.Finding, bool) {
+	spec, events := job.PodSpec(), e.Events
+	if e.Order.IsOrdinary(job) && e.Action != result.Uninstall {
+		events = e.History() // one from an earlier step holds up this step too
+	}
+	if spec == nil || job.Ref.Kind() == "Pod" && spec.RestartPolicy != corev1.RestartPolicyNever && spec.RestartPolicy != corev1.RestartPolicyOnFailure {
+		return rules.Finding{}, false
+	}
+	until, timedOut := runsUntil(e, job, events)
+	ended, running := containerStates(spec, events.About(job.Ref), until)
+	if len(ended) == 0 || len(running) == 0 {
+		return rules.Finding{}, false
+	}
+	last := ended[len(ended)-1]
+	// Without a sign of a sidecar, the container may just have more work to do than its neighbour.
+	known := !slices.ContainsFunc(running, func(name string) bool { return !looksLikeSidecar(e, spec, name) })
+	_, waits := findServiceWait(e, job)
+	if lingered := until - last.Seconds; lingered < 1 || !known && (waits || !timedOut && lingered < e.Timeout/2) {
+		return rules.Finding{}, false
+	}
+	f := rules.About(job.Ref).Citing(ended)
+	outcome := "has finished"
+	if last.Verb == timeline.Failed {
+		outcome, f = "has failed", f.Citing(e.ContainerEvents(last.Object, last.Container, timeline.Logged))
+	}
+	f = f.Say("%s cannot end: its container %s %s, but %s kept running.", evidence.At(job), last.Container, outcome, rules.List(running))
+	if timedOut {
+		f = f.Say("Its activeDeadlineSeconds then made it fail.")
+	}
+	if known {
+		f = f.Blocking()
+	}
+	return f.WithFix("%s", sidecarFix(spec, running[0], known, last)), true
+}
+
+// runsUntil is the last moment at which the Job is known to have been running. It is zero if the Job ended by itself, or is gone.
+func runsUntil(e evidence.Evidence, job manifest.Object, events timeline.Timeline) (moment float64, timedOut bool) {
+	for _, event := range slices.Backward(events) {
+		switch {
+		case event.Object != job.Ref || event.Container != "":
+		case event.Verb == timeline.Failed && event.Reason == "DeadlineExceeded":
+			return event.Seconds, true
+		case event.Verb == timeline.Failed, event.Verb == timeline.Completed:
+			return 0, false
+		case event.Verb == timeline.Created && e.Live.Has(job.Ref):
+			return e.Now, false
+		}
+	}
+	return 0, false
+}
+
+// containerStates gives the ends of the latest pod's main containers, and the names of those that have started and not ended.
+// Both are empty while a container is still to run again.
+func containerStates(spec *corev1.PodSpec, events timeline.Timeline, until float64) (ended timeline.Timeline, running []string) {
+	events = evidence.Having(events, timeline.Started, timeline.Restarted, timeline.Completed, timeline.Failed).Where(func(event timeline.Event) bool {
+		return event.Container != "" && event.Seconds <= until && !slices.ContainsFunc(spec.InitContainers, named(event.Container))
+	})
+	seen := map[string]bool{}
+	for _, event := range slices.Backward(events) {
+		if event.Object != events[len(events)-1].Object || seen[event.Container] {
+			continue
+		}
+		switch seen[event.Container] = true; {
+		case event.Verb == timeline.Restarted, event.Verb == timeline.Failed && spec.RestartPolicy == corev1.RestartPolicyOnFailure:
+			return nil, nil
+		case event.Verb == timeline.Started:
+			running = append(running, event.Container)
+		case slices.ContainsFunc(spec.Containers, named(event.Container)): // and not an init container that a webhook added
+			ended = append(timeline.Timeline{event}, ended...)
+		}
+	}
+	slices.Sort(running)
+	return ended, running
+}
+
+func named(name string) func(corev1.Container) bool {
+	return func(c corev1.Container) bool { return c.Name == name }
+}
+
+// looksLikeSidecar holds for a container that a webhook added, that serves something, or that a workload of the chart also keeps running.
+func looksLikeSidecar(e evidence.Evidence, spec *corev1.PodSpec, name string) bool {
+	at := slices.IndexFunc(spec.Containers, named(name))
+	if at < 0 {
+		return true
+	}
+	c := spec.Containers[at]
+	same := func(other corev1.Container) bool {
+		return other.Name == name && other.Image == c.Image && commandOf(other) == commandOf(c)
+	}
+	return len(c.Ports) > 0 || c.ReadinessProbe != nil || sidecarNames.MatchString(name+" "+path.Base(c.Image)) || endlessCommand.MatchString(commandOf(c)) ||
+		slices.ContainsFunc(e.Manifest, func(o manifest.Object) bool {
+			return manifest.IsWorkload(o.Ref) && o.PodSpec() != nil && slices.ContainsFunc(o.PodSpec().Containers, same)
+		})
+}
+
+func sidecarFix(spec *corev1.PodSpec, sidecar string, known bool, work timeline.Event) string {
+	fix := fmt.Sprintf("move %s to initContainers, with restartPolicy: Always. Kubernetes 1.29 and later then stop it when the work ends.", sidecar)
+	switch {
+	case !slices.ContainsFunc(spec.Containers, named(sidecar)):
+		fix = fmt.Sprintf("the chart does not hold %s, so a webhook added it. Have it injected as a native sidecar, or turn the injection off for this pod.", sidecar)
+	case !known:
+		fix = fmt.Sprintf("if %s has work of its own to finish, find out what holds it up. If it is a sidecar, %s", sidecar, fix)
+	}
+	if work.Verb == timeline.Failed {
+		fix += fmt.Sprintf(" Also fix the error in the log of %s.", work.Container)
+	}
+	return fix
+}
