@@ -15,13 +15,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/restmapper"
 )
 
 // Manager is the field manager of the harness's own writes.
@@ -55,8 +53,7 @@ func New(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	mapper := restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(typed.Discovery()))
-	client := FromClients(typed, untyped, names, mapper)
+	client := FromClients(typed, untyped, names, newMapper(typed.Discovery()))
 	client.config = config
 	return client, nil
 }
@@ -75,13 +72,18 @@ type Resource struct {
 	Namespaced bool
 }
 
-// ResourceOf finds a kind, asking the cluster anew if it is not known: its CRD may be new.
+// ResourceOf finds a kind at its preferred version. If it is not known, the cluster is asked about its group: its CRD may be new.
 func (c *Client) ResourceOf(kind schema.GroupKind) (Resource, error) {
-	mapping, err := c.mapper.RESTMapping(kind)
-	if meta.IsNoMatchError(err) {
-		meta.MaybeResetRESTMapper(c.mapper)
-		mapping, err = c.mapper.RESTMapping(kind)
+	return c.resourceAt(kind.WithVersion(""))
+}
+
+// resourceAt takes an empty version for the preferred one.
+func (c *Client) resourceAt(kind schema.GroupVersionKind) (Resource, error) {
+	var versions []string
+	if kind.Version != "" {
+		versions = []string{kind.Version}
 	}
+	mapping, err := c.mapper.RESTMapping(kind.GroupKind(), versions...)
 	if err != nil {
 		return Resource{}, err
 	}
@@ -94,12 +96,16 @@ func (c *Client) KindNamed(kind string) (schema.GroupKind, error) {
 	return found.GroupKind(), err
 }
 
-// ForgetKinds makes ResourceOf ask the cluster anew, after a CRD has been deleted.
+// ForgetKinds makes ResourceOf ask anew about custom kinds, after a CRD has been deleted.
 func (c *Client) ForgetKinds() { meta.MaybeResetRESTMapper(c.mapper) }
 
 // In reaches the objects of a kind in a namespace, or in the cluster if the kind has no namespaces.
 func (c *Client) In(namespace string, kind schema.GroupKind) (dynamic.ResourceInterface, error) {
-	resource, err := c.ResourceOf(kind)
+	return c.in(namespace, kind.WithVersion(""))
+}
+
+func (c *Client) in(namespace string, kind schema.GroupVersionKind) (dynamic.ResourceInterface, error) {
+	resource, err := c.resourceAt(kind)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +129,7 @@ func (c *Client) Apply(ctx context.Context, namespace string, objects ...runtime
 		if own := body.GetNamespace(); own != "" {
 			home = own
 		}
-		resource, err := c.In(home, body.GroupVersionKind().GroupKind())
+		resource, err := c.in(home, body.GroupVersionKind())
 		if err == nil {
 			_, err = resource.Apply(ctx, body.GetName(), body, metav1.ApplyOptions{FieldManager: Manager, Force: true})
 		}

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -11,10 +12,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
+	watchtools "k8s.io/client-go/tools/watch"
 )
 
 // Until shows test the object as it is now and after each change, until test is done or fails.
 // An object that does not exist is shown as nil. If ctx ends first, the error is its cause.
+//
+// It uses no informer, since that would start from a list that may be stale, and would retry for ever if the API server is gone.
 func Until[T any](ctx context.Context, resource dynamic.ResourceInterface, name string, test func(*T) (done bool, err error)) error {
 	show := func(body *unstructured.Unstructured) (bool, error) {
 		if body == nil {
@@ -47,8 +51,10 @@ func listAndWatch(ctx context.Context, resource dynamic.ResourceInterface, name 
 		return false, err
 	}
 	var current *unstructured.Unstructured
-	if len(list.Items) > 0 {
-		current = &list.Items[0]
+	for _, item := range list.Items {
+		if item.GetName() == name { // client-go's fakes ignore field selectors
+			current = &item
+		}
 	}
 	if done, err := show(current); done || err != nil {
 		return done, err
@@ -61,20 +67,22 @@ func listAndWatch(ctx context.Context, resource dynamic.ResourceInterface, name 
 	if err != nil {
 		return false, err
 	}
-	defer watcher.Stop()
-	for event := range watcher.ResultChan() {
-		current, isObject := event.Object.(*unstructured.Unstructured)
-		if !isObject || event.Type == watch.Error {
-			break
+	_, err = watchtools.UntilWithoutRetry(ctx, watcher, func(event watch.Event) (bool, error) {
+		switch body, isObject := event.Object.(*unstructured.Unstructured); {
+		case !isObject || event.Type == watch.Error:
+			return false, watchtools.ErrWatchClosed
+		case body.GetName() != name:
+			return false, nil
+		case event.Type == watch.Deleted:
+			return show(nil)
+		default:
+			return show(body)
 		}
-		if event.Type == watch.Deleted {
-			current = nil
-		}
-		if done, err := show(current); done || err != nil {
-			return done, err
-		}
+	})
+	if errors.Is(err, watchtools.ErrWatchClosed) {
+		return false, nil
 	}
-	return false, nil
+	return err == nil, err
 }
 
 // UntilGone waits for an object's deletion to finish.

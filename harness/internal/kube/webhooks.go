@@ -10,6 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 )
 
+// OwnWebhook is the name of seatrial's own admission webhook.
+const OwnWebhook = "pods.seatrial.dev"
+
 // MutatingWebhooks names those that an update of the object goes through. Match conditions are not evaluated.
 func (c *Client) MutatingWebhooks(ctx context.Context, resource Resource, object metav1.Object) ([]string, error) {
 	configurations, err := c.Typed.AdmissionregistrationV1().MutatingWebhookConfigurations().List(ctx, metav1.ListOptions{})
