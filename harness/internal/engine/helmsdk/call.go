@@ -50,6 +50,9 @@ func (c Caller) Call(ctx context.Context, call func(work context.Context, getter
 	outcome := engine.Outcome{Claim: result.Succeeded}
 	if err != nil {
 		outcome = engine.FromHelmError(err.Error())
+		if cause := transport.serverErrors.behind(outcome); cause != nil {
+			return engine.Outcome{}, cause
+		}
 	}
 	outcome.Warnings = transport.Warnings()
 	return outcome, nil

@@ -28,6 +28,8 @@ type RevocableTransport struct {
 	mu       sync.Mutex
 	fault    error
 	warnings []string
+
+	serverErrors serverErrors
 }
 
 // NewRevocableTransport makes a transport on which every write is in the name of the given field manager.
@@ -104,6 +106,7 @@ func (t *roundTripper) RoundTrip(request *http.Request) (*http.Response, error) 
 		release()
 		return nil, err
 	}
+	t.transport.serverErrors.note(request, response)
 	response.Body = &body{response.Body, release}
 	return response, nil
 }

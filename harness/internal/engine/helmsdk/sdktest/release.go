@@ -1,0 +1,86 @@
+// Package sdktest runs the engines that call a Helm SDK against a fake API server.
+package sdktest
+
+import (
+	"context"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/kube/fakeapi"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// Templates, and the paths at which the server holds their objects.
+const (
+	// Settings is ready at once, and holds the value color.
+	Settings     = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata:\n  color: {{ .Values.color | default \"none\" }}\n"
+	SettingsPath = "/api/v1/namespaces/ns/configmaps/settings"
+	// NeverReady is a Pod, which nothing starts.
+	NeverReady     = "apiVersion: v1\nkind: Pod\nmetadata: {name: server}\nspec: {containers: [{name: a, image: a}]}\n"
+	NeverReadyPath = "/api/v1/namespaces/ns/pods/server"
+)
+
+// Release is the release app in namespace ns, on a server of its own.
+type Release struct {
+	engine.Release
+	Server *fakeapi.Server
+	Client *kube.Client
+	// Files are the chart's, by their paths within it. Each action packs them anew.
+	Files map[string]string
+
+	t *testing.T
+}
+
+// Open gives a release of a chart with one template. It is closed when the test ends.
+func Open(t *testing.T, definition engine.Definition, template string, options ...string) *Release {
+	g, server := NewWithT(t), fakeapi.Start(t)
+	client, err := kube.New(server.Config())
+	g.Expect(err).NotTo(HaveOccurred())
+	construct, err := definition.Build(t.Context(), engine.Sources{})
+	g.Expect(err).NotTo(HaveOccurred())
+	release := construct(engine.ClusterInfo{Client: client}).Open(engine.Target{Name: "app", ID: "run-1", Namespace: "ns", Options: options})
+	t.Cleanup(func() { g.Expect(release.Close(context.Background())).To(Succeed()) })
+	files := map[string]string{"Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0}", "templates/main.yaml": template}
+	return &Release{release, server, client, files, t}
+}
+
+// Take carries out an action. An empty color gives it no values.
+func (r *Release) Take(ctx context.Context, action result.Action, color string) (engine.Outcome, error) {
+	g, folder, tree := NewWithT(r.t), fstest.MapFS{}, map[string]any{}
+	for name, text := range r.Files {
+		folder["app/"+name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	packed, err := chart.LoadFS(folder, "app")
+	g.Expect(err).NotTo(HaveOccurred())
+	if color != "" {
+		tree["color"] = color
+	}
+	values, err := chart.NewValues(tree)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(r.Begin(action)).To(Succeed())
+	return r.Do(ctx, engine.Request{Action: action, Release: chart.Release{Name: "app", Namespace: "ns", Chart: packed, Values: values}, Timeout: time.Minute})
+}
+
+// Claim carries out an action that must end with no fault of the surroundings.
+func (r *Release) Claim(action result.Action, color string) result.Claim {
+	outcome, err := r.Take(r.t.Context(), action, color)
+	NewWithT(r.t).Expect(err).NotTo(HaveOccurred())
+	r.t.Logf("%s: %s %s", action, outcome.Claim, outcome.Message)
+	return outcome.Claim
+}
+
+// Color is what the object of Settings holds. It is nil if there is no such object.
+func (r *Release) Color() any {
+	settings := r.Server.Object(SettingsPath)
+	if settings == nil {
+		return nil
+	}
+	data, _ := settings.Object["data"].(map[string]any)
+	return data["color"]
+}
