@@ -59,13 +59,8 @@ func (h *Harness) Run(ctx context.Context, options RunOptions, scenarios ...*sce
 }
 
 // Kubeconfig gives the path of a kubeconfig for the cluster, which it starts if need be. It is what envconf.Config takes.
-func (h *Harness) Kubeconfig(ctx context.Context) (string, error) {
-	cluster, err := h.env.Cluster(ctx, false)
-	if err != nil {
-		return "", err
-	}
-	return cluster.Kubeconfig, nil
-}
+// If Options.Context is set, the file is a private copy that holds only that context, and Close removes it.
+func (h *Harness) Kubeconfig(ctx context.Context) (string, error) { return h.env.Kubeconfig(ctx) }
 
 // Client gives an e2e-framework client for the cluster, which it starts if need be.
 func (h *Harness) Client(ctx context.Context) (klient.Client, error) {

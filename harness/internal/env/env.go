@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/seatrial/seatrial/harness/internal/cache"
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -34,6 +35,8 @@ type Environment struct {
 	temporary *cluster.Cluster
 	// existing is the user's cluster, if that was asked for.
 	existing *Cluster
+	// kubeconfigCopy is the file that Kubeconfig wrote, if any.
+	kubeconfigCopy string
 }
 
 // Cluster is a cluster that is up.
@@ -43,10 +46,11 @@ type Cluster struct {
 	Leases cache.Dir
 	// Kind is nil for a cluster that is the user's.
 	Kind *cluster.Cluster
-	// Kubeconfig is the path of a file that reaches it.
-	Kubeconfig string
 
 	forEngines engine.ClusterInfo
+	// kubeconfig is the path of a file whose current context reaches the cluster. If there is none, context is what to write in one.
+	kubeconfig string
+	context    *clientcmdapi.Config
 }
 
 // New checks the options, and starts nothing. Progress goes to the sink, which the caller makes of options.Progress.
@@ -81,7 +85,7 @@ func (e *Environment) Kubernetes(ctx context.Context) (string, error) {
 
 // Cluster gives the user's if one was named, else the kept one if there is one, and else makes one: a temporary one, unless keep is set.
 func (e *Environment) Cluster(ctx context.Context, keep bool) (*Cluster, error) {
-	return e.booted.do(func() (*Cluster, error) {
+	return e.booted.do(ctx, func() (*Cluster, error) {
 		if e.IsExisting() {
 			return e.connect(ctx)
 		}
@@ -118,7 +122,7 @@ func (e *Environment) start(ctx context.Context, keep bool) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Kind, c.Leases, c.Kubeconfig = kind, kind.Folder("runs"), kind.KubeconfigPath()
+	c.Kind, c.Leases, c.kubeconfig = kind, kind.Folder("runs"), kind.KubeconfigPath()
 	c.Room, err = room(ctx, c.Client)
 	return c, err
 }
@@ -160,10 +164,14 @@ func (e *Environment) IsTemporary() bool {
 	return e.temporary != nil
 }
 
-// Close deletes a temporary cluster, or on the user's the namespace of seatrial's own pods.
+// Close deletes a temporary cluster, or on the user's the namespace of seatrial's own pods. It removes a file that Kubeconfig wrote.
 func (e *Environment) Close(ctx context.Context) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	return errors.Join(e.removeKubeconfigCopy(), e.leaveCluster(ctx))
+}
+
+func (e *Environment) leaveCluster(ctx context.Context) error {
 	temporary, existing := e.temporary, e.existing
 	switch e.temporary, e.existing = nil, nil; {
 	case temporary != nil:

@@ -57,7 +57,12 @@ func (e *Environment) connect(ctx context.Context) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Existing, c.Confined, c.Kubeconfig = true, !e.options.AllowClusterScoped, rules.GetDefaultFilename()
+	c.Existing, c.Confined = true, !e.options.AllowClusterScoped
+	if e.options.Context == "" {
+		c.kubeconfig = e.options.Kubeconfig
+	} else {
+		file.CurrentContext, c.context = name, file
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.existing = c

@@ -6,8 +6,8 @@ import (
 	"sync"
 )
 
-// once keeps the result of slow work. A failure is kept too, so that many runs do not each
-// repeat it; but not a cancellation, which says nothing about the next caller.
+// once keeps the result of slow work. A failure is kept too, so that many runs do not each repeat it;
+// but not a cancellation or a missed deadline, which say nothing about the next caller.
 type once[T any] struct {
 	mu    sync.Mutex
 	done  bool
@@ -15,12 +15,14 @@ type once[T any] struct {
 	err   error
 }
 
-func (o *once[T]) do(work func() (T, error)) (T, error) {
+// do takes the context that the work runs under. A program that is killed when it ends gives an error that does not say so.
+func (o *once[T]) do(ctx context.Context, work func() (T, error)) (T, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if !o.done {
 		o.value, o.err = work()
-		o.done = !errors.Is(o.err, context.Canceled)
+		cutShort := ctx.Err() != nil || errors.Is(o.err, context.Canceled) || errors.Is(o.err, context.DeadlineExceeded)
+		o.done = o.err == nil || !cutShort
 	}
 	return o.value, o.err
 }
@@ -30,7 +32,7 @@ type onceEach[T any] struct {
 	byKey map[string]*once[T]
 }
 
-func (o *onceEach[T]) do(key string, work func() (T, error)) (T, error) {
+func (o *onceEach[T]) do(ctx context.Context, key string, work func() (T, error)) (T, error) {
 	o.mu.Lock()
 	if o.byKey == nil {
 		o.byKey = map[string]*once[T]{}
@@ -40,5 +42,5 @@ func (o *onceEach[T]) do(key string, work func() (T, error)) (T, error) {
 	}
 	own := o.byKey[key]
 	o.mu.Unlock()
-	return own.do(work)
+	return own.do(ctx, work)
 }

@@ -8,24 +8,24 @@ import (
 // Options say which cluster to use, and which builds of the engines. Each field with a flag tag is the flag of that name.
 // They are public as harness.Options, so a field may be added, and never changed.
 type Options struct {
-	Kubernetes      string   `flag:"kubernetes" help:"minor version of Kubernetes, such as 1.33 (default: the kept cluster's, else 1.34)"`
-	Nodes           int      `flag:"nodes" help:"number of nodes (default: the kept cluster's, else 1)"`
-	KindConfig      string   `flag:"kind-config" help:"take the nodes, feature gates and patches from this file in kind's format"`
-	Offline         bool     `flag:"offline" help:"ask no image registry, and assemble every image on this machine"`
-	LoadImages      []string `flag:"load-image" help:"put a local image, or an image archive, in the cluster (repeatable)"`
-	RegistryMirrors []string `flag:"registry-mirror" help:"use a mirror, written as registry=URL (repeatable)"`
-	ExtraCAs        []string `flag:"extra-ca" help:"trust the certificates in this PEM file too (repeatable)"`
+	Kubernetes      string   `flag:"kubernetes" help:"minor version of Kubernetes to run, such as 1.33 (default: the kept cluster's version, or 1.34 if there is none)"`
+	Nodes           int      `flag:"nodes" help:"number of nodes in the cluster (default: as many as the kept cluster has, or 1 if there is none)"`
+	KindConfig      string   `flag:"kind-config" help:"kind configuration file from which to take the nodes, feature gates and patches"`
+	Offline         bool     `flag:"offline" help:"do not contact any image registry; build every image on this machine instead"`
+	LoadImages      []string `flag:"load-image" help:"load a local image or an image archive into the cluster (repeatable)"`
+	RegistryMirrors []string `flag:"registry-mirror" help:"pull a registry's images from a mirror, written as registry=URL (repeatable)"`
+	ExtraCAs        []string `flag:"extra-ca" help:"also trust the CA certificates in this PEM file (repeatable)"`
 
-	Kubeconfig         string `flag:"kubeconfig" help:"use the existing cluster of this kubeconfig"`
-	Context            string `flag:"context" help:"use the existing cluster of this context"`
-	AllowClusterScoped bool   `flag:"allow-cluster-scoped" help:"on an existing cluster, let charts create cluster-scoped objects, and delete them afterwards"`
-	InstallControllers bool   `flag:"install-controllers" help:"on an existing cluster that lacks Flux or Argo CD, install them, and leave them there"`
-	ActorRepository    string `flag:"actor-repository" help:"for an existing cluster, push seatrial's helper image to this repository"`
+	Kubeconfig         string `flag:"kubeconfig" help:"run on the existing cluster in this kubeconfig file instead of a kind cluster"`
+	Context            string `flag:"context" help:"run on the existing cluster of this kubeconfig context instead of a kind cluster"`
+	AllowClusterScoped bool   `flag:"allow-cluster-scoped" help:"on an existing cluster, allow charts to create cluster-scoped objects; seatrial deletes them afterwards"`
+	InstallControllers bool   `flag:"install-controllers" help:"on an existing cluster, install Flux or Argo CD if it is missing; it stays installed afterwards"`
+	ActorRepository    string `flag:"actor-repository" help:"on an existing cluster, push seatrial's helper image to this repository, so that the nodes can pull it"`
 
-	FluxVersion   string `flag:"flux-version" help:"version of helm-controller (default: the one that the suites were verified on)"`
-	FluxBinary    string `flag:"flux-binary" help:"run this Linux build of helm-controller"`
-	ArgoCDVersion string `flag:"argocd-version" help:"version of Argo CD (default: the one that the suites were verified on)"`
-	ArgoCDBinary  string `flag:"argocd-binary" help:"run this Linux build of Argo CD"`
+	FluxVersion   string `flag:"flux-version" help:"version of Flux's helm-controller to run (default: the version that seatrial was tested with)"`
+	FluxBinary    string `flag:"flux-binary" help:"path to a Linux build of helm-controller, to run instead of the released one"`
+	ArgoCDVersion string `flag:"argocd-version" help:"version of Argo CD to run (default: the version that seatrial was tested with)"`
+	ArgoCDBinary  string `flag:"argocd-binary" help:"path to a Linux build of Argo CD, to run instead of the released one"`
 
 	// Progress gets a line for each task of set-up and for each run that ends. If nil, nothing is written.
 	Progress io.Writer

@@ -58,7 +58,7 @@ func (w *Webhook) Cover(ctx context.Context, id string, mode Mode, namespaces []
 	configuration := &admissionv1.MutatingWebhookConfiguration{
 		ObjectMeta: metav1.ObjectMeta{Name: configurationName(id), Labels: map[string]string{kube.ManagedByLabel: kube.Manager}},
 		Webhooks: []admissionv1.MutatingWebhook{{
-			Name: "pods.seatrial.dev", AdmissionReviewVersions: []string{"v1"},
+			Name: kube.OwnWebhook, AdmissionReviewVersions: []string{"v1"},
 			SideEffects: new(admissionv1.SideEffectClassNone), TimeoutSeconds: new(int32(30)),
 			ClientConfig: admissionv1.WebhookClientConfig{
 				CABundle: w.authority, Service: &admissionv1.ServiceReference{Namespace: w.cluster.Home, Name: name, Path: new("/" + string(mode))},

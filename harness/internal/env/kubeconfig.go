@@ -1,0 +1,55 @@
+package env
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+)
+
+// Kubeconfig gives the path of a file whose current context reaches the cluster, which it starts if need be.
+// The user's own file is never changed: for a context that was named, it writes a private copy, which lasts until Close.
+func (e *Environment) Kubeconfig(ctx context.Context) (string, error) {
+	c, err := e.Cluster(ctx, false)
+	if err != nil {
+		return "", err
+	}
+	if c.context == nil {
+		return c.kubeconfig, nil
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.kubeconfigCopy == "" {
+		e.kubeconfigCopy, err = writeCurrentContext(c.context)
+	}
+	return e.kubeconfigCopy, err
+}
+
+// writeCurrentContext leaves out the credentials of other contexts.
+func writeCurrentContext(config *clientcmdapi.Config) (string, error) {
+	config = config.DeepCopy()
+	if err := clientcmdapi.MinifyConfig(config); err != nil {
+		return "", err
+	}
+	text, err := clientcmd.Write(*config)
+	if err != nil {
+		return "", err
+	}
+	file, err := os.CreateTemp("", "seatrial-kubeconfig-")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Write(text)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(file.Name()))
+	}
+	return file.Name(), nil
+}
+
+func (e *Environment) removeKubeconfigCopy() error {
+	path := e.kubeconfigCopy
+	e.kubeconfigCopy = ""
+	return os.RemoveAll(path) // an empty path is no error
+}
