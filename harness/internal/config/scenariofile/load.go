@@ -93,7 +93,7 @@ func loadFolder(folder string) ([]*scenario.Scenario, error) {
 }
 
 func loadFile(path string) ([]*scenario.Scenario, error) {
-	data, err := os.ReadFile(path)
+	data, err := yamlfile.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -17,8 +20,8 @@ import (
 const (
 	MaxBytes = 8 << 20
 	MaxDepth = 100
-	// MaxNodes counts what an alias stands for at each use.
-	MaxNodes = 500_000
+	// MaxNodes counts what an alias stands for at each use. Reading takes up to 2 KB of memory for each.
+	MaxNodes = 100_000
 )
 
 // Document is one YAML document, with its aliases and merge keys resolved.
@@ -43,6 +46,16 @@ func (p Problem) Error() string {
 
 func (p Problem) Unwrap() error { return p.Err }
 
+// ReadFile reads no more of a file than Parse needs to see that it is too large.
+func ReadFile(path string) (data []byte, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err = io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	return data, errors.Join(err, file.Close())
+}
+
 // Parse splits a file into its documents, leaving out empty ones.
 func Parse(file string, data []byte) ([]Document, error) {
 	if len(data) > MaxBytes {
@@ -51,6 +64,10 @@ func Parse(file string, data []byte) ([]Document, error) {
 	text, err := UTF8(file, data)
 	if err != nil {
 		return nil, err
+	}
+	// The parser builds a whole document before its nodes can be counted.
+	if countIndicators(text) > MaxNodes {
+		return nil, Problem{File: file, Err: fmt.Errorf("the file has more than the limit of %d entries, counted by its commas, colons, dashes and brackets", MaxNodes)}
 	}
 	var documents []Document
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
@@ -70,6 +87,21 @@ func Parse(file string, data []byte) ([]Document, error) {
 			documents = append(documents, Document{file, root})
 		}
 	}
+}
+
+// countIndicators counts the characters that start an entry of a list or a mapping. It takes those inside strings and comments for entries too.
+func countIndicators(text []byte) (count int) {
+	for i, character := range text {
+		switch character {
+		case ',', '[', '{':
+			count++
+		case ':', '-', '?':
+			if next, _ := utf8.DecodeRune(text[i+1:]); strings.ContainsRune(" \t\r\n\u0085\u2028\u2029", next) {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // UTF8 follows a byte-order mark. Without one nothing says which other encoding a file is in, so it is not guessed.
@@ -97,12 +129,12 @@ func (d Document) Problem(path Path, err error) Problem {
 	node, line := d.root, d.root.Line
 	for _, step := range path {
 		var next *yaml.Node
-		for i, child := range node.Content {
-			switch {
-			case node.Kind == yaml.SequenceNode && step == fmt.Sprint(i):
-				next, line = child, child.Line
-			case node.Kind == yaml.MappingNode && i%2 == 0 && child.Value == step:
-				next, line = node.Content[i+1], child.Line
+		if i, err := strconv.Atoi(step); node.Kind == yaml.SequenceNode && err == nil && i >= 0 && i < len(node.Content) {
+			next, line = node.Content[i], node.Content[i].Line
+		}
+		for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
+			if key := node.Content[i]; key.Value == step {
+				next, line = node.Content[i+1], key.Line
 			}
 		}
 		if next == nil {
