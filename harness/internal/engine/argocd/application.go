@@ -119,6 +119,9 @@ func (r resource) ref() timeline.Ref { return timeline.NewRef(r.Kind, r.Name) }
 var surroundings = regexp.MustCompile("helm pull|error fetching chart|error getting helm index|code = Unavailable|" +
 	"code = DeadlineExceeded|connection refused|no such host|i/o timeout|permitted in project|referencing project")
 
+// chartsOwn marks a failure that is the chart's, whatever other words it has.
+var chartsOwn = regexp.MustCompile("`helm template|failed calling webhook|conversion webhook")
+
 // comparison is the claim in a comparison that failed. It is empty if the comparison worked.
 // The health of such an Application reads Healthy, and means nothing.
 func (a *application) comparison() (engine.Outcome, error) {
@@ -131,8 +134,16 @@ func (a *application) comparison() (engine.Outcome, error) {
 }
 
 func renderFailure(message string) (engine.Outcome, error) {
-	if surroundings.MatchString(message) && !strings.Contains(message, "`helm template") {
+	if surroundings.MatchString(message) && !chartsOwn.MatchString(message) {
 		return engine.Outcome{}, fmt.Errorf("argocd could not get the chart: %s", message)
+	}
+	return failure(message)
+}
+
+// failure is a failed claim, unless the fault is the API server's.
+func failure(message string) (engine.Outcome, error) {
+	if err := engine.ReportedFault(message); err != nil {
+		return engine.Outcome{}, err
 	}
 	return engine.Outcome{Claim: result.Failed, Message: message}, nil
 }
@@ -154,7 +165,7 @@ func (a *application) synced() (engine.Outcome, error) {
 			message += fmt.Sprintf("; %s: %s", r.ref(), r.Message)
 		}
 	}
-	return engine.Outcome{Claim: result.Failed, Message: message}, nil
+	return failure(message)
 }
 
 func (a *application) outOfSync() []manifest.Identity {

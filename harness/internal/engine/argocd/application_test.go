@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"fmt"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -52,4 +53,21 @@ func TestAnUpgradeHasNoManifestUntilItHasRenderedItsOwn(t *testing.T) {
 	g.Expect(installed.Manifest(t.Context())).To(HaveLen(1))
 	g.Expect(installed.Begin(result.Upgrade)).To(Succeed())
 	g.Expect(installed.Manifest(t.Context())).To(BeNil())
+}
+
+func TestAFaultOfTheAPIServerIsNoClaim(t *testing.T) {
+	g := NewWithT(t)
+	const webhook = "Internal error occurred: failed calling webhook a.example.com: connection refused"
+	for _, state := range []string{
+		"phase: Error, message: '%s'",
+		"phase: Failed, message: tasks failed, syncResult: {resources: [{kind: Job, name: m, status: SyncFailed, message: '%s'}]}",
+	} {
+		ended := func(message string) *application {
+			return read(g, "status: {operationState: {"+fmt.Sprintf(state, message)+"}}")
+		}
+		g.Expect(ended("etcdserver: request timed out").synced()).Error().To(MatchError(ContainSubstring("the API server failed")))
+		g.Expect(ended(webhook).synced()).To(HaveField("Claim", result.Failed))
+	}
+	g.Expect(read(g, "status: {conditions: [{type: ComparisonError, message: the server is currently unable to handle the request}]}").comparison()).
+		Error().To(MatchError(ContainSubstring("the API server failed")))
 }

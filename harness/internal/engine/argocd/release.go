@@ -66,7 +66,8 @@ func (r *release) Do(ctx context.Context, request engine.Request) (outcome engin
 	if request.Action == result.Uninstall {
 		return outcome, r.Close(ending)
 	}
-	return outcome, r.terminate(ending, engine.EndGrace)
+	// An automated sync that is retried says why its last attempt failed.
+	return outcome, errors.Join(engine.ReportedFault(outcome.Message), r.terminate(ending, engine.EndGrace))
 }
 
 // deploy syncs and then waits for health, as argocd app sync and argocd app wait --health do.

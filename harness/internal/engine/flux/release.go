@@ -70,7 +70,7 @@ func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcom
 	switch {
 	case err != nil && ctx.Err() != nil:
 		outcome.Claim, outcome.Message = result.Stuck, last.Conditions[fluxmeta.ReadyCondition].Message
-		return outcome, r.account().revoke(ending, r.client)
+		return outcome, errors.Join(engine.ReportedFault(outcome.Message), r.account().revoke(ending, r.client))
 	case err != nil:
 		return outcome, err
 	case outcome.Claim == result.Succeeded:
@@ -142,7 +142,7 @@ func (r *release) publish(ctx context.Context, c *chart.Chart) (string, error) {
 	}
 	artifact.Object["status"] = map[string]any{"artifact": map[string]any{
 		"url": published.Archive, "path": "chart.tgz", "digest": "sha256:" + published.SHA256,
-		"revision": c.Version, "lastUpdateTime": time.Now().UTC().Format(time.RFC3339),
+		"revision": revision(r.target.Options, c), "lastUpdateTime": time.Now().UTC().Format(time.RFC3339),
 	}}
 	_, err = r.externalArtifacts().ApplyStatus(ctx, name, artifact, metav1.ApplyOptions{FieldManager: kube.Manager, Force: true})
 	return name, err

@@ -26,6 +26,7 @@ const (
 	remediate   = "remediate"   // one retry, after an uninstall or a rollback
 	skipCRDs    = "skipcrds"    // crds: Skip on upgrade
 	replaceCRDs = "replacecrds" // crds: CreateReplace
+	oci         = "oci"         // the chart comes with a digest, as from an OCIRepository
 )
 
 // driftInterval is short, since Flux looks for drift only once an interval.
@@ -35,7 +36,7 @@ const driftInterval = 5 * time.Second
 func Named(family engine.Family) engine.Definition {
 	return engine.Definition{
 		Family:    family,
-		Options:   engine.Options{legacy, noWait, drift, remediate, skipCRDs, replaceCRDs},
+		Options:   engine.Options{legacy, noWait, drift, remediate, skipCRDs, replaceCRDs, oci},
 		Exclusive: [][2]string{{legacy, noWait}, {skipCRDs, replaceCRDs}},
 	}
 }

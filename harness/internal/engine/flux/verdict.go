@@ -57,6 +57,7 @@ func statusOf(release *helmv2.HelmRelease) Status {
 }
 
 // Verdict reads the claim from a status. The claim is empty while the controller is still at work.
+// It fails if the controller reports a fault of the surroundings.
 func Verdict(status Status) (engine.Outcome, error) {
 	ready := status.Conditions[fluxmeta.ReadyCondition]
 	failing := ready.Status == metav1.ConditionFalse
@@ -66,30 +67,37 @@ func Verdict(status Status) (engine.Outcome, error) {
 	case status.Gone:
 		return engine.Outcome{Claim: result.Succeeded}, nil
 	case status.Deleting && failing && ready.Reason == helmv2.UninstallFailedReason:
-		return engine.FromHelmError(ready.Message), nil
+		return fromMessage(ready.Message)
 	case status.Deleting || !status.Handled:
 	case failing && ready.Reason == helmv2.ArtifactFailedReason:
 		return engine.Outcome{}, fmt.Errorf("helm-controller could not fetch the chart: %s", ready.Message)
 	case status.Observed && ready.Status == metav1.ConditionTrue && !reconciling:
 		return engine.Outcome{Claim: result.Succeeded, Message: ready.Message}, nil
 	case status.Observed && stalled:
-		return failure(status), nil
+		return failure(status)
 	case failing && !status.Stored && (ready.Reason == helmv2.InstallFailedReason || ready.Reason == helmv2.UpgradeFailedReason):
 		// An error from before a release is stored never stalls: it is retried for ever.
-		return engine.FromHelmError(ready.Message), nil
+		return fromMessage(ready.Message)
 	}
 	return engine.Outcome{}, nil
 }
 
 // failure reads Released where it can: after remediation, Ready tells of the rollback and not of its cause.
-func failure(status Status) engine.Outcome {
+func failure(status Status) (engine.Outcome, error) {
 	cause := status.Conditions[helmv2.ReleasedCondition]
 	if cause.Status != metav1.ConditionFalse {
 		cause = status.Conditions[fluxmeta.ReadyCondition]
 	}
-	outcome := engine.FromHelmError(cause.Message)
+	outcome, err := fromMessage(cause.Message)
 	outcome.Undone = status.Conditions[helmv2.RemediatedCondition].Status == metav1.ConditionTrue
-	return outcome
+	return outcome, err
+}
+
+func fromMessage(message string) (engine.Outcome, error) {
+	if err := engine.ReportedFault(message); err != nil {
+		return engine.Outcome{}, err
+	}
+	return engine.FromHelmError(message), nil
 }
 
 // history is the distinct statuses of one action.

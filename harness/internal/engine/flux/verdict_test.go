@@ -64,3 +64,18 @@ status: {observedGeneration: 1, lastHandledReconcileAt: first, conditions: [{typ
 	g.Expect(verdict("1", "first", `status: "False", reason: ArtifactFailed, message: "context deadline exceeded"`)).
 		Error().To(MatchError(ContainSubstring("could not fetch the chart")))
 }
+
+func TestAFaultOfTheAPIServerIsNoClaim(t *testing.T) {
+	g := NewWithT(t)
+	for _, stored := range []bool{false, true} {
+		verdict := func(message string) (engine.Outcome, error) {
+			conditions := map[string]Condition{"Ready": {Status: "False", Reason: helmv2.InstallFailedReason, Message: message}}
+			if stored {
+				conditions["Stalled"] = Condition{Status: "True"}
+			}
+			return Verdict(Status{Handled: true, Observed: stored, Stored: stored, Conditions: conditions})
+		}
+		g.Expect(verdict("Helm install failed: etcdserver: request timed out")).Error().To(MatchError(ContainSubstring("the API server failed")))
+		g.Expect(verdict(`Internal error occurred: failed calling webhook "a.example.com": context deadline exceeded`)).To(HaveField("Claim", result.Failed))
+	}
+}

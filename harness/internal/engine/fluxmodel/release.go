@@ -31,6 +31,10 @@ func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcom
 	if err := flux.CheckValues(request.Values); err != nil {
 		return engine.Outcome{}, err
 	}
+	var err error
+	if request.Chart, err = flux.AsInstalled(r.target.Options, request.Chart); err != nil {
+		return engine.Outcome{}, err
+	}
 	spec := flux.HelmRelease(r.target, request)
 	outcome, err := r.reconcile(ctx, spec, request)
 	if err != nil || outcome.Claim != result.Succeeded {

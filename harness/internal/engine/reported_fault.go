@@ -1,0 +1,31 @@
+package engine
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+)
+
+var (
+	// A controller passes on the words of a 500, 503 or 504, and not its status. Only these say that the server itself is in trouble:
+	// an object that is too large for etcd, or that server-side apply cannot read, gets a 500 too.
+	troubledServer = regexp.MustCompile(`etcdserver: (?:request timed out|leader changed|no leader|too many requests|server stopped|mvcc: database space exceeded)|` +
+		`the server is currently unable to handle the request|the server was unable to return a response in the time allotted|` +
+		`an error on the server \(.*\) has prevented the request from succeeding|apiserver is shutting down|resource quota evaluation timed out`)
+	// A webhook or a template may say anything, those words included.
+	chartSpeaking = regexp.MustCompile(`failed calling webhook|admission webhook|conversion webhook|execution error at`)
+	// Discovery names each API that did not answer. One behind an APIService is served by a chart's pod.
+	silentAPI = regexp.MustCompile(`([\w.-]+)/v\d\w*: (?:the server is currently unable|an error on the server)`)
+)
+
+// ReportedFault is an error if a controller's message tells of a fault of the API server, which says nothing about the chart.
+func ReportedFault(message string) error {
+	if !troubledServer.MatchString(message) || chartSpeaking.MatchString(message) {
+		return nil
+	}
+	if api := silentAPI.FindStringSubmatch(message); api != nil && manifest.IsCustomGroup(api[1]) {
+		return nil
+	}
+	return fmt.Errorf("the API server failed a request of the controller: %s", message)
+}

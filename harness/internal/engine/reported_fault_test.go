@@ -1,0 +1,31 @@
+package engine_test
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+)
+
+func TestOnlyTheServersOwnTroubleIsAReportedFault(t *testing.T) {
+	g := NewWithT(t)
+	for _, message := range []string{
+		"create: failed to create: etcdserver: request timed out",
+		"Internal error occurred: etcdserver: leader changed",
+		"the server is currently unable to handle the request (post configmaps)",
+		`an error on the server ("") has prevented the request from succeeding`,
+		"unable to retrieve the complete list of server APIs: apps/v1: the server is currently unable to handle the request",
+	} {
+		g.Expect(engine.ReportedFault(message)).To(MatchError(ContainSubstring(message)))
+	}
+	for _, message := range []string{
+		"create: failed to create: etcdserver: request is too large",
+		`failed to create typed patch object: .spec.ports: duplicate entries for key [port=80]`,
+		`Internal error occurred: failed calling webhook "a.example.com": failed to call webhook: the server is currently unable to handle the request`,
+		`admission webhook "a.example.com" denied the request: etcdserver: no leader`,
+		"unable to retrieve the complete list of server APIs: metrics.example.com/v1beta1: the server is currently unable to handle the request",
+	} {
+		g.Expect(engine.ReportedFault(message)).To(Succeed())
+	}
+}
