@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -28,15 +31,16 @@ func (e Evidence) At(ref timeline.Ref) string {
 }
 
 // NamedIn lists the objects of the manifest that an engine's message speaks of, as in
-// `Job.batch "seed"`, `Job/seed`, `Job/namespace/seed` or `namespace/seed batch/v1, Kind=Job`.
+// `Job.batch "seed"`, `jobs.batch "seed"`, `Job/seed`, `Job/namespace/seed` or `namespace/seed batch/v1, Kind=Job`.
 func (e Evidence) NamedIn(message string) []timeline.Ref {
 	var named []timeline.Ref
 	for _, ref := range e.Manifest.Refs() {
 		if !strings.Contains(message, ref.Name()) {
 			continue
 		}
-		pattern := fmt.Sprintf(`(?i)\b%[1]ss?(\.[\w.]+)?( \\?"|/|/[\w-]+/| )%[2]s([^\w.-]|$)|/%[2]s[;,]? [\w./]+, Kind=%[1]s\b`,
-			regexp.QuoteMeta(ref.Kind()), regexp.QuoteMeta(ref.Name()))
+		plural, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: ref.Kind()})
+		pattern := fmt.Sprintf(`(?i)\b(%[1]s|%[3]s)(\.[\w.]+)?( \\?"|/|/[\w-]+/| )%[2]s([^\w.-]|$)|/%[2]s[;,]? [\w./]+, Kind=%[1]s\b`,
+			regexp.QuoteMeta(ref.Kind()), regexp.QuoteMeta(ref.Name()), regexp.QuoteMeta(plural.Resource))
 		if regexp.MustCompile(pattern).MatchString(message) {
 			named = append(named, ref)
 		}

@@ -1,7 +1,12 @@
 // Package apply holds the rules about objects that are refused, or that an engine waits for and that run no pod.
 package apply
 
-import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
+import (
+	"regexp"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+)
 
 // Rules lists them, in the order of their findings.
 func Rules() []rules.Rule {
@@ -10,8 +15,14 @@ func Rules() []rules.Rule {
 		volumeUnbound(),
 		resourceNotReady(),
 		missingCRD(),
+		crdInSameRelease(),
 		needsRealProgram(),
+		ownWebhookUnavailable(),
+		ownAdmissionDenies(),
 		invalidManifest(),
+		invalidLabel(),
+		tooLargeForAnnotation(),
+		releaseTooLarge(),
 		toleratedFlaw(),
 		immutableField(),
 		fieldConflict(),
@@ -20,5 +31,6 @@ func Rules() []rules.Rule {
 
 // IsRefusal reports whether an engine's message says that an object was refused.
 func IsRefusal(message string) bool {
-	return invalid.MatchString(message) || immutable.MatchString(message) || conflict.MatchString(message)
+	refusals := []*regexp.Regexp{invalid, immutable, conflict, failedCall, denial, oversizedRelease}
+	return slices.ContainsFunc(refusals, func(words *regexp.Regexp) bool { return words.MatchString(message) })
 }

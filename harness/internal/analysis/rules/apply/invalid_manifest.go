@@ -10,6 +10,8 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
+const invalidManifestID = "invalid-manifest"
+
 // invalid holds the words in which Helm, Kustomize, Argo CD and the API server refuse a chart's output.
 var invalid = regexp.MustCompile(`is invalid|cannot unmarshal|cannot be handled as|error validating|field not declared in schema|unknown field|` +
 	`duplicate entries|already defined|already registered id|(?i:parse) error|execution error|error converting YAML|nil pointer evaluating|` +
@@ -17,7 +19,7 @@ var invalid = regexp.MustCompile(`is invalid|cannot unmarshal|cannot be handled 
 
 func invalidManifest() rules.Rule {
 	return rules.Rule{
-		ID: "invalid-manifest", Severity: result.Error,
+		ID: invalidManifestID, Severity: result.Error,
 		Cause:   "The chart does not render, or renders an object that the engine or the API server refuses.",
 		Engines: "All, but some are stricter. Helm 4 and Flux use server-side apply, which refuses unknown fields and repeated list entries. Flux also refuses a repeated key.",
 		Fix:     "correct the error that the engine's message describes.",

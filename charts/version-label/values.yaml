@@ -1,0 +1,2 @@
+# With true, a + in the version becomes _. That is the fix.
+replacePlus: false

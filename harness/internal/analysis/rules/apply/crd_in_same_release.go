@@ -1,0 +1,70 @@
+package apply
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// notEstablished is how Argo CD ends a wave if it sees a CRD in the moment before the API server serves it.
+const notEstablished = "CRD is not established"
+
+func crdInSameRelease() rules.Rule {
+	return rules.Rule{
+		ID: "crd-in-same-release", Severity: result.Error, Refines: []string{invalidManifestID, rules.Unexplained},
+		Cause:   "The chart has both a CRD and a resource of that kind, and the engine needed the kind before the CRD was installed.",
+		Engines: "Helm and Flux, which look up every kind in templates/ before they create anything. Argo CD applies the CRD first, and fails only now and then, when the API server is slow to serve it.",
+		Fix: "install the CRD from a chart of its own, or move it to crds/. If a release already has it in templates/, " +
+			"first add helm.sh/resource-policy: keep, or the move deletes the CRD and all its resources.",
+		Find: func(e evidence.Evidence) []rules.Finding {
+			if e.Claim != result.Failed || !unknownKind.MatchString(e.Message) && !strings.Contains(e.Message, notEstablished) {
+				return nil
+			}
+			var found []rules.Finding
+			told := map[timeline.Ref]bool{}
+			for _, resource := range e.Manifest {
+				crd, defined := e.Manifest.Definition(resource)
+				// Helm installs crds/ before all else, but only once.
+				cameFirst := crd.FromCRDs && e.Action == result.Install && !e.Order.ByWave
+				if defined && !cameFirst && !told[crd.Ref] && wasUnknown(e, resource, crd) {
+					found, told[crd.Ref] = append(found, explainEarlyResource(e, resource, crd)), true
+				}
+			}
+			return found
+		},
+	}
+}
+
+// wasUnknown reports whether the engine missed this object's kind, and in a version that the chart does define.
+func wasUnknown(e evidence.Evidence, o, crd manifest.Object) bool {
+	kind := o.Body.GroupVersionKind()
+	missed := regexp.MustCompile(fmt.Sprintf(`for kind \\?"%[2]s\\?"|could not find %[1]s/%[2]s for`, regexp.QuoteMeta(kind.Group), regexp.QuoteMeta(kind.Kind)))
+	named := missed.MatchString(e.Message) || slices.Contains(e.NamedIn(e.Message), o.Ref) || strings.Contains(e.Message, crd.Ref.Name()+": "+notEstablished)
+	return named && isUnwritten(e, o.Ref) && slices.Contains(e.Manifest.APIVersions(), o.Body.GetAPIVersion()+"/"+kind.Kind)
+}
+
+func explainEarlyResource(e evidence.Evidence, resource, crd manifest.Object) rules.Finding {
+	f := rules.About(including([]timeline.Ref{resource.Ref, crd.Ref}, e.NamedIn(e.Message)...)...).Quoting(e.Message).
+		Say("%s needs %s, which is part of the same release.", evidence.At(resource), evidence.At(crd))
+	switch {
+	case e.Order.ByWave:
+		return f.Say("The API server did not serve that kind yet when the sync needed it.").
+			WithFix("do not put the resource in an earlier hook or wave than the CRD. Let the sync retry, with syncPolicy.retry, or install the CRD from an Application of its own.")
+	case crd.FromCRDs:
+		return f.Say("This %s did not install the CRD: Helm reads crds/ only on the first install.", e.Action).
+			WithFix("apply the CRD before the upgrade, with kubectl apply --server-side or from a chart of its own.")
+	case e.Order.Phase(resource, e.Action) == manifest.Post && e.Events.Has(crd.Ref, timeline.Created):
+		return f.Say("The resource is a hook that ran after the CRD was created, but the engine still used the list of kinds that it had read before.").
+			WithFix("under Flux, set persistentClient: false on the HelmRelease. Or install the CRD from a chart of its own.")
+	case e.Order.IsHook(resource):
+		return f.Say("The resource is a %s hook, and ran before the API server knew its kind.", rules.HookOf(resource))
+	}
+	return f.Say("Helm looks up the kind of every object in templates/ before it creates any of them, so the CRD comes too late.")
+}

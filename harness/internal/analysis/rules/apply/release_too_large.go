@@ -1,0 +1,53 @@
+package apply
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// Far beyond the Secret's limit, the request is refused before it is validated. "create: failed to create" is Helm's storage speaking.
+var oversizedRelease = regexp.MustCompile(`"sh\.helm\.release\.v1\.[^"]+" is invalid: \S+ Too long|` +
+	`(?:create: failed to create|update: failed to update): (?:Request entity too large|etcdserver: request is too large|rpc error: code = ResourceExhausted)`)
+
+// releaseRoom is how many compressed bytes fit in the Secret, since Helm encodes them in base64.
+const releaseRoom = corev1.MaxSecretSize * 3 / 4
+
+func releaseTooLarge() rules.Rule {
+	return rules.Rule{
+		ID: "release-too-large", Severity: result.Error, Refines: []string{invalidManifestID, rules.Unexplained},
+		Cause:   "Helm stores the chart's files, its values and the rendered objects together in one Secret, which may hold only 1 MiB.",
+		Engines: "Helm and Flux. Argo CD stores no release.",
+		Fix:     "list files that the templates do not read in .helmignore, and move large objects to a chart of their own.",
+		Find: func(e evidence.Evidence) []rules.Finding {
+			if e.Claim != result.Failed || !oversizedRelease.MatchString(e.Message) {
+				return nil
+			}
+			const tooLarge = "The release is too large for the Secret in which Helm stores it. Even compressed, it exceeds the limit of 1 MiB."
+			total, byTemplate := 0, map[string]int{}
+			for _, object := range e.Manifest {
+				total += object.Size
+				byTemplate[object.Template] += object.Size
+			}
+			// A template is stored beside its output, so an object may count twice.
+			if 2*total < releaseRoom {
+				return []rules.Finding{rules.About().Quoting(e.Message).Say(tooLarge).
+					Say("The rendered objects take only %d KiB, so look for large files in the chart's folder, or large values.", total/kibibyte).
+					WithFix("list files that the templates do not read, such as archives, images and .git, in .helmignore.")}
+			}
+			largest := slices.MaxFunc(e.Manifest, func(a, b manifest.Object) int {
+				return cmp.Or(cmp.Compare(byTemplate[a.Template], byTemplate[b.Template]), cmp.Compare(a.Size, b.Size))
+			})
+			return []rules.Finding{rules.About(largest.Ref).Quoting(e.Message).Say(tooLarge).
+				Say("The rendered objects take %d KiB before compression. The largest share, %d KiB, comes from %s, which holds %s.",
+					total/kibibyte, byTemplate[largest.Template]/kibibyte, largest.Template, largest.Ref)}
+		},
+	}
+}
