@@ -213,3 +213,11 @@ func TestATemporaryClusterIsCleanedUpForTheRunsThatFollow(t *testing.T) {
 		f.Expect(f.leftBehind()).To(BeEmpty())
 	}, onHelms+role+passes)
 }
+
+func TestARunThatNeedNotWaitSaysNothingOfAQueue(t *testing.T) {
+	given(t, func(f *fixture) {
+		f.runs()
+		f.Expect(f.told.doing).NotTo(HaveKey(queueName))
+		f.Expect(f.told.done).To(ConsistOf("a on helm4"))
+	}, onHelm4+passes)
+}

@@ -199,6 +199,7 @@ type sink struct {
 	doing map[string][]string
 	// open holds the names that Done has not been called with.
 	open map[string]bool
+	done []string
 	// counts holds done and total, for each run that ended.
 	counts [][2]int
 	said   []string
@@ -219,6 +220,7 @@ func (s *sink) Done(name string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.open, name)
+	s.done = append(s.done, name)
 }
 
 func (s *sink) RunEnded(_ result.Run, done, total int) {

@@ -50,3 +50,7 @@ func TestEitherThePlanOrTheOptionsCanSkipTheSchema(t *testing.T) {
 	g.Expect(Options{}.shape(&plan.Plan{SkipSchema: true}).SkipSchema).To(BeTrue())
 	g.Expect(Options{SkipSchemaValidation: true}.shape(&plan.Plan{}).SkipSchema).To(BeTrue())
 }
+
+func TestAShardThatIsNotValidHasNoShare(t *testing.T) {
+	NewWithT(t).Expect(Options{Shard: "0/2"}.Share(make([]Entry, 2))).To(BeEmpty())
+}

@@ -93,3 +93,15 @@ func TestOnlyASecretsDataIsLeftOutOfASavedManifest(t *testing.T) {
 		f.Expect(f.saved()).To(HaveKeyWithValue("manifest-1-install.yaml", And(ContainSubstring("mode: fast"), Not(ContainSubstring("zq")))))
 	})
 }
+
+func TestTheLogOfEachContainerThatHasEverRunIsSaved(t *testing.T) {
+	given(t, install, func(f *fixture) {
+		f.steps()
+		// kubetest leaves the status of a failed pod alone.
+		f.cluster.Put(f.run.Namespace, `{apiVersion: v1, kind: Pod, metadata: {name: p}, status: {phase: Failed, containerStatuses: [
+			{name: unstarted, state: {waiting: {}}},
+			{name: restarted, state: {waiting: {}}, restartCount: 1},
+			{name: crashed, state: {waiting: {}}, lastState: {terminated: {exitCode: 1}}}]}}`)
+		f.Expect(f.saved()).To(And(HaveKey("logs/p.restarted.log"), HaveKey("logs/p.crashed.log"), Not(HaveKey("logs/p.unstarted.log"))))
+	})
+}

@@ -184,3 +184,18 @@ func TestAnEditHaltsNoRun(t *testing.T) {
 		f.Expect(f.steps()).To(HaveEach(haveStatus(result.Judged)))
 	})
 }
+
+func TestAReleaseWithNoProgramToWatchIsNotWatched(t *testing.T) {
+	given(t, "unready: [Deployment/web], "+install, func(f *fixture) {
+		f.run.Plan.Watch = 30 * time.Second
+		f.steps()
+		f.Expect(f.run.Steps[0].Evidence.WatchedFrom).To(BeZero())
+	})
+}
+
+func TestCustomResourcesOfOneNameInTwoNamespacesDoNotStandForEachOther(t *testing.T) {
+	const twin = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: one, namespace: other}}"
+	given(t, "steps: [{install: {values: {extra: ["+crd+", "+widget+", "+twin+"]}}}]", func(f *fixture) {
+		f.Expect(f.steps()[0].Present).To(ContainElements(timeline.Ref("Widget/one"), timeline.Ref("Widget/other/one")))
+	})
+}
