@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -83,6 +84,16 @@ func (c *Cluster) groups() (list metav1.APIGroupList) {
 		}
 	}
 	return list
+}
+
+func (c *Cluster) group(name string) (metav1.APIGroup, error) {
+	for _, served := range c.groups().Groups {
+		if served.Name == name {
+			served.APIVersion, served.Kind = "v1", "APIGroup"
+			return served, nil
+		}
+	}
+	return metav1.APIGroup{}, apierrors.NewNotFound(schema.GroupResource{Group: name}, "")
 }
 
 func (c *Cluster) resources(version schema.GroupVersion) metav1.APIResourceList {

@@ -75,6 +75,8 @@ func (c *Cluster) route(request *http.Request, sent []byte) (any, error) {
 		return metav1.APIVersions{Versions: []string{"v1"}}, nil
 	case request.URL.Path == "/apis":
 		return c.groups(), nil
+	case path[0] == "apis" && len(path) == 2:
+		return c.group(path[1])
 	case path[0] == "api":
 		version, path = schema.GroupVersion{Version: path[1]}, path[2:]
 	case path[0] == "apis" && len(path) > 2:

@@ -58,7 +58,7 @@ func TestAStandInIsGivenWhatAReplacedProgramMightHaveMade(t *testing.T) {
 				f.Expect(f.steps()[0].Claim).To(Equal(c.claim))
 				placeholders := f.run.Steps[0].Evidence.Placeholders
 				if f.Expect(placeholders).To(HaveLen(c.placeholders)); c.placeholders > 0 {
-					f.Expect(placeholders[0].Maker).To(Equal(timeline.Ref("Job/setup")))
+					f.Expect(placeholders[0].NeededBy).To(Equal(timeline.Ref("Deployment/web")))
 					f.Expect(f.field("Secret/generated", "data")).To(HaveKey("password"))
 				}
 			})

@@ -21,5 +21,4 @@ web:
 hook:
   at: ""
   secret: ""
-  account: ""
   annotations: {}

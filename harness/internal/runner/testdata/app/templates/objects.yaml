@@ -39,9 +39,6 @@ spec:
       annotations: {{ toJson .Values.hook.annotations }}
     spec:
       restartPolicy: Never
-      {{- with .Values.hook.account }}
-      serviceAccountName: {{ . }}
-      {{- end }}
       containers:
         - name: setup
           image: example.invalid/setup:1
