@@ -72,7 +72,12 @@ func holdsUp(e evidence.Evidence, o state.Object) bool {
 	case len(e.PendingHooks()) > 0 && e.Action != result.Uninstall:
 		return false
 	case e.Action == result.Uninstall:
-		return e.Claim != result.Failed || inChart && len(evidence.Having(e.Events, timeline.Failed)) == 0
+		// An engine also waits for what goes with an object of the chart: its dependents, and the resources of a CRD.
+		_, awaited := e.Manifest.Find(o.Subject())
+		hookFailed := slices.ContainsFunc(e.Manifest, func(hook manifest.Object) bool {
+			return e.Order.IsHook(hook) && evidence.Ending(e.Events, hook.Ref) == timeline.Failed
+		})
+		return (inChart || awaited || o.Custom) && !hookFailed
 	case inChart:
 		// A hook is deleted before it is created again.
 		return e.Order.Phase(rendered, e.Action) != manifest.Never
@@ -100,11 +105,14 @@ func describeHeld(e evidence.Evidence, held state.Snapshot) rules.Finding {
 		}
 	}
 	f := citingDeletion(e, rules.About(slices.Concat(refs, gone)...), refs...)
-	if len(refs) == 1 {
-		f = f.Say("%s stays terminating, because nothing has removed the finalizer %s.", e.At(refs[0]), rules.Few(finalizers))
-	} else {
-		f = f.Say("%s stay terminating, because nothing has removed the finalizer %s.", rules.Few(refs), rules.Few(finalizers))
+	subject, noun := e.At(refs[0])+" stays", "finalizer"
+	if len(refs) > 1 {
+		subject = rules.Few(refs) + " stay"
 	}
+	if len(finalizers) > 1 {
+		noun = "finalizers"
+	}
+	f = f.Say("%s terminating, because nothing has removed the %s %s.", subject, noun, rules.Few(finalizers))
 	if len(gone) == 0 {
 		return f
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -70,4 +71,12 @@ func TestAFinalizerHoldsAHookThatRunsAgain(t *testing.T) {
 	hook := object(bucket, "helm.sh/hook: pre-upgrade", "")
 	b := createdEarlier(upgrade(t, hook, hook), bucket).With(bucket, terminating("example.com/cleanup"))
 	NewWithT(t).Expect(b.Claims(result.Stuck, "").Findings(notRemoved)).To(ConsistOf(finding(result.Error, "stays terminating", bucket)))
+}
+
+func TestAnUninstallDoesNotWaitForWhatIsNotItsOwn(t *testing.T) {
+	g := NewWithT(t)
+	b := createdEarlier(uninstall(t, object(operator, "", "")), bucket).With(bucket, terminating("example.com/cleanup")).Claims(result.Stuck, "")
+	g.Expect(b.Findings(notRemoved)).To(ConsistOf(HaveField("Severity", result.Warning)))
+	b.With(bucket, func(o *state.Object) { o.Owner = operator })
+	g.Expect(b.Findings(notRemoved)).To(ConsistOf(HaveField("Severity", result.Error)))
 }
