@@ -1,0 +1,2 @@
+# Whether the chart holds the operator and its object.
+operator: true

@@ -1,0 +1,2 @@
+# The fix is to leave this name alone.
+name: store
