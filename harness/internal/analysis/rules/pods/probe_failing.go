@@ -1,9 +1,13 @@
 package pods
 
 import (
+	"slices"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 func probeFailing() rules.Rule {
@@ -27,6 +31,9 @@ func findFailingProbes(e evidence.Evidence) []rules.Finding {
 			continue
 		}
 		failures := e.ProbeFailures(pod.Ref)
+		if current := failures.Where(func(event timeline.Event) bool { return !isReady(pod, event.Container) }); len(current) > 0 {
+			failures = current
+		}
 		last := failures[len(failures)-1]
 		f := rules.About(pod.Subject()).Blocking().Citing(failures).
 			Say("%s has a container, %s, that fails a probe.", e.At(pod.Subject()), last.Container)
@@ -45,4 +52,8 @@ func findFailingProbes(e evidence.Evidence) []rules.Finding {
 		found = append(found, f)
 	}
 	return found
+}
+
+func isReady(pod state.Object, container string) bool {
+	return slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool { return c.Name == container && c.Ready })
 }

@@ -41,28 +41,19 @@ func probePortClosed() rules.Rule {
 
 // closedPort finds a probe that still fails, and that has only ever been refused.
 func closedPort(e evidence.Evidence, pod state.Object) (failedProbe, bool) {
-	var failing []failedProbe
 	for _, container := range pod.Pod.Containers {
-		probes := failedProbes(e, pod, container.Name)
 		if killer, killed := killedBy(e, pod, container); killed {
 			// A program that is killed early may only be slow to open its port.
 			return killer, killer.alwaysRefused() && (len(otherPorts(killer)) > 0 || hasStartedUp(e, pod, killer))
 		}
-		if !container.Init && !container.Running {
-			return failedProbe{}, false // that is reason enough for the pod to be unready
+		// Most probes are refused once while a program starts, so a container that is ready now does not count.
+		if probes := failedProbes(e, pod, container.Name); container.Running && !container.Ready && len(probes) > 0 {
+			if probe := probes[len(probes)-1]; probe.kind != liveness && probe.alwaysRefused() {
+				return probe, true
+			}
 		}
-		if len(probes) > 0 {
-			failing = append(failing, probes[len(probes)-1]) // the readiness probe, if it has failed
-		}
 	}
-	if undeclared := slices.IndexFunc(failing, func(p failedProbe) bool { return p.alwaysRefused() && len(otherPorts(p)) > 0 }); undeclared >= 0 {
-		return failing[undeclared], true
-	}
-	// Most probes are refused once while a program starts. Of several containers, the events do not tell which still is.
-	if len(failing) != 1 {
-		return failedProbe{}, false
-	}
-	return failing[0], failing[0].alwaysRefused() && failing[0].kind != liveness && !e.History().Has(pod.Ref, timeline.Ready)
+	return failedProbe{}, false
 }
 
 // otherPorts lists the ports that the container declares, if the probe asks none of them.

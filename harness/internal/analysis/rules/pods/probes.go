@@ -37,7 +37,7 @@ func failedProbes(e evidence.Evidence, pod state.Object, name string) (probes []
 	container, _ := owner.Container(name)
 	container.Name = name
 	all := e.ProbeFailures(pod.Ref)
-	// The liveness probe runs only once the startup probe has passed, so it goes first.
+	// The others run only once the startup probe has passed. So the first listed is the one that kills, and the last the one that keeps it unready.
 	for _, kind := range []probeType{liveness, startup, readiness} {
 		failures := all.Where(func(event timeline.Event) bool {
 			return event.Container == name && strings.HasPrefix(event.Message, string(kind)+" probe failed")
@@ -104,10 +104,16 @@ func killedBy(e evidence.Evidence, pod state.Object, container state.Container) 
 	if container.Exit == nil || container.Exit.Reason == oomKilled || len(probes) == 0 || probes[0].kind == readiness {
 		return failedProbe{}, false
 	}
-	// A program may answer SIGTERM with any status. One that failed well before the probe could give up has crashed by itself.
+	// A program may answer SIGTERM with any status. One that ended well before the probe could give up did so by itself.
 	const sigkill, sigterm = 137, 143
-	signalled := slices.Contains([]int32{0, sigkill, sigterm}, container.Exit.Code)
-	return probes[0], signalled || longestRun(e, pod.Ref, container.Name) >= probes[0].allowance()*3/4
+	ran := longestRun(e, pod.Ref, container.Name)
+	switch container.Exit.Code {
+	case sigkill, sigterm:
+		return probes[0], true
+	case 0:
+		ran += evidence.Settle // a clean exit is the usual answer, and a busy node reports a start late
+	}
+	return probes[0], ran >= probes[0].allowance()*3/4
 }
 
 // longestRun is the most seconds for which a container was seen to run before it ended.

@@ -70,14 +70,11 @@ func TestProbePortClosed(t *testing.T) {
 }
 
 func TestAPortThatWasRefusedOnceIsNotBlamedForAnotherContainer(t *testing.T) {
-	beside := func(other state.Container) *analysistest.Builder {
-		return installed(t, deployment("", "", readinessProbe)).UnreadyPod(app, running(), other).Warned(appPod, "app", "Unhealthy", "Readiness"+refused)
-	}
-	g := NewWithT(t)
-	g.Expect(beside(state.Container{Name: "proxy", Blocked: "ErrImagePull"}).Findings("probe-port-closed")).To(BeEmpty())
-	proxy := beside(state.Container{Name: "proxy", Running: true})
-	g.Expect(proxy.Findings("probe-port-closed")).To(HaveLen(1))
-	g.Expect(stuck(proxy.Warned(appPod, "proxy", "Unhealthy", "Readiness"+unavailable))).To(only("probe-failing", "proxy"))
+	b := installed(t, deployment("", "", readinessProbe)).UnreadyPod(app, running(), state.Container{Name: "proxy", Running: true}).
+		Warned(appPod, "proxy", "Unhealthy", "Readiness"+unavailable).Warned(appPod, "app", "Unhealthy", "Readiness"+refused)
+	NewWithT(t).Expect(b.Findings()).To(only("probe-port-closed"))
+	b.With(appPod, func(o *state.Object) { o.Pod.Containers[0].Ready = true })
+	NewWithT(t).Expect(b.Findings()).To(only("probe-failing", "proxy"))
 }
 
 func TestProbeKillsStart(t *testing.T) {
@@ -110,6 +107,7 @@ func TestAnExitIsACrashUnlessAProbeHadTimeToCauseIt(t *testing.T) {
 	}
 	g := NewWithT(t)
 	g.Expect(after(5, state.Exit{Code: 1, Reason: "Error"})).To(only("container-crashing"))
+	g.Expect(after(5, state.Exit{})).To(only("container-crashing"))
 	g.Expect(after(25, state.Exit{Code: 1, Reason: "Error"})).To(only("probe-kills-start"))
 	g.Expect(after(25, state.Exit{Code: 137, Reason: "OOMKilled"})).To(only("out-of-memory"))
 }
