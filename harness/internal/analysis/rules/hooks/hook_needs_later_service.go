@@ -22,7 +22,7 @@ func hookNeedsLaterService() rules.Rule {
 				return nil
 			}
 			var found []rules.Finding
-			for _, hook := range e.Where(func(o manifest.Object) bool { return e.Order.IsHook(o) && manifest.RunsToEnd(o.Ref) }) {
+			for _, hook := range e.Where(func(o manifest.Object) bool { return isHookJob(e, o) }) {
 				wait, waits := findServiceWait(e, hook)
 				if !waits || evidence.Ending(e.Events, hook.Ref) == timeline.Completed || orderedByWave(e, hook, wait.later) {
 					continue

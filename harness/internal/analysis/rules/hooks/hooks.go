@@ -12,6 +12,7 @@ func Rules() []rules.Rule {
 		hookSharesName(),
 		needsDeletedObject(),
 		needsMissingObject(),
+		needsPostHook(),
 		postHookDeadlock(),
 		installHookReran(),
 		hookSkipped(),

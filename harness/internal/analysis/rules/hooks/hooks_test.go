@@ -63,3 +63,7 @@ func expect(t *testing.T, actual any) Assertion {
 	t.Helper()
 	return NewWithT(t).Expect(actual)
 }
+
+func defaultMayEdit() string {
+	return object("RoleBinding/b", "", "roleRef: {kind: ClusterRole, name: edit}, subjects: [{kind: ServiceAccount, name: default}]")
+}

@@ -21,7 +21,7 @@ func needsLaterWave() rules.Rule {
 		Cause:   "An object cannot become healthy without another of a later sync wave, and that wave starts only once this one is healthy.",
 		Engines: "Argo CD. It also takes helm.sh/hook-weight on an ordinary resource for a wave. Helm and Flux create all ordinary resources together.",
 		Fix:     "put what is needed in the same wave as what needs it, or in an earlier one.",
-		Refines: append(waitSymptoms(), "init-waits-for-job", "needs-missing-object", "volume-unbound", "probe-failing", "probe-port-closed", "post-hook-deadlock"),
+		Refines: append(waitSymptoms(), "init-waits-for-job", "needs-missing-object", "missing-key", "volume-unbound", "probe-failing", "probe-port-closed", "post-hook-deadlock"),
 		Find: func(e evidence.Evidence) []rules.Finding {
 			if !e.Order.ByWave || !e.Deploys() || e.Claim == result.Succeeded {
 				return nil
@@ -34,7 +34,7 @@ func needsLaterWave() rules.Rule {
 				if len(later) == 0 {
 					continue
 				}
-				for _, find := range []func(evidence.Evidence, manifest.Object, manifest.Manifest) (rules.Finding, bool){laterObject, laterService, laterJob, laterConsumer} {
+				for _, find := range []func(evidence.Evidence, manifest.Object, manifest.Manifest) (rules.Finding, bool){laterObject, laterKey, laterService, laterJob, laterConsumer} {
 					if f, waits := find(e, waiter, later); waits {
 						found = append(found, f)
 						break
@@ -69,21 +69,44 @@ func laterObject(e evidence.Evidence, waiter manifest.Object, later manifest.Man
 		if len(reports) == 0 {
 			continue
 		}
-		f := rules.About(waiter.Ref, ref).Blocking().Citing(reports[:1])
+		source, known := sourceOf(e, ref)
 		// For a hook, hook-needs-later-resource says the same.
-		if needed, isLater := later.Find(ref); isLater && (e.Order.IsOrdinary(waiter) || !manifest.RunsToEnd(waiter.Ref)) {
-			return explainWaves(e, f.Say("%s needs %s.", evidence.At(waiter), ref), waiter, needed), true
-		}
-		if _, inChart := e.Manifest.Find(ref); inChart {
+		if !known || !slices.Contains(later.Refs(), source.Ref) || source.Ref == ref && isHookJob(e, waiter) {
 			continue
 		}
-		if writers := e.Manifest.Writers(ref); len(writers) == 1 && slices.Contains(later.Refs(), writers[0].Ref) {
-			f.Objects = append(f.Objects, writers[0].Ref)
-			f = f.Say("%s needs %s. %s is given that name, and may write it.", evidence.At(waiter), ref, writers[0].Ref)
-			return explainWaves(e, f, waiter, writers[0]), true
+		f := rules.About(waiter.Ref, ref).Blocking().Citing(reports[:1]).Say("%s needs %s.", evidence.At(waiter), ref)
+		if source.Ref != ref {
+			f.Objects = append(f.Objects, source.Ref)
+			f = f.Say("%s is given that name, and may write it.", source.Ref)
+		}
+		return explainWaves(e, f, waiter, source), true
+	}
+	return rules.Finding{}, false
+}
+
+// laterKey finds a key that a later wave would add to a Secret or ConfigMap of the earlier release.
+func laterKey(e evidence.Evidence, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
+	for _, source := range later {
+		live, exists := e.Live.Find(source.Ref)
+		if !exists || !slices.Contains(waiter.Needs, source.Ref) {
+			continue
+		}
+		for _, key := range waiter.NeededKeys(source.Ref) {
+			reports := evidence.Having(e.Events.About(waiter.Ref), timeline.Waiting, timeline.Warned).Where(func(event timeline.Event) bool {
+				return strings.Contains(event.Message, key)
+			})
+			if _, added := source.Fields["data."+key]; added && !slices.Contains(live.Keys, key) && len(reports) > 0 {
+				f := rules.About(waiter.Ref, source.Ref).Blocking().Citing(reports[:1]).
+					Say("%s needs the key %s, which this %s has yet to add to %s.", evidence.At(waiter), key, e.Action, source.Ref)
+				return explainWaves(e, f, waiter, source), true
+			}
 		}
 	}
 	return rules.Finding{}, false
+}
+
+func isHookJob(e evidence.Evidence, o manifest.Object) bool {
+	return e.Order.IsHook(o) && manifest.RunsToEnd(o.Ref)
 }
 
 func laterService(e evidence.Evidence, waiter manifest.Object, _ manifest.Manifest) (rules.Finding, bool) {

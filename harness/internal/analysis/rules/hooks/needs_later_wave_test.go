@@ -30,8 +30,7 @@ func TestAWorkloadNeedsAnObjectOfALaterWave(t *testing.T) {
 
 func TestAWorkloadNeedsWhatAJobOfALaterWaveWrites(t *testing.T) {
 	step := func(argument string) *analysistest.Builder {
-		b := syncing(t, withPods("Deployment/app", "", readsSecret), withPods("Job/issue", wave(1), "containers: [{name: main, args: ["+argument+"]}]"),
-			object("RoleBinding/b", "", "roleRef: {kind: ClusterRole, name: edit}, subjects: [{kind: ServiceAccount, name: default}]"))
+		b := syncing(t, withPods("Deployment/app", "", readsSecret), withPods("Job/issue", wave(1), "containers: [{name: main, args: ["+argument+"]}]"), defaultMayEdit())
 		return stuck(lacking(b, "Deployment/app", "Secret/db"))
 	}
 	expect(t, step("--secret=db").Findings()).To(reports("Job/issue is given that name", `sync-wave: "2" on Deployment/app`))
@@ -62,4 +61,14 @@ func TestAClaimWaitsForAPodOfALaterWave(t *testing.T) {
 	expect(t, step(wave(-1)).Findings()).To(reports("no pod uses it yet", `sync-wave: "0" on PersistentVolumeClaim/data`))
 	expect(t, step("").Findings(laterWave)).To(BeEmpty())
 	expect(t, step(wave(-1)).Warned("PersistentVolumeClaim/data", "", "ProvisioningFailed", "no such class").Findings(laterWave)).To(BeEmpty())
+}
+
+func TestAWorkloadNeedsAKeyThatALaterWaveAdds(t *testing.T) {
+	step := func(data string) *analysistest.Builder {
+		app := withPods("Deployment/app", "", "containers: [{name: main, env: [{name: U, valueFrom: {secretKeyRef: {name: db, key: url}}}]}]")
+		b := analysistest.Step(t, result.Upgrade, chart(app, object("Secret/db", wave(1), data))).UnderArgoCD().Previously(chart(app, object("Secret/db", "", "")))
+		return stuck(b.UnreadyPod("Deployment/app", state.Container{Name: "main", Blocked: "CreateContainerConfigError", Message: "couldn't find key url in Secret shop/db"}))
+	}
+	expect(t, step("stringData: {url: x}").Findings(laterWave, "missing-key")).To(reports("has yet to add to Secret/db", `sync-wave: "0" on Secret/db`))
+	expect(t, step("stringData: {uri: x}").Findings(laterWave)).To(BeEmpty())
 }
