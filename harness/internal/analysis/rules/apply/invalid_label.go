@@ -54,10 +54,16 @@ func refusedLabels(object manifest.Object, errs []fieldError) []manifest.Label {
 	})
 }
 
-var labelRefusal = regexp.MustCompile(`(?is)^[^:]*(?:labels|selector)[^:]*: Invalid value.*(?:a valid label must|must be no more than 63)`)
+var labelRefusal = regexp.MustCompile(`(?is)^[^:]*(?:labels|selector)[^:]*: Invalid value.*?(?:a valid label must|must be no more than 63)`)
 
 func explainLabel(e evidence.Evidence, objects []timeline.Ref, key, value string) rules.Finding {
-	f := rules.About(objects...).Quoting(e.Message)
+	f := rules.About(objects...)
+	// The engine's message is long, and a report would cut out its middle, which holds the value.
+	for _, err := range fieldErrors(e) {
+		if refusal := labelRefusal.FindString(err.text); refusal != "" && len(f.Evidence) == 0 && (err.object == objects[0] || strings.Contains(refusal, value)) {
+			f = f.Quoting(err.heading + " " + strings.TrimLeft(refusal, " [,*") + " …")
+		}
+	}
 	switch {
 	case strings.Contains(value, "+"):
 		f = f.Say("The label %s of %s has a + in its value, which the API server refuses.", key, e.At(objects[0])).

@@ -24,6 +24,7 @@ func TestAnInvalidLabelIsNamedWithItsReason(t *testing.T) {
 	const badCharacter = "a valid label must be an empty string or consist of alphanumeric characters"
 	g.Expect(refused("web-1.0.0+abc", badCharacter)).To(ConsistOf(And(
 		hasID("invalid-label"), isAbout("Service/web", "Deployment/web"), says("label helm.sh/chart of Service/web"), advises(`replace "+" "_"`),
+		HaveField("Evidence", ConsistOf(`Service "web" is invalid: metadata.labels: Invalid value: "web-1.0.0+abc": a valid label must …`)),
 	)))
 	g.Expect(refused(strings.Repeat("a", 64), "must be no more than 63 bytes")).To(ConsistOf(And(says("64 characters long"), advises("trunc 63"))))
 	g.Expect(refused("v1@sha256:abc", badCharacter)).To(ConsistOf(And(says("has a character"), advises("only letters"))))
