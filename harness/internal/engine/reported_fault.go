@@ -3,8 +3,10 @@ package engine
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
 var (
@@ -21,6 +23,9 @@ var (
 
 // ReportedFault is an error if a controller's message tells of a fault of the API server, which says nothing about the chart.
 func ReportedFault(message string) error {
+	if strings.Contains(message, `failed calling webhook "`+kube.OwnWebhook+`"`) {
+		return fmt.Errorf("the API server could not call seatrial's own webhook: %s", message)
+	}
 	if !troubledServer.MatchString(message) || chartSpeaking.MatchString(message) {
 		return nil
 	}

@@ -6,12 +6,14 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
 func TestOnlyTheServersOwnTroubleIsAReportedFault(t *testing.T) {
 	g := NewWithT(t)
 	for _, message := range []string{
 		"create: failed to create: etcdserver: request timed out",
+		`Internal error occurred: failed calling webhook "` + kube.OwnWebhook + `": connection refused`,
 		"Internal error occurred: etcdserver: leader changed",
 		"the server is currently unable to handle the request (post configmaps)",
 		`an error on the server ("") has prevented the request from succeeding`,
