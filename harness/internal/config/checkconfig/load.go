@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -28,7 +27,7 @@ func Load(file string) (*Config, error) {
 		}
 		file = found
 	}
-	data, err := os.ReadFile(file)
+	data, err := yamlfile.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}

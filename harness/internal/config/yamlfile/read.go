@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -20,8 +19,8 @@ import (
 const (
 	MaxBytes = 8 << 20
 	MaxDepth = 100
-	// MaxNodes counts what an alias stands for at each use. Reading takes up to 2 KB of memory for each.
-	MaxNodes = 100_000
+	// MaxNodes counts what an alias stands for at each use.
+	MaxNodes = 500_000
 )
 
 // Document is one YAML document, with its aliases and merge keys resolved.
@@ -66,8 +65,8 @@ func Parse(file string, data []byte) ([]Document, error) {
 		return nil, err
 	}
 	// The parser builds a whole document before its nodes can be counted.
-	if countIndicators(text) > MaxNodes {
-		return nil, Problem{File: file, Err: fmt.Errorf("the file has more than the limit of %d entries, counted by its commas, colons, dashes and brackets", MaxNodes)}
+	if leastEntries(text) > MaxNodes {
+		return nil, Problem{File: file, Err: fmt.Errorf("the file has more than the limit of %d entries", MaxNodes)}
 	}
 	var documents []Document
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
@@ -87,21 +86,6 @@ func Parse(file string, data []byte) ([]Document, error) {
 			documents = append(documents, Document{file, root})
 		}
 	}
-}
-
-// countIndicators counts the characters that start an entry of a list or a mapping. It takes those inside strings and comments for entries too.
-func countIndicators(text []byte) (count int) {
-	for i, character := range text {
-		switch character {
-		case ',', '[', '{':
-			count++
-		case ':', '-', '?':
-			if next, _ := utf8.DecodeRune(text[i+1:]); strings.ContainsRune(" \t\r\n\u0085\u2028\u2029", next) {
-				count++
-			}
-		}
-	}
-	return count
 }
 
 // UTF8 follows a byte-order mark. Without one nothing says which other encoding a file is in, so it is not guessed.
