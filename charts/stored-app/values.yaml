@@ -1,2 +1,4 @@
 # The fix is to leave this name alone.
 claim: data
+
+logLevel: info

@@ -13,6 +13,7 @@ spec:
         - name: app
           image: seatrial.local/actor:v1
           args: [serve]
+          env: [{name: LOG_LEVEL, value: {{ .Values.logLevel }}}]
           volumeMounts: [{name: data, mountPath: /data}]
       volumes:
         - name: data
