@@ -35,7 +35,7 @@ func findFailingProbes(e evidence.Evidence) []rules.Finding {
 			failures = current
 		}
 		last := failures[len(failures)-1]
-		f := rules.About(pod.Subject()).Blocking().Citing(failures).
+		f := rules.About(pod.Subject()).Citing(failures).
 			Say("%s has a container, %s, that fails a probe.", e.At(pod.Subject()), last.Container)
 		for _, container := range pod.Pod.Containers {
 			if probe, killed := killedBy(e, pod, container); killed {
@@ -43,8 +43,12 @@ func findFailingProbes(e evidence.Evidence) []rules.Finding {
 			}
 		}
 		workload, _ := e.Manifest.Find(pod.Subject())
-		if probe, wrong := evidence.WrongPort(workload, failures); wrong {
+		probe, wrong := evidence.WrongPort(workload, failures)
+		if wrong {
 			f = f.Say("The probe asks port %s, which refuses the connection. The container declares %s.", probe.Port, namePorts(probe.Declared))
+		}
+		if wrong || !killIsNear(e, pod) {
+			f = f.Blocking()
 		}
 		if inDeadlock {
 			f = f.As(result.Warning)
@@ -56,4 +60,13 @@ func findFailingProbes(e evidence.Evidence) []rules.Finding {
 
 func isReady(pod state.Object, container string) bool {
 	return slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool { return c.Name == container && c.Ready })
+}
+
+// killIsNear holds for a while after a liveness probe first fails. Patience waits for the kill, which tells a more exact cause.
+func killIsNear(e evidence.Evidence, pod state.Object) bool {
+	const window = 30 // what a probe takes to give up by default
+	return slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool {
+		probes := failedProbes(e, pod, c.Name)
+		return c.Exit == nil && !c.Ready && len(probes) > 0 && probes[0].kind == liveness && e.Now-probes[0].failures[0].Seconds < window
+	})
 }

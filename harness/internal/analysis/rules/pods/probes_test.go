@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
@@ -99,6 +100,18 @@ func TestAPodThatIsReadyBetweenKillsIsStillExplained(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(restarted(exits(failing(t, livenessProbe, "Liveness"+refused), appPod, "app", 30, state.Exit{}))).To(only("probe-kills-start"))
 	g.Expect(restarted(failing(t, readinessProbe, "Readiness"+refused))).To(BeEmpty())
+}
+
+func TestPatienceWaitsAWhileForALivenessProbeToKill(t *testing.T) {
+	after := func(seconds float64, failure string) result.StuckBy {
+		b := failing(t, readinessProbe+livenessProbe, failure+unavailable)
+		b.Patience, b.Now = 5, b.Now+seconds
+		return analysis.Stuck(b.Evidence)
+	}
+	g := NewWithT(t)
+	g.Expect(after(10, "Liveness")).To(BeEmpty())
+	g.Expect(after(40, "Liveness")).To(Equal(result.NoProgress))
+	g.Expect(after(10, "Readiness")).To(Equal(result.NoProgress))
 }
 
 func TestAnExitIsACrashUnlessAProbeHadTimeToCauseIt(t *testing.T) {
