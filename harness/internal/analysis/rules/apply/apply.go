@@ -21,6 +21,7 @@ func Rules() []rules.Rule {
 		ownAdmissionDenies(),
 		invalidManifest(),
 		invalidLabel(),
+		versionInLabel(),
 		tooLargeForAnnotation(),
 		releaseTooLarge(),
 		toleratedFlaw(),
