@@ -72,6 +72,7 @@ type commandRelease struct {
 func (r *commandRelease) Do(ctx context.Context, request engine.Request) (engine.Outcome, error) {
 	caller := Caller{Config: r.command.cluster.Client.Config(), Namespace: r.target.Namespace, Manager: Manager}
 	return caller.Call(ctx, func(work context.Context, getter *Getter) error {
+		getter.mapper = relearningMapper{getter.mapper}
 		return r.command.run(Call{Options: r.target.Options, Request: request, Getter: getter, Waits: ctx, Work: work})
 	})
 }
