@@ -56,3 +56,13 @@ func refine(all []rules.Finding) []rules.Finding {
 	}
 	return kept
 }
+
+// Names lists the IDs by which a scenario or a config may name the findings of a rule: its own, and any former one.
+func Names(id string) []string {
+	for _, rule := range Rules() {
+		if rule.ID == id && rule.Formerly != "" {
+			return []string{id, rule.Formerly}
+		}
+	}
+	return []string{id}
+}

@@ -19,6 +19,8 @@ type Rule struct {
 	// Refines is set on each rule that was added after the first release, and lists the rules that fired in its cases before: Unexplained if none did.
 	// Their findings about the same objects give way to its own, and scenarios and configs that name them keep working.
 	Refines []string
+	// Formerly is a general rule that fired, in a release, in some of the cases that this older rule has since learned.
+	Formerly string
 
 	Find func(evidence.Evidence) []Finding
 }

@@ -132,7 +132,10 @@ func Enrich(theirs, prerendered Manifest) Manifest {
 func (m Manifest) Beyond(other Manifest) (lacking Manifest) {
 	for i, object := range m {
 		_, byName := other.Find(object.Ref)
-		if _, byPlace := m.Counterpart(i, other); !byName && !byPlace && !object.FromCRDs {
+		twin, byPlace := m.Counterpart(i, other)
+		// An object at the same place is another one if this rendering has it too.
+		_, isAnother := m.Find(twin.Ref)
+		if !byName && (!byPlace || isAnother) && !object.FromCRDs {
 			lacking = append(lacking, object)
 		}
 	}

@@ -13,20 +13,21 @@ import (
 // rule replaces kstatus's own for some kinds. The zero rule replaces none.
 type rule struct {
 	covers func(schema.GroupKind) bool
+	status func(*unstructured.Unstructured) (*status.Result, error)
 }
 
 var (
 	// hookRule awaits the end of Jobs and Pods, and takes any other hook as done.
-	hookRule = rule{func(schema.GroupKind) bool { return true }}
+	hookRule = rule{func(schema.GroupKind) bool { return true }, ending}
 	// jobRule awaits the end of Jobs, where kstatus is content once they have started.
-	jobRule = rule{func(kind schema.GroupKind) bool { return kind == schema.GroupKind{Group: "batch", Kind: "Job"} }}
+	jobRule = rule{func(kind schema.GroupKind) bool { return kind == schema.GroupKind{Group: "batch", Kind: "Job"} }, endingUnlessSuspended}
 )
 
 func (r rule) readers(mapper meta.RESTMapper) []pollengine.StatusReader {
 	if r.covers == nil {
 		return nil
 	}
-	return []pollengine.StatusReader{ruleReader{statusreaders.NewGenericStatusReader(mapper, ending), r}}
+	return []pollengine.StatusReader{ruleReader{statusreaders.NewGenericStatusReader(mapper, r.status), r}}
 }
 
 type ruleReader struct {
@@ -35,6 +36,13 @@ type ruleReader struct {
 }
 
 func (r ruleReader) Supports(kind schema.GroupKind) bool { return r.rule.covers(kind) }
+
+func endingUnlessSuspended(job *unstructured.Unstructured) (*status.Result, error) {
+	if suspended, _, _ := unstructured.NestedBool(job.Object, "spec", "suspend"); suspended {
+		return &status.Result{Status: status.CurrentStatus}, nil
+	}
+	return ending(job)
+}
 
 func ending(body *unstructured.Unstructured) (*status.Result, error) {
 	var succeeded, failed bool

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -35,9 +36,12 @@ func review(rules []checkconfig.Rule, failOn result.Severity) func(*result.Run) 
 
 // acceptance is the reason that the last rule to accept the finding gives. It is empty if none accepts it.
 func acceptance(rules []checkconfig.Rule, finding result.Finding) (reason string) {
+	names := analysis.Names(finding.ID)
 	for _, rule := range rules {
-		if by := slices.IndexFunc(rule.Accept, func(a checkconfig.Acceptance) bool { return a.Covers(finding) }); by >= 0 {
-			reason = rule.Accept[by].Reason
+		for _, finding.ID = range names {
+			if by := slices.IndexFunc(rule.Accept, func(a checkconfig.Acceptance) bool { return a.Covers(finding) }); by >= 0 {
+				reason = rule.Accept[by].Reason
+			}
 		}
 	}
 	return reason

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -65,20 +67,25 @@ func (c *checker) decisive() timeline.Timeline {
 }
 
 func (c *checker) findings(want scenario.Expectation) {
-	var fired, refined, texts []string
+	var fired, shown, texts []string
+	// An exact finding is still a case of the general one, though it is no longer unexplained.
+	forbidden := func(id string) bool { return id != rules.Unexplained && slices.Contains(want.NoFindings, id) }
 	for _, finding := range c.step.Findings {
-		fired, refined = append(fired, finding.ID), append(refined, finding.Refines...)
+		fired = append(fired, finding.ID)
+		for _, id := range append([]string{finding.ID}, finding.Refines...) {
+			shown = append(shown, analysis.Names(id)...)
+		}
 		texts = append(append(texts, finding.Message, finding.Fix), finding.Evidence...)
-		unlisted := want.Findings != nil && finding.Severity == result.Error && !Covers(want.Findings, finding)
+		unlisted := want.Findings != nil && finding.Severity == result.Error && !covers(want.Findings, finding)
 		switch events := c.step.Timeline.About(finding.Objects...); {
-		case slices.Contains(want.NoFindings, finding.ID):
+		case slices.Contains(want.NoFindings, finding.ID), slices.ContainsFunc(finding.Refines, forbidden):
 			c.miss("noFindings", "no "+finding.ID, finding.ID+": "+finding.Message, events)
 		case unlisted:
 			c.miss("findings", fmt.Sprintf("no error but %v", want.Findings), finding.ID+": "+finding.Message, events)
 		}
 	}
 	for _, id := range want.Findings {
-		if !slices.Contains(fired, id) && !slices.Contains(refined, id) {
+		if !slices.Contains(shown, id) {
 			c.miss("findings", id, cmp.Or(strings.Join(fired, ", "), "no finding"), c.decisive())
 		}
 	}
@@ -124,8 +131,10 @@ func (c *checker) order(entries []string) {
 	}
 }
 
-// Covers reports whether the IDs name a finding, or all that it refines.
-func Covers(ids []string, finding result.Finding) bool {
-	unnamed := func(id string) bool { return !slices.Contains(ids, id) }
+// covers reports whether the IDs name a finding, or all that it refines.
+func covers(ids []string, finding result.Finding) bool {
+	unnamed := func(id string) bool {
+		return !slices.ContainsFunc(analysis.Names(id), func(name string) bool { return slices.Contains(ids, name) })
+	}
 	return !unnamed(finding.ID) || len(finding.Refines) > 0 && !slices.ContainsFunc(finding.Refines, unnamed)
 }

@@ -17,7 +17,7 @@ var immutable = regexp.MustCompile(`(?:[Ff]ield|[Vv]alue) is immutable|is immuta
 
 func immutableField() rules.Rule {
 	return rules.Rule{
-		ID: "immutable-field", Severity: result.Error,
+		ID: "immutable-field", Severity: result.Error, Formerly: "invalid-manifest",
 		Cause:   "An upgrade changes a field that Kubernetes does not allow to change, such as a Job's pod template, a workload's selector or a StatefulSet's claim templates.",
 		Engines: "All. A Job that is named after .Release.Revision fails only under Argo CD, where that name never changes.",
 		Fix:     "keep that field the same between releases, or give the object a new name when it changes.",

@@ -18,7 +18,7 @@ const grantFix = "add a ServiceAccount, a Role with that verb and resource, and 
 
 func initForbidden() rules.Rule {
 	return rules.Rule{
-		ID: "init-forbidden", Severity: result.Error,
+		ID: "init-forbidden", Severity: result.Error, Formerly: "init-blocked",
 		Cause:   "An init container sends the API server a request that its pod's ServiceAccount is not allowed to make.",
 		Engines: waitingEngines,
 		Fix:     grantFix,

@@ -16,7 +16,7 @@ const hostFix = "use the Service's real name, with its namespace if that is anot
 
 func initNoSuchHost() rules.Rule {
 	return rules.Rule{
-		ID: "init-no-such-host", Severity: result.Error,
+		ID: "init-no-such-host", Severity: result.Error, Formerly: "init-blocked",
 		Cause:   "An init container looks up a host name that does not exist.",
 		Engines: waitingEngines,
 		Fix:     hostFix,

@@ -12,7 +12,7 @@ const refusedFix = "correct what the peer's refusal names, at the source of the 
 
 func initRefused() rules.Rule {
 	return rules.Rule{
-		ID: "init-refused", Severity: result.Error,
+		ID: "init-refused", Severity: result.Error, Formerly: "init-blocked",
 		Cause:   "An init container reaches its peer, and the peer refuses its password, its virtual host, or the connection itself.",
 		Engines: waitingEngines,
 		Fix:     refusedFix,
