@@ -5,6 +5,7 @@ db:
   replicas: 1
   selector: db
   targetPort: sql
+  listen: ":8080"
 
 # What the application dials.
 address: db:5432

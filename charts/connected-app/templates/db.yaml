@@ -14,7 +14,7 @@ spec:
       containers:
         - name: db
           image: {{ .Values.image }}
-          args: [serve]
+          args: [serve, "--listen={{ .Values.db.listen }}"]
           ports:
             - {name: sql, containerPort: 8080}
 ---

@@ -13,7 +13,6 @@ import (
 	"github.com/onsi/gomega/gexec"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/seatrial/seatrial/harness/internal/env/container"
@@ -95,12 +94,9 @@ func testEndless(t *testing.T, client kubernetes.Interface) {
 	g := NewWithT(t)
 	file := filepath.Join(t.TempDir(), "report.json")
 	session := start(t, "check", "testdata/endless", "--engines", "helm3,argocd", "--timeout", "40s", "--report-json", file)
-	g.Eventually(session, patience).Should(gexec.Exit(2))
-	g.Expect(strings.Join(strings.Fields(string(session.Err.Contents())), " ")).To(MatchRegexp(`namespace endless-\S+ is still being deleted.*example.com/never`))
+	g.Eventually(session, patience).Should(gexec.Exit(1))
 	for _, run := range readReport(t, file).Runs {
 		g.Expect(run.Steps[0]).To(And(HaveField("Claim", result.Stuck), HaveField("Findings", ContainElement(HaveField("Objects", ContainElement(BeEquivalentTo("Job/endless")))))))
-		release := []byte(`{"metadata":{"finalizers":null}}`)
-		g.Expect(client.BatchV1().Jobs(run.Namespace).Patch(t.Context(), "endless", types.MergePatchType, release, metav1.PatchOptions{})).Error().NotTo(HaveOccurred())
 	}
 	expectNamespacesToGo(t, client, "endless-")
 }

@@ -14,7 +14,7 @@ var (
 	// an object that is too large for etcd, or that server-side apply cannot read, gets a 500 too.
 	troubledServer = regexp.MustCompile(`etcdserver: (?:request timed out|leader changed|no leader|too many requests|server stopped|mvcc: database space exceeded)|` +
 		`the server is currently unable to handle the request|the server was unable to return a response in the time allotted|` +
-		`an error on the server \(.*\) has prevented the request from succeeding|apiserver is shutting down|resource quota evaluation timed out`)
+		`an error on the server \(.*\) has prevented the request from succeeding|apiserver is shutting down|net/http: TLS handshake timeout|resource quota evaluation timed out`)
 	// A webhook or a template may say anything, those words included.
 	chartSpeaking = regexp.MustCompile(`failed calling webhook|admission webhook|conversion webhook|execution error at`)
 	// Discovery names each API that did not answer. One behind an APIService is served by a chart's pod.

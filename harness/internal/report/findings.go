@@ -129,7 +129,9 @@ func (p *page) finding(f result.Finding) {
 	for _, evidence := range f.Evidence {
 		p.wrap(2, "Seen: "+shorten(evidence))
 	}
-	p.wrap(2, "Fix: "+f.Fix)
+	if f.Fix != noFix {
+		p.wrap(2, "Fix: "+f.Fix)
+	}
 }
 
 // omissions says, once for each reason, what was not judged and why.
@@ -154,3 +156,6 @@ func omissions(report *result.Report, list lister) (lines []string) {
 	}
 	return lines
 }
+
+// noFix is the fix of a finding that only informs. A terminal leaves it out.
+const noFix = "none."

@@ -51,7 +51,7 @@ func (r Inventory) Clear(ctx context.Context, client *kube.Client) error {
 	errs := make([]error, len(r.Objects))
 	for i, object := range r.Objects {
 		group.Go(func() {
-			if err := client.Remove(ctx, object.Resource, types.NamespacedName{Name: object.Name}, r.strip()); err != nil {
+			if err := client.Remove(ctx, object.Resource, types.NamespacedName{Name: object.Name}, r.strip(object.Resource)); err != nil {
 				errs[i] = fmt.Errorf("deleting %s %s: %w", object.Resource.Resource, object.Name, err)
 			}
 		})
@@ -71,8 +71,9 @@ func (r Inventory) Clear(ctx context.Context, client *kube.Client) error {
 }
 
 // strip selects the finalizers that the clean-up takes off. It is nil if it may take off none.
-func (r Inventory) strip() func(finalizer string) bool {
-	if r.KeepFinalizers {
+// Even on the user's cluster, the run's own CRDs and cluster-scoped custom resources must go, as --allow-cluster-scoped says: their operator goes too.
+func (r Inventory) strip(resource schema.GroupVersionResource) func(finalizer string) bool {
+	if r.KeepFinalizers && resource.Resource != "customresourcedefinitions" && !manifest.IsCustomGroup(resource.Group) {
 		return nil
 	}
 	return isCustomFinalizer
@@ -99,7 +100,7 @@ func (r Inventory) sweep(ctx context.Context, client *kube.Client) error {
 		for uid, entry := range now {
 			others := namespace == "" && (len(entry.ManagedFields) == 0 || slices.ContainsFunc(entry.ManagedFields, notAPod))
 			if !slices.Contains(before, uid) && !others && metav1.GetControllerOf(&entry) == nil {
-				errs = append(errs, client.Remove(ctx, entry.Resource, types.NamespacedName{Namespace: namespace, Name: entry.Name}, r.strip()))
+				errs = append(errs, client.Remove(ctx, entry.Resource, types.NamespacedName{Namespace: namespace, Name: entry.Name}, r.strip(entry.Resource)))
 			}
 		}
 	}

@@ -30,8 +30,10 @@ func Rules() []rules.Rule {
 	}
 }
 
+var foreignOwner = regexp.MustCompile(`invalid ownership metadata`)
+
 // IsRefusal reports whether an engine's message says that an object was refused.
 func IsRefusal(message string) bool {
-	refusals := []*regexp.Regexp{invalid, immutable, conflict, failedCall, denial, oversizedRelease}
+	refusals := []*regexp.Regexp{invalid, immutable, conflict, failedCall, denial, oversizedRelease, foreignOwner}
 	return slices.ContainsFunc(refusals, func(words *regexp.Regexp) bool { return words.MatchString(message) })
 }
