@@ -8,7 +8,6 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
@@ -121,18 +120,11 @@ func chartAllows(e evidence.Evidence, verbs []string, resources ...string) bool 
 		return slices.Contains(granted, "*") || len(evidence.Common(granted, wanted)) > 0
 	}
 	return slices.ContainsFunc(e.Manifest, func(object manifest.Object) bool {
-		role, _ := decode[rbacv1.ClusterRole](object, "Role", "ClusterRole")
+		role, _ := manifest.As[rbacv1.ClusterRole](object, "Role", "ClusterRole")
 		return slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
 			return covers(rule.Verbs, verbs) && covers(rule.Resources, resources)
 		})
 	})
-}
-
-// decode reads a rendered object, if it is of one of the kinds.
-func decode[T any](object manifest.Object, kinds ...string) (typed T, ok bool) {
-	ok = slices.Contains(kinds, object.Ref.Kind()) && object.Body != nil &&
-		runtime.DefaultUnstructuredConverter.FromUnstructured(object.Body.Object, &typed) == nil
-	return typed, ok
 }
 
 // knownPorts lists the ports that the pods declare, or that their probes ask.

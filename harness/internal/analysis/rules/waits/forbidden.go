@@ -79,7 +79,7 @@ func mayBeBound(e evidence.Evidence, account string) bool {
 		return strings.HasSuffix(o.Ref.Kind(), "RoleBinding") && !inChart
 	}
 	return e.ExternalWriters || slices.ContainsFunc(e.Live, unknown) || slices.ContainsFunc(e.Manifest, func(object manifest.Object) bool {
-		binding, _ := decode[rbacv1.RoleBinding](object, "RoleBinding", "ClusterRoleBinding")
+		binding, _ := manifest.As[rbacv1.RoleBinding](object, "RoleBinding", "ClusterRoleBinding")
 		return slices.ContainsFunc(binding.Subjects, func(s rbacv1.Subject) bool { return s.Kind != rbacv1.ServiceAccountKind || s.Name == account })
 	})
 }
