@@ -19,13 +19,13 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/flux"
-	"github.com/seatrial/seatrial/harness/internal/kube/fakeapi"
+	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
 	"github.com/seatrial/seatrial/harness/internal/report"
 )
 
 // kubeconfigOf writes a file whose one context, the current one, reaches a new server.
-func kubeconfigOf(t *testing.T, name string) (string, *fakeapi.Server) {
-	server, path := fakeapi.Start(t), filepath.Join(t.TempDir(), "config")
+func kubeconfigOf(t *testing.T, name string) (string, *kubetest.Server) {
+	server, path := kubetest.Serve(t, "a-run"), filepath.Join(t.TempDir(), "config")
 	NewWithT(t).Expect(clientcmd.WriteToFile(clientcmdapi.Config{
 		CurrentContext: name,
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
@@ -42,7 +42,7 @@ func open(t *testing.T, options Options) *Environment {
 	return e
 }
 
-func connected(t *testing.T) (*WithT, *Environment, *Cluster, *fakeapi.Server) {
+func connected(t *testing.T) (*WithT, *Environment, *Cluster, *kubetest.Server) {
 	path, server := kubeconfigOf(t, "staging")
 	g, e := NewWithT(t), open(t, Options{Kubeconfig: path})
 	c, err := e.Cluster(t.Context(), false)
@@ -91,7 +91,7 @@ func TestABootThatMissedItsDeadlineIsTriedAgain(t *testing.T) {
 	late, cancel := context.WithDeadline(t.Context(), time.Now())
 	defer cancel()
 	g.Expect(e.Cluster(late, false)).Error().To(MatchError(context.DeadlineExceeded))
-	g.Expect(e.Kubernetes(t.Context())).To(Equal(fakeapi.Version))
+	g.Expect(e.Kubernetes(t.Context())).To(Equal(kubetest.Version))
 }
 
 func TestTheUsersClusterIsConfinedAndOnlyReadUntilClose(t *testing.T) {
@@ -135,7 +135,7 @@ func TestAControllerIsInstalledOnTheUsersClusterOnlyIfAskedAndNothingIsInTheWay(
 	server.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
 		refused := strings.HasSuffix(r.URL.Path, "/pods")
 		if refused {
-			fakeapi.Refuse(w, apierrors.NewForbidden(corev1.Resource("pods"), "", nil))
+			kubetest.WriteError(w, apierrors.NewForbidden(corev1.Resource("pods"), "", nil))
 		}
 		return refused
 	})
@@ -153,7 +153,8 @@ func TestRoomLeavesOutTaintedNodesAndTheSystemsPods(t *testing.T) {
 	}
 	for _, namespace := range []string{metav1.NamespaceSystem, "a-run"} {
 		g.Expect(c.Client.Apply(t.Context(), namespace, &corev1.Pod{
-			ObjectMeta: metav1.ObjectMeta{Name: "a"}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: cpu("300m")}}}},
+			ObjectMeta: metav1.ObjectMeta{Name: "a"},
+			Spec:       corev1.PodSpec{RestartPolicy: corev1.RestartPolicyAlways, Containers: []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: cpu("300m")}}}},
 		})).To(Succeed())
 	}
 	g.Expect(room(t.Context(), c.Client)).To(HaveKeyWithValue(corev1.ResourceCPU, int64(1700)))

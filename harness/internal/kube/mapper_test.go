@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/harness/internal/kube"
-	"github.com/seatrial/seatrial/harness/internal/kube/fakeapi"
+	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
 )
 
 var (
@@ -24,8 +24,8 @@ var (
 	definitions = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 )
 
-func connect(t *testing.T) (*WithT, *fakeapi.Server, *kube.Client) {
-	g, server := NewWithT(t), fakeapi.Start(t)
+func connect(t *testing.T) (*WithT, *kubetest.Server, *kube.Client) {
+	g, server := NewWithT(t), kubetest.Serve(t, "ns", "other")
 	client, err := kube.New(server.Config())
 	g.Expect(err).NotTo(HaveOccurred())
 	return g, server, client
@@ -40,8 +40,9 @@ func crd(kind schema.GroupKind, scope string, versions ...string) *unstructured.
 	for _, version := range versions {
 		listed = append(listed, map[string]any{"name": version})
 	}
-	definition := object("apiextensions.k8s.io/v1", definitions.Kind, strings.ToLower(kind.Kind)+"s."+kind.Group)
-	definition.Object["spec"] = map[string]any{"group": kind.Group, "scope": scope, "names": map[string]any{"kind": kind.Kind}, "versions": listed}
+	plural := strings.ToLower(kind.Kind) + "s"
+	definition := object("apiextensions.k8s.io/v1", definitions.Kind, plural+"."+kind.Group)
+	definition.Object["spec"] = map[string]any{"group": kind.Group, "scope": scope, "names": map[string]any{"kind": kind.Kind, "plural": plural}, "versions": listed}
 	return definition
 }
 
@@ -101,7 +102,7 @@ func TestOnlyAGroupThatIsNotServedIsNoMatch(t *testing.T) {
 		for refusal, noMatch := range map[*apierrors.StatusError]bool{apierrors.NewServiceUnavailable("down"): true, apierrors.NewUnauthorized("who?"): false} {
 			server.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
 				if r.URL.Path == path {
-					fakeapi.Refuse(w, refusal)
+					kubetest.WriteError(w, refusal)
 				}
 				return r.URL.Path == path
 			})
@@ -124,7 +125,7 @@ func TestApplyPutsEachObjectAtItsOwnVersionAndNamespace(t *testing.T) {
 		"PATCH /apis/example.test/v1/namespaces/ns/widgets/old?fieldManager=seatrial&force=true",
 		HavePrefix("PATCH /api/v1/namespaces/ns/secrets/here?"), HavePrefix("PATCH /api/v1/namespaces/other/secrets/there?"),
 	))
-	g.Expect(server.Object("/api/v1/namespaces/wide").Object).NotTo(HaveKey("status"))
+	g.Expect(server.Get("", "Namespace/wide").Object).NotTo(HaveKey("status"))
 
 	err := client.Apply(t.Context(), "ns", object("example.test/v1", "Gadget", "g"))
 	g.Expect(err).To(And(MatchError(HavePrefix("applying Gadget/g: ")), Satisfy(meta.IsNoMatchError)))

@@ -11,7 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk/sdktest"
 	"github.com/seatrial/seatrial/harness/internal/kube"
-	"github.com/seatrial/seatrial/harness/internal/kube/fakeapi"
+	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -27,7 +27,7 @@ func TestObjectsAreLabelledAndForcedInTheControllersName(t *testing.T) {
 	g, r := installed(t)
 	g.Expect(r.Claim(result.Upgrade, "blue")).To(Equal(result.Succeeded))
 	g.Expect(r.Server.TakeRequests()).To(ContainElement(MatchRegexp("^PATCH " + sdktest.SettingsPath + `\?fieldManager=helm-controller&.*force=true`)))
-	g.Expect(r.Server.Object(sdktest.SettingsPath).GetLabels()).To(HaveKeyWithValue("helm.toolkit.fluxcd.io/name", "run-1"))
+	g.Expect(r.Server.Get("ns", "ConfigMap/settings").GetLabels()).To(HaveKeyWithValue("helm.toolkit.fluxcd.io/name", "run-1"))
 }
 
 func TestTwoObjectsOfOneNameFailInThePostRenderer(t *testing.T) {
@@ -69,7 +69,7 @@ func TestRemediationRollsAFailedUpgradeBack(t *testing.T) {
 		r.Server.Intercept(func(w http.ResponseWriter, request *http.Request) bool {
 			refused := request.Method == http.MethodPatch && request.URL.Path == sdktest.NeverReadyPath
 			if refused {
-				fakeapi.Refuse(w, apierrors.NewBadRequest("no pods here"))
+				kubetest.WriteError(w, apierrors.NewBadRequest("no pods here"))
 			}
 			return refused
 		})
@@ -90,6 +90,6 @@ spec: {group: example.test, scope: Namespaced, names: {kind: Widget, plural: wid
 		g.Expect(r.Claim(result.Install, "red")).To(Equal(result.Succeeded))
 		r.Files["crds/widget.yaml"] = strings.Replace(crd, "first", "second", 1)
 		g.Expect(r.Claim(result.Upgrade, "blue")).To(Equal(result.Succeeded))
-		g.Expect(r.Server.Object("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.example.test").GetLabels()).To(HaveKeyWithValue("edition", want))
+		g.Expect(r.Server.Get("", "CustomResourceDefinition/widgets.example.test").GetLabels()).To(HaveKeyWithValue("edition", want))
 	}
 }

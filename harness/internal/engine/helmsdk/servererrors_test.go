@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/kube/fakeapi"
+	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -24,7 +24,7 @@ const secretsPath = "/api/v1/namespaces/ns/secrets"
 
 func status(code int32, message string) func(http.ResponseWriter) {
 	return func(w http.ResponseWriter) {
-		fakeapi.Refuse(w, &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: code, Message: message}})
+		kubetest.WriteError(w, &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: code, Message: message}})
 	}
 }
 
@@ -34,7 +34,7 @@ func page(code int) func(http.ResponseWriter) {
 
 // callRefused runs an SDK that can get paths, on a server that gives the answer to so many requests.
 func callRefused(t *testing.T, answer func(http.ResponseWriter), times int32, sdk func(get func(path string) error) error) (engine.Outcome, error) {
-	server := fakeapi.Start(t)
+	server := kubetest.Serve(t, "ns")
 	var requests atomic.Int32
 	server.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
 		refused := requests.Add(1) <= times

@@ -1,6 +1,7 @@
-// Package kubetest is a cluster in memory, for tests. The real clients reach it through a transport that opens no socket.
+// Package kubetest is a cluster in memory, for tests. The real clients reach it through a transport that opens no socket,
+// or through a Server.
 //
-// It starts no goroutine but one for each open watch, so it works under testing/synctest.
+// A Cluster starts no goroutine but one for each open watch, so it works under testing/synctest.
 // It validates nothing, and server-side apply replaces all but an object's status and finalizers.
 package kubetest
 
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/yaml"
 
@@ -19,6 +21,8 @@ import (
 
 // Version is the version of Kubernetes that the cluster claims to be.
 const Version = "v1.35.0"
+
+var serverVersion = version.Info{GitVersion: Version, Major: "1", Minor: "35"}
 
 // Cluster is one store of objects, with the few controllers that a run relies on. It is safe for concurrent use.
 type Cluster struct {
@@ -36,8 +40,8 @@ type Cluster struct {
 	mutate  func(*unstructured.Unstructured)
 }
 
-// New makes a cluster that has only the namespaces default and kube-system.
-func New(t testing.TB) *Cluster {
+// New makes a cluster that has only the namespaces default and kube-system, and the given ones.
+func New(t testing.TB, namespaces ...string) *Cluster {
 	t.Helper()
 	c := &Cluster{t: t, objects: map[key]*unstructured.Unstructured{}, changed: make(chan struct{})}
 	var err error
@@ -49,7 +53,7 @@ func New(t testing.TB) *Cluster {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"default", "kube-system"} {
+	for _, name := range append([]string{"default", "kube-system"}, namespaces...) {
 		c.Put("", "{apiVersion: v1, kind: Namespace, metadata: {name: "+name+"}}")
 	}
 	return c

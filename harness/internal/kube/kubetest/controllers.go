@@ -28,8 +28,11 @@ func (c *Cluster) reconcile() {
 				c.ensure(c.keyOf(at.name, "ServiceAccount/default"), map[string]any{})
 				c.ensure(c.keyOf(at.name, "ConfigMap/kube-root-ca.crt"), map[string]any{})
 			case at.kind == crds:
-				stored := definedBy(as[apiextensionsv1.CustomResourceDefinition](body)).Version
-				c.setStatus(at, &apiextensionsv1.CustomResourceDefinitionStatus{StoredVersions: []string{stored}})
+				stored := definedBy(as[apiextensionsv1.CustomResourceDefinition](body))[0].Version
+				c.setStatus(at, &apiextensionsv1.CustomResourceDefinitionStatus{
+					StoredVersions: []string{stored},
+					Conditions:     []apiextensionsv1.CustomResourceDefinitionCondition{{Type: apiextensionsv1.Established, Status: apiextensionsv1.ConditionTrue}},
+				})
 			case at.kind == deployments:
 				c.runDeployment(at)
 			case at.kind == jobs:
@@ -47,7 +50,9 @@ func (c *Cluster) finishDeleting(at key) {
 	case namespaces:
 		contents = c.keys(key{namespace: at.name})
 	case crds:
-		contents = c.keys(key{kind: definedBy(as[apiextensionsv1.CustomResourceDefinition](c.objects[at]))})
+		for _, defined := range definedBy(as[apiextensionsv1.CustomResourceDefinition](c.objects[at])) {
+			contents = append(contents, c.keys(key{kind: defined})...)
+		}
 	}
 	var finalizers []string
 	for _, inner := range contents {

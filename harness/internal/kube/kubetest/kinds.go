@@ -5,13 +5,11 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// kind is one that the cluster serves, in its only version.
+// kind is one that the cluster serves, in one version. Nothing is converted: an object is seen only in the version that it was written in.
 type kind struct {
 	schema.GroupVersionKind
 	resource   string
@@ -66,45 +64,15 @@ func group(apiVersion, namespaced, clusterScoped string) (all []kind) {
 func (c *Cluster) kinds() []kind {
 	all := slices.Clip(builtIns)
 	for _, at := range c.keys(key{kind: crds}) {
-		all = append(all, definedBy(as[apiextensionsv1.CustomResourceDefinition](c.objects[at])))
+		all = append(all, definedBy(as[apiextensionsv1.CustomResourceDefinition](c.objects[at]))...)
 	}
 	return all
 }
 
-func definedBy(crd *apiextensionsv1.CustomResourceDefinition) kind {
-	gvk := schema.GroupVersionKind{Group: crd.Spec.Group, Version: crd.Spec.Versions[0].Name, Kind: crd.Spec.Names.Kind}
-	return kind{gvk, crd.Spec.Names.Plural, crd.Spec.Scope == apiextensionsv1.NamespaceScoped}
-}
-
-func (c *Cluster) groups() (list metav1.APIGroupList) {
-	for _, k := range c.kinds() {
-		if k.Group != "" && !slices.ContainsFunc(list.Groups, func(g metav1.APIGroup) bool { return g.Name == k.Group }) {
-			version := metav1.GroupVersionForDiscovery{GroupVersion: k.GroupVersion().String(), Version: k.Version}
-			list.Groups = append(list.Groups, metav1.APIGroup{Name: k.Group, Versions: []metav1.GroupVersionForDiscovery{version}, PreferredVersion: version})
-		}
+func definedBy(crd *apiextensionsv1.CustomResourceDefinition) (all []kind) {
+	for _, version := range crd.Spec.Versions {
+		gvk := schema.GroupVersionKind{Group: crd.Spec.Group, Version: version.Name, Kind: crd.Spec.Names.Kind}
+		all = append(all, kind{gvk, crd.Spec.Names.Plural, crd.Spec.Scope == apiextensionsv1.NamespaceScoped})
 	}
-	return list
-}
-
-func (c *Cluster) group(name string) (metav1.APIGroup, error) {
-	for _, served := range c.groups().Groups {
-		if served.Name == name {
-			served.APIVersion, served.Kind = "v1", "APIGroup"
-			return served, nil
-		}
-	}
-	return metav1.APIGroup{}, apierrors.NewNotFound(schema.GroupResource{Group: name}, "")
-}
-
-func (c *Cluster) resources(version schema.GroupVersion) metav1.APIResourceList {
-	list := metav1.APIResourceList{GroupVersion: version.String()}
-	for _, k := range c.kinds() {
-		if k.GroupVersion() == version {
-			list.APIResources = append(list.APIResources, metav1.APIResource{
-				Name: k.resource, SingularName: strings.ToLower(k.Kind), Kind: k.Kind, Namespaced: k.namespaced,
-				Verbs: []string{"create", "delete", "get", "list", "patch", "update", "watch"},
-			})
-		}
-	}
-	return list
+	return all
 }

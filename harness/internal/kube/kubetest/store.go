@@ -69,14 +69,7 @@ func (c *Cluster) write(at key, body *unstructured.Unstructured, manager string)
 		stored.SetUID(types.UID(fmt.Sprint("uid-", len(c.changes)+1)))
 		stored.SetCreationTimestamp(metav1.Now())
 	}
-	body.SetUID(stored.GetUID())
-	body.SetCreationTimestamp(stored.GetCreationTimestamp())
-	body.SetDeletionTimestamp(stored.GetDeletionTimestamp())
-	body.SetResourceVersion(stored.GetResourceVersion())
-	body.SetManagedFields(stored.GetManagedFields())
-	if body.SetGeneration(stored.GetGeneration()); !reflect.DeepEqual(body.Object["spec"], stored.Object["spec"]) {
-		body.SetGeneration(stored.GetGeneration() + 1)
-	}
+	keepServerFields(body, stored)
 	if reflect.DeepEqual(body.Object, stored.Object) {
 		return stored, nil
 	}
@@ -86,6 +79,18 @@ func (c *Cluster) write(at key, body *unstructured.Unstructured, manager string)
 	}
 	c.commit(at, verb, body)
 	return body, nil
+}
+
+// keepServerFields sets the metadata that no client may write.
+func keepServerFields(body, stored *unstructured.Unstructured) {
+	body.SetUID(stored.GetUID())
+	body.SetCreationTimestamp(stored.GetCreationTimestamp())
+	body.SetDeletionTimestamp(stored.GetDeletionTimestamp())
+	body.SetResourceVersion(stored.GetResourceVersion())
+	body.SetManagedFields(stored.GetManagedFields())
+	if body.SetGeneration(stored.GetGeneration()); !reflect.DeepEqual(body.Object["spec"], stored.Object["spec"]) {
+		body.SetGeneration(stored.GetGeneration() + 1)
+	}
 }
 
 // remove only marks an object that has finalizers or holds others, and leaves the rest to reconcile.

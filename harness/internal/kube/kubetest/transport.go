@@ -44,12 +44,7 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	defer t.mu.Unlock()
 	answer, err := t.route(request, sent)
 	if err != nil {
-		refusal, isStatus := errors.AsType[*apierrors.StatusError](err)
-		if !isStatus {
-			refusal = apierrors.NewInternalError(err)
-		}
-		status := refusal.Status()
-		status.APIVersion, status.Kind = "v1", "Status"
+		status := statusOf(err)
 		response.StatusCode, answer = int(status.Code), status
 	}
 	switch answer := answer.(type) {
@@ -67,10 +62,24 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+func statusOf(err error) metav1.Status {
+	refusal, isStatus := errors.AsType[*apierrors.StatusError](err)
+	if !isStatus {
+		refusal = apierrors.NewInternalError(err)
+	}
+	status := refusal.Status()
+	status.APIVersion, status.Kind = "v1", "Status"
+	return status
+}
+
 func (c *Cluster) route(request *http.Request, sent []byte) (any, error) {
 	var version schema.GroupVersion
 	path := strings.Split(strings.Trim(request.URL.Path, "/"), "/")
 	switch {
+	case request.URL.Path == "/version":
+		return serverVersion, nil
+	case request.URL.Path == "/openapi/v2":
+		return "", nil // an empty document allows any object
 	case request.URL.Path == "/api":
 		return metav1.APIVersions{Versions: []string{"v1"}}, nil
 	case request.URL.Path == "/apis":
@@ -85,7 +94,7 @@ func (c *Cluster) route(request *http.Request, sent []byte) (any, error) {
 		return nil, apierrors.NewNotFound(schema.GroupResource{}, request.URL.Path)
 	}
 	if len(path) == 0 {
-		return c.resources(version), nil
+		return c.resources(version)
 	}
 	asked := parse(request, path)
 	if c.refuse != nil {

@@ -9,9 +9,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/json"
-	"k8s.io/apimachinery/pkg/util/strategicpatch"
-	"k8s.io/client-go/kubernetes/scheme"
 )
 
 // call is a request for a kind that the cluster serves.
@@ -64,6 +61,9 @@ func (c *Cluster) serve(r call) (any, error) {
 	if err != nil {
 		return nil, apierrors.NewBadRequest(err.Error())
 	}
+	if sent := body.GetAPIVersion(); sent != "" && r.Subresource == "" && sent != r.at.kind.GroupVersion().String() {
+		return nil, apierrors.NewBadRequest("the API version in the data does not match the expected API version")
+	}
 	if r.Verb == "create" {
 		if r.at.name = cmp.Or(body.GetName(), fmt.Sprint(body.GetGenerateName(), len(c.changes))); c.objects[r.at] != nil {
 			return nil, apierrors.NewAlreadyExists(r.at.resource(), r.at.name)
@@ -76,34 +76,8 @@ func (c *Cluster) serve(r call) (any, error) {
 		if body, err = c.write(r.at, body, cmp.Or(query.Get("fieldManager"), r.http.UserAgent())); err != nil {
 			return nil, err
 		}
+	} else if stored != nil {
+		keepServerFields(body, stored)
 	}
 	return r.show(body), nil
-}
-
-// wanted is the object as a write would leave it. It may change stored, which is nil if there is no such object yet.
-func (r call) wanted(stored *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	sent := &unstructured.Unstructured{}
-	err := json.Unmarshal(r.sent, &sent.Object)
-	if err != nil || stored == nil || r.Verb != "patch" {
-		return sent, err
-	}
-	switch r.patchType() {
-	case types.ApplyPatchType:
-		if status, has := stored.Object["status"]; has {
-			sent.Object["status"] = status
-		}
-		if len(sent.GetFinalizers()) == 0 {
-			sent.SetFinalizers(stored.GetFinalizers())
-		}
-		return sent, nil
-	case types.StrategicMergePatchType:
-		typed, err := scheme.Scheme.New(r.at.kind.GroupVersionKind)
-		if err == nil {
-			stored.Object, err = strategicpatch.StrategicMergeMapPatch(stored.Object, sent.Object, typed)
-		}
-		return stored, err
-	default:
-		stored.Object = merge(stored.Object, sent.Object)
-		return stored, nil
-	}
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
-	"github.com/seatrial/seatrial/harness/internal/kube/fakeapi"
+	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -67,7 +67,7 @@ func endedWait(t *testing.T, definition engine.Definition) {
 	ctx, end := context.WithCancel(t.Context())
 	defer end()
 	r.Server.Intercept(func(_ http.ResponseWriter, request *http.Request) bool {
-		if strings.Contains(request.URL.Path, "/pods") && r.Server.Object(NeverReadyPath) != nil {
+		if strings.Contains(request.URL.Path, "/pods") && r.Server.Get("ns", "Pod/server") != nil {
 			end()
 		}
 		return false
@@ -79,7 +79,7 @@ func endedWait(t *testing.T, definition engine.Definition) {
 func noWait(t *testing.T, definition engine.Definition) {
 	g, r := NewWithT(t), Open(t, definition, NeverReady, helmsdk.NoWait)
 	g.Expect(r.Claim(result.Install, "")).To(Equal(result.Succeeded))
-	g.Expect(r.Server.Object(NeverReadyPath)).NotTo(BeNil())
+	g.Expect(r.Server.Get("ns", "Pod/server")).NotTo(BeNil())
 }
 
 // RefuseWrites has the server answer each write to a resource with an internal error.
@@ -87,7 +87,7 @@ func (r *Release) RefuseWrites(resource, message string) {
 	r.Server.Intercept(func(w http.ResponseWriter, request *http.Request) bool {
 		refused := request.Method != http.MethodGet && strings.Contains(request.URL.Path, "/"+resource)
 		if refused {
-			fakeapi.Refuse(w, apierrors.NewInternalError(errors.New(message)))
+			kubetest.WriteError(w, apierrors.NewInternalError(errors.New(message)))
 		}
 		return refused
 	})

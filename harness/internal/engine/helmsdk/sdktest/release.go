@@ -12,7 +12,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/kube"
-	"github.com/seatrial/seatrial/harness/internal/kube/fakeapi"
+	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -21,15 +21,15 @@ const (
 	// Settings is ready at once, and holds the value color.
 	Settings     = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata:\n  color: {{ .Values.color | default \"none\" }}\n"
 	SettingsPath = "/api/v1/namespaces/ns/configmaps/settings"
-	// NeverReady is a Pod, which nothing starts.
-	NeverReady     = "apiVersion: v1\nkind: Pod\nmetadata: {name: server}\nspec: {containers: [{name: a, image: a}]}\n"
+	// NeverReady is a Pod that waits for an object that nothing creates.
+	NeverReady     = "apiVersion: v1\nkind: Pod\nmetadata: {name: server, annotations: {" + kubetest.ReadyAfter + ": ConfigMap/never}}\nspec: {containers: [{name: a, image: a}]}\n"
 	NeverReadyPath = "/api/v1/namespaces/ns/pods/server"
 )
 
 // Release is the release app in namespace ns, on a server of its own.
 type Release struct {
 	engine.Release
-	Server *fakeapi.Server
+	Server *kubetest.Server
 	Client *kube.Client
 	// Files are the chart's, by their paths within it. Each action packs them anew.
 	Files map[string]string
@@ -39,7 +39,7 @@ type Release struct {
 
 // Open gives a release of a chart with one template. It is closed when the test ends.
 func Open(t *testing.T, definition engine.Definition, template string, options ...string) *Release {
-	g, server := NewWithT(t), fakeapi.Start(t)
+	g, server := NewWithT(t), kubetest.Serve(t, "ns")
 	client, err := kube.New(server.Config())
 	g.Expect(err).NotTo(HaveOccurred())
 	construct, err := definition.Build(t.Context(), engine.Sources{})
@@ -77,7 +77,7 @@ func (r *Release) Claim(action result.Action, color string) result.Claim {
 
 // Color is what the object of Settings holds. It is nil if there is no such object.
 func (r *Release) Color() any {
-	settings := r.Server.Object(SettingsPath)
+	settings := r.Server.Get("ns", "ConfigMap/settings")
 	if settings == nil {
 		return nil
 	}
