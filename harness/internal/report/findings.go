@@ -22,7 +22,7 @@ type sighting struct {
 type cause []sighting
 
 // causes groups a scenario's findings by step and wording. For a chart under seatrial check, it groups them by
-// what is to be mended, over all its steps and values files. The gravest come first there.
+// what is to be fixed, over all its steps and values files. The gravest come first there.
 func causes(report *result.Report) (all []cause) {
 	type keyed struct {
 		key string

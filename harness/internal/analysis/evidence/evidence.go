@@ -105,7 +105,7 @@ func (e Evidence) PendingHooks() manifest.Manifest {
 }
 
 // UnreadyPods gives one pod of each workload or Job: the latest that is not ready, of the latest template.
-// A pod of an earlier template may have a fault that has been mended since.
+// A pod of an earlier template may have a fault that has been fixed since.
 func (e Evidence) UnreadyPods() state.Snapshot {
 	var found state.Snapshot
 	live, templates, told := e.Live.LivePods(), map[timeline.Ref]string{}, map[timeline.Ref]bool{}

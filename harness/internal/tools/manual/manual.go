@@ -1,4 +1,4 @@
-// Package manual generates the parts of the docs that repeat what the scenarios and the judge know.
+// Package manual generates the parts of the docs that repeat what the scenarios and the rules know.
 package manual
 
 import (
