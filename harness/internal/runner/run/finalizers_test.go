@@ -82,9 +82,8 @@ func TestFinalizersStayOnTheUsersCluster(t *testing.T) {
 		f.steps()
 		f.Expect(f.withinAMinute(f.run.Close)).To(MatchError(ContainSubstring("deleting clusterroles reader: it is held by the finalizer example.com/cleanup")))
 		f.Expect(f.withinAMinute(f.run.AwaitGone)).To(MatchError(ContainSubstring("example.com/cleanup")))
-		for _, ref := range []string{"ConfigMap/settings", "Widget/one"} {
-			f.Expect(f.field(ref, "metadata", "finalizers")).To(ConsistOf("example.com/cleanup"), ref)
-		}
+		f.Expect(f.field("ConfigMap/settings", "metadata", "finalizers")).To(ConsistOf("example.com/cleanup"))
+		f.Expect(f.cluster.Get(f.run.Namespace, "Widget/one")).To(BeNil(), "it goes with the run's own CRD")
 		f.Expect(f.cluster.Names("", "ClusterRole")).To(ConsistOf("reader"))
 	})
 }

@@ -1,7 +1,9 @@
 package upgrade_test
 
 import (
+	"encoding/base64"
 	"fmt"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -107,4 +109,13 @@ func TestReplicasDropped(t *testing.T) {
 
 	byAutoscaler := timeline.Event{Object: "Deployment/app", Verb: timeline.Changed, Manager: "kube-controller-manager", Fields: []string{"spec.replicas"}}
 	g.Expect(upgrade(t, app("replicas: 1"), chart(app(""), scaler("app"))).Event(byAutoscaler).Findings("replicas-dropped")).To(BeEmpty())
+}
+
+func TestANewSaltIsNoNewPassword(t *testing.T) {
+	hash := "admin:$2a$10$" + strings.Repeat("x", 53)
+	for value, want := range map[string]result.Severity{hash: result.Warning, hash + "\nkey=random": result.Error} {
+		b := configuredApp(t).Changed("Secret/db", "data.auth").Claims(result.Succeeded, "")
+		b.Manifest[0].Random, b.Manifest[0].Fields["data.auth"] = []string{"data.auth"}, base64.StdEncoding.EncodeToString([]byte(value))
+		NewWithT(t).Expect(b.Findings("secret-regenerated")).To(ConsistOf(HaveField("Severity", want)))
+	}
 }

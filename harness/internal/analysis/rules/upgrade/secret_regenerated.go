@@ -1,6 +1,10 @@
 package upgrade
 
 import (
+	"encoding/base64"
+	"regexp"
+	"slices"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
@@ -10,7 +14,7 @@ import (
 
 func secretRegenerated() rules.Rule {
 	return rules.Rule{
-		ID: "secret-regenerated", Severity: result.Error,
+		ID: "secret-regenerated", Severity: result.Error, Varies: "a warning where only a password's hash changed",
 		Cause:   "A Secret got a new random value. Anything that was set up with the old value, such as a database's password, no longer matches it.",
 		Engines: "Argo CD, if the chart keeps the Secret with lookup or creates it in an install hook. Every engine that renders the chart again, if the value is simply random.",
 		Fix:     "take the value from the chart's values, or from a Secret that the chart does not render. Give an existing release the value that it already uses.",
@@ -32,9 +36,21 @@ func secretRegenerated() rules.Rule {
 				case e.Order.Syncs && secret.IsInstallOnly():
 					f = f.Say("It is a %s hook, which Argo CD creates again on every sync.", rules.HookOf(secret))
 				}
+				if !slices.ContainsFunc(keys, func(key string) bool { return !isBcryptHash(secret.Fields[key]) }) {
+					f = f.As(result.Warning).Say("It is a bcrypt hash, which gets a new salt each time. If the password is the same, it still works.").
+						WithFix("take the finished hash from the chart's values, in place of calling htpasswd or bcrypt in the template.")
+				}
 				found = append(found, f)
 			}
 			return found
 		},
 	}
+}
+
+// bcryptHash is one hash, alone or as a line of an htpasswd file.
+var bcryptHash = regexp.MustCompile(`^([^:\s]+:)?\$2[aby]\$\d\d\$[./A-Za-z0-9]{53}\s*$`)
+
+func isBcryptHash(encoded string) bool {
+	value, err := base64.StdEncoding.DecodeString(encoded)
+	return err == nil && bcryptHash.Match(value)
 }
