@@ -23,5 +23,5 @@ func TestADeadlockIsASuspicionUntilAControlRunDecides(t *testing.T) {
 func TestAWrongPortIsNoDeadlockEvenWithNoControlRun(t *testing.T) {
 	e := recorded(t, "wrong-port-beside-hook.flux", 1)
 	e.Control = ""
-	NewWithT(t).Expect(analysis.Findings(e)).To(ConsistOf(finding("probe-failing", result.Error)))
+	NewWithT(t).Expect(analysis.Findings(e)).To(ConsistOf(finding("probe-port-closed", result.Error)))
 }

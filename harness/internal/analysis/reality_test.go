@@ -29,7 +29,7 @@ func TestASlowStartIsNoFalseSuccess(t *testing.T) {
 	g.Expect(analysis.Reality(e)).To(BeEmpty())
 	e.Now += 2
 	g.Expect(analysis.Reality(e)).To(Equal(result.Unhealthy))
-	g.Expect(analysis.Findings(e)).To(ConsistOf(finding("false-success", result.Error), finding("probe-failing", result.Error)))
+	g.Expect(analysis.Findings(e)).To(ConsistOf(finding("false-success", result.Error), finding("probe-port-closed", result.Error)))
 }
 
 func TestAVanishedJobCountsByItsEnding(t *testing.T) {

@@ -31,7 +31,7 @@ func (r *Release) Begin(result.Action) error {
 
 // Do implements engine.Release.
 func (r *Release) Do(ctx context.Context, request engine.Request) (_ engine.Outcome, err error) {
-	r.engine.note(string(request.Action) + " " + r.Target.Name)
+	r.engine.note(string(request.Action) + " " + r.Name)
 	if script := r.engine.Scripts[request.Action]; script != nil {
 		r.last, err = script(ctx, r, request)
 	} else {
@@ -59,6 +59,6 @@ func (r *Release) Status(context.Context) (json.RawMessage, error) { return json
 
 // Close implements engine.Release.
 func (r *Release) Close(context.Context) error {
-	r.engine.note("close " + r.Target.Name)
+	r.engine.note("close " + r.Name)
 	return r.engine.CloseError
 }

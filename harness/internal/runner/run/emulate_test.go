@@ -1,6 +1,7 @@
 package run_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -29,8 +30,8 @@ func TestLoadBalancersAndIngressesGetAnAddressOnOurOwnCluster(t *testing.T) {
 }
 
 func TestOnlyAStandInMutesTheChartsWebhooks(t *testing.T) {
-	for setting, muted := range map[string]bool{"standIn: true, ": true, "": false} {
-		given(t, setting+"steps: [{install: {values: {extra: ["+webhook+"]}}}]", func(f *fixture) {
+	for _, muted := range []bool{true, false} {
+		given(t, fmt.Sprint("standIn: ", muted)+", steps: [{install: {values: {extra: ["+webhook+"]}}}]", func(f *fixture) {
 			f.steps()
 			f.Expect(HaveExactElements(HaveKey("matchConditions")).Match(f.field("ValidatingWebhookConfiguration/guard", "webhooks"))).To(Equal(muted))
 			f.Expect(f.run.Steps[0].Evidence.Drifted).To(BeEmpty())

@@ -38,7 +38,8 @@ func TestPathsThatAMessageLeavesOutAreEvidence(t *testing.T) {
 	b := configuredApp(t)
 	for i := range 9 {
 		key := fmt.Sprint("data.key", i)
-		b.Changed("Secret/db", key).Manifest[0].Random = append(b.Manifest[0].Random, key)
+		b.Changed("Secret/db", key)
+		b.Manifest[0].Random = append(b.Manifest[0].Random, key)
 	}
 	NewWithT(t).Expect(b.Findings("secret-regenerated")).To(ConsistOf(And(
 		HaveField("Message", ContainSubstring("5 more")), HaveField("Evidence", ContainElement(ContainSubstring("data.key4, data.key5, data.key6"))),

@@ -44,7 +44,8 @@ func TestADanglingServiceIsAWarningOnAStepThatWentWell(t *testing.T) {
 	}
 	leader := map[string]string{"app": "db", "role": "leader"}
 	scaledToZero := install(t, "").selecting(map[string]string{"app": "db", "statefulset.kubernetes.io/pod-name": "db-0"})
-	scaledToZero.Deleted("Pod/db-1").Live = append(scaledToZero.Live, state.Object{Ref: "Pod/other", Pod: &state.Pod{Namespace: "run"}})
+	scaledToZero.Deleted("Pod/db-1")
+	scaledToZero.Live = append(scaledToZero.Live, state.Object{Ref: "Pod/other", Pod: &state.Pod{Namespace: "run"}})
 	for why, c := range map[string]cluster{
 		"no selector":          install(t, "").selecting(nil),
 		"zero replicas":        scaledToZero,
