@@ -47,6 +47,10 @@ func TestAnUnboundClaim(t *testing.T) {
 	g.Expect(step("helm.sh/hook: pre-install", state.Volume).Findings("volume-unbound")).To(ConsistOf(And(says("pre-install hook"), advises("ordinary resource"))))
 	g.Expect(step("", "").Findings("volume-unbound")).To(BeEmpty())
 
+	used := step("helm.sh/hook: pre-install", state.Volume).Created("Job/fill").UnreadyPod("Job/fill").
+		With("Pod/fill-1", func(o *state.Object) { o.Pod.Needs = []timeline.Ref{claim} })
+	g.Expect(used.Findings("volume-unbound")).To(ConsistOf(advises("storage class")), "a pod uses the hook")
+
 	waiting := step("", state.Volume)
 	waiting.Patience, waiting.Now = 10, 20
 	g.Expect(analysis.Stuck(waiting.Evidence)).To(Equal(result.NoProgress))

@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -29,11 +30,16 @@ func TestJobDeletedByTTL(t *testing.T) {
 	expect(t, gone("", timeline.Completed).Claims(result.Failed, `jobs.batch "migrate" not found`).Findings()).To(reports("could not find it", "hash of its inputs"))
 	expect(t, step("", 600, timeline.Completed).UnderArgoCD().Created("Deployment/app").Claims(result.Succeeded, "").Findings(id)).To(ConsistOf(HaveField("Severity", result.Warning)))
 
+	tested := step("", 600, timeline.Completed).UnderArgoCD().Claims(result.Succeeded, "")
+	tested.Action = result.Test
 	for name, b := range map[string]*analysistest.Builder{
-		"the engine saw it complete":  gone(preInstall, timeline.Completed).Deployed().Claims(result.Succeeded, ""),
-		"the engine saw it fail":      gone(preInstall, timeline.Failed).Claims(result.Failed, "job migrate failed"),
-		"the engine has moved on":     stuck(gone(preInstall, timeline.Completed).Deployed()),
-		"a pod is unready":            stuck(gone("", timeline.Completed).UnderArgoCD().Created("Deployment/app").UnreadyPod("Deployment/app")),
+		"the engine saw it complete": gone(preInstall, timeline.Completed).Deployed().Claims(result.Succeeded, ""),
+		"the engine saw it fail":     gone(preInstall, timeline.Failed).Claims(result.Failed, "job migrate failed"),
+		"the engine has moved on":    stuck(gone(preInstall, timeline.Completed).Deployed()),
+		"a pod is unready":           stuck(gone("", timeline.Completed).UnderArgoCD().Created("Deployment/app").UnreadyPod("Deployment/app")),
+		"an object awaits an address": stuck(gone("", timeline.Completed).UnderArgoCD().Created("Deployment/app", "Service/app").
+			With("Service/app", func(o *state.Object) { o.Awaits = state.Address })),
+		"the step deploys nothing":    tested,
 		"it went before its TTL":      stuck(step(preInstall, 600, timeline.Completed).Deleted(job)),
 		"it went after the claim":     step("", 0, timeline.Failed).Claims(result.Succeeded, "").Deleted(job),
 		"Helm does not miss it later": step("", 600, timeline.Completed).Claims(result.Succeeded, ""),

@@ -77,3 +77,10 @@ func TestRefusedByPodSecurity(t *testing.T) {
 	g.Expect(bare(`pods "other" is forbidden: ` + violation)).To(BeEmpty())
 	g.Expect(bare(`pods "app" is forbidden: no PriorityClass with name urgent was found`)).To(BeEmpty())
 }
+
+func TestARefusedClaimIsTheChartsFaultEvenUnderAStandIn(t *testing.T) {
+	b := analysistest.Step(t, result.Install, "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}").
+		Claims(result.Failed, `persistentvolumeclaims "data" is forbidden: maximum storage usage per PersistentVolumeClaim is 1Gi, but request is 8Gi`)
+	b.StandIn = true
+	NewWithT(t).Expect(b.Findings("refused-by-limit-range")).To(ConsistOf(HaveField("Severity", result.Error)))
+}

@@ -5,6 +5,9 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -40,4 +43,10 @@ func TestAJobThatWillNeverCompleteIsNamed(t *testing.T) {
 
 	const hook = `{apiVersion: batch/v1, kind: Job, metadata: {name: seed, annotations: {helm.sh/hook: post-install}}}`
 	g.Expect(install(t, "", hook).initSays(notFound).causes()).To(only("init-waits-for-job", "a post-install hook"))
+}
+
+func TestAJobDoesNotWaitForItself(t *testing.T) {
+	b := analysistest.Step(t, result.Install, job).Deployed().UnreadyPod("Job/seed", state.Container{Name: "wait", Init: true, Running: true}).
+		Logged("Pod/seed-1", "wait", "preparing seed").Ended("Job/seed", timeline.Failed).Claims(result.Failed, "")
+	NewWithT(t).Expect(b.Findings("init-waits-for-job", "init-blocked")).To(ConsistOf(HaveField("ID", "init-blocked")))
 }
