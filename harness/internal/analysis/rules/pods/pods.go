@@ -21,6 +21,7 @@ func Rules() []rules.Rule {
 		refusedByQuota(),
 		refusedByLimitRange(),
 		refusedByPodSecurity(),
+		missingClass(),
 		imagePull(),
 		missingKey(),
 		runsAsRoot(),

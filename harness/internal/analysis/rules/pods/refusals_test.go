@@ -84,3 +84,10 @@ func TestARefusedClaimIsTheChartsFaultEvenUnderAStandIn(t *testing.T) {
 	b.StandIn = true
 	NewWithT(t).Expect(b.Findings("refused-by-limit-range")).To(ConsistOf(HaveField("Severity", result.Error)))
 }
+
+func TestMissingClass(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(stuck(withoutPods(t, "", forbidden+"no PriorityClass with name urgent was found"))).To(only("missing-class", "PriorityClass/urgent"))
+	g.Expect(stuck(withoutPods(t, "", forbidden+`pod rejected: RuntimeClass "gvisor" not found`))).To(only("missing-class", "RuntimeClass/gvisor"))
+	g.Expect(stuck(withoutPods(t, "", forbidden+"the integer value of priority (7) must not be provided"))).To(only("unexplained"))
+}
