@@ -101,7 +101,6 @@ func (r Release) Prerender(cluster Capabilities) (manifest.Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.markVersionLabels(objects, cluster)
 	r.Revision++
 	// A chart may refuse to render an upgrade without lookup; then nothing is known of its next revision.
 	next, _ := r.Render(cluster)

@@ -40,8 +40,6 @@ type Object struct {
 	MayAllBeUnavailable bool `json:"mayAllBeUnavailable,omitempty"`
 	// NamedByRevision marks an object whose name changes with .Release.Revision.
 	NamedByRevision bool `json:"namedByRevision,omitempty"`
-	// VersionLabels lists the keys of the labels that would hold a + if the chart's version did.
-	VersionLabels []string `json:"versionLabels,omitempty"`
 	// Random lists the fields that differ between two renderings with the same inputs.
 	Random []string `json:"random,omitempty"`
 	// LookedUp marks an object that the chart reads with lookup.
@@ -118,7 +116,6 @@ func Enrich(theirs, prerendered Manifest) Manifest {
 			ours, _ = theirs.Counterpart(i, prerendered)
 		}
 		enriched[i].NamedByRevision, enriched[i].Random, enriched[i].LookedUp = ours.NamedByRevision, ours.Random, ours.LookedUp
-		enriched[i].VersionLabels = ours.VersionLabels
 	}
 	for _, object := range prerendered {
 		if _, found := theirs.Find(object.Ref); object.FromCRDs && !found {

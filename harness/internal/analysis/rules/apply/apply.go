@@ -21,7 +21,6 @@ func Rules() []rules.Rule {
 		ownAdmissionDenies(),
 		invalidManifest(),
 		invalidLabel(),
-		versionInLabel(),
 		tooLargeForAnnotation(),
 		releaseTooLarge(),
 		toleratedFlaw(),

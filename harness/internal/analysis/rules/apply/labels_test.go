@@ -7,7 +7,6 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -34,12 +33,4 @@ func TestAnInvalidLabelIsNamedWithItsReason(t *testing.T) {
 func TestAnInvalidLabelIsNotBlamedForAnotherRefusal(t *testing.T) {
 	NewWithT(t).Expect(failedInstall(t, "{kind: Service, metadata: {name: web, labels: {chart: 1.0.0+abc}}}",
 		`Service "web" is invalid: metadata.name: Invalid value: "web": must be no more than 63 characters`).Findings()).To(ConsistOf(hasID("invalid-manifest")))
-}
-
-func TestAVersionInALabelIsOneWarning(t *testing.T) {
-	g := NewWithT(t)
-	b := analysistest.Step(t, result.Install, settings+"\n---\n{kind: Service, metadata: {name: web}}").Deployed().Claims(result.Succeeded, "")
-	g.Expect(b.Findings()).To(BeEmpty())
-	b.Manifest[0].VersionLabels, b.Manifest[1].VersionLabels = []string{"chart"}, []string{"chart"}
-	g.Expect(b.Findings()).To(ConsistOf(And(hasID("version-in-label"), isAt(result.Warning), isAbout("ConfigMap/settings", "Service/web"), says("label chart"))))
 }
