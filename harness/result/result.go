@@ -68,6 +68,8 @@ func (r Run) Passed() bool {
 // Step is one action of a run. Only a judged step has a claim or a reality.
 type Step struct {
 	Action Action `json:"action"`
+	// Engine is set if the step was taken by another engine than the run's.
+	Engine string `json:"engine,omitempty"`
 	Status Status `json:"status"`
 	// Claim is empty for an action that no engine takes part in.
 	Claim   Claim   `json:"claim,omitempty"`
@@ -82,6 +84,8 @@ type Step struct {
 	Message  string    `json:"message,omitempty"`
 	Findings []Finding `json:"findings"`
 	Misses   []Miss    `json:"misses,omitempty"`
+	// Predictions are what seatrial check foresaw of the step. They neither pass nor fail it.
+	Predictions []Prediction `json:"predictions,omitempty"`
 	// Rendered lists the objects of the engine's manifest, hooks too.
 	Rendered []timeline.Ref `json:"rendered,omitempty"`
 	// Present lists the objects that existed when the step was judged.
@@ -104,14 +108,38 @@ type Finding struct {
 	Severity Severity       `json:"severity"`
 	Objects  []timeline.Ref `json:"objects"`
 	// Template is the chart's file behind the first object, from the chart's root.
-	Template string   `json:"template,omitempty"`
-	Message  string   `json:"message"`
-	Evidence []string `json:"evidence,omitempty"`
-	Fix      string   `json:"fix"`
+	Template string `json:"template,omitempty"`
+	Basis    Basis  `json:"basis,omitempty"`
+	// Locations point into the chart's source. The first is the place to change.
+	Locations []Location `json:"locations,omitempty"`
+	Message   string     `json:"message"`
+	Evidence  []string   `json:"evidence,omitempty"`
+	Fix       string     `json:"fix"`
 	// Refines lists the IDs of the more general findings that this one makes exact. What expects or accepts all of them holds for it too.
 	Refines []string `json:"refines,omitempty"`
 	// Accepted is the reason for which the config of seatrial check accepts the finding.
 	Accepted string `json:"accepted,omitempty"`
+}
+
+// Location is a line of a template.
+type Location struct {
+	// File is from the chart's root. Line counts from 1.
+	File string `json:"file"`
+	Line int    `json:"line,omitempty"`
+	// Text is that line.
+	Text string `json:"text,omitempty"`
+	// Object and Field say what the line renders. Field is empty for the object as a whole.
+	Object timeline.Ref `json:"object,omitempty"`
+	Field  string       `json:"field,omitempty"`
+}
+
+// Prediction is a finding that was foreseen, and what became of it.
+type Prediction struct {
+	ID       string         `json:"id"`
+	Severity Severity       `json:"severity"`
+	Objects  []timeline.Ref `json:"objects"`
+	// Confirmed is nil if the step was not judged.
+	Confirmed *bool `json:"confirmed,omitempty"`
 }
 
 // Miss is an expectation that a step did not meet.

@@ -11,6 +11,7 @@ const (
 	Upgrade   Action = "upgrade"
 	Redeploy  Action = "redeploy" // deploy again with no change
 	Rollback  Action = "rollback"
+	Interrupt Action = "interrupt" // an upgrade that is killed half-way, and then tried again
 	Test      Action = "test"
 	Uninstall Action = "uninstall"
 )
@@ -28,7 +29,7 @@ const (
 
 // ByEngine reports whether an engine carries out the action, and so gives a claim.
 func (a Action) ByEngine() bool {
-	return slices.Contains([]Action{Install, Upgrade, Redeploy, Rollback, Test, Uninstall}, a)
+	return slices.Contains([]Action{Install, Upgrade, Redeploy, Rollback, Interrupt, Test, Uninstall}, a)
 }
 
 // IsEdit reports whether the action is one write to a live object. Such a step ends with that write, and has no reality.
@@ -40,6 +41,7 @@ type Status string
 // The statuses of a step.
 const (
 	Judged      Status = "judged"
+	Linted      Status = "linted"      // it was not taken: its findings are predictions
 	Unsupported Status = "unsupported" // the engine has no such action
 	Skipped     Status = "skipped"     // it was left out, or the run ended before it
 	Errored     Status = "error"       // a fault of the harness or its surroundings
@@ -83,4 +85,13 @@ const (
 	Warning      Severity = "warning"
 	Info         Severity = "info"
 	Inconclusive Severity = "inconclusive"
+)
+
+// Basis says what a finding rests on.
+type Basis string
+
+// The bases of a finding.
+const (
+	Predicted Basis = "predicted" // the rendered chart, and what the engine is known to do
+	Observed  Basis = "observed"  // a cluster
 )

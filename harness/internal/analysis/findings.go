@@ -10,17 +10,21 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/drift"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/handover"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/hooks"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/live"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/pods"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/upgrade"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/waits"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // causeRules name what is wrong with a chart.
 func causeRules() []rules.Rule {
-	return slices.Concat(hooks.Rules(), waits.Rules(), pods.Rules(), apply.Rules(), upgrade.Rules(), drift.Rules(), []rules.Rule{waitsForSuspended()})
+	return slices.Concat(hooks.Rules(), waits.Rules(), pods.Rules(), apply.Rules(), upgrade.Rules(), drift.Rules(),
+		handover.Rules(), live.Rules(), []rules.Rule{waitsForSuspended()})
 }
 
 // verdictRules compare the claim with reality.
@@ -40,11 +44,16 @@ func IDs() []string {
 
 // Findings is what a step shows, the gravest first.
 func Findings(e evidence.Evidence) []result.Finding {
-	findings, applicable := []result.Finding{}, Rules()
+	applicable := Rules()
 	if e.Action.IsEdit() {
 		applicable = []rules.Rule{drift.PatchReverted()} // the step has watched nothing but its own write
 	}
-	for _, found := range runRules(e, applicable) {
+	return gravestFirst(runRules(e, applicable))
+}
+
+func gravestFirst(all []rules.Finding) []result.Finding {
+	findings := []result.Finding{}
+	for _, found := range all {
 		findings = append(findings, found.Finding)
 	}
 	gravity := []result.Severity{result.Error, result.Inconclusive, result.Warning, result.Info}
@@ -66,15 +75,44 @@ func causes(e evidence.Evidence) []rules.Finding { return runRules(e, causeRules
 func runRules(e evidence.Evidence, applicable []rules.Rule) []rules.Finding {
 	var all []rules.Finding
 	for _, rule := range applicable {
-		for _, found := range rule.Find(e) {
-			if found = rule.Complete(found); found.Objects == nil {
-				found.Objects = []timeline.Ref{}
-			} else if object, known := slices.Concat(e.Manifest, e.Previous).Find(found.Objects[0]); known {
-				found.Template = object.Template
-			}
-			found.Refines = rule.Refines
-			all = append(all, found)
+		if rule.Find != nil {
+			all = append(all, complete(rule, rule.Find(e), e, result.Observed)...)
 		}
 	}
 	return refine(all)
+}
+
+// complete fills in what findings leave to their rule and to the manifest. Lines are left to the chart's source map.
+func complete(rule rules.Rule, found []rules.Finding, e evidence.Evidence, basis result.Basis) []rules.Finding {
+	for i, f := range found {
+		f = rule.Complete(f)
+		f.Refines, f.Basis = rule.Refines, basis
+		if f.Objects == nil {
+			f.Objects = []timeline.Ref{}
+		} else if len(f.Objects) > 0 {
+			f.Template = templateOf(e, f.Objects[0])
+		}
+		if len(f.Locations) == 0 {
+			for _, ref := range f.Objects {
+				f = f.At(ref, "")
+			}
+		}
+		for at, location := range f.Locations {
+			f.Locations[at].File = templateOf(e, location.Object)
+		}
+		if f.Locations = slices.DeleteFunc(f.Locations, func(l result.Location) bool { return l.File == "" }); len(f.Locations) == 0 {
+			f.Locations = nil
+		}
+		found[i] = f
+	}
+	return found
+}
+
+func templateOf(e evidence.Evidence, ref timeline.Ref) string {
+	for _, rendered := range []manifest.Manifest{e.Manifest, e.Previous, e.Unrendered} {
+		if object, known := rendered.Find(ref); known {
+			return object.Template
+		}
+	}
+	return ""
 }

@@ -12,6 +12,8 @@ type Release struct {
 	SkipSchema bool
 	// Helm4 has Render use Helm 4, whose template functions and capabilities differ from Helm 3's.
 	Helm4 bool
+	// Settings are the user's own, if the release comes from a GitOps repository.
+	Settings Settings
 }
 
 // Capabilities is what templates see of the cluster.

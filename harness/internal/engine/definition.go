@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
@@ -15,6 +16,8 @@ type Definition struct {
 	Options Options
 	// Exclusive lists pairs of options that cannot go together.
 	Exclusive [][2]string
+	// Semantics says what the engine does with a chart, in the version and with the options of the ID.
+	Semantics func(ID) manifest.Semantics
 	// Build gets the images that the engine needs, which may take minutes, and needs no cluster.
 	Build func(ctx context.Context, sources Sources) (Constructor, error)
 	// Adopt makes an engine of controllers that a cluster has already, and changes nothing about them.

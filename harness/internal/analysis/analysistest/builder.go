@@ -152,10 +152,5 @@ func (b *Builder) Claims(claim result.Claim, message string) *Builder {
 // Findings gives the step's findings that have one of the IDs, or all if none is given.
 func (b *Builder) Findings(ids ...string) []result.Finding {
 	b.t.Helper()
-	for _, id := range ids {
-		if !slices.Contains(analysis.IDs(), id) {
-			b.t.Fatalf("there is no rule %s", id) // a mistyped ID would pass every near miss
-		}
-	}
-	return slices.DeleteFunc(analysis.Findings(b.Evidence), func(f result.Finding) bool { return len(ids) > 0 && !slices.Contains(ids, f.ID) })
+	return only(b.t, analysis.Findings(b.Evidence), ids)
 }

@@ -63,6 +63,13 @@ type Evidence struct {
 	Patience float64 `json:"patience,omitempty"`
 	Patient  bool    `json:"patient,omitempty"`
 
+	// HandOver is set for a step in which the engine takes the release over from another.
+	HandOver *HandOver `json:"handOver,omitempty"`
+	// Interruption is set for a step whose first try was killed.
+	Interruption *Interruption `json:"interruption,omitempty"`
+	// Record is set for a live release, which nobody has watched.
+	Record *Record `json:"record,omitempty"`
+
 	// Control is what a run that does not wait for readiness showed of the same step.
 	Control Control `json:"control,omitempty"`
 }
@@ -75,7 +82,7 @@ func (e Evidence) Deploys() bool { return e.Action == result.Install || e.Redepl
 
 // Redeploys reports whether the step deploys over an earlier release.
 func (e Evidence) Redeploys() bool {
-	return e.Action == result.Upgrade || e.Action == result.Redeploy || e.Action == result.Rollback
+	return e.Action == result.Upgrade || e.Action == result.Redeploy || e.Action == result.Rollback || e.Action == result.Interrupt
 }
 
 // Answered reports whether the action is over.

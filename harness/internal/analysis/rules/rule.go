@@ -22,7 +22,10 @@ type Rule struct {
 	// Formerly is a general rule that fired, in a release, in some of the cases that this older rule has since learned.
 	Formerly string
 
-	Find func(evidence.Evidence) []Finding
+	// Find confirms from what was observed, and Predict foresees from the rendered chart. A rule has either or both.
+	// A predicted error says that the step cannot go well. What only a run can settle is at most a warning.
+	Find    func(evidence.Evidence) []Finding
+	Predict func(evidence.Prediction) []Finding
 }
 
 // Gravity tells the rule's severity in words.

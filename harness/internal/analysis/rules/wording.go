@@ -33,6 +33,24 @@ func (f Finding) As(severity result.Severity) Finding {
 	return f
 }
 
+// At points to a field of a rendered object, by its path in manifest.Fields or the start of one. The first call names the place to change.
+// With an empty field it points to the object. A finding with no such call points to each of its objects.
+func (f Finding) At(object timeline.Ref, field string) Finding {
+	f.Locations = append(slices.Clone(f.Locations), result.Location{Object: object, Field: field})
+	return f
+}
+
+// Unsettled marks a prediction that only a run can settle. It is at most a warning, and says so.
+func (f Finding) Unsettled() Finding {
+	if f.Severity != result.Info {
+		f.Severity = result.Warning
+	}
+	return f.Say("%s", NeedsARun)
+}
+
+// NeedsARun ends the message of an unsettled prediction.
+const NeedsARun = "Only a run can settle this."
+
 // Blocking marks a finding that explains a hang. Patience ends a step early only when such a finding is present.
 func (f Finding) Blocking() Finding {
 	f.Blocks = true

@@ -16,6 +16,8 @@ type Order struct {
 	ReadsArgoHooks bool `json:"readsArgoHooks,omitempty"`
 	// ByWave runs the hooks of one wave side by side. Otherwise they run one at a time, by weight and then by name.
 	ByWave bool `json:"byWave,omitempty"`
+	// IgnoresHooks marks an engine to which every hook is an ordinary object.
+	IgnoresHooks bool `json:"ignoresHooks,omitempty"`
 	// WithoutLookup marks an engine that renders as helm template does, so that lookup finds nothing.
 	WithoutLookup bool `json:"withoutLookup,omitempty"`
 }
@@ -42,7 +44,7 @@ const (
 
 // IsHook reports whether the engine takes the object for a hook, of any action.
 func (order Order) IsHook(o Object) bool {
-	return len(o.HelmHooks) > 0 || order.ReadsArgoHooks && len(o.ArgoHooks) > 0
+	return !order.IgnoresHooks && len(o.HelmHooks) > 0 || order.ReadsArgoHooks && len(o.ArgoHooks) > 0
 }
 
 // IsTest reports whether the object is a hook of helm test, and of nothing else.
@@ -87,7 +89,7 @@ func (order Order) hookEvents(action result.Action, phase Phase) (helmEvents []s
 		return []string{helmPrefix + "delete"}, argoPrefix + "Delete"
 	case order.Syncs:
 		return []string{helmPrefix + "install", helmPrefix + "upgrade"}, argoPrefix + "Sync"
-	case action == result.Redeploy:
+	case action == result.Redeploy || action == result.Interrupt:
 		return []string{helmPrefix + "upgrade"}, ""
 	default:
 		return []string{helmPrefix + string(action)}, ""

@@ -26,7 +26,7 @@ const (
 // Definition is the argocd engine.
 func Definition() engine.Definition {
 	return engine.Definition{
-		Family: engine.ArgoCD, Options: engine.Options{auto, selfHeal, ssa, noWait}, Build: build,
+		Family: engine.ArgoCD, Options: engine.Options{auto, selfHeal, ssa, noWait}, Semantics: semantics, Build: build,
 		Adopt: adopt, Forget: forget, Namespace: Namespace,
 	}
 }

@@ -36,6 +36,7 @@ const driftInterval = 5 * time.Second
 func Named(family engine.Family) engine.Definition {
 	return engine.Definition{
 		Family:    family,
+		Semantics: semantics,
 		Options:   engine.Options{legacy, noWait, drift, remediate, skipCRDs, replaceCRDs, oci},
 		Exclusive: [][2]string{{legacy, noWait}, {skipCRDs, replaceCRDs}},
 	}

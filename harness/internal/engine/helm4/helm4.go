@@ -13,7 +13,7 @@ import (
 func Version() string { return engine.ModuleVersion("helm.sh/helm/v4", action.NewInstall) }
 
 // Definition is the helm4 engine.
-func Definition() engine.Definition { return helmsdk.Define(engine.Helm4, Version(), run) }
+func Definition() engine.Definition { return helmsdk.Define(engine.Helm4, Version(), Semantics, run) }
 
 func run(call helmsdk.Call) error {
 	settings := Settings{

@@ -26,9 +26,10 @@ type Call struct {
 }
 
 // Define makes an engine that acts as Helm's command does, on an SDK of the given version.
-func Define(family engine.Family, version string, run func(Call) error) engine.Definition {
+func Define(family engine.Family, version string, semantics func(engine.ID) manifest.Semantics, run func(Call) error) engine.Definition {
 	return engine.Definition{
 		Family:    family,
+		Semantics: semantics,
 		Options:   engine.Options{NoWait, Jobs},
 		Exclusive: [][2]string{{NoWait, Jobs}},
 		Build: func(context.Context, engine.Sources) (engine.Constructor, error) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/argocd"
 	"github.com/seatrial/seatrial/harness/internal/engine/flux"
@@ -46,6 +47,12 @@ func Find(id engine.ID) (engine.Definition, error) {
 		}
 	}
 	return engine.Definition{}, suggest.Unknown("engine", id.Base(), engine.Families())
+}
+
+// Semantics says what an engine does with a chart. The ID must have passed Check.
+func Semantics(id engine.ID) manifest.Semantics {
+	definition, _ := Find(id)
+	return definition.Semantics(id)
 }
 
 func checkOptions(definition engine.Definition, options engine.Options) error {

@@ -121,10 +121,8 @@ func (o Options) job(entry Entry) *job {
 	return j
 }
 
-// RendersWithHelm4 reports whether the default build of an engine renders charts with Helm 4, and not with Helm 3.
-func RendersWithHelm4(id engine.ID) bool {
-	return id.Family == engine.Helm4 || id.Family == engine.Flux || id.Family == engine.FluxModel
-}
+// RendersWithHelm4 reports whether an engine renders charts with Helm 4, and not with Helm 3.
+func RendersWithHelm4(id engine.ID) bool { return registry.Semantics(id).Helm4 }
 
 func (j *job) refuse(finding result.Finding) {
 	j.Refusal, j.failure = &finding, engine.SkipError("it could not start: "+finding.ID)

@@ -33,6 +33,7 @@ type Request struct {
 
 	Steps       []string      `flag:"steps" help:"Take only these steps, from install, upgrade, redeploy, test, rollback and uninstall. The default is all but rollback."`
 	UpgradeFrom string        `flag:"upgrade-from" help:"Install this first, and then upgrade from it. Give a chart, a git revision, merge-base, or a version of a fetched chart."`
+	InstalledBy string        `flag:"installed-by" help:"Install with this engine. Each of --engines then takes the release over for the later steps."`
 	FailOn      string        `flag:"fail-on" default:"error" help:"Fail the check on findings of this severity or above: error, warning or info."`
 	Watch       time.Duration `flag:"watch" default:"15s" help:"Watch the chart's programs for this long after they are ready, once in each run, to catch a late crash. 0 turns it off."`
 	Config      string        `flag:"config" help:"Read this config file. The default is .seatrial.yaml, if it exists."`

@@ -33,6 +33,7 @@ func (r *Run) Conclude(failure error) []result.Step {
 		default:
 			step.Status, step.Message = result.Skipped, "an earlier step had an error"
 		}
+		step.Engine = r.otherEngine(i)
 		steps[i] = step
 	}
 	return steps

@@ -1,0 +1,23 @@
+package evidence
+
+import "github.com/seatrial/seatrial/harness/internal/chart/manifest"
+
+// Prediction is all that is known of a step that has not been taken. Of its Evidence, only these are set:
+// Action, Order, Manifest, Previous, Unrendered, StandIn, Unready, Timeout and Unserved.
+//
+// Manifest is rendered as the engine would render it for this step, with lookup seeing what earlier steps made, if the engine has lookup.
+// For a test or an uninstall it is the release as it stands. No rule is asked about a step that the engine would skip.
+type Prediction struct {
+	Evidence
+	Semantics manifest.Semantics
+	// Namespace is the release's.
+	Namespace string
+	// Supplied lists the objects that prerequisites and earlier actions put in the cluster, beside the release.
+	Supplied manifest.Manifest
+	// Leftovers lists what earlier steps left that Previous lacks or holds as hooks: hooks that no policy deleted, and kept objects.
+	Leftovers manifest.Manifest
+	// SameChart marks a step whose templates and values are those of the step before. The chart's version may differ.
+	SameChart bool
+	// ReleaseSize estimates the size of the Secret in which Helm would store the release, in bytes. It is 0 where that is far below any limit.
+	ReleaseSize int
+}

@@ -1,0 +1,55 @@
+package manifest
+
+// Semantics is what an engine, with its version and options, does with a chart. It is known with no cluster.
+// Each engine gives its own, so that no prediction needs to know an engine's name.
+type Semantics struct {
+	Order Order
+
+	// Helm4 marks an engine that renders with Helm 4, and not with Helm 3.
+	Helm4 bool
+	// AlwaysInstalls marks an engine that renders every deployment as an install of revision 1.
+	AlwaysInstalls bool
+	// AddsBuildMetadata marks an engine that adds + and a digest to the chart's version.
+	AddsBuildMetadata bool
+
+	Wait Wait
+	// WaitsForJobs marks an engine that waits for the ordinary Jobs to complete.
+	WaitsForJobs bool
+	// ServerSideApply marks an engine that applies on the server. The others patch from the client.
+	ServerSideApply bool
+	// Replaces marks an engine that replaces objects in place of patching them.
+	Replaces bool
+	// KeepsLastApplied marks an engine that copies each object into an annotation of it.
+	KeepsLastApplied bool
+	// StoresRelease marks an engine that keeps the chart and its manifest in one Secret.
+	StoresRelease bool
+	// Prunes marks an engine that deletes what a new manifest lacks.
+	Prunes bool
+	// SkipsUnchanged marks an engine that does nothing while the chart's version and the values stay the same.
+	SkipsUnchanged bool
+	// SelfHeals marks an engine that restores by itself what differs from the manifest.
+	SelfHeals bool
+	CRDs      CRDPolicy
+}
+
+// Wait is how an engine decides that a deployment is ready.
+type Wait string
+
+// The kinds of wait.
+const (
+	NoWait     Wait = ""
+	LegacyWait Wait = "legacy"  // Helm 3's, which counts maxUnavailable as ready
+	StatusWait Wait = "kstatus" // Helm 4's and Flux's
+	HealthWait Wait = "health"  // Argo CD's
+)
+
+// CRDPolicy is what an upgrade does with the crds/ folder.
+type CRDPolicy string
+
+// The policies for CRDs.
+const (
+	SkipCRDs    CRDPolicy = ""        // only an install creates them
+	CreateCRDs  CRDPolicy = "create"  // new ones are created, and none is changed
+	ReplaceCRDs CRDPolicy = "replace" // they are created and changed, and none is deleted
+	ManageCRDs  CRDPolicy = "manage"  // they are objects like any other
+)

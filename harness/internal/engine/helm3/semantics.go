@@ -1,0 +1,16 @@
+package helm3
+
+import (
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+)
+
+// Semantics is what Helm 3 does with a chart.
+func Semantics(id engine.ID) manifest.Semantics {
+	s := manifest.Semantics{Order: manifest.HelmOrder(), StoresRelease: true, Prunes: true, WaitsForJobs: id.Options.Has(helmsdk.Jobs)}
+	if !id.Options.Has(helmsdk.NoWait) {
+		s.Wait = manifest.LegacyWait
+	}
+	return s
+}
