@@ -67,6 +67,8 @@ type Step struct {
 	Rollback  *Plain  `yaml:"rollback"`
 	Test      *Plain  `yaml:"test"`
 	Uninstall *Plain  `yaml:"uninstall"`
+	// Interrupt is an upgrade that is killed half-way, and then tried again.
+	Interrupt *Deploy `yaml:"interrupt"`
 
 	Apply   *Apply  `yaml:"apply"`
 	Patch   *Patch  `yaml:"patch"`
@@ -75,6 +77,9 @@ type Step struct {
 	Restart *Target `yaml:"restart"`
 	Hold    *Hold   `yaml:"hold"`
 	Exec    *Exec   `yaml:"exec"`
+
+	// Engine takes this step in the place of the run's own engine. Where the engine changes, the release is handed over.
+	Engine string `yaml:"engine"`
 
 	// During lists what to do while an engine is at work on this step.
 	During []During `yaml:"during"`
@@ -94,7 +99,7 @@ type Step struct {
 // Plain is an action that takes no settings.
 type Plain struct{}
 
-// Deploy is an install or an upgrade.
+// Deploy is an install or an upgrade, interrupted or not.
 type Deploy struct {
 	// Chart replaces the scenario's chart for this step.
 	Chart string `yaml:"chart"`

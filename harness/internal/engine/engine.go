@@ -5,6 +5,7 @@ package engine
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
@@ -55,21 +56,26 @@ type Release interface {
 	//
 	// Cancelling ctx brings the engine's time-out forward: the claim is then Stuck,
 	// and once Do has returned the engine writes nothing more for this action.
+	// If the cause is ErrKilled, an engine with no controller writes nothing more at all, not even its failure.
 	// An error is a fault of the harness or its surroundings, never the chart's.
 	Do(ctx context.Context, request Request) (Outcome, error)
 	// Manifest is what the engine is working from in the latest action. It is nil until the engine has one.
 	Manifest(ctx context.Context) (manifest.Manifest, error)
 	// Status is the engine's own record of the release, as a JSON object. It leaves out the values.
 	Status(ctx context.Context) (json.RawMessage, error)
-	// Close stops the engine's work on the release and removes its bookkeeping. It uninstalls nothing.
+	// Close stops the engine's work on the release and removes its bookkeeping. It uninstalls nothing,
+	// so another engine can then take the release over.
 	Close(ctx context.Context) error
 }
 
 // Request is one action. Release is what the release should be afterwards:
 // for a rollback the earlier one, and for a test or an uninstall the current one.
+// The action is never an interrupt, which the runner makes out of upgrades.
 type Request struct {
 	Action result.Action
 	chart.Release
+	// TakeOwnership asks for Helm's flag of that name. A Helm that lacks it answers Unsupported, and other engines ignore it.
+	TakeOwnership bool
 	// Timeout is granted anew to each wait.
 	Timeout time.Duration
 	// TimeIsUp is for an engine that would wait for ever. Its driver calls it once, before it ends the wait,
@@ -92,6 +98,12 @@ type Outcome struct {
 	// Statuses are the states that the engine's own resource went through.
 	Statuses []json.RawMessage `json:"statuses,omitempty"`
 }
+
+// ErrKilled is the cause of a context that ends an action as SIGKILL would.
+var ErrKilled = errors.New("the engine was killed")
+
+// Killed reports whether the context has ended with ErrKilled.
+func Killed(ctx context.Context) bool { return errors.Is(context.Cause(ctx), ErrKilled) }
 
 // EndGrace bounds the work of ending an action, after its context is cancelled. On a busy machine a controller takes long to answer.
 const EndGrace = 90 * time.Second

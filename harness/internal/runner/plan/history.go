@@ -10,7 +10,7 @@ import (
 type history []Step
 
 func (h *history) next(s Files, written scenario.Step) (step Step, err error) {
-	switch deploy := cmp.Or(written.Install, written.Upgrade); {
+	switch deploy := cmp.Or(written.Install, written.Upgrade, written.Interrupt); {
 	case deploy != nil:
 		step, err = s.deployment(deploy)
 	case written.Rollback != nil:

@@ -15,6 +15,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -48,6 +49,8 @@ type Plan struct {
 // Step is one action.
 type Step struct {
 	Action result.Action
+	// Engine takes the step in the place of the run's own. It is zero for the run's own.
+	Engine engine.ID
 	// Release is what the release should be after an engine's action, or what an apply renders.
 	// Only an apply may have a name and a namespace of its own: Plan.ReleaseOf fills in the rest.
 	chart.Release
@@ -70,6 +73,14 @@ type Step struct {
 	Patience time.Duration
 }
 
+// EngineOr is the engine that takes the step, in a run whose own is given.
+func (s Step) EngineOr(own engine.ID) engine.ID {
+	if s.Engine.Family == "" {
+		return own
+	}
+	return s.Engine
+}
+
 // During is an action to take as soon as an event has been seen.
 type During struct {
 	After timeline.Ref
@@ -88,7 +99,7 @@ func Actions(step scenario.Step) []result.Action {
 		{result.Rollback, step.Rollback != nil}, {result.Test, step.Test != nil}, {result.Uninstall, step.Uninstall != nil},
 		{result.Apply, step.Apply != nil}, {result.Patch, step.Patch != nil}, {result.Scale, step.Scale != nil},
 		{result.Delete, step.Delete != nil}, {result.Restart, step.Restart != nil}, {result.Hold, step.Hold != nil},
-		{result.Exec, step.Exec != nil},
+		{result.Exec, step.Exec != nil}, {result.Interrupt, step.Interrupt != nil},
 	} {
 		if action.set {
 			named = append(named, action.name)
@@ -117,7 +128,7 @@ func New(s Files) (*Plan, error) {
 		if err != nil {
 			return nil, fmt.Errorf("scenario %s: %w", s.Name, err)
 		}
-		step.Action = action
+		step.Action, step.Engine = action, engine.ParseID(written.Engine)
 		step.Timeout, step.Patience = cmp.Or(written.Timeout, s.Timeout, DefaultTimeout), cmp.Or(written.Patience, s.Patience)
 		if step.During, err = durings(s, written.During, step.Timeout); err != nil {
 			return nil, fmt.Errorf("scenario %s: %w", s.Name, err)
@@ -137,6 +148,9 @@ func New(s Files) (*Plan, error) {
 
 func (s Step) describe(digest io.Writer) {
 	fmt.Fprintln(digest, s.Action, s.Values, s.Object, string(s.Patch), s.Hold)
+	if s.Engine.Family != "" {
+		fmt.Fprintln(digest, s.Engine)
+	}
 	if s.Chart != nil {
 		fmt.Fprintln(digest, s.Chart.Digest)
 	}
@@ -176,7 +190,11 @@ func (p *Plan) Skip(index int, reason string) {
 	}
 	installed := p.Steps[slices.IndexFunc(p.Steps, func(s Step) bool { return s.Action == result.Install })]
 	for i := index + 1; i < len(p.Steps); i++ {
-		if step := &p.Steps[i]; step.Action.ByEngine() {
+		step := &p.Steps[i]
+		if step.Action == result.Interrupt {
+			return // it brings a chart of its own
+		}
+		if step.Action.ByEngine() {
 			step.Chart, step.Values, step.Revision = installed.Chart, installed.Values, max(step.Revision-1, 1)
 		}
 	}
