@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 )
@@ -16,8 +17,15 @@ type Definition struct {
 	Options Options
 	// Exclusive lists pairs of options that cannot go together.
 	Exclusive [][2]string
+	// CheckVersion lets the engine's name take @VERSION, and is nil if it takes none. It gets an ID with a version, whose
+	// options are among Options, and says what is wrong with that version or with an option in it. It does no I/O.
+	CheckVersion func(ID) error
+	// NeedsVersion marks an engine that has no default build.
+	NeedsVersion bool
 	// Semantics says what the engine does with a chart, in the version and with the options of the ID.
 	Semantics func(ID) manifest.Semantics
+	// Configured is Semantics for a release with a HelmRelease's or an Application's own settings. It is nil for an engine that reads none.
+	Configured func(ID, chart.Settings) manifest.Semantics
 	// Build gets the images that the engine needs, which may take minutes, and needs no cluster.
 	Build func(ctx context.Context, sources Sources) (Constructor, error)
 	// Adopt makes an engine of controllers that a cluster has already, and changes nothing about them.
@@ -58,9 +66,10 @@ type Images interface {
 	Redis(ctx context.Context, upstreamRef string) (Image, error)
 }
 
-// Sources say which build of an engine's controller to run, and where images come from.
+// Sources say which build of an engine to run, and where images come from.
 type Sources struct {
-	Images  Images
+	Images Images
+	// Version has a leading v.
 	Version string
 	Binary  string
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -12,28 +13,32 @@ type Family string
 const (
 	Helm3     Family = "helm3"
 	Helm4     Family = "helm4"
+	Helm      Family = "helm" // the real command, which needs a version
 	Flux      Family = "flux"
 	FluxModel Family = "flux-model"
 	ArgoCD    Family = "argocd"
+	Kubectl   Family = "kubectl"
 )
 
 // Families lists them in the order of a report's columns.
-func Families() []Family { return []Family{Helm3, Helm4, Flux, FluxModel, ArgoCD} }
+func Families() []Family { return []Family{Helm3, Helm4, Helm, Flux, FluxModel, ArgoCD, Kubectl} }
 
 // ID is an engine's name, such as flux+legacy, taken apart.
 type ID struct {
 	Family Family
-	// Version is what follows an @. It is empty for the default build.
+	// Version is what follows an @, without a leading v. It is empty for the default build.
 	Version string
 	Options Options
 }
+
+var leadingV = regexp.MustCompile(`^v(\d)`)
 
 // ParseID accepts any name. The registry says whether there is such an engine.
 func ParseID(name string) ID {
 	base, options, hasOptions := strings.Cut(name, "+")
 	id := ID{Family: Family(base)}
 	if family, version, _ := strings.Cut(base, "@"); version != "" {
-		id.Family, id.Version = Family(family), version
+		id.Family, id.Version = Family(family), leadingV.ReplaceAllString(version, "$1")
 	}
 	if hasOptions {
 		id.Options = strings.Split(options, "+")
@@ -69,6 +74,30 @@ func (id ID) Selects(other ID) bool {
 func (id ID) As(family Family) ID {
 	id.Family = family
 	return id
+}
+
+// Unversioned is the engine that id is a release of, with the same options: flux for flux@1.4.0, and helm3 for helm@3.12.3.
+func (id ID) Unversioned() ID {
+	if id.Family == Helm && id.Version != "" {
+		if id.Family = Helm4; id.Before("4.0.0") {
+			id.Family = Helm3
+		}
+	}
+	id.Version = ""
+	return id
+}
+
+// Names lists the ways to refer to the engine: with and without its options, and with and without its version.
+func (id ID) Names() []string {
+	names := []string{id.String(), id.Base()}
+	if id.Version != "" {
+		tagged := id
+		tagged.Version = id.Tag()
+		for _, other := range []ID{tagged, id.Unversioned()} {
+			names = append(names, other.String(), other.Base())
+		}
+	}
+	return names
 }
 
 // Options are the words after the plus signs of an engine's name.

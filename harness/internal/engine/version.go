@@ -1,11 +1,40 @@
 package engine
 
 import (
+	"cmp"
 	"reflect"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
+
+	"github.com/Masterminds/semver/v3"
 )
+
+// Tag is the version with a leading v. It is empty for the default build.
+func (id ID) Tag() string {
+	if id.Version == "" {
+		return ""
+	}
+	return "v" + id.Version
+}
+
+// Before reports whether id has a version, and that is older than the release. A release candidate counts as its release.
+func (id ID) Before(release string) bool {
+	own, err := semver.NewVersion(id.Version)
+	return err == nil && semver.New(own.Major(), own.Minor(), own.Patch(), "", "").LessThan(semver.MustParse(release))
+}
+
+// Compare orders engines as a report's columns: by family, then by version, with the default build first.
+func Compare(a, b ID) int {
+	byVersion := cmp.Compare(a.Version, b.Version)
+	if first, err := semver.NewVersion(a.Version); err == nil {
+		if second, err := semver.NewVersion(b.Version); err == nil {
+			byVersion = first.Compare(second)
+		}
+	}
+	return cmp.Or(cmp.Compare(slices.Index(Families(), a.Family), slices.Index(Families(), b.Family)), byVersion)
+}
 
 // ModuleVersion is the version of a module that is linked into this program. Function is any function of that module.
 func ModuleVersion[F any](module string, function F) string {

@@ -18,6 +18,9 @@ func (e *Environment) Build(ctx context.Context, id engine.ID) (engine.Construct
 		return nil, err
 	}
 	return e.built.do(ctx, id.Base(), func() (engine.Constructor, error) {
+		if id.Family == engine.Helm {
+			return e.buildHelm(ctx, definition, id)
+		}
 		sources := map[engine.Family]engine.Sources{
 			engine.Flux:   {Version: cmp.Or(e.options.FluxVersion, images.DefaultHelmController), Binary: e.options.FluxBinary},
 			engine.ArgoCD: {Version: cmp.Or(e.options.ArgoCDVersion, images.DefaultArgoCD), Binary: e.options.ArgoCDBinary},

@@ -22,10 +22,12 @@ type Options struct {
 	InstallControllers bool   `flag:"install-controllers" help:"on an existing cluster, install Flux or Argo CD if it is missing; it stays installed afterwards"`
 	ActorRepository    string `flag:"actor-repository" help:"on an existing cluster, push seatrial's helper image to this repository, so that the nodes can pull it"`
 
+	HelmBinaries []string `flag:"helm-binary" help:"path to a helm command; it serves helm@ the version that it reports (repeatable)"`
+
 	FluxVersion   string `flag:"flux-version" help:"version of Flux's helm-controller to run (default: the version that seatrial was tested with)"`
-	FluxBinary    string `flag:"flux-binary" help:"path to a Linux build of helm-controller, to run instead of the released one"`
+	FluxBinary    string `flag:"flux-binary" list:"true" help:"path to a Linux build of helm-controller, to run instead of the released one; it also serves flux@ the version that it reports (repeatable)"`
 	ArgoCDVersion string `flag:"argocd-version" help:"version of Argo CD to run (default: the version that seatrial was tested with)"`
-	ArgoCDBinary  string `flag:"argocd-binary" help:"path to a Linux build of Argo CD, to run instead of the released one"`
+	ArgoCDBinary  string `flag:"argocd-binary" list:"true" help:"path to a Linux build of Argo CD, to run instead of the released one; it also serves argocd@ the version that it reports (repeatable)"`
 
 	// Progress gets a line for each task of set-up and for each run that ends. If nil, nothing is written.
 	Progress io.Writer

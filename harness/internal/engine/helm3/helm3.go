@@ -21,7 +21,9 @@ import (
 func Version() string { return engine.ModuleVersion("helm.sh/helm/v3", action.NewInstall) }
 
 // Definition is the helm3 engine.
-func Definition() engine.Definition { return helmsdk.Define(engine.Helm3, Version(), Semantics, run) }
+func Definition() engine.Definition {
+	return helmsdk.Define(engine.Helm3, Version(), helmsdk.Helm3Options(), Semantics, run)
+}
 
 // The SDK's field manager is a global that defaults to the name of this program.
 var nameManager = sync.OnceFunc(func() { kube.ManagedFieldsManager = helmsdk.Manager })

@@ -13,7 +13,9 @@ import (
 func Version() string { return engine.ModuleVersion("helm.sh/helm/v4", action.NewInstall) }
 
 // Definition is the helm4 engine.
-func Definition() engine.Definition { return helmsdk.Define(engine.Helm4, Version(), Semantics, run) }
+func Definition() engine.Definition {
+	return helmsdk.Define(engine.Helm4, Version(), helmsdk.Helm4Options(), Semantics, run)
+}
 
 func run(call helmsdk.Call) error {
 	settings := Settings{

@@ -9,10 +9,14 @@ import (
 // Semantics is what Helm 4 does with a chart.
 func Semantics(id engine.ID) manifest.Semantics {
 	s := manifest.Semantics{
-		Order: manifest.HelmOrder(), Helm4: true, ServerSideApply: true, StoresRelease: true, Prunes: true,
-		WaitsForJobs: id.Options.Has(helmsdk.Jobs),
+		Order: manifest.HelmOrder(), Helm4: true, StoresRelease: true, Prunes: true,
+		WaitsForJobs: id.Options.Has(helmsdk.Jobs), Replaces: id.Options.Has(helmsdk.Force),
+		ServerSideApply: helmsdk.ServerSideApply(id.Options) != "false",
 	}
-	if !id.Options.Has(helmsdk.NoWait) {
+	switch {
+	case id.Options.Has(helmsdk.Legacy):
+		s.Wait = manifest.LegacyWait
+	case !id.Options.Has(helmsdk.NoWait):
 		s.Wait = manifest.StatusWait
 	}
 	return s

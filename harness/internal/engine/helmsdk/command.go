@@ -10,12 +10,6 @@ import (
 // Manager is the field manager of Helm's command.
 const Manager = "helm"
 
-// Options of both Helm engines.
-const (
-	NoWait = "nowait" // leave out --wait
-	Jobs   = "jobs"   // add --wait-for-jobs
-)
-
 // Call is one action for an SDK to carry out.
 type Call struct {
 	engine.Request
@@ -26,12 +20,12 @@ type Call struct {
 }
 
 // Define makes an engine that acts as Helm's command does, on an SDK of the given version.
-func Define(family engine.Family, version string, semantics func(engine.ID) manifest.Semantics, run func(Call) error) engine.Definition {
+func Define(family engine.Family, version string, options engine.Options, semantics func(engine.ID) manifest.Semantics, run func(Call) error) engine.Definition {
 	return engine.Definition{
 		Family:    family,
 		Semantics: semantics,
-		Options:   engine.Options{NoWait, Jobs},
-		Exclusive: [][2]string{{NoWait, Jobs}},
+		Options:   options,
+		Exclusive: Exclusive(),
 		Build: func(context.Context, engine.Sources) (engine.Constructor, error) {
 			return func(cluster engine.ClusterInfo) engine.Engine {
 				return &command{InProcess{version}, cluster, run}

@@ -2,9 +2,11 @@
 package registry
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/argocd"
@@ -12,6 +14,8 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/fluxmodel"
 	"github.com/seatrial/seatrial/harness/internal/engine/helm3"
 	"github.com/seatrial/seatrial/harness/internal/engine/helm4"
+	"github.com/seatrial/seatrial/harness/internal/engine/helmcmd"
+	"github.com/seatrial/seatrial/harness/internal/engine/kubectl"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 )
 
@@ -19,7 +23,10 @@ const noWait = "nowait"
 
 // Definitions lists every engine, in the order of a report's columns.
 func Definitions() []engine.Definition {
-	return []engine.Definition{helm3.Definition(), helm4.Definition(), flux.Definition(), fluxmodel.Definition(), argocd.Definition()}
+	return []engine.Definition{
+		helm3.Definition(), helm4.Definition(), helmcmd.Definition(),
+		flux.Definition(), fluxmodel.Definition(), argocd.Definition(), kubectl.Definition(),
+	}
 }
 
 // Defaults lists the engines of a scenario that names none.
@@ -42,17 +49,43 @@ func Check(name string) error {
 // Find gives an engine's definition, or says what is wrong with its ID.
 func Find(id engine.ID) (engine.Definition, error) {
 	for _, definition := range Definitions() {
-		if definition.Family == id.Family && id.Version == "" {
-			return definition, checkOptions(definition, id.Options)
+		if definition.Family == id.Family {
+			return definition, cmp.Or(checkOptions(definition, id.Options), checkVersion(definition, id))
 		}
 	}
-	return engine.Definition{}, suggest.Unknown("engine", id.Base(), engine.Families())
+	families := engine.Families()
+	if id.Version == "" {
+		families = slices.DeleteFunc(families, func(family engine.Family) bool { return family == engine.Helm })
+	}
+	return engine.Definition{}, suggest.Unknown("engine", string(id.Family), families)
+}
+
+func checkVersion(definition engine.Definition, id engine.ID) error {
+	switch {
+	case id.Version == "" && definition.NeedsVersion:
+		return fmt.Errorf(`unknown engine %q: did you mean %q, or a release such as "%[1]s@3.19.0"?`, id.Family, engine.Helm3)
+	case id.Version == "":
+		return nil
+	case id.Family == engine.Helm3 || id.Family == engine.Helm4:
+		return fmt.Errorf("%s is the SDK that seatrial links, and takes no version: did you mean %q?", id.Family, id.As(engine.Helm))
+	case definition.CheckVersion == nil:
+		return fmt.Errorf("engine %q takes no version", id.Family)
+	}
+	return definition.CheckVersion(id)
 }
 
 // Semantics says what an engine does with a chart. The ID must have passed Check.
 func Semantics(id engine.ID) manifest.Semantics {
 	definition, _ := Find(id)
 	return definition.Semantics(id)
+}
+
+// SemanticsWith is Semantics for a release that has a HelmRelease's or an Application's own settings.
+func SemanticsWith(id engine.ID, settings chart.Settings) manifest.Semantics {
+	if definition, _ := Find(id); definition.Configured != nil {
+		return definition.Configured(id, settings)
+	}
+	return Semantics(id)
 }
 
 func checkOptions(definition engine.Definition, options engine.Options) error {
@@ -75,43 +108,12 @@ func checkOptions(definition engine.Definition, options engine.Options) error {
 // WithoutWait is the engine with the option that keeps it from waiting for pods, in place of any that says how to wait.
 func WithoutWait(id engine.ID) engine.ID {
 	definition, _ := Find(id)
+	if !definition.Options.Has(noWait) {
+		return id // it never waits
+	}
 	others := slices.DeleteFunc(slices.Clone(id.Options), func(option string) bool {
 		return option == noWait || slices.Contains(definition.Exclusive, [2]string{option, noWait}) || slices.Contains(definition.Exclusive, [2]string{noWait, option})
 	})
 	id.Options = slices.Concat(others, engine.Options{noWait})
 	return id
-}
-
-// Choice is an engine to run for an entry of a scenario's list.
-type Choice struct {
-	// Listed is the entry as the scenario writes it, and so its key under except.
-	Listed string
-	ID     engine.ID
-	// MayUseModel marks a flux that nobody asked for by name, which the model may replace.
-	MayUseModel bool
-}
-
-// Choose filters a scenario's list. An engine that is wanted without options selects its entries with any.
-func Choose(listed, wanted []string) []Choice {
-	if len(listed) == 0 {
-		listed = Defaults()
-	}
-	var chosen []Choice
-	for _, entry := range listed {
-		id := engine.ParseID(entry)
-		if len(wanted) == 0 {
-			chosen = append(chosen, Choice{entry, id, id.Family == engine.Flux})
-			continue
-		}
-		candidates := []engine.ID{id}
-		if model := id.As(engine.FluxModel); id.Family == engine.Flux && !slices.Contains(listed, model.String()) {
-			candidates = append(candidates, model)
-		}
-		for _, candidate := range candidates {
-			if slices.ContainsFunc(wanted, func(name string) bool { return engine.ParseID(name).Selects(candidate) }) {
-				chosen = append(chosen, Choice{Listed: entry, ID: candidate})
-			}
-		}
-	}
-	return chosen
 }

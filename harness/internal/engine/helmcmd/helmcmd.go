@@ -1,0 +1,53 @@
+// Package helmcmd deploys with a release of the real helm command.
+package helmcmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/helm3"
+	"github.com/seatrial/seatrial/harness/internal/engine/helm4"
+	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+)
+
+// Definition is the engine helm@VERSION.
+func Definition() engine.Definition {
+	return engine.Definition{
+		Family: engine.Helm, Options: helmsdk.Helm4Options(), Exclusive: helmsdk.Exclusive(),
+		NeedsVersion: true, CheckVersion: checkVersion, Semantics: semantics, Build: build,
+	}
+}
+
+func checkVersion(id engine.ID) error {
+	if _, err := semver.StrictNewVersion(id.Version); err != nil {
+		return fmt.Errorf("engine %q: write the release with all three numbers, as in helm@3.19.0", id.Base())
+	}
+	if id.Before("3.0.0") || !id.Before("5.0.0") {
+		return fmt.Errorf("engine %q: seatrial runs only Helm 3 and Helm 4", id.Base())
+	}
+	for _, option := range id.Options {
+		switch {
+		case id.Before("4.0.0") && !helmsdk.Helm3Options().Has(option):
+			return fmt.Errorf("engine %q: option %q needs Helm 4", id, option)
+		case id.Before("3.5.0") && option == helmsdk.Jobs:
+			return fmt.Errorf("engine %q: option %q needs Helm 3.5 or newer", id, option)
+		}
+	}
+	return nil
+}
+
+func semantics(id engine.ID) manifest.Semantics {
+	if id.Before("4.0.0") {
+		return helm3.Semantics(id)
+	}
+	return helm4.Semantics(id)
+}
+
+func build(context.Context, engine.Sources) (engine.Constructor, error) {
+	return nil, errors.ErrUnsupported
+}
