@@ -1,4 +1,56 @@
 package evidence
 
-// Record is the engine's own record of a live release.
-type Record struct{}
+import "github.com/seatrial/seatrial/harness/timeline"
+
+// Record is the engine's own record of a live release. Such a step began when the engine's latest attempt did.
+type Record struct {
+	// Object is what holds the record: Release/name for Helm, else the HelmRelease or the Application.
+	Object timeline.Ref `json:"object"`
+	// Namespace is that of Object.
+	Namespace string `json:"namespace"`
+	// Revision and Status are those of Helm's latest stored revision. Status is as helm status prints it, such as pending-upgrade.
+	Revision int    `json:"revision,omitempty"`
+	Status   string `json:"status,omitempty"`
+	// LastDeployed is the latest revision that went well, or zero.
+	LastDeployed int `json:"lastDeployed,omitempty"`
+	// Abandoned says why the helm command behind a pending revision is known to have ended.
+	// It is empty while that command may still be at work, and for a controller, which recovers by itself.
+	Abandoned string `json:"abandoned,omitempty"`
+
+	// Holds are the states of a controller's own resource that keep it from deploying.
+	Holds []Hold `json:"holds,omitempty"`
+	// Unseen says what could not be read, and why. Nothing may be concluded from the absence of such things.
+	Unseen []string `json:"unseen,omitempty"`
+}
+
+// Hold is one such state, with the controller's words for it.
+type Hold struct {
+	Kind    HoldKind `json:"kind"`
+	Message string   `json:"message,omitempty"`
+}
+
+// HoldKind says what keeps a controller from deploying.
+type HoldKind string
+
+// The kinds of hold.
+const (
+	Suspended          HoldKind = "suspended"
+	RetriesExhausted   HoldKind = "retries-exhausted"
+	SourceNotReady     HoldKind = "source-not-ready"
+	DependencyNotReady HoldKind = "dependency-not-ready"
+	// SyncRunning is an operation of Argo CD that has not ended, and NeverSynced an Application that has had none.
+	SyncRunning HoldKind = "sync-running"
+	NeverSynced HoldKind = "never-synced"
+)
+
+// Held finds a hold of a live release. It reports false for a step that was watched.
+func (e Evidence) Held(kind HoldKind) (Hold, bool) {
+	if e.Record != nil {
+		for _, hold := range e.Record.Holds {
+			if hold.Kind == kind {
+				return hold, true
+			}
+		}
+	}
+	return Hold{}, false
+}

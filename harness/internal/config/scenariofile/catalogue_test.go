@@ -8,6 +8,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/live"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
@@ -35,7 +37,18 @@ func TestEveryFindingIsExpectedOfAFaultAndForbiddenOnAFixInTheSameFile(t *testin
 	for file, ids := range fires {
 		shown = append(shown, slices.DeleteFunc(ids, func(id string) bool { return !slices.Contains(silent[file], id) })...)
 	}
-	g.Expect(slices.DeleteFunc(analysis.IDs(), func(id string) bool { return slices.Contains(shown, id) })).To(BeEmpty())
+	var unshown []string
+	for _, rule := range analysis.Rules() {
+		if firesInARun(rule) && !slices.Contains(shown, rule.ID) {
+			unshown = append(unshown, rule.ID)
+		}
+	}
+	g.Expect(unshown).To(BeEmpty())
+}
+
+// firesInARun is false for a rule that only predicts, and for one that reads the record of a live release, which no run has.
+func firesInARun(rule rules.Rule) bool {
+	return rule.Find != nil && !slices.ContainsFunc(live.Rules(), func(other rules.Rule) bool { return other.ID == rule.ID })
 }
 
 func TestEveryBuiltInScenarioIsDescribedAndRunsOnAllFourEngines(t *testing.T) {
