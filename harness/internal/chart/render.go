@@ -104,11 +104,17 @@ func (r Release) Prerender(cluster Capabilities) (manifest.Manifest, error) {
 	r.Revision++
 	// A chart may refuse to render an upgrade without lookup; then nothing is known of its next revision.
 	next, _ := r.Render(cluster)
-	for i := range objects {
-		twin, _ := objects.Counterpart(i, again)
-		objects[i].Random = objects[i].Fields.Differences(twin.Fields)
-		successor, found := objects.Counterpart(i, next)
-		objects[i].NamedByRevision = found && twin.Ref == objects[i].Ref && successor.Ref != objects[i].Ref
+	return Marked(objects, again, next), nil
+}
+
+// Marked is a copy of a rendering in which each object says what a second rendering, and one of the next revision, have changed.
+func Marked(objects, again, next manifest.Manifest) manifest.Manifest {
+	objects, twins, successors := slices.Clone(objects), objects.Counterparts(again), objects.Counterparts(next)
+	for i, object := range objects {
+		if twins[i].Body != object.Body {
+			objects[i].Random = object.Fields.Differences(twins[i].Fields)
+		}
+		objects[i].NamedByRevision = successors[i].Ref != "" && twins[i].Ref == object.Ref && successors[i].Ref != object.Ref
 	}
-	return objects, nil
+	return objects
 }

@@ -16,6 +16,8 @@ type Prediction struct {
 	Supplied manifest.Manifest
 	// Leftovers lists what earlier steps left that Previous lacks or holds as hooks: hooks that no policy deleted, and kept objects.
 	Leftovers manifest.Manifest
+	// WithBuildMetadata is the install as it would render if the chart's version had a +. It is set for an engine that adds one for some sources.
+	WithBuildMetadata manifest.Manifest
 	// SameChart marks a step whose templates and values are those of the step before. The chart's version may differ.
 	SameChart bool
 	// ReleaseSize estimates the size of the Secret in which Helm would store the release, in bytes. It is 0 where that is far below any limit.

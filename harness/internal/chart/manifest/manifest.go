@@ -56,16 +56,6 @@ type Object struct {
 	Fields Fields                     `json:"-"`
 }
 
-// Issue is a mistake in an object and how to fix it.
-type Issue struct {
-	Problem string `json:"problem"`
-	Fix     string `json:"fix"`
-	// Refusal matches the message of an engine that fails on this issue. Some engines let some issues pass.
-	Refusal string `json:"refusal"`
-	// Passing says what an engine that lets it pass does, and which refuse it.
-	Passing string `json:"passing,omitempty"`
-}
-
 // Find returns the first object of that name.
 func (m Manifest) Find(ref timeline.Ref) (Object, bool) {
 	i := slices.IndexFunc(m, func(o Object) bool { return o.Ref == ref })
@@ -85,40 +75,50 @@ func (m Manifest) Refs() []timeline.Ref {
 	return slices.Compact(refs)
 }
 
-// Counterpart finds the object that stands at m[i]'s place in another rendering
-// of the same chart: the same template, kind and position, whatever its name.
-func (m Manifest) Counterpart(i int, other Manifest) (Object, bool) {
-	alike := func(o Object) bool { return o.Template == m[i].Template && o.Ref.Kind() == m[i].Ref.Kind() }
-	position := 0
-	for _, earlier := range m[:i] {
-		if alike(earlier) {
-			position++
+// place is where an object stands in a rendering, whatever its name.
+type place struct {
+	template, kind string
+	position       int
+}
+
+func (m Manifest) places() []place {
+	places, before := make([]place, len(m)), map[place]int{}
+	for i, o := range m {
+		first := place{template: o.Template, kind: o.Ref.Kind()}
+		places[i] = place{first.template, first.kind, before[first]}
+		before[first]++
+	}
+	return places
+}
+
+// Counterparts gives for each object the one that stands at its place in another rendering of the same chart:
+// the same template, kind and position, whatever its name. Where there is none, its Ref is empty.
+func (m Manifest) Counterparts(other Manifest) Manifest {
+	at := make(map[place]int, len(other))
+	for i, p := range other.places() {
+		at[p] = i
+	}
+	twins := make(Manifest, len(m))
+	for i, p := range m.places() {
+		if j, found := at[p]; found {
+			twins[i] = other[j]
 		}
 	}
-	for _, candidate := range other {
-		if !alike(candidate) {
-			continue
-		}
-		if position == 0 {
-			return candidate, true
-		}
-		position--
-	}
-	return Object{}, false
+	return twins
 }
 
 // Enrich adds to an engine's manifest what only our own rendering can know, and crds/, which Helm does not store.
 func Enrich(theirs, prerendered Manifest) Manifest {
-	enriched := slices.Clone(theirs)
+	enriched, twins, theirNames, ourNames := slices.Clone(theirs), theirs.Counterparts(prerendered), theirs.Index(), prerendered.Index()
 	for i := range enriched {
-		ours, found := prerendered.Find(enriched[i].Ref)
+		ours, found := ourNames[enriched[i].Ref]
 		if !found {
-			ours, _ = theirs.Counterpart(i, prerendered)
+			ours = twins[i]
 		}
 		enriched[i].NamedByRevision, enriched[i].Random, enriched[i].LookedUp = ours.NamedByRevision, ours.Random, ours.LookedUp
 	}
 	for _, object := range prerendered {
-		if _, found := theirs.Find(object.Ref); object.FromCRDs && !found {
+		if _, found := theirNames[object.Ref]; object.FromCRDs && !found {
 			enriched = append(enriched, object)
 		}
 	}
@@ -127,12 +127,12 @@ func Enrich(theirs, prerendered Manifest) Manifest {
 
 // Beyond lists the objects that another rendering of the same chart lacks, under any name. It leaves out crds/.
 func (m Manifest) Beyond(other Manifest) (lacking Manifest) {
+	twins, own, others := m.Counterparts(other), m.Index(), other.Index()
 	for i, object := range m {
-		_, byName := other.Find(object.Ref)
-		twin, byPlace := m.Counterpart(i, other)
+		_, byName := others[object.Ref]
 		// An object at the same place is another one if this rendering has it too.
-		_, isAnother := m.Find(twin.Ref)
-		if !byName && (!byPlace || isAnother) && !object.FromCRDs {
+		_, isAnother := own[twins[i].Ref]
+		if !byName && (twins[i].Ref == "" || isAnother) && !object.FromCRDs {
 			lacking = append(lacking, object)
 		}
 	}

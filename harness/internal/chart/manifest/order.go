@@ -18,6 +18,8 @@ type Order struct {
 	ByWave bool `json:"byWave,omitempty"`
 	// IgnoresHooks marks an engine to which every hook is an ordinary object.
 	IgnoresHooks bool `json:"ignoresHooks,omitempty"`
+	// SkipsPreDelete marks an engine that runs no pre-delete hook.
+	SkipsPreDelete bool `json:"skipsPreDelete,omitempty"`
 	// WithoutLookup marks an engine that renders as helm template does, so that lookup finds nothing.
 	WithoutLookup bool `json:"withoutLookup,omitempty"`
 }
@@ -62,6 +64,9 @@ func Deploys(action result.Action) bool { return action != result.Test && action
 func (order Order) Runs(o Object, action result.Action, phase Phase) bool {
 	if !order.IsHook(o) {
 		return phase == Main && Deploys(action)
+	}
+	if order.SkipsPreDelete && action == result.Uninstall && phase == Pre {
+		return false
 	}
 	helmEvents, argoType := order.hookEvents(action, phase)
 	if order.ReadsArgoHooks && len(o.ArgoHooks) > 0 {

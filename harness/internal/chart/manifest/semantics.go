@@ -25,12 +25,26 @@ type Semantics struct {
 	StoresRelease bool
 	// Prunes marks an engine that deletes what a new manifest lacks.
 	Prunes bool
+	// PrunesKept marks an engine that does so in spite of helm.sh/resource-policy: keep.
+	PrunesKept bool
+	// TakesOwnership marks an engine that takes over an object which exists outside the release.
+	TakesOwnership bool
+	// Kustomizes marks an engine that passes every template's output, hooks too, through Kustomize.
+	Kustomizes bool
+	// CachesKinds marks an engine that does not learn of the kinds that a step's own templates add.
+	CachesKinds bool
 	// SkipsUnchanged marks an engine that does nothing while the chart's version and the values stay the same.
 	SkipsUnchanged bool
 	// SelfHeals marks an engine that restores by itself what differs from the manifest.
 	SelfHeals bool
 	CRDs      CRDPolicy
 }
+
+// RollsBack reports whether a rollback restores a stored revision and runs its hooks. Other engines deploy the earlier chart anew.
+func (s Semantics) RollsBack() bool { return s.StoresRelease && !s.SkipsUnchanged }
+
+// RunsTests reports whether the engine has an action that runs test hooks.
+func (s Semantics) RunsTests() bool { return s.StoresRelease }
 
 // Wait is how an engine decides that a deployment is ready.
 type Wait string
