@@ -109,7 +109,7 @@ func (m Manifest) Counterparts(other Manifest) Manifest {
 
 // Enrich adds to an engine's manifest what only our own rendering can know, and crds/, which Helm does not store.
 func Enrich(theirs, prerendered Manifest) Manifest {
-	enriched, twins, theirNames, ourNames := slices.Clone(theirs), theirs.Counterparts(prerendered), theirs.Index(), prerendered.Index()
+	enriched, twins, theirNames, ourNames := slices.Clone(theirs), theirs.Counterparts(prerendered), theirs.ByRef(), prerendered.ByRef()
 	for i := range enriched {
 		ours, found := ourNames[enriched[i].Ref]
 		if !found {
@@ -127,7 +127,7 @@ func Enrich(theirs, prerendered Manifest) Manifest {
 
 // Beyond lists the objects that another rendering of the same chart lacks, under any name. It leaves out crds/.
 func (m Manifest) Beyond(other Manifest) (lacking Manifest) {
-	twins, own, others := m.Counterparts(other), m.Index(), other.Index()
+	twins, own, others := m.Counterparts(other), m.ByRef(), other.ByRef()
 	for i, object := range m {
 		_, byName := others[object.Ref]
 		// An object at the same place is another one if this rendering has it too.

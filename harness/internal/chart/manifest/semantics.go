@@ -35,6 +35,10 @@ type Semantics struct {
 	CachesKinds bool
 	// SkipsUnchanged marks an engine that does nothing while the chart's version and the values stay the same.
 	SkipsUnchanged bool
+	// SyncsOnDiff marks an engine that deploys only when an ordinary resource differs, so that a change to hooks alone starts nothing.
+	SyncsOnDiff bool
+	// PollsStatus marks an engine that polls with a waiter of its own, to which a vanished or a suspended Job is done.
+	PollsStatus bool
 	// SelfHeals marks an engine that restores by itself what differs from the manifest.
 	SelfHeals bool
 	CRDs      CRDPolicy
