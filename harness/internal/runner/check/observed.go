@@ -68,7 +68,9 @@ func (c *Check) SecretKeys(scenarios []*scenario.Scenario) (keys []string) {
 func (c *Check) stableNames(p *plan.Plan, helm4 bool) func(step int, ref timeline.Ref) bool {
 	renderings := make([][2]manifest.Manifest, len(p.Steps))
 	for i, step := range p.Steps {
-		step.Helm4 = helm4
+		if step.Helm4 = helm4; step.Engine.Family != "" {
+			step.Helm4 = batch.RendersWithHelm4(step.Engine)
+		}
 		for j, namespace := range []string{"one", "another"} {
 			if step.Action.ByEngine() {
 				renderings[i][j], _ = p.ReleaseOf(step, cmp.Or(p.Namespace, namespace)).Render(c.cluster)

@@ -57,10 +57,10 @@ func (c *Check) portable(t trial, folder string) (*scenario.Scenario, error) {
 		for at := range step.During {
 			step.During[at].Apply = c.movedApply(step.During[at].Apply, folder)
 		}
-		if step.Install != nil {
-			step.Install = &scenario.Deploy{}
-		} else if step.Upgrade != nil {
-			step.Upgrade = &scenario.Deploy{Version: step.Upgrade.Version}
+		for _, deploy := range []**scenario.Deploy{&step.Install, &step.Upgrade, &step.Interrupt} {
+			if *deploy != nil {
+				*deploy = &scenario.Deploy{Version: (*deploy).Version}
+			}
 		}
 	}
 	return &s, nil

@@ -46,6 +46,9 @@ func (c *Check) scenario(t trial, ci map[string]any, rules []checkconfig.Rule) (
 			continue
 		}
 		step := s.step(action, values)
+		if action == result.Install {
+			step.Engine = c.installer(len(written.Unready) > 0)
+		}
 		for _, rule := range rules {
 			for _, before := range rule.Before[string(action)] {
 				written.Steps = append(written.Steps, before.Step())
@@ -87,7 +90,7 @@ func (s *subject) step(action result.Action, values scenario.Values) scenario.St
 		install.Chart = earlierKey
 	}
 	return map[result.Action]scenario.Step{
-		result.Install: {Install: install}, result.Upgrade: {Upgrade: upgrade},
+		result.Install: {Install: install}, result.Upgrade: {Upgrade: upgrade}, result.Interrupt: {Interrupt: upgrade},
 		result.Redeploy: {Redeploy: &scenario.Plain{}}, result.Test: {Test: &scenario.Plain{}},
 		result.Rollback: {Rollback: &scenario.Plain{}}, result.Uninstall: {Uninstall: &scenario.Plain{}},
 	}[action]
