@@ -12,6 +12,9 @@ type HandOver struct {
 	Release   string `json:"release"`
 	Namespace string `json:"namespace"`
 
+	// LosesLookup and RunsInstallHooks mark what this step does, and would not have done under the former engine.
+	LosesLookup      bool `json:"losesLookup,omitempty"`
+	RunsInstallHooks bool `json:"runsInstallHooks,omitempty"`
 	// Intended lists the fields of each workload that the former engine would have changed in this step too, random ones aside.
 	Intended map[timeline.Ref][]string `json:"intended,omitempty"`
 	// Refusal is what Helm said before it was told to take ownership.
@@ -65,4 +68,22 @@ type Pending struct {
 	Deployed int `json:"deployed,omitempty"`
 	// Age is the number of seconds for which a live release has been pending.
 	Age float64 `json:"age,omitempty"`
+}
+
+func (h *HandOver) mapText(change func(string) string) *HandOver {
+	if h == nil {
+		return nil
+	}
+	changed := *h
+	changed.Refusal = change(h.Refusal)
+	return &changed
+}
+
+func (i *Interruption) mapText(change func(string) string) *Interruption {
+	if i == nil {
+		return nil
+	}
+	changed := *i
+	changed.NotFreed = change(i.NotFreed)
+	return &changed
 }
