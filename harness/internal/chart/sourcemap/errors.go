@@ -1,0 +1,108 @@
+package sourcemap
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// LocateError finds the line that an error of rendering is about, from the words of Helm or of chart.Release.Render.
+// It gives only the file if the line cannot be told, and nothing if the message names no file of the chart.
+func (m *Map) LocateError(message string) []result.Location {
+	if !strings.Contains(message, "/templates/") && !strings.Contains(message, "/crds/") {
+		return nil
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.open()
+	stack := m.mentioned(message)
+	if len(stack) == 0 {
+		return nil
+	}
+	if file := stack[0].file; stack[0].line == 0 {
+		if stack = badYAML(m.alone(file)); stack == nil {
+			stack = badYAML(m.together(file))
+		}
+		if stack == nil {
+			return []result.Location{{File: file.Path}}
+		}
+	}
+	locations := []result.Location{mostUseful(stack).fill(result.Location{})}
+	if caller := stack[0].fill(result.Location{}); caller.File != locations[0].File {
+		locations = append(locations, caller)
+	}
+	return locations
+}
+
+var lineSuffix = regexp.MustCompile(`^:(\d+)`)
+
+// mentioned lists the places that a message names, in its order: Helm names each include on the way to an error.
+// If it names no line, the result is the first file that it names.
+func (m *Map) mentioned(message string) (stack []place) {
+	var first *source
+	for at := range len(message) {
+		if !strings.HasPrefix(message[at:], m.chart.Name+"/") || at > 0 && message[at-1] == '/' {
+			continue
+		}
+		end := strings.IndexAny(message[at:]+"\n", ":)\"\n")
+		file := m.files[message[at:at+end]]
+		if file == nil {
+			continue
+		}
+		if first == nil {
+			first = file
+		}
+		if match := lineSuffix.FindStringSubmatch(message[at+end:]); match != nil {
+			line, _ := strconv.Atoi(match[1])
+			// An action that is never closed is reported at the end of the file.
+			stack = append(stack, place{file: file, line: min(line, len(file.lineStarts()))})
+		}
+	}
+	if stack == nil && first != nil {
+		return []place{{file: first}}
+	}
+	return stack
+}
+
+var (
+	yamlLine = regexp.MustCompile(`yaml: line (\d+): (.*)`)
+	// The YAML library counts lines from 0 in its parser's errors, and from 1 in its scanner's.
+	parserError = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or|<document start>)`)
+)
+
+// badYAML gives the lines that wrote the place at which an output stops being YAML. An error's own line counts the output's lines.
+func badYAML(out *output) []place {
+	if out == nil {
+		return nil
+	}
+	for _, d := range out.documents() {
+		_, err := yaml.YAMLToJSON([]byte(d.text))
+		if err == nil {
+			continue
+		}
+		match := yamlLine.FindStringSubmatch(err.Error())
+		if match == nil {
+			return nil
+		}
+		line, _ := strconv.Atoi(match[1])
+		lines := slices.Collect(strings.Lines(d.text))
+		switch {
+		case parserError.MatchString(match[2]):
+			line++
+		case strings.HasPrefix(match[2], "could not find expected ':'"): // noticed only at the next token
+			line--
+		}
+		line = max(1, min(line, len(lines)))
+		for line > 1 && strings.TrimSpace(lines[line-1]) == "" {
+			line--
+		}
+		indent := len(lines[line-1]) - len(strings.TrimLeft(lines[line-1], " \t"))
+		return out.stackAt(d.offset(line, indent+1))
+	}
+	return nil
+}

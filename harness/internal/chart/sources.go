@@ -1,0 +1,181 @@
+package chart
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	helmchart "helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	helmengine "helm.sh/helm/v3/pkg/engine"
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	helm4chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	helm4util "helm.sh/helm/v4/pkg/chart/v2/util"
+	helm4engine "helm.sh/helm/v4/pkg/engine"
+
+	"github.com/seatrial/seatrial/harness/internal/chart/sourcemap"
+)
+
+// SourceMap finds the lines of the templates behind a release's objects.
+type SourceMap = sourcemap.Map
+
+// SourceMap does no work until the map is asked for a line. The map keeps what it renders, so share it.
+func (r Release) SourceMap(cluster Capabilities) *SourceMap {
+	return sourcemap.New(func() (sourcemap.Chart, error) {
+		if r.Helm4 {
+			return r.sourcesHelm4(cluster)
+		}
+		return r.sourcesHelm3(cluster)
+	})
+}
+
+func (r Release) sourcesHelm3(cluster Capabilities) (sourcemap.Chart, error) {
+	loaded, scope, err := r.scopeHelm3(cluster)
+	if err != nil {
+		return sourcemap.Chart{}, err
+	}
+	return sourceTree[*helmchart.Chart]{
+		raw: func(c *helmchart.Chart) map[string][]byte {
+			files := map[string][]byte{}
+			for _, file := range c.Raw {
+				files[file.Name] = file.Data
+			}
+			return files
+		},
+		setTemplates: func(c *helmchart.Chart, texts map[string]string) {
+			c.Templates = nil
+			for name, text := range texts {
+				c.Templates = append(c.Templates, &helmchart.File{Name: name, Data: []byte(text)})
+			}
+		},
+		execute: func() (map[string]string, error) {
+			return helmengine.RenderWithClientProvider(loaded, scope, lookups{})
+		},
+	}.chart(loaded), nil
+}
+
+func (r Release) sourcesHelm4(cluster Capabilities) (sourcemap.Chart, error) {
+	loaded, scope, err := r.scopeHelm4(cluster)
+	if err != nil {
+		return sourcemap.Chart{}, err
+	}
+	return sourceTree[*helm4chart.Chart]{
+		raw: func(c *helm4chart.Chart) map[string][]byte {
+			files := map[string][]byte{}
+			for _, file := range c.Raw {
+				files[file.Name] = file.Data
+			}
+			return files
+		},
+		setTemplates: func(c *helm4chart.Chart, texts map[string]string) {
+			c.Templates = nil
+			for name, text := range texts {
+				c.Templates = append(c.Templates, &common.File{Name: name, Data: []byte(text)})
+			}
+		},
+		execute: func() (map[string]string, error) {
+			return helm4engine.RenderWithClientProvider(loaded, scope, lookups{})
+		},
+	}.chart(loaded), nil
+}
+
+// loadedChart is what the two SDKs' charts have in common.
+type loadedChart[C any] interface {
+	Dependencies() []C
+	Name() string
+}
+
+// sourceTree reads and replaces the templates of a chart and its subcharts.
+type sourceTree[C loadedChart[C]] struct {
+	raw          func(C) map[string][]byte
+	setTemplates func(C, map[string]string)
+	execute      func() (map[string]string, error)
+}
+
+func (t sourceTree[C]) chart(root C) sourcemap.Chart {
+	var files []sourcemap.File
+	charts := map[string]C{}
+	var walk func(c C, name, folder string)
+	walk = func(c C, name, folder string) {
+		charts[name] = c
+		raw := t.raw(c)
+		for file, data := range raw {
+			if static := strings.HasPrefix(file, "crds/"); static || strings.HasPrefix(file, "templates/") {
+				files = append(files, sourcemap.File{Name: name + "/" + file, Path: path.Join(folder, file), Chart: name, Text: string(data), Static: static})
+			}
+		}
+		for _, sub := range c.Dependencies() {
+			walk(sub, name+"/charts/"+sub.Name(), path.Join(folder, subchartFolder(raw, t.raw(sub), sub.Name())))
+		}
+	}
+	walk(root, root.Name(), "")
+	return sourcemap.Chart{Name: root.Name(), Files: files, Execute: func(templates map[string]string) (map[string]string, error) {
+		for name, c := range charts {
+			own := map[string]string{}
+			for file, text := range templates {
+				if strings.HasPrefix(file, name+"/templates/") {
+					own[strings.TrimPrefix(file, name+"/")] = text
+				}
+			}
+			t.setTemplates(c, own)
+		}
+		return t.execute()
+	}}
+}
+
+// subchartFolder is the folder of a subchart within its parent, whatever its alias. An archive has none, and goes by its name.
+func subchartFolder(parent, sub map[string][]byte, name string) string {
+	for file, data := range parent {
+		if isMetadata, _ := path.Match("charts/*/Chart.yaml", file); isMetadata && bytes.Equal(data, sub["Chart.yaml"]) {
+			return path.Dir(file)
+		}
+	}
+	return "charts/" + name
+}
+
+// scopeHelm3 gives the chart with the dependencies that are turned on, and what its templates see.
+func (r Release) scopeHelm3(cluster Capabilities) (*helmchart.Chart, chartutil.Values, error) {
+	loaded, given, err := r.Chart.withValues(r.Values)
+	if err != nil {
+		return nil, nil, err
+	}
+	version, err := chartutil.ParseKubeVersion(cluster.Kubernetes)
+	if err != nil {
+		return nil, nil, err
+	}
+	capabilities := chartutil.DefaultCapabilities.Copy()
+	capabilities.KubeVersion, capabilities.APIVersions = *version, slices.Concat(capabilities.APIVersions, cluster.APIVersions)
+	options := chartutil.ReleaseOptions{Name: r.Name, Namespace: r.Namespace, Revision: r.Revision, IsInstall: r.Revision == 1, IsUpgrade: r.Revision > 1}
+	scope, err := chartutil.ToRenderValuesWithSchemaValidation(loaded, given, options, capabilities, true)
+	return loaded, scope, err
+}
+
+// scopeHelm4 is scopeHelm3 with Helm 4's loader and capabilities.
+func (r Release) scopeHelm4(cluster Capabilities) (*helm4chart.Chart, common.Values, error) {
+	loaded, err := loader.LoadArchive(bytes.NewReader(r.Chart.Archive))
+	if err != nil {
+		return nil, nil, err
+	}
+	given, err := loader.LoadValues(bytes.NewReader(r.Values.JSON))
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := r.Values.SetIntegers(given); err != nil {
+		return nil, nil, err
+	}
+	if err := helm4util.ProcessDependencies(loaded, given); err != nil {
+		return nil, nil, err
+	}
+	version, err := common.ParseKubeVersion(cluster.Kubernetes)
+	if err != nil {
+		return nil, nil, err
+	}
+	capabilities := common.DefaultCapabilities.Copy()
+	capabilities.KubeVersion, capabilities.APIVersions = *version, slices.Concat(capabilities.APIVersions, cluster.APIVersions)
+	options := common.ReleaseOptions{Name: r.Name, Namespace: r.Namespace, Revision: r.Revision, IsInstall: r.Revision == 1, IsUpgrade: r.Revision > 1}
+	scope, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, given, options, capabilities, true)
+	return loaded, scope, err
+}
