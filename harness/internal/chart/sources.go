@@ -86,6 +86,7 @@ func (r Release) sourcesHelm4(cluster Capabilities) (sourcemap.Chart, error) {
 type loadedChart[C any] interface {
 	Dependencies() []C
 	Name() string
+	ChartFullPath() string
 }
 
 // sourceTree reads and replaces the templates of a chart and its subcharts.
@@ -98,8 +99,9 @@ type sourceTree[C loadedChart[C]] struct {
 func (t sourceTree[C]) chart(root C) sourcemap.Chart {
 	var files []sourcemap.File
 	charts := map[string]C{}
-	var walk func(c C, name, folder string)
-	walk = func(c C, name, folder string) {
+	var walk func(c C, folder string)
+	walk = func(c C, folder string) {
+		name := c.ChartFullPath()
 		charts[name] = c
 		raw := t.raw(c)
 		for file, data := range raw {
@@ -108,10 +110,10 @@ func (t sourceTree[C]) chart(root C) sourcemap.Chart {
 			}
 		}
 		for _, sub := range c.Dependencies() {
-			walk(sub, name+"/charts/"+sub.Name(), path.Join(folder, subchartFolder(raw, t.raw(sub), sub.Name())))
+			walk(sub, path.Join(folder, subchartFolder(raw, t.raw(sub), sub.Name())))
 		}
 	}
-	walk(root, root.Name(), "")
+	walk(root, "")
 	return sourcemap.Chart{Name: root.Name(), Files: files, Execute: func(templates map[string]string) (map[string]string, error) {
 		for name, c := range charts {
 			own := map[string]string{}

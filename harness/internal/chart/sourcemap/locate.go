@@ -133,7 +133,7 @@ func counterpart(out *output, objects manifest.Manifest, object manifest.Object)
 				named = near
 			}
 		}
-		return closest(named, object, 0)
+		return closest(named, object)[0]
 	}
 	// Those that no name pairs up must be as many on both sides, or else the two renderings differ in more than names.
 	siblings := filter(objects, func(o manifest.Object) bool { return o.Template == object.Template && o.Ref.Kind() == kind })
@@ -143,19 +143,29 @@ func counterpart(out *output, objects manifest.Manifest, object manifest.Object)
 	candidates = filter(candidates, func(r *rendered) bool {
 		return !slices.ContainsFunc(siblings, func(o manifest.Object) bool { return r.name == o.Ref.Name() })
 	})
-	if len(candidates) != len(unpaired) {
+	if len(candidates) == 0 || len(candidates) != len(unpaired) {
 		return nil
 	}
-	return closest(candidates, object, slices.IndexFunc(unpaired, func(o manifest.Object) bool { return o.Ref == object.Ref }))
+	// Objects that differ in nothing but their names are paired in order.
+	alike := closest(candidates, object)
+	if len(alike) == 1 {
+		return alike[0]
+	}
+	peers := filter(unpaired, func(o manifest.Object) bool { return slices.Equal(closest(candidates, o), alike) })
+	if len(peers) != len(alike) {
+		return nil
+	}
+	return alike[max(0, slices.IndexFunc(peers, func(o manifest.Object) bool { return o.Ref == object.Ref }))]
 }
 
-// closest is the candidate that differs from the object in the fewest fields. In a tie it is the preferred one.
-func closest(candidates []*rendered, object manifest.Object, preferred int) *rendered {
+// closest lists the candidates that differ from the object in the fewest fields.
+func closest(candidates []*rendered, object manifest.Object) []*rendered {
 	if len(candidates) == 1 {
-		return candidates[0]
+		return candidates
 	}
 	distance := func(r *rendered) int { return len(r.fields().Differences(object.Fields)) }
-	return slices.MinFunc(slices.Concat(candidates[preferred:preferred+1], candidates), func(a, b *rendered) int { return distance(a) - distance(b) })
+	least := distance(slices.MinFunc(candidates, func(a, b *rendered) int { return distance(a) - distance(b) }))
+	return filter(candidates, func(r *rendered) bool { return distance(r) == least })
 }
 
 func filter[T any](all []T, keep func(T) bool) []T {
