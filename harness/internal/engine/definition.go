@@ -26,6 +26,8 @@ type Definition struct {
 	Semantics func(ID) manifest.Semantics
 	// Configured is Semantics for a release with a HelmRelease's or an Application's own settings. It is nil for an engine that reads none.
 	Configured func(ID, chart.Settings) manifest.Semantics
+	// Adjust gives a rendered chart as the engine would apply it under the release's Settings. It is nil for an engine that has none.
+	Adjust func(ID, chart.Release, manifest.Manifest) (manifest.Manifest, error)
 	// Build gets the images that the engine needs, which may take minutes, and needs no cluster.
 	Build func(ctx context.Context, sources Sources) (Constructor, error)
 	// Adopt makes an engine of controllers that a cluster has already, and changes nothing about them.

@@ -3,7 +3,6 @@ package helm3
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"sync"
 	"time"
@@ -34,7 +33,7 @@ func run(call helmsdk.Call) error {
 	if err := config.Init(call.Getter, call.Namespace, "secret", func(string, ...any) {}); err != nil {
 		return err
 	}
-	config.KubeClient = &client{kube.New(call.Getter), call.Waits}
+	config.KubeClient = &client{kube.New(call.Getter), call.Wait}
 	chart, err := loader.LoadArchive(bytes.NewReader(call.Chart.Archive))
 	if err != nil {
 		return err
@@ -44,23 +43,26 @@ func run(call helmsdk.Call) error {
 		return err
 	}
 	wait, jobs := !call.Options.Has(helmsdk.NoWait), call.Options.Has(helmsdk.Jobs)
+	atomic, force := call.Options.Has(helmsdk.Atomic), call.Options.Has(helmsdk.Force)
 
 	switch call.Action {
 	case result.Install:
 		install := action.NewInstall(config)
 		install.ReleaseName, install.Namespace, install.SkipSchemaValidation = call.Name, call.Namespace, call.SkipSchema
 		install.Wait, install.WaitForJobs, install.Timeout = wait, jobs, call.Timeout
+		install.Atomic, install.Force, install.TakeOwnership = atomic, force, call.TakeOwnership
 		_, err = install.RunWithContext(call.Work, chart, values)
 	case result.Upgrade, result.Redeploy:
 		upgrade := action.NewUpgrade(config)
 		upgrade.Namespace, upgrade.MaxHistory, upgrade.SkipSchemaValidation = call.Namespace, helmsdk.HistoryLimit, call.SkipSchema
 		upgrade.Wait, upgrade.WaitForJobs, upgrade.Timeout = wait, jobs, call.Timeout
+		upgrade.Atomic, upgrade.Force, upgrade.TakeOwnership = atomic, force, call.TakeOwnership
 		// Given no values, Helm would reuse the last ones, and other engines would not.
 		upgrade.ResetValues = true
 		_, err = upgrade.RunWithContext(call.Work, call.Name, chart, values)
 	case result.Rollback:
 		rollback := action.NewRollback(config)
-		rollback.MaxHistory = helmsdk.HistoryLimit
+		rollback.MaxHistory, rollback.Force = helmsdk.HistoryLimit, force
 		rollback.Wait, rollback.WaitForJobs, rollback.Timeout = wait, jobs, call.Timeout
 		err = rollback.Run(call.Name)
 	case result.Test:
@@ -80,17 +82,17 @@ func run(call helmsdk.Call) error {
 // client is Helm's own, with waits that can be ended.
 type client struct {
 	*kube.Client
-	waits context.Context
+	wait func(func() error) error
 }
 
 func (c *client) Wait(resources kube.ResourceList, timeout time.Duration) error {
-	return helmsdk.Wait(c.waits, func() error { return c.Client.Wait(resources, timeout) })
+	return c.wait(func() error { return c.Client.Wait(resources, timeout) })
 }
 
 func (c *client) WaitWithJobs(resources kube.ResourceList, timeout time.Duration) error {
-	return helmsdk.Wait(c.waits, func() error { return c.Client.WaitWithJobs(resources, timeout) })
+	return c.wait(func() error { return c.Client.WaitWithJobs(resources, timeout) })
 }
 
 func (c *client) WatchUntilReady(resources kube.ResourceList, timeout time.Duration) error {
-	return helmsdk.Wait(c.waits, func() error { return c.Client.WatchUntilReady(resources, timeout) })
+	return c.wait(func() error { return c.Client.WatchUntilReady(resources, timeout) })
 }

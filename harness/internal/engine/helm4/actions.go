@@ -2,6 +2,7 @@ package helm4
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -24,6 +25,25 @@ type Settings struct {
 	TakeOwnership  bool
 	SkipCRDs       bool
 	PostRenderer   postrenderer.PostRenderer
+	// ServerSideApply is "true", "false" or "auto".
+	ServerSideApply   string
+	ForceReplace      bool
+	RollbackOnFailure bool
+	WaitOptions       []kube.WaitOption
+
+	// Each of these, if set, changes its action just before it runs.
+	Install   func(*action.Install)
+	Upgrade   func(*action.Upgrade)
+	Rollback  func(*action.Rollback)
+	Test      func(*action.ReleaseTesting)
+	Uninstall func(*action.Uninstall)
+}
+
+func adjusted[Action any](a *Action, change func(*Action)) *Action {
+	if change != nil {
+		change(a)
+	}
+	return a
 }
 
 // Load reads the call's chart and values anew, as the SDK changes both.
@@ -45,36 +65,43 @@ func Run(config *action.Configuration, call helmsdk.Call, s Settings) error {
 	if err != nil {
 		return err
 	}
+	serverSide, takeOwnership := cmp.Or(s.ServerSideApply, "auto"), s.TakeOwnership || call.TakeOwnership
 	switch call.Action {
 	case result.Install:
 		install := action.NewInstall(config)
 		install.ReleaseName, install.Namespace = call.Name, call.Namespace
 		install.WaitStrategy, install.WaitForJobs, install.Timeout = s.Strategy, s.Jobs, call.Timeout
-		install.ForceConflicts, install.TakeOwnership, install.PostRenderer = s.ForceConflicts, s.TakeOwnership, s.PostRenderer
+		install.ForceConflicts, install.TakeOwnership, install.PostRenderer = s.ForceConflicts, takeOwnership, s.PostRenderer
 		install.SkipCRDs, install.SkipSchemaValidation = s.SkipCRDs, call.SkipSchema
-		_, err = install.RunWithContext(call.Work, loaded, values)
+		install.ServerSideApply, install.ForceReplace = serverSide != "false", s.ForceReplace
+		install.RollbackOnFailure, install.WaitOptions = s.RollbackOnFailure, s.WaitOptions
+		_, err = adjusted(install, s.Install).RunWithContext(call.Work, loaded, values)
 	case result.Upgrade, result.Redeploy:
 		upgrade := action.NewUpgrade(config)
 		upgrade.Namespace, upgrade.MaxHistory, upgrade.SkipSchemaValidation = call.Namespace, s.MaxHistory, call.SkipSchema
 		upgrade.WaitStrategy, upgrade.WaitForJobs, upgrade.Timeout = s.Strategy, s.Jobs, call.Timeout
-		upgrade.ForceConflicts, upgrade.TakeOwnership, upgrade.PostRenderer = s.ForceConflicts, s.TakeOwnership, s.PostRenderer
+		upgrade.ForceConflicts, upgrade.TakeOwnership, upgrade.PostRenderer = s.ForceConflicts, takeOwnership, s.PostRenderer
+		upgrade.ServerSideApply, upgrade.ForceReplace = serverSide, s.ForceReplace
+		upgrade.RollbackOnFailure, upgrade.WaitOptions = s.RollbackOnFailure, s.WaitOptions
 		// Given no values, Helm would reuse the last ones, and other engines would not.
 		upgrade.ResetValues = true
-		_, err = upgrade.RunWithContext(call.Work, call.Name, loaded, values)
+		_, err = adjusted(upgrade, s.Upgrade).RunWithContext(call.Work, call.Name, loaded, values)
 	case result.Rollback:
 		rollback := action.NewRollback(config)
 		rollback.MaxHistory, rollback.ForceConflicts = s.MaxHistory, s.ForceConflicts
 		rollback.WaitStrategy, rollback.WaitForJobs, rollback.Timeout = s.Strategy, s.Jobs, call.Timeout
-		err = rollback.Run(call.Name)
+		rollback.ServerSideApply, rollback.ForceReplace, rollback.WaitOptions = serverSide, s.ForceReplace, s.WaitOptions
+		err = adjusted(rollback, s.Rollback).Run(call.Name)
 	case result.Test:
 		test := action.NewReleaseTesting(config)
 		test.Namespace, test.Timeout = call.Namespace, call.Timeout
-		_, applyDeletePolicies, testErr := test.Run(call.Name)
+		_, applyDeletePolicies, testErr := adjusted(test, s.Test).Run(call.Name)
 		err = errors.Join(testErr, applyDeletePolicies())
 	case result.Uninstall:
 		uninstall := action.NewUninstall(config)
 		uninstall.WaitStrategy, uninstall.Timeout, uninstall.DeletionPropagation = s.Strategy, call.Timeout, "background"
-		_, err = uninstall.Run(call.Name)
+		uninstall.WaitOptions = s.WaitOptions
+		_, err = adjusted(uninstall, s.Uninstall).Run(call.Name)
 	default:
 		err = fmt.Errorf("no such action: %s", call.Action)
 	}

@@ -1,7 +1,6 @@
 package helm4
 
 import (
-	"context"
 	"log/slog"
 	"sync"
 	"time"
@@ -20,7 +19,7 @@ var (
 // client is Helm's own, with waits that can be ended.
 type client struct {
 	*kube.Client
-	waits   context.Context
+	wait    func(func() error) error
 	waiters func(kube.WaitStrategy, kube.Waiter) kube.Waiter
 }
 
@@ -36,23 +35,23 @@ func (c *client) GetWaiterWithOptions(strategy kube.WaitStrategy, options ...kub
 	if c.waiters != nil {
 		waiter = c.waiters(strategy, waiter)
 	}
-	return &endable{waiter, c.waits}, nil
+	return &endable{waiter, c.wait}, nil
 }
 
 // endable leaves WaitForDelete alone, since delete policies use it after a time-out.
 type endable struct {
 	kube.Waiter
-	waits context.Context
+	wait func(func() error) error
 }
 
 func (w *endable) Wait(resources kube.ResourceList, timeout time.Duration) error {
-	return helmsdk.Wait(w.waits, func() error { return w.Waiter.Wait(resources, timeout) })
+	return w.wait(func() error { return w.Waiter.Wait(resources, timeout) })
 }
 
 func (w *endable) WaitWithJobs(resources kube.ResourceList, timeout time.Duration) error {
-	return helmsdk.Wait(w.waits, func() error { return w.Waiter.WaitWithJobs(resources, timeout) })
+	return w.wait(func() error { return w.Waiter.WaitWithJobs(resources, timeout) })
 }
 
 func (w *endable) WatchUntilReady(resources kube.ResourceList, timeout time.Duration) error {
-	return helmsdk.Wait(w.waits, func() error { return w.Waiter.WatchUntilReady(resources, timeout) })
+	return w.wait(func() error { return w.Waiter.WatchUntilReady(resources, timeout) })
 }

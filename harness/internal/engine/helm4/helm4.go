@@ -17,14 +17,25 @@ func Definition() engine.Definition {
 	return helmsdk.Define(engine.Helm4, Version(), helmsdk.Helm4Options(), Semantics, run)
 }
 
+// statusWorkers is how many objects' statuses Helm's command computes at once. The SDK's default is one at a time.
+const statusWorkers = 8
+
 func run(call helmsdk.Call) error {
 	settings := Settings{
 		Strategy:   kube.StatusWatcherStrategy,
 		Jobs:       call.Options.Has(helmsdk.Jobs),
 		MaxHistory: helmsdk.HistoryLimit,
+
+		ServerSideApply:   helmsdk.ServerSideApply(call.Options),
+		ForceReplace:      call.Options.Has(helmsdk.Force),
+		RollbackOnFailure: call.Options.Has(helmsdk.Atomic),
+		WaitOptions:       []kube.WaitOption{kube.WithStatusComputeWorkers(statusWorkers)},
 	}
-	if call.Options.Has(helmsdk.NoWait) {
+	switch {
+	case call.Options.Has(helmsdk.NoWait):
 		settings.Strategy = kube.HookOnlyStrategy
+	case call.Options.Has(helmsdk.Legacy):
+		settings.Strategy = kube.LegacyStrategy
 	}
 	config, err := Configure(call, nil)
 	if err != nil {
@@ -44,6 +55,6 @@ func Configure(call helmsdk.Call, waiters func(kube.WaitStrategy, kube.Waiter) k
 	own := kube.New(call.Getter)
 	own.SetLogger(quiet)
 	own.WaitContext = call.Work //nolint:staticcheck // the legacy waiter takes its context from nowhere else
-	config.KubeClient = &client{own, call.Waits, waiters}
+	config.KubeClient = &client{own, call.Wait, waiters}
 	return config, nil
 }

@@ -2,6 +2,7 @@ package helmsdk
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -22,13 +23,22 @@ type Caller struct {
 	Config    *rest.Config
 	Namespace string
 	Manager   string
+
+	// grace is added to windDown.
+	grace time.Duration
 }
+
+// Fault is an error of a call that says nothing about the chart.
+type Fault struct{ Err error }
+
+func (f Fault) Error() string { return f.Err.Error() }
 
 // Call makes one SDK call on a transport of its own, which is revoked when Call returns.
 // The call should end its waits when ctx ends (see Wait), and its other work with the transport.
 func (c Caller) Call(ctx context.Context, call func(work context.Context, getter *Getter) error) (engine.Outcome, error) {
 	transport := NewRevocableTransport(c.Manager)
 	defer transport.Revoke()
+	transport.killed = func() bool { return engine.Killed(ctx) }
 	getter, err := NewGetter(c.Config, c.Namespace, transport)
 	if err != nil {
 		return engine.Outcome{}, err
@@ -38,14 +48,23 @@ func (c Caller) Call(ctx context.Context, call func(work context.Context, getter
 	select {
 	case err = <-done:
 	case <-ctx.Done():
+		if engine.Killed(ctx) {
+			transport.Revoke()
+		}
 		select {
 		case err = <-done:
-		case <-time.After(windDown):
-			err = errEndedEarly
+		case <-time.After(windDown + c.grace):
+			err = ErrEndedEarly
 		}
+	}
+	if err != nil && engine.Killed(ctx) {
+		err = ErrEndedEarly // and not whatever a refused request led to
 	}
 	if fault := transport.Fault(); fault != nil {
 		return engine.Outcome{}, fmt.Errorf("the API server could not be reached: %w", fault)
+	}
+	if fault, isFault := errors.AsType[Fault](err); isFault {
+		return engine.Outcome{}, fault.Err
 	}
 	outcome := engine.Outcome{Claim: result.Succeeded}
 	if err != nil {
@@ -58,7 +77,8 @@ func (c Caller) Call(ctx context.Context, call func(work context.Context, getter
 	return outcome, nil
 }
 
-var errEndedEarly = fmt.Errorf("seatrial ended the wait: %w", context.DeadlineExceeded)
+// ErrEndedEarly stands for the time-out of a wait that seatrial has ended.
+var ErrEndedEarly = fmt.Errorf("seatrial ended the wait: %w", context.DeadlineExceeded)
 
 // Wait runs one of the SDK's waits, and brings its time-out forward to when ctx ends.
 // The wait that is left behind only reads, and fails once the transport is revoked.
@@ -69,6 +89,6 @@ func Wait(ctx context.Context, wait func() error) error {
 	case err := <-done:
 		return err
 	case <-ctx.Done():
-		return errEndedEarly
+		return ErrEndedEarly
 	}
 }

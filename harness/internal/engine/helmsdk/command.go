@@ -5,6 +5,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/result"
 )
 
 // Manager is the field manager of Helm's command.
@@ -17,7 +18,21 @@ type Call struct {
 	Getter  *Getter
 	// Waits ends when the SDK's waits should; Work when all its work should.
 	Waits, Work context.Context
+
+	undo *undo
 }
+
+// Wait runs one of the SDK's waits, and brings its time-out forward to when Waits ends.
+// Those of the rollback or the uninstall that follows a failure get their full time.
+func (c Call) Wait(wait func() error) error {
+	if c.Undoing() {
+		return Wait(c.Work, wait)
+	}
+	return Wait(c.Waits, wait)
+}
+
+// Undoing reports whether Helm has failed and, under the option atomic, begun to roll back or uninstall.
+func (c Call) Undoing() bool { return c.undo != nil && c.undo.begun.Load() }
 
 // Define makes an engine that acts as Helm's command does, on an SDK of the given version.
 func Define(family engine.Family, version string, options engine.Options, semantics func(engine.ID) manifest.Semantics, run func(Call) error) engine.Definition {
@@ -27,11 +42,15 @@ func Define(family engine.Family, version string, options engine.Options, semant
 		Options:   options,
 		Exclusive: Exclusive(),
 		Build: func(context.Context, engine.Sources) (engine.Constructor, error) {
-			return func(cluster engine.ClusterInfo) engine.Engine {
-				return &command{InProcess{version}, cluster, run}
-			}, nil
+			return Constructor(version, run), nil
 		},
 	}
+}
+
+// Constructor makes an engine that keeps its release as Helm's command does, and carries out each action with run.
+// An error of run is Helm's claim, unless it is a Fault.
+func Constructor(version string, run func(Call) error) engine.Constructor {
+	return func(cluster engine.ClusterInfo) engine.Engine { return &command{InProcess{version}, cluster, run} }
 }
 
 // InProcess is the part of engine.Engine that is the same for all engines with nothing in the cluster.
@@ -66,10 +85,18 @@ type commandRelease struct {
 
 func (r *commandRelease) Do(ctx context.Context, request engine.Request) (engine.Outcome, error) {
 	caller := Caller{Config: r.command.cluster.Client.Config(), Namespace: r.target.Namespace, Manager: Manager}
-	return caller.Call(ctx, func(work context.Context, getter *Getter) error {
+	var undoing *undo
+	if r.target.Options.Has(Atomic) && request.Action != result.Rollback && manifest.Deploys(request.Action) {
+		undoing = &undo{before: request.TimeIsUp}
+		caller.Config.Wrap(undoing.wrap)
+		caller.grace = min(request.Timeout, engine.EndGrace)
+	}
+	outcome, err := caller.Call(ctx, func(work context.Context, getter *Getter) error {
 		getter.mapper = relearningMapper{getter.mapper}
-		return r.command.run(Call{Options: r.target.Options, Request: request, Getter: getter, Waits: ctx, Work: work})
+		return r.command.run(Call{Options: r.target.Options, Request: request, Getter: getter, Waits: ctx, Work: work, undo: undoing})
 	})
+	outcome.Undone = undoing != nil && undone.MatchString(outcome.Message)
+	return outcome, err
 }
 
 func (*commandRelease) Close(context.Context) error { return nil }

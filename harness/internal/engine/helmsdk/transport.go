@@ -22,6 +22,8 @@ type RevocableTransport struct {
 	manager string
 	open    context.Context
 	revoke  context.CancelFunc
+	// killed, if set, refuses requests from the very moment of a kill, which a revocation only follows.
+	killed func() bool
 	// passing is held, shared, by each request on its way.
 	passing sync.RWMutex
 
@@ -85,7 +87,7 @@ type roundTripper struct {
 func (t *roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 	t.transport.passing.RLock()
 	defer t.transport.passing.RUnlock()
-	if t.transport.open.Err() != nil {
+	if t.transport.open.Err() != nil || t.transport.killed != nil && t.transport.killed() {
 		return nil, ErrEnded
 	}
 	ctx, cancel := context.WithCancel(request.Context())
