@@ -63,7 +63,7 @@ func Prepare(ctx context.Context, request Request, options batch.Options, on Clu
 	c.settings, settingsErr = request.settings()
 	c.config, configErr = checkconfig.Load(request.Config)
 	c.ct, ctErr = loadCT(request.CTConfig)
-	if err := errors.Join(request.validate(), options.Check(), settingsErr, configErr, ctErr); err != nil {
+	if err := errors.Join(request.validate(), request.checkInstalledBy(options.Engines), options.Check(), settingsErr, configErr, ctErr); err != nil {
 		return nil, err
 	}
 	if c.ct.startsEmpty {

@@ -17,7 +17,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
-	"github.com/seatrial/seatrial/harness/result"
 )
 
 // subject is a chart that is being checked.
@@ -56,7 +55,7 @@ func (c *Check) addChart(ctx context.Context, location string) (err error) {
 	if s.ci, err = c.ciFiles(s); err != nil {
 		return err
 	}
-	if c.request.takes(result.Upgrade) {
+	if c.request.upgrades() {
 		if err := c.chooseUpgrade(ctx, s); err != nil {
 			return fmt.Errorf("--upgrade-from %s: %w", source.WithoutPassword(c.request.UpgradeFrom), err)
 		}

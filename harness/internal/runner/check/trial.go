@@ -112,14 +112,15 @@ func (c *Check) vet(t *trial) error {
 		return nil
 	}
 	for _, step := range t.Plan.Steps {
-		isNew := step.Action == result.Install || step.Action == result.Upgrade && t.subject.earlier != nil
+		upgrades := step.Action == result.Upgrade || step.Action == result.Interrupt
+		isNew := step.Action == result.Install || upgrades && (t.subject.earlier != nil || c.request.InstalledBy != "")
 		if !isNew {
 			continue
 		}
 		release := t.Plan.ReleaseOf(step, cmp.Or(t.Plan.Namespace, anyNamespace))
 		release.Revision = 1
 		var err error
-		for _, release.Helm4 = range helms {
+		for _, release.Helm4 = range c.helmsOf(step.EngineOr(t.Choice.ID)) {
 			if err = release.Vet(c.cluster); err == nil {
 				break
 			}
