@@ -131,6 +131,9 @@ type Location struct {
 	// Object and Field say what the line renders. Field is empty for the object as a whole.
 	Object timeline.Ref `json:"object,omitempty"`
 	Field  string       `json:"field,omitempty"`
+	// Packed marks a file of a dependency that is not a folder of the chart. Earlier marks a line that only the chart of an earlier step has.
+	Packed  bool `json:"packed,omitempty"`
+	Earlier bool `json:"earlier,omitempty"`
 }
 
 // Prediction is a finding that was foreseen, and what became of it.

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/Masterminds/semver/v3"
 	helmchart "helm.sh/helm/v3/pkg/chart"
@@ -29,11 +30,20 @@ type Chart struct {
 	Version string
 	// Library marks a chart that only lends templates, and cannot be installed.
 	Library bool
-	Archive []byte
 	// Digest covers the files, not their compression.
 	Digest string
 
 	files []*helmchart.File
+	// origin is the digest of the chart as it was read. Copies with another version share it.
+	origin  string
+	pack    sync.Once
+	archive []byte
+}
+
+// Archive is the chart as a .tgz file. It is made on first use, since rendering does not need it.
+func (c *Chart) Archive() []byte {
+	c.pack.Do(func() { c.archive = archiveOf(c.Name, c.files) })
+	return c.archive
 }
 
 // Load reads a chart's folder or archive from disk, as Helm does, and gets the dependencies that a folder lacks. It writes nothing.
@@ -132,7 +142,9 @@ func (c *Chart) WithVersion(version string) (*Chart, error) {
 		return nil, err
 	}
 	files[i] = &helmchart.File{Name: "Chart.yaml", Data: data}
-	return pack(files)
+	changed := newChart(&metadata, files)
+	changed.origin = c.origin
+	return changed, nil
 }
 
 func pack(files []*helmchart.File) (*Chart, error) {
@@ -144,30 +156,42 @@ func pack(files []*helmchart.File) (*Chart, error) {
 	if err := checkDependencies(loaded); err != nil {
 		return nil, err
 	}
+	c := newChart(loaded.Metadata, files)
+	if c.Size() > MaxArchive {
+		return c, checkPacked(int64(len(c.Archive())))
+	}
+	return c, nil
+}
+
+func newChart(metadata *helmchart.Metadata, files []*helmchart.File) *Chart {
+	hash := sha256.New()
+	for _, file := range files {
+		fmt.Fprintf(hash, "%q %d ", file.Name, len(file.Data))
+		hash.Write(file.Data)
+	}
+	digest := hex.EncodeToString(hash.Sum(nil))
+	return &Chart{Name: metadata.Name, Version: metadata.Version, Library: metadata.Type == "library", Digest: digest, origin: digest, files: files}
+}
+
+// archiveOf writes to memory, with true sizes and the names that Helm's loader has accepted, so it cannot fail.
+func archiveOf(name string, files []*helmchart.File) []byte {
 	var archive bytes.Buffer
-	digest := sha256.New()
 	compressed := gzip.NewWriter(&archive)
 	writer := tar.NewWriter(compressed)
 	for _, file := range files {
-		header := &tar.Header{Name: path.Join(loaded.Name(), file.Name), Mode: 0o644, Size: int64(len(file.Data))}
-		if err := writer.WriteHeader(header); err != nil {
-			return nil, err
-		}
-		if _, err := writer.Write(file.Data); err != nil {
-			return nil, err
-		}
-		fmt.Fprintf(digest, "%q %d %s", file.Name, len(file.Data), file.Data)
+		_ = writer.WriteHeader(&tar.Header{Name: path.Join(name, file.Name), Mode: 0o644, Size: int64(len(file.Data))})
+		_, _ = writer.Write(file.Data)
 	}
-	if err := writer.Close(); err != nil {
-		return nil, err
+	_, _ = writer.Close(), compressed.Close()
+	return archive.Bytes()
+}
+
+// Size adds up the chart's files, in bytes.
+func (c *Chart) Size() (size int) {
+	for _, file := range c.files {
+		size += len(file.Data)
 	}
-	if err := compressed.Close(); err != nil {
-		return nil, err
-	}
-	return &Chart{
-		Name: loaded.Name(), Version: loaded.Metadata.Version, Library: loaded.Metadata.Type == "library",
-		Archive: archive.Bytes(), Digest: hex.EncodeToString(digest.Sum(nil)), files: files,
-	}, checkPacked(int64(archive.Len()))
+	return size
 }
 
 // parse makes a new Helm chart each time, as rendering changes it.

@@ -51,7 +51,7 @@ func TestWithVersionLeavesTheOriginal(t *testing.T) {
 	original := load(g, nil)
 	raised, err := original.WithVersion("2.0.0")
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(loader.LoadArchive(bytes.NewReader(raised.Archive))).To(HaveField("Metadata.Version", "2.0.0"))
+	g.Expect(loader.LoadArchive(bytes.NewReader(raised.Archive()))).To(HaveField("Metadata.Version", "2.0.0"))
 	g.Expect(raised.Digest).NotTo(Equal(original.Digest))
 	g.Expect(original).To(Equal(load(g, nil)))
 	g.Expect(original.WithVersion("two")).Error().To(MatchError(ContainSubstring(`"two"`)))

@@ -49,7 +49,7 @@ func supply(loaded *helmchart.Chart, get Supplier) ([]*helmchart.File, error) {
 		supplied[dependency] = true
 		stale := regexp.MustCompile(`^charts/` + regexp.QuoteMeta(got.Name) + `(/|-v?\d[^/]*\.tgz$)`)
 		files = slices.DeleteFunc(files, func(f *helmchart.File) bool { return stale.MatchString(f.Name) && slices.Contains(loaded.Raw, f) })
-		files = append(files, &helmchart.File{Name: fmt.Sprintf("charts/%s-%s.tgz", got.Name, got.Version), Data: got.Archive})
+		files = append(files, &helmchart.File{Name: fmt.Sprintf("charts/%s-%s.tgz", got.Name, got.Version), Data: got.Archive()})
 	}
 	return files, nil
 }

@@ -6,25 +6,40 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	helm4chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 )
 
-// executeHelm4 is executeHelm3 with Helm 4's loader, functions and capabilities. The two SDKs share no types.
-func (r Release) executeHelm4(cluster Capabilities, asked lookups) (files, crds map[string]string, err error) {
-	loaded, err := loader.LoadArchive(bytes.NewReader(r.Chart.Archive))
-	if err != nil {
-		return nil, nil, err
+// This file is helm3.go with Helm 4's loader, functions and capabilities. The two SDKs share no types.
+
+func (r Release) mergeHelm4() (m merged[*helm4chart.Chart], err error) {
+	var files []*archive.BufferedFile
+	for _, file := range r.Chart.files {
+		files = append(files, &archive.BufferedFile{Name: file.Name, Data: file.Data})
+	}
+	if m.chart, err = loader.LoadFiles(files); err != nil {
+		return m, err
 	}
 	given, err := loader.LoadValues(bytes.NewReader(r.Values.JSON))
 	if err != nil {
-		return nil, nil, err
+		return m, err
 	}
 	if err := r.Values.SetIntegers(given); err != nil {
-		return nil, nil, err
+		return m, err
 	}
-	if err := chartutil.ProcessDependencies(loaded, given); err != nil {
+	if err := chartutil.ProcessDependencies(m.chart, given); err != nil {
+		return m, err
+	}
+	m.values, err = commonutil.CoalesceValues(m.chart, given)
+	return m, err
+}
+
+func (r Release) scopeHelm4(cluster Capabilities) (*helm4chart.Chart, common.Values, error) {
+	m, err := cluster.Cache.mergedHelm4(r)
+	if err != nil {
 		return nil, nil, err
 	}
 	version, err := common.ParseKubeVersion(cluster.Kubernetes)
@@ -32,9 +47,33 @@ func (r Release) executeHelm4(cluster Capabilities, asked lookups) (files, crds 
 		return nil, nil, err
 	}
 	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.KubeVersion, capabilities.APIVersions = *version, slices.Concat(capabilities.APIVersions, cluster.APIVersions)
-	options := common.ReleaseOptions{Name: r.Name, Namespace: r.Namespace, Revision: r.Revision, IsInstall: r.Revision == 1, IsUpgrade: r.Revision > 1}
-	scope, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, given, options, capabilities, true)
+	capabilities.KubeVersion, capabilities.APIVersions = *version, cluster.Served()
+	loaded := copyHelm4(m.chart)
+	loaded.Metadata.Version = r.Chart.Version
+	return loaded, common.Values{"Capabilities": capabilities, "Release": r.scope(), "Values": common.Values(copyTree(m.values))}, nil
+}
+
+func copyHelm4(original *helm4chart.Chart) *helm4chart.Chart {
+	c := *original
+	c.Metadata, c.Templates = new(*c.Metadata), slices.Clone(c.Templates)
+	c.SetDependencies()
+	for _, dependency := range original.Dependencies() {
+		c.AddDependency(copyHelm4(dependency))
+	}
+	return &c
+}
+
+func editHelm4(c *helm4chart.Chart, edit templateEdit) {
+	for i, file := range c.Templates {
+		c.Templates[i] = &common.File{Name: file.Name, Data: edit(c.ChartFullPath()+"/"+file.Name, file.Data)}
+	}
+	for _, dependency := range c.Dependencies() {
+		editHelm4(dependency, edit)
+	}
+}
+
+func (r Release) executeHelm4(cluster Capabilities, asked *lookups, edit templateEdit) (files, crds map[string]string, err error) {
+	loaded, scope, err := r.scopeHelm4(cluster)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -42,6 +81,7 @@ func (r Release) executeHelm4(cluster Capabilities, asked lookups) (files, crds 
 	for _, crd := range loaded.CRDObjects() {
 		crds[crd.Filename] = string(crd.File.Data)
 	}
+	editHelm4(loaded, edit)
 	files, err = engine.RenderWithClientProvider(loaded, scope, asked)
 	return files, crds, err
 }

@@ -3,7 +3,7 @@ package chart
 import (
 	"errors"
 	"fmt"
-	"regexp"
+	"strings"
 )
 
 // Limits, well above any real chart. Helm's loader adds its own: 100 MiB unpacked, and 5 MiB for one file.
@@ -30,12 +30,10 @@ func checkCount(objects int) error {
 	return nil
 }
 
-var kindLine = regexp.MustCompile(`(?m)^kind:`)
-
 // roughCount spares the parsing of an output that is plainly too large.
 func roughCount(files map[string]string) (objects int) {
 	for _, text := range files {
-		objects += len(kindLine.FindAllStringIndex(text, maxObjects+1))
+		objects += strings.Count(text, "\nkind:")
 	}
 	return objects
 }

@@ -2,6 +2,8 @@ package chart
 
 import (
 	"context"
+	"reflect"
+	"regexp"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,25 +14,105 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// lookups is an empty cluster that notes which objects a chart's lookup calls ask for.
-type lookups map[timeline.Ref]bool
+// query is the arguments of one call of lookup. With no name, it asks for a list.
+type query struct{ apiVersion, kind, namespace, name string }
 
-func (l lookups) GetClientFor(_, kind string) (dynamic.NamespaceableResourceInterface, bool, error) {
-	return emptyKind{kind: kind, asked: l}, false, nil
+func (q query) in(objects []*unstructured.Unstructured) (found []*unstructured.Unstructured) {
+	for _, o := range objects {
+		if o.GetKind() == q.kind && o.GetAPIVersion() == q.apiVersion && (q.name == "" || o.GetName() == q.name) &&
+			(q.namespace == "" || o.GetNamespace() == "" || o.GetNamespace() == q.namespace) {
+			found = append(found, o)
+		}
+	}
+	return found
 }
 
-// emptyKind has the two methods that lookup calls on a kind with no namespaces.
-type emptyKind struct {
+// lookups answers a chart's lookup calls in one rendering, and notes the answers.
+type lookups struct {
+	objects []*unstructured.Unstructured
+	answers map[query][]*unstructured.Unstructured
+}
+
+func (c Capabilities) lookups() *lookups {
+	return &lookups{objects: c.Objects, answers: map[query][]*unstructured.Unstructured{}}
+}
+
+func (l *lookups) ask(q query) []*unstructured.Unstructured {
+	if _, known := l.answers[q]; !known {
+		l.answers[q] = q.in(l.objects)
+	}
+	return l.answers[q]
+}
+
+// names lists the objects that were asked for by name.
+func (l *lookups) names() map[timeline.Ref]bool {
+	names := map[timeline.Ref]bool{}
+	for q := range l.answers {
+		names[timeline.NewRef(q.kind, q.name)] = q.name != ""
+	}
+	return names
+}
+
+func (l *lookups) findSameIn(cluster Capabilities) bool {
+	for q, answer := range l.answers {
+		if !reflect.DeepEqual(answer, q.in(cluster.Objects)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *lookups) GetClientFor(apiVersion, kind string) (dynamic.NamespaceableResourceInterface, bool, error) {
+	return kindClient{lookups: l, query: query{apiVersion: apiVersion, kind: kind}}, true, nil
+}
+
+// kindClient has the three methods that lookup calls.
+type kindClient struct {
 	dynamic.NamespaceableResourceInterface
-	kind  string
-	asked lookups
+	lookups *lookups
+	query   query
 }
 
-func (k emptyKind) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...string) (*unstructured.Unstructured, error) {
-	k.asked[timeline.NewRef(k.kind, name)] = true
+func (k kindClient) Namespace(namespace string) dynamic.ResourceInterface {
+	k.query.namespace = namespace
+	return k
+}
+
+func (k kindClient) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...string) (*unstructured.Unstructured, error) {
+	k.query.name = name
+	if found := k.lookups.ask(k.query); len(found) > 0 {
+		return found[0].DeepCopy(), nil
+	}
 	return nil, apierrors.NewNotFound(schema.GroupResource{}, name)
 }
 
-func (emptyKind) List(context.Context, metav1.ListOptions) (*unstructured.UnstructuredList, error) {
-	return nil, apierrors.NewNotFound(schema.GroupResource{}, "")
+func (k kindClient) List(context.Context, metav1.ListOptions) (*unstructured.UnstructuredList, error) {
+	found := k.lookups.ask(k.query)
+	if len(found) == 0 {
+		return nil, apierrors.NewNotFound(schema.GroupResource{}, "")
+	}
+	list := new(unstructured.UnstructuredList)
+	for _, object := range found {
+		list.Items = append(list.Items, *object.DeepCopy())
+	}
+	return list, nil
+}
+
+var failedTemplate = regexp.MustCompile(`[^\s(]+/templates/[^:]+`)
+
+// FailsAfterLookup reports whether the template that stops a rendering has called lookup by then, so that a real cluster might satisfy it.
+func (r Release) FailsAfterLookup(cluster Capabilities) bool {
+	failed := cluster.Cache.output(r, cluster, 0)
+	if failed.err == nil || len(failed.lookups.answers) == 0 {
+		return false
+	}
+	template := failedTemplate.FindString(failed.err.Error())
+	alone := r.execute(cluster, func(name string, text []byte) []byte {
+		if name == template || isPartial(name) {
+			return text
+		}
+		return nil
+	})
+	// If it does not fail in the same way alone, it depends on other templates, and one of those has called lookup.
+	return len(alone.lookups.answers) > 0 || alone.err == nil || alone.err.Error() != failed.err.Error()
 }

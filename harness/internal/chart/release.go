@@ -1,5 +1,7 @@
 package chart
 
+import "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 // Release describes a release as it should be. Rendering, plans and engines all take this one description.
 type Release struct {
 	Name      string
@@ -18,6 +20,11 @@ type Release struct {
 
 // Capabilities is what templates see of the cluster.
 type Capabilities struct {
-	Kubernetes  string
+	Kubernetes string
+	// APIVersions are served beside those that are built into that version of Kubernetes.
 	APIVersions []string
+	// Objects are what lookup finds, each with its namespace if its kind has one.
+	Objects []*unstructured.Unstructured
+	// Cache, if set, spares work that has been done before.
+	Cache *Cache
 }

@@ -7,97 +7,99 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	helmchart "helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
-	helmengine "helm.sh/helm/v3/pkg/engine"
+	"sync"
 
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 )
 
-// Render does what helm template does: lookup finds nothing. The schema is the engine's to check.
-func (r Release) Render(cluster Capabilities) (manifest.Manifest, error) {
-	execute, asked := r.executeHelm3, lookups{}
+// Render does what helm template does, but that lookup finds the cluster's Objects. The schema is the engine's to check.
+func (r Release) Render(cluster Capabilities) (manifest.Manifest, error) { return r.Draw(cluster, 0) }
+
+// Draw is Render. Draws of different numbers never share a rendering, so that what is random differs between them.
+func (r Release) Draw(cluster Capabilities, number int) (manifest.Manifest, error) {
+	out := cluster.Cache.output(r, cluster, number)
+	if out.err != nil {
+		return nil, out.err
+	}
+	objects, err := out.objects()
+	return slices.Clone(objects), err
+}
+
+// output is what the templates gave in one rendering.
+type output struct {
+	// files holds the output of each template, and crds the text of each file in a crds/ folder.
+	files, crds map[string]string
+	err         error
+	lookups     *lookups
+	objects     func() (manifest.Manifest, error)
+}
+
+// templateEdit changes a template's text before it is parsed.
+type templateEdit func(name string, text []byte) []byte
+
+func (r Release) execute(cluster Capabilities, edit templateEdit) *output {
+	execute := r.executeHelm3
 	if r.Helm4 {
 		execute = r.executeHelm4
 	}
-	files, crds, err := execute(cluster, asked)
-	if err != nil {
-		return nil, err
-	}
-	maps.Copy(files, crds)
-	return parseFiles(files, crds, asked)
+	out := &output{lookups: cluster.lookups()}
+	out.files, out.crds, out.err = execute(cluster, out.lookups, edit)
+	out.objects = sync.OnceValues(func() (manifest.Manifest, error) { return out.parse(cluster.Cache) })
+	return out
 }
 
-// executeHelm3 gives the output of each template, and the text of each file in a crds/ folder.
-func (r Release) executeHelm3(cluster Capabilities, asked lookups) (files, crds map[string]string, err error) {
-	loaded, given, err := r.Chart.withValues(r.Values)
-	if err != nil {
-		return nil, nil, err
-	}
-	version, err := chartutil.ParseKubeVersion(cluster.Kubernetes)
-	if err != nil {
-		return nil, nil, err
-	}
-	capabilities := chartutil.DefaultCapabilities.Copy()
-	capabilities.KubeVersion, capabilities.APIVersions = *version, slices.Concat(capabilities.APIVersions, cluster.APIVersions)
-	options := chartutil.ReleaseOptions{Name: r.Name, Namespace: r.Namespace, Revision: r.Revision, IsInstall: r.Revision == 1, IsUpgrade: r.Revision > 1}
-	scope, err := chartutil.ToRenderValuesWithSchemaValidation(loaded, given, options, capabilities, true)
-	if err != nil {
-		return nil, nil, err
-	}
-	crds = map[string]string{}
-	for _, crd := range loaded.CRDObjects() {
-		crds[crd.Filename] = string(crd.File.Data)
-	}
-	files, err = helmengine.RenderWithClientProvider(loaded, scope, asked)
-	return files, crds, err
-}
+func isPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") }
 
-// withValues gives the chart with the dependencies that the values turn on.
-func (c *Chart) withValues(values Values) (*helmchart.Chart, map[string]any, error) {
-	loaded, err := parse(c.files)
-	if err != nil {
-		return nil, nil, err
-	}
-	given, err := values.Tree()
-	if err != nil {
-		return nil, nil, err
-	}
-	return loaded, given, chartutil.ProcessDependenciesWithMerge(loaded, given)
-}
-
-func parseFiles(files, crds map[string]string, asked lookups) (manifest.Manifest, error) {
+func (out *output) parse(cache *Cache) (manifest.Manifest, error) {
+	files := maps.Clone(out.files)
+	maps.Copy(files, out.crds)
 	if err := checkCount(roughCount(files)); err != nil {
 		return nil, err
 	}
 	var all manifest.Manifest
+	asked := out.lookups.names()
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if strings.HasSuffix(name, "NOTES.txt") || strings.HasPrefix(path.Base(name), "_") {
+		if strings.HasSuffix(name, "NOTES.txt") || isPartial(name) || strings.TrimSpace(files[name]) == "" {
 			continue
 		}
-		objects, err := manifest.Parse(files[name], name)
+		_, fromCRDs := out.crds[name]
+		objects, err := cache.objects(renderedFile{name, files[name], fromCRDs})
 		if err != nil {
 			return nil, withoutInput(err)
 		}
 		for _, object := range objects {
 			object.LookedUp = asked[object.Ref]
-			if _, object.FromCRDs = crds[name]; object.FromCRDs {
-				object.Digest = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, object.Fields)))
-			}
 			all = append(all, object)
 		}
 	}
 	return all, checkCount(len(all))
 }
 
+type renderedFile struct {
+	name, text string
+	fromCRDs   bool
+}
+
+func (f renderedFile) parse() (manifest.Manifest, error) {
+	objects, err := manifest.Parse(f.text, f.name)
+	for i, object := range objects {
+		if objects[i].FromCRDs = f.fromCRDs; f.fromCRDs {
+			objects[i].Digest = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, object.Fields)))
+		}
+	}
+	return objects, err
+}
+
 // Prerender renders the chart, and renders it again under other conditions to mark what they change.
 func (r Release) Prerender(cluster Capabilities) (manifest.Manifest, error) {
+	if cluster.Cache == nil {
+		cluster.Cache = NewCache()
+	}
 	objects, err := r.Render(cluster)
 	if err != nil {
 		return nil, err
 	}
-	again, err := r.Render(cluster)
+	again, err := r.Draw(cluster, 1)
 	if err != nil {
 		return nil, err
 	}

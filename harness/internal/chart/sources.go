@@ -3,17 +3,12 @@ package chart
 import (
 	"bytes"
 	"path"
-	"slices"
 	"strings"
 
 	helmchart "helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
 	helmengine "helm.sh/helm/v3/pkg/engine"
 	"helm.sh/helm/v4/pkg/chart/common"
-	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	helm4chart "helm.sh/helm/v4/pkg/chart/v2"
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
-	helm4util "helm.sh/helm/v4/pkg/chart/v2/util"
 	helm4engine "helm.sh/helm/v4/pkg/engine"
 
 	"github.com/seatrial/seatrial/harness/internal/chart/sourcemap"
@@ -52,7 +47,7 @@ func (r Release) sourcesHelm3(cluster Capabilities) (sourcemap.Chart, error) {
 			}
 		},
 		execute: func() (map[string]string, error) {
-			return helmengine.RenderWithClientProvider(loaded, scope, lookups{})
+			return helmengine.RenderWithClientProvider(loaded, scope, cluster.lookups())
 		},
 	}.chart(loaded), nil
 }
@@ -77,7 +72,7 @@ func (r Release) sourcesHelm4(cluster Capabilities) (sourcemap.Chart, error) {
 			}
 		},
 		execute: func() (map[string]string, error) {
-			return helm4engine.RenderWithClientProvider(loaded, scope, lookups{})
+			return helm4engine.RenderWithClientProvider(loaded, scope, cluster.lookups())
 		},
 	}.chart(loaded), nil
 }
@@ -136,48 +131,4 @@ func subchartFolder(parent, sub map[string][]byte, name string) string {
 		}
 	}
 	return "charts/" + name
-}
-
-// scopeHelm3 gives the chart with the dependencies that are turned on, and what its templates see.
-func (r Release) scopeHelm3(cluster Capabilities) (*helmchart.Chart, chartutil.Values, error) {
-	loaded, given, err := r.Chart.withValues(r.Values)
-	if err != nil {
-		return nil, nil, err
-	}
-	version, err := chartutil.ParseKubeVersion(cluster.Kubernetes)
-	if err != nil {
-		return nil, nil, err
-	}
-	capabilities := chartutil.DefaultCapabilities.Copy()
-	capabilities.KubeVersion, capabilities.APIVersions = *version, slices.Concat(capabilities.APIVersions, cluster.APIVersions)
-	options := chartutil.ReleaseOptions{Name: r.Name, Namespace: r.Namespace, Revision: r.Revision, IsInstall: r.Revision == 1, IsUpgrade: r.Revision > 1}
-	scope, err := chartutil.ToRenderValuesWithSchemaValidation(loaded, given, options, capabilities, true)
-	return loaded, scope, err
-}
-
-// scopeHelm4 is scopeHelm3 with Helm 4's loader and capabilities.
-func (r Release) scopeHelm4(cluster Capabilities) (*helm4chart.Chart, common.Values, error) {
-	loaded, err := loader.LoadArchive(bytes.NewReader(r.Chart.Archive))
-	if err != nil {
-		return nil, nil, err
-	}
-	given, err := loader.LoadValues(bytes.NewReader(r.Values.JSON))
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := r.Values.SetIntegers(given); err != nil {
-		return nil, nil, err
-	}
-	if err := helm4util.ProcessDependencies(loaded, given); err != nil {
-		return nil, nil, err
-	}
-	version, err := common.ParseKubeVersion(cluster.Kubernetes)
-	if err != nil {
-		return nil, nil, err
-	}
-	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.KubeVersion, capabilities.APIVersions = *version, slices.Concat(capabilities.APIVersions, cluster.APIVersions)
-	options := common.ReleaseOptions{Name: r.Name, Namespace: r.Namespace, Revision: r.Revision, IsInstall: r.Revision == 1, IsUpgrade: r.Revision > 1}
-	scope, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, given, options, capabilities, true)
-	return loaded, scope, err
 }

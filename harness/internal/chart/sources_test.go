@@ -168,7 +168,7 @@ func TestAFieldIsTracedToTheLineThatWroteIt(t *testing.T) {
 				for file, text := range tracedFiles {
 					files[file] = save(text)
 				}
-				packed, err := LoadArchive(load(g, files).Archive)
+				packed, err := LoadArchive(load(g, files).Archive())
 				g.Expect(err).NotTo(HaveOccurred())
 				release := firstInstall(packed, "{}")
 				release.Helm4 = helm4
@@ -200,7 +200,7 @@ func TestAFieldOfANamedTemplateAlsoNamesItsInclude(t *testing.T) {
 func TestAnArchivedSubchartIsTraced(t *testing.T) {
 	g := NewWithT(t)
 	sub := load(g, map[string]string{"Chart.yaml": "{apiVersion: v2, name: db, version: 1.0.0}", "templates/a.yaml": "kind: Pod\nmetadata:\n  name: a"})
-	objects, sources := renderAndMap(g, firstInstall(load(g, map[string]string{"charts/db-1.0.0.tgz": string(sub.Archive)}), "{}"))
+	objects, sources := renderAndMap(g, firstInstall(load(g, map[string]string{"charts/db-1.0.0.tgz": string(sub.Archive())}), "{}"))
 	g.Expect(where(sources.Locate(objects, result.Location{Object: "Pod/a", Field: "metadata.name"}))).To(Equal("charts/db/templates/a.yaml:3"))
 }
 

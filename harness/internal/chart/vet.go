@@ -31,15 +31,16 @@ var (
 
 // Vet finds the mistakes that no cluster could cure. Any other error of rendering is left for the engines to meet.
 func (r Release) Vet(cluster Capabilities) error {
-	loaded, given, err := r.Chart.withValues(r.Values)
+	merged, err := cluster.Cache.mergedHelm3(r)
 	if err != nil {
 		return err
 	}
+	loaded := merged.chart
 	if wanted := loaded.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, cluster.Kubernetes) {
 		return fmt.Errorf("Chart.yaml asks for Kubernetes %s, and the cluster has %s; --kubernetes picks another", wanted, cluster.Kubernetes) //nolint:staticcheck // a file's name
 	}
 	if !r.SkipSchema {
-		if err := checkSchema(loaded, given); err != nil {
+		if err := checkSchema(loaded, merged.values); err != nil {
 			return err
 		}
 	}
@@ -49,12 +50,9 @@ func (r Release) Vet(cluster Capabilities) error {
 	return nil
 }
 
-func checkSchema(loaded *helmchart.Chart, given map[string]any) error {
-	all, err := chartutil.CoalesceValues(loaded, given)
-	if err != nil {
-		return err
-	}
-	if err = chartutil.ValidateAgainstSchema(loaded, all); err == nil {
+func checkSchema(loaded *helmchart.Chart, values map[string]any) error {
+	err := chartutil.ValidateAgainstSchema(loaded, values)
+	if err == nil {
 		return nil
 	}
 	if cause := unreachable.FindString(err.Error()); cause != "" {

@@ -29,7 +29,7 @@ func folder(t *testing.T, files map[string]string) string {
 func archive(t *testing.T, version string) []byte {
 	loaded, err := chart.Load(folder(t, map[string]string{"Chart.yaml": "{apiVersion: v2, name: db, version: " + version + "}"}), nil)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	return loaded.Archive
+	return loaded.Archive()
 }
 
 // guarded serves on loopback, to one user.

@@ -54,10 +54,10 @@ func (s *Server) Publish(ctx context.Context, c *chart.Chart) (Published, error)
 		host += ".cluster.local." // the whole name spares a search, where the cluster's domain is known
 	}
 	repository := "http://" + host + "/" + folder
-	published := Published{Repository: repository, Archive: repository + "/chart.tgz", SHA256: fmt.Sprintf("%x", sha256.Sum256(c.Archive))}
+	published := Published{Repository: repository, Archive: repository + "/chart.tgz", SHA256: fmt.Sprintf("%x", sha256.Sum256(c.Archive()))}
 	index := fmt.Appendf(nil, "apiVersion: v1\nentries:\n  %[1]q:\n  - {apiVersion: v2, name: %[1]q, version: %q, digest: %q, urls: [%q]}\n",
 		c.Name, c.Version, published.SHA256, published.Archive)
-	for file, content := range map[string][]byte{"chart.tgz": c.Archive, "index.yaml": index} {
+	for file, content := range map[string][]byte{"chart.tgz": c.Archive(), "index.yaml": index} {
 		put := s.cluster.Client.Typed.CoreV1().RESTClient().Put().Namespace(s.cluster.Home).Resource("services").Name(Name + ":80").SubResource("proxy")
 		if err := put.Suffix(folder, file).Body(content).Do(ctx).Error(); err != nil {
 			return Published{}, fmt.Errorf("the chart server is down: %w", err)

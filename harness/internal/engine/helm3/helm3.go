@@ -34,7 +34,7 @@ func run(call helmsdk.Call) error {
 		return err
 	}
 	config.KubeClient = &client{kube.New(call.Getter), call.Wait}
-	chart, err := loader.LoadArchive(bytes.NewReader(call.Chart.Archive))
+	chart, err := loader.LoadArchive(bytes.NewReader(call.Chart.Archive()))
 	if err != nil {
 		return err
 	}

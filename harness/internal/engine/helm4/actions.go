@@ -48,7 +48,7 @@ func adjusted[Action any](a *Action, change func(*Action)) *Action {
 
 // Load reads the call's chart and values anew, as the SDK changes both.
 func Load(call helmsdk.Call) (*chart.Chart, map[string]any, error) {
-	loaded, err := loader.LoadArchive(bytes.NewReader(call.Chart.Archive))
+	loaded, err := loader.LoadArchive(bytes.NewReader(call.Chart.Archive()))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,0 +1,74 @@
+package chart
+
+import (
+	"slices"
+
+	helmchart "helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	helmengine "helm.sh/helm/v3/pkg/engine"
+)
+
+func (r Release) mergeHelm3() (m merged[*helmchart.Chart], err error) {
+	if m.chart, err = parse(r.Chart.files); err != nil {
+		return m, err
+	}
+	given, err := r.Values.Tree()
+	if err != nil {
+		return m, err
+	}
+	if err := chartutil.ProcessDependenciesWithMerge(m.chart, given); err != nil {
+		return m, err
+	}
+	m.values, err = chartutil.CoalesceValues(m.chart, given)
+	return m, err
+}
+
+// scopeHelm3 gives a chart with the dependencies that are turned on, and what its templates see. The caller may change both.
+func (r Release) scopeHelm3(cluster Capabilities) (*helmchart.Chart, chartutil.Values, error) {
+	m, err := cluster.Cache.mergedHelm3(r)
+	if err != nil {
+		return nil, nil, err
+	}
+	version, err := chartutil.ParseKubeVersion(cluster.Kubernetes)
+	if err != nil {
+		return nil, nil, err
+	}
+	capabilities := chartutil.DefaultCapabilities.Copy()
+	capabilities.KubeVersion, capabilities.APIVersions = *version, cluster.Served()
+	loaded := copyHelm3(m.chart)
+	loaded.Metadata.Version = r.Chart.Version
+	return loaded, chartutil.Values{"Capabilities": capabilities, "Release": r.scope(), "Values": chartutil.Values(copyTree(m.values))}, nil
+}
+
+func copyHelm3(original *helmchart.Chart) *helmchart.Chart {
+	c := *original
+	c.Metadata, c.Templates = new(*c.Metadata), slices.Clone(c.Templates)
+	c.SetDependencies()
+	for _, dependency := range original.Dependencies() {
+		c.AddDependency(copyHelm3(dependency))
+	}
+	return &c
+}
+
+func editHelm3(c *helmchart.Chart, edit templateEdit) {
+	for i, file := range c.Templates {
+		c.Templates[i] = &helmchart.File{Name: file.Name, Data: edit(c.ChartFullPath()+"/"+file.Name, file.Data)}
+	}
+	for _, dependency := range c.Dependencies() {
+		editHelm3(dependency, edit)
+	}
+}
+
+func (r Release) executeHelm3(cluster Capabilities, asked *lookups, edit templateEdit) (files, crds map[string]string, err error) {
+	loaded, scope, err := r.scopeHelm3(cluster)
+	if err != nil {
+		return nil, nil, err
+	}
+	crds = map[string]string{}
+	for _, crd := range loaded.CRDObjects() {
+		crds[crd.Filename] = string(crd.File.Data)
+	}
+	editHelm3(loaded, edit)
+	files, err = helmengine.RenderWithClientProvider(loaded, scope, asked)
+	return files, crds, err
+}
