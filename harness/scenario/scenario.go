@@ -92,7 +92,8 @@ type Step struct {
 	// Expect holds for each engine that Except does not name.
 	// If nil, the step is expected to succeed if it has a claim, and to be healthy if it has a reality.
 	Expect *Expectation `yaml:"expect"`
-	// Except replaces Expect whole, for exactly the engine string of its key.
+	// Except replaces Expect whole, for exactly the engine string of its key. A key may also name a range of versions,
+	// as "helm@<3.19" and "argocd@>=3.3+auto" do, and then goes before the key without one.
 	Except map[string]Expectation `yaml:"except"`
 }
 

@@ -20,7 +20,7 @@ type Engine interface {
 	SetUp(ctx context.Context) error
 	// Health fails if a part of the engine is down. Its value changes when a part has restarted.
 	Health(ctx context.Context) (string, error)
-	// Open writes nothing.
+	// Open writes nothing. The release may exist already, made by another engine or left by one that was killed.
 	Open(target Target) Release
 }
 
@@ -70,12 +70,15 @@ type Release interface {
 
 // Request is one action. Release is what the release should be afterwards:
 // for a rollback the earlier one, and for a test or an uninstall the current one.
-// The action is never an interrupt, which the runner makes out of upgrades.
+// The action is never an interrupt, which the runner makes out of other actions.
+// An engine takes a release over in an upgrade or a redeploy, or in an install if it needs Helm's storage and there is none.
 type Request struct {
 	Action result.Action
 	chart.Release
 	// TakeOwnership asks for Helm's flag of that name. A Helm that lacks it answers Unsupported, and other engines ignore it.
 	TakeOwnership bool
+	// RollbackTo is the stored revision that a rollback restores. Zero is the one before the latest. Only Helm's command reads it.
+	RollbackTo int
 	// Timeout is granted anew to each wait.
 	Timeout time.Duration
 	// TimeIsUp is for an engine that would wait for ever. Its driver calls it once, before it ends the wait,

@@ -2,8 +2,6 @@ package jsonschema
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
@@ -24,11 +22,7 @@ func annotate(property *Schema, key string) {
 		"findings":   analysis.IDs(), "noFindings": analysis.IDs(), "finding": analysis.IDs(),
 	}[key]
 	if key == "engines" {
-		var engines []string
-		for _, definition := range registry.Definitions() {
-			engines = append(engines, fmt.Sprintf(`%s(\+(%s))*`, string(definition.Family), strings.Join(definition.Options, "|")))
-		}
-		word.Pattern = "^(" + strings.Join(engines, "|") + ")$"
+		word.Pattern = registry.Pattern()
 	}
 }
 
@@ -41,7 +35,7 @@ func descriptions() map[string]string {
 		"unready":       "Workloads that stay unready by design, as Kind/name.",
 		"timeout":       "The time for each wait. Default: 300s.",
 		"patience":      "End a wait after this long with no progress, while a finding names the blocker.",
-		"except":        "By engine: an expectation that replaces expect whole.",
+		"except":        "By engine, or by a range of its versions such as helm@<3.19: an expectation that replaces expect whole.",
 		"when":          `An event, such as "Pod/vault-0 started".`,
 		"object":        "Kind/name.",
 		"claim":         "What the engine says.",

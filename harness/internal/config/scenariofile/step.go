@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/runner/expect"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -47,13 +49,25 @@ func validateStep(p place, s *scenario.Scenario, step scenario.Step, revisions *
 	}
 	for _, name := range slices.Sorted(maps.Keys(step.Except)) {
 		at := p.at("except").at(name)
-		if !slices.Contains(engines, name) {
-			nearest, _ := suggest.Nearest(name, engines)
-			at.wrong(fmt.Errorf("engine %q is not among this scenario's engines: did you mean %q?", name, nearest))
-		}
+		at.wrong(checkExceptKey(name, engines))
 		validateExpectation(at, step.Except[name])
 		validateFit(at, step.Except[name], action)
 	}
+}
+
+func checkExceptKey(key string, engines []string) error {
+	if slices.Contains(engines, key) {
+		return nil
+	}
+	if !strings.Contains(key, "@") {
+		nearest, _ := suggest.Nearest(key, engines)
+		return fmt.Errorf("engine %q is not among this scenario's engines: did you mean %q?", key, nearest)
+	}
+	versions, err := expect.ParseRange(key)
+	if err == nil && !slices.ContainsFunc(engines, func(name string) bool { return versions.Covers(engine.ParseID(name)) }) {
+		return fmt.Errorf("%q selects none of this scenario's engines, which are %s", key, strings.Join(engines, ", "))
+	}
+	return err
 }
 
 func validateDuring(p place, s *scenario.Scenario, during scenario.During) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +37,8 @@ type Entry struct {
 	// Expect holds an expectation for each step. If it is nil, Review says what is a miss.
 	Expect []scenario.Expectation
 	Review func(*result.Run)
+	// written holds the steps that Expect came from, since the engine's version may select other expectations.
+	written []scenario.Step
 
 	// An entry with either of these is reported, and not run. Refusal is what is known to be wrong with no cluster.
 	Skipped string
@@ -65,7 +68,7 @@ func Entries(scenarios []*scenario.Scenario, wanted []string) (entries []Entry, 
 			return nil, err
 		}
 		for _, choice := range registry.Choose(s.Engines, wanted) {
-			entry := Entry{Plan: planned, Choice: choice, Group: s.Name, Command: []string{"run", s.Name}}
+			entry := Entry{Plan: planned, Choice: choice, Group: s.Name, Command: []string{"run", s.Name}, written: s.Steps}
 			if s.FS == nil && s.File != "" {
 				entry.Command, entry.ChartFolder = []string{"run", s.File, "--only=" + s.Name}, FolderOf(source.Near(filepath.Dir(s.File), s.Chart))
 			}
@@ -98,18 +101,9 @@ type job struct {
 }
 
 func (o Options) job(entry Entry) *job {
-	j := &job{Entry: entry, run: &run.Run{
-		Plan: o.shape(entry.Plan), EngineID: entry.Choice.ID, Patient: o.Patient,
-		Rechecks: map[int]time.Duration{}, Inspect: map[int][]timeline.Ref{},
-	}}
+	j := &job{Entry: entry, run: &run.Run{Plan: o.shape(entry.Plan), EngineID: entry.Choice.ID, Patient: o.Patient}}
 	for i, step := range j.run.Plan.Steps {
 		j.run.Plan.Steps[i].Helm4 = step.Action.ByEngine() && RendersWithHelm4(entry.Choice.ID)
-	}
-	for i, want := range entry.Expect {
-		j.run.Rechecks[i] = expect.Apart(want)
-		for _, assertion := range want.Assert {
-			j.run.Inspect[i] = append(j.run.Inspect[i], timeline.Ref(assertion.Object))
-		}
 	}
 	switch {
 	case entry.Refusal != nil:
@@ -119,6 +113,20 @@ func (o Options) job(entry Entry) *job {
 		j.failure = engine.SkipError(entry.Skipped)
 	}
 	return j
+}
+
+// selectExpectations needs the run's engine, whose version may select them. It tells the run what they need to see.
+func (j *job) selectExpectations() {
+	j.Expect, j.run.Rechecks, j.run.Inspect = slices.Clone(j.Expect), map[int]time.Duration{}, map[int][]timeline.Ref{}
+	for i := range j.Expect {
+		if i < len(j.written) {
+			j.Expect[i] = expect.ForVersion(j.written[i], j.Choice.Listed, j.run.Engine.Traits().Version)
+		}
+		j.run.Rechecks[i] = expect.Apart(j.Expect[i])
+		for _, assertion := range j.Expect[i].Assert {
+			j.run.Inspect[i] = append(j.run.Inspect[i], timeline.Ref(assertion.Object))
+		}
+	}
 }
 
 // RendersWithHelm4 reports whether an engine renders charts with Helm 4, and not with Helm 3.

@@ -36,6 +36,7 @@ func (b *Batch) schedule(ctx context.Context, jobs []*job) error {
 				b.announce(ctx, j)
 				return
 			}
+			j.selectExpectations()
 			reserved := &reservation{ID: j.run.ID(), Footprint: j.run.Footprint, StalledByCRDs: j.run.Engine.Traits().StalledByCRDs, name: j.name(), effort: j.effort()}
 			if j.run.Note, j.failure = reserved.note, queue.admit(ctx, reserved); j.failure == nil {
 				errs[i] = b.carryOut(ctx, j)

@@ -41,6 +41,7 @@ type Options struct {
 	Keep      string        `flag:"keep" default:"never" help:"Leave a run's namespace, and the cluster, in place: never, failed or always."`
 	Artifacts string        `flag:"artifacts" help:"Save each failed run's manifests, events and logs in this folder. The default is in seatrial's cache."`
 	Record    string        `flag:"record" help:"Save a recording of each run in this folder, for seatrial's own tests."`
+	Snapshots string        `flag:"snapshots" help:"Save in this folder what seatrial diagnose sees of each step that goes wrong, for seatrial's own tests."`
 
 	StandIn              bool `flag:"stand-in" help:"Replace each container's program with a stand-in, so that none of the chart's images is needed."`
 	SkipSchemaValidation bool `flag:"skip-schema-validation" help:"Do not check the values against the chart's schema, on any engine."`

@@ -1,19 +1,38 @@
 package expect
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
-// For is what a step expects of an engine, named as the scenario lists it.
-func For(step scenario.Step, engine string) scenario.Expectation {
-	if own, found := step.Except[engine]; found {
-		return own
+// For is what a step expects of an engine, named as the scenario lists it, if its version is not known.
+func For(step scenario.Step, listed string) scenario.Expectation { return ForVersion(step, listed, "") }
+
+// ForVersion is For of an engine that runs in that version, so that a key of except may select it by a range.
+func ForVersion(step scenario.Step, listed, version string) scenario.Expectation {
+	id := engine.ParseID(listed)
+	var keys []string
+	if id.Version != "" {
+		keys, version = []string{listed}, cmp.Or(version, id.Version)
+	}
+	for _, key := range slices.Sorted(maps.Keys(step.Except)) {
+		if versions, err := ParseRange(key); err == nil && versions.Covers(id) && versions.has(version) {
+			keys = append(keys, key)
+		}
+	}
+	for _, key := range append(keys, id.Unversioned().String()) {
+		if own, found := step.Except[key]; found {
+			return own
+		}
 	}
 	if step.Expect != nil {
 		return *step.Expect

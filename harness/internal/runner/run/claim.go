@@ -42,6 +42,9 @@ func (s *stepRunner) claim(ctx context.Context) (engine.Outcome, error) {
 
 	got, endedBy, err := s.watchEngine(ctx, answered, timeIsUp)
 	if got == nil {
+		if err == nil {
+			err = s.snapshot(ctx)
+		}
 		end()
 		got = awaitEnd(ctx, answered)
 	}

@@ -41,6 +41,8 @@ type Run struct {
 	Tell func(doing string)
 	// Note is told what the run may leave, before it writes anything.
 	Note func(Inventory) error
+	// Snapshot, if set, is called while the cluster still shows a step that went wrong. It may be called twice for a step.
+	Snapshot func(ctx context.Context, step int) error
 
 	Namespace string
 	Footprint Footprint

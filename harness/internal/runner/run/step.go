@@ -43,8 +43,20 @@ func (r *Run) take(ctx context.Context, index int) (Step, error) {
 	if err != nil || outcome.Unsupported != "" {
 		return Step{Outcome: outcome}, err
 	}
+	if e := s.evidence; e.Refused() || e.Claim == result.Succeeded && analysis.Reality(e) == result.Unhealthy {
+		if err := s.snapshot(ctx); err != nil {
+			return Step{}, err
+		}
+	}
 	inspected, err := s.inspect(ctx)
 	return Step{Outcome: outcome, Evidence: s.evidence, Inspected: inspected}, err
+}
+
+func (s *stepRunner) snapshot(ctx context.Context) error {
+	if s.Snapshot == nil {
+		return nil
+	}
+	return s.Snapshot(ctx, s.index)
 }
 
 func (s *stepRunner) carryOut(ctx context.Context) (outcome engine.Outcome, err error) {
