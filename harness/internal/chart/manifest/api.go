@@ -7,6 +7,7 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
@@ -26,6 +27,23 @@ func (m Manifest) APIVersions() (versions []string) {
 		}
 	}
 	return versions
+}
+
+// Definitions maps each kind and version that the manifest's CRDs define to its CRD.
+func (m Manifest) Definitions() map[schema.GroupVersionKind]Object {
+	defined := map[schema.GroupVersionKind]Object{}
+	for _, crd := range m {
+		if crd.Ref.Kind() != "CustomResourceDefinition" || crd.Body == nil {
+			continue
+		}
+		versions, _ := nested(crd.Body.Object, "spec")["versions"].([]any)
+		for _, item := range versions {
+			version, _ := item.(map[string]any)
+			name, _ := version["name"].(string)
+			defined[schema.GroupVersionKind{Group: scalar(crd.Body, "spec", "group"), Version: name, Kind: scalar(crd.Body, "spec", "names", "kind")}] = crd
+		}
+	}
+	return defined
 }
 
 // Webhooks lists those of a configuration of either kind, in the fields that both have.

@@ -35,8 +35,9 @@ func TestASecretIsTheSameInEitherSpelling(t *testing.T) {
 
 func TestAKeyThatOverridesAMergeIsNoRepeatedKey(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(repeatedKeys([]byte("a: &a {x: 1}\nb: {<<: *a, x: 2}"))).To(BeEmpty())
-	g.Expect(repeatedKeys([]byte("b: {x: 1, x: 2}"))).To(HaveLen(1))
+	const head = "apiVersion: example.com/v1\nkind: Thing\nmetadata: {name: a}\n"
+	g.Expect(Parse(head+"a: &a {x: 1}\nb: {<<: *a, x: 2}", "")).To(ConsistOf(HaveField("Issues", BeEmpty())))
+	g.Expect(Parse(head+"b: {x: 1, x: 2}", "")).To(ConsistOf(HaveField("Issues", ConsistOf(HaveField("Field", "b.x")))))
 }
 
 func TestOnlyWhatIsReadAtTheStartNeedsARollout(t *testing.T) {

@@ -42,7 +42,7 @@ items: [{kind: Service, metadata: {name: s}}]
 	g.Expect(job.HelmHooks).To(Equal([]string{"pre-install", "pre-upgrade"}))
 	g.Expect(job.Weight).To(Equal(-5))
 	g.Expect(job.Needs).To(Equal([]timeline.Ref{"ConfigMap/a", "PersistentVolumeClaim/c", "Secret/b", "ServiceAccount/runner"}))
-	g.Expect(job.Issues).To(HaveExactElements(HaveField("Problem", ContainSubstring("without quotes")), HaveField("Problem", ContainSubstring("capitals"))))
+	g.Expect(job.Issues).To(HaveExactElements(HaveField("Problem", "has no apiVersion"), HaveField("Problem", ContainSubstring("without quotes")), HaveField("Problem", ContainSubstring("capitals"))))
 }
 
 func TestMaxUnavailableRoundsDown(t *testing.T) {

@@ -45,40 +45,44 @@ func Parse(text, source string) (Manifest, error) {
 			source = strings.TrimSpace(string(comment[1]))
 		}
 		_, template, _ := strings.Cut(source, "/")
-		bodies, err := decode(document)
+		bodies, repeats, err := decode(document)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", source, err)
 		}
 		for _, body := range bodies {
 			object := describe(body, template)
-			object.Issues = issues(body, document)
+			if object.Issues = issues(body); repeats {
+				object.Issues = append(object.Issues, repeatedKeys(body, document)...)
+			}
 			objects = append(objects, object)
 		}
 	}
 }
 
-// decode gives the objects of one document: none if it is empty, several if it is a List.
-func decode(document []byte) ([]*unstructured.Unstructured, error) {
-	data, err := yaml.YAMLToJSON(document)
-	if err != nil {
-		return nil, err
+// decode gives the objects of one document: none if it is empty, several if it is a List. Repeats says that a mapping may have a key twice.
+func decode(document []byte) (bodies []*unstructured.Unstructured, repeats bool, err error) {
+	// Reading YAML is most of the cost of a rendering, so a sound document is read only once.
+	data, err := yaml.YAMLToJSONStrict(document)
+	if repeats = err != nil; repeats {
+		if data, err = yaml.YAMLToJSON(document); err != nil {
+			return nil, false, err
+		}
 	}
 	body := &unstructured.Unstructured{}
 	if err := kjson.Unmarshal(data, &body.Object); err != nil || len(body.Object) == 0 {
-		return nil, err
+		return nil, false, err
 	}
 	if !body.IsList() {
-		return []*unstructured.Unstructured{body}, nil
+		return []*unstructured.Unstructured{body}, repeats, nil
 	}
 	list, err := body.ToList()
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	items := make([]*unstructured.Unstructured, len(list.Items))
 	for i := range list.Items {
-		items[i] = &list.Items[i]
+		bodies = append(bodies, &list.Items[i])
 	}
-	return items, nil
+	return bodies, repeats, nil
 }
 
 func describe(body *unstructured.Unstructured, template string) Object {

@@ -1,0 +1,99 @@
+package manifest
+
+import (
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// selectorIssues finds what a workload's selector asks of its pods and their template does not give.
+func selectorIssues(body *unstructured.Unstructured) []Issue {
+	var selector metav1.LabelSelector
+	if !IsWorkload(timeline.NewRef(body.GetKind(), "")) || runtime.DefaultUnstructuredConverter.FromUnstructured(nested(body.Object, "spec", "selector"), &selector) != nil {
+		return nil
+	}
+	const refusal = "`selector` does not match template|spec.selector: Required value|empty selector is invalid"
+	if len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
+		return []Issue{{Problem: "has no selector", Fix: "set spec.selector.matchLabels to labels of its pods that never change.", Field: "spec", Refusal: refusal}}
+	}
+	given := Object{Body: body}.PodLabels()
+	issue := Issue{Fix: "give the pod template every label of the selector, with the same value. Write both with one helper.", Field: "spec.selector", Refusal: refusal}
+	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
+		if wanted := selector.MatchLabels[key]; !given.Has(key) || given[key] != wanted {
+			issue.Problem, issue.Field = fmt.Sprintf("selects pods by %s=%s, and its pod template does not have that label", key, wanted), "spec.selector.matchLabels."+key
+			return []Issue{issue}
+		}
+	}
+	if parsed, err := metav1.LabelSelectorAsSelector(&selector); err == nil && !parsed.Matches(given) {
+		issue.Problem = "has a selector that the labels of its pod template do not match"
+		return []Issue{issue}
+	}
+	return nil
+}
+
+func servicePortIssues(body *unstructured.Unstructured) []Issue {
+	service, ok := As[corev1.Service](Object{Ref: timeline.NewRef(body.GetKind(), ""), Body: body}, "Service")
+	if !ok {
+		return nil
+	}
+	ports := service.Spec.Ports
+	names := slices.DeleteFunc(each(ports, func(p corev1.ServicePort) string { return p.Name }), func(name string) bool { return name == "" })
+	found := entryNames("port", "spec.ports", names, validation.IsDNS1123Label)
+	if len(ports) > 1 && len(names) < len(ports) {
+		found = append(found, Issue{Problem: "has several ports, and one has no name", Fix: "name every port.", Field: "spec.ports", Refusal: `ports\[\d+\]\.name: Required`})
+	}
+	for _, port := range repeats(each(ports, func(p corev1.ServicePort) string { return portKey(p.Port, p.Protocol) })) {
+		found = append(found, Issue{Problem: "lists the port " + port + " twice", Fix: "list it once.", Field: "spec.ports", Refusal: `ports\[\d+\]: Duplicate value|duplicate entries for key \[port=`})
+	}
+	return found
+}
+
+// dataIssues checks the keys and the size of a ConfigMap or a Secret.
+func dataIssues(body *unstructured.Unstructured) (found []Issue) {
+	kind := body.GetKind()
+	if kind != "ConfigMap" && kind != "Secret" {
+		return nil
+	}
+	sizes := map[string]int{}
+	for _, section := range []string{"data", "binaryData", "stringData"} {
+		entries := nested(body.Object, section)
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			value, _ := entries[key].(string)
+			if sizes[key] = len(value); section == "binaryData" || section == "data" && kind == "Secret" {
+				sizes[key] = base64.StdEncoding.DecodedLen(len(value)-strings.Count(value, "\n")) - strings.Count(value, "=")
+			}
+			if len(validation.IsConfigMapKey(key)) > 0 {
+				found = append(found, Issue{
+					Problem: fmt.Sprintf("has the key %q, which the API server refuses", key),
+					Fix:     `use only letters, digits, "-", "_" and ".". For a file in a folder, pipe its path through base.`,
+					Field:   strings.Replace(section, "stringData", "data", 1) + "." + key,
+					Refusal: `ata\[` + regexp.QuoteMeta(key) + `\]: Invalid value`,
+				})
+			}
+		}
+	}
+	total := 0
+	for _, size := range sizes {
+		total += size
+	}
+	if total > corev1.MaxSecretSize {
+		found = append(found, Issue{
+			Problem: fmt.Sprintf("holds %d KiB, and the limit is %d", total>>10, corev1.MaxSecretSize>>10),
+			Fix:     "split it, or put its largest files in an image or a volume.",
+			Field:   "data",
+			Refusal: regexp.QuoteMeta(body.GetName()) + `\\?" is invalid: \S+ Too long`,
+		})
+	}
+	return found
+}
