@@ -29,10 +29,11 @@ func Rules() []rules.Rule {
 	}
 }
 
-var foreignOwner = regexp.MustCompile(`invalid ownership metadata`)
+// notOurs holds the words in which Helm leaves alone what another release, or another command, has.
+var notOurs = regexp.MustCompile(`invalid ownership metadata|another operation \(install/upgrade/rollback\) is in progress`)
 
 // IsRefusal reports whether an engine's message says that an object was refused.
 func IsRefusal(message string) bool {
-	refusals := []*regexp.Regexp{invalid, immutable, conflict, failedCall, denial, oversizedRelease, foreignOwner}
+	refusals := []*regexp.Regexp{invalid, immutable, conflict, failedCall, denial, oversizedRelease, notOurs}
 	return slices.ContainsFunc(refusals, func(words *regexp.Regexp) bool { return words.MatchString(message) })
 }

@@ -34,12 +34,40 @@ func crdInSameRelease() rules.Rule {
 				// Helm installs crds/ before all else, but only once.
 				cameFirst := crd.FromCRDs && e.Action == result.Install && !e.Order.ByWave
 				if defined && !cameFirst && !told[crd.Ref] && wasUnknown(e, resource, crd) {
-					found, told[crd.Ref] = append(found, explainEarlyResource(e, resource, crd)), true
+					f := rules.About(including([]timeline.Ref{resource.Ref, crd.Ref}, e.NamedIn(e.Message)...)...).Quoting(e.Message)
+					found, told[crd.Ref] = append(found, explainEarlyResource(e, f, resource, crd, e.Events.Has(crd.Ref, timeline.Created))), true
 				}
 			}
 			return found
 		},
+		Predict: foreseeEarlyResources,
 	}
+}
+
+func foreseeEarlyResources(p evidence.Prediction) (found []rules.Finding) {
+	if !p.Deploys() || p.Order.ByWave { // a sync puts a CRD ahead of whatever needs it
+		return nil
+	}
+	defined, served := p.Manifest.Definitions(), slices.Concat(p.Previous, p.Leftovers, p.Supplied).Definitions()
+	told := map[timeline.Ref]bool{}
+	for _, resource := range p.Applied() {
+		if resource.Body == nil {
+			continue
+		}
+		kind := resource.Body.GroupVersionKind()
+		crd, inChart := defined[kind]
+		if _, known := served[kind]; known || !inChart || told[crd.Ref] || resource.FromCRDs {
+			continue
+		}
+		// A hook's kind is looked up only when its turn comes.
+		crdFirst := p.Order.IsHook(resource) && p.Order.Awaits(crd, resource, p.Action)
+		if crd.FromCRDs && (p.Action == result.Install || p.Semantics.CRDs != manifest.SkipCRDs) || !crd.FromCRDs && crdFirst && !p.Semantics.CachesKinds {
+			continue
+		}
+		f := rules.About(resource.Ref, crd.Ref).At(resource.Ref, "kind").At(crd.Ref, "")
+		found, told[crd.Ref] = append(found, explainEarlyResource(p.Evidence, f, resource, crd, crdFirst)), true
+	}
+	return found
 }
 
 // wasUnknown reports whether the engine missed this object's kind, and in a version that the chart does define.
@@ -50,21 +78,20 @@ func wasUnknown(e evidence.Evidence, o, crd manifest.Object) bool {
 	return named && isUnwritten(e, o.Ref) && slices.Contains(e.Manifest.APIVersions(), o.Body.GetAPIVersion()+"/"+kind.Kind)
 }
 
-func explainEarlyResource(e evidence.Evidence, resource, crd manifest.Object) rules.Finding {
-	f := rules.About(including([]timeline.Ref{resource.Ref, crd.Ref}, e.NamedIn(e.Message)...)...).Quoting(e.Message).
-		Say("%s needs %s, which is part of the same release.", evidence.At(resource), evidence.At(crd))
+func explainEarlyResource(e evidence.Evidence, f rules.Finding, resource, crd manifest.Object, crdFirst bool) rules.Finding {
+	f = f.Say("%s needs %s, which is part of the same release.", evidence.At(resource), evidence.At(crd))
 	switch {
 	case e.Order.ByWave:
 		return f.Say("The API server did not serve that kind yet when the sync needed it.").
 			WithFix("do not put the resource in an earlier hook or wave than the CRD. Let the sync retry, with syncPolicy.retry, or install the CRD from an Application of its own.")
 	case crd.FromCRDs:
-		return f.Say("This %s did not install the CRD: Helm reads crds/ only on the first install.", e.Action).
+		return f.Say("This %s does not install the CRD: Helm reads crds/ only on the first install.", e.Action).
 			WithFix("apply the CRD before the upgrade, with kubectl apply --server-side or from a chart of its own.")
-	case e.Order.Phase(resource, e.Action) == manifest.Post && e.Events.Has(crd.Ref, timeline.Created):
-		return f.Say("The resource is a hook that ran after the CRD was created, but the engine still used the list of kinds that it had read before.").
+	case e.Order.Phase(resource, e.Action) == manifest.Post && crdFirst:
+		return f.Say("The resource is a hook that runs after the CRD is created, but the engine still uses the list of kinds that it read before.").
 			WithFix("under Flux, set persistentClient: false on the HelmRelease. Or install the CRD from a chart of its own.")
 	case e.Order.IsHook(resource):
-		return f.Say("The resource is a %s hook, and ran before the API server knew its kind.", rules.HookOf(resource))
+		return f.Say("The resource is a %s hook, and the engine needs its kind before it knows the CRD.", rules.HookOf(resource))
 	}
 	return f.Say("Helm looks up the kind of every object in templates/ before it creates any of them, so the CRD comes too late.")
 }

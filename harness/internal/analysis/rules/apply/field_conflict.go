@@ -10,6 +10,9 @@ import (
 
 var conflict = regexp.MustCompile(`conflicts? with \\?"([^"\\]+)\\?"[^:]*:\s+(?:- )?\.(\S+)`)
 
+// namedEntry is how server-side apply writes what manifest.Fields writes as [name].
+var namedEntry = regexp.MustCompile(`\[name=\\?"([^"\\]*)\\?"\]`)
+
 func fieldConflict() rules.Rule {
 	return rules.Rule{
 		ID: "field-conflict", Severity: result.Error,
@@ -22,10 +25,11 @@ func fieldConflict() rules.Rule {
 				return nil
 			}
 			named, object := e.NamedIn(e.Message), "an object"
+			f := rules.About(named...)
 			if len(named) > 0 {
-				object = e.At(named[0])
+				f, object = f.At(named[0], namedEntry.ReplaceAllString(match[2], "[$1]")), e.At(named[0])
 			}
-			return []rules.Finding{rules.About(named...).Quoting(e.Message).Say("The chart sets %s of %s, but the field manager %s has changed that field and now owns it.", match[2], object, match[1])}
+			return []rules.Finding{f.Quoting(e.Message).Say("The chart sets %s of %s, but the field manager %s has changed that field and now owns it.", match[2], object, match[1])}
 		},
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -18,6 +19,7 @@ var immutable = regexp.MustCompile(`(?:[Ff]ield|[Vv]alue) is immutable|is immuta
 func immutableField() rules.Rule {
 	return rules.Rule{
 		ID: "immutable-field", Severity: result.Error, Formerly: "invalid-manifest",
+		Varies:  "a predicted warning for a plain Job that a later upgrade would break, or that its TTL may have removed",
 		Cause:   "An upgrade changes a field that Kubernetes does not allow to change, such as a Job's pod template, a workload's selector or a StatefulSet's claim templates.",
 		Engines: "All. A Job that is named after .Release.Revision fails only under Argo CD, where that name never changes.",
 		Fix:     "keep that field the same between releases, or give the object a new name when it changes.",
@@ -35,8 +37,44 @@ func immutableField() rules.Rule {
 			}
 			return found
 		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			for _, u := range p.Updates() {
+				if f, refused := foreseeImmutable(p, u); refused {
+					found = append(found, f)
+				}
+			}
+			return found
+		},
 	}
 }
+
+func foreseeImmutable(p evidence.Prediction, u evidence.Update) (rules.Finding, bool) {
+	object, ttl := u.New, u.Old.Fields["spec.ttlSecondsAfterFinished"]
+	isJob := object.Ref.Kind() == "Job"
+	switch {
+	case p.Order.IsHook(object), p.HasSyncOption(object, "Force=true"), isJob && ttl == "0":
+		return rules.Finding{}, false // it is created anew
+	case p.Order.Syncs && strings.HasSuffix(object.Ref.Kind(), "RoleBinding"):
+		return rules.Finding{}, false // a sync uses kubectl auth reconcile, which replaces a binding
+	}
+	expires := isJob && ttl != "" && ttl != "null"
+	if paths := immutableChanges(p, u); len(paths) > 0 {
+		f := sayingImmutable(rules.About(object.Ref).QuotingPaths(paths), p.Action, object, paths)
+		if expires {
+			f = f.Say("That holds until its ttlSecondsAfterFinished has removed the earlier Job.").Unsettled()
+		}
+		return f, true
+	}
+	// Nothing has changed yet, but a Job's next image is sure to come.
+	isTrap := isJob && p.SameChart && p.Action == result.Upgrade && !expires && !object.NamedByRevision && !changingName.MatchString(object.Ref.Name())
+	return rules.About(object.Ref).At(object.Ref, "metadata.name").As(result.Warning).WithFix(renameJob).
+		Say("%s is a plain Job with a fixed name. A Job's pod template cannot change, so the first upgrade that gives it another image or setting will fail.", evidence.At(object)), isTrap
+}
+
+// changingName matches a name that seems to hold a hash, a version or a number.
+var changingName = regexp.MustCompile(`[-.]([0-9a-f]{6,}([-.]|$)|v?\d+[-.]\d+|[a-z]*\d[a-z0-9]*$)`)
+
+const renameJob = "name the Job after a hash of its inputs, or make it a hook."
 
 func explainImmutable(e evidence.Evidence, ref timeline.Ref, errs []fieldError) rules.Finding {
 	f := rules.About(ref)
@@ -47,17 +85,22 @@ func explainImmutable(e evidence.Evidence, ref timeline.Ref, errs []fieldError) 
 		f = f.Quoting(err.heading + " " + err.field + ": … " + immutable.FindString(err.text))
 	}
 	slices.Sort(paths)
-	paths = slices.Compact(paths)
-	f = f.Say("This %s changes %s of %s, which Kubernetes does not allow.", e.Action, rules.Few(paths), e.At(ref))
+	object, _ := e.Manifest.Find(ref)
+	object.Ref = ref
+	return sayingImmutable(f, e.Action, object, slices.Compact(paths))
+}
 
+func sayingImmutable(f rules.Finding, action result.Action, object manifest.Object, paths []string) rules.Finding {
+	ref := object.Ref
+	f = f.At(ref, paths[0]).Say("This %s changes %s of %s, which Kubernetes does not allow.", action, rules.Few(paths), evidence.At(object))
 	changes := func(field string) bool {
 		return slices.ContainsFunc(paths, func(path string) bool { return isWithin(path, field) })
 	}
-	switch object, _ := e.Manifest.Find(ref); {
+	switch {
 	case ref.Kind() == "Job" && object.NamedByRevision:
 		return f.Say("Its name comes from .Release.Revision, which under Argo CD is always 1.").WithFix("%s", rules.NameByHash)
 	case ref.Kind() == "Job":
-		return f.WithFix("name the Job after a hash of its inputs, or make it a hook.")
+		return f.WithFix(renameJob)
 	case ref.Kind() == "PersistentVolumeClaim", ref.Kind() == "PersistentVolume":
 		return f.WithFix("keep that field as it is. To change it, create a second volume and copy the data. Do not just rename this one: the upgrade would delete it.")
 	case changes("spec.selector"):
@@ -75,7 +118,11 @@ func pathsBehind(e evidence.Evidence, err fieldError) []string {
 	if len(paths) == 0 {
 		return []string{err.field}
 	}
-	// The path of a list's entry holds its name already.
+	return withoutEntryNames(paths)
+}
+
+// withoutEntryNames leaves out the name of a list's entry, which the paths of its other fields hold already.
+func withoutEntryNames(paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		entry, isName := strings.CutSuffix(path, "].name")
 		return isName && slices.ContainsFunc(paths, func(other string) bool { return other != path && isWithin(other, entry+"]") })
@@ -112,7 +159,7 @@ func mayChange(err fieldError, path string) bool {
 	case "PersistentVolumeClaim":
 		return isWithin(path, "spec.resources.requests") || field == "volumeAttributesClassName"
 	case "Pod":
-		return strings.HasSuffix(path, "].image") || field == "activeDeadlineSeconds" || field == "tolerations"
+		return mayChangeInPod(path)
 	}
 	return false
 }

@@ -1,7 +1,6 @@
 package apply
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 const replacePlus = `pipe the version through replace "+" "_" | trunc 63 | trimSuffix "-", as the chart from helm create does.`
@@ -20,25 +18,65 @@ const replacePlus = `pipe the version through replace "+" "_" | trunc 63 | trimS
 func invalidLabel() rules.Rule {
 	return rules.Rule{
 		ID: "invalid-label", Severity: result.Error, Refines: []string{invalidManifestID},
+		Varies:  "a predicted warning for a label that only a + in the chart's version would break",
 		Cause:   "A label's value is too long, or has a character that labels may not have. Most often it is the + of a chart version with build metadata.",
 		Engines: "All. Flux itself adds a + and a digest to the version of a chart from an OCIRepository, or with reconcileStrategy: Revision.",
 		Fix:     `use only letters, digits, "-", "_" and ".", with a letter or a digit at each end. Put any other text in an annotation.`,
 		Find: func(e evidence.Evidence) []rules.Finding {
-			// One helper often labels every object, so there is one finding for each key.
-			objects, values := map[string][]timeline.Ref{}, map[string]string{}
-			errs := fieldErrors(e)
+			var refused mistakes[string]
+			values, errs := map[string]string{}, fieldErrors(e)
 			for _, object := range e.Manifest {
 				for _, label := range refusedLabels(object, errs) {
-					objects[label.Key], values[label.Key] = including(objects[label.Key], object.Ref), label.Value
+					refused.add(label.Key, object, label.Path)
+					values[label.Key] = label.Value
 				}
 			}
-			var found []rules.Finding
-			for _, key := range slices.Sorted(maps.Keys(objects)) {
-				found = append(found, explainLabel(e, objects[key], key, values[key]))
+			slices.Sort(refused.keys)
+			return refused.findings(func(f rules.Finding, key string, first manifest.Object) rules.Finding {
+				return explainLabel(quotingLabelRefusal(f, errs, values[key]), first, manifest.Label{Key: key, Value: values[key]})
+			})
+		},
+		Predict: func(p evidence.Prediction) []rules.Finding {
+			invalid, firsts := invalidLabels(p.Applied())
+			found := invalid.findings(func(f rules.Finding, key string, first manifest.Object) rules.Finding {
+				return explainLabel(f, first, firsts[key])
+			})
+			if len(found) > 0 {
+				return found
 			}
-			return found
+			return plusInVersion(p)
 		},
 	}
+}
+
+// invalidLabels gathers them by key, and gives the first of each.
+func invalidLabels(objects manifest.Manifest) (invalid *mistakes[string], firsts map[string]manifest.Label) {
+	invalid, firsts = new(mistakes[string]), map[string]manifest.Label{}
+	isValid := map[manifest.Label]bool{} // most objects have the same labels
+	for _, object := range objects {
+		for _, label := range object.CheckedLabels() {
+			if isValid[label] = isValid[label] || label.HasValidKey() && len(validation.IsValidLabelValue(label.Value)) == 0; isValid[label] {
+				continue
+			}
+			if invalid.add(label.Key, object, label.Path); firsts[label.Key].Path == "" {
+				firsts[label.Key] = label
+			}
+		}
+	}
+	return invalid, firsts
+}
+
+// plusInVersion warns of labels that are valid only until the chart's version has a +.
+func plusInVersion(p evidence.Prediction) []rules.Finding {
+	invalid, firsts := invalidLabels(slices.DeleteFunc(slices.Clone(p.WithBuildMetadata), manifest.Object.IsTest))
+	return invalid.findings(func(f rules.Finding, key string, first manifest.Object) rules.Finding {
+		fault := "does not replace a +"
+		if !strings.Contains(firsts[key].Value, "+") {
+			fault = "does not cut it to a valid length"
+		}
+		return f.As(result.Warning).WithFix("%s", replacePlus).Say("%s copies the chart's version into the label %s, and %s.", evidence.At(first), key, fault).
+			Say("Flux adds a + and a digest to the version of a chart from an OCIRepository. The API server would then refuse the label.")
+	})
 }
 
 // refusedLabels lists an object's invalid labels whose value the API server has refused, on this object or on one before it.
@@ -56,26 +94,27 @@ func refusedLabels(object manifest.Object, errs []fieldError) []manifest.Label {
 
 var labelRefusal = regexp.MustCompile(`(?is)^[^:]*(?:labels|selector)[^:]*: Invalid value.*?(?:a valid label must|must be no more than 63)`)
 
-func explainLabel(e evidence.Evidence, objects []timeline.Ref, key, value string) rules.Finding {
-	f := rules.About(objects...)
-	// The engine's message is long, and a report would cut out its middle, which holds the value.
-	for _, err := range fieldErrors(e) {
-		if refusal := labelRefusal.FindString(err.text); refusal != "" && len(f.Evidence) == 0 && (err.object == objects[0] || strings.Contains(refusal, value)) {
-			f = f.Quoting(err.heading + " " + strings.TrimLeft(refusal, " [,*") + " …")
+// quotingLabelRefusal quotes a part. The engine's message is long, and a report would cut out its middle, which holds the value.
+func quotingLabelRefusal(f rules.Finding, errs []fieldError, value string) rules.Finding {
+	for _, err := range errs {
+		if refusal := labelRefusal.FindString(err.text); refusal != "" && (err.object == f.Objects[0] || strings.Contains(refusal, value)) {
+			return f.Quoting(err.heading + " " + strings.TrimLeft(refusal, " [,*") + " …")
 		}
 	}
-	switch {
-	case strings.Contains(value, "+"):
-		f = f.Say("The label %s of %s has a + in its value, which the API server refuses.", key, e.At(objects[0])).
-			Say("A chart's version has a + if it carries build metadata, and Flux adds one to a chart from an OCIRepository.").WithFix("%s", replacePlus)
-	case len(value) > validation.LabelValueMaxLength:
-		f = f.Say("The label %s of %s is %d characters long, and the limit is %d.", key, e.At(objects[0]), len(value), validation.LabelValueMaxLength).
-			WithFix(`pipe the value through trunc 63 | trimAll "-_.", or put it in an annotation.`)
-	default:
-		f = f.Say("The label %s of %s has a character that the API server does not allow there.", key, e.At(objects[0]))
-	}
-	if len(objects) > 1 {
-		f = f.Say("The same goes for %s.", rules.Few(objects[1:]))
-	}
 	return f
+}
+
+func explainLabel(f rules.Finding, object manifest.Object, label manifest.Label) rules.Finding {
+	switch subject := "The label " + label.Key + " of " + evidence.At(object); {
+	case strings.Contains(label.Value, "+"):
+		return f.Say("%s has a + in its value, which the API server refuses.", subject).
+			Say("A chart's version has a + if it carries build metadata, and Flux adds one to a chart from an OCIRepository.").WithFix("%s", replacePlus)
+	case len(label.Value) > validation.LabelValueMaxLength:
+		return f.Say("%s is %d characters long, and the limit is %d.", subject, len(label.Value), validation.LabelValueMaxLength).
+			WithFix(`pipe the value through trunc 63 | trimAll "-_.", or put it in an annotation.`)
+	case len(validation.IsValidLabelValue(label.Value)) == 0:
+		return f.Say("%s has a key that the API server refuses.", subject).WithFix("%s", manifest.KeyFix)
+	default:
+		return f.Say("%s has a character that the API server does not allow there.", subject)
+	}
 }

@@ -40,6 +40,18 @@ func invalidManifest() rules.Rule {
 			}
 			return []rules.Finding{rules.About(named...).Say("%s was refused as invalid.", e.At(named[0])).Quoting(e.Message)}
 		},
+		Predict: func(p evidence.Prediction) []rules.Finding {
+			refused, _ := foreseenIssues(p)
+			return refused.findings(func(f rules.Finding, issue manifest.Issue, first manifest.Object) rules.Finding {
+				switch f = sayingIssue(f, first, issue); issue.RefusedBy {
+				case manifest.ServerSideApply:
+					return f.Say("This engine uses server-side apply, which refuses that.")
+				case manifest.Kustomize:
+					return f.Say("This engine passes the chart through Kustomize, which refuses that.")
+				}
+				return f
+			})
+		},
 	}
 }
 
@@ -47,7 +59,7 @@ func explainIssues(e evidence.Evidence, object manifest.Object) []rules.Finding 
 	var found []rules.Finding
 	for _, issue := range object.Issues {
 		if regexp.MustCompile(issue.Refusal).MatchString(e.Message) {
-			found = append(found, rules.About(object.Ref).Say("%s %s.", evidence.At(object), issue.Problem).WithFix("%s", issue.Fix).Quoting(e.Message))
+			found = append(found, sayingIssue(rules.About(object.Ref).At(object.Ref, issue.Field), object, issue).Quoting(e.Message))
 		}
 	}
 	return found

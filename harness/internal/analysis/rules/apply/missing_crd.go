@@ -13,7 +13,7 @@ var unknownKind = regexp.MustCompile(`no matches for kind|could not find [\w./-]
 
 func missingCRD() rules.Rule {
 	return rules.Rule{
-		ID: "missing-crd", Severity: result.Inconclusive,
+		ID: "missing-crd", Severity: result.Inconclusive, Varies: "an error on a live release",
 		Cause:   "The chart has a custom resource whose CRD is neither in the chart nor in the cluster.",
 		Engines: "All.",
 		Fix:     "install the CRD first. For check, add prerequisites: [{files: [crds.yaml]}] to a rule in .seatrial.yaml. In a scenario, use an apply step.",
@@ -28,6 +28,9 @@ func missingCRD() rules.Rule {
 				if kind := unserved.Object.Kind() + " (" + unserved.APIVersion + ")"; !slices.Contains(kinds, kind) {
 					kinds = append(kinds, kind)
 				}
+			}
+			if e.Record != nil {
+				f = f.As(result.Error).WithFix("install that CRD before this release.")
 			}
 			return []rules.Finding{f.Quoting(e.Message).Say("Neither the cluster nor the chart has a CRD for %s, so %s cannot be created.", rules.List(kinds), e.At(f.Objects[0]))}
 		},

@@ -30,24 +30,40 @@ func releaseTooLarge() rules.Rule {
 			if e.Claim != result.Failed || !oversizedRelease.MatchString(e.Message) {
 				return nil
 			}
-			const tooLarge = "The release is too large for the Secret in which Helm stores it. Even compressed, it exceeds the limit of 1 MiB."
-			total, byTemplate := 0, map[string]int{}
-			for _, object := range e.Manifest {
-				total += object.Size
-				byTemplate[object.Template] += object.Size
+			return []rules.Finding{explainRelease(e.Manifest, tooLarge).Quoting(e.Message)}
+		},
+		Predict: func(p evidence.Prediction) []rules.Finding {
+			// The estimate lacks the release's status and notes, and Helm's versions compress a little differently.
+			const margin = corev1.MaxSecretSize / 50
+			switch {
+			case !p.Semantics.StoresRelease || !p.Deploys() || p.ReleaseSize <= corev1.MaxSecretSize-margin:
+				return nil
+			case p.ReleaseSize <= corev1.MaxSecretSize+margin:
+				return []rules.Finding{explainRelease(p.Manifest, "Even compressed, the release is about as large as the Secret in which Helm stores it may be: 1 MiB.").Unsettled()}
 			}
-			// A template is stored beside its output, so an object may count twice.
-			if 2*total < releaseRoom {
-				return []rules.Finding{rules.About().Quoting(e.Message).Say(tooLarge).
-					Say("The rendered objects take only %d KiB, so look for large files in the chart's folder, or large values.", total/kibibyte).
-					WithFix("list files that the templates do not read, such as archives, images and .git, in .helmignore.")}
-			}
-			largest := slices.MaxFunc(e.Manifest, func(a, b manifest.Object) int {
-				return cmp.Or(cmp.Compare(byTemplate[a.Template], byTemplate[b.Template]), cmp.Compare(a.Size, b.Size))
-			})
-			return []rules.Finding{rules.About(largest.Ref).Quoting(e.Message).Say(tooLarge).
-				Say("The rendered objects take %d KiB before compression. The largest share, %d KiB, comes from %s, which holds %s.",
-					total/kibibyte, byTemplate[largest.Template]/kibibyte, largest.Template, largest.Ref)}
+			return []rules.Finding{explainRelease(p.Manifest, tooLarge)}
 		},
 	}
+}
+
+const tooLarge = "The release is too large for the Secret in which Helm stores it. Even compressed, it exceeds the limit of 1 MiB."
+
+func explainRelease(objects manifest.Manifest, opening string) rules.Finding {
+	total, byTemplate := 0, map[string]int{}
+	for _, object := range objects {
+		total += object.Size
+		byTemplate[object.Template] += object.Size
+	}
+	// A template is stored beside its output, so an object may count twice.
+	if 2*total < releaseRoom {
+		return rules.About().Say("%s", opening).
+			Say("The rendered objects take only %d KiB, so look for large files in the chart's folder, or large values.", total/kibibyte).
+			WithFix("list files that the templates do not read, such as archives, images and .git, in .helmignore.")
+	}
+	largest := slices.MaxFunc(objects, func(a, b manifest.Object) int {
+		return cmp.Or(cmp.Compare(byTemplate[a.Template], byTemplate[b.Template]), cmp.Compare(a.Size, b.Size))
+	})
+	return rules.About(largest.Ref).Say("%s", opening).
+		Say("The rendered objects take %d KiB before compression. The largest share, %d KiB, comes from %s, which holds %s.",
+			total/kibibyte, byTemplate[largest.Template]/kibibyte, largest.Template, largest.Ref)
 }

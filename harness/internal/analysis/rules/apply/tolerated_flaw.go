@@ -5,6 +5,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -22,13 +23,21 @@ func toleratedFlaw() rules.Rule {
 			var found []rules.Finding
 			for _, object := range e.Manifest {
 				for _, issue := range object.Issues {
-					if issue.Passing != "" && e.Live.Has(object.Ref) {
-						found = append(found, rules.About(object.Ref).Citing(e.EventsOf(object.Ref, timeline.Created, timeline.Changed)).
-							Quoting(strings.Join(e.Warnings, "; ")).Say("%s %s.", evidence.At(object), issue.Problem).Say("%s", issue.Passing).WithFix("%s", issue.Fix))
+					if issue.Passing != "" && !issue.Quiet && e.Live.Has(object.Ref) {
+						f := rules.About(object.Ref).At(object.Ref, issue.Field).Citing(e.EventsOf(object.Ref, timeline.Created, timeline.Changed))
+						found = append(found, sayingTolerated(f.Quoting(strings.Join(e.Warnings, "; ")), issue, object))
 					}
 				}
 			}
 			return found
 		},
+		Predict: func(p evidence.Prediction) []rules.Finding {
+			_, tolerated := foreseenIssues(p)
+			return tolerated.findings(sayingTolerated)
+		},
 	}
+}
+
+func sayingTolerated(f rules.Finding, issue manifest.Issue, object manifest.Object) rules.Finding {
+	return sayingIssue(f, object, issue).Say("%s", issue.Passing)
 }

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"fmt"
 	"strings"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -29,14 +30,31 @@ func tooLargeForAnnotation() rules.Rule {
 					continue
 				}
 				told[object.Ref] = true
-				found = append(found, rules.About(object.Ref).Quoting(e.Message).
-					Say("%s is %d KiB as JSON, which is too large for client-side apply.", evidence.At(object), object.Size/kibibyte).
-					Say("That copies the whole object into its last-applied-configuration annotation, and annotations may hold only %d KiB.",
-						apivalidation.TotalAnnotationSizeLimitB/kibibyte))
+				found = append(found, explainOversized(object).Quoting(e.Message))
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			for _, object := range p.Applied() {
+				copied := p.Semantics.KeepsLastApplied || p.HasSyncOption(object, "ServerSideApply=false")
+				if object.Size > apivalidation.TotalAnnotationSizeLimitB && copied && !p.AppliesOnServer(object) &&
+					!p.Semantics.Replaces && !p.HasSyncOption(object, "Replace=true") && !annotationsOverflow(object) {
+					found = append(found, explainOversized(object))
+				}
 			}
 			return found
 		},
 	}
+}
+
+func explainOversized(object manifest.Object) rules.Finding {
+	size := "" // of a live release, an object that was never created is known only by name
+	if object.Size > 0 {
+		size = fmt.Sprintf("%d KiB as JSON, which is ", object.Size/kibibyte)
+	}
+	return rules.About(object.Ref).Say("%s is %stoo large for client-side apply.", evidence.At(object), size).
+		Say("That copies the whole object into its last-applied-configuration annotation, and annotations may hold only %d KiB.",
+			apivalidation.TotalAnnotationSizeLimitB/kibibyte)
 }
 
 // annotationsOverflow holds if the chart's own annotations are too large, so that no way of applying would help.
