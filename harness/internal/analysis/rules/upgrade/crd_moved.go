@@ -24,16 +24,7 @@ func crdMoved() rules.Rule {
 			if !e.Redeploys() {
 				return nil
 			}
-			var deleted, unowned manifest.Manifest
-			for _, crd := range e.Where(func(o manifest.Object) bool { return o.Ref.Kind() == crdKind }) {
-				switch earlier, known := e.Previous.Find(crd.Ref); {
-				case !known:
-				case crd.FromCRDs && e.Order.IsOrdinary(earlier) && wasDeleted(e, crd.Ref):
-					deleted = append(deleted, crd)
-				case earlier.FromCRDs && e.Order.IsOrdinary(crd):
-					unowned = append(unowned, crd)
-				}
-			}
+			deleted, unowned := movedCRDs(e, func(earlier manifest.Object) bool { return wasDeleted(e, earlier.Ref) })
 			var found []rules.Finding
 			if len(deleted) > 0 {
 				found = append(found, crdsDeleted(e, deleted))
@@ -41,13 +32,49 @@ func crdMoved() rules.Rule {
 			// Helm names only the first that it refuses.
 			named := slices.ContainsFunc(unowned, func(crd manifest.Object) bool { return strings.Contains(e.Message, `"`+crd.Ref.Name()+`"`) })
 			if e.Refused() && named && strings.Contains(e.Message, "invalid ownership metadata") {
-				found = append(found, rules.About(unowned.Refs()...).Quoting(e.Message).
-					Say("The chart moved %s from crds/ to templates/. Helm does not mark what it installs from crds/ as part of the release, so it now refuses to take that over.", rules.Few(unowned.Refs())).
-					WithFix("upgrade once with --take-ownership (Helm 3.17 or later), or first %s. Do not delete the CRD, because that deletes all its resources.", adoption))
+				found = append(found, explainUnowned(unowned).Quoting(e.Message))
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			if !p.Redeploys() || p.Semantics.CRDs == manifest.ManageCRDs {
+				return nil
+			}
+			deleted, unowned := movedCRDs(p.Evidence, func(earlier manifest.Object) bool { return wouldPrune(p, earlier) })
+			if len(deleted) > 0 {
+				found = append(found, sayingMoved(rules.About(deleted.Refs()...), p.Action, deleted).As(result.Warning))
+			}
+			if len(unowned) > 0 && !p.Semantics.TakesOwnership {
+				found = append(found, explainUnowned(unowned))
 			}
 			return found
 		},
 	}
+}
+
+// movedCRDs lists those that went to crds/ and are deleted for it, and those that came from there.
+func movedCRDs(e evidence.Evidence, isDeleted func(earlier manifest.Object) bool) (deleted, unowned manifest.Manifest) {
+	previous := e.Previous.ByRef()
+	for _, crd := range e.Where(func(o manifest.Object) bool { return o.Ref.Kind() == crdKind }) {
+		switch earlier, known := previous[crd.Ref]; {
+		case !known:
+		case crd.FromCRDs && e.Order.IsOrdinary(earlier) && isDeleted(earlier):
+			deleted = append(deleted, crd)
+		case earlier.FromCRDs && e.Order.IsOrdinary(crd):
+			unowned = append(unowned, crd)
+		}
+	}
+	return deleted, unowned
+}
+
+func explainUnowned(crds manifest.Manifest) rules.Finding {
+	return rules.About(crds.Refs()...).
+		Say("The chart moved %s from crds/ to templates/. Helm does not mark what it installs from crds/ as part of the release, so it now refuses to take that over.", rules.Few(crds.Refs())).
+		WithFix("upgrade once with --take-ownership (Helm 3.17 or later), or first %s. Do not delete the CRD, because that deletes all its resources.", adoption)
+}
+
+func sayingMoved(f rules.Finding, action result.Action, crds manifest.Manifest) rules.Finding {
+	return f.Say("This %s deletes %s, because the chart moved that from templates/ to crds/, which is not part of the release.", action, rules.Few(crds.Refs())).Say(takesResources)
 }
 
 func crdsDeleted(e evidence.Evidence, crds manifest.Manifest) rules.Finding {
@@ -62,9 +89,7 @@ func crdsDeleted(e evidence.Evidence, crds manifest.Manifest) rules.Finding {
 			resources = append(resources, event.Object)
 		}
 	}
-	f := citingDeletion(e, rules.About(slices.Concat(crds.Refs(), resources)...), crds.Refs()...).
-		Say("This %s deleted %s, because the chart moved that from templates/ to crds/, which is not part of the release.", e.Action, rules.Few(crds.Refs())).
-		Say("Deleting a CRD deletes all its resources, in every namespace.")
+	f := sayingMoved(citingDeletion(e, rules.About(slices.Concat(crds.Refs(), resources)...), crds.Refs()...), e.Action, crds)
 	if len(resources) > 0 {
 		f = f.Citing(e.EventsOf(resources[0], timeline.Deleted)).Say("Here it took %s.", rules.Few(resources))
 	}

@@ -21,14 +21,34 @@ func crdNotUpgraded() rules.Rule {
 			var found []rules.Finding
 			for _, crd := range e.Where(func(o manifest.Object) bool { return o.FromCRDs }) {
 				earlier, known := e.Previous.Find(crd.Ref)
-				switch f := rules.About(crd.Ref).Citing(evidence.Having(e.Events, timeline.Claimed)); {
-				case !e.Live.Has(crd.Ref):
-					found = append(found, f.Say("%s is new in this chart, but this %s did not create it.", evidence.At(crd), e.Action))
-				case known && earlier.Digest != crd.Digest && !e.Events.Has(crd.Ref, timeline.Changed):
-					found = append(found, f.Say("%s has changed in this chart, but this %s did not update it.", evidence.At(crd), e.Action))
+				if isNew := !e.Live.Has(crd.Ref); isNew || known && earlier.Digest != crd.Digest && !e.Events.Has(crd.Ref, timeline.Changed) {
+					found = append(found, explainStaleCRD(e.Action, crd, isNew).Citing(evidence.Having(e.Events, timeline.Claimed)))
+				}
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			policy := p.Semantics.CRDs
+			if !upgrades(p.Evidence) || policy != manifest.SkipCRDs && policy != manifest.CreateCRDs {
+				return nil
+			}
+			previous, supplied := p.Previous.ByRef(), p.Supplied.ByRef()
+			for _, crd := range p.Where(func(o manifest.Object) bool { return o.FromCRDs }) {
+				earlier, known := previous[crd.Ref]
+				_, isSupplied := supplied[crd.Ref]
+				// One that has left templates/ is for crd-moved.
+				if isNew := !known && !isSupplied; isNew && policy == manifest.SkipCRDs || earlier.FromCRDs && earlier.Digest != crd.Digest {
+					found = append(found, explainStaleCRD(p.Action, crd, isNew))
 				}
 			}
 			return found
 		},
 	}
+}
+
+func explainStaleCRD(action result.Action, crd manifest.Object, isNew bool) rules.Finding {
+	if isNew {
+		return rules.About(crd.Ref).Say("%s is new in this chart, but this %s does not create it.", evidence.At(crd), action)
+	}
+	return rules.About(crd.Ref).Say("%s has changed in this chart, but this %s does not update it.", evidence.At(crd), action)
 }

@@ -25,10 +25,10 @@ func TestCRDNotUpgraded(t *testing.T) {
 	b := crdUpgrade(t, "crds", "crds").Claims(result.Succeeded, "")
 	g.Expect(b.Findings()).To(BeEmpty())
 	b.Manifest[0].Digest = "other"
-	g.Expect(b.Findings()).To(ConsistOf(finding(result.Warning, "did not update it", crd)))
+	g.Expect(b.Findings()).To(ConsistOf(finding(result.Warning, "does not update it", crd)))
 	g.Expect(b.Changed(crd, "spec.versions").Findings()).To(BeEmpty())
 	b.Previous, b.Live = nil, nil
-	g.Expect(b.Findings()).To(ConsistOf(finding(result.Warning, "did not create it", crd)))
+	g.Expect(b.Findings()).To(ConsistOf(finding(result.Warning, "does not create it", crd)))
 }
 
 func TestCRDMovedToTheCRDsFolder(t *testing.T) {

@@ -16,7 +16,8 @@ const (
 	crdKind   = "CustomResourceDefinition"
 
 	// adoption is how Helm comes to accept an object that it did not create as part of a release.
-	adoption = "give the live object the label app.kubernetes.io/managed-by=Helm and the annotations meta.helm.sh/release-name and meta.helm.sh/release-namespace"
+	adoption       = "give the live object the label app.kubernetes.io/managed-by=Helm and the annotations meta.helm.sh/release-name and meta.helm.sh/release-namespace"
+	takesResources = "Deleting a CRD deletes all its resources, in every namespace."
 	// protection is what keeps every engine from deleting an object that has left the chart.
 	protection = "helm.sh/resource-policy: keep and argocd.argoproj.io/sync-options: Prune=false"
 )
@@ -26,10 +27,18 @@ func departed(e evidence.Evidence) manifest.Manifest {
 	if e.Action == result.Uninstall {
 		return e.Manifest
 	}
+	current := e.Manifest.ByRef()
 	return slices.DeleteFunc(slices.Clone(e.Previous), func(o manifest.Object) bool {
-		_, stays := e.Manifest.Find(o.Ref)
+		_, stays := current[o.Ref]
 		return stays
 	})
+}
+
+// wouldPrune reports whether the engine would delete an object of the previous release that this one lacks.
+func wouldPrune(p evidence.Prediction, o manifest.Object) bool {
+	tracked := !p.Order.IsHook(o) && (!o.FromCRDs || p.Semantics.CRDs == manifest.ManageCRDs)
+	protected := o.Keep && !p.Semantics.PrunesKept || p.HasSyncOption(o, "Prune=false") || p.HasSyncOption(o, "Prune=confirm")
+	return p.Semantics.Prunes && tracked && !protected
 }
 
 // wasDeleted reports whether an object went in this step, or is terminating. A deletion cannot be taken back.

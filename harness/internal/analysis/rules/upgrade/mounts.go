@@ -25,8 +25,12 @@ type mount struct {
 func mountsIn(objects manifest.Manifest) []mount {
 	var mounts []mount
 	for _, object := range objects {
+		hasClaims := object.Ref.Kind() == "StatefulSet" || slices.ContainsFunc(object.Needs, func(ref timeline.Ref) bool { return ref.Kind() == claimKind })
+		if !hasClaims || manifest.RunsToEnd(object.Ref) {
+			continue
+		}
 		pod := object.PodSpec()
-		if pod == nil || manifest.RunsToEnd(object.Ref) {
+		if pod == nil {
 			continue
 		}
 		pathsOf := func(volume string) (paths []string) {
@@ -84,19 +88,20 @@ func droppedClaims(e evidence.Evidence, old mount, current []mount) []timeline.R
 	})
 }
 
-// successor finds the mount that has taken the place of one of the previous release: in the same workload, or in one that replaces it.
-func successor(e evidence.Evidence, old mount, previous, current []mount) (mount, bool) {
-	_, stays := e.Manifest.Find(old.workload.Ref)
-	for _, m := range current {
-		_, existed := e.Previous.Find(m.workload.Ref)
-		same, replaces := m.workload.Ref == old.workload.Ref, !stays && !existed
-		unchanged := slices.ContainsFunc(previous, func(p mount) bool {
-			return p.workload.Ref == m.workload.Ref && p.name == m.name && p.isTemplate == m.isTemplate
-		})
-		samePlace := len(evidence.Common(m.paths, old.paths)) > 0 || m.name == old.name && m.workload.Template == old.workload.Template
-		if (same || replaces) && !unchanged && samePlace {
-			return m, true
+// firstClaim is the mount's claim, or that of a StatefulSet's first pod.
+func (m mount) firstClaim() timeline.Ref {
+	if m.isTemplate {
+		return timeline.NewRef(claimKind, m.name+"-"+m.workload.Ref.Name()+"-0")
+	}
+	for _, need := range m.workload.Needs {
+		if m.uses(need) {
+			return need
 		}
 	}
-	return mount{}, false
+	return timeline.NewRef(claimKind, m.name)
+}
+
+// deletesClaims holds for a template whose claims go with their StatefulSet.
+func (m mount) deletesClaims() bool {
+	return m.isTemplate && m.workload.Fields["spec.persistentVolumeClaimRetentionPolicy.whenDeleted"] == "Delete"
 }

@@ -27,18 +27,57 @@ func needlessRollout() rules.Rule {
 				edited := slices.ContainsFunc(e.Edits, func(edit state.Edit) bool { return edit.Object == workload.Ref })
 				needless := e.Action == result.Redeploy && !edited || len(evidence.Common(fields, workload.Random)) == len(fields)
 				if len(fields) > 0 && needless && e.Events.Has(workload.Ref, timeline.Rolled) {
-					f := rules.About(workload.Ref).Citing(e.EventsOf(workload.Ref, timeline.Changed, timeline.Rolled)).QuotingPaths(fields).
-						Say("The pods of %s were replaced only because each rendering changes %s.", evidence.At(workload), rules.Few(fields))
-					// The value may be a checksum, without which the pods would miss the new configuration.
-					if configs := regeneratedConfigs(e, workload); len(configs) > 0 {
-						f = f.WithFix("first stop the random values in %s from changing, because the pods read them. Then remove from the pod template whatever still changes.", rules.List(configs))
-					}
-					found = append(found, f)
+					f := explainNeedless(workload, fields, regeneratedConfigs(e, workload))
+					found = append(found, f.Citing(e.EventsOf(workload.Ref, timeline.Changed, timeline.Rolled)))
+				}
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			updates := p.Updates()
+			isRedrawn := map[timeline.Ref]bool{}
+			for _, u := range updates {
+				isRedrawn[u.New.Ref] = len(redrawn(p, u, "data.")) > 0
+			}
+			for _, u := range updates {
+				if !rollsPods(p, u) {
+					continue
+				}
+				// Whatever else an upgrade changes, a random value replaces the pods on the next one too.
+				fields := redrawn(p, u, podTemplate)
+				if p.Action == result.Redeploy {
+					fields = p.Changes(u, podTemplate)
+				}
+				if len(fields) > 0 {
+					configs := slices.DeleteFunc(slices.Concat(u.New.Needs, u.New.ReadsAtStart), func(ref timeline.Ref) bool { return !isRedrawn[ref] })
+					found = append(found, explainNeedless(u.New, fields, slices.Compact(slices.Sorted(slices.Values(configs)))))
 				}
 			}
 			return found
 		},
 	}
+}
+
+const podTemplate = "spec.template."
+
+// rollsPods reports whether a change to the pod template of an object would replace running pods.
+func rollsPods(p evidence.Prediction, u evidence.Update) bool {
+	return keepsPods(p, u) && u.New.Fields[updateStrategy] != "OnDelete" && u.New.Fields["spec.paused"] != "true" && u.New.Ref.Kind() != "ReplicaSet"
+}
+
+// keepsPods reports whether an object is a workload that has pods before and after the step.
+func keepsPods(p evidence.Prediction, u evidence.Update) bool {
+	return manifest.IsWorkload(u.New.Ref) && p.Order.IsOrdinary(u.New) && u.Old.Fields["spec.replicas"] != "0" && u.New.Fields["spec.replicas"] != "0"
+}
+
+func explainNeedless(workload manifest.Object, fields []string, regenerated []timeline.Ref) rules.Finding {
+	f := rules.About(workload.Ref).At(workload.Ref, fields[0]).QuotingPaths(fields).
+		Say("The pods of %s are replaced even if nothing else has changed, because each rendering changes %s.", evidence.At(workload), rules.Few(fields))
+	// The value may be a checksum, without which the pods would miss the new configuration.
+	if len(regenerated) > 0 {
+		f = f.WithFix("first stop the random values in %s from changing, because the pods read them. Then remove from the pod template whatever still changes.", rules.List(regenerated))
+	}
+	return f
 }
 
 // regeneratedConfigs lists the ConfigMaps and Secrets of a workload's pods that this step gave new random values.

@@ -21,18 +21,51 @@ func objectLost() rules.Rule {
 			var found []rules.Finding
 			for _, object := range e.Previous {
 				current, stillInChart := e.Manifest.Find(object.Ref)
-				switch f := citingDeletion(e, rules.About(object.Ref), object.Ref); {
+				switch {
 				case !wasDeleted(e, object.Ref):
 				case object.Keep && !stillInChart:
-					found = append(found, f.Say("%s has helm.sh/resource-policy: keep, but this %s deleted it when it left the chart.", evidence.At(object), e.Action))
+					found = append(found, citingDeletion(e, explainPruned(e.Action, object), object.Ref))
 				case object.Ref.Kind() == claimKind && stillInChart && e.Events.Has(object.Ref, timeline.Deleted):
-					f = f.Say("This %s deleted %s, and its data with it.", e.Action, evidence.At(object))
-					found = append(found, f.WithFix("%s", keepClaimFix(e, current)))
+					found = append(found, citingDeletion(e, explainRecreated(e, current), object.Ref))
+				}
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			if !p.Redeploys() {
+				return nil
+			}
+			for _, object := range departed(p.Evidence) {
+				if object.Keep && wouldPrune(p, object) {
+					found = append(found, explainPruned(p.Action, object))
+				}
+			}
+			for _, u := range p.Updates() {
+				if u.New.Ref.Kind() == claimKind && p.Order.IsHook(u.New) && isRecreated(u.New) {
+					found = append(found, explainRecreated(p.Evidence, u.New))
 				}
 			}
 			return found
 		},
 	}
+}
+
+// isRecreated reports whether the engine deletes what is left of a hook before it runs it again.
+func isRecreated(hook manifest.Object) bool {
+	return len(hook.DeletePolicies) == 0 || len(evidence.Common(hook.DeletePolicies, []string{"before-hook-creation", "BeforeHookCreation"})) > 0
+}
+
+func explainPruned(action result.Action, object manifest.Object) rules.Finding {
+	return rules.About(object.Ref).At(object.Ref, "metadata.annotations.helm.sh/resource-policy").
+		Say("%s has helm.sh/resource-policy: keep, but this %s deletes it now that it has left the chart.", evidence.At(object), action)
+}
+
+func explainRecreated(e evidence.Evidence, claim manifest.Object) rules.Finding {
+	f := rules.About(claim.Ref).Say("This %s deletes %s, and its data with it.", e.Action, evidence.At(claim)).WithFix("%s", keepClaimFix(e, claim))
+	if len(claim.HelmHooks) > 0 {
+		return f.At(claim.Ref, "metadata.annotations."+manifest.HelmHook)
+	}
+	return f
 }
 
 func keepClaimFix(e evidence.Evidence, claim manifest.Object) string {

@@ -3,6 +3,7 @@ package upgrade
 import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -28,7 +29,7 @@ func oldPods() rules.Rule {
 				switch {
 				case live.Workload.IsRollingOut():
 				case live.Workload.OnDelete:
-					f = f.As(result.Info).Say("Its strategy is OnDelete, so no engine replaces them.").WithFix("delete each pod when you are ready, or use RollingUpdate.")
+					f = sayingOnDelete(f, object)
 				case object.Ref.Kind() == "StatefulSet":
 					f = f.As(result.Info).Say("Its partition keeps them there.").WithFix("lower spec.updateStrategy.rollingUpdate.partition when you are ready.")
 				default:
@@ -38,5 +39,20 @@ func oldPods() rules.Rule {
 			}
 			return found
 		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			for _, u := range p.Updates() {
+				if keepsPods(p, u) && u.New.Fields[updateStrategy] == "OnDelete" && len(p.Changes(u, podTemplate)) > 0 {
+					found = append(found, sayingOnDelete(rules.About(u.New.Ref).Say("%s goes on running its pods on an earlier template.", evidence.At(u.New)), u.New))
+				}
+			}
+			return found
+		},
 	}
+}
+
+const updateStrategy = "spec.updateStrategy.type"
+
+func sayingOnDelete(f rules.Finding, workload manifest.Object) rules.Finding {
+	return f.As(result.Info).At(workload.Ref, updateStrategy).
+		Say("Its strategy is OnDelete, so no engine replaces them.").WithFix("delete each pod when you are ready, or use RollingUpdate.")
 }

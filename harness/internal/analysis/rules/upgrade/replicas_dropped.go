@@ -39,20 +39,32 @@ func replicasDropped() rules.Rule {
 				if len(resets) == 0 {
 					continue
 				}
-				f := rules.About(workload.Ref).Citing(resets).
-					Say("This %s scaled %s down to 1 replica, because the chart no longer sets spec.replicas.", e.Action, evidence.At(workload)).
-					Quoting(fmt.Sprintf("The previous release set spec.replicas to %d.", before))
-				if scalers := e.Where(func(o manifest.Object) bool { return scales(o, workload.Ref) }); len(scalers) > 0 {
-					f.Objects = append(f.Objects, scalers[0].Ref)
-					f = f.Say("One pod takes all the load until %s has scaled it up again.", evidence.At(scalers[0]))
-				} else {
-					f = f.WithFix("set spec.replicas again. If an autoscaler outside the chart manages it, take its value from the live workload with lookup.")
+				found = append(found, explainDropped(e.Action, workload, before, scalersIn(e.Manifest)).Citing(resets))
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			scalers := scalersIn(p.Manifest)
+			for _, u := range p.Updates() {
+				before, _ := replicasOf(u.Old)
+				if _, set := replicasOf(u.New); !set && before > 1 && keepsPods(p, u) {
+					found = append(found, explainDropped(p.Action, u.New, before, scalers))
 				}
-				found = append(found, f)
 			}
 			return found
 		},
 	}
+}
+
+func explainDropped(action result.Action, workload manifest.Object, before int64, scalers map[timeline.Ref]manifest.Object) rules.Finding {
+	f := rules.About(workload.Ref).At(workload.Ref, "spec").Quoting(fmt.Sprintf("The previous release set spec.replicas to %d.", before)).
+		Say("This %s scales %s down to 1 replica, because the chart no longer sets spec.replicas.", action, evidence.At(workload))
+	scaler, scaled := scalers[manifest.Short(workload.Ref)]
+	if !scaled {
+		return f.WithFix("set spec.replicas again. If an autoscaler outside the chart manages it, take its value from the live workload with lookup.")
+	}
+	f.Objects = append(f.Objects, scaler.Ref)
+	return f.Say("One pod takes all the load until %s has scaled it up again.", evidence.At(scaler))
 }
 
 func replicasOf(o manifest.Object) (replicas int64, set bool) {
@@ -63,11 +75,16 @@ func replicasOf(o manifest.Object) (replicas int64, set bool) {
 	return replicas, set
 }
 
-// scales covers a HorizontalPodAutoscaler, and custom resources of the same shape, such as KEDA's.
-func scales(o manifest.Object, workload timeline.Ref) bool {
-	if o.Body == nil {
-		return false
+// scalersIn maps workloads to their HorizontalPodAutoscalers, and to custom resources of the same shape, such as KEDA's.
+func scalersIn(objects manifest.Manifest) map[timeline.Ref]manifest.Object {
+	scalers := map[timeline.Ref]manifest.Object{}
+	for _, o := range slices.Backward(objects) {
+		if o.Body == nil {
+			continue
+		}
+		if target, _, _ := unstructured.NestedStringMap(o.Body.Object, "spec", "scaleTargetRef"); target["name"] != "" {
+			scalers[timeline.NewRef(cmp.Or(target["kind"], "Deployment"), target["name"])] = o
+		}
 	}
-	target, _, _ := unstructured.NestedStringMap(o.Body.Object, "spec", "scaleTargetRef")
-	return target["name"] == workload.Name() && cmp.Or(target["kind"], "Deployment") == workload.Kind()
+	return scalers
 }

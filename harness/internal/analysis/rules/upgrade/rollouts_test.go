@@ -49,7 +49,7 @@ func TestPathsThatAMessageLeavesOutAreEvidence(t *testing.T) {
 func TestConfigNotRolled(t *testing.T) {
 	g := NewWithT(t)
 	b := configuredApp(t).Changed("Secret/db", "data.password").Claims(result.Succeeded, "")
-	g.Expect(b.Findings("config-not-rolled")).To(ConsistOf(And(finding(result.Warning, "were not replaced", "Deployment/app", "Secret/db"), fix("add a checksum"))))
+	g.Expect(b.Findings("config-not-rolled")).To(ConsistOf(And(finding(result.Warning, "are not replaced", "Deployment/app", "Secret/db"), fix("add a checksum"))))
 
 	b.Manifest[0].Random = []string{"data.password"}
 	g.Expect(b.Findings("config-not-rolled")).To(ConsistOf(fix("first stop the random value")))

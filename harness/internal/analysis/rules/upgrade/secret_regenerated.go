@@ -25,26 +25,49 @@ func secretRegenerated() rules.Rule {
 			var found []rules.Finding
 			for _, secret := range e.Where(func(o manifest.Object) bool { return o.Ref.Kind() == "Secret" }) {
 				keys := evidence.Common(e.ChangedFields(secret.Ref), secret.Random)
-				if len(keys) == 0 {
+				if len(keys) > 0 {
+					found = append(found, explainRegenerated(e, secret, keys).Citing(e.EventsOf(secret.Ref, timeline.Changed)))
+				}
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			for _, u := range p.Updates() {
+				// The API server refuses to change an immutable one.
+				if u.New.Ref.Kind() != "Secret" || u.Old.Fields["immutable"] == "true" && !p.Order.IsHook(u.New) {
 					continue
 				}
-				f := rules.About(secret.Ref).Citing(e.EventsOf(secret.Ref, timeline.Changed)).QuotingPaths(keys).
-					Say("This %s gave %s a new random value in %s.", e.Action, evidence.At(secret), rules.Few(keys))
-				switch {
-				case e.Order.WithoutLookup && secret.LookedUp:
-					f = f.Say("The chart keeps it with lookup, but lookup finds nothing under Argo CD.")
-				case e.Order.Syncs && secret.IsInstallOnly():
-					f = f.Say("It is a %s hook, which Argo CD creates again on every sync.", rules.HookOf(secret))
+				if keys := redrawn(p, u, "data."); len(keys) > 0 {
+					found = append(found, explainRegenerated(p.Evidence, u.New, keys))
 				}
-				if !slices.ContainsFunc(keys, func(key string) bool { return !isBcryptHash(secret.Fields[key]) }) {
-					f = f.As(result.Warning).Say("It is a bcrypt hash, which gets a new salt each time. If the password is the same, it still works.").
-						WithFix("take the finished hash from the chart's values, in place of calling htpasswd or bcrypt in the template.")
-				}
-				found = append(found, f)
 			}
 			return found
 		},
 	}
+}
+
+// redrawn lists the paths at which an update would put a new random value in the place of an earlier one.
+func redrawn(p evidence.Prediction, u evidence.Update, prefix string) []string {
+	if len(u.New.Random) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(evidence.Common(p.Changes(u, prefix), u.New.Random), func(path string) bool { return u.Old.Fields[path] == "" })
+}
+
+func explainRegenerated(e evidence.Evidence, secret manifest.Object, keys []string) rules.Finding {
+	f := rules.About(secret.Ref).At(secret.Ref, keys[0]).QuotingPaths(keys).
+		Say("This %s gives %s a new random value in %s.", e.Action, evidence.At(secret), rules.Few(keys))
+	switch {
+	case e.Order.WithoutLookup && secret.LookedUp:
+		f = f.Say("The chart keeps it with lookup, but lookup finds nothing under Argo CD.")
+	case e.Order.Syncs && secret.IsInstallOnly():
+		f = f.Say("It is a %s hook, which Argo CD creates again on every sync.", rules.HookOf(secret))
+	}
+	if !slices.ContainsFunc(keys, func(key string) bool { return !isBcryptHash(secret.Fields[key]) }) {
+		f = f.As(result.Warning).Say("It is a bcrypt hash, which gets a new salt each time. If the password is the same, it still works.").
+			WithFix("take the finished hash from the chart's values, in place of calling htpasswd or bcrypt in the template.")
+	}
+	return f
 }
 
 // bcryptHash is one hash, alone or as a line of an htpasswd file.

@@ -12,6 +12,7 @@ func Rules() []rules.Rule {
 		oldPods(),
 		crdNotUpgraded(),
 		crdMoved(),
+		crdDeleted(),
 		claimDeleted(),
 		volumeReplaced(),
 		replicasDropped(),
