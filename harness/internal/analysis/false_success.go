@@ -1,15 +1,18 @@
 package analysis
 
 import (
+	"cmp"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 func falseSuccess() rules.Rule {
 	return rules.Rule{
-		ID: "false-success", Severity: result.Error,
+		ID: "false-success", Severity: result.Error, Varies: "a predicted warning for a strategy that allows it, and info for OnDelete",
 		Cause:   "The engine reported success, and the release is not healthy.",
 		Engines: "Any engine told not to wait. Helm 3 and flux+legacy when maxUnavailable covers every replica; Helm without --wait-for-jobs when a plain Job fails.",
 		Fix:     "fix the cause that the other findings name. Then deploy with an engine or an option that waits for it.",
@@ -17,22 +20,71 @@ func falseSuccess() rules.Rule {
 			if e.Claim != result.Succeeded || Reality(e) != result.Unhealthy || inconclusive(e) {
 				return nil
 			}
-			problems := e.HealthProblems()
+			problems, reported := e.HealthProblems(), "reported"
+			if e.Record != nil {
+				reported = "reports"
+			}
 			if len(problems) == 0 {
-				return []rules.Finding{aboutRestless(e).Say("The engine reported success, but the release's pods never stayed healthy for %d s.", evidence.Settle)}
+				return []rules.Finding{aboutRestless(e).Say("The engine %s success, but the release's pods never stayed healthy for %d s.", reported, evidence.Settle)}
 			}
 			var f rules.Finding
 			for _, unhealthy := range problems {
 				f.Objects = append(f.Objects, unhealthy.Object)
-				f = f.Say("The engine reported success, but %s %s.", e.At(unhealthy.Object), unhealthy.Problem)
-				if object, _ := e.Manifest.Find(unhealthy.Object); object.MayAllBeUnavailable && !unhealthy.Final && e.WatchedFrom == 0 {
-					f = f.Say("Its maxUnavailable covers every replica, so the wait of Helm 3, and of Flux up to 2.7, asks for no ready pod.").
-						WithFix("set maxUnavailable: 0, so that every engine waits for a ready pod; then fix the cause that the other findings name.")
+				f = f.Say("The engine %s success, but %s %s.", reported, e.At(unhealthy.Object), unhealthy.Problem)
+				if object, _ := e.Manifest.Find(unhealthy.Object); object.MayAllBeUnavailable && !unhealthy.Final && wasNeverAwaited(e, object.Ref) {
+					f = f.At(object.Ref, maxUnavailable).Say(asksForNoPod).WithFix("%s; then fix the cause that the other findings name.", waitForAPod)
 				}
 			}
 			return []rules.Finding{f.Citing(evidence.Having(e.Events.About(f.Objects...), timeline.Failed, timeline.Restarted, timeline.Waiting, timeline.Warned))}
 		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			for _, workload := range p.Applied() {
+				if f, passes := foreseeFalseSuccess(p.Semantics.Wait, workload); passes && p.Order.IsOrdinary(workload) && !p.StaysUnready(workload.Ref) {
+					found = append(found, f)
+				}
+			}
+			return found
+		},
 	}
+}
+
+const (
+	maxUnavailable = "spec.strategy.rollingUpdate.maxUnavailable"
+	asksForNoPod   = "Its maxUnavailable covers every replica, so the wait of Helm 3, and of Flux up to 2.7, asks for no ready pod."
+	waitForAPod    = "set maxUnavailable: 0, so that every engine waits for a ready pod"
+)
+
+// wasNeverAwaited leaves out a workload that was ready, and has broken since.
+func wasNeverAwaited(e evidence.Evidence, workload timeline.Ref) bool {
+	if e.Record != nil {
+		return !e.Order.Syncs && !e.History().Has(workload, timeline.Unready)
+	}
+	return e.WatchedFrom == 0
+}
+
+// foreseeFalseSuccess finds a strategy under which a wait asks for no ready pod. No default is one:
+// 25% of a Deployment rounds down, and a DaemonSet's 1 covers every pod only in a cluster of one node.
+func foreseeFalseSuccess(wait manifest.Wait, workload manifest.Object) (rules.Finding, bool) {
+	kind, fields := workload.Ref.Kind(), workload.Fields
+	if !manifest.IsWorkload(workload.Ref) || fields["spec.replicas"] == "0" {
+		return rules.Finding{}, false
+	}
+	const daemonsUnavailable, updateStrategy = "spec.updateStrategy.rollingUpdate.maxUnavailable", "spec.updateStrategy.type"
+	f := rules.About(workload.Ref).As(result.Warning).Say("This engine would report success even if no pod of %s ever became ready.", evidence.At(workload))
+	switch legacy, noSurge := wait == manifest.LegacyWait, fields["spec.strategy.rollingUpdate.maxSurge"]; {
+	case fields[updateStrategy] == "OnDelete":
+		return f.As(result.Info).At(workload.Ref, updateStrategy).Say("Its strategy is OnDelete, for which this engine does not wait.").
+			WithFix("check its pods yourself after a deployment, or use RollingUpdate."), legacy || wait == manifest.StatusWait && kind == "StatefulSet"
+	case kind == "DaemonSet" && fields[daemonsUnavailable] == "100%":
+		return f.At(workload.Ref, daemonsUnavailable).Say(asksForNoPod).WithFix("lower maxUnavailable, so that every engine waits for a ready pod."), legacy
+	case workload.MayAllBeUnavailable:
+		return f.At(workload.Ref, maxUnavailable).Say(asksForNoPod).
+			WithFix("%s. If the old pod has to stop first, use the strategy Recreate, for which they wait too.", waitForAPod), legacy
+	case (noSurge == "0" || noSurge == "0%") && cmp.Or(fields["spec.replicas"], "1") == "1":
+		return f.At(workload.Ref, "spec.strategy.rollingUpdate.maxSurge").Say("With maxSurge: 0, a maxUnavailable that rounds down to 0 counts as 1.").Say(asksForNoPod).
+			WithFix("use the strategy Recreate, which also stops the old pod first, and for which every engine waits."), legacy
+	}
+	return f, false
 }
 
 // aboutRestless starts a finding about the workload that was last seen to stumble.

@@ -28,22 +28,41 @@ func outOfSync() rules.Rule {
 			}
 			return found
 		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			if !p.Order.Syncs {
+				return nil
+			}
+			for _, object := range p.Applied() {
+				if len(object.Random) > 0 && !p.Order.IsHook(object) {
+					found = append(found, sayingRandom(rules.About(object.Ref).Say("%s is out of sync right after its sync.", evidence.At(object)), object))
+				}
+			}
+			return found
+		},
 	}
 }
 
+const ignore = "%s, or list %s under the Application's ignoreDifferences, with RespectIgnoreDifferences=true."
+
+func sayingRandom(f rules.Finding, object manifest.Object) rules.Finding {
+	f = f.At(object.Ref, object.Random[0]).QuotingPaths(object.Random).WithFix(ignore, "pin it in the values", rules.Few(object.Random))
+	if object.LookedUp {
+		return f.Say("The chart keeps %s with lookup, but lookup finds nothing under Argo CD, so each rendering generates a new value.", rules.Few(object.Random))
+	}
+	return f.Say("Each rendering gives %s another random value.", rules.Few(object.Random))
+}
+
 func explainOutOfSync(e evidence.Evidence, object manifest.Object, f rules.Finding) rules.Finding {
-	const ignore = "%s, or list %s under the Application's ignoreDifferences, with RespectIgnoreDifferences=true."
 	drifted := e.Drifted[object.Ref]
+	if len(drifted) > 0 && len(object.Random) == 0 {
+		f = f.At(object.Ref, drifted[0])
+	}
 	switch {
-	case len(object.Random) > 0 && object.LookedUp:
-		return f.Say("The chart keeps %s with lookup, but lookup finds nothing under Argo CD, so each rendering generates a new value.", rules.Few(object.Random)).
-			QuotingPaths(object.Random).WithFix(ignore, "pin it in the values", rules.Few(object.Random))
 	case len(object.Random) > 0:
-		return f.Say("Each rendering gives %s another random value.", rules.Few(object.Random)).
-			QuotingPaths(object.Random).WithFix(ignore, "pin it in the values", rules.Few(object.Random))
+		return sayingRandom(f, object)
 	case len(drifted) == 0:
 		return f
-	case slices.ContainsFunc(object.Issues, func(issue manifest.Issue) bool { return issue.Passing != "" }):
+	case slices.ContainsFunc(object.Issues, func(issue manifest.Issue) bool { return issue.Passing != "" && !issue.Quiet }):
 		return f.Say("The API server did not store %s.", rules.Few(drifted)).QuotingPaths(drifted).WithFix("correct the template, as tolerated-flaw says.")
 	}
 	for _, change := range slices.Backward(e.EventsOf(object.Ref, timeline.Changed)) {

@@ -9,7 +9,7 @@ import (
 
 func clusterTooSmall() rules.Rule {
 	return rules.Rule{
-		ID: clusterTooSmallID, Severity: result.Inconclusive,
+		ID: clusterTooSmallID, Severity: result.Inconclusive, Varies: "an error on a live release",
 		Cause:   "A pod is pending only because this cluster has too few nodes, or no node with the labels or resources that the pod asks for.",
 		Engines: "All.",
 		Fix:     "add nodes with --nodes, or describe the nodes that the pod needs with --kind-config.",
@@ -24,6 +24,9 @@ func clusterTooSmall() rules.Rule {
 					f = f.WithFix("try --nodes %d: one for each replica, and one for a rolling update.", live.Workload.Desired+1)
 				} else if !evidence.WantsMoreNodes.MatchString(refusal.Message) {
 					f = f.WithFix("give the nodes the labels that the pod asks for with --kind-config, or add nodes with --nodes.")
+				}
+				if e.Record != nil {
+					f = f.As(result.Error).WithFix("add a node that fits the pod, or relax what the scheduler's message names: its requests, node selector, affinity or host ports.")
 				}
 				found = append(found, f)
 			}

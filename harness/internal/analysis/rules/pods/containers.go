@@ -3,8 +3,10 @@ package pods
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -47,6 +49,9 @@ func troubled(e evidence.Evidence) []podHistory {
 // restlessPods lists those that restarted after the release was found healthy, or that keep it from settling.
 func restlessPods(e evidence.Evidence) state.Snapshot {
 	since := cmp.Or(e.HealthyAt, e.Now-evidence.Settle)
+	if e.Record != nil && e.WatchedFrom > 0 {
+		since = e.WatchedFrom
+	}
 	return slices.DeleteFunc(e.Live.LivePods(), func(pod state.Object) bool {
 		return e.StaysUnready(pod.Subject()) || !slices.ContainsFunc(e.EventsOf(pod.Ref, timeline.Restarted), func(event timeline.Event) bool { return event.Seconds > since })
 	})
@@ -88,4 +93,17 @@ func nameContainer(owner manifest.Object, name string) string {
 		}
 	}
 	return "container " + name
+}
+
+// atContainer points to a field of a container, or with an empty field to the container.
+func atContainer(e evidence.Evidence, f rules.Finding, ref timeline.Ref, name, field string) rules.Finding {
+	owner, _ := e.Manifest.Find(ref)
+	if pod := owner.PodSpec(); pod != nil {
+		for _, container := range manifest.ContainersOf(ref.Kind(), pod) {
+			if container.Name == name {
+				return f.At(ref, strings.TrimSuffix(container.Path+"."+field, "."))
+			}
+		}
+	}
+	return f
 }

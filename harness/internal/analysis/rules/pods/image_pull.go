@@ -13,12 +13,14 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
+const checkImage = "check the image's name and tag, and the pod's imagePullSecrets."
+
 func imagePull() rules.Rule {
 	return rules.Rule{
 		ID: "image-pull", Severity: result.Error,
 		Cause:   "The node cannot pull a container's image.",
 		Engines: everyEngineWaits,
-		Fix:     "check the image's name and tag, and the pod's imagePullSecrets. For a local image, use --load-image.",
+		Fix:     checkImage + " For a local image, use --load-image.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, pod := range e.UnreadyPods() {
@@ -27,8 +29,12 @@ func imagePull() rules.Rule {
 					name := pod.Pod.Containers[i].Name
 					// The first report gives the reason. Later ones only say that the kubelet backs off.
 					reports := e.ContainerEvents(pod.Ref, name, timeline.Waiting)
-					found = append(found, rules.About(pod.Subject()).Blocking().Citing(reports[:min(1, len(reports))]).
-						Say("%s cannot pull the image of its container %s.", e.At(pod.Subject()), name))
+					f := rules.About(pod.Subject()).Blocking().Citing(reports[:min(1, len(reports))]).
+						Say("%s cannot pull the image of its container %s.", e.At(pod.Subject()), name)
+					if e.Record != nil {
+						f = f.WithFix("%s", checkImage)
+					}
+					found = append(found, atContainer(e, f, pod.Subject(), name, "image"))
 				}
 			}
 			return found

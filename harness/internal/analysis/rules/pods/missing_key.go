@@ -20,7 +20,7 @@ var keyError = regexp.MustCompile(`couldn't find key|references non-existent (se
 func missingKey() rules.Rule {
 	return rules.Rule{
 		ID: "missing-key", Severity: result.Error, Refines: []string{rules.Unexplained, jobFailedID},
-		Varies:  "inconclusive if a stand-in replaced a program that might have written the key",
+		Varies:  "inconclusive if a stand-in replaced a program that might have written the key; a predicted warning if a program of the chart may write it, or for a CronJob",
 		Cause:   "A pod cannot start, because it reads a key that its Secret or ConfigMap does not have.",
 		Engines: everyEngineWaits,
 		Fix:     "correct the key in the pod's reference, or add the key to the Secret or ConfigMap.",
@@ -34,6 +34,18 @@ func missingKey() rules.Rule {
 				reader, _ := e.Manifest.Find(pod.subject)
 				for _, source := range reader.Needs {
 					if f, lacks := explainMissingKeys(e, reader, source, reports); lacks {
+						found = append(found, f)
+					}
+				}
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			applied := p.Applied()
+			all, rendered := sourcesOf(p, applied), p.Manifest.ByRef()
+			for _, reader := range applied {
+				for _, source := range reader.Needs {
+					if f, lacks := foreseeMissingKeys(all, reader, rendered[source]); lacks {
 						found = append(found, f)
 					}
 				}
@@ -57,16 +69,9 @@ func explainMissingKeys(e evidence.Evidence, reader manifest.Object, source time
 	if len(missing) == 0 {
 		return rules.Finding{}, false
 	}
-	f := rules.About(reader.Ref, source).Blocking().Citing(reports[len(reports)-1:]).
-		Say("%s cannot start a pod: it reads %s of %s, and there is no such key.", evidence.At(reader), nameKeys(missing), e.At(source))
-	switch {
-	case len(live.Keys) > 0:
-		// The nearest key goes first, since a long list is cut.
-		nearest, _ := suggest.Nearest(missing[0], live.Keys)
-		others := slices.DeleteFunc(slices.Clone(live.Keys), func(key string) bool { return key == nearest })
-		f = f.Say("%s has only %s.", source, nameKeys(append([]string{nearest}, others...)))
-	case seen:
-		f = f.Say("%s is empty.", source)
+	f := sayingMissingKeys(reader, source, e.At(source), missing).Blocking().Citing(reports[len(reports)-1:])
+	if seen {
+		f = sayingKeys(f, source, live.Keys, missing[0])
 	}
 
 	rendered, _ := e.Manifest.Find(source)
@@ -76,16 +81,91 @@ func explainMissingKeys(e evidence.Evidence, reader manifest.Object, source time
 		}
 		return f, true
 	}
-	switch {
-	case e.Order.IsHook(reader) && e.Order.Awaits(reader, rendered, e.Action):
-		return f.Say("The chart adds that key, but the engine updates %s only after the hook has ended.", source).
-			WithFix("give the hook its own copy of %s, under another name, as a %s hook of lower weight.", source, rules.HookOf(reader)), true
-	case e.Order.IsHook(rendered) && e.Order.Phase(rendered, e.Action) == manifest.Never:
-		return f.Say("The chart adds that key, but %s is a %s hook, which this step does not run.", source, rules.HookOf(rendered)).
-			WithFix("put the new key in another object, which the engine creates in this step."), true
+	if f, isLate := sayingLateKey(e, f, reader, rendered); isLate {
+		return f, true
 	}
 	// Until the engine has answered, it may be about to write the key.
 	return f.Say("The chart has that key, but the object in the cluster does not.").WithFix("find what changed %s, and deploy the chart's version again.", source), e.Answered()
+}
+
+func foreseeMissingKeys(all sources, reader, source manifest.Object) (rules.Finding, bool) {
+	forms := all.seenBy(reader, source.Ref)
+	if len(forms) == 0 || !startsPods(reader) && reader.Ref.Kind() != "CronJob" || !namesKeys(reader) {
+		return rules.Finding{}, false
+	}
+	var missing []string
+	for _, read := range reader.KeyReads() {
+		given := func(o manifest.Object) bool { return hasKey(o, read.Key) }
+		if read.Required && read.Source == manifest.Short(source.Ref) && !slices.ContainsFunc(forms, given) && !slices.Contains(missing, read.Key) {
+			missing = append(missing, read.Key)
+		}
+	}
+	if len(missing) == 0 || slices.ContainsFunc(forms, isFilledLater) {
+		return rules.Finding{}, false
+	}
+	f := sayingKeys(sayingMissingKeys(reader, source.Ref, evidence.At(source), missing), source.Ref, slices.Sorted(slices.Values(renderedKeys(forms[len(forms)-1]))), missing[0])
+	if len(evidence.Common(missing, renderedKeys(source))) == len(missing) {
+		var isLate bool
+		if f, isLate = sayingLateKey(all.p.Evidence, f, reader, source); !isLate {
+			return f, false // it waits for a later wave or hook, which other rules tell
+		}
+	}
+	switch {
+	case all.chartMayWrite(source.Ref):
+		return f.Say("A program of the chart is allowed to write the key.").Unsettled(), true
+	case reader.Ref.Kind() == "CronJob":
+		return f.As(result.Warning).Say("The deployment goes well, and every run of the CronJob hangs."), true
+	}
+	return f, true
+}
+
+// namesKeys spares the reading of a pod spec that takes Secrets and ConfigMaps only as a whole.
+func namesKeys(reader manifest.Object) bool {
+	for path := range reader.Fields {
+		if strings.HasSuffix(path, ".key") {
+			return true
+		}
+	}
+	return false
+}
+
+func hasKey(source manifest.Object, key string) bool {
+	_, isText := source.Fields["data."+key]
+	_, isBinary := source.Fields["binaryData."+key]
+	return isText || isBinary
+}
+
+func sayingMissingKeys(reader manifest.Object, source timeline.Ref, sourceAt string, missing []string) rules.Finding {
+	f := rules.About(reader.Ref, source)
+	for _, read := range reader.KeyReads() {
+		if read.Source == manifest.Short(source) && read.Key == missing[0] && len(f.Locations) == 0 {
+			f = f.At(reader.Ref, read.Field).At(source, "data")
+		}
+	}
+	return f.Say("%s cannot start a pod: it reads %s of %s, and there is no such key.", evidence.At(reader), nameKeys(missing), sourceAt)
+}
+
+func sayingKeys(f rules.Finding, source timeline.Ref, keys []string, wanted string) rules.Finding {
+	if len(keys) == 0 {
+		return f.Say("%s is empty.", source)
+	}
+	// The nearest key goes first, since a long list is cut.
+	nearest, _ := suggest.Nearest(wanted, keys)
+	others := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return key == nearest })
+	return f.Say("%s has only %s.", source, nameKeys(append([]string{nearest}, others...)))
+}
+
+// sayingLateKey explains a key that the chart has, if the engine's order keeps it from the reader.
+func sayingLateKey(e evidence.Evidence, f rules.Finding, reader, source manifest.Object) (rules.Finding, bool) {
+	switch {
+	case e.Order.IsHook(reader) && e.Order.Awaits(reader, source, e.Action):
+		return f.Say("The chart adds that key, but the engine updates %s only after the hook has ended.", source.Ref).
+			WithFix("give the hook its own copy of %s, under another name, as a %s hook of lower weight.", source.Ref, rules.HookOf(reader)), true
+	case e.Order.IsHook(source) && e.Order.Phase(source, e.Action) == manifest.Never:
+		return f.Say("The chart adds that key, but %s is a %s hook, which this step does not run.", source.Ref, rules.HookOf(source)).
+			WithFix("put the new key in another object, which the engine creates in this step."), true
+	}
+	return f, false
 }
 
 func mayBeWritten(e evidence.Evidence, source timeline.Ref) bool {

@@ -3,9 +3,12 @@ package pods
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/intstr"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -13,11 +16,12 @@ import (
 func probeFailing() rules.Rule {
 	return rules.Rule{
 		ID: probeFailingID, Severity: result.Error,
-		Varies:  "a warning beside a suspected post-hook-deadlock, and left out beside a proven one",
+		Varies:  "a warning beside a suspected post-hook-deadlock, and left out beside a proven one; a predicted warning for a liveness probe, which then never runs",
 		Cause:   "A container runs, but one of its probes fails, so its pod does not become or stay ready.",
 		Engines: probeEngines,
 		Fix:     "check the probe's port and path against what the program serves, and read the program's log.",
 		Find:    findFailingProbes,
+		Predict: foreseeFailingProbes,
 	}
 }
 
@@ -54,6 +58,21 @@ func findFailingProbes(e evidence.Evidence) []rules.Finding {
 			f = f.As(result.Warning)
 		}
 		found = append(found, f)
+	}
+	return found
+}
+
+// foreseeFailingProbes finds probes of a port name that means nothing. The kubelet discards their result.
+func foreseeFailingProbes(p evidence.Prediction) (found []rules.Finding) {
+	for _, probe := range undeclaredPorts(p, intstr.String) {
+		f := rules.About(probe.owner.Ref).At(probe.owner.Ref, probe.field(probe.owner)).WithFix("give that name to one of the container's ports, or use the port's number.").
+			Say("%s has a container, %s, whose %s asks the port named %q. The container has no port of that name.",
+				evidence.At(probe.owner), probe.container.Name, probe.kind, probe.asked.StrVal)
+		if probe.kind == liveness || manifest.RunsToEnd(probe.owner.Ref) || p.Order.IsHook(probe.owner) || p.StaysUnready(probe.owner.Ref) {
+			found = append(found, f.As(result.Warning).Say("The kubelet cannot run the probe, so it checks nothing."))
+		} else {
+			found = append(found, f.Say("The kubelet cannot run the probe, so the pod never becomes ready."))
+		}
 	}
 	return found
 }

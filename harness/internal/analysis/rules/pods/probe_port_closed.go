@@ -1,13 +1,18 @@
 package pods
 
 import (
+	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -15,6 +20,7 @@ import (
 func probePortClosed() rules.Rule {
 	return rules.Rule{
 		ID: "probe-port-closed", Severity: result.Error, Refines: []string{probeFailingID},
+		Varies:  "a warning where it is only predicted",
 		Cause:   "A container runs, but nothing listens on the port that its probe asks.",
 		Engines: probeEngines,
 		Fix: "point the probe at the port on which the program listens. The program must listen on every address, not only on localhost. " +
@@ -28,15 +34,52 @@ func probePortClosed() rules.Rule {
 				}
 				f := rules.About(pod.Subject()).Blocking().Citing(e.ContainerEvents(pod.Ref, probe.container.Name, timeline.Logged)).Citing(probe.failures).
 					Say("%s has a container, %s, whose %s asks port %d. Nothing listens there.", e.At(pod.Subject()), probe.container.Name, probe.kind, probe.port())
-				if declared := otherPorts(probe); len(declared) > 0 {
-					f = f.Say("The container declares only %s.", namePorts(declared)).
-						WithFix("point the probe at a port that the container declares, best by the port's name, or have the program listen on port %d.", probe.port())
+				if owner, inChart := e.Manifest.Find(pod.Subject()); inChart {
+					f = f.At(owner.Ref, probe.field(owner))
 				}
-				found = append(found, f)
+				found = append(found, sayingDeclared(f, probe))
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			rendered := sync.OnceValue(p.Manifest.ByRef)
+			for _, probe := range undeclaredPorts(p, intstr.Int) {
+				if len(probe.container.Ports) > 0 && !mentionsPort(probe.owner, rendered(), probe.asked.String()) {
+					f := rules.About(probe.owner.Ref).At(probe.owner.Ref, probe.field(probe.owner)).
+						Say("%s has a container, %s, whose %s asks port %d. Nothing else in its pod or its configuration names that port.",
+							evidence.At(probe.owner), probe.container.Name, probe.kind, probe.port())
+					found = append(found, sayingDeclared(f, probe.failedProbe).Unsettled())
+				}
 			}
 			return found
 		},
 	}
+}
+
+// mentionsPort reports whether anything but a probe tells of a port: the program's arguments, its configuration or another container.
+func mentionsPort(owner manifest.Object, rendered map[timeline.Ref]manifest.Object, port string) bool {
+	for path, value := range owner.Fields {
+		if !strings.Contains(path, "Probe.") && strings.Contains(value, port) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(slices.Concat(owner.Needs, owner.ReadsAtStart), func(ref timeline.Ref) bool {
+		for _, value := range rendered[ref].Fields {
+			if plain, _ := base64.StdEncoding.DecodeString(value); strings.Contains(value, port) || strings.Contains(string(plain), port) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func sayingDeclared(f rules.Finding, probe failedProbe) rules.Finding {
+	declared := otherPorts(probe)
+	if len(declared) == 0 {
+		return f
+	}
+	return f.Say("The container declares only %s.", namePorts(declared)).
+		WithFix("point the probe at a port that the container declares, best by the port's name, or have the program listen on port %d.", probe.port())
 }
 
 // closedPort finds a probe that still fails, and that has only ever been refused.

@@ -18,7 +18,7 @@ var keptApart = regexp.MustCompile(`(anti-affinity)|have free ports`)
 
 func rolloutNeedsSpareNode() rules.Rule {
 	return rules.Rule{
-		ID: "rollout-needs-spare-node", Severity: result.Inconclusive, Refines: []string{clusterTooSmallID},
+		ID: "rollout-needs-spare-node", Severity: result.Inconclusive, Refines: []string{clusterTooSmallID}, Varies: "an error on a live release",
 		Cause: "Anti-affinity or a host port keeps a Deployment's new pod off the nodes of its old pods, and the rolling update stops no old pod until a new one is ready. " +
 			"The rollout hangs on any cluster that the replicas fill, and works on a larger one.",
 		Engines: everyEngineWaits,
@@ -36,7 +36,9 @@ func rolloutNeedsSpareNode() rules.Rule {
 				f := rules.About(deployment.Ref).Blocking().Citing(timeline.Timeline{refusal}).
 					Say("%s cannot finish its rollout: %s keeps the new pod off every node.", evidence.At(deployment), nameObstacle(match)).
 					Say("Its maxUnavailable comes to 0, so no old pod makes way until a new one is ready.")
-				if spreadsByNode(deployment) {
+				if e.Record != nil {
+					f = f.As(result.Error)
+				} else if spreadsByNode(deployment) {
 					f = f.Say("With a spare node it would finish: try --nodes %d.", live.Workload.Desired+1)
 				}
 				found = append(found, f)
