@@ -14,12 +14,14 @@ const SchemaVersion = 1
 // Report is the outcome of a set of runs.
 type Report struct {
 	SchemaVersion int `json:"schemaVersion"`
-	// FailOn is the least severity that fails a run. Only a report of seatrial check has one.
+	// FailOn is the least severity that fails a run. A report of scenarios has none.
 	FailOn Severity `json:"failOn,omitempty"`
 	// Notes say what was chosen or left out before any run.
 	Notes []string `json:"notes,omitempty"`
 	// Kubernetes is the version of the cluster.
 	Kubernetes string `json:"kubernetes,omitempty"`
+	// Context is the kubectl context that seatrial diagnose read. Only its reports have one.
+	Context string `json:"context,omitempty"`
 	// Interrupted marks a partial report.
 	Interrupted bool  `json:"interrupted,omitempty"`
 	Runs        []Run `json:"runs"`

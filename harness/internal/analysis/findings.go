@@ -84,13 +84,17 @@ func runRules(e evidence.Evidence, applicable []rules.Rule) []rules.Finding {
 
 // complete fills in what findings leave to their rule and to the manifest. Lines are left to the chart's source map.
 func complete(rule rules.Rule, found []rules.Finding, e evidence.Evidence, basis result.Basis) []rules.Finding {
+	if len(found) == 0 {
+		return nil
+	}
+	templates := templatesOf(e)
 	for i, f := range found {
 		f = rule.Complete(f)
 		f.Refines, f.Basis = rule.Refines, basis
 		if f.Objects == nil {
 			f.Objects = []timeline.Ref{}
 		} else if len(f.Objects) > 0 {
-			f.Template = templateOf(e, f.Objects[0])
+			f.Template = templates[f.Objects[0]]
 		}
 		if len(f.Locations) == 0 {
 			for _, ref := range f.Objects {
@@ -98,7 +102,7 @@ func complete(rule rules.Rule, found []rules.Finding, e evidence.Evidence, basis
 			}
 		}
 		for at, location := range f.Locations {
-			f.Locations[at].File = templateOf(e, location.Object)
+			f.Locations[at].File = templates[location.Object]
 		}
 		if f.Locations = slices.DeleteFunc(f.Locations, func(l result.Location) bool { return l.File == "" }); len(f.Locations) == 0 {
 			f.Locations = nil
@@ -108,11 +112,13 @@ func complete(rule rules.Rule, found []rules.Finding, e evidence.Evidence, basis
 	return found
 }
 
-func templateOf(e evidence.Evidence, ref timeline.Ref) string {
-	for _, rendered := range []manifest.Manifest{e.Manifest, e.Previous, e.Unrendered} {
-		if object, known := rendered.Find(ref); known {
-			return object.Template
+func templatesOf(e evidence.Evidence) map[timeline.Ref]string {
+	templates := map[timeline.Ref]string{}
+	// Of several objects of one name, the first counts.
+	for _, rendered := range []manifest.Manifest{e.Unrendered, e.Previous, e.Manifest} {
+		for _, object := range slices.Backward(rendered) {
+			templates[object.Ref] = object.Template
 		}
 	}
-	return ""
+	return templates
 }

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/result"
@@ -57,12 +58,26 @@ func refine(all []rules.Finding) []rules.Finding {
 	return kept
 }
 
+var rulesByID = sync.OnceValue(func() map[string]rules.Rule {
+	byID := map[string]rules.Rule{}
+	for _, rule := range Rules() {
+		byID[rule.ID] = rule
+	}
+	return byID
+})
+
 // Names lists the IDs by which a scenario or a config may name the findings of a rule: its own, and any former one.
 func Names(id string) []string {
-	for _, rule := range Rules() {
-		if rule.ID == id && rule.Formerly != "" {
-			return []string{id, rule.Formerly}
-		}
+	if former := rulesByID()[id].Formerly; former != "" {
+		return []string{id, former}
 	}
 	return []string{id}
+}
+
+// SameCause reports whether two IDs are equal, or one rule makes the other more exact.
+func SameCause(a, b string) bool {
+	refines := func(exact, general string) bool {
+		return general != rules.Unexplained && slices.Contains(rulesByID()[exact].Refines, general)
+	}
+	return a == b || refines(a, b) || refines(b, a)
 }

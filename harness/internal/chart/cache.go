@@ -20,6 +20,7 @@ type Cache struct {
 	outputs memo[outputKey, *variants]
 	parsed  memo[renderedFile, manifest.Manifest]
 	sizes   memo[inputs, int]
+	sources memo[outputKey, *SourceMap]
 	// executions counts the renderings that were not spared.
 	executions atomic.Int64
 }
@@ -63,6 +64,22 @@ type outputKey struct {
 	helm4                    bool
 }
 
+func (c *Cache) keyOf(r Release, cluster Capabilities, draw int) outputKey {
+	key := outputKey{r.inputs(), r.Chart.Version, r.Name, r.Namespace, cluster.Kubernetes, strings.Join(cluster.APIVersions, " "), r.Revision, draw, r.Helm4}
+	if !c.actionsOf(r).readRevision {
+		key.revision = 0
+	}
+	return key
+}
+
+// SourceMap is the release's, shared with those that differ from it only in the chart's version or in their Helm.
+func (c *Cache) SourceMap(r Release, cluster Capabilities) *SourceMap {
+	key := c.keyOf(r, cluster, 0)
+	key.version, key.helm4 = "", false
+	sources, _ := c.orNew().sources.get(key, func() (*SourceMap, error) { return r.SourceMap(cluster), nil })
+	return sources
+}
+
 // variants are the renderings of one key, which differ in what lookup found.
 type variants struct {
 	mu   sync.Mutex
@@ -73,11 +90,7 @@ func (c *Cache) output(r Release, cluster Capabilities, draw int) *output {
 	if c == nil {
 		return r.execute(cluster, func(_ string, text []byte) []byte { return text })
 	}
-	key := outputKey{r.inputs(), r.Chart.Version, r.Name, r.Namespace, cluster.Kubernetes, strings.Join(cluster.APIVersions, " "), r.Revision, draw, r.Helm4}
-	if !c.actionsOf(r).readRevision {
-		key.revision = 0
-	}
-	known, _ := c.outputs.get(key, func() (*variants, error) { return new(variants), nil })
+	known, _ := c.outputs.get(c.keyOf(r, cluster, draw), func() (*variants, error) { return new(variants), nil })
 	known.mu.Lock()
 	defer known.mu.Unlock()
 	for _, out := range known.made {

@@ -125,6 +125,18 @@ func (c *Chart) Raised() (*Chart, error) {
 	return c.WithVersion(version.IncPatch().String())
 }
 
+// WithBuildMetadata is a copy whose version ends in + and a digest, as Flux writes it for some sources.
+func (c *Chart) WithBuildMetadata() *Chart {
+	version, _, _ := strings.Cut(c.Version, "+")
+	if changed, err := c.WithVersion(version + "+" + c.Digest[:12]); err == nil {
+		return changed
+	}
+	return c
+}
+
+// SameButVersion reports whether one chart is the other, or a copy of it with another version.
+func (c *Chart) SameButVersion(other *Chart) bool { return c.origin == other.origin }
+
 // WithVersion is a copy of the chart with another version in its Chart.yaml.
 func (c *Chart) WithVersion(version string) (*Chart, error) {
 	if _, err := semver.NewVersion(version); err != nil {

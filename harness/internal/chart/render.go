@@ -25,6 +25,19 @@ func (r Release) Draw(cluster Capabilities, number int) (manifest.Manifest, erro
 	return slices.Clone(objects), err
 }
 
+// CRDs lists the objects of the crds/ folders, which are not templates. It leaves out what does not parse: Render reports that.
+func (r Release) CRDs(cluster Capabilities) (all manifest.Manifest) {
+	m, err := cluster.Cache.mergedHelm3(r)
+	if err != nil {
+		return nil
+	}
+	for _, crd := range m.chart.CRDObjects() {
+		objects, _ := cluster.Cache.objects(renderedFile{crd.Filename, string(crd.File.Data), true})
+		all = append(all, objects...)
+	}
+	return all
+}
+
 // output is what the templates gave in one rendering.
 type output struct {
 	// files holds the output of each template, and crds the text of each file in a crds/ folder.

@@ -6,6 +6,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/env"
+	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/internal/runner/check"
 	"github.com/seatrial/seatrial/harness/result"
@@ -50,7 +51,18 @@ func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared 
 		if prepared, err = check.Prepare(command.Context(), c.request, runs.Options, on, runs.Progress); err != nil {
 			return nil, err
 		}
-		return prepared.Run(command.Context(), runs)
+		predicted, err := prepared.Lint(command.Context(), runs.Flags)
+		if err != nil {
+			return nil, err
+		}
+		if err := report.Predictions(command.ErrOrStderr(), predicted); err != nil {
+			return nil, err
+		}
+		found, err := prepared.Run(command.Context(), runs)
+		if found != nil {
+			check.Confirm(found, predicted)
+		}
+		return found, err
 	})
 	return prepared, found, err
 }

@@ -25,6 +25,17 @@ func bindSome[T any](command *cobra.Command, options *T, names ...string) {
 	}
 }
 
+// bindAllBut gives a command the flags of a struct, apart from the named ones.
+func bindAllBut[T any](command *cobra.Command, options *T, names ...string) {
+	all := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flagbind.Bind(all, options)
+	all.VisitAll(func(flag *pflag.Flag) {
+		if !slices.Contains(names, flag.Name) {
+			command.Flags().AddFlag(flag)
+		}
+	})
+}
+
 // givenFlags spells the flags that were given and pass the test, as arguments.
 func givenFlags(command *cobra.Command, keep func(name string) bool) (arguments []string) {
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
@@ -50,7 +61,7 @@ func givenFlags(command *cobra.Command, keep func(name string) bool) (arguments 
 // It is false for those that set values too: each run spells them itself, since they may be secret.
 func shapesARun(flag string) bool {
 	return !strings.HasPrefix(flag, "report-") && !strings.HasPrefix(flag, "set") && flag != "values" &&
-		!slices.Contains([]string{"engines", "only", "shard", "repeat", "changed", "all-engines-for", "parallel", "annotate", "artifacts", "record", "output"}, flag)
+		!slices.Contains([]string{"engines", "only", "shard", "repeat", "changed", "all-engines-for", "parallel", "annotate", "artifacts", "record", "snapshots", "output"}, flag)
 }
 
 // offerCompletions teaches the shell the words of each flag that has a fixed set, for a command and all below it.

@@ -44,8 +44,8 @@ func (s *session) run(command *cobra.Command, run func(*env.Environment, *batch.
 	if out := command.OutOrStdout(); found != nil {
 		fmt.Fprintln(out)
 		found.Notes = report.Notes(found)
-		err = errors.Join(err, s.outputs.write(out, found))
 		tellKept(out, found, on.IsExisting())
+		err = errors.Join(err, s.outputs.write(out, found))
 	}
 	err = closeAfter(command.Context(), errors.Join(err, runs.AwaitGone(command.Context())), on.Close)
 	if err == nil && on.IsExisting() && found.Kubernetes != "" && !slices.ContainsFunc(found.Runs, func(run result.Run) bool { return run.Skipped == "" }) {
@@ -85,7 +85,7 @@ func tellKept(out io.Writer, found *result.Report, existing bool) {
 	if len(kept) == 0 {
 		return
 	}
-	fmt.Fprint(out, "\nLeft in place. To look:\n")
+	fmt.Fprint(out, "Left in place. To look:\n")
 	if !existing {
 		fmt.Fprint(out, "  export KUBECONFIG=\"$(seatrial cluster kubeconfig)\"\n")
 	}
@@ -95,4 +95,5 @@ func tellKept(out io.Writer, found *result.Report, existing bool) {
 	if !existing {
 		fmt.Fprint(out, "To remove it all:\n  seatrial cluster down\n")
 	}
+	fmt.Fprintln(out)
 }

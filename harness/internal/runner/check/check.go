@@ -56,7 +56,7 @@ type Cluster interface {
 
 // Prepare reads the charts and the settings. A chart's own mistake is no error: it becomes a finding.
 func Prepare(ctx context.Context, request Request, options batch.Options, on Cluster, sink progress.Sink) (*Check, error) {
-	c := &Check{request: request, options: options, say: sink.Say}
+	c := &Check{request: request, options: options, say: sink.Say, cluster: chart.Capabilities{Cache: chart.NewCache()}}
 	c.secretInputs = sync.OnceValue(c.findSecretInputs)
 	defer func() { _ = os.RemoveAll(c.scratch) }()
 	var configErr, ctErr, settingsErr error

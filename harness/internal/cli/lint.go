@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/env"
+	"github.com/seatrial/seatrial/harness/internal/report"
+	"github.com/seatrial/seatrial/harness/internal/runner/check"
+)
+
+func newLint() *cobra.Command {
+	var c checkCommand
+	command := &cobra.Command{
+		Use:   "lint [CHART ...]",
+		Short: "Predict what would go wrong on each engine, with no cluster",
+		Long: "lint renders a chart as each engine would, for each step that check takes, and points at the lines that would cause trouble.\n\n" +
+			"A CHART is what check takes, or any file inside a chart's folder.\n\n" + exitStatuses,
+		Example: "  seatrial lint ./app\n  seatrial lint --changed --upgrade-from merge-base --report-sarif lint.sarif",
+		RunE:    c.lint,
+	}
+	bindSome(command, &c.cluster, "kubernetes")
+	bindSome(command, &c.runs, "engines", "only", "shard", "skip-schema-validation")
+	bindAllBut(command, &c.request, "watch", "registry-credentials")
+	flagbind.Bind(command.Flags(), &c.outputs)
+	return command
+}
+
+func (c *checkCommand) lint(command *cobra.Command, arguments []string) error {
+	defer collectLess()()
+	sink := report.NewProgress(command.ErrOrStderr())
+	on, err := env.New(c.cluster, sink)
+	if err := errors.Join(err, c.outputs.check()); err != nil {
+		return err
+	}
+	charts, strays := check.ChartsHolding(arguments)
+	if len(strays) > 0 {
+		fmt.Fprint(command.ErrOrStderr(), report.Lines("Not linted, since no chart holds it: "+strings.Join(strays, ", ")))
+		if len(charts) == 0 {
+			return nil
+		}
+	}
+	c.request.Charts, c.request.Stdin = charts, command.InOrStdin()
+	prepared, err := check.Prepare(command.Context(), c.request, c.runs, on, sink)
+	if err != nil {
+		return err
+	}
+	found, err := prepared.Lint(command.Context(), givenFlags(command, shapesARun))
+	if err != nil {
+		return err
+	}
+	if err := c.outputs.write(command.OutOrStdout(), found); err != nil {
+		return err
+	}
+	return statusOf(found)
+}
+
+// collectLess trades memory for time, since rendering makes much garbage and lint soon ends. It returns what undoes that.
+func collectLess() (restore func()) {
+	const percent, limit = 800, 1 << 30
+	formerPercent, formerLimit := debug.SetGCPercent(percent), debug.SetMemoryLimit(limit)
+	return func() {
+		debug.SetGCPercent(formerPercent)
+		debug.SetMemoryLimit(formerLimit)
+	}
+}

@@ -1,0 +1,60 @@
+package batch
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/runner/predict"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// Lint predicts an entry's run, with no cluster. All that it returns is redacted. Flags are as in Batch.
+func (o Options) Lint(entry Entry, cluster chart.Capabilities, flags []string) result.Run {
+	j := o.job(entry)
+	raw := result.Run{
+		Scenario: j.Plan.Name, ScenarioDigest: j.Plan.Digest, Chart: j.Chart, ValuesFile: j.ValuesFile, ChartFolder: j.ChartFolder,
+		Engine: j.Choice.ID.String(), Skipped: j.Skipped,
+	}
+	if j.Refusal != nil || j.Skipped != "" {
+		raw.Steps = j.run.Conclude(j.failure)
+	} else {
+		outcome := predict.Run(j.run.Plan, j.Choice.ID, cluster)
+		raw.Steps = withoutRepeats(outcome.Steps)
+		j.run.Refuse(slices.Concat(outcome.Rendered...))
+	}
+	if j.Refusal != nil {
+		refusal := *j.Refusal
+		refusal.Basis = result.Predicted
+		install := slices.IndexFunc(raw.Steps, func(step result.Step) bool { return step.Action == result.Install })
+		raw.Steps[install] = result.Step{Action: result.Install, Status: result.Linted, Findings: []result.Finding{refusal}}
+	}
+	if j.Review != nil {
+		j.Review(&raw)
+	}
+	if !slices.ContainsFunc(raw.Steps, func(step result.Step) bool { return len(step.Findings) > 0 }) {
+		return raw
+	}
+	linted := j.run.Redacted(raw)
+	linted.Rerun = j.rerun(flags)
+	return linted
+}
+
+// withoutRepeats keeps each finding only in the first step that would show it.
+func withoutRepeats(steps []result.Step) []result.Step {
+	type cause struct {
+		id, objects string
+		severity    result.Severity
+	}
+	earlier := map[cause]int{}
+	for i := range steps {
+		steps[i].Findings = slices.DeleteFunc(steps[i].Findings, func(f result.Finding) bool {
+			key := cause{f.ID, fmt.Sprint(f.Objects, f.Locations), f.Severity}
+			if _, known := earlier[key]; !known {
+				earlier[key] = i
+			}
+			return earlier[key] < i
+		})
+	}
+	return steps
+}
