@@ -36,6 +36,7 @@ func newCheck() *cobra.Command {
 	}
 	c.bind(command)
 	flagbind.Bind(command.Flags(), &c.request)
+	flagbind.Bind(command.Flags(), &c.request.GitOps)
 	return command
 }
 

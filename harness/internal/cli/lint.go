@@ -27,6 +27,7 @@ func newLint() *cobra.Command {
 	bindSome(command, &c.cluster, "kubernetes")
 	bindSome(command, &c.runs, "engines", "only", "shard", "skip-schema-validation")
 	bindAllBut(command, &c.request, "watch", "registry-credentials")
+	flagbind.Bind(command.Flags(), &c.request.GitOps)
 	flagbind.Bind(command.Flags(), &c.outputs)
 	return command
 }

@@ -45,6 +45,8 @@ type Request struct {
 
 	RegistryCredentials bool `flag:"registry-credentials" help:"Pull the chart's images with the credentials from docker login."`
 
+	GitOps GitOps
+
 	Stdin io.Reader
 	// OtherBuilds lists the engines that run another build than their default, so that it is not known which Helm they have.
 	OtherBuilds []engine.Family
