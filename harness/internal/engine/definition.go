@@ -24,8 +24,9 @@ type Definition struct {
 	NeedsVersion bool
 	// Semantics says what the engine does with a chart, in the version and with the options of the ID.
 	Semantics func(ID) manifest.Semantics
-	// Configured is Semantics for a release with a HelmRelease's or an Application's own settings. It is nil for an engine that reads none.
-	Configured func(ID, chart.Settings) manifest.Semantics
+	// Configured is Semantics under a release's Settings, in the install or the upgrade that its Revision stands for.
+	// It is nil for an engine that reads none.
+	Configured func(ID, chart.Release) manifest.Semantics
 	// Adjust gives a rendered chart as the engine would apply it under the release's Settings. It is nil for an engine that has none.
 	Adjust func(ID, chart.Release, manifest.Manifest) (manifest.Manifest, error)
 	// Build gets the images that the engine needs, which may take minutes, and needs no cluster.

@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -26,10 +27,11 @@ type application struct {
 }
 
 type spec struct {
-	Project     string      `json:"project"`
-	Source      source      `json:"source"`
-	Destination destination `json:"destination"`
-	SyncPolicy  syncPolicy  `json:"syncPolicy,omitzero"`
+	Project           string            `json:"project"`
+	Source            source            `json:"source"`
+	Destination       destination       `json:"destination"`
+	SyncPolicy        syncPolicy        `json:"syncPolicy,omitzero"`
+	IgnoreDifferences []json.RawMessage `json:"ignoreDifferences,omitempty"`
 }
 
 type source struct {
@@ -42,9 +44,17 @@ type source struct {
 type helmSource struct {
 	ReleaseName string `json:"releaseName"`
 	// Values is text, since the API server would drop the nulls from valuesObject.
-	Values               string      `json:"values"`
-	Parameters           []parameter `json:"parameters,omitempty"`
-	SkipSchemaValidation bool        `json:"skipSchemaValidation,omitempty"`
+	Values         string      `json:"values"`
+	Parameters     []parameter `json:"parameters,omitempty"`
+	renderSettings `json:",inline"`
+}
+
+type renderSettings struct {
+	SkipSchemaValidation bool     `json:"skipSchemaValidation,omitempty"`
+	SkipCRDs             bool     `json:"skipCrds,omitempty"`
+	SkipTests            bool     `json:"skipTests,omitempty"`
+	KubeVersion          string   `json:"kubeVersion,omitempty"`
+	APIVersions          []string `json:"apiVersions,omitempty"`
 }
 
 // parameter becomes an argument of --set.
@@ -59,17 +69,26 @@ type destination struct {
 }
 
 type syncPolicy struct {
-	Automated   *automated `json:"automated,omitempty"`
-	SyncOptions []string   `json:"syncOptions,omitempty"`
+	Automated   *automated   `json:"automated,omitempty"`
+	SyncOptions []string     `json:"syncOptions,omitempty"`
+	Retry       *retryPolicy `json:"retry,omitempty"`
+}
+
+type retryPolicy struct {
+	Limit   int             `json:"limit"`
+	Backoff json.RawMessage `json:"backoff,omitempty"`
 }
 
 type automated struct {
-	Prune    bool `json:"prune"`
-	SelfHeal bool `json:"selfHeal"`
+	Prune      bool  `json:"prune"`
+	SelfHeal   bool  `json:"selfHeal"`
+	AllowEmpty bool  `json:"allowEmpty,omitempty"`
+	Enabled    *bool `json:"enabled,omitempty"`
 }
 
 type operation struct {
-	Sync syncOperation `json:"sync"`
+	Sync  syncOperation `json:"sync"`
+	Retry *retryPolicy  `json:"retry,omitempty"`
 }
 
 type syncOperation struct {

@@ -26,8 +26,9 @@ const (
 // Definition is the argocd engine.
 func Definition() engine.Definition {
 	return engine.Definition{
-		Family: engine.ArgoCD, Options: engine.Options{auto, selfHeal, ssa, noWait}, Semantics: semantics, Build: build,
-		Adopt: adopt, Forget: forget, Namespace: Namespace,
+		Family: engine.ArgoCD, Options: engine.Options{auto, selfHeal, ssa, noWait}, Semantics: semantics, Configured: semanticsOf, Adjust: adjust,
+		Build: build,
+		CheckVersion: checkVersion, Adopt: adopt, Forget: forget, Namespace: Namespace,
 	}
 }
 
@@ -90,8 +91,11 @@ type argo struct {
 	own *installation
 }
 
+// id has the controllers' version.
+func (a *argo) id() engine.ID { return engine.ParseID(string(engine.ArgoCD) + "@" + a.version) }
+
 func (a *argo) Traits() engine.Traits {
-	return engine.Traits{Version: a.version, Order: Order(), InCluster: true, StalledByCRDs: true}
+	return engine.Traits{Version: a.version, Order: order(a.id()), InCluster: true, StalledByCRDs: true}
 }
 
 func (a *argo) Health(ctx context.Context) (string, error) { return a.charts.PulseWith(ctx, a.pods) }
@@ -105,9 +109,4 @@ func (a *argo) SetUp(ctx context.Context) error {
 		group.Go(func() error { return a.own.install(ctx) })
 	}
 	return group.Wait()
-}
-
-// Order is how Argo CD orders the objects of a chart.
-func Order() manifest.Order {
-	return manifest.Order{Syncs: true, ReadsArgoHooks: true, ByWave: true, WithoutLookup: true}
 }

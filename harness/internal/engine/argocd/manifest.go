@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -24,9 +25,16 @@ func (r *release) render(request engine.Request) error {
 	if err != nil {
 		return err
 	}
+	helm := r.settings.Source.Helm
+	if len(helm.APIVersions) > 0 {
+		apiVersions = helm.APIVersions
+	}
+	request.Revision, request.Helm4 = 1, since(r.id(), usesHelm4)
 	// If the chart does not render, Argo CD says so itself.
-	request.Revision = 1
-	rendered, _ := request.Prerender(chart.Capabilities{Kubernetes: r.cluster.Kubernetes, APIVersions: apiVersions})
+	rendered, _ := request.Prerender(chart.Capabilities{Kubernetes: cmp.Or(helm.KubeVersion, r.cluster.Kubernetes), APIVersions: apiVersions})
+	if rendered, err = adjust(r.id(), request.Release, rendered); err != nil {
+		return err
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.rendered, r.seen, r.outdated = rendered, application{}, false

@@ -23,6 +23,8 @@ type release struct {
 	*argo
 	target engine.Target
 	source source
+	// settings are those of the latest request.
+	settings settings
 
 	// mu guards what Manifest reads while an action runs.
 	mu       sync.Mutex
@@ -39,11 +41,12 @@ func (r *release) applications() dynamic.ResourceInterface {
 	return r.cluster.Client.Dynamic.Resource(resource).Namespace(r.home)
 }
 
-func (r *release) automated() bool {
-	return r.target.Options.Has(auto) || r.target.Options.Has(selfHeal)
-}
+func (r *release) automated() bool { return r.settings.automated() }
 
 func (r *release) Do(ctx context.Context, request engine.Request) (outcome engine.Outcome, err error) {
+	if r.settings, err = configured(r.target.Options, request.Settings); err != nil {
+		return outcome, err
+	}
 	switch {
 	case request.Action == result.Test:
 		return engine.Outcome{Unsupported: "Argo CD has no test step, and never applies test hooks"}, nil
@@ -108,7 +111,10 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 	}
 	r.source = source{
 		RepoURL: published.Repository, Chart: request.Chart.Name, TargetRevision: request.Chart.Version,
-		Helm: helmSource{ReleaseName: r.target.Name, Values: string(request.Values.JSON), SkipSchemaValidation: request.SkipSchema},
+		Helm: helmSource{ReleaseName: r.target.Name, Values: string(request.Values.JSON), renderSettings: r.settings.Source.Helm},
+	}
+	if request.SkipSchema {
+		r.source.Helm.SkipSchemaValidation = true
 	}
 	for _, integer := range request.Values.Integers {
 		r.source.Helm.Parameters = append(r.source.Helm.Parameters, parameter{integer.Path, strconv.FormatInt(integer.Value, 10)})
@@ -126,7 +132,7 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 			Annotations: map[string]string{refreshAnnotation: hard},
 		},
 		Spec: spec{
-			Project: "default", Source: r.source, SyncPolicy: r.syncPolicy(),
+			Project: "default", Source: r.source, SyncPolicy: *r.settings.SyncPolicy, IgnoreDifferences: r.settings.IgnoreDifferences,
 			Destination: destination{Server: "https://kubernetes.default.svc", Namespace: r.target.Namespace},
 		},
 	}
@@ -163,17 +169,6 @@ func (r *release) awaitChart(ctx context.Context) error {
 	return nil
 }
 
-func (r *release) syncPolicy() syncPolicy {
-	var policy syncPolicy
-	if r.automated() {
-		policy.Automated = &automated{Prune: true, SelfHeal: r.target.Options.Has(selfHeal)}
-	}
-	if r.target.Options.Has(ssa) {
-		policy.SyncOptions = []string{"ServerSideApply=true"}
-	}
-	return policy
-}
-
 func (r *release) sync(ctx context.Context, timeout time.Duration) (outcome engine.Outcome, err error) {
 	compared := r.last()
 	if outcome, err := compared.comparison(); err != nil || outcome.Claim != "" {
@@ -184,7 +179,8 @@ func (r *release) sync(ctx context.Context, timeout time.Duration) (outcome engi
 	}
 	if !r.automated() {
 		// A sync reads its options from the operation, not from the policy.
-		patch, err := json.Marshal(map[string]operation{"operation": {syncOperation{Prune: true, SyncOptions: r.syncPolicy().SyncOptions}}})
+		policy := r.settings.SyncPolicy
+		patch, err := json.Marshal(map[string]operation{"operation": {syncOperation{Prune: true, SyncOptions: policy.SyncOptions}, policy.Retry}})
 		if err != nil {
 			return outcome, err
 		}

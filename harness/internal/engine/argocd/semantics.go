@@ -1,17 +1,48 @@
 package argocd
 
 import (
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 )
 
-func semantics(id engine.ID) manifest.Semantics {
+// Order is how every release of Argo CD orders the objects of a chart.
+func Order() manifest.Order {
+	return manifest.Order{Syncs: true, ReadsArgoHooks: true, ByWave: true, WithoutLookup: true}
+}
+
+func order(id engine.ID) manifest.Order {
+	o := Order()
+	o.SkipsPreDelete = !since(id, runsPreDelete)
+	return o
+}
+
+func semantics(id engine.ID) manifest.Semantics { return semanticsOf(id, chart.Release{}) }
+
+// semanticsOf takes settings that cannot be read for none: adjust and the driver report them.
+func semanticsOf(id engine.ID, release chart.Release) manifest.Semantics {
+	own, _ := configured(id.Options, release.Settings)
+	// Replace wins over server-side apply.
+	replaces, prunes := own.has("Replace=true"), own.prunes()
 	s := manifest.Semantics{
-		Order: Order(), AlwaysInstalls: true, Prunes: true, CRDs: manifest.ManageCRDs,
-		ServerSideApply: id.Options.Has(ssa), KeepsLastApplied: !id.Options.Has(ssa), SelfHeals: id.Options.Has(selfHeal),
+		Order: order(id), Helm4: since(id, usesHelm4), AlwaysInstalls: true, TakesOwnership: true, CRDs: manifest.ManageCRDs,
+		Prunes: prunes, PrunesKept: prunes, Replaces: replaces,
+		ServerSideApply: own.has(serverSideApply) && !replaces, KeepsLastApplied: !own.has(serverSideApply) && !replaces,
+		SyncsOnDiff: own.automated(), SelfHeals: own.automated() && own.SyncPolicy.Automated.SelfHeal,
 	}
 	if !id.Options.Has(noWait) {
 		s.Wait, s.WaitsForJobs = manifest.HealthWait, true
 	}
 	return s
+}
+
+// adjust leaves out what the settings keep from being rendered.
+func adjust(id engine.ID, release chart.Release, objects manifest.Manifest) (manifest.Manifest, error) {
+	own, err := configured(id.Options, release.Settings)
+	helm := own.Source.Helm
+	return slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool {
+		return helm.SkipCRDs && o.FromCRDs || helm.SkipTests && o.IsTest()
+	}), err
 }

@@ -30,6 +30,7 @@ func Definition() engine.Definition {
 		}, nil
 	}
 	definition.Adopt, definition.Forget, definition.Namespace = adopt, forget, Namespace
+	definition.CheckVersion = checkVersion
 	return definition
 }
 
@@ -80,7 +81,8 @@ func (f *flux) Traits() engine.Traits {
 func (f *flux) Health(ctx context.Context) (string, error) { return f.charts.PulseWith(ctx, f.pod) }
 
 func (f *flux) Open(target engine.Target) engine.Release {
-	return &release{Storage: helmsdk.NewStorage(f.cluster.Client.Typed, target), client: f.cluster.Client, charts: f.charts, home: f.home, target: target}
+	return &release{Storage: helmsdk.NewStorage(f.cluster.Client.Typed, target), client: f.cluster.Client, charts: f.charts, home: f.home, target: target,
+		id: engine.ParseID(string(engine.Flux) + "@" + f.version)}
 }
 
 func (f *flux) SetUp(ctx context.Context) error {

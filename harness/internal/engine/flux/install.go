@@ -70,6 +70,7 @@ func (f *installation) deployment() runtime.Object {
 			Image: f.image.Ref,
 			Args: []string{
 				"--feature-gates=ExternalArtifact=true",
+				"--watch-label-selector=!sharding.fluxcd.io/key",
 				// A release that waits holds a worker until its time-out, even after its step has been ended.
 				"--concurrent=200",
 				"--requeue-dependency=1s",

@@ -26,16 +26,18 @@ import (
 // silence is how long the controller may leave a request unanswered before it is taken for broken.
 const silence = 2 * time.Minute
 
-// mostStatuses is several times as many as an action with a remediation goes through.
-const mostStatuses = 60
+// mostStatuses is several times as many as an action goes through, with all its retries.
+const mostStatuses = 30 * (1 + mostRetries)
 
 // release acts as a ServiceAccount of its own. The controller cannot be interrupted
 // in a wait, so a step is ended by taking that account's rights away.
 type release struct {
 	*helmsdk.Storage
-	client    *kube.Client
-	charts    *chartserver.Server
-	home      string
+	client *kube.Client
+	charts *chartserver.Server
+	home   string
+	// id has the controller's version.
+	id        engine.ID
 	target    engine.Target
 	artifacts []string
 	// secrets hold values.
@@ -91,6 +93,13 @@ func (r *release) request(ctx context.Context, request engine.Request) error {
 		}
 		return r.helmReleases().Delete(ctx, r.name(), metav1.DeleteOptions{})
 	}
+	helmRelease, err := HelmRelease(r.target, request)
+	if err != nil {
+		return err
+	}
+	if err := fitVersion(&helmRelease.Spec, r.id); err != nil {
+		return err
+	}
 	if err := r.client.Apply(ctx, r.home, r.account().objects()...); err != nil {
 		return err
 	}
@@ -98,7 +107,6 @@ func (r *release) request(ctx context.Context, request engine.Request) error {
 	if err != nil {
 		return err
 	}
-	helmRelease := HelmRelease(r.target, request)
 	if len(request.Values.Integers) > 0 {
 		secret := referToValues(helmRelease, request.Values)
 		r.secrets = append(r.secrets, secret.Name)

@@ -1,27 +1,67 @@
 package flux
 
 import (
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 )
 
-func semantics(id engine.ID) manifest.Semantics {
+func semantics(id engine.ID) manifest.Semantics { return semanticsOf(id, chart.Release{}) }
+
+// semanticsOf follows the settings for an install, or from revision 2 those for an upgrade.
+// Settings that cannot be read count as none: adjust and the driver report them.
+func semanticsOf(id engine.ID, release chart.Release) manifest.Semantics {
+	spec, _ := configured(id.Options, release.Settings)
+	own, install, upgrade := &helmv2.HelmRelease{Spec: spec}, spec.Install, spec.Upgrade
+	helm4 := !before(id, usesHelm4)
 	s := manifest.Semantics{
-		Order: manifest.HelmOrder(), Helm4: true, ServerSideApply: true, StoresRelease: true, Prunes: true, SkipsUnchanged: true,
-		Wait: manifest.StatusWait, WaitsForJobs: true, CRDs: manifest.CreateCRDs,
-		AddsBuildMetadata: id.Options.Has(oci), SelfHeals: id.Options.Has(drift),
+		Order: manifest.HelmOrder(), Helm4: helm4, StoresRelease: true, Prunes: true, SkipsUnchanged: true,
+		AddsBuildMetadata: id.Options.Has(oci), CachesKinds: own.UsePersistentClient(),
+		Kustomizes: postRenderStrategy(id, spec) == helmv2.PostRenderStrategyCombined,
+		SelfHeals:  own.GetDriftDetection().GetMode() == helmv2.DriftDetectionEnabled,
 	}
+
+	installsOnServer := helm4 && ptr.Deref(install.ServerSideApply, true)
+	upgradesOnServer := helm4 && upgrade.ServerSideApply == helmv2.ServerSideApplyEnabled ||
+		installsOnServer && upgrade.ServerSideApply != helmv2.ServerSideApplyDisabled
+	waits, waitsForJobs := !install.DisableWait, !install.DisableWaitForJobs
+	s.ServerSideApply, s.TakesOwnership = installsOnServer, !install.DisableTakeOwnership
+	if release.Revision > 1 {
+		waits, waitsForJobs = !upgrade.DisableWait, !upgrade.DisableWaitForJobs
+		s.ServerSideApply, s.TakesOwnership, s.Replaces = upgradesOnServer, !upgrade.DisableTakeOwnership, upgrade.Force && !upgradesOnServer
+	}
+
+	s.WaitsForJobs = waits && waitsForJobs
 	switch {
-	case id.Options.Has(legacy):
+	case !waits:
+		s.PollsStatus = helm4 // for hooks
+	case !helm4 || own.GetWaitStrategy() == helmv2.WaitStrategyLegacy:
 		s.Wait = manifest.LegacyWait
-	case id.Options.Has(noWait):
-		s.Wait, s.WaitsForJobs = manifest.NoWait, false
+	default:
+		s.Wait, s.PollsStatus = manifest.StatusWait, true
 	}
+
+	// No policy means Create, and to create on the server is to overwrite.
 	switch {
-	case id.Options.Has(skipCRDs):
+	case upgrade.CRDs == helmv2.Skip:
 		s.CRDs = manifest.SkipCRDs
-	case id.Options.Has(replaceCRDs):
+	case upgrade.CRDs == helmv2.CreateReplace || upgradesOnServer:
 		s.CRDs = manifest.ReplaceCRDs
+	default:
+		s.CRDs = manifest.CreateCRDs
 	}
 	return s
+}
+
+func postRenderStrategy(id engine.ID, spec helmv2.HelmReleaseSpec) helmv2.PostRenderStrategy {
+	switch {
+	case before(id, usesHelm4), !before(id, hooksUnpatched) && before(id, hooksPatched):
+		return helmv2.PostRenderStrategyNoHooks
+	case spec.PostRenderStrategy != "":
+		return spec.PostRenderStrategy
+	}
+	return helmv2.PostRenderStrategyCombined
 }

@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"strconv"
@@ -36,7 +37,7 @@ const driftInterval = 5 * time.Second
 func Named(family engine.Family) engine.Definition {
 	return engine.Definition{
 		Family:    family,
-		Semantics: semantics,
+		Semantics: semantics, Configured: semanticsOf, Adjust: adjust,
 		Options:   engine.Options{legacy, noWait, drift, remediate, skipCRDs, replaceCRDs, oci},
 		Exclusive: [][2]string{{legacy, noWait}, {skipCRDs, replaceCRDs}},
 	}
@@ -44,43 +45,32 @@ func Named(family engine.Family) engine.Definition {
 
 // HelmRelease is what a user would write to have the request carried out, but for its chart's source.
 // Flux has no rollback command: its users put the earlier chart and values back, which is an upgrade.
-func HelmRelease(target engine.Target, request engine.Request) *helmv2.HelmRelease {
-	options := target.Options
-	spec := helmv2.HelmReleaseSpec{
-		ReleaseName:      target.Name,
-		TargetNamespace:  target.Namespace,
-		StorageNamespace: target.Namespace,
-		Interval:         metav1.Duration{Duration: time.Hour},
-		Timeout:          &metav1.Duration{Duration: request.Timeout},
-		Values:           &apiextensionsv1.JSON{Raw: request.Values.JSON},
-		Install:          &helmv2.Install{DisableWait: options.Has(noWait), DisableSchemaValidation: request.SkipSchema},
-		Upgrade:          &helmv2.Upgrade{DisableWait: options.Has(noWait), DisableSchemaValidation: request.SkipSchema},
+func HelmRelease(target engine.Target, request engine.Request) (*helmv2.HelmRelease, error) {
+	spec, err := configured(target.Options, request.Settings)
+	if err != nil {
+		return nil, err
 	}
-	if request.Action == result.Test {
-		spec.Test = &helmv2.Test{Enable: true}
+	spec.ReleaseName, spec.TargetNamespace, spec.StorageNamespace = target.Name, target.Namespace, target.Namespace
+	spec.Values, spec.Interval = &apiextensionsv1.JSON{Raw: request.Values.JSON}, metav1.Duration{Duration: time.Hour}
+	if request.SkipSchema {
+		spec.Install.DisableSchemaValidation, spec.Upgrade.DisableSchemaValidation = true, true
 	}
-	if options.Has(legacy) {
-		spec.WaitStrategy = &helmv2.WaitStrategy{Name: helmv2.WaitStrategyLegacy}
-	}
-	if options.Has(drift) {
-		spec.DriftDetection = &helmv2.DriftDetection{Mode: helmv2.DriftDetectionEnabled}
+	if spec.DriftDetection != nil && spec.DriftDetection.GetMode() == helmv2.DriftDetectionEnabled {
 		spec.Interval.Duration = driftInterval
 	}
-	if options.Has(remediate) {
-		spec.Install.Remediation = &helmv2.InstallRemediation{Retries: 1}
-		spec.Upgrade.Remediation = &helmv2.UpgradeRemediation{Retries: 1}
+	// Tests are a step of their own, with a claim of its own.
+	if request.Action == result.Test {
+		spec.Test = cmp.Or(spec.Test, &helmv2.Test{})
+		spec.Test.Enable = true
+	} else {
+		spec.Test = nil
 	}
-	if options.Has(skipCRDs) {
-		spec.Upgrade.CRDs = helmv2.Skip
-	}
-	if options.Has(replaceCRDs) {
-		spec.Install.CRDs, spec.Upgrade.CRDs = helmv2.CreateReplace, helmv2.CreateReplace
-	}
+	limitTimeouts(&spec, request.Timeout)
 	return &helmv2.HelmRelease{
 		TypeMeta:   metav1.TypeMeta{APIVersion: helmv2.GroupVersion.String(), Kind: helmv2.HelmReleaseKind},
 		ObjectMeta: metav1.ObjectMeta{Name: target.ID, Namespace: Namespace},
 		Spec:       spec,
-	}
+	}, nil
 }
 
 // referToValues moves a HelmRelease's values to the Secret that it returns.

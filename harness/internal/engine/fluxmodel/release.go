@@ -35,7 +35,10 @@ func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcom
 	if request.Chart, err = flux.AsInstalled(r.target.Options, request.Chart); err != nil {
 		return engine.Outcome{}, err
 	}
-	spec := flux.HelmRelease(r.target, request)
+	spec, err := flux.HelmRelease(r.target, request)
+	if err != nil {
+		return engine.Outcome{}, err
+	}
 	outcome, err := r.reconcile(ctx, spec, request)
 	if err != nil || outcome.Claim != result.Succeeded {
 		return outcome, err

@@ -82,8 +82,13 @@ func Semantics(id engine.ID) manifest.Semantics {
 
 // SemanticsWith is Semantics for a release that has a HelmRelease's or an Application's own settings.
 func SemanticsWith(id engine.ID, settings chart.Settings) manifest.Semantics {
+	return SemanticsOf(id, chart.Release{Settings: settings})
+}
+
+// SemanticsOf is SemanticsWith for the install or the upgrade that a release's Revision stands for. A HelmRelease sets the two apart.
+func SemanticsOf(id engine.ID, release chart.Release) manifest.Semantics {
 	if definition, _ := Find(id); definition.Configured != nil {
-		return definition.Configured(id, settings)
+		return definition.Configured(id, release)
 	}
 	return Semantics(id)
 }

@@ -1,0 +1,72 @@
+package argocd
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+)
+
+const (
+	serverSideApply = "ServerSideApply=true"
+	// mostRetries bounds the retries of a sync, which users often leave without a limit.
+	mostRetries = 5
+)
+
+// settings are the fields of a user's Application that say how to deploy. None can name a cluster, a project or a source.
+type settings struct {
+	SyncPolicy        *syncPolicy       `json:"syncPolicy"`
+	IgnoreDifferences []json.RawMessage `json:"ignoreDifferences"`
+	Source            struct {
+		Helm renderSettings `json:"helm"`
+	} `json:"source"`
+}
+
+// configured is the user's own settings, with the engine's options over them. Its SyncPolicy is never nil, even with an error.
+func configured(options engine.Options, given chart.Settings) (own settings, err error) {
+	if len(given.Application) > 0 {
+		if err = json.Unmarshal(given.Application, &own); err != nil {
+			own, err = settings{}, fmt.Errorf("the Application's spec: %w", err)
+		}
+	}
+	own.SyncPolicy = cmp.Or(own.SyncPolicy, &syncPolicy{})
+	policy := own.SyncPolicy
+	if policy.Automated != nil {
+		if enabled := ptr.Deref(policy.Automated.Enabled, true); enabled {
+			policy.Automated.Enabled = nil // Argo CD 3.0 lacks the field
+		} else {
+			policy.Automated = nil
+		}
+	}
+	if options.Has(auto) || options.Has(selfHeal) {
+		policy.Automated = cmp.Or(policy.Automated, &automated{})
+		policy.Automated.Prune, policy.Automated.SelfHeal = true, policy.Automated.SelfHeal || options.Has(selfHeal)
+	}
+	if retry := policy.Retry; retry != nil && (retry.Limit < 0 || retry.Limit > mostRetries) {
+		retry.Limit = mostRetries
+	}
+	policy.SyncOptions = slices.DeleteFunc(policy.SyncOptions, func(option string) bool {
+		// The run has made the namespace, and nobody is there to confirm a deletion.
+		return strings.HasPrefix(option, "CreateNamespace=") || strings.HasSuffix(option, "=confirm") ||
+			options.Has(ssa) && strings.HasPrefix(option, "ServerSideApply=")
+	})
+	if options.Has(ssa) {
+		policy.SyncOptions = append(policy.SyncOptions, serverSideApply)
+	}
+	return own, err
+}
+
+func (s settings) automated() bool { return s.SyncPolicy.Automated != nil }
+
+// prunes holds for a sync that is asked for, and for an automated one that is set to.
+func (s settings) prunes() bool { return !s.automated() || s.SyncPolicy.Automated.Prune }
+
+func (s settings) has(syncOption string) bool {
+	return slices.Contains(s.SyncPolicy.SyncOptions, syncOption)
+}
