@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine/helm3"
 	"github.com/seatrial/seatrial/harness/internal/engine/helm4"
+	"github.com/seatrial/seatrial/harness/internal/engine/kubectl"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
 )
 
@@ -18,7 +19,7 @@ func newVersion() *cobra.Command {
 			if info, ok := debug.ReadBuildInfo(); ok {
 				own = info.Main.Version
 			}
-			command.Printf("seatrial    %s\nhelm3       %s\nhelm4       %s\n", own, helm3.Version(), helm4.Version())
+			command.Printf("seatrial    %s\nhelm3       %s\nhelm4       %s\nkubectl     %s\n", own, helm3.Version(), helm4.Version(), kubectl.Version())
 			command.Printf("flux        helm-controller %s, by default\nargocd      %s, by default\nkubernetes  %s, by default\n",
 				images.DefaultHelmController, images.DefaultArgoCD, images.DefaultKubernetes)
 		},

@@ -14,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/env/admission"
 	"github.com/seatrial/seatrial/harness/internal/env/cluster"
+	"github.com/seatrial/seatrial/harness/internal/env/helmbin"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/progress"
@@ -24,6 +25,7 @@ type Environment struct {
 	progress progress.Sink
 	options  Options
 	images   *images.Store
+	helm     *helmbin.Store
 
 	booted    once[*Cluster]
 	built     onceEach[engine.Constructor]
@@ -61,7 +63,7 @@ func New(options Options, sink progress.Sink) (*Environment, error) {
 	e.images, storeErr = images.NewStore(images.Options{
 		Offline: options.Offline, RegistryMirrors: options.RegistryMirrors, ExtraCAs: options.ExtraCAs, Progress: e.progress.Reporter(),
 	})
-	return e, errors.Join(releaseErr, storeErr, e.clusterOptions().Shape.Check(), options.checkExisting())
+	return e, errors.Join(releaseErr, storeErr, e.openHelmStore(), e.clusterOptions().Shape.Check(), options.checkExisting())
 }
 
 func (e *Environment) clusterOptions() cluster.Options {

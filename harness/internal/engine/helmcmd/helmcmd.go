@@ -3,8 +3,9 @@ package helmcmd
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"strings"
+	"time"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -32,9 +33,9 @@ func checkVersion(id engine.ID) error {
 	}
 	for _, option := range id.Options {
 		switch {
-		case id.Before("4.0.0") && !helmsdk.Helm3Options().Has(option):
+		case id.Before(sinceHelm4) && !helmsdk.Helm3Options().Has(option):
 			return fmt.Errorf("engine %q: option %q needs Helm 4", id, option)
-		case id.Before("3.5.0") && option == helmsdk.Jobs:
+		case id.Before(sinceWaitForJobs) && option == helmsdk.Jobs:
 			return fmt.Errorf("engine %q: option %q needs Helm 3.5 or newer", id, option)
 		}
 	}
@@ -42,12 +43,16 @@ func checkVersion(id engine.ID) error {
 }
 
 func semantics(id engine.ID) manifest.Semantics {
-	if id.Before("4.0.0") {
+	if id.Before(sinceHelm4) {
 		return helm3.Semantics(id)
 	}
 	return helm4.Semantics(id)
 }
 
-func build(context.Context, engine.Sources) (engine.Constructor, error) {
-	return nil, errors.ErrUnsupported
+// windDown is added to an SDK's: a command learns that its wait has ended only at its next poll, or after a back-off.
+const windDown = 15 * time.Second
+
+func build(_ context.Context, sources engine.Sources) (engine.Constructor, error) {
+	helm := program{sources.Binary, strings.TrimPrefix(sources.Version, "v")}
+	return helmsdk.Constructor(sources.Version, windDown, helm.run), nil
 }

@@ -33,6 +33,11 @@ type Fault struct{ Err error }
 
 func (f Fault) Error() string { return f.Err.Error() }
 
+// Unsupported, as the error of a Fault, says why the engine cannot take the action.
+type Unsupported string
+
+func (u Unsupported) Error() string { return string(u) }
+
 // Call makes one SDK call on a transport of its own, which is revoked when Call returns.
 // The call should end its waits when ctx ends (see Wait), and its other work with the transport.
 func (c Caller) Call(ctx context.Context, call func(work context.Context, getter *Getter) error) (engine.Outcome, error) {
@@ -64,6 +69,9 @@ func (c Caller) Call(ctx context.Context, call func(work context.Context, getter
 		return engine.Outcome{}, fmt.Errorf("the API server could not be reached: %w", fault)
 	}
 	if fault, isFault := errors.AsType[Fault](err); isFault {
+		if reason, isUnsupported := errors.AsType[Unsupported](fault.Err); isUnsupported {
+			return engine.Outcome{Unsupported: string(reason)}, nil
+		}
 		return engine.Outcome{}, fault.Err
 	}
 	outcome := engine.Outcome{Claim: result.Succeeded}

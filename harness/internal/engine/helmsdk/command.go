@@ -2,6 +2,7 @@ package helmsdk
 
 import (
 	"context"
+	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -42,15 +43,17 @@ func Define(family engine.Family, version string, options engine.Options, semant
 		Options:   options,
 		Exclusive: Exclusive(),
 		Build: func(context.Context, engine.Sources) (engine.Constructor, error) {
-			return Constructor(version, run), nil
+			return Constructor(version, 0, run), nil
 		},
 	}
 }
 
 // Constructor makes an engine that keeps its release as Helm's command does, and carries out each action with run.
-// An error of run is Helm's claim, unless it is a Fault.
-func Constructor(version string, run func(Call) error) engine.Constructor {
-	return func(cluster engine.ClusterInfo) engine.Engine { return &command{InProcess{version}, cluster, run} }
+// An error of run is Helm's claim, unless it is a Fault. Grace is added to the time that run gets to end an action.
+func Constructor(version string, grace time.Duration, run func(Call) error) engine.Constructor {
+	return func(cluster engine.ClusterInfo) engine.Engine {
+		return &command{InProcess{version}, cluster, grace, run}
+	}
 }
 
 // InProcess is the part of engine.Engine that is the same for all engines with nothing in the cluster.
@@ -70,6 +73,7 @@ func (InProcess) Health(context.Context) (string, error) { return "", nil }
 type command struct {
 	InProcess
 	cluster engine.ClusterInfo
+	grace   time.Duration
 	run     func(Call) error
 }
 
@@ -84,12 +88,12 @@ type commandRelease struct {
 }
 
 func (r *commandRelease) Do(ctx context.Context, request engine.Request) (engine.Outcome, error) {
-	caller := Caller{Config: r.command.cluster.Client.Config(), Namespace: r.target.Namespace, Manager: Manager}
+	caller := Caller{Config: r.command.cluster.Client.Config(), Namespace: r.target.Namespace, Manager: Manager, grace: r.command.grace}
 	var undoing *undo
 	if r.target.Options.Has(Atomic) && request.Action != result.Rollback && manifest.Deploys(request.Action) {
 		undoing = &undo{before: request.TimeIsUp}
 		caller.Config.Wrap(undoing.wrap)
-		caller.grace = min(request.Timeout, engine.EndGrace)
+		caller.grace += min(request.Timeout, engine.EndGrace)
 	}
 	outcome, err := caller.Call(ctx, func(work context.Context, getter *Getter) error {
 		getter.mapper = relearningMapper{getter.mapper}

@@ -34,7 +34,7 @@ type RevocableTransport struct {
 	serverErrors serverErrors
 }
 
-// NewRevocableTransport makes a transport on which every write is in the name of the given field manager.
+// NewRevocableTransport makes a transport on which Helm writes in the name of the given field manager.
 func NewRevocableTransport(manager string) *RevocableTransport {
 	transport := &RevocableTransport{manager: manager}
 	transport.open, transport.revoke = context.WithCancel(context.Background())
@@ -96,7 +96,7 @@ func (t *roundTripper) RoundTrip(request *http.Request) (*http.Response, error) 
 
 	request = request.Clone(ctx)
 	// The SDK's field manager is a package global, and one process drives both Helm 4 and the Flux model.
-	if query := request.URL.Query(); query.Has("fieldManager") {
+	if query := request.URL.Query(); query.Get("fieldManager") == Manager {
 		query.Set("fieldManager", t.transport.manager)
 		request.URL.RawQuery = query.Encode()
 	}

@@ -1,22 +1,32 @@
-// Package kubectl deploys as helm template | kubectl apply does.
+// Package kubectl deploys as helm template | kubectl apply does, with Helm 3's SDK and kubectl's own library.
 package kubectl
 
 import (
 	"context"
-	"errors"
+	"strings"
+
+	"k8s.io/kubectl/pkg/cmd/apply"
 
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
 )
 
 // serverSide is the option that adds --server-side.
 const serverSide = "ssa"
 
+// Version is that of the kubectl command which the library is a part of.
+func Version() string {
+	return strings.Replace(engine.ModuleVersion("k8s.io/kubectl", apply.NewApplyFlags), "v0.", "v1.", 1)
+}
+
 // Definition is the kubectl engine.
 func Definition() engine.Definition {
 	return engine.Definition{
 		Family: engine.Kubectl, Options: engine.Options{serverSide}, Semantics: Semantics,
-		Build: func(context.Context, engine.Sources) (engine.Constructor, error) { return nil, errors.ErrUnsupported },
+		Build: func(context.Context, engine.Sources) (engine.Constructor, error) {
+			return func(cluster engine.ClusterInfo) engine.Engine { return pipeline{cluster: cluster} }, nil
+		},
 	}
 }
 
@@ -26,6 +36,18 @@ func order() manifest.Order { return manifest.Order{IgnoresHooks: true, WithoutL
 func Semantics(id engine.ID) manifest.Semantics {
 	onServer := id.Options.Has(serverSide)
 	return manifest.Semantics{
-		Order: order(), AlwaysInstalls: true, ServerSideApply: onServer, KeepsLastApplied: !onServer, CRDs: manifest.ReplaceCRDs,
+		Order: order(), AlwaysInstalls: true, ServerSideApply: onServer, KeepsLastApplied: !onServer,
+		TakesOwnership: true, CachesKinds: true, CRDs: manifest.ReplaceCRDs,
 	}
+}
+
+type pipeline struct {
+	helmsdk.InProcess
+	cluster engine.ClusterInfo
+}
+
+func (pipeline) Traits() engine.Traits { return engine.Traits{Version: Version(), Order: order()} }
+
+func (p pipeline) Open(target engine.Target) engine.Release {
+	return &release{cluster: p.cluster, target: target}
 }
