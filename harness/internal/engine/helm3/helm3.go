@@ -62,7 +62,7 @@ func run(call helmsdk.Call) error {
 		_, err = upgrade.RunWithContext(call.Work, call.Name, chart, values)
 	case result.Rollback:
 		rollback := action.NewRollback(config)
-		rollback.MaxHistory, rollback.Force = helmsdk.HistoryLimit, force
+		rollback.MaxHistory, rollback.Force, rollback.Version = helmsdk.HistoryLimit, force, call.RollbackTo
 		rollback.Wait, rollback.WaitForJobs, rollback.Timeout = wait, jobs, call.Timeout
 		err = rollback.Run(call.Name)
 	case result.Test:

@@ -88,7 +88,7 @@ func Run(config *action.Configuration, call helmsdk.Call, s Settings) error {
 		_, err = adjusted(upgrade, s.Upgrade).RunWithContext(call.Work, call.Name, loaded, values)
 	case result.Rollback:
 		rollback := action.NewRollback(config)
-		rollback.MaxHistory, rollback.ForceConflicts = s.MaxHistory, s.ForceConflicts
+		rollback.MaxHistory, rollback.ForceConflicts, rollback.Version = s.MaxHistory, s.ForceConflicts, call.RollbackTo
 		rollback.WaitStrategy, rollback.WaitForJobs, rollback.Timeout = s.Strategy, s.Jobs, call.Timeout
 		rollback.ServerSideApply, rollback.ForceReplace, rollback.WaitOptions = serverSide, s.ForceReplace, s.WaitOptions
 		err = adjusted(rollback, s.Rollback).Run(call.Name)

@@ -3,6 +3,7 @@ package helmcmd
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
@@ -32,7 +33,7 @@ func arguments(id engine.ID, request engine.Request) ([]string, error) {
 		// Given no values, Helm would reuse the last ones, and other engines would not.
 		args = []string{"upgrade", chartFile, "--reset-values"}
 	case result.Rollback:
-		return append(append([]string{"rollback", request.Name}, common...), applyFlags(id, request.Action)...), nil
+		return slices.Concat([]string{"rollback", request.Name, strconv.Itoa(request.RollbackTo)}, common, applyFlags(id, request.Action)), nil
 	case result.Test:
 		return append([]string{"test", request.Name}, common...), nil
 	case result.Uninstall:
