@@ -36,11 +36,14 @@ func podSpec(body *unstructured.Unstructured) *corev1.PodSpec {
 	case "CronJob":
 		path = append([]string{"spec", "jobTemplate"}, path...)
 	}
-	fields, found, err := unstructured.NestedMap(body.Object, path...)
+	value, _, _ := unstructured.NestedFieldNoCopy(body.Object, path...)
+	fields, found := value.(map[string]any)
 	var spec corev1.PodSpec
-	if !found || err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &spec) != nil {
+	if !found || runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &spec) != nil {
 		return nil
 	}
+	// The API server reads the older spelling too.
+	spec.ServiceAccountName = cmp.Or(spec.ServiceAccountName, spec.DeprecatedServiceAccount)
 	return &spec
 }
 

@@ -5,11 +5,13 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 func hookNeedsLaterResource() rules.Rule {
 	return rules.Rule{
 		ID: "hook-needs-later-resource", Severity: result.Error,
+		Varies:  "a predicted warning for an image pull secret, and for an object that a program or a controller may make",
 		Cause:   "A hook cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that the engine creates only after that hook has ended.",
 		Engines: "All. Helm and Flux order hooks of equal weight by name, and Argo CD orders them by kind. Argo CD also runs upgrade hooks on a first install.",
 		Fix:     "give the hook its own copy, under another name, as a hook of lower weight.",
@@ -17,22 +19,44 @@ func hookNeedsLaterResource() rules.Rule {
 			var found []rules.Finding
 			for _, need := range e.UnmetNeeds() {
 				if need.ComesLater {
-					found = append(found, explainLaterResource(e, need))
+					needed, _ := e.Manifest.Find(need.Needed)
+					f := sayHookNeeds(e, aboutNeed(need.Hook, needed.Ref).Blocking().Citing(need.Reports[:1]), need.Hook, needed.Ref)
+					found = append(found, explainLaterResource(e, f, need.Hook, needed))
 				}
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			s := p.Schedule()
+			for _, n := range needsThatAre(s, evidence.Later) {
+				if !p.Order.IsHook(n.user.Object) || !s.Holds(n.user) {
+					continue
+				}
+				e := s.Around(n.user.Object, n.supply.Object)
+				f := explainLaterResource(e, n.sayMaker(sayHookNeeds(e, n.finding(), n.user.Object, n.ref)), n.user.Object, n.supply.Object)
+				if n.indirect && p.Order.IsOrdinary(n.supply.Object) && n.supply.Phase != n.user.Phase {
+					f = f.WithFix("make %s a %s hook of lower weight, or %s", n.supply.Ref, rules.HookOf(n.user.Object), plainJobFix(e, n.user.Object, ""))
+				}
+				found = append(found, n.doubted(f))
 			}
 			return found
 		},
 	}
 }
 
-func explainLaterResource(e evidence.Evidence, need evidence.UnmetNeed) rules.Finding {
-	hook := need.Hook
-	needed, _ := e.Manifest.Find(need.Needed)
-	f := rules.About(hook.Ref, needed.Ref).Blocking().Citing(need.Reports[:1]).
-		Say("%s is a %s hook and needs %s.", evidence.At(hook), rules.HookOf(hook), needed.Ref)
-	if e.Action == result.Install && !manifest.HelmOrder().Runs(hook, result.Install, manifest.Pre) && len(hook.ArgoHooks) == 0 {
+func sayHookNeeds(e evidence.Evidence, f rules.Finding, hook manifest.Object, needed timeline.Ref) rules.Finding {
+	return sayFirstSync(e, f.Say("%s is a %s hook and needs %s.", evidence.At(hook), rules.HookOf(hook), needed), hook)
+}
+
+// sayFirstSync explains a hook that Helm would not run so early in an install.
+func sayFirstSync(e evidence.Evidence, f rules.Finding, hook manifest.Object) rules.Finding {
+	if e.Action == result.Install && e.Order.Syncs && e.Order.Phase(hook, e.Action) != manifest.HelmOrder().Phase(hook, e.Action) && len(hook.ArgoHooks) == 0 {
 		f = f.Say("Argo CD runs upgrade hooks on every sync, including the first.")
 	}
+	return f
+}
+
+func explainLaterResource(e evidence.Evidence, f rules.Finding, hook, needed manifest.Object) rules.Finding {
 	switch {
 	case orderedByWave(e, hook, needed):
 		return f.Say("%s is in sync wave %d, and the hook in wave %d. Argo CD starts the later wave only after the hook ends.", evidence.At(needed), needed.Wave, hook.Wave).

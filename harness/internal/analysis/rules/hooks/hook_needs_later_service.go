@@ -13,6 +13,7 @@ import (
 func hookNeedsLaterService() rules.Rule {
 	return rules.Rule{
 		ID: "hook-needs-later-service", Severity: result.Error,
+		Varies:  predictedWarning,
 		Cause:   "A hook connects to a Service of its own chart, such as the database, which the engine creates only after that hook has ended.",
 		Engines: "All. Argo CD also runs pre-upgrade hooks on a first install.",
 		Fix:     "make the hook a plain Job that waits for the Service. Name it after a hash of its inputs.",
@@ -27,14 +28,33 @@ func hookNeedsLaterService() rules.Rule {
 				if !waits || evidence.Ending(e.Events, hook.Ref) == timeline.Completed || orderedByWave(e, hook, wait.later) {
 					continue
 				}
-				found = append(found, wait.finding(hook).
-					Say("%s is a %s hook. %s", evidence.At(hook), rules.HookOf(hook), wait.needs()).
-					Say("%s is created only after the hook has succeeded.", wait.missing()).
-					WithFix("%s", laterServiceFix(e, hook, wait)))
+				found = append(found, explainLaterService(e, hook, wait))
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			s := p.Schedule()
+			for _, turn := range s.Turns {
+				if !p.Deploys() || !isHookJob(p.Evidence, turn.Object) || !s.Holds(turn) {
+					continue
+				}
+				for _, wait := range foreseeServiceWaits(s, turn, containersOf) {
+					if e := s.Around(turn.Object); !orderedByWave(e, turn.Object, wait.later) {
+						found = append(found, explainLaterService(e, turn.Object, wait).Unsettled())
+						break
+					}
+				}
 			}
 			return found
 		},
 	}
+}
+
+const predictedWarning = "a warning when predicted"
+
+func explainLaterService(e evidence.Evidence, hook manifest.Object, wait serviceWait) rules.Finding {
+	f := wait.finding(hook).Say("%s is a %s hook. %s", evidence.At(hook), rules.HookOf(hook), wait.needs())
+	return sayFirstSync(e, f, hook).Say("%s is created only after the hook has succeeded.", wait.missing()).WithFix("%s", laterServiceFix(e, hook, wait))
 }
 
 func laterServiceFix(e evidence.Evidence, hook manifest.Object, wait serviceWait) string {

@@ -1,6 +1,8 @@
 package hooks
 
 import (
+	"slices"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
@@ -21,18 +23,52 @@ func hookOutOfTurn() rules.Rule {
 			var found []rules.Finding
 			for _, hook := range e.Where(func(o manifest.Object) bool { return len(o.HelmHooks) > 0 && manifest.RunsToEnd(o.Ref) }) {
 				created := e.EventsOf(hook.Ref, timeline.Created)
-				helms, own := manifest.HelmOrder().Phase(hook, e.Action), e.Order.Phase(hook, e.Action)
-				forUpgrades := manifest.HelmOrder().Phase(hook, result.Upgrade) != manifest.Never
-				switch f := rules.About(hook.Ref).Citing(created); {
-				case len(created) == 0:
-				case helms == manifest.Never && forUpgrades && (len(hook.ArgoHooks) == 0 || !e.Order.ReadsArgoHooks):
-					found = append(found, f.Say("%s is a %s hook, but this %s ran it.", evidence.At(hook), rules.HookOf(hook), e.Action))
-				case helms != manifest.Never && helms != own:
-					found = append(found, f.Say("%s is a %s hook for Helm and a %s hook for Argo CD, so the two run it at different points.",
-						evidence.At(hook), rules.HookOf(hook), rules.List(hook.ArgoHooks)).WithFix("make the two annotations agree, or keep only Helm's, which Argo CD also reads."))
+				if f, differs := explainTurn(e, hook, e.Order.Phase(hook, e.Action), "ran"); differs && len(created) > 0 {
+					found = append(found, f.Citing(created))
+				}
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			// A chart with no rollback hook does not count on a rollback being different from an upgrade.
+			forRollbacks := func(o manifest.Object) bool {
+				return manifest.RunsToEnd(o.Ref) && len(o.HelmHooks) > 0 && manifest.HelmOrder().Phase(o, result.Rollback) != manifest.Never
+			}
+			if !p.Deploys() || p.Action == result.Rollback && !slices.ContainsFunc(p.Manifest, forRollbacks) {
+				return nil
+			}
+			turns := p.Schedule().Turns
+			for i, turn := range turns {
+				if len(turn.HelmHooks) == 0 || !manifest.RunsToEnd(turn.Ref) || i > 0 && turns[i-1].Body == turn.Body {
+					continue
+				}
+				if f, differs := explainTurn(p.Evidence, turn.Object, turn.Phase, "runs"); differs {
+					found = append(found, f)
 				}
 			}
 			return found
 		},
 	}
+}
+
+// explainTurn compares the first phase in which the engine makes a hook with Helm's.
+func explainTurn(e evidence.Evidence, hook manifest.Object, own manifest.Phase, runs string) (rules.Finding, bool) {
+	f, helms := aboutHook(e, hook), manifest.HelmOrder().Phase(hook, e.Action)
+	forUpgrades := manifest.HelmOrder().Phase(hook, result.Upgrade) != manifest.Never
+	byArgo := len(hook.ArgoHooks) > 0 && e.Order.ReadsArgoHooks
+	switch {
+	case helms == manifest.Never && forUpgrades && !byArgo:
+		f = f.Say("%s is a %s hook, but this %s %s it.", evidence.At(hook), rules.HookOf(hook), e.Action, runs)
+		return sayFirstSync(e, f, hook), true
+	case helms == manifest.Never, helms == own:
+		return f, false
+	case byArgo:
+		return f.Say("%s is a %s hook for Helm and a %s hook for Argo CD, so the two run it at different points.",
+			evidence.At(hook), rules.HookOf(hook), rules.List(hook.ArgoHooks)).WithFix("make the two annotations agree, or keep only Helm's, which Argo CD also reads."), true
+	case e.Order.IgnoresHooks:
+		return f.Say("%s is a %s hook, but this engine knows no hooks, and creates it along with the ordinary resources.", evidence.At(hook), rules.HookOf(hook)).
+			WithFix("make the hook safe to run at that point too."), true
+	}
+	return f.Say("%s is a %s hook. Argo CD does not tell an install from an upgrade, so this %s %s it both before and after the ordinary resources.", evidence.At(hook), rules.HookOf(hook), e.Action, runs).
+		WithFix("make the hook safe to run at both points, or choose one for Argo CD with the annotation %s.", manifest.ArgoHook), true
 }

@@ -34,15 +34,20 @@ func hookSharesName() rules.Rule {
 				return nil
 			}
 			var found []rules.Finding
-			for _, ref := range e.Where(e.Order.IsHook).Refs() {
-				alike := e.Where(func(o manifest.Object) bool { return o.Ref == ref && ref.Name() != "" })
-				if len(alike) < 2 {
-					continue
+			for _, pair := range sharedNames(e) {
+				if f, matters := explainSharedName(e, pair.hook, pair.other); matters {
+					found = append(found, f.WithFix("%s", renameFix(e, pair.hook)))
 				}
-				at := slices.IndexFunc(alike, e.Order.IsHook)
-				hook, others := alike[at], slices.Concat(alike[:at], alike[at+1:])
-				if f, matters := explainSharedName(e, hook, others[max(0, slices.IndexFunc(others, e.Order.IsOrdinary))]); matters {
-					found = append(found, f.WithFix("%s", renameFix(e, hook)))
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			if !p.Deploys() {
+				return nil
+			}
+			for _, pair := range sharedNames(p.Evidence) {
+				if f, matters := foreseeSharedName(p, pair.hook, pair.other); matters {
+					found = append(found, f.WithFix("%s", renameFix(p.Evidence, pair.hook)))
 				}
 			}
 			return found
@@ -50,27 +55,80 @@ func hookSharesName() rules.Rule {
 	}
 }
 
-func explainSharedName(e evidence.Evidence, hook, other manifest.Object) (rules.Finding, bool) {
+// namesakes are a hook and another object of its name: an ordinary resource, if there is one.
+type namesakes struct{ hook, other manifest.Object }
+
+func sharedNames(e evidence.Evidence) (pairs []namesakes) {
+	hooks := e.Where(e.Order.IsHook).Refs()
+	byRef := map[timeline.Ref]manifest.Manifest{}
+	for _, object := range e.Manifest {
+		if _, isHook := slices.BinarySearch(hooks, object.Ref); isHook && object.Ref.Name() != "" {
+			byRef[object.Ref] = append(byRef[object.Ref], object)
+		}
+	}
+	for _, ref := range hooks {
+		if alike := byRef[ref]; len(alike) > 1 {
+			at := slices.IndexFunc(alike, e.Order.IsHook)
+			others := slices.Concat(alike[:at], alike[at+1:])
+			pairs = append(pairs, namesakes{alike[at], others[max(0, slices.IndexFunc(others, e.Order.IsOrdinary))]})
+		}
+	}
+	return pairs
+}
+
+func sayRenderedTwice(e evidence.Evidence, hook, other manifest.Object) rules.Finding {
 	role := "an ordinary resource"
 	if e.Order.IsHook(other) {
 		role = fmt.Sprintf("a %s hook", rules.HookOf(other))
 	}
-	f := rules.About(hook.Ref).Citing(e.EventsOf(hook.Ref, timeline.Created, timeline.Deleted)).
+	return rules.About(hook.Ref).At(hook.Ref, "metadata.name").
 		Say("%s is rendered twice: as a %s hook (%s), and as %s (%s).", hook.Ref, rules.HookOf(hook), hook.Template, role, other.Template)
+}
+
+const (
+	refusedByFlux   = "Flux passes hooks and ordinary resources through one post-renderer, which refuses a duplicate."
+	droppedByArgoCD = "Argo CD keeps only the hook, so the release is left without the ordinary resource."
+	removedByPolicy = "The hook's delete policy removes it, so the release is left without the ordinary resource."
+	replacedByHook  = "This engine gets past it, but each run of the hook replaces the ordinary resource. Current Flux refuses such a chart, and Argo CD applies only the hook."
+)
+
+func foreseeSharedName(p evidence.Prediction, hook, other manifest.Object) (rules.Finding, bool) {
+	f, deleted := sayRenderedTwice(p.Evidence, hook, other), hook.DeletedOnSuccess(p.Order)
+	phase := p.Order.Phase(hook, p.Action)
+	switch {
+	case p.Semantics.Kustomizes:
+		return f.Say(refusedByFlux), true
+	case !p.Order.IsOrdinary(other):
+		return f, false // hooks of different events take turns
+	// Of two objects of one name Argo CD takes the last, and Helm prints its own hooks last.
+	case p.Order.Syncs && len(hook.HelmHooks) > 0 && (deleted || phase == manifest.Never):
+		return f.Say(droppedByArgoCD), true
+	case phase == manifest.Never:
+		return f, false
+	case !p.Order.Syncs && deleted && p.Order.Runs(hook, p.Action, manifest.Post):
+		return f.Say(removedByPolicy), true
+	case !p.Order.Syncs && !deleted && phase == manifest.Pre && p.Action == result.Install && !p.Semantics.ServerSideApply:
+		return f.Say("The hook still exists when Helm comes to create the ordinary resource, and that fails."), true
+	}
+	return f.As(result.Warning).Say(replacedByHook), true
+}
+
+func explainSharedName(e evidence.Evidence, hook, other manifest.Object) (rules.Finding, bool) {
+	f := sayRenderedTwice(e, hook, other).Citing(e.EventsOf(hook.Ref, timeline.Created, timeline.Deleted))
 	duplicate := duplicateID.FindStringSubmatch(e.Message)
 	switch {
 	case duplicate != nil && timeline.NewRef(duplicate[1], duplicate[2]) == manifest.Short(hook.Ref):
-		return f.Quoting(e.Message).Say("Flux passes hooks and ordinary resources through one post-renderer, which refuses a duplicate."), true
+		return f.Quoting(e.Message).Say(refusedByFlux), true
 	case e.Claim == result.Failed && clashWords.MatchString(e.Message) && slices.Contains(e.NamedIn(e.Message), hook.Ref):
 		return f.Quoting(e.Message).Say("The engine failed when it came to put one in the place of the other."), true
 	case !e.Order.IsOrdinary(other):
 		return f, false // hooks of different events take turns
 	case e.Order.Syncs && !e.Live.Has(hook.Ref) && (e.Claim == result.Succeeded || e.Claim == result.Stuck && e.Events.Has(hook.Ref, timeline.Deleted)):
-		return f.Say("Argo CD keeps only the hook, so the release is left without the ordinary resource."), true
+		return f.Say(droppedByArgoCD), true
 	case e.Claim == result.Succeeded && !e.Live.Has(hook.Ref) && deletedWhenDone(hook):
-		return f.Say("The hook's delete policy removed it, so the release is left without the ordinary resource."), true
+		return f.Say(removedByPolicy), true
 	case e.Claim == result.Succeeded && e.Action != result.Redeploy:
-		return f.As(result.Warning).Say("This engine got past it, but each run of the hook replaces the ordinary resource. Current Flux refuses such a chart, and Argo CD applies only the hook."), true
+		return f.As(result.Warning).Say(replacedByHook), true
 	}
 	return f, false
 }

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
@@ -25,11 +26,22 @@ func installHookReran() rules.Rule {
 			for _, hook := range e.Where(manifest.Object.IsInstallOnly) {
 				// A hook's account and roles are made again with it, to no effect.
 				if e.Events.Has(hook.Ref, timeline.Created) && (manifest.RunsToEnd(hook.Ref) || e.Events.Has(hook.Ref, timeline.Changed)) {
-					found = append(found, rules.About(hook.Ref).
-						Citing(evidence.Having(e.Events.About(hook.Ref), timeline.Created, timeline.Changed, timeline.Logged)).
-						Say("%s is a %s hook, and this %s created it again.", evidence.At(hook), rules.HookOf(hook), e.Action).
-						Say("Argo CD runs install hooks on every sync. Helm and Flux run them once.").
-						WithFix("%s", rerunFix(e, hook)))
+					found = append(found, explainRerun(e, hook, "created").Citing(evidence.Having(e.Events.About(hook.Ref), timeline.Created, timeline.Changed, timeline.Logged)))
+				}
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			if !p.Redeploys() || !p.Order.Syncs || p.Order.IgnoresHooks {
+				return nil
+			}
+			s, before := p.Schedule(), p.Previous.ByRef()
+			for _, hook := range p.Where(manifest.Object.IsInstallOnly) {
+				old, ran := before[hook.Ref]
+				// What is deleted after each sync has no content to lose, and labels commonly hold the chart's version.
+				changes := ran && !hook.DeletedOnSuccess(p.Order) && (len(hook.Random) > 0 || !maps.Equal(old.Fields.Under("data."), hook.Fields.Under("data.")))
+				if s.Makes(hook) && (manifest.RunsToEnd(hook.Ref) || changes) {
+					found = append(found, explainRerun(p.Evidence, hook, "creates"))
 				}
 			}
 			return found
@@ -37,12 +49,18 @@ func installHookReran() rules.Rule {
 	}
 }
 
+func explainRerun(e evidence.Evidence, hook manifest.Object, creates string) rules.Finding {
+	return aboutHook(e, hook).Say("%s is a %s hook, and this %s %s it again.", evidence.At(hook), rules.HookOf(hook), e.Action, creates).
+		Say("Argo CD runs install hooks on every sync. Helm and Flux run them once.").WithFix("%s", rerunFix(e, hook))
+}
+
 // rerunFix suggests an ordinary resource only where nothing depends on the order that the hook gives.
 func rerunFix(e evidence.Evidence, hook manifest.Object) string {
+	if manifest.RunsToEnd(hook.Ref) {
+		return "make the hook safe to repeat: have it check first whether its work is already done."
+	}
 	users := slices.DeleteFunc(e.HooksIn(manifest.Pre), func(o manifest.Object) bool { return !slices.Contains(o.Needs, hook.Ref) })
 	switch {
-	case manifest.RunsToEnd(hook.Ref):
-		return "make the hook safe to repeat: have it check first whether its work is already done."
 	case len(users) > 0:
 		return fmt.Sprintf("render the same content every time, for example from a value. It must stay a hook, because %s needs it before the ordinary resources exist.", users[0].Ref)
 	case len(hook.Random) > 0:

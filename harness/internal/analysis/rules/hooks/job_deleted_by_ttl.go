@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -17,7 +18,7 @@ import (
 func jobDeletedByTTL() rules.Rule {
 	return rules.Rule{
 		ID: "job-deleted-by-ttl", Severity: result.Error,
-		Varies:  "a warning under Argo CD for a plain Job whose TTL did no harm in this step",
+		Varies:  "a warning under Argo CD for a plain Job whose TTL did no harm in this step, and when predicted",
 		Cause:   "ttlSecondsAfterFinished deleted a Job while the engine still needed to see it.",
 		Engines: "Flux takes a Job that has vanished for a success, even one that failed. Helm 4 waits for ever for a plain Job that vanishes during its wait. Argo CD takes a plain Job that has vanished for missing, and creates it again on the next sync.",
 		Fix:     "remove ttlSecondsAfterFinished. To clean up after a hook, use helm.sh/hook-delete-policy.",
@@ -36,11 +37,49 @@ func jobDeletedByTTL() rules.Rule {
 			}
 			return found
 		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			turns := p.Schedule().Turns
+			hasWorkload := slices.ContainsFunc(turns, func(t evidence.Turn) bool { return manifest.IsWorkload(t.Ref) && p.Order.IsOrdinary(t.Object) })
+			for i, turn := range turns {
+				ttl, err := strconv.Atoi(turn.Fields[ttlField])
+				if err != nil || turn.Ref.Kind() != "Job" || i > 0 && turns[i-1].Body == turn.Body {
+					continue
+				}
+				if f, matters := foreseeTTL(p, turn.Object, ttl, hasWorkload); matters {
+					found = append(found, f.WithFix("%s", ttlFix(p.Evidence, turn.Object)))
+				}
+			}
+			return found
+		},
 	}
 }
 
+const (
+	ttlField       = "spec.ttlSecondsAfterFinished"
+	missedByArgoCD = "Once Kubernetes deletes it, Argo CD reports the Application as out of sync. The next sync runs the Job again."
+)
+
+func sayTTL(job manifest.Object, ttl int) rules.Finding {
+	return rules.About(job.Ref).At(job.Ref, ttlField).Say("%s has ttlSecondsAfterFinished: %d.", evidence.At(job), ttl)
+}
+
+func foreseeTTL(p evidence.Prediction, job manifest.Object, ttl int, hasWorkload bool) (rules.Finding, bool) {
+	// Flux polls every 5 s. A workload that is slower than slowStart is rare.
+	const poll, slowStart = 5, 120
+	f, isPlain := sayTTL(job, ttl), p.Order.IsOrdinary(job)
+	switch {
+	case isPlain && p.Order.Syncs && !p.Order.IgnoresHooks:
+		return f.As(result.Warning).Say(missedByArgoCD), true
+	case p.Semantics.PollsStatus && ttl < poll && (!isPlain || p.Semantics.WaitsForJobs):
+		return f.As(result.Warning).Say("This engine looks every %d s, and takes a Job that has vanished for a success. If the Job fails, the engine may never notice.", poll), true
+	case isPlain && hasWorkload && ttl <= slowStart && p.Semantics.Wait == manifest.StatusWait && !p.Semantics.PollsStatus:
+		return f.Say("If Kubernetes deletes it before every workload is ready, this engine waits for it until the time-out.").Unsettled(), true
+	}
+	return f, false
+}
+
 func explainTTL(e evidence.Evidence, job manifest.Object, ttl int32) (rules.Finding, bool) {
-	f := rules.About(job.Ref).Say("%s has ttlSecondsAfterFinished: %d.", evidence.At(job), ttl)
+	f := sayTTL(job, int(ttl))
 	end, expired := expiry(e, job.Ref, ttl)
 	f = f.Citing(end)
 	switch failed := expired && end[0].Verb == timeline.Failed; {
@@ -52,7 +91,7 @@ func explainTTL(e evidence.Evidence, job manifest.Object, ttl int32) (rules.Find
 		return f.Blocking().Quoting(e.Message).Say("Kubernetes deleted it after it %s, and the engine is still waiting for it.", end[0].Verb), true
 	case e.Order.Syncs && e.Order.IsOrdinary(job) && e.Claim == result.Succeeded && e.Deploys() && e.Events.Has(job.Ref, timeline.Created):
 		return f.As(result.Warning).Citing(e.EventsOf(job.Ref, timeline.Created)).
-			Say("Once Kubernetes deletes it, Argo CD reports the Application as out of sync. The next sync runs the Job again."), true
+			Say(missedByArgoCD), true
 	}
 	return f, false
 }

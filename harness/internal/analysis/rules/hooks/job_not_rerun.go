@@ -1,8 +1,11 @@
 package hooks
 
 import (
+	"strings"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -10,6 +13,7 @@ import (
 func jobNotRerun() rules.Rule {
 	return rules.Rule{
 		ID: "job-not-rerun", Severity: result.Error,
+		Varies:  "a predicted warning if a TTL may have deleted the Job by then",
 		Cause:   "A plain Job is named after .Release.Revision so that each upgrade runs a new one, but this upgrade did not run it.",
 		Engines: "Argo CD, which renders every sync as revision 1.",
 		Fix:     rules.NameByHash,
@@ -21,13 +25,39 @@ func jobNotRerun() rules.Rule {
 			for _, job := range e.Ordinary() {
 				ranBefore := e.Earlier.Has(job.Ref, timeline.Created)
 				if job.Ref.Kind() == "Job" && job.NamedByRevision && ranBefore && !e.Events.Has(job.Ref, timeline.Created) {
-					found = append(found, rules.About(job.Ref).
-						Citing(e.Earlier.Where(func(event timeline.Event) bool { return event.Object == job.Ref })).
-						Say("%s is named after .Release.Revision, but this upgrade did not run it.", evidence.At(job)).
-						Say("The revision did not change, so the engine took the finished Job to be up to date. Under Argo CD the revision is always 1."))
+					found = append(found, explainNotRerun(job, "did").Citing(e.Earlier.Where(func(event timeline.Event) bool { return event.Object == job.Ref })))
 				}
 			}
 			return found
 		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			if p.Action != result.Upgrade {
+				return nil
+			}
+			s := p.Schedule()
+			for _, job := range p.Manifest {
+				if job.Ref.Kind() != "Job" || !job.NamedByRevision || !p.Order.IsOrdinary(job) {
+					continue
+				}
+				// A Job whose pod changes is refused, which immutable-field tells.
+				old, ran := s.Before(job)
+				recreated := p.Order.ReadsArgoHooks && strings.Contains(job.Fields["metadata.annotations.argocd.argoproj.io/sync-options"], "Force=true")
+				if !ran || recreated || !job.HasPodsOf(old) {
+					continue
+				}
+				f := explainNotRerun(job, "does")
+				if ttl, expires := job.Fields[ttlField]; expires {
+					f = f.As(result.Warning).Say("It runs again only if its TTL of %s s has passed since the last run.", ttl)
+				}
+				found = append(found, f)
+			}
+			return found
+		},
 	}
+}
+
+func explainNotRerun(job manifest.Object, does string) rules.Finding {
+	return rules.About(job.Ref).At(job.Ref, "metadata.name").
+		Say("%s is named after .Release.Revision, but this upgrade %s not run it.", evidence.At(job), does).
+		Say("The revision stays the same, so the engine takes the finished Job to be up to date. Under Argo CD the revision is always 1.")
 }

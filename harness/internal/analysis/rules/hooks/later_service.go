@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -25,6 +26,8 @@ type serviceWait struct {
 	later manifest.Object
 	// source is the setting that holds the address, and line the line of the log that bears it out. One of them may be empty.
 	source, line string
+	// field is the path of the source.
+	field string
 	// certain marks a container that is known to be waiting, and not merely slow.
 	certain bool
 }
@@ -44,7 +47,7 @@ func findServiceWait(e evidence.Evidence, waiter manifest.Object) (best serviceW
 		}
 		failed := len(evidence.Having(states, timeline.Failed)) > 0
 		for _, service := range services {
-			wait, waits := waitsFor(placed(e, service, waiter), container, settingsOf(e.Manifest, waiter, container), lastLines(events), failed)
+			wait, waits := waitsFor(placed(e, service, waiter), container, settingsOf(e.Manifest, waiter, pod, container), lastLines(events), failed)
 			if waits && (!found || wait.rank() > best.rank()) {
 				wait.later, _ = comesLater(e, waiter, service)
 				best, found = wait, true
@@ -99,7 +102,7 @@ func waitsFor(service manifest.Object, container corev1.Container, settings []se
 	wait := serviceWait{container: container.Name, service: service}
 	at := slices.IndexFunc(settings, func(s setting) bool { return s.addresses(service) })
 	if at >= 0 {
-		wait.source = settings[at].source
+		wait.source, wait.field = settings[at].source, settings[at].field
 	}
 	for _, line := range slices.Backward(log) {
 		host := hostIn(line)
@@ -125,7 +128,7 @@ func waitsFor(service manifest.Object, container corev1.Container, settings []se
 
 // finding starts with the waiter and the address. It lets patience end the step only if the wait is certain.
 func (w serviceWait) finding(waiter manifest.Object) rules.Finding {
-	f := rules.About(waiter.Ref, w.service.Ref).Quoting(w.line)
+	f := rules.About(waiter.Ref, w.service.Ref).Quoting(w.line).At(waiter.Ref, cmp.Or(w.field, waiter.ContainerField(w.container))).At(w.later.Ref, "")
 	if w.source != "" {
 		f = f.Quoting(fmt.Sprintf("container %s has the address of %s in %s", w.container, w.service.Ref, w.source))
 	}

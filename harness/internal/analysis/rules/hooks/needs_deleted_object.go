@@ -14,6 +14,7 @@ import (
 func needsDeletedObject() rules.Rule {
 	return rules.Rule{
 		ID: "needs-deleted-object", Severity: result.Error,
+		Varies:  "a predicted warning if only pods that start after the step would lack it",
 		Cause:   "A pod cannot start without an object that has been deleted. Ordinary resources are deleted before post-delete hooks run, and a delete policy removes a hook.",
 		Engines: "All.",
 		Fix:     "keep the object for as long as it is needed. A workload needs an ordinary resource, and a hook needs a hook of the same event.",
@@ -25,17 +26,55 @@ func needsDeletedObject() rules.Rule {
 					continue
 				}
 				f := lack.finding().Citing(deletions).Say("%s needs %s, which has been deleted.", evidence.At(lack.by), e.At(lack.needed))
-				switch needed, inChart := e.Manifest.Find(lack.needed); {
-				case inChart && e.Order.IsHook(needed) && deletedWhenDone(needed):
-					f = f.Say("It is a %s hook, and its delete policy removed it.", rules.HookOf(needed)).WithFix("%s", deletedHookFix(e, lack.by, needed))
-				case inChart && e.Action == result.Uninstall && e.Order.IsOrdinary(needed):
-					f = f.Say("Ordinary resources are deleted before post-delete hooks run.").WithFix("%s", ownCopyFix(e, lack.by, needed))
+				if needed, inChart := e.Manifest.Find(lack.needed); inChart {
+					f = explainDeletion(e, f, lack.by, needed)
 				}
 				found = append(found, f)
 			}
 			return found
 		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			s := p.Schedule()
+			for _, n := range needsThatAre(s, evidence.Deleted, evidence.Pruned, evidence.Present) {
+				if f, lacks := foreseeDeletion(s, n); lacks {
+					found = append(found, n.doubted(f))
+				}
+			}
+			return found
+		},
 	}
+}
+
+func foreseeDeletion(s *evidence.Schedule, n need) (rules.Finding, bool) {
+	user, needed := n.user.Object, n.supply.Object
+	// Argo CD deletes a hook only when the sync ends, by when the first pods may have started.
+	afterSync := s.Order.Syncs && !n.indirect && needed.DeletedOnSuccess(s.Order) && s.Order.IsOrdinary(user)
+	if n.supply.Presence == evidence.Present && !afterSync {
+		return rules.Finding{}, false
+	}
+	e := s.Around(slices.Concat(manifest.Manifest{user, needed}, evidence.Derive(s, indexUsers).hookOf(needed.Ref))...)
+	switch f := n.finding(); {
+	case n.supply.Presence == evidence.Pruned:
+		f = f.Say("%s needs %s, which this %s deletes, because it is no longer an ordinary resource of the chart.", evidence.At(user), needed.Ref, s.Action)
+		if !s.Order.IsHook(user) {
+			f = f.As(result.Warning).Say("Pods that start after that cannot run.")
+		}
+		return f.WithFix("keep %s in the chart as an ordinary resource, or give it helm.sh/resource-policy: keep for one release before it leaves.", needed.Ref), true
+	case afterSync, !s.StartsPods(n.user):
+		return explainDeletion(e, f.As(result.Warning).Say("%s needs %s, which is gone once this %s ends. Pods that start after that cannot run.", evidence.At(user), evidence.At(needed), s.Action), user, needed), true
+	default:
+		return explainDeletion(e, f.Say("%s needs %s, which has been deleted by then.", evidence.At(user), evidence.At(needed)), user, needed), true
+	}
+}
+
+func explainDeletion(e evidence.Evidence, f rules.Finding, user, needed manifest.Object) rules.Finding {
+	switch {
+	case e.Order.IsHook(needed) && deletedWhenDone(needed):
+		return f.Say("It is a %s hook, and its delete policy removes it.", rules.HookOf(needed)).WithFix("%s", deletedHookFix(e, user, needed))
+	case e.Action == result.Uninstall && e.Order.IsOrdinary(needed):
+		return f.Say("Ordinary resources are deleted before post-delete hooks run.").WithFix("%s", ownCopyFix(e, user, needed))
+	}
+	return f
 }
 
 // deletedWhenDone reports whether a hook's delete policy removes it without creating it again.
@@ -63,7 +102,7 @@ type lack struct {
 }
 
 func (l lack) finding() rules.Finding {
-	return rules.About(l.by.Ref, l.needed).Blocking().Citing(l.reports[:1])
+	return aboutNeed(l.by, l.needed).Blocking().Citing(l.reports[:1])
 }
 
 func lacks(e evidence.Evidence) []lack {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
@@ -18,6 +20,7 @@ import (
 func needsLaterWave() rules.Rule {
 	return rules.Rule{
 		ID: "needs-later-wave", Severity: result.Error,
+		Varies:  "a predicted warning unless a pod cannot even start",
 		Cause:   "An object cannot become healthy without another of a later sync wave, and that wave starts only once this one is healthy.",
 		Engines: "Argo CD. It also takes helm.sh/hook-weight on an ordinary resource for a wave. Helm and Flux create all ordinary resources together.",
 		Fix:     "put what is needed in the same wave as what needs it, or in an earlier one.",
@@ -43,6 +46,7 @@ func needsLaterWave() rules.Rule {
 			}
 			return found
 		},
+		Predict: foreseeLaterWaves,
 	}
 }
 
@@ -74,12 +78,8 @@ func laterObject(e evidence.Evidence, waiter manifest.Object, later manifest.Man
 		if !known || !slices.Contains(later.Refs(), source.Ref) || source.Ref == ref && isHookJob(e, waiter) {
 			continue
 		}
-		f := rules.About(waiter.Ref, ref).Blocking().Citing(reports[:1]).Say("%s needs %s.", evidence.At(waiter), ref)
-		if source.Ref != ref {
-			f.Objects = append(f.Objects, source.Ref)
-			f = f.Say("%s is given that name, and may write it.", source.Ref)
-		}
-		return explainWaves(e, f, waiter, source), true
+		n := need{user: evidence.Turn{Object: waiter}, ref: ref, supply: evidence.Supply{Object: source}, indirect: source.Ref != ref}
+		return explainLaterObject(e, n).Blocking().Citing(reports[:1]), true
 	}
 	return rules.Finding{}, false
 }
@@ -96,9 +96,7 @@ func laterKey(e evidence.Evidence, waiter manifest.Object, later manifest.Manife
 				return strings.Contains(event.Message, key)
 			})
 			if _, added := source.Fields["data."+key]; added && !slices.Contains(live.Keys, key) && len(reports) > 0 {
-				f := rules.About(waiter.Ref, source.Ref).Blocking().Citing(reports[:1]).
-					Say("%s needs the key %s, which this %s has yet to add to %s.", evidence.At(waiter), key, e.Action, source.Ref)
-				return explainWaves(e, f, waiter, source), true
+				return explainLaterKey(e, waiter, source, key).Blocking().Citing(reports[:1]), true
 			}
 		}
 	}
@@ -133,9 +131,7 @@ func laterJob(e evidence.Evidence, waiter manifest.Object, later manifest.Manife
 		words := hostLike.FindAllString(commandOf(container), -1)
 		for _, job := range later {
 			if job.Ref.Kind() == "Job" && !e.Live.Has(job.Ref) && slices.Contains(words, job.Ref.Name()) && jobWord.MatchString(commandOf(container)) {
-				f := rules.About(waiter.Ref, job.Ref).Blocking().Citing(evidence.Having(events, timeline.Started, timeline.Logged)).
-					Say("%s is held up by its init container %s, which waits for %s.", evidence.At(waiter), container.Name, job.Ref)
-				return explainWaves(e, f, waiter, job), true
+				return explainLaterJob(e, waiter, container, job).Blocking().Citing(evidence.Having(events, timeline.Started, timeline.Logged)), true
 			}
 		}
 	}
@@ -153,9 +149,32 @@ func laterConsumer(e evidence.Evidence, claim manifest.Object, later manifest.Ma
 		return rules.Finding{}, false
 	}
 	first := slices.MinFunc(users, func(a, b manifest.Object) int { return cmp.Compare(a.Wave, b.Wave) })
-	f := rules.About(claim.Ref, first.Ref).Blocking().Citing(e.EventsOf(claim.Ref, timeline.Created)).
+	f := aboutWave(claim, first).Blocking().Citing(e.EventsOf(claim.Ref, timeline.Created)).
 		Say("%s is not bound, and no pod uses it yet. Many storage classes bind a claim only for its first pod.", evidence.At(claim))
-	return explainWaves(e, f, claim, first).WithFix("set %s: \"%d\" on %s.", manifest.SyncWave, first.Wave, claim.Ref), true
+	return explainEarlyClaim(e, f, claim, first), true
+}
+
+func aboutWave(claim, user manifest.Object) rules.Finding {
+	return rules.About(claim.Ref, user.Ref).At(claim.Ref, "metadata.annotations."+manifest.SyncWave).At(user.Ref, user.NeedField(claim.Ref))
+}
+
+func explainEarlyClaim(e evidence.Evidence, f rules.Finding, claim, user manifest.Object) rules.Finding {
+	return explainWaves(e, f, claim, user).WithFix("set %s: \"%d\" on %s.", manifest.SyncWave, user.Wave, claim.Ref)
+}
+
+func explainLaterObject(e evidence.Evidence, n need) rules.Finding {
+	return explainWaves(e, n.sayMaker(n.finding().Say("%s needs %s.", evidence.At(n.user.Object), n.ref)), n.user.Object, n.supply.Object)
+}
+
+func explainLaterKey(e evidence.Evidence, waiter, source manifest.Object, key string) rules.Finding {
+	f := aboutNeed(waiter, source.Ref).Say("%s needs the key %s, which this %s has yet to add to %s.", evidence.At(waiter), key, e.Action, source.Ref)
+	return explainWaves(e, f, waiter, source)
+}
+
+func explainLaterJob(e evidence.Evidence, waiter manifest.Object, gate corev1.Container, job manifest.Object) rules.Finding {
+	f := rules.About(waiter.Ref, job.Ref).At(waiter.Ref, waiter.CommandField(gate)).At(job.Ref, "").
+		Say("%s is held up by its init container %s, which waits for %s.", evidence.At(waiter), gate.Name, job.Ref)
+	return explainWaves(e, f, waiter, job)
 }
 
 func explainWaves(e evidence.Evidence, f rules.Finding, waiter, later manifest.Object) rules.Finding {

@@ -10,6 +10,7 @@ import (
 func needsMissingObject() rules.Rule {
 	return rules.Rule{
 		ID: "needs-missing-object", Severity: result.Error,
+		Varies:  "a predicted warning if the chart does not render it, since the user may supply it",
 		Cause:   "A pod cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that nothing has created.",
 		Engines: "All.",
 		Fix:     "add the object to the chart, correct the reference, or create it first with an apply step.",
@@ -20,6 +21,9 @@ func needsMissingObject() rules.Rule {
 					continue
 				}
 				f := lack.finding().Say("%s needs %s, which nothing has created.", evidence.At(lack.by), lack.needed)
+				if e.Record != nil {
+					f = lack.finding().Say("%s needs %s, which does not exist.", evidence.At(lack.by), lack.needed).WithFix("create the object, add it to the chart, or correct the reference.")
+				}
 				if other, near := e.NearMiss(lack.needed.Kind(), lack.needed.Name()); near {
 					f = f.Say("%s is a few letters off.", e.At(other))
 				}
@@ -27,5 +31,38 @@ func needsMissingObject() rules.Rule {
 			}
 			return found
 		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			s := p.Schedule()
+			for _, n := range needsThatAre(s, evidence.Unmade, evidence.Foreign) {
+				if f, lacks := foreseeMissing(s, n); lacks {
+					found = append(found, f)
+				}
+			}
+			return found
+		},
 	}
+}
+
+// foreseeMissing leaves an object to the user, unless the chart shows that it meant to provide it.
+func foreseeMissing(s *evidence.Schedule, n need) (rules.Finding, bool) {
+	user, kind, name := n.user.Object, n.ref.Kind(), n.ref.Name()
+	if n.supply.Presence == evidence.Unmade {
+		f := n.finding().Say("%s needs %s.", evidence.At(user), evidence.At(n.supply.Object)).
+			Say("That is a %s hook, which neither this %s nor an earlier step creates.", rules.HookOf(n.supply.Object), s.Action).
+			WithFix("%s", deletedHookFix(s.Around(user), user, n.supply.Object))
+		if !s.StartsPods(n.user) {
+			f = f.As(result.Warning)
+		}
+		return n.doubted(f), true
+	}
+	f := n.finding().Say("%s needs %s, which the chart does not create.", evidence.At(user), n.ref)
+	if other, near := s.Misspelled(kind, s.NamespaceOf(user), name); near && len(evidence.Derive(s, indexUsers)[other.Ref]) == 0 {
+		return f.Say("%s is a few letters off, and no pod uses it.", evidence.At(other)).At(other.Ref, "metadata.name").
+			WithFix("if %s is meant, build both names in one template helper.", other.Ref).Unsettled(), true
+	}
+	if other, found := s.Elsewhere(kind, name); found {
+		return f.Say("%s is in the namespace %s, and a pod can use only what is in its own.", evidence.At(other), s.NamespaceOf(other)).At(other.Ref, "").
+			WithFix("create it in the namespace %s too.", s.NamespaceOf(user)).Unsettled(), true
+	}
+	return f, false
 }

@@ -11,6 +11,7 @@ import (
 func needsPostHook() rules.Rule {
 	return rules.Rule{
 		ID: "needs-post-hook", Severity: result.Error,
+		Varies:  "a predicted warning if the hook only may write the object",
 		Cause:   "A pod cannot start without an object that is a post hook, or that one writes. The engine runs post hooks only after the pods are ready.",
 		Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",
 		Fix:     "make the hook an ordinary resource.",
@@ -30,17 +31,32 @@ func needsPostHook() rules.Rule {
 					if !known || e.Order.Phase(hook, e.Action) != manifest.Post || e.Events.Has(hook.Ref, timeline.Created) {
 						continue
 					}
-					f := rules.About(user.Ref, ref).Blocking().Citing(reports[:1]).Say("%s needs %s.", evidence.At(user), ref).WithFix("make %s an ordinary resource.", ref)
-					if hook.Ref != ref {
-						f.Objects = append(f.Objects, hook.Ref)
-						f = f.Say("%s is given that name, and may write it.", hook.Ref).WithFix("%s", plainJobFix(e, hook, ""))
-					}
-					found = append(found, f.Say("%s is a %s hook, so the engine creates it only after %s is ready.", evidence.At(hook), rules.HookOf(hook), user.Ref))
+					n := need{user: evidence.Turn{Object: user}, ref: ref, supply: evidence.Supply{Object: hook}, indirect: hook.Ref != ref}
+					found = append(found, explainPostHook(e, n).Blocking().Citing(reports[:1]))
+				}
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			s := p.Schedule()
+			for _, n := range needsThatAre(s, evidence.Later) {
+				if p.Order.IsOrdinary(n.user.Object) && n.supply.Phase == manifest.Post && s.Holds(n.user) {
+					found = append(found, n.doubted(explainPostHook(s.Around(n.supply.Object), n)))
 				}
 			}
 			return found
 		},
 	}
+}
+
+func explainPostHook(e evidence.Evidence, n need) rules.Finding {
+	hook := n.supply.Object
+	f := n.sayMaker(n.finding().Say("%s needs %s.", evidence.At(n.user.Object), n.ref)).
+		Say("%s is a %s hook, so the engine creates it only after %s is ready.", evidence.At(hook), rules.HookOf(hook), n.user.Ref)
+	if manifest.RunsToEnd(hook.Ref) {
+		return f.WithFix("%s", plainJobFix(e, hook, ""))
+	}
+	return f.WithFix("make %s an ordinary resource.", hook.Ref)
 }
 
 // sourceOf is the chart's object of that name, or else the only program that is told the name and may write it.

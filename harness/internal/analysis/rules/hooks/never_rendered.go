@@ -20,33 +20,36 @@ func neverRendered() rules.Rule {
 		Engines: "Argo CD, which renders every sync as a first install.",
 		Fix:     "make the condition depend on a value, and not on .Release.",
 		Refines: []string{rules.Unexplained},
-		Find: func(e evidence.Evidence) []rules.Finding {
-			// Another engine's manifest differs from our rendering only by what lookup finds.
-			if !e.Order.Syncs || e.Action != result.Upgrade {
-				return nil
-			}
-			due := slices.DeleteFunc(slices.Clone(e.Unrendered), func(o manifest.Object) bool {
-				return manifest.HelmOrder().Phase(o, e.Action) == manifest.Never
-			})
-			if len(due) == 0 {
-				return nil
-			}
-			// A Job's account and settings come and go with it, so the Job stands for them all.
-			first := due[max(0, slices.IndexFunc(due, func(o manifest.Object) bool { return manifest.RunsToEnd(o.Ref) }))]
-			others := slices.DeleteFunc(due.Refs(), func(ref timeline.Ref) bool { return ref == first.Ref })
-			what := evidence.At(first)
-			if e.Order.IsHook(first) {
-				what += fmt.Sprintf(", a %s hook,", rules.HookOf(first))
-			}
-			f := rules.About(append([]timeline.Ref{first.Ref}, others...)...).Citing(evidence.Having(e.Events, timeline.Claimed)).
-				Say("Helm renders %s for this upgrade, but Argo CD never does.", what).
-				Say("Argo CD renders every sync as a first install: .Release.IsUpgrade is always false, and .Release.Revision is always 1.")
-			if f.Template = first.Template; len(others) > 0 {
-				f = f.Say("It also leaves out %s.", rules.Few(others))
-			}
-			return []rules.Finding{withRenderFix(e, f, first)}
-		},
+		Find:    findUnrendered,
+		Predict: func(p evidence.Prediction) []rules.Finding { return findUnrendered(p.Evidence) },
 	}
+}
+
+func findUnrendered(e evidence.Evidence) []rules.Finding {
+	// Another engine's manifest differs from our rendering only by what lookup finds.
+	if !e.Order.Syncs || e.Action != result.Upgrade {
+		return nil
+	}
+	due := slices.DeleteFunc(slices.Clone(e.Unrendered), func(o manifest.Object) bool {
+		return manifest.HelmOrder().Phase(o, e.Action) == manifest.Never
+	})
+	if len(due) == 0 {
+		return nil
+	}
+	// A Job's account and settings come and go with it, so the Job stands for them all.
+	first := due[max(0, slices.IndexFunc(due, func(o manifest.Object) bool { return manifest.RunsToEnd(o.Ref) }))]
+	others := slices.DeleteFunc(due.Refs(), func(ref timeline.Ref) bool { return ref == first.Ref })
+	what := evidence.At(first)
+	if e.Order.IsHook(first) {
+		what += fmt.Sprintf(", a %s hook,", rules.HookOf(first))
+	}
+	f := rules.About(append([]timeline.Ref{first.Ref}, others...)...).Citing(evidence.Having(e.Events, timeline.Claimed)).
+		Say("Helm renders %s for this upgrade, but Argo CD never does.", what).
+		Say("Argo CD renders every sync as a first install: .Release.IsUpgrade is always false, and .Release.Revision is always 1.")
+	if f.Template = first.Template; len(others) > 0 {
+		f = f.Say("It also leaves out %s.", rules.Few(others))
+	}
+	return []rules.Finding{withRenderFix(e, f, first)}
 }
 
 // withRenderFix advises dropping the condition only where the hook could then run on a first sync.
@@ -70,6 +73,6 @@ func uses(e evidence.Evidence, user, other manifest.Object) bool {
 		return slices.Contains(user.Needs, other.Ref)
 	}
 	return slices.ContainsFunc(slices.Concat(pod.InitContainers, pod.Containers), func(container corev1.Container) bool {
-		return slices.ContainsFunc(settingsOf(slices.Concat(e.Manifest, e.Unrendered), user, container), func(s setting) bool { return s.addresses(other) })
+		return slices.ContainsFunc(settingsOf(slices.Concat(e.Manifest, e.Unrendered), user, pod, container), func(s setting) bool { return s.addresses(other) })
 	})
 }

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"maps"
@@ -18,11 +19,14 @@ type setting struct {
 	source string
 	// key is the name of the variable or the file. It is empty for the command.
 	key, value string
+	// field is the path at which the container is given it.
+	field string
 }
 
 // settingsOf lists a container's command, its environment, and the files of the chart that it mounts.
-func settingsOf(objects manifest.Manifest, user manifest.Object, container corev1.Container) []setting {
-	settings := []setting{{source: "its command", value: commandOf(container)}}
+func settingsOf(objects manifest.Manifest, user manifest.Object, pod *corev1.PodSpec, container corev1.Container) []setting {
+	field := user.ContainerField(container.Name)
+	settings := []setting{{source: "its command", value: commandOf(container), field: user.CommandField(container)}}
 	read := func(kind, name, onlyKey string) []setting {
 		return slices.DeleteFunc(entriesOf(objects, user, timeline.NewRef(kind, name)), func(s setting) bool { return onlyKey != "" && s.key != onlyKey })
 	}
@@ -34,7 +38,7 @@ func settingsOf(objects manifest.Manifest, user manifest.Object, container corev
 			values = read("ConfigMap", from.ConfigMapKeyRef.Name, from.ConfigMapKeyRef.Key)
 		}
 		for _, value := range values {
-			value.key = variable.Name
+			value.key, value.field = variable.Name, field+".env["+variable.Name+"]"
 			settings = append(settings, value)
 		}
 	}
@@ -45,11 +49,14 @@ func settingsOf(objects manifest.Manifest, user manifest.Object, container corev
 			settings = append(settings, read("ConfigMap", from.ConfigMapRef.Name, "")...)
 		}
 	}
-	mounted := slices.DeleteFunc(user.PodSpec().Volumes, func(volume corev1.Volume) bool {
+	mounted := slices.DeleteFunc(slices.Clone(pod.Volumes), func(volume corev1.Volume) bool {
 		return !slices.ContainsFunc(container.VolumeMounts, func(mount corev1.VolumeMount) bool { return mount.Name == volume.Name })
 	})
 	for _, ref := range manifest.Needs(&corev1.PodSpec{Volumes: mounted}) {
 		settings = append(settings, entriesOf(objects, user, ref)...)
+	}
+	for i := range settings {
+		settings[i].field = cmp.Or(settings[i].field, field)
 	}
 	return settings
 }
@@ -75,7 +82,7 @@ func entriesOf(objects manifest.Manifest, user manifest.Object, ref timeline.Ref
 			decoded, _ := base64.StdEncoding.DecodeString(value) // the API server refuses one that does not decode
 			value = string(decoded)
 		}
-		entries = append(entries, setting{fmt.Sprintf("the key %s of %s", key, objects[at].Ref), key, value})
+		entries = append(entries, setting{source: fmt.Sprintf("the key %s of %s", key, objects[at].Ref), key: key, value: value})
 	}
 	return entries
 }

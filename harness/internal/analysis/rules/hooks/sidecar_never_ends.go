@@ -24,6 +24,7 @@ var (
 func sidecarNeverEnds() rules.Rule {
 	return rules.Rule{
 		ID: "sidecar-never-ends", Severity: result.Error,
+		Varies:  predictedWarning,
 		Cause:   "The work of a Job has ended, but another container in its pod keeps running, so the Job never ends.",
 		Engines: "All wait for a hook. Flux and Argo CD also wait for a plain Job, and Helm does so with --wait-for-jobs.",
 		Fix:     "make the sidecar an init container with restartPolicy: Always.",
@@ -37,7 +38,40 @@ func sidecarNeverEnds() rules.Rule {
 			}
 			return found
 		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			s := p.Schedule()
+			for i, turn := range s.Turns {
+				if manifest.RunsToEnd(turn.Ref) && s.StartsPods(turn) && !p.StaysUnready(turn.Ref) && (i == 0 || s.Turns[i-1].Body != turn.Body) {
+					if f, lingers := foreseeSidecar(turn.Object, s.Pod(turn.Object)); lingers {
+						found = append(found, f)
+					}
+				}
+			}
+			return found
+		},
 	}
+}
+
+// stopWords are how one container of a pod ends another, or watches for its end.
+var stopWords = regexp.MustCompile(`(?i)quitquitquit|/quit|shutdown|kill|\btrap\b|\bexit 0|\bbreak\b|\buntil\b|while (\[|!)|scuttle|kubexit|linkerd-await|exit[-_]after`)
+
+func foreseeSidecar(job manifest.Object, spec *corev1.PodSpec) (rules.Finding, bool) {
+	if spec == nil || job.Ref.Kind() == "Pod" && spec.RestartPolicy != corev1.RestartPolicyNever && spec.RestartPolicy != corev1.RestartPolicyOnFailure {
+		return rules.Finding{}, false
+	}
+	// An image may have such a word in the name of the product, so only the container's name counts.
+	isSidecar := func(c corev1.Container) bool {
+		return c.ReadinessProbe != nil || len(c.Ports) > 0 || sidecarNames.MatchString(c.Name) || endlessCommand.MatchString(commandOf(c))
+	}
+	sidecar := slices.IndexFunc(spec.Containers, isSidecar)
+	work := slices.IndexFunc(spec.Containers, func(c corev1.Container) bool { return !isSidecar(c) })
+	if sidecar < 0 || work < 0 || slices.ContainsFunc(spec.Containers, func(c corev1.Container) bool { return stopWords.MatchString(commandOf(c)) }) {
+		return rules.Finding{}, false
+	}
+	name := spec.Containers[sidecar].Name
+	return rules.About(job.Ref).At(job.Ref, job.ContainerField(name)).
+		Say("%s ends only when all its containers have. Its container %s looks like a sidecar, which would keep running after %s has finished.", evidence.At(job), name, spec.Containers[work].Name).
+		WithFix("%s", sidecarFix(spec, name, true, timeline.Event{})).Unsettled(), true
 }
 
 func explainSidecar(e evidence.Evidence, job manifest.Object) (rules.Finding, bool) {
@@ -60,7 +94,7 @@ func explainSidecar(e evidence.Evidence, job manifest.Object) (rules.Finding, bo
 	if lingered := until - last.Seconds; lingered < 1 || !known && (waits || !timedOut && lingered < e.Timeout/2) {
 		return rules.Finding{}, false
 	}
-	f := rules.About(job.Ref).Citing(ended)
+	f := rules.About(job.Ref).At(job.Ref, job.ContainerField(running[0])).Citing(ended)
 	outcome := "has finished"
 	if last.Verb == timeline.Failed {
 		outcome, f = "has failed", f.Citing(e.ContainerEvents(last.Object, last.Container, timeline.Logged))

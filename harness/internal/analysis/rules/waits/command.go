@@ -10,9 +10,8 @@ import (
 )
 
 var (
-	statementEnd = regexp.MustCompile("[;\n&|`]")
-	retryWords   = regexp.MustCompile(`\b(?:until|while|dockerize|wait4x)\s|\bwait[-_]?(?:for|on)|--retry\b|\bfor \w+ in\b|\bkubectl\b.* wait\b`)
-	clientName   = regexp.MustCompile(`^(?:nc|ncat|netcat|telnet|curl|wget|nslookup|dig|getent|pg_isready|psql|mysql(?:admin)?|mariadb(?:-admin)?|` +
+	retryWords = regexp.MustCompile(`\b(?:until|while|dockerize|wait4x)\s|\bwait[-_]?(?:for|on)|--retry\b|\bfor \w+ in\b|\bkubectl\b.* wait\b`)
+	clientName = regexp.MustCompile(`^(?:nc|ncat|netcat|telnet|curl|wget|nslookup|dig|getent|pg_isready|psql|mysql(?:admin)?|mariadb(?:-admin)?|` +
 		`(?:redis|valkey)-cli|mongo(?:sh)?|dockerize|wait4x|wait[-_]?(?:for|on).*)$`)
 
 	bareHost    = regexp.MustCompile(`^(?P<host>[a-z](?:[a-z0-9.-]*[a-z0-9.])?|` + ipPattern + `)$`)
@@ -28,7 +27,7 @@ var (
 // statements splits the script into the words of each command, without comments and without what it only prints.
 func (s spec) statements() [][]string {
 	var statements [][]string
-	for _, statement := range statementEnd.Split(strings.ReplaceAll(s.script, "\\\n", " "), -1) {
+	for _, statement := range strings.FieldsFunc(strings.ReplaceAll(s.script, "\\\n", " "), endsStatement) {
 		words := splitWords(statement)
 		if at := slices.IndexFunc(words, func(word string) bool { return word == "echo" || word == "printf" || word[0] == '#' }); at >= 0 {
 			words = words[:at]
@@ -37,6 +36,8 @@ func (s spec) statements() [][]string {
 	}
 	return statements
 }
+
+func endsStatement(r rune) bool { return strings.ContainsRune(";\n&|`", r) }
 
 func splitWords(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'=,()", r) })
@@ -103,6 +104,9 @@ func flagValue(args []string, names ...string) string {
 func addressesAmong(words []string) []address {
 	var found []address
 	for _, word := range words {
+		if !strings.Contains(word, ":") && !strings.Contains(word, "/dev/tcp/") {
+			continue
+		}
 		for _, pattern := range addressWord {
 			if a, ok := matchAddress(pattern, word); ok {
 				scheme, _, _ := strings.Cut(word, "://")
@@ -119,11 +123,7 @@ func addressesAmong(words []string) []address {
 func (s spec) mentioned() []address {
 	found := slices.Concat(s.dialed(), addressesAmong(slices.Concat(s.statements()...)))
 	for _, name := range slices.Sorted(maps.Keys(s.env)) {
-		found = append(found, addressesAmong(splitWords(s.env[name]))...)
-		if a, ok := matchAddress(bareHost, s.env[name]); ok && hostVariable.MatchString(name) {
-			a.port = portNumber(s.env[hostVariable.FindStringSubmatch(name)[1]+"PORT"])
-			found = append(found, a)
-		}
+		found = append(found, s.addressesOf(name)...)
 	}
 	for _, file := range s.files {
 		found = append(found, addressesAmong(splitWords(file))...)
@@ -131,6 +131,16 @@ func (s spec) mentioned() []address {
 			a, _ := matchAddress(hostSetting, setting)
 			found = append(found, a)
 		}
+	}
+	return found
+}
+
+// addressesOf lists those in a variable.
+func (s spec) addressesOf(name string) []address {
+	found := addressesAmong(splitWords(s.env[name]))
+	if a, ok := matchAddress(bareHost, s.env[name]); ok && hostVariable.MatchString(name) {
+		a.port = portNumber(s.env[hostVariable.FindStringSubmatch(name)[1]+"PORT"])
+		found = append(found, a)
 	}
 	return found
 }

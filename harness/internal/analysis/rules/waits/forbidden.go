@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -19,21 +20,25 @@ const grantFix = "add a ServiceAccount, a Role with that verb and resource, and 
 func initForbidden() rules.Rule {
 	return rules.Rule{
 		ID: "init-forbidden", Severity: result.Error, Formerly: "init-blocked",
+		Varies:  predictedWarning,
 		Cause:   "An init container sends the API server a request that its pod's ServiceAccount is not allowed to make.",
 		Engines: waitingEngines,
 		Fix:     grantFix,
 		Find:    each(blockedInits, explainForbidden),
+		Predict: eachClient(isInit, foreseeForbidden),
 	}
 }
 
 func containerForbidden() rules.Rule {
 	return rules.Rule{
 		ID: "container-forbidden", Severity: result.Error,
+		Varies:  predictedWarning,
 		Cause:   "A container fails or stays unready, and the API server refuses a request of its pod's ServiceAccount.",
 		Engines: waitingEngines,
 		Fix:     grantFix,
 		Refines: symptomsOfMain(),
 		Find:    each(otherWaits, explainForbidden),
+		Predict: eachClient(isMain, foreseeForbidden),
 	}
 }
 
@@ -54,6 +59,86 @@ func explainForbidden(e evidence.Evidence, w wait, f rules.Finding) (rules.Findi
 		}
 	}
 	return f, false
+}
+
+func foreseeForbidden(s *evidence.Schedule, c client) (rules.Finding, bool) {
+	account, grants := cmp.Or(c.Account, "default"), s.Grants(c.Object)
+	if len(grants) > 0 {
+		return foreseeLateGrants(s, c, grants)
+	}
+	asked := c.queries
+	for _, job := range c.awaitedJobs() {
+		asked = append(asked, query{"job", job})
+	}
+	// An account that the chart does not create is the user's, and so are its permissions.
+	_, ownAccount := s.Find("ServiceAccount", c.namespace, account)
+	if len(asked) == 0 || account != "default" && !ownAccount || c.spec.env["KUBECONFIG"] != "" || !c.init && !manifest.RunsToEnd(c.Ref) && len(c.awaitedJobs()) == 0 {
+		return rules.Finding{}, false
+	}
+	f := c.finding(c.commandField()).Say("%s asks the API server about %s, and no RoleBinding gives its ServiceAccount, %s, any permission.", c.name(), asked[0], account)
+	return grant(s.Around(evidence.Derive(s, findIdleAccount).Object), f, account, "Role", "get, list and watch on that resource"), true
+}
+
+// idleAccount is a ServiceAccount of the chart that no pod runs as.
+type idleAccount struct{ manifest.Object }
+
+func findIdleAccount(s *evidence.Schedule) idleAccount {
+	used := map[string]bool{}
+	for _, object := range s.Manifest {
+		used[object.Account] = true
+	}
+	for _, object := range s.Manifest {
+		if object.Ref.Kind() == "ServiceAccount" && s.Order.IsOrdinary(object) && !used[object.Ref.Name()] {
+			return idleAccount{object}
+		}
+	}
+	return idleAccount{}
+}
+
+// foreseeLateGrants is for a pod that holds the engine up while its permissions are yet to come, or gone.
+func foreseeLateGrants(s *evidence.Schedule, c client, grants []evidence.Grant) (rules.Finding, bool) {
+	isFirst := len(c.pod.Containers) > 0 && c.container.Name == c.pod.Containers[0].Name
+	if !isFirst || !s.Holds(c.Turn) || !ptr.Deref(c.pod.AutomountServiceAccountToken, true) || s.Supply(c.Turn, "ServiceAccount", cmp.Or(c.Account, "default")).Presence > evidence.Present {
+		return rules.Finding{}, false
+	}
+	var lacking []evidence.Supply
+	hasSome := false
+	for _, g := range grants {
+		before := len(lacking)
+		for _, part := range []manifest.Object{g.Binding, g.Role} {
+			if supply := s.SupplyOf(c.Turn, part); part.Ref != "" && supply.Presence != evidence.Present {
+				lacking = append(lacking, supply)
+			}
+		}
+		hasSome = hasSome || len(lacking) == before
+	}
+	// An account may be shared, so that the pod needs only a part of its permissions: those that are hooks of its own event.
+	if hasSome || c.Account == "" && len(c.queries) == 0 {
+		lacking = slices.DeleteFunc(lacking, func(l evidence.Supply) bool {
+			return !s.Order.IsHook(l.Object) || l.Presence != evidence.Later || l.Phase != c.Phase
+		})
+	}
+	if len(lacking) == 0 {
+		return rules.Finding{}, false
+	}
+	first, account := lacking[0], cmp.Or(c.Account, "default")
+	f := rules.About(c.Ref, first.Ref).At(first.Ref, "").At(c.Ref, c.PodPath()+"spec.serviceAccountName").
+		Say("%s runs as the ServiceAccount %s, which gets permissions from %s.", evidence.At(c.Object), account, evidence.At(first.Object))
+	switch {
+	case first.Presence == evidence.Later:
+		f = f.Say("The engine creates that only after it has waited for %s.", c.Ref)
+	case first.Presence == evidence.Unmade:
+		f = f.Say("That is a %s hook, which this %s does not create.", rules.HookOf(first.Object), s.Action)
+	default:
+		f = f.Say("That has been deleted by the time %s runs.", c.Ref)
+	}
+	switch {
+	case s.Order.IsHook(c.Object):
+		return f.WithFix("give the hook a ServiceAccount, a role and a binding of its own, all as %s hooks of lower weight.", rules.HookOf(c.Object)), true
+	case s.Order.IsHook(first.Object):
+		return f.WithFix("make %s an ordinary resource.", first.Ref), true
+	}
+	return f.WithFix("set %s: \"%d\" on %s.", manifest.SyncWave, c.Wave, first.Ref), true
 }
 
 // grant words the fix. It never widens the default account, which every other pod of the namespace shares.
@@ -78,7 +163,7 @@ func mayBeBound(e evidence.Evidence, account string) bool {
 		_, inChart := e.Manifest.Find(o.Ref)
 		return strings.HasSuffix(o.Ref.Kind(), "RoleBinding") && !inChart
 	}
-	return e.ExternalWriters || slices.ContainsFunc(e.Live, unknown) || slices.ContainsFunc(e.Manifest, func(object manifest.Object) bool {
+	return e.ExternalWriters || e.Record != nil || slices.ContainsFunc(e.Live, unknown) || slices.ContainsFunc(e.Manifest, func(object manifest.Object) bool {
 		binding, _ := manifest.As[rbacv1.RoleBinding](object, "RoleBinding", "ClusterRoleBinding")
 		return slices.ContainsFunc(binding.Subjects, func(s rbacv1.Subject) bool { return s.Kind != rbacv1.ServiceAccountKind || s.Name == account })
 	})

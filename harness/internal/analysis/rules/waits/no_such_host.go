@@ -17,16 +17,19 @@ const hostFix = "use the Service's real name, with its namespace if that is anot
 func initNoSuchHost() rules.Rule {
 	return rules.Rule{
 		ID: "init-no-such-host", Severity: result.Error, Formerly: "init-blocked",
+		Varies:  predictedWarning,
 		Cause:   "An init container looks up a host name that does not exist.",
 		Engines: waitingEngines,
 		Fix:     hostFix,
 		Find:    each(blockedInits, explainMissingHost),
+		Predict: eachClient(isInit, foreseeMissingHost),
 	}
 }
 
 func containerNoSuchHost() rules.Rule {
 	return rules.Rule{
 		ID: "container-no-such-host", Severity: result.Error,
+		Varies:  predictedWarning,
 		Cause:   "A container fails or stays unready, and looks up a host name that does not exist.",
 		Engines: waitingEngines,
 		Fix:     hostFix,
@@ -43,6 +46,7 @@ func containerNoSuchHost() rules.Rule {
 			}
 			return explainMissingHost(e, w, f)
 		}),
+		Predict: eachClient(isMain, foreseeMissingHost),
 	}
 }
 
@@ -102,4 +106,30 @@ func (w wait) missingHost(e evidence.Evidence) (address, bool) {
 func (w wait) isToldOf(host string) bool {
 	return slices.ContainsFunc(w.spec.mentioned(), func(a address) bool { return a.host == host }) &&
 		!slices.ContainsFunc(w.podSpec.HostAliases, func(alias corev1.HostAlias) bool { return slices.Contains(alias.Hostnames, host) })
+}
+
+// foreseeMissingHost leaves a host to the user, unless the chart has a Service that seems to be meant.
+func foreseeMissingHost(s *evidence.Schedule, c client) (rules.Finding, bool) {
+	for _, d := range c.dials {
+		labels := d.labels()
+		if _, exists := c.service(s, d.address); exists || d.isIP() || len(labels) > 2 || len(labels) == 2 && labels[1] != c.namespace && !strings.Contains(d.host, ".svc") {
+			continue
+		}
+		name, namespace := labels[0], append(labels, c.namespace)[1]
+		// A headless Service gives each of its pods a name, and a pod has its own.
+		if _, ofPod := s.Find("Service", c.namespace, namespace); ofPod && namespace != c.namespace || name == c.Ref.Name() && len(labels) == 1 && c.Ref.Kind() == "Pod" {
+			continue
+		}
+		f := c.finding(d.field).Say("%s is given the host %s, and the chart has no such Service.", c.name(), d.host)
+		if service, found := s.Elsewhere("Service", name); found {
+			f.Objects = append(f.Objects, service.Ref)
+			return f.Say("It has %s, in the namespace %s.", evidence.At(service), s.NamespaceOf(service)).
+				WithFix("if that Service is meant, build the host's name with the namespace that its template gives it."), true
+		}
+		if service, near := s.Misspelled("Service", namespace, name); near {
+			f.Objects = append(f.Objects, service.Ref)
+			return f.Say("%s is a few letters off.", evidence.At(service)).WithFix("write %s in the place of %s.", service.Ref.Name(), name), true
+		}
+	}
+	return rules.Finding{}, false
 }

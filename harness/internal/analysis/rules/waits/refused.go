@@ -3,6 +3,8 @@ package waits
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/result"
@@ -13,10 +15,12 @@ const refusedFix = "correct what the peer's refusal names, at the source of the 
 func initRefused() rules.Rule {
 	return rules.Rule{
 		ID: "init-refused", Severity: result.Error, Formerly: "init-blocked",
+		Varies:  predictedWarning,
 		Cause:   "An init container reaches its peer, and the peer refuses its password, its virtual host, or the connection itself.",
 		Engines: waitingEngines,
 		Fix:     refusedFix,
 		Find:    each(blockedInits, explainRefusal),
+		Predict: eachClient(isInit, foreseeOwnPod),
 	}
 }
 
@@ -64,8 +68,7 @@ func explainRefusal(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding
 
 func explainRefusedConnection(e evidence.Evidence, w wait, f rules.Finding) rules.Finding {
 	if w.isOwn(w.symptom.address) {
-		return f.Say("It dials %s, which is its own pod. A pod's main containers start only after its init containers have ended.", w.symptom.address).
-			WithFix("dial the peer's Service. If the peer is a container of this pod, make it a sidecar: an earlier init container with restartPolicy: Always.")
+		return sayOwnPod(f, w.symptom.address)
 	}
 	if fault := w.serviceFault(e); fault.port.Target != "" && fault.backends.hasEndpoint() && !isHeadless(fault.backends.Service) {
 		return fault.finding(e, f).Say("The Service sends that to port %s of %s, which refuses the connection.", fault.port.Target, e.At(fault.backends.owners[0])).
@@ -73,4 +76,22 @@ func explainRefusedConnection(e evidence.Evidence, w wait, f rules.Finding) rule
 	}
 	return f.Say("The connection is refused: nothing listens on that port, or the Service has no ready pod.").
 		WithFix("check the port, and that the peer's pods are ready.")
+}
+
+func sayOwnPod(f rules.Finding, dialed address) rules.Finding {
+	return f.Say("It dials %s, which is its own pod. A pod's main containers start only after its init containers have ended.", dialed).
+		WithFix("dial the peer's Service. If the peer is a container of this pod, make it a sidecar: an earlier init container with restartPolicy: Always.")
+}
+
+// foreseeOwnPod finds a wait for a port of a main container. One that runs the same image may start that server by itself.
+func foreseeOwnPod(_ *evidence.Schedule, c client) (rules.Finding, bool) {
+	for _, d := range c.dials {
+		serves := func(main corev1.Container) bool {
+			return main.Image != c.container.Image && slices.ContainsFunc(main.Ports, func(port corev1.ContainerPort) bool { return port.ContainerPort == d.port })
+		}
+		if d.inCommand && (d.host == "localhost" || d.host == "127.0.0.1") && c.spec.retries() && slices.ContainsFunc(c.pod.Containers, serves) {
+			return sayOwnPod(c.finding(d.field).Say("%s waits for a port of a main container.", c.name()), d.address), true
+		}
+	}
+	return rules.Finding{}, false
 }

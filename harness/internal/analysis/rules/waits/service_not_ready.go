@@ -12,11 +12,13 @@ import (
 func serviceNotReady() rules.Rule {
 	return rules.Rule{
 		ID: "service-not-ready", Severity: result.Error,
+		Varies:  predictedWarning,
 		Cause:   "A container waits for a Service that has no ready pod: its pods are unready, scaled to zero, or the very pods that wait.",
 		Engines: waitingEngines,
 		Fix:     "start from the workload behind the Service.",
 		Refines: symptomsOfAny(),
 		Find:    each(holdUps, explainNotReady),
+		Predict: eachClient(anyClient, foreseeNotReady),
 	}
 }
 
@@ -43,4 +45,30 @@ func explainNotReady(e evidence.Evidence, w wait, f rules.Finding) (rules.Findin
 		return f.Say("The Service has no ready pod, because %s has none.", e.At(owner.Ref)).
 			WithFix("find out first why %s is not ready.", owner.Ref), true
 	}
+}
+
+func foreseeNotReady(s *evidence.Schedule, c client) (rules.Finding, bool) {
+	for _, d := range c.dials {
+		service, found := c.service(s, d.address)
+		if !found || !d.inCommand {
+			continue
+		}
+		behind := s.Backends(service)
+		if len(behind) == 0 {
+			continue
+		}
+		f := c.finding(d.field).Say("%s dials %s.", c.name(), evidence.At(service))
+		f.Objects = append(f.Objects, service.Ref)
+		// The later members of a StatefulSet may wait for the first.
+		waitsForItself := len(behind) == 1 && behind[0].Ref == c.Ref && c.Ref.Kind() != "StatefulSet" && service.Fields["spec.publishNotReadyAddresses"] != "true"
+		switch {
+		case !slices.ContainsFunc(behind, evidence.WantsPods):
+			return f.At(behind[0].Ref, "spec.replicas").Say("The Service has no pod, because %s has zero replicas.", evidence.At(behind[0])).
+				WithFix("give %s a replica, or do not wait for it.", behind[0].Ref), true
+		case waitsForItself && c.init && c.spec.retries() && slices.Contains(c.spec.dialed(), d.address):
+			return f.Say("The Service selects only the pods of %s itself, which are not ready until this container ends.", c.Ref).
+				WithFix("remove the wait, or point it at the Service that the pod depends on."), true
+		}
+	}
+	return rules.Finding{}, false
 }

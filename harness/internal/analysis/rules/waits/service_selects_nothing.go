@@ -9,6 +9,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -32,6 +33,7 @@ func serviceSelectsNothing() rules.Rule {
 			}
 			return found
 		},
+		Predict: foreseeIdleSelectors,
 	}
 }
 
@@ -43,8 +45,42 @@ func explainSelector(e evidence.Evidence, w wait, f rules.Finding) (rules.Findin
 	return fault.backends.saySelector(e, fault.finding(e, f), w.pod.Subject()), true
 }
 
+func foreseeIdleSelectors(p evidence.Prediction) (found []rules.Finding) {
+	s := p.Schedule()
+	idle := slices.DeleteFunc(slices.Clone(evidence.Derive(s, plannedServices)), func(b plannedService) bool {
+		return len(b.owners) > 0 || len(authored(b.Service.Selector)) == 0
+	})
+	operated := func(o manifest.Object) bool {
+		return mayBecomePods(state.Object{Ref: o.Ref, Custom: evidence.IsCustom(o)})
+	}
+	if len(idle) == 0 || slices.ContainsFunc(p.Manifest, operated) || chartAllows(p.Evidence, []string{"create"}, "pods", "deployments", "statefulsets", "daemonsets") {
+		return nil
+	}
+	relabels := chartAllows(p.Evidence, []string{"patch", "update"}, "pods")
+	for _, b := range idle {
+		e, mayBeRelabelled := b.near, false
+		for _, key := range slices.Sorted(maps.Keys(b.Service.Selector)) {
+			for _, maker := range s.Resembling(b.Service.Namespace, key, b.Service.Selector[key]) {
+				e.Manifest, e.Live = append(slices.Clip(e.Manifest), maker.Object), append(e.Live, plannedPod(s, maker))
+				mayBeRelabelled = mayBeRelabelled || relabels && !labels.Conflicts(b.Service.Selector, maker.Labels)
+			}
+		}
+		// With no pod near, it may be meant for another release's.
+		if _, near := b.nearest(e, ""); near && !mayBeRelabelled {
+			found = append(found, b.saySelector(e, rules.About(b.Ref).As(result.Warning).Say("%s would have no endpoints.", e.At(b.Ref)), ""))
+		}
+	}
+	return found
+}
+
+// pointFirst names a field as the place to change, ahead of those that a finding has.
+func pointFirst(f rules.Finding, object timeline.Ref, field string) rules.Finding {
+	f.Locations = append([]result.Location{{Object: object, Field: field}}, f.Locations...)
+	return f
+}
+
 func (b backends) saySelector(e evidence.Evidence, f rules.Finding, client timeline.Ref) rules.Finding {
-	f = f.Say("The Service's selector, %s, matches no pod.", labels.Set(b.Service.Selector))
+	f = pointFirst(f, b.Ref, "spec.selector").Say("The Service's selector, %s, matches no pod.", labels.Set(b.Service.Selector))
 	nearest, near := b.nearest(e, client)
 	if !near {
 		return f

@@ -1,12 +1,16 @@
 package waits
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -27,6 +31,20 @@ func serviceWrongPort() rules.Rule {
 			}
 			return found
 		},
+		Predict: func(p evidence.Prediction) []rules.Finding {
+			found := eachClient(anyClient, foreseeNoSuchPort)(p)
+			for _, b := range evidence.Derive(p.Schedule(), plannedServices) {
+				if port, wrong := b.wrongTarget(b.near); wrong {
+					f := b.sayTarget(b.near, rules.About(b.Ref).As(result.Warning).Say("%s names a port that its pods do not declare.", b.near.At(b.Ref)), port)
+					// A program may listen on a number that it does not declare.
+					if portNumber(port.Target) != 0 {
+						f = f.Unsettled()
+					}
+					found = append(found, f)
+				}
+			}
+			return found
+		},
 	}
 }
 
@@ -35,15 +53,51 @@ func explainPort(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding, b
 	case wrongTargetPort:
 		return fault.backends.sayTarget(e, fault.finding(e, f), fault.port), true
 	case noSuchPort:
-		var ports []string
-		for _, port := range fault.backends.Service.Ports {
-			ports = append(ports, strconv.Itoa(int(port.Port)))
-		}
-		return fault.finding(e, f).Say("The Service has no port %d, only %s.", fault.dialed.port, rules.Few(ports)).
-			WithFix("dial a port that %s has, or add port %d to it. A client uses the Service's port, not its targetPort.", fault.backends.Ref, fault.dialed.port), true
+		return fault.backends.sayNoSuchPort(fault.finding(e, f), fault.dialed.port), true
 	default:
 		return f, false
 	}
+}
+
+func foreseeNoSuchPort(s *evidence.Schedule, c client) (rules.Finding, bool) {
+	for _, d := range c.dials {
+		service, found := c.service(s, d.address)
+		// A URL with no port, in a variable, may be only the start of an address.
+		if !found || d.port == 0 || !d.inCommand && (d.port == 80 || d.port == 443) {
+			continue
+		}
+		b, _, selects := plannedBackends(s, service)
+		if !selects || isHeadless(b.Service) || len(b.Service.Ports) == 0 {
+			continue
+		}
+		if _, has := b.port(d.address); !has {
+			f := c.finding(d.field).At(service.Ref, "spec.ports").Say("%s is given port %d of %s.", c.name(), d.port, evidence.At(service))
+			f.Objects = append(f.Objects, service.Ref)
+			return b.sayNoSuchPort(f, d.port), true
+		}
+	}
+	return rules.Finding{}, false
+}
+
+func (b backends) sayNoSuchPort(f rules.Finding, dialed int32) rules.Finding {
+	var ports []string
+	for _, port := range b.Service.Ports {
+		ports = append(ports, strconv.Itoa(int(port.Port)))
+	}
+	return f.Say("The Service has no port %d, only %s.", dialed, rules.Few(ports)).
+		WithFix("dial a port that %s has, or add port %d to it. A client uses the Service's port, not its targetPort.", b.Ref, dialed)
+}
+
+// targetField is the path of a port's targetPort. A list's entry goes by its name, or else by its position.
+func (b backends) targetField(e evidence.Evidence, port state.ServicePort) string {
+	rendered, _ := e.Manifest.Find(b.Ref)
+	service, _ := manifest.As[corev1.Service](rendered, "Service")
+	for i, own := range service.Spec.Ports {
+		if own.Port == port.Port {
+			return "spec.ports[" + cmp.Or(own.Name, strconv.Itoa(i)) + "].targetPort"
+		}
+	}
+	return "spec.ports"
 }
 
 // wrongTarget needs no failing client, so it doubts a number only if none of the Service's ports leads to a declared one.
@@ -60,7 +114,7 @@ func (b backends) wrongTarget(e evidence.Evidence) (state.ServicePort, bool) {
 }
 
 func (b backends) sayTarget(e evidence.Evidence, f rules.Finding, port state.ServicePort) rules.Finding {
-	f = f.Say("The Service sends port %d to targetPort %s.", port.Port, port.Target)
+	f = pointFirst(f, b.Ref, b.targetField(e, port)).Say("The Service sends port %d to targetPort %s.", port.Port, port.Target)
 	owner, known := e.At(b.owners[0]), b.portNames()
 	if portNumber(port.Target) == 0 {
 		f = f.Say("No container of %s has a port of that name, so Kubernetes gives that port no endpoints.", owner)

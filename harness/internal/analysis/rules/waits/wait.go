@@ -144,7 +144,10 @@ func (w wait) isOwn(a address) bool {
 // finding starts with the container, and the line of its log.
 func (w wait) finding(e evidence.Evidence) rules.Finding {
 	subject := w.pod.Subject()
-	f := rules.About(subject).Quoting(w.symptom.line)
+	rendered, _ := e.Manifest.Find(subject)
+	container, _ := rendered.Container(w.container.Name)
+	container.Name = w.container.Name
+	f := rules.About(subject).At(subject, rendered.CommandField(container)).Quoting(w.symptom.line)
 	switch {
 	case w.container.Init:
 		return f.Blocking().Say("%s is held up by its init container %s.", e.At(subject), w.container.Name)
@@ -220,3 +223,5 @@ func symptomsOfMain() []string {
 func symptomsOfAny() []string {
 	return append(symptomsOfMain(), "init-blocked", "init-refused", "init-no-such-host")
 }
+
+const predictedWarning = "a warning when predicted"

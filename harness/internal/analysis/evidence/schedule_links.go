@@ -1,0 +1,176 @@
+package evidence
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/suggest"
+)
+
+type podsByBody map[*unstructured.Unstructured]*corev1.PodSpec
+
+// Grant is a binding with its role. Role is empty if neither the chart nor a prerequisite has it.
+type Grant struct{ Binding, Role manifest.Object }
+
+type grantIndex map[place][]Grant
+
+// Grants lists the bindings that name the account of an object's pods, or a group that it is in.
+func (s *Schedule) Grants(o manifest.Object) []Grant {
+	grants, namespace, account := Derive(s, indexGrants), s.NamespaceOf(o), cmp.Or(o.Account, "default")
+	return slices.Concat(
+		grants[place{rbacv1.ServiceAccountKind, namespace, account}],
+		grants[place{kind: rbacv1.UserKind, name: "system:serviceaccount:" + namespace + ":" + account}],
+		grants[place{kind: rbacv1.GroupKind, name: "system:serviceaccounts:" + namespace}],
+		grants[place{kind: rbacv1.GroupKind, name: "system:serviceaccounts"}],
+		grants[place{kind: rbacv1.GroupKind, name: "system:authenticated"}],
+	)
+}
+
+func indexGrants(s *Schedule) grantIndex {
+	grants := grantIndex{}
+	for _, objects := range []manifest.Manifest{s.Manifest, s.Supplied} {
+		for _, object := range objects {
+			if !strings.HasSuffix(object.Ref.Kind(), "RoleBinding") {
+				continue
+			}
+			binding, _ := manifest.As[rbacv1.RoleBinding](object, "RoleBinding", "ClusterRoleBinding")
+			role, _ := s.Find(binding.RoleRef.Kind, s.NamespaceOf(object), binding.RoleRef.Name)
+			for _, subject := range binding.Subjects {
+				at := place{kind: subject.Kind, name: subject.Name}
+				if subject.Kind == rbacv1.ServiceAccountKind {
+					at.namespace = cmp.Or(subject.Namespace, s.NamespaceOf(object))
+				}
+				grants[at] = append(grants[at], Grant{object, role})
+			}
+		}
+	}
+	return grants
+}
+
+// PodMaker is an object that has pods, with their labels.
+type PodMaker struct {
+	manifest.Object
+	Labels map[string]string
+}
+
+// makerIndex finds pod makers by a label, with its key as the kind and its value as the name, and by a key alone.
+type makerIndex struct{ byLabel, byKey map[place][]*PodMaker }
+
+func indexMakers(s *Schedule) makerIndex {
+	index := makerIndex{map[place][]*PodMaker{}, map[place][]*PodMaker{}}
+	for _, objects := range []manifest.Manifest{s.Manifest, s.Supplied} {
+		for _, object := range objects {
+			if !hasPods(object) {
+				continue
+			}
+			maker, namespace := &PodMaker{object, object.Fields.Under(object.PodPath() + "metadata.labels.")}, s.NamespaceOf(object)
+			for key, value := range maker.Labels {
+				label, anyValue := place{key, namespace, value}, place{kind: key, namespace: namespace}
+				index.byLabel[label], index.byKey[anyValue] = append(index.byLabel[label], maker), append(index.byKey[anyValue], maker)
+			}
+		}
+	}
+	return index
+}
+
+// Selected lists the objects of a namespace whose pods have all the labels. With no labels there are none.
+func (s *Schedule) Selected(namespace string, selector map[string]string) (selected []PodMaker) {
+	var fewest []*PodMaker
+	for key, value := range selector {
+		having := Derive(s, indexMakers).byLabel[place{key, namespace, value}]
+		if len(having) == 0 {
+			return nil
+		}
+		if fewest == nil || len(having) < len(fewest) {
+			fewest = having
+		}
+	}
+	for _, maker := range fewest {
+		matches := true
+		for key, value := range selector {
+			own, has := maker.Labels[key]
+			matches = matches && has && own == value
+		}
+		if matches {
+			selected = append(selected, *maker)
+		}
+	}
+	return selected
+}
+
+// Resembling lists some of the objects of a namespace whose pods have a label, or else its key.
+func (s *Schedule) Resembling(namespace, key, value string) (makers []PodMaker) {
+	const most = 20
+	index := Derive(s, indexMakers)
+	having := index.byLabel[place{key, namespace, value}]
+	if len(having) == 0 {
+		having = index.byKey[place{kind: key, namespace: namespace}]
+	}
+	for _, maker := range having[:min(most, len(having))] {
+		makers = append(makers, *maker)
+	}
+	return makers
+}
+
+// Backends lists the workloads that a Service selects.
+func (s *Schedule) Backends(service manifest.Object) (workloads manifest.Manifest) {
+	for _, maker := range s.Selected(s.NamespaceOf(service), service.Fields.Under("spec.selector.")) {
+		if manifest.IsWorkload(maker.Ref) {
+			workloads = append(workloads, maker.Object)
+		}
+	}
+	return workloads
+}
+
+// nameIndex holds the sorted names of each kind in each namespace, and the namespaces of each kind and name.
+type nameIndex struct{ names, namespaces map[place][]string }
+
+func indexNames(s *Schedule) nameIndex {
+	index := nameIndex{map[place][]string{}, map[place][]string{}}
+	note := func(at place) {
+		anyName, anywhere := place{kind: at.kind, namespace: at.namespace}, place{kind: at.kind, name: at.name}
+		index.names[anyName], index.namespaces[anywhere] = append(index.names[anyName], at.name), append(index.namespaces[anywhere], at.namespace)
+	}
+	for at := range s.rendered {
+		note(at)
+	}
+	for at := range s.supplied {
+		note(at)
+	}
+	for _, names := range index.names {
+		slices.Sort(names)
+	}
+	return index
+}
+
+// Misspelled finds the object whose name is one or two letters off. Names that differ only in digits are of a series, and do not count.
+func (s *Schedule) Misspelled(kind, namespace, name string) (manifest.Object, bool) {
+	// Only the names that sort near it are compared. In most charts those are all.
+	const near = 16
+	names := Derive(s, indexNames).names[place{kind: kind, namespace: namespace}]
+	at, _ := slices.BinarySearch(names, name)
+	nearest, edits := suggest.Nearest(name, names[max(0, at-near):min(len(names), at+near)])
+	if edits == 0 || edits > min(2, len(name)/3) || withoutDigits(nearest) == withoutDigits(name) {
+		return manifest.Object{}, false
+	}
+	return s.Find(kind, namespace, nearest)
+}
+
+func withoutDigits(name string) string {
+	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r >= '0' && r <= '9' }), "")
+}
+
+// Elsewhere finds an object of that kind and name in any namespace.
+func (s *Schedule) Elsewhere(kind, name string) (manifest.Object, bool) {
+	namespaces := Derive(s, indexNames).namespaces[place{kind: kind, name: name}]
+	if len(namespaces) == 0 {
+		return manifest.Object{}, false
+	}
+	return s.Find(kind, slices.Min(namespaces), name)
+}
