@@ -26,7 +26,7 @@ func TestHookSharesName(t *testing.T) {
 	expect(t, step(preInstall+expiring, "").UnderArgoCD().Created("Secret/db").Deleted("Secret/db").Claims(result.Succeeded, "").Findings(id, "unexplained")).
 		To(reports("Argo CD keeps only the hook", ""))
 	expect(t, step(postInstall+expiring, "").Created("Secret/db").Deleted("Secret/db").Claims(result.Succeeded, "").Findings(id)).
-		To(reports("delete policy removed it", ""))
+		To(reports("delete policy removes it", ""))
 	expect(t, step(preInstall, "").Created("Secret/db").Claims(result.Succeeded, "").Findings()).To(ConsistOf(And(HaveField("ID", id), HaveField("Severity", result.Warning))))
 
 	expect(t, step(preInstall, postInstall).Created("Secret/db").Claims(result.Succeeded, "").Findings(id)).To(BeEmpty())

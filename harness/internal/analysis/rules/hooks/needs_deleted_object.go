@@ -35,7 +35,7 @@ func needsDeletedObject() rules.Rule {
 		},
 		Predict: func(p evidence.Prediction) (found []rules.Finding) {
 			s := p.Schedule()
-			for _, n := range needsThatAre(s, evidence.Deleted, evidence.Pruned, evidence.Present) {
+			for _, n := range slices.Concat(needsThatAre(s, evidence.Deleted, evidence.Pruned), needsThatAre(s, evidence.Present)) {
 				if f, lacks := foreseeDeletion(s, n); lacks {
 					found = append(found, n.doubted(f))
 				}

@@ -70,7 +70,7 @@ func TestNeedsDeletedObject(t *testing.T) {
 		return stuck(lacking(b, user, "Secret/db"))
 	}
 	app, secret := withPods("Deployment/app", "", readsSecret), object("Secret/db", expiring, "")
-	expect(t, step("Deployment/app", app, secret).Findings(id)).To(reports("its delete policy removed it", "make Secret/db an ordinary resource."))
+	expect(t, step("Deployment/app", app, secret).Findings(id)).To(reports("its delete policy removes it", "make Secret/db an ordinary resource."))
 	expect(t, step("Deployment/app", app, secret, withPods("Job/migrate", preInstall, readsSecret)).Findings(id)).To(reports("delete policy", "a copy under another name"))
 	expect(t, step("Job/seed", secret, withPods("Job/seed", postInstall, readsSecret)).Findings(id)).To(reports("delete policy", "a post-install hook as well"))
 	expect(t, step("Deployment/app", app, object("Secret/db", preInstall, "")).Findings(id)).To(ConsistOf(HaveField("Message", Not(ContainSubstring("delete policy")))))
