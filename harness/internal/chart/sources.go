@@ -12,10 +12,20 @@ import (
 	helm4engine "helm.sh/helm/v4/pkg/engine"
 
 	"github.com/seatrial/seatrial/harness/internal/chart/sourcemap"
+	"github.com/seatrial/seatrial/harness/result"
 )
 
 // SourceMap finds the lines of the templates behind a release's objects.
 type SourceMap = sourcemap.Map
+
+// Traced is rendered objects, and the map of the release that they came from.
+type Traced = sourcemap.Traced
+
+// Locate is a copy of a step's findings whose locations have their lines. It does no work if there is no finding, and never fails.
+// The lines that it quotes are still to be redacted.
+func Locate(findings []result.Finding, step Traced, earlier ...Traced) []result.Finding {
+	return sourcemap.Locate(findings, step, earlier...)
+}
 
 // SourceMap does no work until the map is asked for a line. The map keeps what it renders, so share it.
 func (r Release) SourceMap(cluster Capabilities) *SourceMap {
@@ -94,21 +104,24 @@ type sourceTree[C loadedChart[C]] struct {
 func (t sourceTree[C]) chart(root C) sourcemap.Chart {
 	var files []sourcemap.File
 	charts := map[string]C{}
-	var walk func(c C, folder string)
-	walk = func(c C, folder string) {
+	var walk func(c C, folder string, packed bool)
+	walk = func(c C, folder string, packed bool) {
 		name := c.ChartFullPath()
 		charts[name] = c
 		raw := t.raw(c)
 		for file, data := range raw {
 			if static := strings.HasPrefix(file, "crds/"); static || strings.HasPrefix(file, "templates/") {
-				files = append(files, sourcemap.File{Name: name + "/" + file, Path: path.Join(folder, file), Chart: name, Text: string(data), Static: static})
+				files = append(files, sourcemap.File{
+					Name: name + "/" + file, Path: path.Join(folder, file), Chart: name, Text: string(data), Static: static, Packed: packed,
+				})
 			}
 		}
 		for _, sub := range c.Dependencies() {
-			walk(sub, path.Join(folder, subchartFolder(raw, t.raw(sub), sub.Name())))
+			within, isFolder := subchartFolder(raw, t.raw(sub), sub.Name())
+			walk(sub, path.Join(folder, within), packed || !isFolder)
 		}
 	}
-	walk(root, "")
+	walk(root, "", false)
 	return sourcemap.Chart{Name: root.Name(), Files: files, Execute: func(templates map[string]string) (map[string]string, error) {
 		for name, c := range charts {
 			own := map[string]string{}
@@ -124,11 +137,11 @@ func (t sourceTree[C]) chart(root C) sourcemap.Chart {
 }
 
 // subchartFolder is the folder of a subchart within its parent, whatever its alias. An archive has none, and goes by its name.
-func subchartFolder(parent, sub map[string][]byte, name string) string {
+func subchartFolder(parent, sub map[string][]byte, name string) (folder string, exists bool) {
 	for file, data := range parent {
 		if isMetadata, _ := path.Match("charts/*/Chart.yaml", file); isMetadata && bytes.Equal(data, sub["Chart.yaml"]) {
-			return path.Dir(file)
+			return path.Dir(file), true
 		}
 	}
-	return "charts/" + name
+	return "charts/" + name, false
 }

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/chart/sourcemap"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -151,6 +152,10 @@ func where(location result.Location) string {
 	return fmt.Sprintf("%s:%d", location.File, location.Line)
 }
 
+func locate(sources *SourceMap, objects manifest.Manifest, asked result.Location) result.Location {
+	return Locate([]result.Finding{{Locations: []result.Location{asked}}}, Traced{Objects: objects, Sources: sources})[0].Locations[0]
+}
+
 func renderAndMap(g *WithT, release Release) (manifest.Manifest, *SourceMap) {
 	objects, err := release.Render(testCluster)
 	g.Expect(err).NotTo(HaveOccurred())
@@ -177,8 +182,8 @@ func TestAFieldIsTracedToTheLineThatWroteIt(t *testing.T) {
 				for asked, want := range tracedLines {
 					all.Go(func() {
 						object, field, _ := strings.Cut(asked, " ")
-						got := sources.Locate(objects, result.Location{Object: timeline.Ref(object), Field: field})
-						if where(got) != want || got.Text != strings.Split(tracedFiles[got.File], "\n")[got.Line-1] {
+						got := locate(sources, objects, result.Location{Object: timeline.Ref(object), Field: field})
+						if where(got) != want || object != "Secret/two" && got.Text != strings.Split(tracedFiles[got.File], "\n")[got.Line-1] {
 							t.Errorf("%s is at %s (%q), not %s", asked, where(got), got.Text, want)
 						}
 					})
@@ -192,7 +197,8 @@ func TestAFieldIsTracedToTheLineThatWroteIt(t *testing.T) {
 func TestAFieldOfANamedTemplateAlsoNamesItsInclude(t *testing.T) {
 	g := NewWithT(t)
 	objects, sources := renderAndMap(g, firstInstall(load(g, tracedFiles), "{}"))
-	located := sources.LocateAll(objects, []result.Location{{Object: "Deployment/web", Field: "metadata.labels.first"}, {Object: "Job/unknown", File: "kept"}})
+	asked := []result.Location{{Object: "Deployment/web", Field: "metadata.labels.first"}, {Object: "Job/unknown", File: "kept"}}
+	located := Locate([]result.Finding{{Locations: asked}}, Traced{Objects: objects, Sources: sources})[0].Locations
 	g.Expect(located).To(HaveExactElements(
 		WithTransform(where, Equal("templates/_helpers.tpl:4")), WithTransform(where, Equal("templates/web.yaml:7")), Equal(result.Location{Object: "Job/unknown", File: "kept"})))
 }
@@ -201,7 +207,8 @@ func TestAnArchivedSubchartIsTraced(t *testing.T) {
 	g := NewWithT(t)
 	sub := load(g, map[string]string{"Chart.yaml": "{apiVersion: v2, name: db, version: 1.0.0}", "templates/a.yaml": "kind: Pod\nmetadata:\n  name: a"})
 	objects, sources := renderAndMap(g, firstInstall(load(g, map[string]string{"charts/db-1.0.0.tgz": string(sub.Archive())}), "{}"))
-	g.Expect(where(sources.Locate(objects, result.Location{Object: "Pod/a", Field: "metadata.name"}))).To(Equal("charts/db/templates/a.yaml:3"))
+	got := locate(sources, objects, result.Location{Object: "Pod/a", Field: "metadata.name"})
+	g.Expect(got).To(And(WithTransform(where, Equal("charts/db/templates/a.yaml:3")), HaveField("Packed", true)))
 }
 
 func TestObjectsWithRandomNamesAreToldApart(t *testing.T) {
@@ -210,7 +217,7 @@ func TestObjectsWithRandomNamesAreToldApart(t *testing.T) {
 	objects, sources := renderAndMap(g, firstInstall(load(g, map[string]string{"templates/a.yaml": job + "---\n" + job + "---\n" + job + "spec: {a: b}"}), "{}"))
 	objects = manifest.Manifest{objects[0], objects[2], objects[1]} // an engine has its own order
 	for i, want := range []int{1, 9, 5} {
-		g.Expect(sources.Locate(objects, result.Location{Object: objects[i].Ref}).Line).To(Equal(want))
+		g.Expect(locate(sources, objects, result.Location{Object: objects[i].Ref}).Line).To(Equal(want))
 	}
 }
 
@@ -221,7 +228,7 @@ func TestAFieldFromAnotherBranchFallsBackToTheFirstLine(t *testing.T) {
 	objects, _ := renderAndMap(g, firstInstall(c, `{"x": true}`))
 	sources := firstInstall(c, "{}").SourceMap(testCluster)
 	for _, field := range []string{"spec.mode", "spec.only"} {
-		g.Expect(sources.Locate(objects, result.Location{Object: "Pod/a", Field: field}).Line).To(Equal(2), field)
+		g.Expect(locate(sources, objects, result.Location{Object: "Pod/a", Field: field}).Line).To(Equal(2), field)
 	}
 }
 
@@ -245,9 +252,85 @@ func TestAnErrorOfRenderingIsLocated(t *testing.T) {
 			release.Helm4 = helm4
 			_, err := release.Render(testCluster)
 			g.Expect(err).To(HaveOccurred())
-			located := release.SourceMap(testCluster).LocateError(err.Error())
+			located := Locate([]result.Finding{{Message: err.Error()}}, Traced{Sources: release.SourceMap(testCluster)})[0].Locations
 			g.Expect(located).NotTo(BeEmpty(), err.Error())
 			g.Expect(where(located[0])).To(Equal(want), err.Error())
 		}
 	}
+}
+
+func TestALineOfASecretIsQuotedWithoutItsLiterals(t *testing.T) {
+	for line, want := range map[string]string{
+		`key: hunter2`:        `key: [secret]`,
+		`key: "ab" # hunter2`: `key: "[secret]`,
+		`key: {{ .Values.x | default "hunter2" | quote }}`:   `key: {{ .Values.x | default [secret] | quote }}`,
+		`key: {{ print "a}}b" 4711 | quote }}`:               `key: {{ print [secret] [secret] | quote }}`,
+		`key: "db://me:hunter2@{{ .Release.Name }}/{{ 7 }}"`: `key: "[secret]{{ .Release.Name }}[secret]{{ 7 }}"`,
+		`key: {{ required "give a key" .Release.Name }}`:     `key: {{ required "give a key" .Release.Name }}`,
+		`{key: hunter2}`: `[secret]`,
+		`key: {{ .Values.x.y | default "hunter2" }}`:        `key: {{ .Values.x.y | default [secret] }}`,
+		`key: hunter2: it does not parse`:                   `key: [secret]`,
+		"key: {{ nonesuch `hunter2` }}{{/* or hunter3 */}}": `key: {{ nonesuch [secret] }}{{[secret]}}`,
+	} {
+		g := NewWithT(t)
+		release := firstInstall(load(g, map[string]string{"templates/a.yaml": "kind: Secret\nmetadata:\n  name: db\nstringData:\n  " + line}), "{}")
+		asked := result.Finding{Locations: []result.Location{{Object: "Secret/db", Field: "data.key"}, {Object: "Secret/db", Field: "metadata.name"}}}
+		objects, err := release.Render(testCluster)
+		if err != nil {
+			asked = result.Finding{Message: err.Error()}
+		}
+		got := Locate([]result.Finding{asked}, Traced{Objects: objects, Sources: release.SourceMap(testCluster)})[0].Locations
+		g.Expect(strings.TrimSpace(got[0].Text)).To(Equal(want), line)
+		if err == nil {
+			g.Expect(got[1].Text).To(Equal("  name: db"))
+		}
+	}
+}
+
+func TestTheFirstLineOfASecretHoldsNoValue(t *testing.T) {
+	for _, text := range []string{
+		`{kind: Secret, metadata: {name: db}, stringData: {key: hunter2}}`,
+		`{{ include "secret" (dict "key" "hunter2") }}`,
+		"stringData: {key: hunter2}\nkind: Secret\nmetadata: {name: db}",
+	} {
+		g := NewWithT(t)
+		objects, sources := renderAndMap(g, firstInstall(load(g, map[string]string{
+			"templates/a.yaml": text, "templates/_h.tpl": "{{ define \"secret\" }}kind: Secret\nmetadata: {name: db}\nstringData: {{ toJson . }}{{ end }}",
+		}), "{}"))
+		g.Expect(locate(sources, objects, result.Location{Object: "Secret/db"})).To(And(HaveField("Line", 1), HaveField("Text", Not(ContainSubstring("hunter")))))
+	}
+}
+
+func TestAnObjectThatIsGoneIsLocatedInTheEarlierChart(t *testing.T) {
+	g := NewWithT(t)
+	const optional = "{{ if .Values.keep }}\nkind: Pod\nmetadata: {name: optional}\n{{ end }}"
+	before, earlier := renderAndMap(g, firstInstall(load(g, map[string]string{
+		"templates/a.yaml": optional, "templates/b.yaml": "kind: Pod\nmetadata: {name: removed}",
+	}), `{"keep": true}`))
+	objects, sources := renderAndMap(g, firstInstall(load(g, map[string]string{"templates/a.yaml": optional}), "{}"))
+	asked := []result.Finding{{Locations: []result.Location{{Object: "Pod/optional"}, {Object: "Pod/removed"}}}}
+	g.Expect(Locate(asked, Traced{Objects: objects, Sources: sources}, Traced{Objects: before, Sources: earlier})[0].Locations).To(Equal([]result.Location{
+		{File: "templates/a.yaml", Line: 2, Text: "kind: Pod", Object: "Pod/optional"},
+		{File: "templates/b.yaml", Line: 1, Text: "kind: Pod", Object: "Pod/removed", Earlier: true},
+	}))
+	g.Expect(asked[0].Locations[0].Line).To(BeZero())
+}
+
+func TestAChartThatRendersOnlyWithAClusterStillHasLines(t *testing.T) {
+	g := NewWithT(t)
+	c := load(g, map[string]string{"templates/a.yaml": "{{ $_ := required \"x\" .Values.x }}\n\nkind: Pod\nmetadata: {name: a}"})
+	objects, _ := renderAndMap(g, firstInstall(c, `{"x": true}`))
+	g.Expect(locate(firstInstall(c, "{}").SourceMap(testCluster), objects, result.Location{Object: "Pod/a"}).Line).To(Equal(3))
+}
+
+func TestNothingIsLoadedUnlessAFindingNeedsALine(t *testing.T) {
+	loads := 0
+	sources := sourcemap.New(func() (sourcemap.Chart, error) { loads++; panic("a fault of the tracer") })
+	step := Traced{Objects: manifest.Manifest{{Ref: "Pod/a", Template: "templates/a.yaml"}}, Sources: sources}
+	g := NewWithT(t)
+	Locate([]result.Finding{{Message: "It concerns no object."}}, step)
+	g.Expect(loads).To(BeZero())
+	asked := []result.Finding{{Locations: []result.Location{{Object: "Pod/a", File: "templates/a.yaml"}}}}
+	g.Expect(Locate(asked, step)).To(Equal(asked))
+	g.Expect(loads).To(Equal(1))
 }

@@ -14,7 +14,7 @@ import (
 func (r *Redactor) RedactRun(run result.Run, vocabulary map[string]bool) result.Run {
 	run.Error, run.Skipped = r.Redact(run.Error), r.Redact(run.Skipped)
 	run.Steps = mapped(run.Steps, func(step result.Step) result.Step {
-		if step.Status != result.Judged {
+		if step.Status != result.Judged && (step.Status != result.Linted || slices.ContainsFunc(step.Findings, hasNoObject)) {
 			return r.redactStep(step, nil) // such a step's finding is an error of Helm's, quoted whole
 		}
 		return r.redactStep(step, vocabulary)
@@ -22,12 +22,22 @@ func (r *Redactor) RedactRun(run result.Run, vocabulary map[string]bool) result.
 	return run
 }
 
+func hasNoObject(f result.Finding) bool { return len(f.Objects) == 0 && f.Severity == result.Error }
+
 func (r *Redactor) redactStep(step result.Step, vocabulary map[string]bool) result.Step {
 	step.Message, step.Timeline = r.Redact(step.Message), mapped(step.Timeline, r.redactEvent)
 	step.Findings = mapped(step.Findings, func(f result.Finding) result.Finding {
 		f.Message, f.Fix = r.redact(f.Message, vocabulary), r.redact(f.Fix, vocabulary)
 		f.Evidence, f.Objects = mapped(f.Evidence, r.Redact), mapped(f.Objects, r.redactRef)
+		f.Locations = mapped(f.Locations, func(l result.Location) result.Location {
+			l.Text, l.Field, l.Object = r.Redact(l.Text), r.redact(l.Field, vocabulary), r.redactRef(l.Object)
+			return l
+		})
 		return f
+	})
+	step.Predictions = mapped(step.Predictions, func(p result.Prediction) result.Prediction {
+		p.Objects = mapped(p.Objects, r.redactRef)
+		return p
 	})
 	step.Misses = mapped(step.Misses, func(miss result.Miss) result.Miss {
 		spared := vocabulary

@@ -11,9 +11,9 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// LocateError finds the line that an error of rendering is about, from the words of Helm or of chart.Release.Render.
+// locateError finds the line that an error of rendering is about, from the words of Helm or of chart.Release.Render.
 // It gives only the file if the line cannot be told, and nothing if the message names no file of the chart.
-func (m *Map) LocateError(message string) []result.Location {
+func (m *Map) locateError(message string) []result.Location {
 	if !strings.Contains(message, "/templates/") && !strings.Contains(message, "/crds/") {
 		return nil
 	}
@@ -29,12 +29,14 @@ func (m *Map) LocateError(message string) []result.Location {
 			stack = badYAML(m.together(file))
 		}
 		if stack == nil {
-			return []result.Location{{File: file.Path}}
+			return []result.Location{{File: file.Path, Packed: file.Packed}}
 		}
 	}
-	locations := []result.Location{mostUseful(stack).fill(result.Location{})}
-	if caller := stack[0].fill(result.Location{}); caller.File != locations[0].File {
-		locations = append(locations, caller)
+	var locations []result.Location
+	for _, p := range shown(stack) {
+		location := p.fill(result.Location{})
+		location.Text = quotableError(location.Text, stack)
+		locations = append(locations, location)
 	}
 	return locations
 }

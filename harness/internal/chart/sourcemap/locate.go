@@ -1,7 +1,7 @@
 package sourcemap
 
 import (
-	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,59 +9,53 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// Locate fills in the line that wrote location.Field of location.Object, which is one of objects. For a field that the object lacks,
-// that is the line of the nearest parent. Where the field cannot be traced it is the object's first line, and where the object
-// cannot, the location is returned as it is.
-//
-// A field that a named template wrote is located there, unless that template belongs to a dependency or has no text of its own.
-func (m *Map) Locate(objects manifest.Manifest, location result.Location) result.Location {
-	return m.trace(objects, location)[0]
-}
-
-// LocateAll locates a finding's locations. After one that is in another file than its object's template, it adds the line of the include.
-func (m *Map) LocateAll(objects manifest.Manifest, locations []result.Location) (located []result.Location) {
-	for _, location := range locations {
-		located = append(located, m.trace(objects, location)...)
-	}
-	return located
-}
-
-func (m *Map) trace(objects manifest.Manifest, location result.Location) []result.Location {
-	object, known := objects.Find(location.Object)
-	if !known || location.Line > 0 {
-		return []result.Location{location}
+// trace gives the lines that wrote a field of an object, which is one of objects. It is empty if the object cannot be traced.
+func (m *Map) trace(objects manifest.Manifest, object manifest.Object, field string) (stack []place) {
+	if object.Template == "" {
+		return nil
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.open()
-	file := m.files[m.chart.Name+"/"+cmp.Or(object.Template, location.File)]
+	file := m.files[m.chart.Name+"/"+object.Template]
 	if file == nil {
-		return []result.Location{location}
+		return nil
 	}
-	var stack []place
 	for _, render := range []func(*source) *output{m.alone, m.together} {
 		twin := counterpart(render(file), objects, object)
 		if twin == nil {
 			continue
 		}
-		if field := fieldStack(twin, object, location.Field); field != nil {
-			stack = field
-			break
+		if exact := fieldStack(twin, object, field); exact != nil {
+			return exact
 		}
 		stack = firstLine(twin)
 	}
 	if len(stack) == 0 {
-		return []result.Location{location}
+		return onlyObject(file, object.Ref.Kind())
 	}
-	best := mostUseful(stack)
-	if best.file == file {
-		return []result.Location{best.fill(location)}
+	return stack
+}
+
+// onlyObject goes by the text, for a template that renders only with a cluster. It gives the line of the kind, if only one line has it.
+func onlyObject(file *source, kind string) []place {
+	lines := regexp.MustCompile(`(?m)^kind:[ \t]*["']?`+regexp.QuoteMeta(kind)+`\b`).FindAllStringIndex(file.Text, 2)
+	if len(lines) != 1 {
+		return []place{{file: file}}
 	}
-	return []result.Location{best.fill(location), stack[0].fill(location)}
+	return []place{{file: file, line: file.lineAt(lines[0][0])}}
+}
+
+// shown is the place to change, and then the line of the include if that is in another file.
+func shown(stack []place) []place {
+	if best := mostUseful(stack); best.file == stack[0].file {
+		return []place{best}
+	}
+	return []place{mostUseful(stack), stack[0]}
 }
 
 func (p place) fill(location result.Location) result.Location {
-	location.File, location.Line, location.Text = p.file.Path, p.line, p.file.lineText(p.line)
+	location.File, location.Packed, location.Line, location.Text = p.file.Path, p.file.Packed, p.line, p.file.lineText(p.line)
 	return location
 }
 
@@ -126,8 +120,7 @@ func counterpart(out *output, objects manifest.Manifest, object manifest.Object)
 		return nil
 	}
 	kind := object.Ref.Kind()
-	candidates := filter(out.objects(), func(r *rendered) bool { return r.kind == kind })
-	if named := filter(candidates, func(r *rendered) bool { return r.name == object.Ref.Name() }); len(named) > 0 {
+	if named := out.named()[manifest.Short(object.Ref)]; len(named) > 0 {
 		if object.Body != nil && len(named) > 1 {
 			if near := filter(named, func(r *rendered) bool { return r.namespace == object.Body.GetNamespace() }); len(near) > 0 {
 				named = near
@@ -136,15 +129,25 @@ func counterpart(out *output, objects manifest.Manifest, object manifest.Object)
 		return closest(named, object)[0]
 	}
 	// Those that no name pairs up must be as many on both sides, or else the two renderings differ in more than names.
-	siblings := filter(objects, func(o manifest.Object) bool { return o.Template == object.Template && o.Ref.Kind() == kind })
-	unpaired := filter(siblings, func(o manifest.Object) bool {
-		return !slices.ContainsFunc(candidates, func(r *rendered) bool { return r.name == o.Ref.Name() })
-	})
-	candidates = filter(candidates, func(r *rendered) bool {
-		return !slices.ContainsFunc(siblings, func(o manifest.Object) bool { return r.name == o.Ref.Name() })
-	})
+	var unpaired manifest.Manifest
+	paired := map[string]bool{}
+	for i := range objects {
+		switch o := &objects[i]; {
+		case o.Template != object.Template || o.Ref.Kind() != kind:
+		case len(out.named()[manifest.Short(o.Ref)]) > 0:
+			paired[o.Ref.Name()] = true
+		default:
+			unpaired = append(unpaired, *o)
+		}
+	}
+	candidates := filter(out.objects(), func(r *rendered) bool { return r.kind == kind && !paired[r.name] })
 	if len(candidates) == 0 || len(candidates) != len(unpaired) {
 		return nil
+	}
+	// Comparing each with each is for a few. Many come from a range, in its order.
+	const few = 20
+	if len(candidates) > few {
+		return candidates[max(0, slices.IndexFunc(unpaired, func(o manifest.Object) bool { return o.Ref == object.Ref }))]
 	}
 	// Objects that differ in nothing but their names are paired in order.
 	alike := closest(candidates, object)

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // output is what one file rendered, and which line wrote each part of it.
@@ -21,6 +22,8 @@ type output struct {
 	spans []span
 	// objects parses the text.
 	objects func() []*rendered
+	// named has those by kind and name.
+	named func() map[timeline.Ref][]*rendered
 }
 
 // span is the text from an offset to the next span. Its stack starts in the file itself, and has a place for each include.
@@ -55,13 +58,21 @@ func newOutput(file *source, marked string, places []place) *output {
 		}
 		o.spans = append(o.spans, span{text.Len(), append(slices.Clone(callers), current)})
 	}
-	o.text, o.objects = text.String(), sync.OnceValue(o.parse)
-	return o
+	return o.of(text.String())
 }
 
-func staticOutput(file *source) *output {
-	o := &output{file: file, text: file.Text}
-	o.objects = sync.OnceValue(o.parse)
+func staticOutput(file *source) *output { return (&output{file: file}).of(file.Text) }
+
+func (o *output) of(text string) *output {
+	o.text, o.objects = text, sync.OnceValue(o.parse)
+	o.named = sync.OnceValue(func() map[timeline.Ref][]*rendered {
+		named := map[timeline.Ref][]*rendered{}
+		for _, object := range o.objects() {
+			ref := timeline.NewRef(object.kind, object.name)
+			named[ref] = append(named[ref], object)
+		}
+		return named
+	})
 	return o
 }
 

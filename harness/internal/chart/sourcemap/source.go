@@ -22,6 +22,8 @@ type File struct {
 	Text  string
 	// Static marks a file that is not executed.
 	Static bool
+	// Packed marks a file that came in an archive, so that the chart's folder has nothing at Path.
+	Packed bool
 }
 
 // source is a file, with what has been worked out about it.
@@ -33,9 +35,15 @@ type source struct {
 	trees func() map[string]*parse.Tree
 	// defines reports whether it may hold a named template.
 	defines func() bool
+	// mayWriteSecret errs on the side of yes.
+	mayWriteSecret func() bool
 }
 
 var defineAction = regexp.MustCompile(`\{\{-?\s*(define|block)\b`)
+
+func hasDefinition(text string) bool {
+	return (strings.Contains(text, "define") || strings.Contains(text, "block")) && defineAction.MatchString(text)
+}
 
 func newSource(file File) *source {
 	file.Text = strings.TrimPrefix(file.Text, "\ufeff")
@@ -57,7 +65,8 @@ func newSource(file File) *source {
 			}
 			return trees
 		}),
-		defines: sync.OnceValue(func() bool { return !file.Static && defineAction.MatchString(file.Text) }),
+		defines:        sync.OnceValue(func() bool { return !file.Static && hasDefinition(file.Text) }),
+		mayWriteSecret: sync.OnceValue(func() bool { return strings.HasPrefix(path.Base(file.Name), "_") || secretKind.MatchString(file.Text) }),
 	}
 }
 

@@ -4,6 +4,7 @@
 package sourcemap
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -49,6 +50,35 @@ func (m *Map) open() {
 	m.defined = definitions(m.files)
 }
 
+// has reports whether the chart has a file of another map, unchanged. A nil map has none.
+func (m *Map) has(other *source) bool {
+	if m == nil {
+		return false
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.open()
+	own := m.files[other.Name]
+	return own != nil && own.Text == other.Text
+}
+
+// prepare does for several templates, named from the chart's root, what alone does for one. If one fails, each is left to alone.
+func (m *Map) prepare(templates []string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.open()
+	var wanted []*source
+	for _, template := range templates {
+		name := m.chart.Name + "/" + template
+		if _, tried := m.outputs[name]; !tried && m.files[name] != nil && !m.files[name].Static {
+			wanted = append(wanted, m.files[name])
+		}
+	}
+	if len(wanted) > 1 {
+		maps.Copy(m.outputs, m.render(m.chart, wanted, m.neededBy(wanted...)))
+	}
+}
+
 // alone renders one file, with only those others that it seems to need.
 func (m *Map) alone(file *source) *output {
 	if _, tried := m.outputs[file.Name]; !tried {
@@ -62,12 +92,12 @@ func (m *Map) alone(file *source) *output {
 }
 
 // neededBy lists the files with named templates, and those whose names occur in a needed file, as in a checksum annotation.
-func (m *Map) neededBy(file *source) []*source {
-	needed := []*source{file}
+func (m *Map) neededBy(files ...*source) []*source {
+	needed := slices.Clone(files)
 	var others []*source
 	for _, other := range m.files {
 		switch {
-		case other == file || other.Static:
+		case other.Static || slices.Contains(files, other):
 		case other.isPartial() || other.defines():
 			needed = append(needed, other)
 		default:
@@ -77,7 +107,8 @@ func (m *Map) neededBy(file *source) []*source {
 	for i := 0; i < len(needed); i++ {
 		if user := needed[i]; strings.Contains(user.Text, "BasePath") || strings.Contains(user.Text, "/templates/") {
 			others = slices.DeleteFunc(others, func(other *source) bool {
-				named := other.Chart == file.Chart && strings.Contains(user.Text, path.Base(other.Name))
+				named := slices.ContainsFunc(files, func(file *source) bool { return file.Chart == other.Chart }) &&
+					strings.Contains(user.Text, path.Base(other.Name))
 				if named {
 					needed = append(needed, other)
 				}
@@ -85,7 +116,7 @@ func (m *Map) neededBy(file *source) []*source {
 			})
 		}
 	}
-	return needed[1:]
+	return needed[len(files):]
 }
 
 // together renders a file with all the others, as Helm does. That is slower, and right even if one file sets values for another.

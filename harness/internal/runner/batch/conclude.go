@@ -1,11 +1,13 @@
 package batch
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/runner/expect"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -32,7 +34,7 @@ func (j *job) rawResult() result.Run {
 	switch skip, isSkip := errors.AsType[engine.SkipError](j.failure); {
 	case j.Refusal != nil:
 		first := slices.IndexFunc(concluded.Steps, func(step result.Step) bool { return step.Action == result.Install })
-		concluded.Namespace, concluded.Steps[first].Findings = "", []result.Finding{*j.Refusal}
+		concluded.Namespace, concluded.Steps[first].Findings = "", j.run.LocateRefusal(*j.Refusal, cmp.Or(j.run.Cluster.Kubernetes, images.DefaultKubernetes))
 	case isSkip:
 		concluded.Namespace, concluded.Skipped = "", string(skip)
 	case j.failure != nil:

@@ -36,6 +36,7 @@ func (r *Run) Conclude(failure error) []result.Step {
 		step.Engine = r.otherEngine(i)
 		steps[i] = step
 	}
+	r.locate(steps)
 	return steps
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -27,12 +28,36 @@ var vocabulary = sync.OnceValue(func() map[string]bool {
 // Redacted is a copy of the run's result without Secrets' values. Call it before Save and Recording too,
 // since it is what looks for such values among those that the charts were given.
 func (r *Run) Redacted(raw result.Run) result.Run {
+	r.learnAll()
+	return r.secrets.RedactRun(raw, vocabulary())
+}
+
+// Redactor is Redacted for the runs of a plan that is only rendered. Give it every rendering, or none if the chart does not render.
+// It looks for the Secrets' values once, and only if a run has a text that could hold one.
+func Redactor(p *plan.Plan, renderings ...manifest.Manifest) func(result.Run) result.Run {
+	r := &Run{Plan: p}
+	learn := sync.OnceFunc(func() {
+		r.Refuse(slices.Concat(renderings...))
+		r.learnAll()
+	})
+	return func(raw result.Run) result.Run {
+		hasText := func(step result.Step) bool { return step.Message != "" || len(step.Findings) > 0 }
+		if raw.Error == "" && raw.Skipped == "" && !slices.ContainsFunc(raw.Steps, hasText) {
+			return raw
+		}
+		learn()
+		return r.secrets.RedactRun(raw, vocabulary())
+	}
+}
+
+func (r *Run) learnAll() {
 	r.learnInputs()
 	r.secrets.Keep(analysis.IDs()...)
-	for _, object := range r.everyObject() {
-		r.secrets.Keep(object.Template)
+	for _, objects := range append(slices.Clone(r.prerendered), r.appliedDuring, r.current) {
+		for i := range objects {
+			r.secrets.Keep(objects[i].Template)
+		}
 	}
-	return r.secrets.RedactRun(raw, vocabulary())
 }
 
 // learnInputs takes every value that a Secret's template may read for a secret, unless the Secrets themselves are known.

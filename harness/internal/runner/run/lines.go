@@ -1,0 +1,49 @@
+package run
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// locate gives the findings of the steps that were taken their lines.
+func (r *Run) locate(steps []result.Step) {
+	if !slices.ContainsFunc(steps, func(step result.Step) bool { return len(step.Findings) > 0 }) {
+		return
+	}
+	cluster := chart.Capabilities{Kubernetes: r.Cluster.Kubernetes, APIVersions: r.apiVersions()}
+	// standing is the map of the release that the last deployment left.
+	var standing *chart.SourceMap
+	for i, taken := range r.Steps {
+		planned, e := r.Plan.Steps[i], taken.Evidence
+		if steps[i].Status != result.Judged {
+			continue
+		}
+		own := standing
+		if planned.Chart != nil && manifest.Deploys(planned.Action) {
+			own = r.Plan.ReleaseOf(planned, r.Namespace).SourceMap(cluster)
+		}
+		steps[i].Findings = chart.Locate(steps[i].Findings,
+			chart.Traced{Objects: slices.Concat(e.Manifest, e.Unrendered), Sources: own}, chart.Traced{Objects: e.Previous, Sources: standing})
+		if planned.Action.ByEngine() {
+			standing = own
+		}
+	}
+}
+
+// LocateRefusal gives the finding that keeps the run from starting the line of the error that it quotes.
+func (r *Run) LocateRefusal(refusal result.Finding, kubernetes string) []result.Finding {
+	refusal.Basis = cmp.Or(refusal.Basis, result.Predicted)
+	// The chart under test is the last: any before it is one to upgrade from.
+	for _, planned := range slices.Backward(r.Plan.Steps) {
+		if planned.Chart != nil && (planned.Action == result.Install || planned.Action == result.Upgrade) {
+			release := r.Plan.ReleaseOf(planned, cmp.Or(r.Plan.Namespace, "default"))
+			release.Revision = 1
+			return chart.Locate([]result.Finding{refusal}, chart.Traced{Sources: release.SourceMap(chart.Capabilities{Kubernetes: kubernetes})})
+		}
+	}
+	return []result.Finding{refusal}
+}
