@@ -19,7 +19,11 @@ type outputs struct {
 	JUnit    string `flag:"report-junit" help:"Write a JUnit report to this file."`
 	HTML     string `flag:"report-html" help:"Write an HTML page with the findings and timelines to this file."`
 	Markdown string `flag:"report-markdown" help:"Write a Markdown summary to this file."`
+	SARIF    string `flag:"report-sarif" help:"Write a SARIF 2.1.0 log, as for GitHub code scanning, to this file."`
 	Annotate bool   `flag:"annotate" help:"Print GitHub workflow commands that annotate the chart's templates with the findings."`
+
+	// verbose has the text show the findings that scenarios expect.
+	verbose bool
 }
 
 type output struct {
@@ -28,7 +32,7 @@ type output struct {
 }
 
 func (o *outputs) wanted() []output {
-	all := []output{{o.JSON, report.JSON}, {o.JUnit, report.JUnit}, {o.HTML, report.HTML}, {o.Markdown, report.Markdown}}
+	all := []output{{o.JSON, report.JSON}, {o.JUnit, report.JUnit}, {o.HTML, report.HTML}, {o.Markdown, report.Markdown}, {o.SARIF, report.SARIF}}
 	return slices.DeleteFunc(all, func(one output) bool { return one.file == "" })
 }
 
@@ -71,5 +75,8 @@ func (o *outputs) write(out io.Writer, found *result.Report) (err error) {
 	if o.Annotate {
 		err = errors.Join(err, report.Annotations(out, found))
 	}
-	return errors.Join(err, report.Text(out, found))
+	if o.verbose {
+		return errors.Join(err, report.Text(out, found))
+	}
+	return errors.Join(err, report.Brief(out, found))
 }

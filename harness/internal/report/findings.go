@@ -32,10 +32,17 @@ func causes(report *result.Report) (all []cause) {
 	for _, runs := range scenarios(report) {
 		for index, row := range rowsOf(runs) {
 			for _, at := range row.cells {
+				before := map[string]int{}
 				for _, f := range at.step.Findings {
 					key := fmt.Sprintln(at.run.Scenario, index, f.ID, f.Severity, f.Message)
 					if isCheck(report) {
 						key = fmt.Sprintln(at.run.Chart, f.ID, f.Severity, f.Accepted, f.Template, subject(f, at.run.Namespace))
+					}
+					// Two predictions for one step are two things to fix, and so are those for two lines.
+					if at.step.Status == result.Linted {
+						key += position(append(slices.Clone(f.Locations), result.Location{})[0])
+						before[key]++
+						key += "#" + strconv.Itoa(before[key])
 					}
 					seen = append(seen, keyed{key, sighting{at, f}})
 				}
@@ -71,11 +78,10 @@ func subject(f result.Finding, namespace string) string {
 }
 
 func (c cause) rank() int {
-	order := []result.Severity{result.Error, result.Inconclusive, result.Warning, result.Info}
 	if c[0].Accepted != "" {
-		return len(order)
+		return len(gravity)
 	}
-	return slices.Index(order, c[0].Severity)
+	return slices.Index(gravity, c[0].Severity)
 }
 
 func (c cause) heading(list lister) string {
@@ -88,44 +94,93 @@ func (c cause) heading(list lister) string {
 		strings.Join(each(c, func(s sighting) string { return string(s.step.Action) }), ", "), first.ID, severity)
 }
 
-// places names each engine once. It is empty for what was found before any engine ran.
-func (c cause) places() string {
-	var places []string
-	for _, own := range grouped(c, func(s sighting) string { return s.run.Engine }) {
-		if own[0].step.Status == result.Judged {
-			places = append(places, own[0].run.Engine+": "+verdict(own[0].step))
+// basis says what the cause rests on, and names each engine once. It is empty for an older report's finding from before any engine ran.
+func (c cause) basis() string {
+	var observed, predicted []string
+	for _, own := range grouped(c, sighting.engine) {
+		if first := own[0]; first.step.Status == result.Judged {
+			observed = append(observed, first.engine()+": "+verdict(first.step))
+		} else if first.step.Status == result.Linted || first.Basis == result.Predicted {
+			predicted = append(predicted, first.engine())
 		}
 	}
-	return strings.Join(places, "; ")
+	var sentences []string
+	if len(observed) > 0 {
+		sentences = append(sentences, "On "+strings.Join(observed, "; ")+".")
+	}
+	if len(predicted) > 0 {
+		sentences = append(sentences, "Predicted for "+everyOne(predicted)+".")
+	}
+	return strings.Join(sentences, " ")
 }
 
-func (p *page) findings(report *result.Report) {
-	// Under check, the warnings of one kind in one chart are told by their first.
+// subjectAndPlace names the first object, and the place to change.
+func (c cause) subjectAndPlace() string {
+	var words []string
+	if len(c[0].Objects) > 0 {
+		words = append(words, string(c[0].Objects[0]))
+	}
+	if located := asNamed(*c[0].run, c[0].Locations); len(located) > 0 {
+		words = append(words, position(located[0]))
+	}
+	return cmp.Or(strings.Join(words, " at "), shorten(plain(c[0].Message)))
+}
+
+// toldTogether groups the causes that a terminal tells by their first: under check the warnings of one kind in one chart,
+// and under lint the findings that differ only in their objects.
+func toldTogether(report *result.Report) [][]cause {
 	var count int
-	for _, alike := range grouped(causes(report), func(c cause) string {
-		if count++; isCheck(report) && c[0].Severity == result.Warning && len(c[0].Objects) > 0 {
+	return grouped(causes(report), func(c cause) string {
+		switch count++; {
+		case !isCheck(report) || len(c[0].Objects) == 0:
+		case c[0].step.Status == result.Linted:
+			return fmt.Sprintln(c.heading(everyOne), c.basis(), c[0].Accepted, shape(c[0].Finding))
+		case c[0].Severity == result.Warning:
 			return fmt.Sprintln(c[0].run.Chart, c[0].ID, c[0].Accepted)
 		}
 		return strconv.Itoa(count)
-	}) {
-		c := alike[0]
-		p.blank()
-		p.wrap(0, c.heading(firstFew))
-		if c[0].Accepted != "" {
-			p.wrap(2, "Accepted: "+c[0].Accepted)
+	})
+}
+
+// findings returns how many it has left out. Those are, if brief, the ones of scenarios whose runs all went as expected.
+func (p *page) findings(report *result.Report, brief bool) (left int) {
+	failed := map[string]bool{}
+	for _, run := range failures(report) {
+		failed[run.Scenario] = true
+	}
+	for _, alike := range toldTogether(report) {
+		if brief && !isCheck(report) && !failed[alike[0][0].run.Scenario] {
+			left++
 			continue
 		}
-		if places := c.places(); places != "" {
-			p.wrap(2, "On "+places+".")
-		}
-		if p.finding(c[0].Finding); len(alike) > 1 {
-			p.wrap(2, "Likewise for "+strings.Join(each(alike[1:], func(other cause) string { return string(other[0].Objects[0]) }), ", ")+".")
+		p.blank()
+		p.cause(alike)
+	}
+	return left
+}
+
+func (p *page) cause(alike []cause) {
+	c := alike[0]
+	p.wrap(0, c.heading(firstFew))
+	if c[0].Accepted != "" {
+		p.wrap(2, "Accepted: "+c[0].Accepted)
+		return
+	}
+	if basis := c.basis(); basis != "" {
+		p.wrap(2, basis)
+	}
+	p.finding(*c[0].run, c[0].Finding)
+	if len(alike) > 1 {
+		p.line(2, "Likewise for:")
+		for _, other := range each(alike[1:], cause.subjectAndPlace) {
+			p.line(4, "%s", other)
 		}
 	}
 }
 
-func (p *page) finding(f result.Finding) {
+func (p *page) finding(run result.Run, f result.Finding) {
 	p.wrap(2, f.Message)
+	p.locations(2, asNamed(run, f.Locations))
 	for _, evidence := range f.Evidence {
 		p.wrap(2, "Seen: "+shorten(evidence))
 	}
@@ -141,7 +196,7 @@ func omissions(report *result.Report, list lister) (lines []string) {
 		for _, row := range rowsOf(runs) {
 			for _, at := range row.cells {
 				// What follows an error or a refusal needs no word of its own.
-				told := at.run.Error != "" || at.run.Skipped == "" && at.run.Namespace == ""
+				told := at.run.Error != "" || at.run.Skipped == "" && at.run.Namespace == "" && !isLinted(*at.run)
 				if at.step.Status == result.Unsupported || at.step.Status == result.Skipped && !told {
 					left = append(left, at)
 				}
@@ -152,7 +207,7 @@ func omissions(report *result.Report, list lister) (lines []string) {
 		lines = append(lines, fmt.Sprintf("%s  %s  %s on %s: %s.",
 			list(each(group, func(c cell) string { return c.run.Scenario })),
 			strings.Join(each(group, func(c cell) string { return string(c.step.Action) }), ", "), Word(group[0].step.Status, "", ""),
-			strings.Join(each(group, func(c cell) string { return c.run.Engine }), ", "), strings.TrimSuffix(group[0].step.Message, ".")))
+			strings.Join(each(group, cell.engine), ", "), strings.TrimSuffix(group[0].step.Message, ".")))
 	}
 	return lines
 }

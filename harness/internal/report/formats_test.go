@@ -25,8 +25,10 @@ func hostileReport(failOn result.Severity) *result.Report {
 		Action: result.Install, Status: result.Judged, Claim: result.Stuck, Reality: result.Unhealthy, Message: hostile, Seconds: 2,
 		Findings: []result.Finding{{
 			ID: "job-failed", Severity: result.Error, Objects: []timeline.Ref{ref}, Template: hostile, Message: hostile, Evidence: []string{hostile}, Fix: hostile,
+			Locations: []result.Location{{File: hostile, Line: 3, Text: hostile, Object: ref, Field: hostile}, {File: hostile, Line: 4, Text: "::error::" + hostile}},
 		}},
-		Misses: []result.Miss{{Key: "claim", Expected: hostile, Actual: hostile}},
+		Predictions: []result.Prediction{{ID: "job-failed", Severity: result.Error, Objects: []timeline.Ref{ref}}},
+		Misses:      []result.Miss{{Key: "claim", Expected: hostile, Actual: hostile}},
 		Timeline: timeline.Timeline{
 			{Seconds: 1, Object: ref, Verb: timeline.Created, Hook: hostile, Missing: []timeline.Ref{"Secret/" + hostile}},
 			{Seconds: 2, Object: ref, Verb: timeline.Logged, Container: hostile, Message: hostile},
@@ -60,7 +62,7 @@ func TestHostileTextStaysText(t *testing.T) {
 		g.Expect(outsideFences).NotTo(MatchRegexp("[^\\\\][<`\\[]"))
 		g.Expect(outsideFences).To(MatchRegexp(`(?m)^\| ([^|]|\\\|)+ \| install \| stuck ✗ \| error \|$`))
 		g.Expect(strings.Split(strings.TrimSpace(drawn(t, Annotations, report)), "\n")).To(And(
-			HaveLen(2), HaveEach(MatchRegexp(`^::error (file=charts/a/[^:,]+,)?title=[^:,]+::[^\x1b]*%250A`)),
+			HaveLen(2), HaveEach(MatchRegexp(`^::error (file=charts/a/[^:,]+,line=3,)?title=[^:,]+::[^\x1b]*%250A`)),
 		))
 	}
 }

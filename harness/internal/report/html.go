@@ -32,6 +32,12 @@ type htmlPage struct {
 	Scenarios   []htmlScenario
 	Causes      []htmlCause
 	Differences []string
+	// Predicted heads Outcomes, which say what became of the predictions.
+	Predicted string
+	Outcomes  []string
+	// Lint marks a report that has no timelines. Settling has the commands that would test its predictions.
+	Lint     bool
+	Settling string
 }
 
 type htmlScenario struct {
@@ -64,13 +70,15 @@ type htmlCell struct {
 
 type htmlCause struct {
 	result.Finding
-	Heading, Places, Link string
+	Heading, Grounds, Link string
 }
 
 // HTML is one page that needs no network.
 func HTML(w io.Writer, report *result.Report) error {
 	report = titled(report)
-	drawing, err := template.New("").Funcs(template.FuncMap{"plain": plain, "shorten": shorten}).Parse(pageTemplate)
+	drawing, err := template.New("").Funcs(template.FuncMap{
+		"plain": plain, "shorten": shorten, "qualities": qualities, "distinct": distinct, "position": position, "source": sourceLine,
+	}).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
@@ -78,13 +86,15 @@ func HTML(w io.Writer, report *result.Report) error {
 		Style: template.CSS(pageStyle), Summary: summary(report), Columns: engineColumns(report), Differences: differences(report, everyOne),
 		Notes: slices.Concat([]string{versions(report)}, caveats(report), rollouts(report), omissions(report, everyOne), legend(report)),
 	}
+	whole.Predicted, whole.Outcomes = outcomes(report, everyOne)
+	whole.Lint, whole.Settling = isLint(report), settling(report)
 	all := scenarios(report)
 	for _, runs := range all {
 		whole.Scenarios = append(whole.Scenarios, drawScenario(runs, len(all) == 1))
 	}
 	if isCheck(report) {
 		for _, c := range causes(report) {
-			whole.Causes = append(whole.Causes, htmlCause{c[0].Finding, c.heading(everyOne), c.places(), anchorOf(*c[0].run)})
+			whole.Causes = append(whole.Causes, htmlCause{c[0].Finding, c.heading(everyOne), c.basis(), anchorOf(*c[0].run)})
 		}
 	}
 	return drawing.Execute(w, whole)
@@ -125,12 +135,12 @@ func drawCell(at cell, id string, seconds float64) htmlCell {
 	c := htmlCell{Step: at.step, swimlanes: drawLanes(at.step, seconds), ID: id, Engine: at.run.Engine, Word: at.word()}
 	engineID := engine.ParseID(c.Engine)
 	c.Column, c.Options = engineID.Base(), strings.Join(engineID.Options, "+")
-	switch {
-	case at.step.Status != result.Judged && at.step.Status != result.Errored && len(at.step.Misses) == 0:
+	switch word := wordOf(at.step); {
+	case at.step.Status != result.Judged && at.step.Status != result.Linted && at.step.Status != result.Errored && len(at.step.Misses) == 0:
 		c.Tone = "none"
 	case len(at.step.Misses) > 0 || at.step.Status == result.Errored:
 		c.Tone = "bad"
-	case c.Word == "ok" || c.Word == "healthy" || c.Word == "done":
+	case slices.Contains([]string{"ok", "healthy", "done", cleanWord}, word) && whyEmpty(at.step) == "" && !strings.HasSuffix(c.Word, "?"):
 		c.Tone = "good"
 	default:
 		c.Tone = "odd"

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/result"
@@ -34,6 +35,8 @@ type junitCase struct {
 	Class   string       `xml:"classname,attr"`
 	Name    string       `xml:"name,attr"`
 	Time    float64      `xml:"time,attr"`
+	File    string       `xml:"file,attr,omitempty"`
+	Line    int          `xml:"line,attr,omitempty"`
 	Failure *junitDetail `xml:"failure"`
 	Error   *junitDetail `xml:"error"`
 	Skipped *junitDetail `xml:"skipped"`
@@ -70,7 +73,7 @@ func JUnit(w io.Writer, report *result.Report) error {
 func newJUnitCase(run result.Run, index int, checked bool) junitCase {
 	step := run.Steps[index]
 	one := junitCase{
-		Class: plain(run.Scenario), Name: fmt.Sprintf("%s: %d. %s", run.Engine, index+1, step.Action), Time: step.Seconds,
+		Class: plain(run.Scenario), Name: fmt.Sprintf("%s: %d. %s", run.Engine, index+1, actionOf(step)), Time: step.Seconds,
 		Output: strings.Join(caveats(&result.Report{Runs: []result.Run{run}}), "\n"),
 	}
 	details := new(page)
@@ -78,8 +81,14 @@ func newJUnitCase(run result.Run, index int, checked bool) junitCase {
 		details.misses(step)
 	}
 	for _, finding := range step.Findings {
-		details.line(0, "%s (%s)", finding.ID, finding.Severity)
-		details.finding(finding)
+		details.line(0, "%s (%s)", finding.ID, qualities(finding))
+		details.finding(run, finding)
+		if file, line := inRepository(run, finding); one.File == "" && line > 0 && len(step.Misses) > 0 {
+			one.File, one.Line = harmless(file), line
+		}
+	}
+	if step.Status == result.Linted {
+		one.Name += " (lint)"
 	}
 	switch {
 	case len(step.Misses) > 0:
@@ -87,7 +96,7 @@ func newJUnitCase(run result.Run, index int, checked bool) junitCase {
 		one.Failure = &junitDetail{headline(step, checked), details.String()}
 	case step.Status == result.Errored:
 		one.Error = &junitDetail{plain(step.Message), Paragraph(0, step.Message)}
-	case step.Status != result.Judged:
+	case step.Status != result.Judged && step.Status != result.Linted:
 		one.Skipped = &junitDetail{Message: Word(step.Status, "", "") + ": " + plain(step.Message)}
 	case checked && isOpen(step):
 		one.Skipped = &junitDetail{"inconclusive", details.String()}
@@ -97,6 +106,15 @@ func newJUnitCase(run result.Run, index int, checked bool) junitCase {
 		one.Output = strings.TrimSpace(one.Output + "\n" + details.String())
 	}
 	return one
+}
+
+// qualities is a finding's severity and basis, and whether it is accepted.
+func qualities(f result.Finding) string {
+	words := []string{string(f.Severity), string(f.Basis)}
+	if f.Accepted != "" {
+		words = append(words, "accepted")
+	}
+	return everyOne(slices.DeleteFunc(words, isEmpty))
 }
 
 // headline is the cause of a failed step, in one line.

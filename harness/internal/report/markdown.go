@@ -27,10 +27,13 @@ func Markdown(w io.Writer, report *result.Report) error {
 	if lines := differences(report, firstFew); len(lines) > 0 {
 		blocks = append(blocks, "### Where the engines differ", bullets(lines))
 	}
+	if heading, lines := outcomes(report, firstFew); len(lines) > 0 {
+		blocks = append(blocks, "### "+heading, bullets(lines))
+	}
 	blocks = append(blocks, bullets(slices.Concat(rollouts(report), omissions(report, firstFew))))
 	blocks = append(blocks, escaped(whereTheRestIs(strings.Join(blocks, "\n"))))
-	if commands := reruns(report); commands != "" {
-		blocks = append(blocks, "### To run a failure again", fenced(commands))
+	if heading, commands := nextCommands(report); commands != "" {
+		blocks = append(blocks, "### "+heading, fenced(commands))
 	}
 
 	var text strings.Builder
@@ -74,14 +77,16 @@ func markdownCause(c cause) string {
 	if c[0].Accepted != "" {
 		return escaped("Accepted: " + c[0].Accepted)
 	}
-	var lines []string
-	if places := c.places(); places != "" {
-		lines = append(lines, "On "+places+".")
+	blocks := []string{escaped(c[0].Message)}
+	if source := new(page); len(c[0].Locations) > 0 {
+		source.locations(0, asNamed(*c[0].run, c[0].Locations))
+		blocks = append(blocks, fenced(source.String()))
 	}
+	lines := []string{c.basis()}
 	for _, evidence := range c[0].Evidence {
 		lines = append(lines, "Seen: "+shorten(evidence))
 	}
-	return escaped(c[0].Message) + "\n\n" + bullets(append(lines, "Fix: "+c[0].Fix))
+	return strings.Join(append(blocks, bullets(append(lines, "Fix: "+c[0].Fix))), "\n\n")
 }
 
 func bullets(lines []string) string {

@@ -31,8 +31,21 @@ func Word(status result.Status, claim result.Claim, reality result.Reality) stri
 	return string(claim)
 }
 
+// wordOf is Word for a step as a whole. A linted one has no answers, and that of a live release may lack either.
+func wordOf(step result.Step) string {
+	switch {
+	case step.Status == result.Linted:
+		return lintWord(step)
+	case step.Status == result.Judged && step.Action.ByEngine() && step.Claim == "":
+		return "no claim"
+	case step.Status == result.Judged && step.Claim == result.Succeeded && step.Reality == "":
+		return "unconfirmed"
+	}
+	return Word(step.Status, step.Claim, step.Reality)
+}
+
 func verdict(step result.Step) string {
-	word := Word(step.Status, step.Claim, step.Reality)
+	word := wordOf(step)
 	switch step.StuckBy {
 	case result.Proved:
 		return fmt.Sprintf("%s (proved in %.1fs)", word, step.Seconds)
@@ -107,9 +120,12 @@ func stepRows(step row, columns []string) [][]string {
 }
 
 func (c cell) word() string {
-	word := Word(c.step.Status, c.step.Claim, c.step.Reality)
+	word := wordOf(c.step)
 	if whyEmpty(c.step) != "" {
 		word = emptyWord
+	}
+	if c.step.Engine != "" {
+		word += " (" + c.step.Engine + ")"
 	}
 	switch {
 	case len(c.step.Misses) > 0:

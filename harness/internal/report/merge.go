@@ -33,6 +33,9 @@ func Merge(reports []*result.Report) (*result.Report, error) {
 		if isCheck(report) != isCheck(merged) {
 			return nil, errors.New("a report of seatrial check cannot be merged with one of seatrial run")
 		}
+		if isLint(report) && wasDeployed(merged) || isLint(merged) && wasDeployed(report) {
+			return nil, errors.New("a report of seatrial lint cannot be merged with one of seatrial check")
+		}
 		if report.FailOn != merged.FailOn {
 			return nil, fmt.Errorf("a report made with --fail-on %s cannot be merged with one made with --fail-on %s", merged.FailOn, report.FailOn)
 		}
@@ -47,6 +50,12 @@ func Merge(reports []*result.Report) (*result.Report, error) {
 	}
 	merged.Kubernetes = strings.Join(clusters(merged), ", ")
 	return merged, nil
+}
+
+func wasDeployed(report *result.Report) bool {
+	return slices.ContainsFunc(report.Runs, func(run result.Run) bool {
+		return slices.ContainsFunc(run.Steps, func(step result.Step) bool { return step.Status == result.Judged })
+	})
 }
 
 func clusters(report *result.Report) []string {

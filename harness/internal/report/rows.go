@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -21,6 +22,9 @@ type cell struct {
 	run  *result.Run
 	step result.Step
 }
+
+// engine is the one that took the step, which in a hand-over need not be the run's.
+func (c cell) engine() string { return cmp.Or(c.step.Engine, c.run.Engine) }
 
 func rowsOf(runs []result.Run) (rows []row) {
 	for i := range runs {
@@ -57,9 +61,10 @@ func grouped[T any](items []T, key func(T) string) (groups [][]T) {
 
 // each maps the items, and drops repeats.
 func each[T any](items []T, word func(T) string) (words []string) {
+	seen := map[string]bool{}
 	for _, item := range items {
-		if own := word(item); !slices.Contains(words, own) {
-			words = append(words, own)
+		if own := word(item); !seen[own] {
+			words, seen[own] = append(words, own), true
 		}
 	}
 	return words

@@ -34,10 +34,13 @@ func caveats(report *result.Report) []string {
 	return lines
 }
 
-// versions is empty if no cluster was used.
+// versions is empty if the report has no Kubernetes version.
 func versions(report *result.Report) string {
 	if report.Kubernetes == "" {
 		return ""
+	}
+	if isLint(report) {
+		return "Rendered for Kubernetes " + report.Kubernetes + ". Nothing was deployed."
 	}
 	all := []string{"Kubernetes " + report.Kubernetes}
 	for _, run := range report.Runs {
@@ -51,6 +54,9 @@ func versions(report *result.Report) string {
 
 // summary counts the runs by their outcome. What was not run is never among the passes.
 func summary(report *result.Report) string {
+	if isLint(report) {
+		return lintSummary(report)
+	}
 	var passed, missed, errored, skipped, inconclusive, empty int
 	steps := map[result.Status]int{}
 	for _, run := range report.Runs {

@@ -24,7 +24,7 @@ func screenOf(w io.Writer) func() (columns, rows int) {
 func wantsColour(w io.Writer) bool { return screenOf(w) != nil && os.Getenv("NO_COLOR") == "" }
 
 var (
-	redWords    = regexp.MustCompile(`(?m)^(✗|ERROR|MISSED) .*|[a-z]+( [a-z]+)? ✗`)
+	redWords    = regexp.MustCompile(`(?m)^(✗|ERROR|MISSED|Failed:) .*|([a-z]+|\d+)( [a-z]+)?( \(\S+\))? ✗`)
 	yellowWords = regexp.MustCompile(`(?m)^[!?] .*`)
 )
 

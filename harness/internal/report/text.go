@@ -18,45 +18,61 @@ func JSON(w io.Writer, report *result.Report) error {
 	return encoder.Encode(report)
 }
 
-// Text writes the matrix, the findings, what did not go as expected, how to run that again, and a count.
-func Text(w io.Writer, report *result.Report) error {
-	report = titled(report)
-	p := new(page)
-	p.matrix(report)
-	for _, line := range slices.Concat([]string{versions(report)}, caveats(report), rollouts(report)) {
-		if line != "" {
-			p.wrap(0, line)
-		}
-	}
-	p.findings(report)
-	if lines := differences(report, firstFew); len(lines) > 0 {
-		p.blank()
-		p.line(0, "Where the engines differ")
-		p.wrap(2, strings.Join(lines, "\n"))
-	}
-	for _, line := range omissions(report, firstFew) {
-		p.blank()
-		p.wrap(0, "- "+line)
-	}
-	for _, run := range failures(report) {
-		p.blank()
-		p.failure(run)
-	}
-	if hint := whereTheRestIs(p.String()); hint != "" {
-		p.blank()
-		p.wrap(0, hint)
-	}
-	if commands := reruns(report); commands != "" {
-		p.WriteString("\nTo run a failure again:\n" + commands)
-	}
-	p.blank()
-	p.wrap(0, summary(report))
-	text := p.String()
+// Text writes the findings, what did not go as expected and how to run that again. It ends with the matrix and one line of verdict.
+func Text(w io.Writer, report *result.Report) error { return show(w, terminalText(titled(report), false)) }
+
+// Brief is Text without the findings of the scenarios that went as expected.
+func Brief(w io.Writer, report *result.Report) error { return show(w, terminalText(titled(report), true)) }
+
+func show(w io.Writer, text string) error {
 	if wantsColour(w) {
 		text = coloured(text)
 	}
 	_, err := io.WriteString(w, text)
 	return err
+}
+
+func terminalText(report *result.Report, brief bool) string {
+	p := new(page)
+	left := p.findings(report, brief)
+	p.section("Where the engines differ", differences(report, firstFew))
+	p.section(outcomes(report, firstFew))
+	for _, line := range omissions(report, firstFew) {
+		p.blank()
+		p.wrap(0, "- "+line)
+	}
+	p.failures(report)
+	notes := slices.Concat([]string{versions(report)}, caveats(report), rollouts(report), []string{whereTheRestIs(p.String())})
+	if left > 0 {
+		notes = append(notes, "--verbose shows the "+Plural(left, "finding")+" of the scenarios that went as expected.")
+	}
+	if heading, commands := nextCommands(report); commands != "" {
+		p.WriteString("\n" + heading + ":\n" + commands)
+	}
+	if notes = slices.DeleteFunc(notes, isEmpty); len(notes) > 0 {
+		p.blank()
+		p.wrap(0, strings.Join(notes, "\n"))
+	}
+	p.blank()
+	p.matrix(report)
+	p.line(0, "%s", summary(report))
+	return strings.TrimPrefix(p.String(), "\n")
+}
+
+// section writes nothing if there are no lines.
+func (p *page) section(heading string, lines []string) {
+	if len(lines) > 0 {
+		p.blank()
+		p.line(0, "%s", heading)
+		p.wrap(2, strings.Join(lines, "\n"))
+	}
+}
+
+func nextCommands(report *result.Report) (heading, commands string) {
+	if isLint(report) {
+		return "To settle what needs a run", settling(report)
+	}
+	return "To run a failure again", reruns(report)
 }
 
 func hasFailed(report *result.Report, run result.Run) bool {
@@ -114,6 +130,7 @@ func Step(step result.Step) string {
 	for _, finding := range step.Findings {
 		p.line(4, "%s (%s)", finding.ID, finding.Severity)
 		p.wrap(6, finding.Message)
+		p.locations(6, finding.Locations)
 	}
 	return p.String()
 }
@@ -126,6 +143,25 @@ func Actual(miss result.Miss) string {
 	return p.String()
 }
 
+// failures tells an error that several runs share once.
+func (p *page) failures(report *result.Report) {
+	errored := slices.DeleteFunc(failures(report), func(run result.Run) bool { return run.Error == "" })
+	if len(errored) > 0 {
+		p.blank()
+	}
+	for _, alike := range grouped(errored, func(run result.Run) string { return run.Error }) {
+		names, engines := each(alike, func(run result.Run) string { return run.Scenario }), each(alike, func(run result.Run) string { return run.Engine })
+		p.wrap(0, strings.TrimSuffix("ERROR  "+firstFew(names)+" on "+everyOne(engines), " on "))
+		p.wrap(2, alike[0].Error)
+	}
+	for _, run := range failures(report) {
+		if run.Error = ""; Failure(run) != "" {
+			p.blank()
+			p.failure(run)
+		}
+	}
+}
+
 func (p *page) failure(run result.Run) {
 	if run.Error != "" {
 		p.line(0, "ERROR  %s on %s", run.Scenario, run.Engine)
@@ -135,9 +171,17 @@ func (p *page) failure(run result.Run) {
 		if len(step.Misses) == 0 {
 			continue
 		}
-		p.line(0, "MISSED  %s on %s, step %d (%s)", run.Scenario, run.Engine, i+1, step.Action)
+		p.line(0, "MISSED  %s on %s, step %d (%s)", run.Scenario, run.Engine, i+1, actionOf(step))
 		p.misses(step)
 	}
+}
+
+// actionOf names the engine too, if that is not the run's.
+func actionOf(step result.Step) string {
+	if step.Engine == "" {
+		return string(step.Action)
+	}
+	return string(step.Action) + " by " + step.Engine
 }
 
 func (p *page) misses(step result.Step) {

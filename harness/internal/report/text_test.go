@@ -28,15 +28,7 @@ func sample() *result.Report {
 func TestText(t *testing.T) {
 	var out strings.Builder
 	NewWithT(t).Expect(Text(&out, sample())).To(Succeed())
-	NewWithT(t).Expect(out.String()).To(Equal(`             helm3          flux-model  argocd
-s
-  install    false success  stuck       error
-    +legacy                 ok ✗
-
-Kubernetes v1.34.3; helm3 v3
-It is a model.
-
-✗ s  install  probe-failing (error)
+	NewWithT(t).Expect(out.String()).To(Equal(`✗ s  install  probe-failing (error)
   On helm3: false success; flux-model: stuck.
   It fails. It fails. It fails. It fails. It fails. It fails. It fails. It
     fails. It fails. It fails. It fails. It fails.
@@ -50,6 +42,14 @@ MISSED  s on flux-model+legacy, step 1 (install)
   claim
     expected: stuck
     actual:   succeeded
+
+Kubernetes v1.34.3; helm3 v3
+It is a model.
+
+             helm3          flux-model  argocd
+s
+  install    false success  stuck       error
+    +legacy                 ok ✗
 
 4 runs: 2 as expected, 1 missed, 1 with an error.
 `))

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// mostLocations is how many of a finding's locations are shown, but in JSON, HTML and SARIF.
+const mostLocations = 3
+
+func inFolder(l result.Location) bool { return !l.Packed && !l.Earlier }
+
+// position is file:line from the chart's root.
+func position(l result.Location) string {
+	text := l.File
+	if l.Line > 0 {
+		text += ":" + strconv.Itoa(l.Line)
+	}
+	switch {
+	case l.Earlier:
+		text += " (in the earlier chart)"
+	case l.Packed:
+		text += " (in a dependency)"
+	}
+	return text
+}
+
+// sourceLine is empty if the location quotes none.
+func sourceLine(l result.Location) string {
+	if strings.TrimSpace(l.Text) == "" {
+		return ""
+	}
+	return fmt.Sprintf("%d | %s", l.Line, strings.TrimSpace(l.Text))
+}
+
+// asNamed has the files start with the chart's folder as the user wrote it, so that a terminal can open them.
+func asNamed(run result.Run, locations []result.Location) []result.Location {
+	locations = slices.Clone(locations)
+	for i, l := range locations {
+		if run.ChartFolder != "" && inFolder(l) {
+			locations[i].File = path.Join(filepath.ToSlash(run.Chart), l.File)
+		}
+	}
+	return locations
+}
+
+// distinct keeps one location a line: a range writes many objects with one.
+func distinct(locations []result.Location) (kept []result.Location) {
+	for _, alike := range grouped(locations, position) {
+		kept = append(kept, alike[0])
+	}
+	return kept
+}
+
+func firstLocations(locations []result.Location) []result.Location {
+	locations = distinct(locations)
+	return locations[:min(len(locations), mostLocations)]
+}
+
+func (p *page) locations(indent int, locations []result.Location) {
+	for _, l := range firstLocations(locations) {
+		if p.line(indent, "At %s", position(l)); sourceLine(l) != "" {
+			p.line(indent+2, "%s", sourceLine(l))
+		}
+	}
+}
+
+// inRepository is the file and line to put a finding on, from the repository's root. The file is empty for a chart that is no folder.
+// What is in none of the folder's files goes on Chart.yaml.
+func inRepository(run result.Run, finding result.Finding) (file string, line int) {
+	switch at := slices.IndexFunc(finding.Locations, inFolder); {
+	case run.ChartFolder == "":
+		return "", 0
+	case at >= 0 && (finding.Locations[at].Line > 0 || !strings.HasPrefix(finding.Locations[at].File, "charts/")):
+		return path.Join(run.ChartFolder, finding.Locations[at].File), finding.Locations[at].Line
+	case len(finding.Locations) > 0 || finding.Template == "" || strings.HasPrefix(finding.Template, "charts/"):
+		return path.Join(run.ChartFolder, "Chart.yaml"), 0
+	}
+	return path.Join(run.ChartFolder, finding.Template), 0
+}

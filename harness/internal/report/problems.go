@@ -1,0 +1,65 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// missedID stands for a step of a scenario that missed an expectation, where a format needs the ID of a rule.
+const missedID = "missed-expectation"
+
+// problem is something to show on a line of the user's repository.
+type problem struct {
+	run *result.Run
+	// Finding gives the rule, the severity and the locations.
+	result.Finding
+	title string
+	// lines say it all to a reader who sees nothing else of the report.
+	lines []string
+	// identity stays the same while the problem does, wherever its line moves.
+	identity string
+}
+
+// problems has one for each cause that nobody has accepted. For scenarios, whose findings are expected, it has one for each step that missed.
+func problems(report *result.Report) (all []problem) {
+	if !isCheck(report) {
+		return misses(report)
+	}
+	for _, c := range causes(report) {
+		first := c[0]
+		if first.Accepted != "" {
+			continue
+		}
+		lines := []string{first.Message, c.basis()}
+		for _, l := range firstLocations(first.Locations) {
+			lines = append(lines, "At "+position(l))
+		}
+		if first.Fix != noFix {
+			lines = append(lines, "Fix: "+first.Fix)
+		}
+		if values := slices.DeleteFunc(each(c, func(s sighting) string { return s.run.ValuesFile }), isEmpty); len(values) > 0 {
+			lines = append(lines, "With the values of "+firstFew(values)+".")
+		}
+		lines = slices.DeleteFunc(append(lines, caveats(&result.Report{Runs: []result.Run{*first.run}})...), isEmpty)
+		all = append(all, problem{first.run, first.Finding, first.ID, each(lines, plain), first.Template + subject(first.Finding, first.run.Namespace)})
+	}
+	return all
+}
+
+func misses(report *result.Report) (all []problem) {
+	for i, run := range report.Runs {
+		for _, step := range run.Steps {
+			if len(step.Misses) == 0 {
+				continue
+			}
+			missed := append(slices.Clone(step.Findings), result.Finding{})[0]
+			missed.ID, missed.Severity = missedID, result.Error
+			title := run.Scenario + " on " + run.Engine
+			all = append(all, problem{&report.Runs[i], missed, title, []string{headline(step, false)}, title + string(step.Action)})
+		}
+	}
+	return all
+}
+
+func isEmpty(text string) bool { return text == "" }

@@ -1,0 +1,116 @@
+package report
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+const (
+	sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+	projectURL  = "https://github.com/seatrial/seatrial"
+	// A file's URI starts at the repository's root, or at the root of a chart that has no such file in a folder.
+	repositoryRoot = "%SRCROOT%"
+	chartRoot      = "CHART"
+)
+
+// SARIF writes what Annotations does as a SARIF 2.1.0 log. A run's error is a notification, not a result.
+func SARIF(w io.Writer, report *result.Report) error {
+	report = titled(report)
+	invocation := sarifInvocation{Successful: !report.Interrupted}
+	for _, run := range report.Runs {
+		if run.Error != "" {
+			invocation.Successful = false
+			invocation.Notifications = append(invocation.Notifications, sarifNotification{"error", sarifMessage(plain(run.Scenario + " on " + run.Engine + ": " + run.Error))})
+		}
+	}
+	for _, note := range slices.Concat(caveats(report), omissions(report, everyOne)) {
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{"note", sarifMessage(plain(note))})
+	}
+	driver, results := sarifDriver{Name: "seatrial", URI: projectURL, Rules: []sarifRule{}}, []sarifResult{}
+	occurrences := map[string]int{}
+	for _, p := range problems(report) {
+		index := slices.IndexFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == p.ID })
+		if index < 0 {
+			index, driver.Rules = len(driver.Rules), append(driver.Rules, newSARIFRule(p.Finding))
+		}
+		identity := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, cmp.Or(p.run.ChartFolder, p.run.Chart), p.ID, p.identity)))
+		occurrences[identity]++
+		one := newSARIFResult(p)
+		one.RuleIndex, one.Fingerprints = index, map[string]string{"cause/v1": fmt.Sprintf("%s:%d", identity, occurrences[identity])}
+		results = append(results, one)
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(sarifLog{sarifSchema, "2.1.0", []sarifRun{{sarifTool{driver}, []sarifInvocation{invocation}, results}}})
+}
+
+func sarifLevel(severity result.Severity) string {
+	return cmp.Or(map[result.Severity]string{result.Error: "error", result.Info: "note"}[severity], "warning")
+}
+
+// sarifMessage keeps a text from being read as a placeholder or a link.
+func sarifMessage(text string) sarifText {
+	return sarifText{strings.NewReplacer("{", "{{", "}", "}}", "](", "] (").Replace(text)}
+}
+
+// newSARIFRule also describes a finding that this release does not know, from a report of a later one.
+func newSARIFRule(f result.Finding) sarifRule {
+	rule := rules.Rule{Cause: f.ID, Fix: f.Fix, Severity: f.Severity}
+	known := append(analysis.Rules(), rules.Rule{
+		ID: missedID, Severity: result.Error, Cause: "A step did not do what its scenario expects.", Fix: "correct the chart, or the scenario's expectation.",
+	})
+	if at := slices.IndexFunc(known, func(r rules.Rule) bool { return r.ID == f.ID }); at >= 0 {
+		rule = known[at]
+	}
+	return sarifRule{
+		ID: f.ID, Short: sarifMessage(plain(f.ID)), Full: sarifMessage(plain(rule.Cause)), Help: sarifMessage(plain(rule.Cause + " Fix: " + rule.Fix)),
+		HelpURI: projectURL + "/blob/main/docs/findings.md", Configuration: sarifConfiguration{sarifLevel(rule.Severity)},
+	}
+}
+
+func newSARIFResult(p problem) sarifResult {
+	lines := p.lines
+	if p.ID == missedID {
+		lines = append([]string{plain(p.title) + ":"}, lines...)
+	}
+	one := sarifResult{RuleID: p.ID, Level: sarifLevel(p.Severity), Message: sarifMessage(strings.Join(lines, "\n")), Properties: sarifProperties{p.Basis}}
+	var main sarifLocation
+	if file, line := inRepository(*p.run, p.Finding); file != "" {
+		main.Physical = physical(repositoryRoot, file, line)
+	}
+	for _, l := range distinct(p.Locations) {
+		at := physical(chartRoot, l.File, l.Line)
+		if p.run.ChartFolder != "" && inFolder(l) {
+			at = physical(repositoryRoot, path.Join(p.run.ChartFolder, l.File), l.Line)
+		}
+		if main.Physical == nil {
+			main.Physical = at
+		} else if *at != *main.Physical {
+			one.Related = append(one.Related, sarifLocation{ID: len(one.Related) + 1, Physical: at, Message: sarifMessage(plain(string(l.Object) + " " + l.Field))})
+		}
+	}
+	for _, name := range each(p.Objects, func(ref timeline.Ref) string { return plain(string(ref)) }) {
+		main.Logical = append(main.Logical, sarifLogical{name, "resource"})
+	}
+	if main.Physical != nil || main.Logical != nil {
+		one.Locations = []sarifLocation{main}
+	}
+	return one
+}
+
+// physical gives a file without a line its first, as code scanning shows no alert that has none.
+func physical(root, file string, line int) *sarifPhysical {
+	return &sarifPhysical{sarifArtifact{(&url.URL{Path: file}).String(), root}, sarifRegion{max(line, 1)}}
+}

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"encoding/json"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+func sarifSamples() map[string]*result.Report {
+	remote, live := lintReport(), lintReport()
+	for i := range remote.Runs {
+		remote.Runs[i].ChartFolder, live.Runs[i].ChartFolder = "", ""
+		live.Runs[i].Steps[0].Findings[1].Locations = nil
+	}
+	return map[string]*result.Report{
+		"lint": lintReport(), "check": hostileReport(result.Error), "run": hostileReport(""), "no folder": remote, "no chart": live, "empty": {},
+	}
+}
+
+func TestSARIFPutsAFindingOnItsLine(t *testing.T) {
+	g := NewWithT(t)
+	var log struct {
+		Version string
+		Runs    []struct{ Results []map[string]json.RawMessage }
+	}
+	g.Expect(json.Unmarshal([]byte(drawn(t, SARIF, lintReport())), &log)).To(Succeed())
+	g.Expect(log.Version).To(Equal("2.1.0"))
+	g.Expect(log.Runs[0].Results).To(HaveLen(4))
+	first := log.Runs[0].Results[0]
+	delete(first, "partialFingerprints")
+	g.Expect(json.Marshal(first)).To(MatchJSON(`{"ruleId": "hook-needs-later-resource", "ruleIndex": 0, "level": "error", "properties": {"basis": "predicted"},
+		"message": {"text": "Job/migrate needs Secret/db.\nPredicted for helm3, argocd.\nAt templates/a.yaml:21\nFix: fix it."},
+		"locations": [{"logicalLocations": [{"fullyQualifiedName": "Job/migrate", "kind": "resource"}],
+			"physicalLocation": {"artifactLocation": {"uri": "charts/app/templates/a.yaml", "uriBaseId": "%SRCROOT%"}, "region": {"startLine": 21}}}]}`))
+}
+
+// These are rules of the standard that its schema cannot state.
+func TestSARIFRefersOnlyToWhatItDefines(t *testing.T) {
+	g := NewWithT(t)
+	for name, report := range sarifSamples() {
+		var log sarifLog
+		g.Expect(json.Unmarshal([]byte(drawn(t, SARIF, report)), &log)).To(Succeed())
+		run, prints := log.Runs[0], map[string]bool{}
+		g.Expect(run.Results).NotTo(BeNil(), "no results would say that the tool did not run")
+		g.Expect(run.Invocations[0].Successful).To(Equal(name != "check" && name != "run"), name)
+		for _, one := range run.Results {
+			prints[one.Fingerprints["cause/v1"]] = true
+			g.Expect(run.Tool.Driver.Rules[one.RuleIndex]).To(And(HaveField("ID", one.RuleID), HaveField("Full.Text", HaveSuffix("."))), name)
+			g.Expect(one.Message.Text).NotTo(Or(BeEmpty(), ContainSubstring("](")), name)
+			for _, location := range append(one.Locations, one.Related...) {
+				if location.Physical != nil {
+					g.Expect(url.Parse(location.Physical.Artifact.URI)).To(And(HaveField("Scheme", ""), HaveField("Path", Not(HavePrefix("/")))), name)
+				}
+			}
+		}
+		g.Expect(prints).To(HaveLen(len(run.Results)), name)
+	}
+}
+
+func TestAFingerprintOutlastsAMovedLine(t *testing.T) {
+	prints := func(report *result.Report) (all []map[string]string) {
+		var log sarifLog
+		NewWithT(t).Expect(json.Unmarshal([]byte(drawn(t, SARIF, report)), &log)).To(Succeed())
+		for _, one := range log.Runs[0].Results {
+			all = append(all, one.Fingerprints)
+		}
+		return all
+	}
+	moved := lintReport()
+	for _, run := range moved.Runs {
+		run.Steps[0].Findings[1].Locations[0].Line += 5
+	}
+	NewWithT(t).Expect(prints(moved)).To(Equal(prints(lintReport())))
+}
+
+// The schema is OASIS's, and is not in this repository.
+func TestSARIFFitsItsSchema(t *testing.T) {
+	file := os.Getenv("SARIF_SCHEMA")
+	if file == "" {
+		t.Skip("set SARIF_SCHEMA to a copy of " + sarifSchema)
+	}
+	g := NewWithT(t)
+	compiler := jsonschema.NewCompiler()
+	compiler.AssertFormat()
+	schema, err := compiler.Compile(file)
+	g.Expect(err).NotTo(HaveOccurred())
+	for name, report := range sarifSamples() {
+		log, err := jsonschema.UnmarshalJSON(strings.NewReader(drawn(t, SARIF, report)))
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(schema.Validate(log)).To(Succeed(), name)
+	}
+}
