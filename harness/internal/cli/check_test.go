@@ -30,7 +30,7 @@ func TestCheckTellsAChartsOwnMistakeOnceWithNoCluster(t *testing.T) {
 	for want, files := range map[string]map[string]string{
 		"unclosed action":               {"templates/a.yaml": `{{ lookup "v1" "Secret" "" "" }} {{ .Values.x`},
 		"got string, want integer":      {"values.schema.json": schema, "values.yaml": "replicas: two"},
-		"give a host":                   {"templates/a.yaml": `{{ required "give a host" .Values.host }}`},
+		"): give a host":                {"templates/a.yaml": `{{ required "give a host" .Values.host }}`},
 		"asks for Kubernetes":           {"Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0, kubeVersion: <1.21}"},
 		"cannot load Chart.yaml":        {"Chart.yaml": "name: [app"},
 		"line 2 is indented with a tab": {"values.yaml": "a:\n\tb: 1\n"},

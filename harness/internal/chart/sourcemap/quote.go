@@ -32,10 +32,10 @@ func quotable(line string, file *source, ofSecret bool, field string) string {
 	return withoutLiterals(line, describes && !inlineData.MatchString(line))
 }
 
-// quotableError is quotable for a line of which nobody knows what it renders.
+// quotableError is quotable for a line of which nobody knows what it renders. If the stack starts in a partial, nobody knows its callers either.
 func quotableError(line string, stack []place) string {
 	for _, p := range stack {
-		if p.file.mayWriteSecret() {
+		if p.file.mayWriteSecret() || stack[0].file.isPartial() {
 			return withoutLiterals(line, false)
 		}
 	}

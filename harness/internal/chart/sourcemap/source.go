@@ -66,7 +66,7 @@ func newSource(file File) *source {
 			return trees
 		}),
 		defines:        sync.OnceValue(func() bool { return !file.Static && hasDefinition(file.Text) }),
-		mayWriteSecret: sync.OnceValue(func() bool { return strings.HasPrefix(path.Base(file.Name), "_") || secretKind.MatchString(file.Text) }),
+		mayWriteSecret: sync.OnceValue(func() bool { return strings.Contains(strings.ToLower(path.Base(file.Name)), "secret") || secretKind.MatchString(file.Text) }),
 	}
 }
 
