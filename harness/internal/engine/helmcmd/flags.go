@@ -45,7 +45,10 @@ func arguments(id engine.ID, request engine.Request) ([]string, error) {
 		return nil, fmt.Errorf("no such action: %s", request.Action)
 	}
 	deploy, err := deployFlags(id, request)
-	return slices.Concat(slices.Insert(args, 1, request.Name), common, applyFlags(id, request.Action), deploy), err
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(slices.Insert(args, 1, request.Name), common, applyFlags(id, request.Action), deploy), nil
 }
 
 func waitFlag(id engine.ID) []string {

@@ -44,14 +44,14 @@ func Open(t *testing.T, definition engine.Definition, template string, options .
 	g.Expect(err).NotTo(HaveOccurred())
 	construct, err := definition.Build(t.Context(), engine.Sources{})
 	g.Expect(err).NotTo(HaveOccurred())
-	release := construct(engine.ClusterInfo{Client: client}).Open(engine.Target{Name: "app", ID: "run-1", Namespace: "ns", Options: options})
+	release := construct(engine.ClusterInfo{Client: client, Kubernetes: kubetest.Version}).Open(engine.Target{Name: "app", ID: "run-1", Namespace: "ns", Options: options})
 	t.Cleanup(func() { g.Expect(release.Close(context.Background())).To(Succeed()) })
 	files := map[string]string{"Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0}", "templates/main.yaml": template}
 	return &Release{release, server, client, files, t}
 }
 
-// Take carries out an action. An empty color gives it no values.
-func (r *Release) Take(ctx context.Context, action result.Action, color string) (engine.Outcome, error) {
+// Packed is the chart as its files now are. An empty color gives it no values.
+func (r *Release) Packed(color string) chart.Release {
 	g, folder, tree := NewWithT(r.t), fstest.MapFS{}, map[string]any{}
 	for name, text := range r.Files {
 		folder["app/"+name] = &fstest.MapFile{Data: []byte(text)}
@@ -63,8 +63,13 @@ func (r *Release) Take(ctx context.Context, action result.Action, color string) 
 	}
 	values, err := chart.NewValues(tree)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(r.Begin(action)).To(Succeed())
-	return r.Do(ctx, engine.Request{Action: action, Release: chart.Release{Name: "app", Namespace: "ns", Chart: packed, Values: values}, Timeout: time.Minute})
+	return chart.Release{Name: "app", Namespace: "ns", Chart: packed, Values: values}
+}
+
+// Take carries out an action on Packed.
+func (r *Release) Take(ctx context.Context, action result.Action, color string) (engine.Outcome, error) {
+	NewWithT(r.t).Expect(r.Begin(action)).To(Succeed())
+	return r.Do(ctx, engine.Request{Action: action, Release: r.Packed(color), Timeout: time.Minute})
 }
 
 // Claim carries out an action that must end with no fault of the surroundings.
