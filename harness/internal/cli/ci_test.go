@@ -22,7 +22,7 @@ func TestAMatrixLosesNoRunAndDoublesNone(t *testing.T) {
 	_, stdout, _ := run(t, "list", "--format", "github-matrix", "--shards", "7")
 	var matrix struct{ Include []matrixJob }
 	g.Expect(json.Unmarshal([]byte(stdout), &matrix)).To(Succeed())
-	g.Expect(matrix.Include).To(HaveLen(4 * 7))
+	g.Expect(matrix.Include).To(ContainElements(matrixJob{"helm3-7", "helm3", "7/7"}, matrixJob{"argocd-1", "argocd", "1/7"}, HaveField("Engines", "kubectl")))
 
 	catalogue, err := harness.Load()
 	g.Expect(err).NotTo(HaveOccurred())
@@ -39,6 +39,15 @@ func TestAMatrixLosesNoRunAndDoublesNone(t *testing.T) {
 		dealt = append(dealt, names(strings.Split(job.Engines, ","), job.Shard)...)
 	}
 	g.Expect(slices.Sorted(slices.Values(dealt))).To(Equal(slices.Sorted(slices.Values(names(nil, "")))))
+}
+
+func TestAMatrixHasAJobForEachRelease(t *testing.T) {
+	_, stdout, _ := run(t, "list", "never-ready-success", "--format", "github-matrix", "--engines", "flux@2.7,helm@4.2.0,helm@3.9.0,flux+legacy,helm@v3.9.0+nowait")
+	NewWithT(t).Expect(stdout).To(MatchJSON(`{"include": [
+		{"name": "helm@3.9.0-1", "engines": "helm@3.9.0,helm@v3.9.0+nowait", "shard": "1/1"},
+		{"name": "helm@4.2.0-1", "engines": "helm@4.2.0", "shard": "1/1"},
+		{"name": "flux-1", "engines": "flux+legacy", "shard": "1/1"},
+		{"name": "flux@2.7-1", "engines": "flux@2.7", "shard": "1/1"}]}`))
 }
 
 // The action's script runs this test binary as seatrial, on a pull request that breaks one chart of two.

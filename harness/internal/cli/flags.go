@@ -66,18 +66,12 @@ func shapesARun(flag string) bool {
 
 // offerCompletions teaches the shell the words of each flag that has a fixed set, for a command and all below it.
 func offerCompletions(command *cobra.Command) {
-	var engines, steps []string
-	for _, definition := range registry.Definitions() {
-		engines = append(engines, string(definition.Family))
-		for _, option := range definition.Options {
-			engines = append(engines, string(definition.Family)+"+"+option)
-		}
-	}
+	var steps []string
 	for _, step := range checkconfig.Steps() {
 		steps = append(steps, string(step))
 	}
 	for name, words := range map[string][]string{
-		"engines": engines, "steps": steps, "keep": {batch.KeepNever, batch.KeepFailed, batch.KeepAlways},
+		"engines": registry.Completions(), "steps": steps, "keep": {batch.KeepNever, batch.KeepFailed, batch.KeepAlways},
 		"fail-on": {string(result.Error), string(result.Warning), string(result.Info)}, "format": listFormats(),
 	} {
 		// It fails only for a command that lacks the flag.

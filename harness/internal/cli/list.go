@@ -75,19 +75,17 @@ func (o listOptions) writeMatrix(out io.Writer, scenarios []*scenario.Scenario) 
 		return errors.New("--shards cannot be negative")
 	}
 	var jobs []matrixJob
-	for _, definition := range registry.Definitions() {
-		wanted := slices.DeleteFunc(slices.Clone(o.Engines), func(name string) bool {
-			return engine.ParseID(name).Family != definition.Family
-		})
+	for _, base := range o.matrixEngines(scenarios) {
+		wanted := slices.DeleteFunc(slices.Clone(o.Engines), func(name string) bool { return engine.ParseID(name).Base() != base })
 		if len(o.Engines) == 0 {
-			wanted = listedOf(scenarios, definition.Family)
+			wanted = []string{base}
 		}
 		runs := 0
 		for _, s := range scenarios {
 			runs += len(registry.Choose(s.Engines, wanted))
 		}
-		for i, shards := 1, min(max(o.Shards, 1), runs); len(wanted) > 0 && i <= shards; i++ {
-			jobs = append(jobs, matrixJob{fmt.Sprintf("%s-%d", definition.Family, i), strings.Join(wanted, ","), fmt.Sprintf("%d/%d", i, shards)})
+		for i, shards := 1, min(max(o.Shards, 1), runs); i <= shards; i++ {
+			jobs = append(jobs, matrixJob{fmt.Sprintf("%s-%d", base, i), strings.Join(wanted, ","), fmt.Sprintf("%d/%d", i, shards)})
 		}
 	}
 	if len(jobs) == 0 || len(jobs) > mostJobs {
@@ -96,14 +94,22 @@ func (o listOptions) writeMatrix(out io.Writer, scenarios []*scenario.Scenario) 
 	return json.NewEncoder(out).Encode(map[string][]matrixJob{"include": jobs})
 }
 
-// listedOf is what to give --engines for an engine's runs, or nothing if no scenario lists it.
-func listedOf(scenarios []*scenario.Scenario, family engine.Family) []string {
-	for _, s := range scenarios {
-		for _, choice := range registry.Choose(s.Engines, nil) {
-			if choice.ID.Family == family {
-				return []string{string(family)}
+// matrixEngines lists, without their options, the engines that get jobs. A release that a scenario lists runs in the job of its engine.
+func (o listOptions) matrixEngines(scenarios []*scenario.Scenario) (bases []string) {
+	var ids []engine.ID
+	for _, name := range o.Engines {
+		ids = append(ids, engine.ParseID(name))
+	}
+	if len(ids) == 0 {
+		for _, s := range scenarios {
+			for _, choice := range registry.Choose(s.Engines, nil) {
+				ids = append(ids, choice.ID.Unversioned())
 			}
 		}
 	}
-	return nil
+	slices.SortFunc(ids, engine.Compare)
+	for _, id := range ids {
+		bases = append(bases, id.Base())
+	}
+	return slices.Compact(bases)
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -22,6 +23,8 @@ type Definition struct {
 	CheckVersion func(ID) error
 	// NeedsVersion marks an engine that has no default build.
 	NeedsVersion bool
+	// Controller is nil for an engine that has none.
+	Controller *Controller
 	// Semantics says what the engine does with a chart, in the version and with the options of the ID.
 	Semantics func(ID) manifest.Semantics
 	// Configured is Semantics under a release's Settings, in the install or the upgrade that its Revision stands for.
@@ -38,6 +41,14 @@ type Definition struct {
 	Forget func(ctx context.Context, client *kube.Client, id string) error
 	// Namespace is where SetUp puts the controllers.
 	Namespace string
+}
+
+// Controller tells the releases of an engine's controller apart. Its versions have no leading v.
+type Controller struct {
+	// Release gives the release that a version in an engine's name stands for, as Lines.Choose does. It is empty for an unknown version.
+	Release func(version string, atHand ...string) string
+	// VersionOf reads which release a binary was built from, and does not run it. It is empty if the binary does not say.
+	VersionOf func(binary string) string
 }
 
 // ErrAbsent means that a cluster does not run an engine's controllers.
@@ -75,7 +86,20 @@ type Sources struct {
 	// Version has a leading v.
 	Version string
 	Binary  string
+	// Instance names a controller that runs beside the default one. It is fit for the end of an object's name.
+	Instance string
 }
+
+// InstanceOn is Instance on a cluster of seatrial's own. What is installed on the user's stays there, so it is an ordinary installation.
+func (s Sources) InstanceOn(cluster ClusterInfo) string {
+	if cluster.Existing {
+		return ""
+	}
+	return s.Instance
+}
+
+// InstanceName is an object's name for one instance of a controller.
+func InstanceName(name, instance string) string { return strings.TrimSuffix(name+"-"+instance, "-") }
 
 // ClusterInfo is the cluster, as an engine sees it.
 type ClusterInfo struct {

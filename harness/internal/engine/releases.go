@@ -36,6 +36,20 @@ func (lines Lines) Resolve(version string) (release string, found bool) {
 	return "", false
 }
 
+// Choose is Resolve, but takes a minor version for the first release of it that is at hand. It is empty for an unknown version.
+func (lines Lines) Choose(version string, atHand ...string) string {
+	release, found := lines.Resolve(version)
+	if !found {
+		return ""
+	}
+	for _, other := range atHand {
+		if strings.HasPrefix(other, version+".") {
+			return other
+		}
+	}
+	return release
+}
+
 // Names lists the newest release of each line as an engine.
 func (lines Lines) Names(family Family) []string {
 	names := make([]string, len(lines))

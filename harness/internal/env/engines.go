@@ -1,14 +1,12 @@
 package env
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/env/admission"
-	"github.com/seatrial/seatrial/harness/internal/env/images"
 )
 
 // Build gets an engine's images. It fails with images.ErrUnavailable if this machine can have none.
@@ -21,12 +19,10 @@ func (e *Environment) Build(ctx context.Context, id engine.ID) (engine.Construct
 		if id.Family == engine.Helm {
 			return e.buildHelm(ctx, definition, id)
 		}
-		sources := map[engine.Family]engine.Sources{
-			engine.Flux:   {Version: cmp.Or(e.options.FluxVersion, images.DefaultHelmController), Binary: e.options.FluxBinary},
-			engine.ArgoCD: {Version: cmp.Or(e.options.ArgoCDVersion, images.DefaultArgoCD), Binary: e.options.ArgoCDBinary},
-		}[definition.Family]
-		sources.Images = engineImages{e.images}
-		return definition.Build(ctx, sources)
+		if definition.Controller != nil {
+			return e.buildController(ctx, definition, id)
+		}
+		return definition.Build(ctx, engine.Sources{})
 	})
 }
 
@@ -47,7 +43,7 @@ func (e *Environment) Engine(ctx context.Context, c *Cluster, id engine.ID) (eng
 
 func (e *Environment) makeEngine(ctx context.Context, c *Cluster, id engine.ID) (engine.Engine, error) {
 	if definition, _ := registry.Find(id); c.Existing && definition.Adopt != nil {
-		if adopted, err := e.adopt(ctx, c, definition); adopted != nil || err != nil {
+		if adopted, err := e.adopt(ctx, c, id); adopted != nil || err != nil {
 			return adopted, err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
@@ -70,13 +71,22 @@ func (e *Environment) connect(ctx context.Context) (*Cluster, error) {
 }
 
 // adopt gives an engine on the controllers that the user's cluster runs. It is nil if they are to be installed.
-func (e *Environment) adopt(ctx context.Context, c *Cluster, definition engine.Definition) (engine.Engine, error) {
+func (e *Environment) adopt(ctx context.Context, c *Cluster, id engine.ID) (engine.Engine, error) {
+	definition, _ := registry.Find(id)
 	adopted, err := definition.Adopt(ctx, c.forEngines)
 	switch {
 	case apierrors.IsForbidden(err):
 		return nil, engine.SkipError(fmt.Sprintf("seatrial may not look for %s in the cluster: %v", definition.Family, err))
+	case err == nil && id.Version != "":
+		running := strings.TrimPrefix(adopted.Traits().Version, "v")
+		if definition.Controller.Release(id.Version, running) != running {
+			return nil, engine.SkipError(fmt.Sprintf("the cluster's %s is %s, not %s", id.Family, running, id.Version))
+		}
+		return adopted, nil
 	case !errors.Is(err, engine.ErrAbsent):
 		return adopted, err
+	case id.Version != "":
+		return nil, engine.SkipError(fmt.Sprintf("the cluster does not run %s; --install-controllers with --engines %[1]s and --%[1]s-version installs a release, for good", id.Family))
 	case !e.options.InstallControllers:
 		return nil, engine.SkipError("the cluster does not run " + string(definition.Family) + "; --install-controllers installs it, for good")
 	}

@@ -125,12 +125,12 @@ func TestAControllerIsInstalledOnTheUsersClusterOnlyIfAskedAndNothingIsInTheWay(
 	skip := func(reason string) OmegaMatcher {
 		return And(BeAssignableToTypeOf(engine.SkipError("")), MatchError(ContainSubstring(reason)))
 	}
-	g.Expect(e.adopt(t.Context(), c, flux.Definition())).Error().To(skip("--install-controllers"))
+	g.Expect(e.adopt(t.Context(), c, engine.ID{Family: engine.Flux})).Error().To(skip("--install-controllers"))
 	e.options.InstallControllers = true
-	g.Expect(e.adopt(t.Context(), c, flux.Definition())).To(BeNil())
+	g.Expect(e.adopt(t.Context(), c, engine.ID{Family: engine.Flux})).To(BeNil())
 
 	g.Expect(c.Client.Apply(t.Context(), "", &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: flux.Namespace}})).To(Succeed())
-	g.Expect(e.adopt(t.Context(), c, flux.Definition())).Error().To(skip("is there already"))
+	g.Expect(e.adopt(t.Context(), c, engine.ID{Family: engine.Flux})).Error().To(skip("is there already"))
 
 	server.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
 		refused := strings.HasSuffix(r.URL.Path, "/pods")
@@ -139,7 +139,7 @@ func TestAControllerIsInstalledOnTheUsersClusterOnlyIfAskedAndNothingIsInTheWay(
 		}
 		return refused
 	})
-	g.Expect(e.adopt(t.Context(), c, flux.Definition())).Error().To(skip("may not look for flux"))
+	g.Expect(e.adopt(t.Context(), c, engine.ID{Family: engine.Flux})).Error().To(skip("may not look for flux"))
 }
 
 func TestRoomLeavesOutTaintedNodesAndTheSystemsPods(t *testing.T) {

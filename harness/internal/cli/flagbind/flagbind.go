@@ -18,6 +18,7 @@ const variableKey = "seatrial.dev/variable"
 
 // Bind adds a flag for each field that has a flag tag. Its help, short and default tags give the rest,
 // a whole tag keeps a list's arguments from being split at commas, and an env tag names another variable than the usual one.
+// A list tag lets a string's flag be repeated, and joins its arguments as PATH does.
 func Bind[T any](flags *pflag.FlagSet, options *T) {
 	for field, value := range reflect.ValueOf(options).Elem().Fields() {
 		name, help := field.Tag.Get("flag"), field.Tag.Get("help")
@@ -26,7 +27,11 @@ func Bind[T any](flags *pflag.FlagSet, options *T) {
 		}
 		switch target := value.Addr().Interface().(type) {
 		case *string:
-			flags.StringVarP(target, name, field.Tag.Get("short"), field.Tag.Get("default"), help)
+			if field.Tag.Get("list") != "" {
+				flags.Var(pathList{target}, name, help)
+			} else {
+				flags.StringVarP(target, name, field.Tag.Get("short"), field.Tag.Get("default"), help)
+			}
 		case *[]string:
 			if field.Tag.Get("whole") != "" {
 				flags.StringArrayVar(target, name, nil, help)
@@ -50,6 +55,20 @@ func Bind[T any](flags *pflag.FlagSet, options *T) {
 			flags.Lookup(name).Annotations = map[string][]string{variableKey: {variable}}
 		}
 	}
+}
+
+type pathList struct{ joined *string }
+
+func (p pathList) String() string { return *p.joined }
+
+func (pathList) Type() string { return "string" }
+
+func (p pathList) Set(path string) error {
+	if *p.joined != "" && path != "" {
+		path = *p.joined + string(os.PathListSeparator) + path
+	}
+	*p.joined = path
+	return nil
 }
 
 // FromEnvironment sets each flag that the command line did not. An empty variable counts as unset, as make passes it.

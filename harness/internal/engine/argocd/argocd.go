@@ -4,6 +4,7 @@ package argocd
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,7 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
-// Namespace holds the Argo CD that seatrial installs. Upstream's manifest names it.
+// Namespace holds the Argo CD that seatrial installs. Upstream's manifest names it. Each further release has a namespace of its own.
 const Namespace = "argocd"
 
 const (
@@ -27,8 +28,8 @@ const (
 func Definition() engine.Definition {
 	return engine.Definition{
 		Family: engine.ArgoCD, Options: engine.Options{auto, selfHeal, ssa, noWait}, Semantics: semantics, Configured: semanticsOf, Adjust: adjust,
-		Build: build,
-		CheckVersion: checkVersion, Adopt: adopt, Forget: forget, Namespace: Namespace,
+		CheckVersion: checkVersion, Controller: &engine.Controller{Release: lines().Choose, VersionOf: versionOf},
+		Build: build, Adopt: adopt, Forget: forget, Namespace: Namespace,
 	}
 }
 
@@ -64,11 +65,13 @@ func build(ctx context.Context, sources engine.Sources) (engine.Constructor, err
 		return nil, err
 	}
 	return func(cluster engine.ClusterInfo) engine.Engine {
+		instance := sources.InstanceOn(cluster)
+		home := engine.InstanceName(Namespace, instance)
 		pods := kube.Components{
-			Client: cluster.Client, Namespace: Namespace, Names: []string{controller, repoServer, redis},
+			Client: cluster.Client, Namespace: home, Names: []string{controller, repoServer, redis},
 			Build: cluster.ConfigHash(p.argo.ID, p.redis.ID),
 		}
-		return &argo{cluster: cluster, version: p.version, home: Namespace, charts: chartserver.New(cluster), pods: pods, own: &installation{p, cluster, pods}}
+		return &argo{cluster: cluster, version: p.version, home: home, charts: chartserver.New(cluster), pods: pods, own: &installation{p, cluster, pods, instance}}
 	}, nil
 }
 
@@ -92,7 +95,11 @@ type argo struct {
 }
 
 // id has the controllers' version.
-func (a *argo) id() engine.ID { return engine.ParseID(string(engine.ArgoCD) + "@" + a.version) }
+func (a *argo) id() engine.ID { return idOf(a.version) }
+
+func idOf(version string) engine.ID {
+	return engine.ID{Family: engine.ArgoCD, Version: strings.TrimPrefix(version, "v")}
+}
 
 func (a *argo) Traits() engine.Traits {
 	return engine.Traits{Version: a.version, Order: order(a.id()), InCluster: true, StalledByCRDs: true}

@@ -44,6 +44,8 @@ type installation struct {
 	parts
 	cluster engine.ClusterInfo
 	pods    kube.Components
+	// instance is empty for the default release.
+	instance string
 }
 
 func (a *installation) install(ctx context.Context) error {
@@ -58,7 +60,7 @@ func (a *installation) install(ctx context.Context) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	if err := a.cluster.Client.Apply(ctx, Namespace, workloads...); err != nil {
+	if err := a.cluster.Client.Apply(ctx, a.pods.Namespace, workloads...); err != nil {
 		return err
 	}
 	return a.pods.Await(ctx)
@@ -66,10 +68,16 @@ func (a *installation) install(ctx context.Context) error {
 
 // applySupport applies all but the workloads, which it returns ready to apply.
 func (a *installation) applySupport(ctx context.Context) (workloads []runtime.Object, err error) {
-	support := a.cluster.BaseObjects(Namespace)
+	support := a.cluster.BaseObjects(a.pods.Namespace)
 	for _, object := range a.upstream {
 		switch kind, name := object.Ref.Kind(), object.Ref.Name(); {
 		case strings.Contains(name, "applicationset"), kind == "NetworkPolicy":
+		case kind == "CustomResourceDefinition":
+			if err := a.applyCRD(ctx, object.Body.DeepCopy()); err != nil {
+				return nil, fmt.Errorf("applying %s: %w", object.Ref, err)
+			}
+		case kind == "ClusterRoleBinding":
+			support = append(support, a.ownBinding(object.Body.DeepCopy()))
 		case kind == "Deployment", kind == "StatefulSet":
 			workload, err := a.fit(object.Body)
 			if err != nil {
@@ -80,12 +88,12 @@ func (a *installation) applySupport(ctx context.Context) (workloads []runtime.Ob
 			support = append(support, object.Body)
 		}
 	}
-	if err := a.cluster.Client.Apply(ctx, Namespace, support...); err != nil {
+	if err := a.cluster.Client.Apply(ctx, a.pods.Namespace, support...); err != nil {
 		return nil, err
 	}
 	// Upstream makes this in an init container, with a program that the assembled image lacks.
 	password := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: redis}, StringData: map[string]string{"auth": rand.Text()}}
-	if _, err := a.cluster.Client.Typed.CoreV1().Secrets(Namespace).Create(ctx, password, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
+	if _, err := a.cluster.Client.Typed.CoreV1().Secrets(a.pods.Namespace).Create(ctx, password, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
 		return nil, err
 	}
 	project, err := manifest.Parse(defaultProject, "")
@@ -93,7 +101,7 @@ func (a *installation) applySupport(ctx context.Context) (workloads []runtime.Ob
 		return nil, err
 	}
 	// Its CRD takes a moment to be served.
-	return workloads, kube.Retry(ctx, time.Minute, func(ctx context.Context) error { return a.cluster.Client.Apply(ctx, Namespace, project[0].Body) })
+	return workloads, kube.Retry(ctx, time.Minute, func(ctx context.Context) error { return a.cluster.Client.Apply(ctx, a.pods.Namespace, project[0].Body) })
 }
 
 func (a *installation) fit(upstream *unstructured.Unstructured) (*unstructured.Unstructured, error) {

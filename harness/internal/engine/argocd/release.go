@@ -36,9 +36,12 @@ type release struct {
 
 func (r *release) name() string { return r.target.ID }
 
+func applicationsResource() schema.GroupVersionResource {
+	return schema.GroupVersionResource{Group: "argoproj.io", Version: "v1alpha1", Resource: "applications"}
+}
+
 func (r *release) applications() dynamic.ResourceInterface {
-	resource := schema.GroupVersionResource{Group: "argoproj.io", Version: "v1alpha1", Resource: "applications"}
-	return r.cluster.Client.Dynamic.Resource(resource).Namespace(r.home)
+	return r.cluster.Client.Dynamic.Resource(applicationsResource()).Namespace(r.home)
 }
 
 func (r *release) automated() bool { return r.settings.automated() }

@@ -105,6 +105,15 @@ func forget(ctx context.Context, client *kube.Client, id string) error {
 	if found == nil {
 		return err
 	}
-	r := &release{argo: &argo{cluster: engine.ClusterInfo{Client: client}, home: found.Namespace, pods: found}, target: engine.Target{ID: id}}
-	return r.Close(ctx)
+	// Any of the cluster's releases of Argo CD may have it.
+	left, err := client.Dynamic.Resource(applicationsResource()).List(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + id})
+	if err != nil {
+		return err
+	}
+	for _, app := range left.Items {
+		found.Namespace = app.GetNamespace()
+		r := &release{argo: &argo{cluster: engine.ClusterInfo{Client: client}, home: found.Namespace, pods: found}, target: engine.Target{ID: id}}
+		err = errors.Join(err, r.Close(ctx))
+	}
+	return err
 }

@@ -1,6 +1,16 @@
 package argocd
 
-import "github.com/seatrial/seatrial/harness/internal/engine"
+import (
+	"debug/buildinfo"
+	"regexp"
+	"runtime/debug"
+	"strings"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+)
 
 // The releases at which Argo CD's behaviour changed.
 const runsPreDelete, usesHelm4 = "3.3.0", "3.5.0"
@@ -13,13 +23,28 @@ func lines() engine.Lines {
 	}
 }
 
-// Releases names the newest known release of each minor version.
-func Releases() []string { return lines().Names(engine.ArgoCD) }
+// linkedVersion is where Argo CD's own build puts its version.
+var linkedVersion = regexp.MustCompile(`/common\.version=v?([^\s'"+]+)`)
 
-// Release takes a minor version for its newest release. It is empty for an unknown version.
-func Release(version string) string {
-	if release, found := lines().Resolve(version); found {
-		return release
+// versionOf reads a binary's link flags. Go leaves those out under -trimpath, and then the version of Argo CD's module stands in.
+func versionOf(binary string) string {
+	info, err := buildinfo.ReadFile(binary)
+	if err != nil {
+		return ""
+	}
+	return versionIn(info)
+}
+
+func versionIn(info *debug.BuildInfo) string {
+	for _, setting := range info.Settings {
+		if match := linkedVersion.FindStringSubmatch(setting.Value); setting.Key == "-ldflags" && match != nil {
+			return match[1]
+		}
+	}
+	for _, own := range append(info.Deps, &info.Main) {
+		if strings.HasPrefix(own.Path, "github.com/argoproj/argo-cd/v") && semver.IsValid(own.Version) && !module.IsPseudoVersion(own.Version) {
+			return strings.TrimPrefix(semver.Canonical(own.Version), "v")
+		}
 	}
 	return ""
 }
@@ -30,7 +55,7 @@ func since(id engine.ID, release string) bool {
 }
 
 func checkVersion(id engine.ID) error {
-	if Release(id.Version) == "" {
+	if lines().Choose(id.Version) == "" {
 		return lines().Unknown(id)
 	}
 	return nil

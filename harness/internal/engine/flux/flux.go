@@ -4,7 +4,6 @@ package flux
 import (
 	"cmp"
 	"context"
-	"debug/buildinfo"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -25,12 +24,17 @@ func Definition() engine.Definition {
 			return nil, err
 		}
 		return func(cluster engine.ClusterInfo) engine.Engine {
-			pod := kube.Components{Client: cluster.Client, Namespace: Namespace, Names: []string{controller}, Build: cluster.ConfigHash(image.ID)}
-			return &flux{cluster: cluster, version: version(sources), home: Namespace, charts: chartserver.New(cluster), pod: pod, own: &installation{cluster, image, pod}}
+			instance := sources.InstanceOn(cluster)
+			name := engine.InstanceName(controller, instance)
+			pod := kube.Components{Client: cluster.Client, Namespace: Namespace, Names: []string{name}, Build: cluster.ConfigHash(image.ID)}
+			return &flux{
+				cluster: cluster, version: version(sources), home: Namespace, shard: instance,
+				charts: chartserver.New(cluster), pod: pod, own: &installation{cluster, image, pod, instance},
+			}
 		}, nil
 	}
 	definition.Adopt, definition.Forget, definition.Namespace = adopt, forget, Namespace
-	definition.CheckVersion = checkVersion
+	definition.CheckVersion, definition.Controller = checkVersion, &engine.Controller{Release: chooseRelease, VersionOf: versionOf}
 	return definition
 }
 
@@ -48,17 +52,12 @@ func adopt(ctx context.Context, cluster engine.ClusterInfo) (engine.Engine, erro
 	return &flux{cluster: cluster, version: found.Version(), home: cluster.Home, charts: chartserver.New(cluster), pod: found}, nil
 }
 
-// version of a binary is that of the API module in it, which each release of the controller moves to its own.
 func version(sources engine.Sources) string {
 	if sources.Binary == "" {
 		return sources.Version
 	}
-	if info, err := buildinfo.ReadFile(sources.Binary); err == nil {
-		for _, module := range info.Deps {
-			if module.Path == "github.com/fluxcd/helm-controller/api" {
-				return module.Version
-			}
-		}
+	if own := versionOf(sources.Binary); own != "" {
+		return "v" + own
 	}
 	return "unknown"
 }
@@ -67,7 +66,9 @@ type flux struct {
 	cluster engine.ClusterInfo
 	version string
 	// home holds every HelmRelease.
-	home   string
+	home string
+	// shard is empty for the default controller.
+	shard  string
 	charts *chartserver.Server
 	pod    kube.HealthChecker
 	// own is nil for a controller that was there already.
@@ -81,8 +82,10 @@ func (f *flux) Traits() engine.Traits {
 func (f *flux) Health(ctx context.Context) (string, error) { return f.charts.PulseWith(ctx, f.pod) }
 
 func (f *flux) Open(target engine.Target) engine.Release {
-	return &release{Storage: helmsdk.NewStorage(f.cluster.Client.Typed, target), client: f.cluster.Client, charts: f.charts, home: f.home, target: target,
-		id: engine.ParseID(string(engine.Flux) + "@" + f.version)}
+	return &release{
+		Storage: helmsdk.NewStorage(f.cluster.Client.Typed, target), client: f.cluster.Client, charts: f.charts,
+		home: f.home, shard: f.shard, target: target, id: engine.ParseID(string(engine.Flux) + "@" + f.version),
+	}
 }
 
 func (f *flux) SetUp(ctx context.Context) error {

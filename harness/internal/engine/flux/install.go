@@ -18,7 +18,11 @@ import (
 //go:generate go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0 crd:maxDescLen=0 paths=github.com/fluxcd/helm-controller/api/v2 paths=github.com/fluxcd/source-controller/api/v1 output:crd:dir=crds
 //go:generate rm crds/source.toolkit.fluxcd.io_buckets.yaml crds/source.toolkit.fluxcd.io_gitrepositories.yaml crds/source.toolkit.fluxcd.io_helmrepositories.yaml
 
-const controller = "helm-controller"
+const (
+	controller = "helm-controller"
+	// shardLabel deals HelmReleases out to the controllers of one cluster, as Flux's own sharding does.
+	shardLabel = "sharding.fluxcd.io/key"
+)
 
 //go:embed crds/*.yaml
 var crds embed.FS
@@ -28,6 +32,7 @@ type installation struct {
 	cluster engine.ClusterInfo
 	image   engine.Image
 	pod     kube.Components
+	shard   string
 }
 
 func (f *installation) install(ctx context.Context) error {
@@ -62,7 +67,11 @@ func (f *installation) applyCRDs(ctx context.Context) error {
 }
 
 func (f *installation) deployment() runtime.Object {
-	deployment := engine.Deployment(controller, corev1.PodSpec{
+	selector := "!" + shardLabel
+	if f.shard != "" {
+		selector = shardLabel + "=" + f.shard
+	}
+	deployment := engine.Deployment(engine.InstanceName(controller, f.shard), corev1.PodSpec{
 		ServiceAccountName: controller,
 		Volumes:            []corev1.Volume{{Name: "tmp", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}},
 		Containers: []corev1.Container{{
@@ -70,7 +79,7 @@ func (f *installation) deployment() runtime.Object {
 			Image: f.image.Ref,
 			Args: []string{
 				"--feature-gates=ExternalArtifact=true",
-				"--watch-label-selector=!sharding.fluxcd.io/key",
+				"--watch-label-selector=" + selector,
 				// A release that waits holds a worker until its time-out, even after its step has been ended.
 				"--concurrent=200",
 				"--requeue-dependency=1s",

@@ -36,6 +36,7 @@ type release struct {
 	client *kube.Client
 	charts *chartserver.Server
 	home   string
+	shard  string
 	// id has the controller's version.
 	id        engine.ID
 	target    engine.Target
@@ -115,6 +116,9 @@ func (r *release) request(ctx context.Context, request engine.Request) error {
 		}
 	}
 	helmRelease.Namespace = r.home
+	if r.shard != "" {
+		helmRelease.Labels = map[string]string{shardLabel: r.shard}
+	}
 	helmRelease.Annotations = map[string]string{fluxmeta.ReconcileRequestAnnotation: rand.Text()}
 	helmRelease.Spec.ServiceAccountName = r.name()
 	helmRelease.Spec.ChartRef = &helmv2.CrossNamespaceSourceReference{Kind: sourcev1.ExternalArtifactKind, Name: artifact}

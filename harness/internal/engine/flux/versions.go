@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"debug/buildinfo"
 	"fmt"
 	"strings"
 
@@ -35,11 +36,8 @@ func distributions() engine.Lines {
 	return engine.Lines{{Newest: "2.7.5"}, {Newest: "2.8.8"}, {Newest: "2.9.4"}}
 }
 
-// Releases names the newest known helm-controller of each minor version.
-func Releases() []string { return controllers().Names(engine.Flux) }
-
-// Controller gives the version of helm-controller that a version of it, or of Flux, stands for. A minor version stays one.
-func Controller(version string) string {
+// controllerOf gives the version of helm-controller that a version of it, or of Flux, stands for. A minor version stays one.
+func controllerOf(version string) string {
 	release, found := distributions().Resolve(version)
 	if !found || bundled()[release] == "" {
 		return version
@@ -50,24 +48,32 @@ func Controller(version string) string {
 	return bundled()[release]
 }
 
-// Release is Controller with a minor version taken for its newest release. It is empty for an unknown version.
-func Release(version string) string {
-	if release, found := controllers().Resolve(Controller(version)); found {
-		return release
+func chooseRelease(version string, atHand ...string) string {
+	return controllers().Choose(controllerOf(version), atHand...)
+}
+
+// versionOf a binary is that of the API module in it, which each release of the controller moves to its own.
+func versionOf(binary string) string {
+	if info, err := buildinfo.ReadFile(binary); err == nil {
+		for _, module := range info.Deps {
+			if module.Path == "github.com/fluxcd/helm-controller/api" {
+				return strings.TrimPrefix(module.Version, "v")
+			}
+		}
 	}
 	return ""
 }
 
 // before reports whether the engine is a helm-controller older than the release.
 func before(id engine.ID, release string) bool {
-	if own := Release(id.Version); own != "" {
+	if own := chooseRelease(id.Version); own != "" {
 		id.Version = own
 	}
 	return id.Before(release)
 }
 
 func checkVersion(id engine.ID) error {
-	switch unknown := Release(id.Version) == ""; {
+	switch unknown := chooseRelease(id.Version) == ""; {
 	case unknown && strings.HasPrefix(id.Version, "2."):
 		return fmt.Errorf("%w; or give the version of its helm-controller", distributions().Unknown(id))
 	case unknown:

@@ -15,7 +15,8 @@ type Choice struct {
 	MayUseModel bool
 }
 
-// Choose filters a scenario's list. An engine that is wanted without options selects its entries with any.
+// Choose filters a scenario's list. An engine that is wanted without options selects its entries with any,
+// and one without a version also the entries for its releases, so that the plain names together select all.
 // A wanted release, such as helm@3.19.0, also runs for the entries of its unversioned engine, unless the list has it too.
 func Choose(listed, wanted []string) []Choice {
 	if len(listed) == 0 {
@@ -36,7 +37,11 @@ func Choose(listed, wanted []string) []Choice {
 			}
 		}
 		for _, candidate := range candidates {
-			if slices.ContainsFunc(wanted, func(name string) bool { return engine.ParseID(name).Selects(candidate) }) {
+			selects := func(name string) bool {
+				asked := engine.ParseID(name)
+				return asked.Selects(candidate) || candidate.Equal(id) && asked.Selects(id.Unversioned())
+			}
+			if slices.ContainsFunc(wanted, selects) {
 				chosen = append(chosen, Choice{Listed: entry, ID: candidate})
 			}
 		}

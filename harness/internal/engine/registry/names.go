@@ -21,24 +21,15 @@ func Pattern() string {
 	return "^(" + strings.Join(names, "|") + ")$"
 }
 
-// Completions lists the names that a shell may offer: each engine and each of the releases, such as helm@3.19.0, alone and with one option.
-func Completions(releases ...string) (names []string) {
+// Completions lists the names that a shell may offer: each engine that needs no version, alone and with one option.
+func Completions() (names []string) {
 	for _, definition := range Definitions() {
-		bases := []string{string(definition.Family)}
-		for _, release := range releases {
-			if strings.HasPrefix(release, string(definition.Family)+"@") {
-				bases = append(bases, release)
-			}
+		if definition.NeedsVersion {
+			continue
 		}
-		for _, base := range bases {
-			if Check(base) == nil {
-				names = append(names, base)
-			}
-			for _, option := range definition.Options {
-				if name := base + "+" + option; Check(name) == nil {
-					names = append(names, name)
-				}
-			}
+		names = append(names, string(definition.Family))
+		for _, option := range definition.Options {
+			names = append(names, string(definition.Family)+"+"+option)
 		}
 	}
 	return names

@@ -6,16 +6,28 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"golang.org/x/mod/semver"
 
 	"github.com/seatrial/seatrial/harness/internal/cache"
 )
 
 const (
-	// argoCDHelm is the nearest on conda-forge to the 3.18.4 that the default Argo CD bundles.
-	argoCDHelm    = "kubernetes-helm=3.18.5"
 	argoCDProgram = "usr/local/bin/argocd"
 	argoCDUser    = 999
 )
+
+// argoCDHelm is the Helm on conda-forge that is nearest to the one that a release of Argo CD bundles.
+func argoCDHelm(version string) string {
+	switch minor := semver.MajorMinor(version); {
+	case semver.Compare(minor, "v3.5") >= 0:
+		return "kubernetes-helm=4.2.0"
+	case semver.Compare(minor, "v3.3") >= 0:
+		return "kubernetes-helm=3.19.0"
+	case semver.Compare(minor, "v3.1") >= 0:
+		return "kubernetes-helm=3.18.5"
+	}
+	return "kubernetes-helm=3.17.1"
+}
 
 // ArgoCD returns Argo CD's image of that version ("" is the default). A binary takes the place of its argocd.
 // An assembled image has the application controller, the repo server and Helm, and neither git nor gpg.
@@ -60,7 +72,7 @@ func (s *Store) ArgoCD(ctx context.Context, version, binary string) (Image, erro
 func (s *Store) assembleArgoCD(ctx context.Context, version, binary, digest string) (Image, error) {
 	root := extracted("coreutils", "dash", "tini")
 	return s.image(ctx, recipe{
-		ref:  localRegistry + "argocd:" + version + "-" + cache.Key(root.key(), argoCDHelm, argoCDMain, digest),
+		ref:  localRegistry + "argocd:" + version + "-" + cache.Key(root.key(), argoCDHelm(version), argoCDMain, digest),
 		task: "assemble the Argo CD " + version + " image",
 		build: func(scratch string) (v1.Image, error) {
 			if err := requireAssembly(micromamba(), goTool()); err != nil {
@@ -70,7 +82,7 @@ func (s *Store) assembleArgoCD(ctx context.Context, version, binary, digest stri
 			if err != nil {
 				return nil, err
 			}
-			programs, err := condaPrograms(ctx, scratch, argoCDHelm)
+			programs, err := condaPrograms(ctx, scratch, argoCDHelm(version))
 			if err != nil {
 				return nil, err
 			}
