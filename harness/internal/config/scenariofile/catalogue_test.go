@@ -2,6 +2,7 @@ package scenariofile
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"testing"
 
@@ -58,7 +59,8 @@ func TestEveryBuiltInScenarioIsDescribedAndRunsOnAllFourEngines(t *testing.T) {
 	for _, s := range catalogue {
 		g.Expect(s.Description).NotTo(BeEmpty(), s.Name)
 		g.Expect(s.Labels).To(HaveExactElements(BeElementOf("incident", "catalogue"), BeElementOf("hooks", "waits", "secrets", "rollouts")), s.Name)
-		if s.Engines != nil {
+		// The scenarios of that file are each about one tool's options or releases.
+		if s.Engines != nil && path.Base(s.File) != "catalogue-helm.yaml" {
 			g.Expect(s.Engines).To(ContainElements(HavePrefix("helm3"), HavePrefix("helm4"), HavePrefix("flux"), HavePrefix("argocd")), s.Name)
 		}
 	}

@@ -1,0 +1,2 @@
+# With "", there is no ConfigMap named cache.
+cacheSize: ""
