@@ -23,6 +23,9 @@ func unexplained() rules.Rule {
 			if objects := inTheWay(e); len(objects) > 0 {
 				f = rules.About(objects...).Say("%s is in the way, and no rule knows the cause.", e.At(objects[0]))
 			}
+			if e.Record != nil {
+				f = f.WithFix("start from the evidence, and from kubectl describe on the objects that it names.")
+			}
 			return []rules.Finding{withClues(e, f.Quoting(e.Message))}
 		},
 	}

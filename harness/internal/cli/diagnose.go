@@ -1,5 +1,139 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
 
-func newDiagnose() *cobra.Command { return &cobra.Command{Use: "diagnose", Hidden: true} }
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/report"
+	"github.com/seatrial/seatrial/harness/internal/runner/diagnose"
+)
+
+type diagnoseCommand struct {
+	Namespace  string `flag:"namespace" short:"n" help:"Read the releases of this namespace. The default is the context's."`
+	Kubeconfig string `flag:"kubeconfig" help:"Use this kubeconfig. The default is kubectl's."`
+	Context    string `flag:"context" help:"Use this context of the kubeconfig. The default is the current one."`
+	Save       string `flag:"save" help:"Write what was read to this file, without Secrets' values or the releases' values."`
+	From       string `flag:"from" help:"Explain a file that --save wrote, and use no cluster."`
+
+	allNamespaces bool
+	limits        diagnose.Limits
+	outputs       outputs
+}
+
+func newDiagnose() *cobra.Command {
+	var c diagnoseCommand
+	command := &cobra.Command{
+		Use:   "diagnose [RELEASE]",
+		Short: "Explain why a release in your cluster is stuck or broken, without changing anything",
+		Long: "diagnose reads releases of Helm, Flux and Argo CD from the cluster of kubectl's current context, and explains\n" +
+			"them with the rules of check. It can only get, list and watch.\n\n" +
+			"A RELEASE is the name of a Helm release, a HelmRelease or an Application. If you name none, it takes all.\n\n" +
+			"The exit status is 0 if no release is broken, 1 if one is, 2 if seatrial could not do its work,\n" +
+			"and 3 if one is still deploying or could not be seen in full.",
+		Example:           "  seatrial diagnose shop -n prod\n  seatrial diagnose -A\n  seatrial diagnose shop --save shop.json",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(command *cobra.Command, args []string) error { return c.run(command, strings.Join(args, "")) },
+	}
+	flagbind.Bind(command.Flags(), &c)
+	flagbind.Bind(command.Flags(), &c.limits)
+	flagbind.Bind(command.Flags(), &c.outputs)
+	command.Flags().BoolVarP(&c.allNamespaces, "all-namespaces", "A", false, "Read the releases of every namespace.")
+	return command
+}
+
+func (c *diagnoseCommand) run(command *cobra.Command, name string) error {
+	if err := c.check(name); err != nil {
+		return err
+	}
+	snapshot, err := c.snapshot(command, name)
+	if err != nil {
+		return err
+	}
+	found, err := snapshot.Report()
+	if err != nil {
+		return err
+	}
+	if err := c.outputs.write(command.OutOrStdout(), found); err != nil {
+		return err
+	}
+	if c.Save != "" {
+		text, err := snapshot.Save()
+		if err == nil {
+			err = os.WriteFile(c.Save, text, 0o600)
+		}
+		if err != nil {
+			return err
+		}
+		fmt.Fprint(command.ErrOrStderr(), report.Lines("Saved in "+c.Save+". It holds manifests and the ends of logs: read it before you share it."))
+	}
+	return statusOf(found)
+}
+
+func (c *diagnoseCommand) check(name string) error {
+	errs := []error{c.outputs.check()}
+	if c.Save != "" {
+		errs = append(errs, checkWritable(c.Save))
+	}
+	if c.limits.Timeout < 0 || c.limits.Patience < 0 {
+		errs = append(errs, errors.New("--timeout and --patience cannot be negative"))
+	}
+	if c.From != "" && (name+c.Namespace+c.Save != "" || c.allNamespaces || c.limits != diagnose.Limits{}) {
+		errs = append(errs, errors.New("--from explains the file as it was saved: it takes no RELEASE, -n, -A, --timeout, --patience or --save"))
+	}
+	if problems := validation.IsDNS1123Label(c.Namespace); c.Namespace != "" && len(problems) > 0 {
+		errs = append(errs, fmt.Errorf("%q cannot be the name of a namespace", c.Namespace))
+	}
+	if strings.Contains(name, "/") {
+		errs = append(errs, fmt.Errorf("%q cannot be the name of a release: give its name alone, and its namespace with -n", name))
+	}
+	return errors.Join(errs...)
+}
+
+func (c *diagnoseCommand) snapshot(command *cobra.Command, name string) (*diagnose.Snapshot, error) {
+	if c.From != "" {
+		return diagnose.Load(c.From)
+	}
+	config, request, err := c.connect()
+	if err != nil {
+		return nil, err
+	}
+	request.Name, request.Limits = name, c.limits
+	where := "namespace " + request.Namespace
+	if c.allNamespaces {
+		request.Namespace, where = "", "all namespaces"
+	}
+	fmt.Fprint(command.ErrOrStderr(), report.Lines(fmt.Sprintf("Reading %s of context %s.", where, request.Context)))
+	return diagnose.Read(command.Context(), config, request)
+}
+
+// connect finds the cluster as kubectl does, but keeps no cache and moves no old kubeconfig.
+func (c *diagnoseCommand) connect() (config *rest.Config, request diagnose.Request, err error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules = c.Kubeconfig, nil
+	overrides := &clientcmd.ConfigOverrides{CurrentContext: c.Context}
+	overrides.Context.Namespace = c.Namespace
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
+	if config, err = loader.ClientConfig(); clientcmd.IsEmptyConfig(err) {
+		return nil, request, errors.New("no kubeconfig has a current context: give --kubeconfig or --context, or set KUBECONFIG")
+	}
+	if err != nil {
+		return nil, request, err
+	}
+	raw, err := loader.RawConfig()
+	if err != nil {
+		return nil, request, err
+	}
+	request.Context = cmp.Or(c.Context, raw.CurrentContext, "in-cluster")
+	request.Namespace, _, err = loader.Namespace()
+	return config, request, err
+}

@@ -217,10 +217,8 @@ func (d *deriver) container(before, now state.Container) {
 		if log := d.logs(attempt{d.now.uid, now.Name, exit.Attempt}); log != "" {
 			d.emit(pod, timeline.Event{Verb: timeline.Logged, Container: now.Name, Message: log})
 		}
-		ended := timeline.Event{Verb: timeline.Completed, Container: now.Name}
-		if exit.Code != 0 {
-			ended.Verb, ended.Reason, ended.Message = timeline.Failed, fmt.Sprintf("%s, exit status %d", exit.Reason, exit.Code), exit.Message
-		}
+		ended := exitEvent(exit.Code, exit.Reason, exit.Message)
+		ended.Container = now.Name
 		d.emit(pod, ended)
 	}
 	if now.Restarts > before.Restarts {
@@ -229,6 +227,13 @@ func (d *deriver) container(before, now state.Container) {
 	if now.Blocked != "" && now.Blocked != before.Blocked {
 		d.emit(pod, timeline.Event{Verb: timeline.Waiting, Container: now.Name, Reason: now.Blocked, Message: now.Message})
 	}
+}
+
+func exitEvent(code int32, reason, message string) timeline.Event {
+	if code == 0 {
+		return timeline.Event{Verb: timeline.Completed}
+	}
+	return timeline.Event{Verb: timeline.Failed, Reason: fmt.Sprintf("%s, exit status %d", reason, code), Message: message}
 }
 
 // start notes that an object has run, and reports whether another of its name ran before.

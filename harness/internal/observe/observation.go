@@ -89,13 +89,17 @@ func observeWarning(seen observation, body *unstructured.Unstructured, names *ma
 		return seen, false, fmt.Errorf("reading Event/%s: %w", body.GetName(), err)
 	}
 	about := warning.InvolvedObject
-	_, container, _ := strings.Cut(strings.TrimSuffix(about.FieldPath, "}"), "{") // as in spec.containers{app}
 	seen.uid = about.UID
 	seen.event = &timeline.Event{
 		Object: names.Ref(referred(about.APIVersion, about.Kind, about.Namespace, about.Name)), Verb: timeline.Warned,
-		Container: container, Reason: warning.Reason, Message: warning.Message,
+		Container: containerIn(about), Reason: warning.Reason, Message: warning.Message,
 	}
 	return seen, true, nil
+}
+
+func containerIn(about corev1.ObjectReference) string {
+	_, container, _ := strings.Cut(strings.TrimSuffix(about.FieldPath, "}"), "{") // as in spec.containers{app}
+	return container
 }
 
 // content digests all but metadata, status, and what the cluster fills in by itself.

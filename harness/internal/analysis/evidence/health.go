@@ -22,9 +22,9 @@ type HealthProblem struct {
 
 func (a HealthProblem) String() string { return string(a.Object) + " " + a.Problem }
 
-// Settled reports whether nothing has started, ended or restarted lately.
+// Settled reports whether nothing has started, ended or restarted lately. A live release is taken as it stands.
 func (e Evidence) Settled() bool {
-	return e.Action == result.Uninstall || e.Now-e.lastDisturbance() >= Settle
+	return e.Action == result.Uninstall || e.Record != nil || e.Now-e.lastDisturbance() >= Settle
 }
 
 // Healthy is for cause rules, which must not call Reality: that asks them whether anything blocks.
@@ -58,6 +58,10 @@ func (e Evidence) ordinaryProblems(object manifest.Object, history timeline.Time
 	ref := object.Ref
 	live, exists := e.Live.Find(ref)
 	switch {
+	case e.IsUnread(ref):
+		return nil
+	case e.Record != nil && !exists && ref.Kind() == "Job" && history.Has(ref, timeline.Deleted):
+		return nil // nothing tells how it ended
 	case live.Job != nil && live.Job.Suspended:
 		return nil // someone is meant to start it
 	case ref.Kind() == "Job" && history.Has(ref, timeline.Created), live.Pod != nil && live.Pod.RunsOnce:

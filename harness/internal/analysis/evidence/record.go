@@ -1,6 +1,10 @@
 package evidence
 
-import "github.com/seatrial/seatrial/harness/timeline"
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/timeline"
+)
 
 // Record is the engine's own record of a live release. Such a step began when the engine's latest attempt did.
 type Record struct {
@@ -21,6 +25,17 @@ type Record struct {
 	Holds []Hold `json:"holds,omitempty"`
 	// Unseen says what could not be read, and why. Nothing may be concluded from the absence of such things.
 	Unseen []string `json:"unseen,omitempty"`
+	// Unread lists the objects of the manifest that could not be read.
+	Unread []timeline.Ref `json:"unread,omitempty"`
+	// Partial marks a release of which too little could be seen to call it healthy, and Remote one that is in another cluster.
+	Partial bool `json:"partial,omitempty"`
+	Remote  bool `json:"remote,omitempty"`
+	// Unclaimed marks a release that is known only by its objects, because the record itself could not be read.
+	Unclaimed bool `json:"unclaimed,omitempty"`
+	// ByCommand marks a release that only the helm command acts on.
+	ByCommand bool `json:"byCommand,omitempty"`
+	// TooEarly marks a release that is not healthy, and may still become so in time.
+	TooEarly bool `json:"tooEarly,omitempty"`
 }
 
 // Hold is one such state, with the controller's words for it.
@@ -38,10 +53,15 @@ const (
 	RetriesExhausted   HoldKind = "retries-exhausted"
 	SourceNotReady     HoldKind = "source-not-ready"
 	DependencyNotReady HoldKind = "dependency-not-ready"
-	// SyncRunning is an operation of Argo CD that has not ended, and NeverSynced an Application that has had none.
+	// SyncRunning is an operation of Argo CD that has not ended, and AwaitsSync an Application with objects that no sync has created.
 	SyncRunning HoldKind = "sync-running"
-	NeverSynced HoldKind = "never-synced"
+	AwaitsSync  HoldKind = "awaits-sync"
 )
+
+// IsUnread reports whether an object of a live release could not be read.
+func (e Evidence) IsUnread(ref timeline.Ref) bool {
+	return e.Record != nil && slices.Contains(e.Record.Unread, ref)
+}
 
 // Held finds a hold of a live release. It reports false for a step that was watched.
 func (e Evidence) Held(kind HoldKind) (Hold, bool) {

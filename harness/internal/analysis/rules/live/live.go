@@ -1,7 +1,51 @@
 // Package live holds the rules about states that only a release in somebody's cluster gets into.
 package live
 
-import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
+import (
+	"fmt"
 
-// Rules lists them.
-func Rules() []rules.Rule { return nil }
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+)
+
+// Rules lists them, in the order of their findings.
+func Rules() []rules.Rule {
+	return []rules.Rule{
+		sourceNotReady(),
+		dependencyNotReady(),
+		readyAfterTimeout(),
+		retriesExhausted(),
+		releaseSuspended(),
+		syncNeverEnds(),
+		awaitsSync(),
+		stillDeploying(),
+		couldNotSee(),
+	}
+}
+
+// whileHeld makes a rule's search out of what it has to say of one hold. The finding quotes the controller.
+func whileHeld(kind evidence.HoldKind, explain func(evidence.Evidence, rules.Finding) (rules.Finding, bool)) func(evidence.Evidence) []rules.Finding {
+	return func(e evidence.Evidence) []rules.Finding {
+		if hold, held := e.Held(kind); held {
+			if f, matters := explain(e, rules.About(e.Record.Object).Quoting(hold.Message)); matters {
+				return []rules.Finding{f}
+			}
+		}
+		return nil
+	}
+}
+
+// Duration words a number of seconds in the largest unit of which it has two.
+func Duration(seconds float64) string {
+	const minute, hour, day = 60, 3600, 86400
+	switch whole := int(seconds); {
+	case whole >= 2*day:
+		return fmt.Sprint(whole/day, " days")
+	case whole >= 2*hour:
+		return fmt.Sprint(whole/hour, " hours")
+	case whole >= 2*minute:
+		return fmt.Sprint(whole/minute, " minutes")
+	default:
+		return fmt.Sprint(max(whole, 0), " s")
+	}
+}

@@ -1,0 +1,19 @@
+package live
+
+import (
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+func dependencyNotReady() rules.Rule {
+	return rules.Rule{
+		ID: "dependency-not-ready", Severity: result.Error, Refines: []string{rules.Unexplained},
+		Cause:   "A HelmRelease waits for another that its dependsOn names, and that one is missing or not ready.",
+		Engines: "Flux, which waits without a time-out.",
+		Fix:     "diagnose the release that it depends on. If there is none of that name, correct spec.dependsOn.",
+		Find: whileHeld(evidence.DependencyNotReady, func(e evidence.Evidence, f rules.Finding) (rules.Finding, bool) {
+			return f.Say("%s has been waiting for a dependency for %s.", e.Record.Object, Duration(e.Now)), e.Refused()
+		}),
+	}
+}

@@ -1,0 +1,24 @@
+package live
+
+import (
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+func releaseSuspended() rules.Rule {
+	return rules.Rule{
+		ID: "release-suspended", Severity: result.Warning, Refines: []string{rules.Unexplained},
+		Varies:  "an error if the release has never been deployed",
+		Cause:   "A HelmRelease has suspend: true, so Flux deploys no change and its status is as old as the suspension.",
+		Engines: "Flux.",
+		Fix:     "run flux resume helmrelease, or remove spec.suspend in git.",
+		Find: whileHeld(evidence.Suspended, func(e evidence.Evidence, f rules.Finding) (rules.Finding, bool) {
+			if e.Record.Revision == 0 && e.Message == "" {
+				f = f.As(result.Error)
+			}
+			return f.Say("%s is suspended. Flux deploys no change to it, and does not update its status.", e.Record.Object).
+				WithFix("if that is no longer meant, remove spec.suspend in git, or run: flux resume helmrelease %s -n %s", e.Record.Object.Name(), e.Record.Namespace), true
+		}),
+	}
+}

@@ -1,0 +1,73 @@
+package diagnose
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// The annotations by which Helm marks a release's ordinary objects.
+const (
+	releaseName      = "meta.helm.sh/release-name"
+	releaseNamespace = "meta.helm.sh/release-namespace"
+)
+
+// asRendered describes a live object as if a chart had rendered it so.
+func asRendered(live *unstructured.Unstructured) manifest.Manifest {
+	body := maps.Clone(live.Object)
+	delete(body, "status")
+	annotations := live.GetAnnotations()
+	delete(annotations, lastApplied)
+	body["metadata"] = map[string]any{"name": live.GetName(), "namespace": live.GetNamespace(), "labels": live.GetLabels(), "annotations": annotations}
+	text, _ := json.Marshal(body) // it was decoded from JSON
+	objects, _ := manifest.Parse(string(text), "")
+	for i := range objects {
+		objects[i].Issues = nil // the API server has accepted it
+	}
+	return objects
+}
+
+// adoptByAnnotation makes do with the objects that name the release, because its manifest could not be read.
+func (r *release) adoptByAnnotation(unseen string) {
+	r.Record.Unseen, r.Record.Partial = append(r.Record.Unseen, unseen), true
+	r.adopt = func(live *index) (objects manifest.Manifest) {
+		for _, object := range live.inNamespace[r.Namespace] {
+			// A Deployment hands its annotations down to its ReplicaSets.
+			if annotations := object.GetAnnotations(); annotations[releaseName] == r.Name && metav1.GetControllerOfNoCopy(object) == nil {
+				objects = append(objects, asRendered(object)...)
+			}
+		}
+		return objects
+	}
+}
+
+// releasesByAnnotation finds the releases that objects name, for a user who may not read Helm's Secrets.
+func releasesByAnnotation(objects []*unstructured.Unstructured, storage gap) (found []*release) {
+	for _, object := range objects {
+		annotations, created := object.GetAnnotations(), object.GetCreationTimestamp().Time
+		name, namespace := annotations[releaseName], annotations[releaseNamespace]
+		if name == "" || namespace == "" || slices.ContainsFunc(found, func(r *release) bool { return r.Name == name && r.Namespace == namespace }) {
+			continue
+		}
+		r := &release{
+			Engine: engine.Helm, Name: name, Namespace: namespace, Action: result.Install, Began: created, Changed: created,
+			Record: evidence.Record{Object: timeline.NewRef("Release", name), Namespace: namespace, Unclaimed: true},
+		}
+		r.adoptByAnnotation(storageUnseen(storage))
+		found = append(found, r)
+	}
+	return found
+}
+
+func storageUnseen(storage gap) string {
+	return storage.What + ", where Helm keeps the release's status, manifest and hooks"
+}

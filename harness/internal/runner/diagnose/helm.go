@@ -1,0 +1,254 @@
+package diagnose
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+const (
+	storageType = "helm.sh/release.v1"
+	// largestRevision bounds what one revision, which is at most 1 MiB when compressed, may expand to.
+	largestRevision = 64 << 20
+)
+
+// storage is Helm's revisions that have not been superseded, by the namespace and the name that they are stored under.
+type storage struct {
+	histories map[types.NamespacedName]history
+	gaps      []gap
+	// claimed marks the histories that belong to a HelmRelease.
+	claimed map[types.NamespacedName]bool
+}
+
+// history has the latest revision last.
+type history []*revision
+
+// revision is the part of Helm's stored release that is used here. Helm 3, Helm 4 and Flux all write it so.
+type revision struct {
+	Namespace string              `json:"namespace"`
+	Info      helmrelease.Info    `json:"info"`
+	Manifest  string              `json:"manifest"`
+	Hooks     []*helmrelease.Hook `json:"hooks"`
+	Config    map[string]any      `json:"config"`
+	Chart     struct {
+		Metadata struct{ Name, Version string } `json:"metadata"`
+	} `json:"chart"`
+
+	// holder is the Secret or the ConfigMap. Its labels and time stamps are known even if err is set.
+	holder  *unstructured.Unstructured
+	number  int
+	status  helmrelease.Status
+	objects manifest.Manifest
+	err     error
+}
+
+func (r *reader) readStorage(ctx context.Context, helmReleases []*fluxRelease) *storage {
+	// Superseded revisions are most of the bytes, and tell nothing of the latest attempt.
+	selector, namespaces, names := "owner=helm,status!=superseded", []string{r.Namespace}, []string{r.Name}
+	for _, found := range helmReleases {
+		if !found.Record.Remote {
+			namespaces, names = including(namespaces, found.storage), including(names, found.Name)
+		}
+	}
+	if names = slices.DeleteFunc(names, func(name string) bool { return len(validation.IsValidLabelValue(name)) > 0 }); r.Name != "" && len(names) > 0 {
+		selector += ",name in (" + strings.Join(names, ",") + ")"
+	}
+	q := query{options: metav1.ListOptions{LabelSelector: selector}, namespaces: namespaces}
+	if r.Namespace == "" {
+		q.namespaces, q.everywhere = namespaces[1:], true
+	}
+	lists := each([]schema.GroupKind{secretKind, configMapKind}, func(kind schema.GroupKind) listing {
+		return query{kind, q.options, q.namespaces, q.everywhere}.list(ctx, r.client)
+	})
+	s := &storage{histories: map[types.NamespacedName]history{}, claimed: map[types.NamespacedName]bool{}, gaps: lists[0].gaps}
+	r.blind = append(r.blind, s.gaps...)
+	for _, holder := range slices.Concat(lists[0].objects, lists[1].objects) {
+		labels := holder.GetLabels()
+		key := types.NamespacedName{Namespace: holder.GetNamespace(), Name: labels["name"]}
+		asked := (r.Name == "" || key.Name == r.Name) && (r.Namespace == "" || key.Namespace == r.Namespace)
+		ofFlux := slices.ContainsFunc(helmReleases, func(found *fluxRelease) bool { return found.storageKey() == key })
+		if number, err := strconv.Atoi(labels["version"]); err == nil && key.Name != "" && (asked || ofFlux) {
+			s.histories[key] = append(s.histories[key], &revision{holder: holder, number: number, status: helmrelease.Status(labels["status"])})
+		}
+	}
+	var used []*revision
+	for _, revisions := range s.histories {
+		slices.SortFunc(revisions, func(a, b *revision) int { return a.number - b.number })
+		used = including(used, revisions[max(0, len(revisions)-2):]...)
+		if deployed := revisions.deployedBefore(revisions.latest()); deployed != nil {
+			used = including(used, deployed)
+		}
+	}
+	for i, err := range each(used, (*revision).decode) {
+		used[i].err = err
+		learnCredentials(r.snapshot.secrets, used[i].Config)
+	}
+	return s
+}
+
+func (v *revision) decode() error {
+	text, _, _ := unstructured.NestedString(v.holder.Object, "data", "release")
+	data, err := base64.StdEncoding.DecodeString(text)
+	if err == nil && v.holder.GetKind() == secretKind.Kind {
+		data, err = base64.StdEncoding.AppendDecode(nil, data)
+	}
+	if err != nil {
+		return errors.New("it is not base64")
+	}
+	if unzipped, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
+		if data, err = io.ReadAll(io.LimitReader(unzipped, largestRevision+1)); err != nil || len(data) > largestRevision {
+			return fmt.Errorf("it is damaged, or expands to more than %d MiB", largestRevision>>20)
+		}
+	}
+	// The errors of the two parsers may quote a Secret.
+	if json.Unmarshal(data, v) != nil {
+		return errors.New("it is not a release as Helm writes one")
+	}
+	v.Hooks = slices.DeleteFunc(v.Hooks, func(hook *helmrelease.Hook) bool { return hook == nil })
+	rendered := v.Manifest
+	for _, hook := range v.Hooks {
+		rendered += fmt.Sprintf("\n---\n# Source: %s\n%s", hook.Path, hook.Manifest)
+	}
+	if v.objects, err = manifest.Parse(rendered, ""); err != nil {
+		return errors.New("its manifest is not YAML")
+	}
+	v.objects = slices.DeleteFunc(v.objects, func(o manifest.Object) bool { return o.Ref.Kind() == "" || o.Ref.Name() == "" })
+	return nil
+}
+
+func (h history) latest() *revision { return h[len(h)-1] }
+
+func (h history) deployedBefore(v *revision) *revision {
+	for _, earlier := range slices.Backward(h) {
+		if earlier.number < v.number && earlier.status == helmrelease.StatusDeployed {
+			return earlier
+		}
+	}
+	return nil
+}
+
+// unclaimed lists the releases that no HelmRelease manages. If those could not all be listed, one may still be Flux's.
+func (s *storage) unclaimed(fluxUnseen bool) (found []*release) {
+	for _, key := range slices.SortedFunc(maps.Keys(s.histories), func(a, b types.NamespacedName) int { return cmp.Compare(a.String(), b.String()) }) {
+		revisions := s.histories[key]
+		if s.claimed[key] || revisions.latest().status == helmrelease.StatusUninstalled {
+			continue
+		}
+		r := &release{
+			Engine: engine.Helm, Name: key.Name, Namespace: key.Namespace, storage: key.Namespace,
+			Record: evidence.Record{Object: timeline.NewRef("Release", key.Name), Namespace: key.Namespace, ByCommand: true},
+		}
+		revisions.describe(r, revisions.latest())
+		if owner := helmReleaseOf(r.Manifest); owner != "" && fluxUnseen {
+			r.Record.ByCommand = false
+			r.Record.Unseen = append(r.Record.Unseen, fmt.Sprintf("HelmRelease %s, which the release's objects name as their owner", owner))
+		}
+		found = append(found, r)
+	}
+	return found
+}
+
+// describe fills in a release from one of its revisions.
+func (h history) describe(r *release, v *revision) {
+	r.Record.Revision, r.Record.Status = h.latest().number, string(h.latest().status)
+	if h.latest().status == helmrelease.StatusDeployed {
+		r.Record.LastDeployed = h.latest().number
+	}
+	if deployed := h.deployedBefore(v); deployed != nil {
+		r.Previous, r.Record.LastDeployed = deployed.objects, max(r.Record.LastDeployed, deployed.number)
+	}
+	r.Namespace, r.Manifest, r.Action, r.Message = cmp.Or(v.Namespace, r.Namespace), v.objects, v.action(), v.Info.Description
+	r.Began, r.Changed = v.holder.GetCreationTimestamp().Time, v.written()
+	switch v.status {
+	case helmrelease.StatusDeployed:
+		r.Claim = result.Succeeded
+	case helmrelease.StatusFailed:
+		r.Claim = engine.FromHelmError(r.Message).Claim
+	case helmrelease.StatusUninstalling:
+		r.Began = cmp.Or(v.Info.Deleted.Time, r.Changed).Truncate(time.Second)
+	}
+	if v.err != nil {
+		r.adoptByAnnotation(fmt.Sprintf("revision %d in %s/%s (%s)", v.number, v.holder.GetKind(), v.holder.GetName(), v.err))
+		return
+	}
+	r.Chart = strings.Trim(v.Chart.Metadata.Name+"-"+v.Chart.Metadata.Version, "-")
+	v.describeHooks(r)
+}
+
+func (v *revision) action() result.Action {
+	switch description := v.Info.Description; {
+	case v.status == helmrelease.StatusUninstalling:
+		return result.Uninstall
+	case v.status == helmrelease.StatusPendingRollback, strings.HasPrefix(description, "Rollback"):
+		return result.Rollback
+	case v.status == helmrelease.StatusPendingInstall, v.number == 1, strings.HasPrefix(description, "Install"), strings.HasPrefix(description, `Release "`):
+		return result.Install
+	}
+	return result.Upgrade
+}
+
+// written is when Helm last stored the revision, which it does as each hook starts, and at the end.
+func (v *revision) written() time.Time {
+	last := v.holder.GetCreationTimestamp().Time
+	for _, entry := range v.holder.GetManagedFields() {
+		if entry.Time != nil && entry.Time.After(last) {
+			last = entry.Time.Time
+		}
+	}
+	return last
+}
+
+// describeHooks notes those that have run. A test that has failed since the deployment is the engine's latest word.
+func (v *revision) describeHooks(r *release) {
+	since := cmp.Or(v.Info.Deleted.Time, v.Info.LastDeployed.Time)
+	var tests []hookRun
+	for _, hook := range v.Hooks {
+		// A rollback copies the hooks of an earlier revision, with their runs.
+		at := slices.IndexFunc(v.objects, func(o manifest.Object) bool {
+			return o.Ref == timeline.NewRef(hook.Kind, hook.Name) && len(o.HelmHooks) > 0
+		})
+		if at < 0 || hook.LastRun.StartedAt.IsZero() || hook.LastRun.StartedAt.Time.Before(since) {
+			continue
+		}
+		// Helm stamps these by its own machine's clock.
+		onServer := func(t time.Time) time.Time { return r.Began.Add(t.Sub(since)) }
+		run := hookRun{Object: manifest.IdentityOf(v.objects[at].Body), Started: onServer(hook.LastRun.StartedAt.Time)}
+		run.Ending = map[helmrelease.HookPhase]timeline.Verb{helmrelease.HookPhaseSucceeded: timeline.Completed, helmrelease.HookPhaseFailed: timeline.Failed}[hook.LastRun.Phase]
+		if run.Ending != "" {
+			run.Ended = onServer(cmp.Or(hook.LastRun.CompletedAt.Time, hook.LastRun.StartedAt.Time))
+		}
+		if v.objects[at].IsTest() {
+			tests = append(tests, run)
+		} else {
+			r.Hooks = append(r.Hooks, run)
+		}
+	}
+	if at := slices.IndexFunc(tests, func(run hookRun) bool { return run.Ending == timeline.Failed }); at >= 0 && r.Claim == result.Succeeded {
+		r.Action, r.Claim, r.Hooks, r.Began = result.Test, result.Failed, tests[at:at+1], tests[at].Started.Add(-time.Second).Truncate(time.Second)
+		r.Message = fmt.Sprintf("the release is deployed, and its test %s/%s has failed", tests[at].Object.GroupKind.Kind, tests[at].Object.Name)
+	}
+}

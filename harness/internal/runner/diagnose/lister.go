@@ -1,0 +1,144 @@
+package diagnose
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/seatrial/seatrial/harness/internal/kube"
+)
+
+const (
+	pageSize = 1000
+	// fewNamespaces is how many are listed one by one. For more, one list across the cluster is tried first.
+	fewNamespaces = 3
+	// atOnce bounds the requests that are under way together.
+	atOnce = 16
+)
+
+// listing is the answer to a query. A kind that the cluster does not serve has no objects, and that is no gap.
+type listing struct {
+	objects       []*unstructured.Unstructured
+	gaps          []gap
+	clusterScoped bool
+	unserved      bool
+}
+
+// query asks for the objects of a kind.
+type query struct {
+	kind    schema.GroupKind
+	options metav1.ListOptions
+	// namespaces are those that matter. With everywhere, the others do too, but may be done without.
+	namespaces []string
+	everywhere bool
+}
+
+// list makes one request for each page, and for each namespace only if it has to.
+func (q query) list(ctx context.Context, client *kube.Client) (found listing) {
+	resource, err := client.ResourceOf(q.kind)
+	if meta.IsNoMatchError(err) {
+		return listing{unserved: true}
+	}
+	if err != nil {
+		return listing{gaps: []gap{q.gap(strings.ToLower(q.kind.String()), "", "in this cluster", err)}}
+	}
+	name := resource.GroupResource().String()
+	if found.clusterScoped = !resource.Namespaced; found.clusterScoped || q.everywhere || len(q.namespaces) > fewNamespaces {
+		if found.objects, err = q.in(ctx, client, resource, ""); err == nil {
+			if !found.clusterScoped && !q.everywhere {
+				found.objects = slices.DeleteFunc(found.objects, func(o *unstructured.Unstructured) bool { return !slices.Contains(q.namespaces, o.GetNamespace()) })
+			}
+			return found
+		}
+		if found.clusterScoped || q.everywhere {
+			found.gaps = []gap{q.gap(name, "", "across the cluster", err)}
+		}
+		if found.clusterScoped {
+			return found
+		}
+	}
+	for _, namespace := range q.namespaces {
+		objects, err := q.in(ctx, client, resource, namespace)
+		if found.objects = append(found.objects, objects...); err != nil {
+			found.gaps = append(found.gaps, q.gap(name, namespace, "in namespace "+namespace, err))
+		}
+	}
+	return found
+}
+
+func (q query) gap(resource, namespace, where string, err error) gap {
+	return gap{Kind: q.kind.String(), Namespace: namespace, What: fmt.Sprintf("%s %s (%s)", resource, where, reasonOf(err))}
+}
+
+// reasonOf leaves out the API server's sentence about a refusal, which only repeats the request and names the user.
+func reasonOf(err error) string {
+	if apierrors.IsForbidden(err) {
+		return "forbidden"
+	}
+	return err.Error()
+}
+
+func (q query) in(ctx context.Context, client *kube.Client, resource kube.Resource, namespace string) (objects []*unstructured.Unstructured, err error) {
+	options := q.options
+	for options.Limit = pageSize; ; {
+		page, next, err := q.page(ctx, client, resource, namespace, options)
+		if err != nil {
+			return nil, err
+		}
+		if objects, options.Continue = append(objects, page...), next; next == "" {
+			return objects, nil
+		}
+	}
+}
+
+func (q query) page(ctx context.Context, client *kube.Client, resource kube.Resource, namespace string, options metav1.ListOptions) (page []*unstructured.Unstructured, next string, err error) {
+	if q.kind != crdKind {
+		list, err := client.Dynamic.Resource(resource.GroupVersionResource).Namespace(namespace).List(ctx, options)
+		if err != nil {
+			return nil, "", err
+		}
+		for i := range list.Items {
+			page = append(page, &list.Items[i])
+		}
+		return page, list.GetContinue(), nil
+	}
+	// A cluster's CRDs take many megabytes, and no rule reads a live one's schema.
+	list, err := client.Metadata.Resource(resource.GroupVersionResource).List(ctx, options)
+	if err != nil {
+		return nil, "", err
+	}
+	for i := range list.Items {
+		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&list.Items[i])
+		if err != nil {
+			return nil, "", err
+		}
+		object := &unstructured.Unstructured{Object: fields}
+		object.SetGroupVersionKind(resource.GroupVersion().WithKind(q.kind.Kind))
+		page = append(page, object)
+	}
+	return page, list.Continue, nil
+}
+
+// each calls do for every item, a few side by side, and gives the results in order.
+func each[T, R any](items []T, do func(T) R) []R {
+	results, slots := make([]R, len(items)), make(chan struct{}, atOnce)
+	var all sync.WaitGroup
+	for i, item := range items {
+		slots <- struct{}{}
+		all.Go(func() {
+			results[i] = do(item)
+			<-slots
+		})
+	}
+	all.Wait()
+	return results
+}

@@ -1,0 +1,280 @@
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/observe"
+)
+
+// requestLimit bounds each request.
+const requestLimit = 30 * time.Second
+
+// Request says which releases to read.
+type Request struct {
+	// Name is that of a Helm release, a HelmRelease or an Application. If it is empty, all are read.
+	Name string
+	// Namespace holds a release's objects, or its record. If it is empty, the whole cluster is read.
+	Namespace string
+	// Context names the cluster in reports.
+	Context string
+	Limits
+}
+
+// ErrNoRelease is the error for a release that was named and not found.
+var ErrNoRelease = errors.New("found no release")
+
+func (q Request) wants(r *release) bool {
+	return (q.Name == "" || q.Name == r.Name || q.Name == r.Record.Object.Name()) &&
+		(q.Namespace == "" || slices.Contains([]string{r.Namespace, r.Record.Namespace, r.storage}, q.Namespace))
+}
+
+func (q Request) where() string {
+	if q.Namespace == "" {
+		return "in any namespace"
+	}
+	return "in namespace " + q.Namespace
+}
+
+type reader struct {
+	Request
+	client   *kube.Client
+	snapshot *Snapshot
+	// blind lists the gaps in the engines' own records.
+	blind []gap
+}
+
+// Read takes a snapshot, through a client that cannot write. What it may not read becomes a part of the snapshot, and no error,
+// unless that leaves it with no release.
+func Read(ctx context.Context, config *rest.Config, request Request) (*Snapshot, error) {
+	config = kube.ReadOnly(config)
+	config.Timeout = requestLimit
+	clock := new(serverClock)
+	config.Wrap(clock.wrap)
+	client, err := kube.New(config)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{Request: request, client: client, snapshot: &Snapshot{Format: format, Context: request.Context, Limits: request.Limits, secrets: new(observe.Redactor)}}
+	s := r.snapshot
+	if s.Kubernetes, err = serverVersion(ctx, client); err != nil {
+		return nil, fmt.Errorf("the cluster at %s cannot be read: %w", config.Host, err)
+	}
+	r.findReleases(ctx)
+	r.listObjects(ctx)
+	s.Taken = clock.now()
+	live := s.index()
+	r.adoptObjects(live)
+	if err := cmp.Or(context.Cause(ctx), r.checkFound()); err != nil {
+		return nil, err
+	}
+	for _, object := range s.Objects {
+		learn(s.secrets, object)
+	}
+	if err := r.readLogs(ctx, live); err != nil {
+		return nil, err
+	}
+	return s, context.Cause(ctx)
+}
+
+func (r *reader) findReleases(ctx context.Context) {
+	// A controller's resource may be in any namespace. If that cannot be searched, the usual places are.
+	search := func(kind schema.GroupKind, usual string) query {
+		return query{kind: kind, everywhere: true, namespaces: including([]string{cmp.Or(r.Namespace, usual)}, usual)}
+	}
+	lists := each([]query{search(helmReleaseKind, "flux-system"), search(applicationKind, "argocd")}, func(q query) listing { return q.list(ctx, r.client) })
+	for _, list := range lists {
+		r.blind = append(r.blind, list.gaps[:min(1, len(list.gaps))]...)
+	}
+	var helmReleases []*fluxRelease
+	for _, object := range lists[0].objects {
+		if found := readHelmRelease(object); r.wants(found.release) {
+			helmReleases = append(helmReleases, found)
+			r.learnValues(object)
+		}
+	}
+	stored := r.readStorage(ctx, helmReleases)
+	for _, found := range helmReleases {
+		found.join(stored)
+		r.add(found.release)
+	}
+	for _, found := range stored.unclaimed(len(lists[0].gaps) > 0) {
+		r.add(found)
+	}
+	for _, object := range lists[1].objects {
+		if found := readApplication(object); r.wants(found) {
+			r.add(found)
+			r.learnValues(object)
+		}
+	}
+}
+
+func (r *reader) add(found *release) {
+	r.snapshot.Releases = append(r.snapshot.Releases, found)
+	for _, object := range slices.Concat(found.Manifest, found.Previous) {
+		learn(r.snapshot.secrets, object.Body)
+	}
+}
+
+// storageGap is why Helm's Secrets could not be listed where they were asked for.
+func (r *reader) storageGap() (gap, bool) {
+	at := slices.IndexFunc(r.blind, func(g gap) bool {
+		return g.Kind == secretKind.String() && (g.Namespace == r.Namespace || g.Namespace == "")
+	})
+	if at < 0 {
+		return gap{}, false
+	}
+	return r.blind[at], true
+}
+
+func (r *reader) listObjects(ctx context.Context) {
+	wanted := map[schema.GroupKind][]string{}
+	inCore := func(namespaces ...string) {
+		for _, kind := range coreKinds() {
+			wanted[kind] = including(wanted[kind], namespaces...)
+		}
+	}
+	_, blind := r.storageGap()
+	if blind {
+		inCore(r.Namespace)
+	}
+	for _, found := range r.snapshot.Releases {
+		if found.Record.Remote {
+			continue
+		}
+		inCore(found.namespaces()...)
+		for _, id := range found.identities() {
+			wanted[id.GroupKind] = including(wanted[id.GroupKind], cmp.Or(id.Namespace, found.Namespace))
+		}
+	}
+	var queries []query
+	for _, kind := range slices.SortedFunc(maps.Keys(wanted), func(a, b schema.GroupKind) int { return cmp.Compare(a.String(), b.String()) }) {
+		q := query{kind: kind, namespaces: wanted[kind], options: selectorOf(kind)}
+		if slices.Contains(q.namespaces, "") {
+			q.namespaces, q.everywhere = nil, true
+		}
+		queries = append(queries, q)
+	}
+	s := r.snapshot
+	for i, list := range each(queries, func(q query) listing { return q.list(ctx, r.client) }) {
+		s.Objects, s.Gaps = append(s.Objects, list.objects...), append(s.Gaps, list.gaps...)
+		if kind := queries[i].kind.String(); list.clusterScoped {
+			s.ClusterScoped = append(s.ClusterScoped, kind)
+		} else if list.unserved {
+			s.Unserved = append(s.Unserved, kind)
+		}
+	}
+}
+
+func selectorOf(kind schema.GroupKind) metav1.ListOptions {
+	switch kind {
+	case eventKind:
+		return metav1.ListOptions{FieldSelector: "type=Warning"}
+	case secretKind:
+		return metav1.ListOptions{FieldSelector: "type!=" + storageType}
+	case configMapKind:
+		return metav1.ListOptions{LabelSelector: "owner!=helm"}
+	}
+	return metav1.ListOptions{}
+}
+
+// adoptObjects gives a manifest to each release whose own could not be read, and finds those that only their objects tell of.
+func (r *reader) adoptObjects(live *index) {
+	s := r.snapshot
+	if blind, isBlind := r.storageGap(); isBlind {
+		for _, found := range releasesByAnnotation(s.Objects, blind) {
+			known := func(other *release) bool {
+				return other.Engine != engine.ArgoCD && other.Name == found.Name && other.Namespace == found.Namespace
+			}
+			if r.wants(found) && !slices.ContainsFunc(s.Releases, known) {
+				s.Releases = append(s.Releases, found)
+			}
+		}
+	}
+	for _, found := range s.Releases {
+		if found.adopt != nil && !found.Record.Remote {
+			found.Manifest = found.adopt(live)
+		}
+	}
+}
+
+// checkFound never says that there is no release if there may be one that could not be seen.
+func (r *reader) checkFound() error {
+	var unseen []string
+	for _, blind := range r.blind {
+		unseen = including(unseen, blind.What)
+	}
+	what, s := strings.Join(unseen, ", or "), r.snapshot
+	named := strings.TrimSpace("release " + r.Name)
+	switch {
+	case len(s.Releases) == 0 && what != "":
+		return fmt.Errorf("cannot tell whether there is a %s %s: could not see %s", named, r.where(), what)
+	case len(s.Releases) == 0 && r.Name != "":
+		return fmt.Errorf("%w named %s %s. Helm stores nothing of an install that it refuses before it starts; leave out the name to see what there is", ErrNoRelease, r.Name, r.where())
+	case len(s.Releases) == 0:
+		s.Notes = append(s.Notes, fmt.Sprintf("There is no Helm release, HelmRelease or Application %s.", r.where()))
+	case what != "" && r.Name == "":
+		s.Notes = append(s.Notes, fmt.Sprintf("There may be more releases: seatrial could not see %s.", what))
+	}
+	return nil
+}
+
+func serverVersion(ctx context.Context, client *kube.Client) (string, error) {
+	// A server that does not answer this at once is not going to.
+	const limit = 10 * time.Second
+	body, err := client.Typed.Discovery().RESTClient().Get().AbsPath("/version").Timeout(limit).DoRaw(ctx)
+	if err != nil {
+		return "", err
+	}
+	var info version.Info
+	if json.Unmarshal(body, &info) != nil || info.GitVersion == "" {
+		return "", errors.New("it does not answer as a Kubernetes API server does")
+	}
+	return info.GitVersion, nil
+}
+
+// serverClock tells the cluster's time, by which its time stamps were made.
+type serverClock struct{ ahead atomic.Int64 }
+
+func (c *serverClock) wrap(next http.RoundTripper) http.RoundTripper { return clockReader{c, next} }
+
+// now trusts this machine's clock if it is near, since a Date header has whole seconds.
+func (c *serverClock) now() time.Time {
+	const tolerance = 3 * time.Second
+	now := time.Now()
+	if ahead := time.Duration(c.ahead.Load()); ahead.Abs() > tolerance {
+		now = now.Add(ahead)
+	}
+	return now.UTC().Truncate(time.Millisecond)
+}
+
+type clockReader struct {
+	*serverClock
+	next http.RoundTripper
+}
+
+func (t clockReader) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.next.RoundTrip(request)
+	if err == nil {
+		if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
+			t.ahead.Store(int64(time.Until(date)))
+		}
+	}
+	return response, err
+}

@@ -1,0 +1,73 @@
+package diagnose
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
+
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// Samples is a folder with snapshots of the steps of runs that went wrong, beside what those runs found.
+// seatrial's own tests measure diagnose against it.
+type Samples string
+
+func (s Samples) path(scenario, engine, suffix string) string {
+	return filepath.Join(string(s), url.PathEscape(scenario+"."+engine)+"."+suffix+".json")
+}
+
+func (s Samples) snapshotPath(scenario, engine string, step int, withEvents bool) string {
+	if withEvents {
+		return s.path(scenario, engine, fmt.Sprint(step+1))
+	}
+	return s.path(scenario, engine, fmt.Sprint(step+1, ".no-events"))
+}
+
+// Take saves a step's snapshot twice: as it is, and as it would be once the Events have expired. It has no release if the cluster has none.
+func (s Samples) Take(ctx context.Context, config *rest.Config, request Request, scenario, engine string, step int) error {
+	snapshot, err := Read(ctx, config, request)
+	if errors.Is(err, ErrNoRelease) {
+		snapshot, err = &Snapshot{Format: format, Context: request.Context, Taken: time.Now()}, nil
+	}
+	if err != nil {
+		return err
+	}
+	for _, withEvents := range []bool{true, false} {
+		if !withEvents {
+			snapshot.Objects = slices.DeleteFunc(snapshot.Objects, func(o *unstructured.Unstructured) bool { return o.GetKind() == eventKind.Kind })
+		}
+		text, err := snapshot.Save()
+		if err == nil {
+			err = s.write(s.snapshotPath(scenario, engine, step, withEvents), text)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Label saves what a run found.
+func (s Samples) Label(run result.Run) error {
+	text, err := json.Marshal(run)
+	if err != nil {
+		return err
+	}
+	return s.write(s.path(run.Scenario, run.Engine, "run"), text)
+}
+
+func (s Samples) write(path string, text []byte) error {
+	if err := os.MkdirAll(string(s), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, text, 0o600)
+}

@@ -1,0 +1,206 @@
+package diagnose
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe"
+)
+
+// Save gives the text of a file that Load reads, and whose report is this snapshot's. It holds no Secret's value, and no release's values.
+func (s *Snapshot) Save() ([]byte, error) {
+	want, err := s.runs()
+	if err != nil {
+		return nil, err
+	}
+	safe, err := s.redacted()
+	if err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(safe)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := decodeSnapshot(text)
+	if err != nil {
+		return nil, err
+	}
+	got, _ := loaded.runs() // an object that no longer decodes makes every result differ
+	for i, r := range safe.Releases {
+		if got == nil || !sameJSON(got[i], want[i]) {
+			r.Concluded = &want[i]
+		}
+	}
+	if text, err = json.MarshalIndent(safe, "", " "); len(text) > largestFile {
+		return nil, fmt.Errorf("the snapshot is larger than the limit of %d MiB: name a release or a namespace", largestFile>>20)
+	}
+	return append(text, '\n'), err
+}
+
+func sameJSON[T any](a, b T) bool {
+	first, firstErr := json.Marshal(a)
+	second, secondErr := json.Marshal(b)
+	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
+}
+
+// redacted is a copy that has the releases' own objects, and of their neighbours only what the rules read.
+func (s *Snapshot) redacted() (*Snapshot, error) {
+	safe, live := *s, s.index()
+	safe.Releases, safe.Objects, safe.Logs, safe.secrets = nil, nil, maps.Clone(s.Logs), nil
+	redact := scrubber{cmp.Or(s.secrets, new(observe.Redactor))}
+	// kept is true for an object of a release, and false for a neighbour.
+	kept, warned := map[*unstructured.Unstructured]bool{}, map[types.UID]bool{}
+	var hooks []string
+	for _, r := range s.Releases {
+		g, err := live.gather(r)
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range g.neighbours {
+			if _, known := kept[object]; !known {
+				kept[object] = false
+			}
+		}
+		for _, object := range g.own {
+			kept[object], warned[object.GetUID()] = true, true
+		}
+		for _, hook := range r.Hooks {
+			hooks = append(hooks, hook.Object.Name)
+		}
+		safe.Releases = append(safe.Releases, redact.release(*r))
+	}
+	for _, object := range s.Objects {
+		about, _, _ := unstructured.NestedStringMap(object.Object, "involvedObject")
+		ofHook := slices.ContainsFunc(hooks, func(name string) bool { return strings.HasPrefix(about["name"], name) })
+		switch isOwn, isKept := kept[object]; {
+		case isOwn, object.GetKind() == eventKind.Kind && (warned[types.UID(about["uid"])] || ofHook):
+			safe.Objects = append(safe.Objects, redact.object(object))
+		case isKept:
+			safe.Objects = append(safe.Objects, redact.object(outline(object)))
+		}
+	}
+	for key, log := range safe.Logs {
+		safe.Logs[key] = redact.Redact(log)
+	}
+	return &safe, nil
+}
+
+// outline is a copy of another's object without its settings.
+func outline(object *unstructured.Unstructured) *unstructured.Unstructured {
+	object = object.DeepCopy()
+	object.SetAnnotations(nil)
+	removeExitMessages(object.Object["status"])
+	blankData(object)
+	removeKeys(object.Object["spec"], "env", "command", "args", "annotations", "volumes", "exec", "httpHeaders", "lifecycle")
+	return object
+}
+
+func removeKeys(tree any, keys ...string) {
+	switch tree := tree.(type) {
+	case []any:
+		for _, item := range tree {
+			removeKeys(item, keys...)
+		}
+	case map[string]any:
+		for key, child := range tree {
+			if removeKeys(child, keys...); slices.Contains(keys, key) {
+				delete(tree, key)
+			}
+		}
+	}
+}
+
+// blankData keeps only the keys of a Secret or a ConfigMap.
+func blankData(object *unstructured.Unstructured) {
+	for section, blank := range map[string]string{"data": blankBase64, "binaryData": blankBase64, "stringData": observe.Redacted} {
+		entries, isMap := object.Object[section].(map[string]any)
+		if !isMap {
+			delete(object.Object, section)
+		}
+		for key := range entries {
+			entries[key] = blank
+		}
+	}
+}
+
+var blankBase64 = base64.StdEncoding.EncodeToString([]byte(observe.Redacted))
+
+type scrubber struct{ *observe.Redactor }
+
+func (s scrubber) release(r release) *release {
+	r.Message, r.Manifest, r.Previous = s.Redact(r.Message), s.manifest(r.Manifest), s.manifest(r.Previous)
+	r.Record.Holds = slices.Clone(r.Record.Holds)
+	for i := range r.Record.Holds {
+		r.Record.Holds[i].Message = s.Redact(r.Record.Holds[i].Message)
+	}
+	return &r
+}
+
+func (s scrubber) manifest(objects manifest.Manifest) manifest.Manifest {
+	objects = slices.Clone(objects)
+	for i, object := range objects {
+		objects[i].Body, objects[i].Issues = s.object(object.Body), slices.Clone(object.Issues)
+		for at := range object.Issues {
+			issue := &objects[i].Issues[at]
+			issue.Problem, issue.Fix = s.Redact(issue.Problem), s.Redact(issue.Fix)
+		}
+	}
+	return objects
+}
+
+// enginesAnnotation matches the annotations that rules read. Any other may hold a copy of the object, as kubectl's and kapp's do.
+var enginesAnnotation = regexp.MustCompile(`^(helm\.sh|meta\.helm\.sh|argocd\.argoproj\.io)/`)
+
+func (s scrubber) object(live *unstructured.Unstructured) *unstructured.Unstructured {
+	object, kind := live.DeepCopy(), live.GroupVersionKind().GroupKind()
+	metadata, _ := object.Object["metadata"].(map[string]any)
+	annotations, _ := metadata["annotations"].(map[string]any)
+	maps.DeleteFunc(annotations, func(key string, _ any) bool { return !enginesAnnotation.MatchString(key) })
+	removeKeys(metadata["managedFields"], "fieldsV1")
+	switch {
+	case kind == secretKind:
+		blankData(object)
+	case kind == crdKind:
+		removeKeys(object.Object["spec"], "schema")
+	case manifest.IsCustomGroup(kind.Group):
+		// A custom resource may be a Secret under another name, or hold another release's values.
+		conditions, _, _ := unstructured.NestedFieldNoCopy(object.Object, "status", "conditions")
+		object.Object = map[string]any{"apiVersion": object.GetAPIVersion(), "kind": kind.Kind, "metadata": metadata, "status": map[string]any{"conditions": conditions}}
+	}
+	s.texts(object.Object)
+	return object
+}
+
+// structural matches the fields that hold the cluster's own words, and names, which a report shows too.
+var structural = regexp.MustCompile(`^(apiVersion|kind|name|namespace|uid|resourceVersion|secretName|claimName|serviceAccountName|time)$|(Time|Timestamp|edAt)$`)
+
+func (s scrubber) texts(tree any) any {
+	switch tree := tree.(type) {
+	case string:
+		return s.Redact(tree)
+	case []any:
+		for i, item := range tree {
+			tree[i] = s.texts(item)
+		}
+	case map[string]any:
+		for key, child := range tree {
+			if _, isText := child.(string); key == "data" {
+				observe.MapTexts(child, s.Redact) // a ConfigMap's keys are the user's
+			} else if !isText || !structural.MatchString(key) {
+				tree[key] = s.texts(child)
+			}
+		}
+	}
+	return tree
+}
