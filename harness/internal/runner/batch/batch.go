@@ -78,7 +78,7 @@ func (b *Batch) Run(ctx context.Context, entries []Entry) (*result.Report, error
 	for _, j := range b.jobs {
 		report.Runs = append(report.Runs, j.conclude(b.Flags))
 	}
-	return report, errors.Join(leftovers, b.record())
+	return report, errors.Join(leftovers, b.record(), b.labelSnapshots(report.Runs))
 }
 
 // viable lists the jobs that nothing has ruled out yet.

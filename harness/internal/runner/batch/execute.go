@@ -69,6 +69,7 @@ func (b *Batch) startEngines(ctx context.Context, r *run.Run) (err error) {
 func (b *Batch) carryOut(ctx context.Context, j *job) error {
 	name := j.name()
 	j.run.Tell = func(doing string) { b.Progress.Doing(name, doing) }
+	b.takeSnapshots(j)
 	j.failure = j.run.Execute(ctx)
 	b.Progress.Done(name)
 	if ctx.Err() != nil && b.Env.IsTemporary() {
