@@ -12,7 +12,7 @@ import (
 
 // rollouts tells which workloads each upgrade replaced the pods of, under check.
 func rollouts(report *result.Report) (lines []string) {
-	if !isCheck(report) {
+	if !isCheck(report) || isDiagnosis(report) {
 		return nil
 	}
 	for _, runs := range scenarios(report) {

@@ -16,6 +16,8 @@ import (
 type sighting struct {
 	cell
 	result.Finding
+	// live marks one of a live release.
+	live bool
 }
 
 // cause is the sightings that are told as one.
@@ -35,7 +37,7 @@ func causes(report *result.Report) (all []cause) {
 				before := map[string]int{}
 				for _, f := range at.step.Findings {
 					key := fmt.Sprintln(at.run.Scenario, index, f.ID, f.Severity, f.Message)
-					if isCheck(report) {
+					if isCheck(report) && !isDiagnosis(report) {
 						key = fmt.Sprintln(at.run.Chart, f.ID, f.Severity, f.Accepted, f.Template, subject(f, at.run.Namespace))
 					}
 					// Two predictions for one step are two things to fix, and so are those for two lines.
@@ -44,7 +46,7 @@ func causes(report *result.Report) (all []cause) {
 						before[key]++
 						key += "#" + strconv.Itoa(before[key])
 					}
-					seen = append(seen, keyed{key, sighting{at, f}})
+					seen = append(seen, keyed{key, sighting{at, f, isDiagnosis(report)}})
 				}
 			}
 		}
@@ -56,7 +58,7 @@ func causes(report *result.Report) (all []cause) {
 		}
 		all = append(all, c)
 	}
-	if isCheck(report) {
+	if isCheck(report) && !isDiagnosis(report) {
 		slices.SortStableFunc(all, func(a, b cause) int { return a.rank() - b.rank() })
 	}
 	return all
@@ -98,7 +100,9 @@ func (c cause) heading(list lister) string {
 func (c cause) basis() string {
 	var observed, predicted []string
 	for _, own := range grouped(c, sighting.engine) {
-		if first := own[0]; first.step.Status == result.Judged {
+		if first := own[0]; first.live {
+			observed = append(observed, first.engine()+": "+liveVerdict(first.step))
+		} else if first.step.Status == result.Judged {
 			observed = append(observed, first.engine()+": "+verdict(first.step))
 		} else if first.step.Status == result.Linted || first.Basis == result.Predicted {
 			predicted = append(predicted, first.engine())
@@ -132,7 +136,7 @@ func toldTogether(report *result.Report) [][]cause {
 	var count int
 	return grouped(causes(report), func(c cause) string {
 		switch count++; {
-		case !isCheck(report) || len(c[0].Objects) == 0:
+		case !isCheck(report) || isDiagnosis(report) || len(c[0].Objects) == 0:
 		case c[0].step.Status == result.Linted:
 			return fmt.Sprintln(c.heading(everyOne), c.basis(), c[0].Accepted, shape(c[0].Finding))
 		case c[0].Severity == result.Warning:

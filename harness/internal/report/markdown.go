@@ -61,6 +61,14 @@ func markdownMatrix(report *result.Report) string {
 		}
 		return "| " + strings.Join(cells, " | ") + " |"
 	}
+	if isDiagnosis(report) {
+		var lines []string
+		rows := releaseRows(report)
+		for _, cells := range rows {
+			lines = append(lines, row(cells...))
+		}
+		return strings.Join(slices.Insert(lines, 1, strings.Repeat("|---", len(rows[0]))+"|"), "\n")
+	}
 	lines := []string{row(slices.Concat([]string{"", "step"}, columns)...), strings.Repeat("|---", len(columns)+2) + "|"}
 	for _, runs := range scenarios(report) {
 		name := runs[0].Scenario

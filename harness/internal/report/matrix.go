@@ -62,6 +62,11 @@ func (p *page) matrix(report *result.Report) {
 	if len(report.Runs) == 0 {
 		return
 	}
+	if isDiagnosis(report) {
+		p.table(releaseRows(report))
+		p.blank()
+		return
+	}
 	columns := engineColumns(report)
 	rows := [][]string{append([]string{""}, columns...)}
 	for _, runs := range scenarios(report) {

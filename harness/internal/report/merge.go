@@ -28,8 +28,11 @@ func Read(data []byte) (*result.Report, error) {
 
 // Merge joins the reports of shards, engines or Kubernetes versions. A run that stands in several of them counts once.
 func Merge(reports []*result.Report) (*result.Report, error) {
-	merged := &result.Report{SchemaVersion: result.SchemaVersion, FailOn: reports[0].FailOn, Runs: []result.Run{}}
+	merged := &result.Report{SchemaVersion: result.SchemaVersion, FailOn: reports[0].FailOn, Context: reports[0].Context, Runs: []result.Run{}}
 	for _, report := range reports {
+		if report.Context != merged.Context {
+			return nil, errors.New("a report of seatrial diagnose can be merged only with another of the same context")
+		}
 		if isCheck(report) != isCheck(merged) {
 			return nil, errors.New("a report of seatrial check cannot be merged with one of seatrial run")
 		}

@@ -57,6 +57,9 @@ func summary(report *result.Report) string {
 	if isLint(report) {
 		return lintSummary(report)
 	}
+	if isDiagnosis(report) {
+		return diagnosisSummary(report)
+	}
 	var passed, missed, errored, skipped, inconclusive, empty int
 	steps := map[result.Status]int{}
 	for _, run := range report.Runs {

@@ -31,6 +31,9 @@ func whyEmpty(step result.Step) string {
 // Notes gives the report's own, and says which steps and hooks passed without testing anything.
 func Notes(report *result.Report) []string {
 	notes := slices.Clone(report.Notes)
+	if isDiagnosis(report) {
+		return notes
+	}
 	for _, runs := range grouped(report.Runs, untitled) {
 		var empty []cell
 		var standIns []string

@@ -53,6 +53,8 @@ const (
 	RetriesExhausted   HoldKind = "retries-exhausted"
 	SourceNotReady     HoldKind = "source-not-ready"
 	DependencyNotReady HoldKind = "dependency-not-ready"
+	// NotReconciled is a spec that the controller has not acted on.
+	NotReconciled HoldKind = "not-reconciled"
 	// SyncRunning is an operation of Argo CD that has not ended, and AwaitsSync an Application with objects that no sync has created.
 	SyncRunning HoldKind = "sync-running"
 	AwaitsSync  HoldKind = "awaits-sync"

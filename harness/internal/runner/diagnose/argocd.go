@@ -153,6 +153,7 @@ func (a *application) readClaim(r *release) {
 	switch {
 	case state == nil && (a.Operation != nil || a.Status.Sync.Status == ""):
 		r.Message = "Argo CD has not started on the Application"
+		r.hold(evidence.NotReconciled, r.Message)
 	case state == nil, state.Phase == "Succeeded":
 		a.readHealth(r)
 	case state.Phase == "Failed", state.Phase == "Error", strings.Contains(state.Message, "Retrying attempt"):

@@ -114,6 +114,13 @@ func (f *fluxRelease) isRemediated() bool {
 	return f.condition(helmv2.RemediatedCondition).Status == metav1.ConditionTrue && f.condition(fluxmeta.ReadyCondition).Status == metav1.ConditionFalse
 }
 
+// isUnread holds if no condition is about the current spec, so that Ready tells of an earlier one.
+func (f *fluxRelease) isUnread() bool {
+	generation, status := f.resource.Generation, f.resource.Status
+	return !f.resource.Spec.Suspend && f.resource.DeletionTimestamp == nil && status.ObservedGeneration < generation &&
+		!slices.ContainsFunc(status.Conditions, func(c metav1.Condition) bool { return c.ObservedGeneration >= generation })
+}
+
 func (f *fluxRelease) readClaim() {
 	ready, released := f.condition(fluxmeta.ReadyCondition), f.condition(helmv2.ReleasedCondition)
 	storedClaim, pending := f.Claim, helmrelease.Status(f.Record.Status).IsPending()
@@ -126,6 +133,10 @@ func (f *fluxRelease) readClaim() {
 	}
 	f.Claim, f.Message = "", ready.Message
 	switch {
+	case f.isUnread() && !pending:
+		since(metav1.Condition{LastTransitionTime: metav1.NewTime(lastWrite(&f.resource))})
+		f.Message = fmt.Sprintf("helm-controller has not started on generation %d of the HelmRelease", f.resource.Generation)
+		f.hold(evidence.NotReconciled, f.Message)
 	case f.resource.DeletionTimestamp != nil:
 		if f.Action != result.Uninstall {
 			f.Action, f.Hooks, f.Began, f.Changed = result.Uninstall, nil, f.resource.DeletionTimestamp.Time, f.resource.DeletionTimestamp.Time

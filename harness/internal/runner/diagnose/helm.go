@@ -182,7 +182,8 @@ func (h history) describe(r *release, v *revision) {
 		r.Previous, r.Record.LastDeployed = deployed.objects, max(r.Record.LastDeployed, deployed.number)
 	}
 	r.Namespace, r.Manifest, r.Action, r.Message = cmp.Or(v.Namespace, r.Namespace), v.objects, v.action(), v.Info.Description
-	r.Began, r.Changed = v.holder.GetCreationTimestamp().Time, v.written()
+	// Helm stores a revision again as each hook starts, and at the end.
+	r.Began, r.Changed = v.holder.GetCreationTimestamp().Time, lastWrite(v.holder)
 	switch v.status {
 	case helmrelease.StatusDeployed:
 		r.Claim = result.Succeeded
@@ -211,11 +212,11 @@ func (v *revision) action() result.Action {
 	return result.Upgrade
 }
 
-// written is when Helm last stored the revision, which it does as each hook starts, and at the end.
-func (v *revision) written() time.Time {
-	last := v.holder.GetCreationTimestamp().Time
-	for _, entry := range v.holder.GetManagedFields() {
-		if entry.Time != nil && entry.Time.After(last) {
+// lastWrite leaves out writes to the status.
+func lastWrite(object metav1.Object) time.Time {
+	last := object.GetCreationTimestamp().Time
+	for _, entry := range object.GetManagedFields() {
+		if entry.Subresource == "" && entry.Time != nil && entry.Time.After(last) {
 			last = entry.Time.Time
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -63,6 +64,40 @@ func (s Samples) Label(run result.Run) error {
 		return err
 	}
 	return s.write(s.path(run.Scenario, run.Engine, "run"), text)
+}
+
+// Sample is a step that went wrong, as its run judged it, with the files of its two snapshots.
+type Sample struct {
+	Run                  result.Run
+	Step                 int
+	Fresh, EventsExpired string
+}
+
+// All lists the steps of the labelled runs that are stuck, failed or falsely successful.
+func (s Samples) All() (all []Sample, err error) {
+	files, err := os.ReadDir(string(s))
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		if !strings.HasSuffix(file.Name(), ".run.json") {
+			continue
+		}
+		var run result.Run
+		text, err := os.ReadFile(filepath.Join(string(s), file.Name()))
+		if err == nil {
+			err = json.Unmarshal(text, &run)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Name(), err)
+		}
+		for i, step := range run.Steps {
+			if step.Claim == result.Failed || step.Claim == result.Stuck || step.Claim == result.Succeeded && step.Reality == result.Unhealthy {
+				all = append(all, Sample{run, i, s.snapshotPath(run.Scenario, run.Engine, i, true), s.snapshotPath(run.Scenario, run.Engine, i, false)})
+			}
+		}
+	}
+	return all, nil
 }
 
 func (s Samples) write(path string, text []byte) error {

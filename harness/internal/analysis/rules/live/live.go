@@ -13,6 +13,7 @@ func Rules() []rules.Rule {
 	return []rules.Rule{
 		sourceNotReady(),
 		dependencyNotReady(),
+		notReconciled(),
 		readyAfterTimeout(),
 		retriesExhausted(),
 		releaseSuspended(),

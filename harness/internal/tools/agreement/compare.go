@@ -1,0 +1,82 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/runner/diagnose"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+type outcome string
+
+const (
+	same outcome = "same cause"
+	// general is the rule that the run's own makes more exact, such as probe-failing for probe-port-closed.
+	general   outcome = "less exact"
+	noCause   outcome = "no cause"
+	noRelease outcome = "no release stored"
+	wrong     outcome = "wrong"
+)
+
+func byKubectl(s diagnose.Sample) bool {
+	return engine.ParseID(cmp.Or(s.Run.Steps[s.Step].Engine, s.Run.Engine)).Family == engine.Kubectl
+}
+
+// compare takes the run's gravest cause for the truth. Any other error or warning that the run does not have is wrong, and so is a clean bill.
+func compare(run result.Step, told *result.Step) outcome {
+	if told == nil {
+		return noRelease
+	}
+	truths, named := causes(run), causes(*told)
+	backed := func(f result.Finding) bool {
+		return slices.ContainsFunc(run.Findings, func(own result.Finding) bool { return analysis.SameCause(own.ID, f.ID) && shareObject(own, f) })
+	}
+	wellAfterAll := told.Claim == result.Succeeded && told.Reality == result.Healthy && len(named) == 0
+	if wellAfterAll || slices.ContainsFunc(named, func(f result.Finding) bool { return !backed(f) }) {
+		return wrong
+	}
+	if len(truths) == 0 {
+		// The run had only a verdict.
+		truths, named = run.Findings, told.Findings
+	}
+	for _, f := range named {
+		if len(truths) > 0 && f.ID == truths[0].ID && shareObject(f, truths[0]) {
+			return same
+		}
+	}
+	if len(causes(*told)) > 0 {
+		return general
+	}
+	return noCause
+}
+
+// causes leaves out notes, verdicts, and what tells only of the engine's own state.
+func causes(step result.Step) []result.Finding {
+	others := []string{rules.Unexplained, "false-success", "false-failure", "still-deploying", "retries-exhausted", "sync-never-ends"}
+	return slices.DeleteFunc(slices.Clone(step.Findings), func(f result.Finding) bool {
+		// A run's engine is still at work when its time is up, and a snapshot cannot show that.
+		outOfTime := f.ID == "release-pending" && step.StuckBy == result.Timeout
+		return f.Severity == result.Info || outOfTime || slices.Contains(others, f.ID)
+	})
+}
+
+func shareObject(a, b result.Finding) bool {
+	return len(a.Objects) == 0 || len(b.Objects) == 0 || slices.ContainsFunc(a.Objects, func(ref timeline.Ref) bool { return slices.Contains(b.Objects, ref) })
+}
+
+func describe(step *result.Step) string {
+	if step == nil {
+		return "no release"
+	}
+	text := fmt.Sprintf("%s %s, %s:", step.Action, cmp.Or(step.Claim, "under way"), cmp.Or(step.Reality, "unknown"))
+	for _, f := range step.Findings {
+		text += fmt.Sprintf(" %s (%s) %s", f.ID, f.Severity, f.Objects)
+	}
+	return text
+}
