@@ -38,7 +38,11 @@ func (e Evidence) HealthProblems() []HealthProblem {
 	if e.Action == result.Uninstall {
 		return e.leftovers()
 	}
-	if len(e.Manifest) == 0 && e.Claim == result.Failed && e.Action == result.Install {
+	unrendered := e.Claim == result.Failed
+	if e.Record != nil {
+		unrendered = e.Refused() && !e.Record.Partial && !e.Record.Remote
+	}
+	if len(e.Manifest) == 0 && unrendered && e.Action == result.Install {
 		return []HealthProblem{{"Release/chart", "was never rendered", true}}
 	}
 	var found []HealthProblem
