@@ -67,7 +67,7 @@ type Step struct {
 	Rollback  *Plain  `yaml:"rollback"`
 	Test      *Plain  `yaml:"test"`
 	Uninstall *Plain  `yaml:"uninstall"`
-	// Interrupt is an upgrade that is killed half-way, and then tried again.
+	// Interrupt is an upgrade that is killed half-way, and then tried again. Where there is no release yet, it is an install.
 	Interrupt *Deploy `yaml:"interrupt"`
 
 	Apply   *Apply  `yaml:"apply"`

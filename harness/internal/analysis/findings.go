@@ -48,7 +48,7 @@ func Findings(e evidence.Evidence) []result.Finding {
 	if e.Action.IsEdit() {
 		applicable = []rules.Rule{drift.PatchReverted()} // the step has watched nothing but its own write
 	}
-	return gravestFirst(runRules(e, applicable))
+	return gravestFirst(handover.Attribute(e, runRules(e, applicable)))
 }
 
 func gravestFirst(all []rules.Finding) []result.Finding {

@@ -3,6 +3,7 @@ package analysis
 import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/handover"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -14,7 +15,7 @@ func Predictions(p evidence.Prediction) []result.Finding {
 			all = append(all, complete(rule, rule.Predict(p), p.Evidence, result.Predicted)...)
 		}
 	}
-	return gravestFirst(refinePredictions(all))
+	return gravestFirst(handover.Attribute(p.Evidence, refinePredictions(all)))
 }
 
 // refinePredictions lets exact predictions replace general ones. No prediction stands for unexplained.

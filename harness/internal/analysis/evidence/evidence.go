@@ -185,7 +185,7 @@ func Common(some, others []string) []string {
 
 // MapText is a copy in which every text that came from the cluster or the engine has gone through change.
 func (e Evidence) MapText(change func(string) string) Evidence {
-	e.Message = change(e.Message)
+	e.Message, e.HandOver, e.Interruption = change(e.Message), e.HandOver.mapText(change), e.Interruption.mapText(change)
 	e.Warnings = slices.Clone(e.Warnings)
 	for i, warning := range e.Warnings {
 		e.Warnings[i] = change(warning)

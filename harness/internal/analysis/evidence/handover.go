@@ -1,47 +1,48 @@
 package evidence
 
-import "github.com/seatrial/seatrial/harness/timeline"
+import (
+	"cmp"
 
-// HandOver is what is known of a release that an engine has taken over from another, in that step and in its later deployments.
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// HandOver is what is known of a release that an engine has taken over from another, in that step and in its later ones.
 type HandOver struct {
 	// From and To name the engines, for messages alone.
 	From string `json:"from"`
 	To   string `json:"to"`
-	// Now marks the step that takes the release over.
-	Now       bool   `json:"now,omitempty"`
-	Release   string `json:"release"`
-	Namespace string `json:"namespace"`
+	// FormerManager is the field manager of From.
+	FormerManager string `json:"formerManager"`
+	// Kept lists the fields that this step took out of the chart, and that stayed in the live objects.
+	Kept []KeptFields `json:"kept,omitempty"`
 
+	// Now marks the step that takes the release over. The fields below are set only there.
+	Now bool `json:"now,omitempty"`
+	// Installs marks an engine that finds no release in Helm's storage, and so installs over the objects.
+	Installs bool `json:"installs,omitempty"`
 	// LosesLookup and RunsInstallHooks mark what this step does, and would not have done under the former engine.
 	LosesLookup      bool `json:"losesLookup,omitempty"`
 	RunsInstallHooks bool `json:"runsInstallHooks,omitempty"`
-	// Intended lists the fields of each workload that the former engine would have changed in this step too, random ones aside.
+	// LosesInventory marks an engine that does not learn which objects the former one had deployed, and would have pruned.
+	LosesInventory bool `json:"losesInventory,omitempty"`
+	// KeepsFields marks an engine that is known not to remove a field which the former one has set.
+	KeepsFields bool `json:"keepsFields,omitempty"`
+	// Intended lists, for each workload, the fields of its pod template that the former engine would have changed in this step.
+	// It lacks a workload of which that is not known.
 	Intended map[timeline.Ref][]string `json:"intended,omitempty"`
 	// Refusal is what Helm said before it was told to take ownership.
 	Refusal string `json:"refusal,omitempty"`
-	// Records counts the Secrets of Helm's storage that are left under an engine which does not use them.
-	Records int `json:"records,omitempty"`
-	// Shared lists the objects in which a former manager still holds fields of the chart, beside one that applies on the server.
-	Shared []Holder `json:"shared,omitempty"`
-	// Held lists the fields that this step took out of the chart, and that stayed in the live object.
-	Held []HeldField `json:"held,omitempty"`
 }
 
-// Holder is a field manager of an object.
-type Holder struct {
-	Object  timeline.Ref `json:"object"`
-	Manager string       `json:"manager"`
-}
-
-// HeldField is a field that a former manager holds.
-type HeldField struct {
-	Holder
-	// Path is for people, and Pointer is the JSON pointer into the live object.
-	Path    string `json:"path"`
-	Pointer string `json:"pointer"`
+// KeptFields are fields of one object that the former manager holds.
+type KeptFields struct {
+	Object timeline.Ref `json:"object"`
 	// Resource and Namespace are the object's, as kubectl takes them.
 	Resource  string `json:"resource"`
 	Namespace string `json:"namespace,omitempty"`
+	// Paths are for people. Pointers are for a JSON patch, in its order.
+	Paths    []string `json:"paths"`
+	Pointers []string `json:"pointers"`
 }
 
 // TakesOver reports whether the engine takes the release over from another in this step.
@@ -49,12 +50,11 @@ func (e Evidence) TakesOver() bool { return e.HandOver != nil && e.HandOver.Now 
 
 // Interruption is what is known of an operation that was killed: the first try of this step, or one on a live release.
 type Interruption struct {
-	// Simulated says what stood for the kill, under an engine whose controller other runs share.
-	Simulated string `json:"simulated,omitempty"`
-	// Pending is the revision that it left in Helm's storage. It is nil for an engine that keeps none.
+	// Pending is the revision that it left in Helm's storage, if that kept the engine from trying again.
 	Pending *Pending `json:"pending,omitempty"`
-	// Freed marks a release that seatrial has rolled back and upgraded again. NotFreed is the engine's message if that failed.
-	Freed    bool   `json:"freed,omitempty"`
+	// Refusal is what the engine said to the second try. The step's claim is then that of a third, made after the release was freed.
+	Refusal string `json:"refusal,omitempty"`
+	// NotFreed is the engine's message, if the command that frees the release did not succeed.
 	NotFreed string `json:"notFreed,omitempty"`
 }
 
@@ -68,6 +68,14 @@ type Pending struct {
 	Deployed int `json:"deployed,omitempty"`
 	// Age is the number of seconds for which a live release has been pending.
 	Age float64 `json:"age,omitempty"`
+}
+
+// RollbackTo is the revision whose restoring frees the release. It is zero for an install, which only an uninstall undoes.
+func (p Pending) RollbackTo() int {
+	if p.Status == "pending-install" {
+		return 0
+	}
+	return cmp.Or(p.Deployed, p.Revision-1)
 }
 
 func (h *HandOver) mapText(change func(string) string) *HandOver {
@@ -84,6 +92,6 @@ func (i *Interruption) mapText(change func(string) string) *Interruption {
 		return nil
 	}
 	changed := *i
-	changed.NotFreed = change(i.NotFreed)
+	changed.Refusal, changed.NotFreed = change(i.Refusal), change(i.NotFreed)
 	return &changed
 }

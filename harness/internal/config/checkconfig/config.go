@@ -75,7 +75,7 @@ func (a Action) Step() scenario.Step {
 
 // Steps lists those of seatrial check, in their order.
 func Steps() []result.Action {
-	return []result.Action{result.Install, result.Upgrade, result.Redeploy, result.Test, result.Rollback, result.Uninstall}
+	return []result.Action{result.Install, result.Upgrade, result.Interrupt, result.Redeploy, result.Test, result.Rollback, result.Uninstall}
 }
 
 // For lists the rules that fit a run. An engine without options fits it with any, and flux fits flux-model.

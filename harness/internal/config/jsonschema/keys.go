@@ -29,6 +29,7 @@ func annotate(property *Schema, key string) {
 func descriptions() map[string]string {
 	return map[string]string{
 		"engines":       "Engines, with options after a plus. Default: helm3, helm4, flux, argocd.",
+		"interrupt":     "An upgrade, or a first install, that is killed half-way and then tried again.",
 		"set":           "Arguments of Helm's --set, over the values of every step.",
 		"standIn":       "Run a stand-in in the place of each container's program.",
 		"addresses":     "False leaves LoadBalancers and Ingresses with no address.",

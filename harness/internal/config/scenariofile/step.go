@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/runner/expect"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
@@ -32,6 +31,9 @@ func validateStep(p place, s *scenario.Scenario, step scenario.Step, revisions *
 		p.wrong(fmt.Errorf("a step has one action, and this one has %v: start each with a dash", actions))
 		*revisions += 2
 	}
+	if step.Engine != "" {
+		p.at("engine").wrong(checkStepEngine(step.Engine, action))
+	}
 	for i, during := range step.During {
 		if action != "" && !action.ByEngine() {
 			p.at("during").wrong(fmt.Errorf("during is for a step of an engine, and %s is none", action))
@@ -43,13 +45,9 @@ func validateStep(p place, s *scenario.Scenario, step scenario.Step, revisions *
 		validateExpectation(p.at("expect"), *step.Expect)
 		validateFit(p.at("expect"), *step.Expect, action)
 	}
-	engines := s.Engines
-	if len(engines) == 0 {
-		engines = registry.Defaults()
-	}
 	for _, name := range slices.Sorted(maps.Keys(step.Except)) {
 		at := p.at("except").at(name)
-		at.wrong(checkExceptKey(name, engines))
+		at.wrong(checkExceptKey(name, enginesOf(s)))
 		validateExpectation(at, step.Except[name])
 		validateFit(at, step.Except[name], action)
 	}
@@ -101,7 +99,7 @@ func validateAction(p place, s *scenario.Scenario, step scenario.Step) {
 func follow(action result.Action, revisions *int) error {
 	had := *revisions
 	switch action {
-	case result.Install, result.Upgrade, result.Redeploy, result.Rollback:
+	case result.Install, result.Upgrade, result.Redeploy, result.Rollback, result.Interrupt:
 		*revisions++
 	case result.Uninstall:
 		*revisions = 0
@@ -109,7 +107,7 @@ func follow(action result.Action, revisions *int) error {
 	switch {
 	case action == result.Install && had > 0:
 		return errors.New("the release is installed already: use upgrade, or uninstall first")
-	case action.ByEngine() && action != result.Install && had == 0:
+	case action.ByEngine() && action != result.Install && action != result.Interrupt && had == 0:
 		return fmt.Errorf("%s needs an install before it", action)
 	case action == result.Rollback && had < 2:
 		return errors.New("rollback needs an upgrade before it")
@@ -118,7 +116,7 @@ func follow(action result.Action, revisions *int) error {
 }
 
 func validateSettings(p place, s *scenario.Scenario, step scenario.Step) {
-	switch deploy := cmp.Or(step.Install, step.Upgrade); {
+	switch deploy := cmp.Or(step.Install, step.Upgrade, step.Interrupt); {
 	case deploy != nil && deploy.Chart+deploy.Version != "":
 		p.wrong(checkChart(s, deploy))
 	case step.Apply != nil:

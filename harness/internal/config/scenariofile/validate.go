@@ -104,7 +104,10 @@ func validate(s *scenario.Scenario) []mistake {
 	for i, step := range s.Steps {
 		validateStep(top.at("steps").item(i), s, step, &revisions)
 	}
-	if len(*top.mistakes) == 0 && !slices.ContainsFunc(s.Steps, func(step scenario.Step) bool { return step.Install != nil }) {
+	if len(*top.mistakes) == 0 {
+		validateHandOvers(top.at("steps"), s)
+	}
+	if len(*top.mistakes) == 0 && !slices.ContainsFunc(s.Steps, func(step scenario.Step) bool { return step.Install != nil || step.Interrupt != nil }) {
 		top.at("steps").lacks("an install step")
 	}
 	return *top.mistakes

@@ -89,22 +89,37 @@ func (b *Batch) viable() []*job {
 // chooseFlux puts the model in the place of a controller that cannot be had, unless that was asked for by name.
 func (b *Batch) chooseFlux(ctx context.Context) error {
 	for _, j := range b.viable() {
-		switch family := j.Choice.ID.Family; {
-		case family == engine.FluxModel:
-			j.note = modelNote + "; it was asked for by name"
-		case family == engine.Flux && !b.Env.IsExisting():
-			switch _, err := b.Env.Build(ctx, j.Choice.ID); {
-			case errors.Is(err, images.ErrUnavailable) && j.Choice.MayUseModel:
-				j.run.EngineID = j.Choice.ID.As(engine.FluxModel)
-				j.note = modelNote + "; no helm-controller image can be had here, and no --flux-binary was given"
-			case errors.Is(err, images.ErrUnavailable):
-				return fmt.Errorf("flux cannot run here: %w; ask for flux-model instead", err)
-			case err != nil:
+		var err error
+		if j.run.EngineID, err = b.fluxOrModel(ctx, j, j.Choice.ID, j.Choice.MayUseModel); err != nil {
+			return err
+		}
+		for i, step := range j.run.Plan.Steps {
+			// A scenario's step that names flux means any Flux, as its list of engines does.
+			if j.run.Plan.Steps[i].Engine, err = b.fluxOrModel(ctx, j, step.Engine, j.Expect != nil && step.Engine.Version == ""); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// fluxOrModel gives the engine to run for id, and notes on the job if that is the model.
+func (b *Batch) fluxOrModel(ctx context.Context, j *job, id engine.ID, mayUseModel bool) (engine.ID, error) {
+	if id.Family == engine.FluxModel {
+		j.note = modelNote + "; it was asked for by name"
+	}
+	if id.Family != engine.Flux || b.Env.IsExisting() {
+		return id, nil
+	}
+	switch _, err := b.Env.Build(ctx, id); {
+	case errors.Is(err, images.ErrUnavailable) && mayUseModel:
+		j.note = modelNote + "; no helm-controller image can be had here, and no --flux-binary was given"
+		return id.As(engine.FluxModel), nil
+	case errors.Is(err, images.ErrUnavailable):
+		return id, fmt.Errorf("flux cannot run here: %w; ask for flux-model instead", err)
+	default:
+		return id, err
+	}
 }
 
 // prepare boots the cluster while images are built. No run starts before the builds have ended: beside a compiler, the node fails containers.
@@ -116,12 +131,14 @@ func (b *Batch) prepare(ctx context.Context) error {
 	})
 	var built []engine.ID
 	for _, j := range b.viable() {
-		if !b.Env.IsExisting() && !slices.ContainsFunc(built, j.run.EngineID.Equal) {
-			built = append(built, j.run.EngineID)
-			group.Go(func() error {
-				_, err := b.Env.Build(ctx, j.run.EngineID)
-				return err
-			})
+		for _, id := range j.run.Plan.Engines(j.run.EngineID) {
+			if !b.Env.IsExisting() && !slices.ContainsFunc(built, id.Equal) {
+				built = append(built, id)
+				group.Go(func() error {
+					_, err := b.Env.Build(ctx, id)
+					return err
+				})
+			}
 		}
 	}
 	return group.Wait()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
 )
@@ -20,7 +21,10 @@ func (b *Batch) addControls(ctx context.Context) (added []*job) {
 			continue
 		}
 		entry, shorter := j.Entry, *j.Plan
-		shorter.Steps = shorter.Steps[:suspect+1]
+		shorter.Steps = slices.Clone(shorter.Steps[:suspect+1])
+		for i := range shorter.Steps {
+			shorter.Steps[i].Engine = engine.ID{} // an engine that waits would hang there too
+		}
 		entry.Plan, entry.Choice = &shorter, registry.Choice{ID: registry.Control()}
 		control := b.Options.job(entry)
 		control.run.Cluster = b.cluster.ClusterInfo

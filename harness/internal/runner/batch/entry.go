@@ -43,6 +43,8 @@ type Entry struct {
 	// An entry with either of these is reported, and not run. Refusal is what is known to be wrong with no cluster.
 	Skipped string
 	Refusal *result.Finding
+	// Failure is why the entry could not be made. It is reported as the run's error.
+	Failure error
 	// Rendered holds the Secrets whose values a refusal may quote.
 	Rendered manifest.Manifest
 }
@@ -101,11 +103,10 @@ type job struct {
 }
 
 func (o Options) job(entry Entry) *job {
-	j := &job{Entry: entry, run: &run.Run{Plan: o.shape(entry.Plan), EngineID: entry.Choice.ID, Patient: o.Patient}}
-	for i, step := range j.run.Plan.Steps {
-		j.run.Plan.Steps[i].Helm4 = step.Action.ByEngine() && RendersWithHelm4(entry.Choice.ID)
-	}
+	j := &job{Entry: entry, run: &run.Run{Plan: o.shape(entry.Plan).On(entry.Choice.ID), EngineID: entry.Choice.ID, Patient: o.Patient}}
 	switch {
+	case entry.Failure != nil:
+		j.failure = entry.Failure
 	case entry.Refusal != nil:
 		j.run.Refuse(entry.Rendered)
 		j.refuse(*entry.Refusal)

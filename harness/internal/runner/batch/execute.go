@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
@@ -37,7 +38,7 @@ func (b *Batch) schedule(ctx context.Context, jobs []*job) error {
 				return
 			}
 			j.selectExpectations()
-			reserved := &reservation{ID: j.run.ID(), Footprint: j.run.Footprint, StalledByCRDs: j.run.Engine.Traits().StalledByCRDs, name: j.name(), effort: j.effort()}
+			reserved := &reservation{ID: j.run.ID(), Footprint: j.run.Footprint, StalledByCRDs: j.run.StalledByCRDs(), name: j.name(), effort: j.effort()}
 			if j.run.Note, j.failure = reserved.note, queue.admit(ctx, reserved); j.failure == nil {
 				errs[i] = b.carryOut(ctx, j)
 			} else if ctx.Err() == nil {
@@ -58,6 +59,12 @@ func (b *Batch) startEngines(ctx context.Context, r *run.Run) (err error) {
 	pulledAgain := func(o manifest.Object) bool { return b.held != nil && slices.ContainsFunc(o.AlwaysPulled(), b.held) }
 	if r.Plan.StandIn || slices.ContainsFunc(r.Pods(), pulledAgain) {
 		if r.Admission, err = b.Env.Admission(ctx, b.cluster); err != nil {
+			return err
+		}
+	}
+	r.Others = map[string]engine.Engine{}
+	for _, id := range r.Plan.Engines(r.EngineID)[1:] {
+		if r.Others[id.String()], err = b.Env.Engine(ctx, b.cluster, id); err != nil {
 			return err
 		}
 	}

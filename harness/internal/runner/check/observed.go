@@ -86,7 +86,7 @@ func (c *Check) stableNames(p *plan.Plan, helm4 bool) func(step int, ref timelin
 func observe(s *scenario.Scenario, runs []result.Run, stable func(int, timeline.Ref) bool) {
 	for _, run := range runs {
 		name, asFlux := run.Engine, engine.ParseID(run.Engine).As(engine.Flux).String()
-		if run.EngineNote != "" && !slices.ContainsFunc(runs, func(other result.Run) bool { return other.Engine == asFlux }) {
+		if engine.ParseID(name).Family == engine.FluxModel && !slices.ContainsFunc(runs, func(other result.Run) bool { return other.Engine == asFlux }) {
 			name = asFlux
 		}
 		s.Engines = append(s.Engines, name)

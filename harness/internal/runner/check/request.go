@@ -31,7 +31,7 @@ type Request struct {
 	Release     string   `flag:"release" help:"Give the release this name. The default is the chart's name."`
 	Namespace   string   `flag:"namespace" short:"n" help:"Install into this namespace, one run at a time. By default, each run gets a new namespace."`
 
-	Steps       []string      `flag:"steps" help:"Take only these steps, from install, upgrade, redeploy, test, rollback and uninstall. The default is all but rollback."`
+	Steps       []string      `flag:"steps" help:"Take only these steps, from install, upgrade, interrupt, redeploy, test, rollback and uninstall. The default is all but interrupt and rollback."`
 	UpgradeFrom string        `flag:"upgrade-from" help:"Install this first, and then upgrade from it. Give a chart, a git revision, merge-base, or a version of a fetched chart."`
 	InstalledBy string        `flag:"installed-by" help:"Install with this engine. Each of --engines then takes the release over for the later steps."`
 	FailOn      string        `flag:"fail-on" default:"error" help:"Fail the check on findings of this severity or above: error, warning or info."`
@@ -63,10 +63,10 @@ func (r *Request) validate() error {
 	for _, step := range r.Steps {
 		errs = append(errs, checkconfig.CheckStep(step))
 	}
-	if r.takes(result.Rollback) && !r.takes(result.Upgrade) {
+	if r.takes(result.Rollback) && !r.upgrades() {
 		errs = append(errs, errors.New("--steps: rollback needs an upgrade before it"))
 	}
-	if r.UpgradeFrom != "" && !r.takes(result.Upgrade) {
+	if r.UpgradeFrom != "" && !r.upgrades() {
 		errs = append(errs, errors.New("--upgrade-from needs the step upgrade"))
 	}
 	if r.Repo+r.Version != "" && len(r.Charts) == 0 {
@@ -78,7 +78,7 @@ func (r *Request) validate() error {
 // takes reports whether a step is wanted. Every other step needs the install.
 func (r *Request) takes(step result.Action) bool {
 	if len(r.Steps) == 0 {
-		return step != result.Rollback
+		return step != result.Rollback && step != result.Interrupt
 	}
 	return step == result.Install || slices.Contains(r.Steps, string(step))
 }

@@ -18,13 +18,12 @@ func (h *history) next(s Files, written scenario.Step) (step Step, err error) {
 	default:
 		step = (*h)[len(*h)-1]
 	}
-	if written.Install != nil {
-		*h = nil
-	}
 	if written.Test == nil && written.Uninstall == nil {
 		*h = append(*h, step)
 	}
-	step.Revision = len(*h)
+	if step.Revision = len(*h); written.Uninstall != nil {
+		*h = nil
+	}
 	return step, err
 }
 

@@ -44,6 +44,8 @@ type Plan struct {
 	Watch time.Duration
 	// Halts ends a run at a deployment that does not go well, since later steps would only repeat it.
 	Halts bool
+	// Secrets are values that came from a Secret, and that no report may show.
+	Secrets []string
 }
 
 // Step is one action.
@@ -133,7 +135,7 @@ func New(s Files) (*Plan, error) {
 		if step.During, err = durings(s, written.During, step.Timeout); err != nil {
 			return nil, fmt.Errorf("scenario %s: %w", s.Name, err)
 		}
-		if action == result.Install && p.Release == "" {
+		if action.ByEngine() && p.Release == "" {
 			p.Release = ReleaseName(step.Chart.Name)
 		}
 		p.Steps = append(p.Steps, step)

@@ -20,32 +20,38 @@ type answer struct {
 	err     error
 }
 
-// claim runs the engine until it answers, or the analysis finds it stuck.
-func (s *stepRunner) claim(ctx context.Context) (engine.Outcome, error) {
-	step := s.step
-	if err := s.release.Begin(step.Action); err != nil {
+// request asks for the step's release by the given action.
+func (s *stepRunner) request(action result.Action) engine.Request {
+	return engine.Request{Action: action, Release: s.Plan.ReleaseOf(s.step, s.Namespace), Timeout: s.step.Timeout}
+}
+
+// claim runs the engine until it answers, or the analysis finds it stuck. An engine that reaches the gate is killed, and that is engine.ErrKilled.
+func (s *stepRunner) claim(ctx context.Context, request engine.Request) (engine.Outcome, error) {
+	release := s.release
+	if err := release.Begin(request.Action); err != nil {
 		return engine.Outcome{}, err
 	}
-	working, end := context.WithCancel(ctx)
-	defer end()
+	working, end := context.WithCancelCause(ctx)
+	defer end(nil)
 	answered, timeIsUp := make(chan answer, 1), make(chan struct{})
+	request.TimeIsUp = func() {
+		close(timeIsUp)
+		<-working.Done()
+	}
 	go func() {
-		outcome, err := s.release.Do(working, engine.Request{
-			Action: step.Action, Release: s.Plan.ReleaseOf(step, s.Namespace), Timeout: step.Timeout,
-			TimeIsUp: func() {
-				close(timeIsUp)
-				<-working.Done()
-			},
-		})
+		outcome, err := release.Do(working, request)
 		answered <- answer{outcome, err}
 	}()
 
 	got, endedBy, err := s.watchEngine(ctx, answered, timeIsUp)
+	var cause error
 	if got == nil {
-		if err == nil {
+		if err == nil && s.atGate() {
+			cause = engine.ErrKilled
+		} else if err == nil {
 			err = s.snapshot(ctx)
 		}
-		end()
+		end(cause)
 		got = awaitEnd(ctx, answered)
 	}
 	switch {
@@ -55,6 +61,8 @@ func (s *stepRunner) claim(ctx context.Context) (engine.Outcome, error) {
 		return engine.Outcome{}, err
 	case got.err != nil || got.outcome.Unsupported != "":
 		return got.outcome, got.err
+	case cause != nil:
+		return got.outcome, cause
 	case got.outcome.Claim != result.Stuck:
 		endedBy = "" // it finished just as it was being ended
 	}
@@ -84,7 +92,7 @@ func awaitEnd(ctx context.Context, answered <-chan answer) *answer {
 
 // watchEngine returns the engine's answer, or else the ground on which to end it.
 func (s *stepRunner) watchEngine(ctx context.Context, answered <-chan answer, timeIsUp <-chan struct{}) (*answer, result.StuckBy, error) {
-	mayEnd := !s.Engine.Traits().WaitsOut || s.Plan.Halts && s.step.Action != result.Test || s.index == len(s.Plan.Steps)-1
+	mayEnd := !s.engine(s.holder).Traits().WaitsOut || s.Plan.Halts && s.step.Action != result.Test || s.index == len(s.Plan.Steps)-1
 	for {
 		select {
 		case got := <-answered:
@@ -113,6 +121,9 @@ func (s *stepRunner) watchEngine(ctx context.Context, answered <-chan answer, ti
 				return nil, "", err
 			}
 		}
+		if s.atGate() {
+			return nil, "", nil
+		}
 		if !mayEnd || !s.hasManifest {
 			continue
 		}
@@ -131,7 +142,9 @@ func (s *stepRunner) fetchManifest(ctx context.Context) error {
 	if theirs == nil || err != nil {
 		return err
 	}
-	theirs = s.names.Qualify(theirs)
+	if theirs = s.names.Qualify(theirs); s.gated {
+		theirs = slices.DeleteFunc(slices.Clone(theirs), func(o manifest.Object) bool { return o.Ref == gateRef })
+	}
 	s.evidence.Unrendered = s.prerendered[s.index].Beyond(theirs)
 	s.evidence.Manifest, s.hasManifest = manifest.Enrich(theirs, s.prerendered[s.index]), true
 	return s.recorder.Expect(ctx, theirs)
@@ -139,7 +152,7 @@ func (s *stepRunner) fetchManifest(ctx context.Context) error {
 
 // refreshManifest asks for the manifest again: by now the engine may have generated names, or rolled the release back.
 func (s *stepRunner) refreshManifest(ctx context.Context) error {
-	s.hasManifest = !manifest.Deploys(s.step.Action)
+	s.hasManifest = !manifest.Deploys(s.evidence.Action)
 	if err := s.fetchManifest(ctx); err != nil {
 		return err
 	}

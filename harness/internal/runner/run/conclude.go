@@ -28,6 +28,7 @@ func (r *Run) Conclude(failure error) []result.Step {
 			step.Status, step.Message = result.Unsupported, r.Steps[i].Outcome.Unsupported
 		case i < len(r.Steps):
 			step = judged(r.Steps[i].Evidence)
+			r.Steps[i].addTries(&step, planned.Action)
 		case i == len(r.Steps):
 			step.Status, step.Message = result.Errored, failure.Error()
 		default:

@@ -5,10 +5,16 @@ import (
 	"fmt"
 )
 
-func (r *Run) health(ctx context.Context) (string, error) {
-	now, err := r.Engine.Health(ctx)
-	if err != nil || r.Admission == nil {
-		return now, err
+func (r *Run) health(ctx context.Context) (now string, err error) {
+	for _, id := range r.Plan.Engines(r.EngineID) {
+		own, err := r.engine(id).Health(ctx)
+		if err != nil {
+			return "", err
+		}
+		now += own
+	}
+	if r.Admission == nil {
+		return now, nil
 	}
 	webhook, err := r.Admission.Health(ctx)
 	return now + webhook, err
@@ -18,7 +24,7 @@ func (r *Run) health(ctx context.Context) (string, error) {
 func (r *Run) checkHealth(ctx context.Context) error {
 	now, err := r.health(ctx)
 	if err == nil && now != r.startHealth {
-		return fmt.Errorf("a pod of %s, or of seatrial's own, restarted during the run", r.EngineID)
+		return fmt.Errorf("a pod of %s, or of seatrial's own, restarted during the run", r.holder)
 	}
 	return err
 }

@@ -34,7 +34,7 @@ func (r *Run) Prerender() {
 
 func (r *Run) render(step plan.Step) (objects manifest.Manifest, err error) {
 	if step.Chart != nil && step.Skipped == "" && manifest.Deploys(step.Action) {
-		objects, err = r.Plan.ReleaseOf(step, r.Namespace).Prerender(chart.Capabilities{Kubernetes: r.Cluster.Kubernetes, APIVersions: r.apiVersions()})
+		objects, err = r.Plan.ReleaseOf(step, r.Namespace).Prerender(r.capabilities())
 	}
 	if step.Action != result.Apply {
 		return objects, err
@@ -53,6 +53,10 @@ func (r *Run) render(step plan.Step) (objects manifest.Manifest, err error) {
 	rank := func(o manifest.Object) uint { return uint(slices.Index(releaseutil.InstallOrder, o.Ref.Kind())) } // other kinds wrap round to last
 	slices.SortStableFunc(objects, func(a, b manifest.Object) int { return cmp.Compare(rank(a), rank(b)) })
 	return objects, err
+}
+
+func (r *Run) capabilities() chart.Capabilities {
+	return chart.Capabilities{Kubernetes: r.Cluster.Kubernetes, APIVersions: r.apiVersions()}
 }
 
 // apiVersions are the cluster's, and those that the steps rendered so far define.

@@ -19,7 +19,7 @@ var jsonString = regexp.MustCompile(`"(\\.|[^"\\])*"`)
 func (r *Run) Recording() recording.Recording {
 	saved := recording.Recording{Scenario: r.Plan.Name, ScenarioDigest: r.Plan.Digest, Engine: r.EngineID.String(), EngineVersion: r.Engine.Traits().Version}
 	for i, taken := range r.Steps {
-		step := recording.Step{Action: r.Plan.Steps[i].Action, Outline: taken.Evidence.Events.Outline()}
+		step := recording.Step{Action: r.Plan.Steps[i].Action, Outline: taken.Timeline().Outline()}
 		for at, line := range step.Outline {
 			step.Outline[at] = strings.ReplaceAll(line, r.id, "NAMESPACE")
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
@@ -27,6 +28,8 @@ type Run struct {
 	Engine  engine.Engine
 	// EngineID is the engine with its options.
 	EngineID engine.ID
+	// Others holds the rest of Plan.Engines, by name.
+	Others map[string]engine.Engine
 	// Helm installs the releases that this one needs.
 	Helm engine.Engine
 	// Admission, if set, changes the run's pods.
@@ -55,8 +58,10 @@ type Run struct {
 	names      *manifest.Names
 	inventory  Inventory
 	secrets    observe.Redactor
-	release    engine.Release
 	recorder   *observe.Recorder
+	// release is that of holder, the engine which has the release now.
+	release engine.Release
+	holder  engine.ID
 	// prerendered holds our own rendering for each step, and appliedDuring what is applied during any.
 	prerendered   []manifest.Manifest
 	appliedDuring manifest.Manifest
@@ -75,8 +80,19 @@ type Step struct {
 	Skipped  string
 	Outcome  engine.Outcome
 	Evidence evidence.Evidence
+	// Tries holds the events of the tries before the one that Evidence is of, and Began is when the first began.
+	Tries timeline.Timeline
+	Began float64
 	// Inspected holds Secrets' values, if they were asked for.
 	Inspected manifest.Manifest
+}
+
+// Timeline is the events of all its tries.
+func (s Step) Timeline() timeline.Timeline {
+	if len(s.Tries) == 0 {
+		return s.Evidence.Events
+	}
+	return slices.Concat(s.Tries, s.Evidence.Events)
 }
 
 // ID is unique in the cluster, after Prerender.
@@ -109,9 +125,8 @@ func (r *Run) Execute(ctx context.Context) (err error) {
 		return err
 	}
 
-	r.release = r.Engine.Open(engine.Target{
-		Name: r.Plan.Release, ID: r.id, Namespace: r.Namespace, Options: r.EngineID.Options, Confined: r.Cluster.Confined,
-	})
+	r.holder = r.Plan.FirstEngine(r.EngineID)
+	r.release = r.open(r.holder)
 	var halted string
 	for i, planned := range r.Plan.Steps {
 		step := Step{Skipped: cmp.Or(planned.Skipped, halted)}
@@ -158,7 +173,7 @@ func (r *Run) halts(step Step) (reason string, err error) {
 	case e.Action == result.Apply && !healthy:
 		return "", fmt.Errorf("what was applied beside the release did not become healthy: %s", analysis.Findings(e)[0].Message)
 	case e.Action.ByEngine() && (!healthy || e.Claim != result.Succeeded):
-		return fmt.Sprintf("the %s did not go well", e.Action), nil
+		return fmt.Sprintf("the %s did not go well", r.Plan.Steps[len(r.Steps)].Action), nil
 	}
 	return "", nil
 }

@@ -53,6 +53,7 @@ func (r *Run) eventsText(ctx context.Context) string {
 	var text strings.Builder
 	for i, step := range r.Steps {
 		fmt.Fprintf(&text, "# step %d: %s\n", i+1, r.Plan.Steps[i].Action)
+		step.Evidence.Events = step.Timeline()
 		for _, event := range step.Evidence.MapText(r.Redact).Events {
 			fmt.Fprintf(&text, "%7.1fs %s\n", event.Seconds, event)
 		}

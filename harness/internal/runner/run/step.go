@@ -32,13 +32,22 @@ type stepRunner struct {
 	fields map[timeline.Ref]manifest.Fields
 	// pending holds the step's actions that are still to be taken during it.
 	pending []plan.During
+	// tries holds the events of the step's earlier tries.
+	tries timeline.Timeline
+	// gated marks a try whose chart has the gate, at which the engine is killed.
+	gated bool
 }
 
 func (r *Run) take(ctx context.Context, index int) (Step, error) {
+	if err := r.handOver(ctx, r.Plan.Steps[index]); err != nil {
+		return Step{}, err
+	}
 	if err := r.recorder.NextStep(ctx); err != nil {
 		return Step{}, err
 	}
 	s := r.begin(index)
+	s.evidence.HandOver = r.Plan.HandOver(r.EngineID, index, r.Namespace, r.capabilities())
+	began := s.evidence.Began
 	outcome, err := s.carryOut(ctx)
 	if err != nil || outcome.Unsupported != "" {
 		return Step{Outcome: outcome}, err
@@ -49,7 +58,7 @@ func (r *Run) take(ctx context.Context, index int) (Step, error) {
 		}
 	}
 	inspected, err := s.inspect(ctx)
-	return Step{Outcome: outcome, Evidence: s.evidence, Inspected: inspected}, err
+	return Step{Outcome: outcome, Evidence: s.evidence, Tries: s.tries, Began: began, Inspected: inspected}, err
 }
 
 func (s *stepRunner) snapshot(ctx context.Context) error {
@@ -63,15 +72,19 @@ func (s *stepRunner) carryOut(ctx context.Context) (outcome engine.Outcome, err 
 	switch action := s.step.Action; {
 	case action.IsEdit():
 		return outcome, s.edit(ctx)
+	case action == result.Interrupt:
+		outcome, err = s.interrupt(ctx)
+	case s.evidence.TakesOver() && s.evidence.HandOver.Installs:
+		outcome, err = s.adoptByInstall(ctx)
 	case action.ByEngine():
-		outcome, err = s.claim(ctx)
+		outcome, err = s.claim(ctx, s.request(action))
 	default:
 		err = s.act(ctx)
 	}
 	if err != nil || outcome.Unsupported != "" {
 		return outcome, err
 	}
-	for _, watch := range []func(context.Context) error{s.reality, s.watchPrograms, s.recheck, s.checkAddresses} {
+	for _, watch := range []func(context.Context) error{s.reality, s.watchPrograms, s.recheck, s.checkAddresses, s.findKeptFields} {
 		if err := watch(ctx); err != nil {
 			return outcome, err
 		}
@@ -88,7 +101,7 @@ func (s *stepRunner) carryOut(ctx context.Context) (outcome engine.Outcome, err 
 func (r *Run) begin(index int) *stepRunner {
 	step := r.Plan.Steps[index]
 	s := &stepRunner{Run: r, index: index, step: step, lastHealthCheck: time.Now(), pending: slices.Clone(step.During), evidence: evidence.Evidence{
-		Action: step.Action, Order: r.Engine.Traits().Order,
+		Action: step.Action, Order: r.engine(r.holder).Traits().Order,
 		Began: r.recorder.Now(), Timeout: step.Timeout.Seconds(), Patience: step.Patience.Seconds(), Patient: r.Patient,
 		StandIn: r.Plan.StandIn, Unready: r.Plan.Unready, ExternalWriters: r.Cluster.Existing || len(step.During) > 0,
 	}}
@@ -99,7 +112,7 @@ func (r *Run) begin(index int) *stepRunner {
 	switch step.Action {
 	case result.Apply:
 		s.evidence.Manifest = r.prerendered[index]
-	case result.Install, result.Upgrade, result.Redeploy, result.Rollback:
+	case result.Install, result.Upgrade, result.Redeploy, result.Rollback, result.Interrupt:
 		// A chart that does not render leaves the release as it stood.
 		if s.evidence.Manifest, s.evidence.Previous = r.prerendered[index], standing; r.prerendered[index] == nil {
 			s.evidence.Manifest = standing

@@ -1,7 +1,15 @@
 // Package handover holds the rules about a release that changes engine, or whose upgrade was interrupted.
 package handover
 
-import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
+import (
+	"strings"
 
-// Rules lists them.
-func Rules() []rules.Rule { return nil }
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+)
+
+// Rules lists them, in the order of their findings.
+func Rules() []rules.Rule {
+	return []rules.Rule{ownershipRefused(), handoverRollout(), handoverKeepsField(), handoverOrphan(), releasePending(), hookLeftByInterrupt()}
+}
+
+func inPodTemplate(path string) bool { return strings.HasPrefix(path, "spec.template.") }

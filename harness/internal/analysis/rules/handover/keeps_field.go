@@ -1,0 +1,75 @@
+package handover
+
+import (
+	"encoding/json"
+	"slices"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+func handoverKeepsField() rules.Rule {
+	return rules.Rule{
+		ID: "handover-keeps-field", Severity: result.Warning, Refines: []string{rules.Unexplained},
+		Cause: "A field that has left the chart stays in the live object, because the engine that first set it still holds it. No later deployment removes it.",
+		Engines: "Argo CD and kubectl, for a field that leaves the chart in the deployment that takes the release over. " +
+			"An engine that applies on the server, such as Flux after Helm 4 or Argo CD with ServerSideApply, for one that leaves it at any later time too.",
+		Fix: "remove the field from the live object with kubectl patch, or let the former engine deploy the new chart before the hand-over.",
+		Find: func(e evidence.Evidence) []rules.Finding {
+			if e.HandOver == nil {
+				return nil
+			}
+			var found []rules.Finding
+			for _, kept := range e.HandOver.Kept {
+				found = append(found, keeps(e, kept).WithFix("remove it yourself: %s", removal(kept)))
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) []rules.Finding {
+			if !p.TakesOver() || !p.HandOver.KeepsFields || !p.Redeploys() {
+				return nil
+			}
+			var found []rules.Finding
+			previous := p.Previous.ByRef()
+			for _, object := range p.Ordinary() {
+				before, existed := previous[object.Ref]
+				if !existed {
+					continue
+				}
+				kept := evidence.KeptFields{Object: object.Ref}
+				for _, field := range manifest.StillStored(before.Body.Object, object.Body.Object, before.Body.Object) {
+					kept.Paths = append(kept.Paths, field.Path)
+				}
+				// The field may be part of a list that is replaced whole, or have its default value.
+				if len(kept.Paths) > 0 {
+					found = append(found, keeps(p.Evidence, kept).Unsettled())
+				}
+			}
+			return found
+		},
+	}
+}
+
+func keeps(e evidence.Evidence, kept evidence.KeptFields) rules.Finding {
+	paths := slices.Sorted(slices.Values(kept.Paths))
+	return rules.About(kept.Object).QuotingPaths(paths).
+		Say("The chart no longer sets %s in %s, but the live object keeps that.", rules.Few(paths), e.At(kept.Object)).
+		Say("The field manager %s holds it since %s deployed the release, and %s removes only what it alone has set.", e.HandOver.FormerManager, e.HandOver.From, e.HandOver.To)
+}
+
+func removal(kept evidence.KeptFields) string {
+	var operations []map[string]string
+	for _, pointer := range kept.Pointers {
+		operations = append(operations, map[string]string{"op": "remove", "path": pointer})
+	}
+	patch, _ := json.Marshal(operations) // texts always encode
+	words := []string{"kubectl", "patch", kept.Resource, kept.Object.Name()}
+	if kept.Namespace != "" {
+		words = append(words, "-n", kept.Namespace)
+	}
+	return shellescape.QuoteCommand(append(words, "--type=json", "-p", string(patch)))
+}

@@ -1,0 +1,50 @@
+package handover
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+func handoverOrphan() rules.Rule {
+	return rules.Rule{
+		ID: "handover-orphan", Severity: result.Warning, Refines: []string{rules.Unexplained},
+		Cause:   "An object left the chart in the deployment that took the release over. The new engine never knew of it, so nothing prunes or uninstalls it.",
+		Engines: "Any hand-over to or from Argo CD, and one to kubectl. Helm and Flux share Helm's record of the release.",
+		Fix:     "delete the object yourself. To avoid this, hand the release over with the chart and values that it has, and upgrade afterwards.",
+		Find: func(e evidence.Evidence) []rules.Finding {
+			if e.Claim != result.Succeeded {
+				return nil
+			}
+			return orphans(e, slices.DeleteFunc(forgotten(e), func(o manifest.Object) bool {
+				live, exists := e.Live.Find(o.Ref)
+				return !exists || live.Terminating
+			}))
+		},
+		Predict: func(p evidence.Prediction) []rules.Finding { return orphans(p.Evidence, forgotten(p.Evidence)) },
+	}
+}
+
+// forgotten lists what the former engine would have pruned in this step.
+func forgotten(e evidence.Evidence) manifest.Manifest {
+	if !e.TakesOver() || !e.HandOver.LosesInventory || !e.Redeploys() {
+		return nil
+	}
+	current := e.Manifest.ByRef()
+	return slices.DeleteFunc(slices.Clone(e.Previous), func(o manifest.Object) bool {
+		_, stays := current[o.Ref]
+		return stays || o.Keep || o.FromCRDs || len(o.HelmHooks)+len(o.ArgoHooks) > 0
+	})
+}
+
+func orphans(e evidence.Evidence, left manifest.Manifest) []rules.Finding {
+	if len(left) == 0 {
+		return nil
+	}
+	return []rules.Finding{rules.About(left.Refs()...).
+		Say("The chart no longer has %s, which %s deployed.", rules.Few(left.Refs()), e.HandOver.From).
+		Say("%s knows only what it has deployed itself, so neither this %s nor an uninstall deletes that.", e.HandOver.To, e.Action)}
+}

@@ -1,0 +1,52 @@
+package handover
+
+import (
+	"fmt"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+func releasePending() rules.Rule {
+	return rules.Rule{
+		ID: "release-pending", Severity: result.Warning, Varies: "an error on a live release, and if the command that frees it fails", Refines: []string{rules.Unexplained},
+		Cause:   "A helm command was killed before it could record its result. The release stays pending-install or pending-upgrade, and Helm refuses every later upgrade.",
+		Engines: "Helm, with any chart. Flux marks the revision as failed and goes on, and Argo CD keeps no such lock.",
+		Fix:     "run helm rollback to the last deployed revision, or helm uninstall if the first install was killed. Then deploy again.",
+		Find: func(e evidence.Evidence) []rules.Finding {
+			if e.Interruption == nil || e.Interruption.Pending == nil || e.Claim == "" {
+				return nil
+			}
+			pending := *e.Interruption.Pending
+			command, caution := freeing(pending)
+			f := rules.About().Say("Revision %d of release %s is left %s, so Helm refuses every upgrade: it does not recover by itself.", pending.Revision, pending.Release, pending.Status)
+			if e.Record != nil {
+				f.Objects = append(f.Objects, e.Record.Object)
+				if e.Record.Abandoned != "" {
+					f = f.Say("%s", e.Record.Abandoned)
+				}
+				return []rules.Finding{f.As(result.Error).WithFix("if no helm command is still running, run `%s`, and deploy again.%s", command, caution)}
+			}
+			f = f.Quoting(e.Interruption.Refusal).WithFix("run `%s`, and deploy again.%s", command, caution)
+			if e.Interruption.NotFreed != "" {
+				return []rules.Finding{f.As(result.Error).Quoting(e.Interruption.NotFreed).Say("seatrial tried the command below, and it did not succeed. The next try %s.", ended(e.Claim))}
+			}
+			return []rules.Finding{f.Say("seatrial freed it with the command below, and the next try %s.", ended(e.Claim))}
+		},
+		Predict: func(p evidence.Prediction) []rules.Finding {
+			if p.Action != result.Interrupt || !p.Semantics.RollsBack() {
+				return nil
+			}
+			return []rules.Finding{rules.About().Say("A killed upgrade leaves the release pending-upgrade, so Helm refuses every later one: it does not recover by itself.")}
+		},
+	}
+}
+
+// freeing gives the command that frees a release, and a sentence on what it costs.
+func freeing(p evidence.Pending) (command, caution string) {
+	if revision := p.RollbackTo(); revision > 0 {
+		return fmt.Sprintf("helm rollback %s %d -n %s", p.Release, revision, p.Namespace), ""
+	}
+	return fmt.Sprintf("helm uninstall %s -n %s", p.Release, p.Namespace), " That deletes what the install has made so far, volume claims too."
+}

@@ -1,0 +1,16 @@
+package manifest
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// InterruptedIn is the phase at whose end an interrupt kills the engine: the first in which it has written something.
+// That is Pre if the action runs a hook there, and Post otherwise.
+func (order Order) InterruptedIn(m Manifest, action result.Action) Phase {
+	if slices.ContainsFunc(m, func(o Object) bool { return order.Runs(o, action, Pre) }) {
+		return Pre
+	}
+	return Post
+}

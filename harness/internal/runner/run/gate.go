@@ -1,0 +1,54 @@
+package run
+
+import (
+	"context"
+	"fmt"
+
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// The gate is a hook that is added to the chart for the try which is killed. It comes last in its phase and never ends,
+// so the engine is killed at the same point however quick the chart is. It is a suspended Job, which has no pod.
+const (
+	gateName              = "seatrial-interrupt"
+	gateRef  timeline.Ref = "Job/" + gateName
+
+	gateTemplate = `apiVersion: batch/v1
+kind: Job
+metadata:
+  name: %[1]s
+  annotations:
+    helm.sh/hook: %[2]s-install,%[2]s-upgrade
+    helm.sh/hook-weight: "2147483647"
+spec:
+  suspend: true
+  template:
+    spec:
+      restartPolicy: Never
+      containers:
+        - name: never-started
+          image: seatrial.invalid/never-pulled:1
+`
+)
+
+func withGate(original *chart.Chart, phase manifest.Phase) (*chart.Chart, error) {
+	when := "pre"
+	if phase == manifest.Post {
+		when = "post"
+	}
+	return original.WithTemplate(gateName+".yaml", fmt.Sprintf(gateTemplate, gateName, when))
+}
+
+func (s *stepRunner) atGate() bool {
+	return s.gated && s.evidence.Events.Has(gateRef, timeline.Created)
+}
+
+func (r *Run) removeGate(ctx context.Context) error {
+	jobs, gate := batchv1.SchemeGroupVersion.WithResource("jobs"), types.NamespacedName{Namespace: r.Namespace, Name: gateName}
+	return r.Cluster.Client.Remove(ctx, jobs, gate, func(string) bool { return true })
+}

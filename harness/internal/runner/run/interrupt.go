@@ -1,0 +1,118 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// interrupt kills a deployment and tries it again. If Helm then refuses, it frees the release and tries a third time.
+// The outcome is that of the last try. A deployment that goes wrong before it can be killed is not tried again.
+func (s *stepRunner) interrupt(ctx context.Context) (engine.Outcome, error) {
+	if s.evidence.Order.IgnoresHooks {
+		return engine.Outcome{Unsupported: s.holder.String() + " waits for no hook, so it cannot be killed at a set point"}, nil
+	}
+	first := result.Upgrade
+	if s.current == nil || s.removed {
+		first, s.evidence.Action = result.Install, result.Install
+	}
+	phase := s.evidence.Order.InterruptedIn(s.evidence.Manifest, first)
+	outcome, err := s.tryUntilKilled(ctx, first, phase)
+	killed := errors.Is(err, engine.ErrKilled)
+	switch {
+	case killed:
+	case err != nil:
+		return outcome, err
+	case outcome.Claim == result.Succeeded:
+		s.current, s.removed = s.evidence.Manifest, false
+		return engine.Outcome{Unsupported: s.holder.String() + " ran no hook in this deployment, so it could not be killed at a set point"}, nil
+	case s.atGate() || strings.Contains(outcome.Message, gateName):
+		return outcome, fmt.Errorf("%s did not wait at %s, the hook at which it is killed: %s", s.holder, gateRef, outcome.Message)
+	case plan.Killable(s.holder).Equal(s.holder):
+		return outcome, nil
+	}
+
+	standing, removed := s.current, s.removed
+	if killed {
+		s.evidence.Interruption = &evidence.Interruption{}
+		if err := s.removeGate(ctx); err != nil {
+			return outcome, err
+		}
+	}
+	if killed && phase == manifest.Post {
+		s.current, s.removed = s.evidence.Manifest, false // its objects have been applied
+	}
+	// Both helm upgrade --install and a controller take what the killed install left for a release.
+	if outcome, err = s.tryAgain(ctx, s.request(result.Upgrade), result.Interrupt); err != nil || outcome.Claim != result.Failed || !killed {
+		return outcome, err
+	}
+	pending, err := s.pendingRevision(ctx)
+	if err != nil || pending == nil || !registry.Semantics(s.holder).RollsBack() {
+		return outcome, err
+	}
+	*s.evidence.Interruption = evidence.Interruption{Pending: pending, Refusal: outcome.Message}
+	if err := s.free(ctx, *pending); err != nil {
+		return outcome, err
+	}
+	s.current, s.removed = standing, removed
+	if first == result.Install {
+		return s.tryAgain(ctx, s.request(first), first)
+	}
+	return s.tryAgain(ctx, s.request(first), result.Interrupt)
+}
+
+// tryUntilKilled deploys the chart with a gate at the end of the phase. It fails with engine.ErrKilled if the engine got there.
+func (s *stepRunner) tryUntilKilled(ctx context.Context, action result.Action, phase manifest.Phase) (_ engine.Outcome, err error) {
+	request := s.request(action)
+	if request.Chart, err = withGate(request.Chart, phase); err != nil {
+		return engine.Outcome{}, err
+	}
+	s.gated = true
+	if s.engine(s.holder).Traits().InCluster && plan.Killable(s.holder).Equal(s.holder) {
+		return s.claim(ctx, request)
+	}
+	// A process starts with no memory of earlier steps, and the next one has none of this.
+	own := s.release
+	if plan.Killable(s.holder).Equal(s.holder) {
+		if err := own.Close(ctx); err != nil {
+			return engine.Outcome{}, err
+		}
+		own = s.open(s.holder)
+	}
+	s.release = s.open(plan.Killable(s.holder))
+	outcome, err := s.claim(ctx, request)
+	closeErr := s.release.Close(ctx)
+	s.release = own
+	return outcome, cmp.Or(closeErr, err)
+}
+
+// tryAgain makes a request, which the analysis takes for the given action.
+func (s *stepRunner) tryAgain(ctx context.Context, request engine.Request, as result.Action) (engine.Outcome, error) {
+	if err := s.nextTry(ctx); err != nil {
+		return engine.Outcome{}, err
+	}
+	s.evidence.Action = as
+	return s.claim(ctx, request)
+}
+
+// free carries out the command that release-pending gives.
+func (s *stepRunner) free(ctx context.Context, pending evidence.Pending) error {
+	request := s.request(result.Uninstall)
+	if request.RollbackTo = pending.RollbackTo(); request.RollbackTo > 0 {
+		request.Action, request.Release = result.Rollback, s.Plan.ReleaseOf(s.Plan.Before(s.index), s.Namespace)
+	}
+	outcome, err := s.tryAgain(ctx, request, request.Action)
+	if outcome.Claim != result.Succeeded {
+		s.evidence.Interruption.NotFreed = cmp.Or(outcome.Message, string(outcome.Claim))
+	}
+	return err
+}
