@@ -63,7 +63,7 @@ type Evidence struct {
 	Patience float64 `json:"patience,omitempty"`
 	Patient  bool    `json:"patient,omitempty"`
 
-	// HandOver is set for a step in which the engine takes the release over from another.
+	// HandOver is set for a step in which the engine takes the release over from another, and for its later ones.
 	HandOver *HandOver `json:"handOver,omitempty"`
 	// Interruption is set for a step whose first try was killed.
 	Interruption *Interruption `json:"interruption,omitempty"`

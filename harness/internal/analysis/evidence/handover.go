@@ -11,8 +11,9 @@ type HandOver struct {
 	// From and To name the engines, for messages alone.
 	From string `json:"from"`
 	To   string `json:"to"`
-	// FormerManager is the field manager of From.
-	FormerManager string `json:"formerManager"`
+	// FormerManagers are the field managers of the engines that have had the release, the latest first. Manager is that of To.
+	FormerManagers []string `json:"formerManagers,omitempty"`
+	Manager        string   `json:"manager,omitempty"`
 	// Kept lists the fields that this step took out of the chart, and that stayed in the live objects.
 	Kept []KeptFields `json:"kept,omitempty"`
 
@@ -27,19 +28,36 @@ type HandOver struct {
 	LosesInventory bool `json:"losesInventory,omitempty"`
 	// KeepsFields marks an engine that is known not to remove a field which the former one has set.
 	KeepsFields bool `json:"keepsFields,omitempty"`
-	// Intended lists, for each workload, the fields of its pod template that the former engine would have changed in this step.
-	// It lacks a workload of which that is not known.
-	Intended map[timeline.Ref][]string `json:"intended,omitempty"`
+	// PodTemplates has an entry for each workload whose pods the former engine is known to leave alone on a redeploy.
+	PodTemplates map[timeline.Ref]TemplateChange `json:"podTemplates,omitempty"`
+	// Shared lists the objects whose fields a former manager holds together with one that applies on the server.
+	Shared []Holder `json:"shared,omitempty"`
 	// Refusal is what Helm said before it was told to take ownership.
 	Refusal string `json:"refusal,omitempty"`
 }
 
-// KeptFields are fields of one object that the former manager holds.
-type KeptFields struct {
+// TemplateChange is what our own renderings tell of a workload's pod template in a hand-over.
+type TemplateChange struct {
+	// ByChart marks a template that the former engine would have changed in this step too.
+	ByChart bool `json:"byChart,omitempty"`
+	// ByEngine lists the fields that the two engines render differently from one chart.
+	ByEngine []string `json:"byEngine,omitempty"`
+}
+
+// Holder is a former engine's field manager on one live object.
+type Holder struct {
 	Object timeline.Ref `json:"object"`
 	// Resource and Namespace are the object's, as kubectl takes them.
 	Resource  string `json:"resource"`
 	Namespace string `json:"namespace,omitempty"`
+	Manager   string `json:"manager"`
+	// Entry is the manager's place in metadata.managedFields.
+	Entry int `json:"entry"`
+}
+
+// KeptFields are fields of one object that a former manager holds.
+type KeptFields struct {
+	Holder
 	// Paths are for people. Pointers are for a JSON patch, in its order.
 	Paths    []string `json:"paths"`
 	Pointers []string `json:"pointers"`

@@ -29,12 +29,18 @@ func crdPolicy(spec *helmv2.HelmRelease, action result.Action) helmv2.CRDsPolicy
 }
 
 // applyCRDs handles crds/ in Helm's place. Under server-side apply every policy but Skip
-// overwrites a CRD that exists, and no policy means Create, for upgrades too.
-func applyCRDs(config *action.Configuration, call helmsdk.Call, policy helmv2.CRDsPolicy, strategy kube.WaitStrategy) error {
+// overwrites a CRD that exists, and no policy means Create, for upgrades too. From the client, Create leaves such a CRD alone.
+func applyCRDs(config *action.Configuration, call helmsdk.Call, policy helmv2.CRDsPolicy, strategy kube.WaitStrategy, onServer bool) error {
 	if policy == helmv2.Skip {
 		return nil
 	}
 	crds, err := buildCRDs(config, call)
+	if !onServer && policy != helmv2.CreateReplace {
+		crds = crds.Filter(func(crd *resource.Info) bool {
+			_, missing := resource.NewHelper(crd.Client, crd.Mapping).Get("", crd.Name)
+			return missing != nil
+		})
+	}
 	if err != nil || len(crds) == 0 {
 		return err
 	}

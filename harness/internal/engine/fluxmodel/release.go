@@ -115,11 +115,17 @@ func (r *release) helm(ctx context.Context, spec *helmv2.HelmRelease, request en
 		if err != nil {
 			return err
 		}
+		if action == result.Upgrade {
+			if err := unlock(config, call.Name); err != nil {
+				return err
+			}
+		}
+		onServer := appliesOnServer(config, call.Name, action)
 		settings := helm4.Settings{
 			Strategy: waitStrategy(spec, action), Jobs: true, MaxHistory: spec.GetMaxHistory(),
-			ForceConflicts: true, TakeOwnership: true, SkipCRDs: true, PostRenderer: originLabels{spec},
+			ForceConflicts: onServer, TakeOwnership: true, SkipCRDs: true, PostRenderer: originLabels{spec},
 		}
-		if err := applyCRDs(config, call, crdPolicy(spec, action), settings.Strategy); err != nil {
+		if err := applyCRDs(config, call, crdPolicy(spec, action), settings.Strategy, onServer); err != nil {
 			return err
 		}
 		return helm4.Run(config, call, settings)

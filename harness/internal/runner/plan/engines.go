@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -45,19 +44,30 @@ func Killable(id engine.ID) engine.ID {
 }
 
 // On is a copy of the plan for a run whose own engine is given: each step has the Helm and the revision that its engine renders it with.
+// It leaves out a step in which its engine could not take the release over, as happens when the steps before it are skipped.
 func (p *Plan) On(own engine.ID) *Plan {
 	on := *p
 	on.Steps = slices.Clone(p.Steps)
 	// shift is how far Helm's revisions are from the count of deployments.
 	shift, stored := 0, true
+	var holder engine.ID
 	for i := range on.Steps {
 		step := &on.Steps[i]
 		if !step.Action.ByEngine() {
 			continue
 		}
-		semantics := registry.Semantics(step.EngineOr(own))
+		id := step.EngineOr(own)
+		if holder.Family != "" && step.Skipped == "" {
+			if err := CheckHandOver(holder, id, step.Action); err != nil {
+				step.Skipped = err.Error()
+			}
+		}
+		semantics := registry.Semantics(id)
 		if step.Helm4 = semantics.Helm4; step.Skipped != "" {
 			continue
+		}
+		if holder = id; step.Action == result.Uninstall {
+			holder = engine.ID{}
 		}
 		installs := step.Revision == 1
 		switch {
@@ -75,7 +85,7 @@ func (p *Plan) On(own engine.ID) *Plan {
 		}
 		step.Revision, stored = step.Revision+shift, semantics.StoresRelease
 		if step.Action == result.Rollback && semantics.RollsBack() && step.Revision < 3 {
-			step.Skipped = cmp.Or(step.Skipped, "Helm has stored no revision from before it took the release over")
+			step.Skipped = "Helm has stored no revision from before it took the release over"
 			shift--
 		}
 	}

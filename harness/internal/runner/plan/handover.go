@@ -3,15 +3,12 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/chart"
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // CheckHandOver says why one engine cannot take a release over from another with that action. Both IDs must have passed registry.Check.
@@ -41,7 +38,12 @@ func (p *Plan) HandOver(own engine.ID, index int, namespace string, cluster char
 		return nil
 	}
 	from := earlier[at].EngineOr(own)
-	h := &evidence.HandOver{From: from.String(), To: to.String(), Now: at == 0, FormerManager: fieldManager(from)}
+	h := &evidence.HandOver{From: from.String(), To: to.String(), Now: at == 0, Manager: fieldManager(to)}
+	for _, s := range earlier[at:] {
+		if id := s.EngineOr(own); !id.Equal(to) && !slices.Contains(h.FormerManagers, fieldManager(id)) {
+			h.FormerManagers = append(h.FormerManagers, fieldManager(id))
+		}
+	}
 	if !h.Now {
 		return h
 	}
@@ -53,7 +55,7 @@ func (p *Plan) HandOver(own engine.ID, index int, namespace string, cluster char
 	h.LosesInventory = !shareRecord && former.Prunes
 	h.KeepsFields = !shareRecord && !(former.KeepsLastApplied && next.KeepsLastApplied) ||
 		former.ServerSideApply && next.ServerSideApply && fieldManager(from) != fieldManager(to)
-	h.Intended = p.intended(earlier[0], step, former, namespace, cluster)
+	h.PodTemplates = templateChanges(p.ReleaseOf(earlier[0], namespace), p.ReleaseOf(step, namespace), former, next, cluster)
 	return h
 }
 
@@ -71,29 +73,6 @@ func (p *Plan) since(index int) (earlier []Step) {
 		}
 	}
 	return earlier
-}
-
-// intended is nil if the chart does not render without a cluster.
-func (p *Plan) intended(before, step Step, former manifest.Semantics, namespace string, cluster chart.Capabilities) map[timeline.Ref][]string {
-	step.Revision = before.Revision + 1
-	var renderings [2]manifest.Manifest
-	for i, s := range []Step{before, step} {
-		if s.Helm4 = former.Helm4; former.AlwaysInstalls {
-			s.Revision = 1
-		}
-		var err error
-		if renderings[i], err = p.ReleaseOf(s, namespace).Draw(cluster, i); err != nil {
-			return nil
-		}
-	}
-	changes, previous := map[timeline.Ref][]string{}, renderings[0].ByRef()
-	for _, object := range renderings[1] {
-		if manifest.IsWorkload(object.Ref) {
-			paths := object.Fields.Differences(previous[object.Ref].Fields)
-			changes[object.Ref] = slices.DeleteFunc(paths, func(path string) bool { return !strings.HasPrefix(path, "spec.template.") })
-		}
-	}
-	return changes
 }
 
 // fieldManager is the name under which an engine writes.

@@ -12,7 +12,7 @@ func (w *walk) handOver(p *evidence.Prediction, before, next revision) {
 	}
 	former := registry.Semantics(before.engine)
 	p.HandOver = &evidence.HandOver{
-		From: before.engine.String(), To: next.engine.String(), Now: true, Release: w.plan.Release, Namespace: w.namespace,
+		From: before.engine.String(), To: next.engine.String(), Now: true,
 		LosesLookup:      p.Order.WithoutLookup && !former.Order.WithoutLookup,
 		RunsInstallHooks: p.Semantics.AlwaysInstalls && !former.AlwaysInstalls,
 	}

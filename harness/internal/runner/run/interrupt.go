@@ -41,18 +41,22 @@ func (s *stepRunner) interrupt(ctx context.Context) (engine.Outcome, error) {
 		return outcome, nil
 	}
 
-	standing, removed := s.current, s.removed
-	if killed {
-		s.evidence.Interruption = &evidence.Interruption{}
-		if err := s.removeGate(ctx); err != nil {
-			return outcome, err
-		}
+	if !killed {
+		// Only the model has tried, and the claim must be the controller's.
+		return s.tryAgain(ctx, s.request(first), s.evidence.Action)
 	}
-	if killed && phase == manifest.Post {
-		s.current, s.removed = s.evidence.Manifest, false // its objects have been applied
+
+	s.evidence.Interruption = &evidence.Interruption{}
+	if err := s.removeGate(ctx); err != nil {
+		return outcome, err
 	}
-	// Both helm upgrade --install and a controller take what the killed install left for a release.
-	if outcome, err = s.tryAgain(ctx, s.request(result.Upgrade), result.Interrupt); err != nil || outcome.Claim != result.Failed || !killed {
+	if first == result.Upgrade {
+		s.restart() // the two tries are judged as one upgrade, so that what the first has deleted or redrawn counts
+	} else if err := s.nextTry(ctx); err != nil {
+		return outcome, err
+	}
+	// Both helm upgrade --install and a controller take what a killed install left for a release.
+	if outcome, err = s.claim(ctx, s.request(result.Upgrade)); err != nil || outcome.Claim != result.Failed {
 		return outcome, err
 	}
 	pending, err := s.pendingRevision(ctx)
@@ -63,7 +67,6 @@ func (s *stepRunner) interrupt(ctx context.Context) (engine.Outcome, error) {
 	if err := s.free(ctx, *pending); err != nil {
 		return outcome, err
 	}
-	s.current, s.removed = standing, removed
 	if first == result.Install {
 		return s.tryAgain(ctx, s.request(first), first)
 	}
@@ -81,8 +84,9 @@ func (s *stepRunner) tryUntilKilled(ctx context.Context, action result.Action, p
 		return s.claim(ctx, request)
 	}
 	// A process starts with no memory of earlier steps, and the next one has none of this.
+	// A controller that corrects drift must let go too: it would unlock the release while its model is at work.
 	own := s.release
-	if plan.Killable(s.holder).Equal(s.holder) {
+	if plan.Killable(s.holder).Equal(s.holder) || registry.SemanticsWith(s.holder, s.step.Settings).SelfHeals {
 		if err := own.Close(ctx); err != nil {
 			return engine.Outcome{}, err
 		}

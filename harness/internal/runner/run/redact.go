@@ -52,6 +52,9 @@ func Redactor(p *plan.Plan, renderings ...manifest.Manifest) func(result.Run) re
 
 func (r *Run) learnAll() {
 	r.learnInputs()
+	for _, value := range r.Plan.Secrets {
+		r.secrets.LearnInput(value)
+	}
 	r.secrets.Keep(analysis.IDs()...)
 	for _, objects := range append(slices.Clone(r.prerendered), r.appliedDuring, r.current) {
 		for i := range objects {

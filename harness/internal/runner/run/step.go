@@ -84,7 +84,7 @@ func (s *stepRunner) carryOut(ctx context.Context) (outcome engine.Outcome, err 
 	if err != nil || outcome.Unsupported != "" {
 		return outcome, err
 	}
-	for _, watch := range []func(context.Context) error{s.reality, s.watchPrograms, s.recheck, s.checkAddresses, s.findKeptFields} {
+	for _, watch := range []func(context.Context) error{s.reality, s.watchPrograms, s.recheck, s.checkAddresses, s.readManagers} {
 		if err := watch(ctx); err != nil {
 			return outcome, err
 		}

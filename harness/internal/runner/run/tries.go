@@ -15,11 +15,17 @@ func (s *stepRunner) nextTry(ctx context.Context) error {
 	if err := s.recorder.NextStep(ctx); err != nil {
 		return err
 	}
+	s.tries = append(s.tries, s.evidence.Events...)
+	s.restart()
+	return nil
+}
+
+// restart readies the step for another call of the engine. The recorder's events stay the step's own.
+func (s *stepRunner) restart() {
 	next := s.begin(s.index)
-	next.tries, next.pending = append(s.tries, s.evidence.Events...), s.pending
+	next.tries, next.pending = s.tries, s.pending
 	next.evidence.HandOver, next.evidence.Interruption, next.evidence.Placeholders = s.evidence.HandOver, s.evidence.Interruption, s.evidence.Placeholders
 	*s = *next
-	return nil
 }
 
 // addTries makes the result of a step's last try that of the whole step.

@@ -3,6 +3,7 @@ package handover
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -15,7 +16,11 @@ func Attribute(e evidence.Evidence, found []rules.Finding) []rules.Finding {
 		return found
 	}
 	for i, f := range found {
-		if len(f.Objects) > 0 && isCost(e, f) {
+		switch {
+		case f.ID == "install-hook-reran" && e.HandOver.Installs:
+			found[i].Message, _, _ = strings.Cut(f.Message, "\n") // the rest is about Argo CD's syncs
+			found[i] = found[i].Say("%s finds no record of the release that %s deployed, so it takes it over with an install.", e.HandOver.To, e.HandOver.From)
+		case len(f.Objects) > 0 && isCost(e, f):
 			found[i] = f.Say("This is a cost of the hand-over from %s to %s.", e.HandOver.From, e.HandOver.To)
 		}
 	}

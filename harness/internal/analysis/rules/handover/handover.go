@@ -1,15 +1,12 @@
 // Package handover holds the rules about a release that changes engine, or whose upgrade was interrupted.
 package handover
 
-import (
-	"strings"
-
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-)
+import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
 
 // Rules lists them, in the order of their findings.
 func Rules() []rules.Rule {
-	return []rules.Rule{ownershipRefused(), handoverRollout(), handoverKeepsField(), handoverOrphan(), releasePending(), hookLeftByInterrupt()}
+	return []rules.Rule{
+		ownershipRefused(), handoverRollout(), handoverKeepsField(), handoverSharesFields(), handoverOrphan(),
+		releasePending(), hookLeftByInterrupt(),
+	}
 }
-
-func inPodTemplate(path string) bool { return strings.HasPrefix(path, "spec.template.") }

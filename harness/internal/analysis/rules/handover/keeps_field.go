@@ -1,10 +1,7 @@
 package handover
 
 import (
-	"encoding/json"
 	"slices"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -40,7 +37,7 @@ func handoverKeepsField() rules.Rule {
 				if !existed {
 					continue
 				}
-				kept := evidence.KeptFields{Object: object.Ref}
+				kept := evidence.KeptFields{Holder: evidence.Holder{Object: object.Ref, Manager: p.HandOver.FormerManagers[0]}}
 				for _, field := range manifest.StillStored(before.Body.Object, object.Body.Object, before.Body.Object) {
 					kept.Paths = append(kept.Paths, field.Path)
 				}
@@ -58,18 +55,13 @@ func keeps(e evidence.Evidence, kept evidence.KeptFields) rules.Finding {
 	paths := slices.Sorted(slices.Values(kept.Paths))
 	return rules.About(kept.Object).QuotingPaths(paths).
 		Say("The chart no longer sets %s in %s, but the live object keeps that.", rules.Few(paths), e.At(kept.Object)).
-		Say("The field manager %s holds it since %s deployed the release, and %s removes only what it alone has set.", e.HandOver.FormerManager, e.HandOver.From, e.HandOver.To)
+		Say("The field manager %s has held it since before the hand-over, and %s removes only what it alone has set.", kept.Manager, e.HandOver.To)
 }
 
 func removal(kept evidence.KeptFields) string {
-	var operations []map[string]string
+	var operations []operation
 	for _, pointer := range kept.Pointers {
-		operations = append(operations, map[string]string{"op": "remove", "path": pointer})
+		operations = append(operations, operation{Op: "remove", Path: pointer})
 	}
-	patch, _ := json.Marshal(operations) // texts always encode
-	words := []string{"kubectl", "patch", kept.Resource, kept.Object.Name()}
-	if kept.Namespace != "" {
-		words = append(words, "-n", kept.Namespace)
-	}
-	return shellescape.QuoteCommand(append(words, "--type=json", "-p", string(patch)))
+	return patchCommand(kept.Holder, operations...)
 }

@@ -2,6 +2,7 @@ package handover
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -15,13 +16,18 @@ func handoverRollout() rules.Rule {
 	return rules.Rule{
 		ID: "handover-rollout", Severity: result.Warning, Refines: []string{"needless-rollout"},
 		Cause:   "A workload's pods were replaced only because another engine took the release over, and renders its pod template differently.",
-		Engines: "Any hand-over. Helm 4 and Helm 3 differ in .Capabilities.HelmVersion and in null values, Flux adds a digest to .Chart.Version for an OCI source, and Argo CD renders every sync as an install.",
+		Engines: "Any hand-over. Helm 4 and Helm 3 differ in .Capabilities.HelmVersion, Flux adds a digest to .Chart.Version for an OCI source, and Argo CD renders every sync as an install in which lookup finds nothing.",
 		Fix:     "keep out of the pod template whatever depends on the engine, or plan the hand-over for a time when the pods may restart.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			var found []rules.Finding
-			for _, workload := range otherwiseUnchanged(e) {
+			for _, workload := range stableWorkloads(e) {
+				fields := e.ChangedFields(workload.Ref)
+				// Beside the chart's own changes, only a rendering tells which are the engine's.
+				if change := e.HandOver.PodTemplates[manifest.Short(workload.Ref)]; change.ByChart {
+					fields = evidence.Common(fields, change.ByEngine)
+				}
 				edited := slices.ContainsFunc(e.Edits, func(edit state.Edit) bool { return edit.Object == workload.Ref })
-				if f, changed := rollout(e, workload, e.ChangedFields(workload.Ref)); changed && !edited && e.Events.Has(workload.Ref, timeline.Rolled) {
+				if f, changed := rollout(e, workload, fields); changed && !edited && e.Events.Has(workload.Ref, timeline.Rolled) {
 					found = append(found, f.Citing(e.EventsOf(workload.Ref, timeline.Changed, timeline.Rolled)))
 				}
 			}
@@ -29,14 +35,13 @@ func handoverRollout() rules.Rule {
 		},
 		Predict: func(p evidence.Prediction) []rules.Finding {
 			var found []rules.Finding
-			previous := p.Previous.ByRef()
-			for _, workload := range otherwiseUnchanged(p.Evidence) {
-				before, existed := previous[workload.Ref]
+			for _, workload := range stableWorkloads(p.Evidence) {
 				// An engine that removes no field changes only those that it sets.
-				fields := slices.DeleteFunc(workload.Fields.Differences(before.Fields), func(path string) bool {
+				fields := slices.DeleteFunc(slices.Clone(p.HandOver.PodTemplates[manifest.Short(workload.Ref)].ByEngine), func(path string) bool {
 					return p.HandOver.KeepsFields && workload.Fields[path] == ""
 				})
-				if f, changed := rollout(p.Evidence, workload, fields); changed && existed && workload.Fields["spec.updateStrategy.type"] != "OnDelete" {
+				rolls := workload.Fields["spec.updateStrategy.type"] != "OnDelete" && workload.Fields["spec.replicas"] != "0" && workload.Fields["spec.paused"] != "true"
+				if f, changed := rollout(p.Evidence, workload, fields); changed && rolls {
 					found = append(found, f)
 				}
 			}
@@ -45,22 +50,26 @@ func handoverRollout() rules.Rule {
 	}
 }
 
-// otherwiseUnchanged lists the workloads whose pods the former engine would have left alone in this step.
-func otherwiseUnchanged(e evidence.Evidence) manifest.Manifest {
+// stableWorkloads lists those whose pods the former engine leaves alone on a redeploy.
+func stableWorkloads(e evidence.Evidence) manifest.Manifest {
 	if !e.TakesOver() || !e.Redeploys() {
 		return nil
 	}
 	return slices.DeleteFunc(e.Ordinary(), func(o manifest.Object) bool {
-		intended, known := e.HandOver.Intended[manifest.Short(o.Ref)]
-		return !known || len(intended) > 0
+		_, stable := e.HandOver.PodTemplates[manifest.Short(o.Ref)]
+		return !stable
 	})
 }
 
 func rollout(e evidence.Evidence, workload manifest.Object, fields []string) (f rules.Finding, changed bool) {
-	if fields = slices.DeleteFunc(fields, func(path string) bool { return !inPodTemplate(path) }); len(fields) == 0 {
+	if fields = slices.DeleteFunc(fields, func(path string) bool { return !strings.HasPrefix(path, "spec.template.") }); len(fields) == 0 {
 		return f, false
 	}
-	return rules.About(workload.Ref).At(workload.Ref, fields[0]).QuotingPaths(fields).
-		Say("The hand-over from %s to %s replaces the pods of %s, because the two differ in %s.", e.HandOver.From, e.HandOver.To, evidence.At(workload), rules.Few(fields)).
-		Say("%s would have left them running.", e.HandOver.From), true
+	h := e.HandOver
+	f = rules.About(workload.Ref).At(workload.Ref, fields[0]).QuotingPaths(fields).
+		Say("The hand-over from %s to %s replaces the pods of %s, because the two differ in %s.", h.From, h.To, evidence.At(workload), rules.Few(fields))
+	if h.PodTemplates[manifest.Short(workload.Ref)].ByChart {
+		return f.Say("This %s changes the pod template anyway, but the hand-over would replace them with an unchanged chart too.", e.Action), true
+	}
+	return f.Say("%s would have left them running.", h.From), true
 }

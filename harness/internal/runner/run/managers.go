@@ -1,0 +1,99 @@
+package run
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// readManagers looks for what a former engine's field manager still holds: fields that left the chart in this step,
+// and in the step of the hand-over those that it shares with an engine which applies on the server.
+func (s *stepRunner) readManagers(ctx context.Context) error {
+	e := &s.evidence
+	if e.HandOver == nil || !e.Redeploys() || e.Claim != result.Succeeded {
+		return nil
+	}
+	previous := e.Previous.ByRef()
+	mayShare := e.TakesOver() && registry.SemanticsOf(s.holder, s.step.Release).ServerSideApply
+	for _, object := range e.Ordinary() {
+		before, known := previous[object.Ref]
+		if !known || !mayShare && len(manifest.StillStored(before.Body.Object, object.Body.Object, before.Body.Object)) == 0 {
+			continue
+		}
+		if err := s.readManagersOf(ctx, before, object); kube.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("reading the field managers of %s: %w", object.Ref, err)
+		}
+	}
+	return nil
+}
+
+func (s *stepRunner) readManagersOf(ctx context.Context, before, object manifest.Object) error {
+	kind, h := object.Body.GroupVersionKind(), s.evidence.HandOver
+	resource, err := s.Cluster.Client.ResourceOf(kind.GroupKind())
+	if err != nil {
+		return err
+	}
+	holder := evidence.Holder{Object: object.Ref, Resource: resource.GroupResource().String()}
+	if resource.Namespaced {
+		holder.Namespace = s.namespaceOf(object.Ref)
+	}
+	objects := s.Cluster.Client.Dynamic.Resource(resource.GroupResource().WithVersion(kind.Version)).Namespace(holder.Namespace)
+	live, err := objects.Get(ctx, object.Ref.Name(), metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	entries := live.GetManagedFields()
+	applied := slices.IndexFunc(entries, func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == h.Manager && entry.Operation == metav1.ManagedFieldsOperationApply && entry.FieldsV1 != nil
+	})
+	dropped, isShared := manifest.StillStored(before.Body.Object, object.Body.Object, live.Object), false
+	for i, entry := range entries {
+		if i == applied || entry.FieldsV1 == nil || !slices.Contains(h.FormerManagers, entry.Manager) {
+			continue
+		}
+		holder.Manager, holder.Entry = entry.Manager, i
+		if h.Now && !isShared && applied >= 0 && overlap(entry.FieldsV1.Raw, entries[applied].FieldsV1.Raw) {
+			h.Shared, isShared = append(h.Shared, holder), true
+		}
+		kept := evidence.KeptFields{Holder: holder}
+		dropped = slices.DeleteFunc(dropped, func(field manifest.Dropped) bool {
+			held := field.IsIn(entry.FieldsV1.Raw)
+			if held && !isDefault(ctx, objects, live, field.Pointer) {
+				kept.Paths, kept.Pointers = append(kept.Paths, field.Path), append(kept.Pointers, field.Pointer)
+			}
+			return held
+		})
+		if len(kept.Paths) > 0 {
+			h.Kept = append(h.Kept, kept)
+		}
+	}
+	return nil
+}
+
+// overlap reports whether two managers hold a field in common.
+func overlap(one, other []byte) bool {
+	var a, b fieldpath.Set
+	return a.FromJSON(bytes.NewReader(one)) == nil && b.FromJSON(bytes.NewReader(other)) == nil && !a.Leaves().Intersection(b.Leaves()).Empty()
+}
+
+// isDefault asks the API server, in a dry run, whether it would put the field back as it is.
+func isDefault(ctx context.Context, objects dynamic.ResourceInterface, live *unstructured.Unstructured, pointer string) bool {
+	patch, _ := json.Marshal([]map[string]string{{"op": "remove", "path": pointer}}) // texts always encode
+	without, err := objects.Patch(ctx, live.GetName(), types.JSONPatchType, patch, metav1.PatchOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: kube.Manager})
+	return err == nil && reflect.DeepEqual(manifest.FieldsOf(without.Object), manifest.FieldsOf(live.Object))
+}
