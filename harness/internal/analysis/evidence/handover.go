@@ -68,6 +68,8 @@ func (e Evidence) TakesOver() bool { return e.HandOver != nil && e.HandOver.Now 
 
 // Interruption is what is known of an operation that was killed: the first try of this step, or one on a live release.
 type Interruption struct {
+	// OfInstall marks a first install, in place of an upgrade.
+	OfInstall bool `json:"ofInstall,omitempty"`
 	// Pending is the revision that it left in Helm's storage, if that kept the engine from trying again.
 	Pending *Pending `json:"pending,omitempty"`
 	// Refusal is what the engine said to the second try. The step's claim is then that of a third, made after the release was freed.

@@ -58,7 +58,7 @@ func TestEveryBuiltInScenarioIsDescribedAndRunsOnAllFourEngines(t *testing.T) {
 	g.Expect(catalogue, err).NotTo(BeEmpty())
 	for _, s := range catalogue {
 		g.Expect(s.Description).NotTo(BeEmpty(), s.Name)
-		g.Expect(s.Labels).To(HaveExactElements(BeElementOf("incident", "catalogue"), BeElementOf("hooks", "waits", "secrets", "rollouts")), s.Name)
+		g.Expect(s.Labels).To(HaveExactElements(BeElementOf("incident", "catalogue"), BeElementOf("hooks", "waits", "secrets", "rollouts", "handover")), s.Name)
 		// The scenarios of that file are each about one tool's options or releases.
 		if s.Engines != nil && path.Base(s.File) != "catalogue-helm.yaml" {
 			g.Expect(s.Engines).To(ContainElements(HavePrefix("helm3"), HavePrefix("helm4"), HavePrefix("flux"), HavePrefix("argocd")), s.Name)

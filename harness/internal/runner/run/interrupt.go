@@ -46,7 +46,7 @@ func (s *stepRunner) interrupt(ctx context.Context) (engine.Outcome, error) {
 		return s.tryAgain(ctx, s.request(first), s.evidence.Action)
 	}
 
-	s.evidence.Interruption = &evidence.Interruption{}
+	s.evidence.Interruption = &evidence.Interruption{OfInstall: first == result.Install}
 	if err := s.removeGate(ctx); err != nil {
 		return outcome, err
 	}
@@ -63,7 +63,7 @@ func (s *stepRunner) interrupt(ctx context.Context) (engine.Outcome, error) {
 	if err != nil || pending == nil || !registry.Semantics(s.holder).RollsBack() {
 		return outcome, err
 	}
-	*s.evidence.Interruption = evidence.Interruption{Pending: pending, Refusal: outcome.Message}
+	s.evidence.Interruption.Pending, s.evidence.Interruption.Refusal = pending, outcome.Message
 	if err := s.free(ctx, *pending); err != nil {
 		return outcome, err
 	}

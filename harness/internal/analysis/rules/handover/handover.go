@@ -7,6 +7,6 @@ import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
 func Rules() []rules.Rule {
 	return []rules.Rule{
 		ownershipRefused(), handoverRollout(), handoverKeepsField(), handoverSharesFields(), handoverOrphan(),
-		releasePending(), hookLeftByInterrupt(),
+		releasePending(), hookLeftByInterrupt(), installHookMissed(),
 	}
 }
