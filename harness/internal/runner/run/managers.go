@@ -43,7 +43,7 @@ func (s *stepRunner) readManagers(ctx context.Context) error {
 }
 
 func (s *stepRunner) readManagersOf(ctx context.Context, before, object manifest.Object) error {
-	kind, h := object.Body.GroupVersionKind(), s.evidence.HandOver
+	kind := object.Body.GroupVersionKind()
 	resource, err := s.Cluster.Client.ResourceOf(kind.GroupKind())
 	if err != nil {
 		return err
@@ -57,11 +57,19 @@ func (s *stepRunner) readManagersOf(ctx context.Context, before, object manifest
 	if err != nil {
 		return err
 	}
-	entries := live.GetManagedFields()
+	dropped := slices.DeleteFunc(manifest.StillStored(before.Body.Object, object.Body.Object, live.Object), func(field manifest.Dropped) bool {
+		return isDefault(ctx, objects, live, field.Pointer)
+	})
+	noteManagers(s.evidence.HandOver, holder, live.GetManagedFields(), dropped)
+	return nil
+}
+
+// noteManagers adds to h what the former managers hold of one object. Each dropped field is told once, under the first that holds it.
+func noteManagers(h *evidence.HandOver, holder evidence.Holder, entries []metav1.ManagedFieldsEntry, dropped []manifest.Dropped) {
 	applied := slices.IndexFunc(entries, func(entry metav1.ManagedFieldsEntry) bool {
 		return entry.Manager == h.Manager && entry.Operation == metav1.ManagedFieldsOperationApply && entry.FieldsV1 != nil
 	})
-	dropped, isShared := manifest.StillStored(before.Body.Object, object.Body.Object, live.Object), false
+	isShared := false
 	for i, entry := range entries {
 		if i == applied || entry.FieldsV1 == nil || !slices.Contains(h.FormerManagers, entry.Manager) {
 			continue
@@ -73,7 +81,7 @@ func (s *stepRunner) readManagersOf(ctx context.Context, before, object manifest
 		kept := evidence.KeptFields{Holder: holder}
 		dropped = slices.DeleteFunc(dropped, func(field manifest.Dropped) bool {
 			held := field.IsIn(entry.FieldsV1.Raw)
-			if held && !isDefault(ctx, objects, live, field.Pointer) {
+			if held {
 				kept.Paths, kept.Pointers = append(kept.Paths, field.Path), append(kept.Pointers, field.Pointer)
 			}
 			return held
@@ -82,7 +90,6 @@ func (s *stepRunner) readManagersOf(ctx context.Context, before, object manifest
 			h.Kept = append(h.Kept, kept)
 		}
 	}
-	return nil
 }
 
 // overlap reports whether two managers hold a field in common.
