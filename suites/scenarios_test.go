@@ -26,6 +26,9 @@ func describeScenarios(suite string) {
 					Expect(run).To(MeetExpectations())
 				}
 			})
+			if len(s.Engines) > 0 && !slices.ContainsFunc(s.Engines, func(name string) bool { return strings.HasPrefix(name, "flux") }) {
+				return
+			}
 			It("goes under Flux, or its model, in the order that the real controller was recorded in", func() {
 				holdToRecordings(runsOf(s.Name, "flux", "flux-model"))
 			})

@@ -17,6 +17,9 @@ import (
 // rerun is a command that makes this run alone. Nothing in it is masked, so that it runs when pasted. It is empty if that cannot be had.
 func (j *job) rerun(flags []string) string {
 	id := engine.ParseID(cmp.Or(j.Choice.Listed, j.Choice.ID.String()))
+	if j.Choice.ID.Version != "" {
+		id.Family, id.Version = j.Choice.ID.Family, j.Choice.ID.Version // a release may run for the entry of its SDK
+	}
 	if j.run.EngineID.Family == engine.FluxModel {
 		id = id.As(engine.FluxModel)
 	}

@@ -32,6 +32,12 @@ func TestARerunIsNeverMasked(t *testing.T) {
 	NewWithT(t).Expect(j.rerun([]string{"--release=postgres"})).To(Equal("seatrial check 'my postgres' --engines=helm3 --release=postgres --set=true,false"))
 }
 
+func TestARerunNamesTheReleaseThatRanForAnSDKsEntry(t *testing.T) {
+	j := jobWithSecret(t, Entry{Command: []string{"run", "demo"}})
+	j.Choice = registry.Choice{Listed: "helm3+jobs", ID: engine.ParseID("helm@3.19.0+jobs")}
+	NewWithT(t).Expect(j.rerun(nil)).To(Equal("seatrial run demo --engines=helm@3.19.0+jobs"))
+}
+
 func TestARunsErrorHoldsNoPartOfASecret(t *testing.T) {
 	j := jobWithSecret(t, Entry{Review: func(*result.Run) {}})
 	j.failure = errors.New("refused open,sesame")

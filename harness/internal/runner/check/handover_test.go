@@ -29,8 +29,8 @@ func TestAnInterruptIsAnUpgradeToRollBackFrom(t *testing.T) {
 func TestAHandOverThatCannotBeMadeIsRefused(t *testing.T) {
 	workspace(t, map[string]string{"a/Chart.yaml": "1.0.0"})
 	for want, request := range map[string]Request{
-		`--installed-by: unknown engine "helm5"`:                      {InstalledBy: "helm5"},
-		"--installed-by needs a step after the install":               {InstalledBy: "helm3", Steps: []string{"install"}},
+		`--installed-by: unknown engine "helm5"`:                       {InstalledBy: "helm5"},
+		"--installed-by needs a step after the install":                {InstalledBy: "helm3", Steps: []string{"install"}},
 		"--installed-by: argocd cannot take a release over from helm3": {InstalledBy: "helm3", Steps: []string{"uninstall"}},
 	} {
 		request.Charts = []string{"a"}
