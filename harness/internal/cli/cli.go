@@ -101,7 +101,7 @@ func newRoot() *cobra.Command {
 		},
 	}
 	root.PersistentFlags().BoolVarP(&verbose, "verbose", "v", false, "Show the logs of the libraries that seatrial uses. These are not redacted.")
-	root.AddCommand(newCheck(), newLint(), newDiagnose(), newRun(), newInit(), newList(), newExplain(), newReport(), newSchema(), newCluster(), newDoctor(), newVersion())
+	root.AddCommand(newCheck(), newLint(), newBisect(), newDiagnose(), newRun(), newInit(), newList(), newExplain(), newReport(), newSchema(), newCluster(), newDoctor(), newVersion())
 	offerCompletions(root)
 	wrapFlags(root)
 	return root
