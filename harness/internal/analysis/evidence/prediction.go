@@ -12,6 +12,8 @@ type Prediction struct {
 	Semantics manifest.Semantics
 	// Namespace is the release's.
 	Namespace string
+	// Kubernetes is the version of the cluster, such as v1.34.3. It is empty if that is not known.
+	Kubernetes string
 	// Supplied lists the objects that prerequisites and earlier actions put in the cluster, beside the release.
 	Supplied manifest.Manifest
 	// Leftovers lists what earlier steps left that Previous lacks or holds as hooks: hooks that no policy deleted, and kept objects.

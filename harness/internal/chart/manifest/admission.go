@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -34,12 +33,13 @@ func (m Manifest) CoveredBy(webhook admissionv1.ValidatingWebhook) Manifest {
 	if parsed, err := metav1.LabelSelectorAsSelector(webhook.ObjectSelector); err == nil && webhook.ObjectSelector != nil {
 		selector = parsed
 	}
+	defined := m.Definitions()
 	return slices.DeleteFunc(slices.Clone(m), func(o Object) bool {
 		if o.Body == nil || !selector.Matches(labels.Set(o.Body.GetLabels())) {
 			return true
 		}
 		resource, _ := meta.UnsafeGuessKindToResource(o.Body.GroupVersionKind())
-		if crd, found := m.Definition(o); found {
+		if crd, found := defined[o.Body.GroupVersionKind()]; found {
 			resource.Resource = scalar(crd.Body, "spec", "names", "plural")
 		}
 		return !slices.ContainsFunc(webhook.Rules, func(rule admissionv1.RuleWithOperations) bool {
@@ -56,19 +56,18 @@ func lists(patterns []string, name string) bool {
 
 // WebhookServer finds the workload behind a webhook's Service, if both are in the manifest.
 func (m Manifest) WebhookServer(webhook admissionv1.ValidatingWebhook) (Object, bool) {
+	called := webhook.ClientConfig.Service
 	for _, o := range m {
-		service, isService := As[corev1.Service](o, "Service")
-		if called := webhook.ClientConfig.Service; !isService || called == nil || called.Name != service.Name || len(service.Spec.Selector) == 0 {
+		if called == nil || called.Name != o.Ref.Name() {
 			continue
 		}
-		for _, workload := range m {
-			if !IsWorkload(workload.Ref) || workload.Body == nil {
-				continue
-			}
-			podLabels, _, _ := unstructured.NestedStringMap(workload.Body.Object, "spec", "template", "metadata", "labels")
-			if labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(podLabels)) {
-				return workload, true
-			}
+		service, _ := As[corev1.Service](o, "Service")
+		if len(service.Spec.Selector) == 0 {
+			continue
+		}
+		selector := labels.SelectorFromSet(service.Spec.Selector)
+		if at := slices.IndexFunc(m, func(workload Object) bool { return IsWorkload(workload.Ref) && selector.Matches(workload.PodLabels()) }); at >= 0 {
+			return m[at], true
 		}
 	}
 	return Object{}, false

@@ -25,7 +25,7 @@ func (o Object) Ports() (ports []timeline.Ref) {
 			take("NodePort", port.NodePort)
 		}
 	}
-	if pod := podSpec(o.Body); pod != nil {
+	if pod := o.PodSpec(); pod != nil {
 		for _, container := range pod.Containers {
 			for _, port := range container.Ports {
 				if take("HostPort", port.HostPort); pod.HostNetwork {
@@ -39,7 +39,7 @@ func (o Object) Ports() (ports []timeline.Ref) {
 
 // Request is how much of a resource the object's pods ask for, in thousandths.
 func (o Object) Request(name corev1.ResourceName) (total int64) {
-	pod := podSpec(o.Body)
+	pod := o.PodSpec()
 	if pod == nil {
 		return 0
 	}
@@ -64,7 +64,7 @@ func PodRequest(pod *corev1.PodSpec, name corev1.ResourceName) (total int64) {
 
 // AlwaysPulled lists the images that a node would ask their registry about, even if it has them.
 func (o Object) AlwaysPulled() (images []string) {
-	if pod := podSpec(o.Body); pod != nil {
+	if pod := o.PodSpec(); pod != nil {
 		for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
 			_, tag, _ := strings.Cut(path.Base(container.Image), ":")
 			if policy := container.ImagePullPolicy; policy == corev1.PullAlways || policy == "" && (tag == "" || tag == "latest") {

@@ -3,6 +3,7 @@ package manifest
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes/scheme"
 )
@@ -10,11 +11,11 @@ import (
 const serverSideRefuses = "Server-side apply, which Helm 4 and Flux use, refuses it."
 
 // issues runs for every object of every rendering. It looks into the content of built-in kinds only, since CRDs run to megabytes.
-func issues(body *unstructured.Unstructured) []Issue {
+func issues(body *unstructured.Unstructured, pod *corev1.PodSpec) []Issue {
 	builtIn := scheme.Scheme.Recognizes(body.GroupVersionKind())
-	found := slices.Concat(missingType(body), unquotedMetadata(body), badName(body), badAnnotations(body), podIssues(body, builtIn))
+	found := slices.Concat(missingType(body), unquotedMetadata(body), badName(body), badAnnotations(body), podIssues(body, pod, builtIn))
 	if builtIn {
-		found = slices.Concat(found, schemaIssues(body), selectorIssues(body), servicePortIssues(body), dataIssues(body))
+		found = slices.Concat(found, schemaIssues(body), selectorIssues(body), servicePortIssues(body), dataIssues(body), specConflicts(body))
 	}
 	return found
 }

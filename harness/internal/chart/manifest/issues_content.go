@@ -1,11 +1,13 @@
 package manifest
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -50,6 +52,18 @@ func servicePortIssues(body *unstructured.Unstructured) []Issue {
 	ports := service.Spec.Ports
 	names := slices.DeleteFunc(each(ports, func(p corev1.ServicePort) string { return p.Name }), func(name string) bool { return name == "" })
 	found := entryNames("port", "spec.ports", names, validation.IsDNS1123Label)
+	if spec := service.Spec; len(ports) == 0 && spec.ClusterIP != corev1.ClusterIPNone && !slices.Contains(spec.ClusterIPs, corev1.ClusterIPNone) && spec.Type != corev1.ServiceTypeExternalName {
+		found = append(found, Issue{Problem: "has no port", Fix: "add one, or render the Service only when it has one.", Field: "spec.ports", Refusal: `spec\.ports: Required`})
+	}
+	for i, port := range ports {
+		if port.NodePort != 0 && cmp.Or(service.Spec.Type, corev1.ServiceTypeClusterIP) == corev1.ServiceTypeClusterIP {
+			found = append(found, Issue{
+				Problem: "is of type ClusterIP, and sets a nodePort", Fix: "write nodePort only for the types NodePort and LoadBalancer.",
+				Field: "spec.ports[" + cmp.Or(port.Name, strconv.Itoa(i)) + "].nodePort", Refusal: "nodePort: Forbidden",
+			})
+			break
+		}
+	}
 	if len(ports) > 1 && len(names) < len(ports) {
 		found = append(found, Issue{Problem: "has several ports, and one has no name", Fix: "name every port.", Field: "spec.ports", Refusal: `ports\[\d+\]\.name: Required`})
 	}

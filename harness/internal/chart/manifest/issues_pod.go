@@ -46,8 +46,7 @@ func ContainersOf(kind string, pod *corev1.PodSpec) (all []PlacedContainer) {
 	return all
 }
 
-func podIssues(body *unstructured.Unstructured, builtIn bool) (found []Issue) {
-	pod := podSpec(body)
+func podIssues(body *unstructured.Unstructured, pod *corev1.PodSpec, builtIn bool) (found []Issue) {
 	if pod == nil {
 		return nil
 	}
@@ -65,14 +64,14 @@ func podIssues(body *unstructured.Unstructured, builtIn bool) (found []Issue) {
 		})
 	}
 	volumes := each(pod.Volumes, func(v corev1.Volume) string { return v.Name })
-	found = slices.Concat(found,
+	found = slices.Concat(found, emptyNames(pod, path, containers), restartPolicyIssues(body.GetKind(), pod),
 		entryNames("volume", path+".volumes", volumes, validation.IsDNS1123Label),
 		entryNames("container", path+".containers", each(containers, func(c PlacedContainer) string { return c.Name }), validation.IsDNS1123Label),
 		mergedTwice("the image pull secret", path+".imagePullSecrets", each(pod.ImagePullSecrets, func(s corev1.LocalObjectReference) string { return s.Name })),
 		mergedTwice("the host alias", path+".hostAliases", each(pod.HostAliases, func(a corev1.HostAlias) string { return a.IP })))
 	volumes = append(volumes, each(claimTemplates(body), func(t map[string]any) string { return fmt.Sprint(nested(t, "metadata")["name"]) })...)
 	for _, container := range containers {
-		found = slices.Concat(found, mountIssues(container, volumes), containerPortIssues(container))
+		found = slices.Concat(found, mountIssues(container, volumes), containerPortIssues(container), containerConflicts(container))
 	}
 	return found
 }

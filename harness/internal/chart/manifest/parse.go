@@ -51,7 +51,7 @@ func Parse(text, source string) (Manifest, error) {
 		}
 		for _, body := range bodies {
 			object := describe(body, template)
-			if object.Issues = issues(body); repeats {
+			if repeats {
 				object.Issues = append(object.Issues, repeatedKeys(body, document)...)
 			}
 			objects = append(objects, object)
@@ -108,7 +108,8 @@ func describe(body *unstructured.Unstructured, template string) Object {
 	if wave, err := strconv.Atoi(annotation("argocd.argoproj.io/sync-wave")); err == nil {
 		object.Wave = wave
 	}
-	if pod := podSpec(body); pod != nil {
+	pod := podSpec(body)
+	if object.Issues = issues(body, pod); pod != nil {
 		object.Needs, object.ReadsAtStart = Needs(pod), readsAtStart(pod)
 		object.Probes, object.Account = probes(pod), pod.ServiceAccountName
 	}

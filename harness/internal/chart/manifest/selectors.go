@@ -71,3 +71,9 @@ func (index PodIndex) Select(selector labels.Selector) (found Manifest) {
 	}
 	return found
 }
+
+// StartsPods reports whether creating the object starts pods of the spec that it holds. The operator of a custom resource may change that spec.
+func (o Object) StartsPods() bool {
+	builtIn := o.Body != nil && !IsCustomGroup(o.Body.GroupVersionKind().Group)
+	return builtIn && (IsWorkload(o.Ref) || RunsToEnd(o.Ref)) && o.Fields["spec.replicas"] != "0" && o.Fields["spec.suspend"] != "true"
+}

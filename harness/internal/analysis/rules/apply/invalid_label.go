@@ -17,7 +17,7 @@ const replacePlus = `pipe the version through replace "+" "_" | trunc 63 | trimS
 
 func invalidLabel() rules.Rule {
 	return rules.Rule{
-		ID: "invalid-label", Severity: result.Error, Refines: []string{invalidManifestID},
+		ID: "invalid-label", Severity: result.Error, Refines: []string{invalidManifestID, rules.Unexplained},
 		Varies:  "a predicted warning for a label that only a + in the chart's version would break",
 		Cause:   "A label's value is too long, or has a character that labels may not have. Most often it is the + of a chart version with build metadata.",
 		Engines: "All. Flux itself adds a + and a digest to the version of a chart from an OCIRepository, or with reconcileStrategy: Revision.",
@@ -32,19 +32,19 @@ func invalidLabel() rules.Rule {
 				}
 			}
 			slices.Sort(refused.keys)
-			return refused.findings(func(f rules.Finding, key string, first manifest.Object) rules.Finding {
+			return append(refused.findings(func(f rules.Finding, key string, first manifest.Object) rules.Finding {
 				return explainLabel(quotingLabelRefusal(f, errs, values[key]), first, manifest.Label{Key: key, Value: values[key]})
-			})
+			}), findLongSetNames(e)...)
 		},
 		Predict: func(p evidence.Prediction) []rules.Finding {
 			invalid, firsts := invalidLabels(p.Applied())
 			found := invalid.findings(func(f rules.Finding, key string, first manifest.Object) rules.Finding {
 				return explainLabel(f, first, firsts[key])
 			})
-			if len(found) > 0 {
-				return found
+			if len(found) == 0 {
+				found = plusInVersion(p)
 			}
-			return plusInVersion(p)
+			return append(found, foreseeLongSetNames(p)...)
 		},
 	}
 }
@@ -117,4 +117,37 @@ func explainLabel(f rules.Finding, object manifest.Object, label manifest.Label)
 	default:
 		return f.Say("%s has a character that the API server does not allow there.", subject)
 	}
+}
+
+// longestSetName leaves room in the label controller-revision-hash for a "-" and a hash, which nearly always has 8 to 10 characters.
+const longestSetName = validation.LabelValueMaxLength - 11
+
+func findLongSetNames(e evidence.Evidence) (found []rules.Finding) {
+	for _, a := range attempts(e) {
+		set, _ := e.Manifest.Find(a.owner)
+		if set.Ref.Kind() == "StatefulSet" && len(set.Ref.Name()) > longestSetName && strings.Contains(a.message, "must be no more than 63") {
+			found = append(found, explainLongSetName(set).Blocking().Quoting(a.message))
+		}
+	}
+	return found
+}
+
+func foreseeLongSetNames(p evidence.Prediction) (found []rules.Finding) {
+	for _, set := range p.Applied() {
+		// The API server refuses a still longer name itself.
+		switch length := len(set.Ref.Name()); {
+		case set.Ref.Kind() != "StatefulSet" || length <= longestSetName || length > validation.DNS1123LabelMaxLength || !set.StartsPods():
+		case length <= longestSetName+2:
+			found = append(found, explainLongSetName(set).Unsettled())
+		default:
+			found = append(found, explainLongSetName(set))
+		}
+	}
+	return found
+}
+
+func explainLongSetName(set manifest.Object) rules.Finding {
+	return rules.About(set.Ref).At(set.Ref, "metadata.name").WithFix(`pipe the whole name through trunc %d | trimSuffix "-".`, longestSetName).
+		Say("%s cannot create a pod, because its name has %d characters.", evidence.At(set), len(set.Ref.Name())).
+		Say("Each pod gets that name and a hash as the label controller-revision-hash, which may have only %d.", validation.LabelValueMaxLength)
 }

@@ -3,6 +3,9 @@ package apply
 import (
 	"cmp"
 	"fmt"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -29,6 +32,7 @@ func foreseenIssues(p evidence.Prediction) (refused, tolerated *mistakes[manifes
 		}
 	}
 	applied := p.Applied()
+	cluster, _ := version.ParseGeneric(p.Kubernetes) // nil if it is not known
 	// Kustomize reads every template, whether or not this step would create its objects.
 	if p.Semantics.Kustomizes && p.Deploys() && len(applied) > 0 {
 		for _, object := range p.Manifest {
@@ -48,6 +52,9 @@ func foreseenIssues(p evidence.Prediction) (refused, tolerated *mistakes[manifes
 				note(object, issue, false)
 			}
 		}
+		if issue, unserved := unservedKind(object, cluster); unserved {
+			note(object, issue, true)
+		}
 		if object.Size > largestRequest {
 			note(object, manifest.Issue{
 				Problem: fmt.Sprintf("is %d KiB as JSON, and the API server takes at most %d", object.Size/kibibyte, largestRequest/kibibyte),
@@ -55,8 +62,12 @@ func foreseenIssues(p evidence.Prediction) (refused, tolerated *mistakes[manifes
 			}, true)
 		}
 	}
-	// Helm's client creates each object, and fails on one that exists.
-	refusesTwins := p.Semantics.Kustomizes || p.Semantics.StoresRelease && !p.Semantics.ServerSideApply
+	for _, u := range p.Updates() {
+		if keepsRollingUpdate(p, u) {
+			note(u.New, staleRollingUpdate(), true)
+		}
+	}
+	standing := sync.OnceValue(p.Standing)
 	for _, twins := range renderedTwice(p, applied) {
 		issue := manifest.Issue{
 			Problem: "is rendered twice: also by " + twins.Old.Template,
@@ -66,7 +77,10 @@ func foreseenIssues(p evidence.Prediction) (refused, tolerated *mistakes[manifes
 		if twins.Old.Template == twins.New.Template {
 			issue.Problem = "is rendered twice"
 		}
-		note(twins.New, issue, refusesTwins)
+		// Helm's client patches an object that the release has, and fails to create one twice.
+		_, patched := standing()[twins.New.Ref]
+		byKustomize := p.Semantics.Kustomizes && twins.Old.Body.GetNamespace() == twins.New.Body.GetNamespace()
+		note(twins.New, issue, byKustomize || p.Semantics.StoresRelease && !p.Semantics.ServerSideApply && !patched)
 	}
 	return refused, tolerated
 }
@@ -90,4 +104,39 @@ func renderedTwice(p evidence.Prediction, objects manifest.Manifest) (twins []ev
 		}
 	}
 	return twins
+}
+
+// unservedKind finds a built-in kind that the cluster's version of Kubernetes does not have.
+func unservedKind(object manifest.Object, cluster *version.Version) (manifest.Issue, bool) {
+	if cluster == nil {
+		return manifest.Issue{}, false
+	}
+	since, lacks := object.Removal(int(cluster.Minor()))
+	if !lacks {
+		return manifest.Issue{}, false
+	}
+	what := fmt.Sprintf("is a %s of %s, which Kubernetes ", object.Ref.Kind(), object.Body.GetAPIVersion())
+	if since == 0 {
+		return manifest.Issue{Problem: what + "does not have", Fix: "check the spelling of its kind and its apiVersion.", Field: "apiVersion"}, true
+	}
+	return manifest.Issue{
+		Problem: what + fmt.Sprintf("removed in 1.%d", since), Field: "apiVersion",
+		Fix: "move to the current apiVersion of that kind. If there is none, render the object only where .Capabilities.APIVersions.Has it.",
+	}, true
+}
+
+// keepsRollingUpdate holds if a change to the strategy Recreate leaves the defaults of rollingUpdate, which no field manager owns, in the object.
+func keepsRollingUpdate(p evidence.Prediction, u evidence.Update) bool {
+	const strategy = "spec.strategy."
+	owned := u.Old.Fields[strategy+"rollingUpdate.maxSurge"] != "" || u.Old.Fields[strategy+"rollingUpdate.maxUnavailable"] != ""
+	return u.New.Ref.Kind() == "Deployment" && u.New.Fields[strategy+"type"] == "Recreate" && u.Old.Fields[strategy+"type"] != "Recreate" &&
+		!owned && p.Order.IsOrdinary(u.New) && p.AppliesOnServer(u.New)
+}
+
+func staleRollingUpdate() manifest.Issue {
+	return manifest.Issue{
+		Problem: "changes its strategy to Recreate, while the live object keeps the defaults of rollingUpdate",
+		Fix:     "first release a version that writes out maxSurge and maxUnavailable, so that the engine owns them and can remove them. Or patch the live strategy before the upgrade.",
+		Field:   "spec.strategy.type", RefusedBy: manifest.ServerSideApply,
+	}
 }

@@ -15,7 +15,7 @@ func noAddress() rules.Rule {
 		Fix:     "run a controller that assigns addresses, or add a value that turns the object off or changes its type.",
 		Find: awaiting(state.Address, func(e evidence.Evidence, object state.Object, f rules.Finding) rules.Finding {
 			if object.Ref.Kind() == "Service" {
-				return f.Say("%s is a LoadBalancer, and has no address.", e.At(object.Ref)).
+				return f.At(object.Ref, "spec.type").Say("%s is a LoadBalancer, and has no address.", e.At(object.Ref)).
 					WithFix("make the Service's type a value, and use ClusterIP or NodePort where the cluster has no load balancer.")
 			}
 			return f.Say("%s has no address.", e.At(object.Ref)).

@@ -1,10 +1,16 @@
 package apply
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -22,7 +28,7 @@ const exemptOwnObjects = "leave the chart's own objects out of the webhook, with
 
 func ownWebhookUnavailable() rules.Rule {
 	return rules.Rule{
-		ID: "own-webhook-unavailable", Severity: result.Error, Refines: []string{rules.Unexplained},
+		ID: "own-webhook-unavailable", Severity: result.Error, Refines: []string{rules.Unexplained}, Varies: "a warning where it is only predicted",
 		Cause:   "The chart registers an admission webhook that covers the chart's own objects, and the API server could not call it. Usually its pod is not ready yet.",
 		Engines: "All. No engine waits for a webhook's pod between two ordinary objects, so the outcome can be a race.",
 		Fix:     exemptOwnObjects + ".",
@@ -41,12 +47,79 @@ func ownWebhookUnavailable() rules.Rule {
 			}
 			return found
 		},
+		Predict: foreseeFailedCalls,
 	}
+}
+
+// foreseeFailedCalls stays unsettled, since the API server takes a moment to notice a new webhook.
+func foreseeFailedCalls(p evidence.Prediction) (found []rules.Finding) {
+	if p.Action != result.Install || p.StandIn {
+		return nil
+	}
+	applied := p.Applied()
+	for _, configuration := range applied {
+		for _, webhook := range configuration.Webhooks() {
+			webhook.Rules = blockingCreates(webhook, p.Namespace)
+			if len(webhook.Rules) == 0 {
+				continue
+			}
+			server, isOwn := applied.WebhookServer(webhook)
+			if !isOwn {
+				continue
+			}
+			early := slices.DeleteFunc(applied.CoveredBy(webhook), func(o manifest.Object) bool {
+				afterServer := p.Semantics.Wait != manifest.NoWait && p.Order.Awaits(server, o, p.Action)
+				return afterServer || !isCreatedAfter(p, configuration, o) || cmp.Or(o.Body.GetNamespace(), p.Namespace) != p.Namespace
+			}).Refs()
+			var f rules.Finding
+			switch {
+			case p.Order.Awaits(configuration, server, p.Action) && len(podOf(server).CoveredBy(webhook)) > 0:
+				f = rules.About(server.Ref, configuration.Ref).
+					Say("The chart's own webhook %s must admit the pods of %s, which serve it, so they can never start.", webhook.Name, evidence.At(server))
+			case len(early) > 0:
+				f = rules.About(append(early, configuration.Ref)...).
+					Say("The chart's own webhook %s must admit %s, before %s is ready to serve it.", webhook.Name, rules.Few(early), evidence.At(server))
+			default:
+				continue
+			}
+			found = append(found, f.At(configuration.Ref, "webhooks["+webhook.Name+"]").Say("%s registers the webhook.", evidence.At(configuration)).Unsettled())
+		}
+	}
+	return found
+}
+
+// blockingCreates lists the rules by which a webhook that cannot be called is sure to stop a create in a namespace.
+func blockingCreates(webhook admissionv1.ValidatingWebhook, namespace string) []admissionv1.RuleWithOperations {
+	selector, err := metav1.LabelSelectorAsSelector(cmp.Or(webhook.NamespaceSelector, &metav1.LabelSelector{}))
+	if err != nil || !selector.Matches(labels.Set{corev1.LabelMetadataName: namespace}) ||
+		len(webhook.MatchConditions) > 0 || ptr.Deref(webhook.FailurePolicy, admissionv1.Fail) != admissionv1.Fail {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(webhook.Rules), func(rule admissionv1.RuleWithOperations) bool {
+		return !slices.Contains(rule.Operations, admissionv1.Create) && !slices.Contains(rule.Operations, admissionv1.OperationAll)
+	})
+}
+
+// isCreatedAfter knows that among ordinary objects only custom resources can follow a webhook configuration.
+// Helm 4 creates them all after it, and Helm 3 those whose kind sorts later.
+func isCreatedAfter(p evidence.Prediction, configuration, o manifest.Object) bool {
+	if p.Order.Awaits(configuration, o, p.Action) {
+		return !o.FromCRDs
+	}
+	together := p.Semantics.StoresRelease && p.Order.IsOrdinary(configuration) && p.Order.IsOrdinary(o)
+	return together && manifest.IsCustomGroup(o.Body.GroupVersionKind().Group) && (p.Semantics.Helm4 || o.Ref.Kind() > configuration.Ref.Kind())
+}
+
+// podOf is a pod of a workload, as far as a webhook's rules look at it.
+func podOf(workload manifest.Object) manifest.Manifest {
+	pod := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Pod"}}
+	pod.SetLabels(workload.PodLabels())
+	return manifest.Manifest{{Body: pod}}
 }
 
 func explainFailedCall(e evidence.Evidence, a attempt, configuration manifest.Object, webhook admissionv1.ValidatingWebhook) rules.Finding {
 	f, what := a.about(e, configuration.Ref, e.Manifest.CoveredBy(webhook))
-	f = f.Say("The chart's own webhook %s must admit %s, but the API server could not call it.", webhook.Name, what).
+	f = f.At(configuration.Ref, "webhooks["+webhook.Name+"]").At(f.Objects[0], "").Say("The chart's own webhook %s must admit %s, but the API server could not call it.", webhook.Name, what).
 		Say("%s registers the webhook.", evidence.At(configuration))
 	server, isOwn := e.Manifest.WebhookServer(webhook)
 	switch {

@@ -1,25 +1,84 @@
 package apply
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
 func volumeUnbound() rules.Rule {
 	return rules.Rule{
-		ID: "volume-unbound", Severity: result.Error, Varies: unlessAwaited,
+		ID: "volume-unbound", Severity: result.Error, Varies: unlessAwaited + ", or where it is only predicted",
 		Cause:   "A PersistentVolumeClaim is not bound. Either its storage class does not exist, or the class waits for a pod that has not been created.",
 		Engines: "Every engine waits for an ordinary claim. Only Argo CD also waits for a claim that is a hook.",
 		Fix:     "check the claim's storage class, and create the claim together with a pod that uses it.",
 		Find: awaiting(state.Volume, func(e evidence.Evidence, object state.Object, f rules.Finding) rules.Finding {
 			f = f.Say("%s is not bound.", e.At(object.Ref))
 			if object.Hook != "" && !e.IsNeeded(object.Ref) {
-				return f.Say("It is a %s hook, and no pod uses it yet. A WaitForFirstConsumer storage class binds a claim only when a pod uses it.", object.Hook).
-					WithFix("make it an ordinary resource, so that it is created together with its pod.")
+				return sayingUnusedHook(f, object.Hook)
 			}
 			return f
 		}),
+		Predict: foreseeUnboundClaims,
 	}
+}
+
+const bindsLate = "A WaitForFirstConsumer storage class binds a claim only when a pod uses it."
+
+func sayingUnusedHook(f rules.Finding, hook string) rules.Finding {
+	return f.Say("It is a %s hook, and no pod uses it yet. %s", hook, bindsLate).WithFix("make it an ordinary resource, so that it is created together with its pod.")
+}
+
+// foreseeUnboundClaims finds new claims that the engine waits for before it starts any pod that mounts them.
+func foreseeUnboundClaims(p evidence.Prediction) (found []rules.Finding) {
+	applied := p.Applied()
+	claims := slices.DeleteFunc(slices.Clone(applied), func(o manifest.Object) bool {
+		class, hasClass := o.Fields["spec.storageClassName"]
+		isStatic := hasClass && class == "" || o.Fields["spec.volumeName"] != ""
+		awaited := p.Semantics.Wait == manifest.HealthWait || p.Semantics.Wait != manifest.NoWait && !p.Order.IsHook(o)
+		return o.Ref.Kind() != "PersistentVolumeClaim" || isStatic || !awaited
+	})
+	if len(claims) == 0 || slices.ContainsFunc(applied, func(o manifest.Object) bool { return o.Ref.Kind() == "PersistentVolume" }) {
+		return nil
+	}
+	users, standing := claimUsers(applied), p.Standing()
+	for _, claim := range claims {
+		inTime := func(user manifest.Object) bool { return !p.Order.Awaits(claim, user, p.Action) }
+		if _, stands := standing[claim.Ref]; stands || slices.ContainsFunc(users[claim.Ref.Name()], inTime) {
+			continue
+		}
+		f := rules.About(claim.Ref).Say("This engine waits until %s is bound.", evidence.At(claim))
+		if p.Order.IsHook(claim) {
+			f = sayingUnusedHook(f, rules.HookOf(claim))
+		} else {
+			f = f.Say("No pod of the chart uses it by then. %s", bindsLate)
+		}
+		found = append(found, f.Unsettled())
+	}
+	return found
+}
+
+// claimUsers maps names to the objects that start pods which need them, and to the custom resources that hold them, whose operators may.
+func claimUsers(objects manifest.Manifest) map[string]manifest.Manifest {
+	users := map[string]manifest.Manifest{}
+	for _, object := range objects {
+		if manifest.IsCustomGroup(object.Body.GroupVersionKind().Group) {
+			for path, value := range object.Fields {
+				if !strings.HasPrefix(path, "metadata.") && (strings.HasSuffix(path, "ame") || strings.Contains(strings.ToLower(path), "claim")) {
+					users[value] = append(users[value], object)
+				}
+			}
+		}
+		for _, need := range object.Needs {
+			if need.Kind() == "PersistentVolumeClaim" && object.StartsPods() {
+				users[need.Name()] = append(users[need.Name()], object)
+			}
+		}
+	}
+	return users
 }

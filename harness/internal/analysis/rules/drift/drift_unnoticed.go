@@ -31,6 +31,9 @@ func driftUnnoticed() rules.Rule {
 				} else if edit.Fields = evidence.Common(edit.Fields, e.Drifted[edit.Object]); len(edit.Fields) == 0 {
 					continue
 				}
+				if len(edit.Fields) > 0 {
+					f = f.At(edit.Object, edit.Fields[0])
+				}
 				found = append(found, f.QuotingPaths(edit.Fields).
 					Say("The %s is still in effect after this %s, so the cluster differs from the chart.", describeEdit(e, edit), e.Action))
 			}

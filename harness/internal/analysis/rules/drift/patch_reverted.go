@@ -25,7 +25,11 @@ func PatchReverted() rules.Rule {
 				case e.Action.IsEdit() && len(edit.Dropped) > 0:
 					found = append(found, explainDropped(e, edit))
 				case edit.Undone != nil:
-					found = append(found, rules.About(edit.Object).Citing(e.EventsOf(edit.Object, timeline.Created, timeline.Changed)).
+					f := rules.About(edit.Object)
+					if len(edit.Fields) > 0 {
+						f = f.At(edit.Object, edit.Fields[0])
+					}
+					found = append(found, f.Citing(e.EventsOf(edit.Object, timeline.Created, timeline.Changed)).
 						Say("The %s was undone by %s.", describeEdit(e, edit), cmp.Or(edit.Undone.Manager, "another manager")).
 						QuotingPaths(edit.Fields).Quoting(fmt.Sprintf("It lasted %.1f s.", edit.Undone.After)))
 				}
@@ -36,7 +40,7 @@ func PatchReverted() rules.Rule {
 }
 
 func explainDropped(e evidence.Evidence, edit state.Edit) rules.Finding {
-	f := rules.About(edit.Object).QuotingPaths(edit.Dropped).
+	f := rules.About(edit.Object).At(edit.Object, edit.Dropped[0]).QuotingPaths(edit.Dropped).
 		Say("The %s of %s never landed: the cluster did not store %s as it was sent.", edit.Action, e.At(edit.Object), rules.Few(edit.Dropped))
 	if len(edit.Webhooks) == 0 {
 		return f.Say("No mutating webhook applies to it, so the API server or one of its admission policies changed it.")

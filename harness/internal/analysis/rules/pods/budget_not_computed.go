@@ -8,6 +8,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -28,14 +29,29 @@ func budgetNotComputed() rules.Rule {
 				})
 				// The warning outlasts the pods that caused it, and a change that corrected the budget.
 				uncounted := uncountedOwners(e, b)
-				needsCount := b.spec.MaxUnavailable != nil || b.spec.MinAvailable != nil && b.spec.MinAvailable.Type == intstr.String
-				if len(warnings) == 0 || len(uncounted) == 0 || !needsCount {
+				if len(warnings) == 0 || len(uncounted) == 0 || !b.needsCount() {
 					continue
 				}
-				f := rules.About(append([]timeline.Ref{b.Ref}, uncounted...)...).Citing(warnings).
-					Say("%s selects the pods of %s, for which Kubernetes has no number of replicas.", evidence.At(b.Object), rules.List(uncounted)).
-					Say("The budget cannot be computed, so it allows no eviction, and Argo CD reports it as Degraded.")
+				f := explainUncounted(b, uncounted).Citing(warnings)
 				if !e.Order.Syncs || !e.Refused() {
+					f = f.As(result.Warning)
+				}
+				found = append(found, f)
+			}
+			return found
+		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			for _, b := range plannedBudgets(p) {
+				uncounted := slices.DeleteFunc(b.selects, func(o manifest.Object) bool { return hasScale(o.Ref) })
+				if len(uncounted) == 0 || !b.needsCount() {
+					continue
+				}
+				// The pods of the others come later, or may have gone.
+				hasPods := func(o manifest.Object) bool {
+					return o.Ref.Kind() == "DaemonSet" && o.PodSpec() != nil && !selectsNodes(o.PodSpec())
+				}
+				f := explainUncounted(b, uncounted.Refs())
+				if p.Semantics.Wait != manifest.HealthWait || !slices.ContainsFunc(uncounted, hasPods) {
 					f = f.As(result.Warning)
 				}
 				found = append(found, f)
@@ -45,10 +61,24 @@ func budgetNotComputed() rules.Rule {
 	}
 }
 
+func explainUncounted(b budget, uncounted []timeline.Ref) rules.Finding {
+	return b.about(uncounted).
+		Say("%s selects the pods of %s, for which Kubernetes has no number of replicas.", evidence.At(b.Object), rules.List(uncounted)).
+		Say("The budget cannot be computed, so it allows no eviction, and Argo CD reports it as Degraded.")
+}
+
+func (b budget) needsCount() bool {
+	return b.spec.MaxUnavailable != nil || b.spec.MinAvailable != nil && b.spec.MinAvailable.Type == intstr.String
+}
+
+// hasScale is false for the built-in kinds that own pods and have no scale subresource.
+func hasScale(ref timeline.Ref) bool {
+	return !slices.Contains([]string{"DaemonSet", "Job", "CronJob"}, ref.Kind())
+}
+
 // uncountedOwners lists the selected objects that have no scale subresource and still have a pod. A pod that has ended counts too.
 func uncountedOwners(e evidence.Evidence, b budget) []timeline.Ref {
 	return slices.DeleteFunc(b.selects.Refs(), func(ref timeline.Ref) bool {
-		return !slices.Contains([]string{"DaemonSet", "Job", "CronJob"}, ref.Kind()) ||
-			!slices.ContainsFunc(e.Live, func(o state.Object) bool { return o.Pod != nil && o.Owner == ref })
+		return hasScale(ref) || !slices.ContainsFunc(e.Live, func(o state.Object) bool { return o.Pod != nil && o.Owner == ref })
 	})
 }

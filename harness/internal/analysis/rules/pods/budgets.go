@@ -1,13 +1,16 @@
 package pods
 
 import (
+	"slices"
+	"sync"
+
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // budget is a PodDisruptionBudget of the release, with the objects of the release whose pods it selects.
@@ -17,33 +20,48 @@ type budget struct {
 	selects manifest.Manifest
 }
 
-func budgets(e evidence.Evidence) (found []budget) {
+// budgets lists those that exist.
+func budgets(e evidence.Evidence) []budget {
 	if !e.Deploys() {
 		return nil
 	}
-	for _, object := range e.Ordinary() {
+	return budgetsAmong(e.Where(func(o manifest.Object) bool { return isBudget(e, o) && e.Live.Has(o.Ref) }), e.Manifest)
+}
+
+// plannedBudgets lists those that a step would apply, with the ordinary objects that they select.
+func plannedBudgets(p evidence.Prediction) []budget {
+	if !p.Deploys() {
+		return nil
+	}
+	return budgetsAmong(p.Where(func(o manifest.Object) bool { return isBudget(p.Evidence, o) }), p.Ordinary())
+}
+
+func isBudget(e evidence.Evidence, o manifest.Object) bool {
+	return o.Ref.Kind() == "PodDisruptionBudget" && e.Order.IsOrdinary(o)
+}
+
+func budgetsAmong(rendered, selectable manifest.Manifest) (found []budget) {
+	pods := sync.OnceValue(selectable.PodIndex)
+	for _, object := range rendered {
 		typed, ok := manifest.As[policyv1.PodDisruptionBudget](object, "PodDisruptionBudget")
 		selector, err := metav1.LabelSelectorAsSelector(typed.Spec.Selector)
-		if !ok || err != nil || !e.Live.Has(object.Ref) {
+		if !ok || err != nil {
 			continue
 		}
-		found = append(found, budget{object, typed.Spec, e.Where(func(o manifest.Object) bool {
-			if o.PodSpec() == nil {
-				return false
-			}
+		found = append(found, budget{object, typed.Spec, slices.DeleteFunc(pods().Select(selector), func(o manifest.Object) bool {
 			// An object that names no namespace is in the release's, which the other may spell out.
 			namespace := o.Body.GetNamespace()
-			return (namespace == typed.Namespace || namespace == "" || typed.Namespace == "") && selector.Matches(podLabels(o))
+			return namespace != typed.Namespace && namespace != "" && typed.Namespace != ""
 		})})
 	}
 	return found
 }
 
-func podLabels(object manifest.Object) labels.Set {
-	path := []string{"spec", "template", "metadata", "labels"}
-	if object.Ref.Kind() == "CronJob" {
-		path = append([]string{"spec", "jobTemplate"}, path...)
+// about starts a finding that points to the budget's number.
+func (b budget) about(selected []timeline.Ref) rules.Finding {
+	field := "spec.minAvailable"
+	if b.spec.MaxUnavailable != nil {
+		field = "spec.maxUnavailable"
 	}
-	found, _, _ := unstructured.NestedStringMap(object.Body.Object, path...)
-	return found
+	return rules.About(append([]timeline.Ref{b.Ref}, selected...)...).At(b.Ref, field)
 }

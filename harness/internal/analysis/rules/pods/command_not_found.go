@@ -37,7 +37,7 @@ func commandNotFound() rules.Rule {
 
 func explainCommand(e evidence.Evidence, subject timeline.Ref, exit timeline.Event, command string) rules.Finding {
 	owner, _ := e.Manifest.Find(subject)
-	f := rules.About(subject).Blocking().Quoting(exit.String()).
+	f := atContainer(e, rules.About(subject), subject, exit.Container, "command").Blocking().Quoting(exit.String()).
 		Say("%s cannot start its %s: the command %s is not in the image.", e.At(subject), nameContainer(owner, exit.Container), command)
 	switch container, _ := owner.Container(exit.Container); {
 	case strings.Contains(command, " "):

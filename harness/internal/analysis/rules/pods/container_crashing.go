@@ -25,7 +25,7 @@ func containerCrashing() rules.Rule {
 					continue
 				}
 				told[pod.Subject()] = true
-				f := rules.About(pod.Subject()).Blocking().
+				f := atContainer(e, rules.About(pod.Subject()), pod.Subject(), container.Name, "").Blocking().
 					Citing(e.ContainerEvents(pod.Ref, container.Name, timeline.Logged, timeline.Failed, timeline.Completed)).
 					Say("%s has a container, %s, that exits with status %d.", e.At(pod.Subject()), container.Name, container.Exit.Code)
 				if container.Exit.Code == 0 {

@@ -2,6 +2,7 @@ package pods
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ const checkImage = "check the image's name and tag, and the pod's imagePullSecre
 
 func imagePull() rules.Rule {
 	return rules.Rule{
-		ID: "image-pull", Severity: result.Error,
+		ID: "image-pull", Severity: result.Error, Varies: forCronJobs,
 		Cause:   "The node cannot pull a container's image.",
 		Engines: everyEngineWaits,
 		Fix:     checkImage + " For a local image, use --load-image.",
@@ -39,8 +40,37 @@ func imagePull() rules.Rule {
 			}
 			return found
 		},
+		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			if p.StandIn {
+				return nil
+			}
+			told := map[string]bool{}
+			for _, c := range plannedContainers(p) {
+				// An empty one is for invalid-manifest, and a blank is how a chart leaves the image to an OpenShift trigger.
+				if told[c.Image] || strings.TrimSpace(c.Image) == "" {
+					continue
+				}
+				if told[c.Image] = true; !imageReference.MatchString(c.Image) {
+					f := rules.About(c.owner.Ref).At(c.owner.Ref, c.Path+".image").
+						Say("%s cannot pull the image of its %s: %q is no valid reference.", evidence.At(c.owner), nameContainer(c.owner, c.Name), c.Image).
+						WithFix("write REGISTRY/NAME:TAG, with the name in small letters. If a part comes from a value, give it a default, or pipe it through required.")
+					found = append(found, neverStarting(p, f, c.owner))
+				}
+			}
+			return found
+		},
 	}
 }
+
+// imageReference is the grammar of the OCI distribution specification: a registry, a path, a tag and a digest.
+var imageReference = func() *regexp.Regexp {
+	const (
+		label     = `[a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?`
+		registry  = `(` + label + `(\.` + label + `)*|\[[a-fA-F0-9:]+\])(:\d+)?`
+		component = `[a-z0-9]+((\.|__?|-+)[a-z0-9]+)*`
+	)
+	return regexp.MustCompile(`^(` + registry + `/)?` + component + `(/` + component + `)*(:\w[\w.-]*)?(@[A-Za-z][\w+.-]*:[0-9a-fA-F]{32,})?$`)
+}()
 
 // AbsentImages is the finding for objects whose images are known not to exist, before any run.
 func AbsentImages(objects manifest.Manifest, absent []string) (result.Finding, bool) {

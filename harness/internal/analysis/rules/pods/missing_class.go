@@ -5,6 +5,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -17,7 +18,11 @@ func missingClass() rules.Rule {
 		Engines: admissionEngines,
 		Fix:     "correct the name, or let a value leave it out. If your clusters have that class, create it first as a prerequisite.",
 		Find: explainRefusals(missingClassRefusal, func(_ evidence.Evidence, r refusal, match []string) rules.Finding {
-			return r.finding("the API server").Say("It names %s/%s, which does not exist.", match[1]+match[3], match[2]+match[4])
+			field := ".priorityClassName"
+			if match[1] == "" {
+				field = ".runtimeClassName"
+			}
+			return r.finding("the API server").At(r.object.Ref, manifest.PodPath(r.object.Ref.Kind())+field).Say("It names %s/%s, which does not exist.", match[1]+match[3], match[2]+match[4])
 		}),
 	}
 }

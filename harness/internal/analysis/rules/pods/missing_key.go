@@ -90,7 +90,7 @@ func explainMissingKeys(e evidence.Evidence, reader manifest.Object, source time
 
 func foreseeMissingKeys(all sources, reader, source manifest.Object) (rules.Finding, bool) {
 	forms := all.seenBy(reader, source.Ref)
-	if len(forms) == 0 || !startsPods(reader) && reader.Ref.Kind() != "CronJob" || !namesKeys(reader) {
+	if len(forms) == 0 || !reader.StartsPods() && reader.Ref.Kind() != "CronJob" {
 		return rules.Finding{}, false
 	}
 	var missing []string
@@ -110,23 +110,10 @@ func foreseeMissingKeys(all sources, reader, source manifest.Object) (rules.Find
 			return f, false // it waits for a later wave or hook, which other rules tell
 		}
 	}
-	switch {
-	case all.chartMayWrite(source.Ref):
+	if all.chartMayWrite(source.Ref) {
 		return f.Say("A program of the chart is allowed to write the key.").Unsettled(), true
-	case reader.Ref.Kind() == "CronJob":
-		return f.As(result.Warning).Say("The deployment goes well, and every run of the CronJob hangs."), true
 	}
-	return f, true
-}
-
-// namesKeys spares the reading of a pod spec that takes Secrets and ConfigMaps only as a whole.
-func namesKeys(reader manifest.Object) bool {
-	for path := range reader.Fields {
-		if strings.HasSuffix(path, ".key") {
-			return true
-		}
-	}
-	return false
+	return neverStarting(all.p, f, reader), true
 }
 
 func hasKey(source manifest.Object, key string) bool {

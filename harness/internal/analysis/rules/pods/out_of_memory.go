@@ -47,7 +47,7 @@ func outOfMemory() rules.Rule {
 
 func explainMemory(e evidence.Evidence, subject timeline.Ref, exit timeline.Event) rules.Finding {
 	owner, _ := e.Manifest.Find(subject)
-	f := rules.About(subject).Quoting(exit.String())
+	f := atContainer(e, rules.About(subject), subject, exit.Container, "resources.limits.memory").Quoting(exit.String())
 	// A Job's next attempt may succeed, however long it takes.
 	if pod, _ := e.Live.Find(exit.Object); pod.Pod == nil || !pod.Pod.RunsOnce || !slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool { return c.Running }) {
 		f = f.Blocking()

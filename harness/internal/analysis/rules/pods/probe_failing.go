@@ -48,6 +48,9 @@ func findFailingProbes(e evidence.Evidence) []rules.Finding {
 		}
 		workload, _ := e.Manifest.Find(pod.Subject())
 		probe, wrong := evidence.WrongPort(workload, failures)
+		if failed := failedProbes(e, pod, last.Container); len(failed) > 0 {
+			f = atContainer(e, f, workload.Ref, last.Container, failed[len(failed)-1].kind.field())
+		}
 		if wrong {
 			f = f.Say("The probe asks port %s, which refuses the connection. The container declares %s.", probe.Port, namePorts(probe.Declared))
 		}
@@ -71,7 +74,7 @@ func foreseeFailingProbes(p evidence.Prediction) (found []rules.Finding) {
 		if probe.kind == liveness || manifest.RunsToEnd(probe.owner.Ref) || p.Order.IsHook(probe.owner) || p.StaysUnready(probe.owner.Ref) {
 			found = append(found, f.As(result.Warning).Say("The kubelet cannot run the probe, so it checks nothing."))
 		} else {
-			found = append(found, f.Say("The kubelet cannot run the probe, so the pod never becomes ready."))
+			found = append(found, neverStarting(p, f.Say("The kubelet cannot run the probe, so the pod never becomes ready."), probe.owner))
 		}
 	}
 	return found

@@ -38,6 +38,7 @@ func explainEarlyKill(e evidence.Evidence, pod state.Object, probe failedProbe) 
 	f := rules.About(pod.Subject()).Blocking().Citing(e.ContainerEvents(pod.Ref, probe.container.Name, timeline.Logged, timeline.Restarted)).Citing(probe.failures).
 		Say("%s has a container, %s, that is killed before it has finished starting: its %s gives up after %.0f to %.0f s.",
 			e.At(pod.Subject()), probe.container.Name, probe.kind, probe.allowance(), probe.allowance()+probePeriod(spec))
+	f = atContainer(e, f, pod.Subject(), probe.container.Name, probe.kind.field())
 	if probe.alwaysRefused() {
 		f = f.Say("Nothing listens on port %d by then. If more time does not help, the program listens on another port.", probe.port())
 	} else {

@@ -2,7 +2,6 @@ package pods
 
 import (
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -21,12 +20,7 @@ type undeclaredPort struct {
 // undeclaredPorts gives the first such probe of each container, for ports of one type: names or numbers.
 func undeclaredPorts(p evidence.Prediction, of intstr.Type) (found []undeclaredPort) {
 	for _, owner := range p.Applied() {
-		// Probes tells cheaply which objects need a look, except where a container declares no port at all.
-		suspect := slices.ContainsFunc(owner.Probes, func(probe manifest.Probe) bool {
-			asked := intstr.Parse(probe.Port)
-			return asked.Type == of && (len(probe.Declared) > 0 || of == intstr.String && !declaresPorts(owner, probe.Container))
-		})
-		if !suspect || !startsPods(owner) {
+		if len(owner.Probes) == 0 || !owner.StartsPods() {
 			continue
 		}
 		for _, container := range manifest.ContainersOf(owner.Ref.Kind(), owner.PodSpec()) {
@@ -52,20 +46,11 @@ func (p failedProbe) field(owner manifest.Object) string {
 	if pod := owner.PodSpec(); pod != nil {
 		for _, container := range manifest.ContainersOf(owner.Ref.Kind(), pod) {
 			if _, field := askedPort(p.spec()); container.Name == p.container.Name && field != "" {
-				return container.Path + "." + strings.ToLower(string(p.kind)) + "Probe." + field
+				return container.Path + "." + p.kind.field() + "." + field
 			}
 		}
 	}
 	return ""
-}
-
-func declaresPorts(owner manifest.Object, container string) bool {
-	for path := range owner.Fields {
-		if strings.Contains(path, "ontainers["+container+"].ports[") {
-			return true
-		}
-	}
-	return false
 }
 
 func askedPort(probe *corev1.Probe) (port intstr.IntOrString, field string) {
@@ -79,10 +64,4 @@ func askedPort(probe *corev1.Probe) (port intstr.IntOrString, field string) {
 		return intstr.FromInt32(probe.GRPC.Port), "grpc.port"
 	}
 	return port, ""
-}
-
-// startsPods reports whether creating an object starts pods of the spec that it holds. The operator of a custom resource may change that spec.
-func startsPods(o manifest.Object) bool {
-	builtIn := !manifest.IsCustomGroup(o.Body.GroupVersionKind().Group)
-	return builtIn && (manifest.IsWorkload(o.Ref) || manifest.RunsToEnd(o.Ref)) && o.Fields["spec.replicas"] != "0" && o.Fields["spec.suspend"] != "true"
 }

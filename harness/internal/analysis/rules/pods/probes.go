@@ -24,6 +24,9 @@ const (
 
 func (t probeType) String() string { return strings.ToLower(string(t)) + " probe" }
 
+// field is its name in a container.
+func (t probeType) field() string { return strings.ToLower(string(t)) + "Probe" }
+
 // failedProbe is one probe of one container, with the kubelet's warnings about it.
 type failedProbe struct {
 	kind      probeType

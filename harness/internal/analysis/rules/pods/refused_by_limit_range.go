@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -30,7 +31,43 @@ func refusedByLimitRange() rules.Rule {
 		Find: func(e evidence.Evidence) []rules.Finding {
 			return slices.Concat(explainRefusals(limitRangeRefusal, explainBounds)(e), findLowDefaults(e))
 		},
+		Predict: func(p evidence.Prediction) []rules.Finding { return foreseeRefusals(p, "LimitRange", outOfBounds) },
 	}
+}
+
+// outOfBounds checks what a container sets itself against the bounds for containers.
+func outOfBounds(policy manifest.Object, c plannedContainer) (rules.Finding, bool) {
+	bounds, _ := manifest.As[corev1.LimitRange](policy, "LimitRange")
+	for _, item := range bounds.Spec.Limits {
+		if item.Type != corev1.LimitTypeContainer {
+			continue
+		}
+		for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage} {
+			request, hasRequest := c.Resources.Requests[name]
+			limit, hasLimit := c.Resources.Limits[name]
+			if !hasRequest {
+				request = limit
+			}
+			most, hasMost := item.Max[name]
+			least, hasLeast := item.Min[name]
+			byDefault, hasDefault := item.Default[name]
+			switch {
+			case !hasRequest && !hasLimit:
+			case hasMost && (limit.Cmp(most) > 0 || request.Cmp(most) > 0):
+				return c.refusedBy(policy).Say("The maximum %s usage per Container is %s, and its %s asks for more.", name, &most, nameContainer(c.owner, c.Name)), true
+			case hasLeast && request.Cmp(least) < 0:
+				return c.refusedBy(policy).Say("The minimum %s usage per Container is %s, and its %s asks for less.", name, &least, nameContainer(c.owner, c.Name)), true
+			case hasDefault && !hasLimit && request.Cmp(byDefault) > 0:
+				return sayingLowDefault(c.refusedBy(policy), nameContainer(c.owner, c.Name), request.String(), name), true
+			}
+		}
+	}
+	return rules.Finding{}, false
+}
+
+func sayingLowDefault(f rules.Finding, container, request string, resource corev1.ResourceName) rules.Finding {
+	return f.Say("Its %s requests %s of %s and sets no limit. The default limit from the namespace's LimitRange is lower than that.", container, request, resource).
+		WithFix("set resources.limits.%s to at least %s.", resource, request)
 }
 
 func explainBounds(e evidence.Evidence, r refusal, _ []string) rules.Finding {
@@ -61,10 +98,8 @@ func findLowDefaults(e evidence.Evidence) (found []rules.Finding) {
 			continue // a webhook added the container
 		}
 		if _, set := containers[index].Resources.Limits[resource]; !set {
-			found = append(found, r.finding("the API server").
-				Say("Its %s requests %s of %s and sets no limit. The default limit from the namespace's LimitRange is lower than that.",
-					nameContainer(r.object, containers[index].Name), request, resource).
-				WithFix("set resources.limits.%s to at least %s.", resource, request))
+			f := atContainer(e, r.finding("the API server"), r.object.Ref, containers[index].Name, "resources")
+			found = append(found, sayingLowDefault(f, nameContainer(r.object, containers[index].Name), request, resource))
 		}
 	}
 	return found

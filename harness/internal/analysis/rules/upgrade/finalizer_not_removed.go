@@ -3,6 +3,7 @@ package upgrade
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -15,7 +16,7 @@ import (
 func finalizerNotRemoved() rules.Rule {
 	return rules.Rule{
 		ID: "finalizer-not-removed", Severity: result.Error, Refines: []string{rules.Unexplained},
-		Varies:  "a warning if the engine did not wait; inconclusive if a stand-in took the place of the program that might remove it",
+		Varies:  "a warning if the engine did not wait, or where it is only predicted; inconclusive if a stand-in took the place of the program that might remove it",
 		Cause:   "A deleted object stays terminating, because nothing removes its finalizer. Usually the operator that would do so was deleted at the same time.",
 		Engines: "Every engine that waits for a deletion hangs. Helm and Flux do not wait for what an upgrade removes, so they report success and leave it terminating.",
 		Fix: "delete the object while its operator still runs: install the operator as a separate release, or add a pre-delete hook that deletes the object and waits (Argo CD needs 3.3 for that). " +
@@ -43,7 +44,7 @@ func finalizerNotRemoved() rules.Rule {
 			case e.Action != result.Uninstall && len(running) > 0:
 				f = f.WithFix("check that the finalizer's operator is running, and read its log. If the chart removes the operator too, remove the object in an earlier upgrade.")
 			case e.Action != result.Uninstall:
-				f = f.WithFix("remove the object in one upgrade and its operator in a later one. Remove the finalizer by hand only if the clean-up that it stands for is not needed.")
+				f = f.WithFix(inTwoUpgrades)
 			}
 			if !slices.ContainsFunc(held, func(o state.Object) bool { return holdsUp(e, o) }) {
 				if f.Severity == result.Inconclusive {
@@ -53,8 +54,42 @@ func finalizerNotRemoved() rules.Rule {
 			}
 			return []rules.Finding{f.Blocking()}
 		},
+		Predict: foreseeHeld,
 	}
 }
+
+// foreseeHeld finds objects that are rendered with a finalizer, and deleted together with the workloads that might remove it.
+func foreseeHeld(p evidence.Prediction) (found []rules.Finding) {
+	uninstalls := p.Action == result.Uninstall
+	if !uninstalls && !upgrades(p.Evidence) || uninstalls && slices.ContainsFunc(p.HooksIn(manifest.Pre), runsToEnd) {
+		return nil
+	}
+	deleted := slices.DeleteFunc(slices.Clone(departed(p.Evidence)), func(o manifest.Object) bool {
+		return uninstalls && (o.Keep || !p.Order.IsOrdinary(o)) || !uninstalls && !wouldPrune(p, o)
+	})
+	operators := slices.DeleteFunc(deleted.Refs(), func(ref timeline.Ref) bool { return !manifest.IsWorkload(ref) })
+	defined := sync.OnceValue(slices.Concat(p.Manifest, p.Previous).Definitions)
+	for _, object := range deleted {
+		finalizers := awaitedFinalizers(state.Object{Finalizers: object.Body.GetFinalizers()})
+		if len(finalizers) == 0 || len(operators) == 0 {
+			continue
+		}
+		// The operator of another chart's kind outlives this release.
+		if _, isOwn := defined()[object.Body.GroupVersionKind()]; !isOwn && manifest.IsCustomGroup(object.Body.GroupVersionKind().Group) {
+			continue
+		}
+		f := rules.About(append([]timeline.Ref{object.Ref}, operators...)...).At(object.Ref, "metadata.finalizers").
+			Say("%s has the finalizer %s, and stays terminating until something removes that.", evidence.At(object), rules.Few(finalizers)).
+			Say("The same %s deletes %s. If the finalizer's operator runs there, nothing is left to remove it.", p.Action, rules.Few(operators))
+		if !uninstalls {
+			f = f.WithFix(inTwoUpgrades)
+		}
+		found = append(found, f.Unsettled())
+	}
+	return found
+}
+
+const inTwoUpgrades = "remove the object in one upgrade and its operator in a later one. Remove the finalizer by hand only if the clean-up that it stands for is not needed."
 
 // awaitedFinalizers leaves out those that Kubernetes, its cloud provider or the engine removes.
 func awaitedFinalizers(o state.Object) []string {

@@ -41,12 +41,27 @@ func objectLeftBehind() rules.Rule {
 			)
 			return slices.DeleteFunc(found, func(f rules.Finding) bool { return len(f.Objects) == 0 })
 		},
+		// What stays because the chart asks for it needs no prediction.
+		Predict: func(p evidence.Prediction) []rules.Finding {
+			if p.Action != result.Uninstall || !p.Semantics.StoresRelease {
+				return nil
+			}
+			standing := p.Standing()
+			hooks := p.Where(func(o manifest.Object) bool {
+				_, stands := standing[o.Ref]
+				if p.Order.Phase(o, p.Action) != manifest.Never {
+					stands = !slices.Contains(o.DeletePolicies, "hook-succeeded")
+				}
+				return stands && p.Order.IsHook(o) && !o.IsTest() && !o.Keep
+			})
+			return slices.DeleteFunc(hooksLeft(p.Evidence, hooks), func(f rules.Finding) bool { return len(f.Objects) == 0 })
+		},
 	}
 }
 
 func leftInPlace(e evidence.Evidence, objects manifest.Manifest, why string) rules.Finding {
 	return rules.About(objects.Refs()...).Citing(evidence.Having(e.Events, timeline.Claimed)).
-		Say("This %s left %s in place%s.", e.Action, rules.Few(objects.Refs()), why)
+		Say("This %s leaves %s in place%s.", e.Action, rules.Few(objects.Refs()), why)
 }
 
 func crdsLeft(crds manifest.Manifest) rules.Finding {
@@ -63,7 +78,7 @@ func hooksLeft(e evidence.Evidence, hooks manifest.Manifest) []rules.Finding {
 		return nil
 	}
 	var disposable, used, rest, users manifest.Manifest
-	chart := referencesIn(e.Manifest)
+	chart := referencesTo(hooks, e.Manifest)
 	for _, hook := range hooks {
 		all := chart.users(hook)
 		later := slices.DeleteFunc(slices.Clone(all), func(user manifest.Object) bool {

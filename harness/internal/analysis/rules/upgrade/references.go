@@ -1,9 +1,12 @@
 package upgrade
 
 import (
+	"cmp"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
@@ -17,17 +20,52 @@ var (
 	freeText = regexp.MustCompile(`\.(command|args|env\.value|resourceNames)$|^data\.|metadata\.annotations\.`)
 )
 
-// references answers which objects of a manifest depend on another.
+// references answers which objects of a manifest depend on some others.
 type references struct {
 	objects manifest.Manifest
-	fields  []manifest.Fields
+	// mentions holds the fields in which the first word of a target's name stands, in the order of the objects.
+	mentions  map[string][]mention
+	byAccount map[string]manifest.Manifest
 }
 
-func referencesIn(objects manifest.Manifest) references {
-	r := references{objects: objects, fields: make([]manifest.Fields, len(objects))}
+type mention struct {
+	user int
+	path string
+}
+
+// words splits a text at whatever cannot be part of an ordinary name.
+func words(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool {
+		return r > unicode.MaxASCII || r != '_' && r != '.' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
+}
+
+func firstWord(name string) string {
+	for word := range words(name) {
+		return word
+	}
+	return ""
+}
+
+// referencesTo reads the manifest once, however many targets there are.
+func referencesTo(targets, objects manifest.Manifest) references {
+	r := references{objects: objects, mentions: map[string][]mention{}, byAccount: map[string]manifest.Manifest{}}
+	for _, target := range targets {
+		r.mentions[firstWord(target.Ref.Name())] = nil
+	}
 	for i, object := range objects {
-		if object.Body != nil && object.Ref.Kind() != crdKind { // a schema is large, and names no object
-			r.fields[i] = manifest.FieldsOf(object.Body.Object)
+		if account := cmp.Or(object.Account, "default"); object.MakesPods() || object.Account != "" {
+			r.byAccount[account] = append(r.byAccount[account], object)
+		}
+		if object.Body == nil || object.Ref.Kind() == crdKind { // a schema is large, and names no object
+			continue
+		}
+		for path, value := range object.Fields {
+			for word := range words(value) {
+				if known, wanted := r.mentions[word]; wanted && (len(known) == 0 || known[len(known)-1] != mention{i, path}) {
+					r.mentions[word] = append(known, mention{i, path})
+				}
+			}
 		}
 	}
 	return r
@@ -40,21 +78,25 @@ func (r references) users(target manifest.Object) manifest.Manifest {
 	if binding, is := asBinding(target); is {
 		for _, subject := range binding.Subjects {
 			if subject.Kind == rbacv1.ServiceAccountKind {
-				users = append(users, r.runningAs(subject.Name)...)
+				users = append(users, r.byAccount[subject.Name]...)
 			}
 		}
 		return users
 	}
 	name := regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(target.Ref.Name()) + `($|[^\w.-])`)
-	for i, object := range r.objects {
-		_, isBinding := asBinding(object)
-		switch {
-		case object.Ref == target.Ref, !refersTo(object, r.fields[i], target.Ref, name):
+	last := -1
+	for _, m := range r.mentions[firstWord(target.Ref.Name())] {
+		object := r.objects[m.user]
+		if m.user == last || object.Ref == target.Ref || !refersTo(object, m.path, target.Ref, name) {
+			continue
+		}
+		last = m.user
+		switch _, isBinding := asBinding(object); {
 		case isBinding && target.Ref.Kind() == rbacv1.ServiceAccountKind: // granting rights to an account does not use it
 		case isBinding:
 			users = append(append(users, object), r.users(object)...)
 		case object.Ref.Kind() == rbacv1.ServiceAccountKind: // its pods get its image pull secrets
-			users = append(append(users, object), r.runningAs(object.Ref.Name())...)
+			users = append(append(users, object), r.byAccount[object.Ref.Name()]...)
 		default:
 			users = append(users, object)
 		}
@@ -62,41 +104,25 @@ func (r references) users(target manifest.Object) manifest.Manifest {
 	return users
 }
 
-func (r references) runningAs(account string) manifest.Manifest {
-	return slices.DeleteFunc(slices.Clone(r.objects), func(o manifest.Object) bool {
-		byDefault := account == "default" && o.Account == "" && o.PodSpec() != nil
-		return o.Account != account && !byDefault
-	})
-}
-
 func asBinding(o manifest.Object) (rbacv1.RoleBinding, bool) {
 	return manifest.As[rbacv1.RoleBinding](o, "RoleBinding", "ClusterRoleBinding")
 }
 
 // refersTo finds target in a field that is meant for its kind, in free text, or anywhere in a custom resource.
-func refersTo(user manifest.Object, fields manifest.Fields, target timeline.Ref, name *regexp.Regexp) bool {
+func refersTo(user manifest.Object, path string, target timeline.Ref, name *regexp.Regexp) bool {
 	if slices.Contains(user.Needs, target) || slices.Contains(user.ReadsAtStart, target) {
 		return true
 	}
-	for path, value := range fields {
-		if !name.MatchString(value) {
-			continue
-		}
-		plain := listKey.ReplaceAllString(path, "")
-		parent, isName := strings.CutSuffix(path, ".name")
-		// Such as tls.secretName, imagePullSecrets.name and serviceAccountName.
-		holder := strings.TrimSuffix(plain, ".name")
-		forKind := strings.Contains(strings.ToLower(holder[strings.LastIndex(holder, ".")+1:]), strings.ToLower(target.Kind()))
-		switch {
-		case isName && fields[parent+".kind"] != "":
-			if fields[parent+".kind"] == target.Kind() && value == target.Name() {
-				return true
-			}
-		case forKind, freeText.MatchString(plain):
-			return true
-		case manifest.IsCustomGroup(user.Body.GroupVersionKind().Group) && !strings.Contains(strings.ToLower(plain), "labels."):
-			return true
-		}
+	value := user.Fields[path]
+	if !name.MatchString(value) {
+		return false
 	}
-	return false
+	if parent, isName := strings.CutSuffix(path, ".name"); isName && user.Fields[parent+".kind"] != "" {
+		return user.Fields[parent+".kind"] == target.Kind() && value == target.Name()
+	}
+	plain := listKey.ReplaceAllString(path, "")
+	// Such as tls.secretName, imagePullSecrets.name and serviceAccountName.
+	holder := strings.TrimSuffix(plain, ".name")
+	forKind := strings.Contains(strings.ToLower(holder[strings.LastIndex(holder, ".")+1:]), strings.ToLower(target.Kind()))
+	return forKind || freeText.MatchString(plain) || manifest.IsCustomGroup(user.Body.GroupVersionKind().Group) && !strings.Contains(strings.ToLower(plain), "labels.")
 }

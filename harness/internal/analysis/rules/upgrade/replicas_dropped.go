@@ -1,7 +1,6 @@
 package upgrade
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -39,12 +38,12 @@ func replicasDropped() rules.Rule {
 				if len(resets) == 0 {
 					continue
 				}
-				found = append(found, explainDropped(e.Action, workload, before, scalersIn(e.Manifest)).Citing(resets))
+				found = append(found, explainDropped(e.Action, workload, before, e.Manifest.Scalers()).Citing(resets))
 			}
 			return found
 		},
 		Predict: func(p evidence.Prediction) (found []rules.Finding) {
-			scalers := scalersIn(p.Manifest)
+			scalers := p.Manifest.Scalers()
 			for _, u := range p.Updates() {
 				before, _ := replicasOf(u.Old)
 				if _, set := replicasOf(u.New); !set && before > 1 && keepsPods(p, u) {
@@ -73,18 +72,4 @@ func replicasOf(o manifest.Object) (replicas int64, set bool) {
 	}
 	replicas, set, _ = unstructured.NestedInt64(o.Body.Object, "spec", "replicas") // null is an error, and is not set
 	return replicas, set
-}
-
-// scalersIn maps workloads to their HorizontalPodAutoscalers, and to custom resources of the same shape, such as KEDA's.
-func scalersIn(objects manifest.Manifest) map[timeline.Ref]manifest.Object {
-	scalers := map[timeline.Ref]manifest.Object{}
-	for _, o := range slices.Backward(objects) {
-		if o.Body == nil {
-			continue
-		}
-		if target, _, _ := unstructured.NestedStringMap(o.Body.Object, "spec", "scaleTargetRef"); target["name"] != "" {
-			scalers[timeline.NewRef(cmp.Or(target["kind"], "Deployment"), target["name"])] = o
-		}
-	}
-	return scalers
 }
