@@ -1,13 +1,13 @@
 name: seatrial
-description: Test Helm charts under Helm 3, Helm 4, Flux and Argo CD on a kind cluster.
+description: Test Helm charts under Helm 3, Helm 4, Flux and Argo CD on a kind cluster, or lint them with none.
 inputs:
   command:
-    description: check, or run.
+    description: check, lint or run.
     default: check
   paths:
-    description: Charts for check, or scenarios for run, one a line. With none, check takes those of ct.yaml or ./charts.
+    description: Charts for check and lint, or scenarios for run, one a line. With no chart, they take those of ct.yaml or ./charts.
   engines:
-    description: As --engines.
+    description: As --engines, such as helm@3.12.3,helm4,flux.
   shard:
     description: As --shard.
   kubernetes:
@@ -30,7 +30,7 @@ outputs:
     description: The exit status of seatrial.
     value: ${{ steps.seatrial.outputs.status }}
   reports:
-    description: The folder of report.json, junit.xml, report.html, summary.md and failures/.
+    description: The folder of report.json, report.sarif, junit.xml, report.html, summary.md and failures/.
     value: ${{ steps.seatrial.outputs.reports }}
 runs:
   using: composite
@@ -64,7 +64,8 @@ runs:
       with:
         key: ${{ steps.cache.outputs.cache-primary-key }}
         path: ${{ runner.temp }}/seatrial-bin
-    - uses: actions/cache@v4
+    - if: inputs.command != 'lint'
+      uses: actions/cache@v4
       with:
         key: seatrial-images-${{ runner.arch }}-${{ steps.source.outputs.digest }}-${{ inputs.kubernetes }}
         path: ~/.cache/seatrial/images

@@ -3,9 +3,9 @@
 set -euo pipefail
 
 case $INPUT_COMMAND in
-check | run) ;;
+check | lint | run) ;;
 *)
-  echo "seatrial: the input command must be check or run" >&2
+  echo "seatrial: the input command must be check, lint or run" >&2
   exit 2
   ;;
 esac
@@ -13,16 +13,17 @@ esac
 reports=$(mktemp -d "$RUNNER_TEMP/seatrial-reports.XXXXXX")
 echo "reports=$reports" >>"$GITHUB_OUTPUT"
 arguments=(
-  "$INPUT_COMMAND" --annotate --artifacts "$reports/failures"
+  "$INPUT_COMMAND" --annotate --report-sarif "$reports/report.sarif"
   --report-json "$reports/report.json" --report-junit "$reports/junit.xml"
   --report-html "$reports/report.html" --report-markdown "$reports/summary.md"
 )
+[[ $INPUT_COMMAND == lint ]] || arguments+=(--artifacts "$reports/failures")
 [[ -z ${INPUT_ENGINES:-} ]] || arguments+=("--engines=$INPUT_ENGINES")
 [[ -z ${INPUT_SHARD:-} ]] || arguments+=("--shard=$INPUT_SHARD")
 [[ -z ${INPUT_KUBERNETES:-} ]] || arguments+=("--kubernetes=$INPUT_KUBERNETES")
-[[ ${INPUT_STAND_IN:-} != true ]] || arguments+=(--stand-in)
+[[ ${INPUT_STAND_IN:-} != true || $INPUT_COMMAND == lint ]] || arguments+=(--stand-in)
 
-if [[ $INPUT_COMMAND == check ]]; then
+if [[ $INPUT_COMMAND != run ]]; then
   from=${INPUT_UPGRADE_FROM:-}
   if [[ -n ${GITHUB_BASE_REF:-} ]]; then
     arguments+=("--target-branch=$GITHUB_BASE_REF")

@@ -28,9 +28,6 @@ type Cache struct {
 // NewCache gives an empty one.
 func NewCache() *Cache { return new(Cache) }
 
-// Executions is how often templates have been run.
-func (c *Cache) Executions() int { return int(c.executions.Load()) }
-
 func (c *Cache) orNew() *Cache {
 	if c == nil {
 		return NewCache()

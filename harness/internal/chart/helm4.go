@@ -13,8 +13,7 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 )
 
-// This file is helm3.go with Helm 4's loader, functions and capabilities. The two SDKs share no types.
-
+// mergeHelm4 and the rest of this file repeat helm3.go for Helm 4, since the two SDKs share no types.
 func (r Release) mergeHelm4() (m merged[*helm4chart.Chart], err error) {
 	var files []*archive.BufferedFile
 	for _, file := range r.Chart.files {

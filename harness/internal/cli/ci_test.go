@@ -52,6 +52,12 @@ func TestAMatrixHasAJobForEachRelease(t *testing.T) {
 
 // The action's script runs this test binary as seatrial, on a pull request that breaks one chart of two.
 func TestTheActionChecksWhatAPullRequestChanged(t *testing.T) {
+	for _, mode := range []string{"check", "lint"} {
+		t.Run(mode, func(t *testing.T) { runTheAction(t, mode) })
+	}
+}
+
+func runTheAction(t *testing.T, mode string) {
 	g := NewWithT(t)
 	script, err := filepath.Abs("../../../.github/actions/seatrial/run.sh")
 	g.Expect(err).NotTo(HaveOccurred())
@@ -66,12 +72,13 @@ func TestTheActionChecksWhatAPullRequestChanged(t *testing.T) {
 	out, err := command.Command{Name: script, Dir: workspace, Env: []string{
 		asCommand + "=1", "PATH=" + temp + ":" + os.Getenv("PATH"), "XDG_CACHE_HOME=" + temp, "RUNNER_TEMP=" + temp, "GITHUB_WORKSPACE=" + workspace,
 		"GITHUB_OUTPUT=" + temp + "/output", "GITHUB_STEP_SUMMARY=" + temp + "/summary", "GITHUB_BASE_REF=trunk",
-		"INPUT_COMMAND=check", "INPUT_CHANGED=true", "INPUT_ARGS=--set=a=$(touch evaluated) b",
+		"INPUT_COMMAND=" + mode, "INPUT_ENGINES=helm@3.12.3,helm4", "INPUT_CHANGED=true", "INPUT_ARGS=--set=a=$(touch evaluated) b",
 	}}.Output(t.Context())
 	g.Expect(err).To(MatchError(ContainSubstring("exit status 1")))
 	g.Expect(out).To(And(ContainSubstring("::error file=charts/app/templates/a.yaml,"), ContainSubstring("Upgrades start from"), Not(ContainSubstring("other"))))
 	g.Expect(os.ReadFile(temp + "/summary")).To(ContainSubstring("invalid-manifest"))
 	g.Expect(os.ReadFile(temp + "/output")).To(ContainSubstring("status=1"))
+	g.Expect(filepath.Glob(temp + "/seatrial-reports.*/report.sarif")).To(HaveLen(1))
 	g.Expect(filepath.Join(workspace, "evaluated")).NotTo(BeAnExistingFile())
 }
 

@@ -71,7 +71,7 @@ func offerCompletions(command *cobra.Command) {
 		steps = append(steps, string(step))
 	}
 	for name, words := range map[string][]string{
-		"engines": registry.Completions(), "steps": steps, "keep": {batch.KeepNever, batch.KeepFailed, batch.KeepAlways},
+		"engines": registry.Completions(), "installed-by": registry.Completions(), "steps": steps, "keep": {batch.KeepNever, batch.KeepFailed, batch.KeepAlways},
 		"fail-on": {string(result.Error), string(result.Warning), string(result.Info)}, "format": listFormats(),
 	} {
 		// It fails only for a command that lacks the flag.

@@ -93,6 +93,14 @@ func SemanticsOf(id engine.ID, release chart.Release) manifest.Semantics {
 	return Semantics(id)
 }
 
+// Adjust gives a rendered chart as the engine would apply it under the release's Settings.
+func Adjust(id engine.ID, release chart.Release, objects manifest.Manifest) (manifest.Manifest, error) {
+	if definition, _ := Find(id); definition.Adjust != nil {
+		return definition.Adjust(id, release, objects)
+	}
+	return objects, nil
+}
+
 func checkOptions(definition engine.Definition, options engine.Options) error {
 	for i, option := range options {
 		if !definition.Options.Has(option) {

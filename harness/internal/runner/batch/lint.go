@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/runner/predict"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -16,28 +19,43 @@ func (o Options) Lint(entry Entry, cluster chart.Capabilities, flags []string) r
 		Scenario: j.Plan.Name, ScenarioDigest: j.Plan.Digest, Chart: j.Chart, ValuesFile: j.ValuesFile, ChartFolder: j.ChartFolder,
 		Engine: j.Choice.ID.String(), Skipped: j.Skipped,
 	}
-	if j.Refusal != nil || j.Skipped != "" {
+	rendered := []manifest.Manifest{j.Rendered}
+	if j.failure != nil {
 		raw.Steps = j.run.Conclude(j.failure)
 	} else {
 		outcome := predict.Run(j.run.Plan, j.Choice.ID, cluster)
-		raw.Steps = withoutRepeats(outcome.Steps)
-		j.run.Refuse(slices.Concat(outcome.Rendered...))
+		raw.Steps, rendered = withoutRepeats(outcome.Steps), outcome.Rendered
+	}
+	if j.Failure != nil {
+		raw.Error = j.Failure.Error()
 	}
 	if j.Refusal != nil {
 		refusal := *j.Refusal
 		refusal.Basis = result.Predicted
 		install := slices.IndexFunc(raw.Steps, func(step result.Step) bool { return step.Action == result.Install })
-		raw.Steps[install] = result.Step{Action: result.Install, Status: result.Linted, Findings: []result.Finding{refusal}}
+		raw.Steps[install] = result.Step{Action: result.Install, Status: result.Linted, Findings: j.run.LocateRefusal(refusal, cluster.Kubernetes)}
 	}
 	if j.Review != nil {
 		j.Review(&raw)
 	}
-	if !slices.ContainsFunc(raw.Steps, func(step result.Step) bool { return len(step.Findings) > 0 }) {
+	// Looking for the Secrets' values is costly, and only these texts can quote one.
+	if raw.Error == "" && !slices.ContainsFunc(raw.Steps, func(step result.Step) bool { return len(step.Findings) > 0 }) {
 		return raw
 	}
+	j.run.Refuse(distinct(rendered))
 	linted := j.run.Redacted(raw)
 	linted.Rerun = j.rerun(flags)
 	return linted
+}
+
+// distinct has each object once. Steps share the objects whose templates gave the same text.
+func distinct(renderings []manifest.Manifest) manifest.Manifest {
+	seen := map[*unstructured.Unstructured]bool{}
+	return slices.DeleteFunc(slices.Concat(renderings...), func(o manifest.Object) bool {
+		known := seen[o.Body]
+		seen[o.Body] = true
+		return known
+	})
 }
 
 // withoutRepeats keeps each finding only in the first step that would show it.

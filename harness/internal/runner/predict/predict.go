@@ -29,8 +29,8 @@ func Run(p *plan.Plan, id engine.ID, cluster chart.Capabilities) Outcome {
 	w := &walk{plan: p, engine: id, namespace: cmp.Or(p.Namespace, AnyNamespace), capabilities: cluster, kinds: kinds{}}
 	var steps []step
 	var outcome Outcome
-	for _, planned := range p.Steps {
-		s := w.take(planned)
+	for index := range p.Steps {
+		s := w.take(index)
 		steps, outcome.Rendered = append(steps, s), append(outcome.Rendered, s.prediction.Manifest)
 	}
 	// A reference must stand for one object in every step, so the rules are asked only when all are known.
@@ -66,6 +66,7 @@ func (s step) conclude(names *manifest.Names) result.Step {
 		s.Findings = []result.Finding{}
 		return s.Step
 	}
-	//LOCATE
+	s.Findings = chart.Locate(s.Findings, chart.Traced{Objects: p.Manifest, Sources: s.sources},
+		chart.Traced{Objects: p.Unrendered, Sources: s.helmSources}, chart.Traced{Objects: p.Previous, Sources: s.earlierSources})
 	return s.Step
 }

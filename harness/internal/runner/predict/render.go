@@ -8,6 +8,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -49,7 +50,10 @@ func (w *walk) render(s *step, next *revision) bool {
 	later := release
 	later.Revision++
 	successor, _ := later.Draw(cluster, draw)
-	next.objects = chart.Marked(objects, again, successor)
+	if next.objects, err = registry.Adjust(next.engine, release, chart.Marked(objects, again, successor)); err != nil {
+		s.Findings = []result.Finding{unrenderable(err, release, cluster, p.Semantics)}
+		return false
+	}
 	if asHelm.Revision != release.Revision {
 		helms, _ := asHelm.Draw(cluster, draw)
 		p.Unrendered, s.helmSources = helms.Beyond(objects), cluster.Cache.SourceMap(asHelm, cluster)
@@ -58,6 +62,7 @@ func (w *walk) render(s *step, next *revision) bool {
 		withMetadata := release
 		withMetadata.Chart = release.Chart.WithBuildMetadata()
 		p.WithBuildMetadata, _ = withMetadata.Draw(cluster, draw)
+		p.WithBuildMetadata, _ = registry.Adjust(next.engine, release, p.WithBuildMetadata)
 	}
 	if p.Semantics.StoresRelease {
 		p.ReleaseSize = release.StoredSize(cluster)

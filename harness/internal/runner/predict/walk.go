@@ -45,10 +45,17 @@ func (w *walk) latest() revision {
 	return w.history[len(w.history)-1]
 }
 
-func (w *walk) take(planned plan.Step) step {
+func (w *walk) take(index int) step {
+	planned := w.plan.Steps[index]
 	id := planned.EngineOr(w.engine)
-	semantics := registry.SemanticsWith(id, planned.Settings)
+	semantics := registry.SemanticsOf(id, planned.Release)
 	s := step{Step: result.Step{Action: planned.Action, Status: result.Linted}}
+	// Only a run shows whether the engine recovers. What it then deploys is known.
+	if planned.Action == result.Interrupt {
+		if planned.Action = result.Upgrade; planned.Revision == 1 {
+			planned.Action = result.Install
+		}
+	}
 	if !id.Equal(w.engine) {
 		s.Engine = id.String()
 	}
@@ -78,8 +85,9 @@ func (w *walk) take(planned plan.Step) step {
 		Evidence: evidence.Evidence{
 			Action: planned.Action, Order: semantics.Order, Manifest: before.objects,
 			StandIn: w.plan.StandIn, Unready: w.plan.Unready, Timeout: planned.Timeout.Seconds(),
+			HandOver: w.plan.HandOver(w.engine, index, w.namespace, w.capabilities),
 		},
-		Semantics: semantics, Namespace: w.namespace, Supplied: w.supplied, Leftovers: w.leftovers,
+		Semantics: semantics, Namespace: w.namespace, Kubernetes: w.capabilities.Kubernetes, Supplied: w.supplied, Leftovers: w.leftovers,
 	}
 	if s.asks = !manifest.Deploys(planned.Action) || w.deploy(&s, planned, id); s.asks {
 		w.leftovers = w.leftAfter(s.prediction)
@@ -97,7 +105,10 @@ func (w *walk) deploy(s *step, planned plan.Step, id engine.ID) bool {
 	if planned.Action == result.Install {
 		w.history, before = nil, revision{}
 	}
-	next.release.Revision, next.release.Helm4 = len(w.history)+1, p.Semantics.Helm4
+	next.release.Revision, next.release.Helm4 = before.release.Revision+1, p.Semantics.Helm4
+	if p.HandOver != nil && p.HandOver.Installs {
+		next.release.Revision = 1
+	}
 	if earlier := before.release.Chart; earlier != nil {
 		sameValues := before.release.Values.String() == next.release.Values.String()
 		if p.Semantics.SkipsUnchanged && sameValues && id.Equal(before.engine) && isSameVersion(p.Semantics, earlier, next.release.Chart) {
@@ -113,7 +124,6 @@ func (w *walk) deploy(s *step, planned plan.Step, id engine.ID) bool {
 		return false
 	}
 	p.Manifest, s.sources = next.objects, next.sources
-	w.handOver(p, before, next)
 	w.history = append(w.history, next)
 	return true
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -30,24 +29,6 @@ var vocabulary = sync.OnceValue(func() map[string]bool {
 func (r *Run) Redacted(raw result.Run) result.Run {
 	r.learnAll()
 	return r.secrets.RedactRun(raw, vocabulary())
-}
-
-// Redactor is Redacted for the runs of a plan that is only rendered. Give it every rendering, or none if the chart does not render.
-// It looks for the Secrets' values once, and only if a run has a text that could hold one.
-func Redactor(p *plan.Plan, renderings ...manifest.Manifest) func(result.Run) result.Run {
-	r := &Run{Plan: p}
-	learn := sync.OnceFunc(func() {
-		r.Refuse(slices.Concat(renderings...))
-		r.learnAll()
-	})
-	return func(raw result.Run) result.Run {
-		hasText := func(step result.Step) bool { return step.Message != "" || len(step.Findings) > 0 }
-		if raw.Error == "" && raw.Skipped == "" && !slices.ContainsFunc(raw.Steps, hasText) {
-			return raw
-		}
-		learn()
-		return r.secrets.RedactRun(raw, vocabulary())
-	}
 }
 
 func (r *Run) learnAll() {

@@ -35,8 +35,10 @@ func idleSeconds() (idle float64) {
 	return idle
 }
 
+// unpadded is how many objects the sound chart has by default.
+const unpadded = 3
+
 func size(ctx context.Context) ([]row, error) {
-	const unpadded = 3
 	var costs []*timing
 	for _, objects := range []int{50, 500} {
 		t, err := timed(ctx, 0, seatrial("check", soundChart, "--steps", "install,upgrade,uninstall", "--set", fmt.Sprint("padding=", objects-unpadded)))

@@ -23,6 +23,7 @@ type measure struct {
 }
 
 var measures = []measure{
+	{"lint", false, lint},
 	{"boot", false, boot},
 	{"catalogue", false, catalogue},
 	{"stuck", true, stuck},
@@ -50,10 +51,13 @@ func run(ctx context.Context, wanted []string) (err error) {
 			return suggest.Unknown("measure", name, names)
 		}
 	}
-	if status, err := seatrial("cluster", "status").Output(ctx); err != nil || !strings.HasPrefix(status, "No cluster") {
-		return errors.Join(err, errors.New("a kept cluster would share the processors: remove it first, with seatrial cluster down"))
+	// lint alone has nothing to do with clusters.
+	if !slices.Equal(wanted, []string{"lint"}) {
+		if status, err := seatrial("cluster", "status").Output(ctx); err != nil || !strings.HasPrefix(status, "No cluster") {
+			return errors.Join(err, errors.New("a kept cluster would share the processors: remove it first, with seatrial cluster down"))
+		}
+		defer func() { err = errors.Join(err, takeDown(ctx)) }()
 	}
-	defer func() { err = errors.Join(err, takeDown(ctx)) }()
 
 	fmt.Println("| work | seatrial | beside | target | met |\n|---|---|---|---|---|")
 	var warm bool

@@ -1,0 +1,78 @@
+package chart
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func named(name string) string { return "kind: ConfigMap\nmetadata:\n  name: " + name + "\n" }
+
+func TestACacheNeverGivesAnotherStepsRendering(t *testing.T) {
+	stored := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Secret", "metadata": map[string]any{"name": "db", "namespace": "ns"}}}
+	for action, change := range map[string]func(*Release, *Capabilities){
+		`.Release.Revision`:                          func(r *Release, _ *Capabilities) { r.Revision = 2 },
+		`$.Release.IsUpgrade`:                        func(r *Release, _ *Capabilities) { r.Revision = 2 },
+		`index .Release "IsInstall"`:                 func(r *Release, _ *Capabilities) { r.Revision = 2 },
+		`toJson .Release | sha256sum`:                func(r *Release, _ *Capabilities) { r.Revision = 2 },
+		`tpl .Values.text .`:                         func(r *Release, _ *Capabilities) { r.Revision = 2 },
+		`.Chart.Version`:                             func(r *Release, _ *Capabilities) { r.Chart = r.Chart.WithBuildMetadata() },
+		`.Capabilities.HelmVersion.Version`:          func(r *Release, _ *Capabilities) { r.Helm4 = true },
+		`.Capabilities.APIVersions.Has "example/v1"`: func(_ *Release, c *Capabilities) { c.APIVersions = []string{"example/v1"} },
+		`len (lookup "v1" "Secret" "ns" "db")`:       func(_ *Release, c *Capabilities) { c.Objects = append(c.Objects, stored) },
+		`len (lookup "v1" "Secret" "" "")`:           func(_ *Release, c *Capabilities) { c.Objects = append(c.Objects, stored) },
+	} {
+		g, values := NewWithT(t), `{}`
+		if action == `tpl .Values.text .` {
+			values = `{"text": "{{ .Release.Revision }}"}`
+		}
+		release := firstInstall(load(g, map[string]string{"templates/a.yaml": named("a{{ " + action + " }}")}), values)
+		cluster := Capabilities{Kubernetes: testCluster.Kubernetes, Cache: NewCache()}
+		before, err := release.Render(cluster)
+		g.Expect(err).NotTo(HaveOccurred(), action)
+		change(&release, &cluster)
+		g.Expect(release.Render(cluster)).To(ConsistOf(HaveField("Ref", Not(Equal(before[0].Ref)))), action)
+	}
+}
+
+func TestACacheSparesARenderingThatCouldNotDiffer(t *testing.T) {
+	g := NewWithT(t)
+	release := firstInstall(load(g, map[string]string{"templates/a.yaml": named("{{ .Release.Name }}{{ randAlpha 9 }}")}), `{}`)
+	cluster := Capabilities{Kubernetes: testCluster.Kubernetes, Cache: NewCache()}
+	first, err := release.Render(cluster)
+	g.Expect(err).NotTo(HaveOccurred())
+	release.Revision = 2
+	g.Expect(release.Draw(cluster, 0)).To(ConsistOf(HaveField("Ref", first[0].Ref)))
+	g.Expect(release.Draw(cluster, 1)).To(ConsistOf(HaveField("Ref", Not(Equal(first[0].Ref)))))
+}
+
+func TestTwoRenderingsAreNeverMadeInTheSameSecond(t *testing.T) {
+	g := NewWithT(t)
+	objects, err := firstInstall(load(g, map[string]string{
+		"templates/a.yaml": named("a") + `data: {at: {{ now | unixEpoch | quote }}, word: {{ "now" }}, key: a{{ .Values.now }}}`,
+	}), `{}`).Prerender(testCluster)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(objects).To(ConsistOf(HaveField("Random", ConsistOf("data.at"))))
+}
+
+func TestTemplatesThatChangeTheValuesDoNotReachTheNextRendering(t *testing.T) {
+	g := NewWithT(t)
+	release := firstInstall(load(g, map[string]string{
+		"values.yaml":      "deep: {name: a}",
+		"templates/a.yaml": named(`{{ .Values.deep.name }}{{ $_ := set .Values.deep "name" "b" }}`),
+	}), `{}`)
+	cluster := Capabilities{Kubernetes: testCluster.Kubernetes, Cache: NewCache()}
+	for draw := range 2 {
+		g.Expect(release.Draw(cluster, draw)).To(ConsistOf(HaveField("Ref", timeline.Ref("ConfigMap/a"))))
+	}
+}
+
+func TestTheServedAPIsAreThoseOfAStockCluster(t *testing.T) {
+	NewWithT(t).Expect(testCluster.Served()).To(And(
+		ContainElements("v1", "v1/Secret", "apps/v1/Deployment", "policy/v1/PodDisruptionBudget", "apiextensions.k8s.io/v1"),
+		Not(ContainElement(BeElementOf("policy/v1beta1", "extensions/v1beta1", "batch/v1beta1/CronJob"))),
+	))
+}
