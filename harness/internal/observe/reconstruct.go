@@ -97,7 +97,9 @@ func (r *reconstruction) link() {
 			}
 		}
 	}
-	slices.SortStableFunc(r.all, func(a, b *listed) int { return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(a.object.Ref, b.object.Ref)) })
+	slices.SortStableFunc(r.all, func(a, b *listed) int {
+		return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(a.object.Ref, b.object.Ref))
+	})
 }
 
 // emit puts an event in this step, or among the earlier ones.

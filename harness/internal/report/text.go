@@ -19,10 +19,14 @@ func JSON(w io.Writer, report *result.Report) error {
 }
 
 // Text writes the findings, what did not go as expected and how to run that again. It ends with the matrix and one line of verdict.
-func Text(w io.Writer, report *result.Report) error { return show(w, terminalText(titled(report), false)) }
+func Text(w io.Writer, report *result.Report) error {
+	return show(w, terminalText(titled(report), false))
+}
 
 // Brief is Text without the findings of the scenarios that went as expected.
-func Brief(w io.Writer, report *result.Report) error { return show(w, terminalText(titled(report), true)) }
+func Brief(w io.Writer, report *result.Report) error {
+	return show(w, terminalText(titled(report), true))
+}
 
 func show(w io.Writer, text string) error {
 	if wantsColour(w) {

@@ -65,8 +65,10 @@ func newSource(file File) *source {
 			}
 			return trees
 		}),
-		defines:        sync.OnceValue(func() bool { return !file.Static && hasDefinition(file.Text) }),
-		mayWriteSecret: sync.OnceValue(func() bool { return strings.Contains(strings.ToLower(path.Base(file.Name)), "secret") || secretKind.MatchString(file.Text) }),
+		defines: sync.OnceValue(func() bool { return !file.Static && hasDefinition(file.Text) }),
+		mayWriteSecret: sync.OnceValue(func() bool {
+			return strings.Contains(strings.ToLower(path.Base(file.Name)), "secret") || secretKind.MatchString(file.Text)
+		}),
 	}
 }
 

@@ -24,7 +24,9 @@ func lint(ctx context.Context) ([]row, error) {
 		}
 	}
 	padded := func(objects int) func() (float64, error) {
-		return func() (float64, error) { return lintSeconds(ctx, soundChart, "--set", fmt.Sprint("padding=", objects-unpadded)) }
+		return func() (float64, error) {
+			return lintSeconds(ctx, soundChart, "--set", fmt.Sprint("padding=", objects-unpadded))
+		}
 	}
 	times, err := medians(padded(200), padded(2000))
 	if err != nil {
