@@ -29,6 +29,12 @@ type Ref struct {
 	Repo  string
 	// Version is a version or a range. It is the latest if empty.
 	Version string
+
+	// The rest is for a registry. Tag is a tag or a digest to pull in the place of a Version.
+	// TagFilter is a regular expression for the tags that Version chooses among.
+	Tag, TagFilter string
+	// PlainHTTP speaks to it without TLS.
+	PlainHTTP bool
 }
 
 // Options say how to reach repositories.

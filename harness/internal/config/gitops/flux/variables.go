@@ -1,0 +1,119 @@
+package flux
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
+)
+
+// unknownMark goes before the name of a variable that only a ConfigMap outside the repository could give.
+// Only the definitions that end up with the mark are unresolved.
+const unknownMark = "seatrial-unknown-variable-"
+
+var (
+	marked = regexp.MustCompile(unknownMark + `(\w+)`)
+	// withoutDefault matches ${NAME} and ${NAME%suffix}, and not ${NAME:=default}.
+	withoutDefault = regexp.MustCompile(`\$\{([A-Za-z_]\w*)(?:[}%#/^,]|:\d)`)
+)
+
+// variables are those of a Kustomization's postBuild.
+type variables struct {
+	known map[string]string
+	// secret lists the values that came from Secrets.
+	secret []string
+	// lacksConfigMap and lacksSecret say that other variables may exist, whose names are not known.
+	lacksConfigMap, lacksSecret bool
+	always                      bool
+}
+
+// variables may find a ConfigMap or a Secret among the Kustomization's own objects, from an earlier apply.
+func (c *cluster) variables(definition checkout.Object, postBuild *kustomizev1.PostBuild, own []checkout.Object) (variables, error) {
+	vars := variables{known: map[string]string{}, always: postBuild.SubstituteStrategy == kustomizev1.SubstituteStrategyAlways}
+	for _, from := range postBuild.SubstituteFrom {
+		wanted := reference{Kind: from.Kind, Name: from.Name}.from(definition)
+		object, exists := c.inCluster(wanted, definition)
+		if at := slices.IndexFunc(own, wanted.matches); at >= 0 && !exists {
+			object, exists = own[at], true
+		}
+		if !exists {
+			object, exists = c.find(wanted, definition)
+		}
+		switch {
+		case exists:
+			data, err := object.Data()
+			if err != nil {
+				return vars, fmt.Errorf("substituteFrom: %w", err)
+			}
+			maps.Copy(vars.known, data.Values)
+			if vars.lacksSecret = vars.lacksSecret || data.Open; from.Kind == "Secret" {
+				vars.secret = slices.AppendSeq(vars.secret, maps.Values(data.Values))
+			}
+		case from.Kind == "Secret":
+			vars.lacksSecret = true
+		case !from.Optional:
+			vars.lacksConfigMap = true
+		}
+		vars.always = vars.always || !exists && !from.Optional
+	}
+	for name, value := range c.Vars {
+		// It is a Secret's, or may be.
+		if _, known := vars.known[name]; known && slices.Contains(vars.secret, vars.known[name]) || !known && vars.lacksSecret {
+			vars.secret = append(vars.secret, value)
+		}
+	}
+	maps.Copy(vars.known, c.Vars)
+	maps.Copy(vars.known, postBuild.Substitute)
+	c.secrets = append(c.secrets, vars.secret...)
+	return vars, nil
+}
+
+// kustomizationFor is one whose inline variables are all that an object needs, so that Flux's library asks no cluster.
+func (v variables) kustomizationFor(object checkout.Object) unstructured.Unstructured {
+	inline := map[string]any{}
+	checkout.Strings(object.Object, func(_, text string) {
+		for _, match := range withoutDefault.FindAllStringSubmatch(text, -1) {
+			switch name := match[1]; {
+			case v.lacksConfigMap:
+				inline[name] = unknownMark + name
+			case v.lacksSecret:
+				inline[name] = checkout.Placeholder
+			}
+		}
+	})
+	for name, value := range v.known {
+		inline[name] = value
+	}
+	return unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{"postBuild": map[string]any{"substitute": inline}}}}
+}
+
+// hide takes Secrets' values out of an error.
+func (v variables) hide(text string) string {
+	for _, value := range v.secret {
+		if len(value) > 3 {
+			text = strings.ReplaceAll(text, value, "(not shown)")
+		}
+	}
+	return text
+}
+
+// checkVariables fails if a variable that is not known went into one of the trees.
+func checkVariables(trees ...any) error {
+	var names []string
+	checkout.Strings(trees, func(_, text string) {
+		for _, match := range marked.FindAllStringSubmatch(text, -1) {
+			names = append(names, "${"+match[1]+"}")
+		}
+	})
+	if slices.Sort(names); len(names) == 0 {
+		return nil
+	}
+	return fmt.Errorf("it needs %s from a ConfigMap of substituteFrom that the repository does not define: use --gitops-var NAME=VALUE",
+		strings.Join(slices.Compact(names), ", "))
+}

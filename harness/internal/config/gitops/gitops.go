@@ -1,0 +1,225 @@
+// Package gitops finds the Helm releases that a repository of Flux or Argo CD objects defines.
+package gitops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/argocd"
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/flux"
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/release"
+)
+
+// Options say what to read, and what the repository does not say.
+type Options struct {
+	// Path is a file or a folder in the workspace's repository.
+	Path string
+	// Values are files for a Path that is a chart of Applications.
+	Values []string
+	Vars   map[string]string
+	ArgoCD argocd.Options
+}
+
+// Found is what a repository defines.
+type Found struct {
+	// Releases include the definitions that could not be resolved.
+	Releases []*release.Release
+	Notes    []string
+}
+
+// ErrNothing is the error for a path that defines no release.
+var ErrNothing = errors.New("it defines no HelmRelease, and no Application with a Helm chart")
+
+type reader struct {
+	Options
+	workspace *checkout.Workspace
+	index     *index
+}
+
+// outcome is what one entry point leads to.
+type outcome struct {
+	entry    *entry
+	releases []*release.Release
+	notes    []string
+	used     map[string]bool
+}
+
+// Read follows the repository from its entry points, and keeps the releases that Path takes part in defining.
+// A definition that cannot be resolved is no error: it becomes a release with a Problem.
+func Read(ctx context.Context, w *checkout.Workspace, options Options) (*Found, error) {
+	r := &reader{Options: options, workspace: w}
+	var err error
+	if r.index, err = scan(ctx, w, options.Path); err != nil {
+		return nil, err
+	}
+	entries := r.index.leadingTo(options.Path)
+	if at := slices.IndexFunc(entries, func(e *entry) bool { return e.kind == chartEntry && e.folder == options.Path }); at >= 0 {
+		entries = entries[at : at+1]
+	} else if len(options.Values) > 0 {
+		return nil, errors.New("--gitops-values is for a chart whose templates are Applications, and this is none")
+	}
+	outcomes, leftOut := r.follow(ctx, entries, true)
+	found := r.collect(outcomes)
+	if len(found.Releases) == 0 {
+		// Nothing applies the path, so it stands by itself.
+		outcomes, leftOut = r.follow(ctx, r.index.within(options.Path), false)
+		found = r.collect(outcomes)
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if leftOut = slices.DeleteFunc(leftOut, func(file string) bool { return !checkout.Within(options.Path, file) }); len(leftOut) > 0 {
+		found.Notes = append(found.Notes, fmt.Sprintf("Nothing applies %s, so no release is taken from there. To check one, name it with --gitops.", r.list(leftOut)))
+	}
+	if len(found.Releases) == 0 {
+		return found, ErrNothing
+	}
+	return found, nil
+}
+
+// follow resolves each entry point that no other applies. It gives apart the files that look like parts of another, and that nothing applies.
+func (r *reader) follow(ctx context.Context, entries []*entry, skipsParts bool) (outcomes []outcome, leftOut []string) {
+	usedBy := func(others []outcome, file string) bool {
+		return slices.ContainsFunc(others, func(o outcome) bool { return o.used[file] })
+	}
+	var parts []string
+	for _, e := range entries {
+		unused := slices.DeleteFunc(slices.Clone(e.files), func(file string) bool { return usedBy(outcomes, file) })
+		if len(unused) == 0 || ctx.Err() != nil {
+			continue
+		}
+		if skipsParts && r.isPart(e, outcomes) {
+			parts = append(parts, unused...)
+			continue
+		}
+		made := r.resolve(ctx, e, unused)
+		outcomes = slices.DeleteFunc(outcomes, func(earlier outcome) bool {
+			return !slices.ContainsFunc(earlier.entry.files, func(file string) bool { return !made.used[file] })
+		})
+		outcomes = append(outcomes, made)
+	}
+	return outcomes, slices.DeleteFunc(parts, func(file string) bool { return usedBy(outcomes, file) })
+}
+
+// isPart holds for what cannot be meant as an entry point, in a repository that has one:
+// a file that its folder's kustomization leaves out, or Flux objects that need a Kustomization above them.
+func (r *reader) isPart(e *entry, earlier []outcome) bool {
+	if !slices.ContainsFunc(earlier, func(o outcome) bool { return len(o.releases) > 0 }) {
+		return false
+	}
+	for folder := e.folder; checkout.Within(r.workspace.Root, folder) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		file := checkout.KustomizationIn(folder)
+		if e.isFlux && file != "" && slices.ContainsFunc(earlier, func(o outcome) bool { return o.used[file] }) {
+			return true
+		}
+	}
+	return e.isFlux && !e.standsAlone && slices.ContainsFunc(earlier, func(o outcome) bool { return o.entry.isFlux && o.entry.standsAlone })
+}
+
+func (r *reader) resolve(ctx context.Context, e *entry, files []string) outcome {
+	made, w := outcome{entry: e}, r.workspace
+	objects, problems := r.objects(ctx, e, files)
+	fluxOptions := flux.Options{Vars: r.Vars, Unapplied: r.index.unapplied(e)}
+	ofFlux, applied := flux.Resolve(ctx, w, objects, fluxOptions)
+	ofArgoCD, applied := argocd.Resolve(ctx, w, applied, r.ArgoCD)
+	ofBoth, _ := flux.Resolve(ctx, w, applied, fluxOptions)
+	made.releases = slices.Concat(problems, ofFlux, ofArgoCD, ofBoth)
+	if e.kind == chartEntry && len(r.Values) == 0 && slices.ContainsFunc(ofArgoCD, func(one *release.Release) bool { return one.Problem != nil }) {
+		w.Note("The chart %s is rendered with its default values. To give it others, name it with --gitops, and add --gitops-values FILE.", w.Show(e.folder))
+	}
+	made.notes, made.used = w.Take()
+	return made
+}
+
+// objects are those that applying an entry point by hand would give.
+func (r *reader) objects(ctx context.Context, e *entry, files []string) (objects []checkout.Object, problems []*release.Release) {
+	w := r.workspace
+	fail := func(file string, err error) {
+		tool := release.ArgoCD
+		if e.isFlux {
+			tool = release.Flux
+		}
+		problems = append(problems, release.Unresolved(tool, checkout.FileObject(file, nil), err))
+	}
+	switch e.kind {
+	case kustomizeEntry:
+		built, err := w.Build(checkout.Build{Root: w.Root, Folder: e.folder})
+		if err != nil {
+			fail(files[0], err)
+		}
+		for _, made := range built {
+			objects = append(objects, made.Object)
+		}
+	case chartEntry:
+		var err error
+		if objects, err = r.render(ctx, e); err != nil {
+			fail(files[0], fmt.Errorf("%w; to give it values, name it with --gitops, and add --gitops-values FILE", err))
+		}
+	default:
+		for _, file := range slices.Concat(files, e.beside) {
+			found, _, err := w.Read(file)
+			if objects = append(objects, found...); err != nil && slices.Contains(files, file) {
+				fail(file, err)
+			}
+		}
+	}
+	return objects, problems
+}
+
+func (r *reader) render(ctx context.Context, e *entry) (objects []checkout.Object, err error) {
+	d := release.Deployment{ReleaseName: filepath.Base(e.folder)}
+	if d.Chart, err = release.OnDisk(r.workspace, e.folder, "."); err != nil {
+		return nil, err
+	}
+	for _, file := range r.Values {
+		layer, err := release.ReadValues(r.workspace, file)
+		if err != nil {
+			return nil, err
+		}
+		d.Values = append(d.Values, layer)
+	}
+	objects, _, err = r.ArgoCD.Render(ctx, r.workspace, d, checkout.FileObject(e.files[0], nil))
+	return objects, err
+}
+
+// collect keeps the releases that concern the path, and names them.
+func (r *reader) collect(outcomes []outcome) *Found {
+	found, concerns := &Found{}, r.index.concerns(r.Path)
+	entries := map[*release.Release]string{}
+	for _, made := range outcomes {
+		for _, one := range made.releases {
+			entries[one] = r.workspace.Show(made.entry.folder)
+		}
+		own := slices.DeleteFunc(slices.Clone(made.releases), func(one *release.Release) bool { return !concerns(one) })
+		found.Releases = append(found.Releases, own...)
+		// The notes of a whole cluster would bury those of one application.
+		if len(own) > 0 && len(own) == len(made.releases) || checkout.Within(r.Path, made.entry.folder) {
+			found.Notes = append(found.Notes, made.notes...)
+		}
+	}
+	name(found.Releases, entries)
+	for one := range maps.Keys(entries) {
+		if one.Name == "" {
+			one.Name = one.Definition.GetName() // another release may depend on it
+		}
+	}
+	return found
+}
+
+// list names the first few files.
+func (r *reader) list(files []string) string {
+	const most = 3
+	text := r.workspace.Show(files[0])
+	for _, file := range files[1:min(len(files), most)] {
+		text += ", " + r.workspace.Show(file)
+	}
+	if len(files) > most {
+		text += fmt.Sprintf(" and %d more", len(files)-most)
+	}
+	return text
+}

@@ -1,0 +1,4 @@
+nameReference:
+  - kind: ConfigMap
+    fieldSpecs:
+      - {kind: HelmRelease, path: spec/valuesFrom/name}
