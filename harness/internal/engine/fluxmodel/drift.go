@@ -33,8 +33,9 @@ func (r *release) startDrift(ctx context.Context, spec *helmv2.HelmRelease) erro
 	if err != nil {
 		return err
 	}
+	ignored := ignoreRules(spec.GetDriftDetection().Ignore)
 	// Like the controller, it tries again at the next interval after a refusal. The transport keeps a real fault.
-	_ = correctDrift(ctx, cluster, desired)
+	_ = correctDrift(ctx, cluster, desired, ignored)
 	var loop sync.WaitGroup
 	loop.Go(func() {
 		for {
@@ -42,7 +43,7 @@ func (r *release) startDrift(ctx context.Context, spec *helmv2.HelmRelease) erro
 			case <-transport.Context().Done():
 				return
 			case <-time.After(spec.Spec.Interval.Duration):
-				_ = correctDrift(transport.Context(), cluster, desired)
+				_ = correctDrift(transport.Context(), cluster, desired, ignored)
 			}
 		}
 	})
@@ -87,10 +88,24 @@ func (r *release) desiredObjects(cluster client.Client) ([]*unstructured.Unstruc
 	return desired, normalize.UnstructuredListWithScheme(desired, cluster.Scheme())
 }
 
-func correctDrift(ctx context.Context, cluster client.Client, desired []*unstructured.Unstructured) error {
+func ignoreRules(written []helmv2.IgnoreRule) (rules jsondiff.IgnoreRules) {
+	for _, rule := range written {
+		own := jsondiff.IgnoreRule{Paths: rule.Paths}
+		if t := rule.Target; t != nil {
+			own.Selector = &jsondiff.Selector{
+				Group: t.Group, Version: t.Version, Kind: t.Kind, Namespace: t.Namespace, Name: t.Name,
+				AnnotationSelector: t.AnnotationSelector, LabelSelector: t.LabelSelector,
+			}
+		}
+		rules = append(rules, own)
+	}
+	return rules
+}
+
+func correctDrift(ctx context.Context, cluster client.Client, desired []*unstructured.Unstructured, ignored jsondiff.IgnoreRules) error {
 	owner := client.FieldOwner(manager)
 	exempt := jsondiff.ExclusionSelector{helmv2.DriftDetectionMetadataKey: helmv2.DriftDetectionDisabledValue}
-	differences, err := jsondiff.UnstructuredList(ctx, cluster, desired, jsondiff.FieldOwner(manager), exempt, jsondiff.Rationalize(true))
+	differences, err := jsondiff.UnstructuredList(ctx, cluster, desired, jsondiff.FieldOwner(manager), exempt, ignored, jsondiff.Rationalize(true))
 	if err != nil {
 		return err
 	}

@@ -4,28 +4,28 @@ import (
 	"bytes"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
-	"sigs.k8s.io/kustomize/api/provider"
-	"sigs.k8s.io/kustomize/api/resmap"
-	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/engine/flux"
 )
 
-// originLabels marks every object with its HelmRelease. It goes through Kustomize, as Flux
-// does, which is why a repeated key or two objects of one name fail here and not in Helm.
-type originLabels struct{ release *helmv2.HelmRelease }
+// postRenderer applies a HelmRelease's own edits, and marks every object with the HelmRelease. It goes through Kustomize,
+// as Flux does, which is why a repeated key or two objects of one name fail here and not in Helm.
+type postRenderer struct {
+	release  *helmv2.HelmRelease
+	settings chart.Settings
+}
 
-func (o originLabels) Run(rendered *bytes.Buffer) (*bytes.Buffer, error) {
-	objects, err := resmap.NewFactory(provider.NewDefaultDepProvider().GetResourceFactory()).NewResMapFromBytes(rendered.Bytes())
-	if err != nil {
-		return nil, err
-	}
-	prefix := helmv2.GroupVersion.Group + "/"
-	for _, object := range objects.Resources() {
-		for key, value := range map[string]string{prefix + "name": o.release.Name, prefix + "namespace": o.release.Namespace} {
-			if err := object.PipeE(kyaml.SetLabel(key, value)); err != nil {
-				return nil, err
-			}
+func (p postRenderer) Run(rendered *bytes.Buffer) (*bytes.Buffer, error) {
+	edited := rendered.String()
+	if spec := p.release.Spec; len(spec.PostRenderers) > 0 || spec.CommonMetadata != nil {
+		var err error
+		if edited, err = flux.PostRender(p.settings, edited); err != nil {
+			return nil, err
 		}
 	}
-	labelled, err := objects.AsYaml()
+	prefix := helmv2.GroupVersion.Group + "/"
+	origin := map[string]string{prefix + "name": p.release.Name, prefix + "namespace": p.release.Namespace}
+	labelled, err := flux.SetMetadata([]byte(edited), helmv2.CommonMetadata{Labels: origin})
 	return bytes.NewBuffer(labelled), err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
-	"helm.sh/helm/v4/pkg/kube"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/flux"
@@ -38,6 +37,9 @@ func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcom
 	spec, err := flux.HelmRelease(r.target, request)
 	if err != nil {
 		return engine.Outcome{}, err
+	}
+	if len(spec.Spec.HealthCheckExprs) > 0 {
+		return engine.Outcome{}, engine.SkipError("the HelmRelease has healthCheckExprs, which only the real helm-controller evaluates")
 	}
 	outcome, err := r.reconcile(ctx, spec, request)
 	if err != nil || outcome.Claim != result.Succeeded {
@@ -104,7 +106,7 @@ func (r *release) deploy(ctx context.Context, spec *helmv2.HelmRelease, request 
 
 // helm runs one Helm action with the settings that the spec gives it.
 func (r *release) helm(ctx context.Context, spec *helmv2.HelmRelease, request engine.Request, action result.Action) (engine.Outcome, error) {
-	request.Action, request.Timeout = action, spec.GetTimeout().Duration
+	request.Action = action
 	return r.caller.Call(ctx, func(work context.Context, getter *helmsdk.Getter) error {
 		call := helmsdk.Call{Options: r.target.Options, Request: request, Getter: getter, Waits: ctx, Work: work}
 		waiters, err := pollers(work, getter)
@@ -120,25 +122,11 @@ func (r *release) helm(ctx context.Context, spec *helmv2.HelmRelease, request en
 				return err
 			}
 		}
-		onServer := appliesOnServer(config, call.Name, action)
-		settings := helm4.Settings{
-			Strategy: waitStrategy(spec, action), Jobs: true, MaxHistory: spec.GetMaxHistory(),
-			ForceConflicts: onServer, TakeOwnership: true, SkipCRDs: true, PostRenderer: originLabels{spec},
-		}
-		if err := applyCRDs(config, call, crdPolicy(spec, action), settings.Strategy, onServer); err != nil {
+		settings, timeout := helmSettings(spec, action, appliesOnServer(config, call.Name, action))
+		call.Timeout, settings.PostRenderer = timeout, postRenderer{spec, request.Settings}
+		if err := applyCRDs(config, call, crdPolicy(spec, action), settings.Strategy, settings.ForceConflicts); err != nil {
 			return err
 		}
 		return helm4.Run(config, call, settings)
 	})
-}
-
-func waitStrategy(spec *helmv2.HelmRelease, action result.Action) kube.WaitStrategy {
-	switch {
-	case action == result.Install && spec.GetInstall().DisableWait, action == result.Upgrade && spec.GetUpgrade().DisableWait:
-		return kube.HookOnlyStrategy
-	case spec.GetWaitStrategy() == helmv2.WaitStrategyLegacy:
-		return kube.LegacyStrategy
-	default:
-		return kube.StatusWatcherStrategy
-	}
 }

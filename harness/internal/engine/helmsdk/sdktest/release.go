@@ -33,6 +33,8 @@ type Release struct {
 	Client *kube.Client
 	// Files are the chart's, by their paths within it. Each action packs them anew.
 	Files map[string]string
+	// Settings go with each action.
+	Settings chart.Settings
 
 	t *testing.T
 }
@@ -47,7 +49,7 @@ func Open(t *testing.T, definition engine.Definition, template string, options .
 	release := construct(engine.ClusterInfo{Client: client, Kubernetes: kubetest.Version}).Open(engine.Target{Name: "app", ID: "run-1", Namespace: "ns", Options: options})
 	t.Cleanup(func() { g.Expect(release.Close(context.Background())).To(Succeed()) })
 	files := map[string]string{"Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0}", "templates/main.yaml": template}
-	return &Release{release, server, client, files, t}
+	return &Release{Release: release, Server: server, Client: client, Files: files, t: t}
 }
 
 // Packed is the chart as its files now are. An empty color gives it no values.
@@ -63,7 +65,7 @@ func (r *Release) Packed(color string) chart.Release {
 	}
 	values, err := chart.NewValues(tree)
 	g.Expect(err).NotTo(HaveOccurred())
-	return chart.Release{Name: "app", Namespace: "ns", Chart: packed, Values: values}
+	return chart.Release{Name: "app", Namespace: "ns", Chart: packed, Values: values, Settings: r.Settings}
 }
 
 // Take carries out an action on Packed.
