@@ -31,7 +31,10 @@ type Check struct {
 	cluster  chart.Capabilities
 	files    []valuesFile
 	settings []setting
-	// scratch holds the charts of a git revision.
+	// variables are those of --gitops-var, and repositorySecrets the Secrets' values that the repository gives its charts.
+	variables         []variable
+	repositorySecrets []string
+	// scratch holds git revisions and clones while they are read.
 	scratch string
 
 	trials []trial
@@ -63,7 +66,7 @@ func Prepare(ctx context.Context, request Request, options batch.Options, on Clu
 	c.settings, settingsErr = request.settings()
 	c.config, configErr = checkconfig.Load(request.Config)
 	c.ct, ctErr = loadCT(request.CTConfig)
-	if err := errors.Join(request.validate(), request.checkInstalledBy(options.Engines), options.Check(), settingsErr, configErr, ctErr); err != nil {
+	if err := errors.Join(request.validate(), request.validateGitOps(), request.checkInstalledBy(options.Engines), options.Check(), settingsErr, configErr, ctErr); err != nil {
 		return nil, err
 	}
 	if c.ct.startsEmpty {
@@ -73,22 +76,41 @@ func Prepare(ctx context.Context, request Request, options batch.Options, on Clu
 	if err := c.readValuesFiles(); err != nil {
 		return nil, err
 	}
-	locations, err := c.selectCharts(ctx)
-	if err != nil {
-		return nil, err
+	add := c.addCharts
+	if request.GitOps.Path != "" {
+		add = c.addGitOps
 	}
-	if c.cluster.Kubernetes, err = on.Kubernetes(ctx); err != nil {
+	if err := add(ctx, on); err != nil {
 		return nil, err
-	}
-	for _, location := range locations {
-		if err := c.addChart(ctx, location); err != nil {
-			return nil, fmt.Errorf("chart %s: %w", source.WithoutPassword(location), err)
-		}
 	}
 	if err := c.checkSelectors(); err != nil {
 		return nil, err
 	}
 	return c, nil
+}
+
+func (c *Check) addCharts(ctx context.Context, on Cluster) error {
+	locations, err := c.selectCharts(ctx)
+	if err != nil {
+		return err
+	}
+	if c.cluster.Kubernetes, err = on.Kubernetes(ctx); err != nil {
+		return err
+	}
+	for _, location := range locations {
+		if err := c.addChart(ctx, location); err != nil {
+			return fmt.Errorf("chart %s: %w", source.WithoutPassword(location), err)
+		}
+	}
+	return nil
+}
+
+// scratchFolder is removed when Prepare returns.
+func (c *Check) scratchFolder() (_ string, err error) {
+	if c.scratch == "" {
+		c.scratch, err = os.MkdirTemp("", "seatrial-revision-")
+	}
+	return c.scratch, err
 }
 
 // note says something now, and keeps it for the report.
@@ -143,13 +165,18 @@ func nearMiss(pattern string, names []string) string {
 func (c *Check) Run(ctx context.Context, runs *batch.Batch) (*result.Report, error) {
 	entries := make([]batch.Entry, len(c.trials))
 	for i, t := range c.trials {
-		entries[i] = t.Entry
+		if entries[i] = t.Entry; t.subject.defined != nil {
+			entries[i].Plan = c.outsideEngines(t.Plan)
+		}
 	}
 	entries, err := c.options.Narrow(entries)
 	if err != nil {
 		return nil, err
 	}
 	c.announce(c.options.Share(entries), len(entries))
+	if c.request.GitOps.Path != "" {
+		runs.Options.Only = nil // addGitOps has applied it
+	}
 	runs.PrePull, runs.Credentials = true, c.request.RegistryCredentials
 	found, err := runs.Run(ctx, entries)
 	if found != nil {
@@ -161,7 +188,7 @@ func (c *Check) Run(ctx context.Context, runs *batch.Batch) (*result.Report, err
 func (c *Check) announce(own []batch.Entry, all int) {
 	charts, cases, runs := map[string]bool{}, map[string]bool{}, 0
 	for _, entry := range own {
-		if entry.Skipped == "" && entry.Refusal == nil {
+		if entry.Skipped == "" && entry.Refusal == nil && entry.Failure == nil {
 			charts[entry.Chart], cases[entry.Plan.Name], runs = true, true, runs+1
 		}
 	}

@@ -39,7 +39,8 @@ func (c *Check) valueFlags(isSecret func(string) bool) (flags []string, err erro
 		}
 		flags = append(flags, s.flag+"="+argument)
 	}
-	return flags, nil
+	variables, err := c.variableFlags(isSecret)
+	return append(flags, variables...), err
 }
 
 // findSecretInputs covers every trial, since one argument of --set goes to them all, and their commands are printed together.

@@ -33,6 +33,26 @@ type subject struct {
 	tested map[string]bool
 	// ci holds the values files of ci/ by name, and earlierCI the earlier chart's.
 	ci, earlierCI map[string][]byte
+	// defined is nil unless a GitOps repository defines the release.
+	defined *defined
+}
+
+// rules lists those of a config that apply to one of the subject's runs. A rule's chart may also be the name of a defined release.
+func (s *subject) rules(config *checkconfig.Config, valuesFile string, id engine.ID) []checkconfig.Rule {
+	var names []string
+	if s.chart != nil {
+		names = append(names, s.chart.Name)
+	}
+	if s.chart == nil || s.defined != nil {
+		names = append(names, s.name)
+	}
+	if s.defined != nil {
+		names = append(names, s.defined.Definition.GetName())
+	}
+	return slices.DeleteFunc(slices.Clone(config.Rules), func(rule checkconfig.Rule) bool {
+		alone := checkconfig.Config{Rules: []checkconfig.Rule{rule}}
+		return !slices.ContainsFunc(names, func(name string) bool { return len(alone.For(name, valuesFile, id)) > 0 })
+	})
 }
 
 func (c *Check) addChart(ctx context.Context, location string) (err error) {
@@ -41,7 +61,7 @@ func (c *Check) addChart(ctx context.Context, location string) (err error) {
 	switch _, unparsable := errors.AsType[*source.Unparsable](err); {
 	case unparsable:
 		s.name = c.uniqueName(filepath.Base(location), location)
-		c.addRefused(s, err)
+		c.addRefused(s, err, c.engines(""))
 		return nil
 	case errors.Is(err, fs.ErrNotExist):
 		return errors.New("there is no such file or folder, and no such Helm repository")

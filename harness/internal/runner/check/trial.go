@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/scenario"
 )
 
 // earlierKey stands in a scenario for the chart to upgrade from.
@@ -34,60 +36,97 @@ func (c *Check) newTrial(s *subject, valuesFile string, choice registry.Choice, 
 	if valuesFile != "" {
 		t.Command = append(t.Command, "--only=* "+valuesFile)
 	}
+	if s.defined != nil {
+		t.Chart, t.Command = s.defined.Chart.Shown, []string{"check", "--only=" + name}
+		if c.request.Changed && c.request.UpgradeFrom == "" && c.request.upgrades() {
+			t.Command = append(t.Command, "--upgrade-from="+mergeBase)
+		}
+		if !s.defined.inRepository {
+			t.ChartFolder = ""
+		}
+	}
 	return t
 }
 
 // rulesIn lists those that apply to the trial.
 func (t trial) rulesIn(config *checkconfig.Config) []checkconfig.Rule {
-	name := t.subject.name
-	if t.subject.chart != nil {
-		name = t.subject.chart.Name
-	}
-	return config.For(name, t.ValuesFile, engine.ParseID(t.Choice.Listed))
+	return t.subject.rules(config, t.ValuesFile, engine.ParseID(t.Choice.Listed))
 }
 
 // addRefused reports a chart that cannot be read on every engine.
-func (c *Check) addRefused(s *subject, cause error) {
-	for _, choice := range c.engines("") {
-		t := c.newTrial(s, "", choice, c.config.For(s.name, "", choice.ID))
+func (c *Check) addRefused(s *subject, cause error, choices []registry.Choice) {
+	for _, choice := range choices {
+		t := c.newTrial(s, "", choice, s.rules(c.config, "", choice.ID))
 		t.Refusal = new(apply.Unusable(cause))
 		c.trials = append(c.trials, t)
 	}
 }
 
 func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) error {
-	rules := c.config.For(s.chart.Name, valuesFile, choice.ID)
+	rules := s.rules(c.config, valuesFile, choice.ID)
 	t := c.newTrial(s, valuesFile, choice, rules)
 	defer func() { c.trials = append(c.trials, t) }()
-	for _, rule := range rules {
-		if rule.Skip != nil && len(rule.Skip.Steps) == 0 {
-			t.Skipped = rule.Skip.Reason
-			return nil
-		}
+	if t.Skipped = skipReason(rules); t.Skipped != "" {
+		return nil
 	}
 	ci, err := chart.ReadValuesFile("ci/"+valuesFile, s.ci[valuesFile])
 	if err != nil {
 		t.Refusal = new(apply.Unusable(err))
 		return nil
 	}
-	if t.scenario, err = c.scenario(t, ci, rules); err != nil {
-		return err
-	}
-	if err := c.keepEarlierValues(t, rules); err != nil {
-		return err
-	}
 	loaded := map[source.Ref]*chart.Chart{s.ref: s.chart, {Chart: earlierKey}: s.earlier}
-	if t.Plan, err = plan.New(plan.Files{Scenario: t.scenario, Loaded: loaded, Raised: s.raised}); err != nil {
+	if t.scenario, err = c.writeScenario(t, ci, rules); err != nil {
 		return err
 	}
+	if s.defined != nil {
+		maps.Copy(loaded, s.defined.charts)
+		// A scenario cannot name a registry's tag.
+		loaded[source.Ref{Chart: s.ref.Chart, Repo: s.ref.Repo, Version: s.ref.Version}] = s.chart
+	}
+	planned, err := plan.New(plan.Files{Scenario: t.scenario, Loaded: loaded, Raised: s.raised})
+	if err != nil {
+		return err
+	}
+	t.Plan = planned
 	t.Plan.Watch = c.request.Watch
 	t.Plan.Halts, t.Group, t.ValueFlags = true, t.Plan.Name+t.Plan.Digest, c.valueFlags
 	// No engine that waits could ever succeed beside a workload that stays unready.
 	if len(t.Plan.Unready) > 0 && !c.options.StandIn {
 		t.Choice.ID = registry.WithoutWait(t.Choice.ID)
 	}
-	skipSteps(t.Plan, rules)
+	if skipSteps(t.Plan, rules); s.defined != nil {
+		s.defined.configure(t.Plan)
+	}
 	return c.vet(&t)
+}
+
+// writeScenario takes a definition for a rule below all others, with its values in the place of a ci/ file's.
+func (c *Check) writeScenario(t trial, ci map[string]any, rules []checkconfig.Rule) (_ *scenario.Scenario, err error) {
+	d := t.subject.defined
+	if d != nil {
+		ci, rules = d.values, slices.Insert(slices.Clone(rules), 0, checkconfig.Rule{Release: d.ReleaseName, Namespace: d.Namespace})
+		// The user's prerequisites, such as CRDs, may be what those of the repository need.
+		rules = append(rules, checkconfig.Rule{Prerequisites: d.prerequisites})
+	}
+	if t.scenario, err = c.scenario(t, ci, rules); err != nil {
+		return nil, err
+	}
+	if d == nil || d.earlier == nil {
+		return t.scenario, c.keepEarlierValues(t, rules)
+	}
+	install := slices.IndexFunc(t.scenario.Steps, func(step scenario.Step) bool { return step.Install != nil })
+	t.scenario.Steps[install].Install.Values, err = c.values(d.earlierValues, rules)
+	return t.scenario, err
+}
+
+// skipReason is empty unless a rule leaves out the whole run.
+func skipReason(rules []checkconfig.Rule) string {
+	for _, rule := range rules {
+		if rule.Skip != nil && len(rule.Skip.Steps) == 0 {
+			return rule.Skip.Reason
+		}
+	}
+	return ""
 }
 
 func skipSteps(p *plan.Plan, rules []checkconfig.Rule) {
@@ -133,7 +172,7 @@ func (c *Check) vet(t *trial) error {
 		}
 		t.Rendered, _ = release.Render(c.cluster)
 		switch other := c.otherHelmAccepts(release); {
-		case step.Chart == t.subject.earlier && !other:
+		case step.Action == result.Install && t.subject.earlier != nil && !other:
 			return fmt.Errorf("the chart of --upgrade-from cannot be installed with %s: %s", cmp.Or(t.ValuesFile, "these values"), t.Redact(err))
 		case other:
 			t.Refusal = new(needsOtherHelm(err, release.Helm4))
@@ -148,7 +187,7 @@ func (c *Check) vet(t *trial) error {
 // helmsOf lists the settings of chart.Release.Helm4 that an engine may render with. Another build of a controller may have either Helm.
 func (c *Check) helmsOf(id engine.ID) []bool {
 	own := batch.RendersWithHelm4(id)
-	if slices.Contains(c.request.OtherBuilds, id.Family) {
+	if id.Version == "" && slices.Contains(c.request.OtherBuilds, id.Family) {
 		return []bool{!own, own}
 	}
 	return []bool{own}

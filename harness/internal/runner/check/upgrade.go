@@ -90,12 +90,11 @@ func (c *Check) revision(ctx context.Context, folder, name string) (gitrepo.Repo
 
 // chartAt is nil for a chart that the commit does not have.
 func (c *Check) chartAt(ctx context.Context, s *subject, repository gitrepo.Repository, commit string) (_ *chart.Chart, err error) {
-	if c.scratch == "" {
-		if c.scratch, err = os.MkdirTemp("", "seatrial-revision-"); err != nil {
-			return nil, err
-		}
+	scratch, err := c.scratchFolder()
+	if err != nil {
+		return nil, err
 	}
-	root := filepath.Join(c.scratch, commit)
+	root := filepath.Join(scratch, commit)
 	if os.Mkdir(root, 0o700) == nil {
 		if err := repository.Export(ctx, commit, root); err != nil {
 			return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -35,6 +36,7 @@ func (r *Run) Prerender() {
 func (r *Run) render(step plan.Step) (objects manifest.Manifest, err error) {
 	if step.Chart != nil && step.Skipped == "" && manifest.Deploys(step.Action) {
 		objects, err = r.Plan.ReleaseOf(step, r.Namespace).Prerender(r.capabilities())
+		objects = r.adjusted(step, objects)
 	}
 	if step.Action != result.Apply {
 		return objects, err
@@ -53,6 +55,19 @@ func (r *Run) render(step plan.Step) (objects manifest.Manifest, err error) {
 	rank := func(o manifest.Object) uint { return uint(slices.Index(releaseutil.InstallOrder, o.Ref.Kind())) } // other kinds wrap round to last
 	slices.SortStableFunc(objects, func(a, b manifest.Object) int { return cmp.Compare(rank(a), rank(b)) })
 	return objects, err
+}
+
+// adjusted follows the user's own settings, whose post-renderers may name other images. A mistake in them is the engine's to refuse.
+func (r *Run) adjusted(step plan.Step, objects manifest.Manifest) manifest.Manifest {
+	id := step.EngineOr(r.EngineID)
+	definition, _ := registry.Find(id)
+	if definition.Adjust == nil || len(step.Settings.HelmRelease)+len(step.Settings.Application) == 0 {
+		return objects
+	}
+	if adjusted, err := definition.Adjust(id, r.Plan.ReleaseOf(step, r.Namespace), objects); err == nil {
+		return adjusted
+	}
+	return objects
 }
 
 func (r *Run) capabilities() chart.Capabilities {

@@ -1,0 +1,213 @@
+package check
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/chart/source"
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/scenario"
+)
+
+// defined is what a subject has if a GitOps repository defines it.
+type defined struct {
+	*release.Release
+	// file is its definition's, for a message.
+	file string
+	// inRepository marks a chart that is in the working tree, where a finding can point at it.
+	inRepository bool
+	values       map[string]any
+	// earlier and earlierValues go with the subject's earlier chart.
+	earlier       *release.Release
+	earlierValues map[string]any
+	// prerequisites are the releases that it depends on and the objects that it needs. charts holds the charts that they name.
+	prerequisites []scenario.Apply
+	charts        map[source.Ref]*chart.Chart
+	secrets       []string
+}
+
+// addRelease gives a release that cannot be resolved one trial, which fails with the reason.
+func (c *Check) addRelease(ctx context.Context, repo repository, r *release.Release, p *past) {
+	s := &subject{name: r.Name, ref: r.Chart.Ref, tested: map[string]bool{}}
+	s.defined = &defined{Release: r, file: repo.workspace.Show(r.Definition.File), charts: map[source.Ref]*chart.Chart{}, secrets: slices.Clone(r.Secrets)}
+	s.defined.inRepository = checkout.Within(repo.workspace.Root, r.Chart.Ref.Chart)
+	choices := c.enginesOf(r)
+	var err error
+	if slices.ContainsFunc(choices, func(choice registry.Choice) bool { return skipReason(s.rules(c.config, "", choice.ID)) == "" }) {
+		err = c.loadRelease(ctx, s, p)
+	}
+	if _, unparsable := errors.AsType[*source.Unparsable](err); unparsable {
+		c.addRefused(s, err, choices)
+		return
+	}
+	for i, choice := range choices {
+		if err != nil || s.chart == nil {
+			rules := s.rules(c.config, "", choice.ID)
+			t := c.newTrial(s, "", choice, rules)
+			if t.Skipped = skipReason(rules); t.Skipped == "" {
+				t.Failure = s.defined.explain(err)
+			}
+			if c.trials = append(c.trials, t); t.Failure != nil {
+				return
+			}
+			continue
+		}
+		if err := c.addTrial(s, "", choice); err != nil {
+			t := &c.trials[len(c.trials)-1]
+			t.Failure, t.scenario = s.defined.explain(err), nil
+		}
+		if i > 0 && choice.ID.Family != choices[0].ID.Family && bytes.Contains(r.Settings.HelmRelease, []byte(`"postRenderers"`)) {
+			c.note("%s: its postRenderers apply only on Flux.", s.name)
+		}
+	}
+}
+
+func (d *defined) explain(cause error) error {
+	if d.Definition.GetKind() == "" {
+		return fmt.Errorf("%s cannot be resolved: %w", d.file, cause)
+	}
+	return fmt.Errorf("%s in %s cannot be resolved: %w", d.Definition, d.file, cause)
+}
+
+// enginesOf puts a release's own engine first. The model, if it is asked for and Flux is not, takes Flux's place.
+func (c *Check) enginesOf(r *release.Release) []registry.Choice {
+	own := string(r.Tool)
+	if r.Tool == release.Flux && !slices.Contains(c.options.Engines, own) && slices.Contains(c.options.Engines, string(engine.FluxModel)) {
+		own = string(engine.FluxModel)
+	}
+	choices := registry.Choose([]string{own}, nil)
+	if len(c.options.Engines) == 0 {
+		return choices
+	}
+	for _, choice := range c.engines("") {
+		if choice.Listed == own {
+			choices[0] = choice
+		} else {
+			choices = append(choices, choice)
+		}
+	}
+	return choices
+}
+
+func (c *Check) loadRelease(ctx context.Context, s *subject, p *past) error {
+	d := s.defined
+	if d.Problem != nil {
+		return d.Problem
+	}
+	loaded, err := d.Load(ctx, c.loader)
+	switch {
+	case err != nil:
+		return err
+	case loaded.Chart.Library:
+		return fmt.Errorf("%s is a library chart, which cannot be installed", d.Chart.Shown)
+	}
+	if err := scenariofile.CheckNames(d.ReleaseName, d.Namespace); err != nil {
+		return err
+	}
+	s.chart, d.values = loaded.Chart, loaded.Values
+	for _, text := range d.Notes {
+		c.note("%s: %s.", s.name, text)
+	}
+	if c.request.upgrades() {
+		if err := c.chooseReleaseUpgrade(ctx, s, p); err != nil {
+			return err
+		}
+	}
+	return c.addPrerequisites(ctx, s)
+}
+
+// chooseReleaseUpgrade raises the chart's version only where the engine would else see nothing new.
+func (c *Check) chooseReleaseUpgrade(ctx context.Context, s *subject, p *past) (err error) {
+	d := s.defined
+	if p != nil {
+		if reason := c.loadEarlierRelease(ctx, s, p.of(d.Release)); reason != "" {
+			c.note("%s: %s, so it upgrades to a copy of its chart whose version is raised.", s.name, reason)
+		}
+	}
+	switch {
+	case s.earlier == nil:
+	case s.earlier.Version != s.chart.Version:
+		c.note("%s: installs %s and upgrades to %s.", s.name, s.earlier.Version, s.chart.Version)
+		return nil
+	case s.earlier.Digest == s.chart.Digest && !reflect.DeepEqual(d.earlierValues, d.values):
+		c.note("%s: installs %s with its earlier values, and upgrades to the new ones.", s.name, s.chart.Version)
+		return nil
+	default:
+		c.note("%s: the chart's version is still %s. It is raised for the upgrade, which Flux might not make otherwise.", s.name, s.chart.Version)
+	}
+	s.raised, err = s.chart.Raised()
+	return err
+}
+
+// loadEarlierRelease says why there is nothing to upgrade from, if there is not.
+func (c *Check) loadEarlierRelease(ctx context.Context, s *subject, earlier *release.Release) (reason string) {
+	d := s.defined
+	switch {
+	case earlier == nil:
+		return "it is new"
+	case earlier.Problem != nil:
+		return "its earlier definition cannot be resolved"
+	case earlier.ReleaseName != d.ReleaseName || earlier.Namespace != d.Namespace:
+		return "its name or its namespace has changed, which makes it another release"
+	}
+	loaded, err := earlier.Load(ctx, c.loader)
+	if err != nil {
+		return fmt.Sprintf("its earlier chart cannot be had (%v)", err)
+	}
+	if _, err := c.renderDefined(earlier, loaded); err != nil {
+		return "its earlier chart and values cannot be installed"
+	}
+	s.earlier, d.earlier, d.earlierValues, d.secrets = loaded.Chart, earlier, loaded.Values, append(d.secrets, earlier.Secrets...)
+	return ""
+}
+
+// configure gives each step of a plan the settings that the definition had at that point.
+func (d *defined) configure(p *plan.Plan) {
+	p.Secrets, p.SkipSchema = d.secrets, p.SkipSchema || d.SkipSchema
+	installed := cmp.Or(d.earlier, d.Release)
+	current := installed
+	for i := range p.Steps {
+		step := &p.Steps[i]
+		switch {
+		case !step.Action.ByEngine():
+			continue
+		case step.Skipped != "":
+		case step.Action == result.Upgrade || step.Action == result.Interrupt:
+			current = d.Release
+		case step.Action == result.Rollback:
+			current = installed
+		}
+		step.Settings, step.Timeout = current.Settings, max(step.Timeout, current.Timeout)
+	}
+}
+
+// outsideEngines moves a plan that would write in an engine's namespace, as many HelmReleases do in flux-system, to the run's own.
+func (c *Check) outsideEngines(original *plan.Plan) *plan.Plan {
+	p := *original
+	p.Steps = slices.Clone(p.Steps)
+	for _, definition := range registry.Definitions() {
+		reserved := definition.Namespace
+		if reserved != "" && p.Namespace == reserved {
+			c.note("The releases of namespace %s run in new namespaces, since that one holds seatrial's own engine.", reserved)
+			p.Namespace = ""
+		}
+		for i := range p.Steps {
+			if p.Steps[i].Namespace == reserved {
+				p.Steps[i].Namespace = ""
+			}
+		}
+	}
+	return &p
+}
