@@ -3,7 +3,7 @@ package evidence
 import "github.com/seatrial/seatrial/harness/internal/chart/manifest"
 
 // Prediction is all that is known of a step that has not been taken. Of its Evidence, only these are set:
-// Action, Order, Manifest, Previous, Unrendered, StandIn, Unready, Timeout and Unserved.
+// Action, Order, Manifest, Previous, Unrendered, StandIn, Unready, Timeout, Unserved, HandOver and Interruption.
 //
 // Manifest is rendered as the engine would render it for this step, with lookup seeing what earlier steps made, if the engine has lookup.
 // For a test or an uninstall it is the release as it stands. No rule is asked about a step that the engine would skip.

@@ -17,6 +17,8 @@ type Semantics struct {
 	WaitsForJobs bool
 	// ServerSideApply marks an engine that applies on the server. The others patch from the client.
 	ServerSideApply bool
+	// KeepsApplyMethod marks one that goes on patching from the client if the stored release was applied so.
+	KeepsApplyMethod bool
 	// Replaces marks an engine that replaces objects in place of patching them.
 	Replaces bool
 	// KeepsLastApplied marks an engine that copies each object into an annotation of it.

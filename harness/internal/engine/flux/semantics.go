@@ -32,6 +32,7 @@ func semanticsOf(id engine.ID, release chart.Release) manifest.Semantics {
 	if release.Revision > 1 {
 		waits, waitsForJobs = !upgrade.DisableWait, !upgrade.DisableWaitForJobs
 		s.ServerSideApply, s.TakesOwnership, s.Replaces = upgradesOnServer, !upgrade.DisableTakeOwnership, upgrade.Force && !upgradesOnServer
+		s.KeepsApplyMethod = upgrade.ServerSideApply != helmv2.ServerSideApplyEnabled
 	}
 
 	s.WaitsForJobs = waits && waitsForJobs

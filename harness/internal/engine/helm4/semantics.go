@@ -11,7 +11,7 @@ func Semantics(id engine.ID) manifest.Semantics {
 	s := manifest.Semantics{
 		Order: manifest.HelmOrder(), Helm4: true, StoresRelease: true, Prunes: true,
 		WaitsForJobs: id.Options.Has(helmsdk.Jobs), Replaces: id.Options.Has(helmsdk.Force),
-		ServerSideApply: helmsdk.ServerSideApply(id.Options) != "false",
+		ServerSideApply: helmsdk.ServerSideApply(id.Options) != "false", KeepsApplyMethod: helmsdk.ServerSideApply(id.Options) == "auto",
 	}
 	switch {
 	case id.Options.Has(helmsdk.Legacy):

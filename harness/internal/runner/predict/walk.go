@@ -36,6 +36,8 @@ type revision struct {
 	engine  engine.ID
 	objects manifest.Manifest
 	sources *chart.SourceMap
+	// storedFromClient marks one that Helm's storage has as applied from the client.
+	storedFromClient bool
 }
 
 func (w *walk) latest() revision {
@@ -50,9 +52,9 @@ func (w *walk) take(index int) step {
 	id := planned.EngineOr(w.engine)
 	semantics := registry.SemanticsOf(id, planned.Release)
 	s := step{Step: result.Step{Action: planned.Action, Status: result.Linted}}
-	// Only a run shows whether the engine recovers. What it then deploys is known.
+	var interruption *evidence.Interruption
 	if planned.Action == result.Interrupt {
-		if planned.Action = result.Upgrade; planned.Revision == 1 {
+		if interruption = (&evidence.Interruption{OfInstall: planned.Revision == 1}); interruption.OfInstall {
 			planned.Action = result.Install
 		}
 	}
@@ -85,7 +87,7 @@ func (w *walk) take(index int) step {
 		Evidence: evidence.Evidence{
 			Action: planned.Action, Order: semantics.Order, Manifest: before.objects,
 			StandIn: w.plan.StandIn, Unready: w.plan.Unready, Timeout: planned.Timeout.Seconds(),
-			HandOver: w.plan.HandOver(w.engine, index, w.namespace, w.capabilities),
+			HandOver: w.plan.HandOver(w.engine, index, w.namespace, w.capabilities), Interruption: interruption,
 		},
 		Semantics: semantics, Namespace: w.namespace, Kubernetes: w.capabilities.Kubernetes, Supplied: w.supplied, Leftovers: w.leftovers,
 	}
@@ -109,6 +111,10 @@ func (w *walk) deploy(s *step, planned plan.Step, id engine.ID) bool {
 	if p.HandOver != nil && p.HandOver.Installs {
 		next.release.Revision = 1
 	}
+	if before.storedFromClient && p.Semantics.KeepsApplyMethod {
+		p.Semantics.ServerSideApply = false
+	}
+	next.storedFromClient = p.Semantics.StoresRelease && !p.Semantics.ServerSideApply
 	if earlier := before.release.Chart; earlier != nil {
 		sameValues := before.release.Values.String() == next.release.Values.String()
 		if p.Semantics.SkipsUnchanged && sameValues && id.Equal(before.engine) && isSameVersion(p.Semantics, earlier, next.release.Chart) {

@@ -65,6 +65,10 @@ func foreseeImmutable(p evidence.Prediction, u evidence.Update) (rules.Finding, 
 		}
 		return f, true
 	}
+	if object.Ref.Kind() == "PersistentVolumeClaim" && p.Semantics.Replaces && object.Fields["spec.volumeName"] == "" {
+		return rules.About(object.Ref).WithFix("deploy without force, or without Argo CD's Replace=true.").
+			Say("This engine replaces %s whole. Once the claim is bound, that would clear its spec.volumeName, which Kubernetes does not allow.", evidence.At(object)).Unsettled(), true
+	}
 	// Nothing has changed yet, but a Job's next image is sure to come.
 	isTrap := isJob && p.SameChart && p.Action == result.Upgrade && !expires && !object.NamedByRevision && !changingName.MatchString(object.Ref.Name())
 	return rules.About(object.Ref).At(object.Ref, "metadata.name").As(result.Warning).WithFix(renameJob).

@@ -35,10 +35,10 @@ func releasePending() rules.Rule {
 			return []rules.Finding{f.Say("seatrial freed it with the command below, and the next try %s.", ended(e.Claim))}
 		},
 		Predict: func(p evidence.Prediction) []rules.Finding {
-			if p.Action != result.Interrupt || !p.Semantics.RollsBack() {
+			if p.Interruption == nil || !p.Semantics.RollsBack() {
 				return nil
 			}
-			return []rules.Finding{rules.About().Say("A killed upgrade leaves the release pending-upgrade, so Helm refuses every later one: it does not recover by itself.")}
+			return []rules.Finding{rules.About().Say("A killed deployment leaves the release pending, so Helm refuses every later one: it does not recover by itself.")}
 		},
 	}
 }

@@ -32,8 +32,13 @@ func installHookReran() rules.Rule {
 			return found
 		},
 		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+			if p.TakesOver() && p.HandOver.Installs {
+				for _, hook := range p.Where(func(o manifest.Object) bool { return o.IsInstallOnly() && manifest.RunsToEnd(o.Ref) }) {
+					found = append(found, explainRerun(p.Evidence, hook, "creates"))
+				}
+			}
 			if !p.Redeploys() || !p.Order.Syncs || p.Order.IgnoresHooks {
-				return nil
+				return found
 			}
 			s, before := p.Schedule(), p.Previous.ByRef()
 			for _, hook := range p.Where(manifest.Object.IsInstallOnly) {

@@ -35,15 +35,21 @@ func objectLeftBehind() rules.Rule {
 				}
 			}
 			found := slices.Concat(
-				[]rules.Finding{leftInPlace(e, kept, ", as the chart asks").WithFix("none, if that is what you want.")},
+				[]rules.Finding{keptAsAsked(e, kept)},
 				hooksLeft(e, hooks),
 				[]rules.Finding{crdsLeft(crds), leftInPlace(e, others, "").As(result.Warning)},
 			)
 			return slices.DeleteFunc(found, func(f rules.Finding) bool { return len(f.Objects) == 0 })
 		},
-		// What stays because the chart asks for it needs no prediction.
 		Predict: func(p evidence.Prediction) []rules.Finding {
-			if p.Action != result.Uninstall || !p.Semantics.StoresRelease {
+			if !p.Semantics.StoresRelease {
+				return nil
+			}
+			// Keeping an object at an uninstall is what the policy is for, and needs no word. One that leaves the chart is easily forgotten.
+			if p.Action != result.Uninstall {
+				if kept := slices.DeleteFunc(departed(p.Evidence), func(o manifest.Object) bool { return !o.Keep || p.Order.IsHook(o) }); len(kept) > 0 {
+					return []rules.Finding{keptAsAsked(p.Evidence, kept)}
+				}
 				return nil
 			}
 			standing := p.Standing()
@@ -62,6 +68,10 @@ func objectLeftBehind() rules.Rule {
 func leftInPlace(e evidence.Evidence, objects manifest.Manifest, why string) rules.Finding {
 	return rules.About(objects.Refs()...).Citing(evidence.Having(e.Events, timeline.Claimed)).
 		Say("This %s leaves %s in place%s.", e.Action, rules.Few(objects.Refs()), why)
+}
+
+func keptAsAsked(e evidence.Evidence, kept manifest.Manifest) rules.Finding {
+	return leftInPlace(e, kept, ", as the chart asks").WithFix("none, if that is what you want.")
 }
 
 func crdsLeft(crds manifest.Manifest) rules.Finding {
