@@ -3,6 +3,7 @@ package chart
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,35 +14,52 @@ import (
 // actions is what the text between {{ and }} may read. It only decides which renderings are made: no finding rests on it.
 type actions struct {
 	// readRevision is false if every revision renders alike.
-	readRevision bool
+	readRevision    bool
+	readHelmVersion bool
+	// keepPlus is false if every action that reads the chart's version replaces its +.
+	keepPlus bool
 	// apiVersions are those that the templates name.
 	apiVersions []string
+	// unsteady lists the files that must run in every rendering, since they hold a named template or ask what two cannot answer.
+	unsteady map[string]bool
 }
 
 var (
 	// Beside the fields themselves: all of .Release, and a checksum of the whole scope.
 	revisionRead    = regexp.MustCompile(`[."](Revision|IsUpgrade|IsInstall)\b|\.Release[^.\w]|[\s(][.$]\s*\|[^}]*sum\b`)
+	versionRead     = regexp.MustCompile(`\.Chart(\.Version|[^.\w])`)
 	namedAPIVersion = regexp.MustCompile(`"([a-z0-9-]+(?:\.[a-z0-9-]+)+/v\d\w*)(/[A-Z]\w+)?"`)
 )
 
-func actionsOf(m merged[*helmchart.Chart]) (found actions) {
+// actionsIn gives each action with its braces. One that is never closed counts up to the end of the text.
+func actionsIn(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for start := strings.Index(text, "{{"); start >= 0; start = strings.Index(text, "{{") {
+			end := len(text)
+			if length := strings.Index(text[start+2:], "}}"); length >= 0 {
+				end = start + length + len("{{}}")
+			}
+			if !yield(text[start:end]) {
+				return
+			}
+			text = text[end:]
+		}
+	}
+}
+
+func actionsOf(m merged[*helmchart.Chart]) actions {
+	found := actions{unsteady: map[string]bool{}}
+	found.noteUnsteady(m.chart)
 	texts := sourcesOf(m.chart)
 	for _, value := range Scalars(m.values) {
 		texts = append(texts, value.Text) // tpl may run it
 	}
 	seen := map[string]bool{}
 	for _, text := range texts {
-		for _, opened := range strings.Split(text, "{{")[1:] {
-			action, _, _ := strings.Cut(opened, "}}")
-			if seen[action] {
-				continue
-			}
-			seen[action] = true
-			found.readRevision = found.readRevision || revisionRead.MatchString(action+" ")
-			if strings.Contains(action, "/v") {
-				for _, match := range namedAPIVersion.FindAllStringSubmatch(action, -1) {
-					found.apiVersions = append(found.apiVersions, match[1], match[1]+match[2])
-				}
+		for action := range actionsIn(text) {
+			if !seen[action] {
+				seen[action] = true
+				found.note(action)
 			}
 		}
 	}
@@ -50,26 +68,67 @@ func actionsOf(m merged[*helmchart.Chart]) (found actions) {
 	return found
 }
 
+func (a *actions) note(action string) {
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(action, word) })
+	}
+	a.readRevision = a.readRevision || has("Revision", "Release", "Is", "sum") && revisionRead.MatchString(action)
+	a.readHelmVersion = a.readHelmVersion || has("HelmVersion")
+	a.keepPlus = a.keepPlus || versionRead.MatchString(action) && !has(`replace "+"`)
+	if has("/v") {
+		for _, match := range namedAPIVersion.FindAllStringSubmatch(action, -1) {
+			a.apiVersions = append(a.apiVersions, match[1], match[1]+match[2])
+		}
+	}
+}
+
+func (a *actions) noteUnsteady(c *helmchart.Chart) {
+	for _, file := range c.Templates {
+		asks := bytes.Contains(file.Data, []byte(".Revision")) || bytes.Count(file.Data, []byte(".APIVersions")) > 1
+		a.unsteady[c.ChartFullPath()+"/"+file.Name] = asks || definition.Match(file.Data)
+	}
+	for _, dependency := range c.Dependencies() {
+		a.noteUnsteady(dependency)
+	}
+}
+
 // NamedAPIVersions lists those that the templates may ask the cluster for.
 func (r Release) NamedAPIVersions(cluster Capabilities) []string {
 	return cluster.Cache.actionsOf(r).apiVersions
+}
+
+// MayKeepPlus is false if no template could write a + that stands in the chart's version.
+func (r Release) MayKeepPlus(cluster Capabilities) bool { return cluster.Cache.actionsOf(r).keepPlus }
+
+// GroupVersion leaves the kind out of an entry of .Capabilities.APIVersions.
+func GroupVersion(api string) string {
+	parts := strings.SplitN(api, "/", 3)
+	return strings.Join(parts[:min(len(parts), 2)], "/")
 }
 
 var actionWord = regexp.MustCompile("(?s)\"(?:\\\\.|[^\"\\\\])*\"|`[^`]*`|/\\*.*?\\*/|[.$\\w]+")
 
 // advanceClock makes now later by some seconds. Real steps are seconds apart, and two renderings here may fall in the same one.
 func advanceClock(seconds int64) templateEdit {
-	return func(_ string, text []byte) []byte {
-		if !bytes.Contains(text, []byte("now")) {
-			return text
+	later := func(word string) string {
+		if word == "now" {
+			return fmt.Sprintf(`(dateModify "%ds" now)`, seconds)
 		}
-		return action.ReplaceAllFunc(text, func(found []byte) []byte {
-			return actionWord.ReplaceAllFunc(found, func(word []byte) []byte {
-				if string(word) == "now" {
-					return fmt.Appendf(nil, `(dateModify "%ds" now)`, seconds)
-				}
-				return word
-			})
-		})
+		return word
+	}
+	return func(_ string, text []byte) ([]byte, bool) {
+		if !bytes.Contains(text, []byte("now")) {
+			return text, true
+		}
+		var changes []string
+		for action := range actionsIn(string(text)) {
+			if strings.Contains(action, "now") {
+				changes = append(changes, action, actionWord.ReplaceAllStringFunc(action, later))
+			}
+		}
+		if len(changes) == 0 {
+			return text, true
+		}
+		return []byte(strings.NewReplacer(changes...).Replace(string(text))), true
 	}
 }

@@ -21,12 +21,17 @@ type Cache struct {
 	parsed  memo[renderedFile, manifest.Manifest]
 	sizes   memo[inputs, int]
 	sources memo[outputKey, *SourceMap]
-	// executions counts the renderings that were not spared.
-	executions atomic.Int64
+	steady  memo[outputKey, *steady]
+	// seconds is how far the clock of the latest rendering was ahead.
+	seconds atomic.Int64
+	// rendersWhole marks one for so few renderings that it would not pay to find the steady templates.
+	rendersWhole bool
 }
 
 // NewCache gives an empty one.
 func NewCache() *Cache { return new(Cache) }
+
+func (c *Cache) nextClock() templateEdit { return advanceClock(c.seconds.Add(1)) }
 
 func (c *Cache) orNew() *Cache {
 	if c == nil {
@@ -72,7 +77,8 @@ func (c *Cache) keyOf(r Release, cluster Capabilities, draw int) outputKey {
 // SourceMap is the release's, shared with those that differ from it only in the chart's version or in their Helm.
 func (c *Cache) SourceMap(r Release, cluster Capabilities) *SourceMap {
 	key := c.keyOf(r, cluster, 0)
-	key.version, key.helm4 = "", false
+	// An engine with lookup may take other branches than one without, so the two share no map.
+	key.version, key.helm4, key.draw = "", false, min(len(cluster.Objects), 1)
 	sources, _ := c.orNew().sources.get(key, func() (*SourceMap, error) { return r.SourceMap(cluster), nil })
 	return sources
 }
@@ -85,7 +91,7 @@ type variants struct {
 
 func (c *Cache) output(r Release, cluster Capabilities, draw int) *output {
 	if c == nil {
-		return r.execute(cluster, func(_ string, text []byte) []byte { return text })
+		return r.execute(cluster, unedited)
 	}
 	known, _ := c.outputs.get(c.keyOf(r, cluster, draw), func() (*variants, error) { return new(variants), nil })
 	known.mu.Lock()
@@ -95,16 +101,28 @@ func (c *Cache) output(r Release, cluster Capabilities, draw int) *output {
 			return out
 		}
 	}
-	out := r.execute(cluster, advanceClock(c.executions.Add(1)))
+	out := c.steadyOf(r, cluster).complete(r, cluster)
+	if out == nil {
+		out = r.execute(cluster, c.nextClock())
+	}
 	known.made = append(known.made, out)
 	return out
+}
+
+func (c *Cache) steadyOf(r Release, cluster Capabilities) *steady {
+	if c.rendersWhole {
+		return nil
+	}
+	key := outputKey{inputs: r.inputs(), name: r.Name, namespace: r.Namespace, kubernetes: cluster.Kubernetes}
+	found, _ := c.steady.get(key, func() (*steady, error) { return r.findSteady(cluster), nil })
+	return found
 }
 
 func (c *Cache) actionsOf(r Release) actions {
 	found, _ := c.orNew().actions.get(r.inputs(), func() (actions, error) {
 		m, err := c.mergedHelm3(r)
 		if err != nil {
-			return actions{readRevision: true}, err
+			return actions{readRevision: true, keepPlus: true}, err
 		}
 		return actionsOf(m), nil
 	})

@@ -76,3 +76,48 @@ func TestTheServedAPIsAreThoseOfAStockCluster(t *testing.T) {
 		Not(ContainElement(BeElementOf("policy/v1beta1", "extensions/v1beta1", "batch/v1beta1/CronJob"))),
 	))
 }
+
+// Each chart has a template that two renderings could take for steady, or one that needs another which is.
+func TestSparingSteadyTemplatesChangesNoRendering(t *testing.T) {
+	stored := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Secret", "metadata": map[string]any{"name": "db", "namespace": "ns"}}}
+	const revision, found = `{{ .Release.Revision }}`, `{{ len (lookup "v1" "Secret" "ns" "db") }}`
+	for name, templates := range map[string][2]string{
+		"the version":           {named("a{{ .Chart.Version }}"), named("b{{ .Chart.Version | sha256sum }}")},
+		"an included file":      {named("a"), named(`b` + revision + `{{ include (print .Template.BasePath "/a.yaml") . | sha256sum }}`)},
+		"an included lookup":    {named("a" + found), named(`b{{ include (print .Template.BasePath "/a.yaml") . | sha256sum }}`)},
+		"a later include":       {named("a"), named(`b{{ if lookup "v1" "Secret" "ns" "db" }}{{ include (print .Template.BasePath "/a.yaml") . | sha256sum }}{{ end }}`)},
+		"a named template":      {`{{ define "x" }}x{{ end }}` + named("a"), named(`b` + revision + `{{ include "x" . }}`)},
+		"a value that is set":   {named("a" + revision + "{{ .Values.x }}"), `{{ $_ := set .Values "x" "x" }}` + named("b")},
+		"a lookup that is set":  {named("a{{ .Values.x }}"), `{{ if lookup "v1" "Secret" "ns" "db" }}{{ $_ := set .Values "x" "x" }}{{ end }}` + named("b")},
+		"a scope that is set":   {named("a" + revision + "{{ .x }}"), `{{ $_ := set $ "x" "x" }}` + named("b")},
+		"a release that is set": {named("a" + revision + "{{ .Release.Name }}"), `{{ $_ := set .Release "Name" "x" }}` + named("b")},
+		"a Helm 3 upgrade":      {named(`a{{ and .Release.IsUpgrade (hasPrefix "v3" .Capabilities.HelmVersion.Version) }}`), named("b")},
+		"a late revision":       {named(`a{{ gt .Release.Revision 2 }}`), named("b")},
+		"one API of two":        {named(`a{{ and (.Capabilities.APIVersions.Has "a.example/v1") (not (.Capabilities.APIVersions.Has "b.example/v1")) }}`), named("b")},
+	} {
+		g := NewWithT(t)
+		first := firstInstall(load(g, map[string]string{"templates/a.yaml": templates[0], "templates/b.yaml": templates[1]}), `{}`)
+		raised, err := first.Chart.Raised()
+		g.Expect(err).NotTo(HaveOccurred())
+		cache := NewCache()
+		for variant := range 48 {
+			release, cluster := first, testCluster
+			release.Revision, release.Helm4 = 1+variant/16, variant&1 != 0
+			if variant&2 != 0 {
+				release.Chart = raised
+			}
+			if variant&4 != 0 {
+				cluster.Objects = []*unstructured.Unstructured{stored}
+			}
+			if variant&8 != 0 && name == "one API of two" {
+				cluster.APIVersions = []string{"a.example/v1"}
+			}
+			whole, err := release.Render(cluster)
+			g.Expect(err).NotTo(HaveOccurred(), name)
+			cluster.Cache = cache
+			spared, err := release.Render(cluster)
+			g.Expect(err).NotTo(HaveOccurred(), name)
+			g.Expect(spared.Refs()).To(Equal(whole.Refs()), "%s, variant %d", name, variant)
+		}
+	}
+}

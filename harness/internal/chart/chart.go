@@ -35,9 +35,11 @@ type Chart struct {
 
 	files []*helmchart.File
 	// origin is the digest of the chart as it was read. Copies with another version share it.
-	origin  string
-	pack    sync.Once
-	archive []byte
+	origin string
+	// secretInputs is by values, and shared like origin.
+	secretInputs *memo[string, []Scalar]
+	pack         sync.Once
+	archive      []byte
 }
 
 // Archive is the chart as a .tgz file. It is made on first use, since rendering does not need it.
@@ -155,7 +157,7 @@ func (c *Chart) WithVersion(version string) (*Chart, error) {
 	}
 	files[i] = &helmchart.File{Name: "Chart.yaml", Data: data}
 	changed := newChart(&metadata, files)
-	changed.origin = c.origin
+	changed.origin, changed.secretInputs = c.origin, c.secretInputs
 	return changed, nil
 }
 
@@ -182,7 +184,10 @@ func newChart(metadata *helmchart.Metadata, files []*helmchart.File) *Chart {
 		hash.Write(file.Data)
 	}
 	digest := hex.EncodeToString(hash.Sum(nil))
-	return &Chart{Name: metadata.Name, Version: metadata.Version, Library: metadata.Type == "library", Digest: digest, origin: digest, files: files}
+	return &Chart{
+		Name: metadata.Name, Version: metadata.Version, Library: metadata.Type == "library", Digest: digest,
+		origin: digest, files: files, secretInputs: new(memo[string, []Scalar]),
+	}
 }
 
 // archiveOf writes to memory, with true sizes and the names that Helm's loader has accepted, so it cannot fail.

@@ -19,6 +19,10 @@ func (r Release) mergeHelm3() (m merged[*helmchart.Chart], err error) {
 	if err := chartutil.ProcessDependenciesWithMerge(m.chart, given); err != nil {
 		return m, err
 	}
+	m.crds = map[string]string{}
+	for _, crd := range m.chart.CRDObjects() {
+		m.crds[crd.Filename] = string(crd.File.Data)
+	}
 	m.values, err = chartutil.CoalesceValues(m.chart, given)
 	return m, err
 }
@@ -51,24 +55,27 @@ func copyHelm3(original *helmchart.Chart) *helmchart.Chart {
 }
 
 func editHelm3(c *helmchart.Chart, edit templateEdit) {
-	for i, file := range c.Templates {
-		c.Templates[i] = &helmchart.File{Name: file.Name, Data: edit(c.ChartFullPath()+"/"+file.Name, file.Data)}
+	var kept []*helmchart.File
+	for _, file := range c.Templates {
+		if text, keep := edit(c.ChartFullPath()+"/"+file.Name, file.Data); keep {
+			kept = append(kept, &helmchart.File{Name: file.Name, Data: text})
+		}
 	}
+	c.Templates = kept
 	for _, dependency := range c.Dependencies() {
 		editHelm3(dependency, edit)
 	}
 }
 
-func (r Release) executeHelm3(cluster Capabilities, asked *lookups, edit templateEdit) (files, crds map[string]string, err error) {
+func (r Release) executeHelm3(cluster Capabilities, edit templateEdit, out *output) error {
 	loaded, scope, err := r.scopeHelm3(cluster)
 	if err != nil {
-		return nil, nil, err
-	}
-	crds = map[string]string{}
-	for _, crd := range loaded.CRDObjects() {
-		crds[crd.Filename] = string(crd.File.Data)
+		return err
 	}
 	editHelm3(loaded, edit)
-	files, err = helmengine.RenderWithClientProvider(loaded, scope, asked)
-	return files, crds, err
+	out.files, err = helmengine.RenderWithClientProvider(loaded, scope, out.lookups)
+	m, _ := cluster.Cache.mergedHelm3(r) // it has given the scope
+	values, _ := scope["Values"].(chartutil.Values)
+	out.crds, out.changedValues = m.crds, r.wasChanged(m.values, values, scope["Release"])
+	return err
 }

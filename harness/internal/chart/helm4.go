@@ -32,6 +32,10 @@ func (r Release) mergeHelm4() (m merged[*helm4chart.Chart], err error) {
 	if err := chartutil.ProcessDependencies(m.chart, given); err != nil {
 		return m, err
 	}
+	m.crds = map[string]string{}
+	for _, crd := range m.chart.CRDObjects() {
+		m.crds[crd.Filename] = string(crd.File.Data)
+	}
 	m.values, err = commonutil.CoalesceValues(m.chart, given)
 	return m, err
 }
@@ -63,24 +67,27 @@ func copyHelm4(original *helm4chart.Chart) *helm4chart.Chart {
 }
 
 func editHelm4(c *helm4chart.Chart, edit templateEdit) {
-	for i, file := range c.Templates {
-		c.Templates[i] = &common.File{Name: file.Name, Data: edit(c.ChartFullPath()+"/"+file.Name, file.Data)}
+	var kept []*common.File
+	for _, file := range c.Templates {
+		if text, keep := edit(c.ChartFullPath()+"/"+file.Name, file.Data); keep {
+			kept = append(kept, &common.File{Name: file.Name, Data: text})
+		}
 	}
+	c.Templates = kept
 	for _, dependency := range c.Dependencies() {
 		editHelm4(dependency, edit)
 	}
 }
 
-func (r Release) executeHelm4(cluster Capabilities, asked *lookups, edit templateEdit) (files, crds map[string]string, err error) {
+func (r Release) executeHelm4(cluster Capabilities, edit templateEdit, out *output) error {
 	loaded, scope, err := r.scopeHelm4(cluster)
 	if err != nil {
-		return nil, nil, err
-	}
-	crds = map[string]string{}
-	for _, crd := range loaded.CRDObjects() {
-		crds[crd.Filename] = string(crd.File.Data)
+		return err
 	}
 	editHelm4(loaded, edit)
-	files, err = engine.RenderWithClientProvider(loaded, scope, asked)
-	return files, crds, err
+	out.files, err = engine.RenderWithClientProvider(loaded, scope, out.lookups)
+	m, _ := cluster.Cache.mergedHelm4(r) // it has given the scope
+	values, _ := scope["Values"].(common.Values)
+	out.crds, out.changedValues = m.crds, r.wasChanged(m.values, values, scope["Release"])
+	return err
 }

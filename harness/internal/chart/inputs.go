@@ -56,6 +56,11 @@ func (s Scalar) IsCredential() bool {
 // SecretInputs lists the values, given or default, that are credentials or that the template of a Secret may read.
 // It goes by the text of the templates, so it also works for a chart that does not render. In doubt it lists a value.
 func (r Release) SecretInputs() []Scalar {
+	found, _ := r.Chart.secretInputs.get(r.Values.String(), func() ([]Scalar, error) { return r.findSecretInputs(), nil })
+	return slices.Clone(found)
+}
+
+func (r Release) findSecretInputs() []Scalar {
 	tree, _ := r.Values.Tree() // values that cannot be read reach no template
 	loaded, err := parse(r.Chart.files)
 	if err != nil {
@@ -88,7 +93,9 @@ func (r Release) SecretInputs() []Scalar {
 // sourcesOf lists the texts that Helm may execute as templates, dependencies' too.
 func sourcesOf(loaded *helmchart.Chart) (texts []string) {
 	for _, file := range slices.Concat(loaded.Templates, loaded.Files) {
-		texts = append(texts, string(file.Data))
+		if !strings.HasPrefix(file.Name, "crds/") {
+			texts = append(texts, string(file.Data))
+		}
 	}
 	for _, dependency := range loaded.Dependencies() {
 		texts = append(texts, sourcesOf(dependency)...)
@@ -99,11 +106,9 @@ func sourcesOf(loaded *helmchart.Chart) (texts []string) {
 var (
 	secretKind    = regexp.MustCompile(`kind"?:\s*["']?(Secret\b|\{\{)`)
 	documentStart = regexp.MustCompile(`(?m)^---`)
-	// An action that is never closed counts up to the end of its file.
-	action     = regexp.MustCompile(`(?s)\{\{.*?(\}\}|$)`)
-	setsScope  = regexp.MustCompile(`=|\b(with|range|set)\b`)
-	definition = regexp.MustCompile(`\{\{-?\s*(?:define|block)\s+"([^"]+)"`)
-	quotedText = regexp.MustCompile(`"([^"]+)"`)
+	setsScope     = regexp.MustCompile(`=|\b(with|range|set)\b`)
+	definition    = regexp.MustCompile(`\{\{-?\s*(?:define|block)\s+"([^"]+)"`)
+	quotedText    = regexp.MustCompile(`"([^"]+)"`)
 	// These run a template whose name or text is known only while rendering.
 	indirectCall = regexp.MustCompile(`\binclude\s+[^"\s]|\.Files\b`)
 	tplCall      = regexp.MustCompile(`\btpl\b`)
@@ -131,16 +136,19 @@ func keysReadBySecrets(sources, values []string) map[string]bool {
 		}
 		pending = append(pending, secretActions(source)...)
 	}
-	keys := map[string]bool{}
+	keys, seen := map[string]bool{}, map[string]bool{}
 	for len(pending) > 0 {
 		next := pending[0]
-		pending = pending[1:]
+		if pending = pending[1:]; seen[next] {
+			continue
+		}
+		seen[next] = true
 		for _, match := range lastKey.FindAllStringSubmatch(next, -1) {
 			keys[match[1]] = true
 		}
 		if tplCall.MatchString(next) {
 			for _, value := range values {
-				pending = append(pending, action.FindAllString(value, -1)...)
+				pending = slices.AppendSeq(pending, actionsIn(value))
 			}
 			values = nil
 		}
@@ -153,7 +161,7 @@ func keysReadBySecrets(sources, values []string) map[string]bool {
 		}
 		for _, name := range called {
 			for _, body := range bodies[name] {
-				pending = append(pending, action.FindAllString(body, -1)...)
+				pending = slices.AppendSeq(pending, actionsIn(body))
 			}
 			delete(bodies, name)
 		}
@@ -168,7 +176,7 @@ func secretActions(source string) (actions []string) {
 	}
 	for _, document := range documentStart.Split(source, -1) {
 		isSecret := secretKind.MatchString(document)
-		for _, found := range action.FindAllString(document, -1) {
+		for found := range actionsIn(document) {
 			if isSecret || setsScope.MatchString(found) {
 				actions = append(actions, found)
 			}
@@ -179,9 +187,10 @@ func secretActions(source string) (actions []string) {
 
 // callsOf lists the actions that name a template, and so give it its arguments.
 func callsOf(name string, sources []string) (actions []string) {
+	quoted := `"` + name + `"`
 	for _, source := range sources {
-		for _, found := range action.FindAllString(source, -1) {
-			if strings.Contains(found, `"`+name+`"`) {
+		for found := range actionsIn(source) {
+			if strings.Contains(found, quoted) {
 				actions = append(actions, found)
 			}
 		}

@@ -3,7 +3,6 @@ package chart
 import (
 	"context"
 	"reflect"
-	"regexp"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -31,13 +30,17 @@ func (q query) in(objects []*unstructured.Unstructured) (found []*unstructured.U
 type lookups struct {
 	objects []*unstructured.Unstructured
 	answers map[query][]*unstructured.Unstructured
+	trace   trace
 }
 
 func (c Capabilities) lookups() *lookups {
-	return &lookups{objects: c.Objects, answers: map[query][]*unstructured.Unstructured{}}
+	return &lookups{objects: c.Objects, answers: map[query][]*unstructured.Unstructured{}, trace: trace{asked: map[string]bool{}, included: map[string][]string{}}}
 }
 
 func (l *lookups) ask(q query) []*unstructured.Unstructured {
+	if l.trace.note(q) {
+		return nil
+	}
 	if _, known := l.answers[q]; !known {
 		l.answers[q] = q.in(l.objects)
 	}
@@ -98,21 +101,13 @@ func (k kindClient) List(context.Context, metav1.ListOptions) (*unstructured.Uns
 	return list, nil
 }
 
-var failedTemplate = regexp.MustCompile(`[^\s(]+/templates/[^:]+`)
-
 // FailsAfterLookup reports whether the template that stops a rendering has called lookup by then, so that a real cluster might satisfy it.
 func (r Release) FailsAfterLookup(cluster Capabilities) bool {
-	failed := cluster.Cache.output(r, cluster, 0)
-	if failed.err == nil || len(failed.lookups.answers) == 0 {
+	if failed := cluster.Cache.output(r, cluster, 0); failed.err == nil || len(failed.lookups.answers) == 0 {
 		return false
 	}
-	template := failedTemplate.FindString(failed.err.Error())
-	alone := r.execute(cluster, func(name string, text []byte) []byte {
-		if name == template || isPartial(name) {
-			return text
-		}
-		return nil
-	})
-	// If it does not fail in the same way alone, it depends on other templates, and one of those has called lookup.
-	return len(alone.lookups.answers) > 0 || alone.err == nil || alone.err.Error() != failed.err.Error()
+	again := r.execute(cluster, traced(unedited))
+	t := again.lookups.trace
+	// An earlier template may have left what it looked up in the values.
+	return len(t.running) > 0 && t.asked[t.running[0].name] || again.changedValues || t.changedScope
 }

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -32,7 +33,7 @@ func (r Release) CRDs(cluster Capabilities) (all manifest.Manifest) {
 		return nil
 	}
 	for _, crd := range m.chart.CRDObjects() {
-		objects, _ := cluster.Cache.objects(renderedFile{crd.Filename, string(crd.File.Data), true})
+		objects, _ := cluster.Cache.objects(renderedFile{crd.Filename, m.crds[crd.Filename], true})
 		all = append(all, objects...)
 	}
 	return all
@@ -44,19 +45,24 @@ type output struct {
 	files, crds map[string]string
 	err         error
 	lookups     *lookups
-	objects     func() (manifest.Manifest, error)
+	// changedValues marks a rendering in which a template set or removed a key of .Values or .Release.
+	changedValues bool
+	objects       func() (manifest.Manifest, error)
 }
 
-// templateEdit changes a template's text before it is parsed.
-type templateEdit func(name string, text []byte) []byte
+// templateEdit changes a template's text before it is parsed, or leaves the template out.
+type templateEdit func(name string, text []byte) (edited []byte, keep bool)
+
+func unedited(_ string, text []byte) ([]byte, bool) { return text, true }
 
 func (r Release) execute(cluster Capabilities, edit templateEdit) *output {
 	execute := r.executeHelm3
 	if r.Helm4 {
 		execute = r.executeHelm4
 	}
+	cluster.Cache = cluster.Cache.orNew()
 	out := &output{lookups: cluster.lookups()}
-	out.files, out.crds, out.err = execute(cluster, out.lookups, edit)
+	out.err = execute(cluster, edit, out)
 	out.objects = sync.OnceValues(func() (manifest.Manifest, error) { return out.parse(cluster.Cache) })
 	return out
 }
@@ -69,21 +75,21 @@ func (out *output) parse(cache *Cache) (manifest.Manifest, error) {
 	if err := checkCount(roughCount(files)); err != nil {
 		return nil, err
 	}
-	var all manifest.Manifest
-	asked := out.lookups.names()
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if strings.HasSuffix(name, "NOTES.txt") || isPartial(name) || strings.TrimSpace(files[name]) == "" {
-			continue
-		}
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool {
+		return strings.HasSuffix(name, "NOTES.txt") || isPartial(name) || strings.TrimSpace(files[name]) == ""
+	})
+	parsed, errs := make([]manifest.Manifest, len(names)), make([]error, len(names))
+	var each sync.WaitGroup
+	for i, name := range names {
 		_, fromCRDs := out.crds[name]
-		objects, err := cache.objects(renderedFile{name, files[name], fromCRDs})
-		if err != nil {
-			return nil, withoutInput(err)
-		}
-		for _, object := range objects {
-			object.LookedUp = asked[object.Ref]
-			all = append(all, object)
-		}
+		each.Go(func() { parsed[i], errs[i] = cache.objects(renderedFile{name, files[name], fromCRDs}) })
+	}
+	if each.Wait(); cmp.Or(errs...) != nil {
+		return nil, withoutInput(cmp.Or(errs...))
+	}
+	all, asked := slices.Concat(parsed...), out.lookups.names()
+	for i := range all {
+		all[i].LookedUp = asked[all[i].Ref]
 	}
 	return all, checkCount(len(all))
 }
@@ -106,7 +112,7 @@ func (f renderedFile) parse() (manifest.Manifest, error) {
 // Prerender renders the chart, and renders it again under other conditions to mark what they change.
 func (r Release) Prerender(cluster Capabilities) (manifest.Manifest, error) {
 	if cluster.Cache == nil {
-		cluster.Cache = NewCache()
+		cluster.Cache = &Cache{rendersWhole: true}
 	}
 	objects, err := r.Render(cluster)
 	if err != nil {

@@ -1,6 +1,8 @@
 package chart
 
 import (
+	"reflect"
+
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v4/pkg/chart/common"
 )
@@ -9,6 +11,8 @@ import (
 type merged[C any] struct {
 	chart  C
 	values map[string]any
+	// crds has the text of each file in a crds/ folder.
+	crds map[string]string
 }
 
 // scope is .Release.
@@ -17,6 +21,11 @@ func (r Release) scope() map[string]any {
 		"Name": r.Name, "Namespace": r.Namespace, "Service": "Helm",
 		"Revision": r.Revision, "IsInstall": r.Revision == 1, "IsUpgrade": r.Revision > 1,
 	}
+}
+
+// wasChanged reports whether a scope's .Values or .Release are no longer those that it was given.
+func (r Release) wasChanged(given, values map[string]any, release any) bool {
+	return len(given)+len(values) > 0 && !reflect.DeepEqual(given, values) || !reflect.DeepEqual(release, r.scope())
 }
 
 // copyTree is needed because templates can change the values. It keeps each type, since they can see that too.

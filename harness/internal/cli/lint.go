@@ -63,7 +63,7 @@ func (c *checkCommand) lint(command *cobra.Command, arguments []string) error {
 
 // collectLess trades memory for time, since rendering makes much garbage and lint soon ends. It returns what undoes that.
 func collectLess() (restore func()) {
-	const percent, limit = 800, 1 << 30
+	const percent, limit = 400, 1 << 30
 	formerPercent, formerLimit := debug.SetGCPercent(percent), debug.SetMemoryLimit(limit)
 	return func() {
 		debug.SetGCPercent(formerPercent)

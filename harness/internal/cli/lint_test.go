@@ -117,12 +117,12 @@ func TestLintFindsNoErrorInWhatTheUserSupplies(t *testing.T) {
 
 func TestLintFailsByFailOnAndTheConfig(t *testing.T) {
 	g := NewWithT(t)
-	t.Chdir(chartOf(t, map[string]string{"templates/db.yaml": secret("db", "{{ randAlpha 9 }}")}))
+	t.Chdir(chartOf(t, map[string]string{"templates/web.yaml": deployment("strategy: {rollingUpdate: {maxUnavailable: 1}}", "")}))
 	status, _, _ := linted(t, ".")
 	g.Expect(status).To(BeZero())
 	status, _, _ = linted(t, ".", "--fail-on", "warning")
 	g.Expect(status).To(Equal(1))
-	write(t, ".", map[string]string{".seatrial.yaml": "apiVersion: seatrial/v1\nkind: Config\nrules: [{accept: [{finding: secret-regenerated, reason: unused}]}]"})
+	write(t, ".", map[string]string{".seatrial.yaml": "apiVersion: seatrial/v1\nkind: Config\nrules: [{accept: [{finding: false-success, reason: unused}]}]"})
 	status, _, stdout := linted(t, ".", "--fail-on", "warning")
 	g.Expect(stdout).To(ContainSubstring("Accepted: unused"))
 	g.Expect(status).To(BeZero())

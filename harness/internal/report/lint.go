@@ -101,5 +101,9 @@ func settling(report *result.Report) string {
 
 var namedObject = regexp.MustCompile(`\b([A-Z]\w+)(?:\.[a-z0-9.-]+)?/[\w.:/-]*\w(?: \([^()\s]+\))?`)
 
-// shape is a finding's message without the names of objects and their files.
-func shape(f result.Finding) string { return namedObject.ReplaceAllString(f.Message, "$1") }
+var size = regexp.MustCompile(`[\d.]+ [KM]iB`)
+
+// shape is a finding's message without the names of objects, their files and their sizes.
+func shape(f result.Finding) string {
+	return size.ReplaceAllString(namedObject.ReplaceAllString(f.Message, "$1"), "")
+}

@@ -21,6 +21,9 @@ func (m *Map) trace(objects manifest.Manifest, object manifest.Object, field str
 	if file == nil {
 		return nil
 	}
+	if file.Static && field == "" && len(filter(objects, func(o manifest.Object) bool { return o.Template == object.Template })) == 1 {
+		return firstContent(file)
+	}
 	for _, render := range []func(*source) *output{m.alone, m.together} {
 		twin := counterpart(render(file), objects, object)
 		if twin == nil {
@@ -35,6 +38,18 @@ func (m *Map) trace(objects manifest.Manifest, object manifest.Object, field str
 		return onlyObject(file, object.Ref.Kind())
 	}
 	return stack
+}
+
+// firstContent spares parsing a CRD's file, which may be very large.
+func firstContent(file *source) []place {
+	number := 0
+	for line := range strings.Lines(file.Text) {
+		number++
+		if line = strings.TrimSpace(strings.TrimPrefix(line, "---")); line != "" && line[0] != '#' {
+			break
+		}
+	}
+	return []place{{file: file, line: number}}
 }
 
 // onlyObject goes by the text, for a template that renders only with a cluster. It gives the line of the kind, if only one line has it.
@@ -89,8 +104,8 @@ func fieldStack(twin *rendered, object manifest.Object, field string) []place {
 	if len(stack) == 0 || twin.output.file.Static || !isLeaf || twin.fields()[field] == value {
 		return stack
 	}
-	// The value differs, as a random or looked-up one does. The line still holds if no other writes that key.
-	if slices.Contains(object.Random, field) && !object.LookedUp || keyCount(stack[len(stack)-1].file, node.Value) <= 1 {
+	// The value differs, as a random or looked-up one does. The line holds for a random one, and if no other writes that key.
+	if slices.Contains(object.Random, field) || keyCount(stack[len(stack)-1].file, node.Value) <= 1 {
 		return stack
 	}
 	return nil

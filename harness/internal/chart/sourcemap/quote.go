@@ -29,6 +29,7 @@ func quotable(line string, file *source, ofSecret bool, field string) string {
 		return line
 	}
 	describes := ofSecret && describingField.MatchString(field) && (field != "" || firstKey.MatchString(line))
+	describes = describes || strings.HasPrefix(line, "apiVersion:") || strings.HasPrefix(line, "kind:")
 	return withoutLiterals(line, describes && !inlineData.MatchString(line))
 }
 

@@ -2,7 +2,6 @@ package predict
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
@@ -58,7 +57,7 @@ func (w *walk) render(s *step, next *revision) bool {
 		helms, _ := asHelm.Draw(cluster, draw)
 		p.Unrendered, s.helmSources = helms.Beyond(objects), cluster.Cache.SourceMap(asHelm, cluster)
 	}
-	if p.Semantics.Kustomizes && !p.Semantics.AddsBuildMetadata && p.Action == result.Install {
+	if p.Semantics.Kustomizes && !p.Semantics.AddsBuildMetadata && p.Action == result.Install && release.MayKeepPlus(cluster) {
 		withMetadata := release
 		withMetadata.Chart = release.Chart.WithBuildMetadata()
 		p.WithBuildMetadata, _ = withMetadata.Draw(cluster, draw)
@@ -80,7 +79,7 @@ func (w *walk) seenBy(release chart.Release, semantics manifest.Semantics) chart
 	}
 	// Steps that differ only in APIs that the chart never names can share a rendering.
 	named := release.NamedAPIVersions(cluster)
-	served = slices.DeleteFunc(served, func(api string) bool { return !slices.Contains(named, groupVersions([]string{api})[0]) })
+	served = slices.DeleteFunc(served, func(api string) bool { return !slices.Contains(named, chart.GroupVersion(api)) })
 	cluster.APIVersions = slices.Compact(slices.Sorted(slices.Values(slices.Concat(cluster.APIVersions, served, w.assumedAPIs))))
 	if !semantics.Order.WithoutLookup {
 		cluster.Objects = w.stored(semantics.Order)
@@ -91,8 +90,7 @@ func (w *walk) seenBy(release chart.Release, semantics manifest.Semantics) chart
 // groupVersions leaves out the kinds.
 func groupVersions(apis []string) (short []string) {
 	for _, api := range apis {
-		parts := strings.SplitN(api, "/", 3)
-		short = append(short, strings.Join(parts[:min(len(parts), 2)], "/"))
+		short = append(short, chart.GroupVersion(api))
 	}
 	return slices.Compact(short)
 }

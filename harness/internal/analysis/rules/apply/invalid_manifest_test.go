@@ -20,7 +20,8 @@ func TestARefusalIsExplainedByTheMistakeThatItsWordsMatch(t *testing.T) {
 		return failedInstall(t, misspeltField, message).Findings("invalid-manifest")
 	}
 	g.Expect(refused(".spec.prots: field not declared in schema")).To(ConsistOf(And(isAbout("Service/web"), says("spec.prots, and there is no such field"))))
-	g.Expect(refused(`Service "web" is invalid: spec.ports: Required value`)).To(ConsistOf(And(says("Service/web (templates/all.yaml) was refused"), Not(says("prots")))))
+	g.Expect(refused(`Service "web" is invalid: spec.ports: Required value`)).To(ConsistOf(And(says("has no port"), Not(says("prots")))))
+	g.Expect(refused(`Service "web" is invalid: spec.clusterIP: Invalid value`)).To(ConsistOf(And(says("Service/web (templates/all.yaml) was refused"), Not(says("prots")))))
 	g.Expect(refused("parse error at (chart/templates/all.yaml:3)")).To(ConsistOf(says("The engine refused the chart.")))
 	g.Expect(refused("job failed: BackoffLimitExceeded")).To(BeEmpty())
 }
