@@ -36,8 +36,9 @@ type Chart struct {
 	files []*helmchart.File
 	// origin is the digest of the chart as it was read. Copies with another version share it.
 	origin string
-	// secretInputs is by values, and shared like origin.
+	// secretInputs is by values, and versions by version. Both are shared like origin.
 	secretInputs *memo[string, []Scalar]
+	versions     *memo[string, *Chart]
 	pack         sync.Once
 	archive      []byte
 }
@@ -141,6 +142,10 @@ func (c *Chart) SameButVersion(other *Chart) bool { return c.origin == other.ori
 
 // WithVersion is a copy of the chart with another version in its Chart.yaml.
 func (c *Chart) WithVersion(version string) (*Chart, error) {
+	return c.versions.get(version, func() (*Chart, error) { return c.withVersion(version) })
+}
+
+func (c *Chart) withVersion(version string) (*Chart, error) {
 	if _, err := semver.NewVersion(version); err != nil {
 		return nil, fmt.Errorf("chart version %q: %w", version, err)
 	}
@@ -157,7 +162,7 @@ func (c *Chart) WithVersion(version string) (*Chart, error) {
 	}
 	files[i] = &helmchart.File{Name: "Chart.yaml", Data: data}
 	changed := newChart(&metadata, files)
-	changed.origin, changed.secretInputs = c.origin, c.secretInputs
+	changed.origin, changed.secretInputs, changed.versions = c.origin, c.secretInputs, c.versions
 	return changed, nil
 }
 
@@ -186,7 +191,7 @@ func newChart(metadata *helmchart.Metadata, files []*helmchart.File) *Chart {
 	digest := hex.EncodeToString(hash.Sum(nil))
 	return &Chart{
 		Name: metadata.Name, Version: metadata.Version, Library: metadata.Type == "library", Digest: digest,
-		origin: digest, files: files, secretInputs: new(memo[string, []Scalar]),
+		origin: digest, files: files, secretInputs: new(memo[string, []Scalar]), versions: new(memo[string, *Chart]),
 	}
 }
 

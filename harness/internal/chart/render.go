@@ -2,8 +2,6 @@ package chart
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -103,7 +101,7 @@ func (f renderedFile) parse() (manifest.Manifest, error) {
 	objects, err := manifest.Parse(f.text, f.name)
 	for i, object := range objects {
 		if objects[i].FromCRDs = f.fromCRDs; f.fromCRDs {
-			objects[i].Digest = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, object.Fields)))
+			objects[i].Digest = object.Fields.Digest()
 		}
 	}
 	return objects, err

@@ -4,6 +4,7 @@ package manifest
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -54,6 +55,10 @@ type Object struct {
 
 	Body   *unstructured.Unstructured `json:"body,omitempty"`
 	Fields Fields                     `json:"-"`
+
+	// pod is the PodSpec of podOf. It holds while that is still the Body.
+	pod   *corev1.PodSpec
+	podOf *unstructured.Unstructured
 }
 
 // Find returns the first object of that name.

@@ -26,7 +26,8 @@ const (
 	helmWeight = "helm.sh/hook-weight"
 )
 
-var sourceComment = regexp.MustCompile(`(?m)^# Source: (.+)$`)
+// sourceComment starts with a literal, and not with ^, which would be tried at every byte.
+var sourceComment = regexp.MustCompile(`\n# Source: (.+)`)
 
 // Parse reads YAML documents. Each comes from the file in its "# Source:" comment,
 // else from source; both start with the chart's name, as Helm writes them.
@@ -41,7 +42,7 @@ func Parse(text, source string) (Manifest, error) {
 		if err != nil {
 			return nil, err
 		}
-		if comment := sourceComment.FindSubmatch(document); comment != nil {
+		if comment := sourceComment.FindSubmatch(append([]byte("\n"), document...)); comment != nil {
 			source = strings.TrimSpace(string(comment[1]))
 		}
 		_, template, _ := strings.Cut(source, "/")
@@ -109,6 +110,7 @@ func describe(body *unstructured.Unstructured, template string) Object {
 		object.Wave = wave
 	}
 	pod := podSpec(body)
+	object.pod, object.podOf = pod, body
 	if object.Issues = issues(body, pod); pod != nil {
 		object.Needs, object.ReadsAtStart = Needs(pod), readsAtStart(pod)
 		object.Probes, object.Account = probes(pod), pod.ServiceAccountName

@@ -47,8 +47,13 @@ func podSpec(body *unstructured.Unstructured) *corev1.PodSpec {
 	return &spec
 }
 
-// PodSpec is the spec of the pods that the object makes. It is nil if it makes none.
-func (o Object) PodSpec() *corev1.PodSpec { return podSpec(o.Body) }
+// PodSpec is the spec of the pods that the object makes. It is nil if it makes none. Callers share it, and must not change it.
+func (o Object) PodSpec() *corev1.PodSpec {
+	if o.podOf == o.Body {
+		return o.pod
+	}
+	return podSpec(o.Body)
+}
 
 // Container finds a container or an init container of the object's pods.
 func (o Object) Container(name string) (corev1.Container, bool) {
@@ -65,7 +70,7 @@ func (o Object) Container(name string) (corev1.Container, bool) {
 // Images lists those of the object's pods.
 func (o Object) Images() []string {
 	var images []string
-	if pod := podSpec(o.Body); pod != nil {
+	if pod := o.PodSpec(); pod != nil {
 		for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
 			images = append(images, container.Image)
 		}
