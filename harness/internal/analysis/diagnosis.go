@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,8 +15,9 @@ import (
 )
 
 const (
-	// statedPatience holds for a live release, if none is given and every pod that is not ready has failed or cannot start.
-	statedPatience = 15
+	// The patience for a live release, if none is given: when every pod that is not ready has failed or cannot start,
+	// and when some may only be slow, though the engine has reported success.
+	statedPatience, slowPatience = 15, 60
 	// idleLimit is how long a helm command may do nothing while it has nothing to wait for. It polls every 2 s.
 	idleLimit = 30
 )
@@ -38,9 +40,7 @@ func Diagnose(e evidence.Evidence) Diagnosis {
 	if e.Record.Unclaimed {
 		e.Claim = result.Succeeded // so that the objects get the time that those of any release get
 	}
-	if e.Patience == 0 && !mayJustBeSlow(e) {
-		e.Patience = statedPatience
-	}
+	e.Patience = cmp.Or(e.Patience, defaultPatience(e))
 	d := Diagnosis{Seconds: e.Claimed}
 	if e.Claim == "" {
 		d.Seconds, e = e.Now, endedIfStuck(e)
@@ -56,12 +56,29 @@ func Diagnose(e evidence.Evidence) Diagnosis {
 	return d
 }
 
+// defaultPatience leaves a wait that may only be slow to the engine's own time-out.
+func defaultPatience(e evidence.Evidence) float64 {
+	switch {
+	case !mayJustBeSlow(e):
+		return statedPatience
+	case e.Claim == result.Succeeded:
+		return slowPatience
+	}
+	return 0
+}
+
 // mayJustBeSlow holds while a container is at work that has never failed, or a pod waits for a node, which an autoscaler may add.
+// A probe of a port that its container does not declare will not pass with more time.
 func mayJustBeSlow(e evidence.Evidence) bool {
 	pods, history := e.Live.LivePods(), e.History()
 	return len(e.Unschedulable()) > 0 || slices.ContainsFunc(e.Live, func(o state.Object) bool { return o.Awaits != "" && o.Ref.Kind() != "Ingress" }) ||
 		slices.ContainsFunc(pods, func(pod state.Object) bool {
-			return history.Has(pod.Ref, timeline.Created) && slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool {
+			if !history.Has(pod.Ref, timeline.Created) {
+				return false // a neighbour
+			}
+			workload, _ := e.Manifest.Find(pod.Subject())
+			_, wrongPort := evidence.WrongPort(workload, e.ProbeFailures(pod.Ref))
+			return !wrongPort && slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool {
 				return c.Running && c.Exit == nil && (!c.Ready || pod.Pod.RunsOnce)
 			})
 		})
@@ -97,10 +114,7 @@ func endedIfStuck(e evidence.Evidence) evidence.Evidence {
 	default:
 		e.StuckBy = Stuck(patient)
 	}
-	if !e.Record.ByCommand || !strings.HasPrefix(e.Record.Status, "pending-") {
-		e.Record.Abandoned = ""
-	}
-	if record := e.Record; record.Abandoned != "" {
+	if record := e.Record; record.ByCommand && strings.HasPrefix(record.Status, "pending-") {
 		e.Interruption = &evidence.Interruption{Pending: &evidence.Pending{
 			Release: record.Object.Name(), Namespace: record.Namespace, Status: record.Status, Revision: record.Revision, Deployed: record.LastDeployed, Age: e.Now,
 		}}

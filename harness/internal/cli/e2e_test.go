@@ -118,6 +118,7 @@ func TestE2EOnAKeptCluster(t *testing.T) {
 		testRestart(t, client, func() error { return killAPIServer(t, name) })
 	})
 	t.Run("an ended step writes nothing more", func(t *testing.T) { testEndedStep(t, client) })
+	t.Run("diagnose", func(t *testing.T) { testDiagnose(t, client) })
 	t.Run("a sync that runs out of time is judged before its hook is removed", func(t *testing.T) {
 		file := filepath.Join(t.TempDir(), "report.json")
 		finish(t, 0, "run", "hook-claim-binds-late", "--engines", "argocd", "--patient", "--timeout", "10s", "--report-json", file)

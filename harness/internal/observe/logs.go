@@ -2,6 +2,7 @@ package observe
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -156,6 +157,7 @@ func (k *logKeeper) addAll(kept *log, stream io.Reader) {
 		switch {
 		case err != nil:
 			return
+		case bytes.HasPrefix(line, []byte("unable to retrieve container logs for ")): // the kubelet's answer for a container that it has removed
 		case !skipping && more:
 			k.add(kept, "[a long line cut]")
 		case !skipping:

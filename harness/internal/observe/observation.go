@@ -41,6 +41,20 @@ type observation struct {
 }
 
 func newObservation(body *unstructured.Unstructured, names *manifest.Names) (seen observation, relevant bool, err error) {
+	if seen, relevant, err = observeState(body, names); !relevant || seen.event != nil {
+		return seen, relevant, err
+	}
+	if seen.controller == "" {
+		seen.fields = manifest.FieldsOf(body.Object)
+	}
+	if seen.content, err = content(body); err != nil {
+		return seen, false, fmt.Errorf("reading %s: %w", seen.object.Ref, err)
+	}
+	return seen, true, nil
+}
+
+// observeState leaves out the fields and their digest, which take most of the time.
+func observeState(body *unstructured.Unstructured, names *manifest.Names) (seen observation, relevant bool, err error) {
 	kind := body.GroupVersionKind().GroupKind()
 	ref := timeline.NewRef(kind.Kind, body.GetName())
 	seen = observation{version: version(body.GetResourceVersion()), uid: body.GetUID(), namespace: body.GetNamespace()}
@@ -64,13 +78,8 @@ func newObservation(body *unstructured.Unstructured, names *manifest.Names) (see
 	}
 	if owner := metav1.GetControllerOfNoCopy(body); owner != nil {
 		seen.object.Owner, seen.controller = names.Ref(referred(owner.APIVersion, owner.Kind, id.Namespace, owner.Name)), owner.UID
-	} else {
-		seen.fields = manifest.FieldsOf(body.Object)
 	}
-	if seen.content, err = content(body); err == nil {
-		err = describe(&seen.object, body)
-	}
-	if err != nil {
+	if err := describe(&seen.object, body); err != nil {
 		return seen, false, fmt.Errorf("reading %s: %w", ref, err)
 	}
 	if pod := seen.object.Pod; pod != nil {

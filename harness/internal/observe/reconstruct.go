@@ -3,7 +3,6 @@ package observe
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -35,15 +34,18 @@ type Listing struct {
 // Reconstruct gives the view that a recorder would have, in as far as statuses, time stamps and unexpired Events tell it.
 // It has no Changed or Deleted event.
 func Reconstruct(listing Listing) (View, error) {
-	r := &reconstruction{Listing: listing, byUID: map[types.UID]*listed{}, byRef: map[timeline.Ref]*listed{}}
+	r := &reconstruction{Listing: listing, byUID: map[types.UID]*listed{}, byRef: map[timeline.Ref]*listed{}, own: map[manifest.Identity]*listed{}}
 	for i, body := range slices.Concat(listing.Objects, listing.Neighbours) {
-		seen, relevant, err := newObservation(body, listing.Names)
+		seen, relevant, err := observeState(body, listing.Names)
 		if err != nil {
 			return View{}, err
 		}
 		if relevant {
 			object := &listed{observation: seen, body: body, neighbour: i >= len(listing.Objects)}
 			r.all, r.byUID[seen.uid], r.byRef[seen.object.Ref] = append(r.all, object), object, object
+			if !object.neighbour {
+				r.own[manifest.IdentityOf(body)] = object
+			}
 		}
 	}
 	r.link()
@@ -83,6 +85,7 @@ type reconstruction struct {
 	all   []*listed
 	byUID map[types.UID]*listed
 	byRef map[timeline.Ref]*listed
+	own   map[manifest.Identity]*listed
 	view  View
 }
 
@@ -122,7 +125,8 @@ func (r *reconstruction) warnings() error {
 	for _, body := range r.Warnings {
 		uid, _, _ := unstructured.NestedString(body.Object, "involvedObject", "uid")
 		object := r.byUID[types.UID(uid)]
-		if object == nil && len(r.Gone) == 0 || object != nil && object.neighbour {
+		about, gone := r.goneObject(body)
+		if object == nil && !gone || object != nil && object.neighbour {
 			continue
 		}
 		warning, err := typed[corev1.Event](body)
@@ -134,13 +138,12 @@ func (r *reconstruction) warnings() error {
 		if warning.Series != nil {
 			last = warning.Series.LastObservedTime.Time
 		}
-		about, gone := r.goneObject(warning.InvolvedObject)
 		switch {
 		case object != nil && warning.Reason == "FailedMount" && hasStarted(object.object.Pod):
 			continue // it has been overcome
 		case object != nil:
 			about = object.object
-		case !gone || first.Before(r.Began):
+		case first.Before(r.Began):
 			continue
 		}
 		r.emitLasting(about, first, last, timeline.Event{
@@ -154,17 +157,24 @@ func hasStarted(pod *state.Pod) bool {
 	return pod != nil && slices.ContainsFunc(pod.Containers, state.Container.HasStarted)
 }
 
-// goneObject recognises one of Gone, and the pod of a Job among them, by name.
-func (r *reconstruction) goneObject(about corev1.ObjectReference) (state.Object, bool) {
-	const suffixLength = 5
-	id := referred(about.APIVersion, about.Kind, about.Namespace, about.Name)
-	for _, gone := range r.Gone {
-		suffix, named := strings.CutPrefix(id.Name, gone.Name+"-")
-		switch {
-		case gone == id:
-			return state.Object{Ref: r.Names.Ref(id)}, true
-		case gone.GroupKind.Kind == "Job" && about.Kind == "Pod" && gone.Namespace == id.Namespace && named && len(suffix) == suffixLength:
-			return state.Object{Ref: r.Names.Ref(id), Owner: r.Names.Ref(gone)}, true
+// goneObject recognises by name what an Event is about: one of Gone, or a pod that a Job or a ReplicaSet of the release has had.
+func (r *reconstruction) goneObject(event *unstructured.Unstructured) (state.Object, bool) {
+	const suffixLength = len("-x7k2p")
+	about, _, _ := unstructured.NestedStringMap(event.Object, "involvedObject")
+	id := referred(about["apiVersion"], about["kind"], about["namespace"], about["name"])
+	if slices.Contains(r.Gone, id) {
+		return state.Object{Ref: r.Names.Ref(id)}, true
+	}
+	if about["kind"] != "Pod" || len(id.Name) <= suffixLength {
+		return state.Object{}, false
+	}
+	name := id.Name[:len(id.Name)-suffixLength]
+	for _, maker := range []manifest.Identity{referred("batch/v1", "Job", id.Namespace, name), referred("apps/v1", "ReplicaSet", id.Namespace, name)} {
+		if own := r.own[maker]; own != nil {
+			return state.Object{Ref: r.Names.Ref(id), Owner: own.object.Subject()}, true
+		}
+		if slices.Contains(r.Gone, maker) {
+			return state.Object{Ref: r.Names.Ref(id), Owner: r.Names.Ref(maker)}, true
 		}
 	}
 	return state.Object{}, false
@@ -178,8 +188,11 @@ func (r *reconstruction) finish() View {
 			// What a neighbour waits for is not this release's wait.
 			object.object.Awaits, object.object.Finalizers = "", nil
 		}
+		if !object.neighbour && object.controller == "" {
+			view.Fields[object.object.Ref] = manifest.FieldsOf(object.body.Object)
+		}
 		if !object.isLink() {
-			view.Live, view.Fields[object.object.Ref] = append(view.Live, object.object), object.fields
+			view.Live = append(view.Live, object.object)
 		}
 	}
 	slices.SortFunc(view.Live, func(a, b state.Object) int { return cmp.Compare(a.Ref, b.Ref) })

@@ -18,10 +18,10 @@ type Record struct {
 	// LastDeployed is the latest revision that went well, or zero.
 	LastDeployed int `json:"lastDeployed,omitempty"`
 	// Abandoned says why the helm command behind a pending revision is known to have ended.
-	// It is empty while that command may still be at work, and for a controller, which recovers by itself.
+	// It is empty while that command may still be at work.
 	Abandoned string `json:"abandoned,omitempty"`
 
-	// Holds are the states of a controller's own resource that keep it from deploying.
+	// Holds are the states of the record that keep the wanted release from being deployed.
 	Holds []Hold `json:"holds,omitempty"`
 	// Unseen says what could not be read, and why. Nothing may be concluded from the absence of such things.
 	Unseen []string `json:"unseen,omitempty"`
@@ -44,7 +44,7 @@ type Hold struct {
 	Message string   `json:"message,omitempty"`
 }
 
-// HoldKind says what keeps a controller from deploying.
+// HoldKind says what keeps an engine from deploying.
 type HoldKind string
 
 // The kinds of hold.
@@ -53,6 +53,8 @@ const (
 	RetriesExhausted   HoldKind = "retries-exhausted"
 	SourceNotReady     HoldKind = "source-not-ready"
 	DependencyNotReady HoldKind = "dependency-not-ready"
+	// RolledBack is a failed upgrade that the engine has undone by itself.
+	RolledBack HoldKind = "rolled-back"
 	// NotReconciled is a spec that the controller has not acted on.
 	NotReconciled HoldKind = "not-reconciled"
 	// SyncRunning is an operation of Argo CD that has not ended, and AwaitsSync an Application with objects that no sync has created.

@@ -164,7 +164,7 @@ func (a *application) readClaim(r *release) {
 			}
 		}
 	default:
-		r.Message, r.Changed = "the sync is still running: "+state.Message, r.Began
+		r.Message, r.Changed = strings.TrimSuffix("the sync is still running: "+state.Message, ": "), r.Began
 		r.hold(evidence.SyncRunning, state.Message)
 	}
 }

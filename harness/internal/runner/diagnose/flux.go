@@ -87,8 +87,9 @@ func (f *fluxRelease) join(stored *storage) {
 	}
 	if len(revisions) > 0 {
 		attempt := revisions.latest()
-		if before := revisions[max(0, len(revisions)-2)]; f.isRemediated() && attempt.action() == result.Rollback && before.status == helmrelease.StatusFailed {
-			attempt = before
+		if failed := revisions.rolledBack(); failed != nil && f.isRemediated() {
+			attempt = failed
+			f.hold(evidence.RolledBack, revisions.latest().Info.Description)
 		}
 		revisions.describe(f.release, attempt)
 	} else if at := slices.IndexFunc(stored.gaps, func(g gap) bool { return g.Namespace == f.storage }); at >= 0 && !f.Record.Remote {

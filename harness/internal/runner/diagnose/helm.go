@@ -151,6 +151,15 @@ func (h history) deployedBefore(v *revision) *revision {
 	return nil
 }
 
+// rolledBack is the failed revision that the latest one undoes, or nil.
+func (h history) rolledBack() *revision {
+	before := h[max(0, len(h)-2)]
+	if h.latest().action() == result.Rollback && before.status == helmrelease.StatusFailed && before.number == h.latest().number-1 {
+		return before
+	}
+	return nil
+}
+
 // unclaimed lists the releases that no HelmRelease manages. If those could not all be listed, one may still be Flux's.
 func (s *storage) unclaimed(fluxUnseen bool) (found []*release) {
 	for _, key := range slices.SortedFunc(maps.Keys(s.histories), func(a, b types.NamespacedName) int { return cmp.Compare(a.String(), b.String()) }) {
@@ -162,7 +171,16 @@ func (s *storage) unclaimed(fluxUnseen bool) (found []*release) {
 			Engine: engine.Helm, Name: key.Name, Namespace: key.Namespace, storage: key.Namespace,
 			Record: evidence.Record{Object: timeline.NewRef("Release", key.Name), Namespace: key.Namespace, ByCommand: true},
 		}
-		revisions.describe(r, revisions.latest())
+		// Helm's own rollback follows the failure at once. One that came later was somebody's decision.
+		const promptly = 5 * time.Second
+		attempt := revisions.latest()
+		if failed := revisions.rolledBack(); failed != nil && attempt.status == helmrelease.StatusDeployed {
+			if r.Undone = attempt.holder.GetCreationTimestamp().Sub(lastWrite(failed.holder)) <= promptly; r.Undone {
+				attempt = failed
+				r.hold(evidence.RolledBack, revisions.latest().Info.Description)
+			}
+		}
+		revisions.describe(r, attempt)
 		if owner := helmReleaseOf(r.Manifest); owner != "" && fluxUnseen {
 			r.Record.ByCommand = false
 			r.Record.Unseen = append(r.Record.Unseen, fmt.Sprintf("HelmRelease %s, which the release's objects name as their owner", owner))

@@ -38,6 +38,35 @@ func TestAReleaseThatHasJustBeenDeployedIsNotYetJudged(t *testing.T) {
 	NewWithT(t).Expect(c.step()).To(answers(result.Succeeded, "", finding("still-deploying", result.Inconclusive), finding("needs-missing-object", result.Info)))
 }
 
+func TestAPendingRevisionIsBlamedOnlyOnceItsCommandMustHaveEnded(t *testing.T) {
+	g, c := NewWithT(t), newCluster(t)
+	c.install("shop", deployment("shop"))
+	c.store(revision("shop", 2, helmrelease.StatusPendingUpgrade, "Preparing upgrade", deployment("shop")))
+	g.Expect(c.step()).To(And(
+		HaveField("Action", result.Upgrade), HaveField("Claim", result.Stuck),
+		HaveField("Findings", ContainElement(finding("release-pending", result.Error, fixing("helm rollback shop 1 -n prod")))),
+	))
+	c.after(0)
+	g.Expect(c.step()).To(answers("", "", finding("still-deploying", result.Inconclusive), finding("release-pending", result.Info, saying("pending-upgrade"))))
+}
+
+func TestAKilledInstallIsFreedByAnUninstall(t *testing.T) {
+	c := newCluster(t)
+	c.store(revision("shop", 1, helmrelease.StatusPendingInstall, "Initial install underway", deployment("shop")))
+	NewWithT(t).Expect(c.step()).To(answers(result.Stuck, result.Unhealthy, finding("release-pending", result.Error, fixing("helm uninstall shop -n prod"))))
+}
+
+func TestAnUpgradeThatHelmRolledBackIsTheLatestAttempt(t *testing.T) {
+	c := newCluster(t)
+	c.store(
+		revision("shop", 1, helmrelease.StatusSuperseded, "Install complete", deployment("shop")),
+		revision("shop", 2, helmrelease.StatusFailed, `Upgrade "shop" failed: cannot patch "shop" with kind Deployment: Deployment.apps "shop" is invalid: spec.selector: Invalid value: {}: field is immutable`, deployment("shop")),
+		revision("shop", 3, helmrelease.StatusDeployed, "Rollback to 1", deployment("shop")),
+	)
+	c.create(deployment("shop"))
+	NewWithT(t).Expect(c.step()).To(answers(result.Failed, result.Healthy, finding("immutable-field", result.Error), finding("rolled-back", result.Warning)))
+}
+
 func TestRevisionsAreOrderedByNumber(t *testing.T) {
 	c := newCluster(t)
 	c.store(revision("shop", 9, helmrelease.StatusFailed, `Upgrade "shop" failed`, deployment("shop")), revision("shop", 10, helmrelease.StatusDeployed, "Upgrade complete", deployment("shop")))

@@ -48,7 +48,7 @@ type Snapshot struct {
 // Limits say how long a wait may last before it counts as stuck.
 type Limits struct {
 	Timeout  time.Duration `json:"timeout,omitempty" flag:"timeout" help:"Call a wait stuck after this long. The default is a HelmRelease's own time-out, or else 300s."`
-	Patience time.Duration `json:"patience,omitempty" flag:"patience" help:"Call a wait stuck after this long with no progress, if a finding explains it. The default is 15s if every unready pod has failed or cannot start, or else off."`
+	Patience time.Duration `json:"patience,omitempty" flag:"patience" help:"Call a wait stuck after this long with no progress, if a finding explains it. The default is 15s if every unready pod has failed or cannot start, 60s if the engine has reported success, or else off."`
 }
 
 // gap is a list that the cluster refused, or failed to give.

@@ -58,7 +58,7 @@ func compare(run result.Step, told *result.Step) outcome {
 
 // causes leaves out notes, verdicts, and what tells only of the engine's own state.
 func causes(step result.Step) []result.Finding {
-	others := []string{rules.Unexplained, "false-success", "false-failure", "still-deploying", "retries-exhausted", "sync-never-ends"}
+	others := []string{rules.Unexplained, "false-success", "false-failure", "still-deploying", "rolled-back", "retries-exhausted", "sync-never-ends"}
 	return slices.DeleteFunc(slices.Clone(step.Findings), func(f result.Finding) bool {
 		// A run's engine is still at work when its time is up, and a snapshot cannot show that.
 		outOfTime := f.ID == "release-pending" && step.StuckBy == result.Timeout

@@ -15,6 +15,7 @@ func Rules() []rules.Rule {
 		dependencyNotReady(),
 		notReconciled(),
 		readyAfterTimeout(),
+		rolledBack(),
 		retriesExhausted(),
 		releaseSuspended(),
 		syncNeverEnds(),
