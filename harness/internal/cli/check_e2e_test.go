@@ -51,6 +51,7 @@ func testCheck(t *testing.T, client kubernetes.Interface) {
 			"a Secret that may yet arrive proves nothing":     func(t *testing.T) { finish(t, 0, "run", "testdata/late.yaml") },
 			"a hook and a finalizer that never end are named": func(t *testing.T) { testEndless(t, client) },
 			"images are pulled first":                         testImages,
+			"a repository's releases keep their own settings": testGitOps,
 			"a shared namespace is left as it was":            func(t *testing.T) { testSharedNamespace(t, client) },
 		} {
 			t.Run(name, func(t *testing.T) {

@@ -1,0 +1,2 @@
+image: seatrial.local/actor:v1
+large: true
