@@ -1,8 +1,11 @@
 package upgrade
 
 import (
+	"slices"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -10,7 +13,7 @@ import (
 
 func objectLost() rules.Rule {
 	return rules.Rule{
-		ID: "object-lost", Severity: result.Error,
+		ID: "object-lost", Severity: result.Error, Formerly: rules.Unexplained,
 		Cause:   "The engine deleted an object that the chart asks to keep, or a volume claim that is still in the chart.",
 		Engines: "Argo CD honours helm.sh/resource-policy: keep on an uninstall, but not when it prunes. Every engine deletes a claim that is a hook when that hook runs again.",
 		Fix:     "add argocd.argoproj.io/sync-options: Prune=false next to the keep policy, and deploy that before the object leaves the chart.",
@@ -27,6 +30,9 @@ func objectLost() rules.Rule {
 					found = append(found, citingDeletion(e, explainPruned(e.Action, object), object.Ref))
 				case object.Ref.Kind() == claimKind && stillInChart && e.Events.Has(object.Ref, timeline.Deleted):
 					found = append(found, citingDeletion(e, explainRecreated(e, current), object.Ref))
+				case object.Ref.Kind() == claimKind && stillInChart && e.Order.IsHook(current) && e.Order.Phase(current, e.Action) != manifest.Never && isMounted(e, current.Ref):
+					f := explainRecreated(e, current).Say("The claim stays terminating while a pod mounts it, so the engine cannot create it again. The data goes when that pod does.")
+					found = append(found, citingDeletion(e, f, object.Ref).Blocking())
 				}
 			}
 			return found
@@ -48,6 +54,11 @@ func objectLost() rules.Rule {
 			return found
 		},
 	}
+}
+
+// isMounted leaves out the pods that end by themselves.
+func isMounted(e evidence.Evidence, claim timeline.Ref) bool {
+	return slices.ContainsFunc(e.Live.LivePods(), func(pod state.Object) bool { return !pod.Pod.RunsOnce && slices.Contains(pod.Pod.Needs, claim) })
 }
 
 // isRecreated reports whether the engine deletes what is left of a hook before it runs it again.

@@ -78,6 +78,13 @@ func TestAKeptClaimThatIsRenamed(t *testing.T) {
 	g.Expect(to("").With(data, terminating()).Findings("object-lost", "claim-deleted", "volume-replaced")).To(ConsistOf(finding(result.Error, keep, data)))
 }
 
+func TestAHookClaimIsLostWhileItsPodStillHoldsIt(t *testing.T) {
+	g, chart := NewWithT(t), storedApp(data, "helm.sh/hook: pre-upgrade", "")
+	b := upgrade(t, chart, chart).Created(data).With(data, terminating("kubernetes.io/pvc-protection"))
+	g.Expect(b.Findings("object-lost")).To(BeEmpty(), "it is about to go")
+	g.Expect(b.UnreadyPod("Deployment/app").Findings("object-lost")).To(ConsistOf(finding(result.Error, "while a pod mounts it", data)))
+}
+
 func TestAClaimThatIsStillInTheChartIsLost(t *testing.T) {
 	g := NewWithT(t)
 	for annotations, advice := range map[string]string{"helm.sh/hook: pre-upgrade": "an ordinary resource", "": "forces a replacement"} {
