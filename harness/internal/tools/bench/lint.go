@@ -60,9 +60,13 @@ func lintBesideTemplate(ctx context.Context, name, location string) (row, error)
 	return row{"`lint` of " + name + " on four engines", milliseconds(times[0]), "`helm template`: " + milliseconds(times[1]), "3 times", times[0] <= 3*times[1]}, nil
 }
 
-// lintSeconds needs a chart in which lint finds no error.
+// lintSeconds accepts findings, which a public chart may well have, but no failure of lint itself.
 func lintSeconds(ctx context.Context, args ...string) (float64, error) {
-	t, err := timed(ctx, 0, seatrial(append([]string{"lint"}, args...)...))
+	lint := seatrial(append([]string{"lint"}, args...)...)
+	t, err := timed(ctx, 0, lint)
+	if err != nil {
+		t, err = timed(ctx, 1, lint)
+	}
 	if err != nil {
 		return 0, err
 	}
