@@ -19,7 +19,7 @@ func crdNotUpgraded() rules.Rule {
 				return nil
 			}
 			var found []rules.Finding
-			for _, crd := range e.Where(func(o manifest.Object) bool { return o.FromCRDs }) {
+			for _, crd := range installedCRDs(e.Manifest) {
 				earlier, known := e.Previous.Find(crd.Ref)
 				if isNew := !e.Live.Has(crd.Ref); isNew || known && earlier.Digest != crd.Digest && !e.Events.Has(crd.Ref, timeline.Changed) {
 					found = append(found, explainStaleCRD(e.Action, crd, isNew).Citing(evidence.Having(e.Events, timeline.Claimed)))
@@ -33,7 +33,7 @@ func crdNotUpgraded() rules.Rule {
 				return nil
 			}
 			previous, supplied := p.Previous.ByRef(), p.Supplied.ByRef()
-			for _, crd := range p.Where(func(o manifest.Object) bool { return o.FromCRDs }) {
+			for _, crd := range installedCRDs(p.Manifest) {
 				earlier, known := previous[crd.Ref]
 				_, isSupplied := supplied[crd.Ref]
 				// One that has left templates/ is for crd-moved.
@@ -44,6 +44,17 @@ func crdNotUpgraded() rules.Rule {
 			return found
 		},
 	}
+}
+
+// installedCRDs lists those of the crds/ folders. Where a chart and its subchart have the same one, only the first counts.
+func installedCRDs(objects manifest.Manifest) (crds manifest.Manifest) {
+	seen := map[timeline.Ref]bool{}
+	for _, o := range objects {
+		if o.FromCRDs && !seen[o.Ref] {
+			seen[o.Ref], crds = true, append(crds, o)
+		}
+	}
+	return crds
 }
 
 func explainStaleCRD(action result.Action, crd manifest.Object, isNew bool) rules.Finding {

@@ -31,6 +31,14 @@ func TestCRDNotUpgraded(t *testing.T) {
 	g.Expect(b.Findings()).To(ConsistOf(finding(result.Warning, "does not create it", crd)))
 }
 
+func TestACRDThatASubchartRepeatsHasNotChanged(t *testing.T) {
+	b := crdUpgrade(t, "crds", "crds").Claims(result.Succeeded, "")
+	repeated := b.Manifest[0]
+	repeated.Digest = "other"
+	b.Previous, b.Manifest = append(b.Previous, repeated), append(b.Manifest, repeated)
+	NewWithT(t).Expect(b.Findings("crd-not-upgraded")).To(BeEmpty())
+}
+
 func TestCRDMovedToTheCRDsFolder(t *testing.T) {
 	g := NewWithT(t)
 	b := createdEarlier(crdUpgrade(t, "templates", "crds"), "Backup/nightly").Claims(result.Succeeded, "")
