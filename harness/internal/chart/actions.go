@@ -2,7 +2,6 @@ package chart
 
 import (
 	"bytes"
-	"fmt"
 	"iter"
 	"regexp"
 	"slices"
@@ -106,29 +105,3 @@ func GroupVersion(api string) string {
 	return strings.Join(parts[:min(len(parts), 2)], "/")
 }
 
-var actionWord = regexp.MustCompile("(?s)\"(?:\\\\.|[^\"\\\\])*\"|`[^`]*`|/\\*.*?\\*/|[.$\\w]+")
-
-// advanceClock makes now later by some seconds. Real steps are seconds apart, and two renderings here may fall in the same one.
-func advanceClock(seconds int64) templateEdit {
-	later := func(word string) string {
-		if word == "now" {
-			return fmt.Sprintf(`(dateModify "%ds" now)`, seconds)
-		}
-		return word
-	}
-	return func(_ string, text []byte) ([]byte, bool) {
-		if !bytes.Contains(text, []byte("now")) {
-			return text, true
-		}
-		var changes []string
-		for action := range actionsIn(string(text)) {
-			if strings.Contains(action, "now") {
-				changes = append(changes, action, actionWord.ReplaceAllStringFunc(action, later))
-			}
-		}
-		if len(changes) == 0 {
-			return text, true
-		}
-		return []byte(strings.NewReplacer(changes...).Replace(string(text))), true
-	}
-}

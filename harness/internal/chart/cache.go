@@ -31,7 +31,7 @@ type Cache struct {
 // NewCache gives an empty one.
 func NewCache() *Cache { return new(Cache) }
 
-func (c *Cache) nextClock() templateEdit { return advanceClock(c.seconds.Add(1)) }
+func (c *Cache) nextEdit() templateEdit { return replaceFunctions(c.seconds.Add(1)) }
 
 func (c *Cache) orNew() *Cache {
 	if c == nil {
@@ -103,7 +103,7 @@ func (c *Cache) output(r Release, cluster Capabilities, draw int) *output {
 	}
 	out := c.steadyOf(r, cluster).complete(r, cluster)
 	if out == nil {
-		out = r.execute(cluster, c.nextClock())
+		out = r.execute(cluster, c.nextEdit())
 	}
 	known.made = append(known.made, out)
 	return out

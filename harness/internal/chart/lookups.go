@@ -82,7 +82,9 @@ func (k kindClient) Namespace(namespace string) dynamic.ResourceInterface {
 }
 
 func (k kindClient) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...string) (*unstructured.Unstructured, error) {
-	k.query.name = name
+	if k.query.name = name; k.query.kind == functionsKind {
+		return &unstructured.Unstructured{Object: quickCrypto()}, nil
+	}
 	if found := k.lookups.ask(k.query); len(found) > 0 {
 		return found[0].DeepCopy(), nil
 	}
@@ -106,7 +108,7 @@ func (r Release) FailsAfterLookup(cluster Capabilities) bool {
 	if failed := cluster.Cache.output(r, cluster, 0); failed.err == nil || len(failed.lookups.answers) == 0 {
 		return false
 	}
-	again := r.execute(cluster, traced(unedited))
+	again := r.execute(cluster, traced(replaceFunctions(0)))
 	t := again.lookups.trace
 	// An earlier template may have left what it looked up in the values.
 	return len(t.running) > 0 && t.asked[t.running[0].name] || again.changedValues || t.changedScope

@@ -98,7 +98,7 @@ type renderedFile struct {
 }
 
 func (f renderedFile) parse() (manifest.Manifest, error) {
-	objects, err := manifest.Parse(f.text, f.name)
+	objects, err := manifest.ParseFile(f.text, f.name)
 	for i, object := range objects {
 		if objects[i].FromCRDs = f.fromCRDs; f.fromCRDs {
 			objects[i].Digest = object.Fields.Digest()

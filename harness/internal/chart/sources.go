@@ -127,7 +127,8 @@ func (t sourceTree[C]) chart(root C) sourcemap.Chart {
 			own := map[string]string{}
 			for file, text := range templates {
 				if strings.HasPrefix(file, name+"/templates/") {
-					own[strings.TrimPrefix(file, name+"/")] = text
+					edited, _ := replaceFunctions(0)(file, []byte(text))
+					own[strings.TrimPrefix(file, name+"/")] = string(edited)
 				}
 			}
 			t.setTemplates(c, own)

@@ -36,8 +36,8 @@ func (r Release) findSteady(cluster Capabilities) *steady {
 
 	var a, b *output
 	var both sync.WaitGroup
-	both.Go(func() { a = r.execute(cluster, traced(cluster.Cache.nextClock())) })
-	both.Go(func() { b = other.execute(otherCluster, traced(cluster.Cache.nextClock())) })
+	both.Go(func() { a = r.execute(cluster, traced(cluster.Cache.nextEdit())) })
+	both.Go(func() { b = other.execute(otherCluster, traced(cluster.Cache.nextEdit())) })
 	if both.Wait(); !a.isIndependent() || !b.isIndependent() || len(a.files) != len(b.files) || !maps.Equal(a.crds, b.crds) {
 		return nil
 	}
@@ -69,12 +69,12 @@ func (s *steady) complete(r Release, cluster Capabilities) *output {
 	if slices.ContainsFunc(cluster.APIVersions, func(api string) bool { return !slices.Contains(named, GroupVersion(api)) }) {
 		return nil
 	}
-	clock := cluster.Cache.nextClock()
+	edit := cluster.Cache.nextEdit()
 	out := r.execute(cluster, func(name string, text []byte) ([]byte, bool) {
 		if !s.needed[name] && !isPartial(name) {
 			return nil, false
 		}
-		return clock(name, text)
+		return edit(name, text)
 	})
 	if out.err != nil || out.changedValues {
 		return nil

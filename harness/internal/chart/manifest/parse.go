@@ -31,7 +31,12 @@ var sourceComment = regexp.MustCompile(`\n# Source: (.+)`)
 
 // Parse reads YAML documents. Each comes from the file in its "# Source:" comment,
 // else from source; both start with the chart's name, as Helm writes them.
-func Parse(text, source string) (Manifest, error) {
+func Parse(text, source string) (Manifest, error) { return parse(text, source, true) }
+
+// ParseFile reads one file of a chart. A "# Source:" comment in it is its author's, and not Helm's.
+func ParseFile(text, source string) (Manifest, error) { return parse(text, source, false) }
+
+func parse(text, source string, fromHelm bool) (Manifest, error) {
 	var objects Manifest
 	documents := kyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(text)))
 	for {
@@ -42,8 +47,10 @@ func Parse(text, source string) (Manifest, error) {
 		if err != nil {
 			return nil, err
 		}
-		if comment := sourceComment.FindSubmatch(append([]byte("\n"), document...)); comment != nil {
-			source = strings.TrimSpace(string(comment[1]))
+		if fromHelm {
+			if comment := sourceComment.FindSubmatch(append([]byte("\n"), document...)); comment != nil {
+				source = strings.TrimSpace(string(comment[1]))
+			}
 		}
 		_, template, _ := strings.Cut(source, "/")
 		bodies, repeats, err := decode(document)
