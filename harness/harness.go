@@ -76,3 +76,6 @@ func (h *Harness) Close(ctx context.Context) error { return h.env.Close(ctx) }
 
 // Print writes a report for a terminal: the matrix, the findings, and each missed expectation.
 func Print(w io.Writer, r *result.Report) error { return report.Text(w, r) }
+
+// PrintBrief is Print without the findings of the scenarios that went as expected.
+func PrintBrief(w io.Writer, r *result.Report) error { return report.Brief(w, r) }

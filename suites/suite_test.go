@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/go-logr/logr"
@@ -67,6 +68,10 @@ var _ = BeforeSuite(func(ctx context.Context) {
 var _ = ReportAfterSuite("the matrix", func(Report) {
 	if report != nil {
 		_, _ = os.Stdout.WriteString("\n\n")
-		Expect(harness.Print(os.Stdout, report)).To(Succeed())
+		show := harness.PrintBrief
+		if verbose, _ := strconv.ParseBool(os.Getenv("SEATRIAL_VERBOSE")); verbose {
+			show = harness.Print
+		}
+		Expect(show(os.Stdout, report)).To(Succeed())
 	}
 })

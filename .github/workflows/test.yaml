@@ -23,4 +23,6 @@ jobs:
         with: {persist-credentials: false}
       - uses: actions/setup-go@v5
         with: {go-version-file: go.mod}
+      - name: Allow the user namespace in which the test of a full disk mounts one
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: make e2e SUITE=harness

@@ -37,10 +37,13 @@ runs:
   steps:
     - id: source
       shell: bash
+      env:
+        ENGINES: ${{ inputs.engines }}
       # The action's folder is outside the workspace, where hashFiles cannot look.
       run: |
         cd "$GITHUB_ACTION_PATH/../../.."
         echo "digest=$(find go.mod go.sum harness charts fixtures -type f | sort | xargs sha256sum | sha256sum | cut -c -16)" >>"$GITHUB_OUTPUT"
+        echo "engines=$(sha256sum <<<"$ENGINES" | cut -c -8)" >>"$GITHUB_OUTPUT" # a cache's key may hold no comma
         echo "$RUNNER_TEMP/seatrial-bin" >>"$GITHUB_PATH"
     - id: cache
       uses: actions/cache/restore@v4
@@ -67,7 +70,7 @@ runs:
     - if: inputs.command != 'lint'
       uses: actions/cache@v4
       with:
-        key: seatrial-images-${{ runner.arch }}-${{ steps.source.outputs.digest }}-${{ inputs.kubernetes }}
+        key: seatrial-images-${{ runner.arch }}-${{ steps.source.outputs.digest }}-${{ inputs.kubernetes }}-${{ steps.source.outputs.engines }}
         path: ~/.cache/seatrial/images
     - id: seatrial
       shell: bash

@@ -104,4 +104,3 @@ func GroupVersion(api string) string {
 	parts := strings.SplitN(api, "/", 3)
 	return strings.Join(parts[:min(len(parts), 2)], "/")
 }
-

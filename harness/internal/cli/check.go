@@ -25,7 +25,7 @@ func newCheck() *cobra.Command {
 		Long: "check installs, upgrades, redeploys, tests and uninstalls a chart with each engine.\n\n" +
 			"A CHART is a folder, a .tgz file, repo/name, an oci:// reference, or the name of a chart in --repo.\n" +
 			"If you name no chart, it checks those that ct.yaml selects, or else those in ./charts.\n\n" + exitStatuses,
-		Example: "  seatrial check ./app\n  seatrial check ./app --stand-in --upgrade-from merge-base",
+		Example: "  seatrial check ./app\n  seatrial check ./app --engines helm4,argocd -f production.yaml\n  seatrial check --changed --stand-in --upgrade-from merge-base",
 		RunE: func(command *cobra.Command, charts []string) error {
 			_, found, err := c.check(command, charts)
 			if err != nil {
@@ -49,6 +49,7 @@ func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared 
 		c.request.OtherBuilds = append(c.request.OtherBuilds, engine.ArgoCD)
 	}
 	found, err = c.run(command, func(on *env.Environment, runs *batch.Batch) (*result.Report, error) {
+		c.request.Transport = on.Transport()
 		if prepared, err = check.Prepare(command.Context(), c.request, runs.Options, on, runs.Progress); err != nil {
 			return nil, err
 		}

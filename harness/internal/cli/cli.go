@@ -100,10 +100,10 @@ func newRoot() *cobra.Command {
 			return err
 		},
 	}
-	root.PersistentFlags().BoolVarP(&verbose, "verbose", "v", false, "Show the logs of the libraries that seatrial uses. These are not redacted.")
+	root.PersistentFlags().BoolVarP(&verbose, "verbose", "v", false, "Also show the findings that scenarios expect, and the logs of libraries. The logs are not redacted.")
 	root.AddCommand(newCheck(), newLint(), newBisect(), newDiagnose(), newRun(), newInit(), newList(), newExplain(), newReport(), newSchema(), newCluster(), newDoctor(), newVersion())
 	offerCompletions(root)
-	wrapFlags(root)
+	groupFlags(root)
 	return root
 }
 

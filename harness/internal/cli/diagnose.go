@@ -63,7 +63,7 @@ func (c *diagnoseCommand) run(command *cobra.Command, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.outputs.write(command.OutOrStdout(), found); err != nil {
+	if err := c.outputs.write(command, found); err != nil {
 		return err
 	}
 	if c.Save != "" {

@@ -97,8 +97,3 @@ func completeScenarios(_ *cobra.Command, _ []string, typed string) (names []stri
 	}
 	return names, cobra.ShellCompDirectiveDefault
 }
-
-// wrapFlags keeps the help of every command's flags within a terminal's width.
-func wrapFlags(root *cobra.Command) {
-	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 110 "))
-}

@@ -24,7 +24,7 @@ func newLint() *cobra.Command {
 		Example: "  seatrial lint ./app\n  seatrial lint --changed --upgrade-from merge-base --report-sarif lint.sarif",
 		RunE:    c.lint,
 	}
-	bindSome(command, &c.cluster, "kubernetes")
+	bindSome(command, &c.cluster, "kubernetes", "extra-ca")
 	bindSome(command, &c.runs, "engines", "only", "shard", "skip-schema-validation")
 	bindAllBut(command, &c.request, "watch", "registry-credentials")
 	flagbind.Bind(command.Flags(), &c.request.GitOps)
@@ -46,7 +46,7 @@ func (c *checkCommand) lint(command *cobra.Command, arguments []string) error {
 			return nil
 		}
 	}
-	c.request.Charts, c.request.Stdin = charts, command.InOrStdin()
+	c.request.Charts, c.request.Stdin, c.request.Transport = charts, command.InOrStdin(), on.Transport()
 	prepared, err := check.Prepare(command.Context(), c.request, c.runs, on, sink)
 	if err != nil {
 		return err
@@ -55,7 +55,7 @@ func (c *checkCommand) lint(command *cobra.Command, arguments []string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.outputs.write(command.OutOrStdout(), found); err != nil {
+	if err := c.outputs.write(command, found); err != nil {
 		return err
 	}
 	return statusOf(found)

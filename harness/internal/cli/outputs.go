@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/spf13/cobra"
+
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -21,9 +23,6 @@ type outputs struct {
 	Markdown string `flag:"report-markdown" help:"Write a Markdown summary to this file."`
 	SARIF    string `flag:"report-sarif" help:"Write a SARIF 2.1.0 log, as for GitHub code scanning, to this file."`
 	Annotate bool   `flag:"annotate" help:"Print GitHub workflow commands that annotate the chart's templates with the findings."`
-
-	// verbose has the text show the findings that scenarios expect.
-	verbose bool
 }
 
 type output struct {
@@ -64,7 +63,8 @@ func checkWritable(file string) error {
 }
 
 // write saves the files, and then prints the text.
-func (o *outputs) write(out io.Writer, found *result.Report) (err error) {
+func (o *outputs) write(command *cobra.Command, found *result.Report) (err error) {
+	out := command.OutOrStdout()
 	for _, one := range o.wanted() {
 		var drawn bytes.Buffer
 		if drawErr := one.draw(&drawn, found); drawErr != nil {
@@ -75,7 +75,7 @@ func (o *outputs) write(out io.Writer, found *result.Report) (err error) {
 	if o.Annotate {
 		err = errors.Join(err, report.Annotations(out, found))
 	}
-	if o.verbose {
+	if verbose, _ := command.Flags().GetBool("verbose"); verbose { // the root command defines it
 		return errors.Join(err, report.Text(out, found))
 	}
 	return errors.Join(err, report.Brief(out, found))

@@ -37,8 +37,7 @@ func newReport() *cobra.Command {
 			if err := errors.Join(err, files.check()); err != nil {
 				return err
 			}
-			files.verbose, _ = command.Flags().GetBool("verbose") // the root command defines it
-			return files.write(command.OutOrStdout(), merged)
+			return files.write(command, merged)
 		},
 	}
 	flagbind.Bind(command.Flags(), &files)

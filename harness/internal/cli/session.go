@@ -45,7 +45,7 @@ func (s *session) run(command *cobra.Command, run func(*env.Environment, *batch.
 		fmt.Fprintln(out)
 		found.Notes = report.Notes(found)
 		tellKept(out, found, on.IsExisting())
-		err = errors.Join(err, s.outputs.write(out, found))
+		err = errors.Join(err, s.outputs.write(command, found))
 	}
 	err = closeAfter(command.Context(), errors.Join(err, runs.AwaitGone(command.Context())), on.Close)
 	if err == nil && on.IsExisting() && found.Kubernetes != "" && !slices.ContainsFunc(found.Runs, func(run result.Run) bool { return run.Skipped == "" }) {

@@ -34,6 +34,8 @@ type Traits struct {
 	WaitsOut bool
 	// StalledByCRDs marks an engine whose work on every release stalls when any CRD changes.
 	StalledByCRDs bool
+	// AtOnce is the most releases that the engine may be given at a time, or zero for any number.
+	AtOnce int
 }
 
 // Target is where a release goes, and with which of the engine's options.

@@ -45,15 +45,19 @@ func describe(ctx context.Context, config *rest.Config, forEngines engine.Cluste
 	return c, err
 }
 
-// room is what the nodes have left of processors and memory, in thousandths.
-func room(ctx context.Context, client *kube.Client) (map[corev1.ResourceName]int64, error) {
-	nodes, err := client.Typed.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
+// measure sets Room and Processors.
+func (c *Cluster) measure(ctx context.Context) error {
+	nodes, err := c.Client.Typed.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	pods, err := client.Typed.CoreV1().Pods(metav1.NamespaceSystem).List(ctx, metav1.ListOptions{})
+	pods, err := c.Client.Typed.CoreV1().Pods(metav1.NamespaceSystem).List(ctx, metav1.ListOptions{})
 	if err != nil {
-		return nil, err
+		return err
+	}
+	// Every node of kind reports all of the runtime's.
+	for _, node := range nodes.Items {
+		c.Processors = int(node.Status.Capacity.Cpu().Value())
 	}
 	free := map[corev1.ResourceName]int64{}
 	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
@@ -66,5 +70,6 @@ func room(ctx context.Context, client *kube.Client) (map[corev1.ResourceName]int
 			free[name] -= manifest.PodRequest(&pod.Spec, name)
 		}
 	}
-	return free, nil
+	c.Room = free
+	return nil
 }

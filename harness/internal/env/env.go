@@ -4,6 +4,7 @@ package env
 import (
 	"context"
 	"errors"
+	"net/http"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -48,6 +49,8 @@ type Cluster struct {
 	Leases cache.Dir
 	// Kind is nil for a cluster that is the user's.
 	Kind *cluster.Cluster
+	// Processors is how many the container runtime has. It is zero for the user's cluster.
+	Processors int
 
 	forEngines engine.ClusterInfo
 	// kubeconfig is the path of a file whose current context reaches the cluster. If there is none, context is what to write in one.
@@ -83,6 +86,14 @@ func (e *Environment) Kubernetes(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return c.Kubernetes, nil
+}
+
+// Transport trusts the user's extra authorities. It is nil if there are none.
+func (e *Environment) Transport() *http.Transport {
+	if len(e.options.ExtraCAs) == 0 {
+		return nil
+	}
+	return e.images.Transport()
 }
 
 // Cluster gives the user's if one was named, else the kept one if there is one, and else makes one: a temporary one, unless keep is set.
@@ -125,8 +136,7 @@ func (e *Environment) start(ctx context.Context, keep bool) (*Cluster, error) {
 		return nil, err
 	}
 	c.Kind, c.Leases, c.kubeconfig = kind, kind.Folder("runs"), kind.KubeconfigPath()
-	c.Room, err = room(ctx, c.Client)
-	return c, err
+	return c, c.measure(ctx)
 }
 
 func (e *Environment) boot(ctx context.Context, options cluster.Options, keep bool) (*cluster.Cluster, error) {

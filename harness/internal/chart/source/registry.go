@@ -3,6 +3,7 @@ package source
 import (
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -15,6 +16,9 @@ func (l *Loader) fromRegistry(ref Ref) ([]byte, error) {
 	options := []registry.ClientOption{registry.ClientOptCredentialsFile(l.settings.RegistryConfig), registry.ClientOptWriter(io.Discard)}
 	if l.options.PlainHTTP || ref.PlainHTTP {
 		options = append(options, registry.ClientOptPlainHTTP())
+	}
+	if l.options.Transport != nil {
+		options = append(options, registry.ClientOptHTTPClient(&http.Client{Transport: l.options.Transport}))
 	}
 	client, err := registry.NewClient(options...)
 	if err != nil {

@@ -74,7 +74,7 @@ func (l *Loader) index(entry *repo.Entry) (*repo.IndexFile, error) {
 	if l.indexes[entry.URL] != nil {
 		return l.indexes[entry.URL], nil
 	}
-	remote, err := repo.NewChartRepository(entry, getter.All(l.settings))
+	remote, err := repo.NewChartRepository(entry, l.getters(entry))
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (l *Loader) Get(address string) ([]byte, error) {
 // get sends the repository's credentials only to its own host, unless its entry says otherwise.
 func (l *Loader) get(entry *repo.Entry, address string) ([]byte, error) {
 	scheme, _, _ := strings.Cut(address, "://")
-	client, err := getter.All(l.settings).ByScheme(scheme)
+	client, err := l.getters(entry).ByScheme(scheme)
 	if err != nil {
 		return nil, err
 	}
@@ -110,4 +110,13 @@ func (l *Loader) get(entry *repo.Entry, address string) ([]byte, error) {
 		return nil, err
 	}
 	return archive.Bytes(), nil
+}
+
+func (l *Loader) getters(entry *repo.Entry) getter.Providers {
+	if l.options.Transport == nil || entry.CertFile+entry.CAFile != "" || entry.InsecureSkipTLSverify {
+		return getter.All(l.settings)
+	}
+	transport := l.options.Transport.Clone()
+	transport.DisableCompression = true // as in Helm's own, or else an archive that is served as gzip would be unpacked
+	return getter.All(l.settings, getter.WithTransport(transport))
 }

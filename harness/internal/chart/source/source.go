@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -43,6 +44,8 @@ type Options struct {
 	Repositories map[string]string
 	// PlainHTTP speaks to registries without TLS.
 	PlainHTTP bool
+	// Transport, if set, takes the place of Helm's, unless a repository has TLS settings of its own.
+	Transport *http.Transport
 	Progress  progress.Reporter
 }
 

@@ -110,3 +110,27 @@ func TestDependenciesAreBuiltWithoutTouchingTheFolder(t *testing.T) {
 	circle := folder(t, map[string]string{"Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: app, repository: 'file://.'}]}"})
 	g.Expect(load(t, Ref{Chart: circle})).Error().To(MatchError(ContainSubstring("depends on itself")))
 }
+
+func TestTheTransportReachesRepositoriesAndRegistries(t *testing.T) {
+	g := NewWithT(t)
+	for _, variable := range []string{"HELM_REPOSITORY_CONFIG", "HELM_REGISTRY_CONFIG", "DOCKER_CONFIG"} {
+		t.Setenv(variable, filepath.Join(t.TempDir(), "absent"))
+	}
+	both := http.NewServeMux()
+	both.Handle("/v2/", imageregistry.New(imageregistry.Logger(slog.NewLogLogger(slog.DiscardHandler, 0))))
+	both.Handle("/", http.FileServer(http.Dir(folder(t, map[string]string{
+		"a.tgz": string(archive(t, "1.0.0")), "index.yaml": "{apiVersion: v1, entries: {db: [{name: db, version: 1.0.0, urls: [a.tgz]}]}}",
+	}))))
+	server := httptest.NewTLSServer(both)
+	defer server.Close()
+	host := server.Listener.Addr().String()
+	client, err := registry.NewClient(registry.ClientOptHTTPClient(server.Client()))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(client.Push(archive(t, "1.0.0"), host+"/charts/db:1.0.0")).Error().NotTo(HaveOccurred())
+	trusting, _ := server.Client().Transport.(*http.Transport)
+
+	for _, ref := range []Ref{{Chart: "db", Repo: server.URL}, {Chart: server.URL + "/a.tgz"}, {Chart: "oci://" + host + "/charts/db", Version: "1.0.0"}} {
+		g.Expect(NewLoader(Options{}).LoadNear(t.Context(), "", ref)).Error().To(MatchError(ContainSubstring("certificate")), ref.Chart)
+		g.Expect(NewLoader(Options{Transport: trusting}).LoadNear(t.Context(), "", ref)).To(HaveField("Version", "1.0.0"), ref.Chart)
+	}
+}

@@ -117,6 +117,8 @@ func (a *installation) fit(upstream *unstructured.Unstructured) (*unstructured.U
 		container.Image = a.redis.Ref
 	}
 	engine.SetEnv(container, corev1.EnvVar{Name: "ARGOCD_GPG_ENABLED", Value: "false"})
+	// Each connection would else wait for a TXT query that leaves the cluster.
+	engine.SetEnv(container, corev1.EnvVar{Name: "GRPC_ENABLE_TXT_SERVICE_CONFIG", Value: "false"})
 	a.cluster.ConfigurePod(pod, a.pods.Build)
 
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod)

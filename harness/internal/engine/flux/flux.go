@@ -4,6 +4,8 @@ package flux
 import (
 	"cmp"
 	"context"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -43,13 +45,28 @@ func adopt(ctx context.Context, cluster engine.ClusterInfo) (engine.Engine, erro
 	if found == nil || err != nil {
 		return nil, cmp.Or(err, engine.ErrAbsent)
 	}
-	switch arguments := strings.Join(found.Container.Args, " "); {
+	arguments := strings.Join(found.Container.Args, " ")
+	switch {
 	case !strings.Contains(arguments, "ExternalArtifact=true"):
 		return nil, engine.SkipError("the cluster's helm-controller lacks --feature-gates=ExternalArtifact=true, by which seatrial hands it a chart")
 	case strings.Contains(arguments, "--watch-all-namespaces=false"):
 		return nil, engine.SkipError("the cluster's helm-controller watches only its own namespace")
 	}
-	return &flux{cluster: cluster, version: found.Version(), home: cluster.Home, charts: chartserver.New(cluster), pod: found}, nil
+	return &flux{
+		cluster: cluster, version: found.Version(), home: cluster.Home, charts: chartserver.New(cluster), pod: found,
+		atOnce: spareWorkers(arguments), retriesByDefault: strings.Contains(arguments, "DefaultToRetryOnFailure=true"),
+	}, nil
+}
+
+var concurrentFlag = regexp.MustCompile(`--concurrent[= ](\d+)`)
+
+// spareWorkers is half of a controller's workers. A release that waits holds one, and the owner's own releases need the rest.
+func spareWorkers(arguments string) int {
+	workers := 4
+	for _, match := range concurrentFlag.FindAllStringSubmatch(arguments, -1) {
+		workers, _ = strconv.Atoi(match[1])
+	}
+	return max(1, workers/2)
 }
 
 func version(sources engine.Sources) string {
@@ -73,10 +90,13 @@ type flux struct {
 	pod    kube.HealthChecker
 	// own is nil for a controller that was there already.
 	own *installation
+	// These are set only for such a controller.
+	atOnce           int
+	retriesByDefault bool
 }
 
 func (f *flux) Traits() engine.Traits {
-	return engine.Traits{Version: f.version, Order: manifest.HelmOrder(), InCluster: true, WaitsOut: true}
+	return engine.Traits{Version: f.version, Order: manifest.HelmOrder(), InCluster: true, WaitsOut: true, AtOnce: f.atOnce}
 }
 
 func (f *flux) Health(ctx context.Context) (string, error) { return f.charts.PulseWith(ctx, f.pod) }
@@ -85,6 +105,7 @@ func (f *flux) Open(target engine.Target) engine.Release {
 	return &release{
 		Storage: helmsdk.NewStorage(f.cluster.Client.Typed, target), client: f.cluster.Client, charts: f.charts,
 		home: f.home, shard: f.shard, target: target, id: engine.ParseID(string(engine.Flux) + "@" + f.version),
+		retriesByDefault: f.retriesByDefault,
 	}
 }
 

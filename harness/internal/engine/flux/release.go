@@ -43,6 +43,8 @@ type release struct {
 	artifacts []string
 	// secrets hold values.
 	secrets []string
+	// retriesByDefault marks a controller with the gate DefaultToRetryOnFailure.
+	retriesByDefault bool
 }
 
 func (r *release) name() string { return r.target.ID }
@@ -100,6 +102,9 @@ func (r *release) request(ctx context.Context, request engine.Request) error {
 	}
 	if err := fitVersion(&helmRelease.Spec, r.id); err != nil {
 		return err
+	}
+	if r.retriesByDefault {
+		neverRetryForEver(&helmRelease.Spec)
 	}
 	if err := r.client.Apply(ctx, r.home, r.account().objects()...); err != nil {
 		return err

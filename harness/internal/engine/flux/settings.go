@@ -74,6 +74,12 @@ func ownFields(settings chart.Settings) (helmv2.HelmReleaseSpec, error) {
 	}, err
 }
 
+// neverRetryForEver names the usual strategy, under which a failure becomes final.
+func neverRetryForEver(spec *helmv2.HelmReleaseSpec) {
+	const name = string(helmv2.ActionStrategyRemediateOnFailure)
+	spec.Install.Strategy, spec.Upgrade.Strategy = &helmv2.InstallStrategy{Name: name}, &helmv2.UpgradeStrategy{Name: name}
+}
+
 // limitTimeouts lets the user's own time-outs stand where they are shorter than the step's.
 func limitTimeouts(spec *helmv2.HelmReleaseSpec, limit time.Duration) {
 	spec.Timeout = cmp.Or(spec.Timeout, &metav1.Duration{Duration: limit})

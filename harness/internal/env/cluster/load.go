@@ -77,10 +77,11 @@ func (c *Cluster) importFile(ctx context.Context, path string) error {
 	})
 }
 
+// importImages needs --local on containerd 2, whose transfer service unpacks only for overlayfs.
 func (c *Cluster) importImages(ctx context.Context, node string, archive io.Reader) error {
 	load := c.record.Runtime.Shell(node, `
 		snapshotter=$(sed -n 's/^ *snapshotter = .\([a-z-]\+\).$/\1/p' /etc/containerd/config.toml | head -n 1)
-		ctr --namespace k8s.io images import --snapshotter "${snapshotter:-overlayfs}" -`)
+		ctr --namespace k8s.io images import --local --snapshotter "${snapshotter:-overlayfs}" -`)
 	load.Stdin = archive
 	return load.Run(ctx)
 }

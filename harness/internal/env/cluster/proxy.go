@@ -29,7 +29,7 @@ func (c *Cluster) ProxyEnv() []corev1.EnvVar {
 	exempt := []string{
 		eitherCase("NO_PROXY"),
 		"localhost", "127.0.0.1", serviceRange, podRange, c.node(), c.record.NodeIP,
-		".svc", ".cluster.local", "kubernetes", "kubernetes.default", "argocd-repo-server", "argocd-redis",
+		".svc", ".cluster.local", ".cluster.local.", "kubernetes", "kubernetes.default", "argocd-repo-server", "argocd-redis",
 	}
 	set("NO_PROXY", strings.Join(slices.DeleteFunc(exempt, func(host string) bool { return host == "" }), ","))
 	return env

@@ -37,7 +37,7 @@ func TestClusterAddressesBypassTheProxy(t *testing.T) {
 	proxyFor := (&httpproxy.Config{HTTPSProxy: env["HTTPS_PROXY"], NoProxy: env["no_proxy"]}).ProxyFunc()
 	for _, host := range []string{
 		"10.96.0.1:443", "10.244.3.7", "172.18.0.2:6443", "trial-control-plane", "charts.seatrial.svc",
-		"charts.seatrial.svc.cluster.local", "argocd-repo-server:8081", "argocd-redis", "intranet.example.com",
+		"charts.seatrial.svc.cluster.local", "charts.seatrial.svc.cluster.local.", "argocd-repo-server:8081", "argocd-redis", "intranet.example.com",
 	} {
 		g.Expect(proxyFor(&url.URL{Scheme: "https", Host: host})).To(BeNil(), host)
 	}

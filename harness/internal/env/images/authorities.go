@@ -45,7 +45,7 @@ func readCertificates(path string) ([]byte, error) {
 	return certificates, nil
 }
 
-func transportTrusting(extraCAs []byte) http.RoundTripper {
+func transportTrusting(extraCAs []byte) *http.Transport {
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true}
 	if extraCAs != nil {
 		roots, err := x509.SystemCertPool()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/authn"
@@ -46,12 +47,24 @@ func (s *Store) probe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = remote.Head(source, append(s.remoteOptions(ctx), remote.WithRetryBackoff(remote.Backoff{Steps: 1}))...)
-	// A mirror that lacks this version may well have the one that is wanted.
-	if answer, ok := errors.AsType[*transport.Error](err); ok && answer.StatusCode == http.StatusNotFound {
+	anonymous := remote.WithAuthFromKeychain(authn.NewMultiKeychain())
+	_, err = remote.Head(source, append(s.remoteOptions(ctx), anonymous, remote.WithRetryBackoff(remote.Backoff{Steps: 1}))...)
+	// These are a registry's own answers, and a pull can say what to do of each. A proxy that blocks the way gives others.
+	ofARegistry := []int{http.StatusNotFound, http.StatusUnauthorized, http.StatusTooManyRequests}
+	if answer, ok := errors.AsType[*transport.Error](err); ok && slices.Contains(ofARegistry, answer.StatusCode) {
 		return nil
 	}
 	return err
+}
+
+// optionalLogin pulls as nobody where a credential helper fails, since seatrial's own images are public.
+type optionalLogin struct{}
+
+func (optionalLogin) Resolve(registry authn.Resource) (authn.Authenticator, error) {
+	if login, err := authn.DefaultKeychain.Resolve(registry); err == nil {
+		return login, nil
+	}
+	return authn.Anonymous, nil
 }
 
 // pull caches the upstream image under the name ref.
@@ -64,7 +77,9 @@ func (s *Store) pull(ctx context.Context, upstream, ref string) (Image, error) {
 		ref:    ref,
 		task:   "pull " + upstream,
 		inputs: []string{source.Name()},
-		build:  func(string) (v1.Image, error) { return remote.Image(source, s.remoteOptions(ctx)...) },
+		build: func(string) (v1.Image, error) {
+			return remote.Image(source, append(s.remoteOptions(ctx), remote.WithAuthFromKeychain(optionalLogin{}))...)
+		},
 	})
 }
 

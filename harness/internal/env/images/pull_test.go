@@ -183,3 +183,23 @@ func TestArgoCDManifestIsPinnedForTheDefaultVersion(t *testing.T) {
 	g.Expect(store.ArgoCDManifest(t.Context(), "3.1.0")).To(BeEquivalentTo("/v3.1.0/manifests/core-install.yaml"))
 	g.Expect(store.ArgoCDManifest(t.Context(), "")).Error().To(MatchError(ContainSubstring("not the pinned")))
 }
+
+func TestOnlyARegistrysOwnAnswerMeansOnline(t *testing.T) {
+	for status, offline := range map[int]bool{
+		http.StatusNotFound: false, http.StatusUnauthorized: false, http.StatusTooManyRequests: false,
+		http.StatusForbidden: true, http.StatusProxyAuthRequired: true, http.StatusBadGateway: true,
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }))
+		t.Cleanup(server.Close)
+		store := newStore(t, Options{RegistryMirrors: []string{"docker.io=" + server.URL}})
+		NewWithT(t).Expect(store.Offline(t.Context())).To(Equal(offline), "status %d", status)
+	}
+}
+
+func TestABrokenCredentialHelperStopsNoPullOfOurOwn(t *testing.T) {
+	g, upstream := NewWithT(t), startRegistry(t, (*httptest.Server).Start)
+	id := upstream.publish(g, "ghcr.io/fluxcd/helm-controller:"+DefaultHelmController)
+	store := newStore(t, Options{RegistryMirrors: upstream.mirrors()})
+	g.Expect(os.WriteFile(filepath.Join(os.Getenv("DOCKER_CONFIG"), "config.json"), []byte(`{"credsStore": "absent"}`), 0o600)).To(Succeed())
+	g.Expect(store.HelmController(t.Context(), "", "")).To(HaveField("ID", id))
+}

@@ -42,7 +42,7 @@ type Store struct {
 	progress  progress.Reporter
 	mirrors   []Mirror
 	extraCAs  []byte
-	transport http.RoundTripper
+	transport *http.Transport
 
 	// argoCDReleases is the URL under which each Argo CD release's files are.
 	argoCDReleases string
@@ -77,3 +77,6 @@ func (s *Store) Mirrors() []Mirror { return slices.Clone(s.mirrors) }
 
 // ExtraCAs returns the extra authorities of the options as one PEM bundle, or nil.
 func (s *Store) ExtraCAs() []byte { return slices.Clone(s.extraCAs) }
+
+// Transport goes through the user's proxy, and trusts the extra authorities.
+func (s *Store) Transport() *http.Transport { return s.transport }

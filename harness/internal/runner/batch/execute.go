@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -24,7 +25,8 @@ const (
 
 // schedule carries out the jobs, and returns what went wrong in cleaning up.
 func (b *Batch) schedule(ctx context.Context, jobs []*job) error {
-	queue := &scheduler{limit: b.Options.parallel(), busy: new(loadMeter).isBusy, leases: b.leases, progress: b.Progress}
+	limit := b.Options.parallel(runtime.GOMAXPROCS(0), b.cluster.Processors)
+	queue := &scheduler{limit: limit, busy: new(loadMeter).isBusy, leases: b.leases, progress: b.Progress}
 	errs := make([]error, len(jobs))
 	b.total += len(jobs)
 	for _, j := range b.jobs {
@@ -38,7 +40,9 @@ func (b *Batch) schedule(ctx context.Context, jobs []*job) error {
 				return
 			}
 			j.selectExpectations()
-			reserved := &reservation{ID: j.run.ID(), Footprint: j.run.Footprint, StalledByCRDs: j.run.StalledByCRDs(), name: j.name(), effort: j.effort()}
+			reserved := &reservation{
+				ID: j.run.ID(), Footprint: j.run.Footprint, StalledByCRDs: j.run.StalledByCRDs(), name: j.name(), effort: j.effort(), quotas: j.run.Quotas(),
+			}
 			if j.run.Note, j.failure = reserved.note, queue.admit(ctx, reserved); j.failure == nil {
 				errs[i] = b.carryOut(ctx, j)
 			} else if ctx.Err() == nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,10 +102,11 @@ func (o Options) Share(entries []Entry) (own []Entry) {
 	return own
 }
 
-func (o Options) parallel() int {
+// parallel is given the processors of this machine and of a node, which has fewer in a virtual machine. Zero is not known.
+func (o Options) parallel(host, node int) int {
 	// Runs mostly wait. The ceiling keeps their pods within what one node takes.
 	const runsPerCore, ceiling = 8, 32
-	return cmp.Or(o.Parallel, min(runsPerCore*runtime.GOMAXPROCS(0), ceiling))
+	return cmp.Or(o.Parallel, min(runsPerCore*min(host, cmp.Or(node, host)), ceiling))
 }
 
 // shape is a copy of a plan, as the options change it.

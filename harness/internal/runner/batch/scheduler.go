@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/lease"
 	"github.com/seatrial/seatrial/harness/internal/progress"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
@@ -57,6 +58,7 @@ type reservation struct {
 	// name is the run's, as progress shows it. It is empty for a run of another process.
 	name     string
 	effort   time.Duration
+	quotas   map[engine.Family]int
 	lease    *lease.Lease[reservation]
 	admitted chan struct{}
 }
@@ -73,6 +75,20 @@ func (r *reservation) fitsBeside(present []*reservation) bool {
 		taken += other.Footprint.Share
 	}
 	return r.Footprint.Share == 0 || taken == 0 || taken+r.Footprint.Share <= 1
+}
+
+func (r *reservation) withinQuotas(present []*reservation) bool {
+	for family, free := range r.quotas {
+		for _, other := range present {
+			if other.quotas[family] > 0 {
+				free--
+			}
+		}
+		if free <= 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // note keeps what the run may leave where another process can find it.
@@ -166,7 +182,7 @@ func (s *scheduler) look() {
 func (s *scheduler) best() (best *reservation) {
 	present := slices.Concat(s.running, s.others)
 	for _, r := range s.waiting {
-		if (best == nil || r.before(best)) && r.fitsBeside(present) && !slices.ContainsFunc(present, r.clashes) {
+		if (best == nil || r.before(best)) && r.fitsBeside(present) && r.withinQuotas(present) && !slices.ContainsFunc(present, r.clashes) {
 			best = r
 		}
 	}

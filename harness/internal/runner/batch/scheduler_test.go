@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -140,4 +141,24 @@ func TestWhichRunsMayGoSideBySide(t *testing.T) {
 			NewWithT(t).Expect(d.best() != nil).To(Equal(c.together), "%+v beside %+v", pair[1], pair[0])
 		}
 	}
+}
+
+func TestAnEngineGetsNoMoreRunsThanItsQuota(t *testing.T) {
+	g := NewWithT(t)
+	runs := []*reservation{holding(4), holding(3), holding(2), holding(1)}
+	for _, r := range runs[:3] {
+		r.quotas = map[engine.Family]int{engine.Flux: 2}
+	}
+	d := &scheduler{limit: 10, waiting: slices.Clone(runs), busy: func() bool { return false }}
+	g.Expect(letIn(d)).To(HaveExactElements(runs[0], runs[1], runs[3]))
+	g.Expect(d.release(runs[0], true)).To(Succeed())
+	g.Expect(letIn(d)).To(HaveExactElements(runs[2]))
+}
+
+func TestParallelRunsFitTheSmallerOfHostAndNode(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(Options{}.parallel(10, 2)).To(Equal(16))
+	g.Expect(Options{}.parallel(1, 8)).To(Equal(8))
+	g.Expect(Options{}.parallel(10, 0)).To(Equal(32))
+	g.Expect(Options{Parallel: 20}.parallel(10, 1)).To(Equal(20))
 }

@@ -72,7 +72,7 @@ func Prepare(ctx context.Context, request Request, options batch.Options, on Clu
 	if c.ct.startsEmpty {
 		c.note("Warning: the first YAML document of %s is empty. Like chart-testing, seatrial reads only that one, so the file sets nothing.", c.ct.file)
 	}
-	c.loader = source.NewLoader(source.Options{Repositories: c.ct.repositories, PlainHTTP: request.PlainHTTP, Progress: sink.Reporter()})
+	c.loader = source.NewLoader(source.Options{Repositories: c.ct.repositories, PlainHTTP: request.PlainHTTP, Transport: request.Transport, Progress: sink.Reporter()})
 	if err := c.readValuesFiles(); err != nil {
 		return nil, err
 	}

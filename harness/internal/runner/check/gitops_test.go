@@ -104,7 +104,7 @@ func TestChangedReleasesUpgradeFromTheMergeBase(t *testing.T) {
 
 	write(t, map[string]string{
 		"db/Chart.yaml": "2.0.0",
-		"flux.yaml": helmRelease("bumped", "db", "timeout: 2m") + helmRelease("tuned", "web", "values: {a: 2}") + helmRelease("same", "web", "interval: 1h") + helmRelease("new", "web", ""),
+		"flux.yaml":     helmRelease("bumped", "db", "timeout: 2m") + helmRelease("tuned", "web", "values: {a: 2}") + helmRelease("same", "web", "interval: 1h") + helmRelease("new", "web", ""),
 	})
 	c := prepared(t, request)
 	g.Expect(c.runs()).To(HaveExactElements("bumped on flux", "new on flux", "tuned on flux"))

@@ -4,6 +4,7 @@ package check
 import (
 	"errors"
 	"io"
+	"net/http"
 	"slices"
 	"time"
 
@@ -48,6 +49,8 @@ type Request struct {
 	GitOps GitOps
 
 	Stdin io.Reader
+	// Transport fetches charts. If it is nil, Helm's own does.
+	Transport *http.Transport
 	// OtherBuilds lists the engines that run another build than their default, so that it is not known which Helm they have.
 	OtherBuilds []engine.Family
 }

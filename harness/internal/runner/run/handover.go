@@ -28,6 +28,17 @@ func (r *Run) StalledByCRDs() bool {
 	return slices.ContainsFunc(r.Plan.Engines(r.EngineID), func(id engine.ID) bool { return r.engine(id).Traits().StalledByCRDs })
 }
 
+// Quotas has the most runs at a time for each of the run's engines that has such a limit.
+func (r *Run) Quotas() map[engine.Family]int {
+	quotas := map[engine.Family]int{}
+	for _, id := range r.Plan.Engines(r.EngineID) {
+		if most := r.engine(id).Traits().AtOnce; most > 0 {
+			quotas[id.Family] = most
+		}
+	}
+	return quotas
+}
+
 // otherEngine names the engine of a step that the run's own engine does not take. It is empty for every other step.
 func (r *Run) otherEngine(index int) string {
 	if id := r.Plan.Steps[index].EngineOr(r.EngineID); !id.Equal(r.EngineID) {

@@ -52,7 +52,9 @@ var (
 	symptomWords = []*regexp.Regexp{
 		forbiddenRequest: forbiddenWords,
 		missingFile:      regexp.MustCompile(`(?i)no such file|ENOENT|FileNotFound|(?:find|for|open) file\b|file not found`),
+		// systemd-resolved answers SERVFAIL, not NXDOMAIN, for a name with no dot.
 		unknownHost: regexp.MustCompile(`no such host|bad address '|can't resolve '\w|NXDOMAIN|ENOTFOUND|EAI_AGAIN|UnknownHostException|` +
+			`lookup [\w-]+(?: on \S+)?: server misbehaving|can't find [\w-]+\.?: SERVFAIL|\[Errno -3\]|getaddrinfo.*: Try again|` +
 			`(?i:(?:could not|couldn't|unable to) resolve host|could not translate host name|unknown (?:MySQL )?(?:server )?host|host lookup failed|` +
 			`name or service not known|name does not resolve|failure in name resolution|no address associated with hostname)`),
 		refusedVirtualHost: regexp.MustCompile(`NOT_ALLOWED|no access to this vhost`),

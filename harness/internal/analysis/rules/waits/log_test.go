@@ -10,6 +10,12 @@ import (
 func TestAMissingHostIsReadInEveryProgramsWords(t *testing.T) {
 	for _, log := range []string{
 		"dial tcp: lookup dbs on 10.96.0.10:53: no such host",
+		"dial tcp: lookup dbs on 10.96.0.10:53: server misbehaving",
+		"** server can't find dbs: SERVFAIL",
+		`nc: getaddrinfo for host "dbs" port 5432: Temporary failure in name resolution`,
+		`nc: getaddrinfo for host "dbs" port 5432: Try again`,
+		`psql: error: could not translate host name "dbs" to address: Try again`,
+		"ConnectionError: HTTPConnectionPool(host='dbs', port=80): Max retries exceeded ([Errno -3] Try again)",
 		"nc: bad address 'dbs'\nwaiting for the database",
 		"wget: bad address 'dbs:5432'",
 		"wget: unable to resolve host address ‘dbs’",
