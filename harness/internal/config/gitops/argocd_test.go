@@ -119,6 +119,14 @@ func TestAChartThatKustomizeInflatesIsARelease(t *testing.T) {
 	r.Expect(r.read(".").Releases[0].Neighbors).To(ContainElement(HaveField("ID()", "ConfigMap/ns/settings")))
 }
 
+func TestAChartThatAPluginInflatesIsNotPassedOver(t *testing.T) {
+	r := open(t, files{
+		"app.yaml":               application("app", "source: {"+here+", path: web, plugin: {name: kustomize-with-helm}}"),
+		"web/kustomization.yaml": "helmCharts: [{name: web, repo: 'https://charts.example.test', version: 1.x, releaseName: own}]",
+	})
+	r.Expect(r.read(".").Releases).To(ConsistOf(And(HaveField("ReleaseName", "own"), HaveField("Notes", ContainElement(ContainSubstring("runs no plugin"))))))
+}
+
 func TestAnApplicationThatManagesItselfIsFollowedOnce(t *testing.T) {
 	r := open(t, files{"apps/root.yaml": application("root", "source: {"+here+", path: apps}"), "apps/web.yaml": application("web", "source: {"+remoteWeb+"}")})
 	r.Expect(r.list(".")).To(ConsistOf(HavePrefix("web: ns/web ")))

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/result"
@@ -115,8 +116,8 @@ func (s *stepRunner) watchEngine(ctx context.Context, answered <-chan answer, ti
 		if err := s.actDuring(ctx); err != nil {
 			return nil, "", err
 		}
-		// An engine has its manifest before it writes anything.
-		if len(s.evidence.Events) > 0 {
+		// An engine has its manifest before it writes anything. A deletion that a finalizer holds up is no event yet.
+		if len(s.evidence.Events) > 0 || slices.ContainsFunc(s.evidence.Live, func(o state.Object) bool { return o.Terminating && o.Pod == nil }) {
 			if err := s.fetchManifest(ctx); err != nil {
 				return nil, "", err
 			}

@@ -24,6 +24,10 @@ func installHookReran() rules.Rule {
 			}
 			var found []rules.Finding
 			for _, hook := range e.Where(manifest.Object.IsInstallOnly) {
+				// The try that was killed may not have got as far as the hook.
+				if e.Interruption != nil && e.Interruption.OfInstall && !e.Earlier.Has(hook.Ref, timeline.Created) {
+					continue
+				}
 				// A hook's account and roles are made again with it, to no effect.
 				if e.Events.Has(hook.Ref, timeline.Created) && (manifest.RunsToEnd(hook.Ref) || e.Events.Has(hook.Ref, timeline.Changed)) {
 					found = append(found, explainRerun(e, hook, "created").Citing(evidence.Having(e.Events.About(hook.Ref), timeline.Created, timeline.Changed, timeline.Logged)))

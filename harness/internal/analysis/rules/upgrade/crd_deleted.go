@@ -13,7 +13,7 @@ func crdDeleted() rules.Rule {
 	return rules.Rule{
 		ID: "crd-deleted", Severity: result.Warning, Varies: "info once it has happened", Refines: []string{rules.Unexplained},
 		Cause:   "An upgrade deletes a CRD, because the chart no longer has it. That deletes all its resources, in every namespace.",
-		Engines: "All, for a CRD in templates/. Only Argo CD deletes one that has left crds/.",
+		Engines: "Helm and Flux, for a CRD in templates/. Argo CD deletes no CRD.",
 		Fix:     "if anyone may still have such resources, first deploy the CRD with the annotations " + protection + ".",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			crds := departedCRDs(e, func(crd manifest.Object) bool { return wasDeleted(e, crd.Ref) })

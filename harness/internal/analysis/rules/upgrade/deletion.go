@@ -36,9 +36,14 @@ func departed(e evidence.Evidence) manifest.Manifest {
 
 // wouldPrune reports whether the engine would delete an object of the previous release that this one lacks.
 func wouldPrune(p evidence.Prediction, o manifest.Object) bool {
-	tracked := !p.Order.IsHook(o) && (!o.FromCRDs || p.Semantics.CRDs == manifest.ManageCRDs)
+	tracked := !p.Order.IsHook(o) && (!o.FromCRDs || p.Semantics.CRDs == manifest.ManageCRDs) && !isUntrackedCRD(p.Evidence, o)
 	protected := o.Keep && !p.Semantics.PrunesKept || p.HasSyncOption(o, "Prune=false") || p.HasSyncOption(o, "Prune=confirm")
 	return p.Semantics.Prunes && tracked && !protected
+}
+
+// isUntrackedCRD holds under Argo CD, which puts its tracking annotation on no CRD, and so never deletes one.
+func isUntrackedCRD(e evidence.Evidence, o manifest.Object) bool {
+	return o.Ref.Kind() == crdKind && e.Order.Syncs && !e.Order.IgnoresHooks
 }
 
 // wasDeleted reports whether an object went in this step, or is terminating. A deletion cannot be taken back.

@@ -24,7 +24,7 @@ func objectLeftBehind() rules.Rule {
 			for _, object := range departed(e) {
 				switch {
 				case !e.Live.Has(object.Ref), object.IsTest(): // a test stays, so that its log can be read
-				case object.Ref.Kind() == crdKind && (object.FromCRDs || object.Keep):
+				case object.Ref.Kind() == crdKind && (object.FromCRDs || object.Keep), isUntrackedCRD(e, object):
 					crds = append(crds, object)
 				case object.Keep, object.FromCRDs:
 					kept = append(kept, object)

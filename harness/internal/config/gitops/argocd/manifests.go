@@ -26,6 +26,13 @@ func (r *resolver) manifests(ctx context.Context, app application, from appSourc
 	switch {
 	case from.Plugin != nil && checkout.IsChart(folder):
 		return nil, errors.New("a config management plugin renders its chart, and seatrial runs no plugin")
+	case from.Plugin != nil && kustomization != "":
+		// Such a plugin is mostly there to give kustomize --enable-helm.
+		for _, inflated := range r.inflatedCharts(app, root, w.Closure(root, folder)) {
+			inflated.Notes = append(inflated.Notes, "a config management plugin builds it, and seatrial runs no plugin")
+			r.releases = append(r.releases, inflated)
+		}
+		return nil, nil
 	case from.Plugin != nil:
 		return nil, nil
 	case kustomization != "" && from.Directory == nil:
