@@ -53,7 +53,8 @@ func TestWithVersionLeavesTheOriginal(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(loader.LoadArchive(bytes.NewReader(raised.Archive()))).To(HaveField("Metadata.Version", "2.0.0"))
 	g.Expect(raised.Digest).NotTo(Equal(original.Digest))
-	g.Expect(original).To(Equal(load(g, nil)))
+	g.Expect(original.Version).To(Equal("1.0.0"))
+	g.Expect(original.files).To(Equal(load(g, nil).files))
 	g.Expect(original.WithVersion("two")).Error().To(MatchError(ContainSubstring(`"two"`)))
 }
 

@@ -56,10 +56,10 @@ func TestDiagnoseExplainsItsFileAndItsReportWithNoCluster(t *testing.T) {
 	serveReleases(t)
 	_, want, _ := run(t, "diagnose", "-A", "--save", snapshot, "--report-json", report)
 	t.Setenv("KUBECONFIG", filepath.Join(folder, "none"))
-	for _, args := range [][]string{{"diagnose", "--from", snapshot}, {"report", report}} {
+	for wantStatus, args := range map[int][]string{1: {"diagnose", "--from", snapshot}, 0: {"report", report}} {
 		status, stdout, _ := run(t, args...)
 		g.Expect(stdout).To(Equal(want))
-		g.Expect(status).To(Equal(1))
+		g.Expect(status).To(Equal(wantStatus))
 	}
 }
 

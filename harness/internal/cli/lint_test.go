@@ -122,7 +122,7 @@ func TestLintFailsByFailOnAndTheConfig(t *testing.T) {
 	g.Expect(status).To(BeZero())
 	status, _, _ = linted(t, ".", "--fail-on", "warning")
 	g.Expect(status).To(Equal(1))
-	write(t, ".", map[string]string{".seatrial.yaml": "apiVersion: seatrial/v1\nkind: Config\nrules: [{accept: [{finding: false-success, reason: unused}]}]"})
+	write(t, ".", map[string]string{".seatrial.yaml": "apiVersion: seatrial/v1\nrules: [{accept: [{finding: false-success, reason: unused}]}]"})
 	status, _, stdout := linted(t, ".", "--fail-on", "warning")
 	g.Expect(stdout).To(ContainSubstring("Accepted: unused"))
 	g.Expect(status).To(BeZero())

@@ -148,7 +148,7 @@ func TestRoomLeavesOutTaintedNodesAndTheSystemsPods(t *testing.T) {
 		return corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(amount)}
 	}
 	for name, taints := range map[string][]corev1.Taint{"worker": nil, "control-plane": {{Key: "reserved"}}} {
-		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: corev1.NodeSpec{Taints: taints}, Status: corev1.NodeStatus{Allocatable: cpu("2")}}
+		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: corev1.NodeSpec{Taints: taints}, Status: corev1.NodeStatus{Allocatable: cpu("2"), Capacity: cpu("2")}}
 		g.Expect(c.Client.Typed.CoreV1().Nodes().Create(t.Context(), node, metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
 	}
 	for _, namespace := range []string{metav1.NamespaceSystem, "a-run"} {
@@ -157,7 +157,9 @@ func TestRoomLeavesOutTaintedNodesAndTheSystemsPods(t *testing.T) {
 			Spec:       corev1.PodSpec{RestartPolicy: corev1.RestartPolicyAlways, Containers: []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: cpu("300m")}}}},
 		})).To(Succeed())
 	}
-	g.Expect(room(t.Context(), c.Client)).To(HaveKeyWithValue(corev1.ResourceCPU, int64(1700)))
+	g.Expect(c.measure(t.Context())).To(Succeed())
+	g.Expect(c.Processors).To(Equal(2))
+	g.Expect(c.Room).To(HaveKeyWithValue(corev1.ResourceCPU, int64(1700)))
 }
 
 func TestOptionsForOneKindOfClusterAreRefusedForTheOther(t *testing.T) {

@@ -27,6 +27,9 @@ func Plan(t testing.TB, name string, action result.Action, rendered string) *Pla
 	semantics := registry.Semantics(engine.ParseID(name))
 	p := &Planned{t: t, Prediction: evidence.Prediction{Evidence: Step(t, action, rendered).Evidence, Semantics: semantics, Namespace: "default"}}
 	p.Order = semantics.Order
+	if action == result.Interrupt {
+		p.Interruption = &evidence.Interruption{}
+	}
 	return p
 }
 

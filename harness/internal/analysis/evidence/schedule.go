@@ -146,9 +146,7 @@ func (s *Schedule) Pod(o manifest.Object) *corev1.PodSpec {
 
 // Runs reports whether the step makes an object in a phase.
 func (s *Schedule) Runs(o manifest.Object, phase manifest.Phase) bool {
-	// The releases of Argo CD that skip pre-delete hooks also take post-delete only where it stands alone.
-	overlooked := s.Order.SkipsPreDelete && s.Order.Syncs && s.Action == result.Uninstall && len(o.ArgoHooks) == 0 && len(o.HelmHooks) > 1
-	return !s.Idle && !overlooked && s.Order.Runs(o, s.event, phase)
+	return !s.Idle && s.Order.Runs(o, s.event, phase)
 }
 
 // Makes reports whether the step makes an object in any phase.

@@ -72,6 +72,10 @@ func (order Order) Runs(o Object, action result.Action, phase Phase) bool {
 	if order.ReadsArgoHooks && len(o.ArgoHooks) > 0 {
 		return slices.Contains(o.ArgoHooks, argoType)
 	}
+	// The releases of Argo CD that skip pre-delete hooks also take post-delete only where it stands alone.
+	if order.SkipsPreDelete && action == result.Uninstall && len(o.HelmHooks) > 1 {
+		return false
+	}
 	return slices.ContainsFunc(helmEvents, func(event string) bool { return slices.Contains(o.HelmHooks, event) })
 }
 

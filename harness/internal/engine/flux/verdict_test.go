@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io/fs"
 	"os"
+	"slices"
 	"testing"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
@@ -25,7 +26,9 @@ func TestRecordedStatusesGiveTheirClaimAtTheEndAndNoSooner(t *testing.T) {
 			recorded, err := recording.Read(recordings, name)
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(recorded.Engine).To(MatchRegexp(`^flux(\+|$)`), "only the real controller's runs belong here")
-			for _, step := range recorded.Steps {
+			// Another engine took the steps before a hand-over.
+			taken := slices.IndexFunc(recorded.Steps, func(step recording.Step) bool { return step.Evidence != nil && step.Evidence.HandOver != nil })
+			for _, step := range recorded.Steps[max(0, taken):] {
 				if step.Evidence == nil || step.Evidence.Claim == "" {
 					continue
 				}

@@ -22,7 +22,7 @@ func write(getter *Getter) error {
 		return err
 	}
 	secrets := kubernetes.NewForConfigOrDie(config).CoreV1().Secrets("ns")
-	_, err = secrets.Create(context.Background(), &corev1.Secret{}, metav1.CreateOptions{FieldManager: "global"})
+	_, err = secrets.Create(context.Background(), &corev1.Secret{}, metav1.CreateOptions{FieldManager: Manager})
 	return err
 }
 

@@ -22,7 +22,10 @@ func Confirm(found, predicted *result.Report) {
 			for _, f := range foreseen[at].Findings {
 				prediction := result.Prediction{ID: f.ID, Severity: f.Severity, Objects: f.Objects}
 				// Lint names a cause only in the first step that could show it.
-				if shown := slices.ContainsFunc(run.Steps[at:], func(s result.Step) bool { return BearsOut(s, f) }); shown || step.Status == result.Judged {
+				shown := slices.ContainsFunc(run.Steps[at:], func(s result.Step) bool { return BearsOut(s, f) })
+				// A step that stops at one fault does not get as far as the others.
+				stopped := step.Claim == result.Failed || step.Claim == result.Stuck
+				if shown || step.Status == result.Judged && !stopped {
 					prediction.Confirmed = &shown
 				}
 				step.Predictions = append(step.Predictions, prediction)

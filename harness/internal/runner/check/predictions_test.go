@@ -26,6 +26,7 @@ func TestConfirmSaysWhichPredictionsWereBorneOut(t *testing.T) {
 		"in a later step":   {[]result.Step{judged(nil), judged(about(id, "Secret/a"))}, new(true)},
 		"another object":    {[]result.Step{judged(about(id, "Secret/b")), judged(nil)}, new(false)},
 		"another cause":     {[]result.Step{judged(about("missing-key", "Secret/a")), judged(nil)}, new(false)},
+		"stuck on another":  {[]result.Step{{Status: result.Judged, Claim: result.Stuck, Findings: about("missing-key", "Secret/b")}, {Status: result.Skipped}}, nil},
 		"a step not judged": {[]result.Step{{Status: result.Skipped}, {Status: result.Skipped}}, nil},
 	} {
 		found := &result.Report{Runs: []result.Run{{Steps: c.steps}}}

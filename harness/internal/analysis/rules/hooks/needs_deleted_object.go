@@ -85,6 +85,9 @@ func deletedWhenDone(hook manifest.Object) bool {
 }
 
 func deletedHookFix(e evidence.Evidence, user, needed manifest.Object) string {
+	if e.Order.Syncs && e.Action == result.Uninstall && slices.Contains(needed.HelmHooks, "post-delete") && len(needed.HelmHooks) > 1 {
+		return fmt.Sprintf("give %s a copy of %s, under another name, whose only event is post-delete. Argo CD ignores that event in a list.", user.Ref, needed.Ref)
+	}
 	if e.Order.IsHook(user) {
 		return fmt.Sprintf("make %s a %s hook as well, with a lower weight than %s.", needed.Ref, rules.HookOf(user), user.Ref)
 	}

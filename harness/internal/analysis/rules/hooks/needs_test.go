@@ -1,6 +1,7 @@
 package hooks_test
 
 import (
+	"slices"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -84,6 +85,14 @@ func TestAPostDeleteHookOutlivesOrdinaryResources(t *testing.T) {
 	}
 	expect(t, step(readsSecret, "Secret/db")).To(reports("before post-delete hooks run", "as a post-delete hook of lower weight"))
 	expect(t, step("volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]", "PersistentVolumeClaim/data")).To(reports("has been deleted", "a pre-delete hook"))
+}
+
+func TestArgoCDDoesNotMakeAgainWhatListsPostDeleteAmongOtherEvents(t *testing.T) {
+	rendered := chart(withPods("Job/clean", "helm.sh/hook: post-delete", readsSecret),
+		object("Secret/db", `helm.sh/hook: "pre-install,post-delete", helm.sh/hook-delete-policy: hook-succeeded`, ""))
+	b := analysistest.Step(t, result.Uninstall, rendered).UnderArgoCD().Previously(rendered).Deleted("Secret/db")
+	b.Earlier, b.Events = slices.Concat(b.Earlier, b.Events), nil
+	expect(t, stuck(lacking(b, "Job/clean", "Secret/db")).Findings("needs-deleted-object")).To(reports("its delete policy removes it", "whose only event is post-delete"))
 }
 
 func TestNeedsMissingObject(t *testing.T) {
