@@ -60,7 +60,7 @@ func Notes(report *result.Report) []string {
 
 func hooksThatRan(step result.Step) (hooks []string) {
 	for _, event := range step.Timeline {
-		if event.Verb == timeline.Created && event.Hook != "" && event.Owner == "" && manifest.RunsToEnd(event.Object) {
+		if event.Verb == timeline.Created && event.Hook != "" && event.Owner == "" && manifest.RunsToEnd(event.Object) && event.Object != manifest.Gate {
 			hooks = append(hooks, string(event.Object))
 		}
 	}

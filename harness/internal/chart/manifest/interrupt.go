@@ -4,6 +4,13 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Gate is the hook that seatrial adds to a chart, at which an interrupt kills the engine.
+const (
+	GateName              = "seatrial-interrupt"
+	Gate     timeline.Ref = "Job/" + GateName
 )
 
 // InterruptedIn is the phase at whose end an interrupt kills the engine: the first in which it has written something.

@@ -186,3 +186,10 @@ func TestTheRootOfACopyWithoutGitIsWhereItsPathsStart(t *testing.T) {
 	root = write(t, files{"a/b/kustomization.yaml": "resources: [../../base]", "base/kustomization.yaml": "resources: []"})
 	g.Expect(RootOf(t.Context(), filepath.Join(root, "a/b"))).To(Equal(root))
 }
+
+func TestAClusterWhoseEntryPointDoesNotParseIsNotPassedOver(t *testing.T) {
+	all := twoClusters()
+	all["clusters/third/apps.yaml"] = kustomization("apps", "path: [}")
+	r := open(t, all)
+	r.Expect(r.list(".")).To(ContainElement(ContainSubstring("clusters/third/apps.yaml:")))
+}

@@ -118,7 +118,9 @@ func (r *reader) isPart(e *entry, earlier []outcome) bool {
 			return true
 		}
 	}
-	return e.isFlux && !e.standsAlone && slices.ContainsFunc(earlier, func(o outcome) bool { return o.entry.isFlux && o.entry.standsAlone })
+	// A file that does not parse may be a whole cluster's entry point.
+	broken := slices.ContainsFunc(e.files, func(file string) bool { return r.index.broken[file] })
+	return e.isFlux && !e.standsAlone && !broken && slices.ContainsFunc(earlier, func(o outcome) bool { return o.entry.isFlux && o.entry.standsAlone })
 }
 
 func (r *reader) resolve(ctx context.Context, e *entry, files []string) outcome {

@@ -15,8 +15,8 @@ import (
 // The gate is a hook that is added to the chart for the try which is killed. It comes last in its phase and never ends,
 // so the engine is killed at the same point however quick the chart is. It is a suspended Job, which has no pod.
 const (
-	gateName              = "seatrial-interrupt"
-	gateRef  timeline.Ref = "Job/" + gateName
+	gateName = manifest.GateName
+	gateRef  = manifest.Gate
 
 	gateTemplate = `apiVersion: batch/v1
 kind: Job
