@@ -19,7 +19,7 @@ linters:
             - {pkg: github.com/seatrial/seatrial/harness/internal/runner, desc: an engine knows no scenario}
             - {pkg: github.com/seatrial/seatrial/harness/internal/analysis, desc: an engine only gives its claim}
         analysis:
-          files: ["**/internal/analysis/**", "!$test"]
+          files: ["**/internal/analysis/**", "!$test", "!**/analysistest/**"]
           deny:
             - {pkg: k8s.io/client-go, desc: the analysis has no client}
             - {pkg: github.com/seatrial/seatrial/harness/internal/kube, desc: the analysis has no client}

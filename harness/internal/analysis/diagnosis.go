@@ -42,9 +42,10 @@ func Diagnose(e evidence.Evidence) Diagnosis {
 	}
 	e.Patience = cmp.Or(e.Patience, defaultPatience(e))
 	d := Diagnosis{Seconds: e.Claimed}
-	if e.Claim == "" {
+	switch e.Claim {
+	case "":
 		d.Seconds, e = e.Now, endedIfStuck(e)
-	} else if e.Claim == result.Succeeded {
+	case result.Succeeded:
 		e.Claimed = max(e.Claimed, unreadySince(e))
 	}
 	d.Reality = liveReality(e)

@@ -185,7 +185,7 @@ func (r *reader) render(ctx context.Context, e *entry) (objects []checkout.Objec
 		}
 		d.Values = append(d.Values, layer)
 	}
-	objects, _, err = r.ArgoCD.Render(ctx, r.workspace, d, checkout.FileObject(e.files[0], nil))
+	objects, _, err = r.ArgoCD.Render(ctx, d, checkout.FileObject(e.files[0], nil))
 	return objects, err
 }
 

@@ -33,7 +33,7 @@ type Fault struct{ Err error }
 
 func (f Fault) Error() string { return f.Err.Error() }
 
-// Unsupported, as the error of a Fault, says why the engine cannot take the action.
+// Unsupported is the error of a Fault that says why the engine cannot take the action.
 type Unsupported string
 
 func (u Unsupported) Error() string { return string(u) }

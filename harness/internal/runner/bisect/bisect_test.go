@@ -121,7 +121,7 @@ func TestDifferencesSeeWhatBecameOfObjectsAndNotWording(t *testing.T) {
 	side := func(random timeline.Ref, message string, present ...timeline.Ref) []result.Run {
 		run := claiming(result.Failed)
 		step := &run.Steps[0]
-		step.Message, step.Rendered, step.Present = message, []timeline.Ref{"Job/first", random}, append(present, random)
+		step.Message, step.Rendered, step.Present = message, []timeline.Ref{"Job/first", random}, slices.Concat(present, []timeline.Ref{random})
 		step.Timeline = timeline.Timeline{{Object: "Job/first", Verb: timeline.Created}}
 		return []result.Run{run}
 	}

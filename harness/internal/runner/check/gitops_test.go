@@ -29,8 +29,8 @@ spec: {destination: {namespace: apps}, source: {repoURL: 'https://git.example.te
 
 func here() Request { return Request{GitOps: GitOps{Path: "."}} }
 
-func linted(t *testing.T, request Request, engines ...string) *result.Report {
-	found, err := prepared(t, request, engines...).Lint(t.Context(), nil)
+func linted(t *testing.T, request Request) *result.Report {
+	found, err := prepared(t, request).Lint(t.Context(), nil)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return found
 }

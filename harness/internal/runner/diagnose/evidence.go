@@ -95,7 +95,7 @@ func (g *gathered) build() error {
 			g.Record.Unread = including(slices.Clip(g.Record.Unread), object.Ref)
 		}
 		if slices.Contains(g.Snapshot.Unserved, id.GroupKind.String()) && !slices.Contains(g.Manifest.APIVersions(), object.Body.GetAPIVersion()+"/"+id.GroupKind.Kind) {
-			g.Evidence.Unserved = append(g.Evidence.Unserved, state.Unserved{Object: object.Ref, APIVersion: object.Body.GetAPIVersion()})
+			g.Unserved = append(g.Unserved, state.Unserved{Object: object.Ref, APIVersion: object.Body.GetAPIVersion()})
 		}
 		if stored := view.Fields[object.Ref]; stored != nil && !g.Order.IsHook(object) && id.GroupKind != crdKind {
 			if drifted := object.Fields.Drifted(stored); len(drifted) > 0 {

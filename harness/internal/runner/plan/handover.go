@@ -53,7 +53,7 @@ func (p *Plan) HandOver(own engine.ID, index int, namespace string, cluster char
 	h.LosesLookup = next.Order.WithoutLookup && !former.Order.WithoutLookup
 	h.RunsInstallHooks = (h.Installs || next.Order.Syncs) && !former.Order.Syncs
 	h.LosesInventory = !shareRecord && former.Prunes
-	h.KeepsFields = !shareRecord && !(former.KeepsLastApplied && next.KeepsLastApplied) ||
+	h.KeepsFields = !shareRecord && (!former.KeepsLastApplied || !next.KeepsLastApplied) ||
 		former.ServerSideApply && next.ServerSideApply && fieldManager(from) != fieldManager(to)
 	h.PodTemplates = templateChanges(p.ReleaseOf(earlier[0], namespace), p.ReleaseOf(step, namespace), former, next, cluster)
 	return h

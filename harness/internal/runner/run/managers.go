@@ -75,12 +75,12 @@ func noteManagers(h *evidence.HandOver, holder evidence.Holder, entries []metav1
 			continue
 		}
 		holder.Manager, holder.Entry = entry.Manager, i
-		if h.Now && !isShared && applied >= 0 && overlap(entry.FieldsV1.Raw, entries[applied].FieldsV1.Raw) {
+		if h.Now && !isShared && applied >= 0 && overlap(entry.FieldsV1.GetRawBytes(), entries[applied].FieldsV1.GetRawBytes()) {
 			h.Shared, isShared = append(h.Shared, holder), true
 		}
 		kept := evidence.KeptFields{Holder: holder}
 		dropped = slices.DeleteFunc(dropped, func(field manifest.Dropped) bool {
-			held := field.IsIn(entry.FieldsV1.Raw)
+			held := field.IsIn(entry.FieldsV1.GetRawBytes())
 			if held {
 				kept.Paths, kept.Pointers = append(kept.Paths, field.Path), append(kept.Pointers, field.Pointer)
 			}

@@ -124,10 +124,10 @@ func foreseeLateGrants(s *evidence.Schedule, c client, grants []evidence.Grant) 
 	first, account := lacking[0], cmp.Or(c.Account, "default")
 	f := rules.About(c.Ref, first.Ref).At(first.Ref, "").At(c.Ref, c.PodPath()+"spec.serviceAccountName").
 		Say("%s runs as the ServiceAccount %s, which gets permissions from %s.", evidence.At(c.Object), account, evidence.At(first.Object))
-	switch {
-	case first.Presence == evidence.Later:
+	switch first.Presence {
+	case evidence.Later:
 		f = f.Say("The engine creates that only after it has waited for %s.", c.Ref)
-	case first.Presence == evidence.Unmade:
+	case evidence.Unmade:
 		f = f.Say("That is a %s hook, which this %s does not create.", rules.HookOf(first.Object), s.Action)
 	default:
 		f = f.Say("That has been deleted by the time %s runs.", c.Ref)

@@ -124,7 +124,7 @@ func (r *resolver) source(ctx context.Context, app application, from appSource, 
 	if err != nil || !r.mayRenderApplications(ctx, into.Deployment) {
 		return nil, err
 	}
-	objects, deploys, err := r.Render(ctx, r.workspace, into.Deployment, app.definition)
+	objects, deploys, err := r.Render(ctx, into.Deployment, app.definition)
 	if err == nil && !deploys {
 		into.Chart = release.Chart{}
 	}

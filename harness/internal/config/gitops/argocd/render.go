@@ -59,7 +59,7 @@ func describesApplication(tree any) bool {
 }
 
 // Render gives the Applications and ApplicationSets of a chart, and says whether it deploys anything beside them and what they need.
-func (o Options) Render(ctx context.Context, w *checkout.Workspace, d release.Deployment, parent checkout.Object) (objects []checkout.Object, deploys bool, err error) {
+func (o Options) Render(ctx context.Context, d release.Deployment, parent checkout.Object) (objects []checkout.Object, deploys bool, err error) {
 	loaded, err := d.Load(ctx, o.Loader)
 	if err != nil {
 		return nil, false, err
