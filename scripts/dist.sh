@@ -7,6 +7,8 @@ cd "$(dirname "$0")/.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p dist
+version=$(git describe --tags --match 'v[0-9]*' --abbrev=0 2>/dev/null || echo v0.0.0)
+sed "s/^version: .*/version: ${version#v}/" scripts/plugin.yaml >"$work/plugin.yaml"
 
 build() { CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -buildvcs=auto -trimpath -ldflags='-s -w' -o "$work/$3" "./harness/cmd/$4"; }
 
@@ -16,7 +18,7 @@ for platform in "$@"; do
   build "$os" "$arch" seatrial seatrial
   # The actor runs on the node, which is Linux whatever the host is.
   build linux "$arch" seatrial-actor actor
-  tar -czf "dist/seatrial_${os}_$arch.tar.gz" -C "$work" seatrial seatrial-actor -C "$PWD" README.md
+  tar -czf "dist/seatrial_${os}_$arch.tar.gz" -C "$work" seatrial seatrial-actor plugin.yaml -C "$PWD" README.md
 done
 cd dist
 if command -v sha256sum >/dev/null; then sha256sum -- *.tar.gz; else shasum -a 256 -- *.tar.gz; fi >checksums.txt

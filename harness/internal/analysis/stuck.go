@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
@@ -49,11 +50,26 @@ func proved(e evidence.Evidence) bool {
 }
 
 func outOfPatience(e evidence.Evidence) bool {
-	if e.Patient || e.Patience == 0 || e.Now-lastProgress(e) < e.Patience || endsByItself(e) || podIsStarting(e) {
-		return false
+	return !e.Patient && e.Patience > 0 && !endsByItself(e) && len(blockers(e, e.Patience)) > 0
+}
+
+// LikelyCause says what seems to hold up a step that still waits. It quotes nothing of the cluster's, and is empty if nothing does.
+func LikelyCause(e evidence.Evidence) string {
+	const idle = 10
+	found := blockers(e, idle)
+	if len(found) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s for %s. %s", found[0].ID, rules.Few(found[0].Objects), rulesByID()[found[0].ID].Cause)
+}
+
+// blockers are the findings that explain a wait which has made no progress for some seconds.
+func blockers(e evidence.Evidence, seconds float64) []rules.Finding {
+	if e.Now-lastProgress(e) < seconds || podIsStarting(e) {
+		return nil
 	}
 	unwritten := func(ref timeline.Ref) bool { return awaitsEngine(e, ref) }
-	return slices.ContainsFunc(causes(e), func(f rules.Finding) bool { return f.Blocks && !slices.ContainsFunc(f.Objects, unwritten) })
+	return slices.DeleteFunc(causes(e), func(f rules.Finding) bool { return !f.Blocks || slices.ContainsFunc(f.Objects, unwritten) })
 }
 
 // awaitsEngine holds for an object that this step has yet to write. Its problem comes from the earlier release, and the write may fix it.

@@ -86,3 +86,11 @@ func TestPatienceWaitsForTheWriteThatMayMendAnEarlierFault(t *testing.T) {
 	e.Drifted = map[timeline.Ref][]string{"Deployment/service": {"spec.template.spec.initContainers[cache].args"}}
 	NewWithT(t).Expect(analysis.Stuck(e)).To(BeEmpty())
 }
+
+func TestTheLikelyCauseIsNamedWithNoPatienceSet(t *testing.T) {
+	g, e := NewWithT(t), waiting(recorded(t, "never-ready-success.flux", 1))
+	e.Patience = 0
+	g.Expect(analysis.LikelyCause(e)).To(HavePrefix("probe-port-closed for Deployment/app. A container runs"))
+	e.Now -= 5
+	g.Expect(analysis.LikelyCause(e)).To(BeEmpty(), "it has only just stopped making progress")
+}

@@ -120,6 +120,10 @@ func (c *diagnoseCommand) snapshot(command *cobra.Command, name string) (*diagno
 func (c *diagnoseCommand) connect() (config *rest.Config, request diagnose.Request, err error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, rules.MigrationRules = c.Kubeconfig, nil
+	// Helm takes -n and --kube-context out of a plugin's arguments, and passes them in these variables.
+	if os.Getenv("HELM_PLUGIN_NAME") == "seatrial" {
+		c.Context, c.Namespace = cmp.Or(c.Context, os.Getenv("HELM_KUBECONTEXT")), cmp.Or(c.Namespace, os.Getenv("HELM_NAMESPACE"))
+	}
 	overrides := &clientcmd.ConfigOverrides{CurrentContext: c.Context}
 	overrides.Context.Namespace = c.Namespace
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)

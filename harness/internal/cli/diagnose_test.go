@@ -78,3 +78,15 @@ func TestWrongUseOfDiagnose(t *testing.T) {
 		NewWithT(t).Expect(status).To(Equal(2))
 	}
 }
+
+func TestAsAHelmPluginDiagnoseTakesTheFlagsThatHelmKeeps(t *testing.T) {
+	g := NewWithT(t)
+	serveReleases(t)
+	t.Setenv("HELM_KUBECONTEXT", "other")
+	t.Setenv("HELM_NAMESPACE", "broken")
+	_, _, stderr := run(t, "diagnose")
+	g.Expect(stderr).To(Equal("Reading namespace sound of context staging.\n"))
+	t.Setenv("HELM_PLUGIN_NAME", "seatrial")
+	_, _, stderr = run(t, "diagnose")
+	g.Expect(stderr).To(Equal("Reading namespace broken of context other.\n"))
+}

@@ -45,14 +45,14 @@ func (r *reconstruction) stands(l *listed, reason, message string) {
 	r.emit(l.object, r.Now, timeline.Event{Verb: timeline.Warned, Reason: reason, Message: message})
 }
 
-// guess emits a warning in Kubernetes's words, unless an Event about the same object has them.
+// guess emits a warning in Kubernetes's words, unless an Event about the same object has them. Its own message follows the words.
 func (r *reconstruction) guess(l *listed, at time.Time, warning timeline.Event, words string) {
 	said := func(event timeline.Event) bool {
 		return event.Verb == timeline.Warned && (event.Object == l.object.Ref || event.Owner == l.object.Ref) &&
 			event.Container == warning.Container && strings.Contains(event.Message, words)
 	}
 	if !slices.ContainsFunc(r.view.Events, said) {
-		warning.Verb, warning.Message = timeline.Warned, words+inferred
+		warning.Verb, warning.Message = timeline.Warned, words+warning.Message+inferred
 		r.emitLasting(l.object, at, r.Now, warning)
 	}
 }
@@ -93,7 +93,7 @@ func (r *reconstruction) inferMounts(l *listed) {
 	}
 }
 
-// inferProbes cannot tell how a probe fails, only that it does.
+// inferProbes can tell that a probe fails. It takes one for refused only if it asks another port than those that its container declares.
 func (r *reconstruction) inferProbes(l *listed) {
 	specs := slices.Concat(l.pod.Spec.InitContainers, l.pod.Spec.Containers)
 	for _, status := range slices.Concat(l.pod.Status.InitContainerStatuses, l.pod.Status.ContainerStatuses) {
@@ -102,15 +102,19 @@ func (r *reconstruction) inferProbes(l *listed) {
 			continue
 		}
 		spec, latest := specs[at], runs[len(runs)-1]
-		failed := func(at time.Time, probe string) {
-			r.guess(l, at, timeline.Event{Reason: "Unhealthy", Container: status.Name}, probe+" probe failed")
+		failed := func(at time.Time, name string, probe *corev1.Probe) {
+			warning := timeline.Event{Reason: "Unhealthy", Container: status.Name}
+			if asksUndeclaredPort(spec, probe) {
+				warning.Message = ", probably with connection refused"
+			}
+			r.guess(l, at, warning, name+" probe failed")
 		}
 		killer, name := spec.StartupProbe, "Startup"
 		if killer == nil {
 			killer, name = spec.LivenessProbe, "Liveness"
 		}
 		if slices.ContainsFunc(runs, func(run run) bool { return endedByProbe(l.pod, killer, run) }) {
-			failed(firstStart(l.pod, runs), name)
+			failed(firstStart(l.pod, runs), name, killer)
 		}
 		probe, name := spec.ReadinessProbe, "Readiness"
 		if spec.StartupProbe != nil && !ptr.Deref(status.Started, false) {
@@ -118,10 +122,21 @@ func (r *reconstruction) inferProbes(l *listed) {
 		}
 		if probe != nil && latest.end == nil && !status.Ready {
 			if due := latest.began.Add(seconds(probe.InitialDelaySeconds + probe.PeriodSeconds)); due.Before(r.Now) {
-				failed(due, name)
+				failed(due, name, probe)
 			}
 		}
 	}
+}
+
+func asksUndeclaredPort(container corev1.Container, probe *corev1.Probe) bool {
+	var asked int32
+	switch {
+	case probe.HTTPGet != nil:
+		asked = probe.HTTPGet.Port.IntVal
+	case probe.TCPSocket != nil:
+		asked = probe.TCPSocket.Port.IntVal
+	}
+	return asked != 0 && len(container.Ports) > 0 && !slices.ContainsFunc(container.Ports, func(port corev1.ContainerPort) bool { return port.ContainerPort == asked })
 }
 
 // endedByProbe holds for an attempt that was told to stop just when a probe that never passed would have it killed.

@@ -80,6 +80,12 @@ func (b *Batch) startEngines(ctx context.Context, r *run.Run) (err error) {
 func (b *Batch) carryOut(ctx context.Context, j *job) error {
 	name := j.name()
 	j.run.Tell = func(doing string) { b.Progress.Doing(name, doing) }
+	j.run.Warn = func(text string) {
+		if !b.Options.Patient {
+			text += " To end such a wait early, add --patience 20s."
+		}
+		b.Progress.Say(name + ": " + text)
+	}
 	b.takeSnapshots(j)
 	j.failure = j.run.Execute(ctx)
 	b.Progress.Done(name)

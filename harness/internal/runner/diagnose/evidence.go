@@ -137,6 +137,12 @@ func (g *gathered) addHooks() {
 		created.Seconds = max(created.Seconds-1, 0)
 		g.Events = append(timeline.Timeline{created}, g.Events...)
 		event.Seconds = max(event.Seconds, g.second(hook.Ended))
+		// Helm 4 records a Job that has vanished as a success. Only the Job's own warning tells otherwise.
+		if slices.ContainsFunc(g.Events, func(e timeline.Event) bool {
+			return e.Object == event.Object && (e.Reason == batchv1.JobReasonBackoffLimitExceeded || e.Reason == batchv1.JobReasonDeadlineExceeded)
+		}) {
+			hook.Ending = timeline.Failed
+		}
 		// Helm records a hook that has timed out as failed, and stores the end of the last one only with its next write.
 		if timedOut := hook.Ending == timeline.Failed && g.Claim == result.Stuck; manifest.RunsToEnd(event.Object) && !timedOut {
 			g.Events = append(g.Events, at(cmp.Or(hook.Ending, timeline.Completed)))

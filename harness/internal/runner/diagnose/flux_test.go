@@ -89,3 +89,9 @@ func TestAReleaseInAnotherClusterIsNotJudgedByThisOne(t *testing.T) {
 	c.helmRelease("kubeConfig: {secretRef: {name: edge}}", ready)
 	NewWithT(t).Expect(c.step()).To(answers(result.Succeeded, "", finding("could-not-see", result.Inconclusive, saying("another cluster"))))
 }
+
+func TestAKindThatIsNotServedIsNamedThoughNothingIsStored(t *testing.T) {
+	c := newCluster(t)
+	c.helmRelease("", condition("Ready", "False", "InstallFailed", "unable to build kubernetes objects from release manifest: no matches for kind Monitor"))
+	NewWithT(t).Expect(c.step()).To(answers(result.Failed, result.Unhealthy, finding("invalid-manifest", result.Error, fixing("install that kind's CRD"))))
+}

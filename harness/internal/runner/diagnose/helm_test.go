@@ -2,6 +2,7 @@ package diagnose_test
 
 import (
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	helmrelease "helm.sh/helm/v3/pkg/release"
@@ -93,4 +94,16 @@ func TestAnUninstalledReleaseIsLeftOut(t *testing.T) {
 	c := newCluster(t)
 	c.store(revision("shop", 1, helmrelease.StatusUninstalled, "Uninstallation complete", deployment("shop")))
 	NewWithT(t).Expect(c.report("", "prod")).To(And(HaveField("Runs", BeEmpty()), HaveField("Notes", ContainElement(HavePrefix("There is no Helm release")))))
+}
+
+func TestAHookThatFailedAndVanishedIsKnownByItsWarning(t *testing.T) {
+	g, c := NewWithT(t), newCluster(t)
+	stored := revision("shop", 1, helmrelease.StatusDeployed, "Install complete", secret, hook)
+	stored.Hooks[0].LastRun = helmrelease.HookExecution{StartedAt: stored.Info.LastDeployed, CompletedAt: stored.Info.LastDeployed, Phase: helmrelease.HookPhaseSucceeded}
+	c.store(stored)
+	c.create(secret)
+	g.Expect(c.step().Reality).To(Equal(result.Healthy))
+	c.create(`{apiVersion: v1, kind: Event, metadata: {name: migrate.1}, type: Warning, reason: BackoffLimitExceeded, message: gave up,
+  involvedObject: {apiVersion: batch/v1, kind: Job, namespace: prod, name: migrate}, lastTimestamp: "` + time.Now().Add(time.Second).UTC().Format(time.RFC3339) + `"}`)
+	g.Expect(c.step()).To(answers(result.Succeeded, result.Unhealthy, finding("job-failed", result.Error), finding("false-success", result.Error)))
 }

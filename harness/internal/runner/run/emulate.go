@@ -20,6 +20,7 @@ func (s *stepRunner) watch(ctx context.Context) error {
 		return err
 	}
 	s.Tell(string(s.step.Action) + ": " + analysis.Awaited(s.evidence))
+	s.warnOfLikelyCause()
 	if s.Plan.Addresses && !s.Cluster.Existing {
 		if err := s.giveAddresses(ctx); err != nil {
 			return err

@@ -42,6 +42,8 @@ type Run struct {
 	Inspect map[int][]timeline.Ref
 	// Tell is told what the run is waiting for, again and again.
 	Tell func(doing string)
+	// Warn, if set, is told the likely cause of a wait that will go on until its time-out, once a step.
+	Warn func(text string)
 	// Note is told what the run may leave, before it writes anything.
 	Note func(Inventory) error
 	// Snapshot, if set, is called while the cluster still shows a step that went wrong. It may be called twice for a step.

@@ -36,6 +36,8 @@ type stepRunner struct {
 	tries timeline.Timeline
 	// gated marks a try whose chart has the gate, at which the engine is killed.
 	gated bool
+	// nextGuess is the second at which to look for the likely cause of a wait.
+	nextGuess float64
 }
 
 func (r *Run) take(ctx context.Context, index int) (Step, error) {

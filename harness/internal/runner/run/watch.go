@@ -2,6 +2,8 @@ package run
 
 import (
 	"context"
+	"fmt"
+	"math"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/result"
@@ -30,4 +32,18 @@ func (s *stepRunner) watchPrograms(ctx context.Context) error {
 		return err
 	}
 	return s.reality(ctx)
+}
+
+// warnOfLikelyCause spares the user a time-out's wait for the answer. With patience, the verdict itself comes soon.
+func (s *stepRunner) warnOfLikelyCause() {
+	const interval = 2
+	e := &s.evidence
+	if s.Warn == nil || e.Now < s.nextGuess || e.Patience > 0 && !e.Patient {
+		return
+	}
+	s.nextGuess = e.Now + interval
+	if cause := analysis.LikelyCause(*e); cause != "" {
+		s.nextGuess = math.Inf(1)
+		s.Warn(fmt.Sprintf("the %s still waits. Likely cause: %s", s.step.Action, cause))
+	}
 }

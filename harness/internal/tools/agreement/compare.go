@@ -35,7 +35,9 @@ func compare(run result.Step, told *result.Step) outcome {
 	}
 	truths, named := causes(run), causes(*told)
 	backed := func(f result.Finding) bool {
-		return slices.ContainsFunc(run.Findings, func(own result.Finding) bool { return analysis.SameCause(own.ID, f.ID) && shareObject(own, f) })
+		// With no manifest stored, diagnose can only pass on the engine's refusal.
+		quotesRefusal := f.ID == "invalid-manifest" && len(f.Objects) == 0 && run.Claim == result.Failed
+		return quotesRefusal || slices.ContainsFunc(run.Findings, func(own result.Finding) bool { return analysis.SameCause(own.ID, f.ID) && shareObject(own, f) })
 	}
 	wellAfterAll := told.Claim == result.Succeeded && told.Reality == result.Healthy && len(named) == 0
 	if wellAfterAll || slices.ContainsFunc(named, func(f result.Finding) bool { return !backed(f) }) {
@@ -58,7 +60,10 @@ func compare(run result.Step, told *result.Step) outcome {
 
 // causes leaves out notes, verdicts, and what tells only of the engine's own state.
 func causes(step result.Step) []result.Finding {
-	others := []string{rules.Unexplained, "false-success", "false-failure", "still-deploying", "rolled-back", "retries-exhausted", "sync-never-ends"}
+	others := []string{
+		rules.Unexplained, "false-success", "false-failure", "still-deploying", "rolled-back", "retries-exhausted", "sync-never-ends",
+		"release-suspended", // a run suspends a HelmRelease that has failed
+	}
 	return slices.DeleteFunc(slices.Clone(step.Findings), func(f result.Finding) bool {
 		// A run's engine is still at work when its time is up, and a snapshot cannot show that.
 		outOfTime := f.ID == "release-pending" && step.StuckBy == result.Timeout

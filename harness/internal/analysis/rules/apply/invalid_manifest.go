@@ -35,6 +35,11 @@ func invalidManifest() rules.Rule {
 				return found
 			}
 			named := e.NamedIn(e.Message)
+			// Helm stores no manifest of a release that it could not map to kinds, so a live one does not show whose CRD is lacking.
+			if len(e.Manifest) == 0 && e.Record != nil && unknownKind.MatchString(e.Message) {
+				return []rules.Finding{rules.About().Say("The engine refused the chart, because the cluster does not serve a kind that it uses.").Quoting(e.Message).
+					WithFix("install that kind's CRD before this release. If the chart has the CRD in templates/, move it to crds/ or to a chart of its own.")}
+			}
 			if len(named) == 0 {
 				return []rules.Finding{rules.About().Say("The engine refused the chart.").Quoting(e.Message)}
 			}
