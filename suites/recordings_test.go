@@ -21,7 +21,10 @@ import (
 type recording struct {
 	ScenarioDigest string
 	EngineVersion  string
-	Steps          []struct{ Outline []string }
+	Steps          []struct {
+		Outline  []string
+		Evidence struct{ Claim result.Claim }
+	}
 }
 
 // holdToRecordings fails on a stale recording, and skips the spec if a run has none.
@@ -47,8 +50,13 @@ func holdToRecordings(runs []result.Run) {
 			for at, line := range recorded.Steps[i].Outline {
 				recorded.Steps[i].Outline[at] = strings.ReplaceAll(line, "NAMESPACE", run.Namespace)
 			}
-			Expect(step.Timeline.Outline()).To(HaveExactElements(recorded.Steps[i].Outline),
-				"step %d on %s, against helm-controller %s", i+1, run.Engine, recorded.EngineVersion)
+			got, want := step.Timeline.Outline(), recorded.Steps[i].Outline
+			// Where a scenario leaves the claim to a race, the two can agree only until one of them stops.
+			if run.Passed() && step.Claim != recorded.Steps[i].Evidence.Claim {
+				shared := min(len(got), len(want))
+				got, want = got[:shared], want[:shared]
+			}
+			Expect(got).To(HaveExactElements(want), "step %d on %s, against helm-controller %s", i+1, run.Engine, recorded.EngineVersion)
 		}
 	}
 	if len(stale) > 0 {

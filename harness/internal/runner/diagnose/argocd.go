@@ -230,8 +230,8 @@ func (a *application) readObjects(r *release) {
 				objects, told[id] = append(objects, asRendered(cmp.Or(body, resource.stub(id)))...), true
 			}
 		}
-		if r.Action == result.Uninstall {
-			objects = append(objects, a.deleteHooks(live, r, told)...)
+		if _, syncing := (evidence.Evidence{Record: &r.Record}).Held(evidence.SyncRunning); syncing || r.Action == result.Uninstall {
+			objects = append(objects, a.unlistedHooks(live, r, told)...)
 		}
 		return append(objects, a.postHook(r)...)
 	}
@@ -253,15 +253,19 @@ func (a appResource) stub(id manifest.Identity) *unstructured.Unstructured {
 	return body
 }
 
-// deleteHooks finds the hooks that a deletion has created. No list of the Application has them.
-func (a *application) deleteHooks(live *index, r *release, told map[manifest.Identity]bool) (hooks manifest.Manifest) {
+// unlistedHooks finds the hooks that no list of the Application has: those of a deletion, and those that a sync has only just created.
+func (a *application) unlistedHooks(live *index, r *release, told map[manifest.Identity]bool) (hooks manifest.Manifest) {
 	for _, body := range live.inNamespace[r.Namespace] {
 		annotations := body.GetAnnotations()
 		owner, _, _ := strings.Cut(annotations["argocd.argoproj.io/tracking-id"], ":")
 		owner = cmp.Or(owner, body.GetLabels()["app.kubernetes.io/instance"])
 		isOwn := owner == a.Metadata.Name || owner == a.Metadata.Namespace+"_"+a.Metadata.Name
-		isDeleteHook := strings.Contains(strings.ToLower(annotations[manifest.HelmHook]+annotations[manifest.ArgoHook]), "delete")
-		if isOwn && isDeleteHook && metav1.GetControllerOfNoCopy(body) == nil && !told[manifest.IdentityOf(body)] {
+		events := strings.ToLower(annotations[manifest.HelmHook] + annotations[manifest.ArgoHook])
+		isDue := events != "" && !body.GetCreationTimestamp().Time.Before(r.Began)
+		if r.Action == result.Uninstall {
+			isDue = strings.Contains(events, "delete")
+		}
+		if isOwn && isDue && metav1.GetControllerOfNoCopy(body) == nil && !told[manifest.IdentityOf(body)] {
 			hooks = append(hooks, asRendered(body)...)
 		}
 	}

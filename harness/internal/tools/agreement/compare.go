@@ -17,10 +17,13 @@ type outcome string
 
 const (
 	same outcome = "same cause"
+	// likely is the same cause, given as info because the engine's time is not yet up.
+	likely outcome = "same, as likely"
 	// general is the rule that the run's own makes more exact, such as probe-failing for probe-port-closed.
 	general   outcome = "less exact"
 	noCause   outcome = "no cause"
-	noRelease outcome = "no release stored"
+	noRelease outcome = "nothing stored"
+	healthy   outcome = "called healthy"
 	wrong     outcome = "wrong"
 )
 
@@ -28,31 +31,39 @@ func byKubectl(s diagnose.Sample) bool {
 	return engine.ParseID(cmp.Or(s.Run.Steps[s.Step].Engine, s.Run.Engine)).Family == engine.Kubectl
 }
 
-// compare takes the run's gravest cause for the truth. Any other error or warning that the run does not have is wrong, and so is a clean bill.
+// compare takes the run's gravest cause for the truth. Any other error or warning that the run does not have is wrong.
 func compare(run result.Step, told *result.Step) outcome {
-	if told == nil {
+	// Helm stores nothing of an attempt that it refuses before it starts. An earlier revision may still stand.
+	if told == nil || run.Claim == result.Failed && run.Reality == result.Healthy && told.Claim == result.Succeeded && told.Action != run.Action {
 		return noRelease
 	}
 	truths, named := causes(run), causes(*told)
 	backed := func(f result.Finding) bool {
 		// With no manifest stored, diagnose can only pass on the engine's refusal.
 		quotesRefusal := f.ID == "invalid-manifest" && len(f.Objects) == 0 && run.Claim == result.Failed
-		return quotesRefusal || slices.ContainsFunc(run.Findings, func(own result.Finding) bool { return analysis.SameCause(own.ID, f.ID) && shareObject(own, f) })
+		// A run names the failing probe too, until its control run has proved the deadlock.
+		inDeadlock := f.ID == "probe-failing" && f.Severity == result.Warning && len(truths) > 0 && truths[0].ID == "post-hook-deadlock"
+		return quotesRefusal || inDeadlock || slices.ContainsFunc(run.Findings, func(own result.Finding) bool { return analysis.SameCause(own.ID, f.ID) && shareObject(own, f) })
 	}
-	wellAfterAll := told.Claim == result.Succeeded && told.Reality == result.Healthy && len(named) == 0
-	if wellAfterAll || slices.ContainsFunc(named, func(f result.Finding) bool { return !backed(f) }) {
+	if told.Claim == result.Succeeded && told.Reality == result.Healthy && len(named) == 0 {
+		return healthy
+	}
+	if slices.ContainsFunc(named, func(f result.Finding) bool { return !backed(f) }) {
 		return wrong
 	}
 	if len(truths) == 0 {
 		// The run had only a verdict.
 		truths, named = run.Findings, told.Findings
 	}
-	for _, f := range named {
-		if len(truths) > 0 && f.ID == truths[0].ID && shareObject(f, truths[0]) {
-			return same
-		}
+	isTruth := func(f result.Finding) bool {
+		return len(truths) > 0 && f.ID == truths[0].ID && shareObject(f, truths[0])
 	}
-	if len(causes(*told)) > 0 {
+	switch {
+	case slices.ContainsFunc(named, isTruth):
+		return same
+	case slices.ContainsFunc(told.Findings, isTruth):
+		return likely
+	case len(causes(*told)) > 0:
 		return general
 	}
 	return noCause

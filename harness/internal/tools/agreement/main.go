@@ -62,12 +62,12 @@ func measure(out io.Writer, folders []string) error {
 			scenarios[sample.Run.Scenario] = true
 		}
 	}
-	fmt.Fprintf(out, "\n%d steps of %d scenarios.\n\n| The cluster | %s | %s | %s | %s | %s |\n|---|---|---|---|---|---|\n",
-		len(samples), len(scenarios), same, general, noCause, noRelease, wrong)
+	fmt.Fprintf(out, "\n%d steps of %d scenarios.\n\n| Outcome | %s | %s |\n|---|---|---|\n", len(samples), len(scenarios), tallies[0].name, tallies[1].name)
+	for _, o := range []outcome{same, likely, general, noCause, noRelease, healthy, wrong} {
+		fmt.Fprintf(out, "| %s | %d | %d |\n", o, tallies[0].steps[o], tallies[1].steps[o])
+	}
 	var missed []error
 	for _, t := range tallies {
-		fmt.Fprintf(out, "| %s | %d (%.1f%%) | %d | %d | %d | %d |\n", t.name, t.steps[same], 100*float64(t.steps[same])/float64(len(samples)),
-			t.steps[general], t.steps[noCause], t.steps[noRelease], t.steps[wrong])
 		if t.steps[wrong] > 0 {
 			missed = append(missed, fmt.Errorf("%s, a wrong cause is named", t.name))
 		}
