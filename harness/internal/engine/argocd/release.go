@@ -98,7 +98,10 @@ func (r *release) deploy(ctx context.Context, request engine.Request) (engine.Ou
 		}
 	}
 	if err == nil && outcome.Claim == result.Succeeded {
-		outcome.OutOfSync, err = r.outOfSync(ctx)
+		// The claim is settled, so an end of the step must not turn it into stuck.
+		settled, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerLimit)
+		defer cancel()
+		outcome.OutOfSync, err = r.outOfSync(settled)
 	}
 	return outcome, err
 }
@@ -194,10 +197,17 @@ func (r *release) sync(ctx context.Context, timeout time.Duration) (outcome engi
 	if err := r.awaitFirstPass(ctx, max(timeout, answerLimit)); err != nil {
 		return outcome, err
 	}
-	err = r.until(ctx, timeout, func(app *application) (bool, error) {
+	ended := func(app *application) (bool, error) {
 		outcome, err = app.synced()
 		return outcome.Claim != "", err
-	})
+	}
+	err = r.until(ctx, timeout, ended)
+	// A busy controller can take seconds to clear an operation that has succeeded.
+	if state := r.last().Status.OperationState; err != nil && ctx.Err() != nil && state != nil && state.Phase == "Succeeded" {
+		ending, cancel := engine.AfterEnd(ctx)
+		defer cancel()
+		err = r.until(ending, refreshInterval, ended)
+	}
 	return outcome, err
 }
 
