@@ -11,7 +11,14 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/cache"
 )
 
-const podmanConfVariable = "CONTAINERS_CONF"
+const (
+	podmanConfVariable = "CONTAINERS_CONF"
+	// Podman 4.5 and later read this file after all others.
+	podmanOverrideVariable = "CONTAINERS_CONF_OVERRIDE"
+)
+
+// podmanOverride lifts the limit of 2,048 processes and threads, which a node shares with all its pods.
+const podmanOverride = "[containers]\npids_limit = 0\n"
 
 // confinedPodmanConf asks for no limit that would have to be raised, and for nothing of systemd's.
 const confinedPodmanConf = `[containers]
@@ -28,30 +35,40 @@ runtime = "runc"
 network_backend = "netavark"
 `
 
-// Configure makes Podman work where root may not raise resource limits, as in a sandbox or a CI container.
-// Elsewhere, and when the user has set CONTAINERS_CONF, it does nothing.
+// Configure lets a node on Podman run many pods, also where root may not raise resource limits, as in a sandbox or a CI container.
+// When the user has set CONTAINERS_CONF, it does nothing.
 //
-// It sets that variable for the whole process, because kind starts Podman with the process's environment.
+// It sets a variable for the whole process, because kind starts Podman with the process's environment.
 func (r Runtime) Configure(ctx context.Context) error {
-	if r != Podman || os.Getenv(podmanConfVariable) != "" || !confinedRoot() {
+	if r != Podman || os.Getenv(podmanConfVariable) != "" {
 		return nil
+	}
+	if !confinedRoot() {
+		return setPodmanConf(ctx, podmanOverrideVariable, podmanOverride)
 	}
 	var openFiles syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &openFiles); err != nil {
 		return fmt.Errorf("read the limit on open files: %w", err)
 	}
+	return setPodmanConf(ctx, podmanConfVariable, fmt.Sprintf(confinedPodmanConf, openFiles.Max))
+}
+
+// setPodmanConf points a variable at a file that holds conf, unless the variable is set.
+func setPodmanConf(ctx context.Context, variable, conf string) error {
+	if os.Getenv(variable) != "" {
+		return nil
+	}
 	dir, err := cache.User("podman")
 	if err != nil {
 		return err
 	}
-	conf := fmt.Sprintf(confinedPodmanConf, openFiles.Max)
 	path, err := dir.File(ctx, "containers-"+cache.Key(conf)+".conf", func(out string) error {
 		return os.WriteFile(out, []byte(conf), 0o600)
 	})
 	if err != nil {
 		return err
 	}
-	return os.Setenv(podmanConfVariable, path)
+	return os.Setenv(variable, path)
 }
 
 func confinedRoot() bool {

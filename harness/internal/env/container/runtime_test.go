@@ -47,3 +47,16 @@ func TestLacksSysResource(t *testing.T) {
 	g.Expect(lacksSysResource([]byte("CapPrm:\t000001ffffffffff\nCapEff:\t000001fffeffffff\n"))).To(BeTrue())
 	g.Expect(lacksSysResource([]byte("CapEff:\t000001ffffffffff\n"))).To(BeFalse())
 }
+
+func TestPodmanGetsNoLimitOnProcessesUnlessTheUserHasSettings(t *testing.T) {
+	g := NewWithT(t)
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	t.Setenv(podmanConfVariable, "")
+	t.Setenv(podmanOverrideVariable, "")
+	g.Expect(Podman.Configure(t.Context())).To(Succeed())
+	g.Expect(os.ReadFile(os.Getenv(podmanConfVariable) + os.Getenv(podmanOverrideVariable))).To(MatchRegexp(`pids_limit = (0|-1)`))
+
+	t.Setenv(podmanOverrideVariable, "theirs")
+	g.Expect(setPodmanConf(t.Context(), podmanOverrideVariable, podmanOverride)).To(Succeed())
+	g.Expect(os.Getenv(podmanOverrideVariable)).To(Equal("theirs"))
+}
