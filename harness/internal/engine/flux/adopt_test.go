@@ -6,6 +6,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
 func TestHalfOfAControllersWorkersAreLeftToItsOwner(t *testing.T) {
@@ -21,4 +23,13 @@ func TestAFailureBecomesFinalUnderTheGateThatRetries(t *testing.T) {
 	neverRetryForEver(&spec)
 	g.Expect(spec.Install.GetRetry(true)).To(BeNil())
 	g.Expect(spec.Upgrade.GetRetry(true)).To(BeNil())
+}
+
+func TestAControllerOnTheUsersClusterHasTheSelectorOfFluxsOwn(t *testing.T) {
+	g := NewWithT(t)
+	theirs := (&installation{cluster: engine.ClusterInfo{Existing: true}}).deployment()
+	g.Expect(theirs).To(HaveField("Spec.Selector.MatchLabels", map[string]string{"app": "helm-controller"}))
+	g.Expect(theirs).To(HaveField("Spec.Template.Labels", map[string]string{"app": "helm-controller", kube.NameLabel: "helm-controller"}))
+	g.Expect(new(installation).deployment()).To(HaveField("Spec.Selector.MatchLabels", map[string]string{kube.NameLabel: "helm-controller"}),
+		"a kept cluster has this selector already")
 }

@@ -92,6 +92,11 @@ func (f *installation) deployment() runtime.Object {
 			}},
 		}},
 	})
+	if f.cluster.Existing {
+		// A selector cannot be changed, and with any other than Flux's own a later flux install would fail.
+		deployment.Spec.Selector.MatchLabels = map[string]string{"app": controller}
+		deployment.Spec.Template.Labels["app"] = controller
+	}
 	f.cluster.ConfigurePod(&deployment.Spec.Template, f.pod.Build)
 	return deployment
 }
