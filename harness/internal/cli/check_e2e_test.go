@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -125,9 +126,7 @@ func testImages(t *testing.T) {
 	defer server.Close()
 	store, err := images.NewStore(images.Options{Offline: true})
 	g.Expect(err).NotTo(HaveOccurred())
-	actor, err := store.Actor(t.Context())
-	g.Expect(err).NotTo(HaveOccurred())
-	pushed, err := store.Push(t.Context(), actor, server.Listener.Addr().String()+"/app")
+	pushed, err := store.PushActor(t.Context(), server.Listener.Addr().String()+"/app", runtime.GOARCH)
 	g.Expect(err).NotTo(HaveOccurred())
 	digest, err := crane.Digest(pushed.Ref)
 	g.Expect(err).NotTo(HaveOccurred())

@@ -26,7 +26,7 @@ var flagGroups = []flagGroup{
 	{"Engines", "helm-binary flux-version flux-binary argocd-version argocd-binary"},
 	{"Reports", "output report-json report-junit report-markdown report-sarif annotate artifacts"},
 	{"The cluster and its images", "kubernetes nodes kind-config load-image registry-credentials registry-mirror extra-ca offline"},
-	{"An existing cluster", "kubeconfig context allow-cluster-scoped install-controllers actor-repository"},
+	{"An existing cluster", "kubeconfig context allow-cluster-scoped install-controllers actor-repository argocd-project"},
 }
 
 // groupFlags has the help of every command list its flags under headings, within a terminal's width.

@@ -111,6 +111,8 @@ type ClusterInfo struct {
 	Actor Image
 	// Existing marks a cluster that is the user's.
 	Existing bool
+	// ArgoCDProject is empty for the default one.
+	ArgoCDProject string
 	// ProxyEnv and ExtraCAs are the user's, for controllers' pods.
 	ProxyEnv []corev1.EnvVar
 	ExtraCAs []byte

@@ -46,6 +46,9 @@ func (e *Environment) makeEngine(ctx context.Context, c *Cluster, id engine.ID) 
 		if adopted, err := e.adopt(ctx, c, id); adopted != nil || err != nil {
 			return adopted, err
 		}
+		if err := e.canInstall(ctx, c, definition); err != nil {
+			return nil, err
+		}
 	}
 	construct, err := e.Build(ctx, id)
 	if err != nil {

@@ -32,6 +32,8 @@ type Environment struct {
 	built     onceEach[engine.Constructor]
 	engines   onceEach[engine.Engine]
 	admission once[*admission.Webhook]
+	// actorStarts keeps what RequireActor found.
+	actorStarts once[struct{}]
 
 	mu sync.Mutex
 	// temporary is the cluster, if it was made for this environment and nobody has asked to keep it.

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/chartserver"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/kube"
@@ -42,20 +43,14 @@ func (e *Environment) connect(ctx context.Context) (*Cluster, error) {
 	}
 	e.progress.Say(fmt.Sprintf("using the existing cluster of context %s, at %s", name, config.Host))
 
-	actor := images.Image{Ref: images.ActorRef}
-	if e.options.ActorRepository != "" {
-		if actor, err = e.images.Actor(ctx); err == nil {
-			actor, err = e.images.Push(ctx, actor, e.options.ActorRepository)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
 	c, err := describe(ctx, config, engine.ClusterInfo{
-		Existing: true, Actor: forEngine(actor), Home: home + "-" + strings.ToLower(rand.Text()[:5]),
+		Existing: true, Actor: engine.Image{Ref: images.ActorRef}, ArgoCDProject: e.options.ArgoCDProject, Home: home + "-" + strings.ToLower(rand.Text()[:5]),
 		Load: func(context.Context, engine.Image) error { return nil }, // its nodes pull for themselves
 	})
 	if err != nil {
+		return nil, err
+	}
+	if err := e.pushActor(ctx, c); err != nil {
 		return nil, err
 	}
 	c.Existing, c.Confined = true, !e.options.AllowClusterScoped
@@ -94,4 +89,17 @@ func (e *Environment) adopt(ctx context.Context, c *Cluster, id engine.ID) (engi
 		return nil, engine.SkipError(fmt.Sprintf("the cluster does not run %s, and its namespace %s is there already", definition.Family, definition.Namespace))
 	}
 	return nil, kube.IgnoreNotFound(err)
+}
+
+// canInstall refuses, before anything is written, a controller that would be left on the user's cluster and never work.
+func (e *Environment) canInstall(ctx context.Context, c *Cluster, definition engine.Definition) error {
+	offline, err := e.images.Offline(ctx)
+	if err != nil {
+		return err
+	}
+	if offline || len(e.buildsOf(definition).binaries) > 0 {
+		return engine.SkipError(fmt.Sprintf("the cluster does not run %s, and it cannot pull an image that is made on this machine: "+
+			"--install-controllers works neither offline nor with --%[1]s-binary", definition.Family))
+	}
+	return chartserver.New(c.forEngines).SetUp(ctx)
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -172,4 +173,32 @@ func TestOptionsForOneKindOfClusterAreRefusedForTheOther(t *testing.T) {
 		_, err := New(options, report.NewProgress(nil))
 		g.Expect(err).To(MatchError(ContainSubstring("need --kubeconfig or --context")))
 	}
+}
+
+func TestAControllerThatCouldNeverStartIsNotInstalled(t *testing.T) {
+	path, server := kubeconfigOf(t, "staging")
+	g, e := NewWithT(t), open(t, Options{Kubeconfig: path, InstallControllers: true, Offline: true})
+	c, err := e.Cluster(t.Context(), false)
+	g.Expect(err).NotTo(HaveOccurred())
+	for _, name := range []string{"flux", "argocd"} {
+		g.Expect(e.Engine(t.Context(), c, engine.ParseID(name))).Error().
+			To(And(BeAssignableToTypeOf(engine.SkipError("")), MatchError(ContainSubstring("nor with --"+name+"-binary"))))
+	}
+	g.Expect(server.TakeRequests()).To(HaveEach(HavePrefix("GET ")))
+}
+
+func TestTheArchitecturesAreThoseOfTheLinuxNodes(t *testing.T) {
+	g, _, c, server := connected(t)
+	for name, platform := range map[string]string{"a": "linux/s390x", "b": "linux/arm64", "c": "linux/arm64", "d": "windows/amd64"} {
+		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}
+		node.Status.NodeInfo.OperatingSystem, node.Status.NodeInfo.Architecture, _ = strings.Cut(platform, "/")
+		g.Expect(c.Client.Typed.CoreV1().Nodes().Create(t.Context(), node, metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
+	}
+	g.Expect(c.architectures(t.Context())).To(HaveExactElements("arm64", "s390x"))
+
+	server.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+		kubetest.WriteError(w, apierrors.NewForbidden(corev1.Resource("nodes"), "", nil))
+		return true
+	})
+	g.Expect(c.architectures(t.Context())).To(HaveExactElements(runtime.GOARCH))
 }

@@ -21,6 +21,7 @@ type Options struct {
 	AllowClusterScoped bool   `flag:"allow-cluster-scoped" help:"on an existing cluster, allow charts to create cluster-scoped objects; seatrial deletes them afterwards"`
 	InstallControllers bool   `flag:"install-controllers" help:"on an existing cluster, install Flux or Argo CD if it is missing; it stays installed afterwards"`
 	ActorRepository    string `flag:"actor-repository" help:"on an existing cluster, push seatrial's helper image to this repository, so that the nodes can pull it"`
+	ArgoCDProject      string `flag:"argocd-project" help:"on an existing cluster, put seatrial's Applications in this Argo CD project (default: default)"`
 
 	HelmBinaries []string `flag:"helm-binary" help:"path to a helm command; it serves helm@ the version that it reports (repeatable)"`
 
@@ -39,6 +40,8 @@ func (o Options) checkExisting() error {
 		return errors.New("--kubernetes, --nodes, --kind-config and --load-image are for a cluster that seatrial makes, not one from --kubeconfig or --context")
 	case !existing && (o.AllowClusterScoped || o.InstallControllers || o.ActorRepository != ""):
 		return errors.New("--allow-cluster-scoped, --install-controllers and --actor-repository need --kubeconfig or --context")
+	case !existing && o.ArgoCDProject != "":
+		return errors.New("--argocd-project needs --kubeconfig or --context")
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -138,7 +139,7 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 			Annotations: map[string]string{refreshAnnotation: hard},
 		},
 		Spec: spec{
-			Project: "default", Source: r.source, SyncPolicy: *r.settings.SyncPolicy, IgnoreDifferences: r.settings.IgnoreDifferences,
+			Project: cmp.Or(r.cluster.ArgoCDProject, "default"), Source: r.source, SyncPolicy: *r.settings.SyncPolicy, IgnoreDifferences: r.settings.IgnoreDifferences,
 			Destination: destination{Server: "https://kubernetes.default.svc", Namespace: r.target.Namespace},
 		},
 	}

@@ -11,7 +11,7 @@ import (
 
 // These patches trade durability and rate limits for speed. None changes what a controller decides.
 // All runs' watches share one connection, and at the usual limit of 100 streams the server can refuse a request.
-// kind writes kubeadm's v1beta3 for every supported minor, where extraArgs is a map.
+// They name no apiVersion, so that kind turns extraArgs into a list where kubeadm's v1beta4 wants one.
 const (
 	controlPlanePatch = `kind: ClusterConfiguration
 etcd:
@@ -35,8 +35,10 @@ eventRecordQPS: 300
 eventBurst: 600
 `
 	// On cgroup v1, runc's systemd driver freezes each container as it starts, and on a busy machine that fails.
+	// From Kubernetes 1.35, the kubelet does not start there unless it is told to.
 	cgroupfsKubeletPatch = `kind: KubeletConfiguration
 cgroupDriver: cgroupfs
+failCgroupV1: false
 `
 	cgroupfsContainerdPatch = `[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc.options]
 SystemdCgroup = false

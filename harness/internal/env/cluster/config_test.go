@@ -22,6 +22,7 @@ func TestKindConfig(t *testing.T) {
 	g.Expect(assembled.KubeadmConfigPatches).To(ContainElement(ContainSubstring(`imageTag: "3.5.16-0"`)))
 	g.Expect(assembled.ContainerdConfigPatches).To(ConsistOf(ContainSubstring(registryHostsDir), ContainSubstring("SystemdCgroup = false")))
 	g.Expect(assembled.KubeadmConfigPatches).To(ContainElement(ContainSubstring("cgroupDriver: cgroupfs")), "the kubelet and containerd must agree")
+	g.Expect(assembled.KubeadmConfigPatches).To(ContainElement(ContainSubstring("failCgroupV1: false")))
 
 	// kind silently ignores a patch whose kind matches nothing.
 	for _, patch := range assembled.KubeadmConfigPatches {

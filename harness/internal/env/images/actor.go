@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
 
 	"github.com/seatrial/seatrial/harness/internal/env/actor"
 )
@@ -48,15 +50,17 @@ func CanMakeActor() error {
 }
 
 // Actor wraps the shipped actor, or else builds one from the source that this program carries. That needs Go, and no network.
-func (s *Store) Actor(ctx context.Context) (Image, error) {
-	if shipped := shippedActor(); shipped != "" {
+func (s *Store) Actor(ctx context.Context) (Image, error) { return s.actor(ctx, runtime.GOARCH) }
+
+func (s *Store) actor(ctx context.Context, arch string) (Image, error) {
+	if shipped := shippedActor(); shipped != "" && arch == runtime.GOARCH {
 		digest, err := inspectBinary(shipped)
 		if err != nil {
 			return Image{}, err
 		}
 		return s.image(ctx, recipe{
 			ref: ActorRef, task: "wrap the actor in an image", inputs: []string{digest},
-			build: func(scratch string) (v1.Image, error) { return wrapActor(ctx, scratch, shipped) },
+			build: func(scratch string) (v1.Image, error) { return wrapActor(ctx, scratch, shipped, arch) },
 		})
 	}
 	source, err := readTree(actor.Source(), ".")
@@ -71,22 +75,31 @@ func (s *Store) Actor(ctx context.Context) (Image, error) {
 	}
 	return s.image(ctx, recipe{
 		ref:    ActorRef,
-		task:   "build the actor image",
-		inputs: []string{fmt.Sprint(module)},
+		task:   "build the actor image for " + arch,
+		inputs: []string{fmt.Sprint(module), arch},
 		build: func(scratch string) (v1.Image, error) {
 			if err := require(goTool()); err != nil {
 				return nil, err
 			}
-			program, err := buildProgram(ctx, scratch, module, "")
+			program, err := buildProgram(ctx, scratch, module, arch, "")
 			if err != nil {
 				return nil, err
 			}
-			return wrapActor(ctx, scratch, program)
+			return wrapActor(ctx, scratch, program, arch)
 		},
 	})
 }
 
-func wrapActor(ctx context.Context, scratch, program string) (v1.Image, error) {
+func wrapActor(ctx context.Context, scratch, program, arch string) (v1.Image, error) {
 	config := v1.Config{Entrypoint: []string{"/actor"}, User: "65532:65532"}
-	return assemble(ctx, scratch, config, func(l *layer) { l.copy("actor", program) })
+	image, err := assemble(ctx, scratch, config, func(l *layer) { l.copy("actor", program) })
+	if err != nil {
+		return nil, err
+	}
+	file, err := image.ConfigFile()
+	if err != nil {
+		return nil, err
+	}
+	file.Architecture = arch
+	return mutate.ConfigFile(image, file)
 }

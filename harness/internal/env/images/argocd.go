@@ -42,17 +42,9 @@ func (s *Store) ArgoCD(ctx context.Context, version, binary string) (Image, erro
 			return Image{}, fmt.Errorf("the Argo CD binary: %w", err)
 		}
 	}
-	offline, err := s.Offline(ctx)
-	if err != nil {
-		return Image{}, err
-	}
-	if offline {
-		return s.assembleArgoCD(ctx, version, binary, digest)
-	}
-
 	upstream := "quay.io/argoproj/argocd:" + version
-	pulled, err := s.pull(ctx, upstream, upstream)
-	if err != nil || binary == "" {
+	pulled, err := s.pullOr(ctx, upstream, upstream, func() (Image, error) { return s.assembleArgoCD(ctx, version, binary, digest) })
+	if err != nil || binary == "" || IsOwn(pulled.Ref) {
 		return pulled, err
 	}
 	return s.image(ctx, recipe{

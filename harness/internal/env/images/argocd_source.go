@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 )
@@ -107,7 +108,7 @@ func (s *Store) compileArgoCD(ctx context.Context, scratch, version string) (pro
 			"go.mod":  strings.Replace(string(goMod), "module "+argoCDModule, "module argocd-core", 1) + "\nrequire " + pinned + "\n",
 			"go.sum":  fmt.Sprintf("%s%s %s\n%s/go.mod %s\n", goSum, pinned, module.Sum, pinned, module.GoModSum),
 			"main.go": argoCDMain,
-		}, "-X "+argoCDModule+"/common.version="+strings.TrimPrefix(version, "v"))
+		}, runtime.GOARCH, "-X "+argoCDModule+"/common.version="+strings.TrimPrefix(version, "v"))
 		return err
 	})
 	return program, err

@@ -15,9 +15,6 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
-	"github.com/google/go-containerregistry/pkg/v1/tarball"
-
-	"github.com/seatrial/seatrial/harness/internal/cache"
 )
 
 // ErrNoSuchImage means that a name is no image's, or that its registry answered and does not have it.
@@ -98,19 +95,4 @@ func explainPull(err error, withCredentials bool) error {
 		return errors.New("it is private, or does not exist; --registry-credentials uses those of docker login")
 	}
 	return err
-}
-
-// Push sends an image to a repository, and returns it under its name there.
-func (s *Store) Push(ctx context.Context, image Image, repository string) (Image, error) {
-	target, err := name.NewRepository(repository)
-	if err != nil {
-		return Image{}, fmt.Errorf("%q is no repository: %w", repository, err)
-	}
-	content, err := tarball.ImageFromPath(image.Archive, nil)
-	if err != nil {
-		return Image{}, err
-	}
-	tag := target.Tag(cache.Key(image.ID))
-	image.Ref = tag.Name()
-	return image, s.progress.Do("push "+image.Ref, func() error { return remote.Write(tag, content, s.remoteOptions(ctx)...) })
 }

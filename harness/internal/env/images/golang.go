@@ -41,7 +41,7 @@ func downloadModule(ctx context.Context, scratch, path, version string) (goModul
 }
 
 // buildProgram writes a module's files under scratch, builds its main package, and returns the program's path.
-func buildProgram(ctx context.Context, scratch string, files map[string]string, linkFlags string) (string, error) {
+func buildProgram(ctx context.Context, scratch string, files map[string]string, arch, linkFlags string) (string, error) {
 	dir, program := filepath.Join(scratch, "module"), filepath.Join(scratch, "program")
 	for name, content := range files {
 		path := filepath.Join(dir, name)
@@ -55,6 +55,6 @@ func buildProgram(ctx context.Context, scratch string, files map[string]string, 
 	// Without inlining and debug data, a cold build is much quicker.
 	build := goCommand(dir, "build", "-trimpath", "-gcflags=all=-l -dwarf=false", "-ldflags=-s -w "+linkFlags, "-o", program)
 	// An interrupted go leaves its work folder behind.
-	build.Env = append(build.Env, "GOTMPDIR="+scratch)
+	build.Env = append(build.Env, "GOTMPDIR="+scratch, "GOARCH="+arch)
 	return program, build.Run(ctx)
 }

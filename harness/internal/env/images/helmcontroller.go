@@ -19,15 +19,10 @@ func (s *Store) HelmController(ctx context.Context, version, binary string) (Ima
 	if err != nil {
 		return Image{}, err
 	}
-	offline, err := s.Offline(ctx)
-	if err != nil {
-		return Image{}, err
-	}
-	if offline {
-		return Image{}, fmt.Errorf("%w: helm-controller cannot be assembled offline; give --flux-binary or a --registry-mirror", ErrUnavailable)
-	}
 	upstream := "ghcr.io/fluxcd/helm-controller:" + version
-	return s.pull(ctx, upstream, upstream)
+	return s.pullOr(ctx, upstream, upstream, func() (Image, error) {
+		return Image{}, fmt.Errorf("%w: helm-controller cannot be assembled offline; give --flux-binary or a --registry-mirror", ErrUnavailable)
+	})
 }
 
 func (s *Store) wrapHelmController(ctx context.Context, binary string) (Image, error) {

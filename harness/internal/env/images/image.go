@@ -3,9 +3,11 @@ package images
 import (
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -45,13 +47,23 @@ type recipe struct {
 	build func(scratch string) (v1.Image, error)
 }
 
+// file is the name of its entry in the cache.
+func (r recipe) file() string {
+	program, _, _ := strings.Cut(path.Base(r.ref), ":")
+	return program + "-" + cache.Key(append([]string{revision, runtime.GOARCH, r.ref}, r.inputs...)...) + ".tar"
+}
+
+func (s *Store) has(r recipe) bool {
+	_, err := os.Stat(s.cache.Path(r.file()))
+	return err == nil
+}
+
 func (s *Store) image(ctx context.Context, r recipe) (Image, error) {
 	tag, err := name.NewTag(r.ref)
 	if err != nil {
 		return Image{}, fmt.Errorf("%q is no image name: %w", r.ref, err)
 	}
-	key := cache.Key(append([]string{revision, runtime.GOARCH, r.ref}, r.inputs...)...)
-	archive, err := s.cache.File(ctx, path.Base(tag.RepositoryStr())+"-"+key+".tar", func(out string) error {
+	archive, err := s.cache.File(ctx, r.file(), func(out string) error {
 		return s.progress.Do(r.task, func() error {
 			image, err := r.build(filepath.Dir(out))
 			if err != nil {

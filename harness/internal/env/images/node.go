@@ -40,8 +40,6 @@ type Node struct {
 	EtcdTag string
 }
 
-func upstreamNode(release string) string { return "docker.io/kindest/node:" + release }
-
 func nodeRoot() debianRoot {
 	return debianRoot{"minbase", strings.Fields(`
 		bash ca-certificates catatonit conntrack containerd containernetworking-plugins curl etcd-server ethtool
@@ -50,31 +48,26 @@ func nodeRoot() debianRoot {
 
 // Node returns the node image of a Kubernetes minor ("" is the default).
 func (s *Store) Node(ctx context.Context, minor string) (Node, error) {
-	release, err := KubernetesRelease(minor)
+	release, err := findKubernetes(minor)
 	if err != nil {
 		return Node{}, err
 	}
-	offline, err := s.Offline(ctx)
+	source, err := s.locate(release.image())
 	if err != nil {
 		return Node{}, err
 	}
-	obtain := s.pullNode
-	if offline {
-		obtain = s.assembleNode
-	}
-	image, err := obtain(ctx, release)
+	// The key tells apart the copies that came through different mirrors.
+	ref := nodeRepository + ":" + release.version + "-" + cache.Key(source.Name(), release.digest)
+	image, err := s.pullOr(ctx, release.image(), ref, func() (Image, error) {
+		if !release.onCondaForge {
+			return Image{}, fmt.Errorf("a node of Kubernetes %s cannot be assembled offline; give a --registry-mirror for docker.io, or ask for %s", release.version, DefaultKubernetes)
+		}
+		return s.assembleNode(ctx, release.version)
+	})
 	if err != nil {
 		return Node{}, err
 	}
-	return Node{Image: image, Kubernetes: release, EtcdTag: image.labels[etcdTagLabel]}, nil
-}
-
-func (s *Store) pullNode(ctx context.Context, release string) (Image, error) {
-	key, err := s.sourceKey(upstreamNode(release))
-	if err != nil {
-		return Image{}, err
-	}
-	return s.pull(ctx, upstreamNode(release), nodeRepository+":"+release+"-"+key)
+	return Node{Image: image, Kubernetes: release.version, EtcdTag: image.labels[etcdTagLabel]}, nil
 }
 
 func (s *Store) assembleNode(ctx context.Context, release string) (Image, error) {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/authn"
@@ -14,8 +15,6 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
-
-	"github.com/seatrial/seatrial/harness/internal/cache"
 )
 
 const probeTimeout = 5 * time.Second
@@ -43,7 +42,7 @@ func (s *Store) Offline(ctx context.Context) (bool, error) {
 func (s *Store) probe(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	source, err := s.locate(upstreamNode(kubernetesReleases()[DefaultKubernetes]))
+	source, err := s.locate(kubernetesReleases()[DefaultKubernetes].image())
 	if err != nil {
 		return err
 	}
@@ -67,30 +66,49 @@ func (optionalLogin) Resolve(registry authn.Resource) (authn.Authenticator, erro
 	return authn.Anonymous, nil
 }
 
-// pull caches the upstream image under the name ref.
-func (s *Store) pull(ctx context.Context, upstream, ref string) (Image, error) {
+// pullOr caches the upstream image under the name ref. Offline, it calls assemble instead, unless the user did not ask for that
+// and the cache has the image from an earlier pull.
+func (s *Store) pullOr(ctx context.Context, upstream, ref string, assemble func() (Image, error)) (Image, error) {
+	offline, err := s.Offline(ctx)
+	if err != nil {
+		return Image{}, err
+	}
 	source, err := s.locate(upstream)
 	if err != nil {
 		return Image{}, err
 	}
-	return s.image(ctx, recipe{
-		ref:    ref,
-		task:   "pull " + upstream,
-		inputs: []string{source.Name()},
-		build: func(string) (v1.Image, error) {
-			return remote.Image(source, append(s.remoteOptions(ctx), remote.WithAuthFromKeychain(optionalLogin{}))...)
-		},
-	})
+	tag, digest, _ := strings.Cut(upstream, "@")
+	pull := recipe{ref: ref, task: "pull " + tag, inputs: []string{source.Name()}}
+	if offline && (s.assemblesAll || !s.has(pull)) {
+		return assemble()
+	}
+	pull.build = func(string) (v1.Image, error) { return s.fetch(ctx, source, digest) }
+	image, err := s.image(ctx, pull)
+	if err != nil && ctx.Err() == nil {
+		wanted, _ := name.NewTag(tag)
+		err = fmt.Errorf("%w: %w; --registry-mirror %s=URL takes it from elsewhere", ErrPull, err, registryHost(wanted.Registry))
+	}
+	return image, err
 }
 
-// sourceKey tells apart the copies of an upstream image that came through different mirrors.
-func (s *Store) sourceKey(upstream string) (string, error) {
-	source, err := s.locate(upstream)
-	return cache.Key(source.Name()), err
+// fetch asks for the digest, if there is one. A mirror that lacks it is trusted with the tag: a copy of one platform's image has another digest.
+func (s *Store) fetch(ctx context.Context, source name.Tag, digest string) (v1.Image, error) {
+	options := append(s.remoteOptions(ctx), remote.WithAuthFromKeychain(optionalLogin{}))
+	if digest == "" {
+		return remote.Image(source, options...)
+	}
+	image, err := remote.Image(source.Context().Digest(digest), options...)
+	isMirror := slices.ContainsFunc(s.mirrors, func(m Mirror) bool { return m.URL.Host == source.RegistryStr() })
+	if answer, ok := errors.AsType[*transport.Error](err); ok && isMirror && answer.StatusCode == http.StatusNotFound {
+		return remote.Image(source, options...)
+	}
+	return image, err
 }
 
+// locate leaves out upstream's digest, if it has one.
 func (s *Store) locate(upstream string) (name.Tag, error) {
-	tag, err := name.NewTag(upstream)
+	tagged, _, _ := strings.Cut(upstream, "@")
+	tag, err := name.NewTag(tagged)
 	if err != nil {
 		return name.Tag{}, fmt.Errorf("%q is no image name: %w", upstream, err)
 	}

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/google/go-containerregistry/pkg/crane"
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/registry"
 	"github.com/google/go-containerregistry/pkg/v1/random"
@@ -153,7 +154,7 @@ func TestMissingUpstreamImageIsAnError(t *testing.T) {
 	upstream := startRegistry(t, (*httptest.Server).Start)
 	store := newStore(t, Options{RegistryMirrors: upstream.mirrors()})
 	NewWithT(t).Expect(store.ArgoCD(t.Context(), "v9.9.9", "")).Error().
-		To(MatchError(ContainSubstring("pull quay.io/argoproj/argocd:v9.9.9")))
+		To(And(MatchError(ErrPull), MatchError(MatchRegexp("pull quay.io/argoproj/argocd:v9.9.9.*--registry-mirror quay.io=URL"))))
 }
 
 func TestInterruptedPullLeavesNoBrokenCache(t *testing.T) {
@@ -202,4 +203,38 @@ func TestABrokenCredentialHelperStopsNoPullOfOurOwn(t *testing.T) {
 	store := newStore(t, Options{RegistryMirrors: upstream.mirrors()})
 	g.Expect(os.WriteFile(filepath.Join(os.Getenv("DOCKER_CONFIG"), "config.json"), []byte(`{"credsStore": "absent"}`), 0o600)).To(Succeed())
 	g.Expect(store.HelmController(t.Context(), "", "")).To(HaveField("ID", id))
+}
+
+func TestADigestOutranksATagThatHasMoved(t *testing.T) {
+	g, upstream := NewWithT(t), startRegistry(t, (*httptest.Server).Start)
+	const node = "docker.io/kindest/node:v1"
+	direct := upstream.Listener.Addr().String() + "/" + node
+	pinned := upstream.publish(g, node)
+	digest, err := crane.Digest(direct)
+	g.Expect(err).NotTo(HaveOccurred())
+	moved := upstream.publish(g, node)
+	pull := func(ref string) (Image, error) {
+		return newStore(t, Options{RegistryMirrors: upstream.mirrors()}).pullOr(t.Context(), ref, node, nil)
+	}
+	g.Expect(pull(node + "@" + digest)).To(HaveField("ID", pinned))
+
+	absent := "@" + digestOf(nil)
+	g.Expect(pull(node+absent)).To(HaveField("ID", moved), "a mirror is trusted with the tag")
+	unmirrored := newStore(t, Options{})
+	unmirrored.probed = true
+	g.Expect(unmirrored.pullOr(t.Context(), direct+absent, node, nil)).Error().To(MatchError(ErrPull), "the registry itself is not")
+}
+
+func TestWhatWasPulledServesWhenNoRegistryAnswers(t *testing.T) {
+	g, upstream := NewWithT(t), startRegistry(t, (*httptest.Server).Start)
+	id := upstream.publish(g, "docker.io/kindest/node:v1.37.0")
+	online := newStore(t, Options{RegistryMirrors: upstream.mirrors()})
+	g.Expect(online.Node(t.Context(), "1.37")).To(HaveField("ID", id))
+	upstream.Close()
+
+	cutOff, byChoice := newStore(t, Options{RegistryMirrors: upstream.mirrors()}), newStore(t, Options{Offline: true, RegistryMirrors: upstream.mirrors()})
+	cutOff.cache, byChoice.cache = online.cache, online.cache
+	g.Expect(cutOff.Node(t.Context(), "1.37")).To(HaveField("ID", id))
+	g.Expect(cutOff.Node(t.Context(), "1.36")).Error().To(MatchError(ContainSubstring("v1.36.4 cannot be assembled offline")))
+	g.Expect(byChoice.Node(t.Context(), "1.37")).Error().To(MatchError(ContainSubstring("v1.37.0 cannot be assembled offline")))
 }

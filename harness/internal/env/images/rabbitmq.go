@@ -8,13 +8,10 @@ import (
 
 // rabbitMQ has the management API on, and takes its settings from the variables that RabbitMQ itself reads.
 func (s *Store) rabbitMQ(ctx context.Context, upstreamRef, ref string) (Image, error) {
-	offline, err := s.Offline(ctx)
-	if err != nil {
-		return Image{}, err
-	}
-	if !offline {
-		return s.pull(ctx, upstreamRef, ref)
-	}
+	return s.pullOr(ctx, upstreamRef, ref, func() (Image, error) { return s.assembleRabbitMQ(ctx, ref) })
+}
+
+func (s *Store) assembleRabbitMQ(ctx context.Context, ref string) (Image, error) {
 	root := extracted("rabbitmq-server", "coreutils", "dash", "grep", "mawk", "sed")
 	return s.image(ctx, recipe{
 		ref:    ref,

@@ -15,13 +15,10 @@ func (s *Store) Redis(ctx context.Context, upstreamRef string) (Image, error) {
 
 // redis gives the image the name ref, if that is set.
 func (s *Store) redis(ctx context.Context, upstreamRef, ref string) (Image, error) {
-	offline, err := s.Offline(ctx)
-	if err != nil {
-		return Image{}, err
-	}
-	if !offline {
-		return s.pull(ctx, upstreamRef, cmp.Or(ref, upstreamRef))
-	}
+	return s.pullOr(ctx, upstreamRef, cmp.Or(ref, upstreamRef), func() (Image, error) { return s.assembleRedis(ctx, ref) })
+}
+
+func (s *Store) assembleRedis(ctx context.Context, ref string) (Image, error) {
 	root := extracted("redis-server")
 	return s.image(ctx, recipe{
 		ref:    cmp.Or(ref, localRegistry+"redis:"+root.key()),

@@ -24,6 +24,9 @@ const (
 // ErrUnavailable means that no upstream image can be had and none can be assembled.
 var ErrUnavailable = errors.New("image unavailable")
 
+// ErrPull means that one of seatrial's own images could not be pulled, though a registry answers.
+var ErrPull = errors.New("an image cannot be had")
+
 // Options say where images may come from.
 type Options struct {
 	// Offline asks no registry.
@@ -47,6 +50,9 @@ type Store struct {
 	// argoCDReleases is the URL under which each Argo CD release's files are.
 	argoCDReleases string
 
+	// assemblesAll is set if the user asked to be offline.
+	assemblesAll bool
+
 	probing sync.Mutex
 	probed  bool
 	offline bool
@@ -67,6 +73,7 @@ func NewStore(opts Options) (*Store, error) {
 		extraCAs:       extraCAs,
 		transport:      transportTrusting(extraCAs),
 		argoCDReleases: "https://raw.githubusercontent.com/argoproj/argo-cd",
+		assemblesAll:   opts.Offline,
 		probed:         opts.Offline,
 		offline:        opts.Offline,
 	}, nil

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"sigs.k8s.io/kind/pkg/apis/config/defaults"
 )
 
 func TestBadOptionsAreToldTogether(t *testing.T) {
@@ -43,4 +44,8 @@ func TestFullName(t *testing.T) {
 	g.Expect(FullName("redis")).To(Equal("docker.io/library/redis:latest"))
 	g.Expect(FullName("team/app:1")).To(Equal("docker.io/team/app:1"))
 	g.Expect(FullName(ActorRef)).To(Equal(ActorRef))
+}
+
+func TestTheLinkedKindsOwnImageIsOffered(t *testing.T) {
+	NewWithT(t).Expect(kubernetesReleases()).To(ContainElement(WithTransform(kubernetesRelease.image, Equal("docker.io/"+defaults.Image))))
 }

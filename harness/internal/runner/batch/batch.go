@@ -118,8 +118,16 @@ func (b *Batch) fluxOrModel(ctx context.Context, j *job, id engine.ID, mayUseMod
 	case errors.Is(err, images.ErrUnavailable):
 		return id, fmt.Errorf("flux cannot run here: %w; ask for flux-model instead", err)
 	default:
-		return id, err
+		return id, unlessPull(err)
 	}
+}
+
+// unlessPull lets the batch go on without an engine whose image a registry refuses. That engine's own runs meet the error again.
+func unlessPull(err error) error {
+	if errors.Is(err, images.ErrPull) {
+		return nil
+	}
+	return err
 }
 
 // prepare boots the cluster while images are built. No run starts before the builds have ended: beside a compiler, the node fails containers.
@@ -136,7 +144,7 @@ func (b *Batch) prepare(ctx context.Context) error {
 				built = append(built, id)
 				group.Go(func() error {
 					_, err := b.Env.Build(ctx, id)
-					return err
+					return unlessPull(err)
 				})
 			}
 		}

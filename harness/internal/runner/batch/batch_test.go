@@ -244,3 +244,20 @@ func TestEachGroupGetsItsOwnControlRun(t *testing.T) {
 		f.Expect(f.runs()[2:]).To(HaveExactElements(HaveField("Scenario", "a"), HaveField("Scenario", "b")))
 	}, onHelm4+suspect("Job/setup"), onHelm4+suspect("Job/setup"))
 }
+
+func TestARefusedPullEndsOnlyTheRunsOfItsEngine(t *testing.T) {
+	given(t, func(f *fixture) {
+		for _, call := range []string{"build flux", "engine flux", "build argocd", "engine argocd"} {
+			f.env.errs[call] = images.ErrPull
+		}
+		refused := HaveField("Error", images.ErrPull.Error())
+		f.Expect(f.runs()).To(HaveExactElements(pass(), And(refused, HaveField("Engine", "flux")), refused))
+	}, "engines: [helm4, flux, argocd], "+passes)
+}
+
+func TestOnlyAChartOfTheActorIsSkippedOnAClusterThatLacksIt(t *testing.T) {
+	given(t, func(f *fixture) {
+		f.env.cluster.Existing, f.env.errs["actor"] = true, engine.SkipError("no actor")
+		f.Expect(f.runs()).To(HaveExactElements(pass(), HaveField("Skipped", "no actor")))
+	}, onHelm4+passes, onHelm4+`values: {web: {image: "`+images.ActorRef+`"}}, `+passes)
+}

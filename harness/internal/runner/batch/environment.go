@@ -21,5 +21,6 @@ type Environment interface {
 
 	Provide(ctx context.Context, c *env.Cluster, named []string) error
 	Pull(ctx context.Context, c *env.Cluster, named []string, withCredentials bool) (map[string]error, error)
+	RequireActor(ctx context.Context, c *env.Cluster) error
 	Held(ctx context.Context, c *env.Cluster) (func(ref string) bool, error)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
 	"github.com/seatrial/seatrial/harness/result"
@@ -59,6 +60,12 @@ func (b *Batch) schedule(ctx context.Context, jobs []*job) error {
 func (b *Batch) startEngines(ctx context.Context, r *run.Run) (err error) {
 	if r.Helm, err = b.Env.Engine(ctx, b.cluster, registry.ForPrerequisites()); err != nil {
 		return err
+	}
+	runsActor := func(o manifest.Object) bool { return slices.Contains(o.Images(), images.ActorRef) }
+	if b.cluster.Existing && !r.Plan.StandIn && slices.ContainsFunc(r.Pods(), runsActor) {
+		if err := b.Env.RequireActor(ctx, b.cluster); err != nil {
+			return err
+		}
 	}
 	pulledAgain := func(o manifest.Object) bool { return b.held != nil && slices.ContainsFunc(o.AlwaysPulled(), b.held) }
 	if r.Plan.StandIn || slices.ContainsFunc(r.Pods(), pulledAgain) {

@@ -1,0 +1,59 @@
+package env
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/env/images"
+)
+
+// pushActor puts the actor where the user's cluster can pull it, if the user has said where that is.
+func (e *Environment) pushActor(ctx context.Context, c *Cluster) error {
+	if e.options.ActorRepository == "" {
+		return nil
+	}
+	architectures, err := c.architectures(ctx)
+	if err != nil {
+		return err
+	}
+	actor, err := e.images.PushActor(ctx, e.options.ActorRepository, architectures...)
+	c.forEngines.Actor = forEngine(actor)
+	return err
+}
+
+// architectures are those of the Linux nodes. Where none can be seen, it is this machine's.
+func (c *Cluster) architectures(ctx context.Context) ([]string, error) {
+	nodes, err := c.Client.Typed.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
+	if err != nil && !apierrors.IsForbidden(err) {
+		return nil, err
+	}
+	var found []string
+	for _, node := range nodes.Items {
+		if node.Status.NodeInfo.OperatingSystem == "linux" {
+			found = append(found, node.Status.NodeInfo.Architecture)
+		}
+	}
+	if len(found) == 0 {
+		return []string{runtime.GOARCH}, nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(found))), nil
+}
+
+// RequireActor gives a SkipError unless the user's cluster can start a pod that names the actor as the built-in scenarios do.
+func (e *Environment) RequireActor(ctx context.Context, c *Cluster) error {
+	_, err := e.actorStarts.do(ctx, func() (struct{}, error) {
+		probe := c.forEngines
+		probe.Actor = engine.Image{Ref: images.ActorRef}
+		return struct{}{}, probe.Start(ctx, engine.Helper{Name: "actor-probe", Args: []string{"charts"}, Port: 80, Target: 8080})
+	})
+	if _, lacksIt := errors.AsType[engine.SkipError](err); lacksIt {
+		return engine.SkipError("its pods run " + images.ActorRef + ", which no registry serves and the cluster's nodes do not have")
+	}
+	return err
+}
