@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds a release archive in dist/ for each platform given, or for all four.
+# Builds a release archive in dist/ for each platform given, or for all four. Unlike GoReleaser, it needs only Go.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -8,17 +8,13 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p dist
 version=$(git describe --tags --match 'v[0-9]*' --abbrev=0 2>/dev/null || echo v0.0.0)
-sed "s/^version: .*/version: ${version#v}/" scripts/plugin.yaml >"$work/plugin.yaml"
-
-build() { CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -buildvcs=auto -trimpath -ldflags='-s -w' -o "$work/$3" "./harness/cmd/$4"; }
 
 for platform in "$@"; do
   os=${platform%/*} arch=${platform#*/}
   echo "dist: building $platform" >&2
-  build "$os" "$arch" seatrial seatrial
-  # The actor runs on the node, which is Linux whatever the host is.
-  build linux "$arch" seatrial-actor actor
-  tar -czf "dist/seatrial_${os}_$arch.tar.gz" -C "$work" seatrial seatrial-actor plugin.yaml -C "$PWD" README.md
+  CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags='-s -w' -o "$work/seatrial" ./harness/cmd/seatrial
+  scripts/archive-extras.sh "$arch" "$version" "$work"
+  tar -czf "dist/seatrial_${os}_$arch.tar.gz" -C "$work" seatrial seatrial-actor plugin.yaml README.md
 done
 cd dist
 if command -v sha256sum >/dev/null; then sha256sum -- *.tar.gz; else shasum -a 256 -- *.tar.gz; fi >checksums.txt

@@ -5,7 +5,7 @@ on:
 permissions:
   contents: read
 jobs:
-  build:
+  try:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
@@ -13,19 +13,26 @@ jobs:
         with: {persist-credentials: false}
       - uses: actions/setup-go@v5
         with: {go-version-file: go.mod, cache: false}
-      - run: make dist
       - run: scripts/try-install.sh hook-needs-secret
-      - uses: actions/upload-artifact@v4
-        with: {name: dist, path: dist}
   publish:
-    needs: build
+    needs: try
     runs-on: ubuntu-latest
-    timeout-minutes: 10
+    timeout-minutes: 45
     permissions:
       contents: write
+      packages: write
+      id-token: write # for keyless signatures
     steps:
-      - uses: actions/download-artifact@v4
-        with: {name: dist, path: dist}
-      - env:
-          GH_TOKEN: ${{ github.token }}
-        run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --generate-notes
+      - uses: actions/checkout@v4
+        with: {persist-credentials: false, fetch-depth: 0}
+      - uses: actions/setup-go@v5
+        with: {go-version-file: go.mod, cache: false}
+      - uses: sigstore/cosign-installer@v4.0.0
+      - uses: anchore/sbom-action/download-syft@v0
+      - uses: docker/login-action@v3
+        with: {registry: ghcr.io, username: "${{ github.actor }}", password: "${{ github.token }}"}
+      - uses: goreleaser/goreleaser-action@v6
+        with: {version: v2.11.2, args: release --clean}
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+          HOMEBREW_TAP_TOKEN: ${{ secrets.HOMEBREW_TAP_TOKEN }}
