@@ -22,6 +22,8 @@ import (
 // deleteLimit bounds the requests that start the deletion of a run's namespaces.
 const deleteLimit = 10 * time.Second
 
+const provisionedBy = "pv.kubernetes.io/provisioned-by"
+
 // Inventory is the clean-up inventory: what a run may leave in its cluster. It is known before the run's first write, so that another process could clean up.
 type Inventory struct {
 	ID string
@@ -99,6 +101,8 @@ func (r Inventory) sweep(ctx context.Context, client *kube.Client) error {
 		errs = append(errs, err)
 		for uid, entry := range now {
 			others := namespace == "" && (len(entry.ManagedFields) == 0 || slices.ContainsFunc(entry.ManagedFields, notAPod))
+			// A provisioner's volume may be any run's, and goes with its claim.
+			others = others || metav1.HasAnnotation(entry.ObjectMeta, provisionedBy)
 			if !slices.Contains(before, uid) && !others && metav1.GetControllerOf(&entry) == nil {
 				errs = append(errs, client.Remove(ctx, entry.Resource, types.NamespacedName{Namespace: namespace, Name: entry.Name}, r.strip(entry.Resource)))
 			}
