@@ -27,7 +27,7 @@ func admit(ctx context.Context, args []string, _ io.Writer) error {
 	})
 	mux.Handle("POST /stand-in", podReviewer(func(pod podSpec) []operation { return pod.replacePrograms(*image) }))
 	mux.Handle("POST /local-images", podReviewer(podSpec.useLocalImages))
-	return listen(ctx, ":8443", mux, certificate)
+	return listen(ctx, ":10250", mux, certificate)
 }
 
 func podReviewer(change func(podSpec) []operation) http.HandlerFunc {

@@ -27,6 +27,8 @@ const (
 
 const (
 	name = "admission"
+	// podPort is the kubelet's number: the only one above 1024 that a private GKE cluster lets the API server dial.
+	podPort = 10250
 	// inForceLimit bounds the wait for the API server to act on a new configuration.
 	inForceLimit = 30 * time.Second
 )
@@ -40,7 +42,7 @@ type Webhook struct {
 
 // Start starts the webhook's pod, unless it runs already. It acts on no pod until Cover is called.
 func Start(ctx context.Context, cluster engine.ClusterInfo) (*Webhook, error) {
-	helper := engine.Helper{Name: name, Args: []string{"admit", "--image", cluster.Actor.Ref, name + "." + cluster.Home + ".svc"}, Port: 443, Target: 8443}
+	helper := engine.Helper{Name: name, Args: []string{"admit", "--image", cluster.Actor.Ref, name + "." + cluster.Home + ".svc"}, Port: 443, Target: podPort}
 	if err := cluster.Start(ctx, helper); err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func (c *Cluster) create(ctx context.Context, opts Options) error {
 	c.record.Workers, c.record.Shape = len(shape.Nodes)-1, digest(shape)
 	task := fmt.Sprintf("boot Kubernetes %s on %s", c.Kubernetes(), c.Runtime())
 	if err := c.progress.Do(task, func() error { return c.boot(ctx, shape, node, opts) }); err != nil {
-		return errors.Join(fmt.Errorf("%s: %w", task, err), c.Delete(ctx))
+		return errors.Join(fmt.Errorf("%s: %w", task, c.record.Runtime.ExplainRefusal(err)), c.Delete(ctx))
 	}
 	return nil
 }
@@ -80,6 +80,6 @@ func (c *Cluster) prepare(ctx context.Context, opts Options) (images.Node, error
 		return node, err
 	}
 	return node, c.progress.Do("load the node image into "+c.Runtime(), func() error {
-		return runtime.Command("load", "--input", node.Archive).Run(ctx)
+		return runtime.Load(ctx, node.Archive)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"time"
 
 	kind "sigs.k8s.io/kind/pkg/cluster"
@@ -116,6 +117,27 @@ func (r Runtime) Shell(container, script string, args ...string) command.Command
 // HasImage tells whether the runtime holds an image of that name. It asks no registry.
 func (r Runtime) HasImage(ctx context.Context, ref string) bool {
 	return r.Command("image", "inspect", "--format", "{{.Id}}", "--", ref).Run(ctx) == nil
+}
+
+// Load gives the runtime an image archive on standard input, since Docker from Snap may not open files in hidden folders.
+func (r Runtime) Load(ctx context.Context, archive string) error {
+	file, err := os.Open(archive)
+	if err != nil {
+		return err
+	}
+	load := r.Command("load")
+	load.Stdin = file
+	return errors.Join(load.Run(ctx), file.Close())
+}
+
+// ExplainRefusal adds the likely cause to a refused connection, if the runtime's daemon is reached over the network.
+func (r Runtime) ExplainRefusal(err error) error {
+	variable := map[Runtime]string{Docker: "DOCKER_HOST", Podman: "CONTAINER_HOST"}[r]
+	scheme, _, _ := strings.Cut(os.Getenv(variable), "://")
+	if !errors.Is(err, syscall.ECONNREFUSED) || scheme != "tcp" && scheme != "ssh" {
+		return err
+	}
+	return fmt.Errorf("%w\nThe API server listens only on the loopback interface of the machine that %s names. Run seatrial on that machine, or use --kubeconfig", err, variable)
 }
 
 // Containers names the containers, running or not, that carry a label ("key=value").

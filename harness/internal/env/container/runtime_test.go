@@ -1,8 +1,10 @@
 package container
 
 import (
+	"net"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -39,6 +41,28 @@ func TestDetectAsksEachRuntime(t *testing.T) {
 			}
 			g.Expect(got, err).To(Equal(test.want))
 		})
+	}
+}
+
+func TestLoadGivesTheRuntimeNoPathToOpen(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	g.Expect(os.WriteFile(filepath.Join(dir, "docker"), []byte("#!/bin/sh\nread -r text; [ \"$* $text\" = 'load layers' ]"), 0o700)).To(Succeed())
+	g.Expect(os.WriteFile(filepath.Join(dir, "node.tar"), []byte("layers\n"), 0o600)).To(Succeed())
+	t.Setenv("PATH", dir)
+	g.Expect(Docker.Load(t.Context(), filepath.Join(dir, "node.tar"))).To(Succeed())
+}
+
+func TestARefusalIsExplainedOnlyByARemoteDaemon(t *testing.T) {
+	g := NewWithT(t)
+	refused := &net.OpError{Op: "dial", Err: os.NewSyscallError("connect", syscall.ECONNREFUSED)}
+	for _, host := range []string{"tcp://docker:2375", "ssh://builder"} {
+		t.Setenv("DOCKER_HOST", host)
+		g.Expect(Docker.ExplainRefusal(refused)).To(And(MatchError(refused), MatchError(ContainSubstring("DOCKER_HOST"))))
+		g.Expect(Docker.ExplainRefusal(os.ErrPermission)).To(BeIdenticalTo(os.ErrPermission))
+	}
+	for _, host := range []string{"", "unix:///run/docker.sock"} {
+		t.Setenv("DOCKER_HOST", host)
+		g.Expect(Docker.ExplainRefusal(refused)).To(BeIdenticalTo(refused))
 	}
 }
 
