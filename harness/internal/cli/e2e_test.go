@@ -102,7 +102,8 @@ func TestE2EOnAKeptCluster(t *testing.T) {
 			MatchRegexp(`expected: succeeded\s+actual: +stuck`), MatchRegexp(`[\d.]+s Job/migrate created \(pre-install hook\)`),
 		))
 		g.Expect(client.CoreV1().Namespaces().List(t.Context(), metav1.ListOptions{})).NotTo(
-			HaveField("Items", ContainElement(HaveField("Name", Or(Equal("argocd"), Equal("flux-system"), HavePrefix("wrong"))))))
+			HaveField("Items", ContainElement(HaveField("Name", Or(Equal("argocd"), Equal("flux-system"))))))
+		expectNamespacesToGo(t, client, "wrong")
 	})
 	t.Run("check", func(t *testing.T) { testCheck(t, client) })
 	t.Run("two processes take turns", testTwoProcesses)

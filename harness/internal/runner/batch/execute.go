@@ -166,18 +166,20 @@ func (b *Batch) stillNeeded(ended *job) bool {
 	})
 }
 
-// AwaitGone waits, after Run, until the runs' namespaces have gone from a cluster that stays.
+// AwaitGone waits, after Run, until the runs' namespaces have gone from a cluster that stays. It does not wait for those that go unattended.
 func (b *Batch) AwaitGone(ctx context.Context) error {
 	if b.cluster == nil || b.Env.IsTemporary() || ctx.Err() != nil {
+		return nil
+	}
+	awaited := slices.DeleteFunc(slices.Clone(b.jobs), func(j *job) bool { return j.kept || j.unclean || j.run.GoesUnattended() })
+	if len(awaited) == 0 {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, goneLimit)
 	defer cancel()
 	return b.Progress.Reporter().Do("remove the runs' namespaces", func() (err error) {
-		for _, j := range b.jobs {
-			if !j.kept && !j.unclean {
-				err = errors.Join(err, j.run.AwaitGone(ctx))
-			}
+		for _, j := range awaited {
+			err = errors.Join(err, j.run.AwaitGone(ctx))
 		}
 		return err
 	})

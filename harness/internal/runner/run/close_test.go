@@ -59,6 +59,16 @@ func TestCloseRemovesWhatAPodMayHaveMadeOutsideItsNamespace(t *testing.T) {
 	}
 }
 
+func TestCloseLeavesAProvisionedVolumeToItsProvisioner(t *testing.T) {
+	given(t, "steps: [{install: {values: {extra: ["+binding+"]}}}]", func(f *fixture) {
+		f.steps()
+		f.cluster.Put("", "{apiVersion: v1, kind: PersistentVolume, metadata: {name: by-a-pod}}")
+		f.cluster.Put("", "{apiVersion: v1, kind: PersistentVolume, metadata: {name: pvc-1, annotations: {pv.kubernetes.io/provisioned-by: rancher.io/local-path}}}")
+		f.Expect(f.run.Close(f.ctx)).To(Succeed())
+		f.Expect(f.cluster.Names("", "PersistentVolume")).To(ConsistOf("pvc-1"))
+	})
+}
+
 func TestANamespaceThatSomeoneElseHasJustMadeIsNotDeleted(t *testing.T) {
 	given(t, "namespace: fixed, "+install, func(f *fixture) {
 		f.run.Note = func(run.Inventory) error {
@@ -84,6 +94,23 @@ func TestACloseThatFailsInPartDoesTheRestAndCanBeRepeated(t *testing.T) {
 		f.Expect(f.run.Close(f.ctx)).To(Succeed())
 		f.Expect(f.cluster.Names("", "ClusterRole")).To(BeEmpty())
 	})
+}
+
+func TestOnlyANamespaceThatNothingCouldHoldGoesUnattended(t *testing.T) {
+	const roleBinding = "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: rights}}"
+	const widget = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: one}}"
+	for scenario, unattended := range map[string]bool{
+		install: true, installing(settings): true,
+		installing(held): false, installing(binding): false, installing(roleBinding): false, installing(crd + ", " + widget): false,
+		"namespace: fixed, " + install: false,
+	} {
+		given(t, scenario, func(f *fixture) {
+			f.steps()
+			f.Expect(f.run.GoesUnattended()).To(Equal(unattended), scenario)
+			f.run.Cluster.Existing = true
+			f.Expect(f.run.GoesUnattended()).To(BeFalse(), "on the user's cluster, any controller may add a finalizer")
+		})
+	}
 }
 
 func TestANamespaceThatDoesNotGoIsNamed(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
@@ -95,6 +96,15 @@ func (r *Run) createNamespace(ctx context.Context, name string) error {
 		}
 	}
 	return nil
+}
+
+// GoesUnattended holds if nothing of the run could hold up the deletion of its namespaces, and no later run needs them gone.
+// A finalizer comes from the chart, from a pod that has been given rights, or from the operator of a custom resource.
+func (r *Run) GoesUnattended() bool {
+	mayFinalize := func(o manifest.Object) bool {
+		return strings.HasSuffix(o.Ref.Kind(), "RoleBinding") || manifest.IsCustomGroup(o.Body.GroupVersionKind().Group) || hasCustomFinalizers(o)
+	}
+	return !r.Cluster.Existing && !r.Footprint.Alone && !r.Footprint.Lingers() && !slices.ContainsFunc(r.everyObject(), mayFinalize)
 }
 
 // AwaitGone waits, after Close, until the run's namespaces have gone. If ctx ends first, the error says what holds them.

@@ -24,15 +24,15 @@ func stuck(ctx context.Context) ([]row, error) {
 		if !strings.Contains(t.output.String(), "hook-needs-later-resource") {
 			return 0, errors.New("seatrial did not print the cause")
 		}
-		return t.printed, nil
+		return t.ended, nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	theirs, err := chartTesting(ctx, 1, stuckChart)
 	return []row{{
-		"a stuck chart on four engines, to the printed cause", seconds(ours[0]),
-		fmt.Sprintf("`ct install`: %s, %.0f times as long", seconds(theirs), theirs/ours[0]), "30 times", theirs >= 30*ours[0],
+		"a hook that lacks its Secret on four engines, the whole command", seconds(ours[0]),
+		fmt.Sprintf("`ct install`: %s, %.0f times as long", seconds(theirs), theirs/ours[0]), "50 times", theirs >= 50*ours[0],
 	}}, err
 }
 
@@ -52,7 +52,7 @@ func sound(ctx context.Context) ([]row, error) {
 	}
 	return []row{{
 		"a sound chart on four engines: install, upgrade, uninstall", seconds(times[0]),
-		"`ct install --upgrade`: " + seconds(times[1]), "no longer", times[0] <= times[1],
+		"`ct install --upgrade`: " + seconds(times[1]), "half", 2*times[0] <= times[1],
 	}}, nil
 }
 
