@@ -170,6 +170,8 @@ func testExistingCluster(t *testing.T, client kubernetes.Interface) {
 	if !slices.Contains(before, "flux-system") {
 		g.Expect(out).To(ContainSubstring("the cluster does not run flux; --install-controllers"))
 	}
+	out, _ = checked(t, 2, charts+"plain-app", "--kubeconfig", kubeconfig, "--engines", "argocd", "--argocd-project", "absent")
+	g.Expect(out).To(ContainSubstring("project absent"))
 	out, _ = checked(t, 2, charts+"crds-v1", "--kubeconfig", kubeconfig, "--engines", "helm3")
 	g.Expect(out).To(ContainSubstring("--allow-cluster-scoped"))
 	out, _ = checked(t, 2, charts+"plain-app", "--kubeconfig", kubeconfig, "--engines", "helm3", "-n", "default")

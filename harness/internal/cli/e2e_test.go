@@ -160,6 +160,7 @@ func testOutage(t *testing.T, client kubernetes.Interface, takeDown func() error
 	g.Expect(readReport(t, file).Runs).To(ConsistOf(And(
 		HaveField("Error", ContainSubstring(want)), HaveField("Steps", ConsistOf(HaveField("Claim", BeEmpty()))),
 	)))
+	expectNamespacesToGo(t, client, "hook-needs-configmap")
 }
 
 // testEndedStep gives each engine what would wake it: a hook that ends after all, or one that is deleted.

@@ -141,10 +141,16 @@ var surroundings = regexp.MustCompile("helm pull|error fetching chart|error gett
 // chartsOwn marks a failure that is the chart's, whatever other words it has.
 var chartsOwn = regexp.MustCompile("`helm template|failed calling webhook|conversion webhook")
 
+// projectRefusal matches a project that is missing, or that does not allow the Application's source or destination.
+var projectRefusal = regexp.MustCompile(`(referencing|not permitted in|allowed destinations in) project `)
+
 // comparison is the claim in a comparison that failed. It is empty if the comparison worked.
 // The health of such an Application reads Healthy, and means nothing.
 func (a *application) comparison() (engine.Outcome, error) {
 	for _, condition := range a.Status.Conditions {
+		if condition.Type == "InvalidSpecError" && projectRefusal.MatchString(condition.Message) {
+			return engine.Outcome{}, fmt.Errorf("argocd refused the Application; name another project with --argocd-project: %s", condition.Message)
+		}
 		if condition.Type == "ComparisonError" || condition.Type == "InvalidSpecError" {
 			return renderFailure(condition.Message)
 		}

@@ -30,6 +30,18 @@ func TestAChartThatCannotBeFetchedIsAnErrorThoughHealthy(t *testing.T) {
 		To(HaveField("Claim", result.Failed))
 }
 
+func TestARefusalByTheProjectIsNoClaim(t *testing.T) {
+	g := NewWithT(t)
+	for _, message := range []string{
+		"Application referencing project team which does not exist",
+		"application repo http://chart-server is not permitted in project 'team'",
+		"application destination server 'https://kubernetes.default.svc' and namespace 'a' do not match any of the allowed destinations in project 'team'",
+	} {
+		g.Expect(read(g, `status: {conditions: [{type: InvalidSpecError, message: "`+message+`"}]}`).comparison()).
+			Error().To(MatchError(ContainSubstring("--argocd-project")))
+	}
+}
+
 func TestASyncHasEndedOnlyOnceItsOperationIsGone(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(read(g, `{operation: {sync: {}}, status: {operationState: {phase: Succeeded}}}`).synced()).To(HaveField("Claim", BeEmpty()))
