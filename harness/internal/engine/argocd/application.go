@@ -136,21 +136,18 @@ func (r resource) ref() timeline.Ref { return timeline.NewRef(r.Kind, r.Name) }
 // surroundings tells a chart that could not be fetched, or a part of Argo CD that
 // could not be reached, from a chart that does not render. Argo CD reports both alike.
 var surroundings = regexp.MustCompile("helm pull|error fetching chart|error getting helm index|code = Unavailable|" +
-	"code = DeadlineExceeded|connection refused|no such host|i/o timeout|permitted in project|referencing project")
+	"code = DeadlineExceeded|connection refused|no such host|i/o timeout")
 
 // chartsOwn marks a failure that is the chart's, whatever other words it has.
 var chartsOwn = regexp.MustCompile("`helm template|failed calling webhook|conversion webhook")
 
 // projectRefusal matches a project that is missing, or that does not allow the Application's source or destination.
-var projectRefusal = regexp.MustCompile(`(referencing|not permitted in|allowed destinations in) project `)
+var projectRefusal = regexp.MustCompile(`(referencing|permitted in|allowed destinations in) project`)
 
 // comparison is the claim in a comparison that failed. It is empty if the comparison worked.
 // The health of such an Application reads Healthy, and means nothing.
 func (a *application) comparison() (engine.Outcome, error) {
 	for _, condition := range a.Status.Conditions {
-		if condition.Type == "InvalidSpecError" && projectRefusal.MatchString(condition.Message) {
-			return engine.Outcome{}, fmt.Errorf("argocd refused the Application; name another project with --argocd-project: %s", condition.Message)
-		}
 		if condition.Type == "ComparisonError" || condition.Type == "InvalidSpecError" {
 			return renderFailure(condition.Message)
 		}
@@ -159,7 +156,11 @@ func (a *application) comparison() (engine.Outcome, error) {
 }
 
 func renderFailure(message string) (engine.Outcome, error) {
-	if surroundings.MatchString(message) && !chartsOwn.MatchString(message) {
+	switch {
+	case chartsOwn.MatchString(message):
+	case projectRefusal.MatchString(message):
+		return engine.Outcome{}, fmt.Errorf("argocd refused the Application; name another project with --argocd-project: %s", message)
+	case surroundings.MatchString(message):
 		return engine.Outcome{}, fmt.Errorf("argocd could not get the chart: %s", message)
 	}
 	return failure(message)

@@ -24,11 +24,11 @@ func TestWhatCountsAsAgreement(t *testing.T) {
 		"the same finding":            {stuck(truth, finding("retries-exhausted", result.Warning, "HelmRelease/app")), same},
 		"its general rule":            {stuck(finding("probe-failing", result.Error, "Deployment/app")), general},
 		"unexplained":                 {stuck(finding("unexplained", result.Error, "Deployment/app")), noCause},
-		"only a note":                 {stuck(finding("probe-port-closed", result.Info, "Deployment/app")), noCause},
+		"only a note":                 {stuck(finding("probe-port-closed", result.Info, "Deployment/app")), likely},
 		"no release":                  {nil, noRelease},
 		"another object":              {stuck(finding("probe-port-closed", result.Error, "Deployment/other")), wrong},
 		"another cause beside it":     {stuck(truth, finding("image-pull", result.Warning, "Deployment/app")), wrong},
-		"a release that is said well": {&result.Step{Claim: result.Succeeded, Reality: result.Healthy}, wrong},
+		"a release that is said well": {&result.Step{Claim: result.Succeeded, Reality: result.Healthy}, healthy},
 	} {
 		NewWithT(t).Expect(compare(*stuck(truth), c.told)).To(Equal(c.want), name)
 	}

@@ -85,7 +85,7 @@ func deletedWhenDone(hook manifest.Object) bool {
 }
 
 func deletedHookFix(e evidence.Evidence, user, needed manifest.Object) string {
-	if e.Order.Syncs && e.Action == result.Uninstall && slices.Contains(needed.HelmHooks, "post-delete") && len(needed.HelmHooks) > 1 {
+	if e.Order.SkipsPreDelete && e.Action == result.Uninstall && slices.Contains(needed.HelmHooks, "post-delete") && len(needed.HelmHooks) > 1 {
 		return fmt.Sprintf("give %s a copy of %s, under another name, whose only event is post-delete. Argo CD ignores that event in a list.", user.Ref, needed.Ref)
 	}
 	if e.Order.IsHook(user) {

@@ -91,6 +91,7 @@ func TestArgoCDDoesNotMakeAgainWhatListsPostDeleteAmongOtherEvents(t *testing.T)
 	rendered := chart(withPods("Job/clean", "helm.sh/hook: post-delete", readsSecret),
 		object("Secret/db", `helm.sh/hook: "pre-install,post-delete", helm.sh/hook-delete-policy: hook-succeeded`, ""))
 	b := analysistest.Step(t, result.Uninstall, rendered).UnderArgoCD().Previously(rendered).Deleted("Secret/db")
+	b.Order.SkipsPreDelete = true // as before Argo CD 3.3
 	b.Earlier, b.Events = slices.Concat(b.Earlier, b.Events), nil
 	expect(t, stuck(lacking(b, "Job/clean", "Secret/db")).Findings("needs-deleted-object")).To(reports("its delete policy removes it", "whose only event is post-delete"))
 }
