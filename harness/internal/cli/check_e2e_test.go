@@ -89,7 +89,7 @@ func testSlowChart(t *testing.T) {
 func testOneCause(t *testing.T) {
 	g := NewWithT(t)
 	out, report := checked(t, 1, charts+"migrating-app")
-	g.Expect(strings.Count(out, "hook-needs-later-resource")).To(Equal(1))
+	g.Expect(strings.Count(out, "hook-needs-later-resource (error)")).To(Equal(1))
 	g.Expect(report.Runs).To(HaveEach(HaveField("Steps", HaveExactElements(
 		HaveField("StuckBy", result.Proved), HaveField("Status", result.Skipped), HaveField("Status", result.Skipped), HaveField("Status", result.Skipped),
 	))))

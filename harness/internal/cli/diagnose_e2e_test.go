@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gexec"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -25,13 +26,14 @@ import (
 func testDiagnose(t *testing.T, client kubernetes.Interface) {
 	g, ctx, folder := NewWithT(t), t.Context(), t.TempDir()
 	report, snapshots := filepath.Join(folder, "report.json"), filepath.Join(folder, "snapshots")
-	finish(t, 0, "run", "hook-needs-secret", "--engines", "helm4,argocd", "--keep", "always", "--snapshots", snapshots, "--report-json", report)
+	// A proof can come before the kubelet has put the cause in the pod's status, which is all there is without events.
+	finish(t, 0, "run", "hook-needs-secret", "--engines", "helm4,argocd", "--patient", "--timeout", "12s", "--keep", "always", "--snapshots", snapshots, "--report-json", report)
 	runs := readReport(t, report).Runs
 	g.Expect(runs).To(HaveLen(2))
-	const cause = "hook-needs-later-resource (error)"
+	cause := MatchRegexp(`hook-needs-later-resource\s+\(error\)`)
 	for _, run := range runs {
 		for _, suffix := range []string{".1.json", ".1.no-events.json"} {
-			g.Expect(finish(t, 1, "diagnose", "--from", filepath.Join(snapshots, run.Scenario+"."+run.Engine+suffix))).To(ContainSubstring(cause))
+			g.Expect(finish(t, 1, "diagnose", "--from", filepath.Join(snapshots, run.Scenario+"."+run.Engine+suffix))).To(cause)
 		}
 	}
 
@@ -45,11 +47,11 @@ func testDiagnose(t *testing.T, client kubernetes.Interface) {
 	diagnose := func(role string) string {
 		return finish(t, 1, "diagnose", "-n", namespace, "--timeout", "1s", "--kubeconfig", kubeconfigFor(t, client, namespace, role), "--report-json", report)
 	}
-	g.Expect(diagnose(role.Name)).To(And(ContainSubstring(cause), Not(ContainSubstring("could-not-see"))))
+	g.Expect(diagnose(role.Name)).To(And(cause, Not(ContainSubstring("could-not-see"))))
 
 	// Kubernetes's view role may not read Secrets, and so not Helm's record.
 	session := start(t, "diagnose", "-n", namespace, "--kubeconfig", kubeconfigFor(t, client, namespace, "view"))
-	g.Expect(session.Wait(patience).ExitCode()).To(Equal(2))
+	g.Eventually(session, patience).Should(gexec.Exit(2))
 	g.Expect(strings.Fields(string(session.Err.Contents()))).To(ContainElements("cannot", "tell", "secrets"))
 	g.Expect(readReport(t, report).Runs).To(ConsistOf(HaveField("Steps", ConsistOf(HaveField("Reality", result.Unhealthy)))))
 
