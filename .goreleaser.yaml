@@ -6,7 +6,7 @@ builds:
     env: [CGO_ENABLED=0]
     goos: [linux, darwin]
     goarch: [amd64, arm64]
-    flags: [-trimpath]
+    flags: [-buildvcs=auto, -trimpath]
     ldflags: [-s -w]
     hooks:
       post: scripts/archive-extras.sh {{ .Arch }} {{ .Version }} dist/extras_{{ .Os }}_{{ .Arch }}

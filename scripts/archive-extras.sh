@@ -8,4 +8,4 @@ mkdir -p "$folder"
 sed "s/^version: .*/version: ${version#v}/" scripts/plugin.yaml >"$folder/plugin.yaml"
 cp README.md "$folder"
 # The actor runs on the node, which is Linux whatever the host is.
-CGO_ENABLED=0 GOOS=linux GOARCH=$arch go build -trimpath -ldflags='-s -w' -o "$folder/seatrial-actor" ./harness/cmd/actor
+CGO_ENABLED=0 GOOS=linux GOARCH=$arch go build -buildvcs=auto -trimpath -ldflags='-s -w' -o "$folder/seatrial-actor" ./harness/cmd/actor
