@@ -60,7 +60,7 @@ func TestCloseRemovesWhatAPodMayHaveMadeOutsideItsNamespace(t *testing.T) {
 }
 
 func TestCloseLeavesAProvisionedVolumeToItsProvisioner(t *testing.T) {
-	given(t, "steps: [{install: {values: {extra: ["+binding+"]}}}]", func(f *fixture) {
+	given(t, installing(binding), func(f *fixture) {
 		f.steps()
 		f.cluster.Put("", "{apiVersion: v1, kind: PersistentVolume, metadata: {name: by-a-pod}}")
 		f.cluster.Put("", "{apiVersion: v1, kind: PersistentVolume, metadata: {name: pvc-1, annotations: {pv.kubernetes.io/provisioned-by: rancher.io/local-path}}}")

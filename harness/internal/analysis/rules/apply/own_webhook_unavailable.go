@@ -107,7 +107,7 @@ func isCreatedAfter(p evidence.Prediction, configuration, o manifest.Object) boo
 		return !o.FromCRDs
 	}
 	together := p.Semantics.StoresRelease && p.Order.IsOrdinary(configuration) && p.Order.IsOrdinary(o)
-	return together && manifest.IsCustomGroup(o.Body.GroupVersionKind().Group) && (p.Semantics.Helm4 || o.Ref.Kind() > configuration.Ref.Kind())
+	return together && evidence.IsCustom(o) && (p.Semantics.Helm4 || o.Ref.Kind() > configuration.Ref.Kind())
 }
 
 // podOf is a pod of a workload, as far as a webhook's rules look at it.
@@ -139,7 +139,7 @@ func explainFailedCall(e evidence.Evidence, a attempt, configuration manifest.Ob
 	case a.owner != "":
 	case e.Order.Phase(refused, e.Action) == manifest.Post:
 		return f.WithFix("deploy with --wait, so that the hook runs once the webhook's pod is ready, or %s.", exemptOwnObjects)
-	case e.Action == result.Install && refused.Body != nil && manifest.IsCustomGroup(refused.Body.GroupVersionKind().Group):
+	case e.Action == result.Install && evidence.IsCustom(refused):
 		return f.WithFix("move the custom resources to a second release that is installed once this one is ready, or %s.", exemptOwnObjects)
 	}
 	return f

@@ -67,7 +67,7 @@ func foreseeUnboundClaims(p evidence.Prediction) (found []rules.Finding) {
 func claimUsers(objects manifest.Manifest) map[string]manifest.Manifest {
 	users := map[string]manifest.Manifest{}
 	for _, object := range objects {
-		if manifest.IsCustomGroup(object.Body.GroupVersionKind().Group) {
+		if evidence.IsCustom(object) {
 			for path, value := range object.Fields {
 				if !strings.HasPrefix(path, "metadata.") && (strings.HasSuffix(path, "ame") || strings.Contains(strings.ToLower(path), "claim")) {
 					users[value] = append(users[value], object)

@@ -75,7 +75,7 @@ func foreseeHeld(p evidence.Prediction) (found []rules.Finding) {
 			continue
 		}
 		// The operator of another chart's kind outlives this release.
-		if _, isOwn := defined()[object.Body.GroupVersionKind()]; !isOwn && manifest.IsCustomGroup(object.Body.GroupVersionKind().Group) {
+		if _, isOwn := defined()[object.Body.GroupVersionKind()]; !isOwn && evidence.IsCustom(object) {
 			continue
 		}
 		f := rules.About(append([]timeline.Ref{object.Ref}, operators...)...).At(object.Ref, "metadata.finalizers").
