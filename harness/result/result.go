@@ -76,6 +76,8 @@ type Step struct {
 	// Claim is empty for an action that no engine takes part in.
 	Claim   Claim   `json:"claim,omitempty"`
 	StuckBy StuckBy `json:"stuckBy,omitempty"`
+	// EndedEarly marks a step that patience ended before its time-out, whatever its claim.
+	EndedEarly bool `json:"endedEarly,omitempty"`
 	// Reality is empty for a patch, a scale or a delete, which ends with its write.
 	Reality Reality `json:"reality,omitempty"`
 	// Recheck is set where a scenario asks for durable health, and the release became healthy.

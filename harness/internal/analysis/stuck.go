@@ -50,7 +50,18 @@ func proved(e evidence.Evidence) bool {
 }
 
 func outOfPatience(e evidence.Evidence) bool {
-	return !e.Patient && e.Patience > 0 && !endsByItself(e) && len(blockers(e, e.Patience)) > 0
+	if e.Patient || e.Patience == 0 || endsByItself(e) || e.DefaultPatience && e.Now-e.LastNewLine < e.Patience {
+		return false
+	}
+	found := blockers(e, e.Patience)
+	return len(found) > 0 && (!e.DefaultPatience || hopeless(e, found))
+}
+
+// EndedEarly holds if patience ended the step, whether the engine was still waiting or had reported success.
+func EndedEarly(e evidence.Evidence) bool {
+	waited := e
+	waited.Patience = 0
+	return e.StuckBy == result.NoProgress || Reality(e) == result.Unhealthy && Reality(waited) == ""
 }
 
 // LikelyCause says what seems to hold up a step that still waits. It quotes nothing of the cluster's, and is empty if nothing does.

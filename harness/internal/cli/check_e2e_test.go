@@ -41,19 +41,21 @@ func testCheck(t *testing.T, client kubernetes.Interface) {
 	// These share nothing but the cluster.
 	t.Run("side by side", func(t *testing.T) {
 		for name, test := range map[string]func(*testing.T){
-			"a sound chart has no finding":                    testSoundChart,
-			"a slow start is not stuck":                       testSlowChart,
-			"one cause on four engines is told once":          testOneCause,
-			"a suspected deadlock gets its control run":       testControlRun,
-			"every engine gets the same values":               func(t *testing.T) { finish(t, 0, "run", "testdata/values.yaml") },
-			"a config's prerequisites and actions are met":    testConfig,
-			"init writes a scenario that passes":              testInit,
-			"no file holds a Secret's value":                  testNoLeak,
-			"a Secret that may yet arrive proves nothing":     func(t *testing.T) { finish(t, 0, "run", "testdata/late.yaml") },
-			"a hook and a finalizer that never end are named": func(t *testing.T) { testEndless(t, client) },
-			"images are pulled first":                         testImages,
-			"a repository's releases keep their own settings": testGitOps,
-			"a shared namespace is left as it was":            func(t *testing.T) { testSharedNamespace(t, client) },
+			"a sound chart has no finding":                       testSoundChart,
+			"a slow start is not stuck":                          testSlowChart,
+			"a sound chart that is slow is not ended early":      testSlowButSound,
+			"a pod that will never be ready ends the step early": testNeverReady,
+			"one cause on four engines is told once":             testOneCause,
+			"a suspected deadlock gets its control run":          testControlRun,
+			"every engine gets the same values":                  func(t *testing.T) { finish(t, 0, "run", "testdata/values.yaml") },
+			"a config's prerequisites and actions are met":       testConfig,
+			"init writes a scenario that passes":                 testInit,
+			"no file holds a Secret's value":                     testNoLeak,
+			"a Secret that may yet arrive proves nothing":        func(t *testing.T) { finish(t, 0, "run", "testdata/late.yaml") },
+			"a hook and a finalizer that never end are named":    func(t *testing.T) { testEndless(t, client) },
+			"images are pulled first":                            testImages,
+			"a repository's releases keep their own settings":    testGitOps,
+			"a shared namespace is left as it was":               func(t *testing.T) { testSharedNamespace(t, client) },
 		} {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
@@ -84,6 +86,20 @@ func testSoundChart(t *testing.T) {
 func testSlowChart(t *testing.T) {
 	_, report := checked(t, 0, sound, "--steps", "install", "--fail-on", "info", "--set", "args={serve,--ready-after,90s}")
 	NewWithT(t).Expect(report.Runs).To(HaveEach(HaveField("Steps", ConsistOf(HaveField("Seconds", BeNumerically(">", 90))))))
+}
+
+func testSlowButSound(t *testing.T) {
+	_, report := checked(t, 0, "testdata/slow-app", "--steps", "install", "--engines", "helm4", "--watch", "0")
+	NewWithT(t).Expect(report.Runs).To(And(HaveLen(5), HaveEach(HaveField("Steps", ConsistOf(HaveField("Seconds", BeNumerically(">", 45)))))))
+}
+
+func testNeverReady(t *testing.T) {
+	g := NewWithT(t)
+	out, report := checked(t, 1, charts+"probed-app", "--steps", "install")
+	g.Expect(report.Runs).To(HaveEach(HaveField("Steps", ConsistOf(And(
+		HaveField("EndedEarly", true), HaveField("Findings", ContainElement(HaveField("ID", "probe-port-closed"))),
+	)))))
+	g.Expect(out).To(ContainSubstring("ended a step early, because it made no progress. To wait for the whole time-out, add --patient."))
 }
 
 func testOneCause(t *testing.T) {

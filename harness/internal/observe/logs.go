@@ -20,7 +20,8 @@ const (
 	keptLines = 20
 	// A longer line is left out whole: cut in the middle of a Secret's value, it could not be redacted.
 	longestLine = 4096
-	cutMark     = "[earlier lines cut]"
+	// CutMark is the first line of a log whose start was not kept.
+	CutMark = "[earlier lines cut]"
 	// logGrace is how long the log of an ended container is waited for.
 	logGrace = 2 * time.Second
 )
@@ -187,7 +188,7 @@ func (k *logKeeper) tail(key attempt) string {
 	case kept == nil:
 		return ""
 	case kept.cut:
-		return cutMark + "\n" + strings.Join(kept.lines, "\n")
+		return CutMark + "\n" + strings.Join(kept.lines, "\n")
 	default:
 		return strings.Join(kept.lines, "\n")
 	}

@@ -20,6 +20,8 @@ func isOpen(step result.Step) bool {
 	return slices.ContainsFunc(step.Findings, func(f result.Finding) bool { return f.Severity == result.Inconclusive && f.Accepted == "" })
 }
 
+func endedEarly(step result.Step) bool { return step.EndedEarly }
+
 // caveats are what a reader must know to take the results rightly.
 func caveats(report *result.Report) []string {
 	lines := slices.Concat(Notes(report), Disagreements(report))
@@ -27,6 +29,9 @@ func caveats(report *result.Report) []string {
 		if note != "" {
 			lines = append(lines, note+".")
 		}
+	}
+	if slices.ContainsFunc(report.Runs, func(run result.Run) bool { return !run.Passed() && slices.ContainsFunc(run.Steps, endedEarly) }) {
+		lines = append(lines, "seatrial ended a step early, because it made no progress. To wait for the whole time-out, add --patient.")
 	}
 	if slices.ContainsFunc(report.Runs, func(run result.Run) bool { return run.StandIn }) {
 		lines = append(lines, "A stand-in ran in each container: the chart's programs were not tested.")

@@ -21,6 +21,8 @@ type Rule struct {
 	Refines []string
 	// Formerly is a general rule that fired, in a release, in some of the cases that this older rule has since learned.
 	Formerly string
+	// CuredBy is what could still end a wait that its findings block, unless a finding says otherwise.
+	CuredBy Cure
 
 	// Find confirms from what was observed, and Predict foresees from the rendered chart. A rule has either or both.
 	// A predicted error says that the step cannot go well. What only a run can settle is at most a warning.
@@ -41,11 +43,27 @@ type Finding struct {
 	result.Finding
 	// Blocks marks a cause that keeps a wait from ending, which lets patience run out.
 	Blocks bool
+	// CuredBy is what could end that wait.
+	CuredBy Cure
+	// InVain marks a finding whose first object has a container that runs, and yet is not at work: it only waits, or fails its probe.
+	InVain bool
 }
+
+// Cure is the least that could end a wait. The default patience runs out only if the run holds nothing of that kind.
+type Cure int
+
+// The cures, from the likeliest.
+const (
+	Time         Cure = iota
+	OtherProgram      // any that runs beside the one that waits
+	APIWrite          // by a program that has rights in the cluster
+	ChartChange
+)
 
 // Complete fills in what a finding leaves to its rule.
 func (r Rule) Complete(f Finding) Finding {
 	f.ID, f.Severity, f.Fix = r.ID, cmp.Or(f.Severity, r.Severity), cmp.Or(f.Fix, r.Fix)
+	f.CuredBy = cmp.Or(f.CuredBy, r.CuredBy)
 	return f
 }
 

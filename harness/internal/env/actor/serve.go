@@ -18,8 +18,20 @@ func serveApp(ctx context.Context, args []string, out io.Writer) error {
 	delay := flags.Duration("ready-after", 0, "stay unready for this long after the start, or after the seed")
 	needsSeed := flags.Bool("needs-seed", false, "stay unready until a POST to /seed")
 	life := flags.Duration("crash-after", 0, "exit in failure after this long; 0 is never")
+	startUp := flags.Duration("listen-after", 0, "open the port only after this long")
+	peer := flags.String("needs", "", "exit in failure at the start, unless this HOST:PORT answers")
 	if err := flags.Parse(args); err != nil {
 		return err
+	}
+	if *peer != "" {
+		if err := dial(ctx, []string{*peer}, out); err != nil {
+			return err
+		}
+	}
+	if *startUp > 0 {
+		if err := sleep(ctx, *startUp); err != nil {
+			return err
+		}
 	}
 	if *life > 0 {
 		var cancel context.CancelFunc

@@ -89,7 +89,7 @@ func (b *Batch) carryOut(ctx context.Context, j *job) error {
 	j.run.Tell = func(doing string) { b.Progress.Doing(name, doing) }
 	j.run.Warn = func(text string) {
 		if !b.Options.Patient {
-			text += " To end such a wait early, add --patience 20s."
+			text += " If it may only be slow, seatrial waits for the time-out; --patience 20s ends it sooner."
 		}
 		b.Progress.Say(name + ": " + text)
 	}

@@ -31,7 +31,7 @@ const standInPatience = 20 * time.Second
 type Options struct {
 	Engines   []string      `flag:"engines" help:"Use these engines, such as helm4,flux+legacy. A scenario runs only on those that it lists."`
 	Timeout   time.Duration `flag:"timeout" help:"Give each wait this long. The default is the scenario's time-out, or else 300s."`
-	Patience  time.Duration `flag:"patience" help:"End a wait after this long with no progress, if a finding explains the hang. The default is the scenario's, or else off."`
+	Patience  time.Duration `flag:"patience" help:"End a wait after this long with no progress, if a finding explains the hang. The default is the scenario's. By default, check ends a wait after 15s, and only if more time cannot help."`
 	Patient   bool          `flag:"patient" help:"Wait for every time-out, even when a step cannot finish."`
 	Parallel  int           `flag:"parallel" help:"Make at most this many runs at a time. The default is 8 for each core, up to 32. Fewer start while the CPUs are busy."`
 	Repeat    int           `flag:"repeat" help:"Make each run this many times, and show where the results differ."`

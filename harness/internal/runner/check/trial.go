@@ -88,7 +88,7 @@ func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) 
 		return err
 	}
 	t.Plan = planned
-	t.Plan.Watch = c.request.Watch
+	t.Plan.Watch, t.Plan.EndsEarly = c.request.Watch, true
 	t.Plan.Halts, t.Group, t.ValueFlags = true, t.Plan.Name+t.Plan.Digest, c.valueFlags
 	// No engine that waits could ever succeed beside a workload that stays unready.
 	if len(t.Plan.Unready) > 0 && !c.options.StandIn {

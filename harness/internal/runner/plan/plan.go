@@ -44,6 +44,8 @@ type Plan struct {
 	Watch time.Duration
 	// Halts ends a run at a deployment that does not go well, since later steps would only repeat it.
 	Halts bool
+	// EndsEarly gives the default patience to each step that has none. A scenario never has it: its steps may expect the time-out.
+	EndsEarly bool
 	// Secrets are values that came from a Secret, and that no report may show.
 	Secrets []string
 }

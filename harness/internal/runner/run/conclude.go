@@ -46,6 +46,7 @@ func judged(raw evidence.Evidence) result.Step {
 		Action: raw.Action, Status: result.Judged, Claim: raw.Claim, StuckBy: raw.StuckBy, Reality: analysis.Reality(raw), Recheck: analysis.Recheck(raw),
 		Seconds: math.Round((raw.Claimed-raw.Began)*10) / 10, Message: strings.Join(append([]string{raw.Message}, raw.Warnings...), "\n"),
 		Findings: analysis.Findings(raw), Rendered: raw.Manifest.Refs(), Timeline: raw.Events, Present: []timeline.Ref{},
+		EndedEarly: analysis.EndedEarly(raw),
 	}
 	step.Message = strings.TrimSpace(step.Message)
 	for _, object := range raw.Live {

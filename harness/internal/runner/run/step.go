@@ -19,6 +19,9 @@ import (
 // tick is how often the analysis is asked when nothing happens, since time alone can decide.
 const tick = 250 * time.Millisecond
 
+// defaultPatience is short, since it runs out only if more time cannot help.
+const defaultPatience = 15 * time.Second
+
 // stepRunner runs one step.
 type stepRunner struct {
 	*Run
@@ -38,6 +41,9 @@ type stepRunner struct {
 	gated bool
 	// nextGuess is the second at which to look for the likely cause of a wait.
 	nextGuess float64
+	// nextSample is the second at which to read the logs again, and logged holds what they have shown.
+	nextSample float64
+	logged     map[string]bool
 }
 
 func (r *Run) take(ctx context.Context, index int) (Step, error) {
@@ -107,6 +113,9 @@ func (r *Run) begin(index int) *stepRunner {
 		Began: r.recorder.Now(), Timeout: step.Timeout.Seconds(), Patience: step.Patience.Seconds(), Patient: r.Patient,
 		StandIn: r.Plan.StandIn, Unready: r.Plan.Unready, ExternalWriters: r.Cluster.Existing || len(step.During) > 0,
 	}}
+	if r.Plan.EndsEarly && step.Patience == 0 && !r.Patient {
+		s.evidence.Patience, s.evidence.DefaultPatience, s.logged = defaultPatience.Seconds(), true, map[string]bool{}
+	}
 	standing := r.current
 	if r.removed {
 		standing = nil
@@ -150,6 +159,7 @@ func (s *stepRunner) look() error {
 func (s *stepRunner) adopt(view observe.View) {
 	e := &s.evidence
 	e.Earlier, e.Events, e.Live, e.Edits, e.Now = view.Earlier, view.Events, view.Live, view.Edits, view.Now
+	s.noteNewLines()
 	s.fields, e.Drifted = view.Fields, map[timeline.Ref][]string{}
 	for _, object := range e.Manifest {
 		if stored := view.Fields[object.Ref]; stored != nil && !e.Order.IsHook(object) {

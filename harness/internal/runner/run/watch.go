@@ -34,11 +34,11 @@ func (s *stepRunner) watchPrograms(ctx context.Context) error {
 	return s.reality(ctx)
 }
 
-// warnOfLikelyCause spares the user a time-out's wait for the answer. With patience, the verdict itself comes soon.
+// warnOfLikelyCause spares the user a time-out's wait for the answer. With a patience that was asked for, the verdict itself comes soon.
 func (s *stepRunner) warnOfLikelyCause() {
 	const interval = 2
 	e := &s.evidence
-	if s.Warn == nil || e.Now < s.nextGuess || e.Patience > 0 && !e.Patient {
+	if s.Warn == nil || e.Now < s.nextGuess || e.Patience > 0 && !e.Patient && !e.DefaultPatience {
 		return
 	}
 	s.nextGuess = e.Now + interval

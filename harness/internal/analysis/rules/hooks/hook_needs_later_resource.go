@@ -10,7 +10,7 @@ import (
 
 func hookNeedsLaterResource() rules.Rule {
 	return rules.Rule{
-		ID: "hook-needs-later-resource", Severity: result.Error,
+		ID: "hook-needs-later-resource", Severity: result.Error, CuredBy: rules.APIWrite,
 		Varies:  "a predicted warning for an image pull secret, and for an object that a program or a controller may make",
 		Cause:   "A hook cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that the engine creates only after that hook has ended.",
 		Engines: "All. Helm and Flux order hooks of equal weight by name, and Argo CD orders them by kind. Argo CD also runs upgrade hooks on a first install.",

@@ -13,7 +13,7 @@ import (
 
 func needsDeletedObject() rules.Rule {
 	return rules.Rule{
-		ID: "needs-deleted-object", Severity: result.Error,
+		ID: "needs-deleted-object", Severity: result.Error, CuredBy: rules.APIWrite,
 		Varies:  "a predicted warning if only pods that start after the step would lack it",
 		Cause:   "A pod cannot start without an object that has been deleted. Ordinary resources are deleted before post-delete hooks run, and a delete policy removes a hook.",
 		Engines: "All.",

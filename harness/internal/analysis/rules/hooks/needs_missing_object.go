@@ -9,7 +9,7 @@ import (
 
 func needsMissingObject() rules.Rule {
 	return rules.Rule{
-		ID: "needs-missing-object", Severity: result.Error,
+		ID: "needs-missing-object", Severity: result.Error, CuredBy: rules.APIWrite,
 		Varies:  "a predicted warning if the chart does not render it, since the user may supply it",
 		Cause:   "A pod cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that nothing has created.",
 		Engines: "All.",

@@ -10,7 +10,7 @@ import (
 
 func needsPostHook() rules.Rule {
 	return rules.Rule{
-		ID: "needs-post-hook", Severity: result.Error,
+		ID: "needs-post-hook", Severity: result.Error, CuredBy: rules.APIWrite,
 		Varies:  "a predicted warning if the hook only may write the object",
 		Cause:   "A pod cannot start without an object that is a post hook, or that one writes. The engine runs post hooks only after the pods are ready.",
 		Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",

@@ -16,7 +16,7 @@ var commandError = regexp.MustCompile(`exec: \\?"(.+?)\\?": (?:executable file n
 
 func commandNotFound() rules.Rule {
 	return rules.Rule{
-		ID: "command-not-found", Severity: result.Error, Refines: []string{containerCrashingID, initBlockedID, jobFailedID},
+		ID: "command-not-found", Severity: result.Error, CuredBy: rules.ChartChange, Refines: []string{containerCrashingID, initBlockedID, jobFailedID},
 		Cause:   "A container's command is not in its image, so the container never runs.",
 		Engines: exitEngines,
 		Fix:     "correct the container's command, or use an image that has it.",

@@ -19,7 +19,7 @@ var keyError = regexp.MustCompile(`couldn't find key|references non-existent (se
 
 func missingKey() rules.Rule {
 	return rules.Rule{
-		ID: "missing-key", Severity: result.Error, Refines: []string{rules.Unexplained, jobFailedID},
+		ID: "missing-key", Severity: result.Error, CuredBy: rules.APIWrite, Refines: []string{rules.Unexplained, jobFailedID},
 		Varies:  "inconclusive if a stand-in replaced a program that might have written the key; a predicted warning if a program of the chart may write it, or for a CronJob",
 		Cause:   "A pod cannot start, because it reads a key that its Secret or ConfigMap does not have.",
 		Engines: everyEngineWaits,

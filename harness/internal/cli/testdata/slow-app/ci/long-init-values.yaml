@@ -1,0 +1,1 @@
+init: [work, --for, 90s]

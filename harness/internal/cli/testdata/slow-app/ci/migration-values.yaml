@@ -1,0 +1,1 @@
+migration: [work, --for, 2m]
