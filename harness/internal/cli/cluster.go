@@ -21,6 +21,7 @@ func newCluster() *cobra.Command {
 		newClusterUp(),
 		&cobra.Command{Use: "status", Short: "Describe the kept cluster, if there is one", Args: cobra.NoArgs, RunE: clusterStatus},
 		&cobra.Command{Use: "kubeconfig", Short: "Print the path of the kept cluster's kubeconfig", Args: cobra.NoArgs, RunE: clusterKubeconfig},
+		&cobra.Command{Use: "stop", Short: "Stop the kept cluster, which the next run starts again", Args: cobra.NoArgs, RunE: clusterStop},
 		&cobra.Command{Use: "down", Short: "Delete the kept cluster", Args: cobra.NoArgs, RunE: clusterDown},
 	)
 	return command
@@ -85,6 +86,18 @@ func clusterKubeconfig(command *cobra.Command, _ []string) error {
 		command.Println(kept.KubeconfigPath())
 	}
 	return err
+}
+
+func clusterStop(command *cobra.Command, _ []string) error {
+	switch err := cluster.Stop(command.Context()); {
+	case errors.Is(err, cluster.ErrNoKept):
+		command.Println("No cluster is kept.")
+	case err != nil:
+		return err
+	default:
+		command.Println("The kept cluster is stopped.")
+	}
+	return nil
 }
 
 func clusterDown(command *cobra.Command, _ []string) error {

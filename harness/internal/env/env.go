@@ -152,10 +152,10 @@ func (e *Environment) boot(ctx context.Context, options cluster.Options, keep bo
 	}
 	kept, err := cluster.Kept(ctx, options)
 	switch {
+	case errors.Is(err, cluster.ErrStopped), errors.Is(err, cluster.ErrNoKept) && keep:
+		return cluster.Up(ctx, options)
 	case !errors.Is(err, cluster.ErrNoKept):
 		return kept, err
-	case keep:
-		return cluster.Up(ctx, options)
 	}
 	e.temporary, err = cluster.Create(ctx, options)
 	return e.temporary, err

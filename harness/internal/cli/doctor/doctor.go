@@ -122,6 +122,8 @@ func keptCluster(ctx context.Context, store *images.Store) Diagnosis {
 	switch kept, err := cluster.Kept(ctx, cluster.Options{Images: store}); {
 	case errors.Is(err, cluster.ErrNoKept):
 		return Diagnosis{Subject: "kept cluster", Found: "none"}
+	case errors.Is(err, cluster.ErrStopped):
+		return Diagnosis{Subject: "kept cluster", Found: "it is stopped, and the next run starts it"}
 	case err != nil:
 		return Diagnosis{"kept cluster", err.Error(), "run: seatrial cluster down", true}
 	default:

@@ -44,19 +44,25 @@ func (c *Cluster) boot(ctx context.Context, shape *v1alpha4.Cluster, node images
 }
 
 func (c *Cluster) setUp(ctx context.Context, opts Options) error {
-	steps := []struct {
-		name string
-		run  func(context.Context) error
-	}{
+	return takeSteps(ctx, []step{
 		{"connect", c.connectThroughKind},
 		{"reserve processor time for kube-proxy", c.reserveForKubeProxy},
 		{"configure registries", func(ctx context.Context) error { return c.configureRegistries(ctx, opts.Images.Mirrors()) }},
 		{"configure DNS", c.configureDNS},
 		// No pod has a network until the step after this, so none can send anything before the egress rules.
 		{"block the node's egress", c.blockEgress},
+		{"guard against a restart", c.guardRestart},
 		{"start the pod network", c.startPodNetwork},
 		{"wait until ready", func(ctx context.Context) error { return c.awaitReadyLoading(ctx, opts.Preload) }},
-	}
+	})
+}
+
+type step struct {
+	name string
+	run  func(context.Context) error
+}
+
+func takeSteps(ctx context.Context, steps []step) error {
 	for _, step := range steps {
 		err := ctx.Err()
 		if err == nil {

@@ -10,7 +10,10 @@ import (
 )
 
 const (
+	coreDNS    = "coredns"
 	dnsAddress = "10.96.0.10"
+	// apiServerPort is the one on the node.
+	apiServerPort = 6443
 	// One replica is enough for one node, and probing it often shortens the boot.
 	// So does the API server's own address: a dial to its Service is lost until kube-proxy has started.
 	dnsDeploymentPatch = `{"spec": {"replicas": 1, "strategy": {"type": "Recreate", "rollingUpdate": null},
@@ -44,10 +47,9 @@ func corefile(offline bool) string {
 
 // configureDNS must come before the pod network, so that CoreDNS never starts with kubeadm's settings.
 func (c *Cluster) configureDNS(ctx context.Context) error {
-	const name = "coredns"
 	settings := fmt.Appendf(nil, `{"data": {"Corefile": %q}}`, corefile(c.Offline()))
 	if _, err := c.client.CoreV1().ConfigMaps(metav1.NamespaceSystem).
-		Patch(ctx, name, types.MergePatchType, settings, metav1.PatchOptions{}); err != nil {
+		Patch(ctx, coreDNS, types.MergePatchType, settings, metav1.PatchOptions{}); err != nil {
 		return err
 	}
 	return await(ctx, readyTimeout, func(ctx context.Context) error {
@@ -58,8 +60,12 @@ func (c *Cluster) configureDNS(ctx context.Context) error {
 		if len(api.Endpoints) == 0 || len(api.Ports) == 0 {
 			return errors.New("the API server has not published its address")
 		}
-		patch := fmt.Appendf(nil, dnsDeploymentPatch, api.Endpoints[0].Addresses[0], *api.Ports[0].Port)
-		_, err = c.client.AppsV1().Deployments(metav1.NamespaceSystem).Patch(ctx, name, types.StrategicMergePatchType, patch, metav1.PatchOptions{})
-		return err
+		return c.pointDNSAt(ctx, api.Endpoints[0].Addresses[0], *api.Ports[0].Port)
 	})
+}
+
+func (c *Cluster) pointDNSAt(ctx context.Context, apiServer string, port int32) error {
+	patch := fmt.Appendf(nil, dnsDeploymentPatch, apiServer, port)
+	_, err := c.client.AppsV1().Deployments(metav1.NamespaceSystem).Patch(ctx, coreDNS, types.StrategicMergePatchType, patch, metav1.PatchOptions{})
+	return err
 }

@@ -20,17 +20,19 @@ func egressRules(offline bool) []string {
 	return rules
 }
 
-func (c *Cluster) blockEgress(ctx context.Context) error { return c.eachEgressRule(ctx, "--append") }
+func (c *Cluster) blockEgress(ctx context.Context) error {
+	return c.onEveryNode(ctx, "", c.egressScript("--append")+"touch "+egressMark)
+}
 
 // checkEgressRules fails if the node is not running, or has been restarted and so has lost its rules.
 func (c *Cluster) checkEgressRules(ctx context.Context) error {
-	return c.eachEgressRule(ctx, "--check")
+	return c.onEveryNode(ctx, "", c.egressScript("--check"))
 }
 
-func (c *Cluster) eachEgressRule(ctx context.Context, verb string) error {
+func (c *Cluster) egressScript(verb string) string {
 	var script strings.Builder
 	for _, rule := range egressRules(c.Offline()) {
 		script.WriteString("iptables --wait -t mangle " + verb + " POSTROUTING " + rule + "\n")
 	}
-	return c.onEveryNode(ctx, "", script.String())
+	return script.String()
 }

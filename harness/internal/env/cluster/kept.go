@@ -24,7 +24,7 @@ var ErrNoKept = errors.New("no cluster is kept")
 
 var errUnfinished = errors.New("it is still starting, or its start was cut short")
 
-// Up returns the kept cluster, and first creates it if there is none. Callers at the same time get the same one.
+// Up returns the kept cluster, and first creates it if there is none, or resumes it if it is stopped. Callers at the same time get the same one.
 func Up(ctx context.Context, opts Options) (*Cluster, error) {
 	c, unlock, err := lockKept(ctx, opts.Progress)
 	if err != nil {
@@ -32,6 +32,9 @@ func Up(ctx context.Context, opts Options) (*Cluster, error) {
 	}
 	defer unlock()
 	kept, err := Kept(ctx, opts)
+	if errors.Is(err, ErrStopped) {
+		return c, c.resume(ctx)
+	}
 	if !errors.Is(err, ErrNoKept) && !errors.Is(err, errUnfinished) {
 		return kept, err
 	}
@@ -79,6 +82,9 @@ func Kept(ctx context.Context, opts Options) (*Cluster, error) {
 		err = fmt.Errorf("it runs on %s, not %s", c.Runtime(), forced)
 	default:
 		err = c.revisit(ctx)
+	}
+	if errors.Is(err, ErrStopped) {
+		return nil, fmt.Errorf("the kept cluster %s %w", c.name, err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kept cluster %s: %w; %s", c.name, err, downAdvice)
@@ -130,13 +136,13 @@ func (c *Cluster) revisit(ctx context.Context) error {
 	if err := errors.Join(c.record.Runtime.Configure(ctx), c.connectThroughFile()); err != nil {
 		return err
 	}
-	if err := c.checkEgressRules(ctx); err != nil {
+	switch err := c.checkEgressRules(ctx); {
+	case c.record.Resuming, err != nil && c.record.Resumable && c.isStopped(ctx):
+		return ErrStopped
+	case err != nil:
 		return fmt.Errorf("its node is stopped, or lost its egress rules in a restart (%w)", err)
 	}
-	if err := c.client.Discovery().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error(); err != nil {
-		return fmt.Errorf("its API server is not ready (%w)", err)
-	}
-	return nil
+	return c.apiReady(ctx)
 }
 
 func (c *Cluster) removeRemains(ctx context.Context) (found bool, err error) {

@@ -25,6 +25,8 @@ const podNetwork = `{
 }
 `
 
+const podNetworkFile = "/etc/cni/net.d/10-seatrial.conflist"
+
 // The file is written in place: containerd does not notice one that is moved into its folder.
 // The arguments are the range of all pods, that of this node's, and each other node's address and range.
 const startNetwork = `
@@ -37,7 +39,7 @@ const startNetwork = `
 	(($# == 2)) || iptables --wait -t mangle --insert POSTROUTING -s "$all" -m conntrack --ctdir REPLY -j RETURN
 	iptables --wait -t nat --append POSTROUTING -s "$all" ! -d "$all" -o eth0 -j MASQUERADE
 	mkdir -p /etc/cni/net.d
-	sed "s/MTU/$(cat /sys/class/net/eth0/mtu)/; s,RANGE,$own," >/etc/cni/net.d/10-seatrial.conflist`
+	sed "s/MTU/$(cat /sys/class/net/eth0/mtu)/; s,RANGE,$own," >` + podNetworkFile
 
 // startPodNetwork lets pods start, and allows egress toward the other nodes. Pods that it lets out leave under their node's address.
 func (c *Cluster) startPodNetwork(ctx context.Context) error {

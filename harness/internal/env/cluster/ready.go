@@ -66,6 +66,13 @@ func await(ctx context.Context, timeout time.Duration, check func(context.Contex
 	}
 }
 
+func (c *Cluster) apiReady(ctx context.Context) error {
+	if err := c.client.Discovery().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error(); err != nil {
+		return fmt.Errorf("its API server is not ready (%w)", err)
+	}
+	return nil
+}
+
 func (c *Cluster) nodesReady(ctx context.Context) error {
 	return c.eachNode(func(name string) error { return c.nodeReady(ctx, name) })
 }
