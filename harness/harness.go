@@ -46,7 +46,7 @@ func New(options Options) (*Harness, error) {
 // A missed expectation, or a fault within one run, is part of the report and no error. If nothing
 // could be run, the report is nil. If ctx ends, the report is partial. An error beside a report is one of clean-up.
 func (h *Harness) Run(ctx context.Context, options RunOptions, scenarios ...*scenario.Scenario) (*result.Report, error) {
-	runs := batch.Batch{Env: h.env, Progress: h.progress, Options: batch.Options(options)}
+	runs := batch.Batch{Env: h.env, Spare: batch.SparesOf(h.env), Progress: h.progress, Options: batch.Options(options)}
 	if err := runs.Options.Check(); err != nil {
 		return nil, err
 	}

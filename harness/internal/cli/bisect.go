@@ -81,7 +81,7 @@ func (c *bisectCommand) search(ctx context.Context, on *env.Environment, like *b
 	var batches []*batch.Batch
 	c.outcome, err = bisect.Search(ctx, options.Engines, func(ctx context.Context, engines ...string) ([]result.Run, error) {
 		like.Progress.Say("Trying " + strings.Join(engines, " and "))
-		runs := &batch.Batch{Env: on, Progress: like.Progress, Options: options, Flags: like.Flags}
+		runs := &batch.Batch{Env: on, Spare: batch.SparesOf(on), Progress: like.Progress, Options: options, Flags: like.Flags}
 		batches = append(batches, runs)
 		found, err := prepared.On(engines...).Run(ctx, runs)
 		if err = errors.Join(err, context.Cause(ctx)); err != nil {

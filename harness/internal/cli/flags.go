@@ -61,7 +61,7 @@ func givenFlags(command *cobra.Command, keep func(name string) bool) (arguments 
 // It is false for those that set values too: each run spells them itself, since they may be secret.
 func shapesARun(flag string) bool {
 	return !strings.HasPrefix(flag, "report-") && !strings.HasPrefix(flag, "set") && flag != "values" &&
-		!slices.Contains([]string{"engines", "only", "shard", "repeat", "changed", "all-engines-for", "parallel", "annotate", "artifacts", "record", "from", "to", "snapshots", "gitops-var", "output"}, flag)
+		!slices.Contains([]string{"engines", "only", "shard", "repeat", "changed", "all-engines-for", "parallel", "clusters", "annotate", "artifacts", "record", "from", "to", "snapshots", "gitops-var", "output"}, flag)
 }
 
 // offerCompletions teaches the shell the words of each flag that has a fixed set, for a command and all below it.

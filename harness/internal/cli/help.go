@@ -22,7 +22,7 @@ var flagGroups = []flagGroup{
 	{"Charts", "repo version plain-http release namespace target-branch config ct-config"},
 	{"Values", "set-string set-json set-file all-engines-for skip-schema-validation"},
 	{"GitOps repositories", "gitops gitops-source gitops-fetch gitops-var gitops-values gitops-cluster"},
-	{"Runs", "only installed-by timeout patience patient watch keep repeat parallel shard"},
+	{"Runs", "only installed-by timeout patience patient watch keep repeat parallel clusters shard"},
 	{"Engines", "helm-binary flux-version flux-binary argocd-version argocd-binary"},
 	{"Reports", "output report-json report-junit report-markdown report-sarif annotate artifacts"},
 	{"The cluster and its images", "kubernetes nodes kind-config load-image registry-credentials registry-mirror extra-ca offline"},

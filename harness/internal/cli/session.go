@@ -39,7 +39,7 @@ func (s *session) run(command *cobra.Command, run func(*env.Environment, *batch.
 	if err := errors.Join(err, s.outputs.check()); err != nil {
 		return nil, err
 	}
-	runs := &batch.Batch{Env: on, Progress: sink, Options: s.runs, Flags: givenFlags(command, shapesARun)}
+	runs := &batch.Batch{Env: on, Spare: batch.SparesOf(on), Progress: sink, Options: s.runs, Flags: givenFlags(command, shapesARun)}
 	found, err := run(on, runs)
 	if out := command.OutOrStdout(); found != nil {
 		fmt.Fprintln(out)

@@ -45,7 +45,7 @@ func describe(ctx context.Context, config *rest.Config, forEngines engine.Cluste
 	return c, err
 }
 
-// measure sets Room and Processors.
+// measure sets Room, Processors and memory.
 func (c *Cluster) measure(ctx context.Context) error {
 	nodes, err := c.Client.Typed.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
 	if err != nil {
@@ -57,7 +57,7 @@ func (c *Cluster) measure(ctx context.Context) error {
 	}
 	// Every node of kind reports all of the runtime's.
 	for _, node := range nodes.Items {
-		c.Processors = int(node.Status.Capacity.Cpu().Value())
+		c.Processors, c.memory = int(node.Status.Capacity.Cpu().Value()), node.Status.Capacity.Memory().Value()
 	}
 	free := map[corev1.ResourceName]int64{}
 	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {

@@ -27,6 +27,8 @@ type Environment struct {
 	options  Options
 	images   *images.Store
 	helm     *helmbin.Store
+	// isSpare marks one that never takes the kept cluster.
+	isSpare bool
 
 	booted    once[*Cluster]
 	built     onceEach[engine.Constructor]
@@ -54,6 +56,8 @@ type Cluster struct {
 	// Processors is how many the container runtime has. It is zero for the user's cluster.
 	Processors int
 
+	// memory is the runtime's, in bytes.
+	memory     int64
 	forEngines engine.ClusterInfo
 	// kubeconfig is the path of a file whose current context reaches the cluster. If there is none, context is what to write in one.
 	kubeconfig string
@@ -141,9 +145,13 @@ func (e *Environment) start(ctx context.Context, keep bool) (*Cluster, error) {
 	return c, c.measure(ctx)
 }
 
-func (e *Environment) boot(ctx context.Context, options cluster.Options, keep bool) (*cluster.Cluster, error) {
+func (e *Environment) boot(ctx context.Context, options cluster.Options, keep bool) (_ *cluster.Cluster, err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if e.temporary == nil && e.isSpare {
+		e.temporary, err = cluster.Create(ctx, options)
+		return e.temporary, err
+	}
 	if e.temporary != nil {
 		return e.temporary, nil // from an attempt that failed later on
 	}

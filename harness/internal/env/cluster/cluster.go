@@ -83,6 +83,11 @@ func (c *Cluster) RESTConfig() *rest.Config { return rest.CopyConfig(c.config) }
 // Nodes is the number of nodes.
 func (c *Cluster) Nodes() int { return c.record.Workers + 1 }
 
+// Sysctl reads a setting of the kernel that the nodes run on.
+func (c *Cluster) Sysctl(ctx context.Context, name string) (string, error) {
+	return c.onNode(`sysctl -n "$1"`, name).Output(ctx)
+}
+
 // node is the name of the control plane's node, and of its container.
 func (c *Cluster) node() string { return c.name + "-control-plane" }
 

@@ -68,7 +68,9 @@ func (c *Cluster) resume(ctx context.Context) error {
 			{"note it", func(context.Context) error { return c.saveRecord() }},
 			{"connect", func(context.Context) error { return c.connectThroughFile() }},
 			{"start the node", c.record.Runtime.Command("start", c.node()).Run},
-			{"wait for containerd", func(ctx context.Context) error { return await(ctx, readyTimeout, c.onNode("systemctl is-active containerd").Run) }},
+			{"wait for containerd", func(ctx context.Context) error {
+				return await(ctx, readyTimeout, c.onNode("systemctl is-active containerd").Run)
+			}},
 			{"block the node's egress", c.blockEgress},
 			// A kubelet that starts without a network reports its node as not ready, and takes seconds to look again.
 			{"start the pod network", c.startPodNetwork},

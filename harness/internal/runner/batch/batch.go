@@ -27,6 +27,8 @@ type Batch struct {
 	Env      Environment
 	Progress progress.Sink
 	Options  Options
+	// Spare, if set, gives an environment for a further cluster.
+	Spare func(*env.Cluster) Environment
 	// PrePull is for a chart that has no expectations: it pulls the images first, and makes a control run where one would settle a doubt.
 	PrePull bool
 	// Credentials lets those pulls use the user's.
@@ -168,21 +170,25 @@ func (b *Batch) prerender(ctx context.Context) error {
 	if err := group.Wait(); err != nil || b.cluster.Existing {
 		return err
 	}
-	var named []string
-	for _, j := range b.viable() {
-		for _, object := range j.run.Pods() {
-			named = append(named, object.Images()...)
-		}
-	}
-	if err := b.Env.Provide(ctx, b.cluster, named); err != nil {
+	if err := b.Env.Provide(ctx, b.cluster, b.images()); err != nil {
 		return err
 	}
 	if b.PrePull {
-		if err := b.pull(ctx, named); err != nil {
+		if err := b.pull(ctx, b.images()); err != nil {
 			return err
 		}
 	}
 	held, err := b.Env.Held(ctx, b.cluster)
 	b.held = held
 	return err
+}
+
+// images lists those that the viable jobs' pods name. No job may be under way.
+func (b *Batch) images() (named []string) {
+	for _, j := range b.viable() {
+		for _, object := range j.run.Pods() {
+			named = append(named, object.Images()...)
+		}
+	}
+	return named
 }

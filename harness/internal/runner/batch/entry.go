@@ -96,6 +96,8 @@ type job struct {
 	artifacts string
 	// unclean marks one whose clean-up failed, so that its namespaces are not on their way out.
 	unclean bool
+	// onSpare marks one that was moved to a further cluster.
+	onSpare bool
 	// repeat counts from 1, if the entry is run more than once.
 	repeat int
 	// ended is guarded by the batch's mutex.

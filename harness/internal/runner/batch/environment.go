@@ -14,6 +14,8 @@ type Environment interface {
 	IsExisting() bool
 	IsTemporary() bool
 	Keep()
+	RoomForClusters(ctx context.Context, c *env.Cluster) int
+	Close(ctx context.Context) error
 
 	Build(ctx context.Context, id engine.ID) (engine.Constructor, error)
 	Engine(ctx context.Context, c *env.Cluster, id engine.ID) (engine.Engine, error)
@@ -23,4 +25,9 @@ type Environment interface {
 	Pull(ctx context.Context, c *env.Cluster, named []string, withCredentials bool) (map[string]error, error)
 	RequireActor(ctx context.Context, c *env.Cluster) error
 	Held(ctx context.Context, c *env.Cluster) (func(ref string) bool, error)
+}
+
+// SparesOf is a Batch's Spare for a real environment.
+func SparesOf(first *env.Environment) func(*env.Cluster) Environment {
+	return func(c *env.Cluster) Environment { return first.Spare(c) }
 }

@@ -28,32 +28,47 @@ const (
 func (b *Batch) schedule(ctx context.Context, jobs []*job) error {
 	limit := b.Options.parallel(runtime.GOMAXPROCS(0), b.cluster.Processors)
 	queue := &scheduler{limit: limit, busy: new(loadMeter).isBusy, leases: b.leases, progress: b.Progress}
-	errs := make([]error, len(jobs))
+	errs := make([]error, len(jobs)+1)
 	b.total += len(jobs)
 	for _, j := range b.jobs {
 		j.ended = j.ended || j.failure != nil // one that was ruled out needs no object's name
 	}
-	var all sync.WaitGroup
+	var all, waiting sync.WaitGroup
+	queued, noneWaits := context.WithCancel(ctx)
+	images := b.images()
+	all.Go(func() { errs[len(jobs)] = b.useSpares(queued, queue, images) })
+	waiting.Add(len(jobs))
 	for i, j := range jobs {
-		all.Go(func() {
-			if j.failure = b.startEngines(ctx, j.run); j.failure != nil {
-				b.announce(ctx, j)
-				return
-			}
-			j.selectExpectations()
-			reserved := &reservation{
-				ID: j.run.ID(), Footprint: j.run.Footprint, StalledByCRDs: j.run.StalledByCRDs(), name: j.name(), effort: j.effort(), quotas: j.run.Quotas(),
-			}
-			if j.run.Note, j.failure = reserved.note, queue.admit(ctx, reserved); j.failure == nil {
-				errs[i] = b.carryOut(ctx, j)
-			} else if ctx.Err() == nil {
-				b.announce(ctx, j)
-			}
-			errs[i] = errors.Join(errs[i], queue.release(reserved, errs[i] == nil))
-		})
+		all.Go(func() { errs[i] = b.takeTurn(ctx, j, queue, sync.OnceFunc(waiting.Done)) })
 	}
+	waiting.Wait()
+	noneWaits()
 	all.Wait()
 	return errors.Join(errs...)
+}
+
+// takeTurn queues a job, and carries it out. It calls leftQueue when the job no longer waits.
+func (b *Batch) takeTurn(ctx context.Context, j *job, queue *scheduler, leftQueue func()) (err error) {
+	defer leftQueue()
+	if j.failure = b.startEngines(ctx, j.run); j.failure != nil {
+		b.announce(ctx, j)
+		return nil
+	}
+	j.selectExpectations()
+	reserved := &reservation{
+		ID: j.run.ID(), Footprint: j.run.Footprint, StalledByCRDs: j.run.StalledByCRDs(),
+		name: j.name(), effort: j.effort(), quotas: j.run.Quotas(), inCluster: j.run.Engine.Traits().InCluster,
+	}
+	j.run.Note, j.failure = reserved.note, queue.admit(ctx, reserved)
+	if leftQueue(); j.failure == nil && reserved.spare != nil {
+		j.onSpare, j.failure = true, reserved.spare.adopt(ctx, j.run)
+	}
+	if j.failure == nil {
+		err = b.carryOut(ctx, j)
+	} else if ctx.Err() == nil {
+		b.announce(ctx, j)
+	}
+	return errors.Join(err, queue.release(reserved, err == nil))
 }
 
 // startEngines starts what a run needs in the cluster, unless another run has.
@@ -96,7 +111,7 @@ func (b *Batch) carryOut(ctx context.Context, j *job) error {
 	b.takeSnapshots(j)
 	j.failure = j.run.Execute(ctx)
 	b.Progress.Done(name)
-	if ctx.Err() != nil && b.Env.IsTemporary() {
+	if ctx.Err() != nil && (b.Env.IsTemporary() || j.onSpare) {
 		return nil // the cluster is about to go
 	}
 	ended := b.announce(ctx, j)
@@ -171,7 +186,7 @@ func (b *Batch) AwaitGone(ctx context.Context) error {
 	if b.cluster == nil || b.Env.IsTemporary() || ctx.Err() != nil {
 		return nil
 	}
-	awaited := slices.DeleteFunc(slices.Clone(b.jobs), func(j *job) bool { return j.kept || j.unclean || j.run.GoesUnattended() })
+	awaited := slices.DeleteFunc(slices.Clone(b.jobs), func(j *job) bool { return j.kept || j.unclean || j.onSpare || j.run.GoesUnattended() })
 	if len(awaited) == 0 {
 		return nil
 	}

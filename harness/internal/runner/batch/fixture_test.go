@@ -6,6 +6,7 @@ import (
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
@@ -124,6 +125,9 @@ type fakeEnvironment struct {
 	cluster   env.Cluster
 	engine    *enginetest.Engine
 	temporary bool
+	// room is how many clusters fit, and boot how long this one takes to start.
+	room int
+	boot time.Duration
 	// errs holds what a call fails with, by its name in calls.
 	errs map[string]error
 	// missing holds the images that cannot be pulled. The nodes hold all others.
@@ -140,7 +144,14 @@ func (e *fakeEnvironment) call(name string) error {
 	return e.errs[name]
 }
 
-func (e *fakeEnvironment) Cluster(_ context.Context, keep bool) (*env.Cluster, error) {
+func (e *fakeEnvironment) Cluster(ctx context.Context, keep bool) (*env.Cluster, error) {
+	if e.boot > 0 {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(e.boot):
+		}
+	}
 	if keep {
 		return &e.cluster, e.call("cluster to keep")
 	}
@@ -150,6 +161,9 @@ func (e *fakeEnvironment) Cluster(_ context.Context, keep bool) (*env.Cluster, e
 func (e *fakeEnvironment) IsExisting() bool  { return e.cluster.Existing }
 func (e *fakeEnvironment) IsTemporary() bool { return e.temporary }
 func (e *fakeEnvironment) Keep()             { _ = e.call("keep") }
+
+func (e *fakeEnvironment) RoomForClusters(context.Context, *env.Cluster) int { return e.room }
+func (e *fakeEnvironment) Close(context.Context) error                       { return e.call("close") }
 
 func (e *fakeEnvironment) Build(_ context.Context, id engine.ID) (engine.Constructor, error) {
 	return func(engine.ClusterInfo) engine.Engine { return e.engine }, e.call("build " + id.String())

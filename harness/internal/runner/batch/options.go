@@ -34,6 +34,7 @@ type Options struct {
 	Patience  time.Duration `flag:"patience" help:"End a wait after this long with no progress, if a finding explains the hang. The default is the scenario's. By default, check ends a wait after 15s, and only if more time cannot help."`
 	Patient   bool          `flag:"patient" help:"Wait for every time-out, even when a step cannot finish."`
 	Parallel  int           `flag:"parallel" help:"Make at most this many runs at a time. The default is 8 for each core, up to 32. Fewer start while the CPUs are busy."`
+	Clusters  int           `flag:"clusters" help:"Use at most this many clusters for runs that would take turns on one, as those of a chart with CRDs do. The default is 1, but up to 4 for check with no kept cluster."`
 	Repeat    int           `flag:"repeat" help:"Make each run this many times, and show where the results differ."`
 	Only      []string      `flag:"only" whole:"true" help:"Make only the runs whose name in the matrix matches this pattern, which may have wildcards. Can be repeated."`
 	Shard     string        `flag:"shard" help:"Make only one share of the runs, written as i/n."`
@@ -50,8 +51,8 @@ type Options struct {
 func (o Options) Check() error {
 	_, _, shardErr := o.shard()
 	errs := []error{shardErr}
-	if o.Timeout < 0 || o.Patience < 0 || o.Parallel < 0 || o.Repeat < 0 {
-		errs = append(errs, errors.New("--timeout, --patience, --parallel and --repeat cannot be negative"))
+	if o.Timeout < 0 || o.Patience < 0 || o.Parallel < 0 || o.Clusters < 0 || o.Repeat < 0 {
+		errs = append(errs, errors.New("--timeout, --patience, --parallel, --clusters and --repeat cannot be negative"))
 	}
 	if modes := []string{KeepNever, KeepFailed, KeepAlways}; o.Keep != "" && !slices.Contains(modes, o.Keep) {
 		errs = append(errs, suggest.Unknown("--keep", o.Keep, modes))

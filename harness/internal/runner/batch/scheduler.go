@@ -37,6 +37,8 @@ type scheduler struct {
 	mu      sync.Mutex
 	waiting []*reservation
 	running []*reservation
+	// moved are those that run on spare clusters.
+	moved []*reservation
 	// others are those of other processes, as they stood at looked.
 	others       []*reservation
 	next, looked time.Time
@@ -61,6 +63,12 @@ type reservation struct {
 	quotas   map[engine.Family]int
 	lease    *lease.Lease[reservation]
 	admitted chan struct{}
+	queued   time.Time
+	// inCluster is the engine's trait.
+	inCluster bool
+	// spare is set if the run was admitted to another cluster, which waits for released.
+	spare    *Batch
+	released chan struct{}
 }
 
 func (r *reservation) clashes(other *reservation) bool {
@@ -101,7 +109,7 @@ func (r *reservation) note(inventory run.Inventory) error {
 
 // admit blocks until the reservation is admitted, or ctx ends. Either way the caller must release it.
 func (s *scheduler) admit(ctx context.Context, r *reservation) error {
-	r.admitted = make(chan struct{})
+	r.admitted, r.queued = make(chan struct{}), time.Now()
 	s.mu.Lock()
 	if s.dispatcher == nil {
 		s.dispatcher = make(chan struct{}, 1)
@@ -135,7 +143,7 @@ func (s *scheduler) admit(ctx context.Context, r *reservation) error {
 func (s *scheduler) admitBest(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.running) >= s.limit || time.Now().Before(s.next) {
+	if len(s.running)+len(s.moved) >= s.limit || time.Now().Before(s.next) {
 		return nil
 	}
 	if time.Since(s.looked) > stagger {
@@ -182,7 +190,7 @@ func (s *scheduler) look() {
 func (s *scheduler) best() (best *reservation) {
 	present := slices.Concat(s.running, s.others)
 	for _, r := range s.waiting {
-		if (best == nil || r.before(best)) && r.fitsBeside(present) && r.withinQuotas(present) && !slices.ContainsFunc(present, r.clashes) {
+		if (best == nil || r.before(best)) && r.fitsBeside(slices.Concat(present, s.moved)) && r.withinQuotas(present) && !slices.ContainsFunc(present, r.clashes) {
 			best = r
 		}
 	}
@@ -194,6 +202,10 @@ func (r *reservation) before(other *reservation) bool {
 	if r.Footprint.HasCRDs() != other.Footprint.HasCRDs() {
 		return r.Footprint.HasCRDs()
 	}
+	// A spare cluster would first have to install such an engine.
+	if r.effort == other.effort && r.Footprint.HasCRDs() {
+		return r.inCluster && !other.inCluster
+	}
 	return r.effort > other.effort
 }
 
@@ -202,6 +214,9 @@ func (s *scheduler) release(r *reservation, clean bool) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
+	case r.spare != nil:
+		s.moved = slices.DeleteFunc(s.moved, func(other *reservation) bool { return other == r })
+		close(r.released)
 	case r.lease == nil:
 	case clean:
 		err = r.lease.Close()
