@@ -100,3 +100,19 @@ func testEndless(t *testing.T, client kubernetes.Interface) {
 	}
 	expectNamespacesToGo(t, client, "endless-")
 }
+
+// testResume restarts the node behind seatrial's back, as a restart of the machine does, and then stops it in the usual way.
+func testResume(t *testing.T, clusterName string) {
+	g, node := NewWithT(t), clusterName+"-control-plane"
+	runtime, err := container.Detect(t.Context())
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(runtime.Command("restart", "-t", "0", node).Run(t.Context())).To(Succeed())
+	g.Eventually(runtime.Shell(node, "systemctl is-active containerd").Run, time.Minute).WithArguments(t.Context()).Should(Succeed())
+	g.Expect(runtime.Shell(node, "ls /etc/cni/net.d").Output(t.Context())).To(BeEmpty(), "no pod may have a network without the egress rules")
+	finish(t, 0, "cluster", "up")
+
+	g.Expect(finish(t, 0, "cluster", "stop")).To(ContainSubstring("stopped"))
+	g.Expect(runtime.Command("ps", "--format", "{{.Names}}").Output(t.Context())).NotTo(ContainSubstring(node))
+	finish(t, 0, "run", "hook-secret-copy")
+	g.Expect(runtime.Shell(node, "iptables -t mangle -S POSTROUTING").Output(t.Context())).To(ContainSubstring("-d 10.96.0.0/16 -o eth0 -j DROP"))
+}

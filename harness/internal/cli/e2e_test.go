@@ -86,6 +86,23 @@ func TestE2EInterruptLeavesAPartialReportAndNothingElse(t *testing.T) {
 	expectNothingLeft(t, string(deleted[1]))
 }
 
+func TestE2ERunsThatWouldTakeTurnsGetAFurtherClusterThatIsRemoved(t *testing.T) {
+	isolate(t)
+	g := NewWithT(t)
+	runtime, err := container.Detect(t.Context())
+	g.Expect(err).NotTo(HaveOccurred())
+	nodes := runtime.Command("ps", "--all", "--format", "{{.Names}}").Output
+	before, err := nodes(t.Context())
+	g.Expect(err).NotTo(HaveOccurred())
+	session := start(t, "check", "../tools/bench/charts/sound", "--set", "crd=true", "--engines", "helm3,helm4", "--steps", "install", "--watch", "55s", "--clusters", "2")
+	g.Eventually(session, patience).Should(gexec.Exit(0))
+	g.Expect(string(session.Err.Contents())).To(And(
+		ContainSubstring("cluster 2 starts"),
+		MatchRegexp(`(?s)on helm3 \(\d+s\).*1/2 `), MatchRegexp(`(?s)on helm4 \(\d+s\).*1/2 `),
+	), "both runs must be under way before either ends")
+	g.Expect(nodes(t.Context())).To(Equal(before))
+}
+
 func TestE2EOnAKeptCluster(t *testing.T) {
 	isolate(t)
 	g := NewWithT(t)
@@ -119,6 +136,7 @@ func TestE2EOnAKeptCluster(t *testing.T) {
 		testRestart(t, client, func() error { return killAPIServer(t, name) })
 	})
 	t.Run("an ended step writes nothing more", func(t *testing.T) { testEndedStep(t, client) })
+	t.Run("a stopped cluster resumes with its engines", func(t *testing.T) { testResume(t, name) })
 	t.Run("diagnose", func(t *testing.T) { testDiagnose(t, client) })
 	t.Run("a sync that runs out of time is judged before its hook is removed", func(t *testing.T) {
 		file := filepath.Join(t.TempDir(), "report.json")
