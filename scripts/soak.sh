@@ -17,17 +17,25 @@ soak_incidents() { run incidents fixtures/incident-*.yaml --repeat 10; }
 soak_catalogue() { run catalogue --repeat 2; }
 soak_kubernetes() { run kubernetes fixtures/incident-*.yaml --kubernetes 1.33; }
 
-soak_busy() (
+soak_busy() { while_busy run busy; }
+soak_slow() { while_busy check_slow; }
+
+# check fails if it ends a step of this chart, which is sound.
+check_slow() {
+  bin/seatrial check harness/internal/cli/testdata/slow-app --steps install --watch 0 --repeat 5 --report-json reports/soak/slow.json
+}
+
+while_busy() (
   spinners=()
   trap 'kill "${spinners[@]}"' EXIT
   for ((core = $(getconf _NPROCESSORS_ONLN); core > 0; core--)); do
     while :; do :; done &
     spinners+=($!)
   done
-  run busy
+  "$@"
 )
 
-parts=(race patient incidents catalogue busy kubernetes)
+parts=(race patient incidents catalogue busy slow kubernetes)
 for part in "$@"; do
   if ! declare -F "soak_$part" >/dev/null; then
     echo "soak: there is no part $part; the parts are ${parts[*]}" >&2

@@ -7,53 +7,96 @@ import (
 	"os"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/seatrial/seatrial/harness/internal/command"
+	"github.com/seatrial/seatrial/harness/result"
 )
 
 const (
 	soundChart = "harness/internal/tools/bench/charts/sound"
 	stuckChart = "charts/migrating-app"
+	// Helm 3, and so ct, waits for its pod only with maxUnavailable=0.
+	unreadyChart = "charts/probed-app"
 )
 
+// stuck times both charts on which ct waits for its time-out.
 func stuck(ctx context.Context) ([]row, error) {
-	ours, err := medians(func() (float64, error) {
-		t, err := timed(ctx, 1, seatrial("check", stuckChart))
-		if err != nil {
-			return 0, err
+	var last *timing
+	failing := func(chart, finding string) func() (float64, error) {
+		return func() (_ float64, err error) {
+			if last, err = timed(ctx, 1, seatrial("check", chart)); err != nil {
+				return 0, err
+			}
+			if !strings.Contains(last.output.String(), finding+" (error)") {
+				return 0, errors.New("seatrial did not report " + finding)
+			}
+			return last.ended, nil
 		}
-		if !strings.Contains(t.output.String(), "hook-needs-later-resource") {
-			return 0, errors.New("seatrial did not print the cause")
-		}
-		return t.ended, nil
-	})
+	}
+	ours, err := medians(
+		failing(stuckChart, "hook-needs-later-resource"),
+		failing(unreadyChart, "probe-port-closed"),
+		func() (float64, error) { return last.progress.timeOf("Likely cause: probe-port-closed") },
+	)
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := chartTesting(ctx, 1, stuckChart)
-	return []row{{
-		"a hook that lacks its Secret on four engines, the whole command", seconds(ours[0]),
-		fmt.Sprintf("`ct install`: %s, %.0f times as long", seconds(theirs), theirs/ours[0]), "50 times", theirs >= 50*ours[0],
-	}}, err
+	// These two only wait, so they can do it side by side.
+	var theirs [2]float64
+	group, ctx := errgroup.WithContext(ctx)
+	for i, args := range [][]string{{stuckChart}, {unreadyChart, "--helm-extra-set-args", "--set=maxUnavailable=0"}} {
+		group.Go(func() (err error) {
+			theirs[i], err = chartTesting(ctx, 1, args[0], args[1:]...)
+			return err
+		})
+	}
+	err = group.Wait()
+	beside := func(i int) string {
+		return fmt.Sprintf("`ct install`: %s, %.0f times as long", seconds(theirs[i]), theirs[i]/ours[i])
+	}
+	return []row{
+		{"a hook that lacks its Secret on four engines, the whole command", seconds(ours[0]), beside(0), "50 times", theirs[0] >= 50*ours[0]},
+		{"a pod that will never be ready on four engines, the whole command", seconds(ours[1]), beside(1), "10 times", theirs[1] >= 10*ours[1]},
+		{"the same, to the likely cause", seconds(ours[2]), "", "20 s", ours[2] <= 20},
+	}, err
 }
 
+var soundSteps = []string{"check", soundChart, "--steps", "install,upgrade,uninstall"}
+
 func sound(ctx context.Context) ([]row, error) {
+	var last *result.Report
 	times, err := medians(
-		func() (float64, error) {
-			t, err := timed(ctx, 0, seatrial("check", soundChart, "--steps", "install,upgrade,uninstall"))
-			if err != nil {
+		func() (_ float64, err error) {
+			var t *timing
+			if t, last, err = reported(ctx, soundSteps...); err != nil {
 				return 0, err
 			}
 			return t.ended, nil
 		},
+		func() (float64, error) { return slowestEngine(last), nil },
 		func() (float64, error) { return chartTesting(ctx, 0, soundChart, "--upgrade") },
 	)
 	if err != nil {
 		return nil, err
 	}
 	return []row{{
-		"a sound chart on four engines: install, upgrade, uninstall", seconds(times[0]),
-		"`ct install --upgrade`: " + seconds(times[1]), "half", 2*times[0] <= times[1],
+		"a sound chart on four engines: install, upgrade, uninstall",
+		fmt.Sprintf("%s, of which the slowest engine itself takes %s", seconds(times[0]), seconds(times[1])),
+		"`ct install --upgrade`: " + seconds(times[2]), "half", 2*times[0] <= times[2],
 	}}, nil
+}
+
+// slowestEngine is the most that one engine took to answer its steps, which no harness could beat.
+func slowestEngine(found *result.Report) (most float64) {
+	for _, run := range found.Runs {
+		var own float64
+		for _, step := range run.Steps {
+			own += step.Seconds
+		}
+		most = max(most, own)
+	}
+	return most
 }
 
 // chartTesting times ct install on a copy of a chart, in a repository whose main branch has it too.

@@ -24,13 +24,21 @@ func boot(ctx context.Context) ([]row, error) {
 	if _, err := ours(); err != nil {
 		return nil, err
 	}
-	times, err := medians(ours, func() (float64, error) { return plainKind(ctx) })
+	resumed := func() (float64, error) {
+		if err := errors.Join(seatrial("cluster", "up").Run(ctx), seatrial("cluster", "stop").Run(ctx)); err != nil {
+			return 0, err
+		}
+		return ours()
+	}
+	times, err := medians(ours, func() (float64, error) { return plainKind(ctx) }, resumed)
 	if err != nil {
 		return nil, err
 	}
-	return []row{{
-		"to the first Helm step, with no cluster", seconds(times[0]), "`kind create cluster --wait`: " + seconds(times[1]), "1.25 times", times[0] <= 1.25*times[1],
-	}}, nil
+	plain := "`kind create cluster --wait`: " + seconds(times[1])
+	return []row{
+		{"to the first Helm step, with no cluster", seconds(times[0]), plain, "1.25 times", times[0] <= 1.25*times[1]},
+		{"to the first Helm step, with a stopped cluster", seconds(times[2]), plain, "half", 2*times[2] <= times[1]},
+	}, nil
 }
 
 // plainKind times what kind create cluster --wait calls, on seatrial's node image.

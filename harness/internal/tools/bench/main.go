@@ -25,7 +25,10 @@ type measure struct {
 var measures = []measure{
 	{"lint", false, lint},
 	{"boot", false, boot},
+	{"turns", false, turns},
 	{"catalogue", false, catalogue},
+	{"e2e", false, warmE2E},
+	{"cold", false, coldE2E},
 	{"stuck", true, stuck},
 	{"sound", true, sound},
 	{"share", true, share},

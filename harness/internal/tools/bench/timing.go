@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -37,6 +38,27 @@ type timing struct {
 	printed, ended, processor float64
 	megabytes                 float64
 	output                    bytes.Buffer
+	progress                  progressLog
+}
+
+// progressLog is a program's standard error, with the second at which each part of it came.
+type progressLog struct {
+	began time.Time
+	parts []string
+	times []float64
+}
+
+func (l *progressLog) Write(text []byte) (int, error) {
+	l.parts, l.times = append(l.parts, string(text)), append(l.times, time.Since(l.began).Seconds())
+	return len(text), nil
+}
+
+func (l *progressLog) timeOf(text string) (float64, error) {
+	at := slices.IndexFunc(l.parts, func(part string) bool { return strings.Contains(part, text) })
+	if at < 0 {
+		return 0, fmt.Errorf("the progress never said %q", text)
+	}
+	return l.times[at], nil
 }
 
 func (t *timing) Write(text []byte) (int, error) {
@@ -50,17 +72,17 @@ func seatrial(args ...string) command.Command { return command.New("bin/seatrial
 
 // timed fails unless the program ends with the given status: a quick wrong answer is no result.
 func timed(ctx context.Context, status int, c command.Command) (*timing, error) {
-	var stderr bytes.Buffer
-	t := &timing{began: time.Now()}
+	t := &timing{began: time.Now(), progress: progressLog{began: time.Now()}}
 	process := exec.CommandContext(ctx, c.Name, c.Args...)
-	process.Dir, process.Stdout, process.Stderr = c.Dir, t, &stderr
+	process.Dir, process.Stdout, process.Stderr = c.Dir, t, &t.progress
+	process.Env = append(process.Environ(), c.Env...)
 	process.Cancel = func() error { return nil } // it has the terminal's Ctrl-C too, and a second would cut its clean-up short
 	err := process.Run()
 	if process.ProcessState == nil || ctx.Err() != nil {
 		return nil, errors.Join(err, ctx.Err())
 	}
 	if got := process.ProcessState.ExitCode(); got != status {
-		return nil, fmt.Errorf("%s ended with status %d, not %d:\n%s\n%s", process, got, status, command.LastLines(t.output.String()), command.LastLines(stderr.String()))
+		return nil, fmt.Errorf("%s ended with status %d, not %d:\n%s\n%s", process, got, status, command.LastLines(t.output.String()), command.LastLines(strings.Join(t.progress.parts, "")))
 	}
 	t.ended, t.processor = time.Since(t.began).Seconds(), (process.ProcessState.UserTime() + process.ProcessState.SystemTime()).Seconds()
 	if usage, ok := process.ProcessState.SysUsage().(*syscall.Rusage); ok {
