@@ -73,3 +73,16 @@ func TestAQuestionMarkAndACutListAreExplained(t *testing.T) {
 	}
 	g.Expect(drawn(t, HTML, report)).To(And(ContainSubstring("app3, app4"), ContainSubstring("Pod/a, Pod/b"), Not(ContainSubstring("general"))))
 }
+
+func TestEveryFormatSaysHowToWaitLongerForAStepThatWasEndedEarly(t *testing.T) {
+	step := result.Step{
+		Action: result.Install, Status: result.Judged, Claim: result.Stuck, StuckBy: result.NoProgress, Reality: result.Unhealthy,
+		Rendered: []timeline.Ref{"Pod/a"}, Misses: []result.Miss{{}},
+	}
+	for name, draw := range map[string]func(io.Writer, *result.Report) error{"text": Text, "junit": JUnit, "markdown": Markdown, "html": HTML} {
+		for _, step.EndedEarly = range []bool{true, false} {
+			text := flowed(drawn(t, draw, reportOf(result.Run{Steps: []result.Step{step}})))
+			NewWithT(t).Expect(strings.Contains(text, "To wait for the whole time-out")).To(Equal(step.EndedEarly), name)
+		}
+	}
+}
