@@ -34,8 +34,8 @@ type Environment struct {
 	built     onceEach[engine.Constructor]
 	engines   onceEach[engine.Engine]
 	admission once[*admission.Webhook]
-	// actorStarts keeps what RequireActor found.
-	actorStarts once[struct{}]
+	// ownImages keeps what RequireOwn found.
+	ownImages onceEach[bool]
 
 	mu sync.Mutex
 	// temporary is the cluster, if it was made for this environment and nobody has asked to keep it.

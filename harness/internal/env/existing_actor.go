@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -45,15 +46,34 @@ func (c *Cluster) architectures(ctx context.Context) ([]string, error) {
 	return slices.Compact(slices.Sorted(slices.Values(found))), nil
 }
 
-// RequireActor gives a SkipError unless the user's cluster can start a pod that names the actor as the built-in scenarios do.
-func (e *Environment) RequireActor(ctx context.Context, c *Cluster) error {
-	_, err := e.actorStarts.do(ctx, func() (struct{}, error) {
+// RequireOwn gives a SkipError unless the user's cluster can start a pod of an image that seatrial makes.
+func (e *Environment) RequireOwn(ctx context.Context, c *Cluster, ref string) error {
+	has, err := e.ownImages.do(ctx, ref, func() (bool, error) {
+		if ref != images.ActorRef {
+			return c.nodesList(ctx, ref)
+		}
+		// A node lists only its 50 largest images, and the actor is small.
 		probe := c.forEngines
-		probe.Actor = engine.Image{Ref: images.ActorRef}
-		return struct{}{}, probe.Start(ctx, engine.Helper{Name: "actor-probe", Args: []string{"charts"}, Port: 80, Target: 8080})
+		probe.Actor = engine.Image{Ref: ref}
+		err := probe.Start(ctx, engine.Helper{Name: "actor-probe", Args: []string{"charts"}, Port: 80, Target: 8080})
+		if _, lacksIt := errors.AsType[engine.SkipError](err); lacksIt {
+			return false, nil
+		}
+		return true, err
 	})
-	if _, lacksIt := errors.AsType[engine.SkipError](err); lacksIt {
-		return engine.SkipError("its pods run " + images.ActorRef + ", which no registry serves and the cluster's nodes do not have")
+	if err == nil && !has {
+		return engine.SkipError("its pods run " + ref + ", which no registry serves and the cluster's nodes do not have")
 	}
 	return err
+}
+
+// nodesList reports whether a node's status names an image.
+func (c *Cluster) nodesList(ctx context.Context, ref string) (bool, error) {
+	nodes, err := c.Client.Typed.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
+	if err != nil && !apierrors.IsForbidden(err) {
+		return false, err
+	}
+	return slices.ContainsFunc(nodes.Items, func(node corev1.Node) bool {
+		return slices.ContainsFunc(node.Status.Images, func(image corev1.ContainerImage) bool { return slices.Contains(image.Names, ref) })
+	}), nil
 }

@@ -202,3 +202,12 @@ func TestTheArchitecturesAreThoseOfTheLinuxNodes(t *testing.T) {
 	})
 	g.Expect(c.architectures(t.Context())).To(HaveExactElements(runtime.GOARCH))
 }
+
+func TestAServersImageIsRequiredOfTheNodes(t *testing.T) {
+	const held, lacked = "seatrial.local/redis:v1", "seatrial.local/rabbitmq:v1"
+	g, e, c, _ := connected(t)
+	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "a"}, Status: corev1.NodeStatus{Images: []corev1.ContainerImage{{Names: []string{held}}}}}
+	g.Expect(c.Client.Typed.CoreV1().Nodes().Create(t.Context(), node, metav1.CreateOptions{})).Error().NotTo(HaveOccurred())
+	g.Expect(e.RequireOwn(t.Context(), c, held)).To(Succeed())
+	g.Expect(e.RequireOwn(t.Context(), c, lacked)).To(And(BeAssignableToTypeOf(engine.SkipError("")), MatchError(ContainSubstring(lacked))))
+}

@@ -255,9 +255,11 @@ func TestARefusedPullEndsOnlyTheRunsOfItsEngine(t *testing.T) {
 	}, "engines: [helm4, flux, argocd], "+passes)
 }
 
-func TestOnlyAChartOfTheActorIsSkippedOnAClusterThatLacksIt(t *testing.T) {
-	given(t, func(f *fixture) {
-		f.env.cluster.Existing, f.env.errs["actor"] = true, engine.SkipError("no actor")
-		f.Expect(f.runs()).To(HaveExactElements(pass(), HaveField("Skipped", "no actor")))
-	}, onHelm4+passes, onHelm4+`values: {web: {image: "`+images.ActorRef+`"}}, `+passes)
+func TestOnlyAChartOfSeatrialsOwnImagesIsSkippedOnAClusterThatLacksThem(t *testing.T) {
+	for _, ref := range []string{images.ActorRef, "seatrial.local/redis:v1", "seatrial.local/rabbitmq:v1"} {
+		given(t, func(f *fixture) {
+			f.env.cluster.Existing, f.env.errs["require "+ref] = true, engine.SkipError("no image")
+			f.Expect(f.runs()).To(HaveExactElements(pass(), HaveField("Skipped", "no image")))
+		}, onHelm4+passes, onHelm4+`values: {web: {image: "`+ref+`"}}, `+passes)
+	}
 }

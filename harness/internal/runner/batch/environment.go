@@ -23,7 +23,7 @@ type Environment interface {
 
 	Provide(ctx context.Context, c *env.Cluster, named []string) error
 	Pull(ctx context.Context, c *env.Cluster, named []string, withCredentials bool) (map[string]error, error)
-	RequireActor(ctx context.Context, c *env.Cluster) error
+	RequireOwn(ctx context.Context, c *env.Cluster, ref string) error
 	Held(ctx context.Context, c *env.Cluster) (func(ref string) bool, error)
 }
 

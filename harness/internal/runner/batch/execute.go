@@ -71,16 +71,27 @@ func (b *Batch) takeTurn(ctx context.Context, j *job, queue *scheduler, leftQueu
 	return errors.Join(err, queue.release(reserved, err == nil))
 }
 
+// requireOwnImages skips a run on the user's cluster if it needs an image that seatrial loads only into its own.
+func (b *Batch) requireOwnImages(ctx context.Context, r *run.Run) error {
+	for _, pod := range r.Pods() {
+		for _, ref := range pod.Images() {
+			if b.cluster.Existing && images.IsOwn(ref) {
+				if err := b.Env.RequireOwn(ctx, b.cluster, ref); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
 // startEngines starts what a run needs in the cluster, unless another run has.
 func (b *Batch) startEngines(ctx context.Context, r *run.Run) (err error) {
 	if r.Helm, err = b.Env.Engine(ctx, b.cluster, registry.ForPrerequisites()); err != nil {
 		return err
 	}
-	runsActor := func(o manifest.Object) bool { return slices.Contains(o.Images(), images.ActorRef) }
-	if b.cluster.Existing && !r.Plan.StandIn && slices.ContainsFunc(r.Pods(), runsActor) {
-		if err := b.Env.RequireActor(ctx, b.cluster); err != nil {
-			return err
-		}
+	if err := b.requireOwnImages(ctx, r); err != nil {
+		return err
 	}
 	pulledAgain := func(o manifest.Object) bool { return b.held != nil && slices.ContainsFunc(o.AlwaysPulled(), b.held) }
 	if r.Plan.StandIn || slices.ContainsFunc(r.Pods(), pulledAgain) {

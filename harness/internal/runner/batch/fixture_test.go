@@ -203,7 +203,9 @@ func (e *fakeEnvironment) Pull(_ context.Context, _ *env.Cluster, named []string
 	return missing, e.call("pull")
 }
 
-func (e *fakeEnvironment) RequireActor(context.Context, *env.Cluster) error { return e.call("actor") }
+func (e *fakeEnvironment) RequireOwn(_ context.Context, _ *env.Cluster, ref string) error {
+	return e.call("require " + ref)
+}
 
 func (e *fakeEnvironment) Held(context.Context, *env.Cluster) (func(string) bool, error) {
 	return func(ref string) bool { return e.missing[ref] == nil }, e.call("held")
