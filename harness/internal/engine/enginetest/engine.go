@@ -27,8 +27,9 @@ func Answer(outcome engine.Outcome, err error) Script {
 type Engine struct {
 	Cluster kube.ClusterInfo
 	Scripts map[result.Action]Script
-	// WaitsOut is the trait.
+	// These are the traits.
 	WaitsOut bool
+	AtOnce   int
 	// CloseError is what closing a release gives.
 	CloseError error
 
@@ -39,7 +40,9 @@ type Engine struct {
 }
 
 // Traits implements engine.Engine.
-func (e *Engine) Traits() engine.Traits { return engine.Traits{Version: Version, WaitsOut: e.WaitsOut} }
+func (e *Engine) Traits() engine.Traits {
+	return engine.Traits{Version: Version, WaitsOut: e.WaitsOut, AtOnce: e.AtOnce}
+}
 
 // SetUp implements engine.Engine.
 func (e *Engine) SetUp(context.Context) error { return nil }

@@ -113,12 +113,7 @@ func (b *Batch) startEngines(ctx context.Context, r *run.Run) (err error) {
 func (b *Batch) carryOut(ctx context.Context, j *job) error {
 	name := j.name()
 	j.run.Tell = func(doing string) { b.Progress.Doing(name, doing) }
-	j.run.Warn = func(text string) {
-		if !b.Options.Patient {
-			text += " If it may only be slow, seatrial waits for the time-out; --patience 20s ends it sooner."
-		}
-		b.Progress.Say(name + ": " + text)
-	}
+	j.run.Warn = func(text string) { b.Progress.Say(name + ": " + text) }
 	b.takeSnapshots(j)
 	j.failure = j.run.Execute(ctx)
 	b.Progress.Done(name)

@@ -91,9 +91,15 @@ func awaitEnd(ctx context.Context, answered <-chan answer) *answer {
 	}
 }
 
+// mayEndEarly is false where the engine would go on waiting, and either a further step or the cluster's owner needs it free.
+func (s *stepRunner) mayEndEarly() bool {
+	traits := s.engine(s.holder).Traits()
+	isLast := s.Plan.Halts && s.step.Action != result.Test || s.index == len(s.Plan.Steps)-1
+	return !traits.WaitsOut || isLast && traits.AtOnce == 0
+}
+
 // watchEngine returns the engine's answer, or else the ground on which to end it.
 func (s *stepRunner) watchEngine(ctx context.Context, answered <-chan answer, timeIsUp <-chan struct{}) (*answer, result.StuckBy, error) {
-	mayEnd := !s.engine(s.holder).Traits().WaitsOut || s.Plan.Halts && s.step.Action != result.Test || s.index == len(s.Plan.Steps)-1
 	for {
 		select {
 		case got := <-answered:
@@ -125,7 +131,7 @@ func (s *stepRunner) watchEngine(ctx context.Context, answered <-chan answer, ti
 		if s.atGate() {
 			return nil, "", nil
 		}
-		if !mayEnd || !s.hasManifest {
+		if !s.mayEndEarly() || !s.hasManifest {
 			continue
 		}
 		if stuckBy, err := decide(ctx, s, analysis.Stuck); stuckBy != "" || err != nil {

@@ -3,6 +3,7 @@ package run_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -96,6 +97,9 @@ func TestHowAStuckStepIsEnded(t *testing.T) {
 		"early, though a step follows":             {"steps: [" + proof + ", {uninstall: {}}]", nil, result.Proved, 0},
 		"late, if the engine could not then go on": {"steps: [" + proof + ", {uninstall: {}}]", waitsOut, result.Timeout, timeout},
 		"early on that engine, at the last step":   {"steps: [" + proof + "]", waitsOut, result.Proved, 0},
+		"late on that engine, if the wait would keep one of the owner's workers": {
+			"patience: 10s, steps: [" + blocked + "]", func(f *fixture) { f.engine.WaitsOut, f.engine.AtOnce = true, 2 }, result.Timeout, timeout,
+		},
 		"early on that engine, if the run halts": {
 			"steps: [" + proof + ", {uninstall: {}}]", func(f *fixture) { f.engine.WaitsOut, f.run.Plan.Halts = true, true }, result.Proved, 0,
 		},
@@ -107,6 +111,19 @@ func TestHowAStuckStepIsEnded(t *testing.T) {
 				}
 				f.Expect(f.steps()[0]).To(And(beStuckBy(c.by), take(c.after), HaveField("Findings", Not(BeEmpty()))))
 			})
+		})
+	}
+}
+
+func TestTheLikelyCauseOffersPatienceOnlyWhereThatWouldEndTheStep(t *testing.T) {
+	for atOnce, offered := range map[int]bool{0: true, 2: false} {
+		given(t, "steps: [{install: {values: {"+lacksSecret+"}}}]", func(f *fixture) {
+			var warnings []string
+			f.engine.WaitsOut, f.engine.AtOnce = true, atOnce
+			f.run.Warn = func(text string) { warnings = append(warnings, text) }
+			f.steps()
+			f.Expect(warnings).To(ConsistOf(ContainSubstring("Likely cause: needs-missing-object")))
+			f.Expect(strings.Contains(warnings[0], "--patience")).To(Equal(offered))
 		})
 	}
 }

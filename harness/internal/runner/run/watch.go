@@ -38,12 +38,16 @@ func (s *stepRunner) watchPrograms(ctx context.Context) error {
 func (s *stepRunner) warnOfLikelyCause() {
 	const interval = 2
 	e := &s.evidence
-	if s.Warn == nil || e.Now < s.nextGuess || e.Patience > 0 && !e.Patient && !e.DefaultPatience {
+	endsSoon := e.Patience > 0 && !e.Patient && !e.DefaultPatience && s.mayEndEarly()
+	if s.Warn == nil || e.Now < s.nextGuess || endsSoon {
 		return
 	}
 	s.nextGuess = e.Now + interval
 	if cause := analysis.LikelyCause(*e); cause != "" {
 		s.nextGuess = math.Inf(1)
+		if !e.Patient && (e.Claim != "" || s.mayEndEarly()) {
+			cause += " If it may only be slow, seatrial waits for the time-out; --patience 20s ends it sooner."
+		}
 		s.Warn(fmt.Sprintf("the %s still waits. Likely cause: %s", s.step.Action, cause))
 	}
 }
