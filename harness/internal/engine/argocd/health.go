@@ -48,6 +48,10 @@ func (r *release) healthNow(ctx context.Context) (engine.Outcome, error) {
 	if err := r.awaitRefresh(ctx); err != nil {
 		return engine.Outcome{}, err
 	}
+	// A controller that was held up answers the first refresh before its cache has caught up.
+	if err := r.doubt(ctx, func(app *application) bool { return app.Status.Health.Status == "Progressing" }); err != nil {
+		return engine.Outcome{}, err
+	}
 	return r.awaitHealth(ctx, 0)
 }
 
