@@ -45,7 +45,9 @@ func (s *session) run(command *cobra.Command, run func(*env.Environment, *batch.
 		fmt.Fprintln(out)
 		found.Notes = report.Notes(found)
 		tellKept(out, found, on.IsExisting())
-		err = errors.Join(err, s.outputs.write(command, found))
+		if err = errors.Join(err, s.outputs.write(command, found)); !found.Interrupted {
+			sink.Quiet()
+		}
 	}
 	err = closeAfter(command.Context(), errors.Join(err, runs.AwaitGone(command.Context())), on.Close)
 	if err == nil && on.IsExisting() && found.Kubernetes != "" && !slices.ContainsFunc(found.Runs, func(run result.Run) bool { return run.Skipped == "" }) {

@@ -105,6 +105,16 @@ func TestLiveProgressErasesItsListAndFitsTheScreen(t *testing.T) {
 	NewWithT(t).Expect(out.String()).To(Equal(" 0:00 first\n      app on helm3 (0s): install: Deplo\n\x1b[1F\x1b[J"))
 }
 
+func TestAfterTheVerdictOnlyACleanUpThatFailsLeavesALine(t *testing.T) {
+	g := NewWithT(t)
+	var out bytes.Buffer
+	p := NewProgress(&out)
+	p.Quiet()
+	g.Expect(p.Reporter().Do("remove the namespaces", func() error { return nil })).To(Succeed())
+	g.Expect(p.Reporter().Do("delete the cluster", func() error { return io.EOF })).To(MatchError(io.EOF))
+	g.Expect(out.String()).To(Equal(" 0:00 delete the cluster: failed\n"))
+}
+
 func TestProgressMarksAMissAndAnErrorAtOnce(t *testing.T) {
 	var out bytes.Buffer
 	p := NewProgress(&out)

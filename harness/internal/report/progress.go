@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/progress"
@@ -25,6 +26,7 @@ type Progress struct {
 	began time.Time
 	// screen gives the terminal's size. It is nil for anything else.
 	screen func() (columns, rows int)
+	quiet  atomic.Bool
 
 	mu       sync.Mutex
 	underWay []*activity
@@ -47,16 +49,21 @@ func NewProgress(out io.Writer) *Progress {
 // Reporter is Task.
 func (p *Progress) Reporter() progress.Reporter { return p.Task }
 
+// Quiet makes later tasks leave a line only if they fail or take long, so that a report's verdict stays last.
+func (p *Progress) Quiet() { p.quiet.Store(true) }
+
 // Task tells of a task of set-up or clean-up.
 func (p *Progress) Task(update progress.Update) {
 	switch {
 	case !update.Ended:
-		if p.Doing(update.Task, ""); p.screen == nil {
+		if p.Doing(update.Task, ""); p.screen == nil && !p.quiet.Load() {
 			p.Say(update.Task + " ...")
 		}
 	case update.Err != nil:
 		p.Done(update.Task)
 		p.Say(update.Task + ": failed")
+	case p.quiet.Load():
+		p.Done(update.Task)
 	default:
 		p.Done(update.Task)
 		p.Say(fmt.Sprintf("%s: done in %.1fs", update.Task, update.Elapsed.Seconds()))
