@@ -12,7 +12,8 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-var oneInstall = []string{"check", soundChart, "--engines", "helm3", "--steps", "install"}
+// oneInstall leaves out the watch for late crashes, since helm install has none.
+var oneInstall = []string{"check", soundChart, "--engines", "helm3", "--steps", "install", "--watch", "0"}
 
 func share(ctx context.Context) ([]row, error) {
 	times, err := medians(
