@@ -28,14 +28,23 @@ func (e *Environment) pushActor(ctx context.Context, c *Cluster) error {
 	return err
 }
 
-// architectures are those of the Linux nodes. Where none can be seen, it is this machine's.
-func (c *Cluster) architectures(ctx context.Context) ([]string, error) {
+// visibleNodes is empty for a user who may not list them.
+func (c *Cluster) visibleNodes(ctx context.Context) ([]corev1.Node, error) {
 	nodes, err := c.Client.Typed.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
 	if err != nil && !apierrors.IsForbidden(err) {
 		return nil, err
 	}
+	return nodes.Items, nil
+}
+
+// architectures are those of the Linux nodes. Where none can be seen, it is this machine's.
+func (c *Cluster) architectures(ctx context.Context) ([]string, error) {
+	nodes, err := c.visibleNodes(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var found []string
-	for _, node := range nodes.Items {
+	for _, node := range nodes {
 		if node.Status.NodeInfo.OperatingSystem == "linux" {
 			found = append(found, node.Status.NodeInfo.Architecture)
 		}
@@ -69,11 +78,11 @@ func (e *Environment) RequireOwn(ctx context.Context, c *Cluster, ref string) er
 
 // nodesList reports whether a node's status names an image.
 func (c *Cluster) nodesList(ctx context.Context, ref string) (bool, error) {
-	nodes, err := c.Client.Typed.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
-	if err != nil && !apierrors.IsForbidden(err) {
+	nodes, err := c.visibleNodes(ctx)
+	if err != nil {
 		return false, err
 	}
-	return slices.ContainsFunc(nodes.Items, func(node corev1.Node) bool {
+	return slices.ContainsFunc(nodes, func(node corev1.Node) bool {
 		return slices.ContainsFunc(node.Status.Images, func(image corev1.ContainerImage) bool { return slices.Contains(image.Names, ref) })
 	}), nil
 }

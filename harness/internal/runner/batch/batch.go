@@ -186,9 +186,7 @@ func (b *Batch) prerender(ctx context.Context) error {
 // images lists those that the viable jobs' pods name. No job may be under way.
 func (b *Batch) images() (named []string) {
 	for _, j := range b.viable() {
-		for _, object := range j.run.Pods() {
-			named = append(named, object.Images()...)
-		}
+		named = append(named, j.run.Images()...)
 	}
 	return named
 }

@@ -73,13 +73,15 @@ func (b *Batch) takeTurn(ctx context.Context, j *job, queue *scheduler, leftQueu
 
 // requireOwnImages skips a run on the user's cluster if it needs an image that seatrial loads only into its own.
 func (b *Batch) requireOwnImages(ctx context.Context, r *run.Run) error {
-	for _, pod := range r.Pods() {
-		for _, ref := range pod.Images() {
-			if b.cluster.Existing && images.IsOwn(ref) {
-				if err := b.Env.RequireOwn(ctx, b.cluster, ref); err != nil {
-					return err
-				}
-			}
+	if !b.cluster.Existing {
+		return nil
+	}
+	for _, ref := range r.Images() {
+		if !images.IsOwn(ref) {
+			continue
+		}
+		if err := b.Env.RequireOwn(ctx, b.cluster, ref); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -102,6 +102,14 @@ func (r *Run) everyObject() manifest.Manifest {
 	return slices.Concat(append(slices.Clone(r.prerendered), r.appliedDuring, r.current)...)
 }
 
+// Images lists those of Pods, with repeats.
+func (r *Run) Images() (named []string) {
+	for _, object := range r.Pods() {
+		named = append(named, object.Images()...)
+	}
+	return named
+}
+
 // Pods lists the objects whose images the run needs. There are none under a stand-in.
 func (r *Run) Pods() manifest.Manifest {
 	tests := slices.ContainsFunc(r.Plan.Steps, func(step plan.Step) bool { return step.Action == result.Test && step.Skipped == "" })

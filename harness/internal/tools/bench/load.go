@@ -92,7 +92,7 @@ const unpadded = 3
 func size(ctx context.Context) ([]row, error) {
 	var costs []*timing
 	for _, objects := range []int{50, 500} {
-		t, err := timed(ctx, 0, seatrial("check", soundChart, "--steps", "install,upgrade,uninstall", "--watch", "0", "--set", fmt.Sprint("padding=", objects-unpadded)))
+		t, err := timed(ctx, 0, seatrial(append(soundSteps, "--watch", "0", "--set", fmt.Sprint("padding=", objects-unpadded))...))
 		if err != nil {
 			return nil, err
 		}
