@@ -26,6 +26,21 @@ type settings struct {
 	Source            struct {
 		Helm renderSettings `json:"helm"`
 	} `json:"source"`
+	// SkipHooks is no field of an Application. Kustomize has it for a chart that it inflates.
+	SkipHooks bool `json:"skipHooks"`
+}
+
+// sees gives the cluster as the templates see it: an Application may name another version of Kubernetes, and other APIs.
+func sees(given chart.Settings, cluster chart.Capabilities) chart.Capabilities {
+	own, _ := configured(nil, given) // adjust and the driver report it
+	helm := own.Source.Helm
+	if helm.KubeVersion != "" {
+		cluster.Kubernetes = "v" + strings.TrimPrefix(helm.KubeVersion, "v")
+	}
+	if len(helm.APIVersions) > 0 {
+		cluster.APIVersions = helm.APIVersions
+	}
+	return cluster
 }
 
 // configured is the user's own settings, with the engine's options over them. Its SyncPolicy is never nil, even with an error.
