@@ -5,9 +5,12 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+
+	"github.com/seatrial/seatrial/harness/internal/offline"
 )
 
 // Remotes lists the URLs of the repository's remotes.
@@ -23,12 +26,29 @@ func (r Repository) Remotes(ctx context.Context) (urls []string) {
 // Clone writes the files of one revision of a remote repository into an empty folder, with the user's credentials and no prompt.
 // The revision is a branch, a tag, a commit, or a range of tags. It is the default branch if empty.
 func Clone(ctx context.Context, address, revision, into string) error {
+	return clone(ctx, address, revision, into, nil)
+}
+
+// CloneOffline is Clone for a repository on loopback. It refuses any other with offline.ErrRefused, and follows no redirect.
+func CloneOffline(ctx context.Context, address, revision, into string) error {
+	// The user's config may put another address in its place.
+	asked, err := Repository{into}.git("ls-remote", "--get-url", "--", address).Output(ctx)
+	if err != nil {
+		asked = address
+	}
+	if err := offline.Check(asked); err != nil {
+		return err
+	}
+	return clone(ctx, address, revision, into, []string{"-c", "http.followRedirects=false", "-c", "http.proxy=", "-c", "lfs.fetchexclude=*"})
+}
+
+func clone(ctx context.Context, address, revision, into string, options []string) error {
 	shown := address
 	if parsed, err := url.Parse(address); err == nil {
 		shown = parsed.Redacted()
 	}
 	git := func(args ...string) (string, error) {
-		step := Repository{into}.git(args...)
+		step := Repository{into}.git(slices.Concat(options, args)...)
 		// The address comes from a file, so it may not name a program or a folder of this machine.
 		step.Env = append(step.Env, "GIT_TERMINAL_PROMPT=0", "GIT_ALLOW_PROTOCOL=https:http:ssh:git")
 		output, err := step.Output(ctx)

@@ -66,16 +66,6 @@ func (r Repository) Explain(ctx context.Context, problem error) error {
 		"Fetch it with git fetch --unshallow, or give actions/checkout fetch-depth: 0", problem)
 }
 
-// Changed lists the files that differ from a commit, committed or not, from the root.
-func (r Repository) Changed(ctx context.Context, commit string) ([]string, error) {
-	tracked, err := r.git("diff", "--name-only", "--no-renames", "-z", commit, "--").Output(ctx)
-	if err != nil {
-		return nil, err
-	}
-	untracked, err := r.git("ls-files", "--others", "--exclude-standard", "-z").Output(ctx)
-	return strings.FieldsFunc(tracked+"\x00"+untracked, func(r rune) bool { return r == 0 }), err
-}
-
 // Within is a folder's path from the root, with slashes.
 func (r Repository) Within(folder string) (string, error) {
 	whole, err := filepath.Abs(folder)
@@ -87,17 +77,4 @@ func (r Repository) Within(folder string) (string, error) {
 	}
 	within, err := filepath.Rel(r.Root, whole)
 	return filepath.ToSlash(within), err
-}
-
-// Export writes a commit's files into an empty folder. All of them, since a chart may depend on or link to any other.
-// It goes through an index of its own: git archive would leave out what is marked export-ignore.
-func (r Repository) Export(ctx context.Context, commit, into string) error {
-	for _, args := range [][]string{{"read-tree", commit}, {"checkout-index", "--all", "--prefix", into + "/"}} {
-		step := r.git(args...)
-		step.Env = append(step.Env, "GIT_INDEX_FILE="+filepath.Join(into, ".index"))
-		if err := step.Run(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -20,6 +20,7 @@ import (
 	"helm.sh/helm/v3/pkg/repo"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/offline"
 	"github.com/seatrial/seatrial/harness/internal/progress"
 )
 
@@ -46,7 +47,9 @@ type Options struct {
 	PlainHTTP bool
 	// Transport, if set, takes the place of Helm's, unless a repository has TLS settings of its own.
 	Transport *http.Transport
-	Progress  progress.Reporter
+	// Offline refuses every request beyond loopback.
+	Offline  bool
+	Progress progress.Reporter
 }
 
 // Loader gets each remote chart once. It is not safe for concurrent use.
@@ -59,6 +62,9 @@ type Loader struct {
 
 // NewLoader reads no file yet.
 func NewLoader(options Options) *Loader {
+	if options.Offline {
+		options.Transport = offline.Transport(options.Transport)
+	}
 	return &Loader{options: options, settings: helmcli.New(), indexes: map[string]*repo.IndexFile{}, fetched: map[Ref]*chart.Chart{}}
 }
 
