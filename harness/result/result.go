@@ -35,6 +35,8 @@ type Run struct {
 	// Chart and ValuesFile say what seatrial check ran: the chart as it was named, and a file of its ci/ folder.
 	Chart      string `json:"chart,omitempty"`
 	ValuesFile string `json:"valuesFile,omitempty"`
+	// UpgradeFrom is set if the run installs an earlier chart first. It is that chart's version, or else the argument that named it.
+	UpgradeFrom string `json:"upgradeFrom,omitempty"`
 	// ChartFolder is where the chart's templates are, if it is a folder: from GitHub's workspace, else from the working directory.
 	ChartFolder string `json:"chartFolder,omitempty"`
 	// Kubernetes is set in a merged report, whose runs need not share a version.
@@ -97,6 +99,11 @@ type Step struct {
 	Timeline timeline.Timeline `json:"timeline,omitempty"`
 }
 
+// WentWrong reports whether the step failed, was stuck, or left the release unhealthy.
+func (s Step) WentWrong() bool {
+	return s.Claim == Failed || s.Claim == Stuck || s.Reality == Unhealthy
+}
+
 // Recheck is a second look at a release that was healthy.
 type Recheck struct {
 	// After is the number of seconds between the two looks.
@@ -119,11 +126,18 @@ type Finding struct {
 	Message   string     `json:"message"`
 	Evidence  []string   `json:"evidence,omitempty"`
 	Fix       string     `json:"fix"`
+	// Blocks marks a cause that keeps a wait from ending.
+	Blocks bool `json:"blocks,omitempty"`
 	// Refines lists the IDs of the more general findings that this one makes exact. What expects or accepts all of them holds for it too.
 	Refines []string `json:"refines,omitempty"`
 	// Accepted is the reason for which the config of seatrial check accepts the finding.
 	Accepted string `json:"accepted,omitempty"`
+	// Earlier marks a fault of the chart that the run upgrades from. It fails nothing.
+	Earlier bool `json:"earlier,omitempty"`
 }
+
+// Counts reports whether the finding bears on the verdict: nobody has accepted it, and it is not the earlier chart's.
+func (f Finding) Counts() bool { return f.Accepted == "" && !f.Earlier }
 
 // Location is a line of a template.
 type Location struct {

@@ -31,7 +31,9 @@ func causeRules() []rules.Rule {
 func verdictRules() []rules.Rule { return []rules.Rule{falseSuccess(), falseFailure(), unexplained()} }
 
 // Rules lists every kind of finding.
-func Rules() []rules.Rule { return slices.Concat(causeRules(), verdictRules()) }
+func Rules() []rules.Rule {
+	return slices.Concat(causeRules(), verdictRules(), []rules.Rule{notTested()})
+}
 
 // IDs lists the names of Rules.
 func IDs() []string {

@@ -49,7 +49,7 @@ func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared 
 		c.request.OtherBuilds = append(c.request.OtherBuilds, engine.ArgoCD)
 	}
 	found, err = c.run(command, func(on *env.Environment, runs *batch.Batch) (*result.Report, error) {
-		c.request.Transport = on.Transport()
+		c.request.Transport, c.request.Offline = on.Transport(), c.cluster.Offline
 		if prepared, err = check.Prepare(command.Context(), c.request, runs.Options, on, runs.Progress); err != nil {
 			return nil, err
 		}

@@ -11,7 +11,7 @@ type Options struct {
 	Kubernetes      string   `flag:"kubernetes" help:"minor version of Kubernetes to run, such as 1.33 (default: the kept cluster's version, or 1.34 if there is none)"`
 	Nodes           int      `flag:"nodes" help:"number of nodes in the cluster (default: as many as the kept cluster has, or 1 if there is none)"`
 	KindConfig      string   `flag:"kind-config" help:"kind configuration file from which to take the nodes, feature gates and patches"`
-	Offline         bool     `flag:"offline" help:"do not contact any image registry; build every image on this machine instead"`
+	Offline         bool     `flag:"offline" help:"make no request beyond loopback; build every image on this machine instead"`
 	LoadImages      []string `flag:"load-image" help:"load a local image or an image archive into the cluster (repeatable)"`
 	RegistryMirrors []string `flag:"registry-mirror" help:"pull a registry's images from a mirror, written as registry=URL (repeatable)"`
 	ExtraCAs        []string `flag:"extra-ca" help:"also trust the CA certificates in this PEM file (repeatable)"`

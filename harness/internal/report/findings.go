@@ -38,7 +38,7 @@ func causes(report *result.Report) (all []cause) {
 				for _, f := range at.step.Findings {
 					key := fmt.Sprintln(at.run.Scenario, index, f.ID, f.Severity, f.Message)
 					if isCheck(report) && !isDiagnosis(report) {
-						key = fmt.Sprintln(at.run.Chart, f.ID, f.Severity, f.Accepted, f.Template, subject(f, at.run.Namespace))
+						key = fmt.Sprintln(at.run.Chart, f.ID, f.Severity, f.Accepted, f.Earlier, f.Template, subject(f, at.run.Namespace))
 					}
 					// Two predictions for one step are two things to fix, and so are those for two lines.
 					if at.step.Status == result.Linted {
@@ -59,10 +59,28 @@ func causes(report *result.Report) (all []cause) {
 		all = append(all, c)
 	}
 	if isCheck(report) && !isDiagnosis(report) {
+		all = withoutInherited(all)
 		slices.SortStableFunc(all, func(a, b cause) int { return a.rank() - b.rank() })
 	}
 	return all
 }
+
+// withoutInherited tells a fault that both charts have only as the new one's.
+func withoutInherited(all []cause) []cause {
+	identity := func(c cause) string {
+		return fmt.Sprintln(c[0].run.Chart, c[0].ID, c[0].Template, subject(c[0].Finding, c[0].run.Namespace))
+	}
+	present := map[string]bool{}
+	for _, c := range all {
+		if !c[0].Earlier {
+			present[identity(c)] = true
+		}
+	}
+	return slices.DeleteFunc(all, func(c cause) bool { return c[0].Earlier && present[identity(c)] })
+}
+
+// ofEarlier follows the severity of a finding that is the earlier chart's.
+const ofEarlier = "of the earlier chart"
 
 // subject tells two findings of one kind and template apart. A Job's or a Pod's name may be new in each run.
 func subject(f result.Finding, namespace string) string {
@@ -80,7 +98,7 @@ func subject(f result.Finding, namespace string) string {
 }
 
 func (c cause) rank() int {
-	if c[0].Accepted != "" {
+	if !c[0].Counts() {
 		return len(gravity)
 	}
 	return slices.Index(gravity, c[0].Severity)
@@ -91,6 +109,9 @@ func (c cause) heading(list lister) string {
 	mark, severity := map[result.Severity]string{result.Error: "✗", result.Warning: "!", result.Inconclusive: "?", result.Info: "i"}[first.Severity], string(first.Severity)
 	if first.Accepted != "" {
 		mark, severity = "✓", severity+", accepted"
+	}
+	if first.Earlier {
+		mark, severity = "i", string(first.Severity)+", "+ofEarlier
 	}
 	return fmt.Sprintf("%s %s  %s  %s (%s)", mark, list(each(c, func(s sighting) string { return s.run.Scenario })),
 		strings.Join(each(c, func(s sighting) string { return string(s.step.Action) }), ", "), first.ID, severity)
@@ -140,7 +161,7 @@ func toldTogether(report *result.Report) [][]cause {
 		case c[0].step.Status == result.Linted:
 			return fmt.Sprintln(c.heading(everyOne), c.basis(), c[0].Accepted, shape(c[0].Finding))
 		case c[0].Severity == result.Warning:
-			return fmt.Sprintln(c[0].run.Chart, c[0].ID, c[0].Accepted)
+			return fmt.Sprintln(c[0].run.Chart, c[0].ID, c[0].Accepted, c[0].Earlier)
 		}
 		return strconv.Itoa(count)
 	})
@@ -188,7 +209,7 @@ func (p *page) finding(run result.Run, f result.Finding) {
 	for _, evidence := range f.Evidence {
 		p.wrap(2, "Seen: "+shorten(evidence))
 	}
-	if f.Fix != noFix {
+	if f.Fix != noFix && !f.Earlier {
 		p.wrap(2, "Fix: "+f.Fix)
 	}
 }

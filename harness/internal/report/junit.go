@@ -108,11 +108,14 @@ func newJUnitCase(run result.Run, index int, checked bool) junitCase {
 	return one
 }
 
-// qualities is a finding's severity and basis, and whether it is accepted.
+// qualities is a finding's severity and basis, and whether it is accepted or the earlier chart's.
 func qualities(f result.Finding) string {
 	words := []string{string(f.Severity), string(f.Basis)}
 	if f.Accepted != "" {
 		words = append(words, "accepted")
+	}
+	if f.Earlier {
+		words = append(words, ofEarlier)
 	}
 	return everyOne(slices.DeleteFunc(words, isEmpty))
 }

@@ -20,12 +20,12 @@ func isLinted(run result.Run) bool {
 // gravity lists the severities, the gravest first.
 var gravity = []result.Severity{result.Error, result.Inconclusive, result.Warning, result.Info}
 
-// counts tells how many findings of each severity nobody has accepted, the gravest first.
+// counts tells how many findings of each severity count, the gravest first.
 func counts(findings []result.Finding) (words []string) {
 	for _, severity := range gravity {
 		count := 0
 		for _, f := range findings {
-			if f.Severity == severity && f.Accepted == "" {
+			if f.Severity == severity && f.Counts() {
 				count++
 			}
 		}
@@ -43,14 +43,22 @@ func counts(findings []result.Finding) (words []string) {
 // cleanWord is the cell of a linted step with no finding. It is not "ok", which says that a release was healthy.
 const cleanWord = "clean"
 
-func lintWord(step result.Step) string { return append(counts(step.Findings), cleanWord)[0] }
+func lintWord(step result.Step) string {
+	words := counts(step.Findings)
+	if slices.ContainsFunc(step.Findings, func(f result.Finding) bool { return f.Earlier && f.Severity == result.Error }) {
+		words = append(words, "earlier fault")
+	}
+	return append(words, cleanWord)[0]
+}
 
 // lintSummary counts each cause once, however many engines and steps share it.
 func lintSummary(report *result.Report) string {
 	var findings []result.Finding
-	var accepted, errored, skipped int
+	var accepted, earlier, errored, skipped int
 	for _, c := range causes(report) {
-		if findings = append(findings, c[0].Finding); c[0].Accepted != "" {
+		if findings = append(findings, c[0].Finding); c[0].Earlier {
+			earlier++
+		} else if c[0].Accepted != "" {
 			accepted++
 		}
 	}
@@ -77,6 +85,9 @@ func lintSummary(report *result.Report) string {
 	if accepted > 0 {
 		text += fmt.Sprintf("; %d accepted", accepted)
 	}
+	if earlier > 0 {
+		text += fmt.Sprintf("; %d %s", earlier, ofEarlier)
+	}
 	if errored > 0 {
 		text += "; " + Plural(errored, "run") + " with an error"
 	}
@@ -91,7 +102,7 @@ func settling(report *result.Report) string {
 	p := new(page)
 	told := map[string]bool{}
 	for _, c := range causes(report) {
-		if first := c[0]; first.step.Status == result.Linted && first.Accepted == "" && strings.HasSuffix(first.Message, rules.NeedsARun) && !told[first.run.Scenario] {
+		if first := c[0]; first.step.Status == result.Linted && first.Counts() && strings.HasSuffix(first.Message, rules.NeedsARun) && !told[first.run.Scenario] {
 			told[first.run.Scenario] = true
 			p.rerun(*first.run)
 		}

@@ -11,13 +11,13 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// Predictions writes the errors and warnings of a lint report that nobody has accepted, before the runs that will test them.
+// Predictions writes the errors and warnings of a lint report that count, before the runs that will test them.
 // It gives each error in full, and a warning in two lines. It writes nothing if there is none.
 func Predictions(w io.Writer, lint *result.Report) error {
 	p := new(page)
 	for _, alike := range toldTogether(lint) {
 		c := alike[0]
-		if c[0].Accepted != "" || c[0].Severity == result.Info {
+		if !c[0].Counts() || c[0].Severity == result.Info {
 			continue
 		}
 		p.blank()

@@ -21,14 +21,14 @@ type problem struct {
 	identity string
 }
 
-// problems has one for each cause that nobody has accepted. For scenarios, whose findings are expected, it has one for each step that missed.
+// problems has one for each cause that counts. For scenarios, whose findings are expected, it has one for each step that missed.
 func problems(report *result.Report) (all []problem) {
 	if !isCheck(report) {
 		return misses(report)
 	}
 	for _, c := range causes(report) {
 		first := c[0]
-		if first.Accepted != "" {
+		if !first.Counts() {
 			continue
 		}
 		lines := []string{first.Message, c.basis()}

@@ -17,7 +17,7 @@ func IsInconclusive(run result.Run) bool {
 }
 
 func isOpen(step result.Step) bool {
-	return slices.ContainsFunc(step.Findings, func(f result.Finding) bool { return f.Severity == result.Inconclusive && f.Accepted == "" })
+	return slices.ContainsFunc(step.Findings, func(f result.Finding) bool { return f.Severity == result.Inconclusive && f.Counts() })
 }
 
 func endedEarly(step result.Step) bool { return step.EndedEarly }

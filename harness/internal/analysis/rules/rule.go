@@ -41,9 +41,7 @@ func (r Rule) Gravity() string {
 // Finding is a Finding whose ID, and severity if unset, its rule gives.
 type Finding struct {
 	result.Finding
-	// Blocks marks a cause that keeps a wait from ending, which lets patience run out.
-	Blocks bool
-	// CuredBy is what could end that wait.
+	// CuredBy is what could end the wait that it blocks.
 	CuredBy Cure
 	// InVain marks a finding whose first object has a container that runs, and yet is not at work: it only waits, or fails its probe.
 	InVain bool

@@ -77,8 +77,10 @@ func (o Options) shard() (index, count int, err error) {
 // Narrow keeps the entries that Only asks for.
 func (o Options) Narrow(entries []Entry) ([]Entry, error) {
 	matches := func(pattern string, entry Entry) bool {
-		matched, _ := path.Match(pattern, entry.Plan.Name)
-		return matched || pattern == entry.Plan.Name
+		return slices.ContainsFunc([]string{entry.Plan.Name, entry.Plan.FreshName}, func(name string) bool {
+			matched, _ := path.Match(pattern, name)
+			return name != "" && (matched || pattern == name)
+		})
 	}
 	for _, pattern := range o.Only {
 		if !slices.ContainsFunc(entries, func(entry Entry) bool { return matches(pattern, entry) }) {

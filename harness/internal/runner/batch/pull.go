@@ -29,7 +29,9 @@ func (b *Batch) pull(ctx context.Context, named []string) error {
 		return fmt.Errorf("these images cannot be had:\n%s\n--load-image puts a local image in the cluster, and --stand-in needs none", strings.Join(lines, "\n"))
 	}
 	for _, j := range b.viable() {
-		if finding, lacks := pods.AbsentImages(j.run.Pods(), slices.Collect(maps.Keys(missing))); lacks {
+		// The upgrade may be what corrects an image of the earlier chart.
+		needed := slices.DeleteFunc(slices.Collect(maps.Keys(missing)), j.run.OnlyEarlierNeeds)
+		if finding, lacks := pods.AbsentImages(j.run.Pods(), needed); lacks {
 			j.refuse(finding)
 		}
 	}

@@ -50,6 +50,7 @@ type trial struct {
 	// scenario is what its plan was made from, and nil if it has none to run.
 	scenario *scenario.Scenario
 	subject  *subject
+	reviewer *reviewer
 }
 
 // Cluster tells the version of Kubernetes that the runs will meet, without starting a cluster.
@@ -60,19 +61,21 @@ type Cluster interface {
 // Prepare reads the charts and the settings. A chart's own mistake is no error: it becomes a finding.
 func Prepare(ctx context.Context, request Request, options batch.Options, on Cluster, sink progress.Sink) (*Check, error) {
 	c := &Check{request: request, options: options, say: sink.Say, cluster: chart.Capabilities{Cache: chart.NewCache()}}
+	// An empty argument is what a script passes for none.
+	c.request.UpgradeFrom = slices.DeleteFunc(slices.Clone(request.UpgradeFrom), func(from string) bool { return from == "" })
 	c.secretInputs = sync.OnceValue(c.findSecretInputs)
 	defer func() { _ = os.RemoveAll(c.scratch) }()
 	var configErr, ctErr, settingsErr error
 	c.settings, settingsErr = request.settings()
 	c.config, configErr = checkconfig.Load(request.Config)
 	c.ct, ctErr = loadCT(request.CTConfig)
-	if err := errors.Join(request.validate(), request.validateGitOps(), request.checkInstalledBy(options.Engines), options.Check(), settingsErr, configErr, ctErr); err != nil {
+	if err := errors.Join(c.request.validate(), request.validateGitOps(), request.checkInstalledBy(options.Engines), options.Check(), settingsErr, configErr, ctErr); err != nil {
 		return nil, err
 	}
 	if c.ct.startsEmpty {
 		c.note("Warning: the first YAML document of %s is empty. Like chart-testing, seatrial reads only that one, so the file sets nothing.", c.ct.file)
 	}
-	c.loader = source.NewLoader(source.Options{Repositories: c.ct.repositories, PlainHTTP: request.PlainHTTP, Transport: request.Transport, Progress: sink.Reporter()})
+	c.loader = source.NewLoader(source.Options{Repositories: c.ct.repositories, PlainHTTP: request.PlainHTTP, Transport: request.Transport, Offline: request.Offline, Progress: sink.Reporter()})
 	if err := c.readValuesFiles(); err != nil {
 		return nil, err
 	}

@@ -120,13 +120,16 @@ func TestChangedChartsAndTheirEarlierSelves(t *testing.T) {
 	git(t, "add .")
 	git(t, "commit -m work")
 	write(t, map[string]string{"stable/new/Chart.yaml": "1.0.0"})
-	c := prepared(t, Request{Changed: true, UpgradeFrom: "merge-base"}, "helm3")
-	g.Expect(c.runs()).To(HaveExactElements("app a-values.yaml on helm3", "new on helm3", "user on helm3"))
+	c := prepared(t, Request{Changed: true, UpgradeFrom: []string{"merge-base"}}, "helm3")
+	g.Expect(c.runs()).To(HaveExactElements(
+		"app a-values.yaml on helm3", "app a-values.yaml from 1.0.0 on helm3", "new on helm3", "user on helm3", "user from 1.0.0 on helm3",
+	))
 	deploys := func(version, values string) OmegaMatcher {
 		return And(HaveField("Chart.Version", version), HaveField("Values.JSON", MatchJSON(values)))
 	}
-	g.Expect(c.trials[0].Plan.Steps[:2]).To(HaveExactElements(deploys("1.0.0", `{"key": "before"}`), deploys("2.0.0", `{"key": "after"}`)))
-	g.Expect(c.trials[2].Plan.Steps[:2]).To(HaveExactElements(deploys("1.0.0", "{}"), deploys("1.0.1", "{}")))
+	g.Expect(c.trials[0].Plan.Steps[0]).To(deploys("2.0.0", `{"key": "after"}`))
+	g.Expect(c.trials[1].Plan.Steps[:2]).To(HaveExactElements(deploys("1.0.0", `{"key": "before"}`), deploys("2.0.0", `{"key": "after"}`)))
+	g.Expect(c.trials[4].Plan.Steps[:2]).To(HaveExactElements(deploys("1.0.0", "{}"), deploys("1.0.1", "{}")))
 	g.Expect("stable/user/charts").NotTo(BeAnExistingFile())
 
 	here, err := os.Getwd()
@@ -134,18 +137,19 @@ func TestChangedChartsAndTheirEarlierSelves(t *testing.T) {
 	t.Chdir(t.TempDir())
 	git(t, "clone --depth 1 file://"+here+" .")
 	g.Expect(prepare(t, Request{Changed: true})).Error().To(MatchError(ContainSubstring("fetch-depth: 0")))
-	g.Expect(prepare(t, Request{UpgradeFrom: "HEAD~1"})).Error().To(MatchError(ContainSubstring("shallow clone")))
+	g.Expect(prepare(t, Request{UpgradeFrom: []string{"HEAD~1"}})).Error().To(MatchError(ContainSubstring("shallow clone")))
 }
 
 func TestOnlyAnUnacceptedFindingAtOrAboveTheBarIsAMiss(t *testing.T) {
 	finding := func(id string, severity result.Severity, object timeline.Ref) result.Finding {
 		return result.Finding{ID: id, Severity: severity, Objects: []timeline.Ref{object}}
 	}
-	run := result.Run{Steps: []result.Step{{Findings: []result.Finding{
+	run := result.Run{Steps: []result.Step{{Action: result.Install, Findings: []result.Finding{
 		finding("a", result.Error, "Secret/tls-1"), finding("a", result.Error, "Secret/db"), finding("b", result.Warning, "Job/j"),
 		finding("c", result.Info, "Job/j"), finding("d", result.Inconclusive, "Job/j"),
 	}}}}
-	review([]checkconfig.Rule{{Accept: []checkconfig.Acceptance{{Finding: "a", Object: "Secret/tls-*", Reason: "why"}}}}, result.Warning)(&run)
+	rules := []checkconfig.Rule{{Accept: []checkconfig.Acceptance{{Finding: "a", Object: "Secret/tls-*", Reason: "why"}}}}
+	(&reviewer{rules: rules, failOn: result.Warning}).review(&run)
 	NewWithT(t).Expect(run.Steps[0].Misses).To(HaveExactElements(HaveField("Actual", "a: "), HaveField("Actual", "b: ")))
 	NewWithT(t).Expect(run.Steps[0].Findings[0].Accepted).To(Equal("why"))
 }

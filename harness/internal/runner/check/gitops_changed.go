@@ -20,24 +20,32 @@ import (
 
 // past is the repository at the commit from which releases are upgraded.
 type past struct {
-	// name says which commit it is.
-	name     string
-	releases map[string]*release.Release
+	// argument is what named the commit, and name says which it is.
+	argument, name string
+	releases       map[string]*release.Release
 	// root and earlierRoot are those of the working tree and of the commit's files.
 	root, earlierRoot string
 	// changed lists the files of the working tree that differ from it.
 	changed []string
 }
 
-// readPast reads the commit of --upgrade-from, or else the merge base for --changed. It gives nil without either flag.
-func (c *Check) readPast(ctx context.Context, repo repository) (*past, error) {
-	from, flag := c.request.UpgradeFrom, "--upgrade-from "+source.WithoutPassword(c.request.UpgradeFrom)
-	switch {
-	case from == "" && !c.request.Changed:
-		return nil, nil
-	case from == "":
-		from, flag = mergeBase, "--changed"
+// readPast reads each commit of --upgrade-from, or else the merge base for --changed. It gives nil without either flag.
+func (c *Check) readPast(ctx context.Context, repo repository) (pasts []*past, err error) {
+	if len(c.request.UpgradeFrom) == 0 && c.request.Changed {
+		p, err := c.readCommit(ctx, repo, mergeBase, "--changed")
+		return []*past{p}, err
 	}
+	for _, from := range c.request.UpgradeFrom {
+		p, err := c.readCommit(ctx, repo, from, "--upgrade-from "+source.WithoutPassword(from))
+		if err != nil {
+			return nil, err
+		}
+		pasts = append(pasts, p)
+	}
+	return pasts, nil
+}
+
+func (c *Check) readCommit(ctx context.Context, repo repository, from, flag string) (*past, error) {
 	if repo.git.Root == "" {
 		return nil, fmt.Errorf("%s: %s is in no git repository", flag, c.request.GitOps.Path)
 	}
@@ -55,7 +63,7 @@ func (c *Check) readPast(ctx context.Context, repo repository) (*past, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", flag, err)
 	}
-	p.name = name
+	p.argument, p.name = from, name
 	return p, nil
 }
 
@@ -124,17 +132,20 @@ func (p *past) of(r *release.Release) *release.Release {
 }
 
 // changedReleases goes by what the definitions resolve to, so that a changed patch or variable counts and a changed comment does not.
-func (c *Check) changedReleases(ctx context.Context, releases []*release.Release, p *past) (kept []*release.Release) {
-	var names, unresolved []string
+func (c *Check) changedReleases(ctx context.Context, releases []*release.Release, pasts []*past) (kept []*release.Release) {
+	var names, unresolved, commits []string
+	for _, p := range pasts {
+		commits = append(commits, p.name)
+	}
 	for _, r := range releases {
 		switch {
-		case c.differs(ctx, r, p):
+		case slices.ContainsFunc(pasts, func(p *past) bool { return c.differs(ctx, r, p) }):
 			kept, names = append(kept, r), append(names, r.Name)
 		case r.Problem != nil:
 			unresolved = append(unresolved, r.Name)
 		}
 	}
-	c.note("%s changed since %s.", cmp.Or(strings.Join(names, ", "), "No release has"), p.name)
+	c.note("%s changed since %s.", cmp.Or(strings.Join(names, ", "), "No release has"), strings.Join(commits, " or "))
 	if len(unresolved) > 0 {
 		c.note("Warning: left out, since no change was seen, and not resolved either: %s. Run without --changed for the reasons.", strings.Join(unresolved, ", "))
 	}
@@ -175,20 +186,22 @@ func (p *past) holdsChange(places []string) bool {
 	})
 }
 
-func (c *Check) noteRemoved(releases []*release.Release, p *past) {
-	removed := maps.Clone(p.releases)
-	for _, r := range releases {
-		if earlier := p.of(r); earlier != nil {
-			delete(removed, earlier.Key)
-		}
-	}
+func (c *Check) noteRemoved(releases []*release.Release, pasts []*past) {
 	var names []string
-	for _, earlier := range removed {
-		if earlier.Problem == nil {
-			names = append(names, earlier.Name)
+	for _, p := range pasts {
+		removed := maps.Clone(p.releases)
+		for _, r := range releases {
+			if earlier := p.of(r); earlier != nil {
+				delete(removed, earlier.Key)
+			}
+		}
+		for _, earlier := range removed {
+			if earlier.Problem == nil {
+				names = append(names, earlier.Name)
+			}
 		}
 	}
 	if slices.Sort(names); len(names) > 0 {
-		c.note("No longer defined, and so not checked: %s.", strings.Join(names, ", "))
+		c.note("No longer defined, and so not checked: %s.", strings.Join(slices.Compact(names), ", "))
 	}
 }

@@ -6,9 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
@@ -39,37 +39,46 @@ type defined struct {
 }
 
 // addRelease gives a release that cannot be resolved one trial, which fails with the reason.
-func (c *Check) addRelease(ctx context.Context, repo repository, r *release.Release, p *past) {
+func (c *Check) addRelease(ctx context.Context, repo repository, r *release.Release, pasts []*past) {
 	s := &subject{name: r.Name, ref: r.Chart.Ref, tested: map[string]bool{}}
 	s.defined = &defined{Release: r, file: repo.workspace.Show(r.Definition.File), charts: map[source.Ref]*chart.Chart{}, secrets: slices.Clone(r.Secrets)}
 	s.defined.inRepository = checkout.Within(repo.workspace.Root, r.Chart.Ref.Chart)
 	choices := c.enginesOf(r)
+	var subjects []*subject
 	var err error
 	if slices.ContainsFunc(choices, func(choice registry.Choice) bool { return skipReason(s.rules(c.config, "", choice.ID)) == "" }) {
-		err = c.loadRelease(ctx, s, p)
+		subjects, err = c.loadRelease(ctx, s, pasts)
 	}
 	if _, unparsable := errors.AsType[*source.Unparsable](err); unparsable {
-		c.addRefused(s, err, choices)
+		c.addRefused(s, apply.Unusable(err), choices)
 		return
 	}
-	for i, choice := range choices {
-		if err != nil || s.chart == nil {
-			rules := s.rules(c.config, "", choice.ID)
-			t := c.newTrial(s, "", choice, rules)
-			if t.Skipped = skipReason(rules); t.Skipped == "" {
-				t.Failure = s.defined.explain(err)
+	if len(subjects) == 0 {
+		c.addUnresolved(s, err, choices)
+	}
+	for _, s := range subjects {
+		for i, choice := range choices {
+			if err := c.addTrial(s, "", choice); err != nil {
+				t := &c.trials[len(c.trials)-1]
+				t.Failure, t.scenario = s.defined.explain(err), nil
 			}
-			if c.trials = append(c.trials, t); t.Failure != nil {
-				return
+			if i > 0 && choice.ID.Family != choices[0].ID.Family && bytes.Contains(r.Settings.HelmRelease, []byte(`"postRenderers"`)) {
+				c.note("%s: its postRenderers apply only on Flux.", s.name)
 			}
-			continue
 		}
-		if err := c.addTrial(s, "", choice); err != nil {
-			t := &c.trials[len(c.trials)-1]
-			t.Failure, t.scenario = s.defined.explain(err), nil
+	}
+}
+
+// addUnresolved tells the cause once, on the first engine that the config does not skip.
+func (c *Check) addUnresolved(s *subject, cause error, choices []registry.Choice) {
+	for _, choice := range choices {
+		rules := s.rules(c.config, "", choice.ID)
+		t := c.newTrial(s, "", choice, rules)
+		if t.Skipped = skipReason(rules); t.Skipped == "" {
+			t.Failure = s.defined.explain(cause)
 		}
-		if i > 0 && choice.ID.Family != choices[0].ID.Family && bytes.Contains(r.Settings.HelmRelease, []byte(`"postRenderers"`)) {
-			c.note("%s: its postRenderers apply only on Flux.", s.name)
+		if c.trials = append(c.trials, t); t.Failure != nil {
+			return
 		}
 	}
 }
@@ -101,76 +110,32 @@ func (c *Check) enginesOf(r *release.Release) []registry.Choice {
 	return choices
 }
 
-func (c *Check) loadRelease(ctx context.Context, s *subject, p *past) error {
+func (c *Check) loadRelease(ctx context.Context, s *subject, pasts []*past) ([]*subject, error) {
 	d := s.defined
 	if d.Problem != nil {
-		return d.Problem
+		return nil, d.Problem
 	}
 	loaded, err := d.Load(ctx, c.loader)
 	switch {
 	case err != nil:
-		return err
+		return nil, err
 	case loaded.Chart.Library:
-		return fmt.Errorf("%s is a library chart, which cannot be installed", d.Chart.Shown)
+		return nil, fmt.Errorf("%s is a library chart, which cannot be installed", d.Chart.Shown)
 	}
 	if err := scenariofile.CheckNames(d.ReleaseName, d.Namespace); err != nil {
-		return err
+		return nil, err
 	}
 	s.chart, d.values = loaded.Chart, loaded.Values
 	for _, text := range d.Notes {
 		c.note("%s: %s.", s.name, text)
 	}
-	if c.request.upgrades() {
-		if err := c.chooseReleaseUpgrade(ctx, s, p); err != nil {
-			return err
+	subjects, err := c.releaseWithUpgrades(ctx, s, pasts)
+	for _, s := range subjects {
+		if err := c.addPrerequisites(ctx, s); err != nil {
+			return nil, err
 		}
 	}
-	return c.addPrerequisites(ctx, s)
-}
-
-// chooseReleaseUpgrade raises the chart's version only where the engine would else see nothing new.
-func (c *Check) chooseReleaseUpgrade(ctx context.Context, s *subject, p *past) (err error) {
-	d := s.defined
-	if p != nil {
-		if reason := c.loadEarlierRelease(ctx, s, p.of(d.Release)); reason != "" {
-			c.note("%s: %s, so it upgrades to a copy of its chart whose version is raised.", s.name, reason)
-		}
-	}
-	switch {
-	case s.earlier == nil:
-	case s.earlier.Version != s.chart.Version:
-		c.note("%s: installs %s and upgrades to %s.", s.name, s.earlier.Version, s.chart.Version)
-		return nil
-	case s.earlier.Digest == s.chart.Digest && !reflect.DeepEqual(d.earlierValues, d.values):
-		c.note("%s: installs %s with its earlier values, and upgrades to the new ones.", s.name, s.chart.Version)
-		return nil
-	default:
-		c.note("%s: the chart's version is still %s. It is raised for the upgrade, which Flux might not make otherwise.", s.name, s.chart.Version)
-	}
-	s.raised, err = s.chart.Raised()
-	return err
-}
-
-// loadEarlierRelease says why there is nothing to upgrade from, if there is not.
-func (c *Check) loadEarlierRelease(ctx context.Context, s *subject, earlier *release.Release) (reason string) {
-	d := s.defined
-	switch {
-	case earlier == nil:
-		return "it is new"
-	case earlier.Problem != nil:
-		return "its earlier definition cannot be resolved"
-	case earlier.ReleaseName != d.ReleaseName || earlier.Namespace != d.Namespace:
-		return "its name or its namespace has changed, which makes it another release"
-	}
-	loaded, err := earlier.Load(ctx, c.loader)
-	if err != nil {
-		return fmt.Sprintf("its earlier chart cannot be had (%v)", err)
-	}
-	if _, err := c.renderDefined(earlier, loaded); err != nil {
-		return "its earlier chart and values cannot be installed"
-	}
-	s.earlier, d.earlier, d.earlierValues, d.secrets = loaded.Chart, earlier, loaded.Values, append(d.secrets, earlier.Secrets...)
-	return ""
+	return subjects, err
 }
 
 // configure gives each step of a plan the settings that the definition had at that point.

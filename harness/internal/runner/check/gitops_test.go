@@ -107,14 +107,18 @@ func TestChangedReleasesUpgradeFromTheMergeBase(t *testing.T) {
 		"flux.yaml":     helmRelease("bumped", "db", "timeout: 2m") + helmRelease("tuned", "web", "values: {a: 2}") + helmRelease("same", "web", "interval: 1h") + helmRelease("new", "web", ""),
 	})
 	c := prepared(t, request)
-	g.Expect(c.runs()).To(HaveExactElements("bumped on flux", "new on flux", "tuned on flux"))
+	g.Expect(c.runs()).To(HaveExactElements("bumped on flux", "bumped from 1.0.0 on flux", "new on flux", "tuned on flux", "tuned from 1.0.0 on flux"))
 	var deployed []string
 	for _, trial := range c.trials {
 		for _, step := range trial.Plan.Steps[:2] {
 			deployed = append(deployed, fmt.Sprintf("%s %s%s", step.Chart.Version, step.Values, step.Settings.HelmRelease))
 		}
 	}
-	g.Expect(deployed).To(HaveExactElements(`1.0.0 {}{"timeout":"1m"}`, `2.0.0 {}{"timeout":"2m"}`, "1.0.0 {}", "1.0.1 {}", `1.0.0 {"a":1}`, `1.0.0 {"a":2}`))
+	g.Expect(deployed).To(HaveExactElements(
+		`2.0.0 {}{"timeout":"2m"}`, `2.0.1 {}{"timeout":"2m"}`, `1.0.0 {}{"timeout":"1m"}`, `2.0.0 {}{"timeout":"2m"}`,
+		"1.0.0 {}", "1.0.1 {}",
+		`1.0.0 {"a":2}`, `1.0.1 {"a":2}`, `1.0.0 {"a":1}`, `1.0.0 {"a":2}`,
+	))
 	g.Expect(c.notes).To(ContainElement("No longer defined, and so not checked: gone."))
 	g.Expect(c.trials[0].Command).To(HaveExactElements("check", "--only=bumped", "--upgrade-from=merge-base"))
 }

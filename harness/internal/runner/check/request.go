@@ -29,11 +29,12 @@ type Request struct {
 	SetString   []string `flag:"set-string" whole:"true" help:"Like --set, but every value is a string."`
 	SetFile     []string `flag:"set-file" whole:"true" help:"Like --set, but each value is the content of a file, given as key=path."`
 	SetJSON     []string `flag:"set-json" whole:"true" help:"Like --set, but each value is JSON."`
+	SetLiteral  []string `flag:"set-literal" whole:"true" help:"Like --set-string, but for one key, whose value is taken as it is, commas too."`
 	Release     string   `flag:"release" help:"Give the release this name. The default is the chart's name."`
 	Namespace   string   `flag:"namespace" short:"n" help:"Install into this namespace, one run at a time. By default, each run gets a new namespace."`
 
 	Steps       []string      `flag:"steps" help:"Take only these steps, from install, upgrade, interrupt, redeploy, test, rollback and uninstall. The default is all but interrupt and rollback."`
-	UpgradeFrom string        `flag:"upgrade-from" help:"Install this first, and then upgrade from it. Give a chart, a git revision, merge-base, or a version of a fetched chart."`
+	UpgradeFrom []string      `flag:"upgrade-from" whole:"true" help:"Also install this, and upgrade from it. Give a chart, a git revision, merge-base, or a version of a fetched chart. You can repeat this flag."`
 	InstalledBy string        `flag:"installed-by" help:"Install with this engine. Each of --engines then takes the release over for the later steps."`
 	FailOn      string        `flag:"fail-on" default:"error" help:"Fail the check on findings of this severity or above: error, warning or info."`
 	Watch       time.Duration `flag:"watch" default:"15s" help:"Watch the chart's programs for this long after they are ready, once in each run, to catch a late crash. 0 turns it off."`
@@ -51,6 +52,8 @@ type Request struct {
 	Stdin io.Reader
 	// Transport fetches charts. If it is nil, Helm's own does.
 	Transport *http.Transport
+	// Offline refuses every request beyond loopback.
+	Offline bool
 	// OtherBuilds lists the engines that run another build than their default, so that it is not known which Helm they have.
 	OtherBuilds []engine.Family
 }
@@ -69,7 +72,7 @@ func (r *Request) validate() error {
 	if r.takes(result.Rollback) && !r.upgrades() {
 		errs = append(errs, errors.New("--steps: rollback needs an upgrade before it"))
 	}
-	if r.UpgradeFrom != "" && !r.upgrades() {
+	if len(r.UpgradeFrom) > 0 && !r.upgrades() {
 		errs = append(errs, errors.New("--upgrade-from needs the step upgrade"))
 	}
 	if r.Repo+r.Version != "" && len(r.Charts) == 0 {

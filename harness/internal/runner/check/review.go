@@ -16,21 +16,56 @@ func failing(least result.Severity) []result.Severity {
 	return all[:slices.Index(all, least)+1]
 }
 
+// reviewer decides which of a run's findings fail it.
+type reviewer struct {
+	rules  []checkconfig.Rule
+	failOn result.Severity
+	// origin is the subject's.
+	origin string
+	// installsEarlier marks a run whose install is the earlier chart's. A refusal stands in the install too, whichever chart it is about.
+	installsEarlier bool
+}
+
 // review marks the findings that the rules accept, and makes a miss of each other one that is grave enough.
-func review(rules []checkconfig.Rule, failOn result.Severity) func(*result.Run) {
-	return func(run *result.Run) {
-		for i := range run.Steps {
-			step := &run.Steps[i]
-			for at := range step.Findings {
-				finding := &step.Findings[at]
-				finding.Accepted = cmp.Or(acceptance(rules, *finding), acceptanceOfRefined(rules, *finding))
-				if finding.Accepted == "" && slices.Contains(failing(failOn), finding.Severity) {
-					step.Misses = append(step.Misses, result.Miss{
-						Key: "findings", Expected: fmt.Sprintf("none of severity %s or above", failOn), Actual: finding.ID + ": " + finding.Message,
-					})
-				}
-			}
+func (r *reviewer) review(run *result.Run) {
+	run.UpgradeFrom = r.origin
+	install := &run.Steps[slices.IndexFunc(run.Steps, func(step result.Step) bool { return step.Action == result.Install })]
+	switch {
+	case run.Skipped != "" && skipReason(r.rules) == "":
+		install.Findings = append(install.Findings, analysis.NotTested("The run was skipped: %s.", run.Skipped))
+	case len(install.Findings) > 0 && install.Findings[0].Earlier:
+		markEarlier(&install.Findings[0])
+		run.Skipped = "the earlier chart cannot be installed, so there is no release to upgrade"
+	case r.installsEarlier && install.Status != result.Skipped:
+		attribute(run)
+	}
+	for i := range run.Steps {
+		r.reviewStep(&run.Steps[i])
+	}
+}
+
+func (r *reviewer) reviewStep(step *result.Step) {
+	for at := range step.Findings {
+		finding := &step.Findings[at]
+		finding.Accepted = cmp.Or(acceptance(r.rules, *finding), acceptanceOfRefined(r.rules, *finding))
+	}
+	// What holds up a step fails it at any severity, unless the user or the cluster answers for the hang.
+	isExcused := slices.ContainsFunc(step.Findings, func(f result.Finding) bool {
+		return f.Blocks && (f.Accepted != "" || f.Severity == result.Inconclusive)
+	})
+	for _, finding := range step.Findings {
+		miss := result.Miss{Key: "findings", Actual: finding.ID + ": " + finding.Message}
+		switch {
+		case !finding.Counts():
+			continue
+		case slices.Contains(failing(r.failOn), finding.Severity):
+			miss.Expected = fmt.Sprintf("none of severity %s or above", r.failOn)
+		case finding.Blocks && step.WentWrong() && !isExcused:
+			miss.Expected = "none that holds up the step"
+		default:
+			continue
 		}
+		step.Misses = append(step.Misses, miss)
 	}
 }
 

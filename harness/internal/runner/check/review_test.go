@@ -12,10 +12,10 @@ import (
 
 func TestAcceptingTheGeneralFindingsAcceptsTheExactOne(t *testing.T) {
 	passes := func(refines []string, accepted ...checkconfig.Acceptance) bool {
-		run := result.Run{Steps: []result.Step{{Findings: []result.Finding{
+		run := result.Run{Steps: []result.Step{{Action: result.Install, Findings: []result.Finding{
 			{ID: "exact", Severity: result.Error, Objects: []timeline.Ref{"Deployment/other/app"}, Refines: refines},
 		}}}}
-		review([]checkconfig.Rule{{Accept: accepted}}, result.Error)(&run)
+		(&reviewer{rules: []checkconfig.Rule{{Accept: accepted}}, failOn: result.Error}).review(&run)
 		return run.Passed()
 	}
 	g := NewWithT(t)

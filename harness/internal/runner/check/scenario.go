@@ -97,18 +97,3 @@ func (s *subject) step(action result.Action, values scenario.Values) scenario.St
 		result.Rollback: {Rollback: &scenario.Plain{}}, result.Uninstall: {Uninstall: &scenario.Plain{}},
 	}[action]
 }
-
-// keepEarlierValues installs the earlier chart with its own version of the values file, where it has one.
-func (c *Check) keepEarlierValues(t trial, rules []checkconfig.Rule) error {
-	data, found := t.subject.earlierCI[t.ValuesFile]
-	if !found {
-		return nil
-	}
-	ci, err := chart.ReadValuesFile("the earlier ci/"+t.ValuesFile, data)
-	if err != nil {
-		return err
-	}
-	install := slices.IndexFunc(t.scenario.Steps, func(step scenario.Step) bool { return step.Install != nil })
-	t.scenario.Steps[install].Install.Values, err = c.values(ci, rules)
-	return err
-}

@@ -3,7 +3,6 @@ package check
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -12,11 +11,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/result"
 )
 
 // subject is a chart that is being checked.
@@ -25,8 +27,11 @@ type subject struct {
 	name  string
 	ref   source.Ref
 	chart *chart.Chart
-	// earlier is the chart to upgrade from, if there is one.
-	earlier *chart.Chart
+	// origin names what it upgrades from, and is empty if it installs the chart fresh.
+	// That is the chart earlier, unless obstacle says why there is none.
+	origin   string
+	earlier  *chart.Chart
+	obstacle *result.Finding
 	// raised is the copy to upgrade to, if that is not the chart itself.
 	raised *chart.Chart
 	// tested says, by values and Helm, whether the chart has tests.
@@ -61,7 +66,7 @@ func (c *Check) addChart(ctx context.Context, location string) (err error) {
 	switch _, unparsable := errors.AsType[*source.Unparsable](err); {
 	case unparsable:
 		s.name = c.uniqueName(filepath.Base(location), location)
-		c.addRefused(s, err, c.engines(""))
+		c.addRefused(s, apply.Unusable(err), c.engines(""))
 		return nil
 	case errors.Is(err, fs.ErrNotExist):
 		return errors.New("there is no such file or folder, and no such Helm repository")
@@ -75,23 +80,30 @@ func (c *Check) addChart(ctx context.Context, location string) (err error) {
 	if s.ci, err = c.ciFiles(s); err != nil {
 		return err
 	}
-	if c.request.upgrades() {
-		if err := c.chooseUpgrade(ctx, s); err != nil {
-			return fmt.Errorf("--upgrade-from %s: %w", source.WithoutPassword(c.request.UpgradeFrom), err)
-		}
+	subjects, err := c.withUpgrades(ctx, s)
+	if err != nil {
+		return err
 	}
 	files := slices.Sorted(maps.Keys(s.ci))
 	if len(files) == 0 {
 		files = []string{""}
 	}
 	for _, file := range files {
-		for _, choice := range c.engines(file) {
-			if err := c.addTrial(s, file, choice); err != nil {
-				return err
+		for _, s := range subjects {
+			for _, choice := range c.engines(file) {
+				if err := c.addTrial(s, file, choice); err != nil {
+					return err
+				}
 			}
 		}
 	}
 	return nil
+}
+
+// addUntested keeps what was asked for and cannot be tested from counting as a pass. The reason completes "NAME was not tested: ".
+func (c *Check) addUntested(name, reason string) {
+	s := &subject{name: name, ref: source.Ref{Chart: name}}
+	c.addRefused(s, analysis.NotTested("%s was not tested: %s.", name, strings.TrimSuffix(reason, ".")), c.engines(""))
 }
 
 func (c *Check) uniqueName(name, location string) string {

@@ -31,14 +31,19 @@ func (c *Check) newTrial(s *subject, valuesFile string, choice registry.Choice, 
 	t := trial{subject: s, Entry: batch.Entry{
 		Plan: &plan.Plan{Name: name, Steps: []plan.Step{{Action: result.Install}}}, Choice: choice,
 		Command: []string{"check", source.WithoutPassword(s.ref.Chart)}, ChartFolder: batch.FolderOf(s.ref.Chart),
-		Chart: source.WithoutPassword(s.ref.Chart), ValuesFile: valuesFile, Review: review(rules, result.Severity(c.request.FailOn)),
+		Chart: source.WithoutPassword(s.ref.Chart), ValuesFile: valuesFile,
 	}}
+	t.reviewer = &reviewer{rules: rules, failOn: result.Severity(c.request.FailOn), origin: s.origin}
+	t.Review = t.reviewer.review
+	if s.origin != "" {
+		t.Plan.Name, t.Plan.FreshName = name+" from "+s.origin, name
+	}
 	if valuesFile != "" {
 		t.Command = append(t.Command, "--only=* "+valuesFile)
 	}
 	if s.defined != nil {
 		t.Chart, t.Command = s.defined.Chart.Shown, []string{"check", "--only=" + name}
-		if c.request.Changed && c.request.UpgradeFrom == "" && c.request.upgrades() {
+		if c.request.Changed && len(c.request.UpgradeFrom) == 0 && c.request.upgrades() {
 			t.Command = append(t.Command, "--upgrade-from="+mergeBase)
 		}
 		if !s.defined.inRepository {
@@ -53,11 +58,11 @@ func (t trial) rulesIn(config *checkconfig.Config) []checkconfig.Rule {
 	return t.subject.rules(config, t.ValuesFile, engine.ParseID(t.Choice.Listed))
 }
 
-// addRefused reports a chart that cannot be read on every engine.
-func (c *Check) addRefused(s *subject, cause error, choices []registry.Choice) {
+// addRefused reports on every engine why a chart cannot be run.
+func (c *Check) addRefused(s *subject, refusal result.Finding, choices []registry.Choice) {
 	for _, choice := range choices {
 		t := c.newTrial(s, "", choice, s.rules(c.config, "", choice.ID))
-		t.Refusal = new(apply.Unusable(cause))
+		t.Refusal = &refusal
 		c.trials = append(c.trials, t)
 	}
 }
@@ -67,6 +72,9 @@ func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) 
 	t := c.newTrial(s, valuesFile, choice, rules)
 	defer func() { c.trials = append(c.trials, t) }()
 	if t.Skipped = skipReason(rules); t.Skipped != "" {
+		return nil
+	}
+	if t.Refusal = s.obstacle; t.Refusal != nil {
 		return nil
 	}
 	ci, err := chart.ReadValuesFile("ci/"+valuesFile, s.ci[valuesFile])
@@ -87,7 +95,10 @@ func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) 
 	if err != nil {
 		return err
 	}
-	t.Plan = planned
+	planned.FreshName, t.Plan = t.Plan.FreshName, planned
+	for i, step := range t.Plan.Steps {
+		t.Plan.Steps[i].Earlier = s.earlier != nil && step.Action == result.Install
+	}
 	t.Plan.Watch, t.Plan.EndsEarly = c.request.Watch, true
 	t.Plan.Halts, t.Group, t.ValueFlags = true, t.Plan.Name+t.Plan.Digest, c.valueFlags
 	// No engine that waits could ever succeed beside a workload that stays unready.
@@ -97,7 +108,9 @@ func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) 
 	if skipSteps(t.Plan, rules); s.defined != nil {
 		s.defined.configure(t.Plan)
 	}
-	return c.vet(&t)
+	err = c.vet(&t)
+	t.reviewer.installsEarlier = s.earlier != nil && t.Refusal == nil
+	return err
 }
 
 // writeScenario takes a definition for a rule below all others, with its values in the place of a ci/ file's.
@@ -111,11 +124,11 @@ func (c *Check) writeScenario(t trial, ci map[string]any, rules []checkconfig.Ru
 	if t.scenario, err = c.scenario(t, ci, rules); err != nil {
 		return nil, err
 	}
-	if d == nil || d.earlier == nil {
-		return t.scenario, c.keepEarlierValues(t, rules)
+	if t.subject.earlier == nil {
+		return t.scenario, nil
 	}
 	install := slices.IndexFunc(t.scenario.Steps, func(step scenario.Step) bool { return step.Install != nil })
-	t.scenario.Steps[install].Install.Values, err = c.values(d.earlierValues, rules)
+	t.scenario.Steps[install].Install.Values, err = c.earlierValues(t, ci, rules)
 	return t.scenario, err
 }
 
@@ -148,6 +161,9 @@ func (c *Check) vet(t *trial) error {
 		return other.Group == t.Group && slices.Equal(c.helmsOf(other.Choice.ID), helms)
 	}); twin >= 0 {
 		t.Refusal, t.Rendered = c.trials[twin].Refusal, c.trials[twin].Rendered
+		if t.Refusal != nil {
+			t.Plan.Steps = t.Plan.Steps[:len(c.trials[twin].Plan.Steps)]
+		}
 		return nil
 	}
 	for _, step := range t.Plan.Steps {
@@ -156,25 +172,19 @@ func (c *Check) vet(t *trial) error {
 		if !isNew {
 			continue
 		}
-		release := t.Plan.ReleaseOf(step, cmp.Or(t.Plan.Namespace, anyNamespace))
-		release.Revision = 1
-		var err error
-		for _, release.Helm4 = range c.helmsOf(step.EngineOr(t.Choice.ID)) {
-			if err = release.Vet(c.cluster); err == nil {
-				break
-			}
-		}
+		id := step.EngineOr(t.Choice.ID)
+		release, err := c.vetOn(id, t.Plan.ReleaseOf(step, cmp.Or(t.Plan.Namespace, anyNamespace)))
 		switch _, unreachable := errors.AsType[*chart.UnreachableSchema](err); {
 		case err == nil:
 			continue
-		case unreachable || errors.Is(err, chart.ErrTooLarge):
+		case !step.Earlier && (unreachable || errors.Is(err, chart.ErrTooLarge)):
 			return err
 		}
 		t.Rendered, _ = release.Render(c.cluster)
-		switch other := c.otherHelmAccepts(release); {
-		case step.Action == result.Install && t.subject.earlier != nil && !other:
-			return fmt.Errorf("the chart of --upgrade-from cannot be installed with %s: %s", cmp.Or(t.ValuesFile, "these values"), t.Redact(err))
-		case other:
+		switch {
+		case step.Earlier:
+			c.refuseEarlier(t, id, release, err)
+		case c.otherHelmAccepts(release):
 			t.Refusal = new(needsOtherHelm(err, release.Helm4))
 		default:
 			t.Refusal = new(apply.Unusable(err))
@@ -182,6 +192,17 @@ func (c *Check) vet(t *trial) error {
 		return nil
 	}
 	return nil
+}
+
+// vetOn vets a first install with each Helm that the engine may have. It returns the release as it was last rendered.
+func (c *Check) vetOn(id engine.ID, release chart.Release) (_ chart.Release, err error) {
+	release.Revision = 1
+	for _, release.Helm4 = range c.helmsOf(id) {
+		if err = release.Vet(c.cluster); err == nil {
+			break
+		}
+	}
+	return release, err
 }
 
 // helmsOf lists the settings of chart.Release.Helm4 that an engine may render with. Another build of a controller may have either Helm.

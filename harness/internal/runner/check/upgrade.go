@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -8,10 +9,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 )
@@ -19,31 +21,64 @@ import (
 // mergeBase is the word of --upgrade-from for the commit at which HEAD left the target branch.
 const mergeBase = "merge-base"
 
-func (c *Check) chooseUpgrade(ctx context.Context, s *subject) (err error) {
-	if s.earlier, err = c.earlierChart(ctx, s); err != nil {
-		return err
+// withUpgrades gives the subject that installs the chart fresh, and then one for each earlier chart to upgrade from.
+func (c *Check) withUpgrades(ctx context.Context, fresh *subject) (all []*subject, err error) {
+	if !c.request.upgrades() {
+		return []*subject{fresh}, nil
 	}
-	if s.earlier != nil && s.earlier.Version != s.chart.Version {
-		c.note("%s: installs %s and upgrades to %s.", s.name, s.earlier.Version, s.chart.Version)
-		return nil
+	if fresh.raised, err = fresh.chart.Raised(); err != nil {
+		return nil, err
 	}
-	if s.raised, err = s.chart.Raised(); err != nil {
-		return err
+	if len(c.request.UpgradeFrom) == 0 {
+		c.note("%s: with no earlier chart from --upgrade-from, it upgrades to a copy whose version is raised to %s.", fresh.name, fresh.raised.Version)
 	}
-	if s.earlier == nil {
-		c.note("%s: with no earlier chart from --upgrade-from, it upgrades to a copy whose version is raised to %s.", s.name, s.raised.Version)
-	} else {
-		c.note("%s: both charts have version %s, so Flux would not upgrade. The new one's is raised to %s.", s.name, s.chart.Version, s.raised.Version)
+	all = []*subject{fresh}
+	for _, from := range c.request.UpgradeFrom {
+		s := new(*fresh)
+		if err := c.findEarlier(ctx, s, from); err != nil {
+			return nil, fmt.Errorf("--upgrade-from %s: %w", source.WithoutPassword(from), err)
+		}
+		if s.obstacle == nil && (s.earlier == nil || slices.ContainsFunc(all, s.installsLike)) {
+			continue
+		}
+		s.nameOrigin(source.WithoutPassword(from), all)
+		all = append(all, s)
+		switch {
+		case s.obstacle != nil:
+		case s.earlier.Version != s.chart.Version:
+			s.raised = nil
+			c.note("%s: installs %s and upgrades to %s, beside a fresh install.", s.name, s.earlier.Version, s.chart.Version)
+		default:
+			c.note("%s: both charts have version %s, so Flux would not upgrade. The new one's is raised to %s.", s.name, s.chart.Version, s.raised.Version)
+		}
 	}
-	return nil
+	return all, nil
 }
 
-// earlierChart takes --upgrade-from for a chart on disk, else a git revision, else a version of a fetched chart, else a chart to fetch.
-func (c *Check) earlierChart(ctx context.Context, s *subject) (*chart.Chart, error) {
-	from := c.request.UpgradeFrom
-	if from == "" {
-		return nil, nil
+// installsLike holds if another subject starts from the same chart and values files, so that its runs would be the same.
+func (s *subject) installsLike(other *subject) bool {
+	installed, ci := other.earlier, other.earlierCI
+	if installed == nil {
+		installed, ci = other.chart, other.ci
 	}
+	sameValues := true
+	for name := range s.ci {
+		sameValues = sameValues && bytes.Equal(s.earlierCI[name], ci[name])
+	}
+	return other.obstacle == nil && installed.Digest == s.earlier.Digest && sameValues
+}
+
+// nameOrigin prefers the earlier chart's version to the argument that gave it, unless another subject has that name.
+func (s *subject) nameOrigin(argument string, others []*subject) {
+	s.origin = argument
+	if s.earlier != nil && !slices.ContainsFunc(others, func(other *subject) bool { return other.origin == s.earlier.Version }) {
+		s.origin = s.earlier.Version
+	}
+}
+
+// findEarlier takes an argument of --upgrade-from for a chart on disk, else a git revision, else a version of a fetched chart,
+// else a chart to fetch. Only an argument that names nothing is an error. It sets nothing for a chart that is new since the revision.
+func (c *Check) findEarlier(ctx context.Context, s *subject, from string) error {
 	info, statErr := os.Stat(from)
 	isLocal := statErr == nil && (!info.IsDir() || isChart(from))
 	var noRevision error
@@ -51,7 +86,7 @@ func (c *Check) earlierChart(ctx context.Context, s *subject) (*chart.Chart, err
 		var repository gitrepo.Repository
 		var commit string
 		if repository, commit, noRevision = c.revision(ctx, s.ref.Chart, from); noRevision == nil {
-			return c.chartAt(ctx, s, repository, commit)
+			return c.findAtCommit(ctx, s, repository, commit)
 		}
 	}
 	ref := source.Ref{Chart: from}
@@ -60,14 +95,25 @@ func (c *Check) earlierChart(ctx context.Context, s *subject) (*chart.Chart, err
 			ref = source.Ref{Chart: s.ref.Chart, Repo: s.ref.Repo, Version: from}
 		}
 	}
-	earlier, err := c.loadEarlier(ctx, s, ref)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, cmp.Or(noRevision, errors.New("there is no such chart"))
-	case err == nil && earlier.Name != s.chart.Name && len(c.request.Charts) != 1:
-		return nil, fmt.Errorf("it is the chart %s; with several charts, give a git revision", earlier.Name)
+	switch err := c.loadEarlier(ctx, s, ref); {
+	case !isLocal && errors.Is(err, fs.ErrNotExist):
+		return cmp.Or(noRevision, errors.New("there is no such chart"))
+	case err != nil:
+		s.obstruct(err)
+	case s.earlier.Name != s.chart.Name && len(c.request.Charts) != 1:
+		return fmt.Errorf("it is the chart %s; with several charts, give a git revision", s.earlier.Name)
 	}
-	return earlier, err
+	return context.Cause(ctx)
+}
+
+// obstruct says why the earlier chart could not be loaded.
+func (s *subject) obstruct(cause error) {
+	s.earlier = nil
+	if _, unparsable := errors.AsType[*source.Unparsable](cause); unparsable {
+		s.obstacle = earlierFault(cause)
+		return
+	}
+	s.obstacle = new(analysis.NotTested("The upgrade was not tested, because the earlier chart cannot be had: %v", cause))
 }
 
 func (c *Check) revision(ctx context.Context, folder, name string) (gitrepo.Repository, string, error) {
@@ -88,33 +134,33 @@ func (c *Check) revision(ctx context.Context, folder, name string) (gitrepo.Repo
 	return repository, "", repository.Explain(ctx, errors.New("it is neither a chart nor a git revision"))
 }
 
-// chartAt is nil for a chart that the commit does not have.
-func (c *Check) chartAt(ctx context.Context, s *subject, repository gitrepo.Repository, commit string) (_ *chart.Chart, err error) {
+func (c *Check) findAtCommit(ctx context.Context, s *subject, repository gitrepo.Repository, commit string) error {
 	scratch, err := c.scratchFolder()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	root := filepath.Join(scratch, commit)
 	if os.Mkdir(root, 0o700) == nil {
 		if err := repository.Export(ctx, commit, root); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	within, err := repository.Within(s.ref.Chart)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if !isChart(filepath.Join(root, within)) {
+	folder := filepath.Join(root, within)
+	if !isChart(folder) {
 		c.note("%s is new since %.12s.", s.name, commit)
-		return nil, nil
+	} else if err := c.loadEarlier(ctx, s, source.Ref{Chart: folder}); err != nil {
+		s.obstruct(err)
 	}
-	return c.loadEarlier(ctx, s, source.Ref{Chart: filepath.Join(root, within)})
+	return context.Cause(ctx)
 }
 
-func (c *Check) loadEarlier(ctx context.Context, s *subject, ref source.Ref) (*chart.Chart, error) {
-	earlier, err := c.loader.LoadNear(ctx, ".", ref)
-	if err == nil {
-		s.earlierCI, err = ciFolder(earlier, ref.Chart)
+func (c *Check) loadEarlier(ctx context.Context, s *subject, ref source.Ref) (err error) {
+	if s.earlier, err = c.loader.LoadNear(ctx, ".", ref); err == nil {
+		s.earlierCI, err = ciFolder(s.earlier, ref.Chart)
 	}
-	return earlier, err
+	return err
 }

@@ -27,6 +27,8 @@ const DefaultTimeout = 300 * time.Second
 // Plan is the steps of one scenario.
 type Plan struct {
 	Name string
+	// FreshName is set on a plan that upgrades from an earlier chart. It is the Name of the plan that installs the same chart fresh.
+	FreshName string
 	// Digest covers what is done to the cluster, so it outlives a change to a description or an expectation.
 	Digest string
 	Steps  []Step
@@ -68,6 +70,9 @@ type Step struct {
 	// Container and Command are an exec's.
 	Container string
 	Command   []string
+
+	// Earlier marks the install of a chart that is only there to be upgraded from. However it ends, the run goes on.
+	Earlier bool
 
 	During []During
 	// Skipped says why the step is left out.
