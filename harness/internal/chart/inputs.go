@@ -18,6 +18,9 @@ type Scalar struct {
 	Text string
 }
 
+// Inputs is what a Chart remembers for each set of values.
+type Inputs = []Scalar
+
 // Scalars lists those of a tree of values.
 func Scalars(tree map[string]any) []Scalar { return appendScalars(nil, nil, tree) }
 
