@@ -16,10 +16,11 @@ import (
 
 // The flags that set single values.
 const (
-	flagSetJSON   = "--set-json"
-	flagSet       = "--set"
-	flagSetString = "--set-string"
-	flagSetFile   = "--set-file"
+	flagSetJSON    = "--set-json"
+	flagSet        = "--set"
+	flagSetString  = "--set-string"
+	flagSetFile    = "--set-file"
+	flagSetLiteral = "--set-literal"
 )
 
 // setting is one argument of such a flag.
@@ -34,7 +35,7 @@ func (r *Request) settings() (all []setting, err error) {
 	for _, kind := range []struct {
 		flag      string
 		arguments []string
-	}{{flagSetJSON, r.SetJSON}, {flagSet, r.Set}, {flagSetString, r.SetString}, {flagSetFile, r.SetFile}} {
+	}{{flagSetJSON, r.SetJSON}, {flagSet, r.Set}, {flagSetString, r.SetString}, {flagSetFile, r.SetFile}, {flagSetLiteral, r.SetLiteral}} {
 		for _, argument := range kind.arguments {
 			s := setting{flag: kind.flag, written: argument, text: argument}
 			// A key may start with @ too, as in @type=tail.
@@ -79,6 +80,8 @@ func (s setting) parse(tree map[string]any) error {
 		return strvals.ParseInto(s.text, tree)
 	case s.flag == flagSetString:
 		return strvals.ParseIntoString(s.text, tree)
+	case s.flag == flagSetLiteral:
+		return strvals.ParseLiteralInto(s.text, tree)
 	case s.flag == flagSetFile:
 		return strvals.ParseIntoFile(s.text, tree, func(name []rune) (any, error) {
 			data, err := os.ReadFile(string(name))
