@@ -54,7 +54,7 @@ func (j *job) rawResult() result.Run {
 			continue
 		}
 		misses := slices.Concat(expect.Check(want, concluded.Steps[:i+1]), expect.Assert(want.Assert, taken.Inspected))
-		concluded.Steps[i].Misses = expect.NoteVersion(misses, want, concluded.EngineVersion)
+		concluded.Steps[i].Misses = append(concluded.Steps[i].Misses, expect.NoteVersion(misses, want, concluded.EngineVersion)...)
 	}
 	return concluded
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/internal/runner/predict"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -24,7 +25,7 @@ func (o Options) Lint(entry Entry, cluster chart.Capabilities, flags []string) r
 		raw.Steps = j.run.Conclude(j.failure)
 	} else {
 		outcome := predict.Run(j.run.Plan, j.Choice.ID, cluster)
-		raw.Steps, rendered = withoutRepeats(outcome.Steps), outcome.Rendered
+		raw.Steps, rendered = withoutRepeats(outcome.Steps, j.run.Plan.Steps), outcome.Rendered
 	}
 	if j.Failure != nil {
 		raw.Error = j.Failure.Error()
@@ -58,14 +59,17 @@ func distinct(renderings []manifest.Manifest) manifest.Manifest {
 	})
 }
 
-// withoutRepeats keeps each finding only in the first step that would show it.
-func withoutRepeats(steps []result.Step) []result.Step {
+// withoutRepeats keeps each finding only in the first step that would show it. An earlier chart's findings hide none of the new chart's.
+func withoutRepeats(steps []result.Step, planned []plan.Step) []result.Step {
 	type cause struct {
 		id, objects string
 		severity    result.Severity
 	}
 	earlier := map[cause]int{}
 	for i := range steps {
+		if planned[i].Earlier {
+			continue
+		}
 		steps[i].Findings = slices.DeleteFunc(steps[i].Findings, func(f result.Finding) bool {
 			key := cause{f.ID, fmt.Sprint(f.Objects, f.Locations), f.Severity}
 			if _, known := earlier[key]; !known {

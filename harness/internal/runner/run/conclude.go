@@ -3,6 +3,7 @@ package run
 import (
 	"errors"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
@@ -28,6 +29,7 @@ func (r *Run) Conclude(failure error) []result.Step {
 			step.Status, step.Message = result.Unsupported, r.Steps[i].Outcome.Unsupported
 		case i < len(r.Steps):
 			step = judged(r.Steps[i].Evidence)
+			step.Misses = slices.Clone(r.Steps[i].Misses)
 			r.Steps[i].addTries(&step, planned.Action)
 		case i == len(r.Steps):
 			step.Status, step.Message = result.Errored, failure.Error()

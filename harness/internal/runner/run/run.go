@@ -87,6 +87,8 @@ type Step struct {
 	Began float64
 	// Inspected holds Secrets' values, if they were asked for.
 	Inspected manifest.Manifest
+	// Misses are those of the step's own actions, such as an exec whose command fails.
+	Misses []result.Miss
 }
 
 // Timeline is the events of all its tries.
@@ -168,7 +170,7 @@ func (r *Run) setUp(ctx context.Context) (err error) {
 // halts says why the later steps are left out, if they are. What was to be ready before the release, and is not, is an error.
 func (r *Run) halts(step Step) (reason string, err error) {
 	e := step.Evidence
-	if !r.Plan.Halts || step.Outcome.Unsupported != "" || e.Action == result.Test {
+	if !r.Plan.Halts || step.Outcome.Unsupported != "" || e.Action == result.Test || r.Plan.Steps[len(r.Steps)].Earlier {
 		return "", nil
 	}
 	switch healthy := analysis.Reality(e) == result.Healthy; {
