@@ -16,18 +16,26 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/progress"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
 // Load reads and checks scenarios. Each source is a file, a folder of files, or the name of
 // a built-in scenario. With none, it gives the whole built-in catalogue.
-func Load(sources ...string) ([]*scenario.Scenario, error) { return scenariofile.Load(sources...) }
+// It fetches the charts that they name, unless SEATRIAL_OFFLINE is set.
+func Load(sources ...string) ([]*scenario.Scenario, error) {
+	if options, _, _ := FromEnvironment(); options.Offline {
+		defer plan.StayOffline()()
+	}
+	return scenariofile.Load(sources...)
+}
 
 // Harness is one cluster and the engines on it. It is safe for concurrent use.
 type Harness struct {
 	env      *env.Environment
 	progress progress.Sink
+	offline  bool
 }
 
 // New checks the options and starts nothing: the cluster and each engine come up when first needed.
@@ -38,7 +46,7 @@ func New(options Options) (*Harness, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Harness{on, sink}, nil
+	return &Harness{on, sink, options.Offline}, nil
 }
 
 // Run takes each scenario through its engines, side by side, and holds each step to its expectations.
@@ -49,6 +57,9 @@ func (h *Harness) Run(ctx context.Context, options RunOptions, scenarios ...*sce
 	runs := batch.Batch{Env: h.env, Spare: batch.SparesOf(h.env), Progress: h.progress, Options: batch.Options(options)}
 	if err := runs.Options.Check(); err != nil {
 		return nil, err
+	}
+	if h.offline {
+		defer plan.StayOffline()()
 	}
 	entries, err := batch.Entries(scenarios, options.Engines)
 	if err != nil {

@@ -1,7 +1,6 @@
 package chart
 
 import (
-	"bytes"
 	"iter"
 	"regexp"
 	"slices"
@@ -19,13 +18,15 @@ type actions struct {
 	keepPlus bool
 	// apiVersions are those that the templates name.
 	apiVersions []string
-	// unsteady lists the files that must run in every rendering, since they hold a named template or ask what two cannot answer.
-	unsteady map[string]bool
+	// defines lists the files that hold a named template, and so must be in every rendering.
+	defines map[string]bool
 }
 
 var (
-	// Beside the fields themselves: all of .Release, and a checksum of the whole scope.
-	revisionRead    = regexp.MustCompile(`[."](Revision|IsUpgrade|IsInstall)\b|\.Release[^.\w]|[\s(][.$]\s*\|[^}]*sum\b`)
+	// Beside the fields themselves: all of .Release, and the text or a checksum of the whole scope.
+	revisionRead = regexp.MustCompile(`[."](Revision|IsUpgrade|IsInstall)\b|[."]Release[^.\w]|` +
+		`[\s(][.$]\s*[|)][^}]*sum\b|sum\b[^}]*\s[.$]\s*\)|[tT]o(Yaml|Json|PrettyJson|RawJson|String) \$[^.\w]`)
+	namesTemplate   = regexp.MustCompile(`\{\{-?\s*(define|block)\s`)
 	versionRead     = regexp.MustCompile(`\.Chart(\.Version|[^.\w])`)
 	namedAPIVersion = regexp.MustCompile(`"([a-z0-9-]+(?:\.[a-z0-9-]+)+/v\d\w*)(/[A-Z]\w+)?"`)
 )
@@ -47,8 +48,8 @@ func actionsIn(text string) iter.Seq[string] {
 }
 
 func actionsOf(m merged[*helmchart.Chart]) actions {
-	found := actions{unsteady: map[string]bool{}}
-	found.noteUnsteady(m.chart)
+	found := actions{defines: map[string]bool{}}
+	found.noteDefines(m.chart)
 	texts := sourcesOf(m.chart)
 	for _, value := range Scalars(m.values) {
 		texts = append(texts, value.Text) // tpl may run it
@@ -71,7 +72,7 @@ func (a *actions) note(action string) {
 	has := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(action, word) })
 	}
-	a.readRevision = a.readRevision || has("Revision", "Release", "Is", "sum") && revisionRead.MatchString(action)
+	a.readRevision = a.readRevision || has("Revision", "Release", "Is", "sum", " $") && revisionRead.MatchString(action)
 	a.readHelmVersion = a.readHelmVersion || has("HelmVersion")
 	a.keepPlus = a.keepPlus || versionRead.MatchString(action) && !has(`replace "+"`)
 	if has("/v") {
@@ -81,13 +82,12 @@ func (a *actions) note(action string) {
 	}
 }
 
-func (a *actions) noteUnsteady(c *helmchart.Chart) {
+func (a *actions) noteDefines(c *helmchart.Chart) {
 	for _, file := range c.Templates {
-		asks := bytes.Contains(file.Data, []byte(".Revision")) || bytes.Count(file.Data, []byte(".APIVersions")) > 1
-		a.unsteady[c.ChartFullPath()+"/"+file.Name] = asks || definition.Match(file.Data)
+		a.defines[c.ChartFullPath()+"/"+file.Name] = namesTemplate.Match(file.Data)
 	}
 	for _, dependency := range c.Dependencies() {
-		a.noteUnsteady(dependency)
+		a.noteDefines(dependency)
 	}
 }
 

@@ -3,7 +3,6 @@ package chart
 import (
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	helmchart "helm.sh/helm/v3/pkg/chart"
 	helm4chart "helm.sh/helm/v4/pkg/chart/v2"
@@ -19,11 +18,11 @@ type Cache struct {
 	actions memo[inputs, actions]
 	outputs memo[outputKey, *variants]
 	parsed  memo[renderedFile, manifest.Manifest]
-	sizes   memo[inputs, int]
+	small   memo[inputs, bool]
+	sizes   memo[*output, int]
 	sources memo[outputKey, *SourceMap]
 	steady  memo[outputKey, *steady]
-	// seconds is how far the clock of the latest rendering was ahead.
-	seconds atomic.Int64
+	edited  memo[templateFile, []byte]
 	// rendersWhole marks one for so few renderings that it would not pay to find the steady templates.
 	rendersWhole bool
 }
@@ -31,7 +30,14 @@ type Cache struct {
 // NewCache gives an empty one.
 func NewCache() *Cache { return new(Cache) }
 
-func (c *Cache) nextEdit() templateEdit { return replaceFunctions(c.seconds.Add(1)) }
+type templateFile struct{ name, text string }
+
+// instrumented is a templateEdit.
+func (c *Cache) instrumented(name string, text []byte) ([]byte, bool) {
+	file := templateFile{name, string(text)}
+	edited, _ := c.orNew().edited.get(file, func() ([]byte, error) { return []byte(instrument(name, file.text)), nil })
+	return edited, true
+}
 
 func (c *Cache) orNew() *Cache {
 	if c == nil {
@@ -78,7 +84,7 @@ func (c *Cache) keyOf(r Release, cluster Capabilities, draw int) outputKey {
 func (c *Cache) SourceMap(r Release, cluster Capabilities) *SourceMap {
 	key := c.keyOf(r, cluster, 0)
 	// An engine with lookup may take other branches than one without, so the two share no map.
-	key.version, key.helm4, key.draw = "", false, min(len(cluster.Objects), 1)
+	key.version, key.helm4, key.draw = "", r.Helm4 && c.actionsOf(r).readHelmVersion, min(len(cluster.Objects), 1)
 	sources, _ := c.orNew().sources.get(key, func() (*SourceMap, error) { return r.SourceMap(cluster), nil })
 	return sources
 }
@@ -91,9 +97,10 @@ type variants struct {
 
 func (c *Cache) output(r Release, cluster Capabilities, draw int) *output {
 	if c == nil {
-		return r.execute(cluster, unedited)
+		return r.executeWhole(cluster, newChance(r, r.Revision, draw))
 	}
-	known, _ := c.outputs.get(c.keyOf(r, cluster, draw), func() (*variants, error) { return new(variants), nil })
+	key := c.keyOf(r, cluster, draw)
+	known, _ := c.outputs.get(key, func() (*variants, error) { return new(variants), nil })
 	known.mu.Lock()
 	defer known.mu.Unlock()
 	for _, out := range known.made {
@@ -101,21 +108,26 @@ func (c *Cache) output(r Release, cluster Capabilities, draw int) *output {
 			return out
 		}
 	}
-	out := c.steadyOf(r, cluster).complete(r, cluster)
+	spared, err := c.steadyOf(r, cluster)
+	if err != nil {
+		return &output{err: err, lookups: cluster.lookups(chance{})}
+	}
+	luck := newChance(r, key.revision, draw)
+	out := spared.complete(r, cluster, luck)
 	if out == nil {
-		out = r.execute(cluster, c.nextEdit())
+		out = r.executeWhole(cluster, luck)
 	}
 	known.made = append(known.made, out)
 	return out
 }
 
-func (c *Cache) steadyOf(r Release, cluster Capabilities) *steady {
+func (c *Cache) steadyOf(r Release, cluster Capabilities) (*steady, error) {
 	if c.rendersWhole {
-		return nil
+		return nil, nil
 	}
 	key := outputKey{inputs: r.inputs(), name: r.Name, namespace: r.Namespace, kubernetes: cluster.Kubernetes}
-	found, _ := c.steady.get(key, func() (*steady, error) { return r.findSteady(cluster), nil })
-	return found
+	r.Chart = r.Chart.original()
+	return c.steady.get(key, func() (*steady, error) { return r.findSteady(cluster) })
 }
 
 func (c *Cache) actionsOf(r Release) actions {

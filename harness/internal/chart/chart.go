@@ -22,6 +22,8 @@ import (
 	helmchart "helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 )
 
 // Chart is a packed chart. Equal files give equal archives.
@@ -36,8 +38,11 @@ type Chart struct {
 	files []*helmchart.File
 	// origin is the digest of the chart as it was read. Copies with another version share it.
 	origin string
+	// read is that chart, and nil for itself.
+	read    *Chart
+	schemas *schemas
 	// secretInputs is by values, and versions by version. Both are shared like origin.
-	secretInputs *memo[string, []Scalar]
+	secretInputs *memo[string, Inputs]
 	versions     *memo[string, *Chart]
 	pack         sync.Once
 	archive      []byte
@@ -50,7 +55,11 @@ func (c *Chart) Archive() []byte {
 }
 
 // Load reads a chart's folder or archive from disk, as Helm does, and gets the dependencies that a folder lacks. It writes nothing.
+// It refuses a link that leads out of the chart's git repository.
 func Load(location string, get Supplier) (*Chart, error) {
+	if err := gitrepo.CheckLinks(location); err != nil {
+		return nil, err
+	}
 	info, err := os.Stat(location)
 	if err != nil {
 		return nil, err
@@ -58,7 +67,13 @@ func Load(location string, get Supplier) (*Chart, error) {
 	if err := checkPacked(info.Size()); err != nil {
 		return nil, err
 	}
-	loaded, err := loader.Load(location)
+	if info.IsDir() {
+		if _, err := Links(location); err != nil {
+			return nil, err
+		}
+	}
+	// Helm would take a relative path from $PWD, which may be another folder than the one that was checked.
+	loaded, err := loader.Load(gitrepo.Follow(location).Target)
 	if err != nil {
 		return nil, loadError(location, err)
 	}
@@ -67,8 +82,13 @@ func Load(location string, get Supplier) (*Chart, error) {
 		if files, err = supply(loaded, get); err != nil {
 			return nil, err
 		}
+		files = slices.DeleteFunc(files, func(file *helmchart.File) bool { return isGitFile(file.Name) })
 	}
-	return pack(files)
+	c, err := pack(files)
+	if err == nil {
+		c.Confine(Reach{Boundary: gitrepo.BoundaryOf(location)})
+	}
+	return c, err
 }
 
 // loadError explains a chart's own values.yaml that does not parse as it would any other values file.
@@ -119,6 +139,14 @@ func (c *Chart) Files(folder string) map[string][]byte {
 	return files
 }
 
+// FileNames lists the chart's own files.
+func (c *Chart) FileNames() (names []string) {
+	for _, file := range c.files {
+		names = append(names, file.Name)
+	}
+	return names
+}
+
 // Raised is a copy of the chart with the next patch version.
 func (c *Chart) Raised() (*Chart, error) {
 	version, err := semver.NewVersion(c.Version)
@@ -163,7 +191,19 @@ func (c *Chart) withVersion(version string) (*Chart, error) {
 	files[i] = &helmchart.File{Name: "Chart.yaml", Data: data}
 	changed := newChart(&metadata, files)
 	changed.origin, changed.secretInputs, changed.versions = c.origin, c.secretInputs, c.versions
+	changed.read, changed.schemas = c.original(), c.schemas
 	return changed, nil
+}
+
+func (c *Chart) original() *Chart { return cmp.Or(c.read, c) }
+
+// withFiles is another chart with the same Reach.
+func (c *Chart) withFiles(files []*helmchart.File) (*Chart, error) {
+	changed, err := pack(files)
+	if err == nil {
+		changed.schemas = c.schemas
+	}
+	return changed, err
 }
 
 func pack(files []*helmchart.File) (*Chart, error) {
@@ -191,7 +231,8 @@ func newChart(metadata *helmchart.Metadata, files []*helmchart.File) *Chart {
 	digest := hex.EncodeToString(hash.Sum(nil))
 	return &Chart{
 		Name: metadata.Name, Version: metadata.Version, Library: metadata.Type == "library", Digest: digest,
-		origin: digest, files: files, secretInputs: new(memo[string, []Scalar]), versions: new(memo[string, *Chart]),
+		schemas: new(schemas),
+		origin:  digest, files: files, secretInputs: new(memo[string, Inputs]), versions: new(memo[string, *Chart]),
 	}
 }
 
@@ -222,5 +263,19 @@ func parse(files []*helmchart.File) (*helmchart.Chart, error) {
 	for i, file := range files {
 		buffered[i] = &loader.BufferedFile{Name: file.Name, Data: file.Data}
 	}
-	return loader.LoadFiles(buffered)
+	loaded, err := loader.LoadFiles(buffered)
+	if err == nil {
+		sortSubcharts(loaded, func(c *helmchart.Chart) string { return c.Metadata.Version })
+	}
+	return loaded, err
+}
+
+// sortSubcharts is needed because Helm's loaders list them in the order of a map.
+func sortSubcharts[C loadedChart[C]](parent C, version func(C) string) {
+	slices.SortFunc(parent.Dependencies(), func(a, b C) int {
+		return cmp.Or(strings.Compare(a.Name(), b.Name()), strings.Compare(version(a), version(b)))
+	})
+	for _, subchart := range parent.Dependencies() {
+		sortSubcharts(subchart, version)
+	}
 }

@@ -14,5 +14,5 @@ func (c *Chart) WithDefaults(values map[string]any) (*Chart, error) {
 		return nil, err
 	}
 	files := slices.DeleteFunc(slices.Clone(c.files), func(f *helmchart.File) bool { return f.Name == "values.yaml" })
-	return pack(append(files, &helmchart.File{Name: "values.yaml", Data: data}))
+	return c.withFiles(append(files, &helmchart.File{Name: "values.yaml", Data: data}))
 }

@@ -1,9 +1,7 @@
 package chart
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,40 +16,54 @@ type Dependency struct {
 	// Version is the locked one if Chart.lock has one that fits, and else the range of Chart.yaml.
 	Version    string
 	Repository string
+	// Vendored is the file or folder within the chart that holds a copy of it, if there is one.
+	Vendored string
 }
 
 // IsLocal reports whether the dependency is a folder near the chart.
 func (d Dependency) IsLocal() bool { return strings.HasPrefix(d.Repository, "file://") }
 
-// Supplier gets a dependency.
+// Supplier gets a dependency. It is also asked for a local one that is Vendored, and gives nil to keep that copy.
 type Supplier func(Dependency) (*Chart, error)
 
-// supply does what helm dependency build does, in memory. It keeps a dependency that is there already and fits,
-// unless its source is a folder, which may have changed since.
+// supply does what helm dependency build does, in memory, for the dependencies that charts/ lacks.
+// Like Helm, it takes a chart of the right name there whatever its version.
 func supply(loaded *helmchart.Chart, get Supplier) ([]*helmchart.File, error) {
 	files := slices.Clone(loaded.Raw)
 	supplied := map[Dependency]bool{}
 	for _, wanted := range loaded.Metadata.Dependencies {
 		dependency := Dependency{Name: wanted.Name, Version: lockedVersion(loaded, wanted), Repository: wanted.Repository}
-		fits := slices.ContainsFunc(loaded.Dependencies(), func(c *helmchart.Chart) bool {
-			return c.Name() == wanted.Name && (wanted.Version == "" || chartutil.IsCompatibleRange(wanted.Version, c.Metadata.Version))
-		})
-		if supplied[dependency] || wanted.Repository == "" || fits && !dependency.IsLocal() {
+		copies := regexp.MustCompile(`^charts/` + regexp.QuoteMeta(wanted.Name) + `(/|-v?\d[^/]*\.tgz$)`)
+		isCopy := func(f *helmchart.File) bool { return copies.MatchString(f.Name) && slices.Contains(loaded.Raw, f) }
+		if at := slices.IndexFunc(loaded.Raw, isCopy); at >= 0 {
+			dependency.Vendored = copies.FindString(loaded.Raw[at].Name)
+		}
+		isThere := hasSubchart(loaded, wanted.Name)
+		if !isThere {
+			dependency.Vendored = ""
+		}
+		if supplied[dependency] || wanted.Repository == "" || isThere && (!dependency.IsLocal() || dependency.Vendored == "") {
 			continue
 		}
 		got, err := get(dependency)
-		if fits && errors.Is(err, fs.ErrNotExist) {
-			continue // an unpacked archive, away from the folders that it was built from
+		if Halts(err) {
+			return nil, err
 		}
 		if err != nil {
 			return nil, &MissingDependency{dependency, err}
 		}
+		if got == nil {
+			continue
+		}
 		supplied[dependency] = true
-		stale := regexp.MustCompile(`^charts/` + regexp.QuoteMeta(got.Name) + `(/|-v?\d[^/]*\.tgz$)`)
-		files = slices.DeleteFunc(files, func(f *helmchart.File) bool { return stale.MatchString(f.Name) && slices.Contains(loaded.Raw, f) })
+		files = slices.DeleteFunc(files, isCopy)
 		files = append(files, &helmchart.File{Name: fmt.Sprintf("charts/%s-%s.tgz", got.Name, got.Version), Data: got.Archive()})
 	}
 	return files, nil
+}
+
+func hasSubchart(loaded *helmchart.Chart, name string) bool {
+	return slices.ContainsFunc(loaded.Dependencies(), func(c *helmchart.Chart) bool { return c.Name() == name })
 }
 
 // MissingDependency is the error for a dependency that could not be had.
@@ -76,7 +88,7 @@ func lockedVersion(loaded *helmchart.Chart, wanted *helmchart.Dependency) string
 // checkDependencies does what Helm's command does before it calls the SDK, which would leave them out in silence.
 func checkDependencies(loaded *helmchart.Chart) error {
 	for _, wanted := range loaded.Metadata.Dependencies {
-		if !slices.ContainsFunc(loaded.Dependencies(), func(c *helmchart.Chart) bool { return c.Name() == wanted.Name }) {
+		if !hasSubchart(loaded, wanted.Name) {
 			return fmt.Errorf("dependency %q is in Chart.yaml but not in charts/", wanted.Name)
 		}
 	}

@@ -5,86 +5,126 @@ import (
 	"crypto/rsa"
 	"crypto/x509"
 	"encoding/pem"
-	"fmt"
+	"math"
 	"reflect"
-	"regexp"
-	"slices"
 	"strings"
 	"sync"
-	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
-	"golang.org/x/crypto/bcrypt"
 )
 
-// functionsKind is the kind for which lookup gives quickCrypto. Helm 3's engine has no other way to take a function.
-const functionsKind = "seatrial.functions"
+// functions has a method for each function that instrument replaces, with the same parameters. Those that draw are in chance.go.
+// What they render is only read, and never deployed.
+type functions struct{ probe *probe }
 
-var (
-	actionWord    = regexp.MustCompile("(?s)\"(?:\\\\.|[^\"\\\\])*\"|`[^`]*`|/\\*.*?\\*/|[.$\\w]+")
-	replacedWords = []string{"now", "bcrypt", "htpasswd", "genPrivateKey", "genCA", "genSelfSignedCert", "genSignedCert"}
-)
+var sprigs = sync.OnceValue(sprig.TxtFuncMap)
 
-// replaceFunctions has templates use quickCrypto, and makes now later by some seconds: real steps are seconds apart,
-// and two renderings here may fall in the same one. What such templates render is only read, and never deployed.
-func replaceFunctions(seconds int64) templateEdit {
-	replace := func(word string) string {
-		switch {
-		case word == "now":
-			return fmt.Sprintf(`(dateModify "%ds" now)`, seconds)
-		case slices.Contains(replacedWords, word):
-			return fmt.Sprintf(`call (lookup "" %q "" "all").%s`, functionsKind, word)
-		}
-		return word
+// Instrument takes the text that tpl is about to run.
+func (f functions) Instrument(text string) string {
+	// Helm copies all the templates for each tpl.
+	const copyingSteps = 20
+	f.probe.spend(copyingSteps)
+	if !strings.Contains(text, "{{") {
+		return text
 	}
-	return func(_ string, data []byte) ([]byte, bool) {
-		text := string(data)
-		words := slices.DeleteFunc(slices.Clone(replacedWords), func(word string) bool { return !strings.Contains(text, word) })
-		if len(words) == 0 {
-			return data, true
-		}
-		var changes []string
-		for action := range actionsIn(text) {
-			if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(action, word) }) {
-				changes = append(changes, action, actionWord.ReplaceAllStringFunc(action, replace))
-			}
-		}
-		return []byte(strings.NewReplacer(changes...).Replace(text)), true
+	return instrument("", text)
+}
+
+// allowList refuses a list of numbers that is too long, or that would run past the largest integer and so never end.
+func (f functions) allowList(start, stop, step int) {
+	if step == 0 || start == stop || (start < stop) != (step > 0) {
+		return
+	}
+	items := (float64(stop) - float64(start)) / float64(step)
+	if items > maxItems || math.Abs(float64(stop)+float64(step)) >= math.MaxInt {
+		f.probe.refuse("it makes a list of more than the limit of %d items", maxItems)
+	}
+	const itemsPerStep = 100
+	f.probe.spend(int(items) / itemsPerStep)
+}
+
+func (f functions) allowText(count, each int) {
+	if float64(count)*float64(each) > maxText {
+		f.probe.refuse("it makes a text of more than the limit of %d MiB", maxText>>20)
 	}
 }
 
-// quickCrypto is as random as Sprig's, and far weaker. One of Sprig's keys takes up to seconds, and a chart is rendered many times.
-var quickCrypto = sync.OnceValue(func() template.FuncMap {
-	own := sprig.TxtFuncMap()
-	generate := own["genPrivateKey"].(func(string) string)
-	all := template.FuncMap{
-		"bcrypt":   quickHash,
-		"htpasswd": func(user, password string) string { return user + ":" + quickHash(password) },
-		"genPrivateKey": func(kind string) (string, error) {
-			if kind != "" && kind != "rsa" && kind != "dsa" {
-				return generate(kind), nil
-			}
-			key, err := rsa.GenerateKey(rand.Reader, 1024)
-			if err != nil {
-				return "", err
-			}
-			return string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})), nil
-		},
+func direction(start, stop int) int {
+	if stop < start {
+		return -1
 	}
-	for _, name := range []string{"genCA", "genSelfSignedCert", "genSignedCert"} {
-		// Sprig does not export the type of its certificates.
-		all[name] = reflect.MakeFunc(reflect.TypeOf(own[name]), func(arguments []reflect.Value) []reflect.Value {
-			return reflect.ValueOf(own[name+"WithKey"]).Call(append(arguments, reflect.ValueOf(generate("ecdsa"))))
-		}).Interface()
-	}
-	return all
-})
+	return 1
+}
 
-// quickHash gives its error as text, as Sprig's bcrypt does.
-func quickHash(password string) string {
-	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.MinCost)
-	if err != nil {
-		return err.Error()
+func (f functions) Until(count int) []int { return f.UntilStep(0, count, direction(0, count)) }
+
+func (f functions) UntilStep(start, stop, step int) []int {
+	f.allowList(start, stop, step)
+	return sprigs()["untilStep"].(func(int, int, int) []int)(start, stop, step)
+}
+
+func (f functions) Seq(bounds ...int) string {
+	switch len(bounds) {
+	case 1:
+		f.allowList(1, bounds[0], direction(1, bounds[0]))
+	case 2:
+		f.allowList(bounds[0], bounds[1], direction(bounds[0], bounds[1]))
+	case 3:
+		f.allowList(bounds[0], bounds[2], bounds[1])
 	}
-	return string(hash)
+	return sprigs()["seq"].(func(...int) string)(bounds...)
+}
+
+func (f functions) Repeat(count int, text string) string {
+	f.allowText(count, len(text))
+	return strings.Repeat(text, count)
+}
+
+func (f functions) Indent(spaces int, text string) string {
+	f.allowText(spaces, 1+strings.Count(text, "\n"))
+	return sprigs()["indent"].(func(int, string) string)(spaces, text)
+}
+
+func (f functions) Nindent(spaces int, text string) string { return "\n" + f.Indent(spaces, text) }
+
+// GenPrivateKey makes a far weaker RSA key than Sprig, whose own takes up to seconds.
+func (f functions) GenPrivateKey(kind string) (string, error) {
+	const keySteps = 1000
+	f.probe.spend(keySteps)
+	f.probe.draws()
+	if kind != "" && kind != "rsa" {
+		return sprigs()["genPrivateKey"].(func(string) string)(kind), nil
+	}
+	key, err := rsa.GenerateKey(rand.Reader, 1024)
+	if err != nil {
+		return "", err
+	}
+	return string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})), nil
+}
+
+func (f functions) GenCA(name string, days int) (any, error) {
+	return f.certificate("genCAWithKey", name, days)
+}
+
+func (f functions) GenSelfSignedCert(name string, ips, hosts []any, days int) (any, error) {
+	return f.certificate("genSelfSignedCertWithKey", name, ips, hosts, days)
+}
+
+func (f functions) GenSignedCert(name string, ips, hosts []any, days int, authority any) (any, error) {
+	return f.certificate("genSignedCertWithKey", name, ips, hosts, days, authority)
+}
+
+// certificate calls one of Sprig's functions with a quick key. Sprig does not export the type of its certificates.
+func (f functions) certificate(function string, arguments ...any) (any, error) {
+	key, err := f.GenPrivateKey("ecdsa")
+	if err != nil {
+		return nil, err
+	}
+	var given []reflect.Value
+	for _, argument := range append(arguments, key) {
+		given = append(given, reflect.ValueOf(argument))
+	}
+	results := reflect.ValueOf(sprigs()[function]).Call(given)
+	err, _ = results[1].Interface().(error)
+	return results[0].Interface(), err
 }

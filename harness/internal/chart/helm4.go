@@ -22,6 +22,7 @@ func (r Release) mergeHelm4() (m merged[*helm4chart.Chart], err error) {
 	if m.chart, err = loader.LoadFiles(files); err != nil {
 		return m, err
 	}
+	sortSubcharts(m.chart, func(c *helm4chart.Chart) string { return c.Metadata.Version })
 	given, err := loader.LoadValues(bytes.NewReader(r.Values.JSON))
 	if err != nil {
 		return m, err

@@ -30,17 +30,16 @@ func (q query) in(objects []*unstructured.Unstructured) (found []*unstructured.U
 type lookups struct {
 	objects []*unstructured.Unstructured
 	answers map[query][]*unstructured.Unstructured
-	trace   trace
+	probe   *probe
 }
 
-func (c Capabilities) lookups() *lookups {
-	return &lookups{objects: c.Objects, answers: map[query][]*unstructured.Unstructured{}, trace: trace{asked: map[string]bool{}, included: map[string][]string{}}}
+func (c Capabilities) lookups(luck chance) *lookups {
+	return &lookups{objects: c.Objects, answers: map[query][]*unstructured.Unstructured{}, probe: &probe{chance: luck}}
 }
 
 func (l *lookups) ask(q query) []*unstructured.Unstructured {
-	if l.trace.note(q) {
-		return nil
-	}
+	running := l.probe.trace.current()
+	running.looksUp, running.varies = true, true
 	if _, known := l.answers[q]; !known {
 		l.answers[q] = q.in(l.objects)
 	}
@@ -82,9 +81,10 @@ func (k kindClient) Namespace(namespace string) dynamic.ResourceInterface {
 }
 
 func (k kindClient) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...string) (*unstructured.Unstructured, error) {
-	if k.query.name = name; k.query.kind == functionsKind {
-		return &unstructured.Unstructured{Object: quickCrypto()}, nil
+	if answer, isOwn := k.lookups.probe.answer(k.query.kind, k.query.namespace, name); isOwn {
+		return &unstructured.Unstructured{Object: answer}, nil
 	}
+	k.query.name = name
 	if found := k.lookups.ask(k.query); len(found) > 0 {
 		return found[0].DeepCopy(), nil
 	}
@@ -108,8 +108,8 @@ func (r Release) FailsAfterLookup(cluster Capabilities) bool {
 	if failed := cluster.Cache.output(r, cluster, 0); failed.err == nil || len(failed.lookups.answers) == 0 {
 		return false
 	}
-	again := r.execute(cluster, traced(replaceFunctions(0)))
-	t := again.lookups.trace
+	again := r.execute(cluster, traced(cluster.Cache.instrumented), chance{})
+	t := again.trace()
 	// An earlier template may have left what it looked up in the values.
-	return len(t.running) > 0 && t.asked[t.running[0].name] || again.changedValues || t.changedScope
+	return len(t.running) > 0 && t.current().looksUp || again.changedValues || t.changedScope
 }

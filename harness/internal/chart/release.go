@@ -25,6 +25,8 @@ type Capabilities struct {
 	APIVersions []string
 	// Objects are what lookup finds, each with its namespace if its kind has one.
 	Objects []*unstructured.Unstructured
+	// Interrupt, if set, ends every rendering once it is closed.
+	Interrupt <-chan struct{}
 	// Cache, if set, spares work that has been done before.
 	Cache *Cache
 }

@@ -53,24 +53,44 @@ type templateEdit func(name string, text []byte) (edited []byte, keep bool)
 
 func unedited(_ string, text []byte) ([]byte, bool) { return text, true }
 
-func (r Release) execute(cluster Capabilities, edit templateEdit) *output {
+func (r Release) execute(cluster Capabilities, edit templateEdit, luck chance) *output {
 	execute := r.executeHelm3
 	if r.Helm4 {
 		execute = r.executeHelm4
 	}
 	cluster.Cache = cluster.Cache.orNew()
-	out := &output{lookups: cluster.lookups()}
-	out.err = execute(cluster, edit, out)
-	out.objects = sync.OnceValues(func() (manifest.Manifest, error) { return out.parse(cluster.Cache) })
+	out := &output{lookups: cluster.lookups(luck)}
+	err := out.lookups.probe.watch(cluster.Interrupt, func() error { return execute(cluster, edit, out) })
+	if Halts(err) {
+		return &output{err: err, lookups: cluster.lookups(luck)}
+	}
+	out.err = err
+	out.objects = sync.OnceValues(func() (manifest.Manifest, error) { return out.parse(cluster.Cache, r.Helm4) })
 	return out
+}
+
+// executeWhole runs every template. Where they fail, Helm has the last word on the chart's own text, so that an error is exactly Helm's.
+func (r Release) executeWhole(cluster Capabilities, luck chance) *output {
+	out := r.execute(cluster, cluster.Cache.instrumented, luck)
+	if out.err == nil || Halts(out.err) {
+		return out
+	}
+	if out.lookups.probe.chance.used {
+		// Helm's would not repeat if chance has a part in it.
+		if other := r.execute(cluster, cluster.Cache.instrumented, luck.opposite()); other.err == nil || other.err.Error() != out.err.Error() {
+			out.err = withoutMethods(out.err)
+			return out
+		}
+	}
+	return r.execute(cluster, unedited, luck)
 }
 
 func isPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") }
 
-func (out *output) parse(cache *Cache) (manifest.Manifest, error) {
+func (out *output) parse(cache *Cache, helm4 bool) (manifest.Manifest, error) {
 	files := maps.Clone(out.files)
 	maps.Copy(files, out.crds)
-	if err := checkCount(roughCount(files)); err != nil {
+	if err := checkOutput(files); err != nil {
 		return nil, err
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool {
@@ -80,7 +100,11 @@ func (out *output) parse(cache *Cache) (manifest.Manifest, error) {
 	var each sync.WaitGroup
 	for i, name := range names {
 		_, fromCRDs := out.crds[name]
-		each.Go(func() { parsed[i], errs[i] = cache.objects(renderedFile{name, files[name], fromCRDs}) })
+		file := renderedFile{name, files[name], fromCRDs}
+		if !fromCRDs {
+			file.text = asHelmSplits(file.text, helm4)
+		}
+		each.Go(func() { parsed[i], errs[i] = cache.objects(file) })
 	}
 	if each.Wait(); cmp.Or(errs...) != nil {
 		return nil, withoutInput(cmp.Or(errs...))
@@ -122,7 +146,10 @@ func (r Release) Prerender(cluster Capabilities) (manifest.Manifest, error) {
 	}
 	r.Revision++
 	// A chart may refuse to render an upgrade without lookup; then nothing is known of its next revision.
-	next, _ := r.Render(cluster)
+	next, err := r.Render(cluster)
+	if Halts(err) {
+		return nil, err
+	}
 	return Marked(objects, again, next), nil
 }
 

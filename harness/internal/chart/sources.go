@@ -56,10 +56,10 @@ func (r Release) sourcesHelm3(cluster Capabilities) (sourcemap.Chart, error) {
 				c.Templates = append(c.Templates, &helmchart.File{Name: name, Data: []byte(text)})
 			}
 		},
-		execute: func() (map[string]string, error) {
-			return helmengine.RenderWithClientProvider(loaded, scope, cluster.lookups())
+		execute: func(answers *lookups) (map[string]string, error) {
+			return helmengine.RenderWithClientProvider(loaded, scope, answers)
 		},
-	}.chart(loaded), nil
+	}.chart(loaded, cluster), nil
 }
 
 func (r Release) sourcesHelm4(cluster Capabilities) (sourcemap.Chart, error) {
@@ -81,10 +81,10 @@ func (r Release) sourcesHelm4(cluster Capabilities) (sourcemap.Chart, error) {
 				c.Templates = append(c.Templates, &common.File{Name: name, Data: []byte(text)})
 			}
 		},
-		execute: func() (map[string]string, error) {
-			return helm4engine.RenderWithClientProvider(loaded, scope, cluster.lookups())
+		execute: func(answers *lookups) (map[string]string, error) {
+			return helm4engine.RenderWithClientProvider(loaded, scope, answers)
 		},
-	}.chart(loaded), nil
+	}.chart(loaded, cluster), nil
 }
 
 // loadedChart is what the two SDKs' charts have in common.
@@ -98,10 +98,10 @@ type loadedChart[C any] interface {
 type sourceTree[C loadedChart[C]] struct {
 	raw          func(C) map[string][]byte
 	setTemplates func(C, map[string]string)
-	execute      func() (map[string]string, error)
+	execute      func(*lookups) (map[string]string, error)
 }
 
-func (t sourceTree[C]) chart(root C) sourcemap.Chart {
+func (t sourceTree[C]) chart(root C, cluster Capabilities) sourcemap.Chart {
 	var files []sourcemap.File
 	charts := map[string]C{}
 	var walk func(c C, folder string, packed bool)
@@ -122,18 +122,31 @@ func (t sourceTree[C]) chart(root C) sourcemap.Chart {
 		}
 	}
 	walk(root, "", false)
+	var halted error
 	return sourcemap.Chart{Name: root.Name(), Files: files, Execute: func(templates map[string]string) (map[string]string, error) {
+		if halted != nil {
+			return nil, halted // that rendering may still hold the chart
+		}
 		for name, c := range charts {
 			own := map[string]string{}
 			for file, text := range templates {
 				if strings.HasPrefix(file, name+"/templates/") {
-					edited, _ := replaceFunctions(0)(file, []byte(text))
-					own[strings.TrimPrefix(file, name+"/")] = string(edited)
+					own[strings.TrimPrefix(file, name+"/")] = instrument(file, text)
 				}
 			}
 			t.setTemplates(c, own)
 		}
-		return t.execute()
+		var rendered map[string]string
+		answers := cluster.lookups(chance{})
+		err := answers.probe.watch(cluster.Interrupt, func() (err error) {
+			rendered, err = t.execute(answers)
+			return err
+		})
+		if Halts(err) {
+			halted = err
+			return nil, err
+		}
+		return rendered, err
 	}}
 }
 

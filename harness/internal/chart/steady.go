@@ -2,8 +2,8 @@ package chart
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -11,122 +11,186 @@ import (
 
 // steady is the output of the templates that render alike in every step and on every engine. Most do, and need not run again.
 //
-// It comes from two renderings that differ in all that steps and engines differ in: the Helm, the revision, the served APIs,
-// the chart's version, the time and chance. A template is steady if it calls no lookup, and its outputs differ only in the version.
-// Two renderings cannot cover every revision or set of APIs, so a template whose own text asks for the revision, or for several APIs, is never steady.
+// It comes from two renderings that differ in the Helm, the revision, the chart's version and chance.
+// A template is steady if its outputs differ only in the version, and it ran nothing that calls lookup, draws, or names the revision.
+// One that asked for the served APIs is steady only where those are the built-in ones.
 type steady struct {
 	// files has the steady outputs for each of the two versions.
 	files map[string]map[string]string
 	crds  map[string]string
-	// needed lists the other templates, and the files that they include.
-	needed map[string]bool
+	// needed lists the other templates and the files that they include, and neededForAPIs the same for those that ask for the APIs.
+	needed, neededForAPIs map[string]bool
 }
 
-// findSteady is nil unless both renderings succeed, and no template leaves anything for another to read.
-func (r Release) findSteady(cluster Capabilities) *steady {
+// findSteady is nil unless both renderings succeed, and no template leaves anything for another to read. Its error is one that Halts.
+func (r Release) findSteady(cluster Capabilities) (*steady, error) {
 	known := cluster.Cache.actionsOf(r)
-	raised, err := r.Chart.Raised()
-	if err != nil || known.readHelmVersion {
-		return nil
+	raised, _ := r.Chart.Raised()
+	if raised == nil || known.readHelmVersion {
+		return nil, nil
 	}
 	cluster.Objects, cluster.APIVersions = nil, nil
 	r.Revision, r.Helm4 = 1, false
-	other, otherCluster := r, cluster
-	other.Chart, other.Revision, other.Helm4, otherCluster.APIVersions = raised, 2, true, known.apiVersions
+	other := r
+	other.Chart, other.Revision, other.Helm4 = raised, 2, true
 
 	var a, b *output
 	var both sync.WaitGroup
-	both.Go(func() { a = r.execute(cluster, traced(cluster.Cache.nextEdit())) })
-	both.Go(func() { b = other.execute(otherCluster, traced(cluster.Cache.nextEdit())) })
-	if both.Wait(); !a.isIndependent() || !b.isIndependent() || len(a.files) != len(b.files) || !maps.Equal(a.crds, b.crds) {
-		return nil
+	both.Go(func() { a = r.execute(cluster, traced(cluster.Cache.instrumented), chance{}) })
+	both.Go(func() { b = other.execute(cluster, traced(cluster.Cache.instrumented), chance{}.opposite()) })
+	both.Wait()
+	for _, out := range []*output{a, b} {
+		if Halts(out.err) {
+			return nil, out.err
+		}
+	}
+	if !a.isIndependent() || !b.isIndependent() || len(a.files) != len(b.files) || !maps.Equal(a.crds, b.crds) {
+		return nil, nil
 	}
 
-	s := &steady{crds: a.crds, needed: map[string]bool{}, files: map[string]map[string]string{r.Chart.Version: {}, raised.Version: {}}}
+	s := &steady{
+		crds: a.crds, needed: map[string]bool{}, neededForAPIs: map[string]bool{},
+		files: map[string]map[string]string{r.Chart.Version: {}, raised.Version: {}},
+	}
 	for name, text := range a.files {
-		asks := a.lookups.trace.asked[name] || b.lookups.trace.asked[name]
-		if later, both := b.files[name]; both && !asks && !known.unsteady[name] && strings.ReplaceAll(later, raised.Version, r.Chart.Version) == text {
+		first, second := a.trace().of(name), b.trace().of(name)
+		later, inBoth := b.files[name]
+		isSteady := inBoth && !first.varies && !second.varies && !known.defines[name] &&
+			strings.ReplaceAll(later, raised.Version, r.Chart.Version) == text
+		if isSteady {
 			s.files[r.Chart.Version][name], s.files[raised.Version][name] = text, later
-			continue
 		}
-		for _, file := range slices.Concat([]string{name}, a.lookups.trace.included[name], b.lookups.trace.included[name]) {
-			s.needed[file] = true
+		for _, file := range slices.Concat([]string{name}, first.included, second.included) {
+			s.needed[file] = s.needed[file] || !isSteady
+			s.neededForAPIs[file] = s.neededForAPIs[file] || first.asksAPIs || second.asksAPIs
 		}
 	}
-	return s
+	return s, nil
 }
+
+func (out *output) trace() *trace { return &out.lookups.probe.trace }
 
 func (out *output) isIndependent() bool {
-	return out.err == nil && !out.changedValues && !out.lookups.trace.changedScope
+	return out.err == nil && !out.changedValues && !out.trace().changedScope
 }
 
-// complete runs the templates that are not steady. It is nil where only a whole rendering will do, and an error is one such case.
-func (s *steady) complete(r Release, cluster Capabilities) *output {
+// complete runs the templates that are not steady. It is nil where only a whole rendering will do, as after an error of a template.
+func (s *steady) complete(r Release, cluster Capabilities, luck chance) *output {
 	if s == nil || s.files[r.Chart.Version] == nil {
 		return nil
 	}
-	named := r.NamedAPIVersions(cluster)
-	if slices.ContainsFunc(cluster.APIVersions, func(api string) bool { return !slices.Contains(named, GroupVersion(api)) }) {
-		return nil
-	}
-	edit := cluster.Cache.nextEdit()
-	out := r.execute(cluster, func(name string, text []byte) ([]byte, bool) {
-		if !s.needed[name] && !isPartial(name) {
-			return nil, false
+	out := r.execute(cluster, traced(func(name string, text []byte) ([]byte, bool) {
+		if s.needed[name] || isPartial(name) || s.neededForAPIs[name] && len(cluster.APIVersions) > 0 {
+			return cluster.Cache.instrumented(name, text)
 		}
-		return edit(name, text)
-	})
-	if out.err != nil || out.changedValues {
+		return nil, false
+	}), luck)
+	if Halts(out.err) {
+		return out
+	}
+	if !out.isIndependent() {
 		return nil
 	}
-	maps.Copy(out.files, s.files[r.Chart.Version])
-	out.crds = s.crds
+	files := maps.Clone(s.files[r.Chart.Version])
+	maps.Copy(files, out.files)
+	out.files, out.crds = files, s.crds
 	return out
 }
 
-// A traced template calls lookup with one of these as the kind when it starts and ends, since Helm has no other way to call us.
-const (
-	enterKind = "seatrial.enter"
-	leaveKind = "seatrial.leave"
-)
-
-// traced has each template tell a trace its name, and the size of its scope.
+// traced has each template tell the trace when it starts and ends.
 func traced(first templateEdit) templateEdit {
 	return func(name string, text []byte) ([]byte, bool) {
-		if text, _ = first(name, text); isPartial(name) {
-			return text, true
+		text, keep := first(name, text)
+		if !keep || isPartial(name) {
+			return text, keep
 		}
-		mark := func(kind string) []byte {
-			return fmt.Appendf(nil, `{{if lookup "" %q (print (len $)) %q}}{{end}}`, kind, name)
-		}
-		return bytes.Join([][]byte{mark(enterKind), text, mark(leaveKind)}, nil), true
+		mark := func(event string) []byte { return []byte("{{" + method(event, name) + " $}}") }
+		return bytes.Join([][]byte{mark("Enter"), text, mark("Leave")}, nil), true
 	}
 }
 
 // trace is what the templates of a traced rendering did.
 type trace struct {
 	// running has the template that Helm executes, and then the files that it is including.
-	running []query
-	// asked and included are by template.
-	asked    map[string]bool
-	included map[string][]string
+	running []string
+	// scope is the first one's as it began.
+	scope map[string]any
+	done  map[string]*activity
 	// changedScope marks a template that set a key in its scope, which the chart's other templates share.
 	changedScope bool
 }
 
-// note takes every call of lookup, and reports whether it was one of the trace's own.
-func (t *trace) note(q query) (own bool) {
-	switch {
-	case q.kind == enterKind:
-		if len(t.running) > 0 {
-			t.included[t.running[0].name] = append(t.included[t.running[0].name], q.name)
-		}
-		t.running = append(t.running, q)
-	case q.kind == leaveKind:
-		last := len(t.running) - 1
-		t.changedScope, t.running = t.changedScope || t.running[last].namespace != q.namespace, t.running[:last]
-	case len(t.running) > 0:
-		t.asked[t.running[0].name] = true
+// activity is what one template did, with all that it called.
+type activity struct {
+	looksUp, asksAPIs bool
+	// varies marks one that looked up, drew, or may have read the revision.
+	varies   bool
+	included []string
+}
+
+func (t *trace) of(template string) *activity {
+	if t.done == nil {
+		t.done = map[string]*activity{}
 	}
-	return q.kind == enterKind || q.kind == leaveKind
+	if t.done[template] == nil {
+		t.done[template] = new(activity)
+	}
+	return t.done[template]
+}
+
+// current is a spare one in a rendering that is not traced.
+func (t *trace) current() *activity {
+	if len(t.running) == 0 {
+		return t.of("")
+	}
+	return t.of(t.running[0])
+}
+
+func (t *trace) vary() { t.current().varies = true }
+
+func (t *trace) read(reads string) {
+	if strings.Contains(reads, readsRevision) {
+		t.vary()
+	}
+	if strings.Contains(reads, readsAPIs) {
+		t.current().asksAPIs = true
+	}
+}
+
+func (f functions) Enter(scope any) string {
+	t := &f.probe.trace
+	if len(t.running) == 0 {
+		t.scope = identities(scope)
+	} else {
+		t.current().included = append(t.current().included, f.probe.place)
+	}
+	t.running = append(t.running, f.probe.place)
+	return ""
+}
+
+func (f functions) Leave(scope any) string {
+	t := &f.probe.trace
+	if t.running = t.running[:len(t.running)-1]; len(t.running) == 0 && !reflect.DeepEqual(t.scope, identities(scope)) {
+		t.changedScope = true
+	}
+	return ""
+}
+
+// identities has a scope's entries, with each map's address in its place. Helm 4's .Chart is a map that nothing else checks, so it is copied.
+func identities(scope any) map[string]any {
+	found := map[string]any{}
+	entries := reflect.ValueOf(scope)
+	if entries.Kind() != reflect.Map {
+		return nil
+	}
+	for key, value := range entries.Seq2() {
+		name, entry := key.String(), value.Interface()
+		if fields, isMap := entry.(map[string]any); isMap && name == "Chart" {
+			entry = maps.Clone(fields)
+		} else if value.Elem().Kind() == reflect.Map {
+			entry = value.Elem().UnsafePointer()
+		}
+		found[name] = entry
+	}
+	return found
 }

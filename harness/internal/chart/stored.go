@@ -15,29 +15,38 @@ import (
 
 // StoredSize estimates the size of the Secret in which Helm stores the release, in bytes. It is 0 where that is well within the limit.
 func (r Release) StoredSize(cluster Capabilities) int {
-	size, _ := cluster.Cache.orNew().sizes.get(r.inputs(), func() (int, error) {
-		m, err := cluster.Cache.mergedHelm3(r)
-		if err != nil {
-			return 0, err
-		}
-		files := cluster.Cache.output(r, cluster, 0).files
-		var rendered strings.Builder
-		for _, name := range slices.Sorted(maps.Keys(files)) {
-			rendered.WriteString(files[name])
-		}
-		// As in Helm's own record, the chart leaves out its dependencies.
-		record, err := json.Marshal(struct {
-			Chart    *helmchart.Chart
-			Config   json.RawMessage
-			Manifest string
-		}{m.chart, r.Values.JSON, rendered.String()})
-		const wellWithin = corev1.MaxSecretSize * 9 / 10
-		if base64.StdEncoding.EncodedLen(len(record)) < wellWithin || packedSize(record, gzip.BestSpeed) < wellWithin {
-			return 0, err
-		}
+	const wellWithin = corev1.MaxSecretSize * 9 / 10
+	cache, out := cluster.Cache.orNew(), cluster.Cache.output(r, cluster, 0)
+	// One rendering answers this for all, since they differ by far less than the margin.
+	isSmall, _ := cache.small.get(r.inputs(), func() (bool, error) {
+		record, err := r.record(cache, out)
+		return base64.StdEncoding.EncodedLen(len(record)) < wellWithin || packedSize(record, gzip.BestSpeed) < wellWithin, err
+	})
+	if isSmall {
+		return 0
+	}
+	size, _ := cache.sizes.get(out, func() (int, error) {
+		record, err := r.record(cache, out)
 		return packedSize(record, gzip.BestCompression), err
 	})
 	return size
+}
+
+// record is what Helm stores. As in Helm's own, the chart leaves out its dependencies.
+func (r Release) record(cache *Cache, out *output) ([]byte, error) {
+	m, err := cache.mergedHelm3(r)
+	if err != nil {
+		return nil, err
+	}
+	var rendered strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(out.files)) {
+		rendered.WriteString(out.files[name])
+	}
+	return json.Marshal(struct {
+		Chart    *helmchart.Chart
+		Config   json.RawMessage
+		Manifest string
+	}{m.chart, r.Values.JSON, rendered.String()})
 }
 
 func packedSize(record []byte, level int) int {

@@ -9,5 +9,5 @@ import (
 
 // WithTemplate is a copy of the chart with one more file in its templates folder.
 func (c *Chart) WithTemplate(name, text string) (*Chart, error) {
-	return pack(append(slices.Clone(c.files), &helmchart.File{Name: path.Join("templates", name), Data: []byte(text)}))
+	return c.withFiles(append(slices.Clone(c.files), &helmchart.File{Name: path.Join("templates", name), Data: []byte(text)}))
 }

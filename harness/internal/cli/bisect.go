@@ -71,7 +71,7 @@ func (c *bisectCommand) search(ctx context.Context, on *env.Environment, like *b
 	if options.Engines, err = c.ends.Releases(available); err != nil {
 		return nil, err
 	}
-	c.request.Transport = on.Transport()
+	c.request.Transport, c.request.Offline = on.Transport(), c.cluster.Offline
 	prepared, err := check.Prepare(ctx, c.request, options, on, like.Progress)
 	if err != nil {
 		return nil, err

@@ -18,7 +18,9 @@ import (
 	controllerlog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/internal/report"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 )
 
 // exitStatus is an error that has been told already, and only sets the status.
@@ -40,6 +42,7 @@ var errInterrupted = fmt.Errorf("interrupted: %w", context.Canceled)
 
 // Main runs the command and returns its exit status.
 func Main(args []string, stdout, stderr io.Writer) int {
+	defer redact.Watch()()
 	ctx, stop := interruptible(stderr)
 	defer stop()
 	root := newRoot()
@@ -51,7 +54,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	status, told := errors.AsType[exitStatus](err)
 	if err != nil && !told {
 		if status = statusError; !errors.Is(err, context.Canceled) {
-			fmt.Fprint(stderr, report.Lines("seatrial: "+err.Error()))
+			fmt.Fprint(stderr, report.Lines("seatrial: "+redact.Unattributed(err.Error())))
 		}
 	}
 	if ctx.Err() != nil {
@@ -96,11 +99,14 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
 			err := flagbind.FromEnvironment(command.Flags())
+			if offline, _ := command.Flags().GetBool("offline"); offline {
+				context.AfterFunc(command.Context(), plan.StayOffline())
+			}
 			routeLibraryLogs(verbose, command.ErrOrStderr())
 			return err
 		},
 	}
-	root.PersistentFlags().BoolVarP(&verbose, "verbose", "v", false, "Also show the findings that scenarios expect, and the logs of libraries. The logs are not redacted.")
+	root.PersistentFlags().BoolVarP(&verbose, "verbose", "v", false, "Also show the findings that scenarios expect, and the logs of libraries.")
 	root.AddCommand(newCheck(), newLint(), newBisect(), newDiagnose(), newRun(), newInit(), newList(), newExplain(), newReport(), newSchema(), newCluster(), newDoctor(), newVersion())
 	offerCompletions(root)
 	groupFlags(root)
@@ -110,7 +116,7 @@ func newRoot() *cobra.Command {
 func routeLibraryLogs(verbose bool, stderr io.Writer) {
 	handler := slog.DiscardHandler
 	if verbose {
-		handler = slog.NewTextHandler(stderr, nil)
+		handler = slog.NewTextHandler(stderr, &slog.HandlerOptions{ReplaceAttr: redact.LogAttribute})
 	}
 	slog.SetDefault(slog.New(handler))
 	log.SetFlags(0)

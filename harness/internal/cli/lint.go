@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"runtime/debug"
 	"strings"
 
@@ -24,7 +25,7 @@ func newLint() *cobra.Command {
 		Example: "  seatrial lint ./app\n  seatrial lint --changed --upgrade-from merge-base --report-sarif lint.sarif",
 		RunE:    c.lint,
 	}
-	bindSome(command, &c.cluster, "kubernetes", "extra-ca")
+	bindSome(command, &c.cluster, "kubernetes", "extra-ca", "offline")
 	bindSome(command, &c.runs, "engines", "only", "shard", "skip-schema-validation")
 	bindAllBut(command, &c.request, "watch", "registry-credentials")
 	flagbind.Bind(command.Flags(), &c.request.GitOps)
@@ -47,6 +48,7 @@ func (c *checkCommand) lint(command *cobra.Command, arguments []string) error {
 		}
 	}
 	c.request.Charts, c.request.Stdin, c.request.Transport = charts, command.InOrStdin(), on.Transport()
+	c.request.Offline = c.cluster.Offline
 	prepared, err := check.Prepare(command.Context(), c.request, c.runs, on, sink)
 	if err != nil {
 		return err
@@ -62,8 +64,12 @@ func (c *checkCommand) lint(command *cobra.Command, arguments []string) error {
 }
 
 // collectLess trades memory for time, since rendering makes much garbage and lint soon ends. It returns what undoes that.
+// The user's GOGC and GOMEMLIMIT stand.
 func collectLess() (restore func()) {
 	const percent, limit = 400, 1 << 30
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return func() {}
+	}
 	formerPercent, formerLimit := debug.SetGCPercent(percent), debug.SetMemoryLimit(limit)
 	return func() {
 		debug.SetGCPercent(formerPercent)

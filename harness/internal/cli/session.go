@@ -76,7 +76,7 @@ func statusOf(found *result.Report) error {
 		return statusError
 	case some(func(run result.Run) bool { return !run.Passed() && run.Skipped == "" }):
 		return statusMissed
-	case found.FailOn != "" && some(report.IsInconclusive):
+	case found.FailOn != "" && some(report.IsInconclusive), found.FailOn == "" && some(func(run result.Run) bool { return run.Skipped != "" }):
 		return statusInconclusive
 	}
 	return nil

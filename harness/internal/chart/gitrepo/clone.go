@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/seatrial/seatrial/harness/internal/offline"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
 // Remotes lists the URLs of the repository's remotes.
@@ -43,10 +43,7 @@ func CloneOffline(ctx context.Context, address, revision, into string) error {
 }
 
 func clone(ctx context.Context, address, revision, into string, options []string) error {
-	shown := address
-	if parsed, err := url.Parse(address); err == nil {
-		shown = parsed.Redacted()
-	}
+	shown := redact.Address(address)
 	git := func(args ...string) (string, error) {
 		step := Repository{into}.git(slices.Concat(options, args)...)
 		// The address comes from a file, so it may not name a program or a folder of this machine.

@@ -43,6 +43,16 @@ func (r Repository) export(ctx context.Context, commit, into, index string) erro
 	return nil
 }
 
+// InAbsentSubmodule reports whether a path of an Export lies in a submodule that stayed empty. Git makes no other empty folder.
+func InAbsentSubmodule(path string) bool {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if entries, err := os.ReadDir(path); err == nil {
+			return len(entries) == 0
+		}
+	}
+	return false
+}
+
 // submodule finds the one that is checked out in a folder, named from the root.
 func (r Repository) submodule(folder string) (_ Repository, checkedOut bool) {
 	root := filepath.Join(r.Root, folder)

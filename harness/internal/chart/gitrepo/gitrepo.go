@@ -4,6 +4,7 @@ package gitrepo
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,13 +15,23 @@ import (
 // Repository is a work tree.
 type Repository struct{ Root string }
 
-// Around finds the repository that holds a folder.
+// Around finds the repository that holds a folder or a file.
 func Around(ctx context.Context, folder string) (Repository, error) {
+	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
+		folder = filepath.Dir(folder)
+	}
 	root, err := Repository{folder}.git("rev-parse", "--show-toplevel").Output(ctx)
 	if err != nil {
 		return Repository{}, fmt.Errorf("%s is in no git repository: %w", folder, err)
 	}
 	return Repository{root}, nil
+}
+
+// Superproject is the repository of the working directory, if this one is among its submodules.
+func (r Repository) Superproject(ctx context.Context) (Repository, bool) {
+	here, err := Around(ctx, ".")
+	isBelow := err == nil && strings.HasPrefix(r.Root, here.Root+string(filepath.Separator))
+	return here, isBelow && BoundaryOf(r.Root) == BoundaryOf(here.Root)
 }
 
 func (r Repository) git(args ...string) command.Command {
@@ -64,6 +75,13 @@ func (r Repository) Explain(ctx context.Context, problem error) error {
 	}
 	return fmt.Errorf("this is a shallow clone, which lacks the history to compare with (%w). "+
 		"Fetch it with git fetch --unshallow, or give actions/checkout fetch-depth: 0", problem)
+}
+
+// Ignores reports whether git ignores a file of a folder and does not track it, as it does the results of a build.
+func Ignores(ctx context.Context, folder, file string) bool {
+	check := Repository{folder}.git("check-ignore", "--quiet", "--", file)
+	check.Env = nil // it takes no setting for pathspecs
+	return check.Run(ctx) == nil
 }
 
 // Within is a folder's path from the root, with slashes.

@@ -86,6 +86,14 @@ func (b Boundary) holds(resolved string) bool {
 // It suits a path that the user gave, or that a walk found. For one that a file names, use Boundary.Check.
 func CheckLinks(path string) error { return Follow(path).checkLinks() }
 
+// ReadFile is os.ReadFile after CheckLinks.
+func ReadFile(path string) ([]byte, error) {
+	if err := CheckLinks(path); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+}
+
 // Route is the way that the system takes along a path. Its paths are absolute, and have no link among their folders.
 type Route struct {
 	Links  []string

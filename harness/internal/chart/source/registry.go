@@ -13,6 +13,9 @@ import (
 )
 
 func (l *Loader) fromRegistry(ref Ref) ([]byte, error) {
+	if err := l.checkReach(ref.Chart); err != nil {
+		return nil, err
+	}
 	options := []registry.ClientOption{registry.ClientOptCredentialsFile(l.settings.RegistryConfig), registry.ClientOptWriter(io.Discard)}
 	if l.options.PlainHTTP || ref.PlainHTTP {
 		options = append(options, registry.ClientOptPlainHTTP())

@@ -13,7 +13,9 @@ import (
 	"helm.sh/helm/v3/pkg/getter"
 	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
+	"k8s.io/client-go/rest"
 
+	"github.com/seatrial/seatrial/harness/internal/offline"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 )
 
@@ -74,7 +76,11 @@ func (l *Loader) index(entry *repo.Entry) (*repo.IndexFile, error) {
 	if l.indexes[entry.URL] != nil {
 		return l.indexes[entry.URL], nil
 	}
-	remote, err := repo.NewChartRepository(entry, l.getters(entry))
+	getters, err := l.getters(entry, entry.URL)
+	if err != nil {
+		return nil, err
+	}
+	remote, err := repo.NewChartRepository(entry, getters)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +104,11 @@ func (l *Loader) Get(address string) ([]byte, error) {
 // get sends the repository's credentials only to its own host, unless its entry says otherwise.
 func (l *Loader) get(entry *repo.Entry, address string) ([]byte, error) {
 	scheme, _, _ := strings.Cut(address, "://")
-	client, err := l.getters(entry).ByScheme(scheme)
+	getters, err := l.getters(entry, address)
+	if err != nil {
+		return nil, err
+	}
+	client, err := getters.ByScheme(scheme)
 	if err != nil {
 		return nil, err
 	}
@@ -112,11 +122,36 @@ func (l *Loader) get(entry *repo.Entry, address string) ([]byte, error) {
 	return archive.Bytes(), nil
 }
 
-func (l *Loader) getters(entry *repo.Entry) getter.Providers {
-	if l.options.Transport == nil || entry.CertFile+entry.CAFile != "" || entry.InsecureSkipTLSverify {
-		return getter.All(l.settings)
+func (l *Loader) getters(entry *repo.Entry, address string) (getter.Providers, error) {
+	if err := l.checkReach(address); err != nil {
+		return nil, err
+	}
+	ownTLS := entry.CertFile+entry.CAFile != "" || entry.InsecureSkipTLSverify
+	if l.options.Transport == nil || ownTLS && !l.options.Offline {
+		return getter.All(l.settings), nil
 	}
 	transport := l.options.Transport.Clone()
 	transport.DisableCompression = true // as in Helm's own, or else an archive that is served as gzip would be unpacked
-	return getter.All(l.settings, getter.WithTransport(transport))
+	if !l.options.Offline {
+		return getter.All(l.settings, getter.WithTransport(transport)), nil
+	}
+	if ownTLS {
+		var err error
+		transport.TLSClientConfig, err = rest.TLSConfigFor(&rest.Config{TLSClientConfig: rest.TLSClientConfig{
+			CertFile: entry.CertFile, KeyFile: entry.KeyFile, CAFile: entry.CAFile, Insecure: entry.InsecureSkipTLSverify && entry.CAFile == "",
+		}})
+		if err != nil {
+			return nil, err
+		}
+	}
+	// No plugin: nothing tells where one connects.
+	return getter.Getters(getter.WithTransport(transport)), nil
+}
+
+// checkReach gives a plain error, where the transport's refusal would come wrapped in Helm's.
+func (l *Loader) checkReach(address string) error {
+	if l.options.Offline {
+		return offline.Check(address)
+	}
+	return nil
 }

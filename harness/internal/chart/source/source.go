@@ -8,20 +8,20 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chartutil"
 	helmcli "helm.sh/helm/v3/pkg/cli"
 	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/offline"
 	"github.com/seatrial/seatrial/harness/internal/progress"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
 // Ref names a chart as Helm's command does.
@@ -68,6 +68,9 @@ func NewLoader(options Options) *Loader {
 	return &Loader{options: options, settings: helmcli.New(), indexes: map[string]*repo.IndexFile{}, fetched: map[Ref]*chart.Chart{}}
 }
 
+// Transport is the one that the loader uses in the place of Helm's, if there is one.
+func (l *Loader) Transport() *http.Transport { return l.options.Transport }
+
 // Unparsable is the error for a chart that is there and that Helm cannot read.
 type Unparsable struct{ Cause error }
 
@@ -86,6 +89,9 @@ func (l *Loader) LoadNear(ctx context.Context, folder string, ref Ref) (*chart.C
 	if ref.Repo != "" || strings.Contains(ref.Chart, "://") {
 		return l.fetch(ctx, ref)
 	}
+	if err := gitrepo.CheckLinks(Near(folder, ref.Chart)); err != nil {
+		return nil, err
+	}
 	_, err := os.Stat(Near(folder, ref.Chart))
 	if err == nil {
 		return l.loadLocal(ctx, Near(folder, ref.Chart), nil)
@@ -100,17 +106,14 @@ func (l *Loader) LoadNear(ctx context.Context, folder string, ref Ref) (*chart.C
 
 // loadLocal is given the folders that depend on this one, to notice a circle.
 func (l *Loader) loadLocal(ctx context.Context, location string, dependents []string) (*chart.Chart, error) {
-	whole, err := filepath.Abs(location)
-	if err != nil {
-		return nil, err
-	}
+	whole := gitrepo.Follow(location).Target
 	if slices.Contains(dependents, whole) {
 		return nil, fmt.Errorf("%s depends on itself", location)
 	}
 	loaded, err := chart.Load(location, func(dependency chart.Dependency) (*chart.Chart, error) {
 		switch where := dependency.Repository; {
 		case dependency.IsLocal():
-			return l.loadLocal(ctx, Near(location, strings.TrimPrefix(where, "file://")), append(dependents, whole))
+			return l.loadDependency(ctx, location, dependency, append(dependents, whole))
 		case registry.IsOCI(where):
 			return l.fetch(ctx, Ref{Chart: strings.TrimSuffix(where, "/") + "/" + dependency.Name, Version: dependency.Version})
 		default:
@@ -118,10 +121,31 @@ func (l *Loader) loadLocal(ctx context.Context, location string, dependents []st
 		}
 	})
 	_, unreadable := errors.AsType[*fs.PathError](err)
-	if _, lacking := errors.AsType[*chart.MissingDependency](err); err != nil && !lacking && !unreadable && !errors.Is(err, chart.ErrTooLarge) {
+	if _, lacking := errors.AsType[*chart.MissingDependency](err); err != nil && !lacking && !unreadable && !chart.Halts(err) {
 		return nil, &Unparsable{err}
 	}
-	return loaded, err
+	if err != nil {
+		return nil, err
+	}
+	loaded.Confine(chart.Reach{Boundary: gitrepo.BoundaryOf(location), Transport: l.options.Transport})
+	return loaded, nil
+}
+
+// loadDependency keeps a copy in charts/, as Helm does. One that git ignores is left over from a build: no checkout has it.
+func (l *Loader) loadDependency(ctx context.Context, folder string, dependency chart.Dependency, dependents []string) (*chart.Chart, error) {
+	where, outside := dependencyFolder(folder, dependency.Repository)
+	if dependency.Vendored != "" && (outside != nil || !exists(where) || !gitrepo.Ignores(ctx, folder, dependency.Vendored)) {
+		return nil, nil
+	}
+	if outside != nil {
+		return nil, outside
+	}
+	return l.loadLocal(ctx, where, dependents)
+}
+
+func exists(location string) bool {
+	_, err := os.Stat(location)
+	return err == nil
 }
 
 func (l *Loader) fetch(ctx context.Context, ref Ref) (*chart.Chart, error) {
@@ -158,32 +182,10 @@ func (l *Loader) fetch(ctx context.Context, ref Ref) (*chart.Chart, error) {
 	case err != nil:
 		return nil, &Unparsable{err}
 	}
+	loaded.Confine(chart.Reach{NoFiles: true, Transport: l.options.Transport})
 	l.fetched[ref] = loaded
 	return loaded, nil
 }
 
 // WithoutPassword is an address that may be shown.
-func WithoutPassword(address string) string {
-	if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
-		return parsed.Redacted()
-	}
-	return address
-}
-
-// Folders lists a chart's folder, and those of the charts that it depends on by path.
-func Folders(folder string) []string {
-	folders := []string{filepath.Clean(folder)}
-	for i := 0; i < len(folders); i++ {
-		metadata, err := chartutil.LoadChartfile(filepath.Join(folders[i], "Chart.yaml"))
-		if err != nil {
-			continue // loading the chart will say why
-		}
-		for _, dependency := range metadata.Dependencies {
-			where, local := strings.CutPrefix(dependency.Repository, "file://")
-			if where = Near(folders[i], where); local && !slices.Contains(folders, where) {
-				folders = append(folders, where)
-			}
-		}
-	}
-	return folders
-}
+func WithoutPassword(address string) string { return redact.Address(address) }

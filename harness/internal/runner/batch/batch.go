@@ -161,8 +161,9 @@ func (b *Batch) prerender(ctx context.Context) error {
 	for _, j := range b.viable() {
 		group.Go(func() error {
 			if j.run.Cluster = b.cluster.ClusterInfo; ctx.Err() == nil {
-				j.run.Prerender()
-				j.failure = j.run.SkipReason()
+				if j.failure = j.run.PrerenderUntil(ctx); j.failure == nil {
+					j.failure = j.run.SkipReason()
+				}
 			}
 			return context.Cause(ctx)
 		})

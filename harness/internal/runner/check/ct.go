@@ -3,11 +3,12 @@ package check
 import (
 	"encoding/json"
 	"fmt"
-	"os"
+	"slices"
 	"strings"
 
 	kubeyaml "sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
 )
 
@@ -47,7 +48,7 @@ func loadCT(file string) (config ctConfig, err error) {
 	if file == "" || err != nil {
 		return config, err
 	}
-	data, err := os.ReadFile(file)
+	data, err := gitrepo.ReadFile(file)
 	if err == nil {
 		data, err = yamlfile.UTF8(file, data)
 	}
@@ -59,6 +60,11 @@ func loadCT(file string) (config ctConfig, err error) {
 	}
 	var first map[string]any
 	config.file, config.startsEmpty = file, kubeyaml.Unmarshal(data, &first) == nil && len(first) == 0
+	for _, named := range slices.Concat(config.ChartDirs, config.Charts) {
+		if err := gitrepo.BoundaryOf(file).Check(named, named); err != nil {
+			return config, fmt.Errorf("%s: %w", file, err)
+		}
+	}
 	config.repositories = map[string]string{}
 	for _, entry := range config.ChartRepos {
 		name, address, found := strings.Cut(entry, "=")

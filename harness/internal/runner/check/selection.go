@@ -17,14 +17,20 @@ import (
 func (c *Check) selectCharts(ctx context.Context) (locations []string, err error) {
 	for _, named := range c.request.Charts {
 		// A folder of charts stands for them all.
-		if within := chartsIn(named); c.request.Repo == "" && !isChart(named) && len(within) > 0 {
-			locations = append(locations, c.withoutExcluded(within)...)
-		} else {
-			locations = append(locations, named)
+		var within []string
+		var holdsAny bool
+		if c.request.Repo == "" && isFolder(named) && !isChart(named) {
+			if within, holdsAny, err = c.chartsIn(ctx, named); err != nil {
+				return nil, err
+			}
 		}
+		if !holdsAny {
+			within = []string{named}
+		}
+		locations = append(locations, within...)
 	}
 	if len(c.request.Charts) == 0 {
-		if locations, err = c.discover(); err != nil {
+		if locations, err = c.discover(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -40,7 +46,7 @@ func (c *Check) selectCharts(ctx context.Context) (locations []string, err error
 	return distinct, nil
 }
 
-func (c *Check) discover() ([]string, error) {
+func (c *Check) discover(ctx context.Context) ([]string, error) {
 	folders := c.ct.ChartDirs
 	switch {
 	case len(c.ct.Charts) > 0:
@@ -51,17 +57,25 @@ func (c *Check) discover() ([]string, error) {
 		folders = []string{"charts"}
 	}
 	var found []string
+	var isAny bool
 	for _, folder := range folders {
-		if isChart(folder) {
-			found = append(found, folder)
-		} else {
-			found = append(found, chartsIn(folder)...)
+		switch {
+		case isChart(folder):
+			found, isAny = append(found, c.withoutExcluded([]string{folder})...), true
+		case !isFolder(folder):
+			c.addUntested(folder, "ct's chart-dirs names it, and there is no such folder")
+		default:
+			within, holdsAny, err := c.chartsIn(ctx, folder)
+			if err != nil {
+				return nil, err
+			}
+			found, isAny = append(found, within...), isAny || holdsAny
 		}
 	}
-	if len(found) == 0 {
+	if !isAny {
 		return nil, fmt.Errorf("name a chart: there is none here, or in %s", strings.Join(folders, " or "))
 	}
-	return c.withoutExcluded(found), nil
+	return found, nil
 }
 
 func (c *Check) withoutExcluded(folders []string) []string {
@@ -74,23 +88,16 @@ func (c *Check) withoutExcluded(folders []string) []string {
 	})
 }
 
-func isChart(folder string) bool { return onDisk(filepath.Join(folder, "Chart.yaml")) }
-
-func chartsIn(folder string) (found []string) {
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if within := filepath.Join(folder, entry.Name()); isChart(within) {
-			found = append(found, within)
-		}
-	}
-	return found
+func isFolder(location string) bool {
+	info, err := os.Stat(location)
+	return err == nil && info.IsDir()
 }
 
 func (c *Check) mergeBase(ctx context.Context, repository gitrepo.Repository) (gitrepo.Base, error) {
 	return repository.MergeBase(ctx, cmp.Or(c.ct.Remote, "origin"), cmp.Or(c.request.TargetBranch, c.ct.TargetBranch))
 }
 
-// changed keeps the charts with a changed file, their own or a dependency's that is a folder.
+// changed keeps the charts with a changed file, be it their own, a local dependency's, or one that a link leads to.
 func (c *Check) changed(ctx context.Context, folders []string) (kept []string, err error) {
 	repository, err := gitrepo.Around(ctx, ".")
 	if err != nil {
@@ -105,14 +112,10 @@ func (c *Check) changed(ctx context.Context, folders []string) (kept []string, e
 		return nil, err
 	}
 	for _, folder := range folders {
-		if !isChart(folder) {
-			return nil, fmt.Errorf("--changed needs charts' folders, and %s is none", folder)
+		if !isChartOrArchive(folder) {
+			return nil, fmt.Errorf("--changed needs charts on disk, and %s is none", folder)
 		}
-		holdsChange := func(part string) bool {
-			within, err := repository.Within(part)
-			return err == nil && slices.ContainsFunc(files, func(file string) bool { return within == "." || strings.HasPrefix(file, within+"/") })
-		}
-		if slices.ContainsFunc(source.Folders(folder), holdsChange) {
+		if repository.Touches(files, source.Inputs(folder)) {
 			kept = append(kept, folder)
 		}
 	}

@@ -2,10 +2,10 @@ package check
 
 import (
 	"io"
-	"os"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
@@ -29,7 +29,7 @@ func (c *Check) readValuesFiles() error {
 		case strings.Contains(name, "://"):
 			file.data, err = c.loader.Get(name)
 		default:
-			file.data, err = os.ReadFile(name)
+			file.data, err = gitrepo.ReadFile(name)
 		}
 		if err != nil {
 			return err

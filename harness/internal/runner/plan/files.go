@@ -5,21 +5,36 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"sync"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
 // remote spares the checks of a scenario, and its plan, from each fetching the same chart.
-var remote = struct {
+var remote = loaders{online: source.NewLoader(source.Options{}), offline: source.NewLoader(source.Options{Offline: true})}
+
+type loaders struct {
 	sync.Mutex
-	*source.Loader
-}{Loader: source.NewLoader(source.Options{})}
+	online, offline *source.Loader
+	// offlineCallers counts the calls of StayOffline that have not been undone.
+	offlineCallers int
+}
+
+// StayOffline keeps the charts of all scenarios, and their schemas, from any request beyond loopback until undo is called.
+func StayOffline() (undo func()) {
+	count := func(change int) {
+		remote.Lock()
+		defer remote.Unlock()
+		remote.offlineCallers += change
+	}
+	count(1)
+	return func() { count(-1) }
+}
 
 // Files finds what a scenario names.
 type Files struct {
@@ -58,12 +73,20 @@ func (f Files) load(ref source.Ref) (*chart.Chart, error) {
 	if loaded := f.Loaded[ref]; loaded != nil {
 		return loaded, nil
 	}
-	if f.FS != nil {
-		return chart.LoadFS(f.FS, f.locate(ref.Chart))
-	}
 	remote.Lock()
 	defer remote.Unlock()
-	return remote.LoadNear(context.Background(), filepath.Dir(f.File), ref)
+	loader := remote.online
+	if remote.offlineCallers > 0 {
+		loader = remote.offline
+	}
+	if f.FS == nil {
+		return loader.LoadNear(context.Background(), filepath.Dir(f.File), ref)
+	}
+	loaded, err := chart.LoadFS(f.FS, f.locate(ref.Chart))
+	if err == nil {
+		loaded.Confine(chart.Reach{Transport: loader.Transport()})
+	}
+	return loaded, err
 }
 
 // MissingChart is the error for a chart that is not where a scenario says.
@@ -77,7 +100,7 @@ func (f Files) read(location string) ([]byte, error) {
 	if f.FS != nil {
 		return fs.ReadFile(f.FS, f.locate(location))
 	}
-	return os.ReadFile(f.locate(location))
+	return gitrepo.ReadFile(f.locate(location))
 }
 
 func (f Files) locate(location string) string {

@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"helm.sh/helm/v3/pkg/releaseutil"
@@ -14,16 +15,30 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// Prerender renders every step with no cluster, and sets Namespace and Footprint.
-func (r *Run) Prerender() {
+// Prerender is PrerenderUntil for a plan that has been through it before.
+func (r *Run) Prerender() { _ = r.PrerenderUntil(context.Background()) }
+
+// PrerenderUntil renders every step with no cluster, and sets Namespace and Footprint.
+// After an error, no engine may have the charts: Helm itself has no limits, and reads whatever a schema names.
+func (r *Run) PrerenderUntil(ctx context.Context) (halt error) {
 	r.id = idFor(r.Plan.Name, r.EngineID.String())
 	r.Namespace = cmp.Or(r.Plan.Namespace, r.id)
+	render := func(step plan.Step) (manifest.Manifest, error) {
+		if halt != nil {
+			return nil, halt
+		}
+		objects, err := r.renderUntil(ctx, step)
+		if chart.Halts(err) {
+			halt = err
+		}
+		return objects, err
+	}
 	for _, step := range r.Plan.Steps {
 		// A release's chart that does not render here may need lookup. It is the engine's to refuse.
-		objects, err := r.render(step)
+		objects, err := render(step)
 		r.prerendered, r.opaque = append(r.prerendered, objects), r.opaque || err != nil
 		for _, during := range step.During {
-			objects, _ := r.render(during.Step)
+			objects, _ := render(during.Step)
 			r.appliedDuring = append(r.appliedDuring, objects...)
 		}
 	}
@@ -31,11 +46,21 @@ func (r *Run) Prerender() {
 	r.LearnSecrets(r.everyObject())
 	r.namespaces = r.namedNamespaces()
 	r.Footprint = r.footprint()
+	return halt
 }
 
-func (r *Run) render(step plan.Step) (objects manifest.Manifest, err error) {
+func (r *Run) render(step plan.Step) (manifest.Manifest, error) {
+	return r.renderUntil(context.Background(), step)
+}
+
+func (r *Run) renderUntil(ctx context.Context, step plan.Step) (objects manifest.Manifest, err error) {
 	if step.Chart != nil && step.Skipped == "" && manifest.Deploys(step.Action) {
-		objects, err = r.Plan.ReleaseOf(step, r.Namespace).Prerender(r.capabilities())
+		release, cluster := r.Plan.ReleaseOf(step, r.Namespace), r.capabilities()
+		cluster.Interrupt = ctx.Done()
+		if err := release.CheckSchema(cluster); chart.Halts(err) {
+			return nil, err
+		}
+		objects, err = release.Prerender(cluster)
 		objects = r.adjusted(step, objects)
 	}
 	if step.Action != result.Apply {
