@@ -20,8 +20,9 @@ func newVersion() *cobra.Command {
 				own = info.Main.Version
 			}
 			command.Printf("seatrial    %s\nhelm3       %s\nhelm4       %s\nkubectl     %s\n", own, helm3.Version(), helm4.Version(), kubectl.Version())
-			command.Printf("flux        helm-controller %s, by default\nargocd      %s, by default\nkubernetes  %s, by default\n",
-				images.DefaultHelmController, images.DefaultArgoCD, images.DefaultKubernetes)
+			command.Printf("flux        helm-controller %s, by default\n", images.DefaultHelmController)
+			command.Printf("argocd      %s, by default; %s where that cannot be pulled\n", images.DefaultArgoCD, images.FallbackArgoCD)
+			command.Printf("kubernetes  %s, by default\n", images.DefaultKubernetes)
 		},
 	}
 }

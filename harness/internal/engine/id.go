@@ -29,6 +29,8 @@ type ID struct {
 	// Version is what follows an @, without a leading v. It is empty for the default build.
 	Version string
 	Options Options
+	// Served is the release of a controller that runs for this name, once that is known. It is no part of the name, and has no leading v.
+	Served string
 }
 
 var leadingV = regexp.MustCompile(`^v(\d)`)
@@ -72,7 +74,7 @@ func (id ID) Selects(other ID) bool {
 
 // As is another family with the same options.
 func (id ID) As(family Family) ID {
-	id.Family = family
+	id.Family, id.Served = family, ""
 	return id
 }
 
@@ -83,7 +85,7 @@ func (id ID) Unversioned() ID {
 			id.Family = Helm3
 		}
 	}
-	id.Version = ""
+	id.Version, id.Served = "", ""
 	return id
 }
 

@@ -8,7 +8,7 @@ import (
 
 func TestAnIDIsWrittenAsItWasRead(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(ParseID("flux@1.4.0+legacy+drift")).To(Equal(ID{Flux, "1.4.0", Options{"legacy", "drift"}}))
+	g.Expect(ParseID("flux@1.4.0+legacy+drift")).To(Equal(ID{Family: Flux, Version: "1.4.0", Options: Options{"legacy", "drift"}}))
 	for _, name := range []string{"helm3", "flux+legacy", "flux@1.4.0+drift", "helm3+", "helm3@", ""} {
 		g.Expect(ParseID(name).String()).To(Equal(name))
 	}

@@ -20,8 +20,9 @@ func (id ID) Tag() string {
 }
 
 // Before reports whether id has a version, and that is older than the release. A release candidate counts as its release.
+// The release that serves id goes before the version in its name.
 func (id ID) Before(release string) bool {
-	own, err := semver.NewVersion(id.Version)
+	own, err := semver.NewVersion(cmp.Or(id.Served, id.Version))
 	return err == nil && semver.New(own.Major(), own.Minor(), own.Patch(), "", "").LessThan(semver.MustParse(release))
 }
 

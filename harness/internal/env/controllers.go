@@ -20,14 +20,19 @@ type builds struct {
 	// tested is the default, and asked what the user has put in its place.
 	tested, asked string
 	binaries      []string
+	// fallback, if there is one, serves the plain name where tested cannot be had.
+	fallback string
 }
 
 func (e *Environment) buildsOf(definition engine.Definition) builds {
-	tested, asked, binaries := images.DefaultHelmController, e.options.FluxVersion, e.options.FluxBinary
+	tested, fallback, asked, binaries := images.DefaultHelmController, "", e.options.FluxVersion, e.options.FluxBinary
 	if definition.Family == engine.ArgoCD {
-		tested, asked, binaries = images.DefaultArgoCD, e.options.ArgoCDVersion, e.options.ArgoCDBinary
+		tested, fallback, asked, binaries = images.DefaultArgoCD, images.FallbackArgoCD, e.options.ArgoCDVersion, e.options.ArgoCDBinary
 	}
-	return builds{definition.Controller, strings.TrimPrefix(tested, "v"), strings.TrimPrefix(asked, "v"), splitPaths(binaries)}
+	return builds{
+		Controller: definition.Controller, binaries: splitPaths(binaries),
+		tested: strings.TrimPrefix(tested, "v"), fallback: strings.TrimPrefix(fallback, "v"), asked: strings.TrimPrefix(asked, "v"),
+	}
 }
 
 // splitPaths reads a list as PATH is written, unless all of it names one file.
@@ -45,7 +50,10 @@ func (e *Environment) buildController(ctx context.Context, definition engine.Def
 			return nil, fmt.Errorf("--%s-binary: %w", id.Family, err)
 		}
 	}
-	sources := given.sources(id.Version)
+	if id.Served == "" {
+		id, _ = e.Serving(ctx, id)
+	}
+	sources := given.sources(cmp.Or(id.Served, id.Version))
 	sources.Images = engineImages{e.images}
 	construct, err := definition.Build(ctx, sources)
 	if errors.Is(err, images.ErrUnavailable) && sources.Binary == "" {
@@ -73,11 +81,12 @@ func (b builds) sources(version string) engine.Sources {
 		binaryOf[plain] = binaryOf[atHand[0]]
 	}
 	release := plain
-	if version != "" {
-		release = b.Release(version, append(atHand, plain, b.tested)...)
+	if version != "" && version != plain {
+		release = b.Release(version, append(atHand, plain, b.tested, b.fallback)...)
 	}
 	sources := engine.Sources{Version: "v" + release, Binary: binaryOf[release]}
-	if release != b.tested {
+	// A release's place does not depend on what else can be had, so that runs which share a cluster never replace each other's.
+	if release != cmp.Or(b.fallback, b.tested) {
 		sources.Instance = strings.ToLower(strings.ReplaceAll(sources.Version, ".", "-"))
 	}
 	return sources

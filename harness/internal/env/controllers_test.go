@@ -36,7 +36,8 @@ func TestEachNameOfAControllerGetsItsBuild(t *testing.T) {
 		"a binary that reports no version":  {binaries: "own", want: engine.Sources{Version: "v1.6.2", Binary: "own"}},
 		"such a binary with --flux-version": {binaries: "own", asked: "1.5.1", version: "1.5", want: engine.Sources{Version: "v1.5.1", Binary: "own", Instance: "v1-5-1"}},
 	} {
-		NewWithT(t).Expect(builds{controller, "1.6.2", c.asked, strings.Fields(c.binaries)}.sources(c.version)).To(Equal(c.want), name)
+		given := builds{Controller: controller, tested: "1.6.2", asked: c.asked, binaries: strings.Fields(c.binaries)}
+		NewWithT(t).Expect(given.sources(c.version)).To(Equal(c.want), name)
 	}
 }
 

@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"debug/buildinfo"
 	"regexp"
 	"runtime/debug"
@@ -13,7 +14,12 @@ import (
 )
 
 // The releases at which Argo CD's behaviour changed.
-const runsPreDelete, usesHelm4 = "3.3.0", "3.5.0"
+const runsPreDelete, usesHelm4, judgesMetrics = "3.3.0", "3.5.0", "3.5.0"
+
+// alwaysReconcilesRBAC holds until the patch release of each line that stopped running kubectl auth reconcile before a server-side apply.
+func alwaysReconcilesRBAC(id engine.ID) bool {
+	return !since(id, "3.3.13") || since(id, "3.4.0") && !since(id, "3.4.5")
+}
 
 func lines() engine.Lines {
 	return engine.Lines{
@@ -49,9 +55,10 @@ func versionIn(info *debug.BuildInfo) string {
 	return ""
 }
 
-// since reports whether the engine is that release or a later one. The default build is older than any that is asked about.
+// since reports whether the engine is that release or a later one. The default build is as new as any that is asked about.
 func since(id engine.ID, release string) bool {
-	return id.Version != "" && !id.Before(release) && id.Version[0] >= '0' && id.Version[0] <= '9'
+	id.Version = cmp.Or(lines().Choose(id.Version), id.Version)
+	return !id.Before(release)
 }
 
 func checkVersion(id engine.ID) error {

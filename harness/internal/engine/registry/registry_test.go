@@ -75,7 +75,7 @@ func TestSemanticsFollowTheRelease(t *testing.T) {
 	g, of := NewWithT(t), func(name string) manifest.Semantics { return Semantics(engine.ParseID(name)) }
 	for name, want := range map[string]bool{
 		"helm@3.19.0": false, "helm@4.0.0": true, "flux@2.7": false, "flux@1.4.5": false, "flux@2.8.0": true, "flux": true,
-		"argocd": false, "argocd@3.4": false, "argocd@3.5.0": true, "kubectl": false,
+		"argocd": true, "argocd@3.4": false, "argocd@3.5.0": true, "kubectl": false,
 	} {
 		g.Expect(of(name).Helm4).To(Equal(want), name)
 	}

@@ -12,6 +12,7 @@ import (
 )
 
 const (
+	argoCDImage   = "quay.io/argoproj/argocd:"
 	argoCDProgram = "usr/local/bin/argocd"
 	argoCDUser    = 999
 )
@@ -29,6 +30,26 @@ func argoCDHelm(version string) string {
 	return "kubernetes-helm=3.17.1"
 }
 
+// NeedsFallbackArgoCD reports whether FallbackArgoCD can be had, and DefaultArgoCD cannot. It gets neither,
+// and its first answer stands. The only error is ctx's.
+func (s *Store) NeedsFallbackArgoCD(ctx context.Context) (bool, error) {
+	s.choosing.Lock()
+	defer s.choosing.Unlock()
+	if s.needsFallback != nil {
+		return *s.needsFallback, nil
+	}
+	offline, err := s.Offline(ctx)
+	if err != nil {
+		return false, err
+	}
+	needed := !s.canPull(ctx, argoCDImage+DefaultArgoCD) && (offline || s.canPull(ctx, argoCDImage+FallbackArgoCD))
+	if ctx.Err() != nil {
+		return false, ctx.Err()
+	}
+	s.needsFallback = &needed
+	return needed, nil
+}
+
 // ArgoCD returns Argo CD's image of that version ("" is the default). A binary takes the place of its argocd.
 // An assembled image has the application controller, the repo server and Helm, and neither git nor gpg.
 func (s *Store) ArgoCD(ctx context.Context, version, binary string) (Image, error) {
@@ -42,7 +63,7 @@ func (s *Store) ArgoCD(ctx context.Context, version, binary string) (Image, erro
 			return Image{}, fmt.Errorf("the Argo CD binary: %w", err)
 		}
 	}
-	upstream := "quay.io/argoproj/argocd:" + version
+	upstream := argoCDImage + version
 	pulled, err := s.pullOr(ctx, upstream, upstream, func() (Image, error) { return s.assembleArgoCD(ctx, version, binary, digest) })
 	if err != nil || binary == "" || IsOwn(pulled.Ref) {
 		return pulled, err

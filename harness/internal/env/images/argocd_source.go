@@ -17,10 +17,14 @@ import (
 const (
 	argoCDModule       = "github.com/argoproj/argo-cd/v3"
 	argoCDManifestPath = "manifests/core-install.yaml"
-	// defaultArgoCDManifest is the digest of DefaultArgoCD's manifest.
-	defaultArgoCDManifest = "sha256:a48ce0ab6ff5f7aac90a8bd0374434f4d15edeaa85f774672c8692c9819d2ae8"
-	downloadTimeout       = 30 * time.Second
+	downloadTimeout    = 30 * time.Second
 )
+
+// argoCDManifests has the digests of the manifests of the releases that run unasked.
+var argoCDManifests = map[string]string{
+	DefaultArgoCD:  "sha256:cb6bbcc84e1ab601f43364afd401fb0a7831536d07da74393c9edb1196f80500",
+	FallbackArgoCD: "sha256:a48ce0ab6ff5f7aac90a8bd0374434f4d15edeaa85f774672c8692c9819d2ae8",
+}
 
 //go:embed argocd/main.go.txt
 var argoCDMain string
@@ -38,8 +42,8 @@ func (s *Store) ArgoCDManifest(ctx context.Context, version string) ([]byte, err
 			if err != nil {
 				return err
 			}
-			if got := digestOf(manifest); version == DefaultArgoCD && got != defaultArgoCDManifest {
-				return fmt.Errorf("its checksum is %s, not the pinned %s", got, defaultArgoCDManifest)
+			if got, pinned := digestOf(manifest), argoCDManifests[version]; pinned != "" && got != pinned {
+				return fmt.Errorf("its checksum is %s, not the pinned %s", got, pinned)
 			}
 			return os.WriteFile(out, manifest, 0o600)
 		})

@@ -104,12 +104,12 @@ func publishImages(ctx context.Context, t *testing.T) (internet http.Handler, fl
 		g.Expect(err).NotTo(HaveOccurred())
 		return image
 	}
-	manifest, err := s.ArgoCDManifest(ctx, "")
+	manifest, err := s.ArgoCDManifest(ctx, FallbackArgoCD)
 	g.Expect(err).NotTo(HaveOccurred())
 	redis := regexp.MustCompile(`\S+/redis:\S+`).FindString(string(manifest))
 	published := map[string]Image{
 		"kindest/node:" + kubernetesReleases()[DefaultKubernetes].version: upstreamShapedNode(ctx, g, s),
-		"argoproj/argocd:" + DefaultArgoCD:                                must(s.ArgoCD(ctx, "", "")),
+		"argoproj/argocd:" + FallbackArgoCD:                               must(s.ArgoCD(ctx, FallbackArgoCD, "")),
 		"example/app":                                                     must(s.Actor(ctx)),
 		redis:                                                             must(s.Redis(ctx, redis)),
 	}
@@ -120,7 +120,7 @@ func publishImages(ctx context.Context, t *testing.T) (internet http.Handler, fl
 
 	routes := http.NewServeMux()
 	routes.Handle("/v2/", registry.New(registry.Logger(slog.NewLogLogger(slog.DiscardHandler, 0)), registry.WithBlobHandler(registry.NewDiskBlobHandler(t.TempDir()))))
-	routes.HandleFunc("/argoproj/argo-cd/"+DefaultArgoCD+"/"+argoCDManifestPath, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(manifest) })
+	routes.HandleFunc("/argoproj/argo-cd/"+FallbackArgoCD+"/"+argoCDManifestPath, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(manifest) })
 	server := httptest.NewServer(routes)
 	defer server.Close()
 	for ref, image := range published {

@@ -17,7 +17,11 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 )
 
-const probeTimeout = 5 * time.Second
+const (
+	probeTimeout = 5 * time.Second
+	// lookTimeout bounds the question whether a registry has an image.
+	lookTimeout = 15 * time.Second
+)
 
 // Offline tells whether images are assembled rather than pulled. The node image's registry decides
 // that, once: if it does not answer, no other is asked. The only error is ctx's.
@@ -78,7 +82,7 @@ func (s *Store) pullOr(ctx context.Context, upstream, ref string, assemble func(
 		return Image{}, err
 	}
 	tag, digest, _ := strings.Cut(upstream, "@")
-	pull := recipe{ref: ref, task: "pull " + tag, inputs: []string{source.Name()}}
+	pull := pullRecipe(tag, ref, source)
 	if offline && (s.assemblesAll || !s.has(pull)) {
 		return assemble()
 	}
@@ -89,6 +93,28 @@ func (s *Store) pullOr(ctx context.Context, upstream, ref string, assemble func(
 		err = fmt.Errorf("%w: %w; --registry-mirror %s=URL takes it from elsewhere", ErrPull, err, registryHost(wanted.Registry))
 	}
 	return image, err
+}
+
+func pullRecipe(upstream, ref string, source name.Tag) recipe {
+	return recipe{ref: ref, task: "pull " + upstream, inputs: []string{source.Name()}}
+}
+
+// canPull reports whether pullOr would give the upstream image of that tag, from the cache or from its registry.
+func (s *Store) canPull(ctx context.Context, upstream string) bool {
+	source, err := s.locate(upstream)
+	if err != nil || s.assemblesAll {
+		return false
+	}
+	if s.has(pullRecipe(upstream, upstream, source)) {
+		return true
+	}
+	if offline, err := s.Offline(ctx); err != nil || offline {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
+	_, err = remote.Head(source, append(s.remoteOptions(ctx), remote.WithAuthFromKeychain(optionalLogin{}))...)
+	return err == nil
 }
 
 // fetch asks for the digest, if there is one. A mirror that lacks it is trusted with the tag: a copy of one platform's image has another digest.

@@ -95,7 +95,7 @@ func TestUpstreamImagesArePulledOnce(t *testing.T) {
 			node, err := store.Node(ctx, "1.33")
 			return node.Image, err
 		},
-		"quay.io/argoproj/argocd:v3.2.11":       func() (Image, error) { return store.ArgoCD(ctx, "", "") },
+		"quay.io/argoproj/argocd:v3.5.1":        func() (Image, error) { return store.ArgoCD(ctx, "", "") },
 		"ghcr.io/fluxcd/helm-controller:v1.5.0": func() (Image, error) { return store.HelmController(ctx, "1.5.0", "") },
 		redis:                                   func() (Image, error) { return store.Redis(ctx, redis) },
 	} {

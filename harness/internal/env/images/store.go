@@ -17,8 +17,10 @@ import (
 // The versions that the suites were verified on.
 const (
 	DefaultKubernetes     = "1.34"
-	DefaultArgoCD         = "v3.2.11"
+	DefaultArgoCD         = "v3.5.1"
 	DefaultHelmController = "v1.6.2"
+	// FallbackArgoCD serves where DefaultArgoCD cannot be pulled. Its line is the last that can be built from its Go module.
+	FallbackArgoCD = "v3.2.11"
 )
 
 // ErrUnavailable means that no upstream image can be had and none can be assembled.
@@ -56,6 +58,10 @@ type Store struct {
 	probing sync.Mutex
 	probed  bool
 	offline bool
+
+	choosing sync.Mutex
+	// needsFallback is nil until NeedsFallbackArgoCD has an answer.
+	needsFallback *bool
 }
 
 // NewStore checks the options, and tells all their problems together. It touches no network.

@@ -17,6 +17,7 @@ type Environment interface {
 	RoomForClusters(ctx context.Context, c *env.Cluster) int
 	Close(ctx context.Context) error
 
+	Serving(ctx context.Context, id engine.ID) (served engine.ID, note string)
 	Build(ctx context.Context, id engine.ID) (engine.Constructor, error)
 	Engine(ctx context.Context, c *env.Cluster, id engine.ID) (engine.Engine, error)
 	Admission(ctx context.Context, c *env.Cluster) (*admission.Webhook, error)

@@ -165,6 +165,8 @@ func (e *fakeEnvironment) Keep()             { _ = e.call("keep") }
 func (e *fakeEnvironment) RoomForClusters(context.Context, *env.Cluster) int { return e.room }
 func (e *fakeEnvironment) Close(context.Context) error                       { return e.call("close") }
 
+func (*fakeEnvironment) Serving(_ context.Context, id engine.ID) (engine.ID, string) { return id, "" }
+
 func (e *fakeEnvironment) Build(_ context.Context, id engine.ID) (engine.Constructor, error) {
 	return func(engine.ClusterInfo) engine.Engine { return e.engine }, e.call("build " + id.String())
 }

@@ -10,7 +10,9 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
+	"github.com/seatrial/seatrial/harness/internal/runner/expect"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -44,6 +46,26 @@ func TestLintAgreesWithTheRealEngines(t *testing.T) {
 	} else if string(have) != want {
 		t.Error("docs/lint.md is out of date: run make docs")
 	}
+}
+
+// TestLintAgreesWithTheFallbackArgoCD covers what check predicts where the default release cannot be had.
+func TestLintAgreesWithTheFallbackArgoCD(t *testing.T) {
+	g := NewWithT(t)
+	catalogue, err := scenariofile.Catalogue()
+	g.Expect(err).NotTo(HaveOccurred())
+	tally, cluster := New(), chart.Capabilities{Kubernetes: "v1.34.0", Cache: chart.NewCache()}
+	for _, s := range catalogue {
+		entries, _ := batch.Entries([]*scenario.Scenario{s}, []string{"argocd@" + images.FallbackArgoCD}) // it may not list argocd
+		for _, entry := range entries {
+			var observed []scenario.Expectation
+			for _, step := range s.Steps {
+				observed = append(observed, expect.ForVersion(step, entry.Choice.Listed, images.FallbackArgoCD))
+			}
+			tally.Add(batch.Options{}.Lint(entry, cluster, nil), observed)
+		}
+	}
+	g.Expect(tally.FalseErrors).To(BeEmpty())
+	g.Expect(tally.Recall()).To(BeNumerically(">=", 0.9))
 }
 
 func TestTallyCountsAgainstLint(t *testing.T) {
