@@ -32,6 +32,8 @@ type Definition struct {
 	Configured func(ID, chart.Release) manifest.Semantics
 	// Adjust gives a rendered chart as the engine would apply it under the release's Settings. It is nil for an engine that has none.
 	Adjust func(ID, chart.Release, manifest.Manifest) (manifest.Manifest, error)
+	// Sees gives the cluster as templates see it under a release's Settings. It is nil for an engine whose settings cannot change that.
+	Sees func(chart.Settings, chart.Capabilities) chart.Capabilities
 	// Build gets the images that the engine needs, which may take minutes, and needs no cluster.
 	Build func(ctx context.Context, sources Sources) (Constructor, error)
 	// Adopt makes an engine of controllers that a cluster has already, and changes nothing about them.

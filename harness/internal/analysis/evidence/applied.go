@@ -41,7 +41,7 @@ func (p Prediction) Updates() (updates []Update) {
 	return updates
 }
 
-// Changes lists the paths that an update changes, of those that start with one of the prefixes.
+// Changes lists the paths that an update changes, of those that start with one of the prefixes. It leaves out those that the engine keeps.
 func (p Prediction) Changes(u Update, prefixes ...string) (paths []string) {
 	if u.Old.Body == u.New.Body && len(u.New.Random) == 0 {
 		return nil // renderings share the objects that they have in common
@@ -60,18 +60,50 @@ func (p Prediction) Changes(u Update, prefixes ...string) (paths []string) {
 			paths = append(paths, path)
 		}
 	}
+	if len(paths) > 0 {
+		paths = slices.DeleteFunc(paths, p.Keeps(u))
+	}
 	slices.Sort(paths)
 	return paths
 }
 
+// Ignored lists the paths of an object that the engine leaves out when it compares.
+func (p Prediction) Ignored(o manifest.Object) []string {
+	if p.Semantics.Ignores == nil {
+		return nil
+	}
+	return p.Semantics.Ignores(o, p.Namespace)
+}
+
+// Keeps gives a test of whether the engine leaves a path as the live object has it, whatever the update says.
+func (p Prediction) Keeps(u Update) func(path string) bool {
+	if !p.Semantics.KeepsIgnored || p.Order.IsHook(u.New) {
+		return func(string) bool { return false }
+	}
+	live := p.Ignored(u.Old)
+	kept := slices.Concat(live, p.Ignored(u.New))
+	// A list whose entries have no key is patched whole, so one ignored field brings all of the live list with it.
+	const claims = "spec.volumeClaimTemplates["
+	keepsClaims := slices.ContainsFunc(live, func(path string) bool { return strings.HasPrefix(path, claims) })
+	return func(path string) bool {
+		return slices.Contains(kept, path) || keepsClaims && strings.HasPrefix(path, claims)
+	}
+}
+
 // HasSyncOption reports whether an object asks for one of Argo CD's sync options, such as Prune=false, of an engine that reads them.
 func (e Evidence) HasSyncOption(o manifest.Object, option string) bool {
-	given := strings.Split(o.Fields["metadata.annotations.argocd.argoproj.io/sync-options"], ",")
+	given := strings.Split(o.Fields["metadata.annotations."+manifest.SyncOptions], ",")
 	return e.Order.ReadsArgoHooks && slices.ContainsFunc(given, func(one string) bool { return strings.TrimSpace(one) == option })
 }
 
 // AppliesOnServer reports whether the engine would use server-side apply for an object.
 func (p Prediction) AppliesOnServer(o manifest.Object) bool {
 	byDefault := p.Semantics.ServerSideApply && !p.HasSyncOption(o, "ServerSideApply=false")
-	return (byDefault || p.HasSyncOption(o, "ServerSideApply=true")) && !p.HasSyncOption(o, "Replace=true")
+	asked := p.HasSyncOption(o, "ServerSideApply=true") && !p.Semantics.Replaces
+	return (byDefault || asked) && !p.HasSyncOption(o, "Replace=true")
+}
+
+// Replaces reports whether the engine would send an object whole, and not as a patch.
+func (p Prediction) Replaces(o manifest.Object) bool {
+	return p.Semantics.Replaces || p.HasSyncOption(o, "Replace=true")
 }

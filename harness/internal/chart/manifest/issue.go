@@ -13,6 +13,8 @@ type Issue struct {
 	Passing string `json:"passing,omitempty"`
 	// Quiet marks an issue that a step which got past it does not report, so that checks which once passed still do.
 	Quiet bool `json:"quiet,omitempty"`
+	// OfNull marks an issue that the object has only where its nulls reach the API server.
+	OfNull bool `json:"ofNull,omitempty"`
 }
 
 // Refuser is the part of a deployment that fails on an issue.
@@ -25,4 +27,10 @@ const (
 	Kustomize       Refuser = "kustomize"
 	// OwnSchema is server-side apply, if the object's CRD says so.
 	OwnSchema Refuser = "own-schema"
+	// ByName is whatever looks for an object by its name before it is created.
+	ByName Refuser = "by-name"
+	// Helm4Adoption is Helm 4's look at whether a new ordinary resource exists already.
+	Helm4Adoption Refuser = "helm4-adoption"
+	// ServerSideSync is Argo CD, where it applies on the server.
+	ServerSideSync Refuser = "server-side-sync"
 )

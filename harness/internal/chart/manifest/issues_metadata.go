@@ -86,6 +86,38 @@ func badName(body *unstructured.Unstructured) []Issue {
 	return []Issue{issue}
 }
 
+func generatedName(body *unstructured.Unstructured) []Issue {
+	switch {
+	case body.GetGenerateName() == "":
+		return nil
+	case scalar(body, "metadata", "name") != "":
+		return []Issue{{
+			Problem: "has both a name and a generateName, which Helm 4 refuses", Fix: "remove generateName, which has no effect beside a name.",
+			Field: "metadata.generateName", Refusal: "generateName cannot both be set", RefusedBy: Helm4Adoption,
+		}}
+	}
+	return []Issue{{
+		Problem: fmt.Sprintf("has only generateName: %s, and this engine needs a name", body.GetGenerateName()),
+		Fix:     "give it a name. A hook with a fixed name is still made anew each time, under the delete policy before-hook-creation.",
+		Field:   "metadata.generateName", RefusedBy: ByName,
+		Refusal: `name may not be empty|cannot use generate name|missing metadata\.name`,
+	}}
+}
+
+// SyncOptions is the annotation by which an object tells Argo CD how to apply it.
+const SyncOptions = "argocd.argoproj.io/sync-options"
+
+func forcedSync(body *unstructured.Unstructured) []Issue {
+	if !slices.Contains(commaList(scalar(body, "metadata", "annotations", SyncOptions)), "Force=true") {
+		return nil
+	}
+	return []Issue{{
+		Problem: "has the sync option Force=true, which Argo CD refuses under ServerSideApply=true",
+		Fix:     "add Replace=true or ServerSideApply=false to this object's sync options, or remove Force=true.",
+		Field:   "metadata.annotations." + SyncOptions, Refusal: "--force cannot be used with --server-side", RefusedBy: ServerSideSync,
+	}}
+}
+
 const dnsLabelFix = `use only small letters, digits and "-", with a letter or a digit at each end.`
 
 // badAnnotations leaves labels to Object.CheckedLabels, since they have a finding of their own.

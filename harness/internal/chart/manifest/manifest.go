@@ -26,6 +26,8 @@ type Object struct {
 	Weight         int      `json:"weight,omitempty"`
 	Wave           int      `json:"wave,omitempty"`
 	DeletePolicies []string `json:"deletePolicies,omitempty"`
+	// UnknownHook marks a helm.sh/hook in which a name is empty, or is no event of Helm's.
+	UnknownHook bool `json:"unknownHook,omitempty"`
 	// Keep marks helm.sh/resource-policy: keep.
 	Keep bool `json:"keep,omitempty"`
 	// PodWeight is a hook weight written on the pod template, where no engine reads it.

@@ -44,9 +44,16 @@ const (
 	Post
 )
 
-// IsHook reports whether the engine takes the object for a hook, of any action.
+// IsHook reports whether the engine takes the object for a hook, of any action. One that Helm drops is a hook that never runs.
 func (order Order) IsHook(o Object) bool {
-	return !order.IgnoresHooks && len(o.HelmHooks) > 0 || order.ReadsArgoHooks && len(o.ArgoHooks) > 0
+	switch {
+	case o.IsDropped():
+		return true
+	case order.ReadsArgoHooks:
+		return len(o.ArgoHooks) > 0 || len(o.HelmHooks) > 0 && !slices.Equal(o.HelmHooks, []string{"crd-install"})
+	}
+	// Helm reads no annotation in crds/.
+	return !order.IgnoresHooks && len(o.HelmHooks) > 0 && !o.FromCRDs
 }
 
 // IsTest reports whether the object is a hook of helm test, and of nothing else.
@@ -65,7 +72,7 @@ func (order Order) Runs(o Object, action result.Action, phase Phase) bool {
 	if !order.IsHook(o) {
 		return phase == Main && Deploys(action)
 	}
-	if order.SkipsPreDelete && action == result.Uninstall && phase == Pre {
+	if o.IsDropped() || order.SkipsPreDelete && action == result.Uninstall && phase == Pre {
 		return false
 	}
 	helmEvents, argoType := order.hookEvents(action, phase)
@@ -76,7 +83,11 @@ func (order Order) Runs(o Object, action result.Action, phase Phase) bool {
 	if order.SkipsPreDelete && action == result.Uninstall && len(o.HelmHooks) > 1 {
 		return false
 	}
-	return slices.ContainsFunc(helmEvents, func(event string) bool { return slices.Contains(o.HelmHooks, event) })
+	events := o.HelmHooks
+	if order.ReadsArgoHooks && o.WrittenHook() != "" {
+		events = commaList(o.WrittenHook()) // only Helm lets a name have capitals
+	}
+	return slices.ContainsFunc(helmEvents, func(event string) bool { return slices.Contains(events, event) })
 }
 
 func (order Order) hookEvents(action result.Action, phase Phase) (helmEvents []string, argoType string) {
@@ -139,5 +150,5 @@ func (o Object) IsInstallOnly() bool {
 	has := func(events ...string) bool {
 		return slices.ContainsFunc(events, func(event string) bool { return slices.Contains(o.HelmHooks, event) })
 	}
-	return len(o.ArgoHooks) == 0 && has("pre-install", "post-install") && !has("pre-upgrade", "post-upgrade")
+	return len(o.ArgoHooks) == 0 && !o.IsDropped() && has("pre-install", "post-install") && !has("pre-upgrade", "post-upgrade")
 }

@@ -80,6 +80,9 @@ func decode(document []byte) (bodies []*unstructured.Unstructured, repeats bool,
 	if err := kjson.Unmarshal(data, &body.Object); err != nil || len(body.Object) == 0 {
 		return nil, false, err
 	}
+	if items, written := body.Object["items"]; written && items == nil && strings.HasSuffix(body.GetKind(), "List") {
+		return nil, false, nil
+	}
 	if !body.IsList() {
 		return []*unstructured.Unstructured{body}, repeats, nil
 	}
@@ -101,6 +104,7 @@ func describe(body *unstructured.Unstructured, template string) Object {
 		HelmHooks:      commaList(strings.ToLower(annotation(HelmHook))),
 		ArgoHooks:      commaList(annotation(ArgoHook)),
 		DeletePolicies: commaList(annotation("helm.sh/hook-delete-policy") + "," + annotation("argocd.argoproj.io/hook-delete-policy")),
+		UnknownHook:    hasUnknownHook(body),
 		Keep:           annotation("helm.sh/resource-policy") == "keep",
 		PodWeight:      scalar(body, "spec", "template", "metadata", "annotations", helmWeight),
 		Body:           body,
@@ -118,7 +122,7 @@ func describe(body *unstructured.Unstructured, template string) Object {
 	}
 	pod := podSpec(body)
 	object.pod, object.podOf = pod, body
-	if object.Issues = issues(body, pod); pod != nil {
+	if object.Issues = markingNulls(issues(body, pod), body); pod != nil {
 		object.Needs, object.ReadsAtStart = Needs(pod), readsAtStart(pod)
 		object.Probes, object.Account = probes(pod), pod.ServiceAccountName
 	}

@@ -44,6 +44,13 @@ type Semantics struct {
 	// SelfHeals marks an engine that restores by itself what differs from the manifest.
 	SelfHeals bool
 	CRDs      CRDPolicy
+
+	// AlwaysReconcilesRBAC marks an engine that runs kubectl auth reconcile before a server-side apply or a replace too.
+	AlwaysReconcilesRBAC bool
+	// Ignores, if set, lists the paths of an object that the engine leaves out when it compares. It takes the release's namespace.
+	Ignores func(o Object, namespace string) []string
+	// KeepsIgnored marks an engine that applies the live values at those paths.
+	KeepsIgnored bool
 }
 
 // RollsBack reports whether a rollback restores a stored revision and runs its hooks. Other engines deploy the earlier chart anew.

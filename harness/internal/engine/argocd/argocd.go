@@ -14,7 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
-// Namespace holds the Argo CD that seatrial installs. Upstream's manifest names it. Each further release has a namespace of its own.
+// Namespace holds the Argo CD that seatrial installs. Upstream's manifest names it. On a cluster of seatrial's own, each release but one adds its version.
 const Namespace = "argocd"
 
 const (
@@ -27,7 +27,7 @@ const (
 // Definition is the argocd engine.
 func Definition() engine.Definition {
 	return engine.Definition{
-		Family: engine.ArgoCD, Options: engine.Options{auto, selfHeal, ssa, noWait}, Semantics: semantics, Configured: semanticsOf, Adjust: adjust,
+		Family: engine.ArgoCD, Options: engine.Options{auto, selfHeal, ssa, noWait}, Semantics: semantics, Configured: semanticsOf, Adjust: adjust, Sees: sees,
 		CheckVersion: checkVersion, Controller: &engine.Controller{Release: lines().Choose, VersionOf: versionOf},
 		Build: build, Adopt: adopt, Forget: forget, Namespace: Namespace,
 	}

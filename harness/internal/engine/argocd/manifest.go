@@ -1,8 +1,8 @@
 package argocd
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
@@ -25,13 +25,13 @@ func (r *release) render(request engine.Request) error {
 	if err != nil {
 		return err
 	}
-	helm := r.settings.Source.Helm
-	if len(helm.APIVersions) > 0 {
-		apiVersions = helm.APIVersions
-	}
+	cluster := sees(request.Settings, chart.Capabilities{Kubernetes: r.cluster.Kubernetes, APIVersions: apiVersions})
 	request.Revision, request.Helm4 = 1, since(r.id(), usesHelm4)
 	// If the chart does not render, Argo CD says so itself.
-	rendered, _ := request.Prerender(chart.Capabilities{Kubernetes: cmp.Or(helm.KubeVersion, r.cluster.Kubernetes), APIVersions: apiVersions})
+	rendered, _ := request.Prerender(cluster)
+	if r.settings.SkipHooks && slices.ContainsFunc(rendered, isPrintedHook) {
+		return errors.New("kustomize leaves out the chart's hooks, which Argo CD cannot do for a chart by itself: only lint can judge this release")
+	}
 	if rendered, err = adjust(r.id(), request.Release, rendered); err != nil {
 		return err
 	}

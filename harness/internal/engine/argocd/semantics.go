@@ -31,6 +31,10 @@ func semanticsOf(id engine.ID, release chart.Release) manifest.Semantics {
 		Prunes: prunes, PrunesKept: prunes, Replaces: replaces,
 		ServerSideApply: own.has(serverSideApply) && !replaces, KeepsLastApplied: !own.has(serverSideApply) && !replaces,
 		SyncsOnDiff: own.automated(), SelfHeals: own.automated() && own.SyncPolicy.Automated.SelfHeal,
+		AlwaysReconcilesRBAC: alwaysReconcilesRBAC(id),
+	}
+	if len(own.IgnoreDifferences) > 0 {
+		s.Ignores, s.KeepsIgnored = ignoredBy(own.IgnoreDifferences), own.has("RespectIgnoreDifferences=true")
 	}
 	if !id.Options.Has(noWait) {
 		s.Wait, s.WaitsForJobs = manifest.HealthWait, true
@@ -43,6 +47,9 @@ func adjust(id engine.ID, release chart.Release, objects manifest.Manifest) (man
 	own, err := configured(id.Options, release.Settings)
 	helm := own.Source.Helm
 	return slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool {
-		return helm.SkipCRDs && o.FromCRDs || helm.SkipTests && o.IsTest()
+		return helm.SkipCRDs && o.FromCRDs || helm.SkipTests && o.IsTest() || own.SkipHooks && isPrintedHook(o)
 	}), err
 }
+
+// isPrintedHook holds for what helm template prints only without --no-hooks.
+func isPrintedHook(o manifest.Object) bool { return manifest.HelmOrder().IsHook(o) && !o.IsDropped() }

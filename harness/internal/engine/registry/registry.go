@@ -101,6 +101,14 @@ func Adjust(id engine.ID, release chart.Release, objects manifest.Manifest) (man
 	return objects, nil
 }
 
+// Sees gives the cluster as an engine shows it to the templates of a release.
+func Sees(id engine.ID, settings chart.Settings, cluster chart.Capabilities) chart.Capabilities {
+	if definition, _ := Find(id); definition.Sees != nil {
+		return definition.Sees(settings, cluster)
+	}
+	return cluster
+}
+
 func checkOptions(definition engine.Definition, options engine.Options) error {
 	for i, option := range options {
 		if !definition.Options.Has(option) {

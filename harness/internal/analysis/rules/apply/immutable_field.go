@@ -19,10 +19,11 @@ var immutable = regexp.MustCompile(`(?:[Ff]ield|[Vv]alue) is immutable|is immuta
 func immutableField() rules.Rule {
 	return rules.Rule{
 		ID: "immutable-field", Severity: result.Error, Formerly: "invalid-manifest",
-		Varies:  "a predicted warning for a plain Job that a later upgrade would break, or that its TTL may have removed",
-		Cause:   "An upgrade changes a field that Kubernetes does not allow to change, such as a Job's pod template, a workload's selector or a StatefulSet's claim templates.",
-		Engines: "All. A Job that is named after .Release.Revision fails only under Argo CD, where that name never changes.",
-		Fix:     "keep that field the same between releases, or give the object a new name when it changes.",
+		Varies: "a predicted warning for a plain Job that a later upgrade would break, or that its TTL may have removed",
+		Cause:  "An upgrade changes a field that Kubernetes does not allow to change, such as a Job's pod template, a workload's selector or a StatefulSet's claim templates.",
+		Engines: "All. A Job that is named after .Release.Revision fails only under Argo CD, where that name never changes. " +
+			"Argo CD replaces a binding whose roleRef has changed, but not under server-side apply from 3.3.13, 3.4.5 and 3.5.",
+		Fix: "keep that field the same between releases, or give the object a new name when it changes.",
 		Find: func(e evidence.Evidence) []rules.Finding {
 			var objects []timeline.Ref
 			refused := map[timeline.Ref][]fieldError{}
@@ -54,8 +55,8 @@ func foreseeImmutable(p evidence.Prediction, u evidence.Update) (rules.Finding, 
 	switch {
 	case p.Order.IsHook(object), p.HasSyncOption(object, "Force=true"), isJob && ttl == "0":
 		return rules.Finding{}, false // it is created anew
-	case p.Order.Syncs && strings.HasSuffix(object.Ref.Kind(), "RoleBinding"):
-		return rules.Finding{}, false // a sync uses kubectl auth reconcile, which replaces a binding
+	case strings.HasSuffix(object.Ref.Kind(), "RoleBinding") && reconcilesRBAC(p, object):
+		return rules.Finding{}, false
 	}
 	expires := isJob && ttl != "" && ttl != "null"
 	if paths := immutableChanges(p, u); len(paths) > 0 {
@@ -73,6 +74,11 @@ func foreseeImmutable(p evidence.Prediction, u evidence.Update) (rules.Finding, 
 	isTrap := isJob && p.SameChart && p.Action == result.Upgrade && !expires && !object.NamedByRevision && !changingName.MatchString(object.Ref.Name())
 	return rules.About(object.Ref).At(object.Ref, "metadata.name").As(result.Warning).WithFix(renameJob).
 		Say("%s is a plain Job with a fixed name. A Job's pod template cannot change, so the first upgrade that gives it another image or setting will fail.", evidence.At(object)), isTrap
+}
+
+// reconcilesRBAC holds where a sync runs kubectl auth reconcile, which deletes a binding whose role has changed and creates it again.
+func reconcilesRBAC(p evidence.Prediction, binding manifest.Object) bool {
+	return p.Order.Syncs && (p.Semantics.AlwaysReconcilesRBAC || !p.AppliesOnServer(binding) && !p.Replaces(binding))
 }
 
 // changingName matches a name that seems to hold a hash, a version or a number.

@@ -15,7 +15,8 @@ const invalidManifestID = "invalid-manifest"
 // invalid holds the words in which Helm, Kustomize, Argo CD and the API server refuse a chart's output.
 var invalid = regexp.MustCompile(`is invalid|cannot unmarshal|cannot be handled as|error validating|field not declared in schema|unknown field|` +
 	`duplicate entries|already defined|already registered id|(?i:parse) error|execution error|error converting YAML|MalformedYAMLError|nil pointer evaluating|` +
-	`expected string|non-string|failed to create typed patch object|don't meet the specifications|no matches for kind|could not find [\w./]+ for requested resource`)
+	`expected string|non-string|failed to create typed patch object|don't meet the specifications|no matches for kind|could not find [\w./]+ for requested resource|` +
+	`resource name may not be empty|cannot use generate name|missing metadata\.name|generateName cannot both be set|--force cannot be used with --server-side`)
 
 func invalidManifest() rules.Rule {
 	return rules.Rule{

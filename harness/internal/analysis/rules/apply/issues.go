@@ -33,11 +33,12 @@ func foreseenIssues(p evidence.Prediction) (refused, tolerated *mistakes[manifes
 	}
 	applied := p.Applied()
 	cluster, _ := version.ParseGeneric(p.Kubernetes) // nil if it is not known
+	standing := sync.OnceValue(p.Standing)
 	// Kustomize reads every template, whether or not this step would create its objects.
 	if p.Semantics.Kustomizes && p.Deploys() && len(applied) > 0 {
 		for _, object := range p.Manifest {
 			for _, issue := range object.Issues {
-				if issue.RefusedBy == manifest.Kustomize && !object.FromCRDs {
+				if stopsKustomize(issue) && !object.FromCRDs {
 					note(object, issue, true)
 				}
 			}
@@ -45,11 +46,12 @@ func foreseenIssues(p evidence.Prediction) (refused, tolerated *mistakes[manifes
 	}
 	for _, object := range applied {
 		for _, issue := range object.Issues {
-			switch {
-			case issue.RefusedBy != manifest.Kustomize:
-				note(object, issue, issue.RefusedBy == manifest.APIServer || issue.RefusedBy == manifest.ServerSideApply && p.AppliesOnServer(object))
-			case !p.Semantics.Kustomizes && !object.FromCRDs:
-				note(object, issue, false)
+			if stopsKustomize(issue) && (p.Semantics.Kustomizes || object.FromCRDs) {
+				continue
+			}
+			_, stands := standing()[object.Ref]
+			if refused := refuses(p, object, issue, stands); refused || issue.Passing != "" {
+				note(object, issue, refused)
 			}
 		}
 		if issue, unserved := unservedKind(object, cluster); unserved {
@@ -67,7 +69,6 @@ func foreseenIssues(p evidence.Prediction) (refused, tolerated *mistakes[manifes
 			note(u.New, staleRollingUpdate(), true)
 		}
 	}
-	standing := sync.OnceValue(p.Standing)
 	for _, twins := range renderedTwice(p, applied) {
 		issue := manifest.Issue{
 			Problem: "is rendered twice: also by " + twins.Old.Template,

@@ -33,7 +33,12 @@ func outOfSync() rules.Rule {
 				return nil
 			}
 			for _, object := range p.Applied() {
-				if len(object.Random) > 0 && !p.Order.IsHook(object) {
+				if len(object.Random) == 0 || p.Order.IsHook(object) {
+					continue
+				}
+				ignored := p.Ignored(object)
+				object.Random = slices.DeleteFunc(slices.Clone(object.Random), func(path string) bool { return slices.Contains(ignored, path) })
+				if len(object.Random) > 0 {
 					found = append(found, sayingRandom(rules.About(object.Ref).Say("%s is out of sync right after its sync.", evidence.At(object)), object))
 				}
 			}

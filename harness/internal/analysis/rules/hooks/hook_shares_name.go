@@ -62,12 +62,12 @@ func sharedNames(e evidence.Evidence) (pairs []namesakes) {
 	hooks := e.Where(e.Order.IsHook).Refs()
 	byRef := map[timeline.Ref]manifest.Manifest{}
 	for _, object := range e.Manifest {
-		if _, isHook := slices.BinarySearch(hooks, object.Ref); isHook && object.Ref.Name() != "" {
+		if _, isHook := slices.BinarySearch(hooks, object.Ref); isHook && object.Ref.Name() != "" && !object.IsDropped() {
 			byRef[object.Ref] = append(byRef[object.Ref], object)
 		}
 	}
 	for _, ref := range hooks {
-		if alike := byRef[ref]; len(alike) > 1 {
+		if alike := byRef[ref]; len(alike) > 1 && slices.ContainsFunc(alike, e.Order.IsHook) {
 			at := slices.IndexFunc(alike, e.Order.IsHook)
 			others := slices.Concat(alike[:at], alike[at+1:])
 			pairs = append(pairs, namesakes{alike[at], others[max(0, slices.IndexFunc(others, e.Order.IsOrdinary))]})

@@ -16,6 +16,7 @@ func Rules() []rules.Rule {
 		postHookDeadlock(),
 		installHookReran(),
 		hookSkipped(),
+		unknownHook(),
 		neverRendered(),
 		hookOutOfTurn(),
 		sidecarNeverEnds(),

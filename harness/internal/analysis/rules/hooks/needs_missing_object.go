@@ -3,6 +3,7 @@ package hooks
 import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -47,9 +48,13 @@ func needsMissingObject() rules.Rule {
 func foreseeMissing(s *evidence.Schedule, n need) (rules.Finding, bool) {
 	user, kind, name := n.user.Object, n.ref.Kind(), n.ref.Name()
 	if n.supply.Presence == evidence.Unmade {
-		f := n.finding().Say("%s needs %s.", evidence.At(user), evidence.At(n.supply.Object)).
-			Say("That is a %s hook, which neither this %s nor an earlier step creates.", rules.HookOf(n.supply.Object), s.Action).
-			WithFix("%s", deletedHookFix(s.Around(user), user, n.supply.Object))
+		f := n.finding().Say("%s needs %s.", evidence.At(user), evidence.At(n.supply.Object))
+		if n.supply.IsDropped() {
+			f = f.Say("Helm leaves that out, because a name in its %s is empty or unknown.", manifest.HelmHook).WithFix("correct that annotation, or remove it.")
+		} else {
+			f = f.Say("That is a %s hook, which neither this %s nor an earlier step creates.", rules.HookOf(n.supply.Object), s.Action).
+				WithFix("%s", deletedHookFix(s.Around(user), user, n.supply.Object))
+		}
 		if !s.StartsPods(n.user) {
 			f = f.As(result.Warning)
 		}

@@ -46,7 +46,7 @@ func replicasDropped() rules.Rule {
 			scalers := p.Manifest.Scalers()
 			for _, u := range p.Updates() {
 				before, _ := replicasOf(u.Old)
-				if _, set := replicasOf(u.New); !set && before > 1 && keepsPods(p, u) {
+				if _, set := replicasOf(u.New); !set && before > 1 && keepsPods(p, u) && !p.Keeps(u)("spec.replicas") {
 					found = append(found, explainDropped(p.Action, u.New, before, scalers))
 				}
 			}

@@ -1,0 +1,61 @@
+package hooks
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/suggest"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+func unknownHook() rules.Rule {
+	return rules.Rule{
+		ID: "unknown-hook", Severity: result.Warning,
+		Cause:   "A name in helm.sh/hook is empty or unknown, as after a trailing comma. Helm then leaves the whole object out, and reports success.",
+		Engines: "All, since each renders with Helm.",
+		Fix:     "correct the name, or remove the annotation.",
+		Find:    findUnknownHooks,
+		Predict: func(p evidence.Prediction) []rules.Finding { return findUnknownHooks(p.Evidence) },
+	}
+}
+
+func findUnknownHooks(e evidence.Evidence) (found []rules.Finding) {
+	if e.Action != result.Install && e.Action != result.Upgrade {
+		return nil
+	}
+	// The manifest of an engine that has answered lacks what Helm dropped.
+	rendered := slices.Concat(e.Manifest, e.Unrendered)
+	var told manifest.Manifest
+	for _, dropped := range rendered {
+		if _, isTold := told.Find(dropped.Ref); isTold || !dropped.IsDropped() {
+			continue
+		}
+		told = append(told, dropped)
+		// A chart that also serves Helm 2 has each CRD twice: in crds/, and as a crd-install hook.
+		if !slices.ContainsFunc(rendered, func(o manifest.Object) bool { return o.Ref == dropped.Ref && !o.IsDropped() }) {
+			found = append(found, explainDropped(dropped))
+		}
+	}
+	return found
+}
+
+func explainDropped(dropped manifest.Object) rules.Finding {
+	f := rules.About(dropped.Ref).At(dropped.Ref, "metadata.annotations."+manifest.HelmHook).
+		Say("%s has %s: %q.", evidence.At(dropped), manifest.HelmHook, dropped.WrittenHook())
+	f.Template = dropped.Template
+	switch event := manifest.UnknownEvents(dropped.WrittenHook())[0]; event {
+	case "":
+		f = f.Say("A name in it is empty, so Helm leaves the object out.").
+			WithFix("remove the stray comma. If the object is no hook, leave the whole annotation out.")
+	case "crd-install":
+		f = f.Say("Only Helm 2 had that hook, so Helm leaves the object out.").WithFix("move the CRD to crds/, or remove the annotation.")
+	default:
+		f = f.Say("Helm has no hook %s, so it leaves the object out.", event)
+		if nearest, edits := suggest.Nearest(event, manifest.HelmEvents()); nearest != "" && edits <= 2 {
+			f = f.WithFix("write %s.", nearest)
+		}
+	}
+	return f
+}

@@ -1,0 +1,46 @@
+package manifest
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// HelmEvents lists the names that helm.sh/hook may have.
+func HelmEvents() []string {
+	return []string{
+		"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback", "pre-delete", "post-delete",
+		"test", "test-success",
+	}
+}
+
+// inTemplates matches a file of a chart or a subchart that Helm sorts into hooks and ordinary resources.
+var inTemplates = regexp.MustCompile(`^(charts/[^/]+/)*templates/`)
+
+// IsDropped reports whether Helm leaves the object out of its output for an unknown hook. No engine ever sees it.
+func (o Object) IsDropped() bool { return o.UnknownHook && inTemplates.MatchString(o.Template) }
+
+// WrittenHook is helm.sh/hook as the chart has it.
+func (o Object) WrittenHook() string {
+	if o.Body == nil {
+		return ""
+	}
+	return scalar(o.Body, "metadata", "annotations", HelmHook)
+}
+
+// UnknownEvents lists the names in a helm.sh/hook that Helm does not know. One may be empty.
+func UnknownEvents(written string) (unknown []string) {
+	for event := range strings.SplitSeq(written, ",") {
+		if event = strings.TrimSpace(event); !slices.Contains(HelmEvents(), strings.ToLower(event)) {
+			unknown = append(unknown, event)
+		}
+	}
+	return unknown
+}
+
+func hasUnknownHook(body *unstructured.Unstructured) bool {
+	_, written := nested(body.Object, "metadata", "annotations")[HelmHook]
+	return written && len(UnknownEvents(scalar(body, "metadata", "annotations", HelmHook))) > 0
+}
