@@ -14,7 +14,11 @@ var (
 	// an object that is too large for etcd, or that server-side apply cannot read, gets a 500 too.
 	troubledServer = regexp.MustCompile(`etcdserver: (?:request timed out|leader changed|no leader|too many requests|server stopped|mvcc: database space exceeded)|` +
 		`the server is currently unable to handle the request|the server was unable to return a response in the time allotted|` +
-		`an error on the server \(.*\) has prevented the request from succeeding|apiserver is shutting down|net/http: TLS handshake timeout|resource quota evaluation timed out`)
+		`an error on the server \(.*\) has prevented the request from succeeding|apiserver is shutting down|net/http: TLS handshake timeout|resource quota evaluation timed out|` +
+		`Timeout: request did not complete within|the server has received too many requests|Too many requests, please try again later|storage is \(re\)initializing`)
+	// The request never got an answer. A wait that runs out is not among these: it ends with a context's deadline.
+	lostConnection = regexp.MustCompile(`http2: (?:client connection lost|server sent GOAWAY)|` +
+		`(?:Get|Post|Put|Patch|Delete) \\?"https://[^"/\s]+/(?:apis?|openapi|version)\b[^"\s]*": (?:(?:dial|read|write) tcp |(?:unexpected )?EOF)`)
 	// A webhook or a template may say anything, those words included.
 	chartSpeaking = regexp.MustCompile(`failed calling webhook|admission webhook|conversion webhook|execution error at`)
 	// Discovery names each API that did not answer. One behind an APIService is served by a chart's pod.
@@ -26,7 +30,7 @@ func ReportedFault(message string) error {
 	if strings.Contains(message, `failed calling webhook "`+kube.OwnWebhook+`"`) {
 		return fmt.Errorf("the API server could not call seatrial's own webhook: %s", message)
 	}
-	if !troubledServer.MatchString(message) || chartSpeaking.MatchString(message) {
+	if !troubledServer.MatchString(message) && !lostConnection.MatchString(message) || chartSpeaking.MatchString(message) {
 		return nil
 	}
 	if api := silentAPI.FindStringSubmatch(message); api != nil && manifest.IsCustomGroup(api[1]) {

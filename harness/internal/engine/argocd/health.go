@@ -21,6 +21,9 @@ func (r *release) awaitHealth(ctx context.Context, timeout time.Duration) (engin
 		if err := r.refresh(ctx, normal); err != nil {
 			return engine.Outcome{}, err
 		}
+		if err := r.awaitComparison(ctx); err != nil {
+			return engine.Outcome{}, err
+		}
 		// A wait that is ended while Degraded stands has had its answer.
 		if err := r.doubt(ctx, degraded); err != nil && (ctx.Err() == nil || !degraded(r.last())) {
 			return engine.Outcome{}, err
@@ -39,6 +42,19 @@ func (r *release) awaitHealth(ctx context.Context, timeout time.Duration) (engin
 			return engine.Outcome{}, err
 		}
 	}
+}
+
+// awaitComparison refreshes while the comparison fails for a cause that may pass.
+func (r *release) awaitComparison(ctx context.Context) error {
+	_, err := r.pastRaces(ctx, func(again bool) (engine.Outcome, error) {
+		if again {
+			if err := r.refresh(ctx, normal); err != nil {
+				return engine.Outcome{}, err
+			}
+		}
+		return r.last().comparison()
+	})
+	return err
 }
 
 // healthNow is the last look of a wait that was ended early, since a busy controller may not yet have seen what decides it.

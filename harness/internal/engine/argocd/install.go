@@ -3,6 +3,7 @@ package argocd
 import (
 	"context"
 	"crypto/rand"
+	_ "embed" // for autoscalerHealth
 	"errors"
 	"fmt"
 	"strings"
@@ -78,6 +79,12 @@ func (a *installation) applySupport(ctx context.Context) (workloads []runtime.Ob
 			}
 		case kind == "ClusterRoleBinding":
 			support = append(support, a.ownBinding(object.Body.DeepCopy()))
+		case kind == "ConfigMap" && name == "argocd-cm" && since(idOf(a.version), judgesMetrics) && !a.cluster.Existing:
+			settings, err := withAutoscalerHealth(object.Body)
+			if err != nil {
+				return nil, fmt.Errorf("%s of Argo CD's manifest: %w", object.Ref, err)
+			}
+			support = append(support, settings)
 		case kind == "Deployment", kind == "StatefulSet":
 			workload, err := a.fit(object.Body)
 			if err != nil {
@@ -104,6 +111,19 @@ func (a *installation) applySupport(ctx context.Context) (workloads []runtime.Ob
 	return workloads, kube.Retry(ctx, time.Minute, func(ctx context.Context) error { return a.cluster.Client.Apply(ctx, a.pods.Namespace, project[0].Body) })
 }
 
+//go:embed autoscaler.lua
+var autoscalerHealth string
+
+// withAutoscalerHealth keeps Argo CD from calling every autoscaler Degraded, only because seatrial's cluster has no metrics API.
+func withAutoscalerHealth(upstream *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	const setting = "resource.customizations.%s.autoscaling_HorizontalPodAutoscaler"
+	settings := upstream.DeepCopy()
+	return settings, errors.Join(
+		unstructured.SetNestedField(settings.Object, autoscalerHealth, "data", fmt.Sprintf(setting, "health")),
+		unstructured.SetNestedField(settings.Object, "true", "data", fmt.Sprintf(setting, "useOpenLibs")),
+	)
+}
+
 func (a *installation) fit(upstream *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	pod, err := podTemplate(upstream)
 	if err != nil {
@@ -119,6 +139,10 @@ func (a *installation) fit(upstream *unstructured.Unstructured) (*unstructured.U
 	engine.SetEnv(container, corev1.EnvVar{Name: "ARGOCD_GPG_ENABLED", Value: "false"})
 	// Each connection would else wait for a TXT query that leaves the cluster.
 	engine.SetEnv(container, corev1.EnvVar{Name: "GRPC_ENABLE_TXT_SERVICE_CONFIG", Value: "false"})
+	if upstream.GetName() == controller && since(idOf(a.version), runsPreDelete) {
+		// Its cache would lag by up to 100 ms, in which it takes a delete hook that it has just created for done.
+		engine.SetEnv(container, corev1.EnvVar{Name: "ARGOCD_CLUSTER_CACHE_BATCH_EVENTS_PROCESSING", Value: "false"})
+	}
 	a.cluster.ConfigurePod(pod, a.pods.Build)
 
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod)

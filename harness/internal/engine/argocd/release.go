@@ -61,7 +61,7 @@ func (r *release) Do(ctx context.Context, request engine.Request) (outcome engin
 	default:
 		outcome, err = r.deploy(ctx, request)
 	}
-	if err == nil || ctx.Err() == nil && !errors.Is(err, errTimeout) {
+	if _, raced := errors.AsType[racedError](err); err == nil || raced || ctx.Err() == nil && !errors.Is(err, errTimeout) {
 		return outcome, err
 	}
 	outcome = engine.Outcome{Claim: result.Stuck, Message: r.last().doing()}
@@ -74,7 +74,8 @@ func (r *release) Do(ctx context.Context, request engine.Request) (outcome engin
 		return outcome, r.Close(ending)
 	}
 	// An automated sync that is retried says why its last attempt failed.
-	return outcome, errors.Join(engine.ReportedFault(outcome.Message), r.terminate(ending, engine.EndGrace))
+	race := r.race(engine.Outcome{Claim: result.Failed, Message: outcome.Message}, nil)
+	return outcome, errors.Join(engine.ReportedFault(outcome.Message), race, r.terminate(ending, engine.EndGrace))
 }
 
 // deploy syncs and then waits for health, as argocd app sync and argocd app wait --health do.
@@ -83,7 +84,14 @@ func (r *release) deploy(ctx context.Context, request engine.Request) (engine.Ou
 	if err := r.declare(ctx, request); err != nil {
 		return engine.Outcome{}, err
 	}
-	outcome, err := r.sync(ctx, request.Timeout)
+	outcome, err := r.pastRaces(ctx, func(again bool) (engine.Outcome, error) {
+		if again {
+			if err := r.startOver(ctx); err != nil {
+				return engine.Outcome{}, err
+			}
+		}
+		return r.sync(ctx, request.Timeout)
+	})
 	if err != nil || outcome.Claim != result.Succeeded {
 		return outcome, err
 	}
@@ -126,8 +134,7 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 	for _, integer := range request.Values.Integers {
 		r.source.Helm.Parameters = append(r.source.Helm.Parameters, parameter{integer.Path, strconv.FormatInt(integer.Value, 10)})
 	}
-	// An operation that finds the state of an earlier one takes its hooks for done.
-	if err := kube.Merge(ctx, r.applications(), r.name(), `{"status":{"operationState":null}}`); err != nil {
+	if err := r.clearOperation(ctx); err != nil {
 		return err
 	}
 	declared := &application{
@@ -154,6 +161,23 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 		return err
 	}
 	return r.awaitChart(ctx)
+}
+
+// clearOperation goes before a sync, which would take the hooks in the state of an earlier one for done.
+func (r *release) clearOperation(ctx context.Context) error {
+	return kube.Merge(ctx, r.applications(), r.name(), `{"status":{"operationState":null}}`)
+}
+
+// startOver readies the Application for another sync. It renders afresh only if the last rendering failed, so that random values stay.
+func (r *release) startOver(ctx context.Context) error {
+	depth := normal
+	if outcome, err := r.last().comparison(); err != nil || outcome.Claim != "" {
+		depth = hard
+	}
+	if err := r.clearOperation(ctx); err != nil {
+		return err
+	}
+	return r.refresh(ctx, depth)
 }
 
 // awaitChart compares again for as long as Argo CD cannot get the chart: a new Service works only a moment after its pod is ready.

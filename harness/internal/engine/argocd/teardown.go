@@ -27,7 +27,7 @@ func (r *release) uninstall(ctx context.Context, timeout time.Duration) (engine.
 	}
 	err := r.until(ctx, timeout, func(*application) (bool, error) { return false, nil })
 	if errors.Is(err, errGone) {
-		return engine.Outcome{Claim: result.Succeeded}, nil
+		return engine.Outcome{Claim: result.Succeeded}, r.outranHooks(ctx)
 	}
 	return engine.Outcome{}, err
 }

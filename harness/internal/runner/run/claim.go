@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -68,7 +69,7 @@ func (s *stepRunner) claim(ctx context.Context, request engine.Request) (engine.
 		endedBy = "" // it finished just as it was being ended
 	}
 	if got.outcome.Claim != result.Succeeded {
-		if err := s.checkHealth(ctx); err != nil {
+		if err := cmp.Or(s.checkHealth(ctx), s.lostRace(got.outcome)); err != nil {
 			return engine.Outcome{}, err
 		}
 	}
@@ -94,7 +95,7 @@ func awaitEnd(ctx context.Context, answered <-chan answer) *answer {
 // mayEndEarly is false where the engine would go on waiting, and either a further step or the cluster's owner needs it free.
 func (s *stepRunner) mayEndEarly() bool {
 	traits := s.engine(s.holder).Traits()
-	isLast := s.Plan.Halts && s.step.Action != result.Test || s.index == len(s.Plan.Steps)-1
+	isLast := s.Plan.Halts && s.step.Action != result.Test && !s.step.Earlier || s.index == len(s.Plan.Steps)-1
 	return !traits.WaitsOut || isLast && traits.AtOnce == 0
 }
 
