@@ -99,7 +99,7 @@ func TestAnApplicationThatCannotBeResolvedSaysWhy(t *testing.T) {
 		`and not "pullRequest"`:              applicationSet("", "{pullRequest: {}}", "{{branch}}", ""),
 		"no generator gives {{typo}}":        applicationSet("", "{list: {elements: [{id: a}]}}", "{{typo}}", ""),
 		"there is no absent.yaml":            application("app", "source: {"+here+", path: web, helm: {valueFiles: [absent.yaml]}}"),
-		"leads out of its repository":        application("app", "source: {"+here+", path: web, helm: {valueFiles: [../../outside.yaml]}}"),
+		"leads out of the repository":        application("app", "source: {"+here+", path: web, helm: {valueFiles: [../../outside.yaml]}}"),
 		"no source has the ref values":       application("app", "source: {"+remoteWeb+", helm: {valueFiles: [$values/a.yaml]}}"),
 		"is another repository":              application("app", "source: {repoURL: 'https://git.example.test/team/other', path: web}"),
 		"runs no plugin":                     application("app", "source: {"+here+", path: web, plugin: {name: any}}"),

@@ -14,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/argocd"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/flux"
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/schema"
 )
 
 type entryKind int
@@ -55,13 +56,16 @@ func (x *index) findEntries(charts []string) {
 	}
 	for _, folder := range slices.Sorted(maps.Keys(x.closures)) {
 		files := x.closures[folder]
-		if text, _ := x.workspace.Text(files[0]); !included[files[0]] && !isComponent.Match(text) && slices.ContainsFunc(files, x.defines) {
+		// One with a mistake may have been meant to read any file below it.
+		matters := slices.ContainsFunc(files, x.defines) ||
+			x.faulty[folder] && slices.ContainsFunc(x.files, func(file string) bool { return checkout.Within(folder, file) && x.workspace.MayDefine(file) })
+		if matters && !included[files[0]] && !isComponent.Match(x.workspace.Raw(files[0])) {
 			x.entries = append(x.entries, x.describe(&entry{kind: kustomizeEntry, folder: folder, files: files[:1], reads: files}))
 		}
 	}
 	loose := map[string][]string{}
 	for _, file := range x.files {
-		if !included[file] {
+		if !included[file] && !x.isTemplate(file) {
 			loose[filepath.Dir(file)] = append(loose[filepath.Dir(file)], file)
 		}
 	}
@@ -78,6 +82,11 @@ func (x *index) findEntries(charts []string) {
 	x.order()
 }
 
+// isTemplate holds for another tool's template. If a definition applies it, its mistakes are named all the same.
+func (x *index) isTemplate(file string) bool {
+	return x.broken[file] && len(x.objects[file]) == 0 && isForeignTemplate(x.workspace.Show(file), x.workspace.Raw(file))
+}
+
 var isComponent = regexp.MustCompile(`(?m)^kind: *["']?Component\b`)
 
 func (x *index) defines(file string) bool {
@@ -86,12 +95,13 @@ func (x *index) defines(file string) bool {
 	})
 }
 
-// isDefinition holds too for a HelmRelease or an Application that names no chart, unless there is one that it could be a patch of.
+// isDefinition holds too for one that names no chart or source, unless there is one that it could be a patch of.
 func (x *index) isDefinition(o checkout.Object) bool {
 	if flux.Defines(o) || argocd.Defines(o) {
 		return true
 	}
-	return (o.Is("helm.toolkit.fluxcd.io", "HelmRelease") || o.Is("argoproj.io", "Application")) && !x.complete[o.String()]
+	kind := o.Meant()
+	return kind != nil && kind.LeadsToReleases() && !x.complete[o.String()]
 }
 
 func (x *index) looseEntry(files []string) *entry {
@@ -116,8 +126,11 @@ var variable = regexp.MustCompile(`\$\{[^}]*\}|\{\{.*?\}\}`)
 func (x *index) describe(e *entry) *entry {
 	var sources, wanted []string
 	for _, file := range e.reads {
-		if text, _ := x.workspace.Text(file); x.broken[file] {
-			e.isFlux = e.isFlux || strings.Contains(string(text), "fluxcd.")
+		if x.broken[file] {
+			e.isFlux = e.isFlux || slices.ContainsFunc(x.workspace.Mentions(file), (*schema.Kind).IsFlux)
+			for _, name := range x.pathsIn(file) {
+				e.targets = append(e.targets, path.Clean(name))
+			}
 		}
 		for _, o := range x.objects[file] {
 			e.isFlux = e.isFlux || isFluxDefinition(o) || flux.Defines(o)
@@ -183,6 +196,11 @@ func (x *index) leadingTo(path string) []*entry {
 	leads, queue := map[*entry]bool{}, []*entry{}
 	if checkout.IsChart(path) {
 		queue = append(queue, &entry{folder: path})
+	}
+	for folder, isFaulty := range x.faulty {
+		if isFaulty && checkout.Within(path, folder) {
+			queue = append(queue, &entry{folder: folder})
+		}
 	}
 	for _, e := range x.entries {
 		if e.touches(path) {

@@ -105,10 +105,10 @@ func TestWhatCannotBeResolvedSaysWhyAndHidesNoOther(t *testing.T) {
 		"does not define HelmRepository/nowhere":  helmRelease("bad", strings.Replace(fromCharts, "charts", "nowhere", 1)),
 		"does not define ConfigMap/nowhere":       helmRelease("bad", fromCharts+", valuesFrom: [{kind: ConfigMap, name: nowhere}]"),
 		"goes in a circle":                        helmRelease("bad", fromCharts+", dependsOn: [{name: bad}]"),
-		"values must not be of type string":       helmRelease("bad", fromCharts+", values: text"),
-		`unknown unit " minutes"`:                 helmRelease("bad", fromCharts+", timeout: 5 minutes"),
+		"spec.values must be a mapping":           helmRelease("bad", fromCharts+", values: text"),
+		"spec.timeout must be a time":             helmRelease("bad", fromCharts+", timeout: 5 minutes"),
 		"there is no ./nowhere":                   kustomization("bad", "path: ./nowhere") + fluxSource("GitRepository", "flux-system", "url: "+thisRepository),
-		"leads out of its repository":             kustomization("bad", "path: ../..") + fluxSource("GitRepository", "flux-system", "url: "+thisRepository),
+		"leads out of the repository":             kustomization("bad", "path: ../..") + fluxSource("GitRepository", "flux-system", "url: "+thisRepository),
 		"bad.yaml:":                               helmRelease("bad", "values: [}"),
 		"it needs a chartRef, or a chart with a ": helmRelease("bad", "values: {}"),
 	} {
@@ -167,9 +167,7 @@ func TestARemoteBaseIsNotFetchedUnasked(t *testing.T) {
 	r := open(t, files{
 		"kustomization.yaml": "resources: [release.yaml, 'http://127.0.0.1:1/more.yaml']", "release.yaml": chartRepository() + helmRelease("app", fromCharts),
 	})
-	r.Expect(r.read(".")).To(HaveValue(And(
-		HaveField("Releases", ConsistOf(HaveField("Problem", BeNil()))), HaveField("Notes", ConsistOf(ContainSubstring("127.0.0.1:1/more.yaml is left out"))),
-	)))
+	r.Expect(r.list(".")).To(ConsistOf(HavePrefix("app: /app "), ContainSubstring("127.0.0.1:1/more.yaml, which is left out")))
 }
 
 func TestDependenciesComeInOrder(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/argocd"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
@@ -45,8 +46,7 @@ type reader struct {
 type outcome struct {
 	entry    *entry
 	releases []*release.Release
-	notes    []string
-	used     map[string]bool
+	checkout.Record
 }
 
 // Read follows the repository from its entry points, and keeps the releases that Path takes part in defining.
@@ -65,10 +65,11 @@ func Read(ctx context.Context, w *checkout.Workspace, options Options) (*Found, 
 	}
 	outcomes, leftOut := r.follow(ctx, entries, true)
 	found := r.collect(outcomes)
-	if len(found.Releases) == 0 {
-		// Nothing applies the path, so it stands by itself.
-		outcomes, leftOut = r.follow(ctx, r.index.within(options.Path), false)
-		found = r.collect(outcomes)
+	if !slices.ContainsFunc(found.Releases, r.index.concerns(r.Path)) {
+		// Nothing applies the path, or what would has failed, so it stands by itself.
+		var own []outcome
+		own, leftOut = r.follow(ctx, r.index.within(options.Path), false)
+		found = r.collect(slices.Concat(r.failures(outcomes, own), own))
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -82,10 +83,28 @@ func Read(ctx context.Context, w *checkout.Workspace, options Options) (*Found, 
 	return found, nil
 }
 
+// failures keeps of the outcomes only the definitions that hide the path, and whose problems are not told by the later ones.
+func (r *reader) failures(outcomes, later []outcome) (kept []outcome) {
+	for _, made := range outcomes {
+		releases := slices.DeleteFunc(slices.Clone(made.releases), func(one *release.Release) bool {
+			return !r.index.hides(one, r.Path) || slices.ContainsFunc(later, func(other outcome) bool { return tells(other.releases, one.Problem) })
+		})
+		kept = append(kept, outcome{entry: made.entry, releases: releases})
+	}
+	return kept
+}
+
+// tells reports whether one of the releases fails for a problem.
+func tells(releases []*release.Release, problem error) bool {
+	return slices.ContainsFunc(releases, func(one *release.Release) bool {
+		return one.Problem != nil && strings.Contains(one.Problem.Error(), problem.Error())
+	})
+}
+
 // follow resolves each entry point that no other applies. It gives apart the files that look like parts of another, and that nothing applies.
 func (r *reader) follow(ctx context.Context, entries []*entry, skipsParts bool) (outcomes []outcome, leftOut []string) {
 	usedBy := func(others []outcome, file string) bool {
-		return slices.ContainsFunc(others, func(o outcome) bool { return o.used[file] })
+		return slices.ContainsFunc(others, func(o outcome) bool { return o.Used[file] })
 	}
 	var parts []string
 	for _, e := range entries {
@@ -99,7 +118,7 @@ func (r *reader) follow(ctx context.Context, entries []*entry, skipsParts bool) 
 		}
 		made := r.resolve(ctx, e, unused)
 		outcomes = slices.DeleteFunc(outcomes, func(earlier outcome) bool {
-			return !slices.ContainsFunc(earlier.entry.files, func(file string) bool { return !made.used[file] })
+			return !slices.ContainsFunc(earlier.entry.files, func(file string) bool { return !made.Used[file] })
 		})
 		outcomes = append(outcomes, made)
 	}
@@ -114,45 +133,69 @@ func (r *reader) isPart(e *entry, earlier []outcome) bool {
 	}
 	for folder := e.folder; checkout.Within(r.workspace.Root, folder) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		file := checkout.KustomizationIn(folder)
-		if e.isFlux && file != "" && slices.ContainsFunc(earlier, func(o outcome) bool { return o.used[file] }) {
+		if e.isFlux && file != "" && slices.ContainsFunc(earlier, func(o outcome) bool { return o.Used[file] }) {
 			return true
 		}
 	}
-	// A file that does not parse may be a whole cluster's entry point.
-	broken := slices.ContainsFunc(e.files, func(file string) bool { return r.index.broken[file] })
+	// A file with a mistake may be a whole cluster's entry point.
+	broken := slices.ContainsFunc(e.reads, func(file string) bool { return r.index.broken[file] })
 	return e.isFlux && !e.standsAlone && !broken && slices.ContainsFunc(earlier, func(o outcome) bool { return o.entry.isFlux && o.entry.standsAlone })
 }
 
 func (r *reader) resolve(ctx context.Context, e *entry, files []string) outcome {
 	made, w := outcome{entry: e}, r.workspace
 	objects, problems := r.objects(ctx, e, files)
-	fluxOptions := flux.Options{Vars: r.Vars, Unapplied: r.index.unapplied(e)}
-	ofFlux, applied := flux.Resolve(ctx, w, objects, fluxOptions)
-	ofArgoCD, applied := argocd.Resolve(ctx, w, applied, r.ArgoCD)
-	ofBoth, _ := flux.Resolve(ctx, w, applied, fluxOptions)
+	fluxOptions := flux.Options{Vars: r.Vars, Gates: r.index.gates, Unapplied: r.index.unapplied(e)}
+	ofFlux, byFlux := flux.Resolve(ctx, w, objects, fluxOptions)
+	ofArgoCD, byArgoCD := argocd.Resolve(ctx, w, byFlux, r.ArgoCD)
+	ofBoth, byBoth := flux.Resolve(ctx, w, byArgoCD, fluxOptions)
 	made.releases = slices.Concat(problems, ofFlux, ofArgoCD, ofBoth)
+	// No resolver has looked at a misspelt kind, or at a source that nothing refers to.
+	for _, object := range slices.Concat(byFlux, byBoth) {
+		if kind := object.Meant(); isOfATool(kind) && (!kind.LeadsToReleases() || !object.Is(kind.Group, kind.Name)) {
+			if err := w.Check(object); err != nil && !tells(made.releases, err) {
+				made.releases = append(made.releases, release.Unresolved(toolOf(kind.IsFlux()), object, err))
+			}
+		}
+	}
+	for _, object := range byBoth {
+		isSame := func(other checkout.Object) bool { return other.String() == object.String() }
+		if argocd.Defines(object) && !slices.ContainsFunc(byArgoCD, isSame) && !slices.ContainsFunc(byFlux, isSame) {
+			w.Omit(object, "", "Flux applies %s for Argo CD, and seatrial does not follow it back: name %s with --gitops", object, w.Show(object.File))
+		}
+	}
 	if e.kind == chartEntry && len(r.Values) == 0 && slices.ContainsFunc(ofArgoCD, func(one *release.Release) bool { return one.Problem != nil }) {
 		w.Note("The chart %s is rendered with its default values. To give it others, name it with --gitops, and add --gitops-values FILE.", w.Show(e.folder))
 	}
-	made.notes, made.used = w.Take()
+	made.Record = w.Take()
+	for _, omission := range made.Omissions {
+		left := release.Unresolved(toolOf(e.isFlux), omission.Definition, omission.Reason)
+		left.Part, made.releases = omission.Part, append(made.releases, left)
+	}
 	return made
+}
+
+func toolOf(isFlux bool) release.Tool {
+	if isFlux {
+		return release.Flux
+	}
+	return release.ArgoCD
 }
 
 // objects are those that applying an entry point by hand would give.
 func (r *reader) objects(ctx context.Context, e *entry, files []string) (objects []checkout.Object, problems []*release.Release) {
 	w := r.workspace
 	fail := func(file string, err error) {
-		tool := release.ArgoCD
-		if e.isFlux {
-			tool = release.Flux
-		}
-		problems = append(problems, release.Unresolved(tool, checkout.FileObject(file, nil), err))
+		problems = append(problems, release.Unresolved(toolOf(e.isFlux), checkout.FileObject(file, nil), err))
 	}
 	switch e.kind {
 	case kustomizeEntry:
 		built, err := w.Build(checkout.Build{Root: w.Root, Folder: e.folder})
 		if err != nil {
 			fail(files[0], err)
+			for _, file := range e.reads {
+				w.Use(file) // or else what it patches would be taken as it is
+			}
 		}
 		for _, made := range built {
 			objects = append(objects, made.Object)
@@ -197,11 +240,11 @@ func (r *reader) collect(outcomes []outcome) *Found {
 		for _, one := range made.releases {
 			entries[one] = r.workspace.Show(made.entry.folder)
 		}
-		own := slices.DeleteFunc(slices.Clone(made.releases), func(one *release.Release) bool { return !concerns(one) })
+		own := slices.DeleteFunc(slices.Clone(made.releases), func(one *release.Release) bool { return !concerns(one) && !r.index.hides(one, r.Path) })
 		found.Releases = append(found.Releases, own...)
 		// The notes of a whole cluster would bury those of one application.
 		if len(own) > 0 && len(own) == len(made.releases) || checkout.Within(r.Path, made.entry.folder) {
-			found.Notes = append(found.Notes, made.notes...)
+			found.Notes = append(found.Notes, made.Notes...)
 		}
 	}
 	name(found.Releases, entries)

@@ -1,8 +1,10 @@
 package gitops
 
 import (
+	"cmp"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,19 +16,22 @@ import (
 func name(releases []*release.Release, entries map[*release.Release]string) {
 	var folders []string
 	for _, r := range releases {
-		r.Name = strings.TrimSpace(r.Definition.GetName() + " " + r.Part)
+		r.Name = strings.TrimSpace(cmp.Or(r.Definition.GetName(), filepath.Base(r.Definition.File)) + " " + r.Part)
 		r.Key = strings.Join([]string{entries[r], r.Definition.ID(), r.Part}, " ")
-		if !slices.Contains(folders, entries[r]) {
+		// A file that fails is no cluster, and must not change the names of those that are.
+		if r.Definition.GetKind() != "" && !slices.Contains(folders, entries[r]) {
 			folders = append(folders, entries[r])
 		}
 	}
 	// If clusters share names, every release gets its cluster's, so that one pattern selects a cluster.
 	if slices.ContainsFunc(releases, func(r *release.Release) bool {
-		return slices.ContainsFunc(releases, func(other *release.Release) bool { return other.Name == r.Name && entries[other] != entries[r] })
+		return !r.IsUntested() && slices.ContainsFunc(releases, func(other *release.Release) bool {
+			return other.Name == r.Name && entries[other] != entries[r]
+		})
 	}) {
 		labels := distinguish(folders)
 		for _, r := range releases {
-			r.Name += " " + labels[entries[r]]
+			r.Name += " " + cmp.Or(labels[entries[r]], path.Base(entries[r]))
 		}
 	}
 	for _, detail := range []func(*release.Release) string{

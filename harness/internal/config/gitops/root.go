@@ -31,7 +31,7 @@ func RootOf(ctx context.Context, path string) string {
 	for i := 0; i < len(files); i++ {
 		file := files[i]
 		if checkout.Within(path, file) && file == checkout.KustomizationIn(filepath.Dir(file)) {
-			for _, read := range w.Closure(string(filepath.Separator), filepath.Dir(file)) {
+			for _, read := range w.Closure(string(filepath.Separator), filepath.Dir(file)).Files {
 				if !checkout.Within(path, read) {
 					files = append(files, read)
 				}
@@ -40,8 +40,8 @@ func RootOf(ctx context.Context, path string) string {
 		for !checkout.Within(folder, file) {
 			folder = filepath.Dir(folder)
 		}
-		if text, _ := w.Text(file); checkout.MayDefine(text) {
-			for _, match := range writtenPath.FindAllSubmatch(text, -1) {
+		if w.MayDefine(file) {
+			for _, match := range writtenPath.FindAllSubmatch(w.Raw(file), -1) {
 				// A path that starts with / is one of a JSON patch, or of a chart's values.
 				if name := string(match[1]); !strings.HasPrefix(name, "/") {
 					written = append(written, name)

@@ -3,6 +3,7 @@ package gitops
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"reflect"
@@ -14,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/flux"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/schema"
 )
 
 // index is what can be told of a repository from its files as they are written, with nothing built.
@@ -22,27 +24,32 @@ type index struct {
 	// objects holds those of the files that may matter, and files their names in order.
 	objects map[string][]checkout.Object
 	files   []string
-	// broken marks the files that seem to define releases, and do not parse.
+	// broken marks the files that seem to hold definitions, and that cannot be read or have a mistake.
 	broken map[string]bool
+	// unread lists the other files that cannot be read, and that may matter.
+	unread []string
+	gates  flux.Gates
 	// complete marks, by kind and name, the definitions that say where their chart or their files are.
 	complete map[string]bool
 	// closures holds, for each folder with a kustomization file, the files that it reads.
 	closures map[string][]string
-	entries  []*entry
+	// faulty marks those of the folders whose kustomization files have a mistake.
+	faulty  map[string]bool
+	entries []*entry
 }
-
-// mayMatter matches the files that can define a release, or something that one refers to.
-var mayMatter = regexp.MustCompile(`fluxcd\.|argoproj\.io|kind"?: *["']?(ConfigMap|\w*Secret)\b`)
 
 // scan skips charts, whose templates are not YAML, and hidden folders, unless they lead to the path.
 func scan(ctx context.Context, w *checkout.Workspace, path string) (*index, error) {
-	x := &index{workspace: w, objects: map[string][]checkout.Object{}, broken: map[string]bool{}, complete: map[string]bool{}, closures: map[string][]string{}}
+	x := &index{
+		workspace: w, objects: map[string][]checkout.Object{}, broken: map[string]bool{}, complete: map[string]bool{},
+		closures: map[string][]string{}, faulty: map[string]bool{},
+	}
 	var charts []string
 	visit := func(file string, isFolder bool) error {
 		name := filepath.Base(file)
 		switch {
 		case !isFolder:
-			if checkout.IsYAML(file) || file == path {
+			if checkout.IsYAML(file) || filepath.Ext(file) == ".json" || file == path {
 				x.read(file, file == path)
 			}
 		case (strings.HasPrefix(name, ".") || name == "node_modules" || checkout.IsFile(filepath.Join(file, ".git"))) && !checkout.Within(file, path):
@@ -54,7 +61,8 @@ func scan(ctx context.Context, w *checkout.Workspace, path string) (*index, erro
 				charts = append(charts, file)
 			}
 		case checkout.KustomizationIn(file) != "":
-			x.closures[file] = w.Closure(w.Root, file)
+			closure := w.Closure(w.Root, file)
+			x.closures[file], x.faulty[file] = closure.Files, closure.Mistake != nil
 		}
 		return nil
 	}
@@ -62,22 +70,60 @@ func scan(ctx context.Context, w *checkout.Workspace, path string) (*index, erro
 	if err := checkout.Walk(ctx, w.Root, visit); err != nil {
 		return nil, err
 	}
+	x.judgeUnread()
 	x.findEntries(charts)
 	return x, nil
 }
 
 func (x *index) read(file string, isNamed bool) {
-	text, err := x.workspace.Text(file)
-	if err == nil && !isNamed && !mayMatter.Match(text) {
+	w := x.workspace
+	text := w.Raw(file)
+	x.gates.Learn(text)
+	if len(text) > 0 && !isNamed && !mayMatter(text) {
 		return
 	}
-	objects, _, err := x.workspace.Read(file)
+	objects, _, err := w.Read(file)
 	for _, o := range objects {
 		x.complete[o.String()] = x.complete[o.String()] || flux.Defines(o) || argocd.Defines(o)
+		x.broken[file] = x.broken[file] || isOfATool(o.Meant()) && len(schema.Check(o.Object)) > 0
 	}
-	if x.objects[file], x.files = objects, append(x.files, file); err != nil {
-		// A file with {{ that does not parse is some other tool's template.
-		x.broken[file] = isNamed || checkout.MayDefine(text) && !bytes.Contains(text, []byte("{{"))
+	x.objects[file], x.files = objects, append(x.files, file)
+	switch {
+	case err == nil:
+	case isNamed || slices.ContainsFunc(w.Mentions(file), isOfATool):
+		x.broken[file] = true
+	default:
+		x.unread = append(x.unread, file)
+	}
+}
+
+func isOfATool(kind *schema.Kind) bool { return kind != nil && (kind.IsFlux() || kind.IsArgoCD()) }
+
+// mayMatter holds for the files that can define a release, or something that one refers to.
+func mayMatter(text []byte) bool {
+	return bytes.Contains(text, []byte("fluxcd.")) || makesSecret.Match(text) || len(schema.Mentioned(string(text))) > 0
+}
+
+var makesSecret = regexp.MustCompile(`kind"?: *["']?\w*Secret\b`)
+
+// judgeUnread marks as broken a file that a release may get values from, and a link out of the repository that lies among definitions.
+func (x *index) judgeUnread() {
+	var wanted []string
+	hasDefinitions := map[string]bool{}
+	for file, objects := range x.objects {
+		for _, o := range objects {
+			hasDefinitions[filepath.Dir(file)] = hasDefinitions[filepath.Dir(file)] || isOfATool(o.Meant())
+			wanted = append(wanted, flux.DataNames(o)...)
+		}
+	}
+	for _, file := range x.unread {
+		text := x.workspace.Raw(file)
+		isWanted := func(name string) bool {
+			return checkout.LineOf(text, `name"?: *["']?`+regexp.QuoteMeta(name)+`([^\w.-]|$)`) > 0
+		}
+		// Tools link their hidden settings to other places.
+		isAmongDefinitions := hasDefinitions[filepath.Dir(file)] && !strings.HasPrefix(filepath.Base(file), ".")
+		x.broken[file] = slices.ContainsFunc(wanted, isWanted) || len(text) == 0 && isAmongDefinitions
 	}
 }
 
@@ -140,4 +186,35 @@ func (x *index) concerns(path string) func(*release.Release) bool {
 		return slices.ContainsFunc(d.Below(), inPath) || r.Chart.IsOnDisk() && inPath(r.Chart.Ref.Chart) ||
 			(read[d.File] || named[d.String()]) && slices.ContainsFunc(d.Inputs, inPath)
 	}
+}
+
+// hides reports whether a definition that failed would have applied something in a path.
+func (x *index) hides(r *release.Release, path string) bool {
+	w, d := x.workspace, r.Definition
+	if _, isElsewhere := errors.AsType[*checkout.Absent](r.Problem); r.Problem == nil || isElsewhere || r.IsUntested() {
+		return false
+	}
+	var written []string
+	switch {
+	case checkout.IsKustomizationFile(d.File) && d.GetKind() == "":
+		written = []string{w.Show(filepath.Dir(d.File))}
+	case x.broken[d.File]:
+		written = x.pathsIn(d.File)
+	default:
+		written = []string{d.Text("spec", "path"), d.Text("spec", "source", "path")}
+	}
+	return slices.ContainsFunc(written, func(name string) bool {
+		folder := filepath.Join(w.Root, name)
+		if files, isKustomization := x.closures[folder]; isKustomization && name != "" {
+			return slices.ContainsFunc(files, func(file string) bool { return checkout.Within(path, file) })
+		}
+		return name != "" && (checkout.Within(folder, path) || checkout.Within(path, folder))
+	})
+}
+
+// pathsIn lists the folders that a broken file seems to name.
+func (x *index) pathsIn(file string) []string {
+	return slices.DeleteFunc(x.workspace.PathsIn(file, x.workspace.Root), func(name string) bool {
+		return !strings.Contains(name, "/") && checkout.LineOf(x.workspace.Raw(file), `(?i)pa?t?h\w*"?: *["']?`+regexp.QuoteMeta(name)) == 0
+	})
 }

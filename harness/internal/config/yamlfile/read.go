@@ -110,7 +110,22 @@ type Path []string
 
 // Problem puts an error at the line of a path, or of as much of it as the document has.
 func (d Document) Problem(path Path, err error) Problem {
-	node, line := d.root, d.root.Line
+	_, line := d.follow(path)
+	return Problem{d.File, line, err}
+}
+
+// Lookup gives the text at a path. It is empty for a mapping or a list.
+func (d Document) Lookup(path Path) (text string, found bool) {
+	node, _ := d.follow(path)
+	if node == nil {
+		return "", false
+	}
+	return node.Value, true
+}
+
+// follow gives no node if the document has only a part of the path.
+func (d Document) follow(path Path) (node *yaml.Node, line int) {
+	node, line = d.root, d.root.Line
 	for _, step := range path {
 		var next *yaml.Node
 		if i, err := strconv.Atoi(step); node.Kind == yaml.SequenceNode && err == nil && i >= 0 && i < len(node.Content) {
@@ -121,10 +136,9 @@ func (d Document) Problem(path Path, err error) Problem {
 				next, line = node.Content[i+1], key.Line
 			}
 		}
-		if next == nil {
+		if node = next; node == nil {
 			break
 		}
-		node = next
 	}
-	return Problem{d.File, line, err}
+	return node, line
 }

@@ -1,11 +1,50 @@
 package yamlfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
+	"slices"
+	"sort"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
+
+// CheckSyntax names the first line with which a text no longer parses. The parser itself may name the start of the mapping around it.
+func CheckSyntax(file string, text []byte) error {
+	err := syntaxError(text)
+	if err == nil {
+		return nil
+	}
+	lines := slices.Collect(bytes.Lines(text))
+	line := 1 + sort.Search(len(lines)-1, func(last int) bool {
+		early := syntaxError(bytes.Join(lines[:last+1], nil))
+		return early != nil && early.Error() == err.Error()
+	})
+	complaint := parserPrefix.ReplaceAllString(err.Error(), "")
+	if strings.HasPrefix(complaint, "unknown anchor") {
+		complaint = "an alias has no anchor: quote a text that starts with *" // its name may be a password
+	} else if bytes.Contains(lines[line-1], []byte("{{")) {
+		complaint += ": quote a text that starts with {{"
+	}
+	return syntaxProblem(file, text, fmt.Errorf("yaml: line %d: %s", line, complaint))
+}
+
+var parserPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+
+func syntaxError(text []byte) error {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
+		if err := decoder.Decode(new(yaml.Node)); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
 
 // falseIndent matches a line that only looks indented with spaces, as after pasting from a web page.
 var falseIndent = regexp.MustCompile(`^[ -]*(\t|\x{a0})\s*\S`)

@@ -43,7 +43,7 @@ type source struct {
 
 type helmSource struct {
 	ReleaseName string `json:"releaseName"`
-	// Values is text, since the API server would drop the nulls from valuesObject.
+	// Values is text, whose nulls survive any way of writing the Application. A merge patch drops those of valuesObject.
 	Values         string      `json:"values"`
 	Parameters     []parameter `json:"parameters,omitempty"`
 	renderSettings `json:",inline"`

@@ -19,12 +19,9 @@ func adjust(id engine.ID, release chart.Release, objects manifest.Manifest) (man
 	if err != nil {
 		return nil, err
 	}
-	var adjusted manifest.Manifest
-	for _, o := range objects {
-		if !o.FromCRDs || spec.Install.CRDs != helmv2.Skip || spec.Upgrade.CRDs != helmv2.Skip {
-			adjusted = append(adjusted, o)
-		}
-	}
+	// An upgrade that skips them leaves in place what the install created.
+	lacksCRDs := spec.Install.CRDs == helmv2.Skip && (release.Revision <= 1 || spec.Upgrade.CRDs == helmv2.Skip)
+	adjusted := slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool { return o.FromCRDs && lacksCRDs })
 	if len(spec.PostRenderers) > 0 || spec.CommonMetadata != nil {
 		if adjusted, err = postRenderEach(release.Settings, postRenderStrategy(id, spec), adjusted); err != nil {
 			return nil, err

@@ -109,7 +109,7 @@ func (r *release) request(ctx context.Context, request engine.Request) error {
 	if err := r.client.Apply(ctx, r.home, r.account().objects()...); err != nil {
 		return err
 	}
-	artifact, err := r.publish(ctx, request.Chart)
+	artifact, err := r.publish(ctx, request.Release)
 	if err != nil {
 		return err
 	}
@@ -144,7 +144,8 @@ func (r *release) request(ctx context.Context, request engine.Request) error {
 }
 
 // publish gives each chart an ExternalArtifact of its own, so that chart and values change in one write.
-func (r *release) publish(ctx context.Context, c *chart.Chart) (string, error) {
+func (r *release) publish(ctx context.Context, wanted chart.Release) (string, error) {
+	c := wanted.Chart
 	published, err := r.charts.Publish(ctx, c)
 	if err != nil {
 		return "", err
@@ -159,7 +160,7 @@ func (r *release) publish(ctx context.Context, c *chart.Chart) (string, error) {
 	}
 	artifact.Object["status"] = map[string]any{"artifact": map[string]any{
 		"url": published.Archive, "path": "chart.tgz", "digest": "sha256:" + published.SHA256,
-		"revision": revision(r.target.Options, c), "lastUpdateTime": time.Now().UTC().Format(time.RFC3339),
+		"revision": revision(r.target.Options, wanted), "lastUpdateTime": time.Now().UTC().Format(time.RFC3339),
 	}}
 	_, err = r.externalArtifacts().ApplyStatus(ctx, name, artifact, metav1.ApplyOptions{FieldManager: kube.Manager, Force: true})
 	return name, err

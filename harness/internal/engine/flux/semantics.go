@@ -19,7 +19,7 @@ func semanticsOf(id engine.ID, release chart.Release) manifest.Semantics {
 	helm4 := !before(id, usesHelm4)
 	s := manifest.Semantics{
 		Order: manifest.HelmOrder(), Helm4: helm4, StoresRelease: true, Prunes: true, SkipsUnchanged: true,
-		AddsBuildMetadata: id.Options.Has(oci), CachesKinds: own.UsePersistentClient(),
+		AddsBuildMetadata: hasDigest(id.Options, release.Settings), CachesKinds: own.UsePersistentClient(),
 		Kustomizes: postRenderStrategy(id, spec) == helmv2.PostRenderStrategyCombined,
 		SelfHeals:  own.GetDriftDetection().GetMode() == helmv2.DriftDetectionEnabled,
 	}

@@ -30,10 +30,7 @@ func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcom
 	if err := flux.CheckValues(request.Values); err != nil {
 		return engine.Outcome{}, err
 	}
-	var err error
-	if request.Chart, err = flux.AsInstalled(r.target.Options, request.Chart); err != nil {
-		return engine.Outcome{}, err
-	}
+	request.Chart = flux.AsInstalled(r.target.Options, request.Release)
 	spec, err := flux.HelmRelease(r.target, request)
 	if err != nil {
 		return engine.Outcome{}, err

@@ -17,6 +17,8 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/argocd"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 )
@@ -75,8 +77,14 @@ func (c *Check) addGitOps(ctx context.Context, on Cluster) (err error) {
 
 func (c *Check) openRepository(ctx context.Context) (repo repository, err error) {
 	given := c.request.GitOps
-	w := &checkout.Workspace{Fetch: given.Fetch}
+	w := new(checkout.Workspace)
+	if given.Fetch {
+		w.Fetch = &checkout.Fetcher{Loader: c.loader, Offline: c.request.Offline}
+	}
 	options := gitops.Options{Vars: map[string]string{}, ArgoCD: argocd.Options{Loader: c.loader, Capabilities: c.cluster}}
+	options.ArgoCD.Sees = func(settings chart.Settings, cluster chart.Capabilities) chart.Capabilities {
+		return registry.Sees(engine.ID{Family: engine.ArgoCD}, settings, cluster)
+	}
 	if options.Path, err = realPath(given.Path); err != nil {
 		return repo, fmt.Errorf("--gitops %s: %w", given.Path, err)
 	}
@@ -123,11 +131,19 @@ func (c *Check) only(releases []*release.Release) ([]*release.Release, error) {
 		entries = append(entries, batch.Entry{Plan: &plan.Plan{Name: r.Name}})
 	}
 	entries, err := c.options.Narrow(entries)
+	hasPattern := slices.ContainsFunc(c.options.Only, func(name string) bool { return strings.ContainsAny(name, "*?[") })
 	// It has been applied. Else a release that --changed leaves out would pass for a mistyped name.
 	c.options.Only = nil
 	return slices.DeleteFunc(slices.Clone(releases), func(r *release.Release) bool {
-		return !slices.ContainsFunc(entries, func(e batch.Entry) bool { return e.Plan.Name == r.Name })
+		isChosen := slices.ContainsFunc(entries, func(e batch.Entry) bool { return e.Plan.Name == r.Name })
+		return !isChosen && (!hasPattern || !hidesNames(r))
 	}), err
+}
+
+// hidesNames holds for a definition with a mistake, if the names of its releases are not its own. A pattern might have matched them.
+func hidesNames(r *release.Release) bool {
+	kind := r.Definition.GetKind()
+	return checkout.IsMistake(r.Problem) && (kind == "" || kind == "Kustomization" || kind == "ApplicationSet")
 }
 
 // variableFlags spells --gitops-var for a command that makes a run again. A value that may be secret goes into a private file.

@@ -84,11 +84,12 @@ func (c *Check) renderDefined(r *release.Release, loaded release.Loaded) (manife
 	if own.Values, err = chart.NewValues(tree); err != nil {
 		return nil, err
 	}
-	if err := own.Vet(c.cluster); err != nil {
+	cluster := registry.Sees(id, r.Settings, c.cluster)
+	if err := own.Vet(cluster); err != nil {
 		return nil, err
 	}
 	// What passes Vet and does not render needs a cluster.
-	objects, _ := own.Render(c.cluster)
+	objects, _ := own.Render(cluster)
 	definition, _ := registry.Find(id)
 	return definition.Adjust(id, own, objects)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -23,13 +24,13 @@ func (w *walk) render(s *step, next *revision) bool {
 	}
 	draw := w.draws % 2
 	w.draws++
-	cluster := w.seenBy(release, p.Semantics)
+	cluster := w.seenBy(next.engine, release, p.Semantics)
 	objects, err := release.Draw(cluster, draw)
 	if err != nil {
 		assumed := w.assumedAPIs
 		w.assumedAPIs = release.NamedAPIVersions(cluster)
-		if retried, failed := release.Draw(w.seenBy(release, p.Semantics), draw); failed == nil {
-			cluster, objects, err = w.seenBy(release, p.Semantics), retried, nil
+		if retried, failed := release.Draw(w.seenBy(next.engine, release, p.Semantics), draw); failed == nil {
+			cluster, objects, err = w.seenBy(next.engine, release, p.Semantics), retried, nil
 			s.Message = "the chart renders only where the APIs that it asks for are served, so they are assumed: " + rules.Few(groupVersions(w.assumedAPIs))
 		} else {
 			w.assumedAPIs = assumed
@@ -70,12 +71,13 @@ func (w *walk) render(s *step, next *revision) bool {
 }
 
 // seenBy is the cluster as a rendering sees it.
-func (w *walk) seenBy(release chart.Release, semantics manifest.Semantics) chart.Capabilities {
+func (w *walk) seenBy(id engine.ID, release chart.Release, semantics manifest.Semantics) chart.Capabilities {
 	cluster := w.capabilities
 	served := apiVersions(w.supplied, w.leftovers, w.latest().objects)
 	// Helm installs crds/ before it renders.
 	if semantics.StoresRelease && len(w.history) == 0 {
-		served = append(served, apiVersions(release.CRDs(cluster))...)
+		crds, _ := registry.Adjust(id, release, release.CRDs(cluster)) // render reports it
+		served = append(served, apiVersions(crds)...)
 	}
 	// Steps that differ only in APIs that the chart never names can share a rendering.
 	named := release.NamedAPIVersions(cluster)
@@ -84,7 +86,7 @@ func (w *walk) seenBy(release chart.Release, semantics manifest.Semantics) chart
 	if !semantics.Order.WithoutLookup {
 		cluster.Objects = w.stored(semantics.Order)
 	}
-	return cluster
+	return registry.Sees(id, release.Settings, cluster)
 }
 
 // groupVersions leaves out the kinds.

@@ -68,10 +68,10 @@ func (s survey) compare(ctx context.Context, w *checkout.Workspace, releases []*
 }
 
 func hasRemoteBase(ctx context.Context, w *checkout.Workspace, folder string) bool {
-	files := w.Closure(w.Root, folder)
+	files := w.Closure(w.Root, folder).Files
 	if len(files) == 0 {
 		_ = checkout.Walk(ctx, folder, func(file string, _ bool) error { // flux build will say what is wrong
-			files = append(files, w.Closure(w.Root, file)...)
+			files = append(files, w.Closure(w.Root, file).Files...)
 			return nil
 		})
 	}

@@ -24,38 +24,27 @@ import (
 type application struct {
 	Project     string
 	Destination struct{ Namespace string }
+	SyncPolicy  struct{ SyncOptions []string }
 	Source      *appSource
 	Sources     []appSource
+	// SourceHydrator renders its dry source to a branch, and syncs that.
+	SourceHydrator *struct{ DrySource appSource }
 
 	definition checkout.Object
-}
-
-// appSource has Argo CD's own spelling of its keys, since a file beside a chart may patch it.
-type appSource struct {
-	RepoURL        string         `json:"repoURL"`
-	TargetRevision string         `json:"targetRevision"`
-	Path           string         `json:"path"`
-	Chart          string         `json:"chart"`
-	Ref            string         `json:"ref"`
-	Name           string         `json:"name"`
-	Helm           map[string]any `json:"helm"`
-	Kustomize      map[string]any `json:"kustomize"`
-	Plugin         map[string]any `json:"plugin"`
-	Directory      *directory     `json:"directory"`
-}
-
-func (s appSource) git() checkout.Git {
-	return checkout.Git{URL: s.RepoURL, Revision: s.TargetRevision}
+	// instanceName is the name that a source's files and variables know it by.
+	instanceName string
 }
 
 var unreplaced = regexp.MustCompile(`\{\{[^{}]*\}\}`)
 
 // application adds the releases of an Application, and gives the other objects that it would apply.
 func (r *resolver) application(ctx context.Context, definition checkout.Object) (applied []checkout.Object) {
-	app := application{definition: definition}
+	app := application{definition: definition, instanceName: r.instanceName(definition)}
 	err := checkout.Decode(definition.Object["spec"], &app)
-	if len(app.Sources) == 0 && app.Source != nil {
-		app.Sources = []appSource{*app.Source}
+	if app.SourceHydrator != nil {
+		app.Sources = []appSource{app.SourceHydrator.DrySource}
+	} else if len(app.Sources) == 0 && app.Source != nil {
+		app.Sources = []appSource{app.Source.normalized()}
 	}
 	if err == nil && len(app.Sources) == 0 {
 		err = errors.New("it has no source")
@@ -77,6 +66,7 @@ func (r *resolver) application(ctx context.Context, definition checkout.Object) 
 		releases[0].Part = ""
 	}
 	r.releases = append(r.releases, releases...)
+	r.applyAsClient(app, applied)
 	return applied
 }
 
@@ -86,45 +76,56 @@ func (r *resolver) source(ctx context.Context, app application, from appSource, 
 		return nil, fmt.Errorf("no generator gives %s%s", left, r.clusterHint(left))
 	}
 	var root, folder string
-	switch {
+	switch tool, toolErr := from.tool(); {
 	case from.RepoURL == "":
 		return nil, errors.New("a source has no repoURL")
 	case from.Ref != "" && from.Path+from.Chart == "":
 		return nil, nil
-	case from.Chart != "" || strings.HasPrefix(from.RepoURL, "oci://"):
-		if into.Chart, err = r.packedChart(from); into.Chart.IsOnDisk() && checkout.IsChart(into.Chart.Ref.Chart) {
+	case toolErr != nil:
+		return nil, toolErr
+	case from.Chart != "" && tool == byPlugin:
+		return nil, errPlugin
+	case from.isPacked() && tool != "" && tool != byHelm:
+		r.workspace.Omit(app.definition, tool, "%s takes %s by %s, and not as a chart", app.definition, source.WithoutPassword(from.RepoURL), tool)
+		return nil, nil
+	case from.isPacked():
+		if into.Chart, err = r.packedChart(app, from); into.Chart.IsOnDisk() && checkout.IsChart(into.Chart.Ref.Chart) {
 			root, folder = into.Chart.Ref.Chart, into.Chart.Ref.Chart
 		}
 	default:
 		root, err = r.workspace.Repository(ctx, from.git(), from.Path)
-		if _, absent := errors.AsType[*checkout.Absent](err); absent && from.Helm != nil {
+		if _, absent := errors.AsType[*checkout.Absent](err); absent && tool == byHelm {
 			into.Chart, err = release.Elsewhere(from.git(), from.Path, err), nil
 			break
-		} else if absent && (from.Kustomize != nil || from.Directory != nil || from.Plugin != nil) {
-			r.workspace.Note("Warning: a source of %s is not a chart, and is not searched for Applications: %v.", app.definition, err)
+		} else if absent && tool != "" {
+			r.workspace.Omit(app.definition, tool, "a source of %s is not searched for Applications and charts, since %v", app.definition, err)
 			return nil, nil
 		}
 		if err == nil {
 			folder, err = checkout.Join(root, root, from.Path)
 		}
 		if err == nil {
-			from, err = r.overridden(from, folder, app.definition.GetName())
+			from, err = r.overridden(from, folder, app.instanceName)
+		}
+		if err == nil {
+			tool, err = from.tool()
 		}
 		if err != nil {
 			return nil, err
 		}
-		if from.Helm == nil && (from.Kustomize != nil || from.Directory != nil || from.Plugin != nil || !checkout.IsChart(folder)) {
-			return r.manifests(ctx, app, from, root, folder)
+		if tool = cmp.Or(tool, detectedTool(folder)); tool != byHelm {
+			return r.manifests(ctx, diskSource{app: app, from: from, root: root, folder: folder}, tool)
 		}
 		into.Chart, err = release.OnDisk(r.workspace, root, from.Path)
 	}
 	if err == nil {
-		err = r.helm(ctx, helmSource{app: app, from: from, root: root, folder: folder}, into)
+		err = r.helm(ctx, diskSource{app: app, from: from, root: root, folder: folder}, into)
 	}
 	if err != nil || !r.mayRenderApplications(ctx, into.Deployment) {
 		return nil, err
 	}
 	objects, deploys, err := r.Render(ctx, into.Deployment, app.definition)
+	r.objects = append(r.objects, objects...)
 	if err == nil && !deploys {
 		into.Chart = release.Chart{}
 	}
@@ -132,7 +133,13 @@ func (r *resolver) source(ctx context.Context, app application, from appSource, 
 }
 
 // packedChart is one in a Helm repository, or in a registry, whose URL may lack a scheme.
-func (r *resolver) packedChart(from appSource) (release.Chart, error) {
+func (r *resolver) packedChart(app application, from appSource) (release.Chart, error) {
+	if from.isArtifact() {
+		if from.Chart != "" && from.Chart != path.Base(from.RepoURL) {
+			r.workspace.Note("Warning: %s: Argo CD ignores chart beside a repoURL that starts with oci://. Put the chart's name in the URL, or drop oci://.", app.definition)
+		}
+		from.Chart = ""
+	}
 	if folder, mapped := r.workspace.MappedFolder("", from.RepoURL); mapped && checkout.IsChart(folder) {
 		return release.OnDisk(r.workspace, folder, ".")
 	} else if mapped {
@@ -146,10 +153,7 @@ func (r *resolver) packedChart(from appSource) (release.Chart, error) {
 	if !hasScheme && strings.Contains(address, "://") {
 		return release.Remote(ref), nil
 	}
-	if !hasScheme || path.Base(address) != from.Chart {
-		address = path.Join(address, from.Chart)
-	}
-	if ref.Chart, ref.Repo = "oci://"+address, ""; strings.HasPrefix(ref.Version, "sha256:") || ref.Version == "latest" {
+	if ref.Chart, ref.Repo = "oci://"+path.Join(address, from.Chart), ""; strings.HasPrefix(ref.Version, "sha256:") || ref.Version == "latest" {
 		ref.Tag, ref.Version = ref.Version, ""
 	}
 	return release.Remote(ref), nil
@@ -161,6 +165,9 @@ func (r *resolver) overridden(from appSource, folder, application string) (appSo
 		file := filepath.Join(folder, name)
 		if !checkout.IsFile(file) {
 			continue
+		}
+		if err := r.workspace.CheckSource(file); err != nil {
+			return from, err
 		}
 		patch, err := r.workspace.Text(file)
 		if err == nil {
@@ -183,12 +190,15 @@ func (r *resolver) overridden(from appSource, folder, application string) (appSo
 }
 
 // settings are the fields that an engine is given. None of them can name a cluster or a source.
-func settings(app application, from appSource) json.RawMessage {
+func settings(app application, helmOptions map[string]any, skipHooks bool) json.RawMessage {
 	spec, _ := app.definition.Object["spec"].(map[string]any)
 	spec = maps.Clone(spec)
 	delete(spec, "source")
-	if helm := release.Pick(from.Helm, "skipCrds", "skipTests", "skipSchemaValidation", "kubeVersion", "apiVersions"); helm != nil {
+	if helm := release.Pick(helmOptions, "skipCrds", "skipTests", "skipSchemaValidation", "kubeVersion", "apiVersions"); helm != nil {
 		spec["source"] = map[string]any{"helm": helm}
 	}
-	return release.Pick(spec, "syncPolicy", "ignoreDifferences", "source")
+	if skipHooks {
+		spec["skipHooks"] = true
+	}
+	return release.Pick(spec, "syncPolicy", "ignoreDifferences", "source", "skipHooks")
 }

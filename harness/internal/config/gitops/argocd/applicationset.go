@@ -12,7 +12,6 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
 )
@@ -27,8 +26,11 @@ type generator = map[string]any
 type applicationSet struct {
 	*resolver
 	style style
+	file  string
 	// unmatched is the first selector of a cluster generator that found no cluster.
 	unmatched string
+	// fruitless is the first pattern of a git generator that found nothing.
+	fruitless string
 }
 
 // expand gives the Applications of an ApplicationSet. With an error, it still gives those of the other generators.
@@ -43,7 +45,7 @@ func (r *resolver) expand(ctx context.Context, definition checkout.Object) (appl
 	if err := checkout.Decode(definition.Object["spec"], &spec); err != nil {
 		return nil, err
 	}
-	s := &applicationSet{resolver: r, style: style{spec.GoTemplate, spec.GoTemplateOptions}}
+	s := &applicationSet{resolver: r, file: definition.File, style: style{spec.GoTemplate, spec.GoTemplateOptions}}
 	var first error
 	for _, g := range spec.Generators {
 		sets, err := s.generate(ctx, g)
@@ -65,12 +67,17 @@ func (r *resolver) expand(ctx context.Context, definition checkout.Object) (appl
 			first = err
 		}
 	}
-	switch {
-	case first != nil || len(applications) > 0:
-	case s.unmatched != "" && r.Cluster == nil:
+	switch needsCluster := s.unmatched != "" && r.Cluster == nil; {
+	case first != nil:
+	case needsCluster && len(applications) == 0:
 		first = fmt.Errorf("it selects clusters by %s: describe one with --gitops-cluster FILE", s.unmatched)
+	case needsCluster:
+		r.workspace.Omit(definition, "clusters", "%s also selects clusters by %s: describe one with --gitops-cluster FILE", definition, s.unmatched)
+	case len(applications) > 0:
 	case s.unmatched != "":
 		r.workspace.Note("Some ApplicationSets do not select the cluster of --gitops-cluster, and so define no release.")
+	case s.fruitless != "":
+		r.workspace.Omit(definition, "git", "%s in %s generates no Application, since nothing matches %s", definition, r.workspace.Show(definition.File), s.fruitless)
 	default:
 		r.workspace.Note("%s generates no Application.", definition)
 	}
@@ -79,6 +86,9 @@ func (r *resolver) expand(ctx context.Context, definition checkout.Object) (appl
 
 func (s *applicationSet) application(template map[string]any, patch string, set parameters) (map[string]any, error) {
 	filled, err := s.style.fillTree(template, set)
+	if len(set) > 0 && dropNullValues(filled, false) {
+		s.workspace.Note("Warning: %s: an ApplicationSet drops the nulls in valuesObject. Write them in helm.values.", s.workspace.Show(s.file))
+	}
 	if err == nil && patch != "" {
 		filled, err = s.patched(filled, patch, set)
 	}
@@ -97,11 +107,12 @@ func (s *applicationSet) patched(tree any, patch string, set parameters) (any, e
 	if err != nil {
 		return nil, err
 	}
-	change, err := yaml.YAMLToJSON([]byte(text))
-	if err != nil || string(change) == "null" {
+	var overlay any
+	if overlay, err = fromYAML[any](text); err != nil || overlay == nil {
 		return tree, err
 	}
-	data, _ := json.Marshal(tree) // it was JSON before
+	change, _ := json.Marshal(overlay) // it was JSON before
+	data, _ := json.Marshal(tree)      // it was JSON before
 	if data, err = jsonpatch.MergePatch(data, change); err != nil {
 		return nil, err
 	}

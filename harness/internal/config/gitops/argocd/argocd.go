@@ -5,14 +5,16 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"regexp"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/schema"
 )
 
-const group = "argoproj.io"
+const group = schema.ArgoGroup
 
 // Limits, which only Applications that make each other without end can reach.
 const (
@@ -27,6 +29,8 @@ type Options struct {
 	// Loader and Capabilities are for the charts that render Applications.
 	Loader       release.Loader
 	Capabilities chart.Capabilities
+	// Sees, unless it is nil, gives the Capabilities under an Application's settings.
+	Sees func(chart.Settings, chart.Capabilities) chart.Capabilities
 }
 
 type resolver struct {
@@ -37,18 +41,20 @@ type resolver struct {
 	objects []checkout.Object
 	seen    map[string][]checkout.Object
 	count   int
+	// homes marks the namespaces that hold Argo CD's own settings or projects.
+	homes map[string]bool
 }
 
 // Defines reports whether an object leads to releases. One that only patches another does not.
 func Defines(o checkout.Object) bool {
 	spec, _ := o.Object["spec"].(map[string]any)
-	return o.Is(group, "Application") && (o.Text("spec", "source", "repoURL") != "" || spec["sources"] != nil) ||
+	return o.Is(group, "Application") && (o.Text("spec", "source", "repoURL") != "" || spec["sources"] != nil || spec["sourceHydrator"] != nil) ||
 		o.Is(group, "ApplicationSet") && spec["generators"] != nil
 }
 
 // Resolve follows the Applications and ApplicationSets among the objects. It gives the releases, and the plain objects that would be applied.
 func Resolve(ctx context.Context, w *checkout.Workspace, given []checkout.Object, options Options) ([]*release.Release, []checkout.Object) {
-	r := &resolver{Options: options, workspace: w, seen: map[string][]checkout.Object{}}
+	r := &resolver{Options: options, workspace: w, seen: map[string][]checkout.Object{}, homes: map[string]bool{}}
 	r.follow(ctx, given, 0)
 	neighbors := slices.Concat(given, r.objects)
 	for _, found := range r.releases {
@@ -59,11 +65,19 @@ func Resolve(ctx context.Context, w *checkout.Workspace, given []checkout.Object
 
 func (r *resolver) follow(ctx context.Context, objects []checkout.Object, depth int) {
 	for _, object := range objects {
+		if object.Is(group, "AppProject") || object.Is("", "ConfigMap") && object.GetName() == "argocd-cm" {
+			r.homes[object.GetNamespace()] = true
+		}
+	}
+	for _, object := range objects {
 		isSet := object.Is(group, "ApplicationSet")
 		if !isSet && !object.Is(group, "Application") || ctx.Err() != nil || r.count > maxApplications || !r.isNew(object) {
 			continue
 		}
-		switch r.count++; {
+		r.count++
+		switch mistake := r.workspace.Check(object); {
+		case mistake != nil:
+			r.fail(object, mistake)
 		case depth > maxDepth || r.count > maxApplications:
 			r.fail(object, errors.New("it and other Applications keep making more of each other"))
 		case isSet:
@@ -82,7 +96,8 @@ func (r *resolver) follow(ctx context.Context, objects []checkout.Object, depth 
 func (r *resolver) isNew(object checkout.Object) bool {
 	key := object.String()
 	if slices.ContainsFunc(r.seen[key], func(other checkout.Object) bool {
-		return reflect.DeepEqual(other.Object["spec"], object.Object["spec"])
+		isSame := reflect.DeepEqual(other.Object["spec"], object.Object["spec"])
+		return isSame && (other.File == object.File || len(schema.Check(object.Object)) == 0)
 	}) {
 		return false
 	}
@@ -93,6 +108,17 @@ func (r *resolver) isNew(object checkout.Object) bool {
 	})
 	return true
 }
+
+// instanceName has the namespace before the name, for an Application outside Argo CD's own. No definition says which that is.
+func (r *resolver) instanceName(application checkout.Object) string {
+	namespace := application.GetNamespace()
+	if namespace == "" || r.homes[namespace] || usualHome.MatchString(namespace) {
+		return application.GetName()
+	}
+	return namespace + "_" + application.GetName()
+}
+
+var usualHome = regexp.MustCompile(`^(argo-?cd(-system)?|argo|(openshift-)?gitops)$`)
 
 func (r *resolver) fail(definition checkout.Object, problem error) {
 	r.releases = append(r.releases, release.Unresolved(release.ArgoCD, definition, problem))

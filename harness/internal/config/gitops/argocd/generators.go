@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +20,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
+	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
 )
 
 type listGenerator struct {
@@ -26,14 +29,38 @@ type listGenerator struct {
 }
 
 func (s *applicationSet) list(g listGenerator) (sets []parameters, err error) {
-	var more []parameters
-	if err := yaml.Unmarshal([]byte(g.ElementsYaml), &more); err != nil {
+	more, err := fromYAML[[]parameters](g.ElementsYaml)
+	if err != nil {
 		return nil, fmt.Errorf("elementsYaml: %w", err)
+	}
+	for _, element := range g.Elements {
+		if key := firstOtherThanText(element); key != "" && !s.style.isGo {
+			line := checkout.LineOf(s.workspace.Raw(s.file), `\b`+regexp.QuoteMeta(key)+`"?:\s*([-\d\[{]|true|false|$)`)
+			cause := fmt.Errorf("%s of a list's element must be text, unless goTemplate is true", key)
+			return nil, yamlfile.Problem{File: s.workspace.Show(s.file), Line: line, Err: cause}
+		}
 	}
 	for _, element := range slices.Concat(g.Elements, more) {
 		sets = append(sets, s.style.shape(element))
 	}
 	return sets, nil
+}
+
+// firstOtherThanText gives a key of an element, or of its values. It is empty if they all have texts.
+func firstOtherThanText(element parameters) string {
+	values, hasValues := element["values"].(map[string]any)
+	element = maps.Clone(element)
+	if hasValues {
+		delete(element, "values")
+	}
+	for _, set := range []parameters{element, values} {
+		for _, key := range slices.Sorted(maps.Keys(set)) {
+			if _, isText := set[key].(string); !isText {
+				return key
+			}
+		}
+	}
+	return ""
 }
 
 type gitGenerator struct {
@@ -84,6 +111,9 @@ func (s *applicationSet) git(ctx context.Context, g gitGenerator) (sets []parame
 		}
 		return nil
 	})
+	if len(sets) == 0 {
+		s.fruitless = cmp.Or(s.fruitless, patterns[0].Path)
+	}
 	return sets, err
 }
 

@@ -3,9 +3,7 @@ package argocd
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -30,47 +28,32 @@ type helmOptions struct {
 	SkipSchemaValidation bool
 }
 
-// helmSource is a source that is a chart. root and folder are empty unless the chart is on disk.
-type helmSource struct {
-	app          application
-	from         appSource
-	root, folder string
-}
-
 // revision stands for the commit that Argo CD would have checked out, which the working tree does not have yet.
 const revision = "abcdef0123456789abcdef0123456789abcdef01"
 
 // expand fills in Argo CD's build environment.
-func (s helmSource) expand(text string) string {
+func (s diskSource) expand(text string) string {
 	values := map[string]string{
-		"$": "$", "ARGOCD_APP_NAME": s.app.definition.GetName(), "ARGOCD_APP_NAMESPACE": s.app.Destination.Namespace, "ARGOCD_APP_PROJECT_NAME": s.app.Project,
+		"$": "$", "ARGOCD_APP_NAME": s.app.instanceName, "ARGOCD_APP_NAMESPACE": s.app.Destination.Namespace, "ARGOCD_APP_PROJECT_NAME": s.app.Project,
 		"ARGOCD_APP_REVISION": revision, "ARGOCD_APP_REVISION_SHORT": revision[:7], "ARGOCD_APP_REVISION_SHORT_8": revision[:8],
 		"ARGOCD_APP_SOURCE_REPO_URL": s.from.RepoURL, "ARGOCD_APP_SOURCE_PATH": s.from.Path, "ARGOCD_APP_SOURCE_TARGET_REVISION": s.from.TargetRevision,
 	}
 	return os.Expand(text, func(name string) string { return values[name] })
 }
 
-func (r *resolver) helm(ctx context.Context, s helmSource, into *release.Release) error {
+func (r *resolver) helm(ctx context.Context, s diskSource, into *release.Release) error {
 	var options helmOptions
 	if err := checkout.Decode(s.from.Helm, &options); err != nil {
 		return fmt.Errorf("helm: %w", err)
 	}
 	into.ReleaseName, into.Namespace = cmp.Or(options.ReleaseName, s.app.definition.GetName()), cmp.Or(options.Namespace, s.app.Destination.Namespace)
-	into.Settings.Application, into.SkipSchema = settings(s.app, s.from), options.SkipSchemaValidation
-	for _, name := range options.ValueFiles {
-		layer, err := r.valueFile(ctx, s, name)
-		if errors.Is(err, fs.ErrNotExist) && options.IgnoreMissingValueFiles {
-			continue
-		}
-		if err != nil {
-			return fmt.Errorf("valueFiles: %w%s", err, r.clusterHint(unreplaced.FindString(name)))
-		}
-		layer.Optional = options.IgnoreMissingValueFiles && layer.InChart != ""
-		into.Values = append(into.Values, layer)
+	into.Settings.Application, into.SkipSchema = settings(s.app, s.from.Helm, false), options.SkipSchemaValidation
+	var err error
+	if into.Values, err = r.valueFiles(ctx, s, options); err != nil {
+		return fmt.Errorf("valueFiles: %w", err)
 	}
 	// Argo CD reads values only if there is no valuesObject.
 	if options.ValuesObject == nil {
-		var err error
 		if options.ValuesObject, err = chart.ReadValuesFile("helm.values", []byte(options.Values)); err != nil {
 			return err
 		}
@@ -96,23 +79,7 @@ func (r *resolver) helm(ctx context.Context, s helmSource, into *release.Release
 	return nil
 }
 
-func (r *resolver) valueFile(ctx context.Context, s helmSource, name string) (release.Values, error) {
-	// helm-secrets would decrypt the file. It is read with placeholders.
-	if scheme, rest, _ := strings.Cut(name, "://"); strings.HasPrefix(scheme, "secrets") && rest != "" {
-		name = rest[strings.LastIndex(rest, "?")+1:]
-	} else if scheme == "http" || scheme == "https" {
-		return release.Values{URL: s.expand(name)}, nil
-	} else if rest != "" {
-		return release.Values{}, fmt.Errorf("%s:// needs a plugin of Helm", scheme)
-	}
-	file, err := r.locate(ctx, s, name)
-	if file == "" {
-		return release.Values{InChart: s.expand(name)}, err
-	}
-	return release.ReadValues(r.workspace, file)
-}
-
-func (r *resolver) fileParameter(ctx context.Context, s helmSource, name string) (release.Parameter, error) {
+func (r *resolver) fileParameter(ctx context.Context, s diskSource, name string) (release.Parameter, error) {
 	file, err := r.locate(ctx, s, name)
 	if file == "" {
 		return release.Parameter{As: release.FileInChart, Value: s.expand(name)}, err
@@ -122,26 +89,34 @@ func (r *resolver) fileParameter(ctx context.Context, s helmSource, name string)
 }
 
 // locate gives the file on disk that a name stands for. With no error, it is empty for a file of a chart that has yet to be fetched.
-func (r *resolver) locate(ctx context.Context, s helmSource, name string) (file string, err error) {
+func (r *resolver) locate(ctx context.Context, s diskSource, name string) (string, error) {
+	at, err := r.place(ctx, s, name)
+	if err != nil || at.root == "" {
+		return "", err
+	}
+	file, err := checkout.Join(at.root, at.folder, at.path)
+	if err == nil {
+		r.workspace.Use(file)
+	}
+	return file, err
+}
+
+// relativePath is a path from a folder of a repository. root and folder are empty for a chart that has yet to be fetched.
+type relativePath struct{ root, folder, path string }
+
+func (r *resolver) place(ctx context.Context, s diskSource, name string) (relativePath, error) {
 	first, rest, _ := strings.Cut(name, "/")
 	at := slices.IndexFunc(s.app.Sources, func(other appSource) bool { return other.Ref != "" && "$"+other.Ref == first })
 	switch {
 	case at >= 0:
-		var root string
-		if root, err = r.workspace.Repository(ctx, s.app.Sources[at].git(), ""); err != nil {
+		root, err := r.workspace.Repository(ctx, s.app.Sources[at].git(), "")
+		if err != nil {
 			// A repository with no remote is known by the files that it has.
-			root, err = r.workspace.Repository(ctx, s.app.Sources[at].git(), s.expand(rest))
+			root, err = r.workspace.Repository(ctx, s.app.Sources[at].git(), fixedPart(s.expand(rest)))
 		}
-		if err == nil {
-			file, err = checkout.Join(root, root, s.expand(rest))
-		}
+		return relativePath{root, root, s.expand(rest)}, err
 	case strings.HasPrefix(first, "$") && !strings.Contains(first, "ARGOCD_"):
-		err = fmt.Errorf("%s: no source has the ref %s", name, first[1:])
-	case s.folder != "":
-		file, err = checkout.Join(s.root, s.folder, s.expand(name))
+		return relativePath{}, fmt.Errorf("%s: no source has the ref %s", name, first[1:])
 	}
-	if file != "" {
-		r.workspace.Use(file)
-	}
-	return file, err
+	return relativePath{s.root, s.folder, s.expand(name)}, nil
 }

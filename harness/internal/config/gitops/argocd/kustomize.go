@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/konfig"
 	kustypes "sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
 
@@ -18,24 +17,32 @@ import (
 )
 
 // kustomize gives the objects of a kustomization, and adds a release for each chart that it inflates.
-func (r *resolver) kustomize(app application, from appSource, root, folder string) (objects []checkout.Object, err error) {
+func (r *resolver) kustomize(s diskSource) (objects []checkout.Object, err error) {
 	w := r.workspace
-	files := w.Closure(root, folder)
-	inflated := r.inflatedCharts(app, root, files)
+	closure := w.Closure(s.root, s.folder)
+	if closure.Mistake != nil {
+		for _, file := range closure.Files {
+			w.Use(file) // or else what it patches would be taken as it is
+		}
+		return nil, closure.Mistake
+	}
+	inflated := r.inflatedCharts(s, closure.Files)
 	r.releases = append(r.releases, inflated...)
-	defines := w.AnyDefines(files)
+	defines := slices.ContainsFunc(closure.Files, w.MayDefine)
+	mayDefine := defines || closure.HasRemotes || s.from.Kustomize["components"] != nil
 	// Beside a chart, it may hold the chart's Secrets.
-	if !defines && len(app.Sources) == 1 && len(inflated) == 0 {
+	if !mayDefine && len(s.app.Sources) == 1 && len(inflated) == 0 {
 		return nil, nil
 	}
 	overlay := map[string]any{}
 	for key, fluxKey := range map[string]string{"namespace": "targetNamespace", "namePrefix": "namePrefix", "nameSuffix": "nameSuffix", "patches": "patches", "components": "components"} {
-		if value := from.Kustomize[key]; value != nil {
+		if value := s.from.Kustomize[key]; value != nil {
 			overlay[fluxKey] = value
 		}
 	}
-	built, err := w.Build(checkout.Build{Root: root, Folder: folder, Overlay: overlay, Trail: app.definition.Below(), WithoutCharts: true})
-	if err != nil && defines {
+	built, err := w.Build(checkout.Build{Root: s.root, Folder: s.folder, Overlay: overlay, Trail: s.app.definition.Below(), WithoutCharts: true})
+	// Any other failure is of objects that are no releases, and may be for want of the charts that are left out.
+	if err != nil && (defines || closure.HasRemotes && w.Fetch != nil || checkout.IsMistake(err)) {
 		return nil, err
 	}
 	for _, made := range built {
@@ -44,23 +51,20 @@ func (r *resolver) kustomize(app application, from appSource, root, folder strin
 	return objects, nil
 }
 
-func (r *resolver) inflatedCharts(app application, root string, files []string) (releases []*release.Release) {
+func (r *resolver) inflatedCharts(s diskSource, files []string) (releases []*release.Release) {
+	app := s.app
 	for _, file := range files {
-		if !slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(file)) {
+		if !checkout.IsKustomizationFile(file) || r.workspace.CheckKustomization(file, false) != nil { // the closure has the mistake
 			continue
 		}
 		var kustomization kustypes.Kustomization
 		text, _ := r.workspace.Text(file)
-		err := yaml.Unmarshal(text, &kustomization)
-		if err != nil && strings.Contains(string(text), "helmCharts") {
-			r.fail(app.definition, fmt.Errorf("%s: %w", r.workspace.Show(file), err))
-			continue
-		}
+		_ = yaml.Unmarshal(text, &kustomization) // it has just been checked
 		kustomization.FixKustomization()
 		for _, entry := range kustomization.HelmCharts {
 			found := &release.Release{Tool: release.ArgoCD, Definition: app.definition, Part: cmp.Or(entry.ReleaseName, entry.Name)}
 			found.Definition.Trail = append(slices.Clone(app.definition.Trail), file)
-			found.Problem = r.inflated(app, kustomization, entry, root, filepath.Dir(file), found)
+			found.Problem = r.inflated(s, kustomization, entry, filepath.Dir(file), found)
 			releases = append(releases, found)
 		}
 	}
@@ -71,9 +75,14 @@ func (r *resolver) inflatedCharts(app application, root string, files []string) 
 }
 
 // inflated reads one entry of helmCharts.
-func (r *resolver) inflated(app application, within kustypes.Kustomization, entry kustypes.HelmChart, root, folder string, into *release.Release) (err error) {
+func (r *resolver) inflated(s diskSource, within kustypes.Kustomization, entry kustypes.HelmChart, folder string, into *release.Release) (err error) {
+	app, root := s.app, s.root
 	into.ReleaseName, into.Namespace = cmp.Or(entry.ReleaseName, "release-name"), cmp.Or(entry.Namespace, within.Namespace, app.Destination.Namespace)
-	into.Settings.Application = settings(app, appSource{Helm: map[string]any{"skipCrds": !entry.IncludeCRDs, "skipTests": entry.SkipTests}})
+	// Argo CD always gives kustomize a version and APIs, which go over the entry's own.
+	into.Settings.Application = settings(app, map[string]any{
+		"skipCrds": !entry.IncludeCRDs, "skipTests": entry.SkipTests,
+		"kubeVersion": s.from.Kustomize["kubeVersion"], "apiVersions": s.from.Kustomize["apiVersions"],
+	}, entry.SkipHooks)
 	into.Notes = []string{"kustomize inflates its chart, which is checked without kustomize's patches"}
 	switch home := cmp.Or(within.HelmGlobals, &kustypes.HelmGlobals{}).ChartHome; {
 	case entry.Repo == "":

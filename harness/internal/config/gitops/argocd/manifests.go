@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -15,41 +16,48 @@ import (
 
 // directory is the options of a source of plain manifests.
 type directory struct {
-	Recurse bool   `json:"recurse"`
-	Include string `json:"include"`
-	Exclude string `json:"exclude"`
+	Recurse bool           `json:"recurse"`
+	Include string         `json:"include"`
+	Exclude string         `json:"exclude"`
+	Jsonnet map[string]any `json:"jsonnet"`
 }
 
-// manifests gives the objects of a source that is not a chart. Its mistakes matter only if it may define releases.
-func (r *resolver) manifests(ctx context.Context, app application, from appSource, root, folder string) (objects []checkout.Object, err error) {
-	w, kustomization := r.workspace, checkout.KustomizationIn(folder)
-	switch {
-	case from.Plugin != nil && checkout.IsChart(folder):
-		return nil, errors.New("a config management plugin renders its chart, and seatrial runs no plugin")
-	case from.Plugin != nil && kustomization != "":
+var errPlugin = errors.New("a config management plugin renders its chart, and seatrial runs no plugin")
+
+// manifests gives the objects of a source that Helm does not render.
+func (r *resolver) manifests(ctx context.Context, s diskSource, tool string) (objects []checkout.Object, err error) {
+	w, definition := r.workspace, s.app.definition
+	w.OmitIfEmpty(definition, s.folder)
+	switch hasKustomization := checkout.KustomizationIn(s.folder) != ""; {
+	case tool == byPlugin && checkout.IsChart(s.folder):
+		return nil, errPlugin
+	case tool == byPlugin && hasKustomization:
 		// Such a plugin is mostly there to give kustomize --enable-helm.
-		for _, inflated := range r.inflatedCharts(app, root, w.Closure(root, folder)) {
+		closure := w.Closure(s.root, s.folder)
+		for _, inflated := range r.inflatedCharts(s, closure.Files) {
 			inflated.Notes = append(inflated.Notes, "a config management plugin builds it, and seatrial runs no plugin")
 			r.releases = append(r.releases, inflated)
 		}
+		return nil, closure.Mistake
+	case tool == byPlugin:
+		w.Omit(definition, tool, "a config management plugin renders %s, and seatrial runs no plugin", w.Show(s.folder))
 		return nil, nil
-	case from.Plugin != nil:
+	case tool == byKustomize && hasKustomization:
+		objects, err = r.kustomize(s)
+	case tool == byKustomize:
+		return nil, fmt.Errorf("%s has no kustomization.yaml", w.Show(s.folder))
+	case checkout.IsChart(s.folder) && s.from.Directory.Include == "":
+		w.Omit(definition, tool, "%s has a directory option, so Argo CD takes the chart %s for plain manifests", definition, w.Show(s.folder))
 		return nil, nil
-	case kustomization != "" && from.Directory == nil:
-		objects, err = r.kustomize(app, from, root, folder)
 	default:
-		objects, err = r.directory(ctx, app, from.Directory, folder)
+		objects, err = r.directory(ctx, s.app, s.from.Directory, s.folder)
 	}
 	for i := range objects {
 		if objects[i].GetNamespace() == "" {
-			objects[i].SetNamespace(app.Destination.Namespace)
+			objects[i].SetNamespace(s.app.Destination.Namespace)
 		}
 	}
-	if err == nil {
-		r.objects = append(r.objects, objects...)
-	} else {
-		err = errors.New(w.Shorten(err.Error()))
-	}
+	r.objects = append(r.objects, objects...)
 	return objects, err
 }
 
@@ -70,19 +78,17 @@ func (r *resolver) directory(ctx context.Context, app application, options *dire
 		case isFolder, options.Include != "" && !include.Match(name), options.Exclude != "" && exclude.Match(name):
 			return nil
 		case filepath.Ext(file) == ".jsonnet":
-			if text, _ := r.workspace.Text(file); strings.Contains(string(text), group) {
-				r.workspace.Note("Warning: %s is left out, with any release in it: seatrial does not evaluate Jsonnet.", r.workspace.Show(file))
-			}
+			r.workspace.Omit(app.definition, "jsonnet", "seatrial does not evaluate the Jsonnet in %s", r.workspace.Show(folder))
 			return nil
 		case !checkout.IsYAML(file) && filepath.Ext(file) != ".json":
 			return nil
 		}
 		r.workspace.Use(file)
-		if text, _ := r.workspace.Text(file); strings.Contains(string(text), "+argocd:skip-file-rendering") {
+		if bytes.Contains(r.workspace.Raw(file), []byte("+argocd:skip-file-rendering")) {
 			return nil
 		}
 		found, _, err := r.workspace.Read(file)
-		if err != nil && r.workspace.AnyDefines([]string{file}) {
+		if checkout.LeadsOut(err) || err != nil && len(r.workspace.Mentions(file)) > 0 {
 			r.fail(checkout.FileObject(file, app.definition.Below()), err)
 		}
 		for _, object := range found {

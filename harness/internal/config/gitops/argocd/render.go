@@ -9,19 +9,23 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/schema"
 )
 
-var applicationKind = regexp.MustCompile(`(?m)^\s{0,2}kind: *["']?Application(Set)?\b`)
+var applicationKind = regexp.MustCompile(`(?im)^\s{0,2}kind: *["']?App`)
 
 // HasApplicationTemplates reports whether a chart on disk, or one that it depends on by path, has a template for an Application.
 func HasApplicationTemplates(ctx context.Context, w *checkout.Workspace, folder string) (has bool) {
 	for _, part := range source.Folders(folder) {
+		if gitrepo.BoundaryOf(folder).Check(filepath.Join(part, "templates"), "") != nil {
+			continue // loading the chart will say so
+		}
 		_ = checkout.Walk(ctx, filepath.Join(part, "templates"), func(file string, _ bool) error { // a chart may have no templates
-			text, _ := w.Text(file)
-			has = has || applicationKind.Match(text) && checkout.MayDefine(text)
+			has = has || applicationKind.Match(w.Raw(file)) && slices.ContainsFunc(w.Mentions(file), (*schema.Kind).IsArgoCD)
 			return nil
 		})
 	}
@@ -68,7 +72,12 @@ func (o Options) Render(ctx context.Context, d release.Deployment, parent checko
 	if err != nil {
 		return nil, false, err
 	}
-	rendered, err := chart.Release{Name: d.ReleaseName, Namespace: cmp.Or(d.Namespace, "argocd"), Chart: loaded.Chart, Values: values, Revision: 1}.Render(o.Capabilities)
+	cluster := o.Capabilities
+	if cluster.Interrupt = ctx.Done(); o.Sees != nil {
+		cluster = o.Sees(d.Settings, cluster)
+	}
+	own := chart.Release{Name: d.ReleaseName, Namespace: cmp.Or(d.Namespace, "argocd"), Chart: loaded.Chart, Values: values, Revision: 1, Helm4: true}
+	rendered, err := own.Render(cluster)
 	if err != nil {
 		return nil, false, fmt.Errorf("the chart %s, which defines Applications, does not render: %w", d.Chart.Shown, err)
 	}
@@ -80,7 +89,7 @@ func (o Options) Render(ctx context.Context, d release.Deployment, parent checko
 		if template := filepath.Join(d.Chart.Ref.Chart, made.Template); d.Chart.IsOnDisk() && checkout.IsFile(template) {
 			object.File = template
 		}
-		if Defines(object) {
+		if kind := object.Meant(); kind != nil && kind.IsArgoCD() {
 			objects = append(objects, object)
 		} else if !object.Is("", "Namespace") && !object.Is(group, "AppProject") {
 			deploys = true

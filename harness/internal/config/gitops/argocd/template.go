@@ -12,6 +12,9 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 	"sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
 )
 
 // style is how an ApplicationSet's templates are written: in Go's language, or with plain {{name}} tags.
@@ -91,13 +94,7 @@ func (s style) fill(text string, set parameters) (string, error) {
 			return "", fmt.Errorf("goTemplateOptions: there is no option %q", option)
 		}
 	}
-	parsed, err := template.New("").Funcs(functions()).Option(s.options...).Parse(text)
-	if err != nil {
-		return "", err
-	}
-	var filled strings.Builder
-	err = parsed.Execute(&filled, set)
-	return filled.String(), err
+	return chart.ExecuteBounded(template.New("").Funcs(functions()).Option(s.options...), text, set)
 }
 
 // fillTree fills in each key and each text of a tree by itself, as Argo CD does.
@@ -129,10 +126,51 @@ func (s style) fillTree(tree any, set parameters) (_ any, err error) {
 	return tree, nil
 }
 
+// fillGenerator leaves for later those of a generator's values that use its own parameters, as Argo CD does from 3.4.
 func (s style) fillGenerator(g generator, set parameters) (generator, error) {
-	filled, err := s.fillTree(g, set)
-	g, _ = filled.(generator)
-	return g, err
+	filled := generator{}
+	for kind, options := range g {
+		own, _ := options.(map[string]any)
+		values, _ := own["values"].(map[string]any)
+		nested, _ := own["generators"].([]any)
+		own = maps.Clone(own)
+		maps.DeleteFunc(own, func(key string, _ any) bool { return key == "values" || key == "generators" })
+		tree, err := s.fillTree(own, set)
+		if err != nil {
+			return nil, err
+		}
+		own, _ = tree.(map[string]any)
+		if own["values"], err = s.fillValues(values, set); err != nil {
+			return nil, err
+		}
+		children := make([]any, len(nested))
+		for i, child := range nested {
+			child, _ := child.(generator)
+			if children[i], err = s.fillGenerator(child, set); err != nil {
+				return nil, err
+			}
+		}
+		if own["generators"] = children; options != nil {
+			filled[kind] = own
+		}
+	}
+	return filled, nil
+}
+
+var lacksParameter = regexp.MustCompile(`map has no entry for key|can't evaluate field`)
+
+func (s style) fillValues(values map[string]any, set parameters) (map[string]any, error) {
+	strict, filled := style{s.isGo, []string{"missingkey=error"}}, map[string]any{}
+	for name, value := range values {
+		result, err := strict.fillTree(value, set)
+		if err != nil && !lacksParameter.MatchString(err.Error()) {
+			return nil, err
+		} else if err != nil {
+			result = value
+		}
+		filled[name] = result
+	}
+	return filled, nil
 }
 
 // functions are Argo CD's: Sprig's, without those that reach outside, and five more.
@@ -151,7 +189,9 @@ var functions = sync.OnceValue(func() template.FuncMap {
 })
 
 func fromYAML[T any](text string) (value T, err error) {
-	err = yaml.Unmarshal([]byte(text), &value)
+	if err = yamlfile.CheckAliases("the text", []byte(text)); err == nil {
+		err = yaml.Unmarshal([]byte(text), &value)
+	}
 	return value, err
 }
 

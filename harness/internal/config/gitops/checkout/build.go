@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -14,11 +15,8 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resource"
 	kustypes "sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/yaml"
-
-	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
 )
 
 // KustomizationIn gives a folder's kustomization file. It is empty if there is none.
@@ -29,6 +27,11 @@ func KustomizationIn(folder string) string {
 		}
 	}
 	return ""
+}
+
+// IsKustomizationFile reports whether a file has one of the names that kustomize looks for.
+func IsKustomizationFile(file string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(file))
 }
 
 // Build is a run of kustomize on a folder, which reads nothing outside Root.
@@ -52,17 +55,20 @@ type Built struct {
 
 // Build runs kustomize as kustomize-controller does.
 func (w *Workspace) Build(build Build) (built []Built, err error) {
+	files := &buildFS{
+		workspace: w, root: build.Root, top: KustomizationIn(build.Folder),
+		withoutCharts: build.WithoutCharts, trail: build.Trail, downloads: map[string]download{},
+	}
 	defer func() {
 		// Kustomize panics on some malformed objects.
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("kustomize failed: %v", cause)
 		}
 		if err != nil {
-			err = errors.New(w.Shorten(lastCause(err.Error())))
+			err = cmp.Or(files.refusal, files.mistake(build.Folder), errors.New(w.Shorten(lastCause(err.Error()))))
 		}
 	}()
-	files := &buildFS{workspace: w, top: KustomizationIn(build.Folder), withoutCharts: build.WithoutCharts}
-	if files.FileSystem, err = securefs.MakeFsOnDiskSecure(build.Root); err == nil && w.Fetch {
+	if files.FileSystem, err = securefs.MakeFsOnDiskSecure(build.Root); err == nil && w.Fetch != nil {
 		files.FileSystem, err = securefs.MakeFsOnDiskSecureBuild(build.Root)
 	}
 	if err != nil {
@@ -87,13 +93,14 @@ func (w *Workspace) Build(build Build) (built []Built, err error) {
 	if files.ownSchema {
 		openapi.ResetOpenAPI()
 	}
-	if err != nil {
-		return nil, errors.Join(files.refusal, err)
+	if err = cmp.Or(files.refusal, err); err != nil {
+		return nil, err
 	}
 	for _, made := range resources.Resources() {
 		object := Object{File: w.Origin(files.top), Trail: build.Trail, Inputs: files.read}
 		if origin, _ := made.GetOrigin(); origin != nil && origin.Repo == "" {
 			object.File = w.Origin(filepath.Join(build.Folder, origin.Path+origin.ConfiguredIn))
+			object.File = cmp.Or(files.downloads[object.File].namedIn, object.File)
 		}
 		if err := errors.Join(made.SetOrigin(nil), Decode(made, &object.Object)); err != nil {
 			return nil, err
@@ -129,9 +136,6 @@ func (w *Workspace) overlaid(own []byte, overlay map[string]any) ([]byte, error)
 
 // lastCause drops what kustomize puts before an error for each folder above the one at fault.
 func lastCause(text string) string {
-	if refusal, _, found := strings.Cut(text, "\naccumulating "); found {
-		return refusal
-	}
 	if at := strings.LastIndex(text, "recursed accumulation of path "); at >= 0 {
 		text = text[at+len("recursed accumulation of path "):]
 	}
@@ -140,46 +144,4 @@ func lastCause(text string) string {
 		text = strings.ToValidUTF8(text[:longest], "") + "..."
 	}
 	return text
-}
-
-// buildFS is the disk as kustomize sees it: with one generated file, no ciphertext, and no remote base.
-type buildFS struct {
-	filesys.FileSystem
-	workspace *Workspace
-	// generated is the text of the file top, once it has been made.
-	top           string
-	generated     []byte
-	withoutCharts bool
-
-	read      []string
-	ownSchema bool
-	// refusal is kept since kustomize takes any error in reading a kustomization file for its absence.
-	refusal error
-}
-
-func (f *buildFS) ReadFile(file string) ([]byte, error) {
-	if file == f.top && f.generated != nil {
-		return f.generated, nil
-	}
-	data, err := f.FileSystem.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	f.workspace.Use(file)
-	f.read = append(f.read, f.workspace.Origin(file))
-	isKustomization := slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(file))
-	// A generator may be given a binary file.
-	if text, err := yamlfile.UTF8(file, data); err == nil && (IsYAML(file) || isKustomization || encrypted.Match(data)) {
-		data = withoutSOPS(file, text)
-	}
-	var tree map[string]any
-	if isKustomization && f.withoutCharts && yaml.Unmarshal(data, &tree) == nil && tree["helmCharts"] != nil {
-		delete(tree, "helmCharts")
-		tree["buildMetadata"] = []string{kustypes.OriginAnnotations} // or else kustomize may refuse it as empty
-		data, _ = yaml.Marshal(tree)                                 // it was JSON a moment ago
-	}
-	if data, err = f.withoutRemotes(file, data, isKustomization); err != nil {
-		f.refusal = err
-	}
-	return data, err
 }

@@ -1,24 +1,18 @@
 package checkout
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/yaml"
 
-	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/schema"
 )
 
 // Object is a Kubernetes object, and where it came from.
@@ -36,6 +30,9 @@ type Object struct {
 func (o Object) Is(group, kind string) bool {
 	return o.GetKind() == kind && o.GroupVersionKind().Group == group
 }
+
+// Meant is the kind that seatrial reads it as, even if its apiVersion or its kind is misspelt. It is nil for any other object.
+func (o Object) Meant() *schema.Kind { return schema.Identify(o.Object) }
 
 // String is its kind and name.
 func (o Object) String() string { return o.GetKind() + "/" + o.GetName() }
@@ -71,54 +68,6 @@ func Decode(tree, into any) error {
 	return err
 }
 
-// Read gives the Kubernetes objects of a file, and says whether it holds other documents too.
-func (w *Workspace) Read(file string) (objects []Object, others bool, err error) {
-	text, err := w.Text(file)
-	if err != nil {
-		return nil, false, err
-	}
-	documents, err := split(text)
-	if err != nil {
-		// This parser counts lines from the start of the file.
-		_, explained := yamlfile.Parse(w.Show(file), text)
-		return nil, false, cmp.Or(explained, fmt.Errorf("%s: %w", w.Show(file), err))
-	}
-	for i := 0; i < len(documents); i++ {
-		tree, _ := documents[i].(map[string]any)
-		object := Object{Unstructured: unstructured.Unstructured{Object: tree}, File: w.Origin(file)}
-		switch items, hasItems := tree["items"].([]any); {
-		case hasItems && strings.HasSuffix(object.GetKind(), "List"):
-			documents = append(documents, items...)
-		case object.GetKind() == "" || object.GetName() == "":
-			others = true
-		default:
-			objects = append(objects, object)
-		}
-	}
-	return objects, others, nil
-}
-
-// split gives the documents that are not empty.
-func split(text []byte) (documents []any, err error) {
-	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
-	for {
-		data, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return documents, nil
-		}
-		var document any
-		if err == nil {
-			err = yaml.Unmarshal(data, &document)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if document != nil {
-			documents = append(documents, document)
-		}
-	}
-}
-
 // Strings visits each text in a tree, with the nearest key above it.
 func Strings(tree any, visit func(key, text string)) { visitStrings("", tree, visit) }
 
@@ -140,7 +89,7 @@ func visitStrings(key string, tree any, visit func(key, text string)) {
 // FileObject stands for a file or a folder whose objects could not be read.
 func FileObject(file string, trail []string) Object {
 	name := filepath.Base(file)
-	if name == "Chart.yaml" || slices.Contains(konfig.RecognizedKustomizationFileNames(), name) {
+	if name == "Chart.yaml" || IsKustomizationFile(file) {
 		name = filepath.Base(filepath.Dir(file))
 	}
 	object := Object{File: file, Trail: trail}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 )
 
@@ -74,14 +73,14 @@ func (w *Workspace) Repository(ctx context.Context, git Git, wanted string) (str
 		w.Note("%s is taken to be this repository. If it is not, name its folder with --gitops-source.", source.WithoutPassword(git.URL))
 		return w.Root, nil
 	}
-	if !w.Fetch {
+	if w.Fetch == nil {
 		return "", &Absent{git.URL}
 	}
 	key := clone{git.URL, git.Revision}
 	if _, tried := w.clones[key]; !tried {
 		folder, err := w.Temp()
 		if err == nil {
-			err = gitrepo.Clone(ctx, git.URL, git.Revision, folder)
+			err = w.Fetch.Loader.Clone(ctx, git.URL, git.Revision, folder)
 		}
 		if w.clones == nil {
 			w.clones = map[clone]cloned{}

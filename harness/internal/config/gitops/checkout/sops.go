@@ -9,10 +9,12 @@ import (
 	"strings"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/schema"
 )
 
-// Placeholder stands for a value that is encrypted, or kept outside the repository. It is also a valid name and host name.
-const Placeholder = "seatrial-placeholder"
+// Placeholder stands for a value that is encrypted, or kept outside the repository.
+const Placeholder = schema.Placeholder
 
 var (
 	encrypted     = regexp.MustCompile(`ENC\[AES256_GCM,data:[^\]]*,type:(\w+)\]`)

@@ -12,7 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/chart/source"
 )
 
 // Workspace is this repository, and the others that are at hand. All its paths are absolute, with links resolved.
@@ -23,36 +24,51 @@ type Workspace struct {
 	Remotes []string
 	// Mapped holds local folders by the URL or the name of a source.
 	Mapped map[string]string
-	// Fetch allows cloning other repositories, and fetching remote bases.
-	Fetch bool
+	// Fetch, unless it is nil, allows cloning other repositories, and fetching remote bases.
+	Fetch *Fetcher
 	// Scratch is an empty folder, which the caller removes.
 	Scratch string
 
-	notes   []string
-	used    map[string]bool
+	taken   Record
 	origins map[string]string
 	clones  map[clone]cloned
 }
 
+// Fetcher gets what is not at hand.
+type Fetcher struct {
+	Loader *source.Loader
+	// Offline keeps kustomize, which fetches by itself, on loopback. The Loader has a setting of its own.
+	Offline bool
+}
+
+// Record is what has been learned beside the objects.
+type Record struct {
+	Notes     []string
+	Omissions []Omission
+	// Used marks the files that a definition applies.
+	Used map[string]bool
+}
+
 // Note keeps a sentence for the user, once.
 func (w *Workspace) Note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(w.notes, text) {
-		w.notes = append(w.notes, text)
+	if text := fmt.Sprintf(format, args...); !slices.Contains(w.taken.Notes, text) {
+		w.taken.Notes = append(w.taken.Notes, text)
 	}
 }
 
-// Use marks a file as applied by a definition.
+// Use marks a file as applied by a definition, and what it is a link to.
 func (w *Workspace) Use(file string) {
-	if w.used == nil {
-		w.used = map[string]bool{}
+	if w.taken.Used == nil {
+		w.taken.Used = map[string]bool{}
 	}
-	w.used[w.Origin(file)] = true
+	w.taken.Used[w.Origin(file)] = true
+	w.taken.Used[gitrepo.Follow(w.Origin(file)).Target] = true
 }
 
-// Take gives the notes made and the files used since it was last called.
-func (w *Workspace) Take() (notes []string, used map[string]bool) {
-	notes, used, w.notes, w.used = w.notes, w.used, nil, nil
-	return notes, used
+// Take gives what has been recorded since it was last called.
+func (w *Workspace) Take() (record Record) {
+	record, w.taken = w.taken, Record{}
+	return record
 }
 
 // Origin is the file that a copy was made of, or else the file itself.
@@ -114,18 +130,14 @@ func Join(root, folder, written string) (string, error) {
 		folder = root
 	}
 	file := filepath.Join(folder, filepath.FromSlash(written))
-	if Within(root, file) {
-		var err error
-		if file, err = filepath.EvalSymlinks(file); errors.Is(err, fs.ErrNotExist) {
-			return "", missing(written)
-		} else if err != nil {
-			return "", err
-		}
+	if err := gitrepo.Boundary(root).Check(file, written); err != nil {
+		return "", err
 	}
-	if !Within(root, file) {
-		return "", fmt.Errorf("%s leads out of its repository", written)
+	file, err := filepath.EvalSymlinks(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", missing(written)
 	}
-	return file, nil
+	return file, err
 }
 
 type missing string
@@ -139,29 +151,17 @@ func IsFile(file string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
+// LeadsOut reports whether an error is the refusal of a path or a link that leaves its repository.
+func LeadsOut(err error) bool {
+	_, leads := errors.AsType[*gitrepo.OutsideError](err)
+	return leads
+}
+
 // IsChart reports whether a folder is a Helm chart.
 func IsChart(folder string) bool { return IsFile(filepath.Join(folder, "Chart.yaml")) }
 
 // IsYAML reports whether a file's name is that of a YAML file.
 func IsYAML(file string) bool { return filepath.Ext(file) == ".yaml" || filepath.Ext(file) == ".yml" }
-
-// Text reads a file as UTF-8, with placeholders for what SOPS has encrypted.
-func (w *Workspace) Text(file string) ([]byte, error) {
-	if !IsFile(file) {
-		return nil, missing("file " + w.Show(file))
-	}
-	data, err := yamlfile.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > yamlfile.MaxBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", w.Show(file), yamlfile.MaxBytes>>20)
-	}
-	if data, err = yamlfile.UTF8(w.Show(file), data); err != nil {
-		return nil, err
-	}
-	return withoutSOPS(file, data), nil
-}
 
 // maxEntries keeps a path such as the home folder from being searched for minutes.
 const maxEntries = 300_000

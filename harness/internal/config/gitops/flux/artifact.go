@@ -54,6 +54,10 @@ func (c *cluster) generate(ctx context.Context, object checkout.Object, name str
 	c.folders[key] = ""
 	folder, err := c.workspace.Temp()
 	if err == nil {
+		// It marks the folder as a repository, which nothing in a chart may lead out of.
+		err = os.Mkdir(filepath.Join(folder, ".git"), 0o700)
+	}
+	if err == nil {
 		err = c.fill(ctx, object, name, folder)
 	}
 	if err != nil {
@@ -77,6 +81,9 @@ func (c *cluster) fill(ctx context.Context, object checkout.Object, name, folder
 		alias, pattern, _ := strings.Cut(rule.From, "/")
 		base, _ := doublestar.SplitPattern(pattern)
 		root, err := c.files(ctx, sources[alias], object, base)
+		if err == nil {
+			_, err = checkout.Join(root, root, base)
+		}
 		if err == nil {
 			err = c.copy(rule, root, path.Clean(pattern), folder)
 		}

@@ -10,16 +10,10 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/schema"
 )
 
-// Flux's API groups.
-const (
-	helmGroup      = "helm.toolkit.fluxcd.io"
-	kustomizeGroup = "kustomize.toolkit.fluxcd.io"
-	sourceGroup    = "source.toolkit.fluxcd.io"
-	generatorGroup = "source.extensions.fluxcd.io"
-	operatorGroup  = "fluxcd.controlplane.io"
-)
+const operatorGroup = "fluxcd.controlplane.io"
 
 // Limits, which only Kustomizations that make each other without end can reach.
 const (
@@ -31,6 +25,8 @@ const (
 type Options struct {
 	// Vars go over the variables of substituteFrom.
 	Vars map[string]string
+	// Gates are those that the repository gives Flux's controllers.
+	Gates Gates
 	// Unapplied looks for an object that no Kustomization applies among the repository's files. It may be nil.
 	Unapplied func(matches func(checkout.Object) bool, near string, isSource bool) (checkout.Object, bool)
 }
@@ -60,12 +56,13 @@ type build struct {
 }
 
 // IsKustomization reports whether an object is Flux's Kustomization.
-func IsKustomization(o checkout.Object) bool { return o.Is(kustomizeGroup, "Kustomization") }
+func IsKustomization(o checkout.Object) bool { return o.Is(schema.KustomizeGroup, "Kustomization") }
 
 // Defines reports whether an object leads to releases. One that only patches another does not.
 func Defines(o checkout.Object) bool {
 	spec, _ := o.Object["spec"].(map[string]any)
-	return o.Is(helmGroup, "HelmRelease") && (o.Text("spec", "chart", "spec", "sourceRef", "name") != "" || spec["chartRef"] != nil) ||
+	chartSource := o.Text("spec", "chart", "spec", "sourceRef", "name") + o.Text("spec", "chart", "spec", "url")
+	return o.Is(schema.HelmGroup, "HelmRelease") && (chartSource != "" || spec["chartRef"] != nil) ||
 		IsKustomization(o) && spec["sourceRef"] != nil || holdsTemplates(o)
 }
 
@@ -73,7 +70,7 @@ func Defines(o checkout.Object) bool {
 func holdsTemplates(o checkout.Object) (holds bool) {
 	if o.Is(operatorGroup, "ResourceSet") {
 		checkout.Strings(o.Object, func(_, text string) {
-			holds = holds || strings.Contains(text, helmGroup) || strings.Contains(text, kustomizeGroup+"/v")
+			holds = holds || strings.Contains(text, schema.HelmGroup) || strings.Contains(text, schema.KustomizeGroup+"/v")
 		})
 	}
 	return holds
@@ -101,7 +98,7 @@ func Resolve(ctx context.Context, w *checkout.Workspace, given []checkout.Object
 	var helmReleases []*release.Release
 	for _, object := range applied {
 		switch {
-		case object.Is(helmGroup, "HelmRelease"):
+		case object.Is(schema.HelmGroup, "HelmRelease"):
 			helmReleases = append(helmReleases, c.helmRelease(ctx, object, applied))
 		case holdsTemplates(object):
 			releases = append(releases, release.Unresolved(release.Flux, object, errors.New("seatrial does not expand Flux Operator's ResourceSets")))

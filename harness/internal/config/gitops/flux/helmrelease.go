@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,18 +22,27 @@ import (
 // settingKeys are the fields of a HelmRelease that an engine is given. None of them can name a cluster, an account or a source.
 var settingKeys = []string{
 	"install", "upgrade", "rollback", "uninstall", "test", "timeout", "maxHistory", "waitStrategy", "healthCheckExprs",
-	"driftDetection", "postRenderers", "postRenderStrategy", "commonMetadata",
+	"driftDetection", "postRenderers", "postRenderStrategy", "commonMetadata", "persistentClient", "chartRef",
 }
 
 // helmRelease is the rest of the spec. The older versions of the API have the same fields.
 type helmRelease struct {
-	Chart                        *struct{ Spec chartSpec }
+	Chart                        *chartTemplate
 	ChartRef                     *reference
 	ReleaseName, TargetNamespace string
 	Suspend                      bool
 	DependsOn                    []reference
 	Values                       map[string]any
 	ValuesFrom                   []meta.ValuesReference
+}
+
+// chartTemplate is that of a HelmChart, or from Flux 2.10 that of an OCIRepository.
+type chartTemplate struct {
+	Kind string
+	Spec struct {
+		chartSpec
+		sourceSpec
+	}
 }
 
 func (c *cluster) helmRelease(ctx context.Context, definition checkout.Object, applied []checkout.Object) *release.Release {
@@ -44,24 +54,27 @@ func (c *cluster) helmRelease(ctx context.Context, definition checkout.Object, a
 func (c *cluster) resolve(ctx context.Context, r *release.Release) (err error) {
 	var spec helmRelease
 	tree, _ := r.Definition.Object["spec"].(map[string]any)
-	if err := cmp.Or(checkVariables(tree, r.Definition.GetName(), r.Definition.GetNamespace()), checkout.Decode(tree, &spec)); err != nil {
+	unknown := checkVariables(tree, r.Definition.GetName(), r.Definition.GetNamespace())
+	if err := cmp.Or(c.workspace.Check(r.Definition), unknown, checkout.Decode(tree, &spec)); err != nil {
 		return err
 	}
 	r.Namespace, r.ReleaseName = cmp.Or(spec.TargetNamespace, r.Definition.GetNamespace()), releaseName(spec, r.Definition.GetName())
-	if err := readSettings(tree, r); err != nil {
-		return err
-	}
 	switch {
 	case spec.Chart != nil && spec.ChartRef != nil:
 		return errors.New("it has both chart and chartRef")
 	case spec.ChartRef != nil:
 		r.Chart, err = c.chartByRef(ctx, *spec.ChartRef, r.Definition)
+	case spec.Chart != nil && spec.Chart.Kind == "OCIRepository":
+		r.Chart, err = c.chartInRegistry(spec.Chart.Spec.sourceSpec)
 	case spec.Chart != nil && spec.Chart.Spec.Chart != "" && spec.Chart.Spec.SourceRef.Name != "":
-		r.Chart, err = c.chartByTemplate(ctx, spec.Chart.Spec, r.Definition)
+		r.Chart, err = c.chartByTemplate(ctx, spec.Chart.Spec.chartSpec, r.Definition)
 	default:
 		return errors.New("it needs a chartRef, or a chart with a sourceRef")
 	}
 	if err != nil {
+		return err
+	}
+	if err := readSettings(tree, r); err != nil {
 		return err
 	}
 	if spec.Suspend {
@@ -72,17 +85,23 @@ func (c *cluster) resolve(ctx context.Context, r *release.Release) (err error) {
 		return fmt.Errorf("valuesFrom: %w", err)
 	}
 	r.Values = []release.Values{{Tree: values}}
-	checkout.Strings(values, func(_, text string) {
+	for _, text := range textsOf(values) {
 		for _, secret := range c.secrets {
 			if secret != "" && secret != checkout.Placeholder && strings.Contains(text, secret) {
 				r.Secrets = append(r.Secrets, secret)
 			}
 		}
-	})
+	}
 	return checkVariables(values)
 }
 
 func readSettings(spec map[string]any, into *release.Release) error {
+	spec = maps.Clone(spec)
+	delete(spec, "chartRef")
+	if into.Chart.GetsBuildMetadata {
+		// To an engine, this stands for every source that does so.
+		spec["chartRef"] = map[string]any{"kind": "OCIRepository"}
+	}
 	into.Settings.HelmRelease = release.Pick(spec, settingKeys...)
 	var own helmv2.HelmRelease
 	if err := checkout.Decode(into.Settings.HelmRelease, &own.Spec); err != nil {

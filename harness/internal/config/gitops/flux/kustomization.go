@@ -1,18 +1,16 @@
 package flux
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
 	fluxkustomize "github.com/fluxcd/pkg/kustomize"
-	"github.com/fluxcd/pkg/sourceignore"
 
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
 )
@@ -49,10 +47,7 @@ func (c *cluster) hasInputs(b *build) bool {
 // apply gives the objects of a Kustomization, as flux build does.
 func (c *cluster) apply(ctx context.Context, definition checkout.Object) ([]checkout.Object, error) {
 	spec, err := readKustomization(definition)
-	if err == nil {
-		err = checkVariables(spec.Path, spec.SourceRef.Name)
-	}
-	if err != nil {
+	if err = cmp.Or(c.workspace.Check(definition), err, checkVariables(spec.Path, spec.SourceRef.Name)); err != nil {
 		return nil, err
 	}
 	root, err := c.files(ctx, spec.SourceRef, definition, spec.Path)
@@ -63,6 +58,7 @@ func (c *cluster) apply(ctx context.Context, definition checkout.Object) ([]chec
 	if err != nil {
 		return nil, fmt.Errorf("path: %w", err)
 	}
+	c.workspace.OmitIfEmpty(definition, folder)
 	overlay, _ := definition.Object["spec"].(map[string]any)
 	build := checkout.Build{Root: root, Folder: folder, Overlay: maps.Clone(overlay), Trail: definition.Below()}
 	if spec.IgnoreMissingComponents {
@@ -98,49 +94,15 @@ func (c *cluster) apply(ctx context.Context, definition checkout.Object) ([]chec
 	}
 	for i, made := range built {
 		changed, err := fluxkustomize.SubstituteVariables(ctx, nil, vars.kustomizationFor(made.Object), made.Resource,
-			fluxkustomize.SubstituteWithDryRun(true), fluxkustomize.SubstituteWithAlways(vars.always))
+			fluxkustomize.SubstituteWithDryRun(true), fluxkustomize.SubstituteWithAlways(vars.always),
+			fluxkustomize.SubstituteWithStrict(c.Gates.isStrict() && vars.areComplete()))
 		if err == nil && changed != nil {
 			objects[i].Object = nil
 			err = checkout.Decode(changed, &objects[i].Object)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("postBuild: %s in %s: %s", made.Object, c.workspace.Show(made.File), vars.hide(err.Error()))
+			return nil, fmt.Errorf("postBuild: %w", c.substitutionError(made.Object, vars, err))
 		}
 	}
 	return objects, nil
-}
-
-// resources lists what Flux applies from a folder with no kustomization file: all that source-controller has not left out.
-func (c *cluster) resources(ctx context.Context, root, folder, ignore string) (names []string, err error) {
-	parts := func(file string) []string { return strings.Split(file, string(filepath.Separator)) }
-	patterns, err := sourceignore.LoadIgnorePatterns(root, parts(root))
-	if err != nil {
-		return nil, err
-	}
-	patterns = append(patterns, sourceignore.ReadPatterns(strings.NewReader(ignore), parts(root))...)
-	ignored := sourceignore.NewDefaultMatcher(patterns, parts(root))
-	err = checkout.Walk(ctx, folder, func(file string, isFolder bool) error {
-		name := "." + strings.TrimPrefix(file, folder)
-		if isFolder {
-			own := checkout.KustomizationIn(file)
-			if own == "" {
-				return nil
-			}
-			if !ignored.Match(parts(own), false) {
-				names = append(names, name)
-			}
-			return fs.SkipDir
-		}
-		if !checkout.IsYAML(file) || ignored.Match(parts(file), false) {
-			return nil
-		}
-		_, others, err := c.workspace.Read(file)
-		if others {
-			c.workspace.Note("Warning: %s is not Kubernetes YAML, and is left out. Flux fails on such a file, unless .sourceignore names it.", c.workspace.Show(file))
-		} else {
-			names = append(names, name)
-		}
-		return err
-	})
-	return names, err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/schema"
 )
 
 // reference names an object that a definition needs.
@@ -28,13 +29,29 @@ func (r reference) matches(o checkout.Object) bool {
 	}
 	if r.isData() {
 		kind, name := o.Makes()
-		return kind == r.Kind && name == r.Name
+		return kind == r.Kind && name == r.Name || r.means(o)
 	}
-	if r.Kind == "ExternalArtifact" && o.Is(generatorGroup, "ArtifactGenerator") {
+	if r.Kind == "ExternalArtifact" && o.Is(schema.GeneratorGroup, "ArtifactGenerator") {
 		generator, _ := readGenerator(o)
 		return slices.ContainsFunc(generator.Artifacts, func(a artifact) bool { return a.Name == r.Name })
 	}
-	return o.GetName() == r.Name && o.Is(sourceGroup, r.Kind)
+	return r.means(o)
+}
+
+// means holds too for an object whose apiVersion or kind is misspelt, so that the mistake is named.
+func (r reference) means(o checkout.Object) bool {
+	if o.GetName() != r.Name {
+		return false
+	}
+	kind := o.Meant()
+	return kind != nil && kind.Name == r.Kind
+}
+
+func (c *cluster) data(object checkout.Object) (checkout.Data, error) {
+	if err := c.workspace.Check(object); err != nil {
+		return checkout.Data{}, err
+	}
+	return object.Data()
 }
 
 // inCluster prefers what was built together with the holder, since several Kustomizations may apply one name to several clusters.
@@ -64,9 +81,30 @@ func (c *cluster) find(wanted reference, holder checkout.Object) (checkout.Objec
 	return found, exists
 }
 
+// source is find for a source. It fails for one that has a mistake.
+func (c *cluster) source(wanted reference, holder checkout.Object) (object checkout.Object, exists bool, err error) {
+	object, exists = c.find(wanted, holder)
+	return object, exists, c.workspace.Check(object)
+}
+
 func undefined(wanted reference) error {
 	if wanted.Namespace == "" {
 		return fmt.Errorf("the repository does not define %s", wanted)
 	}
 	return fmt.Errorf("the repository does not define %s in the namespace %s", wanted, wanted.Namespace)
+}
+
+// DataNames lists the ConfigMaps and Secrets that a HelmRelease takes values from, or a Kustomization variables.
+func DataNames(o checkout.Object) (names []string) {
+	var spec struct {
+		ValuesFrom []reference
+		PostBuild  struct{ SubstituteFrom []reference }
+	}
+	if kind := o.Meant(); kind != nil && kind.IsFlux() {
+		_ = checkout.Decode(o.Object["spec"], &spec) // resolving it will say what is wrong
+	}
+	for _, wanted := range slices.Concat(spec.ValuesFrom, spec.PostBuild.SubstituteFrom) {
+		names = append(names, wanted.Name)
+	}
+	return names
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/schema"
 )
 
 // bootstrapSource is the name that flux bootstrap and Flux Operator give the repository that they sync.
@@ -43,11 +45,14 @@ func (c *cluster) files(ctx context.Context, ref reference, holder checkout.Obje
 	if ref.Name == "" {
 		return "", errors.New("it has no sourceRef")
 	}
-	object, exists := c.find(ref, holder)
+	object, exists, err := c.source(ref, holder)
+	if err != nil {
+		return "", err
+	}
 	if folder, mapped := c.workspace.MappedFolder(ref.Name, object.Text("spec", "url")); mapped {
 		return folder, nil
 	}
-	if object.Is(generatorGroup, "ArtifactGenerator") {
+	if object.Is(schema.GeneratorGroup, "ArtifactGenerator") {
 		return c.generate(ctx, object, ref.Name)
 	}
 	problem := undefined(ref)
@@ -80,7 +85,7 @@ func (c *cluster) files(ctx context.Context, ref reference, holder checkout.Obje
 
 func (c *cluster) holds(root, wanted string) bool {
 	_, err := checkout.Join(root, root, wanted)
-	return err == nil
+	return err == nil || checkout.LeadsOut(err) // the caller's Join refuses it
 }
 
 // foldersAbove goes from the repository's root down to the folder of an object's file.
@@ -98,13 +103,22 @@ func (c *cluster) foldersAbove(object checkout.Object) []string {
 type chartSpec struct {
 	Chart, Version           string
 	SourceRef                reference
+	ReconcileStrategy        string
 	ValuesFiles              []string
 	IgnoreMissingValuesFiles bool
+	// ValuesFile is of the beta versions. It goes before the others.
+	ValuesFile string
 }
 
 func (c *cluster) chartByTemplate(ctx context.Context, spec chartSpec, holder checkout.Object) (found release.Chart, err error) {
 	ref, root := spec.SourceRef.from(holder), ""
-	object, exists := c.find(ref, holder)
+	object, exists, err := c.source(ref, holder)
+	if err != nil {
+		return found, err
+	}
+	if spec.ValuesFile != "" {
+		spec.ValuesFiles = append([]string{spec.ValuesFile}, spec.ValuesFiles...)
+	}
 	from, err := readSource(object)
 	if err != nil {
 		return found, err
@@ -132,6 +146,7 @@ func (c *cluster) chartByTemplate(ctx context.Context, spec chartSpec, holder ch
 	if err == nil {
 		found.Defaults, err = c.valuesFiles(spec, root)
 	}
+	found.GetsBuildMetadata = len(spec.ValuesFiles) > 0 || spec.ReconcileStrategy == "Revision" && ref.Kind != "HelmRepository"
 	return found, err
 }
 
@@ -141,7 +156,7 @@ func (c *cluster) valuesFiles(spec chartSpec, root string) (layers []release.Val
 		layer := release.Values{InChart: name, Optional: spec.IgnoreMissingValuesFiles}
 		if root != "" {
 			file, err := checkout.Join(root, root, name)
-			if err != nil && spec.IgnoreMissingValuesFiles {
+			if errors.Is(err, fs.ErrNotExist) && spec.IgnoreMissingValuesFiles {
 				continue
 			}
 			if err == nil {
@@ -156,32 +171,54 @@ func (c *cluster) valuesFiles(spec chartSpec, root string) (layers []release.Val
 	return layers, nil
 }
 
-func (c *cluster) chartByRef(ctx context.Context, ref reference, holder checkout.Object) (release.Chart, error) {
+func (c *cluster) chartByRef(ctx context.Context, ref reference, holder checkout.Object) (found release.Chart, err error) {
 	ref = ref.from(holder)
-	object, exists := c.find(ref, holder)
-	if folder, mapped := c.workspace.MappedFolder(ref.Name, object.Text("spec", "url")); mapped {
-		return release.OnDisk(c.workspace, folder, ".")
+	object, exists, err := c.source(ref, holder)
+	if err != nil {
+		return found, err
 	}
-	switch {
+	switch folder, mapped := c.workspace.MappedFolder(ref.Name, object.Text("spec", "url")); {
+	case mapped:
+		found, err = release.OnDisk(c.workspace, folder, ".")
 	case !exists:
-		return release.Chart{}, undefined(ref)
+		return found, undefined(ref)
 	case ref.Kind == "HelmChart":
 		var spec chartSpec
 		if err := checkout.Decode(object.Object["spec"], &spec); err != nil {
-			return release.Chart{}, fmt.Errorf("%s: %w", object, err)
+			return found, fmt.Errorf("%s: %w", object, err)
 		}
 		return c.chartByTemplate(ctx, spec, object)
 	case ref.Kind == "OCIRepository":
 		from, err := readSource(object)
-		if err == nil && !strings.HasPrefix(from.URL, "oci://") {
-			err = fmt.Errorf("%s: its url must start with oci://", ref)
+		if err != nil {
+			return found, err
 		}
-		chart := source.Ref{Chart: from.URL, PlainHTTP: from.Insecure, Tag: cmp.Or(from.Ref.Digest, from.Ref.Tag, "latest")}
-		if from.Ref.Digest == "" && from.Ref.Semver != "" {
-			chart.Tag, chart.Version, chart.TagFilter = "", from.Ref.Semver, from.Ref.SemverFilter
-		}
-		return release.Remote(chart), err
+		return c.chartInRegistry(from)
+	default:
+		found, err = c.chartInArtifact(ctx, ref, holder)
 	}
+	// helm-controller adds the digest of an artifact that has one.
+	found.GetsBuildMetadata = ref.Kind != "HelmChart" && !c.Gates.noDigestTracking
+	return found, err
+}
+
+func (c *cluster) chartInRegistry(from sourceSpec) (found release.Chart, err error) {
+	if !strings.HasPrefix(from.URL, "oci://") {
+		return found, errors.New("the url of its OCIRepository must start with oci://")
+	}
+	chart := source.Ref{Chart: from.URL, PlainHTTP: from.Insecure, Tag: cmp.Or(from.Ref.Digest, from.Ref.Tag, "latest")}
+	if from.Ref.Digest == "" && from.Ref.Semver != "" {
+		chart.Tag, chart.Version, chart.TagFilter = "", from.Ref.Semver, from.Ref.SemverFilter
+	}
+	found = release.Remote(chart)
+	if folder, mapped := c.workspace.MappedFolder("", from.URL); mapped {
+		found, err = release.OnDisk(c.workspace, folder, ".")
+	}
+	found.GetsBuildMetadata = !c.Gates.noDigestTracking
+	return found, err
+}
+
+func (c *cluster) chartInArtifact(ctx context.Context, ref reference, holder checkout.Object) (release.Chart, error) {
 	root, err := c.files(ctx, ref, holder, "")
 	if err != nil {
 		return release.Chart{}, err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fluxcd/pkg/apis/meta"
@@ -14,8 +16,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
 )
 
 // values has Flux's library merge valuesFrom and values.
@@ -57,7 +61,7 @@ func (c *cluster) valuesText(r *release.Release, ref meta.ValuesReference) (text
 	data := checkout.Data{Open: ref.Kind == "Secret" && !ref.Optional}
 	object, exists := c.find(wanted, r.Definition)
 	if exists {
-		if data, err = object.Data(); err != nil {
+		if data, err = c.data(object); err != nil {
 			return "", false, err
 		}
 	}
@@ -75,6 +79,9 @@ func (c *cluster) valuesText(r *release.Release, ref meta.ValuesReference) (text
 		r.Notes = append(r.Notes, fmt.Sprintf("it is checked without the values in %s, which are encrypted or not in the repository", wanted))
 		return "", false, nil
 	}
+	if err := yamlfile.CheckAliases(fmt.Sprintf("%s, %s, key %s", c.workspace.Show(object.File), wanted, key), []byte(text)); err != nil {
+		return "", false, err
+	}
 	return text, true, nil
 }
 
@@ -84,12 +91,18 @@ func secretsIn(text string, ref meta.ValuesReference) (secrets []string) {
 	if ref.TargetPath == "" {
 		_ = yaml.Unmarshal([]byte(text), &tree) // the library will refuse it
 	}
-	checkout.Strings(tree, func(_, text string) {
-		if text != checkout.Placeholder {
-			secrets = append(secrets, text)
+	return slices.DeleteFunc(textsOf(tree), func(text string) bool { return text == checkout.Placeholder })
+}
+
+// textsOf lists the texts and the numbers of a tree. A long number is there both as it is written and as a template prints it.
+func textsOf(tree any) (texts []string) {
+	for _, scalar := range chart.Scalars(map[string]any{"": tree}) {
+		texts = append(texts, scalar.Text)
+		if number, err := strconv.ParseFloat(scalar.Text, 64); err == nil && strings.Contains(scalar.Text, "e+") {
+			texts = append(texts, strconv.FormatFloat(number, 'f', -1, 64))
 		}
-	})
-	return secrets
+	}
+	return texts
 }
 
 // heldData answers the library's requests for ConfigMaps and Secrets, which are all that it makes.

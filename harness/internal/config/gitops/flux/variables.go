@@ -11,11 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/schema"
+	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
 )
 
-// unknownMark goes before the name of a variable that only a ConfigMap outside the repository could give.
-// Only the definitions that end up with the mark are unresolved.
-const unknownMark = "seatrial-unknown-variable-"
+// unknownMark leaves unresolved only the definitions that end up with it.
+const unknownMark = schema.UnknownVariable
 
 var (
 	marked = regexp.MustCompile(unknownMark + `(\w+)`)
@@ -47,7 +48,7 @@ func (c *cluster) variables(definition checkout.Object, postBuild *kustomizev1.P
 		}
 		switch {
 		case exists:
-			data, err := object.Data()
+			data, err := c.data(object)
 			if err != nil {
 				return vars, fmt.Errorf("substituteFrom: %w", err)
 			}
@@ -71,6 +72,11 @@ func (c *cluster) variables(definition checkout.Object, postBuild *kustomizev1.P
 	maps.Copy(vars.known, c.Vars)
 	maps.Copy(vars.known, postBuild.Substitute)
 	c.secrets = append(c.secrets, vars.secret...)
+	for _, name := range slices.Sorted(maps.Keys(vars.known)) {
+		if err := yamlfile.CheckAliases("the variable "+name, []byte(vars.known[name])); err != nil {
+			return vars, err
+		}
+	}
 	return vars, nil
 }
 
@@ -91,6 +97,30 @@ func (v variables) kustomizationFor(object checkout.Object) unstructured.Unstruc
 		inline[name] = value
 	}
 	return unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{"postBuild": map[string]any{"substitute": inline}}}}
+}
+
+// areComplete is false if the cluster may have variables that the repository does not tell of.
+func (v variables) areComplete() bool { return !v.lacksConfigMap && !v.lacksSecret }
+
+var notSet = regexp.MustCompile(`variable not set \(strict mode\): "(\w+)"`)
+
+// substitutionError puts an undefined variable at its line.
+func (c *cluster) substitutionError(in checkout.Object, vars variables, cause error) error {
+	w := c.workspace
+	match := notSet.FindStringSubmatch(cause.Error())
+	if match == nil {
+		return fmt.Errorf("%s in %s: %s", in, w.Show(in.File), vars.hide(cause.Error()))
+	}
+	problem := yamlfile.Problem{File: w.Show(in.File)}
+	problem.Err = fmt.Errorf("${%[1]s} is not defined, which fails a Kustomization from Flux 2.9: define it, give it a default, "+
+		"or write $${%[1]s} to keep the text. If only the cluster has it, use --gitops-var", match[1])
+	for _, file := range slices.Concat([]string{in.File}, in.Inputs, in.Trail) {
+		if problem.Line = checkout.LineOf(w.Raw(file), `(^|[^$])\$\{#?`+match[1]+`\b`); problem.Line > 0 {
+			problem.File = w.Show(file)
+			break
+		}
+	}
+	return problem
 }
 
 // hide takes Secrets' values out of an error.

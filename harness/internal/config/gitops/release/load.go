@@ -8,7 +8,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"testing/fstest"
 
+	"github.com/bmatcuk/doublestar/v4"
 	fluxchartutil "github.com/fluxcd/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/strvals"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -57,6 +59,10 @@ func (d Deployment) Load(ctx context.Context, loader Loader) (loaded Loaded, err
 }
 
 func merged(layers []Values, from *chart.Chart, loader Loader) (map[string]any, error) {
+	layers, err := withoutPatterns(layers, from)
+	if err != nil {
+		return nil, err
+	}
 	tree := map[string]any{}
 	for _, layer := range layers {
 		own, err := layer.read(from, loader)
@@ -66,6 +72,29 @@ func merged(layers []Values, from *chart.Chart, loader Loader) (map[string]any, 
 		tree = fluxchartutil.MergeMaps(tree, runtime.DeepCopyJSON(own))
 	}
 	return tree, nil
+}
+
+func withoutPatterns(layers []Values, from *chart.Chart) (expanded []Values, err error) {
+	for _, layer := range layers {
+		if !layer.IsPattern {
+			expanded = append(expanded, layer)
+			continue
+		}
+		files := fstest.MapFS{}
+		for _, name := range from.FileNames() {
+			files[name] = new(fstest.MapFile)
+		}
+		names, err := doublestar.Glob(files, strings.TrimPrefix(layer.InChart, "/"), doublestar.WithFilesOnly())
+		if err != nil || len(names) == 0 && !layer.Optional {
+			return nil, fmt.Errorf("the chart %s has no file that matches %s", from.Name, layer.InChart)
+		}
+		for _, name := range names {
+			if !slices.ContainsFunc(slices.Concat(layers, expanded), func(other Values) bool { return other.InChart == name }) {
+				expanded = append(expanded, Values{InChart: name})
+			}
+		}
+	}
+	return expanded, nil
 }
 
 func (v Values) read(from *chart.Chart, loader Loader) (map[string]any, error) {

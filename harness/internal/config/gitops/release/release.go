@@ -3,6 +3,7 @@ package release
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"time"
 
@@ -65,6 +66,8 @@ type Chart struct {
 	Shown string
 	// Absent is set for a chart in a repository that is not at hand.
 	Absent error `json:"-"`
+	// GetsBuildMetadata marks a chart to whose version Flux adds + and a revision.
+	GetsBuildMetadata bool
 	// Defaults, if there are any, replace the chart's values.yaml.
 	Defaults []Values
 }
@@ -75,8 +78,8 @@ type Values struct {
 	// InChart is a file of a chart that has yet to be fetched.
 	InChart string
 	URL     string
-	// Optional lets InChart be missing.
-	Optional bool
+	// Optional lets InChart be missing. IsPattern makes it stand for the files that it matches, and that no other layer has.
+	Optional, IsPattern bool
 }
 
 // Parameter is an argument of one of Helm's --set flags.
@@ -101,6 +104,12 @@ const (
 // Unresolved is a definition that gives no release, and why.
 func Unresolved(tool Tool, definition checkout.Object, problem error) *Release {
 	return &Release{Tool: tool, Definition: definition, Problem: problem}
+}
+
+// IsUntested reports whether the Problem is no fault of the definition, but a part of it that seatrial does not follow.
+func (r *Release) IsUntested() bool {
+	_, is := errors.AsType[checkout.Untested](r.Problem)
+	return is
 }
 
 // Equal reports whether two deployments are the same, the content of a chart on disk aside.
