@@ -3,6 +3,7 @@ package env
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -47,12 +48,14 @@ func (e *Environment) Pull(ctx context.Context, c *Cluster, named []string, with
 	}
 	named = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(named))), held)
 	refusals := make([]error, len(named))
+	runsAMD64 := sync.OnceValue(func() bool { return c.Kind.RunsAMD64(ctx) })
+	how := images.Pulling{Credentials: withCredentials, Emulates: func(architecture string) bool { return architecture == "amd64" && runsAMD64() }}
 	group, pulling := errgroup.WithContext(ctx)
 	group.SetLimit(pullsAtOnce)
 	for i, ref := range named {
 		group.Go(func() error {
 			var image images.Image
-			if image, refusals[i] = e.images.ChartImage(pulling, ref, withCredentials); refusals[i] != nil {
+			if image, refusals[i] = e.images.ChartImage(pulling, ref, how); refusals[i] != nil {
 				return pulling.Err()
 			}
 			name, err := images.NodeName(ref)

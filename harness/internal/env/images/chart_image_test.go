@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync/atomic"
 	"testing"
 
@@ -13,7 +14,9 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/random"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	. "github.com/onsi/gomega"
 )
 
@@ -43,9 +46,44 @@ func TestAChartsImageIsRefusedWithItsCause(t *testing.T) {
 		"plain.invalid/foreign:1": "built for s390x", "secure.invalid/app": "--extra-ca", "limited.invalid/app": "rate limit",
 		"private.invalid/app": "--registry-credentials", "other.invalid/app": "offline",
 	} {
-		g.Expect(store.ChartImage(t.Context(), ref, false)).Error().To(And(MatchError(ContainSubstring(want)), Not(MatchError(ErrNoSuchImage))))
+		g.Expect(store.ChartImage(t.Context(), ref, Pulling{})).Error().To(And(MatchError(ContainSubstring(want)), Not(MatchError(ErrNoSuchImage))))
 	}
-	g.Expect(store.ChartImage(t.Context(), "plain.invalid/absent", false)).Error().To(MatchError(ErrNoSuchImage))
+	g.Expect(store.ChartImage(t.Context(), "plain.invalid/absent", Pulling{})).Error().To(MatchError(ErrNoSuchImage))
+}
+
+func TestAnImageOfAnotherArchitectureIsTakenWhereTheNodeEmulatesIt(t *testing.T) {
+	g, upstream := NewWithT(t), startRegistry(t, (*httptest.Server).Start)
+	build := func(architecture string) mutate.IndexAddendum {
+		layers, err := random.Image(64, 1)
+		g.Expect(err).NotTo(HaveOccurred())
+		config, err := layers.ConfigFile()
+		g.Expect(err).NotTo(HaveOccurred())
+		config.OS, config.Architecture, config.Config.Labels = "linux", architecture, map[string]string{"built-for": architecture}
+		image, err := mutate.ConfigFile(layers, config)
+		g.Expect(err).NotTo(HaveOccurred())
+		return mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: config.Platform()}}
+	}
+	for repository, content := range map[string]remote.Taggable{
+		"single":  build("s390x").Add.(v1.Image),
+		"foreign": mutate.AppendManifests(empty.Index, build("riscv64"), build("s390x")),
+		"both":    mutate.AppendManifests(empty.Index, build("s390x"), build(runtime.GOARCH)),
+	} {
+		tag, err := name.NewTag(upstream.Listener.Addr().String() + "/" + repository)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(remote.Push(tag, content)).To(Succeed())
+	}
+	store := newStore(t, Options{Offline: true, RegistryMirrors: []string{"a.invalid=" + upstream.URL}})
+	emulating := Pulling{Emulates: func(architecture string) bool { return architecture == "s390x" }}
+	for repository, want := range map[string]string{"single": "s390x", "foreign": "s390x", "both": runtime.GOARCH} {
+		image, err := store.ChartImage(t.Context(), "a.invalid/"+repository, emulating)
+		g.Expect(err).NotTo(HaveOccurred(), repository)
+		g.Expect(image.labels).To(HaveKeyWithValue("built-for", want))
+		expectWhole(g, image)
+		archived, err := tarball.ImageFromPath(image.Archive, nil)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(archived.ConfigFile()).To(HaveField("Architecture", runtime.GOARCH))
+	}
+	g.Expect(store.ChartImage(t.Context(), "a.invalid/foreign", Pulling{})).Error().To(MatchError(ContainSubstring("none that the node can emulate")))
 }
 
 func TestCredentialsAreSentOnlyIfAskedFor(t *testing.T) {
@@ -62,7 +100,7 @@ func TestCredentialsAreSentOnlyIfAskedFor(t *testing.T) {
 	login := fmt.Appendf(nil, `{"auths": {%q: {"username": "me", "password": "pass"}}}`, server.Listener.Addr())
 	g.Expect(os.WriteFile(filepath.Join(os.Getenv("DOCKER_CONFIG"), "config.json"), login, 0o600)).To(Succeed())
 	for _, asked := range []bool{false, true} {
-		g.Expect(store.ChartImage(t.Context(), "private.invalid/app", asked)).Error().To(HaveOccurred())
+		g.Expect(store.ChartImage(t.Context(), "private.invalid/app", Pulling{Credentials: asked})).Error().To(HaveOccurred())
 		g.Expect(sent.Load()).To(Equal(asked))
 	}
 }
