@@ -29,15 +29,16 @@ signs:
     signature: ${artifact}.sigstore.json
     args: [sign-blob, --yes, "--bundle=${signature}", "${artifact}"]
 
+# With an attestation each image is an index, and docker manifest create refuses those.
 dockers:
   - goarch: amd64
     dockerfile: scripts/Dockerfile
     image_templates: ["ghcr.io/seatrial/seatrial:{{ .Version }}-amd64"]
-    build_flag_templates: [--platform=linux/amd64]
+    build_flag_templates: [--platform=linux/amd64, --provenance=false, --sbom=false]
   - goarch: arm64
     dockerfile: scripts/Dockerfile
     image_templates: ["ghcr.io/seatrial/seatrial:{{ .Version }}-arm64"]
-    build_flag_templates: [--platform=linux/arm64]
+    build_flag_templates: [--platform=linux/arm64, --provenance=false, --sbom=false]
 
 docker_manifests:
   - name_template: ghcr.io/seatrial/seatrial:{{ .Version }}
@@ -45,8 +46,10 @@ docker_manifests:
       - ghcr.io/seatrial/seatrial:{{ .Version }}-amd64
       - ghcr.io/seatrial/seatrial:{{ .Version }}-arm64
 
+# The default arguments want a file cosign.key.
 docker_signs:
   - artifacts: manifests
+    args: [sign, --yes, "${artifact}@${digest}"]
 
 # GoReleaser prefers casks, but macOS refuses to start a cask's program unless Apple has notarized it.
 brews:

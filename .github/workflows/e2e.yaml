@@ -16,7 +16,7 @@ jobs:
         engine: [helm3, helm4, flux, argocd]
         kubernetes: ["1.33", "1.34"]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with: {persist-credentials: false}
       - uses: ./.github/actions/seatrial
         with:
@@ -30,15 +30,15 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with: {persist-credentials: false}
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v6
         with: {go-version-file: go.mod}
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with: {pattern: shard-*, path: shards}
       - run: make build
       - run: bin/seatrial report shards/*/report.json --report-json merged/report.json --report-html merged/report.html --report-markdown "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with: {name: report, path: merged}
       - name: Fail if any job of the matrix did, even one that left no report
         env:

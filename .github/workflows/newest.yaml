@@ -15,9 +15,9 @@ jobs:
       matrix:
         engine: [helm3, helm4, flux, argocd]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with: {persist-credentials: false}
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v6
         with: {go-version: stable}
       - run: scripts/newest.sh >>"$GITHUB_ENV"
       - uses: ./.github/actions/seatrial

@@ -9,9 +9,9 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with: {persist-credentials: false}
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v6
         with: {go-version-file: go.mod, cache: false}
       - run: scripts/try-install.sh hook-needs-secret
   publish:
@@ -23,15 +23,15 @@ jobs:
       packages: write
       id-token: write # for keyless signatures
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with: {persist-credentials: false, fetch-depth: 0}
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v6
         with: {go-version-file: go.mod, cache: false}
       - uses: sigstore/cosign-installer@v4.0.0
       - uses: anchore/sbom-action/download-syft@v0
-      - uses: docker/login-action@v3
+      - uses: docker/login-action@v4
         with: {registry: ghcr.io, username: "${{ github.actor }}", password: "${{ github.token }}"}
-      - uses: goreleaser/goreleaser-action@v6
+      - uses: goreleaser/goreleaser-action@v7
         with: {version: v2.11.2, args: release --clean}
         env:
           GITHUB_TOKEN: ${{ github.token }}

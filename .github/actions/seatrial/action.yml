@@ -19,7 +19,7 @@ inputs:
     description: With true, a pull request checks only the charts that it changes.
     default: "true"
   upgrade-from:
-    description: As --upgrade-from, or none. On a pull request it is the merge base unless set.
+    description: As --upgrade-from, one a line, or none. On a pull request it is the merge base unless set.
   args:
     description: Further arguments, one a line.
   artifact-name:
@@ -46,12 +46,12 @@ runs:
         echo "engines=$(sha256sum <<<"$ENGINES" | cut -c -8)" >>"$GITHUB_OUTPUT" # a cache's key may hold no comma
         echo "$RUNNER_TEMP/seatrial-bin" >>"$GITHUB_PATH"
     - id: cache
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         key: seatrial-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
         path: ${{ runner.temp }}/seatrial-bin
     - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/setup-go@v5
+      uses: actions/setup-go@v6
       with:
         go-version: "1.26"
         cache: false
@@ -63,12 +63,12 @@ runs:
         CGO_ENABLED=0 go build -buildvcs=false -o "$RUNNER_TEMP/seatrial-bin/seatrial-actor" ./harness/cmd/actor
     # Saved now, since a job that fails saves no cache at its end.
     - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         key: ${{ steps.cache.outputs.cache-primary-key }}
         path: ${{ runner.temp }}/seatrial-bin
     - if: inputs.command != 'lint'
-      uses: actions/cache@v4
+      uses: actions/cache@v5
       with:
         key: seatrial-images-${{ runner.arch }}-${{ steps.source.outputs.digest }}-${{ inputs.kubernetes }}-${{ steps.source.outputs.engines }}
         path: ~/.cache/seatrial/images
@@ -86,7 +86,7 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
       run: '"$GITHUB_ACTION_PATH/run.sh"'
     - if: always() && steps.seatrial.outputs.reports != ''
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.artifact-name }}
         path: ${{ steps.seatrial.outputs.reports }}

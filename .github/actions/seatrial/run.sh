@@ -30,7 +30,9 @@ if [[ $INPUT_COMMAND != run ]]; then
     [[ ${INPUT_CHANGED:-} != true ]] || arguments+=(--changed)
     from=${from:-merge-base}
   fi
-  [[ ${from:-none} == none ]] || arguments+=("--upgrade-from=$from")
+  while IFS= read -r line; do
+    [[ ${line:-none} == none ]] || arguments+=("--upgrade-from=$line")
+  done <<<"$from"
 fi
 
 # One argument a line, so that none needs quoting.
