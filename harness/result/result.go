@@ -39,6 +39,8 @@ type Run struct {
 	UpgradeFrom string `json:"upgradeFrom,omitempty"`
 	// ChartFolder is where the chart's templates are, if it is a folder: from GitHub's workspace, else from the working directory.
 	ChartFolder string `json:"chartFolder,omitempty"`
+	// DefinedIn is the user's file that names the chart or sets its values, from the same place: a GitOps definition, an archive or a values file.
+	DefinedIn string `json:"definedIn,omitempty"`
 	// Kubernetes is set in a merged report, whose runs need not share a version.
 	Kubernetes string `json:"kubernetes,omitempty"`
 	// Repeat counts from 1, in a report with several of the same run.
@@ -159,7 +161,7 @@ type Prediction struct {
 	ID       string         `json:"id"`
 	Severity Severity       `json:"severity"`
 	Objects  []timeline.Ref `json:"objects"`
-	// Confirmed is nil if the step was not judged.
+	// Confirmed is nil if the run could not tell: the step was not judged, or a stand-in replaced the program at issue.
 	Confirmed *bool `json:"confirmed,omitempty"`
 }
 

@@ -12,7 +12,7 @@ import (
 
 func falseSuccess() rules.Rule {
 	return rules.Rule{
-		ID: "false-success", Severity: result.Error, Varies: "a predicted warning for a strategy that allows it, and info for OnDelete",
+		ID: "false-success", Severity: result.Error, OfPrograms: true, Varies: "a predicted warning for a strategy that allows it, and info for OnDelete",
 		Cause:   "The engine reported success, and the release is not healthy.",
 		Engines: "Any engine told not to wait. Helm 3 and flux+legacy when maxUnavailable covers every replica; Helm without --wait-for-jobs when a plain Job fails.",
 		Fix:     "fix the cause that the other findings name. Then deploy with an engine or an option that waits for it.",

@@ -44,74 +44,36 @@ func podOf(owner timeline.Ref, c state.Container) state.Object {
 
 var readyDatabase = podOf("StatefulSet/db", state.Container{Running: true, Ready: true})
 
-func TestByDefaultAFailingProbeEndsAStepOnlyIfItAsksInVain(t *testing.T) {
+func TestByDefaultNoFailingProbeEndsAStep(t *testing.T) {
 	const (
-		ports     = "ports: [{containerPort: 8080}], "
-		rightPort = ports + "readinessProbe: {httpGet: {port: 8080}}"
-		wrongPort = ports + "readinessProbe: {httpGet: {port: 9090}}"
-		refused   = "probe failed: dial tcp: connect: connection refused"
+		rightPort = "ports: [{containerPort: 8080}], readinessProbe: {httpGet: {port: 8080}}"
+		otherPort = "ports: [{containerPort: 8080}], readinessProbe: {httpGet: {port: 9090}}"
+		refused   = "Readiness probe failed: dial tcp: connect: connection refused"
 		status    = "Readiness probe failed: HTTP probe failed with statuscode: "
 	)
-	for name, c := range map[string]struct {
-		fields, failure string
-		change          func(*evidence.Evidence)
-		want            result.StuckBy
-	}{
-		"a port that nothing names":         {fields: wrongPort, failure: "Readiness " + refused, want: result.NoProgress},
-		"the same, beside another program":  {fields: wrongPort, failure: "Readiness " + refused, change: beside(readyDatabase), want: result.NoProgress},
-		"the same, while the log goes on":   {fields: wrongPort, failure: "Readiness " + refused, change: func(e *evidence.Evidence) { e.LastNewLine = e.Now + 20 }},
-		"the same, on the user's cluster":   {fields: wrongPort, failure: "Readiness " + refused, change: func(e *evidence.Evidence) { e.ExternalWriters = true }},
-		"a port that the arguments name":    {fields: wrongPort + ", args: [--admin=9090]", failure: "Readiness " + refused},
-		"a port that is declared":           {fields: rightPort, failure: "Readiness " + refused},
-		"within the liveness probe's delay": {fields: wrongPort + ", livenessProbe: {initialDelaySeconds: 120, httpGet: {port: 9090}}", failure: "Readiness " + refused},
-		"within the startup probe's time":   {fields: ports + "startupProbe: {failureThreshold: 30, httpGet: {port: 9090}}", failure: "Startup " + refused},
-		"a path that is not served":         {fields: rightPort, failure: status + "404", want: result.NoProgress},
-		"the same, which a peer may fill":   {fields: rightPort, failure: status + "404", change: beside(readyDatabase)},
-		"a server that is starting":         {fields: rightPort, failure: status + "503"},
-		"a server that is busy":             {fields: rightPort, failure: status + "429"},
+	for sound, c := range map[string]struct{ fields, failure string }{
+		"an admin port that only the image names opens late": {otherPort, refused},
+		"the declared port opens late":                       {rightPort, refused},
+		"the application is deployed after its server":       {rightPort, status + "404"},
+		"the users are not loaded yet":                       {rightPort, status + "401"},
+		"the server is starting":                             {rightPort, status + "503"},
 	} {
 		e := appWith(t, c.fields, state.Container{Name: "app", Running: true}).Warned(appPod, "app", "Unhealthy", c.failure).Evidence
-		if c.change != nil {
-			c.change(&e)
-		}
-		NewWithT(t).Expect(byDefault(e)).To(Equal(c.want), name)
+		NewWithT(t).Expect(byDefault(e)).To(BeEmpty(), sound)
 		e.Patience, e.Now = 15, e.Now+30
-		NewWithT(t).Expect(analysis.Stuck(e)).To(Equal(result.NoProgress), "with a patience that was asked for: "+name)
+		NewWithT(t).Expect(analysis.LikelyCause(e)).To(HavePrefix("probe-"), sound)
+		NewWithT(t).Expect(analysis.Stuck(e)).To(Equal(result.NoProgress), "with a patience that was asked for: "+sound)
 	}
 }
 
-func TestByDefaultACrashLoopEndsAStepOnlyIfNothingCouldChange(t *testing.T) {
-	fresh := func() evidence.Evidence {
-		b := appWith(t, "image: app", state.Container{Name: "app", Restarts: 2, Exit: &state.Exit{Attempt: 2, Code: 1}})
-		b.Now += 10
-		return b.Event(timeline.Event{Object: appPod, Container: "app", Verb: timeline.Restarted}).Evidence
-	}
-	container := func(edit func(*state.Container)) func(*evidence.Evidence) {
-		return func(e *evidence.Evidence) { change(*e, appPod, func(o *state.Object) { edit(&o.Pod.Containers[0]) }) }
-	}
-	NewWithT(t).Expect(byDefault(fresh())).To(Equal(result.NoProgress))
-	upgrading := fresh()
-	beside(podOf(app, state.Container{Running: true, Ready: true}))(&upgrading)
-	NewWithT(t).Expect(byDefault(upgrading)).To(Equal(result.NoProgress), "beside a pod of the earlier release")
-
-	for name, spoil := range map[string]func(*evidence.Evidence){
-		"it has failed only twice":   container(func(c *state.Container) { c.Exit.Attempt = 1 }),
-		"it runs again":              container(func(c *state.Container) { c.Running = true }),
-		"a database is starting":     beside(podOf("StatefulSet/db", state.Container{Running: true})),
-		"a database counts as ready": beside(readyDatabase),
-		"a Job runs":                 beside(podOf("Job/migrate", state.Container{Running: true, Ready: true})),
-		"a pod is stopping":          beside(state.Object{Ref: "Pod/old", Terminating: true, Pod: &state.Pod{}}),
-		"a volume is being made":     beside(state.Object{Ref: "PersistentVolumeClaim/data", Awaits: state.Volume}),
-		"an operator may act":        beside(state.Object{Ref: "Database/orders", Custom: true}),
-		"a CronJob may act":          beside(state.Object{Ref: "CronJob/seed"}),
-		"a Job ended since it last ran": func(e *evidence.Evidence) {
-			e.Events = append(e.Events, timeline.Event{Object: "Job/migrate", Verb: timeline.Completed, Seconds: e.Now + 1})
-		},
-	} {
-		e := fresh()
-		spoil(&e)
-		NewWithT(t).Expect(byDefault(e)).To(BeEmpty(), name)
-	}
+// A program may crash until a lock expires, or until its DNS name is known.
+func TestByDefaultNoCrashLoopEndsAStep(t *testing.T) {
+	b := appWith(t, "image: app", state.Container{Name: "app", Restarts: 4, Exit: &state.Exit{Attempt: 4, Code: 1}})
+	b.Now += 10
+	e := b.Event(timeline.Event{Object: appPod, Container: "app", Verb: timeline.Restarted}).Evidence
+	NewWithT(t).Expect(byDefault(e)).To(BeEmpty())
+	e.Patience, e.Now = 15, e.Now+30
+	NewWithT(t).Expect(analysis.Stuck(e)).To(Equal(result.NoProgress))
 }
 
 func TestByDefaultAMissingObjectEndsAStepUnlessAProgramMayCreateIt(t *testing.T) {
@@ -120,10 +82,17 @@ func TestByDefaultAMissingObjectEndsAStepUnlessAProgramMayCreateIt(t *testing.T)
 		others []state.Object
 		want   result.StuckBy
 	}{
-		"alone":                           {nil, result.NoProgress},
-		"beside a program with no rights": {[]state.Object{readyDatabase}, result.NoProgress},
-		"beside rights with no program":   {[]state.Object{binding}, result.NoProgress},
-		"beside a program with rights":    {[]state.Object{readyDatabase, binding}, ""},
+		"alone":                              {nil, result.NoProgress},
+		"beside a program with no rights":    {[]state.Object{readyDatabase}, result.NoProgress},
+		"beside rights with no program":      {[]state.Object{binding}, result.NoProgress},
+		"beside a program that is starting":  {[]state.Object{podOf("StatefulSet/db", state.Container{Running: true})}, ""},
+		"beside a program that crashes":      {[]state.Object{podOf("StatefulSet/db", state.Container{Exit: &state.Exit{Attempt: 5, Code: 1}})}, ""},
+		"beside a Job":                       {[]state.Object{podOf("Job/seed", state.Container{Running: true, Ready: true})}, ""},
+		"beside a pod that is stopping":      {[]state.Object{{Ref: "Pod/old", Terminating: true, Pod: &state.Pod{}}}, ""},
+		"beside a volume that is being made": {[]state.Object{{Ref: "PersistentVolumeClaim/data", Awaits: state.Volume}}, ""},
+		"beside a custom resource":           {[]state.Object{{Ref: "Database/orders", Custom: true}}, ""},
+		"beside a CronJob":                   {[]state.Object{{Ref: "CronJob/seed"}}, ""},
+		"beside a program with rights":       {[]state.Object{readyDatabase, binding}, ""},
 	} {
 		e := waiting(recorded(t, "secret-misnamed.flux", 1))
 		beside(c.others...)(&e)
@@ -131,8 +100,8 @@ func TestByDefaultAMissingObjectEndsAStepUnlessAProgramMayCreateIt(t *testing.T)
 	}
 }
 
-func TestByDefaultOnlyAWaitForWhatIsNotThereEndsAStep(t *testing.T) {
-	NewWithT(t).Expect(byDefault(waiting(recorded(t, "service-selects-nothing.flux", 1)))).To(Equal(result.NoProgress))
+func TestByDefaultNoWaitOfAProgramEndsAStep(t *testing.T) {
+	NewWithT(t).Expect(byDefault(waiting(recorded(t, "service-selects-nothing.flux", 1)))).To(BeEmpty(), "its script may give up, and go on")
 	NewWithT(t).Expect(byDefault(waiting(recorded(t, "post-install-deadlock.flux", 1)))).To(BeEmpty(), "it looks like a slow start")
 	NewWithT(t).Expect(byDefault(waiting(recorded(t, "quota-refuses-hook.flux", 1)))).To(BeEmpty(), "its controller may not have tried again")
 }

@@ -1,10 +1,13 @@
 package analysis
 
 import (
+	"slices"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/handover"
 	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Predictions is what a step would show, the gravest first.
@@ -27,4 +30,14 @@ func refinePredictions(all []rules.Finding) []rules.Finding {
 		}
 	}
 	return refined
+}
+
+// StandInTests reports whether a step that ran stand-ins can bear out or refute a prediction.
+// It cannot if that depends on a program, or is about an object for which a placeholder did a program's work.
+func StandInTests(step result.Step, predicted result.Finding) bool {
+	isEmulated := func(f result.Finding) bool {
+		shared := slices.ContainsFunc(f.Objects, func(ref timeline.Ref) bool { return slices.Contains(predicted.Objects, ref) })
+		return f.Severity == result.Inconclusive && shared
+	}
+	return !rulesByID()[predicted.ID].OfPrograms && !slices.ContainsFunc(step.Findings, isEmulated)
 }

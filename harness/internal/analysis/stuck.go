@@ -50,7 +50,7 @@ func proved(e evidence.Evidence) bool {
 }
 
 func outOfPatience(e evidence.Evidence) bool {
-	if e.Patient || e.Patience == 0 || endsByItself(e) || e.DefaultPatience && e.Now-e.LastNewLine < e.Patience {
+	if e.Patient || e.Patience == 0 || endsByItself(e) {
 		return false
 	}
 	found := blockers(e, e.Patience)

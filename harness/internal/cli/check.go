@@ -42,14 +42,12 @@ func newCheck() *cobra.Command {
 
 func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared *check.Check, found *result.Report, err error) {
 	c.request.Charts, c.request.Stdin = charts, command.InOrStdin()
-	if c.cluster.FluxVersion+c.cluster.FluxBinary != "" || c.cluster.Kubeconfig+c.cluster.Context != "" {
-		c.request.OtherBuilds = append(c.request.OtherBuilds, engine.Flux)
-	}
-	if c.cluster.ArgoCDVersion+c.cluster.ArgoCDBinary != "" || c.cluster.Kubeconfig+c.cluster.Context != "" {
-		c.request.OtherBuilds = append(c.request.OtherBuilds, engine.ArgoCD)
-	}
 	found, err = c.run(command, func(on *env.Environment, runs *batch.Batch) (*result.Report, error) {
 		c.request.Transport, c.request.Offline = on.Transport(), c.cluster.Offline
+		c.request.Serve = func(id engine.ID) engine.ID {
+			served, _ := on.Serving(command.Context(), id) // the runs meet the same error, and report it
+			return served
+		}
 		if prepared, err = check.Prepare(command.Context(), c.request, runs.Options, on, runs.Progress); err != nil {
 			return nil, err
 		}

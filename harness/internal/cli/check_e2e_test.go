@@ -44,7 +44,7 @@ func testCheck(t *testing.T, client kubernetes.Interface) {
 			"a sound chart has no finding":                       testSoundChart,
 			"a slow start is not stuck":                          testSlowChart,
 			"a sound chart that is slow is not ended early":      testSlowButSound,
-			"a pod that will never be ready ends the step early": testNeverReady,
+			"an unready pod gets its likely cause, and its time": testNeverReady,
 			"one cause on four engines is told once":             testOneCause,
 			"a suspected deadlock gets its control run":          testControlRun,
 			"every engine gets the same values":                  func(t *testing.T) { finish(t, 0, "run", "testdata/values.yaml") },
@@ -95,11 +95,13 @@ func testSlowButSound(t *testing.T) {
 
 func testNeverReady(t *testing.T) {
 	g := NewWithT(t)
-	out, report := checked(t, 1, charts+"probed-app", "--steps", "install")
-	g.Expect(report.Runs).To(HaveEach(HaveField("Steps", ConsistOf(And(
-		HaveField("EndedEarly", true), HaveField("Findings", ContainElement(HaveField("ID", "probe-port-closed"))),
+	file := filepath.Join(t.TempDir(), "report.json")
+	session := start(t, "check", charts+"probed-app", "--steps", "install", "--timeout", "60s", "--report-json", file)
+	g.Eventually(session, patience).Should(gexec.Exit(1))
+	g.Expect(session.Err.Contents()).To(MatchRegexp(`Likely\s+cause:\s+probe-port-closed`))
+	g.Expect(readReport(t, file).Runs).To(HaveEach(HaveField("Steps", ConsistOf(And(
+		HaveField("EndedEarly", false), HaveField("Findings", ContainElement(HaveField("ID", "probe-port-closed"))),
 	)))))
-	g.Expect(out).To(ContainSubstring("ended a step early, because it made no progress. To wait for the whole time-out, add --patient."))
 }
 
 func testOneCause(t *testing.T) {

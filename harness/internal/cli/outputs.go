@@ -2,12 +2,14 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -65,6 +67,9 @@ func checkWritable(file string) error {
 // write saves the files, and then prints the text.
 func (o *outputs) write(command *cobra.Command, found *result.Report) (err error) {
 	out := command.OutOrStdout()
+	for i := range found.Runs {
+		found.Runs[i].DefinedIn = cmp.Or(found.Runs[i].DefinedIn, workflowFile())
+	}
 	for _, one := range o.wanted() {
 		var drawn bytes.Buffer
 		if drawErr := one.draw(&drawn, found); drawErr != nil {
@@ -79,4 +84,13 @@ func (o *outputs) write(command *cobra.Command, found *result.Report) (err error
 		return errors.Join(err, report.Text(out, found))
 	}
 	return errors.Join(err, report.Brief(out, found))
+}
+
+// workflowFile is the GitHub workflow that runs this command, which defines a run that no other file does. Elsewhere it is empty.
+func workflowFile() string {
+	workflow, _, _ := strings.Cut(os.Getenv("GITHUB_WORKFLOW_REF"), "@")
+	if file, isOwn := strings.CutPrefix(workflow, os.Getenv("GITHUB_REPOSITORY")+"/"); isOwn {
+		return file
+	}
+	return ""
 }

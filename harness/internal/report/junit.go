@@ -76,8 +76,11 @@ func newJUnitCase(run result.Run, index int, checked bool) junitCase {
 		Class: plain(run.Scenario), Name: fmt.Sprintf("%s: %d. %s", run.Engine, index+1, actionOf(step)), Time: step.Seconds,
 		Output: strings.Join(caveats(&result.Report{Runs: []result.Run{run}}), "\n"),
 	}
+	if run.EngineVersion != "" {
+		one.Output = strings.TrimSpace(plain(run.Engine+" "+run.EngineVersion) + "\n" + one.Output)
+	}
 	details := new(page)
-	if !checked {
+	if !checked || slices.ContainsFunc(step.Misses, isFailedExec) {
 		details.misses(step)
 	}
 	for _, finding := range step.Findings {
@@ -123,7 +126,7 @@ func qualities(f result.Finding) string {
 // headline is the cause of a failed step, in one line.
 func headline(step result.Step, checked bool) string {
 	miss := step.Misses[0]
-	if checked {
+	if checked && !isFailedExec(miss) {
 		return plain(miss.Actual)
 	}
 	text := fmt.Sprintf("%s: expected %s, actual %s", miss.Key, miss.Expected, miss.Actual)

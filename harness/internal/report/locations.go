@@ -71,12 +71,12 @@ func (p *page) locations(indent int, locations []result.Location) {
 	}
 }
 
-// inRepository is the file and line to put a finding on, from the repository's root. The file is empty for a chart that is no folder.
-// What is in none of the folder's files goes on Chart.yaml.
+// inRepository is the file and line to put a finding on, from the repository's root. What is in none of the chart's files goes on Chart.yaml.
+// For a chart that is no folder of the repository, it is the file that defines the run, which may be empty.
 func inRepository(run result.Run, finding result.Finding) (file string, line int) {
 	switch at := slices.IndexFunc(finding.Locations, inFolder); {
-	case run.ChartFolder == "":
-		return "", 0
+	case !filepath.IsLocal(run.ChartFolder):
+		return run.DefinedIn, 0
 	case at >= 0 && (finding.Locations[at].Line > 0 || !strings.HasPrefix(finding.Locations[at].File, "charts/")):
 		return path.Join(run.ChartFolder, finding.Locations[at].File), finding.Locations[at].Line
 	case len(finding.Locations) > 0 || finding.Template == "" || strings.HasPrefix(finding.Template, "charts/"):

@@ -86,7 +86,7 @@ func outcomes(report *result.Report, list lister) (heading string, lines []strin
 	return "Predictions: " + everyOne(parts), lines
 }
 
-// answer is 0 if it was borne out, 1 if not, and 2 if its step was not judged.
+// answer is 0 if it was borne out, 1 if not, and 2 if it was not tested.
 func (f foreseen) answer() int {
 	switch {
 	case f.Confirmed == nil:

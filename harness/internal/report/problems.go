@@ -24,7 +24,7 @@ type problem struct {
 // problems has one for each cause that counts. For scenarios, whose findings are expected, it has one for each step that missed.
 func problems(report *result.Report) (all []problem) {
 	if !isCheck(report) {
-		return misses(report)
+		return misses(report.Runs)
 	}
 	for _, c := range causes(report) {
 		first := c[0]
@@ -44,11 +44,11 @@ func problems(report *result.Report) (all []problem) {
 		lines = slices.DeleteFunc(append(lines, caveats(&result.Report{Runs: []result.Run{*first.run}})...), isEmpty)
 		all = append(all, problem{first.run, first.Finding, first.ID, each(lines, plain), first.Template + subject(first.Finding, first.run.Namespace)})
 	}
-	return all
+	return append(all, misses(failures(report))...)
 }
 
-func misses(report *result.Report) (all []problem) {
-	for i, run := range report.Runs {
+func misses(runs []result.Run) (all []problem) {
+	for i, run := range runs {
 		for _, step := range run.Steps {
 			if len(step.Misses) == 0 {
 				continue
@@ -56,7 +56,7 @@ func misses(report *result.Report) (all []problem) {
 			missed := append(slices.Clone(step.Findings), result.Finding{})[0]
 			missed.ID, missed.Severity = missedID, result.Error
 			title := run.Scenario + " on " + run.Engine
-			all = append(all, problem{&report.Runs[i], missed, title, []string{headline(step, false)}, title + string(step.Action)})
+			all = append(all, problem{&runs[i], missed, title, []string{headline(step, false)}, title + string(step.Action)})
 		}
 	}
 	return all

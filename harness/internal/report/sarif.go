@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/url"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,12 +21,12 @@ import (
 const (
 	sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 	projectURL  = "https://github.com/seatrial/seatrial"
-	// A file's URI starts at the repository's root, or at the root of a chart that has no such file in a folder.
+	// repositoryRoot is where each file's URI starts.
 	repositoryRoot = "%SRCROOT%"
-	chartRoot      = "CHART"
 )
 
 // SARIF writes what Annotations does as a SARIF 2.1.0 log. A run's error is a notification, not a result.
+// So is a finding with no file in the repository, since GitHub rejects a whole log for one result without.
 func SARIF(w io.Writer, report *result.Report) error {
 	report = titled(report)
 	invocation := sarifInvocation{Successful: !report.Interrupted}
@@ -35,12 +36,17 @@ func SARIF(w io.Writer, report *result.Report) error {
 			invocation.Notifications = append(invocation.Notifications, sarifNotification{"error", sarifMessage(plain(run.Scenario + " on " + run.Engine + ": " + run.Error))})
 		}
 	}
-	for _, note := range slices.Concat(caveats(report), omissions(report, everyOne)) {
+	for _, note := range slices.DeleteFunc(slices.Concat([]string{versions(report)}, caveats(report), omissions(report, everyOne)), isEmpty) {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{"note", sarifMessage(plain(note))})
 	}
 	driver, results := sarifDriver{Name: "seatrial", URI: projectURL, Rules: []sarifRule{}}, []sarifResult{}
 	occurrences := map[string]int{}
 	for _, p := range problems(report) {
+		if file, _ := inRepository(*p.run, p.Finding); file == "" {
+			text := plain(p.run.Scenario+": "+p.ID) + "\n" + strings.Join(p.lines, "\n")
+			invocation.Notifications = append(invocation.Notifications, sarifNotification{sarifLevel(p.Severity), sarifMessage(text)})
+			continue
+		}
 		index := slices.IndexFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == p.ID })
 		if index < 0 {
 			index, driver.Rules = len(driver.Rules), append(driver.Rules, newSARIFRule(p.Finding))
@@ -86,31 +92,21 @@ func newSARIFResult(p problem) sarifResult {
 		lines = append([]string{plain(p.title) + ":"}, lines...)
 	}
 	one := sarifResult{RuleID: p.ID, Level: sarifLevel(p.Severity), Message: sarifMessage(strings.Join(lines, "\n")), Properties: sarifProperties{p.Basis}}
-	var main sarifLocation
-	if file, line := inRepository(*p.run, p.Finding); file != "" {
-		main.Physical = physical(repositoryRoot, file, line)
-	}
+	main := sarifLocation{Physical: physical(inRepository(*p.run, p.Finding))}
 	for _, l := range distinct(p.Locations) {
-		at := physical(chartRoot, l.File, l.Line)
-		if p.run.ChartFolder != "" && inFolder(l) {
-			at = physical(repositoryRoot, path.Join(p.run.ChartFolder, l.File), l.Line)
-		}
-		if main.Physical == nil {
-			main.Physical = at
-		} else if *at != *main.Physical {
+		at := physical(path.Join(p.run.ChartFolder, l.File), l.Line)
+		if filepath.IsLocal(p.run.ChartFolder) && inFolder(l) && *at != *main.Physical {
 			one.Related = append(one.Related, sarifLocation{ID: len(one.Related) + 1, Physical: at, Message: sarifMessage(plain(string(l.Object) + " " + l.Field))})
 		}
 	}
 	for _, name := range each(p.Objects, func(ref timeline.Ref) string { return plain(string(ref)) }) {
 		main.Logical = append(main.Logical, sarifLogical{name, "resource"})
 	}
-	if main.Physical != nil || main.Logical != nil {
-		one.Locations = []sarifLocation{main}
-	}
+	one.Locations = []sarifLocation{main}
 	return one
 }
 
 // physical gives a file without a line its first, as code scanning shows no alert that has none.
-func physical(root, file string, line int) *sarifPhysical {
-	return &sarifPhysical{sarifArtifact{(&url.URL{Path: file}).String(), root}, sarifRegion{max(line, 1)}}
+func physical(file string, line int) *sarifPhysical {
+	return &sarifPhysical{sarifArtifact{(&url.URL{Path: file}).String(), repositoryRoot}, sarifRegion{max(line, 1)}}
 }

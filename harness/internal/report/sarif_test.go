@@ -17,6 +17,7 @@ func sarifSamples() map[string]*result.Report {
 	remote, live := lintReport(), lintReport()
 	for i := range remote.Runs {
 		remote.Runs[i].ChartFolder, live.Runs[i].ChartFolder = "", ""
+		remote.Runs[i].DefinedIn = "apps/release.yaml"
 		live.Runs[i].Steps[0].Findings[1].Locations = nil
 	}
 	return map[string]*result.Report{
@@ -95,5 +96,30 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 		log, err := jsonschema.UnmarshalJSON(strings.NewReader(drawn(t, SARIF, report)))
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(schema.Validate(log)).To(Succeed(), name)
+	}
+}
+
+// GitHub rejects a whole log for one result that has no physical location.
+func TestEverySARIFResultIsInAFileOfTheRepository(t *testing.T) {
+	g := NewWithT(t)
+	samples := sarifSamples()
+	samples["outside"] = lintReport()
+	for i := range samples["outside"].Runs {
+		samples["outside"].Runs[i].ChartFolder = "../elsewhere/app"
+	}
+	logs := map[string]sarifRun{}
+	for name, report := range samples {
+		var log sarifLog
+		g.Expect(json.Unmarshal([]byte(drawn(t, SARIF, report)), &log)).To(Succeed())
+		logs[name] = log.Runs[0]
+		for _, one := range log.Runs[0].Results {
+			g.Expect(one.Locations).To(HaveLen(1), name)
+			g.Expect(append(one.Locations, one.Related...)).To(HaveEach(HaveField("Physical.Artifact.URI", Not(Or(HavePrefix("templates/"), HavePrefix(".."))))), name)
+		}
+	}
+	g.Expect(logs["no folder"].Results).To(And(HaveLen(4), HaveEach(HaveField("Locations", ConsistOf(HaveField("Physical.Artifact.URI", "apps/release.yaml"))))))
+	for _, name := range []string{"no chart", "outside"} {
+		g.Expect(logs[name].Results).To(BeEmpty(), name)
+		g.Expect(logs[name].Invocations[0].Notifications).To(ContainElement(HaveField("Message.Text", ContainSubstring("Job/migrate needs Secret/db"))), name)
 	}
 }

@@ -22,6 +22,11 @@ func isOpen(step result.Step) bool {
 
 func endedEarly(step result.Step) bool { return step.EndedEarly }
 
+func failsOnWarning(step result.Step) bool {
+	hasError := slices.ContainsFunc(step.Findings, func(f result.Finding) bool { return f.Severity == result.Error })
+	return step.WentWrong() && len(step.Misses) > 0 && len(step.Findings) > 0 && !hasError
+}
+
 // caveats are what a reader must know to take the results rightly.
 func caveats(report *result.Report) []string {
 	lines := slices.Concat(Notes(report), Disagreements(report))
@@ -32,6 +37,9 @@ func caveats(report *result.Report) []string {
 	}
 	if slices.ContainsFunc(report.Runs, func(run result.Run) bool { return !run.Passed() && slices.ContainsFunc(run.Steps, endedEarly) }) {
 		lines = append(lines, "seatrial ended a step early, because it made no progress. To wait for the whole time-out, add --patient.")
+	}
+	if isCheck(report) && slices.ContainsFunc(report.Runs, func(run result.Run) bool { return slices.ContainsFunc(run.Steps, failsOnWarning) }) {
+		lines = append(lines, "A step that does not finish fails the check, even if its cause is only a warning. To allow it, accept that finding.")
 	}
 	if slices.ContainsFunc(report.Runs, func(run result.Run) bool { return run.StandIn }) {
 		lines = append(lines, "A stand-in ran in each container: the chart's programs were not tested.")

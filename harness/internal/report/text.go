@@ -83,10 +83,29 @@ func hasFailed(report *result.Report, run result.Run) bool {
 	return !run.Passed() && run.Skipped == "" && (run.Error == "" || !report.Interrupted)
 }
 
-// failures lists the runs that need a word of their own. Under check a miss is a finding, which is told elsewhere.
-func failures(report *result.Report) []result.Run {
-	return slices.DeleteFunc(slices.Clone(report.Runs), func(run result.Run) bool { return !hasFailed(report, run) || isCheck(report) && run.Error == "" })
+// failures lists the runs that need a word of their own. Under check, every miss but a failed exec is a finding, which is told elsewhere.
+func failures(report *result.Report) (runs []result.Run) {
+	for _, run := range report.Runs {
+		failed := hasFailed(report, run)
+		if isCheck(report) {
+			run = withoutFindingMisses(run)
+		}
+		if failed && !run.Passed() {
+			runs = append(runs, run)
+		}
+	}
+	return runs
 }
+
+func withoutFindingMisses(run result.Run) result.Run {
+	run.Steps = slices.Clone(run.Steps)
+	for i, step := range run.Steps {
+		run.Steps[i].Misses = slices.DeleteFunc(slices.Clone(step.Misses), func(miss result.Miss) bool { return !isFailedExec(miss) })
+	}
+	return run
+}
+
+func isFailedExec(miss result.Miss) bool { return miss.Key == string(result.Exec) }
 
 func reruns(report *result.Report) string {
 	p := new(page)

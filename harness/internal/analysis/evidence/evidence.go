@@ -63,9 +63,7 @@ type Evidence struct {
 	Patience float64 `json:"patience,omitempty"`
 	Patient  bool    `json:"patient,omitempty"`
 	// DefaultPatience marks one that nobody asked for, which runs out only if more time cannot help.
-	// For that, LastNewLine is when a container last logged a line unlike its earlier ones.
-	DefaultPatience bool    `json:"defaultPatience,omitempty"`
-	LastNewLine     float64 `json:"lastNewLine,omitempty"`
+	DefaultPatience bool `json:"defaultPatience,omitempty"`
 
 	// HandOver is set for a step in which the engine takes the release over from another, and for its later ones.
 	HandOver *HandOver `json:"handOver,omitempty"`

@@ -23,6 +23,8 @@ type Rule struct {
 	Formerly string
 	// CuredBy is what could still end a wait that its findings block, unless a finding says otherwise.
 	CuredBy Cure
+	// OfPrograms marks a rule whose predictions depend on what the chart's programs do, so that a stand-in cannot test them.
+	OfPrograms bool
 
 	// Find confirms from what was observed, and Predict foresees from the rendered chart. A rule has either or both.
 	// A predicted error says that the step cannot go well. What only a run can settle is at most a warning.
@@ -43,8 +45,6 @@ type Finding struct {
 	result.Finding
 	// CuredBy is what could end the wait that it blocks.
 	CuredBy Cure
-	// InVain marks a finding whose first object has a container that runs, and yet is not at work: it only waits, or fails its probe.
-	InVain bool
 }
 
 // Cure is the least that could end a wait. The default patience runs out only if the run holds nothing of that kind.
@@ -52,9 +52,9 @@ type Cure int
 
 // The cures, from the likeliest.
 const (
-	Time         Cure = iota
-	OtherProgram      // any that runs beside the one that waits
-	APIWrite          // by a program that has rights in the cluster
+	Time         Cure = iota // whatever depends on a program that has started
+	OtherProgram             // any that runs, as by writing to a shared volume
+	APIWrite                 // by a program that has rights in the cluster
 	ChartChange
 )
 

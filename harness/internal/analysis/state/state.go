@@ -121,6 +121,9 @@ type Exit struct {
 	Message string `json:"-"`
 }
 
+// StartError begins the reason of an exit in which the runtime could not start the program.
+const StartError = "StartError"
+
 // HasStarted reports whether the container has ever run.
 func (c Container) HasStarted() bool { return c.Running || c.Exit != nil }
 

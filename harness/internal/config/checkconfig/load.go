@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
@@ -26,6 +27,9 @@ func Load(file string) (*Config, error) {
 			return &Config{}, err
 		}
 		file = found
+	}
+	if err := gitrepo.CheckLinks(file); err != nil {
+		return nil, err
 	}
 	data, err := yamlfile.ReadFile(file)
 	if err != nil {

@@ -60,7 +60,7 @@ type Cluster interface {
 
 // Prepare reads the charts and the settings. A chart's own mistake is no error: it becomes a finding.
 func Prepare(ctx context.Context, request Request, options batch.Options, on Cluster, sink progress.Sink) (*Check, error) {
-	c := &Check{request: request, options: options, say: sink.Say, cluster: chart.Capabilities{Cache: chart.NewCache()}}
+	c := &Check{request: request, options: options, say: sink.Say, cluster: chart.Capabilities{Cache: chart.NewCache(), Interrupt: ctx.Done()}}
 	// An empty argument is what a script passes for none.
 	c.request.UpgradeFrom = slices.DeleteFunc(slices.Clone(request.UpgradeFrom), func(from string) bool { return from == "" })
 	c.secretInputs = sync.OnceValue(c.findSecretInputs)

@@ -177,8 +177,14 @@ func TestEachEngineIsVettedWithItsOwnHelm(t *testing.T) {
 		}
 		return engines
 	}
-	g.Expect(refused(Request{})).To(HaveExactElements("helm3", "argocd"))
-	g.Expect(refused(Request{OtherBuilds: []engine.Family{engine.ArgoCD}})).To(HaveExactElements("helm3"))
+	g.Expect(refused(Request{})).To(HaveExactElements("helm3"))
+	older := func(id engine.ID) engine.ID {
+		if id.Family == engine.ArgoCD {
+			id.Served = "3.2.11"
+		}
+		return id
+	}
+	g.Expect(refused(Request{Serve: older})).To(HaveExactElements("helm3", "argocd"))
 }
 
 func TestWhatWillTestNothingIsNoted(t *testing.T) {

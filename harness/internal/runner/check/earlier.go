@@ -50,7 +50,7 @@ func (c *Check) vetEarlier(t trial, tree scenario.Values) error {
 		Name: cmp.Or(t.scenario.Release, plan.ReleaseName(t.subject.earlier.Name)), Namespace: cmp.Or(t.scenario.Namespace, anyNamespace),
 		Chart: t.subject.earlier, Values: values, SkipSchema: t.scenario.SkipSchemaValidation,
 	}
-	_, err = c.vetOn(t.Choice.ID, release)
+	_, err = c.vetOn(t.ServedBy(c.request.Serve).Choice.ID, release)
 	return err
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
@@ -25,7 +26,8 @@ type past struct {
 	releases       map[string]*release.Release
 	// root and earlierRoot are those of the working tree and of the commit's files.
 	root, earlierRoot string
-	// changed lists the files of the working tree that differ from it.
+	// changed lists the files of git's working tree that differ from it.
+	git     gitrepo.Repository
 	changed []string
 }
 
@@ -69,7 +71,7 @@ func (c *Check) readCommit(ctx context.Context, repo repository, from, flag stri
 
 func (r repository) at(ctx context.Context, commit string) (p *past, err error) {
 	now := r.workspace
-	p = &past{releases: map[string]*release.Release{}, root: now.Root}
+	p = &past{releases: map[string]*release.Release{}, root: now.Root, git: r.git}
 	if p.earlierRoot, err = now.Temp(); err != nil {
 		return nil, err
 	}
@@ -78,9 +80,6 @@ func (r repository) at(ctx context.Context, commit string) (p *past, err error) 
 	}
 	if p.changed, err = r.git.Changed(ctx, commit); err != nil {
 		return nil, err
-	}
-	for i, file := range p.changed {
-		p.changed[i] = filepath.Join(now.Root, file)
 	}
 	then := &checkout.Workspace{Root: p.earlierRoot, Remotes: now.Remotes, Fetch: now.Fetch, Scratch: now.Scratch, Mapped: map[string]string{}}
 	for name, folder := range now.Mapped {
@@ -172,7 +171,7 @@ func (c *Check) differs(ctx context.Context, r *release.Release, p *past) bool {
 	case !r.Chart.IsOnDisk():
 		return false
 	case checkout.Within(p.root, r.Chart.Ref.Chart):
-		return p.holdsChange(source.Folders(r.Chart.Ref.Chart))
+		return p.holdsChange(source.Inputs(r.Chart.Ref.Chart))
 	}
 	// It is in another folder, a clone or an artifact, which git knows nothing of.
 	now, nowErr := c.loader.LoadNear(ctx, ".", r.Chart.Ref)
@@ -180,11 +179,7 @@ func (c *Check) differs(ctx context.Context, r *release.Release, p *past) bool {
 	return nowErr != nil || thenErr != nil || now.Digest != then.Digest
 }
 
-func (p *past) holdsChange(places []string) bool {
-	return slices.ContainsFunc(places, func(place string) bool {
-		return slices.ContainsFunc(p.changed, func(file string) bool { return checkout.Within(place, file) })
-	})
-}
+func (p *past) holdsChange(places []string) bool { return p.git.Touches(p.changed, places) }
 
 func (c *Check) noteRemoved(releases []*release.Release, pasts []*past) {
 	var names []string

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
@@ -49,6 +50,10 @@ func (c *Check) addRelease(ctx context.Context, repo repository, r *release.Rele
 	if slices.ContainsFunc(choices, func(choice registry.Choice) bool { return skipReason(s.rules(c.config, "", choice.ID)) == "" }) {
 		subjects, err = c.loadRelease(ctx, s, pasts)
 	}
+	if reason, isUntested := errors.AsType[checkout.Untested](err); isUntested {
+		c.addRefused(s, analysis.NotTested("%s was not tested: %s.", s.name, reason), choices[:1])
+		return
+	}
 	if _, unparsable := errors.AsType[*source.Unparsable](err); unparsable {
 		c.addRefused(s, apply.Unusable(err), choices)
 		return
@@ -84,6 +89,9 @@ func (c *Check) addUnresolved(s *subject, cause error, choices []registry.Choice
 }
 
 func (d *defined) explain(cause error) error {
+	if d.Definition.GetKind() == "" && checkout.IsMistake(cause) {
+		return cause // it names its own file and line
+	}
 	if d.Definition.GetKind() == "" {
 		return fmt.Errorf("%s cannot be resolved: %w", d.file, cause)
 	}

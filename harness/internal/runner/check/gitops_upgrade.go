@@ -22,9 +22,13 @@ func (c *Check) releaseWithUpgrades(ctx context.Context, fresh *subject, pasts [
 		s := new(*fresh)
 		s.defined = new(*fresh.defined)
 		s.defined.charts = maps.Clone(fresh.defined.charts)
-		if reason := c.loadEarlierRelease(ctx, s, p.of(s.defined.Release)); reason != "" {
+		earlier := p.of(s.defined.Release)
+		if reason := whyNoUpgrade(earlier, s.defined.Release); reason != "" {
 			c.note("%s: %s, so there is nothing to upgrade from.", s.name, reason)
 			continue
+		}
+		if err := c.loadEarlierRelease(ctx, s, earlier); err != nil {
+			return nil, err
 		}
 		if s.obstacle == nil && slices.ContainsFunc(all, s.definesLike) {
 			continue
@@ -60,23 +64,26 @@ func (c *Check) chooseTarget(s *subject) {
 	}
 }
 
-// loadEarlierRelease says why no earlier release can exist, if none can.
-func (c *Check) loadEarlierRelease(ctx context.Context, s *subject, earlier *release.Release) (reason string) {
-	d := s.defined
+// whyNoUpgrade is empty if a release of the earlier definition can exist, and would be upgraded to the present one.
+func whyNoUpgrade(earlier, present *release.Release) string {
 	switch {
 	case earlier == nil:
 		return "it is new"
 	case earlier.Problem != nil:
 		return "its earlier definition cannot be resolved"
-	case earlier.ReleaseName != d.ReleaseName || earlier.Namespace != d.Namespace:
+	case earlier.ReleaseName != present.ReleaseName || earlier.Namespace != present.Namespace:
 		return "its name or its namespace has changed, which makes it another release"
 	}
+	return ""
+}
+
+func (c *Check) loadEarlierRelease(ctx context.Context, s *subject, earlier *release.Release) error {
 	loaded, err := earlier.Load(ctx, c.loader)
 	if err != nil {
-		s.obstruct(err)
-		return ""
+		return s.obstruct(err)
 	}
+	d := s.defined
 	s.earlier, d.earlier, d.earlierValues = loaded.Chart, earlier, loaded.Values
 	d.secrets = slices.Concat(d.secrets, earlier.Secrets)
-	return ""
+	return nil
 }

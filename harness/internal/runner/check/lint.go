@@ -2,11 +2,7 @@ package check
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -46,37 +42,4 @@ func (c *Check) ownEntries() ([]batch.Entry, error) {
 	}
 	entries, err := c.options.Narrow(entries)
 	return c.options.Share(entries), err
-}
-
-// ChartsHolding puts in the place of each file the chart that holds it, as a pre-commit hook needs. Strays are the files that no chart holds.
-// Every other argument stays as it is.
-func ChartsHolding(arguments []string) (charts, strays []string) {
-	for _, argument := range arguments {
-		if info, err := os.Stat(argument); err != nil || info.IsDir() || isArchive(argument) {
-			charts = append(charts, argument)
-		} else if folder := chartAround(argument); folder == "" {
-			strays = append(strays, argument)
-		} else if !slices.Contains(charts, folder) {
-			charts = append(charts, folder)
-		}
-	}
-	return charts, strays
-}
-
-func isArchive(file string) bool {
-	return strings.HasSuffix(file, ".tgz") || strings.HasSuffix(file, ".tar.gz")
-}
-
-// chartAround prefers a parent to its subchart, which may not render alone.
-func chartAround(file string) string {
-	for folder := filepath.Dir(file); ; folder = filepath.Join(folder, "..") {
-		whole, err := filepath.Abs(folder)
-		isSubchart := filepath.Base(filepath.Dir(whole)) == "charts" && isChart(filepath.Join(folder, "..", ".."))
-		switch {
-		case isChart(folder) && !isSubchart:
-			return folder
-		case err != nil || whole == filepath.Dir(whole):
-			return ""
-		}
-	}
 }

@@ -25,7 +25,8 @@ func Confirm(found, predicted *result.Report) {
 				shown := slices.ContainsFunc(run.Steps[at:], func(s result.Step) bool { return BearsOut(s, f) })
 				// A step that stops at one fault does not get as far as the others.
 				stopped := step.Claim == result.Failed || step.Claim == result.Stuck
-				if shown || step.Status == result.Judged && !stopped {
+				testable := !run.StandIn || analysis.StandInTests(*step, f)
+				if testable && (shown || step.Status == result.Judged && !stopped) {
 					prediction.Confirmed = &shown
 				}
 				step.Predictions = append(step.Predictions, prediction)

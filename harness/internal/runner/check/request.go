@@ -54,8 +54,8 @@ type Request struct {
 	Transport *http.Transport
 	// Offline refuses every request beyond loopback.
 	Offline bool
-	// OtherBuilds lists the engines that run another build than their default, so that it is not known which Helm they have.
-	OtherBuilds []engine.Family
+	// Serve gives an engine with the release of its controller that the runs will meet. If it is nil, each is its default.
+	Serve func(engine.ID) engine.ID
 }
 
 func (r *Request) validate() error {

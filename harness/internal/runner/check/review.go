@@ -20,15 +20,15 @@ func failing(least result.Severity) []result.Severity {
 type reviewer struct {
 	rules  []checkconfig.Rule
 	failOn result.Severity
-	// origin is the subject's.
-	origin string
+	// origin and definedIn go into the report as they are.
+	origin, definedIn string
 	// installsEarlier marks a run whose install is the earlier chart's. A refusal stands in the install too, whichever chart it is about.
 	installsEarlier bool
 }
 
 // review marks the findings that the rules accept, and makes a miss of each other one that is grave enough.
 func (r *reviewer) review(run *result.Run) {
-	run.UpgradeFrom = r.origin
+	run.UpgradeFrom, run.DefinedIn = r.origin, r.definedIn
 	install := &run.Steps[slices.IndexFunc(run.Steps, func(step result.Step) bool { return step.Action == result.Install })]
 	switch {
 	case run.Skipped != "" && skipReason(r.rules) == "":

@@ -14,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -136,11 +137,11 @@ func ciFolder(loaded *chart.Chart, location string) (map[string][]byte, error) {
 	folder := filepath.Join(location, "ci")
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		if entry.IsDir() {
+		if isFolder(filepath.Join(folder, entry.Name())) {
 			continue
 		}
 		var err error
-		if files[entry.Name()], err = os.ReadFile(filepath.Join(folder, entry.Name())); err != nil {
+		if files[entry.Name()], err = gitrepo.ReadFile(filepath.Join(folder, entry.Name())); err != nil {
 			return nil, err
 		}
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -33,7 +35,7 @@ func (c *Check) newTrial(s *subject, valuesFile string, choice registry.Choice, 
 		Command: []string{"check", source.WithoutPassword(s.ref.Chart)}, ChartFolder: batch.FolderOf(s.ref.Chart),
 		Chart: source.WithoutPassword(s.ref.Chart), ValuesFile: valuesFile,
 	}}
-	t.reviewer = &reviewer{rules: rules, failOn: result.Severity(c.request.FailOn), origin: s.origin}
+	t.reviewer = &reviewer{rules: rules, failOn: result.Severity(c.request.FailOn), origin: s.origin, definedIn: c.definedIn(s)}
 	t.Review = t.reviewer.review
 	if s.origin != "" {
 		t.Plan.Name, t.Plan.FreshName = name+" from "+s.origin, name
@@ -108,6 +110,7 @@ func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) 
 	if skipSteps(t.Plan, rules); s.defined != nil {
 		s.defined.configure(t.Plan)
 	}
+	t.Entry = t.ServedBy(c.request.Serve)
 	err = c.vet(&t)
 	t.reviewer.installsEarlier = s.earlier != nil && t.Refusal == nil
 	return err
@@ -156,9 +159,11 @@ func skipSteps(p *plan.Plan, rules []checkconfig.Rule) {
 
 // vet renders once for all the engines that get the same values and have the same Helm.
 func (c *Check) vet(t *trial) error {
-	helms := c.helmsOf(t.Choice.ID)
 	if twin := slices.IndexFunc(c.trials, func(other trial) bool {
-		return other.Group == t.Group && slices.Equal(c.helmsOf(other.Choice.ID), helms)
+		sameHelm := batch.RendersWithHelm4(other.Choice.ID) == batch.RendersWithHelm4(t.Choice.ID)
+		// A definition's settings may change what its own engine shows to the templates.
+		sameSettings := t.subject.defined == nil || other.Choice.ID.Family == t.Choice.ID.Family
+		return other.Group == t.Group && sameHelm && sameSettings
 	}); twin >= 0 {
 		t.Refusal, t.Rendered = c.trials[twin].Refusal, c.trials[twin].Rendered
 		if t.Refusal != nil {
@@ -174,10 +179,11 @@ func (c *Check) vet(t *trial) error {
 		}
 		id := step.EngineOr(t.Choice.ID)
 		release, err := c.vetOn(id, t.Plan.ReleaseOf(step, cmp.Or(t.Plan.Namespace, anyNamespace)))
-		switch _, unreachable := errors.AsType[*chart.UnreachableSchema](err); {
+		_, outside := errors.AsType[*gitrepo.OutsideError](err)
+		switch {
 		case err == nil:
 			continue
-		case !step.Earlier && (unreachable || errors.Is(err, chart.ErrTooLarge)):
+		case outside || errors.Is(err, context.Canceled) || !step.Earlier && chart.Halts(err):
 			return err
 		}
 		t.Rendered, _ = release.Render(c.cluster)
@@ -194,24 +200,10 @@ func (c *Check) vet(t *trial) error {
 	return nil
 }
 
-// vetOn vets a first install with each Helm that the engine may have. It returns the release as it was last rendered.
-func (c *Check) vetOn(id engine.ID, release chart.Release) (_ chart.Release, err error) {
-	release.Revision = 1
-	for _, release.Helm4 = range c.helmsOf(id) {
-		if err = release.Vet(c.cluster); err == nil {
-			break
-		}
-	}
-	return release, err
-}
-
-// helmsOf lists the settings of chart.Release.Helm4 that an engine may render with. Another build of a controller may have either Helm.
-func (c *Check) helmsOf(id engine.ID) []bool {
-	own := batch.RendersWithHelm4(id)
-	if id.Version == "" && slices.Contains(c.request.OtherBuilds, id.Family) {
-		return []bool{!own, own}
-	}
-	return []bool{own}
+// vetOn vets a first install with the engine's Helm. It returns the release as it was rendered.
+func (c *Check) vetOn(id engine.ID, release chart.Release) (chart.Release, error) {
+	release.Revision, release.Helm4 = 1, batch.RendersWithHelm4(id)
+	return release, release.Vet(registry.Sees(id, release.Settings, c.cluster))
 }
 
 func (c *Check) otherHelmAccepts(release chart.Release) bool {

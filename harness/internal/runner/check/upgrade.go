@@ -82,7 +82,7 @@ func (c *Check) findEarlier(ctx context.Context, s *subject, from string) error 
 	info, statErr := os.Stat(from)
 	isLocal := statErr == nil && (!info.IsDir() || isChart(from))
 	var noRevision error
-	if !isLocal && isChart(s.ref.Chart) {
+	if !isLocal && isChartOrArchive(s.ref.Chart) {
 		var repository gitrepo.Repository
 		var commit string
 		if repository, commit, noRevision = c.revision(ctx, s.ref.Chart, from); noRevision == nil {
@@ -99,27 +99,34 @@ func (c *Check) findEarlier(ctx context.Context, s *subject, from string) error 
 	case !isLocal && errors.Is(err, fs.ErrNotExist):
 		return cmp.Or(noRevision, errors.New("there is no such chart"))
 	case err != nil:
-		s.obstruct(err)
+		return cmp.Or(context.Cause(ctx), s.obstruct(err))
 	case s.earlier.Name != s.chart.Name && len(c.request.Charts) != 1:
 		return fmt.Errorf("it is the chart %s; with several charts, give a git revision", s.earlier.Name)
 	}
-	return context.Cause(ctx)
+	return nil
 }
 
-// obstruct says why the earlier chart could not be loaded.
-func (s *subject) obstruct(cause error) {
+// obstruct says why the earlier chart could not be loaded. It returns a cause that must end the command.
+func (s *subject) obstruct(cause error) error {
+	if _, outside := errors.AsType[*gitrepo.OutsideError](cause); outside {
+		return cause
+	}
 	s.earlier = nil
+	s.obstacle = new(analysis.NotTested("The upgrade was not tested, because the earlier chart cannot be had: %v", cause))
 	if _, unparsable := errors.AsType[*source.Unparsable](cause); unparsable {
 		s.obstacle = earlierFault(cause)
-		return
 	}
-	s.obstacle = new(analysis.NotTested("The upgrade was not tested, because the earlier chart cannot be had: %v", cause))
+	return nil
 }
 
 func (c *Check) revision(ctx context.Context, folder, name string) (gitrepo.Repository, string, error) {
 	repository, err := gitrepo.Around(ctx, folder)
 	if err != nil {
 		return repository, "", fmt.Errorf("it is no chart, and %s is in no git repository", folder)
+	}
+	// A chart in a submodule is at the commit that the superproject's revision names.
+	if outer, isSubmodule := repository.Superproject(ctx); isSubmodule && (name == mergeBase || outer.Commit(ctx, name) != "") {
+		repository = outer
 	}
 	if name == mergeBase {
 		base, err := c.mergeBase(ctx, repository)
@@ -150,12 +157,17 @@ func (c *Check) findAtCommit(ctx context.Context, s *subject, repository gitrepo
 		return err
 	}
 	folder := filepath.Join(root, within)
-	if !isChart(folder) {
+	switch {
+	case gitrepo.InAbsentSubmodule(folder):
+		return s.obstruct(errors.New("its submodule lacks the commit that the revision names: fetch it there"))
+	case !isChartOrArchive(folder) && gitrepo.CheckLinks(folder) == nil:
 		c.note("%s is new since %.12s.", s.name, commit)
-	} else if err := c.loadEarlier(ctx, s, source.Ref{Chart: folder}); err != nil {
-		s.obstruct(err)
+		return nil
 	}
-	return context.Cause(ctx)
+	if err := c.loadEarlier(ctx, s, source.Ref{Chart: folder}); err != nil {
+		return cmp.Or(context.Cause(ctx), s.obstruct(err))
+	}
+	return nil
 }
 
 func (c *Check) loadEarlier(ctx context.Context, s *subject, ref source.Ref) (err error) {

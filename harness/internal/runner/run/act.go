@@ -3,15 +3,12 @@ package run
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
@@ -27,7 +24,7 @@ func (s *stepRunner) act(ctx context.Context) error {
 	for {
 		select {
 		case err := <-done:
-			if err != nil {
+			if err := s.noteMiss(ctx, err); err != nil {
 				return err
 			}
 			s.evidence.Claimed = s.recorder.Now()
@@ -50,7 +47,7 @@ func (s *stepRunner) actDuring(ctx context.Context) error {
 		}
 		due := s.pending[at]
 		s.pending = slices.Delete(s.pending, at, at+1)
-		if err := s.perform(ctx, due.Step); err != nil {
+		if err := s.noteMiss(ctx, s.perform(ctx, due.Step)); err != nil {
 			return fmt.Errorf("after %s %s: %w", due.After, due.Verb, err)
 		}
 	}
@@ -63,6 +60,8 @@ func (r *Run) perform(ctx context.Context, step plan.Step) error {
 	switch step.Action {
 	case result.Apply:
 		return r.apply(ctx, step)
+	case result.Exec:
+		return r.exec(ctx, step)
 	case result.Hold:
 		if err := sleep(ctx, step.Hold); err != nil {
 			return err
@@ -75,8 +74,6 @@ func (r *Run) perform(ctx context.Context, step plan.Step) error {
 		return err
 	}
 	switch step.Action {
-	case result.Exec:
-		err = r.exec(ctx, step, target)
 	case result.Restart:
 		// This is what kubectl rollout restart does.
 		const stamp = `{"spec":{"template":{"metadata":{"annotations":{"kubectl.kubernetes.io/restartedAt":%q}}}}}`
@@ -126,21 +123,4 @@ func (r *Run) installBeside(ctx context.Context, step plan.Step) error {
 		return fmt.Errorf("release %s could not be installed: %s", step.Name, outcome.Message)
 	}
 	return err
-}
-
-func (r *Run) exec(ctx context.Context, step plan.Step, target target) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, step.Timeout, fmt.Errorf("it did not end within %s", step.Timeout))
-	defer cancel()
-	view, err := r.recorder.View()
-	if err != nil {
-		return err
-	}
-	for _, pod := range view.Live.LivePods() {
-		running := slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool { return c.Running })
-		if running && (pod.Ref == step.Object || pod.Owner == step.Object) {
-			err := r.Cluster.Client.Exec(ctx, types.NamespacedName{Namespace: target.body.GetNamespace(), Name: pod.Ref.Name()}, step.Container, step.Command)
-			return cmp.Or(context.Cause(ctx), err)
-		}
-	}
-	return errors.New("it has no running pod")
 }

@@ -71,8 +71,6 @@ func TestAStepThatCannotActOnItsObjectIsAnError(t *testing.T) {
 		"{delete: {object: Gadget/web}}":                     "Gadget/web",
 		"{delete: {object: ClusterRole/reader}}":             "cluster-scoped",
 		"{delete: {object: ConfigMap/held}}":                 "example.com/keep",
-		"{exec: {object: ConfigMap/held, command: [date]}}":  "no running pod",
-		"{exec: {object: Deployment/web, command: [date]}}":  "kubetest runs no command in pod web-",
 		"{apply: {chart: app, values: {refuse: not-today}}}": "not-today",
 		"{apply: {manifests: [" + widget + "]}}":             "Widget",
 		"{apply: {chart: app, release: db, values: {hook: {at: pre-install, annotations: {kubetest/fails: boom}}}}}": "BackoffLimitExceeded",
@@ -148,13 +146,23 @@ func TestAnActionDuringAStepThatFailsOrIsNeverTakenIsAnError(t *testing.T) {
 	}
 }
 
-func TestAnExecNeedsAContainerThatRuns(t *testing.T) {
+func TestAFailedExecIsAMissAndTheRunGoesOn(t *testing.T) {
 	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: bare}, spec: {restartPolicy: Always, containers: [{name: main, image: main}]}}"
-	for object, want := range map[string]string{"Pod/bare": "kubetest runs no command in pod bare", "Deployment/web": "no running pod"} {
-		given(t, "patience: 1s, steps: [{install: {values: {"+lacksSecret+", extra: ["+pod+"]}}}, {exec: {object: "+object+", command: [date]}}]", func(f *fixture) {
-			f.Expect(f.failure()).To(MatchError(ContainSubstring(want)))
+	for object, want := range map[string]string{
+		"Pod/bare": "kubetest runs no command in pod bare", "Deployment/web": "no running pod", "Deployment/wbe": "did you mean Deployment/web?",
+	} {
+		steps := "[{install: {values: {" + lacksSecret + ", extra: [" + pod + "]}}}, {exec: {object: " + object + ", command: [date]}}, {uninstall: {}}]"
+		given(t, "patience: 1s, steps: "+steps, func(f *fixture) {
+			miss := And(HaveField("Expected", "date to succeed in "+object), HaveField("Actual", ContainSubstring(want)))
+			f.Expect(f.steps()[1:]).To(HaveExactElements(HaveField("Misses", ConsistOf(miss)), goWell()))
 		})
 	}
+}
+
+func TestAnExecThatFailsDuringAStepIsAMissOfThatStep(t *testing.T) {
+	given(t, "steps: [{install: {}, during: [{when: Deployment/web ready, exec: {object: Deployment/web, command: [date]}}]}]", func(f *fixture) {
+		f.Expect(f.steps()).To(ConsistOf(And(goWell(), HaveField("Misses", ConsistOf(HaveField("Key", "exec"))))))
+	})
 }
 
 func TestAFaultInInstallingAnotherReleaseIsPassedOn(t *testing.T) {

@@ -19,9 +19,6 @@ func (s *stepRunner) watch(ctx context.Context) error {
 	if err := s.look(); err != nil {
 		return err
 	}
-	if err := s.sampleLogs(ctx); err != nil {
-		return err
-	}
 	s.Tell(string(s.step.Action) + ": " + analysis.Awaited(s.evidence))
 	s.warnOfLikelyCause()
 	if s.Plan.Addresses && !s.Cluster.Existing {

@@ -41,9 +41,8 @@ type stepRunner struct {
 	gated bool
 	// nextGuess is the second at which to look for the likely cause of a wait.
 	nextGuess float64
-	// nextSample is the second at which to read the logs again, and logged holds what they have shown.
-	nextSample float64
-	logged     map[string]bool
+	// misses are the execs that have failed.
+	misses []result.Miss
 }
 
 func (r *Run) take(ctx context.Context, index int) (Step, error) {
@@ -66,7 +65,7 @@ func (r *Run) take(ctx context.Context, index int) (Step, error) {
 		}
 	}
 	inspected, err := s.inspect(ctx)
-	return Step{Outcome: outcome, Evidence: s.evidence, Tries: s.tries, Began: began, Inspected: inspected}, err
+	return Step{Outcome: outcome, Evidence: s.evidence, Tries: s.tries, Began: began, Inspected: inspected, Misses: s.misses}, err
 }
 
 func (s *stepRunner) snapshot(ctx context.Context) error {
@@ -114,7 +113,7 @@ func (r *Run) begin(index int) *stepRunner {
 		StandIn: r.Plan.StandIn, Unready: r.Plan.Unready, ExternalWriters: r.Cluster.Existing || len(step.During) > 0,
 	}}
 	if r.Plan.EndsEarly && step.Patience == 0 && !r.Patient {
-		s.evidence.Patience, s.evidence.DefaultPatience, s.logged = defaultPatience.Seconds(), true, map[string]bool{}
+		s.evidence.Patience, s.evidence.DefaultPatience = defaultPatience.Seconds(), true
 	}
 	standing := r.current
 	if r.removed {
@@ -159,7 +158,6 @@ func (s *stepRunner) look() error {
 func (s *stepRunner) adopt(view observe.View) {
 	e := &s.evidence
 	e.Earlier, e.Events, e.Live, e.Edits, e.Now = view.Earlier, view.Events, view.Live, view.Edits, view.Now
-	s.noteNewLines()
 	s.fields, e.Drifted = view.Fields, map[timeline.Ref][]string{}
 	for _, object := range e.Manifest {
 		if stored := view.Fields[object.Ref]; stored != nil && !e.Order.IsHook(object) {

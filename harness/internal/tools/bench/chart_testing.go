@@ -7,25 +7,22 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/seatrial/seatrial/harness/internal/command"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
 const (
-	soundChart = "harness/internal/tools/bench/charts/sound"
-	stuckChart = "charts/migrating-app"
-	// Helm 3, and so ct, waits for its pod only with maxUnavailable=0.
+	soundChart   = "harness/internal/tools/bench/charts/sound"
+	stuckChart   = "charts/migrating-app"
 	unreadyChart = "charts/probed-app"
 )
 
-// stuck times both charts on which ct waits for its time-out.
+// stuck times a verdict that needs no time-out, and the likely cause of one that does.
 func stuck(ctx context.Context) ([]row, error) {
 	var last *timing
-	failing := func(chart, finding string) func() (float64, error) {
+	failing := func(finding string, args ...string) func() (float64, error) {
 		return func() (_ float64, err error) {
-			if last, err = timed(ctx, 1, seatrial("check", chart)); err != nil {
+			if last, err = timed(ctx, 1, seatrial(append([]string{"check"}, args...)...)); err != nil {
 				return 0, err
 			}
 			if !strings.Contains(last.output.String(), finding+" (error)") {
@@ -35,30 +32,18 @@ func stuck(ctx context.Context) ([]row, error) {
 		}
 	}
 	ours, err := medians(
-		failing(stuckChart, "hook-needs-later-resource"),
-		failing(unreadyChart, "probe-port-closed"),
+		failing("hook-needs-later-resource", stuckChart),
+		failing("probe-port-closed", unreadyChart, "--timeout", "30s"),
 		func() (float64, error) { return last.progress.timeOf("Likely cause: probe-port-closed") },
 	)
 	if err != nil {
 		return nil, err
 	}
-	// These two only wait, so they can do it side by side.
-	var theirs [2]float64
-	group, ctx := errgroup.WithContext(ctx)
-	for i, args := range [][]string{{stuckChart}, {unreadyChart, "--helm-extra-set-args", "--set=maxUnavailable=0"}} {
-		group.Go(func() (err error) {
-			theirs[i], err = chartTesting(ctx, 1, args[0], args[1:]...)
-			return err
-		})
-	}
-	err = group.Wait()
-	beside := func(i int) string {
-		return fmt.Sprintf("`ct install`: %s, %.0f times as long", seconds(theirs[i]), theirs[i]/ours[i])
-	}
+	theirs, err := chartTesting(ctx, 1, stuckChart)
+	beside := fmt.Sprintf("`ct install`: %s, %.0f times as long", seconds(theirs), theirs/ours[0])
 	return []row{
-		{"a hook that lacks its Secret on four engines, the whole command", seconds(ours[0]), beside(0), "50 times", theirs[0] >= 50*ours[0]},
-		{"a pod that will never be ready on four engines, the whole command", seconds(ours[1]), beside(1), "10 times", theirs[1] >= 10*ours[1]},
-		{"the same, to the likely cause", seconds(ours[2]), "", "20 s", ours[2] <= 20},
+		{"a hook that lacks its Secret on four engines, the whole command", seconds(ours[0]), beside, "50 times", theirs >= 50*ours[0]},
+		{"a pod that will never be ready on four engines, to the likely cause", seconds(ours[2]), "", "20 s", ours[2] <= 20},
 	}, err
 }
 

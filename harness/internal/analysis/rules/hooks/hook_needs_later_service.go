@@ -12,7 +12,7 @@ import (
 
 func hookNeedsLaterService() rules.Rule {
 	return rules.Rule{
-		ID: "hook-needs-later-service", Severity: result.Error,
+		ID: "hook-needs-later-service", Severity: result.Error, OfPrograms: true,
 		Varies:  predictedWarning,
 		Cause:   "A hook connects to a Service of its own chart, such as the database, which the engine creates only after that hook has ended.",
 		Engines: "All. Argo CD also runs pre-upgrade hooks on a first install.",

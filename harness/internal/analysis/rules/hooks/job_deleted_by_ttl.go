@@ -17,7 +17,7 @@ import (
 
 func jobDeletedByTTL() rules.Rule {
 	return rules.Rule{
-		ID: "job-deleted-by-ttl", Severity: result.Error,
+		ID: "job-deleted-by-ttl", Severity: result.Error, OfPrograms: true,
 		Varies:  "a warning under Argo CD for a plain Job whose TTL did no harm in this step, and when predicted",
 		Cause:   "ttlSecondsAfterFinished deleted a Job while the engine still needed to see it.",
 		Engines: "Flux takes a Job that has vanished for a success, even one that failed. Helm 4 waits for ever for a plain Job that vanishes during its wait. Argo CD takes a plain Job that has vanished for missing, and creates it again on the next sync.",

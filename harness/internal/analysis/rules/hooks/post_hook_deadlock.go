@@ -18,7 +18,7 @@ import (
 
 func postHookDeadlock() rules.Rule {
 	return rules.Rule{
-		ID: "post-hook-deadlock", Severity: result.Error,
+		ID: "post-hook-deadlock", Severity: result.Error, OfPrograms: true,
 		Varies:  "a warning until a helm3+nowait run of the same chart shows that the hook makes the pods ready, because a wrong probe looks the same",
 		Cause:   "Pods become ready only after a post hook has run, but the engine runs post hooks only after the pods are ready.",
 		Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",

@@ -23,7 +23,7 @@ var (
 
 func sidecarNeverEnds() rules.Rule {
 	return rules.Rule{
-		ID: "sidecar-never-ends", Severity: result.Error,
+		ID: "sidecar-never-ends", Severity: result.Error, OfPrograms: true,
 		Varies:  predictedWarning,
 		Cause:   "The work of a Job has ended, but another container in its pod keeps running, so the Job never ends.",
 		Engines: "All wait for a hook. Flux and Argo CD also wait for a plain Job, and Helm does so with --wait-for-jobs.",

@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -16,7 +17,7 @@ var commandError = regexp.MustCompile(`exec: \\?"(.+?)\\?": (?:executable file n
 
 func commandNotFound() rules.Rule {
 	return rules.Rule{
-		ID: "command-not-found", Severity: result.Error, CuredBy: rules.ChartChange, Refines: []string{containerCrashingID, initBlockedID, jobFailedID},
+		ID: "command-not-found", Severity: result.Error, CuredBy: rules.OtherProgram, Refines: []string{containerCrashingID, initBlockedID, jobFailedID},
 		Cause:   "A container's command is not in its image, so the container never runs.",
 		Engines: exitEngines,
 		Fix:     "correct the container's command, or use an image that has it.",
@@ -25,7 +26,7 @@ func commandNotFound() rules.Rule {
 			for _, pod := range troubled(e) {
 				for _, exit := range pod.failedExits() {
 					// The message of any other exit is the program's own.
-					if match := commandError.FindStringSubmatch(exit.Message); match != nil && strings.HasPrefix(exit.Reason, startError) {
+					if match := commandError.FindStringSubmatch(exit.Message); match != nil && strings.HasPrefix(exit.Reason, state.StartError) {
 						found = append(found, explainCommand(e, pod.subject, exit, cmp.Or(match[1:]...)))
 					}
 				}

@@ -12,7 +12,7 @@ import (
 
 func containerCrashing() rules.Rule {
 	return rules.Rule{
-		ID: containerCrashingID, Severity: result.Error, CuredBy: rules.OtherProgram,
+		ID: containerCrashingID, Severity: result.Error,
 		Cause:   "A container that is meant to keep running exits by itself.",
 		Engines: "All. If the container is ready for a moment before it exits, any engine may report success.",
 		Fix:     "fix the error in the container's log.",

@@ -11,11 +11,8 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// The container runtime's reasons for an exit.
-const (
-	oomKilled  = "OOMKilled"
-	startError = "StartError"
-)
+// oomKilled is the container runtime's reason for such an exit.
+const oomKilled = "OOMKilled"
 
 // runtimeKilled is what runc says if the limit is too low even for runc itself.
 const runtimeKilled = "OOM-killed"
@@ -24,7 +21,7 @@ const exitEngines = "All. For a workload, each waits until its time-out. For a h
 
 func outOfMemory() rules.Rule {
 	return rules.Rule{
-		ID: "out-of-memory", Severity: result.Error, CuredBy: rules.OtherProgram, Refines: []string{containerCrashingID, initBlockedID, jobFailedID, rules.Unexplained},
+		ID: "out-of-memory", Severity: result.Error, Refines: []string{containerCrashingID, initBlockedID, jobFailedID, rules.Unexplained},
 		Cause:   "The kernel kills a container because it needs more memory than it may use.",
 		Engines: exitEngines,
 		Fix:     "raise the container's resources.limits.memory, or configure the program to use less, such as with a smaller heap.",
@@ -35,7 +32,7 @@ func outOfMemory() rules.Rule {
 			var found []rules.Finding
 			for _, pod := range troubled(e) {
 				for _, exit := range pod.failedExits() {
-					if strings.HasPrefix(exit.Reason, oomKilled) || strings.HasPrefix(exit.Reason, startError) && strings.Contains(exit.Message, runtimeKilled) {
+					if strings.HasPrefix(exit.Reason, oomKilled) || strings.HasPrefix(exit.Reason, state.StartError) && strings.Contains(exit.Message, runtimeKilled) {
 						found = append(found, explainMemory(e, pod.subject, exit))
 					}
 				}

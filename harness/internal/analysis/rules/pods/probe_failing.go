@@ -1,7 +1,6 @@
 package pods
 
 import (
-	"regexp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -16,7 +15,7 @@ import (
 
 func probeFailing() rules.Rule {
 	return rules.Rule{
-		ID: probeFailingID, Severity: result.Error, CuredBy: rules.OtherProgram,
+		ID: probeFailingID, Severity: result.Error, OfPrograms: true,
 		Varies:  "a warning beside a suspected post-hook-deadlock, and left out beside a proven one; a predicted warning for a liveness probe, which then never runs",
 		Cause:   "A container runs, but one of its probes fails, so its pod does not become or stay ready.",
 		Engines: probeEngines,
@@ -27,9 +26,6 @@ func probeFailing() rules.Rule {
 }
 
 const probeEngines = "All. Helm 3 and flux+legacy may still report success: see false-success."
-
-// rejectedRequest matches the answers of a server that is up, and that does not serve what the probe asks.
-var rejectedRequest = regexp.MustCompile(`statuscode: 40[01345]|HTTP response to HTTPS client`)
 
 func findFailingProbes(e evidence.Evidence) []rules.Finding {
 	var found []rules.Finding
@@ -60,9 +56,6 @@ func findFailingProbes(e evidence.Evidence) []rules.Finding {
 		}
 		if wrong || !killIsNear(e, pod) {
 			f = f.Blocking()
-		}
-		if failed := failedProbes(e, pod, last.Container); len(failed) > 0 {
-			f.InVain = rejectedRequest.MatchString(last.Message) && hasHadItsTime(e, pod, failed[len(failed)-1])
 		}
 		if inDeadlock {
 			f = f.As(result.Warning)

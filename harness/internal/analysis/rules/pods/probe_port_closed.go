@@ -19,7 +19,7 @@ import (
 
 func probePortClosed() rules.Rule {
 	return rules.Rule{
-		ID: "probe-port-closed", Severity: result.Error, CuredBy: rules.OtherProgram, Refines: []string{probeFailingID},
+		ID: "probe-port-closed", Severity: result.Error, OfPrograms: true, Refines: []string{probeFailingID},
 		Varies:  "a warning where it is only predicted",
 		Cause:   "A container runs, but nothing listens on the port that its probe asks.",
 		Engines: probeEngines,
@@ -36,9 +36,6 @@ func probePortClosed() rules.Rule {
 					Say("%s has a container, %s, whose %s asks port %d. Nothing listens there.", e.At(pod.Subject()), probe.container.Name, probe.kind, probe.port())
 				if owner, inChart := e.Manifest.Find(pod.Subject()); inChart {
 					f = f.At(owner.Ref, probe.field(owner))
-					if len(otherPorts(probe)) > 0 && !mentionsPort(owner, e.Manifest.ByRef(), fmt.Sprint(probe.port())) {
-						f.CuredBy, f.InVain = rules.ChartChange, hasHadItsTime(e, pod, probe)
-					}
 				}
 				found = append(found, sayingDeclared(f, probe))
 			}

@@ -155,14 +155,3 @@ func mayAwaitHook(e evidence.Evidence, pod state.Object) bool {
 	hooks, suspects := e.SuspectedDeadlock()
 	return len(hooks) > 0 && slices.Contains(suspects, pod.Subject())
 }
-
-// hasHadItsTime holds once a container has run for as long as its chart lets it take to start: by a startup probe,
-// or by the delay of its liveness probe.
-func hasHadItsTime(e evidence.Evidence, pod state.Object, probe failedProbe) bool {
-	allowed := float64(ptr.Deref(probe.container.LivenessProbe, corev1.Probe{}).InitialDelaySeconds)
-	if probe.container.StartupProbe != nil && probe.kind == startup {
-		allowed = probe.allowance() + probePeriod(probe.spec())
-	}
-	starts := e.ContainerEvents(pod.Ref, probe.container.Name, timeline.Started)
-	return len(starts) > 0 && e.Now-starts[0].Seconds > allowed
-}

@@ -15,7 +15,7 @@ import (
 
 func finalizerNotRemoved() rules.Rule {
 	return rules.Rule{
-		ID: "finalizer-not-removed", Severity: result.Error, Refines: []string{rules.Unexplained},
+		ID: "finalizer-not-removed", Severity: result.Error, OfPrograms: true, Refines: []string{rules.Unexplained},
 		Varies:  "a warning if the engine did not wait, or where it is only predicted; inconclusive if a stand-in took the place of the program that might remove it",
 		Cause:   "A deleted object stays terminating, because nothing removes its finalizer. Usually the operator that would do so was deleted at the same time.",
 		Engines: "Every engine that waits for a deletion hangs. Helm and Flux do not wait for what an upgrade removes, so they report success and leave it terminating.",

@@ -21,7 +21,7 @@ var (
 
 func initWaitsForJob() rules.Rule {
 	return rules.Rule{
-		ID: "init-waits-for-job", Severity: result.Error,
+		ID: "init-waits-for-job", Severity: result.Error, OfPrograms: true,
 		Varies:  predictedWarning,
 		Cause:   "An init container waits for a Job that does not exist, has been deleted, or has failed.",
 		Engines: waitingEngines,

@@ -16,7 +16,7 @@ const hostFix = "use the Service's real name, with its namespace if that is anot
 
 func initNoSuchHost() rules.Rule {
 	return rules.Rule{
-		ID: "init-no-such-host", Severity: result.Error, CuredBy: rules.APIWrite, Formerly: "init-blocked",
+		ID: "init-no-such-host", Severity: result.Error, OfPrograms: true, Formerly: "init-blocked",
 		Varies:  predictedWarning,
 		Cause:   "An init container looks up a host name that does not exist.",
 		Engines: waitingEngines,
@@ -28,7 +28,7 @@ func initNoSuchHost() rules.Rule {
 
 func containerNoSuchHost() rules.Rule {
 	return rules.Rule{
-		ID: "container-no-such-host", Severity: result.Error, CuredBy: rules.APIWrite,
+		ID: "container-no-such-host", Severity: result.Error, OfPrograms: true,
 		Varies:  predictedWarning,
 		Cause:   "A container fails or stays unready, and looks up a host name that does not exist.",
 		Engines: waitingEngines,

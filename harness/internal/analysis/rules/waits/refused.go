@@ -14,7 +14,7 @@ const refusedFix = "correct what the peer's refusal names, at the source of the 
 
 func initRefused() rules.Rule {
 	return rules.Rule{
-		ID: "init-refused", Severity: result.Error, CuredBy: rules.OtherProgram, Formerly: "init-blocked",
+		ID: "init-refused", Severity: result.Error, OfPrograms: true, Formerly: "init-blocked",
 		Varies:  predictedWarning,
 		Cause:   "An init container reaches its peer, and the peer refuses its password, its virtual host, or the connection itself.",
 		Engines: waitingEngines,
@@ -26,7 +26,7 @@ func initRefused() rules.Rule {
 
 func containerRefused() rules.Rule {
 	return rules.Rule{
-		ID: "container-refused", Severity: result.Error, CuredBy: rules.OtherProgram,
+		ID: "container-refused", Severity: result.Error, OfPrograms: true,
 		Cause:   "A container fails or stays unready, and a peer refuses its password, its virtual host, or the connection itself.",
 		Engines: waitingEngines,
 		Fix:     refusedFix,

@@ -11,7 +11,7 @@ import (
 
 func serviceNotReady() rules.Rule {
 	return rules.Rule{
-		ID: "service-not-ready", Severity: result.Error, CuredBy: rules.OtherProgram,
+		ID: "service-not-ready", Severity: result.Error, OfPrograms: true,
 		Varies:  predictedWarning,
 		Cause:   "A container waits for a Service that has no ready pod: its pods are unready, scaled to zero, or the very pods that wait.",
 		Engines: waitingEngines,

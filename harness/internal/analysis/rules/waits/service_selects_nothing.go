@@ -17,7 +17,7 @@ import (
 
 func serviceSelectsNothing() rules.Rule {
 	return rules.Rule{
-		ID: "service-selects-nothing", Severity: result.Error, CuredBy: rules.APIWrite,
+		ID: "service-selects-nothing", Severity: result.Error, OfPrograms: true,
 		Varies:  "a warning if no container is seen to wait for the Service",
 		Cause:   "A Service's selector matches no pod and no pod template, so the Service has no endpoints.",
 		Engines: "All. None checks a Service's endpoints: each notices only if a pod waits for the Service.",

@@ -16,7 +16,7 @@ import (
 
 func serviceWrongPort() rules.Rule {
 	return rules.Rule{
-		ID: "service-wrong-port", Severity: result.Error, CuredBy: rules.APIWrite,
+		ID: "service-wrong-port", Severity: result.Error, OfPrograms: true,
 		Varies:  "a warning if no container is seen to wait for the Service",
 		Cause:   "A Service's targetPort is not one that its pods have, or a container dials a port that the Service lacks.",
 		Engines: "All. None checks a Service's ports: each notices only if a pod waits for the Service.",

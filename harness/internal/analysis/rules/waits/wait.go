@@ -148,8 +148,6 @@ func (w wait) finding(e evidence.Evidence) rules.Finding {
 	container, _ := rendered.Container(w.container.Name)
 	container.Name = w.container.Name
 	f := rules.About(subject).At(subject, rendered.CommandField(container)).Quoting(w.symptom.line)
-	// A main program may complain of a peer that it can do without, while it starts.
-	f.InVain = w.symptom.kind.ofNetwork() && w.repeats(e) && (w.container.Init || w.spec.retries())
 	switch {
 	case w.container.Init:
 		return f.Blocking().Say("%s is held up by its init container %s.", e.At(subject), w.container.Name)

@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -31,40 +30,21 @@ func (f *fixture) refuseProbe() {
 		involvedObject: {apiVersion: v1, kind: Pod, namespace: %s, name: %s, uid: %q, fieldPath: "spec.containers{api}"}}`, pod.Namespace, pod.Name, pod.UID))
 }
 
-func (f *fixture) log(text string) {
-	pod := f.apiPod()
-	pod.Annotations[kubetest.Log] = text
-	f.Expect(f.run.Cluster.Client.Typed.CoreV1().Pods(pod.Namespace).Update(f.ctx, &pod, metav1.UpdateOptions{})).Error().NotTo(HaveOccurred())
-}
-
-func TestOnlyANewLineInALogPutsOffTheDefaultPatience(t *testing.T) {
-	const lastLine = 12 * time.Second
-	for name, c := range map[string]struct {
-		second   string
-		from, to float64
-	}{
-		"the same line, with another time and count": {"12:00:13 waiting, try 2", 15, 19},
-		"a new line": {"12:00:13 loading the index", 27, 31},
-	} {
-		t.Run(name, func(t *testing.T) {
-			given(t, "steps: [{install: {values: {extra: ["+wrongPort+"]}}}]", func(f *fixture) {
-				const first = "12:00:01 waiting, try 1\n"
-				f.run.Plan.EndsEarly = true
-				f.after(500*time.Millisecond, func() { f.refuseProbe(); f.log(first) })
-				f.after(lastLine, func() { f.log(first + c.second) })
-				f.Expect(f.steps()[0]).To(And(
-					beStuckBy(result.NoProgress), HaveField("EndedEarly", true), find("probe-port-closed"),
-					HaveField("Seconds", And(BeNumerically(">=", c.from), BeNumerically("<=", c.to))),
-				))
-			})
-		})
-	}
+func TestTheDefaultPatienceEndsOnlyWhatKubernetesRefusesToStart(t *testing.T) {
+	given(t, "steps: [{install: {values: {"+lacksSecret+"}}}]", func(f *fixture) {
+		f.run.Plan.EndsEarly = true
+		f.Expect(f.steps()[0]).To(And(beStuckBy(result.NoProgress), HaveField("EndedEarly", true), HaveField("Seconds", BeNumerically("<", 20))))
+	})
+	given(t, "steps: [{install: {values: {extra: ["+wrongPort+"]}}}]", func(f *fixture) {
+		f.run.Plan.EndsEarly = true
+		f.after(time.Second, f.refuseProbe)
+		f.Expect(f.steps()[0]).To(And(beStuckBy(result.Timeout), take(timeout), find("probe-port-closed")))
+	})
 }
 
 func TestAPatientRunHasNoDefaultPatience(t *testing.T) {
-	given(t, "steps: [{install: {values: {extra: ["+wrongPort+"]}}}]", func(f *fixture) {
+	given(t, "steps: [{install: {values: {"+lacksSecret+"}}}]", func(f *fixture) {
 		f.run.Plan.EndsEarly, f.run.Patient = true, true
-		f.after(time.Second, f.refuseProbe)
 		f.Expect(f.steps()[0]).To(And(beStuckBy(result.Timeout), take(timeout), HaveField("EndedEarly", false)))
 	})
 }

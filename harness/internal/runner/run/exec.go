@@ -1,0 +1,65 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+
+	"al.essio.dev/pkg/shellescape"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// failedExec is the error of an exec that did not succeed. It says something of the release, and so is a miss and ends no run.
+type failedExec struct{ result.Miss }
+
+func (f *failedExec) Error() string { return "expected " + f.Expected + ", but " + f.Actual }
+
+func (r *Run) exec(ctx context.Context, step plan.Step) error {
+	err := r.runCommand(ctx, step)
+	if _, unreachable := errors.AsType[*net.OpError](err); err == nil || unreachable || ctx.Err() != nil {
+		return err
+	}
+	expected := fmt.Sprintf("%s to succeed in %s", shellescape.QuoteCommand(step.Command), step.Object)
+	return &failedExec{result.Miss{Key: string(result.Exec), Expected: expected, Actual: err.Error()}}
+}
+
+func (r *Run) runCommand(ctx context.Context, step plan.Step) error {
+	target, err := r.target(ctx, step)
+	if err != nil {
+		return err
+	}
+	view, err := r.recorder.View()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, step.Timeout)
+	defer cancel()
+	for _, pod := range view.Live.LivePods() {
+		running := slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool { return c.Running })
+		if !running || pod.Ref != step.Object && pod.Owner != step.Object {
+			continue
+		}
+		err := r.Cluster.Client.Exec(ctx, types.NamespacedName{Namespace: target.body.GetNamespace(), Name: pod.Ref.Name()}, step.Container, step.Command)
+		if err != nil && ctx.Err() != nil {
+			return fmt.Errorf("it did not end within %s: %w", step.Timeout, err)
+		}
+		return err
+	}
+	return errors.New("it has no running pod")
+}
+
+// noteMiss keeps a failed exec as a miss, unless the cluster itself is ailing. It returns any other error.
+func (s *stepRunner) noteMiss(ctx context.Context, err error) error {
+	failed, isMiss := errors.AsType[*failedExec](err)
+	if !isMiss {
+		return err
+	}
+	s.misses = append(s.misses, failed.Miss)
+	return s.checkHealth(ctx)
+}
