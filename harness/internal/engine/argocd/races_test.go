@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -111,4 +112,45 @@ func TestAHookThatFailsWhenARaceRunsItAgainIsNoClaim(t *testing.T) {
 		outcome, _, err := attempts(t.Context(), g, failedStatus(raced), failedStatus(fmt.Sprintf(jobResult, "Failed")))
 		g.Expect(outcome, err).To(HaveField("Claim", result.Failed))
 	})
+}
+
+const applicationCRD = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: applications.argoproj.io},
+ spec: {group: argoproj.io, scope: Namespaced, names: {kind: Application, plural: applications}, versions: [{name: v1alpha1, served: true, storage: true}]}}`
+
+// releaseOn is a release of 3.5 whose Application has that status, and no controller.
+func releaseOn(cluster *kubetest.Cluster, status string) *release {
+	cluster.Put("", applicationCRD)
+	cluster.Put("apps", "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, status: "+status+"}")
+	own := &argo{cluster: engine.ClusterInfo{Client: cluster.Info().Client}, version: "v3.5.1", home: "apps"}
+	return &release{argo: own, target: engine.Target{ID: "a", Namespace: "apps"}}
+}
+
+func TestAControllerTooBusyToApplyIsNotAStuckChart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := releaseOn(kubetest.New(t, "apps"), "{operationState: {phase: Running}}")
+		NewWithT(t).Expect(r.awaitFirstPass(t.Context(), time.Minute)).To(And(MatchError(ContainSubstring("too busy")), Not(MatchError(errTimeout))))
+	})
+}
+
+func TestAnApplicationThatGoesBeforeItsDeleteHookHasEndedIsNoClaim(t *testing.T) {
+	const (
+		pod         = "spec: {restartPolicy: Never, containers: [{name: a, envFrom: [%s]}]}"
+		asPod       = "{apiVersion: v1, kind: Pod, metadata: {name: a, annotations: {helm.sh/hook: %s}}, " + pod + "}"
+		asJob       = "{apiVersion: batch/v1, kind: Job, metadata: {name: a, annotations: {helm.sh/hook: %s}}, spec: {template: {" + pod + "}}}"
+		neverStarts = "{secretRef: {name: absent}}"
+	)
+	for _, c := range []struct {
+		object, hook, needs string
+		raced               bool
+	}{
+		{asJob, "post-delete", neverStarts, true}, {asPod, "pre-delete", neverStarts, true},
+		{asJob, "post-delete", "", false}, {asPod, "pre-delete", "", false}, {asJob, "post-install", neverStarts, false},
+	} {
+		g, cluster, hook := NewWithT(t), kubetest.New(t, "apps"), fmt.Sprintf(c.object, c.hook, c.needs)
+		r := releaseOn(cluster, "{}")
+		r.rendered, _ = manifest.Parse(hook, "")
+		cluster.Put("apps", hook)
+		_, err := r.uninstall(t.Context(), time.Minute)
+		g.Expect(err != nil).To(Equal(c.raced), "%v: %v", c, err)
+	}
 }

@@ -243,8 +243,11 @@ func (r *release) awaitFirstPass(ctx context.Context, limit time.Duration) error
 		state := app.Status.OperationState
 		return state != nil && (state.Message != "" || state.Phase != "Running"), nil
 	})
-	if errors.Is(err, errTimeout) && r.last().Status.OperationState == nil {
+	switch {
+	case !errors.Is(err, errTimeout):
+		return err
+	case r.last().Status.OperationState == nil:
 		return fmt.Errorf("argocd did not start the sync within %s", limit)
 	}
-	return err
+	return fmt.Errorf("argocd did not get through the first pass of its sync within %s: the machine or the API server is too busy", limit)
 }
