@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -44,13 +43,7 @@ func (c Command) Run(ctx context.Context) error {
 	cmd.Env = append(cmd.Environ(), c.Env...)
 	// In a group of its own, a clean-up command survives the terminal's Ctrl-C,
 	// and cancelling reaches every child.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error {
-		if syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) != nil {
-			return os.ErrProcessDone
-		}
-		return nil
-	}
+	InOwnGroup(cmd, syscall.SIGTERM)
 	cmd.WaitDelay = stopGrace
 
 	err := cmd.Run()

@@ -10,7 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"syscall"
+
+	usage "github.com/shirou/gopsutil/v4/disk"
 
 	"github.com/seatrial/seatrial/harness/internal/cache"
 	"github.com/seatrial/seatrial/harness/internal/env/cluster"
@@ -83,14 +84,14 @@ func disk() Diagnosis {
 	if err == nil {
 		err = os.MkdirAll(string(folder), 0o700)
 	}
-	var stat syscall.Statfs_t
+	var stat *usage.UsageStat
 	if err == nil {
-		err = syscall.Statfs(string(folder), &stat)
+		stat, err = usage.Usage(string(folder))
 	}
 	if err != nil {
 		return Diagnosis{"disk", err.Error(), "point XDG_CACHE_HOME at a folder that you can write to.", true}
 	}
-	free := stat.Bavail * uint64(stat.Bsize) >> 30
+	free := stat.Free >> 30
 	d := Diagnosis{Subject: "disk", Found: fmt.Sprintf("%d GB free for %s", free, folder), Fatal: free < tooLittle}
 	if free < enough {
 		d.Fix = fix

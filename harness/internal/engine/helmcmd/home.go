@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/cache"
+	"github.com/seatrial/seatrial/harness/internal/command"
 )
 
 // Home is a new folder in which a helm command finds none of the user's settings, plugins and clusters.
@@ -40,8 +41,7 @@ func (h Home) Command(ctx context.Context, binary string, args ...string) *exec.
 	cmd.Dir = string(h)
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), usersSetting.MatchString), "HOME="+string(h), "TMPDIR="+string(h), "KUBECONFIG="+h.path(kubeconfigFile))
 	// In a group of its own, the terminal's Ctrl-C does not reach it, and the kill reaches what a wrapper script has started.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	command.InOwnGroup(cmd, syscall.SIGKILL)
 	cmd.WaitDelay = time.Second
 	return cmd
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"regexp"
 	"strconv"
-	"syscall"
 
 	"github.com/seatrial/seatrial/harness/internal/cache"
 )
@@ -46,11 +45,11 @@ func (r Runtime) Configure(ctx context.Context) error {
 	if !confinedRoot() {
 		return setPodmanConf(ctx, podmanOverrideVariable, podmanOverride)
 	}
-	var openFiles syscall.Rlimit
-	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &openFiles); err != nil {
+	openFiles, err := mostOpenFiles()
+	if err != nil {
 		return fmt.Errorf("read the limit on open files: %w", err)
 	}
-	return setPodmanConf(ctx, podmanConfVariable, fmt.Sprintf(confinedPodmanConf, openFiles.Max))
+	return setPodmanConf(ctx, podmanConfVariable, fmt.Sprintf(confinedPodmanConf, openFiles))
 }
 
 // setPodmanConf points a variable at a file that holds conf, unless the variable is set.

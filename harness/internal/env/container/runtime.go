@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -35,6 +36,9 @@ var ErrNoRuntime = errors.New("no container runtime answers")
 // Detect returns the first runtime that answers, Docker before Podman.
 // If SEATRIAL_RUNTIME names one, only that one is asked.
 func Detect(ctx context.Context) (Runtime, error) {
+	if runtime.GOOS == "windows" {
+		return "", fmt.Errorf("%w: seatrial starts a cluster only on Linux and macOS; on Windows, use WSL 2. lint and diagnose need no runtime", ErrNoRuntime)
+	}
 	candidates := []Runtime{Docker, Podman}
 	forced, err := Forced()
 	if err != nil {

@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/command"
@@ -85,11 +83,7 @@ func timed(ctx context.Context, status int, c command.Command) (*timing, error) 
 		return nil, fmt.Errorf("%s ended with status %d, not %d:\n%s\n%s", process, got, status, command.LastLines(t.output.String()), command.LastLines(strings.Join(t.progress.parts, "")))
 	}
 	t.ended, t.processor = time.Since(t.began).Seconds(), (process.ProcessState.UserTime() + process.ProcessState.SystemTime()).Seconds()
-	if usage, ok := process.ProcessState.SysUsage().(*syscall.Rusage); ok {
-		if t.megabytes = float64(usage.Maxrss) / 1e6; runtime.GOOS == "linux" {
-			t.megabytes *= 1024
-		}
-	}
+	t.megabytes = peakMegabytes(process.ProcessState)
 	return t, nil
 }
 
