@@ -2,9 +2,11 @@ package kube
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -14,7 +16,8 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/command"
 )
 
-// Exec runs a command in a container, as kubectl exec does. If it fails, the error ends with what it printed.
+// Exec runs a command in a container, as kubectl exec does. If it fails, or ctx ends, the error ends with what it printed.
+// If ctx has ended, the error wraps its cause.
 func (c *Client) Exec(ctx context.Context, pod types.NamespacedName, container string, words []string) error {
 	request := c.Typed.CoreV1().RESTClient().Post().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("exec").
 		VersionedParams(&corev1.PodExecOptions{Container: container, Command: words, Stdout: true, Stderr: true}, scheme.ParameterCodec)
@@ -22,10 +25,31 @@ func (c *Client) Exec(ctx context.Context, pod types.NamespacedName, container s
 	if err != nil {
 		return err
 	}
-	var stdout, stderr bytes.Buffer
-	err = executor.StreamWithContext(ctx, remotecommand.StreamOptions{Stdout: &stdout, Stderr: &stderr})
-	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("%w: %s", err, command.LastLines(stdout.String()+stderr.String()))
+	var stdout, stderr output
+	if err = executor.StreamWithContext(ctx, remotecommand.StreamOptions{Stdout: &stdout, Stderr: &stderr}); err == nil {
+		return nil
+	}
+	err = cmp.Or(context.Cause(ctx), err)
+	if printed := command.LastLines(stdout.String() + stderr.String()); printed != "" {
+		return fmt.Errorf("%w: %s", err, printed)
 	}
 	return err
+}
+
+// output may be read while it is written, as a stream still is after its context has ended.
+type output struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (o *output) Write(data []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(data)
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
 }
