@@ -125,6 +125,7 @@ func TestE2EOnAKeptCluster(t *testing.T) {
 	t.Run("check", func(t *testing.T) { testCheck(t, client) })
 	t.Run("two processes take turns", testTwoProcesses)
 	t.Run("the next run reclaims what a killed one left", func(t *testing.T) { testKilledRun(t, client) })
+	t.Run("what the user put beside a killed run stays", func(t *testing.T) { testUsersObjectsStay(t, client) })
 	t.Run("an interrupt cleans up after every engine", func(t *testing.T) { testInterrupt(t, client) })
 	t.Run("an engine that is late is not taken for stuck", func(t *testing.T) { testLateEngine(t, client, name) })
 	t.Run("an engine restarted gives no wrong verdict", func(t *testing.T) {

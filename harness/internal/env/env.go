@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/seatrial/seatrial/harness/internal/cache"
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -59,9 +59,9 @@ type Cluster struct {
 	// memory is the runtime's, in bytes.
 	memory     int64
 	forEngines engine.ClusterInfo
-	// kubeconfig is the path of a file whose current context reaches the cluster. If there is none, context is what to write in one.
-	kubeconfig string
-	context    *clientcmdapi.Config
+	// kubeconfig is the path of a file whose current context reaches the cluster. If there is none, contextFiles have what to write in one.
+	kubeconfig   string
+	contextFiles *clientcmd.ClientConfigLoadingRules
 }
 
 // New checks the options, and starts nothing. Progress goes to the sink, which the caller makes of options.Progress.
@@ -142,6 +142,7 @@ func (e *Environment) start(ctx context.Context, keep bool) (*Cluster, error) {
 		return nil, err
 	}
 	c.Kind, c.Leases, c.kubeconfig = kind, kind.Folder("runs"), kind.KubeconfigPath()
+	c.AuditNode = kind.AuditNode()
 	return c, c.measure(ctx)
 }
 

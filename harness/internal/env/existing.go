@@ -42,6 +42,12 @@ func (e *Environment) connect(ctx context.Context) (*Cluster, error) {
 		return nil, err
 	}
 	e.progress.Say(fmt.Sprintf("using the existing cluster of context %s, at %s", name, config.Host))
+	if err := kube.KeepLogin(config, rules, name); err != nil {
+		return nil, err
+	}
+	if err := kube.LogIn(ctx, config); err != nil {
+		return nil, err
+	}
 
 	c, err := describe(ctx, config, engine.ClusterInfo{
 		Existing: true, Actor: engine.Image{Ref: images.ActorRef}, ArgoCDProject: e.options.ArgoCDProject, Home: home + "-" + strings.ToLower(rand.Text()[:5]),
@@ -57,7 +63,7 @@ func (e *Environment) connect(ctx context.Context) (*Cluster, error) {
 	if e.options.Context == "" {
 		c.kubeconfig = e.options.Kubeconfig
 	} else {
-		file.CurrentContext, c.context = name, file
+		c.contextFiles = rules
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()

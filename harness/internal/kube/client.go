@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -33,6 +34,7 @@ type Client struct {
 	Metadata metadata.Interface
 
 	config *rest.Config
+	http   *http.Client
 	mapper meta.RESTMapper
 }
 
@@ -42,20 +44,25 @@ func New(config *rest.Config) (*Client, error) {
 	own.QPS = -1 // a throttled recorder would report late
 	own.UserAgent = Manager
 	own.WarningHandler = rest.NoWarnings{}
-	typed, err := kubernetes.NewForConfig(own)
+	own.Wrap(func(next http.RoundTripper) http.RoundTripper { return contextSigner{next} })
+	shared, err := rest.HTTPClientFor(own)
 	if err != nil {
 		return nil, err
 	}
-	untyped, err := dynamic.NewForConfig(own)
+	typed, err := kubernetes.NewForConfigAndClient(own, shared)
 	if err != nil {
 		return nil, err
 	}
-	names, err := metadata.NewForConfig(own)
+	untyped, err := dynamic.NewForConfigAndClient(own, shared)
+	if err != nil {
+		return nil, err
+	}
+	names, err := metadata.NewForConfigAndClient(own, shared)
 	if err != nil {
 		return nil, err
 	}
 	client := FromClients(typed, untyped, names, newMapper(typed.Discovery()))
-	client.config = config
+	client.config, client.http = config, shared
 	return client, nil
 }
 

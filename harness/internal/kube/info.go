@@ -11,6 +11,8 @@ type ClusterInfo struct {
 	Room map[corev1.ResourceName]int64
 	// Reserved lists the namespaces of the engines.
 	Reserved []string
+	// AuditNode is the node that has the audit log. It is empty if the cluster keeps none for seatrial.
+	AuditNode string
 	// Existing marks a cluster that is the user's, and Confined one where a run must keep within one new namespace.
 	Existing, Confined bool
 }

@@ -15,10 +15,9 @@ var ErrReadOnly = errors.New("this client may only get, list and watch")
 // connects matches the subresources that reach into a pod or a node, which a GET can do too.
 var connects = regexp.MustCompile(`/api/v1/(namespaces/[^/]+/(pods|services)|nodes)/[^/]+/(exec|attach|portforward|proxy)(/|$)`)
 
-// ReadOnly is a copy of a configuration whose clients send nothing but get, list and watch, and store no refreshed credentials.
+// ReadOnly is a copy of a configuration whose clients send nothing but get, list and watch.
 func ReadOnly(config *rest.Config) *rest.Config {
 	config = rest.CopyConfig(config)
-	config.AuthConfigPersister = nil
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return readOnly{next} })
 	return config
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -44,7 +45,7 @@ func (c Caller) Call(ctx context.Context, call func(work context.Context, getter
 	transport := NewRevocableTransport(c.Manager)
 	defer transport.Revoke()
 	transport.killed = func() bool { return engine.Killed(ctx) }
-	getter, err := NewGetter(c.Config, c.Namespace, transport)
+	getter, err := NewGetter(kube.ForEngine(ctx, c.Config), c.Namespace, transport)
 	if err != nil {
 		return engine.Outcome{}, err
 	}
@@ -65,7 +66,9 @@ func (c Caller) Call(ctx context.Context, call func(work context.Context, getter
 	if err != nil && engine.Killed(ctx) {
 		err = ErrEndedEarly // and not whatever a refused request led to
 	}
-	if fault := transport.Fault(); fault != nil {
+	if fault := transport.Fault(); errors.Is(fault, kube.ErrSpared) {
+		return engine.Outcome{}, fault
+	} else if fault != nil {
 		return engine.Outcome{}, fmt.Errorf("the API server could not be reached: %w", fault)
 	}
 	if fault, isFault := errors.AsType[Fault](err); isFault {

@@ -62,6 +62,9 @@ func kindConfig(shape *v1alpha4.Cluster, node images.Node, mirrored, cgroupV1 bo
 	config.FeatureGates = map[string]bool{"KubeletInUserNamespace": true}
 	maps.Copy(config.FeatureGates, shape.FeatureGates)
 	config.KubeadmConfigPatches, config.ContainerdConfigPatches = []string{controlPlanePatch, kubeletPatch}, nil
+	if !hasOwnAudit(shape) {
+		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, auditPatch)
+	}
 	if node.EtcdTag != "" {
 		config.KubeadmConfigPatches = append(config.KubeadmConfigPatches, fmt.Sprintf(etcdTagPatch, node.EtcdTag))
 	}

@@ -46,6 +46,7 @@ func (c *Cluster) create(ctx context.Context, opts Options) error {
 		return err
 	}
 	c.record.Workers, c.record.Shape = len(shape.Nodes)-1, digest(shape)
+	c.record.Audited = !hasOwnAudit(shape)
 	task := fmt.Sprintf("boot Kubernetes %s on %s", c.Kubernetes(), c.Runtime())
 	if err := c.progress.Do(task, func() error { return c.boot(ctx, shape, node, opts) }); err != nil {
 		return errors.Join(fmt.Errorf("%s: %w", task, c.record.Runtime.ExplainRefusal(err)), c.Delete(ctx))

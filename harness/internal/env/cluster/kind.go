@@ -21,14 +21,20 @@ import (
 
 const removalRetry = 200 * time.Millisecond
 
-// initWatcher is a logger for kind that only looks for the end of kubeadm init.
+// initWatcher is a logger for kind that only looks for the start and the end of kubeadm init. kind waits for its calls.
 type initWatcher struct {
 	kindlog.NoopLogger
 	kindlog.NoopInfoLogger
-	ended func()
+	starting, ended func()
 }
 
 func (w initWatcher) V(kindlog.Level) kindlog.InfoLogger { return w }
+
+func (w initWatcher) Infof(format string, args ...any) {
+	if strings.Contains(fmt.Sprintf(format, args...), "• Starting control-plane") {
+		w.starting()
+	}
+}
 
 func (w initWatcher) Info(message string) {
 	if strings.Contains(message, "control-plane has initialized successfully") {
@@ -39,15 +45,21 @@ func (w initWatcher) Info(message string) {
 // startKind returns only when kind has, so that nothing can be created behind a clean-up's back.
 // It calls nodesUp if it can tell before then that every node is.
 func (c *Cluster) startKind(ctx context.Context, config *v1alpha4.Cluster, nodesUp func()) error {
-	var options []kind.ProviderOption
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	watcher := initWatcher{ended: func() {}, starting: func() {
+		if err := c.writeAuditPolicy(ctx); err != nil {
+			giveUp(err)
+		}
+	}}
 	if c.record.Workers == 0 {
-		options = append(options, kind.ProviderWithLogger(initWatcher{ended: nodesUp}))
+		watcher.ended = nodesUp
 	}
 	var err error
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		err = c.record.Runtime.Kind(options...).Create(c.name,
+		err = c.record.Runtime.Kind(kind.ProviderWithLogger(watcher)).Create(c.name,
 			kind.CreateWithV1Alpha4Config(config),
 			kind.CreateWithKubeconfigPath(c.KubeconfigPath()),
 			kind.CreateWithRetain(true), // Delete does that, and more thoroughly.
@@ -57,7 +69,7 @@ func (c *Cluster) startKind(ctx context.Context, config *v1alpha4.Cluster, nodes
 	select {
 	case <-ended:
 		if ctx.Err() != nil {
-			return ctx.Err()
+			return context.Cause(ctx)
 		}
 		if failed := kindexec.RunErrorForError(err); failed != nil {
 			// kubeadm ends with a stack trace, which would crowd out its error.
@@ -75,9 +87,9 @@ func (c *Cluster) startKind(ctx context.Context, config *v1alpha4.Cluster, nodes
 		_ = c.removeContainers(cleanup) // Delete tries again, and reports.
 		select {
 		case <-ended:
-			return ctx.Err()
+			return context.Cause(ctx)
 		case <-cleanup.Done():
-			return ctx.Err()
+			return context.Cause(ctx)
 		case <-time.After(removalRetry):
 		}
 	}

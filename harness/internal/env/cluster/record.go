@@ -21,6 +21,8 @@ type record struct {
 	// Shape is the digest of the nodes' settings.
 	Shape string `json:"shape"`
 	Ready bool   `json:"ready"`
+	// Audited marks a cluster whose API server logs who creates objects.
+	Audited bool `json:"audited,omitempty"`
 	// Resumable marks a cluster that may be started again after a stop, and Resuming one for which that has begun.
 	Resumable bool `json:"resumable,omitempty"`
 	Resuming  bool `json:"resuming,omitempty"`

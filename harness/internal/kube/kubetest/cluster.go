@@ -38,6 +38,9 @@ type Cluster struct {
 	changed chan struct{}
 	refuse  func(Request) error
 	mutate  func(*unstructured.Unstructured)
+	// sender makes the writes that are under way, and audit has a line for each object that was created.
+	sender Sender
+	audit  []byte
 }
 
 // New makes a cluster that has only the namespaces default and kube-system, and the given ones.
@@ -89,6 +92,12 @@ func (c *Cluster) Mutate(mutate func(*unstructured.Unstructured)) {
 // Its field manager is neither seatrial nor an engine.
 func (c *Cluster) Put(namespace, text string) {
 	c.t.Helper()
+	c.PutAs(Sender{User: Admin, Manager: "kubetest"}, namespace, text)
+}
+
+// PutAs is Put by a certain sender.
+func (c *Cluster) PutAs(sender Sender, namespace, text string) {
+	c.t.Helper()
 	body := &unstructured.Unstructured{}
 	if err := yaml.Unmarshal([]byte(text), body); err != nil {
 		c.t.Errorf("reading %s: %v", text, err)
@@ -100,7 +109,8 @@ func (c *Cluster) Put(namespace, text string) {
 	if stored := c.objects[at]; stored != nil {
 		body.Object = merge(stored.DeepCopy().Object, body.Object)
 	}
-	if _, err := c.write(at, body, "kubetest"); err != nil {
+	c.sender = sender
+	if _, err := c.write(at, body, sender.Manager); err != nil {
 		c.t.Errorf("writing %s: %v", text, err)
 	}
 	c.reconcile()

@@ -15,6 +15,7 @@ const controllerManager = "kube-controller-manager"
 // reconcile runs the controllers until they have nothing left to do, so that a write has had all its effects when it returns.
 // It needs c.mu, as the controllers do.
 func (c *Cluster) reconcile() {
+	c.sender = Sender{User: "system:" + controllerManager}
 	for before := -1; before != len(c.changes); {
 		before = len(c.changes)
 		for _, at := range c.keys(key{}) {

@@ -77,7 +77,9 @@ func (c *Cluster) write(at key, body *unstructured.Unstructured, manager string)
 		others := slices.DeleteFunc(body.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == manager })
 		body.SetManagedFields(append(others, metav1.ManagedFieldsEntry{Manager: manager, Time: new(metav1.Now())}))
 	}
-	c.commit(at, verb, body)
+	if c.commit(at, verb, body); verb == watch.Added {
+		c.logCreation(at, body)
+	}
 	return body, nil
 }
 

@@ -14,6 +14,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
 // Request is what a client asks of a resource.
@@ -42,6 +44,10 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	response := &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"application/json"}}, Request: request}
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if strings.HasSuffix(request.URL.Path, AuditNode+"/proxy/logs/"+kube.AuditFile) {
+		return t.serveAuditLog(request), nil
+	}
+	t.sender = Sender{User: Admin, auditID: request.Header.Get("Audit-ID")}
 	answer, err := t.route(request, sent)
 	if err != nil {
 		status := statusOf(err)

@@ -117,7 +117,7 @@ func (b *Batch) carryOut(ctx context.Context, j *job) error {
 	j.run.Tell = func(doing string) { b.Progress.Doing(name, doing) }
 	j.run.Warn = func(text string) { b.Progress.Say(name + ": " + text) }
 	b.takeSnapshots(j)
-	j.failure = j.run.Execute(ctx)
+	j.failure = j.run.Execute(kube.WithAuthor(ctx, j.run.Author()))
 	b.Progress.Done(name)
 	if ctx.Err() != nil && (b.Env.IsTemporary() || j.onSpare) {
 		return nil // the cluster is about to go

@@ -116,9 +116,10 @@ func TestWhatACleanUpCouldNotRemoveIsReclaimedByTheNextBatch(t *testing.T) {
 
 func TestWhatCannotBeReclaimedIsToldOfAndStopsNoRun(t *testing.T) {
 	given(t, func(f *fixture) {
-		killed, err := f.shareCluster().Acquire(f.ctx, "killed", reservation{Inventory: run.Inventory{ID: "killed", Namespaces: []string{"default"}}})
+		killed, err := f.shareCluster().Acquire(f.ctx, "killed", reservation{Inventory: run.Inventory{ID: "killed", Namespaces: []string{"left"}}})
 		f.Expect(err).NotTo(HaveOccurred())
 		killed.Abandon()
+		f.cluster.Put("", "{apiVersion: v1, kind: Namespace, metadata: {name: left, labels: {"+run.Label+": 'true'}}}")
 		f.refuseDeletes()
 		f.batch.Options.Keep = KeepAlways
 		f.Expect(f.runs()).To(ConsistOf(pass()))

@@ -19,6 +19,7 @@ func (b *Batch) reclaim(ctx context.Context) error {
 		if left.Inventory.ID == "" {
 			return nil // it had written nothing
 		}
+		left.Inventory.Tell = func(text string) { b.Progress.Say(left.Inventory.ID + ": " + text) }
 		err := b.Progress.Reporter().Do("clean up after "+left.Inventory.ID, func() error {
 			ctx, cancel := context.WithTimeout(ctx, goneLimit)
 			defer cancel()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -30,7 +29,7 @@ type application struct {
 	Spec     struct {
 		Source      *appSource
 		Sources     []appSource
-		Destination struct{ Server, Name, Namespace string }
+		Destination struct{ Namespace string }
 	}
 	Operation *struct{}
 	Status    struct {
@@ -96,17 +95,9 @@ func readApplication(object *unstructured.Unstructured) *release {
 	if err != nil {
 		r.Record.Unseen, r.Record.Partial = []string{"all of the Application, which has a field of an unknown form"}, true
 	}
-	if !app.isLocal() {
-		r.Record.Unseen, r.Record.Remote = []string{"the release's objects, because the Application's destination is another cluster"}, true
-	}
 	app.readClaim(r)
 	app.readObjects(r)
 	return r
-}
-
-func (a *application) isLocal() bool {
-	server, err := url.Parse(a.Spec.Destination.Server)
-	return a.Spec.Destination.Name == "in-cluster" || err == nil && strings.TrimSuffix(server.Hostname(), ".cluster.local") == "kubernetes.default.svc"
 }
 
 func (a *application) synced() []appResource {

@@ -19,7 +19,7 @@ import (
 
 const (
 	pageSize = 1000
-	// fewNamespaces is how many are listed one by one. For more, one list across the cluster is tried first.
+	// fewNamespaces is how many listAtOnce lists one by one. For more, one list across the cluster is tried first.
 	fewNamespaces = 3
 	// atOnce bounds the requests that are under way together.
 	atOnce = 16
@@ -42,7 +42,22 @@ type query struct {
 	everywhere bool
 }
 
-// list makes one request for each page, and for each namespace only if it has to.
+// listAtOnce is list for one who has asked for the whole cluster. Its requests do not grow with the namespaces.
+func (q query) listAtOnce(ctx context.Context, client *kube.Client) listing {
+	if q.everywhere || len(q.namespaces) <= fewNamespaces {
+		return q.list(ctx, client)
+	}
+	all := query{kind: q.kind, options: q.options, everywhere: true}.list(ctx, client)
+	if len(all.gaps) > 0 {
+		return q.list(ctx, client)
+	}
+	all.objects = slices.DeleteFunc(all.objects, func(o *unstructured.Unstructured) bool {
+		return !all.clusterScoped && !slices.Contains(q.namespaces, o.GetNamespace())
+	})
+	return all
+}
+
+// list asks for nothing outside the query's namespaces, unless it is for everywhere.
 func (q query) list(ctx context.Context, client *kube.Client) (found listing) {
 	resource, err := client.ResourceOf(q.kind)
 	if meta.IsNoMatchError(err) {
@@ -52,16 +67,11 @@ func (q query) list(ctx context.Context, client *kube.Client) (found listing) {
 		return listing{gaps: []gap{q.gap(strings.ToLower(q.kind.String()), "", "in this cluster", err)}}
 	}
 	name := resource.GroupResource().String()
-	if found.clusterScoped = !resource.Namespaced; found.clusterScoped || q.everywhere || len(q.namespaces) > fewNamespaces {
+	if found.clusterScoped = !resource.Namespaced; found.clusterScoped || q.everywhere {
 		if found.objects, err = q.in(ctx, client, resource, ""); err == nil {
-			if !found.clusterScoped && !q.everywhere {
-				found.objects = slices.DeleteFunc(found.objects, func(o *unstructured.Unstructured) bool { return !slices.Contains(q.namespaces, o.GetNamespace()) })
-			}
 			return found
 		}
-		if found.clusterScoped || q.everywhere {
-			found.gaps = []gap{q.gap(name, "", "across the cluster", err)}
-		}
+		found.gaps = []gap{q.gap(name, "", "across the cluster", err)}
 		if found.clusterScoped {
 			return found
 		}

@@ -63,6 +63,9 @@ type reader struct {
 // Read takes a snapshot, through a client that cannot write. What it may not read becomes a part of the snapshot, and no error,
 // unless that leaves it with no release.
 func Read(ctx context.Context, config *rest.Config, request Request) (*Snapshot, error) {
+	if err := kube.LogIn(ctx, config); err != nil {
+		return nil, err
+	}
 	config = kube.ReadOnly(config)
 	config.Timeout = requestLimit
 	clock := new(serverClock)
@@ -117,8 +120,10 @@ func (r *reader) findReleases(ctx context.Context) {
 	for _, found := range stored.unclaimed(len(lists[0].gaps) > 0) {
 		r.add(found)
 	}
+	clusters := clusterSecrets{}
 	for _, object := range lists[1].objects {
 		if found := readApplication(object); r.wants(found) {
+			clusters.checkDestination(ctx, r.client, object, found)
 			r.add(found)
 			r.learnValues(object)
 		}
@@ -171,8 +176,11 @@ func (r *reader) listObjects(ctx context.Context) {
 		}
 		queries = append(queries, q)
 	}
-	s := r.snapshot
-	for i, list := range each(queries, func(q query) listing { return q.list(ctx, r.client) }) {
+	s, read := r.snapshot, query.list
+	if r.Namespace == "" && r.Name == "" {
+		read = query.listAtOnce
+	}
+	for i, list := range each(queries, func(q query) listing { return read(q, ctx, r.client) }) {
 		s.Objects, s.Gaps = append(s.Objects, list.objects...), append(s.Gaps, list.gaps...)
 		if kind := queries[i].kind.String(); list.clusterScoped {
 			s.ClusterScoped = append(s.ClusterScoped, kind)

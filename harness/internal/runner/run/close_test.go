@@ -6,7 +6,6 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
-	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
@@ -41,31 +40,6 @@ func TestCloseLeavesWhatWasThereBefore(t *testing.T) {
 		f.Expect(f.cluster.Names("default", "ConfigMap")).To(ConsistOf("go", "kube-root-ca.crt"))
 		f.Expect(f.cluster.Names("default", "Pod")).To(BeEmpty())
 		f.Expect(f.cluster.Names("", "ClusterRole")).To(ConsistOf("reader"))
-	})
-}
-
-func TestCloseRemovesWhatAPodMayHaveMadeOutsideItsNamespace(t *testing.T) {
-	for extra, left := range map[string][]string{binding: {"of-another-run"}, settings: {"of-another-run", "reader"}} {
-		given(t, "steps: [{install: {values: {extra: ["+extra+"]}}}]", func(f *fixture) {
-			f.steps()
-			f.cluster.Put("", clusterRole)
-			other := f.cluster.Get("", "ClusterRole/reader")
-			other.SetName("of-another-run")
-			other.SetManagedFields(nil)
-			f.Expect(f.cluster.Client.Apply(f.ctx, "", other)).To(Succeed())
-			f.Expect(f.run.Close(f.ctx)).To(Succeed())
-			f.Expect(f.cluster.Names("", "ClusterRole")).To(ConsistOf(left))
-		})
-	}
-}
-
-func TestCloseLeavesAProvisionedVolumeToItsProvisioner(t *testing.T) {
-	given(t, installing(binding), func(f *fixture) {
-		f.steps()
-		f.cluster.Put("", "{apiVersion: v1, kind: PersistentVolume, metadata: {name: by-a-pod}}")
-		f.cluster.Put("", "{apiVersion: v1, kind: PersistentVolume, metadata: {name: pvc-1, annotations: {pv.kubernetes.io/provisioned-by: rancher.io/local-path}}}")
-		f.Expect(f.run.Close(f.ctx)).To(Succeed())
-		f.Expect(f.cluster.Names("", "PersistentVolume")).To(ConsistOf("pvc-1"))
 	})
 }
 
@@ -125,12 +99,12 @@ func TestANamespaceThatDoesNotGoIsNamed(t *testing.T) {
 }
 
 func TestFinalizersAreTakenOffOnlyInOurOwnCluster(t *testing.T) {
-	for _, scenario := range []string{install, "steps: [{install: {values: {extra: [" + held + "]}}}]"} {
+	for _, scenario := range []string{installing("{apiVersion: v1, kind: ConfigMap, metadata: {name: held}}"), installing(held)} {
 		for existing, outcome := range map[bool]OmegaMatcher{false: Succeed(), true: MatchError(ContainSubstring("example.com/keep"))} {
 			given(t, scenario, func(f *fixture) {
 				f.run.Cluster.Existing = existing
-				f.putAfter(time.Second, held) // as a pod might, if the chart has not
 				f.steps()
+				f.cluster.Put(f.run.Namespace, held) // as a pod might, if the chart has not
 				f.Expect(f.run.Close(f.ctx)).To(Succeed())
 				ctx, cancel := context.WithTimeout(f.ctx, time.Minute)
 				defer cancel()
@@ -138,18 +112,6 @@ func TestFinalizersAreTakenOffOnlyInOurOwnCluster(t *testing.T) {
 				f.Expect(f.cluster.Get(f.run.Namespace, "ConfigMap/held") != nil).To(Equal(existing))
 			})
 		}
-	}
-}
-
-func TestARunThatCouldNotListItsObjectsRemovesWhatItsEngineMade(t *testing.T) {
-	for values, left := range map[string][]string{"refuse: never": nil, "extra: [" + binding + "]": {"reader"}} {
-		given(t, "steps: [{install: {values: {"+values+"}}}]", func(f *fixture) {
-			f.steps()
-			role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: "reader"}}
-			f.Expect(f.cluster.Client.Typed.RbacV1().ClusterRoles().Create(f.ctx, role, metav1.CreateOptions{FieldManager: "helm"})).NotTo(BeNil())
-			f.Expect(f.run.Close(f.ctx)).To(Succeed())
-			f.Expect(f.cluster.Names("", "ClusterRole")).To(ConsistOf(left))
-		})
 	}
 }
 

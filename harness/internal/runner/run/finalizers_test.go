@@ -2,13 +2,11 @@ package run_test
 
 import (
 	"context"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
 )
 
@@ -56,22 +54,6 @@ func TestABuiltInFinalizerStays(t *testing.T) {
 		f.steps()
 		f.Expect(f.run.Close(f.ctx)).To(Succeed())
 		f.Expect(f.field("ConfigMap/settings", "metadata", "finalizers")).To(ConsistOf("kubernetes.io/pvc-protection"))
-	})
-}
-
-func TestAnOrdinaryNamespaceIsNotSearchedForFinalizers(t *testing.T) {
-	given(t, installing(finalizedSettings("kubernetes.io/pvc-protection")), func(f *fixture) {
-		f.steps()
-		var searched atomic.Bool
-		f.cluster.Refuse(func(request kubetest.Request) error {
-			if request.Verb == "list" && request.Resource == "configmaps" {
-				searched.Store(true)
-			}
-			return nil
-		})
-		f.Expect(f.run.Close(f.ctx)).To(Succeed())
-		f.Expect(f.withinAMinute(f.run.AwaitGone)).To(MatchError(ContainSubstring("pvc-protection")))
-		f.Expect(searched.Load()).To(BeFalse())
 	})
 }
 

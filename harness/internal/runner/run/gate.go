@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	batchv1 "k8s.io/api/batch/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -49,6 +49,9 @@ func (s *stepRunner) atGate() bool {
 }
 
 func (r *Run) removeGate(ctx context.Context) error {
-	jobs, gate := batchv1.SchemeGroupVersion.WithResource("jobs"), types.NamespacedName{Namespace: r.Namespace, Name: gateName}
-	return r.Cluster.Client.Remove(ctx, jobs, gate, func(string) bool { return true })
+	gate, err := r.Cluster.Client.Find(ctx, batchv1.SchemeGroupVersion.WithResource("jobs"), r.Namespace, gateName)
+	if err != nil {
+		return kube.IgnoreNotFound(err)
+	}
+	return r.Cluster.Client.Remove(ctx, gate, func(string) bool { return true })
 }

@@ -53,9 +53,6 @@ func (r *Run) namespaceExists(ctx context.Context, name string) (bool, error) {
 
 // createNamespaces leaves to the chart those that it renders.
 func (r *Run) createNamespaces(ctx context.Context) error {
-	if err := r.noteFinalizers(); err != nil {
-		return err
-	}
 	for i, name := range r.inventory.Namespaces {
 		if _, rendered := r.everyObject().Find(timeline.NewRef("Namespace", name)); rendered && name != r.Namespace {
 			continue
@@ -67,15 +64,6 @@ func (r *Run) createNamespaces(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// noteFinalizers tells the inventory, before the run's first write, what the clean-up is to do about finalizers.
-func (r *Run) noteFinalizers() error {
-	r.inventory.KeepFinalizers = r.Cluster.Existing
-	if r.inventory.HasFinalizers = slices.ContainsFunc(r.everyObject(), hasCustomFinalizers); r.inventory.HasFinalizers {
-		return r.Note(r.inventory)
 	}
 	return nil
 }
@@ -119,12 +107,11 @@ func (r *Run) AwaitGone(ctx context.Context) (err error) {
 	return err
 }
 
-// awaitNamespaceGone takes off, on seatrial's own cluster, the finalizers whose controllers went with the namespace.
+// awaitNamespaceGone does not wait for one that stays. On seatrial's own cluster, it takes off the finalizers whose controllers went with a run's namespace.
 func (r *Run) awaitNamespaceGone(ctx context.Context, name string) error {
 	var holds []string
-	namespaces := r.Cluster.Client.Dynamic.Resource(corev1.SchemeGroupVersion.WithResource("namespaces"))
-	err := kube.Until(ctx, namespaces, name, func(namespace *corev1.Namespace) (bool, error) {
-		if namespace == nil {
+	err := kube.Until(ctx, r.Cluster.Client.Dynamic.Resource(kube.Namespaces), name, func(namespace *corev1.Namespace) (bool, error) {
+		if namespace == nil || namespace.DeletionTimestamp == nil {
 			return true, nil
 		}
 		holds = nil
@@ -133,7 +120,8 @@ func (r *Run) awaitNamespaceGone(ctx context.Context, name string) error {
 				holds = append(holds, condition.Message)
 			}
 		}
-		if !r.Cluster.Existing && isHeldByCustomFinalizer(namespace) {
+		isOfARun := namespace.Labels[Label] != "" || slices.Contains(r.inventory.Namespaces, name)
+		if !r.Cluster.Existing && isOfARun && isHeldByCustomFinalizer(namespace) {
 			return false, r.Cluster.Client.StripFinalizersIn(ctx, name, isCustomFinalizer)
 		}
 		return false, nil

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,7 +30,7 @@ func (s *stepRunner) supplyPlaceholders(ctx context.Context) error {
 		}
 		for _, needed := range pod.Pod.Needs {
 			keys, lacking := s.lackingKeys(all, needed)
-			if !lacking {
+			if !lacking || s.wasThereBefore(s.namespaceOf(pod.Subject()), needed) {
 				continue
 			}
 			if maker, found := all.Maker(needed, started); found {
@@ -41,6 +42,11 @@ func (s *stepRunner) supplyPlaceholders(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// wasThereBefore finds the user's own Secret or ConfigMap, which the recorder does not show.
+func (r *Run) wasThereBefore(namespace string, ref timeline.Ref) bool {
+	return r.inventory.spares(namespace, strings.ToLower(ref.Kind())+"s", ref.Name())
 }
 
 // lackingKeys takes an object of the chart for lacking only once it exists: until then it is the engine's to make.

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: maker
+version: 1.0.0
