@@ -119,7 +119,7 @@ func TestWhatCannotBeReclaimedIsToldOfAndStopsNoRun(t *testing.T) {
 		killed, err := f.shareCluster().Acquire(f.ctx, "killed", reservation{Inventory: run.Inventory{ID: "killed", Namespaces: []string{"left"}}})
 		f.Expect(err).NotTo(HaveOccurred())
 		killed.Abandon()
-		f.cluster.Put("", "{apiVersion: v1, kind: Namespace, metadata: {name: left, labels: {"+run.Label+": 'true'}}}")
+		f.cluster.PutAs(kubetest.Sender{Manager: "seatrial"}, "", "{apiVersion: v1, kind: Namespace, metadata: {name: left, labels: {"+run.Label+": 'true'}}}")
 		f.refuseDeletes()
 		f.batch.Options.Keep = KeepAlways
 		f.Expect(f.runs()).To(ConsistOf(pass()))

@@ -37,7 +37,7 @@ func TestANameThatCannotBeLookedUpIsNotSaidToBeAnotherCluster(t *testing.T) {
 	c := newCluster(t)
 	c.applicationFor("hub", inCluster)
 	c.forbid("secrets")
-	NewWithT(t).Expect(c.step().Findings).To(ConsistOf(saying("hub may be another cluster: that is told by the secrets in namespace argocd (forbidden)")))
+	NewWithT(t).Expect(asJSON(t, c.report("shop", "prod"))).To(ContainSubstring("hub may be another cluster: that is told by the secrets in namespace argocd (forbidden)"))
 }
 
 func TestAReleaseInManyNamespacesIsReadInThoseAlone(t *testing.T) {
