@@ -42,7 +42,7 @@ func (c *Check) scenario(t trial, ci map[string]any, rules []checkconfig.Rule) (
 			continue
 		}
 		if action == result.Test && !c.hasTests(t, values, written) {
-			if s.defined == nil { // a repository's releases are too many
+			if s.defined == nil && s.origin == "" { // a repository's releases are too many
 				c.note("%s has no test hook, so there is no test step.", name)
 			}
 			continue
