@@ -126,3 +126,14 @@ func TestAnApplicationSetsTemplateIsBounded(t *testing.T) {
 	r := open(t, files{"set.yaml": applicationSet("goTemplate: true, ", "{list: {elements: [{id: a}]}}", "{{ len (until 2000000000) }}", "")})
 	r.Expect(r.read(".").Releases).To(ConsistOf(HaveField("Problem", MatchError(chart.ErrTooLarge))))
 }
+
+func TestAnInflatedChartsKustomizationStaysInside(t *testing.T) {
+	outside := filepath.Join(write(t, files{"file": "a: 1"}), "file")
+	for _, text := range []string{
+		"{helmCharts: [{name: own}], configMapGenerator: [{name: a, files: [" + outside + "]}]}",
+		"helmCharts: [{name: own, valuesFile: 'file://" + outside + "'}]",
+	} {
+		r := open(t, files{"app.yaml": application("app", "source: {"+here+", path: web}"), "web/kustomization.yaml": text, "web/charts/own/Chart.yaml": ""})
+		r.Expect(r.problems(".")).To(ConsistOf(ContainSubstring("leads out of the repository")), text)
+	}
+}

@@ -162,6 +162,7 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 			{"kind: Application", "kind: Aplication", "2: unknown kind"},
 			{"kind: Application", "kind: App", "2: unknown kind"},
 			{"kind: Application\n", "", "1: kind is missing"},
+			{"argoproj.io/v1alpha1\nkind: Application", "argproj.io/v1alpha1\nkind: App", "2: unknown kind"},
 			{"argoproj.io", "argocd.io", "1: unknown apiVersion"},
 			{"v1alpha1", "v1", "1: unknown apiVersion"},
 			{"apiVersion", "apiversion", "1: unknown field"},
@@ -209,6 +210,11 @@ func TestAMisspeltReleaseIsNamedWhateverAppliesIt(t *testing.T) {
 		r := open(t, more)
 		r.Expect(r.problems(".")).To(ConsistOf(HavePrefix("apps/shop.yaml:3: unknown kind")), name)
 	}
+}
+
+func TestDefinitionsInAListAreNamed(t *testing.T) {
+	r := open(t, files{"all.yaml": "---\n- {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: a}}"})
+	r.Expect(r.problems(".")).To(ConsistOf(HavePrefix("all.yaml:2: a document must be one object")))
 }
 
 func TestValuesThatCannotBeReadAreNotPassedOver(t *testing.T) {
@@ -260,6 +266,7 @@ func TestWhatIsLeftOutIsUntested(t *testing.T) {
 	for reason, all := range map[string]files{
 		"--gitops-fetch":        {"app.yaml": source(here + ", path: web"), "web/kustomization.yaml": "resources: ['https://example.test/apps.yaml']"},
 		"is another repository": {"app.yaml": source(other + ", path: apps, directory: {recurse: true}")},
+		"no Chart.yaml":         {"app.yaml": source(here + ", path: web"), "web/Chart.yml": "name: web", "web/templates/a.yaml": ""},
 		"Jsonnet":               {"app.yaml": source(here + ", path: web"), "web/main.jsonnet": "import 'apps.libsonnet'"},
 		"runs no plugin":        {"app.yaml": source(here + ", path: web, plugin: {name: helmfile}"), "web/helmfile.yaml": "releases: []"},
 		"for plain manifests":   {"app.yaml": source(here + ", path: web, directory: {recurse: true}"), "web/Chart.yaml": ""},

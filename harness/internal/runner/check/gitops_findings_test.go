@@ -6,6 +6,10 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/seatrial/seatrial/harness/internal/config/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/report"
+	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -55,4 +59,21 @@ func TestHooksThatKustomizeSkipsAreNotLinted(t *testing.T) {
 		})
 		NewWithT(t).Expect(linted(t, here()).Runs).To(ConsistOf(And(HaveField("Error", ""), WithTransform(findingsOf, want))))
 	}
+}
+
+func TestARemoteBaseThatIsLeftOutIsNoPass(t *testing.T) {
+	g := NewWithT(t)
+	workspace(t, map[string]string{
+		"web/Chart.yaml": "1.0.0", "apps/flux.yaml": helmRelease("own", "web", ""),
+		"apps/kustomization.yaml": "resources: [flux.yaml, 'https://example.invalid/more.yaml']",
+	})
+	g.Expect(linted(t, here()).Runs).To(HaveExactElements(And(HaveField("Error", ""), Satisfy(report.IsInconclusive)), HaveField("Passed()", true)))
+	write(t, map[string]string{".seatrial.yaml": "{apiVersion: seatrial/v1, rules: [{chart: apps remote base, skip: {reason: only CRDs}}]}"})
+	g.Expect(linted(t, here()).Runs).To(HaveExactElements(HaveField("Skipped", "only CRDs"), HaveField("Skipped", "")))
+}
+
+func TestAPatternKeepsADefinitionWhoseReleasesAreNotKnown(t *testing.T) {
+	c := Check{options: batch.Options{Only: []string{"shop*"}}}
+	broken := &release.Release{Name: "apps.yaml", Problem: yamlfile.Problem{File: "apps.yaml"}}
+	NewWithT(t).Expect(c.only([]*release.Release{broken, {Name: "blog"}, {Name: "shop"}})).To(HaveExactElements(broken, HaveField("Name", "shop")))
 }

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
 )
@@ -83,8 +84,11 @@ func (g GitOps) folders() (map[string]string, error) {
 	return folders, nil
 }
 
-// realPath is absolute, and has no link in it.
+// realPath is absolute, and has no link in it. It follows none out of a repository.
 func realPath(path string) (string, error) {
+	if err := gitrepo.CheckLinks(path); err != nil {
+		return "", err
+	}
 	whole, err := filepath.Abs(path)
 	if err == nil {
 		whole, err = filepath.EvalSymlinks(whole)

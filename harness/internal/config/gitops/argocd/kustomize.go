@@ -11,6 +11,7 @@ import (
 	kustypes "sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/config/gitops/release"
@@ -97,6 +98,9 @@ func (r *resolver) inflated(s diskSource, within kustypes.Kustomization, entry k
 	}
 	read := func(names ...string) error {
 		for _, name := range names {
+			if strings.HasPrefix(name, "file://") {
+				return &gitrepo.OutsideError{Subject: name}
+			}
 			layer := release.Values{URL: name}
 			if !strings.Contains(name, "://") {
 				file, err := checkout.Join(root, folder, name)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -51,6 +52,9 @@ func (r *resolver) manifests(ctx context.Context, s diskSource, tool string) (ob
 		return nil, nil
 	default:
 		objects, err = r.directory(ctx, s.app, s.from.Directory, s.folder)
+		if _, noTemplates := os.Stat(filepath.Join(s.folder, "templates")); noTemplates == nil && !checkout.IsChart(s.folder) && len(objects) == 0 && s.from.Ref == "" {
+			w.Omit(definition, tool, "%s has templates and no Chart.yaml, so %s applies nothing", w.Show(s.folder), definition)
+		}
 	}
 	for i := range objects {
 		if objects[i].GetNamespace() == "" {

@@ -2,8 +2,10 @@ package checkout
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
+	securefs "github.com/fluxcd/pkg/kustomize/filesys"
 	kustypes "sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/yaml"
@@ -44,6 +46,10 @@ func (f *buildFS) ReadFile(file string) ([]byte, error) {
 		return nil, err
 	}
 	data, err := f.FileSystem.ReadFile(file)
+	if _, isOutside := errors.AsType[*securefs.ConstraintError](err); isOutside {
+		written, _ := filepath.Rel(f.root, file) // both are absolute
+		f.refusal = cmp.Or[error](f.refusal, &gitrepo.OutsideError{Subject: written})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +110,7 @@ func (f *buildFS) mistake(folder string) error {
 			objects, _, err = w.Read(file)
 			for _, object := range objects {
 				// A patch may lack any field, so that counts only in the file at which kustomize stopped.
-				mistakes := slices.DeleteFunc(schema.Check(object.Object), func(m schema.Mistake) bool { return !isLast && !m.IsKey && m.Value == nil })
+				mistakes := slices.DeleteFunc(schema.Check(object.Object), func(m schema.Mistake) bool { return !isLast && m.IsAbsence() })
 				err = cmp.Or(err, w.located(object, mistakes))
 			}
 		}

@@ -52,13 +52,14 @@ func (w *Workspace) locate(o Object, mistake schema.Mistake) yamlfile.Problem {
 	const inPatchText, complete = 4, 8
 	for _, file := range slices.Concat([]string{o.File}, o.Inputs, o.Trail) {
 		text := w.Raw(file)
-		if file != o.File && (len(mistake.Path) == 0 || !bytes.Contains(text, []byte(mistake.Path[len(mistake.Path)-1]))) {
+		if file != o.File && (len(mistake.Path) == 0 || mistake.IsAbsence() || !bytes.Contains(text, []byte(mistake.Path[len(mistake.Path)-1]))) {
 			continue
 		}
 		documents, _ := yamlfile.Parse(w.Show(file), text) // a template has none
 		for _, document := range documents {
 			score := likeness(document, o)
-			if holds(document, mistake) && (score > 0 || file == o.File) {
+			kind, _ := document.Lookup(yamlfile.Path{"kind"})
+			if holds(document, mistake) && (kind == o.GetKind() || file == o.File) {
 				score += complete
 			} else if file != o.File {
 				continue

@@ -74,6 +74,9 @@ func (w *Workspace) Read(file string) (objects []Object, others bool, err error)
 	}
 	for i := 0; i < len(documents); i++ {
 		tree, _ := documents[i].(map[string]any)
+		if items, isList := documents[i].([]any); isList && slices.ContainsFunc(items, leadsToReleases) {
+			return nil, false, yamlfile.Problem{File: w.Show(file), Line: LineOf(w.Raw(file), `^\s*[-\[]($|[^-])`), Err: errList}
+		}
 		object := Object{Unstructured: unstructured.Unstructured{Object: tree}, File: w.Origin(file)}
 		items, _ := tree["items"].([]any)
 		switch _, hasItems := tree["items"]; {
@@ -86,6 +89,12 @@ func (w *Workspace) Read(file string) (objects []Object, others bool, err error)
 		}
 	}
 	return objects, others, w.checkKeys(file, documents)
+}
+
+func leadsToReleases(document any) bool {
+	tree, _ := document.(map[string]any)
+	kind := schema.Identify(tree)
+	return kind != nil && kind.LeadsToReleases()
 }
 
 func (w *Workspace) documents(file string) ([]any, error) {
@@ -128,6 +137,7 @@ func (w *Workspace) checkKeys(file string, documents []any) error {
 }
 
 var (
+	errList     = errors.New("a document must be one object, and not a list: put --- between the objects")
 	errUnquoted = errors.New("quote a text that starts with {{")
 	separator   = regexp.MustCompile(`(?m)^---(\s|$)`)
 )

@@ -9,6 +9,9 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 )
 
+// How many edits away from a name, or from a group, a word is still taken for it.
+const typos, groupTypos = 2, 3
+
 // Identify gives the kind that a document is, or is evidently meant to be. It is nil for any other document.
 func Identify(tree map[string]any) *Kind {
 	apiVersion, _ := near(tree, "apiVersion").(string)
@@ -22,7 +25,7 @@ func near(tree map[string]any, key string) any {
 	if value, found := tree[key]; found {
 		return value
 	}
-	if nearest, edits := suggest.Nearest(key, slices.Sorted(maps.Keys(tree))); edits <= 2 {
+	if nearest, edits := suggest.Nearest(key, slices.Sorted(maps.Keys(tree))); edits <= typos {
 		return tree[nearest]
 	}
 	return nil
@@ -39,7 +42,7 @@ func identify(apiVersion, name string, has func(field string) bool) (meant *Kind
 	if at := slices.IndexFunc(kinds, func(k *Kind) bool { return k.Name == name && k.groupIs(group) }); at >= 0 {
 		return kinds[at]
 	}
-	fewest := 3
+	fewest := typos + 1
 	for _, kind := range kinds {
 		if count := edits(name, kind.Name); count < fewest && (kind.groupResembles(group) || kind.isBetrayedBy(has)) {
 			meant, fewest = kind, count
@@ -50,7 +53,7 @@ func identify(apiVersion, name string, has func(field string) bool) (meant *Kind
 	}
 	// An ApplicationSet has the fields of an Application too.
 	for _, kind := range slices.Backward(kinds) {
-		if kind.groupIs(group) && kind.isBetrayedBy(has) {
+		if edits(group, kind.Group) <= groupTypos && kind.isBetrayedBy(has) {
 			return kind
 		}
 	}
@@ -68,7 +71,7 @@ func (k *Kind) groupResembles(group string) bool {
 	case k.IsFlux() && strings.Contains(group, "fluxcd."):
 		return true
 	}
-	return edits(group, k.Group) <= 3
+	return edits(group, k.Group) <= groupTypos
 }
 
 func (k *Kind) isBetrayedBy(has func(field string) bool) bool {
@@ -80,7 +83,7 @@ func (k *Kind) isBetrayedBy(has func(field string) bool) bool {
 // misspeltKind gives the kind of definition that a word nearly is, and is empty for a pattern or any other word.
 func misspeltKind(word string) string {
 	for _, kind := range kinds {
-		if kind.LeadsToReleases() && word != kind.Name && edits(word, kind.Name) <= 2 && word == regexp.QuoteMeta(word) {
+		if kind.LeadsToReleases() && word != kind.Name && edits(word, kind.Name) <= typos && word == regexp.QuoteMeta(word) {
 			return kind.Name
 		}
 	}

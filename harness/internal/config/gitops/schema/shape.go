@@ -121,6 +121,9 @@ type Mistake struct {
 	Err   error
 }
 
+// IsAbsence reports whether the mistake is that a field is missing.
+func (m Mistake) IsAbsence() bool { return !m.IsKey && m.Value == nil }
+
 type checker struct {
 	// ignoresCase and takesAnyScalar follow readers that are less strict than an API server.
 	ignoresCase, takesAnyScalar bool
