@@ -56,9 +56,12 @@ func (s survey) count(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	resolved := 0
+	resolved, leftOut := 0, 0
 	for _, r := range found.Releases {
-		if r.Problem != nil {
+		if r.IsUntested() {
+			leftOut++
+			fmt.Printf("  left out  %s: %v\n", r.Name, r.Problem)
+		} else if r.Problem != nil {
 			fmt.Printf("  unresolved  %s (%s in %s): %v\n", r.Name, r.Definition.GetKind(), w.Show(r.Definition.File), r.Problem)
 		} else if resolved++; s.verbose {
 			fmt.Printf("  %s  %s/%s  %s  %s\n", r.Name, r.Namespace, r.ReleaseName, r.Chart.Shown, strings.Join(r.Notes, "; "))
@@ -67,7 +70,8 @@ func (s survey) count(ctx context.Context, path string) error {
 	if s.verbose {
 		fmt.Println(strings.Join(found.Notes, "\n"))
 	}
-	fmt.Printf("%s: %d of %d resolved in %.1fs\n", path, resolved, len(found.Releases), time.Since(began).Seconds())
+	fmt.Printf("%s: %d of %d resolved, and %d parts left out, in %.1fs\n",
+		path, resolved, len(found.Releases)-leftOut, leftOut, time.Since(began).Seconds())
 	if s.flux == "" {
 		return nil
 	}

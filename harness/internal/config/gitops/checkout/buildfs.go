@@ -3,6 +3,7 @@ package checkout
 import (
 	"cmp"
 	"errors"
+	"path/filepath"
 	"slices"
 
 	securefs "github.com/fluxcd/pkg/kustomize/filesys"
