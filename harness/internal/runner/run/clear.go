@@ -34,6 +34,8 @@ type clearing struct {
 	*prover
 	// namespaces are those to look into: the run's, and those that it or its pods wrote in.
 	namespaces []string
+	// going lists those that are being deleted.
+	going []string
 	// left has a sentence for each place where something stays.
 	left []string
 }
@@ -51,6 +53,12 @@ func (r Inventory) Clear(ctx context.Context, client *kube.Client) error {
 	for _, name := range slices.Compact(c.namespaces) {
 		if name != "" {
 			errs = append(errs, c.clearNamespace(ctx, name))
+		}
+	}
+	// No footprint tells the next run to wait for a namespace that a pod has made, and its pods may want the name.
+	for _, name := range c.going {
+		if !slices.Contains(r.Namespaces, name) {
+			_ = kube.UntilGone(ctx, client.Dynamic.Resource(kube.Namespaces), name) // it goes all the same
 		}
 	}
 	err := errors.Join(append(errs, c.err)...)
@@ -85,7 +93,7 @@ func (c *clearing) clearCluster(ctx context.Context) error {
 			own = append(own, entry)
 		}
 	}
-	c.leave("left in the cluster", others)
+	c.leave("left in the cluster", "", others)
 	// A webhook that is still in force could refuse the other deletions.
 	err = c.remove(ctx, webhooks, c.strip)
 	removed := make(chan error)
@@ -199,7 +207,7 @@ func (c *clearing) clearCRDs(ctx context.Context, crds []kube.Entry) (err error)
 		if resources = append(resources, by[madeByRun]...); len(by[unproved]) == 0 {
 			resources, unused = append(resources, by[incidental]...), append(unused, crd)
 		}
-		c.leave("CRD "+crd.Name+" stays, with its resources", by[unproved])
+		c.leave("CRD "+crd.Name+" stays, with its resources", "", by[unproved])
 	}
 	// Their operator goes with the run, on any cluster.
 	anyFinalizer := func(kube.Entry) func(string) bool { return func(string) bool { return true } }
@@ -232,10 +240,10 @@ func (c *clearing) clearNamespace(ctx context.Context, name string) error {
 	case !isOwn && slices.Contains(c.Namespaces, name) && len(by[unproved]) == 0:
 		c.left = append(c.left, "namespace "+name+" stays, because nothing proves that the run made it")
 	case !isOwn && (shared || slices.Contains(c.Namespaces, name)):
-		c.leave("left in namespace "+name, by[unproved])
+		c.leave("left in namespace "+name, name, by[unproved])
 	case !isOwn:
 	case len(by[unproved]) > 0:
-		c.leave("namespace "+name+" stays, with what it holds", by[unproved])
+		c.leave("namespace "+name+" stays, with what it holds", name, by[unproved])
 	case partial && name != c.ID:
 		// Only the run knew the name that was made for it, but others may have had a use for this one.
 		c.left = append(c.left, fmt.Sprintf("namespace %s stays, because it may hold what the run did not make: %v", name, err))
@@ -252,6 +260,7 @@ func (c *clearing) clearNamespace(ctx context.Context, name string) error {
 
 // deleteNamespace takes off the finalizers that are there now. Those that pods add later are found by AwaitGone.
 func (c *clearing) deleteNamespace(ctx context.Context, namespace kube.Entry, holds []kube.Entry) error {
+	c.going = append(c.going, namespace.Name)
 	if err := c.client.Remove(ctx, namespace, nil); err != nil || c.KeepFinalizers {
 		return err
 	}
@@ -299,20 +308,25 @@ func (c *clearing) remove(ctx context.Context, entries []kube.Entry, strip func(
 	return errors.Join(errs...)
 }
 
-// leave names objects as kubectl takes them. It leaves out those that only follow an owner, unless that leaves none.
-func (c *clearing) leave(place string, entries []kube.Entry) {
+// leave notes what stays in a place. It leaves out the objects that only follow an owner, unless that leaves none.
+func (c *clearing) leave(place, namespace string, entries []kube.Entry) {
 	if roots := slices.DeleteFunc(slices.Clone(entries), func(e kube.Entry) bool { return len(e.OwnerReferences) > 0 }); len(roots) > 0 {
 		entries = roots
 	}
 	var names []string
 	for _, entry := range entries {
-		name := entry.Resource.GroupResource().String() + "/" + entry.Name
-		if entry.Namespace != "" && !strings.Contains(place, "namespace "+entry.Namespace) {
-			name += " in namespace " + entry.Namespace
-		}
-		names = append(names, name)
+		names = append(names, describe(entry, namespace))
 	}
 	if slices.Sort(names); len(names) > 0 {
 		c.left = append(c.left, fmt.Sprintf("%s: nothing proves that the run made %s", place, strings.Join(names, ", ")))
 	}
+}
+
+// describe names an object as kubectl takes it, with its namespace unless that is the one spoken of.
+func describe(entry kube.Entry, namespace string) string {
+	name := entry.Resource.GroupResource().String() + "/" + entry.Name
+	if entry.Namespace != namespace {
+		name += " in namespace " + entry.Namespace
+	}
+	return name
 }

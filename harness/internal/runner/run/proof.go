@@ -83,7 +83,7 @@ func (p *prover) examine(ctx context.Context, entry kube.Entry) origin {
 	}
 	isOwned, byPerson := len(entry.OwnerReferences) > 0, slices.ContainsFunc(creations, isByPerson)
 	switch {
-	case isOwned && byPerson:
+	case isOwned && byPerson && owners == madeByRun:
 		return incidental
 	case byPerson:
 		return unproved

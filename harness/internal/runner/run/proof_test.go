@@ -316,3 +316,13 @@ func TestTheFinalizersInANamespaceThatTheUserIsDeletingStay(t *testing.T) {
 		f.Expect(f.cluster.Names("mine", "ConfigMap")).To(ConsistOf("held"))
 	})
 }
+
+func TestNoPlaceholderOverwritesTheUsersSecret(t *testing.T) {
+	const values = "web: {secret: precious, annotations: {kubetest/ready-after: ConfigMap/go}}, hook: {at: pre-install}, extra: [" + mayWrite + "]"
+	given(t, "namespace: default, standIn: true, steps: [{install: {values: {"+values+"}}}]", func(f *fixture) {
+		f.cluster.Put("default", "{apiVersion: v1, kind: Secret, metadata: {name: precious}, data: {password: bWluZQ==}}")
+		f.putAfter(2*time.Second, letGo)
+		f.steps()
+		f.Expect(f.field("Secret/precious", "data", "password")).To(Equal("bWluZQ=="))
+	})
+}
