@@ -11,6 +11,8 @@ type Apply struct {
 	// Chart is rendered with Values as helm template would. Its hooks are applied like any other object.
 	Chart  string `yaml:"chart"`
 	Values Values `yaml:"values"`
+	// ValuesFiles lie under Values, and are relative to the scenario's file.
+	ValuesFiles []string `yaml:"valuesFiles"`
 	// Repo and ChartVersion are Helm's --repo and --version for Chart.
 	Repo         string `yaml:"repo"`
 	ChartVersion string `yaml:"chartVersion"`

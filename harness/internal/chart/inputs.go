@@ -6,9 +6,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	helmchart "helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
 // Scalar is one text or number among a chart's values.
@@ -17,9 +20,6 @@ type Scalar struct {
 	Keys []string
 	Text string
 }
-
-// Inputs is what a Chart remembers for each set of values.
-type Inputs = []Scalar
 
 // Scalars lists those of a tree of values.
 func Scalars(tree map[string]any) []Scalar { return appendScalars(nil, nil, tree) }
@@ -41,56 +41,84 @@ func appendScalars(all []Scalar, keys []string, value any) []Scalar {
 	return all
 }
 
-var (
-	shortWord     = regexp.MustCompile(`^[A-Za-z][a-z]{0,9}$`)
-	credentialKey = regexp.MustCompile(`(?i)(password|passwd|passphrase|token|secret|(api|access|private|license)[_-]?key)$`)
-	referenceKey  = regexp.MustCompile(`(?i)existing|from|pull|tls`)
-)
-
-// IsWord reports whether the value is one short word, which other texts may hold by chance.
-func (s Scalar) IsWord() bool { return shortWord.MatchString(s.Text) }
-
 // IsCredential reports whether the value's key calls it a password or the like.
-func (s Scalar) IsCredential() bool {
-	key := s.Keys[len(s.Keys)-1]
-	return credentialKey.MatchString(key) && !referenceKey.MatchString(key)
+func (s Scalar) IsCredential() bool { return redact.NamesCredential(s.Key()) }
+
+// Key is the last of its keys.
+func (s Scalar) Key() string { return s.Keys[len(s.Keys)-1] }
+
+// Inputs is what a release is made from, by origin. Its callers must not change it.
+type Inputs struct {
+	// Given are the user's values.
+	Given map[string]any
+	// Defaults and Texts are the chart's own values and files, dependencies' too.
+	Defaults map[string]any
+	Texts    []string
+
+	// read gives the keys that a template may send to a Secret, or to a credential's place.
+	read func() map[string]bool
 }
 
-// SecretInputs lists the values, given or default, that are credentials or that the template of a Secret may read.
-// It goes by the text of the templates, so it also works for a chart that does not render. In doubt it lists a value.
-func (r Release) SecretInputs() []Scalar {
-	found, _ := r.Chart.secretInputs.get(r.Values.String(), func() ([]Scalar, error) { return r.findSecretInputs(), nil })
-	return slices.Clone(found)
+// Inputs needs no rendering, so it also works for a chart that does not render.
+func (r Release) Inputs() Inputs {
+	found, _ := r.Chart.secretInputs.get(r.Values.String(), func() (Inputs, error) { return r.findInputs(), nil })
+	return found
 }
 
-func (r Release) findSecretInputs() []Scalar {
-	tree, _ := r.Values.Tree() // values that cannot be read reach no template
+func (r Release) findInputs() (in Inputs) {
+	in.Given, _ = r.Values.Tree() // values that cannot be read reach no template
 	loaded, err := parse(r.Chart.files)
 	if err != nil {
-		return Scalars(tree)
+		in.read = func() map[string]bool { return map[string]bool{allValues: true} }
+		return in
 	}
-	scalars, sources := Scalars(tree), sourcesOf(loaded)
-	if defaults, err := chartutil.CoalesceValues(loaded, nil); err == nil {
-		// A chart's defaults are full of ordinary words, such as Always, which its errors use too.
-		scalars = append(scalars, slices.DeleteFunc(Scalars(defaults), func(s Scalar) bool { return s.IsWord() && !s.IsCredential() && s.Text != "Secret" })...)
+	in.Defaults, _ = chartutil.CoalesceValues(loaded, nil)
+	sources := sourcesOf(loaded)
+	var defaults []string
+	for _, scalar := range Scalars(in.Defaults) {
+		defaults = append(defaults, scalar.Text)
 	}
-	var inlined []Scalar
-	var texts []string
-	for _, scalar := range scalars {
-		// A value may be a template for tpl, or a whole Secret for a key such as extraObjects.
-		if texts = append(texts, scalar.Text); scalar.Text == "Secret" && scalar.Keys[len(scalar.Keys)-1] == "kind" {
-			inlined = append(inlined, scalar)
+	in.Texts = append(slices.Clip(sources), strings.Join(defaults, "\n"))
+	in.read = sync.OnceValue(func() map[string]bool {
+		values := defaults
+		for _, scalar := range Scalars(in.Given) {
+			values = append(values, scalar.Text) // tpl may run it
 		}
-	}
-	read := keysReadBySecrets(sources, texts)
-	return slices.DeleteFunc(scalars, func(s Scalar) bool {
-		isData := func(kind Scalar) bool {
-			depth := len(kind.Keys) - 1
-			return len(s.Keys) > depth && slices.Equal(s.Keys[:depth], kind.Keys[:depth]) && (s.Keys[depth] == "data" || s.Keys[depth] == "stringData")
-		}
-		return s.Text == "Secret" || !s.IsCredential() && !read["Values"] && !slices.ContainsFunc(s.Keys, func(key string) bool { return read[key] }) &&
-			!slices.ContainsFunc(inlined, isData) && !secretKind.MatchString(s.Text)
+		return keysReadBySecrets(sources, values)
 	})
+	return in
+}
+
+// allValues is the key that a template reads if it takes .Values as a whole.
+const allValues = "Values"
+
+// Sent lists the values that a template may send to a Secret or to a credential's place, going by the templates' text.
+// What the chart itself has is public, and counts only if it looks generated.
+func (in Inputs) Sent() []Scalar {
+	isPublic := func(s Scalar) bool {
+		return slices.ContainsFunc(in.Texts, func(text string) bool { return strings.Contains(text, s.Text) })
+	}
+	given := slices.DeleteFunc(Scalars(in.Given), func(s Scalar) bool { return !in.isSent(s) || !redact.IsOpaque(s.Text) && isPublic(s) })
+	defaults := slices.DeleteFunc(Scalars(in.Defaults), func(s Scalar) bool {
+		return !redact.IsOpaque(s.Text) || !redact.LooksSecret(s.Text) || !in.isSent(s)
+	})
+	return append(given, defaults...)
+}
+
+func (in Inputs) isSent(s Scalar) bool {
+	if redact.Describes(s.Key()) {
+		return false
+	}
+	read := in.read()
+	return slices.ContainsFunc(s.Keys, func(key string) bool { return read[key] }) || secretKind.MatchString(s.Text)
+}
+
+// MaybeSent is Sent for a chart that does not render, of which less is known.
+// If a Secret's template takes .Values as a whole, it adds the user's values that are unlike a name or a word.
+func (in Inputs) MaybeSent() []Scalar {
+	return append(in.Sent(), slices.DeleteFunc(Scalars(in.Given), func(s Scalar) bool {
+		return redact.Describes(s.Key()) || !redact.LooksSecret(s.Text) || !in.read()[allValues]
+	})...)
 }
 
 // sourcesOf lists the texts that Helm may execute as templates, dependencies' too.
@@ -110,6 +138,8 @@ var (
 	secretKind    = regexp.MustCompile(`kind"?:\s*["']?(Secret\b|\{\{)`)
 	documentStart = regexp.MustCompile(`(?m)^---`)
 	setsScope     = regexp.MustCompile(`=|\b(with|range|set)\b`)
+	condition     = regexp.MustCompile(`^\{\{-?\s*(?:(?:else\s+)?if\b[^=]*$|/\*)`)
+	metadataBlock = regexp.MustCompile(`(?m)^metadata:.*\n(?:[ \t]+.*\n)*`)
 	definition    = regexp.MustCompile(`\{\{-?\s*(?:define|block)\s+"([^"]+)"`)
 	quotedText    = regexp.MustCompile(`"([^"]+)"`)
 	// These run a template whose name or text is known only while rendering.
@@ -118,7 +148,7 @@ var (
 	lastKey      = regexp.MustCompile(`(?:[\w-]+\.)*([\w-]+)`)
 )
 
-// keysReadBySecrets gives the last key of each path, such as .Values.auth.password, in the actions that a Secret's text can come from.
+// keysReadBySecrets gives the last key of each path, such as .Values.auth.password, in the actions that a Secret's data or a credential can come from.
 func keysReadBySecrets(sources, values []string) map[string]bool {
 	var pending []string
 	// bodies holds the named templates, and under the empty name those that only an indirect call can reach.
@@ -137,7 +167,7 @@ func keysReadBySecrets(sources, values []string) map[string]bool {
 				pending = append(pending, callsOf(name, sources)...)
 			}
 		}
-		pending = append(pending, secretActions(source)...)
+		pending = slices.Concat(pending, secretActions(source), redact.CredentialActions(source))
 	}
 	keys, seen := map[string]bool{}, map[string]bool{}
 	for len(pending) > 0 {
@@ -145,7 +175,9 @@ func keysReadBySecrets(sources, values []string) map[string]bool {
 		if pending = pending[1:]; seen[next] {
 			continue
 		}
-		seen[next] = true
+		if seen[next] = true; condition.MatchString(next) {
+			continue
+		}
 		for _, match := range lastKey.FindAllStringSubmatch(next, -1) {
 			keys[match[1]] = true
 		}
@@ -179,6 +211,7 @@ func secretActions(source string) (actions []string) {
 	}
 	for _, document := range documentStart.Split(source, -1) {
 		isSecret := secretKind.MatchString(document)
+		document = metadataBlock.ReplaceAllString(document, "")
 		for found := range actionsIn(document) {
 			if isSecret || setsScope.MatchString(found) {
 				actions = append(actions, found)

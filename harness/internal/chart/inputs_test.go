@@ -7,7 +7,7 @@ import (
 )
 
 func TestSecretInputsAreFoundWithoutRendering(t *testing.T) {
-	const values = `{"db": {"pin": "wanted-1", "size": "other-1"}, "image": "other-2"`
+	const values = `{"db": {"pin": "wanted1", "size": "other-1"}, "image": "other-2"`
 	for name, c := range map[string]struct {
 		files map[string]string
 		more  string
@@ -21,11 +21,14 @@ func TestSecretInputsAreFoundWithoutRendering(t *testing.T) {
 		"as an argument": {files: map[string]string{
 			"templates/a.yaml": `{{ include "made" .Values.db.pin }}`, "templates/_h.tpl": `{{ define "made" }}{kind: Secret, a: {{ . }}}{{ end }}`,
 		}},
-		"in a Secret among the values": {more: `, "extra": {"kind": "Secret", "metadata": {"name": "other-3"}, "stringData": {"a": "wanted-1"}}`},
-		"by its key":                   {more: `, "adminPassword": "wanted-1", "existingSecret": "other-3"`},
-		"among the defaults":           {files: map[string]string{"values.yaml": "env: {A: wanted-1}", "templates/a.yaml": "{kind: Secret, a: {{ toJson .Values.env }}}"}},
+		"in a flag":     {files: map[string]string{"templates/a.yaml": "args: [--size={{ .Values.db.size }}, \"--db-password={{ .Values.db.pin }}\"]"}},
+		"in a variable": {files: map[string]string{"templates/a.yaml": "- name: DB_PASS\n  value: {{ .Values.db.pin }}\n- name: B\n  value: {{ .Values.db.size }}"}},
+		"apart from conditions and labels": {files: map[string]string{
+			"templates/a.yaml": "kind: Secret\nmetadata:\n  labels: {a: {{ .Values.other }} }\n{{ if .Values.other }}\na: {{ .Values.db.pin }}",
+		}, more: `, "other": "other-3"`},
+		"among the defaults": {files: map[string]string{"values.yaml": "env: {A: wanted1}", "templates/a.yaml": "{kind: Secret, a: {{ toJson .Values.env }}}"}},
 	} {
 		g := NewWithT(t)
-		g.Expect(firstInstall(load(g, c.files), values+c.more+"}").SecretInputs()).To(ConsistOf(HaveField("Text", "wanted-1")), name)
+		g.Expect(firstInstall(load(g, c.files), values+c.more+"}").Inputs().Sent()).To(ConsistOf(HaveField("Text", "wanted1")), name)
 	}
 }

@@ -259,18 +259,19 @@ func TestAnErrorOfRenderingIsLocated(t *testing.T) {
 	}
 }
 
-func TestALineOfASecretIsQuotedWithoutItsLiterals(t *testing.T) {
+func TestALineOfASecretLosesOnlyACredentialThatIsWrittenInIt(t *testing.T) {
 	for line, want := range map[string]string{
 		`key: hunter2`:        `key: [secret]`,
-		`key: "ab" # hunter2`: `key: "[secret]`,
-		`key: {{ .Values.x | default "hunter2" | quote }}`:   `key: {{ .Values.x | default [secret] | quote }}`,
-		`key: {{ print "a}}b" 4711 | quote }}`:               `key: {{ print [secret] [secret] | quote }}`,
-		`key: "db://me:hunter2@{{ .Release.Name }}/{{ 7 }}"`: `key: "[secret]{{ .Release.Name }}[secret]{{ 7 }}"`,
+		`key: "ab" # hunter2`: `key: "[secret]" # [secret]`,
+		`key: {{ .Values.x | default "hunter2" | quote }}`:   `key: {{ .Values.x | default "[secret]" | quote }}`,
+		`key: {{ print "a}}b" 4711 | quote }}`:               `key: {{ print "[secret]" [secret] | quote }}`,
+		`key: "db://me:hunter2@{{ .Release.Name }}/{{ 7 }}"`: `key: "db://me:[secret]@{{ .Release.Name }}/{{ 7 }}"`,
 		`key: {{ required "give a key" .Release.Name }}`:     `key: {{ required "give a key" .Release.Name }}`,
-		`{key: hunter2}`: `[secret]`,
-		`key: {{ .Values.x.y | default "hunter2" }}`:        `key: {{ .Values.x.y | default [secret] }}`,
+		`{key: hunter2}`: `{key: [secret]}`,
+		`key: {{ .Values.x.y | default "hunter2" }}`:        `key: {{ .Values.x.y | default "[secret]" }}`,
+		`port: {{ .Values.x.y | default "5432" }}`:          `port: {{ .Values.x.y | default "5432" }}`,
 		`key: hunter2: it does not parse`:                   `key: [secret]`,
-		"key: {{ nonesuch `hunter2` }}{{/* or hunter3 */}}": `key: {{ nonesuch [secret] }}{{[secret]}}`,
+		"key: {{ nonesuch `hunter2` }}{{/* or hunter3 */}}": "key: {{ nonesuch `[secret]` }}{{/* or [secret] */}}",
 	} {
 		g := NewWithT(t)
 		release := firstInstall(load(g, map[string]string{"templates/a.yaml": "kind: Secret\nmetadata:\n  name: db\nstringData:\n  " + line}), "{}")

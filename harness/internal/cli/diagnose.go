@@ -21,7 +21,7 @@ type diagnoseCommand struct {
 	Namespace  string `flag:"namespace" short:"n" help:"Read the releases of this namespace. The default is the context's."`
 	Kubeconfig string `flag:"kubeconfig" help:"Use this kubeconfig. The default is kubectl's."`
 	Context    string `flag:"context" help:"Use this context of the kubeconfig. The default is the current one."`
-	Save       string `flag:"save" help:"Write what was read to this file, without Secrets' values or the releases' values."`
+	Save       string `flag:"save" help:"Write what was read to this file, without credentials or the releases' values."`
 	From       string `flag:"from" help:"Explain a file that --save wrote, and use no cluster."`
 
 	allNamespaces bool
@@ -74,7 +74,7 @@ func (c *diagnoseCommand) run(command *cobra.Command, name string) error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprint(command.ErrOrStderr(), report.Lines("Saved in "+c.Save+". It holds manifests and the ends of logs: read it before you share it."))
+		fmt.Fprint(command.ErrOrStderr(), report.Lines("Saved in "+c.Save+". It holds manifests and the ends of logs, without credentials."))
 	}
 	return statusOf(found)
 }

@@ -63,20 +63,18 @@ func (i *initCommand) run(command *cobra.Command, charts []string) error {
 	if errors.Is(statusOf(found), statusError) {
 		return errors.New("no scenario was written, since a run had an error")
 	}
-	scenarios, err := prepared.Scenarios(found, filepath.Dir(i.file))
+	scenarios, private, err := prepared.Scenarios(found, filepath.Dir(i.file))
 	if err != nil {
 		return err
 	}
 	if len(scenarios) == 0 {
 		return errors.New("no scenario was written, since nothing could be run")
 	}
-	mode := os.FileMode(0o644)
-	if keys := prepared.SecretKeys(scenarios); len(keys) > 0 {
-		mode = 0o600
-		command.PrintErr(report.Paragraph(0, fmt.Sprintf("Warning: %s holds values that a Secret may be made from: %s. Only you can read the file. "+
-			"Before you commit it, move them to a private file under valuesFiles.", i.file, strings.Join(keys, ", "))))
+	if len(private) > 0 {
+		command.PrintErr(report.Lines(fmt.Sprintf("%s holds no credential. It reads them from files that only you can read, "+
+			"and that another machine needs its own copies of:\n  %s", i.file, strings.Join(private, "\n  "))))
 	}
-	if err := writeScenarios(i.file, mode, scenarios); err != nil {
+	if err := writeScenarios(i.file, scenarios); err != nil {
 		return err
 	}
 	flags := givenFlags(command, func(name string) bool { return slices.Contains([]string{"load-image", "nodes", "kind-config"}, name) })
@@ -84,7 +82,7 @@ func (i *initCommand) run(command *cobra.Command, charts []string) error {
 	return nil
 }
 
-func writeScenarios(file string, mode os.FileMode, scenarios []*scenario.Scenario) error {
+func writeScenarios(file string, scenarios []*scenario.Scenario) error {
 	text := bytes.NewBufferString(scenarioHeader)
 	for i, s := range scenarios {
 		if i > 0 {
@@ -94,5 +92,5 @@ func writeScenarios(file string, mode os.FileMode, scenarios []*scenario.Scenari
 			return err
 		}
 	}
-	return os.WriteFile(file, text.Bytes(), mode)
+	return os.WriteFile(file, text.Bytes(), 0o644)
 }

@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -121,22 +120,4 @@ func TestOnlyANewTemplateIsARollout(t *testing.T) {
 	), 0, noLogs)
 	g.Expect(told(view)).To(Equal([]string{"Pod/first created", "Pod/scaled created", "Pod/next created", "Deployment/app rolled"}))
 	g.Expect(view.Live).To(HaveEach(HaveField("Owner", timeline.Ref("Deployment/app"))))
-}
-
-func TestRedactKnowsEveryFormOfAValue(t *testing.T) {
-	g := NewWithT(t)
-	var redactor Redactor
-	redactor.Learn(object(g, `{kind: Secret, data: {a: aHVudGVyMg==, short: ZGI=}, stringData: {b: "hunter2 too", c: "line one\nline \"two\""}}`))
-	redactor.Learn(object(g, `{kind: ConfigMap, data: {a: public}}`))
-	g.Expect(redactor.Redact(`hunter2, aHVudGVyMg==, hunter2 too, line "two", line one\nline \"two\", db, public`)).
-		To(Equal("[secret], [secret], [secret], [secret], [secret], db, public"))
-}
-
-func TestRedactFindsAValueWithinLongerBase64(t *testing.T) {
-	var redactor Redactor
-	redactor.Learn(object(NewWithT(t), `{kind: Secret, stringData: {password: correct-horse-battery}}`))
-	for _, user := range []string{"a:", "ab:", "abc:"} {
-		encoded := base64.StdEncoding.EncodeToString([]byte(user + "correct-horse-battery\n"))
-		NewWithT(t).Expect(redactor.Redact(encoded)).To(MatchRegexp(`^.{0,8}\[secret\].{0,8}$`))
-	}
 }

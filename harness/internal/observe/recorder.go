@@ -13,13 +13,14 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Recorder records a run's namespaces, and the cluster-scoped objects that it is told of.
 type Recorder struct {
-	// secrets learns the value of every Secret that is seen. Views are raw: redact what leaves the process.
-	secrets *Redactor
+	// secrets learns from every object that is seen. Views are raw: redact what leaves the process.
+	secrets *redact.Redactor
 
 	client *kube.Client
 	scope  Scope
@@ -62,7 +63,7 @@ type View struct {
 }
 
 // Start returns once the recorder would miss no write. It leaves out the pre-existing objects, and warnings about them. The caller must Stop it.
-func Start(ctx context.Context, client *kube.Client, scope Scope, secrets *Redactor) (*Recorder, error) {
+func Start(ctx context.Context, client *kube.Client, scope Scope, secrets *redact.Redactor) (*Recorder, error) {
 	r := &Recorder{
 		client: client, scope: scope, secrets: secrets, began: time.Now(),
 		watches: map[watchKey]*kindWatch{}, expected: map[timeline.Ref]bool{},
@@ -82,7 +83,7 @@ func (r *Recorder) Expect(ctx context.Context, objects manifest.Manifest) error 
 	r.mu.Lock()
 	for _, object := range objects {
 		r.expected[object.Ref] = true
-		r.secrets.Learn(object.Body)
+		r.secrets.LearnObject(object.Body)
 		if kind := object.Body.GroupVersionKind().GroupKind(); kind.Kind != "" {
 			kinds = append(kinds, kind)
 		}
@@ -149,7 +150,7 @@ func (r *Recorder) see(w *kindWatch, body *unstructured.Unstructured, deleted bo
 	}
 	seen.seconds, seen.step = r.Now(), r.step
 	r.observations = append(r.observations, seen)
-	r.secrets.Learn(body)
+	r.secrets.LearnObject(body)
 	if !deleted {
 		r.logs.consider(seen)
 	}

@@ -3,6 +3,7 @@ package redact
 import (
 	"encoding/base64"
 	"fmt"
+	"html"
 	"maps"
 	"net"
 	"net/url"
@@ -258,12 +259,13 @@ func (r *Redactor) addPlaces(text string) {
 	for _, p := range placesIn(text) {
 		value := text[p.from:p.to]
 		r.addWhole(value, p.grade)
-		if plain, err := url.PathUnescape(value); err == nil {
-			r.add(plain, p.grade)
+		unquote := func(text string) (string, error) { return strconv.Unquote(`"` + text + `"`) }
+		for _, unescape := range []func(string) (string, error){url.PathUnescape, url.QueryUnescape, unquote} {
+			if plain, err := unescape(value); err == nil {
+				r.add(plain, p.grade)
+			}
 		}
-		if plain, err := strconv.Unquote(`"` + value + `"`); err == nil {
-			r.add(plain, p.grade)
-		}
+		r.add(html.UnescapeString(value), p.grade)
 	}
 }
 

@@ -55,6 +55,13 @@ func (m match) isQuoted() bool {
 	return strings.IndexByte("\"'`", m.previous()) >= 0 && (m.next() == m.previous() || m.next() == '\\')
 }
 
+// inQuotes reports whether the match is a part of a quoted value.
+func (m match) inQuotes() bool {
+	line := m.text[max(0, m.from-reach):m.from]
+	line = line[strings.LastIndexByte(line, '\n')+1:]
+	return (strings.Count(line, `"`)-strings.Count(line, `\"`))%2 == 1
+}
+
 var (
 	pathOrKey  = regexp.MustCompile(`(?:^|/)(?:templates|charts|crds)/|\.(?:Values|Release|Chart)\b|^[A-Z][A-Za-z.]+/[a-z0-9]`)
 	openAction = regexp.MustCompile(`" at <[^>]*$`)

@@ -26,6 +26,7 @@ var syntaxes = []syntax{
 	{clue: "@", pattern: regexp.MustCompile(`://[^\s:/@"']*:(\d*[^\s\d/"@][^\s"@]*)@[\w\x00]`)}, // a slash that should have been escaped
 	{clue: "@", pattern: regexp.MustCompile(`://([^\s:/@"']{10,})(?::x-oauth-basic|:)?@`), opaqueOnly: true},
 	{clue: "@", pattern: regexp.MustCompile(`(?:^|[\s"'=])[\w.\x00-]+:([^\s"/][^\s"]*)@(?:(?:tcp|unix)?\(|[\w.\x00-]+(?::\d+)?/|[\w.-]+:\d+(?:$|[\s"']))`)},
+	{clue: "@tcp(", pattern: regexp.MustCompile(`^[\w.-]+:([^\s/].*)@tcp\(`)},
 	{clue: "oracle:", pattern: regexp.MustCompile(`oracle:\w+:\w+/([^\s@"]+)@`)},
 	{clue: "hook", pattern: regexp.MustCompile(`://[^\s"']*hook[^\s"'?]*/([\w-]{16,})`), opaqueOnly: true},
 	{clue: "Bearer ", pattern: regexp.MustCompile(`Bearer +([\w.~+/=-]+)`), opaqueOnly: true},
@@ -86,6 +87,10 @@ func namedPlacesIn(text string) (places []place) {
 			if p.grade = gradeByName(name, text[p.from:p.to]); p.grade != harmless {
 				places = append(places, p)
 			}
+			// A name within a word that is a value starts no setting.
+			if !p.guessed && p.grade != harmless {
+				at = max(at, p.to-1)
+			}
 		}
 	}
 	return places
@@ -100,7 +105,7 @@ type namedSetting struct {
 var (
 	assignment = regexp.MustCompile(`^(?:\\?["'])?\]?[ \t]*(=>|:=|=|:)[ \t]*`)
 	// In a list of variables the name is itself a value, and is followed by the field that holds the credential.
-	pairedValue   = regexp.MustCompile(`^\\?["']?,?\s+\\?["']?value\\?["']?(:|=)[ \t]*|^\\?",\\?"value\\?"(:)`)
+	pairedValue   = regexp.MustCompile(`^\\?["']?[,\s]+\\?["']?value\\?["']?[:=][ \t]*`)
 	nextWord      = regexp.MustCompile(`^(?:[ \t]+|["'], *)`)
 	quotedValueAt = regexp.MustCompile(`^(?:"((?:[^"\\\n]|\\.)*)"|'((?:[^'\n]|'')*)'|\\"(.*?)\\")`)
 	blockStart    = regexp.MustCompile(`^[|>][+-]?\d?[ \t\r]*\n`)
@@ -154,8 +159,11 @@ func (s namedSetting) values() []place {
 	}
 	value := s.text[word.from:word.to]
 	word.guessed = isColon && (strings.HasSuffix(lead, "/") || !IsOpaque(value) || strings.Contains(value, "/"))
-	line := s.until(at, lineEnd)
-	line.guessed = true
+	var line place
+	if startsLine {
+		line = s.until(at, lineEnd)
+		line.guessed = true
+	}
 	inFlow := strings.HasSuffix(strings.TrimSpace(lead), "{") || strings.Contains(lead, "{") && strings.HasSuffix(strings.TrimSpace(lead), ",")
 	switch {
 	case startsLine && (line.to == word.to || !isColon && !strings.Contains(separator, " ")):
@@ -172,6 +180,9 @@ func (s namedSetting) values() []place {
 
 // afterBlank is for "--password VALUE", and for a config file's line of a name and one word.
 func (s namedSetting) afterBlank(isFlag, startsLine bool) []place {
+	if !isFlag && !startsLine {
+		return nil
+	}
 	blank := nextWord.FindString(s.text[s.to:])
 	at := s.to + len(blank)
 	p, isQuoted := s.quoted(at)
@@ -179,8 +190,7 @@ func (s namedSetting) afterBlank(isFlag, startsLine bool) []place {
 		p = s.until(at, wordEnd)
 	}
 	value := s.text[p.from:p.to]
-	endsLine := s.until(at, lineEnd).to <= p.to+1
-	isDirective := startsLine && endsLine && strings.TrimSpace(blank) == "" && !strings.Contains(value, "://")
+	isDirective := startsLine && s.until(at, lineEnd).to <= p.to+1 && strings.TrimSpace(blank) == "" && !strings.Contains(value, "://")
 	if blank == "" || strings.HasPrefix(value, "-") || !isFlag && !isDirective {
 		return nil
 	}

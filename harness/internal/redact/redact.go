@@ -47,7 +47,10 @@ type Redactor struct {
 }
 
 // form is one way to print a value.
-type form struct{ text, value string }
+type form struct {
+	text, value string
+	opaque      bool
+}
 
 // Keep notes names that must stay readable.
 func (r *Redactor) Keep(names ...string) {
@@ -87,7 +90,7 @@ func (r *Redactor) add(value string, g grade) {
 	}
 	for _, text := range formsOf(value) {
 		start := text[:min(len(text), shortest)]
-		r.forms[start] = append(r.forms[start], form{text, value})
+		r.forms[start] = append(r.forms[start], form{text, value, IsOpaque(text)})
 	}
 }
 
@@ -114,10 +117,10 @@ func (r *Redactor) isInChart(text string) bool {
 }
 
 // Reveals reports whether showing a value would show a secret one, or a part of one.
-func (r *Redactor) Reveals(text string) bool {
-	if r.Foreign(text) != text {
-		return true
-	}
+func (r *Redactor) Reveals(text string) bool { return r.Foreign(text) != text || r.Holds(text) }
+
+// Holds reports whether a text is a secret value, or a part of one that is no name and is not in the chart.
+func (r *Redactor) Holds(text string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for value := range r.values {

@@ -11,13 +11,13 @@ import (
 
 // Run is a copy of a run's result that may be shown. Every report is drawn from such copies.
 func (r *Redactor) Run(run result.Run) result.Run {
-	run.Error, run.Skipped, run.Steps = r.failure(run.Error), r.Sentence(run.Skipped), mapped(run.Steps, r.step)
+	run.Error, run.Skipped, run.Steps = r.failure(run.Error), r.message(run.Skipped), mapped(run.Steps, r.step)
 	return run
 }
 
 func (r *Redactor) step(raw result.Step) result.Step {
 	step := raw
-	if step.Message = r.Sentence(raw.Message); raw.Status == result.Judged || raw.Status == result.Errored {
+	if step.Message = r.message(raw.Message); raw.Status == result.Judged || raw.Status == result.Errored {
 		step.Message = r.failure(raw.Message)
 	}
 	step.Timeline = r.Timeline(raw.Timeline)
@@ -28,12 +28,12 @@ func (r *Redactor) step(raw result.Step) result.Step {
 		return p
 	})
 	step.Misses = mapped(raw.Misses, func(miss result.Miss) result.Miss {
-		miss.Expected, miss.Timeline = r.Sentence(miss.Expected), r.Timeline(miss.Timeline)
+		miss.Expected, miss.Timeline = r.Sentence(r.configuration(miss.Expected)), r.Timeline(miss.Timeline)
 		told := slices.IndexFunc(raw.Findings, func(f result.Finding) bool { return miss.Actual == f.ID+": "+f.Message })
 		switch {
 		case told >= 0:
 			miss.Actual = step.Findings[told].ID + ": " + step.Findings[told].Message
-		case raw.Action == result.Exec, miss.Key == "assert":
+		case miss.Key == "exec", miss.Key == "assert":
 			miss.Actual = r.Foreign(miss.Actual) // it quotes a command's output, or a live object
 		default:
 			miss.Actual = r.Sentence(miss.Actual)
@@ -48,7 +48,7 @@ func (r *Redactor) finding(f result.Finding, step result.Step) result.Finding {
 	if len(f.Objects) == 0 && step.Status != result.Judged {
 		f.Message = r.failure(f.Message)
 	} else {
-		f.Message = r.Sentence(f.Message)
+		f.Message = r.message(f.Message)
 	}
 	f.Fix, f.Objects = r.Sentence(f.Fix), mapped(f.Objects, r.ref)
 	f.Evidence = mapped(f.Evidence, func(text string) string { return r.evidence(text, step) })
@@ -57,6 +57,16 @@ func (r *Redactor) finding(f result.Finding, step result.Step) result.Finding {
 		return l
 	})
 	return f
+}
+
+var renderingError = regexp.MustCompile(`template: \S+/templates/|error (?:at \(|on )\S+/templates/|the chart's schema:`)
+
+// message is Sentence for one that may end in an error of rendering.
+func (r *Redactor) message(text string) string {
+	if at := renderingError.FindStringIndex(text); at != nil {
+		return r.Sentence(text[:at[0]]) + r.failure(text[at[0]:])
+	}
+	return r.Sentence(text)
 }
 
 var (

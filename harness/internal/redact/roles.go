@@ -86,7 +86,9 @@ func roleOf(name string) role {
 	}
 	refers := slices.ContainsFunc(all, func(word string) bool { return referring[word] })
 	switch {
-	case isPasswordWord(last) && before != "proxy" || last != "pass" && isPasswordWord(last):
+	case last == "pass" && (before == "proxy" || strings.HasSuffix(before, "gi")): // NGINX's directives
+		return descriptive
+	case isPasswordWord(last):
 		return credential
 	case last == "id" && before == "secret":
 		return secretOrItsName

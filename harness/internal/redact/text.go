@@ -38,12 +38,16 @@ func (r *Redactor) redact(text string, by author) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	hidden = slices.DeleteFunc(hidden, func(p place) bool { return !r.isEvident(match{text, p.from, p.to}, p, by) })
+	hiddenUntil := 0
 	for from := 0; from < len(text) && len(r.forms) > 0; from++ {
 		for length := 1; length <= shortest && from+length <= len(text); length++ {
 			for _, f := range r.forms[text[from:from+length]] {
+				if from+len(f.text) <= hiddenUntil {
+					continue
+				}
 				found := match{text, from, from + quotedLength(text[from:], f.text)}
 				if found.to > from && r.hides(found, f, by) {
-					hidden = append(hidden, place{from: found.from, to: found.to})
+					hidden, hiddenUntil = append(hidden, place{from: found.from, to: found.to}), max(hiddenUntil, found.to)
 				}
 			}
 		}
@@ -87,12 +91,18 @@ func (r *Redactor) isEvident(m match, p place, by author) bool {
 
 // hides decides on one occurrence of a form.
 func (r *Redactor) hides(m match, f form, by author) bool {
-	g, opaque := r.gradeOf(f.value), IsOpaque(f.text)
+	g, opaque := r.gradeOf(f.value), f.opaque
 	switch {
 	case g == harmless, m.within(Mark):
 		return false
 	case g == certain && opaque:
 		return true
+	case by == chartAuthor && m.after(":"): // a key
+		return false
+	case g == certain && !isWord(f.text) && !isNumber(f.text) && !r.names[f.text] && !r.isInChart(f.text):
+		return true // a name that holds it was made from it
+	case g == certain && !isWord(f.text) && isNumber(f.text):
+		return !isDigit(m.previous()) && !isDigit(m.next())
 	case by == namer, by == chartAuthor && g < likely && !opaque:
 		return false
 	case r.withinName(m) || m.inPathOrKey():
@@ -113,7 +123,7 @@ var (
 	portBefore     = regexp.MustCompile(`(?i)(?:[\w\]]:|(?:port|line|code|status)s?["']?[ :=]+["']?)$`)
 	// What follows these is the name of a thing, and not a value.
 	nounBefore = regexp.MustCompile(`(?i)(?:(?:container|volume|key|property|properties|field|lookup|named?|release|chart|namespace|host|user|role|` +
-		`database|service|secret|configmap|account|pod|job|deployment|set|claim|image|template|include|hook|resource)(?:e?s)?(?:\.[\w.]+)?:?[ =]\\?["']?|\[)$`)
+		`database|service|secret|configmap|account|pod|job|deployment|set|claim|image|template|include|hook|resource)(?:e?s)?(?:\.[\w.]+)?:?[ =]\\?["']?|\[|@|://)$`)
 )
 
 // hidesWord decides on a value that may be in the text by chance.
@@ -138,7 +148,7 @@ func (r *Redactor) hidesWord(m match, g grade, by author) bool {
 	case isName && (nounBefore.MatchString(lead) || m.after(":") || m.after("=") || roleOf(word) >= suggestive):
 		return false
 	case by == seatrial:
-		return !isName && (m.isQuoted() || key != "" && !m.after(" ") || key != "" && isNumber(word))
+		return !isName && (m.isQuoted() || m.inQuotes() || key != "" && !m.after(" ") || key != "" && isNumber(word))
 	}
 	return !m.inHelmsWords()
 }

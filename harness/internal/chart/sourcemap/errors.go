@@ -35,7 +35,7 @@ func (m *Map) locateError(message string) []result.Location {
 	var locations []result.Location
 	for _, p := range shown(stack) {
 		location := p.fill(result.Location{})
-		location.Text = quotableError(location.Text, stack)
+		location.Text = p.quotableIn(stack)
 		locations = append(locations, location)
 	}
 	return locations

@@ -67,10 +67,11 @@ func locateIn(renderings []rendering, location result.Location) []result.Locatio
 		if len(stack) == 0 {
 			break
 		}
+		isSecretData := object.Ref.Kind() == "Secret" && dataField.MatchString(location.Field)
 		var found []result.Location
 		for _, p := range shown(stack) {
 			at := p.fill(location)
-			at.Text = quotable(at.Text, p.file, object.Ref.Kind() == "Secret", location.Field)
+			at.Text = p.quotable(isSecretData || p.writesSecretData())
 			at.Earlier = i > 0 && !renderings[0].Sources.has(p.file)
 			found = append(found, at)
 		}

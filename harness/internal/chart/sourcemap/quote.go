@@ -2,69 +2,65 @@ package sourcemap
 
 import (
 	"regexp"
+	"slices"
 	"strings"
-)
 
-// hidden is the mark that reports have in the place of a Secret's value.
-const hidden = "[secret]"
+	"github.com/seatrial/seatrial/harness/internal/redact"
+)
 
 var (
 	secretKind = regexp.MustCompile(`kind["']?\s*:?\s*["']?(Secret\b|\{\{)`)
-	inlineData = regexp.MustCompile(`\b(stringData|data)["']?\s*:\s*\S`)
-	// These fields say what an object is. The empty one stands for its first line.
-	describingField = regexp.MustCompile(`^(metadata\b|type$|immutable$|apiVersion$|kind$|$)`)
-	firstKey        = regexp.MustCompile(`^[\s-]*(apiVersion|kind|metadata|type):`)
-	leadingKey      = regexp.MustCompile(`^[\s-]*["']?[\w./-]+["']?:(\s|$)`)
-	actionText      = regexp.MustCompile(`\{\{(?:"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|.)*?(?:\}\}|$)`)
-	// The first group is a name or a message, which is no value.
-	literal = regexp.MustCompile(`(\b(?:include|template|define|required|fail)\s+"(?:[^"\\]|\\.)*")|"(?:[^"\\]|\\.)*(?:"|$)|` +
-		"`[^`]*(?:`|$)" + `|'[^']*'|/\*.*?(?:\*/|$)|\b\d{3,}\b`)
-	plainText = regexp.MustCompile(`[^\s"':|>-](?:.*[^\s"':|>-])?`)
+	dataField  = regexp.MustCompile(`^(stringData|data)\b`)
+	dataKey    = regexp.MustCompile(`\b(stringData|data)["']?\s*:`)
+	kindLine   = regexp.MustCompile(`^\s*kind:`)
+	namingLine = regexp.MustCompile(`^[\s-]*name:\s*["']?([\w.-]+)["']?\s*$`)
 )
 
-// quotable is a line without the literals that may be a Secret's value. Redaction alone would miss a default that is overridden,
-// a value that is short or is put together from parts, and all values of a chart that does not render.
-func quotable(line string, file *source, ofSecret bool, field string) string {
-	if !ofSecret && (!inlineData.MatchString(line) || !file.mayWriteSecret()) {
-		return line
-	}
-	describes := ofSecret && describingField.MatchString(field) && (field != "" || firstKey.MatchString(line))
-	describes = describes || strings.HasPrefix(line, "apiVersion:") || strings.HasPrefix(line, "kind:")
-	return withoutLiterals(line, describes && !inlineData.MatchString(line))
-}
-
-// quotableError is quotable for a line of which nobody knows what it renders. If the stack starts in a partial, nobody knows its callers either.
-func quotableError(line string, stack []place) string {
-	for _, p := range stack {
-		if p.file.mayWriteSecret() || stack[0].file.isPartial() {
-			return withoutLiterals(line, false)
+// quotable is the text of a place without the credentials that are written in it.
+func (p place) quotable(inSecret bool) string {
+	line := redact.Line{Text: p.file.lineText(p.line), InSecret: inSecret}
+	for _, beside := range []int{p.line + 1, p.line - 1} {
+		text := p.file.lineText(beside)
+		// The first line of an item starts with a dash, and so has no name above it, and a name that starts an item has no value above it.
+		first := text
+		if beside < p.line {
+			first = line.Text
+		}
+		if match := namingLine.FindStringSubmatch(text); match != nil && !strings.HasPrefix(strings.TrimSpace(first), "-") {
+			line.Variable = match[1]
 		}
 	}
-	return line
+	return redact.SourceLine(line)
 }
 
-// withoutLiterals keeps a line's key, and the names and functions in its actions.
-func withoutLiterals(line string, keepText bool) string {
-	var safe strings.Builder
-	text := func(part string) {
-		if !keepText {
-			part = plainText.ReplaceAllLiteralString(part, hidden)
+// writesSecretData goes by the template's text, for a line of which nobody knows what it renders.
+func (p place) writesSecretData() bool {
+	if !p.file.mayWriteSecret() {
+		return false
+	}
+	own := p.file.lineText(p.line)
+	inData := dataKey.MatchString(own)
+	depth := indentOf(own)
+	if strings.HasPrefix(strings.TrimSpace(own), "{{") {
+		depth = len(own) // an action may indent its own output
+	}
+	for line := p.line - 1; line > 0; line-- {
+		text := p.file.lineText(line)
+		switch trimmed := strings.TrimSpace(text); {
+		case strings.HasPrefix(text, "---"):
+			return inData
+		case kindLine.MatchString(text):
+			return inData && secretKind.MatchString(text)
+		case trimmed != "" && !strings.HasPrefix(trimmed, "{{") && !strings.HasPrefix(trimmed, "#") && indentOf(text) < depth:
+			inData, depth = inData || dataKey.MatchString(text), 0
 		}
-		safe.WriteString(part)
 	}
-	key := leadingKey.FindString(line)
-	safe.WriteString(key)
-	rest, copied := line[len(key):], 0
-	for _, at := range actionText.FindAllStringIndex(rest, -1) {
-		text(rest[copied:at[0]])
-		safe.WriteString(literal.ReplaceAllStringFunc(rest[at[0]:at[1]], func(found string) string {
-			if found == `""` || literal.FindStringSubmatch(found)[1] != "" {
-				return found
-			}
-			return hidden
-		}))
-		copied = at[1]
-	}
-	text(rest[copied:])
-	return safe.String()
+	return inData
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+// quotableIn is quotable for a place on the way to an error.
+func (p place) quotableIn(stack []place) string {
+	return p.quotable(slices.ContainsFunc(stack, place.writesSecretData))
 }

@@ -49,11 +49,11 @@ type Entry struct {
 	Rendered manifest.Manifest
 }
 
-// Redact is the text of an error that keeps the entry from being run, without Secrets' values.
-func (e Entry) Redact(err error) string {
-	refused := &run.Run{Plan: e.Plan}
-	refused.Refuse(e.Rendered)
-	return refused.Redacted(result.Run{Error: err.Error()}).Error
+// Secrets gives the test for a value that may not be shown, for an entry whose chart renders the given objects.
+func (e Entry) Secrets(rendered manifest.Manifest) (isSecret func(string) bool) {
+	unstarted := &run.Run{Plan: e.Plan}
+	unstarted.Refuse(rendered)
+	return unstarted.Reveals
 }
 
 // Entries gives a run of each scenario on each of its engines that is wanted.

@@ -25,7 +25,7 @@ func (j *job) rerun(flags []string) string {
 	}
 	words := slices.Concat([]string{"seatrial"}, j.Command, []string{"--engines=" + id.String()}, flags)
 	if j.ValueFlags != nil {
-		values, err := j.ValueFlags(func(text string) bool { return j.run.RedactPart(text) != text })
+		values, err := j.ValueFlags(j.run.Reveals)
 		if err != nil {
 			return ""
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
@@ -17,8 +16,8 @@ import (
 )
 
 // Scenarios writes down what the runs did, as scenarios for a file in the given folder. Engines that got the same values share one.
-func (c *Check) Scenarios(report *result.Report, folder string) ([]*scenario.Scenario, error) {
-	var all []*scenario.Scenario
+// They hold no credential: private lists the files that do, and that they name.
+func (c *Check) Scenarios(report *result.Report, folder string) (all []*scenario.Scenario, private []string, err error) {
 	var groups []string
 	for _, t := range c.trials {
 		if t.scenario == nil || t.Refusal != nil || slices.Contains(groups, t.Group) {
@@ -36,32 +35,21 @@ func (c *Check) Scenarios(report *result.Report, folder string) ([]*scenario.Sce
 		}
 		s, err := c.portable(t, folder)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
+		moved, err := c.moveCredentials(t, s)
+		if err != nil {
+			return nil, nil, err
+		}
+		private = append(private, moved...)
 		if slices.ContainsFunc(all, func(other *scenario.Scenario) bool { return other.Name == s.Name }) {
 			s.Name += "-" + plan.Label(runs[0].Engine, 30)
 		}
 		observe(s, runs, c.stableNames(t.Plan, batch.RendersWithHelm4(t.Choice.ID)))
 		all = append(all, s)
 	}
-	return all, nil
-}
-
-// SecretKeys lists the values that the scenarios spell out, and that a Secret may be made from.
-func (c *Check) SecretKeys(scenarios []*scenario.Scenario) (keys []string) {
-	for _, s := range scenarios {
-		written := plan.Merge(s.Values)
-		for _, argument := range s.Set {
-			_ = setting{flag: flagSet, text: argument}.parse(written) // the runs were made with it
-		}
-		for _, value := range chart.Scalars(written) {
-			if isAmong(c.secretInputs(), value) {
-				keys = append(keys, strings.Join(value.Keys, "."))
-			}
-		}
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	slices.Sort(private)
+	return all, slices.Compact(private), nil
 }
 
 // stableNames tells which objects have the same name in every run: not those named by chance or after the namespace.

@@ -91,9 +91,11 @@ func (c *Check) movedApply(apply *scenario.Apply, folder string) *scenario.Apply
 		return nil
 	}
 	copied, from := *apply, filepath.Dir(c.config.File)
-	copied.Files = nil
-	for _, file := range apply.Files {
-		copied.Files = append(copied.Files, moved(file, from, folder))
+	for _, files := range []*[]string{&copied.Files, &copied.ValuesFiles} {
+		*files = slices.Clone(*files)
+		for i, file := range *files {
+			(*files)[i] = moved(file, from, folder)
+		}
 	}
 	if copied.Chart != "" {
 		copied.Chart = moved(copied.Chart, from, folder)

@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/cache"
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
 // valueFlags spells -f and the --set flags for a command that makes a run again.
@@ -28,9 +29,7 @@ func (c *Check) valueFlags(isSecret func(string) bool) (flags []string, err erro
 	}
 	for _, s := range c.settings {
 		argument := s.written
-		if !s.canBeShown(func(value chart.Scalar) bool {
-			return isSecret(value.Text) || isAmong(c.secretInputs(), value)
-		}) {
+		if !c.canShow(s, isSecret) {
 			name, err := savePrivately([]byte(s.text + "\n"))
 			if err != nil {
 				return nil, err
@@ -52,7 +51,7 @@ func (c *Check) findSecretInputs() (inputs []chart.Scalar) {
 				continue
 			}
 			if key := step.Chart.Digest + step.Values.String(); !seen[key] {
-				seen[key], inputs = true, append(inputs, step.SecretInputs()...)
+				seen[key], inputs = true, append(inputs, step.Inputs().MaybeSent()...)
 			}
 		}
 	}
@@ -63,7 +62,7 @@ func isAmong(inputs []chart.Scalar, value chart.Scalar) bool {
 	return slices.ContainsFunc(inputs, func(input chart.Scalar) bool { return slices.Equal(input.Keys, value.Keys) })
 }
 
-func (s setting) canBeShown(isSecret func(chart.Scalar) bool) bool {
+func (c *Check) canShow(s setting, isSecret func(string) bool) bool {
 	switch {
 	case s.written != s.text:
 		return canBeReadAgain(strings.TrimPrefix(s.written, "@"))
@@ -73,12 +72,21 @@ func (s setting) canBeShown(isSecret func(chart.Scalar) bool) bool {
 		return true
 	}
 	tree := map[string]any{}
-	return s.parse(tree) == nil && !slices.ContainsFunc(chart.Scalars(tree), func(value chart.Scalar) bool {
-		return isSecret(value) || source.WithoutPassword(value.Text) != value.Text
-	})
+	return s.parse(tree) == nil && !slices.ContainsFunc(chart.Scalars(tree), c.secretIn(tree, isSecret))
 }
 
-// canBeReadAgain is false for standard input, a pipe, and a URL with a password.
+// secretIn gives the test for the values of a tree that may not be shown.
+// A value that looks generated counts whatever it is for, since to keep it in a file costs nothing.
+func (c *Check) secretIn(tree map[string]any, isSecret func(string) bool) func(chart.Scalar) bool {
+	var own redact.Redactor
+	own.LearnValues(tree)
+	return func(value chart.Scalar) bool {
+		return own.Reveals(value.Text) || isSecret(value.Text) || isAmong(c.secretInputs(), value) ||
+			redact.HoldsCredential(value.Text) || redact.IsOpaque(value.Text) && !redact.Describes(value.Key())
+	}
+}
+
+// canBeReadAgain is false for standard input, a pipe, and a URL with a credential.
 func canBeReadAgain(name string) bool {
 	if strings.Contains(name, "://") {
 		return source.WithoutPassword(name) == name

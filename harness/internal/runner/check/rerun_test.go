@@ -1,6 +1,7 @@
 package check
 
 import (
+	"encoding/json"
 	"io/fs"
 	"os"
 	"strings"
@@ -8,7 +9,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/harness/scenario"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 )
 
 func TestARerunGivesTheSameValuesAndShowsNoSecret(t *testing.T) {
@@ -49,12 +50,34 @@ func TestAMistakeInASettingQuotesNoValue(t *testing.T) {
 	}
 }
 
-func TestAWrittenScenariosSecretValuesAreNamed(t *testing.T) {
-	workspace(t, map[string]string{"a/Chart.yaml": "1.0.0", "a/templates/s.yaml": "kind: Secret\nstringData: {pin: {{ quote .Values.db.pin }}}"})
-	c := prepared(t, Request{Charts: []string{"a"}, Set: []string{"db.pin=1234,replicas=2"}, SetString: []string{"token=sesame"}}, "helm3")
-	written, err := c.portable(c.trials[0], ".")
-	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	NewWithT(t).Expect(c.SecretKeys([]*scenario.Scenario{written})).To(HaveExactElements("db.pin", "token"))
+func TestAWrittenScenarioGivesTheSameValuesAndHoldsNoCredential(t *testing.T) {
+	g := NewWithT(t)
+	workspace(t, map[string]string{
+		"a/Chart.yaml":       "1.0.0",
+		"a/templates/s.yaml": "kind: Secret\nmetadata: {name: s}\nstringData: {a: {{ quote .Values.db.first }} }",
+		"b/Chart.yaml":       "1.0.0",
+		".seatrial.yaml": `apiVersion: seatrial/v1
+rules:
+  - prerequisites:
+      - {chart: b, values: {auth: {password: needed-sesame}, size: small}}
+      - manifests: [{apiVersion: v1, kind: Secret, metadata: {name: given}, stringData: {a: given-sesame}}]`,
+	})
+	c := prepared(t, Request{
+		Charts: []string{"a"}, Set: []string{"db.first=440918273,db.port=5432", "replicas=2"}, SetString: []string{"auth.token=sesame,auth.mode=plain"},
+		SetJSON: []string{`env=[{"name": "A", "value": "b"}, {"name": "DB_PASS", "value": "listed-sesame"}]`},
+	}, "helm3")
+	first := c.trials[0]
+	written, err := c.portable(first, ".")
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(c.moveCredentials(first, written)).To(HaveLen(4))
+	g.Expect(json.Marshal(written)).To(And(Not(MatchRegexp("sesame|440918273")), MatchRegexp("plain.*replicas=2.*small")))
+
+	again, err := plan.New(plan.Files{Scenario: written})
+	g.Expect(err).NotTo(HaveOccurred())
+	for i, step := range first.Plan.Steps {
+		g.Expect(again.Steps[i].Values).To(Equal(step.Values))
+		g.Expect(again.Steps[i].Objects.Refs()).To(Equal(step.Objects.Refs()))
+	}
 }
 
 func TestARerunHidesWhatIsSecretInAnotherChartOfTheCheck(t *testing.T) {

@@ -2,15 +2,13 @@ package check
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"regexp"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/strvals"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 )
 
@@ -40,11 +38,11 @@ func (r *Request) settings() (all []setting, err error) {
 			s := setting{flag: kind.flag, written: argument, text: argument}
 			// A key may start with @ too, as in @type=tail.
 			if file, isFile := strings.CutPrefix(argument, "@"); isFile && (!strings.Contains(file, "=") || onDisk(file)) {
-				data, err := os.ReadFile(file)
+				data, err := gitrepo.ReadFile(file)
 				if err != nil {
 					return nil, fmt.Errorf("%s: %w", kind.flag, err)
 				}
-				s.text = strings.TrimSuffix(string(data), "\n")
+				s.text = plan.SettingIn(data)
 			}
 			// A mistake here is the caller's, and must not be taken for a chart's.
 			if err := s.setInto(map[string]any{}); err != nil {
@@ -56,22 +54,12 @@ func (r *Request) settings() (all []setting, err error) {
 	return all, nil
 }
 
-var (
-	leadingKey = regexp.MustCompile(`^[^={]*`)
-	// The parsers quote the text that they stumble over, which may be the rest of a password after a comma.
-	quotedInput = regexp.MustCompile(`"(\\.|[^"\\])*"|'.'`)
-)
-
 // setInto returns an error that names the first key, and quotes no value.
 func (s setting) setInto(tree map[string]any) error {
-	err := s.parse(tree)
-	if err == nil {
-		return nil
+	if err := s.parse(tree); err != nil {
+		return plan.SettingError(s.flag, s.text, err)
 	}
-	if s.flag != flagSetFile && strings.ContainsAny(s.text, "={") {
-		err = errors.New(quotedInput.ReplaceAllString(err.Error(), "(not shown)"))
-	}
-	return fmt.Errorf("%s: %w", strings.TrimSpace(s.flag+" "+leadingKey.FindString(s.text)), err)
+	return nil
 }
 
 func (s setting) parse(tree map[string]any) error {
@@ -84,7 +72,7 @@ func (s setting) parse(tree map[string]any) error {
 		return strvals.ParseLiteralInto(s.text, tree)
 	case s.flag == flagSetFile:
 		return strvals.ParseIntoFile(s.text, tree, func(name []rune) (any, error) {
-			data, err := os.ReadFile(string(name))
+			data, err := gitrepo.ReadFile(string(name))
 			return string(data), err
 		})
 	case strings.HasPrefix(strings.TrimSpace(s.text), "{"): // a whole object, as Helm 4 takes

@@ -105,7 +105,7 @@ func (r *reader) readStorage(ctx context.Context, helmReleases []*fluxRelease) *
 	}
 	for i, err := range each(used, (*revision).decode) {
 		used[i].err = err
-		learnCredentials(r.snapshot.secrets, used[i].Config)
+		r.snapshot.secrets.LearnValues(used[i].Config)
 	}
 	return s
 }

@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/observe"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// Report explains each release, the broken ones first. It holds no Secret's value.
+// Report explains each release, the broken ones first. It holds no credential.
 func (s *Snapshot) Report() (*result.Report, error) {
 	runs, err := s.runs()
 	if err != nil {
@@ -37,7 +37,7 @@ func gravity(run result.Run) int {
 // runs are in the order of the releases.
 func (s *Snapshot) runs() ([]result.Run, error) {
 	live, runs := s.index(), []result.Run{}
-	secrets := cmp.Or(s.secrets, new(observe.Redactor))
+	secrets := cmp.Or(s.secrets, new(redact.Redactor))
 	secrets.Keep(analysis.IDs()...)
 	for _, r := range s.Releases {
 		if r.Concluded != nil {
@@ -53,7 +53,7 @@ func (s *Snapshot) runs() ([]result.Run, error) {
 			secrets.Keep(object.Template)
 		}
 		run := result.Run{Scenario: r.title(), Chart: r.Chart, Engine: string(r.Engine), Namespace: r.Namespace, Steps: []result.Step{g.step()}}
-		runs = append(runs, secrets.RedactRun(run, analysis.Vocabulary()))
+		runs = append(runs, secrets.Run(run))
 	}
 	return runs, nil
 }

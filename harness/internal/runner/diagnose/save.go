@@ -3,7 +3,6 @@ package diagnose
 import (
 	"bytes"
 	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -15,10 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
-	"github.com/seatrial/seatrial/harness/internal/observe"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
-// Save gives the text of a file that Load reads, and whose report is this snapshot's. It holds no Secret's value, and no release's values.
+// Save gives the text of a file that Load reads, and whose report is this snapshot's. It holds no credential, and no release's values.
 func (s *Snapshot) Save() ([]byte, error) {
 	want, err := s.runs()
 	if err != nil {
@@ -58,7 +57,7 @@ func sameJSON[T any](a, b T) bool {
 func (s *Snapshot) redacted() (*Snapshot, error) {
 	safe, live := *s, s.index()
 	safe.Releases, safe.Objects, safe.Logs, safe.secrets = nil, nil, maps.Clone(s.Logs), nil
-	redact := scrubber{cmp.Or(s.secrets, new(observe.Redactor))}
+	scrub := scrubber{cmp.Or(s.secrets, new(redact.Redactor))}
 	// kept is true for an object of a release, and false for a neighbour.
 	kept, warned := map[*unstructured.Unstructured]bool{}, map[types.UID]bool{}
 	var hooks []string
@@ -78,20 +77,20 @@ func (s *Snapshot) redacted() (*Snapshot, error) {
 		for _, hook := range r.Hooks {
 			hooks = append(hooks, hook.Object.Name)
 		}
-		safe.Releases = append(safe.Releases, redact.release(*r))
+		safe.Releases = append(safe.Releases, scrub.release(*r))
 	}
 	for _, object := range s.Objects {
 		about, _, _ := unstructured.NestedStringMap(object.Object, "involvedObject")
 		ofHook := slices.ContainsFunc(hooks, func(name string) bool { return strings.HasPrefix(about["name"], name) })
 		switch isOwn, isKept := kept[object]; {
 		case isOwn, object.GetKind() == eventKind.Kind && (warned[types.UID(about["uid"])] || ofHook):
-			safe.Objects = append(safe.Objects, redact.object(object))
+			safe.Objects = append(safe.Objects, scrub.object(object))
 		case isKept:
-			safe.Objects = append(safe.Objects, redact.object(outline(object)))
+			safe.Objects = append(safe.Objects, scrub.object(outline(object)))
 		}
 	}
 	for key, log := range safe.Logs {
-		safe.Logs[key] = redact.Redact(log)
+		safe.Logs[key] = scrub.Foreign(log)
 	}
 	return &safe, nil
 }
@@ -123,7 +122,7 @@ func removeKeys(tree any, keys ...string) {
 
 // blankData keeps only the keys of a Secret or a ConfigMap.
 func blankData(object *unstructured.Unstructured) {
-	for section, blank := range map[string]string{"data": blankBase64, "binaryData": blankBase64, "stringData": observe.Redacted} {
+	for section, blank := range map[string]string{"data": redact.EncodedMark, "binaryData": redact.EncodedMark, "stringData": redact.Mark} {
 		entries, isMap := object.Object[section].(map[string]any)
 		if !isMap {
 			delete(object.Object, section)
@@ -134,15 +133,13 @@ func blankData(object *unstructured.Unstructured) {
 	}
 }
 
-var blankBase64 = base64.StdEncoding.EncodeToString([]byte(observe.Redacted))
-
-type scrubber struct{ *observe.Redactor }
+type scrubber struct{ *redact.Redactor }
 
 func (s scrubber) release(r release) *release {
-	r.Message, r.Manifest, r.Previous = s.Redact(r.Message), s.manifest(r.Manifest), s.manifest(r.Previous)
+	r.Message, r.Manifest, r.Previous = s.Foreign(r.Message), s.manifest(r.Manifest), s.manifest(r.Previous)
 	r.Record.Holds = slices.Clone(r.Record.Holds)
 	for i := range r.Record.Holds {
-		r.Record.Holds[i].Message = s.Redact(r.Record.Holds[i].Message)
+		r.Record.Holds[i].Message = s.Foreign(r.Record.Holds[i].Message)
 	}
 	return &r
 }
@@ -153,7 +150,7 @@ func (s scrubber) manifest(objects manifest.Manifest) manifest.Manifest {
 		objects[i].Body, objects[i].Issues = s.object(object.Body), slices.Clone(object.Issues)
 		for at := range object.Issues {
 			issue := &objects[i].Issues[at]
-			issue.Problem, issue.Fix = s.Redact(issue.Problem), s.Redact(issue.Fix)
+			issue.Problem, issue.Fix = s.Sentence(issue.Problem), s.Sentence(issue.Fix)
 		}
 	}
 	return objects
@@ -169,8 +166,6 @@ func (s scrubber) object(live *unstructured.Unstructured) *unstructured.Unstruct
 	maps.DeleteFunc(annotations, func(key string, _ any) bool { return !enginesAnnotation.MatchString(key) })
 	removeKeys(metadata["managedFields"], "fieldsV1")
 	switch {
-	case kind == secretKind:
-		blankData(object)
 	case kind == crdKind:
 		removeKeys(object.Object["spec"], "schema")
 	case manifest.IsCustomGroup(kind.Group):
@@ -178,29 +173,8 @@ func (s scrubber) object(live *unstructured.Unstructured) *unstructured.Unstruct
 		conditions, _, _ := unstructured.NestedFieldNoCopy(object.Object, "status", "conditions")
 		object.Object = map[string]any{"apiVersion": object.GetAPIVersion(), "kind": kind.Kind, "metadata": metadata, "status": map[string]any{"conditions": conditions}}
 	}
-	s.texts(object.Object)
-	return object
-}
-
-// structural matches the fields that hold the cluster's own words, and names, which a report shows too.
-var structural = regexp.MustCompile(`^(apiVersion|kind|name|namespace|uid|resourceVersion|secretName|claimName|serviceAccountName|time)$|(Time|Timestamp|edAt)$`)
-
-func (s scrubber) texts(tree any) any {
-	switch tree := tree.(type) {
-	case string:
-		return s.Redact(tree)
-	case []any:
-		for i, item := range tree {
-			tree[i] = s.texts(item)
-		}
-	case map[string]any:
-		for key, child := range tree {
-			if _, isText := child.(string); key == "data" {
-				observe.MapTexts(child, s.Redact) // a ConfigMap's keys are the user's
-			} else if !isText || !structural.MatchString(key) {
-				tree[key] = s.texts(child)
-			}
-		}
+	if object.Object = s.Tree(object.Object); kind == secretKind {
+		blankData(object)
 	}
-	return tree
+	return object
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/observe"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -42,7 +42,7 @@ type Snapshot struct {
 	// ClusterIPs are those of all Services. They are read only if a container times out on an address.
 	ClusterIPs []string `json:"clusterIPs,omitempty"`
 
-	secrets *observe.Redactor
+	secrets *redact.Redactor
 }
 
 // Limits say how long a wait may last before it counts as stuck.

@@ -59,7 +59,11 @@ func Apply(s Files, written *scenario.Apply) (step Step, err error) {
 		if step.Chart, err = s.Load(source.Ref{Chart: written.Chart, Repo: written.Repo, Version: written.ChartVersion}, ""); err != nil {
 			return Step{}, err
 		}
-		if step.Values, err = chart.NewValues(Merge(written.Values)); err != nil {
+		layers, err := s.readValues(written.ValuesFiles)
+		if err != nil {
+			return Step{}, err
+		}
+		if step.Values, err = chart.NewValues(Merge(append(layers, written.Values)...)); err != nil {
 			return Step{}, err
 		}
 	}

@@ -2,7 +2,6 @@ package run
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,10 +11,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 )
 
-// jsonString lets a status be redacted and stay JSON, even if a Secret's value is also one of its numbers.
-var jsonString = regexp.MustCompile(`"(\\.|[^"\\])*"`)
-
-// Recording is the run, which must have had no error, in a form that tests can replay. It holds no Secret's value.
+// Recording is the run, which must have had no error, in a form that tests can replay. It holds no credential.
 func (r *Run) Recording() recording.Recording {
 	saved := recording.Recording{Scenario: r.Plan.Name, ScenarioDigest: r.Plan.Digest, Engine: r.EngineID.String(), EngineVersion: r.Engine.Traits().Version}
 	for i, taken := range r.Steps {
@@ -24,10 +20,10 @@ func (r *Run) Recording() recording.Recording {
 			step.Outline[at] = strings.ReplaceAll(line, r.id, "NAMESPACE")
 		}
 		for _, status := range taken.Outcome.Statuses {
-			step.Statuses = append(step.Statuses, json.RawMessage(jsonString.ReplaceAllStringFunc(string(status), r.Redact)))
+			step.Statuses = append(step.Statuses, r.recordableStatus(status))
 		}
 		if taken.Outcome.Unsupported+taken.Skipped == "" {
-			redacted := taken.Evidence.MapText(r.Redact)
+			redacted := taken.Evidence.MapText(r.secrets.Foreign)
 			redacted.Earlier = nil
 			for _, objects := range []*manifest.Manifest{&redacted.Manifest, &redacted.Previous, &redacted.Unrendered} {
 				*objects = r.recordable(*objects)
@@ -39,22 +35,44 @@ func (r *Run) Recording() recording.Recording {
 	return saved
 }
 
-// recordable is a copy of a manifest without Secrets' values, and with long texts cut short.
+// recordable is a copy of a manifest without credentials, and with long texts cut short.
 func (r *Run) recordable(objects manifest.Manifest) manifest.Manifest {
-	const longest = 1024
 	objects = slices.Clone(objects)
 	for i, object := range objects {
-		body := withoutSecretData(object)
-		mapTexts(body, func(text string) string {
-			text = r.Redact(text)
-			return text[:min(len(text), longest)]
-		})
+		body := r.secrets.Tree(object.Body.Object)
+		cutTexts(body)
 		objects[i].Issues = slices.Clone(object.Issues)
 		for at := range objects[i].Issues {
 			issue := &objects[i].Issues[at]
-			issue.Problem, issue.Fix = r.Redact(issue.Problem), r.Redact(issue.Fix)
+			issue.Problem, issue.Fix = r.secrets.Sentence(issue.Problem), r.secrets.Sentence(issue.Fix)
 		}
 		objects[i].Body = &unstructured.Unstructured{Object: body}
 	}
 	return objects
+}
+
+// cutTexts shortens the long texts of a JSON tree, in place.
+func cutTexts(tree any) any {
+	const longest = 1024
+	switch tree := tree.(type) {
+	case string:
+		return tree[:min(len(tree), longest)]
+	case map[string]any:
+		for key, child := range tree {
+			tree[key] = cutTexts(child)
+		}
+	case []any:
+		for i, child := range tree {
+			tree[i] = cutTexts(child)
+		}
+	}
+	return tree
+}
+
+// recordableStatus is null for a status that is no JSON object.
+func (r *Run) recordableStatus(status json.RawMessage) json.RawMessage {
+	var tree map[string]any
+	_ = json.Unmarshal(status, &tree)
+	encoded, _ := json.Marshal(r.secrets.Tree(tree)) // it came from JSON
+	return encoded
 }

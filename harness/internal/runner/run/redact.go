@@ -1,67 +1,34 @@
 package run
 
 import (
-	"regexp"
+	"encoding/json"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/redact"
+	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-var lowerCaseWord = regexp.MustCompile(`\b[a-z]+\b`)
-
-// vocabulary holds the words that the rules are described in.
-var vocabulary = sync.OnceValue(func() map[string]bool {
-	words := map[string]bool{}
-	for _, rule := range analysis.Rules() {
-		for _, word := range lowerCaseWord.FindAllString(strings.Join([]string{rule.Cause, rule.Fix, rule.Engines, rule.Gravity()}, " "), -1) {
-			words[word] = true
-		}
-	}
-	return words
-})
-
-// Redacted is a copy of the run's result without Secrets' values. Call it before Save and Recording too,
-// since it is what looks for such values among those that the charts were given.
+// Redacted is a copy of the run's result that may be shown. Evidence and errors are raw.
 func (r *Run) Redacted(raw result.Run) result.Run {
-	r.learnAll()
-	return r.secrets.RedactRun(raw, vocabulary())
+	r.learnPlan()
+	return r.secrets.Run(raw)
 }
 
-func (r *Run) learnAll() {
-	r.learnInputs()
-	for _, value := range r.Plan.Secrets {
-		r.secrets.LearnInput(value)
-	}
-	r.secrets.Keep(analysis.IDs()...)
-	for _, objects := range append(slices.Clone(r.prerendered), r.appliedDuring, r.current) {
-		for i := range objects {
-			r.secrets.Keep(objects[i].Template)
-		}
-	}
+// Reveals reports whether showing a value would show a secret one, or a part of one.
+func (r *Run) Reveals(value string) bool {
+	r.learnPlan()
+	return r.secrets.Reveals(value)
 }
 
-// learnInputs takes every value that a Secret's template may read for a secret, unless the Secrets themselves are known.
-func (r *Run) learnInputs() {
-	learned := map[string]bool{}
-	for i, step := range r.Plan.Steps {
-		if step.Chart == nil || !manifest.Deploys(step.Action) {
-			continue
-		}
-		key := step.Chart.Digest + step.Values.String()
-		if learned[key] {
-			continue
-		}
-		learned[key] = true
-		rendered := i < len(r.prerendered) && r.prerendered[i] != nil || i < len(r.Steps) && r.Steps[i].Outcome.Claim == result.Succeeded
-		for _, input := range step.SecretInputs() {
-			if !rendered || input.IsCredential() || !input.IsWord() && r.secrets.Holds(input.Text) {
-				r.secrets.LearnInput(input.Text)
-			}
-		}
+// LearnSecrets notes the secret values in a manifest, and the names that must stay readable.
+func (r *Run) LearnSecrets(objects manifest.Manifest) {
+	for _, object := range objects {
+		r.secrets.LearnObject(object.Body)
+		r.secrets.Keep(object.Template)
 	}
 }
 
@@ -69,4 +36,77 @@ func (r *Run) learnInputs() {
 func (r *Run) Refuse(rendered manifest.Manifest) {
 	r.prerendered = slices.Repeat([]manifest.Manifest{rendered}, len(r.Plan.Steps))
 	r.LearnSecrets(rendered)
+}
+
+// learnPlan notes the secret values that the steps are given. It does its work once, so the objects must have been rendered.
+func (r *Run) learnPlan() {
+	r.learned.Do(func() {
+		r.secrets.Keep(append(analysis.IDs(), r.Plan.Release, r.Plan.Namespace)...)
+		keys, seen := map[string]string{}, map[string]bool{}
+		for i, step := range r.Plan.Steps {
+			steps := []plan.Step{step}
+			for _, during := range step.During {
+				steps = append(steps, during.Step)
+			}
+			for _, step := range steps {
+				r.learnAction(step)
+				if step.Chart == nil || seen[step.Chart.Digest+step.Values.String()] {
+					continue
+				}
+				seen[step.Chart.Digest+step.Values.String()] = true
+				inputs := step.Inputs()
+				r.learnInputs(inputs, i < len(r.prerendered) && r.prerendered[i] != nil)
+				for _, value := range chart.Scalars(inputs.Given) {
+					keys[value.Text] = value.Key()
+				}
+			}
+		}
+		// A Secret that holds a release's values holds its ports and its hosts too, which their keys tell apart.
+		for _, value := range r.Plan.Secrets {
+			r.secrets.LearnSecret(keys[value], value)
+		}
+	})
+}
+
+// learnAction covers what a step is given beside a chart's values.
+func (r *Run) learnAction(step plan.Step) {
+	command, _ := json.Marshal(step.Command) // they are strings
+	for _, encoded := range []json.RawMessage{command, step.Patch, step.Settings.HelmRelease, step.Settings.Application} {
+		var tree any
+		if json.Unmarshal(encoded, &tree) == nil {
+			r.secrets.LearnValues(tree)
+		}
+	}
+}
+
+func (r *Run) learnInputs(inputs chart.Inputs, rendered bool) {
+	r.secrets.KeepChart(inputs.Texts)
+	r.secrets.LearnValues(inputs.Defaults)
+	r.secrets.LearnValues(inputs.Given)
+	if !rendered {
+		for _, value := range inputs.MaybeSent() {
+			r.secrets.LearnSecret(value.Key(), value.Text)
+		}
+		return
+	}
+	// The objects tell the rest, apart from a value that they hold only hashed, or as a part of another.
+	hidden := func(value chart.Scalar) bool { return redact.LooksSecret(value.Text) || r.secrets.Holds(value.Text) }
+	if !slices.ContainsFunc(chart.Scalars(inputs.Given), hidden) {
+		return
+	}
+	for _, value := range inputs.Sent() {
+		if hidden(value) {
+			r.secrets.LearnSecret(value.Key(), value.Text)
+		}
+	}
+}
+
+// redactProgress keeps secret values out of what the run tells while it is under way.
+func (r *Run) redactProgress() {
+	r.learnPlan()
+	for _, tell := range []*func(string){&r.Tell, &r.Warn} {
+		if raw := *tell; raw != nil {
+			*tell = func(text string) { raw(r.secrets.Sentence(text)) }
+		}
+	}
 }

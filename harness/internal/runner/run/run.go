@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
@@ -16,6 +17,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/env/admission"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/observe"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -59,7 +61,8 @@ type Run struct {
 	namespaces []string
 	names      *manifest.Names
 	inventory  Inventory
-	secrets    observe.Redactor
+	secrets    redact.Redactor
+	learned    sync.Once
 	recorder   *observe.Recorder
 	// release is that of holder, the engine which has the release now.
 	release engine.Release
@@ -102,21 +105,9 @@ func (s Step) Timeline() timeline.Timeline {
 // ID is unique in the cluster, after Prerender.
 func (r *Run) ID() string { return r.id }
 
-// Redact removes the run's Secret values from a text. Evidence and errors are raw.
-func (r *Run) Redact(text string) string { return r.secrets.Redact(text) }
-
-// RedactPart also removes a text that is only a part of one, as a password is of a URL.
-func (r *Run) RedactPart(text string) string { return r.secrets.RedactPart(text) }
-
-// LearnSecrets adds the values of a manifest's Secrets to those.
-func (r *Run) LearnSecrets(objects manifest.Manifest) {
-	for _, object := range objects {
-		r.secrets.Learn(object.Body)
-	}
-}
-
 // Execute takes the steps in turn, after Prerender. An error is a fault of the harness or its surroundings, in the step after the last of Steps.
 func (r *Run) Execute(ctx context.Context) (err error) {
+	r.redactProgress()
 	if err := r.setUp(ctx); err != nil {
 		return err
 	}

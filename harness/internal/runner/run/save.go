@@ -16,14 +16,13 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
-	"github.com/seatrial/seatrial/harness/internal/observe"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
 // savedLines is how much of each container's log is saved.
 const savedLines = 1000
 
-// Save writes what would explain a failure into a new folder under parent, before Close, and returns it. No file holds a Secret's value.
+// Save writes what would explain a failure into a new folder under parent, before Close, and returns it. No file holds a credential.
 // A part that cannot be read is noted in its place, so that the rest is saved all the same.
 func (r *Run) Save(ctx context.Context, parent string) (string, error) {
 	if r.release == nil {
@@ -44,7 +43,7 @@ func (r *Run) Save(ctx context.Context, parent string) (string, error) {
 	}
 	errs := []error{os.MkdirAll(filepath.Join(folder, "logs"), 0o700)}
 	for name, text := range files {
-		errs = append(errs, os.WriteFile(filepath.Join(folder, name), []byte(r.Redact(text)), 0o600))
+		errs = append(errs, os.WriteFile(filepath.Join(folder, r.secrets.Name(name)), []byte(text), 0o600))
 	}
 	return folder, errors.Join(errs...)
 }
@@ -53,19 +52,19 @@ func (r *Run) eventsText(ctx context.Context) string {
 	var text strings.Builder
 	for i, step := range r.Steps {
 		fmt.Fprintf(&text, "# step %d: %s\n", i+1, r.Plan.Steps[i].Action)
-		step.Evidence.Events = step.Timeline()
-		for _, event := range step.Evidence.MapText(r.Redact).Events {
+		for _, event := range r.secrets.Timeline(step.Timeline()) {
 			fmt.Fprintf(&text, "%7.1fs %s\n", event.Seconds, event)
 		}
 	}
 	fmt.Fprintln(&text, "# Kubernetes's own events")
 	events, err := r.Cluster.Client.Typed.CoreV1().Events(r.Namespace).List(ctx, metav1.ListOptions{})
 	if err != nil {
-		return text.String() + err.Error()
+		return text.String() + r.secrets.Foreign(err.Error())
 	}
 	slices.SortStableFunc(events.Items, func(a, b corev1.Event) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	for _, e := range events.Items {
-		fmt.Fprintf(&text, "%s %s %s/%s %s: %s\n", e.CreationTimestamp.UTC().Format(time.TimeOnly), e.Type, e.InvolvedObject.Kind, e.InvolvedObject.Name, e.Reason, e.Message)
+		object := r.secrets.Name(e.InvolvedObject.Kind + "/" + e.InvolvedObject.Name)
+		fmt.Fprintf(&text, "%s %s %s %s: %s\n", e.CreationTimestamp.UTC().Format(time.TimeOnly), e.Type, object, e.Reason, r.secrets.Foreign(e.Message))
 	}
 	return text.String()
 }
@@ -77,7 +76,7 @@ func (r *Run) statusText(ctx context.Context) string {
 		err = json.Unmarshal(encoded, &status)
 	}
 	if err != nil {
-		return "# " + err.Error()
+		return "# " + r.secrets.Foreign(err.Error())
 	}
 	return r.yamlText(status)
 }
@@ -85,35 +84,18 @@ func (r *Run) statusText(ctx context.Context) string {
 func (r *Run) manifestText(objects manifest.Manifest) string {
 	var text strings.Builder
 	for _, object := range objects {
-		fmt.Fprintf(&text, "---\n# Source: %s\n%s", object.Template, r.yamlText(withoutSecretData(object)))
+		fmt.Fprintf(&text, "---\n# Source: %s\n%s", object.Template, r.yamlText(object.Body.Object))
 	}
 	return text.String()
 }
 
-// yamlText redacts first, and in place: YAML may fold or escape a value beyond recognition.
+// yamlText redacts first: YAML may fold or escape a value beyond recognition.
 func (r *Run) yamlText(tree map[string]any) string {
-	text, err := kubeyaml.Marshal(mapTexts(tree, r.Redact))
+	text, err := kubeyaml.Marshal(r.secrets.Tree(tree))
 	if err != nil {
-		return "# " + err.Error() + "\n"
+		return "# " + r.secrets.Foreign(err.Error()) + "\n"
 	}
 	return string(text)
-}
-
-// mapTexts changes every text of a JSON tree, in place.
-func mapTexts(value any, change func(string) string) any {
-	switch value := value.(type) {
-	case string:
-		return change(value)
-	case map[string]any:
-		for key, child := range value {
-			value[key] = mapTexts(child, change)
-		}
-	case []any:
-		for i, child := range value {
-			value[i] = mapTexts(child, change)
-		}
-	}
-	return value
 }
 
 // addLogs covers the pods that are still there. The timeline has the last lines of the others.
@@ -121,7 +103,7 @@ func (r *Run) addLogs(ctx context.Context, namespace string, files map[string]st
 	client := r.Cluster.Client.Typed.CoreV1().Pods(namespace)
 	pods, err := client.List(ctx, metav1.ListOptions{})
 	if err != nil {
-		files["logs/"+namespace+".txt"] = err.Error()
+		files["logs/"+namespace+".txt"] = r.secrets.Foreign(err.Error())
 		return
 	}
 	for _, pod := range pods.Items {
@@ -133,25 +115,7 @@ func (r *Run) addLogs(ctx context.Context, namespace string, files map[string]st
 			if err != nil {
 				log = []byte(err.Error())
 			}
-			files[fmt.Sprintf("logs/%s.%s.log", pod.Name, container.Name)] = string(log)
+			files[fmt.Sprintf("logs/%s.%s.log", pod.Name, container.Name)] = r.secrets.Foreign(string(log))
 		}
 	}
-}
-
-// withoutSecretData is a copy of an object's body. That of a Secret keeps only its keys.
-func withoutSecretData(object manifest.Object) map[string]any {
-	body := object.Body.DeepCopy().Object
-	for _, section := range []string{"data", "stringData"} {
-		if body[section] == nil || object.Ref.Kind() != "Secret" {
-			continue
-		}
-		entries, isMap := body[section].(map[string]any)
-		if !isMap {
-			body[section] = observe.Redacted
-		}
-		for key := range entries {
-			entries[key] = observe.Redacted
-		}
-	}
-	return body
 }
