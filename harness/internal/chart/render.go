@@ -150,17 +150,5 @@ func (r Release) Prerender(cluster Capabilities) (manifest.Manifest, error) {
 	if Halts(err) {
 		return nil, err
 	}
-	return Marked(objects, again, next), nil
-}
-
-// Marked is a copy of a rendering in which each object says what a second rendering, and one of the next revision, have changed.
-func Marked(objects, again, next manifest.Manifest) manifest.Manifest {
-	objects, twins, successors := slices.Clone(objects), objects.Counterparts(again), objects.Counterparts(next)
-	for i, object := range objects {
-		if twins[i].Body != object.Body {
-			objects[i].Random = object.Fields.Differences(twins[i].Fields)
-		}
-		objects[i].NamedByRevision = successors[i].Ref != "" && twins[i].Ref == object.Ref && successors[i].Ref != object.Ref
-	}
-	return objects
+	return markRandom(objects, again, next), nil
 }
