@@ -56,7 +56,7 @@ func (b *Batch) Run(ctx context.Context, entries []Entry) (*result.Report, error
 	report := &result.Report{SchemaVersion: result.SchemaVersion, Runs: []result.Run{}}
 	for _, entry := range b.Options.Share(entries) {
 		for repeat := range max(b.Options.Repeat, 1) {
-			j := b.Options.job(entry)
+			j := b.servedJob(ctx, entry)
 			if b.jobs = append(b.jobs, j); b.Options.Repeat > 1 {
 				j.repeat = repeat + 1
 			}
@@ -108,14 +108,14 @@ func (b *Batch) chooseFlux(ctx context.Context) error {
 // fluxOrModel gives the engine to run for id, and notes on the job if that is the model.
 func (b *Batch) fluxOrModel(ctx context.Context, j *job, id engine.ID, mayUseModel bool) (engine.ID, error) {
 	if id.Family == engine.FluxModel {
-		j.note = modelNote + "; it was asked for by name"
+		j.addNote(modelNote + "; it was asked for by name")
 	}
 	if id.Family != engine.Flux || b.Env.IsExisting() {
 		return id, nil
 	}
 	switch _, err := b.Env.Build(ctx, id); {
 	case errors.Is(err, images.ErrUnavailable) && mayUseModel:
-		j.note = modelNote + "; no helm-controller image can be had here, and no --flux-binary was given"
+		j.addNote(modelNote + "; no helm-controller image can be had here, and no --flux-binary was given")
 		return id.As(engine.FluxModel), nil
 	case errors.Is(err, images.ErrUnavailable):
 		return id, fmt.Errorf("flux cannot run here: %w; ask for flux-model instead", err)
