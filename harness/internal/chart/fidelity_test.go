@@ -105,6 +105,7 @@ func TestReplacedFunctionsGiveWhatHelmsDo(t *testing.T) {
 		`{{ tpl .Values.text . }}{{ . | tpl "{{ .Release.Name }}" }}{{ tpl (print "{{" "1}}") $ }}{{tpl ` + "`{{ \")\" }}`" + ` .}}`,
 		`{{ randAlpha 7 | len }} {{ randNumeric 5 | regexMatch "^[0-9]{5}$" }} {{ randAscii -1 }} {{ randBytes 4 | len }} {{ randInt 3 4 }} {{ shuffle "aa" }}`,
 		`{{ uuidv4 | regexMatch "^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$" }} {{ now | kindOf }} {{ gt now.Year 2020 }}`,
+		`{{ "aba" | replace "a" .Release.Name }} {{ join .Release.Name (list 1 nil 2) }} {{ join .Release.Name .Values.none }} {{ (deepCopy .Values).map }}`,
 		`{{ htpasswd "a:b" "c" }} {{ bcrypt (repeat 80 "a") }} {{ genPrivateKey "odd" }}`,
 		`{{ range until 2 -}}  a  {{- else }}b{{ end }}{{ range $i, $v := list 1 2 }}{{ if $i }}{{ break }}{{ end }} {{ $v }}{{ end }}`,
 		`{{ "now }} keys" }}{{/* range until }} */}}{{ '"' }}{{ $keys := 1 }}{{ $keys }}{{ .Values.now }}{ {{- range list 1 }}{{ end }}`,
@@ -118,7 +119,8 @@ func TestErrorsAreHelmsOwn(t *testing.T) {
 	for _, action := range []string{
 		`{{ genSelfSignedCert "a" .Values.none .Values.hosts 1 }}`, `{{ genCA "a" .Values.count }}`, `{{ genCA "a" }}`,
 		`{{ until .Values.count }}`, `{{ keys .Values.hosts }}`, `{{ keys .Values.none }}`, `{{ repeat -1 "a" }}`, `{{ tpl .Values.none . }}`, `{{ tpl .Values.broken . }}`,
-		`{{ randAlpha 3 | len }}{{ range until 1 }}{{ fail "no" }}{{ end }}`, `{{ randInt 1 1 }}`, `{{ range until 1 }}`, `{{ tpl }}{{ end }}`,
+		`{{ randAlpha 3 | len }}{{ range until 1 }}{{ fail "no" }}{{ end }}`, `{{ randInt 1 1 }}`,
+		`{{ deepCopy .Values.none }}`, `{{ range until 1 }}`, `{{ tpl }}{{ end }}`,
 	} {
 		NewWithT(t).Expect(expectAsHelm(NewWithT(t), action, withAction(action))).To(BeFalse(), action)
 	}

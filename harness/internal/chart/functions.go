@@ -87,6 +87,38 @@ func (f functions) Indent(spaces int, text string) string {
 
 func (f functions) Nindent(spaces int, text string) string { return "\n" + f.Indent(spaces, text) }
 
+func (f functions) Replace(old, replacement, text string) string {
+	f.allowText(strings.Count(text, old), len(replacement))
+	return strings.ReplaceAll(text, old, replacement)
+}
+
+func (f functions) Join(separator string, list any) string {
+	if items := reflect.ValueOf(list); items.Kind() == reflect.Slice {
+		f.allowText(items.Len(), len(separator))
+	}
+	return sprigs()["join"].(func(string, any) string)(separator, list)
+}
+
+func (f functions) DeepCopy(value any) (any, error) {
+	f.allowNesting(reflect.ValueOf(value), 0)
+	return sprigs()["mustDeepCopy"].(func(any) (any, error))(value)
+}
+
+func (f functions) allowNesting(value reflect.Value, depth int) {
+	if value.Kind() == reflect.Interface {
+		value = value.Elem()
+	}
+	if value.Kind() != reflect.Map && (value.Kind() != reflect.Slice || value.Type().Elem().Kind() != reflect.Interface) {
+		return
+	}
+	if depth > maxDepth {
+		f.probe.refuse("it copies a value that is nested more than the limit of %d deep, as one that holds itself is", maxDepth)
+	}
+	for _, item := range value.Seq2() {
+		f.allowNesting(item, depth+1)
+	}
+}
+
 // GenPrivateKey makes a far weaker RSA key than Sprig, whose own takes up to seconds.
 func (f functions) GenPrivateKey(kind string) (string, error) {
 	const keySteps = 1000

@@ -27,6 +27,7 @@ const (
 // replaced gives the method of functions that takes the place of each of Helm's.
 var replaced = map[string]string{
 	"until": "Until", "untilStep": "UntilStep", "seq": "Seq", "repeat": "Repeat", "indent": "Indent", "nindent": "Nindent",
+	"replace": "Replace", "join": "Join", "deepCopy": "DeepCopy", "mustDeepCopy": "DeepCopy",
 	"keys": "Keys", "values": "Values", "now": "Now", "shuffle": "Shuffle", "uuidv4": "UUID", "randInt": "RandInt", "randBytes": "RandBytes",
 	"randAlphaNum": "RandAlphaNum", "randAlpha": "RandAlpha", "randAscii": "RandASCII", "randNumeric": "RandNumeric",
 	"bcrypt": "Bcrypt", "htpasswd": "Htpasswd", "genPrivateKey": "GenPrivateKey",
@@ -144,7 +145,15 @@ func (in *instrumenter) action(start int) int {
 	return end
 }
 
-var smallWidth = regexp.MustCompile(`^\s+\d{1,3}\b`)
+var (
+	smallWidth = regexp.MustCompile(`^\s+\d{1,3}\b`)
+	// harmless matches the first arguments with which a common function cannot make a huge text, and so need not be replaced.
+	harmless = map[string]*regexp.Regexp{
+		"indent": smallWidth, "nindent": smallWidth,
+		"join":    regexp.MustCompile(`^\s+"[^"]{0,8}"`),
+		"replace": regexp.MustCompile(`^\s+"[^"]*"\s+"[^"]{0,8}"`),
+	}
+)
 
 func (in *instrumenter) token(token string, start int, template *block) {
 	end := start + len(token)
@@ -162,10 +171,9 @@ func (in *instrumenter) token(token string, start int, template *block) {
 		if last := operandEnd(in.text, end); last > end {
 			in.splices = append(in.splices, splice{end, end, " (" + method("Instrument", in.placeOf(start))}, splice{last, last, ")"})
 		}
-	case "indent", "nindent":
-		if smallWidth.MatchString(in.text[end:min(end+16, len(in.text))]) {
-			return
-		}
+	}
+	if arguments := harmless[token]; arguments != nil && arguments.MatchString(in.text[end:min(end+64, len(in.text))]) {
+		return
 	}
 	if name, isReplaced := replaced[token]; isReplaced {
 		in.splices = append(in.splices, splice{start, end, method(name, in.placeOf(start))})

@@ -13,21 +13,23 @@ func TestARenderingWithoutEndIsStopped(t *testing.T) {
 	for action, want := range map[string]string{
 		`{{ tpl .Values.self . }}`: "1000 deep",
 		`{{ define "a" }}{{ include "b" . }}{{ end }}{{ define "b" }}{{ template "a" . }}{{ end }}{{ include "a" . }}`: "1000 deep",
-		`{{ include .Template.Name . }}`:                            "1000 deep",
-		`{{ until 9000000000 }}`:                                    "a.yaml:2: it makes a list",
-		`{{ tpl "{{ seq 9000000000 }}" . }}`:                        "a.yaml:2: it makes a list",
-		`{{ untilStep 0 9223372036854775807 5000000000000000000 }}`: "it makes a list",
-		`{{ repeat 9000000000 "a" }}`:                               "it makes a text",
-		`{{ "a" | nindent 9000000000 }}`:                            "it makes a text",
-		`{{ randAlpha 9000000000 }}`:                                "it makes a text",
-		`{{ range 9000000000 }}{{ $_ := until 900000 }}{{ end }}`:   "1000000 steps",
+		`{{ include .Template.Name . }}`:                                     "1000 deep",
+		`{{ until 9000000000 }}`:                                             "a.yaml:2: it makes a list",
+		`{{ tpl "{{ seq 9000000000 }}" . }}`:                                 "a.yaml:2: it makes a list",
+		`{{ untilStep 0 9223372036854775807 5000000000000000000 }}`:          "it makes a list",
+		`{{ repeat 9000000000 "a" }}`:                                        "it makes a text",
+		`{{ "a" | nindent 9000000000 }}`:                                     "it makes a text",
+		`{{ $a := repeat 99999 "a" }}{{ replace "a" $a $a }}`:                "it makes a text",
+		`{{ join (repeat 99999 "a") (until 99999) }}`:                        "it makes a text",
+		`{{ $a := dict }}{{ set $a "a" $a | deepCopy }}`:                     "holds itself",
+		`{{ randAlpha 9000000000 }}`:                                         "it makes a text",
+		`{{ range 9000000000 }}{{ $_ := genPrivateKey "ed25519" }}{{ end }}`: "1000000 steps",
 	} {
 		g := NewWithT(t)
 		// With lookup in a chart, Vet leaves a template's own errors to the engines.
 		release := firstInstall(load(g, map[string]string{"templates/a.yaml": "{{/* lookup */}}\n" + action}), `{"self": "{{ tpl .Values.self . }}"}`)
-		for _, release.Helm4 = range []bool{false, true} {
-			g.Expect(release.Vet(testCluster)).To(And(MatchError(ErrTooLarge), MatchError(ContainSubstring(want))), action)
-		}
+		cluster := Capabilities{Kubernetes: testCluster.Kubernetes, Cache: NewCache()} // it renders with both Helms
+		g.Expect(release.Vet(cluster)).To(And(MatchError(ErrTooLarge), MatchError(ContainSubstring(want))), action)
 	}
 }
 
