@@ -56,6 +56,7 @@ func (r *Run) render(step plan.Step) (manifest.Manifest, error) {
 func (r *Run) renderUntil(ctx context.Context, step plan.Step) (objects manifest.Manifest, err error) {
 	if step.Chart != nil && step.Skipped == "" && manifest.Deploys(step.Action) {
 		release, cluster := r.Plan.ReleaseOf(step, r.Namespace), r.capabilities()
+		cluster = registry.Sees(step.EngineOr(r.EngineID), step.Settings, cluster)
 		cluster.Interrupt = ctx.Done()
 		if err := release.CheckSchema(cluster); chart.Halts(err) {
 			return nil, err
