@@ -119,7 +119,7 @@ func TestE2EOnAKeptCluster(t *testing.T) {
 			MatchRegexp(`expected: succeeded\s+actual: +stuck`), MatchRegexp(`[\d.]+s Job/migrate created \(pre-install hook\)`),
 		))
 		g.Expect(client.CoreV1().Namespaces().List(t.Context(), metav1.ListOptions{})).NotTo(
-			HaveField("Items", ContainElement(HaveField("Name", Or(Equal("argocd"), Equal("flux-system"))))))
+			HaveField("Items", ContainElement(HaveField("Name", Or(HavePrefix("argocd"), Equal("flux-system"))))))
 		expectNamespacesToGo(t, client, "wrong")
 	})
 	t.Run("check", func(t *testing.T) { testCheck(t, client) })
@@ -130,7 +130,7 @@ func TestE2EOnAKeptCluster(t *testing.T) {
 	t.Run("an engine that is late is not taken for stuck", func(t *testing.T) { testLateEngine(t, client, name) })
 	t.Run("an engine restarted gives no wrong verdict", func(t *testing.T) {
 		testRestart(t, client, func() error {
-			return client.CoreV1().Pods("argocd").Delete(t.Context(), "argocd-application-controller-0", metav1.DeleteOptions{})
+			return client.CoreV1().Pods(argoCDNamespace(t, client)).Delete(t.Context(), "argocd-application-controller-0", metav1.DeleteOptions{})
 		})
 	})
 	t.Run("the API server restarted gives no wrong verdict", func(t *testing.T) {
@@ -154,7 +154,7 @@ func TestE2EOnAKeptCluster(t *testing.T) {
 	})
 	t.Run("an engine down is an error", func(t *testing.T) {
 		testOutage(t, client, func() error {
-			_, err := client.AppsV1().StatefulSets("argocd").Patch(t.Context(), "argocd-application-controller", types.MergePatchType, noReplicas, metav1.PatchOptions{})
+			_, err := client.AppsV1().StatefulSets(argoCDNamespace(t, client)).Patch(t.Context(), "argocd-application-controller", types.MergePatchType, noReplicas, metav1.PatchOptions{})
 			return err
 		}, "argocd-application-controller is down")
 	})
@@ -201,4 +201,11 @@ func testEndedStep(t *testing.T, client kubernetes.Interface) {
 	g.Consistently(func() (*appsv1.DeploymentList, error) {
 		return client.AppsV1().Deployments("").List(t.Context(), metav1.ListOptions{FieldSelector: "metadata.name=app"})
 	}, 20*time.Second, time.Second).Should(HaveField("Items", BeEmpty()))
+}
+
+// argoCDNamespace depends on the release that serves argocd on this machine.
+func argoCDNamespace(t *testing.T, client kubernetes.Interface) string {
+	controllers, err := client.AppsV1().StatefulSets("").List(t.Context(), metav1.ListOptions{FieldSelector: "metadata.name=argocd-application-controller"})
+	NewWithT(t).Expect(controllers, err).To(HaveField("Items", HaveLen(1)))
+	return controllers.Items[0].Namespace
 }

@@ -52,8 +52,12 @@ func (c Components) Health(ctx context.Context) (string, error) {
 		own := slices.DeleteFunc(slices.Clone(pods.Items), func(p corev1.Pod) bool {
 			return p.Labels[NameLabel] != name || p.DeletionTimestamp != nil
 		})
-		if len(own) != 1 || own[0].Annotations[BuildAnnotation] != c.Build {
+		if len(own) != 1 {
 			return "", fmt.Errorf("%s is down: namespace %s has no current pod of it", name, c.Namespace)
+		}
+		if own[0].Annotations[BuildAnnotation] != c.Build {
+			const cause = "as when another seatrial process has other binaries, proxies or CAs"
+			return "", fmt.Errorf("%s is down: namespace %s runs another build of it, %s", name, c.Namespace, cause)
 		}
 		if why := whyUnready(own[0]); strings.Contains(why, "ImagePull") {
 			return "", fmt.Errorf("%s is down: %w: pod %s/%s %s", name, ErrNoImage, c.Namespace, own[0].Name, why)

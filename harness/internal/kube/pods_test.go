@@ -49,7 +49,7 @@ func TestAComponentThatIsDownSaysWhy(t *testing.T) {
 		change func(*corev1.Pod)
 		want   string
 	}{
-		{func(p *corev1.Pod) { p.Annotations[kube.BuildAnnotation] = "old" }, "has no current pod of it"},
+		{func(p *corev1.Pod) { p.Annotations[kube.BuildAnnotation] = "old" }, "has other binaries, proxies or CAs"},
 		{func(p *corev1.Pod) { p.DeletionTimestamp = new(metav1.Now()) }, "has no current pod of it"},
 		{func(p *corev1.Pod) { p.Status = corev1.PodStatus{Phase: corev1.PodPending} }, "pod ns/server-0 is Pending"},
 		{func(p *corev1.Pod) { p.Status.ContainerStatuses[0].Ready = false }, "is not ready"},

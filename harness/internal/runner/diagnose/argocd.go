@@ -17,6 +17,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/argocd"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -257,7 +258,7 @@ func (a *application) unlistedHooks(live *index, r *release, told map[manifest.I
 			isDue = strings.Contains(events, "delete")
 		}
 		if isOwn && isDue && metav1.GetControllerOfNoCopy(body) == nil && !told[manifest.IdentityOf(body)] {
-			hooks = append(hooks, asRendered(body)...)
+			hooks = append(hooks, slices.DeleteFunc(asRendered(body), func(o manifest.Object) bool { return !argocd.Order().IsHook(o) })...)
 		}
 	}
 	return hooks

@@ -20,7 +20,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/kube"
-	"github.com/seatrial/seatrial/harness/internal/observe"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
 // requestLimit bounds each request.
@@ -74,7 +74,7 @@ func Read(ctx context.Context, config *rest.Config, request Request) (*Snapshot,
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{Request: request, client: client, snapshot: &Snapshot{Format: format, Context: request.Context, Limits: request.Limits, secrets: new(observe.Redactor)}}
+	r := &reader{Request: request, client: client, snapshot: &Snapshot{Format: format, Context: request.Context, Limits: request.Limits, secrets: new(redact.Redactor)}}
 	s := r.snapshot
 	if s.Kubernetes, err = serverVersion(ctx, client); err != nil {
 		return nil, fmt.Errorf("the cluster at %s cannot be read: %w", config.Host, err)
@@ -88,7 +88,7 @@ func Read(ctx context.Context, config *rest.Config, request Request) (*Snapshot,
 		return nil, err
 	}
 	for _, object := range s.Objects {
-		learn(s.secrets, object)
+		s.secrets.LearnObject(object)
 	}
 	if err := r.readLogs(ctx, live); err != nil {
 		return nil, err
@@ -133,7 +133,7 @@ func (r *reader) findReleases(ctx context.Context) {
 func (r *reader) add(found *release) {
 	r.snapshot.Releases = append(r.snapshot.Releases, found)
 	for _, object := range slices.Concat(found.Manifest, found.Previous) {
-		learn(r.snapshot.secrets, object.Body)
+		r.snapshot.secrets.LearnObject(object.Body)
 	}
 }
 

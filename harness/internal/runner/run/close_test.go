@@ -117,10 +117,12 @@ func TestFinalizersAreTakenOffOnlyInOurOwnCluster(t *testing.T) {
 
 func TestNothingThatAppearedInTheUsersClusterIsTakenForTheRunsOwn(t *testing.T) {
 	given(t, "steps: [{install: {values: {extra: ["+binding+"]}}}]", func(f *fixture) {
-		f.run.Cluster.Existing = true
+		var told string
+		f.run.Cluster.Existing, f.run.Warn = true, func(text string) { told += text }
 		f.steps()
 		f.cluster.Put("", clusterRole)
 		f.Expect(f.run.Close(f.ctx)).To(Succeed())
+		f.Expect(told).To(HaveSuffix("/reader"))
 		f.Expect(f.cluster.Names("", "ClusterRole")).To(ConsistOf("reader"))
 		f.Expect(f.cluster.Names("", "ClusterRoleBinding")).To(BeEmpty())
 	})

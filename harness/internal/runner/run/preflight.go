@@ -67,7 +67,7 @@ func (r *Run) preflight(ctx context.Context) (Inventory, error) {
 			found.Namespaces = append(found.Namespaces, name)
 		}
 	}
-	if !r.Cluster.Existing && (r.opaque || slices.Contains(r.Footprint.Objects, clusterRights)) {
+	if r.opaque || slices.Contains(r.Footprint.Objects, clusterRights) {
 		shared = append(shared, "")
 	}
 	for _, name := range shared {
