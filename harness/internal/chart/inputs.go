@@ -78,7 +78,13 @@ func (r Release) findInputs() (in Inputs) {
 	for _, scalar := range Scalars(in.Defaults) {
 		defaults = append(defaults, scalar.Text)
 	}
-	in.Texts = append(slices.Clip(sources), strings.Join(defaults, "\n"))
+	// A values file that is kept in the chart's folder is the user's.
+	in.Texts = slices.DeleteFunc(slices.Clone(sources), func(text string) bool {
+		return slices.ContainsFunc(loaded.Files, func(file *helmchart.File) bool {
+			return valuesFileName.MatchString(file.Name) && string(file.Data) == text
+		})
+	})
+	in.Texts = append(in.Texts, strings.Join(defaults, "\n"))
 	in.read = sync.OnceValue(func() map[string]bool {
 		values := defaults
 		for _, scalar := range Scalars(in.Given) {
@@ -88,6 +94,8 @@ func (r Release) findInputs() (in Inputs) {
 	})
 	return in
 }
+
+var valuesFileName = regexp.MustCompile(`^(ci/)?[^/]*\.ya?ml$|(^|/)values[^/]*\.ya?ml$`)
 
 // allValues is the key that a template reads if it takes .Values as a whole.
 const allValues = "Values"

@@ -12,6 +12,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 // formsOf lists the ways in which a template or a program may print a value.
@@ -52,7 +55,11 @@ func numberForms(value string) []string {
 	if err != nil || math.IsInf(number, 0) || math.IsNaN(number) {
 		return nil
 	}
-	return []string{strconv.FormatFloat(number, 'f', -1, 64), strconv.FormatFloat(number, 'g', -1, 64)}
+	// A schema's error writes it for a reader, as 440,918,273 or as 4.40918273×10⁰⁸.
+	english := message.NewPrinter(language.English)
+	return []string{
+		strconv.FormatFloat(number, 'f', -1, 64), strconv.FormatFloat(number, 'g', -1, 64), english.Sprint(number), english.Sprintf("%.0f", number),
+	}
 }
 
 // base64Forms covers a value alone, and at each offset within a longer text such as user:password.

@@ -232,6 +232,9 @@ func (r *Redactor) addWhole(value string, g grade) {
 		for _, line := range lines {
 			if line = strings.TrimSpace(line); !isWord(line) && !isDescriptiveLine(line) {
 				r.add(line, private)
+				if match := settingLine.FindStringSubmatch(line); match != nil && LooksSecret(match[2]) {
+					r.add(match[2], private)
+				}
 			}
 		}
 	}
@@ -310,7 +313,7 @@ func (r *Redactor) addSecret(key, value string) {
 		least = 16
 	}
 	for token := range strings.FieldsFuncSeq(value, func(c rune) bool { return isPunctuation(c) && !strings.ContainsRune("+_-", c) }) {
-		if len(token) >= least && len(token) < len(trimmed) && IsOpaque(token) {
+		if len(token) >= max(least, shortest) && len(token) < len(trimmed) && IsOpaque(token) {
 			r.add(token, private)
 		}
 	}

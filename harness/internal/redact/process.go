@@ -50,7 +50,12 @@ func withAll(text string, redact func(*Redactor, string) string) string {
 }
 
 // Unattributed is Sentence for a text that may be about any release, such as a note or a command's last error.
-func Unattributed(text string) string { return withAll(text, (*Redactor).Sentence) }
+func Unattributed(text string) string {
+	return withAll(quotedYAML.ReplaceAllString(text, "$1$2(not shown)"), (*Redactor).Sentence)
+}
+
+// quotedYAML matches the value that a YAML parser has stumbled over. In a file that does not parse, nobody can tell which are secret.
+var quotedYAML = regexp.MustCompile("(unknown anchor )'[^']*'|(!!\\w+ )`[^`]*`")
 
 // quotedValue matches the value at the end of a warning that Helm gives while it merges values, which is before any is known as secret.
 var quotedValue = regexp.MustCompile(`(?s)(non-table value|with non table for \S+) \(.*\)`)

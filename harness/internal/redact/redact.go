@@ -28,7 +28,7 @@ const (
 	certain
 )
 
-// shortest is the length below which only a certain credential is looked for: "1" or "db" occurs everywhere.
+// shortest is the length below which a host, a user, or a number that is not named as a credential is not looked for.
 const shortest = 4
 
 // Redactor knows the secret values of one release. Its zero value knows none. It is safe for concurrent use.
@@ -82,7 +82,7 @@ func (r *Redactor) keep(names ...string) {
 func (r *Redactor) add(value string, g grade) {
 	value = strings.TrimSpace(value)
 	known := r.values[value]
-	if g <= known || isBlank(value) || len(value) < shortest && g < certain {
+	if g <= known || isBlank(value) || len(value) < shortest && (g == setting || g < certain && isNumber(value)) {
 		return
 	}
 	if r.values[value] = g; known != harmless {

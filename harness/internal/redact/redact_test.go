@@ -93,6 +93,7 @@ func TestACredentialIsKnownByItsPlace(t *testing.T) {
 		`a: "Authorization: Bearer sesame"`,
 		`a: ` + base64.StdEncoding.EncodeToString([]byte("password=sesame\n")),
 		`{kind: Secret, data: {a: c2VzYW1l}}`,
+		`{kind: Secret, stringData: {a: "port: 5432\ntoken: sesame"}}`,
 		`{kind: Secret, stringData: {a: '{"auths":{"r":{"auth":"` + base64.StdEncoding.EncodeToString([]byte("me1:sesame")) + `"}}}'}}`,
 		`{kind: Secret, stringData: {a: {sesame: null}}}`,
 		`extraObjects: [{kind: Secret, stringData: {a: sesame}}]`,
@@ -103,7 +104,7 @@ func TestACredentialIsKnownByItsPlace(t *testing.T) {
 
 func TestAValueIsHiddenInEachOfItsForms(t *testing.T) {
 	for value, text := range map[string]string{
-		`440918273`:             "got «440918273», or «4.40918273e+08», and not 14409182730",
+		`440918273`:             "got «440918273», or «4.40918273e+08», «440,918,273», «4.40918273×10⁰⁸», and not 14409182730",
 		`"4.40918273e+08"`:      "got «440918273»",
 		`"open, \"ses/ame\""`:   `«open, \"ses/ame\"» «open%2C+%22ses%2Fame%22» «open, &#34;ses/ame&#34;»`,
 		`hunter2`:               "«aHVudGVyMg==» «68756e74657232» x«hunter2»x «HUNTER2»",
@@ -169,6 +170,8 @@ func TestASourceLineLosesOnlyACredentialThatIsWrittenInIt(t *testing.T) {
 			`  key: {{ .Values.a | default "password" }}`, `  secretName: {{ .Release.Name }}-db`, `  secret: {{ .Release.Name }}-db`,
 			`  - secretKeyRef: {name: db, key: password}`, `{{- if eq .Values.auth.password "unset" }}`, `  readinessProbe: {tcpSocket: {port: 5432}}`,
 			`{{ required "auth.password: give one" .Values.auth.password }}`, `  url: db://{{ .Values.user }}:{{ .Values.password }}@db:5432`,
+			`export PASSWORD="$(< $PASSWORD_FILE)" TOKEN="\$FIRST" KEY=$my_key`, `Set one, with --set auth.password="xxxx", and useToken=true.`,
+			`{{- if or (eq .Values.provider "rfc2136") .Values.token }}`, `  key: rfc2136_user`,
 			`{{- $name := default "db" .Values.existingSecret }}`, `  password: {{ .Values.password | quote }}`,
 		},
 		{Variable: "DB_PASS"}: {`  value: "«sesame»"`, `  value: {{ .Values.a | default "«sesame»" }}`},

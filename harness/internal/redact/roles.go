@@ -150,7 +150,7 @@ func gradeByName(name, value string) grade {
 // LooksSecret reports whether a value is unlike a name or a word.
 // It leaves out a URL, a file's text and an expression, whose credentials are found by their place.
 func LooksSecret(value string) bool {
-	if strings.Contains(value, "://") || strings.ContainsAny(value, " \n") {
+	if strings.Contains(value, "://") || strings.ContainsAny(value, " \n") || compoundName.MatchString(value) {
 		return false
 	}
 	const longNumber = 6

@@ -10,8 +10,14 @@ import (
 var (
 	plainWord = regexp.MustCompile(`^(?:[A-Za-z][a-z]{0,13}|[A-Z]{1,14}|\d{1,5}|(?s:.{1,3}))$`)
 	// A variable, a template, a format's verb, a placeholder or a path says where a value is, and is none.
-	reference = regexp.MustCompile(`^(?:\$[A-Z_][A-Z0-9_]*|\$\d|\$[({_][\w(].*|\$\{.*|.*\{\{.*\}\}.*|%\(?\w+\)?s?%?|<[\w -]+>|\.{0,2}/[a-z][a-z0-9_./-]*)$`)
-	nameLike  = regexp.MustCompile(`^[\w ./:,\x00-]*$`)
+	reference = regexp.MustCompile(`^(?:` + strings.Join([]string{
+		`[\\:]?\$(?:[A-Z_][A-Z0-9_]*\x00*|[a-z]+(?:_[a-z]+)+|pass|password|token|secret|\d|\((?:[\w<].*)?|\{.*)`,
+		`.*\{\{.*\}\}.*`, `%(?:[svq]|\(\w+\)s|[A-Z_]+%)`, `<[\w -]+>`,
+		`\.{0,2}/[a-z][a-z0-9_./-]*`, `[\w-]+\.(?:json|ya?ml|pem|key|crt|txt|conf)`,
+	}, "|") + `)$`)
+	// Such a name may have a number in its first word, as in rfc2136_user.
+	compoundName = regexp.MustCompile(`^[a-z]+\d*(?:[_.-][a-z]+)+$`)
+	nameLike     = regexp.MustCompile(`^[\w ./:,\x00-]*$`)
 )
 
 // isWord reports whether other texts may hold a value by chance, as they do "admin" and 5432.
@@ -19,8 +25,9 @@ func isWord(value string) bool { return len(value) <= 14 && plainWord.MatchStrin
 
 // isBlank reports whether a value says only that there is none, or switches something on or off.
 func isBlank(value string) bool {
-	blanks := []string{"", "true", "false", "yes", "no", "on", "off", "null", "nil", "none", "~", "{}", "[]", Mark, addressMask}
-	return len(value) <= len(Mark) && slices.Contains(blanks, strings.ToLower(value)) || strings.Trim(value, "*.") == ""
+	blanks := []string{"", "true", "false", "yes", "no", "on", "off", "null", "nil", "none", "~", "{}", "[]", Mark}
+	isMask := strings.Trim(value, "*.") == "" || len(value) > 2 && strings.Trim(value, "xX") == ""
+	return isMask || len(value) <= len(Mark) && slices.Contains(blanks, strings.ToLower(strings.TrimSuffix(value, ".")))
 }
 
 // IsOpaque reports whether a value has a stretch that looks generated, and so is in no other text by chance.

@@ -142,9 +142,9 @@ func matchesIn(text string, within place, pattern *regexp.Regexp, wanted func(st
 
 var (
 	actionToken = regexp.MustCompile(`"(?:[^"\\]|\\.)*(?:"|$)|` + "`[^`]*(?:`|$)" + `|/\*.*?(?:\*/|$)|:?=|[()|]|[\w.$]+`)
-	// These functions give one of their arguments, or an encoding of it. Those of the second list take a name or a message first.
+	// These functions give one of their arguments, or an encoding of it. Those of the second list give none.
 	passesOn   = words("default coalesce or ternary print cat quote squote toString b64enc b64dec sha1sum sha256sum bcrypt")
-	takesAName = words("include template define block required fail index get hasKey dig lookup")
+	takesAName = words("include template define block required fail index get hasKey dig lookup eq ne")
 )
 
 // command is a function and the arguments that have been read so far.
@@ -172,6 +172,8 @@ func credentialsInAction(text string, within place, givesCredential bool) (found
 		case token == "|", token == "=", token == ":=":
 			*current = nil
 			continue
+		case token == "if", token == "else", token == "with":
+			continue
 		case strings.HasPrefix(token, "/*"):
 			found = append(found, credentialsInLiteral(text, p, givesCredential)...)
 		case isNumber(token):
@@ -182,7 +184,7 @@ func credentialsInAction(text string, within place, givesCredential bool) (found
 			inner := place{from: p.from + 1, to: p.from + 1 + len(strings.TrimSuffix(token[1:], token[:1]))}
 			if current.gives(text[inner.from:inner.to], givesCredential) {
 				found = append(found, inner)
-			} else if len(*current) == 0 || !takesAName[(*current)[0]] {
+			} else if current.takesAValue() {
 				found = append(found, credentialsInLiteral(text, inner, givesCredential)...)
 			}
 		}
@@ -191,10 +193,15 @@ func credentialsInAction(text string, within place, givesCredential bool) (found
 	return found
 }
 
+// takesAValue is false if the command's next argument is a name, a message, a key or what another is compared with.
+func (c command) takesAValue() bool {
+	return len(c) == 0 || !takesAName[c[0]] && (c[0] != "dict" || len(c)%2 == 0)
+}
+
 // gives reports whether a literal, as the command's next argument, is a credential.
 func (c command) gives(value string, inCredential bool) bool {
 	switch {
-	case isBlank(value), strings.Contains(value, "://"), strings.TrimFunc(value, isPunctuation) == "":
+	case isBlank(value), reference.MatchString(value), strings.Contains(value, "://"), strings.TrimFunc(value, isPunctuation) == "":
 		return false
 	case len(c) > 0 && c[0] == "dict":
 		key := strings.Trim(c[len(c)-1], "\"`")

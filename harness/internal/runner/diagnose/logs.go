@@ -56,6 +56,7 @@ func (r *reader) readLogs(ctx context.Context, live *index) error {
 			}
 		}
 	}
+	r.learnValuesFrom(ctx, troubled)
 	r.snapshot.Logs = map[string]string{}
 	for _, log := range each(wanted, func(log *wantedLog) *wantedLog {
 		ctx, cancel := context.WithTimeout(ctx, logLimit)

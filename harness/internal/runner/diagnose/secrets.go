@@ -1,9 +1,15 @@
 package diagnose
 
 import (
+	"context"
+	"encoding/base64"
+	"slices"
 	"strings"
 
+	"github.com/fluxcd/pkg/apis/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
@@ -18,10 +24,50 @@ func learn(secrets *redact.Redactor, object *unstructured.Unstructured) { secret
 func (r *reader) learnValues(object *unstructured.Unstructured) {
 	spec, _ := object.Object["spec"].(map[string]any)
 	r.snapshot.secrets.LearnValues(spec)
+	r.noteValuesFrom(object.GetNamespace()+"/"+object.GetName(), spec)
 	for _, scalar := range chart.Scalars(spec) {
 		var values map[string]any
 		if strings.Contains(scalar.Text, ":") && yaml.Unmarshal([]byte(scalar.Text), &values) == nil {
 			r.snapshot.secrets.LearnValues(values)
 		}
+	}
+}
+
+func (r *reader) noteValuesFrom(title string, spec map[string]any) {
+	var fields struct {
+		ValuesFrom []meta.ValuesReference `json:"valuesFrom"`
+	}
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(spec, &fields) // the API server has checked it
+	if r.snapshot.valuesFrom == nil {
+		r.snapshot.valuesFrom = map[string][]meta.ValuesReference{}
+	}
+	refs := slices.DeleteFunc(fields.ValuesFrom, func(ref meta.ValuesReference) bool { return ref.Kind != secretKind.Kind })
+	r.snapshot.valuesFrom[title] = append(r.snapshot.valuesFrom[title], refs...)
+}
+
+// learnValuesFrom reads the Secrets that give releases their values. They are beside the HelmRelease, which is often in another namespace.
+func (r *reader) learnValuesFrom(ctx context.Context, releases []*release) {
+	each(releases, func(found *release) struct{} {
+		for _, ref := range r.snapshot.valuesFrom[found.title()] {
+			named := query{kind: secretKind, namespaces: []string{found.Record.Namespace}, options: metav1.ListOptions{FieldSelector: "metadata.name=" + ref.Name}}
+			for _, secret := range named.list(ctx, r.client).objects {
+				encoded, _, _ := unstructured.NestedString(secret.Object, "data", ref.GetValuesKey())
+				text, _ := base64.StdEncoding.DecodeString(encoded)
+				learnGiven(r.snapshot.secrets, ref, text)
+			}
+		}
+		return struct{}{}
+	})
+}
+
+func learnGiven(secrets *redact.Redactor, ref meta.ValuesReference, text []byte) {
+	var values map[string]any
+	if ref.TargetPath != "" || yaml.Unmarshal(text, &values) != nil {
+		secrets.LearnSecret(ref.TargetPath, strings.Trim(string(text), `"'`))
+		return
+	}
+	secrets.LearnValues(values)
+	for _, value := range chart.Scalars(values) {
+		secrets.LearnSecret(value.Key(), value.Text)
 	}
 }

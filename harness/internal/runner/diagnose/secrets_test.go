@@ -1,6 +1,7 @@
 package diagnose_test
 
 import (
+	"encoding/base64"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -29,4 +30,12 @@ func TestNeitherAReportNorASnapshotShowsACredentialOrLosesWhatIsBesideIt(t *test
 			g.Expect(outputs["snapshot"]).To(And(ContainSubstring(redacttest.Kept), Not(ContainSubstring(`"concluded"`))), "%s", leak)
 		})
 	}
+}
+
+func TestWhatAHelmReleaseTakesFromASecretOfItsOwnNamespaceIsHidden(t *testing.T) {
+	c := newCluster(t)
+	values := base64.StdEncoding.EncodeToString([]byte("account: 440918273\nport: 5432"))
+	c.Put("flux-system", "{apiVersion: v1, kind: Secret, metadata: {name: given}, data: {values.yaml: "+values+"}}")
+	c.helmRelease("valuesFrom: [{kind: Secret, name: given}]", condition("Ready", "False", "InstallFailed", "refused 4.40918273e+08 and 5432"))
+	NewWithT(t).Expect(asJSON(t, c.report("web", "flux-system"))).To(And(ContainSubstring("refused [secret] and 5432"), Not(ContainSubstring("40918273"))))
 }

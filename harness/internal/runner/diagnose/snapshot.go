@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fluxcd/pkg/apis/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -43,6 +44,8 @@ type Snapshot struct {
 	ClusterIPs []string `json:"clusterIPs,omitempty"`
 
 	secrets *redact.Redactor
+	// valuesFrom lists the references of each HelmRelease to a Secret, by the release's title.
+	valuesFrom map[string][]meta.ValuesReference
 }
 
 // Limits say how long a wait may last before it counts as stuck.

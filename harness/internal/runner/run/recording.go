@@ -2,12 +2,14 @@ package run
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
+	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 )
 
@@ -17,14 +19,14 @@ func (r *Run) Recording() recording.Recording {
 	for i, taken := range r.Steps {
 		step := recording.Step{Action: r.Plan.Steps[i].Action, Outline: taken.Timeline().Outline()}
 		for at, line := range step.Outline {
-			step.Outline[at] = strings.ReplaceAll(line, r.id, "NAMESPACE")
+			step.Outline[at] = r.secrets.Name(strings.ReplaceAll(line, r.id, "NAMESPACE"))
 		}
 		for _, status := range taken.Outcome.Statuses {
 			step.Statuses = append(step.Statuses, r.recordableStatus(status))
 		}
 		if taken.Outcome.Unsupported+taken.Skipped == "" {
 			redacted := taken.Evidence.MapText(r.secrets.Foreign)
-			redacted.Earlier = nil
+			redacted.Earlier, redacted.Events, redacted.Live = nil, r.secrets.Timeline(taken.Evidence.Events), r.recordableState(redacted.Live)
 			for _, objects := range []*manifest.Manifest{&redacted.Manifest, &redacted.Previous, &redacted.Unrendered} {
 				*objects = r.recordable(*objects)
 			}
@@ -67,6 +69,15 @@ func cutTexts(tree any) any {
 		}
 	}
 	return tree
+}
+
+var jsonString = regexp.MustCompile(`"(\\.|[^"\\])*"`)
+
+// recordableState is a copy without the credentials that were put into names and labels.
+func (r *Run) recordableState(live state.Snapshot) (safe state.Snapshot) {
+	encoded, _ := json.Marshal(live) // it is plain data, and stays JSON
+	_ = json.Unmarshal([]byte(jsonString.ReplaceAllStringFunc(string(encoded), r.secrets.Name)), &safe)
+	return safe
 }
 
 // recordableStatus is null for a status that is no JSON object.
