@@ -139,7 +139,7 @@ func (a *installation) fit(upstream *unstructured.Unstructured) (*unstructured.U
 	engine.SetEnv(container, corev1.EnvVar{Name: "ARGOCD_GPG_ENABLED", Value: "false"})
 	// Each connection would else wait for a TXT query that leaves the cluster.
 	engine.SetEnv(container, corev1.EnvVar{Name: "GRPC_ENABLE_TXT_SERVICE_CONFIG", Value: "false"})
-	if upstream.GetName() == controller && since(idOf(a.version), runsPreDelete) {
+	if upstream.GetName() == controller && since(idOf(a.version), outrunsHooks) {
 		// Its cache would lag by up to 100 ms, in which it takes a delete hook that it has just created for done.
 		engine.SetEnv(container, corev1.EnvVar{Name: "ARGOCD_CLUSTER_CACHE_BATCH_EVENTS_PROCESSING", Value: "false"})
 	}

@@ -1,7 +1,6 @@
 package argocd
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,14 +8,8 @@ import (
 	"slices"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
-
 	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -121,40 +114,4 @@ func (a *application) failedResources() []resource {
 
 func (a *application) ranHook() bool {
 	return slices.ContainsFunc(a.results(), func(o resource) bool { return o.HookType != "" && manifest.RunsToEnd(o.ref()) })
-}
-
-// outranHooks is an error if the Application has gone while a delete hook runs. A controller that looks again before its cache
-// has a hook that it has just created takes the hook for done.
-func (r *release) outranHooks(ctx context.Context) error {
-	for _, hook := range r.rendered {
-		if order(r.id()).Phase(hook, result.Uninstall) == manifest.Never || hook.Ref.Name() == "" {
-			continue
-		}
-		runs, err := r.isRunning(ctx, hook)
-		if err != nil {
-			return err
-		}
-		if runs {
-			return fmt.Errorf("argocd lost a race with its own cache, and took the delete hook %s for done; run it again", hook.Ref)
-		}
-	}
-	return nil
-}
-
-// isRunning holds for a Job or a Pod that Argo CD would call Progressing.
-func (r *release) isRunning(ctx context.Context, hook manifest.Object) (bool, error) {
-	namespace, name := cmp.Or(hook.Body.GetNamespace(), r.target.Namespace), hook.Body.GetName()
-	switch hook.Ref.Kind() {
-	case "Job":
-		job, err := r.cluster.Client.Typed.BatchV1().Jobs(namespace).Get(ctx, name, metav1.GetOptions{})
-		hasEnded := func(c batchv1.JobCondition) bool { return c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed }
-		return err == nil && !ptr.Deref(job.Spec.Suspend, false) && !slices.ContainsFunc(job.Status.Conditions, hasEnded), kube.IgnoreNotFound(err)
-	case "Pod":
-		pod, err := r.cluster.Client.Typed.CoreV1().Pods(namespace).Get(ctx, name, metav1.GetOptions{})
-		if err != nil || pod.Spec.RestartPolicy == corev1.RestartPolicyAlways {
-			return false, kube.IgnoreNotFound(err)
-		}
-		return pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed, nil
-	}
-	return false, nil
 }

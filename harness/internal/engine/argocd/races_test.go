@@ -132,25 +132,49 @@ func TestAControllerTooBusyToApplyIsNotAStuckChart(t *testing.T) {
 	})
 }
 
-func TestAnApplicationThatGoesBeforeItsDeleteHookHasEndedIsNoClaim(t *testing.T) {
-	const (
-		pod         = "spec: {restartPolicy: Never, containers: [{name: a, envFrom: [%s]}]}"
-		asPod       = "{apiVersion: v1, kind: Pod, metadata: {name: a, annotations: {helm.sh/hook: %s}}, " + pod + "}"
-		asJob       = "{apiVersion: batch/v1, kind: Job, metadata: {name: a, annotations: {helm.sh/hook: %s}}, spec: {template: {" + pod + "}}}"
-		neverStarts = "{secretRef: {name: absent}}"
-	)
-	for _, c := range []struct {
-		object, hook, needs string
-		raced               bool
-	}{
-		{asJob, "post-delete", neverStarts, true}, {asPod, "pre-delete", neverStarts, true},
-		{asJob, "post-delete", "", false}, {asPod, "pre-delete", "", false}, {asJob, "post-install", neverStarts, false},
+const (
+	hookPod     = "spec: {restartPolicy: Never, containers: [{name: a, envFrom: [%s]}]}"
+	podHook     = "{apiVersion: v1, kind: Pod, metadata: {name: a, annotations: {helm.sh/hook: %s}}, " + hookPod + "}"
+	jobHook     = "{apiVersion: batch/v1, kind: Job, metadata: {name: a, annotations: {helm.sh/hook: %s}}, spec: {template: {" + hookPod + "}}}"
+	needsSecret = "{secretRef: {name: late}}"
+)
+
+// withHook is a release whose Application goes as soon as it is deleted, though the hook stands.
+func withHook(t *testing.T, hook string) (*release, *kubetest.Cluster) {
+	cluster := kubetest.New(t, "apps")
+	r := releaseOn(cluster, "{}")
+	r.settings, _ = configured(engine.Options{auto}, chart.Settings{})
+	r.rendered, _ = manifest.Parse(hook, "")
+	cluster.Put("apps", hook)
+	return r, cluster
+}
+
+func TestAPreDeleteHookThatWasNotAwaitedIsNoClaim(t *testing.T) {
+	for _, object := range []string{podHook, jobHook} {
+		g := NewWithT(t)
+		r, _ := withHook(t, fmt.Sprintf(object, "pre-delete", needsSecret))
+		g.Expect(r.uninstall(t.Context(), time.Minute)).Error().To(MatchError(errOutran))
+		for _, harmless := range []string{fmt.Sprintf(object, "pre-delete", ""), fmt.Sprintf(object, "post-delete", ""), fmt.Sprintf(object, "post-install", needsSecret)} {
+			r, _ = withHook(t, harmless)
+			g.Expect(r.uninstall(t.Context(), time.Minute)).To(HaveField("Claim", result.Succeeded))
+		}
+	}
+}
+
+func TestAPostDeleteHookThatWasNotAwaitedIsGivenBackToTheController(t *testing.T) {
+	for _, hook := range []string{
+		fmt.Sprintf(jobHook, "post-delete", needsSecret),
+		fmt.Sprintf(jobHook, "post-delete, helm.sh/hook-delete-policy: hook-succeeded", ""),
+		fmt.Sprintf(podHook, "post-delete, "+kubetest.Fails+": broken", ""),
 	} {
-		g, cluster, hook := NewWithT(t), kubetest.New(t, "apps"), fmt.Sprintf(c.object, c.hook, c.needs)
-		r := releaseOn(cluster, "{}")
-		r.rendered, _ = manifest.Parse(hook, "")
-		cluster.Put("apps", hook)
-		_, err := r.uninstall(t.Context(), time.Minute)
-		g.Expect(err != nil).To(Equal(c.raced), "%v: %v", c, err)
+		synctest.Test(t, func(t *testing.T) {
+			g := NewWithT(t)
+			r, cluster := withHook(t, hook)
+			g.Expect(r.uninstall(t.Context(), time.Minute)).Error().To(MatchError(errTimeout))
+			again := cluster.Get("apps", "Application/a")
+			g.Expect(again.GetDeletionTimestamp()).NotTo(BeNil())
+			g.Expect(again.GetFinalizers()).To(HaveEach(HavePrefix(postDeleteFinalizer)))
+			g.Expect(again.Object["spec"]).NotTo(HaveKey("syncPolicy"))
+		})
 	}
 }

@@ -137,7 +137,18 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 	if err := r.clearOperation(ctx); err != nil {
 		return err
 	}
-	declared := &application{
+	if err := r.write(ctx, r.application()); err != nil {
+		return err
+	}
+	if err := r.awaitRefresh(ctx); err != nil {
+		return err
+	}
+	return r.awaitChart(ctx)
+}
+
+// application is the release as it was last declared.
+func (r *release) application() *application {
+	return &application{
 		TypeMeta: metav1.TypeMeta{APIVersion: "argoproj.io/v1alpha1", Kind: "Application"},
 		ObjectMeta: metav1.ObjectMeta{
 			Name: r.name(), Finalizers: []string{"resources-finalizer.argocd.argoproj.io"},
@@ -150,17 +161,14 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 			Destination: destination{Server: "https://kubernetes.default.svc", Namespace: r.target.Namespace},
 		},
 	}
-	body, err := kube.ToUnstructured(declared)
+}
+
+func (r *release) write(ctx context.Context, app *application) error {
+	body, err := kube.ToUnstructured(app)
 	if err != nil {
 		return err
 	}
-	if err := r.cluster.Client.Apply(ctx, r.home, body); err != nil {
-		return err
-	}
-	if err := r.awaitRefresh(ctx); err != nil {
-		return err
-	}
-	return r.awaitChart(ctx)
+	return r.cluster.Client.Apply(ctx, r.home, body)
 }
 
 // clearOperation goes before a sync, which would take the hooks in the state of an earlier one for done.

@@ -14,23 +14,11 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/kube"
-	"github.com/seatrial/seatrial/harness/result"
 )
 
 const hookFinalizer = "argocd.argoproj.io/hook-finalizer"
 
 var errGone = errors.New("the Application is gone")
-
-func (r *release) uninstall(ctx context.Context, timeout time.Duration) (engine.Outcome, error) {
-	if err := r.applications().Delete(ctx, r.name(), metav1.DeleteOptions{}); err != nil {
-		return engine.Outcome{}, err
-	}
-	err := r.until(ctx, timeout, func(*application) (bool, error) { return false, nil })
-	if errors.Is(err, errGone) {
-		return engine.Outcome{Claim: result.Succeeded}, r.outranHooks(ctx)
-	}
-	return engine.Outcome{}, err
-}
 
 // terminate ends a running operation as argocd app terminate-op does, and keeps another from starting.
 func (r *release) terminate(ctx context.Context, limit time.Duration) error {

@@ -14,7 +14,13 @@ import (
 )
 
 // The releases at which Argo CD's behaviour changed.
-const runsPreDelete, usesHelm4, judgesMetrics = "3.3.0", "3.5.0", "3.5.0"
+const (
+	runsPreDelete = "3.3.0"
+	// outrunsHooks skips a delete hook that exists and is not yet in its cache. Earlier releases fail on it, and try again.
+	outrunsHooks  = "3.4.0"
+	usesHelm4     = "3.5.0"
+	judgesMetrics = "3.5.0"
+)
 
 // alwaysReconcilesRBAC holds until the patch release of each line that stopped running kubectl auth reconcile before a server-side apply.
 func alwaysReconcilesRBAC(id engine.ID) bool {
