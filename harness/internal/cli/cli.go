@@ -101,6 +101,8 @@ func newRoot() *cobra.Command {
 			err := flagbind.FromEnvironment(command.Flags())
 			if offline, _ := command.Flags().GetBool("offline"); offline {
 				context.AfterFunc(command.Context(), plan.StayOffline())
+				// In a partial clone, git would fetch an earlier revision's files.
+				err = errors.Join(err, os.Setenv("GIT_NO_LAZY_FETCH", "1"))
 			}
 			routeLibraryLogs(verbose, command.ErrOrStderr())
 			return err
