@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/diagnose"
 )
@@ -138,6 +139,9 @@ func (c *diagnoseCommand) connect() (config *rest.Config, request diagnose.Reque
 		return nil, request, err
 	}
 	request.Context = cmp.Or(c.Context, raw.CurrentContext, "in-cluster")
+	if err := kube.KeepLogin(config, rules, request.Context); err != nil {
+		return nil, request, err
+	}
 	request.Namespace, _, err = loader.Namespace()
 	return config, request, err
 }

@@ -13,12 +13,13 @@ type place struct {
 	guessed bool
 }
 
-// syntax finds a credential in its pattern's last group that matched. It is tried only on a text that holds the clue.
+// syntax finds a credential in its pattern's last group that matched. It is tried only on a line that holds the clue.
 type syntax struct {
 	clue    string
 	pattern *regexp.Regexp
 	// opaqueOnly is for a position that may hold something else.
 	opaqueOnly bool
+	spansLines bool
 }
 
 var syntaxes = []syntax{
@@ -32,7 +33,7 @@ var syntaxes = []syntax{
 	{clue: "Bearer ", pattern: regexp.MustCompile(`Bearer +([\w.~+/=-]+)`), opaqueOnly: true},
 	{clue: "Basic ", pattern: regexp.MustCompile(`Basic +([\w+/=]+)`), opaqueOnly: true},
 	{clue: "uthorization", pattern: regexp.MustCompile(`uthorization["']?[:=] *["']?(?i:bearer|basic|token|apikey) +([\w.~+/=-]+)`)},
-	{clue: "PRIVATE KEY", pattern: regexp.MustCompile(`PRIVATE KEY(?: BLOCK)?-----\s*((?s:.+?))\s*-----END`)},
+	{clue: "PRIVATE KEY", pattern: regexp.MustCompile(`PRIVATE KEY(?: BLOCK)?-----\s*((?s:.+?))\s*-----END`), spansLines: true},
 	{clue: "curl", pattern: regexp.MustCompile(`curl\b.* (?:-u|--user)[ =]?["']?[^\s:]+:([^\s"']+)`)},
 	{clue: " -p", pattern: regexp.MustCompile(`\b(?:mysql|mariadb)[\w-]* (?:[^|;&\n]* )?-p(?:'([^']+)'|"([^"]+)"|([^\s"';]+))`)},
 	{clue: " -p ", pattern: regexp.MustCompile(`\b(?:sshpass|mongo\w*|login|cqlsh) (?:[^|;&\n]* )?-p (?:'([^']+)'|"([^"]+)"|([^\s"';]+))`)},
@@ -50,17 +51,30 @@ var syntaxes = []syntax{
 func placesIn(text string) []place {
 	places := namedPlacesIn(text)
 	for _, s := range syntaxes {
-		if !strings.Contains(text, s.clue) {
-			continue
+		for from := 0; ; {
+			clue := strings.Index(text[from:], s.clue)
+			if clue < 0 {
+				break
+			}
+			from += strings.LastIndexByte(text[from:from+clue], '\n') + 1
+			to := len(text)
+			if length := strings.IndexByte(text[from:], '\n'); length >= 0 && !s.spansLines {
+				to = from + length
+			}
+			places, from = append(places, s.find(text, from, to)...), to
 		}
-		for _, groups := range s.pattern.FindAllStringSubmatchIndex(text, -1) {
-			for groups[len(groups)-1] < 0 {
-				groups = groups[:len(groups)-2]
-			}
-			from, to := groups[len(groups)-2], groups[len(groups)-1]
-			if value := text[from:to]; !isBlank(value) && !reference.MatchString(value) && (!s.opaqueOnly || IsOpaque(value)) {
-				places = append(places, place{from: from, to: to, grade: certain})
-			}
+	}
+	return places
+}
+
+func (s syntax) find(text string, from, to int) (places []place) {
+	for _, groups := range s.pattern.FindAllStringSubmatchIndex(text[from:to], -1) {
+		for groups[len(groups)-1] < 0 {
+			groups = groups[:len(groups)-2]
+		}
+		p := place{from: from + groups[len(groups)-2], to: from + groups[len(groups)-1], grade: certain}
+		if value := text[p.from:p.to]; !isBlank(value) && !reference.MatchString(value) && (!s.opaqueOnly || IsOpaque(value)) {
+			places = append(places, p)
 		}
 	}
 	return places

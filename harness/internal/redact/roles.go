@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // role is what the name of a key, a variable, a flag or a parameter says of its value.
@@ -75,7 +76,18 @@ func isCredentialWord(word string) bool {
 	return isPasswordWord(word) || tokenWord.MatchString(word) || secretWord.MatchString(word)
 }
 
+// roles remembers the role of each name, since a chart and its logs use the same few again and again.
+var roles sync.Map
+
 func roleOf(name string) role {
+	known, found := roles.Load(name)
+	if !found {
+		known, _ = roles.LoadOrStore(strings.Clone(name), findRole(name))
+	}
+	return known.(role)
+}
+
+func findRole(name string) role {
 	all := wordsOf(name)
 	if len(all) == 0 {
 		return unknown

@@ -19,7 +19,6 @@ type Line struct {
 const blanked = "\x00"
 
 var (
-	action = regexp.MustCompile(`\{\{(?:"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|.)*?(?:\}\}|$)`)
 	// The second group is the value of the line's key, without its quotes.
 	blockEntry = regexp.MustCompile(`^[\s-]*["']?([\w./\x00-]+)["']?:\s+["']?(.*?)["']?\s*(?:\s#.*)?$`)
 	flowEntry  = regexp.MustCompile(`["']?([\w./-]+)["']?:\s*(?:"([^"]*)"|'([^']*)'|([^,{}\s][^,{}]*?)\s*(?:[,}]|$))`)
@@ -71,12 +70,37 @@ func SourceLine(line Line) string {
 
 // withoutActions is a template with its actions blanked, and where they are.
 func withoutActions(template string) (text string, actions [][]int) {
-	actions = action.FindAllStringIndex(template, -1)
 	data := []byte(template)
-	for _, at := range actions {
-		clear(data[at[0]:at[1]])
+	for to := 0; ; {
+		length := strings.Index(template[to:], "{{")
+		if length < 0 {
+			return string(data), actions
+		}
+		from := to + length
+		to = actionEnd(template, from)
+		actions = append(actions, []int{from, to})
+		clear(data[from:to])
 	}
-	return string(data), actions
+}
+
+// actionEnd is after the braces that close an action, or at the end of its line.
+func actionEnd(template string, from int) int {
+	var quote byte
+	for at := from + len("{{"); at < len(template); at++ {
+		switch c := template[at]; {
+		case c == '\n':
+			return at
+		case quote == '"' && c == '\\':
+			at++
+		case quote == 0 && (c == '"' || c == '`'):
+			quote = c
+		case c == quote:
+			quote = 0
+		case quote == 0 && strings.HasPrefix(template[at:], "}}"):
+			return at + len("}}")
+		}
+	}
+	return len(template)
 }
 
 // CredentialActions lists the actions of a template that stand in a credential's place, as in --password={{ .Values.first }}.

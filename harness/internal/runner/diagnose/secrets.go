@@ -18,8 +18,6 @@ import (
 
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
-func learn(secrets *redact.Redactor, object *unstructured.Unstructured) { secrets.LearnObject(object) }
-
 // learnValues is for a HelmRelease or an Application, whose values an error of the engine may quote.
 func (r *reader) learnValues(object *unstructured.Unstructured) {
 	spec, _ := object.Object["spec"].(map[string]any)
