@@ -14,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/progress"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
@@ -118,7 +119,7 @@ func (c *Check) scratchFolder() (_ string, err error) {
 
 // note says something now, and keeps it for the report.
 func (c *Check) note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(c.notes, text) {
+	if text := redact.Unattributed(fmt.Sprintf(format, args...)); !slices.Contains(c.notes, text) {
 		c.notes = append(c.notes, text)
 		c.say(text)
 	}

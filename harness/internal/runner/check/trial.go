@@ -44,6 +44,7 @@ func (c *Check) newTrial(s *subject, valuesFile string, choice registry.Choice, 
 		t.Command = append(t.Command, "--only=* "+valuesFile)
 	}
 	if s.defined != nil {
+		t.Plan.Secrets = s.defined.secrets
 		t.Chart, t.Command = s.defined.Chart.Shown, []string{"check", "--only=" + name}
 		if c.request.Changed && len(c.request.UpgradeFrom) == 0 && c.request.upgrades() {
 			t.Command = append(t.Command, "--upgrade-from="+mergeBase)

@@ -39,18 +39,14 @@ func (r *Run) runCommand(ctx context.Context, step plan.Step) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, step.Timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, step.Timeout, fmt.Errorf("it did not end within %s", step.Timeout))
 	defer cancel()
 	for _, pod := range view.Live.LivePods() {
 		running := slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool { return c.Running })
 		if !running || pod.Ref != step.Object && pod.Owner != step.Object {
 			continue
 		}
-		err := r.Cluster.Client.Exec(ctx, types.NamespacedName{Namespace: target.body.GetNamespace(), Name: pod.Ref.Name()}, step.Container, step.Command)
-		if err != nil && ctx.Err() != nil {
-			return fmt.Errorf("it did not end within %s: %w", step.Timeout, err)
-		}
-		return err
+		return r.Cluster.Client.Exec(ctx, types.NamespacedName{Namespace: target.body.GetNamespace(), Name: pod.Ref.Name()}, step.Container, step.Command)
 	}
 	return errors.New("it has no running pod")
 }

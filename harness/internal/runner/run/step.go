@@ -46,6 +46,9 @@ type stepRunner struct {
 }
 
 func (r *Run) take(ctx context.Context, index int) (Step, error) {
+	if err := r.checkDependents(ctx, index); err != nil {
+		return Step{}, err
+	}
 	if err := r.handOver(ctx, r.Plan.Steps[index]); err != nil {
 		return Step{}, err
 	}
