@@ -77,7 +77,10 @@ func (l leaf) grade() grade {
 	if own != harmless {
 		return own
 	}
-	if !mayNameCredential(parent) || reference.MatchString(l.text) || roleOf(l.name()) != unknown {
+	if l.name() == "key" && gradeByName(parent+"Key", l.text) >= likely {
+		return likely // as in encryption.key
+	}
+	if !mayNameCredential(parent) || reference.MatchString(l.text) || roleOf(l.name()) != unknown && !owners[l.name()] {
 		return harmless
 	}
 	all := wordsOf(parent)
@@ -89,7 +92,7 @@ func (l leaf) grade() grade {
 		return certain
 	case l.name() == "value" && NamesCredential(parent), singular != last && isCredentialWord(singular) && !isWord(l.text):
 		return private
-	case roleOf(parent) >= suggestive && LooksSecret(l.text):
+	case roleOf(parent) >= suggestive && LooksSecret(l.text) && !owners[l.name()]:
 		return private
 	}
 	return harmless
@@ -214,7 +217,11 @@ func (r *Redactor) addLeaf(l leaf) {
 		return
 	}
 	r.scanned[seen] = true
-	r.addWhole(l.text, l.grade())
+	g := l.grade()
+	r.addWhole(l.text, g)
+	if login := userAndPassword.FindStringSubmatch(l.text); login != nil && g == likely {
+		r.add(login[1], private)
+	}
 	r.addPlaces(l.text)
 	if text, isEncoded := decoded(l.text); isEncoded {
 		r.addPlaces(text)

@@ -51,7 +51,7 @@ func check(t *testing.T, redact func(string) string, marked, about string) {
 func TestAKeySaysWhetherItsValueIsACredential(t *testing.T) {
 	for key := range strings.FieldsSeq(`password DB_PASS MYSQL_PWD PGPASSWORD dbpass rootpw secretKey SECRET_KEY_BASE apiKey APIKey API_TOKEN
 		clientSecret AWS_SECRET_ACCESS_KEY encryptionKey masterkey requirepass adminPassword2 DB_PASSWORD_PROD tokenValue passphrase pin
-		spring.datasource.password x-auth-token credentials salt`) {
+		spring.datasource.password x-auth-token credentials salt PASSWORD_DB erlangCookie REDIS_AUTH`) {
 		check(t, knowing(t, key+": swordfish").Foreign, "tried «swordfish»", key)
 	}
 	for key := range strings.FieldsSeq(`existingSecret secretName passwordFile tokenTTL imagePullSecret tlsSecret existingSecretPasswordKey passwordKey
@@ -66,6 +66,9 @@ func TestACredentialIsKnownByItsPlace(t *testing.T) {
 		`env: [{name: FIRST, value: sesame}, {name: URL, value: "db://me:$(FIRST)@host"}]`,
 		`auth: {password: {value: sesame}}`,
 		`passwords: {admin: sesame}`,
+		`passwords: {db: sesame}`,
+		`encryption: {key: sesame}`,
+		`BASIC_AUTH: "me:sesame"`,
 		`args: [--db-password, sesame]`,
 		`args: [--db-password=sesame]`,
 		`a: "postgres://app:sesame@db:5432/app"`,

@@ -38,7 +38,9 @@ var (
 	referring = words("existing ref from pull checksum use enable automount mount generate allow require public")
 	// These make "secret" the name of a Secret.
 	kindsOfSecret = words("tls ssl cert certs certificate ca credentials config env vars extra keystore truststore password passwords")
-	suggesting    = words("key keys auth authorization authentication cookie license licence signature sig seed jwt otp hmac code " +
+	// These describe a setting, but after "password" they say whose it is, as in PASSWORD_DB.
+	owners     = words("db database user server email registry backend queue")
+	suggesting = words("key keys auth authorization authentication cookie license licence signature sig seed jwt otp hmac code " +
 		"secrets passwords tokens htpasswd keytab")
 	describing = words("name names namespace file files filename path paths dir directory folder location mount volume " +
 		"host hosts hostname server servers address addr domain endpoint port ports scheme protocol region zone bucket " +
@@ -102,7 +104,9 @@ func findRole(name string) role {
 		return descriptive
 	case isPasswordWord(last):
 		return credential
-	case last == "id" && before == "secret":
+	case before == "erlang" && last == "cookie", strings.HasPrefix(before, "redis") && last == "auth":
+		return credential
+	case last == "id" && before == "secret", owners[last] && !refers && slices.ContainsFunc(all, isPasswordWord):
 		return secretOrItsName
 	case describing[last], last == "secret" && kindsOfSecret[before]:
 		return descriptive
@@ -153,10 +157,17 @@ func gradeByName(name, value string) grade {
 		return certain
 	case role == secretOrItsName:
 		return likely
-	case role == suggestive && LooksSecret(value):
+	case role == suggestive && (LooksSecret(value) || isLogin(name, value)):
 		return likely
 	}
 	return harmless
+}
+
+var userAndPassword = regexp.MustCompile(`^\w[\w.-]*[:/]([^\s/][^\s]*)$`)
+
+// isLogin reports whether a setting such as BASIC_AUTH holds a user and a password.
+func isLogin(name, value string) bool {
+	return strings.HasSuffix(strings.ToLower(name), "auth") && userAndPassword.MatchString(value)
 }
 
 // LooksSecret reports whether a value is unlike a name or a word.

@@ -84,6 +84,9 @@ func (m *mover) values(all scenario.Values, files []string) (scenario.Values, []
 	for _, keys := range secretKeys {
 		moveValue(tree, hidden, keys)
 	}
+	if len(tree) == 0 {
+		tree = nil
+	}
 	return tree, append(files, m.saveJSON(hidden))
 }
 
