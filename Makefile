@@ -11,7 +11,7 @@ APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
 APIDIFF := bin/apidiff-$(APIDIFF_VERSION)/apidiff
 
 # The latest release. The exported Go API must stay compatible with it.
-RELEASE := 493989d9bac51be78fe89a336f4d737000a9adb6
+RELEASE := e8e7018b0e0c5509b817ff35f2fd45771b77e6ba
 
 # The packages whose code runs in several goroutines.
 CONCURRENT := $(addprefix ./harness/internal/,runner/run runner/batch observe lease kube env engine/helmsdk)

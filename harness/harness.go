@@ -1,7 +1,7 @@
 // Package harness deploys Helm charts to a kind cluster through Helm 3, Helm 4, Flux and Argo CD,
 // and tells what each engine claimed, what really happened, and why.
 //
-// It never writes the user's kubeconfig, and reads it only if Options names it.
+// It reads the user's kubeconfig only if Options names it, and writes nothing there but the tokens of an OIDC refresh.
 package harness
 
 import (

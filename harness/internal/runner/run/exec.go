@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"slices"
-	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 	"k8s.io/apimachinery/pkg/types"
@@ -27,7 +26,7 @@ func (r *Run) exec(ctx context.Context, step plan.Step) error {
 		return err
 	}
 	expected := fmt.Sprintf("%s to succeed in %s", shellescape.QuoteCommand(step.Command), step.Object)
-	return &failedExec{result.Miss{Key: string(result.Exec), Expected: expected, Actual: strings.TrimSuffix(err.Error(), ": ")}}
+	return &failedExec{result.Miss{Key: string(result.Exec), Expected: expected, Actual: err.Error()}}
 }
 
 func (r *Run) runCommand(ctx context.Context, step plan.Step) error {

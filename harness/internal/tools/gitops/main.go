@@ -116,6 +116,9 @@ func (l onDisk) LoadNear(ctx context.Context, folder string, ref source.Ref) (*c
 	}
 	location := source.Near(folder, ref.Chart)
 	return chart.Load(location, func(dependency chart.Dependency) (*chart.Chart, error) {
+		if dependency.Vendored != "" {
+			return nil, nil
+		}
 		if !dependency.IsLocal() {
 			return nil, errRemote
 		}
