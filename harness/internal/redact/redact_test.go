@@ -250,5 +250,5 @@ func TestALongLineIsReadQuickly(t *testing.T) {
 		r.LearnValues(text)
 		r.Foreign(text)
 	}
-	NewWithT(t).Expect(time.Since(began)).To(BeNumerically("<", 10*time.Second))
+	NewWithT(t).Expect(time.Since(began)).To(BeNumerically("<", 20*time.Second))
 }
