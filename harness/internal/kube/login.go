@@ -105,7 +105,7 @@ func LogIn(ctx context.Context, config *rest.Config) error {
 func awaitRefresh(done <-chan error) {
 	const grace = 5 * time.Second
 	select {
-	case <-done:
+	case <-done: //nolint:errcheck // the interrupt is the error to tell
 	case <-time.After(grace):
 	}
 }

@@ -90,7 +90,7 @@ func namedPlacesIn(text string) (places []place) {
 		for at < len(text) && isNameByte(text[at]) {
 			at++
 		}
-		if at == from || at == len(text) || !strings.Contains(" \t\r\n:=\"'\\]>,", text[at:at+1]) {
+		if at == from || at == len(text) || strings.IndexByte(" \t\r\n:=\"'\\]>,", text[at]) < 0 {
 			continue
 		}
 		name := text[from:at]

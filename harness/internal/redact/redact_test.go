@@ -41,7 +41,9 @@ func check(t *testing.T, redact func(string) string, marked, about string) {
 	t.Helper()
 	raw, want := strings.NewReplacer("«", "", "»", "").Replace(marked), marked
 	for strings.Contains(want, "«") {
-		want = want[:strings.Index(want, "«")] + Mark + want[strings.Index(want, "»")+len("»"):]
+		before, rest, _ := strings.Cut(want, "«")
+		_, after, _ := strings.Cut(rest, "»")
+		want = before + Mark + after
 	}
 	if got := redact(raw); got != want {
 		t.Errorf("%s\n got: %s\nwant: %s", about, got, want)

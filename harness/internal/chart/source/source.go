@@ -134,7 +134,8 @@ func (l *Loader) loadLocal(ctx context.Context, location string, dependents []st
 // loadDependency keeps a copy in charts/, as Helm does. One that git ignores is left over from a build: no checkout has it.
 func (l *Loader) loadDependency(ctx context.Context, folder string, dependency chart.Dependency, dependents []string) (*chart.Chart, error) {
 	where, outside := dependencyFolder(folder, dependency.Repository)
-	if dependency.Vendored != "" && (outside != nil || !exists(where) || !gitrepo.Ignores(ctx, folder, dependency.Vendored)) {
+	canRebuild := outside == nil && exists(where)
+	if dependency.Vendored != "" && (!canRebuild || !gitrepo.Ignores(ctx, folder, dependency.Vendored)) {
 		return nil, nil
 	}
 	if outside != nil {

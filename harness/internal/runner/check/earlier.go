@@ -78,7 +78,7 @@ func attribute(run *result.Run) {
 	}
 	if installed.Status == result.Linted && len(installed.Rendered) == 0 && len(installed.Findings) > 0 {
 		untested := analysis.NotTested("The upgrade was not tested, because the earlier chart does not render without a cluster.")
-		run.Steps[install].Findings = append(installed.Findings, untested)
+		run.Steps[install].Findings = append(run.Steps[install].Findings, untested)
 	}
 	for i := install + 1; i < len(run.Steps); i++ {
 		step := &run.Steps[i]

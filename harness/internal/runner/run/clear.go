@@ -236,7 +236,7 @@ func (c *clearing) clearNamespace(ctx context.Context, name string) error {
 	by := c.byOrigin(ctx, entries)
 	switch {
 	case c.err != nil:
-		return nil // Clear reports it
+		return nil //nolint:nilerr // Clear reports it
 	case !isOwn && slices.Contains(c.Namespaces, name) && len(by[unproved]) == 0:
 		c.left = append(c.left, "namespace "+name+" stays, because nothing proves that the run made it")
 	case !isOwn && (shared || slices.Contains(c.Namespaces, name)):

@@ -21,7 +21,7 @@ func TestHelmDropsAnObjectWithAnUnknownHookForEveryEngine(t *testing.T) {
 	for _, name := range []string{"helm3", "helm4", "flux", "argocd", "kubectl"} {
 		for hook, fix := range map[string]string{
 			`""`: "stray comma", "null": "stray comma", `"pre-install,"`: "stray comma", `"pre-install, ,pre-upgrade"`: "stray comma",
-			`"pre-install,pre-upgarde"`: "write pre-upgrade", "crd-install": "crds/", `"pre-install pre-upgrade"`: "correct the name",
+			`"pre-install,pre-upgrde"`: "write pre-upgrade", "crd-install": "crds/", `"pre-install pre-upgrade"`: "correct the name",
 		} {
 			found := analysistest.Plan(t, name, result.Install, fmt.Sprintf(readerOfHookedSecret, hook)).Predictions()
 			NewWithT(t).Expect(found).To(ConsistOf(
