@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/chart/source"
+	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -27,16 +28,7 @@ func (c *Check) portable(t trial, folder string) (*scenario.Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	withoutSet := *c
-	withoutSet.settings = nil
-	for _, given := range c.settings {
-		if given.flag == flagSet {
-			s.Set = append(s.Set, given.text)
-		} else {
-			withoutSet.settings = append(withoutSet.settings, given)
-		}
-	}
-	if s.Values, err = withoutSet.values(ci, t.rulesIn(c.config)); err != nil {
+	if s.Values, s.Set, err = c.valuesAndSet(ci, t.rulesIn(c.config)); err != nil {
 		return nil, err
 	}
 	files := c.request.ValuesFiles
@@ -64,6 +56,25 @@ func (c *Check) portable(t trial, folder string) (*scenario.Scenario, error) {
 		}
 	}
 	return &s, nil
+}
+
+// valuesAndSet keeps the arguments of --set as they were written, unless another flag goes over one: a scenario's set goes over everything.
+func (c *Check) valuesAndSet(ci map[string]any, rules []checkconfig.Rule) (values scenario.Values, set []string, err error) {
+	isSet := func(s setting) bool { return s.flag == flagSet }
+	withoutSet, setLast := *c, *c
+	withoutSet.settings = slices.DeleteFunc(slices.Clone(c.settings), isSet)
+	setLast.settings = slices.Clone(withoutSet.settings)
+	for _, given := range c.settings {
+		if isSet(given) {
+			set, setLast.settings = append(set, given.text), append(setLast.settings, given)
+		}
+	}
+	whole, err := c.values(ci, rules)
+	if reordered, _ := setLast.values(ci, rules); err != nil || !reflect.DeepEqual(reordered, whole) {
+		return whole, nil, err
+	}
+	values, err = withoutSet.values(ci, rules)
+	return values, set, err
 }
 
 // beyond is what must go over base to give whole. It is nil if nothing must.

@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/scenario"
 )
 
 func TestARerunGivesTheSameValuesAndShowsNoSecret(t *testing.T) {
@@ -84,4 +85,18 @@ func TestARerunHidesWhatIsSecretInAnotherChartOfTheCheck(t *testing.T) {
 	workspace(t, map[string]string{"a/Chart.yaml": "1.0.0", "b/Chart.yaml": "1.0.0", "b/templates/s.yaml": "kind: Secret\nstringData: {pin: {{ quote .Values.pin }}}"})
 	c := prepared(t, Request{Charts: []string{"a", "b"}, Set: []string{"pin=440918273"}}, "helm3")
 	NewWithT(t).Expect(c.trials[0].ValueFlags(func(string) bool { return false })).To(ConsistOf(HavePrefix("--set=@")))
+}
+
+func TestAWrittenScenarioKeepsHelmsOrderOfTheSetFlags(t *testing.T) {
+	g := NewWithT(t)
+	workspace(t, map[string]string{"a/Chart.yaml": "1.0.0"})
+	written := func(request Request) *scenario.Scenario {
+		request.Charts = []string{"a"}
+		c := prepared(t, request, "helm4")
+		s, err := c.portable(c.trials[0], ".")
+		g.Expect(err).NotTo(HaveOccurred())
+		return s
+	}
+	g.Expect(written(Request{Set: []string{"tag=1"}, SetString: []string{"tag=007"}})).To(And(HaveField("Set", BeEmpty()), HaveField("Values", HaveKeyWithValue("tag", "007"))))
+	g.Expect(written(Request{Set: []string{"size=1"}, SetString: []string{"tag=007"}})).To(HaveField("Set", ConsistOf("size=1")))
 }
