@@ -17,6 +17,7 @@ import (
 	"k8s.io/klog/v2"
 	controllerlog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/internal/report"
@@ -101,8 +102,7 @@ func newRoot() *cobra.Command {
 			err := flagbind.FromEnvironment(command.Flags())
 			if offline, _ := command.Flags().GetBool("offline"); offline {
 				context.AfterFunc(command.Context(), plan.StayOffline())
-				// In a partial clone, git would fetch an earlier revision's files.
-				err = errors.Join(err, os.Setenv("GIT_NO_LAZY_FETCH", "1"))
+				err = errors.Join(err, gitrepo.StayOffline())
 			}
 			routeLibraryLogs(verbose, command.ErrOrStderr())
 			return err

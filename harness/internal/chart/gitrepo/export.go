@@ -2,6 +2,7 @@ package gitrepo
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +16,13 @@ func (r Repository) Export(ctx context.Context, commit, into string) error {
 		return err
 	}
 	return r.export(ctx, commit, into, filepath.Join(marker, "index"))
+}
+
+// StayOffline keeps every later Export of this process from fetching what a partial clone or Git LFS lacks. Such an Export fails.
+func StayOffline() error {
+	// Skipping LFS's filter would leave pointers even for the files that are here.
+	settings := strings.TrimSpace(os.Getenv("GIT_CONFIG_PARAMETERS") + " 'lfs.url=file:///seatrial-is-offline'")
+	return errors.Join(os.Setenv("GIT_NO_LAZY_FETCH", "1"), os.Setenv("GIT_CONFIG_PARAMETERS", settings))
 }
 
 // export goes through an index of its own: git archive would leave out what is marked export-ignore.

@@ -197,3 +197,14 @@ func TestWhatWillTestNothingIsNoted(t *testing.T) {
 	})
 	g.Expect(prepared(t, Request{Steps: []string{"test"}}).notes).To(BeEmpty())
 }
+
+func TestARevisionThatCannotBeReadIsNotTested(t *testing.T) {
+	workspace(t, map[string]string{"a/Chart.yaml": "1.0.0", "b/Chart.yaml": "1.0.0", ".gitattributes": "*.yaml filter=remote"})
+	// The filter fails as LFS does for a file that it cannot fetch.
+	for _, line := range []string{"init", "add .", "commit -m base", "config filter.remote.smudge false", "config filter.remote.required true"} {
+		git(t, line)
+	}
+	c := prepared(t, Request{Charts: []string{"a", "b"}, UpgradeFrom: []string{"HEAD"}}, "helm3")
+	fresh, untested := HaveField("Refusal", BeNil()), HaveField("Refusal.ID", "not-tested")
+	NewWithT(t).Expect(c.trials).To(HaveExactElements(fresh, untested, fresh, untested))
+}

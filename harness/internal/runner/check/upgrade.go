@@ -149,7 +149,8 @@ func (c *Check) findAtCommit(ctx context.Context, s *subject, repository gitrepo
 	root := filepath.Join(scratch, commit)
 	if os.Mkdir(root, 0o700) == nil {
 		if err := repository.Export(ctx, commit, root); err != nil {
-			return err
+			// Half a revision would make the next chart look new.
+			return cmp.Or(context.Cause(ctx), os.RemoveAll(root), s.obstruct(err))
 		}
 	}
 	within, err := repository.Within(s.ref.Chart)
