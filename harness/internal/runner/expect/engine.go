@@ -19,6 +19,20 @@ func For(step scenario.Step, listed string) scenario.Expectation { return ForVer
 
 // ForVersion is For of an engine that runs in that version, so that a key of except may select it by a range.
 func ForVersion(step scenario.Step, listed, version string) scenario.Expectation {
+	want := written(step, listed, version)
+	// A step that fails would meet most other expectations, such as notRolled, by doing nothing.
+	if want.Claim == "" && !foreseesTrouble(want) && slices.ContainsFunc(plan.Actions(step), result.Action.ByEngine) {
+		want.Claim = string(result.Succeeded)
+	}
+	return want
+}
+
+func foreseesTrouble(want scenario.Expectation) bool {
+	return want.Status != "" || want.StuckBy != "" || want.Reality == string(result.Unhealthy) || len(want.Findings)+len(want.Mentions) > 0
+}
+
+// written is the expectation that the scenario gives, or else the action's default.
+func written(step scenario.Step, listed, version string) scenario.Expectation {
 	id := engine.ParseID(listed)
 	var keys []string
 	if id.Version != "" {

@@ -64,3 +64,19 @@ func TestAMissOnAnotherVersionSaysSo(t *testing.T) {
 	g.Expect(NoteVersion([]result.Miss{{Expected: "x"}}, want, "v3.2.11")).To(ConsistOf(HaveField("Expected", "x")))
 	g.Expect(NoteVersion([]result.Miss{{Expected: "x"}}, want, "v3.5.1")).To(ConsistOf(HaveField("Expected", ContainSubstring("< 3.3; this is v3.5.1"))))
 }
+
+func TestAStepMustSucceedUnlessItsExpectationForeseesTrouble(t *testing.T) {
+	stuck := result.Step{
+		Status: result.Judged, Claim: result.Stuck, StuckBy: result.Timeout, Reality: result.Unhealthy, Rendered: []timeline.Ref{"Deployment/app"},
+		Findings: []result.Finding{{ID: "holds-up", Severity: result.Warning}},
+	}
+	misses := func(want scenario.Expectation) []result.Miss {
+		return Check(For(scenario.Step{Upgrade: &scenario.Deploy{}, Expect: &want}, "helm4"), []result.Step{stuck})
+	}
+	for _, silent := range []scenario.Expectation{{}, {NotRolled: []string{"Deployment/app"}}, {Findings: []string{}}} {
+		NewWithT(t).Expect(misses(silent)).To(ConsistOf(HaveField("Key", "claim")), "%+v", silent)
+	}
+	for _, foreseeing := range []scenario.Expectation{{Claim: "stuck"}, {StuckBy: "timeout"}, {Reality: "unhealthy"}, {Findings: []string{"holds-up"}}} {
+		NewWithT(t).Expect(misses(foreseeing)).To(BeEmpty(), "%+v", foreseeing)
+	}
+}
