@@ -183,9 +183,13 @@ func testExistingCluster(t *testing.T, client kubernetes.Interface) {
 	}
 	before := namespaces()
 
-	out, report := checked(t, 0, charts+"plain-app", "--kubeconfig", kubeconfig, "--steps", "uninstall")
+	hasFlux, status := slices.Contains(before, "flux-system"), 0
+	if !hasFlux {
+		status = 3 // its run was asked for, and cannot be made
+	}
+	out, report := checked(t, status, charts+"plain-app", "--kubeconfig", kubeconfig, "--steps", "uninstall")
 	g.Expect(report.Runs).To(ContainElement(And(HaveField("Engine", "argocd"), WithTransform(result.Run.Passed, BeTrue()))))
-	if !slices.Contains(before, "flux-system") {
+	if !hasFlux {
 		g.Expect(out).To(ContainSubstring("the cluster does not run flux; --install-controllers"))
 	}
 	out, _ = checked(t, 2, charts+"plain-app", "--kubeconfig", kubeconfig, "--engines", "argocd", "--argocd-project", "absent")
