@@ -17,6 +17,8 @@ const refreshInterval = 8 * time.Second
 func (r *release) awaitHealth(ctx context.Context, timeout time.Duration) (engine.Outcome, error) {
 	degraded := func(app *application) bool { return app.Status.Health.Status == "Degraded" }
 	healthy := func(app *application) bool { return app.Status.Health.Status == "Healthy" }
+	// From 3.4, health leaves out an object that the cache has not seen yet. Only its OutOfSync shows that.
+	mayBeStale := func(app *application) bool { return degraded(app) || healthy(app) && hasOutOfSync(app) }
 	for deadline := time.Now().Add(timeout); ; {
 		if err := r.refresh(ctx, normal); err != nil {
 			return engine.Outcome{}, err
@@ -24,8 +26,8 @@ func (r *release) awaitHealth(ctx context.Context, timeout time.Duration) (engin
 		if err := r.awaitComparison(ctx); err != nil {
 			return engine.Outcome{}, err
 		}
-		// A wait that is ended while Degraded stands has had its answer.
-		if err := r.doubt(ctx, degraded); err != nil && (ctx.Err() == nil || !degraded(r.last())) {
+		// A wait that is ended while such a status stands has had its answer.
+		if err := r.doubt(ctx, mayBeStale); err != nil && (ctx.Err() == nil || !mayBeStale(r.last())) {
 			return engine.Outcome{}, err
 		}
 		app := r.last()
@@ -71,8 +73,13 @@ func (r *release) healthNow(ctx context.Context) (engine.Outcome, error) {
 	return r.awaitHealth(ctx, 0)
 }
 
-func (r *release) outOfSync(ctx context.Context) ([]manifest.Identity, error) {
-	err := r.doubt(ctx, func(app *application) bool { return len(app.outOfSync()) > 0 })
+func hasOutOfSync(app *application) bool { return len(app.outOfSync()) > 0 }
+
+func (r *release) outOfSync(ctx context.Context) (_ []manifest.Identity, err error) {
+	// A wait for health has doubted it already.
+	if r.target.Options.Has(noWait) {
+		err = r.doubt(ctx, hasOutOfSync)
+	}
 	// The cached rendering hides a random value until the next commit. An automated sync would act on a fresh one.
 	if err == nil && !r.automated() && r.renders(func(o manifest.Object) bool { return len(o.Random) > 0 }) {
 		err = r.refresh(ctx, hard)
