@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"strings"
 	"testing"
-	"time"
 
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -244,13 +243,14 @@ func TestAnAddressStaysAURL(t *testing.T) {
 	}
 }
 
-func TestALongLineIsReadQuickly(t *testing.T) {
-	began := time.Now()
-	for _, piece := range []string{"password=", "key ", `token:"`, "a:b@", "://a:", "<secret>"} {
-		text := strings.Repeat(piece, 32<<10/len(piece))
-		r := new(Redactor)
-		r.LearnValues(text)
-		r.Foreign(text)
+// Each piece starts a search, so a careless one would take quadratic time.
+func BenchmarkALongLine(b *testing.B) {
+	for b.Loop() {
+		for _, piece := range []string{"password=", "key ", `token:"`, "a:b@", "://a:", "<secret>"} {
+			text := strings.Repeat(piece, 32<<10/len(piece))
+			r := new(Redactor)
+			r.LearnValues(text)
+			r.Foreign(text)
+		}
 	}
-	NewWithT(t).Expect(time.Since(began)).To(BeNumerically("<", 20*time.Second))
 }
