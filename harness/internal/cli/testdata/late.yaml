@@ -21,3 +21,6 @@ steps:
                 args: [create, --after, 30s, --stay, --at, secrets, '{"metadata": {"name": "db"}, "stringData": {"password": "late-one"}}']
   - install:
     expect: {noFindings: [hook-needs-later-resource], order: [Job/migrate created, Secret/db created, Job/migrate completed]}
+    except:
+      # After the hook, Helm cannot create the chart's own Secret of that name.
+      helm3: {claim: failed, noFindings: [hook-needs-later-resource], order: [Job/migrate created, Secret/db created, Job/migrate completed]}
