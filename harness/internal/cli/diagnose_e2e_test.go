@@ -27,7 +27,8 @@ func testDiagnose(t *testing.T, client kubernetes.Interface) {
 	g, ctx, folder := NewWithT(t), t.Context(), t.TempDir()
 	report, snapshots := filepath.Join(folder, "report.json"), filepath.Join(folder, "snapshots")
 	// A proof can come before the kubelet has put the cause in the pod's status, which is all there is without events.
-	finish(t, 0, "run", "hook-needs-secret", "--engines", "helm4,argocd", "--patient", "--timeout", "12s", "--keep", "always", "--snapshots", snapshots, "--report-json", report)
+	// Its first try may also fail only on its own cache, so the time-out covers a second.
+	finish(t, 0, "run", "hook-needs-secret", "--engines", "helm4,argocd", "--patient", "--timeout", "30s", "--keep", "always", "--snapshots", snapshots, "--report-json", report)
 	runs := readReport(t, report).Runs
 	g.Expect(runs).To(HaveLen(2))
 	cause := MatchRegexp(`hook-needs-later-resource\s+\(error\)`)
