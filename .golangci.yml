@@ -29,7 +29,7 @@ linters:
             - {pkg: github.com/seatrial/seatrial/harness/internal/runner, desc: expectations never reach the analysis}
             - {pkg: github.com/seatrial/seatrial/harness/scenario, desc: expectations never reach the analysis}
         leaves:
-          files: ["**/internal/chart/**", "**/internal/kube/**", "**/internal/observe/**", "**/internal/redact/**", "**/internal/offline/**", "!$test", "!**/redacttest/**"]
+          files: ["**/internal/input/chart/**", "**/internal/kube/**", "**/internal/observe/**", "**/internal/redact/**", "**/internal/offline/**", "!$test", "!**/redacttest/**"]
           deny:
             - {pkg: github.com/seatrial/seatrial/harness/internal/runner, desc: data flows the other way}
             - {pkg: github.com/seatrial/seatrial/harness/internal/env, desc: data flows the other way}

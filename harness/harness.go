@@ -11,8 +11,8 @@ import (
 
 	"sigs.k8s.io/e2e-framework/klient"
 
-	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/env"
+	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/progress"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"

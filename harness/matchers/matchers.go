@@ -11,7 +11,7 @@ import (
 
 	"github.com/onsi/gomega/types"
 
-	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/expect"
 	"github.com/seatrial/seatrial/harness/result"

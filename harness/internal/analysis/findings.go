@@ -16,7 +16,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/pods"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/upgrade"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/waits"
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )

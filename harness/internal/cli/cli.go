@@ -17,8 +17,8 @@ import (
 	"k8s.io/klog/v2"
 	controllerlog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"

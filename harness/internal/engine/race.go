@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 var (

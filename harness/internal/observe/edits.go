@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 // edit is a write of our own, whose fate is followed.

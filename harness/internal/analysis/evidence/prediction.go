@@ -1,6 +1,6 @@
 package evidence
 
-import "github.com/seatrial/seatrial/harness/internal/chart/manifest"
+import "github.com/seatrial/seatrial/harness/internal/manifest"
 
 // Prediction is all that is known of a step that has not been taken. Of its Evidence, only these are set:
 // Action, Order, Manifest, Previous, Unrendered, StandIn, Unready, Timeout, Unserved, HandOver and Interruption.

@@ -5,10 +5,10 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 func TestOnlyOurOwnClusterExcusesAnAutoscalerWithoutMetrics(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 
-	"github.com/seatrial/seatrial/harness/internal/chart"
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 // adjust leaves out the CRDs and hooks that the settings turn off, and post-renders the rest.

@@ -5,8 +5,8 @@ import (
 
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
 )
 
 // hasDigest reports whether the chart's version gets build metadata: under the engine's option, or from the user's own kind of source.

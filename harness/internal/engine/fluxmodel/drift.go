@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 // startDrift corrects drift now and then once an interval, until stopDrift.

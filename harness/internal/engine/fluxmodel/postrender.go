@@ -5,8 +5,8 @@ import (
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 
-	"github.com/seatrial/seatrial/harness/internal/chart"
 	"github.com/seatrial/seatrial/harness/internal/engine/flux"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
 )
 
 // postRenderer applies a HelmRelease's own edits, and marks every object with the HelmRelease. It goes through Kustomize,

@@ -1,9 +1,9 @@
 package helm3
 
 import (
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 // Semantics is what Helm 3 does with a chart.

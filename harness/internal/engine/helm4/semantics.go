@@ -1,9 +1,9 @@
 package helm4
 
 import (
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 // Semantics is what Helm 4 does with a chart.

@@ -9,11 +9,11 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/helm3"
 	"github.com/seatrial/seatrial/harness/internal/engine/helm4"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 // Definition is the engine helm@VERSION.

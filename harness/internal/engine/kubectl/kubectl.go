@@ -7,9 +7,9 @@ import (
 
 	"k8s.io/kubectl/pkg/cmd/apply"
 
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 // serverSide is the option that adds --server-side.

@@ -14,7 +14,7 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/harness/internal/cache"
-	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
 )
 
 // maxNodes is far more than a machine runs well.

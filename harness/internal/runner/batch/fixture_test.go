@@ -13,11 +13,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/enginetest"
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/env/admission"
+	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
 	"github.com/seatrial/seatrial/harness/internal/progress"
 	"github.com/seatrial/seatrial/harness/result"

@@ -8,8 +8,8 @@ import (
 
 	kubeyaml "sigs.k8s.io/yaml"
 
-	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
-	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
 )
 
 // ctConfig is what is honoured of chart-testing's config. Its paths are from the working directory, as ct has them.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/chart"
-	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 )
 
 // isChart does not follow a Chart.yaml that is a link: loading the chart says what is wrong with one.

@@ -12,11 +12,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
-	"github.com/seatrial/seatrial/harness/internal/chart/source"
-	"github.com/seatrial/seatrial/harness/internal/config/gitops"
-	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
-	"github.com/seatrial/seatrial/harness/internal/config/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
 )
 
 // past is the repository at the commit from which releases are upgraded.

@@ -9,9 +9,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
-	"github.com/seatrial/seatrial/harness/internal/chart/source"
-	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
 )
 
 // GitOps is the part of a request that takes releases from a repository. Each field is the flag that its tag names.

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/config/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
 )
 
 // releaseWithUpgrades is withUpgrades for a release that a repository defines.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
 )
 
 // ChartsHolding puts in the place of each file the chart that holds it, as a pre-commit hook needs. Strays are the files that no chart holds.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/seatrial/seatrial/harness/internal/config/checkconfig"
-	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
 )

@@ -10,8 +10,8 @@ import (
 	"unicode"
 
 	"github.com/seatrial/seatrial/harness/internal/cache"
-	"github.com/seatrial/seatrial/harness/internal/chart"
-	"github.com/seatrial/seatrial/harness/internal/chart/source"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
-	"github.com/seatrial/seatrial/harness/internal/chart/source"
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
 )
 
 // selectCharts gives the charts that were named, or else those of the chart folders, and keeps the changed ones if that was asked for.

@@ -8,7 +8,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/strvals"
 
-	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 )
 

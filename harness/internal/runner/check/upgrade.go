@@ -14,8 +14,8 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
-	"github.com/seatrial/seatrial/harness/internal/chart/source"
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
 )
 
 // mergeBase is the word of --upgrade-from for the commit at which HEAD left the target branch.

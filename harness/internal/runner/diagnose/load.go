@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
-	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 const (

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/seatrial/seatrial/harness/internal/chart"
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
-	"github.com/seatrial/seatrial/harness/internal/chart/source"
-	"github.com/seatrial/seatrial/harness/internal/config/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/scenario"
 	"github.com/seatrial/seatrial/harness/timeline"
 )

@@ -8,7 +8,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/strvals"
 
-	"github.com/seatrial/seatrial/harness/internal/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 

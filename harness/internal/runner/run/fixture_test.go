@@ -11,9 +11,9 @@ import (
 	"github.com/onsi/gomega/types"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/enginetest"
+	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"

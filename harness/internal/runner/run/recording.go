@@ -10,7 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 // Recording is the run, which must have had no error, in a form that tests can replay. It holds no credential.

@@ -12,7 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
-	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/runner/expect"
 	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/scenario"

@@ -15,9 +15,9 @@ import (
 	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/command"
-	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
-	"github.com/seatrial/seatrial/harness/internal/config/gitops/flux"
-	"github.com/seatrial/seatrial/harness/internal/config/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/flux"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
 )
 
 // remoteBase matches a line of a kustomization file that would have flux build download something.

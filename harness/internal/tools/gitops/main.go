@@ -14,13 +14,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/seatrial/seatrial/harness/internal/chart"
-	"github.com/seatrial/seatrial/harness/internal/chart/gitrepo"
-	"github.com/seatrial/seatrial/harness/internal/chart/source"
-	"github.com/seatrial/seatrial/harness/internal/config/gitops"
-	"github.com/seatrial/seatrial/harness/internal/config/gitops/argocd"
-	"github.com/seatrial/seatrial/harness/internal/config/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/argocd"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
 )
 
 type survey struct {

@@ -6,7 +6,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
 )
 
 func TestARangeOfReleasesIsShownBesideTheDefault(t *testing.T) {

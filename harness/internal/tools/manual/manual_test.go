@@ -9,8 +9,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/harness/internal/config/jsonschema"
-	"github.com/seatrial/seatrial/harness/internal/config/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/input/jsonschema"
+	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated parts of the docs")

@@ -17,11 +17,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/chart"
-	"github.com/seatrial/seatrial/harness/internal/chart/manifest"
-	"github.com/seatrial/seatrial/harness/internal/chart/source"
 	"github.com/seatrial/seatrial/harness/internal/command"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 // outcome is how one rendering compares.

@@ -1,0 +1,206 @@
+package chart
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+	helmchart "helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+)
+
+// Reach is what a chart's schemas may refer to. The zero one allows all that Helm does.
+type Reach struct {
+	Boundary gitrepo.Boundary
+	// NoFiles marks a chart that was fetched, to which no file of this machine belongs.
+	NoFiles bool
+	// Transport, if set, takes the place of Helm's.
+	Transport *http.Transport
+}
+
+// Confine sets the reach of a chart that nobody uses yet.
+func (c *Chart) Confine(reach Reach) { c.schemas.reach = reach }
+
+// UnreachableSchema is the error for a schema that could not be loaded, which says nothing of the values.
+type UnreachableSchema struct{ Cause string }
+
+func (u *UnreachableSchema) Error() string {
+	return "the chart's schema refers to a URL that cannot be reached, so the values were not checked; " +
+		"--skip-schema-validation goes on without it: " + u.Cause
+}
+
+// BrokenValues is the error for values that break the chart's schema.
+type BrokenValues struct{ Cause string }
+
+func (b *BrokenValues) Error() string { return "the values break the chart's schema:\n" + b.Cause }
+
+// CheckSchema does what Helm does with the schemas of the charts that are turned on, within the chart's Reach.
+// Helm's own check has no such bounds, so an engine may have the release only if the error is none that Halts.
+func (r Release) CheckSchema(cluster Capabilities) error {
+	if r.SkipSchema {
+		return nil
+	}
+	m, err := cluster.Cache.mergedHelm3(r)
+	if err != nil {
+		return err
+	}
+	values := m.values
+	if r.Helm4 {
+		// The two differ in which nulls they keep.
+		own, err := cluster.Cache.mergedHelm4(r)
+		if err != nil {
+			return err
+		}
+		values = own.values
+	}
+	problems, err := r.Chart.schemas.check(m.chart, values)
+	if err == nil && len(problems) > 0 {
+		return &BrokenValues{strings.Join(problems, "\n")}
+	}
+	return err
+}
+
+// schemas compiles each of a chart's once.
+type schemas struct {
+	reach    Reach
+	compiled memo[string, *jsonschema.Schema]
+}
+
+// schemaURL is the address that Helm gives every schema. A relative reference thus names a file at the root of the disk.
+const schemaURL = "file:///values.schema.json"
+
+func (s *schemas) check(c *helmchart.Chart, values map[string]any) (problems []string, _ error) {
+	if c.Schema != nil {
+		switch err := s.validate(c.Schema, values); {
+		case Halts(err):
+			return nil, err
+		case err != nil:
+			problems = append(problems, c.Name()+":\n"+strings.TrimPrefix(err.Error(), "jsonschema validation failed with '"+schemaURL+"#'\n"))
+		}
+	}
+	for _, subchart := range c.Dependencies() {
+		switch own := values[subchart.Name()].(type) {
+		case nil:
+		case map[string]any:
+			more, err := s.check(subchart, own)
+			if err != nil {
+				return nil, err
+			}
+			problems = append(problems, more...)
+		default:
+			problems = append(problems, fmt.Sprintf("%s:\nits values must be a map", subchart.Name()))
+		}
+	}
+	return problems, nil
+}
+
+func (s *schemas) validate(text []byte, values map[string]any) error {
+	schema, err := s.compiled.get(string(text), func() (*jsonschema.Schema, error) { return s.compile(text) })
+	if err != nil {
+		return err
+	}
+	err = schema.Validate(chartutil.Values(values).AsMap())
+	if broken, isBroken := errors.AsType[*jsonschema.ValidationError](err); isBroken {
+		sortCauses(broken)
+	}
+	return err
+}
+
+func (s *schemas) compile(text []byte) (_ *jsonschema.Schema, err error) {
+	defer func() {
+		// As in Helm, a schema on which the library panics is the chart's fault.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the schema cannot be compiled: %v", cause)
+		}
+	}()
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	loader := &schemaLoader{reach: s.reach, refusals: map[string]error{}}
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(loader)
+	if err := compiler.AddResource(schemaURL, document); err != nil {
+		return nil, err
+	}
+	schema, err := compiler.Compile(schemaURL)
+	if refused := slices.Sorted(maps.Keys(loader.refusals)); len(refused) > 0 {
+		return nil, loader.refusals[refused[0]]
+	}
+	if invalid, isInvalid := errors.AsType[*jsonschema.SchemaValidationError](err); isInvalid {
+		if broken, isBroken := errors.AsType[*jsonschema.ValidationError](invalid.Err); isBroken {
+			sortCauses(broken)
+		}
+	}
+	return schema, err
+}
+
+// sortCauses is needed because the library reports in the order of its maps.
+func sortCauses(broken *jsonschema.ValidationError) {
+	if unknown, is := broken.ErrorKind.(*kind.AdditionalProperties); is {
+		slices.Sort(unknown.Properties)
+	}
+	for _, cause := range broken.Causes {
+		sortCauses(cause)
+	}
+	slices.SortFunc(broken.Causes, func(a, b *jsonschema.ValidationError) int {
+		if order := slices.Compare(a.InstanceLocation, b.InstanceLocation); order != 0 {
+			return order
+		}
+		return cmp.Compare(a.Error(), b.Error())
+	})
+}
+
+// schemaLoader gets what a schema refers to.
+type schemaLoader struct {
+	reach Reach
+	// refusals is by address. The library's errors do not wrap their causes.
+	refusals map[string]error
+}
+
+func (l *schemaLoader) Load(address string) (any, error) {
+	switch scheme, _, _ := strings.Cut(address, ":"); strings.ToLower(scheme) {
+	case "file":
+		return l.file(address)
+	case "http", "https":
+		client := chartutil.HTTPURLLoader{Timeout: 15 * time.Second}
+		if l.reach.Transport != nil {
+			client.Transport = l.reach.Transport
+		}
+		document, err := client.Load(address)
+		if err != nil {
+			l.refusals[address] = &UnreachableSchema{err.Error()}
+		}
+		return document, err
+	case "urn":
+		return true, nil // Helm lets it allow everything
+	}
+	return nil, errors.New("only file, http, https and urn are known")
+}
+
+func (l *schemaLoader) file(address string) (any, error) {
+	var files jsonschema.FileLoader
+	path, err := files.ToFile(address)
+	if err != nil {
+		return nil, err
+	}
+	subject := "the schema's reference to " + address
+	if err = l.reach.Boundary.Check(path, subject); l.reach.NoFiles {
+		err = &gitrepo.OutsideError{Subject: subject}
+	}
+	if err != nil {
+		l.refusals[address] = err
+		return nil, err
+	}
+	return files.Load(address)
+}

@@ -1,0 +1,99 @@
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/schema"
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
+)
+
+var applicationKind = regexp.MustCompile(`(?im)^\s{0,2}kind: *["']?App`)
+
+// HasApplicationTemplates reports whether a chart on disk, or one that it depends on by path, has a template for an Application.
+func HasApplicationTemplates(ctx context.Context, w *checkout.Workspace, folder string) (has bool) {
+	for _, part := range source.Folders(folder) {
+		if gitrepo.BoundaryOf(folder).Check(filepath.Join(part, "templates"), "") != nil {
+			continue // loading the chart will say so
+		}
+		_ = checkout.Walk(ctx, filepath.Join(part, "templates"), func(file string, _ bool) error { // a chart may have no templates
+			has = has || applicationKind.Match(w.Raw(file)) && slices.ContainsFunc(w.Mentions(file), (*schema.Kind).IsArgoCD)
+			return nil
+		})
+	}
+	return has
+}
+
+// mayRenderApplications spares fetching and rendering every chart. A chart from elsewhere renders Applications only if its values describe some.
+func (r *resolver) mayRenderApplications(ctx context.Context, d release.Deployment) bool {
+	layers := d.Values
+	if d.Chart.IsOnDisk() {
+		if HasApplicationTemplates(ctx, r.workspace, d.Chart.Ref.Chart) {
+			return true
+		}
+		own, _ := release.ReadValues(r.workspace, filepath.Join(d.Chart.Ref.Chart, "values.yaml")) // loading the chart will say what is wrong
+		layers = append(slices.Clone(layers), own)
+	}
+	return d.Chart.Absent == nil && slices.ContainsFunc(layers, func(layer release.Values) bool { return describesApplication(layer.Tree) })
+}
+
+func describesApplication(tree any) bool {
+	switch tree := tree.(type) {
+	case []any:
+		return slices.ContainsFunc(tree, describesApplication)
+	case map[string]any:
+		if tree["destination"] != nil && (tree["source"] != nil || tree["sources"] != nil) && tree["project"] != nil {
+			return true
+		}
+		for _, value := range tree {
+			if describesApplication(value) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Render gives the Applications and ApplicationSets of a chart, and says whether it deploys anything beside them and what they need.
+func (o Options) Render(ctx context.Context, d release.Deployment, parent checkout.Object) (objects []checkout.Object, deploys bool, err error) {
+	loaded, err := d.Load(ctx, o.Loader)
+	if err != nil {
+		return nil, false, err
+	}
+	values, err := chart.NewValues(loaded.Values)
+	if err != nil {
+		return nil, false, err
+	}
+	cluster := o.Capabilities
+	if cluster.Interrupt = ctx.Done(); o.Sees != nil {
+		cluster = o.Sees(d.Settings, cluster)
+	}
+	own := chart.Release{Name: d.ReleaseName, Namespace: cmp.Or(d.Namespace, "argocd"), Chart: loaded.Chart, Values: values, Revision: 1, Helm4: true}
+	rendered, err := own.Render(cluster)
+	if err != nil {
+		return nil, false, fmt.Errorf("the chart %s, which defines Applications, does not render: %w", d.Chart.Shown, err)
+	}
+	for _, made := range rendered {
+		object := checkout.Object{File: parent.File, Trail: parent.Below()}
+		if err := checkout.Decode(made.Body.Object, &object.Object); err != nil {
+			return nil, false, err
+		}
+		if template := filepath.Join(d.Chart.Ref.Chart, made.Template); d.Chart.IsOnDisk() && checkout.IsFile(template) {
+			object.File = template
+		}
+		if kind := object.Meant(); kind != nil && kind.IsArgoCD() {
+			objects = append(objects, object)
+		} else if !object.Is("", "Namespace") && !object.Is(group, "AppProject") {
+			deploys = true
+		}
+	}
+	return objects, deploys, nil
+}

@@ -1,0 +1,182 @@
+// Package flux finds the releases that Flux would make of a set of objects.
+package flux
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/schema"
+)
+
+const operatorGroup = "fluxcd.controlplane.io"
+
+// Limits, which only Kustomizations that make each other without end can reach.
+const (
+	maxRebuilds = 4
+	maxDepth    = 40
+)
+
+// Options say what the repository does not.
+type Options struct {
+	// Vars go over the variables of substituteFrom.
+	Vars map[string]string
+	// Gates are those that the repository gives Flux's controllers.
+	Gates Gates
+	// Unapplied looks for an object that no Kustomization applies among the repository's files. It may be nil.
+	Unapplied func(matches func(checkout.Object) bool, near string, isSource bool) (checkout.Object, bool)
+}
+
+// cluster holds what has been applied so far.
+type cluster struct {
+	Options
+	workspace *checkout.Workspace
+	// given are the objects that were applied by hand.
+	given  []checkout.Object
+	builds []*build
+	// folders holds the files of each ExternalArtifact, and secrets the values of variables from Secrets.
+	folders map[string]string
+	secrets []string
+}
+
+// build is a Kustomization, and what it applies.
+type build struct {
+	definition checkout.Object
+	// owner is nil for one that was given.
+	owner   *build
+	depth   int
+	times   int
+	current bool
+	objects []checkout.Object
+	problem error
+}
+
+// IsKustomization reports whether an object is Flux's Kustomization.
+func IsKustomization(o checkout.Object) bool { return o.Is(schema.KustomizeGroup, "Kustomization") }
+
+// Defines reports whether an object leads to releases. One that only patches another does not.
+func Defines(o checkout.Object) bool {
+	spec, _ := o.Object["spec"].(map[string]any)
+	chartSource := o.Text("spec", "chart", "spec", "sourceRef", "name") + o.Text("spec", "chart", "spec", "url")
+	return o.Is(schema.HelmGroup, "HelmRelease") && (chartSource != "" || spec["chartRef"] != nil) ||
+		IsKustomization(o) && spec["sourceRef"] != nil || holdsTemplates(o)
+}
+
+// holdsTemplates holds for Flux Operator's ResourceSet, if it makes releases.
+func holdsTemplates(o checkout.Object) (holds bool) {
+	if o.Is(operatorGroup, "ResourceSet") {
+		checkout.Strings(o.Object, func(_, text string) {
+			holds = holds || strings.Contains(text, schema.HelmGroup) || strings.Contains(text, schema.KustomizeGroup+"/v")
+		})
+	}
+	return holds
+}
+
+// Resolve follows the Kustomizations among the objects. It gives the releases, and every object that would be applied.
+func Resolve(ctx context.Context, w *checkout.Workspace, given []checkout.Object, options Options) (releases []*release.Release, applied []checkout.Object) {
+	c := &cluster{Options: options, workspace: w, given: given, folders: map[string]string{}}
+	c.learn(given, nil)
+	for next := c.next(); next != nil && ctx.Err() == nil; next = c.next() {
+		next.current = true
+		if next.times++; next.times > maxRebuilds || next.depth > maxDepth {
+			next.objects, next.problem = nil, errors.New("it and other Kustomizations keep redefining each other")
+			continue
+		}
+		next.objects, next.problem = c.apply(ctx, next.definition)
+		c.learn(next.objects, next)
+	}
+	applied = c.applied()
+	for _, b := range c.builds {
+		if b.problem != nil {
+			releases = append(releases, release.Unresolved(release.Flux, b.definition, b.problem))
+		}
+	}
+	var helmReleases []*release.Release
+	for _, object := range applied {
+		switch {
+		case object.Is(schema.HelmGroup, "HelmRelease"):
+			helmReleases = append(helmReleases, c.helmRelease(ctx, object, applied))
+		case holdsTemplates(object):
+			releases = append(releases, release.Unresolved(release.Flux, object, errors.New("seatrial does not expand Flux Operator's ResourceSets")))
+		}
+	}
+	link(helmReleases)
+	return append(releases, helmReleases...), applied
+}
+
+// learn notes the Kustomizations among the objects. One that is known already is built again if it has changed.
+func (c *cluster) learn(objects []checkout.Object, owner *build) {
+	for _, object := range objects {
+		if !IsKustomization(object) {
+			continue
+		}
+		at := slices.IndexFunc(c.builds, func(b *build) bool {
+			known := b.definition
+			return known.ID() == object.ID() && (remoteCluster(b.owner) == remoteCluster(owner) || b.owner == nil) ||
+				b.owner == nil && known.File == object.File && known.GetName() == object.GetName()
+		})
+		if at < 0 {
+			made := &build{definition: object, owner: owner}
+			if c.builds = append(c.builds, made); owner != nil {
+				made.depth = owner.depth + 1
+			}
+			continue
+		}
+		if b := c.builds[at]; b.definition.ID() != object.ID() || !reflect.DeepEqual(b.definition.Object["spec"], object.Object["spec"]) {
+			b.definition, b.owner, b.current = object, owner, false
+		}
+	}
+}
+
+// remoteCluster tells apart the clusters to which Kustomizations apply their objects. It is empty for Flux's own.
+func remoteCluster(b *build) string {
+	if b == nil {
+		return ""
+	}
+	return b.definition.Text("spec", "kubeConfig", "secretRef", "name") + b.definition.Text("spec", "kubeConfig", "configMapRef", "name")
+}
+
+// next prefers a Kustomization that applies its own file, since it may change the others, and then one that has all that it refers to.
+func (c *cluster) next() *build {
+	waiting := slices.DeleteFunc(slices.Clone(c.builds), func(b *build) bool { return b.current })
+	for _, isFirst := range []func(*build) bool{c.mayApplyItself, c.hasInputs, func(*build) bool { return true }} {
+		if at := slices.IndexFunc(waiting, isFirst); at >= 0 {
+			return waiting[at]
+		}
+	}
+	return nil
+}
+
+func (c *cluster) mayApplyItself(b *build) bool {
+	if b.owner != nil && b.owner != b {
+		return false
+	}
+	folder, err := checkout.Join(c.workspace.Root, c.workspace.Root, b.definition.Text("spec", "path"))
+	return err == nil && slices.ContainsFunc(b.definition.Below(), func(file string) bool { return checkout.Within(folder, file) })
+}
+
+// applied lists each object once. A given one gives way to what a Kustomization makes of its file.
+func (c *cluster) applied() (objects []checkout.Object) {
+	rebuilt, seen := map[string]bool{}, map[string][]checkout.Object{}
+	add := func(object checkout.Object) {
+		if !slices.ContainsFunc(seen[object.ID()], func(other checkout.Object) bool { return reflect.DeepEqual(other.Object, object.Object) }) {
+			objects, seen[object.ID()] = append(objects, object), append(seen[object.ID()], object)
+		}
+	}
+	for _, b := range c.builds {
+		for _, object := range b.objects {
+			rebuilt[object.File] = true
+			add(object)
+		}
+	}
+	for _, object := range c.given {
+		if !rebuilt[object.File] {
+			add(object)
+		}
+	}
+	return objects
+}

@@ -1,0 +1,125 @@
+package release
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Needed is an object that a chart relies on, and that the repository applies beside it.
+type Needed struct {
+	Ref timeline.Ref
+	// Body is fit for a test cluster. It has no namespace if it is in the release's.
+	Body map[string]any
+	// HasPlaceholders marks a Secret whose true values are not known.
+	HasPlaceholders bool
+}
+
+// Needs picks from the release's neighbors the Secrets, ConfigMaps, ServiceAccounts, claims and CRDs that the rendered objects name and lack.
+func (r *Release) Needs(rendered manifest.Manifest) (all []Needed, err error) {
+	seen := map[string]bool{}
+	for _, user := range rendered {
+		namespace := cmp.Or(user.Body.GetNamespace(), r.Namespace)
+		for _, ref := range slices.Concat(user.Needs, user.ReadsAtStart) {
+			key := namespace + "/" + string(ref)
+			if _, inChart := rendered.Find(ref); inChart || seen[key] {
+				continue
+			}
+			seen[key] = true
+			neighbor, found := r.neighbor(ref, namespace)
+			if !found {
+				continue
+			}
+			needed, err := forTestCluster(neighbor, ref, rendered.KeysOf(ref))
+			if err != nil {
+				return nil, err
+			}
+			if user.Body.GetNamespace() != "" && namespace != r.Namespace {
+				(&unstructured.Unstructured{Object: needed.Body}).SetNamespace(namespace)
+			}
+			all = append(all, needed)
+		}
+	}
+	return append(all, r.crdsFor(rendered)...), nil
+}
+
+// neighbor prefers one that was built together with the release, since a repository may apply one name to several clusters.
+func (r *Release) neighbor(ref timeline.Ref, namespace string) (found checkout.Object, exists bool) {
+	for _, o := range r.Neighbors {
+		kind, name := o.Makes()
+		if kind == "" && o.GroupVersionKind().Group == "" {
+			kind, name = o.GetKind(), o.GetName()
+		}
+		if kind != ref.Kind() || name != ref.Name() || namespace != "" && o.GetNamespace() != "" && o.GetNamespace() != namespace {
+			continue
+		}
+		if found, exists = o, true; slices.Equal(o.Trail, r.Definition.Trail) {
+			break
+		}
+	}
+	return found, exists
+}
+
+// forTestCluster leaves out all that ties an object to the user's cluster. Keys are those that pods read.
+func forTestCluster(o checkout.Object, ref timeline.Ref, keys []string) (Needed, error) {
+	metadata := map[string]any{"name": ref.Name()}
+	needed := Needed{Ref: ref, Body: map[string]any{"apiVersion": "v1", "kind": ref.Kind(), "metadata": metadata}}
+	switch ref.Kind() {
+	case "PersistentVolumeClaim":
+		resources, _, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", "resources")
+		needed.Body["spec"] = map[string]any{"accessModes": []any{"ReadWriteOnce"}, "resources": resources}
+	case "ConfigMap":
+		for _, section := range []string{"data", "binaryData"} {
+			if o.Object[section] != nil {
+				needed.Body[section] = o.Object[section]
+			}
+		}
+	case "Secret":
+		data, err := o.Data()
+		if err != nil {
+			return needed, fmt.Errorf("its pods read %w", err)
+		}
+		for _, key := range keys {
+			if _, known := data.Values[key]; !known && data.Open {
+				data.Values[key] = checkout.Placeholder
+			}
+		}
+		encoded := map[string]any{}
+		for key, value := range data.Values {
+			encoded[key] = base64.StdEncoding.EncodeToString([]byte(value))
+			needed.HasPlaceholders = needed.HasPlaceholders || value == checkout.Placeholder
+		}
+		if needed.Body["data"] = encoded; needed.HasPlaceholders || data.Open {
+			needed.HasPlaceholders, metadata["labels"] = true, map[string]any{"seatrial.dev/placeholder": "true"}
+		}
+	}
+	return needed, nil
+}
+
+func (r *Release) crdsFor(rendered manifest.Manifest) (all []Needed) {
+	const kind = "CustomResourceDefinition"
+	for _, o := range r.Neighbors {
+		if o.GetKind() != kind {
+			continue
+		}
+		ref := timeline.NewRef(kind, o.GetName())
+		_, inChart := rendered.Find(ref)
+		if inChart || slices.ContainsFunc(all, func(n Needed) bool { return n.Ref == ref }) || !slices.ContainsFunc(rendered, func(user manifest.Object) bool {
+			return user.Body.GetKind() == o.Text("spec", "names", "kind") && user.Body.GroupVersionKind().Group == o.Text("spec", "group")
+		}) {
+			continue
+		}
+		spec, _, _ := unstructured.NestedMap(o.Object, "spec")
+		delete(spec, "conversion") // its webhook is not there
+		metadata := map[string]any{"name": o.GetName(), "annotations": o.GetAnnotations()}
+		all = append(all, Needed{Ref: ref, Body: map[string]any{"apiVersion": o.GetAPIVersion(), "kind": kind, "metadata": metadata, "spec": spec}})
+	}
+	return all
+}
