@@ -13,10 +13,10 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/progress"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -26,7 +26,7 @@ import (
 // It fetches the charts that they name, unless SEATRIAL_OFFLINE is set.
 func Load(sources ...string) ([]*scenario.Scenario, error) {
 	if options, _, _ := FromEnvironment(); options.Offline {
-		defer plan.StayOffline()()
+		defer script.StayOffline()()
 	}
 	return scenariofile.Load(sources...)
 }
@@ -59,7 +59,7 @@ func (h *Harness) Run(ctx context.Context, options RunOptions, scenarios ...*sce
 		return nil, err
 	}
 	if h.offline {
-		defer plan.StayOffline()()
+		defer script.StayOffline()()
 	}
 	entries, err := batch.Entries(scenarios, options.Engines)
 	if err != nil {

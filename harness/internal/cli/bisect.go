@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/seatrial/seatrial/harness/internal/app/bisect"
+	"github.com/seatrial/seatrial/harness/internal/app/check"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
-	"github.com/seatrial/seatrial/harness/internal/runner/bisect"
-	"github.com/seatrial/seatrial/harness/internal/runner/check"
 	"github.com/seatrial/seatrial/harness/result"
 )
 

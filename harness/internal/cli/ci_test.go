@@ -30,7 +30,7 @@ func TestAMatrixLosesNoRunAndDoublesNone(t *testing.T) {
 		entries, err := batch.Entries(catalogue, engines)
 		g.Expect(err).NotTo(HaveOccurred())
 		for _, entry := range (batch.Options{Shard: shard}).Share(entries) {
-			all = append(all, entry.Plan.Name+" "+entry.Choice.ID.String())
+			all = append(all, entry.Script.Name+" "+entry.Choice.ID.String())
 		}
 		return all
 	}

@@ -19,9 +19,9 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/internal/report"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 )
 
 // exitStatus is an error that has been told already, and only sets the status.
@@ -101,7 +101,7 @@ func newRoot() *cobra.Command {
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
 			err := flagbind.FromEnvironment(command.Flags())
 			if offline, _ := command.Flags().GetBool("offline"); offline {
-				context.AfterFunc(command.Context(), plan.StayOffline())
+				context.AfterFunc(command.Context(), script.StayOffline())
 				err = errors.Join(err, gitrepo.StayOffline())
 			}
 			routeLibraryLogs(verbose, command.ErrOrStderr())

@@ -12,10 +12,10 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/seatrial/seatrial/harness/internal/app/diagnose"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/report"
-	"github.com/seatrial/seatrial/harness/internal/runner/diagnose"
 )
 
 type diagnoseCommand struct {

@@ -12,8 +12,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/fixtures"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 )
 
 // FuzzParse holds that any bytes are refused with their file's name, or give scenarios that can be planned and written back.
@@ -32,13 +32,13 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for _, s := range scenarios {
-			planned, err := plan.New(plan.Files{Scenario: s})
+			planned, err := script.New(script.Files{Scenario: s})
 			g.Expect(err).NotTo(HaveOccurred())
 			var text bytes.Buffer
 			g.Expect(yamlfile.Encode(&text, s)).To(Succeed())
 			again, err := Parse(s.File, text.Bytes(), checkout{})
 			g.Expect(again, err).To(HaveLen(1))
-			g.Expect(plan.New(plan.Files{Scenario: again[0]})).To(HaveField("Digest", planned.Digest))
+			g.Expect(script.New(script.Files{Scenario: again[0]})).To(HaveField("Digest", planned.Digest))
 		}
 	})
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -29,13 +29,13 @@ func validateHandOvers(p place, s *scenario.Scenario) {
 	for _, own := range enginesOf(s) {
 		var holder engine.ID
 		for i, written := range s.Steps {
-			action := plan.Actions(written)[0]
+			action := script.Actions(written)[0]
 			if !action.ByEngine() {
 				continue
 			}
-			next := plan.Step{Engine: engine.ParseID(written.Engine)}.EngineOr(engine.ParseID(own))
+			next := script.Step{Engine: engine.ParseID(written.Engine)}.EngineOr(engine.ParseID(own))
 			if holder.Family != "" {
-				if err := plan.CheckHandOver(holder, next, action); err != nil {
+				if err := script.CheckHandOver(holder, next, action); err != nil {
 					p.item(i).wrong(err)
 					return
 				}

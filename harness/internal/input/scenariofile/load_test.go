@@ -11,7 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
@@ -99,7 +99,7 @@ func TestValuesMeanWhatTheyMeanInHelm(t *testing.T) {
 	text := strings.Replace(sound, "{a: 1}", `{a: {b: null, big: 9007199254740993}, flag: yes, text: "yes", day: 2020-01-02}`, 1)
 	scenarios, err := parse(text + "values: {a: {b: 1, kept: true}}\n")
 	g.Expect(err).NotTo(HaveOccurred())
-	planned, err := plan.New(plan.Files{Scenario: scenarios[0]})
+	planned, err := script.New(script.Files{Scenario: scenarios[0]})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(string(planned.Steps[0].Values.JSON)).To(Equal(`{"a":{"b":null,"big":9007199254740993,"kept":true},"day":"2020-01-02","flag":true,"text":"yes"}`))
 }

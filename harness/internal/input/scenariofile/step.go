@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/runner/expect"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
@@ -19,7 +19,7 @@ import (
 
 func validateStep(p place, s *scenario.Scenario, step scenario.Step, revisions *int) {
 	var action result.Action
-	switch actions := plan.Actions(step); len(actions) {
+	switch actions := script.Actions(step); len(actions) {
 	case 0:
 		p.lacks("the step's action")
 		*revisions += 2 // whatever it was meant to be, later steps are not to blame
@@ -74,7 +74,7 @@ func validateDuring(p place, s *scenario.Scenario, during scenario.During) {
 	} else {
 		validateEvent(p.at("when"), during.When)
 	}
-	validateAction(p, s, plan.AsStep(during))
+	validateAction(p, s, script.AsStep(during))
 }
 
 // CheckAction checks an action on the cluster that is written in the same file as s.
@@ -88,7 +88,7 @@ func CheckDuring(s *scenario.Scenario, during scenario.During) error {
 }
 
 func validateAction(p place, s *scenario.Scenario, step scenario.Step) {
-	if actions := plan.Actions(step); len(actions) != 1 {
+	if actions := script.Actions(step); len(actions) != 1 {
 		p.wrong(fmt.Errorf("there must be one action here, not %d", len(actions)))
 	} else {
 		validateSettings(p.at(string(actions[0])), s, step)
@@ -155,7 +155,7 @@ func validateApply(p place, s *scenario.Scenario, apply *scenario.Apply) {
 	case apply.Chart == "" && len(apply.Files)+len(apply.Manifests) == 0:
 		p.lacks("what to apply (manifests, files or chart)")
 	default:
-		_, err := plan.Apply(plan.Files{Scenario: s}, apply)
+		_, err := script.Apply(script.Files{Scenario: s}, apply)
 		p.wrong(errors.Join(err, CheckNames(apply.Release, apply.Namespace)))
 	}
 }

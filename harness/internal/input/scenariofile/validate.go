@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -80,7 +80,7 @@ func validate(s *scenario.Scenario) []mistake {
 	} else {
 		top.at("chart").wrong(checkChart(s, &scenario.Deploy{}))
 	}
-	if _, err := (plan.Files{Scenario: s}).Values(nil); err != nil {
+	if _, err := (script.Files{Scenario: s}).Values(nil); err != nil {
 		top.at("valuesFiles").wrong(err)
 	}
 	top.wrong(CheckNames(s.Release, s.Namespace))
@@ -114,9 +114,9 @@ func validate(s *scenario.Scenario) []mistake {
 }
 
 func checkChart(s *scenario.Scenario, deploy *scenario.Deploy) error {
-	files := plan.Files{Scenario: s}
+	files := script.Files{Scenario: s}
 	loaded, err := files.Load(files.ChartOf(deploy), deploy.Version)
-	if missing, ok := errors.AsType[*plan.MissingChart](err); ok && s.FS == nil {
+	if missing, ok := errors.AsType[*script.MissingChart](err); ok && s.FS == nil {
 		var neighbours []string
 		entries, _ := os.ReadDir(filepath.Dir(missing.Path))
 		for _, entry := range entries {

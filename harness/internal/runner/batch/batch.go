@@ -95,9 +95,9 @@ func (b *Batch) chooseFlux(ctx context.Context) error {
 		if j.run.EngineID, err = b.fluxOrModel(ctx, j, j.Choice.ID, j.Choice.MayUseModel); err != nil {
 			return err
 		}
-		for i, step := range j.run.Plan.Steps {
+		for i, step := range j.run.Script.Steps {
 			// A scenario's step that names flux means any Flux, as its list of engines does.
-			if j.run.Plan.Steps[i].Engine, err = b.fluxOrModel(ctx, j, step.Engine, j.Expect != nil && step.Engine.Version == ""); err != nil {
+			if j.run.Script.Steps[i].Engine, err = b.fluxOrModel(ctx, j, step.Engine, j.Expect != nil && step.Engine.Version == ""); err != nil {
 				return err
 			}
 		}
@@ -141,7 +141,7 @@ func (b *Batch) prepare(ctx context.Context) error {
 	})
 	var built []engine.ID
 	for _, j := range b.viable() {
-		for _, id := range j.run.Plan.Engines(j.run.EngineID) {
+		for _, id := range j.run.Script.Engines(j.run.EngineID) {
 			if !b.Env.IsExisting() && !slices.ContainsFunc(built, id.Equal) {
 				built = append(built, id)
 				group.Go(func() error {

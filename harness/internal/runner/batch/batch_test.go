@@ -155,7 +155,7 @@ func TestAStandInLeavesOutWhatNeedsTheRealPrograms(t *testing.T) {
 		f.Expect(f.runs()).To(ConsistOf(And(pass(), HaveField("StandIn", true), HaveField("Steps", HaveExactElements(
 			HaveField("Status", result.Judged), HaveField("Status", result.Skipped), HaveField("Status", result.Skipped), HaveField("StuckBy", result.NoProgress),
 		)))))
-		f.Expect(f.entries[0].Plan.Steps[1].Skipped).To(BeEmpty(), "other batches may share the plan")
+		f.Expect(f.entries[0].Script.Steps[1].Skipped).To(BeEmpty(), "other batches may share the script")
 	}, onHelm4+"steps: [{install: {}, during: [{when: Deployment/web created, "+exec+"}]}, {test: {}}, {"+exec+"}, {upgrade: {values: {web: {secret: absent}}}, expect: {claim: stuck}}]")
 }
 

@@ -24,7 +24,7 @@ func (j *job) conclude(flags []string) result.Run {
 
 func (j *job) rawResult() result.Run {
 	concluded := result.Run{
-		Scenario: j.Plan.Name, ScenarioDigest: j.Plan.Digest, Chart: j.Chart, ValuesFile: j.ValuesFile, StandIn: j.run.Plan.StandIn,
+		Scenario: j.Script.Name, ScenarioDigest: j.Script.Digest, Chart: j.Chart, ValuesFile: j.ValuesFile, StandIn: j.run.Script.StandIn,
 		ChartFolder: j.ChartFolder, Artifacts: j.artifacts, Repeat: j.repeat,
 		Engine: j.run.EngineID.String(), EngineNote: j.note, Namespace: j.run.Namespace, Kept: j.kept, Steps: j.run.Conclude(j.failure),
 	}

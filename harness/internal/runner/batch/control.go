@@ -20,12 +20,12 @@ func (b *Batch) addControls(ctx context.Context) (added []*job) {
 		if suspect < 0 || slices.ContainsFunc(b.jobs, func(other *job) bool { return other.Group == j.Group && other.run.EngineID.Equal(registry.Control()) }) {
 			continue
 		}
-		entry, shorter := j.Entry, *j.Plan
+		entry, shorter := j.Entry, *j.Script
 		shorter.Steps = slices.Clone(shorter.Steps[:suspect+1])
 		for i := range shorter.Steps {
 			shorter.Steps[i].Engine = engine.ID{} // an engine that waits would hang there too
 		}
-		entry.Plan, entry.Choice = &shorter, registry.Choice{ID: registry.Control()}
+		entry.Script, entry.Choice = &shorter, registry.Choice{ID: registry.Control()}
 		control := b.Options.job(entry)
 		control.run.Cluster = b.cluster.ClusterInfo
 		control.run.Prerender()

@@ -12,10 +12,10 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/runner/expect"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
@@ -24,7 +24,7 @@ import (
 
 // Entry is one run to make.
 type Entry struct {
-	Plan   *plan.Plan
+	Script *script.Script
 	Choice registry.Choice
 	// Chart, ChartFolder and ValuesFile go into the report as they are.
 	Chart, ChartFolder, ValuesFile string
@@ -51,7 +51,7 @@ type Entry struct {
 
 // Secrets gives the test for a value that may not be shown, for an entry whose chart renders the given objects.
 func (e Entry) Secrets(rendered manifest.Manifest) (isSecret func(string) bool) {
-	unstarted := &run.Run{Plan: e.Plan}
+	unstarted := &run.Run{Script: e.Script}
 	unstarted.Refuse(rendered)
 	return unstarted.Reveals
 }
@@ -65,12 +65,12 @@ func Entries(scenarios []*scenario.Scenario, wanted []string) (entries []Entry, 
 		return nil, err
 	}
 	for _, s := range scenarios {
-		planned, err := plan.New(plan.Files{Scenario: s})
+		planned, err := script.New(script.Files{Scenario: s})
 		if err != nil {
 			return nil, err
 		}
 		for _, choice := range registry.Choose(s.Engines, wanted) {
-			entry := Entry{Plan: planned, Choice: choice, Group: s.Name, Command: []string{"run", s.Name}, written: s.Steps}
+			entry := Entry{Script: planned, Choice: choice, Group: s.Name, Command: []string{"run", s.Name}, written: s.Steps}
 			if s.FS == nil && s.File != "" {
 				entry.Command, entry.ChartFolder = []string{"run", s.File, "--only=" + s.Name}, FolderOf(source.Near(filepath.Dir(s.File), s.Chart))
 			}
@@ -105,7 +105,7 @@ type job struct {
 }
 
 func (o Options) job(entry Entry) *job {
-	j := &job{Entry: entry, run: &run.Run{Plan: o.shape(entry.Plan).On(entry.Choice.ID), EngineID: entry.Choice.ID, Patient: o.Patient}}
+	j := &job{Entry: entry, run: &run.Run{Script: o.shape(entry.Script).On(entry.Choice.ID), EngineID: entry.Choice.ID, Patient: o.Patient}}
 	switch {
 	case entry.Failure != nil:
 		j.failure = entry.Failure

@@ -96,13 +96,13 @@ func (b *Batch) startEngines(ctx context.Context, r *run.Run) (err error) {
 		return err
 	}
 	pulledAgain := func(o manifest.Object) bool { return b.held != nil && slices.ContainsFunc(o.AlwaysPulled(), b.held) }
-	if r.Plan.StandIn || slices.ContainsFunc(r.Pods(), pulledAgain) {
+	if r.Script.StandIn || slices.ContainsFunc(r.Pods(), pulledAgain) {
 		if r.Admission, err = b.Env.Admission(ctx, b.cluster); err != nil {
 			return err
 		}
 	}
 	r.Others = map[string]engine.Engine{}
-	for _, id := range r.Plan.Engines(r.EngineID)[1:] {
+	for _, id := range r.Script.Engines(r.EngineID)[1:] {
 		if r.Others[id.String()], err = b.Env.Engine(ctx, b.cluster, id); err != nil {
 			return err
 		}
@@ -140,7 +140,7 @@ func (b *Batch) cleanUp(ctx context.Context, j *job, ended result.Run) error {
 	// An API server that has just gone down is mostly back within the limit.
 	if err := kube.Retry(context.WithoutCancel(ctx), closeLimit, j.run.Close); err != nil {
 		j.unclean = true
-		return fmt.Errorf("cleaning up after %s on %s: %w", j.Plan.Name, j.run.EngineID, err)
+		return fmt.Errorf("cleaning up after %s on %s: %w", j.Script.Name, j.run.EngineID, err)
 	}
 	if j.run.Footprint.Lingers() {
 		waiting, cancel := context.WithTimeout(ctx, goneLimit)
@@ -164,7 +164,7 @@ func (b *Batch) announce(ctx context.Context, j *job) result.Run {
 
 // name is how progress shows the job.
 func (j *job) name() string {
-	name := j.Plan.Name + " on " + j.run.EngineID.String()
+	name := j.Script.Name + " on " + j.run.EngineID.String()
 	if j.repeat > 0 {
 		name += fmt.Sprintf(" #%d", j.repeat)
 	}
@@ -175,7 +175,7 @@ func (j *job) name() string {
 func (j *job) effort() time.Duration {
 	const perStep = 12 * time.Second
 	var total time.Duration
-	for i, step := range j.run.Plan.Steps {
+	for i, step := range j.run.Script.Steps {
 		total += perStep + step.Patience + step.Hold + j.run.Rechecks[i]
 	}
 	return total

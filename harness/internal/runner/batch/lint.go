@@ -6,10 +6,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/seatrial/seatrial/harness/internal/app/lint"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
-	"github.com/seatrial/seatrial/harness/internal/runner/predict"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -17,15 +17,15 @@ import (
 func (o Options) Lint(entry Entry, cluster chart.Capabilities, flags []string) result.Run {
 	j := o.job(entry)
 	raw := result.Run{
-		Scenario: j.Plan.Name, ScenarioDigest: j.Plan.Digest, Chart: j.Chart, ValuesFile: j.ValuesFile, ChartFolder: j.ChartFolder,
+		Scenario: j.Script.Name, ScenarioDigest: j.Script.Digest, Chart: j.Chart, ValuesFile: j.ValuesFile, ChartFolder: j.ChartFolder,
 		Engine: j.Choice.ID.String(), Skipped: j.Skipped,
 	}
 	rendered := []manifest.Manifest{j.Rendered}
 	if j.failure != nil {
 		raw.Steps = j.run.Conclude(j.failure)
 	} else {
-		outcome := predict.Run(j.run.Plan, j.Choice.ID, cluster)
-		raw.Steps, rendered = withoutRepeats(outcome.Steps, j.run.Plan.Steps), outcome.Rendered
+		outcome := lint.Run(j.run.Script, j.Choice.ID, cluster)
+		raw.Steps, rendered = withoutRepeats(outcome.Steps, j.run.Script.Steps), outcome.Rendered
 	}
 	if j.Failure != nil {
 		raw.Error = j.Failure.Error()
@@ -60,7 +60,7 @@ func distinct(renderings []manifest.Manifest) manifest.Manifest {
 }
 
 // withoutRepeats keeps each finding only in the first step that would show it. An earlier chart's findings hide none of the new chart's.
-func withoutRepeats(steps []result.Step, planned []plan.Step) []result.Step {
+func withoutRepeats(steps []result.Step, planned []script.Step) []result.Step {
 	type cause struct {
 		id, objects string
 		severity    result.Severity

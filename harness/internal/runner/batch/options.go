@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -77,7 +77,7 @@ func (o Options) shard() (index, count int, err error) {
 // Narrow keeps the entries that Only asks for.
 func (o Options) Narrow(entries []Entry) ([]Entry, error) {
 	matches := func(pattern string, entry Entry) bool {
-		return slices.ContainsFunc([]string{entry.Plan.Name, entry.Plan.FreshName}, func(name string) bool {
+		return slices.ContainsFunc([]string{entry.Script.Name, entry.Script.FreshName}, func(name string) bool {
 			matched, _ := path.Match(pattern, name)
 			return name != "" && (matched || pattern == name)
 		})
@@ -86,7 +86,7 @@ func (o Options) Narrow(entries []Entry) ([]Entry, error) {
 		if !slices.ContainsFunc(entries, func(entry Entry) bool { return matches(pattern, entry) }) {
 			var names []string
 			for _, entry := range entries {
-				names = append(names, entry.Plan.Name)
+				names = append(names, entry.Script.Name)
 			}
 			return nil, suggest.Unknown("name for --only", pattern, names)
 		}
@@ -112,8 +112,8 @@ func (o Options) parallel(host, node int) int {
 	return cmp.Or(o.Parallel, min(runsPerCore*min(host, cmp.Or(node, host)), ceiling))
 }
 
-// shape is a copy of a plan, as the options change it.
-func (o Options) shape(original *plan.Plan) *plan.Plan {
+// shape is a copy of a script, as the options change it.
+func (o Options) shape(original *script.Script) *script.Script {
 	p := *original
 	p.StandIn, p.SkipSchema, p.Steps = p.StandIn || o.StandIn, p.SkipSchema || o.SkipSchemaValidation, slices.Clone(p.Steps)
 	for i := range p.Steps {
@@ -126,7 +126,7 @@ func (o Options) shape(original *plan.Plan) *plan.Plan {
 		if step.Action == result.Test || step.Action == result.Exec {
 			step.Skipped = cmp.Or(step.Skipped, "a stand-in has none of the chart's programs to run")
 		}
-		step.During = slices.DeleteFunc(slices.Clone(step.During), func(d plan.During) bool { return d.Action == result.Exec })
+		step.During = slices.DeleteFunc(slices.Clone(step.During), func(d script.During) bool { return d.Action == result.Exec })
 	}
 	return &p
 }

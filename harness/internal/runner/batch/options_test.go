@@ -5,7 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 )
 
 func TestOptionsAreCheckedTogether(t *testing.T) {
@@ -40,15 +40,15 @@ func TestOnlyShardAndRepeatChooseTheRuns(t *testing.T) {
 }
 
 func TestOnlyAlsoTakesANameThatLooksLikeAPattern(t *testing.T) {
-	entries := []Entry{{Plan: &plan.Plan{Name: "app [ci/a.yaml]"}}, {Plan: &plan.Plan{Name: "app"}}}
+	entries := []Entry{{Script: &script.Script{Name: "app [ci/a.yaml]"}}, {Script: &script.Script{Name: "app"}}}
 	NewWithT(t).Expect(Options{Only: []string{"app [ci/a.yaml]"}}.Narrow(entries)).To(Equal(entries[:1]))
 }
 
 func TestEitherThePlanOrTheOptionsCanSkipTheSchema(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(Options{}.shape(&plan.Plan{}).SkipSchema).To(BeFalse())
-	g.Expect(Options{}.shape(&plan.Plan{SkipSchema: true}).SkipSchema).To(BeTrue())
-	g.Expect(Options{SkipSchemaValidation: true}.shape(&plan.Plan{}).SkipSchema).To(BeTrue())
+	g.Expect(Options{}.shape(&script.Script{}).SkipSchema).To(BeFalse())
+	g.Expect(Options{}.shape(&script.Script{SkipSchema: true}).SkipSchema).To(BeTrue())
+	g.Expect(Options{SkipSchemaValidation: true}.shape(&script.Script{}).SkipSchema).To(BeTrue())
 }
 
 func TestAShardThatIsNotValidHasNoShare(t *testing.T) {

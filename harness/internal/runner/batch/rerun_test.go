@@ -10,8 +10,8 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -19,7 +19,7 @@ import (
 func jobWithSecret(t *testing.T, entry Entry) *job {
 	secrets, err := manifest.Parse(`{kind: Secret, stringData: {user: postgres, url: "postgres://app:open,sesame@db"}}`, "")
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	entry.Plan, entry.Choice = &plan.Plan{Steps: []plan.Step{{Action: result.Install}}}, registry.Choice{ID: engine.ID{Family: engine.Helm3}}
+	entry.Script, entry.Choice = &script.Script{Steps: []script.Step{{Action: result.Install}}}, registry.Choice{ID: engine.ID{Family: engine.Helm3}}
 	j := Options{}.job(entry)
 	j.run.LearnSecrets(secrets)
 	return j

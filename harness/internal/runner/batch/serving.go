@@ -13,14 +13,14 @@ func (e Entry) ServedBy(serve func(engine.ID) engine.ID) Entry {
 	if serve == nil {
 		return e
 	}
-	own := *e.Plan
+	own := *e.Script
 	own.Steps = slices.Clone(own.Steps)
 	for i, step := range own.Steps {
 		if step.Engine.Family != "" {
 			own.Steps[i].Engine = serve(step.Engine)
 		}
 	}
-	e.Plan, e.Choice.ID = &own, serve(e.Choice.ID)
+	e.Script, e.Choice.ID = &own, serve(e.Choice.ID)
 	return e
 }
 

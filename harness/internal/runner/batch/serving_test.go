@@ -8,7 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -25,13 +25,13 @@ func (olderArgoCD) Serving(_ context.Context, id engine.ID) (engine.ID, string) 
 
 func TestAJobIsPlannedForTheReleaseThatServesIt(t *testing.T) {
 	g, argo := NewWithT(t), engine.ParseID("argocd")
-	steps := []plan.Step{{Action: result.Install}, {Action: result.Upgrade, Engine: argo}}
+	steps := []script.Step{{Action: result.Install}, {Action: result.Upgrade, Engine: argo}}
 	b := &Batch{Env: olderArgoCD{}}
 	for own, installsWithHelm4 := range map[string]bool{"argocd": false, "helm4": true} {
-		j := b.servedJob(t.Context(), Entry{Plan: &plan.Plan{Steps: steps}, Choice: registry.Choice{ID: engine.ParseID(own)}})
-		g.Expect(j.run.Plan.Steps).To(HaveExactElements(HaveField("Helm4", installsWithHelm4), HaveField("Helm4", false)), own)
+		j := b.servedJob(t.Context(), Entry{Script: &script.Script{Steps: steps}, Choice: registry.Choice{ID: engine.ParseID(own)}})
+		g.Expect(j.run.Script.Steps).To(HaveExactElements(HaveField("Helm4", installsWithHelm4), HaveField("Helm4", false)), own)
 		g.Expect(j.run.EngineID.String()).To(Equal(own))
 		g.Expect(j.note).To(Equal("it is 3.2.11"))
 	}
-	g.Expect(steps[1].Engine).To(Equal(argo), "other runs share the plan")
+	g.Expect(steps[1].Engine).To(Equal(argo), "other runs share the script")
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/seatrial/seatrial/harness/internal/runner/diagnose"
+	"github.com/seatrial/seatrial/harness/internal/app/diagnose"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -19,11 +19,11 @@ func (b *Batch) takeSnapshots(j *job) {
 			return nil
 		}
 		taken[step] = true
-		planned := j.run.Plan.Steps[step]
+		planned := j.run.Script.Steps[step]
 		request := diagnose.Request{
-			Name: j.run.Plan.Release, Namespace: j.run.Namespace, Context: "seatrial", Limits: diagnose.Limits{Timeout: planned.Timeout, Patience: planned.Patience},
+			Name: j.run.Script.Release, Namespace: j.run.Namespace, Context: "seatrial", Limits: diagnose.Limits{Timeout: planned.Timeout, Patience: planned.Patience},
 		}
-		return diagnose.Samples(b.Options.Snapshots).Take(ctx, j.run.Cluster.Client.Config(), request, j.Plan.Name, j.run.EngineID.String(), step)
+		return diagnose.Samples(b.Options.Snapshots).Take(ctx, j.run.Cluster.Client.Config(), request, j.Script.Name, j.run.EngineID.String(), step)
 	}
 }
 

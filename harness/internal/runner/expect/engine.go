@@ -9,7 +9,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -21,7 +21,7 @@ func For(step scenario.Step, listed string) scenario.Expectation { return ForVer
 func ForVersion(step scenario.Step, listed, version string) scenario.Expectation {
 	want := written(step, listed, version)
 	// A step that fails would meet most other expectations, such as notRolled, by doing nothing.
-	if want.Claim == "" && !foreseesTrouble(want) && slices.ContainsFunc(plan.Actions(step), result.Action.ByEngine) {
+	if want.Claim == "" && !foreseesTrouble(want) && slices.ContainsFunc(script.Actions(step), result.Action.ByEngine) {
 		want.Claim = string(result.Succeeded)
 	}
 	return want
@@ -51,7 +51,7 @@ func written(step scenario.Step, listed, version string) scenario.Expectation {
 	if step.Expect != nil {
 		return *step.Expect
 	}
-	switch action := plan.Actions(step)[0]; {
+	switch action := script.Actions(step)[0]; {
 	case action.ByEngine():
 		return scenario.Expectation{Claim: string(result.Succeeded), Reality: string(result.Healthy)}
 	case action.IsEdit():

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/kube"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -41,7 +41,7 @@ func (s *stepRunner) act(ctx context.Context) error {
 // actDuring takes each action whose event has been seen, and has not been taken yet.
 func (s *stepRunner) actDuring(ctx context.Context) error {
 	for len(s.pending) > 0 {
-		at := slices.IndexFunc(s.pending, func(d plan.During) bool { return s.evidence.Events.Has(d.After, d.Verb) })
+		at := slices.IndexFunc(s.pending, func(d script.During) bool { return s.evidence.Events.Has(d.After, d.Verb) })
 		if at < 0 {
 			break
 		}
@@ -56,7 +56,7 @@ func (s *stepRunner) actDuring(ctx context.Context) error {
 }
 
 // perform acts on the cluster, and touches no evidence.
-func (r *Run) perform(ctx context.Context, step plan.Step) error {
+func (r *Run) perform(ctx context.Context, step script.Step) error {
 	switch step.Action {
 	case result.Apply:
 		return r.apply(ctx, step)
@@ -89,7 +89,7 @@ func (r *Run) perform(ctx context.Context, step plan.Step) error {
 	return nil
 }
 
-func (r *Run) apply(ctx context.Context, step plan.Step) error {
+func (r *Run) apply(ctx context.Context, step script.Step) error {
 	if step.Name != "" {
 		if err := r.installBeside(ctx, step); err != nil {
 			return err
@@ -115,8 +115,8 @@ func (r *Run) apply(ctx context.Context, step plan.Step) error {
 }
 
 // installBeside has Helm install a chart that the release needs.
-func (r *Run) installBeside(ctx context.Context, step plan.Step) error {
-	release := r.Plan.ReleaseOf(step, r.Namespace)
+func (r *Run) installBeside(ctx context.Context, step script.Step) error {
+	release := r.Script.ReleaseOf(step, r.Namespace)
 	target := engine.Target{Name: release.Name, Namespace: release.Namespace}
 	outcome, err := r.Helm.Open(target).Do(ctx, engine.Request{Action: result.Install, Release: release, Timeout: step.Timeout})
 	if err == nil && outcome.Claim != result.Succeeded {

@@ -24,7 +24,7 @@ type answer struct {
 
 // request asks for the step's release by the given action.
 func (s *stepRunner) request(action result.Action) engine.Request {
-	return engine.Request{Action: action, Release: s.Plan.ReleaseOf(s.step, s.Namespace), Timeout: s.step.Timeout}
+	return engine.Request{Action: action, Release: s.Script.ReleaseOf(s.step, s.Namespace), Timeout: s.step.Timeout}
 }
 
 // claim runs the engine until it answers, or the analysis finds it stuck. An engine that reaches the gate is killed, and that is engine.ErrKilled.
@@ -95,7 +95,7 @@ func awaitEnd(ctx context.Context, answered <-chan answer) *answer {
 // mayEndEarly is false where the engine would go on waiting, and either a further step or the cluster's owner needs it free.
 func (s *stepRunner) mayEndEarly() bool {
 	traits := s.engine(s.holder).Traits()
-	isLast := s.Plan.Halts && s.step.Action != result.Test && !s.step.Earlier || s.index == len(s.Plan.Steps)-1
+	isLast := s.Script.Halts && s.step.Action != result.Test && !s.step.Earlier || s.index == len(s.Script.Steps)-1
 	return !traits.WaitsOut || isLast && traits.AtOnce == 0
 }
 
@@ -175,7 +175,7 @@ func (s *stepRunner) noteClaim(ctx context.Context, outcome engine.Outcome, ende
 	for _, id := range outcome.OutOfSync {
 		e.OutOfSync = append(e.OutOfSync, s.names.Ref(id))
 	}
-	mark := timeline.Event{Object: timeline.NewRef("Release", s.Plan.Release), Verb: timeline.Claimed, Reason: string(outcome.Claim)}
+	mark := timeline.Event{Object: timeline.NewRef("Release", s.Script.Release), Verb: timeline.Claimed, Reason: string(outcome.Claim)}
 	if endedBy != "" {
 		// The step is judged as it stood when it was ended, without what ending it did.
 		e.Claimed, mark.Seconds = e.Now, e.Now

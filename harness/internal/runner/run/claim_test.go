@@ -101,7 +101,7 @@ func TestHowAStuckStepIsEnded(t *testing.T) {
 			"patience: 10s, steps: [" + blocked + "]", func(f *fixture) { f.engine.WaitsOut, f.engine.AtOnce = true, 2 }, result.Timeout, timeout,
 		},
 		"early on that engine, if the run halts": {
-			"steps: [" + proof + ", {uninstall: {}}]", func(f *fixture) { f.engine.WaitsOut, f.run.Plan.Halts = true, true }, result.Proved, 0,
+			"steps: [" + proof + ", {uninstall: {}}]", func(f *fixture) { f.engine.WaitsOut, f.run.Script.Halts = true, true }, result.Proved, 0,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -164,7 +164,7 @@ func TestAnEngineThatAnswersAsItIsEndedIsNotStuck(t *testing.T) {
 func TestATestIsNotCutShortOnAnEngineThatMustGoOnAfterIt(t *testing.T) {
 	for waitsOut, ground := range map[bool]result.StuckBy{true: result.Timeout, false: result.NoProgress} {
 		given(t, "patience: 3s, values: {hook: {at: test, secret: absent}}, steps: [{install: {}}, {test: {}}, {uninstall: {}}]", func(f *fixture) {
-			f.engine.WaitsOut, f.run.Plan.Halts = waitsOut, true
+			f.engine.WaitsOut, f.run.Script.Halts = waitsOut, true
 			f.Expect(f.steps()[1]).To(beStuckBy(ground))
 		})
 	}

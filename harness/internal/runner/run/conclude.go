@@ -16,8 +16,8 @@ import (
 // Conclude judges the steps that were taken, and accounts for the rest. Failure is what Execute returned.
 // The steps are raw, so that a Secret's value hides nothing from an expectation. Only what Redacted returns may be shown.
 func (r *Run) Conclude(failure error) []result.Step {
-	steps := make([]result.Step, len(r.Plan.Steps))
-	for i, planned := range r.Plan.Steps {
+	steps := make([]result.Step, len(r.Script.Steps))
+	for i, planned := range r.Script.Steps {
 		step := result.Step{Action: planned.Action, Findings: []result.Finding{}}
 		skip, isSkip := errors.AsType[engine.SkipError](failure)
 		switch {

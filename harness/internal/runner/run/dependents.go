@@ -38,7 +38,7 @@ func (r *Run) checkDependents(ctx context.Context, index int) error {
 		}
 		if at := slices.IndexFunc(held, func(entry kube.Entry) bool { return p.originOf(ctx, entry) == unproved }); at >= 0 {
 			const text = "the %s would delete %s, and with it %s: nothing proves that the run made that"
-			return fmt.Errorf(text, r.Plan.Steps[index].Action, object.Ref, describe(held[at], ""))
+			return fmt.Errorf(text, r.Script.Steps[index].Action, object.Ref, describe(held[at], ""))
 		}
 	}
 	return nil
@@ -46,7 +46,7 @@ func (r *Run) checkDependents(ctx context.Context, index int) error {
 
 // mayDelete reports whether a step takes an object of the standing release away.
 func (r *Run) mayDelete(index int, object manifest.Object) bool {
-	step, next := r.Plan.Steps[index], r.prerendered[index]
+	step, next := r.Script.Steps[index], r.prerendered[index]
 	helmKeeps := object.Keep && registry.Semantics(step.EngineOr(r.EngineID)).StoresRelease
 	switch {
 	case r.removed, !step.Action.ByEngine(), helmKeeps:

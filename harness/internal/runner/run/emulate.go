@@ -21,12 +21,12 @@ func (s *stepRunner) watch(ctx context.Context) error {
 	}
 	s.Tell(string(s.step.Action) + ": " + analysis.Awaited(s.evidence))
 	s.warnOfLikelyCause()
-	if s.Plan.Addresses && !s.Cluster.Existing {
+	if s.Script.Addresses && !s.Cluster.Existing {
 		if err := s.giveAddresses(ctx); err != nil {
 			return err
 		}
 	}
-	if !s.Plan.StandIn {
+	if !s.Script.StandIn {
 		return nil
 	}
 	return errors.Join(s.muteWebhooks(ctx), s.supplyPlaceholders(ctx))

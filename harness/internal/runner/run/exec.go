@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -20,7 +20,7 @@ type failedExec struct{ result.Miss }
 
 func (f *failedExec) Error() string { return "expected " + f.Expected + ", but " + f.Actual }
 
-func (r *Run) exec(ctx context.Context, step plan.Step) error {
+func (r *Run) exec(ctx context.Context, step script.Step) error {
 	err := r.runCommand(ctx, step)
 	if _, unreachable := errors.AsType[*net.OpError](err); err == nil || unreachable || ctx.Err() != nil {
 		return err
@@ -29,7 +29,7 @@ func (r *Run) exec(ctx context.Context, step plan.Step) error {
 	return &failedExec{result.Miss{Key: string(result.Exec), Expected: expected, Actual: err.Error()}}
 }
 
-func (r *Run) runCommand(ctx context.Context, step plan.Step) error {
+func (r *Run) runCommand(ctx context.Context, step script.Step) error {
 	target, err := r.target(ctx, step)
 	if err != nil {
 		return err

@@ -14,8 +14,8 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/enginetest"
 	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -55,14 +55,14 @@ func given(t *testing.T, scenario string, test func(*fixture)) {
 	text := "{apiVersion: seatrial/v1, name: demo, chart: app, timeout: " + timeout.String() + ", " + scenario + "}"
 	parsed, err := scenariofile.Parse("demo.yaml", []byte(text), os.DirFS("../testdata"))
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	planned, err := plan.New(plan.Files{Scenario: parsed[0]})
+	planned, err := script.New(script.Files{Scenario: parsed[0]})
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	synctest.Test(t, func(t *testing.T) {
 		f := &fixture{WithT: NewWithT(t), t: t, cluster: kubetest.New(t)}
 		f.ctx, f.interrupt = context.WithCancelCause(t.Context())
 		f.engine = &enginetest.Engine{Cluster: f.cluster.Info(), Scripts: map[result.Action]enginetest.Script{}}
 		f.run = &run.Run{
-			Cluster: f.engine.Cluster, Plan: planned, Engine: f.engine, Helm: f.engine, EngineID: engine.ID{Family: engine.Helm4},
+			Cluster: f.engine.Cluster, Script: planned, Engine: f.engine, Helm: f.engine, EngineID: engine.ID{Family: engine.Helm4},
 			Tell: func(string) {}, Note: func(run.Inventory) error { return nil },
 		}
 		test(f)

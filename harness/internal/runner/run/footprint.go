@@ -54,7 +54,7 @@ func (r *Run) footprint() Footprint {
 	for _, object := range r.everyObject() {
 		f.Objects = append(f.Objects, object.Ports()...)
 	}
-	if r.Plan.StandIn {
+	if r.Script.StandIn {
 		return f
 	}
 	if f.holds("ClusterRoleBinding") {
@@ -96,7 +96,7 @@ func (r *Run) clusterObjects() manifest.Manifest {
 // namedNamespaces lists the run's own first.
 func (r *Run) namedNamespaces() []string {
 	names := []string{r.Namespace}
-	for _, step := range r.Plan.Steps {
+	for _, step := range r.Script.Steps {
 		names = append(names, step.Namespace)
 	}
 	for _, object := range r.everyObject() {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -20,18 +20,18 @@ func (r *Run) engine(id engine.ID) engine.Engine {
 }
 
 func (r *Run) open(id engine.ID) engine.Release {
-	return r.engine(id).Open(engine.Target{Name: r.Plan.Release, ID: r.id, Namespace: r.Namespace, Options: id.Options, Confined: r.Cluster.Confined})
+	return r.engine(id).Open(engine.Target{Name: r.Script.Release, ID: r.id, Namespace: r.Namespace, Options: id.Options, Confined: r.Cluster.Confined})
 }
 
 // StalledByCRDs reports whether one of the run's engines has that trait.
 func (r *Run) StalledByCRDs() bool {
-	return slices.ContainsFunc(r.Plan.Engines(r.EngineID), func(id engine.ID) bool { return r.engine(id).Traits().StalledByCRDs })
+	return slices.ContainsFunc(r.Script.Engines(r.EngineID), func(id engine.ID) bool { return r.engine(id).Traits().StalledByCRDs })
 }
 
 // Quotas has the most runs at a time for each of the run's engines that has such a limit.
 func (r *Run) Quotas() map[engine.Family]int {
 	quotas := map[engine.Family]int{}
-	for _, id := range r.Plan.Engines(r.EngineID) {
+	for _, id := range r.Script.Engines(r.EngineID) {
 		if most := r.engine(id).Traits().AtOnce; most > 0 {
 			quotas[id.Family] = most
 		}
@@ -41,14 +41,14 @@ func (r *Run) Quotas() map[engine.Family]int {
 
 // otherEngine names the engine of a step that the run's own engine does not take. It is empty for every other step.
 func (r *Run) otherEngine(index int) string {
-	if id := r.Plan.Steps[index].EngineOr(r.EngineID); !id.Equal(r.EngineID) {
+	if id := r.Script.Steps[index].EngineOr(r.EngineID); !id.Equal(r.EngineID) {
 		return id.String()
 	}
 	return ""
 }
 
 // handOver has the holder let go of the release, if the step is another engine's.
-func (r *Run) handOver(ctx context.Context, step plan.Step) error {
+func (r *Run) handOver(ctx context.Context, step script.Step) error {
 	next := step.EngineOr(r.EngineID)
 	if !step.Action.ByEngine() || next.Equal(r.holder) {
 		return nil

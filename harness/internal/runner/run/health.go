@@ -6,7 +6,7 @@ import (
 )
 
 func (r *Run) health(ctx context.Context) (now string, err error) {
-	for _, id := range r.Plan.Engines(r.EngineID) {
+	for _, id := range r.Script.Engines(r.EngineID) {
 		own, err := r.engine(id).Health(ctx)
 		if err != nil {
 			return "", err

@@ -10,8 +10,8 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -37,7 +37,7 @@ func (s *stepRunner) interrupt(ctx context.Context) (engine.Outcome, error) {
 		return engine.Outcome{Unsupported: s.holder.String() + " ran no hook in this deployment, so it could not be killed at a set point"}, nil
 	case s.atGate() || strings.Contains(outcome.Message, gateName):
 		return outcome, fmt.Errorf("%s did not wait at %s, the hook at which it is killed: %s", s.holder, gateRef, outcome.Message)
-	case plan.Killable(s.holder).Equal(s.holder):
+	case script.Killable(s.holder).Equal(s.holder):
 		return outcome, nil
 	}
 
@@ -80,19 +80,19 @@ func (s *stepRunner) tryUntilKilled(ctx context.Context, action result.Action, p
 		return engine.Outcome{}, err
 	}
 	s.gated = true
-	if s.engine(s.holder).Traits().InCluster && plan.Killable(s.holder).Equal(s.holder) {
+	if s.engine(s.holder).Traits().InCluster && script.Killable(s.holder).Equal(s.holder) {
 		return s.claim(ctx, request)
 	}
 	// A process starts with no memory of earlier steps, and the next one has none of this.
 	// A controller that corrects drift must let go too: it would unlock the release while its model is at work.
 	own := s.release
-	if plan.Killable(s.holder).Equal(s.holder) || registry.SemanticsWith(s.holder, s.step.Settings).SelfHeals {
+	if script.Killable(s.holder).Equal(s.holder) || registry.SemanticsWith(s.holder, s.step.Settings).SelfHeals {
 		if err := own.Close(ctx); err != nil {
 			return engine.Outcome{}, err
 		}
 		own = s.open(s.holder)
 	}
-	s.release = s.open(plan.Killable(s.holder))
+	s.release = s.open(script.Killable(s.holder))
 	outcome, err := s.claim(ctx, request)
 	closeErr := s.release.Close(ctx)
 	s.release = own
@@ -112,7 +112,7 @@ func (s *stepRunner) tryAgain(ctx context.Context, request engine.Request, as re
 func (s *stepRunner) free(ctx context.Context, pending evidence.Pending) error {
 	request := s.request(result.Uninstall)
 	if request.RollbackTo = pending.RollbackTo(); request.RollbackTo > 0 {
-		request.Action, request.Release = result.Rollback, s.Plan.ReleaseOf(s.Plan.Before(s.index), s.Namespace)
+		request.Action, request.Release = result.Rollback, s.Script.ReleaseOf(s.Script.Before(s.index), s.Namespace)
 	}
 	outcome, err := s.tryAgain(ctx, request, request.Action)
 	if outcome.Claim != result.Succeeded {

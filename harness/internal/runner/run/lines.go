@@ -18,13 +18,13 @@ func (r *Run) locate(steps []result.Step) {
 	// standing is the map of the release that the last deployment left.
 	var standing *chart.SourceMap
 	for i, taken := range r.Steps {
-		planned, e := r.Plan.Steps[i], taken.Evidence
+		planned, e := r.Script.Steps[i], taken.Evidence
 		if steps[i].Status != result.Judged {
 			continue
 		}
 		own := standing
 		if planned.Chart != nil && manifest.Deploys(planned.Action) {
-			own = r.Plan.ReleaseOf(planned, r.Namespace).SourceMap(cluster)
+			own = r.Script.ReleaseOf(planned, r.Namespace).SourceMap(cluster)
 		}
 		steps[i].Findings = chart.Locate(steps[i].Findings,
 			chart.Traced{Objects: slices.Concat(e.Manifest, e.Unrendered), Sources: own}, chart.Traced{Objects: e.Previous, Sources: standing})
@@ -38,9 +38,9 @@ func (r *Run) locate(steps []result.Step) {
 func (r *Run) LocateRefusal(refusal result.Finding, kubernetes string) []result.Finding {
 	refusal.Basis = cmp.Or(refusal.Basis, result.Predicted)
 	// The chart under test is the last: any before it is one to upgrade from.
-	for _, planned := range slices.Backward(r.Plan.Steps) {
+	for _, planned := range slices.Backward(r.Script.Steps) {
 		if planned.Chart != nil && (planned.Action == result.Install || planned.Action == result.Upgrade) {
-			release := r.Plan.ReleaseOf(planned, cmp.Or(r.Plan.Namespace, "default"))
+			release := r.Script.ReleaseOf(planned, cmp.Or(r.Script.Namespace, "default"))
 			release.Revision = 1
 			return chart.Locate([]result.Finding{refusal}, chart.Traced{Sources: release.SourceMap(chart.Capabilities{Kubernetes: kubernetes})})
 		}

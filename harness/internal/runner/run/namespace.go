@@ -15,9 +15,9 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -27,7 +27,7 @@ const Label = "seatrial.dev/run"
 const setUpLimit = time.Minute
 
 func idFor(scenario, engine string) string {
-	return strings.TrimPrefix(fmt.Sprintf("%s-%s-%s", plan.Label(scenario, 32), plan.Label(engine, 16), plan.Label(rand.Text(), 5)), "-")
+	return strings.TrimPrefix(fmt.Sprintf("%s-%s-%s", script.Label(scenario, 32), script.Label(engine, 16), script.Label(rand.Text(), 5)), "-")
 }
 
 // namespaceExists waits out one that is being deleted, and refuses one that the run may not write in.

@@ -32,11 +32,11 @@ func (f *fixture) refuseProbe() {
 
 func TestTheDefaultPatienceEndsOnlyWhatKubernetesRefusesToStart(t *testing.T) {
 	given(t, "steps: [{install: {values: {"+lacksSecret+"}}}]", func(f *fixture) {
-		f.run.Plan.EndsEarly = true
+		f.run.Script.EndsEarly = true
 		f.Expect(f.steps()[0]).To(And(beStuckBy(result.NoProgress), HaveField("EndedEarly", true), HaveField("Seconds", BeNumerically("<", 20))))
 	})
 	given(t, "steps: [{install: {values: {extra: ["+wrongPort+"]}}}]", func(f *fixture) {
-		f.run.Plan.EndsEarly = true
+		f.run.Script.EndsEarly = true
 		f.after(time.Second, f.refuseProbe)
 		f.Expect(f.steps()[0]).To(And(beStuckBy(result.Timeout), take(timeout), find("probe-port-closed")))
 	})
@@ -44,7 +44,7 @@ func TestTheDefaultPatienceEndsOnlyWhatKubernetesRefusesToStart(t *testing.T) {
 
 func TestAPatientRunHasNoDefaultPatience(t *testing.T) {
 	given(t, "steps: [{install: {values: {"+lacksSecret+"}}}]", func(f *fixture) {
-		f.run.Plan.EndsEarly, f.run.Patient = true, true
+		f.run.Script.EndsEarly, f.run.Patient = true, true
 		f.Expect(f.steps()[0]).To(And(beStuckBy(result.Timeout), take(timeout), HaveField("EndedEarly", false)))
 	})
 }

@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -27,7 +27,7 @@ func (r *Run) SkipReason() error {
 		}
 	}
 	switch objects := r.clusterObjects(); {
-	case r.Cluster.Existing && r.Plan.NeedsEgressRules:
+	case r.Cluster.Existing && r.Script.NeedsEgressRules:
 		return engine.SkipError("its pods dial dead addresses, which only seatrial's own cluster keeps in")
 	case r.Cluster.Existing && r.opaque:
 		return engine.SkipError("it does not render without a cluster, so seatrial cannot tell what it would create there")
@@ -36,7 +36,7 @@ func (r *Run) SkipReason() error {
 		return engine.SkipError(fmt.Sprintf("it has cluster-scoped objects, such as %s; --allow-cluster-scoped lets it create them", objects[0].Ref))
 	case len(r.namespaces) > 1:
 		return engine.SkipError("it writes in a second namespace, " + r.namespaces[1] + "; --allow-cluster-scoped lets it")
-	case r.Plan.StandIn:
+	case r.Script.StandIn:
 		return engine.SkipError("a stand-in needs a MutatingWebhookConfiguration; --allow-cluster-scoped lets seatrial create it")
 	}
 	return nil
@@ -98,8 +98,8 @@ func (r *Run) plannedInventory() Inventory {
 		ID: r.id, Before: map[string][]types.UID{}, Reserved: r.Cluster.Reserved,
 		UsesKubectl: r.uses(engine.Kubectl), KeepFinalizers: r.Cluster.Existing, Tell: r.Warn,
 	}
-	for _, step := range r.Plan.Steps {
-		release := r.Plan.ReleaseOf(step, r.Namespace)
+	for _, step := range r.Script.Steps {
+		release := r.Script.ReleaseOf(step, r.Namespace)
 		planned.Releases = append(planned.Releases, types.NamespacedName{Namespace: release.Namespace, Name: release.Name})
 	}
 	listed := map[timeline.Ref]bool{}
@@ -124,7 +124,7 @@ func (r *Run) plannedInventory() Inventory {
 }
 
 func (r *Run) uses(families ...engine.Family) bool {
-	return slices.ContainsFunc(r.Plan.Engines(r.EngineID), func(id engine.ID) bool { return slices.Contains(families, id.Family) })
+	return slices.ContainsFunc(r.Script.Engines(r.EngineID), func(id engine.ID) bool { return slices.Contains(families, id.Family) })
 }
 
 // listSettled gives the claims that an earlier run has left in a namespace some time to go, since this one may want their names.
@@ -186,14 +186,14 @@ func (r *Run) isPreExisting(ctx context.Context, object manifest.Object, at clus
 
 // deletesCRDs holds for the one engine whose uninstall includes the crds/ folder.
 func (r *Run) deletesCRDs() bool {
-	return slices.ContainsFunc(r.Plan.Steps, func(step plan.Step) bool {
+	return slices.ContainsFunc(r.Script.Steps, func(step script.Step) bool {
 		return step.Action == result.Uninstall && step.Skipped == "" && step.EngineOr(r.EngineID).Family == engine.Kubectl
 	})
 }
 
 func (r *Run) isReleased(ref timeline.Ref) bool {
 	for i, objects := range r.prerendered {
-		if _, held := objects.Find(ref); held && r.Plan.Steps[i].Action.ByEngine() {
+		if _, held := objects.Find(ref); held && r.Script.Steps[i].Action.ByEngine() {
 			return true
 		}
 	}

@@ -10,20 +10,20 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// Prerender is PrerenderUntil for a plan that has been through it before.
+// Prerender is PrerenderUntil for a script that has been through it before.
 func (r *Run) Prerender() { _ = r.PrerenderUntil(context.Background()) }
 
 // PrerenderUntil renders every step with no cluster, and sets Namespace and Footprint.
 // After an error, no engine may have the charts: Helm itself has no limits, and reads whatever a schema names.
 func (r *Run) PrerenderUntil(ctx context.Context) (halt error) {
-	r.id = idFor(r.Plan.Name, r.EngineID.String())
-	r.Namespace = cmp.Or(r.Plan.Namespace, r.id)
-	render := func(step plan.Step) (manifest.Manifest, error) {
+	r.id = idFor(r.Script.Name, r.EngineID.String())
+	r.Namespace = cmp.Or(r.Script.Namespace, r.id)
+	render := func(step script.Step) (manifest.Manifest, error) {
 		if halt != nil {
 			return nil, halt
 		}
@@ -33,7 +33,7 @@ func (r *Run) PrerenderUntil(ctx context.Context) (halt error) {
 		}
 		return objects, err
 	}
-	for _, step := range r.Plan.Steps {
+	for _, step := range r.Script.Steps {
 		// A release's chart that does not render here may need lookup. It is the engine's to refuse.
 		objects, err := render(step)
 		r.prerendered, r.opaque = append(r.prerendered, objects), r.opaque || err != nil
@@ -49,13 +49,13 @@ func (r *Run) PrerenderUntil(ctx context.Context) (halt error) {
 	return halt
 }
 
-func (r *Run) render(step plan.Step) (manifest.Manifest, error) {
+func (r *Run) render(step script.Step) (manifest.Manifest, error) {
 	return r.renderUntil(context.Background(), step)
 }
 
-func (r *Run) renderUntil(ctx context.Context, step plan.Step) (objects manifest.Manifest, err error) {
+func (r *Run) renderUntil(ctx context.Context, step script.Step) (objects manifest.Manifest, err error) {
 	if step.Chart != nil && step.Skipped == "" && manifest.Deploys(step.Action) {
-		release, cluster := r.Plan.ReleaseOf(step, r.Namespace), r.capabilities()
+		release, cluster := r.Script.ReleaseOf(step, r.Namespace), r.capabilities()
 		cluster = registry.Sees(step.EngineOr(r.EngineID), step.Settings, cluster)
 		cluster.Interrupt = ctx.Done()
 		if err := release.CheckSchema(cluster); chart.Halts(err) {
@@ -84,13 +84,13 @@ func (r *Run) renderUntil(ctx context.Context, step plan.Step) (objects manifest
 }
 
 // adjusted follows the user's own settings, whose post-renderers may name other images. A mistake in them is the engine's to refuse.
-func (r *Run) adjusted(step plan.Step, objects manifest.Manifest) manifest.Manifest {
+func (r *Run) adjusted(step script.Step, objects manifest.Manifest) manifest.Manifest {
 	id := step.EngineOr(r.EngineID)
 	definition, _ := registry.Find(id)
 	if definition.Adjust == nil || len(step.Settings.HelmRelease)+len(step.Settings.Application) == 0 {
 		return objects
 	}
-	if adjusted, err := definition.Adjust(id, r.Plan.ReleaseOf(step, r.Namespace), objects); err == nil {
+	if adjusted, err := definition.Adjust(id, r.Script.ReleaseOf(step, r.Namespace), objects); err == nil {
 		return adjusted
 	}
 	return objects
@@ -138,8 +138,8 @@ func (r *Run) Images() (named []string) {
 
 // Pods lists the objects whose images the run needs. There are none under a stand-in.
 func (r *Run) Pods() manifest.Manifest {
-	tests := slices.ContainsFunc(r.Plan.Steps, func(step plan.Step) bool { return step.Action == result.Test && step.Skipped == "" })
+	tests := slices.ContainsFunc(r.Script.Steps, func(step script.Step) bool { return step.Action == result.Test && step.Skipped == "" })
 	return slices.DeleteFunc(r.everyObject(), func(o manifest.Object) bool {
-		return r.Plan.StandIn || len(o.Images()) == 0 || !tests && o.IsTest()
+		return r.Script.StandIn || len(o.Images()) == 0 || !tests && o.IsTest()
 	})
 }

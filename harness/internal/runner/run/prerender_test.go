@@ -8,13 +8,13 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/kube"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
 )
 
 func TestNoEngineGetsAChartThatHelmWouldFollowTooFar(t *testing.T) {
-	defer plan.StayOffline()()
+	defer script.StayOffline()()
 	for want, file := range map[string][2]string{
 		"seatrial is offline":   {"values.schema.json", `{"$ref": "https://files.invalid/schema.json"}`},
 		"rendering was stopped": {"templates/a.yaml", `{{ if .Release.IsUpgrade }}{{ until 9000000000 }}{{ end }}`},
@@ -23,9 +23,9 @@ func TestNoEngineGetsAChartThatHelmWouldFollowTooFar(t *testing.T) {
 		files := fstest.MapFS{"app/Chart.yaml": {Data: []byte("{apiVersion: v2, name: app, version: 1.0.0}")}, "app/" + file[0]: {Data: []byte(file[1])}}
 		parsed, err := scenariofile.Parse("demo.yaml", []byte("{apiVersion: seatrial/v1, name: demo, chart: app, steps: [install: {}, upgrade: {}]}"), files)
 		g.Expect(err).NotTo(HaveOccurred())
-		planned, err := plan.New(plan.Files{Scenario: parsed[0]})
+		planned, err := script.New(script.Files{Scenario: parsed[0]})
 		g.Expect(err).NotTo(HaveOccurred())
-		r := &run.Run{Cluster: kube.ClusterInfo{Kubernetes: "v1.34.3"}, Plan: planned, EngineID: engine.ID{Family: engine.Helm4}}
+		r := &run.Run{Cluster: kube.ClusterInfo{Kubernetes: "v1.34.3"}, Script: planned, EngineID: engine.ID{Family: engine.Helm4}}
 		g.Expect(r.PrerenderUntil(t.Context())).To(MatchError(ContainSubstring(want)))
 	}
 }

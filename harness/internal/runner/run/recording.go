@@ -15,9 +15,9 @@ import (
 
 // Recording is the run, which must have had no error, in a form that tests can replay. It holds no credential.
 func (r *Run) Recording() recording.Recording {
-	saved := recording.Recording{Scenario: r.Plan.Name, ScenarioDigest: r.Plan.Digest, Engine: r.EngineID.String(), EngineVersion: r.Engine.Traits().Version}
+	saved := recording.Recording{Scenario: r.Script.Name, ScenarioDigest: r.Script.Digest, Engine: r.EngineID.String(), EngineVersion: r.Engine.Traits().Version}
 	for i, taken := range r.Steps {
-		step := recording.Step{Action: r.Plan.Steps[i].Action, Outline: taken.Timeline().Outline()}
+		step := recording.Step{Action: r.Script.Steps[i].Action, Outline: taken.Timeline().Outline()}
 		for at, line := range step.Outline {
 			step.Outline[at] = r.secrets.Name(strings.ReplaceAll(line, r.id, "NAMESPACE"))
 		}

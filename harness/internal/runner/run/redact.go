@@ -6,9 +6,9 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/redact"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -34,17 +34,17 @@ func (r *Run) LearnSecrets(objects manifest.Manifest) {
 
 // Refuse notes what the chart renders, for a run that will not be prerendered or executed.
 func (r *Run) Refuse(rendered manifest.Manifest) {
-	r.prerendered = slices.Repeat([]manifest.Manifest{rendered}, len(r.Plan.Steps))
+	r.prerendered = slices.Repeat([]manifest.Manifest{rendered}, len(r.Script.Steps))
 	r.LearnSecrets(rendered)
 }
 
 // learnPlan notes the secret values that the steps are given. It does its work once, so the objects must have been rendered.
 func (r *Run) learnPlan() {
 	r.learned.Do(func() {
-		r.secrets.Keep(append(analysis.IDs(), r.Plan.Release, r.Plan.Namespace)...)
+		r.secrets.Keep(append(analysis.IDs(), r.Script.Release, r.Script.Namespace)...)
 		keys, seen := map[string]string{}, map[string]bool{}
-		for i, step := range r.Plan.Steps {
-			steps := []plan.Step{step}
+		for i, step := range r.Script.Steps {
+			steps := []script.Step{step}
 			for _, during := range step.During {
 				steps = append(steps, during.Step)
 			}
@@ -62,14 +62,14 @@ func (r *Run) learnPlan() {
 			}
 		}
 		// A Secret that holds a release's values holds its ports and its hosts too, which their keys tell apart.
-		for _, value := range r.Plan.Secrets {
+		for _, value := range r.Script.Secrets {
 			r.secrets.LearnSecret(keys[value], value)
 		}
 	})
 }
 
 // learnAction covers what a step is given beside a chart's values.
-func (r *Run) learnAction(step plan.Step) {
+func (r *Run) learnAction(step script.Step) {
 	command, _ := json.Marshal(step.Command) // they are strings
 	for _, encoded := range []json.RawMessage{command, step.Patch, step.Settings.HelmRelease, step.Settings.Application} {
 		var tree any

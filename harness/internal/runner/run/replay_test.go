@@ -13,8 +13,8 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
 	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/runner/expect"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
@@ -37,7 +37,7 @@ func TestRecordedRunsMeetTheirScenariosWhenJudgedAgain(t *testing.T) {
 			stale = append(stale, name+": its scenario is gone")
 			continue
 		}
-		planned, err := plan.New(plan.Files{Scenario: catalogue[at]})
+		planned, err := script.New(script.Files{Scenario: catalogue[at]})
 		g.Expect(err).NotTo(HaveOccurred())
 		if planned.Digest != recorded.ScenarioDigest {
 			stale = append(stale, fmt.Sprintf("%s: bin/seatrial run %s --engines %s --record %s", name, recorded.Scenario, recorded.Engine, path.Dir(name)))
@@ -53,8 +53,8 @@ func TestRecordedRunsMeetTheirScenariosWhenJudgedAgain(t *testing.T) {
 	}
 }
 
-func replay(g Gomega, s *scenario.Scenario, planned *plan.Plan, recorded recording.Recording) {
-	r := &Run{Plan: planned}
+func replay(g Gomega, s *scenario.Scenario, planned *script.Script, recorded recording.Recording) {
+	r := &Run{Script: planned}
 	for _, step := range recorded.Steps {
 		taken := Step{}
 		if taken.Outcome.Unsupported = "as recorded"; step.Evidence != nil {

@@ -16,7 +16,7 @@ import (
 // revisions lists the Secrets in which Helm keeps the release. Their labels say all that is needed here.
 func (r *Run) revisions(ctx context.Context) ([]metav1.PartialObjectMetadata, error) {
 	secrets := r.Cluster.Client.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("secrets")).Namespace(r.Namespace)
-	list, err := secrets.List(ctx, metav1.ListOptions{LabelSelector: "owner=helm,name=" + r.Plan.Release})
+	list, err := secrets.List(ctx, metav1.ListOptions{LabelSelector: "owner=helm,name=" + r.Script.Release})
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (r *Run) deleteRevisions(ctx context.Context) error {
 // pendingRevision is nil unless the latest revision is pending.
 func (r *Run) pendingRevision(ctx context.Context) (*evidence.Pending, error) {
 	stored, err := r.revisions(ctx)
-	latest := evidence.Pending{Release: r.Plan.Release, Namespace: r.Namespace}
+	latest := evidence.Pending{Release: r.Script.Release, Namespace: r.Namespace}
 	for _, secret := range stored {
 		revision, _ := strconv.Atoi(secret.Labels["version"])
 		if revision > latest.Revision {

@@ -1,4 +1,4 @@
-// Package run takes one plan through one engine, in a namespace of its own, and gathers the evidence of each step.
+// Package run takes one script through one engine, in a namespace of its own, and gathers the evidence of each step.
 package run
 
 import (
@@ -14,23 +14,23 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/env/admission"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe"
 	"github.com/seatrial/seatrial/harness/internal/redact"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// Run is one plan on one engine. Call Prerender and Execute once each, and Close until it succeeds.
+// Run is one script on one engine. Call Prerender and Execute once each, and Close until it succeeds.
 type Run struct {
 	Cluster kube.ClusterInfo
-	Plan    *plan.Plan
+	Script  *script.Script
 	Engine  engine.Engine
 	// EngineID is the engine with its options.
 	EngineID engine.ID
-	// Others holds the rest of Plan.Engines, by name.
+	// Others holds the rest of Script.Engines, by name.
 	Others map[string]engine.Engine
 	// Helm installs the releases that this one needs.
 	Helm engine.Engine
@@ -120,10 +120,10 @@ func (r *Run) Execute(ctx context.Context) (err error) {
 		return err
 	}
 
-	r.holder = r.Plan.FirstEngine(r.EngineID)
+	r.holder = r.Script.FirstEngine(r.EngineID)
 	r.release = r.open(r.holder)
 	var halted string
-	for i, planned := range r.Plan.Steps {
+	for i, planned := range r.Script.Steps {
 		step := Step{Skipped: cmp.Or(planned.Skipped, halted)}
 		if step.Skipped == "" {
 			if step, err = r.take(ctx, i); err != nil {
@@ -152,7 +152,7 @@ func (r *Run) setUp(ctx context.Context) (err error) {
 		return err
 	}
 	mode := admission.LocalImages
-	if r.Plan.StandIn {
+	if r.Script.StandIn {
 		mode = admission.StandIn
 	}
 	return r.Admission.Cover(ctx, r.id, mode, r.namespaces)
@@ -161,14 +161,14 @@ func (r *Run) setUp(ctx context.Context) (err error) {
 // halts says why the later steps are left out, if they are. What was to be ready before the release, and is not, is an error.
 func (r *Run) halts(step Step) (reason string, err error) {
 	e := step.Evidence
-	if !r.Plan.Halts || step.Outcome.Unsupported != "" || e.Action == result.Test || r.Plan.Steps[len(r.Steps)].Earlier {
+	if !r.Script.Halts || step.Outcome.Unsupported != "" || e.Action == result.Test || r.Script.Steps[len(r.Steps)].Earlier {
 		return "", nil
 	}
 	switch healthy := analysis.Reality(e) == result.Healthy; {
 	case e.Action == result.Apply && !healthy:
 		return "", fmt.Errorf("what was applied beside the release did not become healthy: %s", analysis.Findings(e)[0].Message)
 	case e.Action.ByEngine() && (!healthy || e.Claim != result.Succeeded):
-		return fmt.Sprintf("the %s did not go well", r.Plan.Steps[len(r.Steps)].Action), nil
+		return fmt.Sprintf("the %s did not go well", r.Script.Steps[len(r.Steps)].Action), nil
 	}
 	return "", nil
 }

@@ -36,7 +36,7 @@ func (r *Run) Save(ctx context.Context, parent string) (string, error) {
 		}
 	}
 	if at := len(r.Steps); at < len(r.prerendered) {
-		files[fmt.Sprintf("manifest-%d-%s.yaml", at+1, r.Plan.Steps[at].Action)] = r.manifestText(r.prerendered[at])
+		files[fmt.Sprintf("manifest-%d-%s.yaml", at+1, r.Script.Steps[at].Action)] = r.manifestText(r.prerendered[at])
 	}
 	for _, namespace := range r.inventory.Namespaces {
 		r.addLogs(ctx, namespace, files)
@@ -51,7 +51,7 @@ func (r *Run) Save(ctx context.Context, parent string) (string, error) {
 func (r *Run) eventsText(ctx context.Context) string {
 	var text strings.Builder
 	for i, step := range r.Steps {
-		fmt.Fprintf(&text, "# step %d: %s\n", i+1, r.Plan.Steps[i].Action)
+		fmt.Fprintf(&text, "# step %d: %s\n", i+1, r.Script.Steps[i].Action)
 		for _, event := range r.secrets.Timeline(step.Timeline()) {
 			fmt.Fprintf(&text, "%7.1fs %s\n", event.Seconds, event)
 		}

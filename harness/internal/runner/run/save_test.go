@@ -76,7 +76,7 @@ func TestARunThatNeverBeganSavesNothing(t *testing.T) {
 
 func TestNeitherTheResultNorTheRecordingHoldsASecretsValue(t *testing.T) {
 	given(t, "steps: ["+leaky+", {test: {}}, {redeploy: {}}]", func(f *fixture) {
-		f.run.Plan.Skip(1, "not today")
+		f.run.Script.Skip(1, "not today")
 		status := json.RawMessage(`{"said":"` + password + `"}`)
 		f.engine.Scripts[result.Redeploy] = enginetest.Answer(engine.Outcome{Claim: result.Failed, Message: password, Statuses: []json.RawMessage{status}}, nil)
 		shown, recorded := f.run.Redacted(result.Run{Steps: f.steps()}), f.run.Recording()

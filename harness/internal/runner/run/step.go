@@ -9,9 +9,9 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -26,7 +26,7 @@ const defaultPatience = 15 * time.Second
 type stepRunner struct {
 	*Run
 	index    int
-	step     plan.Step
+	step     script.Step
 	evidence evidence.Evidence
 	// hasManifest marks evidence that holds the engine's own manifest, and not our rendering.
 	hasManifest     bool
@@ -34,7 +34,7 @@ type stepRunner struct {
 	// fields is the content of the live objects.
 	fields map[timeline.Ref]manifest.Fields
 	// pending holds the step's actions that are still to be taken during it.
-	pending []plan.During
+	pending []script.During
 	// tries holds the events of the step's earlier tries.
 	tries timeline.Timeline
 	// gated marks a try whose chart has the gate, at which the engine is killed.
@@ -49,14 +49,14 @@ func (r *Run) take(ctx context.Context, index int) (Step, error) {
 	if err := r.checkDependents(ctx, index); err != nil {
 		return Step{}, err
 	}
-	if err := r.handOver(ctx, r.Plan.Steps[index]); err != nil {
+	if err := r.handOver(ctx, r.Script.Steps[index]); err != nil {
 		return Step{}, err
 	}
 	if err := r.recorder.NextStep(ctx); err != nil {
 		return Step{}, err
 	}
 	s := r.begin(index)
-	s.evidence.HandOver = r.Plan.HandOver(r.EngineID, index, r.Namespace, r.capabilities())
+	s.evidence.HandOver = r.Script.HandOver(r.EngineID, index, r.Namespace, r.capabilities())
 	began := s.evidence.Began
 	outcome, err := s.carryOut(ctx)
 	if err != nil || outcome.Unsupported != "" {
@@ -109,13 +109,13 @@ func (s *stepRunner) carryOut(ctx context.Context) (outcome engine.Outcome, err 
 }
 
 func (r *Run) begin(index int) *stepRunner {
-	step := r.Plan.Steps[index]
+	step := r.Script.Steps[index]
 	s := &stepRunner{Run: r, index: index, step: step, lastHealthCheck: time.Now(), pending: slices.Clone(step.During), evidence: evidence.Evidence{
 		Action: step.Action, Order: r.engine(r.holder).Traits().Order,
 		Began: r.recorder.Now(), Timeout: step.Timeout.Seconds(), Patience: step.Patience.Seconds(), Patient: r.Patient,
-		StandIn: r.Plan.StandIn, Unready: r.Plan.Unready, ExternalWriters: r.Cluster.Existing || len(step.During) > 0,
+		StandIn: r.Script.StandIn, Unready: r.Script.Unready, ExternalWriters: r.Cluster.Existing || len(step.During) > 0,
 	}}
-	if r.Plan.EndsEarly && step.Patience == 0 && !r.Patient {
+	if r.Script.EndsEarly && step.Patience == 0 && !r.Patient {
 		s.evidence.Patience, s.evidence.DefaultPatience = defaultPatience.Seconds(), true
 	}
 	standing := r.current

@@ -16,7 +16,7 @@ var fails = enginetest.Answer(engine.Outcome{Claim: result.Failed, Message: "no"
 
 func TestAnUnsupportedStepHasNoClaimAndHaltsNothing(t *testing.T) {
 	given(t, "steps: [{install: {}}, {redeploy: {}}, {uninstall: {}}]", func(f *fixture) {
-		f.run.Plan.Halts = true
+		f.run.Script.Halts = true
 		f.engine.Scripts[result.Redeploy] = enginetest.Answer(engine.Outcome{Unsupported: "it has none"}, nil)
 		unsupported := And(haveStatus(result.Unsupported), HaveField("Claim", BeEmpty()), HaveField("Message", "it has none"))
 		f.Expect(f.steps()).To(HaveExactElements(goWell(), unsupported, goWell()))
@@ -38,7 +38,7 @@ func TestAnUnsupportedStepIsNotWatched(t *testing.T) {
 
 func TestASkippedStepIsNotRendered(t *testing.T) {
 	given(t, "steps: [{install: {}}, {upgrade: {values: {extra: ["+clusterRole+"]}}}]", func(f *fixture) {
-		f.run.Plan.Skip(1, "not today")
+		f.run.Script.Skip(1, "not today")
 		f.run.Prerender()
 		f.Expect(f.run.Footprint).To(BeZero())
 	})
@@ -46,7 +46,7 @@ func TestASkippedStepIsNotRendered(t *testing.T) {
 
 func TestASkippedStepNeverReachesTheEngine(t *testing.T) {
 	given(t, "steps: [{install: {}}, {test: {}}, {uninstall: {}}]", func(f *fixture) {
-		f.run.Plan.Skip(1, "not today")
+		f.run.Script.Skip(1, "not today")
 		f.Expect(f.steps()).To(HaveExactElements(goWell(), And(haveStatus(result.Skipped), HaveField("Message", "not today")), goWell()))
 		f.Expect(f.engine.Calls()).To(HaveExactElements("install app", "uninstall app"))
 	})
@@ -63,11 +63,11 @@ func TestWhatHaltsARun(t *testing.T) {
 		"a failure, though the release is healthy": {sound, true, result.Redeploy, result.Skipped},
 		"a success, if the release is not":         {"patience: 2s, steps: [{install: {values: {" + lacksSecret + "}}}, {uninstall: {}}]", true, "", result.Skipped},
 		"no failed test":                           {sound, true, result.Test, result.Judged},
-		"no failure, unless the plan says so":      {sound, false, result.Redeploy, result.Judged},
+		"no failure, unless the script says so":    {sound, false, result.Redeploy, result.Judged},
 	} {
 		t.Run(name, func(t *testing.T) {
 			given(t, c.scenario, func(f *fixture) {
-				f.run.Plan.Halts, f.run.EngineID, f.engine.Scripts[c.failing] = c.halts, engine.ParseID("helm4+nowait"), fails
+				f.run.Script.Halts, f.run.EngineID, f.engine.Scripts[c.failing] = c.halts, engine.ParseID("helm4+nowait"), fails
 				steps := f.steps()
 				f.Expect(steps[0].Claim).To(Equal(result.Succeeded))
 				f.Expect(steps[len(steps)-1]).To(haveStatus(c.last))
@@ -79,7 +79,7 @@ func TestWhatHaltsARun(t *testing.T) {
 func TestAPrerequisiteThatIsNotHealthyIsAnErrorOfARunThatHalts(t *testing.T) {
 	const scenario = "patience: 2s, steps: [{apply: {chart: app, values: {" + lacksSecret + "}}}, {install: {}}]"
 	given(t, scenario, func(f *fixture) {
-		f.run.Plan.Halts = true
+		f.run.Script.Halts = true
 		f.Expect(f.failure()).To(MatchError(ContainSubstring("absent")))
 		f.Expect(f.engine.Calls()).To(BeEmpty())
 	})
@@ -87,7 +87,7 @@ func TestAPrerequisiteThatIsNotHealthyIsAnErrorOfARunThatHalts(t *testing.T) {
 		f.Expect(f.steps()).To(HaveExactElements(end("", result.Unhealthy), haveStatus(result.Judged)))
 	})
 	given(t, "steps: [{apply: {manifests: ["+settings+"]}}, {install: {}}]", func(f *fixture) {
-		f.run.Plan.Halts = true
+		f.run.Script.Halts = true
 		f.Expect(f.steps()).To(HaveExactElements(end("", result.Healthy), goWell()))
 	})
 }
@@ -157,7 +157,7 @@ func TestAProgramThatCrashesSoonAfterItIsReadyIsCaughtByTheWatch(t *testing.T) {
 		reality      result.Reality
 	}{{watch, watch - 2*time.Second, result.Unhealthy}, {watch, watch + 2*time.Second, result.Healthy}, {0, watch - 2*time.Second, result.Healthy}} {
 		given(t, install, func(f *fixture) {
-			f.run.Plan.Watch = c.watch
+			f.run.Script.Watch = c.watch
 			f.after(c.crash, func() {
 				pod := f.cluster.Names(f.run.Namespace, "Pod")[0]
 				f.cluster.Put(f.run.Namespace, "{apiVersion: v1, kind: Pod, metadata: {name: "+pod+", annotations: {kubetest/fails: boom}}}")
@@ -170,7 +170,7 @@ func TestAProgramThatCrashesSoonAfterItIsReadyIsCaughtByTheWatch(t *testing.T) {
 func TestOnlyTheLastDeploymentIsWatchedAndOnlyIfItWentWell(t *testing.T) {
 	for script, watched := range map[result.Action]bool{"": true, result.Upgrade: false} {
 		given(t, `steps: [{install: {}}, {upgrade: {values: {web: {image: "example.invalid/web:2"}}}}]`, func(f *fixture) {
-			f.run.Plan.Watch, f.engine.Scripts[script] = 30*time.Second, fails
+			f.run.Script.Watch, f.engine.Scripts[script] = 30*time.Second, fails
 			f.steps()
 			f.Expect(f.run.Steps[0].Evidence.WatchedFrom).To(BeZero())
 			f.Expect(f.run.Steps[1].Evidence.WatchedFrom > 0).To(Equal(watched))
@@ -180,14 +180,14 @@ func TestOnlyTheLastDeploymentIsWatchedAndOnlyIfItWentWell(t *testing.T) {
 
 func TestAnEditHaltsNoRun(t *testing.T) {
 	given(t, "steps: ["+installSettings+", "+slowDown+", {redeploy: {}}]", func(f *fixture) {
-		f.run.Plan.Halts = true
+		f.run.Script.Halts = true
 		f.Expect(f.steps()).To(HaveEach(haveStatus(result.Judged)))
 	})
 }
 
 func TestAReleaseWithNoProgramToWatchIsNotWatched(t *testing.T) {
 	given(t, "unready: [Deployment/web], "+install, func(f *fixture) {
-		f.run.Plan.Watch = 30 * time.Second
+		f.run.Script.Watch = 30 * time.Second
 		f.steps()
 		f.Expect(f.run.Steps[0].Evidence.WatchedFrom).To(BeZero())
 	})

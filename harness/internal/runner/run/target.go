@@ -12,9 +12,9 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -28,7 +28,7 @@ type target struct {
 }
 
 // target refuses a cluster-scoped object that is not the run's own, since nothing would put it back.
-func (r *Run) target(ctx context.Context, step plan.Step) (found target, err error) {
+func (r *Run) target(ctx context.Context, step script.Step) (found target, err error) {
 	ref, client := step.Object, r.Cluster.Client
 	kind, err := r.kindOf(ref)
 	if err == nil {
@@ -62,7 +62,7 @@ func (r *Run) nearest(ref timeline.Ref) string {
 	return ""
 }
 
-func (t target) patch(ctx context.Context, step plan.Step) (*unstructured.Unstructured, error) {
+func (t target) patch(ctx context.Context, step script.Step) (*unstructured.Unstructured, error) {
 	patchType, subresources := types.MergePatchType, []string(nil)
 	if step.Action == result.Scale {
 		subresources = []string{"scale"}

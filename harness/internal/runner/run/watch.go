@@ -9,18 +9,18 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// watchPrograms goes on watching a healthy release until its programs have run for the plan's time, or one has crashed.
+// watchPrograms goes on watching a healthy release until its programs have run for the script's time, or one has crashed.
 func (s *stepRunner) watchPrograms(ctx context.Context) error {
 	e := &s.evidence
-	if s.index != s.Plan.WatchedStep() || e.Refused() || analysis.Reality(*e) != result.Healthy {
+	if s.index != s.Script.WatchedStep() || e.Refused() || analysis.Reality(*e) != result.Healthy {
 		return nil
 	}
 	seconds, found := e.RunningFor()
-	if !found || seconds >= s.Plan.Watch.Seconds() {
+	if !found || seconds >= s.Script.Watch.Seconds() {
 		return nil
 	}
 	e.WatchedFrom = e.Now
-	for end := e.Now + s.Plan.Watch.Seconds() - seconds; e.Now < end && analysis.Reality(*e) != result.Unhealthy; {
+	for end := e.Now + s.Script.Watch.Seconds() - seconds; e.Now < end && analysis.Reality(*e) != result.Unhealthy; {
 		if err := sleep(ctx, tick); err != nil {
 			return err
 		}

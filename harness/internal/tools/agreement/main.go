@@ -9,7 +9,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/runner/diagnose"
+	"github.com/seatrial/seatrial/harness/internal/app/diagnose"
 	"github.com/seatrial/seatrial/harness/result"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/helm4"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/expect"
-	"github.com/seatrial/seatrial/harness/internal/runner/plan"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -30,10 +30,10 @@ type table struct {
 
 // Compatibility is the tables of what each scenario expects of each engine.
 func Compatibility(catalogue []*scenario.Scenario, recordings fs.FS) (string, error) {
-	plans := make([]*plan.Plan, len(catalogue))
+	scripts := make([]*script.Script, len(catalogue))
 	for i, s := range catalogue {
 		var err error
-		if plans[i], err = plan.New(plan.Files{Scenario: s}); err != nil {
+		if scripts[i], err = script.New(script.Files{Scenario: s}); err != nil {
 			return "", err
 		}
 	}
@@ -47,8 +47,8 @@ func Compatibility(catalogue []*scenario.Scenario, recordings fs.FS) (string, er
 		for i, s := range catalogue {
 			name := fmt.Sprintf("[%s](../%s)", s.Name, s.File)
 			for at, step := range s.Steps {
-				for _, cells := range t.rows(s, step, plans[i].Digest) {
-					fmt.Fprintf(&text, "| %s | %s | %s |\n", name, plans[i].Steps[at].Action, strings.Join(cells, " | "))
+				for _, cells := range t.rows(s, step, scripts[i].Digest) {
+					fmt.Fprintf(&text, "| %s | %s | %s |\n", name, scripts[i].Steps[at].Action, strings.Join(cells, " | "))
 					name = ""
 				}
 			}

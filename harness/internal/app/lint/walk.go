@@ -1,0 +1,164 @@
+package lint
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// walk is what the steps so far would have left in a cluster.
+type walk struct {
+	script       *script.Script
+	engine       engine.ID
+	namespace    string
+	capabilities chart.Capabilities
+	kinds        kinds
+
+	// history holds the revisions of the release. It is empty while there is none.
+	history []revision
+	// supplied and leftovers are as in evidence.Prediction.
+	supplied, leftovers manifest.Manifest
+	// assumedAPIs are those without which the chart does not render. Its user is meant to supply them.
+	assumedAPIs []string
+	// draws counts the renderings, so that no two steps in a row share their random values.
+	draws int
+}
+
+// revision is one deployment.
+type revision struct {
+	release chart.Release
+	engine  engine.ID
+	objects manifest.Manifest
+	sources *chart.SourceMap
+	// storedFromClient marks one that Helm's storage has as applied from the client.
+	storedFromClient bool
+}
+
+func (w *walk) latest() revision {
+	if len(w.history) == 0 {
+		return revision{}
+	}
+	return w.history[len(w.history)-1]
+}
+
+func (w *walk) take(index int) step {
+	planned := w.script.Steps[index]
+	id := planned.EngineOr(w.engine)
+	semantics := registry.SemanticsOf(id, planned.Release)
+	s := step{Step: result.Step{Action: planned.Action, Status: result.Linted}}
+	var interruption *evidence.Interruption
+	if planned.Action == result.Interrupt {
+		if interruption = (&evidence.Interruption{OfInstall: planned.Revision == 1}); interruption.OfInstall {
+			planned.Action = result.Install
+		}
+	}
+	if !id.Equal(w.engine) {
+		s.Engine = id.String()
+	}
+	skip := func(status result.Status, reason string) step {
+		s.Status, s.Message = status, reason
+		return s
+	}
+	switch {
+	case planned.Skipped != "":
+		return skip(result.Skipped, planned.Skipped)
+	case !planned.Action.ByEngine():
+		w.act(planned)
+		return skip(result.Skipped, "only a run can judge this step")
+	case planned.Action != result.Install && len(w.history) == 0:
+		return skip(result.Skipped, "the install did not render")
+	case planned.Action == result.Test && !semantics.RunsTests():
+		return skip(result.Unsupported, "this engine runs no test hooks")
+	}
+	for _, during := range planned.During {
+		if during.Action == result.Apply {
+			w.act(during.Step)
+		}
+	}
+	before := w.latest()
+	s.sources, s.earlierSources = before.sources, before.sources
+	s.prediction = evidence.Prediction{
+		Evidence: evidence.Evidence{
+			Action: planned.Action, Order: semantics.Order, Manifest: before.objects,
+			StandIn: w.script.StandIn, Unready: w.script.Unready, Timeout: planned.Timeout.Seconds(),
+			HandOver: w.script.HandOver(w.engine, index, w.namespace, w.capabilities), Interruption: interruption,
+		},
+		Semantics: semantics, Namespace: w.namespace, Kubernetes: w.capabilities.Kubernetes, Supplied: w.supplied, Leftovers: w.leftovers,
+	}
+	if s.asks = !manifest.Deploys(planned.Action) || w.deploy(&s, planned, id); s.asks {
+		w.leftovers = w.leftAfter(s.prediction)
+	}
+	if planned.Action == result.Uninstall {
+		w.history = nil
+	}
+	return s
+}
+
+// deploy adds a revision, unless the engine would do nothing or the chart does not render.
+func (w *walk) deploy(s *step, planned script.Step, id engine.ID) bool {
+	p, before := &s.prediction, w.latest()
+	next := revision{release: w.script.ReleaseOf(planned, w.namespace), engine: id}
+	if planned.Action == result.Install {
+		w.history, before = nil, revision{}
+	}
+	next.release.Revision, next.release.Helm4 = before.release.Revision+1, p.Semantics.Helm4
+	if p.HandOver != nil && p.HandOver.Installs {
+		next.release.Revision = 1
+	}
+	if before.storedFromClient && p.Semantics.KeepsApplyMethod {
+		p.Semantics.ServerSideApply = false
+	}
+	next.storedFromClient = p.Semantics.StoresRelease && !p.Semantics.ServerSideApply
+	if earlier := before.release.Chart; earlier != nil {
+		sameValues := before.release.Values.String() == next.release.Values.String()
+		if p.Semantics.SkipsUnchanged && sameValues && id.Equal(before.engine) && isSameVersion(p.Semantics, earlier, next.release.Chart) {
+			s.Message = "this engine does nothing while the chart's version and the values stay the same"
+			return false
+		}
+		p.SameChart, p.Previous = sameValues && earlier.SameButVersion(next.release.Chart), before.objects
+	}
+	if planned.Action == result.Rollback && p.Semantics.RollsBack() && len(w.history) > 1 {
+		stored := w.history[len(w.history)-2]
+		next.objects, next.sources = stored.objects, stored.sources
+	} else if !w.render(s, &next) {
+		return false
+	}
+	p.Manifest, s.sources = next.objects, next.sources
+	w.history = append(w.history, next)
+	return true
+}
+
+// isSameVersion goes by the content too for an engine that puts the chart's digest in its version.
+func isSameVersion(semantics manifest.Semantics, a, b *chart.Chart) bool {
+	return a.Version == b.Version && (!semantics.AddsBuildMetadata || a.Digest == b.Digest)
+}
+
+// act follows a step that no engine takes, as far as it adds or removes objects.
+func (w *walk) act(planned script.Step) {
+	switch planned.Action {
+	case result.Delete:
+		named := func(o manifest.Object) bool { return o.Ref == manifest.Short(planned.Object) }
+		w.supplied, w.leftovers = slices.DeleteFunc(slices.Clone(w.supplied), named), slices.DeleteFunc(slices.Clone(w.leftovers), named)
+	case result.Apply:
+		var objects manifest.Manifest
+		if planned.Chart != nil {
+			// A prerequisite that does not render supplies nothing. A run says why.
+			objects, _ = w.script.ReleaseOf(planned, w.namespace).Render(w.capabilities)
+		}
+		objects = slices.Concat(objects, planned.Objects)
+		w.kinds.learn(objects)
+		for i, object := range objects {
+			if planned.Namespace != "" && object.Body.GetNamespace() == "" {
+				objects[i].Body = object.Body.DeepCopy()
+				objects[i].Body.SetNamespace(planned.Namespace)
+			}
+		}
+		w.supplied = slices.Concat(w.without(w.supplied, objects), objects)
+	}
+}

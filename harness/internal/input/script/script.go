@@ -1,0 +1,210 @@
+// Package script turns a scenario into the concrete steps that every engine takes. It leaves the expectations behind.
+package script
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/scenario"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// DefaultTimeout is Helm's.
+const DefaultTimeout = 300 * time.Second
+
+// Script is the steps of one scenario.
+type Script struct {
+	Name string
+	// FreshName is set on a script that upgrades from an earlier chart. It is the Name of the script that installs the same chart fresh.
+	FreshName string
+	// Digest covers what is done to the cluster, so it outlives a change to a description or an expectation.
+	Digest string
+	Steps  []Step
+
+	// Release is the release's name. Namespace is empty unless it is fixed.
+	Release, Namespace  string
+	StandIn, SkipSchema bool
+	// NeedsEgressRules marks a script whose pods dial dead addresses.
+	NeedsEgressRules bool
+	// Addresses gives one to each LoadBalancer and Ingress.
+	Addresses bool
+	// Unready lists workloads that stay so by design.
+	Unready []timeline.Ref
+	// Watch is how long real programs must keep running after they are ready, once in the run.
+	Watch time.Duration
+	// Halts ends a run at a deployment that does not go well, since later steps would only repeat it.
+	Halts bool
+	// EndsEarly gives the default patience to each step that has none. A scenario never has it: its steps may expect the time-out.
+	EndsEarly bool
+	// Secrets are values that came from a Secret, and that no report may show.
+	Secrets []string
+}
+
+// Step is one action.
+type Step struct {
+	Action result.Action
+	// Engine takes the step in the place of the run's own. It is zero for the run's own.
+	Engine engine.ID
+	// Release is what the release should be after an engine's action, or what an apply renders.
+	// Only an apply may have a name and a namespace of its own: Script.ReleaseOf fills in the rest.
+	chart.Release
+
+	// Objects are what an apply is given beside its chart.
+	Objects manifest.Manifest
+	// Object is what a patch, a scale, a delete or a restart acts on, and Patch what the first two send.
+	Object timeline.Ref
+	Patch  json.RawMessage
+	Hold   time.Duration
+	// Container and Command are an exec's.
+	Container string
+	Command   []string
+
+	// Earlier marks the install of a chart that is only there to be upgraded from. However it ends, the run goes on.
+	Earlier bool
+
+	During []During
+	// Skipped says why the step is left out.
+	Skipped string
+
+	Timeout  time.Duration
+	Patience time.Duration
+}
+
+// EngineOr is the engine that takes the step, in a run whose own is given.
+func (s Step) EngineOr(own engine.ID) engine.ID {
+	if s.Engine.Family == "" {
+		return own
+	}
+	return s.Engine
+}
+
+// During is an action to take as soon as an event has been seen.
+type During struct {
+	After timeline.Ref
+	Verb  timeline.Verb
+	Step
+}
+
+// Actions lists the actions that a step of a scenario names. A valid step names one.
+func Actions(step scenario.Step) []result.Action {
+	var named []result.Action
+	for _, action := range []struct {
+		name result.Action
+		set  bool
+	}{
+		{result.Install, step.Install != nil}, {result.Upgrade, step.Upgrade != nil}, {result.Redeploy, step.Redeploy != nil},
+		{result.Rollback, step.Rollback != nil}, {result.Test, step.Test != nil}, {result.Uninstall, step.Uninstall != nil},
+		{result.Apply, step.Apply != nil}, {result.Patch, step.Patch != nil}, {result.Scale, step.Scale != nil},
+		{result.Delete, step.Delete != nil}, {result.Restart, step.Restart != nil}, {result.Hold, step.Hold != nil},
+		{result.Exec, step.Exec != nil}, {result.Interrupt, step.Interrupt != nil},
+	} {
+		if action.set {
+			named = append(named, action.name)
+		}
+	}
+	return named
+}
+
+// New reads the charts of a scenario that has been validated.
+func New(s Files) (*Script, error) {
+	p := &Script{
+		Name: s.Name, Release: s.Release, Namespace: s.Namespace,
+		StandIn: s.StandIn, NeedsEgressRules: s.Sealed, SkipSchema: s.SkipSchemaValidation, Addresses: ptr.Deref(s.Addresses, true),
+	}
+	for _, workload := range s.Unready {
+		p.Unready = append(p.Unready, timeline.Ref(workload))
+	}
+	digest := sha256.New()
+	var release history
+	for _, written := range s.Steps {
+		action, planStep := Actions(written)[0], onCluster
+		if action.ByEngine() {
+			planStep = release.next
+		}
+		step, err := planStep(s, written)
+		if err != nil {
+			return nil, fmt.Errorf("scenario %s: %w", s.Name, err)
+		}
+		step.Action, step.Engine = action, engine.ParseID(written.Engine)
+		step.Timeout, step.Patience = cmp.Or(written.Timeout, s.Timeout, DefaultTimeout), cmp.Or(written.Patience, s.Patience)
+		if step.During, err = durings(s, written.During, step.Timeout); err != nil {
+			return nil, fmt.Errorf("scenario %s: %w", s.Name, err)
+		}
+		if action.ByEngine() && p.Release == "" {
+			p.Release = ReleaseName(step.Chart.Name)
+		}
+		p.Steps = append(p.Steps, step)
+		step.describe(digest)
+	}
+	if setting := s.Release + s.Namespace + strings.Join(s.Unready, ""); setting != "" || s.StandIn {
+		fmt.Fprintln(digest, setting, s.StandIn)
+	}
+	p.Digest = fmt.Sprintf("%.8x", digest.Sum(nil))
+	return p, nil
+}
+
+func (s Step) describe(digest io.Writer) {
+	fmt.Fprintln(digest, s.Action, s.Values, s.Object, string(s.Patch), s.Hold)
+	if s.Engine.Family != "" {
+		fmt.Fprintln(digest, s.Engine)
+	}
+	if s.Chart != nil {
+		fmt.Fprintln(digest, s.Chart.Digest)
+	}
+	for _, object := range s.Objects {
+		fmt.Fprintln(digest, object.Body.Object)
+	}
+	fmt.Fprint(digest, s.Name, s.Namespace, s.Container, strings.Join(s.Command, " "))
+	for _, during := range s.During {
+		fmt.Fprintln(digest, during.After, during.Verb)
+		during.describe(digest)
+	}
+}
+
+// ReleaseOf is the whole description of a step's release, for a run in the given namespace.
+func (p *Script) ReleaseOf(step Step, namespace string) chart.Release {
+	release := step.Release
+	release.Name, release.Namespace, release.SkipSchema = cmp.Or(step.Name, p.Release), cmp.Or(step.Namespace, namespace), p.SkipSchema
+	return release
+}
+
+// WatchedStep is the step at whose end programs are watched: the last that deploys the chart under test.
+// By then the steps before it have mostly filled the time. It is -1 if there is to be no watch.
+func (p *Script) WatchedStep() int {
+	for i, step := range slices.Backward(p.Steps) {
+		deploys := step.Action == result.Install || step.Action == result.Upgrade || step.Action == result.Redeploy
+		if deploys && step.Skipped == "" && p.Watch > 0 && !p.StandIn {
+			return i
+		}
+	}
+	return -1
+}
+
+// Skip leaves a step out. Without an upgrade, the steps after it go on with what was there before.
+func (p *Script) Skip(index int, reason string) {
+	if p.Steps[index].Skipped = reason; p.Steps[index].Action != result.Upgrade {
+		return
+	}
+	installed := p.Steps[slices.IndexFunc(p.Steps, func(s Step) bool { return s.Action == result.Install })]
+	for i := index + 1; i < len(p.Steps); i++ {
+		step := &p.Steps[i]
+		if step.Action == result.Interrupt {
+			return // it brings a chart of its own
+		}
+		if step.Action.ByEngine() {
+			step.Chart, step.Values, step.Revision = installed.Chart, installed.Values, max(step.Revision-1, 1)
+		}
+	}
+}
