@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/live"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -35,7 +35,7 @@ type Diagnosis struct {
 }
 
 // Diagnose judges evidence that has a Record. While its claim is empty, Claimed is when the engine's current wait began.
-func Diagnose(e evidence.Evidence) Diagnosis {
+func Diagnose(e facts.Evidence) Diagnosis {
 	e.Record = new(*e.Record)
 	if e.Record.Unclaimed {
 		e.Claim = result.Succeeded // so that the objects get the time that those of any release get
@@ -58,7 +58,7 @@ func Diagnose(e evidence.Evidence) Diagnosis {
 }
 
 // defaultPatience leaves a wait that may only be slow to the engine's own time-out.
-func defaultPatience(e evidence.Evidence) float64 {
+func defaultPatience(e facts.Evidence) float64 {
 	switch {
 	case !mayJustBeSlow(e):
 		return statedPatience
@@ -70,7 +70,7 @@ func defaultPatience(e evidence.Evidence) float64 {
 
 // mayJustBeSlow holds while a container is at work that has never failed, or a pod waits for a node, which an autoscaler may add.
 // A probe of a port that its container does not declare will not pass with more time.
-func mayJustBeSlow(e evidence.Evidence) bool {
+func mayJustBeSlow(e facts.Evidence) bool {
 	pods, history := e.Live.LivePods(), e.History()
 	return len(e.Unschedulable()) > 0 || slices.ContainsFunc(e.Live, func(o state.Object) bool { return o.Awaits != "" && o.Ref.Kind() != "Ingress" }) ||
 		slices.ContainsFunc(pods, func(pod state.Object) bool {
@@ -78,7 +78,7 @@ func mayJustBeSlow(e evidence.Evidence) bool {
 				return false // a neighbour
 			}
 			workload, _ := e.Manifest.Find(pod.Subject())
-			_, wrongPort := evidence.WrongPort(workload, e.ProbeFailures(pod.Ref))
+			_, wrongPort := facts.WrongPort(workload, e.ProbeFailures(pod.Ref))
 			return !wrongPort && slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool {
 				return c.Running && c.Exit == nil && (!c.Ready || pod.Pod.RunsOnce)
 			})
@@ -86,9 +86,9 @@ func mayJustBeSlow(e evidence.Evidence) bool {
 }
 
 // unreadySince is the moment since which some pod has been unready without a break. It is zero if none is unready.
-func unreadySince(e evidence.Evidence) float64 {
+func unreadySince(e facts.Evidence) float64 {
 	var since []float64
-	changes := evidence.Having(e.History(), timeline.Created, timeline.Unready)
+	changes := facts.Having(e.History(), timeline.Created, timeline.Unready)
 	for _, pod := range e.Live.LivePods() {
 		if own := changes.Where(func(event timeline.Event) bool { return event.Object == pod.Ref }); len(own) > 0 && !pod.Pod.Ready {
 			since = append(since, own[len(own)-1].Seconds)
@@ -101,7 +101,7 @@ func unreadySince(e evidence.Evidence) float64 {
 }
 
 // endedIfStuck does for a wait that is under way what the runner would.
-func endedIfStuck(e evidence.Evidence) evidence.Evidence {
+func endedIfStuck(e facts.Evidence) facts.Evidence {
 	waited, patient := e.Now-e.Claimed, e
 	patient.ExternalWriters = e.ExternalWriters || len(e.Unschedulable()) > 0
 	switch idle := e.Now - max(e.Claimed, lastProgress(e)); {
@@ -116,7 +116,7 @@ func endedIfStuck(e evidence.Evidence) evidence.Evidence {
 		e.StuckBy = Stuck(patient)
 	}
 	if record := e.Record; record.ByCommand && strings.HasPrefix(record.Status, "pending-") {
-		e.Interruption = &evidence.Interruption{Pending: &evidence.Pending{
+		e.Interruption = &facts.Interruption{Pending: &facts.Pending{
 			Release: record.Object.Name(), Namespace: record.Namespace, Status: record.Status, Revision: record.Revision, Deployed: record.LastDeployed, Age: e.Now,
 		}}
 	}
@@ -126,16 +126,16 @@ func endedIfStuck(e evidence.Evidence) evidence.Evidence {
 	return e
 }
 
-func awaitsNothing(e evidence.Evidence) bool {
+func awaitsNothing(e facts.Evidence) bool {
 	// Helm 4 waits for ever for a Job that has vanished, and nothing tells what it makes of a custom resource.
-	return !e.Record.Partial && !slices.ContainsFunc(e.HealthProblems(), func(p evidence.HealthProblem) bool { return !p.Final }) &&
+	return !e.Record.Partial && !slices.ContainsFunc(e.HealthProblems(), func(p facts.HealthProblem) bool { return !p.Final }) &&
 		!slices.ContainsFunc(e.Live, func(o state.Object) bool {
 			return o.Awaits != "" && o.Ref.Kind() != "Ingress" || len(o.Finalizers) > 0 || o.Custom || o.Job != nil && o.Job.Suspended
 		}) &&
 		!slices.ContainsFunc(e.Ordinary().Refs(), func(ref timeline.Ref) bool { return ref.Kind() == "Job" && e.History().Has(ref, timeline.Deleted) })
 }
 
-func liveReality(e evidence.Evidence) result.Reality {
+func liveReality(e facts.Evidence) result.Reality {
 	switch well := len(e.HealthProblems()) == 0; {
 	case e.Record.Remote, e.Claim == "", well && e.Record.Partial:
 		return ""
@@ -145,7 +145,7 @@ func liveReality(e evidence.Evidence) result.Reality {
 	return Reality(e)
 }
 
-func liveFindings(e evidence.Evidence) (kept []rules.Finding) {
+func liveFindings(e facts.Evidence) (kept []rules.Finding) {
 	among := func(some []rules.Rule, f rules.Finding) bool {
 		return slices.ContainsFunc(some, func(rule rules.Rule) bool { return rule.ID == f.ID })
 	}
@@ -167,7 +167,7 @@ func liveFindings(e evidence.Evidence) (kept []rules.Finding) {
 }
 
 // restsOnUnread holds for a finding about an object that could not be read. The kubelet's own word on a Secret or a ConfigMap stands.
-func restsOnUnread(e evidence.Evidence, f rules.Finding) bool {
+func restsOnUnread(e facts.Evidence, f rules.Finding) bool {
 	return f.ID != rules.Unexplained && slices.ContainsFunc(f.Objects, func(ref timeline.Ref) bool {
 		return e.IsUnread(ref) && (!f.Blocks || ref.Kind() != "Secret" && ref.Kind() != "ConfigMap")
 	})

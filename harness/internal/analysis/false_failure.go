@@ -3,9 +3,9 @@ package analysis
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -17,7 +17,7 @@ func falseFailure() rules.Rule {
 		Cause:   "The engine failed or is still waiting, though the new release is in place and healthy.",
 		Engines: "Any engine that waits for more than pods, such as an address or a custom resource's condition.",
 		Fix:     "see the other findings, which say what the engine waits for.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Deploys() || !e.Refused() || !inPlace(e) || Reality(e) != result.Healthy || inconclusive(e) {
 				return nil
 			}
@@ -33,7 +33,7 @@ func falseFailure() rules.Rule {
 }
 
 // inPlace holds if the engine has done all that this step asks. Health alone may be the previous release's.
-func inPlace(e evidence.Evidence) bool {
+func inPlace(e facts.Evidence) bool {
 	turnedAway := apply.IsRefusal(e.Message)
 	behind := func(o manifest.Object) bool {
 		if e.Order.IsHook(o) {
@@ -41,7 +41,7 @@ func inPlace(e evidence.Evidence) bool {
 		}
 		live, _ := e.Live.Find(o.Ref)
 		unmet := e.Drifted[o.Ref]
-		return !o.FromCRDs && len(evidence.Common(unmet, o.Random)) < len(unmet) || live.Workload != nil && live.Workload.Outdated > 0
+		return !o.FromCRDs && len(facts.Common(unmet, o.Random)) < len(unmet) || live.Workload != nil && live.Workload.Outdated > 0
 	}
 	return !e.Undone && !turnedAway && !slices.ContainsFunc(e.Manifest, behind)
 }

@@ -6,19 +6,19 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 func TestAFailureIsFalseOnlyWithTheNewReleaseInPlace(t *testing.T) {
-	fresh := func() evidence.Evidence { return recorded(t, "custom-resource-not-ready.flux", 2) }
+	fresh := func() facts.Evidence { return recorded(t, "custom-resource-not-ready.flux", 2) }
 	fires := ContainElement(HaveField("ID", "false-failure"))
 	NewWithT(t).Expect(analysis.Findings(fresh())).To(fires)
-	for name, spoil := range map[string]func(*evidence.Evidence){
-		"an object is still the old one": func(e *evidence.Evidence) { e.Drifted = map[timeline.Ref][]string{"Database/orders": {"spec.size"}} },
-		"the engine has rolled back":     func(e *evidence.Evidence) { e.Undone = true },
-		"a post hook never ran": func(e *evidence.Evidence) {
+	for name, spoil := range map[string]func(*facts.Evidence){
+		"an object is still the old one": func(e *facts.Evidence) { e.Drifted = map[timeline.Ref][]string{"Database/orders": {"spec.size"}} },
+		"the engine has rolled back":     func(e *facts.Evidence) { e.Undone = true },
+		"a post hook never ran": func(e *facts.Evidence) {
 			e.Manifest = append(e.Manifest, manifest.Object{Ref: "Job/announce", HelmHooks: []string{"post-install"}})
 		},
 	} {

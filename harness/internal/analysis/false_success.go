@@ -3,8 +3,8 @@ package analysis
 import (
 	"cmp"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -16,7 +16,7 @@ func falseSuccess() rules.Rule {
 		Cause:   "The engine reported success, and the release is not healthy.",
 		Engines: "Any engine told not to wait. Helm 3 and flux+legacy when maxUnavailable covers every replica; Helm without --wait-for-jobs when a plain Job fails.",
 		Fix:     "fix the cause that the other findings name. Then deploy with an engine or an option that waits for it.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if e.Claim != result.Succeeded || Reality(e) != result.Unhealthy || inconclusive(e) {
 				return nil
 			}
@@ -25,7 +25,7 @@ func falseSuccess() rules.Rule {
 				reported = "reports"
 			}
 			if len(problems) == 0 {
-				return []rules.Finding{aboutRestless(e).Say("The engine %s success, but the release's pods never stayed healthy for %d s.", reported, evidence.Settle)}
+				return []rules.Finding{aboutRestless(e).Say("The engine %s success, but the release's pods never stayed healthy for %d s.", reported, facts.Settle)}
 			}
 			var f rules.Finding
 			for _, unhealthy := range problems {
@@ -35,9 +35,9 @@ func falseSuccess() rules.Rule {
 					f = f.At(object.Ref, maxUnavailable).Say(asksForNoPod).WithFix("%s; then fix the cause that the other findings name.", waitForAPod)
 				}
 			}
-			return []rules.Finding{f.Citing(evidence.Having(e.Events.About(f.Objects...), timeline.Failed, timeline.Restarted, timeline.Waiting, timeline.Warned))}
+			return []rules.Finding{f.Citing(facts.Having(e.Events.About(f.Objects...), timeline.Failed, timeline.Restarted, timeline.Waiting, timeline.Warned))}
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			for _, workload := range p.Applied() {
 				if f, passes := foreseeFalseSuccess(p.Semantics.Wait, workload); passes && p.Order.IsOrdinary(workload) && !p.StaysUnready(workload.Ref) {
 					found = append(found, f)
@@ -55,7 +55,7 @@ const (
 )
 
 // wasNeverAwaited leaves out a workload that was ready, and has broken since.
-func wasNeverAwaited(e evidence.Evidence, workload timeline.Ref) bool {
+func wasNeverAwaited(e facts.Evidence, workload timeline.Ref) bool {
 	if e.Record != nil {
 		return !e.Order.Syncs && !e.History().Has(workload, timeline.Unready)
 	}
@@ -70,7 +70,7 @@ func foreseeFalseSuccess(wait manifest.Wait, workload manifest.Object) (rules.Fi
 		return rules.Finding{}, false
 	}
 	const daemonsUnavailable, updateStrategy = "spec.updateStrategy.rollingUpdate.maxUnavailable", "spec.updateStrategy.type"
-	f := rules.About(workload.Ref).As(result.Warning).Say("This engine would report success even if no pod of %s ever became ready.", evidence.At(workload))
+	f := rules.About(workload.Ref).As(result.Warning).Say("This engine would report success even if no pod of %s ever became ready.", facts.At(workload))
 	switch legacy, noSurge := wait == manifest.LegacyWait, fields["spec.strategy.rollingUpdate.maxSurge"]; {
 	case fields[updateStrategy] == "OnDelete":
 		return f.As(result.Info).At(workload.Ref, updateStrategy).Say("Its strategy is OnDelete, for which this engine does not wait.").
@@ -88,8 +88,8 @@ func foreseeFalseSuccess(wait manifest.Wait, workload manifest.Object) (rules.Fi
 }
 
 // aboutRestless starts a finding about the workload that was last seen to stumble.
-func aboutRestless(e evidence.Evidence) rules.Finding {
-	stumbles := evidence.Having(e.Events, timeline.Restarted, timeline.Unready, timeline.Waiting)
+func aboutRestless(e facts.Evidence) rules.Finding {
+	stumbles := facts.Having(e.Events, timeline.Restarted, timeline.Unready, timeline.Waiting)
 	if len(stumbles) == 0 {
 		return rules.About()
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -12,8 +12,8 @@ import (
 var nodeFault = regexp.MustCompile(`unable to freeze|unable to apply cgroup configuration|no space left on device|too many open files`)
 
 // Fault is an error if the node failed a container, which says nothing about the chart.
-func Fault(e evidence.Evidence) error {
-	for _, event := range evidence.Having(e.Events, timeline.Failed, timeline.Waiting) {
+func Fault(e facts.Evidence) error {
+	for _, event := range facts.Having(e.Events, timeline.Failed, timeline.Waiting) {
 		if nodeFault.MatchString(event.Message) {
 			return fmt.Errorf("the node could not start a container of %s: %s", event.Object, event.Message)
 		}

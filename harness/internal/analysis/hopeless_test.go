@@ -7,8 +7,8 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -29,13 +29,13 @@ spec: {template: {spec: {containers: [{name: app, `+fields+`}]}}}
 }
 
 // byDefault is the verdict after a quiet half minute with the default patience.
-func byDefault(e evidence.Evidence) result.StuckBy {
+func byDefault(e facts.Evidence) result.StuckBy {
 	e.Patience, e.DefaultPatience, e.Now = 15, true, e.Now+30
 	return analysis.Stuck(e)
 }
 
-func beside(objects ...state.Object) func(*evidence.Evidence) {
-	return func(e *evidence.Evidence) { e.Live = append(e.Live, objects...) }
+func beside(objects ...state.Object) func(*facts.Evidence) {
+	return func(e *facts.Evidence) { e.Live = append(e.Live, objects...) }
 }
 
 func podOf(owner timeline.Ref, c state.Container) state.Object {

@@ -3,15 +3,15 @@ package analysis
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/handover"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Predictions is what a step would show, the gravest first.
-func Predictions(p evidence.Prediction) []result.Finding {
+func Predictions(p facts.Prediction) []result.Finding {
 	var all []rules.Finding
 	for _, rule := range Rules() {
 		if rule.Predict != nil {

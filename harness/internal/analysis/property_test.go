@@ -11,15 +11,15 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
-	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/facts/recording"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // damaged gives each recorded step again and again, with some of its events and live objects gone.
-func damaged(t *testing.T, check func(g *WithT, e evidence.Evidence)) {
+func damaged(t *testing.T, check func(g *WithT, e facts.Evidence)) {
 	folder := os.DirFS("../../../fixtures/recordings")
 	names, err := fs.Glob(folder, "*.json")
 	NewWithT(t).Expect(names, err).NotTo(BeEmpty())
@@ -41,7 +41,7 @@ func damaged(t *testing.T, check func(g *WithT, e evidence.Evidence)) {
 }
 
 func TestTheJudgeIsPure(t *testing.T) {
-	damaged(t, func(g *WithT, e evidence.Evidence) {
+	damaged(t, func(g *WithT, e facts.Evidence) {
 		before, err := json.Marshal(e)
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(analysis.Findings(e)).To(Equal(analysis.Findings(e)))
@@ -50,7 +50,7 @@ func TestTheJudgeIsPure(t *testing.T) {
 }
 
 func TestAStepThatIsNotOKAlwaysHasAFinding(t *testing.T) {
-	damaged(t, func(g *WithT, e evidence.Evidence) {
+	damaged(t, func(g *WithT, e facts.Evidence) {
 		if e.Claim == result.Failed || e.Claim == result.Stuck || analysis.Reality(e) == result.Unhealthy {
 			g.Expect(analysis.Findings(e)).To(ContainElement(And(HaveField("Severity", Not(Equal(result.Info))), HaveField("Fix", Not(BeEmpty())))))
 		}
@@ -58,7 +58,7 @@ func TestAStepThatIsNotOKAlwaysHasAFinding(t *testing.T) {
 }
 
 func TestNothingEndsAPatientWaitAndNothingIsProvedBesideOutsiders(t *testing.T) {
-	damaged(t, func(g *WithT, e evidence.Evidence) {
+	damaged(t, func(g *WithT, e facts.Evidence) {
 		e = waiting(e)
 		e.ExternalWriters = true
 		g.Expect(analysis.Stuck(e)).NotTo(Equal(result.Proved))

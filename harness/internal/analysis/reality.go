@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Reality is the state of the release after the engine's claim. It is empty while it is too early to say, and for an edit.
-func Reality(e evidence.Evidence) result.Reality {
+func Reality(e facts.Evidence) result.Reality {
 	if e.Action.IsEdit() {
 		return ""
 	}
@@ -20,18 +20,18 @@ func Reality(e evidence.Evidence) result.Reality {
 	switch {
 	case well && e.Settled(), e.HealthyAt > 0:
 		return result.Healthy
-	case slices.ContainsFunc(problems, func(a evidence.HealthProblem) bool { return a.Final }):
+	case slices.ContainsFunc(problems, func(a facts.HealthProblem) bool { return a.Final }):
 		return result.Unhealthy
-	case e.Claim == result.Stuck && (!well || e.Now-e.Claimed > 2*evidence.Settle):
+	case e.Claim == result.Stuck && (!well || e.Now-e.Claimed > 2*facts.Settle):
 		return result.Unhealthy // its time has run out already
-	case e.Now-e.Claimed >= e.Timeout+evidence.Settle, !well && (e.Now-e.Claimed >= e.Timeout || outOfPatience(e) || outOfRoom(e)):
+	case e.Now-e.Claimed >= e.Timeout+facts.Settle, !well && (e.Now-e.Claimed >= e.Timeout || outOfPatience(e) || outOfRoom(e)):
 		return result.Unhealthy
 	}
 	return ""
 }
 
 // Recheck is the second look at a release that was healthy. It is nil if there was none.
-func Recheck(e evidence.Evidence) *result.Recheck {
+func Recheck(e facts.Evidence) *result.Recheck {
 	if e.HealthyAt == 0 {
 		return nil
 	}
@@ -49,10 +49,10 @@ func Recheck(e evidence.Evidence) *result.Recheck {
 }
 
 // Awaited says in a few words what a step is waiting for. It quotes nothing of the cluster's.
-func Awaited(e evidence.Evidence) string {
+func Awaited(e facts.Evidence) string {
 	problems := e.HealthProblems()
 	// What has not been created is waiting for what has.
-	if at := slices.IndexFunc(problems, func(a evidence.HealthProblem) bool { return !a.Final }); at >= 0 {
+	if at := slices.IndexFunc(problems, func(a facts.HealthProblem) bool { return !a.Final }); at >= 0 {
 		return problems[at].String()
 	}
 	if e.Claim == "" && e.Action.ByEngine() {

@@ -11,16 +11,16 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
-	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/facts/recording"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // recorded is the evidence of a step of a real run, such as "hook-needs-secret.flux". Steps count from 1.
-func recorded(t *testing.T, run string, step int) evidence.Evidence {
+func recorded(t *testing.T, run string, step int) facts.Evidence {
 	folder := "testdata"
 	if strings.Contains(run, ".flux") {
 		folder = "../../../fixtures/recordings"
@@ -31,12 +31,12 @@ func recorded(t *testing.T, run string, step int) evidence.Evidence {
 }
 
 // waiting takes the claim away, which gives the step as it was when it was ended.
-func waiting(e evidence.Evidence) evidence.Evidence {
+func waiting(e facts.Evidence) facts.Evidence {
 	e.Claim, e.StuckBy, e.Message = "", "", ""
 	return e
 }
 
-func change(e evidence.Evidence, ref timeline.Ref, edit func(*state.Object)) {
+func change(e facts.Evidence, ref timeline.Ref, edit func(*state.Object)) {
 	edit(&e.Live[slices.IndexFunc(e.Live, func(o state.Object) bool { return ref.Matches(o.Ref) })])
 }
 
@@ -48,7 +48,7 @@ func TestFindingsKnowNoFixtureByName(t *testing.T) {
 	g := NewWithT(t)
 	encoded, err := json.Marshal(recorded(t, "hook-needs-secret.flux", 1))
 	g.Expect(err).NotTo(HaveOccurred())
-	var renamed evidence.Evidence
+	var renamed facts.Evidence
 	g.Expect(json.Unmarshal([]byte(strings.NewReplacer("migrate", "prepare", "/db", "/keys", `\"db\"`, `\"keys\"`).Replace(string(encoded))), &renamed)).To(Succeed())
 	g.Expect(analysis.Findings(renamed)).To(ConsistOf(And(
 		finding("hook-needs-later-resource", result.Error),

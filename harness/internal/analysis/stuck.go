@@ -4,15 +4,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Stuck says on what ground a step that the engine is still working on may be ended. It is empty if on none.
-func Stuck(e evidence.Evidence) result.StuckBy {
+func Stuck(e facts.Evidence) result.StuckBy {
 	switch {
 	case proved(e), outOfRoom(e):
 		return result.Proved
@@ -23,7 +23,7 @@ func Stuck(e evidence.Evidence) result.StuckBy {
 }
 
 // proved holds if a hook lacks an object that the engine makes only after that hook, and nothing else could make it.
-func proved(e evidence.Evidence) bool {
+func proved(e facts.Evidence) bool {
 	if e.Patient || e.ExternalWriters || endsByItself(e) {
 		return false
 	}
@@ -49,7 +49,7 @@ func proved(e evidence.Evidence) bool {
 	return someBlocked && (e.StandIn || !slices.ContainsFunc(e.Live, mightCreate))
 }
 
-func outOfPatience(e evidence.Evidence) bool {
+func outOfPatience(e facts.Evidence) bool {
 	if e.Patient || e.Patience == 0 || endsByItself(e) {
 		return false
 	}
@@ -58,14 +58,14 @@ func outOfPatience(e evidence.Evidence) bool {
 }
 
 // EndedEarly holds if patience ended the step, whether the engine was still waiting or had reported success.
-func EndedEarly(e evidence.Evidence) bool {
+func EndedEarly(e facts.Evidence) bool {
 	waited := e
 	waited.Patience = 0
 	return e.StuckBy == result.NoProgress || Reality(e) == result.Unhealthy && Reality(waited) == ""
 }
 
 // LikelyCause says what seems to hold up a step that still waits. It quotes nothing of the cluster's, and is empty if nothing does.
-func LikelyCause(e evidence.Evidence) string {
+func LikelyCause(e facts.Evidence) string {
 	const idle = 10
 	found := blockers(e, idle)
 	if len(found) == 0 {
@@ -75,7 +75,7 @@ func LikelyCause(e evidence.Evidence) string {
 }
 
 // blockers are the findings that explain a wait which has made no progress for some seconds.
-func blockers(e evidence.Evidence, seconds float64) []rules.Finding {
+func blockers(e facts.Evidence, seconds float64) []rules.Finding {
 	if e.Now-lastProgress(e) < seconds || podIsStarting(e) {
 		return nil
 	}
@@ -84,12 +84,12 @@ func blockers(e evidence.Evidence, seconds float64) []rules.Finding {
 }
 
 // awaitsEngine holds for an object that this step has yet to write. Its problem comes from the earlier release, and the write may fix it.
-func awaitsEngine(e evidence.Evidence, ref timeline.Ref) bool {
+func awaitsEngine(e facts.Evidence, ref timeline.Ref) bool {
 	return e.Claim == "" && e.Redeploys() && len(e.Drifted[ref]) > 0 && !slices.ContainsFunc(e.Events, timeline.Event.ByEngine)
 }
 
 // endsByItself holds if the chart has a limit of its own that will turn the wait into a failure before the time-out.
-func endsByItself(e evidence.Evidence) bool {
+func endsByItself(e facts.Evidence) bool {
 	return slices.ContainsFunc(e.Live, func(o state.Object) bool {
 		unfinished := o.Job != nil && o.Job.Ending == "" || o.Pod != nil && o.Pod.Ending == "" ||
 			o.Workload != nil && (!o.Workload.IsReady() || o.Workload.Outdated > 0)
@@ -101,7 +101,7 @@ func endsByItself(e evidence.Evidence) bool {
 }
 
 // hasUncountedFailure holds if a container of the Job has failed and not run again. On a busy node the Job counts that seconds later.
-func hasUncountedFailure(e evidence.Evidence, job timeline.Ref) bool {
+func hasUncountedFailure(e facts.Evidence, job timeline.Ref) bool {
 	failed := func(c state.Container) bool { return c.Exit != nil && c.Exit.Code != 0 && c.Restarts == 0 }
 	return slices.ContainsFunc(e.Live, func(o state.Object) bool {
 		return o.Pod != nil && o.Subject() == job && slices.ContainsFunc(o.Pod.Containers, failed)
@@ -109,9 +109,9 @@ func hasUncountedFailure(e evidence.Evidence, job timeline.Ref) bool {
 }
 
 // podIsStarting holds while the node has yet to start a container, and has not said that it cannot. A busy node is no chart's fault.
-func podIsStarting(e evidence.Evidence) bool {
+func podIsStarting(e facts.Evidence) bool {
 	// A probe can fail before the kubelet has reported that its container runs.
-	warnings := evidence.Having(e.History(), timeline.Warned).Where(func(event timeline.Event) bool { return event.Reason != "Unhealthy" })
+	warnings := facts.Having(e.History(), timeline.Warned).Where(func(event timeline.Event) bool { return event.Reason != "Unhealthy" })
 	return slices.ContainsFunc(e.Live.LivePods(), func(pod state.Object) bool {
 		underWay := slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool {
 			return c.Running || c.Blocked != "" || c.Exit != nil && (c.Exit.Code != 0 || !c.Init)
@@ -121,14 +121,14 @@ func podIsStarting(e evidence.Evidence) bool {
 }
 
 // lastProgress is the latest moment at which something happened for the first time. Restarts and warnings are no progress.
-func lastProgress(e evidence.Evidence) float64 {
+func lastProgress(e facts.Evidence) float64 {
 	type happening struct {
 		object    timeline.Ref
 		container string
 		verb      timeline.Verb
 	}
 	last, seen := e.Began, map[happening]bool{}
-	steps := evidence.Having(e.Events, timeline.Created, timeline.Changed, timeline.Deleted, timeline.Started, timeline.Completed, timeline.Failed, timeline.Ready)
+	steps := facts.Having(e.Events, timeline.Created, timeline.Changed, timeline.Deleted, timeline.Started, timeline.Completed, timeline.Failed, timeline.Ready)
 	for _, event := range steps {
 		key := happening{event.Object, event.Container, event.Verb}
 		// A container may end again and again, and a Job's pods may fail one after another.

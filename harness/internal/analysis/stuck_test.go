@@ -7,25 +7,25 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 func TestAProofNeedsEveryOneOfItsConditions(t *testing.T) {
-	fresh := func() evidence.Evidence { return waiting(recorded(t, "hook-needs-secret.flux", 1)) }
+	fresh := func() facts.Evidence { return waiting(recorded(t, "hook-needs-secret.flux", 1)) }
 	NewWithT(t).Expect(analysis.Stuck(fresh())).To(Equal(result.Proved))
 
-	also := func(object state.Object) func(*evidence.Evidence) {
-		return func(e *evidence.Evidence) { e.Live = append(e.Live, object) }
+	also := func(object state.Object) func(*facts.Evidence) {
+		return func(e *facts.Evidence) { e.Live = append(e.Live, object) }
 	}
-	for name, spoil := range map[string]func(*evidence.Evidence){
-		"the cluster has not reported it": func(e *evidence.Evidence) {
+	for name, spoil := range map[string]func(*facts.Evidence){
+		"the cluster has not reported it": func(e *facts.Evidence) {
 			e.Events = e.Events.Where(func(event timeline.Event) bool { return event.Message == "" })
 		},
-		"the chart does not hold it": func(e *evidence.Evidence) {
+		"the chart does not hold it": func(e *facts.Evidence) {
 			e.Manifest = slices.DeleteFunc(e.Manifest, func(o manifest.Object) bool { return o.Ref == "Secret/db" })
 		},
 		"it has arrived":                also(state.Object{Ref: "Secret/db"}),
@@ -33,9 +33,9 @@ func TestAProofNeedsEveryOneOfItsConditions(t *testing.T) {
 		"a Job has yet to make its pod": also(state.Object{Ref: "Job/maker", Job: &state.Job{}}),
 		"an operator may act":           also(state.Object{Ref: "ExternalSecret/db", Custom: true}),
 		"a CronJob may act":             also(state.Object{Ref: "CronJob/maker"}),
-		"the user is patient":           func(e *evidence.Evidence) { e.Patient = true },
-		"the hook has its own deadline": func(e *evidence.Evidence) { change(*e, "Job/migrate", func(o *state.Object) { o.Deadline = 60 }) },
-		"another of its containers runs": func(e *evidence.Evidence) {
+		"the user is patient":           func(e *facts.Evidence) { e.Patient = true },
+		"the hook has its own deadline": func(e *facts.Evidence) { change(*e, "Job/migrate", func(o *state.Object) { o.Deadline = 60 }) },
+		"another of its containers runs": func(e *facts.Evidence) {
 			change(*e, "Pod/*", func(o *state.Object) { o.Pod.Containers = append(o.Pod.Containers, state.Container{Running: true}) })
 		},
 	} {
@@ -46,18 +46,18 @@ func TestAProofNeedsEveryOneOfItsConditions(t *testing.T) {
 }
 
 func TestPatienceRunsOutOnlyBehindANamedBlocker(t *testing.T) {
-	fresh := func() evidence.Evidence { return waiting(recorded(t, "never-ready-success.flux", 1)) }
+	fresh := func() facts.Evidence { return waiting(recorded(t, "never-ready-success.flux", 1)) }
 	NewWithT(t).Expect(analysis.Stuck(fresh())).To(Equal(result.NoProgress))
 
-	for name, spoil := range map[string]func(*evidence.Evidence){
-		"patience is off":     func(e *evidence.Evidence) { e.Patience = 0 },
-		"it has not run out":  func(e *evidence.Evidence) { e.Patience += 5 },
-		"the user is patient": func(e *evidence.Evidence) { e.Patient = true },
-		"no finding names a blocker": func(e *evidence.Evidence) {
+	for name, spoil := range map[string]func(*facts.Evidence){
+		"patience is off":     func(e *facts.Evidence) { e.Patience = 0 },
+		"it has not run out":  func(e *facts.Evidence) { e.Patience += 5 },
+		"the user is patient": func(e *facts.Evidence) { e.Patient = true },
+		"no finding names a blocker": func(e *facts.Evidence) {
 			e.Events = e.Events.Where(func(event timeline.Event) bool { return event.Verb != timeline.Warned })
 		},
-		"the Deployment has its own deadline": func(e *evidence.Evidence) { change(*e, "Deployment/app", func(o *state.Object) { o.Deadline = 60 }) },
-		"the kubelet has yet to report the start": func(e *evidence.Evidence) {
+		"the Deployment has its own deadline": func(e *facts.Evidence) { change(*e, "Deployment/app", func(o *state.Object) { o.Deadline = 60 }) },
+		"the kubelet has yet to report the start": func(e *facts.Evidence) {
 			change(*e, "Pod/*", func(o *state.Object) { o.Pod.Containers = nil })
 		},
 	} {
@@ -68,7 +68,7 @@ func TestPatienceRunsOutOnlyBehindANamedBlocker(t *testing.T) {
 }
 
 func TestPatienceWaitsForAJobToCountItsFailedPod(t *testing.T) {
-	withFailure := func(restarts int32) evidence.Evidence {
+	withFailure := func(restarts int32) facts.Evidence {
 		e := waiting(recorded(t, "never-ready-success.flux", 1))
 		pod := &state.Pod{RunsOnce: true, Containers: []state.Container{{Restarts: restarts, Exit: &state.Exit{Code: 1}}}}
 		e.Live = append(e.Live, state.Object{Ref: "Job/migrate", Job: &state.Job{}}, state.Object{Ref: "Pod/migrate-a", Owner: "Job/migrate", Pod: pod})

@@ -3,8 +3,8 @@ package analysis
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -15,7 +15,7 @@ func unexplained() rules.Rule {
 		Cause:   "The step did not go well, and no other rule knows why.",
 		Engines: "All.",
 		Fix:     "start from the evidence. To look at the cluster, run again with --keep always.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Answered() || e.OK() || inconclusive(e) || slices.ContainsFunc(causes(e), explains) {
 				return nil
 			}
@@ -32,7 +32,7 @@ func unexplained() rules.Rule {
 }
 
 // inTheWay is the best guess at what a step fell over: what the engine names, else a waiting hook, else what is not healthy.
-func inTheWay(e evidence.Evidence) []timeline.Ref {
+func inTheWay(e facts.Evidence) []timeline.Ref {
 	if named := e.NamedIn(e.Message); len(named) > 0 {
 		return named
 	}
@@ -47,13 +47,13 @@ func inTheWay(e evidence.Evidence) []timeline.Ref {
 }
 
 // withClues quotes what the cluster states, since an engine's time-out says nothing by itself.
-func withClues(e evidence.Evidence, f rules.Finding) rules.Finding {
+func withClues(e facts.Evidence, f rules.Finding) rules.Finding {
 	const most = 6
 	// An earlier step's warning still counts if its pod has not recovered: Kubernetes may not repeat it.
 	unready := e.UnreadyPods()
 	standing := e.Earlier.Where(func(event timeline.Event) bool { return unready.Has(event.Object) })
 	var clues timeline.Timeline
-	for _, event := range slices.Backward(evidence.Having(slices.Concat(standing, e.Events), timeline.Warned, timeline.Waiting)) {
+	for _, event := range slices.Backward(facts.Having(slices.Concat(standing, e.Events), timeline.Warned, timeline.Waiting)) {
 		// The latest of each reason is kept, so that a warning that repeats hides no other.
 		if !slices.ContainsFunc(clues, func(told timeline.Event) bool {
 			return told.Subject() == event.Subject() && told.Reason == event.Reason
@@ -69,7 +69,7 @@ func withClues(e evidence.Evidence, f rules.Finding) rules.Finding {
 		}
 	}
 	problems := e.HealthProblems()
-	if waiting := slices.DeleteFunc(slices.Clone(problems), func(p evidence.HealthProblem) bool { return p.Final }); len(waiting) > 0 {
+	if waiting := slices.DeleteFunc(slices.Clone(problems), func(p facts.HealthProblem) bool { return p.Final }); len(waiting) > 0 {
 		problems = waiting // what was never created is behind these
 	}
 	for _, problem := range problems[:min(len(problems), most)] {
@@ -78,5 +78,5 @@ func withClues(e evidence.Evidence, f rules.Finding) rules.Finding {
 	if len(problems) == 0 && e.Refused() {
 		f = f.Quoting("Every pod of the release is healthy.")
 	}
-	return f.Citing(evidence.Having(e.Events.About(f.Objects...), timeline.Logged))
+	return f.Citing(facts.Having(e.Events.About(f.Objects...), timeline.Logged))
 }

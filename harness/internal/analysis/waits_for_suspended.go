@@ -1,10 +1,10 @@
 package analysis
 
 import (
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -14,7 +14,7 @@ func waitsForSuspended() rules.Rule {
 		Cause:   "The chart suspends a Job or a CronJob, pauses a Deployment, or scales a workload to zero, and the engine waits for it all the same.",
 		Engines: "Argo CD never calls a suspended object healthy. Helm 4, and Helm 3 with --wait-for-jobs, wait for a suspended Job. Every engine waits for a volume claim that only a workload of zero replicas uses.",
 		Fix:     "the chart is sound. Let a value leave the object out, or deploy without waiting.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Action.ByEngine() || e.Claim == result.Succeeded || e.Claim == result.Failed {
 				return nil
 			}
@@ -22,7 +22,7 @@ func waitsForSuspended() rules.Rule {
 			for _, hook := range e.PendingHooks() {
 				if live, _ := e.Live.Find(hook.Ref); live.Job != nil && live.Job.Suspended {
 					found = append(found, rules.About(hook.Ref).As(result.Error).Blocking().Quoting(e.Message).
-						Say("%s is a hook with suspend: true. It never starts, and the engine waits for it to end.", evidence.At(hook)).
+						Say("%s is a hook with suspend: true. It never starts, and the engine waits for it to end.", facts.At(hook)).
 						WithFix("remove suspend: true, or make the Job an ordinary resource."))
 				}
 			}
@@ -39,20 +39,20 @@ func waitsForSuspended() rules.Rule {
 	}
 }
 
-func explainIdle(e evidence.Evidence, object manifest.Object) (rules.Finding, bool) {
+func explainIdle(e facts.Evidence, object manifest.Object) (rules.Finding, bool) {
 	live, exists := e.Live.Find(object.Ref)
 	f := rules.About(object.Ref)
 	switch kind := object.Ref.Kind(); {
 	case !exists:
 	case live.Job != nil && live.Job.Suspended && live.Job.Ending == "":
-		return f.Say("%s is suspended, as the chart asks, and the engine waits for it to run.", evidence.At(object)), true
+		return f.Say("%s is suspended, as the chart asks, and the engine waits for it to run.", facts.At(object)), true
 	case e.Order.Syncs && kind == "CronJob" && object.Fields["spec.suspend"] == "true", e.Order.Syncs && kind == "Deployment" && object.Fields["spec.paused"] == "true":
-		return f.Say("%s is suspended, as the chart asks, and this engine does not count that as healthy.", evidence.At(object)), true
+		return f.Say("%s is suspended, as the chart asks, and this engine does not count that as healthy.", facts.At(object)), true
 	case live.Workload != nil && live.Workload.Desired == 0:
 		for _, needed := range object.Needs {
 			if claim, _ := e.Live.Find(needed); claim.Awaits == state.Volume {
 				return rules.About(object.Ref, needed).
-					Say("%s has zero replicas, as the chart asks. No pod uses %s, so it is not bound, and the engine waits for it.", evidence.At(object), e.At(needed)), true
+					Say("%s has zero replicas, as the chart asks. No pod uses %s, so it is not bound, and the engine waits for it.", facts.At(object), e.At(needed)), true
 			}
 		}
 	}

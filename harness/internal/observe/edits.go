@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 )
 
 // edit is a write of our own, whose fate is followed.

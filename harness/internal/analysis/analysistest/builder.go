@@ -6,24 +6,24 @@ import (
 	"testing"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Builder adds events one second apart. A test may set any field of the evidence itself.
 type Builder struct {
-	evidence.Evidence
+	facts.Evidence
 	t testing.TB
 }
 
 // Step starts a step of an engine with Helm's order, whose chart renders the given YAML. Nothing exists yet.
 func Step(t testing.TB, action result.Action, rendered string) *Builder {
 	b := &Builder{t: t}
-	b.Evidence = evidence.Evidence{Action: action, Order: manifest.HelmOrder(), Manifest: b.parse(rendered), Timeout: 300}
+	b.Evidence = facts.Evidence{Action: action, Order: manifest.HelmOrder(), Manifest: b.parse(rendered), Timeout: 300}
 	return b
 }
 
@@ -145,7 +145,7 @@ func (b *Builder) With(ref timeline.Ref, change func(*state.Object)) *Builder {
 func (b *Builder) Claims(claim result.Claim, message string) *Builder {
 	b.Event(timeline.Event{Object: "Release/chart", Verb: timeline.Claimed, Reason: string(claim)})
 	b.Claim, b.Message, b.Claimed = claim, message, b.Now
-	b.Now += b.Timeout + evidence.Settle
+	b.Now += b.Timeout + facts.Settle
 	return b
 }
 

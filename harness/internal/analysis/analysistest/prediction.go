@@ -5,16 +5,16 @@ import (
 	"testing"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
 // Planned is a step that has not been taken. A test may set any field of the prediction itself.
 type Planned struct {
-	evidence.Prediction
+	facts.Prediction
 	t testing.TB
 }
 
@@ -25,10 +25,10 @@ func Plan(t testing.TB, name string, action result.Action, rendered string) *Pla
 		t.Fatal(err)
 	}
 	semantics := registry.Semantics(engine.ParseID(name))
-	p := &Planned{t: t, Prediction: evidence.Prediction{Evidence: Step(t, action, rendered).Evidence, Semantics: semantics, Namespace: "default"}}
+	p := &Planned{t: t, Prediction: facts.Prediction{Evidence: Step(t, action, rendered).Evidence, Semantics: semantics, Namespace: "default"}}
 	p.Order = semantics.Order
 	if action == result.Interrupt {
-		p.Interruption = &evidence.Interruption{}
+		p.Interruption = &facts.Interruption{}
 	}
 	return p
 }

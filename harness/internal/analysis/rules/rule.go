@@ -4,7 +4,7 @@ package rules
 import (
 	"cmp"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -28,8 +28,8 @@ type Rule struct {
 
 	// Find confirms from what was observed, and Predict foresees from the rendered chart. A rule has either or both.
 	// A predicted error says that the step cannot go well. What only a run can settle is at most a warning.
-	Find    func(evidence.Evidence) []Finding
-	Predict func(evidence.Prediction) []Finding
+	Find    func(facts.Evidence) []Finding
+	Predict func(facts.Prediction) []Finding
 }
 
 // Gravity tells the rule's severity in words.

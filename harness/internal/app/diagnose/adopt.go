@@ -8,8 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -60,7 +60,7 @@ func releasesByAnnotation(objects []*unstructured.Unstructured, storage gap) (fo
 		}
 		r := &release{
 			Engine: engine.Helm, Name: name, Namespace: namespace, Action: result.Install, Began: created, Changed: created,
-			Record: evidence.Record{Object: timeline.NewRef("Release", name), Namespace: namespace, Unclaimed: true},
+			Record: facts.Record{Object: timeline.NewRef("Release", name), Namespace: namespace, Unclaimed: true},
 		}
 		r.adoptByAnnotation(storageUnseen(storage))
 		found = append(found, r)

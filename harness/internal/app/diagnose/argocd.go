@@ -14,9 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/argocd"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -85,7 +85,7 @@ func readApplication(object *unstructured.Unstructured) *release {
 	created := object.GetCreationTimestamp().Time
 	r := &release{
 		Engine: engine.ArgoCD, Name: object.GetName(), Namespace: cmp.Or(app.Spec.Destination.Namespace, object.GetNamespace()),
-		Record: evidence.Record{Object: timeline.NewRef(applicationKind.Kind, object.GetName()), Namespace: object.GetNamespace()},
+		Record: facts.Record{Object: timeline.NewRef(applicationKind.Kind, object.GetName()), Namespace: object.GetNamespace()},
 		Action: result.Install, Began: created, Changed: created,
 	}
 	for _, source := range append(app.Spec.Sources, *cmp.Or(app.Spec.Source, &appSource{})) {
@@ -137,7 +137,7 @@ func (a *application) readClaim(r *release) {
 			r.Claim, r.Message, r.Undone = result.Failed, condition.Message, true
 			r.Began = cmp.Or(condition.LastTransitionTime, r.Began)
 			if r.Changed = r.Began; condition.Type == "ComparisonError" && !rendering.MatchString(condition.Message) && unreachableSource.MatchString(condition.Message) {
-				r.hold(evidence.SourceNotReady, condition.Message)
+				r.hold(facts.SourceNotReady, condition.Message)
 			}
 			return
 		}
@@ -145,7 +145,7 @@ func (a *application) readClaim(r *release) {
 	switch {
 	case state == nil && (a.Operation != nil || a.Status.Sync.Status == ""):
 		r.Message = "Argo CD has not started on the Application"
-		r.hold(evidence.NotReconciled, r.Message)
+		r.hold(facts.NotReconciled, r.Message)
 	case state == nil, state.Phase == "Succeeded":
 		a.readHealth(r)
 	case state.Phase == "Failed", state.Phase == "Error", strings.Contains(state.Message, "Retrying attempt"):
@@ -157,7 +157,7 @@ func (a *application) readClaim(r *release) {
 		}
 	default:
 		r.Message, r.Changed = strings.TrimSuffix("the sync is still running: "+state.Message, ": "), r.Began
-		r.hold(evidence.SyncRunning, state.Message)
+		r.hold(facts.SyncRunning, state.Message)
 	}
 }
 
@@ -174,7 +174,7 @@ func (a *application) readHealth(r *release) {
 		}
 	}
 	if len(unsynced) > 0 {
-		r.hold(evidence.AwaitsSync, "Out of sync: "+strings.Join(unsynced, ", "))
+		r.hold(facts.AwaitsSync, "Out of sync: "+strings.Join(unsynced, ", "))
 	}
 	r.Message = "the sync succeeded, and health is " + health.Status
 	if a.Status.OperationState == nil {
@@ -212,7 +212,7 @@ func (a *application) readObjects(r *release) {
 		for _, resource := range slices.Concat(a.Status.Resources, a.synced()) {
 			id := live.placed(resource.identity(), r.Namespace)
 			body := live.byIdentity[id]
-			_, awaitsSync := evidence.Evidence{Record: &r.Record}.Held(evidence.AwaitsSync)
+			_, awaitsSync := facts.Evidence{Record: &r.Record}.Held(facts.AwaitsSync)
 			switch {
 			case told[id], resource.Hook, resource.HookType != "" && !hooksCount:
 			case body == nil && (resource.isPruned() || awaitsSync && r.Claim == result.Succeeded && !a.wasSynced(resource)):
@@ -222,7 +222,7 @@ func (a *application) readObjects(r *release) {
 				objects, told[id] = append(objects, asRendered(cmp.Or(body, resource.stub(id)))...), true
 			}
 		}
-		if _, syncing := (evidence.Evidence{Record: &r.Record}).Held(evidence.SyncRunning); syncing || r.Action == result.Uninstall {
+		if _, syncing := (facts.Evidence{Record: &r.Record}).Held(facts.SyncRunning); syncing || r.Action == result.Uninstall {
 			objects = append(objects, a.unlistedHooks(live, r, told)...)
 		}
 		return append(objects, a.postHook(r)...)

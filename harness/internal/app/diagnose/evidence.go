@@ -12,20 +12,20 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/waits"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/argocd"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // gathered is the evidence of one release, and the objects that it was made of.
 type gathered struct {
-	evidence.Evidence
+	facts.Evidence
 	own, neighbours []*unstructured.Unstructured
 
 	*index
@@ -60,7 +60,7 @@ func (x *index) gather(r *release) (*gathered, error) {
 func (g *gathered) build() error {
 	r := g.release
 	g.names = manifest.NewNames(r.Namespace, g.isClusterScoped, slices.Concat(r.Manifest, r.Previous))
-	g.Evidence = evidence.Evidence{
+	g.Evidence = facts.Evidence{
 		Action: r.Action, Order: manifest.HelmOrder(), Manifest: g.names.Qualify(r.Manifest), Previous: g.names.Qualify(r.Previous),
 		Claim: r.Claim, Message: r.Message, Undone: r.Undone, Claimed: g.second(r.Changed), Record: new(r.Record),
 		Timeout: cmp.Or(g.Limits.Timeout, r.Timeout, defaultTimeout).Seconds(), Patience: g.Limits.Patience.Seconds(),
@@ -181,7 +181,7 @@ func (g *gathered) noteCrashLoop() {
 			if container.Restarts < restarts || !container.Running || container.Init {
 				continue
 			}
-			own := evidence.Having(history, timeline.Restarted, timeline.Failed, timeline.Completed).Where(func(event timeline.Event) bool {
+			own := facts.Having(history, timeline.Restarted, timeline.Failed, timeline.Completed).Where(func(event timeline.Event) bool {
 				return event.Object == pod.Ref && event.Container == container.Name
 			})
 			if len(own) != 3 {

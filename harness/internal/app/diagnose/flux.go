@@ -17,8 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -40,7 +40,7 @@ func readHelmRelease(object *unstructured.Unstructured) *fluxRelease {
 	f.release = &release{
 		Engine: engine.Flux, Name: shortened(resource.GetReleaseName()), Namespace: resource.GetReleaseNamespace(), Action: result.Install,
 		Began: object.GetCreationTimestamp().Time, Changed: object.GetCreationTimestamp().Time,
-		Record:  evidence.Record{Object: timeline.NewRef(helmReleaseKind.Kind, resource.Name), Namespace: resource.Namespace},
+		Record:  facts.Record{Object: timeline.NewRef(helmReleaseKind.Kind, resource.Name), Namespace: resource.Namespace},
 		storage: cmp.Or(resource.Status.StorageNamespace, resource.GetStorageNamespace()),
 	}
 	if err != nil {
@@ -89,7 +89,7 @@ func (f *fluxRelease) join(stored *storage) {
 		attempt := revisions.latest()
 		if failed := revisions.rolledBack(); failed != nil && f.isRemediated() {
 			attempt = failed
-			f.hold(evidence.RolledBack, revisions.latest().Info.Description)
+			f.hold(facts.RolledBack, revisions.latest().Info.Description)
 		}
 		revisions.describe(f.release, attempt)
 	} else if at := slices.IndexFunc(stored.gaps, func(g gap) bool { return g.Namespace == f.storage }); at >= 0 && !f.Record.Remote {
@@ -101,13 +101,13 @@ func (f *fluxRelease) join(stored *storage) {
 	f.readClaim()
 	f.Timeout = f.timeout()
 	if f.resource.Spec.Suspend {
-		f.hold(evidence.Suspended, "")
+		f.hold(facts.Suspended, "")
 		if f.Claim == "" && f.Record.Revision == 0 {
 			f.Claim = result.Stuck
 		}
 	}
 	if stalled := f.condition(fluxmeta.StalledCondition); stalled.Reason == "RetriesExceeded" || stalled.Reason == "MissingRollbackTarget" {
-		f.hold(evidence.RetriesExhausted, stalled.Message)
+		f.hold(facts.RetriesExhausted, stalled.Message)
 	}
 }
 
@@ -137,7 +137,7 @@ func (f *fluxRelease) readClaim() {
 	case f.isUnread() && !pending:
 		since(metav1.Condition{LastTransitionTime: metav1.NewTime(lastWrite(&f.resource))})
 		f.Message = fmt.Sprintf("helm-controller has not started on generation %d of the HelmRelease", f.resource.Generation)
-		f.hold(evidence.NotReconciled, f.Message)
+		f.hold(facts.NotReconciled, f.Message)
 	case f.resource.DeletionTimestamp != nil:
 		if f.Action != result.Uninstall {
 			f.Action, f.Hooks, f.Began, f.Changed = result.Uninstall, nil, f.resource.DeletionTimestamp.Time, f.resource.DeletionTimestamp.Time
@@ -157,10 +157,10 @@ func (f *fluxRelease) readClaim() {
 		}
 	case ready.Reason == fluxmeta.DependencyNotReadyReason:
 		since(ready)
-		f.hold(evidence.DependencyNotReady, ready.Message)
+		f.hold(facts.DependencyNotReady, ready.Message)
 	case slices.Contains([]string{helmv2.ArtifactFailedReason, "SourceNotReady", "InvalidChartReference", "ValuesError"}, ready.Reason):
 		since(ready)
-		f.hold(evidence.SourceNotReady, ready.Message)
+		f.hold(facts.SourceNotReady, ready.Message)
 		// A source is not ready for a moment whenever its version changes, and for ever if that version does not exist.
 		if ready.Reason == "ValuesError" || ready.Reason == "InvalidChartReference" {
 			f.Claim = result.Failed

@@ -23,8 +23,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -169,7 +169,7 @@ func (s *storage) unclaimed(fluxUnseen bool) (found []*release) {
 		}
 		r := &release{
 			Engine: engine.Helm, Name: key.Name, Namespace: key.Namespace, storage: key.Namespace,
-			Record: evidence.Record{Object: timeline.NewRef("Release", key.Name), Namespace: key.Namespace, ByCommand: true},
+			Record: facts.Record{Object: timeline.NewRef("Release", key.Name), Namespace: key.Namespace, ByCommand: true},
 		}
 		// Helm's own rollback follows the failure at once. One that came later was somebody's decision.
 		const promptly = 5 * time.Second
@@ -177,7 +177,7 @@ func (s *storage) unclaimed(fluxUnseen bool) (found []*release) {
 		if failed := revisions.rolledBack(); failed != nil && attempt.status == helmrelease.StatusDeployed {
 			if r.Undone = attempt.holder.GetCreationTimestamp().Sub(lastWrite(failed.holder)) <= promptly; r.Undone {
 				attempt = failed
-				r.hold(evidence.RolledBack, revisions.latest().Info.Description)
+				r.hold(facts.RolledBack, revisions.latest().Info.Description)
 			}
 		}
 		revisions.describe(r, attempt)

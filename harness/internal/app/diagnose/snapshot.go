@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/result"
@@ -80,10 +80,10 @@ func (s *Snapshot) isClusterScoped(kind schema.GroupKind) bool {
 type release struct {
 	Engine engine.Family `json:"engine"`
 	// Name is Helm's name for it, and Namespace the one that its objects go to.
-	Name      string          `json:"name"`
-	Namespace string          `json:"namespace"`
-	Chart     string          `json:"chart,omitempty"`
-	Record    evidence.Record `json:"record"`
+	Name      string       `json:"name"`
+	Namespace string       `json:"namespace"`
+	Chart     string       `json:"chart,omitempty"`
+	Record    facts.Record `json:"record"`
 
 	Action  result.Action `json:"action"`
 	Claim   result.Claim  `json:"claim,omitempty"`
@@ -123,8 +123,8 @@ type hookRun struct {
 // title is the name of the release's run: that of the object which holds its record.
 func (r *release) title() string { return r.Record.Namespace + "/" + r.Record.Object.Name() }
 
-func (r *release) hold(kind evidence.HoldKind, message string) {
-	r.Record.Holds = append(r.Record.Holds, evidence.Hold{Kind: kind, Message: message})
+func (r *release) hold(kind facts.HoldKind, message string) {
+	r.Record.Holds = append(r.Record.Holds, facts.Hold{Kind: kind, Message: message})
 }
 
 // identities lists the objects that the engine's record names. Those of a kind without namespaces may still have one.

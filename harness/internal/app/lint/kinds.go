@@ -7,8 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 )
 
 // builtInClusterScoped lists the kinds of Kubernetes that have no namespace. Only a cluster's discovery states them.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -45,7 +45,7 @@ func Run(p *script.Script, id engine.ID, cluster chart.Capabilities) Outcome {
 type step struct {
 	result.Step
 	// prediction is put to the rules if asks is set.
-	prediction evidence.Prediction
+	prediction facts.Prediction
 	asks       bool
 	// sources and earlierSources locate the objects of the prediction's Manifest and Previous.
 	sources, earlierSources *chart.SourceMap

@@ -10,13 +10,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
 // leftAfter is what a step leaves in the cluster beside the release's own objects.
-func (w *walk) leftAfter(p evidence.Prediction) manifest.Manifest {
+func (w *walk) leftAfter(p facts.Prediction) manifest.Manifest {
 	ran := p.Where(func(o manifest.Object) bool { return p.Order.Phase(o, p.Action) != manifest.Never })
 	dropped := w.without(p.Previous, p.Where(func(o manifest.Object) bool { return !p.Order.IsHook(o) }))
 	if p.Action == result.Uninstall {

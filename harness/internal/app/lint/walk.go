@@ -3,9 +3,9 @@ package lint
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -22,7 +22,7 @@ type walk struct {
 
 	// history holds the revisions of the release. It is empty while there is none.
 	history []revision
-	// supplied and leftovers are as in evidence.Prediction.
+	// supplied and leftovers are as in facts.Prediction.
 	supplied, leftovers manifest.Manifest
 	// assumedAPIs are those without which the chart does not render. Its user is meant to supply them.
 	assumedAPIs []string
@@ -52,9 +52,9 @@ func (w *walk) take(index int) step {
 	id := planned.EngineOr(w.engine)
 	semantics := registry.SemanticsOf(id, planned.Release)
 	s := step{Step: result.Step{Action: planned.Action, Status: result.Linted}}
-	var interruption *evidence.Interruption
+	var interruption *facts.Interruption
 	if planned.Action == result.Interrupt {
-		if interruption = (&evidence.Interruption{OfInstall: planned.Revision == 1}); interruption.OfInstall {
+		if interruption = (&facts.Interruption{OfInstall: planned.Revision == 1}); interruption.OfInstall {
 			planned.Action = result.Install
 		}
 	}
@@ -83,8 +83,8 @@ func (w *walk) take(index int) step {
 	}
 	before := w.latest()
 	s.sources, s.earlierSources = before.sources, before.sources
-	s.prediction = evidence.Prediction{
-		Evidence: evidence.Evidence{
+	s.prediction = facts.Prediction{
+		Evidence: facts.Evidence{
 			Action: planned.Action, Order: semantics.Order, Manifest: before.objects,
 			StandIn: w.script.StandIn, Unready: w.script.Unready, Timeout: planned.Timeout.Seconds(),
 			HandOver: w.script.HandOver(w.engine, index, w.namespace, w.capabilities), Interruption: interruption,

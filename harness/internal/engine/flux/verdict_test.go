@@ -11,8 +11,8 @@ import (
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/yaml"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/facts/recording"
 	"github.com/seatrial/seatrial/harness/result"
 )
 

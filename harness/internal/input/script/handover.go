@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -27,7 +27,7 @@ func CheckHandOver(from, to engine.ID, action result.Action) error {
 }
 
 // HandOver is what can be known beforehand of a step of a release that has changed engine. It is nil for every other step.
-func (p *Script) HandOver(own engine.ID, index int, namespace string, cluster chart.Capabilities) *evidence.HandOver {
+func (p *Script) HandOver(own engine.ID, index int, namespace string, cluster chart.Capabilities) *facts.HandOver {
 	step := p.Steps[index]
 	if !step.Action.ByEngine() || step.Action == result.Install {
 		return nil
@@ -38,7 +38,7 @@ func (p *Script) HandOver(own engine.ID, index int, namespace string, cluster ch
 		return nil
 	}
 	from := earlier[at].EngineOr(own)
-	h := &evidence.HandOver{From: from.String(), To: to.String(), Now: at == 0, Manager: fieldManager(to)}
+	h := &facts.HandOver{From: from.String(), To: to.String(), Now: at == 0, Manager: fieldManager(to)}
 	for _, s := range earlier[at:] {
 		if id := s.EngineOr(own); !id.Equal(to) && !slices.Contains(h.FormerManagers, fieldManager(id)) {
 			h.FormerManagers = append(h.FormerManagers, fieldManager(id))

@@ -7,8 +7,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/result"
@@ -16,7 +16,7 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func handOver(p *script.Script, own string, index int) *evidence.HandOver {
+func handOver(p *script.Script, own string, index int) *facts.HandOver {
 	id := engine.ParseID(own)
 	return p.On(id).HandOver(id, index, "ns", chart.Capabilities{Kubernetes: "1.34.0"})
 }
@@ -35,7 +35,7 @@ func TestOnlyHelmTakesAStoredReleaseOverWithoutDeploying(t *testing.T) {
 }
 
 func TestWhatIsLostDependsOnBothEngines(t *testing.T) {
-	for engines, want := range map[[2]string]evidence.HandOver{
+	for engines, want := range map[[2]string]facts.HandOver{
 		{"helm3", "helm4"}:    {},
 		{"helm3", "flux"}:     {},
 		{"helm4", "flux"}:     {KeepsFields: true},
@@ -61,7 +61,7 @@ func TestAHandOverLastsUntilTheUninstall(t *testing.T) {
 
 func TestAnEnginesChangeToAPodIsToldFromTheCharts(t *testing.T) {
 	const annotations = "spec.template.metadata.annotations."
-	change := func(name string, values scenario.Values, own, version string) map[timeline.Ref]evidence.TemplateChange {
+	change := func(name string, values scenario.Values, own, version string) map[timeline.Ref]facts.TemplateChange {
 		p, err := script.New(script.Files{Scenario: &scenario.Scenario{
 			File: "s.yaml", FS: os.DirFS("../../../../charts"), Chart: name, Values: values,
 			Steps: []scenario.Step{{Install: &scenario.Deploy{}, Engine: "helm3"}, {Upgrade: &scenario.Deploy{Version: version}}},

@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -15,7 +15,7 @@ import (
 
 // templateChanges tells what a change of engine does to each pod template apart from what a change of chart does.
 // It is nil if a chart does not render without a cluster.
-func templateChanges(standing, wanted chart.Release, former, next manifest.Semantics, cluster chart.Capabilities) map[timeline.Ref]evidence.TemplateChange {
+func templateChanges(standing, wanted chart.Release, former, next manifest.Semantics, cluster chart.Capabilities) map[timeline.Ref]facts.TemplateChange {
 	deployed, err := renderAs(former, standing, cluster, 0)
 	if err != nil {
 		return nil
@@ -29,10 +29,10 @@ func templateChanges(standing, wanted chart.Release, former, next manifest.Seman
 	if errors.Join(redeployErr, upgradeErr, moveErr) != nil {
 		return nil
 	}
-	changes := map[timeline.Ref]evidence.TemplateChange{}
+	changes := map[timeline.Ref]facts.TemplateChange{}
 	for _, workload := range deployed {
 		if manifest.IsWorkload(workload.Ref) && len(templateDifferences(workload, redeployed)) == 0 {
-			changes[workload.Ref] = evidence.TemplateChange{ByChart: len(templateDifferences(workload, upgraded)) > 0, ByEngine: templateDifferences(workload, moved)}
+			changes[workload.Ref] = facts.TemplateChange{ByChart: len(templateDifferences(workload, upgraded)) > 0, ByEngine: templateDifferences(workload, moved)}
 		}
 	}
 	return changes

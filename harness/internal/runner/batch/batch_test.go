@@ -11,10 +11,10 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/enginetest"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
+	"github.com/seatrial/seatrial/harness/internal/facts/recording"
 	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
 	"github.com/seatrial/seatrial/harness/result"
 )

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
+	"github.com/seatrial/seatrial/harness/internal/facts/recording"
 	"github.com/seatrial/seatrial/harness/internal/runner/expect"
 	"github.com/seatrial/seatrial/harness/result"
 )

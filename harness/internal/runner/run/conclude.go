@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -43,7 +43,7 @@ func (r *Run) Conclude(failure error) []result.Step {
 	return steps
 }
 
-func judged(raw evidence.Evidence) result.Step {
+func judged(raw facts.Evidence) result.Step {
 	step := result.Step{
 		Action: raw.Action, Status: result.Judged, Claim: raw.Claim, StuckBy: raw.StuckBy, Reality: analysis.Reality(raw), Recheck: analysis.Recheck(raw),
 		Seconds: math.Round((raw.Claimed-raw.Began)*10) / 10, Message: strings.Join(append([]string{raw.Message}, raw.Warnings...), "\n"),

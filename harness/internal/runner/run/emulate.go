@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 )
 
 // watch reads the recording, and then emulates the controllers that the cluster lacks.

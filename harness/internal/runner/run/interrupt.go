@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -46,7 +46,7 @@ func (s *stepRunner) interrupt(ctx context.Context) (engine.Outcome, error) {
 		return s.tryAgain(ctx, s.request(first), s.evidence.Action)
 	}
 
-	s.evidence.Interruption = &evidence.Interruption{OfInstall: first == result.Install}
+	s.evidence.Interruption = &facts.Interruption{OfInstall: first == result.Install}
 	if err := s.removeGate(ctx); err != nil {
 		return outcome, err
 	}
@@ -109,7 +109,7 @@ func (s *stepRunner) tryAgain(ctx context.Context, request engine.Request, as re
 }
 
 // free carries out the command that release-pending gives.
-func (s *stepRunner) free(ctx context.Context, pending evidence.Pending) error {
+func (s *stepRunner) free(ctx context.Context, pending facts.Pending) error {
 	request := s.request(result.Uninstall)
 	if request.RollbackTo = pending.RollbackTo(); request.RollbackTo > 0 {
 		request.Action, request.Release = result.Rollback, s.Script.ReleaseOf(s.Script.Before(s.index), s.Namespace)

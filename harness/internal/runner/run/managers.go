@@ -14,8 +14,8 @@ import (
 	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -48,7 +48,7 @@ func (s *stepRunner) readManagersOf(ctx context.Context, before, object manifest
 	if err != nil {
 		return err
 	}
-	holder := evidence.Holder{Object: object.Ref, Resource: resource.GroupResource().String()}
+	holder := facts.Holder{Object: object.Ref, Resource: resource.GroupResource().String()}
 	if resource.Namespaced {
 		holder.Namespace = s.namespaceOf(object.Ref)
 	}
@@ -65,7 +65,7 @@ func (s *stepRunner) readManagersOf(ctx context.Context, before, object manifest
 }
 
 // noteManagers adds to h what the former managers hold of one object. Each dropped field is told once, under the first that holds it.
-func noteManagers(h *evidence.HandOver, holder evidence.Holder, entries []metav1.ManagedFieldsEntry, dropped []manifest.Dropped) {
+func noteManagers(h *facts.HandOver, holder facts.Holder, entries []metav1.ManagedFieldsEntry, dropped []manifest.Dropped) {
 	applied := slices.IndexFunc(entries, func(entry metav1.ManagedFieldsEntry) bool {
 		return entry.Manager == h.Manager && entry.Operation == metav1.ManagedFieldsOperationApply && entry.FieldsV1 != nil
 	})
@@ -78,7 +78,7 @@ func noteManagers(h *evidence.HandOver, holder evidence.Holder, entries []metav1
 		if h.Now && !isShared && applied >= 0 && overlap(entry.FieldsV1.GetRawBytes(), entries[applied].FieldsV1.GetRawBytes()) {
 			h.Shared, isShared = append(h.Shared, holder), true
 		}
-		kept := evidence.KeptFields{Holder: holder}
+		kept := facts.KeptFields{Holder: holder}
 		dropped = slices.DeleteFunc(dropped, func(field manifest.Dropped) bool {
 			held := field.IsIn(entry.FieldsV1.GetRawBytes())
 			if held {

@@ -6,7 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
@@ -29,16 +29,16 @@ func TestOnlyAFormerEnginesManagerIsToldOf(t *testing.T) {
 		"an operator":             {entries: []metav1.ManagedFieldsEntry{entry("helm-controller", apply, stays), entry("operator", apply, both)}},
 		"two entries of one name": {entries: []metav1.ManagedFieldsEntry{entry("helm-controller", apply, stays), entry("helm", apply, both), entry("helm", update, both)}, shared: 1, kept: 1},
 	} {
-		g, h := NewWithT(t), &evidence.HandOver{Now: !c.later, Manager: "helm-controller", FormerManagers: []string{"helm"}}
-		noteManagers(h, evidence.Holder{Object: "ConfigMap/settings"}, c.entries, manifest.StillStored(before, after, before))
-		helm := evidence.Holder{Object: "ConfigMap/settings", Manager: "helm", Entry: 1}
+		g, h := NewWithT(t), &facts.HandOver{Now: !c.later, Manager: "helm-controller", FormerManagers: []string{"helm"}}
+		noteManagers(h, facts.Holder{Object: "ConfigMap/settings"}, c.entries, manifest.StillStored(before, after, before))
+		helm := facts.Holder{Object: "ConfigMap/settings", Manager: "helm", Entry: 1}
 		g.Expect(h.Shared).To(HaveLen(c.shared), name)
 		g.Expect(h.Kept).To(HaveLen(c.kept), name)
 		for _, holder := range h.Shared {
 			g.Expect(holder).To(Equal(helm), name)
 		}
 		for _, kept := range h.Kept {
-			g.Expect(kept).To(Equal(evidence.KeptFields{Holder: helm, Paths: []string{"data.goes"}, Pointers: []string{"/data/goes"}}), name)
+			g.Expect(kept).To(Equal(facts.KeptFields{Holder: helm, Paths: []string{"data.goes"}, Pointers: []string{"/data/goes"}}), name)
 		}
 	}
 }

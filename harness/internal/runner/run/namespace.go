@@ -13,8 +13,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -91,7 +91,7 @@ func (r *Run) createNamespace(ctx context.Context, name string) error {
 // A finalizer comes from the chart, from a pod that has been given rights, or from the operator of a custom resource.
 func (r *Run) GoesUnattended() bool {
 	mayFinalize := func(o manifest.Object) bool {
-		return strings.HasSuffix(o.Ref.Kind(), "RoleBinding") || evidence.IsCustom(o) || hasCustomFinalizers(o)
+		return strings.HasSuffix(o.Ref.Kind(), "RoleBinding") || facts.IsCustom(o) || hasCustomFinalizers(o)
 	}
 	return !r.Cluster.Existing && !r.Footprint.Alone && !r.Footprint.Lingers() && !slices.ContainsFunc(r.everyObject(), mayFinalize)
 }

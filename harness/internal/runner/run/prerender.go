@@ -7,11 +7,11 @@ import (
 
 	"helm.sh/helm/v3/pkg/releaseutil"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 )
 

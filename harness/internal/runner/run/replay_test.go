@@ -11,7 +11,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/recording"
+	"github.com/seatrial/seatrial/harness/internal/facts/recording"
 	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/runner/expect"

@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
@@ -32,9 +32,9 @@ func (r *Run) deleteRevisions(ctx context.Context) error {
 }
 
 // pendingRevision is nil unless the latest revision is pending.
-func (r *Run) pendingRevision(ctx context.Context) (*evidence.Pending, error) {
+func (r *Run) pendingRevision(ctx context.Context) (*facts.Pending, error) {
 	stored, err := r.revisions(ctx)
-	latest := evidence.Pending{Release: r.Script.Release, Namespace: r.Namespace}
+	latest := facts.Pending{Release: r.Script.Release, Namespace: r.Namespace}
 	for _, secret := range stored {
 		revision, _ := strconv.Atoi(secret.Labels["version"])
 		if revision > latest.Revision {

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/env/admission"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -84,7 +84,7 @@ type Step struct {
 	// Skipped says why it was left out.
 	Skipped  string
 	Outcome  engine.Outcome
-	Evidence evidence.Evidence
+	Evidence facts.Evidence
 	// Tries holds the events of the tries before the one that Evidence is of, and Began is when the first began.
 	Tries timeline.Timeline
 	Began float64

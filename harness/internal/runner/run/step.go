@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe"
@@ -27,7 +27,7 @@ type stepRunner struct {
 	*Run
 	index    int
 	step     script.Step
-	evidence evidence.Evidence
+	evidence facts.Evidence
 	// hasManifest marks evidence that holds the engine's own manifest, and not our rendering.
 	hasManifest     bool
 	lastHealthCheck time.Time
@@ -110,7 +110,7 @@ func (s *stepRunner) carryOut(ctx context.Context) (outcome engine.Outcome, err 
 
 func (r *Run) begin(index int) *stepRunner {
 	step := r.Script.Steps[index]
-	s := &stepRunner{Run: r, index: index, step: step, lastHealthCheck: time.Now(), pending: slices.Clone(step.During), evidence: evidence.Evidence{
+	s := &stepRunner{Run: r, index: index, step: step, lastHealthCheck: time.Now(), pending: slices.Clone(step.During), evidence: facts.Evidence{
 		Action: step.Action, Order: r.engine(r.holder).Traits().Order,
 		Began: r.recorder.Now(), Timeout: step.Timeout.Seconds(), Patience: step.Patience.Seconds(), Patient: r.Patient,
 		StandIn: r.Script.StandIn, Unready: r.Script.Unready, ExternalWriters: r.Cluster.Existing || len(step.During) > 0,
@@ -137,7 +137,7 @@ func (r *Run) begin(index int) *stepRunner {
 }
 
 // decide asks the analysis, and believes an answer only if it stands once the recorder has caught up with the cluster.
-func decide[Answer ~string](ctx context.Context, s *stepRunner, ask func(evidence.Evidence) Answer) (Answer, error) {
+func decide[Answer ~string](ctx context.Context, s *stepRunner, ask func(facts.Evidence) Answer) (Answer, error) {
 	if ask(s.evidence) == "" {
 		return "", nil
 	}

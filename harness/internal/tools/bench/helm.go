@@ -6,8 +6,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/command"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -54,7 +54,7 @@ func settling(step result.Step) float64 {
 			claimed = event.Seconds
 		}
 	}
-	return max(0, stirred+evidence.Settle-claimed)
+	return max(0, stirred+facts.Settle-claimed)
 }
 
 // toFirstStep goes by the time that Helm itself stores with the release. It leaves a kept cluster.

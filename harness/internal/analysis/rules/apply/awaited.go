@@ -1,17 +1,17 @@
 package apply
 
 import (
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // awaiting builds a rule's Find, for objects whose status is still waiting for something.
 // Such an object explains a hang only if a pod needs it, or if the engine is still waiting though every pod is ready.
-func awaiting(what state.Awaited, explain func(evidence.Evidence, state.Object, rules.Finding) rules.Finding) func(evidence.Evidence) []rules.Finding {
-	return func(e evidence.Evidence) []rules.Finding {
+func awaiting(what state.Awaited, explain func(facts.Evidence, state.Object, rules.Finding) rules.Finding) func(facts.Evidence) []rules.Finding {
+	return func(e facts.Evidence) []rules.Finding {
 		if e.Action == result.Uninstall {
 			return nil
 		}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -23,7 +23,7 @@ func crdInSameRelease() rules.Rule {
 		Engines: "Helm and Flux, which look up every kind in templates/ before they create anything. Argo CD applies the CRD first, and fails only now and then, when the API server is slow to serve it.",
 		Fix: "install the CRD from a chart of its own, or move it to crds/. If a release already has it in templates/, " +
 			"first add helm.sh/resource-policy: keep, or the move deletes the CRD and all its resources.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if e.Claim != result.Failed || !unknownKind.MatchString(e.Message) && !strings.Contains(e.Message, notEstablished) {
 				return nil
 			}
@@ -44,7 +44,7 @@ func crdInSameRelease() rules.Rule {
 	}
 }
 
-func foreseeEarlyResources(p evidence.Prediction) (found []rules.Finding) {
+func foreseeEarlyResources(p facts.Prediction) (found []rules.Finding) {
 	if !p.Deploys() || p.Order.ByWave { // a sync puts a CRD ahead of whatever needs it
 		return nil
 	}
@@ -71,15 +71,15 @@ func foreseeEarlyResources(p evidence.Prediction) (found []rules.Finding) {
 }
 
 // wasUnknown reports whether the engine missed this object's kind, and in a version that the chart does define.
-func wasUnknown(e evidence.Evidence, o, crd manifest.Object) bool {
+func wasUnknown(e facts.Evidence, o, crd manifest.Object) bool {
 	kind := o.Body.GroupVersionKind()
 	missed := regexp.MustCompile(fmt.Sprintf(`for kind \\?"%[2]s\\?"|could not find %[1]s/%[2]s for`, regexp.QuoteMeta(kind.Group), regexp.QuoteMeta(kind.Kind)))
 	named := missed.MatchString(e.Message) || slices.Contains(e.NamedIn(e.Message), o.Ref) || strings.Contains(e.Message, crd.Ref.Name()+": "+notEstablished)
 	return named && isUnwritten(e, o.Ref) && slices.Contains(e.Manifest.APIVersions(), o.Body.GetAPIVersion()+"/"+kind.Kind)
 }
 
-func explainEarlyResource(e evidence.Evidence, f rules.Finding, resource, crd manifest.Object, crdFirst bool) rules.Finding {
-	f = f.Say("%s needs %s, which is part of the same release.", evidence.At(resource), evidence.At(crd))
+func explainEarlyResource(e facts.Evidence, f rules.Finding, resource, crd manifest.Object, crdFirst bool) rules.Finding {
+	f = f.Say("%s needs %s, which is part of the same release.", facts.At(resource), facts.At(crd))
 	switch {
 	case e.Order.ByWave:
 		return f.Say("The API server did not serve that kind yet when the sync needed it.").

@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
@@ -47,7 +47,7 @@ var defaults = map[string][]string{
 }
 
 // immutableChanges lists the paths of an update that the API server would refuse.
-func immutableChanges(p evidence.Prediction, u evidence.Update) []string {
+func immutableChanges(p facts.Prediction, u facts.Update) []string {
 	if u.New.Body == nil {
 		return nil
 	}
@@ -65,7 +65,7 @@ func immutableChanges(p evidence.Prediction, u evidence.Update) []string {
 }
 
 // storedAlike reports whether two spellings of a field come to the same once the API server has stored them.
-func storedAlike(path string, u evidence.Update) bool {
+func storedAlike(path string, u facts.Update) bool {
 	before, after := valueAt(u.Old, path), valueAt(u.New, path)
 	switch {
 	case before == after:
@@ -92,7 +92,7 @@ func compareQuantities(a, b string) (comparison int, ok bool) {
 }
 
 // mayYetChange holds for the exceptions, and where only the cluster knows the value that it gave to an unset field.
-func mayYetChange(path string, u evidence.Update) bool {
+func mayYetChange(path string, u facts.Update) bool {
 	before, after := valueAt(u.Old, path), valueAt(u.New, path)
 	switch u.New.Ref.Kind() {
 	case "Job":

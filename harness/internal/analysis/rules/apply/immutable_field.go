@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -24,7 +24,7 @@ func immutableField() rules.Rule {
 		Engines: "All. A Job that is named after .Release.Revision fails only under Argo CD, where that name never changes. " +
 			"Argo CD replaces a binding whose roleRef has changed, but not under server-side apply from 3.3.13, 3.4.5 and 3.5.",
 		Fix: "keep that field the same between releases, or give the object a new name when it changes.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var objects []timeline.Ref
 			refused := map[timeline.Ref][]fieldError{}
 			for _, err := range fieldErrors(e) {
@@ -38,7 +38,7 @@ func immutableField() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			for _, u := range p.Updates() {
 				if f, refused := foreseeImmutable(p, u); refused {
 					found = append(found, f)
@@ -49,7 +49,7 @@ func immutableField() rules.Rule {
 	}
 }
 
-func foreseeImmutable(p evidence.Prediction, u evidence.Update) (rules.Finding, bool) {
+func foreseeImmutable(p facts.Prediction, u facts.Update) (rules.Finding, bool) {
 	object, ttl := u.New, u.Old.Fields["spec.ttlSecondsAfterFinished"]
 	isJob := object.Ref.Kind() == "Job"
 	switch {
@@ -68,16 +68,16 @@ func foreseeImmutable(p evidence.Prediction, u evidence.Update) (rules.Finding, 
 	}
 	if object.Ref.Kind() == "PersistentVolumeClaim" && p.Semantics.Replaces && object.Fields["spec.volumeName"] == "" {
 		return rules.About(object.Ref).WithFix("deploy without force, or without Argo CD's Replace=true.").
-			Say("This engine replaces %s whole. Once the claim is bound, that would clear its spec.volumeName, which Kubernetes does not allow.", evidence.At(object)).Unsettled(), true
+			Say("This engine replaces %s whole. Once the claim is bound, that would clear its spec.volumeName, which Kubernetes does not allow.", facts.At(object)).Unsettled(), true
 	}
 	// Nothing has changed yet, but a Job's next image is sure to come.
 	isTrap := isJob && p.SameChart && p.Action == result.Upgrade && !expires && !object.NamedByRevision && !changingName.MatchString(object.Ref.Name())
 	return rules.About(object.Ref).At(object.Ref, "metadata.name").As(result.Warning).WithFix(renameJob).
-		Say("%s is a plain Job with a fixed name. A Job's pod template cannot change, so the first upgrade that gives it another image or setting will fail.", evidence.At(object)), isTrap
+		Say("%s is a plain Job with a fixed name. A Job's pod template cannot change, so the first upgrade that gives it another image or setting will fail.", facts.At(object)), isTrap
 }
 
 // reconcilesRBAC holds where a sync runs kubectl auth reconcile, which deletes a binding whose role has changed and creates it again.
-func reconcilesRBAC(p evidence.Prediction, binding manifest.Object) bool {
+func reconcilesRBAC(p facts.Prediction, binding manifest.Object) bool {
 	return p.Order.Syncs && (p.Semantics.AlwaysReconcilesRBAC || !p.AppliesOnServer(binding) && !p.Replaces(binding))
 }
 
@@ -86,7 +86,7 @@ var changingName = regexp.MustCompile(`[-.]([0-9a-f]{6,}([-.]|$)|v?\d+[-.]\d+|[a
 
 const renameJob = "name the Job after a hash of its inputs, or make it a hook."
 
-func explainImmutable(e evidence.Evidence, ref timeline.Ref, errs []fieldError) rules.Finding {
+func explainImmutable(e facts.Evidence, ref timeline.Ref, errs []fieldError) rules.Finding {
 	f := rules.About(ref)
 	var paths []string
 	for _, err := range errs {
@@ -102,7 +102,7 @@ func explainImmutable(e evidence.Evidence, ref timeline.Ref, errs []fieldError) 
 
 func sayingImmutable(f rules.Finding, action result.Action, object manifest.Object, paths []string) rules.Finding {
 	ref := object.Ref
-	f = f.At(ref, paths[0]).Say("This %s changes %s of %s, which Kubernetes does not allow.", action, rules.Few(paths), evidence.At(object))
+	f = f.At(ref, paths[0]).Say("This %s changes %s of %s, which Kubernetes does not allow.", action, rules.Few(paths), facts.At(object))
 	changes := func(field string) bool {
 		return slices.ContainsFunc(paths, func(path string) bool { return isWithin(path, field) })
 	}
@@ -123,7 +123,7 @@ func sayingImmutable(f rules.Finding, action result.Action, object manifest.Obje
 }
 
 // pathsBehind narrows the field that the API server names, often just "spec", to the paths in it that the step changes.
-func pathsBehind(e evidence.Evidence, err fieldError) []string {
+func pathsBehind(e facts.Evidence, err fieldError) []string {
 	paths := slices.DeleteFunc(changedPaths(e, err.object), func(path string) bool { return !isWithin(path, err.field) || mayChange(err, path) })
 	if len(paths) == 0 {
 		return []string{err.field}
@@ -141,7 +141,7 @@ func withoutEntryNames(paths []string) []string {
 
 // changedPaths prefers a comparison with the live object, since the previous manifest may have been refused too,
 // or may have left a field to its default. Only the previous manifest shows what was removed.
-func changedPaths(e evidence.Evidence, ref timeline.Ref) []string {
+func changedPaths(e facts.Evidence, ref timeline.Ref) []string {
 	paths := slices.Clone(e.Drifted[ref])
 	current, _ := e.Manifest.Find(ref)
 	previous, known := e.Previous.Find(ref)

@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -22,7 +22,7 @@ func invalidLabel() rules.Rule {
 		Cause:   "A label's value is too long, or has a character that labels may not have. Most often it is the + of a chart version with build metadata.",
 		Engines: "All. Flux itself adds a + and a digest to the version of a chart from an OCIRepository, or with reconcileStrategy: Revision.",
 		Fix:     `use only letters, digits, "-", "_" and ".", with a letter or a digit at each end. Put any other text in an annotation.`,
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var refused mistakes[string]
 			values, errs := map[string]string{}, fieldErrors(e)
 			for _, object := range e.Manifest {
@@ -36,7 +36,7 @@ func invalidLabel() rules.Rule {
 				return explainLabel(quotingLabelRefusal(f, errs, values[key]), first, manifest.Label{Key: key, Value: values[key]})
 			}), findLongSetNames(e)...)
 		},
-		Predict: func(p evidence.Prediction) []rules.Finding {
+		Predict: func(p facts.Prediction) []rules.Finding {
 			invalid, firsts := invalidLabels(p.Applied())
 			found := invalid.findings(func(f rules.Finding, key string, first manifest.Object) rules.Finding {
 				return explainLabel(f, first, firsts[key])
@@ -67,14 +67,14 @@ func invalidLabels(objects manifest.Manifest) (invalid *mistakes[string], firsts
 }
 
 // plusInVersion warns of labels that are valid only until the chart's version has a +.
-func plusInVersion(p evidence.Prediction) []rules.Finding {
+func plusInVersion(p facts.Prediction) []rules.Finding {
 	invalid, firsts := invalidLabels(slices.DeleteFunc(slices.Clone(p.WithBuildMetadata), manifest.Object.IsTest))
 	return invalid.findings(func(f rules.Finding, key string, first manifest.Object) rules.Finding {
 		fault := "does not replace a +"
 		if !strings.Contains(firsts[key].Value, "+") {
 			fault = "does not cut it to a valid length"
 		}
-		return f.As(result.Warning).WithFix("%s", replacePlus).Say("%s copies the chart's version into the label %s, and %s.", evidence.At(first), key, fault).
+		return f.As(result.Warning).WithFix("%s", replacePlus).Say("%s copies the chart's version into the label %s, and %s.", facts.At(first), key, fault).
 			Say("Flux adds a + and a digest to the version of a chart from an OCIRepository. The API server would then refuse the label.")
 	})
 }
@@ -105,7 +105,7 @@ func quotingLabelRefusal(f rules.Finding, errs []fieldError, value string) rules
 }
 
 func explainLabel(f rules.Finding, object manifest.Object, label manifest.Label) rules.Finding {
-	switch subject := "The label " + label.Key + " of " + evidence.At(object); {
+	switch subject := "The label " + label.Key + " of " + facts.At(object); {
 	case strings.Contains(label.Value, "+"):
 		return f.Say("%s has a + in its value, which the API server refuses.", subject).
 			Say("A chart's version has a + if it carries build metadata, and Flux adds one to a chart from an OCIRepository.").WithFix("%s", replacePlus)
@@ -122,7 +122,7 @@ func explainLabel(f rules.Finding, object manifest.Object, label manifest.Label)
 // longestSetName leaves room in the label controller-revision-hash for a "-" and a hash, which nearly always has 8 to 10 characters.
 const longestSetName = validation.LabelValueMaxLength - 11
 
-func findLongSetNames(e evidence.Evidence) (found []rules.Finding) {
+func findLongSetNames(e facts.Evidence) (found []rules.Finding) {
 	for _, a := range attempts(e) {
 		set, _ := e.Manifest.Find(a.owner)
 		if set.Ref.Kind() == "StatefulSet" && len(set.Ref.Name()) > longestSetName && strings.Contains(a.message, "must be no more than 63") {
@@ -132,7 +132,7 @@ func findLongSetNames(e evidence.Evidence) (found []rules.Finding) {
 	return found
 }
 
-func foreseeLongSetNames(p evidence.Prediction) (found []rules.Finding) {
+func foreseeLongSetNames(p facts.Prediction) (found []rules.Finding) {
 	for _, set := range p.Applied() {
 		// The API server refuses a still longer name itself.
 		switch length := len(set.Ref.Name()); {
@@ -148,6 +148,6 @@ func foreseeLongSetNames(p evidence.Prediction) (found []rules.Finding) {
 
 func explainLongSetName(set manifest.Object) rules.Finding {
 	return rules.About(set.Ref).At(set.Ref, "metadata.name").WithFix(`pipe the whole name through trunc %d | trimSuffix "-".`, longestSetName).
-		Say("%s cannot create a pod, because its name has %d characters.", evidence.At(set), len(set.Ref.Name())).
+		Say("%s cannot create a pod, because its name has %d characters.", facts.At(set), len(set.Ref.Name())).
 		Say("Each pod gets that name and a hash as the label controller-revision-hash, which may have only %d.", validation.LabelValueMaxLength)
 }

@@ -3,8 +3,8 @@ package apply
 import (
 	"regexp"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -24,7 +24,7 @@ func invalidManifest() rules.Rule {
 		Cause:   "The chart does not render, or renders an object that the engine or the API server refuses.",
 		Engines: "All, but some are stricter. Helm 4 and Flux use server-side apply, which refuses unknown fields and repeated list entries. Flux also refuses a repeated key.",
 		Fix:     "correct the error that the engine's message describes.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if e.Claim != result.Failed || !invalid.MatchString(e.Message) || immutable.MatchString(e.Message) || lacksCRD(e) {
 				return nil
 			}
@@ -46,7 +46,7 @@ func invalidManifest() rules.Rule {
 			}
 			return []rules.Finding{rules.About(named...).Say("%s was refused as invalid.", e.At(named[0])).Quoting(e.Message)}
 		},
-		Predict: func(p evidence.Prediction) []rules.Finding {
+		Predict: func(p facts.Prediction) []rules.Finding {
 			refused, _ := foreseenIssues(p)
 			return refused.findings(func(f rules.Finding, issue manifest.Issue, first manifest.Object) rules.Finding {
 				switch f = sayingIssue(f, first, issue); issue.RefusedBy {
@@ -61,7 +61,7 @@ func invalidManifest() rules.Rule {
 	}
 }
 
-func explainIssues(e evidence.Evidence, object manifest.Object) []rules.Finding {
+func explainIssues(e facts.Evidence, object manifest.Object) []rules.Finding {
 	var found []rules.Finding
 	for _, issue := range object.Issues {
 		if regexp.MustCompile(issue.Refusal).MatchString(e.Message) {

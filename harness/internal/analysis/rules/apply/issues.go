@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -17,11 +17,11 @@ import (
 const largestRequest = 3 << 20
 
 func sayingIssue(f rules.Finding, object manifest.Object, issue manifest.Issue) rules.Finding {
-	return f.Say("%s %s.", evidence.At(object), issue.Problem).WithFix("%s", issue.Fix)
+	return f.Say("%s %s.", facts.At(object), issue.Problem).WithFix("%s", issue.Fix)
 }
 
 // foreseenIssues gathers the issues that a step would meet, by whether its engine would refuse them.
-func foreseenIssues(p evidence.Prediction) (refused, tolerated *mistakes[manifest.Issue]) {
+func foreseenIssues(p facts.Prediction) (refused, tolerated *mistakes[manifest.Issue]) {
 	refused, tolerated = new(mistakes[manifest.Issue]), new(mistakes[manifest.Issue])
 	note := func(object manifest.Object, issue manifest.Issue, refuses bool) {
 		key := manifest.Issue{Problem: issue.Problem, Fix: issue.Fix, Passing: issue.Passing, RefusedBy: issue.RefusedBy}
@@ -87,7 +87,7 @@ func foreseenIssues(p evidence.Prediction) (refused, tolerated *mistakes[manifes
 }
 
 // renderedTwice lists the ordinary objects that would overwrite another. With a hook, that is hook-shares-name.
-func renderedTwice(p evidence.Prediction, objects manifest.Manifest) (twins []evidence.Update) {
+func renderedTwice(p facts.Prediction, objects manifest.Manifest) (twins []facts.Update) {
 	type identity struct {
 		ref              timeline.Ref
 		group, namespace string
@@ -99,7 +99,7 @@ func renderedTwice(p evidence.Prediction, objects manifest.Manifest) (twins []ev
 		}
 		id := identity{object.Ref, object.Body.GroupVersionKind().Group, cmp.Or(object.Body.GetNamespace(), p.Namespace)}
 		if earlier, taken := first[id]; taken {
-			twins = append(twins, evidence.Update{Old: earlier, New: object})
+			twins = append(twins, facts.Update{Old: earlier, New: object})
 		} else {
 			first[id] = object
 		}
@@ -127,7 +127,7 @@ func unservedKind(object manifest.Object, cluster *version.Version) (manifest.Is
 }
 
 // keepsRollingUpdate holds if a change to the strategy Recreate leaves the defaults of rollingUpdate, which no field manager owns, in the object.
-func keepsRollingUpdate(p evidence.Prediction, u evidence.Update) bool {
+func keepsRollingUpdate(p facts.Prediction, u facts.Update) bool {
 	const strategy = "spec.strategy."
 	owned := u.Old.Fields[strategy+"rollingUpdate.maxSurge"] != "" || u.Old.Fields[strategy+"rollingUpdate.maxUnavailable"] != ""
 	return u.New.Ref.Kind() == "Deployment" && u.New.Fields[strategy+"type"] == "Recreate" && u.Old.Fields[strategy+"type"] != "Recreate" &&

@@ -4,9 +4,9 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -18,7 +18,7 @@ func missingCRD() rules.Rule {
 		Cause:   "The chart has a custom resource whose CRD is neither in the chart nor in the cluster.",
 		Engines: "All.",
 		Fix:     "install the CRD first. For check, add prerequisites: [{files: [crds.yaml]}] to a rule in .seatrial.yaml. In a scenario, use an apply step.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !lacksCRD(e) {
 				return nil
 			}
@@ -28,7 +28,7 @@ func missingCRD() rules.Rule {
 			}
 			return []rules.Finding{f.Quoting(e.Message).Say("Neither the cluster nor the chart has a CRD for %s, so %s cannot be created.", rules.List(kinds), e.At(f.Objects[0]))}
 		},
-		Predict: func(p evidence.Prediction) []rules.Finding {
+		Predict: func(p facts.Prediction) []rules.Finding {
 			if len(p.Unserved) == 0 || !p.Deploys() {
 				return nil
 			}
@@ -53,6 +53,6 @@ func aboutUnserved(all []state.Unserved) (f rules.Finding, kinds []string) {
 	return f, kinds
 }
 
-func lacksCRD(e evidence.Evidence) bool {
+func lacksCRD(e facts.Evidence) bool {
 	return e.Claim == result.Failed && len(e.Unserved) > 0 && unknownKind.MatchString(e.Message)
 }

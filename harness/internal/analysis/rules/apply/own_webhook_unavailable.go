@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -32,7 +32,7 @@ func ownWebhookUnavailable() rules.Rule {
 		Cause:   "The chart registers an admission webhook that covers the chart's own objects, and the API server could not call it. Usually its pod is not ready yet.",
 		Engines: "All. No engine waits for a webhook's pod between two ordinary objects, so the outcome can be a race.",
 		Fix:     exemptOwnObjects + ".",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if e.StandIn {
 				return nil // a stand-in answers no webhook, and the chart is not to blame
 			}
@@ -52,7 +52,7 @@ func ownWebhookUnavailable() rules.Rule {
 }
 
 // foreseeFailedCalls stays unsettled, since the API server takes a moment to notice a new webhook.
-func foreseeFailedCalls(p evidence.Prediction) (found []rules.Finding) {
+func foreseeFailedCalls(p facts.Prediction) (found []rules.Finding) {
 	if p.Action != result.Install || p.StandIn {
 		return nil
 	}
@@ -75,14 +75,14 @@ func foreseeFailedCalls(p evidence.Prediction) (found []rules.Finding) {
 			switch {
 			case p.Order.Awaits(configuration, server, p.Action) && len(podOf(server).CoveredBy(webhook)) > 0:
 				f = rules.About(server.Ref, configuration.Ref).
-					Say("The chart's own webhook %s must admit the pods of %s, which serve it, so they can never start.", webhook.Name, evidence.At(server))
+					Say("The chart's own webhook %s must admit the pods of %s, which serve it, so they can never start.", webhook.Name, facts.At(server))
 			case len(early) > 0:
 				f = rules.About(append(early, configuration.Ref)...).
-					Say("The chart's own webhook %s must admit %s, before %s is ready to serve it.", webhook.Name, rules.Few(early), evidence.At(server))
+					Say("The chart's own webhook %s must admit %s, before %s is ready to serve it.", webhook.Name, rules.Few(early), facts.At(server))
 			default:
 				continue
 			}
-			found = append(found, f.At(configuration.Ref, "webhooks["+webhook.Name+"]").Say("%s registers the webhook.", evidence.At(configuration)).Unsettled())
+			found = append(found, f.At(configuration.Ref, "webhooks["+webhook.Name+"]").Say("%s registers the webhook.", facts.At(configuration)).Unsettled())
 		}
 	}
 	return found
@@ -102,12 +102,12 @@ func blockingCreates(webhook admissionv1.ValidatingWebhook, namespace string) []
 
 // isCreatedAfter knows that among ordinary objects only custom resources can follow a webhook configuration.
 // Helm 4 creates them all after it, and Helm 3 those whose kind sorts later.
-func isCreatedAfter(p evidence.Prediction, configuration, o manifest.Object) bool {
+func isCreatedAfter(p facts.Prediction, configuration, o manifest.Object) bool {
 	if p.Order.Awaits(configuration, o, p.Action) {
 		return !o.FromCRDs
 	}
 	together := p.Semantics.StoresRelease && p.Order.IsOrdinary(configuration) && p.Order.IsOrdinary(o)
-	return together && evidence.IsCustom(o) && (p.Semantics.Helm4 || o.Ref.Kind() > configuration.Ref.Kind())
+	return together && facts.IsCustom(o) && (p.Semantics.Helm4 || o.Ref.Kind() > configuration.Ref.Kind())
 }
 
 // podOf is a pod of a workload, as far as a webhook's rules look at it.
@@ -117,10 +117,10 @@ func podOf(workload manifest.Object) manifest.Manifest {
 	return manifest.Manifest{{Body: pod}}
 }
 
-func explainFailedCall(e evidence.Evidence, a attempt, configuration manifest.Object, webhook admissionv1.ValidatingWebhook) rules.Finding {
+func explainFailedCall(e facts.Evidence, a attempt, configuration manifest.Object, webhook admissionv1.ValidatingWebhook) rules.Finding {
 	f, what := a.about(e, configuration.Ref, e.Manifest.CoveredBy(webhook))
 	f = f.At(configuration.Ref, "webhooks["+webhook.Name+"]").At(f.Objects[0], "").Say("The chart's own webhook %s must admit %s, but the API server could not call it.", webhook.Name, what).
-		Say("%s registers the webhook.", evidence.At(configuration))
+		Say("%s registers the webhook.", facts.At(configuration))
 	server, isOwn := e.Manifest.WebhookServer(webhook)
 	switch {
 	case failedTLS.MatchString(a.message):
@@ -131,24 +131,24 @@ func explainFailedCall(e evidence.Evidence, a attempt, configuration manifest.Ob
 	case a.owner == server.Ref && !wasReady(e, server.Ref), a.owner == "" && f.Objects[0] == server.Ref && !e.Live.Has(server.Ref):
 		return f.Say("%s serves the webhook itself, so it can never start.", server.Ref)
 	case wasReady(e, server.Ref):
-		return f.Say("%s serves it, and counted as ready.", evidence.At(server)).
+		return f.Say("%s serves it, and counted as ready.", facts.At(server)).
 			WithFix("check that the Service leads to the port on which the webhook listens, and give the pod a readiness probe on that port.")
 	}
-	f = f.Say("%s serves it, and was not ready yet.", evidence.At(server))
+	f = f.Say("%s serves it, and was not ready yet.", facts.At(server))
 	switch refused, _ := e.Manifest.Find(f.Objects[0]); {
 	case a.owner != "":
 	case e.Order.Phase(refused, e.Action) == manifest.Post:
 		return f.WithFix("deploy with --wait, so that the hook runs once the webhook's pod is ready, or %s.", exemptOwnObjects)
-	case e.Action == result.Install && evidence.IsCustom(refused):
+	case e.Action == result.Install && facts.IsCustom(refused):
 		return f.WithFix("move the custom resources to a second release that is installed once this one is ready, or %s.", exemptOwnObjects)
 	}
 	return f
 }
 
 // wasReady reports whether a workload was ready when the engine answered, or is now if it has not.
-func wasReady(e evidence.Evidence, workload timeline.Ref) bool {
+func wasReady(e facts.Evidence, workload timeline.Ref) bool {
 	ready := false
-	for _, event := range evidence.Having(e.History(), timeline.Ready, timeline.Unready, timeline.Deleted) {
+	for _, event := range facts.Having(e.History(), timeline.Ready, timeline.Unready, timeline.Deleted) {
 		if event.Object == workload && (e.Claim != result.Failed || event.Seconds <= e.Claimed) {
 			ready = event.Verb == timeline.Ready
 		}

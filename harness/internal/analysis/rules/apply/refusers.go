@@ -3,7 +3,7 @@ package apply
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -13,7 +13,7 @@ func stopsKustomize(issue manifest.Issue) bool {
 }
 
 // refuses reports whether the step fails on an issue when it comes to apply the object. Stands says that the cluster has the object already.
-func refuses(p evidence.Prediction, o manifest.Object, issue manifest.Issue, stands bool) bool {
+func refuses(p facts.Prediction, o manifest.Object, issue manifest.Issue, stands bool) bool {
 	if issue.OfNull && dropsNulls(p, o, stands) {
 		return false
 	}
@@ -33,7 +33,7 @@ func refuses(p evidence.Prediction, o manifest.Object, issue manifest.Issue, sta
 }
 
 // dropsNulls holds for a patch from the client, in which a null removes its key, and for kubectl apply, which creates objects to match.
-func dropsNulls(p evidence.Prediction, o manifest.Object, stands bool) bool {
+func dropsNulls(p facts.Prediction, o manifest.Object, stands bool) bool {
 	if !p.Deploys() || p.AppliesOnServer(o) || p.Replaces(o) {
 		return false
 	}
@@ -41,7 +41,7 @@ func dropsNulls(p evidence.Prediction, o manifest.Object, stands bool) bool {
 }
 
 // needsName holds unless the engine just creates the object, or names it itself.
-func needsName(p evidence.Prediction, o manifest.Object) bool {
+func needsName(p facts.Prediction, o manifest.Object) bool {
 	switch {
 	case p.Order.Syncs:
 		return !p.Order.IsHook(o) && !p.Replaces(o)

@@ -7,8 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -26,13 +26,13 @@ func releaseTooLarge() rules.Rule {
 		Cause:   "Helm stores the chart's files, its values and the rendered objects together in one Secret, which may hold only 1 MiB.",
 		Engines: "Helm and Flux. Argo CD stores no release.",
 		Fix:     "list files that the templates do not read in .helmignore, and move large objects to a chart of their own.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if e.Claim != result.Failed || !oversizedRelease.MatchString(e.Message) {
 				return nil
 			}
 			return []rules.Finding{explainRelease(e.Manifest, tooLarge).Quoting(e.Message)}
 		},
-		Predict: func(p evidence.Prediction) []rules.Finding {
+		Predict: func(p facts.Prediction) []rules.Finding {
 			// The estimate lacks the release's status and notes, and Helm's versions compress a little differently.
 			const margin = corev1.MaxSecretSize / 50
 			switch {

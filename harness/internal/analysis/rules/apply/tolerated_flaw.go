@@ -3,8 +3,8 @@ package apply
 import (
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -16,7 +16,7 @@ func toleratedFlaw() rules.Rule {
 		Cause:   "An object has a repeated key, a repeated variable or an unknown field. This engine accepted it, but others refuse it.",
 		Engines: "Helm 3 and Argo CD accept all three mistakes. Helm 4 accepts only a repeated key.",
 		Fix:     "correct the template.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Deploys() || e.Claim == result.Failed {
 				return nil
 			}
@@ -31,7 +31,7 @@ func toleratedFlaw() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) []rules.Finding {
+		Predict: func(p facts.Prediction) []rules.Finding {
 			_, tolerated := foreseenIssues(p)
 			return tolerated.findings(sayingTolerated)
 		},

@@ -6,8 +6,8 @@ import (
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -21,7 +21,7 @@ func tooLargeForAnnotation() rules.Rule {
 		Cause:   "Client-side apply copies each object into its last-applied-configuration annotation, and an object's annotations may hold only 256 KiB.",
 		Engines: "Argo CD, unless it uses server-side apply. Helm and Flux write no such annotation.",
 		Fix:     "annotate the object with argocd.argoproj.io/sync-options: ServerSideApply=true, or set that sync option on the Application.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var found []rules.Finding
 			told := map[timeline.Ref]bool{}
 			for _, err := range fieldErrors(e) {
@@ -34,7 +34,7 @@ func tooLargeForAnnotation() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			for _, object := range p.Applied() {
 				copied := p.Semantics.KeepsLastApplied || p.HasSyncOption(object, "ServerSideApply=false")
 				if object.Size > apivalidation.TotalAnnotationSizeLimitB && copied && !p.AppliesOnServer(object) &&
@@ -52,7 +52,7 @@ func explainOversized(object manifest.Object) rules.Finding {
 	if object.Size > 0 {
 		size = fmt.Sprintf("%d KiB as JSON, which is ", object.Size/kibibyte)
 	}
-	return rules.About(object.Ref).Say("%s is %stoo large for client-side apply.", evidence.At(object), size).
+	return rules.About(object.Ref).Say("%s is %stoo large for client-side apply.", facts.At(object), size).
 		Say("That copies the whole object into its last-applied-configuration annotation, and annotations may hold only %d KiB.",
 			apivalidation.TotalAnnotationSizeLimitB/kibibyte)
 }

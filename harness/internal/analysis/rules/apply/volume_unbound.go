@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -17,7 +17,7 @@ func volumeUnbound() rules.Rule {
 		Cause:   "A PersistentVolumeClaim is not bound. Either its storage class does not exist, or the class waits for a pod that has not been created.",
 		Engines: "Every engine waits for an ordinary claim. Only Argo CD also waits for a claim that is a hook.",
 		Fix:     "check the claim's storage class, and create the claim together with a pod that uses it.",
-		Find: awaiting(state.Volume, func(e evidence.Evidence, object state.Object, f rules.Finding) rules.Finding {
+		Find: awaiting(state.Volume, func(e facts.Evidence, object state.Object, f rules.Finding) rules.Finding {
 			f = f.Say("%s is not bound.", e.At(object.Ref))
 			if object.Hook != "" && !e.IsNeeded(object.Ref) {
 				return sayingUnusedHook(f, object.Hook)
@@ -35,7 +35,7 @@ func sayingUnusedHook(f rules.Finding, hook string) rules.Finding {
 }
 
 // foreseeUnboundClaims finds new claims that the engine waits for before it starts any pod that mounts them.
-func foreseeUnboundClaims(p evidence.Prediction) (found []rules.Finding) {
+func foreseeUnboundClaims(p facts.Prediction) (found []rules.Finding) {
 	applied := p.Applied()
 	claims := slices.DeleteFunc(slices.Clone(applied), func(o manifest.Object) bool {
 		class, hasClass := o.Fields["spec.storageClassName"]
@@ -52,7 +52,7 @@ func foreseeUnboundClaims(p evidence.Prediction) (found []rules.Finding) {
 		if _, stands := standing[claim.Ref]; stands || slices.ContainsFunc(users[claim.Ref.Name()], inTime) {
 			continue
 		}
-		f := rules.About(claim.Ref).Say("This engine waits until %s is bound.", evidence.At(claim))
+		f := rules.About(claim.Ref).Say("This engine waits until %s is bound.", facts.At(claim))
 		if p.Order.IsHook(claim) {
 			f = sayingUnusedHook(f, rules.HookOf(claim))
 		} else {
@@ -67,7 +67,7 @@ func foreseeUnboundClaims(p evidence.Prediction) (found []rules.Finding) {
 func claimUsers(objects manifest.Manifest) map[string]manifest.Manifest {
 	users := map[string]manifest.Manifest{}
 	for _, object := range objects {
-		if evidence.IsCustom(object) {
+		if facts.IsCustom(object) {
 			for path, value := range object.Fields {
 				if !strings.HasPrefix(path, "metadata.") && (strings.HasSuffix(path, "ame") || strings.Contains(strings.ToLower(path), "claim")) {
 					users[value] = append(users[value], object)

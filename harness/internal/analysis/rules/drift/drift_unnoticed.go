@@ -1,8 +1,8 @@
 package drift
 
 import (
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -13,7 +13,7 @@ func driftUnnoticed() rules.Rule {
 		Cause:   "A live object was changed or deleted by hand, and the engine has not restored it.",
 		Engines: "Flux without drift detection, even on a redeploy. Helm, and Argo CD without self-heal, until the next deployment.",
 		Fix:     "if you want the change, make it in the chart's values. If not, turn on Flux's driftDetection or Argo CD's selfHeal.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if e.Action != result.Hold && (!e.Redeploys() || e.Claim != result.Succeeded) {
 				return nil
 			}
@@ -23,12 +23,12 @@ func driftUnnoticed() rules.Rule {
 				if !inChart || !e.Order.IsOrdinary(object) || edit.Undone != nil {
 					continue
 				}
-				f := rules.About(edit.Object).Citing(evidence.Having(e.Earlier, timeline.Changed, timeline.Deleted).Where(func(event timeline.Event) bool {
+				f := rules.About(edit.Object).Citing(facts.Having(e.Earlier, timeline.Changed, timeline.Deleted).Where(func(event timeline.Event) bool {
 					return event.Object == edit.Object && !event.ByEngine()
 				}))
 				if edit.Action == result.Delete {
 					f = f.As(result.Error)
-				} else if edit.Fields = evidence.Common(edit.Fields, e.Drifted[edit.Object]); len(edit.Fields) == 0 {
+				} else if edit.Fields = facts.Common(edit.Fields, e.Drifted[edit.Object]); len(edit.Fields) == 0 {
 					continue
 				}
 				if len(edit.Fields) > 0 {

@@ -3,8 +3,8 @@ package drift
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -16,7 +16,7 @@ func outOfSync() rules.Rule {
 		Cause:   "Right after a sync, an object differs from what the chart renders. The cause is a random value, lookup, or another manager.",
 		Engines: "Argo CD. With self-heal, it then syncs again and again.",
 		Fix:     "pin the value, or list the field under the Application's ignoreDifferences, with RespectIgnoreDifferences=true.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, ref := range e.OutOfSync {
 				if e.StandIn && ref.Kind() == "Pod" {
@@ -28,7 +28,7 @@ func outOfSync() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			if !p.Order.Syncs {
 				return nil
 			}
@@ -39,7 +39,7 @@ func outOfSync() rules.Rule {
 				ignored := p.Ignored(object)
 				object.Random = slices.DeleteFunc(slices.Clone(object.Random), func(path string) bool { return slices.Contains(ignored, path) })
 				if len(object.Random) > 0 {
-					found = append(found, sayingRandom(rules.About(object.Ref).Say("%s is out of sync right after its sync.", evidence.At(object)), object))
+					found = append(found, sayingRandom(rules.About(object.Ref).Say("%s is out of sync right after its sync.", facts.At(object)), object))
 				}
 			}
 			return found
@@ -57,7 +57,7 @@ func sayingRandom(f rules.Finding, object manifest.Object) rules.Finding {
 	return f.Say("Each rendering gives %s another random value.", rules.Few(object.Random))
 }
 
-func explainOutOfSync(e evidence.Evidence, object manifest.Object, f rules.Finding) rules.Finding {
+func explainOutOfSync(e facts.Evidence, object manifest.Object, f rules.Finding) rules.Finding {
 	drifted := e.Drifted[object.Ref]
 	if len(drifted) > 0 && len(object.Random) == 0 {
 		f = f.At(object.Ref, drifted[0])
@@ -71,7 +71,7 @@ func explainOutOfSync(e evidence.Evidence, object manifest.Object, f rules.Findi
 		return f.Say("The API server did not store %s.", rules.Few(drifted)).QuotingPaths(drifted).WithFix("correct the template, as tolerated-flaw says.")
 	}
 	for _, change := range slices.Backward(e.EventsOf(object.Ref, timeline.Changed)) {
-		if fields := evidence.Common(change.Fields, drifted); len(fields) > 0 && !change.ByEngine() {
+		if fields := facts.Common(change.Fields, drifted); len(fields) > 0 && !change.ByEngine() {
 			return f.Citing(timeline.Timeline{change}).QuotingPaths(fields).Say("Manager %s has changed %s.", change.Manager, rules.Few(fields)).
 				WithFix(ignore, "leave the field to that manager", rules.Few(fields))
 		}

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 // Attribute adds a line to each finding of another rule that the former engine would not have caused.
-func Attribute(e evidence.Evidence, found []rules.Finding) []rules.Finding {
+func Attribute(e facts.Evidence, found []rules.Finding) []rules.Finding {
 	if !e.TakesOver() {
 		return found
 	}
@@ -27,7 +27,7 @@ func Attribute(e evidence.Evidence, found []rules.Finding) []rules.Finding {
 	return found
 }
 
-func isCost(e evidence.Evidence, f rules.Finding) bool {
+func isCost(e facts.Evidence, f rules.Finding) bool {
 	object, inChart := e.Manifest.Find(f.Objects[0])
 	// The former engine would have left such an object as it was.
 	isLost := func(o manifest.Object) bool {

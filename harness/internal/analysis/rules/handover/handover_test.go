@@ -7,7 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -29,8 +29,8 @@ func hook(events, policy string) string {
 	return fmt.Sprintf("{apiVersion: batch/v1, kind: Job, metadata: {name: seed, annotations: {helm.sh/hook: %q, helm.sh/hook-delete-policy: %q}}}\n---\n", events, policy)
 }
 
-func toArgoCD() *evidence.HandOver {
-	return &evidence.HandOver{
+func toArgoCD() *facts.HandOver {
+	return &facts.HandOver{
 		From: "helm3", To: "argocd", Now: true, Manager: "argocd-controller", FormerManagers: []string{"helm"},
 		LosesLookup: true, RunsInstallHooks: true, LosesInventory: true, KeepsFields: true,
 	}
@@ -49,13 +49,13 @@ func saying(severity result.Severity, text string) OmegaMatcher {
 func TestHandoverRollout(t *testing.T) {
 	const id = "handover-rollout"
 	g, b := NewWithT(t), takeOver(t, workload, workload).Changed(app, checksum)
-	b.HandOver.PodTemplates = map[timeline.Ref]evidence.TemplateChange{app: {}}
+	b.HandOver.PodTemplates = map[timeline.Ref]facts.TemplateChange{app: {}}
 	g.Expect(b.Findings(id)).To(BeEmpty(), "no pod was replaced")
 	g.Expect(b.Event(timeline.Event{Object: app, Verb: timeline.Rolled}).Findings(id)).To(saying(result.Warning, "helm3 would have left them running"))
 
-	b.HandOver.PodTemplates[app] = evidence.TemplateChange{ByChart: true}
+	b.HandOver.PodTemplates[app] = facts.TemplateChange{ByChart: true}
 	g.Expect(b.Findings(id)).To(BeEmpty(), "the chart asked for it")
-	b.HandOver.PodTemplates[app] = evidence.TemplateChange{ByChart: true, ByEngine: []string{checksum}}
+	b.HandOver.PodTemplates[app] = facts.TemplateChange{ByChart: true, ByEngine: []string{checksum}}
 	g.Expect(b.Findings(id)).To(saying(result.Warning, "with an unchanged chart too"))
 
 	p := analysistest.Plan(t, "argocd", result.Upgrade, workload).After(workload)
@@ -70,8 +70,8 @@ func TestHandoverKeepsField(t *testing.T) {
 	before, after := configMap("", "a: x, b: z"), configMap("", "a: x")
 	g, b := NewWithT(t), takeOver(t, before, after).Claims(result.Succeeded, "")
 	g.Expect(b.Findings(id)).To(BeEmpty())
-	b.HandOver.Kept = []evidence.KeptFields{{
-		Holder: evidence.Holder{Object: settings, Resource: "configmaps", Namespace: "ns", Manager: "helm"}, Paths: []string{"data.b"}, Pointers: []string{"/data/b"},
+	b.HandOver.Kept = []facts.KeptFields{{
+		Holder: facts.Holder{Object: settings, Resource: "configmaps", Namespace: "ns", Manager: "helm"}, Paths: []string{"data.b"}, Pointers: []string{"/data/b"},
 	}}
 	g.Expect(b.Findings(id)).To(ConsistOf(HaveField("Fix", HaveSuffix(`kubectl patch configmaps settings -n ns --type=json -p '[{"op":"remove","path":"/data/b"}]'`))))
 
@@ -86,7 +86,7 @@ func TestHandoverSharesFields(t *testing.T) {
 	const id = "handover-shares-fields"
 	g, b := NewWithT(t), takeOver(t, workload, workload).Claims(result.Succeeded, "")
 	g.Expect(b.Findings(id)).To(BeEmpty())
-	b.HandOver.Shared = []evidence.Holder{{Object: app, Resource: "deployments.apps", Namespace: "ns", Manager: "helm", Entry: 1}}
+	b.HandOver.Shared = []facts.Holder{{Object: app, Resource: "deployments.apps", Namespace: "ns", Manager: "helm", Entry: 1}}
 	g.Expect(b.Findings(id)).To(ConsistOf(HaveField("Fix", HaveSuffix(
 		`'[{"op":"test","path":"/metadata/managedFields/1/manager","value":"helm"},{"op":"remove","path":"/metadata/managedFields/1"}]'`))))
 }
@@ -102,7 +102,7 @@ func TestHandoverOrphan(t *testing.T) {
 func TestOwnershipRefusedIsPredictedOfHelmAlone(t *testing.T) {
 	for name, count := range map[string]int{"helm3": 1, "helm4": 1, "flux": 0} {
 		p := analysistest.Plan(t, name, result.Upgrade, workload).After(workload)
-		p.HandOver = &evidence.HandOver{From: "argocd", To: name, Now: true, Installs: true}
+		p.HandOver = &facts.HandOver{From: "argocd", To: name, Now: true, Installs: true}
 		NewWithT(t).Expect(p.Predictions("ownership-refused")).To(HaveLen(count), name)
 	}
 }
@@ -114,6 +114,6 @@ func TestAnotherRulesFindingIsACostOnlyIfTheFormerEngineHadNone(t *testing.T) {
 	g.Expect(b.Findings(id)).To(saying(result.Warning, cost))
 	b.HandOver.Now = false
 	g.Expect(b.Findings(id)).To(ConsistOf(HaveField("Message", Not(ContainSubstring(cost)))))
-	b.HandOver = &evidence.HandOver{From: "kubectl", To: "helm4", Now: true, Installs: true}
+	b.HandOver = &facts.HandOver{From: "kubectl", To: "helm4", Now: true, Installs: true}
 	g.Expect(b.Findings(id)).To(ConsistOf(HaveField("Message", And(HaveSuffix("takes it over with an install."), Not(ContainSubstring("Argo CD"))))))
 }

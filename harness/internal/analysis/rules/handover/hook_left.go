@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -16,7 +16,7 @@ func hookLeftByInterrupt() rules.Rule {
 		Cause:   "The engine was killed before it could delete a hook. The hook's delete policy lacks before-hook-creation, so every later try fails to create it.",
 		Engines: "Helm 3, and Helm 4 and Flux on a release that they apply from the client. Server-side apply and Argo CD patch the hook that is left.",
 		Fix:     "add before-hook-creation to the hook's helm.sh/hook-delete-policy. Until then, delete the hook that is left before you deploy again.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if e.Interruption == nil || e.Claim != result.Failed {
 				return nil
 			}
@@ -28,7 +28,7 @@ func hookLeftByInterrupt() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) []rules.Finding {
+		Predict: func(p facts.Prediction) []rules.Finding {
 			if p.Action != result.Interrupt || !p.Semantics.StoresRelease || p.Semantics.ServerSideApply {
 				return nil
 			}
@@ -55,5 +55,5 @@ func reliesOnCleanUp(o manifest.Object) bool {
 func leftHook(hook manifest.Object) rules.Finding {
 	return rules.About(hook.Ref).At(hook.Ref, "metadata.annotations.helm.sh/hook-delete-policy").
 		Say("%s is a %s hook with the delete policy %s. A killed deployment leaves it in place, and no later one can create it again.",
-			evidence.At(hook), rules.HookOf(hook), strings.Join(hook.DeletePolicies, ","))
+			facts.At(hook), rules.HookOf(hook), strings.Join(hook.DeletePolicies, ","))
 }

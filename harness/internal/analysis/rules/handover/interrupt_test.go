@@ -6,13 +6,13 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
 func interrupted(t *testing.T, chart string) *analysistest.Builder {
 	b := analysistest.Step(t, result.Interrupt, chart)
-	b.Interruption = &evidence.Interruption{}
+	b.Interruption = &facts.Interruption{}
 	return b
 }
 
@@ -20,7 +20,7 @@ func TestReleasePending(t *testing.T) {
 	const id = "release-pending"
 	g, b := NewWithT(t), interrupted(t, workload).Deployed().Claims(result.Succeeded, "")
 	g.Expect(b.Findings(id)).To(BeEmpty())
-	for command, pending := range map[string]evidence.Pending{
+	for command, pending := range map[string]facts.Pending{
 		"`helm rollback web 3 -n ns`": {Revision: 5, Status: "pending-upgrade", Deployed: 3},
 		"`helm rollback web 1 -n ns`": {Revision: 2, Status: "pending-upgrade"},
 		"`helm uninstall web -n ns`":  {Revision: 1, Status: "pending-install"},

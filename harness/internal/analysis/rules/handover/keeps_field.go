@@ -3,8 +3,8 @@ package handover
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -16,7 +16,7 @@ func handoverKeepsField() rules.Rule {
 		Engines: "Argo CD and kubectl, for a field that leaves the chart in the deployment that takes the release over. " +
 			"An engine that applies on the server, such as Flux after Helm 4 or Argo CD with ServerSideApply, for one that leaves it at any later time too.",
 		Fix: "remove the field from the live object with kubectl patch, or let the former engine deploy the new chart before the hand-over.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if e.HandOver == nil {
 				return nil
 			}
@@ -26,7 +26,7 @@ func handoverKeepsField() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) []rules.Finding {
+		Predict: func(p facts.Prediction) []rules.Finding {
 			if !p.TakesOver() || !p.HandOver.KeepsFields || !p.Redeploys() {
 				return nil
 			}
@@ -37,7 +37,7 @@ func handoverKeepsField() rules.Rule {
 				if !existed {
 					continue
 				}
-				kept := evidence.KeptFields{Holder: evidence.Holder{Object: object.Ref, Manager: p.HandOver.FormerManagers[0]}}
+				kept := facts.KeptFields{Holder: facts.Holder{Object: object.Ref, Manager: p.HandOver.FormerManagers[0]}}
 				for _, field := range manifest.StillStored(before.Body.Object, object.Body.Object, before.Body.Object) {
 					kept.Paths = append(kept.Paths, field.Path)
 				}
@@ -51,14 +51,14 @@ func handoverKeepsField() rules.Rule {
 	}
 }
 
-func keeps(e evidence.Evidence, kept evidence.KeptFields) rules.Finding {
+func keeps(e facts.Evidence, kept facts.KeptFields) rules.Finding {
 	paths := slices.Sorted(slices.Values(kept.Paths))
 	return rules.About(kept.Object).QuotingPaths(paths).
 		Say("The chart no longer sets %s in %s, but the live object keeps that.", rules.Few(paths), e.At(kept.Object)).
 		Say("The field manager %s has held it since before the hand-over, and %s removes only what it alone has set.", kept.Manager, e.HandOver.To)
 }
 
-func removal(kept evidence.KeptFields) string {
+func removal(kept facts.KeptFields) string {
 	var operations []operation
 	for _, pointer := range kept.Pointers {
 		operations = append(operations, operation{Op: "remove", Path: pointer})

@@ -3,8 +3,8 @@ package handover
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -17,7 +17,7 @@ func ownershipRefused() rules.Rule {
 		Engines: "Helm. Flux takes ownership by default, and Argo CD and kubectl do not ask who owns an object.",
 		Fix: "install once with --take-ownership (Helm 3.17 or later). For an older Helm, first give each object the label app.kubernetes.io/managed-by=Helm " +
 			"and the annotations meta.helm.sh/release-name and meta.helm.sh/release-namespace.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.TakesOver() || e.HandOver.Refusal == "" || e.Claim == "" {
 				return nil
 			}
@@ -27,7 +27,7 @@ func ownershipRefused() rules.Rule {
 			}
 			return []rules.Finding{f.Say("seatrial then installed with --take-ownership, and that %s.", ended(e.Claim))}
 		},
-		Predict: func(p evidence.Prediction) []rules.Finding {
+		Predict: func(p facts.Prediction) []rules.Finding {
 			if !p.TakesOver() || !p.HandOver.Installs || p.Semantics.TakesOwnership || !p.Semantics.RollsBack() {
 				return nil
 			}
@@ -44,7 +44,7 @@ func ownershipRefused() rules.Rule {
 	}
 }
 
-func refusal(e evidence.Evidence, objects []timeline.Ref) rules.Finding {
+func refusal(e facts.Evidence, objects []timeline.Ref) rules.Finding {
 	return rules.About(objects...).Say("%s refuses the objects that %s deployed, because nothing on them names a Helm release.", e.HandOver.To, e.HandOver.From)
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 )
 
 // operation is one of a JSON patch.
@@ -16,7 +16,7 @@ type operation struct {
 }
 
 // patchCommand is the kubectl command that sends the patch to the holder's object.
-func patchCommand(holder evidence.Holder, operations ...operation) string {
+func patchCommand(holder facts.Holder, operations ...operation) string {
 	patch, _ := json.Marshal(operations) // texts always encode
 	words := []string{"kubectl", "patch", holder.Resource, holder.Object.Name()}
 	if holder.Namespace != "" {

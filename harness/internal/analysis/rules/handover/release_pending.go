@@ -3,8 +3,8 @@ package handover
 import (
 	"fmt"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -14,7 +14,7 @@ func releasePending() rules.Rule {
 		Cause:   "A helm command was killed before it could record its result. The release stays pending-install or pending-upgrade, and Helm refuses every later upgrade.",
 		Engines: "Helm, with any chart. Flux marks the revision as failed and goes on, and Argo CD keeps no such lock.",
 		Fix:     "run helm rollback to the last deployed revision, or helm uninstall if the first install was killed. Then deploy again.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if e.Interruption == nil || e.Interruption.Pending == nil || e.Claim == "" && e.Record == nil {
 				return nil
 			}
@@ -35,7 +35,7 @@ func releasePending() rules.Rule {
 			}
 			return []rules.Finding{f.Say("seatrial freed it with the command below, and the next try %s.", ended(e.Claim))}
 		},
-		Predict: func(p evidence.Prediction) []rules.Finding {
+		Predict: func(p facts.Prediction) []rules.Finding {
 			if p.Interruption == nil || !p.Semantics.RollsBack() {
 				return nil
 			}
@@ -45,7 +45,7 @@ func releasePending() rules.Rule {
 }
 
 // freeing gives the command that frees a release, and a sentence on what it costs.
-func freeing(p evidence.Pending) (command, caution string) {
+func freeing(p facts.Pending) (command, caution string) {
 	if revision := p.RollbackTo(); revision > 0 {
 		return fmt.Sprintf("helm rollback %s %d -n %s", p.Release, revision, p.Namespace), ""
 	}

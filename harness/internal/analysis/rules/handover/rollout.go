@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -18,13 +18,13 @@ func handoverRollout() rules.Rule {
 		Cause:   "A workload's pods were replaced only because another engine took the release over, and renders its pod template differently.",
 		Engines: "Any hand-over. Helm 4 and Helm 3 differ in .Capabilities.HelmVersion, Flux adds a digest to .Chart.Version for an OCI source, and Argo CD renders every sync as an install in which lookup finds nothing.",
 		Fix:     "keep out of the pod template whatever depends on the engine, or plan the hand-over for a time when the pods may restart.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, workload := range stableWorkloads(e) {
 				fields := e.ChangedFields(workload.Ref)
 				// Beside the chart's own changes, only a rendering tells which are the engine's.
 				if change := e.HandOver.PodTemplates[manifest.Short(workload.Ref)]; change.ByChart {
-					fields = evidence.Common(fields, change.ByEngine)
+					fields = facts.Common(fields, change.ByEngine)
 				}
 				edited := slices.ContainsFunc(e.Edits, func(edit state.Edit) bool { return edit.Object == workload.Ref })
 				if f, changed := rollout(e, workload, fields); changed && !edited && e.Events.Has(workload.Ref, timeline.Rolled) {
@@ -33,7 +33,7 @@ func handoverRollout() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) []rules.Finding {
+		Predict: func(p facts.Prediction) []rules.Finding {
 			var found []rules.Finding
 			for _, workload := range stableWorkloads(p.Evidence) {
 				// An engine that removes no field changes only those that it sets.
@@ -51,7 +51,7 @@ func handoverRollout() rules.Rule {
 }
 
 // stableWorkloads lists those whose pods the former engine leaves alone on a redeploy.
-func stableWorkloads(e evidence.Evidence) manifest.Manifest {
+func stableWorkloads(e facts.Evidence) manifest.Manifest {
 	if !e.TakesOver() || !e.Redeploys() {
 		return nil
 	}
@@ -61,13 +61,13 @@ func stableWorkloads(e evidence.Evidence) manifest.Manifest {
 	})
 }
 
-func rollout(e evidence.Evidence, workload manifest.Object, fields []string) (f rules.Finding, changed bool) {
+func rollout(e facts.Evidence, workload manifest.Object, fields []string) (f rules.Finding, changed bool) {
 	if fields = slices.DeleteFunc(fields, func(path string) bool { return !strings.HasPrefix(path, "spec.template.") }); len(fields) == 0 {
 		return f, false
 	}
 	h := e.HandOver
 	f = rules.About(workload.Ref).At(workload.Ref, fields[0]).QuotingPaths(fields).
-		Say("The hand-over from %s to %s replaces the pods of %s, because the two differ in %s.", h.From, h.To, evidence.At(workload), rules.Few(fields))
+		Say("The hand-over from %s to %s replaces the pods of %s, because the two differ in %s.", h.From, h.To, facts.At(workload), rules.Few(fields))
 	if h.PodTemplates[manifest.Short(workload.Ref)].ByChart {
 		return f.Say("This %s changes the pod template anyway, but the hand-over would replace them with an unchanged chart too.", e.Action), true
 	}

@@ -6,7 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -90,8 +90,8 @@ func TestPostHookDeadlock(t *testing.T) {
 	b := analysistest.Step(t, result.Install, chart(withPods("Deployment/app", "", works), withPods("Job/seed", postInstall, readsSecret), object("Secret/db", postInstall, "")))
 	stuck(b.Deployed().UnreadyPod("Deployment/app", running("main")))
 	expect(t, b.Findings(id)).To(And(reports("would confirm that", "in place of each hook that it uses: Secret/db"), ConsistOf(HaveField("Severity", result.Warning))))
-	b.Control = evidence.HookCures
+	b.Control = facts.HookCures
 	expect(t, b.Findings(id)).To(ConsistOf(HaveField("Severity", result.Error)))
-	b.Control = evidence.HookIsUnrelated
+	b.Control = facts.HookIsUnrelated
 	expect(t, b.Findings(id)).To(BeEmpty())
 }

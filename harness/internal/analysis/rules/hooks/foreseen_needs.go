@@ -4,17 +4,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // need is a reference of a pod, with what the pod would find there.
 type need struct {
-	user   evidence.Turn
+	user   facts.Turn
 	ref    timeline.Ref
-	supply evidence.Supply
+	supply facts.Supply
 	// indirect marks a supply that is not the object, but the program or the custom resource that makes it.
 	indirect bool
 	// pullSecret marks a Secret that a public image does without.
@@ -22,17 +22,17 @@ type need struct {
 }
 
 // foreseenNeeds lists the needs of each turn.
-func foreseenNeeds(s *evidence.Schedule) (needs []need) {
+func foreseenNeeds(s *facts.Schedule) (needs []need) {
 	for _, turn := range s.Turns {
-		if !evidence.WantsPods(turn.Object) {
+		if !facts.WantsPods(turn.Object) {
 			continue
 		}
 		for _, ref := range turn.Needs {
 			n := need{user: turn, ref: ref, supply: s.Supply(turn, ref.Kind(), ref.Name())}
-			if n.supply.Presence != evidence.Present && turn.NeedField(ref) == "" {
+			if n.supply.Presence != facts.Present && turn.NeedField(ref) == "" {
 				continue
 			}
-			if n.supply.Presence == evidence.Foreign {
+			if n.supply.Presence == facts.Foreign {
 				n = n.throughMaker(s)
 			}
 			needs = append(needs, n)
@@ -42,7 +42,7 @@ func foreseenNeeds(s *evidence.Schedule) (needs []need) {
 		}
 		for _, secret := range s.Pod(turn.Object).ImagePullSecrets {
 			ref := timeline.NewRef("Secret", secret.Name)
-			if supply := s.Supply(turn, "Secret", secret.Name); supply.Presence != evidence.Foreign && !slices.Contains(turn.Needs, ref) {
+			if supply := s.Supply(turn, "Secret", secret.Name); supply.Presence != facts.Foreign && !slices.Contains(turn.Needs, ref) {
 				needs = append(needs, need{user: turn, ref: supply.Ref, supply: supply, pullSecret: true})
 			}
 		}
@@ -51,9 +51,9 @@ func foreseenNeeds(s *evidence.Schedule) (needs []need) {
 }
 
 // needsThatAre keeps the needs with one of the answers, each once.
-func needsThatAre(s *evidence.Schedule, answers ...evidence.Presence) (needs []need) {
+func needsThatAre(s *facts.Schedule, answers ...facts.Presence) (needs []need) {
 	told := map[[2]timeline.Ref]bool{}
-	for _, n := range evidence.Derive(s, foreseenNeeds) {
+	for _, n := range facts.Derive(s, foreseenNeeds) {
 		if pair := [2]timeline.Ref{n.user.Ref, n.ref}; slices.Contains(answers, n.supply.Presence) && !told[pair] {
 			needs, told[pair] = append(needs, n), true
 		}
@@ -62,11 +62,11 @@ func needsThatAre(s *evidence.Schedule, answers ...evidence.Presence) (needs []n
 }
 
 // throughMaker follows a need that the chart does not render to the objects that may make it. It comes later only if they all do.
-func (n need) throughMaker(s *evidence.Schedule) need {
+func (n need) throughMaker(s *facts.Schedule) need {
 	for _, maker := range makersOf(s, n) {
 		supply := s.SupplyOf(n.user, maker)
-		if n.indirect = true; supply.Presence != evidence.Later {
-			n.supply = evidence.Supply{Object: maker, Presence: evidence.Present}
+		if n.indirect = true; supply.Presence != facts.Later {
+			n.supply = facts.Supply{Object: maker, Presence: facts.Present}
 			break
 		}
 		n.supply = supply
@@ -77,11 +77,11 @@ func (n need) throughMaker(s *evidence.Schedule) need {
 // makerIndex holds the objects that may make a Secret or ConfigMap, by each name that they are told.
 type makerIndex map[string]manifest.Manifest
 
-func makersOf(s *evidence.Schedule, n need) manifest.Manifest {
+func makersOf(s *facts.Schedule, n need) manifest.Manifest {
 	if kind := n.ref.Kind(); kind != "Secret" && kind != "ConfigMap" {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(evidence.Derive(s, indexMakers)[n.ref.Name()]), func(o manifest.Object) bool {
+	return slices.DeleteFunc(slices.Clone(facts.Derive(s, indexMakers)[n.ref.Name()]), func(o manifest.Object) bool {
 		if o.SecretMade() != "" {
 			return n.ref.Kind() != "Secret" || s.NamespaceOf(o) != s.NamespaceOf(n.user.Object)
 		}
@@ -89,7 +89,7 @@ func makersOf(s *evidence.Schedule, n need) manifest.Manifest {
 	})
 }
 
-func indexMakers(s *evidence.Schedule) makerIndex {
+func indexMakers(s *facts.Schedule) makerIndex {
 	index := makerIndex{}
 	for _, object := range s.Manifest {
 		if name := object.SecretMade(); name != "" {
@@ -166,14 +166,14 @@ func hookField(order manifest.Order, o manifest.Object) string {
 }
 
 // aboutHook starts a finding that points at the annotation of a hook.
-func aboutHook(e evidence.Evidence, hook manifest.Object) rules.Finding {
+func aboutHook(e facts.Evidence, hook manifest.Object) rules.Finding {
 	return rules.About(hook.Ref).At(hook.Ref, hookField(e.Order, hook))
 }
 
 // userIndex holds the objects whose pods name each Secret, ConfigMap, ServiceAccount or claim.
 type userIndex map[timeline.Ref]manifest.Manifest
 
-func indexUsers(s *evidence.Schedule) userIndex {
+func indexUsers(s *facts.Schedule) userIndex {
 	users := userIndex{}
 	for _, object := range s.Manifest {
 		for _, ref := range slices.Concat(object.Needs, object.ReadsAtStart) {

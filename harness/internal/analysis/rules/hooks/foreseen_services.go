@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
@@ -15,7 +15,7 @@ import (
 var certificateWords = regexp.MustCompile(`(?i)cert-?gen|gen-?cert|self-?sign|openssl (req|x509)|cfssl|certutil|keytool|\btls (cert|ca)\b|subjectAltName`)
 
 // addressed lists the Services of the chart whose addresses a container of the turn is given, each once.
-func addressed(s *evidence.Schedule, turn evidence.Turn, containers func(*corev1.PodSpec) []corev1.Container) (waits []serviceWait) {
+func addressed(s *facts.Schedule, turn facts.Turn, containers func(*corev1.PodSpec) []corev1.Container) (waits []serviceWait) {
 	pod := s.Pod(turn.Object)
 	if pod == nil {
 		return nil
@@ -39,7 +39,7 @@ func addressed(s *evidence.Schedule, turn evidence.Turn, containers func(*corev1
 }
 
 // servicesIn lists the Services that a word of the text could be the host name of, or that of a pod behind them.
-func servicesIn(s *evidence.Schedule, turn evidence.Turn, text string) (services manifest.Manifest) {
+func servicesIn(s *facts.Schedule, turn facts.Turn, text string) (services manifest.Manifest) {
 	home, seen := s.NamespaceOf(turn.Object), map[string]bool{}
 	for word := range strings.FieldsFuncSeq(text, isOutsideName) {
 		if seen[word] {
@@ -61,9 +61,9 @@ func servicesIn(s *evidence.Schedule, turn evidence.Turn, text string) (services
 }
 
 // foreseeServiceWaits lists the addresses that lead nowhere until the turn is over: the Service comes later, or every workload behind it does.
-func foreseeServiceWaits(s *evidence.Schedule, turn evidence.Turn, containers func(*corev1.PodSpec) []corev1.Container) (waits []serviceWait) {
+func foreseeServiceWaits(s *facts.Schedule, turn facts.Turn, containers func(*corev1.PodSpec) []corev1.Container) (waits []serviceWait) {
 	for _, wait := range addressed(s, turn, containers) {
-		isEarly := func(o manifest.Object) bool { return s.SupplyOf(turn, o).Presence != evidence.Later }
+		isEarly := func(o manifest.Object) bool { return s.SupplyOf(turn, o).Presence != facts.Later }
 		switch behind := s.Backends(wait.service); {
 		case !isEarly(wait.service):
 			wait.later = wait.service

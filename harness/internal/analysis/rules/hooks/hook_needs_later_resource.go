@@ -1,8 +1,8 @@
 package hooks
 
 import (
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -15,7 +15,7 @@ func hookNeedsLaterResource() rules.Rule {
 		Cause:   "A hook cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that the engine creates only after that hook has ended.",
 		Engines: "All. Helm and Flux order hooks of equal weight by name, and Argo CD orders them by kind. Argo CD also runs upgrade hooks on a first install.",
 		Fix:     "give the hook its own copy, under another name, as a hook of lower weight.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, need := range e.UnmetNeeds() {
 				if need.ComesLater {
@@ -26,9 +26,9 @@ func hookNeedsLaterResource() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			s := p.Schedule()
-			for _, n := range needsThatAre(s, evidence.Later) {
+			for _, n := range needsThatAre(s, facts.Later) {
 				if !p.Order.IsHook(n.user.Object) || !s.Holds(n.user) {
 					continue
 				}
@@ -44,38 +44,38 @@ func hookNeedsLaterResource() rules.Rule {
 	}
 }
 
-func sayHookNeeds(e evidence.Evidence, f rules.Finding, hook manifest.Object, needed timeline.Ref) rules.Finding {
-	return sayFirstSync(e, f.Say("%s is a %s hook and needs %s.", evidence.At(hook), rules.HookOf(hook), needed), hook)
+func sayHookNeeds(e facts.Evidence, f rules.Finding, hook manifest.Object, needed timeline.Ref) rules.Finding {
+	return sayFirstSync(e, f.Say("%s is a %s hook and needs %s.", facts.At(hook), rules.HookOf(hook), needed), hook)
 }
 
 // sayFirstSync explains a hook that Helm would not run so early in an install.
-func sayFirstSync(e evidence.Evidence, f rules.Finding, hook manifest.Object) rules.Finding {
+func sayFirstSync(e facts.Evidence, f rules.Finding, hook manifest.Object) rules.Finding {
 	if e.Action == result.Install && e.Order.Syncs && e.Order.Phase(hook, e.Action) != manifest.HelmOrder().Phase(hook, e.Action) && len(hook.ArgoHooks) == 0 {
 		f = f.Say("Argo CD runs upgrade hooks on every sync, including the first.")
 	}
 	return f
 }
 
-func explainLaterResource(e evidence.Evidence, f rules.Finding, hook, needed manifest.Object) rules.Finding {
+func explainLaterResource(e facts.Evidence, f rules.Finding, hook, needed manifest.Object) rules.Finding {
 	switch {
 	case orderedByWave(e, hook, needed):
-		return f.Say("%s is in sync wave %d, and the hook in wave %d. Argo CD starts the later wave only after the hook ends.", evidence.At(needed), needed.Wave, hook.Wave).
+		return f.Say("%s is in sync wave %d, and the hook in wave %d. Argo CD starts the later wave only after the hook ends.", facts.At(needed), needed.Wave, hook.Wave).
 			WithFix("%s", waveFix(e, hook, needed))
 	case !e.Order.IsHook(needed):
-		return f.Say("%s is an ordinary resource: it is created only after the hook ends.", evidence.At(needed)).
+		return f.Say("%s is an ordinary resource: it is created only after the hook ends.", facts.At(needed)).
 			WithFix("%s", ownCopyFix(e, hook, needed))
 	case e.Order.Phase(needed, e.Action) != e.Order.Phase(hook, e.Action):
-		return f.Say("%s is a %s hook: it is created only after this one ends.", evidence.At(needed), rules.HookOf(needed)).
+		return f.Say("%s is a %s hook: it is created only after this one ends.", facts.At(needed), rules.HookOf(needed)).
 			WithFix("make %s a %s hook as well, with a lower weight than %s.", needed.Ref, rules.HookOf(hook), hook.Ref)
 	case hook.PodWeight != "":
 		return f.Say("%s is a hook of weight %d, and %s has weight %d. Its weight of %q stands on the pod template, where no engine reads it.",
-			evidence.At(needed), needed.Weight, hook.Ref, hook.Weight, hook.PodWeight).
+			facts.At(needed), needed.Weight, hook.Ref, hook.Weight, hook.PodWeight).
 			WithFix("move helm.sh/hook-weight to the metadata of %s itself, and keep it above %d.", hook.Ref, needed.Weight)
 	case !e.Order.ByWave && hook.Weight == needed.Weight:
-		return f.Say("%s is a hook of the same weight. Helm breaks the tie by name, whatever the kind.", evidence.At(needed)).
+		return f.Say("%s is a hook of the same weight. Helm breaks the tie by name, whatever the kind.", facts.At(needed)).
 			WithFix("give %s a lower helm.sh/hook-weight.", needed.Ref)
 	default:
-		return f.Say("%s is a hook of higher weight: it is created only after this one ends.", evidence.At(needed)).
+		return f.Say("%s is a hook of higher weight: it is created only after this one ends.", facts.At(needed)).
 			WithFix("give %s a lower helm.sh/hook-weight than %s.", needed.Ref, hook.Ref)
 	}
 }

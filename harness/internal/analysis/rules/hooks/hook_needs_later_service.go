@@ -3,8 +3,8 @@ package hooks
 import (
 	"fmt"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -18,21 +18,21 @@ func hookNeedsLaterService() rules.Rule {
 		Engines: "All. Argo CD also runs pre-upgrade hooks on a first install.",
 		Fix:     "make the hook a plain Job that waits for the Service. Name it after a hash of its inputs.",
 		Refines: waitSymptoms(),
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Deploys() || e.Claim == result.Succeeded {
 				return nil
 			}
 			var found []rules.Finding
 			for _, hook := range e.Where(func(o manifest.Object) bool { return isHookJob(e, o) }) {
 				wait, waits := findServiceWait(e, hook)
-				if !waits || evidence.Ending(e.Events, hook.Ref) == timeline.Completed || orderedByWave(e, hook, wait.later) {
+				if !waits || facts.Ending(e.Events, hook.Ref) == timeline.Completed || orderedByWave(e, hook, wait.later) {
 					continue
 				}
 				found = append(found, explainLaterService(e, hook, wait))
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			s := p.Schedule()
 			for _, turn := range s.Turns {
 				if !p.Deploys() || !isHookJob(p.Evidence, turn.Object) || !s.Holds(turn) {
@@ -52,12 +52,12 @@ func hookNeedsLaterService() rules.Rule {
 
 const predictedWarning = "a warning when predicted"
 
-func explainLaterService(e evidence.Evidence, hook manifest.Object, wait serviceWait) rules.Finding {
-	f := wait.finding(hook).Say("%s is a %s hook. %s", evidence.At(hook), rules.HookOf(hook), wait.needs())
+func explainLaterService(e facts.Evidence, hook manifest.Object, wait serviceWait) rules.Finding {
+	f := wait.finding(hook).Say("%s is a %s hook. %s", facts.At(hook), rules.HookOf(hook), wait.needs())
 	return sayFirstSync(e, f, hook).Say("%s is created only after the hook has succeeded.", wait.missing()).WithFix("%s", laterServiceFix(e, hook, wait))
 }
 
-func laterServiceFix(e evidence.Evidence, hook manifest.Object, wait serviceWait) string {
+func laterServiceFix(e facts.Evidence, hook manifest.Object, wait serviceWait) string {
 	switch {
 	case e.Order.IsOrdinary(wait.later):
 		// A post-install hook would deadlock with any pod that needs its work to become ready.

@@ -3,8 +3,8 @@ package hooks
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -16,7 +16,7 @@ func hookOutOfTurn() rules.Rule {
 		Cause:   "A hook ran at a point where Helm would not run it.",
 		Engines: "Argo CD runs upgrade hooks on a first install, and its own hook annotation overrides Helm's. Flux and Argo CD run upgrade hooks on a rollback.",
 		Fix:     "make the hook safe to run at that point too, or make its Helm and Argo CD annotations agree.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Deploys() {
 				return nil
 			}
@@ -29,7 +29,7 @@ func hookOutOfTurn() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			// A chart with no rollback hook does not count on a rollback being different from an upgrade.
 			forRollbacks := func(o manifest.Object) bool {
 				return manifest.RunsToEnd(o.Ref) && len(o.HelmHooks) > 0 && manifest.HelmOrder().Phase(o, result.Rollback) != manifest.Never
@@ -52,23 +52,23 @@ func hookOutOfTurn() rules.Rule {
 }
 
 // explainTurn compares the first phase in which the engine makes a hook with Helm's.
-func explainTurn(e evidence.Evidence, hook manifest.Object, own manifest.Phase, runs string) (rules.Finding, bool) {
+func explainTurn(e facts.Evidence, hook manifest.Object, own manifest.Phase, runs string) (rules.Finding, bool) {
 	f, helms := aboutHook(e, hook), manifest.HelmOrder().Phase(hook, e.Action)
 	forUpgrades := manifest.HelmOrder().Phase(hook, result.Upgrade) != manifest.Never
 	byArgo := len(hook.ArgoHooks) > 0 && e.Order.ReadsArgoHooks
 	switch {
 	case helms == manifest.Never && forUpgrades && !byArgo:
-		f = f.Say("%s is a %s hook, but this %s %s it.", evidence.At(hook), rules.HookOf(hook), e.Action, runs)
+		f = f.Say("%s is a %s hook, but this %s %s it.", facts.At(hook), rules.HookOf(hook), e.Action, runs)
 		return sayFirstSync(e, f, hook), true
 	case helms == manifest.Never, helms == own:
 		return f, false
 	case byArgo:
 		return f.Say("%s is a %s hook for Helm and a %s hook for Argo CD, so the two run it at different points.",
-			evidence.At(hook), rules.HookOf(hook), rules.List(hook.ArgoHooks)).WithFix("make the two annotations agree, or keep only Helm's, which Argo CD also reads."), true
+			facts.At(hook), rules.HookOf(hook), rules.List(hook.ArgoHooks)).WithFix("make the two annotations agree, or keep only Helm's, which Argo CD also reads."), true
 	case e.Order.IgnoresHooks:
-		return f.Say("%s is a %s hook, but this engine knows no hooks, and creates it along with the ordinary resources.", evidence.At(hook), rules.HookOf(hook)).
+		return f.Say("%s is a %s hook, but this engine knows no hooks, and creates it along with the ordinary resources.", facts.At(hook), rules.HookOf(hook)).
 			WithFix("make the hook safe to run at that point too."), true
 	}
-	return f.Say("%s is a %s hook. Argo CD does not tell an install from an upgrade, so this %s %s it both before and after the ordinary resources.", evidence.At(hook), rules.HookOf(hook), e.Action, runs).
+	return f.Say("%s is a %s hook. Argo CD does not tell an install from an upgrade, so this %s %s it both before and after the ordinary resources.", facts.At(hook), rules.HookOf(hook), e.Action, runs).
 		WithFix("make the hook safe to run at both points, or choose one for Argo CD with the annotation %s.", manifest.ArgoHook), true
 }

@@ -7,8 +7,8 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -29,7 +29,7 @@ func hookSharesName() rules.Rule {
 		Engines: "Flux refuses the chart, from helm-controller 1.6. Argo CD applies only the hook. Helm 3 fails if the hook still exists when it creates the resource, and Helm 4 overwrites it.",
 		Fix:     "give the hook another name.",
 		Refines: []string{"invalid-manifest", "immutable-field", "needs-deleted-object", "needs-missing-object", rules.Unexplained},
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Deploys() {
 				return nil
 			}
@@ -41,7 +41,7 @@ func hookSharesName() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			if !p.Deploys() {
 				return nil
 			}
@@ -58,7 +58,7 @@ func hookSharesName() rules.Rule {
 // namesakes are a hook and another object of its name: an ordinary resource, if there is one.
 type namesakes struct{ hook, other manifest.Object }
 
-func sharedNames(e evidence.Evidence) (pairs []namesakes) {
+func sharedNames(e facts.Evidence) (pairs []namesakes) {
 	hooks := e.Where(e.Order.IsHook).Refs()
 	byRef := map[timeline.Ref]manifest.Manifest{}
 	for _, object := range e.Manifest {
@@ -76,7 +76,7 @@ func sharedNames(e evidence.Evidence) (pairs []namesakes) {
 	return pairs
 }
 
-func sayRenderedTwice(e evidence.Evidence, hook, other manifest.Object) rules.Finding {
+func sayRenderedTwice(e facts.Evidence, hook, other manifest.Object) rules.Finding {
 	role := "an ordinary resource"
 	if e.Order.IsHook(other) {
 		role = fmt.Sprintf("a %s hook", rules.HookOf(other))
@@ -92,7 +92,7 @@ const (
 	replacedByHook  = "This engine gets past it, but each run of the hook replaces the ordinary resource. Current Flux refuses such a chart, and Argo CD applies only the hook."
 )
 
-func foreseeSharedName(p evidence.Prediction, hook, other manifest.Object) (rules.Finding, bool) {
+func foreseeSharedName(p facts.Prediction, hook, other manifest.Object) (rules.Finding, bool) {
 	f, deleted := sayRenderedTwice(p.Evidence, hook, other), hook.DeletedOnSuccess(p.Order)
 	phase := p.Order.Phase(hook, p.Action)
 	switch {
@@ -113,7 +113,7 @@ func foreseeSharedName(p evidence.Prediction, hook, other manifest.Object) (rule
 	return f.As(result.Warning).Say(replacedByHook), true
 }
 
-func explainSharedName(e evidence.Evidence, hook, other manifest.Object) (rules.Finding, bool) {
+func explainSharedName(e facts.Evidence, hook, other manifest.Object) (rules.Finding, bool) {
 	f := sayRenderedTwice(e, hook, other).Citing(e.EventsOf(hook.Ref, timeline.Created, timeline.Deleted))
 	duplicate := duplicateID.FindStringSubmatch(e.Message)
 	switch {
@@ -134,7 +134,7 @@ func explainSharedName(e evidence.Evidence, hook, other manifest.Object) (rules.
 }
 
 // renameFix lists the other hooks that refer to the name, which would be left pointing at the ordinary resource.
-func renameFix(e evidence.Evidence, hook manifest.Object) string {
+func renameFix(e facts.Evidence, hook manifest.Object) string {
 	users := e.Where(func(o manifest.Object) bool {
 		binding, _ := manifest.As[rbacv1.RoleBinding](o, "RoleBinding", "ClusterRoleBinding")
 		binds := timeline.NewRef(binding.RoleRef.Kind, binding.RoleRef.Name) == hook.Ref || slices.Contains(grantsTo(manifest.Manifest{o}, hook.Ref), o.Ref)

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -18,7 +18,7 @@ func installHookReran() rules.Rule {
 		Cause:   "A hook that the chart meant only for the first install ran again on a later deployment.",
 		Engines: "Argo CD, which does not tell an install from an upgrade. It runs pre-install as PreSync and post-install as PostSync, on every sync.",
 		Fix:     "make the hook safe to repeat, or make it an ordinary resource, which is applied once and then left alone.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Redeploys() {
 				return nil
 			}
@@ -30,12 +30,12 @@ func installHookReran() rules.Rule {
 				}
 				// A hook's account and roles are made again with it, to no effect.
 				if e.Events.Has(hook.Ref, timeline.Created) && (manifest.RunsToEnd(hook.Ref) || e.Events.Has(hook.Ref, timeline.Changed)) {
-					found = append(found, explainRerun(e, hook, "created").Citing(evidence.Having(e.Events.About(hook.Ref), timeline.Created, timeline.Changed, timeline.Logged)))
+					found = append(found, explainRerun(e, hook, "created").Citing(facts.Having(e.Events.About(hook.Ref), timeline.Created, timeline.Changed, timeline.Logged)))
 				}
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			if p.TakesOver() && p.HandOver.Installs {
 				for _, hook := range p.Where(func(o manifest.Object) bool { return o.IsInstallOnly() && manifest.RunsToEnd(o.Ref) }) {
 					found = append(found, explainRerun(p.Evidence, hook, "creates"))
@@ -58,13 +58,13 @@ func installHookReran() rules.Rule {
 	}
 }
 
-func explainRerun(e evidence.Evidence, hook manifest.Object, creates string) rules.Finding {
-	return aboutHook(e, hook).Say("%s is a %s hook, and this %s %s it again.", evidence.At(hook), rules.HookOf(hook), e.Action, creates).
+func explainRerun(e facts.Evidence, hook manifest.Object, creates string) rules.Finding {
+	return aboutHook(e, hook).Say("%s is a %s hook, and this %s %s it again.", facts.At(hook), rules.HookOf(hook), e.Action, creates).
 		Say("Argo CD runs install hooks on every sync. Helm and Flux run them once.").WithFix("%s", rerunFix(e, hook))
 }
 
 // rerunFix suggests an ordinary resource only where nothing depends on the order that the hook gives.
-func rerunFix(e evidence.Evidence, hook manifest.Object) string {
+func rerunFix(e facts.Evidence, hook manifest.Object) string {
 	if manifest.RunsToEnd(hook.Ref) {
 		return "make the hook safe to repeat: have it check first whether its work is already done."
 	}

@@ -7,10 +7,10 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -23,7 +23,7 @@ func jobDeletedByTTL() rules.Rule {
 		Engines: "Flux takes a Job that has vanished for a success, even one that failed. Helm 4 waits for ever for a plain Job that vanishes during its wait. Argo CD takes a plain Job that has vanished for missing, and creates it again on the next sync.",
 		Fix:     "remove ttlSecondsAfterFinished. To clean up after a hook, use helm.sh/hook-delete-policy.",
 		Refines: []string{"invalid-manifest", rules.Unexplained},
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Action.ByEngine() {
 				return nil
 			}
@@ -37,9 +37,9 @@ func jobDeletedByTTL() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			turns := p.Schedule().Turns
-			hasWorkload := slices.ContainsFunc(turns, func(t evidence.Turn) bool { return manifest.IsWorkload(t.Ref) && p.Order.IsOrdinary(t.Object) })
+			hasWorkload := slices.ContainsFunc(turns, func(t facts.Turn) bool { return manifest.IsWorkload(t.Ref) && p.Order.IsOrdinary(t.Object) })
 			for i, turn := range turns {
 				ttl, err := strconv.Atoi(turn.Fields[ttlField])
 				if err != nil || turn.Ref.Kind() != "Job" || i > 0 && turns[i-1].Body == turn.Body {
@@ -60,10 +60,10 @@ const (
 )
 
 func sayTTL(job manifest.Object, ttl int) rules.Finding {
-	return rules.About(job.Ref).At(job.Ref, ttlField).Say("%s has ttlSecondsAfterFinished: %d.", evidence.At(job), ttl)
+	return rules.About(job.Ref).At(job.Ref, ttlField).Say("%s has ttlSecondsAfterFinished: %d.", facts.At(job), ttl)
 }
 
-func foreseeTTL(p evidence.Prediction, job manifest.Object, ttl int, hasWorkload bool) (rules.Finding, bool) {
+func foreseeTTL(p facts.Prediction, job manifest.Object, ttl int, hasWorkload bool) (rules.Finding, bool) {
 	// Flux polls every 5 s. A workload that is slower than slowStart is rare.
 	const poll, slowStart = 5, 120
 	f, isPlain := sayTTL(job, ttl), p.Order.IsOrdinary(job)
@@ -78,7 +78,7 @@ func foreseeTTL(p evidence.Prediction, job manifest.Object, ttl int, hasWorkload
 	return f, false
 }
 
-func explainTTL(e evidence.Evidence, job manifest.Object, ttl int32) (rules.Finding, bool) {
+func explainTTL(e facts.Evidence, job manifest.Object, ttl int32) (rules.Finding, bool) {
 	f := sayTTL(job, int(ttl))
 	end, expired := expiry(e, job.Ref, ttl)
 	f = f.Citing(end)
@@ -97,9 +97,9 @@ func explainTTL(e evidence.Evidence, job manifest.Object, ttl int32) (rules.Find
 }
 
 // expiry gives the end of a Job and its deletion, if that came when its TTL was due and before the engine's claim.
-func expiry(e evidence.Evidence, job timeline.Ref, ttl int32) (timeline.Timeline, bool) {
+func expiry(e facts.Evidence, job timeline.Ref, ttl int32) (timeline.Timeline, bool) {
 	var own timeline.Timeline
-	for _, event := range evidence.Having(e.Events, timeline.Created, timeline.Completed, timeline.Failed, timeline.Deleted, timeline.Claimed) {
+	for _, event := range facts.Having(e.Events, timeline.Created, timeline.Completed, timeline.Failed, timeline.Deleted, timeline.Claimed) {
 		if event.Verb == timeline.Claimed {
 			break
 		}
@@ -120,18 +120,18 @@ func expiry(e evidence.Evidence, job timeline.Ref, ttl int32) (timeline.Timeline
 }
 
 // awaitsNothingElse holds if all that exists is well, and the engine has not moved on since a Job was deleted.
-func awaitsNothingElse(e evidence.Evidence, job manifest.Object, deletion timeline.Event) bool {
-	unwell := func(p evidence.HealthProblem) bool { return !p.Final }
+func awaitsNothingElse(e facts.Evidence, job manifest.Object, deletion timeline.Event) bool {
+	unwell := func(p facts.HealthProblem) bool { return !p.Final }
 	pending := func(o state.Object) bool { return o.Awaits != "" || o.Workload.IsRollingOut() }
 	// Argo CD goes on to later waves, and misses a plain Job only when it judges the Application's health.
-	movedOn := (!e.Order.Syncs || e.Order.IsHook(job)) && slices.ContainsFunc(evidence.Having(e.Events, timeline.Created, timeline.Changed), func(event timeline.Event) bool {
+	movedOn := (!e.Order.Syncs || e.Order.IsHook(job)) && slices.ContainsFunc(facts.Having(e.Events, timeline.Created, timeline.Changed), func(event timeline.Event) bool {
 		other, inChart := e.Manifest.Find(event.Object)
 		return inChart && e.Order.Awaits(job, other, e.Action) || event.ByEngine() && event.Seconds > deletion.Seconds
 	})
 	return !movedOn && !slices.ContainsFunc(e.HealthProblems(), unwell) && !slices.ContainsFunc(e.Live, pending)
 }
 
-func ttlFix(e evidence.Evidence, job manifest.Object) string {
+func ttlFix(e facts.Evidence, job manifest.Object) string {
 	if e.Order.IsHook(job) {
 		return "remove ttlSecondsAfterFinished. To clean up, set helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded, which acts only after the engine has seen the result."
 	}

@@ -1,8 +1,8 @@
 package hooks
 
 import (
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -14,14 +14,14 @@ func jobFailed() rules.Rule {
 		Cause:   "A Job, or a Pod that is a hook or a test, ended in failure.",
 		Engines: "All fail when a hook fails. Flux and Argo CD also notice a plain Job that fails. Helm is sure to notice only with --wait-for-jobs.",
 		Fix:     "fix the error in its log.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var found []rules.Finding
-			for _, event := range evidence.Having(e.Events, timeline.Failed) {
+			for _, event := range facts.Having(e.Events, timeline.Failed) {
 				if event.Owner != "" || event.Container != "" || !manifest.RunsToEnd(event.Object) {
 					continue
 				}
 				ofContainers := e.Events.About(event.Object).Where(func(event timeline.Event) bool { return event.Container != "" })
-				f := rules.About(event.Object).Citing(evidence.Having(ofContainers, timeline.Logged, timeline.Failed)).Quoting(event.String())
+				f := rules.About(event.Object).Citing(facts.Having(ofContainers, timeline.Logged, timeline.Failed)).Quoting(event.String())
 				if job, _ := e.Manifest.Find(event.Object); e.Claim == result.Succeeded && event.Object.Kind() == "Job" && e.Order.IsOrdinary(job) {
 					f = f.WithFix("fix the error in its log. To make Helm notice such a failure, deploy with --wait --wait-for-jobs.")
 				}

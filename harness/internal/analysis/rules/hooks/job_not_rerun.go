@@ -3,8 +3,8 @@ package hooks
 import (
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -17,7 +17,7 @@ func jobNotRerun() rules.Rule {
 		Cause:   "A plain Job is named after .Release.Revision so that each upgrade runs a new one, but this upgrade did not run it.",
 		Engines: "Argo CD, which renders every sync as revision 1.",
 		Fix:     rules.NameByHash,
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if e.Action != result.Upgrade || e.Claim != result.Succeeded {
 				return nil
 			}
@@ -30,7 +30,7 @@ func jobNotRerun() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			if p.Action != result.Upgrade {
 				return nil
 			}
@@ -58,6 +58,6 @@ func jobNotRerun() rules.Rule {
 
 func explainNotRerun(job manifest.Object, does string) rules.Finding {
 	return rules.About(job.Ref).At(job.Ref, "metadata.name").
-		Say("%s is named after .Release.Revision, but this upgrade %s not run it.", evidence.At(job), does).
+		Say("%s is named after .Release.Revision, but this upgrade %s not run it.", facts.At(job), does).
 		Say("The revision stays the same, so the engine takes the finished Job to be up to date. Under Argo CD the revision is always 1.")
 }

@@ -8,10 +8,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -33,7 +33,7 @@ type serviceWait struct {
 }
 
 // findServiceWait looks at the containers of an object that have started in this step and have not ended well.
-func findServiceWait(e evidence.Evidence, waiter manifest.Object) (best serviceWait, found bool) {
+func findServiceWait(e facts.Evidence, waiter manifest.Object) (best serviceWait, found bool) {
 	services := e.Where(func(o manifest.Object) bool { _, late := comesLater(e, waiter, o); return late })
 	if len(services) == 0 || waiter.PodSpec() == nil {
 		return best, false
@@ -41,11 +41,11 @@ func findServiceWait(e evidence.Evidence, waiter manifest.Object) (best serviceW
 	pod := waiter.PodSpec()
 	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
 		events := e.Events.About(waiter.Ref).Where(func(event timeline.Event) bool { return event.Container == container.Name })
-		states := evidence.Having(events, timeline.Started, timeline.Restarted, timeline.Completed, timeline.Failed)
+		states := facts.Having(events, timeline.Started, timeline.Restarted, timeline.Completed, timeline.Failed)
 		if len(states) == 0 || states[len(states)-1].Verb == timeline.Completed {
 			continue
 		}
-		failed := len(evidence.Having(states, timeline.Failed)) > 0
+		failed := len(facts.Having(states, timeline.Failed)) > 0
 		for _, service := range services {
 			wait, waits := waitsFor(placed(e, service, waiter), container, settingsOf(e.Manifest, waiter, pod, container), lastLines(events), failed)
 			if waits && (!found || wait.rank() > best.rank()) {
@@ -58,7 +58,7 @@ func findServiceWait(e evidence.Evidence, waiter manifest.Object) (best serviceW
 }
 
 // placed fills in the namespace of a Service that leaves it to the engine, so that a namesake elsewhere is not taken for it.
-func placed(e evidence.Evidence, service, waiter manifest.Object) manifest.Object {
+func placed(e facts.Evidence, service, waiter manifest.Object) manifest.Object {
 	at := slices.IndexFunc(e.Live, func(o state.Object) bool { return o.Pod != nil && o.Subject() == waiter.Ref })
 	if at >= 0 && namespaceOf(service)+namespaceOf(waiter) == "" && service.Body != nil {
 		service.Body = service.Body.DeepCopy()
@@ -78,7 +78,7 @@ func (w serviceWait) rank() int {
 }
 
 // comesLater gives what a Service lacks until the waiter is done: the Service itself, or every workload behind it.
-func comesLater(e evidence.Evidence, waiter, service manifest.Object) (manifest.Object, bool) {
+func comesLater(e facts.Evidence, waiter, service manifest.Object) (manifest.Object, bool) {
 	if service.Ref.Kind() != "Service" {
 		return service, false
 	}
@@ -152,7 +152,7 @@ func (w serviceWait) needs() string {
 // missing names what comes later.
 func (w serviceWait) missing() string {
 	if w.later.Ref == w.service.Ref {
-		return evidence.At(w.service)
+		return facts.At(w.service)
 	}
-	return evidence.At(w.later) + ", which runs the pods behind that Service,"
+	return facts.At(w.later) + ", which runs the pods behind that Service,"
 }

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -34,7 +34,7 @@ func hostIn(line string) string {
 // lastLines is the end of a container's latest log. It may have got past what the earlier lines show.
 func lastLines(events timeline.Timeline) []string {
 	const recent = 8
-	logs := evidence.Having(events, timeline.Logged)
+	logs := facts.Having(events, timeline.Logged)
 	if len(logs) == 0 {
 		return nil
 	}

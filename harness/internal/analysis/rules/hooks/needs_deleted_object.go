@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -18,14 +18,14 @@ func needsDeletedObject() rules.Rule {
 		Cause:   "A pod cannot start without an object that has been deleted. Ordinary resources are deleted before post-delete hooks run, and a delete policy removes a hook.",
 		Engines: "All.",
 		Fix:     "keep the object for as long as it is needed. A workload needs an ordinary resource, and a hook needs a hook of the same event.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, lack := range lacks(e) {
-				deletions := evidence.Having(e.History(), timeline.Deleted).Where(func(event timeline.Event) bool { return event.Object == lack.needed })
+				deletions := facts.Having(e.History(), timeline.Deleted).Where(func(event timeline.Event) bool { return event.Object == lack.needed })
 				if len(deletions) == 0 {
 					continue
 				}
-				f := lack.finding().Citing(deletions).Say("%s needs %s, which has been deleted.", evidence.At(lack.by), e.At(lack.needed))
+				f := lack.finding().Citing(deletions).Say("%s needs %s, which has been deleted.", facts.At(lack.by), e.At(lack.needed))
 				if needed, inChart := e.Manifest.Find(lack.needed); inChart {
 					f = explainDeletion(e, f, lack.by, needed)
 				}
@@ -33,9 +33,9 @@ func needsDeletedObject() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			s := p.Schedule()
-			for _, n := range slices.Concat(needsThatAre(s, evidence.Deleted, evidence.Pruned), needsThatAre(s, evidence.Present)) {
+			for _, n := range slices.Concat(needsThatAre(s, facts.Deleted, facts.Pruned), needsThatAre(s, facts.Present)) {
 				if f, lacks := foreseeDeletion(s, n); lacks {
 					found = append(found, n.doubted(f))
 				}
@@ -45,29 +45,29 @@ func needsDeletedObject() rules.Rule {
 	}
 }
 
-func foreseeDeletion(s *evidence.Schedule, n need) (rules.Finding, bool) {
+func foreseeDeletion(s *facts.Schedule, n need) (rules.Finding, bool) {
 	user, needed := n.user.Object, n.supply.Object
 	// Argo CD deletes a hook only when the sync ends, by when the first pods may have started.
 	afterSync := s.Order.Syncs && !n.indirect && needed.DeletedOnSuccess(s.Order) && s.Order.IsOrdinary(user)
-	if n.supply.Presence == evidence.Present && !afterSync {
+	if n.supply.Presence == facts.Present && !afterSync {
 		return rules.Finding{}, false
 	}
-	e := s.Around(slices.Concat(manifest.Manifest{user, needed}, evidence.Derive(s, indexUsers).hookOf(needed.Ref))...)
+	e := s.Around(slices.Concat(manifest.Manifest{user, needed}, facts.Derive(s, indexUsers).hookOf(needed.Ref))...)
 	switch f := n.finding(); {
-	case n.supply.Presence == evidence.Pruned:
-		f = f.Say("%s needs %s, which this %s deletes, because it is no longer an ordinary resource of the chart.", evidence.At(user), needed.Ref, s.Action)
+	case n.supply.Presence == facts.Pruned:
+		f = f.Say("%s needs %s, which this %s deletes, because it is no longer an ordinary resource of the chart.", facts.At(user), needed.Ref, s.Action)
 		if !s.Order.IsHook(user) {
 			f = f.As(result.Warning).Say("Pods that start after that cannot run.")
 		}
 		return f.WithFix("keep %s in the chart as an ordinary resource, or give it helm.sh/resource-policy: keep for one release before it leaves.", needed.Ref), true
 	case afterSync, !s.StartsPods(n.user):
-		return explainDeletion(e, f.As(result.Warning).Say("%s needs %s, which is gone once this %s ends. Pods that start after that cannot run.", evidence.At(user), evidence.At(needed), s.Action), user, needed), true
+		return explainDeletion(e, f.As(result.Warning).Say("%s needs %s, which is gone once this %s ends. Pods that start after that cannot run.", facts.At(user), facts.At(needed), s.Action), user, needed), true
 	default:
-		return explainDeletion(e, f.Say("%s needs %s, which has been deleted by then.", evidence.At(user), evidence.At(needed)), user, needed), true
+		return explainDeletion(e, f.Say("%s needs %s, which has been deleted by then.", facts.At(user), facts.At(needed)), user, needed), true
 	}
 }
 
-func explainDeletion(e evidence.Evidence, f rules.Finding, user, needed manifest.Object) rules.Finding {
+func explainDeletion(e facts.Evidence, f rules.Finding, user, needed manifest.Object) rules.Finding {
 	switch {
 	case e.Order.IsHook(needed) && deletedWhenDone(needed):
 		return f.Say("It is a %s hook, and its delete policy removes it.", rules.HookOf(needed)).WithFix("%s", deletedHookFix(e, user, needed))
@@ -84,7 +84,7 @@ func deletedWhenDone(hook manifest.Object) bool {
 	})
 }
 
-func deletedHookFix(e evidence.Evidence, user, needed manifest.Object) string {
+func deletedHookFix(e facts.Evidence, user, needed manifest.Object) string {
 	if e.Order.SkipsPreDelete && e.Action == result.Uninstall && slices.Contains(needed.HelmHooks, "post-delete") && len(needed.HelmHooks) > 1 {
 		return fmt.Sprintf("give %s a copy of %s, under another name, whose only event is post-delete. Argo CD ignores that event in a list.", user.Ref, needed.Ref)
 	}
@@ -108,10 +108,10 @@ func (l lack) finding() rules.Finding {
 	return aboutNeed(l.by, l.needed).Blocking().Citing(l.reports[:1])
 }
 
-func lacks(e evidence.Evidence) []lack {
+func lacks(e facts.Evidence) []lack {
 	var lacks []lack
 	for _, object := range e.Manifest {
-		if !e.Live.Has(object.Ref) || evidence.Ending(e.History(), object.Ref) != "" {
+		if !e.Live.Has(object.Ref) || facts.Ending(e.History(), object.Ref) != "" {
 			continue
 		}
 		for _, ref := range object.Needs {

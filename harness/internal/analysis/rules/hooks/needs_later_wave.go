@@ -9,10 +9,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -25,7 +25,7 @@ func needsLaterWave() rules.Rule {
 		Engines: "Argo CD. It also takes helm.sh/hook-weight on an ordinary resource for a wave. Helm and Flux create all ordinary resources together.",
 		Fix:     "put what is needed in the same wave as what needs it, or in an earlier one.",
 		Refines: append(waitSymptoms(), "init-waits-for-job", "needs-missing-object", "missing-key", "volume-unbound", "probe-failing", "probe-port-closed", "post-hook-deadlock"),
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Order.ByWave || !e.Deploys() || e.Claim == result.Succeeded {
 				return nil
 			}
@@ -37,7 +37,7 @@ func needsLaterWave() rules.Rule {
 				if len(later) == 0 {
 					continue
 				}
-				for _, find := range []func(evidence.Evidence, manifest.Object, manifest.Manifest) (rules.Finding, bool){laterObject, laterKey, laterService, laterJob, laterConsumer} {
+				for _, find := range []func(facts.Evidence, manifest.Object, manifest.Manifest) (rules.Finding, bool){laterObject, laterKey, laterService, laterJob, laterConsumer} {
 					if f, waits := find(e, waiter, later); waits {
 						found = append(found, f)
 						break
@@ -51,15 +51,15 @@ func needsLaterWave() rules.Rule {
 }
 
 // orderedByWave reports whether only a sync wave puts later after first. Between two hooks, a weight alone is an order that Helm has too.
-func orderedByWave(e evidence.Evidence, first, later manifest.Object) bool {
+func orderedByWave(e facts.Evidence, first, later manifest.Object) bool {
 	byWeight := e.Order.IsHook(first) && e.Order.IsHook(later) && !first.HasSyncWave() && !later.HasSyncWave()
 	return e.Order.ByWave && !byWeight && e.Order.Phase(first, e.Action) == e.Order.Phase(later, e.Action) && e.Order.Awaits(first, later, e.Action)
 }
 
 // holdsItsWave reports whether the engine has created an object, and it is not healthy.
-func holdsItsWave(e evidence.Evidence, o manifest.Object) bool {
+func holdsItsWave(e facts.Evidence, o manifest.Object) bool {
 	if o.Ref.Kind() == "Job" {
-		return e.Events.Has(o.Ref, timeline.Created) && evidence.Ending(e.Events, o.Ref) != timeline.Completed
+		return e.Events.Has(o.Ref, timeline.Created) && facts.Ending(e.Events, o.Ref) != timeline.Completed
 	}
 	live, exists := e.Live.Find(o.Ref)
 	return exists && (live.Awaits == state.Volume || live.Workload != nil && (!live.Workload.IsReady() || live.Workload.IsRollingOut()) ||
@@ -67,7 +67,7 @@ func holdsItsWave(e evidence.Evidence, o manifest.Object) bool {
 }
 
 // laterObject finds a Secret, ConfigMap, ServiceAccount or claim that is in a later wave, or that a Job of one writes.
-func laterObject(e evidence.Evidence, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
+func laterObject(e facts.Evidence, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
 	for _, ref := range waiter.Needs {
 		reports := e.ReportedMissing(waiter.Ref, ref)
 		if len(reports) == 0 {
@@ -78,21 +78,21 @@ func laterObject(e evidence.Evidence, waiter manifest.Object, later manifest.Man
 		if !known || !slices.Contains(later.Refs(), source.Ref) || source.Ref == ref && isHookJob(e, waiter) {
 			continue
 		}
-		n := need{user: evidence.Turn{Object: waiter}, ref: ref, supply: evidence.Supply{Object: source}, indirect: source.Ref != ref}
+		n := need{user: facts.Turn{Object: waiter}, ref: ref, supply: facts.Supply{Object: source}, indirect: source.Ref != ref}
 		return explainLaterObject(e, n).Blocking().Citing(reports[:1]), true
 	}
 	return rules.Finding{}, false
 }
 
 // laterKey finds a key that a later wave would add to a Secret or ConfigMap of the earlier release.
-func laterKey(e evidence.Evidence, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
+func laterKey(e facts.Evidence, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
 	for _, source := range later {
 		live, exists := e.Live.Find(source.Ref)
 		if !exists || !slices.Contains(waiter.Needs, source.Ref) {
 			continue
 		}
 		for _, key := range waiter.NeededKeys(source.Ref) {
-			reports := evidence.Having(e.Events.About(waiter.Ref), timeline.Waiting, timeline.Warned).Where(func(event timeline.Event) bool {
+			reports := facts.Having(e.Events.About(waiter.Ref), timeline.Waiting, timeline.Warned).Where(func(event timeline.Event) bool {
 				return strings.Contains(event.Message, key)
 			})
 			if _, added := source.Fields["data."+key]; added && !slices.Contains(live.Keys, key) && len(reports) > 0 {
@@ -103,21 +103,21 @@ func laterKey(e evidence.Evidence, waiter manifest.Object, later manifest.Manife
 	return rules.Finding{}, false
 }
 
-func isHookJob(e evidence.Evidence, o manifest.Object) bool {
+func isHookJob(e facts.Evidence, o manifest.Object) bool {
 	return e.Order.IsHook(o) && manifest.RunsToEnd(o.Ref)
 }
 
-func laterService(e evidence.Evidence, waiter manifest.Object, _ manifest.Manifest) (rules.Finding, bool) {
+func laterService(e facts.Evidence, waiter manifest.Object, _ manifest.Manifest) (rules.Finding, bool) {
 	wait, waits := findServiceWait(e, waiter)
 	// A workload is given many addresses, and has many ways to be unready.
 	if !waits || !orderedByWave(e, waiter, wait.later) || !wait.certain && !manifest.RunsToEnd(waiter.Ref) {
 		return rules.Finding{}, false
 	}
-	return explainWaves(e, wait.finding(waiter).Say("%s cannot become healthy. %s", evidence.At(waiter), wait.needs()), waiter, wait.later), true
+	return explainWaves(e, wait.finding(waiter).Say("%s cannot become healthy. %s", facts.At(waiter), wait.needs()), waiter, wait.later), true
 }
 
 // laterJob finds a Job that a blocked init container has in its command.
-func laterJob(e evidence.Evidence, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
+func laterJob(e facts.Evidence, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
 	pod := waiter.PodSpec()
 	if pod == nil {
 		return rules.Finding{}, false
@@ -125,13 +125,13 @@ func laterJob(e evidence.Evidence, waiter manifest.Object, later manifest.Manife
 	for _, container := range pod.InitContainers {
 		events := e.Events.About(waiter.Ref).Where(func(event timeline.Event) bool { return event.Container == container.Name })
 		log := strings.Join(lastLines(events), "\n")
-		if len(evidence.Having(events, timeline.Started)) == 0 || len(evidence.Having(events, timeline.Completed)) > 0 || otherFaultWords.MatchString(log) {
+		if len(facts.Having(events, timeline.Started)) == 0 || len(facts.Having(events, timeline.Completed)) > 0 || otherFaultWords.MatchString(log) {
 			continue
 		}
 		words := hostLike.FindAllString(commandOf(container), -1)
 		for _, job := range later {
 			if job.Ref.Kind() == "Job" && !e.Live.Has(job.Ref) && slices.Contains(words, job.Ref.Name()) && jobWord.MatchString(commandOf(container)) {
-				return explainLaterJob(e, waiter, container, job).Blocking().Citing(evidence.Having(events, timeline.Started, timeline.Logged)), true
+				return explainLaterJob(e, waiter, container, job).Blocking().Citing(facts.Having(events, timeline.Started, timeline.Logged)), true
 			}
 		}
 	}
@@ -141,7 +141,7 @@ func laterJob(e evidence.Evidence, waiter manifest.Object, later manifest.Manife
 var jobWord = regexp.MustCompile(`(?i)\bjobs?\b`)
 
 // laterConsumer finds a claim that only later pods use. Many storage classes bind a claim only for its first pod.
-func laterConsumer(e evidence.Evidence, claim manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
+func laterConsumer(e facts.Evidence, claim manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
 	users := e.Where(func(o manifest.Object) bool { return slices.Contains(o.Needs, claim.Ref) })
 	isEarly := func(o manifest.Object) bool { return !slices.Contains(later.Refs(), o.Ref) }
 	// A warning on the claim shows that it is unbound for another reason.
@@ -150,7 +150,7 @@ func laterConsumer(e evidence.Evidence, claim manifest.Object, later manifest.Ma
 	}
 	first := slices.MinFunc(users, func(a, b manifest.Object) int { return cmp.Compare(a.Wave, b.Wave) })
 	f := aboutWave(claim, first).Blocking().Citing(e.EventsOf(claim.Ref, timeline.Created)).
-		Say("%s is not bound, and no pod uses it yet. Many storage classes bind a claim only for its first pod.", evidence.At(claim))
+		Say("%s is not bound, and no pod uses it yet. Many storage classes bind a claim only for its first pod.", facts.At(claim))
 	return explainEarlyClaim(e, f, claim, first), true
 }
 
@@ -158,27 +158,27 @@ func aboutWave(claim, user manifest.Object) rules.Finding {
 	return rules.About(claim.Ref, user.Ref).At(claim.Ref, "metadata.annotations."+manifest.SyncWave).At(user.Ref, user.NeedField(claim.Ref))
 }
 
-func explainEarlyClaim(e evidence.Evidence, f rules.Finding, claim, user manifest.Object) rules.Finding {
+func explainEarlyClaim(e facts.Evidence, f rules.Finding, claim, user manifest.Object) rules.Finding {
 	return explainWaves(e, f, claim, user).WithFix("set %s: \"%d\" on %s.", manifest.SyncWave, user.Wave, claim.Ref)
 }
 
-func explainLaterObject(e evidence.Evidence, n need) rules.Finding {
-	return explainWaves(e, n.sayMaker(n.finding().Say("%s needs %s.", evidence.At(n.user.Object), n.ref)), n.user.Object, n.supply.Object)
+func explainLaterObject(e facts.Evidence, n need) rules.Finding {
+	return explainWaves(e, n.sayMaker(n.finding().Say("%s needs %s.", facts.At(n.user.Object), n.ref)), n.user.Object, n.supply.Object)
 }
 
-func explainLaterKey(e evidence.Evidence, waiter, source manifest.Object, key string) rules.Finding {
-	f := aboutNeed(waiter, source.Ref).Say("%s needs the key %s, which this %s has yet to add to %s.", evidence.At(waiter), key, e.Action, source.Ref)
+func explainLaterKey(e facts.Evidence, waiter, source manifest.Object, key string) rules.Finding {
+	f := aboutNeed(waiter, source.Ref).Say("%s needs the key %s, which this %s has yet to add to %s.", facts.At(waiter), key, e.Action, source.Ref)
 	return explainWaves(e, f, waiter, source)
 }
 
-func explainLaterJob(e evidence.Evidence, waiter manifest.Object, gate corev1.Container, job manifest.Object) rules.Finding {
+func explainLaterJob(e facts.Evidence, waiter manifest.Object, gate corev1.Container, job manifest.Object) rules.Finding {
 	f := rules.About(waiter.Ref, job.Ref).At(waiter.Ref, waiter.CommandField(gate)).At(job.Ref, "").
-		Say("%s is held up by its init container %s, which waits for %s.", evidence.At(waiter), gate.Name, job.Ref)
+		Say("%s is held up by its init container %s, which waits for %s.", facts.At(waiter), gate.Name, job.Ref)
 	return explainWaves(e, f, waiter, job)
 }
 
-func explainWaves(e evidence.Evidence, f rules.Finding, waiter, later manifest.Object) rules.Finding {
-	return f.Say("%s is in %s, and %s in %s. Argo CD starts a wave only when the earlier ones are healthy.", waiter.Ref, waveOf(waiter), evidence.At(later), waveOf(later)).
+func explainWaves(e facts.Evidence, f rules.Finding, waiter, later manifest.Object) rules.Finding {
+	return f.Say("%s is in %s, and %s in %s. Argo CD starts a wave only when the earlier ones are healthy.", waiter.Ref, waveOf(waiter), facts.At(later), waveOf(later)).
 		WithFix("%s", waveFix(e, waiter, later))
 }
 

@@ -5,19 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 	corev1 "k8s.io/api/core/v1"
 )
 
-func foreseeLaterWaves(p evidence.Prediction) (found []rules.Finding) {
+func foreseeLaterWaves(p facts.Prediction) (found []rules.Finding) {
 	if !p.Order.ByWave || !p.Deploys() || !slices.ContainsFunc(p.Manifest, func(o manifest.Object) bool { return o.Wave != 0 }) {
 		return nil
 	}
 	s, told := p.Schedule(), map[timeline.Ref]bool{}
-	for _, n := range needsThatAre(s, evidence.Later) {
+	for _, n := range needsThatAre(s, facts.Later) {
 		// For a hook, hook-needs-later-resource says the same.
 		if p.Order.IsOrdinary(n.user.Object) && n.supply.Phase == n.user.Phase && s.Holds(n.user) {
 			found, told[n.user.Ref] = append(found, n.doubted(explainLaterObject(s.Around(), n))), true
@@ -27,7 +27,7 @@ func foreseeLaterWaves(p evidence.Prediction) (found []rules.Finding) {
 		if told[turn.Ref] || !s.Holds(turn) || s.Pod(turn.Object) == nil {
 			continue
 		}
-		for _, foresee := range []func(*evidence.Schedule, evidence.Turn) (rules.Finding, bool){foreseeLaterKey, foreseeLaterService, foreseeLaterJob} {
+		for _, foresee := range []func(*facts.Schedule, facts.Turn) (rules.Finding, bool){foreseeLaterKey, foreseeLaterService, foreseeLaterJob} {
 			if f, waits := foresee(s, turn); waits {
 				found = append(found, f)
 				break
@@ -37,7 +37,7 @@ func foreseeLaterWaves(p evidence.Prediction) (found []rules.Finding) {
 	return append(found, foreseeEarlyClaims(s)...)
 }
 
-func foreseeLaterKey(s *evidence.Schedule, turn evidence.Turn) (rules.Finding, bool) {
+func foreseeLaterKey(s *facts.Schedule, turn facts.Turn) (rules.Finding, bool) {
 	for _, ref := range turn.Needs {
 		source, _ := s.Find(ref.Kind(), s.NamespaceOf(turn.Object), ref.Name())
 		old, stands := s.Before(source)
@@ -55,7 +55,7 @@ func foreseeLaterKey(s *evidence.Schedule, turn evidence.Turn) (rules.Finding, b
 	return rules.Finding{}, false
 }
 
-func foreseeLaterService(s *evidence.Schedule, turn evidence.Turn) (rules.Finding, bool) {
+func foreseeLaterService(s *facts.Schedule, turn facts.Turn) (rules.Finding, bool) {
 	// A workload is given many addresses, and may be ready without them.
 	containers := gatesOf
 	if manifest.RunsToEnd(turn.Ref) {
@@ -63,20 +63,20 @@ func foreseeLaterService(s *evidence.Schedule, turn evidence.Turn) (rules.Findin
 	}
 	for _, wait := range foreseeServiceWaits(s, turn, containers) {
 		if orderedByWave(s.Evidence, turn.Object, wait.later) {
-			f := wait.finding(turn.Object).Say("%s must become healthy before the next wave. %s", evidence.At(turn.Object), wait.needs())
+			f := wait.finding(turn.Object).Say("%s must become healthy before the next wave. %s", facts.At(turn.Object), wait.needs())
 			return explainWaves(s.Around(s.Backends(wait.service)...), f, turn.Object, wait.later).Unsettled(), true
 		}
 	}
 	return rules.Finding{}, false
 }
 
-func foreseeLaterJob(s *evidence.Schedule, turn evidence.Turn) (rules.Finding, bool) {
+func foreseeLaterJob(s *facts.Schedule, turn facts.Turn) (rules.Finding, bool) {
 	for _, gate := range s.Pod(turn.Object).InitContainers {
 		if !jobWord.MatchString(commandOf(gate)) {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(commandOf(gate), isOutsideName) {
-			if job := s.Supply(turn, "Job", word); job.Presence == evidence.Later && orderedByWave(s.Evidence, turn.Object, job.Object) {
+			if job := s.Supply(turn, "Job", word); job.Presence == facts.Later && orderedByWave(s.Evidence, turn.Object, job.Object) {
 				return explainLaterJob(s.Around(), turn.Object, gate, job.Object).Unsettled(), true
 			}
 		}
@@ -84,19 +84,19 @@ func foreseeLaterJob(s *evidence.Schedule, turn evidence.Turn) (rules.Finding, b
 	return rules.Finding{}, false
 }
 
-func foreseeEarlyClaims(s *evidence.Schedule) (found []rules.Finding) {
+func foreseeEarlyClaims(s *facts.Schedule) (found []rules.Finding) {
 	for _, object := range s.Manifest {
 		claim, isClaim := manifest.As[corev1.PersistentVolumeClaim](object, "PersistentVolumeClaim")
 		if !isClaim || claim.Spec.VolumeName != "" {
 			continue
 		}
-		users := evidence.Derive(s, indexUsers)[object.Ref]
+		users := facts.Derive(s, indexUsers)[object.Ref]
 		isEarly := func(user manifest.Object) bool { return !orderedByWave(s.Evidence, object, user) }
 		if _, isBound := s.Before(object); isBound || len(users) == 0 || slices.ContainsFunc(users, isEarly) {
 			continue
 		}
 		first := slices.MinFunc(users, func(a, b manifest.Object) int { return cmp.Compare(a.Wave, b.Wave) })
-		f := aboutWave(object, first).Say("%s comes before any pod that uses it. Many storage classes bind a claim only for its first pod.", evidence.At(object))
+		f := aboutWave(object, first).Say("%s comes before any pod that uses it. Many storage classes bind a claim only for its first pod.", facts.At(object))
 		found = append(found, explainEarlyClaim(s.Around(), f, object, first).Unsettled())
 	}
 	return found

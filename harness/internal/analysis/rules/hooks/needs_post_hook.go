@@ -1,8 +1,8 @@
 package hooks
 
 import (
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -16,7 +16,7 @@ func needsPostHook() rules.Rule {
 		Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",
 		Fix:     "make the hook an ordinary resource.",
 		Refines: []string{"needs-missing-object", rules.Unexplained},
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Deploys() || e.Claim == result.Succeeded {
 				return nil
 			}
@@ -31,15 +31,15 @@ func needsPostHook() rules.Rule {
 					if !known || e.Order.Phase(hook, e.Action) != manifest.Post || e.Events.Has(hook.Ref, timeline.Created) {
 						continue
 					}
-					n := need{user: evidence.Turn{Object: user}, ref: ref, supply: evidence.Supply{Object: hook}, indirect: hook.Ref != ref}
+					n := need{user: facts.Turn{Object: user}, ref: ref, supply: facts.Supply{Object: hook}, indirect: hook.Ref != ref}
 					found = append(found, explainPostHook(e, n).Blocking().Citing(reports[:1]))
 				}
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			s := p.Schedule()
-			for _, n := range needsThatAre(s, evidence.Later) {
+			for _, n := range needsThatAre(s, facts.Later) {
 				if p.Order.IsOrdinary(n.user.Object) && n.supply.Phase == manifest.Post && s.Holds(n.user) {
 					found = append(found, n.doubted(explainPostHook(s.Around(n.supply.Object), n)))
 				}
@@ -49,10 +49,10 @@ func needsPostHook() rules.Rule {
 	}
 }
 
-func explainPostHook(e evidence.Evidence, n need) rules.Finding {
+func explainPostHook(e facts.Evidence, n need) rules.Finding {
 	hook := n.supply.Object
-	f := n.sayMaker(n.finding().Say("%s needs %s.", evidence.At(n.user.Object), n.ref)).
-		Say("%s is a %s hook, so the engine creates it only after %s is ready.", evidence.At(hook), rules.HookOf(hook), n.user.Ref)
+	f := n.sayMaker(n.finding().Say("%s needs %s.", facts.At(n.user.Object), n.ref)).
+		Say("%s is a %s hook, so the engine creates it only after %s is ready.", facts.At(hook), rules.HookOf(hook), n.user.Ref)
 	if manifest.RunsToEnd(hook.Ref) {
 		return f.WithFix("%s", plainJobFix(e, hook, ""))
 	}
@@ -60,7 +60,7 @@ func explainPostHook(e evidence.Evidence, n need) rules.Finding {
 }
 
 // sourceOf is the chart's object of that name, or else the only program that is told the name and may write it.
-func sourceOf(e evidence.Evidence, ref timeline.Ref) (manifest.Object, bool) {
+func sourceOf(e facts.Evidence, ref timeline.Ref) (manifest.Object, bool) {
 	if object, inChart := e.Manifest.Find(ref); inChart {
 		return object, true
 	}

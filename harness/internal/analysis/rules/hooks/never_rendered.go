@@ -6,8 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -21,11 +21,11 @@ func neverRendered() rules.Rule {
 		Fix:     "make the condition depend on a value, and not on .Release.",
 		Refines: []string{rules.Unexplained},
 		Find:    findUnrendered,
-		Predict: func(p evidence.Prediction) []rules.Finding { return findUnrendered(p.Evidence) },
+		Predict: func(p facts.Prediction) []rules.Finding { return findUnrendered(p.Evidence) },
 	}
 }
 
-func findUnrendered(e evidence.Evidence) []rules.Finding {
+func findUnrendered(e facts.Evidence) []rules.Finding {
 	// Another engine's manifest differs from our rendering only by what lookup finds.
 	if !e.Order.Syncs || e.Action != result.Upgrade {
 		return nil
@@ -39,11 +39,11 @@ func findUnrendered(e evidence.Evidence) []rules.Finding {
 	// A Job's account and settings come and go with it, so the Job stands for them all.
 	first := due[max(0, slices.IndexFunc(due, func(o manifest.Object) bool { return manifest.RunsToEnd(o.Ref) }))]
 	others := slices.DeleteFunc(due.Refs(), func(ref timeline.Ref) bool { return ref == first.Ref })
-	what := evidence.At(first)
+	what := facts.At(first)
 	if e.Order.IsHook(first) {
 		what += fmt.Sprintf(", a %s hook,", rules.HookOf(first))
 	}
-	f := rules.About(append([]timeline.Ref{first.Ref}, others...)...).Citing(evidence.Having(e.Events, timeline.Claimed)).
+	f := rules.About(append([]timeline.Ref{first.Ref}, others...)...).Citing(facts.Having(e.Events, timeline.Claimed)).
 		Say("Helm renders %s for this upgrade, but Argo CD never does.", what).
 		Say("Argo CD renders every sync as a first install: .Release.IsUpgrade is always false, and .Release.Revision is always 1.")
 	if f.Template = first.Template; len(others) > 0 {
@@ -53,7 +53,7 @@ func findUnrendered(e evidence.Evidence) []rules.Finding {
 }
 
 // withRenderFix advises dropping the condition only where the hook could then run on a first sync.
-func withRenderFix(e evidence.Evidence, f rules.Finding, hook manifest.Object) rules.Finding {
+func withRenderFix(e facts.Evidence, f rules.Finding, hook manifest.Object) rules.Finding {
 	if !e.Order.IsHook(hook) {
 		return f
 	}
@@ -67,7 +67,7 @@ func withRenderFix(e evidence.Evidence, f rules.Finding, hook manifest.Object) r
 }
 
 // uses reports whether an object's pods need another, or are given its address.
-func uses(e evidence.Evidence, user, other manifest.Object) bool {
+func uses(e facts.Evidence, user, other manifest.Object) bool {
 	pod := user.PodSpec()
 	if other.Ref.Kind() != "Service" || pod == nil {
 		return slices.Contains(user.Needs, other.Ref)

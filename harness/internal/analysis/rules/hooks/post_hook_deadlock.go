@@ -9,8 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -23,16 +23,16 @@ func postHookDeadlock() rules.Rule {
 		Cause:   "Pods become ready only after a post hook has run, but the engine runs post hooks only after the pods are ready.",
 		Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",
 		Fix:     "make the hook a plain Job that waits for the application. Name it after a hash of its inputs.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			hooks, workloads := e.SuspectedDeadlock()
 			if len(hooks) == 0 {
 				return nil
 			}
 			f := rules.About(slices.Concat(hooks.Refs(), workloads)...).Blocking().At(hooks[0].Ref, hookField(e.Order, hooks[0])).At(workloads[0], "").
-				Citing(evidence.Having(e.Events.About(workloads...), timeline.Warned, timeline.Logged)).
-				Say("%s is a %s hook and never ran, because the engine first waits for %s to be ready.", evidence.At(hooks[0]), rules.HookOf(hooks[0]), rules.List(workloads))
+				Citing(facts.Having(e.Events.About(workloads...), timeline.Warned, timeline.Logged)).
+				Say("%s is a %s hook and never ran, because the engine first waits for %s to be ready.", facts.At(hooks[0]), rules.HookOf(hooks[0]), rules.List(workloads))
 			f = f.WithFix("%s", plainJobFix(e, hooks[0], "the application"))
-			if e.Control == evidence.HookCures {
+			if e.Control == facts.HookCures {
 				return []rules.Finding{f.Say("In a run that did not wait, the hook ran and the pods then became ready. So each waits for the other.")}
 			}
 			proof := "A run on helm3+nowait"
@@ -49,9 +49,9 @@ func postHookDeadlock() rules.Rule {
 var setUpWords = regexp.MustCompile(`(?i)migrat|schema|seed|bootstrap`)
 
 // foreseeDeadlocks needs a sign that the pods depend on the hook, since most post hooks depend on the pods.
-func foreseeDeadlocks(p evidence.Prediction) (found []rules.Finding) {
+func foreseeDeadlocks(p facts.Prediction) (found []rules.Finding) {
 	s := p.Schedule()
-	isPostJob := func(t evidence.Turn) bool {
+	isPostJob := func(t facts.Turn) bool {
 		return t.Phase == manifest.Post && manifest.RunsToEnd(t.Ref) && !s.Runs(t.Object, manifest.Pre)
 	}
 	// On an upgrade, the work of the hook has been done once already.
@@ -69,7 +69,7 @@ func foreseeDeadlocks(p evidence.Prediction) (found []rules.Finding) {
 		}
 		if signed {
 			found = append(found, rules.About(hook.Ref, gate.workload.Ref).At(hook.Ref, hookField(p.Order, hook.Object)).At(gate.workload.Ref, gate.field).
-				Say("%s is a %s hook, and the engine runs it only after %s is ready.", evidence.At(hook.Object), rules.HookOf(hook.Object), evidence.At(gate.workload)).
+				Say("%s is a %s hook, and the engine runs it only after %s is ready.", facts.At(hook.Object), rules.HookOf(hook.Object), facts.At(gate.workload)).
 				Say("%s If the pods need that hook, each waits for the other.", gate.sign).
 				WithFix("%s", plainJobFix(s.Around(hook.Object), hook.Object, "the application")).Unsettled())
 		}
@@ -84,7 +84,7 @@ type dependent struct {
 }
 
 // gatedWorkloads finds, for each of setUpWords, a workload with an init container that waits for such work.
-func gatedWorkloads(s *evidence.Schedule) map[string]dependent {
+func gatedWorkloads(s *facts.Schedule) map[string]dependent {
 	gated := map[string]dependent{}
 	for _, turn := range s.Turns {
 		if !s.Order.IsOrdinary(turn.Object) || !s.Holds(turn) || s.Pod(turn.Object) == nil {
@@ -100,7 +100,7 @@ func gatedWorkloads(s *evidence.Schedule) map[string]dependent {
 }
 
 // reachedUnready finds a workload that a hook dials only through Services that are made to reach unready pods.
-func reachedUnready(s *evidence.Schedule, hook evidence.Turn) (found dependent, ok bool) {
+func reachedUnready(s *facts.Schedule, hook facts.Turn) (found dependent, ok bool) {
 	const publishes = "spec.publishNotReadyAddresses"
 	for _, wait := range addressed(s, hook, containersOf) {
 		if wait.service.Fields[publishes] != "true" {
@@ -108,7 +108,7 @@ func reachedUnready(s *evidence.Schedule, hook evidence.Turn) (found dependent, 
 		}
 		for _, workload := range s.Backends(wait.service) {
 			probed := slices.ContainsFunc(cmp.Or(s.Pod(workload), &corev1.PodSpec{}).Containers, func(c corev1.Container) bool { return c.ReadinessProbe != nil })
-			if probed && s.Order.IsOrdinary(workload) && s.Holds(evidence.Turn{Object: workload, Phase: manifest.Main}) {
+			if probed && s.Order.IsOrdinary(workload) && s.Holds(facts.Turn{Object: workload, Phase: manifest.Main}) {
 				found, ok = dependent{workload: workload, sign: fmt.Sprintf("The hook dials %s, which is set to reach pods that are not ready.", wait.service.Ref)}, true
 			}
 		}

@@ -8,8 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -29,7 +29,7 @@ func sidecarNeverEnds() rules.Rule {
 		Engines: "All wait for a hook. Flux and Argo CD also wait for a plain Job, and Helm does so with --wait-for-jobs.",
 		Fix:     "make the sidecar an init container with restartPolicy: Always.",
 		Refines: []string{"job-failed", rules.Unexplained},
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, job := range e.Where(func(o manifest.Object) bool { return manifest.RunsToEnd(o.Ref) && !e.StaysUnready(o.Ref) }) {
 				if f, lingers := explainSidecar(e, job); lingers {
@@ -38,7 +38,7 @@ func sidecarNeverEnds() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			s := p.Schedule()
 			for i, turn := range s.Turns {
 				if manifest.RunsToEnd(turn.Ref) && s.StartsPods(turn) && !p.StaysUnready(turn.Ref) && (i == 0 || s.Turns[i-1].Body != turn.Body) {
@@ -70,11 +70,11 @@ func foreseeSidecar(job manifest.Object, spec *corev1.PodSpec) (rules.Finding, b
 	}
 	name := spec.Containers[sidecar].Name
 	return rules.About(job.Ref).At(job.Ref, job.ContainerField(name)).
-		Say("%s ends only when all its containers have. Its container %s looks like a sidecar, which would keep running after %s has finished.", evidence.At(job), name, spec.Containers[work].Name).
+		Say("%s ends only when all its containers have. Its container %s looks like a sidecar, which would keep running after %s has finished.", facts.At(job), name, spec.Containers[work].Name).
 		WithFix("%s", sidecarFix(spec, name, true, timeline.Event{})).Unsettled(), true
 }
 
-func explainSidecar(e evidence.Evidence, job manifest.Object) (rules.Finding, bool) {
+func explainSidecar(e facts.Evidence, job manifest.Object) (rules.Finding, bool) {
 	spec, events := job.PodSpec(), e.Events
 	if e.Order.IsOrdinary(job) && e.Action != result.Uninstall {
 		events = e.History() // one from an earlier step holds up this step too
@@ -99,7 +99,7 @@ func explainSidecar(e evidence.Evidence, job manifest.Object) (rules.Finding, bo
 	if last.Verb == timeline.Failed {
 		outcome, f = "has failed", f.Citing(e.ContainerEvents(last.Object, last.Container, timeline.Logged))
 	}
-	f = f.Say("%s cannot end: its container %s %s, but %s kept running.", evidence.At(job), last.Container, outcome, rules.List(running))
+	f = f.Say("%s cannot end: its container %s %s, but %s kept running.", facts.At(job), last.Container, outcome, rules.List(running))
 	if timedOut {
 		f = f.Say("Its activeDeadlineSeconds then made it fail.")
 	}
@@ -110,7 +110,7 @@ func explainSidecar(e evidence.Evidence, job manifest.Object) (rules.Finding, bo
 }
 
 // runsUntil is the last moment at which the Job is known to have been running. It is zero if the Job ended by itself, or is gone.
-func runsUntil(e evidence.Evidence, job manifest.Object, events timeline.Timeline) (moment float64, timedOut bool) {
+func runsUntil(e facts.Evidence, job manifest.Object, events timeline.Timeline) (moment float64, timedOut bool) {
 	for _, event := range slices.Backward(events) {
 		switch {
 		case event.Object != job.Ref || event.Container != "":
@@ -128,7 +128,7 @@ func runsUntil(e evidence.Evidence, job manifest.Object, events timeline.Timelin
 // containerStates gives the ends of the latest pod's main containers, and the names of those that have started and not ended.
 // Both are empty while a container is still to run again.
 func containerStates(spec *corev1.PodSpec, events timeline.Timeline, until float64) (ended timeline.Timeline, running []string) {
-	events = evidence.Having(events, timeline.Started, timeline.Restarted, timeline.Completed, timeline.Failed).Where(func(event timeline.Event) bool {
+	events = facts.Having(events, timeline.Started, timeline.Restarted, timeline.Completed, timeline.Failed).Where(func(event timeline.Event) bool {
 		return event.Container != "" && event.Seconds <= until && !slices.ContainsFunc(spec.InitContainers, named(event.Container))
 	})
 	seen := map[string]bool{}
@@ -154,7 +154,7 @@ func named(name string) func(corev1.Container) bool {
 }
 
 // looksLikeSidecar holds for a container that a webhook added, that serves something, or that a workload of the chart also keeps running.
-func looksLikeSidecar(e evidence.Evidence, spec *corev1.PodSpec, name string) bool {
+func looksLikeSidecar(e facts.Evidence, spec *corev1.PodSpec, name string) bool {
 	at := slices.IndexFunc(spec.Containers, named(name))
 	if at < 0 {
 		return true

@@ -3,8 +3,8 @@ package hooks
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -17,11 +17,11 @@ func unknownHook() rules.Rule {
 		Engines: "All, since each renders with Helm.",
 		Fix:     "correct the name, or remove the annotation.",
 		Find:    findUnknownHooks,
-		Predict: func(p evidence.Prediction) []rules.Finding { return findUnknownHooks(p.Evidence) },
+		Predict: func(p facts.Prediction) []rules.Finding { return findUnknownHooks(p.Evidence) },
 	}
 }
 
-func findUnknownHooks(e evidence.Evidence) (found []rules.Finding) {
+func findUnknownHooks(e facts.Evidence) (found []rules.Finding) {
 	if e.Action != result.Install && e.Action != result.Upgrade {
 		return nil
 	}
@@ -43,7 +43,7 @@ func findUnknownHooks(e evidence.Evidence) (found []rules.Finding) {
 
 func explainDropped(dropped manifest.Object) rules.Finding {
 	f := rules.About(dropped.Ref).At(dropped.Ref, "metadata.annotations."+manifest.HelmHook).
-		Say("%s has %s: %q.", evidence.At(dropped), manifest.HelmHook, dropped.WrittenHook())
+		Say("%s has %s: %q.", facts.At(dropped), manifest.HelmHook, dropped.WrittenHook())
 	f.Template = dropped.Template
 	switch event := manifest.UnknownEvents(dropped.WrittenHook())[0]; event {
 	case "":

@@ -4,8 +4,8 @@ package live
 import (
 	"fmt"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 )
 
 // Rules lists them, in the order of their findings.
@@ -26,8 +26,8 @@ func Rules() []rules.Rule {
 }
 
 // whileHeld makes a rule's search out of what it has to say of one hold. The finding quotes the controller.
-func whileHeld(kind evidence.HoldKind, explain func(evidence.Evidence, rules.Finding) (rules.Finding, bool)) func(evidence.Evidence) []rules.Finding {
-	return func(e evidence.Evidence) []rules.Finding {
+func whileHeld(kind facts.HoldKind, explain func(facts.Evidence, rules.Finding) (rules.Finding, bool)) func(facts.Evidence) []rules.Finding {
+	return func(e facts.Evidence) []rules.Finding {
 		if hold, held := e.Held(kind); held {
 			if f, matters := explain(e, rules.About(e.Record.Object).Quoting(hold.Message)); matters {
 				return []rules.Finding{f}

@@ -7,10 +7,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -22,7 +22,7 @@ func budgetBlocksDrain() rules.Rule {
 		Cause:   "A PodDisruptionBudget allows no eviction even when every replica is ready, so a node that runs one of the pods cannot be drained.",
 		Engines: "None is held up. A rollout deletes pods and does not evict them, so it ignores the budget.",
 		Fix:     "run more replicas than minAvailable, or use maxUnavailable: 1, or render the budget only for two or more replicas.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.OK() {
 				return nil // beside a hang, it would be taken for the cause
 			}
@@ -31,7 +31,7 @@ func budgetBlocksDrain() rules.Rule {
 				return ptr.Deref(live.Workload, state.Workload{}).Desired, live.Workload != nil
 			})
 		},
-		Predict: func(p evidence.Prediction) []rules.Finding {
+		Predict: func(p facts.Prediction) []rules.Finding {
 			return blockedDrains(plannedBudgets(p), p.Manifest, func(workload manifest.Object, fewest int32) (int32, bool) {
 				return max(plannedReplicas(workload), fewest), manifest.IsWorkload(workload.Ref)
 			})
@@ -53,7 +53,7 @@ func blockedDrains(all []budget, objects manifest.Manifest, count replicaCount) 
 			continue
 		}
 		f := b.about(workloads).
-			Say("%s allows no pod of %s to be evicted, even with %d of %[3]d ready.", evidence.At(b.Object), rules.List(workloads), replicas).
+			Say("%s allows no pod of %s to be evicted, even with %d of %[3]d ready.", facts.At(b.Object), rules.List(workloads), replicas).
 			Say("That does not block a rollout, but it blocks kubectl drain and the upgrade of a node.")
 		if b.spec.MaxUnavailable != nil {
 			f = f.As(result.Info).WithFix("if nodes must drain unattended, set maxUnavailable: 1.")

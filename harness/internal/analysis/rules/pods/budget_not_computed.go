@@ -5,10 +5,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -21,7 +21,7 @@ func budgetNotComputed() rules.Rule {
 			"Kubernetes cannot compute the budget, and allows no eviction.",
 		Engines: "Argo CD reports the application as Degraded. Helm and Flux report success.",
 		Fix:     "narrow the budget's selector so that it leaves those pods out, or give minAvailable as a whole number.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, b := range budgets(e) {
 				warnings := e.History().Where(func(event timeline.Event) bool {
@@ -40,7 +40,7 @@ func budgetNotComputed() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			for _, b := range plannedBudgets(p) {
 				uncounted := slices.DeleteFunc(b.selects, func(o manifest.Object) bool { return hasScale(o.Ref) })
 				if len(uncounted) == 0 || !b.needsCount() {
@@ -63,7 +63,7 @@ func budgetNotComputed() rules.Rule {
 
 func explainUncounted(b budget, uncounted []timeline.Ref) rules.Finding {
 	return b.about(uncounted).
-		Say("%s selects the pods of %s, for which Kubernetes has no number of replicas.", evidence.At(b.Object), rules.List(uncounted)).
+		Say("%s selects the pods of %s, for which Kubernetes has no number of replicas.", facts.At(b.Object), rules.List(uncounted)).
 		Say("The budget cannot be computed, so it allows no eviction, and Argo CD reports it as Degraded.")
 }
 
@@ -77,7 +77,7 @@ func hasScale(ref timeline.Ref) bool {
 }
 
 // uncountedOwners lists the selected objects that have no scale subresource and still have a pod. A pod that has ended counts too.
-func uncountedOwners(e evidence.Evidence, b budget) []timeline.Ref {
+func uncountedOwners(e facts.Evidence, b budget) []timeline.Ref {
 	return slices.DeleteFunc(b.selects.Refs(), func(ref timeline.Ref) bool {
 		return hasScale(ref) || !slices.ContainsFunc(e.Live, func(o state.Object) bool { return o.Pod != nil && o.Owner == ref })
 	})

@@ -7,8 +7,8 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -21,7 +21,7 @@ type budget struct {
 }
 
 // budgets lists those that exist.
-func budgets(e evidence.Evidence) []budget {
+func budgets(e facts.Evidence) []budget {
 	if !e.Deploys() {
 		return nil
 	}
@@ -29,14 +29,14 @@ func budgets(e evidence.Evidence) []budget {
 }
 
 // plannedBudgets lists those that a step would apply, with the ordinary objects that they select.
-func plannedBudgets(p evidence.Prediction) []budget {
+func plannedBudgets(p facts.Prediction) []budget {
 	if !p.Deploys() {
 		return nil
 	}
 	return budgetsAmong(p.Where(func(o manifest.Object) bool { return isBudget(p.Evidence, o) }), p.Ordinary())
 }
 
-func isBudget(e evidence.Evidence, o manifest.Object) bool {
+func isBudget(e facts.Evidence, o manifest.Object) bool {
 	return o.Ref.Kind() == "PodDisruptionBudget" && e.Order.IsOrdinary(o)
 }
 

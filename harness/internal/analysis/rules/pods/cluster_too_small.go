@@ -1,8 +1,8 @@
 package pods
 
 import (
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -13,16 +13,16 @@ func clusterTooSmall() rules.Rule {
 		Cause:   "A pod is pending only because this cluster has too few nodes, or no node with the labels or resources that the pod asks for.",
 		Engines: "All.",
 		Fix:     "add nodes with --nodes, or describe the nodes that the pod needs with --kind-config.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, refusal := range e.Unschedulable() {
 				f := rules.About(refusal.Subject()).Blocking().Citing(timeline.Timeline{refusal}).Say("%s has a pod that fits no node of this cluster.", e.At(refusal.Subject()))
 				if match := keptApart.FindStringSubmatch(refusal.Message); match != nil {
 					f = f.Say("It cannot share a node with the pods that run, because of %s.", nameObstacle(match))
 				}
-				if live, _ := e.Live.Find(refusal.Subject()); live.Workload != nil && evidence.WantsMoreNodes.MatchString(refusal.Message) {
+				if live, _ := e.Live.Find(refusal.Subject()); live.Workload != nil && facts.WantsMoreNodes.MatchString(refusal.Message) {
 					f = f.WithFix("try --nodes %d: one for each replica, and one for a rolling update.", live.Workload.Desired+1)
-				} else if !evidence.WantsMoreNodes.MatchString(refusal.Message) {
+				} else if !facts.WantsMoreNodes.MatchString(refusal.Message) {
 					f = f.WithFix("give the nodes the labels that the pod asks for with --kind-config, or add nodes with --nodes.")
 				}
 				if e.Record != nil {

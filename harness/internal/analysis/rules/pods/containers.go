@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -20,12 +20,12 @@ type podHistory struct {
 }
 
 // troubled gives a history for each workload with a pod that is unready or restarts, and for each Job or Pod of this step that has not completed.
-func troubled(e evidence.Evidence) []podHistory {
+func troubled(e facts.Evidence) []podHistory {
 	var found []podHistory
 	history := e.History()
 	add := func(subject timeline.Ref, events timeline.Timeline) {
 		known := slices.ContainsFunc(found, func(h podHistory) bool { return h.subject == subject })
-		if !known && evidence.Ending(history, subject) != timeline.Completed {
+		if !known && facts.Ending(history, subject) != timeline.Completed {
 			found = append(found, podHistory{subject, events})
 		}
 	}
@@ -47,8 +47,8 @@ func troubled(e evidence.Evidence) []podHistory {
 }
 
 // restlessPods lists those that restarted after the release was found healthy, or that keep it from settling.
-func restlessPods(e evidence.Evidence) state.Snapshot {
-	since := cmp.Or(e.HealthyAt, e.Now-evidence.Settle)
+func restlessPods(e facts.Evidence) state.Snapshot {
+	since := cmp.Or(e.HealthyAt, e.Now-facts.Settle)
 	if e.Record != nil && e.WatchedFrom > 0 {
 		since = e.WatchedFrom
 	}
@@ -60,7 +60,7 @@ func restlessPods(e evidence.Evidence) state.Snapshot {
 // failedExits gives the latest exit of each container, if that was a failure.
 func (h podHistory) failedExits() (exits timeline.Timeline) {
 	seen := map[string]bool{}
-	for _, event := range slices.Backward(evidence.Having(h.events, timeline.Completed, timeline.Failed)) {
+	for _, event := range slices.Backward(facts.Having(h.events, timeline.Completed, timeline.Failed)) {
 		if event.Container != "" && !seen[event.Container] && event.Verb == timeline.Failed {
 			exits = append(exits, event)
 		}
@@ -96,7 +96,7 @@ func nameContainer(owner manifest.Object, name string) string {
 }
 
 // atContainer points to a field of a container, or with an empty field to the container.
-func atContainer(e evidence.Evidence, f rules.Finding, ref timeline.Ref, name, field string) rules.Finding {
+func atContainer(e facts.Evidence, f rules.Finding, ref timeline.Ref, name, field string) rules.Finding {
 	owner, _ := e.Manifest.Find(ref)
 	if pod := owner.PodSpec(); pod != nil {
 		for _, container := range manifest.ContainersOf(ref.Kind(), pod) {

@@ -3,8 +3,8 @@ package pods
 import (
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -17,7 +17,7 @@ type plannedContainer struct {
 }
 
 // plannedContainers lists those of the objects that start pods now or on a schedule.
-func plannedContainers(p evidence.Prediction) (all []plannedContainer) {
+func plannedContainers(p facts.Prediction) (all []plannedContainer) {
 	for _, owner := range p.Applied() {
 		if !owner.StartsPods() && (owner.Ref.Kind() != "CronJob" || owner.Fields["spec.suspend"] == "true") {
 			continue
@@ -32,7 +32,7 @@ func plannedContainers(p evidence.Prediction) (all []plannedContainer) {
 }
 
 // neverStarting gives a prediction that an object's pods cannot start the severity that it has for the step.
-func neverStarting(p evidence.Prediction, f rules.Finding, owner manifest.Object) rules.Finding {
+func neverStarting(p facts.Prediction, f rules.Finding, owner manifest.Object) rules.Finding {
 	switch {
 	case owner.Ref.Kind() == "CronJob":
 		return f.As(result.Warning).Say("The deployment goes well, and every run of the CronJob hangs.")

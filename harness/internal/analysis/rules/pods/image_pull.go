@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -22,7 +22,7 @@ func imagePull() rules.Rule {
 		Cause:   "The node cannot pull a container's image.",
 		Engines: everyEngineWaits,
 		Fix:     checkImage + " For a local image, use --load-image.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, pod := range e.UnreadyPods() {
 				// As in ErrImagePull, ImagePullBackOff, InvalidImageName and ErrImageNeverPull.
@@ -40,7 +40,7 @@ func imagePull() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			if p.StandIn {
 				return nil
 			}
@@ -52,7 +52,7 @@ func imagePull() rules.Rule {
 				}
 				if told[c.Image] = true; !imageReference.MatchString(c.Image) {
 					f := rules.About(c.owner.Ref).At(c.owner.Ref, c.Path+".image").
-						Say("%s cannot pull the image of its %s: %q is no valid reference.", evidence.At(c.owner), nameContainer(c.owner, c.Name), c.Image).
+						Say("%s cannot pull the image of its %s: %q is no valid reference.", facts.At(c.owner), nameContainer(c.owner, c.Name), c.Image).
 						WithFix("write REGISTRY/NAME:TAG, with the name in small letters. If a part comes from a value, give it a default, or pipe it through required.")
 					found = append(found, neverStarting(p, f, c.owner))
 				}
@@ -76,9 +76,9 @@ var imageReference = func() *regexp.Regexp {
 func AbsentImages(objects manifest.Manifest, absent []string) (result.Finding, bool) {
 	var f rules.Finding
 	for _, object := range objects {
-		if lacking := evidence.Common(object.Images(), absent); len(lacking) > 0 && !slices.Contains(f.Objects, object.Ref) {
+		if lacking := facts.Common(object.Images(), absent); len(lacking) > 0 && !slices.Contains(f.Objects, object.Ref) {
 			f.Objects, f.Template = append(f.Objects, object.Ref), cmp.Or(f.Template, object.Template)
-			f = f.Say("%s names %s, and there is no such image.", evidence.At(object), rules.List(slices.Compact(lacking)))
+			f = f.Say("%s names %s, and there is no such image.", facts.At(object), rules.List(slices.Compact(lacking)))
 		}
 	}
 	return imagePull().Complete(f).Finding, len(f.Objects) > 0

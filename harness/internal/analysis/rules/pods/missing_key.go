@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -24,7 +24,7 @@ func missingKey() rules.Rule {
 		Cause:   "A pod cannot start, because it reads a key that its Secret or ConfigMap does not have.",
 		Engines: everyEngineWaits,
 		Fix:     "correct the key in the pod's reference, or add the key to the Secret or ConfigMap.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, pod := range troubled(e) {
 				reports := pod.startErrors().Where(func(event timeline.Event) bool { return keyError.MatchString(event.Message) })
@@ -40,7 +40,7 @@ func missingKey() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			applied := p.Applied()
 			all, rendered := sourcesOf(p, applied), p.Manifest.ByRef()
 			for _, reader := range applied {
@@ -55,7 +55,7 @@ func missingKey() rules.Rule {
 	}
 }
 
-func explainMissingKeys(e evidence.Evidence, reader manifest.Object, source timeline.Ref, reports timeline.Timeline) (rules.Finding, bool) {
+func explainMissingKeys(e facts.Evidence, reader manifest.Object, source timeline.Ref, reports timeline.Timeline) (rules.Finding, bool) {
 	live, seen := e.Live.Find(source)
 	missing := slices.DeleteFunc(reader.NeededKeys(source), func(key string) bool {
 		if seen {
@@ -75,7 +75,7 @@ func explainMissingKeys(e evidence.Evidence, reader manifest.Object, source time
 	}
 
 	rendered, _ := e.Manifest.Find(source)
-	if len(evidence.Common(missing, renderedKeys(rendered))) < len(missing) {
+	if len(facts.Common(missing, renderedKeys(rendered))) < len(missing) {
 		if e.StandIn && mayBeWritten(e, source) {
 			f = f.As(result.Inconclusive).Say("A stand-in replaced a program that might have written it.").WithFix("run the real programs, without --stand-in.")
 		}
@@ -103,8 +103,8 @@ func foreseeMissingKeys(all sources, reader, source manifest.Object) (rules.Find
 	if len(missing) == 0 || slices.ContainsFunc(forms, isFilledLater) {
 		return rules.Finding{}, false
 	}
-	f := sayingKeys(sayingMissingKeys(reader, source.Ref, evidence.At(source), missing), source.Ref, slices.Sorted(slices.Values(renderedKeys(forms[len(forms)-1]))), missing[0])
-	if len(evidence.Common(missing, renderedKeys(source))) == len(missing) {
+	f := sayingKeys(sayingMissingKeys(reader, source.Ref, facts.At(source), missing), source.Ref, slices.Sorted(slices.Values(renderedKeys(forms[len(forms)-1]))), missing[0])
+	if len(facts.Common(missing, renderedKeys(source))) == len(missing) {
 		var isLate bool
 		if f, isLate = sayingLateKey(all.p.Evidence, f, reader, source); !isLate {
 			return f, false // it waits for a later wave or hook, which other rules tell
@@ -129,7 +129,7 @@ func sayingMissingKeys(reader manifest.Object, source timeline.Ref, sourceAt str
 			f = f.At(reader.Ref, read.Field).At(source, "data")
 		}
 	}
-	return f.Say("%s cannot start a pod: it reads %s of %s, and there is no such key.", evidence.At(reader), nameKeys(missing), sourceAt)
+	return f.Say("%s cannot start a pod: it reads %s of %s, and there is no such key.", facts.At(reader), nameKeys(missing), sourceAt)
 }
 
 func sayingKeys(f rules.Finding, source timeline.Ref, keys []string, wanted string) rules.Finding {
@@ -143,7 +143,7 @@ func sayingKeys(f rules.Finding, source timeline.Ref, keys []string, wanted stri
 }
 
 // sayingLateKey explains a key that the chart has, if the engine's order keeps it from the reader.
-func sayingLateKey(e evidence.Evidence, f rules.Finding, reader, source manifest.Object) (rules.Finding, bool) {
+func sayingLateKey(e facts.Evidence, f rules.Finding, reader, source manifest.Object) (rules.Finding, bool) {
 	switch {
 	case e.Order.IsHook(reader) && e.Order.Awaits(reader, source, e.Action):
 		return f.Say("The chart adds that key, but the engine updates %s only after the hook has ended.", source.Ref).
@@ -155,7 +155,7 @@ func sayingLateKey(e evidence.Evidence, f rules.Finding, reader, source manifest
 	return f, false
 }
 
-func mayBeWritten(e evidence.Evidence, source timeline.Ref) bool {
+func mayBeWritten(e facts.Evidence, source timeline.Ref) bool {
 	_, found := e.Manifest.Maker(source, func(ref timeline.Ref) bool { return e.History().Has(ref, timeline.Created) })
 	return found
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )

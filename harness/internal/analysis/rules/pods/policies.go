@@ -3,14 +3,14 @@ package pods
 import (
 	"cmp"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // policies lists the ResourceQuotas or the LimitRanges of the release's namespace during a step: those that are supplied, and the chart's own.
-func policies(p evidence.Prediction, kind string) (found manifest.Manifest) {
+func policies(p facts.Prediction, kind string) (found manifest.Manifest) {
 	if p.StandIn {
 		return nil // a stand-in has requests and limits of its own
 	}
@@ -24,12 +24,12 @@ func policies(p evidence.Prediction, kind string) (found manifest.Manifest) {
 	return found
 }
 
-func isAtHome(p evidence.Prediction, o manifest.Object) bool {
+func isAtHome(p facts.Prediction, o manifest.Object) bool {
 	return cmp.Or(o.Body.GetNamespace(), p.Namespace) == p.Namespace
 }
 
 // foreseeRefusals asks a judge about each container that a policy applies to, and gives at most one finding for each object.
-func foreseeRefusals(p evidence.Prediction, kind string, judge func(policy manifest.Object, c plannedContainer) (rules.Finding, bool)) (found []rules.Finding) {
+func foreseeRefusals(p facts.Prediction, kind string, judge func(policy manifest.Object, c plannedContainer) (rules.Finding, bool)) (found []rules.Finding) {
 	inForce := policies(p, kind)
 	if len(inForce) == 0 {
 		return nil
@@ -51,5 +51,5 @@ func foreseeRefusals(p evidence.Prediction, kind string, judge func(policy manif
 
 // refusedBy starts a prediction that points to a container's resources.
 func (c plannedContainer) refusedBy(policy manifest.Object) rules.Finding {
-	return rules.About(c.owner.Ref).At(c.owner.Ref, c.Path+".resources").Say("%s cannot create a pod: %s refuses it.", evidence.At(c.owner), evidence.At(policy))
+	return rules.About(c.owner.Ref).At(c.owner.Ref, c.Path+".resources").Say("%s cannot create a pod: %s refuses it.", facts.At(c.owner), facts.At(policy))
 }

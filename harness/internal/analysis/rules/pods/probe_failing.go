@@ -5,10 +5,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -27,11 +27,11 @@ func probeFailing() rules.Rule {
 
 const probeEngines = "All. Helm 3 and flux+legacy may still report success: see false-success."
 
-func findFailingProbes(e evidence.Evidence) []rules.Finding {
+func findFailingProbes(e facts.Evidence) []rules.Finding {
 	var found []rules.Finding
 	for _, pod := range podsFailingProbes(e) {
 		inDeadlock := mayAwaitHook(e, pod)
-		if inDeadlock && e.Control == evidence.HookCures {
+		if inDeadlock && e.Control == facts.HookCures {
 			continue
 		}
 		failures := e.ProbeFailures(pod.Ref)
@@ -47,7 +47,7 @@ func findFailingProbes(e evidence.Evidence) []rules.Finding {
 			}
 		}
 		workload, _ := e.Manifest.Find(pod.Subject())
-		probe, wrong := evidence.WrongPort(workload, failures)
+		probe, wrong := facts.WrongPort(workload, failures)
 		if failed := failedProbes(e, pod, last.Container); len(failed) > 0 {
 			f = atContainer(e, f, workload.Ref, last.Container, failed[len(failed)-1].kind.field())
 		}
@@ -66,11 +66,11 @@ func findFailingProbes(e evidence.Evidence) []rules.Finding {
 }
 
 // foreseeFailingProbes finds probes of a port name that means nothing. The kubelet discards their result.
-func foreseeFailingProbes(p evidence.Prediction) (found []rules.Finding) {
+func foreseeFailingProbes(p facts.Prediction) (found []rules.Finding) {
 	for _, probe := range undeclaredPorts(p, intstr.String) {
 		f := rules.About(probe.owner.Ref).At(probe.owner.Ref, probe.field(probe.owner)).WithFix("give that name to one of the container's ports, or use the port's number.").
 			Say("%s has a container, %s, whose %s asks the port named %q. The container has no port of that name.",
-				evidence.At(probe.owner), probe.container.Name, probe.kind, probe.asked.StrVal)
+				facts.At(probe.owner), probe.container.Name, probe.kind, probe.asked.StrVal)
 		if probe.kind == liveness || manifest.RunsToEnd(probe.owner.Ref) || p.Order.IsHook(probe.owner) || p.StaysUnready(probe.owner.Ref) {
 			found = append(found, f.As(result.Warning).Say("The kubelet cannot run the probe, so it checks nothing."))
 		} else {
@@ -85,7 +85,7 @@ func isReady(pod state.Object, container string) bool {
 }
 
 // killIsNear holds for a while after a liveness probe first fails. Patience waits for the kill, which tells a more exact cause.
-func killIsNear(e evidence.Evidence, pod state.Object) bool {
+func killIsNear(e facts.Evidence, pod state.Object) bool {
 	const window = 30 // what a probe takes to give up by default
 	return slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool {
 		probes := failedProbes(e, pod, c.Name)

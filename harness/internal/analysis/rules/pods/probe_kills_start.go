@@ -3,9 +3,9 @@ package pods
 import (
 	"regexp"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -16,7 +16,7 @@ func probeKillsStart() rules.Rule {
 		Cause:   "A liveness or startup probe has the kubelet kill a container before its program has finished starting.",
 		Engines: probeEngines,
 		Fix:     "add a startupProbe whose failureThreshold times periodSeconds covers the slowest start. The liveness probe then waits for it.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, pod := range podsFailingProbes(e) {
 				if _, closed := closedPort(e, pod); closed || mayAwaitHook(e, pod) {
@@ -33,7 +33,7 @@ func probeKillsStart() rules.Rule {
 	}
 }
 
-func explainEarlyKill(e evidence.Evidence, pod state.Object, probe failedProbe) rules.Finding {
+func explainEarlyKill(e facts.Evidence, pod state.Object, probe failedProbe) rules.Finding {
 	spec := probe.spec()
 	f := rules.About(pod.Subject()).Blocking().Citing(e.ContainerEvents(pod.Ref, probe.container.Name, timeline.Logged, timeline.Restarted)).Citing(probe.failures).
 		Say("%s has a container, %s, that is killed before it has finished starting: its %s gives up after %.0f to %.0f s.",
@@ -53,18 +53,18 @@ func explainEarlyKill(e evidence.Evidence, pod state.Object, probe failedProbe) 
 // wrongRequest matches the failures that more time would not cure: a wrong path or scheme, missing credentials, or a missing command.
 var wrongRequest = regexp.MustCompile(`statuscode: 4\d\d|HTTP response to HTTPS client|not found`)
 
-func looksLikeSlowStart(e evidence.Evidence, pod state.Object, probe failedProbe) bool {
+func looksLikeSlowStart(e facts.Evidence, pod state.Object, probe failedProbe) bool {
 	if probe.spec() == nil || hasStartedUp(e, pod, probe) || wrongRequest.MatchString(probe.failures[len(probe.failures)-1].Message) {
 		return false
 	}
 	// A probe that passed at first, and failed later, has found a program that hangs.
 	starts := e.ContainerEvents(pod.Ref, probe.container.Name, timeline.Started)
 	firstProbe := float64(probe.spec().InitialDelaySeconds) + probePeriod(probe.spec())
-	return len(starts) > 0 && probe.failures[0].Seconds-starts[0].Seconds <= firstProbe+evidence.Settle
+	return len(starts) > 0 && probe.failures[0].Seconds-starts[0].Seconds <= firstProbe+facts.Settle
 }
 
 // hasStartedUp holds if a probe of the container, other than the one that has it killed, has passed.
-func hasStartedUp(e evidence.Evidence, pod state.Object, killer failedProbe) bool {
+func hasStartedUp(e facts.Evidence, pod state.Object, killer failedProbe) bool {
 	return killer.kind == liveness && killer.container.StartupProbe != nil ||
 		killer.container.ReadinessProbe != nil && e.History().Has(pod.Ref, timeline.Ready)
 }

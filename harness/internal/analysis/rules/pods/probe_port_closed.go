@@ -9,10 +9,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -25,7 +25,7 @@ func probePortClosed() rules.Rule {
 		Engines: probeEngines,
 		Fix: "point the probe at the port on which the program listens. The program must listen on every address, not only on localhost. " +
 			"If the port is right, read its log to see why it has not opened the port.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, pod := range podsFailingProbes(e) {
 				probe, closed := closedPort(e, pod)
@@ -41,13 +41,13 @@ func probePortClosed() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			rendered := sync.OnceValue(p.Manifest.ByRef)
 			for _, probe := range undeclaredPorts(p, intstr.Int) {
 				if len(probe.container.Ports) > 0 && !mentionsPort(probe.owner, rendered(), probe.asked.String()) {
 					f := rules.About(probe.owner.Ref).At(probe.owner.Ref, probe.field(probe.owner)).
 						Say("%s has a container, %s, whose %s asks port %d. Nothing else in its pod or its configuration names that port.",
-							evidence.At(probe.owner), probe.container.Name, probe.kind, probe.port())
+							facts.At(probe.owner), probe.container.Name, probe.kind, probe.port())
 					found = append(found, sayingDeclared(f, probe.failedProbe).Unsettled())
 				}
 			}
@@ -83,7 +83,7 @@ func sayingDeclared(f rules.Finding, probe failedProbe) rules.Finding {
 }
 
 // closedPort finds a probe that still fails, and that has only ever been refused.
-func closedPort(e evidence.Evidence, pod state.Object) (failedProbe, bool) {
+func closedPort(e facts.Evidence, pod state.Object) (failedProbe, bool) {
 	for _, container := range pod.Pod.Containers {
 		if killer, killed := killedBy(e, pod, container); killed {
 			// A program that is killed early may only be slow to open its port.

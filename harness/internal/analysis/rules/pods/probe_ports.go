@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
@@ -18,7 +18,7 @@ type undeclaredPort struct {
 }
 
 // undeclaredPorts gives the first such probe of each container, for ports of one type: names or numbers.
-func undeclaredPorts(p evidence.Prediction, of intstr.Type) (found []undeclaredPort) {
+func undeclaredPorts(p facts.Prediction, of intstr.Type) (found []undeclaredPort) {
 	for _, owner := range p.Applied() {
 		if len(owner.Probes) == 0 || !owner.StartsPods() {
 			continue

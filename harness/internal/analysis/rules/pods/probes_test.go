@@ -7,8 +7,8 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -48,9 +48,9 @@ func TestAProbeThatMayAwaitAPostHookIsNotBlamed(t *testing.T) {
 	b := installed(t, deployment("", "", readinessProbe)+hookJob("post-install", "")).UnreadyPod(app, running()).
 		Warned(appPod, "app", "Unhealthy", "Readiness"+refused).Claims(result.Stuck, "")
 	g.Expect(b.Findings("probe-failing", "probe-port-closed")).To(And(only("probe-failing"), severity(result.Warning)))
-	b.Control = evidence.HookCures
+	b.Control = facts.HookCures
 	g.Expect(b.Findings("probe-failing", "probe-port-closed")).To(BeEmpty())
-	b.Control = evidence.HookIsUnrelated
+	b.Control = facts.HookIsUnrelated
 	g.Expect(b.Findings("probe-failing", "probe-port-closed")).To(only("probe-port-closed"))
 }
 

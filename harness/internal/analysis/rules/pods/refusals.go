@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -27,7 +27,7 @@ var refusedObject = regexp.MustCompile(`[\w.]+ "[^"]+" is (?:forbidden|invalid):
 const admissionEngines = "All. A workload or a Job is accepted and gets no pod, so each engine waits until its time-out. A bare Pod fails at once."
 
 // refusals lists those that still stand.
-func refusals(e evidence.Evidence) (found []refusal) {
+func refusals(e facts.Evidence) (found []refusal) {
 	if e.OK() {
 		return nil
 	}
@@ -51,11 +51,11 @@ func refusals(e evidence.Evidence) (found []refusal) {
 }
 
 // standingFailedCreate is a controller's latest failure to create a pod, if it has created none since and still lacks one.
-func standingFailedCreate(e evidence.Evidence, ref timeline.Ref, history timeline.Timeline) (timeline.Event, bool) {
+func standingFailedCreate(e facts.Evidence, ref timeline.Ref, history timeline.Timeline) (timeline.Event, bool) {
 	live, exists := e.Live.Find(ref)
 	waits := live.Workload != nil && (!live.Workload.IsReady() || live.Workload.IsRollingOut()) || live.Job != nil && live.Job.Ending == ""
 	// A Job that ran past its deadline may have been deleted since.
-	if failed := evidence.Ending(e.Events, ref) == timeline.Failed; !failed && (!exists || !waits) || e.StaysUnready(ref) {
+	if failed := facts.Ending(e.Events, ref) == timeline.Failed; !failed && (!exists || !waits) || e.StaysUnready(ref) {
 		return timeline.Event{}, false
 	}
 	for _, event := range slices.Backward(history.About(ref)) {
@@ -73,14 +73,14 @@ func standingFailedCreate(e evidence.Evidence, ref timeline.Ref, history timelin
 func (r refusal) finding(by string) rules.Finding {
 	f := rules.About(r.object.Ref).Blocking().Quoting(r.evidence)
 	if r.direct {
-		return f.Say("%s is refused by %s.", evidence.At(r.object), by)
+		return f.Say("%s is refused by %s.", facts.At(r.object), by)
 	}
-	return f.Say("%s cannot create a pod: %s refuses it.", evidence.At(r.object), by)
+	return f.Say("%s cannot create a pod: %s refuses it.", facts.At(r.object), by)
 }
 
 // explainRefusals makes a rule's search out of what it has to say of a refusal whose reason starts with the pattern.
-func explainRefusals(reason *regexp.Regexp, explain func(e evidence.Evidence, r refusal, match []string) rules.Finding) func(evidence.Evidence) []rules.Finding {
-	return func(e evidence.Evidence) (found []rules.Finding) {
+func explainRefusals(reason *regexp.Regexp, explain func(e facts.Evidence, r refusal, match []string) rules.Finding) func(facts.Evidence) []rules.Finding {
+	return func(e facts.Evidence) (found []rules.Finding) {
 		for _, r := range refusals(e) {
 			if match := reason.FindStringSubmatch(r.text); match != nil {
 				found = append(found, explain(e, r, match))

@@ -8,8 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -28,7 +28,7 @@ func refusedByQuota() rules.Rule {
 		Engines: admissionEngines,
 		Fix:     "raise the quota, or ask for less.",
 		Find:    explainRefusals(quotaRefusal, explainQuota),
-		Predict: func(p evidence.Prediction) []rules.Finding {
+		Predict: func(p facts.Prediction) []rules.Finding {
 			found := foreseeNoSurge(p)
 			if len(policies(p, "LimitRange")) > 0 {
 				return found // its defaults may give what the quota demands
@@ -65,7 +65,7 @@ func lacksDemanded(policy manifest.Object, c plannedContainer) (rules.Finding, b
 }
 
 // foreseeNoSurge finds rollouts in a namespace whose quota of pods the replicas fill. Another rollout may free a place for a moment.
-func foreseeNoSurge(p evidence.Prediction) (found []rules.Finding) {
+func foreseeNoSurge(p facts.Prediction) (found []rules.Finding) {
 	for _, policy := range policies(p, "ResourceQuota") {
 		most, limited := quotaOf(policy)[corev1.ResourcePods]
 		var replicas int64
@@ -79,7 +79,7 @@ func foreseeNoSurge(p evidence.Prediction) (found []rules.Finding) {
 		}
 		for _, u := range p.Updates() {
 			if isAtHome(p, u.New) && u.New.MustSurge(plannedReplicas(u.New)) && len(p.Changes(u, "spec.template.")) > 0 {
-				f := rules.About(u.New.Ref).At(u.New.Ref, "spec.strategy").Say("%s cannot create a new pod: %s allows %s.", evidence.At(u.New), evidence.At(policy), &most)
+				f := rules.About(u.New.Ref).At(u.New.Ref, "spec.strategy").Say("%s cannot create a new pod: %s allows %s.", facts.At(u.New), facts.At(policy), &most)
 				found = append(found, sayingNoSurge(f).Unsettled())
 			}
 		}
@@ -97,7 +97,7 @@ func sayingNoSurge(f rules.Finding) rules.Finding {
 		WithFix("leave room in the quota for one more pod. Or, if a replica may be down during an update, set maxSurge: 0 and maxUnavailable: 1.")
 }
 
-func explainQuota(e evidence.Evidence, r refusal, match []string) rules.Finding {
+func explainQuota(e facts.Evidence, r refusal, match []string) rules.Finding {
 	quota, requested, used, limit, unset := cmp.Or(match[1], match[5]), match[2], match[3], match[4], match[6]
 	f := r.finding(e.At(timeline.NewRef("ResourceQuota", quota)))
 	if unset != "" {

@@ -7,8 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -24,7 +24,7 @@ func rolloutNeedsSpareNode() rules.Rule {
 			"The rollout hangs on any cluster that the replicas fill, and works on a larger one.",
 		Engines: everyEngineWaits,
 		Fix:     "if a replica may be down during an update, set maxUnavailable: 1 under strategy.rollingUpdate. Otherwise the cluster needs room for one more pod.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, refusal := range e.Unschedulable() {
 				deployment, _ := e.Manifest.Find(refusal.Subject())
@@ -35,7 +35,7 @@ func rolloutNeedsSpareNode() rules.Rule {
 					continue
 				}
 				f := rules.About(deployment.Ref).At(deployment.Ref, "spec.strategy").Blocking().Citing(timeline.Timeline{refusal}).
-					Say("%s cannot finish its rollout: %s keeps the new pod off every node.", evidence.At(deployment), nameObstacle(match)).
+					Say("%s cannot finish its rollout: %s keeps the new pod off every node.", facts.At(deployment), nameObstacle(match)).
 					Say(makesNoWay)
 				if e.Record != nil {
 					f = f.As(result.Error)
@@ -46,7 +46,7 @@ func rolloutNeedsSpareNode() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			for _, u := range p.Updates() {
 				deployment, replicas := u.New, plannedReplicas(u.New)
 				if deployment.Ref.Kind() != "Deployment" || !deployment.StartsPods() {
@@ -54,7 +54,7 @@ func rolloutNeedsSpareNode() rules.Rule {
 				}
 				if obstacle := obstacleOf(u); obstacle != "" && deployment.MustSurge(replicas) && len(p.Changes(u, "spec.template.")) > 0 {
 					found = append(found, rules.About(deployment.Ref).At(deployment.Ref, "spec.strategy").As(result.Info).
-						Say("%s can finish its rollout only with room for %d pods: %s keeps the new pod away from the old ones.", evidence.At(deployment), replicas+1, obstacle).
+						Say("%s can finish its rollout only with room for %d pods: %s keeps the new pod away from the old ones.", facts.At(deployment), replicas+1, obstacle).
 						Say(makesNoWay).Unsettled())
 				}
 			}
@@ -66,7 +66,7 @@ func rolloutNeedsSpareNode() rules.Rule {
 const makesNoWay = "Its maxUnavailable comes to 0, so no old pod makes way until a new one is ready."
 
 // obstacleOf names what keeps a workload's new pods off the nodes of its old ones, if anything does.
-func obstacleOf(u evidence.Update) string {
+func obstacleOf(u facts.Update) string {
 	pod := u.New.PodSpec()
 	if pod == nil {
 		return ""

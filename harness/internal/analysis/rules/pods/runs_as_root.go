@@ -8,8 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -24,7 +24,7 @@ func runsAsRoot() rules.Rule {
 		Cause:   "A container has runAsNonRoot, and it would run as root, or as a user that the kubelet cannot tell from root.",
 		Engines: everyEngineWaits,
 		Fix:     "set runAsUser to a non-zero user ID under which the program can work, or use an image with a numeric USER other than 0.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			var found []rules.Finding
 			for _, pod := range troubled(e) {
 				reports := pod.startErrors().Where(func(event timeline.Event) bool { return rootError.MatchString(event.Message) })
@@ -34,7 +34,7 @@ func runsAsRoot() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			for _, c := range plannedContainers(p) {
 				own, shared := ptr.Deref(c.SecurityContext, corev1.SecurityContext{}), ptr.Deref(c.pod.SecurityContext, corev1.PodSecurityContext{})
 				if !ptr.Deref(cmp.Or(own.RunAsNonRoot, shared.RunAsNonRoot), false) || ptr.Deref(cmp.Or(own.RunAsUser, shared.RunAsUser), 1) != 0 {
@@ -45,7 +45,7 @@ func runsAsRoot() rules.Rule {
 					holder = manifest.PodPath(c.owner.Ref.Kind())
 				}
 				f := rules.About(c.owner.Ref).At(c.owner.Ref, holder+".securityContext.runAsUser")
-				found = append(found, neverStarting(p, sayingUserZero(f, nonRootIsSet(evidence.At(c.owner), c.owner, c.Name)), c.owner))
+				found = append(found, neverStarting(p, sayingUserZero(f, nonRootIsSet(facts.At(c.owner), c.owner, c.Name)), c.owner))
 			}
 			return found
 		},
@@ -61,7 +61,7 @@ func sayingUserZero(f rules.Finding, start string) rules.Finding {
 		WithFix("set runAsUser to a non-zero user ID. If this container must be root, set runAsNonRoot: false in its own securityContext.")
 }
 
-func explainRoot(e evidence.Evidence, subject timeline.Ref, report timeline.Event) rules.Finding {
+func explainRoot(e facts.Evidence, subject timeline.Ref, report timeline.Event) rules.Finding {
 	owner, _ := e.Manifest.Find(subject)
 	f := atContainer(e, rules.About(subject), subject, report.Container, "securityContext").Blocking().Quoting(report.String())
 	start := nonRootIsSet(e.At(subject), owner, report.Container)

@@ -9,21 +9,21 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // sources answers which keys the chart's Secrets and ConfigMaps would have during a step.
 type sources struct {
-	p        evidence.Prediction
+	p        facts.Prediction
 	applied  map[timeline.Ref]manifest.Manifest
 	standing map[timeline.Ref]manifest.Object
 	// writes lists the rules by which the chart lets a program change an object that exists.
 	writes func() []rbacv1.PolicyRule
 }
 
-func sourcesOf(p evidence.Prediction, applied manifest.Manifest) sources {
+func sourcesOf(p facts.Prediction, applied manifest.Manifest) sources {
 	s := sources{p: p, applied: map[timeline.Ref]manifest.Manifest{}, standing: p.Standing()}
 	for _, object := range applied {
 		s.applied[object.Ref] = append(s.applied[object.Ref], object)
@@ -48,7 +48,7 @@ func sourcesOf(p evidence.Prediction, applied manifest.Manifest) sources {
 	return s
 }
 
-func hasAny(list []string, wanted ...string) bool { return len(evidence.Common(wanted, list)) > 0 }
+func hasAny(list []string, wanted ...string) bool { return len(facts.Common(wanted, list)) > 0 }
 
 // seenBy lists the forms in which a reader may find an object, the latest last. It is empty if the chart does not give it the object.
 func (s sources) seenBy(reader manifest.Object, source timeline.Ref) manifest.Manifest {

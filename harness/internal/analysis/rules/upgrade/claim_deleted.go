@@ -3,8 +3,8 @@ package upgrade
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -16,7 +16,7 @@ func claimDeleted() rules.Rule {
 		Cause:   "An upgrade deleted a volume claim, because the chart renamed or removed it. The data goes with it, unless the volume's reclaim policy is Retain.",
 		Engines: "All. The claim stays terminating until its last pod has gone, and its deletion cannot be taken back.",
 		Fix:     "keep the claim in the chart under its old name. If it has to go, first deploy it with the annotations " + protection + ".",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !upgrades(e) {
 				return nil
 			}
@@ -45,7 +45,7 @@ func claimDeleted() rules.Rule {
 	}
 }
 
-func foreseeDeletedClaims(p evidence.Prediction) (found []rules.Finding) {
+func foreseeDeletedClaims(p facts.Prediction) (found []rules.Finding) {
 	if !mayRemount(p) {
 		return nil
 	}
@@ -71,19 +71,19 @@ func foreseeDeletedClaims(p evidence.Prediction) (found []rules.Finding) {
 }
 
 func explainDeletedClaim(action result.Action, claim manifest.Object) rules.Finding {
-	return rules.About(claim.Ref).Say("This %s deletes %s and the data on it, because the chart no longer has a claim of that name.", action, evidence.At(claim))
+	return rules.About(claim.Ref).Say("This %s deletes %s and the data on it, because the chart no longer has a claim of that name.", action, facts.At(claim))
 }
 
 func explainDeletedSet(action result.Action, old mount, claims []timeline.Ref) rules.Finding {
 	return rules.About(append([]timeline.Ref{old.workload.Ref}, claims...)...).
-		Say("This %s deletes %s and the data there, together with %s.", action, rules.Few(claims), evidence.At(old.workload)).
+		Say("This %s deletes %s and the data there, together with %s.", action, rules.Few(claims), facts.At(old.workload)).
 		WithFix("keep the StatefulSet under its old name. If it has to go, first deploy it with persistentVolumeClaimRetentionPolicy.whenDeleted: Retain.")
 }
 
 // upgrades leaves out a rollback, which is meant to take away what the upgrade added.
-func upgrades(e evidence.Evidence) bool { return e.Redeploys() && e.Action != result.Rollback }
+func upgrades(e facts.Evidence) bool { return e.Redeploys() && e.Action != result.Rollback }
 
-func citingSuccessor(e evidence.Evidence, f rules.Finding, mounts remounts, old mount) rules.Finding {
+func citingSuccessor(e facts.Evidence, f rules.Finding, mounts remounts, old mount) rules.Finding {
 	next, _ := mounts.successor(old)
 	fresh := next.claimsCreated(e.Events)
 	if len(fresh) == 0 {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -18,7 +18,7 @@ func configNotRolled() rules.Rule {
 		Cause:   "A ConfigMap or Secret changed, but the pods that use it were not replaced. They read it only when they start, so they still run with the old values.",
 		Engines: "All.",
 		Fix:     "add a checksum of it to the annotations of the pod template, so that a change replaces the pods.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Redeploys() || e.Claim != result.Succeeded {
 				return nil
 			}
@@ -40,7 +40,7 @@ func configNotRolled() rules.Rule {
 	}
 }
 
-func foreseeNotRolled(p evidence.Prediction) (found []rules.Finding) {
+func foreseeNotRolled(p facts.Prediction) (found []rules.Finding) {
 	updates := p.Updates()
 	configs, changes := map[timeline.Ref]manifest.Object{}, map[timeline.Ref][]string{}
 	for _, u := range updates {
@@ -58,7 +58,7 @@ func foreseeNotRolled(p evidence.Prediction) (found []rules.Finding) {
 		for _, ref := range workload.ReadsAtStart {
 			config, inChart := configs[ref]
 			if stays && readsAnyAtStart(workload, ref, changes[ref]) {
-				found = append(found, explainNotRolled(workload, ref, evidence.At(config), config, changes[ref]))
+				found = append(found, explainNotRolled(workload, ref, facts.At(config), config, changes[ref]))
 			} else if inChart && ref.Kind() == "ConfigMap" && config.Fields["immutable"] != "true" && !hashed.MatchString(ref.Name()) {
 				unwatched = append(unwatched, ref)
 			}
@@ -66,7 +66,7 @@ func foreseeNotRolled(p evidence.Prediction) (found []rules.Finding) {
 		// An upgrade to the same chart changes no setting, so it can only show the trap.
 		if p.SameChart && p.Action == result.Upgrade && len(unwatched) > 0 && rollsPods(p, u) && len(redrawn(p, u, podTemplate)) == 0 && !hasChecksum(workload) {
 			found = append(found, rules.About(append([]timeline.Ref{workload.Ref}, unwatched...)...).At(workload.Ref, "spec.template.metadata").As(result.Info).
-				Say("The pods of %s read %s only when they start, and their template has no checksum.", evidence.At(workload), rules.Few(unwatched)).
+				Say("The pods of %s read %s only when they start, and their template has no checksum.", facts.At(workload), rules.Few(unwatched)).
 				Say("An upgrade that changes only a setting there will not replace them."))
 		}
 	}
@@ -111,20 +111,20 @@ func readsAnyAtStart(workload manifest.Object, config timeline.Ref, paths []stri
 // explainNotRolled advises a checksum only where one can be taken, and would not replace the pods on every deployment.
 func explainNotRolled(workload manifest.Object, config timeline.Ref, configAt string, rendered manifest.Object, changed []string) rules.Finding {
 	f := rules.About(workload.Ref, config).At(workload.Ref, "spec.template.metadata").
-		Say("%s changes, but the pods of %s are not replaced. They read it only when they start.", configAt, evidence.At(workload))
+		Say("%s changes, but the pods of %s are not replaced. They read it only when they start.", configAt, facts.At(workload))
 	if len(changed) > 0 {
 		f = f.At(config, changed[0])
 	}
 	switch {
 	case rendered.Ref == "":
 		return f.WithFix("restart %s whenever %s changes. The chart does not render it, so it cannot take a checksum of it.", workload.Ref, config)
-	case len(evidence.Common(changed, rendered.Random)) > 0:
+	case len(facts.Common(changed, rendered.Random)) > 0:
 		return f.WithFix("first stop the random value in %s from changing. Only then add a checksum of it to the annotations of the pod template.", config)
 	}
 	return f
 }
 
 // changedTemplate lists the paths of a workload's pod template that this step changed.
-func changedTemplate(e evidence.Evidence, workload timeline.Ref) []string {
+func changedTemplate(e facts.Evidence, workload timeline.Ref) []string {
 	return slices.DeleteFunc(e.ChangedFields(workload), func(path string) bool { return !strings.HasPrefix(path, podTemplate) })
 }

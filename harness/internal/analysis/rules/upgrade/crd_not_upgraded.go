@@ -1,8 +1,8 @@
 package upgrade
 
 import (
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -14,7 +14,7 @@ func crdNotUpgraded() rules.Rule {
 		Cause:   "An upgrade did not update a CRD in crds/, or did not create a new one. The API server drops any field that the old CRD does not have.",
 		Engines: "Helm, and Flux with the policy Skip. Argo CD applies crds/ on every upgrade, and so does Flux by default.",
 		Fix:     "run kubectl apply --server-side on crds/ before each upgrade. You can also move the CRDs to templates/ with helm.sh/resource-policy: keep, but existing releases must then adopt them, as crd-moved explains.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Redeploys() || e.Claim == "" || e.Undone {
 				return nil
 			}
@@ -22,12 +22,12 @@ func crdNotUpgraded() rules.Rule {
 			for _, crd := range installedCRDs(e.Manifest) {
 				earlier, known := e.Previous.Find(crd.Ref)
 				if isNew := !e.Live.Has(crd.Ref); isNew || known && earlier.Digest != crd.Digest && !e.Events.Has(crd.Ref, timeline.Changed) {
-					found = append(found, explainStaleCRD(e.Action, crd, isNew).Citing(evidence.Having(e.Events, timeline.Claimed)))
+					found = append(found, explainStaleCRD(e.Action, crd, isNew).Citing(facts.Having(e.Events, timeline.Claimed)))
 				}
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			policy := p.Semantics.CRDs
 			if !upgrades(p.Evidence) || policy != manifest.SkipCRDs && policy != manifest.CreateCRDs {
 				return nil
@@ -59,7 +59,7 @@ func installedCRDs(objects manifest.Manifest) (crds manifest.Manifest) {
 
 func explainStaleCRD(action result.Action, crd manifest.Object, isNew bool) rules.Finding {
 	if isNew {
-		return rules.About(crd.Ref).Say("%s is new in this chart, but this %s does not create it.", evidence.At(crd), action)
+		return rules.About(crd.Ref).Say("%s is new in this chart, but this %s does not create it.", facts.At(crd), action)
 	}
-	return rules.About(crd.Ref).Say("%s has changed in this chart, but this %s does not update it.", evidence.At(crd), action)
+	return rules.About(crd.Ref).Say("%s has changed in this chart, but this %s does not update it.", facts.At(crd), action)
 }

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -21,7 +21,7 @@ func finalizerNotRemoved() rules.Rule {
 		Engines: "Every engine that waits for a deletion hangs. Helm and Flux do not wait for what an upgrade removes, so they report success and leave it terminating.",
 		Fix: "delete the object while its operator still runs: install the operator as a separate release, or add a pre-delete hook that deletes the object and waits (Argo CD needs 3.3 for that). " +
 			"Remove the finalizer by hand only if the clean-up that it stands for is not needed.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Deploys() && e.Action != result.Uninstall {
 				return nil
 			}
@@ -32,7 +32,7 @@ func finalizerNotRemoved() rules.Rule {
 			})
 			running := slices.DeleteFunc(e.Live.LivePods(), func(pod state.Object) bool { return pod.Pod.RunsOnce })
 			// An engine that does not wait answers at once, and an operator that still runs has had no time.
-			tooEarly := e.Claim == result.Succeeded && e.Now-e.Claimed < evidence.Settle && (len(running) > 0 || e.ExternalWriters)
+			tooEarly := e.Claim == result.Succeeded && e.Now-e.Claimed < facts.Settle && (len(running) > 0 || e.ExternalWriters)
 			if len(held) == 0 || tooEarly {
 				return nil
 			}
@@ -59,7 +59,7 @@ func finalizerNotRemoved() rules.Rule {
 }
 
 // foreseeHeld finds objects that are rendered with a finalizer, and deleted together with the workloads that might remove it.
-func foreseeHeld(p evidence.Prediction) (found []rules.Finding) {
+func foreseeHeld(p facts.Prediction) (found []rules.Finding) {
 	uninstalls := p.Action == result.Uninstall
 	if !uninstalls && !upgrades(p.Evidence) || uninstalls && slices.ContainsFunc(p.HooksIn(manifest.Pre), runsToEnd) {
 		return nil
@@ -75,11 +75,11 @@ func foreseeHeld(p evidence.Prediction) (found []rules.Finding) {
 			continue
 		}
 		// The operator of another chart's kind outlives this release.
-		if _, isOwn := defined()[object.Body.GroupVersionKind()]; !isOwn && evidence.IsCustom(object) {
+		if _, isOwn := defined()[object.Body.GroupVersionKind()]; !isOwn && facts.IsCustom(object) {
 			continue
 		}
 		f := rules.About(append([]timeline.Ref{object.Ref}, operators...)...).At(object.Ref, "metadata.finalizers").
-			Say("%s has the finalizer %s, and stays terminating until something removes that.", evidence.At(object), rules.Few(finalizers)).
+			Say("%s has the finalizer %s, and stays terminating until something removes that.", facts.At(object), rules.Few(finalizers)).
 			Say("The same %s deletes %s. If the finalizer's operator runs there, nothing is left to remove it.", p.Action, rules.Few(operators))
 		if !uninstalls {
 			f = f.WithFix(inTwoUpgrades)
@@ -99,18 +99,18 @@ func awaitedFinalizers(o state.Object) []string {
 }
 
 // holdsUp reports whether the step is waiting for the object to go, or has failed for that reason.
-func holdsUp(e evidence.Evidence, o state.Object) bool {
+func holdsUp(e facts.Evidence, o state.Object) bool {
 	rendered, inChart := e.Manifest.Find(o.Ref)
 	switch {
 	case e.Claim == result.Succeeded:
-		return slices.ContainsFunc(e.HealthProblems(), func(p evidence.HealthProblem) bool { return p.Object == o.Ref })
+		return slices.ContainsFunc(e.HealthProblems(), func(p facts.HealthProblem) bool { return p.Object == o.Ref })
 	case len(e.PendingHooks()) > 0 && e.Action != result.Uninstall:
 		return false
 	case e.Action == result.Uninstall:
 		// An engine also waits for what goes with an object of the chart: its dependents, and the resources of a CRD.
 		_, awaited := e.Manifest.Find(o.Subject())
 		hookFailed := slices.ContainsFunc(e.Manifest, func(hook manifest.Object) bool {
-			return e.Order.IsHook(hook) && evidence.Ending(e.Events, hook.Ref) == timeline.Failed
+			return e.Order.IsHook(hook) && facts.Ending(e.Events, hook.Ref) == timeline.Failed
 		})
 		return (inChart || awaited || o.Custom) && !hookFailed
 	case inChart:
@@ -122,11 +122,11 @@ func holdsUp(e evidence.Evidence, o state.Object) bool {
 	return pruned && e.Order.Syncs && len(e.HealthProblems()) == 0
 }
 
-func ranDeleteHook(e evidence.Evidence) bool {
+func ranDeleteHook(e facts.Evidence) bool {
 	return slices.ContainsFunc(e.HooksIn(manifest.Pre), func(hook manifest.Object) bool { return runsToEnd(hook) && e.Events.Has(hook.Ref, timeline.Created) })
 }
 
-func describeHeld(e evidence.Evidence, held state.Snapshot) rules.Finding {
+func describeHeld(e facts.Evidence, held state.Snapshot) rules.Finding {
 	var refs, gone []timeline.Ref
 	var finalizers []string
 	for _, object := range held {

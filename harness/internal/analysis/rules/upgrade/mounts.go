@@ -7,7 +7,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -72,7 +72,7 @@ func (m mount) uses(claim timeline.Ref) bool {
 // claimsCreated lists the mount's claims that the events show being created.
 func (m mount) claimsCreated(events timeline.Timeline) []timeline.Ref {
 	var claims []timeline.Ref
-	for _, event := range evidence.Having(events, timeline.Created) {
+	for _, event := range facts.Having(events, timeline.Created) {
 		if m.uses(event.Object) {
 			claims = append(claims, event.Object)
 		}
@@ -82,7 +82,7 @@ func (m mount) claimsCreated(events timeline.Timeline) []timeline.Ref {
 }
 
 // droppedClaims lists the claims that a mount of the previous release had, and that nothing in this one mounts.
-func droppedClaims(e evidence.Evidence, old mount, current []mount) []timeline.Ref {
+func droppedClaims(e facts.Evidence, old mount, current []mount) []timeline.Ref {
 	return slices.DeleteFunc(old.claimsCreated(e.Earlier), func(claim timeline.Ref) bool {
 		return slices.ContainsFunc(current, func(m mount) bool { return m.uses(claim) })
 	})

@@ -3,8 +3,8 @@ package upgrade
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -16,7 +16,7 @@ func objectLeftBehind() rules.Rule {
 		Cause:   "An object still exists after an uninstall, or after it was removed from the chart. Usually it has the keep policy, is a hook, or came from crds/.",
 		Engines: "All. Argo CD deletes hooks together with the Application, but Helm and Flux leave them.",
 		Fix:     "find out why the engine did not delete it. Delete it by hand only if nothing needs it, or the data in it.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if e.Claim != result.Succeeded {
 				return nil
 			}
@@ -41,7 +41,7 @@ func objectLeftBehind() rules.Rule {
 			)
 			return slices.DeleteFunc(found, func(f rules.Finding) bool { return len(f.Objects) == 0 })
 		},
-		Predict: func(p evidence.Prediction) []rules.Finding {
+		Predict: func(p facts.Prediction) []rules.Finding {
 			if !p.Semantics.StoresRelease {
 				return nil
 			}
@@ -65,12 +65,12 @@ func objectLeftBehind() rules.Rule {
 	}
 }
 
-func leftInPlace(e evidence.Evidence, objects manifest.Manifest, why string) rules.Finding {
-	return rules.About(objects.Refs()...).Citing(evidence.Having(e.Events, timeline.Claimed)).
+func leftInPlace(e facts.Evidence, objects manifest.Manifest, why string) rules.Finding {
+	return rules.About(objects.Refs()...).Citing(facts.Having(e.Events, timeline.Claimed)).
 		Say("This %s leaves %s in place%s.", e.Action, rules.Few(objects.Refs()), why)
 }
 
-func keptAsAsked(e evidence.Evidence, kept manifest.Manifest) rules.Finding {
+func keptAsAsked(e facts.Evidence, kept manifest.Manifest) rules.Finding {
 	return leftInPlace(e, kept, ", as the chart asks").WithFix("none, if that is what you want.")
 }
 
@@ -83,7 +83,7 @@ func crdsLeft(crds manifest.Manifest) rules.Finding {
 }
 
 // hooksLeft advises a delete policy only for the hooks that nothing needs once their own phase is over.
-func hooksLeft(e evidence.Evidence, hooks manifest.Manifest) []rules.Finding {
+func hooksLeft(e facts.Evidence, hooks manifest.Manifest) []rules.Finding {
 	if len(hooks) == 0 {
 		return nil
 	}
@@ -119,7 +119,7 @@ func hooksLeft(e evidence.Evidence, hooks manifest.Manifest) []rules.Finding {
 
 // runsOnlyWith reports whether user is a hook that is done when the phases of hook are. Engines apply hook-succeeded only then.
 func runsOnlyWith(order manifest.Order, user, hook manifest.Object) bool {
-	within := func(some, all []string) bool { return len(evidence.Common(some, all)) == len(some) }
+	within := func(some, all []string) bool { return len(facts.Common(some, all)) == len(some) }
 	return order.IsHook(user) && (runsToEnd(user) || onlyServesPods(user)) && within(user.HelmHooks, hook.HelmHooks) && within(user.ArgoHooks, hook.ArgoHooks)
 }
 

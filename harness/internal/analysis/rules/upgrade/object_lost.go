@@ -3,10 +3,10 @@ package upgrade
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -17,7 +17,7 @@ func objectLost() rules.Rule {
 		Cause:   "The engine deleted an object that the chart asks to keep, or a volume claim that is still in the chart.",
 		Engines: "Argo CD honours helm.sh/resource-policy: keep on an uninstall, but not when it prunes. Every engine deletes a claim that is a hook when that hook runs again.",
 		Fix:     "add argocd.argoproj.io/sync-options: Prune=false next to the keep policy, and deploy that before the object leaves the chart.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Redeploys() {
 				return nil
 			}
@@ -37,7 +37,7 @@ func objectLost() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			if !p.Redeploys() {
 				return nil
 			}
@@ -57,29 +57,29 @@ func objectLost() rules.Rule {
 }
 
 // isMounted leaves out the pods that end by themselves.
-func isMounted(e evidence.Evidence, claim timeline.Ref) bool {
+func isMounted(e facts.Evidence, claim timeline.Ref) bool {
 	return slices.ContainsFunc(e.Live.LivePods(), func(pod state.Object) bool { return !pod.Pod.RunsOnce && slices.Contains(pod.Pod.Needs, claim) })
 }
 
 // isRecreated reports whether the engine deletes what is left of a hook before it runs it again.
 func isRecreated(hook manifest.Object) bool {
-	return len(hook.DeletePolicies) == 0 || len(evidence.Common(hook.DeletePolicies, []string{"before-hook-creation", "BeforeHookCreation"})) > 0
+	return len(hook.DeletePolicies) == 0 || len(facts.Common(hook.DeletePolicies, []string{"before-hook-creation", "BeforeHookCreation"})) > 0
 }
 
 func explainPruned(action result.Action, object manifest.Object) rules.Finding {
 	return rules.About(object.Ref).At(object.Ref, "metadata.annotations.helm.sh/resource-policy").
-		Say("%s has helm.sh/resource-policy: keep, but this %s deletes it now that it has left the chart.", evidence.At(object), action)
+		Say("%s has helm.sh/resource-policy: keep, but this %s deletes it now that it has left the chart.", facts.At(object), action)
 }
 
-func explainRecreated(e evidence.Evidence, claim manifest.Object) rules.Finding {
-	f := rules.About(claim.Ref).Say("This %s deletes %s, and its data with it.", e.Action, evidence.At(claim)).WithFix("%s", keepClaimFix(e, claim))
+func explainRecreated(e facts.Evidence, claim manifest.Object) rules.Finding {
+	f := rules.About(claim.Ref).Say("This %s deletes %s, and its data with it.", e.Action, facts.At(claim)).WithFix("%s", keepClaimFix(e, claim))
 	if len(claim.HelmHooks) > 0 {
 		return f.At(claim.Ref, "metadata.annotations."+manifest.HelmHook)
 	}
 	return f
 }
 
-func keepClaimFix(e evidence.Evidence, claim manifest.Object) string {
+func keepClaimFix(e facts.Evidence, claim manifest.Object) string {
 	if !e.Order.IsHook(claim) {
 		return "do not let the engine replace the claim: remove any option that forces a replacement, and leave its immutable fields as they were."
 	}

@@ -1,8 +1,8 @@
 package upgrade
 
 import (
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -14,7 +14,7 @@ func oldPods() rules.Rule {
 		Cause:   "The engine reported success while pods from an earlier template are still running.",
 		Engines: "All, if the workload has the strategy OnDelete or a partition, or is paused. Any engine that does not wait, if the new pods never become ready.",
 		Fix:     "fix whatever keeps the new pods from becoming ready, and deploy with an engine that waits.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Redeploys() || e.Claim != result.Succeeded {
 				return nil
 			}
@@ -25,7 +25,7 @@ func oldPods() rules.Rule {
 					continue
 				}
 				f := rules.About(object.Ref).Citing(e.EventsOf(object.Ref, timeline.Changed)).
-					Say("%s still runs %d of its pods on an earlier template.", evidence.At(object), live.Workload.Outdated)
+					Say("%s still runs %d of its pods on an earlier template.", facts.At(object), live.Workload.Outdated)
 				switch {
 				case live.Workload.IsRollingOut():
 				case live.Workload.OnDelete:
@@ -39,10 +39,10 @@ func oldPods() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			for _, u := range p.Updates() {
 				if keepsPods(p, u) && u.New.Fields[updateStrategy] == "OnDelete" && len(p.Changes(u, podTemplate)) > 0 {
-					found = append(found, sayingOnDelete(rules.About(u.New.Ref).Say("%s goes on running its pods on an earlier template.", evidence.At(u.New)), u.New))
+					found = append(found, sayingOnDelete(rules.About(u.New.Ref).Say("%s goes on running its pods on an earlier template.", facts.At(u.New)), u.New))
 				}
 			}
 			return found

@@ -10,7 +10,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -125,5 +125,5 @@ func refersTo(user manifest.Object, path string, target timeline.Ref, name *rege
 	// Such as tls.secretName, imagePullSecrets.name and serviceAccountName.
 	holder := strings.TrimSuffix(plain, ".name")
 	forKind := strings.Contains(strings.ToLower(holder[strings.LastIndex(holder, ".")+1:]), strings.ToLower(target.Kind()))
-	return forKind || freeText.MatchString(plain) || evidence.IsCustom(user) && !strings.Contains(strings.ToLower(plain), "labels.")
+	return forKind || freeText.MatchString(plain) || facts.IsCustom(user) && !strings.Contains(strings.ToLower(plain), "labels.")
 }

@@ -3,7 +3,7 @@ package upgrade
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -30,7 +30,7 @@ func (m mount) places(workload timeline.Ref) []mountPlace {
 	return places
 }
 
-func remountsOf(e evidence.Evidence) remounts {
+func remountsOf(e facts.Evidence) remounts {
 	r := remounts{previous: mountsIn(e.Previous), current: mountsIn(e.Manifest), rendered: e.Manifest.ByRef(), fresh: map[mountPlace]mount{}}
 	existed, had := e.Previous.ByRef(), map[[2]timeline.Ref]bool{}
 	for _, m := range r.previous {
@@ -71,8 +71,8 @@ func (r remounts) abandoned() []mount {
 }
 
 // mayRemount spares the reading of every pod spec in a step that removes no object, and changes no claim of a workload.
-func mayRemount(p evidence.Prediction) bool {
-	return upgrades(p.Evidence) && (len(departed(p.Evidence)) > 0 || slices.ContainsFunc(p.Updates(), func(u evidence.Update) bool {
+func mayRemount(p facts.Prediction) bool {
+	return upgrades(p.Evidence) && (len(departed(p.Evidence)) > 0 || slices.ContainsFunc(p.Updates(), func(u facts.Update) bool {
 		return !slices.Equal(u.Old.Needs, u.New.Needs) || u.New.Ref.Kind() == "StatefulSet" && len(p.Changes(u, "spec.volumeClaimTemplates")) > 0
 	}))
 }

@@ -6,8 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -20,7 +20,7 @@ func replicasDropped() rules.Rule {
 		Engines: "All.",
 		Fix: "keep rendering spec.replicas, and take its value from the live workload with lookup. Under Argo CD, where lookup finds nothing, " +
 			"list it under the Application's ignoreDifferences, with RespectIgnoreDifferences=true.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Redeploys() {
 				return nil
 			}
@@ -42,7 +42,7 @@ func replicasDropped() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			scalers := p.Manifest.Scalers()
 			for _, u := range p.Updates() {
 				before, _ := replicasOf(u.Old)
@@ -57,13 +57,13 @@ func replicasDropped() rules.Rule {
 
 func explainDropped(action result.Action, workload manifest.Object, before int64, scalers map[timeline.Ref]manifest.Object) rules.Finding {
 	f := rules.About(workload.Ref).At(workload.Ref, "spec").Quoting(fmt.Sprintf("The previous release set spec.replicas to %d.", before)).
-		Say("This %s scales %s down to 1 replica, because the chart no longer sets spec.replicas.", action, evidence.At(workload))
+		Say("This %s scales %s down to 1 replica, because the chart no longer sets spec.replicas.", action, facts.At(workload))
 	scaler, scaled := scalers[manifest.Short(workload.Ref)]
 	if !scaled {
 		return f.WithFix("set spec.replicas again. If an autoscaler outside the chart manages it, take its value from the live workload with lookup.")
 	}
 	f.Objects = append(f.Objects, scaler.Ref)
-	return f.Say("One pod takes all the load until %s has scaled it up again.", evidence.At(scaler))
+	return f.Say("One pod takes all the load until %s has scaled it up again.", facts.At(scaler))
 }
 
 func replicasOf(o manifest.Object) (replicas int64, set bool) {

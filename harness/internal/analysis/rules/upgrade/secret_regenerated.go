@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -18,20 +18,20 @@ func secretRegenerated() rules.Rule {
 		Cause:   "A Secret got a new random value. Anything that was set up with the old value, such as a database's password, no longer matches it.",
 		Engines: "Argo CD, if the chart keeps the Secret with lookup or creates it in an install hook. Every engine that renders the chart again, if the value is simply random.",
 		Fix:     "take the value from the chart's values, or from a Secret that the chart does not render. Give an existing release the value that it already uses.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !e.Redeploys() {
 				return nil
 			}
 			var found []rules.Finding
 			for _, secret := range e.Where(func(o manifest.Object) bool { return o.Ref.Kind() == "Secret" }) {
-				keys := evidence.Common(e.ChangedFields(secret.Ref), secret.Random)
+				keys := facts.Common(e.ChangedFields(secret.Ref), secret.Random)
 				if len(keys) > 0 {
 					found = append(found, explainRegenerated(e, secret, keys).Citing(e.EventsOf(secret.Ref, timeline.Changed)))
 				}
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			for _, u := range p.Updates() {
 				// The API server refuses to change an immutable one.
 				if u.New.Ref.Kind() != "Secret" || u.Old.Fields["immutable"] == "true" && !p.Order.IsHook(u.New) {
@@ -47,16 +47,16 @@ func secretRegenerated() rules.Rule {
 }
 
 // redrawn lists the paths at which an update would put a new random value in the place of an earlier one.
-func redrawn(p evidence.Prediction, u evidence.Update, prefix string) []string {
+func redrawn(p facts.Prediction, u facts.Update, prefix string) []string {
 	if len(u.New.Random) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(evidence.Common(p.Changes(u, prefix), u.New.Random), func(path string) bool { return u.Old.Fields[path] == "" })
+	return slices.DeleteFunc(facts.Common(p.Changes(u, prefix), u.New.Random), func(path string) bool { return u.Old.Fields[path] == "" })
 }
 
-func explainRegenerated(e evidence.Evidence, secret manifest.Object, keys []string) rules.Finding {
+func explainRegenerated(e facts.Evidence, secret manifest.Object, keys []string) rules.Finding {
 	f := rules.About(secret.Ref).At(secret.Ref, keys[0]).QuotingPaths(keys).
-		Say("This %s gives %s a new random value in %s.", e.Action, evidence.At(secret), rules.Few(keys))
+		Say("This %s gives %s a new random value in %s.", e.Action, facts.At(secret), rules.Few(keys))
 	switch {
 	case e.Order.WithoutLookup && secret.LookedUp:
 		f = f.Say("The chart keeps it with lookup, but lookup finds nothing under Argo CD.")

@@ -5,8 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -18,7 +18,7 @@ func volumeReplaced() rules.Rule {
 		Cause:   "After an upgrade, a workload starts on new, empty volumes, while its data stays in claims that nothing mounts. The chart renamed a StatefulSet, a volumeClaimTemplate or a kept claim.",
 		Engines: "All. Kubernetes refuses to rename a volumeClaimTemplate, so that takes effect only when the StatefulSet is deleted and created again.",
 		Fix:     "keep the old names for existing releases, or copy the data to the new claims before the workload starts. Do not delete the old claims until then.",
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			if !upgrades(e) {
 				return nil
 			}
@@ -32,7 +32,7 @@ func volumeReplaced() rules.Rule {
 				}
 				switch fresh := next.claimsCreated(e.Events); {
 				case slices.ContainsFunc(fresh, func(claim timeline.Ref) bool { return startsEmpty(mounts.rendered[claim]) }):
-					found = append(found, explainReplaced(old, next, left, fresh).Citing(evidence.Having(e.Events.About(fresh...), timeline.Created)))
+					found = append(found, explainReplaced(old, next, left, fresh).Citing(facts.Having(e.Events.About(fresh...), timeline.Created)))
 				case e.Refused() && next.isTemplate && next.workload.Ref == old.workload.Ref:
 					found = append(found, explainReplaced(old, next, left, nil).Quoting(e.Message))
 				}
@@ -43,7 +43,7 @@ func volumeReplaced() rules.Rule {
 	}
 }
 
-func foreseeReplacedVolumes(p evidence.Prediction) (found []rules.Finding) {
+func foreseeReplacedVolumes(p facts.Prediction) (found []rules.Finding) {
 	if !mayRemount(p) {
 		return nil
 	}
@@ -76,9 +76,9 @@ func explainReplaced(old, next mount, left, fresh []timeline.Ref) rules.Finding 
 	f := rules.About(slices.Concat([]timeline.Ref{next.workload.Ref}, left, fresh)...)
 	if len(fresh) == 0 {
 		f = f.At(next.workload.Ref, "spec.volumeClaimTemplates").
-			Say("If %s is created again, it starts on new, empty volumes, and its data stays in %s.", evidence.At(next.workload), rules.Few(left))
+			Say("If %s is created again, it starts on new, empty volumes, and its data stays in %s.", facts.At(next.workload), rules.Few(left))
 	} else {
-		f = f.Say("%s starts on the new, empty %s. Its data stays in %s, which nothing mounts now.", evidence.At(next.workload), rules.Few(fresh), rules.Few(left))
+		f = f.Say("%s starts on the new, empty %s. Its data stays in %s, which nothing mounts now.", facts.At(next.workload), rules.Few(fresh), rules.Few(left))
 	}
 	return sayingRename(f, old, next)
 }

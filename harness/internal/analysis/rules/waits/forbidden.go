@@ -8,10 +8,10 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -42,7 +42,7 @@ func containerForbidden() rules.Rule {
 	}
 }
 
-func explainForbidden(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+func explainForbidden(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
 	if match := forbiddenWords.FindStringSubmatch(w.symptom.line); match != nil {
 		account, verb, resource, group := match[1], match[2], match[3], match[4]
 		role := "Role"
@@ -61,7 +61,7 @@ func explainForbidden(e evidence.Evidence, w wait, f rules.Finding) (rules.Findi
 	return f, false
 }
 
-func foreseeForbidden(s *evidence.Schedule, c client) (rules.Finding, bool) {
+func foreseeForbidden(s *facts.Schedule, c client) (rules.Finding, bool) {
 	account, grants := cmp.Or(c.Account, "default"), s.Grants(c.Object)
 	if len(grants) > 0 {
 		return foreseeLateGrants(s, c, grants)
@@ -76,13 +76,13 @@ func foreseeForbidden(s *evidence.Schedule, c client) (rules.Finding, bool) {
 		return rules.Finding{}, false
 	}
 	f := c.finding(c.commandField()).Say("%s asks the API server about %s, and no RoleBinding gives its ServiceAccount, %s, any permission.", c.name(), asked[0], account)
-	return grant(s.Around(evidence.Derive(s, findIdleAccount).Object), f, account, "Role", "get, list and watch on that resource"), true
+	return grant(s.Around(facts.Derive(s, findIdleAccount).Object), f, account, "Role", "get, list and watch on that resource"), true
 }
 
 // idleAccount is a ServiceAccount of the chart that no pod runs as.
 type idleAccount struct{ manifest.Object }
 
-func findIdleAccount(s *evidence.Schedule) idleAccount {
+func findIdleAccount(s *facts.Schedule) idleAccount {
 	used := map[string]bool{}
 	for _, object := range s.Manifest {
 		used[object.Account] = true
@@ -96,17 +96,17 @@ func findIdleAccount(s *evidence.Schedule) idleAccount {
 }
 
 // foreseeLateGrants is for a pod that holds the engine up while its permissions are yet to come, or gone.
-func foreseeLateGrants(s *evidence.Schedule, c client, grants []evidence.Grant) (rules.Finding, bool) {
+func foreseeLateGrants(s *facts.Schedule, c client, grants []facts.Grant) (rules.Finding, bool) {
 	isFirst := len(c.pod.Containers) > 0 && c.container.Name == c.pod.Containers[0].Name
-	if !isFirst || !s.Holds(c.Turn) || !ptr.Deref(c.pod.AutomountServiceAccountToken, true) || s.Supply(c.Turn, "ServiceAccount", cmp.Or(c.Account, "default")).Presence > evidence.Present {
+	if !isFirst || !s.Holds(c.Turn) || !ptr.Deref(c.pod.AutomountServiceAccountToken, true) || s.Supply(c.Turn, "ServiceAccount", cmp.Or(c.Account, "default")).Presence > facts.Present {
 		return rules.Finding{}, false
 	}
-	var lacking []evidence.Supply
+	var lacking []facts.Supply
 	hasSome := false
 	for _, g := range grants {
 		before := len(lacking)
 		for _, part := range []manifest.Object{g.Binding, g.Role} {
-			if supply := s.SupplyOf(c.Turn, part); part.Ref != "" && supply.Presence != evidence.Present {
+			if supply := s.SupplyOf(c.Turn, part); part.Ref != "" && supply.Presence != facts.Present {
 				lacking = append(lacking, supply)
 			}
 		}
@@ -114,8 +114,8 @@ func foreseeLateGrants(s *evidence.Schedule, c client, grants []evidence.Grant) 
 	}
 	// An account may be shared, so that the pod needs only a part of its permissions: those that are hooks of its own event.
 	if hasSome || c.Account == "" && len(c.queries) == 0 {
-		lacking = slices.DeleteFunc(lacking, func(l evidence.Supply) bool {
-			return !s.Order.IsHook(l.Object) || l.Presence != evidence.Later || l.Phase != c.Phase
+		lacking = slices.DeleteFunc(lacking, func(l facts.Supply) bool {
+			return !s.Order.IsHook(l.Object) || l.Presence != facts.Later || l.Phase != c.Phase
 		})
 	}
 	if len(lacking) == 0 {
@@ -123,11 +123,11 @@ func foreseeLateGrants(s *evidence.Schedule, c client, grants []evidence.Grant) 
 	}
 	first, account := lacking[0], cmp.Or(c.Account, "default")
 	f := rules.About(c.Ref, first.Ref).At(first.Ref, "").At(c.Ref, c.PodPath()+"spec.serviceAccountName").
-		Say("%s runs as the ServiceAccount %s, which gets permissions from %s.", evidence.At(c.Object), account, evidence.At(first.Object))
+		Say("%s runs as the ServiceAccount %s, which gets permissions from %s.", facts.At(c.Object), account, facts.At(first.Object))
 	switch first.Presence {
-	case evidence.Later:
+	case facts.Later:
 		f = f.Say("The engine creates that only after it has waited for %s.", c.Ref)
-	case evidence.Unmade:
+	case facts.Unmade:
 		f = f.Say("That is a %s hook, which this %s does not create.", rules.HookOf(first.Object), s.Action)
 	default:
 		f = f.Say("That has been deleted by the time %s runs.", c.Ref)
@@ -142,7 +142,7 @@ func foreseeLateGrants(s *evidence.Schedule, c client, grants []evidence.Grant) 
 }
 
 // grant words the fix. It never widens the default account, which every other pod of the namespace shares.
-func grant(e evidence.Evidence, f rules.Finding, account, role, access string) rules.Finding {
+func grant(e facts.Evidence, f rules.Finding, account, role, access string) rules.Finding {
 	if account != "default" {
 		return f.WithFix("give ServiceAccount/%s a %s that allows %s, and a %[2]sBinding to it.", account, role, access)
 	}
@@ -150,7 +150,7 @@ func grant(e evidence.Evidence, f rules.Finding, account, role, access string) r
 		name := object.Ref.Name()
 		if object.Ref.Kind() == "ServiceAccount" && !slices.ContainsFunc(e.Manifest, func(o manifest.Object) bool { return o.Account == name }) {
 			f.Objects = append(f.Objects, object.Ref)
-			return f.Say("The chart has %s, and no pod runs as it.", evidence.At(object)).
+			return f.Say("The chart has %s, and no pod runs as it.", facts.At(object)).
 				WithFix("set serviceAccountName: %s on the pod, and check that its %s allows %s.", name, role, access)
 		}
 	}
@@ -158,7 +158,7 @@ func grant(e evidence.Evidence, f rules.Finding, account, role, access string) r
 }
 
 // mayBeBound is false only if every binding is known, and none names the account or a group.
-func mayBeBound(e evidence.Evidence, account string) bool {
+func mayBeBound(e facts.Evidence, account string) bool {
 	unknown := func(o state.Object) bool {
 		_, inChart := e.Manifest.Find(o.Ref)
 		return strings.HasSuffix(o.Ref.Kind(), "RoleBinding") && !inChart

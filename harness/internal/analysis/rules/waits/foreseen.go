@@ -8,15 +8,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 )
 
 // client is a container that a step would start.
 type client struct {
-	evidence.Turn
+	facts.Turn
 	pod       *corev1.PodSpec
 	container corev1.Container
 	// init is false for a sidecar, which holds nothing up.
@@ -35,10 +35,10 @@ type dial struct {
 	inCommand bool
 }
 
-func clientsOf(s *evidence.Schedule) (clients []client) {
+func clientsOf(s *facts.Schedule) (clients []client) {
 	for _, turn := range s.Turns {
 		pod := s.Pod(turn.Object)
-		if pod == nil || !evidence.WantsPods(turn.Object) {
+		if pod == nil || !facts.WantsPods(turn.Object) {
 			continue
 		}
 		around := s.Around(turn.Object).Manifest
@@ -74,16 +74,16 @@ func (c client) finding(field string) rules.Finding { return rules.About(c.Ref).
 // name is the subject of a sentence.
 func (c client) name() string {
 	if c.init {
-		return "Init container " + c.container.Name + " of " + evidence.At(c.Object)
+		return "Init container " + c.container.Name + " of " + facts.At(c.Object)
 	}
-	return "Container " + c.container.Name + " of " + evidence.At(c.Object)
+	return "Container " + c.container.Name + " of " + facts.At(c.Object)
 }
 
 // eachClient makes a rule's prediction out of what it has to say of one container. It gives one finding for each workload.
-func eachClient(among func(client) bool, foresee func(*evidence.Schedule, client) (rules.Finding, bool)) func(evidence.Prediction) []rules.Finding {
-	return func(p evidence.Prediction) (found []rules.Finding) {
+func eachClient(among func(client) bool, foresee func(*facts.Schedule, client) (rules.Finding, bool)) func(facts.Prediction) []rules.Finding {
+	return func(p facts.Prediction) (found []rules.Finding) {
 		s, told := p.Schedule(), map[string]bool{}
-		for _, c := range evidence.Derive(s, clientsOf) {
+		for _, c := range facts.Derive(s, clientsOf) {
 			if !among(c) || told[string(c.Ref)] {
 				continue
 			}
@@ -101,7 +101,7 @@ func isMain(c client) bool  { return !c.init }
 func anyClient(client) bool { return true }
 
 // service finds the Service of the chart, or of a prerequisite, that an address names.
-func (c client) service(s *evidence.Schedule, a address) (manifest.Object, bool) {
+func (c client) service(s *facts.Schedule, a address) (manifest.Object, bool) {
 	labels := a.labels()
 	if len(labels) > 2 {
 		return manifest.Object{}, false
@@ -111,10 +111,10 @@ func (c client) service(s *evidence.Schedule, a address) (manifest.Object, bool)
 
 // plannedBackends is what would stand behind a Service, in the form in which a cluster shows it.
 // The evidence holds only the objects behind it. It is false for a Service without a selector.
-func plannedBackends(s *evidence.Schedule, object manifest.Object) (backends, evidence.Evidence, bool) {
+func plannedBackends(s *facts.Schedule, object manifest.Object) (backends, facts.Evidence, bool) {
 	rendered, ok := manifest.As[corev1.Service](object, "Service")
-	if !ok || evidence.IsCustom(object) || len(rendered.Spec.Selector) == 0 || rendered.Spec.Type == corev1.ServiceTypeExternalName {
-		return backends{}, evidence.Evidence{}, false
+	if !ok || facts.IsCustom(object) || len(rendered.Spec.Selector) == 0 || rendered.Spec.Type == corev1.ServiceTypeExternalName {
+		return backends{}, facts.Evidence{}, false
 	}
 	service := &state.Service{Namespace: s.NamespaceOf(object), Selector: rendered.Spec.Selector, PublishesUnready: rendered.Spec.PublishNotReadyAddresses}
 	if rendered.Spec.ClusterIP != corev1.ClusterIPNone {
@@ -130,21 +130,21 @@ func plannedBackends(s *evidence.Schedule, object manifest.Object) (backends, ev
 	b, near := backends{Object: state.Object{Ref: object.Ref, Service: service}}, manifest.Manifest{object}
 	selected := s.Selected(service.Namespace, authored(service.Selector))
 	// A Job that shares the labels of a workload is not what the Service is for.
-	slices.SortStableFunc(selected, func(a, b evidence.PodMaker) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(selected, func(a, b facts.PodMaker) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, maker := range selected {
 		b.pods, b.owners, near = append(b.pods, plannedPod(s, maker)), append(b.owners, maker.Ref), append(near, maker.Object)
 	}
 	return b, s.Around(near...), true
 }
 
-func rank(maker evidence.PodMaker) int {
+func rank(maker facts.PodMaker) int {
 	if manifest.IsWorkload(maker.Ref) {
 		return 0
 	}
 	return 1
 }
 
-func plannedPod(s *evidence.Schedule, maker evidence.PodMaker) state.Object {
+func plannedPod(s *facts.Schedule, maker facts.PodMaker) state.Object {
 	pod := &state.Pod{Namespace: s.NamespaceOf(maker.Object), Labels: maker.Labels}
 	if spec := s.Pod(maker.Object); spec != nil {
 		for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
@@ -164,10 +164,10 @@ func plannedPod(s *evidence.Schedule, maker evidence.PodMaker) state.Object {
 // plannedService is a Service that the step would make, with a selector.
 type plannedService struct {
 	backends
-	near evidence.Evidence
+	near facts.Evidence
 }
 
-func plannedServices(s *evidence.Schedule) (services []plannedService) {
+func plannedServices(s *facts.Schedule) (services []plannedService) {
 	for _, object := range s.Manifest {
 		if object.Ref.Kind() != "Service" || !s.Deploys() || !s.Makes(object) {
 			continue

@@ -1,8 +1,8 @@
 package waits
 
 import (
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -13,7 +13,7 @@ func initBlocked() rules.Rule {
 		Cause:   "An init container fails or keeps waiting, and no other finding names the reason.",
 		Engines: waitingEngines,
 		Fix:     "read its log, and check what its command waits for.",
-		Find: each(blockedInits, func(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+		Find: each(blockedInits, func(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
 			for _, explain := range []explanation{explainForbidden, explainMissingHost, explainDeadAddress, explainRefusal} {
 				if _, explained := explain(e, w, f); explained {
 					return f, false

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -27,7 +27,7 @@ func initWaitsForJob() rules.Rule {
 		Engines: waitingEngines,
 		Fix:     "wait for a Job that the chart creates with the pod, and that stays once it has completed.",
 		Refines: []string{"init-blocked"},
-		Find: each(holdUps, func(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+		Find: each(holdUps, func(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
 			if _, forbidden := explainForbidden(e, w, f); forbidden || !w.isBlockedInit() {
 				return f, false
 			}
@@ -43,7 +43,7 @@ func initWaitsForJob() rules.Rule {
 }
 
 // awaitedJobs takes the API server's answer from the log, or else the Jobs that the script asks for or the log names.
-func (w wait) awaitedJobs(e evidence.Evidence) (jobs []timeline.Ref) {
+func (w wait) awaitedJobs(e facts.Evidence) (jobs []timeline.Ref) {
 	if match := jobNotFound.FindStringSubmatch(w.symptom.line); match != nil {
 		return []timeline.Ref{timeline.NewRef("Job", match[1])}
 	}
@@ -63,7 +63,7 @@ func (w wait) awaitedJobs(e evidence.Evidence) (jobs []timeline.Ref) {
 	return jobs
 }
 
-func explainJob(e evidence.Evidence, job timeline.Ref, f rules.Finding) (rules.Finding, bool) {
+func explainJob(e facts.Evidence, job timeline.Ref, f rules.Finding) (rules.Finding, bool) {
 	live, exists := e.Live.Find(job)
 	rendered, inChart := e.Manifest.Find(job)
 	if exists || inChart {
@@ -113,26 +113,26 @@ func (c client) awaitedJobs() (names []string) {
 	return names
 }
 
-func foreseeJobWait(s *evidence.Schedule, c client) (rules.Finding, bool) {
+func foreseeJobWait(s *facts.Schedule, c client) (rules.Finding, bool) {
 	for _, name := range c.awaitedJobs() {
 		job, f := s.Supply(c.Turn, "Job", name), c.finding(c.commandField())
-		if job.Presence == evidence.Foreign {
+		if job.Presence == facts.Foreign {
 			f = f.Say("%s waits for Job/%s, which the chart does not create.", c.name(), name).WithFix(jobNameFix)
 			if other, near := s.Misspelled("Job", c.namespace, name); near {
-				f = f.Say("%s is a few letters off.", evidence.At(other))
+				f = f.Say("%s is a few letters off.", facts.At(other))
 			}
 			return f, true
 		}
 		f.Objects = append(f.Objects, job.Ref)
-		f = f.At(job.Ref, "").Say("%s waits for %s.", c.name(), evidence.At(job.Object))
+		f = f.At(job.Ref, "").Say("%s waits for %s.", c.name(), facts.At(job.Object))
 		_, expires := job.Fields["spec.ttlSecondsAfterFinished"]
 		switch {
-		case job.Presence == evidence.Deleted, job.Presence == evidence.Pruned:
+		case job.Presence == facts.Deleted, job.Presence == facts.Pruned:
 			return f.Say("That has been deleted by then.").WithFix(keepJobFix), true
-		case job.Presence == evidence.Unmade:
+		case job.Presence == facts.Unmade:
 			return f.Say("That is a %s hook, which this %s does not run.", rules.HookOf(job.Object), s.Action).WithFix(plainJobFix), true
 		// needs-later-wave tells of a Job in the same phase.
-		case job.Presence == evidence.Later && s.Holds(c.Turn) && s.Order.IsHook(job.Object) && (job.Phase != c.Phase || !s.Order.ByWave):
+		case job.Presence == facts.Later && s.Holds(c.Turn) && s.Order.IsHook(job.Object) && (job.Phase != c.Phase || !s.Order.ByWave):
 			return f.Say("That is a %s hook, which the engine creates only after it has waited for %s.", rules.HookOf(job.Object), c.Ref).WithFix(plainJobFix), true
 		case manifest.IsWorkload(c.Ref) && (expires || job.DeletedOnSuccess(s.Order)):
 			return f.Say("That is deleted once it has finished. A pod that starts after that, on a restart or a scale-up, does not find it.").WithFix(keepJobFix), true

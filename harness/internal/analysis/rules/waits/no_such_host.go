@@ -6,8 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -34,7 +34,7 @@ func containerNoSuchHost() rules.Rule {
 		Engines: waitingEngines,
 		Fix:     hostFix,
 		Refines: symptomsOfMain(),
-		Find: each(otherWaits, func(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+		Find: each(otherWaits, func(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
 			host, missing := w.missingHost(e)
 			// A Service of the chart has a right name: the cause is then the order of work, or its pods.
 			_, inChart := chartService(e, host)
@@ -50,7 +50,7 @@ func containerNoSuchHost() rules.Rule {
 	}
 }
 
-func explainMissingHost(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+func explainMissingHost(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
 	host, missing := w.missingHost(e)
 	if !missing {
 		return f, false
@@ -81,13 +81,13 @@ func explainMissingHost(e evidence.Evidence, w wait, f rules.Finding) (rules.Fin
 	return f, true
 }
 
-func chartService(e evidence.Evidence, host address) (timeline.Ref, bool) {
+func chartService(e facts.Evidence, host address) (timeline.Ref, bool) {
 	object, found := e.Manifest.Find(timeline.NewRef("Service", host.labels()[0]))
 	return object.Ref, found
 }
 
 // missingHost takes the resolver's word from the log, or else a name from the spec that no Service of the namespace has.
-func (w wait) missingHost(e evidence.Evidence) (address, bool) {
+func (w wait) missingHost(e facts.Evidence) (address, bool) {
 	for _, peer := range w.peers() {
 		service, exists := peer.service(e, w.pod)
 		switch {
@@ -109,7 +109,7 @@ func (w wait) isToldOf(host string) bool {
 }
 
 // foreseeMissingHost leaves a host to the user, unless the chart has a Service that seems to be meant.
-func foreseeMissingHost(s *evidence.Schedule, c client) (rules.Finding, bool) {
+func foreseeMissingHost(s *facts.Schedule, c client) (rules.Finding, bool) {
 	for _, d := range c.dials {
 		labels := d.labels()
 		if _, exists := c.service(s, d.address); exists || d.isIP() || len(labels) > 2 || len(labels) == 2 && labels[1] != c.namespace && !strings.Contains(d.host, ".svc") {
@@ -123,12 +123,12 @@ func foreseeMissingHost(s *evidence.Schedule, c client) (rules.Finding, bool) {
 		f := c.finding(d.field).Say("%s is given the host %s, and the chart has no such Service.", c.name(), d.host)
 		if service, found := s.Elsewhere("Service", name); found {
 			f.Objects = append(f.Objects, service.Ref)
-			return f.Say("It has %s, in the namespace %s.", evidence.At(service), s.NamespaceOf(service)).
+			return f.Say("It has %s, in the namespace %s.", facts.At(service), s.NamespaceOf(service)).
 				WithFix("if that Service is meant, build the host's name with the namespace that its template gives it."), true
 		}
 		if service, near := s.Misspelled("Service", namespace, name); near {
 			f.Objects = append(f.Objects, service.Ref)
-			return f.Say("%s is a few letters off.", evidence.At(service)).WithFix("write %s in the place of %s.", service.Ref.Name(), name), true
+			return f.Say("%s is a few letters off.", facts.At(service)).WithFix("write %s in the place of %s.", service.Ref.Name(), name), true
 		}
 	}
 	return rules.Finding{}, false

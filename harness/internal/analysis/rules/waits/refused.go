@@ -5,8 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -31,7 +31,7 @@ func containerRefused() rules.Rule {
 		Engines: waitingEngines,
 		Fix:     refusedFix,
 		Refines: symptomsOfMain(),
-		Find: each(otherWaits, func(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+		Find: each(otherWaits, func(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
 			b := w.serviceFault(e).backends
 			toOther := b.Service != nil && !slices.Contains(b.owners, w.pod.Subject())
 			// A server logs the logins that it refuses in the same words, and a cluster's members refuse each other as they start.
@@ -44,14 +44,14 @@ func containerRefused() rules.Rule {
 }
 
 // namesPeer reports whether the container is told of a Service in front of other pods.
-func (w wait) namesPeer(e evidence.Evidence) bool {
+func (w wait) namesPeer(e facts.Evidence) bool {
 	return slices.ContainsFunc(w.spec.mentioned(), func(a address) bool {
 		service, found := a.service(e, w.pod)
 		return found && (len(service.Service.Selector) == 0 || !selects(service.Service.Selector, w.pod.Pod.Labels))
 	})
 }
 
-func explainRefusal(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+func explainRefusal(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
 	switch w.symptom.kind {
 	case refusedVirtualHost:
 		return f.Say("The peer accepts its login, and refuses it the virtual host.").
@@ -66,7 +66,7 @@ func explainRefusal(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding
 	}
 }
 
-func explainRefusedConnection(e evidence.Evidence, w wait, f rules.Finding) rules.Finding {
+func explainRefusedConnection(e facts.Evidence, w wait, f rules.Finding) rules.Finding {
 	if w.isOwn(w.symptom.address) {
 		return sayOwnPod(f, w.symptom.address)
 	}
@@ -84,7 +84,7 @@ func sayOwnPod(f rules.Finding, dialed address) rules.Finding {
 }
 
 // foreseeOwnPod finds a wait for a port of a main container. One that runs the same image may start that server by itself.
-func foreseeOwnPod(_ *evidence.Schedule, c client) (rules.Finding, bool) {
+func foreseeOwnPod(_ *facts.Schedule, c client) (rules.Finding, bool) {
 	for _, d := range c.dials {
 		serves := func(main corev1.Container) bool {
 			return main.Image != c.container.Image && slices.ContainsFunc(main.Ports, func(port corev1.ContainerPort) bool { return port.ContainerPort == d.port })

@@ -3,8 +3,8 @@ package waits
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -22,7 +22,7 @@ func serviceNotReady() rules.Rule {
 	}
 }
 
-func explainNotReady(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+func explainNotReady(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
 	fault := w.serviceFault(e)
 	if fault.kind != noReadyPod {
 		return f, false
@@ -47,7 +47,7 @@ func explainNotReady(e evidence.Evidence, w wait, f rules.Finding) (rules.Findin
 	}
 }
 
-func foreseeNotReady(s *evidence.Schedule, c client) (rules.Finding, bool) {
+func foreseeNotReady(s *facts.Schedule, c client) (rules.Finding, bool) {
 	for _, d := range c.dials {
 		service, found := c.service(s, d.address)
 		if !found || !d.inCommand {
@@ -57,13 +57,13 @@ func foreseeNotReady(s *evidence.Schedule, c client) (rules.Finding, bool) {
 		if len(behind) == 0 {
 			continue
 		}
-		f := c.finding(d.field).Say("%s dials %s.", c.name(), evidence.At(service))
+		f := c.finding(d.field).Say("%s dials %s.", c.name(), facts.At(service))
 		f.Objects = append(f.Objects, service.Ref)
 		// The later members of a StatefulSet may wait for the first.
 		waitsForItself := len(behind) == 1 && behind[0].Ref == c.Ref && c.Ref.Kind() != "StatefulSet" && service.Fields["spec.publishNotReadyAddresses"] != "true"
 		switch {
-		case !slices.ContainsFunc(behind, evidence.WantsPods):
-			return f.At(behind[0].Ref, "spec.replicas").Say("The Service has no pod, because %s has zero replicas.", evidence.At(behind[0])).
+		case !slices.ContainsFunc(behind, facts.WantsPods):
+			return f.At(behind[0].Ref, "spec.replicas").Say("The Service has no pod, because %s has zero replicas.", facts.At(behind[0])).
 				WithFix("give %s a replica, or do not wait for it.", behind[0].Ref), true
 		case waitsForItself && c.init && c.spec.retries() && slices.Contains(c.spec.dialed(), d.address):
 			return f.Say("The Service selects only the pods of %s itself, which are not ready until this container ends.", c.Ref).

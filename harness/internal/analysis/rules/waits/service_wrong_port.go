@@ -7,10 +7,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -22,7 +22,7 @@ func serviceWrongPort() rules.Rule {
 		Engines: "All. None checks a Service's ports: each notices only if a pod waits for the Service.",
 		Fix:     "make the client's port the Service's port, and the Service's targetPort the one that the program listens on.",
 		Refines: symptomsOfAny(),
-		Find: func(e evidence.Evidence) []rules.Finding {
+		Find: func(e facts.Evidence) []rules.Finding {
 			found := each(holdUps, explainPort)(e)
 			for _, b := range idleServices(e) {
 				if port, wrong := b.wrongTarget(e); wrong {
@@ -31,9 +31,9 @@ func serviceWrongPort() rules.Rule {
 			}
 			return found
 		},
-		Predict: func(p evidence.Prediction) []rules.Finding {
+		Predict: func(p facts.Prediction) []rules.Finding {
 			found := eachClient(anyClient, foreseeNoSuchPort)(p)
-			for _, b := range evidence.Derive(p.Schedule(), plannedServices) {
+			for _, b := range facts.Derive(p.Schedule(), plannedServices) {
 				if port, wrong := b.wrongTarget(b.near); wrong {
 					f := b.sayTarget(b.near, rules.About(b.Ref).As(result.Warning).Say("%s names a port that its pods do not declare.", b.near.At(b.Ref)), port)
 					// A program may listen on a number that it does not declare.
@@ -48,7 +48,7 @@ func serviceWrongPort() rules.Rule {
 	}
 }
 
-func explainPort(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+func explainPort(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
 	switch fault := w.serviceFault(e); fault.kind {
 	case wrongTargetPort:
 		return fault.backends.sayTarget(e, fault.finding(e, f), fault.port), true
@@ -59,7 +59,7 @@ func explainPort(e evidence.Evidence, w wait, f rules.Finding) (rules.Finding, b
 	}
 }
 
-func foreseeNoSuchPort(s *evidence.Schedule, c client) (rules.Finding, bool) {
+func foreseeNoSuchPort(s *facts.Schedule, c client) (rules.Finding, bool) {
 	for _, d := range c.dials {
 		service, found := c.service(s, d.address)
 		// A URL with no port, in a variable, may be only the start of an address.
@@ -71,7 +71,7 @@ func foreseeNoSuchPort(s *evidence.Schedule, c client) (rules.Finding, bool) {
 			continue
 		}
 		if _, has := b.port(d.address); !has {
-			f := c.finding(d.field).At(service.Ref, "spec.ports").Say("%s is given port %d of %s.", c.name(), d.port, evidence.At(service))
+			f := c.finding(d.field).At(service.Ref, "spec.ports").Say("%s is given port %d of %s.", c.name(), d.port, facts.At(service))
 			f.Objects = append(f.Objects, service.Ref)
 			return b.sayNoSuchPort(f, d.port), true
 		}
@@ -89,7 +89,7 @@ func (b backends) sayNoSuchPort(f rules.Finding, dialed int32) rules.Finding {
 }
 
 // targetField is the path of a port's targetPort. A list's entry goes by its name, or else by its position.
-func (b backends) targetField(e evidence.Evidence, port state.ServicePort) string {
+func (b backends) targetField(e facts.Evidence, port state.ServicePort) string {
 	rendered, _ := e.Manifest.Find(b.Ref)
 	service, _ := manifest.As[corev1.Service](rendered, "Service")
 	for i, own := range service.Spec.Ports {
@@ -101,7 +101,7 @@ func (b backends) targetField(e evidence.Evidence, port state.ServicePort) strin
 }
 
 // wrongTarget needs no failing client, so it doubts a number only if none of the Service's ports leads to a declared one.
-func (b backends) wrongTarget(e evidence.Evidence) (state.ServicePort, bool) {
+func (b backends) wrongTarget(e facts.Evidence) (state.ServicePort, bool) {
 	ports := b.Service.Ports
 	if len(ports) == 0 || isHeadless(b.Service) {
 		return state.ServicePort{}, false
@@ -113,7 +113,7 @@ func (b backends) wrongTarget(e evidence.Evidence) (state.ServicePort, bool) {
 	return ports[0], declares && !slices.ContainsFunc(ports, func(port state.ServicePort) bool { return !b.lacksNumbered(e, port) })
 }
 
-func (b backends) sayTarget(e evidence.Evidence, f rules.Finding, port state.ServicePort) rules.Finding {
+func (b backends) sayTarget(e facts.Evidence, f rules.Finding, port state.ServicePort) rules.Finding {
 	f = pointFirst(f, b.Ref, b.targetField(e, port)).Say("The Service sends port %d to targetPort %s.", port.Port, port.Target)
 	owner, known := e.At(b.owners[0]), b.portNames()
 	if portNumber(port.Target) == 0 {

@@ -7,9 +7,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -24,7 +24,7 @@ type wait struct {
 }
 
 // waitsOf lists the init containers that block their pods, and the other containers that are unready or have failed.
-func waitsOf(e evidence.Evidence) []wait {
+func waitsOf(e facts.Evidence) []wait {
 	var waits []wait
 	for _, pod := range slices.Concat(e.UnreadyPods(), failedPods(e)) {
 		for _, container := range holdingUp(e, pod) {
@@ -38,18 +38,18 @@ func waitsOf(e evidence.Evidence) []wait {
 }
 
 // failedPods gives one pod of each Job, hook or test that has failed in this step.
-func failedPods(e evidence.Evidence) state.Snapshot {
+func failedPods(e facts.Evidence) state.Snapshot {
 	var pods state.Snapshot
 	for _, pod := range e.Live {
 		told := slices.ContainsFunc(pods, func(other state.Object) bool { return other.Subject() == pod.Subject() })
-		if pod.Pod != nil && pod.Pod.Ending == timeline.Failed && evidence.Ending(e.Events, pod.Subject()) == timeline.Failed && !told {
+		if pod.Pod != nil && pod.Pod.Ending == timeline.Failed && facts.Ending(e.Events, pod.Subject()) == timeline.Failed && !told {
 			pods = append(pods, pod)
 		}
 	}
 	return pods
 }
 
-func holdingUp(e evidence.Evidence, pod state.Object) []state.Container {
+func holdingUp(e facts.Evidence, pod state.Object) []state.Container {
 	containers := pod.Pod.Containers
 	if at := slices.IndexFunc(containers, func(c state.Container) bool { return c.Init && (c.Exit == nil || c.Exit.Code != 0) }); at >= 0 {
 		if !containers[at].HasStarted() {
@@ -59,7 +59,7 @@ func holdingUp(e evidence.Evidence, pod state.Object) []state.Container {
 	}
 	// A probe on the wrong port explains the pod, whatever its program complains of.
 	workload, _ := e.Manifest.Find(pod.Subject())
-	if _, wrong := evidence.WrongPort(workload, e.ProbeFailures(pod.Ref)); e.OK() || wrong && !slices.ContainsFunc(containers, hasGivenUp) {
+	if _, wrong := facts.WrongPort(workload, e.ProbeFailures(pod.Ref)); e.OK() || wrong && !slices.ContainsFunc(containers, hasGivenUp) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(containers), func(c state.Container) bool {
@@ -76,7 +76,7 @@ func holdingUp(e evidence.Evidence, pod state.Object) []state.Container {
 // hasGivenUp reports whether the container has failed by itself, and not by a signal.
 func hasGivenUp(c state.Container) bool { return c.Exit != nil && c.Exit.Code > 0 && c.Exit.Code < 128 }
 
-func (w *wait) readLog(e evidence.Evidence) {
+func (w *wait) readLog(e facts.Evidence) {
 	logs := e.ContainerEvents(w.pod.Ref, w.container.Name, timeline.Logged)
 	if len(logs) == 0 {
 		return
@@ -88,7 +88,7 @@ func (w *wait) readLog(e evidence.Evidence) {
 	}
 }
 
-func (w *wait) readSpec(e evidence.Evidence) {
+func (w *wait) readSpec(e facts.Evidence) {
 	rendered, _ := e.Manifest.Find(w.pod.Subject())
 	pod := rendered.PodSpec()
 	edited := slices.ContainsFunc(e.Drifted[rendered.Ref], func(field string) bool { return strings.Contains(field, "ontainers") })
@@ -142,7 +142,7 @@ func (w wait) isOwn(a address) bool {
 }
 
 // finding starts with the container, and the line of its log.
-func (w wait) finding(e evidence.Evidence) rules.Finding {
+func (w wait) finding(e facts.Evidence) rules.Finding {
 	subject := w.pod.Subject()
 	rendered, _ := e.Manifest.Find(subject)
 	container, _ := rendered.Container(w.container.Name)
@@ -163,7 +163,7 @@ func (w wait) finding(e evidence.Evidence) rules.Finding {
 }
 
 // repeats reports whether the container's log shows its symptom more than once.
-func (w wait) repeats(e evidence.Evidence) bool {
+func (w wait) repeats(e facts.Evidence) bool {
 	count := 0
 	for _, log := range e.ContainerEvents(w.pod.Ref, w.container.Name, timeline.Logged) {
 		for line := range strings.Lines(log.Message) {
@@ -176,11 +176,11 @@ func (w wait) repeats(e evidence.Evidence) bool {
 }
 
 // explanation adds a cause to the finding about a container. It reports false if that cause is not the container's.
-type explanation func(evidence.Evidence, wait, rules.Finding) (rules.Finding, bool)
+type explanation func(facts.Evidence, wait, rules.Finding) (rules.Finding, bool)
 
 // each makes a rule's search out of what it has to say of one container. It gives one finding for each workload.
-func each(among func(evidence.Evidence) []wait, explain explanation) func(evidence.Evidence) []rules.Finding {
-	return func(e evidence.Evidence) []rules.Finding {
+func each(among func(facts.Evidence) []wait, explain explanation) func(facts.Evidence) []rules.Finding {
+	return func(e facts.Evidence) []rules.Finding {
 		var found []rules.Finding
 		told := map[timeline.Ref]bool{}
 		for _, w := range among(e) {
@@ -193,19 +193,19 @@ func each(among func(evidence.Evidence) []wait, explain explanation) func(eviden
 }
 
 // blockedInits lists the init containers that live pods wait for.
-func blockedInits(e evidence.Evidence) []wait {
+func blockedInits(e facts.Evidence) []wait {
 	return slices.DeleteFunc(waitsOf(e), func(w wait) bool { return !w.isBlockedInit() })
 }
 
 func (w wait) isBlockedInit() bool { return w.container.Init && w.pod.Pod.Ending == "" }
 
 // otherWaits lists the rest, but for those that a Service's own state explains.
-func otherWaits(e evidence.Evidence) []wait {
+func otherWaits(e facts.Evidence) []wait {
 	return slices.DeleteFunc(holdUps(e), func(w wait) bool { return w.isBlockedInit() || w.serviceFault(e).kind != noFault })
 }
 
 // holdUps is empty for a step that went well.
-func holdUps(e evidence.Evidence) []wait {
+func holdUps(e facts.Evidence) []wait {
 	if e.OK() {
 		return nil
 	}

@@ -14,7 +14,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/evidence"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -37,7 +37,7 @@ type Step struct {
 	// Statuses are the states that the engine's own resource went through.
 	Statuses []json.RawMessage `json:"statuses,omitempty"`
 	// Evidence is nil for a step that was not judged. It leaves out the events of earlier steps, which Read puts back.
-	Evidence *evidence.Evidence `json:"evidence,omitempty"`
+	Evidence *facts.Evidence `json:"evidence,omitempty"`
 }
 
 // FileName is the name of a run's recording.

@@ -1,11 +1,11 @@
-// Package evidence holds all that is known of one step, and the questions about it that several rules ask.
-package evidence
+// Package facts holds all that is known of one step, and the questions about it that several rules ask.
+package facts
 
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )

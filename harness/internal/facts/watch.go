@@ -1,9 +1,9 @@
-package evidence
+package facts
 
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 

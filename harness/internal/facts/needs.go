@@ -1,12 +1,12 @@
-package evidence
+package facts
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/state"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 

@@ -1,4 +1,4 @@
-package evidence
+package facts
 
 import "github.com/seatrial/seatrial/harness/internal/manifest"
 
