@@ -8,13 +8,13 @@ import (
 )
 
 // NeedsControl reports whether a run that does not wait would tell more about a step.
-func NeedsControl(e facts.Evidence) bool {
+func NeedsControl(e facts.Step) bool {
 	hooks, _ := e.SuspectedDeadlock()
 	return len(hooks) > 0 && e.Claim != ""
 }
 
 // Corroborate says what a finished step of an engine that does not wait shows about a deadlock in the same step of others.
-func Corroborate(control facts.Evidence) facts.Control {
+func Corroborate(control facts.Step) facts.Control {
 	firstStart := len(control.Events)
 	for _, hook := range control.HooksIn(manifest.Post) {
 		if !manifest.RunsToEnd(hook.Ref) {

@@ -35,7 +35,7 @@ type Diagnosis struct {
 }
 
 // Diagnose judges evidence that has a Record. While its claim is empty, Claimed is when the engine's current wait began.
-func Diagnose(e facts.Evidence) Diagnosis {
+func Diagnose(e facts.Step) Diagnosis {
 	e.Record = new(*e.Record)
 	if e.Record.Unclaimed {
 		e.Claim = result.Succeeded // so that the objects get the time that those of any release get
@@ -58,7 +58,7 @@ func Diagnose(e facts.Evidence) Diagnosis {
 }
 
 // defaultPatience leaves a wait that may only be slow to the engine's own time-out.
-func defaultPatience(e facts.Evidence) float64 {
+func defaultPatience(e facts.Step) float64 {
 	switch {
 	case !mayJustBeSlow(e):
 		return statedPatience
@@ -70,7 +70,7 @@ func defaultPatience(e facts.Evidence) float64 {
 
 // mayJustBeSlow holds while a container is at work that has never failed, or a pod waits for a node, which an autoscaler may add.
 // A probe of a port that its container does not declare will not pass with more time.
-func mayJustBeSlow(e facts.Evidence) bool {
+func mayJustBeSlow(e facts.Step) bool {
 	pods, history := e.Live.LivePods(), e.History()
 	return len(e.Unschedulable()) > 0 || slices.ContainsFunc(e.Live, func(o state.Object) bool { return o.Awaits != "" && o.Ref.Kind() != "Ingress" }) ||
 		slices.ContainsFunc(pods, func(pod state.Object) bool {
@@ -86,7 +86,7 @@ func mayJustBeSlow(e facts.Evidence) bool {
 }
 
 // unreadySince is the moment since which some pod has been unready without a break. It is zero if none is unready.
-func unreadySince(e facts.Evidence) float64 {
+func unreadySince(e facts.Step) float64 {
 	var since []float64
 	changes := facts.Having(e.History(), timeline.Created, timeline.Unready)
 	for _, pod := range e.Live.LivePods() {
@@ -101,7 +101,7 @@ func unreadySince(e facts.Evidence) float64 {
 }
 
 // endedIfStuck does for a wait that is under way what the runner would.
-func endedIfStuck(e facts.Evidence) facts.Evidence {
+func endedIfStuck(e facts.Step) facts.Step {
 	waited, patient := e.Now-e.Claimed, e
 	patient.ExternalWriters = e.ExternalWriters || len(e.Unschedulable()) > 0
 	switch idle := e.Now - max(e.Claimed, lastProgress(e)); {
@@ -126,7 +126,7 @@ func endedIfStuck(e facts.Evidence) facts.Evidence {
 	return e
 }
 
-func awaitsNothing(e facts.Evidence) bool {
+func awaitsNothing(e facts.Step) bool {
 	// Helm 4 waits for ever for a Job that has vanished, and nothing tells what it makes of a custom resource.
 	return !e.Record.Partial && !slices.ContainsFunc(e.HealthProblems(), func(p facts.HealthProblem) bool { return !p.Final }) &&
 		!slices.ContainsFunc(e.Live, func(o state.Object) bool {
@@ -135,7 +135,7 @@ func awaitsNothing(e facts.Evidence) bool {
 		!slices.ContainsFunc(e.Ordinary().Refs(), func(ref timeline.Ref) bool { return ref.Kind() == "Job" && e.History().Has(ref, timeline.Deleted) })
 }
 
-func liveReality(e facts.Evidence) result.Reality {
+func liveReality(e facts.Step) result.Reality {
 	switch well := len(e.HealthProblems()) == 0; {
 	case e.Record.Remote, e.Claim == "", well && e.Record.Partial:
 		return ""
@@ -145,7 +145,7 @@ func liveReality(e facts.Evidence) result.Reality {
 	return Reality(e)
 }
 
-func liveFindings(e facts.Evidence) (kept []rules.Finding) {
+func liveFindings(e facts.Step) (kept []rules.Finding) {
 	among := func(some []rules.Rule, f rules.Finding) bool {
 		return slices.ContainsFunc(some, func(rule rules.Rule) bool { return rule.ID == f.ID })
 	}
@@ -167,7 +167,7 @@ func liveFindings(e facts.Evidence) (kept []rules.Finding) {
 }
 
 // restsOnUnread holds for a finding about an object that could not be read. The kubelet's own word on a Secret or a ConfigMap stands.
-func restsOnUnread(e facts.Evidence, f rules.Finding) bool {
+func restsOnUnread(e facts.Step, f rules.Finding) bool {
 	return f.ID != rules.Unexplained && slices.ContainsFunc(f.Objects, func(ref timeline.Ref) bool {
 		return e.IsUnread(ref) && (!f.Blocks || ref.Kind() != "Secret" && ref.Kind() != "ConfigMap")
 	})

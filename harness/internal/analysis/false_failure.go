@@ -17,7 +17,7 @@ func falseFailure() rules.Rule {
 		Cause:   "The engine failed or is still waiting, though the new release is in place and healthy.",
 		Engines: "Any engine that waits for more than pods, such as an address or a custom resource's condition.",
 		Fix:     "see the other findings, which say what the engine waits for.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Deploys() || !e.Refused() || !inPlace(e) || Reality(e) != result.Healthy || inconclusive(e) {
 				return nil
 			}
@@ -33,7 +33,7 @@ func falseFailure() rules.Rule {
 }
 
 // inPlace holds if the engine has done all that this step asks. Health alone may be the previous release's.
-func inPlace(e facts.Evidence) bool {
+func inPlace(e facts.Step) bool {
 	turnedAway := apply.IsRefusal(e.Message)
 	behind := func(o manifest.Object) bool {
 		if e.Order.IsHook(o) {

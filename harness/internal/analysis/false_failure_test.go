@@ -14,7 +14,7 @@ import (
 func TestAFailureIsFalseOnlyWithTheNewReleaseInPlace(t *testing.T) {
 	fresh := func() facts.Evidence { return recorded(t, "custom-resource-not-ready.flux", 2) }
 	fires := ContainElement(HaveField("ID", "false-failure"))
-	NewWithT(t).Expect(analysis.Findings(fresh())).To(fires)
+	NewWithT(t).Expect(analysis.Findings(facts.Of(fresh()))).To(fires)
 	for name, spoil := range map[string]func(*facts.Evidence){
 		"an object is still the old one": func(e *facts.Evidence) { e.Drifted = map[timeline.Ref][]string{"Database/orders": {"spec.size"}} },
 		"the engine has rolled back":     func(e *facts.Evidence) { e.Undone = true },
@@ -24,6 +24,6 @@ func TestAFailureIsFalseOnlyWithTheNewReleaseInPlace(t *testing.T) {
 	} {
 		e := fresh()
 		spoil(&e)
-		NewWithT(t).Expect(analysis.Findings(e)).NotTo(fires, name)
+		NewWithT(t).Expect(analysis.Findings(facts.Of(e))).NotTo(fires, name)
 	}
 }

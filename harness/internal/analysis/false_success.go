@@ -16,7 +16,7 @@ func falseSuccess() rules.Rule {
 		Cause:   "The engine reported success, and the release is not healthy.",
 		Engines: "Any engine told not to wait. Helm 3 and flux+legacy when maxUnavailable covers every replica; Helm without --wait-for-jobs when a plain Job fails.",
 		Fix:     "fix the cause that the other findings name. Then deploy with an engine or an option that waits for it.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.Claim != result.Succeeded || Reality(e) != result.Unhealthy || inconclusive(e) {
 				return nil
 			}
@@ -55,7 +55,7 @@ const (
 )
 
 // wasNeverAwaited leaves out a workload that was ready, and has broken since.
-func wasNeverAwaited(e facts.Evidence, workload timeline.Ref) bool {
+func wasNeverAwaited(e facts.Step, workload timeline.Ref) bool {
 	if e.Record != nil {
 		return !e.Order.Syncs && !e.History().Has(workload, timeline.Unready)
 	}
@@ -88,7 +88,7 @@ func foreseeFalseSuccess(wait manifest.Wait, workload manifest.Object) (rules.Fi
 }
 
 // aboutRestless starts a finding about the workload that was last seen to stumble.
-func aboutRestless(e facts.Evidence) rules.Finding {
+func aboutRestless(e facts.Step) rules.Finding {
 	stumbles := facts.Having(e.Events, timeline.Restarted, timeline.Unready, timeline.Waiting)
 	if len(stumbles) == 0 {
 		return rules.About()

@@ -45,7 +45,7 @@ func IDs() []string {
 }
 
 // Findings is what a step shows, the gravest first.
-func Findings(e facts.Evidence) []result.Finding {
+func Findings(e facts.Step) []result.Finding {
 	applicable := Rules()
 	if e.Action.IsEdit() {
 		applicable = []rules.Rule{drift.PatchReverted()} // the step has watched nothing but its own write
@@ -66,15 +66,15 @@ func gravestFirst(all []rules.Finding) []result.Finding {
 }
 
 // inconclusive holds if the step's outcome is owed to seatrial's own surroundings.
-func inconclusive(e facts.Evidence) bool {
+func inconclusive(e facts.Step) bool {
 	return slices.ContainsFunc(causes(e), func(f rules.Finding) bool {
 		return f.Severity == result.Inconclusive && (f.Blocks || e.Claim == result.Failed)
 	})
 }
 
-func causes(e facts.Evidence) []rules.Finding { return runRules(e, causeRules()) }
+func causes(e facts.Step) []rules.Finding { return runRules(e, causeRules()) }
 
-func runRules(e facts.Evidence, applicable []rules.Rule) []rules.Finding {
+func runRules(e facts.Step, applicable []rules.Rule) []rules.Finding {
 	var all []rules.Finding
 	for _, rule := range applicable {
 		if rule.Find != nil {
@@ -85,7 +85,7 @@ func runRules(e facts.Evidence, applicable []rules.Rule) []rules.Finding {
 }
 
 // complete fills in what findings leave to their rule and to the manifest. Lines are left to the chart's source map.
-func complete(rule rules.Rule, found []rules.Finding, e facts.Evidence, basis result.Basis) []rules.Finding {
+func complete(rule rules.Rule, found []rules.Finding, e facts.Step, basis result.Basis) []rules.Finding {
 	if len(found) == 0 {
 		return nil
 	}
@@ -114,7 +114,7 @@ func complete(rule rules.Rule, found []rules.Finding, e facts.Evidence, basis re
 	return found
 }
 
-func templatesOf(e facts.Evidence) map[timeline.Ref]string {
+func templatesOf(e facts.Step) map[timeline.Ref]string {
 	templates := map[timeline.Ref]string{}
 	// Of several objects of one name, the first counts.
 	for _, rendered := range []manifest.Manifest{e.Unrendered, e.Previous, e.Manifest} {

@@ -11,7 +11,7 @@ import (
 
 // hopeless holds if no sound chart would look like this: Kubernetes itself refuses to start something, and nothing is at work that could cure that.
 // It is what the default patience asks beyond a given one, since a false alarm costs more than a slow verdict.
-func hopeless(e facts.Evidence, blockers []rules.Finding) bool {
+func hopeless(e facts.Step, blockers []rules.Finding) bool {
 	if e.ExternalWriters || slices.ContainsFunc(e.Live, func(o state.Object) bool { return isAtWork(o, blockers) }) {
 		return false
 	}
@@ -42,7 +42,7 @@ func isAtWork(o state.Object, blockers []rules.Finding) bool {
 	})
 }
 
-func mayBeCured(e facts.Evidence, f rules.Finding) bool {
+func mayBeCured(e facts.Step, f rules.Finding) bool {
 	has := func(test func(state.Object) bool) bool { return slices.ContainsFunc(e.Live, test) }
 	// The operator of a custom resource may run anywhere.
 	unseenProgram := has(func(o state.Object) bool { return o.Custom || o.Ref.Kind() == "CronJob" })

@@ -31,7 +31,7 @@ spec: {template: {spec: {containers: [{name: app, `+fields+`}]}}}
 // byDefault is the verdict after a quiet half minute with the default patience.
 func byDefault(e facts.Evidence) result.StuckBy {
 	e.Patience, e.DefaultPatience, e.Now = 15, true, e.Now+30
-	return analysis.Stuck(e)
+	return analysis.Stuck(facts.Of(e))
 }
 
 func beside(objects ...state.Object) func(*facts.Evidence) {
@@ -61,8 +61,8 @@ func TestByDefaultNoFailingProbeEndsAStep(t *testing.T) {
 		e := appWith(t, c.fields, state.Container{Name: "app", Running: true}).Warned(appPod, "app", "Unhealthy", c.failure).Evidence
 		NewWithT(t).Expect(byDefault(e)).To(BeEmpty(), sound)
 		e.Patience, e.Now = 15, e.Now+30
-		NewWithT(t).Expect(analysis.LikelyCause(e)).To(HavePrefix("probe-"), sound)
-		NewWithT(t).Expect(analysis.Stuck(e)).To(Equal(result.NoProgress), "with a patience that was asked for: "+sound)
+		NewWithT(t).Expect(analysis.LikelyCause(facts.Of(e))).To(HavePrefix("probe-"), sound)
+		NewWithT(t).Expect(analysis.Stuck(facts.Of(e))).To(Equal(result.NoProgress), "with a patience that was asked for: "+sound)
 	}
 }
 
@@ -73,7 +73,7 @@ func TestByDefaultNoCrashLoopEndsAStep(t *testing.T) {
 	e := b.Event(timeline.Event{Object: appPod, Container: "app", Verb: timeline.Restarted}).Evidence
 	NewWithT(t).Expect(byDefault(e)).To(BeEmpty())
 	e.Patience, e.Now = 15, e.Now+30
-	NewWithT(t).Expect(analysis.Stuck(e)).To(Equal(result.NoProgress))
+	NewWithT(t).Expect(analysis.Stuck(facts.Of(e))).To(Equal(result.NoProgress))
 }
 
 func TestByDefaultAMissingObjectEndsAStepUnlessAProgramMayCreateIt(t *testing.T) {
@@ -108,11 +108,11 @@ func TestByDefaultNoWaitOfAProgramEndsAStep(t *testing.T) {
 
 func TestAStepSaysThatPatienceEndedItWhateverItsClaim(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(analysis.EndedEarly(recorded(t, "never-ready-success.flux", 1))).To(BeTrue())
+	g.Expect(analysis.EndedEarly(facts.Of(recorded(t, "never-ready-success.flux", 1)))).To(BeTrue())
 	falseSuccess := recorded(t, "never-ready-success.flux+legacy", 1)
-	g.Expect(analysis.EndedEarly(falseSuccess)).To(BeTrue())
+	g.Expect(analysis.EndedEarly(facts.Of(falseSuccess))).To(BeTrue())
 	falseSuccess.Now += falseSuccess.Timeout
-	g.Expect(analysis.EndedEarly(falseSuccess)).To(BeFalse(), "its time-out has passed")
-	g.Expect(analysis.EndedEarly(recorded(t, "hook-needs-secret.flux", 1))).To(BeFalse(), "it was proved")
-	g.Expect(analysis.EndedEarly(recorded(t, "hook-secret-copy.flux", 1))).To(BeFalse(), "it went well")
+	g.Expect(analysis.EndedEarly(facts.Of(falseSuccess))).To(BeFalse(), "its time-out has passed")
+	g.Expect(analysis.EndedEarly(facts.Of(recorded(t, "hook-needs-secret.flux", 1)))).To(BeFalse(), "it was proved")
+	g.Expect(analysis.EndedEarly(facts.Of(recorded(t, "hook-secret-copy.flux", 1)))).To(BeFalse(), "it went well")
 }

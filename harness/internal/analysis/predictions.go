@@ -12,13 +12,14 @@ import (
 
 // Predictions is what a step would show, the gravest first.
 func Predictions(p facts.Prediction) []result.Finding {
+	p.Step = facts.Of(p.Evidence)
 	var all []rules.Finding
 	for _, rule := range Rules() {
 		if rule.Predict != nil {
-			all = append(all, complete(rule, rule.Predict(p), p.Evidence, result.Predicted)...)
+			all = append(all, complete(rule, rule.Predict(p), p.Step, result.Predicted)...)
 		}
 	}
-	return gravestFirst(handover.Attribute(p.Evidence, refinePredictions(all)))
+	return gravestFirst(handover.Attribute(p.Step, refinePredictions(all)))
 }
 
 // refinePredictions lets exact predictions replace general ones. No prediction stands for unexplained.

@@ -44,15 +44,15 @@ func TestTheJudgeIsPure(t *testing.T) {
 	damaged(t, func(g *WithT, e facts.Evidence) {
 		before, err := json.Marshal(e)
 		g.Expect(err).NotTo(HaveOccurred())
-		g.Expect(analysis.Findings(e)).To(Equal(analysis.Findings(e)))
+		g.Expect(analysis.Findings(facts.Of(e))).To(Equal(analysis.Findings(facts.Of(e))))
 		g.Expect(json.Marshal(e)).To(Equal(before))
 	})
 }
 
 func TestAStepThatIsNotOKAlwaysHasAFinding(t *testing.T) {
 	damaged(t, func(g *WithT, e facts.Evidence) {
-		if e.Claim == result.Failed || e.Claim == result.Stuck || analysis.Reality(e) == result.Unhealthy {
-			g.Expect(analysis.Findings(e)).To(ContainElement(And(HaveField("Severity", Not(Equal(result.Info))), HaveField("Fix", Not(BeEmpty())))))
+		if e.Claim == result.Failed || e.Claim == result.Stuck || analysis.Reality(facts.Of(e)) == result.Unhealthy {
+			g.Expect(analysis.Findings(facts.Of(e))).To(ContainElement(And(HaveField("Severity", Not(Equal(result.Info))), HaveField("Fix", Not(BeEmpty())))))
 		}
 	})
 }
@@ -61,8 +61,8 @@ func TestNothingEndsAPatientWaitAndNothingIsProvedBesideOutsiders(t *testing.T) 
 	damaged(t, func(g *WithT, e facts.Evidence) {
 		e = waiting(e)
 		e.ExternalWriters = true
-		g.Expect(analysis.Stuck(e)).NotTo(Equal(result.Proved))
+		g.Expect(analysis.Stuck(facts.Of(e))).NotTo(Equal(result.Proved))
 		e.ExternalWriters, e.Patient = false, true
-		g.Expect(analysis.Stuck(e)).To(BeEmpty())
+		g.Expect(analysis.Stuck(facts.Of(e))).To(BeEmpty())
 	})
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // Reality is the state of the release after the engine's claim. It is empty while it is too early to say, and for an edit.
-func Reality(e facts.Evidence) result.Reality {
+func Reality(e facts.Step) result.Reality {
 	if e.Action.IsEdit() {
 		return ""
 	}
@@ -31,7 +31,7 @@ func Reality(e facts.Evidence) result.Reality {
 }
 
 // Recheck is the second look at a release that was healthy. It is nil if there was none.
-func Recheck(e facts.Evidence) *result.Recheck {
+func Recheck(e facts.Step) *result.Recheck {
 	if e.HealthyAt == 0 {
 		return nil
 	}
@@ -49,7 +49,7 @@ func Recheck(e facts.Evidence) *result.Recheck {
 }
 
 // Awaited says in a few words what a step is waiting for. It quotes nothing of the cluster's.
-func Awaited(e facts.Evidence) string {
+func Awaited(e facts.Step) string {
 	problems := e.HealthProblems()
 	// What has not been created is waiting for what has.
 	if at := slices.IndexFunc(problems, func(a facts.HealthProblem) bool { return !a.Final }); at >= 0 {

@@ -50,7 +50,7 @@ func TestFindingsKnowNoFixtureByName(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	var renamed facts.Evidence
 	g.Expect(json.Unmarshal([]byte(strings.NewReplacer("migrate", "prepare", "/db", "/keys", `\"db\"`, `\"keys\"`).Replace(string(encoded))), &renamed)).To(Succeed())
-	g.Expect(analysis.Findings(renamed)).To(ConsistOf(And(
+	g.Expect(analysis.Findings(facts.Of(renamed))).To(ConsistOf(And(
 		finding("hook-needs-later-resource", result.Error),
 		HaveField("Objects", []timeline.Ref{"Job/prepare", "Secret/keys"}), HaveField("Template", "templates/prepare.yaml"),
 	)))
@@ -59,16 +59,16 @@ func TestFindingsKnowNoFixtureByName(t *testing.T) {
 func TestAFailureThatNoRuleKnowsStillNamesItsObject(t *testing.T) {
 	e := recorded(t, "hook-secret-copy.flux", 1)
 	e.Claim, e.Message = result.Failed, `deployments.apps "app" is forbidden: exceeded quota`
-	NewWithT(t).Expect(analysis.Findings(e)).To(ContainElement(And(
+	NewWithT(t).Expect(analysis.Findings(facts.Of(e))).To(ContainElement(And(
 		finding("unexplained", result.Error), HaveField("Objects", []timeline.Ref{"Deployment/app"}), HaveField("Evidence", ContainElement(e.Message)),
 	)))
 }
 
 func TestAnOverloadedNodeIsNoVerdict(t *testing.T) {
 	e := recorded(t, "hook-secret-copy.flux", 1)
-	NewWithT(t).Expect(analysis.Fault(e)).To(Succeed())
+	NewWithT(t).Expect(analysis.Fault(facts.Of(e))).To(Succeed())
 	e.Events = append(e.Events, timeline.Event{Object: "Pod/p", Verb: timeline.Failed, Message: "runc create failed: unable to freeze: unknown"})
-	NewWithT(t).Expect(analysis.Fault(e)).To(MatchError(ContainSubstring("Pod/p")))
+	NewWithT(t).Expect(analysis.Fault(facts.Of(e))).To(MatchError(ContainSubstring("Pod/p")))
 }
 
 func TestEveryRuleExplainsItself(t *testing.T) {
@@ -81,5 +81,5 @@ func TestAnInstallHooksAccountIsNoFindingOfItsOwn(t *testing.T) {
 	e := recorded(t, "install-hook-on-upgrade.argocd", 2)
 	e.Manifest = append(e.Manifest, manifest.Object{Ref: "ServiceAccount/seed", HelmHooks: []string{"pre-install"}})
 	e.Events = append(e.Events, timeline.Event{Object: "ServiceAccount/seed", Verb: timeline.Created})
-	NewWithT(t).Expect(analysis.Findings(e)).To(ConsistOf(HaveField("Objects", []timeline.Ref{"Job/seed"})))
+	NewWithT(t).Expect(analysis.Findings(facts.Of(e))).To(ConsistOf(HaveField("Objects", []timeline.Ref{"Job/seed"})))
 }

@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -14,7 +15,7 @@ func TestWhatAChartPlainlyChoseIsANote(t *testing.T) {
 	for run, id := range map[string]string{
 		"on-delete-update.flux": "old-pods", "keep-policy.flux": "object-left-behind", "delete-hooks.flux": "object-left-behind",
 	} {
-		NewWithT(t).Expect(analysis.Findings(recorded(t, run, 2))).To(ConsistOf(finding(id, result.Info)), run)
+		NewWithT(t).Expect(analysis.Findings(facts.Of(recorded(t, run, 2)))).To(ConsistOf(finding(id, result.Info)), run)
 	}
 }
 
@@ -22,11 +23,11 @@ func TestTheSameIsAWarningWhereItDidNot(t *testing.T) {
 	g := NewWithT(t)
 	rolling := recorded(t, "on-delete-update.flux", 2)
 	change(rolling, "StatefulSet/store", func(o *state.Object) { o.Workload.OnDelete = false })
-	g.Expect(analysis.Findings(rolling)).To(ContainElement(finding("old-pods", result.Warning)))
+	g.Expect(analysis.Findings(facts.Of(rolling))).To(ContainElement(finding("old-pods", result.Warning)))
 
 	unkept := recorded(t, "keep-policy.flux", 2)
 	for i := range unkept.Previous {
 		unkept.Previous[i].Keep = false
 	}
-	g.Expect(analysis.Findings(unkept)).To(ConsistOf(finding("object-left-behind", result.Warning)))
+	g.Expect(analysis.Findings(facts.Of(unkept))).To(ConsistOf(finding("object-left-behind", result.Warning)))
 }

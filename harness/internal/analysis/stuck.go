@@ -12,7 +12,7 @@ import (
 )
 
 // Stuck says on what ground a step that the engine is still working on may be ended. It is empty if on none.
-func Stuck(e facts.Evidence) result.StuckBy {
+func Stuck(e facts.Step) result.StuckBy {
 	switch {
 	case proved(e), outOfRoom(e):
 		return result.Proved
@@ -23,7 +23,7 @@ func Stuck(e facts.Evidence) result.StuckBy {
 }
 
 // proved holds if a hook lacks an object that the engine makes only after that hook, and nothing else could make it.
-func proved(e facts.Evidence) bool {
+func proved(e facts.Step) bool {
 	if e.Patient || e.ExternalWriters || endsByItself(e) {
 		return false
 	}
@@ -49,7 +49,7 @@ func proved(e facts.Evidence) bool {
 	return someBlocked && (e.StandIn || !slices.ContainsFunc(e.Live, mightCreate))
 }
 
-func outOfPatience(e facts.Evidence) bool {
+func outOfPatience(e facts.Step) bool {
 	if e.Patient || e.Patience == 0 || endsByItself(e) {
 		return false
 	}
@@ -58,14 +58,14 @@ func outOfPatience(e facts.Evidence) bool {
 }
 
 // EndedEarly holds if patience ended the step, whether the engine was still waiting or had reported success.
-func EndedEarly(e facts.Evidence) bool {
+func EndedEarly(e facts.Step) bool {
 	waited := e
 	waited.Patience = 0
 	return e.StuckBy == result.NoProgress || Reality(e) == result.Unhealthy && Reality(waited) == ""
 }
 
 // LikelyCause says what seems to hold up a step that still waits. It quotes nothing of the cluster's, and is empty if nothing does.
-func LikelyCause(e facts.Evidence) string {
+func LikelyCause(e facts.Step) string {
 	const idle = 10
 	found := blockers(e, idle)
 	if len(found) == 0 {
@@ -75,7 +75,7 @@ func LikelyCause(e facts.Evidence) string {
 }
 
 // blockers are the findings that explain a wait which has made no progress for some seconds.
-func blockers(e facts.Evidence, seconds float64) []rules.Finding {
+func blockers(e facts.Step, seconds float64) []rules.Finding {
 	if e.Now-lastProgress(e) < seconds || podIsStarting(e) {
 		return nil
 	}
@@ -84,12 +84,12 @@ func blockers(e facts.Evidence, seconds float64) []rules.Finding {
 }
 
 // awaitsEngine holds for an object that this step has yet to write. Its problem comes from the earlier release, and the write may fix it.
-func awaitsEngine(e facts.Evidence, ref timeline.Ref) bool {
+func awaitsEngine(e facts.Step, ref timeline.Ref) bool {
 	return e.Claim == "" && e.Redeploys() && len(e.Drifted[ref]) > 0 && !slices.ContainsFunc(e.Events, timeline.Event.ByEngine)
 }
 
 // endsByItself holds if the chart has a limit of its own that will turn the wait into a failure before the time-out.
-func endsByItself(e facts.Evidence) bool {
+func endsByItself(e facts.Step) bool {
 	return slices.ContainsFunc(e.Live, func(o state.Object) bool {
 		unfinished := o.Job != nil && o.Job.Ending == "" || o.Pod != nil && o.Pod.Ending == "" ||
 			o.Workload != nil && (!o.Workload.IsReady() || o.Workload.Outdated > 0)
@@ -101,7 +101,7 @@ func endsByItself(e facts.Evidence) bool {
 }
 
 // hasUncountedFailure holds if a container of the Job has failed and not run again. On a busy node the Job counts that seconds later.
-func hasUncountedFailure(e facts.Evidence, job timeline.Ref) bool {
+func hasUncountedFailure(e facts.Step, job timeline.Ref) bool {
 	failed := func(c state.Container) bool { return c.Exit != nil && c.Exit.Code != 0 && c.Restarts == 0 }
 	return slices.ContainsFunc(e.Live, func(o state.Object) bool {
 		return o.Pod != nil && o.Subject() == job && slices.ContainsFunc(o.Pod.Containers, failed)
@@ -109,7 +109,7 @@ func hasUncountedFailure(e facts.Evidence, job timeline.Ref) bool {
 }
 
 // podIsStarting holds while the node has yet to start a container, and has not said that it cannot. A busy node is no chart's fault.
-func podIsStarting(e facts.Evidence) bool {
+func podIsStarting(e facts.Step) bool {
 	// A probe can fail before the kubelet has reported that its container runs.
 	warnings := facts.Having(e.History(), timeline.Warned).Where(func(event timeline.Event) bool { return event.Reason != "Unhealthy" })
 	return slices.ContainsFunc(e.Live.LivePods(), func(pod state.Object) bool {
@@ -121,7 +121,7 @@ func podIsStarting(e facts.Evidence) bool {
 }
 
 // lastProgress is the latest moment at which something happened for the first time. Restarts and warnings are no progress.
-func lastProgress(e facts.Evidence) float64 {
+func lastProgress(e facts.Step) float64 {
 	type happening struct {
 		object    timeline.Ref
 		container string

@@ -16,7 +16,7 @@ import (
 
 func TestAProofNeedsEveryOneOfItsConditions(t *testing.T) {
 	fresh := func() facts.Evidence { return waiting(recorded(t, "hook-needs-secret.flux", 1)) }
-	NewWithT(t).Expect(analysis.Stuck(fresh())).To(Equal(result.Proved))
+	NewWithT(t).Expect(analysis.Stuck(facts.Of(fresh()))).To(Equal(result.Proved))
 
 	also := func(object state.Object) func(*facts.Evidence) {
 		return func(e *facts.Evidence) { e.Live = append(e.Live, object) }
@@ -41,13 +41,13 @@ func TestAProofNeedsEveryOneOfItsConditions(t *testing.T) {
 	} {
 		e := fresh()
 		spoil(&e)
-		NewWithT(t).Expect(analysis.Stuck(e)).To(BeEmpty(), name)
+		NewWithT(t).Expect(analysis.Stuck(facts.Of(e))).To(BeEmpty(), name)
 	}
 }
 
 func TestPatienceRunsOutOnlyBehindANamedBlocker(t *testing.T) {
 	fresh := func() facts.Evidence { return waiting(recorded(t, "never-ready-success.flux", 1)) }
-	NewWithT(t).Expect(analysis.Stuck(fresh())).To(Equal(result.NoProgress))
+	NewWithT(t).Expect(analysis.Stuck(facts.Of(fresh()))).To(Equal(result.NoProgress))
 
 	for name, spoil := range map[string]func(*facts.Evidence){
 		"patience is off":     func(e *facts.Evidence) { e.Patience = 0 },
@@ -63,7 +63,7 @@ func TestPatienceRunsOutOnlyBehindANamedBlocker(t *testing.T) {
 	} {
 		e := fresh()
 		spoil(&e)
-		NewWithT(t).Expect(analysis.Stuck(e)).To(BeEmpty(), name)
+		NewWithT(t).Expect(analysis.Stuck(facts.Of(e))).To(BeEmpty(), name)
 	}
 }
 
@@ -74,23 +74,23 @@ func TestPatienceWaitsForAJobToCountItsFailedPod(t *testing.T) {
 		e.Live = append(e.Live, state.Object{Ref: "Job/migrate", Job: &state.Job{}}, state.Object{Ref: "Pod/migrate-a", Owner: "Job/migrate", Pod: pod})
 		return e
 	}
-	NewWithT(t).Expect(analysis.Stuck(withFailure(0))).To(BeEmpty())
-	NewWithT(t).Expect(analysis.Stuck(withFailure(1))).To(Equal(result.NoProgress), "a pod that restarts in place is not about to be counted")
+	NewWithT(t).Expect(analysis.Stuck(facts.Of(withFailure(0)))).To(BeEmpty())
+	NewWithT(t).Expect(analysis.Stuck(facts.Of(withFailure(1)))).To(Equal(result.NoProgress), "a pod that restarts in place is not about to be counted")
 }
 
 func TestPatienceWaitsForTheWriteThatMayMendAnEarlierFault(t *testing.T) {
 	e := waiting(recorded(t, "init-cascade.flux", 2))
 	e.Timeout = 300
-	NewWithT(t).Expect(analysis.Stuck(e)).To(Equal(result.NoProgress))
+	NewWithT(t).Expect(analysis.Stuck(facts.Of(e))).To(Equal(result.NoProgress))
 	e.Action, e.Earlier, e.Events = result.Upgrade, e.Events, nil
 	e.Drifted = map[timeline.Ref][]string{"Deployment/service": {"spec.template.spec.initContainers[cache].args"}}
-	NewWithT(t).Expect(analysis.Stuck(e)).To(BeEmpty())
+	NewWithT(t).Expect(analysis.Stuck(facts.Of(e))).To(BeEmpty())
 }
 
 func TestTheLikelyCauseIsNamedWithNoPatienceSet(t *testing.T) {
 	g, e := NewWithT(t), waiting(recorded(t, "never-ready-success.flux", 1))
 	e.Patience = 0
-	g.Expect(analysis.LikelyCause(e)).To(HavePrefix("probe-port-closed for Deployment/app. A container runs"))
+	g.Expect(analysis.LikelyCause(facts.Of(e))).To(HavePrefix("probe-port-closed for Deployment/app. A container runs"))
 	e.Now -= 5
-	g.Expect(analysis.LikelyCause(e)).To(BeEmpty(), "it has only just stopped making progress")
+	g.Expect(analysis.LikelyCause(facts.Of(e))).To(BeEmpty(), "it has only just stopped making progress")
 }

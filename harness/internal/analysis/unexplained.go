@@ -15,7 +15,7 @@ func unexplained() rules.Rule {
 		Cause:   "The step did not go well, and no other rule knows why.",
 		Engines: "All.",
 		Fix:     "start from the evidence. To look at the cluster, run again with --keep always.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Answered() || e.OK() || inconclusive(e) || slices.ContainsFunc(causes(e), explains) {
 				return nil
 			}
@@ -32,7 +32,7 @@ func unexplained() rules.Rule {
 }
 
 // inTheWay is the best guess at what a step fell over: what the engine names, else a waiting hook, else what is not healthy.
-func inTheWay(e facts.Evidence) []timeline.Ref {
+func inTheWay(e facts.Step) []timeline.Ref {
 	if named := e.NamedIn(e.Message); len(named) > 0 {
 		return named
 	}
@@ -47,7 +47,7 @@ func inTheWay(e facts.Evidence) []timeline.Ref {
 }
 
 // withClues quotes what the cluster states, since an engine's time-out says nothing by itself.
-func withClues(e facts.Evidence, f rules.Finding) rules.Finding {
+func withClues(e facts.Step, f rules.Finding) rules.Finding {
 	const most = 6
 	// An earlier step's warning still counts if its pod has not recovered: Kubernetes may not repeat it.
 	unready := e.UnreadyPods()

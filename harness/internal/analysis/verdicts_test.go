@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -31,7 +32,7 @@ func TestAnUpgradeIsHealthyOnlyOnceItsRolloutHasEnded(t *testing.T) {
 	} {
 		b := analysistest.Step(t, result.Upgrade, deployment).Previously(deployment).
 			With("Deployment/app", func(o *state.Object) { o.Workload = &test.workload }).Claims(result.Succeeded, "")
-		NewWithT(t).Expect(analysis.Reality(b.Evidence)).To(Equal(test.want), name)
+		NewWithT(t).Expect(analysis.Reality(facts.Of(b.Evidence))).To(Equal(test.want), name)
 		NewWithT(t).Expect(len(b.Findings("false-success")) == 1).To(Equal(test.want == result.Unhealthy), name)
 	}
 }
@@ -42,7 +43,7 @@ func TestACrashCountsOnlyOnceTheWatchHasBegun(t *testing.T) {
 			With("Deployment/app", func(o *state.Object) { o.Workload.Ready = 1 }).
 			Event(timeline.Event{Object: "Pod/app-1", Container: "app", Verb: timeline.Restarted}).Claims(result.Succeeded, "")
 		b.WatchedFrom = watchedFrom
-		NewWithT(t).Expect(analysis.Reality(b.Evidence)).To(Equal(want), "from %v", watchedFrom)
+		NewWithT(t).Expect(analysis.Reality(facts.Of(b.Evidence))).To(Equal(want), "from %v", watchedFrom)
 	}
 }
 

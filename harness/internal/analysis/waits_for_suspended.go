@@ -14,7 +14,7 @@ func waitsForSuspended() rules.Rule {
 		Cause:   "The chart suspends a Job or a CronJob, pauses a Deployment, or scales a workload to zero, and the engine waits for it all the same.",
 		Engines: "Argo CD never calls a suspended object healthy. Helm 4, and Helm 3 with --wait-for-jobs, wait for a suspended Job. Every engine waits for a volume claim that only a workload of zero replicas uses.",
 		Fix:     "the chart is sound. Let a value leave the object out, or deploy without waiting.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Action.ByEngine() || e.Claim == result.Succeeded || e.Claim == result.Failed {
 				return nil
 			}
@@ -39,7 +39,7 @@ func waitsForSuspended() rules.Rule {
 	}
 }
 
-func explainIdle(e facts.Evidence, object manifest.Object) (rules.Finding, bool) {
+func explainIdle(e facts.Step, object manifest.Object) (rules.Finding, bool) {
 	live, exists := e.Live.Find(object.Ref)
 	f := rules.About(object.Ref)
 	switch kind := object.Ref.Kind(); {

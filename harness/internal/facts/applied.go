@@ -91,7 +91,7 @@ func (p Prediction) Keeps(u Update) func(path string) bool {
 }
 
 // HasSyncOption reports whether an object asks for one of Argo CD's sync options, such as Prune=false, of an engine that reads them.
-func (e Evidence) HasSyncOption(o manifest.Object, option string) bool {
+func (e Step) HasSyncOption(o manifest.Object, option string) bool {
 	given := strings.Split(o.Fields["metadata.annotations."+manifest.SyncOptions], ",")
 	return e.Order.ReadsArgoHooks && slices.ContainsFunc(given, func(one string) bool { return strings.TrimSpace(one) == option })
 }

@@ -1,4 +1,3 @@
-// Package facts holds all that is known of one step, and the questions about it that several rules ask.
 package facts
 
 import (

@@ -23,18 +23,18 @@ type HealthProblem struct {
 func (a HealthProblem) String() string { return string(a.Object) + " " + a.Problem }
 
 // Settled reports whether nothing has started, ended or restarted lately. A live release is taken as it stands.
-func (e Evidence) Settled() bool {
+func (e Step) Settled() bool {
 	return e.Action == result.Uninstall || e.Record != nil || e.Now-e.lastDisturbance() >= Settle
 }
 
 // Healthy is for cause rules, which must not call Reality: that asks them whether anything blocks.
-func (e Evidence) Healthy() bool { return len(e.HealthProblems()) == 0 && e.Settled() }
+func (e Step) Healthy() bool { return len(e.HealthProblems()) == 0 && e.Settled() }
 
 // OK reports whether the step is over and went well.
-func (e Evidence) OK() bool { return e.Answered() && !e.Refused() && e.Healthy() }
+func (e Step) OK() bool { return e.Answered() && !e.Refused() && e.Healthy() }
 
 // HealthProblems lists the reasons why the release is not healthy now.
-func (e Evidence) HealthProblems() []HealthProblem {
+func (e Step) HealthProblems() []HealthProblem {
 	if e.Action == result.Uninstall {
 		return e.leftovers()
 	}
@@ -58,7 +58,7 @@ func (e Evidence) HealthProblems() []HealthProblem {
 	return found
 }
 
-func (e Evidence) ordinaryProblems(object manifest.Object, history timeline.Timeline) []HealthProblem {
+func (e Step) ordinaryProblems(object manifest.Object, history timeline.Timeline) []HealthProblem {
 	ref := object.Ref
 	live, exists := e.Live.Find(ref)
 	switch {
@@ -96,7 +96,7 @@ func (e Evidence) ordinaryProblems(object manifest.Object, history timeline.Time
 	return nil
 }
 
-func (e Evidence) endingProblems(ref timeline.Ref, events timeline.Timeline) []HealthProblem {
+func (e Step) endingProblems(ref timeline.Ref, events timeline.Timeline) []HealthProblem {
 	switch Ending(events, ref) {
 	case timeline.Completed:
 		return nil
@@ -110,7 +110,7 @@ func (e Evidence) endingProblems(ref timeline.Ref, events timeline.Timeline) []H
 }
 
 // leftovers lists the workloads that an uninstall should have removed and that still stand.
-func (e Evidence) leftovers() []HealthProblem {
+func (e Step) leftovers() []HealthProblem {
 	var found []HealthProblem
 	for _, object := range e.Ordinary() {
 		if live, exists := e.Live.Find(object.Ref); exists && live.Workload != nil && !object.Keep {
@@ -121,7 +121,7 @@ func (e Evidence) leftovers() []HealthProblem {
 }
 
 // lastDisturbance is the latest moment at which something of the release came, went, or changed its state.
-func (e Evidence) lastDisturbance() float64 {
+func (e Step) lastDisturbance() float64 {
 	last := e.Began
 	for _, event := range e.Events {
 		switch event.Verb {

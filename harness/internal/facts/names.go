@@ -23,7 +23,7 @@ func At(object manifest.Object) string {
 }
 
 // At names an object with its file, if it is the chart's.
-func (e Evidence) At(ref timeline.Ref) string {
+func (e Step) At(ref timeline.Ref) string {
 	if object, found := slices.Concat(e.Manifest, e.Previous).Find(ref); found {
 		return At(object)
 	}
@@ -32,7 +32,7 @@ func (e Evidence) At(ref timeline.Ref) string {
 
 // NamedIn lists the objects of the manifest that an engine's message speaks of, as in
 // `Job.batch "seed"`, `jobs.batch "seed"`, `Job/seed`, `Job/namespace/seed` or `namespace/seed batch/v1, Kind=Job`.
-func (e Evidence) NamedIn(message string) []timeline.Ref {
+func (e Step) NamedIn(message string) []timeline.Ref {
 	var named []timeline.Ref
 	for _, ref := range e.Manifest.Refs() {
 		if !strings.Contains(message, ref.Name()) {
@@ -61,7 +61,7 @@ func singlesOut(message string, ref timeline.Ref) bool {
 }
 
 // NearMiss is the live object of a kind whose name is a few letters off, if there is one.
-func (e Evidence) NearMiss(kind, name string) (timeline.Ref, bool) {
+func (e Step) NearMiss(kind, name string) (timeline.Ref, bool) {
 	var names []string
 	for _, object := range e.Live {
 		if object.Ref == timeline.NewRef(kind, object.Ref.Name()) {

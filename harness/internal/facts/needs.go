@@ -20,7 +20,7 @@ type UnmetNeed struct {
 }
 
 // UnmetNeeds lists what the pending hooks lack.
-func (e Evidence) UnmetNeeds() []UnmetNeed {
+func (e Step) UnmetNeeds() []UnmetNeed {
 	var unmet []UnmetNeed
 	for _, hook := range e.PendingHooks() {
 		for _, needed := range hook.Needs {
@@ -34,7 +34,7 @@ func (e Evidence) UnmetNeeds() []UnmetNeed {
 }
 
 // ReportedMissing is the cluster's complaints that the pods of an object lack another, if they still do.
-func (e Evidence) ReportedMissing(object, needed timeline.Ref) timeline.Timeline {
+func (e Step) ReportedMissing(object, needed timeline.Ref) timeline.Timeline {
 	if e.Live.Has(needed) {
 		return nil
 	}
@@ -45,6 +45,6 @@ func (e Evidence) ReportedMissing(object, needed timeline.Ref) timeline.Timeline
 }
 
 // IsNeeded holds if a pod is waiting for the object.
-func (e Evidence) IsNeeded(ref timeline.Ref) bool {
+func (e Step) IsNeeded(ref timeline.Ref) bool {
 	return slices.ContainsFunc(e.UnreadyPods(), func(pod state.Object) bool { return slices.Contains(pod.Pod.Needs, ref) })
 }

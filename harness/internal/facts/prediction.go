@@ -8,7 +8,7 @@ import "github.com/seatrial/seatrial/harness/internal/manifest"
 // Manifest is rendered as the engine would render it for this step, with lookup seeing what earlier steps made, if the engine has lookup.
 // For a test or an uninstall it is the release as it stands. No rule is asked about a step that the engine would skip.
 type Prediction struct {
-	Evidence
+	Step
 	Semantics manifest.Semantics
 	// Namespace is the release's.
 	Namespace string

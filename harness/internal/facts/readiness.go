@@ -19,7 +19,7 @@ const (
 )
 
 // SuspectedDeadlock lists the post hooks that never ran, and the running but unready workloads that the engine waits for.
-func (e Evidence) SuspectedDeadlock() (hooks manifest.Manifest, workloads []timeline.Ref) {
+func (e Step) SuspectedDeadlock() (hooks manifest.Manifest, workloads []timeline.Ref) {
 	if !e.Deploys() || e.Claim == result.Succeeded || e.Control == HookIsUnrelated {
 		return nil, nil
 	}
@@ -42,7 +42,7 @@ func (e Evidence) SuspectedDeadlock() (hooks manifest.Manifest, workloads []time
 }
 
 // ProbeFailures lists the kubelet's warnings about a pod's probes.
-func (e Evidence) ProbeFailures(pod timeline.Ref) timeline.Timeline {
+func (e Step) ProbeFailures(pod timeline.Ref) timeline.Timeline {
 	return e.History().Where(func(event timeline.Event) bool {
 		return event.Object == pod && event.Verb == timeline.Warned && event.Reason == "Unhealthy"
 	})
@@ -62,7 +62,7 @@ func WrongPort(workload manifest.Object, failures timeline.Timeline) (manifest.P
 }
 
 // probesWrongPort holds if a wrong port explains the pod, unless a control run has shown that a hook opens that port.
-func (e Evidence) probesWrongPort(workload manifest.Object, pod timeline.Ref) bool {
+func (e Step) probesWrongPort(workload manifest.Object, pod timeline.Ref) bool {
 	_, wrong := WrongPort(workload, e.ProbeFailures(pod))
 	return wrong && e.Control != HookCures
 }

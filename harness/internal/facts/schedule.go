@@ -38,7 +38,9 @@ type Turn struct {
 type place struct{ kind, namespace, name string }
 
 // Schedule indexes the step.
-func (p Prediction) Schedule() *Schedule {
+func (p Prediction) Schedule() *Schedule { return once(p.Step, p.schedule) }
+
+func (p Prediction) schedule() *Schedule {
 	s := &Schedule{Prediction: p, event: p.Action, rendered: make(map[place][]*manifest.Object, len(p.Manifest)), derived: map[reflect.Type]any{}}
 	if p.Action == result.Rollback && !p.Semantics.RollsBack() {
 		s.event = result.Upgrade
@@ -303,7 +305,7 @@ func (s *Schedule) Find(kind, namespace, name string) (manifest.Object, bool) {
 
 // Around is the step's evidence with only some objects in its manifest: those given, what their pods need, and their permissions.
 // Code that searches a manifest can be given it, at a cost that does not grow with the chart.
-func (s *Schedule) Around(objects ...manifest.Object) Evidence {
+func (s *Schedule) Around(objects ...manifest.Object) Step {
 	e := s.Evidence
 	e.Action, e.Manifest, e.Previous, e.Unrendered = s.event, nil, nil, nil
 	seen := podsByBody{}
@@ -327,5 +329,5 @@ func (s *Schedule) Around(objects ...manifest.Object) Evidence {
 			}
 		}
 	}
-	return e
+	return Of(e)
 }

@@ -13,7 +13,7 @@ var (
 )
 
 // Unschedulable gives, for each workload or Job with a pod that has no node for want of one, the scheduler's last word on it.
-func (e Evidence) Unschedulable() (refusals timeline.Timeline) {
+func (e Step) Unschedulable() (refusals timeline.Timeline) {
 	history := e.History()
 	for _, pod := range e.UnreadyPods() {
 		// A pod has containers to report on only once a node has taken it.

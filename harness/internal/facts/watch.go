@@ -9,7 +9,7 @@ import (
 
 // RunningFor is the number of seconds since a pod of the release that is meant to keep running last started or became ready.
 // It is false if the release has no such pod.
-func (e Evidence) RunningFor() (seconds float64, found bool) {
+func (e Step) RunningFor() (seconds float64, found bool) {
 	var latest float64
 	starts := Having(e.History(), timeline.Started, timeline.Restarted, timeline.Ready)
 	for _, pod := range e.Live.LivePods() {
@@ -27,7 +27,7 @@ func (e Evidence) RunningFor() (seconds float64, found bool) {
 }
 
 // crashWhileWatched finds the end of a container that is meant to keep running, after the release was found healthy.
-func (e Evidence) crashWhileWatched(subject timeline.Ref) (timeline.Event, bool) {
+func (e Step) crashWhileWatched(subject timeline.Ref) (timeline.Event, bool) {
 	if e.WatchedFrom == 0 {
 		return timeline.Event{}, false
 	}

@@ -152,5 +152,5 @@ func (b *Builder) Claims(claim result.Claim, message string) *Builder {
 // Findings gives the step's findings that have one of the IDs, or all if none is given.
 func (b *Builder) Findings(ids ...string) []result.Finding {
 	b.t.Helper()
-	return only(b.t, analysis.Findings(b.Evidence), ids)
+	return only(b.t, analysis.Findings(facts.Of(b.Evidence)), ids)
 }

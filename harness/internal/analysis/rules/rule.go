@@ -28,7 +28,7 @@ type Rule struct {
 
 	// Find confirms from what was observed, and Predict foresees from the rendered chart. A rule has either or both.
 	// A predicted error says that the step cannot go well. What only a run can settle is at most a warning.
-	Find    func(facts.Evidence) []Finding
+	Find    func(facts.Step) []Finding
 	Predict func(facts.Prediction) []Finding
 }
 

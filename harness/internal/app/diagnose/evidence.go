@@ -35,7 +35,7 @@ type gathered struct {
 
 // inTrouble holds for a release whose pods' logs and neighbours may tell something.
 func (g *gathered) inTrouble() bool {
-	return g.Claim != result.Succeeded || len(g.HealthProblems()) > 0
+	return g.Claim != result.Succeeded || len(facts.Of(g.Evidence).HealthProblems()) > 0
 }
 
 func (x *index) gather(r *release) (*gathered, error) {
@@ -197,7 +197,7 @@ func (g *gathered) noteCrashLoop() {
 // noteAddresses takes an address for a Service's only if it is near one that a Service has. Others may be outside the cluster.
 func (g *gathered) noteAddresses() {
 	const sharedBits = 16
-	for _, text := range waits.SilentAddresses(g.Evidence) {
+	for _, text := range waits.SilentAddresses(facts.Of(g.Evidence)) {
 		address, _ := netip.ParseAddr(text)
 		network, _ := address.Prefix(sharedBits)
 		isNear := func(other string) bool {

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/waits"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -143,7 +144,7 @@ func (r *reader) readAddresses(ctx context.Context, live *index, troubled []*rel
 		if err != nil {
 			return err
 		}
-		if len(waits.SilentAddresses(g.Evidence)) == 0 {
+		if len(waits.SilentAddresses(facts.Of(g.Evidence))) == 0 {
 			continue
 		}
 		for _, service := range (query{kind: serviceKind, everywhere: true}).list(ctx, r.client).objects {

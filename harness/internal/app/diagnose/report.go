@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -59,7 +60,7 @@ func (s *Snapshot) runs() ([]result.Run, error) {
 }
 
 func (g *gathered) step() result.Step {
-	d := analysis.Diagnose(g.Evidence)
+	d := analysis.Diagnose(facts.Of(g.Evidence))
 	step := result.Step{
 		Action: g.Action, Status: result.Judged, Claim: d.Claim, StuckBy: d.StuckBy, Reality: d.Reality, Seconds: math.Round(d.Seconds),
 		Message: g.Message, Findings: d.Findings, Timeline: g.Events,

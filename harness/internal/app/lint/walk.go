@@ -84,11 +84,11 @@ func (w *walk) take(index int) step {
 	before := w.latest()
 	s.sources, s.earlierSources = before.sources, before.sources
 	s.prediction = facts.Prediction{
-		Evidence: facts.Evidence{
+		Step: facts.Of(facts.Evidence{
 			Action: planned.Action, Order: semantics.Order, Manifest: before.objects,
 			StandIn: w.script.StandIn, Unready: w.script.Unready, Timeout: planned.Timeout.Seconds(),
 			HandOver: w.script.HandOver(w.engine, index, w.namespace, w.capabilities), Interruption: interruption,
-		},
+		}),
 		Semantics: semantics, Namespace: w.namespace, Kubernetes: w.capabilities.Kubernetes, Supplied: w.supplied, Leftovers: w.leftovers,
 	}
 	if s.asks = !manifest.Deploys(planned.Action) || w.deploy(&s, planned, id); s.asks {

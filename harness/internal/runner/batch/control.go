@@ -7,6 +7,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
 )
 
@@ -16,7 +17,7 @@ func (b *Batch) addControls(ctx context.Context) (added []*job) {
 		return nil
 	}
 	for _, j := range b.viable() {
-		suspect := slices.IndexFunc(j.run.Steps, func(step run.Step) bool { return analysis.NeedsControl(step.Evidence) })
+		suspect := slices.IndexFunc(j.run.Steps, func(step run.Step) bool { return analysis.NeedsControl(facts.Of(step.Evidence)) })
 		if suspect < 0 || slices.ContainsFunc(b.jobs, func(other *job) bool { return other.Group == j.Group && other.run.EngineID.Equal(registry.Control()) }) {
 			continue
 		}
@@ -41,7 +42,7 @@ func (b *Batch) corroborate() {
 			continue
 		}
 		for i, step := range control.run.Steps {
-			shown := analysis.Corroborate(step.Evidence)
+			shown := analysis.Corroborate(facts.Of(step.Evidence))
 			for _, j := range b.jobs {
 				if j.Group == control.Group && i < len(j.run.Steps) {
 					j.run.Steps[i].Evidence.Control = shown

@@ -8,11 +8,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/waits"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 )
 
 // checkAddresses asks about Services in every namespace, which the recorder does not watch.
 func (s *stepRunner) checkAddresses(ctx context.Context) error {
-	silent := waits.SilentAddresses(s.evidence)
+	silent := waits.SilentAddresses(facts.Of(s.evidence))
 	if len(silent) == 0 {
 		return nil
 	}

@@ -45,10 +45,10 @@ func (r *Run) Conclude(failure error) []result.Step {
 
 func judged(raw facts.Evidence) result.Step {
 	step := result.Step{
-		Action: raw.Action, Status: result.Judged, Claim: raw.Claim, StuckBy: raw.StuckBy, Reality: analysis.Reality(raw), Recheck: analysis.Recheck(raw),
+		Action: raw.Action, Status: result.Judged, Claim: raw.Claim, StuckBy: raw.StuckBy, Reality: analysis.Reality(facts.Of(raw)), Recheck: analysis.Recheck(facts.Of(raw)),
 		Seconds: math.Round((raw.Claimed-raw.Began)*10) / 10, Message: strings.Join(append([]string{raw.Message}, raw.Warnings...), "\n"),
-		Findings: analysis.Findings(raw), Rendered: raw.Manifest.Refs(), Timeline: raw.Events, Present: []timeline.Ref{},
-		EndedEarly: analysis.EndedEarly(raw),
+		Findings: analysis.Findings(facts.Of(raw)), Rendered: raw.Manifest.Refs(), Timeline: raw.Events, Present: []timeline.Ref{},
+		EndedEarly: analysis.EndedEarly(facts.Of(raw)),
 	}
 	step.Message = strings.TrimSpace(step.Message)
 	for _, object := range raw.Live {

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 )
@@ -19,7 +20,7 @@ func (s *stepRunner) watch(ctx context.Context) error {
 	if err := s.look(); err != nil {
 		return err
 	}
-	s.Tell(string(s.step.Action) + ": " + analysis.Awaited(s.evidence))
+	s.Tell(string(s.step.Action) + ": " + analysis.Awaited(facts.Of(s.evidence)))
 	s.warnOfLikelyCause()
 	if s.Script.Addresses && !s.Cluster.Existing {
 		if err := s.giveAddresses(ctx); err != nil {

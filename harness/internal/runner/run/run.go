@@ -164,9 +164,9 @@ func (r *Run) halts(step Step) (reason string, err error) {
 	if !r.Script.Halts || step.Outcome.Unsupported != "" || e.Action == result.Test || r.Script.Steps[len(r.Steps)].Earlier {
 		return "", nil
 	}
-	switch healthy := analysis.Reality(e) == result.Healthy; {
+	switch healthy := analysis.Reality(facts.Of(e)) == result.Healthy; {
 	case e.Action == result.Apply && !healthy:
-		return "", fmt.Errorf("what was applied beside the release did not become healthy: %s", analysis.Findings(e)[0].Message)
+		return "", fmt.Errorf("what was applied beside the release did not become healthy: %s", analysis.Findings(facts.Of(e))[0].Message)
 	case e.Action.ByEngine() && (!healthy || e.Claim != result.Succeeded):
 		return fmt.Sprintf("the %s did not go well", r.Script.Steps[len(r.Steps)].Action), nil
 	}

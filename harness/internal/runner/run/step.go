@@ -62,7 +62,7 @@ func (r *Run) take(ctx context.Context, index int) (Step, error) {
 	if err != nil || outcome.Unsupported != "" {
 		return Step{Outcome: outcome}, err
 	}
-	if e := s.evidence; e.Refused() || e.Claim == result.Succeeded && analysis.Reality(e) == result.Unhealthy {
+	if e := s.evidence; e.Refused() || e.Claim == result.Succeeded && analysis.Reality(facts.Of(e)) == result.Unhealthy {
 		if err := s.snapshot(ctx); err != nil {
 			return Step{}, err
 		}
@@ -105,7 +105,7 @@ func (s *stepRunner) carryOut(ctx context.Context) (outcome engine.Outcome, err 
 	if s.step.Action.ByEngine() {
 		s.current, s.removed = s.evidence.Manifest, s.step.Action == result.Uninstall && outcome.Claim == result.Succeeded
 	}
-	return outcome, analysis.Fault(s.evidence)
+	return outcome, analysis.Fault(facts.Of(s.evidence))
 }
 
 func (r *Run) begin(index int) *stepRunner {
@@ -137,12 +137,12 @@ func (r *Run) begin(index int) *stepRunner {
 }
 
 // decide asks the analysis, and believes an answer only if it stands once the recorder has caught up with the cluster.
-func decide[Answer ~string](ctx context.Context, s *stepRunner, ask func(facts.Evidence) Answer) (Answer, error) {
-	if ask(s.evidence) == "" {
+func decide[Answer ~string](ctx context.Context, s *stepRunner, ask func(facts.Step) Answer) (Answer, error) {
+	if ask(facts.Of(s.evidence)) == "" {
 		return "", nil
 	}
 	err := s.catchUp(ctx)
-	return ask(s.evidence), err
+	return ask(facts.Of(s.evidence)), err
 }
 
 func (s *stepRunner) catchUp(ctx context.Context) error {
@@ -173,7 +173,7 @@ func (s *stepRunner) adopt(view observe.View) {
 
 // reality watches until the analysis can say whether the release is healthy.
 func (s *stepRunner) reality(ctx context.Context) error {
-	if analysis.Reality(s.evidence) != "" {
+	if analysis.Reality(facts.Of(s.evidence)) != "" {
 		return nil
 	}
 	for {
@@ -195,7 +195,7 @@ func (s *stepRunner) reality(ctx context.Context) error {
 // recheck goes on watching a release that has become healthy, if that was asked for.
 func (s *stepRunner) recheck(ctx context.Context) error {
 	apart := s.Rechecks[s.index]
-	if apart == 0 || analysis.Reality(s.evidence) != result.Healthy {
+	if apart == 0 || analysis.Reality(facts.Of(s.evidence)) != result.Healthy {
 		return nil
 	}
 	s.evidence.HealthyAt = s.evidence.Now

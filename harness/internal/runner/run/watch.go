@@ -6,21 +6,22 @@ import (
 	"math"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
 // watchPrograms goes on watching a healthy release until its programs have run for the script's time, or one has crashed.
 func (s *stepRunner) watchPrograms(ctx context.Context) error {
 	e := &s.evidence
-	if s.index != s.Script.WatchedStep() || e.Refused() || analysis.Reality(*e) != result.Healthy {
+	if s.index != s.Script.WatchedStep() || e.Refused() || analysis.Reality(facts.Of(*e)) != result.Healthy {
 		return nil
 	}
-	seconds, found := e.RunningFor()
+	seconds, found := facts.Of(*e).RunningFor()
 	if !found || seconds >= s.Script.Watch.Seconds() {
 		return nil
 	}
 	e.WatchedFrom = e.Now
-	for end := e.Now + s.Script.Watch.Seconds() - seconds; e.Now < end && analysis.Reality(*e) != result.Unhealthy; {
+	for end := e.Now + s.Script.Watch.Seconds() - seconds; e.Now < end && analysis.Reality(facts.Of(*e)) != result.Unhealthy; {
 		if err := sleep(ctx, tick); err != nil {
 			return err
 		}
@@ -43,7 +44,7 @@ func (s *stepRunner) warnOfLikelyCause() {
 		return
 	}
 	s.nextGuess = e.Now + interval
-	if cause := analysis.LikelyCause(*e); cause != "" {
+	if cause := analysis.LikelyCause(facts.Of(*e)); cause != "" {
 		s.nextGuess = math.Inf(1)
 		if !e.Patient && (e.Claim != "" || s.mayEndEarly()) {
 			cause += " If it may only be slow, seatrial waits for the time-out; --patience 20s ends it sooner."

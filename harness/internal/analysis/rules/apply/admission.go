@@ -21,7 +21,7 @@ type attempt struct {
 }
 
 // attempts lists the engine's failure, and the latest failure of each controller that still cannot create a pod.
-func attempts(e facts.Evidence) []attempt {
+func attempts(e facts.Step) []attempt {
 	var found []attempt
 	if e.Claim == result.Failed {
 		found = append(found, attempt{message: e.Message})
@@ -40,14 +40,14 @@ func attempts(e facts.Evidence) []attempt {
 	return found
 }
 
-func lacksPods(e facts.Evidence, owner timeline.Ref) bool {
+func lacksPods(e facts.Step, owner timeline.Ref) bool {
 	live, _ := e.Live.Find(owner)
 	return e.Action != result.Uninstall &&
 		(live.Workload != nil && (!live.Workload.IsReady() || live.Workload.IsRollingOut()) || live.Job != nil && live.Job.Ending != timeline.Completed)
 }
 
 // about starts a finding on what was refused, and gives the words for that. Candidates are the objects that the admitter covers.
-func (a attempt) about(e facts.Evidence, admitter timeline.Ref, candidates manifest.Manifest) (f rules.Finding, what string) {
+func (a attempt) about(e facts.Step, admitter timeline.Ref, candidates manifest.Manifest) (f rules.Finding, what string) {
 	if a.owner != "" {
 		return rules.About(a.owner, admitter).Quoting(a.message).Blocking(), "the pods of " + e.At(a.owner)
 	}
@@ -64,7 +64,7 @@ func (a attempt) about(e facts.Evidence, admitter timeline.Ref, candidates manif
 
 // refused picks the objects that the message names, or else whose template it names. Helm 3 often names neither:
 // then they are the candidates that the step should have written, and did not.
-func (a attempt) refused(e facts.Evidence, candidates manifest.Manifest) []timeline.Ref {
+func (a attempt) refused(e facts.Step, candidates manifest.Manifest) []timeline.Ref {
 	named := e.NamedIn(a.message)
 	unwritten := func(o manifest.Object) bool {
 		return e.Order.Phase(o, e.Action) != manifest.Never && isUnwritten(e, o.Ref)
@@ -85,7 +85,7 @@ func (a attempt) refused(e facts.Evidence, candidates manifest.Manifest) []timel
 }
 
 // ownWebhook finds a webhook of this chart by name. One of the previous release may still be registered.
-func ownWebhook(e facts.Evidence, name string) (manifest.Object, admissionv1.ValidatingWebhook, bool) {
+func ownWebhook(e facts.Step, name string) (manifest.Object, admissionv1.ValidatingWebhook, bool) {
 	for _, configuration := range slices.Concat(e.Manifest, e.Previous) {
 		for _, webhook := range configuration.Webhooks() {
 			if webhook.Name == name {

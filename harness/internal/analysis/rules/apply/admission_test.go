@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -77,7 +78,7 @@ func TestAWebhookThatMustAdmitItsOwnPodExplainsAHang(t *testing.T) {
 		With("Deployment/check", func(o *state.Object) { o.Workload.Ready = 0 }).Warned("Deployment/check", "", "FailedCreate", notUp)
 	b.Patience, b.Now = 10, 30
 	g.Expect(b.Findings()).To(ConsistOf(And(hasID("own-webhook-unavailable"), isAbout("Deployment/check", configuration), says("can never start"))))
-	g.Expect(analysis.Stuck(b.Evidence)).To(Equal(result.NoProgress))
+	g.Expect(analysis.Stuck(facts.Of(b.Evidence))).To(Equal(result.NoProgress))
 
 	// A later attempt created the pod.
 	g.Expect(b.UnreadyPod("Deployment/check").Findings("own-webhook-unavailable")).To(BeEmpty())

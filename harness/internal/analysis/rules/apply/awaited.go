@@ -10,8 +10,8 @@ import (
 
 // awaiting builds a rule's Find, for objects whose status is still waiting for something.
 // Such an object explains a hang only if a pod needs it, or if the engine is still waiting though every pod is ready.
-func awaiting(what state.Awaited, explain func(facts.Evidence, state.Object, rules.Finding) rules.Finding) func(facts.Evidence) []rules.Finding {
-	return func(e facts.Evidence) []rules.Finding {
+func awaiting(what state.Awaited, explain func(facts.Step, state.Object, rules.Finding) rules.Finding) func(facts.Step) []rules.Finding {
+	return func(e facts.Step) []rules.Finding {
 		if e.Action == result.Uninstall {
 			return nil
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -53,7 +54,7 @@ func TestAnUnboundClaim(t *testing.T) {
 
 	waiting := step("", state.Volume)
 	waiting.Patience, waiting.Now = 10, 20
-	g.Expect(analysis.Stuck(waiting.Evidence)).To(Equal(result.NoProgress))
+	g.Expect(analysis.Stuck(facts.Of(waiting.Evidence))).To(Equal(result.NoProgress))
 }
 
 func TestACustomResourceThatIsNotReadyIsNoFaultUnderAStandIn(t *testing.T) {

@@ -23,7 +23,7 @@ func crdInSameRelease() rules.Rule {
 		Engines: "Helm and Flux, which look up every kind in templates/ before they create anything. Argo CD applies the CRD first, and fails only now and then, when the API server is slow to serve it.",
 		Fix: "install the CRD from a chart of its own, or move it to crds/. If a release already has it in templates/, " +
 			"first add helm.sh/resource-policy: keep, or the move deletes the CRD and all its resources.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.Claim != result.Failed || !unknownKind.MatchString(e.Message) && !strings.Contains(e.Message, notEstablished) {
 				return nil
 			}
@@ -65,20 +65,20 @@ func foreseeEarlyResources(p facts.Prediction) (found []rules.Finding) {
 			continue
 		}
 		f := rules.About(resource.Ref, crd.Ref).At(resource.Ref, "kind").At(crd.Ref, "")
-		found, told[crd.Ref] = append(found, explainEarlyResource(p.Evidence, f, resource, crd, crdFirst)), true
+		found, told[crd.Ref] = append(found, explainEarlyResource(p.Step, f, resource, crd, crdFirst)), true
 	}
 	return found
 }
 
 // wasUnknown reports whether the engine missed this object's kind, and in a version that the chart does define.
-func wasUnknown(e facts.Evidence, o, crd manifest.Object) bool {
+func wasUnknown(e facts.Step, o, crd manifest.Object) bool {
 	kind := o.Body.GroupVersionKind()
 	missed := regexp.MustCompile(fmt.Sprintf(`for kind \\?"%[2]s\\?"|could not find %[1]s/%[2]s for`, regexp.QuoteMeta(kind.Group), regexp.QuoteMeta(kind.Kind)))
 	named := missed.MatchString(e.Message) || slices.Contains(e.NamedIn(e.Message), o.Ref) || strings.Contains(e.Message, crd.Ref.Name()+": "+notEstablished)
 	return named && isUnwritten(e, o.Ref) && slices.Contains(e.Manifest.APIVersions(), o.Body.GetAPIVersion()+"/"+kind.Kind)
 }
 
-func explainEarlyResource(e facts.Evidence, f rules.Finding, resource, crd manifest.Object, crdFirst bool) rules.Finding {
+func explainEarlyResource(e facts.Step, f rules.Finding, resource, crd manifest.Object, crdFirst bool) rules.Finding {
 	f = f.Say("%s needs %s, which is part of the same release.", facts.At(resource), facts.At(crd))
 	switch {
 	case e.Order.ByWave:

@@ -19,7 +19,7 @@ func fieldConflict() rules.Rule {
 		Cause:   "Another field manager has changed a field that the chart sets, so server-side apply reports a conflict.",
 		Engines: "Helm 4. Flux and Argo CD force the conflict, and Helm 3 overwrites the field.",
 		Fix:     "if something else is meant to own the field, leave it out of the chart. Otherwise, upgrade with --force-conflicts.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			match := conflict.FindStringSubmatch(e.Message)
 			if e.Claim != result.Failed || match == nil {
 				return nil

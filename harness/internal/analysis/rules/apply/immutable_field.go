@@ -24,7 +24,7 @@ func immutableField() rules.Rule {
 		Engines: "All. A Job that is named after .Release.Revision fails only under Argo CD, where that name never changes. " +
 			"Argo CD replaces a binding whose roleRef has changed, but not under server-side apply from 3.3.13, 3.4.5 and 3.5.",
 		Fix: "keep that field the same between releases, or give the object a new name when it changes.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var objects []timeline.Ref
 			refused := map[timeline.Ref][]fieldError{}
 			for _, err := range fieldErrors(e) {
@@ -86,7 +86,7 @@ var changingName = regexp.MustCompile(`[-.]([0-9a-f]{6,}([-.]|$)|v?\d+[-.]\d+|[a
 
 const renameJob = "name the Job after a hash of its inputs, or make it a hook."
 
-func explainImmutable(e facts.Evidence, ref timeline.Ref, errs []fieldError) rules.Finding {
+func explainImmutable(e facts.Step, ref timeline.Ref, errs []fieldError) rules.Finding {
 	f := rules.About(ref)
 	var paths []string
 	for _, err := range errs {
@@ -123,7 +123,7 @@ func sayingImmutable(f rules.Finding, action result.Action, object manifest.Obje
 }
 
 // pathsBehind narrows the field that the API server names, often just "spec", to the paths in it that the step changes.
-func pathsBehind(e facts.Evidence, err fieldError) []string {
+func pathsBehind(e facts.Step, err fieldError) []string {
 	paths := slices.DeleteFunc(changedPaths(e, err.object), func(path string) bool { return !isWithin(path, err.field) || mayChange(err, path) })
 	if len(paths) == 0 {
 		return []string{err.field}
@@ -141,7 +141,7 @@ func withoutEntryNames(paths []string) []string {
 
 // changedPaths prefers a comparison with the live object, since the previous manifest may have been refused too,
 // or may have left a field to its default. Only the previous manifest shows what was removed.
-func changedPaths(e facts.Evidence, ref timeline.Ref) []string {
+func changedPaths(e facts.Step, ref timeline.Ref) []string {
 	paths := slices.Clone(e.Drifted[ref])
 	current, _ := e.Manifest.Find(ref)
 	previous, known := e.Previous.Find(ref)

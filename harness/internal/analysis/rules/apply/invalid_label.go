@@ -22,7 +22,7 @@ func invalidLabel() rules.Rule {
 		Cause:   "A label's value is too long, or has a character that labels may not have. Most often it is the + of a chart version with build metadata.",
 		Engines: "All. Flux itself adds a + and a digest to the version of a chart from an OCIRepository, or with reconcileStrategy: Revision.",
 		Fix:     `use only letters, digits, "-", "_" and ".", with a letter or a digit at each end. Put any other text in an annotation.`,
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var refused mistakes[string]
 			values, errs := map[string]string{}, fieldErrors(e)
 			for _, object := range e.Manifest {
@@ -122,7 +122,7 @@ func explainLabel(f rules.Finding, object manifest.Object, label manifest.Label)
 // longestSetName leaves room in the label controller-revision-hash for a "-" and a hash, which nearly always has 8 to 10 characters.
 const longestSetName = validation.LabelValueMaxLength - 11
 
-func findLongSetNames(e facts.Evidence) (found []rules.Finding) {
+func findLongSetNames(e facts.Step) (found []rules.Finding) {
 	for _, a := range attempts(e) {
 		set, _ := e.Manifest.Find(a.owner)
 		if set.Ref.Kind() == "StatefulSet" && len(set.Ref.Name()) > longestSetName && strings.Contains(a.message, "must be no more than 63") {

@@ -24,7 +24,7 @@ func invalidManifest() rules.Rule {
 		Cause:   "The chart does not render, or renders an object that the engine or the API server refuses.",
 		Engines: "All, but some are stricter. Helm 4 and Flux use server-side apply, which refuses unknown fields and repeated list entries. Flux also refuses a repeated key.",
 		Fix:     "correct the error that the engine's message describes.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.Claim != result.Failed || !invalid.MatchString(e.Message) || immutable.MatchString(e.Message) || lacksCRD(e) {
 				return nil
 			}
@@ -61,7 +61,7 @@ func invalidManifest() rules.Rule {
 	}
 }
 
-func explainIssues(e facts.Evidence, object manifest.Object) []rules.Finding {
+func explainIssues(e facts.Step, object manifest.Object) []rules.Finding {
 	var found []rules.Finding
 	for _, issue := range object.Issues {
 		if regexp.MustCompile(issue.Refusal).MatchString(e.Message) {

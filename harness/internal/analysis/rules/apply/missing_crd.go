@@ -18,7 +18,7 @@ func missingCRD() rules.Rule {
 		Cause:   "The chart has a custom resource whose CRD is neither in the chart nor in the cluster.",
 		Engines: "All.",
 		Fix:     "install the CRD first. For check, add prerequisites: [{files: [crds.yaml]}] to a rule in .seatrial.yaml. In a scenario, use an apply step.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !lacksCRD(e) {
 				return nil
 			}
@@ -53,6 +53,6 @@ func aboutUnserved(all []state.Unserved) (f rules.Finding, kinds []string) {
 	return f, kinds
 }
 
-func lacksCRD(e facts.Evidence) bool {
+func lacksCRD(e facts.Step) bool {
 	return e.Claim == result.Failed && len(e.Unserved) > 0 && unknownKind.MatchString(e.Message)
 }

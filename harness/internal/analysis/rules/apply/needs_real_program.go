@@ -16,7 +16,7 @@ func needsRealProgram() rules.Rule {
 		Cause:   "The chart's programs were replaced by a stand-in, and the step needed a real one to create a Secret, answer a webhook, or act on a custom resource.",
 		Engines: "All.",
 		Fix:     "run without --stand-in to test this, or accept it in .seatrial.yaml.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.StandIn {
 				return nil
 			}
@@ -36,7 +36,7 @@ func needsRealProgram() rules.Rule {
 	}
 }
 
-func explainPlaceholder(e facts.Evidence, p state.Placeholder) rules.Finding {
+func explainPlaceholder(e facts.Step, p state.Placeholder) rules.Finding {
 	f := rules.About(p.Object, p.NeededBy).Citing(e.EventsOf(p.Object, timeline.Created, timeline.Changed))
 	if p.Maker == "" {
 		f = f.Say("%s needs %s. One of the chart's real programs might have written it, but seatrial cannot tell which.", e.At(p.NeededBy), p.Object)
@@ -48,7 +48,7 @@ func explainPlaceholder(e facts.Evidence, p state.Placeholder) rules.Finding {
 }
 
 // unoperated lists the objects that only a real program could make ready, if the engine is waiting and nothing else explains it.
-func unoperated(e facts.Evidence) (awaited []timeline.Ref) {
+func unoperated(e facts.Step) (awaited []timeline.Ref) {
 	if !e.Deploys() || e.Claim == result.Succeeded || e.Claim == result.Failed || len(e.HealthProblems()) > 0 {
 		return nil
 	}

@@ -20,7 +20,7 @@ func ownAdmissionDenies() rules.Rule {
 		Cause:   "An admission webhook or policy of the chart denies one of the chart's own objects.",
 		Engines: "All. If the webhook or policy is created after the object, the install succeeds and only an upgrade fails.",
 		Fix:     "change the object as the denial asks, or leave the chart's own objects out with an objectSelector.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, a := range attempts(e) {
 				match := denial.FindStringSubmatch(a.message)

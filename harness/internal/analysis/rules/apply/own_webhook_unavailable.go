@@ -32,7 +32,7 @@ func ownWebhookUnavailable() rules.Rule {
 		Cause:   "The chart registers an admission webhook that covers the chart's own objects, and the API server could not call it. Usually its pod is not ready yet.",
 		Engines: "All. No engine waits for a webhook's pod between two ordinary objects, so the outcome can be a race.",
 		Fix:     exemptOwnObjects + ".",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.StandIn {
 				return nil // a stand-in answers no webhook, and the chart is not to blame
 			}
@@ -117,7 +117,7 @@ func podOf(workload manifest.Object) manifest.Manifest {
 	return manifest.Manifest{{Body: pod}}
 }
 
-func explainFailedCall(e facts.Evidence, a attempt, configuration manifest.Object, webhook admissionv1.ValidatingWebhook) rules.Finding {
+func explainFailedCall(e facts.Step, a attempt, configuration manifest.Object, webhook admissionv1.ValidatingWebhook) rules.Finding {
 	f, what := a.about(e, configuration.Ref, e.Manifest.CoveredBy(webhook))
 	f = f.At(configuration.Ref, "webhooks["+webhook.Name+"]").At(f.Objects[0], "").Say("The chart's own webhook %s must admit %s, but the API server could not call it.", webhook.Name, what).
 		Say("%s registers the webhook.", facts.At(configuration))
@@ -146,7 +146,7 @@ func explainFailedCall(e facts.Evidence, a attempt, configuration manifest.Objec
 }
 
 // wasReady reports whether a workload was ready when the engine answered, or is now if it has not.
-func wasReady(e facts.Evidence, workload timeline.Ref) bool {
+func wasReady(e facts.Step, workload timeline.Ref) bool {
 	ready := false
 	for _, event := range facts.Having(e.History(), timeline.Ready, timeline.Unready, timeline.Deleted) {
 		if event.Object == workload && (e.Claim != result.Failed || event.Seconds <= e.Claimed) {

@@ -25,7 +25,7 @@ type fieldError struct {
 }
 
 // fieldErrors splits the message of a failed step, which may hold several objects with several errors each.
-func fieldErrors(e facts.Evidence) []fieldError {
+func fieldErrors(e facts.Step) []fieldError {
 	if e.Claim != result.Failed {
 		return nil
 	}
@@ -40,7 +40,7 @@ func fieldErrors(e facts.Evidence) []fieldError {
 }
 
 // resolve finds the object behind a kind and a name. Of several that are alike, it takes one that the step failed to write.
-func resolve(e facts.Evidence, short timeline.Ref) timeline.Ref {
+func resolve(e facts.Step, short timeline.Ref) timeline.Ref {
 	alike := slices.DeleteFunc(e.NamedIn(e.Message), func(ref timeline.Ref) bool { return manifest.Short(ref) != short })
 	if at := slices.IndexFunc(alike, func(ref timeline.Ref) bool { return isUnwritten(e, ref) }); at >= 0 {
 		return alike[at]
@@ -52,7 +52,7 @@ func resolve(e facts.Evidence, short timeline.Ref) timeline.Ref {
 }
 
 // isUnwritten reports whether the object is missing, or is not as the manifest has it.
-func isUnwritten(e facts.Evidence, ref timeline.Ref) bool {
+func isUnwritten(e facts.Step, ref timeline.Ref) bool {
 	return !e.Live.Has(ref) && !e.Events.Has(ref, timeline.Created) || len(e.Drifted[ref]) > 0
 }
 

@@ -26,7 +26,7 @@ func releaseTooLarge() rules.Rule {
 		Cause:   "Helm stores the chart's files, its values and the rendered objects together in one Secret, which may hold only 1 MiB.",
 		Engines: "Helm and Flux. Argo CD stores no release.",
 		Fix:     "list files that the templates do not read in .helmignore, and move large objects to a chart of their own.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.Claim != result.Failed || !oversizedRelease.MatchString(e.Message) {
 				return nil
 			}

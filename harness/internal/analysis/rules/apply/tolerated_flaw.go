@@ -16,7 +16,7 @@ func toleratedFlaw() rules.Rule {
 		Cause:   "An object has a repeated key, a repeated variable or an unknown field. This engine accepted it, but others refuse it.",
 		Engines: "Helm 3 and Argo CD accept all three mistakes. Helm 4 accepts only a repeated key.",
 		Fix:     "correct the template.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Deploys() || e.Claim == result.Failed {
 				return nil
 			}

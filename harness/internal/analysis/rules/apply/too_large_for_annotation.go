@@ -21,7 +21,7 @@ func tooLargeForAnnotation() rules.Rule {
 		Cause:   "Client-side apply copies each object into its last-applied-configuration annotation, and an object's annotations may hold only 256 KiB.",
 		Engines: "Argo CD, unless it uses server-side apply. Helm and Flux write no such annotation.",
 		Fix:     "annotate the object with argocd.argoproj.io/sync-options: ServerSideApply=true, or set that sync option on the Application.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			told := map[timeline.Ref]bool{}
 			for _, err := range fieldErrors(e) {

@@ -13,7 +13,7 @@ func driftUnnoticed() rules.Rule {
 		Cause:   "A live object was changed or deleted by hand, and the engine has not restored it.",
 		Engines: "Flux without drift detection, even on a redeploy. Helm, and Argo CD without self-heal, until the next deployment.",
 		Fix:     "if you want the change, make it in the chart's values. If not, turn on Flux's driftDetection or Argo CD's selfHeal.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.Action != result.Hold && (!e.Redeploys() || e.Claim != result.Succeeded) {
 				return nil
 			}

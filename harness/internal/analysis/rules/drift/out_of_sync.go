@@ -16,7 +16,7 @@ func outOfSync() rules.Rule {
 		Cause:   "Right after a sync, an object differs from what the chart renders. The cause is a random value, lookup, or another manager.",
 		Engines: "Argo CD. With self-heal, it then syncs again and again.",
 		Fix:     "pin the value, or list the field under the Application's ignoreDifferences, with RespectIgnoreDifferences=true.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, ref := range e.OutOfSync {
 				if e.StandIn && ref.Kind() == "Pod" {
@@ -57,7 +57,7 @@ func sayingRandom(f rules.Finding, object manifest.Object) rules.Finding {
 	return f.Say("Each rendering gives %s another random value.", rules.Few(object.Random))
 }
 
-func explainOutOfSync(e facts.Evidence, object manifest.Object, f rules.Finding) rules.Finding {
+func explainOutOfSync(e facts.Step, object manifest.Object, f rules.Finding) rules.Finding {
 	drifted := e.Drifted[object.Ref]
 	if len(drifted) > 0 && len(object.Random) == 0 {
 		f = f.At(object.Ref, drifted[0])

@@ -18,7 +18,7 @@ func PatchReverted() rules.Rule {
 		Cause:   "Another manager overwrote a change to a live object, or a mutating webhook kept the change from being stored.",
 		Engines: "argocd+selfheal and flux+drift revert it within seconds. Helm 3, Flux and Argo CD revert it at the next upgrade. A reconciler or a webhook can do so under any engine.",
 		Fix:     "make the change in the source that the other manager reads, such as the chart's values.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, edit := range e.Edits {
 				switch {
@@ -39,7 +39,7 @@ func PatchReverted() rules.Rule {
 	}
 }
 
-func explainDropped(e facts.Evidence, edit state.Edit) rules.Finding {
+func explainDropped(e facts.Step, edit state.Edit) rules.Finding {
 	f := rules.About(edit.Object).At(edit.Object, edit.Dropped[0]).QuotingPaths(edit.Dropped).
 		Say("The %s of %s never landed: the cluster did not store %s as it was sent.", edit.Action, e.At(edit.Object), rules.Few(edit.Dropped))
 	if len(edit.Webhooks) == 0 {
@@ -52,7 +52,7 @@ func explainDropped(e facts.Evidence, edit state.Edit) rules.Finding {
 }
 
 // describeEdit names an edit, as in "scale of Deployment/app (templates/app.yaml), in spec.replicas,".
-func describeEdit(e facts.Evidence, edit state.Edit) string {
+func describeEdit(e facts.Step, edit state.Edit) string {
 	if edit.Action == result.Delete {
 		return "deletion of " + e.At(edit.Object)
 	}

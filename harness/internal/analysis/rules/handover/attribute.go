@@ -11,7 +11,7 @@ import (
 )
 
 // Attribute adds a line to each finding of another rule that the former engine would not have caused.
-func Attribute(e facts.Evidence, found []rules.Finding) []rules.Finding {
+func Attribute(e facts.Step, found []rules.Finding) []rules.Finding {
 	if !e.TakesOver() {
 		return found
 	}
@@ -27,7 +27,7 @@ func Attribute(e facts.Evidence, found []rules.Finding) []rules.Finding {
 	return found
 }
 
-func isCost(e facts.Evidence, f rules.Finding) bool {
+func isCost(e facts.Step, f rules.Finding) bool {
 	object, inChart := e.Manifest.Find(f.Objects[0])
 	// The former engine would have left such an object as it was.
 	isLost := func(o manifest.Object) bool {

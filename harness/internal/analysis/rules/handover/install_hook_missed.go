@@ -14,7 +14,7 @@ func installHookMissed() rules.Rule {
 		Cause:   "An install was killed, and the engine went on with an upgrade. The install hooks that had not run yet never will.",
 		Engines: "Flux. Helm needs an uninstall and a new install, and Argo CD runs install hooks on every sync.",
 		Fix:     "run the hook on upgrades too, and make it safe to repeat.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.Interruption == nil || !e.Interruption.OfInstall || e.Action != result.Interrupt || e.Claim == "" || e.Order.Syncs {
 				return nil
 			}

@@ -16,7 +16,7 @@ func handoverKeepsField() rules.Rule {
 		Engines: "Argo CD and kubectl, for a field that leaves the chart in the deployment that takes the release over. " +
 			"An engine that applies on the server, such as Flux after Helm 4 or Argo CD with ServerSideApply, for one that leaves it at any later time too.",
 		Fix: "remove the field from the live object with kubectl patch, or let the former engine deploy the new chart before the hand-over.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.HandOver == nil {
 				return nil
 			}
@@ -43,7 +43,7 @@ func handoverKeepsField() rules.Rule {
 				}
 				// The field may be part of a list that is replaced whole, or have its default value.
 				if len(kept.Paths) > 0 {
-					found = append(found, keeps(p.Evidence, kept).Unsettled())
+					found = append(found, keeps(p.Step, kept).Unsettled())
 				}
 			}
 			return found
@@ -51,7 +51,7 @@ func handoverKeepsField() rules.Rule {
 	}
 }
 
-func keeps(e facts.Evidence, kept facts.KeptFields) rules.Finding {
+func keeps(e facts.Step, kept facts.KeptFields) rules.Finding {
 	paths := slices.Sorted(slices.Values(kept.Paths))
 	return rules.About(kept.Object).QuotingPaths(paths).
 		Say("The chart no longer sets %s in %s, but the live object keeps that.", rules.Few(paths), e.At(kept.Object)).

@@ -15,7 +15,7 @@ func handoverOrphan() rules.Rule {
 		Cause:   "An object left the chart in the deployment that took the release over. The new engine never knew of it, so nothing prunes or uninstalls it.",
 		Engines: "Any hand-over to or from Argo CD, and one to kubectl. Helm and Flux share Helm's record of the release.",
 		Fix:     "delete the object yourself. To avoid this, hand the release over with the chart and values that it has, and upgrade afterwards.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.Claim != result.Succeeded {
 				return nil
 			}
@@ -24,12 +24,12 @@ func handoverOrphan() rules.Rule {
 				return !exists || live.Terminating
 			}))
 		},
-		Predict: func(p facts.Prediction) []rules.Finding { return orphans(p.Evidence, forgotten(p.Evidence)) },
+		Predict: func(p facts.Prediction) []rules.Finding { return orphans(p.Step, forgotten(p.Step)) },
 	}
 }
 
 // forgotten lists what the former engine would have pruned in this step.
-func forgotten(e facts.Evidence) manifest.Manifest {
+func forgotten(e facts.Step) manifest.Manifest {
 	if !e.TakesOver() || !e.HandOver.LosesInventory || !e.Redeploys() {
 		return nil
 	}
@@ -40,7 +40,7 @@ func forgotten(e facts.Evidence) manifest.Manifest {
 	})
 }
 
-func orphans(e facts.Evidence, left manifest.Manifest) []rules.Finding {
+func orphans(e facts.Step, left manifest.Manifest) []rules.Finding {
 	if len(left) == 0 {
 		return nil
 	}

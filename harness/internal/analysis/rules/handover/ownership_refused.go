@@ -17,7 +17,7 @@ func ownershipRefused() rules.Rule {
 		Engines: "Helm. Flux takes ownership by default, and Argo CD and kubectl do not ask who owns an object.",
 		Fix: "install once with --take-ownership (Helm 3.17 or later). For an older Helm, first give each object the label app.kubernetes.io/managed-by=Helm " +
 			"and the annotations meta.helm.sh/release-name and meta.helm.sh/release-namespace.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.TakesOver() || e.HandOver.Refusal == "" || e.Claim == "" {
 				return nil
 			}
@@ -39,12 +39,12 @@ func ownershipRefused() rules.Rule {
 			if len(unowned) == 0 {
 				return nil
 			}
-			return []rules.Finding{refusal(p.Evidence, unowned.Refs())}
+			return []rules.Finding{refusal(p.Step, unowned.Refs())}
 		},
 	}
 }
 
-func refusal(e facts.Evidence, objects []timeline.Ref) rules.Finding {
+func refusal(e facts.Step, objects []timeline.Ref) rules.Finding {
 	return rules.About(objects...).Say("%s refuses the objects that %s deployed, because nothing on them names a Helm release.", e.HandOver.To, e.HandOver.From)
 }
 

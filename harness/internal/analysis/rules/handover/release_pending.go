@@ -14,7 +14,7 @@ func releasePending() rules.Rule {
 		Cause:   "A helm command was killed before it could record its result. The release stays pending-install or pending-upgrade, and Helm refuses every later upgrade.",
 		Engines: "Helm, with any chart. Flux marks the revision as failed and goes on, and Argo CD keeps no such lock.",
 		Fix:     "run helm rollback to the last deployed revision, or helm uninstall if the first install was killed. Then deploy again.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.Interruption == nil || e.Interruption.Pending == nil || e.Claim == "" && e.Record == nil {
 				return nil
 			}

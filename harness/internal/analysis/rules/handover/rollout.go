@@ -18,7 +18,7 @@ func handoverRollout() rules.Rule {
 		Cause:   "A workload's pods were replaced only because another engine took the release over, and renders its pod template differently.",
 		Engines: "Any hand-over. Helm 4 and Helm 3 differ in .Capabilities.HelmVersion, Flux adds a digest to .Chart.Version for an OCI source, and Argo CD renders every sync as an install in which lookup finds nothing.",
 		Fix:     "keep out of the pod template whatever depends on the engine, or plan the hand-over for a time when the pods may restart.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, workload := range stableWorkloads(e) {
 				fields := e.ChangedFields(workload.Ref)
@@ -35,13 +35,13 @@ func handoverRollout() rules.Rule {
 		},
 		Predict: func(p facts.Prediction) []rules.Finding {
 			var found []rules.Finding
-			for _, workload := range stableWorkloads(p.Evidence) {
+			for _, workload := range stableWorkloads(p.Step) {
 				// An engine that removes no field changes only those that it sets.
 				fields := slices.DeleteFunc(slices.Clone(p.HandOver.PodTemplates[manifest.Short(workload.Ref)].ByEngine), func(path string) bool {
 					return p.HandOver.KeepsFields && workload.Fields[path] == ""
 				})
 				rolls := workload.Fields["spec.updateStrategy.type"] != "OnDelete" && workload.Fields["spec.replicas"] != "0" && workload.Fields["spec.paused"] != "true"
-				if f, changed := rollout(p.Evidence, workload, fields); changed && rolls {
+				if f, changed := rollout(p.Step, workload, fields); changed && rolls {
 					found = append(found, f)
 				}
 			}
@@ -51,7 +51,7 @@ func handoverRollout() rules.Rule {
 }
 
 // stableWorkloads lists those whose pods the former engine leaves alone on a redeploy.
-func stableWorkloads(e facts.Evidence) manifest.Manifest {
+func stableWorkloads(e facts.Step) manifest.Manifest {
 	if !e.TakesOver() || !e.Redeploys() {
 		return nil
 	}
@@ -61,7 +61,7 @@ func stableWorkloads(e facts.Evidence) manifest.Manifest {
 	})
 }
 
-func rollout(e facts.Evidence, workload manifest.Object, fields []string) (f rules.Finding, changed bool) {
+func rollout(e facts.Step, workload manifest.Object, fields []string) (f rules.Finding, changed bool) {
 	if fields = slices.DeleteFunc(fields, func(path string) bool { return !strings.HasPrefix(path, "spec.template.") }); len(fields) == 0 {
 		return f, false
 	}

@@ -16,7 +16,7 @@ func handoverSharesFields() rules.Rule {
 			"Server-side apply removes a field only when its last manager lets go, so the chart can no longer remove them.",
 		Engines: "An engine that applies on the server under another name than the former one: Flux after Helm 4, Argo CD with ServerSideApply, and Helm 4 after Flux or Argo CD.",
 		Fix:     "after the hand-over, remove the former manager's entry from metadata.managedFields of each object.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.TakesOver() || len(e.HandOver.Shared) == 0 {
 				return nil
 			}

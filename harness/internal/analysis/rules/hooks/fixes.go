@@ -14,7 +14,7 @@ import (
 )
 
 // ownCopyFix is for a hook that needs an ordinary resource while that does not exist. It advises a copy only where one would do the same job.
-func ownCopyFix(e facts.Evidence, hook, needed manifest.Object) string {
+func ownCopyFix(e facts.Step, hook, needed manifest.Object) string {
 	move := plainJobFix(e, hook, "")
 	if e.Action == result.Uninstall {
 		move = fmt.Sprintf("make %s a pre-delete hook, which runs while %s still exists. Argo CD runs those from 3.3.", hook.Ref, needed.Ref)
@@ -33,7 +33,7 @@ func ownCopyFix(e facts.Evidence, hook, needed manifest.Object) string {
 }
 
 // plainJobFix advises turning a hook into an ordinary Job that waits for something, if that is not empty.
-func plainJobFix(e facts.Evidence, hook manifest.Object, awaited string) string {
+func plainJobFix(e facts.Step, hook manifest.Object, awaited string) string {
 	if awaited != "" {
 		awaited = " that waits for " + awaited
 	}
@@ -45,7 +45,7 @@ func plainJobFix(e facts.Evidence, hook manifest.Object, awaited string) string 
 }
 
 // waveFix moves the needed object forward, unless that has needs of its own, which could then come too late.
-func waveFix(e facts.Evidence, waiter, needed manifest.Object) string {
+func waveFix(e facts.Step, waiter, needed manifest.Object) string {
 	if needed.PodSpec() == nil && needed.Ref.Kind() != "Service" {
 		return fmt.Sprintf("set %s: \"%d\" on %s.", manifest.SyncWave, waiter.Wave, needed.Ref)
 	}
@@ -57,7 +57,7 @@ func waveFix(e facts.Evidence, waiter, needed manifest.Object) string {
 }
 
 // hooksNeededBy lists the hooks that an object's pods need, with those that give its account permissions.
-func hooksNeededBy(e facts.Evidence, user manifest.Object) (needed []timeline.Ref) {
+func hooksNeededBy(e facts.Step, user manifest.Object) (needed []timeline.Ref) {
 	hooks := e.Where(e.Order.IsHook)
 	for _, ref := range user.Needs {
 		if _, isHook := hooks.Find(ref); isHook {

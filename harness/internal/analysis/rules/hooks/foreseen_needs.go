@@ -166,7 +166,7 @@ func hookField(order manifest.Order, o manifest.Object) string {
 }
 
 // aboutHook starts a finding that points at the annotation of a hook.
-func aboutHook(e facts.Evidence, hook manifest.Object) rules.Finding {
+func aboutHook(e facts.Step, hook manifest.Object) rules.Finding {
 	return rules.About(hook.Ref).At(hook.Ref, hookField(e.Order, hook))
 }
 

@@ -15,7 +15,7 @@ func hookNeedsLaterResource() rules.Rule {
 		Cause:   "A hook cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that the engine creates only after that hook has ended.",
 		Engines: "All. Helm and Flux order hooks of equal weight by name, and Argo CD orders them by kind. Argo CD also runs upgrade hooks on a first install.",
 		Fix:     "give the hook its own copy, under another name, as a hook of lower weight.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, need := range e.UnmetNeeds() {
 				if need.ComesLater {
@@ -44,19 +44,19 @@ func hookNeedsLaterResource() rules.Rule {
 	}
 }
 
-func sayHookNeeds(e facts.Evidence, f rules.Finding, hook manifest.Object, needed timeline.Ref) rules.Finding {
+func sayHookNeeds(e facts.Step, f rules.Finding, hook manifest.Object, needed timeline.Ref) rules.Finding {
 	return sayFirstSync(e, f.Say("%s is a %s hook and needs %s.", facts.At(hook), rules.HookOf(hook), needed), hook)
 }
 
 // sayFirstSync explains a hook that Helm would not run so early in an install.
-func sayFirstSync(e facts.Evidence, f rules.Finding, hook manifest.Object) rules.Finding {
+func sayFirstSync(e facts.Step, f rules.Finding, hook manifest.Object) rules.Finding {
 	if e.Action == result.Install && e.Order.Syncs && e.Order.Phase(hook, e.Action) != manifest.HelmOrder().Phase(hook, e.Action) && len(hook.ArgoHooks) == 0 {
 		f = f.Say("Argo CD runs upgrade hooks on every sync, including the first.")
 	}
 	return f
 }
 
-func explainLaterResource(e facts.Evidence, f rules.Finding, hook, needed manifest.Object) rules.Finding {
+func explainLaterResource(e facts.Step, f rules.Finding, hook, needed manifest.Object) rules.Finding {
 	switch {
 	case orderedByWave(e, hook, needed):
 		return f.Say("%s is in sync wave %d, and the hook in wave %d. Argo CD starts the later wave only after the hook ends.", facts.At(needed), needed.Wave, hook.Wave).

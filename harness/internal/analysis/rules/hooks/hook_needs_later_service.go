@@ -18,7 +18,7 @@ func hookNeedsLaterService() rules.Rule {
 		Engines: "All. Argo CD also runs pre-upgrade hooks on a first install.",
 		Fix:     "make the hook a plain Job that waits for the Service. Name it after a hash of its inputs.",
 		Refines: waitSymptoms(),
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Deploys() || e.Claim == result.Succeeded {
 				return nil
 			}
@@ -35,7 +35,7 @@ func hookNeedsLaterService() rules.Rule {
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			s := p.Schedule()
 			for _, turn := range s.Turns {
-				if !p.Deploys() || !isHookJob(p.Evidence, turn.Object) || !s.Holds(turn) {
+				if !p.Deploys() || !isHookJob(p.Step, turn.Object) || !s.Holds(turn) {
 					continue
 				}
 				for _, wait := range foreseeServiceWaits(s, turn, containersOf) {
@@ -52,12 +52,12 @@ func hookNeedsLaterService() rules.Rule {
 
 const predictedWarning = "a warning when predicted"
 
-func explainLaterService(e facts.Evidence, hook manifest.Object, wait serviceWait) rules.Finding {
+func explainLaterService(e facts.Step, hook manifest.Object, wait serviceWait) rules.Finding {
 	f := wait.finding(hook).Say("%s is a %s hook. %s", facts.At(hook), rules.HookOf(hook), wait.needs())
 	return sayFirstSync(e, f, hook).Say("%s is created only after the hook has succeeded.", wait.missing()).WithFix("%s", laterServiceFix(e, hook, wait))
 }
 
-func laterServiceFix(e facts.Evidence, hook manifest.Object, wait serviceWait) string {
+func laterServiceFix(e facts.Step, hook manifest.Object, wait serviceWait) string {
 	switch {
 	case e.Order.IsOrdinary(wait.later):
 		// A post-install hook would deadlock with any pod that needs its work to become ready.

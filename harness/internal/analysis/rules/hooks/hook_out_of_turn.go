@@ -16,7 +16,7 @@ func hookOutOfTurn() rules.Rule {
 		Cause:   "A hook ran at a point where Helm would not run it.",
 		Engines: "Argo CD runs upgrade hooks on a first install, and its own hook annotation overrides Helm's. Flux and Argo CD run upgrade hooks on a rollback.",
 		Fix:     "make the hook safe to run at that point too, or make its Helm and Argo CD annotations agree.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Deploys() {
 				return nil
 			}
@@ -42,7 +42,7 @@ func hookOutOfTurn() rules.Rule {
 				if len(turn.HelmHooks) == 0 || !manifest.RunsToEnd(turn.Ref) || i > 0 && turns[i-1].Body == turn.Body {
 					continue
 				}
-				if f, differs := explainTurn(p.Evidence, turn.Object, turn.Phase, "runs"); differs {
+				if f, differs := explainTurn(p.Step, turn.Object, turn.Phase, "runs"); differs {
 					found = append(found, f)
 				}
 			}
@@ -52,7 +52,7 @@ func hookOutOfTurn() rules.Rule {
 }
 
 // explainTurn compares the first phase in which the engine makes a hook with Helm's.
-func explainTurn(e facts.Evidence, hook manifest.Object, own manifest.Phase, runs string) (rules.Finding, bool) {
+func explainTurn(e facts.Step, hook manifest.Object, own manifest.Phase, runs string) (rules.Finding, bool) {
 	f, helms := aboutHook(e, hook), manifest.HelmOrder().Phase(hook, e.Action)
 	forUpgrades := manifest.HelmOrder().Phase(hook, result.Upgrade) != manifest.Never
 	byArgo := len(hook.ArgoHooks) > 0 && e.Order.ReadsArgoHooks

@@ -29,7 +29,7 @@ func hookSharesName() rules.Rule {
 		Engines: "Flux refuses the chart, from helm-controller 1.6. Argo CD applies only the hook. Helm 3 fails if the hook still exists when it creates the resource, and Helm 4 overwrites it.",
 		Fix:     "give the hook another name.",
 		Refines: []string{"invalid-manifest", "immutable-field", "needs-deleted-object", "needs-missing-object", rules.Unexplained},
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Deploys() {
 				return nil
 			}
@@ -45,9 +45,9 @@ func hookSharesName() rules.Rule {
 			if !p.Deploys() {
 				return nil
 			}
-			for _, pair := range sharedNames(p.Evidence) {
+			for _, pair := range sharedNames(p.Step) {
 				if f, matters := foreseeSharedName(p, pair.hook, pair.other); matters {
-					found = append(found, f.WithFix("%s", renameFix(p.Evidence, pair.hook)))
+					found = append(found, f.WithFix("%s", renameFix(p.Step, pair.hook)))
 				}
 			}
 			return found
@@ -58,7 +58,7 @@ func hookSharesName() rules.Rule {
 // namesakes are a hook and another object of its name: an ordinary resource, if there is one.
 type namesakes struct{ hook, other manifest.Object }
 
-func sharedNames(e facts.Evidence) (pairs []namesakes) {
+func sharedNames(e facts.Step) (pairs []namesakes) {
 	hooks := e.Where(e.Order.IsHook).Refs()
 	byRef := map[timeline.Ref]manifest.Manifest{}
 	for _, object := range e.Manifest {
@@ -76,7 +76,7 @@ func sharedNames(e facts.Evidence) (pairs []namesakes) {
 	return pairs
 }
 
-func sayRenderedTwice(e facts.Evidence, hook, other manifest.Object) rules.Finding {
+func sayRenderedTwice(e facts.Step, hook, other manifest.Object) rules.Finding {
 	role := "an ordinary resource"
 	if e.Order.IsHook(other) {
 		role = fmt.Sprintf("a %s hook", rules.HookOf(other))
@@ -93,7 +93,7 @@ const (
 )
 
 func foreseeSharedName(p facts.Prediction, hook, other manifest.Object) (rules.Finding, bool) {
-	f, deleted := sayRenderedTwice(p.Evidence, hook, other), hook.DeletedOnSuccess(p.Order)
+	f, deleted := sayRenderedTwice(p.Step, hook, other), hook.DeletedOnSuccess(p.Order)
 	phase := p.Order.Phase(hook, p.Action)
 	switch {
 	case p.Semantics.Kustomizes:
@@ -113,7 +113,7 @@ func foreseeSharedName(p facts.Prediction, hook, other manifest.Object) (rules.F
 	return f.As(result.Warning).Say(replacedByHook), true
 }
 
-func explainSharedName(e facts.Evidence, hook, other manifest.Object) (rules.Finding, bool) {
+func explainSharedName(e facts.Step, hook, other manifest.Object) (rules.Finding, bool) {
 	f := sayRenderedTwice(e, hook, other).Citing(e.EventsOf(hook.Ref, timeline.Created, timeline.Deleted))
 	duplicate := duplicateID.FindStringSubmatch(e.Message)
 	switch {
@@ -134,7 +134,7 @@ func explainSharedName(e facts.Evidence, hook, other manifest.Object) (rules.Fin
 }
 
 // renameFix lists the other hooks that refer to the name, which would be left pointing at the ordinary resource.
-func renameFix(e facts.Evidence, hook manifest.Object) string {
+func renameFix(e facts.Step, hook manifest.Object) string {
 	users := e.Where(func(o manifest.Object) bool {
 		binding, _ := manifest.As[rbacv1.RoleBinding](o, "RoleBinding", "ClusterRoleBinding")
 		binds := timeline.NewRef(binding.RoleRef.Kind, binding.RoleRef.Name) == hook.Ref || slices.Contains(grantsTo(manifest.Manifest{o}, hook.Ref), o.Ref)

@@ -16,7 +16,7 @@ func hookSkipped() rules.Rule {
 		Cause:   "The engine reported success without running a hook that Helm runs for this action.",
 		Engines: "Argo CD skips rollback hooks, and pre-delete hooks before 3.3. Its automated sync ignores a change to hooks alone. Flux skips rollback hooks, except when it remediates.",
 		Fix:     "do not let the release depend on that hook, or do its work in a way that every engine runs.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			// With nothing changed, an engine may rightly do nothing. A live release does not show whether hooks were turned off.
 			if e.Claim != result.Succeeded || e.Action == result.Redeploy || e.Record != nil {
 				return nil
@@ -37,9 +37,9 @@ func hookSkipped() rules.Rule {
 			s, before := p.Schedule(), p.Previous.ByRef()
 			for _, hook := range p.Manifest {
 				unchanged := s.Idle && maps.Equal(before[hook.Ref].Fields, hook.Fields)
-				if manifest.RunsToEnd(hook.Ref) && isDue(p.Evidence, hook) && !s.Makes(hook) && !unchanged {
-					f := aboutHook(p.Evidence, hook).Say("%s is a %s hook, but this %s does not run it.", facts.At(hook), rules.HookOf(hook), p.Action)
-					found = append(found, explainSkip(p.Evidence, f))
+				if manifest.RunsToEnd(hook.Ref) && isDue(p.Step, hook) && !s.Makes(hook) && !unchanged {
+					f := aboutHook(p.Step, hook).Say("%s is a %s hook, but this %s does not run it.", facts.At(hook), rules.HookOf(hook), p.Action)
+					found = append(found, explainSkip(p.Step, f))
 				}
 			}
 			return found
@@ -48,7 +48,7 @@ func hookSkipped() rules.Rule {
 }
 
 // isDue holds for a hook that its author meant this action to run: by Argo CD's annotation where that counts, else by Helm's.
-func isDue(e facts.Evidence, o manifest.Object) bool {
+func isDue(e facts.Step, o manifest.Object) bool {
 	order := manifest.HelmOrder()
 	if len(o.ArgoHooks) > 0 {
 		order = e.Order
@@ -57,7 +57,7 @@ func isDue(e facts.Evidence, o manifest.Object) bool {
 	return order.IsHook(o) && order.Phase(o, e.Action) != manifest.Never
 }
 
-func explainSkip(e facts.Evidence, f rules.Finding) rules.Finding {
+func explainSkip(e facts.Step, f rules.Finding) rules.Finding {
 	switch {
 	case e.Order.IgnoresHooks:
 		return f.Say("This engine knows no hooks.")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -56,7 +57,7 @@ func reports(message, fix string) types.GomegaMatcher {
 func patienceEnds(b *analysistest.Builder) bool {
 	e := b.Evidence
 	e.Patience, e.Now = 10, e.Now+11
-	return analysis.Stuck(e) != ""
+	return analysis.Stuck(facts.Of(e)) != ""
 }
 
 func expect(t *testing.T, actual any) Assertion {

@@ -18,7 +18,7 @@ func installHookReran() rules.Rule {
 		Cause:   "A hook that the chart meant only for the first install ran again on a later deployment.",
 		Engines: "Argo CD, which does not tell an install from an upgrade. It runs pre-install as PreSync and post-install as PostSync, on every sync.",
 		Fix:     "make the hook safe to repeat, or make it an ordinary resource, which is applied once and then left alone.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Redeploys() {
 				return nil
 			}
@@ -38,7 +38,7 @@ func installHookReran() rules.Rule {
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			if p.TakesOver() && p.HandOver.Installs {
 				for _, hook := range p.Where(func(o manifest.Object) bool { return o.IsInstallOnly() && manifest.RunsToEnd(o.Ref) }) {
-					found = append(found, explainRerun(p.Evidence, hook, "creates"))
+					found = append(found, explainRerun(p.Step, hook, "creates"))
 				}
 			}
 			if !p.Redeploys() || !p.Order.Syncs || p.Order.IgnoresHooks {
@@ -50,7 +50,7 @@ func installHookReran() rules.Rule {
 				// What is deleted after each sync has no content to lose, and labels commonly hold the chart's version.
 				changes := ran && !hook.DeletedOnSuccess(p.Order) && (len(hook.Random) > 0 || !maps.Equal(old.Fields.Under("data."), hook.Fields.Under("data.")))
 				if s.Makes(hook) && (manifest.RunsToEnd(hook.Ref) || changes) {
-					found = append(found, explainRerun(p.Evidence, hook, "creates"))
+					found = append(found, explainRerun(p.Step, hook, "creates"))
 				}
 			}
 			return found
@@ -58,13 +58,13 @@ func installHookReran() rules.Rule {
 	}
 }
 
-func explainRerun(e facts.Evidence, hook manifest.Object, creates string) rules.Finding {
+func explainRerun(e facts.Step, hook manifest.Object, creates string) rules.Finding {
 	return aboutHook(e, hook).Say("%s is a %s hook, and this %s %s it again.", facts.At(hook), rules.HookOf(hook), e.Action, creates).
 		Say("Argo CD runs install hooks on every sync. Helm and Flux run them once.").WithFix("%s", rerunFix(e, hook))
 }
 
 // rerunFix suggests an ordinary resource only where nothing depends on the order that the hook gives.
-func rerunFix(e facts.Evidence, hook manifest.Object) string {
+func rerunFix(e facts.Step, hook manifest.Object) string {
 	if manifest.RunsToEnd(hook.Ref) {
 		return "make the hook safe to repeat: have it check first whether its work is already done."
 	}

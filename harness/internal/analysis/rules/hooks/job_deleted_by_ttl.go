@@ -23,7 +23,7 @@ func jobDeletedByTTL() rules.Rule {
 		Engines: "Flux takes a Job that has vanished for a success, even one that failed. Helm 4 waits for ever for a plain Job that vanishes during its wait. Argo CD takes a plain Job that has vanished for missing, and creates it again on the next sync.",
 		Fix:     "remove ttlSecondsAfterFinished. To clean up after a hook, use helm.sh/hook-delete-policy.",
 		Refines: []string{"invalid-manifest", rules.Unexplained},
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Action.ByEngine() {
 				return nil
 			}
@@ -46,7 +46,7 @@ func jobDeletedByTTL() rules.Rule {
 					continue
 				}
 				if f, matters := foreseeTTL(p, turn.Object, ttl, hasWorkload); matters {
-					found = append(found, f.WithFix("%s", ttlFix(p.Evidence, turn.Object)))
+					found = append(found, f.WithFix("%s", ttlFix(p.Step, turn.Object)))
 				}
 			}
 			return found
@@ -78,7 +78,7 @@ func foreseeTTL(p facts.Prediction, job manifest.Object, ttl int, hasWorkload bo
 	return f, false
 }
 
-func explainTTL(e facts.Evidence, job manifest.Object, ttl int32) (rules.Finding, bool) {
+func explainTTL(e facts.Step, job manifest.Object, ttl int32) (rules.Finding, bool) {
 	f := sayTTL(job, int(ttl))
 	end, expired := expiry(e, job.Ref, ttl)
 	f = f.Citing(end)
@@ -97,7 +97,7 @@ func explainTTL(e facts.Evidence, job manifest.Object, ttl int32) (rules.Finding
 }
 
 // expiry gives the end of a Job and its deletion, if that came when its TTL was due and before the engine's claim.
-func expiry(e facts.Evidence, job timeline.Ref, ttl int32) (timeline.Timeline, bool) {
+func expiry(e facts.Step, job timeline.Ref, ttl int32) (timeline.Timeline, bool) {
 	var own timeline.Timeline
 	for _, event := range facts.Having(e.Events, timeline.Created, timeline.Completed, timeline.Failed, timeline.Deleted, timeline.Claimed) {
 		if event.Verb == timeline.Claimed {
@@ -120,7 +120,7 @@ func expiry(e facts.Evidence, job timeline.Ref, ttl int32) (timeline.Timeline, b
 }
 
 // awaitsNothingElse holds if all that exists is well, and the engine has not moved on since a Job was deleted.
-func awaitsNothingElse(e facts.Evidence, job manifest.Object, deletion timeline.Event) bool {
+func awaitsNothingElse(e facts.Step, job manifest.Object, deletion timeline.Event) bool {
 	unwell := func(p facts.HealthProblem) bool { return !p.Final }
 	pending := func(o state.Object) bool { return o.Awaits != "" || o.Workload.IsRollingOut() }
 	// Argo CD goes on to later waves, and misses a plain Job only when it judges the Application's health.
@@ -131,7 +131,7 @@ func awaitsNothingElse(e facts.Evidence, job manifest.Object, deletion timeline.
 	return !movedOn && !slices.ContainsFunc(e.HealthProblems(), unwell) && !slices.ContainsFunc(e.Live, pending)
 }
 
-func ttlFix(e facts.Evidence, job manifest.Object) string {
+func ttlFix(e facts.Step, job manifest.Object) string {
 	if e.Order.IsHook(job) {
 		return "remove ttlSecondsAfterFinished. To clean up, set helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded, which acts only after the engine has seen the result."
 	}

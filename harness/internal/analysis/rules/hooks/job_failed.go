@@ -14,7 +14,7 @@ func jobFailed() rules.Rule {
 		Cause:   "A Job, or a Pod that is a hook or a test, ended in failure.",
 		Engines: "All fail when a hook fails. Flux and Argo CD also notice a plain Job that fails. Helm is sure to notice only with --wait-for-jobs.",
 		Fix:     "fix the error in its log.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, event := range facts.Having(e.Events, timeline.Failed) {
 				if event.Owner != "" || event.Container != "" || !manifest.RunsToEnd(event.Object) {

@@ -17,7 +17,7 @@ func jobNotRerun() rules.Rule {
 		Cause:   "A plain Job is named after .Release.Revision so that each upgrade runs a new one, but this upgrade did not run it.",
 		Engines: "Argo CD, which renders every sync as revision 1.",
 		Fix:     rules.NameByHash,
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.Action != result.Upgrade || e.Claim != result.Succeeded {
 				return nil
 			}

@@ -33,7 +33,7 @@ type serviceWait struct {
 }
 
 // findServiceWait looks at the containers of an object that have started in this step and have not ended well.
-func findServiceWait(e facts.Evidence, waiter manifest.Object) (best serviceWait, found bool) {
+func findServiceWait(e facts.Step, waiter manifest.Object) (best serviceWait, found bool) {
 	services := e.Where(func(o manifest.Object) bool { _, late := comesLater(e, waiter, o); return late })
 	if len(services) == 0 || waiter.PodSpec() == nil {
 		return best, false
@@ -58,7 +58,7 @@ func findServiceWait(e facts.Evidence, waiter manifest.Object) (best serviceWait
 }
 
 // placed fills in the namespace of a Service that leaves it to the engine, so that a namesake elsewhere is not taken for it.
-func placed(e facts.Evidence, service, waiter manifest.Object) manifest.Object {
+func placed(e facts.Step, service, waiter manifest.Object) manifest.Object {
 	at := slices.IndexFunc(e.Live, func(o state.Object) bool { return o.Pod != nil && o.Subject() == waiter.Ref })
 	if at >= 0 && namespaceOf(service)+namespaceOf(waiter) == "" && service.Body != nil {
 		service.Body = service.Body.DeepCopy()
@@ -78,7 +78,7 @@ func (w serviceWait) rank() int {
 }
 
 // comesLater gives what a Service lacks until the waiter is done: the Service itself, or every workload behind it.
-func comesLater(e facts.Evidence, waiter, service manifest.Object) (manifest.Object, bool) {
+func comesLater(e facts.Step, waiter, service manifest.Object) (manifest.Object, bool) {
 	if service.Ref.Kind() != "Service" {
 		return service, false
 	}

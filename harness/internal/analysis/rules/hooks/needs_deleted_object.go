@@ -18,7 +18,7 @@ func needsDeletedObject() rules.Rule {
 		Cause:   "A pod cannot start without an object that has been deleted. Ordinary resources are deleted before post-delete hooks run, and a delete policy removes a hook.",
 		Engines: "All.",
 		Fix:     "keep the object for as long as it is needed. A workload needs an ordinary resource, and a hook needs a hook of the same event.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, lack := range lacks(e) {
 				deletions := facts.Having(e.History(), timeline.Deleted).Where(func(event timeline.Event) bool { return event.Object == lack.needed })
@@ -67,7 +67,7 @@ func foreseeDeletion(s *facts.Schedule, n need) (rules.Finding, bool) {
 	}
 }
 
-func explainDeletion(e facts.Evidence, f rules.Finding, user, needed manifest.Object) rules.Finding {
+func explainDeletion(e facts.Step, f rules.Finding, user, needed manifest.Object) rules.Finding {
 	switch {
 	case e.Order.IsHook(needed) && deletedWhenDone(needed):
 		return f.Say("It is a %s hook, and its delete policy removes it.", rules.HookOf(needed)).WithFix("%s", deletedHookFix(e, user, needed))
@@ -84,7 +84,7 @@ func deletedWhenDone(hook manifest.Object) bool {
 	})
 }
 
-func deletedHookFix(e facts.Evidence, user, needed manifest.Object) string {
+func deletedHookFix(e facts.Step, user, needed manifest.Object) string {
 	if e.Order.SkipsPreDelete && e.Action == result.Uninstall && slices.Contains(needed.HelmHooks, "post-delete") && len(needed.HelmHooks) > 1 {
 		return fmt.Sprintf("give %s a copy of %s, under another name, whose only event is post-delete. Argo CD ignores that event in a list.", user.Ref, needed.Ref)
 	}
@@ -108,7 +108,7 @@ func (l lack) finding() rules.Finding {
 	return aboutNeed(l.by, l.needed).Blocking().Citing(l.reports[:1])
 }
 
-func lacks(e facts.Evidence) []lack {
+func lacks(e facts.Step) []lack {
 	var lacks []lack
 	for _, object := range e.Manifest {
 		if !e.Live.Has(object.Ref) || facts.Ending(e.History(), object.Ref) != "" {

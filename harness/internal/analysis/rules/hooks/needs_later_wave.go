@@ -25,7 +25,7 @@ func needsLaterWave() rules.Rule {
 		Engines: "Argo CD. It also takes helm.sh/hook-weight on an ordinary resource for a wave. Helm and Flux create all ordinary resources together.",
 		Fix:     "put what is needed in the same wave as what needs it, or in an earlier one.",
 		Refines: append(waitSymptoms(), "init-waits-for-job", "needs-missing-object", "missing-key", "volume-unbound", "probe-failing", "probe-port-closed", "post-hook-deadlock"),
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Order.ByWave || !e.Deploys() || e.Claim == result.Succeeded {
 				return nil
 			}
@@ -37,7 +37,7 @@ func needsLaterWave() rules.Rule {
 				if len(later) == 0 {
 					continue
 				}
-				for _, find := range []func(facts.Evidence, manifest.Object, manifest.Manifest) (rules.Finding, bool){laterObject, laterKey, laterService, laterJob, laterConsumer} {
+				for _, find := range []func(facts.Step, manifest.Object, manifest.Manifest) (rules.Finding, bool){laterObject, laterKey, laterService, laterJob, laterConsumer} {
 					if f, waits := find(e, waiter, later); waits {
 						found = append(found, f)
 						break
@@ -51,13 +51,13 @@ func needsLaterWave() rules.Rule {
 }
 
 // orderedByWave reports whether only a sync wave puts later after first. Between two hooks, a weight alone is an order that Helm has too.
-func orderedByWave(e facts.Evidence, first, later manifest.Object) bool {
+func orderedByWave(e facts.Step, first, later manifest.Object) bool {
 	byWeight := e.Order.IsHook(first) && e.Order.IsHook(later) && !first.HasSyncWave() && !later.HasSyncWave()
 	return e.Order.ByWave && !byWeight && e.Order.Phase(first, e.Action) == e.Order.Phase(later, e.Action) && e.Order.Awaits(first, later, e.Action)
 }
 
 // holdsItsWave reports whether the engine has created an object, and it is not healthy.
-func holdsItsWave(e facts.Evidence, o manifest.Object) bool {
+func holdsItsWave(e facts.Step, o manifest.Object) bool {
 	if o.Ref.Kind() == "Job" {
 		return e.Events.Has(o.Ref, timeline.Created) && facts.Ending(e.Events, o.Ref) != timeline.Completed
 	}
@@ -67,7 +67,7 @@ func holdsItsWave(e facts.Evidence, o manifest.Object) bool {
 }
 
 // laterObject finds a Secret, ConfigMap, ServiceAccount or claim that is in a later wave, or that a Job of one writes.
-func laterObject(e facts.Evidence, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
+func laterObject(e facts.Step, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
 	for _, ref := range waiter.Needs {
 		reports := e.ReportedMissing(waiter.Ref, ref)
 		if len(reports) == 0 {
@@ -85,7 +85,7 @@ func laterObject(e facts.Evidence, waiter manifest.Object, later manifest.Manife
 }
 
 // laterKey finds a key that a later wave would add to a Secret or ConfigMap of the earlier release.
-func laterKey(e facts.Evidence, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
+func laterKey(e facts.Step, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
 	for _, source := range later {
 		live, exists := e.Live.Find(source.Ref)
 		if !exists || !slices.Contains(waiter.Needs, source.Ref) {
@@ -103,11 +103,11 @@ func laterKey(e facts.Evidence, waiter manifest.Object, later manifest.Manifest)
 	return rules.Finding{}, false
 }
 
-func isHookJob(e facts.Evidence, o manifest.Object) bool {
+func isHookJob(e facts.Step, o manifest.Object) bool {
 	return e.Order.IsHook(o) && manifest.RunsToEnd(o.Ref)
 }
 
-func laterService(e facts.Evidence, waiter manifest.Object, _ manifest.Manifest) (rules.Finding, bool) {
+func laterService(e facts.Step, waiter manifest.Object, _ manifest.Manifest) (rules.Finding, bool) {
 	wait, waits := findServiceWait(e, waiter)
 	// A workload is given many addresses, and has many ways to be unready.
 	if !waits || !orderedByWave(e, waiter, wait.later) || !wait.certain && !manifest.RunsToEnd(waiter.Ref) {
@@ -117,7 +117,7 @@ func laterService(e facts.Evidence, waiter manifest.Object, _ manifest.Manifest)
 }
 
 // laterJob finds a Job that a blocked init container has in its command.
-func laterJob(e facts.Evidence, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
+func laterJob(e facts.Step, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
 	pod := waiter.PodSpec()
 	if pod == nil {
 		return rules.Finding{}, false
@@ -141,7 +141,7 @@ func laterJob(e facts.Evidence, waiter manifest.Object, later manifest.Manifest)
 var jobWord = regexp.MustCompile(`(?i)\bjobs?\b`)
 
 // laterConsumer finds a claim that only later pods use. Many storage classes bind a claim only for its first pod.
-func laterConsumer(e facts.Evidence, claim manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
+func laterConsumer(e facts.Step, claim manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
 	users := e.Where(func(o manifest.Object) bool { return slices.Contains(o.Needs, claim.Ref) })
 	isEarly := func(o manifest.Object) bool { return !slices.Contains(later.Refs(), o.Ref) }
 	// A warning on the claim shows that it is unbound for another reason.
@@ -158,26 +158,26 @@ func aboutWave(claim, user manifest.Object) rules.Finding {
 	return rules.About(claim.Ref, user.Ref).At(claim.Ref, "metadata.annotations."+manifest.SyncWave).At(user.Ref, user.NeedField(claim.Ref))
 }
 
-func explainEarlyClaim(e facts.Evidence, f rules.Finding, claim, user manifest.Object) rules.Finding {
+func explainEarlyClaim(e facts.Step, f rules.Finding, claim, user manifest.Object) rules.Finding {
 	return explainWaves(e, f, claim, user).WithFix("set %s: \"%d\" on %s.", manifest.SyncWave, user.Wave, claim.Ref)
 }
 
-func explainLaterObject(e facts.Evidence, n need) rules.Finding {
+func explainLaterObject(e facts.Step, n need) rules.Finding {
 	return explainWaves(e, n.sayMaker(n.finding().Say("%s needs %s.", facts.At(n.user.Object), n.ref)), n.user.Object, n.supply.Object)
 }
 
-func explainLaterKey(e facts.Evidence, waiter, source manifest.Object, key string) rules.Finding {
+func explainLaterKey(e facts.Step, waiter, source manifest.Object, key string) rules.Finding {
 	f := aboutNeed(waiter, source.Ref).Say("%s needs the key %s, which this %s has yet to add to %s.", facts.At(waiter), key, e.Action, source.Ref)
 	return explainWaves(e, f, waiter, source)
 }
 
-func explainLaterJob(e facts.Evidence, waiter manifest.Object, gate corev1.Container, job manifest.Object) rules.Finding {
+func explainLaterJob(e facts.Step, waiter manifest.Object, gate corev1.Container, job manifest.Object) rules.Finding {
 	f := rules.About(waiter.Ref, job.Ref).At(waiter.Ref, waiter.CommandField(gate)).At(job.Ref, "").
 		Say("%s is held up by its init container %s, which waits for %s.", facts.At(waiter), gate.Name, job.Ref)
 	return explainWaves(e, f, waiter, job)
 }
 
-func explainWaves(e facts.Evidence, f rules.Finding, waiter, later manifest.Object) rules.Finding {
+func explainWaves(e facts.Step, f rules.Finding, waiter, later manifest.Object) rules.Finding {
 	return f.Say("%s is in %s, and %s in %s. Argo CD starts a wave only when the earlier ones are healthy.", waiter.Ref, waveOf(waiter), facts.At(later), waveOf(later)).
 		WithFix("%s", waveFix(e, waiter, later))
 }

@@ -42,7 +42,7 @@ func foreseeLaterKey(s *facts.Schedule, turn facts.Turn) (rules.Finding, bool) {
 		source, _ := s.Find(ref.Kind(), s.NamespaceOf(turn.Object), ref.Name())
 		old, stands := s.Before(source)
 		// For a hook, missing-key says the same.
-		if !stands || s.Order.IsHook(turn.Object) || !orderedByWave(s.Evidence, turn.Object, source) || turn.NeedField(ref) == "" {
+		if !stands || s.Order.IsHook(turn.Object) || !orderedByWave(s.Step, turn.Object, source) || turn.NeedField(ref) == "" {
 			continue
 		}
 		for _, key := range turn.NeededKeys(ref) {
@@ -62,7 +62,7 @@ func foreseeLaterService(s *facts.Schedule, turn facts.Turn) (rules.Finding, boo
 		containers = containersOf
 	}
 	for _, wait := range foreseeServiceWaits(s, turn, containers) {
-		if orderedByWave(s.Evidence, turn.Object, wait.later) {
+		if orderedByWave(s.Step, turn.Object, wait.later) {
 			f := wait.finding(turn.Object).Say("%s must become healthy before the next wave. %s", facts.At(turn.Object), wait.needs())
 			return explainWaves(s.Around(s.Backends(wait.service)...), f, turn.Object, wait.later).Unsettled(), true
 		}
@@ -76,7 +76,7 @@ func foreseeLaterJob(s *facts.Schedule, turn facts.Turn) (rules.Finding, bool) {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(commandOf(gate), isOutsideName) {
-			if job := s.Supply(turn, "Job", word); job.Presence == facts.Later && orderedByWave(s.Evidence, turn.Object, job.Object) {
+			if job := s.Supply(turn, "Job", word); job.Presence == facts.Later && orderedByWave(s.Step, turn.Object, job.Object) {
 				return explainLaterJob(s.Around(), turn.Object, gate, job.Object).Unsettled(), true
 			}
 		}
@@ -91,7 +91,7 @@ func foreseeEarlyClaims(s *facts.Schedule) (found []rules.Finding) {
 			continue
 		}
 		users := facts.Derive(s, indexUsers)[object.Ref]
-		isEarly := func(user manifest.Object) bool { return !orderedByWave(s.Evidence, object, user) }
+		isEarly := func(user manifest.Object) bool { return !orderedByWave(s.Step, object, user) }
 		if _, isBound := s.Before(object); isBound || len(users) == 0 || slices.ContainsFunc(users, isEarly) {
 			continue
 		}

@@ -15,7 +15,7 @@ func needsMissingObject() rules.Rule {
 		Cause:   "A pod cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that nothing has created.",
 		Engines: "All.",
 		Fix:     "add the object to the chart, correct the reference, or create it first with an apply step.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, lack := range lacks(e) {
 				if e.History().Has(lack.needed, timeline.Deleted) {

@@ -16,7 +16,7 @@ func needsPostHook() rules.Rule {
 		Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",
 		Fix:     "make the hook an ordinary resource.",
 		Refines: []string{"needs-missing-object", rules.Unexplained},
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Deploys() || e.Claim == result.Succeeded {
 				return nil
 			}
@@ -49,7 +49,7 @@ func needsPostHook() rules.Rule {
 	}
 }
 
-func explainPostHook(e facts.Evidence, n need) rules.Finding {
+func explainPostHook(e facts.Step, n need) rules.Finding {
 	hook := n.supply.Object
 	f := n.sayMaker(n.finding().Say("%s needs %s.", facts.At(n.user.Object), n.ref)).
 		Say("%s is a %s hook, so the engine creates it only after %s is ready.", facts.At(hook), rules.HookOf(hook), n.user.Ref)
@@ -60,7 +60,7 @@ func explainPostHook(e facts.Evidence, n need) rules.Finding {
 }
 
 // sourceOf is the chart's object of that name, or else the only program that is told the name and may write it.
-func sourceOf(e facts.Evidence, ref timeline.Ref) (manifest.Object, bool) {
+func sourceOf(e facts.Step, ref timeline.Ref) (manifest.Object, bool) {
 	if object, inChart := e.Manifest.Find(ref); inChart {
 		return object, true
 	}

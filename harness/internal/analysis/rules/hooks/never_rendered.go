@@ -21,11 +21,11 @@ func neverRendered() rules.Rule {
 		Fix:     "make the condition depend on a value, and not on .Release.",
 		Refines: []string{rules.Unexplained},
 		Find:    findUnrendered,
-		Predict: func(p facts.Prediction) []rules.Finding { return findUnrendered(p.Evidence) },
+		Predict: func(p facts.Prediction) []rules.Finding { return findUnrendered(p.Step) },
 	}
 }
 
-func findUnrendered(e facts.Evidence) []rules.Finding {
+func findUnrendered(e facts.Step) []rules.Finding {
 	// Another engine's manifest differs from our rendering only by what lookup finds.
 	if !e.Order.Syncs || e.Action != result.Upgrade {
 		return nil
@@ -53,7 +53,7 @@ func findUnrendered(e facts.Evidence) []rules.Finding {
 }
 
 // withRenderFix advises dropping the condition only where the hook could then run on a first sync.
-func withRenderFix(e facts.Evidence, f rules.Finding, hook manifest.Object) rules.Finding {
+func withRenderFix(e facts.Step, f rules.Finding, hook manifest.Object) rules.Finding {
 	if !e.Order.IsHook(hook) {
 		return f
 	}
@@ -67,7 +67,7 @@ func withRenderFix(e facts.Evidence, f rules.Finding, hook manifest.Object) rule
 }
 
 // uses reports whether an object's pods need another, or are given its address.
-func uses(e facts.Evidence, user, other manifest.Object) bool {
+func uses(e facts.Step, user, other manifest.Object) bool {
 	pod := user.PodSpec()
 	if other.Ref.Kind() != "Service" || pod == nil {
 		return slices.Contains(user.Needs, other.Ref)

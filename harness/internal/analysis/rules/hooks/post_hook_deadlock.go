@@ -23,7 +23,7 @@ func postHookDeadlock() rules.Rule {
 		Cause:   "Pods become ready only after a post hook has run, but the engine runs post hooks only after the pods are ready.",
 		Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",
 		Fix:     "make the hook a plain Job that waits for the application. Name it after a hash of its inputs.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			hooks, workloads := e.SuspectedDeadlock()
 			if len(hooks) == 0 {
 				return nil

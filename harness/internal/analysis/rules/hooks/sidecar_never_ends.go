@@ -29,7 +29,7 @@ func sidecarNeverEnds() rules.Rule {
 		Engines: "All wait for a hook. Flux and Argo CD also wait for a plain Job, and Helm does so with --wait-for-jobs.",
 		Fix:     "make the sidecar an init container with restartPolicy: Always.",
 		Refines: []string{"job-failed", rules.Unexplained},
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, job := range e.Where(func(o manifest.Object) bool { return manifest.RunsToEnd(o.Ref) && !e.StaysUnready(o.Ref) }) {
 				if f, lingers := explainSidecar(e, job); lingers {
@@ -74,7 +74,7 @@ func foreseeSidecar(job manifest.Object, spec *corev1.PodSpec) (rules.Finding, b
 		WithFix("%s", sidecarFix(spec, name, true, timeline.Event{})).Unsettled(), true
 }
 
-func explainSidecar(e facts.Evidence, job manifest.Object) (rules.Finding, bool) {
+func explainSidecar(e facts.Step, job manifest.Object) (rules.Finding, bool) {
 	spec, events := job.PodSpec(), e.Events
 	if e.Order.IsOrdinary(job) && e.Action != result.Uninstall {
 		events = e.History() // one from an earlier step holds up this step too
@@ -110,7 +110,7 @@ func explainSidecar(e facts.Evidence, job manifest.Object) (rules.Finding, bool)
 }
 
 // runsUntil is the last moment at which the Job is known to have been running. It is zero if the Job ended by itself, or is gone.
-func runsUntil(e facts.Evidence, job manifest.Object, events timeline.Timeline) (moment float64, timedOut bool) {
+func runsUntil(e facts.Step, job manifest.Object, events timeline.Timeline) (moment float64, timedOut bool) {
 	for _, event := range slices.Backward(events) {
 		switch {
 		case event.Object != job.Ref || event.Container != "":
@@ -154,7 +154,7 @@ func named(name string) func(corev1.Container) bool {
 }
 
 // looksLikeSidecar holds for a container that a webhook added, that serves something, or that a workload of the chart also keeps running.
-func looksLikeSidecar(e facts.Evidence, spec *corev1.PodSpec, name string) bool {
+func looksLikeSidecar(e facts.Step, spec *corev1.PodSpec, name string) bool {
 	at := slices.IndexFunc(spec.Containers, named(name))
 	if at < 0 {
 		return true

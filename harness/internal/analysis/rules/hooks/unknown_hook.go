@@ -17,11 +17,11 @@ func unknownHook() rules.Rule {
 		Engines: "All, since each renders with Helm.",
 		Fix:     "correct the name, or remove the annotation.",
 		Find:    findUnknownHooks,
-		Predict: func(p facts.Prediction) []rules.Finding { return findUnknownHooks(p.Evidence) },
+		Predict: func(p facts.Prediction) []rules.Finding { return findUnknownHooks(p.Step) },
 	}
 }
 
-func findUnknownHooks(e facts.Evidence) (found []rules.Finding) {
+func findUnknownHooks(e facts.Step) (found []rules.Finding) {
 	if e.Action != result.Install && e.Action != result.Upgrade {
 		return nil
 	}

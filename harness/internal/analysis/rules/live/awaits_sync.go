@@ -13,7 +13,7 @@ func awaitsSync() rules.Rule {
 		Cause:   "An Application's source has objects that no sync has created, and no sync is running.",
 		Engines: "Argo CD, without automated sync or outside a sync window.",
 		Fix:     "sync the Application, or turn on syncPolicy.automated.",
-		Find: whileHeld(facts.AwaitsSync, func(e facts.Evidence, f rules.Finding) (rules.Finding, bool) {
+		Find: whileHeld(facts.AwaitsSync, func(e facts.Step, f rules.Finding) (rules.Finding, bool) {
 			if e.Refused() {
 				f = f.As(result.Error)
 			}

@@ -12,7 +12,7 @@ func couldNotSee() rules.Rule {
 		Cause:   "A part of a live release could not be read, so nothing is concluded about that part.",
 		Engines: "All.",
 		Fix:     "run seatrial diagnose with a user that may list those kinds and get pods/log.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.Record == nil || len(e.Record.Unseen) == 0 {
 				return nil
 			}

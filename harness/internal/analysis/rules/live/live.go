@@ -26,8 +26,8 @@ func Rules() []rules.Rule {
 }
 
 // whileHeld makes a rule's search out of what it has to say of one hold. The finding quotes the controller.
-func whileHeld(kind facts.HoldKind, explain func(facts.Evidence, rules.Finding) (rules.Finding, bool)) func(facts.Evidence) []rules.Finding {
-	return func(e facts.Evidence) []rules.Finding {
+func whileHeld(kind facts.HoldKind, explain func(facts.Step, rules.Finding) (rules.Finding, bool)) func(facts.Step) []rules.Finding {
+	return func(e facts.Step) []rules.Finding {
 		if hold, held := e.Held(kind); held {
 			if f, matters := explain(e, rules.About(e.Record.Object).Quoting(hold.Message)); matters {
 				return []rules.Finding{f}

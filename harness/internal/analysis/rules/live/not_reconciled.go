@@ -12,7 +12,7 @@ func notReconciled() rules.Rule {
 		Cause:   "No controller has acted on a new or changed HelmRelease, or on a new Application. Any status that it shows is that of an earlier spec.",
 		Engines: "Flux and Argo CD.",
 		Fix:     "check that the controller runs, that it watches this namespace and shard, and that stuck releases do not hold all its workers.",
-		Find: whileHeld(facts.NotReconciled, func(e facts.Evidence, f rules.Finding) (rules.Finding, bool) {
+		Find: whileHeld(facts.NotReconciled, func(e facts.Step, f rules.Finding) (rules.Finding, bool) {
 			return f.Say("%s has been waiting for its controller for %s.", e.Record.Object, Duration(e.Now)), e.Refused()
 		}),
 	}

@@ -15,7 +15,7 @@ func readyAfterTimeout() rules.Rule {
 		Cause:   "A workload became ready, or a Job completed, only after the engine's time-out, so the release is recorded as failed.",
 		Engines: "Helm and Flux. Neither looks again once its wait has ended, and the hooks that were still to come never run.",
 		Fix:     "deploy again. If it always takes that long, raise the time-out: --timeout for Helm, spec.timeout for Flux.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.Record == nil || e.Record.Status != "failed" || e.Claim != result.Stuck || e.Undone || e.Record.Partial {
 				return nil
 			}

@@ -13,7 +13,7 @@ func releaseSuspended() rules.Rule {
 		Cause:   "A HelmRelease has suspend: true, so Flux deploys no change and its status is as old as the suspension.",
 		Engines: "Flux.",
 		Fix:     "run flux resume helmrelease, or remove spec.suspend in git.",
-		Find: whileHeld(facts.Suspended, func(e facts.Evidence, f rules.Finding) (rules.Finding, bool) {
+		Find: whileHeld(facts.Suspended, func(e facts.Step, f rules.Finding) (rules.Finding, bool) {
 			if e.Record.Revision == 0 && e.Message == "" {
 				f = f.As(result.Error)
 			}

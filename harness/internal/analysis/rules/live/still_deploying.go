@@ -12,7 +12,7 @@ func stillDeploying() rules.Rule {
 		Cause:   "The engine is still at work, or some pods have only just become unready, and the time-out has not passed.",
 		Engines: "All.",
 		Fix:     "run seatrial diagnose again later. To judge sooner, give --timeout or --patience.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.Record == nil || !e.Record.TooEarly {
 				return nil
 			}

@@ -12,7 +12,7 @@ func syncNeverEnds() rules.Rule {
 		Cause:   "A sync waits for a hook or a wave that does not finish. While it runs no other sync starts, so a fix in git is not deployed.",
 		Engines: "Argo CD, which by default gives a sync no time-out.",
 		Fix:     "fix the cause, and then end the sync with argocd app terminate-op.",
-		Find: whileHeld(facts.SyncRunning, func(e facts.Evidence, f rules.Finding) (rules.Finding, bool) {
+		Find: whileHeld(facts.SyncRunning, func(e facts.Step, f rules.Finding) (rules.Finding, bool) {
 			return f.Say("The sync of %s has been running for %s. By default Argo CD never ends it, and starts no other, so a fix in git is not deployed.", e.Record.Object, Duration(e.Now)).
 				WithFix("fix the cause, and then run: argocd app terminate-op %s/%s", e.Record.Namespace, e.Record.Object.Name()), e.Claim == result.Stuck
 		}),

@@ -22,7 +22,7 @@ func budgetBlocksDrain() rules.Rule {
 		Cause:   "A PodDisruptionBudget allows no eviction even when every replica is ready, so a node that runs one of the pods cannot be drained.",
 		Engines: "None is held up. A rollout deletes pods and does not evict them, so it ignores the budget.",
 		Fix:     "run more replicas than minAvailable, or use maxUnavailable: 1, or render the budget only for two or more replicas.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.OK() {
 				return nil // beside a hang, it would be taken for the cause
 			}

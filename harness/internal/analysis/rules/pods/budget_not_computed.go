@@ -21,7 +21,7 @@ func budgetNotComputed() rules.Rule {
 			"Kubernetes cannot compute the budget, and allows no eviction.",
 		Engines: "Argo CD reports the application as Degraded. Helm and Flux report success.",
 		Fix:     "narrow the budget's selector so that it leaves those pods out, or give minAvailable as a whole number.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, b := range budgets(e) {
 				warnings := e.History().Where(func(event timeline.Event) bool {
@@ -77,7 +77,7 @@ func hasScale(ref timeline.Ref) bool {
 }
 
 // uncountedOwners lists the selected objects that have no scale subresource and still have a pod. A pod that has ended counts too.
-func uncountedOwners(e facts.Evidence, b budget) []timeline.Ref {
+func uncountedOwners(e facts.Step, b budget) []timeline.Ref {
 	return slices.DeleteFunc(b.selects.Refs(), func(ref timeline.Ref) bool {
 		return hasScale(ref) || !slices.ContainsFunc(e.Live, func(o state.Object) bool { return o.Pod != nil && o.Owner == ref })
 	})

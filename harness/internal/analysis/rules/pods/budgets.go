@@ -21,7 +21,7 @@ type budget struct {
 }
 
 // budgets lists those that exist.
-func budgets(e facts.Evidence) []budget {
+func budgets(e facts.Step) []budget {
 	if !e.Deploys() {
 		return nil
 	}
@@ -33,10 +33,10 @@ func plannedBudgets(p facts.Prediction) []budget {
 	if !p.Deploys() {
 		return nil
 	}
-	return budgetsAmong(p.Where(func(o manifest.Object) bool { return isBudget(p.Evidence, o) }), p.Ordinary())
+	return budgetsAmong(p.Where(func(o manifest.Object) bool { return isBudget(p.Step, o) }), p.Ordinary())
 }
 
-func isBudget(e facts.Evidence, o manifest.Object) bool {
+func isBudget(e facts.Step, o manifest.Object) bool {
 	return o.Ref.Kind() == "PodDisruptionBudget" && e.Order.IsOrdinary(o)
 }
 

@@ -13,7 +13,7 @@ func clusterTooSmall() rules.Rule {
 		Cause:   "A pod is pending only because this cluster has too few nodes, or no node with the labels or resources that the pod asks for.",
 		Engines: "All.",
 		Fix:     "add nodes with --nodes, or describe the nodes that the pod needs with --kind-config.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, refusal := range e.Unschedulable() {
 				f := rules.About(refusal.Subject()).Blocking().Citing(timeline.Timeline{refusal}).Say("%s has a pod that fits no node of this cluster.", e.At(refusal.Subject()))

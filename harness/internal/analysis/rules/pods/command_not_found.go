@@ -21,7 +21,7 @@ func commandNotFound() rules.Rule {
 		Cause:   "A container's command is not in its image, so the container never runs.",
 		Engines: exitEngines,
 		Fix:     "correct the container's command, or use an image that has it.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, pod := range troubled(e) {
 				for _, exit := range pod.failedExits() {
@@ -36,7 +36,7 @@ func commandNotFound() rules.Rule {
 	}
 }
 
-func explainCommand(e facts.Evidence, subject timeline.Ref, exit timeline.Event, command string) rules.Finding {
+func explainCommand(e facts.Step, subject timeline.Ref, exit timeline.Event, command string) rules.Finding {
 	owner, _ := e.Manifest.Find(subject)
 	f := atContainer(e, rules.About(subject), subject, exit.Container, "command").Blocking().Quoting(exit.String()).
 		Say("%s cannot start its %s: the command %s is not in the image.", e.At(subject), nameContainer(owner, exit.Container), command)

@@ -16,7 +16,7 @@ func containerCrashing() rules.Rule {
 		Cause:   "A container that is meant to keep running exits by itself.",
 		Engines: "All. If the container is ready for a moment before it exits, any engine may report success.",
 		Fix:     "fix the error in the container's log.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			told := map[timeline.Ref]bool{}
 			for _, pod := range slices.Concat(e.UnreadyPods(), restlessPods(e)) {
@@ -39,7 +39,7 @@ func containerCrashing() rules.Rule {
 }
 
 // crashed finds a container of a long-running pod that has ended, and not because a probe had it killed.
-func crashed(e facts.Evidence, pod state.Object) (state.Container, bool) {
+func crashed(e facts.Step, pod state.Object) (state.Container, bool) {
 	for _, container := range pod.Pod.Containers {
 		if _, killed := killedBy(e, pod, container); !pod.Pod.RunsOnce && !container.Init && container.Exit != nil && !killed {
 			return container, true

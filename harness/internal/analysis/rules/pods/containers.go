@@ -20,7 +20,7 @@ type podHistory struct {
 }
 
 // troubled gives a history for each workload with a pod that is unready or restarts, and for each Job or Pod of this step that has not completed.
-func troubled(e facts.Evidence) []podHistory {
+func troubled(e facts.Step) []podHistory {
 	var found []podHistory
 	history := e.History()
 	add := func(subject timeline.Ref, events timeline.Timeline) {
@@ -47,7 +47,7 @@ func troubled(e facts.Evidence) []podHistory {
 }
 
 // restlessPods lists those that restarted after the release was found healthy, or that keep it from settling.
-func restlessPods(e facts.Evidence) state.Snapshot {
+func restlessPods(e facts.Step) state.Snapshot {
 	since := cmp.Or(e.HealthyAt, e.Now-facts.Settle)
 	if e.Record != nil && e.WatchedFrom > 0 {
 		since = e.WatchedFrom
@@ -96,7 +96,7 @@ func nameContainer(owner manifest.Object, name string) string {
 }
 
 // atContainer points to a field of a container, or with an empty field to the container.
-func atContainer(e facts.Evidence, f rules.Finding, ref timeline.Ref, name, field string) rules.Finding {
+func atContainer(e facts.Step, f rules.Finding, ref timeline.Ref, name, field string) rules.Finding {
 	owner, _ := e.Manifest.Find(ref)
 	if pod := owner.PodSpec(); pod != nil {
 		for _, container := range manifest.ContainersOf(ref.Kind(), pod) {

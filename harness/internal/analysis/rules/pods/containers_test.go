@@ -8,6 +8,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/pods"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -82,9 +83,9 @@ func TestAJobThatRunsAgainAfterRunningOutOfMemoryIsNotStuck(t *testing.T) {
 	exits(b, hookPod, "migrate", 0, state.Exit{Code: 137, Reason: "OOMKilled"})
 	b.Patience, b.Now = 10, b.Now+60
 	b.With(hookPod, func(o *state.Object) { o.Pod.Containers[0].Restarts = 1 })
-	NewWithT(t).Expect(analysis.Stuck(b.Evidence)).To(Equal(result.NoProgress))
+	NewWithT(t).Expect(analysis.Stuck(facts.Of(b.Evidence))).To(Equal(result.NoProgress))
 	b.With(hookPod, func(o *state.Object) { o.Pod.Containers[0].Running = true })
-	NewWithT(t).Expect(analysis.Stuck(b.Evidence)).To(BeEmpty())
+	NewWithT(t).Expect(analysis.Stuck(facts.Of(b.Evidence))).To(BeEmpty())
 }
 
 func TestCommandNotFound(t *testing.T) {

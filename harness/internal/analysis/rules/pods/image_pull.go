@@ -22,7 +22,7 @@ func imagePull() rules.Rule {
 		Cause:   "The node cannot pull a container's image.",
 		Engines: everyEngineWaits,
 		Fix:     checkImage + " For a local image, use --load-image.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, pod := range e.UnreadyPods() {
 				// As in ErrImagePull, ImagePullBackOff, InvalidImageName and ErrImageNeverPull.

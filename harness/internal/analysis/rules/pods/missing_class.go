@@ -17,7 +17,7 @@ func missingClass() rules.Rule {
 		Cause:   "A pod names a PriorityClass or a RuntimeClass that the cluster does not have, so the API server refuses it.",
 		Engines: admissionEngines,
 		Fix:     "correct the name, or let a value leave it out. If your clusters have that class, create it first as a prerequisite.",
-		Find: explainRefusals(missingClassRefusal, func(_ facts.Evidence, r refusal, match []string) rules.Finding {
+		Find: explainRefusals(missingClassRefusal, func(_ facts.Step, r refusal, match []string) rules.Finding {
 			field := ".priorityClassName"
 			if match[1] == "" {
 				field = ".runtimeClassName"

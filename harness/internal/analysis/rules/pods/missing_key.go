@@ -24,7 +24,7 @@ func missingKey() rules.Rule {
 		Cause:   "A pod cannot start, because it reads a key that its Secret or ConfigMap does not have.",
 		Engines: everyEngineWaits,
 		Fix:     "correct the key in the pod's reference, or add the key to the Secret or ConfigMap.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, pod := range troubled(e) {
 				reports := pod.startErrors().Where(func(event timeline.Event) bool { return keyError.MatchString(event.Message) })
@@ -55,7 +55,7 @@ func missingKey() rules.Rule {
 	}
 }
 
-func explainMissingKeys(e facts.Evidence, reader manifest.Object, source timeline.Ref, reports timeline.Timeline) (rules.Finding, bool) {
+func explainMissingKeys(e facts.Step, reader manifest.Object, source timeline.Ref, reports timeline.Timeline) (rules.Finding, bool) {
 	live, seen := e.Live.Find(source)
 	missing := slices.DeleteFunc(reader.NeededKeys(source), func(key string) bool {
 		if seen {
@@ -106,7 +106,7 @@ func foreseeMissingKeys(all sources, reader, source manifest.Object) (rules.Find
 	f := sayingKeys(sayingMissingKeys(reader, source.Ref, facts.At(source), missing), source.Ref, slices.Sorted(slices.Values(renderedKeys(forms[len(forms)-1]))), missing[0])
 	if len(facts.Common(missing, renderedKeys(source))) == len(missing) {
 		var isLate bool
-		if f, isLate = sayingLateKey(all.p.Evidence, f, reader, source); !isLate {
+		if f, isLate = sayingLateKey(all.p.Step, f, reader, source); !isLate {
 			return f, false // it waits for a later wave or hook, which other rules tell
 		}
 	}
@@ -143,7 +143,7 @@ func sayingKeys(f rules.Finding, source timeline.Ref, keys []string, wanted stri
 }
 
 // sayingLateKey explains a key that the chart has, if the engine's order keeps it from the reader.
-func sayingLateKey(e facts.Evidence, f rules.Finding, reader, source manifest.Object) (rules.Finding, bool) {
+func sayingLateKey(e facts.Step, f rules.Finding, reader, source manifest.Object) (rules.Finding, bool) {
 	switch {
 	case e.Order.IsHook(reader) && e.Order.Awaits(reader, source, e.Action):
 		return f.Say("The chart adds that key, but the engine updates %s only after the hook has ended.", source.Ref).
@@ -155,7 +155,7 @@ func sayingLateKey(e facts.Evidence, f rules.Finding, reader, source manifest.Ob
 	return f, false
 }
 
-func mayBeWritten(e facts.Evidence, source timeline.Ref) bool {
+func mayBeWritten(e facts.Step, source timeline.Ref) bool {
 	_, found := e.Manifest.Maker(source, func(ref timeline.Ref) bool { return e.History().Has(ref, timeline.Created) })
 	return found
 }

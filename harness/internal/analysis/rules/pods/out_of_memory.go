@@ -25,7 +25,7 @@ func outOfMemory() rules.Rule {
 		Cause:   "The kernel kills a container because it needs more memory than it may use.",
 		Engines: exitEngines,
 		Fix:     "raise the container's resources.limits.memory, or configure the program to use less, such as with a smaller heap.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.StandIn {
 				return nil // neither the program nor the limit is the chart's
 			}
@@ -42,7 +42,7 @@ func outOfMemory() rules.Rule {
 	}
 }
 
-func explainMemory(e facts.Evidence, subject timeline.Ref, exit timeline.Event) rules.Finding {
+func explainMemory(e facts.Step, subject timeline.Ref, exit timeline.Event) rules.Finding {
 	owner, _ := e.Manifest.Find(subject)
 	f := atContainer(e, rules.About(subject), subject, exit.Container, "resources.limits.memory").Quoting(exit.String())
 	// A Job's next attempt may succeed, however long it takes.

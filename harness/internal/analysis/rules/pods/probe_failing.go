@@ -27,7 +27,7 @@ func probeFailing() rules.Rule {
 
 const probeEngines = "All. Helm 3 and flux+legacy may still report success: see false-success."
 
-func findFailingProbes(e facts.Evidence) []rules.Finding {
+func findFailingProbes(e facts.Step) []rules.Finding {
 	var found []rules.Finding
 	for _, pod := range podsFailingProbes(e) {
 		inDeadlock := mayAwaitHook(e, pod)
@@ -85,7 +85,7 @@ func isReady(pod state.Object, container string) bool {
 }
 
 // killIsNear holds for a while after a liveness probe first fails. Patience waits for the kill, which tells a more exact cause.
-func killIsNear(e facts.Evidence, pod state.Object) bool {
+func killIsNear(e facts.Step, pod state.Object) bool {
 	const window = 30 // what a probe takes to give up by default
 	return slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool {
 		probes := failedProbes(e, pod, c.Name)

@@ -16,7 +16,7 @@ func probeKillsStart() rules.Rule {
 		Cause:   "A liveness or startup probe has the kubelet kill a container before its program has finished starting.",
 		Engines: probeEngines,
 		Fix:     "add a startupProbe whose failureThreshold times periodSeconds covers the slowest start. The liveness probe then waits for it.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, pod := range podsFailingProbes(e) {
 				if _, closed := closedPort(e, pod); closed || mayAwaitHook(e, pod) {
@@ -33,7 +33,7 @@ func probeKillsStart() rules.Rule {
 	}
 }
 
-func explainEarlyKill(e facts.Evidence, pod state.Object, probe failedProbe) rules.Finding {
+func explainEarlyKill(e facts.Step, pod state.Object, probe failedProbe) rules.Finding {
 	spec := probe.spec()
 	f := rules.About(pod.Subject()).Blocking().Citing(e.ContainerEvents(pod.Ref, probe.container.Name, timeline.Logged, timeline.Restarted)).Citing(probe.failures).
 		Say("%s has a container, %s, that is killed before it has finished starting: its %s gives up after %.0f to %.0f s.",
@@ -53,7 +53,7 @@ func explainEarlyKill(e facts.Evidence, pod state.Object, probe failedProbe) rul
 // wrongRequest matches the failures that more time would not cure: a wrong path or scheme, missing credentials, or a missing command.
 var wrongRequest = regexp.MustCompile(`statuscode: 4\d\d|HTTP response to HTTPS client|not found`)
 
-func looksLikeSlowStart(e facts.Evidence, pod state.Object, probe failedProbe) bool {
+func looksLikeSlowStart(e facts.Step, pod state.Object, probe failedProbe) bool {
 	if probe.spec() == nil || hasStartedUp(e, pod, probe) || wrongRequest.MatchString(probe.failures[len(probe.failures)-1].Message) {
 		return false
 	}
@@ -64,7 +64,7 @@ func looksLikeSlowStart(e facts.Evidence, pod state.Object, probe failedProbe) b
 }
 
 // hasStartedUp holds if a probe of the container, other than the one that has it killed, has passed.
-func hasStartedUp(e facts.Evidence, pod state.Object, killer failedProbe) bool {
+func hasStartedUp(e facts.Step, pod state.Object, killer failedProbe) bool {
 	return killer.kind == liveness && killer.container.StartupProbe != nil ||
 		killer.container.ReadinessProbe != nil && e.History().Has(pod.Ref, timeline.Ready)
 }

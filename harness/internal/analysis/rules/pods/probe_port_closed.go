@@ -25,7 +25,7 @@ func probePortClosed() rules.Rule {
 		Engines: probeEngines,
 		Fix: "point the probe at the port on which the program listens. The program must listen on every address, not only on localhost. " +
 			"If the port is right, read its log to see why it has not opened the port.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, pod := range podsFailingProbes(e) {
 				probe, closed := closedPort(e, pod)
@@ -83,7 +83,7 @@ func sayingDeclared(f rules.Finding, probe failedProbe) rules.Finding {
 }
 
 // closedPort finds a probe that still fails, and that has only ever been refused.
-func closedPort(e facts.Evidence, pod state.Object) (failedProbe, bool) {
+func closedPort(e facts.Step, pod state.Object) (failedProbe, bool) {
 	for _, container := range pod.Pod.Containers {
 		if killer, killed := killedBy(e, pod, container); killed {
 			// A program that is killed early may only be slow to open its port.

@@ -35,7 +35,7 @@ type failedProbe struct {
 }
 
 // failedProbes lists the probes of a container that have failed at some time. If its spec is unknown, they have only its name.
-func failedProbes(e facts.Evidence, pod state.Object, name string) (probes []failedProbe) {
+func failedProbes(e facts.Step, pod state.Object, name string) (probes []failedProbe) {
 	owner, _ := e.Manifest.Find(pod.Subject())
 	container, _ := owner.Container(name)
 	container.Name = name
@@ -102,7 +102,7 @@ func (p failedProbe) alwaysRefused() bool {
 }
 
 // killedBy finds the probe that had the kubelet kill a container. The kubelet's own event for that is no warning, and is not recorded.
-func killedBy(e facts.Evidence, pod state.Object, container state.Container) (failedProbe, bool) {
+func killedBy(e facts.Step, pod state.Object, container state.Container) (failedProbe, bool) {
 	probes := failedProbes(e, pod, container.Name)
 	if container.Exit == nil || container.Exit.Reason == oomKilled || len(probes) == 0 || probes[0].kind == readiness {
 		return failedProbe{}, false
@@ -120,7 +120,7 @@ func killedBy(e facts.Evidence, pod state.Object, container state.Container) (fa
 }
 
 // longestRun is the most seconds for which a container was seen to run before it ended.
-func longestRun(e facts.Evidence, pod timeline.Ref, container string) (longest float64) {
+func longestRun(e facts.Step, pod timeline.Ref, container string) (longest float64) {
 	events := e.ContainerEvents(pod, container, timeline.Started, timeline.Restarted, timeline.Completed, timeline.Failed)
 	for i := 1; i < len(events); i++ {
 		if ended := events[i].Verb == timeline.Completed || events[i].Verb == timeline.Failed; ended && events[i-1].Verb != timeline.Completed && events[i-1].Verb != timeline.Failed {
@@ -131,7 +131,7 @@ func longestRun(e facts.Evidence, pod timeline.Ref, container string) (longest f
 }
 
 // podsFailingProbes gives, for each workload, a pod that is unready or was just killed, whose probes have failed and whose containers do not crash.
-func podsFailingProbes(e facts.Evidence) (pods state.Snapshot) {
+func podsFailingProbes(e facts.Step) (pods state.Snapshot) {
 	if e.OK() {
 		return nil // a slow start
 	}
@@ -151,7 +151,7 @@ func podsFailingProbes(e facts.Evidence) (pods state.Snapshot) {
 }
 
 // mayAwaitHook holds if the pod's probes might pass once a post hook had run.
-func mayAwaitHook(e facts.Evidence, pod state.Object) bool {
+func mayAwaitHook(e facts.Step, pod state.Object) bool {
 	hooks, suspects := e.SuspectedDeadlock()
 	return len(hooks) > 0 && slices.Contains(suspects, pod.Subject())
 }

@@ -106,7 +106,7 @@ func TestPatienceWaitsAWhileForALivenessProbeToKill(t *testing.T) {
 	after := func(seconds float64, failure string) result.StuckBy {
 		b := failing(t, readinessProbe+livenessProbe, failure+unavailable)
 		b.Patience, b.Now = 5, b.Now+seconds
-		return analysis.Stuck(b.Evidence)
+		return analysis.Stuck(facts.Of(b.Evidence))
 	}
 	g := NewWithT(t)
 	g.Expect(after(10, "Liveness")).To(BeEmpty())

@@ -27,7 +27,7 @@ var refusedObject = regexp.MustCompile(`[\w.]+ "[^"]+" is (?:forbidden|invalid):
 const admissionEngines = "All. A workload or a Job is accepted and gets no pod, so each engine waits until its time-out. A bare Pod fails at once."
 
 // refusals lists those that still stand.
-func refusals(e facts.Evidence) (found []refusal) {
+func refusals(e facts.Step) (found []refusal) {
 	if e.OK() {
 		return nil
 	}
@@ -51,7 +51,7 @@ func refusals(e facts.Evidence) (found []refusal) {
 }
 
 // standingFailedCreate is a controller's latest failure to create a pod, if it has created none since and still lacks one.
-func standingFailedCreate(e facts.Evidence, ref timeline.Ref, history timeline.Timeline) (timeline.Event, bool) {
+func standingFailedCreate(e facts.Step, ref timeline.Ref, history timeline.Timeline) (timeline.Event, bool) {
 	live, exists := e.Live.Find(ref)
 	waits := live.Workload != nil && (!live.Workload.IsReady() || live.Workload.IsRollingOut()) || live.Job != nil && live.Job.Ending == ""
 	// A Job that ran past its deadline may have been deleted since.
@@ -79,8 +79,8 @@ func (r refusal) finding(by string) rules.Finding {
 }
 
 // explainRefusals makes a rule's search out of what it has to say of a refusal whose reason starts with the pattern.
-func explainRefusals(reason *regexp.Regexp, explain func(e facts.Evidence, r refusal, match []string) rules.Finding) func(facts.Evidence) []rules.Finding {
-	return func(e facts.Evidence) (found []rules.Finding) {
+func explainRefusals(reason *regexp.Regexp, explain func(e facts.Step, r refusal, match []string) rules.Finding) func(facts.Step) []rules.Finding {
+	return func(e facts.Step) (found []rules.Finding) {
 		for _, r := range refusals(e) {
 			if match := reason.FindStringSubmatch(r.text); match != nil {
 				found = append(found, explain(e, r, match))

@@ -28,7 +28,7 @@ func refusedByLimitRange() rules.Rule {
 		Cause:   "A pod's requests or limits are outside the bounds of the namespace's LimitRange, or a request is above the LimitRange's default limit.",
 		Engines: admissionEngines,
 		Fix:     "set the requests and limits within those bounds, in init containers and hooks too, or widen the LimitRange.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			return slices.Concat(explainRefusals(limitRangeRefusal, explainBounds)(e), findLowDefaults(e))
 		},
 		Predict: func(p facts.Prediction) []rules.Finding { return foreseeRefusals(p, "LimitRange", outOfBounds) },
@@ -70,7 +70,7 @@ func sayingLowDefault(f rules.Finding, container, request string, resource corev
 		WithFix("set resources.limits.%s to at least %s.", resource, request)
 }
 
-func explainBounds(e facts.Evidence, r refusal, _ []string) rules.Finding {
+func explainBounds(e facts.Step, r refusal, _ []string) rules.Finding {
 	f := r.finding("the namespace's LimitRange")
 	line, _, _ := strings.Cut(r.text, "\n")
 	for _, bound := range slices.Compact(limitRangeBound.FindAllString(line, -1)) {
@@ -83,7 +83,7 @@ func explainBounds(e facts.Evidence, r refusal, _ []string) rules.Finding {
 }
 
 // findLowDefaults finds the requests that are above a limit which the chart did not set.
-func findLowDefaults(e facts.Evidence) (found []rules.Finding) {
+func findLowDefaults(e facts.Step) (found []rules.Finding) {
 	for _, r := range refusals(e) {
 		match, pod := aboveLimit.FindStringSubmatch(r.text), r.object.PodSpec()
 		if match == nil || pod == nil {

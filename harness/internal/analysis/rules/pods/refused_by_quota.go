@@ -97,7 +97,7 @@ func sayingNoSurge(f rules.Finding) rules.Finding {
 		WithFix("leave room in the quota for one more pod. Or, if a replica may be down during an update, set maxSurge: 0 and maxUnavailable: 1.")
 }
 
-func explainQuota(e facts.Evidence, r refusal, match []string) rules.Finding {
+func explainQuota(e facts.Step, r refusal, match []string) rules.Finding {
 	quota, requested, used, limit, unset := cmp.Or(match[1], match[5]), match[2], match[3], match[4], match[6]
 	f := r.finding(e.At(timeline.NewRef("ResourceQuota", quota)))
 	if unset != "" {

@@ -24,7 +24,7 @@ func rolloutNeedsSpareNode() rules.Rule {
 			"The rollout hangs on any cluster that the replicas fill, and works on a larger one.",
 		Engines: everyEngineWaits,
 		Fix:     "if a replica may be down during an update, set maxUnavailable: 1 under strategy.rollingUpdate. Otherwise the cluster needs room for one more pod.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, refusal := range e.Unschedulable() {
 				deployment, _ := e.Manifest.Find(refusal.Subject())

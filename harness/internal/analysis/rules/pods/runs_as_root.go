@@ -24,7 +24,7 @@ func runsAsRoot() rules.Rule {
 		Cause:   "A container has runAsNonRoot, and it would run as root, or as a user that the kubelet cannot tell from root.",
 		Engines: everyEngineWaits,
 		Fix:     "set runAsUser to a non-zero user ID under which the program can work, or use an image with a numeric USER other than 0.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, pod := range troubled(e) {
 				reports := pod.startErrors().Where(func(event timeline.Event) bool { return rootError.MatchString(event.Message) })
@@ -61,7 +61,7 @@ func sayingUserZero(f rules.Finding, start string) rules.Finding {
 		WithFix("set runAsUser to a non-zero user ID. If this container must be root, set runAsNonRoot: false in its own securityContext.")
 }
 
-func explainRoot(e facts.Evidence, subject timeline.Ref, report timeline.Event) rules.Finding {
+func explainRoot(e facts.Step, subject timeline.Ref, report timeline.Event) rules.Finding {
 	owner, _ := e.Manifest.Find(subject)
 	f := atContainer(e, rules.About(subject), subject, report.Container, "securityContext").Blocking().Quoting(report.String())
 	start := nonRootIsSet(e.At(subject), owner, report.Container)

@@ -16,7 +16,7 @@ func claimDeleted() rules.Rule {
 		Cause:   "An upgrade deleted a volume claim, because the chart renamed or removed it. The data goes with it, unless the volume's reclaim policy is Retain.",
 		Engines: "All. The claim stays terminating until its last pod has gone, and its deletion cannot be taken back.",
 		Fix:     "keep the claim in the chart under its old name. If it has to go, first deploy it with the annotations " + protection + ".",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !upgrades(e) {
 				return nil
 			}
@@ -49,7 +49,7 @@ func foreseeDeletedClaims(p facts.Prediction) (found []rules.Finding) {
 	if !mayRemount(p) {
 		return nil
 	}
-	mounts, users := remountsOf(p.Evidence), map[timeline.Ref]mount{}
+	mounts, users := remountsOf(p.Step), map[timeline.Ref]mount{}
 	withSuccessor := func(f rules.Finding, old mount) rules.Finding {
 		if next, replaced := mounts.successor(old); replaced && old.name != "" {
 			return sayingSuccessor(f, next, []timeline.Ref{next.firstClaim()})
@@ -62,7 +62,7 @@ func foreseeDeletedClaims(p facts.Prediction) (found []rules.Finding) {
 			found = append(found, withSuccessor(explainDeletedSet(p.Action, old, []timeline.Ref{old.firstClaim()}), old))
 		}
 	}
-	for _, claim := range departed(p.Evidence) {
+	for _, claim := range departed(p.Step) {
 		if claim.Ref.Kind() == claimKind && !claim.Keep && wouldPrune(p, claim) {
 			found = append(found, withSuccessor(explainDeletedClaim(p.Action, claim), users[claim.Ref]))
 		}
@@ -81,9 +81,9 @@ func explainDeletedSet(action result.Action, old mount, claims []timeline.Ref) r
 }
 
 // upgrades leaves out a rollback, which is meant to take away what the upgrade added.
-func upgrades(e facts.Evidence) bool { return e.Redeploys() && e.Action != result.Rollback }
+func upgrades(e facts.Step) bool { return e.Redeploys() && e.Action != result.Rollback }
 
-func citingSuccessor(e facts.Evidence, f rules.Finding, mounts remounts, old mount) rules.Finding {
+func citingSuccessor(e facts.Step, f rules.Finding, mounts remounts, old mount) rules.Finding {
 	next, _ := mounts.successor(old)
 	fresh := next.claimsCreated(e.Events)
 	if len(fresh) == 0 {

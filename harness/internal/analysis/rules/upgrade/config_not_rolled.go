@@ -18,7 +18,7 @@ func configNotRolled() rules.Rule {
 		Cause:   "A ConfigMap or Secret changed, but the pods that use it were not replaced. They read it only when they start, so they still run with the old values.",
 		Engines: "All.",
 		Fix:     "add a checksum of it to the annotations of the pod template, so that a change replaces the pods.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Redeploys() || e.Claim != result.Succeeded {
 				return nil
 			}
@@ -125,6 +125,6 @@ func explainNotRolled(workload manifest.Object, config timeline.Ref, configAt st
 }
 
 // changedTemplate lists the paths of a workload's pod template that this step changed.
-func changedTemplate(e facts.Evidence, workload timeline.Ref) []string {
+func changedTemplate(e facts.Step, workload timeline.Ref) []string {
 	return slices.DeleteFunc(e.ChangedFields(workload), func(path string) bool { return !strings.HasPrefix(path, podTemplate) })
 }

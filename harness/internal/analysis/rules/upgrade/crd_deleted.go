@@ -15,7 +15,7 @@ func crdDeleted() rules.Rule {
 		Cause:   "An upgrade deletes a CRD, because the chart no longer has it. That deletes all its resources, in every namespace.",
 		Engines: "Helm and Flux, for a CRD in templates/. Argo CD deletes no CRD.",
 		Fix:     "if anyone may still have such resources, first deploy the CRD with the annotations " + protection + ".",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			crds := departedCRDs(e, func(crd manifest.Object) bool { return wasDeleted(e, crd.Ref) })
 			if len(crds) == 0 {
 				return nil
@@ -23,7 +23,7 @@ func crdDeleted() rules.Rule {
 			return []rules.Finding{citingDeletion(e, explainDeletedCRDs(e.Action, crds), crds.Refs()...).As(result.Info)}
 		},
 		Predict: func(p facts.Prediction) []rules.Finding {
-			crds := departedCRDs(p.Evidence, func(crd manifest.Object) bool { return wouldPrune(p, crd) })
+			crds := departedCRDs(p.Step, func(crd manifest.Object) bool { return wouldPrune(p, crd) })
 			if len(crds) == 0 {
 				return nil
 			}
@@ -33,7 +33,7 @@ func crdDeleted() rules.Rule {
 }
 
 // departedCRDs leaves a kept one to object-lost.
-func departedCRDs(e facts.Evidence, deleted func(manifest.Object) bool) manifest.Manifest {
+func departedCRDs(e facts.Step, deleted func(manifest.Object) bool) manifest.Manifest {
 	if !upgrades(e) {
 		return nil
 	}

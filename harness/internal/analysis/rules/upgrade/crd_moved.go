@@ -20,7 +20,7 @@ func crdMoved() rules.Rule {
 		Cause:   "A CRD moved between templates/ and crds/. Helm deletes one that leaves templates/, with all its resources. It refuses to take over one that was installed from crds/.",
 		Engines: "Helm in both directions. Flux deletes the CRD too, but takes one over. Argo CD makes no difference between the two folders.",
 		Fix:     "move the CRD back. Release a version that has it in templates/ with helm.sh/resource-policy: keep, and move it to crds/ only when every release has been upgraded to that.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Redeploys() {
 				return nil
 			}
@@ -40,7 +40,7 @@ func crdMoved() rules.Rule {
 			if !p.Redeploys() || p.Semantics.CRDs == manifest.ManageCRDs {
 				return nil
 			}
-			deleted, unowned := movedCRDs(p.Evidence, func(earlier manifest.Object) bool { return wouldPrune(p, earlier) })
+			deleted, unowned := movedCRDs(p.Step, func(earlier manifest.Object) bool { return wouldPrune(p, earlier) })
 			if len(deleted) > 0 {
 				found = append(found, sayingMoved(rules.About(deleted.Refs()...), p.Action, deleted).As(result.Warning))
 			}
@@ -53,7 +53,7 @@ func crdMoved() rules.Rule {
 }
 
 // movedCRDs lists those that went to crds/ and are deleted for it, and those that came from there.
-func movedCRDs(e facts.Evidence, isDeleted func(earlier manifest.Object) bool) (deleted, unowned manifest.Manifest) {
+func movedCRDs(e facts.Step, isDeleted func(earlier manifest.Object) bool) (deleted, unowned manifest.Manifest) {
 	previous := e.Previous.ByRef()
 	for _, crd := range e.Where(func(o manifest.Object) bool { return o.Ref.Kind() == crdKind }) {
 		switch earlier, known := previous[crd.Ref]; {
@@ -77,7 +77,7 @@ func sayingMoved(f rules.Finding, action result.Action, crds manifest.Manifest) 
 	return f.Say("This %s deletes %s, because the chart moved that from templates/ to crds/, which is not part of the release.", action, rules.Few(crds.Refs())).Say(takesResources)
 }
 
-func crdsDeleted(e facts.Evidence, crds manifest.Manifest) rules.Finding {
+func crdsDeleted(e facts.Step, crds manifest.Manifest) rules.Finding {
 	var kinds []string
 	for _, object := range crds {
 		crd, _ := manifest.As[apiextensionsv1.CustomResourceDefinition](object, crdKind)

@@ -14,7 +14,7 @@ func crdNotUpgraded() rules.Rule {
 		Cause:   "An upgrade did not update a CRD in crds/, or did not create a new one. The API server drops any field that the old CRD does not have.",
 		Engines: "Helm, and Flux with the policy Skip. Argo CD applies crds/ on every upgrade, and so does Flux by default.",
 		Fix:     "run kubectl apply --server-side on crds/ before each upgrade. You can also move the CRDs to templates/ with helm.sh/resource-policy: keep, but existing releases must then adopt them, as crd-moved explains.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Redeploys() || e.Claim == "" || e.Undone {
 				return nil
 			}
@@ -29,7 +29,7 @@ func crdNotUpgraded() rules.Rule {
 		},
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			policy := p.Semantics.CRDs
-			if !upgrades(p.Evidence) || policy != manifest.SkipCRDs && policy != manifest.CreateCRDs {
+			if !upgrades(p.Step) || policy != manifest.SkipCRDs && policy != manifest.CreateCRDs {
 				return nil
 			}
 			previous, supplied := p.Previous.ByRef(), p.Supplied.ByRef()

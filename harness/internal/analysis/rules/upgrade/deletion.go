@@ -23,7 +23,7 @@ const (
 )
 
 // departed lists the objects that this step took out of the release.
-func departed(e facts.Evidence) manifest.Manifest {
+func departed(e facts.Step) manifest.Manifest {
 	if e.Action == result.Uninstall {
 		return e.Manifest
 	}
@@ -36,24 +36,24 @@ func departed(e facts.Evidence) manifest.Manifest {
 
 // wouldPrune reports whether the engine would delete an object of the previous release that this one lacks.
 func wouldPrune(p facts.Prediction, o manifest.Object) bool {
-	tracked := !p.Order.IsHook(o) && (!o.FromCRDs || p.Semantics.CRDs == manifest.ManageCRDs) && !isUntrackedCRD(p.Evidence, o)
+	tracked := !p.Order.IsHook(o) && (!o.FromCRDs || p.Semantics.CRDs == manifest.ManageCRDs) && !isUntrackedCRD(p.Step, o)
 	protected := o.Keep && !p.Semantics.PrunesKept || p.HasSyncOption(o, "Prune=false") || p.HasSyncOption(o, "Prune=confirm")
 	return p.Semantics.Prunes && tracked && !protected
 }
 
 // isUntrackedCRD holds under Argo CD, which puts its tracking annotation on no CRD, and so never deletes one.
-func isUntrackedCRD(e facts.Evidence, o manifest.Object) bool {
+func isUntrackedCRD(e facts.Step, o manifest.Object) bool {
 	return o.Ref.Kind() == crdKind && e.Order.Syncs && !e.Order.IgnoresHooks
 }
 
 // wasDeleted reports whether an object went in this step, or is terminating. A deletion cannot be taken back.
-func wasDeleted(e facts.Evidence, ref timeline.Ref) bool {
+func wasDeleted(e facts.Step, ref timeline.Ref) bool {
 	live, _ := e.Live.Find(ref)
 	return live.Terminating || e.Events.Has(ref, timeline.Deleted)
 }
 
 // citingDeletion adds the evidence for wasDeleted.
-func citingDeletion(e facts.Evidence, f rules.Finding, refs ...timeline.Ref) rules.Finding {
+func citingDeletion(e facts.Step, f rules.Finding, refs ...timeline.Ref) rules.Finding {
 	for _, ref := range refs {
 		f = f.Citing(e.EventsOf(ref, timeline.Deleted))
 		if live, _ := e.Live.Find(ref); len(live.Finalizers) > 0 {

@@ -21,7 +21,7 @@ func finalizerNotRemoved() rules.Rule {
 		Engines: "Every engine that waits for a deletion hangs. Helm and Flux do not wait for what an upgrade removes, so they report success and leave it terminating.",
 		Fix: "delete the object while its operator still runs: install the operator as a separate release, or add a pre-delete hook that deletes the object and waits (Argo CD needs 3.3 for that). " +
 			"Remove the finalizer by hand only if the clean-up that it stands for is not needed.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Deploys() && e.Action != result.Uninstall {
 				return nil
 			}
@@ -61,10 +61,10 @@ func finalizerNotRemoved() rules.Rule {
 // foreseeHeld finds objects that are rendered with a finalizer, and deleted together with the workloads that might remove it.
 func foreseeHeld(p facts.Prediction) (found []rules.Finding) {
 	uninstalls := p.Action == result.Uninstall
-	if !uninstalls && !upgrades(p.Evidence) || uninstalls && slices.ContainsFunc(p.HooksIn(manifest.Pre), runsToEnd) {
+	if !uninstalls && !upgrades(p.Step) || uninstalls && slices.ContainsFunc(p.HooksIn(manifest.Pre), runsToEnd) {
 		return nil
 	}
-	deleted := slices.DeleteFunc(slices.Clone(departed(p.Evidence)), func(o manifest.Object) bool {
+	deleted := slices.DeleteFunc(slices.Clone(departed(p.Step)), func(o manifest.Object) bool {
 		return uninstalls && (o.Keep || !p.Order.IsOrdinary(o)) || !uninstalls && !wouldPrune(p, o)
 	})
 	operators := slices.DeleteFunc(deleted.Refs(), func(ref timeline.Ref) bool { return !manifest.IsWorkload(ref) })
@@ -99,7 +99,7 @@ func awaitedFinalizers(o state.Object) []string {
 }
 
 // holdsUp reports whether the step is waiting for the object to go, or has failed for that reason.
-func holdsUp(e facts.Evidence, o state.Object) bool {
+func holdsUp(e facts.Step, o state.Object) bool {
 	rendered, inChart := e.Manifest.Find(o.Ref)
 	switch {
 	case e.Claim == result.Succeeded:
@@ -122,11 +122,11 @@ func holdsUp(e facts.Evidence, o state.Object) bool {
 	return pruned && e.Order.Syncs && len(e.HealthProblems()) == 0
 }
 
-func ranDeleteHook(e facts.Evidence) bool {
+func ranDeleteHook(e facts.Step) bool {
 	return slices.ContainsFunc(e.HooksIn(manifest.Pre), func(hook manifest.Object) bool { return runsToEnd(hook) && e.Events.Has(hook.Ref, timeline.Created) })
 }
 
-func describeHeld(e facts.Evidence, held state.Snapshot) rules.Finding {
+func describeHeld(e facts.Step, held state.Snapshot) rules.Finding {
 	var refs, gone []timeline.Ref
 	var finalizers []string
 	for _, object := range held {

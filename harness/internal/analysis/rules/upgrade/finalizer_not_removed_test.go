@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -26,7 +27,7 @@ func TestAFinalizerHoldsAnUninstall(t *testing.T) {
 	g := NewWithT(t)
 	b := operatorUninstall(t, "example.com/cleanup")
 	b.Patience, b.Now = 10, b.Now+10
-	g.Expect(analysis.Stuck(b.Evidence)).To(Equal(result.NoProgress))
+	g.Expect(analysis.Stuck(facts.Of(b.Evidence))).To(Equal(result.NoProgress))
 	g.Expect(b.Claims(result.Stuck, "").Findings()).To(ConsistOf(finding(result.Error, "the finalizer example.com/cleanup", bucket, operator)))
 	g.Expect(b.Claims(result.Succeeded, "").Findings()).To(ConsistOf(finding(result.Warning, "deleted Deployment/operator", bucket, operator)))
 

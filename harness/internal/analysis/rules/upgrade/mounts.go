@@ -82,7 +82,7 @@ func (m mount) claimsCreated(events timeline.Timeline) []timeline.Ref {
 }
 
 // droppedClaims lists the claims that a mount of the previous release had, and that nothing in this one mounts.
-func droppedClaims(e facts.Evidence, old mount, current []mount) []timeline.Ref {
+func droppedClaims(e facts.Step, old mount, current []mount) []timeline.Ref {
 	return slices.DeleteFunc(old.claimsCreated(e.Earlier), func(claim timeline.Ref) bool {
 		return slices.ContainsFunc(current, func(m mount) bool { return m.uses(claim) })
 	})

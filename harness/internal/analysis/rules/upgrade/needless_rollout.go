@@ -17,7 +17,7 @@ func needlessRollout() rules.Rule {
 		Cause:   "A workload's pods were replaced although nothing that they run has changed. Its pod template contains a random value, the time or the revision.",
 		Engines: "Every engine that renders the chart again. Flux does not do so on a redeploy.",
 		Fix:     "remove that value from the pod template, or replace it with a checksum of the configuration.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Redeploys() {
 				return nil
 			}
@@ -81,7 +81,7 @@ func explainNeedless(workload manifest.Object, fields []string, regenerated []ti
 }
 
 // regeneratedConfigs lists the ConfigMaps and Secrets of a workload's pods that this step gave new random values.
-func regeneratedConfigs(e facts.Evidence, workload manifest.Object) []timeline.Ref {
+func regeneratedConfigs(e facts.Step, workload manifest.Object) []timeline.Ref {
 	return e.Where(func(config manifest.Object) bool {
 		used := slices.Contains(workload.Needs, config.Ref) || slices.Contains(workload.ReadsAtStart, config.Ref)
 		return used && len(facts.Common(e.ChangedFields(config.Ref), config.Random)) > 0

@@ -16,7 +16,7 @@ func objectLeftBehind() rules.Rule {
 		Cause:   "An object still exists after an uninstall, or after it was removed from the chart. Usually it has the keep policy, is a hook, or came from crds/.",
 		Engines: "All. Argo CD deletes hooks together with the Application, but Helm and Flux leave them.",
 		Fix:     "find out why the engine did not delete it. Delete it by hand only if nothing needs it, or the data in it.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if e.Claim != result.Succeeded {
 				return nil
 			}
@@ -47,8 +47,8 @@ func objectLeftBehind() rules.Rule {
 			}
 			// Keeping an object at an uninstall is what the policy is for, and needs no word. One that leaves the chart is easily forgotten.
 			if p.Action != result.Uninstall {
-				if kept := slices.DeleteFunc(departed(p.Evidence), func(o manifest.Object) bool { return !o.Keep || p.Order.IsHook(o) }); len(kept) > 0 {
-					return []rules.Finding{keptAsAsked(p.Evidence, kept)}
+				if kept := slices.DeleteFunc(departed(p.Step), func(o manifest.Object) bool { return !o.Keep || p.Order.IsHook(o) }); len(kept) > 0 {
+					return []rules.Finding{keptAsAsked(p.Step, kept)}
 				}
 				return nil
 			}
@@ -60,17 +60,17 @@ func objectLeftBehind() rules.Rule {
 				}
 				return stands && p.Order.IsHook(o) && !o.IsTest() && !o.Keep
 			})
-			return slices.DeleteFunc(hooksLeft(p.Evidence, hooks), func(f rules.Finding) bool { return len(f.Objects) == 0 })
+			return slices.DeleteFunc(hooksLeft(p.Step, hooks), func(f rules.Finding) bool { return len(f.Objects) == 0 })
 		},
 	}
 }
 
-func leftInPlace(e facts.Evidence, objects manifest.Manifest, why string) rules.Finding {
+func leftInPlace(e facts.Step, objects manifest.Manifest, why string) rules.Finding {
 	return rules.About(objects.Refs()...).Citing(facts.Having(e.Events, timeline.Claimed)).
 		Say("This %s leaves %s in place%s.", e.Action, rules.Few(objects.Refs()), why)
 }
 
-func keptAsAsked(e facts.Evidence, kept manifest.Manifest) rules.Finding {
+func keptAsAsked(e facts.Step, kept manifest.Manifest) rules.Finding {
 	return leftInPlace(e, kept, ", as the chart asks").WithFix("none, if that is what you want.")
 }
 
@@ -83,7 +83,7 @@ func crdsLeft(crds manifest.Manifest) rules.Finding {
 }
 
 // hooksLeft advises a delete policy only for the hooks that nothing needs once their own phase is over.
-func hooksLeft(e facts.Evidence, hooks manifest.Manifest) []rules.Finding {
+func hooksLeft(e facts.Step, hooks manifest.Manifest) []rules.Finding {
 	if len(hooks) == 0 {
 		return nil
 	}

@@ -17,7 +17,7 @@ func objectLost() rules.Rule {
 		Cause:   "The engine deleted an object that the chart asks to keep, or a volume claim that is still in the chart.",
 		Engines: "Argo CD honours helm.sh/resource-policy: keep on an uninstall, but not when it prunes. Every engine deletes a claim that is a hook when that hook runs again.",
 		Fix:     "add argocd.argoproj.io/sync-options: Prune=false next to the keep policy, and deploy that before the object leaves the chart.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Redeploys() {
 				return nil
 			}
@@ -41,14 +41,14 @@ func objectLost() rules.Rule {
 			if !p.Redeploys() {
 				return nil
 			}
-			for _, object := range departed(p.Evidence) {
+			for _, object := range departed(p.Step) {
 				if object.Keep && wouldPrune(p, object) {
 					found = append(found, explainPruned(p.Action, object))
 				}
 			}
 			for _, u := range p.Updates() {
 				if u.New.Ref.Kind() == claimKind && p.Order.IsHook(u.New) && isRecreated(u.New) {
-					found = append(found, explainRecreated(p.Evidence, u.New))
+					found = append(found, explainRecreated(p.Step, u.New))
 				}
 			}
 			return found
@@ -57,7 +57,7 @@ func objectLost() rules.Rule {
 }
 
 // isMounted leaves out the pods that end by themselves.
-func isMounted(e facts.Evidence, claim timeline.Ref) bool {
+func isMounted(e facts.Step, claim timeline.Ref) bool {
 	return slices.ContainsFunc(e.Live.LivePods(), func(pod state.Object) bool { return !pod.Pod.RunsOnce && slices.Contains(pod.Pod.Needs, claim) })
 }
 
@@ -71,7 +71,7 @@ func explainPruned(action result.Action, object manifest.Object) rules.Finding {
 		Say("%s has helm.sh/resource-policy: keep, but this %s deletes it now that it has left the chart.", facts.At(object), action)
 }
 
-func explainRecreated(e facts.Evidence, claim manifest.Object) rules.Finding {
+func explainRecreated(e facts.Step, claim manifest.Object) rules.Finding {
 	f := rules.About(claim.Ref).Say("This %s deletes %s, and its data with it.", e.Action, facts.At(claim)).WithFix("%s", keepClaimFix(e, claim))
 	if len(claim.HelmHooks) > 0 {
 		return f.At(claim.Ref, "metadata.annotations."+manifest.HelmHook)
@@ -79,7 +79,7 @@ func explainRecreated(e facts.Evidence, claim manifest.Object) rules.Finding {
 	return f
 }
 
-func keepClaimFix(e facts.Evidence, claim manifest.Object) string {
+func keepClaimFix(e facts.Step, claim manifest.Object) string {
 	if !e.Order.IsHook(claim) {
 		return "do not let the engine replace the claim: remove any option that forces a replacement, and leave its immutable fields as they were."
 	}

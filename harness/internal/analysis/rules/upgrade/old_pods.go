@@ -14,7 +14,7 @@ func oldPods() rules.Rule {
 		Cause:   "The engine reported success while pods from an earlier template are still running.",
 		Engines: "All, if the workload has the strategy OnDelete or a partition, or is paused. Any engine that does not wait, if the new pods never become ready.",
 		Fix:     "fix whatever keeps the new pods from becoming ready, and deploy with an engine that waits.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Redeploys() || e.Claim != result.Succeeded {
 				return nil
 			}

@@ -30,7 +30,7 @@ func (m mount) places(workload timeline.Ref) []mountPlace {
 	return places
 }
 
-func remountsOf(e facts.Evidence) remounts {
+func remountsOf(e facts.Step) remounts {
 	r := remounts{previous: mountsIn(e.Previous), current: mountsIn(e.Manifest), rendered: e.Manifest.ByRef(), fresh: map[mountPlace]mount{}}
 	existed, had := e.Previous.ByRef(), map[[2]timeline.Ref]bool{}
 	for _, m := range r.previous {
@@ -72,7 +72,7 @@ func (r remounts) abandoned() []mount {
 
 // mayRemount spares the reading of every pod spec in a step that removes no object, and changes no claim of a workload.
 func mayRemount(p facts.Prediction) bool {
-	return upgrades(p.Evidence) && (len(departed(p.Evidence)) > 0 || slices.ContainsFunc(p.Updates(), func(u facts.Update) bool {
+	return upgrades(p.Step) && (len(departed(p.Step)) > 0 || slices.ContainsFunc(p.Updates(), func(u facts.Update) bool {
 		return !slices.Equal(u.Old.Needs, u.New.Needs) || u.New.Ref.Kind() == "StatefulSet" && len(p.Changes(u, "spec.volumeClaimTemplates")) > 0
 	}))
 }

@@ -20,7 +20,7 @@ func replicasDropped() rules.Rule {
 		Engines: "All.",
 		Fix: "keep rendering spec.replicas, and take its value from the live workload with lookup. Under Argo CD, where lookup finds nothing, " +
 			"list it under the Application's ignoreDifferences, with RespectIgnoreDifferences=true.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Redeploys() {
 				return nil
 			}

@@ -18,7 +18,7 @@ func secretRegenerated() rules.Rule {
 		Cause:   "A Secret got a new random value. Anything that was set up with the old value, such as a database's password, no longer matches it.",
 		Engines: "Argo CD, if the chart keeps the Secret with lookup or creates it in an install hook. Every engine that renders the chart again, if the value is simply random.",
 		Fix:     "take the value from the chart's values, or from a Secret that the chart does not render. Give an existing release the value that it already uses.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !e.Redeploys() {
 				return nil
 			}
@@ -38,7 +38,7 @@ func secretRegenerated() rules.Rule {
 					continue
 				}
 				if keys := redrawn(p, u, "data."); len(keys) > 0 {
-					found = append(found, explainRegenerated(p.Evidence, u.New, keys))
+					found = append(found, explainRegenerated(p.Step, u.New, keys))
 				}
 			}
 			return found
@@ -54,7 +54,7 @@ func redrawn(p facts.Prediction, u facts.Update, prefix string) []string {
 	return slices.DeleteFunc(facts.Common(p.Changes(u, prefix), u.New.Random), func(path string) bool { return u.Old.Fields[path] == "" })
 }
 
-func explainRegenerated(e facts.Evidence, secret manifest.Object, keys []string) rules.Finding {
+func explainRegenerated(e facts.Step, secret manifest.Object, keys []string) rules.Finding {
 	f := rules.About(secret.Ref).At(secret.Ref, keys[0]).QuotingPaths(keys).
 		Say("This %s gives %s a new random value in %s.", e.Action, facts.At(secret), rules.Few(keys))
 	switch {

@@ -18,7 +18,7 @@ func volumeReplaced() rules.Rule {
 		Cause:   "After an upgrade, a workload starts on new, empty volumes, while its data stays in claims that nothing mounts. The chart renamed a StatefulSet, a volumeClaimTemplate or a kept claim.",
 		Engines: "All. Kubernetes refuses to rename a volumeClaimTemplate, so that takes effect only when the StatefulSet is deleted and created again.",
 		Fix:     "keep the old names for existing releases, or copy the data to the new claims before the workload starts. Do not delete the old claims until then.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			if !upgrades(e) {
 				return nil
 			}
@@ -47,7 +47,7 @@ func foreseeReplacedVolumes(p facts.Prediction) (found []rules.Finding) {
 	if !mayRemount(p) {
 		return nil
 	}
-	mounts, standing := remountsOf(p.Evidence), p.Standing()
+	mounts, standing := remountsOf(p.Step), p.Standing()
 	for _, old := range mounts.abandoned() {
 		next, replaced := mounts.successor(old)
 		if !replaced {

@@ -72,7 +72,7 @@ func (a address) isLocal(pod state.Object) bool {
 }
 
 // service finds the Service that a pod reaches under the address, as the cluster's DNS and kube-proxy would.
-func (a address) service(e facts.Evidence, pod state.Object) (state.Object, bool) {
+func (a address) service(e facts.Step, pod state.Object) (state.Object, bool) {
 	labels := a.labels()
 	for _, object := range e.Live {
 		service := object.Service

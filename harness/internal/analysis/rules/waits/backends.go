@@ -29,7 +29,7 @@ type podMaker struct {
 	labels labels.Set
 }
 
-func backendsOf(e facts.Evidence, service state.Object) backends {
+func backendsOf(e facts.Step, service state.Object) backends {
 	b := backends{Object: service}
 	for _, pod := range e.Live.LivePods() {
 		if pod.Pod.Namespace == service.Service.Namespace && selects(service.Service.Selector, pod.Pod.Labels) {
@@ -64,7 +64,7 @@ func authored(all labels.Set) labels.Set {
 	return kept
 }
 
-func podMakers(e facts.Evidence, namespace string) []podMaker {
+func podMakers(e facts.Step, namespace string) []podMaker {
 	var makers []podMaker
 	for _, object := range e.Live {
 		if object.Pod != nil && object.Pod.Namespace == namespace && !object.Terminating {
@@ -96,7 +96,7 @@ func (b backends) hasEndpoint() bool {
 }
 
 // selectsNothing holds if no pod matches, and none is to be expected: from a template, from an operator, or by being relabelled.
-func (b backends) selectsNothing(e facts.Evidence) bool {
+func (b backends) selectsNothing(e facts.Step) bool {
 	if len(b.owners) > 0 || e.ExternalWriters || slices.ContainsFunc(e.Live, mayBecomePods) ||
 		chartAllows(e, []string{"create"}, "pods", "deployments", "statefulsets", "daemonsets") {
 		return false
@@ -115,7 +115,7 @@ func mayBecomePods(object state.Object) bool {
 }
 
 // chartAllows reports whether a role of the chart has one of the verbs on one of the resources.
-func chartAllows(e facts.Evidence, verbs []string, resources ...string) bool {
+func chartAllows(e facts.Step, verbs []string, resources ...string) bool {
 	covers := func(granted, wanted []string) bool {
 		return slices.Contains(granted, "*") || len(facts.Common(granted, wanted)) > 0
 	}
@@ -149,7 +149,7 @@ func (b backends) lacksNamed(port state.ServicePort) bool {
 
 // lacksNumbered holds for a target port that the pods neither declare nor are told of, while they have others.
 // A program may listen on a port that it does not declare, so this is no proof.
-func (b backends) lacksNumbered(e facts.Evidence, port state.ServicePort) bool {
+func (b backends) lacksNumbered(e facts.Step, port state.ServicePort) bool {
 	number, known := portNumber(port.Target), b.knownPorts()
 	if number == 0 || len(known) == 0 || slices.Contains(known, number) {
 		return false

@@ -42,7 +42,7 @@ func containerForbidden() rules.Rule {
 	}
 }
 
-func explainForbidden(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+func explainForbidden(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
 	if match := forbiddenWords.FindStringSubmatch(w.symptom.line); match != nil {
 		account, verb, resource, group := match[1], match[2], match[3], match[4]
 		role := "Role"
@@ -142,7 +142,7 @@ func foreseeLateGrants(s *facts.Schedule, c client, grants []facts.Grant) (rules
 }
 
 // grant words the fix. It never widens the default account, which every other pod of the namespace shares.
-func grant(e facts.Evidence, f rules.Finding, account, role, access string) rules.Finding {
+func grant(e facts.Step, f rules.Finding, account, role, access string) rules.Finding {
 	if account != "default" {
 		return f.WithFix("give ServiceAccount/%s a %s that allows %s, and a %[2]sBinding to it.", account, role, access)
 	}
@@ -158,7 +158,7 @@ func grant(e facts.Evidence, f rules.Finding, account, role, access string) rule
 }
 
 // mayBeBound is false only if every binding is known, and none names the account or a group.
-func mayBeBound(e facts.Evidence, account string) bool {
+func mayBeBound(e facts.Step, account string) bool {
 	unknown := func(o state.Object) bool {
 		_, inChart := e.Manifest.Find(o.Ref)
 		return strings.HasSuffix(o.Ref.Kind(), "RoleBinding") && !inChart

@@ -111,10 +111,10 @@ func (c client) service(s *facts.Schedule, a address) (manifest.Object, bool) {
 
 // plannedBackends is what would stand behind a Service, in the form in which a cluster shows it.
 // The evidence holds only the objects behind it. It is false for a Service without a selector.
-func plannedBackends(s *facts.Schedule, object manifest.Object) (backends, facts.Evidence, bool) {
+func plannedBackends(s *facts.Schedule, object manifest.Object) (backends, facts.Step, bool) {
 	rendered, ok := manifest.As[corev1.Service](object, "Service")
 	if !ok || facts.IsCustom(object) || len(rendered.Spec.Selector) == 0 || rendered.Spec.Type == corev1.ServiceTypeExternalName {
-		return backends{}, facts.Evidence{}, false
+		return backends{}, facts.Step{}, false
 	}
 	service := &state.Service{Namespace: s.NamespaceOf(object), Selector: rendered.Spec.Selector, PublishesUnready: rendered.Spec.PublishNotReadyAddresses}
 	if rendered.Spec.ClusterIP != corev1.ClusterIPNone {
@@ -164,7 +164,7 @@ func plannedPod(s *facts.Schedule, maker facts.PodMaker) state.Object {
 // plannedService is a Service that the step would make, with a selector.
 type plannedService struct {
 	backends
-	near facts.Evidence
+	near facts.Step
 }
 
 func plannedServices(s *facts.Schedule) (services []plannedService) {

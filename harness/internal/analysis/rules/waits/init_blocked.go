@@ -13,7 +13,7 @@ func initBlocked() rules.Rule {
 		Cause:   "An init container fails or keeps waiting, and no other finding names the reason.",
 		Engines: waitingEngines,
 		Fix:     "read its log, and check what its command waits for.",
-		Find: each(blockedInits, func(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+		Find: each(blockedInits, func(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
 			for _, explain := range []explanation{explainForbidden, explainMissingHost, explainDeadAddress, explainRefusal} {
 				if _, explained := explain(e, w, f); explained {
 					return f, false

@@ -19,13 +19,13 @@ func initDeadAddress() rules.Rule {
 	}
 }
 
-func explainDeadAddress(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+func explainDeadAddress(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
 	ip := w.silentAddress(e)
 	return f.Say("It times out on %s, and no Service in the cluster has that address.", ip), ip != "" && slices.Contains(e.Unassigned, ip)
 }
 
 // silentAddress is the IP address on which the container has timed out, if that is no pod's.
-func (w wait) silentAddress(e facts.Evidence) string {
+func (w wait) silentAddress(e facts.Step) string {
 	for _, peer := range w.peers() {
 		ofPod := slices.ContainsFunc(e.Live, func(o state.Object) bool { return o.Pod != nil && o.Pod.IP == peer.host })
 		if peer.isIP() && !ofPod && (w.symptom.kind == timedOut || w.symptom.kind == unreachable || w.followsScript()) {
@@ -36,7 +36,7 @@ func (w wait) silentAddress(e facts.Evidence) string {
 }
 
 // SilentAddresses lists those on which a blocked init container has timed out.
-func SilentAddresses(e facts.Evidence) []string {
+func SilentAddresses(e facts.Step) []string {
 	var addresses []string
 	for _, w := range blockedInits(e) {
 		if ip := w.silentAddress(e); ip != "" {

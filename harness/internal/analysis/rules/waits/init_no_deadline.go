@@ -13,7 +13,7 @@ func initNoDeadline() rules.Rule {
 		Cause:   "A blocked init container keeps trying and never gives up, so its pod shows no failure.",
 		Engines: "All. Helm 4, Flux and Argo CD fail at a Deployment's progressDeadlineSeconds; Helm 3 ignores it.",
 		Fix:     "give the init container a time-out, and the Deployment a progressDeadlineSeconds. activeDeadlineSeconds works in neither place.",
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, w := range blockedInits(e) {
 				owner, _ := e.Live.Find(w.pod.Owner)

@@ -27,7 +27,7 @@ func initWaitsForJob() rules.Rule {
 		Engines: waitingEngines,
 		Fix:     "wait for a Job that the chart creates with the pod, and that stays once it has completed.",
 		Refines: []string{"init-blocked"},
-		Find: each(holdUps, func(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+		Find: each(holdUps, func(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
 			if _, forbidden := explainForbidden(e, w, f); forbidden || !w.isBlockedInit() {
 				return f, false
 			}
@@ -43,7 +43,7 @@ func initWaitsForJob() rules.Rule {
 }
 
 // awaitedJobs takes the API server's answer from the log, or else the Jobs that the script asks for or the log names.
-func (w wait) awaitedJobs(e facts.Evidence) (jobs []timeline.Ref) {
+func (w wait) awaitedJobs(e facts.Step) (jobs []timeline.Ref) {
 	if match := jobNotFound.FindStringSubmatch(w.symptom.line); match != nil {
 		return []timeline.Ref{timeline.NewRef("Job", match[1])}
 	}
@@ -63,7 +63,7 @@ func (w wait) awaitedJobs(e facts.Evidence) (jobs []timeline.Ref) {
 	return jobs
 }
 
-func explainJob(e facts.Evidence, job timeline.Ref, f rules.Finding) (rules.Finding, bool) {
+func explainJob(e facts.Step, job timeline.Ref, f rules.Finding) (rules.Finding, bool) {
 	live, exists := e.Live.Find(job)
 	rendered, inChart := e.Manifest.Find(job)
 	if exists || inChart {

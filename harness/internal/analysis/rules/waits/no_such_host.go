@@ -34,7 +34,7 @@ func containerNoSuchHost() rules.Rule {
 		Engines: waitingEngines,
 		Fix:     hostFix,
 		Refines: symptomsOfMain(),
-		Find: each(otherWaits, func(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+		Find: each(otherWaits, func(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
 			host, missing := w.missingHost(e)
 			// A Service of the chart has a right name: the cause is then the order of work, or its pods.
 			_, inChart := chartService(e, host)
@@ -50,7 +50,7 @@ func containerNoSuchHost() rules.Rule {
 	}
 }
 
-func explainMissingHost(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+func explainMissingHost(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
 	host, missing := w.missingHost(e)
 	if !missing {
 		return f, false
@@ -81,13 +81,13 @@ func explainMissingHost(e facts.Evidence, w wait, f rules.Finding) (rules.Findin
 	return f, true
 }
 
-func chartService(e facts.Evidence, host address) (timeline.Ref, bool) {
+func chartService(e facts.Step, host address) (timeline.Ref, bool) {
 	object, found := e.Manifest.Find(timeline.NewRef("Service", host.labels()[0]))
 	return object.Ref, found
 }
 
 // missingHost takes the resolver's word from the log, or else a name from the spec that no Service of the namespace has.
-func (w wait) missingHost(e facts.Evidence) (address, bool) {
+func (w wait) missingHost(e facts.Step) (address, bool) {
 	for _, peer := range w.peers() {
 		service, exists := peer.service(e, w.pod)
 		switch {

@@ -31,7 +31,7 @@ func containerRefused() rules.Rule {
 		Engines: waitingEngines,
 		Fix:     refusedFix,
 		Refines: symptomsOfMain(),
-		Find: each(otherWaits, func(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+		Find: each(otherWaits, func(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
 			b := w.serviceFault(e).backends
 			toOther := b.Service != nil && !slices.Contains(b.owners, w.pod.Subject())
 			// A server logs the logins that it refuses in the same words, and a cluster's members refuse each other as they start.
@@ -44,14 +44,14 @@ func containerRefused() rules.Rule {
 }
 
 // namesPeer reports whether the container is told of a Service in front of other pods.
-func (w wait) namesPeer(e facts.Evidence) bool {
+func (w wait) namesPeer(e facts.Step) bool {
 	return slices.ContainsFunc(w.spec.mentioned(), func(a address) bool {
 		service, found := a.service(e, w.pod)
 		return found && (len(service.Service.Selector) == 0 || !selects(service.Service.Selector, w.pod.Pod.Labels))
 	})
 }
 
-func explainRefusal(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+func explainRefusal(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
 	switch w.symptom.kind {
 	case refusedVirtualHost:
 		return f.Say("The peer accepts its login, and refuses it the virtual host.").
@@ -66,7 +66,7 @@ func explainRefusal(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, b
 	}
 }
 
-func explainRefusedConnection(e facts.Evidence, w wait, f rules.Finding) rules.Finding {
+func explainRefusedConnection(e facts.Step, w wait, f rules.Finding) rules.Finding {
 	if w.isOwn(w.symptom.address) {
 		return sayOwnPod(f, w.symptom.address)
 	}

@@ -30,7 +30,7 @@ const (
 )
 
 // serviceFault gives the gravest among the container's peers. With noFault, it may still hold a Service that the container dials.
-func (w wait) serviceFault(e facts.Evidence) (worst serviceFault) {
+func (w wait) serviceFault(e facts.Step) (worst serviceFault) {
 	for _, peer := range w.peers() {
 		service, found := peer.service(e, w.pod)
 		if !found || len(service.Service.Selector) == 0 {
@@ -43,7 +43,7 @@ func (w wait) serviceFault(e facts.Evidence) (worst serviceFault) {
 	return worst
 }
 
-func (w wait) faultOf(e facts.Evidence, b backends, peer address) serviceFault {
+func (w wait) faultOf(e facts.Step, b backends, peer address) serviceFault {
 	port, hasPort := b.port(peer)
 	fault := serviceFault{backends: b, dialed: peer, port: port}
 	// The client of a headless Service dials the pods themselves, on any port.
@@ -68,13 +68,13 @@ func (w wait) faultOf(e facts.Evidence, b backends, peer address) serviceFault {
 }
 
 // finding goes on from the container to the Service that it dials.
-func (s serviceFault) finding(e facts.Evidence, f rules.Finding) rules.Finding {
+func (s serviceFault) finding(e facts.Step, f rules.Finding) rules.Finding {
 	f.Objects = append(f.Objects, s.backends.Ref)
 	return s.sayDialed(e, f)
 }
 
 // sayDialed leaves out the host, which may be an address or a namespace that differs in each run.
-func (s serviceFault) sayDialed(e facts.Evidence, f rules.Finding) rules.Finding {
+func (s serviceFault) sayDialed(e facts.Step, f rules.Finding) rules.Finding {
 	if s.dialed.port == 0 {
 		return f.Say("It dials %s.", e.At(s.backends.Ref))
 	}
@@ -82,7 +82,7 @@ func (s serviceFault) sayDialed(e facts.Evidence, f rules.Finding) rules.Finding
 }
 
 // idleServices lists the chart's Services that have a selector, and that no container is known to be failing on.
-func idleServices(e facts.Evidence) []backends {
+func idleServices(e facts.Step) []backends {
 	if !e.Deploys() || !e.Answered() {
 		return nil
 	}

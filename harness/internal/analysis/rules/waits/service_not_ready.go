@@ -22,7 +22,7 @@ func serviceNotReady() rules.Rule {
 	}
 }
 
-func explainNotReady(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+func explainNotReady(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
 	fault := w.serviceFault(e)
 	if fault.kind != noReadyPod {
 		return f, false

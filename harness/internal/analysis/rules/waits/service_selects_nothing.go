@@ -23,7 +23,7 @@ func serviceSelectsNothing() rules.Rule {
 		Engines: "All. None checks a Service's endpoints: each notices only if a pod waits for the Service.",
 		Fix:     "give the Service a selector that its pods' labels match.",
 		Refines: symptomsOfAny(),
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			found := each(holdUps, explainSelector)(e)
 			for _, b := range idleServices(e) {
 				// With no pod near, it may be meant for another release's.
@@ -37,7 +37,7 @@ func serviceSelectsNothing() rules.Rule {
 	}
 }
 
-func explainSelector(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+func explainSelector(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
 	fault := w.serviceFault(e)
 	if fault.kind != selectsNothing {
 		return f, false
@@ -53,10 +53,10 @@ func foreseeIdleSelectors(p facts.Prediction) (found []rules.Finding) {
 	operated := func(o manifest.Object) bool {
 		return mayBecomePods(state.Object{Ref: o.Ref, Custom: facts.IsCustom(o)})
 	}
-	if len(idle) == 0 || slices.ContainsFunc(p.Manifest, operated) || chartAllows(p.Evidence, []string{"create"}, "pods", "deployments", "statefulsets", "daemonsets") {
+	if len(idle) == 0 || slices.ContainsFunc(p.Manifest, operated) || chartAllows(p.Step, []string{"create"}, "pods", "deployments", "statefulsets", "daemonsets") {
 		return nil
 	}
-	relabels := chartAllows(p.Evidence, []string{"patch", "update"}, "pods")
+	relabels := chartAllows(p.Step, []string{"patch", "update"}, "pods")
 	for _, b := range idle {
 		e, mayBeRelabelled := b.near, false
 		for _, key := range slices.Sorted(maps.Keys(b.Service.Selector)) {
@@ -79,7 +79,7 @@ func pointFirst(f rules.Finding, object timeline.Ref, field string) rules.Findin
 	return f
 }
 
-func (b backends) saySelector(e facts.Evidence, f rules.Finding, client timeline.Ref) rules.Finding {
+func (b backends) saySelector(e facts.Step, f rules.Finding, client timeline.Ref) rules.Finding {
 	f = pointFirst(f, b.Ref, "spec.selector").Say("The Service's selector, %s, matches no pod.", labels.Set(b.Service.Selector))
 	nearest, near := b.nearest(e, client)
 	if !near {
@@ -91,7 +91,7 @@ func (b backends) saySelector(e facts.Evidence, f rules.Finding, client timeline
 }
 
 // nearest finds the pods that the Service was most likely meant for, other than its client's.
-func (b backends) nearest(e facts.Evidence, client timeline.Ref) (nearest podMaker, found bool) {
+func (b backends) nearest(e facts.Step, client timeline.Ref) (nearest podMaker, found bool) {
 	if !slices.ContainsFunc(e.Live, func(o state.Object) bool { return o.Pod != nil && o.Pod.Namespace == b.Service.Namespace }) {
 		return nearest, false // the pods of that namespace are not the release's
 	}

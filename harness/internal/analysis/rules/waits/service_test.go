@@ -7,6 +7,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -124,6 +125,6 @@ func TestARunningJobIsStuckOnlyIfItKeepsComplaining(t *testing.T) {
 		c := install(t, "", job).dangling().unready("Job/seed", state.Container{Name: "seed", Running: true}, log)
 		c.With("Pod/db-1", func(o *state.Object) { o.Pod.Containers = []state.Container{{Running: true}} })
 		c.Patience, c.Now = 10, c.Now+20
-		NewWithT(t).Expect(analysis.Stuck(c.Evidence)).To(Equal(want), log)
+		NewWithT(t).Expect(analysis.Stuck(facts.Of(c.Evidence))).To(Equal(want), log)
 	}
 }

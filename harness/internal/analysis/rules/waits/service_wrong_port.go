@@ -22,7 +22,7 @@ func serviceWrongPort() rules.Rule {
 		Engines: "All. None checks a Service's ports: each notices only if a pod waits for the Service.",
 		Fix:     "make the client's port the Service's port, and the Service's targetPort the one that the program listens on.",
 		Refines: symptomsOfAny(),
-		Find: func(e facts.Evidence) []rules.Finding {
+		Find: func(e facts.Step) []rules.Finding {
 			found := each(holdUps, explainPort)(e)
 			for _, b := range idleServices(e) {
 				if port, wrong := b.wrongTarget(e); wrong {
@@ -48,7 +48,7 @@ func serviceWrongPort() rules.Rule {
 	}
 }
 
-func explainPort(e facts.Evidence, w wait, f rules.Finding) (rules.Finding, bool) {
+func explainPort(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
 	switch fault := w.serviceFault(e); fault.kind {
 	case wrongTargetPort:
 		return fault.backends.sayTarget(e, fault.finding(e, f), fault.port), true
@@ -89,7 +89,7 @@ func (b backends) sayNoSuchPort(f rules.Finding, dialed int32) rules.Finding {
 }
 
 // targetField is the path of a port's targetPort. A list's entry goes by its name, or else by its position.
-func (b backends) targetField(e facts.Evidence, port state.ServicePort) string {
+func (b backends) targetField(e facts.Step, port state.ServicePort) string {
 	rendered, _ := e.Manifest.Find(b.Ref)
 	service, _ := manifest.As[corev1.Service](rendered, "Service")
 	for i, own := range service.Spec.Ports {
@@ -101,7 +101,7 @@ func (b backends) targetField(e facts.Evidence, port state.ServicePort) string {
 }
 
 // wrongTarget needs no failing client, so it doubts a number only if none of the Service's ports leads to a declared one.
-func (b backends) wrongTarget(e facts.Evidence) (state.ServicePort, bool) {
+func (b backends) wrongTarget(e facts.Step) (state.ServicePort, bool) {
 	ports := b.Service.Ports
 	if len(ports) == 0 || isHeadless(b.Service) {
 		return state.ServicePort{}, false
@@ -113,7 +113,7 @@ func (b backends) wrongTarget(e facts.Evidence) (state.ServicePort, bool) {
 	return ports[0], declares && !slices.ContainsFunc(ports, func(port state.ServicePort) bool { return !b.lacksNumbered(e, port) })
 }
 
-func (b backends) sayTarget(e facts.Evidence, f rules.Finding, port state.ServicePort) rules.Finding {
+func (b backends) sayTarget(e facts.Step, f rules.Finding, port state.ServicePort) rules.Finding {
 	f = pointFirst(f, b.Ref, b.targetField(e, port)).Say("The Service sends port %d to targetPort %s.", port.Port, port.Target)
 	owner, known := e.At(b.owners[0]), b.portNames()
 	if portNumber(port.Target) == 0 {

@@ -24,7 +24,7 @@ type wait struct {
 }
 
 // waitsOf lists the init containers that block their pods, and the other containers that are unready or have failed.
-func waitsOf(e facts.Evidence) []wait {
+func waitsOf(e facts.Step) []wait {
 	var waits []wait
 	for _, pod := range slices.Concat(e.UnreadyPods(), failedPods(e)) {
 		for _, container := range holdingUp(e, pod) {
@@ -38,7 +38,7 @@ func waitsOf(e facts.Evidence) []wait {
 }
 
 // failedPods gives one pod of each Job, hook or test that has failed in this step.
-func failedPods(e facts.Evidence) state.Snapshot {
+func failedPods(e facts.Step) state.Snapshot {
 	var pods state.Snapshot
 	for _, pod := range e.Live {
 		told := slices.ContainsFunc(pods, func(other state.Object) bool { return other.Subject() == pod.Subject() })
@@ -49,7 +49,7 @@ func failedPods(e facts.Evidence) state.Snapshot {
 	return pods
 }
 
-func holdingUp(e facts.Evidence, pod state.Object) []state.Container {
+func holdingUp(e facts.Step, pod state.Object) []state.Container {
 	containers := pod.Pod.Containers
 	if at := slices.IndexFunc(containers, func(c state.Container) bool { return c.Init && (c.Exit == nil || c.Exit.Code != 0) }); at >= 0 {
 		if !containers[at].HasStarted() {
@@ -76,7 +76,7 @@ func holdingUp(e facts.Evidence, pod state.Object) []state.Container {
 // hasGivenUp reports whether the container has failed by itself, and not by a signal.
 func hasGivenUp(c state.Container) bool { return c.Exit != nil && c.Exit.Code > 0 && c.Exit.Code < 128 }
 
-func (w *wait) readLog(e facts.Evidence) {
+func (w *wait) readLog(e facts.Step) {
 	logs := e.ContainerEvents(w.pod.Ref, w.container.Name, timeline.Logged)
 	if len(logs) == 0 {
 		return
@@ -88,7 +88,7 @@ func (w *wait) readLog(e facts.Evidence) {
 	}
 }
 
-func (w *wait) readSpec(e facts.Evidence) {
+func (w *wait) readSpec(e facts.Step) {
 	rendered, _ := e.Manifest.Find(w.pod.Subject())
 	pod := rendered.PodSpec()
 	edited := slices.ContainsFunc(e.Drifted[rendered.Ref], func(field string) bool { return strings.Contains(field, "ontainers") })
@@ -142,7 +142,7 @@ func (w wait) isOwn(a address) bool {
 }
 
 // finding starts with the container, and the line of its log.
-func (w wait) finding(e facts.Evidence) rules.Finding {
+func (w wait) finding(e facts.Step) rules.Finding {
 	subject := w.pod.Subject()
 	rendered, _ := e.Manifest.Find(subject)
 	container, _ := rendered.Container(w.container.Name)
@@ -163,7 +163,7 @@ func (w wait) finding(e facts.Evidence) rules.Finding {
 }
 
 // repeats reports whether the container's log shows its symptom more than once.
-func (w wait) repeats(e facts.Evidence) bool {
+func (w wait) repeats(e facts.Step) bool {
 	count := 0
 	for _, log := range e.ContainerEvents(w.pod.Ref, w.container.Name, timeline.Logged) {
 		for line := range strings.Lines(log.Message) {
@@ -176,11 +176,11 @@ func (w wait) repeats(e facts.Evidence) bool {
 }
 
 // explanation adds a cause to the finding about a container. It reports false if that cause is not the container's.
-type explanation func(facts.Evidence, wait, rules.Finding) (rules.Finding, bool)
+type explanation func(facts.Step, wait, rules.Finding) (rules.Finding, bool)
 
 // each makes a rule's search out of what it has to say of one container. It gives one finding for each workload.
-func each(among func(facts.Evidence) []wait, explain explanation) func(facts.Evidence) []rules.Finding {
-	return func(e facts.Evidence) []rules.Finding {
+func each(among func(facts.Step) []wait, explain explanation) func(facts.Step) []rules.Finding {
+	return func(e facts.Step) []rules.Finding {
 		var found []rules.Finding
 		told := map[timeline.Ref]bool{}
 		for _, w := range among(e) {
@@ -193,19 +193,19 @@ func each(among func(facts.Evidence) []wait, explain explanation) func(facts.Evi
 }
 
 // blockedInits lists the init containers that live pods wait for.
-func blockedInits(e facts.Evidence) []wait {
+func blockedInits(e facts.Step) []wait {
 	return slices.DeleteFunc(waitsOf(e), func(w wait) bool { return !w.isBlockedInit() })
 }
 
 func (w wait) isBlockedInit() bool { return w.container.Init && w.pod.Pod.Ending == "" }
 
 // otherWaits lists the rest, but for those that a Service's own state explains.
-func otherWaits(e facts.Evidence) []wait {
+func otherWaits(e facts.Step) []wait {
 	return slices.DeleteFunc(holdUps(e), func(w wait) bool { return w.isBlockedInit() || w.serviceFault(e).kind != noFault })
 }
 
 // holdUps is empty for a step that went well.
-func holdUps(e facts.Evidence) []wait {
+func holdUps(e facts.Step) []wait {
 	if e.OK() {
 		return nil
 	}
