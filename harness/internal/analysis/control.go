@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -16,7 +17,7 @@ func NeedsControl(e facts.Step) bool {
 // Corroborate says what a finished step of an engine that does not wait shows about a deadlock in the same step of others.
 func Corroborate(control facts.Step) facts.Control {
 	firstStart := len(control.Events)
-	for _, hook := range control.HooksIn(manifest.Post) {
+	for _, hook := range control.HooksIn(lifecycle.Post) {
 		if !manifest.RunsToEnd(hook.Ref) {
 			continue
 		}

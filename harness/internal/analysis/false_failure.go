@@ -5,6 +5,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -37,7 +38,7 @@ func inPlace(e facts.Step) bool {
 	turnedAway := apply.IsRefusal(e.Message)
 	behind := func(o manifest.Object) bool {
 		if e.Order.IsHook(o) {
-			return e.Order.Phase(o, e.Action) != manifest.Never && !e.Events.Has(o.Ref, timeline.Created)
+			return e.Order.Phase(o, e.Action) != lifecycle.Never && !e.Events.Has(o.Ref, timeline.Created)
 		}
 		live, _ := e.Live.Find(o.Ref)
 		unmet := e.Drifted[o.Ref]

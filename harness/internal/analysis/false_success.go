@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -64,17 +65,17 @@ func wasNeverAwaited(e facts.Step, workload timeline.Ref) bool {
 
 // foreseeFalseSuccess finds a strategy under which a wait asks for no ready pod. No default is one:
 // 25% of a Deployment rounds down, and a DaemonSet's 1 covers every pod only in a cluster of one node.
-func foreseeFalseSuccess(wait manifest.Wait, workload manifest.Object) (rules.Finding, bool) {
+func foreseeFalseSuccess(wait lifecycle.Wait, workload manifest.Object) (rules.Finding, bool) {
 	kind, fields := workload.Ref.Kind(), workload.Fields
 	if !manifest.IsWorkload(workload.Ref) || fields["spec.replicas"] == "0" {
 		return rules.Finding{}, false
 	}
 	const daemonsUnavailable, updateStrategy = "spec.updateStrategy.rollingUpdate.maxUnavailable", "spec.updateStrategy.type"
 	f := rules.About(workload.Ref).As(result.Warning).Say("This engine would report success even if no pod of %s ever became ready.", facts.At(workload))
-	switch legacy, noSurge := wait == manifest.LegacyWait, fields["spec.strategy.rollingUpdate.maxSurge"]; {
+	switch legacy, noSurge := wait == lifecycle.LegacyWait, fields["spec.strategy.rollingUpdate.maxSurge"]; {
 	case fields[updateStrategy] == "OnDelete":
 		return f.As(result.Info).At(workload.Ref, updateStrategy).Say("Its strategy is OnDelete, for which this engine does not wait.").
-			WithFix("check its pods yourself after a deployment, or use RollingUpdate."), legacy || wait == manifest.StatusWait && kind == "StatefulSet"
+			WithFix("check its pods yourself after a deployment, or use RollingUpdate."), legacy || wait == lifecycle.StatusWait && kind == "StatefulSet"
 	case kind == "DaemonSet" && fields[daemonsUnavailable] == "100%":
 		return f.At(workload.Ref, daemonsUnavailable).Say(asksForNoPod).WithFix("lower maxUnavailable, so that every engine waits for a ready pod."), legacy
 	case workload.MayAllBeUnavailable:

@@ -92,7 +92,7 @@ func complete(rule rules.Rule, found []rules.Finding, e facts.Step, basis result
 	templates := templatesOf(e)
 	for i, f := range found {
 		f = rule.Complete(f)
-		f.Refines, f.Basis = rule.Refines, basis
+		f.Refines, f.Basis = refines[rule.ID], basis
 		if f.Objects == nil {
 			f.Objects = []timeline.Ref{}
 		} else if len(f.Objects) > 0 {

@@ -68,7 +68,7 @@ var rulesByID = sync.OnceValue(func() map[string]rules.Rule {
 
 // Names lists the IDs by which a scenario or a config may name the findings of a rule: its own, and any former one.
 func Names(id string) []string {
-	if former := rulesByID()[id].Formerly; former != "" {
+	if former := formerly[id]; former != "" {
 		return []string{id, former}
 	}
 	return []string{id}
@@ -77,7 +77,7 @@ func Names(id string) []string {
 // SameCause reports whether two IDs are equal, or one rule makes the other more exact.
 func SameCause(a, b string) bool {
 	refines := func(exact, general string) bool {
-		return general != rules.Unexplained && slices.Contains(rulesByID()[exact].Refines, general)
+		return general != rules.Unexplained && slices.Contains(refines[exact], general)
 	}
 	return a == b || refines(a, b) || refines(b, a)
 }

@@ -10,7 +10,7 @@ import (
 
 func waitsForSuspended() rules.Rule {
 	return rules.Rule{
-		ID: "waits-for-suspended", Severity: result.Warning, Varies: "an error for a hook", Refines: []string{rules.Unexplained},
+		ID: "waits-for-suspended", Severity: result.Warning, Varies: "an error for a hook",
 		Cause:   "The chart suspends a Job or a CronJob, pauses a Deployment, or scales a workload to zero, and the engine waits for it all the same.",
 		Engines: "Argo CD never calls a suspended object healthy. Helm 4, and Helm 3 with --wait-for-jobs, wait for a suspended Job. Every engine waits for a volume claim that only a workload of zero replicas uses.",
 		Fix:     "the chart is sound. Let a value leave the object out, or deploy without waiting.",

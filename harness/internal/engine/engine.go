@@ -8,6 +8,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -27,7 +28,7 @@ type Engine interface {
 // Traits are the facts about an engine that others need.
 type Traits struct {
 	Version string
-	Order   manifest.Order
+	Order   lifecycle.Order
 	// InCluster marks an engine that has controllers to set up.
 	InCluster bool
 	// WaitsOut marks an engine that can be cut off in a wait, but then cannot take a further step.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -15,7 +16,7 @@ func (p Prediction) Applied() manifest.Manifest {
 		return nil
 	}
 	return p.Where(func(o manifest.Object) bool {
-		return p.Order.Phase(o, p.Action) != manifest.Never && (!o.FromCRDs || p.Action == result.Install || p.Semantics.CRDs != manifest.SkipCRDs)
+		return p.Order.Phase(o, p.Action) != lifecycle.Never && (!o.FromCRDs || p.Action == result.Install || p.Semantics.CRDs != lifecycle.SkipCRDs)
 	})
 }
 

@@ -3,6 +3,7 @@ package facts
 import (
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
@@ -11,8 +12,8 @@ import (
 
 // Evidence is all that is known of one step at one moment. Times are in seconds; moments count from the start of the run.
 type Evidence struct {
-	Action result.Action  `json:"action"`
-	Order  manifest.Order `json:"order"`
+	Action result.Action   `json:"action"`
+	Order  lifecycle.Order `json:"order"`
 	// Manifest is the engine's current one, and Previous the one before this step. For an apply, Manifest is what was applied.
 	Manifest manifest.Manifest `json:"manifest,omitempty"`
 	Previous manifest.Manifest `json:"previous,omitempty"`
@@ -101,7 +102,7 @@ func (e Evidence) Where(keep func(manifest.Object) bool) manifest.Manifest {
 func (e Evidence) Ordinary() manifest.Manifest { return e.Where(e.Order.IsOrdinary) }
 
 // HooksIn lists the hooks that this step's action runs in a phase.
-func (e Evidence) HooksIn(phase manifest.Phase) manifest.Manifest {
+func (e Evidence) HooksIn(phase lifecycle.Phase) manifest.Manifest {
 	return e.Where(func(o manifest.Object) bool { return e.Order.IsHook(o) && e.Order.Runs(o, e.Action, phase) })
 }
 

@@ -1,6 +1,9 @@
 package facts
 
-import "github.com/seatrial/seatrial/harness/internal/manifest"
+import (
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+)
 
 // Prediction is all that is known of a step that has not been taken. Of its Evidence, only these are set:
 // Action, Order, Manifest, Previous, Unrendered, StandIn, Unready, Timeout, Unserved, HandOver and Interruption.
@@ -9,7 +12,7 @@ import "github.com/seatrial/seatrial/harness/internal/manifest"
 // For a test or an uninstall it is the release as it stands. No rule is asked about a step that the engine would skip.
 type Prediction struct {
 	Step
-	Semantics manifest.Semantics
+	Semantics lifecycle.Semantics
 	// Namespace is the release's.
 	Namespace string
 	// Kubernetes is the version of the cluster, such as v1.34.3. It is empty if that is not known.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -32,7 +33,7 @@ func (e Step) SuspectedDeadlock() (hooks manifest.Manifest, workloads []timeline
 	if len(workloads) == 0 {
 		return nil, nil
 	}
-	for _, hook := range e.HooksIn(manifest.Post) {
+	for _, hook := range e.HooksIn(lifecycle.Post) {
 		if manifest.RunsToEnd(hook.Ref) && !e.Events.Has(hook.Ref, timeline.Created) {
 			hooks = append(hooks, hook)
 		}

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -31,7 +32,7 @@ type Schedule struct {
 // Turn is the making of an object. A hook may have two in a step.
 type Turn struct {
 	manifest.Object
-	Phase manifest.Phase
+	Phase lifecycle.Phase
 }
 
 // place is an object's identity, whether or not the chart writes its namespace.
@@ -50,7 +51,7 @@ func (p Prediction) schedule() *Schedule {
 		s.rendered[at] = append(s.rendered[at], &p.Manifest[i])
 	}
 	before := p.Previous
-	if !manifest.Deploys(p.Action) {
+	if !lifecycle.Deploys(p.Action) {
 		before = p.Manifest
 	}
 	all := func(manifest.Object) bool { return true }
@@ -69,7 +70,7 @@ func (p Prediction) schedule() *Schedule {
 	return s
 }
 
-var phases = []manifest.Phase{manifest.Pre, manifest.Main, manifest.Post}
+var phases = []lifecycle.Phase{lifecycle.Pre, lifecycle.Main, lifecycle.Post}
 
 func hasPods(o manifest.Object) bool {
 	return (manifest.RunsToEnd(o.Ref) || manifest.IsWorkload(o.Ref) || o.Ref.Kind() == "CronJob") && !IsCustom(o)
@@ -147,13 +148,13 @@ func (s *Schedule) Pod(o manifest.Object) *corev1.PodSpec {
 }
 
 // Runs reports whether the step makes an object in a phase.
-func (s *Schedule) Runs(o manifest.Object, phase manifest.Phase) bool {
+func (s *Schedule) Runs(o manifest.Object, phase lifecycle.Phase) bool {
 	return !s.Idle && s.Order.Runs(o, s.event, phase)
 }
 
 // Makes reports whether the step makes an object in any phase.
 func (s *Schedule) Makes(o manifest.Object) bool {
-	return slices.ContainsFunc(phases, func(phase manifest.Phase) bool { return s.Runs(o, phase) })
+	return slices.ContainsFunc(phases, func(phase lifecycle.Phase) bool { return s.Runs(o, phase) })
 }
 
 // Before is the ordinary resource that stood in an object's place before the step.
@@ -187,13 +188,13 @@ func (s *Schedule) Holds(t Turn) bool {
 		return true
 	case s.Order.IsHook(t.Object):
 		return manifest.RunsToEnd(t.Ref)
-	case s.Semantics.Wait == manifest.NoWait, t.Fields["spec.updateStrategy.type"] == "OnDelete":
+	case s.Semantics.Wait == lifecycle.NoWait, t.Fields["spec.updateStrategy.type"] == "OnDelete":
 		return false
 	case t.Ref.Kind() == "Job":
 		return s.Semantics.WaitsForJobs
 	}
 	// Helm 3's wait lets one pod of a DaemonSet be unavailable, and a cluster may have one node.
-	return s.Semantics.Wait != manifest.LegacyWait || !t.MayAllBeUnavailable && t.Ref.Kind() != "DaemonSet"
+	return s.Semantics.Wait != lifecycle.LegacyWait || !t.MayAllBeUnavailable && t.Ref.Kind() != "DaemonSet"
 }
 
 // Presence is whether an object would be there when it is needed.
@@ -214,7 +215,7 @@ type Supply struct {
 	manifest.Object
 	Presence Presence
 	// Phase is that in which a Later object is made.
-	Phase manifest.Phase
+	Phase lifecycle.Phase
 }
 
 // Supply looks for an object of a built-in kind in the turn's own namespace.
@@ -231,7 +232,7 @@ func (s *Schedule) supply(t Turn, at place) Supply {
 	}
 	found := s.atStart(at)
 	for _, phase := range phases {
-		if phase == manifest.Main && phase <= t.Phase {
+		if phase == lifecycle.Main && phase <= t.Phase {
 			found = s.afterRemovals(at, found)
 		}
 		for _, form := range s.rendered[at] {
@@ -242,7 +243,7 @@ func (s *Schedule) supply(t Turn, at place) Supply {
 					found = Supply{*form, Later, phase}
 				}
 			// Helm deletes a hook when its event ends, and Argo CD when the whole sync does.
-			case phase < t.Phase && form.DeletedOnSuccess(s.Order) && !s.Order.Syncs:
+			case phase < t.Phase && s.Order.DeletedOnSuccess(*form) && !s.Order.Syncs:
 				found = Supply{Object: *form, Presence: Deleted}
 			default:
 				found = Supply{Object: *form, Presence: Present}
@@ -260,7 +261,7 @@ func (s *Schedule) atStart(at place) Supply {
 	switch {
 	case len(forms) == 0:
 		return Supply{}
-	case s.Action != result.Install && forms[0].DeletedOnSuccess(s.Order) && s.Order.Phase(*forms[0], result.Install) != manifest.Never:
+	case s.Action != result.Install && s.Order.DeletedOnSuccess(*forms[0]) && s.Order.Phase(*forms[0], result.Install) != lifecycle.Never:
 		return Supply{Object: *forms[0], Presence: Deleted}
 	}
 	return Supply{Object: *forms[0], Presence: Unmade}

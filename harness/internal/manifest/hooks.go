@@ -44,3 +44,26 @@ func hasUnknownHook(body *unstructured.Unstructured) bool {
 	_, written := nested(body.Object, "metadata", "annotations")[HelmHook]
 	return written && len(UnknownEvents(scalar(body, "metadata", "annotations", HelmHook))) > 0
 }
+
+// SyncWave is the annotation by which Argo CD orders objects. Without it, Argo CD takes helm.sh/hook-weight.
+const SyncWave = "argocd.argoproj.io/sync-wave"
+
+// HasSyncWave reports whether the object has that annotation.
+func (o Object) HasSyncWave() bool { return o.Fields["metadata.annotations."+SyncWave] != "" }
+
+// IsTest reports whether the object is a hook of helm test, and of nothing else.
+func (o Object) IsTest() bool {
+	return len(o.HelmHooks) > 0 && !slices.ContainsFunc(o.HelmHooks, func(event string) bool { return !strings.HasPrefix(event, "test") })
+}
+
+// IsInstallOnly reports whether the object is a hook for the first install alone.
+// It leaves out a hook with Argo CD's own annotation, whose author chose when it runs there.
+func (o Object) IsInstallOnly() bool {
+	has := func(events ...string) bool {
+		return slices.ContainsFunc(events, func(event string) bool { return slices.Contains(o.HelmHooks, event) })
+	}
+	return len(o.ArgoHooks) == 0 && !o.IsDropped() && has("pre-install", "post-install") && !has("pre-upgrade", "post-upgrade")
+}
+
+// WrittenEvents lists the names in helm.sh/hook, with their capitals.
+func (o Object) WrittenEvents() []string { return commaList(o.WrittenHook()) }

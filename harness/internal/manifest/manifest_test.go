@@ -5,7 +5,6 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -55,36 +54,3 @@ func TestMaxUnavailableRoundsDown(t *testing.T) {
 		NewWithT(t).Expect(Parse("{kind: Deployment, spec: "+spec+"}", "")).To(ConsistOf(HaveField("MayAllBeUnavailable", want)), spec)
 	}
 }
-
-func TestWhatAnEngineMakesOnlyAfterAHook(t *testing.T) {
-	hook := func(ref timeline.Ref, weight int, events ...string) Object {
-		return Object{Ref: ref, HelmHooks: events, Weight: weight, Wave: weight}
-	}
-	job := hook("Job/m", 0, "pre-install")
-	for name, test := range map[string]struct {
-		hook, later Object
-		helm, argo  bool
-	}{
-		"an ordinary resource":         {job, Object{Ref: "Secret/a"}, true, true},
-		"a hook of lower weight":       {job, hook("Secret/z", -1, "pre-install"), false, false},
-		"a hook of higher weight":      {job, hook("Secret/a", 1, "pre-install"), true, true},
-		"equal weight, a later name":   {job, hook("Secret/z", 0, "pre-install"), true, false},
-		"equal weight, the same name":  {job, hook("Secret/m", 0, "pre-install"), false, false},
-		"a post hook":                  {job, hook("Secret/a", -1, "post-install"), true, true},
-		"a hook that never runs":       {job, hook("Secret/a", 0, "test"), false, false},
-		"an upgrade hook, on install":  {hook("Job/m", 0, "pre-upgrade"), Object{Ref: "Secret/a"}, false, true},
-		"a post hook needing the rest": {hook("Job/m", 0, "post-install"), Object{Ref: "Secret/a"}, false, false},
-		"Argo CD's own annotation":     {Object{Ref: "Job/m", HelmHooks: []string{"post-install"}, ArgoHooks: []string{"PreSync"}}, Object{Ref: "Secret/a"}, false, true},
-	} {
-		NewWithT(t).Expect(HelmOrder().Awaits(test.hook, test.later, result.Install)).To(Equal(test.helm), name+" under Helm")
-		NewWithT(t).Expect(syncOrder.Awaits(test.hook, test.later, result.Install)).To(Equal(test.argo), name+" under Argo CD")
-	}
-}
-
-func TestASyncHookIsNotDueAtAnUninstall(t *testing.T) {
-	hook := Object{Ref: "Job/crds", ArgoHooks: []string{"Sync"}}
-	NewWithT(t).Expect(syncOrder.Phase(hook, result.Upgrade)).To(Equal(Main))
-	NewWithT(t).Expect(syncOrder.Phase(hook, result.Uninstall)).To(Equal(Never))
-}
-
-var syncOrder = Order{Syncs: true, ReadsArgoHooks: true, ByWave: true}

@@ -113,8 +113,3 @@ func (o Object) SecretMade() string {
 	}
 	return named
 }
-
-// DeletedOnSuccess reports whether a hook's delete policy removes it once all has gone well.
-func (o Object) DeletedOnSuccess(order Order) bool {
-	return order.IsHook(o) && (slices.Contains(o.DeletePolicies, "hook-succeeded") || order.ReadsArgoHooks && slices.Contains(o.DeletePolicies, "HookSucceeded"))
-}

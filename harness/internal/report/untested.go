@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -60,7 +61,7 @@ func Notes(report *result.Report) []string {
 
 func hooksThatRan(step result.Step) (hooks []string) {
 	for _, event := range step.Timeline {
-		if event.Verb == timeline.Created && event.Hook != "" && event.Owner == "" && manifest.RunsToEnd(event.Object) && event.Object != manifest.Gate {
+		if event.Verb == timeline.Created && event.Hook != "" && event.Owner == "" && manifest.RunsToEnd(event.Object) && event.Object != lifecycle.Gate {
 			hooks = append(hooks, string(event.Object))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
@@ -23,7 +24,7 @@ type Builder struct {
 // Step starts a step of an engine with Helm's order, whose chart renders the given YAML. Nothing exists yet.
 func Step(t testing.TB, action result.Action, rendered string) *Builder {
 	b := &Builder{t: t}
-	b.Evidence = facts.Evidence{Action: action, Order: manifest.HelmOrder(), Manifest: b.parse(rendered), Timeout: 300}
+	b.Evidence = facts.Evidence{Action: action, Order: lifecycle.HelmOrder(), Manifest: b.parse(rendered), Timeout: 300}
 	return b
 }
 
@@ -38,7 +39,7 @@ func (b *Builder) parse(rendered string) manifest.Manifest {
 
 // UnderArgoCD gives the engine the order of Argo CD.
 func (b *Builder) UnderArgoCD() *Builder {
-	b.Order = manifest.Order{Syncs: true, ReadsArgoHooks: true, ByWave: true, WithoutLookup: true}
+	b.Order = lifecycle.Order{Syncs: true, ReadsArgoHooks: true, ByWave: true, WithoutLookup: true}
 	return b
 }
 

@@ -16,11 +16,6 @@ type Rule struct {
 	Varies   string
 	// Cause, Engines and Fix explain it in general.
 	Cause, Engines, Fix string
-	// Refines is set on each rule that was added after the first release, and lists the rules that fired in its cases before: Unexplained if none did.
-	// Their findings about the same objects give way to its own, and scenarios and configs that name them keep working.
-	Refines []string
-	// Formerly is a general rule that fired, in a release, in some of the cases that this older rule has since learned.
-	Formerly string
 	// CuredBy is what could still end a wait that its findings block, unless a finding says otherwise.
 	CuredBy Cure
 	// OfPrograms marks a rule whose predictions depend on what the chart's programs do, so that a stand-in cannot test them.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
@@ -122,7 +123,7 @@ func expectation(step result.Step, stable func(timeline.Ref) bool) scenario.Expe
 	}
 	objects := slices.DeleteFunc(slices.Clone(step.Rendered), func(ref timeline.Ref) bool { return !stable(ref) })
 	for _, ref := range objects {
-		switch redeploys := step.Action != result.Install && manifest.Deploys(step.Action); {
+		switch redeploys := step.Action != result.Install && lifecycle.Deploys(step.Action); {
 		case manifest.RunsToEnd(ref):
 			if step.Timeline.Ran(ref) {
 				want.Ran = append(want.Ran, string(ref))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
@@ -78,7 +79,7 @@ func (c *Check) hasTests(t trial, tree scenario.Values, written *scenario.Scenar
 		Helm4: helm4,
 	}.Render(c.cluster)
 	s.tested[key] = err != nil || slices.ContainsFunc(objects, func(o manifest.Object) bool {
-		return manifest.HelmOrder().IsHook(o) && manifest.HelmOrder().Runs(o, result.Test, manifest.Main)
+		return lifecycle.HelmOrder().IsHook(o) && lifecycle.HelmOrder().Runs(o, result.Test, lifecycle.Main)
 	})
 	return s.tested[key]
 }

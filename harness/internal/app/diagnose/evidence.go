@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/waits"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/argocd"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe"
@@ -61,7 +62,7 @@ func (g *gathered) build() error {
 	r := g.release
 	g.names = manifest.NewNames(r.Namespace, g.isClusterScoped, slices.Concat(r.Manifest, r.Previous))
 	g.Evidence = facts.Evidence{
-		Action: r.Action, Order: manifest.HelmOrder(), Manifest: g.names.Qualify(r.Manifest), Previous: g.names.Qualify(r.Previous),
+		Action: r.Action, Order: lifecycle.HelmOrder(), Manifest: g.names.Qualify(r.Manifest), Previous: g.names.Qualify(r.Previous),
 		Claim: r.Claim, Message: r.Message, Undone: r.Undone, Claimed: g.second(r.Changed), Record: new(r.Record),
 		Timeout: cmp.Or(g.Limits.Timeout, r.Timeout, defaultTimeout).Seconds(), Patience: g.Limits.Patience.Seconds(),
 		Drifted: map[timeline.Ref][]string{},

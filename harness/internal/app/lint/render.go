@@ -6,9 +6,9 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -71,7 +71,7 @@ func (w *walk) render(s *step, next *revision) bool {
 }
 
 // seenBy is the cluster as a rendering sees it.
-func (w *walk) seenBy(id engine.ID, release chart.Release, semantics manifest.Semantics) chart.Capabilities {
+func (w *walk) seenBy(id engine.ID, release chart.Release, semantics lifecycle.Semantics) chart.Capabilities {
 	cluster := w.capabilities
 	served := apiVersions(w.supplied, w.leftovers, w.latest().objects)
 	// Helm installs crds/ before it renders.
@@ -97,7 +97,7 @@ func groupVersions(apis []string) (short []string) {
 	return slices.Compact(short)
 }
 
-func unrenderable(cause error, release chart.Release, cluster chart.Capabilities, semantics manifest.Semantics) result.Finding {
+func unrenderable(cause error, release chart.Release, cluster chart.Capabilities, semantics lifecycle.Semantics) result.Finding {
 	finding := apply.Unusable(cause)
 	finding.Basis = result.Predicted
 	switch afterLookup := release.FailsAfterLookup(cluster); {

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -17,13 +18,13 @@ import (
 
 // leftAfter is what a step leaves in the cluster beside the release's own objects.
 func (w *walk) leftAfter(p facts.Prediction) manifest.Manifest {
-	ran := p.Where(func(o manifest.Object) bool { return p.Order.Phase(o, p.Action) != manifest.Never })
+	ran := p.Where(func(o manifest.Object) bool { return p.Order.Phase(o, p.Action) != lifecycle.Never })
 	dropped := w.without(p.Previous, p.Where(func(o manifest.Object) bool { return !p.Order.IsHook(o) }))
 	if p.Action == result.Uninstall {
 		dropped = p.Manifest
 	}
 	kept := slices.DeleteFunc(slices.Clone(dropped), func(o manifest.Object) bool {
-		stays := !p.Semantics.Prunes && p.Action != result.Uninstall || o.Keep && !p.Semantics.PrunesKept || o.FromCRDs && p.Semantics.CRDs != manifest.ManageCRDs
+		stays := !p.Semantics.Prunes && p.Action != result.Uninstall || o.Keep && !p.Semantics.PrunesKept || o.FromCRDs && p.Semantics.CRDs != lifecycle.ManageCRDs
 		return p.Order.IsHook(o) || !stays
 	})
 	hooks := slices.DeleteFunc(slices.Clone(ran), func(o manifest.Object) bool {
@@ -52,7 +53,7 @@ func (w *walk) identity(o manifest.Object) manifest.Identity {
 }
 
 // stored lists what lookup would find.
-func (w *walk) stored(order manifest.Order) []*unstructured.Unstructured {
+func (w *walk) stored(order lifecycle.Order) []*unstructured.Unstructured {
 	var all []*unstructured.Unstructured
 	for _, object := range w.latest().objects {
 		if !order.IsHook(object) {

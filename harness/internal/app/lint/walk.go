@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
@@ -91,7 +92,7 @@ func (w *walk) take(index int) step {
 		}),
 		Semantics: semantics, Namespace: w.namespace, Kubernetes: w.capabilities.Kubernetes, Supplied: w.supplied, Leftovers: w.leftovers,
 	}
-	if s.asks = !manifest.Deploys(planned.Action) || w.deploy(&s, planned, id); s.asks {
+	if s.asks = !lifecycle.Deploys(planned.Action) || w.deploy(&s, planned, id); s.asks {
 		w.leftovers = w.leftAfter(s.prediction)
 	}
 	if planned.Action == result.Uninstall {
@@ -135,7 +136,7 @@ func (w *walk) deploy(s *step, planned script.Step, id engine.ID) bool {
 }
 
 // isSameVersion goes by the content too for an engine that puts the chart's digest in its version.
-func isSameVersion(semantics manifest.Semantics, a, b *chart.Chart) bool {
+func isSameVersion(semantics lifecycle.Semantics, a, b *chart.Chart) bool {
 	return a.Version == b.Version && (!semantics.AddsBuildMetadata || a.Digest == b.Digest)
 }
 

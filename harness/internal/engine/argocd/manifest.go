@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -15,7 +16,7 @@ import (
 func (r *release) Begin(action result.Action) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.outdated = manifest.Deploys(action)
+	r.outdated = lifecycle.Deploys(action)
 	return nil
 }
 

@@ -4,30 +4,31 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 // Order is how every release of Argo CD orders the objects of a chart.
-func Order() manifest.Order {
-	return manifest.Order{Syncs: true, ReadsArgoHooks: true, ByWave: true, WithoutLookup: true}
+func Order() lifecycle.Order {
+	return lifecycle.Order{Syncs: true, ReadsArgoHooks: true, ByWave: true, WithoutLookup: true}
 }
 
-func order(id engine.ID) manifest.Order {
+func order(id engine.ID) lifecycle.Order {
 	o := Order()
 	o.SkipsPreDelete = !since(id, runsPreDelete)
 	return o
 }
 
-func semantics(id engine.ID) manifest.Semantics { return semanticsOf(id, chart.Release{}) }
+func semantics(id engine.ID) lifecycle.Semantics { return semanticsOf(id, chart.Release{}) }
 
 // semanticsOf takes settings that cannot be read for none: adjust and the driver report them.
-func semanticsOf(id engine.ID, release chart.Release) manifest.Semantics {
+func semanticsOf(id engine.ID, release chart.Release) lifecycle.Semantics {
 	own, _ := configured(id.Options, release.Settings)
 	// Replace wins over server-side apply.
 	replaces, prunes := own.has("Replace=true"), own.prunes()
-	s := manifest.Semantics{
-		Order: order(id), Helm4: since(id, usesHelm4), AlwaysInstalls: true, TakesOwnership: true, CRDs: manifest.ManageCRDs,
+	s := lifecycle.Semantics{
+		Order: order(id), Helm4: since(id, usesHelm4), AlwaysInstalls: true, TakesOwnership: true, CRDs: lifecycle.ManageCRDs,
 		Prunes: prunes, PrunesKept: prunes, Replaces: replaces,
 		ServerSideApply: own.has(serverSideApply) && !replaces, KeepsLastApplied: !own.has(serverSideApply) && !replaces,
 		SyncsOnDiff: own.automated(), SelfHeals: own.automated() && own.SyncPolicy.Automated.SelfHeal,
@@ -37,7 +38,7 @@ func semanticsOf(id engine.ID, release chart.Release) manifest.Semantics {
 		s.Ignores, s.KeepsIgnored = ignoredBy(own.IgnoreDifferences), own.has("RespectIgnoreDifferences=true")
 	}
 	if !id.Options.Has(noWait) {
-		s.Wait, s.WaitsForJobs = manifest.HealthWait, true
+		s.Wait, s.WaitsForJobs = lifecycle.HealthWait, true
 	}
 	return s
 }
@@ -52,4 +53,4 @@ func adjust(id engine.ID, release chart.Release, objects manifest.Manifest) (man
 }
 
 // isPrintedHook holds for what helm template prints only without --no-hooks.
-func isPrintedHook(o manifest.Object) bool { return manifest.HelmOrder().IsHook(o) && !o.IsDropped() }
+func isPrintedHook(o manifest.Object) bool { return lifecycle.HelmOrder().IsHook(o) && !o.IsDropped() }

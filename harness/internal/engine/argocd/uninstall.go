@@ -16,6 +16,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -31,7 +32,7 @@ func (r *release) uninstall(ctx context.Context, timeout time.Duration) (engine.
 		if err := r.deleteApplication(ctx, timeout); err != nil {
 			return engine.Outcome{}, err
 		}
-		switch err := r.outranHooks(ctx, manifest.Post); {
+		switch err := r.outranHooks(ctx, lifecycle.Post); {
 		case err == nil:
 			return engine.Outcome{Claim: result.Succeeded}, nil
 		case !errors.Is(err, errOutran) || retries == raceRetries:
@@ -51,10 +52,10 @@ func (r *release) deleteApplication(ctx context.Context, timeout time.Duration) 
 		if app.DeletionTimestamp == nil || slices.Contains(app.Finalizers, preDeleteFinalizer) {
 			return false, nil
 		}
-		return false, r.outranHooks(ctx, manifest.Pre)
+		return false, r.outranHooks(ctx, lifecycle.Pre)
 	})
 	if errors.Is(err, errGone) {
-		return r.outranHooks(ctx, manifest.Pre)
+		return r.outranHooks(ctx, lifecycle.Pre)
 	}
 	return err
 }
@@ -70,7 +71,7 @@ func (r *release) declareForPostDelete(ctx context.Context) error {
 var errOutran = errors.New("argocd lost a race with its own cache, which says nothing about the chart")
 
 // outranHooks fails with errOutran if the controller has left a phase with work undone on one of its hooks.
-func (r *release) outranHooks(ctx context.Context, phase manifest.Phase) error {
+func (r *release) outranHooks(ctx context.Context, phase lifecycle.Phase) error {
 	if !since(r.id(), outrunsHooks) {
 		return nil
 	}
@@ -86,7 +87,7 @@ func (r *release) outranHooks(ctx context.Context, phase manifest.Phase) error {
 			continue
 		}
 		// Hooks are cleaned up last, so only after the last phase can one be overdue.
-		if holdsUp(live) || phase == manifest.Post && hook.DeletedOnSuccess(Order()) {
+		if holdsUp(live) || phase == lifecycle.Post && Order().DeletedOnSuccess(hook) {
 			return fmt.Errorf("%w: it took the delete hook %s for done; run it again", errOutran, hook.Ref)
 		}
 	}

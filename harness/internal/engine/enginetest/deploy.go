@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -38,9 +39,9 @@ func (r *Release) deploy(ctx context.Context, request engine.Request) error {
 		return err
 	}
 	r.SetManifest(objects)
-	for _, phase := range []manifest.Phase{manifest.Pre, manifest.Main, manifest.Post} {
-		due := slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool { return !manifest.HelmOrder().Runs(o, request.Action, phase) })
-		if phase == manifest.Main && request.Action != result.Test {
+	for _, phase := range []lifecycle.Phase{lifecycle.Pre, lifecycle.Main, lifecycle.Post} {
+		due := slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool { return !lifecycle.HelmOrder().Runs(o, request.Action, phase) })
+		if phase == lifecycle.Main && request.Action != result.Test {
 			if err := r.prune(ctx, due); err != nil {
 				return err
 			}

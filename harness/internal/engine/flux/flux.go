@@ -13,8 +13,8 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/chartserver"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/kube"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 // Definition is the flux engine. Its Build fails where no controller can be had.
@@ -96,7 +96,7 @@ type flux struct {
 }
 
 func (f *flux) Traits() engine.Traits {
-	return engine.Traits{Version: f.version, Order: manifest.HelmOrder(), InCluster: true, WaitsOut: true, AtOnce: f.atOnce}
+	return engine.Traits{Version: f.version, Order: lifecycle.HelmOrder(), InCluster: true, WaitsOut: true, AtOnce: f.atOnce}
 }
 
 func (f *flux) Health(ctx context.Context) (string, error) { return f.charts.PulseWith(ctx, f.pod) }

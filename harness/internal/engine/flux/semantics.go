@@ -5,20 +5,20 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
-func semantics(id engine.ID) manifest.Semantics { return semanticsOf(id, chart.Release{}) }
+func semantics(id engine.ID) lifecycle.Semantics { return semanticsOf(id, chart.Release{}) }
 
 // semanticsOf follows the settings for an install, or from revision 2 those for an upgrade.
 // Settings that cannot be read count as none: adjust and the driver report them.
-func semanticsOf(id engine.ID, release chart.Release) manifest.Semantics {
+func semanticsOf(id engine.ID, release chart.Release) lifecycle.Semantics {
 	spec, _ := configured(id.Options, release.Settings)
 	own, install, upgrade := &helmv2.HelmRelease{Spec: spec}, spec.Install, spec.Upgrade
 	helm4 := !before(id, usesHelm4)
-	s := manifest.Semantics{
-		Order: manifest.HelmOrder(), Helm4: helm4, StoresRelease: true, Prunes: true, SkipsUnchanged: true,
+	s := lifecycle.Semantics{
+		Order: lifecycle.HelmOrder(), Helm4: helm4, StoresRelease: true, Prunes: true, SkipsUnchanged: true,
 		AddsBuildMetadata: hasDigest(id.Options, release.Settings), CachesKinds: own.UsePersistentClient(),
 		Kustomizes: postRenderStrategy(id, spec) == helmv2.PostRenderStrategyCombined,
 		SelfHeals:  own.GetDriftDetection().GetMode() == helmv2.DriftDetectionEnabled,
@@ -40,19 +40,19 @@ func semanticsOf(id engine.ID, release chart.Release) manifest.Semantics {
 	case !waits:
 		s.PollsStatus = helm4 // for hooks
 	case !helm4 || own.GetWaitStrategy() == helmv2.WaitStrategyLegacy:
-		s.Wait = manifest.LegacyWait
+		s.Wait = lifecycle.LegacyWait
 	default:
-		s.Wait, s.PollsStatus = manifest.StatusWait, true
+		s.Wait, s.PollsStatus = lifecycle.StatusWait, true
 	}
 
 	// No policy means Create, and to create on the server is to overwrite.
 	switch {
 	case upgrade.CRDs == helmv2.Skip:
-		s.CRDs = manifest.SkipCRDs
+		s.CRDs = lifecycle.SkipCRDs
 	case upgrade.CRDs == helmv2.CreateReplace || upgradesOnServer:
-		s.CRDs = manifest.ReplaceCRDs
+		s.CRDs = lifecycle.ReplaceCRDs
 	default:
-		s.CRDs = manifest.CreateCRDs
+		s.CRDs = lifecycle.CreateCRDs
 	}
 	return s
 }

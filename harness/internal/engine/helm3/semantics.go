@@ -3,17 +3,17 @@ package helm3
 import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 )
 
 // Semantics is what Helm 3 does with a chart.
-func Semantics(id engine.ID) manifest.Semantics {
-	s := manifest.Semantics{
-		Order: manifest.HelmOrder(), StoresRelease: true, Prunes: true,
+func Semantics(id engine.ID) lifecycle.Semantics {
+	s := lifecycle.Semantics{
+		Order: lifecycle.HelmOrder(), StoresRelease: true, Prunes: true,
 		WaitsForJobs: id.Options.Has(helmsdk.Jobs), Replaces: id.Options.Has(helmsdk.Force),
 	}
 	if !id.Options.Has(helmsdk.NoWait) {
-		s.Wait = manifest.LegacyWait
+		s.Wait = lifecycle.LegacyWait
 	}
 	return s
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/helm3"
 	"github.com/seatrial/seatrial/harness/internal/engine/helm4"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 )
 
 // Definition is the engine helm@VERSION.
@@ -42,7 +42,7 @@ func checkVersion(id engine.ID) error {
 	return nil
 }
 
-func semantics(id engine.ID) manifest.Semantics {
+func semantics(id engine.ID) lifecycle.Semantics {
 	if id.Before(sinceHelm4) {
 		return helm3.Semantics(id)
 	}

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -36,7 +36,7 @@ func (c Call) Wait(wait func() error) error {
 func (c Call) Undoing() bool { return c.undo != nil && c.undo.begun.Load() }
 
 // Define makes an engine that acts as Helm's command does, on an SDK of the given version.
-func Define(family engine.Family, version string, options engine.Options, semantics func(engine.ID) manifest.Semantics, run func(Call) error) engine.Definition {
+func Define(family engine.Family, version string, options engine.Options, semantics func(engine.ID) lifecycle.Semantics, run func(Call) error) engine.Definition {
 	return engine.Definition{
 		Family:    family,
 		Semantics: semantics,
@@ -61,7 +61,7 @@ type InProcess struct{ Version string }
 
 // Traits implements engine.Engine.
 func (p InProcess) Traits() engine.Traits {
-	return engine.Traits{Version: p.Version, Order: manifest.HelmOrder()}
+	return engine.Traits{Version: p.Version, Order: lifecycle.HelmOrder()}
 }
 
 // SetUp implements engine.Engine.
@@ -90,7 +90,7 @@ type commandRelease struct {
 func (r *commandRelease) Do(ctx context.Context, request engine.Request) (engine.Outcome, error) {
 	caller := Caller{Config: r.command.cluster.Client.Config(), Namespace: r.target.Namespace, Manager: Manager, grace: r.command.grace}
 	var undoing *undo
-	if r.target.Options.Has(Atomic) && request.Action != result.Rollback && manifest.Deploys(request.Action) {
+	if r.target.Options.Has(Atomic) && request.Action != result.Rollback && lifecycle.Deploys(request.Action) {
 		undoing = &undo{before: request.TimeIsUp}
 		caller.Config.Wrap(undoing.wrap)
 		caller.grace += min(request.Timeout, engine.EndGrace)

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -33,7 +34,7 @@ func NewStorage(client kubernetes.Interface, target engine.Target) *Storage {
 // Begin notes that an action starts, so that Manifest does not take the old revision for its new one.
 func (s *Storage) Begin(action result.Action) error {
 	s.known.Store(0)
-	if !manifest.Deploys(action) {
+	if !lifecycle.Deploys(action) {
 		return nil
 	}
 	latest, err := s.Latest()

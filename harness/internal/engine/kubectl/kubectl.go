@@ -9,7 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 )
 
 // serverSide is the option that adds --server-side.
@@ -30,14 +30,14 @@ func Definition() engine.Definition {
 	}
 }
 
-func order() manifest.Order { return manifest.Order{IgnoresHooks: true, WithoutLookup: true} }
+func order() lifecycle.Order { return lifecycle.Order{IgnoresHooks: true, WithoutLookup: true} }
 
 // Semantics is what helm template and kubectl apply do with a chart.
-func Semantics(id engine.ID) manifest.Semantics {
+func Semantics(id engine.ID) lifecycle.Semantics {
 	onServer := id.Options.Has(serverSide)
-	return manifest.Semantics{
+	return lifecycle.Semantics{
 		Order: order(), AlwaysInstalls: true, ServerSideApply: onServer, KeepsLastApplied: !onServer,
-		TakesOwnership: true, CachesKinds: true, CRDs: manifest.ReplaceCRDs,
+		TakesOwnership: true, CachesKinds: true, CRDs: lifecycle.ReplaceCRDs,
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -28,7 +29,7 @@ type release struct {
 func (r *release) Begin(action result.Action) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if manifest.Deploys(action) {
+	if lifecycle.Deploys(action) {
 		r.applied = nil
 	}
 	return nil

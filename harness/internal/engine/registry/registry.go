@@ -14,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/helm4"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmcmd"
 	"github.com/seatrial/seatrial/harness/internal/engine/kubectl"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
@@ -75,18 +76,18 @@ func checkVersion(definition engine.Definition, id engine.ID) error {
 }
 
 // Semantics says what an engine does with a chart. The ID must have passed Check.
-func Semantics(id engine.ID) manifest.Semantics {
+func Semantics(id engine.ID) lifecycle.Semantics {
 	definition, _ := Find(id)
 	return definition.Semantics(id)
 }
 
 // SemanticsWith is Semantics for a release that has a HelmRelease's or an Application's own settings.
-func SemanticsWith(id engine.ID, settings chart.Settings) manifest.Semantics {
+func SemanticsWith(id engine.ID, settings chart.Settings) lifecycle.Semantics {
 	return SemanticsOf(id, chart.Release{Settings: settings})
 }
 
 // SemanticsOf is SemanticsWith for the install or the upgrade that a release's Revision stands for. A HelmRelease sets the two apart.
-func SemanticsOf(id engine.ID, release chart.Release) manifest.Semantics {
+func SemanticsOf(id engine.ID, release chart.Release) lifecycle.Semantics {
 	if definition, _ := Find(id); definition.Configured != nil {
 		return definition.Configured(id, release)
 	}

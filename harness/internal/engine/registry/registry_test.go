@@ -7,7 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 )
 
 func TestChooseFiltersAScenariosList(t *testing.T) {
@@ -72,15 +72,15 @@ func TestCheckSaysWhatIsWrongWithARelease(t *testing.T) {
 }
 
 func TestSemanticsFollowTheRelease(t *testing.T) {
-	g, of := NewWithT(t), func(name string) manifest.Semantics { return Semantics(engine.ParseID(name)) }
+	g, of := NewWithT(t), func(name string) lifecycle.Semantics { return Semantics(engine.ParseID(name)) }
 	for name, want := range map[string]bool{
 		"helm@3.19.0": false, "helm@4.0.0": true, "flux@2.7": false, "flux@1.4.5": false, "flux@2.8.0": true, "flux": true,
 		"argocd": true, "argocd@3.4": false, "argocd@3.5.0": true, "kubectl": false,
 	} {
 		g.Expect(of(name).Helm4).To(Equal(want), name)
 	}
-	g.Expect(of("flux@2.7")).To(And(HaveField("Wait", manifest.LegacyWait), HaveField("ServerSideApply", false), HaveField("Kustomizes", false)))
-	g.Expect(of("flux+legacy")).To(And(HaveField("Wait", manifest.LegacyWait), HaveField("ServerSideApply", true)))
+	g.Expect(of("flux@2.7")).To(And(HaveField("Wait", lifecycle.LegacyWait), HaveField("ServerSideApply", false), HaveField("Kustomizes", false)))
+	g.Expect(of("flux+legacy")).To(And(HaveField("Wait", lifecycle.LegacyWait), HaveField("ServerSideApply", true)))
 	g.Expect(of("argocd@3.2.11").Order.SkipsPreDelete).To(BeTrue())
 	g.Expect(of("argocd@3.3").Order.SkipsPreDelete).To(BeFalse())
 }

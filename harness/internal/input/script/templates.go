@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -15,7 +16,7 @@ import (
 
 // templateChanges tells what a change of engine does to each pod template apart from what a change of chart does.
 // It is nil if a chart does not render without a cluster.
-func templateChanges(standing, wanted chart.Release, former, next manifest.Semantics, cluster chart.Capabilities) map[timeline.Ref]facts.TemplateChange {
+func templateChanges(standing, wanted chart.Release, former, next lifecycle.Semantics, cluster chart.Capabilities) map[timeline.Ref]facts.TemplateChange {
 	deployed, err := renderAs(former, standing, cluster, 0)
 	if err != nil {
 		return nil
@@ -38,7 +39,7 @@ func templateChanges(standing, wanted chart.Release, former, next manifest.Seman
 	return changes
 }
 
-func renderAs(semantics manifest.Semantics, release chart.Release, cluster chart.Capabilities, draw int) (manifest.Manifest, error) {
+func renderAs(semantics lifecycle.Semantics, release chart.Release, cluster chart.Capabilities, draw int) (manifest.Manifest, error) {
 	if release.Helm4 = semantics.Helm4; semantics.AlwaysInstalls {
 		release.Revision = 1
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
@@ -160,7 +161,7 @@ func (s *stepRunner) fetchManifest(ctx context.Context) error {
 
 // refreshManifest asks for the manifest again: by now the engine may have generated names, or rolled the release back.
 func (s *stepRunner) refreshManifest(ctx context.Context) error {
-	s.hasManifest = !manifest.Deploys(s.evidence.Action)
+	s.hasManifest = !lifecycle.Deploys(s.evidence.Action)
 	if err := s.fetchManifest(ctx); err != nil {
 		return err
 	}

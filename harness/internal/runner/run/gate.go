@@ -6,17 +6,17 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/kube"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // The gate is a hook that is added to the chart for the try which is killed. It comes last in its phase and never ends,
 // so the engine is killed at the same point however quick the chart is. It is a suspended Job, which has no pod.
 const (
-	gateName = manifest.GateName
-	gateRef  = manifest.Gate
+	gateName = lifecycle.GateName
+	gateRef  = lifecycle.Gate
 
 	gateTemplate = `apiVersion: batch/v1
 kind: Job
@@ -36,9 +36,9 @@ spec:
 `
 )
 
-func withGate(original *chart.Chart, phase manifest.Phase) (*chart.Chart, error) {
+func withGate(original *chart.Chart, phase lifecycle.Phase) (*chart.Chart, error) {
 	when := "pre"
-	if phase == manifest.Post {
+	if phase == lifecycle.Post {
 		when = "post"
 	}
 	return original.WithTemplate(gateName+".yaml", fmt.Sprintf(gateTemplate, gateName, when))

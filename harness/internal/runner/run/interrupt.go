@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -74,7 +74,7 @@ func (s *stepRunner) interrupt(ctx context.Context) (engine.Outcome, error) {
 }
 
 // tryUntilKilled deploys the chart with a gate at the end of the phase. It fails with engine.ErrKilled if the engine got there.
-func (s *stepRunner) tryUntilKilled(ctx context.Context, action result.Action, phase manifest.Phase) (_ engine.Outcome, err error) {
+func (s *stepRunner) tryUntilKilled(ctx context.Context, action result.Action, phase lifecycle.Phase) (_ engine.Outcome, err error) {
 	request := s.request(action)
 	if request.Chart, err = withGate(request.Chart, phase); err != nil {
 		return engine.Outcome{}, err

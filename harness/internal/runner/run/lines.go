@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -23,7 +23,7 @@ func (r *Run) locate(steps []result.Step) {
 			continue
 		}
 		own := standing
-		if planned.Chart != nil && manifest.Deploys(planned.Action) {
+		if planned.Chart != nil && lifecycle.Deploys(planned.Action) {
 			own = r.Script.ReleaseOf(planned, r.Namespace).SourceMap(cluster)
 		}
 		steps[i].Findings = chart.Locate(steps[i].Findings,

@@ -7,6 +7,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/releaseutil"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
@@ -54,7 +55,7 @@ func (r *Run) render(step script.Step) (manifest.Manifest, error) {
 }
 
 func (r *Run) renderUntil(ctx context.Context, step script.Step) (objects manifest.Manifest, err error) {
-	if step.Chart != nil && step.Skipped == "" && manifest.Deploys(step.Action) {
+	if step.Chart != nil && step.Skipped == "" && lifecycle.Deploys(step.Action) {
 		release, cluster := r.Script.ReleaseOf(step, r.Namespace), r.capabilities()
 		cluster = registry.Sees(step.EngineOr(r.EngineID), step.Settings, cluster)
 		cluster.Interrupt = ctx.Done()

@@ -7,6 +7,7 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -67,7 +68,7 @@ func (a attempt) about(e facts.Step, admitter timeline.Ref, candidates manifest.
 func (a attempt) refused(e facts.Step, candidates manifest.Manifest) []timeline.Ref {
 	named := e.NamedIn(a.message)
 	unwritten := func(o manifest.Object) bool {
-		return e.Order.Phase(o, e.Action) != manifest.Never && isUnwritten(e, o.Ref)
+		return e.Order.Phase(o, e.Action) != lifecycle.Never && isUnwritten(e, o.Ref)
 	}
 	for _, matches := range []func(manifest.Object) bool{
 		func(o manifest.Object) bool { return slices.Contains(named, o.Ref) },

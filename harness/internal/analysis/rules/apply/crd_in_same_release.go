@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -18,7 +19,7 @@ const notEstablished = "CRD is not established"
 
 func crdInSameRelease() rules.Rule {
 	return rules.Rule{
-		ID: "crd-in-same-release", Severity: result.Error, Refines: []string{invalidManifestID, rules.Unexplained},
+		ID: "crd-in-same-release", Severity: result.Error,
 		Cause:   "The chart has both a CRD and a resource of that kind, and the engine needed the kind before the CRD was installed.",
 		Engines: "Helm and Flux, which look up every kind in templates/ before they create anything. Argo CD applies the CRD first, and fails only now and then, when the API server is slow to serve it.",
 		Fix: "install the CRD from a chart of its own, or move it to crds/. If a release already has it in templates/, " +
@@ -61,7 +62,7 @@ func foreseeEarlyResources(p facts.Prediction) (found []rules.Finding) {
 		}
 		// A hook's kind is looked up only when its turn comes.
 		crdFirst := p.Order.IsHook(resource) && p.Order.Awaits(crd, resource, p.Action)
-		if crd.FromCRDs && (p.Action == result.Install || p.Semantics.CRDs != manifest.SkipCRDs) || !crd.FromCRDs && crdFirst && !p.Semantics.CachesKinds {
+		if crd.FromCRDs && (p.Action == result.Install || p.Semantics.CRDs != lifecycle.SkipCRDs) || !crd.FromCRDs && crdFirst && !p.Semantics.CachesKinds {
 			continue
 		}
 		f := rules.About(resource.Ref, crd.Ref).At(resource.Ref, "kind").At(crd.Ref, "")
@@ -87,7 +88,7 @@ func explainEarlyResource(e facts.Step, f rules.Finding, resource, crd manifest.
 	case crd.FromCRDs:
 		return f.Say("This %s does not install the CRD: Helm reads crds/ only on the first install.", e.Action).
 			WithFix("apply the CRD before the upgrade, with kubectl apply --server-side or from a chart of its own.")
-	case e.Order.Phase(resource, e.Action) == manifest.Post && crdFirst:
+	case e.Order.Phase(resource, e.Action) == lifecycle.Post && crdFirst:
 		return f.Say("The resource is a hook that runs after the CRD is created, but the engine still uses the list of kinds that it read before.").
 			WithFix("under Flux, set persistentClient: false on the HelmRelease. Or install the CRD from a chart of its own.")
 	case e.Order.IsHook(resource):

@@ -18,7 +18,7 @@ var immutable = regexp.MustCompile(`(?:[Ff]ield|[Vv]alue) is immutable|is immuta
 
 func immutableField() rules.Rule {
 	return rules.Rule{
-		ID: "immutable-field", Severity: result.Error, Formerly: "invalid-manifest",
+		ID: "immutable-field", Severity: result.Error,
 		Varies: "a predicted warning for a plain Job that a later upgrade would break, or that its TTL may have removed",
 		Cause:  "An upgrade changes a field that Kubernetes does not allow to change, such as a Job's pod template, a workload's selector or a StatefulSet's claim templates.",
 		Engines: "All. A Job that is named after .Release.Revision fails only under Argo CD, where that name never changes. " +

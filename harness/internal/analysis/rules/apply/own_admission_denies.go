@@ -16,7 +16,7 @@ var denial = regexp.MustCompile(`(?:admission webhook \\?"([^"\\]+)\\?" denied t
 
 func ownAdmissionDenies() rules.Rule {
 	return rules.Rule{
-		ID: "own-admission-denies", Severity: result.Error, Refines: []string{invalidManifestID, rules.Unexplained},
+		ID: "own-admission-denies", Severity: result.Error,
 		Cause:   "An admission webhook or policy of the chart denies one of the chart's own objects.",
 		Engines: "All. If the webhook or policy is created after the object, the install succeeds and only an upgrade fails.",
 		Fix:     "change the object as the denial asks, or leave the chart's own objects out with an objectSelector.",

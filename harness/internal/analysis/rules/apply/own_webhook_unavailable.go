@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -28,7 +29,7 @@ const exemptOwnObjects = "leave the chart's own objects out of the webhook, with
 
 func ownWebhookUnavailable() rules.Rule {
 	return rules.Rule{
-		ID: "own-webhook-unavailable", Severity: result.Error, Refines: []string{rules.Unexplained}, Varies: "a warning where it is only predicted",
+		ID: "own-webhook-unavailable", Severity: result.Error, Varies: "a warning where it is only predicted",
 		Cause:   "The chart registers an admission webhook that covers the chart's own objects, and the API server could not call it. Usually its pod is not ready yet.",
 		Engines: "All. No engine waits for a webhook's pod between two ordinary objects, so the outcome can be a race.",
 		Fix:     exemptOwnObjects + ".",
@@ -68,7 +69,7 @@ func foreseeFailedCalls(p facts.Prediction) (found []rules.Finding) {
 				continue
 			}
 			early := slices.DeleteFunc(applied.CoveredBy(webhook), func(o manifest.Object) bool {
-				afterServer := p.Semantics.Wait != manifest.NoWait && p.Order.Awaits(server, o, p.Action)
+				afterServer := p.Semantics.Wait != lifecycle.NoWait && p.Order.Awaits(server, o, p.Action)
 				return afterServer || !isCreatedAfter(p, configuration, o) || cmp.Or(o.Body.GetNamespace(), p.Namespace) != p.Namespace
 			}).Refs()
 			var f rules.Finding
@@ -137,7 +138,7 @@ func explainFailedCall(e facts.Step, a attempt, configuration manifest.Object, w
 	f = f.Say("%s serves it, and was not ready yet.", facts.At(server))
 	switch refused, _ := e.Manifest.Find(f.Objects[0]); {
 	case a.owner != "":
-	case e.Order.Phase(refused, e.Action) == manifest.Post:
+	case e.Order.Phase(refused, e.Action) == lifecycle.Post:
 		return f.WithFix("deploy with --wait, so that the hook runs once the webhook's pod is ready, or %s.", exemptOwnObjects)
 	case e.Action == result.Install && facts.IsCustom(refused):
 		return f.WithFix("move the custom resources to a second release that is installed once this one is ready, or %s.", exemptOwnObjects)

@@ -22,7 +22,7 @@ const releaseRoom = corev1.MaxSecretSize * 3 / 4
 
 func releaseTooLarge() rules.Rule {
 	return rules.Rule{
-		ID: "release-too-large", Severity: result.Error, Refines: []string{invalidManifestID, rules.Unexplained},
+		ID: "release-too-large", Severity: result.Error,
 		Cause:   "Helm stores the chart's files, its values and the rendered objects together in one Secret, which may hold only 1 MiB.",
 		Engines: "Helm and Flux. Argo CD stores no release.",
 		Fix:     "list files that the templates do not read in .helmignore, and move large objects to a chart of their own.",

@@ -17,7 +17,7 @@ const kibibyte = 1024
 
 func tooLargeForAnnotation() rules.Rule {
 	return rules.Rule{
-		ID: "too-large-for-annotation", Severity: result.Error, Refines: []string{invalidManifestID},
+		ID: "too-large-for-annotation", Severity: result.Error,
 		Cause:   "Client-side apply copies each object into its last-applied-configuration annotation, and an object's annotations may hold only 256 KiB.",
 		Engines: "Argo CD, unless it uses server-side apply. Helm and Flux write no such annotation.",
 		Fix:     "annotate the object with argocd.argoproj.io/sync-options: ServerSideApply=true, or set that sync option on the Application.",

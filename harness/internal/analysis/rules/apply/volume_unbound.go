@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
@@ -40,7 +41,7 @@ func foreseeUnboundClaims(p facts.Prediction) (found []rules.Finding) {
 	claims := slices.DeleteFunc(slices.Clone(applied), func(o manifest.Object) bool {
 		class, hasClass := o.Fields["spec.storageClassName"]
 		isStatic := hasClass && class == "" || o.Fields["spec.volumeName"] != ""
-		awaited := p.Semantics.Wait == manifest.HealthWait || p.Semantics.Wait != manifest.NoWait && !p.Order.IsHook(o)
+		awaited := p.Semantics.Wait == lifecycle.HealthWait || p.Semantics.Wait != lifecycle.NoWait && !p.Order.IsHook(o)
 		return o.Ref.Kind() != "PersistentVolumeClaim" || isStatic || !awaited
 	})
 	if len(claims) == 0 || slices.ContainsFunc(applied, func(o manifest.Object) bool { return o.Ref.Kind() == "PersistentVolume" }) {

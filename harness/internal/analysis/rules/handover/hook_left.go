@@ -12,7 +12,7 @@ import (
 
 func hookLeftByInterrupt() rules.Rule {
 	return rules.Rule{
-		ID: "hook-left-by-interrupt", Severity: result.Error, Refines: []string{rules.Unexplained},
+		ID: "hook-left-by-interrupt", Severity: result.Error,
 		Cause:   "The engine was killed before it could delete a hook. The hook's delete policy lacks before-hook-creation, so every later try fails to create it.",
 		Engines: "Helm 3, and Helm 4 and Flux on a release that they apply from the client. Server-side apply and Argo CD patch the hook that is left.",
 		Fix:     "add before-hook-creation to the hook's helm.sh/hook-delete-policy. Until then, delete the hook that is left before you deploy again.",

@@ -10,7 +10,7 @@ import (
 
 func installHookMissed() rules.Rule {
 	return rules.Rule{
-		ID: "install-hook-missed", Severity: result.Warning, Refines: []string{rules.Unexplained},
+		ID: "install-hook-missed", Severity: result.Warning,
 		Cause:   "An install was killed, and the engine went on with an upgrade. The install hooks that had not run yet never will.",
 		Engines: "Flux. Helm needs an uninstall and a new install, and Argo CD runs install hooks on every sync.",
 		Fix:     "run the hook on upgrades too, and make it safe to repeat.",

@@ -11,7 +11,7 @@ import (
 
 func handoverKeepsField() rules.Rule {
 	return rules.Rule{
-		ID: "handover-keeps-field", Severity: result.Warning, Refines: []string{rules.Unexplained},
+		ID: "handover-keeps-field", Severity: result.Warning,
 		Cause: "A field that has left the chart stays in the live object, because the engine that first set it still holds it. No later deployment removes it.",
 		Engines: "Argo CD and kubectl, for a field that leaves the chart in the deployment that takes the release over. " +
 			"An engine that applies on the server, such as Flux after Helm 4 or Argo CD with ServerSideApply, for one that leaves it at any later time too.",

@@ -12,7 +12,7 @@ import (
 
 func ownershipRefused() rules.Rule {
 	return rules.Rule{
-		ID: "ownership-refused", Severity: result.Warning, Varies: "an error if that Helm has no --take-ownership", Refines: []string{rules.Unexplained},
+		ID: "ownership-refused", Severity: result.Warning, Varies: "an error if that Helm has no --take-ownership",
 		Cause:   "Helm refuses to take over objects that Argo CD or kubectl deployed, because they lack the label and annotations that name a Helm release.",
 		Engines: "Helm. Flux takes ownership by default, and Argo CD and kubectl do not ask who owns an object.",
 		Fix: "install once with --take-ownership (Helm 3.17 or later). For an older Helm, first give each object the label app.kubernetes.io/managed-by=Helm " +

@@ -10,7 +10,7 @@ import (
 
 func releasePending() rules.Rule {
 	return rules.Rule{
-		ID: "release-pending", Severity: result.Warning, Varies: "an error if the command that frees it fails. On a live release it is an error, or info while the helm command may still be running", Refines: []string{rules.Unexplained},
+		ID: "release-pending", Severity: result.Warning, Varies: "an error if the command that frees it fails. On a live release it is an error, or info while the helm command may still be running",
 		Cause:   "A helm command was killed before it could record its result. The release stays pending-install or pending-upgrade, and Helm refuses every later upgrade.",
 		Engines: "Helm, with any chart. Flux marks the revision as failed and goes on, and Argo CD keeps no such lock.",
 		Fix:     "run helm rollback to the last deployed revision, or helm uninstall if the first install was killed. Then deploy again.",

@@ -11,7 +11,7 @@ import (
 
 func handoverSharesFields() rules.Rule {
 	return rules.Rule{
-		ID: "handover-shares-fields", Severity: result.Warning, Refines: []string{rules.Unexplained},
+		ID: "handover-shares-fields", Severity: result.Warning,
 		Cause: "After a hand-over, the former engine's field manager still holds the chart's fields beside the new one. " +
 			"Server-side apply removes a field only when its last manager lets go, so the chart can no longer remove them.",
 		Engines: "An engine that applies on the server under another name than the former one: Flux after Helm 4, Argo CD with ServerSideApply, and Helm 4 after Flux or Argo CD.",

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -158,7 +159,7 @@ func aboutNeed(user manifest.Object, needed timeline.Ref) rules.Finding {
 }
 
 // hookField is the annotation that makes an object a hook for the engine.
-func hookField(order manifest.Order, o manifest.Object) string {
+func hookField(order lifecycle.Order, o manifest.Object) string {
 	if len(o.HelmHooks) == 0 || order.ReadsArgoHooks && len(o.ArgoHooks) > 0 {
 		return "metadata.annotations." + manifest.ArgoHook
 	}

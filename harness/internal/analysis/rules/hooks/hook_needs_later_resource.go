@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -50,7 +51,7 @@ func sayHookNeeds(e facts.Step, f rules.Finding, hook manifest.Object, needed ti
 
 // sayFirstSync explains a hook that Helm would not run so early in an install.
 func sayFirstSync(e facts.Step, f rules.Finding, hook manifest.Object) rules.Finding {
-	if e.Action == result.Install && e.Order.Syncs && e.Order.Phase(hook, e.Action) != manifest.HelmOrder().Phase(hook, e.Action) && len(hook.ArgoHooks) == 0 {
+	if e.Action == result.Install && e.Order.Syncs && e.Order.Phase(hook, e.Action) != lifecycle.HelmOrder().Phase(hook, e.Action) && len(hook.ArgoHooks) == 0 {
 		f = f.Say("Argo CD runs upgrade hooks on every sync, including the first.")
 	}
 	return f

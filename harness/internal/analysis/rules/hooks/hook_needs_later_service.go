@@ -17,7 +17,6 @@ func hookNeedsLaterService() rules.Rule {
 		Cause:   "A hook connects to a Service of its own chart, such as the database, which the engine creates only after that hook has ended.",
 		Engines: "All. Argo CD also runs pre-upgrade hooks on a first install.",
 		Fix:     "make the hook a plain Job that waits for the Service. Name it after a hash of its inputs.",
-		Refines: waitSymptoms(),
 		Find: func(e facts.Step) []rules.Finding {
 			if !e.Deploys() || e.Claim == result.Succeeded {
 				return nil
@@ -66,12 +65,4 @@ func laterServiceFix(e facts.Step, hook manifest.Object, wait serviceWait) strin
 		return fmt.Sprintf("give %s a higher helm.sh/hook-weight than %s and the workload behind it.", hook.Ref, wait.service.Ref)
 	}
 	return fmt.Sprintf("make %s a %s hook, with a higher weight than %s.", hook.Ref, rules.HookOf(wait.later), wait.later.Ref)
-}
-
-// waitSymptoms are the findings that a container gives when it cannot reach what it needs.
-func waitSymptoms() []string {
-	return []string{
-		"job-failed", "container-crashing", "init-blocked", "init-no-such-host", "container-no-such-host",
-		"init-refused", "container-refused", "service-not-ready", rules.Unexplained,
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -32,7 +33,7 @@ func hookOutOfTurn() rules.Rule {
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			// A chart with no rollback hook does not count on a rollback being different from an upgrade.
 			forRollbacks := func(o manifest.Object) bool {
-				return manifest.RunsToEnd(o.Ref) && len(o.HelmHooks) > 0 && manifest.HelmOrder().Phase(o, result.Rollback) != manifest.Never
+				return manifest.RunsToEnd(o.Ref) && len(o.HelmHooks) > 0 && lifecycle.HelmOrder().Phase(o, result.Rollback) != lifecycle.Never
 			}
 			if !p.Deploys() || p.Action == result.Rollback && !slices.ContainsFunc(p.Manifest, forRollbacks) {
 				return nil
@@ -52,15 +53,15 @@ func hookOutOfTurn() rules.Rule {
 }
 
 // explainTurn compares the first phase in which the engine makes a hook with Helm's.
-func explainTurn(e facts.Step, hook manifest.Object, own manifest.Phase, runs string) (rules.Finding, bool) {
-	f, helms := aboutHook(e, hook), manifest.HelmOrder().Phase(hook, e.Action)
-	forUpgrades := manifest.HelmOrder().Phase(hook, result.Upgrade) != manifest.Never
+func explainTurn(e facts.Step, hook manifest.Object, own lifecycle.Phase, runs string) (rules.Finding, bool) {
+	f, helms := aboutHook(e, hook), lifecycle.HelmOrder().Phase(hook, e.Action)
+	forUpgrades := lifecycle.HelmOrder().Phase(hook, result.Upgrade) != lifecycle.Never
 	byArgo := len(hook.ArgoHooks) > 0 && e.Order.ReadsArgoHooks
 	switch {
-	case helms == manifest.Never && forUpgrades && !byArgo:
+	case helms == lifecycle.Never && forUpgrades && !byArgo:
 		f = f.Say("%s is a %s hook, but this %s %s it.", facts.At(hook), rules.HookOf(hook), e.Action, runs)
 		return sayFirstSync(e, f, hook), true
-	case helms == manifest.Never, helms == own:
+	case helms == lifecycle.Never, helms == own:
 		return f, false
 	case byArgo:
 		return f.Say("%s is a %s hook for Helm and a %s hook for Argo CD, so the two run it at different points.",

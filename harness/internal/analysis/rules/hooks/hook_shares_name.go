@@ -8,6 +8,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -28,7 +29,6 @@ func hookSharesName() rules.Rule {
 		Cause:   "A hook has the same kind and name as an ordinary resource or another hook, so the cluster has one object for the two.",
 		Engines: "Flux refuses the chart, from helm-controller 1.6. Argo CD applies only the hook. Helm 3 fails if the hook still exists when it creates the resource, and Helm 4 overwrites it.",
 		Fix:     "give the hook another name.",
-		Refines: []string{"invalid-manifest", "immutable-field", "needs-deleted-object", "needs-missing-object", rules.Unexplained},
 		Find: func(e facts.Step) []rules.Finding {
 			if !e.Deploys() {
 				return nil
@@ -93,7 +93,7 @@ const (
 )
 
 func foreseeSharedName(p facts.Prediction, hook, other manifest.Object) (rules.Finding, bool) {
-	f, deleted := sayRenderedTwice(p.Step, hook, other), hook.DeletedOnSuccess(p.Order)
+	f, deleted := sayRenderedTwice(p.Step, hook, other), p.Order.DeletedOnSuccess(hook)
 	phase := p.Order.Phase(hook, p.Action)
 	switch {
 	case p.Semantics.Kustomizes:
@@ -101,13 +101,13 @@ func foreseeSharedName(p facts.Prediction, hook, other manifest.Object) (rules.F
 	case !p.Order.IsOrdinary(other):
 		return f, false // hooks of different events take turns
 	// Of two objects of one name Argo CD takes the last, and Helm prints its own hooks last.
-	case p.Order.Syncs && len(hook.HelmHooks) > 0 && (deleted || phase == manifest.Never):
+	case p.Order.Syncs && len(hook.HelmHooks) > 0 && (deleted || phase == lifecycle.Never):
 		return f.Say(droppedByArgoCD), true
-	case phase == manifest.Never:
+	case phase == lifecycle.Never:
 		return f, false
-	case !p.Order.Syncs && deleted && p.Order.Runs(hook, p.Action, manifest.Post):
+	case !p.Order.Syncs && deleted && p.Order.Runs(hook, p.Action, lifecycle.Post):
 		return f.Say(removedByPolicy), true
-	case !p.Order.Syncs && !deleted && phase == manifest.Pre && p.Action == result.Install && !p.Semantics.ServerSideApply:
+	case !p.Order.Syncs && !deleted && phase == lifecycle.Pre && p.Action == result.Install && !p.Semantics.ServerSideApply:
 		return f.Say("The hook still exists when Helm comes to create the ordinary resource, and that fails."), true
 	}
 	return f.As(result.Warning).Say(replacedByHook), true

@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -49,12 +50,12 @@ func hookSkipped() rules.Rule {
 
 // isDue holds for a hook that its author meant this action to run: by Argo CD's annotation where that counts, else by Helm's.
 func isDue(e facts.Step, o manifest.Object) bool {
-	order := manifest.HelmOrder()
+	order := lifecycle.HelmOrder()
 	if len(o.ArgoHooks) > 0 {
 		order = e.Order
 		order.SkipsPreDelete = false
 	}
-	return order.IsHook(o) && order.Phase(o, e.Action) != manifest.Never
+	return order.IsHook(o) && order.Phase(o, e.Action) != lifecycle.Never
 }
 
 func explainSkip(e facts.Step, f rules.Finding) rules.Finding {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -48,7 +49,7 @@ func installHookReran() rules.Rule {
 			for _, hook := range p.Where(manifest.Object.IsInstallOnly) {
 				old, ran := before[hook.Ref]
 				// What is deleted after each sync has no content to lose, and labels commonly hold the chart's version.
-				changes := ran && !hook.DeletedOnSuccess(p.Order) && (len(hook.Random) > 0 || !maps.Equal(old.Fields.Under("data."), hook.Fields.Under("data.")))
+				changes := ran && !p.Order.DeletedOnSuccess(hook) && (len(hook.Random) > 0 || !maps.Equal(old.Fields.Under("data."), hook.Fields.Under("data.")))
 				if s.Makes(hook) && (manifest.RunsToEnd(hook.Ref) || changes) {
 					found = append(found, explainRerun(p.Step, hook, "creates"))
 				}
@@ -68,7 +69,7 @@ func rerunFix(e facts.Step, hook manifest.Object) string {
 	if manifest.RunsToEnd(hook.Ref) {
 		return "make the hook safe to repeat: have it check first whether its work is already done."
 	}
-	users := slices.DeleteFunc(e.HooksIn(manifest.Pre), func(o manifest.Object) bool { return !slices.Contains(o.Needs, hook.Ref) })
+	users := slices.DeleteFunc(e.HooksIn(lifecycle.Pre), func(o manifest.Object) bool { return !slices.Contains(o.Needs, hook.Ref) })
 	switch {
 	case len(users) > 0:
 		return fmt.Sprintf("render the same content every time, for example from a value. It must stay a hook, because %s needs it before the ordinary resources exist.", users[0].Ref)

@@ -8,6 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
@@ -22,7 +23,6 @@ func jobDeletedByTTL() rules.Rule {
 		Cause:   "ttlSecondsAfterFinished deleted a Job while the engine still needed to see it.",
 		Engines: "Flux takes a Job that has vanished for a success, even one that failed. Helm 4 waits for ever for a plain Job that vanishes during its wait. Argo CD takes a plain Job that has vanished for missing, and creates it again on the next sync.",
 		Fix:     "remove ttlSecondsAfterFinished. To clean up after a hook, use helm.sh/hook-delete-policy.",
-		Refines: []string{"invalid-manifest", rules.Unexplained},
 		Find: func(e facts.Step) []rules.Finding {
 			if !e.Action.ByEngine() {
 				return nil
@@ -72,7 +72,7 @@ func foreseeTTL(p facts.Prediction, job manifest.Object, ttl int, hasWorkload bo
 		return f.As(result.Warning).Say(missedByArgoCD), true
 	case p.Semantics.PollsStatus && ttl < poll && (!isPlain || p.Semantics.WaitsForJobs):
 		return f.As(result.Warning).Say("This engine looks every %d s, and takes a Job that has vanished for a success. If the Job fails, the engine may never notice.", poll), true
-	case isPlain && hasWorkload && ttl <= slowStart && p.Semantics.Wait == manifest.StatusWait && !p.Semantics.PollsStatus:
+	case isPlain && hasWorkload && ttl <= slowStart && p.Semantics.Wait == lifecycle.StatusWait && !p.Semantics.PollsStatus:
 		return f.Say("If Kubernetes deletes it before every workload is ready, this engine waits for it until the time-out.").Unsettled(), true
 	}
 	return f, false

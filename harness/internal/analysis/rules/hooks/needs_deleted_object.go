@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -48,7 +49,7 @@ func needsDeletedObject() rules.Rule {
 func foreseeDeletion(s *facts.Schedule, n need) (rules.Finding, bool) {
 	user, needed := n.user.Object, n.supply.Object
 	// Argo CD deletes a hook only when the sync ends, by when the first pods may have started.
-	afterSync := s.Order.Syncs && !n.indirect && needed.DeletedOnSuccess(s.Order) && s.Order.IsOrdinary(user)
+	afterSync := s.Order.Syncs && !n.indirect && s.Order.DeletedOnSuccess(needed) && s.Order.IsOrdinary(user)
 	if n.supply.Presence == facts.Present && !afterSync {
 		return rules.Finding{}, false
 	}
@@ -116,7 +117,7 @@ func lacks(e facts.Step) []lack {
 		}
 		for _, ref := range object.Needs {
 			needed, inChart := e.Manifest.Find(ref)
-			stillToCome := inChart && e.Order.Phase(needed, e.Action) != manifest.Never && !e.Events.Has(ref, timeline.Created)
+			stillToCome := inChart && e.Order.Phase(needed, e.Action) != lifecycle.Never && !e.Events.Has(ref, timeline.Created)
 			if reports := e.ReportedMissing(object.Ref, ref); len(reports) > 0 && !stillToCome {
 				lacks = append(lacks, lack{object, ref, reports})
 			}

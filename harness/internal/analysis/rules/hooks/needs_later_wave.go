@@ -24,7 +24,6 @@ func needsLaterWave() rules.Rule {
 		Cause:   "An object cannot become healthy without another of a later sync wave, and that wave starts only once this one is healthy.",
 		Engines: "Argo CD. It also takes helm.sh/hook-weight on an ordinary resource for a wave. Helm and Flux create all ordinary resources together.",
 		Fix:     "put what is needed in the same wave as what needs it, or in an earlier one.",
-		Refines: append(waitSymptoms(), "init-waits-for-job", "needs-missing-object", "missing-key", "volume-unbound", "probe-failing", "probe-port-closed", "post-hook-deadlock"),
 		Find: func(e facts.Step) []rules.Finding {
 			if !e.Order.ByWave || !e.Deploys() || e.Claim == result.Succeeded {
 				return nil

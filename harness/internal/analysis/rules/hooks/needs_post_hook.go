@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -15,7 +16,6 @@ func needsPostHook() rules.Rule {
 		Cause:   "A pod cannot start without an object that is a post hook, or that one writes. The engine runs post hooks only after the pods are ready.",
 		Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",
 		Fix:     "make the hook an ordinary resource.",
-		Refines: []string{"needs-missing-object", rules.Unexplained},
 		Find: func(e facts.Step) []rules.Finding {
 			if !e.Deploys() || e.Claim == result.Succeeded {
 				return nil
@@ -28,7 +28,7 @@ func needsPostHook() rules.Rule {
 						continue
 					}
 					hook, known := sourceOf(e, ref)
-					if !known || e.Order.Phase(hook, e.Action) != manifest.Post || e.Events.Has(hook.Ref, timeline.Created) {
+					if !known || e.Order.Phase(hook, e.Action) != lifecycle.Post || e.Events.Has(hook.Ref, timeline.Created) {
 						continue
 					}
 					n := need{user: facts.Turn{Object: user}, ref: ref, supply: facts.Supply{Object: hook}, indirect: hook.Ref != ref}
@@ -40,7 +40,7 @@ func needsPostHook() rules.Rule {
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			s := p.Schedule()
 			for _, n := range needsThatAre(s, facts.Later) {
-				if p.Order.IsOrdinary(n.user.Object) && n.supply.Phase == manifest.Post && s.Holds(n.user) {
+				if p.Order.IsOrdinary(n.user.Object) && n.supply.Phase == lifecycle.Post && s.Holds(n.user) {
 					found = append(found, n.doubted(explainPostHook(s.Around(n.supply.Object), n)))
 				}
 			}

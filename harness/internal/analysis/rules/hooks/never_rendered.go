@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -19,7 +20,6 @@ func neverRendered() rules.Rule {
 		Cause:   "A hook or another object is rendered only for an upgrade, by a condition on .Release.IsUpgrade, .Release.IsInstall or .Release.Revision.",
 		Engines: "Argo CD, which renders every sync as a first install.",
 		Fix:     "make the condition depend on a value, and not on .Release.",
-		Refines: []string{rules.Unexplained},
 		Find:    findUnrendered,
 		Predict: func(p facts.Prediction) []rules.Finding { return findUnrendered(p.Step) },
 	}
@@ -31,7 +31,7 @@ func findUnrendered(e facts.Step) []rules.Finding {
 		return nil
 	}
 	due := slices.DeleteFunc(slices.Clone(e.Unrendered), func(o manifest.Object) bool {
-		return manifest.HelmOrder().Phase(o, e.Action) == manifest.Never
+		return lifecycle.HelmOrder().Phase(o, e.Action) == lifecycle.Never
 	})
 	if len(due) == 0 {
 		return nil

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -52,7 +53,7 @@ var setUpWords = regexp.MustCompile(`(?i)migrat|schema|seed|bootstrap`)
 func foreseeDeadlocks(p facts.Prediction) (found []rules.Finding) {
 	s := p.Schedule()
 	isPostJob := func(t facts.Turn) bool {
-		return t.Phase == manifest.Post && manifest.RunsToEnd(t.Ref) && !s.Runs(t.Object, manifest.Pre)
+		return t.Phase == lifecycle.Post && manifest.RunsToEnd(t.Ref) && !s.Runs(t.Object, lifecycle.Pre)
 	}
 	// On an upgrade, the work of the hook has been done once already.
 	if p.Action != result.Install || !slices.ContainsFunc(s.Turns, isPostJob) {
@@ -108,7 +109,7 @@ func reachedUnready(s *facts.Schedule, hook facts.Turn) (found dependent, ok boo
 		}
 		for _, workload := range s.Backends(wait.service) {
 			probed := slices.ContainsFunc(cmp.Or(s.Pod(workload), &corev1.PodSpec{}).Containers, func(c corev1.Container) bool { return c.ReadinessProbe != nil })
-			if probed && s.Order.IsOrdinary(workload) && s.Holds(facts.Turn{Object: workload, Phase: manifest.Main}) {
+			if probed && s.Order.IsOrdinary(workload) && s.Holds(facts.Turn{Object: workload, Phase: lifecycle.Main}) {
 				found, ok = dependent{workload: workload, sign: fmt.Sprintf("The hook dials %s, which is set to reach pods that are not ready.", wait.service.Ref)}, true
 			}
 		}

@@ -28,7 +28,6 @@ func sidecarNeverEnds() rules.Rule {
 		Cause:   "The work of a Job has ended, but another container in its pod keeps running, so the Job never ends.",
 		Engines: "All wait for a hook. Flux and Argo CD also wait for a plain Job, and Helm does so with --wait-for-jobs.",
 		Fix:     "make the sidecar an init container with restartPolicy: Always.",
-		Refines: []string{"job-failed", rules.Unexplained},
 		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
 			for _, job := range e.Where(func(o manifest.Object) bool { return manifest.RunsToEnd(o.Ref) && !e.StaysUnready(o.Ref) }) {

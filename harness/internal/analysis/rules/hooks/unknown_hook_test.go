@@ -7,7 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -52,7 +52,7 @@ func TestACRDInstallHookInCRDsIsAnOrdinaryObject(t *testing.T) {
 		// A chart for both Helm 2 and Helm 3 has it in templates/ too.
 		g, p := NewWithT(t), analysistest.Plan(t, name, result.Install, crd+"\n---\n"+crd)
 		p.Manifest[0].Template, p.Manifest[0].FromCRDs = "crds/a.yaml", true
-		g.Expect(p.Order.Phase(p.Manifest[0], result.Install)).To(Equal(manifest.Main), name)
+		g.Expect(p.Order.Phase(p.Manifest[0], result.Install)).To(Equal(lifecycle.Main), name)
 		g.Expect(p.Applied()).To(ConsistOf(HaveField("FromCRDs", true)), name)
 		g.Expect(p.Predictions("unknown-hook", "hook-shares-name")).To(BeEmpty(), name)
 	}

@@ -8,7 +8,7 @@ import (
 
 func awaitsSync() rules.Rule {
 	return rules.Rule{
-		ID: "awaits-sync", Severity: result.Warning, Refines: []string{rules.Unexplained},
+		ID: "awaits-sync", Severity: result.Warning,
 		Varies:  "an error if the Application has never been synced",
 		Cause:   "An Application's source has objects that no sync has created, and no sync is running.",
 		Engines: "Argo CD, without automated sync or outside a sync window.",

@@ -8,7 +8,7 @@ import (
 
 func couldNotSee() rules.Rule {
 	return rules.Rule{
-		ID: "could-not-see", Severity: result.Inconclusive, Refines: []string{rules.Unexplained},
+		ID: "could-not-see", Severity: result.Inconclusive,
 		Cause:   "A part of a live release could not be read, so nothing is concluded about that part.",
 		Engines: "All.",
 		Fix:     "run seatrial diagnose with a user that may list those kinds and get pods/log.",

@@ -8,7 +8,7 @@ import (
 
 func dependencyNotReady() rules.Rule {
 	return rules.Rule{
-		ID: "dependency-not-ready", Severity: result.Error, Refines: []string{rules.Unexplained},
+		ID: "dependency-not-ready", Severity: result.Error,
 		Cause:   "A HelmRelease waits for another that its dependsOn names, and that one is missing or not ready.",
 		Engines: "Flux, which waits without a time-out.",
 		Fix:     "diagnose the release that it depends on. If there is none of that name, correct spec.dependsOn.",

@@ -8,7 +8,7 @@ import (
 
 func notReconciled() rules.Rule {
 	return rules.Rule{
-		ID: "not-reconciled", Severity: result.Error, Refines: []string{rules.Unexplained},
+		ID: "not-reconciled", Severity: result.Error,
 		Cause:   "No controller has acted on a new or changed HelmRelease, or on a new Application. Any status that it shows is that of an earlier spec.",
 		Engines: "Flux and Argo CD.",
 		Fix:     "check that the controller runs, that it watches this namespace and shard, and that stuck releases do not hold all its workers.",

@@ -8,7 +8,7 @@ import (
 
 func releaseSuspended() rules.Rule {
 	return rules.Rule{
-		ID: "release-suspended", Severity: result.Warning, Refines: []string{rules.Unexplained},
+		ID: "release-suspended", Severity: result.Warning,
 		Varies:  "an error if the release has never been deployed",
 		Cause:   "A HelmRelease has suspend: true, so Flux deploys no change and its status is as old as the suspension.",
 		Engines: "Flux.",

@@ -8,7 +8,7 @@ import (
 
 func retriesExhausted() rules.Rule {
 	return rules.Rule{
-		ID: "retries-exhausted", Severity: result.Warning, Refines: []string{rules.Unexplained},
+		ID: "retries-exhausted", Severity: result.Warning,
 		Cause:   "A HelmRelease has failed as often as its remediation allows. Flux does not try again until its chart, values or spec change.",
 		Engines: "Flux. By default it makes one attempt.",
 		Fix:     "fix the cause. If that changes nothing in the HelmRelease, run flux reconcile helmrelease with --reset.",

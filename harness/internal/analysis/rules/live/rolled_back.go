@@ -8,7 +8,7 @@ import (
 
 func rolledBack() rules.Rule {
 	return rules.Rule{
-		ID: "rolled-back", Severity: result.Warning, Refines: []string{rules.Unexplained},
+		ID: "rolled-back", Severity: result.Warning,
 		Cause:   "The latest upgrade failed, and the engine rolled it back. Helm lists the release as deployed, but it runs the earlier version.",
 		Engines: "Helm with --atomic or --rollback-on-failure, and Flux with remediation.",
 		Fix:     "fix the cause, and upgrade again. If it is not known, upgrade without the rollback and diagnose that, or run seatrial check on the chart.",

@@ -8,7 +8,7 @@ import (
 
 func sourceNotReady() rules.Rule {
 	return rules.Rule{
-		ID: "source-not-ready", Severity: result.Error, Refines: []string{rules.Unexplained},
+		ID: "source-not-ready", Severity: result.Error,
 		Cause:   "The controller cannot get the chart, or the values that the release refers to, so it deploys nothing.",
 		Engines: "Flux and Argo CD. Argo CD may go on reporting the Application as Healthy.",
 		Fix:     "check what the controller's message names: the repository's address and credentials, the chart's name and version, or the object that holds the values.",

@@ -8,7 +8,7 @@ import (
 
 func stillDeploying() rules.Rule {
 	return rules.Rule{
-		ID: "still-deploying", Severity: result.Inconclusive, Refines: []string{rules.Unexplained},
+		ID: "still-deploying", Severity: result.Inconclusive,
 		Cause:   "The engine is still at work, or some pods have only just become unready, and the time-out has not passed.",
 		Engines: "All.",
 		Fix:     "run seatrial diagnose again later. To judge sooner, give --timeout or --patience.",

@@ -8,7 +8,7 @@ import (
 
 func syncNeverEnds() rules.Rule {
 	return rules.Rule{
-		ID: "sync-never-ends", Severity: result.Warning, Refines: []string{rules.Unexplained},
+		ID: "sync-never-ends", Severity: result.Warning,
 		Cause:   "A sync waits for a hook or a wave that does not finish. While it runs no other sync starts, so a fix in git is not deployed.",
 		Engines: "Argo CD, which by default gives a sync no time-out.",
 		Fix:     "fix the cause, and then end the sync with argocd app terminate-op.",

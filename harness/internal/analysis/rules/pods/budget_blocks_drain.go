@@ -17,7 +17,7 @@ import (
 
 func budgetBlocksDrain() rules.Rule {
 	return rules.Rule{
-		ID: "budget-blocks-drain", Severity: result.Warning, Refines: []string{rules.Unexplained},
+		ID: "budget-blocks-drain", Severity: result.Warning,
 		Varies:  "a note if the budget says maxUnavailable: 0, which is plainly meant",
 		Cause:   "A PodDisruptionBudget allows no eviction even when every replica is ready, so a node that runs one of the pods cannot be drained.",
 		Engines: "None is held up. A rollout deletes pods and does not evict them, so it ignores the budget.",

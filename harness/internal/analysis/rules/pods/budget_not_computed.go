@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
@@ -15,7 +16,7 @@ import (
 
 func budgetNotComputed() rules.Rule {
 	return rules.Rule{
-		ID: "budget-not-computed", Severity: result.Error, Refines: []string{rules.Unexplained},
+		ID: "budget-not-computed", Severity: result.Error,
 		Varies: "a warning unless Argo CD fails on it",
 		Cause: "A PodDisruptionBudget with maxUnavailable or a percentage selects pods that have no number of replicas, such as those of a Job or a DaemonSet. " +
 			"Kubernetes cannot compute the budget, and allows no eviction.",
@@ -51,7 +52,7 @@ func budgetNotComputed() rules.Rule {
 					return o.Ref.Kind() == "DaemonSet" && o.PodSpec() != nil && !selectsNodes(o.PodSpec())
 				}
 				f := explainUncounted(b, uncounted.Refs())
-				if p.Semantics.Wait != manifest.HealthWait || !slices.ContainsFunc(uncounted, hasPods) {
+				if p.Semantics.Wait != lifecycle.HealthWait || !slices.ContainsFunc(uncounted, hasPods) {
 					f = f.As(result.Warning)
 				}
 				found = append(found, f)

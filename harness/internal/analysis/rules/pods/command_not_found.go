@@ -17,7 +17,7 @@ var commandError = regexp.MustCompile(`exec: \\?"(.+?)\\?": (?:executable file n
 
 func commandNotFound() rules.Rule {
 	return rules.Rule{
-		ID: "command-not-found", Severity: result.Error, CuredBy: rules.OtherProgram, Refines: []string{containerCrashingID, initBlockedID, jobFailedID},
+		ID: "command-not-found", Severity: result.Error, CuredBy: rules.OtherProgram,
 		Cause:   "A container's command is not in its image, so the container never runs.",
 		Engines: exitEngines,
 		Fix:     "correct the container's command, or use an image that has it.",

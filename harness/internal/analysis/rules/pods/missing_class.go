@@ -13,7 +13,7 @@ var missingClassRefusal = regexp.MustCompile(`^no (PriorityClass) with name (\S+
 
 func missingClass() rules.Rule {
 	return rules.Rule{
-		ID: "missing-class", Severity: result.Error, Refines: []string{rules.Unexplained, jobFailedID},
+		ID: "missing-class", Severity: result.Error,
 		Cause:   "A pod names a PriorityClass or a RuntimeClass that the cluster does not have, so the API server refuses it.",
 		Engines: admissionEngines,
 		Fix:     "correct the name, or let a value leave it out. If your clusters have that class, create it first as a prerequisite.",

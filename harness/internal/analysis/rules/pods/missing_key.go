@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
@@ -19,7 +20,7 @@ var keyError = regexp.MustCompile(`couldn't find key|references non-existent (se
 
 func missingKey() rules.Rule {
 	return rules.Rule{
-		ID: "missing-key", Severity: result.Error, CuredBy: rules.APIWrite, Refines: []string{rules.Unexplained, jobFailedID},
+		ID: "missing-key", Severity: result.Error, CuredBy: rules.APIWrite,
 		Varies:  "inconclusive if a stand-in replaced a program that might have written the key; a predicted warning if a program of the chart may write it, or for a CronJob",
 		Cause:   "A pod cannot start, because it reads a key that its Secret or ConfigMap does not have.",
 		Engines: everyEngineWaits,
@@ -148,7 +149,7 @@ func sayingLateKey(e facts.Step, f rules.Finding, reader, source manifest.Object
 	case e.Order.IsHook(reader) && e.Order.Awaits(reader, source, e.Action):
 		return f.Say("The chart adds that key, but the engine updates %s only after the hook has ended.", source.Ref).
 			WithFix("give the hook its own copy of %s, under another name, as a %s hook of lower weight.", source.Ref, rules.HookOf(reader)), true
-	case e.Order.IsHook(source) && e.Order.Phase(source, e.Action) == manifest.Never:
+	case e.Order.IsHook(source) && e.Order.Phase(source, e.Action) == lifecycle.Never:
 		return f.Say("The chart adds that key, but %s is a %s hook, which this step does not run.", source.Ref, rules.HookOf(source)).
 			WithFix("put the new key in another object, which the engine creates in this step."), true
 	}

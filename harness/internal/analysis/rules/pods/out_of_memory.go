@@ -21,7 +21,7 @@ const exitEngines = "All. For a workload, each waits until its time-out. For a h
 
 func outOfMemory() rules.Rule {
 	return rules.Rule{
-		ID: "out-of-memory", Severity: result.Error, Refines: []string{containerCrashingID, initBlockedID, jobFailedID, rules.Unexplained},
+		ID: "out-of-memory", Severity: result.Error,
 		Cause:   "The kernel kills a container because it needs more memory than it may use.",
 		Engines: exitEngines,
 		Fix:     "raise the container's resources.limits.memory, or configure the program to use less, such as with a smaller heap.",

@@ -12,7 +12,7 @@ import (
 
 func probeKillsStart() rules.Rule {
 	return rules.Rule{
-		ID: "probe-kills-start", Severity: result.Error, Refines: []string{probeFailingID},
+		ID: "probe-kills-start", Severity: result.Error,
 		Cause:   "A liveness or startup probe has the kubelet kill a container before its program has finished starting.",
 		Engines: probeEngines,
 		Fix:     "add a startupProbe whose failureThreshold times periodSeconds covers the slowest start. The liveness probe then waits for it.",

@@ -19,7 +19,7 @@ import (
 
 func probePortClosed() rules.Rule {
 	return rules.Rule{
-		ID: "probe-port-closed", Severity: result.Error, OfPrograms: true, Refines: []string{probeFailingID},
+		ID: "probe-port-closed", Severity: result.Error, OfPrograms: true,
 		Varies:  "a warning where it is only predicted",
 		Cause:   "A container runs, but nothing listens on the port that its probe asks.",
 		Engines: probeEngines,

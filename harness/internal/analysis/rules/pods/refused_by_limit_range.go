@@ -24,7 +24,7 @@ var (
 
 func refusedByLimitRange() rules.Rule {
 	return rules.Rule{
-		ID: "refused-by-limit-range", Severity: result.Error, CuredBy: rules.ChartChange, Varies: unlessStandIn, Refines: []string{rules.Unexplained, jobFailedID, invalidManifestID},
+		ID: "refused-by-limit-range", Severity: result.Error, CuredBy: rules.ChartChange, Varies: unlessStandIn,
 		Cause:   "A pod's requests or limits are outside the bounds of the namespace's LimitRange, or a request is above the LimitRange's default limit.",
 		Engines: admissionEngines,
 		Fix:     "set the requests and limits within those bounds, in init containers and hooks too, or widen the LimitRange.",

@@ -16,7 +16,7 @@ var (
 
 func refusedByPodSecurity() rules.Rule {
 	return rules.Rule{
-		ID: "refused-by-pod-security", Severity: result.Error, CuredBy: rules.ChartChange, Refines: []string{rules.Unexplained, jobFailedID},
+		ID: "refused-by-pod-security", Severity: result.Error, CuredBy: rules.ChartChange,
 		Cause:   "A pod breaks the level of Pod Security that its namespace enforces.",
 		Engines: admissionEngines,
 		Fix:     "change the pod as each check says, in init containers and hooks too. If it needs those rights, deploy it to a namespace whose level allows them.",

@@ -23,7 +23,7 @@ var (
 
 func refusedByQuota() rules.Rule {
 	return rules.Rule{
-		ID: "refused-by-quota", Severity: result.Error, Varies: unlessStandIn, Refines: []string{rules.Unexplained, jobFailedID},
+		ID: "refused-by-quota", Severity: result.Error, Varies: unlessStandIn,
 		Cause:   "A ResourceQuota refuses a pod or another object: the quota is used up, or it demands a request or a limit that a container does not set.",
 		Engines: admissionEngines,
 		Fix:     "raise the quota, or ask for less.",

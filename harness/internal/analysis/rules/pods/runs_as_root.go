@@ -20,7 +20,7 @@ var rootError = regexp.MustCompile(`(runAsUser breaks non-root policy)|image wil
 
 func runsAsRoot() rules.Rule {
 	return rules.Rule{
-		ID: "runs-as-root", Severity: result.Error, OfPrograms: true, CuredBy: rules.ChartChange, Refines: []string{rules.Unexplained, jobFailedID}, Varies: forCronJobs,
+		ID: "runs-as-root", Severity: result.Error, OfPrograms: true, CuredBy: rules.ChartChange, Varies: forCronJobs,
 		Cause:   "A container has runAsNonRoot, and it would run as root, or as a user that the kubelet cannot tell from root.",
 		Engines: everyEngineWaits,
 		Fix:     "set runAsUser to a non-zero user ID under which the program can work, or use an image with a numeric USER other than 0.",

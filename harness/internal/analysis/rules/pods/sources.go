@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -28,7 +29,7 @@ func sourcesOf(p facts.Prediction, applied manifest.Manifest) sources {
 	for _, object := range applied {
 		s.applied[object.Ref] = append(s.applied[object.Ref], object)
 	}
-	if !manifest.Deploys(p.Action) {
+	if !lifecycle.Deploys(p.Action) {
 		for _, object := range p.Ordinary() {
 			s.standing[object.Ref] = object
 		}

@@ -11,7 +11,7 @@ import (
 
 func crdDeleted() rules.Rule {
 	return rules.Rule{
-		ID: "crd-deleted", Severity: result.Warning, Varies: "info once it has happened", Refines: []string{rules.Unexplained},
+		ID: "crd-deleted", Severity: result.Warning, Varies: "info once it has happened",
 		Cause:   "An upgrade deletes a CRD, because the chart no longer has it. That deletes all its resources, in every namespace.",
 		Engines: "Helm and Flux, for a CRD in templates/. Argo CD deletes no CRD.",
 		Fix:     "if anyone may still have such resources, first deploy the CRD with the annotations " + protection + ".",

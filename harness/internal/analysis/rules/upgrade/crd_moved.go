@@ -7,6 +7,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -16,7 +17,6 @@ import (
 func crdMoved() rules.Rule {
 	return rules.Rule{
 		ID: "crd-moved", Severity: result.Error, Varies: "a warning if the upgrade goes well in spite of it",
-		Refines: []string{rules.Unexplained, "crd-not-upgraded"},
 		Cause:   "A CRD moved between templates/ and crds/. Helm deletes one that leaves templates/, with all its resources. It refuses to take over one that was installed from crds/.",
 		Engines: "Helm in both directions. Flux deletes the CRD too, but takes one over. Argo CD makes no difference between the two folders.",
 		Fix:     "move the CRD back. Release a version that has it in templates/ with helm.sh/resource-policy: keep, and move it to crds/ only when every release has been upgraded to that.",
@@ -37,7 +37,7 @@ func crdMoved() rules.Rule {
 			return found
 		},
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			if !p.Redeploys() || p.Semantics.CRDs == manifest.ManageCRDs {
+			if !p.Redeploys() || p.Semantics.CRDs == lifecycle.ManageCRDs {
 				return nil
 			}
 			deleted, unowned := movedCRDs(p.Step, func(earlier manifest.Object) bool { return wouldPrune(p, earlier) })

@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -29,7 +30,7 @@ func crdNotUpgraded() rules.Rule {
 		},
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			policy := p.Semantics.CRDs
-			if !upgrades(p.Step) || policy != manifest.SkipCRDs && policy != manifest.CreateCRDs {
+			if !upgrades(p.Step) || policy != lifecycle.SkipCRDs && policy != lifecycle.CreateCRDs {
 				return nil
 			}
 			previous, supplied := p.Previous.ByRef(), p.Supplied.ByRef()
@@ -37,7 +38,7 @@ func crdNotUpgraded() rules.Rule {
 				earlier, known := previous[crd.Ref]
 				_, isSupplied := supplied[crd.Ref]
 				// One that has left templates/ is for crd-moved.
-				if isNew := !known && !isSupplied; isNew && policy == manifest.SkipCRDs || earlier.FromCRDs && earlier.Digest != crd.Digest {
+				if isNew := !known && !isSupplied; isNew && policy == lifecycle.SkipCRDs || earlier.FromCRDs && earlier.Digest != crd.Digest {
 					found = append(found, explainStaleCRD(p.Action, crd, isNew))
 				}
 			}

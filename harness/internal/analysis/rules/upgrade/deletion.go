@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -36,7 +37,7 @@ func departed(e facts.Step) manifest.Manifest {
 
 // wouldPrune reports whether the engine would delete an object of the previous release that this one lacks.
 func wouldPrune(p facts.Prediction, o manifest.Object) bool {
-	tracked := !p.Order.IsHook(o) && (!o.FromCRDs || p.Semantics.CRDs == manifest.ManageCRDs) && !isUntrackedCRD(p.Step, o)
+	tracked := !p.Order.IsHook(o) && (!o.FromCRDs || p.Semantics.CRDs == lifecycle.ManageCRDs) && !isUntrackedCRD(p.Step, o)
 	protected := o.Keep && !p.Semantics.PrunesKept || p.HasSyncOption(o, "Prune=false") || p.HasSyncOption(o, "Prune=confirm")
 	return p.Semantics.Prunes && tracked && !protected
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
@@ -15,7 +16,7 @@ import (
 
 func finalizerNotRemoved() rules.Rule {
 	return rules.Rule{
-		ID: "finalizer-not-removed", Severity: result.Error, OfPrograms: true, Refines: []string{rules.Unexplained},
+		ID: "finalizer-not-removed", Severity: result.Error, OfPrograms: true,
 		Varies:  "a warning if the engine did not wait, or where it is only predicted; inconclusive if a stand-in took the place of the program that might remove it",
 		Cause:   "A deleted object stays terminating, because nothing removes its finalizer. Usually the operator that would do so was deleted at the same time.",
 		Engines: "Every engine that waits for a deletion hangs. Helm and Flux do not wait for what an upgrade removes, so they report success and leave it terminating.",
@@ -61,7 +62,7 @@ func finalizerNotRemoved() rules.Rule {
 // foreseeHeld finds objects that are rendered with a finalizer, and deleted together with the workloads that might remove it.
 func foreseeHeld(p facts.Prediction) (found []rules.Finding) {
 	uninstalls := p.Action == result.Uninstall
-	if !uninstalls && !upgrades(p.Step) || uninstalls && slices.ContainsFunc(p.HooksIn(manifest.Pre), runsToEnd) {
+	if !uninstalls && !upgrades(p.Step) || uninstalls && slices.ContainsFunc(p.HooksIn(lifecycle.Pre), runsToEnd) {
 		return nil
 	}
 	deleted := slices.DeleteFunc(slices.Clone(departed(p.Step)), func(o manifest.Object) bool {
@@ -115,7 +116,7 @@ func holdsUp(e facts.Step, o state.Object) bool {
 		return (inChart || awaited || o.Custom) && !hookFailed
 	case inChart:
 		// A hook is deleted before it is created again.
-		return e.Order.Phase(rendered, e.Action) != manifest.Never
+		return e.Order.Phase(rendered, e.Action) != lifecycle.Never
 	}
 	// Of a prune, only a sync waits for the end.
 	_, pruned := e.Previous.Find(o.Subject())
@@ -123,7 +124,7 @@ func holdsUp(e facts.Step, o state.Object) bool {
 }
 
 func ranDeleteHook(e facts.Step) bool {
-	return slices.ContainsFunc(e.HooksIn(manifest.Pre), func(hook manifest.Object) bool { return runsToEnd(hook) && e.Events.Has(hook.Ref, timeline.Created) })
+	return slices.ContainsFunc(e.HooksIn(lifecycle.Pre), func(hook manifest.Object) bool { return runsToEnd(hook) && e.Events.Has(hook.Ref, timeline.Created) })
 }
 
 func describeHeld(e facts.Step, held state.Snapshot) rules.Finding {

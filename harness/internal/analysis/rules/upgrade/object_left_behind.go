@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -55,7 +56,7 @@ func objectLeftBehind() rules.Rule {
 			standing := p.Standing()
 			hooks := p.Where(func(o manifest.Object) bool {
 				_, stands := standing[o.Ref]
-				if p.Order.Phase(o, p.Action) != manifest.Never {
+				if p.Order.Phase(o, p.Action) != lifecycle.Never {
 					stands = !slices.Contains(o.DeletePolicies, "hook-succeeded")
 				}
 				return stands && p.Order.IsHook(o) && !o.IsTest() && !o.Keep
@@ -118,7 +119,7 @@ func hooksLeft(e facts.Step, hooks manifest.Manifest) []rules.Finding {
 }
 
 // runsOnlyWith reports whether user is a hook that is done when the phases of hook are. Engines apply hook-succeeded only then.
-func runsOnlyWith(order manifest.Order, user, hook manifest.Object) bool {
+func runsOnlyWith(order lifecycle.Order, user, hook manifest.Object) bool {
 	within := func(some, all []string) bool { return len(facts.Common(some, all)) == len(some) }
 	return order.IsHook(user) && (runsToEnd(user) || onlyServesPods(user)) && within(user.HelmHooks, hook.HelmHooks) && within(user.ArgoHooks, hook.ArgoHooks)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
@@ -13,7 +14,7 @@ import (
 
 func objectLost() rules.Rule {
 	return rules.Rule{
-		ID: "object-lost", Severity: result.Error, Formerly: rules.Unexplained,
+		ID: "object-lost", Severity: result.Error,
 		Cause:   "The engine deleted an object that the chart asks to keep, or a volume claim that is still in the chart.",
 		Engines: "Argo CD honours helm.sh/resource-policy: keep on an uninstall, but not when it prunes. Every engine deletes a claim that is a hook when that hook runs again.",
 		Fix:     "add argocd.argoproj.io/sync-options: Prune=false next to the keep policy, and deploy that before the object leaves the chart.",
@@ -30,7 +31,7 @@ func objectLost() rules.Rule {
 					found = append(found, citingDeletion(e, explainPruned(e.Action, object), object.Ref))
 				case object.Ref.Kind() == claimKind && stillInChart && e.Events.Has(object.Ref, timeline.Deleted):
 					found = append(found, citingDeletion(e, explainRecreated(e, current), object.Ref))
-				case object.Ref.Kind() == claimKind && stillInChart && e.Order.IsHook(current) && e.Order.Phase(current, e.Action) != manifest.Never && isMounted(e, current.Ref):
+				case object.Ref.Kind() == claimKind && stillInChart && e.Order.IsHook(current) && e.Order.Phase(current, e.Action) != lifecycle.Never && isMounted(e, current.Ref):
 					f := explainRecreated(e, current).Say("The claim stays terminating while a pod mounts it, so the engine cannot create it again. The data goes when that pod does.")
 					found = append(found, citingDeletion(e, f, object.Ref).Blocking())
 				}

@@ -15,7 +15,7 @@ import (
 
 func replicasDropped() rules.Rule {
 	return rules.Rule{
-		ID: "replicas-dropped", Severity: result.Warning, Refines: []string{rules.Unexplained},
+		ID: "replicas-dropped", Severity: result.Warning,
 		Cause:   "An upgrade removed spec.replicas from a workload, usually to hand it to an autoscaler. Kubernetes then sets it to 1, and stops every other pod.",
 		Engines: "All.",
 		Fix: "keep rendering spec.replicas, and take its value from the live workload with lookup. Under Argo CD, where lookup finds nothing, " +

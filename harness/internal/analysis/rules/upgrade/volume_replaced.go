@@ -14,7 +14,7 @@ import (
 
 func volumeReplaced() rules.Rule {
 	return rules.Rule{
-		ID: "volume-replaced", Severity: result.Warning, Refines: []string{rules.Unexplained},
+		ID: "volume-replaced", Severity: result.Warning,
 		Cause:   "After an upgrade, a workload starts on new, empty volumes, while its data stays in claims that nothing mounts. The chart renamed a StatefulSet, a volumeClaimTemplate or a kept claim.",
 		Engines: "All. Kubernetes refuses to rename a volumeClaimTemplate, so that takes effect only when the StatefulSet is deleted and created again.",
 		Fix:     "keep the old names for existing releases, or copy the data to the new claims before the workload starts. Do not delete the old claims until then.",

@@ -19,7 +19,7 @@ const grantFix = "add a ServiceAccount, a Role with that verb and resource, and 
 
 func initForbidden() rules.Rule {
 	return rules.Rule{
-		ID: "init-forbidden", Severity: result.Error, OfPrograms: true, Formerly: "init-blocked",
+		ID: "init-forbidden", Severity: result.Error, OfPrograms: true,
 		Varies:  predictedWarning,
 		Cause:   "An init container sends the API server a request that its pod's ServiceAccount is not allowed to make.",
 		Engines: waitingEngines,
@@ -36,7 +36,6 @@ func containerForbidden() rules.Rule {
 		Cause:   "A container fails or stays unready, and the API server refuses a request of its pod's ServiceAccount.",
 		Engines: waitingEngines,
 		Fix:     grantFix,
-		Refines: symptomsOfMain(),
 		Find:    each(otherWaits, explainForbidden),
 		Predict: eachClient(isMain, foreseeForbidden),
 	}

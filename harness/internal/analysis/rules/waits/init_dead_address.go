@@ -11,7 +11,7 @@ import (
 
 func initDeadAddress() rules.Rule {
 	return rules.Rule{
-		ID: "init-dead-address", Severity: result.Error, Formerly: "init-blocked",
+		ID: "init-dead-address", Severity: result.Error,
 		Cause:   "An init container times out on an IP address that no Service has. A Service that is created again gets another ClusterIP.",
 		Engines: waitingEngines,
 		Fix:     "dial the Service by its name, not by its address.",

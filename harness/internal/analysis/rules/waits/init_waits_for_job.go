@@ -26,7 +26,6 @@ func initWaitsForJob() rules.Rule {
 		Cause:   "An init container waits for a Job that does not exist, has been deleted, or has failed.",
 		Engines: waitingEngines,
 		Fix:     "wait for a Job that the chart creates with the pod, and that stays once it has completed.",
-		Refines: []string{"init-blocked"},
 		Find: each(holdUps, func(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
 			if _, forbidden := explainForbidden(e, w, f); forbidden || !w.isBlockedInit() {
 				return f, false
@@ -134,7 +133,7 @@ func foreseeJobWait(s *facts.Schedule, c client) (rules.Finding, bool) {
 		// needs-later-wave tells of a Job in the same phase.
 		case job.Presence == facts.Later && s.Holds(c.Turn) && s.Order.IsHook(job.Object) && (job.Phase != c.Phase || !s.Order.ByWave):
 			return f.Say("That is a %s hook, which the engine creates only after it has waited for %s.", rules.HookOf(job.Object), c.Ref).WithFix(plainJobFix), true
-		case manifest.IsWorkload(c.Ref) && (expires || job.DeletedOnSuccess(s.Order)):
+		case manifest.IsWorkload(c.Ref) && (expires || s.Order.DeletedOnSuccess(job.Object)):
 			return f.Say("That is deleted once it has finished. A pod that starts after that, on a restart or a scale-up, does not find it.").WithFix(keepJobFix), true
 		}
 	}

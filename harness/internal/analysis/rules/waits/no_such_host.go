@@ -16,7 +16,7 @@ const hostFix = "use the Service's real name, with its namespace if that is anot
 
 func initNoSuchHost() rules.Rule {
 	return rules.Rule{
-		ID: "init-no-such-host", Severity: result.Error, OfPrograms: true, Formerly: "init-blocked",
+		ID: "init-no-such-host", Severity: result.Error, OfPrograms: true,
 		Varies:  predictedWarning,
 		Cause:   "An init container looks up a host name that does not exist.",
 		Engines: waitingEngines,
@@ -33,7 +33,6 @@ func containerNoSuchHost() rules.Rule {
 		Cause:   "A container fails or stays unready, and looks up a host name that does not exist.",
 		Engines: waitingEngines,
 		Fix:     hostFix,
-		Refines: symptomsOfMain(),
 		Find: each(otherWaits, func(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
 			host, missing := w.missingHost(e)
 			// A Service of the chart has a right name: the cause is then the order of work, or its pods.

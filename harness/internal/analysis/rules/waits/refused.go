@@ -14,7 +14,7 @@ const refusedFix = "correct what the peer's refusal names, at the source of the 
 
 func initRefused() rules.Rule {
 	return rules.Rule{
-		ID: "init-refused", Severity: result.Error, OfPrograms: true, Formerly: "init-blocked",
+		ID: "init-refused", Severity: result.Error, OfPrograms: true,
 		Varies:  predictedWarning,
 		Cause:   "An init container reaches its peer, and the peer refuses its password, its virtual host, or the connection itself.",
 		Engines: waitingEngines,
@@ -30,7 +30,6 @@ func containerRefused() rules.Rule {
 		Cause:   "A container fails or stays unready, and a peer refuses its password, its virtual host, or the connection itself.",
 		Engines: waitingEngines,
 		Fix:     refusedFix,
-		Refines: symptomsOfMain(),
 		Find: each(otherWaits, func(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
 			b := w.serviceFault(e).backends
 			toOther := b.Service != nil && !slices.Contains(b.owners, w.pod.Subject())

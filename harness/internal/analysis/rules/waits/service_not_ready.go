@@ -16,7 +16,6 @@ func serviceNotReady() rules.Rule {
 		Cause:   "A container waits for a Service that has no ready pod: its pods are unready, scaled to zero, or the very pods that wait.",
 		Engines: waitingEngines,
 		Fix:     "start from the workload behind the Service.",
-		Refines: symptomsOfAny(),
 		Find:    each(holdUps, explainNotReady),
 		Predict: eachClient(anyClient, foreseeNotReady),
 	}

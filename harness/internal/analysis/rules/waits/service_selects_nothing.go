@@ -22,7 +22,6 @@ func serviceSelectsNothing() rules.Rule {
 		Cause:   "A Service's selector matches no pod and no pod template, so the Service has no endpoints.",
 		Engines: "All. None checks a Service's endpoints: each notices only if a pod waits for the Service.",
 		Fix:     "give the Service a selector that its pods' labels match.",
-		Refines: symptomsOfAny(),
 		Find: func(e facts.Step) []rules.Finding {
 			found := each(holdUps, explainSelector)(e)
 			for _, b := range idleServices(e) {

@@ -21,7 +21,6 @@ func serviceWrongPort() rules.Rule {
 		Cause:   "A Service's targetPort is not one that its pods have, or a container dials a port that the Service lacks.",
 		Engines: "All. None checks a Service's ports: each notices only if a pod waits for the Service.",
 		Fix:     "make the client's port the Service's port, and the Service's targetPort the one that the program listens on.",
-		Refines: symptomsOfAny(),
 		Find: func(e facts.Step) []rules.Finding {
 			found := each(holdUps, explainPort)(e)
 			for _, b := range idleServices(e) {

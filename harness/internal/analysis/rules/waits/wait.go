@@ -214,14 +214,4 @@ func holdUps(e facts.Step) []wait {
 
 const waitingEngines = "All. Each waits, or reports success if told not to."
 
-// symptomsOfMain are the findings that a main container gives while it waits: it exits, or does not listen yet.
-func symptomsOfMain() []string {
-	return []string{"container-crashing", "probe-failing", "probe-port-closed", "probe-kills-start", rules.Unexplained}
-}
-
-// symptomsOfAny adds those that know a blocked init container by its log alone.
-func symptomsOfAny() []string {
-	return append(symptomsOfMain(), "init-blocked", "init-refused", "init-no-such-host")
-}
-
 const predictedWarning = "a warning when predicted"

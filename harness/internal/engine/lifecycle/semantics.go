@@ -1,4 +1,6 @@
-package manifest
+package lifecycle
+
+import "github.com/seatrial/seatrial/harness/internal/manifest"
 
 // Semantics is what an engine, with its version and options, does with a chart. It is known with no cluster.
 // Each engine gives its own, so that no prediction needs to know an engine's name.
@@ -48,7 +50,7 @@ type Semantics struct {
 	// AlwaysReconcilesRBAC marks an engine that runs kubectl auth reconcile before a server-side apply or a replace too.
 	AlwaysReconcilesRBAC bool
 	// Ignores, if set, lists the paths of an object that the engine leaves out when it compares. It takes the release's namespace.
-	Ignores func(o Object, namespace string) []string
+	Ignores func(o manifest.Object, namespace string) []string
 	// KeepsIgnored marks an engine that applies the live values at those paths.
 	KeepsIgnored bool
 }

@@ -1,10 +1,11 @@
-package manifest
+// Package lifecycle says what each engine does with a chart, and in which order. It needs no cluster.
+package lifecycle
 
 import (
 	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -24,12 +25,6 @@ type Order struct {
 	WithoutLookup bool `json:"withoutLookup,omitempty"`
 }
 
-// SyncWave is the annotation by which Argo CD orders objects. Without it, Argo CD takes helm.sh/hook-weight.
-const SyncWave = "argocd.argoproj.io/sync-wave"
-
-// HasSyncWave reports whether the object has that annotation.
-func (o Object) HasSyncWave() bool { return o.Fields["metadata.annotations."+SyncWave] != "" }
-
 // HelmOrder is the order that a chart's author expects.
 func HelmOrder() Order { return Order{} }
 
@@ -45,7 +40,7 @@ const (
 )
 
 // IsHook reports whether the engine takes the object for a hook, of any action. One that Helm drops is a hook that never runs.
-func (order Order) IsHook(o Object) bool {
+func (order Order) IsHook(o manifest.Object) bool {
 	switch {
 	case o.IsDropped():
 		return true
@@ -56,19 +51,14 @@ func (order Order) IsHook(o Object) bool {
 	return !order.IgnoresHooks && len(o.HelmHooks) > 0 && !o.FromCRDs
 }
 
-// IsTest reports whether the object is a hook of helm test, and of nothing else.
-func (o Object) IsTest() bool {
-	return len(o.HelmHooks) > 0 && !slices.ContainsFunc(o.HelmHooks, func(event string) bool { return !strings.HasPrefix(event, "test") })
-}
-
 // IsOrdinary reports whether the object is part of the release itself.
-func (order Order) IsOrdinary(o Object) bool { return !order.IsHook(o) && !o.FromCRDs }
+func (order Order) IsOrdinary(o manifest.Object) bool { return !order.IsHook(o) && !o.FromCRDs }
 
 // Deploys reports whether the action brings a manifest of its own. The others work on the one that is there.
 func Deploys(action result.Action) bool { return action != result.Test && action != result.Uninstall }
 
 // Runs reports whether the action makes the object in that phase. A hook may run in two.
-func (order Order) Runs(o Object, action result.Action, phase Phase) bool {
+func (order Order) Runs(o manifest.Object, action result.Action, phase Phase) bool {
 	if !order.IsHook(o) {
 		return phase == Main && Deploys(action)
 	}
@@ -85,7 +75,7 @@ func (order Order) Runs(o Object, action result.Action, phase Phase) bool {
 	}
 	events := o.HelmHooks
 	if order.ReadsArgoHooks && o.WrittenHook() != "" {
-		events = commaList(o.WrittenHook()) // only Helm lets a name have capitals
+		events = o.WrittenEvents() // only Helm lets a name have capitals
 	}
 	return slices.ContainsFunc(helmEvents, func(event string) bool { return slices.Contains(events, event) })
 }
@@ -117,7 +107,7 @@ func (order Order) hookEvents(action result.Action, phase Phase) (helmEvents []s
 }
 
 // Phase is the first phase in which the action makes the object.
-func (order Order) Phase(o Object, action result.Action) Phase {
+func (order Order) Phase(o manifest.Object, action result.Action) Phase {
 	for _, phase := range []Phase{Pre, Main, Post} {
 		if order.Runs(o, action, phase) {
 			return phase
@@ -127,7 +117,7 @@ func (order Order) Phase(o Object, action result.Action) Phase {
 }
 
 // Awaits reports whether the engine makes later only after it has seen first end or become healthy.
-func (order Order) Awaits(first, later Object, action result.Action) bool {
+func (order Order) Awaits(first, later manifest.Object, action result.Action) bool {
 	firstPhase, laterPhase := order.Phase(first, action), order.Phase(later, action)
 	switch {
 	case firstPhase == Never || laterPhase == Never:
@@ -144,11 +134,7 @@ func (order Order) Awaits(first, later Object, action result.Action) bool {
 	}
 }
 
-// IsInstallOnly reports whether the object is a hook for the first install alone.
-// It leaves out a hook with Argo CD's own annotation, whose author chose when it runs there.
-func (o Object) IsInstallOnly() bool {
-	has := func(events ...string) bool {
-		return slices.ContainsFunc(events, func(event string) bool { return slices.Contains(o.HelmHooks, event) })
-	}
-	return len(o.ArgoHooks) == 0 && !o.IsDropped() && has("pre-install", "post-install") && !has("pre-upgrade", "post-upgrade")
+// DeletedOnSuccess reports whether a hook's delete policy removes it once all has gone well.
+func (order Order) DeletedOnSuccess(o manifest.Object) bool {
+	return order.IsHook(o) && (slices.Contains(o.DeletePolicies, "hook-succeeded") || order.ReadsArgoHooks && slices.Contains(o.DeletePolicies, "HookSucceeded"))
 }
