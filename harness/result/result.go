@@ -14,6 +14,8 @@ const SchemaVersion = 1
 // Report is the outcome of a set of runs.
 type Report struct {
 	SchemaVersion int `json:"schemaVersion"`
+	// Kind is empty in a report that was stored before reports stated it.
+	Kind Kind `json:"kind,omitempty"`
 	// FailOn is the least severity that fails a run. A report of scenarios has none.
 	FailOn Severity `json:"failOn,omitempty"`
 	// Notes say what was chosen or left out before any run.
@@ -117,9 +119,14 @@ type Recheck struct {
 
 // Finding is a named cause.
 type Finding struct {
-	ID       string         `json:"id"`
-	Severity Severity       `json:"severity"`
-	Objects  []timeline.Ref `json:"objects"`
+	ID        string         `json:"id"`
+	Severity  Severity       `json:"severity"`
+	Objects   []timeline.Ref `json:"objects"`
+	Category  Category       `json:"category,omitempty"`
+	Certainty Certainty      `json:"certainty,omitempty"`
+	// Cause is a key of what is wrong. It is the same whatever the engine, the step, the run's namespace and the wording.
+	// Compare it whole: its form may change.
+	Cause string `json:"cause,omitempty"`
 	// Template is the chart's file behind the first object, from the chart's root.
 	Template string `json:"template,omitempty"`
 	Basis    Basis  `json:"basis,omitempty"`
@@ -130,13 +137,16 @@ type Finding struct {
 	Fix       string     `json:"fix"`
 	// Blocks marks a cause that keeps a wait from ending.
 	Blocks bool `json:"blocks,omitempty"`
-	// Refines lists the IDs of the more general findings that this one makes exact. What expects or accepts all of them holds for it too.
+	// Refines holds the ID of the finding that this one is a kind of, if there is one. What names that parent covers this one too.
 	Refines []string `json:"refines,omitempty"`
 	// Accepted is the reason for which the config of seatrial check accepts the finding.
 	Accepted string `json:"accepted,omitempty"`
 	// Earlier marks a fault of the chart that the run upgrades from. It fails nothing.
 	Earlier bool `json:"earlier,omitempty"`
 }
+
+// Is reports whether the ID is that of the finding or of its parent.
+func (f Finding) Is(id string) bool { return f.ID == id || slices.Contains(f.Refines, id) }
 
 // Counts reports whether the finding bears on the verdict: nobody has accepted it, and it is not the earlier chart's.
 func (f Finding) Counts() bool { return f.Accepted == "" && !f.Earlier }

@@ -1,6 +1,20 @@
 package result
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
+
+// Kind says which command made a report.
+type Kind string
+
+// The kinds of report.
+const (
+	RunReport      Kind = "run" // scenarios, judged by their expectations
+	CheckReport    Kind = "check"
+	LintReport     Kind = "lint"
+	DiagnoseReport Kind = "diagnose"
+)
 
 // Action is what a step does.
 type Action string
@@ -87,6 +101,12 @@ const (
 	Inconclusive Severity = "inconclusive"
 )
 
+// Compare orders severities from the gravest: error, inconclusive, warning, info. It is negative if s is graver than other.
+func (s Severity) Compare(other Severity) int {
+	mildestFirst := []Severity{Info, Warning, Inconclusive, Error}
+	return cmp.Compare(slices.Index(mildestFirst, other), slices.Index(mildestFirst, s))
+}
+
 // Basis says what a finding rests on.
 type Basis string
 
@@ -94,4 +114,30 @@ type Basis string
 const (
 	Predicted Basis = "predicted" // the rendered chart, and what the engine is known to do
 	Observed  Basis = "observed"  // a cluster
+)
+
+// Certainty says whether a finding's basis is enough to decide it.
+type Certainty string
+
+// The certainties of a finding.
+const (
+	Settled  Certainty = "settled"
+	NeedsRun Certainty = "needs-run" // a prediction that only a run can settle
+	TooEarly Certainty = "too-early" // a fault of a live release that may yet pass
+)
+
+// Category is the subject of a finding.
+type Category string
+
+// The categories of findings.
+const (
+	CategoryHooks    Category = "hooks"
+	CategoryWaits    Category = "waits"
+	CategoryPods     Category = "pods"
+	CategoryApply    Category = "apply"
+	CategoryUpgrade  Category = "upgrade"
+	CategoryDrift    Category = "drift"
+	CategoryHandover Category = "handover"
+	CategoryLive     Category = "live"
+	CategoryVerdict  Category = "verdict"
 )
