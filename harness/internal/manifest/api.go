@@ -65,29 +65,3 @@ func optsIn(selector *metav1.LabelSelector) bool {
 		return r.Operator == metav1.LabelSelectorOpIn
 	}))
 }
-
-// Removal says whether Kubernetes, in the given minor version of 1, lacks an object's kind though its group is built in.
-// Since is the minor version that removed the kind, or 0 if that is not known.
-func (o Object) Removal(minor int) (since int, lacks bool) {
-	kind := o.Body.GroupVersionKind()
-	if kind.Kind == "" || kind.Version == "" || IsCustomGroup(kind.Group) {
-		return 0, false
-	}
-	typed, err := scheme.Scheme.New(kind)
-	if lifecycle, isPrerelease := typed.(interface{ APILifecycleRemoved() (major, minor int) }); isPrerelease {
-		_, since = lifecycle.APILifecycleRemoved()
-		return since, since <= minor && strings.Contains(kind.Version, "beta")
-	}
-	since, wasServed := dropped[kind.GroupVersion().String()]
-	if err == nil || kind.Version == "v1" && (kind.Group == "apiextensions.k8s.io" || kind.Group == "apiregistration.k8s.io") {
-		return 0, false
-	}
-	// A later Kubernetes may have added a kind in a prerelease version.
-	return since, wasServed && since <= minor || kind.Version == "v1"
-}
-
-// dropped gives the removal of the API versions that the libraries no longer hold in full.
-var dropped = map[string]int{
-	"extensions/v1beta1": 16, "apiextensions.k8s.io/v1beta1": 22, "apiregistration.k8s.io/v1beta1": 22,
-	"policy/v1beta1": 25, "autoscaling/v2beta1": 25, "autoscaling/v2beta2": 26,
-}

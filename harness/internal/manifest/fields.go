@@ -93,6 +93,14 @@ var position = regexp.MustCompile(`\[\d+\]`)
 // IsByPosition reports whether a path leads through a list entry that has no name.
 func IsByPosition(path string) bool { return position.MatchString(path) }
 
+// IsWithin reports whether a path is one of the fields, or leads into one.
+func IsWithin(path string, fields ...string) bool {
+	return slices.ContainsFunc(fields, func(field string) bool {
+		rest, found := strings.CutPrefix(path, field)
+		return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	})
+}
+
 // Differences lists the paths at which the two differ, sorted.
 func (f Fields) Differences(other Fields) []string {
 	paths := slices.Concat(slices.Collect(maps.Keys(f)), slices.Collect(maps.Keys(other)))

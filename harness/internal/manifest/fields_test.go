@@ -36,8 +36,8 @@ func TestASecretIsTheSameInEitherSpelling(t *testing.T) {
 func TestAKeyThatOverridesAMergeIsNoRepeatedKey(t *testing.T) {
 	g := NewWithT(t)
 	const head = "apiVersion: example.com/v1\nkind: Thing\nmetadata: {name: a}\n"
-	g.Expect(Parse(head+"a: &a {x: 1}\nb: {<<: *a, x: 2}", "")).To(ConsistOf(HaveField("Issues", BeEmpty())))
-	g.Expect(Parse(head+"b: {x: 1, x: 2}", "")).To(ConsistOf(HaveField("Issues", ConsistOf(HaveField("Field", "b.x")))))
+	g.Expect(Parse(head+"a: &a {x: 1}\nb: {<<: *a, x: 2}", "")).To(ConsistOf(HaveField("RepeatedKeys", BeEmpty())))
+	g.Expect(Parse(head+"b: {x: 1, x: 2}", "")).To(ConsistOf(HaveField("RepeatedKeys", ConsistOf(HaveField("Path", "b.x")))))
 }
 
 func TestOnlyWhatIsReadAtTheStartNeedsARollout(t *testing.T) {

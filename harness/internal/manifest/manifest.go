@@ -48,9 +48,10 @@ type Object struct {
 	// LookedUp marks an object that the chart reads with lookup.
 	LookedUp bool `json:"lookedUp,omitempty"`
 	// Digest covers the content of an object of crds/.
-	Digest string `json:"digest,omitempty"`
-	// Issues are mistakes that can be seen without a cluster.
-	Issues []Issue `json:"issues,omitempty"`
+	Digest       string        `json:"digest,omitempty"`
+	RepeatedKeys []RepeatedKey `json:"repeatedKeys,omitempty"`
+	// Issues is always empty. Use apiserver.Issues.
+	Issues []struct{ Problem, Fix, Refusal string } `json:"-"`
 
 	// Size is the length of Body as JSON. A recording cuts long texts short, and keeps this.
 	Size int `json:"size,omitempty"`
@@ -61,6 +62,8 @@ type Object struct {
 	// pod is the PodSpec of podOf. It holds while that is still the Body.
 	pod   *corev1.PodSpec
 	podOf *unstructured.Unstructured
+
+	derived *derived
 }
 
 // Find returns the first object of that name.

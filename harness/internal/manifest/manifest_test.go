@@ -8,7 +8,7 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func TestParseFindsFilesNeedsAndFlaws(t *testing.T) {
+func TestParseFindsFilesAndHooks(t *testing.T) {
 	g := NewWithT(t)
 	objects, err := Parse(`
 ---
@@ -41,7 +41,6 @@ items: [{kind: Service, metadata: {name: s}}]
 	g.Expect(job.HelmHooks).To(Equal([]string{"pre-install", "pre-upgrade"}))
 	g.Expect(job.Weight).To(Equal(-5))
 	g.Expect(job.Needs).To(Equal([]timeline.Ref{"ConfigMap/a", "PersistentVolumeClaim/c", "Secret/b", "ServiceAccount/runner"}))
-	g.Expect(job.Issues).To(HaveExactElements(HaveField("Problem", "has no apiVersion"), HaveField("Problem", ContainSubstring("without quotes")), HaveField("Problem", ContainSubstring("capitals"))))
 }
 
 func TestMaxUnavailableRoundsDown(t *testing.T) {

@@ -58,9 +58,9 @@ func parse(text, source string, fromHelm bool) (Manifest, error) {
 			return nil, fmt.Errorf("%s: %w", source, err)
 		}
 		for _, body := range bodies {
-			object := describe(body, template)
+			object := New(body, template)
 			if repeats {
-				object.Issues = append(object.Issues, repeatedKeys(body, document)...)
+				object.RepeatedKeys = repeatedKeys(body, document)
 			}
 			objects = append(objects, object)
 		}
@@ -96,7 +96,8 @@ func decode(document []byte) (bodies []*unstructured.Unstructured, repeats bool,
 	return bodies, repeats, nil
 }
 
-func describe(body *unstructured.Unstructured, template string) Object {
+// New describes a body that a template has rendered. The body must not change afterwards.
+func New(body *unstructured.Unstructured, template string) Object {
 	annotation := func(key string) string { return scalar(body, "metadata", "annotations", key) }
 	object := Object{
 		Ref:            timeline.NewRef(body.GetKind(), body.GetName()),
@@ -121,29 +122,10 @@ func describe(body *unstructured.Unstructured, template string) Object {
 		object.Wave = wave
 	}
 	pod := podSpec(body)
-	object.pod, object.podOf = pod, body
-	if object.Issues = markingNulls(issues(body, pod), body); pod != nil {
+	object.pod, object.podOf, object.derived = pod, body, &derived{body: body}
+	if pod != nil {
 		object.Needs, object.ReadsAtStart = Needs(pod), readsAtStart(pod)
 		object.Probes, object.Account = probes(pod), pod.ServiceAccountName
 	}
 	return object
-}
-
-// scalar reads a field as text, even where the chart forgot the quotes.
-func scalar(body *unstructured.Unstructured, path ...string) string {
-	value, found, err := unstructured.NestedFieldNoCopy(body.Object, path...)
-	if err != nil || !found || value == nil {
-		return ""
-	}
-	return fmt.Sprint(value)
-}
-
-func commaList(text string) []string {
-	var items []string
-	for item := range strings.SplitSeq(text, ",") {
-		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, item)
-		}
-	}
-	return items
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -59,7 +60,7 @@ func foreseeImmutable(p facts.Prediction, u facts.Update) (rules.Finding, bool) 
 		return rules.Finding{}, false
 	}
 	expires := isJob && ttl != "" && ttl != "null"
-	if paths := immutableChanges(p, u); len(paths) > 0 {
+	if paths := withoutEntryNames(apiserver.ImmutableChanges(u.Old, u.New, func(in ...string) []string { return p.Changes(u, in...) })); len(paths) > 0 {
 		f := sayingImmutable(rules.About(object.Ref).QuotingPaths(paths), p.Action, object, paths)
 		if expires {
 			f = f.Say("That holds until its ttlSecondsAfterFinished has removed the earlier Job.").Unsettled()
@@ -104,7 +105,7 @@ func sayingImmutable(f rules.Finding, action result.Action, object manifest.Obje
 	ref := object.Ref
 	f = f.At(ref, paths[0]).Say("This %s changes %s of %s, which Kubernetes does not allow.", action, rules.Few(paths), facts.At(object))
 	changes := func(field string) bool {
-		return slices.ContainsFunc(paths, func(path string) bool { return isWithin(path, field) })
+		return slices.ContainsFunc(paths, func(path string) bool { return manifest.IsWithin(path, field) })
 	}
 	switch {
 	case ref.Kind() == "Job" && object.NamedByRevision:
@@ -124,7 +125,7 @@ func sayingImmutable(f rules.Finding, action result.Action, object manifest.Obje
 
 // pathsBehind narrows the field that the API server names, often just "spec", to the paths in it that the step changes.
 func pathsBehind(e facts.Step, err fieldError) []string {
-	paths := slices.DeleteFunc(changedPaths(e, err.object), func(path string) bool { return !isWithin(path, err.field) || mayChange(err, path) })
+	paths := slices.DeleteFunc(changedPaths(e, err.object), func(path string) bool { return !manifest.IsWithin(path, err.field) || mayChange(err, path) })
 	if len(paths) == 0 {
 		return []string{err.field}
 	}
@@ -135,7 +136,7 @@ func pathsBehind(e facts.Step, err fieldError) []string {
 func withoutEntryNames(paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		entry, isName := strings.CutSuffix(path, "].name")
-		return isName && slices.ContainsFunc(paths, func(other string) bool { return other != path && isWithin(other, entry+"]") })
+		return isName && slices.ContainsFunc(paths, func(other string) bool { return other != path && manifest.IsWithin(other, entry+"]") })
 	})
 }
 
@@ -167,14 +168,9 @@ func mayChange(err fieldError, path string) bool {
 	case "StatefulSet":
 		return strings.Contains(err.text, "'"+field+"'") // the list differs between versions of Kubernetes
 	case "PersistentVolumeClaim":
-		return isWithin(path, "spec.resources.requests") || field == "volumeAttributesClassName"
+		return manifest.IsWithin(path, "spec.resources.requests") || field == "volumeAttributesClassName"
 	case "Pod":
-		return mayChangeInPod(path)
+		return apiserver.MayChangeInPod(path)
 	}
 	return false
-}
-
-func isWithin(path, field string) bool {
-	rest, found := strings.CutPrefix(path, field)
-	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -33,7 +34,7 @@ func invalidLabel() rules.Rule {
 			}
 			slices.Sort(refused.keys)
 			return append(refused.findings(func(f rules.Finding, key string, first manifest.Object) rules.Finding {
-				return explainLabel(quotingLabelRefusal(f, errs, values[key]), first, manifest.Label{Key: key, Value: values[key]})
+				return explainLabel(quotingLabelRefusal(f, errs, values[key]), first, apiserver.Label{Key: key, Value: values[key]})
 			}), findLongSetNames(e)...)
 		},
 		Predict: func(p facts.Prediction) []rules.Finding {
@@ -50,14 +51,10 @@ func invalidLabel() rules.Rule {
 }
 
 // invalidLabels gathers them by key, and gives the first of each.
-func invalidLabels(objects manifest.Manifest) (invalid *mistakes[string], firsts map[string]manifest.Label) {
-	invalid, firsts = new(mistakes[string]), map[string]manifest.Label{}
-	isValid := map[manifest.Label]bool{} // most objects have the same labels
+func invalidLabels(objects manifest.Manifest) (invalid *mistakes[string], firsts map[string]apiserver.Label) {
+	invalid, firsts = new(mistakes[string]), map[string]apiserver.Label{}
 	for _, object := range objects {
-		for _, label := range object.CheckedLabels() {
-			if isValid[label] = isValid[label] || label.HasValidKey() && len(validation.IsValidLabelValue(label.Value)) == 0; isValid[label] {
-				continue
-			}
+		for _, label := range apiserver.InvalidLabels(object) {
 			if invalid.add(label.Key, object, label.Path); firsts[label.Key].Path == "" {
 				firsts[label.Key] = label
 			}
@@ -80,11 +77,11 @@ func plusInVersion(p facts.Prediction) []rules.Finding {
 }
 
 // refusedLabels lists an object's invalid labels whose value the API server has refused, on this object or on one before it.
-func refusedLabels(object manifest.Object, errs []fieldError) []manifest.Label {
+func refusedLabels(object manifest.Object, errs []fieldError) []apiserver.Label {
 	if len(errs) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(object.Fields.Labels(), func(label manifest.Label) bool {
+	return slices.DeleteFunc(apiserver.PossibleLabels(object.Fields), func(label apiserver.Label) bool {
 		return len(validation.IsValidLabelValue(label.Value)) == 0 || !slices.ContainsFunc(errs, func(err fieldError) bool {
 			// A Secret's value may have been taken out of the message.
 			return labelRefusal.MatchString(err.text) && (err.object == object.Ref || strings.Contains(err.text, label.Value))
@@ -104,7 +101,7 @@ func quotingLabelRefusal(f rules.Finding, errs []fieldError, value string) rules
 	return f
 }
 
-func explainLabel(f rules.Finding, object manifest.Object, label manifest.Label) rules.Finding {
+func explainLabel(f rules.Finding, object manifest.Object, label apiserver.Label) rules.Finding {
 	switch subject := "The label " + label.Key + " of " + facts.At(object); {
 	case strings.Contains(label.Value, "+"):
 		return f.Say("%s has a + in its value, which the API server refuses.", subject).
@@ -113,7 +110,7 @@ func explainLabel(f rules.Finding, object manifest.Object, label manifest.Label)
 		return f.Say("%s is %d characters long, and the limit is %d.", subject, len(label.Value), validation.LabelValueMaxLength).
 			WithFix(`pipe the value through trunc 63 | trimAll "-_.", or put it in an annotation.`)
 	case len(validation.IsValidLabelValue(label.Value)) == 0:
-		return f.Say("%s has a key that the API server refuses.", subject).WithFix("%s", manifest.KeyFix)
+		return f.Say("%s has a key that the API server refuses.", subject).WithFix("%s", apiserver.KeyFix)
 	default:
 		return f.Say("%s has a character that the API server does not allow there.", subject)
 	}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -48,11 +49,11 @@ func invalidManifest() rules.Rule {
 		},
 		Predict: func(p facts.Prediction) []rules.Finding {
 			refused, _ := foreseenIssues(p)
-			return refused.findings(func(f rules.Finding, issue manifest.Issue, first manifest.Object) rules.Finding {
+			return refused.findings(func(f rules.Finding, issue apiserver.Issue, first manifest.Object) rules.Finding {
 				switch f = sayingIssue(f, first, issue); issue.RefusedBy {
-				case manifest.ServerSideApply:
+				case apiserver.ServerSideApply:
 					return f.Say("This engine uses server-side apply, which refuses that.")
-				case manifest.Kustomize:
+				case apiserver.Kustomize:
 					return f.Say("This engine passes the chart through Kustomize, which refuses that.")
 				}
 				return f
@@ -63,7 +64,7 @@ func invalidManifest() rules.Rule {
 
 func explainIssues(e facts.Step, object manifest.Object) []rules.Finding {
 	var found []rules.Finding
-	for _, issue := range object.Issues {
+	for _, issue := range apiserver.Issues(object) {
 		if regexp.MustCompile(issue.Refusal).MatchString(e.Message) {
 			found = append(found, sayingIssue(rules.About(object.Ref).At(object.Ref, issue.Field), object, issue).Quoting(e.Message))
 		}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -16,15 +17,15 @@ import (
 // largestRequest is the API server's limit, in bytes.
 const largestRequest = 3 << 20
 
-func sayingIssue(f rules.Finding, object manifest.Object, issue manifest.Issue) rules.Finding {
+func sayingIssue(f rules.Finding, object manifest.Object, issue apiserver.Issue) rules.Finding {
 	return f.Say("%s %s.", facts.At(object), issue.Problem).WithFix("%s", issue.Fix)
 }
 
 // foreseenIssues gathers the issues that a step would meet, by whether its engine would refuse them.
-func foreseenIssues(p facts.Prediction) (refused, tolerated *mistakes[manifest.Issue]) {
-	refused, tolerated = new(mistakes[manifest.Issue]), new(mistakes[manifest.Issue])
-	note := func(object manifest.Object, issue manifest.Issue, refuses bool) {
-		key := manifest.Issue{Problem: issue.Problem, Fix: issue.Fix, Passing: issue.Passing, RefusedBy: issue.RefusedBy}
+func foreseenIssues(p facts.Prediction) (refused, tolerated *mistakes[apiserver.Issue]) {
+	refused, tolerated = new(mistakes[apiserver.Issue]), new(mistakes[apiserver.Issue])
+	note := func(object manifest.Object, issue apiserver.Issue, refuses bool) {
+		key := apiserver.Issue{Problem: issue.Problem, Fix: issue.Fix, Passing: issue.Passing, RefusedBy: issue.RefusedBy}
 		if refuses {
 			refused.add(key, object, issue.Field)
 		} else {
@@ -37,7 +38,7 @@ func foreseenIssues(p facts.Prediction) (refused, tolerated *mistakes[manifest.I
 	// Kustomize reads every template, whether or not this step would create its objects.
 	if p.Semantics.Kustomizes && p.Deploys() && len(applied) > 0 {
 		for _, object := range p.Manifest {
-			for _, issue := range object.Issues {
+			for _, issue := range apiserver.Issues(object) {
 				if stopsKustomize(issue) && !object.FromCRDs {
 					note(object, issue, true)
 				}
@@ -45,7 +46,7 @@ func foreseenIssues(p facts.Prediction) (refused, tolerated *mistakes[manifest.I
 		}
 	}
 	for _, object := range applied {
-		for _, issue := range object.Issues {
+		for _, issue := range apiserver.Issues(object) {
 			if stopsKustomize(issue) && (p.Semantics.Kustomizes || object.FromCRDs) {
 				continue
 			}
@@ -54,11 +55,13 @@ func foreseenIssues(p facts.Prediction) (refused, tolerated *mistakes[manifest.I
 				note(object, issue, refused)
 			}
 		}
-		if issue, unserved := unservedKind(object, cluster); unserved {
-			note(object, issue, true)
+		if cluster != nil {
+			if issue, unserved := apiserver.UnservedKind(object, cluster); unserved {
+				note(object, issue, true)
+			}
 		}
 		if object.Size > largestRequest {
-			note(object, manifest.Issue{
+			note(object, apiserver.Issue{
 				Problem: fmt.Sprintf("is %d KiB as JSON, and the API server takes at most %d", object.Size/kibibyte, largestRequest/kibibyte),
 				Fix:     "split it, or leave out its longest texts.",
 			}, true)
@@ -70,7 +73,7 @@ func foreseenIssues(p facts.Prediction) (refused, tolerated *mistakes[manifest.I
 		}
 	}
 	for _, twins := range renderedTwice(p, applied) {
-		issue := manifest.Issue{
+		issue := apiserver.Issue{
 			Problem: "is rendered twice: also by " + twins.Old.Template,
 			Fix:     "render it once, or give each its own name.",
 			Passing: "This engine keeps only one of the two. Helm 3 and Flux refuse the chart.",
@@ -107,25 +110,6 @@ func renderedTwice(p facts.Prediction, objects manifest.Manifest) (twins []facts
 	return twins
 }
 
-// unservedKind finds a built-in kind that the cluster's version of Kubernetes does not have.
-func unservedKind(object manifest.Object, cluster *version.Version) (manifest.Issue, bool) {
-	if cluster == nil {
-		return manifest.Issue{}, false
-	}
-	since, lacks := object.Removal(int(cluster.Minor()))
-	if !lacks {
-		return manifest.Issue{}, false
-	}
-	what := fmt.Sprintf("is a %s of %s, which Kubernetes ", object.Ref.Kind(), object.Body.GetAPIVersion())
-	if since == 0 {
-		return manifest.Issue{Problem: what + "does not have", Fix: "check the spelling of its kind and its apiVersion.", Field: "apiVersion"}, true
-	}
-	return manifest.Issue{
-		Problem: what + fmt.Sprintf("removed in 1.%d", since), Field: "apiVersion",
-		Fix: "move to the current apiVersion of that kind. If there is none, render the object only where .Capabilities.APIVersions.Has it.",
-	}, true
-}
-
 // keepsRollingUpdate holds if a change to the strategy Recreate leaves the defaults of rollingUpdate, which no field manager owns, in the object.
 func keepsRollingUpdate(p facts.Prediction, u facts.Update) bool {
 	const strategy = "spec.strategy."
@@ -134,10 +118,10 @@ func keepsRollingUpdate(p facts.Prediction, u facts.Update) bool {
 		!owned && p.Order.IsOrdinary(u.New) && p.AppliesOnServer(u.New)
 }
 
-func staleRollingUpdate() manifest.Issue {
-	return manifest.Issue{
+func staleRollingUpdate() apiserver.Issue {
+	return apiserver.Issue{
 		Problem: "changes its strategy to Recreate, while the live object keeps the defaults of rollingUpdate",
 		Fix:     "first release a version that writes out maxSurge and maxUnavailable, so that the engine owns them and can remove them. Or patch the live strategy before the upgrade.",
-		Field:   "spec.strategy.type", RefusedBy: manifest.ServerSideApply,
+		Field:   "spec.strategy.type", RefusedBy: apiserver.ServerSideApply,
 	}
 }

@@ -3,30 +3,31 @@ package apply
 import (
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func stopsKustomize(issue manifest.Issue) bool {
-	return issue.RefusedBy == manifest.Kustomize || issue.RefusedBy == manifest.ByName
+func stopsKustomize(issue apiserver.Issue) bool {
+	return issue.RefusedBy == apiserver.Kustomize || issue.RefusedBy == apiserver.ByName
 }
 
 // refuses reports whether the step fails on an issue when it comes to apply the object. Stands says that the cluster has the object already.
-func refuses(p facts.Prediction, o manifest.Object, issue manifest.Issue, stands bool) bool {
+func refuses(p facts.Prediction, o manifest.Object, issue apiserver.Issue, stands bool) bool {
 	if issue.OfNull && dropsNulls(p, o, stands) {
 		return false
 	}
 	switch issue.RefusedBy {
-	case manifest.APIServer:
+	case apiserver.APIServer:
 		return true
-	case manifest.ServerSideApply:
+	case apiserver.ServerSideApply:
 		return p.AppliesOnServer(o)
-	case manifest.ServerSideSync:
+	case apiserver.ServerSideSync:
 		return p.Order.Syncs && p.Deploys() && p.AppliesOnServer(o)
-	case manifest.Helm4Adoption:
+	case apiserver.Helm4Adoption:
 		return p.Semantics.Helm4 && p.Semantics.StoresRelease && p.Order.IsOrdinary(o) && !stands
-	case manifest.ByName:
+	case apiserver.ByName:
 		return needsName(p, o)
 	}
 	return false

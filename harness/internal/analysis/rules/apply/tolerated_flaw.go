@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -22,8 +23,8 @@ func toleratedFlaw() rules.Rule {
 			}
 			var found []rules.Finding
 			for _, object := range e.Manifest {
-				for _, issue := range object.Issues {
-					if issue.Passing != "" && !issue.Quiet && e.Live.Has(object.Ref) {
+				for _, issue := range apiserver.Issues(object) {
+					if issue.Passing != "" && e.Live.Has(object.Ref) {
 						f := rules.About(object.Ref).At(object.Ref, issue.Field).Citing(e.EventsOf(object.Ref, timeline.Created, timeline.Changed))
 						found = append(found, sayingTolerated(f.Quoting(strings.Join(e.Warnings, "; ")), issue, object))
 					}
@@ -38,6 +39,6 @@ func toleratedFlaw() rules.Rule {
 	}
 }
 
-func sayingTolerated(f rules.Finding, issue manifest.Issue, object manifest.Object) rules.Finding {
+func sayingTolerated(f rules.Finding, issue apiserver.Issue, object manifest.Object) rules.Finding {
 	return sayingIssue(f, object, issue).Say("%s", issue.Passing)
 }

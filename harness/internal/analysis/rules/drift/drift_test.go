@@ -7,7 +7,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -71,7 +71,7 @@ func TestOutOfSync(t *testing.T) {
 	g.Expect(b.Changed(app, "spec.replicas").Findings("out-of-sync")).To(says("a mutating webhook or the API server"))
 	b.Event(timeline.Event{Object: app, Verb: timeline.Changed, Manager: "scaler", Fields: []string{"spec.replicas"}})
 	g.Expect(b.Findings("out-of-sync")).To(says("Manager scaler has changed spec.replicas"))
-	b.Manifest[0].Issues = []manifest.Issue{{Passing: "It is dropped."}}
+	b.Manifest[0] = apiserver.WithIssues(b.Manifest[0], []apiserver.Issue{{Passing: "It is dropped."}})
 	g.Expect(b.Findings("out-of-sync")).To(says("did not store spec.replicas"))
 	b.Manifest[0].Random = []string{"a", "b", "c", "d", "e", "f"}
 	g.Expect(b.Findings("out-of-sync")).To(And(says("2 more another random value"), HaveEach(HaveField("Evidence", ContainElement(ContainSubstring("a, b, c, d, e and f"))))))

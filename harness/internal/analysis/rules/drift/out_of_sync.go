@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -67,7 +68,7 @@ func explainOutOfSync(e facts.Step, object manifest.Object, f rules.Finding) rul
 		return sayingRandom(f, object)
 	case len(drifted) == 0:
 		return f
-	case slices.ContainsFunc(object.Issues, func(issue manifest.Issue) bool { return issue.Passing != "" && !issue.Quiet }):
+	case slices.ContainsFunc(apiserver.Issues(object), func(issue apiserver.Issue) bool { return issue.Passing != "" }):
 		return f.Say("The API server did not store %s.", rules.Few(drifted)).QuotingPaths(drifted).WithFix("correct the template, as tolerated-flaw says.")
 	}
 	for _, change := range slices.Backward(e.EventsOf(object.Ref, timeline.Changed)) {

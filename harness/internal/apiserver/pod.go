@@ -1,90 +1,57 @@
-package manifest
+package apiserver
 
 import (
 	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 const initDeadlineFix = "give the init container a time-out of its own, and the Deployment a progressDeadlineSeconds."
 
-// PlacedContainer is a container with its path in Fields.
-type PlacedContainer struct {
-	corev1.Container
-	Path string
-}
-
-// PodPath is the path in Fields of the spec of the pods that a kind makes.
-func PodPath(kind string) string { return strings.Join(append(templatePath(kind), "spec"), ".") }
-
-func templatePath(kind string) []string {
-	switch kind {
-	case "Pod":
-		return nil
-	case "CronJob":
-		return []string{"spec", "jobTemplate", "spec", "template"}
-	}
-	return []string{"spec", "template"}
-}
-
-// ContainersOf lists the init containers and the containers of a pod spec, which belongs to an object of that kind.
-func ContainersOf(kind string, pod *corev1.PodSpec) (all []PlacedContainer) {
-	for _, container := range pod.InitContainers {
-		all = append(all, PlacedContainer{container, PodPath(kind) + ".initContainers[" + container.Name + "]"})
-	}
-	for _, container := range pod.Containers {
-		all = append(all, PlacedContainer{container, PodPath(kind) + ".containers[" + container.Name + "]"})
-	}
-	return all
-}
-
-func podIssues(body *unstructured.Unstructured, pod *corev1.PodSpec, builtIn bool) (found []Issue) {
+func podIssues(o manifest.Object, builtIn bool) (found []Issue) {
+	pod := o.PodSpec()
 	if pod == nil {
 		return nil
 	}
-	path, containers := PodPath(body.GetKind()), ContainersOf(body.GetKind(), pod)
+	path, containers := manifest.PodPath(o.Body.GetKind()), manifest.ContainersOf(o.Body.GetKind(), pod)
 	for _, container := range containers {
 		found = append(found, repeatedVariables(container, builtIn)...)
 	}
 	if !builtIn {
 		return found // its operator may add what the spec lacks
 	}
-	if IsWorkload(timeline.NewRef(body.GetKind(), "")) && pod.ActiveDeadlineSeconds != nil {
+	if manifest.IsWorkload(o.Ref) && pod.ActiveDeadlineSeconds != nil {
 		found = append(found, Issue{
 			Problem: "has activeDeadlineSeconds on its pod template, which only pods that are meant to end may have",
 			Fix:     initDeadlineFix, Field: path + ".activeDeadlineSeconds", Refusal: "activeDeadlineSeconds",
 		})
 	}
 	volumes := each(pod.Volumes, func(v corev1.Volume) string { return v.Name })
-	found = slices.Concat(found, emptyNames(pod, path, containers), restartPolicyIssues(body.GetKind(), pod),
+	found = slices.Concat(found, emptyNames(pod, path, containers), restartPolicyIssues(o.Body.GetKind(), pod),
 		entryNames("volume", path+".volumes", volumes, validation.IsDNS1123Label),
-		entryNames("container", path+".containers", each(containers, func(c PlacedContainer) string { return c.Name }), validation.IsDNS1123Label),
+		entryNames("container", path+".containers", each(containers, func(c manifest.PlacedContainer) string { return c.Name }), validation.IsDNS1123Label),
 		mergedTwice("the image pull secret", path+".imagePullSecrets", each(pod.ImagePullSecrets, func(s corev1.LocalObjectReference) string { return s.Name })),
 		mergedTwice("the host alias", path+".hostAliases", each(pod.HostAliases, func(a corev1.HostAlias) string { return a.IP })))
-	volumes = append(volumes, each(claimTemplates(body), func(t map[string]any) string { return fmt.Sprint(nested(t, "metadata")["name"]) })...)
+	templates, _ := o.Mapping("spec")["volumeClaimTemplates"].([]any)
+	for _, item := range templates {
+		template, _ := item.(map[string]any)
+		name, _, _ := unstructured.NestedFieldNoCopy(template, "metadata", "name")
+		volumes = append(volumes, fmt.Sprint(name))
+	}
 	for _, container := range containers {
 		found = slices.Concat(found, mountIssues(container, volumes), containerPortIssues(container), containerConflicts(container))
 	}
 	return found
 }
 
-func claimTemplates(body *unstructured.Unstructured) []map[string]any {
-	templates, _ := nested(body.Object, "spec")["volumeClaimTemplates"].([]any)
-	return each(templates, func(item any) map[string]any {
-		template, _ := item.(map[string]any)
-		return template
-	})
-}
-
-func repeatedVariables(container PlacedContainer, builtIn bool) (found []Issue) {
+func repeatedVariables(container manifest.PlacedContainer, builtIn bool) (found []Issue) {
 	for _, name := range repeats(each(container.Env, func(v corev1.EnvVar) string { return v.Name })) {
 		issue := Issue{
 			Problem: fmt.Sprintf("sets %s twice in container %s", name, container.Name),
@@ -101,7 +68,7 @@ func repeatedVariables(container PlacedContainer, builtIn bool) (found []Issue) 
 	return found
 }
 
-func mountIssues(container PlacedContainer, volumes []string) (found []Issue) {
+func mountIssues(container manifest.PlacedContainer, volumes []string) (found []Issue) {
 	for _, mount := range container.VolumeMounts {
 		if !slices.Contains(volumes, mount.Name) {
 			found = append(found, Issue{
@@ -123,7 +90,7 @@ func mountIssues(container PlacedContainer, volumes []string) (found []Issue) {
 	return found
 }
 
-func containerPortIssues(container PlacedContainer) []Issue {
+func containerPortIssues(container manifest.PlacedContainer) []Issue {
 	names := slices.DeleteFunc(each(container.Ports, func(p corev1.ContainerPort) string { return p.Name }), func(name string) bool { return name == "" })
 	numbers := each(container.Ports, func(p corev1.ContainerPort) string { return portKey(p.ContainerPort, p.Protocol) })
 	return slices.Concat(entryNames("port", container.Path+".ports", names, validation.IsValidPortName), mergedTwice("the port", container.Path+".ports", numbers))

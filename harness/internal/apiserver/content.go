@@ -1,4 +1,4 @@
-package manifest
+package apiserver
 
 import (
 	"cmp"
@@ -10,26 +10,25 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // selectorIssues finds what a workload's selector asks of its pods and their template does not give.
-func selectorIssues(body *unstructured.Unstructured) []Issue {
+func selectorIssues(o manifest.Object) []Issue {
 	var selector metav1.LabelSelector
-	if !IsWorkload(timeline.NewRef(body.GetKind(), "")) || runtime.DefaultUnstructuredConverter.FromUnstructured(nested(body.Object, "spec", "selector"), &selector) != nil {
+	if !manifest.IsWorkload(o.Ref) || runtime.DefaultUnstructuredConverter.FromUnstructured(o.Mapping("spec", "selector"), &selector) != nil {
 		return nil
 	}
 	const refusal = "`selector` does not match template|spec.selector: Required value|empty selector is invalid"
 	if len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
 		return []Issue{{Problem: "has no selector", Fix: "set spec.selector.matchLabels to labels of its pods that never change.", Field: "spec", Refusal: refusal}}
 	}
-	given := Object{Body: body}.PodLabels()
+	given := o.PodLabels()
 	issue := Issue{Fix: "give the pod template every label of the selector, with the same value. Write both with one helper.", Field: "spec.selector", Refusal: refusal}
 	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
 		if wanted := selector.MatchLabels[key]; !given.Has(key) || given[key] != wanted {
@@ -44,8 +43,8 @@ func selectorIssues(body *unstructured.Unstructured) []Issue {
 	return nil
 }
 
-func servicePortIssues(body *unstructured.Unstructured) []Issue {
-	service, ok := As[corev1.Service](Object{Ref: timeline.NewRef(body.GetKind(), ""), Body: body}, "Service")
+func servicePortIssues(o manifest.Object) []Issue {
+	service, ok := manifest.As[corev1.Service](o, "Service")
 	if !ok {
 		return nil
 	}
@@ -74,14 +73,14 @@ func servicePortIssues(body *unstructured.Unstructured) []Issue {
 }
 
 // dataIssues checks the keys and the size of a ConfigMap or a Secret.
-func dataIssues(body *unstructured.Unstructured) (found []Issue) {
-	kind := body.GetKind()
+func dataIssues(o manifest.Object) (found []Issue) {
+	kind := o.Body.GetKind()
 	if kind != "ConfigMap" && kind != "Secret" {
 		return nil
 	}
 	sizes := map[string]int{}
 	for _, section := range []string{"data", "binaryData", "stringData"} {
-		entries := nested(body.Object, section)
+		entries := o.Mapping(section)
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			value, _ := entries[key].(string)
 			if sizes[key] = len(value); section == "binaryData" || section == "data" && kind == "Secret" {
@@ -106,7 +105,7 @@ func dataIssues(body *unstructured.Unstructured) (found []Issue) {
 			Problem: fmt.Sprintf("holds %d KiB, and the limit is %d", total>>10, corev1.MaxSecretSize>>10),
 			Fix:     "split it, or put its largest files in an image or a volume.",
 			Field:   "data",
-			Refusal: regexp.QuoteMeta(body.GetName()) + `\\?" is invalid: \S+ Too long`,
+			Refusal: regexp.QuoteMeta(o.Body.GetName()) + `\\?" is invalid: \S+ Too long`,
 		})
 	}
 	return found

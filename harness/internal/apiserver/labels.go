@@ -1,4 +1,4 @@
-package manifest
+package apiserver
 
 import (
 	"maps"
@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/kubernetes/scheme"
 )
@@ -16,8 +17,8 @@ type Label struct{ Path, Key, Value string }
 
 var labelPath = regexp.MustCompile(`^(?:(?:.*\.)?(?:metadata\.labels|matchLabels|nodeSelector)|spec\.selector)\.(.+)$`)
 
-// Labels lists them by path. It takes in whatever looks like one, in any kind.
-func (f Fields) Labels() []Label {
+// PossibleLabels lists them by path. It takes in whatever looks like one, in any kind.
+func PossibleLabels(f manifest.Fields) []Label {
 	var found []Label
 	for _, path := range slices.Sorted(maps.Keys(f)) {
 		if match := labelPath.FindStringSubmatch(path); match != nil {
@@ -27,16 +28,15 @@ func (f Fields) Labels() []Label {
 	return found
 }
 
-// HasValidKey reports whether the API server accepts the label's key.
-func (l Label) HasValidKey() bool { return len(validation.IsQualifiedName(l.Key)) == 0 }
+// HasValidValue reports whether the API server accepts the label's value.
+func (l Label) HasValidValue() bool { return len(validation.IsValidLabelValue(l.Value)) == 0 }
 
-// CheckedLabels lists the labels that the API server is sure to validate.
-func (o Object) CheckedLabels() (found []Label) {
-	if o.Body == nil {
-		return nil
-	}
+// InvalidLabels lists the labels that the API server is sure to validate, and refuses.
+func InvalidLabels(o manifest.Object) []Label { return manifest.Once(o, invalidLabels) }
+
+func invalidLabels(o manifest.Object) (found []Label) {
 	var paths [][]string
-	for _, path := range metadataPaths(o.Body) {
+	for _, path := range metadataPaths(o) {
 		paths = append(paths, append(path, "labels"))
 	}
 	switch kind := o.Body.GetKind(); {
@@ -44,12 +44,13 @@ func (o Object) CheckedLabels() (found []Label) {
 	case kind == "Service":
 		paths = append(paths, []string{"spec", "selector"})
 	default:
-		paths = append(paths, []string{"spec", "selector", "matchLabels"}, append(templatePath(kind), "spec", "nodeSelector"))
+		paths = append(paths, []string{"spec", "selector", "matchLabels"}, strings.Split(manifest.PodPath(kind)+".nodeSelector", "."))
 	}
 	for _, path := range paths {
-		entries := nested(o.Body.Object, path...)
+		entries := o.Mapping(path...)
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
-			if value, isText := entries[key].(string); isText {
+			value, isText := entries[key].(string)
+			if isText && len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) > 0 {
 				found = append(found, Label{Path: strings.Join(path, ".") + "." + key, Key: key, Value: value})
 			}
 		}
@@ -58,10 +59,11 @@ func (o Object) CheckedLabels() (found []Label) {
 }
 
 // metadataPaths leads to an object's metadata, and to that of a built-in kind's pod template.
-func metadataPaths(body *unstructured.Unstructured) [][]string {
+func metadataPaths(o manifest.Object) [][]string {
 	paths := [][]string{{"metadata"}}
-	if template := templatePath(body.GetKind()); template != nil && scheme.Scheme.Recognizes(body.GroupVersionKind()) {
-		paths = append(paths, append(template, "metadata"))
+	template, hasTemplate := strings.CutSuffix(manifest.PodPath(o.Body.GetKind()), ".spec")
+	if hasTemplate && scheme.Scheme.Recognizes(o.Body.GroupVersionKind()) {
+		paths = append(paths, strings.Split(template+".metadata", "."))
 	}
 	return paths
 }

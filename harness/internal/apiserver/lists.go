@@ -1,4 +1,4 @@
-package manifest
+package apiserver
 
 import (
 	"fmt"
@@ -44,7 +44,7 @@ func mergedTwice(what, path string, keys []string) (found []Issue) {
 			Problem: fmt.Sprintf("lists %s %s twice", what, key),
 			Fix:     "list it once.",
 			Field:   path,
-			Refusal: `(ports|imagePullSecrets|hostAliases): duplicate entries`, RefusedBy: ServerSideApply, Quiet: true,
+			Refusal: `(ports|imagePullSecrets|hostAliases): duplicate entries`, RefusedBy: ServerSideApply,
 			Passing: "This engine accepts that, but a later patch may drop either entry. " + serverSideRefuses,
 		})
 	}

@@ -1,4 +1,4 @@
-package manifest
+package apiserver
 
 // Issue is a mistake in an object and how to fix it. It quotes no value that might be a secret.
 type Issue struct {
@@ -11,8 +11,6 @@ type Issue struct {
 	RefusedBy Refuser `json:"refusedBy,omitempty"`
 	// Passing says what an engine that lets it pass does, and which refuse it.
 	Passing string `json:"passing,omitempty"`
-	// Quiet marks an issue that a step which got past it does not report, so that checks which once passed still do.
-	Quiet bool `json:"quiet,omitempty"`
 	// OfNull marks an issue that the object has only where its nulls reach the API server.
 	OfNull bool `json:"ofNull,omitempty"`
 }

@@ -1,4 +1,4 @@
-package manifest
+package apiserver
 
 import (
 	"fmt"
@@ -7,14 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-func missingType(body *unstructured.Unstructured) (found []Issue) {
+func missingType(o manifest.Object) (found []Issue) {
 	for _, field := range []string{"apiVersion", "kind"} {
-		if scalar(body, field) == "" {
+		if o.Text(field) == "" {
 			found = append(found, Issue{
 				Problem: "has no " + field,
 				Fix:     "add it. If the template has it, look for a -}} or {{- that joins it to a comment or to the line before.",
@@ -33,10 +34,10 @@ func isUnquoted(value any) bool {
 	return false
 }
 
-func unquotedMetadata(body *unstructured.Unstructured) []Issue {
+func unquotedMetadata(o manifest.Object) []Issue {
 	var found []Issue
 	for _, section := range []string{"annotations", "labels"} {
-		entries := nested(body.Object, "metadata", section)
+		entries := o.Mapping("metadata", section)
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			if value := entries[key]; isUnquoted(value) {
 				found = append(found, Issue{
@@ -57,15 +58,15 @@ var freelyNamed = []string{"rbac.authorization.k8s.io", "policy", "certificates.
 // longestName is for the kinds whose names go into labels or DNS labels. A CronJob adds 11 characters to name its Jobs.
 var longestName = map[string]int{"Service": 63, "Namespace": 63, "StatefulSet.apps": 63, "Job.batch": 63, "CronJob.batch": 52}
 
-func badName(body *unstructured.Unstructured) []Issue {
-	name, kind := body.GetName(), body.GroupVersionKind().GroupKind()
+func badName(o manifest.Object) []Issue {
+	name, kind := o.Body.GetName(), o.Body.GroupVersionKind().GroupKind()
 	issue := Issue{Field: "metadata.name", Refusal: `metadata\.name: Invalid value: \\?"` + regexp.QuoteMeta(name)}
 	longest, isShort := longestName[kind.String()]
 	if !isShort {
 		longest = validation.DNS1123SubdomainMaxLength
 	}
 	switch {
-	case kind.Kind == "", name == "" && (body.GetGenerateName() != "" || scalar(body, "metadata", "name") != ""):
+	case kind.Kind == "", name == "" && (o.Body.GetGenerateName() != "" || o.Text("metadata", "name") != ""):
 		return nil // a name that is no string has a wrong type
 	case name == "":
 		issue.Problem, issue.Fix, issue.Refusal = "has no name", "give it one.", "name may not be empty|name or generateName is required|missing metadata.name"
@@ -74,7 +75,7 @@ func badName(body *unstructured.Unstructured) []Issue {
 	case name != strings.ToLower(name):
 		issue.Problem, issue.Refusal = "has capitals in its name, which the API server refuses", regexp.QuoteMeta(name)+`\\?": a (lowercase|DNS-1035)`
 		issue.Fix = fmt.Sprintf("name it %q, and change what refers to it.", strings.ToLower(name))
-	case len(name) > longest && scalar(body, "spec", "manualSelector") != "true":
+	case len(name) > longest && o.Text("spec", "manualSelector") != "true":
 		issue.Problem = fmt.Sprintf("has a name of %d characters, and the limit for a %s is %d", len(name), kind.Kind, longest)
 		issue.Fix = fmt.Sprintf(`pipe the whole name, suffix too, through trunc %d | trimSuffix "-".`, longest)
 		issue.Refusal = regexp.QuoteMeta(name) + `\\?": must be no more than`
@@ -86,44 +87,41 @@ func badName(body *unstructured.Unstructured) []Issue {
 	return []Issue{issue}
 }
 
-func generatedName(body *unstructured.Unstructured) []Issue {
+func generatedName(o manifest.Object) []Issue {
 	switch {
-	case body.GetGenerateName() == "":
+	case o.Body.GetGenerateName() == "":
 		return nil
-	case scalar(body, "metadata", "name") != "":
+	case o.Text("metadata", "name") != "":
 		return []Issue{{
 			Problem: "has both a name and a generateName, which Helm 4 refuses", Fix: "remove generateName, which has no effect beside a name.",
 			Field: "metadata.generateName", Refusal: "generateName cannot both be set", RefusedBy: Helm4Adoption,
 		}}
 	}
 	return []Issue{{
-		Problem: fmt.Sprintf("has only generateName: %s, and this engine needs a name", body.GetGenerateName()),
+		Problem: fmt.Sprintf("has only generateName: %s, and this engine needs a name", o.Body.GetGenerateName()),
 		Fix:     "give it a name. A hook with a fixed name is still made anew each time, under the delete policy before-hook-creation.",
 		Field:   "metadata.generateName", RefusedBy: ByName,
 		Refusal: `name may not be empty|cannot use generate name|missing metadata\.name`,
 	}}
 }
 
-// SyncOptions is the annotation by which an object tells Argo CD how to apply it.
-const SyncOptions = "argocd.argoproj.io/sync-options"
-
-func forcedSync(body *unstructured.Unstructured) []Issue {
-	if !slices.Contains(commaList(scalar(body, "metadata", "annotations", SyncOptions)), "Force=true") {
+func forcedSync(o manifest.Object) []Issue {
+	if !o.HasSyncOption("Force=true") {
 		return nil
 	}
 	return []Issue{{
 		Problem: "has the sync option Force=true, which Argo CD refuses under ServerSideApply=true",
 		Fix:     "add Replace=true or ServerSideApply=false to this object's sync options, or remove Force=true.",
-		Field:   "metadata.annotations." + SyncOptions, Refusal: "--force cannot be used with --server-side", RefusedBy: ServerSideSync,
+		Field:   "metadata.annotations." + manifest.SyncOptions, Refusal: "--force cannot be used with --server-side", RefusedBy: ServerSideSync,
 	}}
 }
 
 const dnsLabelFix = `use only small letters, digits and "-", with a letter or a digit at each end.`
 
-// badAnnotations leaves labels to Object.CheckedLabels, since they have a finding of their own.
-func badAnnotations(body *unstructured.Unstructured) (found []Issue) {
-	for _, path := range metadataPaths(body) {
-		entries, field, size := nested(nested(body.Object, path...), "annotations"), strings.Join(path, ".")+".annotations", 0
+// badAnnotations leaves labels to InvalidLabels, since they have a finding of their own.
+func badAnnotations(o manifest.Object) (found []Issue) {
+	for _, path := range metadataPaths(o) {
+		entries, field, size := o.Mapping(append(path, "annotations")...), strings.Join(path, ".")+".annotations", 0
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			value, _ := entries[key].(string)
 			if size += len(key) + len(value); len(validation.IsQualifiedName(strings.ToLower(key))) > 0 {

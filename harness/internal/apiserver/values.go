@@ -1,13 +1,15 @@
-package manifest
+package apiserver
 
 import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // A value that is unset, or that two settings both write, renders well and is refused by the API server.
@@ -15,7 +17,7 @@ import (
 const requireValue = "give its value a default, or pipe it through required."
 
 // emptyNames finds references that have rendered as nothing.
-func emptyNames(pod *corev1.PodSpec, path string, containers []PlacedContainer) (found []Issue) {
+func emptyNames(pod *corev1.PodSpec, path string, containers []manifest.PlacedContainer) (found []Issue) {
 	need := func(value, field string) {
 		if value == "" {
 			found = append(found, Issue{
@@ -36,20 +38,31 @@ func emptyNames(pod *corev1.PodSpec, path string, containers []PlacedContainer) 
 	}
 	for _, container := range containers {
 		need(container.Image, container.Path+".image")
-		for _, read := range environmentReads(container) {
-			reference, hasKey := strings.CutSuffix(read.Field, ".key")
-			if hasKey {
-				need(read.Key, read.Field)
-			} else {
-				reference += map[string]string{"Secret": ".secretRef", "ConfigMap": ".configMapRef"}[read.Source.Kind()]
+		for _, variable := range container.Env {
+			at := container.Path + ".env[" + variable.Name + "].valueFrom"
+			switch from := variable.ValueFrom; {
+			case from == nil:
+			case from.SecretKeyRef != nil:
+				need(from.SecretKeyRef.Key, at+".secretKeyRef.key")
+				need(from.SecretKeyRef.Name, at+".secretKeyRef.name")
+			case from.ConfigMapKeyRef != nil:
+				need(from.ConfigMapKeyRef.Key, at+".configMapKeyRef.key")
+				need(from.ConfigMapKeyRef.Name, at+".configMapKeyRef.name")
 			}
-			need(read.Source.Name(), reference+".name")
+		}
+		for i, from := range container.EnvFrom {
+			switch at := container.Path + ".envFrom[" + strconv.Itoa(i) + "]"; {
+			case from.SecretRef != nil:
+				need(from.SecretRef.Name, at+".secretRef.name")
+			case from.ConfigMapRef != nil:
+				need(from.ConfigMapRef.Name, at+".configMapRef.name")
+			}
 		}
 	}
 	return found
 }
 
-func containerConflicts(container PlacedContainer) (found []Issue) {
+func containerConflicts(container manifest.PlacedContainer) (found []Issue) {
 	for _, variable := range container.Env {
 		if variable.Value != "" && variable.ValueFrom != nil {
 			found = append(found, Issue{
@@ -70,7 +83,7 @@ func containerConflicts(container PlacedContainer) (found []Issue) {
 }
 
 func restartPolicyIssues(kind string, pod *corev1.PodSpec) []Issue {
-	issue := Issue{Field: PodPath(kind) + ".restartPolicy", Refusal: "restartPolicy: (Required|Unsupported) value"}
+	issue := Issue{Field: manifest.PodPath(kind) + ".restartPolicy", Refusal: "restartPolicy: (Required|Unsupported) value"}
 	switch always := pod.RestartPolicy == "" || pod.RestartPolicy == corev1.RestartPolicyAlways; {
 	case always && (kind == "Job" || kind == "CronJob"):
 		issue.Problem, issue.Fix = "has pods that always restart, which a Job may not have", "set restartPolicy to Never or OnFailure in the pod's spec."
@@ -83,21 +96,22 @@ func restartPolicyIssues(kind string, pod *corev1.PodSpec) []Issue {
 }
 
 // specConflicts finds settings of a spec that exclude each other.
-func specConflicts(body *unstructured.Unstructured) []Issue {
-	spec := nested(body.Object, "spec")
+func specConflicts(o manifest.Object) []Issue {
+	spec := o.Mapping("spec")
 	isZero := func(field string) bool {
-		return strings.TrimSuffix(scalar(body, "spec", "strategy", "rollingUpdate", field), "%") == "0"
+		return strings.TrimSuffix(o.Text("spec", "strategy", "rollingUpdate", field), "%") == "0"
 	}
-	switch kind := body.GetKind(); {
+	switch kind := o.Body.GetKind(); {
 	case kind == "PodDisruptionBudget" && spec["minAvailable"] != nil && spec["maxUnavailable"] != nil:
 		return []Issue{{
 			Problem: "sets both minAvailable and maxUnavailable", Field: "spec.maxUnavailable", Refusal: "cannot be both set",
 			Fix: "write only one. A user cannot easily unset a default, so let the value that has none win.",
 		}}
-	case kind == "Deployment" && nested(spec, "strategy")["type"] == "Recreate" && nested(spec, "strategy", "rollingUpdate") != nil:
+	case kind == "Deployment" && o.Text("spec", "strategy", "type") == "Recreate" && o.Mapping("spec", "strategy", "rollingUpdate") != nil:
 		return []Issue{{
-			Problem: "has the strategy Recreate together with rollingUpdate", Field: "spec.strategy.rollingUpdate", Refusal: RecreateRefusal,
-			Fix: "write rollingUpdate only for the strategy RollingUpdate.",
+			Problem: "has the strategy Recreate together with rollingUpdate", Field: "spec.strategy.rollingUpdate",
+			Refusal: "may not be specified when strategy `type` is 'Recreate'",
+			Fix:     "write rollingUpdate only for the strategy RollingUpdate.",
 		}}
 	case kind == "Deployment" && isZero("maxSurge") && isZero("maxUnavailable"):
 		return []Issue{{
@@ -107,6 +121,3 @@ func specConflicts(body *unstructured.Unstructured) []Issue {
 	}
 	return nil
 }
-
-// RecreateRefusal is how the API server refuses rollingUpdate beside the strategy Recreate.
-const RecreateRefusal = "may not be specified when strategy `type` is 'Recreate'"

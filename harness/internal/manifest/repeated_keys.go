@@ -1,8 +1,6 @@
 package manifest
 
 import (
-	"bytes"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,30 +9,26 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// repeatedKeys lists the keys that an object of a document has twice in one mapping. It is slow, and is for a document that strict reading refused.
-func repeatedKeys(body *unstructured.Unstructured, document []byte) []Issue {
+// RepeatedKey is a key that an object's YAML has twice in one mapping. Its body holds only the last.
+type RepeatedKey struct {
+	Key string `json:"key"`
+	// Path is as in Fields.
+	Path string `json:"path"`
+}
+
+// repeatedKeys lists those of one object of a document. It is slow, and is for a document that strict reading refused.
+func repeatedKeys(body *unstructured.Unstructured, document []byte) (found []RepeatedKey) {
 	var root yamlv3.Node
 	if yamlv3.Unmarshal(document, &root) != nil || len(root.Content) == 0 {
 		return nil
 	}
-	var found []Issue
-	merges := bytes.Contains(document, []byte("<<:"))
 	visitRepeats(itemOf(root.Content[0], body), "", func(key, path string) {
-		found = append(found, Issue{
-			Problem: fmt.Sprintf("has the key %q twice in one mapping", key),
-			Fix:     "write it once. Often a helper and the template itself both write it.",
-			Field:   strings.Replace(strings.TrimPrefix(path, "."), "stringData.", "data.", 1),
-			Refusal: "already defined", RefusedBy: Kustomize, Quiet: merges,
-			Passing: "This engine keeps the last one. Flux refuses the whole chart.",
-		})
+		// A helper often repeats one label in the object, its selector and its pod template.
+		if !slices.ContainsFunc(found, func(told RepeatedKey) bool { return told.Key == key }) {
+			found = append(found, RepeatedKey{key, strings.Replace(strings.TrimPrefix(path, "."), "stringData.", "data.", 1)})
+		}
 	})
-	// A helper often repeats one label in the object, its selector and its pod template.
-	told := map[string]bool{}
-	return slices.DeleteFunc(found, func(issue Issue) bool {
-		again := told[issue.Problem]
-		told[issue.Problem] = true
-		return again
-	})
+	return found
 }
 
 // itemOf finds an object in a List. Any other document is the object itself.

@@ -1,4 +1,4 @@
-package apply
+package apiserver
 
 import (
 	"slices"
@@ -6,7 +6,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
@@ -46,30 +45,27 @@ var defaults = map[string][]string{
 	"attachRequired": {"true"}, "volumeLifecycleModes": {`["Persistent"]`},
 }
 
-// immutableChanges lists the paths of an update that the API server would refuse.
-func immutableChanges(p facts.Prediction, u facts.Update) []string {
-	if u.New.Body == nil {
-		return nil
-	}
-	fields := immutableFields[u.New.Body.GroupVersionKind().GroupKind().String()]
-	if kind := u.New.Ref.Kind(); (kind == "Secret" || kind == "ConfigMap") && u.Old.Fields["immutable"] == "true" {
+// ImmutableChanges lists the paths at which the API server would refuse to change a stored object into the next.
+// Changed gives the paths that the write changes, of those that start with one of the prefixes.
+func ImmutableChanges(stored, next manifest.Object, changed func(prefixes ...string) []string) []string {
+	fields := immutableFields[next.Body.GroupVersionKind().GroupKind().String()]
+	if kind := next.Ref.Kind(); (kind == "Secret" || kind == "ConfigMap") && stored.Fields["immutable"] == "true" {
 		fields = slices.Concat(fields, []string{"data", "binaryData", "immutable"})
 	}
 	if len(fields) == 0 {
 		return nil
 	}
-	return withoutEntryNames(slices.DeleteFunc(p.Changes(u, fields...), func(path string) bool {
-		within := slices.ContainsFunc(fields, func(field string) bool { return isWithin(path, field) })
-		return !within || storedAlike(path, u) || mayYetChange(path, u)
-	}))
+	return slices.DeleteFunc(changed(fields...), func(path string) bool {
+		return !manifest.IsWithin(path, fields...) || storedAlike(path, stored, next) || mayYetChange(path, stored, next)
+	})
 }
 
 // storedAlike reports whether two spellings of a field come to the same once the API server has stored them.
-func storedAlike(path string, u facts.Update) bool {
-	before, after := valueAt(u.Old, path), valueAt(u.New, path)
+func storedAlike(path string, stored, next manifest.Object) bool {
+	before, after := valueAt(stored, path), valueAt(next, path)
 	switch {
 	case before == after:
-		return !slices.Contains(u.New.Random, path)
+		return !slices.Contains(next.Random, path)
 	case before == "" || after == "":
 		isUsers := strings.HasPrefix(path, "data.") || strings.HasPrefix(path, "parameters.") || strings.Contains(strings.ToLower(path), "labels.")
 		return !isUsers && slices.Contains(defaults[path[strings.LastIndex(path, ".")+1:]], before+after)
@@ -92,27 +88,29 @@ func compareQuantities(a, b string) (comparison int, ok bool) {
 }
 
 // mayYetChange holds for the exceptions, and where only the cluster knows the value that it gave to an unset field.
-func mayYetChange(path string, u facts.Update) bool {
-	before, after := valueAt(u.Old, path), valueAt(u.New, path)
-	switch u.New.Ref.Kind() {
+func mayYetChange(path string, stored, next manifest.Object) bool {
+	before, after := valueAt(stored, path), valueAt(next, path)
+	switch next.Ref.Kind() {
 	case "Job":
+		field, inTemplate := strings.CutPrefix(path, "spec.template.")
 		scheduling := []string{"metadata", "spec.nodeSelector", "spec.affinity", "spec.tolerations", "spec.schedulingGates"}
-		return path == "spec.completions" && u.New.Fields["spec.completionMode"] == "Indexed" ||
-			u.Old.Fields["spec.suspend"] == "true" && slices.ContainsFunc(scheduling, func(field string) bool { return isWithin(path, "spec.template."+field) })
+		return path == "spec.completions" && next.Fields["spec.completionMode"] == "Indexed" ||
+			stored.Fields["spec.suspend"] == "true" && inTemplate && manifest.IsWithin(field, scheduling...)
 	case "Pod":
-		return mayChangeInPod(path) || isWithin(path, "spec.schedulingGates")
+		return MayChangeInPod(path) || manifest.IsWithin(path, "spec.schedulingGates")
 	case "PersistentVolumeClaim":
-		if isWithin(path, "spec.resources.requests") {
+		if manifest.IsWithin(path, "spec.resources.requests") {
 			comparison, _ := compareQuantities(before, after)
 			return comparison <= 0
 		}
 		return path == "spec.volumeAttributesClassName" || before == "" && (path == "spec.storageClassName" || path == "spec.volumeName")
 	case "Service":
-		return after == "" || u.Old.Fields["spec.type"] == "ExternalName"
+		return after == "" || stored.Fields["spec.type"] == "ExternalName"
 	}
 	return false
 }
 
-func mayChangeInPod(path string) bool {
-	return strings.HasSuffix(path, "].image") || path == "spec.activeDeadlineSeconds" || isWithin(path, "spec.tolerations")
+// MayChangeInPod reports whether a path is one of the few in a pod's spec that an update may change.
+func MayChangeInPod(path string) bool {
+	return strings.HasSuffix(path, "].image") || path == "spec.activeDeadlineSeconds" || manifest.IsWithin(path, "spec.tolerations")
 }

@@ -1,4 +1,4 @@
-package manifest
+package apiserver
 
 import (
 	"encoding/json"
@@ -9,8 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -19,12 +20,12 @@ import (
 )
 
 // schemaIssues finds unknown fields and wrong types. The converter is quick, but stops at the first wrong type and does not say where it is.
-func schemaIssues(body *unstructured.Unstructured) []Issue {
-	typed, err := scheme.Scheme.New(body.GroupVersionKind())
-	if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(body.Object, typed, true) == nil {
+func schemaIssues(o manifest.Object) []Issue {
+	typed, err := scheme.Scheme.New(o.Body.GroupVersionKind())
+	if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(o.Body.Object, typed, true) == nil {
 		return nil
 	}
-	return mismatches(body.Object, reflect.TypeOf(typed), "")
+	return mismatches(o.Body.Object, reflect.TypeOf(typed), "")
 }
 
 // mismatches compares a value with the type that the API gives it.
