@@ -3,30 +3,84 @@ package lifecycle
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// Order says when an engine makes each object of a chart. Each engine gives its own, so that no rule needs to know an engine's name.
+// Order says when an engine makes, awaits and deletes each object of a chart.
+// Each field names one behaviour, so that no rule needs to know an engine's name. The zero value is Helm's.
 type Order struct {
-	// Syncs marks an engine that knows no install, upgrade or rollback: every deployment runs the install and the upgrade hooks.
-	Syncs bool `json:"syncs,omitempty"`
+	// Syncs is on its way out: ask for the behaviour.
+	Syncs bool
+
 	// ReadsArgoHooks lets argocd.argoproj.io/hook make an object a hook, and win over Helm's annotation.
-	ReadsArgoHooks bool `json:"readsArgoHooks,omitempty"`
-	// ByWave runs the hooks of one wave side by side. Otherwise they run one at a time, by weight and then by name.
-	ByWave bool `json:"byWave,omitempty"`
+	ReadsArgoHooks bool
+	// ReadsSyncOptions lets argocd.argoproj.io/sync-options change how an object is applied and deleted.
+	ReadsSyncOptions bool
 	// IgnoresHooks marks an engine to which every hook is an ordinary object.
-	IgnoresHooks bool `json:"ignoresHooks,omitempty"`
+	IgnoresHooks bool
+	// RerunsInstallHooks marks an engine that tells no install from an upgrade: every deployment runs the hooks of both.
+	RerunsInstallHooks bool
+	// UpgradesToRollBack marks an engine that rolls back by deploying the earlier chart, with its upgrade hooks.
+	UpgradesToRollBack bool
 	// SkipsPreDelete marks an engine that runs no pre-delete hook.
-	SkipsPreDelete bool `json:"skipsPreDelete,omitempty"`
+	SkipsPreDelete bool
+	// HookHidesNamesake marks an engine that takes a hook and an ordinary resource of one name for one object, the hook.
+	HookHidesNamesake bool
+
+	// ByWave makes the objects of one wave side by side, and starts the next when all are healthy.
+	// Otherwise hooks run one at a time, by weight and then by name.
+	ByWave bool
+	// DeleteHooksAtOnce marks an engine that creates the hooks of an uninstall together, whatever their waves.
+	DeleteHooksAtOnce bool
+	// SortsCRDs marks an engine that makes each CRD, of crds/ or not, in its wave and ahead of the resources that need it.
+	SortsCRDs bool
+
+	// JudgesHealth marks an engine that keeps judging each object's health, by checks of its own.
+	// To those a suspended CronJob, a paused Deployment and a budget that cannot be computed are not healthy.
+	JudgesHealth bool
+	// Compares marks an engine that compares each live object with the manifest, and reports what differs or is missing.
+	Compares bool
+
+	// DeletesHooksLast marks an engine that acts on a hook's delete policy when the action ends, and not when the hook's event does.
+	DeletesHooksLast bool
+	// AwaitsPruning marks an engine that waits until what it prunes is gone.
+	AwaitsPruning bool
+	// NeverDeletesCRDs marks an engine that tracks no CRD, not even one of templates/.
+	NeverDeletesCRDs bool
+
 	// WithoutLookup marks an engine that renders as helm template does, so that lookup finds nothing.
-	WithoutLookup bool `json:"withoutLookup,omitempty"`
+	WithoutLookup bool
 }
 
 // HelmOrder is the order that a chart's author expects.
 func HelmOrder() Order { return Order{} }
+
+// SyncOrder is what every release of Argo CD has in common.
+func SyncOrder() Order {
+	return Order{
+		Syncs:          true,
+		ReadsArgoHooks: true, ReadsSyncOptions: true, RerunsInstallHooks: true, HookHidesNamesake: true,
+		ByWave: true, DeleteHooksAtOnce: true, SortsCRDs: true,
+		JudgesHealth: true, Compares: true,
+		DeletesHooksLast: true, AwaitsPruning: true, NeverDeletesCRDs: true,
+		WithoutLookup: true,
+	}
+}
+
+// UnmarshalJSON reads the recordings that still hold an order. It goes with them.
+func (order *Order) UnmarshalJSON(data []byte) error {
+	type plain Order
+	err := json.Unmarshal(data, (*plain)(order))
+	if skips := order.SkipsPreDelete; order.Syncs {
+		*order = SyncOrder()
+		order.SkipsPreDelete = skips
+	}
+	return err
+}
 
 // Phase is a part of an action.
 type Phase int
@@ -97,9 +151,9 @@ func (order Order) hookEvents(action result.Action, phase Phase) (helmEvents []s
 	switch {
 	case action == result.Uninstall:
 		return []string{helmPrefix + "delete"}, argoPrefix + "Delete"
-	case order.Syncs:
+	case order.Syncs || order.RerunsInstallHooks:
 		return []string{helmPrefix + "install", helmPrefix + "upgrade"}, argoPrefix + "Sync"
-	case action == result.Redeploy || action == result.Interrupt:
+	case action == result.Redeploy, action == result.Interrupt, action == result.Rollback && order.UpgradesToRollBack:
 		return []string{helmPrefix + "upgrade"}, ""
 	default:
 		return []string{helmPrefix + string(action)}, ""
@@ -124,6 +178,15 @@ func (order Order) Awaits(first, later manifest.Object, action result.Action) bo
 		return false
 	case firstPhase != laterPhase:
 		return firstPhase < laterPhase
+	}
+	return order.Precedes(first, later, action)
+}
+
+// Precedes is Awaits for two objects that the action makes in one phase.
+func (order Order) Precedes(first, later manifest.Object, action result.Action) bool {
+	switch {
+	case order.DeleteHooksAtOnce && action == result.Uninstall:
+		return false
 	case order.ByWave:
 		return first.Wave < later.Wave
 	case !order.IsHook(first):
@@ -136,5 +199,7 @@ func (order Order) Awaits(first, later manifest.Object, action result.Action) bo
 
 // DeletedOnSuccess reports whether a hook's delete policy removes it once all has gone well.
 func (order Order) DeletedOnSuccess(o manifest.Object) bool {
-	return order.IsHook(o) && (slices.Contains(o.DeletePolicies, "hook-succeeded") || order.ReadsArgoHooks && slices.Contains(o.DeletePolicies, "HookSucceeded"))
+	byHelms := slices.Contains(o.DeletePolicies, "hook-succeeded")
+	byArgos := order.ReadsArgoHooks && slices.Contains(o.DeletePolicies, "HookSucceeded")
+	return (byHelms || byArgos) && order.IsHook(o)
 }

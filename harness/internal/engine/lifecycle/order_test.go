@@ -39,14 +39,25 @@ func TestWhatAnEngineMakesOnlyAfterAHook(t *testing.T) {
 		"Argo CD's own annotation":     {manifest.Object{Ref: "Job/m", HelmHooks: []string{"post-install"}, ArgoHooks: []string{"PreSync"}}, manifest.Object{Ref: "Secret/a"}, false, true},
 	} {
 		NewWithT(t).Expect(HelmOrder().Awaits(test.hook, test.later, result.Install)).To(Equal(test.helm), name+" under Helm")
-		NewWithT(t).Expect(syncOrder.Awaits(test.hook, test.later, result.Install)).To(Equal(test.argo), name+" under Argo CD")
+		NewWithT(t).Expect(SyncOrder().Awaits(test.hook, test.later, result.Install)).To(Equal(test.argo), name+" under Argo CD")
 	}
 }
 
 func TestASyncHookIsNotDueAtAnUninstall(t *testing.T) {
 	hook := manifest.Object{Ref: "Job/crds", ArgoHooks: []string{"Sync"}}
-	NewWithT(t).Expect(syncOrder.Phase(hook, result.Upgrade)).To(Equal(Main))
-	NewWithT(t).Expect(syncOrder.Phase(hook, result.Uninstall)).To(Equal(Never))
+	NewWithT(t).Expect(SyncOrder().Phase(hook, result.Upgrade)).To(Equal(Main))
+	NewWithT(t).Expect(SyncOrder().Phase(hook, result.Uninstall)).To(Equal(Never))
 }
 
-var syncOrder = Order{Syncs: true, ReadsArgoHooks: true, ByWave: true}
+func TestWavesDoNotOrderDeleteHooks(t *testing.T) {
+	job := manifest.Object{Ref: "Job/a", HelmHooks: []string{"post-delete"}}
+	secret := manifest.Object{Ref: "Secret/a", HelmHooks: job.HelmHooks, Weight: 1, Wave: 1}
+	NewWithT(t).Expect(HelmOrder().Awaits(job, secret, result.Uninstall)).To(BeTrue())
+	NewWithT(t).Expect(SyncOrder().Awaits(job, secret, result.Uninstall)).To(BeFalse())
+}
+
+func TestARollbackByUpgradeRunsUpgradeHooks(t *testing.T) {
+	hook := manifest.Object{Ref: "Job/a", HelmHooks: []string{"pre-rollback", "post-upgrade"}}
+	NewWithT(t).Expect(HelmOrder().Phase(hook, result.Rollback)).To(Equal(Pre))
+	NewWithT(t).Expect(Order{UpgradesToRollBack: true}.Phase(hook, result.Rollback)).To(Equal(Post))
+}

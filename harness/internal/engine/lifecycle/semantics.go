@@ -47,7 +47,11 @@ type Semantics struct {
 	SelfHeals bool
 	CRDs      CRDPolicy
 
-	// AlwaysReconcilesRBAC marks an engine that runs kubectl auth reconcile before a server-side apply or a replace too.
+	// NamesHooks marks an engine that gives a hook with only a generateName a name itself.
+	NamesHooks bool
+	// ReconcilesRBAC marks an engine that runs kubectl auth reconcile before it patches from the client.
+	ReconcilesRBAC bool
+	// AlwaysReconcilesRBAC marks one that does so before a server-side apply or a replace too.
 	AlwaysReconcilesRBAC bool
 	// Ignores, if set, lists the paths of an object that the engine leaves out when it compares. It takes the release's namespace.
 	Ignores func(o manifest.Object, namespace string) []string
@@ -60,6 +64,20 @@ func (s Semantics) RollsBack() bool { return s.StoresRelease && !s.SkipsUnchange
 
 // RunsTests reports whether the engine has an action that runs test hooks.
 func (s Semantics) RunsTests() bool { return s.StoresRelease }
+
+// SortsWebhooksEarly reports whether the engine creates a webhook configuration ahead of every custom resource of the release.
+// Helm 3 knows neither kind, and orders them by the alphabet.
+func (s Semantics) SortsWebhooksEarly() bool { return s.usesHelm4Actions() }
+
+// RefusesBothNames reports whether the engine refuses a new ordinary resource that has a name and a generateName.
+func (s Semantics) RefusesBothNames() bool { return s.usesHelm4Actions() }
+
+// InstallsUnnamed reports whether an install can create an ordinary resource that has only a generateName.
+// Flux cannot, since it passes those through Kustomize.
+func (s Semantics) InstallsUnnamed() bool { return s.usesHelm4Actions() && !s.SkipsUnchanged }
+
+// usesHelm4Actions holds for an engine that installs and upgrades with Helm 4's code, and does not only render with it.
+func (s Semantics) usesHelm4Actions() bool { return s.Helm4 && s.StoresRelease }
 
 // Wait is how an engine decides that a deployment is ready.
 type Wait string
