@@ -3,67 +3,37 @@
 package analysis
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/drift"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/handover"
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules/hooks"
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules/live"
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules/pods"
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules/upgrade"
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules/waits"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// causeRules name what is wrong with a chart.
-func causeRules() []rules.Rule {
-	return slices.Concat(hooks.Rules(), waits.Rules(), pods.Rules(), apply.Rules(), upgrade.Rules(), drift.Rules(),
-		handover.Rules(), live.Rules(), []rules.Rule{waitsForSuspended()})
-}
-
-// verdictRules compare the claim with reality.
-func verdictRules() []rules.Rule { return []rules.Rule{falseSuccess(), falseFailure(), unexplained()} }
-
-// Rules lists every kind of finding.
-func Rules() []rules.Rule {
-	return slices.Concat(causeRules(), verdictRules(), []rules.Rule{notTested()})
-}
-
-// IDs lists the names of Rules.
-func IDs() []string {
-	var ids []string
-	for _, rule := range Rules() {
-		ids = append(ids, rule.ID)
-	}
-	return ids
-}
-
 // Findings is what a step shows, the gravest first.
 func Findings(e facts.Step) []result.Finding {
-	applicable := Rules()
-	if e.Action.IsEdit() {
-		applicable = []rules.Rule{drift.PatchReverted()} // the step has watched nothing but its own write
+	if e.Action.IsEdit() { // the step has watched nothing but its own write
+		return gravestFirst(handover.Attribute(e, runRules(e, []rules.Rule{drift.PatchReverted()})))
 	}
-	return gravestFirst(handover.Attribute(e, runRules(e, applicable)))
+	return gravestFirst(handover.Attribute(e, observed(e)))
 }
+
+func observed(e facts.Step) []rules.Finding { return append(causes(e), runRules(e, verdictRules())...) }
 
 func gravestFirst(all []rules.Finding) []result.Finding {
 	findings := []result.Finding{}
 	for _, found := range all {
 		findings = append(findings, found.Finding)
 	}
-	gravity := []result.Severity{result.Error, result.Inconclusive, result.Warning, result.Info}
-	slices.SortStableFunc(findings, func(a, b result.Finding) int {
-		return cmp.Compare(slices.Index(gravity, a.Severity), slices.Index(gravity, b.Severity))
-	})
+	slices.SortStableFunc(findings, func(a, b result.Finding) int { return a.Severity.Compare(b.Severity) })
 	return findings
 }
+
+func explains(f rules.Finding) bool { return f.Blocks || f.Severity == result.Error }
 
 // inconclusive holds if the step's outcome is owed to seatrial's own surroundings.
 func inconclusive(e facts.Step) bool {
@@ -72,7 +42,13 @@ func inconclusive(e facts.Step) bool {
 	})
 }
 
-func causes(e facts.Step) []rules.Finding { return runRules(e, causeRules()) }
+// causes is what all the rules but the verdicts find.
+func causes(e facts.Step) []rules.Finding {
+	verdicts := verdictRules()
+	return runRules(e, slices.DeleteFunc(Rules(), func(rule rules.Rule) bool {
+		return slices.ContainsFunc(verdicts, func(verdict rules.Rule) bool { return verdict.ID == rule.ID })
+	}))
+}
 
 func runRules(e facts.Step, applicable []rules.Rule) []rules.Finding {
 	var all []rules.Finding
@@ -81,7 +57,7 @@ func runRules(e facts.Step, applicable []rules.Rule) []rules.Finding {
 			all = append(all, complete(rule, rule.Find(e), e, result.Observed)...)
 		}
 	}
-	return refine(all)
+	return mostExact(all)
 }
 
 // complete fills in what findings leave to their rule and to the manifest. Lines are left to the chart's source map.
@@ -92,7 +68,10 @@ func complete(rule rules.Rule, found []rules.Finding, e facts.Step, basis result
 	templates := templatesOf(e)
 	for i, f := range found {
 		f = rule.Complete(f)
-		f.Refines, f.Basis = refines[rule.ID], basis
+		f.Basis = basis
+		if parent := parents[rule.ID]; parent != "" {
+			f.Refines = []string{parent}
+		}
 		if f.Objects == nil {
 			f.Objects = []timeline.Ref{}
 		} else if len(f.Objects) > 0 {

@@ -7,7 +7,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/handover"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Predictions is what a step would show, the gravest first.
@@ -19,26 +18,14 @@ func Predictions(p facts.Prediction) []result.Finding {
 			all = append(all, complete(rule, rule.Predict(p), p.Step, result.Predicted)...)
 		}
 	}
-	return gravestFirst(handover.Attribute(p.Step, refinePredictions(all)))
-}
-
-// refinePredictions lets exact predictions replace general ones. No prediction stands for unexplained.
-func refinePredictions(all []rules.Finding) []rules.Finding {
-	refined := refine(all)
-	for i := range refined {
-		if len(refined[i].Refines) == 1 && refined[i].Refines[0] == rules.Unexplained {
-			refined[i].Refines = nil
-		}
-	}
-	return refined
+	return gravestFirst(handover.Attribute(p.Step, mostExact(all)))
 }
 
 // StandInTests reports whether a step that ran stand-ins can bear out or refute a prediction.
 // It cannot if that depends on a program, or is about an object for which a placeholder did a program's work.
 func StandInTests(step result.Step, predicted result.Finding) bool {
 	isEmulated := func(f result.Finding) bool {
-		shared := slices.ContainsFunc(f.Objects, func(ref timeline.Ref) bool { return slices.Contains(predicted.Objects, ref) })
-		return f.Severity == result.Inconclusive && shared
+		return f.Severity == result.Inconclusive && shareObject(f.Objects, predicted.Objects)
 	}
 	return !rulesByID()[predicted.ID].OfPrograms && !slices.ContainsFunc(step.Findings, isEmulated)
 }

@@ -11,6 +11,8 @@ import (
 // Rule is one kind of finding.
 type Rule struct {
 	ID string
+	// Category is that of its folder. analysis.Rules fills it in.
+	Category result.Category
 	// Severity is that of its findings, and Varies says when it is another.
 	Severity result.Severity
 	Varies   string
@@ -55,7 +57,10 @@ const (
 
 // Complete fills in what a finding leaves to its rule.
 func (r Rule) Complete(f Finding) Finding {
-	f.ID, f.Severity, f.Fix = r.ID, cmp.Or(f.Severity, r.Severity), cmp.Or(f.Fix, r.Fix)
+	f.ID = r.ID
+	f.Severity = cmp.Or(f.Severity, r.Severity)
+	f.Certainty = cmp.Or(f.Certainty, result.Settled)
+	f.Fix = cmp.Or(f.Fix, r.Fix)
 	f.CuredBy = cmp.Or(f.CuredBy, r.CuredBy)
 	return f
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -45,7 +46,14 @@ func (f Finding) Unsettled() Finding {
 	if f.Severity != result.Info {
 		f.Severity = result.Warning
 	}
+	f.Certainty = result.NeedsRun
 	return f.Say("%s", NeedsARun)
+}
+
+// TooEarly marks a fault of a live release that may yet pass. It only informs, and says so.
+func (f Finding) TooEarly() Finding {
+	f.Severity, f.Certainty = result.Info, result.TooEarly
+	return f.Say("It is too early to call this the cause: it may yet pass.")
 }
 
 // NeedsARun ends the message of an unsettled prediction.
@@ -74,6 +82,14 @@ func (f Finding) Quoting(text string) Finding {
 	return f
 }
 
+// QuotingPaths adds all the paths as evidence, if Few would leave some of them out of a message.
+func (f Finding) QuotingPaths(paths []string) Finding {
+	if all := List(paths); all != Few(paths) {
+		return f.Quoting("All fields: " + all + ".")
+	}
+	return f
+}
+
 // HookOf is a hook's annotation, as the chart has it.
 func HookOf(object manifest.Object) string {
 	if len(object.HelmHooks) == 0 {
@@ -82,7 +98,7 @@ func HookOf(object manifest.Object) string {
 	return strings.Join(object.HelmHooks, ",")
 }
 
-// Few is list for names of which there may be many.
+// Few is List for names of which there may be many.
 func Few[S ~string](names []S) string {
 	const most = 4
 	if len(names) <= most+1 {
@@ -92,13 +108,4 @@ func Few[S ~string](names []S) string {
 }
 
 // List joins names as in a sentence.
-func List[S ~string](names []S) string {
-	words := make([]string, len(names))
-	for i, name := range names {
-		words[i] = string(name)
-	}
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
-}
+func List[S ~string](names []S) string { return words.List(names) }

@@ -1,0 +1,84 @@
+package analysis
+
+import (
+	"sync"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/drift"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/handover"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/hooks"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/live"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/pods"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/upgrade"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/waits"
+	"github.com/seatrial/seatrial/harness/internal/causekey"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// Category is the rules of one folder.
+type Category struct {
+	Name    result.Category
+	Subject string
+	Rules   []rules.Rule
+}
+
+// Categories lists every rule, in the order of their findings.
+func Categories() []Category {
+	verdicts := append([]rules.Rule{waitsForSuspended()}, verdictRules()...)
+	return []Category{
+		{result.CategoryHooks, "Hooks and Jobs, and the order in which an engine creates objects.", hooks.Rules()},
+		{result.CategoryWaits, "What a container waits for: a host, a Service, a Job or a permission.", waits.Rules()},
+		{result.CategoryPods, "Pods that are not created, do not start, or do not become ready.", pods.Rules()},
+		{result.CategoryApply, "Objects that are refused, or that run no pod and keep an engine waiting.", apply.Rules()},
+		{result.CategoryUpgrade, "What an upgrade or an uninstall changes, keeps or loses.", upgrade.Rules()},
+		{result.CategoryDrift, "Live objects that differ from the chart.", drift.Rules()},
+		{result.CategoryHandover, "A release that changes engine, or whose upgrade was interrupted.", handover.Rules()},
+		{result.CategoryLive, "States of a live release, which only diagnose reports.", live.Rules()},
+		{result.CategoryVerdict, "A claim that disagrees with reality, and what seatrial could not explain or test.", append(verdicts, notTested())},
+	}
+}
+
+// verdictRules compare the claim with reality, and read what the other rules found.
+func verdictRules() []rules.Rule { return []rules.Rule{falseSuccess(), falseFailure(), unexplained()} }
+
+// Rules lists every kind of finding.
+func Rules() []rules.Rule {
+	var all []rules.Rule
+	for _, category := range Categories() {
+		for _, rule := range category.Rules {
+			rule.Category = category.Name
+			all = append(all, rule)
+		}
+	}
+	return all
+}
+
+// IDs lists the names of Rules.
+func IDs() []string {
+	var ids []string
+	for _, rule := range Rules() {
+		ids = append(ids, rule.ID)
+	}
+	return ids
+}
+
+var rulesByID = sync.OnceValue(func() map[string]rules.Rule {
+	byID := map[string]rules.Rule{}
+	for _, rule := range Rules() {
+		byID[rule.ID] = rule
+	}
+	return byID
+})
+
+// Classify gives each finding of a finished report its category and its cause. The report must have been redacted: a cause holds names.
+func Classify(report *result.Report) {
+	for _, run := range report.Runs {
+		for _, step := range run.Steps {
+			for i, f := range step.Findings {
+				step.Findings[i].Category = rulesByID()[f.ID].Category
+				step.Findings[i].Cause = causekey.Of(f, run.Namespace)
+			}
+		}
+	}
+}

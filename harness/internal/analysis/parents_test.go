@@ -1,0 +1,53 @@
+package analysis
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+func found(id string, severity result.Severity, object timeline.Ref) rules.Finding {
+	f := rules.About(object).As(severity)
+	f.ID = id
+	return f
+}
+
+func TestAnExactFindingHidesItsParentAndItsSymptoms(t *testing.T) {
+	g := NewWithT(t)
+	for exactID, otherID := range map[string]string{"out-of-memory": "job-failed", "probe-port-closed": "probe-failing"} {
+		other := found(otherID, result.Error, "Job/a").Blocking()
+		exact := found(exactID, result.Error, "Job/a")
+		g.Expect(mostExact([]rules.Finding{other, exact})).To(ConsistOf(exact.Blocking()))
+		g.Expect(mostExact([]rules.Finding{other, exact.As(result.Warning)})).To(HaveLen(2), "a warning hides no error")
+		g.Expect(mostExact([]rules.Finding{other, found(exactID, result.Error, "Job/b")})).To(HaveLen(2), "another object")
+	}
+}
+
+func TestOnlyItsParentNamesAFinding(t *testing.T) {
+	names := func(name, id string) bool {
+		return complete(rulesByID()[id], make([]rules.Finding, 1), facts.Of(facts.Evidence{}), result.Observed)[0].Is(name)
+	}
+	g := NewWithT(t)
+	g.Expect(names("probe-failing", "probe-port-closed")).To(BeTrue())
+	g.Expect(names("probe-port-closed", "probe-failing")).To(BeFalse())
+	g.Expect(names("job-failed", "out-of-memory")).To(BeFalse(), "a symptom")
+	for _, id := range IDs() {
+		g.Expect(names(rules.Unexplained, id)).To(Equal(id == rules.Unexplained), id)
+	}
+}
+
+func TestTheRelationsNameOnlyRulesThatExist(t *testing.T) {
+	g := NewWithT(t)
+	for child, parent := range parents {
+		g.Expect(IDs()).To(ContainElements(child, parent))
+		g.Expect(parents).NotTo(HaveKey(parent), "a finding's refines holds no grandparent")
+	}
+	for cause, own := range symptoms {
+		g.Expect(IDs()).To(ContainElements(append([]string{cause}, own...)))
+	}
+}
