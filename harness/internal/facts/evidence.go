@@ -33,6 +33,8 @@ type Evidence struct {
 	Earlier timeline.Timeline `json:"earlier,omitempty"`
 	Events  timeline.Timeline `json:"events,omitempty"`
 	Live    state.Snapshot    `json:"live,omitempty"`
+	// Implied is what the statuses of a live release show in the place of warnings, which expire.
+	Implied Symptoms `json:"-"`
 	// Drifted lists the fields in which each live object is not as the manifest has it.
 	Drifted map[timeline.Ref][]string `json:"drifted,omitempty"`
 	// Edits are this step's edit, or else the earlier ones that stand or that this step has undone.
@@ -76,8 +78,11 @@ type Evidence struct {
 	Control Control `json:"control,omitempty"`
 }
 
-// History is the events of the whole run so far.
-func (e Evidence) History() timeline.Timeline { return slices.Concat(e.Earlier, e.Events) }
+// History is that of its Step.
+func (e Evidence) History() timeline.Timeline { return Of(e).History() }
+
+// UnreadyPods are those of its Step.
+func (e Evidence) UnreadyPods() state.Snapshot { return Of(e).UnreadyPods() }
 
 // Deploys reports whether the step is an engine's attempt to make the manifest so.
 func (e Evidence) Deploys() bool { return e.Action == result.Install || e.Redeploys() }
@@ -113,76 +118,14 @@ func (e Evidence) PendingHooks() manifest.Manifest {
 	})
 }
 
-// UnreadyPods gives one pod of each workload or Job: the latest that is not ready, of the latest template.
-// A pod of an earlier template may have a fault that has been fixed since.
-func (e Evidence) UnreadyPods() state.Snapshot {
-	var found state.Snapshot
-	live, templates, told := e.Live.LivePods(), map[timeline.Ref]string{}, map[timeline.Ref]bool{}
-	for _, event := range slices.Backward(Having(e.History(), timeline.Created)) {
-		pod, isLive := live.Find(event.Object)
-		// An apply is judged by what it applied, not by the release beside it.
-		if _, inManifest := e.Manifest.Find(pod.Subject()); !isLive || e.StaysUnready(pod.Subject()) || e.Action == result.Apply && !inManifest {
-			continue
-		}
-		subject := pod.Subject()
-		if _, known := templates[subject]; !known {
-			templates[subject] = pod.Pod.Template
-		}
-		if !pod.Pod.Ready && !told[subject] && templates[subject] == pod.Pod.Template {
-			found, told[subject] = append(found, pod), true
-		}
-	}
-	slices.Reverse(found)
-	return found
-}
-
 // StaysUnready reports whether the workload is unready by design.
 func (e Evidence) StaysUnready(workload timeline.Ref) bool {
 	return slices.ContainsFunc(e.Unready, func(pattern timeline.Ref) bool { return pattern.Matches(workload) })
 }
 
-// ContainerEvents lists what one container has done and said in the whole run.
-func (e Evidence) ContainerEvents(pod timeline.Ref, container string, verbs ...timeline.Verb) timeline.Timeline {
-	return Having(e.History(), verbs...).Where(func(event timeline.Event) bool { return event.Object == pod && event.Container == container })
-}
-
-// Ending is how the latest Job or Pod of that name ended. It is empty if that has not.
-func Ending(events timeline.Timeline, ref timeline.Ref) timeline.Verb {
-	for _, event := range slices.Backward(events) {
-		switch {
-		case event.Object != ref || event.Container != "":
-		case event.Verb == timeline.Completed || event.Verb == timeline.Failed:
-			return event.Verb
-		case event.Verb == timeline.Created:
-			return ""
-		}
-	}
-	return ""
-}
-
-// Having keeps the events that have one of the verbs.
-func Having(events timeline.Timeline, verbs ...timeline.Verb) timeline.Timeline {
-	return events.Where(func(event timeline.Event) bool { return slices.Contains(verbs, event.Verb) })
-}
-
-// EventsOf lists an object's events in this step that have one of the verbs.
-func (e Evidence) EventsOf(object timeline.Ref, verbs ...timeline.Verb) timeline.Timeline {
-	return Having(e.Events, verbs...).Where(func(event timeline.Event) bool { return event.Object == object })
-}
-
-// ChangedFields lists the paths of an object that this step changed.
-func (e Evidence) ChangedFields(object timeline.Ref) []string {
-	var fields []string
-	for _, event := range e.EventsOf(object, timeline.Changed) {
-		fields = append(fields, event.Fields...)
-	}
-	slices.Sort(fields)
-	return slices.Compact(fields)
-}
-
-// Common keeps the texts that both lists have.
-func Common(some, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(some), func(one string) bool { return !slices.Contains(others, one) })
+// Common keeps the items that both lists have.
+func Common[T comparable](some, others []T) []T {
+	return slices.DeleteFunc(slices.Clone(some), func(one T) bool { return !slices.Contains(others, one) })
 }
 
 // MapText is a copy in which every text that came from the cluster or the engine has gone through change.

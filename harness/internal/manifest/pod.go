@@ -3,6 +3,7 @@ package manifest
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -65,6 +66,78 @@ func (o Object) Container(name string) (corev1.Container, bool) {
 		}
 	}
 	return corev1.Container{}, false
+}
+
+// TemplateField is the path in Fields of a field of the object's pod template, such as metadata.labels.
+func (o Object) TemplateField(field string) string {
+	return strings.Join(append(templatePath(o.Ref.Kind()), field), ".")
+}
+
+// PodField is the path in Fields of a field of the spec of the object's pods, such as serviceAccountName.
+func (o Object) PodField(field string) string { return o.TemplateField("spec." + field) }
+
+// Container is a container of an object's pods.
+type Container struct {
+	corev1.Container
+	// Init marks one of initContainers, sidecars too.
+	Init bool
+	// Path is its path in the object's Fields. It is empty for one that is known only by its name.
+	Path string
+}
+
+// Containers lists the init containers, and then the containers, of the object's pods.
+func (o Object) Containers() (all []Container) {
+	pod := o.PodSpec()
+	if pod == nil {
+		return nil
+	}
+	for _, container := range pod.InitContainers {
+		all = append(all, Container{container, true, o.PodField("initContainers[" + container.Name + "]")})
+	}
+	for _, container := range pod.Containers {
+		all = append(all, Container{container, false, o.PodField("containers[" + container.Name + "]")})
+	}
+	return all
+}
+
+// ContainerNamed finds one of Containers. One that the object lacks, such as one that a webhook injects, has only its name.
+func (o Object) ContainerNamed(name string) Container {
+	for _, container := range o.Containers() {
+		if container.Name == name {
+			return container
+		}
+	}
+	return Container{Container: corev1.Container{Name: name}}
+}
+
+// Field is the path of one of the container's fields, such as resources.limits. It is empty if Path is.
+func (c Container) Field(field string) string {
+	if c.Path == "" {
+		return ""
+	}
+	return c.Path + "." + field
+}
+
+// CommandField is the path of the container's arguments, or else of its command, or else its own.
+func (c Container) CommandField() string {
+	switch {
+	case len(c.Args) > 0:
+		return c.Field("args")
+	case len(c.Command) > 0:
+		return c.Field("command")
+	}
+	return c.Path
+}
+
+// RunsFirst holds for an init container that is no sidecar: it must end before the next one starts.
+func (c Container) RunsFirst() bool { return c.Init && c.RestartPolicy == nil }
+
+// Title gives "container app" or "init container prepare".
+func (c Container) Title() string {
+	if c.Init {
+		return "init container " + c.Name
+	}
+	return "container " + c.Name
 }
 
 // Images lists those of the object's pods.

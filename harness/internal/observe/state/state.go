@@ -3,6 +3,7 @@ package state
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -123,6 +124,24 @@ type Exit struct {
 
 // StartError begins the reason of an exit in which the runtime could not start the program.
 const StartError = "StartError"
+
+// The exit statuses of a program that SIGKILL and SIGTERM have ended.
+const (
+	Killed     = 137
+	Terminated = 143
+)
+
+// OutOfMemory reports whether the kernel killed the program for its use of memory.
+func (e Exit) OutOfMemory() bool { return e.Reason == "OOMKilled" }
+
+// FailedToStart reports whether the runtime could not start the program.
+func (e Exit) FailedToStart() bool { return e.Reason == StartError }
+
+// CannotPull holds for ErrImagePull, ImagePullBackOff, InvalidImageName, ErrImageNeverPull and the like.
+func (c Container) CannotPull() bool { return strings.Contains(c.Blocked, "Image") }
+
+// BacksOff reports whether the kubelet waits before it tries the container again.
+func (c Container) BacksOff() bool { return strings.HasSuffix(c.Blocked, "BackOff") }
 
 // HasStarted reports whether the container has ever run.
 func (c Container) HasStarted() bool { return c.Running || c.Exit != nil }

@@ -15,14 +15,15 @@ func clusterTooSmall() rules.Rule {
 		Fix:     "add nodes with --nodes, or describe the nodes that the pod needs with --kind-config.",
 		Find: func(e facts.Step) []rules.Finding {
 			var found []rules.Finding
-			for _, refusal := range e.Unschedulable() {
+			for _, symptom := range e.Unschedulable() {
+				refusal, wantsMore := symptom.Event, symptom.Unschedulable.WantsMoreNodes
 				f := rules.About(refusal.Subject()).Blocking().Citing(timeline.Timeline{refusal}).Say("%s has a pod that fits no node of this cluster.", e.At(refusal.Subject()))
 				if match := keptApart.FindStringSubmatch(refusal.Message); match != nil {
 					f = f.Say("It cannot share a node with the pods that run, because of %s.", nameObstacle(match))
 				}
-				if live, _ := e.Live.Find(refusal.Subject()); live.Workload != nil && facts.WantsMoreNodes.MatchString(refusal.Message) {
+				if live, _ := e.Live.Find(refusal.Subject()); live.Workload != nil && wantsMore {
 					f = f.WithFix("try --nodes %d: one for each replica, and one for a rolling update.", live.Workload.Desired+1)
-				} else if !facts.WantsMoreNodes.MatchString(refusal.Message) {
+				} else if !wantsMore {
 					f = f.WithFix("give the nodes the labels that the pod asks for with --kind-config, or add nodes with --nodes.")
 				}
 				if e.Record != nil {

@@ -34,7 +34,7 @@ func rolloutNeedsSpareNode() rules.Rule {
 				if match == nil || !live.Workload.IsReady() || !live.Workload.IsRollingOut() || !deployment.MustSurge(live.Workload.Desired) {
 					continue
 				}
-				f := rules.About(deployment.Ref).At(deployment.Ref, "spec.strategy").Blocking().Citing(timeline.Timeline{refusal}).
+				f := rules.About(deployment.Ref).At(deployment.Ref, "spec.strategy").Blocking().Citing(timeline.Timeline{refusal.Event}).
 					Say("%s cannot finish its rollout: %s keeps the new pod off every node.", facts.At(deployment), nameObstacle(match)).
 					Say(makesNoWay)
 				if e.Record != nil {

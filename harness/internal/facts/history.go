@@ -1,0 +1,84 @@
+package facts
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// History is the events of the whole run so far. Callers share it, and must not change it.
+func (s Step) History() timeline.Timeline {
+	type whole timeline.Timeline
+	return timeline.Timeline(once(s, func() whole { return whole(slices.Clip(slices.Concat(s.Earlier, s.Events))) }))
+}
+
+// positionsOf lists where History has the events of an object and of what it owns.
+func (s Step) positionsOf(object timeline.Ref) []int {
+	type index map[timeline.Ref][]int
+	return once(s, func() index {
+		positions := index{}
+		for i, event := range s.History() {
+			positions[event.Object] = append(positions[event.Object], i)
+			if event.Owner != "" {
+				positions[event.Owner] = append(positions[event.Owner], i)
+			}
+		}
+		return positions
+	})[object]
+}
+
+// HistoryOf lists the events of an object and of what it owns, in the whole run.
+func (s Step) HistoryOf(object timeline.Ref) (events timeline.Timeline) {
+	history := s.History()
+	for _, position := range s.positionsOf(object) {
+		events = append(events, history[position])
+	}
+	return events
+}
+
+// EventsOf lists an object's own events in this step that have one of the verbs.
+func (s Step) EventsOf(object timeline.Ref, verbs ...timeline.Verb) (events timeline.Timeline) {
+	history := s.History()
+	for _, position := range s.positionsOf(object) {
+		if event := history[position]; position >= len(s.Earlier) && event.Object == object && slices.Contains(verbs, event.Verb) {
+			events = append(events, event)
+		}
+	}
+	return events
+}
+
+// ContainerEvents lists what one container has done and said in the whole run.
+func (s Step) ContainerEvents(pod timeline.Ref, container string, verbs ...timeline.Verb) timeline.Timeline {
+	return s.HistoryOf(pod).Where(func(event timeline.Event) bool {
+		return event.Object == pod && event.Container == container && slices.Contains(verbs, event.Verb)
+	})
+}
+
+// ChangedFields lists the paths of an object that this step changed.
+func (s Step) ChangedFields(object timeline.Ref) []string {
+	var fields []string
+	for _, event := range s.EventsOf(object, timeline.Changed) {
+		fields = append(fields, event.Fields...)
+	}
+	slices.Sort(fields)
+	return slices.Compact(fields)
+}
+
+// Ending is how the latest Job or Pod of that name ended. It is empty if that has not.
+func Ending(events timeline.Timeline, ref timeline.Ref) timeline.Verb {
+	for _, event := range slices.Backward(events) {
+		switch {
+		case event.Object != ref || event.Container != "":
+		case event.Verb == timeline.Completed || event.Verb == timeline.Failed:
+			return event.Verb
+		case event.Verb == timeline.Created:
+			return ""
+		}
+	}
+	return ""
+}
+
+// Having keeps the events that have one of the verbs.
+func Having(events timeline.Timeline, verbs ...timeline.Verb) timeline.Timeline {
+	return events.Where(func(event timeline.Event) bool { return slices.Contains(verbs, event.Verb) })
+}

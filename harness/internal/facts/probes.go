@@ -1,0 +1,200 @@
+package facts
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// ProbeKind is one of a container's three probes.
+type ProbeKind string
+
+// The kinds of probe.
+const (
+	StartupProbe   ProbeKind = "startup"
+	LivenessProbe  ProbeKind = "liveness"
+	ReadinessProbe ProbeKind = "readiness"
+)
+
+func (k ProbeKind) String() string { return string(k) + " probe" }
+
+// Probe is one probe of one container.
+type Probe struct {
+	Kind      ProbeKind
+	Container manifest.Container
+	// Spec is nil if the container has no such probe, or is known only by its name.
+	Spec *corev1.Probe
+}
+
+// ProbeOf gives a container's probe of one kind.
+func ProbeOf(container manifest.Container, kind ProbeKind) Probe {
+	specs := map[ProbeKind]*corev1.Probe{
+		StartupProbe: container.StartupProbe, LivenessProbe: container.LivenessProbe, ReadinessProbe: container.ReadinessProbe,
+	}
+	return Probe{kind, container, specs[kind]}
+}
+
+// NetworkProbes lists the probes of a container that ask a port, in the order in which a sound start needs them.
+func NetworkProbes(container manifest.Container) (probes []Probe) {
+	for _, kind := range []ProbeKind{StartupProbe, ReadinessProbe, LivenessProbe} {
+		if probe := ProbeOf(container, kind); probe.Asked() != (intstr.IntOrString{}) {
+			probes = append(probes, probe)
+		}
+	}
+	return probes
+}
+
+// Field is the probe's path in its object's Fields.
+func (p Probe) Field() string { return p.Container.Field(string(p.Kind) + "Probe") }
+
+// PortField is the path of the port that it asks.
+func (p Probe) PortField() string {
+	if _, handler := p.handler(); handler != "" {
+		return p.Field() + "." + handler + ".port"
+	}
+	return ""
+}
+
+// Asked is the port as the probe spells it. It is the zero value if it asks none.
+func (p Probe) Asked() intstr.IntOrString {
+	port, _ := p.handler()
+	return port
+}
+
+func (p Probe) handler() (port intstr.IntOrString, name string) {
+	switch {
+	case p.Spec == nil:
+	case p.Spec.HTTPGet != nil:
+		return p.Spec.HTTPGet.Port, "httpGet"
+	case p.Spec.TCPSocket != nil:
+		return p.Spec.TCPSocket.Port, "tcpSocket"
+	case p.Spec.GRPC != nil:
+		return intstr.FromInt32(p.Spec.GRPC.Port), "grpc"
+	}
+	return port, ""
+}
+
+// Port is the number of the port that the probe asks. It is zero if it asks none, or a name that its container lacks.
+func (p Probe) Port() int32 {
+	asked := p.Asked()
+	for _, port := range p.Container.Ports {
+		if asked == intstr.FromString(port.Name) {
+			return port.ContainerPort
+		}
+	}
+	return intstr.Parse(asked.String()).IntVal // the kubelet reads a quoted number as a number
+}
+
+// OtherPorts lists the ports that the container declares, if the probe asks another one.
+func (p Probe) OtherPorts() (declared []int32) {
+	for _, port := range p.Container.Ports {
+		declared = append(declared, port.ContainerPort)
+	}
+	if p.Port() == 0 || slices.Contains(declared, p.Port()) {
+		return nil
+	}
+	return declared
+}
+
+// Period is the seconds between two tries of a probe that has a Spec.
+func (p Probe) Period() float64 {
+	const byDefault = 10
+	return float64(cmp.Or(p.Spec.PeriodSeconds, byDefault))
+}
+
+// Allowance is the least time, in seconds, from a container's start until the probe can have it killed.
+func (p Probe) Allowance() float64 {
+	if p.Spec == nil {
+		return 0
+	}
+	const defaultThreshold = 3
+	retries := cmp.Or(p.Spec.FailureThreshold, defaultThreshold) - 1
+	return float64(p.Spec.InitialDelaySeconds) + float64(retries)*p.Period()
+}
+
+// FailedProbe is a probe with its failures in one pod, of which it has at least one.
+type FailedProbe struct {
+	Probe
+	Failures Symptoms
+}
+
+// AlwaysRefused holds if the probe asks a port, and never found it open.
+func (p FailedProbe) AlwaysRefused() bool {
+	return p.Port() != 0 && !slices.ContainsFunc(p.Failures, func(failure Symptom) bool { return !failure.Probe.Refused })
+}
+
+// ProbeSymptoms lists the failures of a pod's probes in the whole run.
+func (s Step) ProbeSymptoms(pod timeline.Ref) Symptoms {
+	return s.SymptomsOf(pod).Where(func(symptom Symptom) bool { return symptom.Probe != nil })
+}
+
+// FailedProbes lists the probes of a container that have failed at some time.
+// The others run only once the startup probe has passed. So the first listed is the one that kills, and the last keeps it unready.
+func (s Step) FailedProbes(pod state.Object, container string) (probes []FailedProbe) {
+	all := s.ProbeSymptoms(pod.Ref)
+	for _, kind := range []ProbeKind{LivenessProbe, StartupProbe, ReadinessProbe} {
+		failures := all.Where(func(failure Symptom) bool { return failure.Container == container && failure.Probe.Kind == kind })
+		if len(failures) > 0 {
+			owner, _ := s.Manifest.Find(pod.Subject())
+			probes = append(probes, FailedProbe{ProbeOf(owner.ContainerNamed(container), kind), failures})
+		}
+	}
+	return probes
+}
+
+// ProbeOfWrongPort finds a probe of a pod that was refused on a port that its container does not declare.
+func (s Step) ProbeOfWrongPort(pod state.Object) (Probe, bool) {
+	return s.WrongPortAmong(pod, s.ProbeSymptoms(pod.Ref))
+}
+
+// WrongPortAmong is ProbeOfWrongPort for some of the pod's failures.
+func (s Step) WrongPortAmong(pod state.Object, failures Symptoms) (Probe, bool) {
+	owner, _ := s.Manifest.Find(pod.Subject())
+	for _, failure := range failures {
+		probe := ProbeOf(owner.ContainerNamed(failure.Container), failure.Probe.Kind)
+		if failure.Probe.Refused && len(probe.OtherPorts()) > 0 {
+			return probe, true
+		}
+	}
+	return Probe{}, false
+}
+
+// KilledBy finds the probe that had the kubelet kill a container. The kubelet's own event for that is no warning, and is not recorded.
+func (s Step) KilledBy(pod state.Object, container state.Container) (FailedProbe, bool) {
+	if container.Exit == nil || container.Exit.OutOfMemory() {
+		return FailedProbe{}, false
+	}
+	probes := s.FailedProbes(pod, container.Name)
+	if len(probes) == 0 || probes[0].Kind == ReadinessProbe {
+		return FailedProbe{}, false
+	}
+	// A program may answer SIGTERM with any status. One that ended well before the probe could give up did so by itself.
+	ran := s.longestRun(pod.Ref, container.Name)
+	switch container.Exit.Code {
+	case state.Killed, state.Terminated:
+		return probes[0], true
+	case 0:
+		ran += Settle // a clean exit is the usual answer, and a busy node reports a start late
+	}
+	return probes[0], ran >= probes[0].Allowance()*3/4
+}
+
+// longestRun is the most seconds for which a container was seen to run before it ended.
+func (s Step) longestRun(pod timeline.Ref, container string) (longest float64) {
+	isEnd := func(event timeline.Event) bool {
+		return event.Verb == timeline.Completed || event.Verb == timeline.Failed
+	}
+	events := s.ContainerEvents(pod, container, timeline.Started, timeline.Restarted, timeline.Completed, timeline.Failed)
+	for i := 1; i < len(events); i++ {
+		if isEnd(events[i]) && !isEnd(events[i-1]) {
+			longest = max(longest, events[i].Seconds-events[i-1].Seconds)
+		}
+	}
+	return longest
+}

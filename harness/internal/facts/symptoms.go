@@ -1,0 +1,275 @@
+package facts
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// Symptom is a complaint of the kubelet, the scheduler, a controller or the container runtime.
+// One that is not understood has only its event.
+type Symptom struct {
+	// Event is for citing. What its reason and its message mean is in the other fields.
+	timeline.Event
+	// Earlier marks one of an earlier step.
+	Earlier bool
+
+	// Absent lists the Secrets, ConfigMaps, ServiceAccounts and claims that a pod needs and that do not exist, by short references.
+	Absent    []timeline.Ref
+	AbsentKey *AbsentKey
+	// AbsentCommand is a container's command that its image lacks.
+	AbsentCommand string
+	Probe         *ProbeFailure
+	Unschedulable *Unschedulable
+	Root          *RootUser
+
+	// FailedCreate marks a controller's failure to create a pod. PolicyRefusals tells why.
+	FailedCreate bool
+	PullFailed   bool
+	BacksOff     bool
+	OutOfMemory  bool
+	// UncountedPods marks a PodDisruptionBudget whose expected number of pods cannot be computed.
+	UncountedPods bool
+	// NodeFault marks a container that an overloaded node failed to start.
+	NodeFault bool
+
+	// position is that of its event in History.
+	position int
+}
+
+// AbsentKey is a key that a pod reads, and that its Secret or ConfigMap lacks.
+type AbsentKey struct {
+	Key string
+	// Source is a short reference. It is empty for an item of a volume, since the kubelet does not name that one's.
+	Source timeline.Ref
+}
+
+// ProbeFailure is what a probe met.
+type ProbeFailure struct {
+	// Kind is empty if the kubelet could not run the probe at all.
+	Kind ProbeKind
+	// Refused marks a port on which nothing listens.
+	Refused bool
+	// WrongRequest marks what more time would not cure: a wrong path or scheme, missing credentials, or a missing command.
+	WrongRequest bool
+}
+
+// Unschedulable is the scheduler's reasons for leaving a pod without a node.
+type Unschedulable struct {
+	// WantsMoreNodes marks a pod that another node like the present ones could take, and WantsOtherNodes one that a different node could.
+	WantsMoreNodes, WantsOtherNodes bool
+	KeptApartBy                     Separator
+}
+
+// Separator is what forbids two pods to share a node. It is worded to stand in a sentence.
+type Separator string
+
+// The separators.
+const (
+	ByHostPort     Separator = "a host port"
+	ByAntiAffinity Separator = "required pod anti-affinity"
+)
+
+// RootUser is how a container breaks runAsNonRoot. The zero value is an image that runs as root.
+type RootUser struct {
+	// UserZero marks runAsUser: 0.
+	UserZero bool
+	// Name is the image's user, if that is no number.
+	Name string
+}
+
+// Symptoms is a list of symptoms, the latest last.
+type Symptoms []Symptom
+
+// Where keeps those that pass the test.
+func (all Symptoms) Where(keep func(Symptom) bool) (kept Symptoms) {
+	for _, symptom := range all {
+		if keep(symptom) {
+			kept = append(kept, symptom)
+		}
+	}
+	return kept
+}
+
+// Events gives them as a finding cites them.
+func (all Symptoms) Events() (events timeline.Timeline) {
+	for _, symptom := range all {
+		events = append(events, symptom.Event)
+	}
+	return events
+}
+
+// Symptoms lists those of the whole run: one for each warning, blocked container and failure, and those that a live release implies.
+func (s Step) Symptoms() Symptoms {
+	return once(s, func() (all Symptoms) {
+		for i, event := range s.History() {
+			if event.Verb == timeline.Warned || event.Verb == timeline.Waiting || event.Verb == timeline.Failed {
+				symptom := symptomOf(event)
+				symptom.Earlier, symptom.position = i < len(s.Earlier), i
+				all = append(all, symptom)
+			}
+		}
+		return slices.Clip(s.withImplied(all))
+	})
+}
+
+// SymptomsOf lists those of an object and of what it owns.
+func (s Step) SymptomsOf(object timeline.Ref) Symptoms {
+	type index map[timeline.Ref]Symptoms
+	return slices.Clip(once(s, func() index {
+		byObject := index{}
+		for _, symptom := range s.Symptoms() {
+			byObject[symptom.Object] = append(byObject[symptom.Object], symptom)
+			if symptom.Owner != "" {
+				byObject[symptom.Owner] = append(byObject[symptom.Owner], symptom)
+			}
+		}
+		return byObject
+	})[object])
+}
+
+// AbsenceReports lists this step's complaints that the pods of an object lack another.
+func (s Step) AbsenceReports(object, needed timeline.Ref) Symptoms {
+	return s.SymptomsOf(object).Where(func(symptom Symptom) bool {
+		return !symptom.Earlier && slices.Contains(symptom.Absent, manifest.Short(needed))
+	})
+}
+
+// withImplied adds the implied symptoms that no warning of this step tells already.
+func (s Step) withImplied(reported Symptoms) Symptoms {
+	if len(s.Implied) == 0 {
+		return reported
+	}
+	earlier := reported.Where(func(symptom Symptom) bool { return symptom.Earlier })
+	current := reported[len(earlier):]
+	for _, implied := range s.Implied {
+		if !slices.ContainsFunc(current, implied.isToldBy) {
+			implied.position = len(s.History()) // it stands now
+			current = append(current, implied)
+		}
+	}
+	slices.SortStableFunc(current, func(a, b Symptom) int { return cmp.Compare(a.Seconds, b.Seconds) })
+	return append(earlier, current...)
+}
+
+func (s Symptom) isToldBy(other Symptom) bool {
+	switch {
+	case other.Verb != timeline.Warned, other.Container != s.Container, other.Object != s.Object && other.Owner != s.Object:
+		return false
+	case s.Probe != nil:
+		return other.Probe != nil && other.Probe.Kind == s.Probe.Kind
+	case s.AbsentKey != nil:
+		return other.AbsentKey != nil && other.AbsentKey.Key == s.AbsentKey.Key
+	}
+	return len(Common(s.Absent, other.Absent)) > 0
+}
+
+// The words of the kubelet and of controllers.
+var (
+	saysAbsent        = regexp.MustCompile(`(secret|configmap|serviceaccount|persistentvolumeclaim) "([^"]+)" not found`)
+	saysAbsentKey     = regexp.MustCompile(`couldn't find key (\S+) in (\w+) (?:\S+/)?(\S+)|references non-existent (?:secret|config) key: ([\w.-]+)`)
+	saysRoot          = regexp.MustCompile(`(runAsUser breaks non-root policy)|image will run as root|image has non-numeric user \((.*?)\)`)
+	saysFailedProbe   = regexp.MustCompile(`^(Startup|Liveness|Readiness) probe failed`)
+	saysProbeRefused  = regexp.MustCompile(`connection refused|failed to connect service`) // a gRPC probe does not say why it could not connect
+	saysWrongRequest  = regexp.MustCompile(`statuscode: 4\d\d|HTTP response to HTTPS client|not found`)
+	saysNodeIsFailing = regexp.MustCompile(`unable to freeze|unable to apply cgroup configuration|no space left on device|too many open files`)
+)
+
+// The words of the scheduler.
+var (
+	saysMoreNodes  = regexp.MustCompile(`pods? anti-affinity rules|topology spread constraints(,|\.|$)|have free ports|Insufficient (cpu|memory)|Too many pods`)
+	saysOtherNodes = regexp.MustCompile(`node affinity/selector|missing required label|Insufficient `)
+	saysKeptApart  = regexp.MustCompile(`anti-affinity|have free ports`)
+)
+
+// saysAbsentCommand holds the words of runc and of crun.
+var saysAbsentCommand = regexp.MustCompile(
+	`exec: \\?"(.+?)\\?": (?:executable file not found|stat .*no such file)|executable file ` + "`(.+?)`" + ` not found`)
+
+func symptomOf(event timeline.Event) Symptom {
+	s := Symptom{Event: event}
+	waiting := state.Container{Blocked: event.Reason}
+	s.BacksOff = waiting.BacksOff()
+	s.PullFailed = event.Verb == timeline.Waiting && waiting.CannotPull()
+	s.NodeFault = event.Verb != timeline.Warned && saysNodeIsFailing.MatchString(event.Message)
+	switch {
+	case event.Verb == timeline.Failed:
+		s.readExit()
+		return s
+	case event.Reason == "Unhealthy":
+		s.Probe = probeFailureIn(event.Message)
+		return s // the rest of its message is the program's own
+	case event.Reason == "FailedScheduling":
+		s.Unschedulable = unschedulableIn(event.Message)
+	case event.Reason == "FailedCreate":
+		s.FailedCreate = true
+	case event.Reason == "CalculateExpectedPodCountFailed":
+		s.UncountedPods = true
+	}
+	s.Absent, s.AbsentKey, s.Root = absentIn(event.Message), absentKeyIn(event.Message), rootUserIn(event.Message)
+	return s
+}
+
+func (s *Symptom) readExit() {
+	reason, _, _ := strings.Cut(s.Reason, ",") // the exit status follows
+	exit := state.Exit{Reason: reason}
+	s.OutOfMemory = exit.OutOfMemory()
+	if !exit.FailedToStart() {
+		return // its message is the program's own
+	}
+	// The limit may be too low even for runc itself.
+	s.OutOfMemory = strings.Contains(s.Message, "OOM-killed")
+	if match := saysAbsentCommand.FindStringSubmatch(s.Message); match != nil {
+		s.AbsentCommand = cmp.Or(match[1:]...)
+	}
+}
+
+func probeFailureIn(message string) *ProbeFailure {
+	failure := &ProbeFailure{Refused: saysProbeRefused.MatchString(message), WrongRequest: saysWrongRequest.MatchString(message)}
+	if match := saysFailedProbe.FindStringSubmatch(message); match != nil {
+		failure.Kind = ProbeKind(strings.ToLower(match[1]))
+	}
+	return failure
+}
+
+func unschedulableIn(message string) *Unschedulable {
+	separators := map[string]Separator{"anti-affinity": ByAntiAffinity, "have free ports": ByHostPort}
+	return &Unschedulable{
+		WantsMoreNodes:  saysMoreNodes.MatchString(message),
+		WantsOtherNodes: saysOtherNodes.MatchString(message),
+		KeptApartBy:     separators[saysKeptApart.FindString(message)],
+	}
+}
+
+func absentIn(message string) (absent []timeline.Ref) {
+	kinds := map[string]string{
+		"secret": "Secret", "configmap": "ConfigMap", "serviceaccount": "ServiceAccount", "persistentvolumeclaim": "PersistentVolumeClaim",
+	}
+	for _, match := range saysAbsent.FindAllStringSubmatch(message, -1) {
+		absent = append(absent, timeline.NewRef(kinds[match[1]], match[2]))
+	}
+	return absent
+}
+
+func absentKeyIn(message string) *AbsentKey {
+	switch match := saysAbsentKey.FindStringSubmatch(message); {
+	case match == nil:
+		return nil
+	case match[4] != "":
+		return &AbsentKey{Key: match[4]}
+	default:
+		return &AbsentKey{Key: match[1], Source: timeline.NewRef(match[2], match[3])}
+	}
+}
+
+func rootUserIn(message string) *RootUser {
+	if match := saysRoot.FindStringSubmatch(message); match != nil {
+		return &RootUser{UserZero: match[1] != "", Name: match[2]}
+	}
+	return nil
+}

@@ -1,0 +1,60 @@
+package facts
+
+import (
+	"cmp"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+)
+
+// ReplicasOf is what a rendered workload asks for, or the default.
+func ReplicasOf(workload manifest.Object) int32 {
+	replicas, err := strconv.ParseInt(workload.Fields["spec.replicas"], 10, 32)
+	if err != nil {
+		return 1
+	}
+	return int32(replicas)
+}
+
+// IsSuspended reports whether the chart suspends a Job or a CronJob, or pauses a Deployment.
+func IsSuspended(o manifest.Object) bool {
+	field := map[string]string{"Job": "suspend", "CronJob": "suspend", "Deployment": "paused"}[o.Ref.Kind()]
+	suspended, _, _ := unstructured.NestedBool(o.Body.Object, "spec", field)
+	return suspended
+}
+
+// rollingUpdateOf gives how many pods a Deployment of so many replicas may add, and how many it may lack, while it rolls.
+// The API server refuses a value that cannot be scaled.
+func rollingUpdateOf(o manifest.Object, replicas int32) (surge, unavailable int, rolls bool) {
+	deployment, ok := manifest.As[struct {
+		Spec struct {
+			Strategy appsv1.DeploymentStrategy `json:"strategy"`
+		} `json:"spec"`
+	}](o, "Deployment")
+	strategy := deployment.Spec.Strategy
+	if !ok || strategy.Type == appsv1.RecreateDeploymentStrategyType {
+		return 0, 0, false
+	}
+	rolling, byDefault := ptr.Deref(strategy.RollingUpdate, appsv1.RollingUpdateDeployment{}), new(intstr.FromString("25%"))
+	surge, _ = intstr.GetScaledValueFromIntOrPercent(cmp.Or(rolling.MaxSurge, byDefault), int(replicas), true)
+	unavailable, _ = intstr.GetScaledValueFromIntOrPercent(cmp.Or(rolling.MaxUnavailable, byDefault), int(replicas), false)
+	return surge, unavailable, true
+}
+
+// MayAllBeUnavailable reports whether the object is a Deployment whose maxUnavailable covers all its replicas.
+func MayAllBeUnavailable(o manifest.Object) bool {
+	replicas := ReplicasOf(o)
+	_, unavailable, rolls := rollingUpdateOf(o, replicas)
+	return rolls && replicas > 0 && unavailable >= int(replicas)
+}
+
+// MustSurge reports whether the object is a Deployment that, with so many replicas, stops no old pod until a new one is ready.
+func MustSurge(o manifest.Object, replicas int32) bool {
+	surge, unavailable, _ := rollingUpdateOf(o, replicas)
+	return unavailable == 0 && surge > 0 // if both are zero, Kubernetes lets one pod be unavailable
+}
