@@ -58,7 +58,7 @@ const (
 // wasNeverAwaited leaves out a workload that was ready, and has broken since.
 func wasNeverAwaited(e facts.Step, workload timeline.Ref) bool {
 	if e.Record != nil {
-		return !e.Order.Syncs && !e.History().Has(workload, timeline.Unready)
+		return !e.Order.JudgesHealth && !e.History().Has(workload, timeline.Unready)
 	}
 	return e.WatchedFrom == 0
 }

@@ -18,6 +18,11 @@ type Evidence struct {
 	Manifest manifest.Manifest `json:"manifest,omitempty"`
 	Previous manifest.Manifest `json:"previous,omitempty"`
 
+	// Namespace is the release's. Supplied lists the objects that prerequisites and earlier actions put beside the release.
+	// Both are set only for a step that has not been taken.
+	Namespace string            `json:"-"`
+	Supplied  manifest.Manifest `json:"-"`
+
 	// Unrendered lists the objects that Helm renders for this step, and that the engine's manifest lacks.
 	Unrendered manifest.Manifest `json:"unrendered,omitempty"`
 

@@ -39,7 +39,7 @@ func (b *Builder) parse(rendered string) manifest.Manifest {
 
 // UnderArgoCD gives the engine the order of Argo CD.
 func (b *Builder) UnderArgoCD() *Builder {
-	b.Order = lifecycle.Order{Syncs: true, ReadsArgoHooks: true, ByWave: true, WithoutLookup: true}
+	b.Order = lifecycle.SyncOrder()
 	return b
 }
 

@@ -34,7 +34,7 @@ func budgetNotComputed() rules.Rule {
 					continue
 				}
 				f := explainUncounted(b, uncounted).Citing(warnings)
-				if !e.Order.Syncs || !e.Refused() {
+				if !e.Order.JudgesHealth || !e.Refused() {
 					f = f.As(result.Warning)
 				}
 				found = append(found, f)
