@@ -9,7 +9,6 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/env/images"
-	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/internal/runner/expect"
@@ -27,9 +26,9 @@ func TestLintAgreesWithTheRealEngines(t *testing.T) {
 	entries, err := batch.Entries(catalogue, nil)
 	g.Expect(err).NotTo(HaveOccurred())
 
-	tally, cluster := New(), chart.Capabilities{Kubernetes: "v1.34.0", Cache: chart.NewCache()}
+	tally := New()
 	for _, entry := range entries {
-		tally.Add(batch.Options{}.Lint(entry, cluster, nil), entry.Expect)
+		tally.Add(linted(entry), entry.Expect)
 	}
 	t.Logf("Missed:\n%s\n\nUnconfirmed:\n%s\n\n%s", strings.Join(tally.Missed, "\n"), strings.Join(tally.Unconfirmed, "\n"), tally.Markdown())
 	if len(tally.FalseErrors) > 0 {
@@ -53,7 +52,7 @@ func TestLintAgreesWithTheFallbackArgoCD(t *testing.T) {
 	g := NewWithT(t)
 	catalogue, err := scenariofile.Catalogue()
 	g.Expect(err).NotTo(HaveOccurred())
-	tally, cluster := New(), chart.Capabilities{Kubernetes: "v1.34.0", Cache: chart.NewCache()}
+	tally := New()
 	for _, s := range catalogue {
 		entries, _ := batch.Entries([]*scenario.Scenario{s}, []string{"argocd@" + images.FallbackArgoCD}) // it may not list argocd
 		for _, entry := range entries {
@@ -61,7 +60,7 @@ func TestLintAgreesWithTheFallbackArgoCD(t *testing.T) {
 			for _, step := range s.Steps {
 				observed = append(observed, expect.ForVersion(step, entry.Choice.Listed, images.FallbackArgoCD))
 			}
-			tally.Add(batch.Options{}.Lint(entry, cluster, nil), observed)
+			tally.Add(linted(entry), observed)
 		}
 	}
 	g.Expect(tally.FalseErrors).To(BeEmpty())
