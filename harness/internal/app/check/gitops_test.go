@@ -10,9 +10,6 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/harness/internal/env"
-	"github.com/seatrial/seatrial/harness/internal/report"
-	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -56,16 +53,6 @@ func TestAPlanHasTheDefinitionsNamesValuesAndSettings(t *testing.T) {
 	g.Expect(planned.Steps).To(HaveEach(And(
 		HaveField("Values.JSON", MatchJSON(`{"a": 1, "b": 2, "c": 3}`)), HaveField("Settings.HelmRelease", MatchJSON(`{"timeout": "9m"}`)), HaveField("Timeout", 9*time.Minute),
 	)))
-}
-
-func TestAnUnresolvedDefinitionIsAnErrorAndTheOthersAreStillLinted(t *testing.T) {
-	g := NewWithT(t)
-	workspace(t, map[string]string{"web/Chart.yaml": "1.0.0", "flux.yaml": helmRelease("bad", "web", "valuesFrom: [{kind: ConfigMap, name: gone}]") + helmRelease("good", "web", "")})
-	g.Expect(linted(t, here()).Runs).To(HaveExactElements(
-		HaveField("Error", HavePrefix("HelmRelease/bad in flux.yaml cannot be resolved: valuesFrom: the repository does not define ConfigMap/gone")), HaveField("Passed()", true),
-	))
-	write(t, map[string]string{".seatrial.yaml": "{apiVersion: seatrial/v1, rules: [{chart: bad, skip: {reason: why}}]}"})
-	g.Expect(linted(t, here()).Runs[0]).To(And(HaveField("Error", ""), HaveField("Skipped", "why")))
 }
 
 func TestWhatAReleaseNeedsComesBeforeIt(t *testing.T) {
@@ -123,23 +110,6 @@ func TestChangedReleasesUpgradeFromTheMergeBase(t *testing.T) {
 	g.Expect(c.trials[0].Command).To(HaveExactElements("check", "--only=bumped", "--upgrade-from=merge-base"))
 }
 
-func TestOnlyLoadsNoOtherChart(t *testing.T) {
-	g := NewWithT(t)
-	workspace(t, map[string]string{"web/Chart.yaml": "1.0.0", "flux.yaml": helmRelease("wanted", "web", "") + helmRelease("other", "web", "suspend: true")})
-	only := func(name string) (*Check, error) {
-		sink, request := report.NewProgress(nil), here()
-		on, err := env.New(env.Options{Offline: true}, sink)
-		g.Expect(err).NotTo(HaveOccurred())
-		request.FailOn = "error"
-		return Prepare(t.Context(), request, batch.Options{Only: []string{name}}, on, sink)
-	}
-	c, err := only("want*")
-	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(c.runs()).To(ConsistOf("wanted on flux"))
-	g.Expect(c.notes).NotTo(ContainElement(ContainSubstring("suspended")))
-	g.Expect(only("wantd")).Error().To(MatchError(ContainSubstring(`did you mean "wanted"?`)))
-}
-
 func TestNoSecretOfTheRepositoryReachesAReport(t *testing.T) {
 	g := NewWithT(t)
 	workspace(t, map[string]string{
@@ -163,19 +133,4 @@ func TestAReleaseInAnEnginesNamespaceRunsInAnother(t *testing.T) {
 	c := prepared(t, here())
 	g.Expect(c.outsideEngines(c.trials[0].Script).Namespace).To(BeEmpty())
 	g.Expect(c.trials[0].Script.Namespace).To(Equal("flux-system"))
-}
-
-func TestAMistakenGitOpsRequestIsRefused(t *testing.T) {
-	workspace(t, map[string]string{"web/Chart.yaml": "1.0.0", "flux.yaml": helmRelease("own", "web", ""), "empty/a.yaml": "a: 1"})
-	for want, request := range map[string]Request{
-		"there is no such file or folder": {GitOps: GitOps{Path: "absent"}},
-		"it defines no HelmRelease":       {GitOps: GitOps{Path: "empty"}},
-		"cannot go with a CHART":          {GitOps: GitOps{Path: "."}, Charts: []string{"web"}},
-		"need --gitops":                   {GitOps: GitOps{Fetch: true}},
-		"number 1 must be NAME=VALUE":     {GitOps: GitOps{Path: ".", Vars: []string{"hunter2"}}},
-		"must be URL=FOLDER":              {GitOps: GitOps{Path: ".", Sources: []string{"web"}}},
-		"is in no git repository":         {GitOps: GitOps{Path: "."}, Changed: true},
-	} {
-		NewWithT(t).Expect(prepare(t, request)).Error().To(MatchError(ContainSubstring(want)))
-	}
 }

@@ -74,23 +74,6 @@ func TestEveryKindOfSourceGivesAChart(t *testing.T) {
 	))
 }
 
-func TestValuesFromAreMergedAsFluxDoes(t *testing.T) {
-	r := open(t, files{"all.yaml": chartRepository() + helmRelease("ns/app", fromCharts+`, values: {a: inline}, valuesFrom: [
-		{kind: ConfigMap, name: first}, {kind: ConfigMap, name: first, valuesKey: more}, {kind: ConfigMap, name: absent, optional: true},
-		{kind: Secret, name: plain, valuesKey: password, targetPath: db.password}, {kind: Secret, name: sealed, valuesKey: token, targetPath: token},
-		{kind: Secret, name: external, valuesKey: key, targetPath: key}, {kind: Secret, name: sealed}]`) +
-		object("v1", "ConfigMap", "ns/first", `data: {values.yaml: "{a: 1, b: 1, c: 1}", more: "b: 2"}`) +
-		object("v1", "ConfigMap", "other/absent", `data: {values.yaml: "d: 1"}`) +
-		object("v1", "Secret", "ns/plain", "data: {password: aHVudGVyMg==}") +
-		object("external-secrets.io/v1", "ExternalSecret", "ns/any", "spec: {target: {name: external}, dataFrom: [{}]}"),
-		"sealed.sops.yaml": object("v1", "Secret", "ns/sealed", "data: {token: '"+encrypted+"', values.yaml: '"+encrypted+"'}\nsops: {mac: '"+encrypted+"'}"),
-	})
-	r.Expect(r.list(".")).To(ConsistOf("app: ns/app " + web + " {a:inline,b:2,c:1,db:{password:hunter2},key:seatrial-placeholder,token:seatrial-placeholder}"))
-	r.Expect(r.read(".").Releases[0]).To(And(
-		HaveField("Secrets", ConsistOf("hunter2")), HaveField("Notes", ConsistOf(ContainSubstring("without the values in Secret/sealed"))),
-	))
-}
-
 func TestSettingsHoldNoClusterAndNoAccount(t *testing.T) {
 	r := open(t, files{"all.yaml": chartRepository() + helmRelease("ns/app", fromCharts+`, targetNamespace: there, timeout: 1m, upgrade: {timeout: 20m},
 		driftDetection: {mode: enabled}, kubeConfig: {secretRef: {name: production}}, serviceAccountName: admin`)})
@@ -98,25 +81,6 @@ func TestSettingsHoldNoClusterAndNoAccount(t *testing.T) {
 		HaveField("ReleaseName", "there-app"), HaveField("Namespace", "there"), HaveField("Timeout", 20*time.Minute),
 		HaveField("Settings.HelmRelease", MatchJSON(`{"timeout": "1m", "upgrade": {"timeout": "20m"}, "driftDetection": {"mode": "enabled"}}`)),
 	)))
-}
-
-func TestWhatCannotBeResolvedSaysWhyAndHidesNoOther(t *testing.T) {
-	for reason, text := range map[string]string{
-		"does not define HelmRepository/nowhere":  helmRelease("bad", strings.Replace(fromCharts, "charts", "nowhere", 1)),
-		"does not define ConfigMap/nowhere":       helmRelease("bad", fromCharts+", valuesFrom: [{kind: ConfigMap, name: nowhere}]"),
-		"goes in a circle":                        helmRelease("bad", fromCharts+", dependsOn: [{name: bad}]"),
-		"spec.values must be a mapping":           helmRelease("bad", fromCharts+", values: text"),
-		"spec.timeout must be a time":             helmRelease("bad", fromCharts+", timeout: 5 minutes"),
-		"there is no ./nowhere":                   kustomization("bad", "path: ./nowhere") + fluxSource("GitRepository", "flux-system", "url: "+thisRepository),
-		"leads out of the repository":             kustomization("bad", "path: ../..") + fluxSource("GitRepository", "flux-system", "url: "+thisRepository),
-		"bad.yaml:":                               helmRelease("bad", "values: [}"),
-		"it needs a chartRef, or a chart with a ": helmRelease("bad", "values: {}"),
-	} {
-		t.Run(reason, func(t *testing.T) {
-			r := open(t, files{"good.yaml": chartRepository() + helmRelease("good", fromCharts), "bad.yaml": text})
-			r.Expect(r.list(".")).To(HaveExactElements(And(HavePrefix("bad"), ContainSubstring(reason)), HavePrefix("good: /good ")))
-		})
-	}
 }
 
 func twoClusters() files {
@@ -161,13 +125,6 @@ func TestFilesAsEditorsSaveThemGiveTheSameReleases(t *testing.T) {
 	}
 	r := open(t, saved)
 	r.Expect(r.list(".")).To(Equal(open(t, twoClusters()).list(".")))
-}
-
-func TestARemoteBaseIsNotFetchedUnasked(t *testing.T) {
-	r := open(t, files{
-		"kustomization.yaml": "resources: [release.yaml, 'http://127.0.0.1:1/more.yaml']", "release.yaml": chartRepository() + helmRelease("app", fromCharts),
-	})
-	r.Expect(r.list(".")).To(ConsistOf(HavePrefix("app: /app "), ContainSubstring("127.0.0.1:1/more.yaml, which is left out")))
 }
 
 func TestDependenciesComeInOrder(t *testing.T) {

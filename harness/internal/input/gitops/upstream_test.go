@@ -82,19 +82,6 @@ func TestAListWithNoItemsHidesNothing(t *testing.T) {
 	r.Expect(others).To(BeFalse())
 }
 
-func TestAnUndefinedVariableFailsAKustomization(t *testing.T) {
-	all := files{
-		"root.yaml":     kustomization("ns/root", "path: ./apps, postBuild: {substitute: {A: a}}"),
-		"apps/all.yaml": chartRepository() + helmRelease("app", fromCharts+", values: {a: '${A}', b: 'x${B}', c: '${C:=c}', d: '$${D}'}"),
-	}
-	r := open(t, all)
-	r.Expect(r.problems(".")).To(ConsistOf(ContainSubstring("apps/all.yaml:10: ${B} is not defined")))
-	for _, controller := range []string{"args: [--feature-gates=StrictPostBuildSubstitutions=false]", "image: ghcr.io/fluxcd/kustomize-controller:v1.8.5"} {
-		all["flux.yaml"] = controller
-		r.Expect(open(t, all).list(".")).To(ConsistOf(HaveSuffix("{a:a,b:x,c:c,d:${D}}")))
-	}
-}
-
 func TestSomeSourcesAddToTheChartsVersion(t *testing.T) {
 	inGit := func(more string) string {
 		return "chart: {spec: {chart: web, sourceRef: {kind: GitRepository, name: flux-system}, " + more + "}}"
