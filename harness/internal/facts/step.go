@@ -25,3 +25,6 @@ func once[T any](s Step, build func() T) T {
 	}
 	return fact
 }
+
+// Conclusion keeps what the analysis concludes from a step, so that its rules run once. A rule has no use for it: it asks for a fact.
+func Conclusion[T any](s Step, conclude func() T) T { return once(s, conclude) }

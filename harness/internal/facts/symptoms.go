@@ -140,6 +140,18 @@ func (s Step) AbsenceReports(object, needed timeline.Ref) Symptoms {
 	})
 }
 
+// Cited lists this step's events that have one of the verbs, about the objects and what they own, for a finding's evidence.
+// Implied symptoms count as warnings.
+func (s Step) Cited(objects []timeline.Ref, verbs ...timeline.Verb) timeline.Timeline {
+	events := s.Events
+	if len(s.Implied) > 0 {
+		implied := s.Symptoms().Where(func(symptom Symptom) bool { return symptom.position == len(s.History()) })
+		events = slices.Concat(events, implied.Events())
+		slices.SortStableFunc(events, func(a, b timeline.Event) int { return cmp.Compare(a.Seconds, b.Seconds) })
+	}
+	return Having(events, verbs...).About(objects...)
+}
+
 // withImplied adds the implied symptoms that no warning of this step tells already.
 func (s Step) withImplied(reported Symptoms) Symptoms {
 	if len(s.Implied) == 0 {
