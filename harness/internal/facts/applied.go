@@ -26,7 +26,16 @@ func (p Prediction) Standing() map[timeline.Ref]manifest.Object {
 }
 
 // Update is an object that a step would send again.
-type Update struct{ Old, New manifest.Object }
+type Update = *Change
+
+// Change is what a step does to one object.
+type Change struct {
+	Old, New manifest.Object
+	step     *Prediction
+}
+
+// Changed lists the paths that the step changes, of those that start with one of the prefixes.
+func (c *Change) Changed(prefixes ...string) []string { return c.step.Changes(c, prefixes...) }
 
 // Updates lists those of a step that deploys over an earlier release.
 func (p Prediction) Updates() (updates []Update) {
@@ -36,7 +45,7 @@ func (p Prediction) Updates() (updates []Update) {
 	standing := p.Standing()
 	for _, object := range p.Applied() {
 		if old, stands := standing[object.Ref]; stands && object.Ref.Name() != "" {
-			updates = append(updates, Update{Old: old, New: object})
+			updates = append(updates, &Change{Old: old, New: object, step: &p})
 		}
 	}
 	return updates

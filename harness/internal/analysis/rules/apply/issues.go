@@ -102,7 +102,7 @@ func renderedTwice(p facts.Prediction, objects manifest.Manifest) (twins []facts
 		}
 		id := identity{object.Ref, object.Body.GroupVersionKind().Group, cmp.Or(object.Body.GetNamespace(), p.Namespace)}
 		if earlier, taken := first[id]; taken {
-			twins = append(twins, facts.Update{Old: earlier, New: object})
+			twins = append(twins, &facts.Change{Old: earlier, New: object})
 		} else {
 			first[id] = object
 		}

@@ -1,4 +1,4 @@
-package manifest_test
+package facts_test
 
 import (
 	"testing"
@@ -6,15 +6,15 @@ import (
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/yaml"
 
-	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 )
 
-func stillStored(t *testing.T, before, after, stored string) []manifest.Dropped {
+func stillStored(t *testing.T, before, after, stored string) []facts.DroppedField {
 	var bodies [3]map[string]any
 	for i, text := range []string{before, after, stored} {
 		NewWithT(t).Expect(yaml.Unmarshal([]byte(text), &bodies[i])).To(Succeed())
 	}
-	return manifest.StillStored(bodies[0], bodies[1], bodies[2])
+	return facts.StillStored(bodies[0], bodies[1], bodies[2])
 }
 
 func TestADroppedFieldCountsWhileItIsStoredAsItWas(t *testing.T) {
