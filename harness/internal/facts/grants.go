@@ -65,30 +65,32 @@ func Writing(target timeline.Ref, namespace string, verbs ...string) Request {
 	return Request{Verbs: verbs, Resources: []string{strings.ToLower(target.Kind()) + "s"}, Namespace: namespace, Name: target.Name()}
 }
 
-// Grants indexes the chart's roles and bindings.
-func (e Step) Grants() *Grants {
-	return once(e, func() *Grants { return grantsAmong(e.Manifest, "") })
-}
-
 // Grants indexes the roles and bindings of the chart and its prerequisites.
-func (p Prediction) Grants() *Grants {
-	type foreseen struct{ *Grants }
-	return once(p.Step, func() foreseen { return foreseen{grantsAmong(slices.Concat(p.Manifest, p.Supplied), p.Namespace)} }).Grants
+func (e Step) Grants() *Grants {
+	return once(e, func() *Grants { return grantsAmong(e.Home(), e.Manifest, e.Supplied) })
 }
 
-func grantsAmong(objects manifest.Manifest, home string) *Grants {
+func grantsAmong(home string, manifests ...manifest.Manifest) *Grants {
+	var objects manifest.Manifest
+	for _, m := range manifests {
+		for _, object := range m {
+			if isRole := strings.HasSuffix(object.Ref.Kind(), "Role"); (isRole || IsBinding(object.Ref)) && !IsCustom(object) {
+				objects = append(objects, object)
+			}
+		}
+	}
 	g := &Grants{
 		home: home, roles: map[timeline.Ref][]*role{},
 		byAccount: map[string][]boundAccounts{}, byRole: map[timeline.Ref][]Binding{},
 	}
 	for _, object := range objects {
-		if typed, isRole := manifest.As[rbacv1.ClusterRole](object, "Role", "ClusterRole"); isRole && !IsCustom(object) {
+		if typed, isRole := manifest.As[rbacv1.ClusterRole](object, "Role", "ClusterRole"); isRole {
 			ref := manifest.Short(object.Ref)
 			g.roles[ref] = append(g.roles[ref], &role{object, typed, g.scopeOf(object)})
 		}
 	}
 	for _, object := range objects {
-		if typed, isBinding := manifest.As[rbacv1.RoleBinding](object, "RoleBinding", "ClusterRoleBinding"); isBinding && !IsCustom(object) {
+		if typed, isBinding := manifest.As[rbacv1.RoleBinding](object, "RoleBinding", "ClusterRoleBinding"); isBinding {
 			g.bind(object, typed)
 		}
 	}
@@ -97,14 +99,10 @@ func grantsAmong(objects manifest.Manifest, home string) *Grants {
 
 // scopeOf is the namespace in which a role, a binding or an account holds.
 func (g *Grants) scopeOf(o manifest.Object) string {
-	if o.Body == nil || strings.HasPrefix(o.Ref.Kind(), "ClusterRole") {
+	if strings.HasPrefix(o.Ref.Kind(), "ClusterRole") {
 		return ""
 	}
-	return cmp.Or(o.Body.GetNamespace(), g.home)
-}
-
-func mayBeSame(namespace, other string) bool {
-	return namespace == other || namespace == "" || other == ""
+	return namespaceOr(o, g.home)
 }
 
 func (g *Grants) bind(object manifest.Object, typed rbacv1.RoleBinding) {
@@ -268,7 +266,7 @@ func (e Step) MayBeBound(user manifest.Object) bool {
 		if !IsBinding(o.Ref) {
 			return false
 		}
-		_, inChart := e.Manifest.Find(o.Ref)
+		_, inChart := e.Rendered(o.Ref)
 		return !inChart
 	}
 	return e.ExternalWriters || e.Record != nil || len(e.Grants().Of(user)) > 0 || slices.ContainsFunc(e.Live, isUnknown)

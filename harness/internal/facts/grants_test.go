@@ -63,7 +63,7 @@ func TestWhoMayWriteASecret(t *testing.T) {
 		"a role not aggregated":    {[]string{gathers, part("b"), toCluster("all")}, false, true},
 	} {
 		objects := parseDocuments(t, append(c.objects, pod)...)
-		grants, request := grantsAmong(objects, "home"), Writing("Secret/tls", "home", "update", "patch")
+		grants, request := grantsAmong("home", objects), Writing("Secret/tls", "home", "update", "patch")
 		NewWithT(t).Expect(grants.Allow(objects[len(objects)-1], request)).To(Equal(c.pod), name)
 		NewWithT(t).Expect(grants.AllowAnyone(request)).To(Equal(c.anyone), name)
 	}

@@ -42,6 +42,7 @@ type place struct{ kind, namespace, name string }
 func (p Prediction) Schedule() *Schedule { return once(p.Step, p.schedule) }
 
 func (p Prediction) schedule() *Schedule {
+	p.Step.Namespace, p.Step.Supplied = p.Namespace, p.Supplied // until Prediction drops its own
 	s := &Schedule{Prediction: p, event: p.Action, rendered: make(map[place][]*manifest.Object, len(p.Manifest)), derived: map[reflect.Type]any{}}
 	if p.Action == result.Rollback && !p.Semantics.RollsBack() {
 		s.event = result.Upgrade
@@ -76,11 +77,6 @@ func hasPods(o manifest.Object) bool {
 	return (manifest.RunsToEnd(o.Ref) || manifest.IsWorkload(o.Ref) || o.Ref.Kind() == "CronJob") && !IsCustom(o)
 }
 
-// IsCustom reports whether an object is a custom resource, whose kind may have the name of a built-in one.
-func IsCustom(o manifest.Object) bool {
-	return o.Body != nil && manifest.IsCustomGroup(o.Body.GroupVersionKind().Group)
-}
-
 func (s *Schedule) index(objects manifest.Manifest, keep func(manifest.Object) bool) map[place]*manifest.Object {
 	index := make(map[place]*manifest.Object, len(objects))
 	for i := range objects {
@@ -104,14 +100,6 @@ func placeFor(kind, namespace, name string) place {
 		namespace = ""
 	}
 	return place{kind, namespace, name}
-}
-
-// NamespaceOf is the namespace that an object would be in, if its kind has any.
-func (s *Schedule) NamespaceOf(o manifest.Object) string {
-	if o.Body == nil {
-		return s.Namespace
-	}
-	return cmp.Or(o.Body.GetNamespace(), s.Namespace)
 }
 
 func (s *Schedule) differs() bool {
@@ -238,12 +226,11 @@ func (s *Schedule) supply(t Turn, at place) Supply {
 		for _, form := range s.rendered[at] {
 			switch {
 			case !s.Runs(*form, phase):
-			case phase > t.Phase || phase == t.Phase && s.precedes(t.Object, *form):
+			case phase > t.Phase || phase == t.Phase && s.Order.Precedes(t.Object, *form, s.Action):
 				if found.Presence != Present && found.Presence != Later {
 					found = Supply{*form, Later, phase}
 				}
-			// Helm deletes a hook when its event ends, and Argo CD when the whole sync does.
-			case phase < t.Phase && s.Order.DeletedOnSuccess(*form) && !s.Order.Syncs:
+			case phase < t.Phase && s.Order.DeletedOnSuccess(*form) && !s.Order.DeletesHooksLast:
 				found = Supply{Object: *form, Presence: Deleted}
 			default:
 				found = Supply{Object: *form, Presence: Present}
@@ -270,38 +257,15 @@ func (s *Schedule) atStart(at place) Supply {
 // afterRemovals takes away what an uninstall deletes, and what an upgrade prunes.
 func (s *Schedule) afterRemovals(at place, found Supply) Supply {
 	old := s.previous[at]
+	takesItsPlace := func(o *manifest.Object) bool { return s.Order.HookHidesNamesake || s.Order.IsOrdinary(*o) }
 	switch {
-	case old == nil, old.Keep, s.Order.ReadsArgoHooks && old.Fields["metadata.annotations.argocd.argoproj.io/sync-options"] != "":
+	case old == nil, old.Keep, s.Order.ReadsSyncOptions && old.Fields["metadata.annotations."+manifest.SyncOptions] != "":
 	case s.Action == result.Uninstall:
 		return Supply{Object: *old, Presence: Deleted}
-	// Argo CD prunes only what it does not render, hooks included.
-	case s.Redeploys() && s.Semantics.Prunes && !slices.ContainsFunc(s.rendered[at], func(o *manifest.Object) bool { return s.Order.Syncs || s.Order.IsOrdinary(*o) }):
+	case s.Redeploys() && s.Semantics.Prunes && !slices.ContainsFunc(s.rendered[at], takesItsPlace):
 		return Supply{Object: *old, Presence: Pruned}
 	}
 	return found
-}
-
-// precedes is Order.Awaits for two objects of one phase.
-func (s *Schedule) precedes(first, later manifest.Object) bool {
-	switch {
-	case s.Order.ByWave:
-		return first.Wave < later.Wave && s.Action != result.Uninstall // Argo CD creates all delete hooks at once
-	case !s.Order.IsHook(first):
-		return false
-	}
-	return cmp.Or(cmp.Compare(first.Weight, later.Weight), cmp.Compare(first.Ref.Name(), later.Ref.Name())) < 0
-}
-
-// Find gives an object of a built-in kind that the chart or a prerequisite has.
-func (s *Schedule) Find(kind, namespace, name string) (manifest.Object, bool) {
-	at := placeFor(kind, namespace, name)
-	if forms := s.rendered[at]; len(forms) > 0 {
-		return *forms[0], true
-	}
-	if given := s.supplied[at]; given != nil {
-		return *given, true
-	}
-	return manifest.Object{}, false
 }
 
 // Around is the step's evidence with only some objects in its manifest: those given, what their pods need, and their permissions.

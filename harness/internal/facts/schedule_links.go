@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/internal/suggest"
 )
 
 type podsByBody map[*unstructured.Unstructured]*corev1.PodSpec
@@ -40,7 +39,8 @@ func indexGrants(s *Schedule) grantIndex {
 				continue
 			}
 			binding, _ := manifest.As[rbacv1.RoleBinding](object, "RoleBinding", "ClusterRoleBinding")
-			role, _ := s.Find(binding.RoleRef.Kind, s.NamespaceOf(object), binding.RoleRef.Name)
+			bound, _ := s.Step.Grants().Binding(object)
+			role := bound.Role
 			for _, subject := range binding.Subjects {
 				at := place{kind: subject.Kind, name: subject.Name}
 				if subject.Kind == rbacv1.ServiceAccountKind {
@@ -128,49 +128,7 @@ func (s *Schedule) Backends(service manifest.Object) (workloads manifest.Manifes
 	return workloads
 }
 
-// nameIndex holds the sorted names of each kind in each namespace, and the namespaces of each kind and name.
-type nameIndex struct{ names, namespaces map[place][]string }
-
-func indexNames(s *Schedule) nameIndex {
-	index := nameIndex{map[place][]string{}, map[place][]string{}}
-	note := func(at place) {
-		anyName, anywhere := place{kind: at.kind, namespace: at.namespace}, place{kind: at.kind, name: at.name}
-		index.names[anyName], index.namespaces[anywhere] = append(index.names[anyName], at.name), append(index.namespaces[anywhere], at.namespace)
-	}
-	for at := range s.rendered {
-		note(at)
-	}
-	for at := range s.supplied {
-		note(at)
-	}
-	for _, names := range index.names {
-		slices.Sort(names)
-	}
-	return index
-}
-
-// Misspelled finds the object whose name is one or two letters off. Names that differ only in digits are of a series, and do not count.
-func (s *Schedule) Misspelled(kind, namespace, name string) (manifest.Object, bool) {
-	// Only the names that sort near it are compared. In most charts those are all.
-	const near = 16
-	names := Derive(s, indexNames).names[place{kind: kind, namespace: namespace}]
-	at, _ := slices.BinarySearch(names, name)
-	nearest, edits := suggest.Nearest(name, names[max(0, at-near):min(len(names), at+near)])
-	if edits == 0 || edits > min(2, len(name)/3) || withoutDigits(nearest) == withoutDigits(name) {
-		return manifest.Object{}, false
-	}
-	return s.Find(kind, namespace, nearest)
-}
-
-func withoutDigits(name string) string {
-	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r >= '0' && r <= '9' }), "")
-}
-
 // Elsewhere finds an object of that kind and name in any namespace.
 func (s *Schedule) Elsewhere(kind, name string) (manifest.Object, bool) {
-	namespaces := Derive(s, indexNames).namespaces[place{kind: kind, name: name}]
-	if len(namespaces) == 0 {
-		return manifest.Object{}, false
-	}
-	return s.Find(kind, slices.Min(namespaces), name)
+	return s.Find(kind, "", name)
 }

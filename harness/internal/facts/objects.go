@@ -1,0 +1,132 @@
+package facts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/suggest"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// IsCustom reports whether an object is a custom resource, whose kind may have the name of a built-in one.
+func IsCustom(o manifest.Object) bool {
+	return o.Body != nil && manifest.IsCustomGroup(o.Body.GroupVersionKind().Group)
+}
+
+// Home is the release's namespace. A step that was observed tells it by a pod whose manifest names none. It is empty if it is not known.
+func (e Step) Home() string {
+	if e.Namespace != "" {
+		return e.Namespace
+	}
+	type home string
+	return string(once(e, func() home {
+		for _, live := range e.Live {
+			if owner, inChart := e.Rendered(live.Subject()); inChart && live.Pod != nil && namespaceOr(owner, "") == "" {
+				return home(live.Pod.Namespace)
+			}
+		}
+		return ""
+	}))
+}
+
+// NamespaceOf is the namespace that an object would be in, if its kind has any. It is empty if that is not known.
+func (e Step) NamespaceOf(o manifest.Object) string { return namespaceOr(o, e.Home()) }
+
+func namespaceOr(o manifest.Object, home string) string {
+	if o.Body == nil {
+		return home
+	}
+	return cmp.Or(o.Body.GetNamespace(), home)
+}
+
+// mayBeSame takes an empty namespace for any.
+func mayBeSame(namespace, other string) bool {
+	return namespace == other || namespace == "" || other == ""
+}
+
+// Forms lists the objects of the manifest that have a reference. A hook and an ordinary resource may share one.
+func (e Step) Forms(ref timeline.Ref) manifest.Manifest {
+	return once(e, func() formIndex { return indexForms(e.Manifest) })[ref]
+}
+
+// Rendered is Manifest.Find, by an index.
+func (e Step) Rendered(ref timeline.Ref) (manifest.Object, bool) {
+	if forms := e.Forms(ref); len(forms) > 0 {
+		return forms[0], true
+	}
+	return manifest.Object{}, false
+}
+
+type formIndex map[timeline.Ref]manifest.Manifest
+
+func indexForms(objects manifest.Manifest) formIndex {
+	forms := make(formIndex, len(objects))
+	for i, object := range objects {
+		if alike, known := forms[object.Ref]; known {
+			forms[object.Ref] = append(alike, object)
+		} else {
+			forms[object.Ref] = objects[i : i+1 : i+1]
+		}
+	}
+	return forms
+}
+
+// namesakeIndex holds the objects of built-in kinds by Kind/name.
+type namesakeIndex map[timeline.Ref][]*manifest.Object
+
+// namesakes indexes the chart, and then the prerequisites.
+func (e Step) namesakes() namesakeIndex {
+	return once(e, func() namesakeIndex {
+		index := make(namesakeIndex, len(e.Manifest))
+		for _, objects := range []manifest.Manifest{e.Manifest, e.Supplied} {
+			for i, object := range objects {
+				if short := manifest.Short(object.Ref); !IsCustom(object) {
+					index[short] = append(index[short], &objects[i])
+				}
+			}
+		}
+		return index
+	})
+}
+
+// Find gives an object of a built-in kind that the chart or a prerequisite has. With no namespace it looks in all.
+func (e Step) Find(kind, namespace, name string) (manifest.Object, bool) {
+	for _, object := range e.namesakes()[timeline.NewRef(kind, name)] {
+		if mayBeSame(e.NamespaceOf(*object), namespace) {
+			return *object, true
+		}
+	}
+	return manifest.Object{}, false
+}
+
+// Misspelled finds the object whose name is one or two letters off. Names that differ only in digits are of a series, and do not count.
+func (e Step) Misspelled(kind, namespace, name string) (manifest.Object, bool) {
+	type kindIn struct{ kind, namespace string }
+	names := once(e, func() map[kindIn][]string {
+		sorted := map[kindIn][]string{}
+		for ref, objects := range e.namesakes() {
+			for _, object := range objects {
+				at := kindIn{ref.Kind(), e.NamespaceOf(*object)}
+				sorted[at] = append(sorted[at], ref.Name())
+			}
+		}
+		for _, names := range sorted {
+			slices.Sort(names)
+		}
+		return sorted
+	})[kindIn{kind, namespace}]
+	// Only the names that sort near it are compared. In most charts those are all.
+	const near = 16
+	at, _ := slices.BinarySearch(names, name)
+	nearest, edits := suggest.Nearest(name, names[max(0, at-near):min(len(names), at+near)])
+	if edits == 0 || edits > min(2, len(name)/3) || withoutDigits(nearest) == withoutDigits(name) {
+		return manifest.Object{}, false
+	}
+	return e.Find(kind, namespace, nearest)
+}
+
+func withoutDigits(name string) string {
+	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r >= '0' && r <= '9' }), "")
+}
