@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -35,7 +34,7 @@ func falseFailure() rules.Rule {
 
 // inPlace holds if the engine has done all that this step asks. Health alone may be the previous release's.
 func inPlace(e facts.Step) bool {
-	turnedAway := apply.IsRefusal(e.Message)
+	turnedAway := e.TurnedAway()
 	behind := func(o manifest.Object) bool {
 		if e.Order.IsHook(o) {
 			return e.Order.Phase(o, e.Action) != lifecycle.Never && !e.Events.Has(o.Ref, timeline.Created)

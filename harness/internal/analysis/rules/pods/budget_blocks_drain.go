@@ -81,7 +81,7 @@ func selectedReplicas(b budget, fewest map[timeline.Ref]int32, count replicaCoun
 // minReplicas maps each workload that the chart autoscales to the fewest replicas that it then has.
 func minReplicas(objects manifest.Manifest) map[timeline.Ref]int32 {
 	fewest := map[timeline.Ref]int32{}
-	for workload, scaler := range objects.Scalers() {
+	for workload, scaler := range facts.Scalers(objects) {
 		// KEDA spells it otherwise.
 		least, _ := strconv.ParseInt(cmp.Or(scaler.Fields["spec.minReplicas"], scaler.Fields["spec.minReplicaCount"]), 10, 32)
 		fewest[workload] = int32(least)

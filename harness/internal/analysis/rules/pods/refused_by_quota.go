@@ -78,7 +78,7 @@ func foreseeNoSurge(p facts.Prediction) (found []rules.Finding) {
 			continue
 		}
 		for _, u := range p.Updates() {
-			if isAtHome(p, u.New) && u.New.MustSurge(plannedReplicas(u.New)) && len(p.Changes(u, "spec.template.")) > 0 {
+			if isAtHome(p, u.New) && u.New.MustSurge(plannedReplicas(u.New)) && len(u.Changed("spec.template.")) > 0 {
 				f := rules.About(u.New.Ref).At(u.New.Ref, "spec.strategy").Say("%s cannot create a new pod: %s allows %s.", facts.At(u.New), facts.At(policy), &most)
 				found = append(found, sayingNoSurge(f).Unsettled())
 			}

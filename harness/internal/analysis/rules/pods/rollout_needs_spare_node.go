@@ -52,7 +52,7 @@ func rolloutNeedsSpareNode() rules.Rule {
 				if deployment.Ref.Kind() != "Deployment" || !deployment.StartsPods() {
 					continue
 				}
-				if obstacle := obstacleOf(u); obstacle != "" && deployment.MustSurge(replicas) && len(p.Changes(u, "spec.template.")) > 0 {
+				if obstacle := obstacleOf(u); obstacle != "" && deployment.MustSurge(replicas) && len(u.Changed("spec.template.")) > 0 {
 					found = append(found, rules.About(deployment.Ref).At(deployment.Ref, "spec.strategy").As(result.Info).
 						Say("%s can finish its rollout only with room for %d pods: %s keeps the new pod away from the old ones.", facts.At(deployment), replicas+1, obstacle).
 						Say(makesNoWay).Unsettled())
@@ -66,7 +66,7 @@ func rolloutNeedsSpareNode() rules.Rule {
 const makesNoWay = "Its maxUnavailable comes to 0, so no old pod makes way until a new one is ready."
 
 // obstacleOf names what keeps a workload's new pods off the nodes of its old ones, if anything does.
-func obstacleOf(u facts.Update) string {
+func obstacleOf(u *facts.Change) string {
 	pod := u.New.PodSpec()
 	if pod == nil {
 		return ""
