@@ -36,6 +36,7 @@ func (r *Recorder) EndWithEdit(ctx context.Context, made state.Edit, version uin
 	}
 	view := derive(soFar, r.step, r.logs.tail)
 	view.Now, view.Edits = r.Now(), []state.Edit{made}
+	view.Stored = latestStored(soFar)
 	r.edits = append(r.edits, edit{made, version, seconds, left})
 	r.step, r.stepBegun = r.step+1, true
 	return view, r.fault

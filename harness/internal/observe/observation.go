@@ -38,6 +38,8 @@ type observation struct {
 	managers   []metav1.ManagedFieldsEntry
 	// fields is nil for an object that has a controller: no chart holds it.
 	fields manifest.Fields
+	// body is set only if the scope keeps bodies.
+	body *unstructured.Unstructured
 }
 
 func newObservation(body *unstructured.Unstructured, names *manifest.Names) (seen observation, relevant bool, err error) {

@@ -48,6 +48,8 @@ type Scope struct {
 	// PreExisting are the objects that those held before the run.
 	PreExisting map[types.UID]bool
 	Names       *manifest.Names
+	// KeepsBodies gives each view its Stored, which costs memory.
+	KeepsBodies bool
 }
 
 // View is what has been recorded up to a moment.
@@ -58,6 +60,8 @@ type View struct {
 	// Fields is the content of the live objects, Secrets' values too.
 	Fields map[timeline.Ref]manifest.Fields
 	Edits  []state.Edit
+	// Stored are the objects that Live describes, if the scope keeps bodies.
+	Stored []Stored
 	// Now is in seconds from the start of the run.
 	Now float64
 }
@@ -132,6 +136,7 @@ func (r *Recorder) View() (View, error) {
 	defer r.mu.Unlock()
 	view := derive(r.observations, r.step, r.logs.tail)
 	view.Now, view.Edits = r.Now(), fates(r.edits, r.observations, r.step)
+	view.Stored = latestStored(r.observations)
 	return view, r.fault
 }
 
@@ -149,6 +154,9 @@ func (r *Recorder) see(w *kindWatch, body *unstructured.Unstructured, deleted bo
 		return
 	}
 	seen.seconds, seen.step = r.Now(), r.step
+	if r.scope.KeepsBodies && seen.event == nil {
+		seen.body = body
+	}
 	r.observations = append(r.observations, seen)
 	r.secrets.LearnObject(body)
 	if !deleted {

@@ -1,0 +1,90 @@
+package recording
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// derive sets the Evidence of each step that was judged.
+func (r *Recording) derive() error {
+	var rendered manifest.Manifest
+	var earlier timeline.Timeline
+	for i, step := range r.Steps {
+		if step.Observed == nil {
+			continue
+		}
+		e, err := step.evidence(cmp.Or(step.Engine, r.Engine))
+		if err != nil {
+			return fmt.Errorf("step %d: %w", i+1, err)
+		}
+		e.Earlier = earlier
+		earlier = slices.Concat(earlier, e.Events)
+		rendered = slices.Concat(rendered, e.Manifest, e.Unrendered)
+		r.Steps[i].Evidence = e
+	}
+
+	// An object's reference depends on the objects of every step.
+	isClusterScoped := func(kind schema.GroupKind) bool { return slices.Contains(r.ClusterScoped, kind.String()) }
+	names := manifest.NewNames(r.Namespace, isClusterScoped, rendered)
+	for i, step := range r.Steps {
+		e := step.Evidence
+		if e == nil {
+			continue
+		}
+		e.Manifest = names.Qualify(e.Manifest)
+		e.Previous = names.Qualify(e.Previous)
+		e.Unrendered = names.Qualify(e.Unrendered)
+		view, err := describe(step.Observed.Objects, names)
+		if err != nil {
+			return fmt.Errorf("step %d: %w", i+1, err)
+		}
+		e.Live, e.Drifted = view.Live, e.DriftFrom(view.Fields)
+		step.Observed.restore(e) // FALLBACK
+	}
+	return nil
+}
+
+// evidence leaves out what depends on other steps.
+func (s Step) evidence(engineName string) (*facts.Evidence, error) {
+	if err := registry.Check(engineName); err != nil {
+		return nil, err
+	}
+	o := s.Observed
+	current, currentErr := parse(o.Manifest)
+	previous, previousErr := parse(o.Previous)
+	unrendered, unrenderedErr := parse(o.Unrendered)
+	return &facts.Evidence{
+		Action:   s.Action,
+		Order:    registry.Semantics(engine.ParseID(engineName)).Order,
+		Manifest: current, Previous: previous, Unrendered: unrendered,
+		Claim: o.Claim, StuckBy: o.StuckBy, Message: o.Message, Warnings: o.Warnings, Undone: o.Undone, OutOfSync: o.OutOfSync,
+		Events: o.Events, Unassigned: o.Unassigned,
+		Edits: o.Edits, Placeholders: o.Placeholders, Unserved: o.Unserved, HandOver: o.HandOver, Interruption: o.Interruption,
+		Began: o.Began, Claimed: o.Claimed, WatchedFrom: o.WatchedFrom, HealthyAt: o.HealthyAt, Now: o.Now,
+		StandIn: o.StandIn, Unready: o.Unready, ExternalWriters: o.ExternalWriters,
+		Timeout: o.Timeout, Patience: o.Patience, Patient: o.Patient, DefaultPatience: o.DefaultPatience,
+	}, errors.Join(currentErr, previousErr, unrenderedErr)
+}
+
+func describe(saved []Stored, names *manifest.Names) (observe.View, error) {
+	objects := make([]observe.Stored, len(saved))
+	for i, object := range saved {
+		objects[i] = observe.Stored{Body: &unstructured.Unstructured{}, Deleted: object.Deleted}
+		if err := objects[i].Body.UnmarshalJSON(object.Body); err != nil {
+			return observe.View{}, err
+		}
+	}
+	return observe.Describe(objects, names)
+}
