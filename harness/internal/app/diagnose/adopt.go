@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -30,8 +31,8 @@ func asRendered(live *unstructured.Unstructured) manifest.Manifest {
 	body["metadata"] = map[string]any{"name": live.GetName(), "namespace": live.GetNamespace(), "labels": live.GetLabels(), "annotations": annotations}
 	text, _ := json.Marshal(body) // it was decoded from JSON
 	objects, _ := manifest.Parse(string(text), "")
-	for i := range objects {
-		objects[i].Issues = nil // the API server has accepted it
+	for i, object := range objects {
+		objects[i] = apiserver.WithIssues(object, nil) // the API server has accepted it
 	}
 	return objects
 }

@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 const (
@@ -64,14 +62,14 @@ func decodeSnapshot(text []byte) (*Snapshot, error) {
 	if err := json.Unmarshal(text, s); err != nil {
 		return nil, fmt.Errorf("the snapshot is damaged: %.200s", err.Error())
 	}
-	if err := s.restore(); err != nil {
+	if err := s.check(); err != nil {
 		return nil, fmt.Errorf("the snapshot is damaged: %w", err)
 	}
 	return s, nil
 }
 
-// restore puts back what the file leaves out, and refuses what the analysis takes for granted.
-func (s *Snapshot) restore() error {
+// check refuses a file that lacks what the analysis takes for granted.
+func (s *Snapshot) check() error {
 	if s.Taken.IsZero() || s.Context == "" {
 		return errors.New("it does not say where and when it was taken")
 	}
@@ -81,19 +79,6 @@ func (s *Snapshot) restore() error {
 	for _, r := range s.Releases {
 		if !r.Action.ByEngine() || r.Record.Object.Name() == "" || r.Concluded != nil && len(r.Concluded.Steps) != 1 {
 			return errors.New("a release lacks its name, its action or its step")
-		}
-		for _, objects := range []manifest.Manifest{r.Manifest, r.Previous} {
-			for i, object := range objects {
-				if object.Body == nil {
-					return fmt.Errorf("%s has no body", object.Ref)
-				}
-				objects[i].Fields = manifest.FieldsOf(object.Body.Object)
-				for _, issue := range object.Issues {
-					if _, err := regexp.Compile(issue.Refusal); err != nil {
-						return fmt.Errorf("%s: %w", object.Ref, err)
-					}
-				}
-			}
 		}
 	}
 	return nil

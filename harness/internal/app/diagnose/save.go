@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 )
@@ -145,15 +146,16 @@ func (s scrubber) release(r release) *release {
 }
 
 func (s scrubber) manifest(objects manifest.Manifest) manifest.Manifest {
-	objects = slices.Clone(objects)
-	for i, object := range objects {
-		objects[i].Body, objects[i].Issues = s.object(object.Body), slices.Clone(object.Issues)
-		for at := range object.Issues {
-			issue := &objects[i].Issues[at]
+	var safe manifest.Manifest
+	for _, o := range objects {
+		saved := savedObject{Ref: o.Ref, Template: o.Template, Size: o.Size, Body: s.object(o.Body)}
+		for _, issue := range apiserver.Issues(o) {
 			issue.Problem, issue.Fix = s.Sentence(issue.Problem), s.Sentence(issue.Fix)
+			saved.Issues = append(saved.Issues, issue)
 		}
+		safe = append(safe, saved.restore())
 	}
-	return objects
+	return safe
 }
 
 // enginesAnnotation matches the annotations that rules read. Any other may hold a copy of the object, as kubectl's and kapp's do.

@@ -95,8 +95,8 @@ type release struct {
 	Changed time.Time     `json:"changed"`
 	Timeout time.Duration `json:"timeout,omitempty"`
 
-	Manifest manifest.Manifest `json:"manifest,omitempty"`
-	Previous manifest.Manifest `json:"previous,omitempty"`
+	Manifest manifest.Manifest `json:"-"`
+	Previous manifest.Manifest `json:"-"`
 	Hooks    []hookRun         `json:"hooks,omitempty"`
 	// Unlogged says why logs of its pods are lacking.
 	Unlogged []string `json:"unlogged,omitempty"`

@@ -11,7 +11,7 @@ import (
 
 // Order is how every release of Argo CD orders the objects of a chart.
 func Order() lifecycle.Order {
-	return lifecycle.Order{Syncs: true, ReadsArgoHooks: true, ByWave: true, WithoutLookup: true}
+	return lifecycle.SyncOrder()
 }
 
 func order(id engine.ID) lifecycle.Order {
@@ -32,7 +32,7 @@ func semanticsOf(id engine.ID, release chart.Release) lifecycle.Semantics {
 		Prunes: prunes, PrunesKept: prunes, Replaces: replaces,
 		ServerSideApply: own.has(serverSideApply) && !replaces, KeepsLastApplied: !own.has(serverSideApply) && !replaces,
 		SyncsOnDiff: own.automated(), SelfHeals: own.automated() && own.SyncPolicy.Automated.SelfHeal,
-		AlwaysReconcilesRBAC: alwaysReconcilesRBAC(id),
+		NamesHooks: true, ReconcilesRBAC: true, AlwaysReconcilesRBAC: alwaysReconcilesRBAC(id),
 	}
 	if len(own.IgnoreDifferences) > 0 {
 		s.Ignores, s.KeepsIgnored = ignoredBy(own.IgnoreDifferences), own.has("RespectIgnoreDifferences=true")

@@ -96,7 +96,7 @@ type flux struct {
 }
 
 func (f *flux) Traits() engine.Traits {
-	return engine.Traits{Version: f.version, Order: lifecycle.HelmOrder(), InCluster: true, WaitsOut: true, AtOnce: f.atOnce}
+	return engine.Traits{Version: f.version, Order: lifecycle.Order{UpgradesToRollBack: true}, InCluster: true, WaitsOut: true, AtOnce: f.atOnce}
 }
 
 func (f *flux) Health(ctx context.Context) (string, error) { return f.charts.PulseWith(ctx, f.pod) }

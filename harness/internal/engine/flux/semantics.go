@@ -18,7 +18,7 @@ func semanticsOf(id engine.ID, release chart.Release) lifecycle.Semantics {
 	own, install, upgrade := &helmv2.HelmRelease{Spec: spec}, spec.Install, spec.Upgrade
 	helm4 := !before(id, usesHelm4)
 	s := lifecycle.Semantics{
-		Order: lifecycle.HelmOrder(), Helm4: helm4, StoresRelease: true, Prunes: true, SkipsUnchanged: true,
+		Order: lifecycle.Order{UpgradesToRollBack: true}, Helm4: helm4, StoresRelease: true, Prunes: true, SkipsUnchanged: true,
 		AddsBuildMetadata: hasDigest(id.Options, release.Settings), CachesKinds: own.UsePersistentClient(),
 		Kustomizes: postRenderStrategy(id, spec) == helmv2.PostRenderStrategyCombined,
 		SelfHeals:  own.GetDriftDetection().GetMode() == helmv2.DriftDetectionEnabled,

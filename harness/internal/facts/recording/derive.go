@@ -1,10 +1,10 @@
 package recording
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -25,7 +25,7 @@ func (r *Recording) derive() error {
 		if step.Observed == nil {
 			continue
 		}
-		e, err := step.evidence(cmp.Or(step.Engine, r.Engine))
+		e, err := step.evidence(r.engineOf(step))
 		if err != nil {
 			return fmt.Errorf("step %d: %w", i+1, err)
 		}
@@ -56,10 +56,20 @@ func (r *Recording) derive() error {
 	return nil
 }
 
+// engineOf is the engine that had the release in a step. The run's own has the version that ran, whatever the default is now.
+func (r *Recording) engineOf(step Step) engine.ID {
+	if step.Engine != "" {
+		return engine.ParseID(step.Engine)
+	}
+	id := engine.ParseID(r.Engine)
+	id.Version = strings.TrimPrefix(r.EngineVersion, "v")
+	return id
+}
+
 // evidence leaves out what depends on other steps.
-func (s Step) evidence(engineName string) (*facts.Evidence, error) {
-	if err := registry.Check(engineName); err != nil {
-		return nil, err
+func (s Step) evidence(id engine.ID) (*facts.Evidence, error) {
+	if !slices.Contains(engine.Families(), id.Family) {
+		return nil, fmt.Errorf("unknown engine %q", id.Family)
 	}
 	o := s.Observed
 	current, currentErr := parse(o.Manifest)
@@ -67,7 +77,7 @@ func (s Step) evidence(engineName string) (*facts.Evidence, error) {
 	unrendered, unrenderedErr := parse(o.Unrendered)
 	return &facts.Evidence{
 		Action:   s.Action,
-		Order:    registry.Semantics(engine.ParseID(engineName)).Order,
+		Order:    registry.Semantics(id).Order,
 		Manifest: current, Previous: previous, Unrendered: unrendered,
 		Claim: o.Claim, StuckBy: o.StuckBy, Message: o.Message, Warnings: o.Warnings, Undone: o.Undone, OutOfSync: o.OutOfSync,
 		Events: o.Events, Unassigned: o.Unassigned,

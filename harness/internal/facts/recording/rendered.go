@@ -3,7 +3,9 @@ package recording
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -14,11 +16,11 @@ type Rendered struct {
 	Template string `json:"template"`
 	FromCRDs bool   `json:"fromCRDs,omitempty"`
 	// Name is set if the engine gave it another than the body has.
-	Name            string           `json:"name,omitempty"`
-	NamedByRevision bool             `json:"namedByRevision,omitempty"`
-	Random          []string         `json:"random,omitempty"`
-	LookedUp        bool             `json:"lookedUp,omitempty"`
-	Repeated        []manifest.Issue `json:"repeated,omitempty"`
+	Name            string                 `json:"name,omitempty"`
+	NamedByRevision bool                   `json:"namedByRevision,omitempty"`
+	Random          []string               `json:"random,omitempty"`
+	LookedUp        bool                   `json:"lookedUp,omitempty"`
+	RepeatedKeys    []manifest.RepeatedKey `json:"repeatedKeys,omitempty"`
 	// Size is that of the body before it was redacted and cut.
 	Size int             `json:"size"`
 	Body json.RawMessage `json:"body"`
@@ -34,11 +36,9 @@ func (c *Capture) rendered(objects manifest.Manifest) []Rendered {
 		if o.Ref.Name() != o.Body.GetName() {
 			object.Name = c.secrets.Name(o.Ref.Name())
 		}
-		for _, issue := range o.Issues {
-			if issue.RefusedBy == manifest.Kustomize {
-				issue.Problem = c.secrets.Sentence(issue.Problem)
-				object.Repeated = append(object.Repeated, issue)
-			}
+		for _, repeated := range o.RepeatedKeys {
+			repeated.Key, repeated.Path = c.secrets.Name(repeated.Key), c.secrets.Name(repeated.Path)
+			object.RepeatedKeys = append(object.RepeatedKeys, repeated)
 		}
 		saved = append(saved, object)
 	}
@@ -48,18 +48,14 @@ func (c *Capture) rendered(objects manifest.Manifest) []Rendered {
 func parse(saved []Rendered) (manifest.Manifest, error) {
 	var objects manifest.Manifest
 	for _, r := range saved {
-		parsed, err := manifest.ParseFile(string(r.Body), "chart/"+r.Template)
-		if err != nil {
+		body := &unstructured.Unstructured{}
+		if err := kjson.Unmarshal(r.Body, &body.Object); err != nil {
 			return nil, err
 		}
-		if len(parsed) != 1 {
-			return nil, fmt.Errorf("a body of %s holds %d objects, and not one", r.Template, len(parsed))
-		}
-		o := parsed[0]
+		o := manifest.New(body, r.Template)
 		o.Ref = timeline.NewRef(o.Ref.Kind(), cmp.Or(r.Name, o.Ref.Name()))
-		o.FromCRDs, o.Size = r.FromCRDs, r.Size
+		o.FromCRDs, o.Size, o.RepeatedKeys = r.FromCRDs, r.Size, r.RepeatedKeys
 		o.NamedByRevision, o.Random, o.LookedUp = r.NamedByRevision, r.Random, r.LookedUp
-		o.Issues = append(o.Issues, r.Repeated...)
 		if o.FromCRDs {
 			o.Digest = o.Fields.Digest()
 		}
