@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/progress"
 	"github.com/seatrial/seatrial/harness/internal/redact"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
@@ -29,7 +30,7 @@ type Check struct {
 	config   *checkconfig.Config
 	ct       ctConfig
 	loader   *source.Loader
-	cluster  chart.Capabilities
+	cluster  render.Cluster
 	files    []valuesFile
 	settings []setting
 	// variables are those of --gitops-var, and repositorySecrets the Secrets' values that the repository gives its charts.
@@ -61,7 +62,7 @@ type Cluster interface {
 
 // Prepare reads the charts and the settings. A chart's own mistake is no error: it becomes a finding.
 func Prepare(ctx context.Context, request Request, options batch.Options, on Cluster, sink progress.Sink) (*Check, error) {
-	c := &Check{request: request, options: options, say: sink.Say, cluster: chart.Capabilities{Cache: chart.NewCache(), Interrupt: ctx.Done()}}
+	c := &Check{request: request, options: options, say: sink.Say, cluster: render.Cluster{Interrupt: ctx.Done()}.Cached()}
 	// An empty argument is what a script passes for none.
 	c.request.UpgradeFrom = slices.DeleteFunc(slices.Clone(request.UpgradeFrom), func(from string) bool { return from == "" })
 	c.secretInputs = sync.OnceValue(c.findSecretInputs)

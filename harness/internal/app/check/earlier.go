@@ -1,15 +1,14 @@
 package check
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
-	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -21,51 +20,43 @@ func earlierFault(cause error) *result.Finding {
 	return &finding
 }
 
-// earlierValues are those that the earlier chart is installed with: its own version of the definition or of the ci/ file, where it has one.
-// If it refuses a ci/ file that is new, it is installed without.
-func (c *Check) earlierValues(t trial, ci map[string]any, rules []checkconfig.Rule) (scenario.Values, error) {
+// ownEarlierValues are the earlier chart's version of the definition's values, or of the ci/ file.
+// A file that does not parse was never installed with, and so counts as new.
+func (t trial) ownEarlierValues() (values map[string]any, found bool) {
 	if d := t.subject.defined; d != nil {
-		return c.values(d.earlierValues, rules)
+		return d.earlierValues, true
 	}
-	if data, found := t.subject.earlierCI[t.ValuesFile]; found {
-		// A file that does not parse was never installed with, and so counts as new.
-		if own, err := chart.ReadValuesFile(t.ValuesFile, data); err == nil {
-			return c.values(own, rules)
-		}
-	}
-	values, err := c.values(ci, rules)
-	if err == nil && t.ValuesFile != "" && c.vetEarlier(t, values) != nil {
-		c.note("%s: the earlier chart refuses ci/%s, which is new, so it is installed without that file.", t.subject.name, t.ValuesFile)
-		return c.values(nil, rules)
-	}
-	return values, err
+	data, found := t.subject.earlierCI[t.ValuesFile]
+	values, err := chart.ReadValuesFile(t.ValuesFile, data)
+	return values, found && err == nil
 }
 
-func (c *Check) vetEarlier(t trial, tree scenario.Values) error {
-	values, err := chart.NewValues(tree)
-	if err != nil {
-		return err
+// earlierValues are those that the earlier chart is installed with. If it refuses a ci/ file that is new, it is installed without.
+func (c *Check) earlierValues(t trial, ci map[string]any, rules []checkconfig.Rule) (scenario.Values, error) {
+	if own, found := t.ownEarlierValues(); found {
+		return c.values(own, rules)
 	}
-	release := chart.Release{
-		Name: cmp.Or(t.scenario.Release, script.ReleaseName(t.subject.earlier.Name)), Namespace: cmp.Or(t.scenario.Namespace, anyNamespace),
-		Chart: t.subject.earlier, Values: values, SkipSchema: t.scenario.SkipSchemaValidation,
+	values, err := c.values(ci, rules)
+	if err != nil || t.ValuesFile == "" {
+		return values, err
 	}
-	_, err = c.vetOn(t.ServedBy(c.request.Serve).Choice.ID, release)
-	return err
+	if renderer, err := c.installOf(t, t.scenario, t.subject.earlier, values); err == nil && renderer.Vet() == nil {
+		return values, nil
+	}
+	c.note("%s: the earlier chart refuses ci/%s, which is new, so it is installed without that file.", t.subject.name, t.ValuesFile)
+	return c.values(nil, rules)
 }
 
 // refuseEarlier ends a trial whose earlier chart does not render. That is the chart's own fault, unless the user's values bring it about:
 // then releases of it may exist with other values, and their upgrade is left untested.
-func (c *Check) refuseEarlier(t *trial, installer engine.ID, release chart.Release, cause error) {
+func refuseEarlier(t *trial, renderer render.Renderer, cause error) {
 	t.Script.Steps = t.Script.Steps[:1+slices.IndexFunc(t.Script.Steps, func(step script.Step) bool { return step.Earlier })]
 	t.Refusal = earlierFault(cause)
-	own, _ := chart.ReadValuesFile(t.ValuesFile, t.subject.earlierCI[t.ValuesFile])
-	if d := t.subject.defined; d != nil {
-		own = d.earlierValues
-	}
-	release.Values, _ = chart.NewValues(own)
-	if _, alone := c.vetOn(installer, release); alone == nil || alone.Error() != cause.Error() {
-		t.Refusal = new(analysis.NotTested("The upgrade was not tested, because the earlier chart cannot be installed with these values: %v", cause))
+	own, _ := t.ownEarlierValues()
+	renderer.Values, _ = chart.NewValues(own)
+	if alone := renderer.Vet(); alone == nil || alone.Error() != cause.Error() {
+		const reason = "The upgrade was not tested, because the earlier chart cannot be installed with these values: %v"
+		t.Refusal = new(analysis.NotTested(reason, cause))
 	}
 }
 

@@ -81,7 +81,7 @@ func (c *Check) openRepository(ctx context.Context) (repo repository, err error)
 	if given.Fetch {
 		w.Fetch = &checkout.Fetcher{Loader: c.loader, Offline: c.request.Offline}
 	}
-	options := gitops.Options{Vars: map[string]string{}, ArgoCD: argocd.Options{Loader: c.loader, Capabilities: c.cluster}}
+	options := gitops.Options{Vars: map[string]string{}, ArgoCD: argocd.Options{Loader: c.loader, Capabilities: c.cluster.Capabilities}}
 	options.ArgoCD.Sees = func(settings chart.Settings, cluster chart.Capabilities) chart.Capabilities {
 		return registry.Sees(engine.ID{Family: engine.ArgoCD}, settings, cluster)
 	}

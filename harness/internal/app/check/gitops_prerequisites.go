@@ -1,19 +1,16 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
@@ -76,20 +73,16 @@ func (c *Check) renderDefined(r *release.Release, loaded release.Loaded) (manife
 	if err != nil {
 		return nil, err
 	}
-	id := engine.ParseID(string(r.Tool))
 	own := chart.Release{
-		Name: r.ReleaseName, Namespace: cmp.Or(r.Namespace, anyNamespace), Chart: loaded.Chart, Revision: 1, Settings: r.Settings,
-		SkipSchema: r.SkipSchema || c.options.SkipSchemaValidation, Helm4: batch.RendersWithHelm4(id),
+		Name: r.ReleaseName, Namespace: r.Namespace, Chart: loaded.Chart, Settings: r.Settings,
+		SkipSchema: r.SkipSchema || c.options.SkipSchemaValidation,
 	}
 	if own.Values, err = chart.NewValues(tree); err != nil {
 		return nil, err
 	}
-	cluster := registry.Sees(id, r.Settings, c.cluster)
-	if err := own.Vet(cluster); err != nil {
+	renderer := c.firstInstall(engine.ParseID(string(r.Tool)), own)
+	if err := renderer.Vet(); err != nil {
 		return nil, err
 	}
-	// What passes Vet and does not render needs a cluster.
-	objects, _ := own.Render(cluster)
-	definition, _ := registry.Find(id)
-	return definition.Adjust(id, own, objects)
+	return renderer.Objects(0)
 }

@@ -41,7 +41,7 @@ type defined struct {
 
 // addRelease gives a release that cannot be resolved one trial, which fails with the reason.
 func (c *Check) addRelease(ctx context.Context, repo repository, r *release.Release, pasts []*past) {
-	s := &subject{name: r.Name, ref: r.Chart.Ref, tested: map[string]bool{}}
+	s := &subject{name: r.Name, ref: r.Chart.Ref}
 	s.defined = &defined{Release: r, file: repo.workspace.Show(r.Definition.File), charts: map[source.Ref]*chart.Chart{}, secrets: slices.Clone(r.Secrets)}
 	s.defined.inRepository = checkout.Within(repo.workspace.Root, r.Chart.Ref.Chart)
 	choices := c.enginesOf(r)

@@ -8,9 +8,9 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -46,7 +46,7 @@ func (c *Check) Scenarios(report *result.Report, folder string) (all []*scenario
 		if slices.ContainsFunc(all, func(other *scenario.Scenario) bool { return other.Name == s.Name }) {
 			s.Name += "-" + script.Label(runs[0].Engine, 30)
 		}
-		observe(s, runs, c.stableNames(t.Script, batch.RendersWithHelm4(t.Choice.ID)))
+		observe(s, runs, c.stableNames(t.Script, t.Choice.ID))
 		all = append(all, s)
 	}
 	slices.Sort(private)
@@ -54,15 +54,13 @@ func (c *Check) Scenarios(report *result.Report, folder string) (all []*scenario
 }
 
 // stableNames tells which objects have the same name in every run: not those named by chance or after the namespace.
-func (c *Check) stableNames(p *script.Script, helm4 bool) func(step int, ref timeline.Ref) bool {
+func (c *Check) stableNames(p *script.Script, own engine.ID) func(step int, ref timeline.Ref) bool {
 	renderings := make([][2]manifest.Manifest, len(p.Steps))
 	for i, step := range p.Steps {
-		if step.Helm4 = helm4; step.Engine.Family != "" {
-			step.Helm4 = batch.RendersWithHelm4(step.Engine)
-		}
 		for j, namespace := range []string{"one", "another"} {
 			if step.Action.ByEngine() {
-				renderings[i][j], _ = p.ReleaseOf(step, cmp.Or(p.Namespace, namespace)).Render(c.cluster)
+				release := p.ReleaseOf(step, cmp.Or(p.Namespace, namespace))
+				renderings[i][j], _ = registry.Renderer(step.EngineOr(own), release, c.cluster).Draw(0)
 			}
 		}
 	}

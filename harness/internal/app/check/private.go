@@ -10,6 +10,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/redact"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
@@ -44,7 +45,7 @@ func (c *Check) moveCredentials(t trial, s *scenario.Scenario) ([]string, error)
 func (c *Check) everyObject(p *script.Script) (all manifest.Manifest) {
 	for _, step := range p.Steps {
 		if all = append(all, step.Objects...); step.Chart != nil {
-			objects, _ := p.ReleaseOf(step, cmp.Or(p.Namespace, anyNamespace)).Render(c.cluster)
+			objects, _ := render.New(p.ReleaseOf(step, cmp.Or(p.Namespace, anyNamespace)), c.cluster).Draw(0)
 			all = append(all, objects...)
 		}
 	}

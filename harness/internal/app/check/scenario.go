@@ -2,17 +2,14 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
-	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -42,7 +39,7 @@ func (c *Check) scenario(t trial, ci map[string]any, rules []checkconfig.Rule) (
 		if !c.request.takes(action) {
 			continue
 		}
-		if action == result.Test && !c.hasTests(t, values, written) {
+		if action == result.Test && !c.hasTests(t, written, values) {
 			if s.defined == nil && s.origin == "" { // a repository's releases are too many
 				c.note("%s has no test hook, so there is no test step.", name)
 			}
@@ -64,24 +61,16 @@ func (c *Check) scenario(t trial, ci map[string]any, rules []checkconfig.Rule) (
 }
 
 // hasTests holds too for a chart that only a cluster can render.
-func (c *Check) hasTests(t trial, tree scenario.Values, written *scenario.Scenario) bool {
-	s, helm4 := t.subject, batch.RendersWithHelm4(t.Choice.ID)
-	values, err := chart.NewValues(tree)
+func (c *Check) hasTests(t trial, written *scenario.Scenario, values scenario.Values) bool {
+	renderer, err := c.installOf(t, written, t.subject.chart, values)
 	if err != nil {
 		return true
 	}
-	key := fmt.Sprint(values, helm4)
-	if has, known := s.tested[key]; known {
-		return has
-	}
-	objects, err := chart.Release{
-		Name: cmp.Or(written.Release, script.ReleaseName(s.chart.Name)), Namespace: cmp.Or(written.Namespace, anyNamespace), Chart: s.chart, Values: values, Revision: 1,
-		Helm4: helm4,
-	}.Render(c.cluster)
-	s.tested[key] = err != nil || slices.ContainsFunc(objects, func(o manifest.Object) bool {
-		return lifecycle.HelmOrder().IsHook(o) && lifecycle.HelmOrder().Runs(o, result.Test, lifecycle.Main)
+	objects, err := renderer.Draw(0)
+	order := lifecycle.HelmOrder()
+	return err != nil || slices.ContainsFunc(objects, func(o manifest.Object) bool {
+		return order.IsHook(o) && order.Runs(o, result.Test, lifecycle.Main)
 	})
-	return s.tested[key]
 }
 
 func (s *subject) step(action result.Action, values scenario.Values) scenario.Step {

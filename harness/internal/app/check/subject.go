@@ -35,8 +35,6 @@ type subject struct {
 	obstacle *result.Finding
 	// raised is the copy to upgrade to, if that is not the chart itself.
 	raised *chart.Chart
-	// tested says, by values and Helm, whether the chart has tests.
-	tested map[string]bool
 	// ci holds the values files of ci/ by name, and earlierCI the earlier chart's.
 	ci, earlierCI map[string][]byte
 	// defined is nil unless a GitOps repository defines the release.
@@ -62,7 +60,7 @@ func (s *subject) rules(config *checkconfig.Config, valuesFile string, id engine
 }
 
 func (c *Check) addChart(ctx context.Context, location string) (err error) {
-	s := &subject{tested: map[string]bool{}, ref: source.Ref{Chart: location, Repo: c.request.Repo, Version: c.request.Version}}
+	s := &subject{ref: source.Ref{Chart: location, Repo: c.request.Repo, Version: c.request.Version}}
 	s.chart, err = c.loader.LoadNear(ctx, ".", s.ref)
 	switch _, unparsable := errors.AsType[*source.Unparsable](err); {
 	case unparsable:

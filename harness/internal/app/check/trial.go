@@ -1,10 +1,6 @@
 package check
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -14,7 +10,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
-	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
@@ -86,6 +81,7 @@ func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) 
 		return nil
 	}
 	loaded := map[source.Ref]*chart.Chart{s.ref: s.chart, {Chart: earlierKey}: s.earlier}
+	t.Entry = t.ServedBy(c.request.Serve)
 	if t.scenario, err = c.writeScenario(t, ci, rules); err != nil {
 		return err
 	}
@@ -156,70 +152,4 @@ func skipSteps(p *script.Script, rules []checkconfig.Rule) {
 			}
 		}
 	}
-}
-
-// vet renders once for all the engines that get the same values and have the same Helm.
-func (c *Check) vet(t *trial) error {
-	if twin := slices.IndexFunc(c.trials, func(other trial) bool {
-		sameHelm := batch.RendersWithHelm4(other.Choice.ID) == batch.RendersWithHelm4(t.Choice.ID)
-		// A definition's settings may change what its own engine shows to the templates.
-		sameSettings := t.subject.defined == nil || other.Choice.ID.Family == t.Choice.ID.Family
-		return other.Group == t.Group && sameHelm && sameSettings
-	}); twin >= 0 {
-		t.Refusal, t.Rendered = c.trials[twin].Refusal, c.trials[twin].Rendered
-		if t.Refusal != nil {
-			t.Script.Steps = t.Script.Steps[:len(c.trials[twin].Script.Steps)]
-		}
-		return nil
-	}
-	for _, step := range t.Script.Steps {
-		upgrades := step.Action == result.Upgrade || step.Action == result.Interrupt
-		isNew := step.Action == result.Install || upgrades && (t.subject.earlier != nil || c.request.InstalledBy != "")
-		if !isNew {
-			continue
-		}
-		id := step.EngineOr(t.Choice.ID)
-		release, err := c.vetOn(id, t.Script.ReleaseOf(step, cmp.Or(t.Script.Namespace, anyNamespace)))
-		_, outside := errors.AsType[*gitrepo.OutsideError](err)
-		switch {
-		case err == nil:
-			continue
-		case outside || errors.Is(err, context.Canceled) || !step.Earlier && chart.Halts(err):
-			return err
-		}
-		t.Rendered, _ = release.Render(c.cluster)
-		switch {
-		case step.Earlier:
-			c.refuseEarlier(t, id, release, err)
-		case c.otherHelmAccepts(release):
-			t.Refusal = new(needsOtherHelm(err, release.Helm4))
-		default:
-			t.Refusal = new(apply.Unusable(err))
-		}
-		return nil
-	}
-	return nil
-}
-
-// vetOn vets a first install with the engine's Helm. It returns the release as it was rendered.
-func (c *Check) vetOn(id engine.ID, release chart.Release) (chart.Release, error) {
-	release.Revision, release.Helm4 = 1, batch.RendersWithHelm4(id)
-	return release, release.Vet(registry.Sees(id, release.Settings, c.cluster))
-}
-
-func (c *Check) otherHelmAccepts(release chart.Release) bool {
-	release.Helm4 = !release.Helm4
-	_, err := release.Render(c.cluster)
-	return err == nil && release.Vet(c.cluster) == nil
-}
-
-// needsOtherHelm is the finding for a chart that only one major version of Helm refuses.
-func needsOtherHelm(cause error, refusedByHelm4 bool) result.Finding {
-	own, other := 3, 4
-	if refusedByHelm4 {
-		own, other = other, own
-	}
-	finding := apply.Unusable(cause)
-	finding.Fix = fmt.Sprintf("the chart renders with Helm %d, and this engine uses Helm %d. Support both, or leave the engine out with --engines.", other, own)
-	return finding
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/facts"
-	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/render"
+	"github.com/seatrial/seatrial/harness/internal/render/sourcemap"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -25,8 +26,8 @@ type Outcome struct {
 }
 
 // Run takes each step for granted, whatever it predicts, so that one fault does not hide the next.
-func Run(p *script.Script, id engine.ID, cluster chart.Capabilities) Outcome {
-	w := &walk{script: p, engine: id, namespace: cmp.Or(p.Namespace, AnyNamespace), capabilities: cluster, kinds: kinds{}}
+func Run(p *script.Script, id engine.ID, cluster render.Cluster) Outcome {
+	w := &walk{script: p, engine: id, namespace: cmp.Or(p.Namespace, AnyNamespace), cluster: cluster, kinds: render.Kinds{}}
 	var steps []step
 	var outcome Outcome
 	for index := range p.Steps {
@@ -34,7 +35,7 @@ func Run(p *script.Script, id engine.ID, cluster chart.Capabilities) Outcome {
 		steps, outcome.Rendered = append(steps, s), append(outcome.Rendered, s.prediction.Manifest)
 	}
 	// A reference must stand for one object in every step, so the rules are asked only when all are known.
-	names := manifest.NewNames(w.namespace, w.kinds.isClusterScoped, slices.Concat(append(outcome.Rendered, w.supplied)...))
+	names := manifest.NewNames(w.namespace, w.kinds.IsClusterScoped, slices.Concat(append(outcome.Rendered, w.supplied)...))
 	for _, s := range steps {
 		outcome.Steps = append(outcome.Steps, s.conclude(names))
 	}
@@ -48,9 +49,9 @@ type step struct {
 	prediction facts.Prediction
 	asks       bool
 	// sources and earlierSources locate the objects of the prediction's Manifest and Previous.
-	sources, earlierSources *chart.SourceMap
+	sources, earlierSources *sourcemap.Map
 	// helmSources locates its Unrendered.
-	helmSources *chart.SourceMap
+	helmSources *sourcemap.Map
 }
 
 func (s step) conclude(names *manifest.Names) result.Step {
@@ -59,14 +60,14 @@ func (s step) conclude(names *manifest.Names) result.Step {
 		*objects = names.Qualify(*objects)
 	}
 	if s.asks {
-		p.Unserved = unserved(p.Manifest, p.Supplied, p.Leftovers)
+		p.Unserved = render.Unserved(p.Manifest, render.APIVersions(p.Manifest, p.Supplied, p.Leftovers))
 		s.Findings, s.Rendered = analysis.Predictions(p), p.Manifest.Refs()
 	}
 	if len(s.Findings) == 0 {
 		s.Findings = []result.Finding{}
 		return s.Step
 	}
-	s.Findings = chart.Locate(s.Findings, chart.Traced{Objects: p.Manifest, Sources: s.sources},
-		chart.Traced{Objects: p.Unrendered, Sources: s.helmSources}, chart.Traced{Objects: p.Previous, Sources: s.earlierSources})
+	s.Findings = sourcemap.Locate(s.Findings, sourcemap.Traced{Objects: p.Manifest, Sources: s.sources},
+		sourcemap.Traced{Objects: p.Unrendered, Sources: s.helmSources}, sourcemap.Traced{Objects: p.Previous, Sources: s.earlierSources})
 	return s.Step
 }

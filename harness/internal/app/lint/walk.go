@@ -10,16 +10,19 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/render"
+	"github.com/seatrial/seatrial/harness/internal/render/handover"
+	"github.com/seatrial/seatrial/harness/internal/render/sourcemap"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
 // walk is what the steps so far would have left in a cluster.
 type walk struct {
-	script       *script.Script
-	engine       engine.ID
-	namespace    string
-	capabilities chart.Capabilities
-	kinds        kinds
+	script    *script.Script
+	engine    engine.ID
+	namespace string
+	cluster   render.Cluster
+	kinds     render.Kinds
 
 	// history holds the revisions of the release. It is empty while there is none.
 	history []revision
@@ -36,7 +39,7 @@ type revision struct {
 	release chart.Release
 	engine  engine.ID
 	objects manifest.Manifest
-	sources *chart.SourceMap
+	sources *sourcemap.Map
 	// storedFromClient marks one that Helm's storage has as applied from the client.
 	storedFromClient bool
 }
@@ -88,9 +91,9 @@ func (w *walk) take(index int) step {
 		Step: facts.Of(facts.Evidence{
 			Action: planned.Action, Order: semantics.Order, Manifest: before.objects,
 			StandIn: w.script.StandIn, Unready: w.script.Unready, Timeout: planned.Timeout.Seconds(),
-			HandOver: w.script.HandOver(w.engine, index, w.namespace, w.capabilities), Interruption: interruption,
+			HandOver: handover.Of(w.script, w.engine, index, w.namespace, w.cluster), Interruption: interruption,
 		}),
-		Semantics: semantics, Namespace: w.namespace, Kubernetes: w.capabilities.Kubernetes, Supplied: w.supplied, Leftovers: w.leftovers,
+		Semantics: semantics, Namespace: w.namespace, Kubernetes: w.cluster.Kubernetes, Supplied: w.supplied, Leftovers: w.leftovers,
 	}
 	if s.asks = !lifecycle.Deploys(planned.Action) || w.deploy(&s, planned, id); s.asks {
 		w.leftovers = w.leftAfter(s.prediction)
@@ -108,7 +111,7 @@ func (w *walk) deploy(s *step, planned script.Step, id engine.ID) bool {
 	if planned.Action == result.Install {
 		w.history, before = nil, revision{}
 	}
-	next.release.Revision, next.release.Helm4 = before.release.Revision+1, p.Semantics.Helm4
+	next.release.Revision = before.release.Revision + 1
 	if p.HandOver != nil && p.HandOver.Installs {
 		next.release.Revision = 1
 	}
@@ -150,10 +153,10 @@ func (w *walk) act(planned script.Step) {
 		var objects manifest.Manifest
 		if planned.Chart != nil {
 			// A prerequisite that does not render supplies nothing. A run says why.
-			objects, _ = w.script.ReleaseOf(planned, w.namespace).Render(w.capabilities)
+			objects, _ = render.New(w.script.ReleaseOf(planned, w.namespace), w.cluster).Draw(0)
 		}
 		objects = slices.Concat(objects, planned.Objects)
-		w.kinds.learn(objects)
+		w.kinds.Learn(objects)
 		for i, object := range objects {
 			if planned.Namespace != "" && object.Body.GetNamespace() == "" {
 				objects[i].Body = object.Body.DeepCopy()

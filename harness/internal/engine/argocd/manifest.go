@@ -9,6 +9,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -29,7 +30,8 @@ func (r *release) render(request engine.Request) error {
 	cluster := sees(request.Settings, chart.Capabilities{Kubernetes: r.cluster.Kubernetes, APIVersions: apiVersions})
 	request.Revision, request.Helm4 = 1, since(r.id(), usesHelm4)
 	// If the chart does not render, Argo CD says so itself.
-	rendered, _ := request.Prerender(cluster)
+	rendering, _ := render.New(request.Release, render.Cluster{Capabilities: cluster}).Render(0)
+	rendered := rendering.Own.Objects
 	if r.settings.SkipHooks && slices.ContainsFunc(rendered, isPrintedHook) {
 		return errors.New("kustomize leaves out the chart's hooks, which Argo CD cannot do for a chart by itself: only lint can judge this release")
 	}

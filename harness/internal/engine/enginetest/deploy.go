@@ -12,9 +12,9 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
-	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -34,7 +34,7 @@ func (r *Release) Deploy(ctx context.Context, request engine.Request) (engine.Ou
 }
 
 func (r *Release) deploy(ctx context.Context, request engine.Request) error {
-	objects, err := request.Render(chart.Capabilities{Kubernetes: r.engine.Cluster.Kubernetes, APIVersions: r.engine.Cluster.APIVersions})
+	objects, err := render.New(request.Release, render.For(r.engine.Cluster.Kubernetes, r.engine.Cluster.APIVersions...)).Draw(0)
 	if err != nil {
 		return err
 	}

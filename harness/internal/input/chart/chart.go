@@ -1,4 +1,4 @@
-// Package chart reads a chart into an archive that every engine can take, and renders it with no cluster.
+// Package chart reads a chart into an archive that every engine can take, and holds the values that it is given.
 package chart
 
 import (
@@ -24,6 +24,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/memo"
 )
 
 // Chart is a packed chart. Equal files give equal archives.
@@ -36,14 +37,12 @@ type Chart struct {
 	Digest string
 
 	files []*helmchart.File
-	// origin is the digest of the chart as it was read. Copies with another version share it.
-	origin string
-	// read is that chart, and nil for itself.
+	// read is the chart of which this is a copy with another version. It is nil for that chart itself.
 	read    *Chart
 	schemas *schemas
-	// secretInputs is by values, and versions by version. Both are shared like origin.
-	secretInputs *memo[string, Inputs]
-	versions     *memo[string, *Chart]
+	// secretInputs is by values, and versions by version. The copies share both.
+	secretInputs *memo.Map[string, Inputs]
+	versions     *memo.Map[string, *Chart]
 	pack         sync.Once
 	archive      []byte
 }
@@ -96,7 +95,7 @@ func loadError(location string, err error) error {
 	if text, readErr := os.ReadFile(filepath.Join(location, "values.yaml")); readErr == nil && strings.HasPrefix(err.Error(), "cannot load values.yaml") {
 		return fmt.Errorf("values.yaml: %w", valuesError(text, cmp.Or(errors.Unwrap(err), err)))
 	}
-	return withoutInput(err)
+	return WithoutInput(err)
 }
 
 // LoadArchive reads a packed chart.
@@ -106,7 +105,7 @@ func LoadArchive(archive []byte) (*Chart, error) {
 	}
 	loaded, err := loader.LoadArchive(bytes.NewReader(archive))
 	if err != nil {
-		return nil, withoutInput(err)
+		return nil, WithoutInput(err)
 	}
 	return pack(loaded.Raw)
 }
@@ -166,11 +165,13 @@ func (c *Chart) WithBuildMetadata() *Chart {
 }
 
 // SameButVersion reports whether one chart is the other, or a copy of it with another version.
-func (c *Chart) SameButVersion(other *Chart) bool { return c.origin == other.origin }
+func (c *Chart) SameButVersion(other *Chart) bool {
+	return c.Original().Digest == other.Original().Digest
+}
 
 // WithVersion is a copy of the chart with another version in its Chart.yaml.
 func (c *Chart) WithVersion(version string) (*Chart, error) {
-	return c.versions.get(version, func() (*Chart, error) { return c.withVersion(version) })
+	return c.versions.Get(version, func() (*Chart, error) { return c.withVersion(version) })
 }
 
 func (c *Chart) withVersion(version string) (*Chart, error) {
@@ -190,12 +191,13 @@ func (c *Chart) withVersion(version string) (*Chart, error) {
 	}
 	files[i] = &helmchart.File{Name: "Chart.yaml", Data: data}
 	changed := newChart(&metadata, files)
-	changed.origin, changed.secretInputs, changed.versions = c.origin, c.secretInputs, c.versions
-	changed.read, changed.schemas = c.original(), c.schemas
+	changed.secretInputs, changed.versions = c.secretInputs, c.versions
+	changed.read, changed.schemas = c.Original(), c.schemas
 	return changed, nil
 }
 
-func (c *Chart) original() *Chart { return cmp.Or(c.read, c) }
+// Original is the chart as it was read, before any change of its version.
+func (c *Chart) Original() *Chart { return cmp.Or(c.read, c) }
 
 // withFiles is another chart with the same Reach.
 func (c *Chart) withFiles(files []*helmchart.File) (*Chart, error) {
@@ -232,7 +234,7 @@ func newChart(metadata *helmchart.Metadata, files []*helmchart.File) *Chart {
 	return &Chart{
 		Name: metadata.Name, Version: metadata.Version, Library: metadata.Type == "library", Digest: digest,
 		schemas: new(schemas),
-		origin:  digest, files: files, secretInputs: new(memo[string, Inputs]), versions: new(memo[string, *Chart]),
+		files:   files, secretInputs: new(memo.Map[string, Inputs]), versions: new(memo.Map[string, *Chart]),
 	}
 }
 
@@ -257,7 +259,12 @@ func (c *Chart) Size() (size int) {
 	return size
 }
 
-// parse makes a new Helm chart each time, as rendering changes it.
+// Raw lists the chart's files, its dependencies' too. The caller must not change them.
+func (c *Chart) Raw() []*helmchart.File { return c.files }
+
+// Parse makes a new Helm 3 chart each time, as rendering changes it.
+func (c *Chart) Parse() (*helmchart.Chart, error) { return parse(c.files) }
+
 func parse(files []*helmchart.File) (*helmchart.Chart, error) {
 	buffered := make([]*loader.BufferedFile, len(files))
 	for i, file := range files {
@@ -265,17 +272,39 @@ func parse(files []*helmchart.File) (*helmchart.Chart, error) {
 	}
 	loaded, err := loader.LoadFiles(buffered)
 	if err == nil {
-		sortSubcharts(loaded, func(c *helmchart.Chart) string { return c.Metadata.Version })
+		SortSubcharts(loaded, func(c *helmchart.Chart) string { return c.Metadata.Version })
 	}
 	return loaded, err
 }
 
-// sortSubcharts is needed because Helm's loaders list them in the order of a map.
-func sortSubcharts[C loadedChart[C]](parent C, version func(C) string) {
+// SortSubcharts is needed because Helm's loaders list them in the order of a map.
+func SortSubcharts[C Loaded[C]](parent C, version func(C) string) {
 	slices.SortFunc(parent.Dependencies(), func(a, b C) int {
 		return cmp.Or(strings.Compare(a.Name(), b.Name()), strings.Compare(version(a), version(b)))
 	})
 	for _, subchart := range parent.Dependencies() {
-		sortSubcharts(subchart, version)
+		SortSubcharts(subchart, version)
 	}
+}
+
+// Loaded is what the charts of Helm's two SDKs have in common.
+type Loaded[C any] interface {
+	Dependencies() []C
+	Name() string
+	ChartFullPath() string
+}
+
+// WithDefaults is a copy of the chart with another values.yaml, as source-controller makes one for valuesFiles.
+func (c *Chart) WithDefaults(values map[string]any) (*Chart, error) {
+	data, err := yaml.Marshal(values)
+	if err != nil {
+		return nil, err
+	}
+	files := slices.DeleteFunc(slices.Clone(c.files), func(f *helmchart.File) bool { return f.Name == "values.yaml" })
+	return c.withFiles(append(files, &helmchart.File{Name: "values.yaml", Data: data}))
+}
+
+// WithTemplate is a copy of the chart with one more file in its templates folder.
+func (c *Chart) WithTemplate(name, text string) (*Chart, error) {
+	return c.withFiles(append(slices.Clone(c.files), &helmchart.File{Name: path.Join("templates", name), Data: []byte(text)}))
 }

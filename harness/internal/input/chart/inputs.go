@@ -2,6 +2,7 @@ package chart
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"regexp"
 	"slices"
@@ -61,19 +62,19 @@ type Inputs struct {
 
 // Inputs needs no rendering, so it also works for a chart that does not render.
 func (r Release) Inputs() Inputs {
-	found, _ := r.Chart.secretInputs.get(r.Values.String(), func() (Inputs, error) { return r.findInputs(), nil })
+	found, _ := r.Chart.secretInputs.Get(r.Values.String(), func() (Inputs, error) { return r.findInputs(), nil })
 	return found
 }
 
 func (r Release) findInputs() (in Inputs) {
 	in.Given, _ = r.Values.Tree() // values that cannot be read reach no template
-	loaded, err := parse(r.Chart.files)
+	loaded, err := r.Chart.Parse()
 	if err != nil {
 		in.read = func() map[string]bool { return map[string]bool{allValues: true} }
 		return in
 	}
 	in.Defaults, _ = chartutil.CoalesceValues(loaded, nil)
-	sources := sourcesOf(loaded)
+	sources := Sources(loaded)
 	var defaults []string
 	for _, scalar := range Scalars(in.Defaults) {
 		defaults = append(defaults, scalar.Text)
@@ -129,15 +130,15 @@ func (in Inputs) MaybeSent() []Scalar {
 	})...)
 }
 
-// sourcesOf lists the texts that Helm may execute as templates, dependencies' too.
-func sourcesOf(loaded *helmchart.Chart) (texts []string) {
+// Sources lists the texts that Helm may execute as templates, dependencies' too.
+func Sources(loaded *helmchart.Chart) (texts []string) {
 	for _, file := range slices.Concat(loaded.Templates, loaded.Files) {
 		if !strings.HasPrefix(file.Name, "crds/") {
 			texts = append(texts, string(file.Data))
 		}
 	}
 	for _, dependency := range loaded.Dependencies() {
-		texts = append(texts, sourcesOf(dependency)...)
+		texts = append(texts, Sources(dependency)...)
 	}
 	return texts
 }
@@ -191,7 +192,7 @@ func keysReadBySecrets(sources, values []string) map[string]bool {
 		}
 		if tplCall.MatchString(next) {
 			for _, value := range values {
-				pending = slices.AppendSeq(pending, actionsIn(value))
+				pending = slices.AppendSeq(pending, Actions(value))
 			}
 			values = nil
 		}
@@ -204,7 +205,7 @@ func keysReadBySecrets(sources, values []string) map[string]bool {
 		}
 		for _, name := range called {
 			for _, body := range bodies[name] {
-				pending = slices.AppendSeq(pending, actionsIn(body))
+				pending = slices.AppendSeq(pending, Actions(body))
 			}
 			delete(bodies, name)
 		}
@@ -220,7 +221,7 @@ func secretActions(source string) (actions []string) {
 	for _, document := range documentStart.Split(source, -1) {
 		isSecret := secretKind.MatchString(document)
 		document = metadataBlock.ReplaceAllString(document, "")
-		for found := range actionsIn(document) {
+		for found := range Actions(document) {
 			if isSecret || setsScope.MatchString(found) {
 				actions = append(actions, found)
 			}
@@ -233,11 +234,27 @@ func secretActions(source string) (actions []string) {
 func callsOf(name string, sources []string) (actions []string) {
 	quoted := `"` + name + `"`
 	for _, source := range sources {
-		for found := range actionsIn(source) {
+		for found := range Actions(source) {
 			if strings.Contains(found, quoted) {
 				actions = append(actions, found)
 			}
 		}
 	}
 	return actions
+}
+
+// Actions gives each action of a template with its braces. One that is never closed counts up to the end of the text.
+func Actions(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for start := strings.Index(text, "{{"); start >= 0; start = strings.Index(text, "{{") {
+			end := len(text)
+			if length := strings.Index(text[start+2:], "}}"); length >= 0 {
+				end = start + length + len("{{}}")
+			}
+			if !yield(text[start:end]) {
+				return
+			}
+			text = text[end:]
+		}
+	}
 }

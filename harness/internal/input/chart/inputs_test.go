@@ -29,6 +29,7 @@ func TestSecretInputsAreFoundWithoutRendering(t *testing.T) {
 		"among the defaults": {files: map[string]string{"values.yaml": "env: {A: wanted1}", "templates/a.yaml": "{kind: Secret, a: {{ toJson .Values.env }}}"}},
 	} {
 		g := NewWithT(t)
-		g.Expect(firstInstall(load(g, c.files), values+c.more+"}").Inputs().Sent()).To(ConsistOf(HaveField("Text", "wanted1")), name)
+		release := Release{Chart: load(g, c.files), Values: Values{JSON: []byte(values + c.more + "}")}}
+		g.Expect(release.Inputs().Sent()).To(ConsistOf(HaveField("Text", "wanted1")), name)
 	}
 }

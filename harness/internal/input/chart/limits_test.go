@@ -31,9 +31,6 @@ func TestWhatIsPastALimitIsRefused(t *testing.T) {
 	g.Expect(LoadArchive(packed(g, map[string]string{"app/big": strings.Repeat("0", 6<<20)}))).Error().To(MatchError(ContainSubstring("larger than the maximum")))
 	g.Expect(LoadArchive(packed(g, map[string]string{"app/../../outside": ""}))).Error().To(MatchError(ContainSubstring("parent directory")))
 
-	many := load(g, map[string]string{"templates/a.yaml": "{{ range until 10001 }}\n---\nkind: ConfigMap\n{{ end }}{{ lookup `v1` `Pod` `` `` | len | print `#` }}"})
-	g.Expect(firstInstall(many, "{}").Vet(testCluster)).To(MatchError(ErrTooLarge))
-
 	bomb := "a0: &a0 [x, x]\n"
 	for i := range 40 {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)

@@ -1,8 +1,6 @@
 package chart
 
-import "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-// Release describes a release as it should be. Rendering, plans and engines all take this one description.
+// Release describes a release as it should be. Rendering, scripts and engines all take this one description.
 type Release struct {
 	Name      string
 	Namespace string
@@ -12,7 +10,7 @@ type Release struct {
 	Revision int
 	// SkipSchema turns off the check of the values against the chart's schema.
 	SkipSchema bool
-	// Helm4 has Render use Helm 4, whose template functions and capabilities differ from Helm 3's.
+	// Helm4 renders with Helm 4, whose template functions and capabilities differ from Helm 3's.
 	Helm4 bool
 	// Settings are the user's own, if the release comes from a GitOps repository.
 	Settings Settings
@@ -23,10 +21,4 @@ type Capabilities struct {
 	Kubernetes string
 	// APIVersions are served beside those that are built into that version of Kubernetes.
 	APIVersions []string
-	// Objects are what lookup finds, each with its namespace if its kind has one.
-	Objects []*unstructured.Unstructured
-	// Interrupt, if set, ends every rendering once it is closed.
-	Interrupt <-chan struct{}
-	// Cache, if set, spares work that has been done before.
-	Cache *Cache
 }

@@ -17,6 +17,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/memo"
 )
 
 // Reach is what a chart's schemas may refer to. The zero one allows all that Helm does.
@@ -44,26 +45,9 @@ type BrokenValues struct{ Cause string }
 
 func (b *BrokenValues) Error() string { return "the values break the chart's schema:\n" + b.Cause }
 
-// CheckSchema does what Helm does with the schemas of the charts that are turned on, within the chart's Reach.
-// Helm's own check has no such bounds, so an engine may have the release only if the error is none that Halts.
-func (r Release) CheckSchema(cluster Capabilities) error {
-	if r.SkipSchema {
-		return nil
-	}
-	m, err := cluster.Cache.mergedHelm3(r)
-	if err != nil {
-		return err
-	}
-	values := m.values
-	if r.Helm4 {
-		// The two differ in which nulls they keep.
-		own, err := cluster.Cache.mergedHelm4(r)
-		if err != nil {
-			return err
-		}
-		values = own.values
-	}
-	problems, err := r.Chart.schemas.check(m.chart, values)
+// CheckValues does what Helm does with the schemas of a chart that Parse gave, within the chart's Reach. The values are the merged ones.
+func (c *Chart) CheckValues(loaded *helmchart.Chart, values map[string]any) error {
+	problems, err := c.schemas.check(loaded, values)
 	if err == nil && len(problems) > 0 {
 		return &BrokenValues{strings.Join(problems, "\n")}
 	}
@@ -73,7 +57,7 @@ func (r Release) CheckSchema(cluster Capabilities) error {
 // schemas compiles each of a chart's once.
 type schemas struct {
 	reach    Reach
-	compiled memo[string, *jsonschema.Schema]
+	compiled memo.Map[string, *jsonschema.Schema]
 }
 
 // schemaURL is the address that Helm gives every schema. A relative reference thus names a file at the root of the disk.
@@ -105,7 +89,7 @@ func (s *schemas) check(c *helmchart.Chart, values map[string]any) (problems []s
 }
 
 func (s *schemas) validate(text []byte, values map[string]any) error {
-	schema, err := s.compiled.get(string(text), func() (*jsonschema.Schema, error) { return s.compile(text) })
+	schema, err := s.compiled.Get(string(text), func() (*jsonschema.Schema, error) { return s.compile(text) })
 	if err != nil {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 // quotedInput matches each place in which a YAML parser's error quotes its input, after the words that lead to it.
 var quotedInput = regexp.MustCompile("(unknown anchor |anchor )'[^']*'|(!!\\w+ )`[^`]*`|(invalid map key: |invalid Yaml document separator: |unsupported map key ).*")
 
-// withoutInput is a YAML error that quotes none of the text. In a text that does not parse, nobody can tell which values are secret.
-func withoutInput(err error) error {
+// WithoutInput is a YAML error that quotes none of the text. In a text that does not parse, nobody can tell which values are secret.
+func WithoutInput(err error) error {
 	if !quotedInput.MatchString(err.Error()) {
 		return err
 	}
@@ -23,7 +23,7 @@ var falseIndent = regexp.MustCompile(`^[ -]*(\t|\x{a0})\s*\S`)
 
 // valuesError names a cause that cannot be seen, and that the parser's own words leave out.
 func valuesError(text []byte, err error) error {
-	err = withoutInput(err)
+	err = WithoutInput(err)
 	var stumbled int
 	if _, rest, found := strings.Cut(err.Error(), "yaml: line "); found {
 		_, _ = fmt.Sscanf(rest, "%d", &stumbled) // without a line, the whole text is searched

@@ -161,7 +161,7 @@ func (b *Batch) prerender(ctx context.Context) error {
 	for _, j := range b.viable() {
 		group.Go(func() error {
 			if j.run.Cluster = b.cluster.ClusterInfo; ctx.Err() == nil {
-				if j.failure = j.run.PrerenderUntil(ctx); j.failure == nil {
+				if j.failure = j.run.Prerender(ctx); j.failure == nil {
 					j.failure = j.run.SkipReason()
 				}
 			}

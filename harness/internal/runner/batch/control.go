@@ -29,8 +29,10 @@ func (b *Batch) addControls(ctx context.Context) (added []*job) {
 		entry.Script, entry.Choice = &shorter, registry.Choice{ID: registry.Control()}
 		control := b.Options.job(entry)
 		control.run.Cluster = b.cluster.ClusterInfo
-		control.run.Prerender()
-		b.jobs, added = append(b.jobs, control), append(added, control)
+		b.jobs = append(b.jobs, control)
+		if control.failure = control.run.Prerender(ctx); control.failure == nil {
+			added = append(added, control)
+		}
 	}
 	return added
 }

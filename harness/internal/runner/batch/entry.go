@@ -132,9 +132,6 @@ func (j *job) selectExpectations() {
 	}
 }
 
-// RendersWithHelm4 reports whether an engine renders charts with Helm 4, and not with Helm 3.
-func RendersWithHelm4(id engine.ID) bool { return registry.Semantics(id).Helm4 }
-
 func (j *job) refuse(finding result.Finding) {
 	j.Refusal, j.failure = &finding, engine.SkipError("it could not start: "+finding.ID)
 }

@@ -7,14 +7,14 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/harness/internal/app/lint"
-	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
 // Lint predicts an entry's run, with no cluster. All that it returns is redacted. Flags are as in Batch.
-func (o Options) Lint(entry Entry, cluster chart.Capabilities, flags []string) result.Run {
+func (o Options) Lint(entry Entry, cluster render.Cluster, flags []string) result.Run {
 	j := o.job(entry)
 	raw := result.Run{
 		Scenario: j.Script.Name, ScenarioDigest: j.Script.Digest, Chart: j.Chart, ValuesFile: j.ValuesFile, ChartFolder: j.ChartFolder,

@@ -96,7 +96,7 @@ func (r *Run) apply(ctx context.Context, step script.Step) error {
 		}
 		step.Chart = nil
 	}
-	objects, err := r.render(step)
+	objects, err := r.render(ctx, step)
 	if err != nil {
 		return fmt.Errorf("the chart to apply does not render: %w", err)
 	}

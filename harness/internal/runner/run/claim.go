@@ -11,6 +11,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -172,7 +173,7 @@ func (s *stepRunner) refreshManifest(ctx context.Context) error {
 func (s *stepRunner) noteClaim(ctx context.Context, outcome engine.Outcome, endedBy result.StuckBy) error {
 	e := &s.evidence
 	e.Claim, e.StuckBy, e.Message, e.Warnings = outcome.Claim, endedBy, outcome.Message, outcome.Warnings
-	e.Undone, e.Unserved = outcome.Undone, s.unserved(e.Manifest)
+	e.Undone, e.Unserved = outcome.Undone, render.Unserved(e.Manifest, s.renderedFor().APIVersions)
 	for _, id := range outcome.OutOfSync {
 		e.OutOfSync = append(e.OutOfSync, s.names.Ref(id))
 	}

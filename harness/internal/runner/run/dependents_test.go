@@ -23,7 +23,7 @@ func TestNoStepDeletesACRDOrANamespaceThatHoldsAnObjectOfTheUsers(t *testing.T) 
 					f.run.Cluster.AuditNode = kubetest.AuditNode
 				}
 				f.after(5*time.Second, func() { f.cluster.PutAs(byKubectl, c.namespace, c.theirs) })
-				f.run.Prerender()
+				f.Expect(f.run.Prerender(f.ctx)).To(Succeed())
 				f.Expect(f.run.Execute(kube.WithAuthor(f.ctx, f.run.Author()))).To(MatchError(HaveSuffix("nothing proves that the run made that")))
 				f.Expect(f.run.Close(f.ctx)).To(Succeed())
 				f.Expect(f.cluster.Get(c.namespace, c.ref)).NotTo(BeNil())

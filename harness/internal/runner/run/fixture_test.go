@@ -71,7 +71,7 @@ func given(t *testing.T, scenario string, test func(*fixture)) {
 
 // try makes the run, and gives its steps and its error.
 func (f *fixture) try() ([]result.Step, error) {
-	f.run.Prerender()
+	f.Expect(f.run.Prerender(f.ctx)).To(Succeed())
 	err := f.run.SkipReason()
 	if err == nil {
 		err = f.run.Execute(f.ctx)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/enginetest"
-	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -33,7 +33,7 @@ func (f *fixture) lock(on *enginetest.Engine) *locking {
 }
 
 func (l *locking) do(ctx context.Context, r *enginetest.Release, request engine.Request) (engine.Outcome, error) {
-	objects, err := request.Render(chart.Capabilities{Kubernetes: l.engine.Cluster.Kubernetes})
+	objects, err := render.New(request.Release, render.For(l.engine.Cluster.Kubernetes)).Draw(0)
 	if err != nil {
 		return engine.Outcome{}, err
 	}

@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
-	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/render"
+	"github.com/seatrial/seatrial/harness/internal/render/sourcemap"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -14,20 +15,20 @@ func (r *Run) locate(steps []result.Step) {
 	if !slices.ContainsFunc(steps, func(step result.Step) bool { return len(step.Findings) > 0 }) {
 		return
 	}
-	cluster := chart.Capabilities{Kubernetes: r.Cluster.Kubernetes, APIVersions: r.apiVersions()}
 	// standing is the map of the release that the last deployment left.
-	var standing *chart.SourceMap
+	var standing *sourcemap.Map
 	for i, taken := range r.Steps {
 		planned, e := r.Script.Steps[i], taken.Evidence
 		if steps[i].Status != result.Judged {
 			continue
 		}
-		own := standing
+		own, helms := standing, standing
 		if planned.Chart != nil && lifecycle.Deploys(planned.Action) {
-			own = r.Script.ReleaseOf(planned, r.Namespace).SourceMap(cluster)
+			renderer := r.renderer(planned)
+			own, helms = renderer.SourceMap(), renderer.AsHelm().SourceMap()
 		}
-		steps[i].Findings = chart.Locate(steps[i].Findings,
-			chart.Traced{Objects: slices.Concat(e.Manifest, e.Unrendered), Sources: own}, chart.Traced{Objects: e.Previous, Sources: standing})
+		steps[i].Findings = sourcemap.Locate(steps[i].Findings, sourcemap.Traced{Objects: e.Manifest, Sources: own},
+			sourcemap.Traced{Objects: e.Unrendered, Sources: helms}, sourcemap.Traced{Objects: e.Previous, Sources: standing})
 		if planned.Action.ByEngine() {
 			standing = own
 		}
@@ -42,7 +43,7 @@ func (r *Run) LocateRefusal(refusal result.Finding, kubernetes string) []result.
 		if planned.Chart != nil && (planned.Action == result.Install || planned.Action == result.Upgrade) {
 			release := r.Script.ReleaseOf(planned, cmp.Or(r.Script.Namespace, "default"))
 			release.Revision = 1
-			return chart.Locate([]result.Finding{refusal}, chart.Traced{Sources: release.SourceMap(chart.Capabilities{Kubernetes: kubernetes})})
+			return sourcemap.Locate([]result.Finding{refusal}, sourcemap.Traced{Sources: render.New(release, render.For(kubernetes)).SourceMap()})
 		}
 	}
 	return []result.Finding{refusal}

@@ -115,7 +115,7 @@ func TestTheFootprintSaysWhatARunCannotShare(t *testing.T) {
 	} {
 		given(t, "steps: [{install: {values: {"+values+"}}}, {redeploy: {}}]", func(f *fixture) {
 			f.run.Cluster.Room = map[corev1.ResourceName]int64{corev1.ResourceCPU: 1000}
-			f.run.Prerender()
+			f.Expect(f.run.Prerender(f.ctx)).To(Succeed())
 			got := f.run.Footprint
 			f.Expect(traits{got.Alone, got.Overlaps(got), got.Lingers(), got.HasCRDs()}).To(Equal(want), values)
 		})
@@ -130,7 +130,7 @@ func TestOnlyPodsThatWillRunNeedTheirImages(t *testing.T) {
 		"standIn: true, steps: [" + withTest + "]": nil,
 	} {
 		given(t, scenario, func(f *fixture) {
-			f.run.Prerender()
+			f.Expect(f.run.Prerender(f.ctx)).To(Succeed())
 			f.Expect(f.run.Pods().Refs()).To(ConsistOf(want), scenario)
 		})
 	}

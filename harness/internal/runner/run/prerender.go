@@ -12,23 +12,20 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/internal/observe/state"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// Prerender is PrerenderUntil for a script that has been through it before.
-func (r *Run) Prerender() { _ = r.PrerenderUntil(context.Background()) }
-
-// PrerenderUntil renders every step with no cluster, and sets Namespace and Footprint.
+// Prerender renders every step with no cluster, and sets Namespace and Footprint.
 // After an error, no engine may have the charts: Helm itself has no limits, and reads whatever a schema names.
-func (r *Run) PrerenderUntil(ctx context.Context) (halt error) {
+func (r *Run) Prerender(ctx context.Context) (halt error) {
 	r.id = idFor(r.Script.Name, r.EngineID.String())
 	r.Namespace = cmp.Or(r.Script.Namespace, r.id)
-	render := func(step script.Step) (manifest.Manifest, error) {
+	renderStep := func(step script.Step) (manifest.Manifest, error) {
 		if halt != nil {
 			return nil, halt
 		}
-		objects, err := r.renderUntil(ctx, step)
+		objects, err := r.render(ctx, step)
 		if chart.Halts(err) {
 			halt = err
 		}
@@ -36,10 +33,10 @@ func (r *Run) PrerenderUntil(ctx context.Context) (halt error) {
 	}
 	for _, step := range r.Script.Steps {
 		// A release's chart that does not render here may need lookup. It is the engine's to refuse.
-		objects, err := render(step)
+		objects, err := renderStep(step)
 		r.prerendered, r.opaque = append(r.prerendered, objects), r.opaque || err != nil
 		for _, during := range step.During {
-			objects, _ := render(during.Step)
+			objects, _ := renderStep(during.Step)
 			r.appliedDuring = append(r.appliedDuring, objects...)
 		}
 	}
@@ -50,20 +47,31 @@ func (r *Run) PrerenderUntil(ctx context.Context) (halt error) {
 	return halt
 }
 
-func (r *Run) render(step script.Step) (manifest.Manifest, error) {
-	return r.renderUntil(context.Background(), step)
+// renderer has a lookup that finds nothing, so that it renders what a chart creates only if it is missing.
+func (r *Run) renderer(step script.Step) render.Renderer {
+	release, cluster := r.Script.ReleaseOf(step, r.Namespace), r.renderedFor()
+	if step.Action == result.Apply {
+		return render.New(release, cluster)
+	}
+	return registry.Renderer(step.EngineOr(r.EngineID), release, cluster)
 }
 
-func (r *Run) renderUntil(ctx context.Context, step script.Step) (objects manifest.Manifest, err error) {
+// renderedFor serves the cluster's APIs, and those that the steps rendered so far define.
+func (r *Run) renderedFor() render.Cluster {
+	return render.For(r.Cluster.Kubernetes, slices.Concat(r.Cluster.APIVersions, render.APIVersions(r.everyObject()))...)
+}
+
+// render includes what Helm would render and the step's engine does not, so that it is missed.
+func (r *Run) render(ctx context.Context, step script.Step) (objects manifest.Manifest, err error) {
 	if step.Chart != nil && step.Skipped == "" && lifecycle.Deploys(step.Action) {
-		release, cluster := r.Script.ReleaseOf(step, r.Namespace), r.capabilities()
-		cluster = registry.Sees(step.EngineOr(r.EngineID), step.Settings, cluster)
-		cluster.Interrupt = ctx.Done()
-		if err := release.CheckSchema(cluster); chart.Halts(err) {
+		renderer := r.renderer(step)
+		renderer.Cluster.Interrupt = ctx.Done()
+		if err := renderer.CheckSchema(); chart.Halts(err) {
 			return nil, err
 		}
-		objects, err = release.Prerender(cluster)
-		objects = r.adjusted(step, objects)
+		var rendering render.Rendering
+		rendering, err = renderer.Render(0)
+		objects = append(rendering.Own.Objects, rendering.Unrendered.Objects...)
 	}
 	if step.Action != result.Apply {
 		return objects, err
@@ -79,49 +87,10 @@ func (r *Run) renderUntil(ctx context.Context, step script.Step) (objects manife
 		}
 	}
 	// What a pod needs goes first: a pod that comes sooner is retried only after a back-off.
-	rank := func(o manifest.Object) uint { return uint(slices.Index(releaseutil.InstallOrder, o.Ref.Kind())) } // other kinds wrap round to last
+	// Other kinds wrap round to last.
+	rank := func(o manifest.Object) uint { return uint(slices.Index(releaseutil.InstallOrder, o.Ref.Kind())) }
 	slices.SortStableFunc(objects, func(a, b manifest.Object) int { return cmp.Compare(rank(a), rank(b)) })
 	return objects, err
-}
-
-// adjusted follows the user's own settings, whose post-renderers may name other images. A mistake in them is the engine's to refuse.
-func (r *Run) adjusted(step script.Step, objects manifest.Manifest) manifest.Manifest {
-	id := step.EngineOr(r.EngineID)
-	definition, _ := registry.Find(id)
-	if definition.Adjust == nil || len(step.Settings.HelmRelease)+len(step.Settings.Application) == 0 {
-		return objects
-	}
-	if adjusted, err := definition.Adjust(id, r.Script.ReleaseOf(step, r.Namespace), objects); err == nil {
-		return adjusted
-	}
-	return objects
-}
-
-func (r *Run) capabilities() chart.Capabilities {
-	return chart.Capabilities{Kubernetes: r.Cluster.Kubernetes, APIVersions: r.apiVersions()}
-}
-
-// apiVersions are the cluster's, and those that the steps rendered so far define.
-func (r *Run) apiVersions() []string {
-	return slices.Concat(r.Cluster.APIVersions, r.everyObject().APIVersions())
-}
-
-// unserved lists the custom resources whose CRD neither the cluster nor the run has.
-func (r *Run) unserved(objects manifest.Manifest) (missing []state.Unserved) {
-	var served []string
-	for _, object := range objects {
-		kind := object.Body.GroupVersionKind()
-		if !manifest.IsCustomGroup(kind.Group) {
-			continue
-		}
-		if served == nil {
-			served = r.apiVersions()
-		}
-		if apiVersion := kind.GroupVersion().String(); !slices.Contains(served, apiVersion+"/"+kind.Kind) {
-			missing = append(missing, state.Unserved{Object: object.Ref, APIVersion: apiVersion})
-		}
-	}
-	return missing
 }
 
 // everyObject lists what any step renders or applies.

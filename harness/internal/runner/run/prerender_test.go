@@ -26,6 +26,6 @@ func TestNoEngineGetsAChartThatHelmWouldFollowTooFar(t *testing.T) {
 		planned, err := script.New(script.Files{Scenario: parsed[0]})
 		g.Expect(err).NotTo(HaveOccurred())
 		r := &run.Run{Cluster: kube.ClusterInfo{Kubernetes: "v1.34.3"}, Script: planned, EngineID: engine.ID{Family: engine.Helm4}}
-		g.Expect(r.PrerenderUntil(t.Context())).To(MatchError(ContainSubstring(want)))
+		g.Expect(r.Prerender(t.Context())).To(MatchError(ContainSubstring(want)))
 	}
 }

@@ -53,7 +53,7 @@ func (f *fixture) execute(audited bool) *cleanUp {
 		c.lease, err = json.Marshal(inventory)
 		return err
 	}
-	f.run.Prerender()
+	f.Expect(f.run.Prerender(f.ctx)).To(Succeed())
 	f.Expect(f.run.Execute(kube.WithAuthor(f.ctx, f.run.Author()))).To(Succeed())
 	time.Sleep(time.Minute)
 	return c

@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe"
+	"github.com/seatrial/seatrial/harness/internal/render/handover"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -56,7 +57,7 @@ func (r *Run) take(ctx context.Context, index int) (Step, error) {
 		return Step{}, err
 	}
 	s := r.begin(index)
-	s.evidence.HandOver = r.Script.HandOver(r.EngineID, index, r.Namespace, r.capabilities())
+	s.evidence.HandOver = handover.Of(r.Script, r.EngineID, index, r.Namespace, r.renderedFor())
 	began := s.evidence.Began
 	outcome, err := s.carryOut(ctx)
 	if err != nil || outcome.Unsupported != "" {

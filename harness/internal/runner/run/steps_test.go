@@ -39,7 +39,7 @@ func TestAnUnsupportedStepIsNotWatched(t *testing.T) {
 func TestASkippedStepIsNotRendered(t *testing.T) {
 	given(t, "steps: [{install: {}}, {upgrade: {values: {extra: ["+clusterRole+"]}}}]", func(f *fixture) {
 		f.run.Script.Skip(1, "not today")
-		f.run.Prerender()
+		f.Expect(f.run.Prerender(f.ctx)).To(Succeed())
 		f.Expect(f.run.Footprint).To(BeZero())
 	})
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/render"
 )
 
 // outcome is how one rendering compares.
@@ -67,7 +68,7 @@ func (s survey) add(ctx context.Context, folder string) error {
 	if err != nil {
 		return err
 	}
-	cluster := chart.Capabilities{Kubernetes: images.DefaultKubernetes, Cache: chart.NewCache()}
+	cluster := render.For(images.DefaultKubernetes).Cached()
 	for _, file := range slices.Insert(files, 0, os.DevNull) {
 		release := chart.Release{Name: "app", Namespace: "apps", Chart: loaded}
 		if release.Values, err = readValues(file); err != nil {
@@ -81,7 +82,7 @@ func (s survey) add(ctx context.Context, folder string) error {
 					"--kube-version", cluster.Kubernetes, "--api-versions", strings.Join(cluster.Served(), ","),
 					fmt.Sprint("--is-upgrade=", release.Revision > 1),
 				}
-				kind, detail := compare(ctx, release, cluster, command.New(helm, args...))
+				kind, detail := compare(ctx, render.New(release, cluster), command.New(helm, args...))
 				if s.counts[kind]++; kind == differs {
 					fmt.Printf("%s, %s, Helm %d, revision %d: %s\n", folder, filepath.Base(file), 3+i, release.Revision, detail)
 				}
@@ -103,9 +104,9 @@ func readValues(file string) (chart.Values, error) {
 	return chart.NewValues(tree)
 }
 
-func compare(ctx context.Context, release chart.Release, cluster chart.Capabilities, helm command.Command) (_ outcome, detail string) {
-	objects, ownErr := release.Render(cluster)
-	ownErr = errors.Join(release.Vet(cluster), ownErr)
+func compare(ctx context.Context, renderer render.Renderer, helm command.Command) (_ outcome, detail string) {
+	objects, ownErr := renderer.Draw(0)
+	ownErr = errors.Join(renderer.Vet(), ownErr)
 	theirs, theirErr := helmFields(ctx, helm)
 	switch {
 	case ownErr != nil && theirErr != nil:

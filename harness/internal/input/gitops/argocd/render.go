@@ -14,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/schema"
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/internal/render"
 )
 
 var applicationKind = regexp.MustCompile(`(?im)^\s{0,2}kind: *["']?App`)
@@ -72,12 +73,12 @@ func (o Options) Render(ctx context.Context, d release.Deployment, parent checko
 	if err != nil {
 		return nil, false, err
 	}
-	cluster := o.Capabilities
-	if cluster.Interrupt = ctx.Done(); o.Sees != nil {
-		cluster = o.Sees(d.Settings, cluster)
+	cluster := render.Cluster{Capabilities: o.Capabilities, Interrupt: ctx.Done()}
+	if o.Sees != nil {
+		cluster.Capabilities = o.Sees(d.Settings, o.Capabilities)
 	}
 	own := chart.Release{Name: d.ReleaseName, Namespace: cmp.Or(d.Namespace, "argocd"), Chart: loaded.Chart, Values: values, Revision: 1, Helm4: true}
-	rendered, err := own.Render(cluster)
+	rendered, err := render.New(own, cluster).Draw(0)
 	if err != nil {
 		return nil, false, fmt.Errorf("the chart %s, which defines Applications, does not render: %w", d.Chart.Shown, err)
 	}

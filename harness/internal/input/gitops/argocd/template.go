@@ -13,8 +13,8 @@ import (
 	"github.com/Masterminds/sprig/v3"
 	"sigs.k8s.io/yaml"
 
-	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/render"
 )
 
 // style is how an ApplicationSet's templates are written: in Go's language, or with plain {{name}} tags.
@@ -94,7 +94,7 @@ func (s style) fill(text string, set parameters) (string, error) {
 			return "", fmt.Errorf("goTemplateOptions: there is no option %q", option)
 		}
 	}
-	return chart.ExecuteBounded(template.New("").Funcs(functions()).Option(s.options...), text, set)
+	return render.ExecuteBounded(template.New("").Funcs(functions()).Option(s.options...), text, set)
 }
 
 // fillTree fills in each key and each text of a tree by itself, as Argo CD does.

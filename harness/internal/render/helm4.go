@@ -1,0 +1,96 @@
+package render
+
+import (
+	"bytes"
+	"slices"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	helm4chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+)
+
+// mergeHelm4 and the rest of this file repeat helm3.go for Helm 4, since the two SDKs share no types.
+func (r Renderer) mergeHelm4() (m merged[*helm4chart.Chart], err error) {
+	var files []*archive.BufferedFile
+	for _, file := range r.Chart.Raw() {
+		files = append(files, &archive.BufferedFile{Name: file.Name, Data: file.Data})
+	}
+	if m.chart, err = loader.LoadFiles(files); err != nil {
+		return m, err
+	}
+	chart.SortSubcharts(m.chart, func(c *helm4chart.Chart) string { return c.Metadata.Version })
+	given, err := loader.LoadValues(bytes.NewReader(r.Values.JSON))
+	if err != nil {
+		return m, err
+	}
+	if err := r.Values.SetIntegers(given); err != nil {
+		return m, err
+	}
+	if err := chartutil.ProcessDependencies(m.chart, given); err != nil {
+		return m, err
+	}
+	m.crds = map[string]string{}
+	for _, crd := range m.chart.CRDObjects() {
+		m.crds[crd.Filename] = string(crd.File.Data)
+	}
+	m.values, err = commonutil.CoalesceValues(m.chart, given)
+	return m, err
+}
+
+func (r Renderer) scopeHelm4() (*helm4chart.Chart, common.Values, error) {
+	m, err := r.mergedHelm4()
+	if err != nil {
+		return nil, nil, err
+	}
+	version, err := common.ParseKubeVersion(r.Cluster.Kubernetes)
+	if err != nil {
+		return nil, nil, err
+	}
+	capabilities := common.DefaultCapabilities.Copy()
+	capabilities.KubeVersion, capabilities.APIVersions = *version, r.Cluster.Served()
+	loaded := copyHelm4(m.chart)
+	loaded.Metadata.Version = r.Chart.Version
+	return loaded, common.Values{"Capabilities": capabilities, "Release": r.scope(), "Values": common.Values(copyTree(m.values))}, nil
+}
+
+func copyHelm4(original *helm4chart.Chart) *helm4chart.Chart {
+	c := *original
+	c.Metadata, c.Templates = new(*c.Metadata), slices.Clone(c.Templates)
+	c.SetDependencies()
+	for _, dependency := range original.Dependencies() {
+		c.AddDependency(copyHelm4(dependency))
+	}
+	return &c
+}
+
+func editHelm4(c *helm4chart.Chart, edit templateEdit) {
+	var kept []*common.File
+	for _, file := range c.Templates {
+		if text, keep := edit(c.ChartFullPath()+"/"+file.Name, file.Data); keep {
+			kept = append(kept, &common.File{Name: file.Name, Data: text})
+		}
+	}
+	c.Templates = kept
+	for _, dependency := range c.Dependencies() {
+		editHelm4(dependency, edit)
+	}
+}
+
+func (r Renderer) executeHelm4(edit templateEdit, out *output) error {
+	loaded, scope, err := r.scopeHelm4()
+	if err != nil {
+		return err
+	}
+	editHelm4(loaded, edit)
+	out.files, err = engine.RenderWithClientProvider(loaded, scope, out.lookups)
+	m, _ := r.mergedHelm4() // it has given the scope
+	values, _ := scope["Values"].(common.Values)
+	out.crds, out.changedValues = m.crds, r.wasChanged(m.values, values, scope["Release"])
+	return err
+}

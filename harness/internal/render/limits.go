@@ -1,0 +1,53 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+)
+
+// Limits of one rendering.
+const (
+	// maxSteps counts the turns of loops, and the runs of templates that call another.
+	maxSteps = 1_000_000
+	// maxDepth counts the templates that are running. It is Helm's own limit for an include of one name.
+	maxDepth   = 1000
+	maxObjects = 10_000
+	maxItems   = 1_000_000
+	// maxText is in bytes, for the result of one function and for the whole output.
+	maxText = 64 << 20
+	maxTime = time.Minute
+)
+
+// stopped is the ErrTooLarge of a rendering. Its place is a file and a line, if one is known.
+type stopped struct{ place, reason string }
+
+func (s *stopped) Error() string {
+	if s.place == "" {
+		return "rendering was stopped: " + s.reason
+	}
+	return fmt.Sprintf("rendering was stopped at %s: %s", s.place, s.reason)
+}
+
+func (*stopped) Is(target error) bool { return target == chart.ErrTooLarge }
+
+func checkCount(objects int) error {
+	if objects > maxObjects {
+		return fmt.Errorf("%w: it renders more than the limit of %d objects", chart.ErrTooLarge, maxObjects)
+	}
+	return nil
+}
+
+// checkOutput spares the parsing of one that is plainly too large.
+func checkOutput(files map[string]string) error {
+	var size, objects int
+	for _, text := range files {
+		size, objects = size+len(text), objects+strings.Count(text, "\nkind:")
+	}
+	if size > maxText {
+		return fmt.Errorf("%w: it renders more than the limit of %d MiB", chart.ErrTooLarge, maxText>>20)
+	}
+	return checkCount(objects)
+}

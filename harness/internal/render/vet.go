@@ -1,0 +1,68 @@
+package render
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	helmchart "helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+)
+
+var asksCluster = regexp.MustCompile(`\blookup\b|\.APIVersions\b`)
+
+// Vet finds the mistakes that no cluster could cure. Any other error of rendering is left for the engines to meet.
+func (r Renderer) Vet() error {
+	merged, err := r.mergedHelm3()
+	if err != nil {
+		return err
+	}
+	loaded := merged.chart
+	if wanted := loaded.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, r.Cluster.Kubernetes) {
+		//nolint:staticcheck // it starts with a file's name
+		return fmt.Errorf("Chart.yaml asks for Kubernetes %s, and the cluster has %s; --kubernetes picks another", wanted, r.Cluster.Kubernetes)
+	}
+	if err := r.CheckSchema(); err != nil {
+		return err
+	}
+	if _, err = r.Draw(0); err != nil && (chart.Halts(err) || strings.Contains(err.Error(), "parse error") || !anyTemplate(loaded, asksCluster)) {
+		return err
+	}
+	return nil
+}
+
+func anyTemplate(loaded *helmchart.Chart, words *regexp.Regexp) bool {
+	return slices.ContainsFunc(loaded.Templates, func(file *helmchart.File) bool { return words.Match(file.Data) }) ||
+		slices.ContainsFunc(loaded.Dependencies(), func(c *helmchart.Chart) bool { return anyTemplate(c, words) })
+}
+
+// CheckSchema does what Helm does with the schemas of the charts that are turned on.
+// Helm's own check reads whatever a schema names, so an engine may have the release only if the error is none that Halts.
+func (r Renderer) CheckSchema() error {
+	if r.SkipSchema {
+		return nil
+	}
+	_, err := r.Cluster.Cache.orNew().checked.Get(outputKey{inputs: r.inputs(), helm4: r.Helm4}, func() (struct{}, error) {
+		return struct{}{}, r.checkValues()
+	})
+	return err
+}
+
+func (r Renderer) checkValues() error {
+	m, err := r.mergedHelm3()
+	if err != nil {
+		return err
+	}
+	if !r.Helm4 {
+		return r.Chart.CheckValues(m.chart, m.values)
+	}
+	// The two differ in which nulls they keep.
+	own, err := r.mergedHelm4()
+	if err != nil {
+		return err
+	}
+	return r.Chart.CheckValues(m.chart, own.values)
+}
