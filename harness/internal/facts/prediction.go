@@ -6,7 +6,7 @@ import (
 )
 
 // Prediction is all that is known of a step that has not been taken. Of its Evidence, only these are set:
-// Action, Order, Manifest, Previous, Unrendered, StandIn, Unready, Timeout, Unserved, HandOver and Interruption.
+// Action, Order, Namespace, Supplied, Manifest, Previous, Unrendered, StandIn, Unready, Timeout, Unserved, HandOver and Interruption.
 //
 // Manifest is rendered as the engine would render it for this step, with lookup seeing what earlier steps made, if the engine has lookup.
 // For a test or an uninstall it is the release as it stands. No rule is asked about a step that the engine would skip.
@@ -17,8 +17,6 @@ type Prediction struct {
 	Namespace string
 	// Kubernetes is the version of the cluster, such as v1.34.3. It is empty if that is not known.
 	Kubernetes string
-	// Supplied lists the objects that prerequisites and earlier actions put in the cluster, beside the release.
-	Supplied manifest.Manifest
 	// Leftovers lists what earlier steps left that Previous lacks or holds as hooks: hooks that no policy deleted, and kept objects.
 	Leftovers manifest.Manifest
 	// WithBuildMetadata is the install as it would render if the chart's version had a +. It is set for an engine that adds one for some sources.

@@ -89,11 +89,11 @@ func (w *walk) take(index int) step {
 	s.sources, s.earlierSources = before.sources, before.sources
 	s.prediction = facts.Prediction{
 		Step: facts.Of(facts.Evidence{
-			Action: planned.Action, Order: semantics.Order, Manifest: before.objects,
+			Action: planned.Action, Order: semantics.Order, Manifest: before.objects, Namespace: w.namespace, Supplied: w.supplied,
 			StandIn: w.script.StandIn, Unready: w.script.Unready, Timeout: planned.Timeout.Seconds(),
 			HandOver: handover.Of(w.script, w.engine, index, w.namespace, w.cluster), Interruption: interruption,
 		}),
-		Semantics: semantics, Namespace: w.namespace, Kubernetes: w.cluster.Kubernetes, Supplied: w.supplied, Leftovers: w.leftovers,
+		Semantics: semantics, Namespace: w.namespace, Kubernetes: w.cluster.Kubernetes, Leftovers: w.leftovers,
 	}
 	if s.asks = !lifecycle.Deploys(planned.Action) || w.deploy(&s, planned, id); s.asks {
 		w.leftovers = w.leftAfter(s.prediction)

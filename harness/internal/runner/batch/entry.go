@@ -106,6 +106,7 @@ type job struct {
 
 func (o Options) job(entry Entry) *job {
 	j := &job{Entry: entry, run: &run.Run{Script: o.shape(entry.Script).On(entry.Choice.ID), EngineID: entry.Choice.ID, Patient: o.Patient}}
+	j.run.Records = o.Record != ""
 	switch {
 	case entry.Failure != nil:
 		j.failure = entry.Failure

@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
@@ -95,7 +96,9 @@ func (b *Batch) startEngines(ctx context.Context, r *run.Run) (err error) {
 	if err := b.requireOwnImages(ctx, r); err != nil {
 		return err
 	}
-	pulledAgain := func(o manifest.Object) bool { return b.held != nil && slices.ContainsFunc(o.AlwaysPulled(), b.held) }
+	pulledAgain := func(o manifest.Object) bool {
+		return b.held != nil && slices.ContainsFunc(facts.AlwaysPulled(o), b.held)
+	}
 	if r.Script.StandIn || slices.ContainsFunc(r.Pods(), pulledAgain) {
 		if r.Admission, err = b.Env.Admission(ctx, b.cluster); err != nil {
 			return err

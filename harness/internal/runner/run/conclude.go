@@ -44,13 +44,15 @@ func (r *Run) Conclude(failure error) []result.Step {
 }
 
 func judged(raw facts.Evidence) result.Step {
+	known := facts.Of(raw)
 	step := result.Step{
-		Action: raw.Action, Status: result.Judged, Claim: raw.Claim, StuckBy: raw.StuckBy, Reality: analysis.Reality(facts.Of(raw)), Recheck: analysis.Recheck(facts.Of(raw)),
-		Seconds: math.Round((raw.Claimed-raw.Began)*10) / 10, Message: strings.Join(append([]string{raw.Message}, raw.Warnings...), "\n"),
-		Findings: analysis.Findings(facts.Of(raw)), Rendered: raw.Manifest.Refs(), Timeline: raw.Events, Present: []timeline.Ref{},
-		EndedEarly: analysis.EndedEarly(facts.Of(raw)),
+		Action: raw.Action, Status: result.Judged, Claim: raw.Claim, StuckBy: raw.StuckBy,
+		Reality: analysis.Reality(known), Recheck: analysis.Recheck(known),
+		Findings: analysis.Findings(known), EndedEarly: analysis.EndedEarly(known),
+		Seconds:  math.Round((raw.Claimed-raw.Began)*10) / 10,
+		Message:  strings.TrimSpace(strings.Join(append([]string{raw.Message}, raw.Warnings...), "\n")),
+		Rendered: raw.Manifest.Refs(), Timeline: raw.Events, Present: []timeline.Ref{},
 	}
-	step.Message = strings.TrimSpace(step.Message)
 	for _, object := range raw.Live {
 		if !object.Terminating {
 			step.Present = append(step.Present, object.Ref)

@@ -20,8 +20,9 @@ func (s *stepRunner) watch(ctx context.Context) error {
 	if err := s.look(); err != nil {
 		return err
 	}
-	s.Tell(string(s.step.Action) + ": " + analysis.Awaited(facts.Of(s.evidence)))
-	s.warnOfLikelyCause()
+	known := facts.Of(s.evidence)
+	s.Tell(string(s.step.Action) + ": " + analysis.Awaited(known))
+	s.warnOfLikelyCause(known)
 	if s.Script.Addresses && !s.Cluster.Existing {
 		if err := s.giveAddresses(ctx); err != nil {
 			return err
@@ -60,7 +61,7 @@ func (s *stepRunner) giveAddresses(ctx context.Context) error {
 func (s *stepRunner) muteWebhooks(ctx context.Context) error {
 	for _, object := range s.evidence.Manifest {
 		live := s.fields[object.Ref]
-		for _, webhook := range object.Webhooks() {
+		for _, webhook := range facts.Webhooks(object) {
 			at := "webhooks[" + webhook.Name + "]"
 			if live[at+".name"] == "" || live[at+".matchConditions[seatrial-stand-in].name"] != "" {
 				continue

@@ -63,7 +63,7 @@ func given(t *testing.T, scenario string, test func(*fixture)) {
 		f.engine = &enginetest.Engine{Cluster: f.cluster.Info(), Scripts: map[result.Action]enginetest.Script{}}
 		f.run = &run.Run{
 			Cluster: f.engine.Cluster, Script: planned, Engine: f.engine, Helm: f.engine, EngineID: engine.ID{Family: engine.Helm4},
-			Tell: func(string) {}, Note: func(run.Inventory) error { return nil },
+			Records: true, Tell: func(string) {}, Note: func(run.Inventory) error { return nil },
 		}
 		test(f)
 	})

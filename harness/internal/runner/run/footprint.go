@@ -3,6 +3,7 @@ package run
 import (
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -42,7 +43,7 @@ func (f Footprint) Overlaps(other Footprint) bool {
 }
 
 func (r *Run) footprint() Footprint {
-	f := Footprint{Alone: r.opaque || slices.ContainsFunc(r.everyObject(), manifest.Object.Intercepts)}
+	f := Footprint{Alone: r.opaque || slices.ContainsFunc(r.everyObject(), facts.Intercepts)}
 	for _, object := range r.clusterObjects() {
 		f.Objects = append(f.Objects, manifest.Short(object.Ref)) // as every run names it
 	}
@@ -52,7 +53,7 @@ func (r *Run) footprint() Footprint {
 		}
 	}
 	for _, object := range r.everyObject() {
-		f.Objects = append(f.Objects, object.Ports()...)
+		f.Objects = append(f.Objects, facts.NodePortsOf(object)...)
 	}
 	if r.Script.StandIn {
 		return f
@@ -63,7 +64,7 @@ func (r *Run) footprint() Footprint {
 	for resource, room := range r.Cluster.Room {
 		requests := map[timeline.Ref]int64{}
 		for _, object := range r.everyObject() {
-			requests[object.Ref] = object.Request(resource)
+			requests[object.Ref] = facts.RequestOf(object, resource)
 		}
 		for _, request := range requests {
 			const withSurge = 2

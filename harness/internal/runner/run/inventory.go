@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
@@ -65,7 +66,7 @@ func (r Inventory) strip(entry kube.Entry) func(finalizer string) bool {
 	return isCustomFinalizer
 }
 
-func isCustomFinalizer(name string) bool { return !manifest.IsBuiltInFinalizer(name) }
+func isCustomFinalizer(name string) bool { return !facts.IsBuiltInFinalizer(name) }
 
 // hasCustomFinalizers looks at pod and claim templates too.
 func hasCustomFinalizers(object manifest.Object) bool {

@@ -32,7 +32,7 @@ func (s *stepRunner) readManagers(ctx context.Context) error {
 	mayShare := e.TakesOver() && registry.SemanticsOf(s.holder, s.step.Release).ServerSideApply
 	for _, object := range e.Ordinary() {
 		before, known := previous[object.Ref]
-		if !known || !mayShare && len(manifest.StillStored(before.Body.Object, object.Body.Object, before.Body.Object)) == 0 {
+		if !known || !mayShare && len(facts.StillStored(before.Body.Object, object.Body.Object, before.Body.Object)) == 0 {
 			continue
 		}
 		if err := s.readManagersOf(ctx, before, object); kube.IgnoreNotFound(err) != nil {
@@ -57,7 +57,7 @@ func (s *stepRunner) readManagersOf(ctx context.Context, before, object manifest
 	if err != nil {
 		return err
 	}
-	dropped := slices.DeleteFunc(manifest.StillStored(before.Body.Object, object.Body.Object, live.Object), func(field manifest.Dropped) bool {
+	dropped := slices.DeleteFunc(facts.StillStored(before.Body.Object, object.Body.Object, live.Object), func(field facts.DroppedField) bool {
 		return isDefault(ctx, objects, live, field.Pointer)
 	})
 	noteManagers(s.evidence.HandOver, holder, live.GetManagedFields(), dropped)
@@ -65,7 +65,7 @@ func (s *stepRunner) readManagersOf(ctx context.Context, before, object manifest
 }
 
 // noteManagers adds to h what the former managers hold of one object. Each dropped field is told once, under the first that holds it.
-func noteManagers(h *facts.HandOver, holder facts.Holder, entries []metav1.ManagedFieldsEntry, dropped []manifest.Dropped) {
+func noteManagers(h *facts.HandOver, holder facts.Holder, entries []metav1.ManagedFieldsEntry, dropped []facts.DroppedField) {
 	applied := slices.IndexFunc(entries, func(entry metav1.ManagedFieldsEntry) bool {
 		return entry.Manager == h.Manager && entry.Operation == metav1.ManagedFieldsOperationApply && entry.FieldsV1 != nil
 	})
@@ -79,7 +79,7 @@ func noteManagers(h *facts.HandOver, holder facts.Holder, entries []metav1.Manag
 			h.Shared, isShared = append(h.Shared, holder), true
 		}
 		kept := facts.KeptFields{Holder: holder}
-		dropped = slices.DeleteFunc(dropped, func(field manifest.Dropped) bool {
+		dropped = slices.DeleteFunc(dropped, func(field facts.DroppedField) bool {
 			held := field.IsIn(entry.FieldsV1.GetRawBytes())
 			if held {
 				kept.Paths, kept.Pointers = append(kept.Paths, field.Path), append(kept.Pointers, field.Pointer)

@@ -7,7 +7,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/facts"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 func TestOnlyAFormerEnginesManagerIsToldOf(t *testing.T) {
@@ -30,7 +29,7 @@ func TestOnlyAFormerEnginesManagerIsToldOf(t *testing.T) {
 		"two entries of one name": {entries: []metav1.ManagedFieldsEntry{entry("helm-controller", apply, stays), entry("helm", apply, both), entry("helm", update, both)}, shared: 1, kept: 1},
 	} {
 		g, h := NewWithT(t), &facts.HandOver{Now: !c.later, Manager: "helm-controller", FormerManagers: []string{"helm"}}
-		noteManagers(h, facts.Holder{Object: "ConfigMap/settings"}, c.entries, manifest.StillStored(before, after, before))
+		noteManagers(h, facts.Holder{Object: "ConfigMap/settings"}, c.entries, facts.StillStored(before, after, before))
 		helm := facts.Holder{Object: "ConfigMap/settings", Manager: "helm", Entry: 1}
 		g.Expect(h.Shared).To(HaveLen(c.shared), name)
 		g.Expect(h.Kept).To(HaveLen(c.kept), name)

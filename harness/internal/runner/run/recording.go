@@ -33,7 +33,7 @@ func (r *Run) Recording() recording.Recording {
 			step.Statuses = append(step.Statuses, capture.Status(status))
 		}
 		if taken.Outcome.Unsupported == "" && taken.Skipped == "" {
-			step.Observed = capture.Observed(taken.Evidence, nil)
+			step.Observed = capture.Observed(taken.Evidence, taken.Stored)
 		}
 		saved.Steps = append(saved.Steps, step)
 	}

@@ -38,6 +38,8 @@ type Run struct {
 	Admission *admission.Webhook
 	// Patient waits out every time-out.
 	Patient bool
+	// Records keeps the live objects of each step, for Recording.
+	Records bool
 	// Rechecks says, by step, how long after a release has become healthy to look at it again.
 	Rechecks map[int]time.Duration
 	// Inspect says, by step, which live objects to read at its end.
@@ -85,6 +87,8 @@ type Step struct {
 	Skipped  string
 	Outcome  engine.Outcome
 	Evidence facts.Evidence
+	// Stored are the objects that Evidence.Live describes, if the run Records. They hold Secrets' values.
+	Stored []observe.Stored
 	// Tries holds the events of the tries before the one that Evidence is of, and Began is when the first began.
 	Tries timeline.Timeline
 	Began float64
@@ -111,7 +115,7 @@ func (r *Run) Execute(ctx context.Context) (err error) {
 	if err := r.setUp(ctx); err != nil {
 		return err
 	}
-	scope := observe.Scope{Namespaces: r.namespaces, PreExisting: r.inventory.preExisting(), Names: r.names}
+	scope := observe.Scope{Namespaces: r.namespaces, PreExisting: r.inventory.preExisting(), Names: r.names, KeepsBodies: r.Records}
 	if r.recorder, err = observe.Start(ctx, r.Cluster.Client, scope, &r.secrets); err != nil {
 		return err
 	}
@@ -160,13 +164,13 @@ func (r *Run) setUp(ctx context.Context) (err error) {
 
 // halts says why the later steps are left out, if they are. What was to be ready before the release, and is not, is an error.
 func (r *Run) halts(step Step) (reason string, err error) {
-	e := step.Evidence
+	e := facts.Of(step.Evidence)
 	if !r.Script.Halts || step.Outcome.Unsupported != "" || e.Action == result.Test || r.Script.Steps[len(r.Steps)].Earlier {
 		return "", nil
 	}
-	switch healthy := analysis.Reality(facts.Of(e)) == result.Healthy; {
+	switch healthy := analysis.Reality(e) == result.Healthy; {
 	case e.Action == result.Apply && !healthy:
-		return "", fmt.Errorf("what was applied beside the release did not become healthy: %s", analysis.Findings(facts.Of(e))[0].Message)
+		return "", fmt.Errorf("what was applied beside the release did not become healthy: %s", analysis.Findings(e)[0].Message)
 	case e.Action.ByEngine() && (!healthy || e.Claim != result.Succeeded):
 		return fmt.Sprintf("the %s did not go well", r.Script.Steps[len(r.Steps)].Action), nil
 	}

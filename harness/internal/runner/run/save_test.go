@@ -82,7 +82,7 @@ func TestNeitherTheResultNorTheRecordingHoldsASecretsValue(t *testing.T) {
 		shown, recorded := f.run.Redacted(result.Run{Steps: f.steps()}), f.run.Recording()
 		f.Expect(json.Marshal(shown)).To(And(ContainSubstring("tried"), Not(holdsPassword)))
 		f.Expect(json.Marshal(recorded)).To(And(ContainSubstring("tried"), ContainSubstring("said"), Not(holdsPassword)))
-		f.Expect(recorded.Steps).To(HaveExactElements(HaveField("Outline", Not(BeEmpty())), HaveField("Evidence", BeNil()), HaveField("Evidence.Claim", result.Failed)))
+		f.Expect(recorded.Steps).To(HaveExactElements(HaveField("Outline", Not(BeEmpty())), HaveField("Observed", BeNil()), HaveField("Observed.Claim", result.Failed)))
 	})
 }
 

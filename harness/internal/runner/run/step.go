@@ -34,6 +34,7 @@ type stepRunner struct {
 	lastHealthCheck time.Time
 	// fields is the content of the live objects.
 	fields map[timeline.Ref]manifest.Fields
+	stored []observe.Stored
 	// pending holds the step's actions that are still to be taken during it.
 	pending []script.During
 	// tries holds the events of the step's earlier tries.
@@ -69,7 +70,10 @@ func (r *Run) take(ctx context.Context, index int) (Step, error) {
 		}
 	}
 	inspected, err := s.inspect(ctx)
-	return Step{Outcome: outcome, Evidence: s.evidence, Tries: s.tries, Began: began, Inspected: inspected, Misses: s.misses}, err
+	return Step{
+		Outcome: outcome, Evidence: s.evidence, Stored: s.stored,
+		Tries: s.tries, Began: began, Inspected: inspected, Misses: s.misses,
+	}, err
 }
 
 func (s *stepRunner) snapshot(ctx context.Context) error {
@@ -162,14 +166,8 @@ func (s *stepRunner) look() error {
 func (s *stepRunner) adopt(view observe.View) {
 	e := &s.evidence
 	e.Earlier, e.Events, e.Live, e.Edits, e.Now = view.Earlier, view.Events, view.Live, view.Edits, view.Now
-	s.fields, e.Drifted = view.Fields, map[timeline.Ref][]string{}
-	for _, object := range e.Manifest {
-		if stored := view.Fields[object.Ref]; stored != nil && !e.Order.IsHook(object) {
-			if drifted := object.Fields.Drifted(stored); len(drifted) > 0 {
-				e.Drifted[object.Ref] = drifted
-			}
-		}
-	}
+	e.Drifted = e.DriftFrom(view.Fields)
+	s.fields, s.stored = view.Fields, view.Stored
 }
 
 // reality watches until the analysis can say whether the release is healthy.

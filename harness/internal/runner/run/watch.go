@@ -12,11 +12,11 @@ import (
 
 // watchPrograms goes on watching a healthy release until its programs have run for the script's time, or one has crashed.
 func (s *stepRunner) watchPrograms(ctx context.Context) error {
-	e := &s.evidence
-	if s.index != s.Script.WatchedStep() || e.Refused() || analysis.Reality(facts.Of(*e)) != result.Healthy {
+	e, known := &s.evidence, facts.Of(s.evidence)
+	if s.index != s.Script.WatchedStep() || e.Refused() || analysis.Reality(known) != result.Healthy {
 		return nil
 	}
-	seconds, found := facts.Of(*e).RunningFor()
+	seconds, found := known.RunningFor()
 	if !found || seconds >= s.Script.Watch.Seconds() {
 		return nil
 	}
@@ -36,15 +36,14 @@ func (s *stepRunner) watchPrograms(ctx context.Context) error {
 }
 
 // warnOfLikelyCause spares the user a time-out's wait for the answer. With a patience that was asked for, the verdict itself comes soon.
-func (s *stepRunner) warnOfLikelyCause() {
+func (s *stepRunner) warnOfLikelyCause(e facts.Step) {
 	const interval = 2
-	e := &s.evidence
 	endsSoon := e.Patience > 0 && !e.Patient && !e.DefaultPatience && s.mayEndEarly()
 	if s.Warn == nil || e.Now < s.nextGuess || endsSoon {
 		return
 	}
 	s.nextGuess = e.Now + interval
-	if cause := analysis.LikelyCause(facts.Of(*e)); cause != "" {
+	if cause := analysis.LikelyCause(e); cause != "" {
 		s.nextGuess = math.Inf(1)
 		if !e.Patient && (e.Claim != "" || s.mayEndEarly()) {
 			cause += " If it may only be slow, seatrial waits for the time-out; --patience 20s ends it sooner."
