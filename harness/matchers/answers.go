@@ -17,7 +17,7 @@ func HaveReality(reality result.Reality) types.GomegaMatcher {
 	return matching("be "+string(reality), scenario.Expectation{Reality: string(reality)})
 }
 
-// HaveFinding succeeds if the finding fired, at any severity, or a more exact one that refines it.
+// HaveFinding succeeds if the finding fired, at any severity, or one that is a kind of it.
 func HaveFinding(id string) types.GomegaMatcher {
-	return &stepMatcher{relation: "have the finding " + id, want: scenario.Expectation{NoFindings: []string{id}}, negated: true, refined: id}
+	return &stepMatcher{relation: "have the finding " + id, want: scenario.Expectation{NoFindings: []string{id}}, negated: true}
 }

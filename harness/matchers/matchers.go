@@ -6,7 +6,6 @@ package matchers
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/onsi/gomega/types"
@@ -24,8 +23,6 @@ type stepMatcher struct {
 	want     scenario.Expectation
 	// negated marks a want that says what must not be, for a matcher that says it is.
 	negated bool
-	// refined is the ID of a finding for which one that refines it will do.
-	refined string
 
 	step   result.Step
 	misses []result.Miss
@@ -48,9 +45,6 @@ func (m *stepMatcher) Match(actual any) (bool, error) {
 		return false, fmt.Errorf("the chart has no %s", unknown[0])
 	}
 	m.step, m.misses = steps[len(steps)-1], expect.Check(m.want, steps)
-	if slices.ContainsFunc(m.step.Findings, func(f result.Finding) bool { return slices.Contains(f.Refines, m.refined) }) {
-		return true, nil
-	}
 	return len(m.misses) == 0 != m.negated, nil
 }
 

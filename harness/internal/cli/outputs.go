@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -33,8 +34,16 @@ type output struct {
 }
 
 func (o *outputs) wanted() []output {
-	all := []output{{o.JSON, report.JSON}, {o.JUnit, report.JUnit}, {o.HTML, report.HTML}, {o.Markdown, report.Markdown}, {o.SARIF, report.SARIF}}
+	all := []output{{o.JSON, report.JSON}, {o.JUnit, report.JUnit}, {o.HTML, report.HTML}, {o.Markdown, report.Markdown}, {o.SARIF, sarif}}
 	return slices.DeleteFunc(all, func(one output) bool { return one.file == "" })
+}
+
+func sarif(w io.Writer, found *result.Report) error {
+	rules := report.Rules{}
+	for _, rule := range analysis.Rules() {
+		rules[rule.ID] = report.Rule{Severity: rule.Severity, Cause: rule.Cause, Fix: rule.Fix}
+	}
+	return rules.SARIF(w, found)
 }
 
 // check finds a bad path before the runs, and not after them.

@@ -6,31 +6,29 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules/live"
+	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
-
-// isDiagnosis holds for a report of seatrial diagnose, in which a run is a live release and its step the engine's latest attempt.
-func isDiagnosis(report *result.Report) bool { return report.Context != "" }
 
 // liveVerdict is verdict for a step that nobody has ended, and that may have begun long ago.
 func liveVerdict(step result.Step) string {
 	if step.Claim == result.Stuck && step.Seconds > 0 {
-		return fmt.Sprintf("stuck (after %s)", live.Duration(step.Seconds))
+		return fmt.Sprintf("stuck (after %s)", words.Duration(step.Seconds))
 	}
 	return wordOf(step)
 }
 
-// releaseRows takes the place of the matrix, since each release has one engine and one step. The first row is the heading.
-func releaseRows(report *result.Report) [][]string {
-	rows := [][]string{{"release", "engine", "action", "claim", "reality", "finding"}}
+// releaseRows takes the place of the matrix, since a run is a live release, and its one step the engine's latest attempt.
+func releaseRows(report *result.Report) [][]entry {
+	rows := [][]entry{entries("release", "engine", "action", "claim", "reality", "finding")}
 	for _, run := range report.Runs {
 		for _, step := range run.Steps {
 			var first string
 			if len(step.Findings) > 0 && step.Findings[0].Severity != result.Info {
 				first = step.Findings[0].ID
 			}
-			rows = append(rows, []string{run.Scenario, run.Engine, string(step.Action), cmp.Or(string(step.Claim), "none"), cmp.Or(string(step.Reality), "unknown"), first})
+			claim, reality := cmp.Or(string(step.Claim), "none"), cmp.Or(string(step.Reality), "unknown")
+			rows = append(rows, entries(run.Scenario, run.Engine, string(step.Action), claim, reality, first))
 		}
 	}
 	return rows
@@ -53,5 +51,5 @@ func diagnosisSummary(report *result.Report) string {
 	if open > 0 {
 		parts = slices.Insert(parts, 1, fmt.Sprint(open, " inconclusive"))
 	}
-	return Plural(len(report.Runs), "release") + ": " + strings.Join(parts, ", ") + "."
+	return words.Plural(len(report.Runs), "release") + ": " + strings.Join(parts, ", ") + "."
 }

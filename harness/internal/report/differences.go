@@ -12,7 +12,7 @@ import (
 
 // rollouts tells which workloads each upgrade replaced the pods of, under check.
 func rollouts(report *result.Report) (lines []string) {
-	if !isCheck(report) || isDiagnosis(report) {
+	if report.Kind != result.CheckReport {
 		return nil
 	}
 	for _, runs := range scenarios(report) {
@@ -36,7 +36,7 @@ func rollouts(report *result.Report) (lines []string) {
 
 // differences lists the points on which the engines did not do the same, under check. A scenario says so itself.
 func differences(report *result.Report, list lister) (lines []string) {
-	if !isCheck(report) {
+	if report.Kind != result.CheckReport {
 		return nil
 	}
 	for _, runs := range scenarios(report) {

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -23,98 +22,102 @@ type sighting struct {
 // cause is the sightings that are told as one.
 type cause []sighting
 
-// causes groups a scenario's findings by step and wording. For a chart under seatrial check, it groups them by
-// what is to be fixed, over all its steps and values files. The gravest come first there.
-func causes(report *result.Report) (all []cause) {
-	type keyed struct {
-		key string
-		sighting
+// isOfCharts holds for a report whose findings are things to fix in the user's charts.
+func isOfCharts(report *result.Report) bool {
+	return report.Kind == result.CheckReport || report.Kind == result.LintReport
+}
+
+// fault is a finding's cause in one chart. Only one fix or one error can be printed for it, so those that differ are told apart.
+type fault struct{ chart, cause, advice string }
+
+func (s sighting) fault() fault {
+	if len(s.Objects) == 0 {
+		return fault{s.run.Chart, s.Cause, s.Message}
 	}
-	var seen []keyed
+	return fault{s.run.Chart, s.Cause, s.Fix}
+}
+
+// causes groups a chart's findings by what is to be fixed, over all its steps and values files, with the gravest first.
+// Those of a scenario or a live release are told once for the engines on which a step showed the very same.
+func causes(report *result.Report) (all []cause) {
+	known := map[string]int{}
 	for _, runs := range scenarios(report) {
 		for index, row := range rowsOf(runs) {
 			for _, at := range row.cells {
 				before := map[string]int{}
 				for _, f := range at.step.Findings {
+					seen := sighting{at, f, report.Kind == result.DiagnoseReport}
 					key := fmt.Sprintln(at.run.Scenario, index, f.ID, f.Severity, f.Message)
-					if isCheck(report) && !isDiagnosis(report) {
-						key = fmt.Sprintln(at.run.Chart, f.ID, f.Severity, f.Accepted, f.Earlier, f.Template, subject(f, at.run.Namespace))
+					if isOfCharts(report) {
+						key = fmt.Sprintln(seen.fault(), f.Severity, f.Accepted, f.Earlier)
 					}
 					// Two predictions for one step are two things to fix, and so are those for two lines.
 					if at.step.Status == result.Linted {
-						key += position(append(slices.Clone(f.Locations), result.Location{})[0])
+						key += position(placeToChange(f))
 						before[key]++
 						key += "#" + strconv.Itoa(before[key])
 					}
-					seen = append(seen, keyed{key, sighting{at, f, isDiagnosis(report)}})
+					if _, isKnown := known[key]; !isKnown {
+						known[key], all = len(all), append(all, nil)
+					}
+					all[known[key]] = append(all[known[key]], seen)
 				}
 			}
 		}
 	}
-	for _, group := range grouped(seen, func(k keyed) string { return k.key }) {
-		var c cause
-		for _, k := range group {
-			c = append(c, k.sighting)
-		}
-		all = append(all, c)
+	if !isOfCharts(report) {
+		return all
 	}
-	if isCheck(report) && !isDiagnosis(report) {
-		all = withoutInherited(all)
-		slices.SortStableFunc(all, func(a, b cause) int { return a.rank() - b.rank() })
-	}
+	all = withoutInherited(all)
+	slices.SortStableFunc(all, cause.compare)
 	return all
 }
 
 // withoutInherited tells a fault that both charts have only as the new one's.
 func withoutInherited(all []cause) []cause {
-	identity := func(c cause) string {
-		return fmt.Sprintln(c[0].run.Chart, c[0].ID, c[0].Template, subject(c[0].Finding, c[0].run.Namespace))
-	}
-	present := map[string]bool{}
+	present := map[fault]bool{}
 	for _, c := range all {
 		if !c[0].Earlier {
-			present[identity(c)] = true
+			present[c[0].fault()] = true
 		}
 	}
-	return slices.DeleteFunc(all, func(c cause) bool { return c[0].Earlier && present[identity(c)] })
+	return slices.DeleteFunc(all, func(c cause) bool { return c[0].Earlier && present[c[0].fault()] })
 }
 
 // ofEarlier follows the severity of a finding that is the earlier chart's.
 const ofEarlier = "of the earlier chart"
 
-// subject tells two findings of one kind and template apart. A Job's or a Pod's name may be new in each run.
-func subject(f result.Finding, namespace string) string {
-	if len(f.Objects) == 0 {
-		return f.Message
-	}
-	var names []string
-	for _, ref := range f.Objects {
-		if f.Template != "" && manifest.RunsToEnd(ref) {
-			ref = timeline.Ref(ref.Kind())
+// compare puts the gravest first, and those that do not count last.
+func (c cause) compare(other cause) int {
+	severity := func(c cause) result.Severity {
+		if !c[0].Counts() {
+			return ""
 		}
-		names = append(names, strings.ReplaceAll(string(ref), cmp.Or(namespace, "\n"), ""))
+		return c[0].Severity
 	}
-	return fmt.Sprint(names, f.Fix)
-}
-
-func (c cause) rank() int {
-	if !c[0].Counts() {
-		return len(gravity)
-	}
-	return slices.Index(gravity, c[0].Severity)
+	return severity(c).Compare(severity(other))
 }
 
 func (c cause) heading(list lister) string {
 	first := c[0]
-	mark, severity := map[result.Severity]string{result.Error: "✗", result.Warning: "!", result.Inconclusive: "?", result.Info: "i"}[first.Severity], string(first.Severity)
-	if first.Accepted != "" {
+	marks := map[result.Severity]string{result.Error: "✗", result.Warning: "!", result.Inconclusive: "?", result.Info: "i"}
+	mark, severity := marks[first.Severity], string(first.Severity)
+	switch {
+	case first.Earlier:
+		mark, severity = "i", severity+", "+ofEarlier
+	case first.Accepted != "":
 		mark, severity = "✓", severity+", accepted"
 	}
-	if first.Earlier {
-		mark, severity = "i", string(first.Severity)+", "+ofEarlier
+	names := each(c, func(s sighting) string { return s.run.Scenario })
+	actions := each(c, func(s sighting) string { return string(s.step.Action) })
+	return fmt.Sprintf("%s %s  %s  %s (%s)", mark, list(names), everyOne(actions), first.ID, severity)
+}
+
+func (c cause) colour() colour {
+	if !c[0].Counts() {
+		return ""
 	}
-	return fmt.Sprintf("%s %s  %s  %s (%s)", mark, list(each(c, func(s sighting) string { return s.run.Scenario })),
-		strings.Join(each(c, func(s sighting) string { return string(s.step.Action) }), ", "), first.ID, severity)
+	return map[result.Severity]colour{result.Error: red, result.Warning: yellow, result.Inconclusive: yellow}[c[0].Severity]
 }
 
 // basis says what the cause rests on, and names each engine once. It is empty for an older report's finding from before any engine ran.
@@ -155,16 +158,25 @@ func (c cause) subjectAndPlace() string {
 // and under lint the findings that differ only in their objects.
 func toldTogether(report *result.Report) [][]cause {
 	var count int
+	before := map[string]int{}
 	return grouped(causes(report), func(c cause) string {
 		switch count++; {
-		case !isCheck(report) || isDiagnosis(report) || len(c[0].Objects) == 0:
+		case !isOfCharts(report) || len(c[0].Objects) == 0:
 		case c[0].step.Status == result.Linted:
-			return fmt.Sprintln(c.heading(everyOne), c.basis(), c[0].Accepted, shape(c[0].Finding))
+			// An object's second fault is not one more case of its first.
+			key := fmt.Sprintln(c.heading(everyOne), c.basis(), c[0].Accepted, likeness(c[0].Finding))
+			before[fmt.Sprint(key, c[0].Objects)]++
+			return fmt.Sprint(key, before[fmt.Sprint(key, c[0].Objects)])
 		case c[0].Severity == result.Warning:
 			return fmt.Sprintln(c[0].run.Chart, c[0].ID, c[0].Accepted, c[0].Earlier)
 		}
 		return strconv.Itoa(count)
 	})
+}
+
+// likeness is what two findings of one rule share if one is just the other for another object.
+func likeness(f result.Finding) string {
+	return fmt.Sprintln(f.Certainty, each(f.Objects, timeline.Ref.Kind), placeToChange(f).Field)
 }
 
 // findings returns how many it has left out. Those are, if brief, the ones of scenarios whose runs all went as expected.
@@ -174,7 +186,7 @@ func (p *page) findings(report *result.Report, brief bool) (left int) {
 		failed[run.Scenario] = true
 	}
 	for _, alike := range toldTogether(report) {
-		if brief && !isCheck(report) && !failed[alike[0][0].run.Scenario] {
+		if brief && report.Kind == result.RunReport && !failed[alike[0][0].run.Scenario] {
 			left++
 			continue
 		}
@@ -186,7 +198,7 @@ func (p *page) findings(report *result.Report, brief bool) (left int) {
 
 func (p *page) cause(alike []cause) {
 	c := alike[0]
-	p.wrap(0, c.heading(firstFew))
+	p.headline(c.colour(), c.heading(p.firstFew))
 	if c[0].Accepted != "" {
 		p.wrap(2, "Accepted: "+c[0].Accepted)
 		return
@@ -195,6 +207,7 @@ func (p *page) cause(alike []cause) {
 		p.wrap(2, basis)
 	}
 	p.finding(*c[0].run, c[0].Finding)
+	p.noteObjects(c[0].Finding)
 	if len(alike) > 1 {
 		p.line(2, "Likewise for:")
 		for _, other := range each(alike[1:], cause.subjectAndPlace) {
@@ -221,7 +234,7 @@ func omissions(report *result.Report, list lister) (lines []string) {
 		for _, row := range rowsOf(runs) {
 			for _, at := range row.cells {
 				// What follows an error or a refusal needs no word of its own.
-				told := at.run.Error != "" || at.run.Skipped == "" && at.run.Namespace == "" && !isLinted(*at.run)
+				told := at.run.Error != "" || at.run.Skipped == "" && at.run.Namespace == "" && report.Kind != result.LintReport
 				if at.step.Status == result.Unsupported || at.step.Status == result.Skipped && !told {
 					left = append(left, at)
 				}

@@ -144,5 +144,5 @@ func TestRepeatsThatDisagreeAreShown(t *testing.T) {
 	}
 	NewWithT(t).Expect(drawn(t, Text, report)).To(ContainSubstring("Repeats disagree: s  install on helm3: 2 × stuck; 1 × failed."))
 	report.Runs = slices.Delete(report.Runs, 1, 2)
-	NewWithT(t).Expect(Disagreements(report)).To(BeEmpty())
+	NewWithT(t).Expect(disagreements(report)).To(BeEmpty())
 }

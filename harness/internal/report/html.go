@@ -87,12 +87,14 @@ func HTML(w io.Writer, report *result.Report) error {
 		Notes: slices.Concat([]string{versions(report)}, caveats(report), rollouts(report), omissions(report, everyOne), legend(report)),
 	}
 	whole.Predicted, whole.Outcomes = outcomes(report, everyOne)
-	whole.Lint, whole.Settling = isLint(report), settling(report)
+	if report.Kind == result.LintReport {
+		whole.Lint, whole.Settling = true, settling(report)
+	}
 	all := scenarios(report)
 	for _, runs := range all {
 		whole.Scenarios = append(whole.Scenarios, drawScenario(runs, len(all) == 1))
 	}
-	if isCheck(report) {
+	if report.Kind != result.RunReport {
 		for _, c := range causes(report) {
 			whole.Causes = append(whole.Causes, htmlCause{c[0].Finding, c.heading(everyOne), c.basis(), anchorOf(*c[0].run)})
 		}
@@ -131,20 +133,28 @@ func drawScenario(runs []result.Run, alone bool) htmlScenario {
 	return s
 }
 
+// tone is the class by which the page colours a step's word.
+func (c cell) tone() string {
+	step := c.step
+	isClean := step.Status == result.Linted && lintWord(step) == cleanWord
+	isConfirmed := step.Claim == result.Succeeded && step.Reality == result.Healthy
+	wentWell := step.Status == result.Judged && !step.WentWrong() && (isConfirmed || !step.Action.ByEngine())
+	switch {
+	case len(step.Misses) > 0 || step.Status == result.Errored:
+		return "bad"
+	case step.Status != result.Judged && step.Status != result.Linted:
+		return "none"
+	case (isClean || wentWell) && whyEmpty(step) == "" && !c.isInDoubt():
+		return "good"
+	}
+	return "odd"
+}
+
 func drawCell(at cell, id string, seconds float64) htmlCell {
 	c := htmlCell{Step: at.step, swimlanes: drawLanes(at.step, seconds), ID: id, Engine: at.run.Engine, Word: at.word()}
 	engineID := engine.ParseID(c.Engine)
 	c.Column, c.Options = engineID.Base(), strings.Join(engineID.Options, "+")
-	switch word := wordOf(at.step); {
-	case at.step.Status != result.Judged && at.step.Status != result.Linted && at.step.Status != result.Errored && len(at.step.Misses) == 0:
-		c.Tone = "none"
-	case len(at.step.Misses) > 0 || at.step.Status == result.Errored:
-		c.Tone = "bad"
-	case slices.Contains([]string{"ok", "healthy", "done", cleanWord}, word) && whyEmpty(at.step) == "" && !strings.HasSuffix(c.Word, "?"):
-		c.Tone = "good"
-	default:
-		c.Tone = "odd"
-	}
+	c.Tone = at.tone()
 	from, _ := window(at.step)
 	var events, logs page
 	for _, event := range at.step.Timeline {

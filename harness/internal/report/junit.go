@@ -51,11 +51,12 @@ type junitDetail struct {
 // JUnit has a suite for each scenario, and a case for each step on each engine.
 func JUnit(w io.Writer, report *result.Report) error {
 	all := junitSuites{junitCounts: junitCounts{Name: "seatrial"}}
-	for _, runs := range scenarios(titled(report)) {
+	report = titled(report)
+	for _, runs := range scenarios(report) {
 		suite := junitSuite{junitCounts: junitCounts{Name: plain(runs[0].Scenario)}}
 		for _, run := range runs {
 			for i := range run.Steps {
-				one := newJUnitCase(run, i, isCheck(report))
+				one := newJUnitCase(run, i, report.Kind != result.RunReport)
 				suite.Cases = append(suite.Cases, one)
 				suite.count(one)
 				all.count(one)
@@ -74,7 +75,7 @@ func newJUnitCase(run result.Run, index int, checked bool) junitCase {
 	step := run.Steps[index]
 	one := junitCase{
 		Class: plain(run.Scenario), Name: fmt.Sprintf("%s: %d. %s", run.Engine, index+1, actionOf(step)), Time: step.Seconds,
-		Output: strings.Join(caveats(&result.Report{Runs: []result.Run{run}}), "\n"),
+		Output: strings.Join(caveatsOf(run), "\n"),
 	}
 	if run.EngineVersion != "" {
 		one.Output = strings.TrimSpace(plain(run.Engine+" "+run.EngineVersion) + "\n" + one.Output)

@@ -8,7 +8,6 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -20,11 +19,12 @@ func predicted(id string, severity result.Severity, object timeline.Ref, message
 	}
 }
 
-// lintReport has an error on every engine's install, a warning on every step, and two more like it on one engine.
+// lintReport states no kind, certainty or cause, as an older release stored it. It has an error on every engine's install,
+// a warning on every step, and two more like it on one engine.
 func lintReport() *result.Report {
 	report := &result.Report{SchemaVersion: 1, FailOn: result.Error, Kubernetes: "v1.34.3"}
 	for _, engine := range []string{"helm3", "argocd"} {
-		warnings := []result.Finding{predicted("post-hook-deadlock", result.Warning, "Job/seed", "may wait.\n"+rules.NeedsARun, 30)}
+		warnings := []result.Finding{predicted("post-hook-deadlock", result.Warning, "Job/seed", "may wait.\nOnly a run can settle this.", 30)}
 		if engine == "argocd" {
 			warnings = append(warnings,
 				predicted("secret-regenerated", result.Warning, "Secret/a", "is drawn anew.", 4), predicted("secret-regenerated", result.Warning, "Secret/b", "is drawn anew.", 9))
@@ -100,7 +100,7 @@ func TestTheVerdictOfLintNeverCallsAGapAPass(t *testing.T) {
 		"Not finished: nothing predicted in 1 chart; 1 run with an error.": {Error: "it cannot be fetched"},
 	} {
 		other.Chart = "b"
-		NewWithT(t).Expect(summary(&result.Report{FailOn: result.Error, Runs: []result.Run{clean, other}})).To(Equal(want))
+		NewWithT(t).Expect(summary(&result.Report{Kind: result.LintReport, Runs: []result.Run{clean, other}})).To(Equal(want))
 	}
 }
 

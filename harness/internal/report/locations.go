@@ -16,6 +16,14 @@ const mostLocations = 3
 
 func inFolder(l result.Location) bool { return !l.Packed && !l.Earlier }
 
+// placeToChange is empty for a finding that points to none.
+func placeToChange(f result.Finding) result.Location {
+	if len(f.Locations) == 0 {
+		return result.Location{}
+	}
+	return f.Locations[0]
+}
+
 // position is file:line from the chart's root.
 func position(l result.Location) string {
 	text := l.File

@@ -15,6 +15,7 @@ const markdownLimit = 900 << 10
 // Markdown is for a job's summary.
 func Markdown(w io.Writer, report *result.Report) error {
 	report = titled(report)
+	lists := new(page)
 	blocks := []string{"## seatrial", "**" + escaped(summary(report)) + "**"}
 	blocks = append(blocks, bullets(append([]string{versions(report)}, caveats(report)...)))
 	for _, run := range failures(report) {
@@ -22,16 +23,17 @@ func Markdown(w io.Writer, report *result.Report) error {
 	}
 	blocks = append(blocks, markdownMatrix(report), bullets(legend(report)))
 	for _, c := range causes(report) {
-		blocks = append(blocks, "### "+escaped(c.heading(firstFew)), markdownCause(c))
+		blocks = append(blocks, "### "+escaped(c.heading(lists.firstFew)), markdownCause(c))
+		lists.noteObjects(c[0].Finding)
 	}
-	if lines := differences(report, firstFew); len(lines) > 0 {
+	if lines := differences(report, lists.firstFew); len(lines) > 0 {
 		blocks = append(blocks, "### Where the engines differ", bullets(lines))
 	}
-	if heading, lines := outcomes(report, firstFew); len(lines) > 0 {
+	if heading, lines := outcomes(report, lists.firstFew); len(lines) > 0 {
 		blocks = append(blocks, "### "+heading, bullets(lines))
 	}
-	blocks = append(blocks, bullets(slices.Concat(rollouts(report), omissions(report, firstFew))))
-	blocks = append(blocks, escaped(whereTheRestIs(strings.Join(blocks, "\n"))))
+	blocks = append(blocks, bullets(slices.Concat(rollouts(report), omissions(report, lists.firstFew))))
+	blocks = append(blocks, escaped(lists.whereTheRestIs()))
 	if heading, commands := nextCommands(report); commands != "" {
 		blocks = append(blocks, "### "+heading, fenced(commands))
 	}
@@ -55,30 +57,29 @@ func markdownMatrix(report *result.Report) string {
 	if len(columns) == 0 {
 		return ""
 	}
-	row := func(cells ...string) string {
-		for i, cell := range cells {
-			cells[i] = escaped(cell)
-		}
-		return "| " + strings.Join(cells, " | ") + " |"
-	}
-	if isDiagnosis(report) {
-		var lines []string
-		rows := releaseRows(report)
-		for _, cells := range rows {
-			lines = append(lines, row(cells...))
-		}
-		return strings.Join(slices.Insert(lines, 1, strings.Repeat("|---", len(rows[0]))+"|"), "\n")
-	}
-	lines := []string{row(slices.Concat([]string{"", "step"}, columns)...), strings.Repeat("|---", len(columns)+2) + "|"}
-	for _, runs := range scenarios(report) {
-		name := runs[0].Scenario
-		for _, step := range rowsOf(runs) {
-			for _, cells := range stepRows(step, columns) {
-				lines, name = append(lines, row(append([]string{name}, cells...)...)), ""
+	var rows [][]entry
+	if report.Kind == result.DiagnoseReport {
+		rows = releaseRows(report)
+	} else {
+		rows = append(rows, append(entries("", "step"), entries(columns...)...))
+		for _, runs := range scenarios(report) {
+			name := runs[0].Scenario
+			for _, step := range rowsOf(runs) {
+				for _, cells := range stepRows(step, columns) {
+					rows, name = append(rows, append(entries(name), cells...)), ""
+				}
 			}
 		}
 	}
-	return strings.Join(lines, "\n")
+	var lines []string
+	for _, cells := range rows {
+		line := "|"
+		for _, cell := range cells {
+			line += " " + escaped(cell.text) + " |"
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(slices.Insert(lines, 1, strings.Repeat("|---", len(rows[0]))+"|"), "\n")
 }
 
 func markdownCause(c cause) string {

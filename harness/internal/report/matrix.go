@@ -57,20 +57,33 @@ func verdict(step result.Step) string {
 	return word
 }
 
+// entry is one cell of a table.
+type entry struct {
+	text   string
+	missed bool
+}
+
+func entries(texts ...string) (row []entry) {
+	for _, text := range texts {
+		row = append(row, entry{text: text})
+	}
+	return row
+}
+
 // matrix has a column for each engine. An engine's options get a row of their own under the step, which keeps it within the width.
 func (p *page) matrix(report *result.Report) {
 	if len(report.Runs) == 0 {
 		return
 	}
-	if isDiagnosis(report) {
+	if report.Kind == result.DiagnoseReport {
 		p.table(releaseRows(report))
 		p.blank()
 		return
 	}
 	columns := engineColumns(report)
-	rows := [][]string{append([]string{""}, columns...)}
+	rows := [][]entry{append(entries(""), entries(columns...)...)}
 	for _, runs := range scenarios(report) {
-		rows = append(rows, []string{runs[0].Scenario})
+		rows = append(rows, entries(runs[0].Scenario))
 		for _, step := range rowsOf(runs) {
 			rows = append(rows, stepRows(step, columns)...)
 		}
@@ -84,8 +97,8 @@ func (p *page) matrix(report *result.Report) {
 
 // legend explains those marks of the matrix that do not speak for themselves, if it has any.
 func legend(report *result.Report) []string {
-	for i, run := range report.Runs {
-		if slices.ContainsFunc(run.Steps, func(step result.Step) bool { return strings.HasSuffix(cell{&report.Runs[i], step}.word(), " ?") }) {
+	for _, run := range report.Runs {
+		if slices.ContainsFunc(run.Steps, func(step result.Step) bool { return cell{&run, step}.isInDoubt() }) {
 			return []string{`A "?" marks an inconclusive step: seatrial could not tell whether the chart is at fault. Its finding says why.`}
 		}
 	}
@@ -104,25 +117,27 @@ func engineColumns(report *result.Report) []string {
 	return columns
 }
 
-func stepRows(step row, columns []string) [][]string {
-	rows := [][]string{make([]string, 1+len(columns))}
-	rows[0][0] = "  " + string(step.action)
+func stepRows(step row, columns []string) [][]entry {
+	labelled := func(label string) []entry { return append(entries(label), make([]entry, len(columns))...) }
+	rows := [][]entry{labelled("  " + string(step.action))}
 	for _, own := range step.cells {
 		id := engine.ParseID(own.run.Engine)
 		at := 0
 		if label := "    " + id.Options.String(); len(id.Options) > 0 {
-			if at = slices.IndexFunc(rows, func(row []string) bool { return row[0] == label }); at < 0 {
-				at, rows = len(rows), append(rows, make([]string, 1+len(columns)))
-				rows[at][0] = label
+			if at = slices.IndexFunc(rows, func(row []entry) bool { return row[0].text == label }); at < 0 {
+				at, rows = len(rows), append(rows, labelled(label))
 			}
 		}
 		// Merged reports may hold a run twice, and a pass must not hide a failure.
-		if cell := &rows[at][1+slices.Index(columns, id.Base())]; *cell == "" || !own.run.Passed() {
-			*cell = own.word()
+		if shown := &rows[at][1+slices.Index(columns, id.Base())]; shown.text == "" || !own.run.Passed() {
+			*shown = entry{text: own.word(), missed: len(own.step.Misses) > 0}
 		}
 	}
 	return rows
 }
+
+// isInDoubt holds for a chart's step that missed nothing, and is inconclusive.
+func (c cell) isInDoubt() bool { return len(c.step.Misses) == 0 && c.run.Chart != "" && isOpen(c.step) }
 
 func (c cell) word() string {
 	word := wordOf(c.step)
@@ -135,27 +150,32 @@ func (c cell) word() string {
 	switch {
 	case len(c.step.Misses) > 0:
 		return word + " ✗"
-	case c.run.Chart != "" && isOpen(c.step):
+	case c.isInDoubt():
 		return word + " ?"
 	}
 	return word
 }
 
 // table lets a row of one cell run across the columns.
-func (p *page) table(rows [][]string) {
+func (p *page) table(rows [][]entry) {
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
 		for i, cell := range row {
 			if len(row) > 1 {
-				widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+				widths[i] = max(widths[i], utf8.RuneCountInString(cell.text))
 			}
 		}
 	}
 	for _, row := range rows {
 		var line strings.Builder
 		for i, cell := range row {
-			fmt.Fprintf(&line, "%-*s  ", widths[i], cell)
+			text := harmless(cell.text)
+			padding := strings.Repeat(" ", 2+max(0, widths[i]-utf8.RuneCountInString(text)))
+			if cell.missed {
+				text = p.painted(red, text)
+			}
+			line.WriteString(text + padding)
 		}
-		p.line(0, "%s", line.String())
+		p.harmlessLine(0, line.String())
 	}
 }

@@ -12,10 +12,19 @@ import (
 const width = 80
 
 // page is text for a terminal. What it is given stays text: a log cannot move the cursor or change colours.
-type page struct{ strings.Builder }
+type page struct {
+	strings.Builder
+	coloured bool
+	// cut marks a page that has left names out of a list.
+	cut bool
+}
 
 func (p *page) line(indent int, format string, args ...any) {
-	text := harmless(fmt.Sprintf(format, args...))
+	p.harmlessLine(indent, harmless(fmt.Sprintf(format, args...)))
+}
+
+// harmlessLine is line for a text whose parts have been made harmless.
+func (p *page) harmlessLine(indent int, text string) {
 	if strings.HasPrefix(strings.TrimSpace(text), "::") {
 		text = strings.Replace(text, "::", `\::`, 1) // GitHub's runner would take the line for a command
 	}

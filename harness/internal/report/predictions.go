@@ -14,24 +14,25 @@ import (
 // Predictions writes the errors and warnings of a lint report that count, before the runs that will test them.
 // It gives each error in full, and a warning in two lines. It writes nothing if there is none.
 func Predictions(w io.Writer, lint *result.Report) error {
-	p := new(page)
-	for _, alike := range toldTogether(lint) {
-		c := alike[0]
-		if !c[0].Counts() || c[0].Severity == result.Info {
-			continue
-		}
-		p.blank()
-		if c[0].Severity == result.Error {
-			p.cause(alike)
-			continue
-		}
-		p.wrap(0, c.heading(firstFew))
-		p.wrap(2, firstFew(each(alike, func(other cause) string { return other.subjectAndPlace() })))
-	}
-	if p.Len() == 0 {
+	told := slices.DeleteFunc(toldTogether(titled(lint)), func(alike []cause) bool {
+		return !alike[0][0].Counts() || alike[0][0].Severity == result.Info
+	})
+	if len(told) == 0 {
 		return nil
 	}
-	return show(w, "Predicted from the rendered chart. The runs will show what holds.\n"+p.String()+"\n")
+	p := pageFor(w)
+	p.line(0, "Predicted from the rendered chart. The runs will show what holds.")
+	for _, alike := range told {
+		p.blank()
+		if c := alike[0]; c[0].Severity == result.Error {
+			p.cause(alike)
+		} else {
+			p.headline(c.colour(), c.heading(firstFew))
+			p.wrap(2, firstFew(each(alike, cause.subjectAndPlace)))
+		}
+	}
+	p.blank()
+	return p.show(w)
 }
 
 // foreseen is a prediction, and the step that it was made for.
@@ -53,7 +54,7 @@ func outcomes(report *result.Report, list lister) (heading string, lines []strin
 	if len(all) == 0 {
 		return "", nil
 	}
-	slices.SortStableFunc(all, func(a, b foreseen) int { return slices.Index(gravity, a.Severity) - slices.Index(gravity, b.Severity) })
+	slices.SortStableFunc(all, func(a, b foreseen) int { return a.Severity.Compare(b.Severity) })
 	answers := []string{"borne out", "not borne out", "not tested"}
 	totals := make([]int, len(answers))
 	for _, same := range grouped(all, func(f foreseen) string { return fmt.Sprintln(f.run.Chart, f.ID, f.subject()) }) {
@@ -75,7 +76,8 @@ func outcomes(report *result.Report, list lister) (heading string, lines []strin
 		if len(same[0].Objects) > 0 {
 			what += " for " + string(same[0].Objects[0])
 		}
-		lines = append(lines, fmt.Sprintf("%s  %s: %s.", list(each(same, func(f foreseen) string { return f.run.Scenario })), what, strings.Join(parts, "; ")))
+		names := each(same, func(f foreseen) string { return f.run.Scenario })
+		lines = append(lines, fmt.Sprintf("%s  %s: %s.", list(names), what, strings.Join(parts, "; ")))
 	}
 	var parts []string
 	for answer, total := range totals {

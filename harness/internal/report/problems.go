@@ -23,7 +23,7 @@ type problem struct {
 
 // problems has one for each cause that counts. For scenarios, whose findings are expected, it has one for each step that missed.
 func problems(report *result.Report) (all []problem) {
-	if !isCheck(report) {
+	if report.Kind == result.RunReport {
 		return misses(report.Runs)
 	}
 	for _, c := range causes(report) {
@@ -41,8 +41,8 @@ func problems(report *result.Report) (all []problem) {
 		if values := slices.DeleteFunc(each(c, func(s sighting) string { return s.run.ValuesFile }), isEmpty); len(values) > 0 {
 			lines = append(lines, "With the values of "+firstFew(values)+".")
 		}
-		lines = slices.DeleteFunc(append(lines, caveats(&result.Report{Runs: []result.Run{*first.run}})...), isEmpty)
-		all = append(all, problem{first.run, first.Finding, first.ID, each(lines, plain), first.Template + subject(first.Finding, first.run.Namespace)})
+		lines = slices.DeleteFunc(append(lines, caveatsOf(*first.run)...), isEmpty)
+		all = append(all, problem{first.run, first.Finding, first.ID, each(lines, plain), first.Cause})
 	}
 	return append(all, misses(failures(report))...)
 }

@@ -114,21 +114,6 @@ func (p *Progress) Say(text string) {
 	p.write(p.stamped(text))
 }
 
-// Print shows a report above the list of what is under way.
-func (p *Progress) Print(draw func(io.Writer, *result.Report) error, report *result.Report) {
-	var drawn strings.Builder
-	if draw(&drawn, report) != nil {
-		return
-	}
-	text := drawn.String()
-	if wantsColour(p.out) {
-		text = coloured(text)
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.write(text)
-}
-
 func (p *Progress) stamped(text string) string {
 	seconds := int(time.Since(p.began).Seconds())
 	line := new(page)

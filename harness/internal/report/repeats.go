@@ -8,14 +8,14 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// Disagreements lists each step whose repeats on one engine did not all give the same answers and findings.
-func Disagreements(report *result.Report) (lines []string) {
+// disagreements lists each step whose repeats on one engine did not all give the same answers and findings.
+func disagreements(report *result.Report) (lines []string) {
 	answer := func(c cell) string {
 		ids := each(c.step.Findings, func(f result.Finding) string { return f.ID })
 		slices.Sort(ids)
 		return strings.Join(append([]string{Word(c.step.Status, c.step.Claim, c.step.Reality)}, ids...), ", ")
 	}
-	for _, runs := range scenarios(titled(report)) {
+	for _, runs := range scenarios(report) {
 		for _, row := range rowsOf(runs) {
 			repeated := slices.DeleteFunc(row.cells, func(c cell) bool { return c.run.Repeat == 0 })
 			for _, own := range grouped(repeated, func(c cell) string { return c.run.Engine }) {

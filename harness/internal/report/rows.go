@@ -3,10 +3,10 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -70,24 +70,36 @@ func each[T any](items []T, word func(T) string) (words []string) {
 	return words
 }
 
+func unique(texts []string) []string { return each(texts, func(text string) string { return text }) }
+
 // lister joins names for a reader.
-type lister func(words []string) string
+type lister func(names []string) string
 
-func everyOne(words []string) string { return strings.Join(words, ", ") }
+func everyOne(names []string) string { return strings.Join(names, ", ") }
 
-func firstFew(words []string) string {
+func firstFew(names []string) string {
 	const most = 3
-	if len(words) > most+1 {
-		words = append(slices.Clone(words[:most]), fmt.Sprintf("and %d more", len(words)-most))
+	if len(names) > most+1 {
+		names = append(slices.Clone(names[:most]), fmt.Sprintf("and %d more", len(names)-most))
 	}
-	return everyOne(words)
+	return everyOne(names)
 }
 
-var cutList = regexp.MustCompile(`\band\s+\d+\s+more\b`)
+// firstFew also notes that the list is cut.
+func (p *page) firstFew(names []string) string {
+	few := firstFew(names)
+	p.cut = p.cut || few != everyOne(names)
+	return few
+}
 
-// whereTheRestIs says how to see what a drawn text has left out of a list. It is empty if the text leaves nothing out.
-func whereTheRestIs(text string) string {
-	if !cutList.MatchString(text) {
+// noteObjects notes a finding with more objects than a message lists.
+func (p *page) noteObjects(f result.Finding) {
+	p.cut = p.cut || len(f.Objects) > words.MostListed
+}
+
+// whereTheRestIs says how to see what the page has left out of a list. It is empty if it has left nothing out.
+func (p *page) whereTheRestIs() string {
+	if !p.cut {
 		return ""
 	}
 	return "Some lists above are cut short. The page that --report-html writes names every run, and each finding's objects."

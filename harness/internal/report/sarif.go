@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -25,41 +23,53 @@ const (
 	repositoryRoot = "%SRCROOT%"
 )
 
+// Rule describes a kind of finding in general.
+type Rule struct {
+	Severity   result.Severity
+	Cause, Fix string
+}
+
+// Rules describes the kinds of finding, by their IDs.
+type Rules map[string]Rule
+
 // SARIF writes what Annotations does as a SARIF 2.1.0 log. A run's error is a notification, not a result.
 // So is a finding with no file in the repository, since GitHub rejects a whole log for one result without.
-func SARIF(w io.Writer, report *result.Report) error {
+func (rules Rules) SARIF(w io.Writer, report *result.Report) error {
 	report = titled(report)
 	invocation := sarifInvocation{Successful: !report.Interrupted}
 	for _, run := range report.Runs {
 		if run.Error != "" {
 			invocation.Successful = false
-			invocation.Notifications = append(invocation.Notifications, sarifNotification{"error", sarifMessage(plain(run.Scenario + " on " + run.Engine + ": " + run.Error))})
+			invocation.notify("error", plain(run.Scenario+" on "+run.Engine+": "+run.Error))
 		}
 	}
 	for _, note := range slices.DeleteFunc(slices.Concat([]string{versions(report)}, caveats(report), omissions(report, everyOne)), isEmpty) {
-		invocation.Notifications = append(invocation.Notifications, sarifNotification{"note", sarifMessage(plain(note))})
+		invocation.notify("note", plain(note))
 	}
 	driver, results := sarifDriver{Name: "seatrial", URI: projectURL, Rules: []sarifRule{}}, []sarifResult{}
 	occurrences := map[string]int{}
 	for _, p := range problems(report) {
 		if file, _ := inRepository(*p.run, p.Finding); file == "" {
-			text := plain(p.run.Scenario+": "+p.ID) + "\n" + strings.Join(p.lines, "\n")
-			invocation.Notifications = append(invocation.Notifications, sarifNotification{sarifLevel(p.Severity), sarifMessage(text)})
+			invocation.notify(sarifLevel(p.Severity), plain(p.run.Scenario+": "+p.ID)+"\n"+strings.Join(p.lines, "\n"))
 			continue
 		}
 		index := slices.IndexFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == p.ID })
 		if index < 0 {
-			index, driver.Rules = len(driver.Rules), append(driver.Rules, newSARIFRule(p.Finding))
+			index, driver.Rules = len(driver.Rules), append(driver.Rules, rules.describe(p.Finding))
 		}
 		identity := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, cmp.Or(p.run.ChartFolder, p.run.Chart), p.ID, p.identity)))
 		occurrences[identity]++
 		one := newSARIFResult(p)
-		one.RuleIndex, one.Fingerprints = index, map[string]string{"cause/v1": fmt.Sprintf("%s:%d", identity, occurrences[identity])}
+		one.RuleIndex, one.Fingerprints = index, map[string]string{"cause/v2": fmt.Sprintf("%s:%d", identity, occurrences[identity])}
 		results = append(results, one)
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(sarifLog{sarifSchema, "2.1.0", []sarifRun{{sarifTool{driver}, []sarifInvocation{invocation}, results}}})
+}
+
+func (i *sarifInvocation) notify(level, text string) {
+	i.Notifications = append(i.Notifications, sarifNotification{level, sarifMessage(text)})
 }
 
 func sarifLevel(severity result.Severity) string {
@@ -71,18 +81,19 @@ func sarifMessage(text string) sarifText {
 	return sarifText{strings.NewReplacer("{", "{{", "}", "}}", "](", "] (").Replace(text)}
 }
 
-// newSARIFRule also describes a finding that this release does not know, from a report of a later one.
-func newSARIFRule(f result.Finding) sarifRule {
-	rule := rules.Rule{Cause: f.ID, Fix: f.Fix, Severity: f.Severity}
-	known := append(analysis.Rules(), rules.Rule{
-		ID: missedID, Severity: result.Error, Cause: "A step did not do what its scenario expects.", Fix: "correct the chart, or the scenario's expectation.",
-	})
-	if at := slices.IndexFunc(known, func(r rules.Rule) bool { return r.ID == f.ID }); at >= 0 {
-		rule = known[at]
+// describe also describes a finding that this release does not know, from a report of a later one.
+func (rules Rules) describe(f result.Finding) sarifRule {
+	rule := cmp.Or(rules[f.ID], Rule{Severity: f.Severity, Cause: f.ID, Fix: f.Fix})
+	if f.ID == missedID {
+		rule = Rule{result.Error, "A step did not do what its scenario expects.", "correct the chart, or the scenario's expectation."}
 	}
 	return sarifRule{
-		ID: f.ID, Short: sarifMessage(plain(f.ID)), Full: sarifMessage(plain(rule.Cause)), Help: sarifMessage(plain(rule.Cause + " Fix: " + rule.Fix)),
-		HelpURI: projectURL + "/blob/main/docs/findings.md", Configuration: sarifConfiguration{sarifLevel(rule.Severity)},
+		ID:            f.ID,
+		Short:         sarifMessage(plain(f.ID)),
+		Full:          sarifMessage(plain(rule.Cause)),
+		Help:          sarifMessage(plain(rule.Cause + " Fix: " + rule.Fix)),
+		HelpURI:       projectURL + "/blob/main/docs/findings.md",
+		Configuration: sarifConfiguration{sarifLevel(rule.Severity)},
 	}
 }
 

@@ -6,10 +6,9 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
-
-func isCheck(report *result.Report) bool { return report.FailOn != "" }
 
 // IsInconclusive reports whether a step of the run has a finding of that severity which nobody has accepted.
 func IsInconclusive(run result.Run) bool {
@@ -20,26 +19,31 @@ func isOpen(step result.Step) bool {
 	return slices.ContainsFunc(step.Findings, func(f result.Finding) bool { return f.Severity == result.Inconclusive && f.Counts() })
 }
 
-func endedEarly(step result.Step) bool { return step.EndedEarly }
+func failedEarly(run result.Run) bool {
+	return !run.Passed() && slices.ContainsFunc(run.Steps, func(step result.Step) bool { return step.EndedEarly })
+}
 
-func failsOnWarning(step result.Step) bool {
-	hasError := slices.ContainsFunc(step.Findings, func(f result.Finding) bool { return f.Severity == result.Error })
-	return step.WentWrong() && len(step.Misses) > 0 && len(step.Findings) > 0 && !hasError
+func failsOnWarning(run result.Run) bool {
+	return slices.ContainsFunc(run.Steps, func(step result.Step) bool {
+		hasError := slices.ContainsFunc(step.Findings, func(f result.Finding) bool { return f.Severity == result.Error })
+		return step.WentWrong() && len(step.Misses) > 0 && len(step.Findings) > 0 && !hasError
+	})
 }
 
 // caveats are what a reader must know to take the results rightly.
 func caveats(report *result.Report) []string {
-	lines := slices.Concat(Notes(report), Disagreements(report))
+	lines := slices.Concat(Notes(report), disagreements(report))
 	for _, note := range each(report.Runs, func(run result.Run) string { return run.EngineNote }) {
 		if note != "" {
 			lines = append(lines, note+".")
 		}
 	}
-	if slices.ContainsFunc(report.Runs, func(run result.Run) bool { return !run.Passed() && slices.ContainsFunc(run.Steps, endedEarly) }) {
+	if slices.ContainsFunc(report.Runs, failedEarly) {
 		lines = append(lines, "seatrial ended a step early, because it made no progress. To wait for the whole time-out, add --patient.")
 	}
-	if isCheck(report) && slices.ContainsFunc(report.Runs, func(run result.Run) bool { return slices.ContainsFunc(run.Steps, failsOnWarning) }) {
-		lines = append(lines, "A step that does not finish fails the check, even if its cause is only a warning. To allow it, accept that finding.")
+	if report.Kind == result.CheckReport && slices.ContainsFunc(report.Runs, failsOnWarning) {
+		lines = append(lines,
+			"A step that does not finish fails the check, even if its cause is only a warning. To allow it, accept that finding.")
 	}
 	if slices.ContainsFunc(report.Runs, func(run result.Run) bool { return run.StandIn }) {
 		lines = append(lines, "A stand-in ran in each container: the chart's programs were not tested.")
@@ -47,12 +51,17 @@ func caveats(report *result.Report) []string {
 	return lines
 }
 
+// caveatsOf is for a format that shows a run apart from its report.
+func caveatsOf(run result.Run) []string {
+	return caveats(&result.Report{Kind: result.RunReport, Runs: []result.Run{run}})
+}
+
 // versions is empty if the report has no Kubernetes version.
 func versions(report *result.Report) string {
 	if report.Kubernetes == "" {
 		return ""
 	}
-	if isLint(report) {
+	if report.Kind == result.LintReport {
 		return "Rendered for Kubernetes " + report.Kubernetes + ". Nothing was deployed."
 	}
 	all := []string{"Kubernetes " + report.Kubernetes}
@@ -67,10 +76,10 @@ func versions(report *result.Report) string {
 
 // summary counts the runs by their outcome. What was not run is never among the passes.
 func summary(report *result.Report) string {
-	if isLint(report) {
+	if report.Kind == result.LintReport {
 		return lintSummary(report)
 	}
-	if isDiagnosis(report) {
+	if report.Kind == result.DiagnoseReport {
 		return diagnosisSummary(report)
 	}
 	var passed, missed, errored, skipped, inconclusive, empty int
@@ -84,7 +93,7 @@ func summary(report *result.Report) string {
 			continue
 		case !run.Passed():
 			missed++
-		case isCheck(report) && IsInconclusive(run):
+		case report.Kind == result.CheckReport && IsInconclusive(run):
 			inconclusive++
 		default:
 			passed++
@@ -96,13 +105,13 @@ func summary(report *result.Report) string {
 		}
 	}
 	good, bad, broken := "as expected", "missed", "with an error"
-	if isCheck(report) {
+	if report.Kind == result.CheckReport {
 		good, bad = "passed", "failed"
 	}
 	if report.Interrupted {
 		broken = "not finished (interrupted)"
 	}
-	text := fmt.Sprintf("%s: %d %s, %d %s, %d %s", Plural(len(report.Runs), "run"), passed, good, missed, bad, errored, broken)
+	text := fmt.Sprintf("%s: %d %s, %d %s, %d %s", words.Plural(len(report.Runs), "run"), passed, good, missed, bad, errored, broken)
 	if inconclusive > 0 {
 		text += fmt.Sprintf(", %d inconclusive", inconclusive)
 	}
@@ -110,21 +119,13 @@ func summary(report *result.Report) string {
 		text += fmt.Sprintf(", %d skipped", skipped)
 	}
 	if text += "."; steps[result.Unsupported] > 0 {
-		text += fmt.Sprintf(" %s not supported by the engine, and not judged.", Plural(steps[result.Unsupported], "step"))
+		text += fmt.Sprintf(" %s not supported by the engine, and not judged.", words.Plural(steps[result.Unsupported], "step"))
 	}
 	if steps[result.Skipped] > 0 {
-		text += fmt.Sprintf(" %s not run.", Plural(steps[result.Skipped], "step"))
+		text += fmt.Sprintf(" %s not run.", words.Plural(steps[result.Skipped], "step"))
 	}
 	if empty > 0 {
-		text += fmt.Sprintf(" %s had nothing to test.", Plural(empty, "step"))
+		text += fmt.Sprintf(" %s had nothing to test.", words.Plural(empty, "step"))
 	}
 	return text
-}
-
-// Plural counts a noun.
-func Plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
 }

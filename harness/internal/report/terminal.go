@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"io"
 	"os"
-	"regexp"
+	"strings"
 
 	"golang.org/x/term"
 )
@@ -21,15 +21,30 @@ func screenOf(w io.Writer) func() (columns, rows int) {
 	}
 }
 
-func wantsColour(w io.Writer) bool { return screenOf(w) != nil && os.Getenv("NO_COLOR") == "" }
+// colour is a terminal's escape sequence. It only adds to what the words and marks say.
+type colour string
 
-var (
-	redWords    = regexp.MustCompile(`(?m)^(✗|ERROR|MISSED|Failed:) .*|([a-z]+|\d+)( [a-z]+)?( \(\S+\))? ✗`)
-	yellowWords = regexp.MustCompile(`(?m)^[!?] .*`)
+const (
+	red    colour = "\x1b[31m"
+	yellow colour = "\x1b[33m"
 )
 
-// coloured only adds to what the words and marks say.
-func coloured(text string) string {
-	text = redWords.ReplaceAllString(text, "\x1b[31m$0\x1b[0m")
-	return yellowWords.ReplaceAllString(text, "\x1b[33m$0\x1b[0m")
+// pageFor is coloured if the writer is a terminal, and the user has not asked for none.
+func pageFor(w io.Writer) *page {
+	return &page{coloured: screenOf(w) != nil && os.Getenv("NO_COLOR") == ""}
+}
+
+// painted needs a harmless text, since what it returns is not.
+func (p *page) painted(c colour, text string) string {
+	if !p.coloured || c == "" {
+		return text
+	}
+	return string(c) + text + "\x1b[0m"
+}
+
+// headline is wrap in a colour, at the margin.
+func (p *page) headline(c colour, text string) {
+	for line := range strings.Lines(Paragraph(0, text)) {
+		p.WriteString(p.painted(c, strings.TrimSuffix(line, "\n")) + "\n")
+	}
 }

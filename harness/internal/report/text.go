@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -20,35 +21,31 @@ func JSON(w io.Writer, report *result.Report) error {
 
 // Text writes the findings, what did not go as expected and how to run that again. It ends with the matrix and one line of verdict.
 func Text(w io.Writer, report *result.Report) error {
-	return show(w, terminalText(titled(report), false))
+	return pageFor(w).report(titled(report), false).show(w)
 }
 
 // Brief is Text without the findings of the scenarios that went as expected.
 func Brief(w io.Writer, report *result.Report) error {
-	return show(w, terminalText(titled(report), true))
+	return pageFor(w).report(titled(report), true).show(w)
 }
 
-func show(w io.Writer, text string) error {
-	if wantsColour(w) {
-		text = coloured(text)
-	}
-	_, err := io.WriteString(w, text)
+func (p *page) show(w io.Writer) error {
+	_, err := io.WriteString(w, strings.TrimPrefix(p.String(), "\n"))
 	return err
 }
 
-func terminalText(report *result.Report, brief bool) string {
-	p := new(page)
+func (p *page) report(report *result.Report, brief bool) *page {
 	left := p.findings(report, brief)
-	p.section("Where the engines differ", differences(report, firstFew))
-	p.section(outcomes(report, firstFew))
-	for _, line := range omissions(report, firstFew) {
+	p.section("Where the engines differ", differences(report, p.firstFew))
+	p.section(outcomes(report, p.firstFew))
+	for _, line := range omissions(report, p.firstFew) {
 		p.blank()
 		p.wrap(0, "- "+line)
 	}
 	p.failures(report)
-	notes := slices.Concat([]string{versions(report)}, caveats(report), rollouts(report), []string{whereTheRestIs(p.String())})
+	notes := slices.Concat([]string{versions(report)}, caveats(report), rollouts(report), []string{p.whereTheRestIs()})
 	if left > 0 {
-		notes = append(notes, "--verbose shows the "+Plural(left, "finding")+" of the scenarios that went as expected.")
+		notes = append(notes, "--verbose shows the "+words.Plural(left, "finding")+" of the scenarios that went as expected.")
 	}
 	if heading, commands := nextCommands(report); commands != "" {
 		p.WriteString("\n" + heading + ":\n" + commands)
@@ -59,8 +56,12 @@ func terminalText(report *result.Report, brief bool) string {
 	}
 	p.blank()
 	p.matrix(report)
-	p.line(0, "%s", summary(report))
-	return strings.TrimPrefix(p.String(), "\n")
+	verdict := summary(report)
+	if anyFailed(report) {
+		verdict = p.painted(red, verdict)
+	}
+	p.harmlessLine(0, verdict)
+	return p
 }
 
 // section writes nothing if there are no lines.
@@ -73,7 +74,7 @@ func (p *page) section(heading string, lines []string) {
 }
 
 func nextCommands(report *result.Report) (heading, commands string) {
-	if isLint(report) {
+	if report.Kind == result.LintReport {
 		return "To settle what needs a run", settling(report)
 	}
 	return "To run a failure again", reruns(report)
@@ -83,11 +84,15 @@ func hasFailed(report *result.Report, run result.Run) bool {
 	return !run.Passed() && run.Skipped == "" && (run.Error == "" || !report.Interrupted)
 }
 
+func anyFailed(report *result.Report) bool {
+	return slices.ContainsFunc(report.Runs, func(run result.Run) bool { return hasFailed(report, run) })
+}
+
 // failures lists the runs that need a word of their own. Under check, every miss but a failed exec is a finding, which is told elsewhere.
 func failures(report *result.Report) (runs []result.Run) {
 	for _, run := range report.Runs {
 		failed := hasFailed(report, run)
-		if isCheck(report) {
+		if report.Kind != result.RunReport {
 			run = withoutFindingMisses(run)
 		}
 		if failed && !run.Passed() {
@@ -173,8 +178,9 @@ func (p *page) failures(report *result.Report) {
 		p.blank()
 	}
 	for _, alike := range grouped(errored, func(run result.Run) string { return run.Error }) {
-		names, engines := each(alike, func(run result.Run) string { return run.Scenario }), each(alike, func(run result.Run) string { return run.Engine })
-		p.wrap(0, strings.TrimSuffix("ERROR  "+firstFew(names)+" on "+everyOne(engines), " on "))
+		names := each(alike, func(run result.Run) string { return run.Scenario })
+		engines := each(alike, func(run result.Run) string { return run.Engine })
+		p.headline(red, strings.TrimSuffix("ERROR  "+p.firstFew(names)+" on "+everyOne(engines), " on "))
 		p.wrap(2, alike[0].Error)
 	}
 	for _, run := range failures(report) {
@@ -194,7 +200,8 @@ func (p *page) failure(run result.Run) {
 		if len(step.Misses) == 0 {
 			continue
 		}
-		p.line(0, "MISSED  %s on %s, step %d (%s)", run.Scenario, run.Engine, i+1, actionOf(step))
+		heading := fmt.Sprintf("MISSED  %s on %s, step %d (%s)", run.Scenario, run.Engine, i+1, actionOf(step))
+		p.harmlessLine(0, p.painted(red, harmless(heading)))
 		p.misses(step)
 	}
 }

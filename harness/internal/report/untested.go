@@ -32,7 +32,7 @@ func whyEmpty(step result.Step) string {
 // Notes gives the report's own, and says which steps and hooks passed without testing anything.
 func Notes(report *result.Report) []string {
 	notes := slices.Clone(report.Notes)
-	if isDiagnosis(report) {
+	if report.Kind == result.DiagnoseReport {
 		return notes
 	}
 	for _, runs := range grouped(report.Runs, untitled) {
@@ -56,7 +56,7 @@ func Notes(report *result.Report) []string {
 				untitled(runs[0]), strings.Join(slices.Compact(standIns), ", ")))
 		}
 	}
-	return each(notes, func(note string) string { return note })
+	return unique(notes)
 }
 
 func hooksThatRan(step result.Step) (hooks []string) {

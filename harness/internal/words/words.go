@@ -3,6 +3,7 @@ package words
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -16,6 +17,18 @@ func List[S ~string](names []S) string {
 		return strings.Join(words, "")
 	}
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}
+
+// MostListed is how many names Few lists in full.
+const MostListed = 5
+
+// Few is List for names of which there may be many.
+func Few[S ~string](names []S) string {
+	if len(names) <= MostListed {
+		return List(names)
+	}
+	const named = MostListed - 1
+	return List(append(slices.Clone(names[:named]), S(fmt.Sprintf("%d more", len(names)-named))))
 }
 
 // Plural counts a noun.

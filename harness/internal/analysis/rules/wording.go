@@ -99,13 +99,7 @@ func HookOf(object manifest.Object) string {
 }
 
 // Few is List for names of which there may be many.
-func Few[S ~string](names []S) string {
-	const most = 4
-	if len(names) <= most+1 {
-		return List(names)
-	}
-	return List(append(slices.Clone(names[:most]), S(fmt.Sprintf("%d more", len(names)-most))))
-}
+func Few[S ~string](names []S) string { return words.Few(names) }
 
 // List joins names as in a sentence.
 func List[S ~string](names []S) string { return words.List(names) }

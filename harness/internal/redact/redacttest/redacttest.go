@@ -129,7 +129,7 @@ func Formats(t *testing.T, found *result.Report) map[string]string {
 	outputs := map[string]string{}
 	for name, draw := range map[string]func(io.Writer, *result.Report) error{
 		"terminal": report.Brief, "verbose": report.Text, "JSON": report.JSON, "HTML": report.HTML, "JUnit": report.JUnit,
-		"Markdown": report.Markdown, "SARIF": report.SARIF, "annotations": report.Annotations,
+		"Markdown": report.Markdown, "SARIF": report.Rules{}.SARIF, "annotations": report.Annotations,
 	} {
 		var text bytes.Buffer
 		if err := draw(&text, found); err != nil {

@@ -1,0 +1,9 @@
+package report
+
+import "github.com/seatrial/seatrial/harness/internal/words"
+
+// Old names, until their callers have moved.
+var (
+	Plural = words.Plural
+	SARIF  = Rules{}.SARIF
+)
