@@ -25,7 +25,8 @@ func Plan(t testing.TB, name string, action result.Action, rendered string) *Pla
 		t.Fatal(err)
 	}
 	semantics := registry.Semantics(engine.ParseID(name))
-	p := &Planned{t: t, Prediction: facts.Prediction{Step: facts.Of(Step(t, action, rendered).Evidence), Semantics: semantics, Namespace: "default"}}
+	p := &Planned{t: t, Prediction: facts.Prediction{Step: facts.Of(Step(t, action, rendered).Evidence), Semantics: semantics}}
+	p.Namespace = "default"
 	p.Order = semantics.Order
 	if action == result.Interrupt {
 		p.Interruption = &facts.Interruption{}
