@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/live"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
+	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -35,22 +35,28 @@ type Diagnosis struct {
 }
 
 // Diagnose judges evidence that has a Record. While its claim is empty, Claimed is when the engine's current wait began.
-func Diagnose(e facts.Step) Diagnosis {
+func Diagnose(e facts.Evidence) Diagnosis {
 	e.Record = new(*e.Record)
 	if e.Record.Unclaimed {
 		e.Claim = result.Succeeded // so that the objects get the time that those of any release get
 	}
-	e.Patience = cmp.Or(e.Patience, defaultPatience(e))
+	asRead := facts.Of(e)
+	e.Patience = cmp.Or(e.Patience, defaultPatience(asRead))
+
 	d := Diagnosis{Seconds: e.Claimed}
 	switch e.Claim {
 	case "":
-		d.Seconds, e = e.Now, endedIfStuck(e)
+		d.Seconds = e.Now
+		e = endedIfStuck(e)
 	case result.Succeeded:
-		e.Claimed = max(e.Claimed, unreadySince(e))
+		e.Claimed = max(e.Claimed, unreadySince(asRead))
 	}
-	d.Reality = liveReality(e)
-	e.Record.TooEarly = d.Reality == "" && (e.Claim == "" || !e.Record.Remote && len(e.HealthProblems()) > 0)
-	d.Findings = gravestFirst(liveFindings(e))
+
+	ended := facts.Of(e)
+	d.Reality = liveReality(ended)
+	mayRecover := e.Claim == "" || !e.Record.Remote && len(ended.HealthProblems()) > 0
+	e.Record.TooEarly = d.Reality == "" && mayRecover
+	d.Findings = gravestFirst(liveFindings(facts.Of(e)))
 	if !e.Record.Unclaimed {
 		d.Claim, d.StuckBy = e.Claim, e.StuckBy
 	}
@@ -71,27 +77,33 @@ func defaultPatience(e facts.Step) float64 {
 // mayJustBeSlow holds while a container is at work that has never failed, or a pod waits for a node, which an autoscaler may add.
 // A probe of a port that its container does not declare will not pass with more time.
 func mayJustBeSlow(e facts.Step) bool {
-	pods, history := e.Live.LivePods(), e.History()
-	return len(e.Unschedulable()) > 0 || slices.ContainsFunc(e.Live, func(o state.Object) bool { return o.Awaits != "" && o.Ref.Kind() != "Ingress" }) ||
-		slices.ContainsFunc(pods, func(pod state.Object) bool {
-			if !history.Has(pod.Ref, timeline.Created) {
-				return false // a neighbour
+	if len(e.Unschedulable()) > 0 || slices.ContainsFunc(e.Live, isAwaited) {
+		return true
+	}
+	for _, pod := range e.Live.LivePods() {
+		isNeighbour := !e.HistoryOf(pod.Ref).Has(pod.Ref, timeline.Created)
+		if _, wrongPort := e.ProbeOfWrongPort(pod); isNeighbour || wrongPort {
+			continue
+		}
+		for _, container := range pod.Pod.Containers {
+			if container.Running && container.Exit == nil && (!container.Ready || pod.Pod.RunsOnce) {
+				return true
 			}
-			workload, _ := e.Manifest.Find(pod.Subject())
-			_, wrongPort := facts.WrongPort(workload, e.ProbeFailures(pod.Ref))
-			return !wrongPort && slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool {
-				return c.Running && c.Exit == nil && (!c.Ready || pod.Pod.RunsOnce)
-			})
-		})
+		}
+	}
+	return false
 }
+
+// isAwaited leaves out an Ingress, for whose address Helm does not wait.
+func isAwaited(o state.Object) bool { return o.Awaits != "" && o.Ref.Kind() != "Ingress" }
 
 // unreadySince is the moment since which some pod has been unready without a break. It is zero if none is unready.
 func unreadySince(e facts.Step) float64 {
 	var since []float64
-	changes := facts.Having(e.History(), timeline.Created, timeline.Unready)
 	for _, pod := range e.Live.LivePods() {
-		if own := changes.Where(func(event timeline.Event) bool { return event.Object == pod.Ref }); len(own) > 0 && !pod.Pod.Ready {
-			since = append(since, own[len(own)-1].Seconds)
+		changes := facts.Having(e.HistoryOf(pod.Ref), timeline.Created, timeline.Unready)
+		if len(changes) > 0 && !pod.Pod.Ready {
+			since = append(since, changes[len(changes)-1].Seconds)
 		}
 	}
 	if len(since) == 0 {
@@ -101,23 +113,29 @@ func unreadySince(e facts.Step) float64 {
 }
 
 // endedIfStuck does for a wait that is under way what the runner would.
-func endedIfStuck(e facts.Step) facts.Step {
-	waited, patient := e.Now-e.Claimed, e
-	patient.ExternalWriters = e.ExternalWriters || len(e.Unschedulable()) > 0
-	switch idle := e.Now - max(e.Claimed, lastProgress(e)); {
+func endedIfStuck(e facts.Evidence) facts.Evidence {
+	step, record := facts.Of(e), e.Record
+	waited := e.Now - e.Claimed
+	idle := e.Now - max(e.Claimed, lastProgress(step))
+	switch {
 	case waited >= e.Timeout:
 		e.StuckBy = result.Timeout
-		e.Record.Abandoned = fmt.Sprintf("Helm has recorded nothing for %s, and a wait of the helm command ends after %s unless it was given a longer --timeout.",
-			live.Duration(waited), live.Duration(e.Timeout))
-	case e.Record.ByCommand && idle >= idleLimit && awaitsNothing(e):
+		record.Abandoned = fmt.Sprintf(
+			"Helm has recorded nothing for %s, and a wait of the helm command ends after %s unless it was given a longer --timeout.",
+			words.Duration(waited), words.Duration(e.Timeout))
+	case record.ByCommand && idle >= idleLimit && awaitsNothing(step):
 		e.StuckBy = result.NoProgress
-		e.Record.Abandoned = fmt.Sprintf("There is nothing that a helm command could be waiting for, and nothing has happened for %s.", live.Duration(idle))
+		record.Abandoned = fmt.Sprintf(
+			"There is nothing that a helm command could be waiting for, and nothing has happened for %s.", words.Duration(idle))
 	default:
-		e.StuckBy = Stuck(patient)
+		patient := e
+		patient.ExternalWriters = e.ExternalWriters || len(step.Unschedulable()) > 0
+		e.StuckBy = Stuck(facts.Of(patient))
 	}
-	if record := e.Record; record.ByCommand && strings.HasPrefix(record.Status, "pending-") {
+	if record.ByCommand && record.Status.IsPending() {
 		e.Interruption = &facts.Interruption{Pending: &facts.Pending{
-			Release: record.Object.Name(), Namespace: record.Namespace, Status: record.Status, Revision: record.Revision, Deployed: record.LastDeployed, Age: e.Now,
+			Release: record.Object.Name(), Namespace: record.Namespace,
+			Status: string(record.Status), Revision: record.Revision, Deployed: record.LastDeployed, Age: e.Now,
 		}}
 	}
 	if e.StuckBy != "" {
@@ -127,12 +145,17 @@ func endedIfStuck(e facts.Step) facts.Step {
 }
 
 func awaitsNothing(e facts.Step) bool {
-	// Helm 4 waits for ever for a Job that has vanished, and nothing tells what it makes of a custom resource.
-	return !e.Record.Partial && !slices.ContainsFunc(e.HealthProblems(), func(p facts.HealthProblem) bool { return !p.Final }) &&
-		!slices.ContainsFunc(e.Live, func(o state.Object) bool {
-			return o.Awaits != "" && o.Ref.Kind() != "Ingress" || len(o.Finalizers) > 0 || o.Custom || o.Job != nil && o.Job.Suspended
-		}) &&
-		!slices.ContainsFunc(e.Ordinary().Refs(), func(ref timeline.Ref) bool { return ref.Kind() == "Job" && e.History().Has(ref, timeline.Deleted) })
+	mayPass := func(p facts.HealthProblem) bool { return !p.Final }
+	// Nothing tells what Helm makes of a custom resource.
+	mayHoldUp := func(o state.Object) bool {
+		return isAwaited(o) || len(o.Finalizers) > 0 || o.Custom || o.Job != nil && o.Job.Suspended
+	}
+	// Helm 4 waits for ever for one.
+	isVanishedJob := func(ref timeline.Ref) bool { return ref.Kind() == "Job" && e.HistoryOf(ref).Has(ref, timeline.Deleted) }
+	return !e.Record.Partial &&
+		!slices.ContainsFunc(e.HealthProblems(), mayPass) &&
+		!slices.ContainsFunc(e.Live, mayHoldUp) &&
+		!slices.ContainsFunc(e.Ordinary().Refs(), isVanishedJob)
 }
 
 func liveReality(e facts.Step) result.Reality {
@@ -149,18 +172,19 @@ func liveFindings(e facts.Step) (kept []rules.Finding) {
 	among := func(some []rules.Rule, f rules.Finding) bool {
 		return slices.ContainsFunc(some, func(rule rules.Rule) bool { return rule.ID == f.ID })
 	}
-	for _, f := range runRules(e, Rules()) {
+	// A false success or failure compares the claim with the cluster, and so needs both.
+	cannotCompare := e.Record.Unclaimed || e.Refused() && (e.Record.Partial || e.Record.Remote)
+	for _, f := range observed(e) {
 		isVerdict := among(verdictRules(), f)
 		switch {
 		case among(live.Rules(), f):
 		case restsOnUnread(e, f), isVerdict && e.Record.TooEarly:
 			continue
-		case isVerdict && f.ID != rules.Unexplained && (e.Record.Unclaimed || e.Refused() && (e.Record.Partial || e.Record.Remote)):
+		case isVerdict && f.ID != rules.Unexplained && cannotCompare:
 			continue
 		case e.Record.TooEarly && f.Severity != result.Info:
-			f = f.As(result.Info).Say("It is too early to call this the cause: it may yet pass.")
+			f = f.TooEarly()
 		}
-		f.Refines = nil // no scenario or config names the findings of a live release
 		kept = append(kept, f)
 	}
 	return kept

@@ -9,11 +9,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/component-helpers/resource"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/kube"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 // home is the namespace of seatrial's own pods.
@@ -67,7 +67,8 @@ func (c *Cluster) measure(ctx context.Context) error {
 			}
 		}
 		for _, pod := range pods.Items {
-			free[name] -= manifest.PodRequest(&pod.Spec, name)
+			requests := resource.PodRequests(&pod, resource.PodResourcesOptions{})
+			free[name] -= requests.Name(name, "").MilliValue()
 		}
 	}
 	c.Room = free

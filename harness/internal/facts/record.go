@@ -2,6 +2,7 @@ package facts
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -12,9 +13,9 @@ type Record struct {
 	Object timeline.Ref `json:"object"`
 	// Namespace is that of Object.
 	Namespace string `json:"namespace"`
-	// Revision and Status are those of Helm's latest stored revision. Status is as helm status prints it, such as pending-upgrade.
-	Revision int    `json:"revision,omitempty"`
-	Status   string `json:"status,omitempty"`
+	// Revision and Status are those of Helm's latest stored revision.
+	Revision int            `json:"revision,omitempty"`
+	Status   RevisionStatus `json:"status,omitempty"`
 	// LastDeployed is the latest revision that went well, or zero.
 	LastDeployed int `json:"lastDeployed,omitempty"`
 	// Abandoned says why the helm command behind a pending revision is known to have ended.
@@ -37,6 +38,18 @@ type Record struct {
 	// TooEarly marks a release that is not healthy, and may still become so in time.
 	TooEarly bool `json:"tooEarly,omitempty"`
 }
+
+// RevisionStatus is as helm status prints it, such as pending-upgrade.
+type RevisionStatus string
+
+// The statuses that rules ask for.
+const (
+	RevisionFailed      RevisionStatus = "failed"
+	RevisionUninstalled RevisionStatus = "uninstalled"
+)
+
+// IsPending reports whether an install, an upgrade or a rollback is under way, or was killed.
+func (s RevisionStatus) IsPending() bool { return strings.HasPrefix(string(s), "pending-") }
 
 // Hold is one such state, with the controller's words for it.
 type Hold struct {
@@ -67,10 +80,10 @@ func (e Evidence) IsUnread(ref timeline.Ref) bool {
 	return e.Record != nil && slices.Contains(e.Record.Unread, ref)
 }
 
-// Held finds a hold of a live release. It reports false for a step that was watched.
-func (e Evidence) Held(kind HoldKind) (Hold, bool) {
-	if e.Record != nil {
-		for _, hold := range e.Record.Holds {
+// Held finds a hold of a live release. It reports false for a step that was watched, which has no record.
+func (r *Record) Held(kind HoldKind) (Hold, bool) {
+	if r != nil {
+		for _, hold := range r.Holds {
 			if hold.Kind == kind {
 				return hold, true
 			}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
@@ -60,6 +61,8 @@ type View struct {
 	// Fields is the content of the live objects, Secrets' values too.
 	Fields map[timeline.Ref]manifest.Fields
 	Edits  []state.Edit
+	// Implied is what the statuses of a live release show in the place of warnings. Only Reconstruct sets it.
+	Implied facts.Symptoms
 	// Stored are the objects that Live describes, if the scope keeps bodies.
 	Stored []Stored
 	// Now is in seconds from the start of the run.

@@ -212,7 +212,7 @@ func (a *application) readObjects(r *release) {
 		for _, resource := range slices.Concat(a.Status.Resources, a.synced()) {
 			id := live.placed(resource.identity(), r.Namespace)
 			body := live.byIdentity[id]
-			_, awaitsSync := facts.Evidence{Record: &r.Record}.Held(facts.AwaitsSync)
+			_, awaitsSync := r.Record.Held(facts.AwaitsSync)
 			switch {
 			case told[id], resource.Hook, resource.HookType != "" && !hooksCount:
 			case body == nil && (resource.isPruned() || awaitsSync && r.Claim == result.Succeeded && !a.wasSynced(resource)):
@@ -222,7 +222,7 @@ func (a *application) readObjects(r *release) {
 				objects, told[id] = append(objects, asRendered(cmp.Or(body, resource.stub(id)))...), true
 			}
 		}
-		if _, syncing := (facts.Evidence{Record: &r.Record}).Held(facts.SyncRunning); syncing || r.Action == result.Uninstall {
+		if _, syncing := r.Record.Held(facts.SyncRunning); syncing || r.Action == result.Uninstall {
 			objects = append(objects, a.unlistedHooks(live, r, told)...)
 		}
 		return append(objects, a.postHook(r)...)

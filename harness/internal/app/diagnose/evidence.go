@@ -90,6 +90,7 @@ func (g *gathered) build() error {
 		return fmt.Errorf("%s: %w", r.title(), err)
 	}
 	g.Earlier, g.Events, g.Live, g.Now = view.Earlier, view.Events, view.Live, view.Now
+	g.Implied = view.Implied
 	for _, object := range g.Manifest {
 		id := g.names.Identity(object)
 		if _, unseen := g.gapIn(id.GroupKind, id.Namespace); unseen || r.Record.Remote {
@@ -176,7 +177,7 @@ func (g *gathered) addDeletions() {
 // noteCrashLoop finds a container that is ready only between two crashes: it has not yet outlived its last attempt.
 func (g *gathered) noteCrashLoop() {
 	const restarts, slack, longestBackOff = 2, 2, 600
-	history := g.History()
+	history := facts.Of(g.Evidence).History()
 	for _, pod := range g.Live.LivePods() {
 		for _, container := range pod.Pod.Containers {
 			if container.Restarts < restarts || !container.Running || container.Init {

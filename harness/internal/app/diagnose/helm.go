@@ -192,7 +192,7 @@ func (s *storage) unclaimed(fluxUnseen bool) (found []*release) {
 
 // describe fills in a release from one of its revisions.
 func (h history) describe(r *release, v *revision) {
-	r.Record.Revision, r.Record.Status = h.latest().number, string(h.latest().status)
+	r.Record.Revision, r.Record.Status = h.latest().number, facts.RevisionStatus(h.latest().status)
 	if h.latest().status == helmrelease.StatusDeployed {
 		r.Record.LastDeployed = h.latest().number
 	}

@@ -80,7 +80,7 @@ func (r *reader) readLogs(ctx context.Context, live *index) error {
 // telling lists the pods whose logs the rules read: those that stand for an unready workload, and the last failed one of each Job.
 func (g *gathered) telling() (pods []*unstructured.Unstructured) {
 	var refs, told []timeline.Ref
-	for _, pod := range g.UnreadyPods() {
+	for _, pod := range facts.Of(g.Evidence).UnreadyPods() {
 		refs = append(refs, pod.Ref)
 	}
 	for _, event := range slices.Backward(g.Events) {

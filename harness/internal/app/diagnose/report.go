@@ -20,19 +20,23 @@ func (s *Snapshot) Report() (*result.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(runs, func(a, b result.Run) int { return cmp.Or(gravity(a)-gravity(b), cmp.Compare(a.Scenario, b.Scenario)) })
-	notes := append([]string{fmt.Sprintf("Read from context %s at %s.", s.Context, s.Taken.Format(time.RFC3339))}, s.Notes...)
-	return &result.Report{SchemaVersion: result.SchemaVersion, FailOn: result.Error, Context: s.Context, Kubernetes: s.Kubernetes, Notes: notes, Runs: runs}, nil
+	slices.SortStableFunc(runs, func(a, b result.Run) int {
+		return cmp.Or(gravest(a).Compare(gravest(b)), cmp.Compare(a.Scenario, b.Scenario))
+	})
+	report := &result.Report{
+		SchemaVersion: result.SchemaVersion, Kind: result.DiagnoseReport, FailOn: result.Error,
+		Context: s.Context, Kubernetes: s.Kubernetes, Runs: runs,
+		Notes: append([]string{fmt.Sprintf("Read from context %s at %s.", s.Context, s.Taken.Format(time.RFC3339))}, s.Notes...),
+	}
+	analysis.Classify(report)
+	return report, nil
 }
 
-func gravity(run result.Run) int {
-	order := []result.Severity{result.Error, result.Inconclusive, result.Warning}
-	for _, step := range run.Steps {
-		if len(step.Findings) > 0 && step.Findings[0].Severity != result.Info {
-			return slices.Index(order, step.Findings[0].Severity)
-		}
+func gravest(run result.Run) result.Severity {
+	if findings := run.Steps[0].Findings; len(findings) > 0 {
+		return findings[0].Severity
 	}
-	return len(order)
+	return result.Info
 }
 
 // runs are in the order of the releases.
@@ -60,13 +64,13 @@ func (s *Snapshot) runs() ([]result.Run, error) {
 }
 
 func (g *gathered) step() result.Step {
-	d := analysis.Diagnose(facts.Of(g.Evidence))
+	d := analysis.Diagnose(g.Evidence)
 	step := result.Step{
 		Action: g.Action, Status: result.Judged, Claim: d.Claim, StuckBy: d.StuckBy, Reality: d.Reality, Seconds: math.Round(d.Seconds),
 		Message: g.Message, Findings: d.Findings, Timeline: g.Events,
 		Rendered: slices.DeleteFunc(g.Manifest.Refs(), func(ref timeline.Ref) bool { return ref.Name() == unnamed }),
 	}
-	if g.release.Claim == result.Stuck && g.Record.Status == "failed" {
+	if g.release.Claim == result.Stuck && g.Record.Status == facts.RevisionFailed {
 		step.StuckBy = result.Timeout
 	}
 	for _, object := range g.Live {

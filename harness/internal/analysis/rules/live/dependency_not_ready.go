@@ -3,6 +3,7 @@ package live
 import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -13,7 +14,7 @@ func dependencyNotReady() rules.Rule {
 		Engines: "Flux, which waits without a time-out.",
 		Fix:     "diagnose the release that it depends on. If there is none of that name, correct spec.dependsOn.",
 		Find: whileHeld(facts.DependencyNotReady, func(e facts.Step, f rules.Finding) (rules.Finding, bool) {
-			return f.Say("%s has been waiting for a dependency for %s.", e.Record.Object, Duration(e.Now)), e.Refused()
+			return f.Say("%s has been waiting for a dependency for %s.", e.Record.Object, words.Duration(e.Now)), e.Refused()
 		}),
 	}
 }

@@ -2,8 +2,6 @@
 package live
 
 import (
-	"fmt"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 )
@@ -28,26 +26,11 @@ func Rules() []rules.Rule {
 // whileHeld makes a rule's search out of what it has to say of one hold. The finding quotes the controller.
 func whileHeld(kind facts.HoldKind, explain func(facts.Step, rules.Finding) (rules.Finding, bool)) func(facts.Step) []rules.Finding {
 	return func(e facts.Step) []rules.Finding {
-		if hold, held := e.Held(kind); held {
+		if hold, held := e.Record.Held(kind); held {
 			if f, matters := explain(e, rules.About(e.Record.Object).Quoting(hold.Message)); matters {
 				return []rules.Finding{f}
 			}
 		}
 		return nil
-	}
-}
-
-// Duration words a number of seconds in the largest unit of which it has two.
-func Duration(seconds float64) string {
-	const minute, hour, day = 60, 3600, 86400
-	switch whole := int(seconds); {
-	case whole >= 2*day:
-		return fmt.Sprint(whole/day, " days")
-	case whole >= 2*hour:
-		return fmt.Sprint(whole/hour, " hours")
-	case whole >= 2*minute:
-		return fmt.Sprint(whole/minute, " minutes")
-	default:
-		return fmt.Sprint(max(whole, 0), " s")
 	}
 }

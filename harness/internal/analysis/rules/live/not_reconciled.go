@@ -3,6 +3,7 @@ package live
 import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -13,7 +14,7 @@ func notReconciled() rules.Rule {
 		Engines: "Flux and Argo CD.",
 		Fix:     "check that the controller runs, that it watches this namespace and shard, and that stuck releases do not hold all its workers.",
 		Find: whileHeld(facts.NotReconciled, func(e facts.Step, f rules.Finding) (rules.Finding, bool) {
-			return f.Say("%s has been waiting for its controller for %s.", e.Record.Object, Duration(e.Now)), e.Refused()
+			return f.Say("%s has been waiting for its controller for %s.", e.Record.Object, words.Duration(e.Now)), e.Refused()
 		}),
 	}
 }

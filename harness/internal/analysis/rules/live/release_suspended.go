@@ -14,11 +14,13 @@ func releaseSuspended() rules.Rule {
 		Engines: "Flux.",
 		Fix:     "run flux resume helmrelease, or remove spec.suspend in git.",
 		Find: whileHeld(facts.Suspended, func(e facts.Step, f rules.Finding) (rules.Finding, bool) {
-			if e.Record.Revision == 0 && e.Message == "" {
+			if neverDeployed := e.Record.Revision == 0 && e.Message == ""; neverDeployed {
 				f = f.As(result.Error)
 			}
-			return f.Say("%s is suspended. Flux deploys no change to it, and does not update its status.", e.Record.Object).
-				WithFix("if that is no longer meant, remove spec.suspend in git, or run: flux resume helmrelease %s -n %s", e.Record.Object.Name(), e.Record.Namespace), true
+			f = f.Say("%s is suspended. Flux deploys no change to it, and does not update its status.", e.Record.Object)
+			f = f.WithFix("if that is no longer meant, remove spec.suspend in git, or run: flux resume helmrelease %s -n %s",
+				e.Record.Object.Name(), e.Record.Namespace)
+			return f, true
 		}),
 	}
 }

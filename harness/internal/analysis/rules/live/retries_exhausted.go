@@ -14,7 +14,7 @@ func retriesExhausted() rules.Rule {
 		Fix:     "fix the cause. If that changes nothing in the HelmRelease, run flux reconcile helmrelease with --reset.",
 		Find: whileHeld(facts.RetriesExhausted, func(e facts.Step, f rules.Finding) (rules.Finding, bool) {
 			f = f.Say("Flux has given up on %s. It does not try again until the chart, the values or the spec change.", e.Record.Object)
-			if status := e.Record.Status; e.Undone && status == "uninstalled" {
+			if e.Undone && e.Record.Status == facts.RevisionUninstalled {
 				f = f.Say("It has uninstalled the failed attempt, so the cluster may no longer show the cause.")
 			}
 			return f.WithFix("fix the cause. If that changes nothing in the HelmRelease, run: flux reconcile helmrelease %s -n %s --reset",

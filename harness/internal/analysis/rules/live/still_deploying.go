@@ -3,6 +3,7 @@ package live
 import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -17,10 +18,10 @@ func stillDeploying() rules.Rule {
 				return nil
 			}
 			f := rules.About(e.Record.Object)
-			if waited := Duration(e.Now - e.Claimed); e.Claim == "" {
-				f = f.Say("The %s is under way. The engine has waited for %s of %s.", e.Action, waited, Duration(e.Timeout)).Quoting(e.Message)
+			if waited := words.Duration(e.Now - e.Claimed); e.Claim == "" {
+				f = f.Say("The %s is under way. The engine has waited for %s of %s.", e.Action, waited, words.Duration(e.Timeout)).Quoting(e.Message)
 			} else {
-				f = f.Say("The release is not healthy yet. Its pods have had %s of %s.", waited, Duration(e.Timeout))
+				f = f.Say("The release is not healthy yet. Its pods have had %s of %s.", waited, words.Duration(e.Timeout))
 			}
 			const most = 6
 			for _, problem := range e.HealthProblems() {

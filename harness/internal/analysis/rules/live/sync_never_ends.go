@@ -3,6 +3,7 @@ package live
 import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -13,8 +14,10 @@ func syncNeverEnds() rules.Rule {
 		Engines: "Argo CD, which by default gives a sync no time-out.",
 		Fix:     "fix the cause, and then end the sync with argocd app terminate-op.",
 		Find: whileHeld(facts.SyncRunning, func(e facts.Step, f rules.Finding) (rules.Finding, bool) {
-			return f.Say("The sync of %s has been running for %s. By default Argo CD never ends it, and starts no other, so a fix in git is not deployed.", e.Record.Object, Duration(e.Now)).
-				WithFix("fix the cause, and then run: argocd app terminate-op %s/%s", e.Record.Namespace, e.Record.Object.Name()), e.Claim == result.Stuck
+			f = f.Say("The sync of %s has been running for %s.", e.Record.Object, words.Duration(e.Now))
+			f = f.Say("By default Argo CD never ends it, and starts no other, so a fix in git is not deployed.")
+			f = f.WithFix("fix the cause, and then run: argocd app terminate-op %s/%s", e.Record.Namespace, e.Record.Object.Name())
+			return f, e.Claim == result.Stuck
 		}),
 	}
 }
