@@ -1,5 +1,11 @@
 package state
 
+import (
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
 // Service is a Service.
 type Service struct {
 	Namespace string `json:"namespace,omitempty"`
@@ -12,11 +18,36 @@ type Service struct {
 	PublishesUnready bool `json:"publishesUnready,omitempty"`
 }
 
+// ServiceOf describes a Service, stored or only rendered.
+func ServiceOf(namespace string, spec corev1.ServiceSpec) Service {
+	service := Service{Namespace: namespace, PublishesUnready: spec.PublishNotReadyAddresses}
+	if spec.Type != corev1.ServiceTypeExternalName {
+		service.Selector = spec.Selector
+	}
+	if spec.ClusterIP != corev1.ClusterIPNone {
+		service.ClusterIPs = spec.ClusterIPs
+	}
+	for _, port := range spec.Ports {
+		target := port.TargetPort.String()
+		if target == "0" || target == "" {
+			target = strconv.Itoa(int(port.Port))
+		}
+		service.Ports = append(service.Ports, ServicePort{Port: port.Port, Target: target})
+	}
+	return service
+}
+
 // ServicePort is a port of a Service.
 type ServicePort struct {
 	Port int32 `json:"port"`
 	// Target is the number or the name of the pods' port.
 	Target string `json:"target"`
+}
+
+// TargetsName reports whether the pods' port is given by its name.
+func (p ServicePort) TargetsName() bool {
+	_, err := strconv.Atoi(p.Target)
+	return err != nil
 }
 
 // Port is a port that a container declares.

@@ -1,0 +1,223 @@
+package facts
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// variables holds the values that are known. None is a Secret's.
+type variables map[string]string
+
+var (
+	anyVariable     = regexp.MustCompile(`\$\((\w+)\)|\$\{(\w+)(?::?-[^}]*)?\}|\$(\w+)`)
+	kubeletVariable = regexp.MustCompile(`\$\((\w+)\)`)
+	retryWords      = regexp.MustCompile(`\b(?:until|while|dockerize|wait4x)\s|\bwait[-_]?(?:for|on)|--retry\b|` +
+		`\bfor \w+ in\b|\bkubectl\b.* wait\b`)
+	commandFlag = regexp.MustCompile(`^(?:-[a-z]*c[a-z]*|eval)$`)
+)
+
+// longestScript bounds what is parsed, and what a variable stands for: one may be made of others, many times over.
+const longestScript = 64 << 10
+
+// value keeps the $ of a variable that is not known. No address has one.
+func (v variables) value(name string) string {
+	if len(v[name]) > longestScript {
+		return "$" + name
+	}
+	return cmp.Or(v[name], "$"+name)
+}
+
+// expand fills in the references that a pattern finds.
+func (v variables) expand(text string, references *regexp.Regexp) string {
+	if !strings.Contains(text, "$") {
+		return text
+	}
+	return references.ReplaceAllStringFunc(text, func(reference string) string {
+		return v.value(strings.Join(references.FindStringSubmatch(reference)[1:], ""))
+	})
+}
+
+// script is what a container's command runs.
+type script struct {
+	// statements holds the words of each command, without comments and without what is only printed.
+	statements [][]string
+	// retries marks a script that tries something again and again.
+	retries bool
+
+	env, assigned variables
+}
+
+// readCommand takes a container's command and arguments.
+func (s *script) readCommand(argv []string) {
+	for i, arg := range argv {
+		argv[i] = s.env.expand(arg, kubeletVariable)
+	}
+	// The image's entrypoint may be a shell.
+	if len(argv) > 0 && isSentence(argv[0]) {
+		argv = slices.Insert(argv, 0, "-c")
+	}
+	s.readPlain(strings.Join(s.readInline(argv, 0), " "))
+}
+
+func isSentence(arg string) bool { return strings.ContainsAny(arg, " \t\n") }
+
+// readInline reads the arguments that are scripts, as in sh -c SCRIPT, and returns the others.
+func (s *script) readInline(argv []string, depth int) (others []string) {
+	afterFlag := false
+	for _, arg := range argv {
+		if afterFlag && isSentence(arg) {
+			s.readShell(arg, depth)
+			afterFlag = false
+			continue
+		}
+		afterFlag = afterFlag || commandFlag.MatchString(arg)
+		others = append(others, arg)
+	}
+	return others
+}
+
+// readShell falls back on readPlain, since the text may be for another shell, or in another language.
+func (s *script) readShell(text string, depth int) {
+	const deepest = 2
+	if len(text) > longestScript || depth > deepest {
+		s.readPlain(text)
+		return
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		s.readPlain(text)
+		return
+	}
+	s.noteAssignments(file)
+	s.readStatements(file, depth)
+}
+
+// readPlain knows no grammar. It cuts a text wherever a command could end.
+func (s *script) readPlain(text string) {
+	text = s.env.expand(strings.ReplaceAll(text, "\\\n", " "), anyVariable)
+	s.retries = s.retries || retryWords.MatchString(text)
+	for statement := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(";\n&|`", r) }) {
+		s.add(unprinted(splitWords(statement)))
+	}
+}
+
+func (s *script) add(words []string) {
+	if len(words) > 0 {
+		s.statements = append(s.statements, words)
+	}
+}
+
+// unprinted cuts a command's words where it starts to print, or where a comment starts.
+func unprinted(words []string) []string {
+	for i, word := range words {
+		if word == "echo" || word == "printf" || strings.HasPrefix(word, "#") {
+			return words[:i]
+		}
+	}
+	return words
+}
+
+// noteAssignments learns the variables that a script sets only once. Which of several values holds cannot be told.
+func (s *script) noteAssignments(file *syntax.File) {
+	if s.assigned == nil {
+		s.assigned = variables{}
+	}
+	note := func(name, value string) {
+		if _, again := s.assigned[name]; again || len(value) > longestScript>>6 {
+			value = ""
+		}
+		s.assigned[name] = value
+	}
+	for node := range syntax.Preorder(file) {
+		switch node := node.(type) {
+		case *syntax.WordIter:
+			note(node.Name.Value, "")
+		case *syntax.Assign:
+			if node.Name != nil && node.Value != nil {
+				note(node.Name.Value, s.text(node.Value.Parts))
+			}
+		}
+	}
+	// A counter is changed by arithmetic, which assigns nothing.
+	for name, value := range s.assigned {
+		if value == "0" || value == "1" {
+			s.assigned[name] = ""
+		}
+	}
+}
+
+// readStatements reads the outermost statements within a node.
+func (s *script) readStatements(within syntax.Node, depth int) {
+	syntax.Walk(within, func(node syntax.Node) bool {
+		statement, found := node.(*syntax.Stmt)
+		if found {
+			s.readStatement(statement, depth)
+		}
+		return !found
+	})
+}
+
+func (s *script) readStatement(statement *syntax.Stmt, depth int) {
+	var argv []string
+	syntax.Walk(statement, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.WhileClause, *syntax.ForClause:
+			s.retries = true
+		case *syntax.Stmt:
+			if node != statement {
+				s.readStatement(node, depth)
+				return false
+			}
+		case *syntax.Redirect:
+			s.readStatements(node, depth)
+			s.add(splitWords(s.text(node.Word.Parts)))
+			if node.Hdoc != nil {
+				s.readPlain(s.text(node.Hdoc.Parts))
+			}
+			return false
+		case *syntax.Word:
+			s.readStatements(node, depth)
+			argv = append(argv, s.text(node.Parts))
+			return false
+		}
+		return true
+	})
+	line := strings.Join(s.readInline(unprinted(argv), depth+1), " ")
+	s.retries = s.retries || retryWords.MatchString(line+" ")
+	s.add(unprinted(splitWords(line)))
+}
+
+// text is what a word stands for. A part that is not known leaves a $ in it.
+func (s *script) text(parts []syntax.WordPart) string {
+	var text strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			text.WriteString(part.Value)
+		case *syntax.SglQuoted:
+			text.WriteString(s.env.expand(part.Value, anyVariable)) // for an inner shell
+		case *syntax.DblQuoted:
+			text.WriteString(s.text(part.Parts))
+		case *syntax.ParamExp:
+			text.WriteString(s.parameter(part))
+		default:
+			text.WriteString("$_")
+		}
+	}
+	return text.String()
+}
+
+func (s *script) parameter(p *syntax.ParamExp) string {
+	edited := p.Exp != nil && p.Exp.Op != syntax.DefaultUnset && p.Exp.Op != syntax.DefaultUnsetOrNull
+	if p.Param == nil || edited || p.Length || p.Excl || p.Index != nil || p.Slice != nil || p.Repl != nil {
+		return "$_"
+	}
+	if name := p.Param.Value; s.env[name] != "" {
+		return s.env.value(name)
+	}
+	return s.assigned.value(p.Param.Value)
+}
