@@ -34,8 +34,8 @@ func findReadyAfterTimeout(e facts.Step) []rules.Finding {
 			continue
 		}
 		f := rules.About(event.Object).Quoting(e.Message)
-		f = f.Say("The engine gave up after %s.", words.Duration(e.Claimed))
-		f = f.Say("%s has been %s since %s after that.", e.At(event.Object), event.Verb, words.Duration(event.Seconds-e.Claimed))
+		f = f.Say("The engine gave up after %s. %s has been %s since %s after that.",
+			words.Duration(e.Claimed), e.At(event.Object), event.Verb, words.Duration(event.Seconds-e.Claimed))
 		return []rules.Finding{f}
 	}
 	return nil

@@ -14,8 +14,9 @@ func syncNeverEnds() rules.Rule {
 		Engines: "Argo CD, which by default gives a sync no time-out.",
 		Fix:     "fix the cause, and then end the sync with argocd app terminate-op.",
 		Find: whileHeld(facts.SyncRunning, func(e facts.Step, f rules.Finding) (rules.Finding, bool) {
-			f = f.Say("The sync of %s has been running for %s.", e.Record.Object, words.Duration(e.Now))
-			f = f.Say("By default Argo CD never ends it, and starts no other, so a fix in git is not deployed.")
+			f = f.Say("The sync of %s has been running for %s. "+
+				"By default Argo CD never ends it, and starts no other, so a fix in git is not deployed.",
+				e.Record.Object, words.Duration(e.Now))
 			f = f.WithFix("fix the cause, and then run: argocd app terminate-op %s/%s", e.Record.Namespace, e.Record.Object.Name())
 			return f, e.Claim == result.Stuck
 		}),
