@@ -1,8 +1,6 @@
 package analysis
 
 import (
-	"cmp"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -32,15 +30,17 @@ func falseSuccess() rules.Rule {
 			for _, unhealthy := range problems {
 				f.Objects = append(f.Objects, unhealthy.Object)
 				f = f.Say("The engine %s success, but %s %s.", reported, e.At(unhealthy.Object), unhealthy.Problem)
-				if object, _ := e.Manifest.Find(unhealthy.Object); object.MayAllBeUnavailable && !unhealthy.Final && wasNeverAwaited(e, object.Ref) {
+				object, _ := e.Rendered(unhealthy.Object)
+				if facts.MayAllBeUnavailable(object) && !unhealthy.Final && wasNeverAwaited(e, object.Ref) {
 					f = f.At(object.Ref, maxUnavailable).Say(asksForNoPod).WithFix("%s; then fix the cause that the other findings name.", waitForAPod)
 				}
 			}
-			return []rules.Finding{f.Citing(facts.Having(e.Events.About(f.Objects...), timeline.Failed, timeline.Restarted, timeline.Waiting, timeline.Warned))}
+			return []rules.Finding{f.Citing(e.Cited(f.Objects, timeline.Failed, timeline.Restarted, timeline.Waiting, timeline.Warned))}
 		},
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			for _, workload := range p.Applied() {
-				if f, passes := foreseeFalseSuccess(p.Semantics.Wait, workload); passes && p.Order.IsOrdinary(workload) && !p.StaysUnready(workload.Ref) {
+				f, passes := foreseeFalseSuccess(p.Semantics.Wait, workload)
+				if passes && p.Order.IsOrdinary(workload) && !p.StaysUnready(workload.Ref) {
 					found = append(found, f)
 				}
 			}
@@ -58,7 +58,7 @@ const (
 // wasNeverAwaited leaves out a workload that was ready, and has broken since.
 func wasNeverAwaited(e facts.Step, workload timeline.Ref) bool {
 	if e.Record != nil {
-		return !e.Order.JudgesHealth && !e.History().Has(workload, timeline.Unready)
+		return !e.Order.JudgesHealth && !e.HistoryOf(workload).Has(workload, timeline.Unready)
 	}
 	return e.WatchedFrom == 0
 }
@@ -67,7 +67,7 @@ func wasNeverAwaited(e facts.Step, workload timeline.Ref) bool {
 // 25% of a Deployment rounds down, and a DaemonSet's 1 covers every pod only in a cluster of one node.
 func foreseeFalseSuccess(wait lifecycle.Wait, workload manifest.Object) (rules.Finding, bool) {
 	kind, fields := workload.Ref.Kind(), workload.Fields
-	if !manifest.IsWorkload(workload.Ref) || fields["spec.replicas"] == "0" {
+	if !manifest.IsWorkload(workload.Ref) || facts.ReplicasOf(workload) == 0 {
 		return rules.Finding{}, false
 	}
 	const daemonsUnavailable, updateStrategy = "spec.updateStrategy.rollingUpdate.maxUnavailable", "spec.updateStrategy.type"
@@ -78,10 +78,10 @@ func foreseeFalseSuccess(wait lifecycle.Wait, workload manifest.Object) (rules.F
 			WithFix("check its pods yourself after a deployment, or use RollingUpdate."), legacy || wait == lifecycle.StatusWait && kind == "StatefulSet"
 	case kind == "DaemonSet" && fields[daemonsUnavailable] == "100%":
 		return f.At(workload.Ref, daemonsUnavailable).Say(asksForNoPod).WithFix("lower maxUnavailable, so that every engine waits for a ready pod."), legacy
-	case workload.MayAllBeUnavailable:
+	case facts.MayAllBeUnavailable(workload):
 		return f.At(workload.Ref, maxUnavailable).Say(asksForNoPod).
 			WithFix("%s. If the old pod has to stop first, use the strategy Recreate, for which they wait too.", waitForAPod), legacy
-	case (noSurge == "0" || noSurge == "0%") && cmp.Or(fields["spec.replicas"], "1") == "1":
+	case (noSurge == "0" || noSurge == "0%") && facts.ReplicasOf(workload) == 1:
 		return f.At(workload.Ref, "spec.strategy.rollingUpdate.maxSurge").Say("With maxSurge: 0, a maxUnavailable that rounds down to 0 counts as 1.").Say(asksForNoPod).
 			WithFix("use the strategy Recreate, which also stops the old pod first, and for which every engine waits."), legacy
 	}

@@ -3,7 +3,6 @@ package analysis
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
@@ -39,10 +38,11 @@ func Recheck(e facts.Step) *result.Recheck {
 	if e.Healthy() {
 		recheck.Reality = result.Healthy
 	}
-	for _, event := range e.History() {
-		_, ofRelease := e.Manifest.Find(event.Subject())
-		if ofRelease && (event.Verb == timeline.Restarted || strings.HasSuffix(event.Reason, "BackOff")) {
-			recheck.BackOffAgo = new(math.Round(e.Now - event.Seconds))
+	backOffs := e.Symptoms().Where(func(s facts.Symptom) bool { return s.BacksOff })
+	for _, event := range slices.Concat(facts.Having(e.History(), timeline.Restarted), backOffs.Events()) {
+		ago := math.Round(e.Now - event.Seconds)
+		if _, ofRelease := e.Rendered(event.Subject()); ofRelease && (recheck.BackOffAgo == nil || ago < *recheck.BackOffAgo) {
+			recheck.BackOffAgo = &ago
 		}
 	}
 	return recheck

@@ -29,11 +29,9 @@ func proved(e facts.Step) bool {
 	}
 	blocked := map[timeline.Ref]bool{}
 	for _, need := range e.UnmetNeeds() {
-		blocked[need.Hook.Ref] = blocked[need.Hook.Ref] || need.ComesLater
-	}
-	var someBlocked bool
-	for _, isBlocked := range blocked {
-		someBlocked = someBlocked || isBlocked
+		if need.ComesLater {
+			blocked[need.Hook.Ref] = true
+		}
 	}
 	mightCreate := func(o state.Object) bool {
 		switch {
@@ -41,12 +39,12 @@ func proved(e facts.Step) bool {
 			return true
 		case o.Pod != nil && o.Pod.Ending == "":
 			// A blocked hook's other containers may run, or be about to.
-			return !blocked[o.Subject()] || slices.ContainsFunc(o.Pod.Containers, func(c state.Container) bool { return c.Running })
+			return !blocked[o.Subject()] || o.Pod.Runs()
 		default:
 			return !blocked[o.Ref] && (o.Job != nil && o.Job.Ending == "" || o.Workload != nil && o.Workload.Desired > 0)
 		}
 	}
-	return someBlocked && (e.StandIn || !slices.ContainsFunc(e.Live, mightCreate))
+	return len(blocked) > 0 && (e.StandIn || !slices.ContainsFunc(e.Live, mightCreate))
 }
 
 func outOfPatience(e facts.Step) bool {
@@ -111,12 +109,12 @@ func hasUncountedFailure(e facts.Step, job timeline.Ref) bool {
 // podIsStarting holds while the node has yet to start a container, and has not said that it cannot. A busy node is no chart's fault.
 func podIsStarting(e facts.Step) bool {
 	// A probe can fail before the kubelet has reported that its container runs.
-	warnings := facts.Having(e.History(), timeline.Warned).Where(func(event timeline.Event) bool { return event.Reason != "Unhealthy" })
+	isObstacle := func(s facts.Symptom) bool { return s.Verb == timeline.Warned && s.Probe == nil }
 	return slices.ContainsFunc(e.Live.LivePods(), func(pod state.Object) bool {
 		underWay := slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool {
 			return c.Running || c.Blocked != "" || c.Exit != nil && (c.Exit.Code != 0 || !c.Init)
 		})
-		return !underWay && !warnings.Has(pod.Ref, timeline.Warned)
+		return !underWay && !slices.ContainsFunc(e.SymptomsOf(pod.Ref), isObstacle)
 	})
 }
 

@@ -33,7 +33,7 @@ func unexplained() rules.Rule {
 
 // inTheWay is the best guess at what a step fell over: what the engine names, else a waiting hook, else what is not healthy.
 func inTheWay(e facts.Step) []timeline.Ref {
-	if named := e.NamedIn(e.Message); len(named) > 0 {
+	if named := e.Named(); len(named) > 0 {
 		return named
 	}
 	if hooks := e.PendingHooks(); len(hooks) > 0 {
@@ -51,9 +51,9 @@ func withClues(e facts.Step, f rules.Finding) rules.Finding {
 	const most = 6
 	// An earlier step's warning still counts if its pod has not recovered: Kubernetes may not repeat it.
 	unready := e.UnreadyPods()
-	standing := e.Earlier.Where(func(event timeline.Event) bool { return unready.Has(event.Object) })
+	standing := e.Symptoms().Where(func(s facts.Symptom) bool { return s.Verb != timeline.Failed && (!s.Earlier || unready.Has(s.Object)) })
 	var clues timeline.Timeline
-	for _, event := range slices.Backward(facts.Having(slices.Concat(standing, e.Events), timeline.Warned, timeline.Waiting)) {
+	for _, event := range slices.Backward(standing.Events()) {
 		// The latest of each reason is kept, so that a warning that repeats hides no other.
 		if !slices.ContainsFunc(clues, func(told timeline.Event) bool {
 			return told.Subject() == event.Subject() && told.Reason == event.Reason

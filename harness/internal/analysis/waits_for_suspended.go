@@ -42,11 +42,11 @@ func waitsForSuspended() rules.Rule {
 func explainIdle(e facts.Step, object manifest.Object) (rules.Finding, bool) {
 	live, exists := e.Live.Find(object.Ref)
 	f := rules.About(object.Ref)
-	switch kind := object.Ref.Kind(); {
+	switch {
 	case !exists:
 	case live.Job != nil && live.Job.Suspended && live.Job.Ending == "":
 		return f.Say("%s is suspended, as the chart asks, and the engine waits for it to run.", facts.At(object)), true
-	case e.Order.JudgesHealth && kind == "CronJob" && object.Fields["spec.suspend"] == "true", e.Order.JudgesHealth && kind == "Deployment" && object.Fields["spec.paused"] == "true":
+	case e.Order.JudgesHealth && live.Job == nil && facts.IsSuspended(object):
 		return f.Say("%s is suspended, as the chart asks, and this engine does not count that as healthy.", facts.At(object)), true
 	case live.Workload != nil && live.Workload.Desired == 0:
 		for _, needed := range object.Needs {

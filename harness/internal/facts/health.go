@@ -2,7 +2,7 @@ package facts
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -34,7 +34,9 @@ func (e Step) Healthy() bool { return len(e.HealthProblems()) == 0 && e.Settled(
 func (e Step) OK() bool { return e.Answered() && !e.Refused() && e.Healthy() }
 
 // HealthProblems lists the reasons why the release is not healthy now.
-func (e Step) HealthProblems() []HealthProblem {
+func (e Step) HealthProblems() []HealthProblem { return slices.Clone(once(e, e.healthProblems)) }
+
+func (e Step) healthProblems() []HealthProblem {
 	if e.Action == result.Uninstall {
 		return e.leftovers()
 	}
@@ -46,11 +48,10 @@ func (e Step) HealthProblems() []HealthProblem {
 		return []HealthProblem{{"Release/chart", "was never rendered", true}}
 	}
 	var found []HealthProblem
-	history := e.History()
 	for _, object := range e.Manifest {
 		switch {
 		case e.Order.IsOrdinary(object):
-			found = append(found, e.ordinaryProblems(object, history)...)
+			found = append(found, e.ordinaryProblems(object.Ref)...)
 		case manifest.RunsToEnd(object.Ref) && e.Events.Has(object.Ref, timeline.Created):
 			found = append(found, e.endingProblems(object.Ref, e.Events)...)
 		}
@@ -58,8 +59,8 @@ func (e Step) HealthProblems() []HealthProblem {
 	return found
 }
 
-func (e Step) ordinaryProblems(object manifest.Object, history timeline.Timeline) []HealthProblem {
-	ref := object.Ref
+func (e Step) ordinaryProblems(ref timeline.Ref) []HealthProblem {
+	history := e.HistoryOf(ref)
 	live, exists := e.Live.Find(ref)
 	switch {
 	case e.IsUnread(ref):
@@ -86,9 +87,12 @@ func (e Step) ordinaryProblems(object manifest.Object, history timeline.Timeline
 	if crash, crashed := e.crashWhileWatched(ref); crashed {
 		return []HealthProblem{{ref, "was ready, and then its container " + crash.Container + " exited", true}}
 	}
+	if !manifest.IsWorkload(ref) {
+		return nil
+	}
 	for _, pod := range e.Live.LivePods() {
 		for _, container := range pod.Pod.Containers {
-			if pod.Owner == ref && manifest.IsWorkload(ref) && strings.HasSuffix(container.Blocked, "BackOff") {
+			if pod.Owner == ref && container.BacksOff() {
 				return []HealthProblem{{Object: ref, Problem: "has a container in " + container.Blocked}}
 			}
 		}

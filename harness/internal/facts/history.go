@@ -7,17 +7,17 @@ import (
 )
 
 // History is the events of the whole run so far. Callers share it, and must not change it.
-func (s Step) History() timeline.Timeline {
+func (e Step) History() timeline.Timeline {
 	type whole timeline.Timeline
-	return timeline.Timeline(once(s, func() whole { return whole(slices.Clip(slices.Concat(s.Earlier, s.Events))) }))
+	return timeline.Timeline(once(e, func() whole { return whole(slices.Clip(slices.Concat(e.Earlier, e.Events))) }))
 }
 
 // positionsOf lists where History has the events of an object and of what it owns.
-func (s Step) positionsOf(object timeline.Ref) []int {
+func (e Step) positionsOf(object timeline.Ref) []int {
 	type index map[timeline.Ref][]int
-	return once(s, func() index {
+	return once(e, func() index {
 		positions := index{}
-		for i, event := range s.History() {
+		for i, event := range e.History() {
 			positions[event.Object] = append(positions[event.Object], i)
 			if event.Owner != "" {
 				positions[event.Owner] = append(positions[event.Owner], i)
@@ -28,19 +28,19 @@ func (s Step) positionsOf(object timeline.Ref) []int {
 }
 
 // HistoryOf lists the events of an object and of what it owns, in the whole run.
-func (s Step) HistoryOf(object timeline.Ref) (events timeline.Timeline) {
-	history := s.History()
-	for _, position := range s.positionsOf(object) {
+func (e Step) HistoryOf(object timeline.Ref) (events timeline.Timeline) {
+	history := e.History()
+	for _, position := range e.positionsOf(object) {
 		events = append(events, history[position])
 	}
 	return events
 }
 
 // EventsOf lists an object's own events in this step that have one of the verbs.
-func (s Step) EventsOf(object timeline.Ref, verbs ...timeline.Verb) (events timeline.Timeline) {
-	history := s.History()
-	for _, position := range s.positionsOf(object) {
-		if event := history[position]; position >= len(s.Earlier) && event.Object == object && slices.Contains(verbs, event.Verb) {
+func (e Step) EventsOf(object timeline.Ref, verbs ...timeline.Verb) (events timeline.Timeline) {
+	history := e.History()
+	for _, position := range e.positionsOf(object) {
+		if event := history[position]; position >= len(e.Earlier) && event.Object == object && slices.Contains(verbs, event.Verb) {
 			events = append(events, event)
 		}
 	}
@@ -48,16 +48,16 @@ func (s Step) EventsOf(object timeline.Ref, verbs ...timeline.Verb) (events time
 }
 
 // ContainerEvents lists what one container has done and said in the whole run.
-func (s Step) ContainerEvents(pod timeline.Ref, container string, verbs ...timeline.Verb) timeline.Timeline {
-	return s.HistoryOf(pod).Where(func(event timeline.Event) bool {
+func (e Step) ContainerEvents(pod timeline.Ref, container string, verbs ...timeline.Verb) timeline.Timeline {
+	return e.HistoryOf(pod).Where(func(event timeline.Event) bool {
 		return event.Object == pod && event.Container == container && slices.Contains(verbs, event.Verb)
 	})
 }
 
 // ChangedFields lists the paths of an object that this step changed.
-func (s Step) ChangedFields(object timeline.Ref) []string {
+func (e Step) ChangedFields(object timeline.Ref) []string {
 	var fields []string
-	for _, event := range s.EventsOf(object, timeline.Changed) {
+	for _, event := range e.EventsOf(object, timeline.Changed) {
 		fields = append(fields, event.Fields...)
 	}
 	slices.Sort(fields)

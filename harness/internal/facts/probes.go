@@ -2,7 +2,10 @@ package facts
 
 import (
 	"cmp"
+	"encoding/base64"
+	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -118,6 +121,26 @@ func (p Probe) Allowance() float64 {
 	return float64(p.Spec.InitialDelaySeconds) + float64(retries)*p.Period()
 }
 
+// MentionsPort reports whether anything but a probe tells of a port: a program's arguments, its configuration or another container.
+func (e Step) MentionsPort(owner manifest.Object, port int32) bool {
+	number := fmt.Sprint(port)
+	for path, value := range owner.Fields {
+		if !strings.Contains(path, "Probe.") && strings.Contains(value, number) {
+			return true
+		}
+	}
+	for _, ref := range slices.Concat(owner.Needs, owner.ReadsAtStart) {
+		source, _ := e.Rendered(ref)
+		for _, value := range source.Fields {
+			plain, _ := base64.StdEncoding.DecodeString(value)
+			if strings.Contains(value, number) || strings.Contains(string(plain), number) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // FailedProbe is a probe with its failures in one pod, of which it has at least one.
 type FailedProbe struct {
 	Probe
@@ -130,34 +153,32 @@ func (p FailedProbe) AlwaysRefused() bool {
 }
 
 // ProbeSymptoms lists the failures of a pod's probes in the whole run.
-func (s Step) ProbeSymptoms(pod timeline.Ref) Symptoms {
-	return s.SymptomsOf(pod).Where(func(symptom Symptom) bool { return symptom.Probe != nil })
+func (e Step) ProbeSymptoms(pod timeline.Ref) Symptoms {
+	return e.SymptomsOf(pod).Where(func(symptom Symptom) bool { return symptom.Probe != nil })
 }
 
 // FailedProbes lists the probes of a container that have failed at some time.
 // The others run only once the startup probe has passed. So the first listed is the one that kills, and the last keeps it unready.
-func (s Step) FailedProbes(pod state.Object, container string) (probes []FailedProbe) {
-	all := s.ProbeSymptoms(pod.Ref)
+func (e Step) FailedProbes(pod state.Object, container string) (probes []FailedProbe) {
+	all := e.ProbeSymptoms(pod.Ref)
 	for _, kind := range []ProbeKind{LivenessProbe, StartupProbe, ReadinessProbe} {
 		failures := all.Where(func(failure Symptom) bool { return failure.Container == container && failure.Probe.Kind == kind })
 		if len(failures) > 0 {
-			owner, _ := s.Manifest.Find(pod.Subject())
-			probes = append(probes, FailedProbe{ProbeOf(owner.ContainerNamed(container), kind), failures})
+			probes = append(probes, FailedProbe{ProbeOf(e.ContainerOf(pod.Subject(), container), kind), failures})
 		}
 	}
 	return probes
 }
 
 // ProbeOfWrongPort finds a probe of a pod that was refused on a port that its container does not declare.
-func (s Step) ProbeOfWrongPort(pod state.Object) (Probe, bool) {
-	return s.WrongPortAmong(pod, s.ProbeSymptoms(pod.Ref))
+func (e Step) ProbeOfWrongPort(pod state.Object) (Probe, bool) {
+	return e.WrongPortAmong(pod, e.ProbeSymptoms(pod.Ref))
 }
 
 // WrongPortAmong is ProbeOfWrongPort for some of the pod's failures.
-func (s Step) WrongPortAmong(pod state.Object, failures Symptoms) (Probe, bool) {
-	owner, _ := s.Manifest.Find(pod.Subject())
+func (e Step) WrongPortAmong(pod state.Object, failures Symptoms) (Probe, bool) {
 	for _, failure := range failures {
-		probe := ProbeOf(owner.ContainerNamed(failure.Container), failure.Probe.Kind)
+		probe := ProbeOf(e.ContainerOf(pod.Subject(), failure.Container), failure.Probe.Kind)
 		if failure.Probe.Refused && len(probe.OtherPorts()) > 0 {
 			return probe, true
 		}
@@ -166,16 +187,16 @@ func (s Step) WrongPortAmong(pod state.Object, failures Symptoms) (Probe, bool) 
 }
 
 // KilledBy finds the probe that had the kubelet kill a container. The kubelet's own event for that is no warning, and is not recorded.
-func (s Step) KilledBy(pod state.Object, container state.Container) (FailedProbe, bool) {
+func (e Step) KilledBy(pod state.Object, container state.Container) (FailedProbe, bool) {
 	if container.Exit == nil || container.Exit.OutOfMemory() {
 		return FailedProbe{}, false
 	}
-	probes := s.FailedProbes(pod, container.Name)
+	probes := e.FailedProbes(pod, container.Name)
 	if len(probes) == 0 || probes[0].Kind == ReadinessProbe {
 		return FailedProbe{}, false
 	}
 	// A program may answer SIGTERM with any status. One that ended well before the probe could give up did so by itself.
-	ran := s.longestRun(pod.Ref, container.Name)
+	ran := e.longestRun(pod.Ref, container.Name)
 	switch container.Exit.Code {
 	case state.Killed, state.Terminated:
 		return probes[0], true
@@ -186,11 +207,11 @@ func (s Step) KilledBy(pod state.Object, container state.Container) (FailedProbe
 }
 
 // longestRun is the most seconds for which a container was seen to run before it ended.
-func (s Step) longestRun(pod timeline.Ref, container string) (longest float64) {
+func (e Step) longestRun(pod timeline.Ref, container string) (longest float64) {
 	isEnd := func(event timeline.Event) bool {
 		return event.Verb == timeline.Completed || event.Verb == timeline.Failed
 	}
-	events := s.ContainerEvents(pod, container, timeline.Started, timeline.Restarted, timeline.Completed, timeline.Failed)
+	events := e.ContainerEvents(pod, container, timeline.Started, timeline.Restarted, timeline.Completed, timeline.Failed)
 	for i := 1; i < len(events); i++ {
 		if isEnd(events[i]) && !isEnd(events[i-1]) {
 			longest = max(longest, events[i].Seconds-events[i-1].Seconds)

@@ -25,8 +25,11 @@ func (e Step) SuspectedDeadlock() (hooks manifest.Manifest, workloads []timeline
 		return nil, nil
 	}
 	for _, pod := range e.UnreadyPods() {
-		workload, inChart := e.Manifest.Find(pod.Subject())
-		if inChart && !pod.Pod.RunsOnce && e.History().Has(pod.Ref, timeline.Started) && !e.probesWrongPort(workload, pod.Ref) {
+		workload, inChart := e.Rendered(pod.Subject())
+		_, wrongPort := e.ProbeOfWrongPort(pod)
+		// A wrong port explains the pod, unless a control run has shown that a hook opens that port.
+		isExplained := wrongPort && e.Control != HookCures
+		if inChart && !pod.Pod.RunsOnce && !isExplained && e.HistoryOf(pod.Ref).Has(pod.Ref, timeline.Started) {
 			workloads = append(workloads, workload.Ref)
 		}
 	}
@@ -60,10 +63,4 @@ func WrongPort(workload manifest.Object, failures timeline.Timeline) (manifest.P
 		}
 	}
 	return manifest.Probe{}, false
-}
-
-// probesWrongPort holds if a wrong port explains the pod, unless a control run has shown that a hook opens that port.
-func (e Step) probesWrongPort(workload manifest.Object, pod timeline.Ref) bool {
-	_, wrong := WrongPort(workload, e.ProbeFailures(pod))
-	return wrong && e.Control != HookCures
 }

@@ -105,25 +105,25 @@ func (all Symptoms) Events() (events timeline.Timeline) {
 }
 
 // Symptoms lists those of the whole run: one for each warning, blocked container and failure, and those that a live release implies.
-func (s Step) Symptoms() Symptoms {
-	return once(s, func() (all Symptoms) {
-		for i, event := range s.History() {
+func (e Step) Symptoms() Symptoms {
+	return once(e, func() (all Symptoms) {
+		for i, event := range e.History() {
 			if event.Verb == timeline.Warned || event.Verb == timeline.Waiting || event.Verb == timeline.Failed {
 				symptom := symptomOf(event)
-				symptom.Earlier, symptom.position = i < len(s.Earlier), i
+				symptom.Earlier, symptom.position = i < len(e.Earlier), i
 				all = append(all, symptom)
 			}
 		}
-		return slices.Clip(s.withImplied(all))
+		return slices.Clip(e.withImplied(all))
 	})
 }
 
 // SymptomsOf lists those of an object and of what it owns.
-func (s Step) SymptomsOf(object timeline.Ref) Symptoms {
+func (e Step) SymptomsOf(object timeline.Ref) Symptoms {
 	type index map[timeline.Ref]Symptoms
-	return slices.Clip(once(s, func() index {
+	return slices.Clip(once(e, func() index {
 		byObject := index{}
-		for _, symptom := range s.Symptoms() {
+		for _, symptom := range e.Symptoms() {
 			byObject[symptom.Object] = append(byObject[symptom.Object], symptom)
 			if symptom.Owner != "" {
 				byObject[symptom.Owner] = append(byObject[symptom.Owner], symptom)
@@ -134,18 +134,18 @@ func (s Step) SymptomsOf(object timeline.Ref) Symptoms {
 }
 
 // AbsenceReports lists this step's complaints that the pods of an object lack another.
-func (s Step) AbsenceReports(object, needed timeline.Ref) Symptoms {
-	return s.SymptomsOf(object).Where(func(symptom Symptom) bool {
+func (e Step) AbsenceReports(object, needed timeline.Ref) Symptoms {
+	return e.SymptomsOf(object).Where(func(symptom Symptom) bool {
 		return !symptom.Earlier && slices.Contains(symptom.Absent, manifest.Short(needed))
 	})
 }
 
 // Cited lists this step's events that have one of the verbs, about the objects and what they own, for a finding's evidence.
 // Implied symptoms count as warnings.
-func (s Step) Cited(objects []timeline.Ref, verbs ...timeline.Verb) timeline.Timeline {
-	events := s.Events
-	if len(s.Implied) > 0 {
-		implied := s.Symptoms().Where(func(symptom Symptom) bool { return symptom.position == len(s.History()) })
+func (e Step) Cited(objects []timeline.Ref, verbs ...timeline.Verb) timeline.Timeline {
+	events := e.Events
+	if len(e.Implied) > 0 {
+		implied := e.Symptoms().Where(func(symptom Symptom) bool { return symptom.position == len(e.History()) })
 		events = slices.Concat(events, implied.Events())
 		slices.SortStableFunc(events, func(a, b timeline.Event) int { return cmp.Compare(a.Seconds, b.Seconds) })
 	}
@@ -153,15 +153,15 @@ func (s Step) Cited(objects []timeline.Ref, verbs ...timeline.Verb) timeline.Tim
 }
 
 // withImplied adds the implied symptoms that no warning of this step tells already.
-func (s Step) withImplied(reported Symptoms) Symptoms {
-	if len(s.Implied) == 0 {
+func (e Step) withImplied(reported Symptoms) Symptoms {
+	if len(e.Implied) == 0 {
 		return reported
 	}
 	earlier := reported.Where(func(symptom Symptom) bool { return symptom.Earlier })
 	current := reported[len(earlier):]
-	for _, implied := range s.Implied {
+	for _, implied := range e.Implied {
 		if !slices.ContainsFunc(current, implied.isToldBy) {
-			implied.position = len(s.History()) // it stands now
+			implied.position = len(e.History()) // it stands now
 			current = append(current, implied)
 		}
 	}

@@ -22,26 +22,26 @@ type Trouble struct {
 }
 
 // Troubles has one for each workload with a pod that is unready or restarts, and for each Job or Pod of this step that has not completed.
-func (s Step) Troubles() []Trouble {
-	return once(s, func() (found []Trouble) {
+func (e Step) Troubles() []Trouble {
+	return once(e, func() (found []Trouble) {
 		told := map[timeline.Ref]bool{}
 		add := func(subject, object timeline.Ref, since int) {
-			if !told[subject] && Ending(s.HistoryOf(subject), subject) != timeline.Completed {
-				found = append(found, s.troubleOf(subject, object, since))
+			if !told[subject] && Ending(e.HistoryOf(subject), subject) != timeline.Completed {
+				found = append(found, e.troubleOf(subject, object, since))
 			}
 			told[subject] = true
 		}
-		pods := s.RestlessPods()
-		if !s.OK() {
-			for i, event := range slices.Backward(s.Events) {
+		pods := e.RestlessPods()
+		if !e.OK() {
+			for i, event := range slices.Backward(e.Events) {
 				if event.Verb != timeline.Created || event.Owner != "" || !manifest.RunsToEnd(event.Object) {
 					continue
 				}
-				if live, _ := s.Live.Find(event.Object); live.Pod == nil || live.Pod.RunsOnce {
-					add(event.Object, event.Object, len(s.Earlier)+i)
+				if live, _ := e.Live.Find(event.Object); live.Pod == nil || live.Pod.RunsOnce {
+					add(event.Object, event.Object, len(e.Earlier)+i)
 				}
 			}
-			pods = slices.Concat(s.UnreadyPods(), pods)
+			pods = slices.Concat(e.UnreadyPods(), pods)
 		}
 		for _, pod := range pods {
 			add(pod.Subject(), pod.Ref, 0)
@@ -51,10 +51,10 @@ func (s Step) Troubles() []Trouble {
 }
 
 // troubleOf reads the symptoms of an object from a position in History on.
-func (s Step) troubleOf(subject, object timeline.Ref, since int) Trouble {
+func (e Step) troubleOf(subject, object timeline.Ref, since int) Trouble {
 	lastStart, lastExit := map[string]int{}, map[string]int{}
-	for _, position := range s.positionsOf(object) {
-		switch event := s.History()[position]; {
+	for _, position := range e.positionsOf(object) {
+		switch event := e.History()[position]; {
 		case event.Container == "":
 		case event.Verb == timeline.Started:
 			lastStart[event.Container], lastStart[""] = position, position
@@ -63,7 +63,7 @@ func (s Step) troubleOf(subject, object timeline.Ref, since int) Trouble {
 		}
 	}
 	trouble := Trouble{Subject: subject}
-	for _, symptom := range s.SymptomsOf(object) {
+	for _, symptom := range e.SymptomsOf(object) {
 		switch {
 		case symptom.position < since:
 		case symptom.Verb != timeline.Failed && symptom.position >= lastStart[symptom.Container]:
@@ -78,16 +78,16 @@ func (s Step) troubleOf(subject, object timeline.Ref, since int) Trouble {
 
 // UnreadyPods gives one pod of each workload or Job: the latest that is not ready, of the latest template.
 // A pod of an earlier template may have a fault that has been fixed since.
-func (s Step) UnreadyPods() state.Snapshot {
+func (e Step) UnreadyPods() state.Snapshot {
 	type unready state.Snapshot
-	return slices.Clone(state.Snapshot(once(s, func() (found unready) {
+	return slices.Clone(state.Snapshot(once(e, func() (found unready) {
 		live, templates, told := map[timeline.Ref]state.Object{}, map[timeline.Ref]string{}, map[timeline.Ref]bool{}
-		for _, pod := range s.Live.LivePods() {
+		for _, pod := range e.Live.LivePods() {
 			live[pod.Ref] = pod
 		}
-		for _, event := range slices.Backward(s.History()) {
+		for _, event := range slices.Backward(e.History()) {
 			pod, isLive := live[event.Object]
-			if event.Verb != timeline.Created || !isLive || !s.isJudged(pod.Subject()) {
+			if event.Verb != timeline.Created || !isLive || !e.isJudged(pod.Subject()) {
 				continue
 			}
 			subject := pod.Subject()
@@ -104,31 +104,31 @@ func (s Step) UnreadyPods() state.Snapshot {
 }
 
 // isJudged is false for a workload that is unready by design. An apply is judged by what it applied, not by the release beside it.
-func (s Step) isJudged(workload timeline.Ref) bool {
-	if s.Action == result.Apply {
-		if _, applied := s.Manifest.Find(workload); !applied {
+func (e Step) isJudged(workload timeline.Ref) bool {
+	if e.Action == result.Apply {
+		if _, applied := e.Rendered(workload); !applied {
 			return false
 		}
 	}
-	return !s.StaysUnready(workload)
+	return !e.StaysUnready(workload)
 }
 
 // RestlessPods lists those that restarted after the release was found healthy, or that keep it from settling.
-func (s Step) RestlessPods() state.Snapshot {
-	since := cmp.Or(s.HealthyAt, s.Now-Settle)
-	if s.Record != nil && s.WatchedFrom > 0 {
-		since = s.WatchedFrom
+func (e Step) RestlessPods() state.Snapshot {
+	since := cmp.Or(e.HealthyAt, e.Now-Settle)
+	if e.Record != nil && e.WatchedFrom > 0 {
+		since = e.WatchedFrom
 	}
 	isRecent := func(event timeline.Event) bool { return event.Seconds > since }
-	return slices.DeleteFunc(s.Live.LivePods(), func(pod state.Object) bool {
-		return s.StaysUnready(pod.Subject()) || !slices.ContainsFunc(s.EventsOf(pod.Ref, timeline.Restarted), isRecent)
+	return slices.DeleteFunc(e.Live.LivePods(), func(pod state.Object) bool {
+		return e.StaysUnready(pod.Subject()) || !slices.ContainsFunc(e.EventsOf(pod.Ref, timeline.Restarted), isRecent)
 	})
 }
 
 // Unschedulable gives, for each workload or Job with a pod that has no node for want of one, the scheduler's last word on it.
-func (s Step) Unschedulable() (found Symptoms) {
-	for _, pod := range s.UnreadyPods() {
-		said := s.SymptomsOf(pod.Ref).Where(func(symptom Symptom) bool { return symptom.Unschedulable != nil })
+func (e Step) Unschedulable() (found Symptoms) {
+	for _, pod := range e.UnreadyPods() {
+		said := e.SymptomsOf(pod.Ref).Where(func(symptom Symptom) bool { return symptom.Unschedulable != nil })
 		// A pod has containers to report on only once a node has taken it.
 		if len(said) == 0 || len(pod.Pod.Containers) > 0 {
 			continue
@@ -139,4 +139,45 @@ func (s Step) Unschedulable() (found Symptoms) {
 		}
 	}
 	return found
+}
+
+// Crashed finds a container of a long-running pod that has ended, and not because a probe had it killed.
+func (e Step) Crashed(pod state.Object) (state.Container, bool) {
+	for _, container := range pod.Pod.Containers {
+		if _, killed := e.KilledBy(pod, container); container.Exit != nil && !killed && !pod.Pod.RunsOnce && !container.Init {
+			return container, true
+		}
+	}
+	return state.Container{}, false
+}
+
+// PodsFailingProbes gives, for each workload, a pod that is unready or was just killed, whose probes have failed and that does not crash.
+func (e Step) PodsFailingProbes() state.Snapshot {
+	type failing state.Snapshot
+	return state.Snapshot(once(e, func() (pods failing) {
+		if e.OK() {
+			return nil // a slow start
+		}
+		told := map[timeline.Ref]bool{}
+		killed := slices.DeleteFunc(e.RestlessPods(), func(pod state.Object) bool { return !e.wasKilled(pod) })
+		for _, pod := range slices.Concat(e.UnreadyPods(), killed) {
+			if _, crashes := e.Crashed(pod); !crashes && !told[pod.Subject()] && len(e.ProbeSymptoms(pod.Ref)) > 0 {
+				pods, told[pod.Subject()] = append(pods, pod), true
+			}
+		}
+		return pods
+	}))
+}
+
+func (e Step) wasKilled(pod state.Object) bool {
+	return slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool {
+		_, killed := e.KilledBy(pod, c)
+		return killed
+	})
+}
+
+// ContainerOf gives a container as the chart has it. If the chart lacks it, it has only its name.
+func (e Step) ContainerOf(owner timeline.Ref, name string) manifest.Container {
+	rendered, _ := e.Rendered(owner)
+	return rendered.ContainerNamed(name)
 }

@@ -1,9 +1,6 @@
 package facts
 
 import (
-	"slices"
-
-	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -11,16 +8,13 @@ import (
 // It is false if the release has no such pod.
 func (e Step) RunningFor() (seconds float64, found bool) {
 	var latest float64
-	starts := Having(e.History(), timeline.Started, timeline.Restarted, timeline.Ready)
 	for _, pod := range e.Live.LivePods() {
-		if _, inChart := e.Manifest.Find(pod.Subject()); !inChart || pod.Pod.RunsOnce || e.StaysUnready(pod.Subject()) {
+		if _, inChart := e.Rendered(pod.Subject()); !inChart || pod.Pod.RunsOnce || e.StaysUnready(pod.Subject()) {
 			continue
 		}
 		found = true
-		for _, start := range starts {
-			if start.Object == pod.Ref {
-				latest = max(latest, start.Seconds)
-			}
+		for _, start := range Having(e.HistoryOf(pod.Ref), timeline.Started, timeline.Restarted, timeline.Ready) {
+			latest = max(latest, start.Seconds)
 		}
 	}
 	return e.Now - latest, found
@@ -36,7 +30,7 @@ func (e Step) crashWhileWatched(subject timeline.Ref) (timeline.Event, bool) {
 		if event.Subject() != subject || event.Seconds <= e.WatchedFrom || pod.Pod == nil || pod.Pod.RunsOnce {
 			continue
 		}
-		if slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool { return c.Name == event.Container && !c.Init }) {
+		if container := pod.Pod.Container(event.Container); container.Name != "" && !container.Init {
 			return event, true
 		}
 	}

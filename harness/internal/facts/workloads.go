@@ -5,7 +5,8 @@ import (
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
@@ -14,18 +15,24 @@ import (
 
 // ReplicasOf is what a rendered workload asks for, or the default.
 func ReplicasOf(workload manifest.Object) int32 {
-	replicas, err := strconv.ParseInt(workload.Fields["spec.replicas"], 10, 32)
+	replicas, err := strconv.ParseInt(workload.Text("spec", "replicas"), 10, 32)
 	if err != nil {
 		return 1
 	}
 	return int32(replicas)
 }
 
+// MinReplicas is the fewest replicas that an autoscaler allows. It is zero if it does not say.
+func MinReplicas(scaler manifest.Object) int32 {
+	const ofKEDA = "minReplicaCount"
+	fewest, _ := strconv.ParseInt(cmp.Or(scaler.Text("spec", "minReplicas"), scaler.Text("spec", ofKEDA)), 10, 32)
+	return int32(fewest)
+}
+
 // IsSuspended reports whether the chart suspends a Job or a CronJob, or pauses a Deployment.
 func IsSuspended(o manifest.Object) bool {
 	field := map[string]string{"Job": "suspend", "CronJob": "suspend", "Deployment": "paused"}[o.Ref.Kind()]
-	suspended, _, _ := unstructured.NestedBool(o.Body.Object, "spec", field)
-	return suspended
+	return o.Text("spec", field) == "true"
 }
 
 // rollingUpdateOf gives how many pods a Deployment of so many replicas may add, and how many it may lack, while it rolls.
@@ -57,4 +64,28 @@ func MayAllBeUnavailable(o manifest.Object) bool {
 func MustSurge(o manifest.Object, replicas int32) bool {
 	surge, unavailable, _ := rollingUpdateOf(o, replicas)
 	return unavailable == 0 && surge > 0 // if both are zero, Kubernetes lets one pod be unavailable
+}
+
+// RequiredAntiAffinity lists the terms that forbid the object's pods to run beside others.
+func RequiredAntiAffinity(o manifest.Object) []corev1.PodAffinityTerm {
+	pod := o.PodSpec()
+	if pod == nil || pod.Affinity == nil || pod.Affinity.PodAntiAffinity == nil {
+		return nil
+	}
+	return pod.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+}
+
+// SeparatorOf is what keeps a workload's new pods off the nodes of its old ones. It is empty if nothing does.
+func SeparatorOf(old, updated manifest.Object) Separator {
+	for _, term := range RequiredAntiAffinity(updated) {
+		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
+		// matchLabelKeys usually holds pod-template-hash, which tells the new pods from the old.
+		if err == nil && len(term.MatchLabelKeys) == 0 && selector.Matches(old.PodLabels()) {
+			return ByAntiAffinity
+		}
+	}
+	if len(Common(NodePortsOf(old), NodePortsOf(updated))) > 0 {
+		return ByHostPort
+	}
+	return ""
 }

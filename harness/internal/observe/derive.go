@@ -98,16 +98,9 @@ func withEarlierExits(pod, before *state.Pod) *state.Pod {
 	kept := *pod
 	kept.Containers = slices.Clone(pod.Containers)
 	for i, container := range kept.Containers {
-		kept.Containers[i].Exit = cmp.Or(container.Exit, containerOf(before, container.Name).Exit)
+		kept.Containers[i].Exit = cmp.Or(container.Exit, before.Container(container.Name).Exit)
 	}
 	return &kept
-}
-
-func containerOf(pod *state.Pod, name string) state.Container {
-	if i := slices.IndexFunc(pod.Containers, func(c state.Container) bool { return c.Name == name }); i >= 0 {
-		return pod.Containers[i]
-	}
-	return state.Container{}
 }
 
 // tell passes on a mark, or a warning the first time that a step sees it.
@@ -195,7 +188,7 @@ func (d *deriver) pod(before *state.Pod) {
 		return // its containers end because it is being deleted
 	}
 	for _, container := range object.Pod.Containers {
-		d.container(containerOf(before, container.Name), container)
+		d.container(before.Container(container.Name), container)
 	}
 	if !object.Pod.RunsOnce {
 		d.readiness(before.Ready, object.Pod.Ready)

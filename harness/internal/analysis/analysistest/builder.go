@@ -62,7 +62,7 @@ func (b *Builder) Event(event timeline.Event) *Builder {
 }
 
 // Deployed creates every ordinary object of the chart.
-func (b *Builder) Deployed() *Builder { return b.Created(b.Ordinary().Refs()...) }
+func (b *Builder) Deployed() *Builder { return b.Created(facts.Of(b.Evidence).Ordinary().Refs()...) }
 
 // Created has the engine create objects. A workload has one pod, which is ready, and a Job has not ended.
 func (b *Builder) Created(refs ...timeline.Ref) *Builder {

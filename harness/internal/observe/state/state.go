@@ -68,6 +68,9 @@ func (w *Workload) IsReady() bool { return w != nil && !w.Stale && w.Ready >= w.
 // IsRollingOut reports whether the workload has pods of an earlier template that it is meant to replace.
 func (w *Workload) IsRollingOut() bool { return w != nil && !w.OnDelete && w.Outdated > w.Withheld }
 
+// LacksPods reports whether the workload is not ready, or is rolling out.
+func (w *Workload) LacksPods() bool { return w != nil && (!w.IsReady() || w.IsRollingOut()) }
+
 // Job is a Job.
 type Job struct {
 	// Ending is Completed, Failed, or empty while it runs.
@@ -95,6 +98,19 @@ type Pod struct {
 	// Ports are those that its containers declare, and Probed those that their probes ask by number.
 	Ports  []Port  `json:"ports,omitempty"`
 	Probed []int32 `json:"probed,omitempty"`
+}
+
+// Container is the zero value if the kubelet has not reported on one of that name.
+func (p *Pod) Container(name string) Container {
+	if i := slices.IndexFunc(p.Containers, func(c Container) bool { return c.Name == name }); i >= 0 {
+		return p.Containers[i]
+	}
+	return Container{}
+}
+
+// Runs reports whether any of its containers is running.
+func (p *Pod) Runs() bool {
+	return slices.ContainsFunc(p.Containers, func(c Container) bool { return c.Running })
 }
 
 // Container is a container of a pod.

@@ -1,10 +1,6 @@
 package pods
 
 import (
-	"cmp"
-	"strconv"
-
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -26,14 +22,15 @@ func budgetBlocksDrain() rules.Rule {
 			if !e.OK() {
 				return nil // beside a hang, it would be taken for the cause
 			}
-			return blockedDrains(budgets(e), e.Manifest, func(workload manifest.Object, _ int32) (int32, bool) {
+			return blockedDrains(e, e.Live.Has, func(workload manifest.Object, _ int32) (int32, bool) {
 				live, _ := e.Live.Find(workload.Ref)
 				return ptr.Deref(live.Workload, state.Workload{}).Desired, live.Workload != nil
 			})
 		},
 		Predict: func(p facts.Prediction) []rules.Finding {
-			return blockedDrains(plannedBudgets(p), p.Manifest, func(workload manifest.Object, fewest int32) (int32, bool) {
-				return max(plannedReplicas(workload), fewest), manifest.IsWorkload(workload.Ref)
+			always := func(timeline.Ref) bool { return true }
+			return blockedDrains(p.Step, always, func(workload manifest.Object, fewest int32) (int32, bool) {
+				return max(facts.ReplicasOf(workload), fewest), manifest.IsWorkload(workload.Ref) && p.Order.IsOrdinary(workload)
 			})
 		},
 	}
@@ -42,20 +39,20 @@ func budgetBlocksDrain() rules.Rule {
 // replicaCount gives the replicas of an object, if it is a workload. Fewest is the minimum of its autoscaler, or zero.
 type replicaCount func(object manifest.Object, fewest int32) (replicas int32, isWorkload bool)
 
-func blockedDrains(all []budget, objects manifest.Manifest, count replicaCount) (found []rules.Finding) {
-	if len(all) == 0 {
+func blockedDrains(e facts.Step, exists func(timeline.Ref) bool, count replicaCount) (found []rules.Finding) {
+	if len(e.Budgets()) == 0 {
 		return nil
 	}
-	fewest := minReplicas(objects)
-	for _, b := range all {
-		replicas, workloads := selectedReplicas(b, fewest, count)
-		if replicas == 0 || allowedEvictions(b, replicas) > 0 {
+	scalers := facts.Scalers(e.Manifest)
+	for _, b := range e.Budgets() {
+		replicas, workloads := selectedReplicas(b, scalers, count)
+		if replicas == 0 || b.AllowedEvictions(replicas) > 0 || !exists(b.Ref) {
 			continue
 		}
-		f := b.about(workloads).
+		f := aboutBudget(b, workloads).
 			Say("%s allows no pod of %s to be evicted, even with %d of %[3]d ready.", facts.At(b.Object), rules.List(workloads), replicas).
 			Say("That does not block a rollout, but it blocks kubectl drain and the upgrade of a node.")
-		if b.spec.MaxUnavailable != nil {
+		if b.Spec.MaxUnavailable != nil {
 			f = f.As(result.Info).WithFix("if nodes must drain unattended, set maxUnavailable: 1.")
 		}
 		found = append(found, f)
@@ -64,49 +61,26 @@ func blockedDrains(all []budget, objects manifest.Manifest, count replicaCount) 
 }
 
 // selectedReplicas is zero if the number of pods depends on the cluster, or if an autoscaler is yet to add some.
-func selectedReplicas(b budget, fewest map[timeline.Ref]int32, count replicaCount) (replicas int, workloads []timeline.Ref) {
-	for _, object := range b.selects {
-		desired, isWorkload := count(object, fewest[manifest.Short(object.Ref)])
+func selectedReplicas(b facts.Budget, scalers map[timeline.Ref]manifest.Object, count replicaCount) (total int, of []timeline.Ref) {
+	for _, object := range b.Selects {
+		fewest := facts.MinReplicas(scalers[manifest.Short(object.Ref)])
+		desired, isWorkload := count(object, fewest)
 		if !isWorkload {
 			continue
 		}
-		if object.Ref.Kind() == "DaemonSet" || desired < fewest[manifest.Short(object.Ref)] {
+		if object.Ref.Kind() == "DaemonSet" || desired < fewest {
 			return 0, nil
 		}
-		replicas, workloads = replicas+int(desired), append(workloads, object.Ref)
+		total, of = total+int(desired), append(of, object.Ref)
 	}
-	return replicas, workloads
+	return total, of
 }
 
-// minReplicas maps each workload that the chart autoscales to the fewest replicas that it then has.
-func minReplicas(objects manifest.Manifest) map[timeline.Ref]int32 {
-	fewest := map[timeline.Ref]int32{}
-	for workload, scaler := range facts.Scalers(objects) {
-		// KEDA spells it otherwise.
-		least, _ := strconv.ParseInt(cmp.Or(scaler.Fields["spec.minReplicas"], scaler.Fields["spec.minReplicaCount"]), 10, 32)
-		fewest[workload] = int32(least)
+// aboutBudget starts a finding that points to the budget's number.
+func aboutBudget(b facts.Budget, selected []timeline.Ref) rules.Finding {
+	field := "spec.minAvailable"
+	if b.Spec.MaxUnavailable != nil {
+		field = "spec.maxUnavailable"
 	}
-	return fewest
-}
-
-// plannedReplicas is what a rendered workload asks for, or the default.
-func plannedReplicas(workload manifest.Object) int32 {
-	replicas, err := strconv.ParseInt(workload.Fields["spec.replicas"], 10, 32)
-	if err != nil {
-		return 1
-	}
-	return int32(replicas)
-}
-
-// allowedEvictions counts as Kubernetes does, which rounds both percentages up. The API server has refused one that cannot be scaled.
-func allowedEvictions(b budget, replicas int) int {
-	if b.spec.MaxUnavailable != nil {
-		unavailable, _ := intstr.GetScaledValueFromIntOrPercent(b.spec.MaxUnavailable, replicas, true)
-		return unavailable
-	}
-	if b.spec.MinAvailable == nil {
-		return replicas
-	}
-	available, _ := intstr.GetScaledValueFromIntOrPercent(b.spec.MinAvailable, replicas, true)
-	return replicas - available
+	return rules.About(append([]timeline.Ref{b.Ref}, selected...)...).At(b.Ref, field)
 }

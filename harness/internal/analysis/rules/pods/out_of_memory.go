@@ -1,21 +1,11 @@
 package pods
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
-	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
-
-// oomKilled is the container runtime's reason for such an exit.
-const oomKilled = "OOMKilled"
-
-// runtimeKilled is what runc says if the limit is too low even for runc itself.
-const runtimeKilled = "OOM-killed"
 
 const exitEngines = "All. For a workload, each waits until its time-out. For a hook, each fails once the Job has used up its retries."
 
@@ -25,15 +15,14 @@ func outOfMemory() rules.Rule {
 		Cause:   "The kernel kills a container because it needs more memory than it may use.",
 		Engines: exitEngines,
 		Fix:     "raise the container's resources.limits.memory, or configure the program to use less, such as with a smaller heap.",
-		Find: func(e facts.Step) []rules.Finding {
+		Find: func(e facts.Step) (found []rules.Finding) {
 			if e.StandIn {
 				return nil // neither the program nor the limit is the chart's
 			}
-			var found []rules.Finding
-			for _, pod := range troubled(e) {
-				for _, exit := range pod.failedExits() {
-					if strings.HasPrefix(exit.Reason, oomKilled) || strings.HasPrefix(exit.Reason, state.StartError) && strings.Contains(exit.Message, runtimeKilled) {
-						found = append(found, explainMemory(e, pod.subject, exit))
+			for _, trouble := range e.Troubles() {
+				for _, exit := range trouble.FailedExits {
+					if exit.OutOfMemory {
+						found = append(found, explainMemory(e, trouble.Subject, exit))
 					}
 				}
 			}
@@ -42,18 +31,17 @@ func outOfMemory() rules.Rule {
 	}
 }
 
-func explainMemory(e facts.Step, subject timeline.Ref, exit timeline.Event) rules.Finding {
-	owner, _ := e.Manifest.Find(subject)
-	f := atContainer(e, rules.About(subject), subject, exit.Container, "resources.limits.memory").Quoting(exit.String())
+func explainMemory(e facts.Step, subject timeline.Ref, exit facts.Symptom) rules.Finding {
+	container := e.ContainerOf(subject, exit.Container)
+	f := rules.About(subject).At(subject, container.Field("resources.limits.memory")).Quoting(exit.String())
 	// A Job's next attempt may succeed, however long it takes.
-	if pod, _ := e.Live.Find(exit.Object); pod.Pod == nil || !pod.Pod.RunsOnce || !slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool { return c.Running }) {
+	if live, _ := e.Live.Find(exit.Object); live.Pod == nil || !live.Pod.RunsOnce || !live.Pod.Runs() {
 		f = f.Blocking()
 	}
-	container, _ := owner.Container(exit.Container)
 	if limit := container.Resources.Limits.Memory(); !limit.IsZero() {
-		return f.Say("%s runs out of memory: its %s is killed at its memory limit of %s.", e.At(subject), nameContainer(owner, exit.Container), limit)
+		return f.Say("%s runs out of memory: its %s is killed at its memory limit of %s.", e.At(subject), container.Title(), limit)
 	}
-	return f.Say("%s runs out of memory: its %s is killed.", e.At(subject), nameContainer(owner, exit.Container)).
+	return f.Say("%s runs out of memory: its %s is killed.", e.At(subject), container.Title()).
 		Say("The chart sets no memory limit for it. Either a LimitRange gave it one, or the node ran out of memory.").
 		WithFix("set resources.limits.memory to what the program needs, and make sure that the node has that much.")
 }

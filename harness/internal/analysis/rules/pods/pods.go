@@ -3,16 +3,6 @@ package pods
 
 import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
 
-// The IDs of the general rules that the rules here refine.
-const (
-	containerCrashingID = "container-crashing"
-	probeFailingID      = "probe-failing"
-	clusterTooSmallID   = "cluster-too-small"
-	initBlockedID       = "init-blocked"
-	jobFailedID         = "job-failed"
-	invalidManifestID   = "invalid-manifest"
-)
-
 const everyEngineWaits = "All. Each waits until its time-out, unless it was told not to wait."
 
 // Rules lists them, in the order of their findings.

@@ -1,18 +1,38 @@
 package pods
 
 import (
-	"cmp"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// policies lists the ResourceQuotas or the LimitRanges of the release's namespace during a step: those that are supplied, and the chart's own.
+const (
+	admissionEngines = "All. A workload or a Job is accepted and gets no pod, so each engine waits until its time-out. " +
+		"A bare Pod fails at once."
+	unlessStandIn = "inconclusive if it is about the resources of a stand-in"
+)
+
+// aboutRefusal starts a finding that names who refuses.
+func aboutRefusal(r facts.PolicyRefusal, by string) rules.Finding {
+	f := rules.About(r.Object.Ref).Blocking().Quoting(r.Evidence)
+	if r.Direct {
+		return f.Say("%s is refused by %s.", facts.At(r.Object), by)
+	}
+	return f.Say("%s cannot create a pod: %s refuses it.", facts.At(r.Object), by)
+}
+
+// ofStandIn takes the blame off the chart: a stand-in has requests and limits of its own.
+func ofStandIn(f rules.Finding) rules.Finding {
+	return f.As(result.Inconclusive).Say("These are the resources of a stand-in, not the chart's.").
+		WithFix("run the real programs, without --stand-in.")
+}
+
+// policies lists the ResourceQuotas or the LimitRanges of the release's namespace: those that are supplied, and the chart's own.
 func policies(p facts.Prediction, kind string) (found manifest.Manifest) {
 	if p.StandIn {
-		return nil // a stand-in has requests and limits of its own
+		return nil
 	}
 	for _, objects := range []manifest.Manifest{p.Supplied, p.Manifest} {
 		for _, object := range objects {
@@ -24,24 +44,21 @@ func policies(p facts.Prediction, kind string) (found manifest.Manifest) {
 	return found
 }
 
-func isAtHome(p facts.Prediction, o manifest.Object) bool {
-	return cmp.Or(o.Body.GetNamespace(), p.Namespace) == p.Namespace
-}
+func isAtHome(p facts.Prediction, o manifest.Object) bool { return p.NamespaceOf(o) == p.Home() }
 
-// foreseeRefusals asks a judge about each container that a policy applies to, and gives at most one finding for each object.
-func foreseeRefusals(p facts.Prediction, kind string, judge func(policy manifest.Object, c plannedContainer) (rules.Finding, bool)) (found []rules.Finding) {
-	inForce := policies(p, kind)
-	if len(inForce) == 0 {
-		return nil
-	}
-	supplied, told := p.Supplied.ByRef(), map[timeline.Ref]bool{}
-	for _, c := range plannedContainers(p) {
-		for _, policy := range inForce {
-			_, isSupplied := supplied[policy.Ref]
+// policyCheck foresees a policy's refusal of one container.
+type policyCheck func(policy manifest.Object, c plannedContainer) (f rules.Finding, refused bool)
+
+// foreseeRefusals checks each container that a policy of the kind applies to, and gives at most one finding for each object.
+func foreseeRefusals(p facts.Prediction, kind string, check policyCheck) (found []rules.Finding) {
+	told := map[timeline.Ref]bool{}
+	for _, policy := range policies(p, kind) {
+		_, isSupplied := p.Supplied.Find(policy.Ref)
+		for _, c := range plannedContainers(p) {
 			if told[c.owner.Ref] || !isAtHome(p, c.owner) || !isSupplied && p.Order.Awaits(c.owner, policy, p.Action) {
 				continue
 			}
-			if f, refused := judge(policy, c); refused {
+			if f, refused := check(policy, c); refused {
 				found, told[c.owner.Ref] = append(found, neverStarting(p, f, c.owner)), true
 			}
 		}
@@ -51,5 +68,5 @@ func foreseeRefusals(p facts.Prediction, kind string, judge func(policy manifest
 
 // refusedBy starts a prediction that points to a container's resources.
 func (c plannedContainer) refusedBy(policy manifest.Object) rules.Finding {
-	return rules.About(c.owner.Ref).At(c.owner.Ref, c.Path+".resources").Say("%s cannot create a pod: %s refuses it.", facts.At(c.owner), facts.At(policy))
+	return c.about(c.Field("resources")).Say("%s cannot create a pod: %s refuses it.", facts.At(c.owner), facts.At(policy))
 }

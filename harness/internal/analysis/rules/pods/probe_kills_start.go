@@ -1,8 +1,6 @@
 package pods
 
 import (
-	"regexp"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
@@ -16,14 +14,13 @@ func probeKillsStart() rules.Rule {
 		Cause:   "A liveness or startup probe has the kubelet kill a container before its program has finished starting.",
 		Engines: probeEngines,
 		Fix:     "add a startupProbe whose failureThreshold times periodSeconds covers the slowest start. The liveness probe then waits for it.",
-		Find: func(e facts.Step) []rules.Finding {
-			var found []rules.Finding
-			for _, pod := range podsFailingProbes(e) {
+		Find: func(e facts.Step) (found []rules.Finding) {
+			for _, pod := range e.PodsFailingProbes() {
 				if _, closed := closedPort(e, pod); closed || mayAwaitHook(e, pod) {
 					continue
 				}
 				for _, container := range pod.Pod.Containers {
-					if probe, killed := killedBy(e, pod, container); killed && looksLikeSlowStart(e, pod, probe) {
+					if probe, killed := e.KilledBy(pod, container); killed && looksLikeSlowStart(e, pod, probe) {
 						found = append(found, explainEarlyKill(e, pod, probe))
 					}
 				}
@@ -33,38 +30,30 @@ func probeKillsStart() rules.Rule {
 	}
 }
 
-func explainEarlyKill(e facts.Step, pod state.Object, probe failedProbe) rules.Finding {
-	spec := probe.spec()
-	f := rules.About(pod.Subject()).Blocking().Citing(e.ContainerEvents(pod.Ref, probe.container.Name, timeline.Logged, timeline.Restarted)).Citing(probe.failures).
+func explainEarlyKill(e facts.Step, pod state.Object, probe facts.FailedProbe) rules.Finding {
+	subject, name := pod.Subject(), probe.Container.Name
+	f := rules.About(subject).At(subject, probe.Field()).Blocking().
+		Citing(e.ContainerEvents(pod.Ref, name, timeline.Logged, timeline.Restarted)).Citing(probe.Failures.Events()).
 		Say("%s has a container, %s, that is killed before it has finished starting: its %s gives up after %.0f to %.0f s.",
-			e.At(pod.Subject()), probe.container.Name, probe.kind, probe.allowance(), probe.allowance()+probePeriod(spec))
-	f = atContainer(e, f, pod.Subject(), probe.container.Name, probe.kind.field())
-	if probe.alwaysRefused() {
-		f = f.Say("Nothing listens on port %d by then. If more time does not help, the program listens on another port.", probe.port())
+			e.At(subject), name, probe.Kind, probe.Allowance(), probe.Allowance()+probe.Period())
+	if probe.AlwaysRefused() {
+		f = f.Say("Nothing listens on port %d by then. If more time does not help, the program listens on another port.", probe.Port())
 	} else {
 		f = f.Say("The probe has never passed. If more time does not help, the probe is wrong, or the program waits for something.")
 	}
-	if probe.kind == startup {
+	if probe.Kind == facts.StartupProbe {
 		f = f.WithFix("raise the startupProbe's failureThreshold, so that failureThreshold times periodSeconds covers the slowest start.")
 	}
 	return f
 }
 
-// wrongRequest matches the failures that more time would not cure: a wrong path or scheme, missing credentials, or a missing command.
-var wrongRequest = regexp.MustCompile(`statuscode: 4\d\d|HTTP response to HTTPS client|not found`)
-
-func looksLikeSlowStart(e facts.Step, pod state.Object, probe failedProbe) bool {
-	if probe.spec() == nil || hasStartedUp(e, pod, probe) || wrongRequest.MatchString(probe.failures[len(probe.failures)-1].Message) {
+func looksLikeSlowStart(e facts.Step, pod state.Object, probe facts.FailedProbe) bool {
+	first, last := probe.Failures[0], probe.Failures[len(probe.Failures)-1]
+	if probe.Spec == nil || hasStartedUp(e, pod, probe) || last.Probe.WrongRequest {
 		return false
 	}
 	// A probe that passed at first, and failed later, has found a program that hangs.
-	starts := e.ContainerEvents(pod.Ref, probe.container.Name, timeline.Started)
-	firstProbe := float64(probe.spec().InitialDelaySeconds) + probePeriod(probe.spec())
-	return len(starts) > 0 && probe.failures[0].Seconds-starts[0].Seconds <= firstProbe+facts.Settle
-}
-
-// hasStartedUp holds if a probe of the container, other than the one that has it killed, has passed.
-func hasStartedUp(e facts.Step, pod state.Object, killer failedProbe) bool {
-	return killer.kind == liveness && killer.container.StartupProbe != nil ||
-		killer.container.ReadinessProbe != nil && e.History().Has(pod.Ref, timeline.Ready)
+	starts := e.ContainerEvents(pod.Ref, probe.Container.Name, timeline.Started)
+	firstTry := float64(probe.Spec.InitialDelaySeconds) + probe.Period()
+	return len(starts) > 0 && first.Seconds-starts[0].Seconds <= firstTry+facts.Settle
 }

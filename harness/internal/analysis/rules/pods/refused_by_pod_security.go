@@ -1,17 +1,9 @@
 package pods
 
 import (
-	"regexp"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
-)
-
-var (
-	// podSecurityRefusal matches the level, and a list of failed checks, each with its details in brackets.
-	podSecurityRefusal = regexp.MustCompile(`^violates PodSecurity "(\w+):[\w.]+": ((?:[^(),]+ \([^)]*\)(?:, )?)*)`)
-	failedCheck        = regexp.MustCompile(`([^(), ][^(),]*) \(([^)]*)\)`)
 )
 
 func refusedByPodSecurity() rules.Rule {
@@ -20,12 +12,19 @@ func refusedByPodSecurity() rules.Rule {
 		Cause:   "A pod breaks the level of Pod Security that its namespace enforces.",
 		Engines: admissionEngines,
 		Fix:     "change the pod as each check says, in init containers and hooks too. If it needs those rights, deploy it to a namespace whose level allows them.",
-		Find: explainRefusals(podSecurityRefusal, func(_ facts.Step, r refusal, match []string) rules.Finding {
-			f := r.finding("Pod Security").Say("The namespace enforces the %s level, and the pod fails these checks:", match[1])
-			for _, check := range failedCheck.FindAllStringSubmatch(match[2], -1) {
-				f = f.Say("%s: %s.", check[1], check[2])
+		Find: func(e facts.Step) (found []rules.Finding) {
+			for _, r := range e.PolicyRefusals() {
+				if r.PodSecurity == nil {
+					continue
+				}
+				f := aboutRefusal(r, "Pod Security").
+					Say("The namespace enforces the %s level, and the pod fails these checks:", r.PodSecurity.Level)
+				for _, check := range r.PodSecurity.Checks {
+					f = f.Say("%s: %s.", check.Name, check.Detail)
+				}
+				found = append(found, f)
 			}
-			return f
-		}),
+			return found
+		},
 	}
 }

@@ -1,10 +1,7 @@
 package pods
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -12,13 +9,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/timeline"
-)
-
-var (
-	quotaRefusal = regexp.MustCompile(`^(?:exceeded quota: ([\w.-]+), requested: (\S+), used: (\S+), limited: (\S*\w)|` +
-		`failed quota: ([\w.-]+): must specify ([\w.,-]*\w(?: for: [\w,-]*\w(?:; [\w.]+ for: [\w,-]*\w)*)?))`)
-	computeResource = regexp.MustCompile(`cpu|memory`)
 )
 
 func refusedByQuota() rules.Rule {
@@ -27,7 +17,14 @@ func refusedByQuota() rules.Rule {
 		Cause:   "A ResourceQuota refuses a pod or another object: the quota is used up, or it demands a request or a limit that a container does not set.",
 		Engines: admissionEngines,
 		Fix:     "raise the quota, or ask for less.",
-		Find:    explainRefusals(quotaRefusal, explainQuota),
+		Find: func(e facts.Step) (found []rules.Finding) {
+			for _, r := range e.PolicyRefusals() {
+				if r.Quota != nil {
+					found = append(found, explainQuota(e, r))
+				}
+			}
+			return found
+		},
 		Predict: func(p facts.Prediction) []rules.Finding {
 			found := foreseeNoSurge(p)
 			if len(policies(p, "LimitRange")) > 0 {
@@ -48,13 +45,14 @@ func quotaOf(policy manifest.Object) corev1.ResourceList {
 
 func lacksDemanded(policy manifest.Object, c plannedContainer) (rules.Finding, bool) {
 	var unset []string
-	for demand := range quotaOf(policy) {
-		name, isLimit := strings.CutPrefix(strings.TrimPrefix(string(demand), "requests."), "limits.")
-		_, hasRequest := c.Resources.Requests[corev1.ResourceName(name)]
-		_, hasLimit := c.Resources.Limits[corev1.ResourceName(name)]
-		// A request defaults to the limit.
-		if (name == "cpu" || name == "memory") && !hasLimit && (isLimit || !hasRequest) && c.pod.Resources == nil {
-			unset = append(unset, string(demand))
+	hard, requests := quotaOf(policy), facts.DefaultedRequests(c.Container.Container)
+	byPrefix := map[corev1.ResourceName]corev1.ResourceList{"": requests, "requests.": requests, "limits.": c.Resources.Limits}
+	for prefix, given := range byPrefix {
+		for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+			_, isDemanded := hard[prefix+name]
+			if _, isGiven := given[name]; isDemanded && !isGiven && c.owner.PodSpec().Resources == nil {
+				unset = append(unset, string(prefix+name))
+			}
 		}
 	}
 	if len(unset) == 0 {
@@ -71,15 +69,16 @@ func foreseeNoSurge(p facts.Prediction) (found []rules.Finding) {
 		var replicas int64
 		for _, workload := range p.Ordinary() {
 			if manifest.IsWorkload(workload.Ref) && isAtHome(p, workload) {
-				replicas += int64(plannedReplicas(workload))
+				replicas += int64(facts.ReplicasOf(workload))
 			}
 		}
 		if !limited || replicas < most.Value() {
 			continue
 		}
 		for _, u := range p.Updates() {
-			if isAtHome(p, u.New) && u.New.MustSurge(plannedReplicas(u.New)) && len(u.Changed("spec.template.")) > 0 {
-				f := rules.About(u.New.Ref).At(u.New.Ref, "spec.strategy").Say("%s cannot create a new pod: %s allows %s.", facts.At(u.New), facts.At(policy), &most)
+			if isAtHome(p, u.New) && surges(u) {
+				f := rules.About(u.New.Ref).At(u.New.Ref, "spec.strategy").
+					Say("%s cannot create a new pod: %s allows %s.", facts.At(u.New), facts.At(policy), &most)
 				found = append(found, sayingNoSurge(f).Unsettled())
 			}
 		}
@@ -97,18 +96,17 @@ func sayingNoSurge(f rules.Finding) rules.Finding {
 		WithFix("leave room in the quota for one more pod. Or, if a replica may be down during an update, set maxSurge: 0 and maxUnavailable: 1.")
 }
 
-func explainQuota(e facts.Step, r refusal, match []string) rules.Finding {
-	quota, requested, used, limit, unset := cmp.Or(match[1], match[5]), match[2], match[3], match[4], match[6]
-	f := r.finding(e.At(timeline.NewRef("ResourceQuota", quota)))
-	if unset != "" {
-		return sayingUnset(f, unset)
+func explainQuota(e facts.Step, r facts.PolicyRefusal) rules.Finding {
+	f := aboutRefusal(r, e.At(r.Quota.Quota))
+	if r.Quota.Unset != "" {
+		return sayingUnset(f, r.Quota.Unset)
 	}
-	f = f.Say("It asks for %s. The quota allows %s, and %s is in use.", requested, limit, used)
-	if e.StandIn && computeResource.MatchString(requested) {
+	f = f.Say("It asks for %s. The quota allows %s, and %s is in use.", r.Quota.Requested, r.Quota.Allowed, r.Quota.Used)
+	if e.StandIn && r.Quota.OfCompute {
 		return ofStandIn(f)
 	}
-	if live, _ := e.Live.Find(r.object.Ref); live.Workload.IsReady() && live.Workload.IsRollingOut() && r.object.MustSurge(live.Workload.Desired) {
-		return sayingNoSurge(f.At(r.object.Ref, "spec.strategy"))
+	if live, _ := e.Live.Find(r.Object.Ref); isSurging(r.Object, live.Workload) {
+		return sayingNoSurge(f.At(r.Object.Ref, "spec.strategy"))
 	}
 	return f
 }

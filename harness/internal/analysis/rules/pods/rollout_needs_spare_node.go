@@ -1,21 +1,16 @@
 package pods
 
 import (
-	"regexp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/timeline"
 )
-
-// keptApart holds the scheduler's words for pods that must not share a node.
-var keptApart = regexp.MustCompile(`(anti-affinity)|have free ports`)
 
 func rolloutNeedsSpareNode() rules.Rule {
 	return rules.Rule{
@@ -24,22 +19,20 @@ func rolloutNeedsSpareNode() rules.Rule {
 			"The rollout hangs on any cluster that the replicas fill, and works on a larger one.",
 		Engines: everyEngineWaits,
 		Fix:     "if a replica may be down during an update, set maxUnavailable: 1 under strategy.rollingUpdate. Otherwise the cluster needs room for one more pod.",
-		Find: func(e facts.Step) []rules.Finding {
-			var found []rules.Finding
-			for _, refusal := range e.Unschedulable() {
-				deployment, _ := e.Manifest.Find(refusal.Subject())
-				live, _ := e.Live.Find(refusal.Subject())
-				match := keptApart.FindStringSubmatch(refusal.Message)
-				// With fewer ready pods than replicas, the cluster is too small for the replicas themselves.
-				if match == nil || !live.Workload.IsReady() || !live.Workload.IsRollingOut() || !deployment.MustSurge(live.Workload.Desired) {
+		Find: func(e facts.Step) (found []rules.Finding) {
+			for _, symptom := range e.Unschedulable() {
+				deployment, _ := e.Rendered(symptom.Subject())
+				live, _ := e.Live.Find(symptom.Subject())
+				separator := symptom.Unschedulable.KeptApartBy
+				if separator == "" || !isSurging(deployment, live.Workload) {
 					continue
 				}
-				f := rules.About(deployment.Ref).At(deployment.Ref, "spec.strategy").Blocking().Citing(timeline.Timeline{refusal.Event}).
-					Say("%s cannot finish its rollout: %s keeps the new pod off every node.", facts.At(deployment), nameObstacle(match)).
+				f := rules.About(deployment.Ref).At(deployment.Ref, "spec.strategy").Blocking().Quoting(symptom.String()).
+					Say("%s cannot finish its rollout: %s keeps the new pod off every node.", facts.At(deployment), separator).
 					Say(makesNoWay)
 				if e.Record != nil {
 					f = f.As(result.Error)
-				} else if spreadsByNode(deployment) {
+				} else if !slices.ContainsFunc(facts.RequiredAntiAffinity(deployment), isWiderThanNode) {
 					f = f.Say("With a spare node it would finish: try --nodes %d.", live.Workload.Desired+1)
 				}
 				found = append(found, f)
@@ -48,14 +41,14 @@ func rolloutNeedsSpareNode() rules.Rule {
 		},
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			for _, u := range p.Updates() {
-				deployment, replicas := u.New, plannedReplicas(u.New)
-				if deployment.Ref.Kind() != "Deployment" || !deployment.StartsPods() {
+				if u.New.Ref.Kind() != "Deployment" || !u.New.StartsPods() {
 					continue
 				}
-				if obstacle := obstacleOf(u); obstacle != "" && deployment.MustSurge(replicas) && len(u.Changed("spec.template.")) > 0 {
-					found = append(found, rules.About(deployment.Ref).At(deployment.Ref, "spec.strategy").As(result.Info).
-						Say("%s can finish its rollout only with room for %d pods: %s keeps the new pod away from the old ones.", facts.At(deployment), replicas+1, obstacle).
-						Say(makesNoWay).Unsettled())
+				if separator := facts.SeparatorOf(u.Old, u.New); separator != "" && surges(u) {
+					f := rules.About(u.New.Ref).At(u.New.Ref, "spec.strategy").As(result.Info).
+						Say("%s can finish its rollout only with room for %d pods: %s keeps the new pod away from the old ones.",
+							facts.At(u.New), facts.ReplicasOf(u.New)+1, separator)
+					found = append(found, f.Say(makesNoWay).Unsettled())
 				}
 			}
 			return found
@@ -65,42 +58,17 @@ func rolloutNeedsSpareNode() rules.Rule {
 
 const makesNoWay = "Its maxUnavailable comes to 0, so no old pod makes way until a new one is ready."
 
-// obstacleOf names what keeps a workload's new pods off the nodes of its old ones, if anything does.
-func obstacleOf(u *facts.Change) string {
-	pod := u.New.PodSpec()
-	if pod == nil {
-		return ""
-	}
-	for _, term := range requiredAntiAffinity(pod) {
-		// matchLabelKeys usually holds pod-template-hash, which tells the new pods from the old.
-		if selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector); err == nil && len(term.MatchLabelKeys) == 0 && selector.Matches(u.Old.PodLabels()) {
-			return antiAffinityObstacle
-		}
-	}
-	if ports := u.New.Ports(); len(ports) > 0 && slices.ContainsFunc(u.Old.Ports(), func(port timeline.Ref) bool { return slices.Contains(ports, port) }) {
-		return hostPortObstacle
-	}
-	return ""
+// isSurging holds for a Deployment whose rollout waits for one pod beyond its replicas.
+// With fewer ready pods than replicas, there is no room for the replicas themselves.
+func isSurging(deployment manifest.Object, live *state.Workload) bool {
+	return live.IsReady() && live.IsRollingOut() && facts.MustSurge(deployment, live.Desired)
 }
 
-const hostPortObstacle, antiAffinityObstacle = "a host port", "required pod anti-affinity"
-
-func requiredAntiAffinity(pod *corev1.PodSpec) []corev1.PodAffinityTerm {
-	if pod == nil || pod.Affinity == nil || pod.Affinity.PodAntiAffinity == nil {
-		return nil
-	}
-	return pod.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+// surges holds for an update that would start such a rollout.
+func surges(u *facts.Change) bool {
+	return facts.MustSurge(u.New, facts.ReplicasOf(u.New)) && len(u.Changed("spec.template.")) > 0
 }
 
-// nameObstacle words a match of keptApart.
-func nameObstacle(match []string) string {
-	if match[1] == "" {
-		return hostPortObstacle
-	}
-	return antiAffinityObstacle
-}
-
-// spreadsByNode holds unless anti-affinity keeps the pods apart by something wider than a node, such as a zone.
-func spreadsByNode(deployment manifest.Object) bool {
-	return !slices.ContainsFunc(requiredAntiAffinity(deployment.PodSpec()), func(term corev1.PodAffinityTerm) bool { return term.TopologyKey != corev1.LabelHostname })
+func isWiderThanNode(term corev1.PodAffinityTerm) bool {
+	return term.TopologyKey != corev1.LabelHostname
 }
