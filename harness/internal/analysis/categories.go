@@ -27,15 +27,15 @@ type Category struct {
 func Categories() []Category {
 	verdicts := append([]rules.Rule{waitsForSuspended()}, verdictRules()...)
 	return []Category{
-		{result.CategoryHooks, "Hooks and Jobs, and the order in which an engine creates objects.", hooks.Rules()},
+		{result.CategoryHooks, "Hooks and Jobs, and the order in which objects are created.", hooks.Rules()},
 		{result.CategoryWaits, "What a container waits for: a host, a Service, a Job or a permission.", waits.Rules()},
 		{result.CategoryPods, "Pods that are not created, do not start, or do not become ready.", pods.Rules()},
-		{result.CategoryApply, "Objects that are refused, or that run no pod and keep an engine waiting.", apply.Rules()},
+		{result.CategoryApply, "Objects that are refused, or that have no pod and never become ready.", apply.Rules()},
 		{result.CategoryUpgrade, "What an upgrade or an uninstall changes, keeps or loses.", upgrade.Rules()},
 		{result.CategoryDrift, "Live objects that differ from the chart.", drift.Rules()},
 		{result.CategoryHandover, "A release that changes engine, or whose upgrade was interrupted.", handover.Rules()},
 		{result.CategoryLive, "States of a live release, which only diagnose reports.", live.Rules()},
-		{result.CategoryVerdict, "A claim that disagrees with reality, and what seatrial could not explain or test.", append(verdicts, notTested())},
+		{result.CategoryVerdict, "A claim at odds with reality, and what was not explained or tested.", append(verdicts, notTested())},
 	}
 }
 

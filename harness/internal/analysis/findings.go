@@ -22,7 +22,9 @@ func Findings(e facts.Step) []result.Finding {
 	return gravestFirst(handover.Attribute(e, observed(e)))
 }
 
-func observed(e facts.Step) []rules.Finding { return append(causes(e), runRules(e, verdictRules())...) }
+func observed(e facts.Step) []rules.Finding {
+	return slices.Concat(causes(e), runRules(e, verdictRules()))
+}
 
 func gravestFirst(all []rules.Finding) []result.Finding {
 	findings := []result.Finding{}
@@ -42,12 +44,15 @@ func inconclusive(e facts.Step) bool {
 	})
 }
 
-// causes is what all the rules but the verdicts find.
+// causes is what all the rules but the verdicts find. They run once a step, so callers must not change what it returns.
 func causes(e facts.Step) []rules.Finding {
-	verdicts := verdictRules()
-	return runRules(e, slices.DeleteFunc(Rules(), func(rule rules.Rule) bool {
-		return slices.ContainsFunc(verdicts, func(verdict rules.Rule) bool { return verdict.ID == rule.ID })
-	}))
+	return facts.Conclusion(e, func() []rules.Finding {
+		verdicts := verdictRules()
+		isVerdict := func(rule rules.Rule) bool {
+			return slices.ContainsFunc(verdicts, func(verdict rules.Rule) bool { return verdict.ID == rule.ID })
+		}
+		return runRules(e, slices.DeleteFunc(Rules(), isVerdict))
+	})
 }
 
 func runRules(e facts.Step, applicable []rules.Rule) []rules.Finding {

@@ -51,3 +51,17 @@ func TestTheRelationsNameOnlyRulesThatExist(t *testing.T) {
 		g.Expect(IDs()).To(ContainElements(append([]string{cause}, own...)))
 	}
 }
+
+func TestACauseIsTheSameWhateverTheRun(t *testing.T) {
+	classified := func(namespace string, objects ...timeline.Ref) result.Finding {
+		f := result.Finding{ID: "needs-missing-object", Template: "templates/job.yaml", Objects: objects}
+		report := &result.Report{Runs: []result.Run{{Namespace: namespace, Steps: []result.Step{{Findings: []result.Finding{f}}}}}}
+		Classify(report)
+		return report.Runs[0].Steps[0].Findings[0]
+	}
+	g := NewWithT(t)
+	first := classified("one", "Job/seed-1", "Secret/db-one")
+	g.Expect(first.Category).To(Equal(result.CategoryHooks))
+	g.Expect(classified("two", "Job/seed-2", "Secret/db-two").Cause).To(Equal(first.Cause))
+	g.Expect(classified("one", "Job/seed-1", "Secret/tls-one").Cause).NotTo(Equal(first.Cause))
+}

@@ -15,14 +15,15 @@ import (
 
 func newExplain() *cobra.Command {
 	return &cobra.Command{
-		Use:       "explain [FINDING]",
-		Short:     "Explain a finding: its cause, the engines that it affects, and its fix",
-		Long:      "explain prints a finding's cause, the engines that it affects, and its fix.\nWith no argument, it lists the IDs of all findings.",
+		Use:   "explain [FINDING]",
+		Short: "Explain a finding: its cause, the engines that it affects, and its fix",
+		Long: "explain prints a finding's cause, the engines that it affects, and its fix.\n" +
+			"With no argument, it lists all findings by category.",
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: analysis.IDs(),
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				command.Println(strings.Join(analysis.IDs(), "\n"))
+				listFindings(command)
 				return nil
 			}
 			at := slices.Index(analysis.IDs(), args[0])
@@ -30,12 +31,26 @@ func newExplain() *cobra.Command {
 				return suggest.Unknown("finding", args[0], analysis.IDs())
 			}
 			rule := analysis.Rules()[at]
-			command.Printf("%s\n\n", rule.ID)
-			for _, line := range []string{"Severity: " + rule.Gravity() + ".", "Cause: " + rule.Cause, "Engines: " + rule.Engines, "Fix: " + rule.Fix} {
-				command.Print(report.Paragraph(0, line))
+			lines := []string{rule.ID, "", "Category: " + string(rule.Category) + ".", "Severity: " + rule.Gravity() + "."}
+			if parent := analysis.Parent(rule.ID); parent != "" {
+				lines = append(lines, "Parent: "+parent+".")
 			}
+			lines = append(lines, "Cause: "+rule.Cause, "Engines: "+rule.Engines, "Fix: "+rule.Fix)
+			command.Print(report.Paragraph(0, strings.Join(lines, "\n")))
 			return nil
 		},
+	}
+}
+
+func listFindings(command *cobra.Command) {
+	for i, category := range analysis.Categories() {
+		if i > 0 {
+			command.Println()
+		}
+		command.Printf("%s: %s\n", category.Name, category.Subject)
+		for _, rule := range category.Rules {
+			command.Printf("  %s\n", rule.ID)
+		}
 	}
 }
 

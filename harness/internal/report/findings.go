@@ -162,6 +162,8 @@ func toldTogether(report *result.Report) [][]cause {
 	return grouped(causes(report), func(c cause) string {
 		switch count++; {
 		case !isOfCharts(report) || len(c[0].Objects) == 0:
+		case c[0].Severity == result.Error && len(c[0].Objects) == 1 && placeToChange(c[0].Finding).Field == "":
+			// Only its message says what is wrong with the object.
 		case c[0].step.Status == result.Linted:
 			// An object's second fault is not one more case of its first.
 			key := fmt.Sprintln(c.heading(everyOne), c.basis(), c[0].Accepted, likeness(c[0].Finding))

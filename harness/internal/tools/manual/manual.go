@@ -8,11 +8,23 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 )
 
-// Findings describes every finding.
+// Findings describes every finding, by category.
 func Findings() string {
-	var text strings.Builder
-	for _, rule := range analysis.Rules() {
-		fmt.Fprintf(&text, "### %s\n\n%s\n\n- Severity: %s.\n- Engines: %s\n- Fix: %s\n\n", rule.ID, rule.Cause, rule.Gravity(), rule.Engines, rule.Fix)
+	var contents, text strings.Builder
+	contents.WriteString("| Category | Subject |\n|---|---|\n")
+	for _, category := range analysis.Categories() {
+		fmt.Fprintf(&contents, "| [%s](#%[1]s) | %s |\n", category.Name, category.Subject)
+		fmt.Fprintf(&text, "\n## %s\n", category.Name)
+		for _, rule := range category.Rules {
+			fmt.Fprintf(&text, "\n### %s\n\n%s\n\n- Severity: %s.\n", rule.ID, rule.Cause, rule.Gravity())
+			if parent := analysis.Parent(rule.ID); parent != "" {
+				fmt.Fprintf(&text, "- Parent: [%s](#%[1]s).\n", parent)
+			}
+			if rule.Engines != "All." {
+				fmt.Fprintf(&text, "- Engines: %s\n", rule.Engines)
+			}
+			fmt.Fprintf(&text, "- Fix: %s\n", rule.Fix)
+		}
 	}
-	return strings.TrimSpace(text.String())
+	return strings.TrimSpace(contents.String() + text.String())
 }
