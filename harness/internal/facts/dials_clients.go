@@ -125,7 +125,9 @@ func (p *Program) AwaitedJobs() (names []string) {
 			names = append(names, name)
 		}
 	}
-	isWaiter := func(word string) bool { return strings.Contains(strings.ToLower(word), "job") && jobWaiter.MatchString(word) }
+	isWaiter := func(word string) bool {
+		return strings.Contains(strings.ToLower(word), "job") && jobWaiter.MatchString(word)
+	}
 	for _, words := range p.script.statements {
 		if at := slices.IndexFunc(words, isWaiter); at >= 0 && at+1 < len(words) && bareHost.MatchString(words[at+1]) {
 			names = append(names, words[at+1])

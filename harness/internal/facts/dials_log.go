@@ -225,29 +225,26 @@ func (l Log) withoutSearchDomain(host string) string {
 	return strings.Join(labels, ".")
 }
 
-// IsEmpty reports whether the container has written nothing.
-func (l Log) IsEmpty() bool { return l.text == "" }
-
 // ShowsOtherFault reports whether the program got an answer, or never tried to connect.
 func (l Log) ShowsOtherFault() bool {
 	return slices.ContainsFunc(l.recent, func(said Complaint) bool { return logWords().otherFault.MatchString(said.Line) })
 }
 
-// Bearing is what a log says to the suspicion that a container waits for a certain Service.
-type Bearing int
+// bearing is what a log says to the suspicion that a container waits for a certain Service.
+type bearing int
 
 // The bearings, from the one that speaks most against it.
 const (
-	PointsElsewhere Bearing = iota // at another host, or another kind of fault
-	NamesNoPeer
-	NamesSomePeer
-	NamesTheService
+	pointsElsewhere bearing = iota // at another host, or another kind of fault
+	namesNoPeer
+	namesSomePeer
+	namesTheService
 )
 
-// BearingOn gives the line that decides, if it speaks of a peer. Given says that the container is told the Service's address.
-func (l Log) BearingOn(service *Service, given bool) (bearing Bearing, line string) {
+// bearingOn gives the line that decides, if it speaks of a peer. Given says that the container is told the Service's address.
+func (l Log) bearingOn(service *Service, given bool) (found bearing, line string) {
 	words := logWords()
-	bearing = NamesNoPeer
+	found = namesNoPeer
 	for _, said := range l.recent {
 		peer := addressIn(said.Line)
 		// An IP address says nothing of a name.
@@ -259,15 +256,15 @@ func (l Log) BearingOn(service *Service, given bool) (bearing Bearing, line stri
 		}
 		switch {
 		case words.otherFault.MatchString(said.Line):
-			return PointsElsewhere, ""
+			return pointsElsewhere, ""
 		case !said.Kind.OfNetwork() && said.Kind != StillWaiting && !words.ofPeer.MatchString(said.Line):
 		case service.hasHost(peer.Host), given && service.isNamedIn(said.Line):
-			return NamesTheService, said.Line
+			return namesTheService, said.Line
 		case peer.Host != "", words.ofAPI.MatchString(said.Line):
-			return PointsElsewhere, ""
+			return pointsElsewhere, ""
 		case line == "":
-			bearing, line = NamesSomePeer, said.Line
+			found, line = namesSomePeer, said.Line
 		}
 	}
-	return bearing, line
+	return found, line
 }

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -23,8 +24,8 @@ func hookNeedsLaterService() rules.Rule {
 			}
 			var found []rules.Finding
 			for _, hook := range e.Where(func(o manifest.Object) bool { return isHookJob(e, o) }) {
-				wait, waits := findServiceWait(e, hook)
-				if !waits || facts.Ending(e.Events, hook.Ref) == timeline.Completed || orderedByWave(e, hook, wait.later) {
+				wait, waits := e.ServiceWaitOf(hook)
+				if !waits || facts.Ending(e.Events, hook.Ref) == timeline.Completed || orderedByWave(e, hook, wait.Later) {
 					continue
 				}
 				found = append(found, explainLaterService(e, hook, wait))
@@ -37,9 +38,9 @@ func hookNeedsLaterService() rules.Rule {
 				if !p.Deploys() || !isHookJob(p.Step, turn.Object) || !s.Holds(turn) {
 					continue
 				}
-				for _, wait := range foreseeServiceWaits(s, turn, containersOf) {
-					if e := s.Around(turn.Object); !orderedByWave(e, turn.Object, wait.later) {
-						found = append(found, explainLaterService(e, turn.Object, wait).Unsettled())
+				for _, wait := range s.ServiceWaits(turn) {
+					if !orderedByWave(p.Step, turn.Object, wait.Later) {
+						found = append(found, explainLaterService(p.Step, turn.Object, wait).Unsettled())
 						break
 					}
 				}
@@ -51,18 +52,46 @@ func hookNeedsLaterService() rules.Rule {
 
 const predictedWarning = "a warning when predicted"
 
-func explainLaterService(e facts.Step, hook manifest.Object, wait serviceWait) rules.Finding {
-	f := wait.finding(hook).Say("%s is a %s hook. %s", facts.At(hook), rules.HookOf(hook), wait.needs())
-	return sayFirstSync(e, f, hook).Say("%s is created only after the hook has succeeded.", wait.missing()).WithFix("%s", laterServiceFix(e, hook, wait))
+func explainLaterService(e facts.Step, hook manifest.Object, wait facts.ServiceWait) rules.Finding {
+	missing := facts.At(wait.Later)
+	if wait.Later.Ref != wait.Service.Ref {
+		missing += ", which runs the pods behind that Service,"
+	}
+	f := aboutServiceWait(wait).Say("%s is a %s hook. %s", facts.At(hook), rules.HookOf(hook), needOfService(wait))
+	f = sayFirstSync(e, f, hook).Say("%s is created only after the hook has succeeded.", missing)
+	return f.WithFix("%s", laterServiceFix(e, hook, wait))
 }
 
-func laterServiceFix(e facts.Step, hook manifest.Object, wait serviceWait) string {
-	switch {
-	case e.Order.IsOrdinary(wait.later):
-		// A post-install hook would deadlock with any pod that needs its work to become ready.
-		return plainJobFix(e, hook, string(wait.service.Ref))
-	case e.Order.Phase(wait.later, e.Action) == e.Order.Phase(hook, e.Action):
-		return fmt.Sprintf("give %s a higher helm.sh/hook-weight than %s and the workload behind it.", hook.Ref, wait.service.Ref)
+// aboutServiceWait starts with the waiter and the address. It lets patience end the step only if the wait is certain.
+func aboutServiceWait(wait facts.ServiceWait) rules.Finding {
+	waiter := wait.Program.Owner.Ref
+	f := rules.About(waiter, wait.Service.Ref).Quoting(wait.Line)
+	f = f.At(waiter, cmp.Or(wait.Field, wait.Program.Path)).At(wait.Later.Ref, "")
+	if wait.Source != "" {
+		f = f.Quoting(fmt.Sprintf("container %s has the address of %s in %s", wait.Program.Name, wait.Service.Ref, wait.Source))
 	}
-	return fmt.Sprintf("make %s a %s hook, with a higher weight than %s.", hook.Ref, rules.HookOf(wait.later), wait.later.Ref)
+	if wait.Later.Ref != wait.Service.Ref {
+		f.Objects = append(f.Objects, wait.Later.Ref)
+	}
+	f.Blocks = wait.Certain
+	return f
+}
+
+// needOfService is the sentence about the container, as sure as the evidence is.
+func needOfService(wait facts.ServiceWait) string {
+	if wait.Certain {
+		return fmt.Sprintf("Its container %s needs %s.", wait.Program.Name, wait.Service.Ref)
+	}
+	return fmt.Sprintf("Its container %s is given the address of %s, and probably needs it.", wait.Program.Name, wait.Service.Ref)
+}
+
+func laterServiceFix(e facts.Step, hook manifest.Object, wait facts.ServiceWait) string {
+	switch {
+	case e.Order.IsOrdinary(wait.Later):
+		// A post-install hook would deadlock with any pod that needs its work to become ready.
+		return plainJobFix(e, hook, string(wait.Service.Ref))
+	case e.Order.Phase(wait.Later, e.Action) == e.Order.Phase(hook, e.Action):
+		return fmt.Sprintf("give %s a higher helm.sh/hook-weight than %s and the workload behind it.", hook.Ref, wait.Service.Ref)
+	}
+	return fmt.Sprintf("make %s a %s hook, with a higher weight than %s.", hook.Ref, rules.HookOf(wait.Later), wait.Later.Ref)
 }
