@@ -23,7 +23,6 @@ const (
 	general   outcome = "less exact"
 	noCause   outcome = "no cause"
 	noRelease outcome = "nothing stored"
-	healthy   outcome = "called healthy"
 	wrong     outcome = "wrong"
 )
 
@@ -31,7 +30,8 @@ func byKubectl(s diagnose.Sample) bool {
 	return engine.ParseID(cmp.Or(s.Run.Steps[s.Step].Engine, s.Run.Engine)).Family == engine.Kubectl
 }
 
-// compare takes the run's gravest cause for the truth. Any other error or warning that the run does not have is wrong.
+// compare takes the run's gravest cause for the truth. Any other error or warning that the run does not have is wrong,
+// and so is to call the release healthy.
 func compare(run result.Step, told *result.Step) outcome {
 	// Helm stores nothing of an attempt that it refuses before it starts. An earlier revision may still stand.
 	if told == nil || run.Claim == result.Failed && run.Reality == result.Healthy && told.Claim == result.Succeeded && told.Action != run.Action {
@@ -45,10 +45,8 @@ func compare(run result.Step, told *result.Step) outcome {
 		inDeadlock := f.ID == "probe-failing" && f.Severity == result.Warning && len(truths) > 0 && truths[0].ID == "post-hook-deadlock"
 		return quotesRefusal || inDeadlock || slices.ContainsFunc(run.Findings, func(own result.Finding) bool { return analysis.SameCause(own.ID, f.ID) && shareObject(own, f) })
 	}
-	if told.Claim == result.Succeeded && told.Reality == result.Healthy && len(named) == 0 {
-		return healthy
-	}
-	if slices.ContainsFunc(named, func(f result.Finding) bool { return !backed(f) }) {
+	calledHealthy := told.Claim == result.Succeeded && told.Reality == result.Healthy && len(named) == 0
+	if calledHealthy || slices.ContainsFunc(named, func(f result.Finding) bool { return !backed(f) }) {
 		return wrong
 	}
 	if len(truths) == 0 {

@@ -28,8 +28,15 @@ func TestWhatCountsAsAgreement(t *testing.T) {
 		"no release":                  {nil, noRelease},
 		"another object":              {stuck(finding("probe-port-closed", result.Error, "Deployment/other")), wrong},
 		"another cause beside it":     {stuck(truth, finding("image-pull", result.Warning, "Deployment/app")), wrong},
-		"a release that is said well": {&result.Step{Claim: result.Succeeded, Reality: result.Healthy}, healthy},
+		"a release that is said well": {&result.Step{Claim: result.Succeeded, Reality: result.Healthy}, wrong},
 	} {
 		NewWithT(t).Expect(compare(*stuck(truth), c.told)).To(Equal(c.want), name)
 	}
+}
+
+func TestAGateLetsNoFigureWorsen(t *testing.T) {
+	g, measured := NewWithT(t), gate{same: 9, steps: 10, wrong: 1}
+	g.Expect(measured.check(map[outcome]int{same: 18, wrong: 1}, 20)).To(Succeed())
+	g.Expect(measured.check(map[outcome]int{same: 17}, 20)).To(MatchError(ContainSubstring("17 of 20")))
+	g.Expect(measured.check(map[outcome]int{same: 18, wrong: 2}, 20)).To(MatchError(ContainSubstring("2 steps")))
 }
