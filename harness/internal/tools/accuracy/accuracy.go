@@ -1,4 +1,5 @@
-// Package accuracy compares what lint predicts of scenarios with what the real engines did, as the scenarios' expectations record it.
+// Package accuracy is a regression test of lint on our own fixtures. It compares what lint predicts of the scenarios with what the
+// real engines did, as their expectations record it. The rules were written with them at hand, so it says little of other charts.
 package accuracy
 
 import (
@@ -13,64 +14,63 @@ import (
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
-// ratio is a count of right answers among all.
-type ratio struct{ right, all int }
+// Share is a count of right answers among all.
+type Share struct{ Right, All int }
 
-func (r *ratio) add(right bool) {
-	if r.all++; right {
-		r.right++
+func (s *Share) add(right bool) {
+	if s.All++; right {
+		s.Right++
 	}
 }
 
-func (r ratio) String() string {
-	if r.all == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%d of %d (%d%%)", r.right, r.all, 100*r.right/r.all)
-}
+// Below reports whether it is the smaller share. One of nothing is below any.
+func (s Share) Below(other Share) bool { return s.All == 0 || s.Right*other.All < other.Right*s.All }
 
-// score is that of one finding, or of all.
-type score struct{ recall, errors, warnings ratio }
+func (s Share) String() string { return fmt.Sprintf("%d of %d", s.Right, s.All) }
 
-// Tally counts predictions and faults. Each fault of each step counts once for each engine.
+// Tally counts faults and predictions. A fault is a finding of a scenario, however many engines and steps show it.
 type Tally struct {
-	byID  map[string]*score
-	total score
 	rules map[string]rules.Rule
-	// FalseErrors, Unconfirmed and Missed describe each case that counts against lint.
-	FalseErrors, Unconfirmed, Missed []string
+	// missedOn has every fault, and the engines for which it was not predicted.
+	missedOn         map[string][]string
+	errors, warnings Share
+	// FalseErrors and Unconfirmed describe each prediction that counts against lint.
+	FalseErrors, Unconfirmed []string
 }
 
 // New gives an empty tally.
 func New() *Tally {
-	t := &Tally{byID: map[string]*score{}, rules: map[string]rules.Rule{}}
+	t := &Tally{rules: map[string]rules.Rule{}, missedOn: map[string][]string{}}
 	for _, rule := range analysis.Rules() {
-		if t.rules[rule.ID] = rule; rule.Predict != nil {
-			t.byID[rule.ID] = new(score)
-		}
+		t.rules[rule.ID] = rule
 	}
 	return t
 }
 
-// Recall is the share of the faults that were predicted, of those whose rule can predict.
-func (t *Tally) Recall() float64 { return float64(t.total.recall.right) / float64(t.total.recall.all) }
+// Recall is the share of all faults that were predicted for every engine that shows them, even of those that only a cluster can show.
+func (t *Tally) Recall() (recall Share) {
+	for _, engines := range t.missedOn {
+		recall.add(len(engines) == 0)
+	}
+	return recall
+}
 
 // Add counts one run. Lint names a cause only in the first step that could show it, so a later step may confirm it.
 func (t *Tally) Add(linted result.Run, observed []scenario.Expectation) {
+	var soFar []result.Finding
 	for i, step := range linted.Steps {
-		where := fmt.Sprintf("%s on %s, step %d (%s)", linted.Scenario, linted.Engine, i+1, step.Action)
-		for _, id := range observed[i].Findings {
-			if own := t.byID[id]; own != nil && step.Status == result.Linted {
-				found := slices.ContainsFunc(linted.Steps[:i+1], func(s result.Step) bool {
-					return slices.ContainsFunc(s.Findings, func(f result.Finding) bool { return analysis.SameCause(f.ID, id) })
-				})
-				own.recall.add(found)
-				if t.total.recall.add(found); !found {
-					t.Missed = append(t.Missed, where+": "+id)
-				}
+		soFar = append(soFar, step.Findings...)
+		want := observed[i]
+		for _, id := range want.Findings {
+			fault := linted.Scenario + ": " + id
+			engines := t.missedOn[fault]
+			if !slices.ContainsFunc(soFar, func(f result.Finding) bool { return f.Is(id) }) {
+				engines = append(engines, linted.Engine)
 			}
+			t.missedOn[fault] = slices.Compact(engines)
 		}
-		if want := observed[i]; want.Claim != "" || want.Reality != "" || want.Findings != nil {
+		if want.Claim != "" || want.Reality != "" || want.Findings != nil {
+			where := fmt.Sprintf("%s on %s, step %d (%s)", linted.Scenario, linted.Engine, i+1, step.Action)
 			for _, f := range step.Findings {
 				t.addPrediction(where, f, observed[i:])
 			}
@@ -83,21 +83,17 @@ func (t *Tally) addPrediction(where string, f result.Finding, observed []scenari
 	lists := func(want scenario.Expectation) bool {
 		return slices.ContainsFunc(want.Findings, func(id string) bool { return analysis.SameCause(f.ID, id) })
 	}
-	own, described := t.byID[f.ID], fmt.Sprintf("%s: %s (%s): %s", where, f.ID, f.Severity, f.Message)
-	if own == nil || f.Severity == result.Info {
+	confirmed := slices.ContainsFunc(observed, lists)
+	switch rule := t.rules[f.ID]; f.Severity {
+	case result.Error:
+		confirmed = lists(observed[0]) && (!wentWell(observed[0]) || rule.Severity == result.Error || rule.Varies != "")
+		t.errors.add(confirmed)
+	case result.Warning:
+		t.warnings.add(confirmed)
+	default:
 		return
 	}
-	confirmed := slices.ContainsFunc(observed, lists)
-	if f.Severity == result.Error {
-		rule := t.rules[f.ID]
-		confirmed = lists(observed[0]) && (!wentWell(observed[0]) || rule.Severity == result.Error || rule.Varies != "")
-		own.errors.add(confirmed)
-		t.total.errors.add(confirmed)
-	} else {
-		own.warnings.add(confirmed)
-		t.total.warnings.add(confirmed)
-	}
-	switch {
+	switch described := fmt.Sprintf("%s: %s (%s) %s", where, f.ID, f.Severity, f.Objects); {
 	case confirmed:
 	case f.Severity == result.Error && wentWell(observed[0]):
 		t.FalseErrors = append(t.FalseErrors, described)
@@ -111,21 +107,18 @@ func wentWell(want scenario.Expectation) bool {
 	return (want.Claim == "" || want.Claim == string(result.Succeeded)) && (want.Reality == "" || want.Reality == string(result.Healthy))
 }
 
-// Markdown is a table by finding, and the list of the findings that lint does not try to predict.
-func (t *Tally) Markdown() string {
+// String lists each disagreement, and then the counts.
+func (t *Tally) String() string {
 	var text strings.Builder
-	row := func(name string, s score) {
-		fmt.Fprintf(&text, "| %s | %s | %s | %s |\n", name, s.recall, s.errors, s.warnings)
-	}
-	text.WriteString("| Finding | Recall | Precision of errors | Precision of warnings |\n|---|---|---|---|\n")
-	row("**All**", t.total)
-	var observedOnly []string
-	for _, id := range slices.Sorted(maps.Keys(t.rules)) {
-		if own := t.byID[id]; own != nil {
-			row(fmt.Sprintf("[%s](findings.md#%[1]s)", id), *own)
-		} else {
-			observedOnly = append(observedOnly, "`"+id+"`")
+	for _, fault := range slices.Sorted(maps.Keys(t.missedOn)) {
+		if engines := t.missedOn[fault]; len(engines) > 0 {
+			fmt.Fprintf(&text, "missed: %s, on %s\n", fault, strings.Join(engines, ", "))
 		}
 	}
-	return text.String() + "\nOnly a cluster shows the other findings: " + strings.Join(observedOnly, ", ") + "."
+	for _, prediction := range t.Unconfirmed {
+		fmt.Fprintf(&text, "unconfirmed: %s\n", prediction)
+	}
+	fmt.Fprintf(&text, "Regression test of lint on our own fixtures: %s faults predicted; %s errors and %s warnings confirmed.",
+		t.Recall(), t.errors, t.warnings)
+	return text.String()
 }

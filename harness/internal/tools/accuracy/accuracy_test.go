@@ -1,9 +1,6 @@
 package accuracy
 
 import (
-	"flag"
-	"os"
-	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -16,10 +13,22 @@ import (
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
-var update = flag.Bool("update", false, "rewrite the table in docs/lint.md")
+// The gates are the recall that was last measured. Raise one when lint does better, and never lower it.
+var (
+	gate         = Share{Right: 118, All: 179}
+	fallbackGate = Share{Right: 93, All: 137}
+)
 
-// TestLintAgreesWithTheRealEngines lists every disagreement when it is run with -v.
-func TestLintAgreesWithTheRealEngines(t *testing.T) {
+// holdTo lists every disagreement when the test fails, or is run with -v.
+func holdTo(t *testing.T, tally *Tally, least Share) {
+	t.Logf("\n%s", tally)
+	NewWithT(t).Expect(tally.FalseErrors).To(BeEmpty(), "errors were predicted for steps that went well")
+	if recall := tally.Recall(); recall.Below(least) {
+		t.Errorf("%s faults are predicted, and the gate is %s", recall, least)
+	}
+}
+
+func TestLintHasNotRegressedOnOurFixtures(t *testing.T) {
 	g := NewWithT(t)
 	catalogue, err := scenariofile.Catalogue()
 	g.Expect(err).NotTo(HaveOccurred())
@@ -30,28 +39,13 @@ func TestLintAgreesWithTheRealEngines(t *testing.T) {
 	for _, entry := range entries {
 		tally.Add(linted(entry), entry.Expect)
 	}
-	t.Logf("Missed:\n%s\n\nUnconfirmed:\n%s\n\n%s", strings.Join(tally.Missed, "\n"), strings.Join(tally.Unconfirmed, "\n"), tally.Markdown())
-	if len(tally.FalseErrors) > 0 {
-		t.Errorf("Errors were predicted for steps that went well:\n%s", strings.Join(tally.FalseErrors, "\n"))
-	}
-	g.Expect(tally.Recall()).To(BeNumerically(">=", 0.9))
-
-	const page, marker = "../../../../docs/lint.md", "<!-- make docs writes the rest of this page -->"
-	have, err := os.ReadFile(page)
-	g.Expect(err).NotTo(HaveOccurred())
-	written, _, _ := strings.Cut(string(have), marker)
-	if want := written + marker + "\n\n" + tally.Markdown() + "\n"; *update {
-		g.Expect(os.WriteFile(page, []byte(want), 0o644)).To(Succeed())
-	} else if string(have) != want {
-		t.Error("docs/lint.md is out of date: run make docs")
-	}
+	holdTo(t, tally, gate)
 }
 
-// TestLintAgreesWithTheFallbackArgoCD covers what check predicts where the default release cannot be had.
-func TestLintAgreesWithTheFallbackArgoCD(t *testing.T) {
-	g := NewWithT(t)
+// This covers what check predicts where the default release of Argo CD cannot be had.
+func TestLintHasNotRegressedForTheFallbackArgoCD(t *testing.T) {
 	catalogue, err := scenariofile.Catalogue()
-	g.Expect(err).NotTo(HaveOccurred())
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	tally := New()
 	for _, s := range catalogue {
 		entries, _ := batch.Entries([]*scenario.Scenario{s}, []string{"argocd@" + images.FallbackArgoCD}) // it may not list argocd
@@ -63,28 +57,35 @@ func TestLintAgreesWithTheFallbackArgoCD(t *testing.T) {
 			tally.Add(linted(entry), observed)
 		}
 	}
-	g.Expect(tally.FalseErrors).To(BeEmpty())
-	g.Expect(tally.Recall()).To(BeNumerically(">=", 0.9))
+	holdTo(t, tally, fallbackGate)
 }
 
 func TestTallyCountsAgainstLint(t *testing.T) {
 	const id = "hook-needs-later-resource"
-	predicted := result.Step{Action: result.Install, Status: result.Linted, Findings: []result.Finding{{ID: id, Severity: result.Error}}}
-	silent := result.Step{Action: result.Install, Status: result.Linted}
+	predicted := result.Step{Status: result.Linted, Findings: []result.Finding{{ID: id, Severity: result.Error}}}
+	silent := result.Step{Status: result.Linted}
 	stuck, fine := scenario.Expectation{Claim: "stuck", Findings: []string{id}}, scenario.Expectation{Claim: "succeeded"}
-	add := func(tally *Tally, step result.Step, observed scenario.Expectation) {
-		tally.Add(result.Run{Steps: []result.Step{step}}, []scenario.Expectation{observed})
-	}
 	g, tally := NewWithT(t), New()
-	add(tally, predicted, stuck)
-	add(tally, silent, fine)
-	g.Expect(tally.Recall()).To(Equal(1.0))
+	add := func(name, engine string, step result.Step, observed scenario.Expectation) {
+		tally.Add(result.Run{Scenario: name, Engine: engine, Steps: []result.Step{step}}, []scenario.Expectation{observed})
+	}
+	add("a", "helm3", predicted, stuck)
+	add("a", "helm4", predicted, stuck)
+	add("b", "helm3", silent, fine)
+	g.Expect(tally.Recall()).To(Equal(Share{1, 1}), "a fault counts once")
 	g.Expect(tally.FalseErrors).To(BeEmpty())
 
-	add(tally, silent, stuck)
-	add(tally, predicted, fine)
-	add(tally, predicted, scenario.Expectation{Claim: "failed", Findings: []string{"job-failed"}})
-	g.Expect(tally.Recall()).To(Equal(0.5))
-	g.Expect([][]string{tally.Missed, tally.FalseErrors, tally.Unconfirmed}).To(HaveEach(HaveLen(1)))
-	g.Expect(tally.Markdown()).To(ContainSubstring("| **All** | 1 of 2 (50%) | 1 of 3 (33%) |  |"))
+	add("c", "helm3", silent, stuck)
+	add("c", "helm4", predicted, stuck)
+	g.Expect(tally.Recall()).To(Equal(Share{1, 2}), "a fault must be predicted for each engine")
+
+	add("d", "helm3", predicted, scenario.Expectation{Claim: "failed", Findings: []string{"job-failed"}})
+	add("e", "helm3", result.Step{Status: result.Skipped}, stuck)
+	g.Expect(tally.Recall()).To(Equal(Share{1, 4}), "what lint cannot predict counts too")
+
+	add("f", "helm3", predicted, fine)
+	g.Expect([][]string{tally.FalseErrors, tally.Unconfirmed}).To(HaveEach(HaveLen(1)))
+	g.Expect(tally.String()).To(And(ContainSubstring("missed: c: "+id+", on helm3\n"), ContainSubstring("3 of 5 errors")))
+	g.Expect(tally.Recall().Below(Share{2, 8})).To(BeFalse())
+	g.Expect(tally.Recall().Below(Share{2, 7})).To(BeTrue())
 }
