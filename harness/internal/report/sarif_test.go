@@ -4,10 +4,14 @@ import (
 	"encoding/json"
 	"net/url"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
+	gosarif "github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/seatrial/seatrial/harness/result"
@@ -81,17 +85,25 @@ func TestAFingerprintOutlastsAMovedLine(t *testing.T) {
 	NewWithT(t).Expect(prints(moved)).To(Equal(prints(lintReport())))
 }
 
-// The schema is OASIS's, and is not in this repository.
-func TestSARIFFitsItsSchema(t *testing.T) {
-	file := os.Getenv("SARIF_SCHEMA")
-	if file == "" {
-		t.Skip("set SARIF_SCHEMA to a copy of " + sarifSchema)
-	}
+// oasisSchema is the copy that go-sarif has as a constant. Its own Validate would judge the log only after a trip through its types.
+func oasisSchema(t *testing.T) *jsonschema.Schema {
 	g := NewWithT(t)
+	folder, err := exec.CommandContext(t.Context(), "go", "list", "-f={{.Dir}}", reflect.TypeFor[gosarif.Report]().PkgPath()).Output()
+	g.Expect(err).NotTo(HaveOccurred())
+	code, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(folder)), "schema.go"))
+	g.Expect(err).NotTo(HaveOccurred())
+	document, err := jsonschema.UnmarshalJSON(strings.NewReader(strings.Split(string(code), "`")[1]))
+	g.Expect(err).NotTo(HaveOccurred())
+
 	compiler := jsonschema.NewCompiler()
 	compiler.AssertFormat()
-	schema, err := compiler.Compile(file)
-	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(compiler.AddResource(sarifSchema, document)).To(Succeed())
+	return compiler.MustCompile(sarifSchema)
+}
+
+func TestSARIFFitsItsSchema(t *testing.T) {
+	g, schema := NewWithT(t), oasisSchema(t)
+	g.Expect(schema.Validate(map[string]any{"version": "2.1.0", "runs": []any{}, "extra": true})).NotTo(Succeed())
 	for name, report := range sarifSamples() {
 		log, err := jsonschema.UnmarshalJSON(strings.NewReader(drawn(t, SARIF, report)))
 		g.Expect(err).NotTo(HaveOccurred())
