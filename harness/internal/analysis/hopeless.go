@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -37,7 +36,7 @@ func isAtWork(o state.Object, blockers []rules.Finding) bool {
 		if c.Running {
 			return !c.Ready || c.Init || o.Pod.RunsOnce
 		}
-		hasRun := c.Exit != nil && !strings.HasPrefix(c.Exit.Reason, state.StartError)
+		hasRun := c.Exit != nil && !c.Exit.FailedToStart()
 		return hasRun && (c.Exit.Code != 0 || !c.Init && !o.Pod.RunsOnce)
 	})
 }
@@ -54,7 +53,7 @@ func mayBeCured(e facts.Step, f rules.Finding) bool {
 	case rules.ChartChange:
 		return false
 	case rules.APIWrite:
-		return unseenProgram || programRuns && has(func(o state.Object) bool { return strings.HasSuffix(o.Ref.Kind(), "RoleBinding") })
+		return unseenProgram || programRuns && has(func(o state.Object) bool { return facts.IsBinding(o.Ref) })
 	case rules.OtherProgram:
 		return unseenProgram || programRuns
 	default:

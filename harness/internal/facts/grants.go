@@ -31,8 +31,6 @@ type Binding struct {
 	manifest.Object
 	// Role is empty if it is not among the objects, as a built-in one is not.
 	Role manifest.Object
-	// Accounts are the names of the ServiceAccounts that it names one by one.
-	Accounts []string
 
 	// namespace is where it holds. It is empty for a ClusterRoleBinding.
 	namespace string
@@ -114,11 +112,6 @@ func (g *Grants) bind(object manifest.Object, typed rbacv1.RoleBinding) {
 	}
 	binding.Role, binding.rules = bound.Object, g.rulesOf(bound, map[*role]bool{})
 	for _, subject := range typed.Subjects {
-		if _, name, _ := accountsOf(subject, binding.namespace); name != "" {
-			binding.Accounts = append(binding.Accounts, name)
-		}
-	}
-	for _, subject := range typed.Subjects {
 		if namespace, name, isAccount := accountsOf(subject, binding.namespace); isAccount {
 			g.byAccount[name] = append(g.byAccount[name], boundAccounts{binding, namespace})
 		}
@@ -142,6 +135,17 @@ func accountsOf(subject rbacv1.Subject, bindingNamespace string) (namespace, nam
 		return "", "", subject.Name == "system:serviceaccounts" || subject.Name == "system:authenticated"
 	}
 	return "", "", false
+}
+
+// accountsBoundBy lists the names of the ServiceAccounts of a binding. An empty one stands for a group of them.
+func accountsBoundBy(binding manifest.Object) (names []string) {
+	typed, _ := manifest.As[rbacv1.RoleBinding](binding, "RoleBinding", "ClusterRoleBinding")
+	for _, subject := range typed.Subjects {
+		if _, name, isAccount := accountsOf(subject, ""); isAccount {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // builtInRole gives those of Kubernetes' own roles that may write. Any other allows nothing that is known.
@@ -182,33 +186,25 @@ func AccountOf(o manifest.Object) string { return cmp.Or(o.Account, "default") }
 
 // Of lists the bindings that apply to an object's pods: those that name their account, and then those that name a group of it.
 func (g *Grants) Of(user manifest.Object) []Binding {
-	return slices.Concat(g.Naming(user, AccountOf(user)), g.Naming(user, ""))
+	return slices.Concat(g.naming(AccountOf(user), g.scopeOf(user)), g.naming("", g.scopeOf(user)))
 }
 
-// Naming lists the bindings that name a ServiceAccount of an object's namespace.
-func (g *Grants) Naming(beside manifest.Object, account string) (bindings []Binding) {
+// Naming lists the bindings that name a role, or a ServiceAccount of the namespace of beside.
+func (g *Grants) Naming(named timeline.Ref, beside manifest.Object) []Binding {
+	if named.Kind() == rbacv1.ServiceAccountKind {
+		return g.naming(named.Name(), g.scopeOf(beside))
+	}
+	isElsewhere := func(b Binding) bool { return !mayBeSame(b.namespace, g.scopeOf(beside)) }
+	return slices.DeleteFunc(slices.Clone(g.byRole[manifest.Short(named)]), isElsewhere)
+}
+
+func (g *Grants) naming(account, namespace string) (bindings []Binding) {
 	for _, bound := range g.byAccount[account] {
-		if mayBeSame(bound.accountsIn, g.scopeOf(beside)) {
+		if mayBeSame(bound.accountsIn, namespace) {
 			bindings = append(bindings, bound.Binding)
 		}
 	}
 	return bindings
-}
-
-// To lists the bindings to a role.
-func (g *Grants) To(role manifest.Object) []Binding {
-	return slices.DeleteFunc(slices.Clone(g.byRole[manifest.Short(role.Ref)]), func(b Binding) bool {
-		return !mayBeSame(b.namespace, g.scopeOf(role))
-	})
-}
-
-// Binding finds what a rendered binding says.
-func (g *Grants) Binding(o manifest.Object) (Binding, bool) {
-	bindings := g.byRole[timeline.NewRef(o.Fields["roleRef.kind"], o.Fields["roleRef.name"])]
-	if at := slices.IndexFunc(bindings, func(b Binding) bool { return b.Body == o.Body }); at >= 0 {
-		return bindings[at], true
-	}
-	return Binding{}, false
 }
 
 // Allow reports whether an object's pods may make the request.

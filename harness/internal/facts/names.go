@@ -24,7 +24,10 @@ func At(object manifest.Object) string {
 
 // At names an object with its file, if it is the chart's.
 func (e Step) At(ref timeline.Ref) string {
-	if object, found := slices.Concat(e.Manifest, e.Previous).Find(ref); found {
+	if object, found := e.Rendered(ref); found {
+		return At(object)
+	}
+	if object, found := e.Previous.Find(ref); found {
 		return At(object)
 	}
 	return string(ref)

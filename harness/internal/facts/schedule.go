@@ -73,7 +73,10 @@ func (p Prediction) schedule() *Schedule {
 
 var phases = []lifecycle.Phase{lifecycle.Pre, lifecycle.Main, lifecycle.Post}
 
-func hasPods(o manifest.Object) bool {
+func hasPods(o manifest.Object) bool { return HasPods(o) }
+
+// HasPods reports whether an object is of a built-in kind that runs pods.
+func HasPods(o manifest.Object) bool {
 	return (manifest.RunsToEnd(o.Ref) || manifest.IsWorkload(o.Ref) || o.Ref.Kind() == "CronJob") && !IsCustom(o)
 }
 
@@ -135,6 +138,11 @@ func (s *Schedule) Pod(o manifest.Object) *corev1.PodSpec {
 	return pods[o.Body]
 }
 
+// FirstTurns is Turns without the second turn of any hook.
+func (s *Schedule) FirstTurns() []Turn {
+	return slices.CompactFunc(slices.Clone(s.Turns), func(a, b Turn) bool { return a.Body == b.Body })
+}
+
 // Runs reports whether the step makes an object in a phase.
 func (s *Schedule) Runs(o manifest.Object, phase lifecycle.Phase) bool {
 	return !s.Idle && s.Order.Runs(o, s.event, phase)
@@ -182,7 +190,7 @@ func (s *Schedule) Holds(t Turn) bool {
 		return s.Semantics.WaitsForJobs
 	}
 	// Helm 3's wait lets one pod of a DaemonSet be unavailable, and a cluster may have one node.
-	return s.Semantics.Wait != lifecycle.LegacyWait || !t.MayAllBeUnavailable && t.Ref.Kind() != "DaemonSet"
+	return s.Semantics.Wait != lifecycle.LegacyWait || !MayAllBeUnavailable(t.Object) && t.Ref.Kind() != "DaemonSet"
 }
 
 // Presence is whether an object would be there when it is needed.

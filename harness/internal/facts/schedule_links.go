@@ -1,12 +1,7 @@
 package facts
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -17,38 +12,10 @@ type podsByBody map[*unstructured.Unstructured]*corev1.PodSpec
 // Grant is a binding with its role. Role is empty if neither the chart nor a prerequisite has it.
 type Grant struct{ Binding, Role manifest.Object }
 
-type grantIndex map[place][]Grant
-
-// Grants lists the bindings that name the account of an object's pods, or a group that it is in.
-func (s *Schedule) Grants(o manifest.Object) []Grant {
-	grants, namespace, account := Derive(s, indexGrants), s.NamespaceOf(o), cmp.Or(o.Account, "default")
-	return slices.Concat(
-		grants[place{rbacv1.ServiceAccountKind, namespace, account}],
-		grants[place{kind: rbacv1.UserKind, name: "system:serviceaccount:" + namespace + ":" + account}],
-		grants[place{kind: rbacv1.GroupKind, name: "system:serviceaccounts:" + namespace}],
-		grants[place{kind: rbacv1.GroupKind, name: "system:serviceaccounts"}],
-		grants[place{kind: rbacv1.GroupKind, name: "system:authenticated"}],
-	)
-}
-
-func indexGrants(s *Schedule) grantIndex {
-	grants := grantIndex{}
-	for _, objects := range []manifest.Manifest{s.Manifest, s.Supplied} {
-		for _, object := range objects {
-			if !strings.HasSuffix(object.Ref.Kind(), "RoleBinding") {
-				continue
-			}
-			binding, _ := manifest.As[rbacv1.RoleBinding](object, "RoleBinding", "ClusterRoleBinding")
-			bound, _ := s.Step.Grants().Binding(object)
-			role := bound.Role
-			for _, subject := range binding.Subjects {
-				at := place{kind: subject.Kind, name: subject.Name}
-				if subject.Kind == rbacv1.ServiceAccountKind {
-					at.namespace = cmp.Or(subject.Namespace, s.NamespaceOf(object))
-				}
-				grants[at] = append(grants[at], Grant{object, role})
-			}
-		}
+// Grants is on its way out: use Step.Grants.
+func (s *Schedule) Grants(o manifest.Object) (grants []Grant) {
+	for _, binding := range s.Step.Grants().Of(o) {
+		grants = append(grants, Grant{binding.Object, binding.Role})
 	}
 	return grants
 }

@@ -23,12 +23,7 @@ var inTemplates = regexp.MustCompile(`^(charts/[^/]+/)*templates/`)
 func (o Object) IsDropped() bool { return o.UnknownHook && inTemplates.MatchString(o.Template) }
 
 // WrittenHook is helm.sh/hook as the chart has it.
-func (o Object) WrittenHook() string {
-	if o.Body == nil {
-		return ""
-	}
-	return scalar(o.Body, "metadata", "annotations", HelmHook)
-}
+func (o Object) WrittenHook() string { return o.Text("metadata", "annotations", HelmHook) }
 
 // UnknownEvents lists the names in a helm.sh/hook that Helm does not know. One may be empty.
 func UnknownEvents(written string) (unknown []string) {
@@ -41,15 +36,16 @@ func UnknownEvents(written string) (unknown []string) {
 }
 
 func hasUnknownHook(body *unstructured.Unstructured) bool {
-	_, written := nested(body.Object, "metadata", "annotations")[HelmHook]
-	return written && len(UnknownEvents(scalar(body, "metadata", "annotations", HelmHook))) > 0
+	o := Object{Body: body}
+	_, written := o.Mapping("metadata", "annotations")[HelmHook]
+	return written && len(UnknownEvents(o.WrittenHook())) > 0
 }
 
 // SyncWave is the annotation by which Argo CD orders objects. Without it, Argo CD takes helm.sh/hook-weight.
 const SyncWave = "argocd.argoproj.io/sync-wave"
 
 // HasSyncWave reports whether the object has that annotation.
-func (o Object) HasSyncWave() bool { return o.Fields["metadata.annotations."+SyncWave] != "" }
+func (o Object) HasSyncWave() bool { return o.Text("metadata", "annotations", SyncWave) != "" }
 
 // IsTest reports whether the object is a hook of helm test, and of nothing else.
 func (o Object) IsTest() bool {

@@ -49,13 +49,6 @@ func (m Manifest) Maker(needed timeline.Ref, started func(timeline.Ref) bool) (m
 	return "", len(told)+len(untold) > 0
 }
 
-// Writers lists the programs that are told the name of a Secret or ConfigMap, and whose account may write it.
-func (m Manifest) Writers(needed timeline.Ref) Manifest {
-	return slices.DeleteFunc(slices.Clone(m), func(o Object) bool {
-		return o.PodSpec() == nil || slices.Contains(o.Needs, needed) || !m.mayWrite(o, needed) || !m.tells(o, needed.Name())
-	})
-}
-
 // foreignNeeds lists what pods need and the manifest does not hold.
 func (m Manifest) foreignNeeds() (needs []timeline.Ref) {
 	for _, object := range m {
@@ -111,15 +104,4 @@ func (m Manifest) mayWrite(program Object, target timeline.Ref) bool {
 		}
 		return slices.Contains([]string{"cluster-admin", "admin", "edit"}, binding.RoleRef.Name)
 	})
-}
-
-// KeysOf lists the keys of a Secret or ConfigMap that the manifest's pods name.
-func (m Manifest) KeysOf(ref timeline.Ref) (keys []string) {
-	for _, object := range m {
-		if pod := podSpec(object.Body); pod != nil {
-			keys = append(keys, needsOf(pod).keys[Short(ref)]...)
-		}
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
 }

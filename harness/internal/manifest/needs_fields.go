@@ -2,50 +2,10 @@ package manifest
 
 import (
 	"maps"
-	"regexp"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/seatrial/seatrial/harness/timeline"
 )
-
-// referenceFields holds, by kind, the ends of the paths at which a pod names an object.
-var referenceFields = map[string][]string{
-	"Secret":                {".secretKeyRef.name", ".secretRef.name", ".secret.secretName", ".secret.name"},
-	"ConfigMap":             {".configMapKeyRef.name", ".configMapRef.name", ".configMap.name"},
-	"ServiceAccount":        {".serviceAccountName", ".serviceAccount"},
-	"PersistentVolumeClaim": {".persistentVolumeClaim.claimName"},
-}
-
-var volumeInPath = regexp.MustCompile(`\.volumes\[([^\]]+)\]`)
-
-// NeedField is the path of a reference by which the object's pods cannot start without another object.
-// It is empty if there is none. The kubelet does not set up a volume that no container mounts, but the scheduler still wants its claim.
-func (o Object) NeedField(needed timeline.Ref) (first string) {
-	kind, name := needed.Kind(), needed.Name()
-	for path, value := range o.Fields {
-		if value != name || first != "" && path > first || !slices.ContainsFunc(referenceFields[kind], func(end string) bool { return strings.HasSuffix(path, end) }) {
-			continue
-		}
-		volume := volumeInPath.FindStringSubmatch(path)
-		isUsed := volume == nil || kind == "PersistentVolumeClaim" || o.mounts(volume[1])
-		if isUsed && o.Fields[path[:strings.LastIndex(path, ".")]+".optional"] != "true" {
-			first = path
-		}
-	}
-	return first
-}
-
-func (o Object) mounts(volume string) bool {
-	for path, value := range o.Fields {
-		if value == volume && strings.HasSuffix(path, ".volumeMounts["+volume+"].name") {
-			return true
-		}
-	}
-	return false
-}
 
 // PodPath is the path in Fields of the pod template, with its dot. It is empty for a Pod.
 func (o Object) PodPath() string {
@@ -91,25 +51,5 @@ func (f Fields) Under(prefix string) map[string]string {
 
 // HasPodsOf reports whether two forms of an object have one pod template.
 func (o Object) HasPodsOf(other Object) bool {
-	return maps.Equal(o.Fields.Under(o.PodPath()), other.Fields.Under(other.PodPath()))
-}
-
-// SecretMade is the name of the Secret that a well-known controller makes of a custom resource. It is empty for any other object.
-func (o Object) SecretMade() string {
-	var named string
-	switch o.Ref.Kind() {
-	case "Certificate":
-		return o.Fields["spec.secretName"]
-	case "VaultStaticSecret", "VaultDynamicSecret", "VaultPKISecret":
-		return o.Fields["spec.destination.name"]
-	case "ExternalSecret":
-		named = o.Fields["spec.target.name"]
-	case "SealedSecret", "OnePasswordItem":
-	default:
-		return ""
-	}
-	if named == "" {
-		return o.Ref.Name()
-	}
-	return named
+	return maps.Equal(o.Fields.Under(o.TemplateField("")), other.Fields.Under(other.TemplateField("")))
 }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	rbacv1 "k8s.io/api/rbac/v1"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -26,7 +24,7 @@ func ownCopyFix(e facts.Step, hook, needed manifest.Object) string {
 		return fmt.Sprintf("%s A copy of %s would get another random value.", move, needed.Ref)
 	}
 	fix := fmt.Sprintf("give the hook its own copy, under another name, as a %s hook of lower weight.", rules.HookOf(hook))
-	if grants := grantsTo(e.Ordinary(), needed.Ref); len(grants) > 0 {
+	if grants := grantsTo(e, needed.Ref, hook, e.Order.IsOrdinary); len(grants) > 0 {
 		fix += fmt.Sprintf(" Copy %s in the same way, or the new account has no permissions.", rules.Few(grants))
 	}
 	return fix
@@ -53,32 +51,30 @@ func waveFix(e facts.Step, waiter, needed manifest.Object) string {
 	for _, backend := range backends(e.Manifest, needed) {
 		wave = max(wave, backend.Wave)
 	}
-	return fmt.Sprintf("set %s: \"%d\" on %s, so that it comes after %s. Move whatever waits for %[3]s along with it.", manifest.SyncWave, wave+1, waiter.Ref, needed.Ref)
+	return fmt.Sprintf("set %s: \"%d\" on %s, so that it comes after %s. Move whatever waits for %[3]s along with it.",
+		manifest.SyncWave, wave+1, waiter.Ref, needed.Ref)
 }
 
 // hooksNeededBy lists the hooks that an object's pods need, with those that give its account permissions.
 func hooksNeededBy(e facts.Step, user manifest.Object) (needed []timeline.Ref) {
-	hooks := e.Where(e.Order.IsHook)
 	for _, ref := range user.Needs {
-		if _, isHook := hooks.Find(ref); isHook {
+		if slices.ContainsFunc(e.Forms(ref), e.Order.IsHook) {
 			needed = append(needed, ref)
 		}
-		needed = append(needed, grantsTo(hooks, ref)...)
+		needed = append(needed, grantsTo(e, ref, user, e.Order.IsHook)...)
 	}
 	return needed
 }
 
-// grantsTo lists the bindings among the objects that name a ServiceAccount, and their roles.
-func grantsTo(objects manifest.Manifest, account timeline.Ref) (grants []timeline.Ref) {
-	isAccount := func(s rbacv1.Subject) bool { return timeline.NewRef(s.Kind, s.Name) == manifest.Short(account) }
-	for _, object := range objects {
-		binding, _ := manifest.As[rbacv1.RoleBinding](object, "RoleBinding", "ClusterRoleBinding")
-		if !slices.ContainsFunc(binding.Subjects, isAccount) {
+// grantsTo lists the bindings that name a ServiceAccount of a user, and their roles, as far as they pass the test.
+func grantsTo(e facts.Step, account timeline.Ref, user manifest.Object, keep func(manifest.Object) bool) (grants []timeline.Ref) {
+	for _, binding := range e.Grants().Naming(account, user) {
+		if !keep(binding.Object) {
 			continue
 		}
-		grants = append(grants, object.Ref)
-		if role, held := objects.Find(timeline.NewRef(binding.RoleRef.Kind, binding.RoleRef.Name)); held {
-			grants = append(grants, role.Ref)
+		grants = append(grants, binding.Ref)
+		if slices.ContainsFunc(e.Forms(binding.Role.Ref), keep) {
+			grants = append(grants, binding.Role.Ref)
 		}
 	}
 	return grants

@@ -2,11 +2,8 @@ package hooks
 
 import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 func hookNeedsLaterResource() rules.Rule {
@@ -16,51 +13,39 @@ func hookNeedsLaterResource() rules.Rule {
 		Cause:   "A hook cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that the engine creates only after that hook has ended.",
 		Engines: "All. Helm and Flux order hooks of equal weight by name, and Argo CD orders them by kind. Argo CD also runs upgrade hooks on a first install.",
 		Fix:     "give the hook its own copy, under another name, as a hook of lower weight.",
-		Find: func(e facts.Step) []rules.Finding {
-			var found []rules.Finding
-			for _, need := range e.UnmetNeeds() {
-				if need.ComesLater {
-					needed, _ := e.Manifest.Find(need.Needed)
-					f := sayHookNeeds(e, aboutNeed(need.Hook, needed.Ref).Blocking().Citing(need.Reports[:1]), need.Hook, needed.Ref)
-					found = append(found, explainLaterResource(e, f, need.Hook, needed))
-				}
+		Find: func(e facts.Step) (found []rules.Finding) {
+			for _, need := range e.Deadlocks() {
+				found = append(found, explainLaterResource(e, need))
 			}
 			return found
 		},
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			s := p.Schedule()
-			for _, n := range needsThatAre(s, facts.Later) {
-				if !p.Order.IsHook(n.user.Object) || !s.Holds(n.user) {
+			for _, need := range s.Needs(facts.Later) {
+				hook := need.User
+				if !p.Order.IsHook(hook.Object) || !s.Holds(hook) {
 					continue
 				}
-				e := s.Around(n.user.Object, n.supply.Object)
-				f := explainLaterResource(e, n.sayMaker(sayHookNeeds(e, n.finding(), n.user.Object, n.ref)), n.user.Object, n.supply.Object)
-				if n.indirect && p.Order.IsOrdinary(n.supply.Object) && n.supply.Phase != n.user.Phase {
-					f = f.WithFix("make %s a %s hook of lower weight, or %s", n.supply.Ref, rules.HookOf(n.user.Object), plainJobFix(e, n.user.Object, ""))
+				f := explainLaterResource(p.Step, need)
+				if need.Indirect && p.Order.IsOrdinary(need.Supply.Object) && need.Supply.Phase != hook.Phase {
+					f = f.WithFix("make %s a %s hook of lower weight, or %s",
+						need.Supply.Ref, rules.HookOf(hook.Object), plainJobFix(p.Step, hook.Object, ""))
 				}
-				found = append(found, n.doubted(f))
+				found = append(found, doubted(f, need))
 			}
 			return found
 		},
 	}
 }
 
-func sayHookNeeds(e facts.Step, f rules.Finding, hook manifest.Object, needed timeline.Ref) rules.Finding {
-	return sayFirstSync(e, f.Say("%s is a %s hook and needs %s.", facts.At(hook), rules.HookOf(hook), needed), hook)
-}
-
-// sayFirstSync explains a hook that Helm would not run so early in an install.
-func sayFirstSync(e facts.Step, f rules.Finding, hook manifest.Object) rules.Finding {
-	if e.Action == result.Install && e.Order.Syncs && e.Order.Phase(hook, e.Action) != lifecycle.HelmOrder().Phase(hook, e.Action) && len(hook.ArgoHooks) == 0 {
-		f = f.Say("Argo CD runs upgrade hooks on every sync, including the first.")
-	}
-	return f
-}
-
-func explainLaterResource(e facts.Step, f rules.Finding, hook, needed manifest.Object) rules.Finding {
+func explainLaterResource(e facts.Step, need facts.Need) rules.Finding {
+	hook, needed := need.User.Object, need.Supply.Object
+	f := aboutNeed(need).Say("%s is a %s hook and needs %s.", facts.At(hook), rules.HookOf(hook), need.Ref)
+	f = sayMaker(sayFirstSync(e, f, hook), need)
 	switch {
 	case orderedByWave(e, hook, needed):
-		return f.Say("%s is in sync wave %d, and the hook in wave %d. Argo CD starts the later wave only after the hook ends.", facts.At(needed), needed.Wave, hook.Wave).
+		return f.Say("%s is in sync wave %d, and the hook in wave %d. Argo CD starts the later wave only after the hook ends.",
+			facts.At(needed), needed.Wave, hook.Wave).
 			WithFix("%s", waveFix(e, hook, needed))
 	case !e.Order.IsHook(needed):
 		return f.Say("%s is an ordinary resource: it is created only after the hook ends.", facts.At(needed)).

@@ -38,9 +38,8 @@ func hookOutOfTurn() rules.Rule {
 			if !p.Deploys() || p.Action == result.Rollback && !slices.ContainsFunc(p.Manifest, forRollbacks) {
 				return nil
 			}
-			turns := p.Schedule().Turns
-			for i, turn := range turns {
-				if len(turn.HelmHooks) == 0 || !manifest.RunsToEnd(turn.Ref) || i > 0 && turns[i-1].Body == turn.Body {
+			for _, turn := range p.Schedule().FirstTurns() {
+				if len(turn.HelmHooks) == 0 || !manifest.RunsToEnd(turn.Ref) {
 					continue
 				}
 				if f, differs := explainTurn(p.Step, turn.Object, turn.Phase, "runs"); differs {

@@ -2,10 +2,7 @@ package hooks
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-
-	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
@@ -13,13 +10,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
-)
-
-var (
-	// duplicateID is how Kustomize, which is Flux's post-renderer, names an object that it is given twice.
-	duplicateID = regexp.MustCompile(`already registered id: (\w+)\.[^/\s]*/(\S+)\.[^.\s]+`)
-	// clashWords are how Helm and the API server refuse to put one object in the place of another.
-	clashWords = regexp.MustCompile(`already exists|invalid ownership metadata|field is immutable|no \w+ with the name`)
 )
 
 func hookSharesName() rules.Rule {
@@ -30,50 +20,31 @@ func hookSharesName() rules.Rule {
 		Engines: "Flux refuses the chart, from helm-controller 1.6. Argo CD applies only the hook. Helm 3 fails if the hook still exists when it creates the resource, and Helm 4 overwrites it.",
 		Fix:     "give the hook another name.",
 		Find: func(e facts.Step) []rules.Finding {
-			if !e.Deploys() {
-				return nil
-			}
-			var found []rules.Finding
-			for _, pair := range sharedNames(e) {
-				if f, matters := explainSharedName(e, pair.hook, pair.other); matters {
-					found = append(found, f.WithFix("%s", renameFix(e, pair.hook)))
-				}
-			}
-			return found
+			return eachSharedName(e, func(hook, other manifest.Object) (rules.Finding, bool) { return explainSharedName(e, hook, other) })
 		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			if !p.Deploys() {
-				return nil
-			}
-			for _, pair := range sharedNames(p.Step) {
-				if f, matters := foreseeSharedName(p, pair.hook, pair.other); matters {
-					found = append(found, f.WithFix("%s", renameFix(p.Step, pair.hook)))
-				}
-			}
-			return found
+		Predict: func(p facts.Prediction) []rules.Finding {
+			return eachSharedName(p.Step, func(hook, other manifest.Object) (rules.Finding, bool) { return foreseeSharedName(p, hook, other) })
 		},
 	}
 }
 
-// namesakes are a hook and another object of its name: an ordinary resource, if there is one.
-type namesakes struct{ hook, other manifest.Object }
-
-func sharedNames(e facts.Step) (pairs []namesakes) {
-	hooks := e.Where(e.Order.IsHook).Refs()
-	byRef := map[timeline.Ref]manifest.Manifest{}
-	for _, object := range e.Manifest {
-		if _, isHook := slices.BinarySearch(hooks, object.Ref); isHook && object.Ref.Name() != "" && !object.IsDropped() {
-			byRef[object.Ref] = append(byRef[object.Ref], object)
+// eachSharedName explains each hook with another object of its name: an ordinary resource, if there is one.
+func eachSharedName(e facts.Step, explain func(hook, other manifest.Object) (rules.Finding, bool)) (found []rules.Finding) {
+	if !e.Deploys() {
+		return nil
+	}
+	for _, ref := range e.Where(e.Order.IsHook).Refs() {
+		forms := slices.DeleteFunc(slices.Clone(e.Forms(ref)), manifest.Object.IsDropped)
+		at := slices.IndexFunc(forms, e.Order.IsHook)
+		if at < 0 || len(forms) < 2 || ref.Name() == "" {
+			continue
+		}
+		hook, others := forms[at], slices.Concat(forms[:at], forms[at+1:])
+		if f, matters := explain(hook, others[max(0, slices.IndexFunc(others, e.Order.IsOrdinary))]); matters {
+			found = append(found, f.WithFix("%s", renameFix(e, hook)))
 		}
 	}
-	for _, ref := range hooks {
-		if alike := byRef[ref]; len(alike) > 1 && slices.ContainsFunc(alike, e.Order.IsHook) {
-			at := slices.IndexFunc(alike, e.Order.IsHook)
-			others := slices.Concat(alike[:at], alike[at+1:])
-			pairs = append(pairs, namesakes{alike[at], others[max(0, slices.IndexFunc(others, e.Order.IsOrdinary))]})
-		}
-	}
-	return pairs
+	return found
 }
 
 func sayRenderedTwice(e facts.Step, hook, other manifest.Object) rules.Finding {
@@ -101,13 +72,13 @@ func foreseeSharedName(p facts.Prediction, hook, other manifest.Object) (rules.F
 	case !p.Order.IsOrdinary(other):
 		return f, false // hooks of different events take turns
 	// Of two objects of one name Argo CD takes the last, and Helm prints its own hooks last.
-	case p.Order.Syncs && len(hook.HelmHooks) > 0 && (deleted || phase == lifecycle.Never):
+	case p.Order.HookHidesNamesake && len(hook.HelmHooks) > 0 && (deleted || phase == lifecycle.Never):
 		return f.Say(droppedByArgoCD), true
 	case phase == lifecycle.Never:
 		return f, false
-	case !p.Order.Syncs && deleted && p.Order.Runs(hook, p.Action, lifecycle.Post):
+	case !p.Order.HookHidesNamesake && deleted && p.Order.Runs(hook, p.Action, lifecycle.Post):
 		return f.Say(removedByPolicy), true
-	case !p.Order.Syncs && !deleted && phase == lifecycle.Pre && p.Action == result.Install && !p.Semantics.ServerSideApply:
+	case !p.Order.HookHidesNamesake && !deleted && phase == lifecycle.Pre && p.Action == result.Install && !p.Semantics.ServerSideApply:
 		return f.Say("The hook still exists when Helm comes to create the ordinary resource, and that fails."), true
 	}
 	return f.As(result.Warning).Say(replacedByHook), true
@@ -115,15 +86,16 @@ func foreseeSharedName(p facts.Prediction, hook, other manifest.Object) (rules.F
 
 func explainSharedName(e facts.Step, hook, other manifest.Object) (rules.Finding, bool) {
 	f := sayRenderedTwice(e, hook, other).Citing(e.EventsOf(hook.Ref, timeline.Created, timeline.Deleted))
-	duplicate := duplicateID.FindStringSubmatch(e.Message)
+	clashed := e.FailedFor(facts.RefusedExists, facts.RefusedOwnership, facts.RefusedImmutable, facts.RefusedNotInRelease)
+	wasDeleted := e.Claim == result.Stuck && e.Events.Has(hook.Ref, timeline.Deleted)
 	switch {
-	case duplicate != nil && timeline.NewRef(duplicate[1], duplicate[2]) == manifest.Short(hook.Ref):
+	case e.Refusals().About(facts.RefusedDuplicate, hook.Ref):
 		return f.Quoting(e.Message).Say(refusedByFlux), true
-	case e.Claim == result.Failed && clashWords.MatchString(e.Message) && slices.Contains(e.NamedIn(e.Message), hook.Ref):
+	case clashed && slices.Contains(e.Named(), hook.Ref):
 		return f.Quoting(e.Message).Say("The engine failed when it came to put one in the place of the other."), true
 	case !e.Order.IsOrdinary(other):
 		return f, false // hooks of different events take turns
-	case e.Order.Syncs && !e.Live.Has(hook.Ref) && (e.Claim == result.Succeeded || e.Claim == result.Stuck && e.Events.Has(hook.Ref, timeline.Deleted)):
+	case e.Order.HookHidesNamesake && !e.Live.Has(hook.Ref) && (e.Claim == result.Succeeded || wasDeleted):
 		return f.Say(droppedByArgoCD), true
 	case e.Claim == result.Succeeded && !e.Live.Has(hook.Ref) && deletedWhenDone(hook):
 		return f.Say(removedByPolicy), true
@@ -135,11 +107,11 @@ func explainSharedName(e facts.Step, hook, other manifest.Object) (rules.Finding
 
 // renameFix lists the other hooks that refer to the name, which would be left pointing at the ordinary resource.
 func renameFix(e facts.Step, hook manifest.Object) string {
-	users := e.Where(func(o manifest.Object) bool {
-		binding, _ := manifest.As[rbacv1.RoleBinding](o, "RoleBinding", "ClusterRoleBinding")
-		binds := timeline.NewRef(binding.RoleRef.Kind, binding.RoleRef.Name) == hook.Ref || slices.Contains(grantsTo(manifest.Manifest{o}, hook.Ref), o.Ref)
-		return e.Order.IsHook(o) && (binds || slices.Contains(o.Needs, hook.Ref))
-	})
+	users := slices.Clone(e.Users(hook.Ref))
+	for _, binding := range e.Grants().Naming(hook.Ref, hook) {
+		users = append(users, binding.Object)
+	}
+	users = slices.DeleteFunc(users, func(o manifest.Object) bool { return !e.Order.IsHook(o) })
 	fix := "give the hook another name"
 	if len(users) > 0 {
 		fix += ", and use that name in " + rules.Few(users.Refs())

@@ -53,7 +53,7 @@ func isDue(e facts.Step, o manifest.Object) bool {
 	order := lifecycle.HelmOrder()
 	if len(o.ArgoHooks) > 0 {
 		order = e.Order
-		order.SkipsPreDelete = false
+		order.SkipsPreDelete, order.UpgradesToRollBack = false, false
 	}
 	return order.IsHook(o) && order.Phase(o, e.Action) != lifecycle.Never
 }
@@ -65,10 +65,10 @@ func explainSkip(e facts.Step, f rules.Finding) rules.Finding {
 	case e.Action == result.Rollback:
 		return f.Say("This engine rolls back by deploying the earlier chart again, so it runs upgrade hooks and not rollback hooks.").
 			WithFix("do that work in an upgrade hook that is safe in both directions.")
-	case e.Action == result.Uninstall && e.Order.Syncs:
+	case e.Action == result.Uninstall && e.Order.ReadsArgoHooks:
 		return f.Say("Before 3.3, Argo CD never runs a pre-delete hook. It runs a post-delete hook only if the annotation lists no other event.").
 			WithFix("use Argo CD 3.3 or later. A hook that is only post-delete also runs, but by then the ordinary resources are gone.")
-	case e.Action == result.Upgrade && e.Order.Syncs:
+	case e.Action == result.Upgrade && e.Order.Compares:
 		return f.Say("Hooks do not count toward Argo CD's sync status, so changing only a hook does not start an automated sync.").
 			WithFix("put a checksum of the hook in an ordinary resource, so that changing the hook puts the Application out of sync.")
 	}

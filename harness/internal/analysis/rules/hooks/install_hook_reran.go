@@ -42,7 +42,7 @@ func installHookReran() rules.Rule {
 					found = append(found, explainRerun(p.Step, hook, "creates"))
 				}
 			}
-			if !p.Redeploys() || !p.Order.Syncs || p.Order.IgnoresHooks {
+			if !p.Redeploys() || !p.Order.RerunsInstallHooks {
 				return found
 			}
 			s, before := p.Schedule(), p.Previous.ByRef()

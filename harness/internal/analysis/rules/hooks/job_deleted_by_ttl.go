@@ -3,7 +3,6 @@ package hooks
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 
@@ -38,11 +37,11 @@ func jobDeletedByTTL() rules.Rule {
 			return found
 		},
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			turns := p.Schedule().Turns
+			turns := p.Schedule().FirstTurns()
 			hasWorkload := slices.ContainsFunc(turns, func(t facts.Turn) bool { return manifest.IsWorkload(t.Ref) && p.Order.IsOrdinary(t.Object) })
-			for i, turn := range turns {
+			for _, turn := range turns {
 				ttl, err := strconv.Atoi(turn.Fields[ttlField])
-				if err != nil || turn.Ref.Kind() != "Job" || i > 0 && turns[i-1].Body == turn.Body {
+				if err != nil || turn.Ref.Kind() != "Job" {
 					continue
 				}
 				if f, matters := foreseeTTL(p, turn.Object, ttl, hasWorkload); matters {
@@ -68,7 +67,7 @@ func foreseeTTL(p facts.Prediction, job manifest.Object, ttl int, hasWorkload bo
 	const poll, slowStart = 5, 120
 	f, isPlain := sayTTL(job, ttl), p.Order.IsOrdinary(job)
 	switch {
-	case isPlain && p.Order.Syncs && !p.Order.IgnoresHooks:
+	case isPlain && p.Order.Compares:
 		return f.As(result.Warning).Say(missedByArgoCD), true
 	case p.Semantics.PollsStatus && ttl < poll && (!isPlain || p.Semantics.WaitsForJobs):
 		return f.As(result.Warning).Say("This engine looks every %d s, and takes a Job that has vanished for a success. If the Job fails, the engine may never notice.", poll), true
@@ -85,11 +84,11 @@ func explainTTL(e facts.Step, job manifest.Object, ttl int32) (rules.Finding, bo
 	switch failed := expired && end[0].Verb == timeline.Failed; {
 	case failed && e.Claim == result.Succeeded:
 		return f.Say("It failed, and Kubernetes deleted it before the engine answered. The engine reported success."), true
-	case expired && e.Claim == result.Failed && strings.Contains(e.Message, "not found") && slices.Contains(e.NamedIn(e.Message), job.Ref):
+	case expired && e.FailedFor(facts.RefusedNotFound) && slices.Contains(e.Named(), job.Ref):
 		return f.Quoting(e.Message).Say("Kubernetes deleted it after it %s, and the engine then failed because it could not find it.", end[0].Verb), true
 	case expired && (e.Claim == "" || e.Claim == result.Stuck) && awaitsNothingElse(e, job, end[1]):
 		return f.Blocking().Quoting(e.Message).Say("Kubernetes deleted it after it %s, and the engine is still waiting for it.", end[0].Verb), true
-	case e.Order.Syncs && e.Order.IsOrdinary(job) && e.Claim == result.Succeeded && e.Deploys() && e.Events.Has(job.Ref, timeline.Created):
+	case e.Order.Compares && e.Order.IsOrdinary(job) && e.Claim == result.Succeeded && e.Deploys() && e.Events.Has(job.Ref, timeline.Created):
 		return f.As(result.Warning).Citing(e.EventsOf(job.Ref, timeline.Created)).
 			Say(missedByArgoCD), true
 	}
@@ -124,7 +123,7 @@ func awaitsNothingElse(e facts.Step, job manifest.Object, deletion timeline.Even
 	unwell := func(p facts.HealthProblem) bool { return !p.Final }
 	pending := func(o state.Object) bool { return o.Awaits != "" || o.Workload.IsRollingOut() }
 	// Argo CD goes on to later waves, and misses a plain Job only when it judges the Application's health.
-	movedOn := (!e.Order.Syncs || e.Order.IsHook(job)) && slices.ContainsFunc(facts.Having(e.Events, timeline.Created, timeline.Changed), func(event timeline.Event) bool {
+	movedOn := (!e.Order.Compares || e.Order.IsHook(job)) && slices.ContainsFunc(facts.Having(e.Events, timeline.Created, timeline.Changed), func(event timeline.Event) bool {
 		other, inChart := e.Manifest.Find(event.Object)
 		return inChart && e.Order.Awaits(job, other, e.Action) || event.ByEngine() && event.Seconds > deletion.Seconds
 	})

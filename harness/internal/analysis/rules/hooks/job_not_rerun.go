@@ -1,8 +1,6 @@
 package hooks
 
 import (
-	"strings"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -41,7 +39,7 @@ func jobNotRerun() rules.Rule {
 				}
 				// A Job whose pod changes is refused, which immutable-field tells.
 				old, ran := s.Before(job)
-				recreated := p.Order.ReadsArgoHooks && strings.Contains(job.Fields["metadata.annotations.argocd.argoproj.io/sync-options"], "Force=true")
+				recreated := p.Order.ReadsSyncOptions && job.HasSyncOption("Force=true")
 				if !ran || recreated || !job.HasPodsOf(old) {
 					continue
 				}

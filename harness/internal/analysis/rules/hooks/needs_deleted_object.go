@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -19,16 +18,15 @@ func needsDeletedObject() rules.Rule {
 		Cause:   "A pod cannot start without an object that has been deleted. Ordinary resources are deleted before post-delete hooks run, and a delete policy removes a hook.",
 		Engines: "All.",
 		Fix:     "keep the object for as long as it is needed. A workload needs an ordinary resource, and a hook needs a hook of the same event.",
-		Find: func(e facts.Step) []rules.Finding {
-			var found []rules.Finding
-			for _, lack := range lacks(e) {
-				deletions := facts.Having(e.History(), timeline.Deleted).Where(func(event timeline.Event) bool { return event.Object == lack.needed })
+		Find: func(e facts.Step) (found []rules.Finding) {
+			for _, need := range lastingLacks(e) {
+				deletions := deletionsOf(e, need.Ref)
 				if len(deletions) == 0 {
 					continue
 				}
-				f := lack.finding().Citing(deletions).Say("%s needs %s, which has been deleted.", facts.At(lack.by), e.At(lack.needed))
-				if needed, inChart := e.Manifest.Find(lack.needed); inChart {
-					f = explainDeletion(e, f, lack.by, needed)
+				f := aboutNeed(need).Citing(deletions).Say("%s needs %s, which has been deleted.", facts.At(need.User.Object), e.At(need.Ref))
+				if needed, inChart := e.Rendered(need.Ref); inChart {
+					f = explainDeletion(e, f, need.User.Object, needed)
 				}
 				found = append(found, f)
 			}
@@ -36,9 +34,9 @@ func needsDeletedObject() rules.Rule {
 		},
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			s := p.Schedule()
-			for _, n := range slices.Concat(needsThatAre(s, facts.Deleted, facts.Pruned), needsThatAre(s, facts.Present)) {
-				if f, lacks := foreseeDeletion(s, n); lacks {
-					found = append(found, n.doubted(f))
+			for _, need := range slices.Concat(s.Needs(facts.Deleted, facts.Pruned), s.Needs(facts.Present)) {
+				if f, lacks := foreseeDeletion(s, need); lacks {
+					found = append(found, doubted(f, need))
 				}
 			}
 			return found
@@ -46,26 +44,30 @@ func needsDeletedObject() rules.Rule {
 	}
 }
 
-func foreseeDeletion(s *facts.Schedule, n need) (rules.Finding, bool) {
-	user, needed := n.user.Object, n.supply.Object
-	// Argo CD deletes a hook only when the sync ends, by when the first pods may have started.
-	afterSync := s.Order.Syncs && !n.indirect && s.Order.DeletedOnSuccess(needed) && s.Order.IsOrdinary(user)
-	if n.supply.Presence == facts.Present && !afterSync {
+func foreseeDeletion(s *facts.Schedule, need facts.Need) (rules.Finding, bool) {
+	user, needed := need.User.Object, need.Supply.Object
+	// The first pods may have started by the time that the action ends.
+	goesLast := s.Order.DeletesHooksLast && !need.Indirect && s.Order.DeletedOnSuccess(needed) && s.Order.IsOrdinary(user)
+	if need.Supply.Presence == facts.Present && !goesLast {
 		return rules.Finding{}, false
 	}
-	e := s.Around(slices.Concat(manifest.Manifest{user, needed}, facts.Derive(s, indexUsers).hookOf(needed.Ref))...)
-	switch f := n.finding(); {
-	case n.supply.Presence == facts.Pruned:
-		f = f.Say("%s needs %s, which this %s deletes, because it is no longer an ordinary resource of the chart.", facts.At(user), needed.Ref, s.Action)
+	f := aboutNeed(need)
+	switch {
+	case need.Supply.Presence == facts.Pruned:
+		f = f.Say("%s needs %s, which this %s deletes, because it is no longer an ordinary resource of the chart.",
+			facts.At(user), needed.Ref, s.Action)
 		if !s.Order.IsHook(user) {
 			f = f.As(result.Warning).Say("Pods that start after that cannot run.")
 		}
-		return f.WithFix("keep %s in the chart as an ordinary resource, or give it helm.sh/resource-policy: keep for one release before it leaves.", needed.Ref), true
-	case afterSync, !s.StartsPods(n.user):
-		return explainDeletion(e, f.As(result.Warning).Say("%s needs %s, which is gone once this %s ends. Pods that start after that cannot run.", facts.At(user), facts.At(needed), s.Action), user, needed), true
+		return f.WithFix("keep %s in the chart as an ordinary resource, "+
+			"or give it helm.sh/resource-policy: keep for one release before it leaves.", needed.Ref), true
+	case goesLast, !s.StartsPods(need.User):
+		f = f.As(result.Warning).Say("%s needs %s, which is gone once this %s ends. Pods that start after that cannot run.",
+			facts.At(user), facts.At(needed), s.Action)
 	default:
-		return explainDeletion(e, f.Say("%s needs %s, which has been deleted by then.", facts.At(user), facts.At(needed)), user, needed), true
+		f = f.Say("%s needs %s, which has been deleted by then.", facts.At(user), facts.At(needed))
 	}
+	return explainDeletion(s.Step, f, user, needed), true
 }
 
 func explainDeletion(e facts.Step, f rules.Finding, user, needed manifest.Object) rules.Finding {
@@ -92,36 +94,25 @@ func deletedHookFix(e facts.Step, user, needed manifest.Object) string {
 	if e.Order.IsHook(user) {
 		return fmt.Sprintf("make %s a %s hook as well, with a lower weight than %s.", needed.Ref, rules.HookOf(user), user.Ref)
 	}
-	if slices.ContainsFunc(e.Manifest, func(o manifest.Object) bool { return e.Order.IsHook(o) && slices.Contains(o.Needs, needed.Ref) }) {
+	if slices.ContainsFunc(e.Users(needed.Ref), e.Order.IsHook) {
 		return fmt.Sprintf("make %s an ordinary resource, and give the hooks that need it a copy under another name.", needed.Ref)
 	}
 	return fmt.Sprintf("make %s an ordinary resource.", needed.Ref)
 }
 
-// lack is an object that the cluster has reported missing for another's pods, and that the engine will not make in this step.
-type lack struct {
-	by      manifest.Object
-	needed  timeline.Ref
-	reports timeline.Timeline
-}
-
-func (l lack) finding() rules.Finding {
-	return aboutNeed(l.by, l.needed).Blocking().Citing(l.reports[:1])
-}
-
-func lacks(e facts.Step) []lack {
-	var lacks []lack
-	for _, object := range e.Manifest {
-		if !e.Live.Has(object.Ref) || facts.Ending(e.History(), object.Ref) != "" {
-			continue
-		}
-		for _, ref := range object.Needs {
-			needed, inChart := e.Manifest.Find(ref)
-			stillToCome := inChart && e.Order.Phase(needed, e.Action) != lifecycle.Never && !e.Events.Has(ref, timeline.Created)
-			if reports := e.ReportedMissing(object.Ref, ref); len(reports) > 0 && !stillToCome {
-				lacks = append(lacks, lack{object, ref, reports})
-			}
+// lastingLacks lists what the objects that are still there lack, and the engine will not itself make in this step.
+func lastingLacks(e facts.Step) (lasting []facts.Need) {
+	for _, need := range e.Lacks() {
+		user := need.User.Ref
+		isToCome := need.Supply.Presence == facts.Later && !need.Indirect
+		if !isToCome && e.Live.Has(user) && facts.Ending(e.HistoryOf(user), user) == "" {
+			need.Indirect = false // other rules tell of a maker
+			lasting = append(lasting, need)
 		}
 	}
-	return lacks
+	return lasting
+}
+
+func deletionsOf(e facts.Step, ref timeline.Ref) timeline.Timeline {
+	return e.HistoryOf(ref).Where(func(event timeline.Event) bool { return event.Object == ref && event.Verb == timeline.Deleted })
 }

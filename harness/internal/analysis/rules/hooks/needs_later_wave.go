@@ -66,19 +66,13 @@ func holdsItsWave(e facts.Step, o manifest.Object) bool {
 }
 
 // laterObject finds a Secret, ConfigMap, ServiceAccount or claim that is in a later wave, or that a Job of one writes.
-func laterObject(e facts.Step, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
-	for _, ref := range waiter.Needs {
-		reports := e.ReportedMissing(waiter.Ref, ref)
-		if len(reports) == 0 {
-			continue
-		}
-		source, known := sourceOf(e, ref)
+func laterObject(e facts.Step, waiter manifest.Object, _ manifest.Manifest) (rules.Finding, bool) {
+	for _, need := range e.Lacks() {
+		isLater := need.User.Ref == waiter.Ref && need.Supply.Presence == facts.Later && orderedByWave(e, waiter, need.Supply.Object)
 		// For a hook, hook-needs-later-resource says the same.
-		if !known || !slices.Contains(later.Refs(), source.Ref) || source.Ref == ref && isHookJob(e, waiter) {
-			continue
+		if isLater && (need.Indirect || !e.IsHookJob(waiter)) {
+			return explainLaterObject(e, need), true
 		}
-		n := need{user: facts.Turn{Object: waiter}, ref: ref, supply: facts.Supply{Object: source}, indirect: source.Ref != ref}
-		return explainLaterObject(e, n).Blocking().Citing(reports[:1]), true
 	}
 	return rules.Finding{}, false
 }
@@ -86,24 +80,20 @@ func laterObject(e facts.Step, waiter manifest.Object, later manifest.Manifest) 
 // laterKey finds a key that a later wave would add to a Secret or ConfigMap of the earlier release.
 func laterKey(e facts.Step, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
 	for _, source := range later {
-		live, exists := e.Live.Find(source.Ref)
-		if !exists || !slices.Contains(waiter.Needs, source.Ref) {
+		if !slices.Contains(waiter.Needs, source.Ref) {
 			continue
 		}
+		live, exists := e.Live.Find(source.Ref)
 		for _, key := range waiter.NeededKeys(source.Ref) {
-			reports := facts.Having(e.Events.About(waiter.Ref), timeline.Waiting, timeline.Warned).Where(func(event timeline.Event) bool {
-				return strings.Contains(event.Message, key)
+			reports := e.SymptomsOf(waiter.Ref).Where(func(s facts.Symptom) bool {
+				return !s.Earlier && s.AbsentKey != nil && s.AbsentKey.Key == key
 			})
-			if _, added := source.Fields["data."+key]; added && !slices.Contains(live.Keys, key) && len(reports) > 0 {
-				return explainLaterKey(e, waiter, source, key).Blocking().Citing(reports[:1]), true
+			if exists && facts.HasKey(source, key) && !slices.Contains(live.Keys, key) && len(reports) > 0 {
+				return explainLaterKey(e, waiter, source, key).Blocking().Citing(reports[:1].Events()), true
 			}
 		}
 	}
 	return rules.Finding{}, false
-}
-
-func isHookJob(e facts.Step, o manifest.Object) bool {
-	return e.Order.IsHook(o) && manifest.RunsToEnd(o.Ref)
 }
 
 func laterService(e facts.Step, waiter manifest.Object, _ manifest.Manifest) (rules.Finding, bool) {
@@ -141,7 +131,7 @@ var jobWord = regexp.MustCompile(`(?i)\bjobs?\b`)
 
 // laterConsumer finds a claim that only later pods use. Many storage classes bind a claim only for its first pod.
 func laterConsumer(e facts.Step, claim manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
-	users := e.Where(func(o manifest.Object) bool { return slices.Contains(o.Needs, claim.Ref) })
+	users := e.Users(claim.Ref)
 	isEarly := func(o manifest.Object) bool { return !slices.Contains(later.Refs(), o.Ref) }
 	// A warning on the claim shows that it is unbound for another reason.
 	if claim.Ref.Kind() != "PersistentVolumeClaim" || len(users) == 0 || slices.ContainsFunc(users, isEarly) || e.Events.Has(claim.Ref, timeline.Warned) {
@@ -154,19 +144,20 @@ func laterConsumer(e facts.Step, claim manifest.Object, later manifest.Manifest)
 }
 
 func aboutWave(claim, user manifest.Object) rules.Finding {
-	return rules.About(claim.Ref, user.Ref).At(claim.Ref, "metadata.annotations."+manifest.SyncWave).At(user.Ref, user.NeedField(claim.Ref))
+	return rules.About(claim.Ref, user.Ref).At(claim.Ref, "metadata.annotations."+manifest.SyncWave).At(user.Ref, facts.NeedField(user, claim.Ref))
 }
 
 func explainEarlyClaim(e facts.Step, f rules.Finding, claim, user manifest.Object) rules.Finding {
 	return explainWaves(e, f, claim, user).WithFix("set %s: \"%d\" on %s.", manifest.SyncWave, user.Wave, claim.Ref)
 }
 
-func explainLaterObject(e facts.Step, n need) rules.Finding {
-	return explainWaves(e, n.sayMaker(n.finding().Say("%s needs %s.", facts.At(n.user.Object), n.ref)), n.user.Object, n.supply.Object)
+func explainLaterObject(e facts.Step, need facts.Need) rules.Finding {
+	return explainWaves(e, sayNeed(need), need.User.Object, need.Supply.Object)
 }
 
 func explainLaterKey(e facts.Step, waiter, source manifest.Object, key string) rules.Finding {
-	f := aboutNeed(waiter, source.Ref).Say("%s needs the key %s, which this %s has yet to add to %s.", facts.At(waiter), key, e.Action, source.Ref)
+	f := rules.About(waiter.Ref, source.Ref).At(waiter.Ref, facts.NeedField(waiter, source.Ref)).At(source.Ref, "")
+	f = f.Say("%s needs the key %s, which this %s has yet to add to %s.", facts.At(waiter), key, e.Action, source.Ref)
 	return explainWaves(e, f, waiter, source)
 }
 

@@ -5,7 +5,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 func needsMissingObject() rules.Rule {
@@ -15,28 +14,21 @@ func needsMissingObject() rules.Rule {
 		Cause:   "A pod cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that nothing has created.",
 		Engines: "All.",
 		Fix:     "add the object to the chart, correct the reference, or create it first with an apply step.",
-		Find: func(e facts.Step) []rules.Finding {
-			var found []rules.Finding
-			for _, lack := range lacks(e) {
-				if e.History().Has(lack.needed, timeline.Deleted) {
-					continue
+		Find: func(e facts.Step) (found []rules.Finding) {
+			for _, need := range lastingLacks(e) {
+				if len(deletionsOf(e, need.Ref)) == 0 {
+					found = append(found, explainMissing(e, need))
 				}
-				f := lack.finding().Say("%s needs %s, which nothing has created.", facts.At(lack.by), lack.needed)
-				if e.Record != nil {
-					f = lack.finding().Say("%s needs %s, which does not exist.", facts.At(lack.by), lack.needed).WithFix("create the object, add it to the chart, or correct the reference.")
-				}
-				if other, near := e.NearMiss(lack.needed.Kind(), lack.needed.Name()); near {
-					f = f.Say("%s is a few letters off.", e.At(other))
-				}
-				found = append(found, f)
 			}
 			return found
 		},
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			s := p.Schedule()
-			for _, n := range needsThatAre(s, facts.Unmade, facts.Foreign) {
-				if f, lacks := foreseeMissing(s, n); lacks {
-					found = append(found, f)
+			for _, need := range s.Needs(facts.Unmade, facts.Foreign) {
+				if need.Supply.Presence == facts.Unmade {
+					found = append(found, foreseeUnmade(s, need))
+				} else if f, isMeant := foreseeMisplaced(p.Step, need); isMeant {
+					found = append(found, f.Unsettled())
 				}
 			}
 			return found
@@ -44,30 +36,47 @@ func needsMissingObject() rules.Rule {
 	}
 }
 
-// foreseeMissing leaves an object to the user, unless the chart shows that it meant to provide it.
-func foreseeMissing(s *facts.Schedule, n need) (rules.Finding, bool) {
-	user, kind, name := n.user.Object, n.ref.Kind(), n.ref.Name()
-	if n.supply.Presence == facts.Unmade {
-		f := n.finding().Say("%s needs %s.", facts.At(user), facts.At(n.supply.Object))
-		if n.supply.IsDropped() {
-			f = f.Say("Helm leaves that out, because a name in its %s is empty or unknown.", manifest.HelmHook).WithFix("correct that annotation, or remove it.")
-		} else {
-			f = f.Say("That is a %s hook, which neither this %s nor an earlier step creates.", rules.HookOf(n.supply.Object), s.Action).
-				WithFix("%s", deletedHookFix(s.Around(user), user, n.supply.Object))
-		}
-		if !s.StartsPods(n.user) {
-			f = f.As(result.Warning)
-		}
-		return n.doubted(f), true
+func explainMissing(e facts.Step, need facts.Need) rules.Finding {
+	f, user := aboutNeed(need), facts.At(need.User.Object)
+	if e.Record == nil {
+		f = f.Say("%s needs %s, which nothing has created.", user, need.Ref)
+	} else {
+		f = f.Say("%s needs %s, which does not exist.", user, need.Ref)
+		f = f.WithFix("create the object, add it to the chart, or correct the reference.")
 	}
-	f := n.finding().Say("%s needs %s, which the chart does not create.", facts.At(user), n.ref)
-	if other, near := s.Misspelled(kind, s.NamespaceOf(user), name); near && len(facts.Derive(s, indexUsers)[other.Ref]) == 0 {
-		return f.Say("%s is a few letters off, and no pod uses it.", facts.At(other)).At(other.Ref, "metadata.name").
-			WithFix("if %s is meant, build both names in one template helper.", other.Ref).Unsettled(), true
+	if other, near := e.NearMiss(need.Ref.Kind(), need.Ref.Name()); near {
+		f = f.Say("%s is a few letters off.", e.At(other))
 	}
-	if other, found := s.Elsewhere(kind, name); found {
-		return f.Say("%s is in the namespace %s, and a pod can use only what is in its own.", facts.At(other), s.NamespaceOf(other)).At(other.Ref, "").
-			WithFix("create it in the namespace %s too.", s.NamespaceOf(user)).Unsettled(), true
+	return f
+}
+
+func foreseeUnmade(s *facts.Schedule, need facts.Need) rules.Finding {
+	user, needed := need.User.Object, need.Supply.Object
+	f := aboutNeed(need).Say("%s needs %s.", facts.At(user), facts.At(needed))
+	if needed.IsDropped() {
+		f = f.Say("Helm leaves that out, because a name in its %s is empty or unknown.", manifest.HelmHook)
+		f = f.WithFix("correct that annotation, or remove it.")
+	} else {
+		f = f.Say("That is a %s hook, which neither this %s nor an earlier step creates.", rules.HookOf(needed), s.Action)
+		f = f.WithFix("%s", deletedHookFix(s.Step, user, needed))
+	}
+	if !s.StartsPods(need.User) {
+		f = f.As(result.Warning)
+	}
+	return doubted(f, need)
+}
+
+// foreseeMisplaced leaves an object to the user, unless the chart shows that it meant to provide it.
+func foreseeMisplaced(e facts.Step, need facts.Need) (rules.Finding, bool) {
+	kind, name, namespace := need.Ref.Kind(), need.Ref.Name(), e.NamespaceOf(need.User.Object)
+	f := aboutNeed(need).Say("%s needs %s, which the chart does not create.", facts.At(need.User.Object), need.Ref)
+	if other, near := e.Misspelled(kind, namespace, name); near && len(e.Users(other.Ref)) == 0 {
+		f = f.At(other.Ref, "metadata.name").Say("%s is a few letters off, and no pod uses it.", facts.At(other))
+		return f.WithFix("if %s is meant, build both names in one template helper.", other.Ref), true
+	}
+	if other, found := e.Find(kind, "", name); found {
+		f = f.Say("%s is in the namespace %s, and a pod can use only what is in its own.", facts.At(other), e.NamespaceOf(other))
+		return f.At(other.Ref, "").WithFix("create it in the namespace %s too.", namespace), true
 	}
 	return f, false
 }

@@ -27,7 +27,7 @@ func neverRendered() rules.Rule {
 
 func findUnrendered(e facts.Step) []rules.Finding {
 	// Another engine's manifest differs from our rendering only by what lookup finds.
-	if !e.Order.Syncs || e.Action != result.Upgrade {
+	if !e.Order.RerunsInstallHooks || e.Action != result.Upgrade {
 		return nil
 	}
 	due := slices.DeleteFunc(slices.Clone(e.Unrendered), func(o manifest.Object) bool {

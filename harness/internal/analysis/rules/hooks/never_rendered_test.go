@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -28,6 +29,6 @@ func TestNeverRendered(t *testing.T) {
 
 	expect(t, step(withPods("Job/back", "helm.sh/hook: pre-rollback", works)).Findings(id)).To(BeEmpty())
 	underHelm := step(hook)
-	underHelm.Order.Syncs = false
+	underHelm.Order = lifecycle.HelmOrder()
 	expect(t, underHelm.Findings(id)).To(BeEmpty())
 }

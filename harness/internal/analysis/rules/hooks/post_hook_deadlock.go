@@ -72,7 +72,7 @@ func foreseeDeadlocks(p facts.Prediction) (found []rules.Finding) {
 			found = append(found, rules.About(hook.Ref, gate.workload.Ref).At(hook.Ref, hookField(p.Order, hook.Object)).At(gate.workload.Ref, gate.field).
 				Say("%s is a %s hook, and the engine runs it only after %s is ready.", facts.At(hook.Object), rules.HookOf(hook.Object), facts.At(gate.workload)).
 				Say("%s If the pods need that hook, each waits for the other.", gate.sign).
-				WithFix("%s", plainJobFix(s.Around(hook.Object), hook.Object, "the application")).Unsettled())
+				WithFix("%s", plainJobFix(p.Step, hook.Object, "the application")).Unsettled())
 		}
 	}
 	return found

@@ -1,10 +1,7 @@
 package pods
 
 import (
-	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
@@ -15,9 +12,6 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// keyError holds the kubelet's words for an environment variable, and for an item of a volume.
-var keyError = regexp.MustCompile(`couldn't find key|references non-existent (secret|config) key`)
-
 func missingKey() rules.Rule {
 	return rules.Rule{
 		ID: "missing-key", Severity: result.Error, CuredBy: rules.APIWrite,
@@ -25,28 +19,11 @@ func missingKey() rules.Rule {
 		Cause:   "A pod cannot start, because it reads a key that its Secret or ConfigMap does not have.",
 		Engines: everyEngineWaits,
 		Fix:     "correct the key in the pod's reference, or add the key to the Secret or ConfigMap.",
-		Find: func(e facts.Step) []rules.Finding {
-			var found []rules.Finding
-			for _, pod := range troubled(e) {
-				reports := pod.startErrors().Where(func(event timeline.Event) bool { return keyError.MatchString(event.Message) })
-				if len(reports) == 0 {
-					continue
-				}
-				reader, _ := e.Manifest.Find(pod.subject)
-				for _, source := range reader.Needs {
-					if f, lacks := explainMissingKeys(e, reader, source, reports); lacks {
-						found = append(found, f)
-					}
-				}
-			}
-			return found
-		},
+		Find:    findMissingKeys,
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			applied := p.Applied()
-			all, rendered := sourcesOf(p, applied), p.Manifest.ByRef()
-			for _, reader := range applied {
+			for _, reader := range p.Applied() {
 				for _, source := range reader.Needs {
-					if f, lacks := foreseeMissingKeys(all, reader, rendered[source]); lacks {
+					if f, lacks := foreseeMissingKeys(p, reader, source); lacks {
 						found = append(found, f)
 					}
 				}
@@ -56,81 +33,97 @@ func missingKey() rules.Rule {
 	}
 }
 
-func explainMissingKeys(e facts.Step, reader manifest.Object, source timeline.Ref, reports timeline.Timeline) (rules.Finding, bool) {
+func findMissingKeys(e facts.Step) (found []rules.Finding) {
+	for _, trouble := range e.Troubles() {
+		reports := trouble.StartErrors.Where(func(s facts.Symptom) bool { return s.AbsentKey != nil })
+		if len(reports) == 0 {
+			continue
+		}
+		reader, _ := e.Rendered(trouble.Subject)
+		for _, source := range reader.Needs {
+			if f, lacks := explainMissingKeys(e, reader, source, reports); lacks {
+				found = append(found, f)
+			}
+		}
+	}
+	return found
+}
+
+func explainMissingKeys(e facts.Step, reader manifest.Object, source timeline.Ref, reports facts.Symptoms) (rules.Finding, bool) {
 	live, seen := e.Live.Find(source)
 	missing := slices.DeleteFunc(reader.NeededKeys(source), func(key string) bool {
 		if seen {
 			return slices.Contains(live.Keys, key)
 		}
 		// An object that was there before the run is not recorded, so the kubelet's word must do.
-		return !slices.ContainsFunc(reports, func(event timeline.Event) bool {
-			return strings.Contains(event.Message, "key "+key+" in "+source.Kind()) && strings.HasSuffix(event.Message, "/"+source.Name())
-		})
+		absent := facts.AbsentKey{Key: key, Source: manifest.Short(source)}
+		return !slices.ContainsFunc(reports, func(s facts.Symptom) bool { return *s.AbsentKey == absent })
 	})
 	if len(missing) == 0 {
 		return rules.Finding{}, false
 	}
-	f := sayingMissingKeys(reader, source, e.At(source), missing).Blocking().Citing(reports[len(reports)-1:])
+	f := sayingMissingKeys(e, reader, source, missing).Blocking().Citing(reports[len(reports)-1:].Events())
 	if seen {
 		f = sayingKeys(f, source, live.Keys, missing[0])
 	}
 
-	rendered, _ := e.Manifest.Find(source)
-	if len(facts.Common(missing, renderedKeys(rendered))) < len(missing) {
-		if e.StandIn && mayBeWritten(e, source) {
-			f = f.As(result.Inconclusive).Say("A stand-in replaced a program that might have written it.").WithFix("run the real programs, without --stand-in.")
+	rendered, _ := e.Rendered(source)
+	if !hasKeys(rendered, missing) {
+		if e.StandIn && mayBeWritten(e, reader, source) {
+			f = f.As(result.Inconclusive).Say("A stand-in replaced a program that might have written it.")
+			f = f.WithFix("run the real programs, without --stand-in.")
 		}
 		return f, true
 	}
 	if f, isLate := sayingLateKey(e, f, reader, rendered); isLate {
 		return f, true
 	}
+	f = f.Say("The chart has that key, but the object in the cluster does not.")
 	// Until the engine has answered, it may be about to write the key.
-	return f.Say("The chart has that key, but the object in the cluster does not.").WithFix("find what changed %s, and deploy the chart's version again.", source), e.Answered()
+	return f.WithFix("find what changed %s, and deploy the chart's version again.", source), e.Answered()
 }
 
-func foreseeMissingKeys(all sources, reader, source manifest.Object) (rules.Finding, bool) {
-	forms := all.seenBy(reader, source.Ref)
-	if len(forms) == 0 || !reader.StartsPods() && reader.Ref.Kind() != "CronJob" {
+func foreseeMissingKeys(p facts.Prediction, reader manifest.Object, ref timeline.Ref) (rules.Finding, bool) {
+	source, inChart := p.Rendered(ref)
+	if !inChart || !facts.WantsPods(reader) && reader.Ref.Kind() != "CronJob" || !facts.HasPods(reader) {
 		return rules.Finding{}, false
 	}
+	forms := p.Schedule().FormsSeenBy(reader, source)
 	var missing []string
-	for _, read := range reader.KeyReads() {
-		given := func(o manifest.Object) bool { return hasKey(o, read.Key) }
-		if read.Required && read.Source == manifest.Short(source.Ref) && !slices.ContainsFunc(forms, given) && !slices.Contains(missing, read.Key) {
-			missing = append(missing, read.Key)
+	for _, need := range facts.KeyNeeds(reader, ref) {
+		if !slices.ContainsFunc(forms, func(form manifest.Object) bool { return facts.HasKey(form, need.Key) }) {
+			missing = append(missing, need.Key)
 		}
 	}
-	if len(missing) == 0 || slices.ContainsFunc(forms, isFilledLater) {
+	if len(forms) == 0 || len(missing) == 0 || slices.ContainsFunc(forms, facts.IsFilledLater) {
 		return rules.Finding{}, false
 	}
-	f := sayingKeys(sayingMissingKeys(reader, source.Ref, facts.At(source), missing), source.Ref, slices.Sorted(slices.Values(renderedKeys(forms[len(forms)-1]))), missing[0])
-	if len(facts.Common(missing, renderedKeys(source))) == len(missing) {
+	f := sayingMissingKeys(p.Step, reader, ref, missing)
+	f = sayingKeys(f, ref, facts.KeysOf(forms[len(forms)-1]), missing[0])
+	if hasKeys(source, missing) {
 		var isLate bool
-		if f, isLate = sayingLateKey(all.p.Step, f, reader, source); !isLate {
+		if f, isLate = sayingLateKey(p.Step, f, reader, source); !isLate {
 			return f, false // it waits for a later wave or hook, which other rules tell
 		}
 	}
-	if all.chartMayWrite(source.Ref) {
+	if p.Grants().AllowAnyone(facts.Writing(ref, p.NamespaceOf(source), "update", "patch")) {
 		return f.Say("A program of the chart is allowed to write the key.").Unsettled(), true
 	}
-	return neverStarting(all.p, f, reader), true
+	return neverStarting(p, f, reader), true
 }
 
-func hasKey(source manifest.Object, key string) bool {
-	_, isText := source.Fields["data."+key]
-	_, isBinary := source.Fields["binaryData."+key]
-	return isText || isBinary
+func hasKeys(source manifest.Object, keys []string) bool {
+	return !slices.ContainsFunc(keys, func(key string) bool { return !facts.HasKey(source, key) })
 }
 
-func sayingMissingKeys(reader manifest.Object, source timeline.Ref, sourceAt string, missing []string) rules.Finding {
+func sayingMissingKeys(e facts.Step, reader manifest.Object, source timeline.Ref, missing []string) rules.Finding {
 	f := rules.About(reader.Ref, source)
-	for _, read := range reader.KeyReads() {
-		if read.Source == manifest.Short(source) && read.Key == missing[0] && len(f.Locations) == 0 {
-			f = f.At(reader.Ref, read.Field).At(source, "data")
+	for _, need := range facts.KeyNeeds(reader, source) {
+		if need.Key == missing[0] {
+			f = f.At(reader.Ref, need.KeyField).At(source, "data")
 		}
 	}
-	return f.Say("%s cannot start a pod: it reads %s of %s, and there is no such key.", facts.At(reader), nameKeys(missing), sourceAt)
+	return f.Say("%s cannot start a pod: it reads %s of %s, and there is no such key.", facts.At(reader), nameKeys(missing), e.At(source))
 }
 
 func sayingKeys(f rules.Finding, source timeline.Ref, keys []string, wanted string) rules.Finding {
@@ -156,20 +149,10 @@ func sayingLateKey(e facts.Step, f rules.Finding, reader, source manifest.Object
 	return f, false
 }
 
-func mayBeWritten(e facts.Step, source timeline.Ref) bool {
-	_, found := e.Manifest.Maker(source, func(ref timeline.Ref) bool { return e.History().Has(ref, timeline.Created) })
-	return found
-}
-
-func renderedKeys(object manifest.Object) (keys []string) {
-	if object.Body == nil {
-		return nil
-	}
-	for _, section := range []string{"data", "stringData", "binaryData"} {
-		entries, _ := object.Body.Object[section].(map[string]any)
-		keys = slices.AppendSeq(keys, maps.Keys(entries))
-	}
-	return keys
+func mayBeWritten(e facts.Step, reader manifest.Object, source timeline.Ref) bool {
+	started := func(ref timeline.Ref) bool { return e.HistoryOf(ref).Has(ref, timeline.Created) }
+	_, possible := facts.MakerOf(e.Manifest, source, e.NamespaceOf(reader), started)
+	return possible
 }
 
 func nameKeys(keys []string) string {

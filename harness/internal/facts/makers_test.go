@@ -1,4 +1,4 @@
-package manifest
+package facts
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 )
 
 const issuing = `
-{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: r}, rules: [{resources: [secrets], verbs: [%s]}]}
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: r}, rules: [{apiGroups: [""], resources: [secrets], verbs: [%s]}]}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: r}, roleRef: {kind: Role, name: r}, subjects: [{kind: ServiceAccount, name: issuer}]}
 ---
@@ -32,9 +32,8 @@ func TestOnlyAProgramThatCouldHaveIsTakenForAMaker(t *testing.T) {
 		"a Job that has not started":     {"create", "Job", "--secret=tls", false, false},
 		"an operator with nothing to do": {"create", "Deployment", "--secret=tls-other", true, false},
 	} {
-		objects, err := Parse(fmt.Sprintf(issuing, c.verb, c.kind, c.argument), "")
-		NewWithT(t).Expect(err).NotTo(HaveOccurred())
-		maker, found := objects.Maker("Secret/tls", func(timeline.Ref) bool { return c.started })
+		objects := parseDocuments(t, fmt.Sprintf(issuing, c.verb, c.kind, c.argument))
+		maker, found := MakerOf(objects, "Secret/tls", "", func(timeline.Ref) bool { return c.started })
 		NewWithT(t).Expect(found).To(Equal(c.want), name)
 		NewWithT(t).Expect(maker == "Job/issue").To(Equal(c.want), name)
 	}
@@ -58,10 +57,9 @@ func TestAMakerIsNamedOnlyWithEvidence(t *testing.T) {
 		"a custom resource has a like name":          {argument: "db", other: fmt.Sprintf(custom, "tls", "none")},
 	} {
 		g := NewWithT(t)
-		objects, err := Parse(fmt.Sprintf(issuing, "create", "Job", c.argument)+"---\n"+c.other, "")
-		g.Expect(err).NotTo(HaveOccurred())
+		objects := parseDocuments(t, fmt.Sprintf(issuing, "create", "Job", c.argument), c.other)
 		// A run holds each object once for each step that renders it.
-		maker, possible := slices.Concat(objects, objects).Maker("Secret/tls", func(ref timeline.Ref) bool { return ref != c.unstarted })
+		maker, possible := MakerOf(slices.Concat(objects, objects), "Secret/tls", "", func(ref timeline.Ref) bool { return ref != c.unstarted })
 		g.Expect(possible).To(BeTrue(), name)
 		g.Expect(maker).To(Equal(c.want), name)
 	}
@@ -69,8 +67,7 @@ func TestAMakerIsNamedOnlyWithEvidence(t *testing.T) {
 
 func TestARoleForOtherNamesAllowsNoWrite(t *testing.T) {
 	for names, want := range map[string]int{"tls": 1, "db": 0} {
-		objects, err := Parse(fmt.Sprintf(issuing, "update], resourceNames: ["+names, "Job", "tls"), "")
-		NewWithT(t).Expect(err).NotTo(HaveOccurred())
-		NewWithT(t).Expect(objects.Writers("Secret/tls")).To(HaveLen(want), names)
+		objects := parseDocuments(t, fmt.Sprintf(issuing, "update], resourceNames: ["+names, "Job", "tls"))
+		NewWithT(t).Expect(Of(Evidence{Manifest: objects}).makersFor(objects[3], "Secret/tls")).To(HaveLen(want), names)
 	}
 }

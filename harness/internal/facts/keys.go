@@ -1,0 +1,66 @@
+package facts
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// KeysOf lists those of a rendered Secret or ConfigMap, sorted.
+func KeysOf(source manifest.Object) (keys []string) {
+	for _, section := range dataSections {
+		keys = slices.AppendSeq(keys, maps.Keys(source.Mapping(section)))
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// HasKey reports whether a rendered Secret or ConfigMap has a key.
+func HasKey(source manifest.Object, key string) bool {
+	return slices.ContainsFunc(dataSections, func(section string) bool {
+		_, has := source.Mapping(section)[key]
+		return has
+	})
+}
+
+var dataSections = []string{"data", "stringData", "binaryData"}
+
+// KeyNeeds lists the references by which an object's pods cannot start without a key of the source, one for each key.
+func KeyNeeds(reader manifest.Object, source timeline.Ref) (needs []manifest.Reference) {
+	told := map[string]bool{}
+	for _, r := range reader.References() {
+		if r.Ref == manifest.Short(source) && r.NeedsKey() && !r.Unmounted && !told[r.Key] {
+			needs, told[r.Key] = append(needs, r), true
+		}
+	}
+	return needs
+}
+
+// FormsSeenBy lists the forms in which a reader may find a rendered object during the step, the latest last.
+func (s *Schedule) FormsSeenBy(reader, source manifest.Object) (forms manifest.Manifest) {
+	for _, form := range s.rendered[s.placeOf(&source)] {
+		if s.Order.Phase(*form, s.Action) != lifecycle.Never && !s.Order.Awaits(reader, *form, s.Action) {
+			forms = append(forms, *form)
+		}
+	}
+	if old := s.atStart(s.placeOf(&source)); len(forms) == 0 && old.Presence == Present {
+		return manifest.Manifest{old.Object}
+	}
+	return forms
+}
+
+// asksForContent matches the labels and annotations by which controllers are told to generate, inject or replicate data.
+var asksForContent = lazily(`(?i)generat|inject|replicat|reflect|sealedsecrets|cert-manager`)
+
+// IsFilledLater holds for a Secret or ConfigMap that is empty, or that asks a controller for content. The chart only holds its place.
+func IsFilledLater(source manifest.Object) bool {
+	marks := slices.Collect(maps.Keys(source.Mapping("metadata", "labels")))
+	marks = slices.AppendSeq(marks, maps.Keys(source.Mapping("metadata", "annotations")))
+	isToken := source.Text("type") == string(corev1.SecretTypeServiceAccountToken)
+	return isToken || len(KeysOf(source)) == 0 || slices.ContainsFunc(marks, asksForContent().MatchString)
+}

@@ -1,0 +1,152 @@
+package facts
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// SecretMadeOf is the name of the Secret that a well-known controller makes of a custom resource. It is empty for any other object.
+func SecretMadeOf(o manifest.Object) string {
+	switch o.Ref.Kind() {
+	case "Certificate":
+		return o.Text("spec", "secretName")
+	case "VaultStaticSecret", "VaultDynamicSecret", "VaultPKISecret":
+		return o.Text("spec", "destination", "name")
+	case "ExternalSecret":
+		return cmp.Or(o.Text("spec", "target", "name"), o.Ref.Name())
+	case "SealedSecret", "OnePasswordItem":
+		return o.Ref.Name()
+	}
+	return ""
+}
+
+// makersFor lists what is known to make a Secret or a ConfigMap that an object's pods need:
+// the custom resources of well-known controllers, and the programs that are told its name and may write it.
+func (e Step) makersFor(user manifest.Object, needed timeline.Ref) (makers manifest.Manifest) {
+	if kind := needed.Kind(); kind != "Secret" && kind != "ConfigMap" {
+		return nil
+	}
+	namespace := e.NamespaceOf(user)
+	for _, maker := range once(e, e.indexMakers)[needed.Name()] {
+		makes := needed.Kind() == "Secret" && mayBeSame(e.NamespaceOf(maker), namespace)
+		if SecretMadeOf(maker) == "" {
+			makes = !slices.Contains(maker.Needs, needed) && e.Grants().Allow(maker, making(needed, namespace))
+		}
+		if makes {
+			makers = append(makers, maker)
+		}
+	}
+	return makers
+}
+
+func making(needed timeline.Ref, namespace string) Request {
+	return Writing(needed, namespace, "create", "update", "patch")
+}
+
+// makersByName holds the objects that may make a Secret or a ConfigMap, by each name that they are told.
+type makersByName map[string]manifest.Manifest
+
+func (e Step) indexMakers() makersByName {
+	index := makersByName{}
+	for _, object := range e.Manifest {
+		if name := SecretMadeOf(object); name != "" {
+			index[name] = append(index[name], object)
+		} else if object.PodSpec() != nil && len(e.Grants().Of(object)) > 0 {
+			for name := range namesTold(object, e.Rendered) {
+				index[name] = append(index[name], object)
+			}
+		}
+	}
+	return index
+}
+
+// MakerOf reports whether a real program might have written a Secret or ConfigMap that pods need and lack.
+// Only objects that have started count: programs whose account may write it, and custom resources, for their operators.
+// It names the maker only with evidence: no other is told the name, or no other may write the object.
+// The objects may be those of several steps.
+func MakerOf(objects manifest.Manifest, needed timeline.Ref, namespace string, started func(timeline.Ref) bool) (timeline.Ref, bool) {
+	grants, hasCustom := grantsAmong("", objects), false
+	var allowed, told, untold manifest.Manifest
+	for _, object := range objects {
+		// The operator of a custom resource need not be in the run at all.
+		isCustom := IsCustom(object) && started(object.Ref)
+		hasCustom = hasCustom || isCustom
+		switch {
+		case isCustom && namesIn(object.Fields, isContent)[needed.Name()]:
+			told = append(told, object)
+		case isCustom && strings.HasPrefix(needed.Name(), object.Ref.Name()):
+			untold = append(untold, object)
+		case object.PodSpec() != nil && grants.Allow(object, making(needed, namespace)):
+			allowed = append(allowed, object)
+		}
+	}
+	for _, program := range allowed {
+		// A Job that is told which object to make is not credited with any other.
+		names := namesTold(program, objects.Find)
+		isTold := func(ref timeline.Ref) bool { return ref.Kind() == needed.Kind() && names[ref.Name()] }
+		switch runsOnce := manifest.RunsToEnd(program.Ref); {
+		case !started(program.Ref):
+		case isTold(needed):
+			told = append(told, program)
+		case runsOnce && !slices.ContainsFunc(foreignNeeds(objects), isTold), !runsOnce && hasCustom:
+			untold = append(untold, program)
+		}
+	}
+	switch suspects := untold.Refs(); {
+	case len(told.Refs()) == 1:
+		return told[0].Ref, true
+	case len(told) == 0 && len(suspects) == 1 && slices.Equal(suspects, allowed.Refs()):
+		return suspects[0], true
+	}
+	return "", len(told)+len(untold) > 0
+}
+
+// foreignNeeds lists what pods need and the objects do not hold.
+func foreignNeeds(objects manifest.Manifest) (needs []timeline.Ref) {
+	for _, object := range objects {
+		needs = append(needs, object.Needs...)
+	}
+	held := indexForms(objects)
+	return slices.DeleteFunc(needs, func(ref timeline.Ref) bool { return held[ref] != nil })
+}
+
+// namesTold gives the words of a program's commands and variables, and of the ConfigMaps that it needs.
+func namesTold(program manifest.Object, find func(timeline.Ref) (manifest.Object, bool)) map[string]bool {
+	names := namesIn(program.Fields, func(path string) bool {
+		return strings.HasSuffix(path, ".command") || strings.HasSuffix(path, ".args") || strings.HasSuffix(path, "].value")
+	})
+	for _, ref := range program.Needs {
+		if config, _ := find(ref); ref.Kind() == "ConfigMap" {
+			maps.Copy(names, namesIn(config.Fields, isContent))
+		}
+	}
+	return names
+}
+
+func isContent(path string) bool { return !strings.HasPrefix(path, "metadata.") }
+
+func namesIn(fields manifest.Fields, reads func(path string) bool) map[string]bool {
+	names := map[string]bool{}
+	for path, value := range fields {
+		if reads(path) {
+			for name := range nameWords(value) {
+				names[name] = true
+			}
+		}
+	}
+	return names
+}
+
+// nameWords splits a text at whatever cannot be part of an ordinary name.
+func nameWords(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool {
+		return r > unicode.MaxASCII || r != '_' && r != '.' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
+}
