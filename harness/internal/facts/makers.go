@@ -79,7 +79,7 @@ func MakerOf(objects manifest.Manifest, needed timeline.Ref, namespace string, s
 		isCustom := IsCustom(object) && started(object.Ref)
 		hasCustom = hasCustom || isCustom
 		switch {
-		case isCustom && namesIn(object.Fields, isContent)[needed.Name()]:
+		case isCustom && wordsOfFields(object.Fields, isContent)[needed.Name()]:
 			told = append(told, object)
 		case isCustom && strings.HasPrefix(needed.Name(), object.Ref.Name()):
 			untold = append(untold, object)
@@ -119,12 +119,12 @@ func foreignNeeds(objects manifest.Manifest) (needs []timeline.Ref) {
 
 // namesTold gives the words of a program's commands and variables, and of the ConfigMaps that it needs.
 func namesTold(program manifest.Object, find func(timeline.Ref) (manifest.Object, bool)) map[string]bool {
-	names := namesIn(program.Fields, func(path string) bool {
+	names := wordsOfFields(program.Fields, func(path string) bool {
 		return strings.HasSuffix(path, ".command") || strings.HasSuffix(path, ".args") || strings.HasSuffix(path, "].value")
 	})
 	for _, ref := range program.Needs {
 		if config, _ := find(ref); ref.Kind() == "ConfigMap" {
-			maps.Copy(names, namesIn(config.Fields, isContent))
+			maps.Copy(names, wordsOfFields(config.Fields, isContent))
 		}
 	}
 	return names
@@ -132,7 +132,7 @@ func namesTold(program manifest.Object, find func(timeline.Ref) (manifest.Object
 
 func isContent(path string) bool { return !strings.HasPrefix(path, "metadata.") }
 
-func namesIn(fields manifest.Fields, reads func(path string) bool) map[string]bool {
+func wordsOfFields(fields manifest.Fields, reads func(path string) bool) map[string]bool {
 	names := map[string]bool{}
 	for path, value := range fields {
 		if reads(path) {

@@ -22,8 +22,6 @@ type Schedule struct {
 	// Idle marks a step in which the engine would see no difference, and so do nothing.
 	Idle bool
 
-	// event is the action whose hooks run.
-	event                        result.Action
 	rendered                     map[place][]*manifest.Object
 	previous, leftover, supplied map[place]*manifest.Object
 	derived                      map[reflect.Type]any
@@ -43,10 +41,7 @@ func (p Prediction) Schedule() *Schedule { return once(p.Step, p.schedule) }
 
 func (p Prediction) schedule() *Schedule {
 	p.Step.Namespace, p.Step.Supplied = p.Namespace, p.Supplied // until Prediction drops its own
-	s := &Schedule{Prediction: p, event: p.Action, rendered: make(map[place][]*manifest.Object, len(p.Manifest)), derived: map[reflect.Type]any{}}
-	if p.Action == result.Rollback && !p.Semantics.RollsBack() {
-		s.event = result.Upgrade
-	}
+	s := &Schedule{Prediction: p, rendered: make(map[place][]*manifest.Object, len(p.Manifest)), derived: map[reflect.Type]any{}}
 	for i := range p.Manifest {
 		at := s.placeOf(&p.Manifest[i])
 		s.rendered[at] = append(s.rendered[at], &p.Manifest[i])
@@ -145,7 +140,7 @@ func (s *Schedule) FirstTurns() []Turn {
 
 // Runs reports whether the step makes an object in a phase.
 func (s *Schedule) Runs(o manifest.Object, phase lifecycle.Phase) bool {
-	return !s.Idle && s.Order.Runs(o, s.event, phase)
+	return !s.Idle && s.Order.Runs(o, s.Action, phase)
 }
 
 // Makes reports whether the step makes an object in any phase.
@@ -280,7 +275,7 @@ func (s *Schedule) afterRemovals(at place, found Supply) Supply {
 // Code that searches a manifest can be given it, at a cost that does not grow with the chart.
 func (s *Schedule) Around(objects ...manifest.Object) Step {
 	e := s.Evidence
-	e.Action, e.Manifest, e.Previous, e.Unrendered = s.event, nil, nil, nil
+	e.Manifest, e.Previous, e.Unrendered = nil, nil, nil
 	seen := podsByBody{}
 	add := func(o manifest.Object) {
 		if _, known := seen[o.Body]; !known && o.Body != nil {

@@ -3,7 +3,6 @@ package lifecycle
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -69,17 +68,6 @@ func SyncOrder() Order {
 		DeletesHooksLast: true, AwaitsPruning: true, NeverDeletesCRDs: true,
 		WithoutLookup: true,
 	}
-}
-
-// UnmarshalJSON reads the recordings that still hold an order. It goes with them.
-func (order *Order) UnmarshalJSON(data []byte) error {
-	type plain Order
-	err := json.Unmarshal(data, (*plain)(order))
-	if skips := order.SkipsPreDelete; order.Syncs {
-		*order = SyncOrder()
-		order.SkipsPreDelete = skips
-	}
-	return err
 }
 
 // Phase is a part of an action.
@@ -151,7 +139,7 @@ func (order Order) hookEvents(action result.Action, phase Phase) (helmEvents []s
 	switch {
 	case action == result.Uninstall:
 		return []string{helmPrefix + "delete"}, argoPrefix + "Delete"
-	case order.Syncs || order.RerunsInstallHooks:
+	case order.RerunsInstallHooks:
 		return []string{helmPrefix + "install", helmPrefix + "upgrade"}, argoPrefix + "Sync"
 	case action == result.Redeploy, action == result.Interrupt, action == result.Rollback && order.UpgradesToRollBack:
 		return []string{helmPrefix + "upgrade"}, ""
