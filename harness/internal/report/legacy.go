@@ -5,5 +5,4 @@ import "github.com/seatrial/seatrial/harness/internal/words"
 // Old names, until their callers have moved.
 var (
 	Plural = words.Plural
-	SARIF  = Rules{}.SARIF
 )

@@ -102,12 +102,18 @@ func newSARIFResult(p problem) sarifResult {
 	if p.ID == missedID {
 		lines = append([]string{plain(p.title) + ":"}, lines...)
 	}
-	one := sarifResult{RuleID: p.ID, Level: sarifLevel(p.Severity), Message: sarifMessage(strings.Join(lines, "\n")), Properties: sarifProperties{p.Basis}}
+	one := sarifResult{
+		RuleID:     p.ID,
+		Level:      sarifLevel(p.Severity),
+		Message:    sarifMessage(strings.Join(lines, "\n")),
+		Properties: sarifProperties{p.Basis},
+	}
 	main := sarifLocation{Physical: physical(inRepository(*p.run, p.Finding))}
 	for _, l := range distinct(p.Locations) {
 		at := physical(path.Join(p.run.ChartFolder, l.File), l.Line)
 		if filepath.IsLocal(p.run.ChartFolder) && inFolder(l) && *at != *main.Physical {
-			one.Related = append(one.Related, sarifLocation{ID: len(one.Related) + 1, Physical: at, Message: sarifMessage(plain(string(l.Object) + " " + l.Field))})
+			label := sarifMessage(plain(string(l.Object) + " " + l.Field))
+			one.Related = append(one.Related, sarifLocation{ID: len(one.Related) + 1, Physical: at, Message: label})
 		}
 	}
 	for _, name := range each(p.Objects, func(ref timeline.Ref) string { return plain(string(ref)) }) {

@@ -17,6 +17,13 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
+var described = Rules{
+	"hook-needs-later-resource": {Cause: "A hook lacks an object."},
+	"post-hook-deadlock":        {Cause: "The pods wait for a hook."},
+	"secret-regenerated":        {Cause: "A Secret is random."},
+	"job-failed":                {Cause: "A Job failed."},
+}
+
 func sarifSamples() map[string]*result.Report {
 	remote, live := lintReport(), lintReport()
 	for i := range remote.Runs {
@@ -35,7 +42,7 @@ func TestSARIFPutsAFindingOnItsLine(t *testing.T) {
 		Version string
 		Runs    []struct{ Results []map[string]json.RawMessage }
 	}
-	g.Expect(json.Unmarshal([]byte(drawn(t, SARIF, lintReport())), &log)).To(Succeed())
+	g.Expect(json.Unmarshal([]byte(drawn(t, described.SARIF, lintReport())), &log)).To(Succeed())
 	g.Expect(log.Version).To(Equal("2.1.0"))
 	g.Expect(log.Runs[0].Results).To(HaveLen(4))
 	first := log.Runs[0].Results[0]
@@ -51,12 +58,12 @@ func TestSARIFRefersOnlyToWhatItDefines(t *testing.T) {
 	g := NewWithT(t)
 	for name, report := range sarifSamples() {
 		var log sarifLog
-		g.Expect(json.Unmarshal([]byte(drawn(t, SARIF, report)), &log)).To(Succeed())
+		g.Expect(json.Unmarshal([]byte(drawn(t, described.SARIF, report)), &log)).To(Succeed())
 		run, prints := log.Runs[0], map[string]bool{}
 		g.Expect(run.Results).NotTo(BeNil(), "no results would say that the tool did not run")
 		g.Expect(run.Invocations[0].Successful).To(Equal(name != "check" && name != "run"), name)
 		for _, one := range run.Results {
-			prints[one.Fingerprints["cause/v1"]] = true
+			prints[one.Fingerprints["cause/v2"]] = true
 			g.Expect(run.Tool.Driver.Rules[one.RuleIndex]).To(And(HaveField("ID", one.RuleID), HaveField("Full.Text", HaveSuffix("."))), name)
 			g.Expect(one.Message.Text).NotTo(Or(BeEmpty(), ContainSubstring("](")), name)
 			for _, location := range append(one.Locations, one.Related...) {
@@ -72,7 +79,7 @@ func TestSARIFRefersOnlyToWhatItDefines(t *testing.T) {
 func TestAFingerprintOutlastsAMovedLine(t *testing.T) {
 	prints := func(report *result.Report) (all []map[string]string) {
 		var log sarifLog
-		NewWithT(t).Expect(json.Unmarshal([]byte(drawn(t, SARIF, report)), &log)).To(Succeed())
+		NewWithT(t).Expect(json.Unmarshal([]byte(drawn(t, described.SARIF, report)), &log)).To(Succeed())
 		for _, one := range log.Runs[0].Results {
 			all = append(all, one.Fingerprints)
 		}
@@ -105,7 +112,7 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 	g, schema := NewWithT(t), oasisSchema(t)
 	g.Expect(schema.Validate(map[string]any{"version": "2.1.0", "runs": []any{}, "extra": true})).NotTo(Succeed())
 	for name, report := range sarifSamples() {
-		log, err := jsonschema.UnmarshalJSON(strings.NewReader(drawn(t, SARIF, report)))
+		log, err := jsonschema.UnmarshalJSON(strings.NewReader(drawn(t, described.SARIF, report)))
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(schema.Validate(log)).To(Succeed(), name)
 	}
@@ -122,7 +129,7 @@ func TestEverySARIFResultIsInAFileOfTheRepository(t *testing.T) {
 	logs := map[string]sarifRun{}
 	for name, report := range samples {
 		var log sarifLog
-		g.Expect(json.Unmarshal([]byte(drawn(t, SARIF, report)), &log)).To(Succeed())
+		g.Expect(json.Unmarshal([]byte(drawn(t, described.SARIF, report)), &log)).To(Succeed())
 		logs[name] = log.Runs[0]
 		for _, one := range log.Runs[0].Results {
 			g.Expect(one.Locations).To(HaveLen(1), name)

@@ -33,7 +33,9 @@ func TestRewordingAFindingChangesNothingElseOfAReport(t *testing.T) {
 		}
 	}
 	NewWithT(t).Expect(drawn(t, Text, report)).To(And(
-		ContainSubstring("Likewise for:\n    Secret/b"), ContainSubstring("To settle what needs a run"), ContainSubstring("1 error and 3 warnings"),
+		ContainSubstring("Likewise for:\n    Secret/b"),
+		ContainSubstring("To settle what needs a run"),
+		ContainSubstring("1 error and 3 warnings"),
 	))
 }
 
