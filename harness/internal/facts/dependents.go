@@ -32,7 +32,7 @@ type mention struct {
 }
 
 func firstWord(name string) string {
-	for word := range nameWords(name) {
+	for _, word := range namesIn(name) {
 		return word
 	}
 	return ""
@@ -54,7 +54,7 @@ func (e Step) Dependents(targets manifest.Manifest) Dependents {
 			continue
 		}
 		for path, value := range object.Fields {
-			for word := range nameWords(value) {
+			for _, word := range namesIn(value) {
 				if known, wanted := d.mentions[word]; wanted && (len(known) == 0 || known[len(known)-1] != mention{i, path}) {
 					d.mentions[word] = append(known, mention{i, path})
 				}

@@ -2,11 +2,9 @@ package facts
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -136,17 +134,10 @@ func wordsOfFields(fields manifest.Fields, reads func(path string) bool) map[str
 	names := map[string]bool{}
 	for path, value := range fields {
 		if reads(path) {
-			for name := range nameWords(value) {
+			for _, name := range namesIn(value) {
 				names[name] = true
 			}
 		}
 	}
 	return names
-}
-
-// nameWords splits a text at whatever cannot be part of an ordinary name.
-func nameWords(text string) iter.Seq[string] {
-	return strings.FieldsFuncSeq(text, func(r rune) bool {
-		return r > unicode.MaxASCII || r != '_' && r != '.' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	})
 }

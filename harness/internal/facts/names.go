@@ -74,3 +74,8 @@ func (e Step) NearMiss(kind, name string) (timeline.Ref, bool) {
 	nearest, edits := suggest.Nearest(name, names)
 	return timeline.NewRef(kind, nearest), edits > 0 && edits <= max(2, len(name)/3)
 }
+
+var setUpWords = lazily(`(?i)migrat|schema|seed|bootstrap`)
+
+// SetUpWork is the word of a name that stands for work that an application commonly cannot start without. It may be empty.
+func SetUpWork(name string) string { return strings.ToLower(setUpWords().FindString(name)) }

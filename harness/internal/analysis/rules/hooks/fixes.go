@@ -48,7 +48,7 @@ func waveFix(e facts.Step, waiter, needed manifest.Object) string {
 		return fmt.Sprintf("set %s: \"%d\" on %s.", manifest.SyncWave, waiter.Wave, needed.Ref)
 	}
 	wave := needed.Wave
-	for _, backend := range backends(e.Manifest, needed) {
+	for _, backend := range e.Backends().Of(needed.Ref).Workloads() {
 		wave = max(wave, backend.Wave)
 	}
 	return fmt.Sprintf("set %s: \"%d\" on %s, so that it comes after %s. Move whatever waits for %[3]s along with it.",

@@ -23,7 +23,7 @@ func hookNeedsLaterService() rules.Rule {
 				return nil
 			}
 			var found []rules.Finding
-			for _, hook := range e.Where(func(o manifest.Object) bool { return isHookJob(e, o) }) {
+			for _, hook := range e.Where(e.IsHookJob) {
 				wait, waits := e.ServiceWaitOf(hook)
 				if !waits || facts.Ending(e.Events, hook.Ref) == timeline.Completed || orderedByWave(e, hook, wait.Later) {
 					continue
@@ -35,7 +35,7 @@ func hookNeedsLaterService() rules.Rule {
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			s := p.Schedule()
 			for _, turn := range s.Turns {
-				if !p.Deploys() || !isHookJob(p.Step, turn.Object) || !s.Holds(turn) {
+				if !p.Deploys() || !p.IsHookJob(turn.Object) || !s.Holds(turn) {
 					continue
 				}
 				for _, wait := range s.ServiceWaits(turn) {

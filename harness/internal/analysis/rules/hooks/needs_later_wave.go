@@ -3,11 +3,7 @@ package hooks
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -24,35 +20,38 @@ func needsLaterWave() rules.Rule {
 		Cause:   "An object cannot become healthy without another of a later sync wave, and that wave starts only once this one is healthy.",
 		Engines: "Argo CD. It also takes helm.sh/hook-weight on an ordinary resource for a wave. Helm and Flux create all ordinary resources together.",
 		Fix:     "put what is needed in the same wave as what needs it, or in an earlier one.",
-		Find: func(e facts.Step) []rules.Finding {
-			if !e.Order.ByWave || !e.Deploys() || e.Claim == result.Succeeded {
-				return nil
-			}
-			var found []rules.Finding
-			for _, waiter := range e.Where(func(o manifest.Object) bool { return holdsItsWave(e, o) }) {
-				later := e.Where(func(o manifest.Object) bool {
-					return orderedByWave(e, waiter, o) && !e.Events.Has(o.Ref, timeline.Created)
-				})
-				if len(later) == 0 {
-					continue
-				}
-				for _, find := range []func(facts.Step, manifest.Object, manifest.Manifest) (rules.Finding, bool){laterObject, laterKey, laterService, laterJob, laterConsumer} {
-					if f, waits := find(e, waiter, later); waits {
-						found = append(found, f)
-						break
-					}
-				}
-			}
-			return found
-		},
+		Find:    findLaterWaves,
 		Predict: foreseeLaterWaves,
 	}
+}
+
+// findLaterWaves gives one cause for each object that holds up its wave.
+func findLaterWaves(e facts.Step) (found []rules.Finding) {
+	if !e.Order.ByWave || !e.Deploys() || e.Claim == result.Succeeded {
+		return nil
+	}
+	causes := []func(facts.Step, manifest.Object) (rules.Finding, bool){laterObject, laterKey, laterService, laterJob, laterConsumer}
+	for _, waiter := range e.Where(func(o manifest.Object) bool { return holdsItsWave(e, o) }) {
+		for _, cause := range causes {
+			if f, waits := cause(e, waiter); waits {
+				found = append(found, f)
+				break
+			}
+		}
+	}
+	return found
+}
+
+// isHeldBack reports whether the engine has not created an object, because it is in a later wave than the waiter.
+func isHeldBack(e facts.Step, waiter, o manifest.Object) bool {
+	return orderedByWave(e, waiter, o) && len(e.EventsOf(o.Ref, timeline.Created)) == 0
 }
 
 // orderedByWave reports whether only a sync wave puts later after first. Between two hooks, a weight alone is an order that Helm has too.
 func orderedByWave(e facts.Step, first, later manifest.Object) bool {
 	byWeight := e.Order.IsHook(first) && e.Order.IsHook(later) && !first.HasSyncWave() && !later.HasSyncWave()
-	return e.Order.ByWave && !byWeight && e.Order.Phase(first, e.Action) == e.Order.Phase(later, e.Action) && e.Order.Awaits(first, later, e.Action)
+	inOnePhase := e.Order.Phase(first, e.Action) == e.Order.Phase(later, e.Action)
+	return e.Order.ByWave && !byWeight && inOnePhase && e.Order.Awaits(first, later, e.Action)
 }
 
 // holdsItsWave reports whether the engine has created an object, and it is not healthy.
@@ -60,13 +59,18 @@ func holdsItsWave(e facts.Step, o manifest.Object) bool {
 	if o.Ref.Kind() == "Job" {
 		return e.Events.Has(o.Ref, timeline.Created) && facts.Ending(e.Events, o.Ref) != timeline.Completed
 	}
-	live, exists := e.Live.Find(o.Ref)
-	return exists && (live.Awaits == state.Volume || live.Workload != nil && (!live.Workload.IsReady() || live.Workload.IsRollingOut()) ||
-		live.Pod != nil && !live.Pod.Ready && live.Pod.Ending != timeline.Completed)
+	switch live, _ := e.Live.Find(o.Ref); {
+	case live.Workload != nil:
+		return !live.Workload.IsReady() || live.Workload.IsRollingOut()
+	case live.Pod != nil:
+		return !live.Pod.Ready && live.Pod.Ending != timeline.Completed
+	default:
+		return live.Awaits == state.Volume
+	}
 }
 
 // laterObject finds a Secret, ConfigMap, ServiceAccount or claim that is in a later wave, or that a Job of one writes.
-func laterObject(e facts.Step, waiter manifest.Object, _ manifest.Manifest) (rules.Finding, bool) {
+func laterObject(e facts.Step, waiter manifest.Object) (rules.Finding, bool) {
 	for _, need := range e.Lacks() {
 		isLater := need.User.Ref == waiter.Ref && need.Supply.Presence == facts.Later && orderedByWave(e, waiter, need.Supply.Object)
 		// For a hook, hook-needs-later-resource says the same.
@@ -78,17 +82,18 @@ func laterObject(e facts.Step, waiter manifest.Object, _ manifest.Manifest) (rul
 }
 
 // laterKey finds a key that a later wave would add to a Secret or ConfigMap of the earlier release.
-func laterKey(e facts.Step, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
-	for _, source := range later {
-		if !slices.Contains(waiter.Needs, source.Ref) {
+func laterKey(e facts.Step, waiter manifest.Object) (rules.Finding, bool) {
+	for _, ref := range waiter.Needs {
+		source, inChart := e.Rendered(ref)
+		live, exists := e.Live.Find(ref)
+		if !inChart || !exists || !isHeldBack(e, waiter, source) {
 			continue
 		}
-		live, exists := e.Live.Find(source.Ref)
-		for _, key := range waiter.NeededKeys(source.Ref) {
+		for _, key := range waiter.NeededKeys(ref) {
 			reports := e.SymptomsOf(waiter.Ref).Where(func(s facts.Symptom) bool {
 				return !s.Earlier && s.AbsentKey != nil && s.AbsentKey.Key == key
 			})
-			if exists && facts.HasKey(source, key) && !slices.Contains(live.Keys, key) && len(reports) > 0 {
+			if facts.HasKey(source, key) && !slices.Contains(live.Keys, key) && len(reports) > 0 {
 				return explainLaterKey(e, waiter, source, key).Blocking().Citing(reports[:1].Events()), true
 			}
 		}
@@ -96,58 +101,50 @@ func laterKey(e facts.Step, waiter manifest.Object, later manifest.Manifest) (ru
 	return rules.Finding{}, false
 }
 
-func laterService(e facts.Step, waiter manifest.Object, _ manifest.Manifest) (rules.Finding, bool) {
-	wait, waits := findServiceWait(e, waiter)
+func laterService(e facts.Step, waiter manifest.Object) (rules.Finding, bool) {
+	wait, waits := e.ServiceWaitOf(waiter)
 	// A workload is given many addresses, and has many ways to be unready.
-	if !waits || !orderedByWave(e, waiter, wait.later) || !wait.certain && !manifest.RunsToEnd(waiter.Ref) {
+	if !waits || !orderedByWave(e, waiter, wait.Later) || !wait.Certain && !manifest.RunsToEnd(waiter.Ref) {
 		return rules.Finding{}, false
 	}
-	return explainWaves(e, wait.finding(waiter).Say("%s cannot become healthy. %s", facts.At(waiter), wait.needs()), waiter, wait.later), true
+	f := aboutServiceWait(wait).Say("%s cannot become healthy. %s", facts.At(waiter), needOfService(wait))
+	return explainWaves(e, f, waiter, wait.Later), true
 }
 
 // laterJob finds a Job that a blocked init container has in its command.
-func laterJob(e facts.Step, waiter manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
-	pod := waiter.PodSpec()
-	if pod == nil {
-		return rules.Finding{}, false
-	}
-	for _, container := range pod.InitContainers {
-		events := e.Events.About(waiter.Ref).Where(func(event timeline.Event) bool { return event.Container == container.Name })
-		log := strings.Join(lastLines(events), "\n")
-		if len(facts.Having(events, timeline.Started)) == 0 || len(facts.Having(events, timeline.Completed)) > 0 || otherFaultWords.MatchString(log) {
+func laterJob(e facts.Step, waiter manifest.Object) (rules.Finding, bool) {
+	for _, gate := range e.Programs(waiter) {
+		events := e.Events.About(waiter.Ref).Where(func(event timeline.Event) bool { return event.Container == gate.Name })
+		isRunning := len(facts.Having(events, timeline.Started)) > 0 && len(facts.Having(events, timeline.Completed)) == 0
+		if !gate.Init || !isRunning || e.LogOf(waiter.Ref, gate.Name).ShowsOtherFault() {
 			continue
 		}
-		words := hostLike.FindAllString(commandOf(container), -1)
-		for _, job := range later {
-			if job.Ref.Kind() == "Job" && !e.Live.Has(job.Ref) && slices.Contains(words, job.Ref.Name()) && jobWord.MatchString(commandOf(container)) {
-				return explainLaterJob(e, waiter, container, job).Blocking().Citing(facts.Having(events, timeline.Started, timeline.Logged)), true
+		for _, name := range gate.JobWords() {
+			if job, inChart := e.Find("Job", gate.Namespace, name); inChart && isHeldBack(e, waiter, job) && !e.Live.Has(job.Ref) {
+				return explainLaterJob(e, gate, job).Blocking().Citing(facts.Having(events, timeline.Started, timeline.Logged)), true
 			}
 		}
 	}
 	return rules.Finding{}, false
 }
 
-var jobWord = regexp.MustCompile(`(?i)\bjobs?\b`)
-
-// laterConsumer finds a claim that only later pods use. Many storage classes bind a claim only for its first pod.
-func laterConsumer(e facts.Step, claim manifest.Object, later manifest.Manifest) (rules.Finding, bool) {
+// laterConsumer finds a claim that only later pods use.
+func laterConsumer(e facts.Step, claim manifest.Object) (rules.Finding, bool) {
+	isEarly := func(user manifest.Object) bool { return !isHeldBack(e, claim, user) }
 	users := e.Users(claim.Ref)
-	isEarly := func(o manifest.Object) bool { return !slices.Contains(later.Refs(), o.Ref) }
 	// A warning on the claim shows that it is unbound for another reason.
-	if claim.Ref.Kind() != "PersistentVolumeClaim" || len(users) == 0 || slices.ContainsFunc(users, isEarly) || e.Events.Has(claim.Ref, timeline.Warned) {
+	if len(users) == 0 || slices.ContainsFunc(users, isEarly) || e.Events.Has(claim.Ref, timeline.Warned) {
 		return rules.Finding{}, false
 	}
-	first := slices.MinFunc(users, func(a, b manifest.Object) int { return cmp.Compare(a.Wave, b.Wave) })
-	f := aboutWave(claim, first).Blocking().Citing(e.EventsOf(claim.Ref, timeline.Created)).
-		Say("%s is not bound, and no pod uses it yet. Many storage classes bind a claim only for its first pod.", facts.At(claim))
-	return explainEarlyClaim(e, f, claim, first), true
+	f := explainEarlyClaim(e, claim, "is not bound, and no pod uses it yet")
+	return f.Blocking().Citing(e.EventsOf(claim.Ref, timeline.Created)), true
 }
 
-func aboutWave(claim, user manifest.Object) rules.Finding {
-	return rules.About(claim.Ref, user.Ref).At(claim.Ref, "metadata.annotations."+manifest.SyncWave).At(user.Ref, facts.NeedField(user, claim.Ref))
-}
-
-func explainEarlyClaim(e facts.Step, f rules.Finding, claim, user manifest.Object) rules.Finding {
+func explainEarlyClaim(e facts.Step, claim manifest.Object, isUnused string) rules.Finding {
+	user := slices.MinFunc(e.Users(claim.Ref), func(a, b manifest.Object) int { return cmp.Compare(a.Wave, b.Wave) })
+	f := rules.About(claim.Ref, user.Ref)
+	f = f.At(claim.Ref, "metadata.annotations."+manifest.SyncWave).At(user.Ref, facts.NeedField(user, claim.Ref))
+	f = f.Say("%s %s. Many storage classes bind a claim only for its first pod.", facts.At(claim), isUnused)
 	return explainWaves(e, f, claim, user).WithFix("set %s: \"%d\" on %s.", manifest.SyncWave, user.Wave, claim.Ref)
 }
 
@@ -161,15 +158,17 @@ func explainLaterKey(e facts.Step, waiter, source manifest.Object, key string) r
 	return explainWaves(e, f, waiter, source)
 }
 
-func explainLaterJob(e facts.Step, waiter manifest.Object, gate corev1.Container, job manifest.Object) rules.Finding {
-	f := rules.About(waiter.Ref, job.Ref).At(waiter.Ref, waiter.CommandField(gate)).At(job.Ref, "").
-		Say("%s is held up by its init container %s, which waits for %s.", facts.At(waiter), gate.Name, job.Ref)
+func explainLaterJob(e facts.Step, gate *facts.Program, job manifest.Object) rules.Finding {
+	waiter := gate.Owner
+	f := rules.About(waiter.Ref, job.Ref).At(waiter.Ref, gate.CommandField()).At(job.Ref, "")
+	f = f.Say("%s is held up by its init container %s, which waits for %s.", facts.At(waiter), gate.Name, job.Ref)
 	return explainWaves(e, f, waiter, job)
 }
 
 func explainWaves(e facts.Step, f rules.Finding, waiter, later manifest.Object) rules.Finding {
-	return f.Say("%s is in %s, and %s in %s. Argo CD starts a wave only when the earlier ones are healthy.", waiter.Ref, waveOf(waiter), facts.At(later), waveOf(later)).
-		WithFix("%s", waveFix(e, waiter, later))
+	f = f.Say("%s is in %s, and %s in %s. Argo CD starts a wave only when the earlier ones are healthy.",
+		waiter.Ref, waveOf(waiter), facts.At(later), waveOf(later))
+	return f.WithFix("%s", waveFix(e, waiter, later))
 }
 
 func waveOf(o manifest.Object) string {

@@ -1,11 +1,7 @@
 package hooks
 
 import (
-	"cmp"
 	"slices"
-	"strings"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -18,14 +14,14 @@ func foreseeLaterWaves(p facts.Prediction) (found []rules.Finding) {
 		return nil
 	}
 	s, told := p.Schedule(), map[timeline.Ref]bool{}
-	for _, n := range s.Needs(facts.Later) {
+	for _, need := range s.Needs(facts.Later) {
 		// For a hook, hook-needs-later-resource says the same.
-		if p.Order.IsOrdinary(n.User.Object) && n.Supply.Phase == n.User.Phase && s.Holds(n.User) {
-			found, told[n.User.Ref] = append(found, doubted(explainLaterObject(p.Step, n), n)), true
+		if p.Order.IsOrdinary(need.User.Object) && need.Supply.Phase == need.User.Phase && s.Holds(need.User) {
+			found, told[need.User.Ref] = append(found, doubted(explainLaterObject(p.Step, need), need)), true
 		}
 	}
 	for _, turn := range s.Turns {
-		if told[turn.Ref] || !s.Holds(turn) || turn.PodSpec() == nil {
+		if told[turn.Ref] || !s.Holds(turn) {
 			continue
 		}
 		for _, foresee := range []func(*facts.Schedule, facts.Turn) (rules.Finding, bool){foreseeLaterKey, foreseeLaterService, foreseeLaterJob} {
@@ -56,28 +52,21 @@ func foreseeLaterKey(s *facts.Schedule, turn facts.Turn) (rules.Finding, bool) {
 }
 
 func foreseeLaterService(s *facts.Schedule, turn facts.Turn) (rules.Finding, bool) {
-	// A workload is given many addresses, and may be ready without them.
-	containers := gatesOf
-	if manifest.RunsToEnd(turn.Ref) {
-		containers = containersOf
-	}
-	for _, wait := range foreseeServiceWaits(s, turn, containers) {
-		if orderedByWave(s.Step, turn.Object, wait.later) {
-			f := wait.finding(turn.Object).Say("%s must become healthy before the next wave. %s", facts.At(turn.Object), wait.needs())
-			return explainWaves(s.Step, f, turn.Object, wait.later).Unsettled(), true
+	for _, wait := range s.ServiceWaits(turn) {
+		// A workload is given many addresses, and may be ready without them.
+		if (manifest.RunsToEnd(turn.Ref) || wait.Program.IsGate()) && orderedByWave(s.Step, turn.Object, wait.Later) {
+			f := aboutServiceWait(wait).Say("%s must become healthy before the next wave. %s", facts.At(turn.Object), needOfService(wait))
+			return explainWaves(s.Step, f, turn.Object, wait.Later).Unsettled(), true
 		}
 	}
 	return rules.Finding{}, false
 }
 
 func foreseeLaterJob(s *facts.Schedule, turn facts.Turn) (rules.Finding, bool) {
-	for _, gate := range turn.PodSpec().InitContainers {
-		if !jobWord.MatchString(commandOf(gate)) {
-			continue
-		}
-		for word := range strings.FieldsFuncSeq(commandOf(gate), isOutsideName) {
-			if job := s.Supply(turn, "Job", word); job.Presence == facts.Later && orderedByWave(s.Step, turn.Object, job.Object) {
-				return explainLaterJob(s.Step, turn.Object, gate, job.Object).Unsettled(), true
+	for _, gate := range s.Programs(turn.Object) {
+		for _, name := range gate.JobWords() {
+			if job := s.Supply(turn, "Job", name); gate.Init && job.Presence == facts.Later && orderedByWave(s.Step, turn.Object, job.Object) {
+				return explainLaterJob(s.Step, gate, job.Object).Unsettled(), true
 			}
 		}
 	}
@@ -85,19 +74,15 @@ func foreseeLaterJob(s *facts.Schedule, turn facts.Turn) (rules.Finding, bool) {
 }
 
 func foreseeEarlyClaims(s *facts.Schedule) (found []rules.Finding) {
-	for _, object := range s.Manifest {
-		claim, isClaim := manifest.As[corev1.PersistentVolumeClaim](object, "PersistentVolumeClaim")
-		if !isClaim || claim.Spec.VolumeName != "" {
+	for _, claim := range s.Manifest {
+		if claim.Ref.Kind() != "PersistentVolumeClaim" || claim.Text("spec", "volumeName") != "" {
 			continue
 		}
-		users := s.Users(object.Ref)
-		isEarly := func(user manifest.Object) bool { return !orderedByWave(s.Step, object, user) }
-		if _, isBound := s.Before(object); isBound || len(users) == 0 || slices.ContainsFunc(users, isEarly) {
-			continue
+		users := s.Users(claim.Ref)
+		isEarly := func(user manifest.Object) bool { return !orderedByWave(s.Step, claim, user) }
+		if _, isBound := s.Before(claim); !isBound && len(users) > 0 && !slices.ContainsFunc(users, isEarly) {
+			found = append(found, explainEarlyClaim(s.Step, claim, "comes before any pod that uses it").Unsettled())
 		}
-		first := slices.MinFunc(users, func(a, b manifest.Object) int { return cmp.Compare(a.Wave, b.Wave) })
-		f := aboutWave(object, first).Say("%s comes before any pod that uses it. Many storage classes bind a claim only for its first pod.", facts.At(object))
-		found = append(found, explainEarlyClaim(s.Step, f, object, first).Unsettled())
 	}
 	return found
 }

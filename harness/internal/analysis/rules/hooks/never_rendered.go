@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -68,11 +66,8 @@ func withRenderFix(e facts.Step, f rules.Finding, hook manifest.Object) rules.Fi
 
 // uses reports whether an object's pods need another, or are given its address.
 func uses(e facts.Step, user, other manifest.Object) bool {
-	pod := user.PodSpec()
-	if other.Ref.Kind() != "Service" || pod == nil {
+	if other.Ref.Kind() != "Service" {
 		return slices.Contains(user.Needs, other.Ref)
 	}
-	return slices.ContainsFunc(slices.Concat(pod.InitContainers, pod.Containers), func(container corev1.Container) bool {
-		return slices.ContainsFunc(settingsOf(slices.Concat(e.Manifest, e.Unrendered), user, pod, container), func(s setting) bool { return s.addresses(other) })
-	})
+	return slices.ContainsFunc(e.Programs(user), func(program *facts.Program) bool { return program.Addresses(other) })
 }

@@ -1,13 +1,8 @@
 package hooks
 
 import (
-	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
@@ -24,30 +19,31 @@ func postHookDeadlock() rules.Rule {
 		Cause:   "Pods become ready only after a post hook has run, but the engine runs post hooks only after the pods are ready.",
 		Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",
 		Fix:     "make the hook a plain Job that waits for the application. Name it after a hash of its inputs.",
-		Find: func(e facts.Step) []rules.Finding {
-			hooks, workloads := e.SuspectedDeadlock()
-			if len(hooks) == 0 {
-				return nil
-			}
-			f := rules.About(slices.Concat(hooks.Refs(), workloads)...).Blocking().At(hooks[0].Ref, hookField(e.Order, hooks[0])).At(workloads[0], "").
-				Citing(facts.Having(e.Events.About(workloads...), timeline.Warned, timeline.Logged)).
-				Say("%s is a %s hook and never ran, because the engine first waits for %s to be ready.", facts.At(hooks[0]), rules.HookOf(hooks[0]), rules.List(workloads))
-			f = f.WithFix("%s", plainJobFix(e, hooks[0], "the application"))
-			if e.Control == facts.HookCures {
-				return []rules.Finding{f.Say("In a run that did not wait, the hook ran and the pods then became ready. So each waits for the other.")}
-			}
-			proof := "A run on helm3+nowait"
-			if e.Record != nil {
-				proof = "seatrial check on the chart"
-			}
-			return []rules.Finding{f.As(result.Warning).Say("If the pods need that hook, each waits for the other. %s would confirm that.", proof)}
-		},
+		Find:    findDeadlock,
 		Predict: foreseeDeadlocks,
 	}
 }
 
-// setUpWords name the work that an application commonly cannot start without.
-var setUpWords = regexp.MustCompile(`(?i)migrat|schema|seed|bootstrap`)
+func findDeadlock(e facts.Step) []rules.Finding {
+	hooks, workloads := e.SuspectedDeadlock()
+	if len(hooks) == 0 {
+		return nil
+	}
+	hook := hooks[0]
+	f := rules.About(slices.Concat(hooks.Refs(), workloads)...).At(hook.Ref, hookField(e.Order, hook)).At(workloads[0], "")
+	f = f.Blocking().Citing(e.Cited(workloads, timeline.Warned, timeline.Logged))
+	f = f.Say("%s is a %s hook and never ran, because the engine first waits for %s to be ready.",
+		facts.At(hook), rules.HookOf(hook), rules.List(workloads))
+	f = f.WithFix("%s", plainJobFix(e, hook, "the application"))
+	if e.Control == facts.HookCures {
+		return []rules.Finding{f.Say("In a run that did not wait, the hook ran and the pods then became ready. So each waits for the other.")}
+	}
+	proof := "A run on helm3+nowait"
+	if e.Record != nil {
+		proof = "seatrial check on the chart"
+	}
+	return []rules.Finding{f.As(result.Warning).Say("If the pods need that hook, each waits for the other. %s would confirm that.", proof)}
+}
 
 // foreseeDeadlocks needs a sign that the pods depend on the hook, since most post hooks depend on the pods.
 func foreseeDeadlocks(p facts.Prediction) (found []rules.Finding) {
@@ -64,16 +60,19 @@ func foreseeDeadlocks(p facts.Prediction) (found []rules.Finding) {
 		if !isPostJob(hook) {
 			continue
 		}
-		gate, signed := gated[strings.ToLower(setUpWords.FindString(hook.Ref.Name()))]
+		gate, signed := gated[facts.SetUpWork(hook.Ref.Name())]
 		if !signed {
 			gate, signed = reachedUnready(s, hook)
 		}
-		if signed {
-			found = append(found, rules.About(hook.Ref, gate.workload.Ref).At(hook.Ref, hookField(p.Order, hook.Object)).At(gate.workload.Ref, gate.field).
-				Say("%s is a %s hook, and the engine runs it only after %s is ready.", facts.At(hook.Object), rules.HookOf(hook.Object), facts.At(gate.workload)).
-				Say("%s If the pods need that hook, each waits for the other.", gate.sign).
-				WithFix("%s", plainJobFix(p.Step, hook.Object, "the application")).Unsettled())
+		if !signed {
+			continue
 		}
+		f := aboutHook(p.Step, hook.Object).At(gate.workload.Ref, gate.field)
+		f.Objects = append(f.Objects, gate.workload.Ref)
+		f = f.Say("%s is a %s hook, and the engine runs it only after %s is ready.",
+			facts.At(hook.Object), rules.HookOf(hook.Object), facts.At(gate.workload))
+		f = f.Say("%s If the pods need that hook, each waits for the other.", gate.sign)
+		found = append(found, f.WithFix("%s", plainJobFix(p.Step, hook.Object, "the application")).Unsettled())
 	}
 	return found
 }
@@ -84,16 +83,17 @@ type dependent struct {
 	field, sign string
 }
 
-// gatedWorkloads finds, for each of setUpWords, a workload with an init container that waits for such work.
+// gatedWorkloads finds, for each kind of set-up work, a workload with an init container that waits for it.
 func gatedWorkloads(s *facts.Schedule) map[string]dependent {
 	gated := map[string]dependent{}
 	for _, turn := range s.Turns {
-		if !s.Order.IsOrdinary(turn.Object) || !s.Holds(turn) || s.Pod(turn.Object) == nil {
+		if !s.Order.IsOrdinary(turn.Object) || !s.Holds(turn) {
 			continue
 		}
-		for _, gate := range gatesOf(s.Pod(turn.Object)) {
-			if work := strings.ToLower(setUpWords.FindString(gate.Name)); work != "" && gated[work].sign == "" {
-				gated[work] = dependent{turn.Object, turn.ContainerField(gate.Name), fmt.Sprintf("Its init container %s seems to wait for the work of that hook.", gate.Name)}
+		for _, gate := range s.Programs(turn.Object) {
+			if work := facts.SetUpWork(gate.Name); work != "" && gate.IsGate() && gated[work].sign == "" {
+				sign := fmt.Sprintf("Its init container %s seems to wait for the work of that hook.", gate.Name)
+				gated[work] = dependent{turn.Object, gate.Path, sign}
 			}
 		}
 	}
@@ -102,15 +102,22 @@ func gatedWorkloads(s *facts.Schedule) map[string]dependent {
 
 // reachedUnready finds a workload that a hook dials only through Services that are made to reach unready pods.
 func reachedUnready(s *facts.Schedule, hook facts.Turn) (found dependent, ok bool) {
-	const publishes = "spec.publishNotReadyAddresses"
-	for _, wait := range addressed(s, hook, containersOf) {
-		if wait.service.Fields[publishes] != "true" {
+	var dials []facts.Dial
+	for _, program := range s.Programs(hook.Object) {
+		if !program.MakesCertificates() {
+			dials = append(dials, program.Services()...)
+		}
+	}
+	isProbed := func(c manifest.Container) bool { return !c.Init && c.ReadinessProbe != nil }
+	for _, dial := range dials {
+		if !dial.Service.PublishesUnready {
 			return found, false
 		}
-		for _, workload := range s.Backends(wait.service) {
-			probed := slices.ContainsFunc(cmp.Or(s.Pod(workload), &corev1.PodSpec{}).Containers, func(c corev1.Container) bool { return c.ReadinessProbe != nil })
-			if probed && s.Order.IsOrdinary(workload) && s.Holds(facts.Turn{Object: workload, Phase: lifecycle.Main}) {
-				found, ok = dependent{workload: workload, sign: fmt.Sprintf("The hook dials %s, which is set to reach pods that are not ready.", wait.service.Ref)}, true
+		for _, workload := range dial.Service.Workloads() {
+			isAwaited := s.Order.IsOrdinary(workload) && s.Holds(facts.Turn{Object: workload, Phase: lifecycle.Main})
+			if isAwaited && slices.ContainsFunc(workload.Containers(), isProbed) {
+				sign := fmt.Sprintf("The hook dials %s, which is set to reach pods that are not ready.", dial.Service.Ref)
+				found, ok = dependent{workload: workload, sign: sign}, true
 			}
 		}
 	}

@@ -69,9 +69,3 @@ func sayFirstSync(e facts.Step, f rules.Finding, hook manifest.Object) rules.Fin
 	}
 	return f
 }
-
-func isHookJob(e facts.Step, o manifest.Object) bool { return e.IsHookJob(o) }
-
-func isOutsideName(r rune) bool {
-	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '-' && r != '.' && r != '_'
-}
