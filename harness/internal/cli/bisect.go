@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/harness/internal/app/bisect"
-	"github.com/seatrial/seatrial/harness/internal/app/check"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/env"
+	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/result"
@@ -72,7 +72,7 @@ func (c *bisectCommand) search(ctx context.Context, on *env.Environment, like *b
 		return nil, err
 	}
 	c.request.Transport, c.request.Offline = on.Transport(), c.cluster.Offline
-	prepared, err := check.Prepare(ctx, c.request, options, on, like.Progress)
+	prepared, err := request.Prepare(ctx, c.request, options, on, like.Progress)
 	if err != nil {
 		return nil, err
 	}

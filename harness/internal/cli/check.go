@@ -3,10 +3,10 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/harness/internal/app/check"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/env"
+	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/result"
@@ -14,7 +14,7 @@ import (
 
 type checkCommand struct {
 	session
-	request check.Request
+	request request.Request
 }
 
 func newCheck() *cobra.Command {
@@ -40,7 +40,7 @@ func newCheck() *cobra.Command {
 	return command
 }
 
-func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared *check.Check, found *result.Report, err error) {
+func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared *request.Check, found *result.Report, err error) {
 	c.request.Charts, c.request.Stdin = charts, command.InOrStdin()
 	found, err = c.run(command, func(on *env.Environment, runs *batch.Batch) (*result.Report, error) {
 		c.request.Transport, c.request.Offline = on.Transport(), c.cluster.Offline
@@ -48,7 +48,7 @@ func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared 
 			served, _ := on.Serving(command.Context(), id) // the runs meet the same error, and report it
 			return served
 		}
-		if prepared, err = check.Prepare(command.Context(), c.request, runs.Options, on, runs.Progress); err != nil {
+		if prepared, err = request.Prepare(command.Context(), c.request, runs.Options, on, runs.Progress); err != nil {
 			return nil, err
 		}
 		predicted, err := prepared.Lint(command.Context(), runs.Flags)
@@ -60,7 +60,7 @@ func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared 
 		}
 		found, err := prepared.Run(command.Context(), runs)
 		if found != nil {
-			check.Confirm(found, predicted)
+			request.Confirm(found, predicted)
 		}
 		return found, err
 	})

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/seatrial/seatrial/harness/internal/app/check"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/env"
+	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/report"
 )
 
@@ -40,7 +40,7 @@ func (c *checkCommand) lint(command *cobra.Command, arguments []string) error {
 	if err := errors.Join(err, c.outputs.check()); err != nil {
 		return err
 	}
-	charts, strays := check.ChartsHolding(arguments)
+	charts, strays := request.ChartsHolding(arguments)
 	if len(strays) > 0 {
 		fmt.Fprint(command.ErrOrStderr(), report.Lines("Not linted, since no chart holds it: "+strings.Join(strays, ", ")))
 		if len(charts) == 0 {
@@ -49,7 +49,7 @@ func (c *checkCommand) lint(command *cobra.Command, arguments []string) error {
 	}
 	c.request.Charts, c.request.Stdin, c.request.Transport = charts, command.InOrStdin(), on.Transport()
 	c.request.Offline = c.cluster.Offline
-	prepared, err := check.Prepare(command.Context(), c.request, c.runs, on, sink)
+	prepared, err := request.Prepare(command.Context(), c.request, c.runs, on, sink)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,165 @@
+package request
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/argocd"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/internal/runner/batch"
+)
+
+// repository is what --gitops names.
+type repository struct {
+	workspace *checkout.Workspace
+	options   gitops.Options
+	// git has no Root if the path is in no git repository.
+	git gitrepo.Repository
+}
+
+// addGitOps adds the trials of each release that --gitops, --only and --changed choose. It fetches no other release's chart.
+func (c *Check) addGitOps(ctx context.Context, on Cluster) (err error) {
+	if c.cluster.Kubernetes, err = on.Kubernetes(ctx); err != nil {
+		return err
+	}
+	repo, err := c.openRepository(ctx)
+	if err != nil {
+		return err
+	}
+	found, err := gitops.Read(ctx, repo.workspace, repo.options)
+	if found != nil {
+		for _, text := range found.Notes {
+			c.note("%s", text)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("--gitops %s: %w", c.request.GitOps.Path, err)
+	}
+	for _, r := range found.Releases {
+		c.repositorySecrets = append(c.repositorySecrets, r.Secrets...)
+	}
+	releases, err := c.only(found.Releases)
+	if err != nil {
+		return err
+	}
+	past, err := c.readPast(ctx, repo)
+	if err != nil {
+		return err
+	}
+	if c.request.Changed {
+		releases = c.changedReleases(ctx, releases, past)
+		c.noteRemoved(found.Releases, past)
+	}
+	if len(releases) > 0 && past == nil && c.request.upgrades() {
+		c.note("With no --changed or --upgrade-from, each release upgrades to a copy of its chart whose version is raised.")
+	}
+	for _, r := range releases {
+		if c.addRelease(ctx, repo, r, past); ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+	}
+	return nil
+}
+
+func (c *Check) openRepository(ctx context.Context) (repo repository, err error) {
+	given := c.request.GitOps
+	w := new(checkout.Workspace)
+	if given.Fetch {
+		w.Fetch = &checkout.Fetcher{Loader: c.loader, Offline: c.request.Offline}
+	}
+	options := gitops.Options{Vars: map[string]string{}, ArgoCD: argocd.Options{Loader: c.loader, Capabilities: c.cluster.Capabilities}}
+	options.ArgoCD.Sees = func(settings chart.Settings, cluster chart.Capabilities) chart.Capabilities {
+		return registry.Sees(engine.ID{Family: engine.ArgoCD}, settings, cluster)
+	}
+	if options.Path, err = realPath(given.Path); err != nil {
+		return repo, fmt.Errorf("--gitops %s: %w", given.Path, err)
+	}
+	var varsErr, foldersErr error
+	c.variables, varsErr = given.variables()
+	w.Mapped, foldersErr = given.folders()
+	if err := errors.Join(varsErr, foldersErr); err != nil {
+		return repo, err
+	}
+	for _, v := range c.variables {
+		options.Vars[v.name] = v.value
+	}
+	for _, name := range given.Values {
+		file, err := realPath(name)
+		if err != nil {
+			return repo, fmt.Errorf("--gitops-values %s: %w", name, err)
+		}
+		options.Values = append(options.Values, file)
+	}
+	folder := options.Path
+	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
+		folder = filepath.Dir(folder)
+	}
+	if repo.git, err = gitrepo.Around(ctx, folder); err == nil {
+		w.Root, w.Remotes = repo.git.Root, repo.git.Remotes(ctx)
+	} else {
+		w.Root = gitops.RootOf(ctx, options.Path)
+	}
+	if w.Scratch, err = c.scratchFolder(); err != nil {
+		return repo, err
+	}
+	if given.Cluster != "" {
+		if options.ArgoCD.Cluster, err = argocd.ReadCluster(w, given.Cluster); err != nil {
+			return repo, fmt.Errorf("--gitops-cluster %s: %w", given.Cluster, err)
+		}
+	}
+	repo.workspace, repo.options = w, options
+	return repo, nil
+}
+
+func (c *Check) only(releases []*release.Release) ([]*release.Release, error) {
+	var entries []batch.Entry
+	for _, r := range releases {
+		entries = append(entries, batch.Entry{Script: &script.Script{Name: r.Name}})
+	}
+	entries, err := c.options.Narrow(entries)
+	hasPattern := slices.ContainsFunc(c.options.Only, func(name string) bool { return strings.ContainsAny(name, "*?[") })
+	// It has been applied. Else a release that --changed leaves out would pass for a mistyped name.
+	c.options.Only = nil
+	return slices.DeleteFunc(slices.Clone(releases), func(r *release.Release) bool {
+		isChosen := slices.ContainsFunc(entries, func(e batch.Entry) bool { return e.Script.Name == r.Name })
+		return !isChosen && (!hasPattern || !hidesNames(r))
+	}), err
+}
+
+// hidesNames holds for a definition with a mistake, if the names of its releases are not its own. A pattern might have matched them.
+func hidesNames(r *release.Release) bool {
+	kind := r.Definition.GetKind()
+	return checkout.IsMistake(r.Problem) && (kind == "" || kind == "Kustomization" || kind == "ApplicationSet")
+}
+
+// variableFlags spells --gitops-var for a command that makes a run again. A value that may be secret goes into a private file.
+func (c *Check) variableFlags(isSecret func(string) bool) (flags []string, err error) {
+	for _, v := range c.variables {
+		argument := v.written
+		feedsSecret := slices.ContainsFunc(c.secretInputs(), func(input chart.Scalar) bool { return strings.Contains(input.Text, v.value) })
+		hidden := feedsSecret || isSecret(v.value) || slices.Contains(c.repositorySecrets, v.value) || source.WithoutPassword(v.value) != v.value ||
+			chart.Scalar{Keys: []string{v.name}, Text: v.value}.IsCredential() || strings.ContainsFunc(v.value, unicode.IsControl)
+		if file, isFile := strings.CutPrefix(argument, "@"); isFile && !canBeReadAgain(file) || !isFile && hidden {
+			if file, err = savePrivately([]byte(v.name + "=" + v.value + "\n")); err != nil {
+				return nil, err
+			}
+			argument = "@" + file
+		}
+		flags = append(flags, "--gitops-var="+argument)
+	}
+	return flags, nil
+}

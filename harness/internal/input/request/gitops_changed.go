@@ -1,0 +1,202 @@
+package request
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/input/gitops"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
+)
+
+// past is the repository at the commit from which releases are upgraded.
+type past struct {
+	// argument is what named the commit, and name says which it is.
+	argument, name string
+	releases       map[string]*release.Release
+	// root and earlierRoot are those of the working tree and of the commit's files.
+	root, earlierRoot string
+	// changed lists the files of git's working tree that differ from it.
+	git     gitrepo.Repository
+	changed []string
+}
+
+// readPast reads each commit of --upgrade-from, or else the merge base for --changed. It gives nil without either flag.
+func (c *Check) readPast(ctx context.Context, repo repository) (pasts []*past, err error) {
+	if len(c.request.UpgradeFrom) == 0 && c.request.Changed {
+		p, err := c.readCommit(ctx, repo, mergeBase, "--changed")
+		return []*past{p}, err
+	}
+	for _, from := range c.request.UpgradeFrom {
+		p, err := c.readCommit(ctx, repo, from, "--upgrade-from "+source.WithoutPassword(from))
+		if err != nil {
+			return nil, err
+		}
+		pasts = append(pasts, p)
+	}
+	return pasts, nil
+}
+
+func (c *Check) readCommit(ctx context.Context, repo repository, from, flag string) (*past, error) {
+	if repo.git.Root == "" {
+		return nil, fmt.Errorf("%s: %s is in no git repository", flag, c.request.GitOps.Path)
+	}
+	commit, name := repo.git.Commit(ctx, from), from
+	if from == mergeBase {
+		base, err := c.mergeBase(ctx, repo.git)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", flag, err)
+		}
+		commit, name = base.Commit, base.String()
+	} else if commit == "" {
+		return nil, fmt.Errorf("%s: %w", flag, repo.git.Explain(ctx, errors.New("with --gitops it must be a git revision, or merge-base")))
+	}
+	p, err := repo.at(ctx, commit)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	p.argument, p.name = from, name
+	return p, nil
+}
+
+func (r repository) at(ctx context.Context, commit string) (p *past, err error) {
+	now := r.workspace
+	p = &past{releases: map[string]*release.Release{}, root: now.Root, git: r.git}
+	if p.earlierRoot, err = now.Temp(); err != nil {
+		return nil, err
+	}
+	if err := r.git.Export(ctx, commit, p.earlierRoot); err != nil {
+		return nil, err
+	}
+	if p.changed, err = r.git.Changed(ctx, commit); err != nil {
+		return nil, err
+	}
+	then := &checkout.Workspace{Root: p.earlierRoot, Remotes: now.Remotes, Fetch: now.Fetch, Scratch: now.Scratch, Mapped: map[string]string{}}
+	for name, folder := range now.Mapped {
+		then.Mapped[name] = p.place(folder)
+	}
+	options := r.options
+	options.Path, options.Values = p.place(options.Path), nil
+	for _, file := range r.options.Values {
+		options.Values = append(options.Values, p.place(file))
+	}
+	if !checkout.Within(p.earlierRoot, options.Path) {
+		return p, nil // the path is new
+	}
+	found, err := gitops.Read(ctx, then, options)
+	if err != nil && !errors.Is(err, gitops.ErrNothing) {
+		return nil, err
+	}
+	for _, earlier := range found.Releases {
+		p.releases[earlier.Key] = earlier
+	}
+	return p, nil
+}
+
+// place is the commit's copy of a file or a folder, if it has one.
+func (p *past) place(path string) string {
+	within, err := filepath.Rel(p.root, path)
+	if err != nil || !filepath.IsLocal(within) {
+		return path
+	}
+	earlier := filepath.Join(p.earlierRoot, within)
+	// A submodule is an empty folder there.
+	if entries, err := os.ReadDir(earlier); len(entries) == 0 && err == nil || !onDisk(earlier) {
+		return path
+	}
+	return earlier
+}
+
+// of gives a release as it was, and nil for a new one. One whose definition has moved is known by its name.
+func (p *past) of(r *release.Release) *release.Release {
+	if earlier := p.releases[r.Key]; earlier != nil {
+		return earlier
+	}
+	for _, earlier := range p.releases {
+		if earlier.Name == r.Name && earlier.Definition.ID() == r.Definition.ID() {
+			return earlier
+		}
+	}
+	return nil
+}
+
+// changedReleases goes by what the definitions resolve to, so that a changed patch or variable counts and a changed comment does not.
+func (c *Check) changedReleases(ctx context.Context, releases []*release.Release, pasts []*past) (kept []*release.Release) {
+	var names, unresolved, commits []string
+	for _, p := range pasts {
+		commits = append(commits, p.name)
+	}
+	for _, r := range releases {
+		switch {
+		case slices.ContainsFunc(pasts, func(p *past) bool { return c.differs(ctx, r, p) }):
+			kept, names = append(kept, r), append(names, r.Name)
+		case r.Problem != nil:
+			unresolved = append(unresolved, r.Name)
+		}
+	}
+	c.note("%s changed since %s.", cmp.Or(strings.Join(names, ", "), "No release has"), strings.Join(commits, " or "))
+	if len(unresolved) > 0 {
+		c.note("Warning: left out, since no change was seen, and not resolved either: %s. Run without --changed for the reasons.", strings.Join(unresolved, ", "))
+	}
+	return kept
+}
+
+func (c *Check) differs(ctx context.Context, r *release.Release, p *past) bool {
+	earlier := p.of(r)
+	switch {
+	case earlier == nil || (r.Problem == nil) != (earlier.Problem == nil):
+		return true
+	case r.Problem != nil:
+		// What it would resolve to is not known, so any file that it may read counts.
+		d := r.Definition
+		places := []string{d.File}
+		for _, written := range []string{d.Text("spec", "path"), d.Text("spec", "source", "path")} {
+			if written != "" {
+				places = append(places, filepath.Join(p.root, written))
+			}
+		}
+		return r.Problem.Error() != earlier.Problem.Error() || !reflect.DeepEqual(d.Object, earlier.Definition.Object) || p.holdsChange(places)
+	case !r.Equal(earlier.Deployment):
+		return true
+	case !r.Chart.IsOnDisk():
+		return false
+	case checkout.Within(p.root, r.Chart.Ref.Chart):
+		return p.holdsChange(source.Inputs(r.Chart.Ref.Chart))
+	}
+	// It is in another folder, a clone or an artifact, which git knows nothing of.
+	now, nowErr := c.loader.LoadNear(ctx, ".", r.Chart.Ref)
+	then, thenErr := c.loader.LoadNear(ctx, ".", earlier.Chart.Ref)
+	return nowErr != nil || thenErr != nil || now.Digest != then.Digest
+}
+
+func (p *past) holdsChange(places []string) bool { return p.git.Touches(p.changed, places) }
+
+func (c *Check) noteRemoved(releases []*release.Release, pasts []*past) {
+	var names []string
+	for _, p := range pasts {
+		removed := maps.Clone(p.releases)
+		for _, r := range releases {
+			if earlier := p.of(r); earlier != nil {
+				delete(removed, earlier.Key)
+			}
+		}
+		for _, earlier := range removed {
+			if earlier.Problem == nil {
+				names = append(names, earlier.Name)
+			}
+		}
+	}
+	if slices.Sort(names); len(names) > 0 {
+		c.note("No longer defined, and so not checked: %s.", strings.Join(slices.Compact(names), ", "))
+	}
+}

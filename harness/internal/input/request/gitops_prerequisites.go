@@ -1,0 +1,88 @@
+package request
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/scenario"
+)
+
+// addPrerequisites puts before a release those that it depends on, and before each of them the objects that its pods need.
+func (c *Check) addPrerequisites(ctx context.Context, s *subject) error {
+	d := s.defined
+	for _, needed := range d.Prerequisites() {
+		loaded, err := release.Loaded{}, needed.Problem
+		if err == nil {
+			loaded, err = needed.Load(ctx, c.loader)
+		}
+		if err != nil {
+			c.note("Warning: %s is checked without %s, which it depends on: %v.", s.name, needed.Name, err)
+			continue
+		}
+		namespace := needed.Namespace
+		if namespace == d.Namespace {
+			namespace = "" // --namespace and a rule move both
+		}
+		rendered, _ := c.renderDefined(needed, loaded) // its own run says why not
+		if err := c.supply(s, needed, rendered, namespace); err != nil {
+			return fmt.Errorf("it depends on %s: %w", needed.Name, err)
+		}
+		key := "(the chart of " + needed.Name + ")"
+		d.charts[source.Ref{Chart: key}], d.secrets = loaded.Chart, append(d.secrets, needed.Secrets...)
+		d.prerequisites = append(d.prerequisites, scenario.Apply{Chart: key, Release: needed.ReleaseName, Namespace: namespace, Values: loaded.Values})
+	}
+	rendered, _ := c.renderDefined(d.Release, release.Loaded{Chart: s.chart, Values: d.values}) // each trial will say why not
+	owner := *d.Release
+	if d.earlier != nil {
+		// What only the earlier release needs may have gone from the repository. What only it renders is the upgrade's to delete.
+		before, _ := c.renderDefined(d.earlier, release.Loaded{Chart: s.earlier, Values: d.earlierValues})
+		rendered = slices.Concat(rendered, before)
+		owner.Neighbors = slices.Concat(d.earlier.Neighbors, d.Neighbors)
+	}
+	return c.supply(s, &owner, rendered, "")
+}
+
+func (c *Check) supply(s *subject, owner *release.Release, rendered manifest.Manifest, namespace string) error {
+	needs, err := owner.Needs(rendered)
+	if err != nil || len(needs) == 0 {
+		return err
+	}
+	apply := scenario.Apply{Namespace: namespace}
+	var unknown []string
+	for _, needed := range needs {
+		if apply.Manifests = append(apply.Manifests, needed.Body); needed.HasPlaceholders {
+			unknown = append(unknown, string(needed.Ref))
+		}
+	}
+	if s.defined.prerequisites = append(s.defined.prerequisites, apply); len(unknown) > 0 {
+		c.note("%s: placeholders stand for the encrypted or external values of %s.", s.name, strings.Join(unknown, ", "))
+	}
+	return nil
+}
+
+// renderDefined renders a release as its own engine would install it, with the values of the flags over its own.
+func (c *Check) renderDefined(r *release.Release, loaded release.Loaded) (manifest.Manifest, error) {
+	tree, err := c.values(loaded.Values, nil)
+	if err != nil {
+		return nil, err
+	}
+	own := chart.Release{
+		Name: r.ReleaseName, Namespace: r.Namespace, Chart: loaded.Chart, Settings: r.Settings,
+		SkipSchema: r.SkipSchema || c.options.SkipSchemaValidation,
+	}
+	if own.Values, err = chart.NewValues(tree); err != nil {
+		return nil, err
+	}
+	renderer := c.firstInstall(engine.ParseID(string(r.Tool)), own)
+	if err := renderer.Vet(); err != nil {
+		return nil, err
+	}
+	return renderer.Objects(0)
+}

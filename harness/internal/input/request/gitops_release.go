@@ -1,0 +1,186 @@
+package request
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/scenario"
+)
+
+// defined is what a subject has if a GitOps repository defines it.
+type defined struct {
+	*release.Release
+	// file is its definition's, for a message.
+	file string
+	// inRepository marks a chart that is in the working tree, where a finding can point at it.
+	inRepository bool
+	values       map[string]any
+	// earlier and earlierValues go with the subject's earlier chart.
+	earlier       *release.Release
+	earlierValues map[string]any
+	// prerequisites are the releases that it depends on and the objects that it needs. charts holds the charts that they name.
+	prerequisites []scenario.Apply
+	charts        map[source.Ref]*chart.Chart
+	secrets       []string
+}
+
+// addRelease gives a release that cannot be resolved one trial, which fails with the reason.
+func (c *Check) addRelease(ctx context.Context, repo repository, r *release.Release, pasts []*past) {
+	s := &subject{name: r.Name, ref: r.Chart.Ref}
+	s.defined = &defined{Release: r, file: repo.workspace.Show(r.Definition.File), charts: map[source.Ref]*chart.Chart{}, secrets: slices.Clone(r.Secrets)}
+	s.defined.inRepository = checkout.Within(repo.workspace.Root, r.Chart.Ref.Chart)
+	choices := c.enginesOf(r)
+	var subjects []*subject
+	var err error
+	if slices.ContainsFunc(choices, func(choice registry.Choice) bool { return skipReason(s.rules(c.config, "", choice.ID)) == "" }) {
+		subjects, err = c.loadRelease(ctx, s, pasts)
+	}
+	if reason, isUntested := errors.AsType[checkout.Untested](err); isUntested {
+		c.addRefused(s, analysis.NotTested("%s was not tested: %s.", s.name, reason), choices[:1])
+		return
+	}
+	if _, unparsable := errors.AsType[*source.Unparsable](err); unparsable {
+		c.addRefused(s, apply.Unusable(err), choices)
+		return
+	}
+	if len(subjects) == 0 {
+		c.addUnresolved(s, err, choices)
+	}
+	for _, s := range subjects {
+		for i, choice := range choices {
+			if err := c.addTrial(s, "", choice); err != nil {
+				t := &c.trials[len(c.trials)-1]
+				t.Failure, t.scenario = s.defined.explain(err), nil
+			}
+			if i > 0 && choice.ID.Family != choices[0].ID.Family && bytes.Contains(r.Settings.HelmRelease, []byte(`"postRenderers"`)) {
+				c.note("%s: its postRenderers apply only on Flux.", s.name)
+			}
+		}
+	}
+}
+
+// addUnresolved tells the cause once, on the first engine that the config does not skip.
+func (c *Check) addUnresolved(s *subject, cause error, choices []registry.Choice) {
+	for _, choice := range choices {
+		rules := s.rules(c.config, "", choice.ID)
+		t := c.newTrial(s, "", choice, rules)
+		if t.Skipped = skipReason(rules); t.Skipped == "" {
+			t.Failure = s.defined.explain(cause)
+		}
+		if c.trials = append(c.trials, t); t.Failure != nil {
+			return
+		}
+	}
+}
+
+func (d *defined) explain(cause error) error {
+	if d.Definition.GetKind() == "" && checkout.IsMistake(cause) {
+		return cause // it names its own file and line
+	}
+	if d.Definition.GetKind() == "" {
+		return fmt.Errorf("%s cannot be resolved: %w", d.file, cause)
+	}
+	return fmt.Errorf("%s in %s cannot be resolved: %w", d.Definition, d.file, cause)
+}
+
+// enginesOf puts a release's own engine first. The model, if it is asked for and Flux is not, takes Flux's place.
+func (c *Check) enginesOf(r *release.Release) []registry.Choice {
+	own := string(r.Tool)
+	if r.Tool == release.Flux && !slices.Contains(c.options.Engines, own) && slices.Contains(c.options.Engines, string(engine.FluxModel)) {
+		own = string(engine.FluxModel)
+	}
+	choices := registry.Choose([]string{own}, nil)
+	if len(c.options.Engines) == 0 {
+		return choices
+	}
+	for _, choice := range c.engines("") {
+		if choice.Listed == own {
+			choices[0] = choice
+		} else {
+			choices = append(choices, choice)
+		}
+	}
+	return choices
+}
+
+func (c *Check) loadRelease(ctx context.Context, s *subject, pasts []*past) ([]*subject, error) {
+	d := s.defined
+	if d.Problem != nil {
+		return nil, d.Problem
+	}
+	loaded, err := d.Load(ctx, c.loader)
+	switch {
+	case err != nil:
+		return nil, err
+	case loaded.Chart.Library:
+		return nil, fmt.Errorf("%s is a library chart, which cannot be installed", d.Chart.Shown)
+	}
+	if err := scenariofile.CheckNames(d.ReleaseName, d.Namespace); err != nil {
+		return nil, err
+	}
+	s.chart, d.values = loaded.Chart, loaded.Values
+	for _, text := range d.Notes {
+		c.note("%s: %s.", s.name, text)
+	}
+	subjects, err := c.releaseWithUpgrades(ctx, s, pasts)
+	for _, s := range subjects {
+		if err := c.addPrerequisites(ctx, s); err != nil {
+			return nil, err
+		}
+	}
+	return subjects, err
+}
+
+// configure gives each step of a script the settings that the definition had at that point.
+func (d *defined) configure(p *script.Script) {
+	p.Secrets, p.SkipSchema = d.secrets, p.SkipSchema || d.SkipSchema
+	installed := cmp.Or(d.earlier, d.Release)
+	current := installed
+	for i := range p.Steps {
+		step := &p.Steps[i]
+		switch {
+		case !step.Action.ByEngine():
+			continue
+		case step.Skipped != "":
+		case step.Action == result.Upgrade || step.Action == result.Interrupt:
+			current = d.Release
+		case step.Action == result.Rollback:
+			current = installed
+		}
+		step.Settings, step.Timeout = current.Settings, max(step.Timeout, current.Timeout)
+	}
+}
+
+// outsideEngines moves a script that would write in an engine's namespace, as many HelmReleases do in flux-system, to the run's own.
+func (c *Check) outsideEngines(original *script.Script) *script.Script {
+	p := *original
+	p.Steps = slices.Clone(p.Steps)
+	for _, definition := range registry.Definitions() {
+		reserved := definition.Namespace
+		if reserved != "" && p.Namespace == reserved {
+			c.note("The releases of namespace %s run in new namespaces, since that one holds seatrial's own engine.", reserved)
+			p.Namespace = ""
+		}
+		for i := range p.Steps {
+			if p.Steps[i].Namespace == reserved {
+				p.Steps[i].Namespace = ""
+			}
+		}
+	}
+	return &p
+}

@@ -1,0 +1,90 @@
+// Package check makes the runs that try any chart, and says which of their findings fail it.
+package request
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/suggest"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// Request is what seatrial check is asked. Each field with a flag tag is the command's flag of that name.
+type Request struct {
+	// Charts are named as Helm names them. With none, they are those of the chart folders.
+	Charts []string
+
+	Repo      string `flag:"repo" help:"Fetch the chart from the repository at this URL."`
+	Version   string `flag:"version" env:"SEATRIAL_CHART_VERSION" help:"Fetch this version of the chart, or the latest in this range. The default is the latest. Its variable is SEATRIAL_CHART_VERSION."`
+	PlainHTTP bool   `flag:"plain-http" help:"Connect to the chart's OCI registry without TLS."`
+
+	ValuesFiles []string `flag:"values" short:"f" help:"Read values from a file, a URL, or - for standard input. You can repeat this flag."`
+	Set         []string `flag:"set" whole:"true" help:"Set values as Helm does, with key=value. @FILE reads the argument from a file. You can repeat this flag."`
+	SetString   []string `flag:"set-string" whole:"true" help:"Like --set, but every value is a string."`
+	SetFile     []string `flag:"set-file" whole:"true" help:"Like --set, but each value is the content of a file, given as key=path."`
+	SetJSON     []string `flag:"set-json" whole:"true" help:"Like --set, but each value is JSON."`
+	SetLiteral  []string `flag:"set-literal" whole:"true" help:"Like --set-string, but for one key, whose value is taken as it is, commas too."`
+	Release     string   `flag:"release" help:"Give the release this name. The default is the chart's name."`
+	Namespace   string   `flag:"namespace" short:"n" help:"Install into this namespace, one run at a time. By default, each run gets a new namespace."`
+
+	Steps       []string      `flag:"steps" help:"Take only these steps, from install, upgrade, interrupt, redeploy, test, rollback and uninstall. The default is all but interrupt and rollback."`
+	UpgradeFrom []string      `flag:"upgrade-from" whole:"true" help:"Also install this, and upgrade from it. Give a chart, a git revision, merge-base, or a version of a fetched chart. You can repeat this flag."`
+	InstalledBy string        `flag:"installed-by" help:"Install with this engine. Each of --engines then takes the release over for the later steps."`
+	FailOn      string        `flag:"fail-on" default:"error" help:"Fail the check on findings of this severity or above: error, warning or info."`
+	Watch       time.Duration `flag:"watch" default:"15s" help:"Watch the chart's programs for this long after they are ready, once in each run, to catch a late crash. 0 turns it off."`
+	Config      string        `flag:"config" help:"Read this config file. The default is .seatrial.yaml, if it exists."`
+
+	Changed       bool     `flag:"changed" help:"Check only the charts that differ from the merge base with the target branch."`
+	TargetBranch  string   `flag:"target-branch" help:"Find the merge base with this branch. The default is the one in ct.yaml, or else the remote's default branch."`
+	CTConfig      string   `flag:"ct-config" help:"Read this chart-testing config file. By default, seatrial looks for ct.yaml in ., .ct and .github."`
+	AllEnginesFor []string `flag:"all-engines-for" help:"Run these ci/ values files on every engine, and the other files on the first engine only."`
+
+	RegistryCredentials bool `flag:"registry-credentials" help:"Pull the chart's images with the credentials from docker login."`
+
+	GitOps GitOps
+
+	Stdin io.Reader
+	// Transport fetches charts. If it is nil, Helm's own does.
+	Transport *http.Transport
+	// Offline refuses every request beyond loopback.
+	Offline bool
+	// Serve gives an engine with the release of its controller that the runs will meet. If it is nil, each is its default.
+	Serve func(engine.ID) engine.ID
+}
+
+func (r *Request) validate() error {
+	errs := []error{scenariofile.CheckNames(r.Release, r.Namespace)}
+	if !slices.Contains(failing(result.Info), result.Severity(r.FailOn)) {
+		errs = append(errs, suggest.Unknown("--fail-on", r.FailOn, failing(result.Info)))
+	}
+	if r.Watch < 0 {
+		errs = append(errs, errors.New("--watch cannot be negative"))
+	}
+	for _, step := range r.Steps {
+		errs = append(errs, checkconfig.CheckStep(step))
+	}
+	if r.takes(result.Rollback) && !r.upgrades() {
+		errs = append(errs, errors.New("--steps: rollback needs an upgrade before it"))
+	}
+	if len(r.UpgradeFrom) > 0 && !r.upgrades() {
+		errs = append(errs, errors.New("--upgrade-from needs the step upgrade"))
+	}
+	if r.Repo+r.Version != "" && len(r.Charts) == 0 {
+		errs = append(errs, errors.New("--repo and --version need a chart's name"))
+	}
+	return errors.Join(errs...)
+}
+
+// takes reports whether a step is wanted. Every other step needs the install.
+func (r *Request) takes(step result.Action) bool {
+	if len(r.Steps) == 0 {
+		return step != result.Rollback && step != result.Interrupt
+	}
+	return step == result.Install || slices.Contains(r.Steps, string(step))
+}

@@ -1,0 +1,93 @@
+package request
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// failing lists the severities at or above one.
+func failing(least result.Severity) []result.Severity {
+	all := []result.Severity{result.Error, result.Warning, result.Info}
+	return all[:slices.Index(all, least)+1]
+}
+
+// reviewer decides which of a run's findings fail it.
+type reviewer struct {
+	rules  []checkconfig.Rule
+	failOn result.Severity
+	// origin and definedIn go into the report as they are.
+	origin, definedIn string
+	// installsEarlier marks a run whose install is the earlier chart's. A refusal stands in the install too, whichever chart it is about.
+	installsEarlier bool
+}
+
+// review marks the findings that the rules accept, and makes a miss of each other one that is grave enough.
+func (r *reviewer) review(run *result.Run) {
+	run.UpgradeFrom, run.DefinedIn = r.origin, r.definedIn
+	install := &run.Steps[slices.IndexFunc(run.Steps, func(step result.Step) bool { return step.Action == result.Install })]
+	switch {
+	case run.Skipped != "" && skipReason(r.rules) == "":
+		install.Findings = append(install.Findings, analysis.NotTested("The run was skipped: %s.", run.Skipped))
+	case len(install.Findings) > 0 && install.Findings[0].Earlier:
+		markEarlier(&install.Findings[0])
+		run.Skipped = "the earlier chart cannot be installed, so there is no release to upgrade"
+	case r.installsEarlier && install.Status != result.Skipped:
+		attribute(run)
+	}
+	for i := range run.Steps {
+		r.reviewStep(&run.Steps[i])
+	}
+}
+
+func (r *reviewer) reviewStep(step *result.Step) {
+	for at := range step.Findings {
+		finding := &step.Findings[at]
+		finding.Accepted = cmp.Or(acceptance(r.rules, *finding), acceptanceOfRefined(r.rules, *finding))
+	}
+	// What holds up a step fails it at any severity, unless the user or the cluster answers for the hang.
+	isExcused := slices.ContainsFunc(step.Findings, func(f result.Finding) bool {
+		return f.Blocks && (f.Accepted != "" || f.Severity == result.Inconclusive)
+	})
+	for _, finding := range step.Findings {
+		miss := result.Miss{Key: "findings", Actual: finding.ID + ": " + finding.Message}
+		switch {
+		case !finding.Counts():
+			continue
+		case slices.Contains(failing(r.failOn), finding.Severity):
+			miss.Expected = fmt.Sprintf("none of severity %s or above", r.failOn)
+		case finding.Blocks && step.WentWrong() && !isExcused:
+			miss.Expected = "none that holds up the step"
+		default:
+			continue
+		}
+		step.Misses = append(step.Misses, miss)
+	}
+}
+
+// acceptance is the reason that the last rule to accept the finding gives. It is empty if none accepts it.
+func acceptance(rules []checkconfig.Rule, finding result.Finding) (reason string) {
+	names := analysis.Names(finding.ID)
+	for _, rule := range rules {
+		for _, finding.ID = range names {
+			if by := slices.IndexFunc(rule.Accept, func(a checkconfig.Acceptance) bool { return a.Covers(finding) }); by >= 0 {
+				reason = rule.Accept[by].Reason
+			}
+		}
+	}
+	return reason
+}
+
+// acceptanceOfRefined accepts a finding if the rules accept all that it refines.
+func acceptanceOfRefined(rules []checkconfig.Rule, finding result.Finding) (reason string) {
+	for _, id := range finding.Refines {
+		if reason = acceptance(rules, result.Finding{ID: id, Objects: finding.Objects}); reason == "" {
+			break
+		}
+	}
+	return reason
+}

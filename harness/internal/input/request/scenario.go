@@ -1,0 +1,89 @@
+package request
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/scenario"
+)
+
+// scenario writes down a trial's steps. Its paths are relative to the config file, apart from its chart's.
+func (c *Check) scenario(t trial, ci map[string]any, rules []checkconfig.Rule) (*scenario.Scenario, error) {
+	s, name := t.subject, t.Script.Name
+	values, err := c.values(ci, rules)
+	if err != nil {
+		return nil, err
+	}
+	written := &scenario.Scenario{
+		APIVersion: scenario.APIVersion, Name: name, File: c.config.File, Chart: s.ref.Chart, Repo: s.ref.Repo, ChartVersion: s.ref.Version,
+		StandIn: c.options.StandIn, SkipSchemaValidation: c.options.SkipSchemaValidation,
+	}
+	for _, rule := range slices.Concat(rules, []checkconfig.Rule{{Release: c.request.Release, Namespace: c.request.Namespace}}) {
+		written.Release, written.Namespace = cmp.Or(rule.Release, written.Release), cmp.Or(rule.Namespace, written.Namespace)
+		written.Unready = append(written.Unready, rule.Unready...)
+		for _, prerequisite := range rule.Prerequisites {
+			if prerequisite.Chart != "" && prerequisite.Release == "" {
+				prerequisite.Release = script.ReleaseName(strings.TrimSuffix(path.Base(prerequisite.Chart), ".tgz"))
+			}
+			written.Steps = append(written.Steps, scenario.Step{Apply: &prerequisite})
+		}
+	}
+	for _, action := range checkconfig.Steps() {
+		if !c.request.takes(action) {
+			continue
+		}
+		if action == result.Test && !c.hasTests(t, written, values) {
+			if s.defined == nil && s.origin == "" { // a repository's releases are too many
+				c.note("%s has no test hook, so there is no test step.", name)
+			}
+			continue
+		}
+		step := s.step(action, values)
+		if action == result.Install {
+			step.Engine = c.installer(len(written.Unready) > 0)
+		}
+		for _, rule := range rules {
+			for _, before := range rule.Before[string(action)] {
+				written.Steps = append(written.Steps, before.Step())
+			}
+			step.During = append(step.During, rule.During[string(action)]...)
+		}
+		written.Steps = append(written.Steps, step)
+	}
+	return written, nil
+}
+
+// hasTests holds too for a chart that only a cluster can render.
+func (c *Check) hasTests(t trial, written *scenario.Scenario, values scenario.Values) bool {
+	renderer, err := c.installOf(t, written, t.subject.chart, values)
+	if err != nil {
+		return true
+	}
+	objects, err := renderer.Draw(0)
+	order := lifecycle.HelmOrder()
+	return err != nil || slices.ContainsFunc(objects, func(o manifest.Object) bool {
+		return order.IsHook(o) && order.Runs(o, result.Test, lifecycle.Main)
+	})
+}
+
+func (s *subject) step(action result.Action, values scenario.Values) scenario.Step {
+	install, upgrade := &scenario.Deploy{Values: values}, &scenario.Deploy{Values: values}
+	if s.raised != nil {
+		upgrade.Version = s.raised.Version
+	}
+	if s.earlier != nil {
+		install.Chart = earlierKey
+	}
+	return map[result.Action]scenario.Step{
+		result.Install: {Install: install}, result.Upgrade: {Upgrade: upgrade}, result.Interrupt: {Interrupt: upgrade},
+		result.Redeploy: {Redeploy: &scenario.Plain{}}, result.Test: {Test: &scenario.Plain{}},
+		result.Rollback: {Rollback: &scenario.Plain{}}, result.Uninstall: {Uninstall: &scenario.Plain{}},
+	}[action]
+}

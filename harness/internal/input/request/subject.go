@@ -1,0 +1,162 @@
+package request
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// subject is a chart that is being checked.
+type subject struct {
+	// name is unique among the charts.
+	name  string
+	ref   source.Ref
+	chart *chart.Chart
+	// origin names what it upgrades from, and is empty if it installs the chart fresh.
+	// That is the chart earlier, unless obstacle says why there is none.
+	origin   string
+	earlier  *chart.Chart
+	obstacle *result.Finding
+	// raised is the copy to upgrade to, if that is not the chart itself.
+	raised *chart.Chart
+	// ci holds the values files of ci/ by name, and earlierCI the earlier chart's.
+	ci, earlierCI map[string][]byte
+	// defined is nil unless a GitOps repository defines the release.
+	defined *defined
+}
+
+// rules lists those of a config that apply to one of the subject's runs. A rule's chart may also be the name of a defined release.
+func (s *subject) rules(config *checkconfig.Config, valuesFile string, id engine.ID) []checkconfig.Rule {
+	var names []string
+	if s.chart != nil {
+		names = append(names, s.chart.Name)
+	}
+	if s.chart == nil || s.defined != nil {
+		names = append(names, s.name)
+	}
+	if s.defined != nil {
+		names = append(names, s.defined.Definition.GetName())
+	}
+	return slices.DeleteFunc(slices.Clone(config.Rules), func(rule checkconfig.Rule) bool {
+		alone := checkconfig.Config{Rules: []checkconfig.Rule{rule}}
+		return !slices.ContainsFunc(names, func(name string) bool { return len(alone.For(name, valuesFile, id)) > 0 })
+	})
+}
+
+func (c *Check) addChart(ctx context.Context, location string) (err error) {
+	s := &subject{ref: source.Ref{Chart: location, Repo: c.request.Repo, Version: c.request.Version}}
+	s.chart, err = c.loader.LoadNear(ctx, ".", s.ref)
+	switch _, unparsable := errors.AsType[*source.Unparsable](err); {
+	case unparsable:
+		s.name = c.uniqueName(filepath.Base(location), location)
+		c.addRefused(s, apply.Unusable(err), c.engines(""))
+		return nil
+	case errors.Is(err, fs.ErrNotExist):
+		return errors.New("there is no such file or folder, and no such Helm repository")
+	case err != nil:
+		return err
+	case s.chart.Library:
+		c.note("%s is skipped: a library chart cannot be installed.", location)
+		return nil
+	}
+	s.name = c.uniqueName(s.chart.Name, location)
+	if s.ci, err = c.ciFiles(s); err != nil {
+		return err
+	}
+	subjects, err := c.withUpgrades(ctx, s)
+	if err != nil {
+		return err
+	}
+	files := slices.Sorted(maps.Keys(s.ci))
+	if len(files) == 0 {
+		files = []string{""}
+	}
+	for _, file := range files {
+		for _, s := range subjects {
+			for _, choice := range c.engines(file) {
+				if err := c.addTrial(s, file, choice); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// addUntested keeps what was asked for and cannot be tested from counting as a pass. The reason completes "NAME was not tested: ".
+func (c *Check) addUntested(name, reason string) {
+	s := &subject{name: name, ref: source.Ref{Chart: name}}
+	c.addRefused(s, analysis.NotTested("%s was not tested: %s.", name, strings.TrimSuffix(reason, ".")), c.engines(""))
+}
+
+func (c *Check) uniqueName(name, location string) string {
+	if slices.ContainsFunc(c.trials, func(t trial) bool { return t.subject.name == name }) {
+		return source.WithoutPassword(location)
+	}
+	return name
+}
+
+// engines gives those of a values file.
+func (c *Check) engines(valuesFile string) (choices []registry.Choice) {
+	for _, name := range c.options.Engines {
+		if !slices.ContainsFunc(choices, func(other registry.Choice) bool { return other.Listed == name }) {
+			choices = append(choices, registry.Choice{Listed: name, ID: engine.ParseID(name)})
+		}
+	}
+	if len(choices) == 0 {
+		choices = registry.Choose(nil, nil)
+	}
+	named := func(pattern string) bool { return checkconfig.Fits(path.Base(pattern), valuesFile) }
+	if few := c.request.AllEnginesFor; len(few) > 0 && valuesFile != "" && !slices.ContainsFunc(few, named) {
+		return choices[:1]
+	}
+	return choices
+}
+
+// ciFolder reads from the disk where it can, since .helmignore often leaves ci/ out of the chart.
+func ciFolder(loaded *chart.Chart, location string) (map[string][]byte, error) {
+	files := loaded.Files("ci")
+	folder := filepath.Join(location, "ci")
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if isFolder(filepath.Join(folder, entry.Name())) {
+			continue
+		}
+		var err error
+		if files[entry.Name()], err = gitrepo.ReadFile(filepath.Join(folder, entry.Name())); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// ciFiles keeps those that chart-testing would run, and warns of any that looks meant to be one.
+func (c *Check) ciFiles(s *subject) (map[string][]byte, error) {
+	files, err := ciFolder(s.chart, s.ref.Chart)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if strings.HasSuffix(name, "-values.yaml") {
+			continue
+		}
+		if lower := strings.ToLower(name); strings.Contains(lower, "value") || path.Ext(lower) == ".yaml" || path.Ext(lower) == ".yml" {
+			c.note("Warning: %s: ci/%s is not run, since its name does not end in -values.yaml.", s.name, name)
+		}
+		delete(files, name)
+	}
+	return files, err
+}

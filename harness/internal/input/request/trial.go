@@ -1,0 +1,155 @@
+package request
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/internal/runner/batch"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/scenario"
+)
+
+// earlierKey stands in a scenario for the chart to upgrade from.
+const earlierKey = "(the earlier chart)"
+
+// anyNamespace stands for the namespace of a run that has not begun.
+const anyNamespace = "seatrial"
+
+func (c *Check) newTrial(s *subject, valuesFile string, choice registry.Choice, rules []checkconfig.Rule) trial {
+	name := strings.TrimSpace(s.name + " " + valuesFile)
+	t := trial{subject: s, Entry: batch.Entry{
+		Script: &script.Script{Name: name, Steps: []script.Step{{Action: result.Install}}}, Choice: choice,
+		Command: []string{"check", source.WithoutPassword(s.ref.Chart)}, ChartFolder: batch.FolderOf(s.ref.Chart),
+		Chart: source.WithoutPassword(s.ref.Chart), ValuesFile: valuesFile,
+	}}
+	t.reviewer = &reviewer{rules: rules, failOn: result.Severity(c.request.FailOn), origin: s.origin, definedIn: c.definedIn(s)}
+	t.Review = t.reviewer.review
+	if s.origin != "" {
+		t.Script.Name, t.Script.FreshName = name+" from "+s.origin, name
+	}
+	if valuesFile != "" {
+		t.Command = append(t.Command, "--only=* "+valuesFile)
+	}
+	if s.defined != nil {
+		t.Script.Secrets = s.defined.secrets
+		t.Chart, t.Command = s.defined.Chart.Shown, []string{"check", "--only=" + name}
+		if c.request.Changed && len(c.request.UpgradeFrom) == 0 && c.request.upgrades() {
+			t.Command = append(t.Command, "--upgrade-from="+mergeBase)
+		}
+		if !s.defined.inRepository {
+			t.ChartFolder = ""
+		}
+	}
+	return t
+}
+
+// rulesIn lists those that apply to the trial.
+func (t trial) rulesIn(config *checkconfig.Config) []checkconfig.Rule {
+	return t.subject.rules(config, t.ValuesFile, engine.ParseID(t.Choice.Listed))
+}
+
+// addRefused reports on every engine why a chart cannot be run.
+func (c *Check) addRefused(s *subject, refusal result.Finding, choices []registry.Choice) {
+	for _, choice := range choices {
+		t := c.newTrial(s, "", choice, s.rules(c.config, "", choice.ID))
+		t.Refusal = &refusal
+		c.trials = append(c.trials, t)
+	}
+}
+
+func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) error {
+	rules := s.rules(c.config, valuesFile, choice.ID)
+	t := c.newTrial(s, valuesFile, choice, rules)
+	defer func() { c.trials = append(c.trials, t) }()
+	if t.Skipped = skipReason(rules); t.Skipped != "" {
+		return nil
+	}
+	if t.Refusal = s.obstacle; t.Refusal != nil {
+		return nil
+	}
+	ci, err := chart.ReadValuesFile("ci/"+valuesFile, s.ci[valuesFile])
+	if err != nil {
+		t.Refusal = new(apply.Unusable(err))
+		return nil
+	}
+	loaded := map[source.Ref]*chart.Chart{s.ref: s.chart, {Chart: earlierKey}: s.earlier}
+	t.Entry = t.ServedBy(c.request.Serve)
+	if t.scenario, err = c.writeScenario(t, ci, rules); err != nil {
+		return err
+	}
+	if s.defined != nil {
+		maps.Copy(loaded, s.defined.charts)
+		// A scenario cannot name a registry's tag.
+		loaded[source.Ref{Chart: s.ref.Chart, Repo: s.ref.Repo, Version: s.ref.Version}] = s.chart
+	}
+	planned, err := script.New(script.Files{Scenario: t.scenario, Loaded: loaded, Raised: s.raised})
+	if err != nil {
+		return err
+	}
+	planned.FreshName, t.Script = t.Script.FreshName, planned
+	for i, step := range t.Script.Steps {
+		t.Script.Steps[i].Earlier = s.earlier != nil && step.Action == result.Install
+	}
+	t.Script.Watch, t.Script.EndsEarly = c.request.Watch, true
+	t.Script.Halts, t.Group, t.ValueFlags = true, t.Script.Name+t.Script.Digest, c.valueFlags
+	// No engine that waits could ever succeed beside a workload that stays unready.
+	if len(t.Script.Unready) > 0 && !c.options.StandIn {
+		t.Choice.ID = registry.WithoutWait(t.Choice.ID)
+	}
+	if skipSteps(t.Script, rules); s.defined != nil {
+		s.defined.configure(t.Script)
+	}
+	t.Entry = t.ServedBy(c.request.Serve)
+	err = c.vet(&t)
+	t.reviewer.installsEarlier = s.earlier != nil && t.Refusal == nil
+	return err
+}
+
+// writeScenario takes a definition for a rule below all others, with its values in the place of a ci/ file's.
+func (c *Check) writeScenario(t trial, ci map[string]any, rules []checkconfig.Rule) (_ *scenario.Scenario, err error) {
+	d := t.subject.defined
+	if d != nil {
+		ci, rules = d.values, slices.Insert(slices.Clone(rules), 0, checkconfig.Rule{Release: d.ReleaseName, Namespace: d.Namespace})
+		// The user's prerequisites, such as CRDs, may be what those of the repository need.
+		rules = append(rules, checkconfig.Rule{Prerequisites: d.prerequisites})
+	}
+	if t.scenario, err = c.scenario(t, ci, rules); err != nil {
+		return nil, err
+	}
+	if t.subject.earlier == nil {
+		return t.scenario, nil
+	}
+	install := slices.IndexFunc(t.scenario.Steps, func(step scenario.Step) bool { return step.Install != nil })
+	t.scenario.Steps[install].Install.Values, err = c.earlierValues(t, ci, rules)
+	return t.scenario, err
+}
+
+// skipReason is empty unless a rule leaves out the whole run.
+func skipReason(rules []checkconfig.Rule) string {
+	for _, rule := range rules {
+		if rule.Skip != nil && len(rule.Skip.Steps) == 0 {
+			return rule.Skip.Reason
+		}
+	}
+	return ""
+}
+
+func skipSteps(p *script.Script, rules []checkconfig.Rule) {
+	for _, rule := range rules {
+		for i, step := range p.Steps {
+			// A rollback has nothing to go back from without the upgrade.
+			if rule.Skip != nil && (slices.Contains(rule.Skip.Steps, string(step.Action)) ||
+				step.Action == result.Rollback && slices.Contains(rule.Skip.Steps, string(result.Upgrade))) {
+				p.Skip(i, rule.Skip.Reason)
+			}
+		}
+	}
+}

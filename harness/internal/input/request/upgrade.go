@@ -1,0 +1,179 @@
+package request
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
+)
+
+// mergeBase is the word of --upgrade-from for the commit at which HEAD left the target branch.
+const mergeBase = "merge-base"
+
+// withUpgrades gives the subject that installs the chart fresh, and then one for each earlier chart to upgrade from.
+func (c *Check) withUpgrades(ctx context.Context, fresh *subject) (all []*subject, err error) {
+	if !c.request.upgrades() {
+		return []*subject{fresh}, nil
+	}
+	if fresh.raised, err = fresh.chart.Raised(); err != nil {
+		return nil, err
+	}
+	if len(c.request.UpgradeFrom) == 0 {
+		c.note("%s: with no earlier chart from --upgrade-from, it upgrades to a copy whose version is raised to %s.", fresh.name, fresh.raised.Version)
+	}
+	all = []*subject{fresh}
+	for _, from := range c.request.UpgradeFrom {
+		s := new(*fresh)
+		if err := c.findEarlier(ctx, s, from); err != nil {
+			return nil, fmt.Errorf("--upgrade-from %s: %w", source.WithoutPassword(from), err)
+		}
+		if s.obstacle == nil && (s.earlier == nil || slices.ContainsFunc(all, s.installsLike)) {
+			continue
+		}
+		s.nameOrigin(source.WithoutPassword(from), all)
+		all = append(all, s)
+		switch {
+		case s.obstacle != nil:
+		case s.earlier.Version != s.chart.Version:
+			s.raised = nil
+			c.note("%s: installs %s and upgrades to %s, beside a fresh install.", s.name, s.earlier.Version, s.chart.Version)
+		default:
+			c.note("%s: both charts have version %s, so Flux would not upgrade. The new one's is raised to %s.", s.name, s.chart.Version, s.raised.Version)
+		}
+	}
+	return all, nil
+}
+
+// installsLike holds if another subject starts from the same chart and values files, so that its runs would be the same.
+func (s *subject) installsLike(other *subject) bool {
+	installed, ci := other.earlier, other.earlierCI
+	if installed == nil {
+		installed, ci = other.chart, other.ci
+	}
+	sameValues := true
+	for name := range s.ci {
+		sameValues = sameValues && bytes.Equal(s.earlierCI[name], ci[name])
+	}
+	return other.obstacle == nil && installed.Digest == s.earlier.Digest && sameValues
+}
+
+// nameOrigin prefers the earlier chart's version to the argument that gave it, unless another subject has that name.
+func (s *subject) nameOrigin(argument string, others []*subject) {
+	s.origin = argument
+	if s.earlier != nil && !slices.ContainsFunc(others, func(other *subject) bool { return other.origin == s.earlier.Version }) {
+		s.origin = s.earlier.Version
+	}
+}
+
+// findEarlier takes an argument of --upgrade-from for a chart on disk, else a git revision, else a version of a fetched chart,
+// else a chart to fetch. Only an argument that names nothing is an error. It sets nothing for a chart that is new since the revision.
+func (c *Check) findEarlier(ctx context.Context, s *subject, from string) error {
+	info, statErr := os.Stat(from)
+	isLocal := statErr == nil && (!info.IsDir() || isChart(from))
+	var noRevision error
+	if !isLocal && isChartOrArchive(s.ref.Chart) {
+		var repository gitrepo.Repository
+		var commit string
+		if repository, commit, noRevision = c.revision(ctx, s.ref.Chart, from); noRevision == nil {
+			return c.findAtCommit(ctx, s, repository, commit)
+		}
+	}
+	ref := source.Ref{Chart: from}
+	if !isLocal && !onDisk(s.ref.Chart) {
+		if _, err := semver.NewConstraint(from); err == nil {
+			ref = source.Ref{Chart: s.ref.Chart, Repo: s.ref.Repo, Version: from}
+		}
+	}
+	switch err := c.loadEarlier(ctx, s, ref); {
+	case !isLocal && errors.Is(err, fs.ErrNotExist):
+		return cmp.Or(noRevision, errors.New("there is no such chart"))
+	case err != nil:
+		return cmp.Or(context.Cause(ctx), s.obstruct(err))
+	case s.earlier.Name != s.chart.Name && len(c.request.Charts) != 1:
+		return fmt.Errorf("it is the chart %s; with several charts, give a git revision", s.earlier.Name)
+	}
+	return nil
+}
+
+// obstruct says why the earlier chart could not be loaded. It returns a cause that must end the command.
+func (s *subject) obstruct(cause error) error {
+	if _, outside := errors.AsType[*gitrepo.OutsideError](cause); outside {
+		return cause
+	}
+	s.earlier = nil
+	s.obstacle = new(analysis.NotTested("The upgrade was not tested, because the earlier chart cannot be had: %v", cause))
+	if _, unparsable := errors.AsType[*source.Unparsable](cause); unparsable {
+		s.obstacle = earlierFault(cause)
+	}
+	return nil
+}
+
+func (c *Check) revision(ctx context.Context, folder, name string) (gitrepo.Repository, string, error) {
+	repository, err := gitrepo.Around(ctx, folder)
+	if err != nil {
+		return repository, "", fmt.Errorf("it is no chart, and %s is in no git repository", folder)
+	}
+	// A chart in a submodule is at the commit that the superproject's revision names.
+	if outer, isSubmodule := repository.Superproject(ctx); isSubmodule && (name == mergeBase || outer.Commit(ctx, name) != "") {
+		repository = outer
+	}
+	if name == mergeBase {
+		base, err := c.mergeBase(ctx, repository)
+		if err == nil {
+			c.note("Upgrades start from %s.", base)
+		}
+		return repository, base.Commit, err
+	}
+	if commit := repository.Commit(ctx, name); commit != "" {
+		return repository, commit, nil
+	}
+	return repository, "", repository.Explain(ctx, errors.New("it is neither a chart nor a git revision"))
+}
+
+func (c *Check) findAtCommit(ctx context.Context, s *subject, repository gitrepo.Repository, commit string) error {
+	scratch, err := c.scratchFolder()
+	if err != nil {
+		return err
+	}
+	root := filepath.Join(scratch, commit)
+	if os.Mkdir(root, 0o700) == nil {
+		if err := repository.Export(ctx, commit, root); err != nil {
+			// Half a revision would make the next chart look new.
+			return cmp.Or(context.Cause(ctx), os.RemoveAll(root), s.obstruct(err))
+		}
+	}
+	within, err := repository.Within(s.ref.Chart)
+	if err != nil {
+		return err
+	}
+	folder := filepath.Join(root, within)
+	switch {
+	case gitrepo.InAbsentSubmodule(folder):
+		return s.obstruct(errors.New("its submodule lacks the commit that the revision names: fetch it there"))
+	case !isChartOrArchive(folder) && gitrepo.CheckLinks(folder) == nil:
+		c.note("%s is new since %.12s.", s.name, commit)
+		return nil
+	}
+	if err := c.loadEarlier(ctx, s, source.Ref{Chart: folder}); err != nil {
+		return cmp.Or(context.Cause(ctx), s.obstruct(err))
+	}
+	return nil
+}
+
+func (c *Check) loadEarlier(ctx context.Context, s *subject, ref source.Ref) (err error) {
+	if s.earlier, err = c.loader.LoadNear(ctx, ".", ref); err == nil {
+		s.earlierCI, err = ciFolder(s.earlier, ref.Chart)
+	}
+	return err
+}

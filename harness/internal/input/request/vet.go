@@ -1,0 +1,80 @@
+package request
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
+	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/render"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/scenario"
+)
+
+// firstInstall renders a release as an engine would install it, before there is a run.
+func (c *Check) firstInstall(id engine.ID, release chart.Release) render.Renderer {
+	release.Revision, release.Namespace = 1, cmp.Or(release.Namespace, anyNamespace)
+	return registry.Renderer(id, release, c.cluster)
+}
+
+// installOf is firstInstall for a trial whose scenario is still being written.
+func (c *Check) installOf(t trial, written *scenario.Scenario, loaded *chart.Chart, tree scenario.Values) (render.Renderer, error) {
+	values, err := chart.NewValues(tree)
+	return c.firstInstall(t.Choice.ID, chart.Release{
+		Name: cmp.Or(written.Release, script.ReleaseName(loaded.Name)), Namespace: written.Namespace,
+		Chart: loaded, Values: values, SkipSchema: written.SkipSchemaValidation,
+	}), err
+}
+
+// vet refuses a trial for a mistake that no cluster could cure, in each step that brings a new chart or a new engine.
+func (c *Check) vet(t *trial) error {
+	for _, step := range t.Script.Steps {
+		upgrades := step.Action == result.Upgrade || step.Action == result.Interrupt
+		isNew := step.Action == result.Install || upgrades && (t.subject.earlier != nil || c.request.InstalledBy != "")
+		if !isNew {
+			continue
+		}
+		renderer := c.firstInstall(step.EngineOr(t.Choice.ID), t.Script.ReleaseOf(step, t.Script.Namespace))
+		err := renderer.Vet()
+		_, outside := errors.AsType[*gitrepo.OutsideError](err)
+		switch {
+		case err == nil:
+			continue
+		case outside || errors.Is(err, context.Canceled) || !step.Earlier && chart.Halts(err):
+			return err
+		case step.Earlier:
+			refuseEarlier(t, renderer, err)
+		case otherHelmAccepts(renderer):
+			t.Refusal = new(needsOtherHelm(err, renderer.Helm4))
+		default:
+			t.Refusal = new(apply.Unusable(err))
+		}
+		t.Rendered, _ = renderer.Draw(0)
+		return nil
+	}
+	return nil
+}
+
+func otherHelmAccepts(renderer render.Renderer) bool {
+	renderer.Helm4 = !renderer.Helm4
+	_, err := renderer.Draw(0)
+	return err == nil && renderer.Vet() == nil
+}
+
+// needsOtherHelm is the finding for a chart that only one major version of Helm refuses.
+func needsOtherHelm(cause error, refusedByHelm4 bool) result.Finding {
+	own, other := 3, 4
+	if refusedByHelm4 {
+		own, other = other, own
+	}
+	finding := apply.Unusable(cause)
+	const fix = "the chart renders with Helm %d, and this engine uses Helm %d. Support both, or leave the engine out with --engines."
+	finding.Fix = fmt.Sprintf(fix, other, own)
+	return finding
+}
