@@ -11,6 +11,7 @@ import (
 
 	"sigs.k8s.io/e2e-framework/klient"
 
+	"github.com/seatrial/seatrial/harness/internal/app/runs"
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
@@ -54,8 +55,8 @@ func New(options Options) (*Harness, error) {
 // A missed expectation, or a fault within one run, is part of the report and no error. If nothing
 // could be run, the report is nil. If ctx ends, the report is partial. An error beside a report is one of clean-up.
 func (h *Harness) Run(ctx context.Context, options RunOptions, scenarios ...*scenario.Scenario) (*result.Report, error) {
-	runs := batch.Batch{Env: h.env, Spare: batch.SparesOf(h.env), Progress: h.progress, Options: batch.Options(options)}
-	if err := runs.Options.Check(); err != nil {
+	b := runs.NewBatch(h.env, h.progress, batch.Options(options), nil)
+	if err := b.Options.Check(); err != nil {
 		return nil, err
 	}
 	if h.offline {
@@ -65,8 +66,8 @@ func (h *Harness) Run(ctx context.Context, options RunOptions, scenarios ...*sce
 	if err != nil {
 		return nil, err
 	}
-	found, err := runs.Run(ctx, entries)
-	return found, errors.Join(err, runs.AwaitGone(ctx))
+	found, err := b.Run(ctx, entries)
+	return found, errors.Join(err, b.AwaitGone(ctx))
 }
 
 // Kubeconfig gives the path of a kubeconfig for the cluster, which it starts if need be. It is what envconf.Config takes.

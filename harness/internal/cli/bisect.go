@@ -10,9 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/harness/internal/app/bisect"
+	"github.com/seatrial/seatrial/harness/internal/app/check"
+	"github.com/seatrial/seatrial/harness/internal/app/runs"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/env"
-	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/result"
@@ -71,8 +72,7 @@ func (c *bisectCommand) search(ctx context.Context, on *env.Environment, like *b
 	if options.Engines, err = c.ends.Releases(available); err != nil {
 		return nil, err
 	}
-	c.request.Transport, c.request.Offline = on.Transport(), c.cluster.Offline
-	prepared, err := request.Prepare(ctx, c.request, options, on, like.Progress)
+	prepared, err := c.prepare(ctx, on, options, like.Progress)
 	if err != nil {
 		return nil, err
 	}
@@ -81,17 +81,17 @@ func (c *bisectCommand) search(ctx context.Context, on *env.Environment, like *b
 	var batches []*batch.Batch
 	c.outcome, err = bisect.Search(ctx, options.Engines, func(ctx context.Context, engines ...string) ([]result.Run, error) {
 		like.Progress.Say("Trying " + strings.Join(engines, " and "))
-		runs := &batch.Batch{Env: on, Spare: batch.SparesOf(on), Progress: like.Progress, Options: options, Flags: like.Flags}
-		batches = append(batches, runs)
-		found, err := prepared.On(engines...).Run(ctx, runs)
+		try := runs.NewBatch(on, like.Progress, options, like.Flags)
+		batches = append(batches, try)
+		found, err := check.Run(ctx, prepared.On(engines...), try)
 		if err = errors.Join(err, context.Cause(ctx)); err != nil {
 			return nil, err
 		}
 		latest = found
 		return found.Runs, nil
 	})
-	for _, runs := range batches {
-		err = errors.Join(err, runs.AwaitGone(ctx))
+	for _, try := range batches {
+		err = errors.Join(err, try.AwaitGone(ctx))
 	}
 	if err != nil {
 		return nil, err

@@ -1,12 +1,17 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
+	"github.com/seatrial/seatrial/harness/internal/app/check"
+	"github.com/seatrial/seatrial/harness/internal/app/lint"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/input/request"
+	"github.com/seatrial/seatrial/harness/internal/progress"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/result"
@@ -40,29 +45,33 @@ func newCheck() *cobra.Command {
 	return command
 }
 
-func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared *request.Check, found *result.Report, err error) {
+func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared *request.Prepared, found *result.Report, err error) {
 	c.request.Charts, c.request.Stdin = charts, command.InOrStdin()
 	found, err = c.run(command, func(on *env.Environment, runs *batch.Batch) (*result.Report, error) {
-		c.request.Transport, c.request.Offline = on.Transport(), c.cluster.Offline
-		c.request.Serve = func(id engine.ID) engine.ID {
-			served, _ := on.Serving(command.Context(), id) // the runs meet the same error, and report it
-			return served
-		}
-		if prepared, err = request.Prepare(command.Context(), c.request, runs.Options, on, runs.Progress); err != nil {
+		c.request.Serve = func(id engine.ID) (engine.ID, string) { return on.Serving(command.Context(), id) }
+		if prepared, err = c.prepare(command.Context(), on, runs.Options, runs.Progress); err != nil {
 			return nil, err
 		}
-		predicted, err := prepared.Lint(command.Context(), runs.Flags)
+		predicted, err := lint.Report(command.Context(), prepared, runs.Flags)
 		if err != nil {
 			return nil, err
 		}
 		if err := report.Predictions(command.ErrOrStderr(), predicted); err != nil {
 			return nil, err
 		}
-		found, err := prepared.Run(command.Context(), runs)
+		found, err := check.Run(command.Context(), prepared, runs)
 		if found != nil {
-			request.Confirm(found, predicted)
+			check.Confirm(found, predicted)
 		}
 		return found, err
 	})
 	return prepared, found, err
+}
+
+func (c *checkCommand) prepare(ctx context.Context, on *env.Environment, options batch.Options, sink progress.Sink) (*request.Prepared, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	c.request.Transport, c.request.Offline = on.Transport(), c.cluster.Offline
+	return request.Prepare(ctx, c.request, options.ForTrials(), on, sink)
 }

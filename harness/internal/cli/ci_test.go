@@ -14,6 +14,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness"
 	"github.com/seatrial/seatrial/harness/internal/command"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 )
 
@@ -29,7 +30,7 @@ func TestAMatrixLosesNoRunAndDoublesNone(t *testing.T) {
 	names := func(engines []string, shard string) (all []string) {
 		entries, err := batch.Entries(catalogue, engines)
 		g.Expect(err).NotTo(HaveOccurred())
-		for _, entry := range (batch.Options{Shard: shard}).Share(entries) {
+		for _, entry := range trial.Share(trial.Options{Shard: shard}, entries) {
 			all = append(all, entry.Script.Name+" "+entry.Choice.ID.String())
 		}
 		return all

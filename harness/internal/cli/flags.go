@@ -11,9 +11,9 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
-	"github.com/seatrial/seatrial/harness/result"
 )
 
 // bindSome gives a command only the named flags of a struct.
@@ -66,13 +66,10 @@ func shapesARun(flag string) bool {
 
 // offerCompletions teaches the shell the words of each flag that has a fixed set, for a command and all below it.
 func offerCompletions(command *cobra.Command) {
-	var steps []string
-	for _, step := range checkconfig.Steps() {
-		steps = append(steps, string(step))
-	}
 	for name, words := range map[string][]string{
-		"engines": registry.Completions(), "installed-by": registry.Completions(), "steps": steps, "keep": {batch.KeepNever, batch.KeepFailed, batch.KeepAlways},
-		"fail-on": {string(result.Error), string(result.Warning), string(result.Info)}, "format": listFormats(),
+		"engines": registry.Completions(), "installed-by": registry.Completions(),
+		"steps": asText(checkconfig.Steps()), "keep": {batch.KeepNever, batch.KeepFailed, batch.KeepAlways},
+		"fail-on": asText(request.Bars()), "format": listFormats(),
 	} {
 		// It fails only for a command that lacks the flag.
 		_ = command.RegisterFlagCompletionFunc(name, func(_ *cobra.Command, _ []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
@@ -85,6 +82,13 @@ func offerCompletions(command *cobra.Command) {
 	for _, below := range command.Commands() {
 		offerCompletions(below)
 	}
+}
+
+func asText[T ~string](values []T) (texts []string) {
+	for _, value := range values {
+		texts = append(texts, string(value))
+	}
+	return texts
 }
 
 // completeScenarios leaves a word that starts no built-in name to the shell's own completion of files.

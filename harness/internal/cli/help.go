@@ -39,7 +39,11 @@ func groupFlags(root *cobra.Command) {
 
 func flagSections(flags *pflag.FlagSet) string {
 	var left []*pflag.Flag
-	flags.VisitAll(func(flag *pflag.Flag) { left = append(left, flag) })
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			left = append(left, flag)
+		}
+	})
 	if len(left) <= fewFlags {
 		return flagSection("Flags", left)
 	}

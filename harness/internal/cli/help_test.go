@@ -13,7 +13,11 @@ func TestHelpListsEveryFlagOnce(t *testing.T) {
 		_, help, _ := run(t, command.Name(), "--help")
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
 			listed := regexp.MustCompile(`(?m)^  (-\w,|   ) --`+flag.Name+` `).FindAllString(help, -1)
-			NewWithT(t).Expect(listed).To(HaveLen(1), "%s --%s", command.Name(), flag.Name)
+			want := HaveLen(1)
+			if flag.Name == "record" || flag.Name == "snapshots" {
+				want = BeEmpty() // only our own tests need them
+			}
+			NewWithT(t).Expect(listed).To(want, "%s --%s", command.Name(), flag.Name)
 		})
 	}
 }

@@ -11,8 +11,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
+	"github.com/seatrial/seatrial/harness/internal/app/scaffold"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
 	"github.com/seatrial/seatrial/harness/internal/report"
@@ -29,15 +29,11 @@ type initCommand struct {
 func newInit() *cobra.Command {
 	var i initCommand
 	command := &cobra.Command{Use: "init CHART", Short: "Check a chart, and write a scenario that expects what happened", Args: cobra.ExactArgs(1), RunE: i.run}
-	all := &cobra.Command{}
-	i.bind(all)
-	flagbind.Bind(all.Flags(), &i.request)
-	all.Flags().VisitAll(func(flag *pflag.Flag) {
-		// A scenario could not say what these do.
-		if !slices.Contains([]string{"upgrade-from", "changed", "target-branch", "only", "shard", "repeat", "fail-on", "record"}, flag.Name) {
-			command.Flags().AddFlag(flag)
-		}
-	})
+	flagbind.Bind(command.Flags(), &i.cluster)
+	flagbind.Bind(command.Flags(), &i.outputs)
+	// A scenario could not say what these do.
+	bindAllBut(command, &i.runs, "only", "shard", "repeat", "record")
+	bindAllBut(command, &i.request, "upgrade-from", "changed", "target-branch", "fail-on")
 	command.Flags().StringVarP(&i.file, "output", "o", "", "Write the scenario to this file, which must not exist yet. The default is CHART.scenario.yaml.")
 	return command
 }
@@ -63,7 +59,7 @@ func (i *initCommand) run(command *cobra.Command, charts []string) error {
 	if errors.Is(statusOf(found), statusError) {
 		return errors.New("no scenario was written, since a run had an error")
 	}
-	scenarios, private, err := prepared.Scenarios(found, filepath.Dir(i.file))
+	scenarios, private, err := scaffold.Scenarios(prepared, found, filepath.Dir(i.file))
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/seatrial/seatrial/harness/internal/app/lint"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/input/request"
@@ -47,13 +48,12 @@ func (c *checkCommand) lint(command *cobra.Command, arguments []string) error {
 			return nil
 		}
 	}
-	c.request.Charts, c.request.Stdin, c.request.Transport = charts, command.InOrStdin(), on.Transport()
-	c.request.Offline = c.cluster.Offline
-	prepared, err := request.Prepare(command.Context(), c.request, c.runs, on, sink)
+	c.request.Charts, c.request.Stdin = charts, command.InOrStdin()
+	prepared, err := c.prepare(command.Context(), on, c.runs, sink)
 	if err != nil {
 		return err
 	}
-	found, err := prepared.Lint(command.Context(), givenFlags(command, shapesARun))
+	found, err := lint.Report(command.Context(), prepared, givenFlags(command, shapesARun))
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/seatrial/seatrial/harness/internal/app/runs"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/report"
@@ -39,8 +40,8 @@ func (s *session) run(command *cobra.Command, run func(*env.Environment, *batch.
 	if err := errors.Join(err, s.outputs.check()); err != nil {
 		return nil, err
 	}
-	runs := &batch.Batch{Env: on, Spare: batch.SparesOf(on), Progress: sink, Options: s.runs, Flags: givenFlags(command, shapesARun)}
-	found, err := run(on, runs)
+	b := runs.NewBatch(on, sink, s.runs, givenFlags(command, shapesARun))
+	found, err := run(on, b)
 	if out := command.OutOrStdout(); found != nil {
 		fmt.Fprintln(out)
 		found.Notes = report.Notes(found)
@@ -49,7 +50,7 @@ func (s *session) run(command *cobra.Command, run func(*env.Environment, *batch.
 			sink.Quiet()
 		}
 	}
-	err = closeAfter(command.Context(), errors.Join(err, runs.AwaitGone(command.Context())), on.Close)
+	err = closeAfter(command.Context(), errors.Join(err, b.AwaitGone(command.Context())), on.Close)
 	if err == nil && on.IsExisting() && found.Kubernetes != "" && !slices.ContainsFunc(found.Runs, func(run result.Run) bool { return run.Skipped == "" }) {
 		err = errors.New("nothing could be run on this cluster")
 	}
@@ -76,7 +77,8 @@ func statusOf(found *result.Report) error {
 		return statusError
 	case some(func(run result.Run) bool { return !run.Passed() && run.Skipped == "" }):
 		return statusMissed
-	case found.FailOn != "" && some(report.IsInconclusive), found.FailOn == "" && some(func(run result.Run) bool { return run.Skipped != "" }):
+	case found.Kind != result.RunReport && some(report.IsInconclusive),
+		found.Kind == result.RunReport && some(func(run result.Run) bool { return run.Skipped != "" }):
 		return statusInconclusive
 	}
 	return nil

@@ -1,45 +1,36 @@
-// Package lint walks a script as an engine would, with no cluster, and asks the rules what each step would show.
 package lint
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/internal/render/sourcemap"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// AnyNamespace stands for the namespace of a release that names none.
-const AnyNamespace = "seatrial"
-
-// Outcome is what a script would show on one engine.
-type Outcome struct {
-	// Steps are raw: they may quote the values of the Secrets in Rendered.
-	Steps    []result.Step
-	Rendered []manifest.Manifest
-}
-
-// Run takes each step for granted, whatever it predicts, so that one fault does not hide the next.
-func Run(p *script.Script, id engine.ID, cluster render.Cluster) Outcome {
-	w := &walk{script: p, engine: id, namespace: cmp.Or(p.Namespace, AnyNamespace), cluster: cluster, kinds: render.Kinds{}}
+// predict takes each step for granted, whatever it predicts, so that one fault does not hide the next.
+// The steps are raw: they may quote the values of the Secrets in rendered.
+func predict(p *script.Script, id engine.ID, cluster render.Cluster) (predicted []result.Step, rendered manifest.Manifest) {
+	w := &walk{script: p, engine: id, namespace: cmp.Or(p.Namespace, trial.AnyNamespace), cluster: cluster, kinds: render.Kinds{}}
 	var steps []step
-	var outcome Outcome
 	for index := range p.Steps {
 		s := w.take(index)
-		steps, outcome.Rendered = append(steps, s), append(outcome.Rendered, s.prediction.Manifest)
+		steps, rendered = append(steps, s), append(rendered, s.prediction.Manifest...)
 	}
 	// A reference must stand for one object in every step, so the rules are asked only when all are known.
-	names := manifest.NewNames(w.namespace, w.kinds.IsClusterScoped, slices.Concat(append(outcome.Rendered, w.supplied)...))
+	names := manifest.NewNames(w.namespace, w.kinds.IsClusterScoped, slices.Concat(rendered, w.supplied))
 	for _, s := range steps {
-		outcome.Steps = append(outcome.Steps, s.conclude(names))
+		predicted = append(predicted, s.conclude(names))
 	}
-	return outcome
+	return withoutRepeats(predicted, p.Steps), rendered
 }
 
 // step is one that has been rendered.
@@ -70,4 +61,26 @@ func (s step) conclude(names *manifest.Names) result.Step {
 	s.Findings = sourcemap.Locate(s.Findings, sourcemap.Traced{Objects: p.Manifest, Sources: s.sources},
 		sourcemap.Traced{Objects: p.Unrendered, Sources: s.helmSources}, sourcemap.Traced{Objects: p.Previous, Sources: s.earlierSources})
 	return s.Step
+}
+
+// withoutRepeats keeps each finding only in the first step that would show it. An earlier chart's findings hide none of the new chart's.
+func withoutRepeats(steps []result.Step, planned []script.Step) []result.Step {
+	type cause struct {
+		id, objects string
+		severity    result.Severity
+	}
+	earlier := map[cause]int{}
+	for i := range steps {
+		if planned[i].Earlier {
+			continue
+		}
+		steps[i].Findings = slices.DeleteFunc(steps[i].Findings, func(f result.Finding) bool {
+			key := cause{f.ID, fmt.Sprint(f.Objects, f.Locations), f.Severity}
+			if _, known := earlier[key]; !known {
+				earlier[key] = i
+			}
+			return earlier[key] < i
+		})
+	}
+	return steps
 }

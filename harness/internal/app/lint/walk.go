@@ -55,15 +55,12 @@ func (w *walk) take(index int) step {
 	planned := w.script.Steps[index]
 	id := planned.EngineOr(w.engine)
 	semantics := registry.SemanticsOf(id, planned.Release)
-	s := step{Step: result.Step{Action: planned.Action, Status: result.Linted}}
+	s := step{Step: result.Step{Action: planned.Action, Status: result.Linted, Engine: planned.OtherEngine(w.engine)}}
 	var interruption *facts.Interruption
 	if planned.Action == result.Interrupt {
 		if interruption = (&facts.Interruption{OfInstall: planned.Revision == 1}); interruption.OfInstall {
 			planned.Action = result.Install
 		}
-	}
-	if !id.Equal(w.engine) {
-		s.Engine = id.String()
 	}
 	skip := func(status result.Status, reason string) step {
 		s.Status, s.Message = status, reason

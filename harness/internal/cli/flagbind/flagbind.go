@@ -18,7 +18,7 @@ const variableKey = "seatrial.dev/variable"
 
 // Bind adds a flag for each field that has a flag tag. Its help, short and default tags give the rest,
 // a whole tag keeps a list's arguments from being split at commas, and an env tag names another variable than the usual one.
-// A list tag lets a string's flag be repeated, and joins its arguments as PATH does.
+// A list tag lets a string's flag be repeated, and joins its arguments as PATH does. A hidden tag keeps a flag out of help and completion.
 func Bind[T any](flags *pflag.FlagSet, options *T) {
 	for field, value := range reflect.ValueOf(options).Elem().Fields() {
 		name, help := field.Tag.Get("flag"), field.Tag.Get("help")
@@ -51,6 +51,7 @@ func Bind[T any](flags *pflag.FlagSet, options *T) {
 		default:
 			panic(fmt.Sprintf("flagbind: field %s has no kind of flag", field.Name))
 		}
+		flags.Lookup(name).Hidden = field.Tag.Get("hidden") != ""
 		if variable := field.Tag.Get("env"); variable != "" {
 			flags.Lookup(name).Annotations = map[string][]string{variableKey: {variable}}
 		}

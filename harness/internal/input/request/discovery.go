@@ -71,13 +71,13 @@ func (s *search) in(ctx context.Context, folder string) error {
 }
 
 // chartsIn searches a folder. HoldsAny reports whether it holds something to test or to report.
-func (c *Check) chartsIn(ctx context.Context, folder string) (charts []string, holdsAny bool, err error) {
+func (c *Prepared) chartsIn(ctx context.Context, folder string) (charts []string, holdsAny bool, err error) {
 	s := search{seen: map[string]bool{}}
 	if err := s.in(ctx, folder); err != nil {
 		return nil, false, err
 	}
 	for _, archive := range s.others {
-		c.note("%s is left out: it holds no chart.", archive)
+		c.Note("%s is left out: it holds no chart.", archive)
 	}
 	for _, file := range s.misnamed {
 		c.addUntested(filepath.Dir(file), "Helm needs a Chart.yaml, and it has a "+filepath.Base(file))

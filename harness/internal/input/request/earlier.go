@@ -8,21 +8,22 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
 // earlierFault is the finding for an earlier chart that nobody can have installed, so that there is no upgrade to test.
-func earlierFault(cause error) *result.Finding {
+func earlierFault(cause error) *trial.Refusal {
 	finding := apply.Unusable(cause)
 	finding.Earlier = true
-	return &finding
+	return refuse(finding)
 }
 
 // ownEarlierValues are the earlier chart's version of the definition's values, or of the ci/ file.
 // A file that does not parse was never installed with, and so counts as new.
-func (t trial) ownEarlierValues() (values map[string]any, found bool) {
+func (t Trial) ownEarlierValues() (values map[string]any, found bool) {
 	if d := t.subject.defined; d != nil {
 		return d.earlierValues, true
 	}
@@ -32,7 +33,7 @@ func (t trial) ownEarlierValues() (values map[string]any, found bool) {
 }
 
 // earlierValues are those that the earlier chart is installed with. If it refuses a ci/ file that is new, it is installed without.
-func (c *Check) earlierValues(t trial, ci map[string]any, rules []checkconfig.Rule) (scenario.Values, error) {
+func (c *Prepared) earlierValues(t Trial, ci map[string]any, rules []checkconfig.Rule) (scenario.Values, error) {
 	if own, found := t.ownEarlierValues(); found {
 		return c.values(own, rules)
 	}
@@ -43,20 +44,20 @@ func (c *Check) earlierValues(t trial, ci map[string]any, rules []checkconfig.Ru
 	if renderer, err := c.installOf(t, t.scenario, t.subject.earlier, values); err == nil && renderer.Vet() == nil {
 		return values, nil
 	}
-	c.note("%s: the earlier chart refuses ci/%s, which is new, so it is installed without that file.", t.subject.name, t.ValuesFile)
+	c.Note("%s: the earlier chart refuses ci/%s, which is new, so it is installed without that file.", t.subject.name, t.ValuesFile)
 	return c.values(nil, rules)
 }
 
 // refuseEarlier ends a trial whose earlier chart does not render. That is the chart's own fault, unless the user's values bring it about:
 // then releases of it may exist with other values, and their upgrade is left untested.
-func refuseEarlier(t *trial, renderer render.Renderer, cause error) {
+func refuseEarlier(t *Trial, renderer render.Renderer, cause error) {
 	t.Script.Steps = t.Script.Steps[:1+slices.IndexFunc(t.Script.Steps, func(step script.Step) bool { return step.Earlier })]
 	t.Refusal = earlierFault(cause)
 	own, _ := t.ownEarlierValues()
 	renderer.Values, _ = chart.NewValues(own)
 	if alone := renderer.Vet(); alone == nil || alone.Error() != cause.Error() {
 		const reason = "The upgrade was not tested, because the earlier chart cannot be installed with these values: %v"
-		t.Refusal = new(analysis.NotTested(reason, cause))
+		t.Refusal = refuse(analysis.NotTested(reason, cause))
 	}
 }
 

@@ -18,9 +18,8 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
-	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
-	"github.com/seatrial/seatrial/harness/internal/runner/batch"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 )
 
 // repository is what --gitops names.
@@ -32,8 +31,8 @@ type repository struct {
 }
 
 // addGitOps adds the trials of each release that --gitops, --only and --changed choose. It fetches no other release's chart.
-func (c *Check) addGitOps(ctx context.Context, on Cluster) (err error) {
-	if c.cluster.Kubernetes, err = on.Kubernetes(ctx); err != nil {
+func (c *Prepared) addGitOps(ctx context.Context, on Cluster) (err error) {
+	if c.Cluster.Kubernetes, err = on.Kubernetes(ctx); err != nil {
 		return err
 	}
 	repo, err := c.openRepository(ctx)
@@ -43,11 +42,11 @@ func (c *Check) addGitOps(ctx context.Context, on Cluster) (err error) {
 	found, err := gitops.Read(ctx, repo.workspace, repo.options)
 	if found != nil {
 		for _, text := range found.Notes {
-			c.note("%s", text)
+			c.Note("%s", text)
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("--gitops %s: %w", c.request.GitOps.Path, err)
+		return fmt.Errorf("--gitops %s: %w", c.Request.GitOps.Path, err)
 	}
 	for _, r := range found.Releases {
 		c.repositorySecrets = append(c.repositorySecrets, r.Secrets...)
@@ -60,12 +59,12 @@ func (c *Check) addGitOps(ctx context.Context, on Cluster) (err error) {
 	if err != nil {
 		return err
 	}
-	if c.request.Changed {
+	if c.Request.Changed {
 		releases = c.changedReleases(ctx, releases, past)
 		c.noteRemoved(found.Releases, past)
 	}
-	if len(releases) > 0 && past == nil && c.request.upgrades() {
-		c.note("With no --changed or --upgrade-from, each release upgrades to a copy of its chart whose version is raised.")
+	if len(releases) > 0 && past == nil && c.Request.upgrades() {
+		c.Note("With no --changed or --upgrade-from, each release upgrades to a copy of its chart whose version is raised.")
 	}
 	for _, r := range releases {
 		if c.addRelease(ctx, repo, r, past); ctx.Err() != nil {
@@ -75,13 +74,13 @@ func (c *Check) addGitOps(ctx context.Context, on Cluster) (err error) {
 	return nil
 }
 
-func (c *Check) openRepository(ctx context.Context) (repo repository, err error) {
-	given := c.request.GitOps
+func (c *Prepared) openRepository(ctx context.Context) (repo repository, err error) {
+	given := c.Request.GitOps
 	w := new(checkout.Workspace)
 	if given.Fetch {
-		w.Fetch = &checkout.Fetcher{Loader: c.loader, Offline: c.request.Offline}
+		w.Fetch = &checkout.Fetcher{Loader: c.loader, Offline: c.Request.Offline}
 	}
-	options := gitops.Options{Vars: map[string]string{}, ArgoCD: argocd.Options{Loader: c.loader, Capabilities: c.cluster.Capabilities}}
+	options := gitops.Options{Vars: map[string]string{}, ArgoCD: argocd.Options{Loader: c.loader, Capabilities: c.Cluster.Capabilities}}
 	options.ArgoCD.Sees = func(settings chart.Settings, cluster chart.Capabilities) chart.Capabilities {
 		return registry.Sees(engine.ID{Family: engine.ArgoCD}, settings, cluster)
 	}
@@ -125,18 +124,13 @@ func (c *Check) openRepository(ctx context.Context) (repo repository, err error)
 	return repo, nil
 }
 
-func (c *Check) only(releases []*release.Release) ([]*release.Release, error) {
-	var entries []batch.Entry
-	for _, r := range releases {
-		entries = append(entries, batch.Entry{Script: &script.Script{Name: r.Name}})
-	}
-	entries, err := c.options.Narrow(entries)
-	hasPattern := slices.ContainsFunc(c.options.Only, func(name string) bool { return strings.ContainsAny(name, "*?[") })
-	// It has been applied. Else a release that --changed leaves out would pass for a mistyped name.
-	c.options.Only = nil
+// only applies --only now, and not again. Else a release that --changed leaves out would pass for a mistyped name.
+func (c *Prepared) only(releases []*release.Release) ([]*release.Release, error) {
+	chosen, err := trial.Narrow(c.Options.Only, releases, func(r *release.Release) []string { return []string{r.Name} })
+	hasPattern := slices.ContainsFunc(c.Options.Only, func(name string) bool { return strings.ContainsAny(name, "*?[") })
+	c.Options.Only = nil
 	return slices.DeleteFunc(slices.Clone(releases), func(r *release.Release) bool {
-		isChosen := slices.ContainsFunc(entries, func(e batch.Entry) bool { return e.Script.Name == r.Name })
-		return !isChosen && (!hasPattern || !hidesNames(r))
+		return !slices.Contains(chosen, r) && (!hasPattern || !hidesNames(r))
 	}), err
 }
 
@@ -147,7 +141,7 @@ func hidesNames(r *release.Release) bool {
 }
 
 // variableFlags spells --gitops-var for a command that makes a run again. A value that may be secret goes into a private file.
-func (c *Check) variableFlags(isSecret func(string) bool) (flags []string, err error) {
+func (c *Prepared) variableFlags(isSecret func(string) bool) (flags []string, err error) {
 	for _, v := range c.variables {
 		argument := v.written
 		feedsSecret := slices.ContainsFunc(c.secretInputs(), func(input chart.Scalar) bool { return strings.Contains(input.Text, v.value) })

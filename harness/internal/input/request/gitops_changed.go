@@ -32,12 +32,12 @@ type past struct {
 }
 
 // readPast reads each commit of --upgrade-from, or else the merge base for --changed. It gives nil without either flag.
-func (c *Check) readPast(ctx context.Context, repo repository) (pasts []*past, err error) {
-	if len(c.request.UpgradeFrom) == 0 && c.request.Changed {
+func (c *Prepared) readPast(ctx context.Context, repo repository) (pasts []*past, err error) {
+	if len(c.Request.UpgradeFrom) == 0 && c.Request.Changed {
 		p, err := c.readCommit(ctx, repo, mergeBase, "--changed")
 		return []*past{p}, err
 	}
-	for _, from := range c.request.UpgradeFrom {
+	for _, from := range c.Request.UpgradeFrom {
 		p, err := c.readCommit(ctx, repo, from, "--upgrade-from "+source.WithoutPassword(from))
 		if err != nil {
 			return nil, err
@@ -47,9 +47,9 @@ func (c *Check) readPast(ctx context.Context, repo repository) (pasts []*past, e
 	return pasts, nil
 }
 
-func (c *Check) readCommit(ctx context.Context, repo repository, from, flag string) (*past, error) {
+func (c *Prepared) readCommit(ctx context.Context, repo repository, from, flag string) (*past, error) {
 	if repo.git.Root == "" {
-		return nil, fmt.Errorf("%s: %s is in no git repository", flag, c.request.GitOps.Path)
+		return nil, fmt.Errorf("%s: %s is in no git repository", flag, c.Request.GitOps.Path)
 	}
 	commit, name := repo.git.Commit(ctx, from), from
 	if from == mergeBase {
@@ -131,7 +131,7 @@ func (p *past) of(r *release.Release) *release.Release {
 }
 
 // changedReleases goes by what the definitions resolve to, so that a changed patch or variable counts and a changed comment does not.
-func (c *Check) changedReleases(ctx context.Context, releases []*release.Release, pasts []*past) (kept []*release.Release) {
+func (c *Prepared) changedReleases(ctx context.Context, releases []*release.Release, pasts []*past) (kept []*release.Release) {
 	var names, unresolved, commits []string
 	for _, p := range pasts {
 		commits = append(commits, p.name)
@@ -144,14 +144,14 @@ func (c *Check) changedReleases(ctx context.Context, releases []*release.Release
 			unresolved = append(unresolved, r.Name)
 		}
 	}
-	c.note("%s changed since %s.", cmp.Or(strings.Join(names, ", "), "No release has"), strings.Join(commits, " or "))
+	c.Note("%s changed since %s.", cmp.Or(strings.Join(names, ", "), "No release has"), strings.Join(commits, " or "))
 	if len(unresolved) > 0 {
-		c.note("Warning: left out, since no change was seen, and not resolved either: %s. Run without --changed for the reasons.", strings.Join(unresolved, ", "))
+		c.Note("Warning: left out, since no change was seen, and not resolved either: %s. Run without --changed for the reasons.", strings.Join(unresolved, ", "))
 	}
 	return kept
 }
 
-func (c *Check) differs(ctx context.Context, r *release.Release, p *past) bool {
+func (c *Prepared) differs(ctx context.Context, r *release.Release, p *past) bool {
 	earlier := p.of(r)
 	switch {
 	case earlier == nil || (r.Problem == nil) != (earlier.Problem == nil):
@@ -181,7 +181,7 @@ func (c *Check) differs(ctx context.Context, r *release.Release, p *past) bool {
 
 func (p *past) holdsChange(places []string) bool { return p.git.Touches(p.changed, places) }
 
-func (c *Check) noteRemoved(releases []*release.Release, pasts []*past) {
+func (c *Prepared) noteRemoved(releases []*release.Release, pasts []*past) {
 	var names []string
 	for _, p := range pasts {
 		removed := maps.Clone(p.releases)
@@ -197,6 +197,6 @@ func (c *Check) noteRemoved(releases []*release.Release, pasts []*past) {
 		}
 	}
 	if slices.Sort(names); len(names) > 0 {
-		c.note("No longer defined, and so not checked: %s.", strings.Join(slices.Compact(names), ", "))
+		c.Note("No longer defined, and so not checked: %s.", strings.Join(slices.Compact(names), ", "))
 	}
 }

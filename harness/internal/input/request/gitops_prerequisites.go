@@ -10,12 +10,13 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
 // addPrerequisites puts before a release those that it depends on, and before each of them the objects that its pods need.
-func (c *Check) addPrerequisites(ctx context.Context, s *subject) error {
+func (c *Prepared) addPrerequisites(ctx context.Context, s *subject) error {
 	d := s.defined
 	for _, needed := range d.Prerequisites() {
 		loaded, err := release.Loaded{}, needed.Problem
@@ -23,7 +24,7 @@ func (c *Check) addPrerequisites(ctx context.Context, s *subject) error {
 			loaded, err = needed.Load(ctx, c.loader)
 		}
 		if err != nil {
-			c.note("Warning: %s is checked without %s, which it depends on: %v.", s.name, needed.Name, err)
+			c.Note("Warning: %s is checked without %s, which it depends on: %v.", s.name, needed.Name, err)
 			continue
 		}
 		namespace := needed.Namespace
@@ -49,7 +50,7 @@ func (c *Check) addPrerequisites(ctx context.Context, s *subject) error {
 	return c.supply(s, &owner, rendered, "")
 }
 
-func (c *Check) supply(s *subject, owner *release.Release, rendered manifest.Manifest, namespace string) error {
+func (c *Prepared) supply(s *subject, owner *release.Release, rendered manifest.Manifest, namespace string) error {
 	needs, err := owner.Needs(rendered)
 	if err != nil || len(needs) == 0 {
 		return err
@@ -62,25 +63,25 @@ func (c *Check) supply(s *subject, owner *release.Release, rendered manifest.Man
 		}
 	}
 	if s.defined.prerequisites = append(s.defined.prerequisites, apply); len(unknown) > 0 {
-		c.note("%s: placeholders stand for the encrypted or external values of %s.", s.name, strings.Join(unknown, ", "))
+		c.Note("%s: placeholders stand for the encrypted or external values of %s.", s.name, strings.Join(unknown, ", "))
 	}
 	return nil
 }
 
 // renderDefined renders a release as its own engine would install it, with the values of the flags over its own.
-func (c *Check) renderDefined(r *release.Release, loaded release.Loaded) (manifest.Manifest, error) {
+func (c *Prepared) renderDefined(r *release.Release, loaded release.Loaded) (manifest.Manifest, error) {
 	tree, err := c.values(loaded.Values, nil)
 	if err != nil {
 		return nil, err
 	}
 	own := chart.Release{
 		Name: r.ReleaseName, Namespace: r.Namespace, Chart: loaded.Chart, Settings: r.Settings,
-		SkipSchema: r.SkipSchema || c.options.SkipSchemaValidation,
+		SkipSchema: r.SkipSchema || c.Options.SkipSchemaValidation,
 	}
 	if own.Values, err = chart.NewValues(tree); err != nil {
 		return nil, err
 	}
-	renderer := c.firstInstall(engine.ParseID(string(r.Tool)), own)
+	renderer := trial.FirstInstall(engine.ParseID(string(r.Tool)), own, c.Cluster)
 	if err := renderer.Vet(); err != nil {
 		return nil, err
 	}

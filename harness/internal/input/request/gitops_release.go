@@ -40,10 +40,11 @@ type defined struct {
 }
 
 // addRelease gives a release that cannot be resolved one trial, which fails with the reason.
-func (c *Check) addRelease(ctx context.Context, repo repository, r *release.Release, pasts []*past) {
+func (c *Prepared) addRelease(ctx context.Context, repo repository, r *release.Release, pasts []*past) {
 	s := &subject{name: r.Name, ref: r.Chart.Ref}
 	s.defined = &defined{Release: r, file: repo.workspace.Show(r.Definition.File), charts: map[source.Ref]*chart.Chart{}, secrets: slices.Clone(r.Secrets)}
 	s.defined.inRepository = checkout.Within(repo.workspace.Root, r.Chart.Ref.Chart)
+	s.definedIn = c.definedIn(r.Definition.File)
 	choices := c.enginesOf(r)
 	var subjects []*subject
 	var err error
@@ -64,25 +65,25 @@ func (c *Check) addRelease(ctx context.Context, repo repository, r *release.Rele
 	for _, s := range subjects {
 		for i, choice := range choices {
 			if err := c.addTrial(s, "", choice); err != nil {
-				t := &c.trials[len(c.trials)-1]
+				t := &c.Trials[len(c.Trials)-1]
 				t.Failure, t.scenario = s.defined.explain(err), nil
 			}
 			if i > 0 && choice.ID.Family != choices[0].ID.Family && bytes.Contains(r.Settings.HelmRelease, []byte(`"postRenderers"`)) {
-				c.note("%s: its postRenderers apply only on Flux.", s.name)
+				c.Note("%s: its postRenderers apply only on Flux.", s.name)
 			}
 		}
 	}
 }
 
 // addUnresolved tells the cause once, on the first engine that the config does not skip.
-func (c *Check) addUnresolved(s *subject, cause error, choices []registry.Choice) {
+func (c *Prepared) addUnresolved(s *subject, cause error, choices []registry.Choice) {
 	for _, choice := range choices {
 		rules := s.rules(c.config, "", choice.ID)
 		t := c.newTrial(s, "", choice, rules)
 		if t.Skipped = skipReason(rules); t.Skipped == "" {
 			t.Failure = s.defined.explain(cause)
 		}
-		if c.trials = append(c.trials, t); t.Failure != nil {
+		if c.Trials = append(c.Trials, t); t.Failure != nil {
 			return
 		}
 	}
@@ -99,13 +100,13 @@ func (d *defined) explain(cause error) error {
 }
 
 // enginesOf puts a release's own engine first. The model, if it is asked for and Flux is not, takes Flux's place.
-func (c *Check) enginesOf(r *release.Release) []registry.Choice {
+func (c *Prepared) enginesOf(r *release.Release) []registry.Choice {
 	own := string(r.Tool)
-	if r.Tool == release.Flux && !slices.Contains(c.options.Engines, own) && slices.Contains(c.options.Engines, string(engine.FluxModel)) {
+	if r.Tool == release.Flux && !slices.Contains(c.Options.Engines, own) && slices.Contains(c.Options.Engines, string(engine.FluxModel)) {
 		own = string(engine.FluxModel)
 	}
 	choices := registry.Choose([]string{own}, nil)
-	if len(c.options.Engines) == 0 {
+	if len(c.Options.Engines) == 0 {
 		return choices
 	}
 	for _, choice := range c.engines("") {
@@ -118,7 +119,7 @@ func (c *Check) enginesOf(r *release.Release) []registry.Choice {
 	return choices
 }
 
-func (c *Check) loadRelease(ctx context.Context, s *subject, pasts []*past) ([]*subject, error) {
+func (c *Prepared) loadRelease(ctx context.Context, s *subject, pasts []*past) ([]*subject, error) {
 	d := s.defined
 	if d.Problem != nil {
 		return nil, d.Problem
@@ -135,9 +136,9 @@ func (c *Check) loadRelease(ctx context.Context, s *subject, pasts []*past) ([]*
 	}
 	s.chart, d.values = loaded.Chart, loaded.Values
 	for _, text := range d.Notes {
-		c.note("%s: %s.", s.name, text)
+		c.Note("%s: %s.", s.name, text)
 	}
-	subjects, err := c.releaseWithUpgrades(ctx, s, pasts)
+	subjects, err := c.withUpgrades(s, c.releaseOrigins(ctx, pasts))
 	for _, s := range subjects {
 		if err := c.addPrerequisites(ctx, s); err != nil {
 			return nil, err
@@ -164,23 +165,4 @@ func (d *defined) configure(p *script.Script) {
 		}
 		step.Settings, step.Timeout = current.Settings, max(step.Timeout, current.Timeout)
 	}
-}
-
-// outsideEngines moves a script that would write in an engine's namespace, as many HelmReleases do in flux-system, to the run's own.
-func (c *Check) outsideEngines(original *script.Script) *script.Script {
-	p := *original
-	p.Steps = slices.Clone(p.Steps)
-	for _, definition := range registry.Definitions() {
-		reserved := definition.Namespace
-		if reserved != "" && p.Namespace == reserved {
-			c.note("The releases of namespace %s run in new namespaces, since that one holds seatrial's own engine.", reserved)
-			p.Namespace = ""
-		}
-		for i := range p.Steps {
-			if p.Steps[i].Namespace == reserved {
-				p.Steps[i].Namespace = ""
-			}
-		}
-	}
-	return &p
 }

@@ -40,12 +40,12 @@ func (r *Request) checkInstalledBy(engines []string) error {
 }
 
 // installer is the engine to write on the install step.
-func (c *Check) installer(hasUnready bool) string {
+func (c *Prepared) installer(hasUnready bool) string {
 	// No engine that waits could ever succeed beside a workload that stays unready.
-	if c.request.InstalledBy != "" && hasUnready && !c.options.StandIn {
-		return registry.WithoutWait(engine.ParseID(c.request.InstalledBy)).String()
+	if c.Request.InstalledBy != "" && hasUnready && !c.Options.StandIn {
+		return registry.WithoutWait(engine.ParseID(c.Request.InstalledBy)).String()
 	}
-	return c.request.InstalledBy
+	return c.Request.InstalledBy
 }
 
 // upgrades reports whether a step needs a chart to upgrade to.

@@ -7,8 +7,8 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-func plannedSteps(c *Check) (steps []string) {
-	for _, step := range c.trials[0].Script.Steps {
+func plannedSteps(c *Prepared) (steps []string) {
+	for _, step := range c.Trials[0].Script.Steps {
 		steps = append(steps, strings.TrimSpace(string(step.Action)+" "+step.Chart.Version+" "+step.Engine.String()))
 	}
 	return steps

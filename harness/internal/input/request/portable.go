@@ -15,11 +15,21 @@ import (
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
+// Scenario writes a trial down for a file in the given folder. It holds no credential: private lists the files that do, and that it names.
+// The trial must have no Obstacle.
+func (c *Prepared) Scenario(t Trial, folder string) (s *scenario.Scenario, private []string, err error) {
+	if s, err = c.portable(t, folder); err != nil {
+		return nil, nil, err
+	}
+	private, err = c.moveCredentials(t, s)
+	return s, private, err
+}
+
 // portable is a trial's scenario for a file in the given folder. It names values files where it can, so that it follows their changes.
-func (c *Check) portable(t trial, folder string) (*scenario.Scenario, error) {
+func (c *Prepared) portable(t Trial, folder string) (*scenario.Scenario, error) {
 	s := *t.scenario
 	s.Name = script.Label(t.subject.chart.Name+" "+strings.TrimSuffix(t.ValuesFile, "-values.yaml"), 63)
-	s.Chart, s.Timeout, s.Patience = moved(s.Chart, ".", folder), c.options.Timeout, c.options.Patience
+	s.Chart, s.Timeout, s.Patience = moved(s.Chart, ".", folder), c.Options.Timeout, c.Options.Patience
 	if !onDisk(t.subject.ref.Chart) {
 		s.ChartVersion = t.subject.chart.Version
 	}
@@ -31,7 +41,7 @@ func (c *Check) portable(t trial, folder string) (*scenario.Scenario, error) {
 	if s.Values, s.Set, err = c.valuesAndSet(ci, t.rulesIn(c.config)); err != nil {
 		return nil, err
 	}
-	files := c.request.ValuesFiles
+	files := c.Request.ValuesFiles
 	if t.ValuesFile != "" {
 		files = append([]string{filepath.Join(t.subject.ref.Chart, "ci", t.ValuesFile)}, files...)
 	}
@@ -59,7 +69,7 @@ func (c *Check) portable(t trial, folder string) (*scenario.Scenario, error) {
 }
 
 // valuesAndSet keeps the arguments of --set as they were written, unless another flag goes over one: a scenario's set goes over everything.
-func (c *Check) valuesAndSet(ci map[string]any, rules []checkconfig.Rule) (values scenario.Values, set []string, err error) {
+func (c *Prepared) valuesAndSet(ci map[string]any, rules []checkconfig.Rule) (values scenario.Values, set []string, err error) {
 	isSet := func(s setting) bool { return s.flag == flagSet }
 	withoutSet, setLast := *c, *c
 	withoutSet.settings = slices.DeleteFunc(slices.Clone(c.settings), isSet)
@@ -97,7 +107,7 @@ func beyond(base, whole map[string]any) map[string]any {
 	return rest
 }
 
-func (c *Check) movedApply(apply *scenario.Apply, folder string) *scenario.Apply {
+func (c *Prepared) movedApply(apply *scenario.Apply, folder string) *scenario.Apply {
 	if apply == nil {
 		return nil
 	}

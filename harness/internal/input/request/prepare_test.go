@@ -1,6 +1,7 @@
 package request
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,13 +13,10 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/command"
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
-	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/report"
-	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // workspace is a working directory with files. A Chart.yaml may be given as its version alone.
@@ -38,22 +36,23 @@ func write(t *testing.T, files map[string]string) {
 	}
 }
 
-func prepare(t *testing.T, request Request, engines ...string) (*Check, error) {
-	sink := report.NewProgress(nil)
-	on, err := env.New(env.Options{Offline: true}, sink)
-	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+type stockCluster struct{}
+
+func (stockCluster) Kubernetes(context.Context) (string, error) { return "v1.34.3", nil }
+
+func prepare(t *testing.T, request Request, engines ...string) (*Prepared, error) {
 	request.FailOn = "error"
-	return Prepare(t.Context(), request, batch.Options{Engines: engines}, on, sink)
+	return Prepare(t.Context(), request, trial.Options{Engines: engines}, stockCluster{}, report.NewProgress(nil))
 }
 
-func prepared(t *testing.T, request Request, engines ...string) *Check {
+func prepared(t *testing.T, request Request, engines ...string) *Prepared {
 	c, err := prepare(t, request, engines...)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return c
 }
 
-func (c *Check) runs() (names []string) {
-	for _, t := range c.trials {
+func (c *Prepared) runs() (names []string) {
+	for _, t := range c.Trials {
 		names = append(names, t.Script.Name+" on "+t.Choice.ID.String())
 	}
 	return names
@@ -67,7 +66,7 @@ func TestEachCIFileIsARunAndANearMissIsWarnedOf(t *testing.T) {
 	})
 	c := prepared(t, Request{AllEnginesFor: []string{"ci/ha-*"}}, "helm4", "argocd")
 	g.Expect(c.runs()).To(HaveExactElements("a ha-values.yaml on helm4", "a ha-values.yaml on argocd", "a min-values.yaml on helm4", "b on helm4", "b on argocd"))
-	g.Expect(c.notes).To(And(ContainElement(ContainSubstring("ci/values-tls.yaml is not run")), Not(ContainElement(ContainSubstring("README")))))
+	g.Expect(c.Notes).To(And(ContainElement(ContainSubstring("ci/values-tls.yaml is not run")), Not(ContainElement(ContainSubstring("README")))))
 	g.Expect(prepare(t, Request{AllEnginesFor: []string{"ha-value.yaml"}})).Error().To(MatchError(ContainSubstring(`did you mean "ha-values.yaml"?`)))
 }
 
@@ -82,7 +81,7 @@ func TestValuesAreLayeredAsInHelm(t *testing.T) {
 		SetJSON: []string{`json={"a":[null]}`}, SetFile: []string{"cert=cert"},
 	}, "helm3", "argocd+ssa")
 	const want = `{"ci": 1, "file": 1, "rule": %d, "gone": null, "list": [{"x": 5, "z": 2}], "text": "007", "json": {"a": [null]}, "cert": "pem"}`
-	for rule, trial := range c.trials {
+	for rule, trial := range c.Trials {
 		values := trial.Script.Steps[0].Values
 		g.Expect(values.JSON).To(MatchJSON(fmt.Sprintf(want, rule)))
 		g.Expect(values.Integers).To(ConsistOf(chart.Integer{Path: "list[0].x", Value: 5}))
@@ -93,7 +92,7 @@ func TestASkippedUpgradeLeavesLaterStepsOnTheInstalledChart(t *testing.T) {
 	workspace(t, map[string]string{
 		"a/Chart.yaml": "1.0.0", ".seatrial.yaml": "{apiVersion: seatrial/v1, rules: [{engine: flux, skip: {steps: [upgrade], reason: why}}]}",
 	})
-	NewWithT(t).Expect(prepared(t, Request{Charts: []string{"a"}}, "flux-model").trials[0].Script.Steps).To(HaveExactElements(
+	NewWithT(t).Expect(prepared(t, Request{Charts: []string{"a"}}, "flux-model").Trials[0].Script.Steps).To(HaveExactElements(
 		HaveField("Skipped", ""), HaveField("Skipped", "why"), HaveField("Chart.Version", "1.0.0"), HaveField("Action", result.Uninstall),
 	))
 }
@@ -114,7 +113,7 @@ func TestChangedChartsAndTheirEarlierSelves(t *testing.T) {
 	for _, line := range []string{"init -b trunk", "add .", "commit -m base", "checkout -b work"} {
 		git(t, line)
 	}
-	g.Expect(prepared(t, Request{Changed: true}).notes).To(ContainElement(MatchRegexp(`No chart has changed since \w{12}, the merge base with trunk`)))
+	g.Expect(prepared(t, Request{Changed: true}).Notes).To(ContainElement(MatchRegexp(`No chart has changed since \w{12}, the merge base with trunk`)))
 
 	write(t, map[string]string{"stable/app/Chart.yaml": "2.0.0", "stable/app/ci/a-values.yaml": "key: after", "stable/old/values.yaml": "", "part/values.yaml": ""})
 	git(t, "add .")
@@ -127,9 +126,9 @@ func TestChangedChartsAndTheirEarlierSelves(t *testing.T) {
 	deploys := func(version, values string) OmegaMatcher {
 		return And(HaveField("Chart.Version", version), HaveField("Values.JSON", MatchJSON(values)))
 	}
-	g.Expect(c.trials[0].Script.Steps[0]).To(deploys("2.0.0", `{"key": "after"}`))
-	g.Expect(c.trials[1].Script.Steps[:2]).To(HaveExactElements(deploys("1.0.0", `{"key": "before"}`), deploys("2.0.0", `{"key": "after"}`)))
-	g.Expect(c.trials[4].Script.Steps[:2]).To(HaveExactElements(deploys("1.0.0", "{}"), deploys("1.0.1", "{}")))
+	g.Expect(c.Trials[0].Script.Steps[0]).To(deploys("2.0.0", `{"key": "after"}`))
+	g.Expect(c.Trials[1].Script.Steps[:2]).To(HaveExactElements(deploys("1.0.0", `{"key": "before"}`), deploys("2.0.0", `{"key": "after"}`)))
+	g.Expect(c.Trials[4].Script.Steps[:2]).To(HaveExactElements(deploys("1.0.0", "{}"), deploys("1.0.1", "{}")))
 	g.Expect("stable/user/charts").NotTo(BeAnExistingFile())
 
 	here, err := os.Getwd()
@@ -140,23 +139,9 @@ func TestChangedChartsAndTheirEarlierSelves(t *testing.T) {
 	g.Expect(prepare(t, Request{UpgradeFrom: []string{"HEAD~1"}})).Error().To(MatchError(ContainSubstring("shallow clone")))
 }
 
-func TestOnlyAnUnacceptedFindingAtOrAboveTheBarIsAMiss(t *testing.T) {
-	finding := func(id string, severity result.Severity, object timeline.Ref) result.Finding {
-		return result.Finding{ID: id, Severity: severity, Objects: []timeline.Ref{object}}
-	}
-	run := result.Run{Steps: []result.Step{{Action: result.Install, Findings: []result.Finding{
-		finding("a", result.Error, "Secret/tls-1"), finding("a", result.Error, "Secret/db"), finding("b", result.Warning, "Job/j"),
-		finding("c", result.Info, "Job/j"), finding("d", result.Inconclusive, "Job/j"),
-	}}}}
-	rules := []checkconfig.Rule{{Accept: []checkconfig.Acceptance{{Finding: "a", Object: "Secret/tls-*", Reason: "why"}}}}
-	(&reviewer{rules: rules, failOn: result.Warning}).review(&run)
-	NewWithT(t).Expect(run.Steps[0].Misses).To(HaveExactElements(HaveField("Actual", "a: "), HaveField("Actual", "b: ")))
-	NewWithT(t).Expect(run.Steps[0].Findings[0].Accepted).To(Equal("why"))
-}
-
 func TestARuleThatMatchesNoRunIsNamed(t *testing.T) {
 	workspace(t, map[string]string{"app/Chart.yaml": "1.0.0", ".seatrial.yaml": "{apiVersion: seatrial/v1, rules: [{chart: App}, {chart: database}, {chart: app}, {chart: app, engine: argocd}]}"})
-	notes := prepared(t, Request{Charts: []string{"app"}, Steps: []string{"install"}}, "helm3").notes
+	notes := prepared(t, Request{Charts: []string{"app"}, Steps: []string{"install"}}, "helm3").Notes
 	NewWithT(t).Expect(notes).To(ConsistOf(
 		"Rule 1 of .seatrial.yaml (chart: App) matches no run of this check, so it has no effect. Did you mean app?",
 		"Rule 2 of .seatrial.yaml (chart: database) matches no run of this check, so it has no effect.",
@@ -169,7 +154,7 @@ func TestEachEngineIsVettedWithItsOwnHelm(t *testing.T) {
 	workspace(t, map[string]string{"a/Chart.yaml": "1.0.0", "a/templates/a.yaml": `{{ mustToYaml (dict "kind" "ConfigMap") }}`})
 	refused := func(request Request) (engines []string) {
 		request.Charts = []string{"a"}
-		for _, trial := range prepared(t, request, "helm3", "helm4", "flux", "flux-model", "argocd").trials {
+		for _, trial := range prepared(t, request, "helm3", "helm4", "flux", "flux-model", "argocd").Trials {
 			if trial.Refusal != nil {
 				g.Expect(trial.Refusal.Fix).To(ContainSubstring("renders with Helm 4, and this engine uses Helm 3"))
 				engines = append(engines, trial.Choice.Listed)
@@ -178,11 +163,11 @@ func TestEachEngineIsVettedWithItsOwnHelm(t *testing.T) {
 		return engines
 	}
 	g.Expect(refused(Request{})).To(HaveExactElements("helm3"))
-	older := func(id engine.ID) engine.ID {
+	older := func(id engine.ID) (engine.ID, string) {
 		if id.Family == engine.ArgoCD {
 			id.Served = "3.2.11"
 		}
-		return id
+		return id, ""
 	}
 	g.Expect(refused(Request{Serve: older})).To(HaveExactElements("helm3", "argocd"))
 }
@@ -190,12 +175,12 @@ func TestEachEngineIsVettedWithItsOwnHelm(t *testing.T) {
 func TestWhatWillTestNothingIsNoted(t *testing.T) {
 	g := NewWithT(t)
 	workspace(t, map[string]string{"charts/a/Chart.yaml": "1.0.0", "ct.yaml": "---\n# settings\n---\nexcluded-charts: [a]\n"})
-	g.Expect(prepared(t, Request{}).notes).To(ContainElements(ContainSubstring("first YAML document of ct.yaml is empty"), "a has no test hook, so there is no test step."))
+	g.Expect(prepared(t, Request{}).Notes).To(ContainElements(ContainSubstring("first YAML document of ct.yaml is empty"), "a has no test hook, so there is no test step."))
 	write(t, map[string]string{
 		"ct.yaml":                   "# settings\n---\nremote: origin\n",
 		"charts/a/templates/t.yaml": "{kind: Pod, metadata: {name: t, annotations: {helm.sh/hook: test}}}",
 	})
-	g.Expect(prepared(t, Request{Steps: []string{"test"}}).notes).To(BeEmpty())
+	g.Expect(prepared(t, Request{Steps: []string{"test"}}).Notes).To(BeEmpty())
 }
 
 func TestARevisionThatCannotBeReadIsNotTested(t *testing.T) {
@@ -206,5 +191,15 @@ func TestARevisionThatCannotBeReadIsNotTested(t *testing.T) {
 	}
 	c := prepared(t, Request{Charts: []string{"a", "b"}, UpgradeFrom: []string{"HEAD"}}, "helm3")
 	fresh, untested := HaveField("Refusal", BeNil()), HaveField("Refusal.ID", "not-tested")
-	NewWithT(t).Expect(c.trials).To(HaveExactElements(fresh, untested, fresh, untested))
+	NewWithT(t).Expect(c.Trials).To(HaveExactElements(fresh, untested, fresh, untested))
+}
+
+func TestARefusalStandsInTheStepThatItIsAbout(t *testing.T) {
+	workspace(t, map[string]string{"old/Chart.yaml": "1.0.0", "a/Chart.yaml": "2.0.0", "a/templates/a.yaml": `{{ fail "no" }}`})
+	c := prepared(t, Request{Charts: []string{"a"}, UpgradeFrom: []string{"old"}}, "helm3")
+	for i, want := range []result.Action{result.Install, result.Upgrade} {
+		at, findings := c.Trials[i].Refused(c.Cluster)
+		NewWithT(t).Expect(c.Trials[i].Script.Steps[at].Action).To(Equal(want))
+		NewWithT(t).Expect(findings).To(ConsistOf(HaveField("Locations", ConsistOf(HaveField("Line", 1)))))
+	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/internal/render"
@@ -16,15 +17,15 @@ import (
 
 // mover takes credentials out of a scenario, into private files that give the same values.
 type mover struct {
-	*Check
+	*Prepared
 	isSecret func(string) bool
 	saved    []string
 	err      error
 }
 
 // moveCredentials changes a portable scenario, and lists the files that it now names.
-func (c *Check) moveCredentials(t trial, s *scenario.Scenario) ([]string, error) {
-	m := &mover{Check: c, isSecret: t.Secrets(c.everyObject(t.Script))}
+func (c *Prepared) moveCredentials(t Trial, s *scenario.Scenario) ([]string, error) {
+	m := &mover{Prepared: c, isSecret: trial.Redactor(t.Script, c.everyObject(t.Script)).Reveals}
 	s.Chart, s.Repo = redact.Address(s.Chart), redact.Address(s.Repo)
 	s.Values, s.ValuesFiles = m.values(s.Values, s.ValuesFiles)
 	for i, argument := range s.Set {
@@ -42,10 +43,10 @@ func (c *Check) moveCredentials(t trial, s *scenario.Scenario) ([]string, error)
 }
 
 // everyObject leaves out what does not render.
-func (c *Check) everyObject(p *script.Script) (all manifest.Manifest) {
+func (c *Prepared) everyObject(p *script.Script) (all manifest.Manifest) {
 	for _, step := range p.Steps {
 		if all = append(all, step.Objects...); step.Chart != nil {
-			objects, _ := render.New(p.ReleaseOf(step, cmp.Or(p.Namespace, anyNamespace)), c.cluster).Draw(0)
+			objects, _ := render.New(p.ReleaseOf(step, cmp.Or(p.Namespace, trial.AnyNamespace)), c.Cluster).Draw(0)
 			all = append(all, objects...)
 		}
 	}

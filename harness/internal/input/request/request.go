@@ -1,4 +1,4 @@
-// Package check makes the runs that try any chart, and says which of their findings fail it.
+// Package request works out the trials that check and lint are asked for, and says which of their findings fail them.
 package request
 
 import (
@@ -8,14 +8,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// Request is what seatrial check is asked. Each field with a flag tag is the command's flag of that name.
+// Request is what seatrial check or lint is asked. Each field with a flag tag is the command's flag of that name.
 type Request struct {
 	// Charts are named as Helm names them. With none, they are those of the chart folders.
 	Charts []string
@@ -55,13 +55,16 @@ type Request struct {
 	// Offline refuses every request beyond loopback.
 	Offline bool
 	// Serve gives an engine with the release of its controller that the runs will meet. If it is nil, each is its default.
-	Serve func(engine.ID) engine.ID
+	Serve trial.Serve
 }
+
+// Bars lists the severities that --fail-on takes.
+func Bars() []result.Severity { return []result.Severity{result.Error, result.Warning, result.Info} }
 
 func (r *Request) validate() error {
 	errs := []error{scenariofile.CheckNames(r.Release, r.Namespace)}
-	if !slices.Contains(failing(result.Info), result.Severity(r.FailOn)) {
-		errs = append(errs, suggest.Unknown("--fail-on", r.FailOn, failing(result.Info)))
+	if !slices.Contains(Bars(), result.Severity(r.FailOn)) {
+		errs = append(errs, suggest.Unknown("--fail-on", r.FailOn, Bars()))
 	}
 	if r.Watch < 0 {
 		errs = append(errs, errors.New("--watch cannot be negative"))

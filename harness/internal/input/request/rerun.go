@@ -17,7 +17,7 @@ import (
 
 // valueFlags spells -f and the --set flags for a command that makes a run again.
 // An argument that cannot be shown or read twice is saved in a private file, and keeps its flag and its place.
-func (c *Check) valueFlags(isSecret func(string) bool) (flags []string, err error) {
+func (c *Prepared) valueFlags(isSecret func(string) bool) (flags []string, err error) {
 	for _, file := range c.files {
 		name := file.name
 		if !canBeReadAgain(name) {
@@ -43,9 +43,9 @@ func (c *Check) valueFlags(isSecret func(string) bool) (flags []string, err erro
 }
 
 // findSecretInputs covers every trial, since one argument of --set goes to them all, and their commands are printed together.
-func (c *Check) findSecretInputs() (inputs []chart.Scalar) {
+func findSecretInputs(trials []Trial) (inputs []chart.Scalar) {
 	seen := map[string]bool{}
-	for _, t := range c.trials {
+	for _, t := range trials {
 		for _, step := range t.Script.Steps {
 			if step.Chart == nil {
 				continue
@@ -62,7 +62,7 @@ func isAmong(inputs []chart.Scalar, value chart.Scalar) bool {
 	return slices.ContainsFunc(inputs, func(input chart.Scalar) bool { return slices.Equal(input.Keys, value.Keys) })
 }
 
-func (c *Check) canShow(s setting, isSecret func(string) bool) bool {
+func (c *Prepared) canShow(s setting, isSecret func(string) bool) bool {
 	switch {
 	case s.written != s.text:
 		return canBeReadAgain(strings.TrimPrefix(s.written, "@"))
@@ -77,7 +77,7 @@ func (c *Check) canShow(s setting, isSecret func(string) bool) bool {
 
 // secretIn gives the test for the values of a tree that may not be shown.
 // A value that looks generated counts whatever it is for, since to keep it in a file costs nothing.
-func (c *Check) secretIn(tree map[string]any, isSecret func(string) bool) func(chart.Scalar) bool {
+func (c *Prepared) secretIn(tree map[string]any, isSecret func(string) bool) func(chart.Scalar) bool {
 	var own redact.Redactor
 	own.LearnValues(tree)
 	return func(value chart.Scalar) bool {

@@ -23,7 +23,7 @@ func TestARerunGivesTheSameValuesAndShowsNoSecret(t *testing.T) {
 		Charts: []string{"a"}, ValuesFiles: []string{"-"}, Stdin: strings.NewReader("{piped: sesame, replicas: 1}"),
 		Set:       []string{"pin=440918273,replicas=2", "replicas=3", "note=two\nlines\n"},
 		SetString: []string{"engine=postgres"}, SetJSON: []string{`{"auth": {"password": "sesame"}}`},
-	}, "helm3").trials[0]
+	}, "helm3").Trials[0]
 	flags, err := first.ValueFlags(func(text string) bool { return text == "postgres" })
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(strings.Join(flags, " ")).To(And(ContainSubstring("--set=replicas=3"), Not(MatchRegexp("440918273|sesame|postgres|\n"))))
@@ -35,7 +35,7 @@ func TestARerunGivesTheSameValuesAndShowsNoSecret(t *testing.T) {
 		name, argument, _ := strings.Cut(flag, "=")
 		*lists[name] = append(*lists[name], argument)
 	}
-	g.Expect(prepared(t, again, "helm3").trials[0].Script.Steps[0].Values).To(Equal(first.Script.Steps[0].Values))
+	g.Expect(prepared(t, again, "helm3").Trials[0].Script.Steps[0].Values).To(Equal(first.Script.Steps[0].Values))
 	g.Expect(os.Stat(strings.TrimPrefix(again.Set[0], "@"))).To(HaveField("Mode()", fs.FileMode(0o600)))
 }
 
@@ -67,7 +67,7 @@ rules:
 		Charts: []string{"a"}, Set: []string{"db.first=440918273,db.port=5432", "replicas=2"}, SetString: []string{"auth.token=sesame,auth.mode=plain"},
 		SetJSON: []string{`env=[{"name": "A", "value": "b"}, {"name": "DB_PASS", "value": "listed-sesame"}]`},
 	}, "helm3")
-	first := c.trials[0]
+	first := c.Trials[0]
 	written, err := c.portable(first, ".")
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(c.moveCredentials(first, written)).To(HaveLen(4))
@@ -84,7 +84,7 @@ rules:
 func TestARerunHidesWhatIsSecretInAnotherChartOfTheCheck(t *testing.T) {
 	workspace(t, map[string]string{"a/Chart.yaml": "1.0.0", "b/Chart.yaml": "1.0.0", "b/templates/s.yaml": "kind: Secret\nstringData: {pin: {{ quote .Values.pin }}}"})
 	c := prepared(t, Request{Charts: []string{"a", "b"}, Set: []string{"pin=440918273"}}, "helm3")
-	NewWithT(t).Expect(c.trials[0].ValueFlags(func(string) bool { return false })).To(ConsistOf(HavePrefix("--set=@")))
+	NewWithT(t).Expect(c.Trials[0].ValueFlags(func(string) bool { return false })).To(ConsistOf(HavePrefix("--set=@")))
 }
 
 func TestAWrittenScenarioKeepsHelmsOrderOfTheSetFlags(t *testing.T) {
@@ -93,7 +93,7 @@ func TestAWrittenScenarioKeepsHelmsOrderOfTheSetFlags(t *testing.T) {
 	written := func(request Request) *scenario.Scenario {
 		request.Charts = []string{"a"}
 		c := prepared(t, request, "helm4")
-		s, err := c.portable(c.trials[0], ".")
+		s, err := c.portable(c.Trials[0], ".")
 		g.Expect(err).NotTo(HaveOccurred())
 		return s
 	}

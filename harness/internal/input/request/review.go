@@ -1,7 +1,6 @@
 package request
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,19 +9,13 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// failing lists the severities at or above one.
-func failing(least result.Severity) []result.Severity {
-	all := []result.Severity{result.Error, result.Warning, result.Info}
-	return all[:slices.Index(all, least)+1]
-}
-
 // reviewer decides which of a run's findings fail it.
 type reviewer struct {
 	rules  []checkconfig.Rule
 	failOn result.Severity
 	// origin and definedIn go into the report as they are.
 	origin, definedIn string
-	// installsEarlier marks a run whose install is the earlier chart's. A refusal stands in the install too, whichever chart it is about.
+	// installsEarlier marks a run that starts, and whose install is the earlier chart's.
 	installsEarlier bool
 }
 
@@ -47,7 +40,7 @@ func (r *reviewer) review(run *result.Run) {
 func (r *reviewer) reviewStep(step *result.Step) {
 	for at := range step.Findings {
 		finding := &step.Findings[at]
-		finding.Accepted = cmp.Or(acceptance(r.rules, *finding), acceptanceOfRefined(r.rules, *finding))
+		finding.Accepted = acceptance(r.rules, *finding)
 	}
 	// What holds up a step fails it at any severity, unless the user or the cluster answers for the hang.
 	isExcused := slices.ContainsFunc(step.Findings, func(f result.Finding) bool {
@@ -58,7 +51,7 @@ func (r *reviewer) reviewStep(step *result.Step) {
 		switch {
 		case !finding.Counts():
 			continue
-		case slices.Contains(failing(r.failOn), finding.Severity):
+		case finding.Severity != result.Inconclusive && finding.Severity.Compare(r.failOn) <= 0:
 			miss.Expected = fmt.Sprintf("none of severity %s or above", r.failOn)
 		case finding.Blocks && step.WentWrong() && !isExcused:
 			miss.Expected = "none that holds up the step"
@@ -71,22 +64,9 @@ func (r *reviewer) reviewStep(step *result.Step) {
 
 // acceptance is the reason that the last rule to accept the finding gives. It is empty if none accepts it.
 func acceptance(rules []checkconfig.Rule, finding result.Finding) (reason string) {
-	names := analysis.Names(finding.ID)
 	for _, rule := range rules {
-		for _, finding.ID = range names {
-			if by := slices.IndexFunc(rule.Accept, func(a checkconfig.Acceptance) bool { return a.Covers(finding) }); by >= 0 {
-				reason = rule.Accept[by].Reason
-			}
-		}
-	}
-	return reason
-}
-
-// acceptanceOfRefined accepts a finding if the rules accept all that it refines.
-func acceptanceOfRefined(rules []checkconfig.Rule, finding result.Finding) (reason string) {
-	for _, id := range finding.Refines {
-		if reason = acceptance(rules, result.Finding{ID: id, Objects: finding.Objects}); reason == "" {
-			break
+		if by := slices.IndexFunc(rule.Accept, func(a checkconfig.Acceptance) bool { return a.Covers(finding) }); by >= 0 {
+			reason = rule.Accept[by].Reason
 		}
 	}
 	return reason

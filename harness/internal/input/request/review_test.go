@@ -11,7 +11,7 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func TestAcceptingTheGeneralFindingsAcceptsTheExactOne(t *testing.T) {
+func TestAcceptingTheParentAcceptsItsChild(t *testing.T) {
 	passes := func(refines []string, accepted ...checkconfig.Acceptance) bool {
 		run := result.Run{Steps: []result.Step{{Action: result.Install, Findings: []result.Finding{
 			{ID: "exact", Severity: result.Error, Objects: []timeline.Ref{"Deployment/other/app"}, Refines: refines},
@@ -23,7 +23,6 @@ func TestAcceptingTheGeneralFindingsAcceptsTheExactOne(t *testing.T) {
 	general := checkconfig.Acceptance{Finding: "general", Object: "Deployment/app", Reason: "known"}
 	g.Expect(passes([]string{"general"}, general)).To(BeTrue())
 	g.Expect(passes(nil, general)).To(BeFalse())
-	g.Expect(passes([]string{"another", "general"}, general)).To(BeFalse())
 	general.Object = "Deployment/db"
 	g.Expect(passes([]string{"general"}, general)).To(BeFalse())
 }
@@ -77,4 +76,18 @@ func TestAnUpgradeFromABrokenReleaseNeverBlamesTheNewChart(t *testing.T) {
 	inDoubt := reviewed(stuck(result.Install), stuck(result.Upgrade))
 	g.Expect([]bool{inDoubt.Passed(), report.IsInconclusive(inDoubt)}).To(HaveExactElements(true, true))
 	g.Expect(reviewed(well(result.Install), stuck(result.Upgrade)).Passed()).To(BeFalse())
+}
+
+func TestOnlyAnUnacceptedFindingAtOrAboveTheBarIsAMiss(t *testing.T) {
+	finding := func(id string, severity result.Severity, object timeline.Ref) result.Finding {
+		return result.Finding{ID: id, Severity: severity, Objects: []timeline.Ref{object}}
+	}
+	run := result.Run{Steps: []result.Step{{Action: result.Install, Findings: []result.Finding{
+		finding("a", result.Error, "Secret/tls-1"), finding("a", result.Error, "Secret/db"), finding("b", result.Warning, "Job/j"),
+		finding("c", result.Info, "Job/j"), finding("d", result.Inconclusive, "Job/j"),
+	}}}}
+	rules := []checkconfig.Rule{{Accept: []checkconfig.Acceptance{{Finding: "a", Object: "Secret/tls-*", Reason: "why"}}}}
+	(&reviewer{rules: rules, failOn: result.Warning}).review(&run)
+	NewWithT(t).Expect(run.Steps[0].Misses).To(HaveExactElements(HaveField("Actual", "a: "), HaveField("Actual", "b: ")))
+	NewWithT(t).Expect(run.Steps[0].Findings[0].Accepted).To(Equal("why"))
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // scenario writes down a trial's steps. Its paths are relative to the config file, apart from its chart's.
-func (c *Check) scenario(t trial, ci map[string]any, rules []checkconfig.Rule) (*scenario.Scenario, error) {
+func (c *Prepared) scenario(t Trial, ci map[string]any, rules []checkconfig.Rule) (*scenario.Scenario, error) {
 	s, name := t.subject, t.Script.Name
 	values, err := c.values(ci, rules)
 	if err != nil {
@@ -23,9 +23,9 @@ func (c *Check) scenario(t trial, ci map[string]any, rules []checkconfig.Rule) (
 	}
 	written := &scenario.Scenario{
 		APIVersion: scenario.APIVersion, Name: name, File: c.config.File, Chart: s.ref.Chart, Repo: s.ref.Repo, ChartVersion: s.ref.Version,
-		StandIn: c.options.StandIn, SkipSchemaValidation: c.options.SkipSchemaValidation,
+		StandIn: c.Options.StandIn, SkipSchemaValidation: c.Options.SkipSchemaValidation,
 	}
-	for _, rule := range slices.Concat(rules, []checkconfig.Rule{{Release: c.request.Release, Namespace: c.request.Namespace}}) {
+	for _, rule := range slices.Concat(rules, []checkconfig.Rule{{Release: c.Request.Release, Namespace: c.Request.Namespace}}) {
 		written.Release, written.Namespace = cmp.Or(rule.Release, written.Release), cmp.Or(rule.Namespace, written.Namespace)
 		written.Unready = append(written.Unready, rule.Unready...)
 		for _, prerequisite := range rule.Prerequisites {
@@ -36,12 +36,12 @@ func (c *Check) scenario(t trial, ci map[string]any, rules []checkconfig.Rule) (
 		}
 	}
 	for _, action := range checkconfig.Steps() {
-		if !c.request.takes(action) {
+		if !c.Request.takes(action) {
 			continue
 		}
 		if action == result.Test && !c.hasTests(t, written, values) {
 			if s.defined == nil && s.origin == "" { // a repository's releases are too many
-				c.note("%s has no test hook, so there is no test step.", name)
+				c.Note("%s has no test hook, so there is no test step.", name)
 			}
 			continue
 		}
@@ -61,7 +61,7 @@ func (c *Check) scenario(t trial, ci map[string]any, rules []checkconfig.Rule) (
 }
 
 // hasTests holds too for a chart that only a cluster can render.
-func (c *Check) hasTests(t trial, written *scenario.Scenario, values scenario.Values) bool {
+func (c *Prepared) hasTests(t Trial, written *scenario.Scenario, values scenario.Values) bool {
 	renderer, err := c.installOf(t, written, t.subject.chart, values)
 	if err != nil {
 		return true

@@ -14,12 +14,12 @@ import (
 )
 
 // selectCharts gives the charts that were named, or else those of the chart folders, and keeps the changed ones if that was asked for.
-func (c *Check) selectCharts(ctx context.Context) (locations []string, err error) {
-	for _, named := range c.request.Charts {
+func (c *Prepared) selectCharts(ctx context.Context) (locations []string, err error) {
+	for _, named := range c.Request.Charts {
 		// A folder of charts stands for them all.
 		var within []string
 		var holdsAny bool
-		if c.request.Repo == "" && isFolder(named) && !isChart(named) {
+		if c.Request.Repo == "" && isFolder(named) && !isChart(named) {
 			if within, holdsAny, err = c.chartsIn(ctx, named); err != nil {
 				return nil, err
 			}
@@ -29,7 +29,7 @@ func (c *Check) selectCharts(ctx context.Context) (locations []string, err error
 		}
 		locations = append(locations, within...)
 	}
-	if len(c.request.Charts) == 0 {
+	if len(c.Request.Charts) == 0 {
 		if locations, err = c.discover(ctx); err != nil {
 			return nil, err
 		}
@@ -40,13 +40,13 @@ func (c *Check) selectCharts(ctx context.Context) (locations []string, err error
 			distinct = append(distinct, location)
 		}
 	}
-	if c.request.Changed {
+	if c.Request.Changed {
 		return c.changed(ctx, distinct)
 	}
 	return distinct, nil
 }
 
-func (c *Check) discover(ctx context.Context) ([]string, error) {
+func (c *Prepared) discover(ctx context.Context) ([]string, error) {
 	folders := c.ct.ChartDirs
 	switch {
 	case len(c.ct.Charts) > 0:
@@ -78,11 +78,11 @@ func (c *Check) discover(ctx context.Context) ([]string, error) {
 	return found, nil
 }
 
-func (c *Check) withoutExcluded(folders []string) []string {
+func (c *Prepared) withoutExcluded(folders []string) []string {
 	return slices.DeleteFunc(folders, func(folder string) bool {
 		excluded := slices.Contains(c.ct.ExcludedCharts, filepath.Base(folder))
 		if excluded {
-			c.note("%s is left out, as ct's excluded-charts asks.", folder)
+			c.Note("%s is left out, as ct's excluded-charts asks.", folder)
 		}
 		return excluded
 	})
@@ -93,12 +93,12 @@ func isFolder(location string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (c *Check) mergeBase(ctx context.Context, repository gitrepo.Repository) (gitrepo.Base, error) {
-	return repository.MergeBase(ctx, cmp.Or(c.ct.Remote, "origin"), cmp.Or(c.request.TargetBranch, c.ct.TargetBranch))
+func (c *Prepared) mergeBase(ctx context.Context, repository gitrepo.Repository) (gitrepo.Base, error) {
+	return repository.MergeBase(ctx, cmp.Or(c.ct.Remote, "origin"), cmp.Or(c.Request.TargetBranch, c.ct.TargetBranch))
 }
 
 // changed keeps the charts with a changed file, be it their own, a local dependency's, or one that a link leads to.
-func (c *Check) changed(ctx context.Context, folders []string) (kept []string, err error) {
+func (c *Prepared) changed(ctx context.Context, folders []string) (kept []string, err error) {
 	repository, err := gitrepo.Around(ctx, ".")
 	if err != nil {
 		return nil, fmt.Errorf("--changed: %w", err)
@@ -119,6 +119,6 @@ func (c *Check) changed(ctx context.Context, folders []string) (kept []string, e
 			kept = append(kept, folder)
 		}
 	}
-	c.note("%s changed since %s.", cmp.Or(strings.Join(kept, ", "), "No chart has"), base)
+	c.Note("%s changed since %s.", cmp.Or(strings.Join(kept, ", "), "No chart has"), base)
 	return kept, nil
 }

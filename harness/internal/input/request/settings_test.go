@@ -15,6 +15,6 @@ func TestALiteralIsTakenWholeAndGoesOverEveryOtherSetting(t *testing.T) {
 		SetString:  []string{"one=string,three=string"},
 		Set:        []string{"one=plain,two.count=1,two.size=2"},
 	}, "helm3")
-	NewWithT(t).Expect(c.trials[0].Script.Steps[0].Values.JSON).To(MatchJSON(
+	NewWithT(t).Expect(c.Trials[0].Script.Steps[0].Values.JSON).To(MatchJSON(
 		`{"one": "a,b=c\\,{d}", "two": {"count": "7", "size": 2}, "three": "from a file"}`))
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
-	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 )
 
 // subject is a chart that is being checked.
@@ -32,11 +32,13 @@ type subject struct {
 	// That is the chart earlier, unless obstacle says why there is none.
 	origin   string
 	earlier  *chart.Chart
-	obstacle *result.Finding
+	obstacle *trial.Refusal
 	// raised is the copy to upgrade to, if that is not the chart itself.
 	raised *chart.Chart
 	// ci holds the values files of ci/ by name, and earlierCI the earlier chart's.
 	ci, earlierCI map[string][]byte
+	// definedIn is the user's file that comes nearest to defining the release.
+	definedIn string
 	// defined is nil unless a GitOps repository defines the release.
 	defined *defined
 }
@@ -59,8 +61,9 @@ func (s *subject) rules(config *checkconfig.Config, valuesFile string, id engine
 	})
 }
 
-func (c *Check) addChart(ctx context.Context, location string) (err error) {
-	s := &subject{ref: source.Ref{Chart: location, Repo: c.request.Repo, Version: c.request.Version}}
+func (c *Prepared) addChart(ctx context.Context, location string) (err error) {
+	s := &subject{ref: source.Ref{Chart: location, Repo: c.Request.Repo, Version: c.Request.Version}}
+	s.definedIn = c.definedIn(location)
 	s.chart, err = c.loader.LoadNear(ctx, ".", s.ref)
 	switch _, unparsable := errors.AsType[*source.Unparsable](err); {
 	case unparsable:
@@ -72,14 +75,14 @@ func (c *Check) addChart(ctx context.Context, location string) (err error) {
 	case err != nil:
 		return err
 	case s.chart.Library:
-		c.note("%s is skipped: a library chart cannot be installed.", location)
+		c.Note("%s is skipped: a library chart cannot be installed.", location)
 		return nil
 	}
 	s.name = c.uniqueName(s.chart.Name, location)
 	if s.ci, err = c.ciFiles(s); err != nil {
 		return err
 	}
-	subjects, err := c.withUpgrades(ctx, s)
+	subjects, err := c.withUpgrades(s, c.chartOrigins(ctx))
 	if err != nil {
 		return err
 	}
@@ -100,21 +103,21 @@ func (c *Check) addChart(ctx context.Context, location string) (err error) {
 }
 
 // addUntested keeps what was asked for and cannot be tested from counting as a pass. The reason completes "NAME was not tested: ".
-func (c *Check) addUntested(name, reason string) {
-	s := &subject{name: name, ref: source.Ref{Chart: name}}
+func (c *Prepared) addUntested(name, reason string) {
+	s := &subject{name: name, ref: source.Ref{Chart: name}, definedIn: c.definedIn(name)}
 	c.addRefused(s, analysis.NotTested("%s was not tested: %s.", name, strings.TrimSuffix(reason, ".")), c.engines(""))
 }
 
-func (c *Check) uniqueName(name, location string) string {
-	if slices.ContainsFunc(c.trials, func(t trial) bool { return t.subject.name == name }) {
+func (c *Prepared) uniqueName(name, location string) string {
+	if slices.ContainsFunc(c.Trials, func(t Trial) bool { return t.subject.name == name }) {
 		return source.WithoutPassword(location)
 	}
 	return name
 }
 
 // engines gives those of a values file.
-func (c *Check) engines(valuesFile string) (choices []registry.Choice) {
-	for _, name := range c.options.Engines {
+func (c *Prepared) engines(valuesFile string) (choices []registry.Choice) {
+	for _, name := range c.Options.Engines {
 		if !slices.ContainsFunc(choices, func(other registry.Choice) bool { return other.Listed == name }) {
 			choices = append(choices, registry.Choice{Listed: name, ID: engine.ParseID(name)})
 		}
@@ -123,7 +126,7 @@ func (c *Check) engines(valuesFile string) (choices []registry.Choice) {
 		choices = registry.Choose(nil, nil)
 	}
 	named := func(pattern string) bool { return checkconfig.Fits(path.Base(pattern), valuesFile) }
-	if few := c.request.AllEnginesFor; len(few) > 0 && valuesFile != "" && !slices.ContainsFunc(few, named) {
+	if few := c.Request.AllEnginesFor; len(few) > 0 && valuesFile != "" && !slices.ContainsFunc(few, named) {
 		return choices[:1]
 	}
 	return choices
@@ -147,16 +150,27 @@ func ciFolder(loaded *chart.Chart, location string) (map[string][]byte, error) {
 }
 
 // ciFiles keeps those that chart-testing would run, and warns of any that looks meant to be one.
-func (c *Check) ciFiles(s *subject) (map[string][]byte, error) {
+func (c *Prepared) ciFiles(s *subject) (map[string][]byte, error) {
 	files, err := ciFolder(s.chart, s.ref.Chart)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if strings.HasSuffix(name, "-values.yaml") {
 			continue
 		}
 		if lower := strings.ToLower(name); strings.Contains(lower, "value") || path.Ext(lower) == ".yaml" || path.Ext(lower) == ".yml" {
-			c.note("Warning: %s: ci/%s is not run, since its name does not end in -values.yaml.", s.name, name)
+			c.Note("Warning: %s: ci/%s is not run, since its name does not end in -values.yaml.", s.name, name)
 		}
 		delete(files, name)
 	}
 	return files, err
+}
+
+// definedIn is the first of a release's own file and the request's that is in the repository, named as trial.FolderOf does.
+func (c *Prepared) definedIn(own string) string {
+	for _, file := range slices.Concat([]string{own}, c.Request.ValuesFiles, []string{c.config.File, c.ct.file}) {
+		named := path.Join(trial.FolderOf(filepath.Dir(file)), filepath.Base(file))
+		if onDisk(file) && trial.FolderOf(file) == "" && filepath.IsLocal(named) {
+			return named
+		}
+	}
+	return ""
 }

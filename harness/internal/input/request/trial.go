@@ -12,7 +12,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
-	"github.com/seatrial/seatrial/harness/internal/runner/batch"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -20,17 +20,14 @@ import (
 // earlierKey stands in a scenario for the chart to upgrade from.
 const earlierKey = "(the earlier chart)"
 
-// anyNamespace stands for the namespace of a run that has not begun.
-const anyNamespace = "seatrial"
-
-func (c *Check) newTrial(s *subject, valuesFile string, choice registry.Choice, rules []checkconfig.Rule) trial {
+func (c *Prepared) newTrial(s *subject, valuesFile string, choice registry.Choice, rules []checkconfig.Rule) Trial {
 	name := strings.TrimSpace(s.name + " " + valuesFile)
-	t := trial{subject: s, Entry: batch.Entry{
+	t := Trial{subject: s, Trial: trial.Trial{
 		Script: &script.Script{Name: name, Steps: []script.Step{{Action: result.Install}}}, Choice: choice,
-		Command: []string{"check", source.WithoutPassword(s.ref.Chart)}, ChartFolder: batch.FolderOf(s.ref.Chart),
+		Command: []string{"check", source.WithoutPassword(s.ref.Chart)}, ChartFolder: trial.FolderOf(s.ref.Chart),
 		Chart: source.WithoutPassword(s.ref.Chart), ValuesFile: valuesFile,
 	}}
-	t.reviewer = &reviewer{rules: rules, failOn: result.Severity(c.request.FailOn), origin: s.origin, definedIn: c.definedIn(s)}
+	t.reviewer = &reviewer{rules: rules, failOn: result.Severity(c.Request.FailOn), origin: s.origin, definedIn: s.definedIn}
 	t.Review = t.reviewer.review
 	if s.origin != "" {
 		t.Script.Name, t.Script.FreshName = name+" from "+s.origin, name
@@ -41,7 +38,7 @@ func (c *Check) newTrial(s *subject, valuesFile string, choice registry.Choice, 
 	if s.defined != nil {
 		t.Script.Secrets = s.defined.secrets
 		t.Chart, t.Command = s.defined.Chart.Shown, []string{"check", "--only=" + name}
-		if c.request.Changed && len(c.request.UpgradeFrom) == 0 && c.request.upgrades() {
+		if c.Request.Changed && len(c.Request.UpgradeFrom) == 0 && c.Request.upgrades() {
 			t.Command = append(t.Command, "--upgrade-from="+mergeBase)
 		}
 		if !s.defined.inRepository {
@@ -52,23 +49,25 @@ func (c *Check) newTrial(s *subject, valuesFile string, choice registry.Choice, 
 }
 
 // rulesIn lists those that apply to the trial.
-func (t trial) rulesIn(config *checkconfig.Config) []checkconfig.Rule {
+func (t Trial) rulesIn(config *checkconfig.Config) []checkconfig.Rule {
 	return t.subject.rules(config, t.ValuesFile, engine.ParseID(t.Choice.Listed))
 }
 
+func refuse(finding result.Finding) *trial.Refusal { return &trial.Refusal{Finding: finding} }
+
 // addRefused reports on every engine why a chart cannot be run.
-func (c *Check) addRefused(s *subject, refusal result.Finding, choices []registry.Choice) {
+func (c *Prepared) addRefused(s *subject, refusal result.Finding, choices []registry.Choice) {
 	for _, choice := range choices {
 		t := c.newTrial(s, "", choice, s.rules(c.config, "", choice.ID))
-		t.Refusal = &refusal
-		c.trials = append(c.trials, t)
+		t.Refusal = refuse(refusal)
+		c.Trials = append(c.Trials, t)
 	}
 }
 
-func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) error {
+func (c *Prepared) addTrial(s *subject, valuesFile string, choice registry.Choice) error {
 	rules := s.rules(c.config, valuesFile, choice.ID)
 	t := c.newTrial(s, valuesFile, choice, rules)
-	defer func() { c.trials = append(c.trials, t) }()
+	defer func() { c.Trials = append(c.Trials, t) }()
 	if t.Skipped = skipReason(rules); t.Skipped != "" {
 		return nil
 	}
@@ -77,11 +76,10 @@ func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) 
 	}
 	ci, err := chart.ReadValuesFile("ci/"+valuesFile, s.ci[valuesFile])
 	if err != nil {
-		t.Refusal = new(apply.Unusable(err))
+		t.Refusal = refuse(apply.Unusable(err))
 		return nil
 	}
 	loaded := map[source.Ref]*chart.Chart{s.ref: s.chart, {Chart: earlierKey}: s.earlier}
-	t.Entry = t.ServedBy(c.request.Serve)
 	if t.scenario, err = c.writeScenario(t, ci, rules); err != nil {
 		return err
 	}
@@ -98,23 +96,23 @@ func (c *Check) addTrial(s *subject, valuesFile string, choice registry.Choice) 
 	for i, step := range t.Script.Steps {
 		t.Script.Steps[i].Earlier = s.earlier != nil && step.Action == result.Install
 	}
-	t.Script.Watch, t.Script.EndsEarly = c.request.Watch, true
+	t.Script.Watch, t.Script.EndsEarly = c.Request.Watch, true
 	t.Script.Halts, t.Group, t.ValueFlags = true, t.Script.Name+t.Script.Digest, c.valueFlags
 	// No engine that waits could ever succeed beside a workload that stays unready.
-	if len(t.Script.Unready) > 0 && !c.options.StandIn {
+	if len(t.Script.Unready) > 0 && !c.Options.StandIn {
 		t.Choice.ID = registry.WithoutWait(t.Choice.ID)
 	}
 	if skipSteps(t.Script, rules); s.defined != nil {
 		s.defined.configure(t.Script)
 	}
-	t.Entry = t.ServedBy(c.request.Serve)
+	t.Trial = t.ServedBy(c.serve)
 	err = c.vet(&t)
 	t.reviewer.installsEarlier = s.earlier != nil && t.Refusal == nil
 	return err
 }
 
 // writeScenario takes a definition for a rule below all others, with its values in the place of a ci/ file's.
-func (c *Check) writeScenario(t trial, ci map[string]any, rules []checkconfig.Rule) (_ *scenario.Scenario, err error) {
+func (c *Prepared) writeScenario(t Trial, ci map[string]any, rules []checkconfig.Rule) (_ *scenario.Scenario, err error) {
 	d := t.subject.defined
 	if d != nil {
 		ci, rules = d.values, slices.Insert(slices.Clone(rules), 0, checkconfig.Rule{Release: d.ReleaseName, Namespace: d.Namespace})

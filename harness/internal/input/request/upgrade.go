@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/Masterminds/semver/v3"
@@ -21,51 +22,91 @@ import (
 // mergeBase is the word of --upgrade-from for the commit at which HEAD left the target branch.
 const mergeBase = "merge-base"
 
+// origin is something to upgrade from.
+type origin struct {
+	// argument is what named it.
+	argument string
+	// find gives a subject its earlier chart or its obstacle. It gives neither if there is nothing to upgrade from.
+	find func(*subject) error
+}
+
+// chartOrigins are those of --upgrade-from.
+func (c *Prepared) chartOrigins(ctx context.Context) (origins []origin) {
+	for _, from := range c.Request.UpgradeFrom {
+		shown := source.WithoutPassword(from)
+		origins = append(origins, origin{shown, func(s *subject) error {
+			if err := c.findEarlier(ctx, s, from); err != nil {
+				return fmt.Errorf("--upgrade-from %s: %w", shown, err)
+			}
+			return nil
+		}})
+	}
+	return origins
+}
+
 // withUpgrades gives the subject that installs the chart fresh, and then one for each earlier chart to upgrade from.
-func (c *Check) withUpgrades(ctx context.Context, fresh *subject) (all []*subject, err error) {
-	if !c.request.upgrades() {
-		return []*subject{fresh}, nil
+func (c *Prepared) withUpgrades(fresh *subject, origins []origin) (all []*subject, err error) {
+	all = []*subject{fresh}
+	if !c.Request.upgrades() {
+		return all, nil
 	}
 	if fresh.raised, err = fresh.chart.Raised(); err != nil {
 		return nil, err
 	}
-	if len(c.request.UpgradeFrom) == 0 {
-		c.note("%s: with no earlier chart from --upgrade-from, it upgrades to a copy whose version is raised to %s.", fresh.name, fresh.raised.Version)
+	if len(origins) == 0 && fresh.defined == nil { // a repository has one such note for all its releases
+		c.Note("%s: with no earlier chart from --upgrade-from, it upgrades to a copy whose version is raised to %s.", fresh.name, fresh.raised.Version)
 	}
-	all = []*subject{fresh}
-	for _, from := range c.request.UpgradeFrom {
+	for _, from := range origins {
 		s := new(*fresh)
-		if err := c.findEarlier(ctx, s, from); err != nil {
-			return nil, fmt.Errorf("--upgrade-from %s: %w", source.WithoutPassword(from), err)
+		if err := from.find(s); err != nil {
+			return nil, err
 		}
 		if s.obstacle == nil && (s.earlier == nil || slices.ContainsFunc(all, s.installsLike)) {
 			continue
 		}
-		s.nameOrigin(source.WithoutPassword(from), all)
+		s.nameOrigin(from.argument, all)
 		all = append(all, s)
-		switch {
-		case s.obstacle != nil:
-		case s.earlier.Version != s.chart.Version:
-			s.raised = nil
-			c.note("%s: installs %s and upgrades to %s, beside a fresh install.", s.name, s.earlier.Version, s.chart.Version)
-		default:
-			c.note("%s: both charts have version %s, so Flux would not upgrade. The new one's is raised to %s.", s.name, s.chart.Version, s.raised.Version)
+		if s.obstacle == nil {
+			c.chooseTarget(s)
 		}
 	}
 	return all, nil
 }
 
-// installsLike holds if another subject starts from the same chart and values files, so that its runs would be the same.
+// installsLike holds if another subject starts from the same chart, and the same definition or values files, so that its runs would be the same.
 func (s *subject) installsLike(other *subject) bool {
-	installed, ci := other.earlier, other.earlierCI
-	if installed == nil {
-		installed, ci = other.chart, other.ci
+	if other.obstacle != nil || cmp.Or(other.earlier, other.chart).Digest != s.earlier.Digest {
+		return false
 	}
-	sameValues := true
+	if d := other.defined; d != nil {
+		return cmp.Or(d.earlier, d.Release).Equal(s.defined.earlier.Deployment)
+	}
+	installed := other.earlierCI
+	if other.earlier == nil {
+		installed = other.ci
+	}
 	for name := range s.ci {
-		sameValues = sameValues && bytes.Equal(s.earlierCI[name], ci[name])
+		if !bytes.Equal(s.earlierCI[name], installed[name]) {
+			return false
+		}
 	}
-	return other.obstacle == nil && installed.Digest == s.earlier.Digest && sameValues
+	return true
+}
+
+// chooseTarget raises the chart's version only where the engine would else see nothing new.
+func (c *Prepared) chooseTarget(s *subject) {
+	switch d := s.defined; {
+	case s.earlier.Version != s.chart.Version:
+		s.raised = nil
+		c.Note("%s: installs %s and upgrades to %s, beside a fresh install.", s.name, s.earlier.Version, s.chart.Version)
+	case d == nil:
+		c.Note("%s: both charts have version %s, so Flux would not upgrade. The new one's is raised to %s.", s.name, s.chart.Version, s.raised.Version)
+	case s.earlier.Digest == s.chart.Digest && !reflect.DeepEqual(d.earlierValues, d.values):
+		s.raised = nil
+		c.Note("%s: installs %s with its earlier values, and upgrades to the new ones, beside a fresh install.", s.name, s.chart.Version)
+	default:
+		c.Note("%s: the chart's version is still %s. It is raised for the upgrade, which Flux might not make otherwise.", s.name, s.chart.Version)
+	}
 }
 
 // nameOrigin prefers the earlier chart's version to the argument that gave it, unless another subject has that name.
@@ -78,7 +119,7 @@ func (s *subject) nameOrigin(argument string, others []*subject) {
 
 // findEarlier takes an argument of --upgrade-from for a chart on disk, else a git revision, else a version of a fetched chart,
 // else a chart to fetch. Only an argument that names nothing is an error. It sets nothing for a chart that is new since the revision.
-func (c *Check) findEarlier(ctx context.Context, s *subject, from string) error {
+func (c *Prepared) findEarlier(ctx context.Context, s *subject, from string) error {
 	info, statErr := os.Stat(from)
 	isLocal := statErr == nil && (!info.IsDir() || isChart(from))
 	var noRevision error
@@ -100,7 +141,7 @@ func (c *Check) findEarlier(ctx context.Context, s *subject, from string) error 
 		return cmp.Or(noRevision, errors.New("there is no such chart"))
 	case err != nil:
 		return cmp.Or(context.Cause(ctx), s.obstruct(err))
-	case s.earlier.Name != s.chart.Name && len(c.request.Charts) != 1:
+	case s.earlier.Name != s.chart.Name && len(c.Request.Charts) != 1:
 		return fmt.Errorf("it is the chart %s; with several charts, give a git revision", s.earlier.Name)
 	}
 	return nil
@@ -112,14 +153,14 @@ func (s *subject) obstruct(cause error) error {
 		return cause
 	}
 	s.earlier = nil
-	s.obstacle = new(analysis.NotTested("The upgrade was not tested, because the earlier chart cannot be had: %v", cause))
+	s.obstacle = refuse(analysis.NotTested("The upgrade was not tested, because the earlier chart cannot be had: %v", cause))
 	if _, unparsable := errors.AsType[*source.Unparsable](cause); unparsable {
 		s.obstacle = earlierFault(cause)
 	}
 	return nil
 }
 
-func (c *Check) revision(ctx context.Context, folder, name string) (gitrepo.Repository, string, error) {
+func (c *Prepared) revision(ctx context.Context, folder, name string) (gitrepo.Repository, string, error) {
 	repository, err := gitrepo.Around(ctx, folder)
 	if err != nil {
 		return repository, "", fmt.Errorf("it is no chart, and %s is in no git repository", folder)
@@ -131,7 +172,7 @@ func (c *Check) revision(ctx context.Context, folder, name string) (gitrepo.Repo
 	if name == mergeBase {
 		base, err := c.mergeBase(ctx, repository)
 		if err == nil {
-			c.note("Upgrades start from %s.", base)
+			c.Note("Upgrades start from %s.", base)
 		}
 		return repository, base.Commit, err
 	}
@@ -141,7 +182,7 @@ func (c *Check) revision(ctx context.Context, folder, name string) (gitrepo.Repo
 	return repository, "", repository.Explain(ctx, errors.New("it is neither a chart nor a git revision"))
 }
 
-func (c *Check) findAtCommit(ctx context.Context, s *subject, repository gitrepo.Repository, commit string) error {
+func (c *Prepared) findAtCommit(ctx context.Context, s *subject, repository gitrepo.Repository, commit string) error {
 	scratch, err := c.scratchFolder()
 	if err != nil {
 		return err
@@ -162,7 +203,7 @@ func (c *Check) findAtCommit(ctx context.Context, s *subject, repository gitrepo
 	case gitrepo.InAbsentSubmodule(folder):
 		return s.obstruct(errors.New("its submodule lacks the commit that the revision names: fetch it there"))
 	case !isChartOrArchive(folder) && gitrepo.CheckLinks(folder) == nil:
-		c.note("%s is new since %.12s.", s.name, commit)
+		c.Note("%s is new since %.12s.", s.name, commit)
 		return nil
 	}
 	if err := c.loadEarlier(ctx, s, source.Ref{Chart: folder}); err != nil {
@@ -171,7 +212,7 @@ func (c *Check) findAtCommit(ctx context.Context, s *subject, repository gitrepo
 	return nil
 }
 
-func (c *Check) loadEarlier(ctx context.Context, s *subject, ref source.Ref) (err error) {
+func (c *Prepared) loadEarlier(ctx context.Context, s *subject, ref source.Ref) (err error) {
 	if s.earlier, err = c.loader.LoadNear(ctx, ".", ref); err == nil {
 		s.earlierCI, err = ciFolder(s.earlier, ref.Chart)
 	}

@@ -19,13 +19,13 @@ type valuesFile struct {
 	tree map[string]any
 }
 
-func (c *Check) readValuesFiles() error {
-	for _, name := range c.request.ValuesFiles {
+func (c *Prepared) readValuesFiles() error {
+	for _, name := range c.Request.ValuesFiles {
 		file := valuesFile{name: name}
 		var err error
 		switch {
 		case name == "-":
-			file.data, err = io.ReadAll(c.request.Stdin)
+			file.data, err = io.ReadAll(c.Request.Stdin)
 		case strings.Contains(name, "://"):
 			file.data, err = c.loader.Get(name)
 		default:
@@ -43,7 +43,7 @@ func (c *Check) readValuesFiles() error {
 }
 
 // fileValues are those of a ci/ file, with those of -f over them.
-func (c *Check) fileValues(ci map[string]any) map[string]any {
+func (c *Prepared) fileValues(ci map[string]any) map[string]any {
 	layers := []map[string]any{ci}
 	for _, file := range c.files {
 		layers = append(layers, file.tree)
@@ -52,7 +52,7 @@ func (c *Check) fileValues(ci map[string]any) map[string]any {
 }
 
 // values are those of a ci/ file, -f, the rules, and the --set flags, each over the one before.
-func (c *Check) values(ci map[string]any, rules []checkconfig.Rule) (scenario.Values, error) {
+func (c *Prepared) values(ci map[string]any, rules []checkconfig.Rule) (scenario.Values, error) {
 	layers := []map[string]any{c.fileValues(ci)}
 	for _, rule := range rules {
 		layers = append(layers, rule.Values)

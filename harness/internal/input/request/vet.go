@@ -7,40 +7,34 @@ import (
 	"fmt"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
-	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
-// firstInstall renders a release as an engine would install it, before there is a run.
-func (c *Check) firstInstall(id engine.ID, release chart.Release) render.Renderer {
-	release.Revision, release.Namespace = 1, cmp.Or(release.Namespace, anyNamespace)
-	return registry.Renderer(id, release, c.cluster)
-}
-
-// installOf is firstInstall for a trial whose scenario is still being written.
-func (c *Check) installOf(t trial, written *scenario.Scenario, loaded *chart.Chart, tree scenario.Values) (render.Renderer, error) {
+// installOf is trial.FirstInstall for a trial whose scenario is still being written.
+func (c *Prepared) installOf(t Trial, written *scenario.Scenario, loaded *chart.Chart, tree scenario.Values) (render.Renderer, error) {
 	values, err := chart.NewValues(tree)
-	return c.firstInstall(t.Choice.ID, chart.Release{
+	id, _ := c.serve(t.Choice.ID)
+	return trial.FirstInstall(id, chart.Release{
 		Name: cmp.Or(written.Release, script.ReleaseName(loaded.Name)), Namespace: written.Namespace,
 		Chart: loaded, Values: values, SkipSchema: written.SkipSchemaValidation,
-	}), err
+	}, c.Cluster), err
 }
 
 // vet refuses a trial for a mistake that no cluster could cure, in each step that brings a new chart or a new engine.
-func (c *Check) vet(t *trial) error {
+func (c *Prepared) vet(t *Trial) error {
 	for _, step := range t.Script.Steps {
 		upgrades := step.Action == result.Upgrade || step.Action == result.Interrupt
-		isNew := step.Action == result.Install || upgrades && (t.subject.earlier != nil || c.request.InstalledBy != "")
+		isNew := step.Action == result.Install || upgrades && (t.subject.earlier != nil || c.Request.InstalledBy != "")
 		if !isNew {
 			continue
 		}
-		renderer := c.firstInstall(step.EngineOr(t.Choice.ID), t.Script.ReleaseOf(step, t.Script.Namespace))
+		renderer := trial.FirstInstall(step.EngineOr(t.Choice.ID), t.Script.ReleaseOf(step, t.Script.Namespace), c.Cluster)
 		err := renderer.Vet()
 		_, outside := errors.AsType[*gitrepo.OutsideError](err)
 		switch {
@@ -51,11 +45,12 @@ func (c *Check) vet(t *trial) error {
 		case step.Earlier:
 			refuseEarlier(t, renderer, err)
 		case otherHelmAccepts(renderer):
-			t.Refusal = new(needsOtherHelm(err, renderer.Helm4))
+			t.Refusal = refuse(needsOtherHelm(err, renderer.Helm4))
 		default:
-			t.Refusal = new(apply.Unusable(err))
+			t.Refusal = refuse(apply.Unusable(err))
 		}
-		t.Rendered, _ = renderer.Draw(0)
+		t.Refusal.Action = step.Action
+		t.Refusal.Rendered, _ = renderer.Draw(0)
 		return nil
 	}
 	return nil

@@ -10,7 +10,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/runner/expect"
+	"github.com/seatrial/seatrial/harness/internal/input/expectation"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -50,7 +50,7 @@ func validateExpectation(p place, want scenario.Expectation) {
 	for i, entry := range want.Order {
 		validateEvent(p.at("order").item(i), entry)
 	}
-	for _, list := range expect.ObjectLists(want) {
+	for _, list := range expectation.ObjectLists(want) {
 		for i, ref := range list.Objects {
 			p.at(list.Key).item(i).wrong(CheckRef(ref))
 		}
@@ -63,7 +63,7 @@ func validateExpectation(p place, want scenario.Expectation) {
 		}
 	}
 	for i, assertion := range want.Assert {
-		_, err := expect.Compile(assertion.That)
+		_, err := expectation.Compile(assertion.That)
 		if at := p.at("assert").item(i); assertion.Object == "" || assertion.That == "" {
 			at.lacks("the assertion's object or that")
 		} else {
@@ -77,7 +77,7 @@ func validateExpectation(p place, want scenario.Expectation) {
 }
 
 func validateEvent(p place, entry string) {
-	object, verb, ok := expect.ParseEvent(entry)
+	object, verb, ok := expectation.ParseEvent(entry)
 	if !ok {
 		p.wrong(fmt.Errorf(`%q must be an object and a verb, such as "Job/seed completed"`, entry))
 		return

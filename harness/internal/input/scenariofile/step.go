@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/expectation"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
-	"github.com/seatrial/seatrial/harness/internal/runner/expect"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
@@ -61,7 +61,7 @@ func checkExceptKey(key string, engines []string) error {
 		nearest, _ := suggest.Nearest(key, engines)
 		return fmt.Errorf("engine %q is not among this scenario's engines: did you mean %q?", key, nearest)
 	}
-	versions, err := expect.ParseRange(key)
+	versions, err := expectation.ParseRange(key)
 	if err == nil && !slices.ContainsFunc(engines, func(name string) bool { return versions.Covers(engine.ParseID(name)) }) {
 		return fmt.Errorf("%q selects none of this scenario's engines, which are %s", key, strings.Join(engines, ", "))
 	}

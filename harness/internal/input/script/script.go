@@ -90,6 +90,14 @@ func (s Step) EngineOr(own engine.ID) engine.ID {
 	return s.Engine
 }
 
+// OtherEngine names the engine of a step that the run's own engine does not take. It is empty for every other step.
+func (s Step) OtherEngine(own engine.ID) string {
+	if id := s.EngineOr(own); !id.Equal(own) {
+		return id.String()
+	}
+	return ""
+}
+
 // During is an action to take as soon as an event has been seen.
 type During struct {
 	After timeline.Ref

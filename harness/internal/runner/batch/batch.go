@@ -12,11 +12,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/lease"
 	"github.com/seatrial/seatrial/harness/internal/progress"
+	"github.com/seatrial/seatrial/harness/internal/runner/run"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -29,6 +32,8 @@ type Batch struct {
 	Options  Options
 	// Spare, if set, gives an environment for a further cluster.
 	Spare func(*env.Cluster) Environment
+	// Snapshots, if set, is shown the steps that go wrong.
+	Snapshots Snapshots
 	// PrePull is for a chart that has no expectations: it pulls the images first, and makes a control run where one would settle a doubt.
 	PrePull bool
 	// Credentials lets those pulls use the user's.
@@ -46,17 +51,26 @@ type Batch struct {
 	done, total int
 }
 
+// Snapshots keeps what a cluster shows of the steps that go wrong, beside what their runs found.
+type Snapshots interface {
+	Take(ctx context.Context, r *run.Run, step int) error
+	Label(result.Run) error
+}
+
 // Run returns an error and no report if nothing could be run. If ctx ends later, the report is partial.
 // An error beside a report is one of clean-up, which AwaitGone completes. It starts no cluster if no entry needs one.
 func (b *Batch) Run(ctx context.Context, entries []Entry) (*result.Report, error) {
-	entries, err := b.Options.Narrow(entries)
+	entries, err := trial.Narrow(b.Options.Only, entries, Entry.Names)
 	if err != nil {
 		return nil, err
 	}
-	report := &result.Report{SchemaVersion: result.SchemaVersion, Runs: []result.Run{}}
-	for _, entry := range b.Options.Share(entries) {
+	report := &result.Report{SchemaVersion: result.SchemaVersion, Kind: result.RunReport, Runs: []result.Run{}}
+	for _, entry := range trial.Share(b.Options.ForTrials(), entries) {
+		if entry.Skipped == "" && entry.Failure == nil {
+			entry.Trial = entry.ServedBy(func(id engine.ID) (engine.ID, string) { return b.Env.Serving(ctx, id) })
+		}
 		for repeat := range max(b.Options.Repeat, 1) {
-			j := b.servedJob(ctx, entry)
+			j := b.Options.job(entry)
 			if b.jobs = append(b.jobs, j); b.Options.Repeat > 1 {
 				j.repeat = repeat + 1
 			}
@@ -80,7 +94,8 @@ func (b *Batch) Run(ctx context.Context, entries []Entry) (*result.Report, error
 	for _, j := range b.jobs {
 		report.Runs = append(report.Runs, j.conclude(b.Flags))
 	}
-	return report, errors.Join(leftovers, b.record(), b.labelSnapshots(report.Runs))
+	analysis.Classify(report)
+	return report, errors.Join(leftovers, b.record(report.Runs))
 }
 
 // viable lists the jobs that nothing has ruled out yet.
@@ -108,14 +123,14 @@ func (b *Batch) chooseFlux(ctx context.Context) error {
 // fluxOrModel gives the engine to run for id, and notes on the job if that is the model.
 func (b *Batch) fluxOrModel(ctx context.Context, j *job, id engine.ID, mayUseModel bool) (engine.ID, error) {
 	if id.Family == engine.FluxModel {
-		j.addNote(modelNote + "; it was asked for by name")
+		j.AddNote(modelNote + "; it was asked for by name")
 	}
 	if id.Family != engine.Flux || b.Env.IsExisting() {
 		return id, nil
 	}
 	switch _, err := b.Env.Build(ctx, id); {
 	case errors.Is(err, images.ErrUnavailable) && mayUseModel:
-		j.addNote(modelNote + "; no helm-controller image can be had here, and no --flux-binary was given")
+		j.AddNote(modelNote + "; no helm-controller image can be had here, and no --flux-binary was given")
 		return id.As(engine.FluxModel), nil
 	case errors.Is(err, images.ErrUnavailable):
 		return id, fmt.Errorf("flux cannot run here: %w; ask for flux-model instead", err)

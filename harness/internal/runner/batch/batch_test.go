@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/enginetest"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/facts/recording"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -63,7 +64,7 @@ func TestHowAWaitEndedIsNotExpectedWhereNoProofCanEndIt(t *testing.T) {
 func TestNoClusterStartsForEntriesThatAreOnlyReported(t *testing.T) {
 	given(t, func(f *fixture) {
 		f.unexpected()
-		f.entries[0].Skipped, f.entries[1].Refusal = "not today", &result.Finding{ID: "render-error"}
+		f.entries[0].Skipped, f.entries[1].Refusal = "not today", &trial.Refusal{Finding: result.Finding{ID: "render-error"}}
 		runs := f.runs()
 		f.Expect(runs[0]).To(And(HaveField("Skipped", "not today"), Not(pass())))
 		f.Expect(runs[1].Steps[0].Findings).To(ConsistOf(HaveField("ID", "render-error")))

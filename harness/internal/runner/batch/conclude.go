@@ -8,6 +8,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/facts/recording"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/internal/runner/expect"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -17,24 +18,23 @@ func (j *job) conclude(flags []string) result.Run {
 	concluded := j.run.Redacted(j.rawResult())
 	// Only a run that has been prerendered knows which arguments are Secrets' values.
 	if j.run.ID() != "" {
-		concluded.Rerun = j.rerun(flags)
+		concluded.Rerun = j.Rerun(j.run.EngineID, flags, j.run.Reveals)
 	}
 	return concluded
 }
 
 func (j *job) rawResult() result.Run {
-	concluded := result.Run{
-		Scenario: j.Script.Name, ScenarioDigest: j.Script.Digest, Chart: j.Chart, ValuesFile: j.ValuesFile, StandIn: j.run.Script.StandIn,
-		ChartFolder: j.ChartFolder, Artifacts: j.artifacts, Repeat: j.repeat,
-		Engine: j.run.EngineID.String(), EngineNote: j.note, Namespace: j.run.Namespace, Kept: j.kept, Steps: j.run.Conclude(j.failure),
-	}
+	concluded := j.Result()
+	concluded.Engine, concluded.EngineNote, concluded.StandIn = j.run.EngineID.String(), j.EngineNote, j.run.Script.StandIn
+	concluded.Namespace, concluded.Kept, concluded.Artifacts = j.run.Namespace, j.kept, j.artifacts
+	concluded.Repeat, concluded.Steps = j.repeat, j.run.Conclude(j.failure)
 	if j.run.Engine != nil {
 		concluded.EngineVersion = j.run.Engine.Traits().Version
 	}
 	switch skip, isSkip := errors.AsType[engine.SkipError](j.failure); {
 	case j.Refusal != nil:
-		first := slices.IndexFunc(concluded.Steps, func(step result.Step) bool { return step.Action == result.Install })
-		concluded.Namespace, concluded.Steps[first].Findings = "", j.run.LocateRefusal(*j.Refusal, cmp.Or(j.run.Cluster.Kubernetes, images.DefaultKubernetes))
+		at, findings := j.Refused(render.For(cmp.Or(j.run.Cluster.Kubernetes, images.DefaultKubernetes)))
+		concluded.Namespace, concluded.Steps[at].Findings = "", findings
 	case isSkip:
 		concluded.Namespace, concluded.Skipped = "", string(skip)
 	case j.failure != nil:
@@ -59,12 +59,15 @@ func (j *job) rawResult() result.Run {
 	return concluded
 }
 
-func (b *Batch) record() error {
-	var errs []error
-	for _, j := range b.viable() {
-		if b.Options.Record != "" {
-			errs = append(errs, recording.Write(b.Options.Record, j.run.Recording()))
+// record saves the recordings, and labels the snapshots, if those were asked for.
+func (b *Batch) record(runs []result.Run) (err error) {
+	for i, j := range b.jobs {
+		if b.Options.Record != "" && j.failure == nil {
+			err = errors.Join(err, recording.Write(b.Options.Record, j.run.Recording()))
+		}
+		if b.Snapshots != nil {
+			err = errors.Join(err, b.Snapshots.Label(runs[i]))
 		}
 	}
-	return errors.Join(errs...)
+	return err
 }

@@ -26,7 +26,7 @@ func (b *Batch) addControls(ctx context.Context) (added []*job) {
 		for i := range shorter.Steps {
 			shorter.Steps[i].Engine = engine.ID{} // an engine that waits would hang there too
 		}
-		entry.Script, entry.Choice = &shorter, registry.Choice{ID: registry.Control()}
+		entry.Script, entry.Choice, entry.EngineNote = &shorter, registry.Choice{ID: registry.Control()}, ""
 		control := b.Options.job(entry)
 		control.run.Cluster = b.cluster.ClusterInfo
 		b.jobs = append(b.jobs, control)

@@ -27,8 +27,3 @@ type Environment interface {
 	RequireOwn(ctx context.Context, c *env.Cluster, ref string) error
 	Held(ctx context.Context, c *env.Cluster) (func(ref string) bool, error)
 }
-
-// SparesOf is a Batch's Spare for a real environment.
-func SparesOf(first *env.Environment) func(*env.Cluster) Environment {
-	return func(c *env.Cluster) Environment { return first.Spare(c) }
-}

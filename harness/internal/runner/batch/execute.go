@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/seatrial/seatrial/harness/internal/cache"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
@@ -119,7 +120,9 @@ func (b *Batch) carryOut(ctx context.Context, j *job) error {
 	name := j.name()
 	j.run.Tell = func(doing string) { b.Progress.Doing(name, doing) }
 	j.run.Warn = func(text string) { b.Progress.Say(name + ": " + text) }
-	b.takeSnapshots(j)
+	if b.Snapshots != nil {
+		j.run.Snapshot = func(ctx context.Context, step int) error { return b.Snapshots.Take(ctx, j.run, step) }
+	}
 	j.failure = j.run.Execute(kube.WithAuthor(ctx, j.run.Author()))
 	b.Progress.Done(name)
 	if ctx.Err() != nil && (b.Env.IsTemporary() || j.onSpare) {
@@ -209,4 +212,19 @@ func (b *Batch) AwaitGone(ctx context.Context) error {
 		}
 		return err
 	})
+}
+
+// save keeps what would explain a failed run, and returns where.
+func (b *Batch) save(ctx context.Context, j *job) (string, error) {
+	parent := b.Options.Artifacts
+	if parent == "" {
+		failures, err := cache.User("failures")
+		if err != nil {
+			return "", err
+		}
+		parent = string(failures)
+	}
+	ctx, cancel := context.WithTimeout(ctx, closeLimit)
+	defer cancel()
+	return j.run.Save(ctx, parent)
 }

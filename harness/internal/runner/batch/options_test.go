@@ -4,8 +4,6 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-
-	"github.com/seatrial/seatrial/harness/internal/input/script"
 )
 
 func TestOptionsAreCheckedTogether(t *testing.T) {
@@ -37,20 +35,4 @@ func TestOnlyShardAndRepeatChooseTheRuns(t *testing.T) {
 		f.Expect(f.batch.Run(f.ctx, f.entries)).To(And(HaveField("Runs", BeEmpty()), HaveField("Notes", ConsistOf(ContainSubstring("4/4")))))
 		f.Expect(f.env.calls).To(BeEmpty())
 	}, scenarios...)
-}
-
-func TestOnlyAlsoTakesANameThatLooksLikeAPattern(t *testing.T) {
-	entries := []Entry{{Script: &script.Script{Name: "app [ci/a.yaml]"}}, {Script: &script.Script{Name: "app"}}}
-	NewWithT(t).Expect(Options{Only: []string{"app [ci/a.yaml]"}}.Narrow(entries)).To(Equal(entries[:1]))
-}
-
-func TestEitherThePlanOrTheOptionsCanSkipTheSchema(t *testing.T) {
-	g := NewWithT(t)
-	g.Expect(Options{}.shape(&script.Script{}).SkipSchema).To(BeFalse())
-	g.Expect(Options{}.shape(&script.Script{SkipSchema: true}).SkipSchema).To(BeTrue())
-	g.Expect(Options{SkipSchemaValidation: true}.shape(&script.Script{}).SkipSchema).To(BeTrue())
-}
-
-func TestAShardThatIsNotValidHasNoShare(t *testing.T) {
-	NewWithT(t).Expect(Options{Shard: "0/2"}.Share(make([]Entry, 2))).To(BeEmpty())
 }

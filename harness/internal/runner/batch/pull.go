@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/pods"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 )
 
 // pull gets every image before any engine's clock starts. One that does not exist is the chart's fault, and
@@ -32,7 +33,8 @@ func (b *Batch) pull(ctx context.Context, named []string) error {
 		// The upgrade may be what corrects an image of the earlier chart.
 		needed := slices.DeleteFunc(slices.Collect(maps.Keys(missing)), j.run.OnlyEarlierNeeds)
 		if finding, lacks := pods.AbsentImages(j.run.Pods(), needed); lacks {
-			j.refuse(finding)
+			j.Refusal = &trial.Refusal{Finding: finding}
+			j.failure = j.Obstacle()
 		}
 	}
 	return nil

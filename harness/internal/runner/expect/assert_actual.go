@@ -11,6 +11,8 @@ import (
 	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/parser"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/seatrial/seatrial/harness/internal/input/expectation"
 )
 
 // shownOfASecret matches the paths that cannot hold its data. An annotation can, as kubectl's last applied configuration does.
@@ -18,7 +20,7 @@ var shownOfASecret = regexp.MustCompile(`^object\.\??(type|immutable|metadata\.\
 
 // actualValues tells the value of each field that an expression reads, such as "object.spec.replicas is 2".
 func actualValues(expression string, object *unstructured.Unstructured) (told []string) {
-	env, err := environment()
+	env, err := expectation.Environment()
 	if err != nil {
 		return nil
 	}

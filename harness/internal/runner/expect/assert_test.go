@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/seatrial/seatrial/harness/internal/input/expectation"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -25,7 +26,7 @@ func TestAssertions(t *testing.T) {
 	} {
 		g.Expect(Assert([]scenario.Assertion{assertion}, live)).To(ConsistOf(HaveField("Actual", ContainSubstring(actual))))
 	}
-	g.Expect(Compile("objet.size == 1")).Error().To(MatchError(ContainSubstring("objet")))
+	g.Expect(expectation.Compile("objet.size == 1")).Error().To(MatchError(ContainSubstring("objet")))
 }
 
 func TestAMissedAssertionGivesTheActualValues(t *testing.T) {

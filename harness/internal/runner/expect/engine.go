@@ -9,6 +9,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/expectation"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
@@ -39,7 +40,7 @@ func written(step scenario.Step, listed, version string) scenario.Expectation {
 		keys, version = []string{listed}, cmp.Or(version, id.Version)
 	}
 	for _, key := range slices.Sorted(maps.Keys(step.Except)) {
-		if versions, err := ParseRange(key); err == nil && versions.Covers(id) && versions.has(version) {
+		if versions, err := expectation.ParseRange(key); err == nil && versions.Covers(id) && versions.Has(version) {
 			keys = append(keys, key)
 		}
 	}
@@ -73,3 +74,6 @@ func NoteVersion(misses []result.Miss, want scenario.Expectation, engineVersion 
 	}
 	return misses
 }
+
+// ParseRange is expectation.ParseRange.
+var ParseRange = expectation.ParseRange

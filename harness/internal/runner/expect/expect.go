@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/input/expectation"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -67,25 +66,20 @@ func (c *checker) decisive() timeline.Timeline {
 }
 
 func (c *checker) findings(want scenario.Expectation) {
-	var fired, shown, texts []string
-	// An exact finding is still a case of the general one, though it is no longer unexplained.
-	forbidden := func(id string) bool { return id != rules.Unexplained && slices.Contains(want.NoFindings, id) }
+	var fired, texts []string
 	for _, finding := range c.step.Findings {
 		fired = append(fired, finding.ID)
-		for _, id := range append([]string{finding.ID}, finding.Refines...) {
-			shown = append(shown, analysis.Names(id)...)
-		}
 		texts = append(append(texts, finding.Message, finding.Fix), finding.Evidence...)
-		unlisted := want.Findings != nil && finding.Severity == result.Error && !covers(want.Findings, finding)
+		unlisted := want.Findings != nil && finding.Severity == result.Error && !slices.ContainsFunc(want.Findings, finding.Is)
 		switch events := c.step.Timeline.About(finding.Objects...); {
-		case slices.Contains(want.NoFindings, finding.ID), slices.ContainsFunc(finding.Refines, forbidden):
+		case slices.ContainsFunc(want.NoFindings, finding.Is):
 			c.miss("noFindings", "no "+finding.ID, finding.ID+": "+finding.Message, events)
 		case unlisted:
 			c.miss("findings", fmt.Sprintf("no error but %v", want.Findings), finding.ID+": "+finding.Message, events)
 		}
 	}
 	for _, id := range want.Findings {
-		if !slices.Contains(shown, id) {
+		if !slices.ContainsFunc(c.step.Findings, func(f result.Finding) bool { return f.Is(id) }) {
 			c.miss("findings", id, cmp.Or(strings.Join(fired, ", "), "no finding"), c.decisive())
 		}
 	}
@@ -96,19 +90,10 @@ func (c *checker) findings(want scenario.Expectation) {
 	}
 }
 
-// ParseEvent reads an entry of an order, such as "Job/seed completed".
-func ParseEvent(entry string) (object timeline.Ref, verb timeline.Verb, ok bool) {
-	words := strings.Fields(entry)
-	if len(words) != 2 {
-		return "", "", false
-	}
-	return timeline.Ref(words[0]), timeline.Verb(words[1]), true
-}
-
 func (c *checker) order(entries []string) {
 	var objects []timeline.Ref
 	for _, entry := range entries {
-		object, _, _ := ParseEvent(entry)
+		object, _, _ := expectation.ParseEvent(entry)
 		objects = append(objects, object)
 	}
 	relevant := c.step.Timeline.Where(func(e timeline.Event) bool {
@@ -116,7 +101,7 @@ func (c *checker) order(entries []string) {
 	})
 	rest := relevant
 	for i, entry := range entries {
-		object, verb, _ := ParseEvent(entry)
+		object, verb, _ := expectation.ParseEvent(entry)
 		at := rest.Index(object, verb)
 		switch {
 		case at >= 0:
@@ -129,12 +114,4 @@ func (c *checker) order(entries []string) {
 		}
 		return
 	}
-}
-
-// covers reports whether the IDs name a finding, or all that it refines.
-func covers(ids []string, finding result.Finding) bool {
-	unnamed := func(id string) bool {
-		return !slices.ContainsFunc(analysis.Names(id), func(name string) bool { return slices.Contains(ids, name) })
-	}
-	return !unnamed(finding.ID) || len(finding.Refines) > 0 && !slices.ContainsFunc(finding.Refines, unnamed)
 }

@@ -4,46 +4,17 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/input/expectation"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// ObjectList is an expectation that holds for each of some objects.
-type ObjectList struct {
-	Key     string
-	Objects []string
-
-	holds   bool
-	fact    func(result.Step, timeline.Ref) bool
-	yes, no string
-}
-
-// ObjectLists are the expectations of that shape.
-func ObjectLists(want scenario.Expectation) []ObjectList {
-	ran := func(s result.Step, r timeline.Ref) bool { return s.Timeline.Ran(r) }
-	ranAgain := func(s result.Step, r timeline.Ref) bool { return s.Timeline.RanAgain(r) }
-	rolled := func(s result.Step, r timeline.Ref) bool { return s.Timeline.Has(r, timeline.Rolled) }
-	changed := func(s result.Step, r timeline.Ref) bool { return s.Timeline.Has(r, timeline.Changed) }
-	present := func(s result.Step, r timeline.Ref) bool { return slices.ContainsFunc(s.Present, r.Matches) }
-	return []ObjectList{
-		{"ran", want.Ran, true, ran, "ran", "did not run"},
-		{"neverRan", want.NeverRan, false, ran, "ran", "did not run"},
-		{"ranAgain", want.RanAgain, true, ranAgain, "ran again", "did not run again"},
-		{"rolled", want.Rolled, true, rolled, "rolled", "did not roll"},
-		{"notRolled", want.NotRolled, false, rolled, "rolled", "did not roll"},
-		{"changed", want.Changed, true, changed, "changed", "did not change"},
-		{"unchanged", want.Unchanged, false, changed, "changed", "did not change"},
-		{"present", want.Present, true, present, "exists", "does not exist"},
-		{"absent", want.Absent, false, present, "exists", "does not exist"},
-	}
-}
-
 func (c *checker) objects(want scenario.Expectation) {
-	for _, list := range ObjectLists(want) {
-		expected, otherwise := list.yes, list.no
-		if !list.holds {
+	for _, list := range expectation.ObjectLists(want) {
+		expected, otherwise := list.Yes, list.No
+		if !list.Holds {
 			expected, otherwise = otherwise, expected
 		}
 		for _, name := range list.Objects {
@@ -51,7 +22,7 @@ func (c *checker) objects(want scenario.Expectation) {
 			case !knows(c.steps, ref):
 				// A mistyped name would meet every negative expectation.
 				c.miss(list.Key, name+" "+expected, "the chart has no "+name, nil)
-			case list.fact(c.step, ref) != list.holds:
+			case list.Fact(c.step, ref) != list.Holds:
 				c.miss(list.Key, name+" "+expected, name+" "+otherwise, c.step.Timeline.About(ref))
 			}
 		}
@@ -61,13 +32,13 @@ func (c *checker) objects(want scenario.Expectation) {
 // UnknownObjects lists the objects that an expectation names and that no step has rendered or seen.
 func UnknownObjects(want scenario.Expectation, steps []result.Step) []timeline.Ref {
 	var named []timeline.Ref
-	for _, list := range ObjectLists(want) {
+	for _, list := range expectation.ObjectLists(want) {
 		for _, name := range list.Objects {
 			named = append(named, timeline.Ref(name))
 		}
 	}
 	for _, entry := range want.Order {
-		object, _, _ := ParseEvent(entry)
+		object, _, _ := expectation.ParseEvent(entry)
 		named = append(named, object)
 	}
 	for _, need := range want.Secrets {

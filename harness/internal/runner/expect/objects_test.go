@@ -44,14 +44,3 @@ func TestAStepWithNoExpectationMustGoWellAsFarAsItHasAnswers(t *testing.T) {
 	g.Expect(For(scenario.Step{Hold: &scenario.Hold{}}, "helm3")).To(Equal(scenario.Expectation{Reality: "healthy"}))
 	g.Expect(For(scenario.Step{Delete: &scenario.Target{}}, "helm3")).To(BeZero())
 }
-
-func TestARefinedFindingStandsForThoseThatItRefines(t *testing.T) {
-	step := result.Step{Status: result.Judged, Findings: []result.Finding{{ID: "exact", Severity: result.Error, Refines: []string{"one", "other"}}}}
-	misses := func(ids ...string) []result.Miss {
-		return Check(scenario.Expectation{Findings: ids}, []result.Step{step})
-	}
-	g := NewWithT(t)
-	g.Expect(misses("exact")).To(BeEmpty())
-	g.Expect(misses("one", "other")).To(BeEmpty())
-	g.Expect(misses("one")).To(ConsistOf(HaveField("Key", "findings")))
-}

@@ -9,7 +9,7 @@ import (
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
-func TestAScenarioThatListsTheGeneralFindingStillPasses(t *testing.T) {
+func TestAScenarioMayListTheParent(t *testing.T) {
 	g := NewWithT(t)
 	steps := []result.Step{{Status: result.Judged, Findings: []result.Finding{{ID: "exact", Severity: result.Error, Refines: []string{"general"}}}}}
 	for _, listed := range []string{"general", "exact"} {
@@ -18,12 +18,4 @@ func TestAScenarioThatListsTheGeneralFindingStillPasses(t *testing.T) {
 	g.Expect(Check(scenario.Expectation{NoFindings: []string{"general"}}, steps)).To(HaveLen(1))
 	g.Expect(Check(scenario.Expectation{Findings: []string{}}, steps)).To(HaveLen(1))
 	g.Expect(Check(scenario.Expectation{Findings: []string{"other"}}, steps)).To(HaveLen(2))
-}
-
-func TestAScenarioMayListTheFindingThatAReleaseGave(t *testing.T) {
-	listing := func(id, fired string) []result.Miss {
-		return Check(scenario.Expectation{Findings: []string{id}}, []result.Step{{Status: result.Judged, Findings: []result.Finding{{ID: fired, Severity: result.Error}}}})
-	}
-	NewWithT(t).Expect(listing("init-blocked", "init-no-such-host")).To(BeEmpty())
-	NewWithT(t).Expect(listing("init-no-such-host", "init-blocked")).NotTo(BeEmpty())
 }

@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/seatrial/seatrial/harness/internal/input/expectation"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
@@ -34,6 +35,6 @@ func TestTheMostExactKeyOfExceptIsExpected(t *testing.T) {
 
 func TestARangeThatCannotBeReadSaysWhy(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(ParseRange("helm@old")).Error().To(MatchError(ContainSubstring("a version or a range after the @")))
-	g.Expect(ParseRange("helm3@<3.19")).Error().To(MatchError(ContainSubstring(`did you mean "helm"?`)))
+	g.Expect(expectation.ParseRange("helm@old")).Error().To(MatchError(ContainSubstring("a version or a range after the @")))
+	g.Expect(expectation.ParseRange("helm3@<3.19")).Error().To(MatchError(ContainSubstring(`did you mean "helm"?`)))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -16,28 +17,21 @@ import (
 // Conclude judges the steps that were taken, and accounts for the rest. Failure is what Execute returned.
 // The steps are raw, so that a Secret's value hides nothing from an expectation. Only what Redacted returns may be shown.
 func (r *Run) Conclude(failure error) []result.Step {
-	steps := make([]result.Step, len(r.Script.Steps))
-	for i, planned := range r.Script.Steps {
-		step := result.Step{Action: planned.Action, Findings: []result.Finding{}}
-		skip, isSkip := errors.AsType[engine.SkipError](failure)
-		switch {
-		case isSkip:
-			step.Status, step.Message = result.Skipped, string(skip)
-		case i < len(r.Steps) && r.Steps[i].Skipped != "":
-			step.Status, step.Message = result.Skipped, r.Steps[i].Skipped
-		case i < len(r.Steps) && r.Steps[i].Outcome.Unsupported != "":
-			step.Status, step.Message = result.Unsupported, r.Steps[i].Outcome.Unsupported
-		case i < len(r.Steps):
-			step = judged(r.Steps[i].Evidence)
-			step.Misses = slices.Clone(r.Steps[i].Misses)
-			r.Steps[i].addTries(&step, planned.Action)
-		case i == len(r.Steps):
-			step.Status, step.Message = result.Errored, failure.Error()
+	steps := trial.Untaken(r.Script, r.EngineID, len(r.Steps), failure)
+	if _, isSkip := errors.AsType[engine.SkipError](failure); isSkip {
+		return steps
+	}
+	for i, taken := range r.Steps {
+		switch step, planned := &steps[i], r.Script.Steps[i]; {
+		case taken.Skipped != "":
+			step.Status, step.Message = result.Skipped, taken.Skipped
+		case taken.Outcome.Unsupported != "":
+			step.Status, step.Message = result.Unsupported, taken.Outcome.Unsupported
 		default:
-			step.Status, step.Message = result.Skipped, "an earlier step had an error"
+			*step = judged(taken.Evidence)
+			step.Engine, step.Misses = planned.OtherEngine(r.EngineID), slices.Clone(taken.Misses)
+			taken.addTries(step, planned.Action)
 		}
-		step.Engine = r.otherEngine(i)
-		steps[i] = step
 	}
 	r.locate(steps)
 	return steps

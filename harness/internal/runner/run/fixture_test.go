@@ -141,9 +141,8 @@ func beStuckBy(ground result.StuckBy) types.GomegaMatcher {
 
 func haveStatus(status result.Status) types.GomegaMatcher { return HaveField("Status", status) }
 
-// find also accepts a finding that refines the one named.
 func find(id string) types.GomegaMatcher {
-	return HaveField("Findings", ContainElement(Or(HaveField("ID", id), HaveField("Refines", ContainElement(id)))))
+	return HaveField("Findings", ContainElement(HaveField("ID", id)))
 }
 
 func take(duration time.Duration) types.GomegaMatcher {

@@ -39,14 +39,6 @@ func (r *Run) Quotas() map[engine.Family]int {
 	return quotas
 }
 
-// otherEngine names the engine of a step that the run's own engine does not take. It is empty for every other step.
-func (r *Run) otherEngine(index int) string {
-	if id := r.Script.Steps[index].EngineOr(r.EngineID); !id.Equal(r.EngineID) {
-		return id.String()
-	}
-	return ""
-}
-
 // handOver has the holder let go of the release, if the step is another engine's.
 func (r *Run) handOver(ctx context.Context, step script.Step) error {
 	next := step.EngineOr(r.EngineID)

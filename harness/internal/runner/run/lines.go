@@ -1,11 +1,9 @@
 package run
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
-	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/internal/render/sourcemap"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -33,18 +31,4 @@ func (r *Run) locate(steps []result.Step) {
 			standing = own
 		}
 	}
-}
-
-// LocateRefusal gives the finding that keeps the run from starting the line of the error that it quotes.
-func (r *Run) LocateRefusal(refusal result.Finding, kubernetes string) []result.Finding {
-	refusal.Basis = cmp.Or(refusal.Basis, result.Predicted)
-	// The chart under test is the last: any before it is one to upgrade from.
-	for _, planned := range slices.Backward(r.Script.Steps) {
-		if planned.Chart != nil && (planned.Action == result.Install || planned.Action == result.Upgrade) {
-			release := r.Script.ReleaseOf(planned, cmp.Or(r.Script.Namespace, "default"))
-			release.Revision = 1
-			return sourcemap.Locate([]result.Finding{refusal}, sourcemap.Traced{Sources: render.New(release, render.For(kubernetes)).SourceMap()})
-		}
-	}
-	return []result.Finding{refusal}
 }

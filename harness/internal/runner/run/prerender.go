@@ -11,6 +11,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
@@ -41,7 +42,7 @@ func (r *Run) Prerender(ctx context.Context) (halt error) {
 		}
 	}
 	r.nameObjects()
-	r.LearnSecrets(r.everyObject())
+	trial.LearnObjects(&r.secrets, r.everyObject())
 	r.namespaces = r.namedNamespaces()
 	r.Footprint = r.footprint()
 	return halt

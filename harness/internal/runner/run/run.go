@@ -50,7 +50,7 @@ type Run struct {
 	Warn func(text string)
 	// Note is told what the run may leave, before it writes anything.
 	Note func(Inventory) error
-	// Snapshot, if set, is called while the cluster still shows a step that went wrong. It may be called twice for a step.
+	// Snapshot, if set, is called while the cluster still shows a step that went wrong, once for each.
 	Snapshot func(ctx context.Context, step int) error
 
 	Namespace string
@@ -79,6 +79,8 @@ type Run struct {
 	removed bool
 	// startHealth is what health gave when the run began.
 	startHealth string
+	// snapshots counts the steps up to the last that Snapshot was called for.
+	snapshots int
 }
 
 // Step is what came of one step.

@@ -77,9 +77,10 @@ func (r *Run) take(ctx context.Context, index int) (Step, error) {
 }
 
 func (s *stepRunner) snapshot(ctx context.Context) error {
-	if s.Snapshot == nil {
+	if s.Snapshot == nil || s.index < s.snapshots {
 		return nil
 	}
+	s.snapshots = s.index + 1
 	return s.Snapshot(ctx, s.index)
 }
 

@@ -1,4 +1,4 @@
-package expect
+package expectation
 
 import (
 	"fmt"
@@ -41,8 +41,8 @@ func (r Range) Covers(id engine.ID) bool {
 	return id.Family == r.id.Family && slices.Equal(id.Options, r.id.Options)
 }
 
-// has takes a release candidate for its release.
-func (r Range) has(version string) bool {
+// Has takes a release candidate for its release.
+func (r Range) Has(version string) bool {
 	parsed, err := semver.NewVersion(version)
 	return err == nil && r.versions.Check(semver.New(parsed.Major(), parsed.Minor(), parsed.Patch(), "", ""))
 }

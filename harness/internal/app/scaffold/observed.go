@@ -1,4 +1,5 @@
-package request
+// Package scaffold is seatrial init: it writes down what the runs of a check did, as scenarios that expect it.
+package scaffold
 
 import (
 	"cmp"
@@ -9,24 +10,26 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// Scenarios writes down what the runs did, as scenarios for a file in the given folder. Engines that got the same values share one.
+// Scenarios are for a file in the given folder. Engines that got the same values share one.
 // They hold no credential: private lists the files that do, and that they name.
-func (c *Check) Scenarios(report *result.Report, folder string) (all []*scenario.Scenario, private []string, err error) {
-	var groups []string
-	for _, t := range c.trials {
-		if t.scenario == nil || t.Refusal != nil || slices.Contains(groups, t.Group) {
+func Scenarios(prepared *request.Prepared, report *result.Report, folder string) (all []*scenario.Scenario, private []string, err error) {
+	written := map[string]bool{}
+	for _, t := range prepared.Trials {
+		if t.Obstacle() != nil || written[t.Group] {
 			continue
 		}
-		groups = append(groups, t.Group)
+		written[t.Group] = true
 		var runs []result.Run
-		for i, other := range c.trials {
+		for i, other := range prepared.Trials {
 			if run := report.Runs[i]; other.Group == t.Group && run.Steps[0].Status != result.Skipped {
 				runs = append(runs, run)
 			}
@@ -34,33 +37,28 @@ func (c *Check) Scenarios(report *result.Report, folder string) (all []*scenario
 		if len(runs) == 0 {
 			continue
 		}
-		s, err := c.portable(t, folder)
+		s, moved, err := prepared.Scenario(t, folder)
 		if err != nil {
 			return nil, nil, err
 		}
-		moved, err := c.moveCredentials(t, s)
-		if err != nil {
-			return nil, nil, err
-		}
-		private = append(private, moved...)
 		if slices.ContainsFunc(all, func(other *scenario.Scenario) bool { return other.Name == s.Name }) {
 			s.Name += "-" + script.Label(runs[0].Engine, 30)
 		}
-		observe(s, runs, c.stableNames(t.Script, t.Choice.ID))
-		all = append(all, s)
+		observe(s, runs, stableNames(t.Script, t.Choice.ID, prepared.Cluster))
+		all, private = append(all, s), append(private, moved...)
 	}
 	slices.Sort(private)
 	return all, slices.Compact(private), nil
 }
 
 // stableNames tells which objects have the same name in every run: not those named by chance or after the namespace.
-func (c *Check) stableNames(p *script.Script, own engine.ID) func(step int, ref timeline.Ref) bool {
+func stableNames(p *script.Script, own engine.ID, cluster render.Cluster) func(step int, ref timeline.Ref) bool {
 	renderings := make([][2]manifest.Manifest, len(p.Steps))
 	for i, step := range p.Steps {
 		for j, namespace := range []string{"one", "another"} {
 			if step.Action.ByEngine() {
 				release := p.ReleaseOf(step, cmp.Or(p.Namespace, namespace))
-				renderings[i][j], _ = registry.Renderer(step.EngineOr(own), release, c.cluster).Draw(0)
+				renderings[i][j], _ = registry.Renderer(step.EngineOr(own), release, cluster).Draw(0)
 			}
 		}
 	}

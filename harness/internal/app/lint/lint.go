@@ -1,0 +1,82 @@
+// Package lint walks each trial as its engine would, with no cluster, and asks the rules what each step would show.
+package lint
+
+import (
+	"context"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/input/request"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/render"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// Report predicts the runs of a request. Flags are those that check needs to make one of them.
+func Report(ctx context.Context, prepared *request.Prepared, flags []string) (*result.Report, error) {
+	trials := trial.Share(prepared.Options, prepared.Trials)
+	found := &result.Report{
+		SchemaVersion: result.SchemaVersion, Kind: result.LintReport, FailOn: result.Severity(prepared.Request.FailOn),
+		Notes: prepared.Notes, Kubernetes: prepared.Cluster.Kubernetes, Runs: make([]result.Run, len(trials)),
+	}
+	var group errgroup.Group
+	// Engines share renderings, and so often wait for each other.
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	for i, t := range trials {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				found.Runs[i] = Run(t.Trial, prepared.Options, prepared.Cluster, flags)
+			}
+			return context.Cause(ctx)
+		})
+	}
+	err := group.Wait()
+	analysis.Classify(found)
+	return found, err
+}
+
+// Run predicts one trial's run. All that it returns is redacted.
+func Run(t trial.Trial, options trial.Options, cluster render.Cluster, flags []string) result.Run {
+	p, raw := options.ScriptOf(t), t.Result()
+	var rendered manifest.Manifest
+	if obstacle := t.Obstacle(); obstacle != nil {
+		raw.Steps, raw.Skipped = trial.Untaken(p, t.Choice.ID, 0, obstacle), t.Skipped
+	} else {
+		raw.Steps, rendered = predict(p, t.Choice.ID, cluster)
+	}
+	if t.Failure != nil {
+		raw.Error = t.Failure.Error()
+	}
+	if t.Refusal != nil {
+		at, findings := t.Refused(cluster)
+		findings[0].Basis = result.Predicted
+		raw.Steps[at] = result.Step{Action: raw.Steps[at].Action, Status: result.Linted, Findings: findings}
+		rendered = t.Refusal.Rendered
+	}
+	if t.Review != nil {
+		t.Review(&raw)
+	}
+	// Looking for the Secrets' values is costly, and only these texts can quote one.
+	if raw.Error == "" && !slices.ContainsFunc(raw.Steps, func(step result.Step) bool { return len(step.Findings) > 0 }) {
+		return raw
+	}
+	secrets := trial.Redactor(p, distinct(rendered))
+	linted := secrets.Run(raw)
+	linted.Rerun = t.Rerun(t.Choice.ID, flags, secrets.Reveals)
+	return linted
+}
+
+// distinct has each object once. Steps share the objects whose templates gave the same text.
+func distinct(objects manifest.Manifest) manifest.Manifest {
+	seen := map[*unstructured.Unstructured]bool{}
+	return slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool {
+		known := seen[o.Body]
+		seen[o.Body] = true
+		return known
+	})
+}
