@@ -37,7 +37,7 @@ func Of(p *script.Script, own engine.ID, index int, namespace string, cluster re
 	shareRecord := former.StoresRelease && next.StoresRelease || from.Family == to.Family
 	h.Installs = next.StoresRelease && !former.StoresRelease
 	h.LosesLookup = next.Order.WithoutLookup && !former.Order.WithoutLookup
-	h.RunsInstallHooks = (h.Installs || next.Order.Syncs) && !former.Order.Syncs
+	h.RunsInstallHooks = (h.Installs || next.Order.RerunsInstallHooks) && !former.Order.RerunsInstallHooks
 	h.LosesInventory = !shareRecord && former.Prunes
 	h.KeepsFields = !shareRecord && (!former.KeepsLastApplied || !next.KeepsLastApplied) ||
 		former.ServerSideApply && next.ServerSideApply && fieldManager(from) != fieldManager(to)

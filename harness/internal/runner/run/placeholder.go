@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -33,7 +34,7 @@ func (s *stepRunner) supplyPlaceholders(ctx context.Context) error {
 			if !lacking || s.wasThereBefore(s.namespaceOf(pod.Subject()), needed) {
 				continue
 			}
-			if maker, found := all.Maker(needed, started); found {
+			if maker, found := facts.MakerOf(all, needed, s.namespaceOf(pod.Subject()), started); found {
 				e.Placeholders = append(e.Placeholders, state.Placeholder{Object: needed, NeededBy: pod.Subject(), Maker: maker})
 				if err := s.supply(ctx, s.namespaceOf(pod.Subject()), needed, keys); err != nil {
 					return err
