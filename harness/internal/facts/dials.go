@@ -6,11 +6,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Program is what the chart tells one container, and so what that dials. Only Words gives out anything of a Secret.
@@ -28,6 +30,7 @@ type Program struct {
 	script      script
 	// dialed holds the addresses that the script gives to well-known clients, and inScript those and all others in it.
 	dialed, inScript []Address
+	dials            func() []Dial
 }
 
 // Dial is an address that a container is given.
@@ -73,11 +76,14 @@ func (s Step) readProgram(owner manifest.Object, container manifest.Container) *
 	}
 	p.dialed, p.Queries = p.script.dialed(), p.script.queries(p.Namespace)
 	p.inScript = slices.Concat(p.dialed, addressesAmong(slices.Concat(p.script.statements...)))
+	p.dials = sync.OnceValue(p.readDials)
 	return p
 }
 
 // Dials lists the addresses in the container's command and variables, but for those of Secrets and of hostAliases.
-func (p *Program) Dials() (dials []Dial) {
+func (p *Program) Dials() []Dial { return p.dials() }
+
+func (p *Program) readDials() (dials []Dial) {
 	add := func(dial Dial) {
 		if !p.aliases(dial.Host) {
 			dial.Service, dial.OfPod = p.step.Backends().resolve(dial.Host, p.Namespace)
@@ -94,6 +100,18 @@ func (p *Program) Dials() (dials []Dial) {
 		}
 	}
 	return dials
+}
+
+// MissingService gives the namespace in which a host is looked up, if only a Service could have that name and none does.
+func (p *Program) MissingService(dial Dial) (namespace string, missing bool) {
+	labels := dial.labels()
+	switch {
+	case dial.Service != nil, dial.IsIP(), len(labels) > 2:
+		return "", false
+	case len(labels) == 1:
+		return p.Namespace, p.Owner.Ref != timeline.NewRef("Pod", dial.Host)
+	}
+	return labels[1], labels[1] == p.Namespace || dial.IsOfCluster()
 }
 
 // aliases reports whether the pod resolves a host by itself.

@@ -72,8 +72,8 @@ type Query struct{ Resource, Name string }
 
 func (q Query) String() string { return strings.TrimSuffix(q.Resource+"/"+q.Name, "/") }
 
-// Job is the name of the Job that is asked for, if any.
-func (q Query) Job() (name string, ok bool) {
+// job is the name of the Job that is asked for, if any.
+func (q Query) job() (name string, ok bool) {
 	resource := strings.TrimSuffix(strings.ToLower(q.Resource), ".batch")
 	return q.Name, (resource == "job" || resource == "jobs") && bareHost.MatchString(q.Name)
 }
@@ -121,7 +121,7 @@ func operandsOf(args []string) (operands []string) {
 // AwaitedJobs lists the names of the Jobs that the program asks for, or gives to a command that waits for one.
 func (p *Program) AwaitedJobs() (names []string) {
 	for _, query := range p.Queries {
-		if name, ok := query.Job(); ok {
+		if name, ok := query.job(); ok {
 			names = append(names, name)
 		}
 	}

@@ -36,8 +36,8 @@ const (
 	StillWaiting // a script's own "waiting for ...", which may be about anything
 )
 
-// OfNetwork reports whether the program failed to reach a peer.
-func (k ComplaintKind) OfNetwork() bool {
+// ofNetwork reports whether the program failed to reach a peer.
+func (k ComplaintKind) ofNetwork() bool {
 	return k == HostUnknown || k == ConnectionTimedOut || k == ConnectionRefused || k == PeerUnreachable
 }
 
@@ -57,8 +57,8 @@ func (c Complaint) Denial() (Denial, bool) {
 	return Denial{Account: match[1], Verb: match[2], Resource: match[3], Group: match[4], ClusterWide: clusterWide}, true
 }
 
-// MissingJob is the Job that the API server did not find, if the complaint quotes such an answer.
-func (c Complaint) MissingJob() (timeline.Ref, bool) {
+// missingJob is the Job that the API server did not find, if the complaint quotes such an answer.
+func (c Complaint) missingJob() (timeline.Ref, bool) {
 	match := logWords().missingJob.FindStringSubmatch(c.Line)
 	if match == nil {
 		return "", false
@@ -66,8 +66,8 @@ func (c Complaint) MissingJob() (timeline.Ref, bool) {
 	return timeline.NewRef("Job", match[1]), true
 }
 
-// Names reports whether the complaint's line holds a name as a word of its own.
-func (c Complaint) Names(name string) bool { return hasWord(c.Line, name) }
+// names reports whether the complaint's line holds a name as a word of its own.
+func (c Complaint) names(name string) bool { return hasWord(c.Line, name) }
 
 // vocabulary holds the words of Kubernetes, Go, Java, Node.js, Python, BusyBox, curl, wget, nc, libpq, MySQL, Redis and RabbitMQ.
 type vocabulary struct {
@@ -199,7 +199,7 @@ func (l Log) complaint(lines int) Complaint {
 			// "Waiting" gives way to an earlier line that says why.
 			said.Address = cmp.Or(addressIn(said.Line), found.Address)
 			found = said
-		case found.Address.Host == "" && found.Kind.OfNetwork() && said.Kind.OfNetwork():
+		case found.Address.Host == "" && found.Kind.ofNetwork() && said.Kind.ofNetwork():
 			// The innermost cause of an exception often lacks the address.
 			found.Address = addressIn(said.Line)
 		}
@@ -257,7 +257,7 @@ func (l Log) bearingOn(service *Service, given bool) (found bearing, line string
 		switch {
 		case words.otherFault.MatchString(said.Line):
 			return pointsElsewhere, ""
-		case !said.Kind.OfNetwork() && said.Kind != StillWaiting && !words.ofPeer.MatchString(said.Line):
+		case !said.Kind.ofNetwork() && said.Kind != StillWaiting && !words.ofPeer.MatchString(said.Line):
 		case service.hasHost(peer.Host), given && service.isNamedIn(said.Line):
 			return namesTheService, said.Line
 		case peer.Host != "", words.ofAPI.MatchString(said.Line):

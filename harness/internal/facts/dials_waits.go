@@ -144,17 +144,17 @@ func (w Wait) FollowsScript() bool {
 // suspects takes the addresses that the log names, or else those of the script, or else any that the container is told of.
 func (w Wait) suspects() []Address {
 	said := w.Complaint
-	isUnnamed := func(a Address) bool { return a.Host != said.Address.Host && !said.Names(a.Host) }
+	isUnnamed := func(a Address) bool { return a.Host != said.Address.Host && !said.names(a.Host) }
 	switch named := slices.DeleteFunc(slices.Clone(w.mentioned), isUnnamed); {
-	case !said.Kind.OfNetwork() && said.Kind != StillWaiting:
+	case !said.Kind.ofNetwork() && said.Kind != StillWaiting:
 	case said.Address.Port != 0, said.Address.Host != "" && len(named) == 0:
 		return []Address{said.Address}
 	case len(named) > 0:
 		return named
-	case said.Kind.OfNetwork() && len(w.Program.dialed) == 0:
+	case said.Kind.ofNetwork() && len(w.Program.dialed) == 0:
 		return w.mentioned
 	}
-	if said.Kind.OfNetwork() || w.FollowsScript() {
+	if said.Kind.ofNetwork() || w.FollowsScript() {
 		return w.Program.dialed
 	}
 	return nil
@@ -188,14 +188,35 @@ func (w Wait) MissingHost() (Address, bool) {
 		isTold := slices.ContainsFunc(w.mentioned, func(a Address) bool { return a.Host == peer.Host }) && !w.Program.aliases(peer.Host)
 		switch {
 		case peer.IsIP(), service != nil && !service.IsHeadless():
-		case said.Kind == HostUnknown && (peer.Host == said.Address.Host || said.Names(peer.Host)):
+		case said.Kind == HostUnknown && (peer.Host == said.Address.Host || said.names(peer.Host)):
 			return peer, true
 		case service != nil, w.step.ExternalWriters, !peer.IsLocalTo(w.Pod.Pod.Namespace), said.Kind == ConnectionRefused:
-		case isTold && (said.Kind == HostUnknown || w.FollowsScript() || said.Names(peer.Host)):
+		case isTold && (said.Kind == HostUnknown || w.FollowsScript() || said.names(peer.Host)):
 			return peer, true
 		}
 	}
 	return Address{}, false
+}
+
+// AwaitedJobs takes the API server's answer from the log, or else the Jobs that the script asks for or the log names.
+func (w Wait) AwaitedJobs() (jobs []timeline.Ref) {
+	if job, missing := w.Complaint.missingJob(); missing {
+		return []timeline.Ref{job}
+	}
+	if w.Complaint.Kind.ofNetwork() {
+		return nil
+	}
+	for _, query := range w.Program.Queries {
+		if name, ok := query.job(); ok && !w.step.ExternalWriters {
+			jobs = append(jobs, timeline.NewRef("Job", name))
+		}
+	}
+	for _, object := range w.step.Live {
+		if object.Job != nil && w.Complaint.names(object.Ref.Name()) && object.Ref != w.Pod.Subject() {
+			jobs = append(jobs, object.Ref)
+		}
+	}
+	return jobs
 }
 
 // SilentAddress is the IP address on which the container has timed out, if that is no pod's.

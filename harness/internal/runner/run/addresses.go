@@ -7,13 +7,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules/waits"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 )
 
 // checkAddresses asks about Services in every namespace, which the recorder does not watch.
 func (s *stepRunner) checkAddresses(ctx context.Context) error {
-	silent := waits.SilentAddresses(facts.Of(s.evidence))
+	silent := facts.Of(s.evidence).SilentAddresses()
 	if len(silent) == 0 {
 		return nil
 	}

@@ -1,17 +1,13 @@
 package waits
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
-	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -41,103 +37,98 @@ func containerForbidden() rules.Rule {
 	}
 }
 
-func explainForbidden(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
-	if match := forbiddenWords.FindStringSubmatch(w.symptom.line); match != nil {
-		account, verb, resource, group := match[1], match[2], match[3], match[4]
+// toRead is the access that a script needs to wait for an object.
+const toRead = "get, list and watch on that resource"
+
+func explainForbidden(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {
+	if denial, denied := w.Complaint.Denial(); denied {
 		role := "Role"
-		if strings.Contains(w.symptom.line, "at the cluster scope") {
+		if denial.ClusterWide {
 			role = "ClusterRole"
 		}
-		return grant(e, f.Say("Its ServiceAccount, %s, may not %s %s in API group %q.", account, verb, resource, group), account, role, verb+" on "+resource), true
+		f = f.Say("Its ServiceAccount, %s, may not %s %s in API group %q.", denial.Account, denial.Verb, denial.Resource, denial.Group)
+		return grant(e, f, denial.Account, role, denial.Verb+" on "+denial.Resource), true
 	}
 	// A script may throw the refusal away.
-	if queries := w.spec.queries(w.pod.Pod.Namespace); len(queries) > 0 && w.followsScript() {
-		if account := cmp.Or(w.podSpec.ServiceAccountName, "default"); !mayBeBound(e, account) {
-			f = f.Say("It asks the API server about %s, and no RoleBinding gives its ServiceAccount, %s, any permission.", queries[0], account)
-			return grant(e, f, account, "Role", "get, list and watch on that resource"), true
-		}
+	if queries := w.Program.Queries; len(queries) > 0 && w.FollowsScript() && !e.MayBeBound(w.Program.Owner) {
+		account := facts.AccountOf(w.Program.Owner)
+		return grant(e, f.Say(unbound, "It", queries[0], account), account, "Role", toRead), true
 	}
 	return f, false
 }
 
+const unbound = "%s asks the API server about %s, and no RoleBinding gives its ServiceAccount, %s, any permission."
+
 func foreseeForbidden(s *facts.Schedule, c client) (rules.Finding, bool) {
-	account, grants := cmp.Or(c.Account, "default"), s.Grants(c.Object)
-	if len(grants) > 0 {
-		return foreseeLateGrants(s, c, grants)
+	if bindings := s.Step.Grants().Of(c.Owner); len(bindings) > 0 {
+		return foreseeLateGrants(s, c, bindings)
 	}
-	asked := c.queries
-	for _, job := range c.awaitedJobs() {
-		asked = append(asked, query{"job", job})
+	jobs := c.AwaitedJobs()
+	asked := slices.Clone(c.Queries)
+	for _, job := range jobs {
+		asked = append(asked, facts.Query{Resource: "job", Name: job})
 	}
 	// An account that the chart does not create is the user's, and so are its permissions.
-	_, ownAccount := s.Find("ServiceAccount", c.namespace, account)
-	if len(asked) == 0 || account != "default" && !ownAccount || c.spec.env["KUBECONFIG"] != "" || !c.init && !manifest.RunsToEnd(c.Ref) && len(c.awaitedJobs()) == 0 {
+	account := facts.AccountOf(c.Owner)
+	_, inChart := s.Step.Find("ServiceAccount", c.Namespace, account)
+	mustAsk := c.RunsFirst() || manifest.RunsToEnd(c.Owner.Ref) || len(jobs) > 0
+	if len(asked) == 0 || !mustAsk || account != "default" && !inChart || c.Sets("KUBECONFIG") {
 		return rules.Finding{}, false
 	}
-	f := c.finding(c.commandField()).Say("%s asks the API server about %s, and no RoleBinding gives its ServiceAccount, %s, any permission.", c.name(), asked[0], account)
-	return grant(s.Around(facts.Derive(s, findIdleAccount).Object), f, account, "Role", "get, list and watch on that resource"), true
-}
-
-// idleAccount is a ServiceAccount of the chart that no pod runs as.
-type idleAccount struct{ manifest.Object }
-
-func findIdleAccount(s *facts.Schedule) idleAccount {
-	used := map[string]bool{}
-	for _, object := range s.Manifest {
-		used[object.Account] = true
-	}
-	for _, object := range s.Manifest {
-		if object.Ref.Kind() == "ServiceAccount" && s.Order.IsOrdinary(object) && !used[object.Ref.Name()] {
-			return idleAccount{object}
-		}
-	}
-	return idleAccount{}
+	f := c.finding(c.CommandField()).Say(unbound, c.title(), asked[0], account)
+	return grant(s.Step, f, account, "Role", toRead), true
 }
 
 // foreseeLateGrants is for a pod that holds the engine up while its permissions are yet to come, or gone.
-func foreseeLateGrants(s *facts.Schedule, c client, grants []facts.Grant) (rules.Finding, bool) {
-	isFirst := len(c.pod.Containers) > 0 && c.container.Name == c.pod.Containers[0].Name
-	if !isFirst || !s.Holds(c.Turn) || !ptr.Deref(c.pod.AutomountServiceAccountToken, true) || s.Supply(c.Turn, "ServiceAccount", cmp.Or(c.Account, "default")).Presence > facts.Present {
+func foreseeLateGrants(s *facts.Schedule, c client, bindings []facts.Binding) (rules.Finding, bool) {
+	pod := c.Owner.PodSpec()
+	isFirst := len(pod.Containers) > 0 && c.Name == pod.Containers[0].Name
+	hasToken := ptr.Deref(pod.AutomountServiceAccountToken, true)
+	if !isFirst || !hasToken || !s.Holds(c.turn) || s.Supply(c.turn, "ServiceAccount", facts.AccountOf(c.Owner)).Presence > facts.Present {
 		return rules.Finding{}, false
 	}
 	var lacking []facts.Supply
 	hasSome := false
-	for _, g := range grants {
+	for _, binding := range bindings {
 		before := len(lacking)
-		for _, part := range []manifest.Object{g.Binding, g.Role} {
-			if supply := s.SupplyOf(c.Turn, part); part.Ref != "" && supply.Presence != facts.Present {
+		for _, part := range []manifest.Object{binding.Object, binding.Role} {
+			if supply := s.SupplyOf(c.turn, part); part.Ref != "" && supply.Presence != facts.Present {
 				lacking = append(lacking, supply)
 			}
 		}
 		hasSome = hasSome || len(lacking) == before
 	}
 	// An account may be shared, so that the pod needs only a part of its permissions: those that are hooks of its own event.
-	if hasSome || c.Account == "" && len(c.queries) == 0 {
+	if hasSome || c.Owner.Account == "" && len(c.Queries) == 0 {
 		lacking = slices.DeleteFunc(lacking, func(l facts.Supply) bool {
-			return !s.Order.IsHook(l.Object) || l.Presence != facts.Later || l.Phase != c.Phase
+			return !s.Order.IsHook(l.Object) || l.Presence != facts.Later || l.Phase != c.turn.Phase
 		})
 	}
 	if len(lacking) == 0 {
 		return rules.Finding{}, false
 	}
-	first, account := lacking[0], cmp.Or(c.Account, "default")
-	f := rules.About(c.Ref, first.Ref).At(first.Ref, "").At(c.Ref, c.PodPath()+"spec.serviceAccountName").
-		Say("%s runs as the ServiceAccount %s, which gets permissions from %s.", facts.At(c.Object), account, facts.At(first.Object))
+	return sayLateGrant(s, c.Owner, lacking[0]), true
+}
+
+func sayLateGrant(s *facts.Schedule, user manifest.Object, first facts.Supply) rules.Finding {
+	f := rules.About(user.Ref, first.Ref).At(first.Ref, "").At(user.Ref, user.PodField("serviceAccountName"))
+	f = f.Say("%s runs as the ServiceAccount %s, which gets permissions from %s.",
+		facts.At(user), facts.AccountOf(user), facts.At(first.Object))
 	switch first.Presence {
 	case facts.Later:
-		f = f.Say("The engine creates that only after it has waited for %s.", c.Ref)
+		f = f.Say("The engine creates that only after it has waited for %s.", user.Ref)
 	case facts.Unmade:
 		f = f.Say("That is a %s hook, which this %s does not create.", rules.HookOf(first.Object), s.Action)
 	default:
-		f = f.Say("That has been deleted by the time %s runs.", c.Ref)
+		f = f.Say("That has been deleted by the time %s runs.", user.Ref)
 	}
 	switch {
-	case s.Order.IsHook(c.Object):
-		return f.WithFix("give the hook a ServiceAccount, a role and a binding of its own, all as %s hooks of lower weight.", rules.HookOf(c.Object)), true
+	case s.Order.IsHook(user):
+		return f.WithFix("give the hook a ServiceAccount, a role and a binding of its own, all as %s hooks of lower weight.", rules.HookOf(user))
 	case s.Order.IsHook(first.Object):
-		return f.WithFix("make %s an ordinary resource.", first.Ref), true
+		return f.WithFix("make %s an ordinary resource.", first.Ref)
 	}
-	return f.WithFix("set %s: \"%d\" on %s.", manifest.SyncWave, c.Wave, first.Ref), true
+	return f.WithFix("set %s: \"%d\" on %s.", manifest.SyncWave, user.Wave, first.Ref)
 }
 
 // grant words the fix. It never widens the default account, which every other pod of the namespace shares.
@@ -145,25 +136,10 @@ func grant(e facts.Step, f rules.Finding, account, role, access string) rules.Fi
 	if account != "default" {
 		return f.WithFix("give ServiceAccount/%s a %s that allows %s, and a %[2]sBinding to it.", account, role, access)
 	}
-	for _, object := range e.Ordinary() {
-		name := object.Ref.Name()
-		if object.Ref.Kind() == "ServiceAccount" && !slices.ContainsFunc(e.Manifest, func(o manifest.Object) bool { return o.Account == name }) {
-			f.Objects = append(f.Objects, object.Ref)
-			return f.Say("The chart has %s, and no pod runs as it.", facts.At(object)).
-				WithFix("set serviceAccountName: %s on the pod, and check that its %s allows %s.", name, role, access)
-		}
+	if idle, found := e.IdleAccount(); found {
+		f.Objects = append(f.Objects, idle.Ref)
+		return f.Say("The chart has %s, and no pod runs as it.", facts.At(idle)).
+			WithFix("set serviceAccountName: %s on the pod, and check that its %s allows %s.", idle.Ref.Name(), role, access)
 	}
 	return f.WithFix("add a ServiceAccount, a %s that allows %s, and a %[1]sBinding, and set serviceAccountName on the pod.", role, access)
-}
-
-// mayBeBound is false only if every binding is known, and none names the account or a group.
-func mayBeBound(e facts.Step, account string) bool {
-	unknown := func(o state.Object) bool {
-		_, inChart := e.Manifest.Find(o.Ref)
-		return strings.HasSuffix(o.Ref.Kind(), "RoleBinding") && !inChart
-	}
-	return e.ExternalWriters || e.Record != nil || slices.ContainsFunc(e.Live, unknown) || slices.ContainsFunc(e.Manifest, func(object manifest.Object) bool {
-		binding, _ := manifest.As[rbacv1.RoleBinding](object, "RoleBinding", "ClusterRoleBinding")
-		return slices.ContainsFunc(binding.Subjects, func(s rbacv1.Subject) bool { return s.Kind != rbacv1.ServiceAccountKind || s.Name == account })
-	})
 }

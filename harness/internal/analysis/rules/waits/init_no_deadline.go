@@ -12,16 +12,18 @@ func initNoDeadline() rules.Rule {
 		ID: "init-no-deadline", Severity: result.Warning,
 		Cause:   "A blocked init container keeps trying and never gives up, so its pod shows no failure.",
 		Engines: "All. Helm 4, Flux and Argo CD fail at a Deployment's progressDeadlineSeconds; Helm 3 ignores it.",
-		Fix:     "give the init container a time-out, and the Deployment a progressDeadlineSeconds. activeDeadlineSeconds works in neither place.",
-		Find: func(e facts.Step) []rules.Finding {
-			var found []rules.Finding
-			for _, w := range blockedInits(e) {
-				owner, _ := e.Live.Find(w.pod.Owner)
-				bounded := w.pod.Deadline > 0 || owner.Deadline > 0 && float64(owner.Deadline) < e.Timeout
-				if w.container.Exit == nil && !bounded {
-					found = append(found, rules.About(w.pod.Subject()).Citing(e.ContainerEvents(w.pod.Ref, w.container.Name, timeline.Started)).
-						Say("Init container %s of %s has never given up, and no deadline falls before the engine's time-out.", w.container.Name, e.At(w.pod.Subject())))
+		Fix: "give the init container a time-out, and the Deployment a progressDeadlineSeconds. " +
+			"activeDeadlineSeconds works in neither place.",
+		Find: func(e facts.Step) (found []rules.Finding) {
+			for _, w := range e.Waits() {
+				owner, _ := e.Live.Find(w.Pod.Owner)
+				bounded := w.Pod.Deadline > 0 || owner.Deadline > 0 && float64(owner.Deadline) < e.Timeout
+				if !w.IsBlockedInit() || w.Container.Exit != nil || bounded {
+					continue
 				}
+				f := rules.About(w.Pod.Subject()).Citing(e.ContainerEvents(w.Pod.Ref, w.Container.Name, timeline.Started))
+				found = append(found, f.Say("Init container %s of %s has never given up, and no deadline falls before the engine's time-out.",
+					w.Container.Name, e.At(w.Pod.Subject())))
 			}
 			return found
 		},

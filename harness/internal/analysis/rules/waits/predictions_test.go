@@ -67,9 +67,9 @@ func TestAServiceThatLeadsNowhereIsForeseen(t *testing.T) {
 		postgres("postgres", "pg"):   warns("service-wrong-port", "has a port of that name"),
 		postgres("postgres", "8081"): warns("service-wrong-port", "Only a run"),
 
-		rendered("Service/others", "", "spec: {selector: {app: others}}"):                                 BeEmpty(),
-		dangling + "{apiVersion: db.example.com/v1, kind: Cluster, metadata: {name: database}}":           BeEmpty(),
-		dangling + rendered("Role/operator", "", "rules: [{resources: [statefulsets], verbs: [create]}]"): BeEmpty(),
+		rendered("Service/others", "", "spec: {selector: {app: others}}"):                                                    BeEmpty(),
+		dangling + "{apiVersion: db.example.com/v1, kind: Cluster, metadata: {name: database}}":                              BeEmpty(),
+		dangling + rendered("Role/operator", "", "rules: [{apiGroups: [apps], resources: [statefulsets], verbs: [create]}]"): BeEmpty(),
 	})
 	g := NewWithT(t)
 	g.Expect(foreseen(analysistest.Plan(t, "helm4", result.Install, dangling).Beside(running("Deployment/database", "", "containers: [{name: db, ports: [{name: sql, containerPort: 1}]}]")))).To(BeEmpty())

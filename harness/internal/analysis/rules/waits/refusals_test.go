@@ -6,7 +6,6 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules/waits"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 )
@@ -61,7 +60,7 @@ func TestOnlyAnAddressThatNothingHasIsDead(t *testing.T) {
 		"dial tcp 10.244.0.9:5432: i/o timeout":                               "init-blocked",
 	} {
 		c := install(t, "").initSays(log)
-		c.Unassigned = slices.DeleteFunc(waits.SilentAddresses(facts.Of(c.Evidence)), func(ip string) bool { return ip == "10.96.0.7" })
+		c.Unassigned = slices.DeleteFunc(facts.Of(c.Evidence).SilentAddresses(), func(ip string) bool { return ip == "10.96.0.7" })
 		NewWithT(t).Expect(c.causes()).To(only(want), log)
 	}
 }

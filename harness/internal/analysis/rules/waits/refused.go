@@ -30,66 +30,62 @@ func containerRefused() rules.Rule {
 		Cause:   "A container fails or stays unready, and a peer refuses its password, its virtual host, or the connection itself.",
 		Engines: waitingEngines,
 		Fix:     refusedFix,
-		Find: each(otherWaits, func(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
-			b := w.serviceFault(e).backends
-			toOther := b.Service != nil && !slices.Contains(b.owners, w.pod.Subject())
-			// A server logs the logins that it refuses in the same words, and a cluster's members refuse each other as they start.
-			if w.symptom.kind == refusedConnection && !toOther || w.symptom.kind != refusedConnection && !hasGivenUp(w.container) && !w.namesPeer(e) {
-				return f, false
+		Find: each(otherWaits, func(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {
+			// A server logs the logins that it refuses in the same words.
+			isClient := w.HasGivenUp() || w.IsToldOfPeer()
+			if w.Complaint.Kind == facts.ConnectionRefused {
+				// A cluster's members refuse each other as they start.
+				isClient = w.Fault.Service != nil && !slices.Contains(w.Fault.Service.Owners, w.Pod.Subject())
 			}
-			return explainRefusal(e, w, f)
+			f, refused := explainRefusal(e, w, f)
+			return f, refused && isClient
 		}),
 	}
 }
 
-// namesPeer reports whether the container is told of a Service in front of other pods.
-func (w wait) namesPeer(e facts.Step) bool {
-	return slices.ContainsFunc(w.spec.mentioned(), func(a address) bool {
-		service, found := a.service(e, w.pod)
-		return found && (len(service.Service.Selector) == 0 || !selects(service.Service.Selector, w.pod.Pod.Labels))
-	})
-}
-
-func explainRefusal(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
-	switch w.symptom.kind {
-	case refusedVirtualHost:
+func explainRefusal(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {
+	switch w.Complaint.Kind {
+	case facts.VirtualHostRefused:
 		return f.Say("The peer accepts its login, and refuses it the virtual host.").
 			WithFix("name a virtual host that exists, and give this user permissions on it."), true
-	case refusedLogin:
+	case facts.LoginRefused:
 		return f.Say("The peer refuses its login: the user or the password is wrong.").
 			WithFix("give it the user and password that the peer has."), true
-	case refusedConnection:
+	case facts.ConnectionRefused:
 		return explainRefusedConnection(e, w, f), true
 	default:
 		return f, false
 	}
 }
 
-func explainRefusedConnection(e facts.Step, w wait, f rules.Finding) rules.Finding {
-	if w.isOwn(w.symptom.address) {
-		return sayOwnPod(f, w.symptom.address)
+func explainRefusedConnection(e facts.Step, w facts.Wait, f rules.Finding) rules.Finding {
+	if w.IsOwn(w.Complaint.Address) {
+		return sayOwnPod(f, w.Complaint.Address)
 	}
-	if fault := w.serviceFault(e); fault.port.Target != "" && fault.backends.hasEndpoint() && !isHeadless(fault.backends.Service) {
-		return fault.finding(e, f).Say("The Service sends that to port %s of %s, which refuses the connection.", fault.port.Target, e.At(fault.backends.owners[0])).
-			WithFix("check that the program listens on port %s, on the pod's address and not only on localhost.", fault.port.Target)
+	if service, target := w.Fault.Service, w.Fault.Port.Target; target != "" && service.HasEndpoint() && !service.IsHeadless() {
+		f = aboutFault(e, f, w.Fault)
+		f = f.Say("The Service sends that to port %s of %s, which refuses the connection.", target, e.At(service.Owners[0]))
+		return f.WithFix("check that the program listens on port %s, on the pod's address and not only on localhost.", target)
 	}
 	return f.Say("The connection is refused: nothing listens on that port, or the Service has no ready pod.").
 		WithFix("check the port, and that the peer's pods are ready.")
 }
 
-func sayOwnPod(f rules.Finding, dialed address) rules.Finding {
-	return f.Say("It dials %s, which is its own pod. A pod's main containers start only after its init containers have ended.", dialed).
-		WithFix("dial the peer's Service. If the peer is a container of this pod, make it a sidecar: an earlier init container with restartPolicy: Always.")
+func sayOwnPod(f rules.Finding, dialed facts.Address) rules.Finding {
+	f = f.Say("It dials %s, which is its own pod. A pod's main containers start only after its init containers have ended.", dialed)
+	return f.WithFix("dial the peer's Service. " +
+		"If the peer is a container of this pod, make it a sidecar: an earlier init container with restartPolicy: Always.")
 }
 
 // foreseeOwnPod finds a wait for a port of a main container. One that runs the same image may start that server by itself.
 func foreseeOwnPod(_ *facts.Schedule, c client) (rules.Finding, bool) {
-	for _, d := range c.dials {
+	for _, d := range c.Dials() {
+		isDialed := func(port corev1.ContainerPort) bool { return port.ContainerPort == d.Port }
 		serves := func(main corev1.Container) bool {
-			return main.Image != c.container.Image && slices.ContainsFunc(main.Ports, func(port corev1.ContainerPort) bool { return port.ContainerPort == d.port })
+			return main.Image != c.Image && slices.ContainsFunc(main.Ports, isDialed)
 		}
-		if d.inCommand && (d.host == "localhost" || d.host == "127.0.0.1") && c.spec.retries() && slices.ContainsFunc(c.pod.Containers, serves) {
-			return sayOwnPod(c.finding(d.field).Say("%s waits for a port of a main container.", c.name()), d.address), true
+		if d.InCommand && c.Retries() && d.IsLoopback() && slices.ContainsFunc(c.Owner.PodSpec().Containers, serves) {
+			return sayOwnPod(c.finding(d.Field).Say("%s waits for a port of a main container.", c.title()), d.Address), true
 		}
 	}
 	return rules.Finding{}, false

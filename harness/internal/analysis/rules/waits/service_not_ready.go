@@ -21,53 +21,55 @@ func serviceNotReady() rules.Rule {
 	}
 }
 
-func explainNotReady(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
-	fault := w.serviceFault(e)
-	if fault.kind != noReadyPod {
+func explainNotReady(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {
+	if w.Fault.Kind != facts.NoReadyPod {
 		return f, false
 	}
-	f = fault.finding(e, f)
-	others := slices.DeleteFunc(slices.Clone(fault.backends.owners), func(owner timeline.Ref) bool { return owner == w.pod.Subject() })
-	if len(others) == 0 {
-		return f.Say("The Service selects only the pods of %s itself, which are not ready until this container ends.", w.pod.Subject()).
-			WithFix("remove the wait, or point it at the Service that the pod depends on."), true
+	f = aboutFault(e, f, w.Fault)
+	owners := w.Fault.Service.Owners
+	other := slices.IndexFunc(owners, func(owner timeline.Ref) bool { return owner != w.Pod.Subject() })
+	if other < 0 {
+		return sayWaitsForItself(f, w.Pod.Subject()), true
 	}
-	switch owner, exists := e.Live.Find(others[0]); {
+	switch owner, exists := e.Live.Find(owners[other]); {
 	case !exists:
 		return f, false // the cause is the engine's order of work, or its refusal of that object
 	case owner.Workload != nil && owner.Workload.Desired == 0:
-		return f.Say("The Service has no pod, because %s has zero replicas.", e.At(owner.Ref)).
-			WithFix("give %s a replica, or do not wait for it.", owner.Ref), true
+		return sayZeroReplicas(e, f, owner.Ref), true
 	default:
 		// A Job's wait ends when a slow start does, and the workload's own findings say whether that will happen.
-		f.Blocks = f.Blocks && !w.pod.Pod.RunsOnce
+		f.Blocks = f.Blocks && !w.Pod.Pod.RunsOnce
 		return f.Say("The Service has no ready pod, because %s has none.", e.At(owner.Ref)).
 			WithFix("find out first why %s is not ready.", owner.Ref), true
 	}
 }
 
 func foreseeNotReady(s *facts.Schedule, c client) (rules.Finding, bool) {
-	for _, d := range c.dials {
-		service, found := c.service(s, d.address)
-		if !found || !d.inCommand {
+	for _, d := range c.Dials() {
+		if d.Service == nil || d.OfPod || !d.InCommand {
 			continue
 		}
-		behind := s.Backends(service)
-		if len(behind) == 0 {
-			continue
-		}
-		f := c.finding(d.field).Say("%s dials %s.", c.name(), facts.At(service))
-		f.Objects = append(f.Objects, service.Ref)
+		behind, own := d.Service.Workloads(), c.Owner.Ref
+		f := c.finding(d.Field).Say("%s dials %s.", c.title(), facts.At(d.Service.Rendered))
+		f.Objects = append(f.Objects, d.Service.Ref)
 		// The later members of a StatefulSet may wait for the first.
-		waitsForItself := len(behind) == 1 && behind[0].Ref == c.Ref && c.Ref.Kind() != "StatefulSet" && service.Fields["spec.publishNotReadyAddresses"] != "true"
+		selectsItself := len(behind) == 1 && behind[0].Ref == own && own.Kind() != "StatefulSet" && !d.Service.PublishesUnready
 		switch {
-		case !slices.ContainsFunc(behind, facts.WantsPods):
-			return f.At(behind[0].Ref, "spec.replicas").Say("The Service has no pod, because %s has zero replicas.", facts.At(behind[0])).
-				WithFix("give %s a replica, or do not wait for it.", behind[0].Ref), true
-		case waitsForItself && c.init && c.spec.retries() && slices.Contains(c.spec.dialed(), d.address):
-			return f.Say("The Service selects only the pods of %s itself, which are not ready until this container ends.", c.Ref).
-				WithFix("remove the wait, or point it at the Service that the pod depends on."), true
+		case len(behind) > 0 && !slices.ContainsFunc(behind, facts.WantsPods):
+			return sayZeroReplicas(s.Step, f.At(behind[0].Ref, "spec.replicas"), behind[0].Ref), true
+		case selectsItself && c.RunsFirst() && c.Retries() && d.ByClient:
+			return sayWaitsForItself(f, own), true
 		}
 	}
 	return rules.Finding{}, false
+}
+
+func sayZeroReplicas(e facts.Step, f rules.Finding, workload timeline.Ref) rules.Finding {
+	return f.Say("The Service has no pod, because %s has zero replicas.", e.At(workload)).
+		WithFix("give %s a replica, or do not wait for it.", workload)
+}
+
+func sayWaitsForItself(f rules.Finding, workload timeline.Ref) rules.Finding {
+	return f.Say("The Service selects only the pods of %s itself, which are not ready until this container ends.", workload).
+		WithFix("remove the wait, or point it at the Service that the pod depends on.")
 }

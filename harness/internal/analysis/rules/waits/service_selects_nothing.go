@@ -1,16 +1,10 @@
 package waits
 
 import (
-	"maps"
-	"slices"
-
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/internal/observe/state"
-	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -23,100 +17,44 @@ func serviceSelectsNothing() rules.Rule {
 		Engines: "All. None checks a Service's endpoints: each notices only if a pod waits for the Service.",
 		Fix:     "give the Service a selector that its pods' labels match.",
 		Find: func(e facts.Step) []rules.Finding {
-			found := each(holdUps, explainSelector)(e)
-			for _, b := range idleServices(e) {
-				// With no pod near, it may be meant for another release's.
-				if _, near := b.nearest(e, ""); near && b.selectsNothing(e) {
-					found = append(found, b.saySelector(e, rules.About(b.Ref).As(result.Warning).Say("%s has no endpoints.", e.At(b.Ref)), ""))
-				}
-			}
-			return found
+			return append(each(holdUps, explainSelector)(e), danglingAmong(e, idleServices(e), "%s has no endpoints.")...)
 		},
-		Predict: foreseeIdleSelectors,
+		Predict: func(p facts.Prediction) []rules.Finding {
+			return danglingAmong(p.Step, plannedServices(p), "%s would have no endpoints.")
+		},
 	}
 }
 
-func explainSelector(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
-	fault := w.serviceFault(e)
-	if fault.kind != selectsNothing {
+func explainSelector(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {
+	if w.Fault.Kind != facts.SelectsNothing {
 		return f, false
 	}
-	return fault.backends.saySelector(e, fault.finding(e, f), w.pod.Subject()), true
+	f, _ = saySelector(e, aboutFault(e, f, w.Fault), w.Fault.Service, w.Pod.Subject())
+	return f, true
 }
 
-func foreseeIdleSelectors(p facts.Prediction) (found []rules.Finding) {
-	s := p.Schedule()
-	idle := slices.DeleteFunc(slices.Clone(facts.Derive(s, plannedServices)), func(b plannedService) bool {
-		return len(b.owners) > 0 || len(authored(b.Service.Selector)) == 0
-	})
-	operated := func(o manifest.Object) bool {
-		return mayBecomePods(state.Object{Ref: o.Ref, Custom: facts.IsCustom(o)})
-	}
-	if len(idle) == 0 || slices.ContainsFunc(p.Manifest, operated) || chartAllows(p.Step, []string{"create"}, "pods", "deployments", "statefulsets", "daemonsets") {
-		return nil
-	}
-	relabels := chartAllows(p.Step, []string{"patch", "update"}, "pods")
-	for _, b := range idle {
-		e, mayBeRelabelled := b.near, false
-		for _, key := range slices.Sorted(maps.Keys(b.Service.Selector)) {
-			for _, maker := range s.Resembling(b.Service.Namespace, key, b.Service.Selector[key]) {
-				e.Manifest, e.Live = append(slices.Clip(e.Manifest), maker.Object), append(e.Live, plannedPod(s, maker))
-				mayBeRelabelled = mayBeRelabelled || relabels && !labels.Conflicts(b.Service.Selector, maker.Labels)
-			}
+func danglingAmong(e facts.Step, services []*facts.Service, opening string) (found []rules.Finding) {
+	for _, service := range services {
+		if !service.SelectsNothing() {
+			continue
 		}
+		f := rules.About(service.Ref).As(result.Warning).Say(opening, facts.At(service.Rendered))
 		// With no pod near, it may be meant for another release's.
-		if _, near := b.nearest(e, ""); near && !mayBeRelabelled {
-			found = append(found, b.saySelector(e, rules.About(b.Ref).As(result.Warning).Say("%s would have no endpoints.", e.At(b.Ref)), ""))
+		if f, near := saySelector(e, f, service, ""); near {
+			found = append(found, f)
 		}
 	}
 	return found
 }
 
-// pointFirst names a field as the place to change, ahead of those that a finding has.
-func pointFirst(f rules.Finding, object timeline.Ref, field string) rules.Finding {
-	f.Locations = append([]result.Location{{Object: object, Field: field}}, f.Locations...)
-	return f
-}
-
-func (b backends) saySelector(e facts.Step, f rules.Finding, client timeline.Ref) rules.Finding {
-	f = pointFirst(f, b.Ref, "spec.selector").Say("The Service's selector, %s, matches no pod.", labels.Set(b.Service.Selector))
-	nearest, near := b.nearest(e, client)
+// saySelector reports whether any pods but the client's come near the selector.
+func saySelector(e facts.Step, f rules.Finding, service *facts.Service, client timeline.Ref) (rules.Finding, bool) {
+	f = pointFirst(f, service.Ref, "spec.selector").Say("The Service's selector, %s, matches no pod.", labels.Set(service.Selector))
+	nearest, given, near := service.Nearest(client)
 	if !near {
-		return f
+		return f, false
 	}
 	// A workload's own selector cannot change, so the fix is the Service's.
-	return f.Say("The nearest pods are those of %s, with the labels %s.", e.At(nearest.ref), nearest.labels).
-		WithFix("if %s is meant for %s, change the Service's selector to labels that those pods have.", b.Ref, nearest.ref)
-}
-
-// nearest finds the pods that the Service was most likely meant for, other than its client's.
-func (b backends) nearest(e facts.Step, client timeline.Ref) (nearest podMaker, found bool) {
-	if !slices.ContainsFunc(e.Live, func(o state.Object) bool { return o.Pod != nil && o.Pod.Namespace == b.Service.Namespace }) {
-		return nearest, false // the pods of that namespace are not the release's
-	}
-	var best, fewestEdits int
-	for _, maker := range podMakers(e, b.Service.Namespace) {
-		score := b.likeness(maker)
-		_, edits := suggest.Nearest(labels.Set(b.Service.Selector).String(), []string{maker.labels.String()})
-		if maker.ref != client && len(maker.labels) > 0 && (score > best || score == best && edits < fewestEdits) {
-			nearest, best, fewestEdits = maker, score, edits
-		}
-	}
-	return nearest, best > 0
-}
-
-// likeness counts a matching label above a shared name, and that above a shared key or value.
-func (b backends) likeness(maker podMaker) (score int) {
-	for key, value := range b.Service.Selector {
-		switch {
-		case maker.labels.Has(key) && maker.labels[key] == value:
-			score += 3
-		case maker.labels.Has(key), slices.Contains(slices.Collect(maps.Values(maker.labels)), value):
-			score++
-		}
-	}
-	if maker.ref.Name() == b.Ref.Name() {
-		score += 2
-	}
-	return score
+	return f.Say("The nearest pods are those of %s, with the labels %s.", e.At(nearest), given).
+		WithFix("if %s is meant for %s, change the Service's selector to labels that those pods have.", service.Ref, nearest), true
 }

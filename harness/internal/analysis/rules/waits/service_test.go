@@ -23,7 +23,7 @@ func TestAServiceThatSelectsNothingIsNamedWithTheNearestLabels(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(install(t, "").dangling().initSays(refused).causes()).To(ConsistOf(And(
 		finding("service-selects-nothing", "selector, app=database, matches no pod", "those of Deployment/db", "the labels app=db."),
-		HaveField("Objects", []timeline.Ref{"Deployment/app", "Service/db"}), HaveField("Refines", []string{"init-refused"}),
+		HaveField("Objects", []timeline.Ref{"Deployment/app", "Service/db"}),
 	)))
 	g.Expect(install(t, "").dangling().crashesWith(refused).causes()).To(only("service-selects-nothing"))
 	headless := install(t, "").dangling().service(func(s *state.Service) { s.ClusterIPs = nil })
@@ -36,7 +36,7 @@ func TestADanglingServiceIsAWarningOnAStepThatWentWell(t *testing.T) {
 	g.Expect(install(t, "").wentWell()).To(BeEmpty())
 
 	role := func(verb string) string {
-		return `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: r}, rules: [{resources: [pods], verbs: [` + verb + `]}]}`
+		return `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: r}, rules: [{apiGroups: [""], resources: [pods], verbs: [` + verb + `]}]}`
 	}
 	custom := func(ref timeline.Ref) cluster {
 		c := install(t, "").dangling()

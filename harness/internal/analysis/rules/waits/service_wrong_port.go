@@ -1,15 +1,10 @@
 package waits
 
 import (
-	"cmp"
-	"slices"
 	"strconv"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -23,23 +18,21 @@ func serviceWrongPort() rules.Rule {
 		Fix:     "make the client's port the Service's port, and the Service's targetPort the one that the program listens on.",
 		Find: func(e facts.Step) []rules.Finding {
 			found := each(holdUps, explainPort)(e)
-			for _, b := range idleServices(e) {
-				if port, wrong := b.wrongTarget(e); wrong {
-					found = append(found, b.sayTarget(e, rules.About(b.Ref).As(result.Warning).Say("%s names a port that its pods do not declare.", e.At(b.Ref)), port))
+			for _, service := range idleServices(e) {
+				if port, wrong := service.WrongTarget(); wrong {
+					found = append(found, aboutTarget(e, service, port))
 				}
 			}
 			return found
 		},
 		Predict: func(p facts.Prediction) []rules.Finding {
 			found := eachClient(anyClient, foreseeNoSuchPort)(p)
-			for _, b := range facts.Derive(p.Schedule(), plannedServices) {
-				if port, wrong := b.wrongTarget(b.near); wrong {
-					f := b.sayTarget(b.near, rules.About(b.Ref).As(result.Warning).Say("%s names a port that its pods do not declare.", b.near.At(b.Ref)), port)
+			for _, service := range plannedServices(p) {
+				if port, wrong := service.WrongTarget(); wrong && port.TargetsName() {
+					found = append(found, aboutTarget(p.Step, service, port))
+				} else if wrong {
 					// A program may listen on a number that it does not declare.
-					if portNumber(port.Target) != 0 {
-						f = f.Unsettled()
-					}
-					found = append(found, f)
+					found = append(found, aboutTarget(p.Step, service, port).Unsettled())
 				}
 			}
 			return found
@@ -47,93 +40,68 @@ func serviceWrongPort() rules.Rule {
 	}
 }
 
-func explainPort(e facts.Step, w wait, f rules.Finding) (rules.Finding, bool) {
-	switch fault := w.serviceFault(e); fault.kind {
-	case wrongTargetPort:
-		return fault.backends.sayTarget(e, fault.finding(e, f), fault.port), true
-	case noSuchPort:
-		return fault.backends.sayNoSuchPort(fault.finding(e, f), fault.dialed.port), true
+func explainPort(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {
+	switch fault := w.Fault; fault.Kind {
+	case facts.WrongTargetPort:
+		return sayTarget(e, aboutFault(e, f, fault), fault.Service, fault.Port), true
+	case facts.NoSuchPort:
+		return sayNoSuchPort(aboutFault(e, f, fault), fault.Service, fault.Dialed.Port), true
 	default:
 		return f, false
 	}
 }
 
-func foreseeNoSuchPort(s *facts.Schedule, c client) (rules.Finding, bool) {
-	for _, d := range c.dials {
-		service, found := c.service(s, d.address)
+func foreseeNoSuchPort(_ *facts.Schedule, c client) (rules.Finding, bool) {
+	for _, d := range c.Dials() {
+		service := d.Service
+		if service == nil || d.OfPod || !service.HasSelector() || service.IsHeadless() || len(service.Ports) == 0 {
+			continue
+		}
 		// A URL with no port, in a variable, may be only the start of an address.
-		if !found || d.port == 0 || !d.inCommand && (d.port == 80 || d.port == 443) {
-			continue
-		}
-		b, _, selects := plannedBackends(s, service)
-		if !selects || isHeadless(b.Service) || len(b.Service.Ports) == 0 {
-			continue
-		}
-		if _, has := b.port(d.address); !has {
-			f := c.finding(d.field).At(service.Ref, "spec.ports").Say("%s is given port %d of %s.", c.name(), d.port, facts.At(service))
+		unsure := d.Port == 0 || !d.InCommand && (d.Port == 80 || d.Port == 443)
+		if _, has := service.Port(d.Port); !has && !unsure {
+			f := c.finding(d.Field).At(service.Ref, "spec.ports")
 			f.Objects = append(f.Objects, service.Ref)
-			return b.sayNoSuchPort(f, d.port), true
+			return sayNoSuchPort(f.Say("%s is given port %d of %s.", c.title(), d.Port, facts.At(service.Rendered)), service, d.Port), true
 		}
 	}
 	return rules.Finding{}, false
 }
 
-func (b backends) sayNoSuchPort(f rules.Finding, dialed int32) rules.Finding {
+func sayNoSuchPort(f rules.Finding, service *facts.Service, dialed int32) rules.Finding {
 	var ports []string
-	for _, port := range b.Service.Ports {
+	for _, port := range service.Ports {
 		ports = append(ports, strconv.Itoa(int(port.Port)))
 	}
-	return f.Say("The Service has no port %d, only %s.", dialed, rules.Few(ports)).
-		WithFix("dial a port that %s has, or add port %d to it. A client uses the Service's port, not its targetPort.", b.Ref, dialed)
+	f = f.Say("The Service has no port %d, only %s.", dialed, rules.Few(ports))
+	return f.WithFix("dial a port that %s has, or add port %d to it. A client uses the Service's port, not its targetPort.",
+		service.Ref, dialed)
 }
 
-// targetField is the path of a port's targetPort. A list's entry goes by its name, or else by its position.
-func (b backends) targetField(e facts.Step, port state.ServicePort) string {
-	rendered, _ := e.Manifest.Find(b.Ref)
-	service, _ := manifest.As[corev1.Service](rendered, "Service")
-	for i, own := range service.Spec.Ports {
-		if own.Port == port.Port {
-			return "spec.ports[" + cmp.Or(own.Name, strconv.Itoa(i)) + "].targetPort"
+// aboutTarget is for a Service that no container is seen to wait for.
+func aboutTarget(e facts.Step, service *facts.Service, port state.ServicePort) rules.Finding {
+	f := rules.About(service.Ref).As(result.Warning).Say("%s names a port that its pods do not declare.", facts.At(service.Rendered))
+	return sayTarget(e, f, service, port)
+}
+
+func sayTarget(e facts.Step, f rules.Finding, service *facts.Service, port state.ServicePort) rules.Finding {
+	f = pointFirst(f, service.Ref, service.TargetField(port)).Say("The Service sends port %d to targetPort %s.", port.Port, port.Target)
+	owner := service.Owners[0]
+	if port.TargetsName() {
+		f = f.Say("No container of %s has a port of that name, so Kubernetes gives that port no endpoints.", e.At(owner))
+	}
+	var known []string
+	for _, declared := range service.PodPorts() {
+		name := strconv.Itoa(int(declared.Number))
+		if declared.Name != "" {
+			name += " (" + declared.Name + ")"
 		}
-	}
-	return "spec.ports"
-}
-
-// wrongTarget needs no failing client, so it doubts a number only if none of the Service's ports leads to a declared one.
-func (b backends) wrongTarget(e facts.Step) (state.ServicePort, bool) {
-	ports := b.Service.Ports
-	if len(ports) == 0 || isHeadless(b.Service) {
-		return state.ServicePort{}, false
-	}
-	if at := slices.IndexFunc(ports, b.lacksNamed); at >= 0 {
-		return ports[at], true
-	}
-	declares := slices.ContainsFunc(b.pods, func(pod state.Object) bool { return len(pod.Pod.Ports) > 0 })
-	return ports[0], declares && !slices.ContainsFunc(ports, func(port state.ServicePort) bool { return !b.lacksNumbered(e, port) })
-}
-
-func (b backends) sayTarget(e facts.Step, f rules.Finding, port state.ServicePort) rules.Finding {
-	f = pointFirst(f, b.Ref, b.targetField(e, port)).Say("The Service sends port %d to targetPort %s.", port.Port, port.Target)
-	owner, known := e.At(b.owners[0]), b.portNames()
-	if portNumber(port.Target) == 0 {
-		f = f.Say("No container of %s has a port of that name, so Kubernetes gives that port no endpoints.", owner)
+		known = append(known, name)
 	}
 	if len(known) == 0 {
-		return f.WithFix("declare a containerPort named %s in %s, or give targetPort as a number.", port.Target, b.owners[0])
+		return f.WithFix("declare a containerPort named %s in %s, or give targetPort as a number.", port.Target, owner)
 	}
-	return f.Say("The ports and probes of %s name only %s.", owner, rules.Few(known)).
-		WithFix("set targetPort in %s to the port that the program listens on, or remove port %d if nothing serves it.", b.Ref, port.Port)
-}
-
-// portNames gives the known ports as "8080 (http)".
-func (b backends) portNames() []string {
-	var names []string
-	for _, number := range b.knownPorts() {
-		name, declared := strconv.Itoa(int(number)), b.pods[0].Pod.Ports
-		if at := slices.IndexFunc(declared, func(port state.Port) bool { return port.Number == number && port.Name != "" }); at >= 0 {
-			name += " (" + declared[at].Name + ")"
-		}
-		names = append(names, name)
-	}
-	return names
+	f = f.Say("The ports and probes of %s name only %s.", e.At(owner), rules.Few(known))
+	return f.WithFix("set targetPort in %s to the port that the program listens on, or remove port %d if nothing serves it.",
+		service.Ref, port.Port)
 }

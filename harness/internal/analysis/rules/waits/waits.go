@@ -1,6 +1,6 @@
 // Package waits holds the rules about what a container waits for: a host, a Service, a Job or a permission.
 //
-// A container's spec and the end of its log say what it dials. The cluster's Services and pods say why that fails.
+// The fact dials says what a container dials, and the fact backends why that fails.
 package waits
 
 import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
