@@ -108,8 +108,3 @@ func hides(exact, other rules.Finding) bool {
 func shareObject(some, others []timeline.Ref) bool {
 	return slices.ContainsFunc(some, func(ref timeline.Ref) bool { return slices.Contains(others, ref) })
 }
-
-// Names is the ID alone.
-//
-// Deprecated: use result.Finding.Is.
-func Names(id string) []string { return []string{id} }

@@ -13,5 +13,5 @@ func Address(address string) string {
 	if !strings.Contains(address, "://") {
 		return address
 	}
-	return masked(address, slices.DeleteFunc(placesIn(address), func(p place) bool { return p.guessed }), addressMask)
+	return masked(address, slices.DeleteFunc(placesIn(address), func(p secretSpan) bool { return p.guessed }), addressMask)
 }

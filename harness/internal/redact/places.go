@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// place is a stretch of a text that the text's own syntax shows to be a credential.
-type place struct {
+// secretSpan is a stretch of a text that the text's own syntax shows to be a credential.
+type secretSpan struct {
 	from, to int
 	grade    grade
 	// guessed marks one that is only right if the text is configuration. In a message, the same shape is often prose.
@@ -48,7 +48,7 @@ var syntaxes = []syntax{
 }
 
 // placesIn finds the credentials in a URL, a connection string, a command or a config file.
-func placesIn(text string) []place {
+func placesIn(text string) []secretSpan {
 	places := namedPlacesIn(text)
 	for _, s := range syntaxes {
 		for from := 0; ; {
@@ -67,12 +67,12 @@ func placesIn(text string) []place {
 	return places
 }
 
-func (s syntax) find(text string, from, to int) (places []place) {
+func (s syntax) find(text string, from, to int) (places []secretSpan) {
 	for _, groups := range s.pattern.FindAllStringSubmatchIndex(text[from:to], -1) {
 		for groups[len(groups)-1] < 0 {
 			groups = groups[:len(groups)-2]
 		}
-		p := place{from: from + groups[len(groups)-2], to: from + groups[len(groups)-1], grade: certain}
+		p := secretSpan{from: from + groups[len(groups)-2], to: from + groups[len(groups)-1], grade: certain}
 		if value := text[p.from:p.to]; !isBlank(value) && !reference.MatchString(value) && (!s.opaqueOnly || IsOpaque(value)) {
 			places = append(places, p)
 		}
@@ -84,7 +84,7 @@ func (s syntax) find(text string, from, to int) (places []place) {
 func HoldsCredential(text string) bool { return len(placesIn(text)) > 0 }
 
 // namedPlacesIn finds the values of the settings that are named as credentials.
-func namedPlacesIn(text string) (places []place) {
+func namedPlacesIn(text string) (places []secretSpan) {
 	for at := 0; at < len(text); at++ {
 		from := at
 		for at < len(text) && isNameByte(text[at]) {
@@ -133,7 +133,7 @@ var (
 const reach = 1024
 
 // values gives each stretch that may be the setting's value.
-func (s namedSetting) values() []place {
+func (s namedSetting) values() []secretSpan {
 	before := s.text[max(0, s.from-reach):s.from]
 	lead := strings.TrimRight(before[strings.LastIndexByte(before, '\n')+1:], `"'\`)
 	startsLine := strings.Trim(lead, " \t-") == "" || strings.TrimSpace(lead) == "export"
@@ -142,7 +142,7 @@ func (s namedSetting) values() []place {
 
 	if strings.HasSuffix(lead, "<") {
 		if length := strings.Index(rest, "</"); rest[0] == '>' && length > 0 {
-			return []place{{from: s.to + 1, to: s.to + length}}
+			return []secretSpan{{from: s.to + 1, to: s.to + length}}
 		}
 		return nil
 	}
@@ -158,7 +158,7 @@ func (s namedSetting) values() []place {
 	isColon := strings.HasSuffix(strings.TrimSpace(separator), ":")
 	if p, found := s.quoted(at); found {
 		p.guessed = strings.HasSuffix(lead, "/") && isColon
-		return []place{p}
+		return []secretSpan{p}
 	}
 	word := s.until(at, wordEnd)
 	switch {
@@ -169,11 +169,11 @@ func (s namedSetting) values() []place {
 	case isColon && strings.HasSuffix(separator, ":") && !IsOpaque(s.text[word.from:word.to]):
 		return nil // an image's tag, or a port
 	case strings.HasSuffix(lead, "?"), strings.HasSuffix(lead, "&"):
-		return []place{s.until(at, queryEnd)}
+		return []secretSpan{s.until(at, queryEnd)}
 	}
 	value := s.text[word.from:word.to]
 	word.guessed = isColon && (strings.HasSuffix(lead, "/") || !IsOpaque(value) || strings.Contains(value, "/"))
-	var line place
+	var line secretSpan
 	if startsLine {
 		line = s.until(at, lineEnd)
 		line.guessed = true
@@ -181,19 +181,19 @@ func (s namedSetting) values() []place {
 	inFlow := strings.HasSuffix(strings.TrimSpace(lead), "{") || strings.Contains(lead, "{") && strings.HasSuffix(strings.TrimSpace(lead), ",")
 	switch {
 	case startsLine && (line.to == word.to || !isColon && !strings.Contains(separator, " ")):
-		return []place{word, line} // a shell's line goes on after a blank, and a properties file's value does
+		return []secretSpan{word, line} // a shell's line goes on after a blank, and a properties file's value does
 	case startsLine && !word.guessed:
-		return []place{word, line}
+		return []secretSpan{word, line}
 	case startsLine:
-		return []place{line}
+		return []secretSpan{line}
 	case word.guessed && !inFlow && paired == "":
 		return nil
 	}
-	return []place{word}
+	return []secretSpan{word}
 }
 
 // afterBlank is for "--password VALUE", and for a config file's line of a name and one word.
-func (s namedSetting) afterBlank(isFlag, startsLine bool) []place {
+func (s namedSetting) afterBlank(isFlag, startsLine bool) []secretSpan {
 	if !isFlag && !startsLine {
 		return nil
 	}
@@ -209,25 +209,25 @@ func (s namedSetting) afterBlank(isFlag, startsLine bool) []place {
 		return nil
 	}
 	p.guessed = !IsOpaque(value) || !isFlag
-	return []place{p}
+	return []secretSpan{p}
 }
 
-func (s namedSetting) quoted(at int) (place, bool) {
+func (s namedSetting) quoted(at int) (secretSpan, bool) {
 	groups := quotedValueAt.FindStringSubmatchIndex(s.text[at:])
 	for i := 2; i < len(groups); i += 2 {
 		if groups[i] >= 0 {
-			return place{from: at + groups[i], to: at + groups[i+1]}, true
+			return secretSpan{from: at + groups[i], to: at + groups[i+1]}, true
 		}
 	}
-	return place{}, false
+	return secretSpan{}, false
 }
 
-func (s namedSetting) until(at int, end *regexp.Regexp) place {
-	return place{from: at, to: at + end.FindStringIndex(s.text[at:min(len(s.text), at+8*reach)])[0]}
+func (s namedSetting) until(at int, end *regexp.Regexp) secretSpan {
+	return secretSpan{from: at, to: at + end.FindStringIndex(s.text[at:min(len(s.text), at+8*reach)])[0]}
 }
 
 // block is the lines of a YAML block scalar, which are indented further than its key.
-func (s namedSetting) block(at, indent int) []place {
+func (s namedSetting) block(at, indent int) []secretSpan {
 	from := at + len(blockStart.FindString(s.text[at:]))
 	to := from
 	for line := range strings.Lines(s.text[from:]) {
@@ -236,7 +236,7 @@ func (s namedSetting) block(at, indent int) []place {
 		}
 		to += len(line)
 	}
-	return []place{{from: from, to: to, guessed: true}}
+	return []secretSpan{{from: from, to: to, guessed: true}}
 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

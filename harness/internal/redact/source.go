@@ -33,27 +33,27 @@ func SourceLine(line Line) string {
 	text, actions := withoutActions(line.Text)
 
 	// Each of these holds a credential, in its text or in its actions.
-	credentials := slices.DeleteFunc(placesIn(text), func(p place) bool { return p.grade < certain && namesObject(text, p) })
+	credentials := slices.DeleteFunc(placesIn(text), func(p secretSpan) bool { return p.grade < certain && namesObject(text, p) })
 	// The actions in these may give one.
-	var data []place
+	var data []secretSpan
 	for _, entry := range entriesOf(text, line.InSecret) {
 		value := text[entry.from:entry.to]
 		isLiteral := !strings.Contains(value, blanked) && !isBlank(value) && !isPortLike(value) && !strings.ContainsAny(value[:1], "|>")
 		switch {
 		case entry.key == "value" && gradeByName(line.Variable, value) != harmless:
-			credentials = append(credentials, entry.place)
+			credentials = append(credentials, entry.secretSpan)
 		case !entry.inSecret || roleOf(entry.key) == descriptive:
 		case isLiteral && !strings.Contains(value, "://"):
-			credentials = append(credentials, entry.place)
+			credentials = append(credentials, entry.secretSpan)
 		default:
-			data = append(data, entry.place)
+			data = append(data, entry.secretSpan)
 		}
 	}
 	if line.InSecret && strings.Trim(text, blanked+" \t") == "" {
-		data = append(data, place{to: len(text)})
+		data = append(data, secretSpan{to: len(text)})
 	}
 
-	var hidden []place
+	var hidden []secretSpan
 	for _, p := range credentials {
 		hidden = append(hidden, matchesIn(text, p, literal, func(part string) bool { return strings.TrimFunc(part, isPunctuation) != "" })...)
 	}
@@ -61,9 +61,9 @@ func SourceLine(line Line) string {
 		hidden = append(hidden, opaqueValuesIn(text)...)
 	}
 	for _, at := range actions {
-		covers := func(p place) bool { return p.from <= at[0] && at[0] < p.to }
+		covers := func(p secretSpan) bool { return p.from <= at[0] && at[0] < p.to }
 		givesCredential := slices.ContainsFunc(credentials, covers) || slices.ContainsFunc(data, covers)
-		hidden = append(hidden, credentialsInAction(line.Text, place{from: at[0], to: at[1]}, givesCredential)...)
+		hidden = append(hidden, credentialsInAction(line.Text, secretSpan{from: at[0], to: at[1]}, givesCredential)...)
 	}
 	return masked(line.Text, hidden, Mark)
 }
@@ -117,14 +117,14 @@ func CredentialActions(template string) (found []string) {
 }
 
 // namesObject reports whether the value of a key such as "secret" is written like the name of one.
-func namesObject(text string, p place) bool {
+func namesObject(text string, p secretSpan) bool {
 	value := text[p.from:p.to]
 	return !IsOpaque(value) && nameLike.MatchString(value) && strings.HasSuffix(strings.TrimRight(text[:p.from], `:"' `), "secret")
 }
 
 // entry is a key of a mapping, and the place of its value.
 type entry struct {
-	place
+	secretSpan
 	key      string
 	inSecret bool
 }
@@ -136,28 +136,28 @@ func entriesOf(text string, inSecret bool) (entries []entry) {
 		to := from + strings.IndexByte(text[from:]+"}", '}')
 		for _, groups := range flowEntry.FindAllStringSubmatchIndex(text[from:to], -1) {
 			value := 4 + slices.IndexFunc(groups[4:], func(at int) bool { return at >= 0 })
-			entries = append(entries, entry{place{from: from + groups[value], to: from + groups[value+1]}, text[from+groups[2] : from+groups[3]], true})
+			entries = append(entries, entry{secretSpan{from: from + groups[value], to: from + groups[value+1]}, text[from+groups[2] : from+groups[3]], true})
 		}
 		return entries
 	}
 	if groups := blockEntry.FindStringSubmatchIndex(text); groups != nil {
-		entries = append(entries, entry{place{from: groups[4], to: groups[5]}, text[groups[2]:groups[3]], inSecret})
+		entries = append(entries, entry{secretSpan{from: groups[4], to: groups[5]}, text[groups[2]:groups[3]], inSecret})
 	}
 	return entries
 }
 
 // opaqueValuesIn finds the generated-looking words of a line that are no key, and no host, user or the like.
-func opaqueValuesIn(text string) []place {
+func opaqueValuesIn(text string) []secretSpan {
 	described := slices.DeleteFunc(entriesOf(text, true), func(e entry) bool { return roleOf(e.key) != descriptive })
-	return slices.DeleteFunc(matchesIn(text, place{to: len(text)}, longToken, IsOpaque), func(p place) bool {
+	return slices.DeleteFunc(matchesIn(text, secretSpan{to: len(text)}, longToken, IsOpaque), func(p secretSpan) bool {
 		return strings.HasPrefix(text[p.to:], ":") || strings.HasPrefix(text[p.to:], ".") ||
 			slices.ContainsFunc(described, func(e entry) bool { return e.from <= p.from && p.to <= e.to })
 	})
 }
 
-func matchesIn(text string, within place, pattern *regexp.Regexp, wanted func(string) bool) (found []place) {
+func matchesIn(text string, within secretSpan, pattern *regexp.Regexp, wanted func(string) bool) (found []secretSpan) {
 	for _, at := range pattern.FindAllStringIndex(text[within.from:within.to], -1) {
-		if p := (place{from: within.from + at[0], to: within.from + at[1]}); wanted(text[p.from:p.to]) {
+		if p := (secretSpan{from: within.from + at[0], to: within.from + at[1]}); wanted(text[p.from:p.to]) {
 			found = append(found, p)
 		}
 	}
@@ -175,9 +175,9 @@ var (
 type command []string
 
 // credentialsInAction finds the literals that an action may give as a credential.
-func credentialsInAction(text string, within place, givesCredential bool) (found []place) {
+func credentialsInAction(text string, within secretSpan, givesCredential bool) (found []secretSpan) {
 	tokens := matchesIn(text, within, actionToken, func(string) bool { return true })
-	givesCredential = givesCredential || slices.ContainsFunc(tokens, func(p place) bool {
+	givesCredential = givesCredential || slices.ContainsFunc(tokens, func(p secretSpan) bool {
 		token := text[p.from:p.to]
 		key := token[strings.LastIndexByte(token, '.')+1:]
 		return strings.ContainsAny(token[:1], ".$") && NamesCredential(key) && !strings.EqualFold(strings.TrimPrefix(key, "$"), "secret")
@@ -205,7 +205,7 @@ func credentialsInAction(text string, within place, givesCredential bool) (found
 				found = append(found, p)
 			}
 		case len(token) > 2 && strings.ContainsAny(token[:1], "\"`"):
-			inner := place{from: p.from + 1, to: p.from + 1 + len(strings.TrimSuffix(token[1:], token[:1]))}
+			inner := secretSpan{from: p.from + 1, to: p.from + 1 + len(strings.TrimSuffix(token[1:], token[:1]))}
 			if current.gives(text[inner.from:inner.to], givesCredential) {
 				found = append(found, inner)
 			} else if current.takesAValue() {
@@ -234,10 +234,10 @@ func (c command) gives(value string, inCredential bool) bool {
 	return inCredential && (len(c) == 0 || passesOn[c[0]] || c[0] == "htpasswd" && len(c) == 2)
 }
 
-func credentialsInLiteral(text string, within place, inCredential bool) (found []place) {
+func credentialsInLiteral(text string, within secretSpan, inCredential bool) (found []secretSpan) {
 	for _, p := range placesIn(text[within.from:within.to]) {
 		if !p.guessed {
-			found = append(found, place{from: within.from + p.from, to: within.from + p.to})
+			found = append(found, secretSpan{from: within.from + p.from, to: within.from + p.to})
 		}
 	}
 	if inCredential {

@@ -31,13 +31,13 @@ func (r *Redactor) Sentence(text string) string { return r.redact(text, seatrial
 func (r *Redactor) Name(text string) string { return r.redact(text, namer) }
 
 func (r *Redactor) redact(text string, by author) string {
-	var hidden []place
+	var hidden []secretSpan
 	if by >= seatrial {
 		hidden = placesIn(text)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	hidden = slices.DeleteFunc(hidden, func(p place) bool { return !r.isEvident(match{text, p.from, p.to}, p, by) })
+	hidden = slices.DeleteFunc(hidden, func(p secretSpan) bool { return !r.isEvident(match{text, p.from, p.to}, p, by) })
 	hiddenUntil := 0
 	for from := 0; from < len(text) && len(r.forms) > 0; from++ {
 		for length := 1; length <= shortest && from+length <= len(text); length++ {
@@ -47,7 +47,7 @@ func (r *Redactor) redact(text string, by author) string {
 				}
 				found := match{text, from, from + quotedLength(text[from:], f.text)}
 				if found.to > from && r.hides(found, f, by) {
-					hidden, hiddenUntil = append(hidden, place{from: found.from, to: found.to}), max(hiddenUntil, found.to)
+					hidden, hiddenUntil = append(hidden, secretSpan{from: found.from, to: found.to}), max(hiddenUntil, found.to)
 				}
 			}
 		}
@@ -56,11 +56,11 @@ func (r *Redactor) redact(text string, by author) string {
 }
 
 // masked gives places that overlap one mark, so that no part of either is left.
-func masked(text string, places []place, mark string) string {
+func masked(text string, places []secretSpan, mark string) string {
 	if len(places) == 0 {
 		return text
 	}
-	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.from, b.from) })
+	slices.SortFunc(places, func(a, b secretSpan) int { return cmp.Compare(a.from, b.from) })
 	var safe strings.Builder
 	copied := 0
 	for _, p := range places {
@@ -73,7 +73,7 @@ func masked(text string, places []place, mark string) string {
 }
 
 // isEvident reports whether a place in a message holds a credential, though nobody has told of its value.
-func (r *Redactor) isEvident(m match, p place, by author) bool {
+func (r *Redactor) isEvident(m match, p secretSpan, by author) bool {
 	value := m.text[m.from:m.to]
 	switch {
 	case p.guessed, strings.Contains(value, Mark), r.names[value] && r.values[value] < certain:

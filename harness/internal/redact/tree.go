@@ -83,7 +83,7 @@ func (r *Redactor) configuration(text string) string {
 	places := placesIn(text)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return masked(text, slices.DeleteFunc(places, func(p place) bool {
+	return masked(text, slices.DeleteFunc(places, func(p secretSpan) bool {
 		return strings.Contains(text[p.from:p.to], "\n") || r.gradeOf(text[p.from:p.to]) == harmless
 	}), Mark)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/facts/recording"
+	"github.com/seatrial/seatrial/harness/internal/input/expectation"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/expect"
@@ -86,7 +87,7 @@ func engineTable(title string, engines []string, words func(scenario.Expectation
 // versionRows has a row for each range of releases of which a step expects something else.
 func versionRows(s *scenario.Scenario, step scenario.Step, _ string) (rows [][]string) {
 	for _, key := range slices.Sorted(maps.Keys(step.Except)) {
-		versions, err := expect.ParseRange(key)
+		versions, err := expectation.ParseRange(key)
 		if err != nil {
 			continue
 		}

@@ -1,8 +1,0 @@
-package report
-
-import "github.com/seatrial/seatrial/harness/internal/words"
-
-// Old names, until their callers have moved.
-var (
-	Plural = words.Plural
-)
