@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 
 	"k8s.io/client-go/kubernetes/scheme"
@@ -16,6 +18,9 @@ const serverSideRefuses = "Server-side apply, which Helm 4 and Flux use, refuses
 // Issues lists the mistakes in an object that can be seen without a cluster.
 // They are found once, however many engines and steps render the object. Callers must not change the list.
 func Issues(o manifest.Object) []Issue {
+	if o.Body == nil {
+		return nil
+	}
 	return manifest.Once(o, func(o manifest.Object) []Issue {
 		return append(markingNulls(issues(o), o), repeatedKeys(o)...)
 	})
@@ -24,10 +29,36 @@ func Issues(o manifest.Object) []Issue {
 // WithIssues gives the object with issues that are known already, as where its body has been redacted, or comes from a cluster.
 func WithIssues(o manifest.Object, known []Issue) manifest.Object { return manifest.Knowing(o, known) }
 
+// RequestIssues lists the reasons why a cluster would not even look into an object. Its version is nil if that is not known.
+func RequestIssues(o manifest.Object, cluster *version.Version) []Issue {
+	const largestRequest = 3 << 20
+	found := unservedKind(o, cluster)
+	if o.Size > largestRequest {
+		found = append(found, Issue{
+			Problem: fmt.Sprintf("is %d KiB as JSON, and the API server takes at most %d", o.Size>>10, largestRequest>>10),
+			Fix:     "split it, or leave out its longest texts.",
+		})
+	}
+	return found
+}
+
+// UpdateIssue finds a change to the strategy Recreate that leaves the defaults of rollingUpdate, which no field manager owns.
+func UpdateIssue(stored, next manifest.Object) (Issue, bool) {
+	isRecreate := func(o manifest.Object) bool { return o.Text("spec", "strategy", "type") == "Recreate" }
+	owned := len(stored.Mapping("spec", "strategy", "rollingUpdate")) > 0
+	return Issue{
+		Problem: "changes its strategy to Recreate, while the live object keeps the defaults of rollingUpdate",
+		Fix: "first release a version that writes out maxSurge and maxUnavailable, so that the engine owns them and can remove them. " +
+			"Or patch the live strategy before the upgrade.",
+		Field: "spec.strategy.type", RefusedBy: ServerSideApply,
+	}, next.Ref.Kind() == "Deployment" && isRecreate(next) && !isRecreate(stored) && !owned
+}
+
 // issues looks into the content of built-in kinds only, since CRDs run to megabytes.
 func issues(o manifest.Object) []Issue {
 	builtIn := scheme.Scheme.Recognizes(o.Body.GroupVersionKind())
-	found := slices.Concat(missingType(o), unquotedMetadata(o), badName(o), generatedName(o), forcedSync(o), badAnnotations(o), podIssues(o, builtIn))
+	found := slices.Concat(missingType(o), unquotedMetadata(o), badName(o), generatedName(o),
+		forcedSync(o), badAnnotations(o), podIssues(o, builtIn))
 	if builtIn {
 		found = slices.Concat(found, schemaIssues(o), selectorIssues(o), servicePortIssues(o), dataIssues(o), specConflicts(o))
 	}

@@ -31,6 +31,9 @@ func PossibleLabels(f manifest.Fields) []Label {
 // HasValidValue reports whether the API server accepts the label's value.
 func (l Label) HasValidValue() bool { return len(validation.IsValidLabelValue(l.Value)) == 0 }
 
+// HasPlus reports whether the value has a +, as a version with build metadata does.
+func (l Label) HasPlus() bool { return strings.Contains(l.Value, "+") }
+
 // InvalidLabels lists the labels that the API server is sure to validate, and refuses.
 func InvalidLabels(o manifest.Object) []Label { return manifest.Once(o, invalidLabels) }
 
@@ -44,7 +47,7 @@ func invalidLabels(o manifest.Object) (found []Label) {
 	case kind == "Service":
 		paths = append(paths, []string{"spec", "selector"})
 	default:
-		paths = append(paths, []string{"spec", "selector", "matchLabels"}, strings.Split(manifest.PodPath(kind)+".nodeSelector", "."))
+		paths = append(paths, []string{"spec", "selector", "matchLabels"}, strings.Split(o.PodField("nodeSelector"), "."))
 	}
 	for _, path := range paths {
 		entries := o.Mapping(path...)
@@ -61,7 +64,7 @@ func invalidLabels(o manifest.Object) (found []Label) {
 // metadataPaths leads to an object's metadata, and to that of a built-in kind's pod template.
 func metadataPaths(o manifest.Object) [][]string {
 	paths := [][]string{{"metadata"}}
-	template, hasTemplate := strings.CutSuffix(manifest.PodPath(o.Body.GetKind()), ".spec")
+	template, hasTemplate := strings.CutSuffix(o.TemplateField("spec"), ".spec")
 	if hasTemplate && scheme.Scheme.Recognizes(o.Body.GroupVersionKind()) {
 		paths = append(paths, strings.Split(template+".metadata", "."))
 	}

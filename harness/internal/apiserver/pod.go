@@ -20,7 +20,7 @@ func podIssues(o manifest.Object, builtIn bool) (found []Issue) {
 	if pod == nil {
 		return nil
 	}
-	path, containers := manifest.PodPath(o.Body.GetKind()), manifest.ContainersOf(o.Body.GetKind(), pod)
+	path, containers := o.TemplateField("spec"), o.Containers()
 	for _, container := range containers {
 		found = append(found, repeatedVariables(container, builtIn)...)
 	}
@@ -34,9 +34,9 @@ func podIssues(o manifest.Object, builtIn bool) (found []Issue) {
 		})
 	}
 	volumes := each(pod.Volumes, func(v corev1.Volume) string { return v.Name })
-	found = slices.Concat(found, emptyNames(pod, path, containers), restartPolicyIssues(o.Body.GetKind(), pod),
+	found = slices.Concat(found, emptyNames(pod, path, containers), restartPolicyIssues(o),
 		entryNames("volume", path+".volumes", volumes, validation.IsDNS1123Label),
-		entryNames("container", path+".containers", each(containers, func(c manifest.PlacedContainer) string { return c.Name }), validation.IsDNS1123Label),
+		entryNames("container", path+".containers", each(containers, func(c manifest.Container) string { return c.Name }), validation.IsDNS1123Label),
 		mergedTwice("the image pull secret", path+".imagePullSecrets", each(pod.ImagePullSecrets, func(s corev1.LocalObjectReference) string { return s.Name })),
 		mergedTwice("the host alias", path+".hostAliases", each(pod.HostAliases, func(a corev1.HostAlias) string { return a.IP })))
 	templates, _ := o.Mapping("spec")["volumeClaimTemplates"].([]any)
@@ -51,7 +51,7 @@ func podIssues(o manifest.Object, builtIn bool) (found []Issue) {
 	return found
 }
 
-func repeatedVariables(container manifest.PlacedContainer, builtIn bool) (found []Issue) {
+func repeatedVariables(container manifest.Container, builtIn bool) (found []Issue) {
 	for _, name := range repeats(each(container.Env, func(v corev1.EnvVar) string { return v.Name })) {
 		issue := Issue{
 			Problem: fmt.Sprintf("sets %s twice in container %s", name, container.Name),
@@ -68,7 +68,7 @@ func repeatedVariables(container manifest.PlacedContainer, builtIn bool) (found 
 	return found
 }
 
-func mountIssues(container manifest.PlacedContainer, volumes []string) (found []Issue) {
+func mountIssues(container manifest.Container, volumes []string) (found []Issue) {
 	for _, mount := range container.VolumeMounts {
 		if !slices.Contains(volumes, mount.Name) {
 			found = append(found, Issue{
@@ -90,7 +90,7 @@ func mountIssues(container manifest.PlacedContainer, volumes []string) (found []
 	return found
 }
 
-func containerPortIssues(container manifest.PlacedContainer) []Issue {
+func containerPortIssues(container manifest.Container) []Issue {
 	names := slices.DeleteFunc(each(container.Ports, func(p corev1.ContainerPort) string { return p.Name }), func(name string) bool { return name == "" })
 	numbers := each(container.Ports, func(p corev1.ContainerPort) string { return portKey(p.ContainerPort, p.Protocol) })
 	return slices.Concat(entryNames("port", container.Path+".ports", names, validation.IsValidPortName), mergedTwice("the port", container.Path+".ports", numbers))

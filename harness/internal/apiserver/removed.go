@@ -10,20 +10,23 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
-// UnservedKind finds a built-in kind that a version of Kubernetes does not have.
-func UnservedKind(o manifest.Object, cluster *version.Version) (Issue, bool) {
+// unservedKind finds a built-in kind that a version of Kubernetes does not have.
+func unservedKind(o manifest.Object, cluster *version.Version) []Issue {
+	if cluster == nil {
+		return nil
+	}
 	since, lacks := removal(o, int(cluster.Minor()))
 	if !lacks {
-		return Issue{}, false
+		return nil
 	}
 	what := fmt.Sprintf("is a %s of %s, which Kubernetes ", o.Ref.Kind(), o.Body.GetAPIVersion())
 	if since == 0 {
-		return Issue{Problem: what + "does not have", Fix: "check the spelling of its kind and its apiVersion.", Field: "apiVersion"}, true
+		return []Issue{{Problem: what + "does not have", Fix: "check the spelling of its kind and its apiVersion.", Field: "apiVersion"}}
 	}
-	return Issue{
+	return []Issue{{
 		Problem: what + fmt.Sprintf("removed in 1.%d", since), Field: "apiVersion",
 		Fix: "move to the current apiVersion of that kind. If there is none, render the object only where .Capabilities.APIVersions.Has it.",
-	}, true
+	}}
 }
 
 // removal says whether Kubernetes, in the given minor version of 1, lacks an object's kind though its group is built in.

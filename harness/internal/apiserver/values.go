@@ -17,7 +17,7 @@ import (
 const requireValue = "give its value a default, or pipe it through required."
 
 // emptyNames finds references that have rendered as nothing.
-func emptyNames(pod *corev1.PodSpec, path string, containers []manifest.PlacedContainer) (found []Issue) {
+func emptyNames(pod *corev1.PodSpec, path string, containers []manifest.Container) (found []Issue) {
 	need := func(value, field string) {
 		if value == "" {
 			found = append(found, Issue{
@@ -62,7 +62,7 @@ func emptyNames(pod *corev1.PodSpec, path string, containers []manifest.PlacedCo
 	return found
 }
 
-func containerConflicts(container manifest.PlacedContainer) (found []Issue) {
+func containerConflicts(container manifest.Container) (found []Issue) {
 	for _, variable := range container.Env {
 		if variable.Value != "" && variable.ValueFrom != nil {
 			found = append(found, Issue{
@@ -82,8 +82,9 @@ func containerConflicts(container manifest.PlacedContainer) (found []Issue) {
 	return found
 }
 
-func restartPolicyIssues(kind string, pod *corev1.PodSpec) []Issue {
-	issue := Issue{Field: manifest.PodPath(kind) + ".restartPolicy", Refusal: "restartPolicy: (Required|Unsupported) value"}
+func restartPolicyIssues(o manifest.Object) []Issue {
+	kind, pod := o.Ref.Kind(), o.PodSpec()
+	issue := Issue{Field: o.PodField("restartPolicy"), Refusal: "restartPolicy: (Required|Unsupported) value"}
 	switch always := pod.RestartPolicy == "" || pod.RestartPolicy == corev1.RestartPolicyAlways; {
 	case always && (kind == "Job" || kind == "CronJob"):
 		issue.Problem, issue.Fix = "has pods that always restart, which a Job may not have", "set restartPolicy to Never or OnFailure in the pod's spec."

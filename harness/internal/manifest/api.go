@@ -4,9 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 )
@@ -44,24 +42,4 @@ func (m Manifest) Definitions() map[schema.GroupVersionKind]Object {
 		}
 	}
 	return defined
-}
-
-// Webhooks lists those of a configuration of either kind, in the fields that both have.
-func (o Object) Webhooks() []admissionv1.ValidatingWebhook {
-	configuration, _ := As[admissionv1.ValidatingWebhookConfiguration](o, "ValidatingWebhookConfiguration", "MutatingWebhookConfiguration")
-	return configuration.Webhooks
-}
-
-// Intercepts reports whether the object puts a pod of the chart in the way of requests that have nothing to do with the chart.
-func (o Object) Intercepts() bool {
-	return o.Ref.Kind() == "APIService" || slices.ContainsFunc(o.Webhooks(), func(webhook admissionv1.ValidatingWebhook) bool {
-		return !optsIn(webhook.NamespaceSelector) && !optsIn(webhook.ObjectSelector)
-	})
-}
-
-// optsIn holds for a selector that asks for a label's value, and so leaves others' objects alone.
-func optsIn(selector *metav1.LabelSelector) bool {
-	return selector != nil && (len(selector.MatchLabels) > 0 || slices.ContainsFunc(selector.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool {
-		return r.Operator == metav1.LabelSelectorOpIn
-	}))
 }

@@ -50,8 +50,6 @@ type Object struct {
 	// Digest covers the content of an object of crds/.
 	Digest       string        `json:"digest,omitempty"`
 	RepeatedKeys []RepeatedKey `json:"repeatedKeys,omitempty"`
-	// Issues is always empty. Use apiserver.Issues.
-	Issues []struct{ Problem, Fix, Refusal string } `json:"-"`
 
 	// Size is the length of Body as JSON. A recording cuts long texts short, and keeps this.
 	Size int `json:"size,omitempty"`

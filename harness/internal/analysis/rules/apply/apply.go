@@ -2,10 +2,10 @@
 package apply
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Rules lists them, in the order of their findings.
@@ -29,11 +29,12 @@ func Rules() []rules.Rule {
 	}
 }
 
-// notOurs holds the words in which Helm leaves alone what another release, or another command, has.
-var notOurs = regexp.MustCompile(`invalid ownership metadata|another operation \(install/upgrade/rollback\) is in progress`)
-
-// IsRefusal reports whether an engine's message says that an object was refused.
-func IsRefusal(message string) bool {
-	refusals := []*regexp.Regexp{invalid, immutable, conflict, failedCall, denial, oversizedRelease, notOurs}
-	return slices.ContainsFunc(refusals, func(words *regexp.Regexp) bool { return words.MatchString(message) })
+// including appends the references that the list lacks.
+func including(refs []timeline.Ref, more ...timeline.Ref) []timeline.Ref {
+	for _, ref := range more {
+		if !slices.Contains(refs, ref) {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
 }

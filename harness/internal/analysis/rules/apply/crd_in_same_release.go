@@ -1,10 +1,7 @@
 package apply
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
@@ -14,9 +11,6 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// notEstablished is how Argo CD ends a wave if it sees a CRD in the moment before the API server serves it.
-const notEstablished = "CRD is not established"
-
 func crdInSameRelease() rules.Rule {
 	return rules.Rule{
 		ID: "crd-in-same-release", Severity: result.Error,
@@ -24,37 +18,38 @@ func crdInSameRelease() rules.Rule {
 		Engines: "Helm and Flux, which look up every kind in templates/ before they create anything. Argo CD applies the CRD first, and fails only now and then, when the API server is slow to serve it.",
 		Fix: "install the CRD from a chart of its own, or move it to crds/. If a release already has it in templates/, " +
 			"first add helm.sh/resource-policy: keep, or the move deletes the CRD and all its resources.",
-		Find: func(e facts.Step) []rules.Finding {
-			if e.Claim != result.Failed || !unknownKind.MatchString(e.Message) && !strings.Contains(e.Message, notEstablished) {
-				return nil
-			}
-			var found []rules.Finding
-			told := map[timeline.Ref]bool{}
-			for _, resource := range e.Manifest {
-				crd, defined := e.Manifest.Definition(resource)
-				// Helm installs crds/ before all else, but only once.
-				cameFirst := crd.FromCRDs && e.Action == result.Install && !e.Order.ByWave
-				if defined && !cameFirst && !told[crd.Ref] && wasUnknown(e, resource, crd) {
-					f := rules.About(including([]timeline.Ref{resource.Ref, crd.Ref}, e.NamedIn(e.Message)...)...).Quoting(e.Message)
-					found, told[crd.Ref] = append(found, explainEarlyResource(e, f, resource, crd, e.Events.Has(crd.Ref, timeline.Created))), true
-				}
-			}
-			return found
-		},
+		Find:    findEarlyResources,
 		Predict: foreseeEarlyResources,
 	}
 }
 
+func findEarlyResources(e facts.Step) (found []rules.Finding) {
+	if !e.FailedFor(facts.RefusedUnknownKind, facts.RefusedNotEstablished) {
+		return nil
+	}
+	defined, named, told := e.Manifest.Definitions(), e.Named(), map[timeline.Ref]bool{}
+	for _, resource := range e.Manifest {
+		crd, inChart := defined[resource.Body.GroupVersionKind()]
+		// Helm installs crds/ before all else, but only once.
+		if cameFirst := crd.FromCRDs && e.Action == result.Install && !e.Order.SortsCRDs; !inChart || cameFirst || told[crd.Ref] {
+			continue
+		}
+		missed := e.Refusals().About(facts.RefusedUnknownKind, resource.Ref) || e.Refusals().About(facts.RefusedNotEstablished, crd.Ref)
+		if (missed || slices.Contains(named, resource.Ref)) && e.IsUnwritten(resource.Ref) {
+			f := rules.About(including([]timeline.Ref{resource.Ref, crd.Ref}, named...)...).Quoting(e.Message)
+			found, told[crd.Ref] = append(found, explainEarlyResource(e, f, resource, crd, e.Events.Has(crd.Ref, timeline.Created))), true
+		}
+	}
+	return found
+}
+
 func foreseeEarlyResources(p facts.Prediction) (found []rules.Finding) {
-	if !p.Deploys() || p.Order.ByWave { // a sync puts a CRD ahead of whatever needs it
+	if !p.Deploys() || p.Order.SortsCRDs {
 		return nil
 	}
 	defined, served := p.Manifest.Definitions(), slices.Concat(p.Previous, p.Leftovers, p.Supplied).Definitions()
 	told := map[timeline.Ref]bool{}
 	for _, resource := range p.Applied() {
-		if resource.Body == nil {
-			continue
-		}
 		kind := resource.Body.GroupVersionKind()
 		crd, inChart := defined[kind]
 		if _, known := served[kind]; known || !inChart || told[crd.Ref] || resource.FromCRDs {
@@ -62,7 +57,11 @@ func foreseeEarlyResources(p facts.Prediction) (found []rules.Finding) {
 		}
 		// A hook's kind is looked up only when its turn comes.
 		crdFirst := p.Order.IsHook(resource) && p.Order.Awaits(crd, resource, p.Action)
-		if crd.FromCRDs && (p.Action == result.Install || p.Semantics.CRDs != lifecycle.SkipCRDs) || !crd.FromCRDs && crdFirst && !p.Semantics.CachesKinds {
+		inTime := crdFirst && !p.Semantics.CachesKinds
+		if crd.FromCRDs {
+			inTime = p.Action == result.Install || p.Semantics.CRDs != lifecycle.SkipCRDs
+		}
+		if inTime {
 			continue
 		}
 		f := rules.About(resource.Ref, crd.Ref).At(resource.Ref, "kind").At(crd.Ref, "")
@@ -71,18 +70,10 @@ func foreseeEarlyResources(p facts.Prediction) (found []rules.Finding) {
 	return found
 }
 
-// wasUnknown reports whether the engine missed this object's kind, and in a version that the chart does define.
-func wasUnknown(e facts.Step, o, crd manifest.Object) bool {
-	kind := o.Body.GroupVersionKind()
-	missed := regexp.MustCompile(fmt.Sprintf(`for kind \\?"%[2]s\\?"|could not find %[1]s/%[2]s for`, regexp.QuoteMeta(kind.Group), regexp.QuoteMeta(kind.Kind)))
-	named := missed.MatchString(e.Message) || slices.Contains(e.NamedIn(e.Message), o.Ref) || strings.Contains(e.Message, crd.Ref.Name()+": "+notEstablished)
-	return named && isUnwritten(e, o.Ref) && slices.Contains(e.Manifest.APIVersions(), o.Body.GetAPIVersion()+"/"+kind.Kind)
-}
-
 func explainEarlyResource(e facts.Step, f rules.Finding, resource, crd manifest.Object, crdFirst bool) rules.Finding {
 	f = f.Say("%s needs %s, which is part of the same release.", facts.At(resource), facts.At(crd))
 	switch {
-	case e.Order.ByWave:
+	case e.Order.SortsCRDs:
 		return f.Say("The API server did not serve that kind yet when the sync needed it.").
 			WithFix("do not put the resource in an earlier hook or wave than the CRD. Let the sync retry, with syncPolicy.retry, or install the CRD from an Application of its own.")
 	case crd.FromCRDs:

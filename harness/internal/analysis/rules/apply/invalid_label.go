@@ -1,9 +1,7 @@
 package apply
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -24,92 +22,53 @@ func invalidLabel() rules.Rule {
 		Engines: "All. Flux itself adds a + and a digest to the version of a chart from an OCIRepository, or with reconcileStrategy: Revision.",
 		Fix:     `use only letters, digits, "-", "_" and ".", with a letter or a digit at each end. Put any other text in an annotation.`,
 		Find: func(e facts.Step) []rules.Finding {
-			var refused mistakes[string]
-			values, errs := map[string]string{}, fieldErrors(e)
-			for _, object := range e.Manifest {
-				for _, label := range refusedLabels(object, errs) {
-					refused.add(label.Key, object, label.Path)
-					values[label.Key] = label.Value
-				}
+			var refused mistakes
+			for _, label := range e.RefusedLabels() {
+				refused.add(label.Key, explainLabel(label.Object, label.Label).Quoting(label.Words))
 			}
-			slices.Sort(refused.keys)
-			return append(refused.findings(func(f rules.Finding, key string, first manifest.Object) rules.Finding {
-				return explainLabel(quotingLabelRefusal(f, errs, values[key]), first, apiserver.Label{Key: key, Value: values[key]})
-			}), findLongSetNames(e)...)
+			return append(refused.findings(), findLongSetNames(e)...)
 		},
 		Predict: func(p facts.Prediction) []rules.Finding {
-			invalid, firsts := invalidLabels(p.Applied())
-			found := invalid.findings(func(f rules.Finding, key string, first manifest.Object) rules.Finding {
-				return explainLabel(f, first, firsts[key])
-			})
+			found := invalidLabels(p.Applied(), explainLabel)
 			if len(found) == 0 {
-				found = plusInVersion(p)
+				found = invalidLabels(slices.DeleteFunc(slices.Clone(p.WithBuildMetadata), manifest.Object.IsTest), explainPlusInVersion)
 			}
 			return append(found, foreseeLongSetNames(p)...)
 		},
 	}
 }
 
-// invalidLabels gathers them by key, and gives the first of each.
-func invalidLabels(objects manifest.Manifest) (invalid *mistakes[string], firsts map[string]apiserver.Label) {
-	invalid, firsts = new(mistakes[string]), map[string]apiserver.Label{}
+func invalidLabels(objects manifest.Manifest, explain func(manifest.Object, apiserver.Label) rules.Finding) []rules.Finding {
+	var invalid mistakes
 	for _, object := range objects {
 		for _, label := range apiserver.InvalidLabels(object) {
-			if invalid.add(label.Key, object, label.Path); firsts[label.Key].Path == "" {
-				firsts[label.Key] = label
-			}
+			invalid.add(label.Key, explain(object, label))
 		}
 	}
-	return invalid, firsts
+	return invalid.findings()
 }
 
-// plusInVersion warns of labels that are valid only until the chart's version has a +.
-func plusInVersion(p facts.Prediction) []rules.Finding {
-	invalid, firsts := invalidLabels(slices.DeleteFunc(slices.Clone(p.WithBuildMetadata), manifest.Object.IsTest))
-	return invalid.findings(func(f rules.Finding, key string, first manifest.Object) rules.Finding {
-		fault := "does not replace a +"
-		if !strings.Contains(firsts[key].Value, "+") {
-			fault = "does not cut it to a valid length"
-		}
-		return f.As(result.Warning).WithFix("%s", replacePlus).Say("%s copies the chart's version into the label %s, and %s.", facts.At(first), key, fault).
-			Say("Flux adds a + and a digest to the version of a chart from an OCIRepository. The API server would then refuse the label.")
-	})
-}
-
-// refusedLabels lists an object's invalid labels whose value the API server has refused, on this object or on one before it.
-func refusedLabels(object manifest.Object, errs []fieldError) []apiserver.Label {
-	if len(errs) == 0 {
-		return nil
+// explainPlusInVersion is for a label that is valid only until the chart's version has a +.
+func explainPlusInVersion(object manifest.Object, label apiserver.Label) rules.Finding {
+	fault := "does not cut it to a valid length"
+	if label.HasPlus() {
+		fault = "does not replace a +"
 	}
-	return slices.DeleteFunc(apiserver.PossibleLabels(object.Fields), func(label apiserver.Label) bool {
-		return len(validation.IsValidLabelValue(label.Value)) == 0 || !slices.ContainsFunc(errs, func(err fieldError) bool {
-			// A Secret's value may have been taken out of the message.
-			return labelRefusal.MatchString(err.text) && (err.object == object.Ref || strings.Contains(err.text, label.Value))
-		})
-	})
+	return rules.About(object.Ref).At(object.Ref, label.Path).As(result.Warning).WithFix("%s", replacePlus).
+		Say("%s copies the chart's version into the label %s, and %s.", facts.At(object), label.Key, fault).
+		Say("Flux adds a + and a digest to the version of a chart from an OCIRepository. The API server would then refuse the label.")
 }
 
-var labelRefusal = regexp.MustCompile(`(?is)^[^:]*(?:labels|selector)[^:]*: Invalid value.*?(?:a valid label must|must be no more than 63)`)
-
-// quotingLabelRefusal quotes a part. The engine's message is long, and a report would cut out its middle, which holds the value.
-func quotingLabelRefusal(f rules.Finding, errs []fieldError, value string) rules.Finding {
-	for _, err := range errs {
-		if refusal := labelRefusal.FindString(err.text); refusal != "" && (err.object == f.Objects[0] || strings.Contains(refusal, value)) {
-			return f.Quoting(err.heading + " " + strings.TrimLeft(refusal, " [,*") + " …")
-		}
-	}
-	return f
-}
-
-func explainLabel(f rules.Finding, object manifest.Object, label apiserver.Label) rules.Finding {
+func explainLabel(object manifest.Object, label apiserver.Label) rules.Finding {
+	f := rules.About(object.Ref).At(object.Ref, label.Path)
 	switch subject := "The label " + label.Key + " of " + facts.At(object); {
-	case strings.Contains(label.Value, "+"):
+	case label.HasPlus():
 		return f.Say("%s has a + in its value, which the API server refuses.", subject).
 			Say("A chart's version has a + if it carries build metadata, and Flux adds one to a chart from an OCIRepository.").WithFix("%s", replacePlus)
 	case len(label.Value) > validation.LabelValueMaxLength:
 		return f.Say("%s is %d characters long, and the limit is %d.", subject, len(label.Value), validation.LabelValueMaxLength).
 			WithFix(`pipe the value through trunc 63 | trimAll "-_.", or put it in an annotation.`)
-	case len(validation.IsValidLabelValue(label.Value)) == 0:
+	case label.HasValidValue():
 		return f.Say("%s has a key that the API server refuses.", subject).WithFix("%s", apiserver.KeyFix)
 	default:
 		return f.Say("%s has a character that the API server does not allow there.", subject)
@@ -120,10 +79,10 @@ func explainLabel(f rules.Finding, object manifest.Object, label apiserver.Label
 const longestSetName = validation.LabelValueMaxLength - 11
 
 func findLongSetNames(e facts.Step) (found []rules.Finding) {
-	for _, a := range attempts(e) {
-		set, _ := e.Manifest.Find(a.owner)
-		if set.Ref.Kind() == "StatefulSet" && len(set.Ref.Name()) > longestSetName && strings.Contains(a.message, "must be no more than 63") {
-			found = append(found, explainLongSetName(set).Blocking().Quoting(a.message))
+	for _, write := range e.RefusedWrites() {
+		set, _ := e.Manifest.Find(write.Owner)
+		if set.Ref.Kind() == "StatefulSet" && len(set.Ref.Name()) > longestSetName && write.Refusals.Has(facts.RefusedLongLabel) {
+			found = append(found, explainLongSetName(set).Blocking().Quoting(write.Message))
 		}
 	}
 	return found

@@ -1,7 +1,6 @@
 package apply
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -9,8 +8,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 )
-
-var unknownKind = regexp.MustCompile(`no matches for kind|could not find [\w./-]+ for requested resource|could not find the requested resource`)
 
 func missingCRD() rules.Rule {
 	return rules.Rule{
@@ -53,6 +50,4 @@ func aboutUnserved(all []state.Unserved) (f rules.Finding, kinds []string) {
 	return f, kinds
 }
 
-func lacksCRD(e facts.Step) bool {
-	return e.Claim == result.Failed && len(e.Unserved) > 0 && unknownKind.MatchString(e.Message)
-}
+func lacksCRD(e facts.Step) bool { return len(e.Unserved) > 0 && e.FailedFor(facts.RefusedUnknownKind) }

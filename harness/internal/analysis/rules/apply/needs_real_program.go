@@ -1,8 +1,6 @@
 package apply
 
 import (
-	"strings"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
@@ -24,8 +22,9 @@ func needsRealProgram() rules.Rule {
 			for _, p := range e.Placeholders {
 				found = append(found, explainPlaceholder(e, p))
 			}
-			if e.Claim == result.Failed && strings.Contains(e.Message, "failed calling webhook") {
-				return append(found, rules.About(e.NamedIn(e.Message)...).Quoting(e.Message).Say("The API server called a webhook of the chart, which a stand-in cannot answer."))
+			if e.FailedFor(facts.RefusedWebhookFailed) {
+				return append(found, rules.About(e.Named()...).Quoting(e.Message).
+					Say("The API server called a webhook of the chart, which a stand-in cannot answer."))
 			}
 			if awaited := unoperated(e); len(awaited) > 0 {
 				found = append(found, rules.About(awaited...).Blocking().Quoting(e.Message).

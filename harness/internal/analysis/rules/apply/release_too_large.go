@@ -2,7 +2,6 @@ package apply
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,10 +11,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
-
-// Far beyond the Secret's limit, the request is refused before it is validated. "create: failed to create" is Helm's storage speaking.
-var oversizedRelease = regexp.MustCompile(`"sh\.helm\.release\.v1\.[^"]+" is invalid: \S+ Too long|` +
-	`(?:create: failed to create|update: failed to update): (?:Request entity too large|etcdserver: request is too large|rpc error: code = ResourceExhausted)`)
 
 // releaseRoom is how many compressed bytes fit in the Secret, since Helm encodes them in base64.
 const releaseRoom = corev1.MaxSecretSize * 3 / 4
@@ -27,7 +22,7 @@ func releaseTooLarge() rules.Rule {
 		Engines: "Helm and Flux. Argo CD stores no release.",
 		Fix:     "list files that the templates do not read in .helmignore, and move large objects to a chart of their own.",
 		Find: func(e facts.Step) []rules.Finding {
-			if e.Claim != result.Failed || !oversizedRelease.MatchString(e.Message) {
+			if !e.FailedFor(facts.RefusedReleaseSize) {
 				return nil
 			}
 			return []rules.Finding{explainRelease(e.Manifest, tooLarge).Quoting(e.Message)}

@@ -4,9 +4,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -14,31 +12,23 @@ import (
 func toleratedFlaw() rules.Rule {
 	return rules.Rule{
 		ID: "tolerated-flaw", Severity: result.Warning,
-		Cause:   "An object has a repeated key, a repeated variable or an unknown field. This engine accepted it, but others refuse it.",
-		Engines: "Helm 3 and Argo CD accept all three mistakes. Helm 4 accepts only a repeated key.",
+		Cause:   "An object has a repeated key, a repeated variable or port, or an unknown field. This engine accepted it, but others refuse it.",
+		Engines: "Helm 3 and Argo CD accept all these mistakes. Helm 4 accepts only a repeated key.",
 		Fix:     "correct the template.",
-		Find: func(e facts.Step) []rules.Finding {
+		Find: func(e facts.Step) (found []rules.Finding) {
 			if !e.Deploys() || e.Claim == result.Failed {
 				return nil
 			}
-			var found []rules.Finding
-			for _, object := range e.Manifest {
-				for _, issue := range apiserver.Issues(object) {
-					if issue.Passing != "" && e.Live.Has(object.Ref) {
-						f := rules.About(object.Ref).At(object.Ref, issue.Field).Citing(e.EventsOf(object.Ref, timeline.Created, timeline.Changed))
-						found = append(found, sayingTolerated(f.Quoting(strings.Join(e.Warnings, "; ")), issue, object))
-					}
-				}
+			for _, issue := range e.Issues() {
+				f := explainTolerated(issue).Citing(e.EventsOf(issue.Object.Ref, timeline.Created, timeline.Changed))
+				found = append(found, f.Quoting(strings.Join(e.Warnings, "; ")))
 			}
 			return found
 		},
-		Predict: func(p facts.Prediction) []rules.Finding {
-			_, tolerated := foreseenIssues(p)
-			return tolerated.findings(sayingTolerated)
-		},
+		Predict: func(p facts.Prediction) []rules.Finding { return foreseeIssues(p, false, explainTolerated) },
 	}
 }
 
-func sayingTolerated(f rules.Finding, issue apiserver.Issue, object manifest.Object) rules.Finding {
-	return sayingIssue(f, object, issue).Say("%s", issue.Passing)
+func explainTolerated(issue facts.Issue) rules.Finding {
+	return explainIssue(issue).Say("%s", issue.Passing)
 }

@@ -2,7 +2,6 @@ package apply
 
 import (
 	"fmt"
-	"strings"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 
@@ -21,24 +20,20 @@ func tooLargeForAnnotation() rules.Rule {
 		Cause:   "Client-side apply copies each object into its last-applied-configuration annotation, and an object's annotations may hold only 256 KiB.",
 		Engines: "Argo CD, unless it uses server-side apply. Helm and Flux write no such annotation.",
 		Fix:     "annotate the object with argocd.argoproj.io/sync-options: ServerSideApply=true, or set that sync option on the Application.",
-		Find: func(e facts.Step) []rules.Finding {
-			var found []rules.Finding
+		Find: func(e facts.Step) (found []rules.Finding) {
 			told := map[timeline.Ref]bool{}
-			for _, err := range fieldErrors(e) {
-				object, known := e.Manifest.Find(err.object)
-				if !known || told[object.Ref] || err.field != "metadata.annotations" || !strings.Contains(err.text, "Too long") || annotationsOverflow(object) {
-					continue
+			for _, err := range e.FieldErrors() {
+				object, known := e.Manifest.Find(err.Object)
+				if known && !told[object.Ref] && err.Field == "metadata.annotations" && err.TooLong && !annotationsOverflow(object) {
+					found, told[object.Ref] = append(found, explainOversized(object).Quoting(e.Message)), true
 				}
-				told[object.Ref] = true
-				found = append(found, explainOversized(object).Quoting(e.Message))
 			}
 			return found
 		},
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			for _, object := range p.Applied() {
 				copied := p.Semantics.KeepsLastApplied || p.HasSyncOption(object, "ServerSideApply=false")
-				if object.Size > apivalidation.TotalAnnotationSizeLimitB && copied && !p.AppliesOnServer(object) &&
-					!p.Semantics.Replaces && !p.HasSyncOption(object, "Replace=true") && !annotationsOverflow(object) {
+				if object.Size > apivalidation.TotalAnnotationSizeLimitB && copied && p.PatchesFromClient(object) && !annotationsOverflow(object) {
 					found = append(found, explainOversized(object))
 				}
 			}

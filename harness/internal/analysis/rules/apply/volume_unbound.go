@@ -2,7 +2,9 @@ package apply
 
 import (
 	"slices"
-	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
@@ -39,15 +41,15 @@ func sayingUnusedHook(f rules.Finding, hook string) rules.Finding {
 func foreseeUnboundClaims(p facts.Prediction) (found []rules.Finding) {
 	applied := p.Applied()
 	claims := slices.DeleteFunc(slices.Clone(applied), func(o manifest.Object) bool {
-		class, hasClass := o.Fields["spec.storageClassName"]
-		isStatic := hasClass && class == "" || o.Fields["spec.volumeName"] != ""
+		claim, isClaim := manifest.As[corev1.PersistentVolumeClaim](o, facts.ClaimKind)
+		isStatic := ptr.Equal(claim.Spec.StorageClassName, new("")) || claim.Spec.VolumeName != ""
 		awaited := p.Semantics.Wait == lifecycle.HealthWait || p.Semantics.Wait != lifecycle.NoWait && !p.Order.IsHook(o)
-		return o.Ref.Kind() != "PersistentVolumeClaim" || isStatic || !awaited
+		return !isClaim || isStatic || !awaited
 	})
 	if len(claims) == 0 || slices.ContainsFunc(applied, func(o manifest.Object) bool { return o.Ref.Kind() == "PersistentVolume" }) {
 		return nil
 	}
-	users, standing := claimUsers(applied), p.Standing()
+	users, standing := facts.ClaimUsers(applied), p.Standing()
 	for _, claim := range claims {
 		inTime := func(user manifest.Object) bool { return !p.Order.Awaits(claim, user, p.Action) }
 		if _, stands := standing[claim.Ref]; stands || slices.ContainsFunc(users[claim.Ref.Name()], inTime) {
@@ -62,24 +64,4 @@ func foreseeUnboundClaims(p facts.Prediction) (found []rules.Finding) {
 		found = append(found, f.Unsettled())
 	}
 	return found
-}
-
-// claimUsers maps names to the objects that start pods which need them, and to the custom resources that hold them, whose operators may.
-func claimUsers(objects manifest.Manifest) map[string]manifest.Manifest {
-	users := map[string]manifest.Manifest{}
-	for _, object := range objects {
-		if facts.IsCustom(object) {
-			for path, value := range object.Fields {
-				if !strings.HasPrefix(path, "metadata.") && (strings.HasSuffix(path, "ame") || strings.Contains(strings.ToLower(path), "claim")) {
-					users[value] = append(users[value], object)
-				}
-			}
-		}
-		for _, need := range object.Needs {
-			if need.Kind() == "PersistentVolumeClaim" && object.StartsPods() {
-				users[need.Name()] = append(users[need.Name()], object)
-			}
-		}
-	}
-	return users
 }

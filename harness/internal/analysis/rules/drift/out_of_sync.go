@@ -30,7 +30,7 @@ func outOfSync() rules.Rule {
 			return found
 		},
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			if !p.Order.Syncs {
+			if !p.Order.Compares {
 				return nil
 			}
 			for _, object := range p.Applied() {

@@ -1,7 +1,6 @@
 package handover
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -44,9 +43,11 @@ func isCost(e facts.Step, f rules.Finding) bool {
 			return used && len(e.ChangedFields(config.Ref)) > 0
 		})
 	case "field-conflict":
-		return len(e.Edits) == 0 && formerManager.MatchString(e.Message)
+		byEngine := func(conflict facts.Refusal) bool { return slices.Contains(engineManagers, conflict.By) }
+		return len(e.Edits) == 0 && slices.ContainsFunc(e.Refusals().Of(facts.RefusedConflict), byEngine)
 	}
 	return false
 }
 
-var formerManager = regexp.MustCompile(`conflicts? with \\?"(helm|helm-controller|argocd-controller|kubectl-client-side-apply)\\?"`)
+// engineManagers are the field managers under which engines write.
+var engineManagers = []string{"helm", "helm-controller", "argocd-controller", "kubectl-client-side-apply"}

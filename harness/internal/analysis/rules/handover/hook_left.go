@@ -22,7 +22,7 @@ func hookLeftByInterrupt() rules.Rule {
 			}
 			var found []rules.Finding
 			for _, hook := range e.Where(reliesOnCleanUp) {
-				if strings.Contains(e.Message, `"`+hook.Ref.Name()+`" already exists`) && e.Live.Has(hook.Ref) {
+				if e.Refusals().About(facts.RefusedExists, hook.Ref) && e.Live.Has(hook.Ref) {
 					found = append(found, leftHook(hook).Quoting(e.Message))
 				}
 			}

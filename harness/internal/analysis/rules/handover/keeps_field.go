@@ -5,7 +5,6 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -31,14 +30,12 @@ func handoverKeepsField() rules.Rule {
 				return nil
 			}
 			var found []rules.Finding
-			previous := p.Previous.ByRef()
-			for _, object := range p.Ordinary() {
-				before, existed := previous[object.Ref]
-				if !existed {
+			for _, c := range p.Changes().Current {
+				if c.Old.Ref == "" || !p.Order.IsOrdinary(c.New) {
 					continue
 				}
-				kept := facts.KeptFields{Holder: facts.Holder{Object: object.Ref, Manager: p.HandOver.FormerManagers[0]}}
-				for _, field := range manifest.StillStored(before.Body.Object, object.Body.Object, before.Body.Object) {
+				kept := facts.KeptFields{Holder: facts.Holder{Object: c.Ref, Manager: p.HandOver.FormerManagers[0]}}
+				for _, field := range facts.StillStored(c.Old.Body.Object, c.New.Body.Object, c.Old.Body.Object) {
 					kept.Paths = append(kept.Paths, field.Path)
 				}
 				// The field may be part of a list that is replaced whole, or have its default value.

@@ -1,8 +1,6 @@
 package handover
 
 import (
-	"slices"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -19,28 +17,24 @@ func handoverOrphan() rules.Rule {
 			if e.Claim != result.Succeeded {
 				return nil
 			}
-			return orphans(e, slices.DeleteFunc(forgotten(e), func(o manifest.Object) bool {
-				live, exists := e.Live.Find(o.Ref)
-				return !exists || live.Terminating
-			}))
+			return orphans(e, e.Changes())
 		},
-		Predict: func(p facts.Prediction) []rules.Finding { return orphans(p.Step, forgotten(p.Step)) },
+		Predict: func(p facts.Prediction) []rules.Finding { return orphans(p.Step, p.Changes()) },
 	}
 }
 
-// forgotten lists what the former engine would have pruned in this step.
-func forgotten(e facts.Step) manifest.Manifest {
+// orphans finds what the former engine would have pruned in this step.
+func orphans(e facts.Step, changes facts.Changes) []rules.Finding {
 	if !e.TakesOver() || !e.HandOver.LosesInventory || !e.Redeploys() {
 		return nil
 	}
-	current := e.Manifest.ByRef()
-	return slices.DeleteFunc(slices.Clone(e.Previous), func(o manifest.Object) bool {
-		_, stays := current[o.Ref]
-		return stays || o.Keep || o.FromCRDs || len(o.HelmHooks)+len(o.ArgoHooks) > 0
-	})
-}
-
-func orphans(e facts.Step, left manifest.Manifest) []rules.Finding {
+	var left manifest.Manifest
+	for _, c := range changes.Departed {
+		o := c.Old
+		if !o.Keep && !o.FromCRDs && len(o.HelmHooks)+len(o.ArgoHooks) == 0 && (changes.Foreseen || e.Live.Has(o.Ref)) {
+			left = append(left, o)
+		}
+	}
 	if len(left) == 0 {
 		return nil
 	}

@@ -31,10 +31,9 @@ func ownershipRefused() rules.Rule {
 			if !p.TakesOver() || !p.HandOver.Installs || p.Semantics.TakesOwnership || !p.Semantics.RollsBack() {
 				return nil
 			}
-			previous := p.Previous.ByRef()
 			unowned := slices.DeleteFunc(p.Ordinary(), func(o manifest.Object) bool {
-				before, exists := previous[o.Ref]
-				return !exists || before.Fields["metadata.annotations.meta.helm.sh/release-name"] != ""
+				before := p.Changes().Of(o.Ref).Old
+				return before.Ref == "" || before.Text("metadata", "annotations", "meta.helm.sh/release-name") != ""
 			})
 			if len(unowned) == 0 {
 				return nil

@@ -2,12 +2,10 @@ package handover
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -26,8 +24,7 @@ func handoverRollout() rules.Rule {
 				if change := e.HandOver.PodTemplates[manifest.Short(workload.Ref)]; change.ByChart {
 					fields = facts.Common(fields, change.ByEngine)
 				}
-				edited := slices.ContainsFunc(e.Edits, func(edit state.Edit) bool { return edit.Object == workload.Ref })
-				if f, changed := rollout(e, workload, fields); changed && !edited && e.Events.Has(workload.Ref, timeline.Rolled) {
+				if f, changed := rollout(e, workload, fields); changed && !e.WasEdited(workload.Ref) && e.Events.Has(workload.Ref, timeline.Rolled) {
 					found = append(found, f.Citing(e.EventsOf(workload.Ref, timeline.Changed, timeline.Rolled)))
 				}
 			}
@@ -40,8 +37,7 @@ func handoverRollout() rules.Rule {
 				fields := slices.DeleteFunc(slices.Clone(p.HandOver.PodTemplates[manifest.Short(workload.Ref)].ByEngine), func(path string) bool {
 					return p.HandOver.KeepsFields && workload.Fields[path] == ""
 				})
-				rolls := workload.Fields["spec.updateStrategy.type"] != "OnDelete" && workload.Fields["spec.replicas"] != "0" && workload.Fields["spec.paused"] != "true"
-				if f, changed := rollout(p.Step, workload, fields); changed && rolls {
+				if f, changed := rollout(p.Step, workload, fields); changed && p.Changes().Of(workload.Ref).RollsPods() {
 					found = append(found, f)
 				}
 			}
@@ -62,7 +58,8 @@ func stableWorkloads(e facts.Step) manifest.Manifest {
 }
 
 func rollout(e facts.Step, workload manifest.Object, fields []string) (f rules.Finding, changed bool) {
-	if fields = slices.DeleteFunc(fields, func(path string) bool { return !strings.HasPrefix(path, "spec.template.") }); len(fields) == 0 {
+	fields = slices.DeleteFunc(fields, func(path string) bool { return !manifest.IsWithin(path, "spec.template") })
+	if len(fields) == 0 {
 		return f, false
 	}
 	h := e.HandOver

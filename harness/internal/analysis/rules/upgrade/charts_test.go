@@ -9,6 +9,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -51,7 +52,7 @@ func terminating(finalizers ...string) func(*state.Object) {
 // createdEarlier adds objects that an earlier step made, though the previous chart does not hold them as ordinary ones.
 func createdEarlier(b *analysistest.Builder, refs ...timeline.Ref) *analysistest.Builder {
 	b.Created(refs...)
-	b.Earlier, b.Events = b.History(), nil
+	b.Earlier, b.Events = facts.Of(b.Evidence).History(), nil
 	return b
 }
 

@@ -2,9 +2,6 @@ package upgrade
 
 import (
 	"slices"
-	"strings"
-
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
@@ -24,26 +21,19 @@ func crdMoved() rules.Rule {
 			if !e.Redeploys() {
 				return nil
 			}
-			deleted, unowned := movedCRDs(e, func(earlier manifest.Object) bool { return wasDeleted(e, earlier.Ref) })
-			var found []rules.Finding
-			if len(deleted) > 0 {
-				found = append(found, crdsDeleted(e, deleted))
-			}
+			found, unowned := movedCRDs(e, e.Changes())
 			// Helm names only the first that it refuses.
-			named := slices.ContainsFunc(unowned, func(crd manifest.Object) bool { return strings.Contains(e.Message, `"`+crd.Ref.Name()+`"`) })
-			if e.Refused() && named && strings.Contains(e.Message, "invalid ownership metadata") {
+			isRefused := func(crd timeline.Ref) bool { return e.Refusals().About(facts.RefusedOwnership, crd) }
+			if e.Refused() && slices.ContainsFunc(unowned, isRefused) {
 				found = append(found, explainUnowned(unowned).Quoting(e.Message))
 			}
 			return found
 		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
+		Predict: func(p facts.Prediction) []rules.Finding {
 			if !p.Redeploys() || p.Semantics.CRDs == lifecycle.ManageCRDs {
 				return nil
 			}
-			deleted, unowned := movedCRDs(p.Step, func(earlier manifest.Object) bool { return wouldPrune(p, earlier) })
-			if len(deleted) > 0 {
-				found = append(found, sayingMoved(rules.About(deleted.Refs()...), p.Action, deleted).As(result.Warning))
-			}
+			found, unowned := movedCRDs(p.Step, p.Changes())
 			if len(unowned) > 0 && !p.Semantics.TakesOwnership {
 				found = append(found, explainUnowned(unowned))
 			}
@@ -52,49 +42,52 @@ func crdMoved() rules.Rule {
 	}
 }
 
-// movedCRDs lists those that went to crds/ and are deleted for it, and those that came from there.
-func movedCRDs(e facts.Step, isDeleted func(earlier manifest.Object) bool) (deleted, unowned manifest.Manifest) {
-	previous := e.Previous.ByRef()
-	for _, crd := range e.Where(func(o manifest.Object) bool { return o.Ref.Kind() == crdKind }) {
-		switch earlier, known := previous[crd.Ref]; {
-		case !known:
-		case crd.FromCRDs && e.Order.IsOrdinary(earlier) && isDeleted(earlier):
-			deleted = append(deleted, crd)
-		case earlier.FromCRDs && e.Order.IsOrdinary(crd):
-			unowned = append(unowned, crd)
+// movedCRDs gives a finding on those that went to crds/ and are deleted for it, and lists those that came from there.
+func movedCRDs(e facts.Step, changes facts.Changes) (found []rules.Finding, unowned []timeline.Ref) {
+	var deleted, adopted manifest.Manifest
+	for _, c := range changes.Current {
+		switch {
+		case !facts.IsCRD(c.Ref) || c.Old.Ref == "":
+		case c.New.FromCRDs && e.Order.IsOrdinary(c.Old) && (isDeleted(c) || c.Effect == facts.EffectReplace):
+			deleted = append(deleted, c.New)
+		case c.Old.FromCRDs && e.Order.IsOrdinary(c.New):
+			adopted = append(adopted, c.New)
 		}
 	}
-	return deleted, unowned
+	if len(deleted) == 0 {
+		return nil, adopted.Refs()
+	}
+	f := explainMoved(e, deleted)
+	if changes.Foreseen || !e.Refused() && len(e.HealthProblems()) == 0 {
+		f = f.As(result.Warning)
+	}
+	return []rules.Finding{f}, adopted.Refs()
 }
 
-func explainUnowned(crds manifest.Manifest) rules.Finding {
-	return rules.About(crds.Refs()...).
-		Say("The chart moved %s from crds/ to templates/. Helm does not mark what it installs from crds/ as part of the release, so it now refuses to take that over.", rules.Few(crds.Refs())).
-		WithFix("upgrade once with --take-ownership (Helm 3.17 or later), or first %s. Do not delete the CRD, because that deletes all its resources.", adoption)
+func explainUnowned(crds []timeline.Ref) rules.Finding {
+	return rules.About(crds...).
+		Say("The chart moved %s from crds/ to templates/. Helm does not mark what it installs from crds/ as part of the release, "+
+			"so it now refuses to take that over.", rules.Few(crds)).
+		WithFix("upgrade once with --take-ownership (Helm 3.17 or later), or first %s. "+
+			"Do not delete the CRD, because that deletes all its resources.", adoption)
 }
 
-func sayingMoved(f rules.Finding, action result.Action, crds manifest.Manifest) rules.Finding {
-	return f.Say("This %s deletes %s, because the chart moved that from templates/ to crds/, which is not part of the release.", action, rules.Few(crds.Refs())).Say(takesResources)
-}
-
-func crdsDeleted(e facts.Step, crds manifest.Manifest) rules.Finding {
-	var kinds []string
-	for _, object := range crds {
-		crd, _ := manifest.As[apiextensionsv1.CustomResourceDefinition](object, crdKind)
-		kinds = append(kinds, crd.Spec.Names.Kind)
+func explainMoved(e facts.Step, deleted manifest.Manifest) rules.Finding {
+	crds, kinds := deleted.Refs(), map[string]bool{}
+	for _, crd := range deleted {
+		kinds[crd.Text("spec", "names", "kind")] = true
 	}
 	var resources []timeline.Ref
 	for _, event := range facts.Having(e.Events, timeline.Deleted) {
-		if slices.Contains(kinds, event.Object.Kind()) && !slices.Contains(resources, event.Object) {
+		if kinds[event.Object.Kind()] && !slices.Contains(resources, event.Object) {
 			resources = append(resources, event.Object)
 		}
 	}
-	f := sayingMoved(citingDeletion(e, rules.About(slices.Concat(crds.Refs(), resources)...), crds.Refs()...), e.Action, crds)
+	f := citingDeletion(e, rules.About(slices.Concat(crds, resources)...), crds...)
+	f = f.Say("This %s deletes %s, because the chart moved that from templates/ to crds/, which is not part of the release.",
+		e.Action, rules.Few(crds)).Say(takesResources)
 	if len(resources) > 0 {
 		f = f.Citing(e.EventsOf(resources[0], timeline.Deleted)).Say("Here it took %s.", rules.Few(resources))
-	}
-	if !e.Refused() && len(e.HealthProblems()) == 0 {
-		return f.As(result.Warning)
 	}
 	return f
 }

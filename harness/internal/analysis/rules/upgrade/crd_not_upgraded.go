@@ -15,31 +15,29 @@ func crdNotUpgraded() rules.Rule {
 		Cause:   "An upgrade did not update a CRD in crds/, or did not create a new one. The API server drops any field that the old CRD does not have.",
 		Engines: "Helm, and Flux with the policy Skip. Argo CD applies crds/ on every upgrade, and so does Flux by default.",
 		Fix:     "run kubectl apply --server-side on crds/ before each upgrade. You can also move the CRDs to templates/ with helm.sh/resource-policy: keep, but existing releases must then adopt them, as crd-moved explains.",
-		Find: func(e facts.Step) []rules.Finding {
+		Find: func(e facts.Step) (found []rules.Finding) {
 			if !e.Redeploys() || e.Claim == "" || e.Undone {
 				return nil
 			}
-			var found []rules.Finding
-			for _, crd := range installedCRDs(e.Manifest) {
-				earlier, known := e.Previous.Find(crd.Ref)
-				if isNew := !e.Live.Has(crd.Ref); isNew || known && earlier.Digest != crd.Digest && !e.Events.Has(crd.Ref, timeline.Changed) {
-					found = append(found, explainStaleCRD(e.Action, crd, isNew).Citing(facts.Having(e.Events, timeline.Claimed)))
+			for _, c := range installedCRDs(e.Changes()) {
+				isStale := c.Old.Ref != "" && c.Old.Digest != c.New.Digest && !e.Events.Has(c.Ref, timeline.Changed)
+				if isNew := !e.Live.Has(c.Ref); isNew || isStale {
+					found = append(found, explainStaleCRD(e.Action, c.New, isNew).Citing(facts.Having(e.Events, timeline.Claimed)))
 				}
 			}
 			return found
 		},
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			policy := p.Semantics.CRDs
-			if !upgrades(p.Step) || policy != lifecycle.SkipCRDs && policy != lifecycle.CreateCRDs {
+			if !p.Upgrades() || policy != lifecycle.SkipCRDs && policy != lifecycle.CreateCRDs {
 				return nil
 			}
-			previous, supplied := p.Previous.ByRef(), p.Supplied.ByRef()
-			for _, crd := range installedCRDs(p.Manifest) {
-				earlier, known := previous[crd.Ref]
-				_, isSupplied := supplied[crd.Ref]
+			supplied := p.Supplied.ByRef()
+			for _, c := range installedCRDs(p.Changes()) {
+				isNew := c.Old.Ref == "" && supplied[c.Ref].Ref == ""
 				// One that has left templates/ is for crd-moved.
-				if isNew := !known && !isSupplied; isNew && policy == lifecycle.SkipCRDs || earlier.FromCRDs && earlier.Digest != crd.Digest {
-					found = append(found, explainStaleCRD(p.Action, crd, isNew))
+				if isNew && policy == lifecycle.SkipCRDs || c.Old.FromCRDs && c.Old.Digest != c.New.Digest {
+					found = append(found, explainStaleCRD(p.Action, c.New, isNew))
 				}
 			}
 			return found
@@ -48,11 +46,11 @@ func crdNotUpgraded() rules.Rule {
 }
 
 // installedCRDs lists those of the crds/ folders. Where a chart and its subchart have the same one, only the first counts.
-func installedCRDs(objects manifest.Manifest) (crds manifest.Manifest) {
+func installedCRDs(changes facts.Changes) (crds []*facts.Change) {
 	seen := map[timeline.Ref]bool{}
-	for _, o := range objects {
-		if o.FromCRDs && !seen[o.Ref] {
-			seen[o.Ref], crds = true, append(crds, o)
+	for _, c := range changes.Current {
+		if c.New.FromCRDs && !seen[c.Ref] {
+			seen[c.Ref], crds = true, append(crds, c)
 		}
 	}
 	return crds

@@ -2,7 +2,6 @@ package upgrade
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -28,8 +27,8 @@ func finalizerNotRemoved() rules.Rule {
 			}
 			held := slices.DeleteFunc(slices.Clone(e.Live), func(o state.Object) bool {
 				// An operator at work deletes objects of its own at any time.
-				_, rendered := slices.Concat(e.Manifest, e.Previous).Find(o.Subject())
-				return len(awaitedFinalizers(o)) == 0 || e.Deploys() && (!rendered || o.Owner != "" && e.Live.Has(o.Owner))
+				rendered := e.Changes().Of(o.Subject()).Ref != ""
+				return len(facts.AwaitedFinalizers(o.Finalizers)) == 0 || e.Deploys() && (!rendered || o.Owner != "" && e.Live.Has(o.Owner))
 			})
 			running := slices.DeleteFunc(e.Live.LivePods(), func(pod state.Object) bool { return pod.Pod.RunsOnce })
 			// An engine that does not wait answers at once, and an operator that still runs has had no time.
@@ -62,16 +61,14 @@ func finalizerNotRemoved() rules.Rule {
 // foreseeHeld finds objects that are rendered with a finalizer, and deleted together with the workloads that might remove it.
 func foreseeHeld(p facts.Prediction) (found []rules.Finding) {
 	uninstalls := p.Action == result.Uninstall
-	if !uninstalls && !upgrades(p.Step) || uninstalls && slices.ContainsFunc(p.HooksIn(lifecycle.Pre), runsToEnd) {
+	if !uninstalls && !p.Upgrades() || uninstalls && slices.ContainsFunc(p.HooksIn(lifecycle.Pre), runsToEnd) {
 		return nil
 	}
-	deleted := slices.DeleteFunc(slices.Clone(departed(p.Step)), func(o manifest.Object) bool {
-		return uninstalls && (o.Keep || !p.Order.IsOrdinary(o)) || !uninstalls && !wouldPrune(p, o)
-	})
+	deleted := departed(p.Changes(), isDeleted)
 	operators := slices.DeleteFunc(deleted.Refs(), func(ref timeline.Ref) bool { return !manifest.IsWorkload(ref) })
 	defined := sync.OnceValue(slices.Concat(p.Manifest, p.Previous).Definitions)
 	for _, object := range deleted {
-		finalizers := awaitedFinalizers(state.Object{Finalizers: object.Body.GetFinalizers()})
+		finalizers := facts.AwaitedFinalizers(object.Body.GetFinalizers())
 		if len(finalizers) == 0 || len(operators) == 0 {
 			continue
 		}
@@ -92,13 +89,6 @@ func foreseeHeld(p facts.Prediction) (found []rules.Finding) {
 
 const inTwoUpgrades = "remove the object in one upgrade and its operator in a later one. Remove the finalizer by hand only if the clean-up that it stands for is not needed."
 
-// awaitedFinalizers leaves out those that Kubernetes, its cloud provider or the engine removes.
-func awaitedFinalizers(o state.Object) []string {
-	return slices.DeleteFunc(manifest.CustomFinalizers(o.Finalizers), func(name string) bool {
-		return name == "argocd.argoproj.io/hook-finalizer" || strings.HasPrefix(name, "service.kubernetes.io/")
-	})
-}
-
 // holdsUp reports whether the step is waiting for the object to go, or has failed for that reason.
 func holdsUp(e facts.Step, o state.Object) bool {
 	rendered, inChart := e.Manifest.Find(o.Ref)
@@ -118,9 +108,8 @@ func holdsUp(e facts.Step, o state.Object) bool {
 		// A hook is deleted before it is created again.
 		return e.Order.Phase(rendered, e.Action) != lifecycle.Never
 	}
-	// Of a prune, only a sync waits for the end.
 	_, pruned := e.Previous.Find(o.Subject())
-	return pruned && e.Order.Syncs && len(e.HealthProblems()) == 0
+	return pruned && e.Order.AwaitsPruning && len(e.HealthProblems()) == 0
 }
 
 func ranDeleteHook(e facts.Step) bool {
@@ -131,12 +120,12 @@ func describeHeld(e facts.Step, held state.Snapshot) rules.Finding {
 	var refs, gone []timeline.Ref
 	var finalizers []string
 	for _, object := range held {
-		refs, finalizers = append(refs, object.Ref), append(finalizers, awaitedFinalizers(object)...)
+		refs, finalizers = append(refs, object.Ref), append(finalizers, facts.AwaitedFinalizers(object.Finalizers)...)
 	}
 	slices.Sort(finalizers)
 	finalizers = slices.Compact(finalizers)
-	for _, object := range departed(e) {
-		if manifest.IsWorkload(object.Ref) && wasDeleted(e, object.Ref) && !slices.Contains(refs, object.Ref) {
+	for _, object := range departed(e.Changes(), isDeleted) {
+		if manifest.IsWorkload(object.Ref) && !slices.Contains(refs, object.Ref) {
 			gone = append(gone, object.Ref)
 		}
 	}

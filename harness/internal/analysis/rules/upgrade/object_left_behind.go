@@ -22,10 +22,10 @@ func objectLeftBehind() rules.Rule {
 				return nil
 			}
 			var kept, hooks, crds, others manifest.Manifest
-			for _, object := range departed(e) {
-				switch {
+			for _, c := range e.Changes().Departed {
+				switch object := c.Old; {
 				case !e.Live.Has(object.Ref), object.IsTest(): // a test stays, so that its log can be read
-				case object.Ref.Kind() == crdKind && (object.FromCRDs || object.Keep), isUntrackedCRD(e, object):
+				case facts.IsCRD(c.Ref) && (object.FromCRDs || object.Keep || e.Order.NeverDeletesCRDs):
 					crds = append(crds, object)
 				case object.Keep, object.FromCRDs:
 					kept = append(kept, object)
@@ -35,12 +35,8 @@ func objectLeftBehind() rules.Rule {
 					others = append(others, object)
 				}
 			}
-			found := slices.Concat(
-				[]rules.Finding{keptAsAsked(e, kept)},
-				hooksLeft(e, hooks),
-				[]rules.Finding{crdsLeft(crds), leftInPlace(e, others, "").As(result.Warning)},
-			)
-			return slices.DeleteFunc(found, func(f rules.Finding) bool { return len(f.Objects) == 0 })
+			found := append([]rules.Finding{keptAsAsked(e, kept)}, hooksLeft(e, hooks)...)
+			return aboutAny(append(found, crdsLeft(crds), leftInPlace(e, others, "").As(result.Warning))...)
 		},
 		Predict: func(p facts.Prediction) []rules.Finding {
 			if !p.Semantics.StoresRelease {
@@ -48,10 +44,8 @@ func objectLeftBehind() rules.Rule {
 			}
 			// Keeping an object at an uninstall is what the policy is for, and needs no word. One that leaves the chart is easily forgotten.
 			if p.Action != result.Uninstall {
-				if kept := slices.DeleteFunc(departed(p.Step), func(o manifest.Object) bool { return !o.Keep || p.Order.IsHook(o) }); len(kept) > 0 {
-					return []rules.Finding{keptAsAsked(p.Step, kept)}
-				}
-				return nil
+				kept := departed(p.Changes(), func(c *facts.Change) bool { return c.Old.Keep && !p.Order.IsHook(c.Old) })
+				return aboutAny(keptAsAsked(p.Step, kept))
 			}
 			standing := p.Standing()
 			hooks := p.Where(func(o manifest.Object) bool {
@@ -61,9 +55,14 @@ func objectLeftBehind() rules.Rule {
 				}
 				return stands && p.Order.IsHook(o) && !o.IsTest() && !o.Keep
 			})
-			return slices.DeleteFunc(hooksLeft(p.Step, hooks), func(f rules.Finding) bool { return len(f.Objects) == 0 })
+			return aboutAny(hooksLeft(p.Step, hooks)...)
 		},
 	}
+}
+
+// aboutAny leaves out the findings that have no object.
+func aboutAny(found ...rules.Finding) []rules.Finding {
+	return slices.DeleteFunc(found, func(f rules.Finding) bool { return len(f.Objects) == 0 })
 }
 
 func leftInPlace(e facts.Step, objects manifest.Manifest, why string) rules.Finding {
@@ -89,9 +88,9 @@ func hooksLeft(e facts.Step, hooks manifest.Manifest) []rules.Finding {
 		return nil
 	}
 	var disposable, used, rest, users manifest.Manifest
-	chart := referencesTo(hooks, e.Manifest)
+	chart := e.Dependents(hooks)
 	for _, hook := range hooks {
-		all := chart.users(hook)
+		all := chart.Of(hook)
 		later := slices.DeleteFunc(slices.Clone(all), func(user manifest.Object) bool {
 			return e.Action == result.Uninstall && runsOnlyWith(e.Order, user, hook)
 		})

@@ -13,48 +13,34 @@ import (
 )
 
 func objectLost() rules.Rule {
-	return rules.Rule{
+	return ofChanges(rules.Rule{
 		ID: "object-lost", Severity: result.Error,
 		Cause:   "The engine deleted an object that the chart asks to keep, or a volume claim that is still in the chart.",
 		Engines: "Argo CD honours helm.sh/resource-policy: keep on an uninstall, but not when it prunes. Every engine deletes a claim that is a hook when that hook runs again.",
 		Fix:     "add argocd.argoproj.io/sync-options: Prune=false next to the keep policy, and deploy that before the object leaves the chart.",
-		Find: func(e facts.Step) []rules.Finding {
-			if !e.Redeploys() {
-				return nil
-			}
-			var found []rules.Finding
-			for _, object := range e.Previous {
-				current, stillInChart := e.Manifest.Find(object.Ref)
-				switch {
-				case !wasDeleted(e, object.Ref):
-				case object.Keep && !stillInChart:
-					found = append(found, citingDeletion(e, explainPruned(e.Action, object), object.Ref))
-				case object.Ref.Kind() == claimKind && stillInChart && e.Events.Has(object.Ref, timeline.Deleted):
-					found = append(found, citingDeletion(e, explainRecreated(e, current), object.Ref))
-				case object.Ref.Kind() == claimKind && stillInChart && e.Order.IsHook(current) && e.Order.Phase(current, e.Action) != lifecycle.Never && isMounted(e, current.Ref):
-					f := explainRecreated(e, current).Say("The claim stays terminating while a pod mounts it, so the engine cannot create it again. The data goes when that pod does.")
-					found = append(found, citingDeletion(e, f, object.Ref).Blocking())
-				}
-			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			if !p.Redeploys() {
-				return nil
-			}
-			for _, object := range departed(p.Step) {
-				if object.Keep && wouldPrune(p, object) {
-					found = append(found, explainPruned(p.Action, object))
-				}
-			}
-			for _, u := range p.Updates() {
-				if u.New.Ref.Kind() == claimKind && p.Order.IsHook(u.New) && isRecreated(u.New) {
-					found = append(found, explainRecreated(p.Step, u.New))
-				}
-			}
-			return found
-		},
+	}, findLostObjects)
+}
+
+func findLostObjects(e facts.Step, changes facts.Changes) (found []rules.Finding) {
+	for _, object := range departed(changes, func(c *facts.Change) bool { return c.Old.Keep && isDeleted(c) }) {
+		f := rules.About(object.Ref).At(object.Ref, "metadata.annotations.helm.sh/resource-policy")
+		f = f.Say("%s has helm.sh/resource-policy: keep, but this %s deletes it now that it has left the chart.", facts.At(object), e.Action)
+		found = append(found, citingDeletion(e, f, object.Ref))
 	}
+	for _, c := range changes.Current {
+		if c.Ref.Kind() != facts.ClaimKind || c.Old.Ref == "" {
+			continue
+		}
+		isHook := e.Order.IsHook(c.New)
+		switch {
+		case changes.Foreseen && isHook && c.Effect == facts.EffectReplace, len(e.EventsOf(c.Ref, timeline.Deleted)) > 0:
+			found = append(found, explainRecreated(e, c.New))
+		case e.WasDeleted(c.Ref) && isHook && e.Order.Phase(c.New, e.Action) != lifecycle.Never && isMounted(e, c.Ref):
+			found = append(found, explainRecreated(e, c.New).Blocking().
+				Say("The claim stays terminating while a pod mounts it, so the engine cannot create it again. The data goes when that pod does."))
+		}
+	}
+	return found
 }
 
 // isMounted leaves out the pods that end by themselves.
@@ -62,18 +48,9 @@ func isMounted(e facts.Step, claim timeline.Ref) bool {
 	return slices.ContainsFunc(e.Live.LivePods(), func(pod state.Object) bool { return !pod.Pod.RunsOnce && slices.Contains(pod.Pod.Needs, claim) })
 }
 
-// isRecreated reports whether the engine deletes what is left of a hook before it runs it again.
-func isRecreated(hook manifest.Object) bool {
-	return len(hook.DeletePolicies) == 0 || len(facts.Common(hook.DeletePolicies, []string{"before-hook-creation", "BeforeHookCreation"})) > 0
-}
-
-func explainPruned(action result.Action, object manifest.Object) rules.Finding {
-	return rules.About(object.Ref).At(object.Ref, "metadata.annotations.helm.sh/resource-policy").
-		Say("%s has helm.sh/resource-policy: keep, but this %s deletes it now that it has left the chart.", facts.At(object), action)
-}
-
 func explainRecreated(e facts.Step, claim manifest.Object) rules.Finding {
-	f := rules.About(claim.Ref).Say("This %s deletes %s, and its data with it.", e.Action, facts.At(claim)).WithFix("%s", keepClaimFix(e, claim))
+	f := citingDeletion(e, rules.About(claim.Ref), claim.Ref).WithFix("%s", keepClaimFix(e, claim))
+	f = f.Say("This %s deletes %s, and its data with it.", e.Action, facts.At(claim))
 	if len(claim.HelmHooks) > 0 {
 		return f.At(claim.Ref, "metadata.annotations."+manifest.HelmHook)
 	}

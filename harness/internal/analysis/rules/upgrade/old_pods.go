@@ -40,9 +40,10 @@ func oldPods() rules.Rule {
 			return found
 		},
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			for _, u := range p.Updates() {
-				if keepsPods(p, u) && u.New.Fields[updateStrategy] == "OnDelete" && len(p.Changes(u, podTemplate)) > 0 {
-					found = append(found, sayingOnDelete(rules.About(u.New.Ref).Say("%s goes on running its pods on an earlier template.", facts.At(u.New)), u.New))
+			for _, c := range p.Updates() {
+				if c.KeepsPods() && p.Order.IsOrdinary(c.New) && facts.UpdatesOnDelete(c.New) && len(c.Changed(facts.PodTemplate)) > 0 {
+					f := rules.About(c.Ref).Say("%s goes on running its pods on an earlier template.", facts.At(c.New))
+					found = append(found, sayingOnDelete(f, c.New))
 				}
 			}
 			return found
@@ -50,9 +51,7 @@ func oldPods() rules.Rule {
 	}
 }
 
-const updateStrategy = "spec.updateStrategy.type"
-
 func sayingOnDelete(f rules.Finding, workload manifest.Object) rules.Finding {
-	return f.As(result.Info).At(workload.Ref, updateStrategy).
+	return f.As(result.Info).At(workload.Ref, "spec.updateStrategy.type").
 		Say("Its strategy is OnDelete, so no engine replaces them.").WithFix("delete each pod when you are ready, or use RollingUpdate.")
 }

@@ -1,7 +1,10 @@
 // Package upgrade holds the rules about what an upgrade or an uninstall changes, keeps or loses.
 package upgrade
 
-import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
+import (
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+)
 
 // Rules lists them, in the order of their findings.
 func Rules() []rules.Rule {
@@ -20,4 +23,22 @@ func Rules() []rules.Rule {
 		finalizerNotRemoved(),
 		objectLeftBehind(),
 	}
+}
+
+// ofChanges has a rule find and predict by one function, in a step that deploys over an earlier release.
+// A prediction has no events, so what that cites is left out there.
+func ofChanges(rule rules.Rule, find func(facts.Step, facts.Changes) []rules.Finding) rules.Rule {
+	rule.Find = func(e facts.Step) []rules.Finding {
+		if !e.Redeploys() {
+			return nil
+		}
+		return find(e, e.Changes())
+	}
+	rule.Predict = func(p facts.Prediction) []rules.Finding {
+		if !p.Redeploys() {
+			return nil
+		}
+		return find(p.Step, p.Changes())
+	}
+	return rule
 }

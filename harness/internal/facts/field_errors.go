@@ -1,0 +1,162 @@
+package facts
+
+import (
+	"cmp"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// The API server refuses an object so: Job.batch "seed" is invalid: [spec.a: Invalid value: ..., spec.b: Forbidden: ...]
+var (
+	refusedObject = lazily(`(\w+)(?:\.[\w.-]+)? \\?"([^"\\]+)\\?" is invalid:`)
+	refusedField  = lazily(`(?:^ \[?|, |\* )([\w.\[\]/-]+): ` +
+		`(?:Invalid value|Forbidden|Required value|Unsupported value|Duplicate value|Not found|Too long|Too many)`)
+	refusedChange = lazily(immutableWords)
+	refusedLabel  = lazily(`(?is)^[^:]*(?:labels|selector)[^:]*: Invalid value.*?(?:a valid label must|must be no more than 63)`)
+)
+
+// FieldError is what the API server said of one field of an object.
+type FieldError struct {
+	Object timeline.Ref
+	Field  string
+	// Immutable is the API server's words, less the field's value, if the field may not change.
+	Immutable string
+	TooLong   bool
+
+	// heading is the API server's opening words, which name the object. text runs on to the next error, and may quote values.
+	heading, text string
+}
+
+// FieldErrors splits the message of a failed step, which may hold several objects with several errors each.
+func (e Step) FieldErrors() []FieldError {
+	return once(e, func() (found []FieldError) {
+		if e.Claim != result.Failed {
+			return nil
+		}
+		for object, errors := range sections(refusedObject(), e.Message) {
+			ref := e.refusedAs(timeline.NewRef(object[1], object[2]))
+			for field, rest := range sections(refusedField(), errors) {
+				err := FieldError{Object: ref, Field: field[1], heading: object[0], text: field[0] + rest}
+				err.TooLong = strings.Contains(err.text, "Too long")
+				if words := refusedChange().FindString(err.text); words != "" {
+					err.Immutable = err.heading + " " + err.Field + ": … " + words
+				}
+				found = append(found, err)
+			}
+		}
+		return found
+	})
+}
+
+// sections gives the groups of each match of a pattern, with the text up to the next.
+func sections(start *regexp.Regexp, text string) iter.Seq2[[]string, string] {
+	return func(yield func([]string, string) bool) {
+		rests := start.Split(text, -1)
+		for i, groups := range start.FindAllStringSubmatch(text, -1) {
+			if !yield(groups, rests[i+1]) {
+				return
+			}
+		}
+	}
+}
+
+// refusedAs finds the object behind a kind and a name. Of several that are alike, it takes one that the step failed to write.
+func (e Step) refusedAs(short timeline.Ref) timeline.Ref {
+	alike := slices.DeleteFunc(e.Named(), func(ref timeline.Ref) bool { return manifest.Short(ref) != short })
+	if at := slices.IndexFunc(alike, e.IsUnwritten); at >= 0 {
+		return alike[at]
+	}
+	if len(alike) == 1 {
+		return alike[0]
+	}
+	return short
+}
+
+// IsUnwritten reports whether an object is missing, or is not as the manifest has it.
+func (e Step) IsUnwritten(ref timeline.Ref) bool {
+	return len(e.EventsOf(ref, timeline.Created)) == 0 && !e.Live.Has(ref) || len(e.Drifted[ref]) > 0
+}
+
+// PathsBehind narrows the immutable field that the API server names, often just "spec", to the paths in it that the step changes.
+//
+// It prefers a comparison with the live object, since the previous manifest may have been refused too,
+// or may have left a field to its default. Only the previous manifest shows what was removed.
+func (e Step) PathsBehind(err FieldError) []string {
+	c, drifted := e.Changes().Of(err.Object), e.Drifted[err.Object]
+	paths := slices.Clone(drifted)
+	if c.Old.Ref != "" {
+		for _, path := range c.Old.Fields.Differences(c.New.Fields) {
+			if _, stays := c.New.Fields[path]; !stays || len(drifted) == 0 {
+				paths = append(paths, path)
+			}
+		}
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !manifest.IsWithin(path, err.Field) || err.allows(path) })
+	if len(paths) == 0 {
+		return []string{err.Field}
+	}
+	return withoutEntryNames(paths)
+}
+
+// allows reports whether a path is one of the exceptions in a spec that is otherwise immutable.
+func (err FieldError) allows(path string) bool {
+	if err.Field != "spec" {
+		return false
+	}
+	switch err.Object.Kind() {
+	case "StatefulSet":
+		field, _, _ := strings.Cut(strings.TrimPrefix(path, "spec."), ".")
+		field, _, _ = strings.Cut(field, "[")
+		return strings.Contains(err.text, "'"+field+"'") // the list differs between versions of Kubernetes
+	case ClaimKind:
+		return manifest.IsWithin(path, "spec.resources.requests", "spec.volumeAttributesClassName")
+	case "Pod":
+		return apiserver.MayChangeInPod(path)
+	}
+	return false
+}
+
+// RefusedLabel is a label whose value the API server has refused, on this object or on one before it.
+type RefusedLabel struct {
+	apiserver.Label
+	Object manifest.Object
+	// Words are a part of the API server's. The whole is long, and a report would cut out its middle, which holds the value.
+	Words string
+}
+
+// RefusedLabels lists those of the manifest, by key.
+func (e Step) RefusedLabels() (found []RefusedLabel) {
+	errs := slices.DeleteFunc(slices.Clone(e.FieldErrors()), func(err FieldError) bool { return !refusedLabel().MatchString(err.text) })
+	if len(errs) == 0 {
+		return nil
+	}
+	for _, object := range e.Manifest {
+		for _, label := range slices.DeleteFunc(apiserver.PossibleLabels(object.Fields), apiserver.Label.HasValidValue) {
+			// A Secret's value may have been taken out of the message.
+			refuses := func(err FieldError) bool { return err.Object == object.Ref || strings.Contains(err.text, label.Value) }
+			if at := slices.IndexFunc(errs, refuses); at >= 0 {
+				words := strings.TrimLeft(refusedLabel().FindString(errs[at].text), " [,*")
+				found = append(found, RefusedLabel{label, object, errs[at].heading + " " + words + " …"})
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b RefusedLabel) int { return cmp.Compare(a.Key, b.Key) })
+	return found
+}
+
+var templateInError = lazily(`[\w.-]+/((?:charts/[\w.-]+/)*templates/[\w./-]*\w)`)
+
+// TemplateIn is the file, from the chart's root, that an error of Helm's names first. It is empty if there is none.
+func TemplateIn(err error) string {
+	if match := templateInError().FindStringSubmatch(err.Error()); match != nil {
+		return match[1]
+	}
+	return ""
+}
