@@ -13,13 +13,15 @@ import (
 
 func TestAFailureIsFalseOnlyWithTheNewReleaseInPlace(t *testing.T) {
 	fresh := func() facts.Evidence { return recorded(t, "custom-resource-not-ready.flux", 2) }
+	hook, err := manifest.Parse("{apiVersion: batch/v1, kind: Job, metadata: {name: announce, annotations: {helm.sh/hook: post-install}}}", "")
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	fires := ContainElement(HaveField("ID", "false-failure"))
 	NewWithT(t).Expect(analysis.Findings(facts.Of(fresh()))).To(fires)
 	for name, spoil := range map[string]func(*facts.Evidence){
 		"an object is still the old one": func(e *facts.Evidence) { e.Drifted = map[timeline.Ref][]string{"Database/orders": {"spec.size"}} },
 		"the engine has rolled back":     func(e *facts.Evidence) { e.Undone = true },
 		"a post hook never ran": func(e *facts.Evidence) {
-			e.Manifest = append(e.Manifest, manifest.Object{Ref: "Job/announce", HelmHooks: []string{"post-install"}})
+			e.Manifest = append(e.Manifest, hook...)
 		},
 	} {
 		e := fresh()

@@ -28,10 +28,8 @@ func proved(e facts.Step) bool {
 		return false
 	}
 	blocked := map[timeline.Ref]bool{}
-	for _, need := range e.UnmetNeeds() {
-		if need.ComesLater {
-			blocked[need.Hook.Ref] = true
-		}
+	for _, need := range e.Deadlocks() {
+		blocked[need.User.Ref] = true
 	}
 	mightCreate := func(o state.Object) bool {
 		switch {

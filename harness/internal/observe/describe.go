@@ -12,9 +12,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -98,12 +98,11 @@ func describeCustom(object *state.Object, body *unstructured.Unstructured) {
 }
 
 func as[T any](object *state.Object, body *unstructured.Unstructured, describe func(*state.Object, *T)) error {
-	typed := new(T)
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, typed); err != nil {
-		return err
+	read, err := typed[T](body)
+	if err == nil {
+		describe(object, read)
 	}
-	describe(object, typed)
-	return nil
+	return err
 }
 
 func describeDeployment(object *state.Object, d *appsv1.Deployment) {
@@ -168,7 +167,9 @@ func describePod(object *state.Object, pod *corev1.Pod) {
 			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
 		}),
 	}
-	describePorts(object.Pod, &pod.Spec)
+	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+		describePorts(object.Pod, container)
+	}
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		container := describeContainer(status)
 		container.Init = slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool {
@@ -178,31 +179,15 @@ func describePod(object *state.Object, pod *corev1.Pod) {
 	}
 }
 
-func describePorts(pod *state.Pod, spec *corev1.PodSpec) {
-	for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
-		for _, port := range container.Ports {
-			pod.Ports = append(pod.Ports, state.Port{Name: port.Name, Number: port.ContainerPort})
-		}
-		for _, probe := range []*corev1.Probe{container.StartupProbe, container.ReadinessProbe, container.LivenessProbe} {
-			if port := probedPort(probe); port != 0 && !slices.Contains(pod.Probed, port) {
-				pod.Probed = append(pod.Probed, port)
-			}
+func describePorts(pod *state.Pod, container corev1.Container) {
+	for _, port := range container.Ports {
+		pod.Ports = append(pod.Ports, state.Port{Name: port.Name, Number: port.ContainerPort})
+	}
+	for _, probe := range facts.NetworkProbes(manifest.Container{Container: container}) {
+		if port := probe.Asked().IntVal; port != 0 && !slices.Contains(pod.Probed, port) {
+			pod.Probed = append(pod.Probed, port)
 		}
 	}
-}
-
-// probedPort is zero for a probe that asks no port, or asks one by name.
-func probedPort(probe *corev1.Probe) int32 {
-	switch {
-	case probe == nil:
-	case probe.HTTPGet != nil:
-		return probe.HTTPGet.Port.IntVal
-	case probe.TCPSocket != nil:
-		return probe.TCPSocket.Port.IntVal
-	case probe.GRPC != nil:
-		return probe.GRPC.Port
-	}
-	return 0
 }
 
 func describeContainer(status corev1.ContainerStatus) state.Container {

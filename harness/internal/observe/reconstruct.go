@@ -2,6 +2,7 @@ package observe
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -131,7 +132,7 @@ func (r *reconstruction) warnings() error {
 		}
 		warning, err := typed[corev1.Event](body)
 		if err != nil {
-			return err
+			return fmt.Errorf("reading Event/%s: %w", body.GetName(), err)
 		}
 		first := cmp.Or(warning.FirstTimestamp.Time, warning.EventTime.Time, warning.CreationTimestamp.Time)
 		last := cmp.Or(warning.LastTimestamp.Time, first)

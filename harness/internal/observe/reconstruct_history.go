@@ -2,7 +2,6 @@ package observe
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -17,10 +16,7 @@ import (
 
 func typed[T any](body *unstructured.Unstructured) (*T, error) {
 	object := new(T)
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, object); err != nil {
-		return object, fmt.Errorf("reading %s/%s: %w", body.GetKind(), body.GetName(), err)
-	}
-	return object, nil
+	return object, runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, object)
 }
 
 // condition holds the fields that the conditions of all built-in kinds have.

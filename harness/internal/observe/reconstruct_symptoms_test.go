@@ -2,20 +2,41 @@ package observe
 
 import (
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func TestOnlyAProbeOfAnotherPortThanTheDeclaredIsTakenForRefused(t *testing.T) {
-	g := NewWithT(t)
-	asking := func(port intstr.IntOrString) *corev1.Probe {
-		return &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Port: port}}}
+func TestWhatAPodImpliesWithNoEvent(t *testing.T) {
+	implied := func(container, volume, state string) facts.Symptoms {
+		pod, err := manifest.Parse(`{apiVersion: v1, kind: Pod, metadata: {name: app, namespace: shop},
+  spec: {nodeName: node, containers: [{name: app, `+container+`}], volumes: [`+volume+`]},
+  status: {containerStatuses: [{name: app, state: {`+state+`}}]}}`, "")
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		listing := Listing{Names: manifest.NewNames("shop"), Now: time.Now(), Listed: func(string, string) bool { return true }}
+		listing.Objects = append(listing.Objects, pod[0].Body)
+		view, err := Reconstruct(listing)
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		NewWithT(t).Expect(facts.Having(view.Events, timeline.Warned)).To(BeEmpty())
+		return view.Implied
 	}
-	declaring := corev1.Container{Ports: []corev1.ContainerPort{{Name: "web", ContainerPort: 8080}}}
-	g.Expect(asksUndeclaredPort(declaring, asking(intstr.FromInt32(9090)))).To(BeTrue())
-	g.Expect(asksUndeclaredPort(declaring, asking(intstr.FromInt32(8080)))).To(BeFalse())
-	g.Expect(asksUndeclaredPort(declaring, asking(intstr.FromString("web")))).To(BeFalse())
-	g.Expect(asksUndeclaredPort(corev1.Container{}, asking(intstr.FromInt32(9090)))).To(BeFalse())
+	g := NewWithT(t)
+	g.Expect(implied("volumeMounts: [{name: tls}]", "{name: tls, secret: {secretName: tls}}", "")).
+		To(ConsistOf(HaveField("Absent", ConsistOf(timeline.Ref("Secret/tls")))))
+
+	const declared = "ports: [{name: web, containerPort: 8080}], "
+	for container, refused := range map[string]bool{
+		declared + "readinessProbe: {httpGet: {port: 9090}}": true,
+		declared + "readinessProbe: {grpc: {port: 9090}}":    true,
+		declared + "readinessProbe: {httpGet: {port: 8080}}": false,
+		declared + "readinessProbe: {httpGet: {port: web}}":  false,
+		"readinessProbe: {httpGet: {port: 9090}}":            false,
+	} {
+		g.Expect(implied(container, "", `running: {startedAt: "2020-01-01T00:00:00Z"}`)).
+			To(ConsistOf(HaveField("Probe", Equal(&facts.ProbeFailure{Kind: facts.ReadinessProbe, Refused: refused}))), container)
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 const forCronJobs = "a predicted warning for a CronJob"
@@ -45,17 +44,3 @@ func neverStarting(p facts.Prediction, f rules.Finding, owner manifest.Object) r
 	}
 	return f
 }
-
-type podHistory struct {
-	subject timeline.Ref
-	facts.Trouble
-}
-
-func troubled(e facts.Step) (found []podHistory) {
-	for _, trouble := range e.Troubles() {
-		found = append(found, podHistory{trouble.Subject, trouble})
-	}
-	return found
-}
-
-func (h podHistory) startErrors() timeline.Timeline { return h.StartErrors.Events() }
