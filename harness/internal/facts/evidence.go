@@ -83,12 +83,6 @@ type Evidence struct {
 	Control Control `json:"control,omitempty"`
 }
 
-// History is that of its Step.
-func (e Evidence) History() timeline.Timeline { return Of(e).History() }
-
-// UnreadyPods are those of its Step.
-func (e Evidence) UnreadyPods() state.Snapshot { return Of(e).UnreadyPods() }
-
 // Deploys reports whether the step is an engine's attempt to make the manifest so.
 func (e Evidence) Deploys() bool { return e.Action == result.Install || e.Redeploys() }
 
@@ -103,35 +97,14 @@ func (e Evidence) Answered() bool { return e.Claim != "" || !e.Action.ByEngine()
 // Refused reports whether the engine has given a claim other than success.
 func (e Evidence) Refused() bool { return e.Claim == result.Failed || e.Claim == result.Stuck }
 
-// Where lists the objects of the manifest that pass the test.
-func (e Evidence) Where(keep func(manifest.Object) bool) manifest.Manifest {
-	return slices.DeleteFunc(slices.Clone(e.Manifest), func(o manifest.Object) bool { return !keep(o) })
-}
+// History is that of its Step.
+func (e Evidence) History() timeline.Timeline { return Of(e).History() }
 
-// Ordinary lists the objects of the release itself.
-func (e Evidence) Ordinary() manifest.Manifest { return e.Where(e.Order.IsOrdinary) }
+// Where is that of its Step.
+func (e Evidence) Where(keep func(manifest.Object) bool) manifest.Manifest { return Of(e).Where(keep) }
 
-// HooksIn lists the hooks that this step's action runs in a phase.
-func (e Evidence) HooksIn(phase lifecycle.Phase) manifest.Manifest {
-	return e.Where(func(o manifest.Object) bool { return e.Order.IsHook(o) && e.Order.Runs(o, e.Action, phase) })
-}
-
-// PendingHooks lists the Jobs and Pods that the engine created as hooks in this step, and that have not ended.
-func (e Evidence) PendingHooks() manifest.Manifest {
-	return e.Where(func(o manifest.Object) bool {
-		return e.Order.IsHook(o) && manifest.RunsToEnd(o.Ref) && e.Events.Has(o.Ref, timeline.Created) && Ending(e.Events, o.Ref) == ""
-	})
-}
-
-// StaysUnready reports whether the workload is unready by design.
-func (e Evidence) StaysUnready(workload timeline.Ref) bool {
-	return slices.ContainsFunc(e.Unready, func(pattern timeline.Ref) bool { return pattern.Matches(workload) })
-}
-
-// Common keeps the items that both lists have.
-func Common[T comparable](some, others []T) []T {
-	return slices.DeleteFunc(slices.Clone(some), func(one T) bool { return !slices.Contains(others, one) })
-}
+// Ordinary is that of its Step.
+func (e Evidence) Ordinary() manifest.Manifest { return Of(e).Ordinary() }
 
 // MapText is a copy in which every text that came from the cluster or the engine has gone through change.
 func (e Evidence) MapText(change func(string) string) Evidence {

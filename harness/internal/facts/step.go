@@ -2,7 +2,14 @@
 // It is the only package that parses a message of an engine, of Kubernetes or of a program.
 package facts
 
-import "reflect"
+import (
+	"reflect"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
 
 // Step is the facts of one step at one moment. Each is derived from the evidence when it is first asked for, and only once.
 // Copies share what has been derived, so changed evidence needs a new Step. It is not safe for concurrent use.
@@ -28,3 +35,34 @@ func once[T any](s Step, build func() T) T {
 
 // Conclusion keeps what the analysis concludes from a step, so that its rules run once. A rule has no use for it: it asks for a fact.
 func Conclusion[T any](s Step, conclude func() T) T { return once(s, conclude) }
+
+// Where lists the objects of the manifest that pass the test.
+func (e Step) Where(keep func(manifest.Object) bool) manifest.Manifest {
+	return slices.DeleteFunc(slices.Clone(e.Manifest), func(o manifest.Object) bool { return !keep(o) })
+}
+
+// Ordinary lists the objects of the release itself.
+func (e Step) Ordinary() manifest.Manifest { return e.Where(e.Order.IsOrdinary) }
+
+// HooksIn lists the hooks that this step's action runs in a phase.
+func (e Step) HooksIn(phase lifecycle.Phase) manifest.Manifest {
+	return e.Where(func(o manifest.Object) bool { return e.Order.IsHook(o) && e.Order.Runs(o, e.Action, phase) })
+}
+
+// PendingHooks lists the Jobs and Pods that the engine created as hooks in this step, and that have not ended.
+func (e Step) PendingHooks() manifest.Manifest {
+	return e.Where(func(o manifest.Object) bool {
+		return e.Order.IsHook(o) && manifest.RunsToEnd(o.Ref) && len(e.EventsOf(o.Ref, timeline.Created)) > 0 &&
+			Ending(e.Events, o.Ref) == ""
+	})
+}
+
+// StaysUnready reports whether the workload is unready by design.
+func (e Step) StaysUnready(workload timeline.Ref) bool {
+	return slices.ContainsFunc(e.Unready, func(pattern timeline.Ref) bool { return pattern.Matches(workload) })
+}
+
+// Common keeps the items that both lists have.
+func Common[T comparable](some, others []T) []T {
+	return slices.DeleteFunc(slices.Clone(some), func(one T) bool { return !slices.Contains(others, one) })
+}

@@ -30,14 +30,7 @@ func podSpec(body *unstructured.Unstructured) *corev1.PodSpec {
 	if body == nil {
 		return nil
 	}
-	path := []string{"spec", "template", "spec"}
-	switch body.GetKind() {
-	case "Pod":
-		path = []string{"spec"}
-	case "CronJob":
-		path = append([]string{"spec", "jobTemplate"}, path...)
-	}
-	value, _, _ := unstructured.NestedFieldNoCopy(body.Object, path...)
+	value, _, _ := unstructured.NestedFieldNoCopy(body.Object, append(templatePath(body.GetKind()), "spec")...)
 	fields, found := value.(map[string]any)
 	var spec corev1.PodSpec
 	if !found || runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &spec) != nil {
@@ -143,10 +136,8 @@ func (c Container) Title() string {
 // Images lists those of the object's pods.
 func (o Object) Images() []string {
 	var images []string
-	if pod := o.PodSpec(); pod != nil {
-		for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
-			images = append(images, container.Image)
-		}
+	for _, container := range o.Containers() {
+		images = append(images, container.Image)
 	}
 	return images
 }
@@ -206,23 +197,16 @@ func mayAllBeUnavailable(body *unstructured.Unstructured) bool {
 	return err == nil && replicas > 0 && unavailable >= replicas
 }
 
-// MustSurge reports whether the object is a Deployment that, with so many replicas, stops no old pod until a new one is ready.
-func (o Object) MustSurge(replicas int32) bool {
-	deployment, ok := As[appsv1.Deployment](o, "Deployment")
-	if !ok || deployment.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
-		return false
-	}
-	rolling, byDefault := ptr.Deref(deployment.Spec.Strategy.RollingUpdate, appsv1.RollingUpdateDeployment{}), intstr.FromString("25%")
-	// The API server has refused a value that cannot be scaled.
-	surge, _ := intstr.GetScaledValueFromIntOrPercent(cmp.Or(rolling.MaxSurge, &byDefault), int(replicas), true)
-	unavailable, _ := intstr.GetScaledValueFromIntOrPercent(cmp.Or(rolling.MaxUnavailable, &byDefault), int(replicas), false)
-	return unavailable == 0 && surge > 0 // if both are zero, Kubernetes lets one pod be unavailable
-}
-
 // RunsToEnd reports whether the object runs once, and then has completed or failed.
 func RunsToEnd(ref timeline.Ref) bool { return ref.Kind() == "Job" || ref.Kind() == "Pod" }
 
 // IsWorkload reports whether the object keeps pods running.
 func IsWorkload(ref timeline.Ref) bool {
 	return slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}, ref.Kind())
+}
+
+// As reads an object of one of the kinds into a type of the API.
+func As[T any](o Object, kinds ...string) (typed T, ok bool) {
+	ok = o.Body != nil && slices.Contains(kinds, o.Ref.Kind()) && runtime.DefaultUnstructuredConverter.FromUnstructured(o.Body.Object, &typed) == nil
+	return typed, ok
 }

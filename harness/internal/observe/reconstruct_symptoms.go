@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -70,18 +71,16 @@ func (r *reconstruction) inferAccount(l *listed) {
 	}
 }
 
+// inferMounts leaves a claim to the scheduler, and the environment to the container's own status.
 func (r *reconstruction) inferMounts(l *listed) {
-	volumes, _, _ := unstructured.NestedFieldNoCopy(l.body.Object, "spec", "volumes")
-	mounts := manifest.Object{Body: &unstructured.Unstructured{Object: map[string]any{"kind": "Pod", "spec": map[string]any{"volumes": volumes}}}}
-	for _, needed := range manifest.Needs(&corev1.PodSpec{Volumes: l.pod.Spec.Volumes}) {
-		if needed.Kind() == "PersistentVolumeClaim" {
-			continue // the scheduler speaks for a claim
+	pod := manifest.Object{Ref: l.object.Ref, Body: l.body}
+	for _, use := range pod.References() {
+		isVolume := strings.HasPrefix(use.Field, pod.PodField("volumes"))
+		if !isVolume || use.Optional || use.Unmounted || use.Ref.Kind() == "PersistentVolumeClaim" {
+			continue
 		}
-		source := r.lookFor(l, needed)
-		for _, key := range mounts.NeededKeys(needed) {
-			if source != nil && !slices.Contains(source.object.Keys, key) {
-				r.imply(l, r.Now, facts.Symptom{AbsentKey: &facts.AbsentKey{Key: key, Source: needed}}, "%s has no key %s", needed, key)
-			}
+		if source := r.lookFor(l, use.Ref); source != nil && use.NeedsKey() && !slices.Contains(source.object.Keys, use.Key) {
+			r.imply(l, r.Now, facts.Symptom{AbsentKey: &facts.AbsentKey{Key: use.Key, Source: use.Ref}}, "%s has no key %s", use.Ref, use.Key)
 		}
 	}
 }

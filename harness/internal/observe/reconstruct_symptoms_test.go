@@ -5,6 +5,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -17,7 +18,8 @@ func TestWhatAPodImpliesWithNoEvent(t *testing.T) {
   spec: {nodeName: node, containers: [{name: app, `+container+`}], volumes: [`+volume+`]},
   status: {containerStatuses: [{name: app, state: {`+state+`}}]}}`, "")
 		NewWithT(t).Expect(err).NotTo(HaveOccurred())
-		listing := Listing{Names: manifest.NewNames("shop"), Now: time.Now(), Listed: func(string, string) bool { return true }}
+		names := manifest.NewNames("shop", func(schema.GroupKind) bool { return false }, nil)
+		listing := Listing{Names: names, Now: time.Now(), Listed: func(string, string) bool { return true }}
 		listing.Objects = append(listing.Objects, pod[0].Body)
 		view, err := Reconstruct(listing)
 		NewWithT(t).Expect(err).NotTo(HaveOccurred())
@@ -27,6 +29,7 @@ func TestWhatAPodImpliesWithNoEvent(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(implied("volumeMounts: [{name: tls}]", "{name: tls, secret: {secretName: tls}}", "")).
 		To(ConsistOf(HaveField("Absent", ConsistOf(timeline.Ref("Secret/tls")))))
+	g.Expect(implied("", "{name: tls, secret: {secretName: tls}}", "")).To(BeEmpty(), "the kubelet skips a volume that nothing mounts")
 
 	const declared = "ports: [{name: web, containerPort: 8080}], "
 	for container, refused := range map[string]bool{
