@@ -1,8 +1,6 @@
 package facts
 
 import (
-	"slices"
-
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -30,9 +28,7 @@ func (e Step) Budgets() []Budget {
 			if err != nil {
 				continue // the API server refuses it
 			}
-			selected := once(e, e.Manifest.PodIndex).Select(selector)
-			selected = slices.DeleteFunc(selected, func(o manifest.Object) bool { return !mayBeSame(e.NamespaceOf(o), e.NamespaceOf(object)) })
-			found = append(found, Budget{object, typed.Spec, selected})
+			found = append(found, Budget{object, typed.Spec, e.Backends().Select(e.NamespaceOf(object), selector)})
 		}
 		return found
 	})

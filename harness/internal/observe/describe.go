@@ -55,16 +55,7 @@ func describe(object *state.Object, body *unstructured.Unstructured) error {
 }
 
 func describeService(object *state.Object, s *corev1.Service) {
-	object.Service = &state.Service{Namespace: s.Namespace, PublishesUnready: s.Spec.PublishNotReadyAddresses}
-	if s.Spec.Type != corev1.ServiceTypeExternalName {
-		object.Service.Selector = s.Spec.Selector
-	}
-	if s.Spec.ClusterIP != corev1.ClusterIPNone {
-		object.Service.ClusterIPs = s.Spec.ClusterIPs
-	}
-	for _, port := range s.Spec.Ports {
-		object.Service.Ports = append(object.Service.Ports, state.ServicePort{Port: port.Port, Target: port.TargetPort.String()})
-	}
+	object.Service = new(state.ServiceOf(s.Namespace, s.Spec))
 	if s.Spec.Type == corev1.ServiceTypeLoadBalancer && len(s.Status.LoadBalancer.Ingress) == 0 {
 		object.Awaits = state.Address
 	}
