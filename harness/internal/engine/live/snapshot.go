@@ -1,6 +1,6 @@
 // Package diagnose explains releases that are in somebody's cluster. It reads a snapshot, makes of it the evidence
 // that a run would have gathered, and gives that to the same analysis.
-package diagnose
+package live
 
 import (
 	"cmp"
