@@ -5,10 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/live"
+
 	. "github.com/onsi/gomega"
 	helmrelease "helm.sh/helm/v3/pkg/release"
 
-	"github.com/seatrial/seatrial/harness/internal/app/diagnose"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -23,7 +24,7 @@ func TestBrokenReleasesComeFirst(t *testing.T) {
 func TestAnUnknownNameIsAnError(t *testing.T) {
 	c := newCluster(t)
 	c.install("shop", deployment("shop"))
-	NewWithT(t).Expect(c.read("shop", "default")).Error().To(And(MatchError(diagnose.ErrNoRelease), MatchError(ContainSubstring("in namespace default"))))
+	NewWithT(t).Expect(c.read("shop", "default")).Error().To(And(MatchError(live.ErrNoRelease), MatchError(ContainSubstring("in namespace default"))))
 }
 
 func TestRequestsGrowWithKindsAndNotWithReleases(t *testing.T) {

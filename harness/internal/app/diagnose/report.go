@@ -7,9 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/live"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/facts"
-	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -41,15 +42,15 @@ func gravest(run result.Run) result.Severity {
 
 // runs are in the order of the releases.
 func (s *Snapshot) runs() ([]result.Run, error) {
-	live, runs := s.index(), []result.Run{}
-	secrets := cmp.Or(s.secrets, new(redact.Redactor))
+	index, runs := s.Index(), []result.Run{}
+	secrets := s.Secrets()
 	secrets.Keep(analysis.IDs()...)
 	for _, r := range s.Releases {
 		if r.Concluded != nil {
 			runs = append(runs, *r.Concluded)
 			continue
 		}
-		g, err := live.gather(r)
+		e, err := index.Evidence(r)
 		if err != nil {
 			return nil, err
 		}
@@ -57,24 +58,25 @@ func (s *Snapshot) runs() ([]result.Run, error) {
 		for _, object := range r.Manifest {
 			secrets.Keep(object.Template)
 		}
-		run := result.Run{Scenario: r.title(), Chart: r.Chart, Engine: string(r.Engine), Namespace: r.Namespace, Steps: []result.Step{g.step()}}
+		run := result.Run{Scenario: r.Title(), Chart: r.Chart, Engine: string(r.Engine), Namespace: r.Namespace}
+		run.Steps = []result.Step{judge(e)}
 		runs = append(runs, secrets.Run(run))
 	}
 	return runs, nil
 }
 
-func (g *gathered) step() result.Step {
-	d := analysis.Diagnose(g.Evidence)
+func judge(e facts.Evidence) result.Step {
+	d := analysis.Diagnose(e)
 	step := result.Step{
-		Action: g.Action, Status: result.Judged, Claim: d.Claim, StuckBy: d.StuckBy, Reality: d.Reality, Seconds: math.Round(d.Seconds),
-		Message: g.Message, Findings: d.Findings, Timeline: g.Events,
-		Rendered: slices.DeleteFunc(g.Manifest.Refs(), func(ref timeline.Ref) bool { return ref.Name() == unnamed }),
+		Action: e.Action, Status: result.Judged, Claim: d.Claim, StuckBy: d.StuckBy, Reality: d.Reality, Seconds: math.Round(d.Seconds),
+		Message: e.Message, Findings: d.Findings, Timeline: e.Events,
+		Rendered: slices.DeleteFunc(e.Manifest.Refs(), func(ref timeline.Ref) bool { return ref.Name() == live.Unnamed }),
 	}
-	if g.release.Claim == result.Stuck && g.Record.Status == facts.RevisionFailed {
+	if e.Claim == result.Stuck && e.Record.Status == facts.RevisionFailed {
 		step.StuckBy = result.Timeout
 	}
-	for _, object := range g.Live {
-		if _, inChart := g.Manifest.Find(object.Subject()); inChart && !object.Terminating {
+	for _, object := range e.Live {
+		if _, inChart := e.Manifest.Find(object.Subject()); inChart && !object.Terminating {
 			step.Present = append(step.Present, object.Ref)
 		}
 	}

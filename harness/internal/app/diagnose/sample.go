@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/live"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 
@@ -36,15 +38,15 @@ func (s Samples) snapshotPath(scenario, engine string, step int, withEvents bool
 // Take saves a step's snapshot twice: as it is, and as it would be once the Events have expired. It has no release if the cluster has none.
 func (s Samples) Take(ctx context.Context, config *rest.Config, request Request, scenario, engine string, step int) error {
 	snapshot, err := Read(ctx, config, request)
-	if errors.Is(err, ErrNoRelease) {
-		snapshot, err = &Snapshot{Format: format, Context: request.Context, Taken: time.Now()}, nil
+	if errors.Is(err, live.ErrNoRelease) {
+		snapshot, err = &Snapshot{&live.Snapshot{Format: live.Format, Context: request.Context, Taken: time.Now()}}, nil
 	}
 	if err != nil {
 		return err
 	}
 	for _, withEvents := range []bool{true, false} {
 		if !withEvents {
-			snapshot.Objects = slices.DeleteFunc(snapshot.Objects, func(o *unstructured.Unstructured) bool { return o.GetKind() == eventKind.Kind })
+			snapshot.Objects = slices.DeleteFunc(snapshot.Objects, func(o *unstructured.Unstructured) bool { return o.GetKind() == "Event" })
 		}
 		text, err := snapshot.Save()
 		if err == nil {

@@ -59,27 +59,23 @@ func (r *release) Manifest(context.Context) (manifest.Manifest, error) {
 		return nil, nil
 	}
 	theirs := slices.DeleteFunc(slices.Clone(r.seen.Status.Resources), func(o resource) bool { return o.RequiresPruning })
-	if state := r.seen.Status.OperationState; state != nil {
-		hooks := slices.DeleteFunc(slices.Clone(state.SyncResult.Resources), func(o resource) bool { return o.HookType == "" })
-		theirs = append(theirs, hooks...)
-	}
-	return rename(r.rendered, theirs), nil
+	return rename(r.rendered, append(theirs, r.seen.hooks()...)), nil
 }
 
 func rename(ours manifest.Manifest, theirs []resource) manifest.Manifest {
 	renamed := slices.Clone(ours)
 	known := func(ref timeline.Ref) bool {
-		return slices.ContainsFunc(theirs, func(o resource) bool { return o.ref() == ref })
+		return slices.ContainsFunc(theirs, func(o resource) bool { return o.Ref() == ref })
 	}
 	for _, their := range theirs {
-		if _, found := renamed.Find(their.ref()); found {
+		if _, found := renamed.Find(their.Ref()); found {
 			continue
 		}
 		i := slices.IndexFunc(renamed, func(o manifest.Object) bool {
 			return o.Ref.Kind() == their.Kind && !known(o.Ref) && Order().IsHook(o) == (their.HookType != "")
 		})
 		if i >= 0 {
-			renamed[i].Ref = their.ref()
+			renamed[i].Ref = their.Ref()
 		}
 	}
 	return renamed

@@ -64,7 +64,7 @@ func (r *release) race(outcome engine.Outcome, err error) error {
 		// Only what the Application reports is worth another attempt.
 		_, comparing := app.comparison()
 		_, syncing := app.synced()
-		if errors.Join(comparing, syncing) == nil || projectRefusal.MatchString(err.Error()) {
+		if errors.Join(comparing, syncing) == nil || errors.Is(err, errRefused) {
 			return nil
 		}
 		return err
@@ -91,27 +91,18 @@ func (r *release) failedForGood(failed resource) bool {
 
 // hasSyncedCRDOf reports whether this sync has applied the CRD of an object, in the version that the chart renders.
 func (r *release) hasSyncedCRDOf(custom resource) bool {
-	object, _ := r.rendered.Find(custom.ref())
+	object, _ := r.rendered.Find(custom.Ref())
 	if object.Body == nil {
 		return false
 	}
 	crd, isDefined := r.rendered.Definitions()[object.Body.GroupVersionKind()]
-	return isDefined && slices.ContainsFunc(r.last().results(), func(o resource) bool { return o.ref() == crd.Ref && o.Status == "Synced" })
-}
-
-func (a *application) results() []resource {
-	if state := a.Status.OperationState; state != nil {
-		return state.SyncResult.Resources
-	}
-	return nil
+	return isDefined && slices.ContainsFunc(r.last().Status.Results(), func(o resource) bool { return o.Ref() == crd.Ref && o.Status == "Synced" })
 }
 
 func (a *application) failedResources() []resource {
-	return slices.DeleteFunc(slices.Clone(a.results()), func(o resource) bool {
-		return o.Status != "SyncFailed" && o.HookPhase != "Failed" && o.HookPhase != "Error"
-	})
+	return slices.DeleteFunc(slices.Clone(a.Status.Results()), func(o resource) bool { return !o.HasFailed() })
 }
 
 func (a *application) ranHook() bool {
-	return slices.ContainsFunc(a.results(), func(o resource) bool { return o.HookType != "" && manifest.RunsToEnd(o.ref()) })
+	return slices.ContainsFunc(a.hooks(), func(o resource) bool { return manifest.RunsToEnd(o.Ref()) })
 }

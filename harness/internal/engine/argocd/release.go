@@ -10,11 +10,14 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/argoapi"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -23,7 +26,7 @@ import (
 type release struct {
 	*argo
 	target engine.Target
-	source source
+	source argoapi.Source
 	// settings are those of the latest request.
 	settings settings
 
@@ -124,16 +127,11 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 	if err := r.render(request); err != nil {
 		return err
 	}
-	r.source = source{
-		RepoURL: published.Repository, Chart: request.Chart.Name, TargetRevision: request.Chart.Version,
-		Helm: helmSource{ReleaseName: r.target.Name, Values: string(request.Values.JSON), renderSettings: r.settings.Source.Helm},
+	helm, err := r.helmOptions(request)
+	if err != nil {
+		return err
 	}
-	if request.SkipSchema {
-		r.source.Helm.SkipSchemaValidation = true
-	}
-	for _, integer := range request.Values.Integers {
-		r.source.Helm.Parameters = append(r.source.Helm.Parameters, parameter{integer.Path, strconv.FormatInt(integer.Value, 10)})
-	}
+	r.source = argoapi.Source{RepoURL: published.Repository, Chart: request.Chart.Name, TargetRevision: request.Chart.Version, Helm: helm}
 	if err := r.clearOperation(ctx); err != nil {
 		return err
 	}
@@ -146,6 +144,27 @@ func (r *release) declare(ctx context.Context, request engine.Request) error {
 	return r.awaitChart(ctx)
 }
 
+// helmOptions is the helm field of the source.
+func (r *release) helmOptions(request engine.Request) (map[string]any, error) {
+	settings := r.settings.Source.Helm
+	settings.SkipSchemaValidation = settings.SkipSchemaValidation || request.SkipSchema
+	options, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&settings)
+	if err != nil {
+		return nil, err
+	}
+	options["releaseName"] = r.target.Name
+	// As text, the values keep their nulls however the Application is written. A merge patch drops those of valuesObject.
+	options["values"] = string(request.Values.JSON)
+	var parameters []any
+	for _, integer := range request.Values.Integers {
+		parameters = append(parameters, map[string]any{"name": integer.Path, "value": strconv.FormatInt(integer.Value, 10)})
+	}
+	if len(parameters) > 0 {
+		options["parameters"] = parameters
+	}
+	return options, nil
+}
+
 // application is the release as it was last declared.
 func (r *release) application() *application {
 	return &application{
@@ -156,9 +175,11 @@ func (r *release) application() *application {
 			// A hard refresh renders afresh: the cache would hide random values.
 			Annotations: map[string]string{refreshAnnotation: hard},
 		},
-		Spec: spec{
-			Project: cmp.Or(r.cluster.ArgoCDProject, "default"), Source: r.source, SyncPolicy: *r.settings.SyncPolicy, IgnoreDifferences: r.settings.IgnoreDifferences,
-			Destination: destination{Server: "https://kubernetes.default.svc", Namespace: r.target.Namespace},
+		Spec: argoapi.Spec{
+			Project:     cmp.Or(r.cluster.ArgoCDProject, "default"),
+			Source:      &r.source,
+			Destination: argoapi.Destination{Server: argoapi.LocalServer, Namespace: r.target.Namespace},
+			SyncPolicy:  *r.settings.SyncPolicy, IgnoreDifferences: r.settings.IgnoreDifferences,
 		},
 	}
 }
@@ -218,8 +239,9 @@ func (r *release) sync(ctx context.Context, timeout time.Duration) (outcome engi
 	}
 	if !r.automated() {
 		// A sync reads its options from the operation, not from the policy.
-		policy := r.settings.SyncPolicy
-		patch, err := json.Marshal(map[string]operation{"operation": {syncOperation{Prune: true, SyncOptions: policy.SyncOptions}, policy.Retry}})
+		operation := argoapi.Operation{Retry: r.settings.SyncPolicy.Retry}
+		operation.Sync.Prune, operation.Sync.SyncOptions = true, r.settings.SyncPolicy.SyncOptions
+		patch, err := json.Marshal(map[string]argoapi.Operation{"operation": operation})
 		if err != nil {
 			return outcome, err
 		}

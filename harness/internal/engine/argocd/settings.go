@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/input/argoapi"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 )
 
@@ -21,13 +22,22 @@ const (
 
 // settings are the fields of a user's Application that say how to deploy. None can name a cluster, a project or a source.
 type settings struct {
-	SyncPolicy        *syncPolicy       `json:"syncPolicy"`
-	IgnoreDifferences []json.RawMessage `json:"ignoreDifferences"`
+	SyncPolicy        *argoapi.SyncPolicy `json:"syncPolicy"`
+	IgnoreDifferences []json.RawMessage   `json:"ignoreDifferences"`
 	Source            struct {
 		Helm renderSettings `json:"helm"`
 	} `json:"source"`
 	// SkipHooks is no field of an Application. Kustomize has it for a chart that it inflates.
 	SkipHooks bool `json:"skipHooks"`
+}
+
+// renderSettings are those of a source's helm options that change what is rendered, and are no values.
+type renderSettings struct {
+	SkipSchemaValidation bool     `json:"skipSchemaValidation,omitempty"`
+	SkipCRDs             bool     `json:"skipCrds,omitempty"`
+	SkipTests            bool     `json:"skipTests,omitempty"`
+	KubeVersion          string   `json:"kubeVersion,omitempty"`
+	APIVersions          []string `json:"apiVersions,omitempty"`
 }
 
 // sees gives the cluster as the templates see it: an Application may name another version of Kubernetes, and other APIs.
@@ -50,7 +60,7 @@ func configured(options engine.Options, given chart.Settings) (own settings, err
 			own, err = settings{}, fmt.Errorf("the Application's spec: %w", err)
 		}
 	}
-	own.SyncPolicy = cmp.Or(own.SyncPolicy, &syncPolicy{})
+	own.SyncPolicy = cmp.Or(own.SyncPolicy, &argoapi.SyncPolicy{})
 	policy := own.SyncPolicy
 	if policy.Automated != nil {
 		if enabled := ptr.Deref(policy.Automated.Enabled, true); enabled {
@@ -60,7 +70,7 @@ func configured(options engine.Options, given chart.Settings) (own settings, err
 		}
 	}
 	if options.Has(auto) || options.Has(selfHeal) {
-		policy.Automated = cmp.Or(policy.Automated, &automated{})
+		policy.Automated = cmp.Or(policy.Automated, &argoapi.Automated{})
 		policy.Automated.Prune, policy.Automated.SelfHeal = true, policy.Automated.SelfHeal || options.Has(selfHeal)
 	}
 	if retry := policy.Retry; retry != nil && (retry.Limit < 0 || retry.Limit > mostRetries) {

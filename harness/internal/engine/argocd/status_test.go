@@ -83,3 +83,17 @@ func TestAFaultOfTheAPIServerIsNoClaim(t *testing.T) {
 	g.Expect(read(g, "status: {conditions: [{type: ComparisonError, message: the server is currently unable to handle the request}]}").comparison()).
 		Error().To(MatchError(ContainSubstring("the API server failed")))
 }
+
+func TestAFailedComparisonIsToldByItsCause(t *testing.T) {
+	for message, want := range map[string]State{
+		"failed to list refs: authentication required":                                        NoSource,
+		"error getting helm index: failed to unmarshal the index":                             NoSource,
+		"Failed to compare desired state to live state: unable to resolve parseableType":      Failed,
+		"Failed to compare desired state to live state: dial tcp: lookup redis: no such host": Unreachable,
+		"`kustomize build .` failed: no such host":                                            Failed,
+	} {
+		g := NewWithT(t)
+		reading, _ := Comparison(read(g, `status: {conditions: [{type: ComparisonError, message: "`+message+`"}]}`).Status)
+		g.Expect(reading.State).To(Equal(want), message)
+	}
+}

@@ -9,7 +9,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/util/retry"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -54,10 +53,7 @@ func (r *release) Close(ctx context.Context) error {
 
 // releaseHooks removes the finalizers that Argo CD has left on hooks, which would block their namespace's deletion.
 func (r *release) releaseHooks(ctx context.Context) error {
-	var hooks []resource
-	if state := r.last().Status.OperationState; state != nil {
-		hooks = slices.DeleteFunc(slices.Clone(state.SyncResult.Resources), func(o resource) bool { return o.HookType == "" })
-	}
+	hooks := r.last().hooks()
 	// A controller that went down may have made a hook, and not yet said so.
 	for _, o := range r.rendered {
 		if Order().IsHook(o) && o.Ref.Name() != "" {
@@ -72,7 +68,7 @@ func (r *release) releaseHooks(ctx context.Context) error {
 }
 
 func (r *release) releaseHook(ctx context.Context, hook resource) error {
-	objects, err := r.cluster.Client.In(cmp.Or(hook.Namespace, r.target.Namespace), schema.GroupKind{Group: hook.Group, Kind: hook.Kind})
+	objects, err := r.cluster.Client.In(cmp.Or(hook.Namespace, r.target.Namespace), hook.Identity().GroupKind)
 	if meta.IsNoMatchError(err) {
 		return nil
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/input/argoapi"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -64,7 +65,7 @@ func (r *release) deleteApplication(ctx context.Context, timeout time.Duration) 
 func (r *release) declareForPostDelete(ctx context.Context) error {
 	again := r.application()
 	again.Finalizers, again.Annotations = []string{postDeleteFinalizer, postDeleteFinalizer + "/cleanup"}, nil
-	again.Spec.SyncPolicy = syncPolicy{}
+	again.Spec.SyncPolicy = argoapi.SyncPolicy{}
 	return r.write(ctx, again)
 }
 

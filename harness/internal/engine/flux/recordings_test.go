@@ -45,6 +45,9 @@ func TestRecordedStatusesGiveTheirClaimAtTheEndAndNoSooner(t *testing.T) {
 					want = "" // it was ended while it still waited
 				}
 				g.Expect(outcome.Claim).To(Equal(want))
+				if want != "" {
+					g.Expect(outcome).To(And(HaveField("Message", step.Evidence.Message), HaveField("Undone", step.Evidence.Undone)))
+				}
 			}
 		})
 	}

@@ -173,7 +173,7 @@ func (r *release) await(ctx context.Context) (outcome engine.Outcome, last Statu
 	defer unanswered.Stop()
 	var statuses history
 	err = kube.Until(ctx, r.helmReleases(), r.name(), func(helmRelease *helmv2.HelmRelease) (bool, error) {
-		last = statusOf(helmRelease)
+		last = StatusOf(helmRelease)
 		if last.Deleting || last.Conditions[fluxmeta.ReadyCondition].Status == metav1.ConditionUnknown {
 			unanswered.Stop()
 		}

@@ -3,6 +3,7 @@ package flux
 import (
 	"encoding/json"
 	"fmt"
+	"time"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	fluxmeta "github.com/fluxcd/pkg/apis/meta"
@@ -13,7 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// Status is the part of a HelmRelease from which its claim is read. It holds no time, so equal states compare equal.
+// Status is the part of a HelmRelease from which its claim is read. Its JSON holds no time, so equal states compare equal.
 type Status struct {
 	Gone     bool `json:"gone,omitempty"`
 	Deleting bool `json:"deleting,omitempty"`
@@ -31,9 +32,11 @@ type Condition struct {
 	Status  metav1.ConditionStatus `json:"status"`
 	Reason  string                 `json:"reason"`
 	Message string                 `json:"message,omitempty"`
+	Since   time.Time              `json:"-"`
 }
 
-func statusOf(release *helmv2.HelmRelease) Status {
+// StatusOf takes nil for a HelmRelease that is gone.
+func StatusOf(release *helmv2.HelmRelease) Status {
 	if release == nil {
 		return Status{Gone: true}
 	}
@@ -48,56 +51,116 @@ func statusOf(release *helmv2.HelmRelease) Status {
 		fluxmeta.ReadyCondition, fluxmeta.StalledCondition, fluxmeta.ReconcilingCondition,
 		helmv2.ReleasedCondition, helmv2.RemediatedCondition,
 	} {
+		c := meta.FindStatusCondition(release.Status.Conditions, kind)
 		// Released keeps the generation of the attempt, which a later pass with nothing to do leaves as it is.
-		if c := meta.FindStatusCondition(release.Status.Conditions, kind); c != nil && (c.ObservedGeneration == release.Generation || status.Observed) {
-			status.Conditions[kind] = Condition{Status: c.Status, Reason: c.Reason, Message: c.Message}
+		// To suspend is to change the generation, and no pass follows.
+		if c != nil && (c.ObservedGeneration == release.Generation || status.Observed || release.Spec.Suspend) {
+			status.Conditions[kind] = Condition{Status: c.Status, Reason: c.Reason, Message: c.Message, Since: c.LastTransitionTime.Time}
 		}
 	}
 	return status
 }
 
-// Verdict reads the claim from a status. The claim is empty while the controller is still at work.
+// State is how far helm-controller has got with a HelmRelease.
+type State string
+
+// The states of a HelmRelease.
+const (
+	Deploying        State = "deploying"
+	Ready            State = "ready"
+	Failed           State = "failed"
+	AwaitsDependency State = "awaits-dependency"
+	// AwaitsSource lasts a moment whenever a source's version changes, and for ever if that version does not exist.
+	AwaitsSource State = "awaits-source"
+	// NoArtifact is a chart that its source has, and that could not be fetched from there.
+	NoArtifact State = "no-artifact"
+	// BadReference is a reference to a chart or to values that cannot be followed.
+	BadReference    State = "bad-reference"
+	Uninstalling    State = "uninstalling"
+	UninstallFailed State = "uninstall-failed"
+)
+
+// Reading is a state, and the condition that gives the reason for it.
+type Reading struct {
+	State State
+	Cause Condition
+	// Undone marks a failure that has been remediated, and Exhausted one that has no retry left.
+	Undone, Exhausted bool
+}
+
+// Read names the state.
+func (s Status) Read() Reading {
+	ready, stalled := s.Conditions[fluxmeta.ReadyCondition], s.Conditions[fluxmeta.StalledCondition]
+	reading := Reading{
+		State: s.state(ready), Cause: ready,
+		Exhausted: stalled.Reason == "RetriesExceeded" || stalled.Reason == "MissingRollbackTarget",
+	}
+	remediated, tried := s.Conditions[helmv2.RemediatedCondition]
+	reading.Undone = remediated.Status == metav1.ConditionTrue && ready.Status == metav1.ConditionFalse
+	// After a remediation, Ready tells of the rollback or the uninstall, and not of its cause.
+	if released := s.Conditions[helmv2.ReleasedCondition]; tried && reading.State == Failed && released.Status == metav1.ConditionFalse {
+		reading.Cause = released
+	}
+	return reading
+}
+
+func (s Status) state(ready Condition) State {
+	_, stalled := s.Conditions[fluxmeta.StalledCondition]
+	switch {
+	case s.Deleting && ready.Reason == helmv2.UninstallFailedReason:
+		return UninstallFailed
+	case s.Deleting:
+		return Uninstalling
+	case ready.Status == metav1.ConditionTrue:
+		return Ready
+	case ready.Status != metav1.ConditionFalse && !stalled:
+		return Deploying
+	}
+	switch ready.Reason {
+	case fluxmeta.DependencyNotReadyReason:
+		return AwaitsDependency
+	case "SourceNotReady":
+		return AwaitsSource
+	case helmv2.ArtifactFailedReason:
+		return NoArtifact
+	case "InvalidChartReference", "ValuesError":
+		return BadReference
+	}
+	return Failed
+}
+
+// Verdict is the answer to the driver's latest request. It has no claim while the controller is still at work.
 // It fails if the controller reports a fault of the surroundings.
 func Verdict(status Status) (engine.Outcome, error) {
-	ready := status.Conditions[fluxmeta.ReadyCondition]
-	failing := ready.Status == metav1.ConditionFalse
+	reading := status.Read()
 	_, stalled := status.Conditions[fluxmeta.StalledCondition]
 	_, reconciling := status.Conditions[fluxmeta.ReconcilingCondition]
+	reason := status.Conditions[fluxmeta.ReadyCondition].Reason
+	// An error from before a release is stored never stalls: it is retried for ever.
+	neverStalls := !status.Stored && (reason == helmv2.InstallFailedReason || reason == helmv2.UpgradeFailedReason)
 	switch {
 	case status.Gone:
 		return engine.Outcome{Claim: result.Succeeded}, nil
-	case status.Deleting && failing && ready.Reason == helmv2.UninstallFailedReason:
-		return fromMessage(ready.Message)
-	case status.Deleting || !status.Handled:
-	case failing && ready.Reason == helmv2.ArtifactFailedReason:
-		return engine.Outcome{}, fmt.Errorf("helm-controller could not fetch the chart: %s", ready.Message)
-	case status.Observed && ready.Status == metav1.ConditionTrue && !reconciling:
-		return engine.Outcome{Claim: result.Succeeded, Message: ready.Message}, nil
-	case status.Observed && stalled:
-		return failure(status)
-	case failing && !status.Stored && (ready.Reason == helmv2.InstallFailedReason || ready.Reason == helmv2.UpgradeFailedReason):
-		// An error from before a release is stored never stalls: it is retried for ever.
-		return fromMessage(ready.Message)
+	case reading.State == UninstallFailed:
+		return reading.failure()
+	case reading.State == Uninstalling || !status.Handled:
+	case reading.State == NoArtifact:
+		return engine.Outcome{}, fmt.Errorf("helm-controller could not fetch the chart: %s", reading.Cause.Message)
+	case reading.State == Ready && status.Observed && !reconciling:
+		return engine.Outcome{Claim: result.Succeeded, Message: reading.Cause.Message}, nil
+	case status.Observed && stalled, reading.State == Failed && neverStalls:
+		return reading.failure()
 	}
 	return engine.Outcome{}, nil
 }
 
-// failure reads Released where it can: after remediation, Ready tells of the rollback and not of its cause.
-func failure(status Status) (engine.Outcome, error) {
-	cause := status.Conditions[helmv2.ReleasedCondition]
-	if cause.Status != metav1.ConditionFalse {
-		cause = status.Conditions[fluxmeta.ReadyCondition]
-	}
-	outcome, err := fromMessage(cause.Message)
-	outcome.Undone = status.Conditions[helmv2.RemediatedCondition].Status == metav1.ConditionTrue
-	return outcome, err
-}
-
-func fromMessage(message string) (engine.Outcome, error) {
-	if err := engine.ReportedFault(message); err != nil {
+func (r Reading) failure() (engine.Outcome, error) {
+	if err := engine.ReportedFault(r.Cause.Message); err != nil {
 		return engine.Outcome{}, err
 	}
-	return engine.FromHelmError(message), nil
+	outcome := engine.FromHelmError(r.Cause.Message)
+	outcome.Undone = r.Undone
+	return outcome, nil
 }
 
 // history is the distinct statuses of one action.

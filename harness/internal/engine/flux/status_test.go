@@ -17,7 +17,7 @@ func TestAStatusFromBeforeTheRequestIsNoAnswer(t *testing.T) {
 		NewWithT(t).Expect(yaml.Unmarshal([]byte(`
 metadata: {generation: `+generation+`, annotations: {reconcile.fluxcd.io/requestedAt: `+requested+`}}
 status: {observedGeneration: 1, lastHandledReconcileAt: first, conditions: [{type: Ready, observedGeneration: 1, `+ready+`}]}`), &release)).To(Succeed())
-		return Verdict(statusOf(&release))
+		return Verdict(StatusOf(&release))
 	}
 	g := NewWithT(t)
 	const installed = `status: "True", reason: InstallSucceeded`
@@ -40,5 +40,31 @@ func TestAFaultOfTheAPIServerIsNoClaim(t *testing.T) {
 		}
 		g.Expect(verdict("Helm install failed: etcdserver: request timed out")).Error().To(MatchError(ContainSubstring("the API server failed")))
 		g.Expect(verdict(`Internal error occurred: failed calling webhook "a.example.com": context deadline exceeded`)).To(HaveField("Claim", result.Failed))
+	}
+}
+
+func TestTheCauseOfAFailureIsReleasedOnlyAfterARemediation(t *testing.T) {
+	released := Condition{Status: "False", Reason: helmv2.UpgradeFailedReason, Message: "upgrade failed"}
+	rolledBack := Condition{Status: "True", Reason: helmv2.RollbackSucceededReason}
+	notRolledBack := Condition{Status: "False", Reason: helmv2.RollbackFailedReason}
+	denied := Condition{Status: "False", Reason: "AccessDenied", Message: "no cross-namespace reference"}
+	for name, c := range map[string]struct {
+		conditions map[string]Condition
+		want       Reading
+	}{
+		"rolled back": {
+			map[string]Condition{"Ready": {Status: "False", Reason: rolledBack.Reason}, "Released": released, "Remediated": rolledBack},
+			Reading{State: Failed, Cause: released, Undone: true},
+		},
+		"the rollback failed too": {
+			map[string]Condition{"Ready": notRolledBack, "Released": released, "Remediated": notRolledBack},
+			Reading{State: Failed, Cause: released},
+		},
+		"Released is of an earlier attempt": {
+			map[string]Condition{"Ready": denied, "Released": released},
+			Reading{State: Failed, Cause: denied},
+		},
+	} {
+		NewWithT(t).Expect(Status{Conditions: c.conditions}.Read()).To(Equal(c.want), name)
 	}
 }

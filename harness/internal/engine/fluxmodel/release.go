@@ -89,7 +89,7 @@ func (r *release) deploy(ctx context.Context, spec *helmv2.HelmRelease, request 
 			return outcome, err
 		}
 		after, err := r.Latest()
-		stored := after != nil && (before == nil || after.Version > before.Version)
+		stored := after != nil && (before == nil || after.Number > before.Number)
 		if err != nil || !stored || retries == 0 && !remediation.MustRemediateLastFailure() {
 			return outcome, err
 		}

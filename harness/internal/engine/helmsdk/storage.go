@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+
 	"helm.sh/helm/v3/pkg/release"
-	"helm.sh/helm/v3/pkg/storage/driver"
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -20,7 +22,7 @@ import (
 
 // Storage reads a release from the Secrets in which Helm 3, Helm 4 and Flux all keep it.
 type Storage struct {
-	secrets *driver.Secrets
+	secrets typedcorev1.SecretInterface
 	name    string
 	// known is the latest revision from before the current action.
 	known atomic.Int64
@@ -28,7 +30,7 @@ type Storage struct {
 
 // NewStorage touches nothing.
 func NewStorage(client kubernetes.Interface, target engine.Target) *Storage {
-	return &Storage{secrets: driver.NewSecrets(client.CoreV1().Secrets(target.Namespace)), name: target.Name}
+	return &Storage{secrets: client.CoreV1().Secrets(target.Namespace), name: target.Name}
 }
 
 // Begin notes that an action starts, so that Manifest does not take the old revision for its new one.
@@ -39,7 +41,7 @@ func (s *Storage) Begin(action result.Action) error {
 	}
 	latest, err := s.Latest()
 	if latest != nil {
-		s.known.Store(int64(latest.Version))
+		s.known.Store(int64(latest.Number))
 	}
 	return err
 }
@@ -48,28 +50,35 @@ func (s *Storage) Begin(action result.Action) error {
 func (s *Storage) Accept() { s.known.Store(0) }
 
 // Latest is the newest revision, or nil.
-func (s *Storage) Latest() (*release.Release, error) {
-	var latest *release.Release
-	_, err := s.secrets.List(func(r *release.Release) bool {
-		if r.Name == s.name && (latest == nil || r.Version > latest.Version) {
-			latest = r
+func (s *Storage) Latest() (*Revision, error) {
+	// It has no context, as Helm's own storage has none: an action that has been ended still reads what it left.
+	list, err := s.secrets.List(context.Background(), metav1.ListOptions{LabelSelector: "owner=helm,name=" + s.name})
+	if err != nil {
+		return nil, err
+	}
+	var latest *Revision
+	var stored []byte
+	for _, secret := range list.Items {
+		if revision, is := RevisionOf(secret.Labels); is && (latest == nil || revision.Number > latest.Number) {
+			latest, stored = &revision, secret.Data["release"]
 		}
-		return false
-	})
-	return latest, err
+	}
+	if latest == nil {
+		return nil, nil
+	}
+	if err := latest.Decode(stored); err != nil {
+		return nil, fmt.Errorf("revision %d of release %s: %w", latest.Number, s.name, err)
+	}
+	return latest, nil
 }
 
 // Manifest is that of the revision that the current action made, or nil.
 func (s *Storage) Manifest(context.Context) (manifest.Manifest, error) {
 	latest, err := s.Latest()
-	if latest == nil || int64(latest.Version) <= s.known.Load() {
+	if latest == nil || int64(latest.Number) <= s.known.Load() {
 		return nil, err
 	}
-	text := latest.Manifest
-	for _, hook := range latest.Hooks {
-		text += fmt.Sprintf("\n---\n# Source: %s\n%s", hook.Path, hook.Manifest)
-	}
-	objects, err := manifest.Parse(text, "")
+	objects, err := latest.Objects()
 	return append(manifest.Manifest{}, objects...), err
 }
 
@@ -88,5 +97,5 @@ func (s *Storage) Status(context.Context) (json.RawMessage, error) {
 		Status      release.Status                   `json:"status"`
 		Description string                           `json:"description"`
 		Hooks       map[string]release.HookExecution `json:"hooks,omitempty"`
-	}{latest.Version, latest.Info.Status, latest.Info.Description, hooks})
+	}{latest.Number, latest.Info.Status, latest.Info.Description, hooks})
 }

@@ -38,9 +38,9 @@ func asRendered(live *unstructured.Unstructured) manifest.Manifest {
 }
 
 // adoptByAnnotation makes do with the objects that name the release, because its manifest could not be read.
-func (r *release) adoptByAnnotation(unseen string) {
+func (r *Release) adoptByAnnotation(unseen string) {
 	r.Record.Unseen, r.Record.Partial = append(r.Record.Unseen, unseen), true
-	r.adopt = func(live *index) (objects manifest.Manifest) {
+	r.adopt = func(live *Index) (objects manifest.Manifest) {
 		for _, object := range live.inNamespace[r.Namespace] {
 			// A Deployment hands its annotations down to its ReplicaSets.
 			if annotations := object.GetAnnotations(); annotations[releaseName] == r.Name && metav1.GetControllerOfNoCopy(object) == nil {
@@ -52,14 +52,14 @@ func (r *release) adoptByAnnotation(unseen string) {
 }
 
 // releasesByAnnotation finds the releases that objects name, for a user who may not read Helm's Secrets.
-func releasesByAnnotation(objects []*unstructured.Unstructured, storage gap) (found []*release) {
+func releasesByAnnotation(objects []*unstructured.Unstructured, storage gap) (found []*Release) {
 	for _, object := range objects {
 		annotations, created := object.GetAnnotations(), object.GetCreationTimestamp().Time
 		name, namespace := annotations[releaseName], annotations[releaseNamespace]
-		if name == "" || namespace == "" || slices.ContainsFunc(found, func(r *release) bool { return r.Name == name && r.Namespace == namespace }) {
+		if name == "" || namespace == "" || slices.ContainsFunc(found, func(r *Release) bool { return r.Name == name && r.Namespace == namespace }) {
 			continue
 		}
-		r := &release{
+		r := &Release{
 			Engine: engine.Helm, Name: name, Namespace: namespace, Action: result.Install, Began: created, Changed: created,
 			Record: facts.Record{Object: timeline.NewRef("Release", name), Namespace: namespace, Unclaimed: true},
 		}

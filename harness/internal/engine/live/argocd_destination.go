@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/seatrial/seatrial/harness/internal/input/argoapi"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
@@ -17,11 +18,11 @@ import (
 type clusterSecrets map[string]listing
 
 // checkDestination marks a release whose Application deploys to another cluster, or may.
-func (c clusterSecrets) checkDestination(ctx context.Context, client *kube.Client, app *unstructured.Unstructured, r *release) {
-	name, server := textAt(app, "spec", "destination", "name"), textAt(app, "spec", "destination", "server")
+func (c clusterSecrets) checkDestination(ctx context.Context, client *kube.Client, app *application, r *Release) {
+	name, server := app.Spec.Destination.Name, app.Spec.Destination.Server
 	why := "the Application's destination is another cluster"
 	if server == "" && name != "" {
-		secrets := c.in(ctx, client, cmp.Or(textAt(app, "status", "controllerNamespace"), app.GetNamespace()))
+		secrets := c.in(ctx, client, cmp.Or(app.Status.ControllerNamespace, r.Record.Namespace))
 		if server = serverNamed(name, secrets.objects); server == "" && len(secrets.gaps) > 0 {
 			why = "the Application's destination " + name + " may be another cluster: that is told by the " + secrets.gaps[0].What
 		}
@@ -49,7 +50,7 @@ func serverNamed(name string, secrets []*unstructured.Unstructured) string {
 		}
 	}
 	if name == "in-cluster" {
-		return "https://kubernetes.default.svc"
+		return argoapi.LocalServer
 	}
 	return ""
 }

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules/waits"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/argocd"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
@@ -29,8 +28,8 @@ type gathered struct {
 	facts.Evidence
 	own, neighbours []*unstructured.Unstructured
 
-	*index
-	release *release
+	*Index
+	release *Release
 	names   *manifest.Names
 }
 
@@ -39,8 +38,17 @@ func (g *gathered) inTrouble() bool {
 	return g.Claim != result.Succeeded || len(facts.Of(g.Evidence).HealthProblems()) > 0
 }
 
-func (x *index) gather(r *release) (*gathered, error) {
-	g := &gathered{index: x, release: r}
+// Evidence is what is known of one of the snapshot's releases.
+func (x *Index) Evidence(r *Release) (facts.Evidence, error) {
+	g, err := x.gather(r)
+	if err != nil {
+		return facts.Evidence{}, err
+	}
+	return g.Evidence, nil
+}
+
+func (x *Index) gather(r *Release) (*gathered, error) {
+	g := &gathered{Index: x, release: r}
 	if !r.Record.Remote {
 		g.own = x.ownedBy(r)
 	}
@@ -65,7 +73,6 @@ func (g *gathered) build() error {
 		Action: r.Action, Order: lifecycle.HelmOrder(), Manifest: g.names.Qualify(r.Manifest), Previous: g.names.Qualify(r.Previous),
 		Claim: r.Claim, Message: r.Message, Undone: r.Undone, Claimed: g.second(r.Changed), Record: new(r.Record),
 		Timeout: cmp.Or(g.Limits.Timeout, r.Timeout, defaultTimeout).Seconds(), Patience: g.Limits.Patience.Seconds(),
-		Drifted: map[timeline.Ref][]string{},
 	}
 	if r.Engine == engine.ArgoCD {
 		g.Order = argocd.Order()
@@ -87,7 +94,7 @@ func (g *gathered) build() error {
 	}
 	view, err := observe.Reconstruct(listing)
 	if err != nil {
-		return fmt.Errorf("%s: %w", r.title(), err)
+		return fmt.Errorf("%s: %w", r.Title(), err)
 	}
 	g.Earlier, g.Events, g.Live, g.Now = view.Earlier, view.Events, view.Live, view.Now
 	g.Implied = view.Implied
@@ -99,12 +106,11 @@ func (g *gathered) build() error {
 		if slices.Contains(g.Snapshot.Unserved, id.GroupKind.String()) && !slices.Contains(g.Manifest.APIVersions(), object.Body.GetAPIVersion()+"/"+id.GroupKind.Kind) {
 			g.Unserved = append(g.Unserved, state.Unserved{Object: object.Ref, APIVersion: object.Body.GetAPIVersion()})
 		}
-		if stored := view.Fields[object.Ref]; stored != nil && !g.Order.IsHook(object) && id.GroupKind != crdKind {
-			if drifted := object.Fields.Drifted(stored); len(drifted) > 0 {
-				g.Drifted[object.Ref] = drifted
-			}
+		if id.GroupKind == crdKind {
+			delete(view.Fields, object.Ref) // only its metadata was read
 		}
 	}
+	g.Drifted = g.DriftFrom(view.Fields)
 	g.addHooks()
 	g.addDeletions()
 	slices.SortStableFunc(g.Events, func(a, b timeline.Event) int { return cmp.Compare(a.Seconds, b.Seconds) })
@@ -199,7 +205,7 @@ func (g *gathered) noteCrashLoop() {
 // noteAddresses takes an address for a Service's only if it is near one that a Service has. Others may be outside the cluster.
 func (g *gathered) noteAddresses() {
 	const sharedBits = 16
-	for _, text := range waits.SilentAddresses(facts.Of(g.Evidence)) {
+	for _, text := range facts.Of(g.Evidence).SilentAddresses() {
 		address, _ := netip.ParseAddr(text)
 		network, _ := address.Prefix(sharedBits)
 		isNear := func(other string) bool {

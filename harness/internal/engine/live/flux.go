@@ -2,15 +2,15 @@ package live
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/flux"
+	gitopsflux "github.com/seatrial/seatrial/harness/internal/input/gitops/flux"
+
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	fluxmeta "github.com/fluxcd/pkg/apis/meta"
-	helmrelease "helm.sh/helm/v3/pkg/release"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -28,7 +28,7 @@ var helmReleaseKind = schema.GroupKind{Group: helmv2.GroupVersion.Group, Kind: h
 
 // fluxRelease is a HelmRelease whose stored revisions are still to be read.
 type fluxRelease struct {
-	*release
+	*Release
 	resource helmv2.HelmRelease
 }
 
@@ -37,9 +37,9 @@ func readHelmRelease(object *unstructured.Unstructured) *fluxRelease {
 	err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &f.resource)
 	resource := &f.resource
 	resource.Name, resource.Namespace = object.GetName(), object.GetNamespace()
-	f.release = &release{
-		Engine: engine.Flux, Name: shortened(resource.GetReleaseName()), Namespace: resource.GetReleaseNamespace(), Action: result.Install,
-		Began: object.GetCreationTimestamp().Time, Changed: object.GetCreationTimestamp().Time,
+	f.Release = &Release{
+		Engine: engine.Flux, Name: gitopsflux.ShortName(resource.GetReleaseName()), Namespace: resource.GetReleaseNamespace(),
+		Action: result.Install, Began: object.GetCreationTimestamp().Time, Changed: object.GetCreationTimestamp().Time,
 		Record:  facts.Record{Object: timeline.NewRef(helmReleaseKind.Kind, resource.Name), Namespace: resource.Namespace},
 		storage: cmp.Or(resource.Status.StorageNamespace, resource.GetStorageNamespace()),
 	}
@@ -50,15 +50,6 @@ func readHelmRelease(object *unstructured.Unstructured) *fluxRelease {
 		f.Record.Unseen, f.Record.Remote = []string{"the release's objects, because spec.kubeConfig puts them in another cluster"}, true
 	}
 	return f
-}
-
-// shortened is the name that helm-controller gives a release whose own is too long for Helm.
-func shortened(name string) string {
-	const longest, hashLength = 53, 12
-	if len(name) <= longest {
-		return name
-	}
-	return fmt.Sprintf("%s-%.*x", name[:longest-hashLength-1], hashLength/2, sha256.Sum256([]byte(name)))
 }
 
 // helmReleaseOf is the HelmRelease that a manifest's labels name, as namespace/name.
@@ -75,30 +66,28 @@ func (f *fluxRelease) storageKey() types.NamespacedName {
 	return types.NamespacedName{Namespace: f.storage, Name: f.Name}
 }
 
-func (f *fluxRelease) condition(name string) metav1.Condition {
-	return *cmp.Or(meta.FindStatusCondition(f.resource.Status.Conditions, name), &metav1.Condition{})
-}
-
 // join takes the manifest and the hooks from Helm's storage, and the claim from the HelmRelease.
 func (f *fluxRelease) join(stored *storage) {
+	status := flux.StatusOf(&f.resource)
+	reading := status.Read()
 	var revisions history
 	if !f.Record.Remote {
 		revisions, stored.claimed[f.storageKey()] = stored.histories[f.storageKey()], true
 	}
 	if len(revisions) > 0 {
 		attempt := revisions.latest()
-		if failed := revisions.rolledBack(); failed != nil && f.isRemediated() {
+		if failed := revisions.rolledBack(); failed != nil && reading.Undone {
 			attempt = failed
 			f.hold(facts.RolledBack, revisions.latest().Info.Description)
 		}
-		revisions.describe(f.release, attempt)
+		revisions.describe(f.Release, attempt)
 	} else if at := slices.IndexFunc(stored.gaps, func(g gap) bool { return g.Namespace == f.storage }); at >= 0 && !f.Record.Remote {
 		f.adoptByAnnotation(storageUnseen(stored.gaps[at]))
 	}
 	if len(revisions) == 0 && f.resource.Status.LastAttemptedReleaseAction == helmv2.ReleaseActionUpgrade {
 		f.Action = result.Upgrade
 	}
-	f.readClaim()
+	f.readClaim(reading)
 	f.Timeout = f.timeout()
 	if f.resource.Spec.Suspend {
 		f.hold(facts.Suspended, "")
@@ -106,13 +95,9 @@ func (f *fluxRelease) join(stored *storage) {
 			f.Claim = result.Stuck
 		}
 	}
-	if stalled := f.condition(fluxmeta.StalledCondition); stalled.Reason == "RetriesExceeded" || stalled.Reason == "MissingRollbackTarget" {
-		f.hold(facts.RetriesExhausted, stalled.Message)
+	if reading.Exhausted {
+		f.hold(facts.RetriesExhausted, status.Conditions[fluxmeta.StalledCondition].Message)
 	}
-}
-
-func (f *fluxRelease) isRemediated() bool {
-	return f.condition(helmv2.RemediatedCondition).Status == metav1.ConditionTrue && f.condition(fluxmeta.ReadyCondition).Status == metav1.ConditionFalse
 }
 
 // isUnread holds if no condition is about the current spec, so that Ready tells of an earlier one.
@@ -122,58 +107,55 @@ func (f *fluxRelease) isUnread() bool {
 		!slices.ContainsFunc(status.Conditions, func(c metav1.Condition) bool { return c.ObservedGeneration >= generation })
 }
 
-func (f *fluxRelease) readClaim() {
-	ready, released := f.condition(fluxmeta.ReadyCondition), f.condition(helmv2.ReleasedCondition)
-	storedClaim, pending := f.Claim, helmrelease.Status(f.Record.Status).IsPending()
-	// since starts an attempt of which Helm's storage knows nothing.
-	since := func(c metav1.Condition) {
-		f.Began, f.Changed, f.Hooks, f.Undone = cmp.Or(c.LastTransitionTime.Time, f.Began), cmp.Or(c.LastTransitionTime.Time, f.Changed), nil, true
-		if f.Record.Revision > 0 {
-			f.Action = result.Upgrade
-		}
-	}
-	f.Claim, f.Message = "", ready.Message
-	switch {
-	case f.isUnread() && !pending:
-		since(metav1.Condition{LastTransitionTime: metav1.NewTime(lastWrite(&f.resource))})
+func (f *fluxRelease) readClaim(reading flux.Reading) {
+	cause, storedClaim, pending := reading.Cause, f.Claim, f.Record.Status.IsPending()
+	f.Claim, f.Message = "", cause.Message
+	if f.isUnread() && !pending {
+		f.beginUnstored(lastWrite(&f.resource))
 		f.Message = fmt.Sprintf("helm-controller has not started on generation %d of the HelmRelease", f.resource.Generation)
 		f.hold(facts.NotReconciled, f.Message)
-	case f.resource.DeletionTimestamp != nil:
-		if f.Action != result.Uninstall {
-			f.Action, f.Hooks, f.Began, f.Changed = result.Uninstall, nil, f.resource.DeletionTimestamp.Time, f.resource.DeletionTimestamp.Time
-		}
-		if ready.Reason == helmv2.UninstallFailedReason {
-			f.Claim = engine.FromHelmError(ready.Message).Claim
-		}
-	case ready.Status == metav1.ConditionTrue:
+		return
+	}
+	if deleted := f.resource.DeletionTimestamp; deleted != nil && f.Action != result.Uninstall {
+		f.Action, f.Hooks = result.Uninstall, nil
+		f.Began, f.Changed = deleted.Time, deleted.Time
+	}
+	switch reading.State {
+	case flux.UninstallFailed:
+		f.Claim = engine.FromHelmError(cause.Message).Claim
+	case flux.Ready:
+		f.Claim = result.Succeeded
 		// Flux may have been told to ignore a failed test.
-		if f.Claim = result.Succeeded; f.Action == result.Test {
-			f.Hooks = nil
-			f.Action = result.Upgrade
+		if f.Action == result.Test {
+			f.Action, f.Hooks = result.Upgrade, nil
 		}
-	case ready.Status != metav1.ConditionFalse:
+	case flux.Deploying:
 		if !pending {
-			f.Changed = cmp.Or(ready.LastTransitionTime.Time, f.Changed)
+			f.Changed = cmp.Or(cause.Since, f.Changed)
 		}
-	case ready.Reason == fluxmeta.DependencyNotReadyReason:
-		since(ready)
-		f.hold(facts.DependencyNotReady, ready.Message)
-	case slices.Contains([]string{helmv2.ArtifactFailedReason, "SourceNotReady", "InvalidChartReference", "ValuesError"}, ready.Reason):
-		since(ready)
-		f.hold(facts.SourceNotReady, ready.Message)
-		// A source is not ready for a moment whenever its version changes, and for ever if that version does not exist.
-		if ready.Reason == "ValuesError" || ready.Reason == "InvalidChartReference" {
-			f.Claim = result.Failed
+	case flux.AwaitsDependency:
+		f.beginUnstored(cause.Since)
+		f.hold(facts.DependencyNotReady, cause.Message)
+	case flux.BadReference:
+		f.Claim = result.Failed
+		fallthrough
+	case flux.AwaitsSource, flux.NoArtifact:
+		f.beginUnstored(cause.Since)
+		f.hold(facts.SourceNotReady, cause.Message)
+	case flux.Failed:
+		f.Claim, f.Undone = engine.FromHelmError(cause.Message).Claim, reading.Undone
+		if storedClaim == result.Succeeded || f.Record.Revision == 0 {
+			f.beginUnstored(cause.Since)
 		}
-	default:
-		// After a remediation, Ready tells of the rollback and not of its cause.
-		cause := ready
-		if f.Undone = f.isRemediated(); f.Undone && released.Status == metav1.ConditionFalse {
-			cause = released
-		}
-		if f.Claim, f.Message = engine.FromHelmError(cause.Message).Claim, cause.Message; storedClaim == result.Succeeded || f.Record.Revision == 0 {
-			since(cause)
-		}
+	}
+}
+
+// beginUnstored starts an attempt of which Helm's storage knows nothing. The moment may be zero.
+func (f *fluxRelease) beginUnstored(moment time.Time) {
+	f.Began, f.Changed = cmp.Or(moment, f.Began), cmp.Or(moment, f.Changed)
+	f.Hooks, f.Undone = nil, true
+	if f.Record.Revision > 0 {
+		f.Action = result.Upgrade
 	}
 }
 

@@ -1,18 +1,13 @@
 package live
 
 import (
-	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -24,17 +19,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-const (
-	storageType = "helm.sh/release.v1"
-	// largestRevision bounds what one revision, which is at most 1 MiB when compressed, may expand to.
-	largestRevision = 64 << 20
-)
+const storageType = "helm.sh/release.v1"
 
 // storage is Helm's revisions that have not been superseded, by the namespace and the name that they are stored under.
 type storage struct {
@@ -47,21 +39,10 @@ type storage struct {
 // history has the latest revision last.
 type history []*revision
 
-// revision is the part of Helm's stored release that is used here. Helm 3, Helm 4 and Flux all write it so.
 type revision struct {
-	Namespace string              `json:"namespace"`
-	Info      helmrelease.Info    `json:"info"`
-	Manifest  string              `json:"manifest"`
-	Hooks     []*helmrelease.Hook `json:"hooks"`
-	Config    map[string]any      `json:"config"`
-	Chart     struct {
-		Metadata struct{ Name, Version string } `json:"metadata"`
-	} `json:"chart"`
-
+	helmsdk.Revision
 	// holder is the Secret or the ConfigMap. Its labels and time stamps are known even if err is set.
 	holder  *unstructured.Unstructured
-	number  int
-	status  helmrelease.Status
 	objects manifest.Manifest
 	err     error
 }
@@ -91,13 +72,13 @@ func (r *reader) readStorage(ctx context.Context, helmReleases []*fluxRelease) *
 		key := types.NamespacedName{Namespace: holder.GetNamespace(), Name: labels["name"]}
 		asked := (r.Name == "" || key.Name == r.Name) && (r.Namespace == "" || key.Namespace == r.Namespace)
 		ofFlux := slices.ContainsFunc(helmReleases, func(found *fluxRelease) bool { return found.storageKey() == key })
-		if number, err := strconv.Atoi(labels["version"]); err == nil && key.Name != "" && (asked || ofFlux) {
-			s.histories[key] = append(s.histories[key], &revision{holder: holder, number: number, status: helmrelease.Status(labels["status"])})
+		if labelled, is := helmsdk.RevisionOf(labels); is && (asked || ofFlux) {
+			s.histories[key] = append(s.histories[key], &revision{Revision: labelled, holder: holder})
 		}
 	}
 	var used []*revision
 	for _, revisions := range s.histories {
-		slices.SortFunc(revisions, func(a, b *revision) int { return a.number - b.number })
+		slices.SortFunc(revisions, func(a, b *revision) int { return a.Number - b.Number })
 		used = including(used, revisions[max(0, len(revisions)-2):]...)
 		if deployed := revisions.deployedBefore(revisions.latest()); deployed != nil {
 			used = including(used, deployed)
@@ -110,31 +91,17 @@ func (r *reader) readStorage(ctx context.Context, helmReleases []*fluxRelease) *
 	return s
 }
 
-func (v *revision) decode() error {
+func (v *revision) decode() (err error) {
 	text, _, _ := unstructured.NestedString(v.holder.Object, "data", "release")
-	data, err := base64.StdEncoding.DecodeString(text)
-	if err == nil && v.holder.GetKind() == secretKind.Kind {
-		data, err = base64.StdEncoding.AppendDecode(nil, data)
+	stored := []byte(text)
+	if v.holder.GetKind() == secretKind.Kind {
+		stored, _ = base64.StdEncoding.DecodeString(text) // the API server has encoded it
 	}
-	if err != nil {
-		return errors.New("it is not base64")
+	if err := v.Decode(stored); err != nil {
+		return err
 	}
-	if unzipped, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
-		if data, err = io.ReadAll(io.LimitReader(unzipped, largestRevision+1)); err != nil || len(data) > largestRevision {
-			return fmt.Errorf("it is damaged, or expands to more than %d MiB", largestRevision>>20)
-		}
-	}
-	// The errors of the two parsers may quote a Secret.
-	if json.Unmarshal(data, v) != nil {
-		return errors.New("it is not a release as Helm writes one")
-	}
-	v.Hooks = slices.DeleteFunc(v.Hooks, func(hook *helmrelease.Hook) bool { return hook == nil })
-	rendered := v.Manifest
-	for _, hook := range v.Hooks {
-		rendered += fmt.Sprintf("\n---\n# Source: %s\n%s", hook.Path, hook.Manifest)
-	}
-	if v.objects, err = manifest.Parse(rendered, ""); err != nil {
-		return errors.New("its manifest is not YAML")
+	if v.objects, err = v.Objects(); err != nil {
+		return errors.New("its manifest is not YAML") // the parser's error may quote a Secret
 	}
 	v.objects = slices.DeleteFunc(v.objects, func(o manifest.Object) bool { return o.Ref.Kind() == "" || o.Ref.Name() == "" })
 	return nil
@@ -144,7 +111,7 @@ func (h history) latest() *revision { return h[len(h)-1] }
 
 func (h history) deployedBefore(v *revision) *revision {
 	for _, earlier := range slices.Backward(h) {
-		if earlier.number < v.number && earlier.status == helmrelease.StatusDeployed {
+		if earlier.Number < v.Number && earlier.Status == helmrelease.StatusDeployed {
 			return earlier
 		}
 	}
@@ -154,27 +121,27 @@ func (h history) deployedBefore(v *revision) *revision {
 // rolledBack is the failed revision that the latest one undoes, or nil.
 func (h history) rolledBack() *revision {
 	before := h[max(0, len(h)-2)]
-	if h.latest().action() == result.Rollback && before.status == helmrelease.StatusFailed && before.number == h.latest().number-1 {
+	if h.latest().Action() == result.Rollback && before.Status == helmrelease.StatusFailed && before.Number == h.latest().Number-1 {
 		return before
 	}
 	return nil
 }
 
 // unclaimed lists the releases that no HelmRelease manages. If those could not all be listed, one may still be Flux's.
-func (s *storage) unclaimed(fluxUnseen bool) (found []*release) {
+func (s *storage) unclaimed(fluxUnseen bool) (found []*Release) {
 	for _, key := range slices.SortedFunc(maps.Keys(s.histories), func(a, b types.NamespacedName) int { return cmp.Compare(a.String(), b.String()) }) {
 		revisions := s.histories[key]
-		if s.claimed[key] || revisions.latest().status == helmrelease.StatusUninstalled {
+		if s.claimed[key] || revisions.latest().Status == helmrelease.StatusUninstalled {
 			continue
 		}
-		r := &release{
+		r := &Release{
 			Engine: engine.Helm, Name: key.Name, Namespace: key.Namespace, storage: key.Namespace,
 			Record: facts.Record{Object: timeline.NewRef("Release", key.Name), Namespace: key.Namespace, ByCommand: true},
 		}
 		// Helm's own rollback follows the failure at once. One that came later was somebody's decision.
 		const promptly = 5 * time.Second
 		attempt := revisions.latest()
-		if failed := revisions.rolledBack(); failed != nil && attempt.status == helmrelease.StatusDeployed {
+		if failed := revisions.rolledBack(); failed != nil && attempt.Status == helmrelease.StatusDeployed {
 			if r.Undone = attempt.holder.GetCreationTimestamp().Sub(lastWrite(failed.holder)) <= promptly; r.Undone {
 				attempt = failed
 				r.hold(facts.RolledBack, revisions.latest().Info.Description)
@@ -191,43 +158,27 @@ func (s *storage) unclaimed(fluxUnseen bool) (found []*release) {
 }
 
 // describe fills in a release from one of its revisions.
-func (h history) describe(r *release, v *revision) {
-	r.Record.Revision, r.Record.Status = h.latest().number, facts.RevisionStatus(h.latest().status)
-	if h.latest().status == helmrelease.StatusDeployed {
-		r.Record.LastDeployed = h.latest().number
+func (h history) describe(r *Release, v *revision) {
+	r.Record.Revision, r.Record.Status = h.latest().Number, facts.RevisionStatus(h.latest().Status)
+	if h.latest().Status == helmrelease.StatusDeployed {
+		r.Record.LastDeployed = h.latest().Number
 	}
 	if deployed := h.deployedBefore(v); deployed != nil {
-		r.Previous, r.Record.LastDeployed = deployed.objects, max(r.Record.LastDeployed, deployed.number)
+		r.Previous, r.Record.LastDeployed = deployed.objects, max(r.Record.LastDeployed, deployed.Number)
 	}
-	r.Namespace, r.Manifest, r.Action, r.Message = cmp.Or(v.Namespace, r.Namespace), v.objects, v.action(), v.Info.Description
+	r.Namespace, r.Manifest, r.Action, r.Message = cmp.Or(v.Namespace, r.Namespace), v.objects, v.Action(), v.Info.Description
 	// Helm stores a revision again as each hook starts, and at the end.
 	r.Began, r.Changed = v.holder.GetCreationTimestamp().Time, lastWrite(v.holder)
-	switch v.status {
-	case helmrelease.StatusDeployed:
-		r.Claim = result.Succeeded
-	case helmrelease.StatusFailed:
-		r.Claim = engine.FromHelmError(r.Message).Claim
-	case helmrelease.StatusUninstalling:
+	r.Claim = v.Claim()
+	if r.Action == result.Uninstall {
 		r.Began = cmp.Or(v.Info.Deleted.Time, r.Changed).Truncate(time.Second)
 	}
 	if v.err != nil {
-		r.adoptByAnnotation(fmt.Sprintf("revision %d in %s/%s (%s)", v.number, v.holder.GetKind(), v.holder.GetName(), v.err))
+		r.adoptByAnnotation(fmt.Sprintf("revision %d in %s/%s (%s)", v.Number, v.holder.GetKind(), v.holder.GetName(), v.err))
 		return
 	}
 	r.Chart = strings.Trim(v.Chart.Metadata.Name+"-"+v.Chart.Metadata.Version, "-")
 	v.describeHooks(r)
-}
-
-func (v *revision) action() result.Action {
-	switch description := v.Info.Description; {
-	case v.status == helmrelease.StatusUninstalling:
-		return result.Uninstall
-	case v.status == helmrelease.StatusPendingRollback, strings.HasPrefix(description, "Rollback"):
-		return result.Rollback
-	case v.status == helmrelease.StatusPendingInstall, v.number == 1, strings.HasPrefix(description, "Install"), strings.HasPrefix(description, `Release "`):
-		return result.Install
-	}
-	return result.Upgrade
 }
 
 // lastWrite leaves out writes to the status.
@@ -242,7 +193,7 @@ func lastWrite(object metav1.Object) time.Time {
 }
 
 // describeHooks notes those that have run. A test that has failed since the deployment is the engine's latest word.
-func (v *revision) describeHooks(r *release) {
+func (v *revision) describeHooks(r *Release) {
 	since := cmp.Or(v.Info.Deleted.Time, v.Info.LastDeployed.Time)
 	var tests []hookRun
 	for _, hook := range v.Hooks {

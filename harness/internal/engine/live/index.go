@@ -12,8 +12,8 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
-// index finds a snapshot's objects, so that the work on one release does not grow with the others.
-type index struct {
+// Index finds a snapshot's objects, so that the work on one release does not grow with the others.
+type Index struct {
 	*Snapshot
 	byIdentity   map[manifest.Identity]*unstructured.Unstructured
 	byController map[types.UID][]*unstructured.Unstructured
@@ -21,8 +21,9 @@ type index struct {
 	inNamespace, warnings map[string][]*unstructured.Unstructured
 }
 
-func (s *Snapshot) index() *index {
-	x := &index{
+// Index holds until the snapshot's objects change.
+func (s *Snapshot) Index() *Index {
+	x := &Index{
 		Snapshot: s, byIdentity: map[manifest.Identity]*unstructured.Unstructured{}, byController: map[types.UID][]*unstructured.Unstructured{},
 		inNamespace: map[string][]*unstructured.Unstructured{}, warnings: map[string][]*unstructured.Unstructured{},
 	}
@@ -41,7 +42,7 @@ func (s *Snapshot) index() *index {
 }
 
 // placed is the identity that an object has in the cluster.
-func (x *index) placed(id manifest.Identity, home string) manifest.Identity {
+func (x *Index) placed(id manifest.Identity, home string) manifest.Identity {
 	if id.Namespace = cmp.Or(id.Namespace, home); x.isClusterScoped(id.GroupKind) {
 		id.Namespace = ""
 	}
@@ -49,7 +50,7 @@ func (x *index) placed(id manifest.Identity, home string) manifest.Identity {
 }
 
 // ownedBy lists the live objects of a release, all that they control, and what their pods cannot start without.
-func (x *index) ownedBy(r *release) (own []*unstructured.Unstructured) {
+func (x *Index) ownedBy(r *Release) (own []*unstructured.Unstructured) {
 	told := map[*unstructured.Unstructured]bool{nil: true}
 	add := func(objects ...*unstructured.Unstructured) {
 		for _, object := range objects {
@@ -73,7 +74,7 @@ func (x *index) ownedBy(r *release) (own []*unstructured.Unstructured) {
 }
 
 // neighbours lists the other objects of a release's namespaces that its pods may dial, wait for, or have meant.
-func (x *index) neighbours(r *release, own []*unstructured.Unstructured) (others []*unstructured.Unstructured) {
+func (x *Index) neighbours(r *Release, own []*unstructured.Unstructured) (others []*unstructured.Unstructured) {
 	isOwn := map[*unstructured.Unstructured]bool{}
 	for _, object := range own {
 		isOwn[object] = true

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules/waits"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe"
@@ -24,15 +23,15 @@ const logLimit = 5 * time.Second
 
 type wantedLog struct {
 	observe.LogSource
-	release *release
+	release *Release
 	text    string
 	err     error
 }
 
 // readLogs reads those of one pod for each workload or Job that is in trouble, and then the addresses that they call for.
-func (r *reader) readLogs(ctx context.Context, live *index) error {
+func (r *reader) readLogs(ctx context.Context, live *Index) error {
 	var wanted []*wantedLog
-	var troubled []*release
+	var troubled []*Release
 	for _, found := range r.snapshot.Releases {
 		g, err := live.gather(found)
 		if err != nil {
@@ -138,13 +137,13 @@ func removeExitMessages(tree any) {
 	}
 }
 
-func (r *reader) readAddresses(ctx context.Context, live *index, troubled []*release) error {
+func (r *reader) readAddresses(ctx context.Context, live *Index, troubled []*Release) error {
 	for _, found := range troubled {
 		g, err := live.gather(found)
 		if err != nil {
 			return err
 		}
-		if len(waits.SilentAddresses(facts.Of(g.Evidence))) == 0 {
+		if len(facts.Of(g.Evidence).SilentAddresses()) == 0 {
 			continue
 		}
 		for _, service := range (query{kind: serviceKind, everywhere: true}).list(ctx, r.client).objects {

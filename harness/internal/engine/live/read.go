@@ -40,7 +40,7 @@ type Request struct {
 // ErrNoRelease is the error for a release that was named and not found.
 var ErrNoRelease = errors.New("found no release")
 
-func (q Request) wants(r *release) bool {
+func (q Request) wants(r *Release) bool {
 	return (q.Name == "" || q.Name == r.Name || q.Name == r.Record.Object.Name()) &&
 		(q.Namespace == "" || slices.Contains([]string{r.Namespace, r.Record.Namespace, r.storage}, q.Namespace))
 }
@@ -74,7 +74,7 @@ func Read(ctx context.Context, config *rest.Config, request Request) (*Snapshot,
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{Request: request, client: client, snapshot: &Snapshot{Format: format, Context: request.Context, Limits: request.Limits, secrets: new(redact.Redactor)}}
+	r := &reader{Request: request, client: client, snapshot: &Snapshot{Format: Format, Context: request.Context, Limits: request.Limits, secrets: new(redact.Redactor)}}
 	s := r.snapshot
 	if s.Kubernetes, err = serverVersion(ctx, client); err != nil {
 		return nil, fmt.Errorf("the cluster at %s cannot be read: %w", config.Host, err)
@@ -82,7 +82,7 @@ func Read(ctx context.Context, config *rest.Config, request Request) (*Snapshot,
 	r.findReleases(ctx)
 	r.listObjects(ctx)
 	s.Taken = clock.now()
-	live := s.index()
+	live := s.Index()
 	r.adoptObjects(live)
 	if err := cmp.Or(context.Cause(ctx), r.checkFound()); err != nil {
 		return nil, err
@@ -107,7 +107,7 @@ func (r *reader) findReleases(ctx context.Context) {
 	}
 	var helmReleases []*fluxRelease
 	for _, object := range lists[0].objects {
-		if found := readHelmRelease(object); r.wants(found.release) {
+		if found := readHelmRelease(object); r.wants(found.Release) {
 			helmReleases = append(helmReleases, found)
 			r.learnValues(object)
 		}
@@ -115,22 +115,22 @@ func (r *reader) findReleases(ctx context.Context) {
 	stored := r.readStorage(ctx, helmReleases)
 	for _, found := range helmReleases {
 		found.join(stored)
-		r.add(found.release)
+		r.add(found.Release)
 	}
 	for _, found := range stored.unclaimed(len(lists[0].gaps) > 0) {
 		r.add(found)
 	}
 	clusters := clusterSecrets{}
 	for _, object := range lists[1].objects {
-		if found := readApplication(object); r.wants(found) {
-			clusters.checkDestination(ctx, r.client, object, found)
+		if app, found := readApplication(object); r.wants(found) {
+			clusters.checkDestination(ctx, r.client, app, found)
 			r.add(found)
 			r.learnValues(object)
 		}
 	}
 }
 
-func (r *reader) add(found *release) {
+func (r *reader) add(found *Release) {
 	r.snapshot.Releases = append(r.snapshot.Releases, found)
 	for _, object := range slices.Concat(found.Manifest, found.Previous) {
 		r.snapshot.secrets.LearnObject(object.Body)
@@ -203,11 +203,11 @@ func selectorOf(kind schema.GroupKind) metav1.ListOptions {
 }
 
 // adoptObjects gives a manifest to each release whose own could not be read, and finds those that only their objects tell of.
-func (r *reader) adoptObjects(live *index) {
+func (r *reader) adoptObjects(live *Index) {
 	s := r.snapshot
 	if blind, isBlind := r.storageGap(); isBlind {
 		for _, found := range releasesByAnnotation(s.Objects, blind) {
-			known := func(other *release) bool {
+			known := func(other *Release) bool {
 				return other.Engine != engine.ArgoCD && other.Name == found.Name && other.Namespace == found.Namespace
 			}
 			if r.wants(found) && !slices.ContainsFunc(s.Releases, known) {

@@ -1,10 +1,6 @@
 package live
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -18,47 +14,12 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
-// Save gives the text of a file that Load reads, and whose report is this snapshot's. It holds no credential, and no release's values.
-func (s *Snapshot) Save() ([]byte, error) {
-	want, err := s.runs()
-	if err != nil {
-		return nil, err
-	}
-	safe, err := s.redacted()
-	if err != nil {
-		return nil, err
-	}
-	text, err := json.Marshal(safe)
-	if err != nil {
-		return nil, err
-	}
-	loaded, err := decodeSnapshot(text)
-	if err != nil {
-		return nil, err
-	}
-	got, _ := loaded.runs() // an object that no longer decodes makes every result differ
-	for i, r := range safe.Releases {
-		if got == nil || !sameJSON(got[i], want[i]) {
-			r.Concluded = &want[i]
-		}
-	}
-	if text, err = json.MarshalIndent(safe, "", " "); len(text) > largestFile {
-		return nil, fmt.Errorf("the snapshot is larger than the limit of %d MiB: name a release or a namespace", largestFile>>20)
-	}
-	return append(text, '\n'), err
-}
-
-func sameJSON[T any](a, b T) bool {
-	first, firstErr := json.Marshal(a)
-	second, secondErr := json.Marshal(b)
-	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
-}
-
-// redacted is a copy that has the releases' own objects, and of their neighbours only what the rules read.
-func (s *Snapshot) redacted() (*Snapshot, error) {
-	safe, live := *s, s.index()
+// Redacted is a copy with no credential and no release's values.
+// It has the releases' own objects, and of their neighbours only what the rules read.
+func (s *Snapshot) Redacted() (*Snapshot, error) {
+	safe, live := *s, s.Index()
 	safe.Releases, safe.Objects, safe.Logs, safe.secrets = nil, nil, maps.Clone(s.Logs), nil
-	scrub := scrubber{cmp.Or(s.secrets, new(redact.Redactor))}
+	scrub := scrubber{s.Secrets()}
 	// kept is true for an object of a release, and false for a neighbour.
 	kept, warned := map[*unstructured.Unstructured]bool{}, map[types.UID]bool{}
 	var hooks []string
@@ -136,7 +97,7 @@ func blankData(object *unstructured.Unstructured) {
 
 type scrubber struct{ *redact.Redactor }
 
-func (s scrubber) release(r release) *release {
+func (s scrubber) release(r Release) *Release {
 	r.Message, r.Manifest, r.Previous = s.Foreign(r.Message), s.manifest(r.Manifest), s.manifest(r.Previous)
 	r.Record.Holds = slices.Clone(r.Record.Holds)
 	for i := range r.Record.Holds {

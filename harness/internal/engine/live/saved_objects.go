@@ -29,17 +29,17 @@ type savedRelease struct {
 }
 
 type (
-	releaseFields release
+	releaseFields Release
 	savedManifest manifest.Manifest
 )
 
-func (r *release) saved() savedRelease {
+func (r *Release) saved() savedRelease {
 	return savedRelease{(*releaseFields)(r), (*savedManifest)(&r.Manifest), (*savedManifest)(&r.Previous)}
 }
 
-func (r *release) MarshalJSON() ([]byte, error) { return json.Marshal(r.saved()) }
+func (r *Release) MarshalJSON() ([]byte, error) { return json.Marshal(r.saved()) }
 
-func (r *release) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, new(r.saved())) }
+func (r *Release) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, new(r.saved())) }
 
 func (m savedManifest) MarshalJSON() ([]byte, error) {
 	saved := make([]savedObject, len(m))

@@ -44,9 +44,9 @@ func (r *reader) noteValuesFrom(title string, spec map[string]any) {
 }
 
 // learnValuesFrom reads the Secrets that give releases their values. They are beside the HelmRelease, which is often in another namespace.
-func (r *reader) learnValuesFrom(ctx context.Context, releases []*release) {
-	each(releases, func(found *release) struct{} {
-		for _, ref := range r.snapshot.valuesFrom[found.title()] {
+func (r *reader) learnValuesFrom(ctx context.Context, releases []*Release) {
+	each(releases, func(found *Release) struct{} {
+		for _, ref := range r.snapshot.valuesFrom[found.Title()] {
 			named := query{kind: secretKind, namespaces: []string{found.Record.Namespace}, options: metav1.ListOptions{FieldSelector: "metadata.name=" + ref.Name}}
 			for _, secret := range named.list(ctx, r.client).objects {
 				encoded, _, _ := unstructured.NestedString(secret.Object, "data", ref.GetValuesKey())

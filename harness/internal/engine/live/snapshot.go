@@ -1,5 +1,5 @@
-// Package diagnose explains releases that are in somebody's cluster. It reads a snapshot, makes of it the evidence
-// that a run would have gathered, and gives that to the same analysis.
+// Package live reads releases from somebody's cluster, whichever engine has them, and makes of each the evidence
+// that a run would have gathered. It only reads.
 package live
 
 import (
@@ -19,11 +19,14 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
+// Format names the version of a snapshot's JSON.
+const Format = "seatrial-snapshot/1"
+
 // defaultTimeout is that of Helm and of Flux. Argo CD has none.
 const defaultTimeout = 5 * time.Minute
 
 // Snapshot is some releases, and the objects around them, at one moment. One that Read gives holds Secrets' values:
-// only its Report and what Save writes may leave the process.
+// only what has been through Secrets or Redacted may leave the process.
 type Snapshot struct {
 	Format     string    `json:"format"`
 	Context    string    `json:"context"`
@@ -32,7 +35,7 @@ type Snapshot struct {
 	Limits     Limits    `json:"limits"`
 	Notes      []string  `json:"notes,omitempty"`
 
-	Releases []*release                   `json:"releases"`
+	Releases []*Release                   `json:"releases"`
 	Objects  []*unstructured.Unstructured `json:"objects"`
 	// Logs are by observe.LogSource's key.
 	Logs map[string]string `json:"logs,omitempty"`
@@ -47,6 +50,9 @@ type Snapshot struct {
 	// valuesFrom lists the references of each HelmRelease to a Secret, by the release's title.
 	valuesFrom map[string][]meta.ValuesReference
 }
+
+// Secrets knows the credentials that were seen. A snapshot from a file has none.
+func (s *Snapshot) Secrets() *redact.Redactor { return cmp.Or(s.secrets, new(redact.Redactor)) }
 
 // Limits say how long a wait may last before it counts as stuck.
 type Limits struct {
@@ -76,8 +82,8 @@ func (s *Snapshot) isClusterScoped(kind schema.GroupKind) bool {
 	return slices.Contains(s.ClusterScoped, kind.String())
 }
 
-// release is what an engine's own record says of its latest attempt. It holds none of the release's values.
-type release struct {
+// Release is what an engine's own record says of its latest attempt. It holds none of the release's values.
+type Release struct {
 	Engine engine.Family `json:"engine"`
 	// Name is Helm's name for it, and Namespace the one that its objects go to.
 	Name      string       `json:"name"`
@@ -107,7 +113,7 @@ type release struct {
 	// storage is the namespace of Helm's Secrets.
 	storage string
 	// adopt gives the manifest from the live objects, for a release whose own cannot be read. It then needs kinds listed.
-	adopt  func(*index) manifest.Manifest
+	adopt  func(*Index) manifest.Manifest
 	listed []manifest.Identity
 }
 
@@ -120,15 +126,15 @@ type hookRun struct {
 	Ended   time.Time     `json:"ended,omitzero"`
 }
 
-// title is the name of the release's run: that of the object which holds its record.
-func (r *release) title() string { return r.Record.Namespace + "/" + r.Record.Object.Name() }
+// Title is the name of the release's run: that of the object which holds its record.
+func (r *Release) Title() string { return r.Record.Namespace + "/" + r.Record.Object.Name() }
 
-func (r *release) hold(kind facts.HoldKind, message string) {
+func (r *Release) hold(kind facts.HoldKind, message string) {
 	r.Record.Holds = append(r.Record.Holds, facts.Hold{Kind: kind, Message: message})
 }
 
 // identities lists the objects that the engine's record names. Those of a kind without namespaces may still have one.
-func (r *release) identities() []manifest.Identity {
+func (r *Release) identities() []manifest.Identity {
 	ids := slices.Clone(r.listed)
 	for _, object := range slices.Concat(r.Manifest, r.Previous) {
 		id := manifest.IdentityOf(object.Body)
@@ -139,7 +145,7 @@ func (r *release) identities() []manifest.Identity {
 }
 
 // namespaces lists the release's own first.
-func (r *release) namespaces() []string {
+func (r *Release) namespaces() []string {
 	names := []string{r.Namespace}
 	for _, id := range r.identities() {
 		names = including(names, cmp.Or(id.Namespace, r.Namespace))

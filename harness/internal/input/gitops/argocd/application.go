@@ -15,6 +15,7 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/harness/internal/input/argoapi"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
@@ -22,14 +23,9 @@ import (
 
 // application is an Application's spec, and the object itself.
 type application struct {
-	Project     string
-	Destination struct{ Namespace string }
-	SyncPolicy  struct{ SyncOptions []string }
-	Source      *appSource
-	Sources     []appSource
-	// SourceHydrator renders its dry source to a branch, and syncs that.
-	SourceHydrator *struct{ DrySource appSource }
-
+	argoapi.Spec
+	// sources are those that count.
+	sources    []appSource
 	definition checkout.Object
 	// instanceName is the name that a source's files and variables know it by.
 	instanceName string
@@ -40,13 +36,9 @@ var unreplaced = regexp.MustCompile(`\{\{[^{}]*\}\}`)
 // application adds the releases of an Application, and gives the other objects that it would apply.
 func (r *resolver) application(ctx context.Context, definition checkout.Object) (applied []checkout.Object) {
 	app := application{definition: definition, instanceName: r.instanceName(definition)}
-	err := checkout.Decode(definition.Object["spec"], &app)
-	if app.SourceHydrator != nil {
-		app.Sources = []appSource{app.SourceHydrator.DrySource}
-	} else if len(app.Sources) == 0 && app.Source != nil {
-		app.Sources = []appSource{app.Source.normalized()}
-	}
-	if err == nil && len(app.Sources) == 0 {
+	err := checkout.Decode(definition.Object["spec"], &app.Spec)
+	app.sources = sourcesOf(app.Spec)
+	if err == nil && len(app.sources) == 0 {
 		err = errors.New("it has no source")
 	}
 	if err != nil {
@@ -54,7 +46,7 @@ func (r *resolver) application(ctx context.Context, definition checkout.Object) 
 		return nil
 	}
 	var releases []*release.Release
-	for _, from := range app.Sources {
+	for _, from := range app.sources {
 		found := &release.Release{Tool: release.ArgoCD, Definition: definition, Part: cmp.Or(from.Name, from.Chart, path.Base(from.Path))}
 		objects, err := r.source(ctx, app, from, found)
 		if found.Problem = err; err != nil || found.Chart.Shown != "" {

@@ -106,13 +106,13 @@ type relativePath struct{ root, folder, path string }
 
 func (r *resolver) place(ctx context.Context, s diskSource, name string) (relativePath, error) {
 	first, rest, _ := strings.Cut(name, "/")
-	at := slices.IndexFunc(s.app.Sources, func(other appSource) bool { return other.Ref != "" && "$"+other.Ref == first })
+	at := slices.IndexFunc(s.app.sources, func(other appSource) bool { return other.Ref != "" && "$"+other.Ref == first })
 	switch {
 	case at >= 0:
-		root, err := r.workspace.Repository(ctx, s.app.Sources[at].git(), "")
+		root, err := r.workspace.Repository(ctx, s.app.sources[at].git(), "")
 		if err != nil {
 			// A repository with no remote is known by the files that it has.
-			root, err = r.workspace.Repository(ctx, s.app.Sources[at].git(), fixedPart(s.expand(rest)))
+			root, err = r.workspace.Repository(ctx, s.app.sources[at].git(), fixedPart(s.expand(rest)))
 		}
 		return relativePath{root, root, s.expand(rest)}, err
 	case strings.HasPrefix(first, "$") && !strings.Contains(first, "ARGOCD_"):

@@ -32,7 +32,7 @@ func (r *resolver) kustomize(s diskSource) (objects []checkout.Object, err error
 	defines := slices.ContainsFunc(closure.Files, w.MayDefine)
 	mayDefine := defines || closure.HasRemotes || s.from.Kustomize["components"] != nil
 	// Beside a chart, it may hold the chart's Secrets.
-	if !mayDefine && len(s.app.Sources) == 1 && len(inflated) == 0 {
+	if !mayDefine && len(s.app.sources) == 1 && len(inflated) == 0 {
 		return nil, nil
 	}
 	overlay := map[string]any{}
@@ -69,7 +69,7 @@ func (r *resolver) inflatedCharts(s diskSource, files []string) (releases []*rel
 			releases = append(releases, found)
 		}
 	}
-	if len(releases) == 1 && len(app.Sources) == 1 {
+	if len(releases) == 1 && len(app.sources) == 1 {
 		releases[0].Part = ""
 	}
 	return releases

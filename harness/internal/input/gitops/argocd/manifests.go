@@ -12,16 +12,9 @@ import (
 
 	"github.com/gobwas/glob"
 
+	"github.com/seatrial/seatrial/harness/internal/input/argoapi"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 )
-
-// directory is the options of a source of plain manifests.
-type directory struct {
-	Recurse bool           `json:"recurse"`
-	Include string         `json:"include"`
-	Exclude string         `json:"exclude"`
-	Jsonnet map[string]any `json:"jsonnet"`
-}
 
 var errPlugin = errors.New("a config management plugin renders its chart, and seatrial runs no plugin")
 
@@ -65,9 +58,9 @@ func (r *resolver) manifests(ctx context.Context, s diskSource, tool string) (ob
 	return objects, err
 }
 
-func (r *resolver) directory(ctx context.Context, app application, options *directory, folder string) (objects []checkout.Object, err error) {
+func (r *resolver) directory(ctx context.Context, app application, options *argoapi.Directory, folder string) (objects []checkout.Object, err error) {
 	if options == nil {
-		options = &directory{}
+		options = &argoapi.Directory{}
 	}
 	include, includeErr := glob.Compile(options.Include)
 	exclude, excludeErr := glob.Compile(options.Exclude)

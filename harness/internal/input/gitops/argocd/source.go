@@ -6,21 +6,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/input/argoapi"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 )
 
-// appSource has Argo CD's own spelling of its keys, since a file beside a chart may patch it.
-type appSource struct {
-	RepoURL        string         `json:"repoURL"`
-	TargetRevision string         `json:"targetRevision"`
-	Path           string         `json:"path"`
-	Chart          string         `json:"chart"`
-	Ref            string         `json:"ref"`
-	Name           string         `json:"name"`
-	Helm           map[string]any `json:"helm"`
-	Kustomize      map[string]any `json:"kustomize"`
-	Plugin         map[string]any `json:"plugin"`
-	Directory      *directory     `json:"directory"`
+type appSource argoapi.Source
+
+func sourcesOf(spec argoapi.Spec) (sources []appSource) {
+	switch {
+	case spec.SourceHydrator != nil:
+		return []appSource{appSource(spec.SourceHydrator.DrySource)}
+	case len(spec.Sources) == 0 && spec.Source != nil:
+		return []appSource{appSource(*spec.Source).normalized()}
+	}
+	for _, source := range spec.Sources {
+		sources = append(sources, appSource(source))
+	}
+	return sources
 }
 
 func (s appSource) git() checkout.Git {

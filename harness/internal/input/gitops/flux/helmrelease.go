@@ -121,16 +121,20 @@ func readSettings(spec map[string]any, into *release.Release) error {
 	return nil
 }
 
-// releaseName shortens a long name as helm-controller does: to 40 characters and 12 of its digest.
 func releaseName(spec helmRelease, own string) string {
 	if spec.TargetNamespace != "" {
 		own = spec.TargetNamespace + "-" + own
 	}
+	return ShortName(cmp.Or(spec.ReleaseName, own))
+}
+
+// ShortName is the name that helm-controller gives a release. One that is too long for Helm ends in 12 characters of its digest.
+func ShortName(name string) string {
 	const longest, kept = 53, 40
-	if own = cmp.Or(spec.ReleaseName, own); len(own) > longest {
-		return fmt.Sprintf("%s-%.6x", own[:kept], sha256.Sum256([]byte(own)))
+	if len(name) > longest {
+		return fmt.Sprintf("%s-%.6x", name[:kept], sha256.Sum256([]byte(name)))
 	}
-	return own
+	return name
 }
 
 // link follows dependsOn. Flux would never install a release in a cycle.

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,14 +10,51 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/live"
+
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
 )
 
 const (
 	formatName  = "seatrial-snapshot/"
-	format      = formatName + "1"
 	largestFile = 128 << 20
 )
+
+// Save gives the text of a file that Load reads, and whose report is this snapshot's. It holds no credential, and no release's values.
+func (s *Snapshot) Save() ([]byte, error) {
+	want, err := s.runs()
+	if err != nil {
+		return nil, err
+	}
+	safe, err := s.Redacted()
+	if err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(safe)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := decodeSnapshot(text)
+	if err != nil {
+		return nil, err
+	}
+	got, _ := loaded.runs() // an object that no longer decodes makes every result differ
+	for i, r := range safe.Releases {
+		if got == nil || !sameJSON(got[i], want[i]) {
+			r.Concluded = &want[i]
+		}
+	}
+	if text, err = json.MarshalIndent(safe, "", " "); len(text) > largestFile {
+		return nil, fmt.Errorf("the snapshot is larger than the limit of %d MiB: name a release or a namespace", largestFile>>20)
+	}
+	return append(text, '\n'), err
+}
+
+func sameJSON[T any](a, b T) bool {
+	first, firstErr := json.Marshal(a)
+	second, secondErr := json.Marshal(b)
+	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
+}
 
 // Load reads a file that Save has given the text of.
 func Load(name string) (*Snapshot, error) {
@@ -55,11 +93,11 @@ func decodeSnapshot(text []byte) (*Snapshot, error) {
 		return nil, fmt.Errorf("%s, or it has been cut short: %w, at byte %d", other, err, syntax.Offset)
 	case !strings.HasPrefix(head.Format, formatName):
 		return nil, errors.New(other)
-	case head.Format != format:
-		return nil, fmt.Errorf("this seatrial reads %s, and the file is %.40q: use the seatrial that wrote it", format, head.Format)
+	case head.Format != live.Format:
+		return nil, fmt.Errorf("this seatrial reads %s, and the file is %.40q: use the seatrial that wrote it", live.Format, head.Format)
 	}
-	s := new(Snapshot)
-	if err := json.Unmarshal(text, s); err != nil {
+	s := &Snapshot{new(live.Snapshot)}
+	if err := json.Unmarshal(text, s.Snapshot); err != nil {
 		return nil, fmt.Errorf("the snapshot is damaged: %.200s", err.Error())
 	}
 	if err := s.check(); err != nil {
