@@ -6,7 +6,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -58,11 +57,7 @@ func mismatches(value any, wanted reflect.Type, path string) (found []Issue) {
 	case isList && wanted.Kind() == reflect.Slice:
 		for i, item := range items {
 			entry, _ := item.(map[string]any)
-			name, named := entry["name"].(string)
-			if !named {
-				name = strconv.Itoa(i)
-			}
-			found = append(found, mismatches(item, wanted.Elem(), path+"["+name+"]")...)
+			found = append(found, mismatches(item, wanted.Elem(), path+"["+manifest.EntryName(entry, i)+"]")...)
 		}
 	default:
 		return leafMismatch(value, wanted, path)

@@ -89,17 +89,16 @@ func takesIn(selector *metav1.LabelSelector, given labels.Set) bool {
 	return err == nil && parsed.Matches(given)
 }
 
-// Server finds the workload behind the webhook's Service, if both are among the objects.
-func (w Webhook) Server(objects manifest.Manifest) (manifest.Object, bool) {
-	for _, o := range objects {
-		if w.ClientConfig.Service == nil || w.ClientConfig.Service.Name != o.Ref.Name() {
+// ServerOf finds the workload behind a webhook's Service, if both are in the chart.
+func (e Step) ServerOf(w Webhook) (manifest.Object, bool) {
+	for _, service := range e.Backends().Services {
+		if w.ClientConfig.Service == nil || w.ClientConfig.Service.Name != service.Ref.Name() {
 			continue
 		}
-		service, _ := manifest.As[corev1.Service](o, "Service")
-		selector := labels.SelectorFromSet(service.Spec.Selector)
-		serves := func(o manifest.Object) bool { return manifest.IsWorkload(o.Ref) && selector.Matches(o.PodLabels()) }
-		if at := slices.IndexFunc(objects, serves); at >= 0 && !selector.Empty() {
-			return objects[at], true
+		for _, workload := range service.Workloads() {
+			if _, isOwn := e.Rendered(workload.Ref); isOwn {
+				return workload, true
+			}
 		}
 	}
 	return manifest.Object{}, false
@@ -123,8 +122,8 @@ func (p Prediction) EarlyCalls() (found []EarlyCall) {
 		if w.Rules = w.blockingCreates(p.Namespace); len(w.Rules) == 0 {
 			continue
 		}
-		server, isOwn := w.Server(p.Applied())
-		if !isOwn {
+		server, isOwn := p.ServerOf(w)
+		if !isOwn || !p.sends(server) {
 			continue
 		}
 		early := slices.DeleteFunc(w.Covered(p.Applied()), func(o manifest.Object) bool {

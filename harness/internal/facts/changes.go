@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -167,6 +168,11 @@ func (p Prediction) Updates() []*Change {
 
 // IsSentAgain reports whether the step writes an object that was there before.
 func (c *Change) IsSentAgain() bool { return c.Effect == EffectUpdate || c.Effect == EffectReplace }
+
+// Differs reports whether both manifests have the object, with other content. It does not say that the step writes it.
+func (c *Change) Differs() bool {
+	return c.Old.Ref != "" && c.New.Ref != "" && c.Old.Body != c.New.Body && !maps.Equal(c.Old.Fields, c.New.Fields)
+}
 
 // Changed lists the paths that the step changes, sorted. With prefixes, it lists only those that start with one.
 func (c *Change) Changed(prefixes ...string) (paths []string) {

@@ -49,10 +49,17 @@ func asStored(body map[string]any) map[string]any {
 	return kept
 }
 
+func (d DroppedField) child(suffix, token string, step [2]string) DroppedField {
+	return DroppedField{
+		Path:    strings.TrimPrefix(d.Path+suffix, "."),
+		Pointer: d.Pointer + "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(token),
+		steps:   append(slices.Clone(d.steps), step),
+	}
+}
+
 func (d DroppedField) within(before, after, stored map[string]any) (found []DroppedField) {
 	for _, key := range slices.Sorted(maps.Keys(before)) {
-		escaped := strings.NewReplacer("~", "~0", "/", "~1").Replace(key)
-		field := DroppedField{strings.TrimPrefix(d.Path+"."+key, "."), d.Pointer + "/" + escaped, append(slices.Clone(d.steps), [2]string{key})}
+		field := d.child("."+key, key, [2]string{key})
 		next, stays := after[key]
 		// Others add entries of their own to these, so they never go whole.
 		isShared := slices.Contains([]string{"metadata", "labels", "annotations", "data"}, key)
@@ -93,11 +100,7 @@ func (d DroppedField) among(before, after, stored []any) (found []DroppedField) 
 			}
 			return nil
 		}
-		name, named := entry["name"].(string)
-		if !named {
-			name = strconv.Itoa(i)
-		}
-		field := DroppedField{d.Path + "[" + name + "]", d.Pointer + "/" + strconv.Itoa(i), append(slices.Clone(d.steps), [2]string{key, value})}
+		field := d.child("["+manifest.EntryName(entry, i)+"]", strconv.Itoa(i), [2]string{key, value})
 		switch old, next := twinIn(before), twinIn(after); {
 		case old == nil:
 		case next != nil:

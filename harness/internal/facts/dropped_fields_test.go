@@ -1,12 +1,20 @@
 package facts_test
 
 import (
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
 	"testing"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	. "github.com/onsi/gomega"
+	kjson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 func stillStored(t *testing.T, before, after, stored string) []facts.DroppedField {
@@ -58,4 +66,49 @@ func TestAManagerHoldsADroppedFieldByItsKeyOrWithItsParent(t *testing.T) {
 	} {
 		g.Expect(field.IsIn([]byte(set))).To(Equal(held), set)
 	}
+}
+
+// FuzzFieldPaths holds the paths of two forms of an object to what their users take for granted.
+func FuzzFieldPaths(f *testing.F) {
+	f.Add("{kind: Secret, data: {a: eA==, b: eA==}, stringData: {a: z}}", "{kind: Secret, data: {a: eA==}}")
+	f.Add("{spec: {a.b: x, a: {b: z}, 'c[d]': {e: 1}, c: [{name: d, e: 2}]}}", "{spec: {a: null, c: []}}")
+	f.Add("{metadata: {labels: {a/b~c: x}}, spec: {env: [{name: A}, {name: B, value: x}, {port: 1}]}}", "{spec: {env: [{name: B}]}}")
+	f.Add("{apiVersion: v1, kind: Pod, spec: {containers: [{name: 'a](', env: [{name: A}, {name: A}], prots: 1}]}}", "{kind: Pod}")
+	f.Fuzz(func(t *testing.T, one, other string) {
+		objects, err := manifest.Parse(one+"\n---\n"+other, "")
+		if err != nil || len(objects) != 2 {
+			return
+		}
+		g, before, after := NewWithT(t), objects[0], objects[1]
+		g.Expect(manifest.FieldsOf(before.Body.DeepCopy().Object)).To(Equal(before.Fields), "one body has one set of fields")
+		g.Expect(before.Fields.Drifted(before.Fields)).To(BeEmpty())
+		differences := before.Fields.Differences(after.Fields)
+		g.Expect(after.Fields.Differences(before.Fields)).To(ConsistOf(differences))
+		g.Expect(differences).To(ContainElements(before.Fields.Drifted(after.Fields)), "only what differs has drifted")
+		for path := range before.Fields {
+			g.Expect(manifest.IsWithin(path, append(slices.Collect(maps.Keys(before.Body.Object)), "data")...)).To(BeTrue(), path)
+		}
+		for _, issue := range apiserver.Issues(before) {
+			g.Expect(regexp.Compile(issue.Refusal)).NotTo(BeNil(), issue.Problem)
+		}
+		expectRemovable(g, before.Body.Object, after.Body.Object)
+	})
+}
+
+// expectRemovable sends the patch that handover-keeps-field advises, which must leave no dropped field.
+func expectRemovable(g *WithT, before, after map[string]any) {
+	stored := maps.Clone(before)
+	delete(stored, "stringData") // no cluster has it
+	g.Expect(facts.StillStored(before, before, stored)).To(BeEmpty())
+	document, _ := json.Marshal(stored)
+	for _, field := range facts.StillStored(before, after, stored) {
+		operation, _ := json.Marshal([]map[string]string{{"op": "remove", "path": field.Pointer}})
+		patch, err := jsonpatch.DecodePatch(operation)
+		g.Expect(err).NotTo(HaveOccurred())
+		document, err = patch.Apply(document)
+		g.Expect(err).NotTo(HaveOccurred(), field.Pointer)
+	}
+	var patched map[string]any
+	g.Expect(kjson.Unmarshal(document, &patched)).To(Succeed())
+	g.Expect(facts.StillStored(before, after, patched)).To(BeEmpty())
 }

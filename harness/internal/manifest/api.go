@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 )
@@ -17,13 +16,10 @@ func IsCustomGroup(group string) bool {
 
 // APIVersions is what the manifest's CRDs add to .Capabilities.APIVersions.
 func (m Manifest) APIVersions() (versions []string) {
-	for _, object := range m {
-		crd, _ := As[apiextensionsv1.CustomResourceDefinition](object, "CustomResourceDefinition")
-		for _, version := range crd.Spec.Versions {
-			groupVersion := crd.Spec.Group + "/" + version.Name
-			versions = append(versions, groupVersion, groupVersion+"/"+crd.Spec.Names.Kind)
-		}
+	for kind := range m.Definitions() {
+		versions = append(versions, kind.GroupVersion().String(), kind.GroupVersion().String()+"/"+kind.Kind)
 	}
+	slices.Sort(versions)
 	return versions
 }
 
@@ -31,14 +27,15 @@ func (m Manifest) APIVersions() (versions []string) {
 func (m Manifest) Definitions() map[schema.GroupVersionKind]Object {
 	defined := map[schema.GroupVersionKind]Object{}
 	for _, crd := range m {
-		if crd.Ref.Kind() != "CustomResourceDefinition" || crd.Body == nil {
+		if crd.Ref.Kind() != "CustomResourceDefinition" {
 			continue
 		}
-		versions, _ := nested(crd.Body.Object, "spec")["versions"].([]any)
+		kind := schema.GroupKind{Group: crd.Text("spec", "group"), Kind: crd.Text("spec", "names", "kind")}
+		versions, _ := crd.Mapping("spec")["versions"].([]any)
 		for _, item := range versions {
 			version, _ := item.(map[string]any)
 			name, _ := version["name"].(string)
-			defined[schema.GroupVersionKind{Group: scalar(crd.Body, "spec", "group"), Version: name, Kind: scalar(crd.Body, "spec", "names", "kind")}] = crd
+			defined[kind.WithVersion(name)] = crd
 		}
 	}
 	return defined

@@ -84,3 +84,14 @@ func commaList(text string) []string {
 	}
 	return items
 }
+
+// templatePath leads to the pod template of a kind.
+func templatePath(kind string) []string {
+	switch kind {
+	case "Pod":
+		return nil
+	case "CronJob":
+		return []string{"spec", "jobTemplate", "spec", "template"}
+	}
+	return []string{"spec", "template"}
+}

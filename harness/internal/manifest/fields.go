@@ -24,8 +24,8 @@ const null = "null"
 // FieldsOf flattens an object, or a patch to one.
 func FieldsOf(body map[string]any) Fields {
 	fields := Fields{}
-	for key, value := range body {
-		switch entries, _ := value.(map[string]any); key {
+	for _, key := range slices.Sorted(maps.Keys(body)) {
+		switch entries, _ := body[key].(map[string]any); key {
 		case "apiVersion", "kind", "status":
 		case "metadata":
 			for _, section := range []string{"labels", "annotations"} {
@@ -33,12 +33,12 @@ func FieldsOf(body map[string]any) Fields {
 					fields.add("metadata."+section, entries[section])
 				}
 			}
-		case "stringData": // the API server stores it as data
+		case "stringData": // the API server stores it as data, over any entry of that name
 			for name, text := range entries {
 				fields["data."+name] = base64.StdEncoding.EncodeToString(fmt.Append(nil, text))
 			}
 		default:
-			fields.add(key, value)
+			fields.add(key, body[key])
 		}
 	}
 	delete(fields, "metadata.annotations.kubectl.kubernetes.io/last-applied-configuration")
@@ -50,11 +50,7 @@ func (f Fields) add(path string, value any) {
 	case string:
 		f[path] = value
 	case map[string]any:
-		for key, child := range value {
-			if !strings.HasPrefix(key, "$") { // a directive of a strategic merge
-				f.add(path+"."+key, child)
-			}
-		}
+		f.addMapping(path, value)
 	case []any:
 		for i, item := range value {
 			entry, isObject := item.(map[string]any)
@@ -62,15 +58,37 @@ func (f Fields) add(path string, value any) {
 				f.addLeaf(path, value)
 				return
 			}
-			name, named := entry["name"].(string)
-			if !named {
-				name = strconv.Itoa(i)
-			}
-			f.add(path+"["+name+"]", entry)
+			f.add(path+"["+EntryName(entry, i)+"]", entry)
 		}
 	default:
 		f.addLeaf(path, value)
 	}
+}
+
+func (f Fields) addMapping(path string, entries map[string]any) {
+	var ambiguous []string
+	for key, child := range entries {
+		switch {
+		case strings.HasPrefix(key, "$"): // a directive of a strategic merge
+		case strings.ContainsAny(key, ".["):
+			ambiguous = append(ambiguous, key)
+		default:
+			f.add(path+"."+key, child)
+		}
+	}
+	// Such a key may have the path of another field. The same one must win each time, or the object would seem to be random.
+	slices.Sort(ambiguous)
+	for _, key := range ambiguous {
+		f.add(path+"."+key, entries[key])
+	}
+}
+
+// EntryName is what a path has in brackets for an entry of a list: its name, or else its position.
+func EntryName(entry map[string]any, position int) string {
+	if name, named := entry["name"].(string); named {
+		return name
+	}
+	return strconv.Itoa(position)
 }
 
 func (f Fields) addLeaf(path string, value any) {

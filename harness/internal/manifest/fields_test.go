@@ -30,6 +30,7 @@ func TestASecretIsTheSameInEitherSpelling(t *testing.T) {
 	g := NewWithT(t)
 	plain := fieldsOf(g, `{kind: Secret, stringData: {a: hunter2}}`)
 	g.Expect(plain.Differences(fieldsOf(g, `{kind: Secret, data: {a: aHVudGVyMg==}}`))).To(BeEmpty())
+	g.Expect(plain.Differences(fieldsOf(g, `{kind: Secret, data: {a: b2xk}, stringData: {a: hunter2}}`))).To(BeEmpty())
 	g.Expect(plain.Differences(fieldsOf(g, `{kind: Secret, data: {b: aHVudGVyMg==}}`))).To(Equal([]string{"data.a", "data.b"}))
 }
 

@@ -1,4 +1,4 @@
-// Package manifest describes a rendered chart: its objects, what they need, and the order in which each engine makes them.
+// Package manifest describes the objects of a rendered chart, and tells each from the others.
 package manifest
 
 import (
@@ -15,47 +15,45 @@ type Manifest []Object
 
 // Object is one rendered object. Only Body and Fields hold Secrets' values.
 type Object struct {
-	Ref timeline.Ref `json:"ref"`
+	Ref timeline.Ref
 	// Template is the file that it came from, from the chart's root.
-	Template string `json:"template,omitempty"`
+	Template string
 	// FromCRDs marks an object of a crds/ folder.
-	FromCRDs bool `json:"fromCRDs,omitempty"`
+	FromCRDs bool
 
-	HelmHooks      []string `json:"helmHooks,omitempty"`
-	ArgoHooks      []string `json:"argoHooks,omitempty"`
-	Weight         int      `json:"weight,omitempty"`
-	Wave           int      `json:"wave,omitempty"`
-	DeletePolicies []string `json:"deletePolicies,omitempty"`
+	HelmHooks      []string
+	ArgoHooks      []string
+	Weight         int
+	Wave           int
+	DeletePolicies []string
 	// UnknownHook marks a helm.sh/hook in which a name is empty, or is no event of Helm's.
-	UnknownHook bool `json:"unknownHook,omitempty"`
+	UnknownHook bool
 	// Keep marks helm.sh/resource-policy: keep.
-	Keep bool `json:"keep,omitempty"`
+	Keep bool
 	// PodWeight is a hook weight written on the pod template, where no engine reads it.
-	PodWeight string `json:"podWeight,omitempty"`
+	PodWeight string
 
-	Needs []timeline.Ref `json:"needs,omitempty"`
+	Needs []timeline.Ref
 	// ReadsAtStart lists the ConfigMaps and Secrets whose changes a running container never sees.
-	ReadsAtStart []timeline.Ref `json:"readsAtStart,omitempty"`
-	Probes       []Probe        `json:"probes,omitempty"`
+	ReadsAtStart []timeline.Ref
+	Probes       []Probe
 	// Account is the ServiceAccount of its pods, if it names one.
-	Account string `json:"account,omitempty"`
-	// MayAllBeUnavailable marks a Deployment whose maxUnavailable covers all its replicas.
-	MayAllBeUnavailable bool `json:"mayAllBeUnavailable,omitempty"`
+	Account string
 	// NamedByRevision marks an object whose name changes with .Release.Revision.
-	NamedByRevision bool `json:"namedByRevision,omitempty"`
+	NamedByRevision bool
 	// Random lists the fields that differ between two renderings with the same inputs.
-	Random []string `json:"random,omitempty"`
+	Random []string
 	// LookedUp marks an object that the chart reads with lookup.
-	LookedUp bool `json:"lookedUp,omitempty"`
+	LookedUp bool
 	// Digest covers the content of an object of crds/.
-	Digest       string        `json:"digest,omitempty"`
-	RepeatedKeys []RepeatedKey `json:"repeatedKeys,omitempty"`
+	Digest       string
+	RepeatedKeys []RepeatedKey
 
 	// Size is the length of Body as JSON. A recording cuts long texts short, and keeps this.
-	Size int `json:"size,omitempty"`
+	Size int
 
-	Body   *unstructured.Unstructured `json:"body,omitempty"`
-	Fields Fields                     `json:"-"`
+	Body   *unstructured.Unstructured
+	Fields Fields
 
 	// pod is the PodSpec of podOf. It holds while that is still the Body.
 	pod   *corev1.PodSpec
@@ -73,6 +71,17 @@ func (m Manifest) Find(ref timeline.Ref) (Object, bool) {
 	return m[i], true
 }
 
+// ByRef maps each reference to the object that Find would give, for a caller that looks up many.
+func (m Manifest) ByRef() map[timeline.Ref]Object {
+	index := make(map[timeline.Ref]Object, len(m))
+	for _, object := range m {
+		if _, known := index[object.Ref]; !known {
+			index[object.Ref] = object
+		}
+	}
+	return index
+}
+
 // Refs lists the objects' names, sorted.
 func (m Manifest) Refs() []timeline.Ref {
 	refs := make([]timeline.Ref, len(m))
@@ -83,31 +92,31 @@ func (m Manifest) Refs() []timeline.Ref {
 	return slices.Compact(refs)
 }
 
-// place is where an object stands in a rendering, whatever its name.
-type place struct {
+// slot is where an object stands in a rendering, whatever its name.
+type slot struct {
 	template, kind string
 	position       int
 }
 
-func (m Manifest) places() []place {
-	places, before := make([]place, len(m)), map[place]int{}
+func (m Manifest) slots() []slot {
+	slots, before := make([]slot, len(m)), map[slot]int{}
 	for i, o := range m {
-		first := place{template: o.Template, kind: o.Ref.Kind()}
-		places[i] = place{first.template, first.kind, before[first]}
+		first := slot{template: o.Template, kind: o.Ref.Kind()}
+		slots[i] = slot{first.template, first.kind, before[first]}
 		before[first]++
 	}
-	return places
+	return slots
 }
 
 // Counterparts gives for each object the one that stands at its place in another rendering of the same chart:
 // the same template, kind and position, whatever its name. Where there is none, its Ref is empty.
 func (m Manifest) Counterparts(other Manifest) Manifest {
-	at := make(map[place]int, len(other))
-	for i, p := range other.places() {
+	at := make(map[slot]int, len(other))
+	for i, p := range other.slots() {
 		at[p] = i
 	}
 	twins := make(Manifest, len(m))
-	for i, p := range m.places() {
+	for i, p := range m.slots() {
 		if j, found := at[p]; found {
 			twins[i] = other[j]
 		}
@@ -117,7 +126,8 @@ func (m Manifest) Counterparts(other Manifest) Manifest {
 
 // Enrich adds to an engine's manifest what only our own rendering can know, and crds/, which Helm does not store.
 func Enrich(theirs, prerendered Manifest) Manifest {
-	enriched, twins, theirNames, ourNames := slices.Clone(theirs), theirs.Counterparts(prerendered), theirs.ByRef(), prerendered.ByRef()
+	enriched, twins := slices.Clone(theirs), theirs.Counterparts(prerendered)
+	theirNames, ourNames := theirs.ByRef(), prerendered.ByRef()
 	for i := range enriched {
 		ours, found := ourNames[enriched[i].Ref]
 		if !found {

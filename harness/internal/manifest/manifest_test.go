@@ -42,14 +42,3 @@ items: [{kind: Service, metadata: {name: s}}]
 	g.Expect(job.Weight).To(Equal(-5))
 	g.Expect(job.Needs).To(Equal([]timeline.Ref{"ConfigMap/a", "PersistentVolumeClaim/c", "Secret/b", "ServiceAccount/runner"}))
 }
-
-func TestMaxUnavailableRoundsDown(t *testing.T) {
-	for spec, want := range map[string]bool{
-		`{replicas: 1, strategy: {rollingUpdate: {maxUnavailable: 1}}}`:    true,
-		`{replicas: 1, strategy: {rollingUpdate: {maxUnavailable: 25%}}}`:  false,
-		`{replicas: 3, strategy: {rollingUpdate: {maxUnavailable: 100%}}}`: true,
-		`{replicas: 2, strategy: {rollingUpdate: {maxUnavailable: 1}}}`:    false,
-	} {
-		NewWithT(t).Expect(Parse("{kind: Deployment, spec: "+spec+"}", "")).To(ConsistOf(HaveField("MayAllBeUnavailable", want)), spec)
-	}
-}

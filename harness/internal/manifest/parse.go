@@ -110,15 +110,13 @@ func New(body *unstructured.Unstructured, template string) Object {
 		PodWeight:      scalar(body, "spec", "template", "metadata", "annotations", helmWeight),
 		Body:           body,
 		Fields:         FieldsOf(body.Object),
-
-		MayAllBeUnavailable: mayAllBeUnavailable(body),
 	}
 	encoded, _ := json.Marshal(body.Object) // it was decoded from JSON
 	object.Size = len(encoded)
 	// Every engine reads a weight that is no number as zero.
 	object.Weight, _ = strconv.Atoi(annotation(helmWeight))
 	object.Wave = object.Weight
-	if wave, err := strconv.Atoi(annotation("argocd.argoproj.io/sync-wave")); err == nil {
+	if wave, err := strconv.Atoi(annotation(SyncWave)); err == nil {
 		object.Wave = wave
 	}
 	pod := podSpec(body)

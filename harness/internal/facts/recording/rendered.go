@@ -56,9 +56,6 @@ func parse(saved []Rendered) (manifest.Manifest, error) {
 		o.Ref = timeline.NewRef(o.Ref.Kind(), cmp.Or(r.Name, o.Ref.Name()))
 		o.FromCRDs, o.Size, o.RepeatedKeys = r.FromCRDs, r.Size, r.RepeatedKeys
 		o.NamedByRevision, o.Random, o.LookedUp = r.NamedByRevision, r.Random, r.LookedUp
-		if o.FromCRDs {
-			o.Digest = o.Fields.Digest()
-		}
 		objects = append(objects, o)
 	}
 	return objects, nil

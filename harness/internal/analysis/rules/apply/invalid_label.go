@@ -80,7 +80,7 @@ const longestSetName = validation.LabelValueMaxLength - 11
 
 func findLongSetNames(e facts.Step) (found []rules.Finding) {
 	for _, write := range e.RefusedWrites() {
-		set, _ := e.Manifest.Find(write.Owner)
+		set, _ := e.Rendered(write.Owner)
 		if set.Ref.Kind() == "StatefulSet" && len(set.Ref.Name()) > longestSetName && write.Refusals.Has(facts.RefusedLongLabel) {
 			found = append(found, explainLongSetName(set).Blocking().Quoting(write.Message))
 		}

@@ -52,7 +52,7 @@ func unoperated(e facts.Step) (awaited []timeline.Ref) {
 		return nil
 	}
 	for _, object := range e.Live {
-		if _, inChart := e.Manifest.Find(object.Ref); inChart && (object.Custom || object.Ref.Kind() == "APIService") {
+		if _, inChart := e.Rendered(object.Ref); inChart && (object.Custom || object.Ref.Kind() == "APIService") {
 			awaited = append(awaited, object.Ref)
 		}
 	}

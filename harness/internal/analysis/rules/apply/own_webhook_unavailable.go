@@ -57,7 +57,7 @@ func explainFailedCall(e facts.Step, write facts.RefusedWrite, webhook facts.Web
 	f = f.At(webhook.Configuration.Ref, "webhooks["+webhook.Name+"]").At(f.Objects[0], "")
 	f = f.Say("The chart's own webhook %s must admit %s, but the API server could not call it.", webhook.Name, what)
 	f = sayingRegistrar(f, webhook)
-	server, isOwn := webhook.Server(e.Manifest)
+	server, isOwn := e.ServerOf(webhook)
 	switch {
 	case write.Refusals.Has(facts.RefusedWebhookTLS):
 		return f.Say("The API server could not set up TLS with it.").
@@ -71,7 +71,7 @@ func explainFailedCall(e facts.Step, write facts.RefusedWrite, webhook facts.Web
 			WithFix("check that the Service leads to the port on which the webhook listens, and give the pod a readiness probe on that port.")
 	}
 	f = f.Say("%s serves it, and was not ready yet.", facts.At(server))
-	switch refused, _ := e.Manifest.Find(f.Objects[0]); {
+	switch refused, _ := e.Rendered(f.Objects[0]); {
 	case write.Owner != "":
 	case e.Order.Phase(refused, e.Action) == lifecycle.Post:
 		return f.WithFix("deploy with --wait, so that the hook runs once the webhook's pod is ready, or %s.", exemptOwnObjects)

@@ -23,7 +23,7 @@ func tooLargeForAnnotation() rules.Rule {
 		Find: func(e facts.Step) (found []rules.Finding) {
 			told := map[timeline.Ref]bool{}
 			for _, err := range e.FieldErrors() {
-				object, known := e.Manifest.Find(err.Object)
+				object, known := e.Rendered(err.Object)
 				if known && !told[object.Ref] && err.Field == "metadata.annotations" && err.TooLong && !annotationsOverflow(object) {
 					found, told[object.Ref] = append(found, explainOversized(object).Quoting(e.Message)), true
 				}

@@ -19,7 +19,7 @@ func driftUnnoticed() rules.Rule {
 			}
 			var found []rules.Finding
 			for _, edit := range e.Edits {
-				object, inChart := e.Manifest.Find(edit.Object)
+				object, inChart := e.Rendered(edit.Object)
 				if !inChart || !e.Order.IsOrdinary(object) || edit.Undone != nil {
 					continue
 				}

@@ -23,7 +23,7 @@ func outOfSync() rules.Rule {
 				if e.StandIn && ref.Kind() == "Pod" {
 					continue // admission has changed it
 				}
-				object, _ := e.Manifest.Find(ref)
+				object, _ := e.Rendered(ref)
 				found = append(found, explainOutOfSync(e, object, rules.About(ref).Quoting("Argo CD lists "+string(ref)+" as OutOfSync.").
 					Say("%s is out of sync right after its sync.", e.At(ref))))
 			}

@@ -27,7 +27,7 @@ func Attribute(e facts.Step, found []rules.Finding) []rules.Finding {
 }
 
 func isCost(e facts.Step, f rules.Finding) bool {
-	object, inChart := e.Manifest.Find(f.Objects[0])
+	object, inChart := e.Rendered(f.Objects[0])
 	// The former engine would have left such an object as it was.
 	isLost := func(o manifest.Object) bool {
 		return e.HandOver.LosesLookup && o.LookedUp || e.HandOver.RunsInstallHooks && o.IsInstallOnly()

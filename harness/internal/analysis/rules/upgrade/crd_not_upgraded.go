@@ -20,7 +20,7 @@ func crdNotUpgraded() rules.Rule {
 				return nil
 			}
 			for _, c := range installedCRDs(e.Changes()) {
-				isStale := c.Old.Ref != "" && c.Old.Digest != c.New.Digest && !e.Events.Has(c.Ref, timeline.Changed)
+				isStale := c.Differs() && !e.Events.Has(c.Ref, timeline.Changed)
 				if isNew := !e.Live.Has(c.Ref); isNew || isStale {
 					found = append(found, explainStaleCRD(e.Action, c.New, isNew).Citing(facts.Having(e.Events, timeline.Claimed)))
 				}
@@ -36,7 +36,7 @@ func crdNotUpgraded() rules.Rule {
 			for _, c := range installedCRDs(p.Changes()) {
 				isNew := c.Old.Ref == "" && supplied[c.Ref].Ref == ""
 				// One that has left templates/ is for crd-moved.
-				if isNew && policy == lifecycle.SkipCRDs || c.Old.FromCRDs && c.Old.Digest != c.New.Digest {
+				if isNew && policy == lifecycle.SkipCRDs || c.Old.FromCRDs && c.Differs() {
 					found = append(found, explainStaleCRD(p.Action, c.New, isNew))
 				}
 			}

@@ -91,7 +91,7 @@ const inTwoUpgrades = "remove the object in one upgrade and its operator in a la
 
 // holdsUp reports whether the step is waiting for the object to go, or has failed for that reason.
 func holdsUp(e facts.Step, o state.Object) bool {
-	rendered, inChart := e.Manifest.Find(o.Ref)
+	rendered, inChart := e.Rendered(o.Ref)
 	switch {
 	case e.Claim == result.Succeeded:
 		return slices.ContainsFunc(e.HealthProblems(), func(p facts.HealthProblem) bool { return p.Object == o.Ref })
@@ -99,7 +99,7 @@ func holdsUp(e facts.Step, o state.Object) bool {
 		return false
 	case e.Action == result.Uninstall:
 		// An engine also waits for what goes with an object of the chart: its dependents, and the resources of a CRD.
-		_, awaited := e.Manifest.Find(o.Subject())
+		_, awaited := e.Rendered(o.Subject())
 		hookFailed := slices.ContainsFunc(e.Manifest, func(hook manifest.Object) bool {
 			return e.Order.IsHook(hook) && facts.Ending(e.Events, hook.Ref) == timeline.Failed
 		})
