@@ -160,10 +160,12 @@ func (b *Backends) Of(ref timeline.Ref) *Service {
 	return &Service{among: b}
 }
 
-// Select lists the objects of a namespace whose pods a selector takes.
+// Select lists the chart's objects in a namespace whose pods a selector takes.
 func (b *Backends) Select(namespace string, selector labels.Selector) (owners manifest.Manifest) {
 	for _, pods := range b.templates.selected(namespace, selector) {
-		owners = append(owners, pods.Rendered)
+		if slices.ContainsFunc(b.step.Forms(pods.Owner), func(own manifest.Object) bool { return own.Body == pods.Rendered.Body }) {
+			owners = append(owners, pods.Rendered)
+		}
 	}
 	return owners
 }

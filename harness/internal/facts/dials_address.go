@@ -66,6 +66,7 @@ var (
 		regexp.MustCompile(`^(?P<host>[a-z][a-z0-9.-]*|` + ipPattern + `):` + portPattern + `(?:/|$)`),
 		regexp.MustCompile(`/dev/tcp/` + hostPattern + `/` + portPattern),
 	}
+	urlLogin    = regexp.MustCompile(`://[^\s/@"']*@`)
 	schemePorts = map[string]int32{"http": 80, "https": 443}
 )
 
@@ -111,8 +112,11 @@ func addressesAmong(words []string) (found []Address) {
 
 func isBashSocket(word string) bool { return strings.Contains(word, "/dev/tcp/") }
 
-// splitWords cuts a text where an address, a flag or its value could begin.
+// splitWords cuts a text where an address, a flag or its value could begin. It drops a URL's login, which may hold any of those signs.
 func splitWords(text string) []string {
+	if strings.Contains(text, "@") {
+		text = urlLogin.ReplaceAllLiteralString(text, "://")
+	}
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'=,()", r) })
 }
 

@@ -1,6 +1,7 @@
 package waits_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -87,4 +88,22 @@ func TestASettingCountsOnlyIfTheLogComplainsOfTheNetwork(t *testing.T) {
 	g.Expect(install(t, app).runsAndSays("dbs:5432 - no response").causes()).To(only("container-no-such-host", "looks up dbs"))
 	g.Expect(install(t, app).dangling().crashesWith("KeyError: 'TOKEN'").causes()).To(only("container-crashing"))
 	g.Expect(install(t, app).dangling().crashesWith("dial tcp 127.0.0.1:80: connection refused").causes()).To(only("container-crashing"))
+}
+
+func TestASecretShowsWhichServiceIsDialedAndNothingElse(t *testing.T) {
+	g := NewWithT(t)
+	const app, log = `containers: [{name: app, envFrom: [{secretRef: {name: url}}]}]`, "socket.timeout: timed out"
+	told := func(url string) cluster {
+		return install(t, app, `{apiVersion: v1, kind: Secret, metadata: {name: url}, stringData: {URL: "`+url+`"}}`).dangling().crashesWith(log)
+	}
+	found := told("pg://app:hunter2@db:31337/app").causes()
+	g.Expect(found).To(only("service-selects-nothing"))
+	g.Expect(fmt.Sprint(found)).NotTo(MatchRegexp("hunter2|31337"))
+	g.Expect(told("pg://app:hunter2@dbs:5432/app").causes()).To(only("container-crashing"))
+}
+
+func TestOnlyAProgramThatHasEndedIsReadFarBack(t *testing.T) {
+	log := refused + strings.Repeat("\nsee the manual", 6)
+	NewWithT(t).Expect(install(t, "").dangling().crashesWith(log).causes()).To(only("service-selects-nothing"))
+	NewWithT(t).Expect(install(t, "").dangling().runsAndSays(log).causes()).To(only("probe-failing"))
 }
