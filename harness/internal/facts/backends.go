@@ -130,13 +130,19 @@ func (b *Backends) add(service *Service) {
 		owners = b.templates.selected(service.Namespace, authored(service.Selector).AsSelectorPreValidated())
 	}
 	// A Job that shares the labels of a workload is not what the Service is for.
-	for _, isWorkload := range []bool{true, false} {
-		for _, pods := range owners {
-			if manifest.IsWorkload(pods.Owner) == isWorkload && !slices.Contains(service.Owners, pods.Owner) {
-				service.Owners = append(service.Owners, pods.Owner)
-			}
+	var workloads, others []timeline.Ref
+	told := map[timeline.Ref]bool{}
+	for _, pods := range owners {
+		switch {
+		case told[pods.Owner]:
+		case manifest.IsWorkload(pods.Owner):
+			workloads = append(workloads, pods.Owner)
+		default:
+			others = append(others, pods.Owner)
 		}
+		told[pods.Owner] = true
 	}
+	service.Owners = slices.Concat(workloads, others)
 	service.among = b
 	b.Services = append(b.Services, service)
 	b.byName[service.Ref.Name()] = append(b.byName[service.Ref.Name()], service)

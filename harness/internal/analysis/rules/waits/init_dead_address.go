@@ -22,6 +22,3 @@ func explainDeadAddress(e facts.Step, w facts.Wait, f rules.Finding) (rules.Find
 	ip, silent := w.SilentAddress()
 	return f.Say("It times out on %s, and no Service in the cluster has that address.", ip), silent && slices.Contains(e.Unassigned, ip)
 }
-
-// SilentAddresses is facts.Step.SilentAddresses.
-func SilentAddresses(e facts.Step) []string { return e.SilentAddresses() }
