@@ -8,7 +8,8 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 )
 
-// hopeless holds if no sound chart would look like this: Kubernetes itself refuses to start something, and nothing is at work that could cure that.
+// hopeless holds if no sound chart would look like this: Kubernetes itself refuses to start something,
+// and nothing is at work that could cure that.
 // It is what the default patience asks beyond a given one, since a false alarm costs more than a slow verdict.
 func hopeless(e facts.Step, blockers []rules.Finding) bool {
 	if e.ExternalWriters || slices.ContainsFunc(e.Live, func(o state.Object) bool { return isAtWork(o, blockers) }) {

@@ -267,3 +267,18 @@ func (e Step) MayBeBound(user manifest.Object) bool {
 	}
 	return e.ExternalWriters || e.Record != nil || len(e.Grants().Of(user)) > 0 || slices.ContainsFunc(e.Live, isUnknown)
 }
+
+// IdleAccount is an ordinary ServiceAccount of the chart that no pod runs as.
+func (e Step) IdleAccount() (manifest.Object, bool) {
+	type idle manifest.Object
+	account := once(e, func() idle {
+		for _, object := range e.Manifest {
+			isOwn := object.Ref.Kind() == rbacv1.ServiceAccountKind && object.Ref.Name() != "default"
+			if isOwn && e.Order.IsOrdinary(object) && len(e.Users(object.Ref)) == 0 {
+				return idle(object)
+			}
+		}
+		return idle{}
+	})
+	return manifest.Object(account), account.Ref != ""
+}

@@ -33,7 +33,8 @@ func TestWhoMayWriteASecret(t *testing.T) {
 	}
 	to := func(subject string) string { return bind("RoleBinding", "", "kind: Role, name: r", subject) }
 	toCluster := func(name string) string { return bind("RoleBinding", "", "kind: ClusterRole, name: "+name, account) }
-	gathers := rbacObject("ClusterRole", "name: all, labels: {part: a}", "aggregationRule: {clusterRoleSelectors: [{matchLabels: {part: a}}]}")
+	gathers := rbacObject("ClusterRole", "name: all, labels: {part: a}",
+		"aggregationRule: {clusterRoleSelectors: [{matchLabels: {part: a}}]}")
 	part := func(label string) string {
 		return rbacObject("ClusterRole", "name: part, labels: {part: "+label+"}", "rules: [{"+rule+"}]")
 	}

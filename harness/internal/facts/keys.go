@@ -43,12 +43,12 @@ func KeyNeeds(reader manifest.Object, source timeline.Ref) (needs []manifest.Ref
 
 // FormsSeenBy lists the forms in which a reader may find a rendered object during the step, the latest last.
 func (s *Schedule) FormsSeenBy(reader, source manifest.Object) (forms manifest.Manifest) {
-	for _, form := range s.rendered[s.placeOf(&source)] {
+	for _, form := range s.rendered[s.keyOf(&source)] {
 		if s.Order.Phase(*form, s.Action) != lifecycle.Never && !s.Order.Awaits(reader, *form, s.Action) {
 			forms = append(forms, *form)
 		}
 	}
-	if old := s.atStart(s.placeOf(&source)); len(forms) == 0 && old.Presence == Present {
+	if old := s.atStart(s.keyOf(&source)); len(forms) == 0 && old.Presence == Present {
 		return manifest.Manifest{old.Object}
 	}
 	return forms

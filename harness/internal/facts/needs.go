@@ -138,20 +138,6 @@ func (e Step) Deadlocks() (found []Need) {
 	return found
 }
 
-// UnmetNeed is on its way out.
-type UnmetNeed struct {
-	Hook       manifest.Object
-	ComesLater bool
-}
-
-// UnmetNeeds is on its way out: use Deadlocks.
-func (e Step) UnmetNeeds() (unmet []UnmetNeed) {
-	for _, need := range e.Deadlocks() {
-		unmet = append(unmet, UnmetNeed{need.User.Object, true})
-	}
-	return unmet
-}
-
 // IsHookJob reports whether an object is a hook that runs to an end, for which the engine waits.
 func (e Step) IsHookJob(o manifest.Object) bool {
 	return e.Order.IsHook(o) && manifest.RunsToEnd(o.Ref)

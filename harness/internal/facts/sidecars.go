@@ -114,13 +114,13 @@ func containerStates(job manifest.Object, events timeline.Timeline, until float6
 	events = events.Where(func(event timeline.Event) bool {
 		return event.Container != "" && event.Seconds <= until && !job.ContainerNamed(event.Container).Init
 	})
-	seen := map[string]bool{}
+	seen, retries := map[string]bool{}, job.PodSpec().RestartPolicy == corev1.RestartPolicyOnFailure
 	for _, event := range slices.Backward(events) {
 		if event.Object != events[len(events)-1].Object || seen[event.Container] {
 			continue
 		}
 		switch seen[event.Container] = true; {
-		case event.Verb == timeline.Restarted, event.Verb == timeline.Failed && job.PodSpec().RestartPolicy == corev1.RestartPolicyOnFailure:
+		case event.Verb == timeline.Restarted, event.Verb == timeline.Failed && retries:
 			return nil, nil
 		case event.Verb == timeline.Started:
 			running = append(running, event.Container)

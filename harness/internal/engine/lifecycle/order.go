@@ -12,9 +12,6 @@ import (
 // Order says when an engine makes, awaits and deletes each object of a chart.
 // Each field names one behaviour, so that no rule needs to know an engine's name. The zero value is Helm's.
 type Order struct {
-	// Syncs is on its way out: ask for the behaviour.
-	Syncs bool
-
 	// ReadsArgoHooks lets argocd.argoproj.io/hook make an object a hook, and win over Helm's annotation.
 	ReadsArgoHooks bool
 	// ReadsSyncOptions lets argocd.argoproj.io/sync-options change how an object is applied and deleted.
@@ -61,7 +58,6 @@ func HelmOrder() Order { return Order{} }
 // SyncOrder is what every release of Argo CD has in common.
 func SyncOrder() Order {
 	return Order{
-		Syncs:          true,
 		ReadsArgoHooks: true, ReadsSyncOptions: true, RerunsInstallHooks: true, HookHidesNamesake: true,
 		ByWave: true, DeleteHooksAtOnce: true, SortsCRDs: true,
 		JudgesHealth: true, Compares: true,

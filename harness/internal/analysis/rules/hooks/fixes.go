@@ -11,11 +11,13 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// ownCopyFix is for a hook that needs an ordinary resource while that does not exist. It advises a copy only where one would do the same job.
+// ownCopyFix is for a hook that needs an ordinary resource while that does not exist.
+// It advises a copy only where one would do the same job.
 func ownCopyFix(e facts.Step, hook, needed manifest.Object) string {
 	move := plainJobFix(e, hook, "")
 	if e.Action == result.Uninstall {
-		move = fmt.Sprintf("make %s a pre-delete hook, which runs while %s still exists. Argo CD runs those from 3.3.", hook.Ref, needed.Ref)
+		move = fmt.Sprintf("make %s a pre-delete hook, which runs while %s still exists. Argo CD runs those from 3.3.",
+			hook.Ref, needed.Ref)
 	}
 	switch {
 	case needed.Ref.Kind() == "PersistentVolumeClaim":

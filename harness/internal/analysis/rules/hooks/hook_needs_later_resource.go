@@ -40,7 +40,7 @@ func hookNeedsLaterResource() rules.Rule {
 
 func explainLaterResource(e facts.Step, need facts.Need) rules.Finding {
 	hook, needed := need.User.Object, need.Supply.Object
-	f := aboutNeed(need).Say("%s is a %s hook and needs %s.", facts.At(hook), rules.HookOf(hook), need.Ref)
+	f := aboutNeed(need).Say("%s and needs %s.", isAHook(hook), need.Ref)
 	f = sayMaker(sayFirstSync(e, f, hook), need)
 	switch {
 	case orderedByWave(e, hook, needed):
@@ -51,10 +51,11 @@ func explainLaterResource(e facts.Step, need facts.Need) rules.Finding {
 		return f.Say("%s is an ordinary resource: it is created only after the hook ends.", facts.At(needed)).
 			WithFix("%s", ownCopyFix(e, hook, needed))
 	case e.Order.Phase(needed, e.Action) != e.Order.Phase(hook, e.Action):
-		return f.Say("%s is a %s hook: it is created only after this one ends.", facts.At(needed), rules.HookOf(needed)).
+		return f.Say("%s: it is created only after this one ends.", isAHook(needed)).
 			WithFix("make %s a %s hook as well, with a lower weight than %s.", needed.Ref, rules.HookOf(hook), hook.Ref)
 	case hook.PodWeight != "":
-		return f.Say("%s is a hook of weight %d, and %s has weight %d. Its weight of %q stands on the pod template, where no engine reads it.",
+		return f.Say("%s is a hook of weight %d, and %s has weight %d. "+
+			"Its weight of %q stands on the pod template, where no engine reads it.",
 			facts.At(needed), needed.Weight, hook.Ref, hook.Weight, hook.PodWeight).
 			WithFix("move helm.sh/hook-weight to the metadata of %s itself, and keep it above %d.", hook.Ref, needed.Weight)
 	case !e.Order.ByWave && hook.Weight == needed.Weight:

@@ -57,7 +57,7 @@ func explainLaterService(e facts.Step, hook manifest.Object, wait facts.ServiceW
 	if wait.Later.Ref != wait.Service.Ref {
 		missing += ", which runs the pods behind that Service,"
 	}
-	f := aboutServiceWait(wait).Say("%s is a %s hook. %s", facts.At(hook), rules.HookOf(hook), needOfService(wait))
+	f := aboutServiceWait(wait).Say("%s. %s", isAHook(hook), needOfService(wait))
 	f = sayFirstSync(e, f, hook).Say("%s is created only after the hook has succeeded.", missing)
 	return f.WithFix("%s", laterServiceFix(e, hook, wait))
 }

@@ -22,7 +22,7 @@ func hookOutOfTurn() rules.Rule {
 				return nil
 			}
 			var found []rules.Finding
-			for _, hook := range e.Where(func(o manifest.Object) bool { return len(o.HelmHooks) > 0 && manifest.RunsToEnd(o.Ref) }) {
+			for _, hook := range e.Where(isHelmJob) {
 				created := e.EventsOf(hook.Ref, timeline.Created)
 				if f, differs := explainTurn(e, hook, e.Order.Phase(hook, e.Action), "ran"); differs && len(created) > 0 {
 					found = append(found, f.Citing(created))
@@ -33,16 +33,13 @@ func hookOutOfTurn() rules.Rule {
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			// A chart with no rollback hook does not count on a rollback being different from an upgrade.
 			forRollbacks := func(o manifest.Object) bool {
-				return manifest.RunsToEnd(o.Ref) && len(o.HelmHooks) > 0 && lifecycle.HelmOrder().Phase(o, result.Rollback) != lifecycle.Never
+				return isHelmJob(o) && lifecycle.HelmOrder().Phase(o, result.Rollback) != lifecycle.Never
 			}
 			if !p.Deploys() || p.Action == result.Rollback && !slices.ContainsFunc(p.Manifest, forRollbacks) {
 				return nil
 			}
 			for _, turn := range p.Schedule().FirstTurns() {
-				if len(turn.HelmHooks) == 0 || !manifest.RunsToEnd(turn.Ref) {
-					continue
-				}
-				if f, differs := explainTurn(p.Step, turn.Object, turn.Phase, "runs"); differs {
+				if f, differs := explainTurn(p.Step, turn.Object, turn.Phase, "runs"); differs && isHelmJob(turn.Object) {
 					found = append(found, f)
 				}
 			}
@@ -51,6 +48,8 @@ func hookOutOfTurn() rules.Rule {
 	}
 }
 
+func isHelmJob(o manifest.Object) bool { return len(o.HelmHooks) > 0 && manifest.RunsToEnd(o.Ref) }
+
 // explainTurn compares the first phase in which the engine makes a hook with Helm's.
 func explainTurn(e facts.Step, hook manifest.Object, own lifecycle.Phase, runs string) (rules.Finding, bool) {
 	f, helms := aboutHook(e, hook), lifecycle.HelmOrder().Phase(hook, e.Action)
@@ -58,17 +57,19 @@ func explainTurn(e facts.Step, hook manifest.Object, own lifecycle.Phase, runs s
 	byArgo := len(hook.ArgoHooks) > 0 && e.Order.ReadsArgoHooks
 	switch {
 	case helms == lifecycle.Never && forUpgrades && !byArgo:
-		f = f.Say("%s is a %s hook, but this %s %s it.", facts.At(hook), rules.HookOf(hook), e.Action, runs)
+		f = f.Say("%s, but this %s %s it.", isAHook(hook), e.Action, runs)
 		return sayFirstSync(e, f, hook), true
 	case helms == lifecycle.Never, helms == own:
 		return f, false
 	case byArgo:
-		return f.Say("%s is a %s hook for Helm and a %s hook for Argo CD, so the two run it at different points.",
-			facts.At(hook), rules.HookOf(hook), rules.List(hook.ArgoHooks)).WithFix("make the two annotations agree, or keep only Helm's, which Argo CD also reads."), true
+		f = f.Say("%s for Helm and a %s hook for Argo CD, so the two run it at different points.",
+			isAHook(hook), rules.List(hook.ArgoHooks))
+		return f.WithFix("make the two annotations agree, or keep only Helm's, which Argo CD also reads."), true
 	case e.Order.IgnoresHooks:
-		return f.Say("%s is a %s hook, but this engine knows no hooks, and creates it along with the ordinary resources.", facts.At(hook), rules.HookOf(hook)).
-			WithFix("make the hook safe to run at that point too."), true
+		f = f.Say("%s, but this engine knows no hooks, and creates it along with the ordinary resources.", isAHook(hook))
+		return f.WithFix("make the hook safe to run at that point too."), true
 	}
-	return f.Say("%s is a %s hook. Argo CD does not tell an install from an upgrade, so this %s %s it both before and after the ordinary resources.", facts.At(hook), rules.HookOf(hook), e.Action, runs).
-		WithFix("make the hook safe to run at both points, or choose one for Argo CD with the annotation %s.", manifest.ArgoHook), true
+	f = f.Say("%s. Argo CD does not tell an install from an upgrade, so this %s %s it both before and after the ordinary resources.",
+		isAHook(hook), e.Action, runs)
+	return f.WithFix("make the hook safe to run at both points, or choose one for Argo CD with the annotation %s.", manifest.ArgoHook), true
 }

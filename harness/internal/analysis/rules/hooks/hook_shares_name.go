@@ -23,7 +23,9 @@ func hookSharesName() rules.Rule {
 			return eachSharedName(e, func(hook, other manifest.Object) (rules.Finding, bool) { return explainSharedName(e, hook, other) })
 		},
 		Predict: func(p facts.Prediction) []rules.Finding {
-			return eachSharedName(p.Step, func(hook, other manifest.Object) (rules.Finding, bool) { return foreseeSharedName(p, hook, other) })
+			return eachSharedName(p.Step, func(hook, other manifest.Object) (rules.Finding, bool) {
+				return foreseeSharedName(p, hook, other)
+			})
 		},
 	}
 }
@@ -60,7 +62,8 @@ const (
 	refusedByFlux   = "Flux passes hooks and ordinary resources through one post-renderer, which refuses a duplicate."
 	droppedByArgoCD = "Argo CD keeps only the hook, so the release is left without the ordinary resource."
 	removedByPolicy = "The hook's delete policy removes it, so the release is left without the ordinary resource."
-	replacedByHook  = "This engine gets past it, but each run of the hook replaces the ordinary resource. Current Flux refuses such a chart, and Argo CD applies only the hook."
+	replacedByHook  = "This engine gets past it, but each run of the hook replaces the ordinary resource. " +
+		"Current Flux refuses such a chart, and Argo CD applies only the hook."
 )
 
 func foreseeSharedName(p facts.Prediction, hook, other manifest.Object) (rules.Finding, bool) {

@@ -17,16 +17,14 @@ func hookSkipped() rules.Rule {
 		Cause:   "The engine reported success without running a hook that Helm runs for this action.",
 		Engines: "Argo CD skips rollback hooks, and pre-delete hooks before 3.3. Its automated sync ignores a change to hooks alone. Flux skips rollback hooks, except when it remediates.",
 		Fix:     "do not let the release depend on that hook, or do its work in a way that every engine runs.",
-		Find: func(e facts.Step) []rules.Finding {
+		Find: func(e facts.Step) (found []rules.Finding) {
 			// With nothing changed, an engine may rightly do nothing. A live release does not show whether hooks were turned off.
 			if e.Claim != result.Succeeded || e.Action == result.Redeploy || e.Record != nil {
 				return nil
 			}
-			var found []rules.Finding
-			for _, hook := range e.Where(func(o manifest.Object) bool { return manifest.RunsToEnd(o.Ref) && o.Ref.Name() != "" && isDue(e, o) }) {
-				if !e.Events.Has(hook.Ref, timeline.Created) {
-					f := aboutHook(e, hook).Citing(facts.Having(e.Events, timeline.Claimed)).Say("%s is a %s hook, but this %s did not run it.", facts.At(hook), rules.HookOf(hook), e.Action)
-					found = append(found, explainSkip(e, f))
+			for _, hook := range e.Manifest {
+				if isDue(e, hook) && hook.Ref.Name() != "" && len(e.EventsOf(hook.Ref, timeline.Created)) == 0 {
+					found = append(found, explainSkip(e, hook, "did").Citing(facts.Having(e.Events, timeline.Claimed)))
 				}
 			}
 			return found
@@ -38,9 +36,8 @@ func hookSkipped() rules.Rule {
 			s, before := p.Schedule(), p.Previous.ByRef()
 			for _, hook := range p.Manifest {
 				unchanged := s.Idle && maps.Equal(before[hook.Ref].Fields, hook.Fields)
-				if manifest.RunsToEnd(hook.Ref) && isDue(p.Step, hook) && !s.Makes(hook) && !unchanged {
-					f := aboutHook(p.Step, hook).Say("%s is a %s hook, but this %s does not run it.", facts.At(hook), rules.HookOf(hook), p.Action)
-					found = append(found, explainSkip(p.Step, f))
+				if isDue(p.Step, hook) && !s.Makes(hook) && !unchanged {
+					found = append(found, explainSkip(p.Step, hook, "does"))
 				}
 			}
 			return found
@@ -48,17 +45,18 @@ func hookSkipped() rules.Rule {
 	}
 }
 
-// isDue holds for a hook that its author meant this action to run: by Argo CD's annotation where that counts, else by Helm's.
+// isDue holds for a Job or a Pod that its author meant this action to run: by Argo CD's annotation where that counts, else by Helm's.
 func isDue(e facts.Step, o manifest.Object) bool {
 	order := lifecycle.HelmOrder()
 	if len(o.ArgoHooks) > 0 {
 		order = e.Order
 		order.SkipsPreDelete, order.UpgradesToRollBack = false, false
 	}
-	return order.IsHook(o) && order.Phase(o, e.Action) != lifecycle.Never
+	return manifest.RunsToEnd(o.Ref) && order.IsHook(o) && order.Phase(o, e.Action) != lifecycle.Never
 }
 
-func explainSkip(e facts.Step, f rules.Finding) rules.Finding {
+func explainSkip(e facts.Step, hook manifest.Object, does string) rules.Finding {
+	f := aboutHook(e, hook).Say("%s, but this %s %s not run it.", isAHook(hook), e.Action, does)
 	switch {
 	case e.Order.IgnoresHooks:
 		return f.Say("This engine knows no hooks.")
@@ -66,7 +64,8 @@ func explainSkip(e facts.Step, f rules.Finding) rules.Finding {
 		return f.Say("This engine rolls back by deploying the earlier chart again, so it runs upgrade hooks and not rollback hooks.").
 			WithFix("do that work in an upgrade hook that is safe in both directions.")
 	case e.Action == result.Uninstall && e.Order.ReadsArgoHooks:
-		return f.Say("Before 3.3, Argo CD never runs a pre-delete hook. It runs a post-delete hook only if the annotation lists no other event.").
+		return f.Say("Before 3.3, Argo CD never runs a pre-delete hook. " +
+			"It runs a post-delete hook only if the annotation lists no other event.").
 			WithFix("use Argo CD 3.3 or later. A hook that is only post-delete also runs, but by then the ordinary resources are gone.")
 	case e.Action == result.Upgrade && e.Order.Compares:
 		return f.Say("Hooks do not count toward Argo CD's sync status, so changing only a hook does not start an automated sync.").

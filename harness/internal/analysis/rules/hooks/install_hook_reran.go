@@ -31,7 +31,8 @@ func installHookReran() rules.Rule {
 				}
 				// A hook's account and roles are made again with it, to no effect.
 				if e.Events.Has(hook.Ref, timeline.Created) && (manifest.RunsToEnd(hook.Ref) || e.Events.Has(hook.Ref, timeline.Changed)) {
-					found = append(found, explainRerun(e, hook, "created").Citing(facts.Having(e.Events.About(hook.Ref), timeline.Created, timeline.Changed, timeline.Logged)))
+					cited := facts.Having(e.Events.About(hook.Ref), timeline.Created, timeline.Changed, timeline.Logged)
+					found = append(found, explainRerun(e, hook, "created").Citing(cited))
 				}
 			}
 			return found
@@ -49,7 +50,8 @@ func installHookReran() rules.Rule {
 			for _, hook := range p.Where(manifest.Object.IsInstallOnly) {
 				old, ran := before[hook.Ref]
 				// What is deleted after each sync has no content to lose, and labels commonly hold the chart's version.
-				changes := ran && !p.Order.DeletedOnSuccess(hook) && (len(hook.Random) > 0 || !maps.Equal(old.Fields.Under("data."), hook.Fields.Under("data.")))
+				differs := len(hook.Random) > 0 || !maps.Equal(old.Fields.Under("data."), hook.Fields.Under("data."))
+				changes := ran && differs && !p.Order.DeletedOnSuccess(hook)
 				if s.Makes(hook) && (manifest.RunsToEnd(hook.Ref) || changes) {
 					found = append(found, explainRerun(p.Step, hook, "creates"))
 				}
@@ -60,7 +62,7 @@ func installHookReran() rules.Rule {
 }
 
 func explainRerun(e facts.Step, hook manifest.Object, creates string) rules.Finding {
-	return aboutHook(e, hook).Say("%s is a %s hook, and this %s %s it again.", facts.At(hook), rules.HookOf(hook), e.Action, creates).
+	return aboutHook(e, hook).Say("%s, and this %s %s it again.", isAHook(hook), e.Action, creates).
 		Say("Argo CD runs install hooks on every sync. Helm and Flux run them once.").WithFix("%s", rerunFix(e, hook))
 }
 
@@ -69,12 +71,17 @@ func rerunFix(e facts.Step, hook manifest.Object) string {
 	if manifest.RunsToEnd(hook.Ref) {
 		return "make the hook safe to repeat: have it check first whether its work is already done."
 	}
-	users := slices.DeleteFunc(e.HooksIn(lifecycle.Pre), func(o manifest.Object) bool { return !slices.Contains(o.Needs, hook.Ref) })
+	users := e.Users(hook.Ref)
+	early := slices.IndexFunc(users, func(o manifest.Object) bool {
+		return slices.Contains(o.Needs, hook.Ref) && e.Order.Runs(o, e.Action, lifecycle.Pre)
+	})
 	switch {
-	case len(users) > 0:
-		return fmt.Sprintf("render the same content every time, for example from a value. It must stay a hook, because %s needs it before the ordinary resources exist.", users[0].Ref)
+	case early >= 0:
+		return fmt.Sprintf("render the same content every time, for example from a value. "+
+			"It must stay a hook, because %s needs it before the ordinary resources exist.", users[early].Ref)
 	case len(hook.Random) > 0:
-		return fmt.Sprintf("take %s from a value, or create the object outside the chart. Argo CD renders a new random value on every sync.", rules.Few(hook.Random))
+		return fmt.Sprintf("take %s from a value, or create the object outside the chart. "+
+			"Argo CD renders a new random value on every sync.", rules.Few(hook.Random))
 	}
 	return "make it an ordinary resource. Helm adopts the one in an existing release only with --take-ownership."
 }

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strconv"
 
-	batchv1 "k8s.io/api/batch/v1"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -28,8 +26,8 @@ func jobDeletedByTTL() rules.Rule {
 			}
 			var found []rules.Finding
 			for _, job := range e.Manifest {
-				if spec, _ := manifest.As[batchv1.Job](job, "Job"); spec.Spec.TTLSecondsAfterFinished != nil {
-					if f, matters := explainTTL(e, job, *spec.Spec.TTLSecondsAfterFinished); matters {
+				if ttl, expires := ttlOf(job); expires {
+					if f, matters := explainTTL(e, job, ttl); matters {
 						found = append(found, f.WithFix("%s", ttlFix(e, job)))
 					}
 				}
@@ -38,10 +36,11 @@ func jobDeletedByTTL() rules.Rule {
 		},
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			turns := p.Schedule().FirstTurns()
-			hasWorkload := slices.ContainsFunc(turns, func(t facts.Turn) bool { return manifest.IsWorkload(t.Ref) && p.Order.IsOrdinary(t.Object) })
+			isWorkload := func(t facts.Turn) bool { return manifest.IsWorkload(t.Ref) && p.Order.IsOrdinary(t.Object) }
+			hasWorkload := slices.ContainsFunc(turns, isWorkload)
 			for _, turn := range turns {
-				ttl, err := strconv.Atoi(turn.Fields[ttlField])
-				if err != nil || turn.Ref.Kind() != "Job" {
+				ttl, expires := ttlOf(turn.Object)
+				if !expires {
 					continue
 				}
 				if f, matters := foreseeTTL(p, turn.Object, ttl, hasWorkload); matters {
@@ -53,13 +52,15 @@ func jobDeletedByTTL() rules.Rule {
 	}
 }
 
-const (
-	ttlField       = "spec.ttlSecondsAfterFinished"
-	missedByArgoCD = "Once Kubernetes deletes it, Argo CD reports the Application as out of sync. The next sync runs the Job again."
-)
+const missedByArgoCD = "Once Kubernetes deletes it, Argo CD reports the Application as out of sync. The next sync runs the Job again."
+
+func ttlOf(job manifest.Object) (seconds int, expires bool) {
+	seconds, err := strconv.Atoi(job.Text("spec", "ttlSecondsAfterFinished"))
+	return seconds, err == nil && job.Ref.Kind() == "Job"
+}
 
 func sayTTL(job manifest.Object, ttl int) rules.Finding {
-	return rules.About(job.Ref).At(job.Ref, ttlField).Say("%s has ttlSecondsAfterFinished: %d.", facts.At(job), ttl)
+	return rules.About(job.Ref).At(job.Ref, "spec.ttlSecondsAfterFinished").Say("%s has ttlSecondsAfterFinished: %d.", facts.At(job), ttl)
 }
 
 func foreseeTTL(p facts.Prediction, job manifest.Object, ttl int, hasWorkload bool) (rules.Finding, bool) {
@@ -70,35 +71,40 @@ func foreseeTTL(p facts.Prediction, job manifest.Object, ttl int, hasWorkload bo
 	case isPlain && p.Order.Compares:
 		return f.As(result.Warning).Say(missedByArgoCD), true
 	case p.Semantics.PollsStatus && ttl < poll && (!isPlain || p.Semantics.WaitsForJobs):
-		return f.As(result.Warning).Say("This engine looks every %d s, and takes a Job that has vanished for a success. If the Job fails, the engine may never notice.", poll), true
+		return f.As(result.Warning).Say("This engine looks every %d s, and takes a Job that has vanished for a success. "+
+			"If the Job fails, the engine may never notice.", poll), true
 	case isPlain && hasWorkload && ttl <= slowStart && p.Semantics.Wait == lifecycle.StatusWait && !p.Semantics.PollsStatus:
-		return f.Say("If Kubernetes deletes it before every workload is ready, this engine waits for it until the time-out.").Unsettled(), true
+		f = f.Say("If Kubernetes deletes it before every workload is ready, this engine waits for it until the time-out.")
+		return f.Unsettled(), true
 	}
 	return f, false
 }
 
-func explainTTL(e facts.Step, job manifest.Object, ttl int32) (rules.Finding, bool) {
-	f := sayTTL(job, int(ttl))
+func explainTTL(e facts.Step, job manifest.Object, ttl int) (rules.Finding, bool) {
+	f := sayTTL(job, ttl)
 	end, expired := expiry(e, job.Ref, ttl)
 	f = f.Citing(end)
+	created := e.EventsOf(job.Ref, timeline.Created)
 	switch failed := expired && end[0].Verb == timeline.Failed; {
 	case failed && e.Claim == result.Succeeded:
 		return f.Say("It failed, and Kubernetes deleted it before the engine answered. The engine reported success."), true
 	case expired && e.FailedFor(facts.RefusedNotFound) && slices.Contains(e.Named(), job.Ref):
-		return f.Quoting(e.Message).Say("Kubernetes deleted it after it %s, and the engine then failed because it could not find it.", end[0].Verb), true
+		f = f.Say("Kubernetes deleted it after it %s, and the engine then failed because it could not find it.", end[0].Verb)
+		return f.Quoting(e.Message), true
 	case expired && (e.Claim == "" || e.Claim == result.Stuck) && awaitsNothingElse(e, job, end[1]):
-		return f.Blocking().Quoting(e.Message).Say("Kubernetes deleted it after it %s, and the engine is still waiting for it.", end[0].Verb), true
-	case e.Order.Compares && e.Order.IsOrdinary(job) && e.Claim == result.Succeeded && e.Deploys() && e.Events.Has(job.Ref, timeline.Created):
-		return f.As(result.Warning).Citing(e.EventsOf(job.Ref, timeline.Created)).
-			Say(missedByArgoCD), true
+		f = f.Say("Kubernetes deleted it after it %s, and the engine is still waiting for it.", end[0].Verb)
+		return f.Blocking().Quoting(e.Message), true
+	case e.Order.Compares && e.Order.IsOrdinary(job) && e.Claim == result.Succeeded && e.Deploys() && len(created) > 0:
+		return f.As(result.Warning).Citing(created).Say(missedByArgoCD), true
 	}
 	return f, false
 }
 
 // expiry gives the end of a Job and its deletion, if that came when its TTL was due and before the engine's claim.
-func expiry(e facts.Step, job timeline.Ref, ttl int32) (timeline.Timeline, bool) {
+func expiry(e facts.Step, job timeline.Ref, ttl int) (timeline.Timeline, bool) {
 	var own timeline.Timeline
-	for _, event := range facts.Having(e.Events, timeline.Created, timeline.Completed, timeline.Failed, timeline.Deleted, timeline.Claimed) {
+	verbs := []timeline.Verb{timeline.Created, timeline.Completed, timeline.Failed, timeline.Deleted, timeline.Claimed}
+	for _, event := range facts.Having(e.Events, verbs...) {
 		if event.Verb == timeline.Claimed {
 			break
 		}
@@ -122,17 +128,20 @@ func expiry(e facts.Step, job timeline.Ref, ttl int32) (timeline.Timeline, bool)
 func awaitsNothingElse(e facts.Step, job manifest.Object, deletion timeline.Event) bool {
 	unwell := func(p facts.HealthProblem) bool { return !p.Final }
 	pending := func(o state.Object) bool { return o.Awaits != "" || o.Workload.IsRollingOut() }
-	// Argo CD goes on to later waves, and misses a plain Job only when it judges the Application's health.
-	movedOn := (!e.Order.Compares || e.Order.IsHook(job)) && slices.ContainsFunc(facts.Having(e.Events, timeline.Created, timeline.Changed), func(event timeline.Event) bool {
-		other, inChart := e.Manifest.Find(event.Object)
+	isNext := func(event timeline.Event) bool {
+		other, inChart := e.Rendered(event.Object)
 		return inChart && e.Order.Awaits(job, other, e.Action) || event.ByEngine() && event.Seconds > deletion.Seconds
-	})
+	}
+	// An engine that compares goes on to later waves, and misses a plain Job only when it judges the whole.
+	missesAtOnce := !e.Order.Compares || e.Order.IsHook(job)
+	movedOn := missesAtOnce && slices.ContainsFunc(facts.Having(e.Events, timeline.Created, timeline.Changed), isNext)
 	return !movedOn && !slices.ContainsFunc(e.HealthProblems(), unwell) && !slices.ContainsFunc(e.Live, pending)
 }
 
 func ttlFix(e facts.Step, job manifest.Object) string {
 	if e.Order.IsHook(job) {
-		return "remove ttlSecondsAfterFinished. To clean up, set helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded, which acts only after the engine has seen the result."
+		return "remove ttlSecondsAfterFinished. To clean up, set helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded, " +
+			"which acts only after the engine has seen the result."
 	}
 	// The pod template of a Job that stays cannot be changed.
 	return "remove ttlSecondsAfterFinished, and name the Job after a hash of its inputs, so that a change replaces it with a new one."

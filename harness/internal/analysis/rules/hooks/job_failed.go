@@ -22,7 +22,8 @@ func jobFailed() rules.Rule {
 				}
 				ofContainers := e.Events.About(event.Object).Where(func(event timeline.Event) bool { return event.Container != "" })
 				f := rules.About(event.Object).Citing(facts.Having(ofContainers, timeline.Logged, timeline.Failed)).Quoting(event.String())
-				if job, _ := e.Manifest.Find(event.Object); e.Claim == result.Succeeded && event.Object.Kind() == "Job" && e.Order.IsOrdinary(job) {
+				job, _ := e.Rendered(event.Object)
+				if e.Claim == result.Succeeded && event.Object.Kind() == "Job" && e.Order.IsOrdinary(job) {
 					f = f.WithFix("fix the error in its log. To make Helm notice such a failure, deploy with --wait --wait-for-jobs.")
 				}
 				if event.Reason == "" {

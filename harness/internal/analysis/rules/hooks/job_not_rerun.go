@@ -23,7 +23,8 @@ func jobNotRerun() rules.Rule {
 			for _, job := range e.Ordinary() {
 				ranBefore := e.Earlier.Has(job.Ref, timeline.Created)
 				if job.Ref.Kind() == "Job" && job.NamedByRevision && ranBefore && !e.Events.Has(job.Ref, timeline.Created) {
-					found = append(found, explainNotRerun(job, "did").Citing(e.Earlier.Where(func(event timeline.Event) bool { return event.Object == job.Ref })))
+					cited := e.Earlier.Where(func(event timeline.Event) bool { return event.Object == job.Ref })
+					found = append(found, explainNotRerun(job, "did").Citing(cited))
 				}
 			}
 			return found
@@ -44,8 +45,8 @@ func jobNotRerun() rules.Rule {
 					continue
 				}
 				f := explainNotRerun(job, "does")
-				if ttl, expires := job.Fields[ttlField]; expires {
-					f = f.As(result.Warning).Say("It runs again only if its TTL of %s s has passed since the last run.", ttl)
+				if ttl, expires := ttlOf(job); expires {
+					f = f.As(result.Warning).Say("It runs again only if its TTL of %d s has passed since the last run.", ttl)
 				}
 				found = append(found, f)
 			}

@@ -24,7 +24,8 @@ func needsDeletedObject() rules.Rule {
 				if len(deletions) == 0 {
 					continue
 				}
-				f := aboutNeed(need).Citing(deletions).Say("%s needs %s, which has been deleted.", facts.At(need.User.Object), e.At(need.Ref))
+				f := aboutNeed(need).Citing(deletions)
+				f = f.Say("%s needs %s, which has been deleted.", facts.At(need.User.Object), e.At(need.Ref))
 				if needed, inChart := e.Rendered(need.Ref); inChart {
 					f = explainDeletion(e, f, need.User.Object, needed)
 				}
@@ -73,7 +74,8 @@ func foreseeDeletion(s *facts.Schedule, need facts.Need) (rules.Finding, bool) {
 func explainDeletion(e facts.Step, f rules.Finding, user, needed manifest.Object) rules.Finding {
 	switch {
 	case e.Order.IsHook(needed) && deletedWhenDone(needed):
-		return f.Say("It is a %s hook, and its delete policy removes it.", rules.HookOf(needed)).WithFix("%s", deletedHookFix(e, user, needed))
+		return f.Say("It is a %s hook, and its delete policy removes it.", rules.HookOf(needed)).
+			WithFix("%s", deletedHookFix(e, user, needed))
 	case e.Action == result.Uninstall && e.Order.IsOrdinary(needed):
 		return f.Say("Ordinary resources are deleted before post-delete hooks run.").WithFix("%s", ownCopyFix(e, user, needed))
 	}
@@ -88,8 +90,10 @@ func deletedWhenDone(hook manifest.Object) bool {
 }
 
 func deletedHookFix(e facts.Step, user, needed manifest.Object) string {
-	if e.Order.SkipsPreDelete && e.Action == result.Uninstall && slices.Contains(needed.HelmHooks, "post-delete") && len(needed.HelmHooks) > 1 {
-		return fmt.Sprintf("give %s a copy of %s, under another name, whose only event is post-delete. Argo CD ignores that event in a list.", user.Ref, needed.Ref)
+	isInList := slices.Contains(needed.HelmHooks, "post-delete") && len(needed.HelmHooks) > 1
+	if e.Order.SkipsPreDelete && e.Action == result.Uninstall && isInList {
+		return fmt.Sprintf("give %s a copy of %s, under another name, whose only event is post-delete. Argo CD ignores that event in a list.",
+			user.Ref, needed.Ref)
 	}
 	if e.Order.IsHook(user) {
 		return fmt.Sprintf("make %s a %s hook as well, with a lower weight than %s.", needed.Ref, rules.HookOf(user), user.Ref)

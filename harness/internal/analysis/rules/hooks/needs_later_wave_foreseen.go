@@ -20,11 +20,12 @@ func foreseeLaterWaves(p facts.Prediction) (found []rules.Finding) {
 			found, told[need.User.Ref] = append(found, doubted(explainLaterObject(p.Step, need), need)), true
 		}
 	}
+	causes := []func(*facts.Schedule, facts.Turn) (rules.Finding, bool){foreseeLaterKey, foreseeLaterService, foreseeLaterJob}
 	for _, turn := range s.Turns {
 		if told[turn.Ref] || !s.Holds(turn) {
 			continue
 		}
-		for _, foresee := range []func(*facts.Schedule, facts.Turn) (rules.Finding, bool){foreseeLaterKey, foreseeLaterService, foreseeLaterJob} {
+		for _, foresee := range causes {
 			if f, waits := foresee(s, turn); waits {
 				found = append(found, f)
 				break
@@ -39,12 +40,12 @@ func foreseeLaterKey(s *facts.Schedule, turn facts.Turn) (rules.Finding, bool) {
 		source, _ := s.Find(ref.Kind(), s.NamespaceOf(turn.Object), ref.Name())
 		old, stands := s.Before(source)
 		// For a hook, missing-key says the same.
-		if !stands || s.Order.IsHook(turn.Object) || !orderedByWave(s.Step, turn.Object, source) || facts.NeedField(turn.Object, ref) == "" {
+		if !stands || s.Order.IsHook(turn.Object) || !orderedByWave(s.Step, turn.Object, source) {
 			continue
 		}
-		for _, key := range turn.NeededKeys(ref) {
-			if facts.HasKey(source, key) && !facts.HasKey(old, key) {
-				return explainLaterKey(s.Step, turn.Object, source, key), true
+		for _, need := range facts.KeyNeeds(turn.Object, ref) {
+			if facts.HasKey(source, need.Key) && !facts.HasKey(old, need.Key) {
+				return explainLaterKey(s.Step, turn.Object, source, need.Key), true
 			}
 		}
 	}
@@ -65,7 +66,8 @@ func foreseeLaterService(s *facts.Schedule, turn facts.Turn) (rules.Finding, boo
 func foreseeLaterJob(s *facts.Schedule, turn facts.Turn) (rules.Finding, bool) {
 	for _, gate := range s.Programs(turn.Object) {
 		for _, name := range gate.JobWords() {
-			if job := s.Supply(turn, "Job", name); gate.Init && job.Presence == facts.Later && orderedByWave(s.Step, turn.Object, job.Object) {
+			job := s.Supply(turn, "Job", name)
+			if gate.Init && job.Presence == facts.Later && orderedByWave(s.Step, turn.Object, job.Object) {
 				return explainLaterJob(s.Step, gate, job.Object).Unsettled(), true
 			}
 		}

@@ -45,7 +45,7 @@ func awaitsPostHook(e facts.Step, need facts.Need) bool {
 func explainPostHook(e facts.Step, need facts.Need) rules.Finding {
 	hook := need.Supply.Object
 	f := sayNeed(need)
-	f = f.Say("%s is a %s hook, so the engine creates it only after %s is ready.", facts.At(hook), rules.HookOf(hook), need.User.Ref)
+	f = f.Say("%s, so the engine creates it only after %s is ready.", isAHook(hook), need.User.Ref)
 	if manifest.RunsToEnd(hook.Ref) {
 		return f.WithFix("%s", plainJobFix(e, hook, ""))
 	}

@@ -59,9 +59,11 @@ func withRenderFix(e facts.Step, f rules.Finding, hook manifest.Object) rules.Fi
 		return !e.Order.IsOrdinary(o) || !e.Order.Awaits(hook, o, e.Action) || !uses(e, hook, o)
 	})
 	if len(absent) > 0 {
-		return f.WithFix("make the condition depend on a value that you turn on after the first sync. Do not just remove it: the hook would then run on the first sync, before %s exists.", absent[0].Ref)
+		return f.WithFix("make the condition depend on a value that you turn on after the first sync. "+
+			"Do not just remove it: the hook would then run on the first sync, before %s exists.", absent[0].Ref)
 	}
-	return f.WithFix("remove the condition, and let the hook's annotation say when it runs. Argo CD then runs it on the first sync too, so make it safe there.")
+	return f.WithFix("remove the condition, and let the hook's annotation say when it runs. " +
+		"Argo CD then runs it on the first sync too, so make it safe there.")
 }
 
 // uses reports whether an object's pods need another, or are given its address.

@@ -32,11 +32,11 @@ func findDeadlock(e facts.Step) []rules.Finding {
 	hook := hooks[0]
 	f := rules.About(slices.Concat(hooks.Refs(), workloads)...).At(hook.Ref, hookField(e.Order, hook)).At(workloads[0], "")
 	f = f.Blocking().Citing(e.Cited(workloads, timeline.Warned, timeline.Logged))
-	f = f.Say("%s is a %s hook and never ran, because the engine first waits for %s to be ready.",
-		facts.At(hook), rules.HookOf(hook), rules.List(workloads))
+	f = f.Say("%s and never ran, because the engine first waits for %s to be ready.", isAHook(hook), rules.List(workloads))
 	f = f.WithFix("%s", plainJobFix(e, hook, "the application"))
 	if e.Control == facts.HookCures {
-		return []rules.Finding{f.Say("In a run that did not wait, the hook ran and the pods then became ready. So each waits for the other.")}
+		f = f.Say("In a run that did not wait, the hook ran and the pods then became ready. So each waits for the other.")
+		return []rules.Finding{f}
 	}
 	proof := "A run on helm3+nowait"
 	if e.Record != nil {
@@ -69,8 +69,7 @@ func foreseeDeadlocks(p facts.Prediction) (found []rules.Finding) {
 		}
 		f := aboutHook(p.Step, hook.Object).At(gate.workload.Ref, gate.field)
 		f.Objects = append(f.Objects, gate.workload.Ref)
-		f = f.Say("%s is a %s hook, and the engine runs it only after %s is ready.",
-			facts.At(hook.Object), rules.HookOf(hook.Object), facts.At(gate.workload))
+		f = f.Say("%s, and the engine runs it only after %s is ready.", isAHook(hook.Object), facts.At(gate.workload))
 		f = f.Say("%s If the pods need that hook, each waits for the other.", gate.sign)
 		found = append(found, f.WithFix("%s", plainJobFix(p.Step, hook.Object, "the application")).Unsettled())
 	}

@@ -61,6 +61,11 @@ func aboutHook(e facts.Step, hook manifest.Object) rules.Finding {
 	return rules.About(hook.Ref).At(hook.Ref, hookField(e.Order, hook))
 }
 
+// isAHook is the clause that many findings begin with.
+func isAHook(hook manifest.Object) string {
+	return facts.At(hook) + " is a " + rules.HookOf(hook) + " hook"
+}
+
 // sayFirstSync explains a hook that Helm would not run so early in an install.
 func sayFirstSync(e facts.Step, f rules.Finding, hook manifest.Object) rules.Finding {
 	isEarly := e.Order.Phase(hook, e.Action) != lifecycle.HelmOrder().Phase(hook, e.Action)

@@ -141,7 +141,8 @@ func sayingLateKey(e facts.Step, f rules.Finding, reader, source manifest.Object
 	switch {
 	case e.Order.IsHook(reader) && e.Order.Awaits(reader, source, e.Action):
 		return f.Say("The chart adds that key, but the engine updates %s only after the hook has ended.", source.Ref).
-			WithFix("give the hook its own copy of %s, under another name, as a %s hook of lower weight.", source.Ref, rules.HookOf(reader)), true
+			WithFix("give the hook its own copy of %s, under another name, as a %s hook of lower weight.",
+				source.Ref, rules.HookOf(reader)), true
 	case e.Order.IsHook(source) && e.Order.Phase(source, e.Action) == lifecycle.Never:
 		return f.Say("The chart adds that key, but %s is a %s hook, which this step does not run.", source.Ref, rules.HookOf(source)).
 			WithFix("put the new key in another object, which the engine creates in this step."), true
