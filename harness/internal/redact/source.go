@@ -136,7 +136,8 @@ func entriesOf(text string, inSecret bool) (entries []entry) {
 		to := from + strings.IndexByte(text[from:]+"}", '}')
 		for _, groups := range flowEntry.FindAllStringSubmatchIndex(text[from:to], -1) {
 			value := 4 + slices.IndexFunc(groups[4:], func(at int) bool { return at >= 0 })
-			entries = append(entries, entry{secretSpan{from: from + groups[value], to: from + groups[value+1]}, text[from+groups[2] : from+groups[3]], true})
+			span := secretSpan{from: from + groups[value], to: from + groups[value+1]}
+			entries = append(entries, entry{span, text[from+groups[2] : from+groups[3]], true})
 		}
 		return entries
 	}

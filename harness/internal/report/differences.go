@@ -27,7 +27,7 @@ func rollouts(report *result.Report) (lines []string) {
 				return cmp.Or(strings.Join(having(step, timeline.Rolled), ", "), "no workload")
 			})
 			if len(sides) > 0 {
-				lines = append(lines, fmt.Sprintf("%s: the upgrade rolled %s.", runs[0].Scenario, tellSides(sides)))
+				lines = append(lines, fmt.Sprintf("%s: the upgrade rolled %s.", runs[0].Scenario, strings.Join(sides, "; ")))
 			}
 		}
 	}
@@ -45,7 +45,7 @@ func differences(report *result.Report, list lister) (lines []string) {
 				lines = append(lines, fmt.Sprintf("%s  %s: %s.", runs[0].Scenario, row.action, text))
 			}
 			if sides := row.sides(func(s result.Step) string { return Word(s.Status, s.Claim, s.Reality) }); len(sides) > 1 {
-				tell(tellSides(sides))
+				tell(strings.Join(sides, "; "))
 			}
 			for _, alike := range grouped(row.objects(), row.split) {
 				if split := row.split(alike[0]); split != "" {
@@ -86,7 +86,7 @@ func (r row) split(ref timeline.Ref) string {
 	if len(sides) < 2 {
 		return ""
 	}
-	return tellSides(sides)
+	return strings.Join(sides, "; ")
 }
 
 func having(step result.Step, verb timeline.Verb) (objects []string) {
@@ -99,34 +99,16 @@ func having(step result.Step, verb timeline.Verb) (objects []string) {
 	return slices.Compact(objects)
 }
 
-// side is the engines that give one answer.
-type side struct {
-	answer  string
-	engines []string
-}
-
-func (r row) sides(ask func(result.Step) string) (sides []side) {
-	for _, cell := range r.cells {
-		answer := ask(cell.step)
-		if answer == "" || cell.step.Status != result.Judged {
-			continue
+// sides tells each answer that the engines give, and if there are several, which engines give it. An empty answer is none.
+func (r row) sides(ask func(result.Step) string) (sides []string) {
+	answered := slices.DeleteFunc(slices.Clone(r.cells), func(c cell) bool { return c.step.Status != result.Judged || ask(c.step) == "" })
+	groups := grouped(answered, func(c cell) string { return ask(c.step) })
+	for _, alike := range groups {
+		side := ask(alike[0].step)
+		if len(groups) > 1 {
+			side += " on " + everyOne(each(alike, func(c cell) string { return c.run.Engine }))
 		}
-		at := slices.IndexFunc(sides, func(s side) bool { return s.answer == answer })
-		if at < 0 {
-			at, sides = len(sides), append(sides, side{answer: answer})
-		}
-		sides[at].engines = append(sides[at].engines, cell.run.Engine)
+		sides = append(sides, side)
 	}
 	return sides
-}
-
-func tellSides(sides []side) string {
-	if len(sides) == 1 {
-		return sides[0].answer
-	}
-	var parts []string
-	for _, s := range sides {
-		parts = append(parts, s.answer+" on "+strings.Join(s.engines, ", "))
-	}
-	return strings.Join(parts, "; ")
 }
