@@ -197,8 +197,9 @@ func (x *index) leadingTo(path string) []*entry {
 	if checkout.IsChart(path) {
 		queue = append(queue, &entry{folder: path})
 	}
-	for folder, isFaulty := range x.faulty {
-		if isFaulty && checkout.Within(path, folder) {
+	// A kustomization that another includes is no entry, and a definition may apply it all the same.
+	for folder, files := range x.closures {
+		if (&entry{reads: files}).touches(path) {
 			queue = append(queue, &entry{folder: folder})
 		}
 	}
