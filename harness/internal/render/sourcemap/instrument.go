@@ -23,9 +23,14 @@ const markedPrefix = "seatrial.marked/"
 // trimTemplate is trim for a text with markers: it keeps those that stand among the blanks.
 const (
 	trimName     = "seatrial.trim"
-	trimTemplate = `{{define "` + trimName + `"}}{{$blank := "(?:\\s|\\x01[^\\x02]*\\x02)*"}}` +
-		`{{$head := regexFind (print "^" $blank) .}}{{$rest := trimPrefix $head .}}{{$tail := regexFind (print $blank "$") $rest}}` +
-		`{{nospace $head}}{{trimSuffix $tail $rest}}{{nospace $tail}}{{end}}`
+	trimTemplate = `{{define "` + trimName + `"}}` +
+		`{{$space := "[\\s\\v\\x85\\pZ]"}}` + // as unicode.IsSpace has it
+		`{{$blank := print "(?:" $space "|\\x01[^\\x02]*\\x02)*"}}` +
+		`{{$head := regexFind (print "^" $blank) .}}` +
+		`{{$rest := trimPrefix $head .}}` +
+		`{{$tail := regexFind (print $blank "$") $rest}}` +
+		`{{regexReplaceAll $space $head ""}}{{trimSuffix $tail $rest}}{{regexReplaceAll $space $tail ""}}` +
+		`{{end}}`
 )
 
 // place is a line of a file.
