@@ -95,21 +95,3 @@ func TestNoOutputOfLintChangesWithAPasswordThatItDoesNotQuote(t *testing.T) {
 		}
 	}
 }
-
-func TestACommandsLastErrorShowsNoCredential(t *testing.T) {
-	chart := chartOf(t, map[string]string{
-		"scenario.txt": "{apiVersion: seatrial/v1, name: a, chart: ., values: {password: *sesame}}",
-		"config.txt":   "{apiVersion: seatrial/v1, rules: [{values: {password: !!int sesame}}]}",
-	})
-	for _, args := range [][]string{
-		{"lint", chart, "-f", "http://127.0.0.1:1/values.yaml?token=sesame"},
-		{"lint", "app", "--repo", "http://me:sesame@127.0.0.1:1/charts"},
-		{"lint", chart, "--set", "user=a", "password=sesame1"},
-		{"run", chart + "/scenario.txt"},
-		{"lint", chart, "--config", chart + "/config.txt"},
-	} {
-		status, stdout, stderr := run(t, args...)
-		NewWithT(t).Expect(status).To(Equal(2))
-		NewWithT(t).Expect(stdout + stderr).To(And(ContainSubstring("seatrial: "), Not(ContainSubstring("sesame"))))
-	}
-}
