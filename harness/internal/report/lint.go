@@ -45,7 +45,8 @@ func lintSummary(report *result.Report) string {
 			accepted++
 		}
 	}
-	verdict, charts := "Passed", map[string]bool{}
+	const passed = "Passed"
+	verdict, charts := passed, map[string]bool{}
 	for _, run := range report.Runs {
 		switch {
 		case run.Error != "":
@@ -66,6 +67,13 @@ func lintSummary(report *result.Report) string {
 	}
 	predicted := cmp.Or(words.List(counts(findings)), "nothing")
 	text := fmt.Sprintf("%s: %s predicted in %s", verdict, predicted, words.Plural(len(charts), "chart"))
+	switch {
+	case len(charts) > 0:
+	case verdict == passed:
+		text = "Nothing was linted"
+	default:
+		text = verdict + ": nothing was linted"
+	}
 	if accepted > 0 {
 		text += fmt.Sprintf("; %d accepted", accepted)
 	}

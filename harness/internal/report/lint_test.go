@@ -104,6 +104,17 @@ func TestTheVerdictOfLintNeverCallsAGapAPass(t *testing.T) {
 	}
 }
 
+func TestLintingNothingIsNoPass(t *testing.T) {
+	for want, runs := range map[string][]result.Run{
+		"Nothing was linted.\n":                                    nil,
+		"Nothing was linted; 1 run skipped.\n":                     {{Skipped: "by the config"}},
+		"Not finished: nothing was linted; 1 run with an error.\n": {{Error: "it cannot be fetched"}},
+	} {
+		report := &result.Report{Kind: result.LintReport, Kubernetes: "v1.34.3", Runs: runs}
+		NewWithT(t).Expect(drawn(t, Text, report)).To(And(HaveSuffix(want), Not(ContainSubstring("Rendered"))))
+	}
+}
+
 func TestEveryFormatGivesTheBasisAndTheLine(t *testing.T) {
 	g := NewWithT(t)
 	for name, draw := range map[string]func(io.Writer, *result.Report) error{"junit": JUnit, "markdown": Markdown, "html": HTML, "predictions": Predictions} {

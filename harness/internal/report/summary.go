@@ -56,9 +56,9 @@ func caveatsOf(run result.Run) []string {
 	return caveats(&result.Report{Kind: result.RunReport, Runs: []result.Run{run}})
 }
 
-// versions is empty if the report has no Kubernetes version.
+// versions is empty if the report has no Kubernetes version, or nothing was rendered for it.
 func versions(report *result.Report) string {
-	if report.Kubernetes == "" {
+	if report.Kubernetes == "" || report.Kind == result.LintReport && !hasStep(report, result.Linted) {
 		return ""
 	}
 	if report.Kind == result.LintReport {
