@@ -21,7 +21,8 @@ import (
 // selectorIssues finds what a workload's selector asks of its pods and their template does not give.
 func selectorIssues(o manifest.Object) []Issue {
 	var selector metav1.LabelSelector
-	if !manifest.IsWorkload(o.Ref) || runtime.DefaultUnstructuredConverter.FromUnstructured(o.Mapping("spec", "selector"), &selector) != nil {
+	if !manifest.IsWorkload(o.Ref) ||
+		runtime.DefaultUnstructuredConverter.FromUnstructured(o.Mapping("spec", "selector"), &selector) != nil {
 		return nil
 	}
 	const refusal = "`selector` does not match template|spec.selector: Required value|empty selector is invalid"

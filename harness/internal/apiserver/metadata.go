@@ -112,7 +112,8 @@ func forcedSync(o manifest.Object) []Issue {
 	return []Issue{{
 		Problem: "has the sync option Force=true, which Argo CD refuses under ServerSideApply=true",
 		Fix:     "add Replace=true or ServerSideApply=false to this object's sync options, or remove Force=true.",
-		Field:   "metadata.annotations." + manifest.SyncOptions, Refusal: "--force cannot be used with --server-side", RefusedBy: ServerSideSync,
+		Field:   "metadata.annotations." + manifest.SyncOptions,
+		Refusal: "--force cannot be used with --server-side", RefusedBy: ServerSideSync,
 	}}
 }
 

@@ -36,7 +36,8 @@ func podIssues(o manifest.Object, builtIn bool) (found []Issue) {
 	volumes := each(pod.Volumes, func(v corev1.Volume) string { return v.Name })
 	found = slices.Concat(found, emptyNames(pod, path, containers), restartPolicyIssues(o),
 		entryNames("volume", path+".volumes", volumes, validation.IsDNS1123Label),
-		entryNames("container", path+".containers", each(containers, func(c manifest.Container) string { return c.Name }), validation.IsDNS1123Label),
+		entryNames("container", path+".containers",
+			each(containers, func(c manifest.Container) string { return c.Name }), validation.IsDNS1123Label),
 		mergedTwice("the image pull secret", path+".imagePullSecrets", each(pod.ImagePullSecrets, func(s corev1.LocalObjectReference) string { return s.Name })),
 		mergedTwice("the host alias", path+".hostAliases", each(pod.HostAliases, func(a corev1.HostAlias) string { return a.IP })))
 	templates, _ := o.Mapping("spec")["volumeClaimTemplates"].([]any)

@@ -52,9 +52,10 @@ func TestWhatAnUpgradeHasDoneToEachObject(t *testing.T) {
 	}
 	b := analysistest.Step(t, result.Upgrade, secrets("same", "create", "update", "replace"))
 	b.Previously(secrets("same", "update", "replace", "delete", "keep"))
-	b.Deleted("Secret/delete").Deleted("Secret/replace").Created("Secret/create", "Secret/replace").Changed("Secret/update", "data.a", "type")
+	b.Deleted("Secret/delete").Deleted("Secret/replace").Created("Secret/create", "Secret/replace")
+	b.Changed("Secret/update", "data.a", "type")
 	g, changes := NewWithT(t), facts.Of(b.Evidence).Changes()
-	for _, effect := range []facts.Effect{facts.EffectCreate, facts.EffectUpdate, facts.EffectReplace, facts.EffectDelete, facts.EffectKeep} {
+	for _, effect := range []facts.Effect{"create", "update", "replace", "delete", "keep"} {
 		g.Expect(changes.Of(timeline.NewRef("Secret", string(effect))).Effect).To(Equal(effect))
 	}
 	g.Expect(changes.Of("Secret/same").Effect).To(Equal(facts.EffectNone))
@@ -72,6 +73,7 @@ func TestAClaimIsFreshOnlyIfTheStepCreatesIt(t *testing.T) {
 		return analysistest.Plan(t, "helm4", result.Upgrade, after).After(before).Changes().Remounts()
 	}
 	g.Expect(remounts(before)).To(BeEmpty())
-	g.Expect(remounts(mounting("new") + fmt.Sprintf(claim, "new"))).To(ConsistOf(And(HaveField("Deleted", HaveLen(1)), HaveField("Fresh", HaveLen(1)))))
+	g.Expect(remounts(mounting("new") + fmt.Sprintf(claim, "new"))).
+		To(ConsistOf(And(HaveField("Deleted", HaveLen(1)), HaveField("Fresh", HaveLen(1)))))
 	g.Expect(remounts(mounting("users"))).To(ConsistOf(And(HaveField("Deleted", HaveLen(1)), HaveField("Fresh", BeEmpty()))))
 }

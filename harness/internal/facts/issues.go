@@ -27,7 +27,8 @@ func (e Step) Issues() []Issue {
 		failed := e.Claim == result.Failed
 		for _, object := range e.Manifest {
 			for _, issue := range apiserver.Issues(object) {
-				if failed && regexp.MustCompile(issue.Refusal).MatchString(e.Message) || !failed && issue.Passing != "" && e.Live.Has(object.Ref) {
+				if failed && regexp.MustCompile(issue.Refusal).MatchString(e.Message) ||
+					!failed && issue.Passing != "" && e.Live.Has(object.Ref) {
 					found = append(found, Issue{issue, object, failed})
 				}
 			}

@@ -56,9 +56,10 @@ var refusalWords = []struct {
 	reason  RefusalReason
 	pattern func() *regexp.Regexp
 }{
-	{RefusedInvalid, lazily(`is invalid|cannot unmarshal|cannot be handled as|error validating|field not declared in schema|unknown field|` +
-		`duplicate entries|already defined|already registered id|(?i:parse) error|execution error|error converting YAML|MalformedYAMLError|` +
-		`nil pointer evaluating|expected string|non-string|failed to create typed patch object|don't meet the specifications|` +
+	{RefusedInvalid, lazily(`is invalid|cannot unmarshal|cannot be handled as|error validating|field not declared in schema|` +
+		`unknown field|duplicate entries|already defined|already registered id|(?i:parse) error|execution error|` +
+		`error converting YAML|MalformedYAMLError|nil pointer evaluating|expected string|non-string|` +
+		`failed to create typed patch object|don't meet the specifications|` +
 		`no matches for kind|could not find [\w./]+ for requested resource|resource name may not be empty|cannot use generate name|` +
 		`missing metadata\.name|generateName cannot both be set|--force cannot be used with --server-side`)},
 	{RefusedImmutable, lazily(immutableWords)},
@@ -185,8 +186,5 @@ func (e Step) RefusedWrites() []RefusedWrite {
 
 func lacksPods(all state.Snapshot, owner timeline.Ref) bool {
 	live, _ := all.Find(owner)
-	if live.Job != nil {
-		return live.Job.Ending != timeline.Completed
-	}
-	return live.Workload != nil && (!live.Workload.IsReady() || live.Workload.IsRollingOut())
+	return live.Workload.LacksPods() || live.Job != nil && live.Job.Ending != timeline.Completed
 }

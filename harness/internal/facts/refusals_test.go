@@ -8,10 +8,12 @@ import (
 
 func TestARefusalIsReadFromAnEnginesMessage(t *testing.T) {
 	for message, want := range map[string]Refusals{
-		"job failed: BackoffLimitExceeded":                              nil,
-		`Job.batch "a" is invalid: spec: field is immutable`:            {{Reason: RefusedInvalid}, {Reason: RefusedImmutable}},
-		`conflict with "hpa" using apps/v1: .spec.replicas`:             {{Reason: RefusedConflict, By: "hpa", Field: "spec.replicas"}},
-		`no matches for kind \"Backup\" in version`:                     {{Reason: RefusedInvalid}, {Reason: RefusedUnknownKind, Kind: "Backup"}},
+		"job failed: BackoffLimitExceeded":                   nil,
+		`Job.batch "a" is invalid: spec: field is immutable`: {{Reason: RefusedInvalid}, {Reason: RefusedImmutable}},
+		`conflict with "hpa" using apps/v1: .spec.replicas`:  {{Reason: RefusedConflict, By: "hpa", Field: "spec.replicas"}},
+		`no matches for kind \"Backup\" in version`: {
+			{Reason: RefusedInvalid}, {Reason: RefusedUnknownKind, Kind: "Backup"},
+		},
 		"could not find my-corp.test/Backup for requested resource":     {{Reason: RefusedUnknownKind, Kind: "Backup"}},
 		"CRD/backups.a.test: CRD is not established":                    {{Reason: RefusedNotEstablished, Name: "backups.a.test"}},
 		`failed calling webhook "a": EOF; failed calling webhook "a"`:   {{Reason: RefusedWebhookFailed, By: "a"}},
@@ -30,5 +32,6 @@ func TestARefusalIsReadFromAnEnginesMessage(t *testing.T) {
 }
 
 func TestAFieldInConflictIsAPathOfTheObject(t *testing.T) {
-	NewWithT(t).Expect(Refusal{Field: `spec.containers[name=\"app\"].env[name="A"].value`}.Path()).To(Equal("spec.containers[app].env[A].value"))
+	conflict := Refusal{Field: `spec.containers[name=\"app\"].env[name="A"].value`}
+	NewWithT(t).Expect(conflict.Path()).To(Equal("spec.containers[app].env[A].value"))
 }

@@ -26,7 +26,7 @@ webhooks:
 ---
 {kind: Service, metadata: {name: check}, spec: {selector: {app: check}}}
 ---
-{kind: Deployment, metadata: {name: check}, spec: {template: {metadata: {labels: {app: check}}}}}
+{kind: Deployment, metadata: {name: check}, spec: {template: {metadata: {labels: {app: check}}, spec: {containers: [{name: a}]}}}}
 ---
 {kind: ConfigMap, metadata: {name: spared, labels: {exempt: "yes"}}}
 ---

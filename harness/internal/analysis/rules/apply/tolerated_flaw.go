@@ -12,7 +12,8 @@ import (
 func toleratedFlaw() rules.Rule {
 	return rules.Rule{
 		ID: "tolerated-flaw", Severity: result.Warning,
-		Cause:   "An object has a repeated key, a repeated variable or port, or an unknown field. This engine accepted it, but others refuse it.",
+		Cause: "An object has a repeated key, a repeated variable or port, or an unknown field. " +
+			"This engine accepted it, but others refuse it.",
 		Engines: "Helm 3 and Argo CD accept all these mistakes. Helm 4 accepts only a repeated key.",
 		Fix:     "correct the template.",
 		Find: func(e facts.Step) (found []rules.Finding) {

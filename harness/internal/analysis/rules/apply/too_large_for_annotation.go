@@ -33,7 +33,8 @@ func tooLargeForAnnotation() rules.Rule {
 		Predict: func(p facts.Prediction) (found []rules.Finding) {
 			for _, object := range p.Applied() {
 				copied := p.Semantics.KeepsLastApplied || p.HasSyncOption(object, "ServerSideApply=false")
-				if object.Size > apivalidation.TotalAnnotationSizeLimitB && copied && p.PatchesFromClient(object) && !annotationsOverflow(object) {
+				if object.Size > apivalidation.TotalAnnotationSizeLimitB && copied &&
+					p.PatchesFromClient(object) && !annotationsOverflow(object) {
 					found = append(found, explainOversized(object))
 				}
 			}

@@ -15,7 +15,8 @@ func installHookMissed() rules.Rule {
 		Engines: "Flux. Helm needs an uninstall and a new install, and Argo CD runs install hooks on every sync.",
 		Fix:     "run the hook on upgrades too, and make it safe to repeat.",
 		Find: func(e facts.Step) []rules.Finding {
-			if e.Interruption == nil || !e.Interruption.OfInstall || e.Action != result.Interrupt || e.Claim == "" || e.Order.RerunsInstallHooks {
+			killedInstall := e.Action == result.Interrupt && e.Interruption != nil && e.Interruption.OfInstall
+			if !killedInstall || e.Claim == "" || e.Order.RerunsInstallHooks {
 				return nil
 			}
 			var found []rules.Finding

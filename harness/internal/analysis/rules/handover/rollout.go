@@ -24,7 +24,8 @@ func handoverRollout() rules.Rule {
 				if change := e.HandOver.PodTemplates[manifest.Short(workload.Ref)]; change.ByChart {
 					fields = facts.Common(fields, change.ByEngine)
 				}
-				if f, changed := rollout(e, workload, fields); changed && !e.WasEdited(workload.Ref) && e.Events.Has(workload.Ref, timeline.Rolled) {
+				f, changed := rollout(e, workload, fields)
+				if changed && !e.WasEdited(workload.Ref) && e.Events.Has(workload.Ref, timeline.Rolled) {
 					found = append(found, f.Citing(e.EventsOf(workload.Ref, timeline.Changed, timeline.Rolled)))
 				}
 			}

@@ -36,7 +36,8 @@ func findDeletedClaims(e facts.Step, changes facts.Changes) (found []rules.Findi
 		// A kept one is for object-lost, and a hook's is scratch space that its delete policy removes.
 		if claim.Ref.Kind() == facts.ClaimKind && !claim.Keep && !e.Order.IsHook(claim) {
 			f := citingDeletion(e, rules.About(claim.Ref), claim.Ref)
-			f = f.Say("This %s deletes %s and the data on it, because the chart no longer has a claim of that name.", e.Action, facts.At(claim))
+			f = f.Say("This %s deletes %s and the data on it, because the chart no longer has a claim of that name.",
+				e.Action, facts.At(claim))
 			found = append(found, sayingSuccessor(e, f, remounts[claim.Ref]))
 		}
 	}

@@ -53,7 +53,8 @@ func foreseeNotRolled(p facts.Prediction) (found []rules.Finding) {
 			switch changed := config.Changed("data.", "binaryData."); {
 			case stays && readsAnyAtStart(workload, ref, changed):
 				found = append(found, explainNotRolled(workload, ref, config.New, changed))
-			case config.IsSentAgain() && ref.Kind() == "ConfigMap" && config.New.Text("immutable") != "true" && !facts.IsNamedByHash(config.New):
+			case config.IsSentAgain() && ref.Kind() == "ConfigMap" &&
+				config.New.Text("immutable") != "true" && !facts.IsNamedByHash(config.New):
 				unwatched = append(unwatched, ref)
 			}
 		}
@@ -61,7 +62,8 @@ func foreseeNotRolled(p facts.Prediction) (found []rules.Finding) {
 		isTrap := p.SameChart && p.Action == result.Upgrade && len(unwatched) > 0 && c.RollsPods()
 		if isTrap && len(c.Redrawn(facts.PodTemplate)) == 0 && !facts.HasChecksum(workload) {
 			f := rules.About(append([]timeline.Ref{c.Ref}, unwatched...)...).At(c.Ref, "spec.template.metadata").As(result.Info)
-			f = f.Say("The pods of %s read %s only when they start, and their template has no checksum.", facts.At(workload), rules.Few(unwatched))
+			f = f.Say("The pods of %s read %s only when they start, and their template has no checksum.",
+				facts.At(workload), rules.Few(unwatched))
 			found = append(found, f.Say("An upgrade that changes only a setting there will not replace them."))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -20,11 +21,16 @@ func crdUpgrade(t *testing.T, from, to string) *analysistest.Builder {
 	return b
 }
 
+func otherCRD(o manifest.Object) manifest.Object {
+	o.Body, o.Fields = o.Body.DeepCopy(), manifest.Fields{"spec.scope": "Cluster"}
+	return o
+}
+
 func TestCRDNotUpgraded(t *testing.T) {
 	g := NewWithT(t)
 	b := crdUpgrade(t, "crds", "crds").Claims(result.Succeeded, "")
 	g.Expect(b.Findings()).To(BeEmpty())
-	b.Manifest[0].Digest = "other"
+	b.Manifest[0] = otherCRD(b.Manifest[0])
 	g.Expect(b.Findings()).To(ConsistOf(finding(result.Warning, "does not update it", crd)))
 	g.Expect(b.Changed(crd, "spec.versions").Findings()).To(BeEmpty())
 	b.Previous, b.Live = nil, nil
@@ -33,8 +39,7 @@ func TestCRDNotUpgraded(t *testing.T) {
 
 func TestACRDThatASubchartRepeatsHasNotChanged(t *testing.T) {
 	b := crdUpgrade(t, "crds", "crds").Claims(result.Succeeded, "")
-	repeated := b.Manifest[0]
-	repeated.Digest = "other"
+	repeated := otherCRD(b.Manifest[0])
 	b.Previous, b.Manifest = append(b.Previous, repeated), append(b.Manifest, repeated)
 	NewWithT(t).Expect(b.Findings("crd-not-upgraded")).To(BeEmpty())
 }

@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -25,7 +26,7 @@ func TestObjectLeftBehind(t *testing.T) {
 // advisedToDelete lists the hooks of an uninstalled chart whose fix is a delete policy.
 func advisedToDelete(t *testing.T, objects ...string) (advised []timeline.Ref) {
 	b := uninstall(t, objects...)
-	b.Created(b.Where(b.Order.IsHook).Refs()...).Claims(result.Succeeded, "")
+	b.Created(facts.Of(b.Evidence).Where(b.Order.IsHook).Refs()...).Claims(result.Succeeded, "")
 	for _, f := range b.Findings("object-left-behind") {
 		if strings.Contains(f.Fix, "hook-succeeded") {
 			advised = append(advised, f.Objects...)

@@ -24,7 +24,8 @@ func objectLost() rules.Rule {
 func findLostObjects(e facts.Step, changes facts.Changes) (found []rules.Finding) {
 	for _, object := range departed(changes, func(c *facts.Change) bool { return c.Old.Keep && isDeleted(c) }) {
 		f := rules.About(object.Ref).At(object.Ref, "metadata.annotations.helm.sh/resource-policy")
-		f = f.Say("%s has helm.sh/resource-policy: keep, but this %s deletes it now that it has left the chart.", facts.At(object), e.Action)
+		f = f.Say("%s has helm.sh/resource-policy: keep, but this %s deletes it now that it has left the chart.",
+			facts.At(object), e.Action)
 		found = append(found, citingDeletion(e, f, object.Ref))
 	}
 	for _, c := range changes.Current {
@@ -37,7 +38,8 @@ func findLostObjects(e facts.Step, changes facts.Changes) (found []rules.Finding
 			found = append(found, explainRecreated(e, c.New))
 		case e.WasDeleted(c.Ref) && isHook && e.Order.Phase(c.New, e.Action) != lifecycle.Never && isMounted(e, c.Ref):
 			found = append(found, explainRecreated(e, c.New).Blocking().
-				Say("The claim stays terminating while a pod mounts it, so the engine cannot create it again. The data goes when that pod does."))
+				Say("The claim stays terminating while a pod mounts it, so the engine cannot create it again. "+
+					"The data goes when that pod does."))
 		}
 	}
 	return found

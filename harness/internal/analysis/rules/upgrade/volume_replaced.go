@@ -25,7 +25,8 @@ func findReplacedVolumes(e facts.Step, changes facts.Changes) (found []rules.Fin
 			continue
 		case r.Refused: // deleting the StatefulSet is the usual answer to that
 			f = f.At(workload.Ref, "spec.volumeClaimTemplates").Quoting(e.Message)
-			f = f.Say("If %s is created again, it starts on new, empty volumes, and its data stays in %s.", facts.At(workload), rules.Few(r.Left))
+			f = f.Say("If %s is created again, it starts on new, empty volumes, and its data stays in %s.",
+				facts.At(workload), rules.Few(r.Left))
 		case r.StartsEmpty:
 			f.Objects = append(f.Objects, r.Fresh...)
 			f = f.Citing(facts.Having(e.Events.About(r.Fresh...), timeline.Created))
@@ -44,7 +45,8 @@ func sayingRename(f rules.Finding, old, next facts.Mount) rules.Finding {
 	case !old.IsTemplate || !next.IsTemplate:
 		return f
 	case old.Workload.Ref != next.Workload.Ref:
-		return f.At(next.Workload.Ref, "metadata.name").Say("It replaces %s, and a StatefulSet's claims are named after it.", old.Workload.Ref)
+		return f.At(next.Workload.Ref, "metadata.name").
+			Say("It replaces %s, and a StatefulSet's claims are named after it.", old.Workload.Ref)
 	}
 	return f.Say("Its volumeClaimTemplate was renamed from %s to %s, and the claims are named after that.", old.Name, next.Name)
 }
