@@ -27,21 +27,22 @@ func falseFailure() rules.Rule {
 					awaited = append(awaited, cause.Objects[0])
 				}
 			}
-			return []rules.Finding{rules.About(awaited...).Quoting(e.Message).Say("The engine's claim is %s, but the release is in place and its pods are healthy.", e.Claim)}
+			f := rules.About(awaited...).Quoting(e.Message)
+			return []rules.Finding{f.Say("The engine's claim is %s, but the release is in place and its pods are healthy.", e.Claim)}
 		},
 	}
 }
 
 // inPlace holds if the engine has done all that this step asks. Health alone may be the previous release's.
 func inPlace(e facts.Step) bool {
-	turnedAway := e.TurnedAway()
 	behind := func(o manifest.Object) bool {
 		if e.Order.IsHook(o) {
 			return e.Order.Phase(o, e.Action) != lifecycle.Never && !e.Events.Has(o.Ref, timeline.Created)
 		}
 		live, _ := e.Live.Find(o.Ref)
 		unmet := e.Drifted[o.Ref]
-		return !o.FromCRDs && len(facts.Common(unmet, o.Random)) < len(unmet) || live.Workload != nil && live.Workload.Outdated > 0
+		isStale := !o.FromCRDs && len(facts.Common(unmet, o.Random)) < len(unmet)
+		return isStale || live.Workload != nil && live.Workload.Outdated > 0
 	}
-	return !e.Undone && !turnedAway && !slices.ContainsFunc(e.Manifest, behind)
+	return !e.Undone && !e.TurnedAway() && !slices.ContainsFunc(e.Manifest, behind)
 }

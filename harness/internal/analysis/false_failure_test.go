@@ -13,7 +13,7 @@ import (
 
 func TestAFailureIsFalseOnlyWithTheNewReleaseInPlace(t *testing.T) {
 	fresh := func() facts.Evidence { return recorded(t, "custom-resource-not-ready.flux", 2) }
-	hook, err := manifest.Parse("{apiVersion: batch/v1, kind: Job, metadata: {name: announce, annotations: {helm.sh/hook: post-install}}}", "")
+	hook, err := manifest.Parse("{kind: Job, metadata: {name: announce, annotations: {helm.sh/hook: post-install}}}", "")
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	fires := ContainElement(HaveField("ID", "false-failure"))
 	NewWithT(t).Expect(analysis.Findings(facts.Of(fresh()))).To(fires)

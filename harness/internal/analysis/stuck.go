@@ -76,7 +76,8 @@ func blockers(e facts.Step, seconds float64) []rules.Finding {
 		return nil
 	}
 	unwritten := func(ref timeline.Ref) bool { return awaitsEngine(e, ref) }
-	return slices.DeleteFunc(slices.Clone(causes(e)), func(f rules.Finding) bool { return !f.Blocks || slices.ContainsFunc(f.Objects, unwritten) })
+	explainsNoWait := func(f rules.Finding) bool { return !f.Blocks || slices.ContainsFunc(f.Objects, unwritten) }
+	return slices.DeleteFunc(slices.Clone(causes(e)), explainsNoWait)
 }
 
 // awaitsEngine holds for an object that this step has yet to write. Its problem comes from the earlier release, and the write may fix it.

@@ -97,15 +97,6 @@ func (e Evidence) Answered() bool { return e.Claim != "" || !e.Action.ByEngine()
 // Refused reports whether the engine has given a claim other than success.
 func (e Evidence) Refused() bool { return e.Claim == result.Failed || e.Claim == result.Stuck }
 
-// History is that of its Step.
-func (e Evidence) History() timeline.Timeline { return Of(e).History() }
-
-// Where is that of its Step.
-func (e Evidence) Where(keep func(manifest.Object) bool) manifest.Manifest { return Of(e).Where(keep) }
-
-// Ordinary is that of its Step.
-func (e Evidence) Ordinary() manifest.Manifest { return Of(e).Ordinary() }
-
 // MapText is a copy in which every text that came from the cluster or the engine has gone through change.
 func (e Evidence) MapText(change func(string) string) Evidence {
 	e.Message, e.HandOver, e.Interruption = change(e.Message), e.HandOver.mapText(change), e.Interruption.mapText(change)
@@ -121,3 +112,6 @@ func (e Evidence) MapText(change func(string) string) Evidence {
 	}
 	return e
 }
+
+// Ordinary is that of its Step.
+func (e Evidence) Ordinary() manifest.Manifest { return Of(e).Ordinary() }

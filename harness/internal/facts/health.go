@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -61,7 +62,7 @@ func (e Step) healthProblems() []HealthProblem {
 
 func (e Step) ordinaryProblems(ref timeline.Ref) []HealthProblem {
 	history := e.HistoryOf(ref)
-	live, exists := e.Live.Find(ref)
+	live, exists := e.liveIndex().objects[ref]
 	switch {
 	case e.IsUnread(ref):
 		return nil
@@ -87,17 +88,31 @@ func (e Step) ordinaryProblems(ref timeline.Ref) []HealthProblem {
 	if crash, crashed := e.crashWhileWatched(ref); crashed {
 		return []HealthProblem{{ref, "was ready, and then its container " + crash.Container + " exited", true}}
 	}
-	if !manifest.IsWorkload(ref) {
-		return nil
-	}
-	for _, pod := range e.Live.LivePods() {
-		for _, container := range pod.Pod.Containers {
-			if pod.Owner == ref && container.BacksOff() {
-				return []HealthProblem{{Object: ref, Problem: "has a container in " + container.Blocked}}
-			}
+	for _, pod := range e.liveIndex().podsOf[ref] {
+		if i := slices.IndexFunc(pod.Containers, state.Container.BacksOff); i >= 0 && manifest.IsWorkload(ref) {
+			return []HealthProblem{{Object: ref, Problem: "has a container in " + pod.Containers[i].Blocked}}
 		}
 	}
 	return nil
+}
+
+// liveIndex holds the live objects by name, and the living pods by owner.
+type liveIndex struct {
+	objects map[timeline.Ref]state.Object
+	podsOf  map[timeline.Ref][]*state.Pod
+}
+
+func (e Step) liveIndex() liveIndex {
+	return once(e, func() liveIndex {
+		index := liveIndex{map[timeline.Ref]state.Object{}, map[timeline.Ref][]*state.Pod{}}
+		for _, object := range slices.Backward(e.Live) {
+			index.objects[object.Ref] = object
+		}
+		for _, pod := range e.Live.LivePods() {
+			index.podsOf[pod.Owner] = append(index.podsOf[pod.Owner], pod.Pod)
+		}
+		return index
+	})
 }
 
 func (e Step) endingProblems(ref timeline.Ref, events timeline.Timeline) []HealthProblem {

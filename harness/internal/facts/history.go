@@ -12,19 +12,22 @@ func (e Step) History() timeline.Timeline {
 	return timeline.Timeline(once(e, func() whole { return whole(slices.Clip(slices.Concat(e.Earlier, e.Events))) }))
 }
 
-// positionsOf lists where History has the events of an object and of what it owns.
-func (e Step) positionsOf(object timeline.Ref) []int {
-	type index map[timeline.Ref][]int
-	return once(e, func() index {
-		positions := index{}
-		for i, event := range e.History() {
-			positions[event.Object] = append(positions[event.Object], i)
-			if event.Owner != "" {
-				positions[event.Owner] = append(positions[event.Owner], i)
-			}
+// objectIndex holds the positions in a list of the events of each object and of what it owns.
+type objectIndex map[timeline.Ref][]int
+
+func indexByObject(events timeline.Timeline) objectIndex {
+	index := objectIndex{}
+	for i, event := range events {
+		index[event.Object] = append(index[event.Object], i)
+		if event.Owner != "" {
+			index[event.Owner] = append(index[event.Owner], i)
 		}
-		return positions
-	})[object]
+	}
+	return index
+}
+
+func (e Step) positionsOf(object timeline.Ref) []int {
+	return once(e, func() objectIndex { return indexByObject(e.History()) })[object]
 }
 
 // HistoryOf lists the events of an object and of what it owns, in the whole run.

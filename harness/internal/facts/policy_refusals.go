@@ -111,8 +111,9 @@ func (e Step) standingFailedCreate(ref timeline.Ref) Symptom {
 var (
 	saysNotAdmitted = regexp.MustCompile(`[\w.]+ "[^"]+" is (?:forbidden|invalid): `)
 	saysOverQuota   = regexp.MustCompile(`^exceeded quota: ([\w.-]+), requested: (\S+), used: (\S+), limited: (\S*\w)`)
-	saysUnset       = regexp.MustCompile(`^failed quota: ([\w.-]+): must specify ([\w.,-]*\w(?: for: [\w,-]*\w(?:; [\w.]+ for: [\w,-]*\w)*)?)`)
-	saysBound       = regexp.MustCompile(`(?:(?:maximum|minimum) \S+ usage|\S+ max limit to request ratio) per \w+ is [\w.]*\w` +
+	saysUnset       = regexp.MustCompile(`^failed quota: ([\w.-]+): must specify ` +
+		`([\w.,-]*\w(?: for: [\w,-]*\w(?:; [\w.]+ for: [\w,-]*\w)*)?)`)
+	saysBound = regexp.MustCompile(`(?:(?:maximum|minimum) \S+ usage|\S+ max limit to request ratio) per \w+ is [\w.]*\w` +
 		`(?:, but [a-z ]+ [\d.]*\d[A-Za-z]*|\. +No \w+ is specified)?`)
 	saysAboveLimit = regexp.MustCompile(`^\[?spec\.(initC|c)ontainers\[(\d+)\]\.resources\.requests: Invalid value: "(\S+)": ` +
 		`must be less than or equal to (\S+) limit`)

@@ -172,12 +172,7 @@ func (e Step) FailedProbes(pod state.Object, container string) (probes []FailedP
 
 // ProbeOfWrongPort finds a probe of a pod that was refused on a port that its container does not declare.
 func (e Step) ProbeOfWrongPort(pod state.Object) (Probe, bool) {
-	return e.WrongPortAmong(pod, e.ProbeSymptoms(pod.Ref))
-}
-
-// WrongPortAmong is ProbeOfWrongPort for some of the pod's failures.
-func (e Step) WrongPortAmong(pod state.Object, failures Symptoms) (Probe, bool) {
-	for _, failure := range failures {
+	for _, failure := range e.ProbeSymptoms(pod.Ref) {
 		probe := ProbeOf(e.ContainerOf(pod.Subject(), failure.Container), failure.Probe.Kind)
 		if failure.Probe.Refused && len(probe.OtherPorts()) > 0 {
 			return probe, true

@@ -2,7 +2,6 @@ package facts
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -43,24 +42,4 @@ func (e Step) SuspectedDeadlock() (hooks manifest.Manifest, workloads []timeline
 	}
 	slices.Sort(workloads)
 	return hooks, slices.Compact(workloads)
-}
-
-// ProbeFailures lists the kubelet's warnings about a pod's probes.
-func (e Step) ProbeFailures(pod timeline.Ref) timeline.Timeline {
-	return e.History().Where(func(event timeline.Event) bool {
-		return event.Object == pod && event.Verb == timeline.Warned && event.Reason == "Unhealthy"
-	})
-}
-
-// WrongPort finds a probe that was refused on a port that its container does not declare.
-func WrongPort(workload manifest.Object, failures timeline.Timeline) (manifest.Probe, bool) {
-	for _, probe := range workload.Probes {
-		refused := func(event timeline.Event) bool {
-			return event.Container == probe.Container && strings.HasPrefix(event.Message, probe.Type) && strings.Contains(event.Message, "connection refused")
-		}
-		if len(probe.Declared) > 0 && slices.ContainsFunc(failures, refused) {
-			return probe, true
-		}
-	}
-	return manifest.Probe{}, false
 }

@@ -53,7 +53,7 @@ type AbsentKey struct {
 type ProbeFailure struct {
 	// Kind is empty if the kubelet could not run the probe at all.
 	Kind ProbeKind
-	// Refused marks a port on which nothing listens.
+	// Refused marks a port on which nothing listens. A gRPC probe does not say why it could not connect, and is taken so.
 	Refused bool
 	// WrongRequest marks what more time would not cure: a wrong path or scheme, missing credentials, or a missing command.
 	WrongRequest bool
@@ -119,18 +119,13 @@ func (e Step) Symptoms() Symptoms {
 }
 
 // SymptomsOf lists those of an object and of what it owns.
-func (e Step) SymptomsOf(object timeline.Ref) Symptoms {
-	type index map[timeline.Ref]Symptoms
-	return slices.Clip(once(e, func() index {
-		byObject := index{}
-		for _, symptom := range e.Symptoms() {
-			byObject[symptom.Object] = append(byObject[symptom.Object], symptom)
-			if symptom.Owner != "" {
-				byObject[symptom.Owner] = append(byObject[symptom.Owner], symptom)
-			}
-		}
-		return byObject
-	})[object])
+func (e Step) SymptomsOf(object timeline.Ref) (found Symptoms) {
+	type index objectIndex
+	all := e.Symptoms()
+	for _, i := range once(e, func() index { return index(indexByObject(all.Events())) })[object] {
+		found = append(found, all[i])
+	}
+	return found
 }
 
 // AbsenceReports lists this step's complaints that the pods of an object lack another.
@@ -183,18 +178,21 @@ func (s Symptom) isToldBy(other Symptom) bool {
 
 // The words of the kubelet and of controllers.
 var (
-	saysAbsent        = regexp.MustCompile(`(secret|configmap|serviceaccount|persistentvolumeclaim) "([^"]+)" not found`)
-	saysAbsentKey     = regexp.MustCompile(`couldn't find key (\S+) in (\w+) (?:\S+/)?(\S+)|references non-existent (?:secret|config) key: ([\w.-]+)`)
+	saysAbsent    = regexp.MustCompile(`(secret|configmap|serviceaccount|persistentvolumeclaim) "([^"]+)" not found`)
+	saysAbsentKey = regexp.MustCompile(`couldn't find key (\S+) in (\w+) (?:\S+/)?(\S+)|` +
+		`references non-existent (?:secret|config) key: ([\w.-]+)`)
 	saysRoot          = regexp.MustCompile(`(runAsUser breaks non-root policy)|image will run as root|image has non-numeric user \((.*?)\)`)
 	saysFailedProbe   = regexp.MustCompile(`^(Startup|Liveness|Readiness) probe failed`)
-	saysProbeRefused  = regexp.MustCompile(`connection refused|failed to connect service`) // a gRPC probe does not say why it could not connect
+	saysProbeRefused  = regexp.MustCompile(`connection refused|failed to connect service`)
 	saysWrongRequest  = regexp.MustCompile(`statuscode: 4\d\d|HTTP response to HTTPS client|not found`)
-	saysNodeIsFailing = regexp.MustCompile(`unable to freeze|unable to apply cgroup configuration|no space left on device|too many open files`)
+	saysNodeIsFailing = regexp.MustCompile(`unable to freeze|unable to apply cgroup configuration|` +
+		`no space left on device|too many open files`)
 )
 
 // The words of the scheduler.
 var (
-	saysMoreNodes  = regexp.MustCompile(`pods? anti-affinity rules|topology spread constraints(,|\.|$)|have free ports|Insufficient (cpu|memory)|Too many pods`)
+	saysMoreNodes = regexp.MustCompile(`pods? anti-affinity rules|topology spread constraints(,|\.|$)|` +
+		`have free ports|Insufficient (cpu|memory)|Too many pods`)
 	saysOtherNodes = regexp.MustCompile(`node affinity/selector|missing required label|Insufficient `)
 	saysKeptApart  = regexp.MustCompile(`anti-affinity|have free ports`)
 )

@@ -49,18 +49,6 @@ func (o Object) PodSpec() *corev1.PodSpec {
 	return podSpec(o.Body)
 }
 
-// Container finds a container or an init container of the object's pods.
-func (o Object) Container(name string) (corev1.Container, bool) {
-	if pod := o.PodSpec(); pod != nil {
-		for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
-			if container.Name == name {
-				return container, true
-			}
-		}
-	}
-	return corev1.Container{}, false
-}
-
 // TemplateField is the path in Fields of a field of the object's pod template, such as metadata.labels.
 func (o Object) TemplateField(field string) string {
 	return strings.Join(append(templatePath(o.Ref.Kind()), field), ".")

@@ -80,7 +80,8 @@ func (r *reconstruction) inferMounts(l *listed) {
 			continue
 		}
 		if source := r.lookFor(l, use.Ref); source != nil && use.NeedsKey() && !slices.Contains(source.object.Keys, use.Key) {
-			r.imply(l, r.Now, facts.Symptom{AbsentKey: &facts.AbsentKey{Key: use.Key, Source: use.Ref}}, "%s has no key %s", use.Ref, use.Key)
+			absent := &facts.AbsentKey{Key: use.Key, Source: use.Ref}
+			r.imply(l, r.Now, facts.Symptom{AbsentKey: absent}, "%s has no key %s", use.Ref, use.Key)
 		}
 	}
 }

@@ -138,9 +138,6 @@ type Exit struct {
 	Message string `json:"-"`
 }
 
-// StartError begins the reason of an exit in which the runtime could not start the program.
-const StartError = "StartError"
-
 // The exit statuses of a program that SIGKILL and SIGTERM have ended.
 const (
 	Killed     = 137
@@ -151,7 +148,7 @@ const (
 func (e Exit) OutOfMemory() bool { return e.Reason == "OOMKilled" }
 
 // FailedToStart reports whether the runtime could not start the program.
-func (e Exit) FailedToStart() bool { return e.Reason == StartError }
+func (e Exit) FailedToStart() bool { return e.Reason == "StartError" }
 
 // CannotPull holds for ErrImagePull, ImagePullBackOff, InvalidImageName, ErrImageNeverPull and the like.
 func (c Container) CannotPull() bool { return strings.Contains(c.Blocked, "Image") }

@@ -53,9 +53,10 @@ func explainFailingProbe(e facts.Step, pod state.Object) rules.Finding {
 			f = f.Say("The kubelet kills container %s because its %s fails.", container.Name, probe.Kind)
 		}
 	}
-	if probe, wrong := e.WrongPortAmong(pod, failures); wrong {
-		return f.Blocking().
-			Say("The probe asks port %d, which refuses the connection. The container declares %s.", probe.Port(), namePorts(probe.OtherPorts()))
+	probe, wrong := e.ProbeOfWrongPort(pod)
+	if wrong && slices.ContainsFunc(failures, func(s facts.Symptom) bool { return s.Container == probe.Container.Name }) {
+		return f.Blocking().Say("The probe asks port %d, which refuses the connection. The container declares %s.",
+			probe.Port(), namePorts(probe.OtherPorts()))
 	}
 	if killIsNear(e, pod) {
 		return f

@@ -27,7 +27,8 @@ func probePortClosed() rules.Rule {
 				subject, name := pod.Subject(), probe.Container.Name
 				f := rules.About(subject).At(subject, probe.PortField()).Blocking().
 					Citing(e.ContainerEvents(pod.Ref, name, timeline.Logged)).Citing(probe.Failures.Events()).
-					Say("%s has a container, %s, whose %s asks port %d. Nothing listens there.", e.At(subject), name, probe.Kind, probe.Port())
+					Say("%s has a container, %s, whose %s asks port %d. Nothing listens there.",
+						e.At(subject), name, probe.Kind, probe.Port())
 				found = append(found, sayingDeclared(f, probe.Probe))
 			}
 			return found
