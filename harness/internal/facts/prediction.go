@@ -13,8 +13,6 @@ import (
 type Prediction struct {
 	Step
 	Semantics lifecycle.Semantics
-	// Namespace is the release's.
-	Namespace string
 	// Kubernetes is the version of the cluster, such as v1.34.3. It is empty if that is not known.
 	Kubernetes string
 	// Leftovers lists what earlier steps left that Previous lacks or holds as hooks: hooks that no policy deleted, and kept objects.

@@ -128,10 +128,8 @@ type renderedFile struct {
 
 func (f renderedFile) parse() (manifest.Manifest, error) {
 	objects, err := manifest.ParseFile(f.text, f.name)
-	for i, object := range objects {
-		if objects[i].FromCRDs = f.fromCRDs; f.fromCRDs {
-			objects[i].Digest = object.Fields.Digest()
-		}
+	for i := range objects {
+		objects[i].FromCRDs = f.fromCRDs
 	}
 	return objects, err
 }

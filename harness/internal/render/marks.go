@@ -3,7 +3,6 @@ package render
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -85,10 +84,7 @@ func listOrders(object manifest.Object) map[string][]string {
 				if !isObject {
 					return
 				}
-				name, named := entry["name"].(string)
-				if !named {
-					name = strconv.Itoa(i)
-				}
+				name := manifest.EntryName(entry, i)
 				orders[path] = append(orders[path], name)
 				walk(path+"["+name+"]", entry)
 			}

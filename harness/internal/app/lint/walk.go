@@ -90,7 +90,7 @@ func (w *walk) take(index int) step {
 			StandIn: w.script.StandIn, Unready: w.script.Unready, Timeout: planned.Timeout.Seconds(),
 			HandOver: handover.Of(w.script, w.engine, index, w.namespace, w.cluster), Interruption: interruption,
 		}),
-		Semantics: semantics, Namespace: w.namespace, Kubernetes: w.cluster.Kubernetes, Leftovers: w.leftovers,
+		Semantics: semantics, Kubernetes: w.cluster.Kubernetes, Leftovers: w.leftovers,
 	}
 	if s.asks = !lifecycle.Deploys(planned.Action) || w.deploy(&s, planned, id); s.asks {
 		w.leftovers = w.leftAfter(s.prediction)

@@ -74,6 +74,3 @@ func NoteVersion(misses []result.Miss, want scenario.Expectation, engineVersion 
 	}
 	return misses
 }
-
-// ParseRange is expectation.ParseRange.
-var ParseRange = expectation.ParseRange

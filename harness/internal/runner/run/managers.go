@@ -30,7 +30,7 @@ func (s *stepRunner) readManagers(ctx context.Context) error {
 	}
 	previous := e.Previous.ByRef()
 	mayShare := e.TakesOver() && registry.SemanticsOf(s.holder, s.step.Release).ServerSideApply
-	for _, object := range e.Ordinary() {
+	for _, object := range facts.Of(*e).Ordinary() {
 		before, known := previous[object.Ref]
 		if !known || !mayShare && len(facts.StillStored(before.Body.Object, object.Body.Object, before.Body.Object)) == 0 {
 			continue
