@@ -69,3 +69,9 @@ func TestWhoMayWriteASecret(t *testing.T) {
 		NewWithT(t).Expect(grants.AllowAnyone(request)).To(Equal(c.anyone), name)
 	}
 }
+
+func TestABindingToAGroupIsUsedByEveryPod(t *testing.T) {
+	objects := parseDocuments(t, rbacObject("RoleBinding", "name: b", "subjects: [{kind: Group, name: 'system:serviceaccounts'}]"),
+		"{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: c}]}}")
+	NewWithT(t).Expect(Of(Evidence{Manifest: objects}).Dependents(objects[:1]).Of(objects[0])).To(Equal(objects[1:]))
+}
