@@ -1,11 +1,11 @@
 package analysis_test
 
 import (
-	"encoding/json"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
@@ -46,10 +46,12 @@ func finding(id string, severity result.Severity) types.GomegaMatcher {
 
 func TestFindingsKnowNoFixtureByName(t *testing.T) {
 	g := NewWithT(t)
-	encoded, err := json.Marshal(recorded(t, "hook-needs-secret.flux", 1))
+	text, err := os.ReadFile("../../../fixtures/recordings/hook-needs-secret.flux.json")
 	g.Expect(err).NotTo(HaveOccurred())
-	var renamed facts.Evidence
-	g.Expect(json.Unmarshal([]byte(strings.NewReplacer("migrate", "prepare", "/db", "/keys", `\"db\"`, `\"keys\"`).Replace(string(encoded))), &renamed)).To(Succeed())
+	others := strings.NewReplacer("migrate", "prepare", "/db", "/keys", `\"db\"`, `\"keys\"`, `"db"`, `"keys"`)
+	saved, err := recording.Read(fstest.MapFS{"run.json": {Data: []byte(others.Replace(string(text)))}}, "run.json")
+	g.Expect(err).NotTo(HaveOccurred())
+	renamed := *saved.Steps[0].Evidence
 	g.Expect(analysis.Findings(facts.Of(renamed))).To(ConsistOf(And(
 		finding("hook-needs-later-resource", result.Error),
 		HaveField("Objects", []timeline.Ref{"Job/prepare", "Secret/keys"}), HaveField("Template", "templates/prepare.yaml"),
@@ -79,7 +81,9 @@ func TestEveryRuleExplainsItself(t *testing.T) {
 
 func TestAnInstallHooksAccountIsNoFindingOfItsOwn(t *testing.T) {
 	e := recorded(t, "install-hook-on-upgrade.argocd", 2)
-	e.Manifest = append(e.Manifest, manifest.Object{Ref: "ServiceAccount/seed", HelmHooks: []string{"pre-install"}})
+	account, err := manifest.Parse("{apiVersion: v1, kind: ServiceAccount, metadata: {name: seed, annotations: {helm.sh/hook: pre-install}}}", "")
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	e.Manifest = append(e.Manifest, account...)
 	e.Events = append(e.Events, timeline.Event{Object: "ServiceAccount/seed", Verb: timeline.Created})
 	NewWithT(t).Expect(analysis.Findings(facts.Of(e))).To(ConsistOf(HaveField("Objects", []timeline.Ref{"Job/seed"})))
 }

@@ -2,7 +2,6 @@ package env
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -26,18 +25,12 @@ func describe(ctx context.Context, config *rest.Config, forEngines engine.Cluste
 		return nil, err
 	}
 	const answerLimit = 20 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, answerLimit)
-	defer cancel()
-	answer, err := client.Typed.Discovery().RESTClient().Get().AbsPath("/version").DoRaw(ctx)
-	var version struct{ GitVersion string }
-	if err == nil {
-		err = json.Unmarshal(answer, &version)
-	}
+	version, err := client.Version(ctx, answerLimit)
 	if err != nil {
 		return nil, fmt.Errorf("the cluster at %s does not answer: %w", config.Host, err)
 	}
-	forEngines.Client, forEngines.Kubernetes = client, version.GitVersion
-	c := &Cluster{forEngines: forEngines, ClusterInfo: kube.ClusterInfo{Client: client, Kubernetes: version.GitVersion, Reserved: []string{forEngines.Home}}}
+	forEngines.Client, forEngines.Kubernetes = client, version
+	c := &Cluster{forEngines: forEngines, ClusterInfo: kube.ClusterInfo{Client: client, Kubernetes: version, Reserved: []string{forEngines.Home}}}
 	for _, definition := range registry.Definitions() {
 		c.Reserved = append(c.Reserved, definition.Namespace)
 	}

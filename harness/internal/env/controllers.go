@@ -54,7 +54,7 @@ func (e *Environment) buildController(ctx context.Context, definition engine.Def
 		id, _ = e.Serving(ctx, id)
 	}
 	sources := given.sources(cmp.Or(id.Served, id.Version))
-	sources.Images = engineImages{e.images}
+	sources.Images = e.images
 	construct, err := definition.Build(ctx, sources)
 	if errors.Is(err, images.ErrUnavailable) && sources.Binary == "" {
 		for _, binary := range given.binaries {

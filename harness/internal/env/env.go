@@ -137,7 +137,8 @@ func (e *Environment) start(ctx context.Context, keep bool) (*Cluster, error) {
 			return nil, err
 		}
 	}
-	c, err := describe(ctx, kind.RESTConfig(), engine.ClusterInfo{Load: loader(kind), Home: home, Actor: forEngine(actor), ProxyEnv: kind.ProxyEnv(), ExtraCAs: kind.ExtraCAs()})
+	forEngines := engine.ClusterInfo{Load: kind.Load, Home: home, Actor: actor, ProxyEnv: kind.ProxyEnv(), ExtraCAs: kind.ExtraCAs()}
+	c, err := describe(ctx, kind.RESTConfig(), forEngines)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func (e *Environment) pushActor(ctx context.Context, c *Cluster) error {
 		return err
 	}
 	actor, err := e.images.PushActor(ctx, e.options.ActorRepository, architectures...)
-	c.forEngines.Actor = forEngine(actor)
+	c.forEngines.Actor = actor
 	return err
 }
 

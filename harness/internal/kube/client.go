@@ -3,10 +3,13 @@ package kube
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -181,6 +184,19 @@ func IgnoreNotFound(err error) error {
 		return nil
 	}
 	return err
+}
+
+// Version is the server's, such as v1.34.3. It gives up after the limit.
+func (c *Client) Version(ctx context.Context, limit time.Duration) (string, error) {
+	body, err := c.Typed.Discovery().RESTClient().Get().AbsPath("/version").Timeout(limit).DoRaw(ctx)
+	if err != nil {
+		return "", err
+	}
+	var info struct{ GitVersion string }
+	if json.Unmarshal(body, &info) != nil || info.GitVersion == "" {
+		return "", errors.New("it does not answer as a Kubernetes API server does")
+	}
+	return info.GitVersion, nil
 }
 
 // APIVersions is what a chart's .Capabilities.APIVersions holds on this cluster.

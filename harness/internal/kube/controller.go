@@ -2,9 +2,11 @@ package kube
 
 import (
 	"context"
+	_ "crypto/sha256" // for the digests in images' names
 	"fmt"
-	"path"
 	"strings"
+
+	"github.com/distribution/reference"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -35,9 +37,9 @@ func (c *Client) FindController(ctx context.Context, selectors ...string) (*Cont
 
 // Version is the tag of its image.
 func (c *Controller) Version() string {
-	image, _, _ := strings.Cut(c.Container.Image, "@")
-	if _, tag, tagged := strings.Cut(path.Base(image), ":"); tagged {
-		return tag
+	image, _ := reference.Parse(c.Container.Image) // one that is no name has no tag
+	if tagged, isTagged := image.(reference.Tagged); isTagged {
+		return tagged.Tag()
 	}
 	return "unknown"
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/app/diagnose"
 	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 func asJSON(t *testing.T, report *result.Report) string {
@@ -88,4 +89,19 @@ func TestAFileBeyondTheLimitIsRefused(t *testing.T) {
 	g.Expect(os.WriteFile(file, nil, 0o600)).To(Succeed())
 	g.Expect(os.Truncate(file, 129<<20)).To(Succeed())
 	g.Expect(diagnose.Load(file)).Error().To(MatchError(ContainSubstring("limit of 128 MiB")))
+}
+
+// The files in testdata stand for those that users have stored. Never write them again.
+func TestAStoredSnapshotKeepsItsDiagnosis(t *testing.T) {
+	hookFirst := finding("hook-needs-later-resource", result.Error, HaveField("Objects", []timeline.Ref{"Job/migrate", "Secret/db"}))
+	for name, want := range map[string]OmegaMatcher{
+		"hook-needs-secret.flux":   answers(result.Stuck, result.Unhealthy, And(hookFirst, HaveField("Template", "templates/migrate.yaml"))),
+		"hook-needs-secret.argocd": answers(result.Stuck, result.Unhealthy, hookFirst, finding("sync-never-ends", result.Warning)),
+		"repeated-variable.helm4":  answers(result.Failed, result.Unhealthy, finding("invalid-manifest", result.Error, saying("LOG_LEVEL twice"))),
+	} {
+		g := NewWithT(t)
+		snapshot, err := diagnose.Load(filepath.Join("testdata", name+".json"))
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(snapshot.Report()).To(HaveField("Runs", ConsistOf(HaveField("Steps", ConsistOf(want)))), name)
+	}
 }

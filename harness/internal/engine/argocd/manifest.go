@@ -72,7 +72,7 @@ func rename(ours manifest.Manifest, theirs []resource) manifest.Manifest {
 			continue
 		}
 		i := slices.IndexFunc(renamed, func(o manifest.Object) bool {
-			return o.Ref.Kind() == their.Kind && !known(o.Ref) && Order().IsHook(o) == (their.HookType != "")
+			return o.Ref.Kind() == their.Kind && !known(o.Ref) && lifecycle.SyncOrder().IsHook(o) == (their.HookType != "")
 		})
 		if i >= 0 {
 			renamed[i].Ref = their.Ref()

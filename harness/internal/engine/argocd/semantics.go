@@ -9,13 +9,8 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
-// Order is how every release of Argo CD orders the objects of a chart.
-func Order() lifecycle.Order {
-	return lifecycle.SyncOrder()
-}
-
 func order(id engine.ID) lifecycle.Order {
-	o := Order()
+	o := lifecycle.SyncOrder()
 	o.SkipsPreDelete = !since(id, runsPreDelete)
 	return o
 }

@@ -3,7 +3,6 @@ package argocd
 import (
 	"context"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -18,7 +17,7 @@ const versionAnnotation = "seatrial.dev/argocd-version"
 
 // applyCRD keeps the newest, since every release on the cluster shares it, and an older one would drop a newer controller's fields.
 func (a *installation) applyCRD(ctx context.Context, crd *unstructured.Unstructured) error {
-	crds := a.cluster.Client.Dynamic.Resource(apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions"))
+	crds := a.cluster.Client.Dynamic.Resource(kube.CRDs)
 	if err := unstructured.SetNestedField(crd.Object, a.version, "metadata", "annotations", versionAnnotation); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
@@ -56,7 +57,7 @@ func (r *release) releaseHooks(ctx context.Context) error {
 	hooks := r.last().hooks()
 	// A controller that went down may have made a hook, and not yet said so.
 	for _, o := range r.rendered {
-		if Order().IsHook(o) && o.Ref.Name() != "" {
+		if lifecycle.SyncOrder().IsHook(o) && o.Ref.Name() != "" {
 			hooks = append(hooks, resource{Group: o.Body.GroupVersionKind().Group, Kind: o.Ref.Kind(), Namespace: o.Body.GetNamespace(), Name: o.Ref.Name()})
 		}
 	}

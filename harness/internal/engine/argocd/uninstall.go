@@ -88,7 +88,7 @@ func (r *release) outranHooks(ctx context.Context, phase lifecycle.Phase) error 
 			continue
 		}
 		// Hooks are cleaned up last, so only after the last phase can one be overdue.
-		if holdsUp(live) || phase == lifecycle.Post && Order().DeletedOnSuccess(hook) {
+		if holdsUp(live) || phase == lifecycle.Post && lifecycle.SyncOrder().DeletedOnSuccess(hook) {
 			return fmt.Errorf("%w: it took the delete hook %s for done; run it again", errOutran, hook.Ref)
 		}
 	}

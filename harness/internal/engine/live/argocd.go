@@ -15,6 +15,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/argocd"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/argoapi"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -193,7 +194,7 @@ func (a *application) unlistedHooks(live *Index, r *Release, told map[manifest.I
 			isDue = strings.Contains(events, "delete")
 		}
 		if isOwn && isDue && metav1.GetControllerOfNoCopy(body) == nil && !told[manifest.IdentityOf(body)] {
-			hooks = append(hooks, slices.DeleteFunc(asRendered(body), func(o manifest.Object) bool { return !argocd.Order().IsHook(o) })...)
+			hooks = append(hooks, slices.DeleteFunc(asRendered(body), func(o manifest.Object) bool { return !lifecycle.SyncOrder().IsHook(o) })...)
 		}
 	}
 	return hooks

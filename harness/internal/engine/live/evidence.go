@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/engine/argocd"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -75,7 +74,7 @@ func (g *gathered) build() error {
 		Timeout: cmp.Or(g.Limits.Timeout, r.Timeout, defaultTimeout).Seconds(), Patience: g.Limits.Patience.Seconds(),
 	}
 	if r.Engine == engine.ArgoCD {
-		g.Order = argocd.Order()
+		g.Order = lifecycle.SyncOrder()
 	}
 	listing := observe.Listing{
 		Objects: g.own, Neighbours: g.neighbours, Logs: g.Logs, Names: g.names, Began: r.Began, Now: g.Taken,
@@ -161,7 +160,7 @@ func (g *gathered) addHooks() {
 
 // addDeletions tells of the ordinary objects that must have existed, and are gone.
 func (g *gathered) addDeletions() {
-	ordinary := g.Ordinary()
+	ordinary := facts.Of(g.Evidence).Ordinary()
 	applied := slices.ContainsFunc(ordinary, func(o manifest.Object) bool { return g.Events.Has(o.Ref, timeline.Created) })
 	for _, object := range ordinary {
 		if !g.isAbsent(g.names.Identity(object)) {

@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,7 +14,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -23,8 +21,12 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
-// requestLimit bounds each request.
-const requestLimit = 30 * time.Second
+const (
+	// requestLimit bounds each request.
+	requestLimit = 30 * time.Second
+	// answerLimit is for the version. A server that does not give that at once is not going to.
+	answerLimit = 10 * time.Second
+)
 
 // Request says which releases to read.
 type Request struct {
@@ -76,7 +78,7 @@ func Read(ctx context.Context, config *rest.Config, request Request) (*Snapshot,
 	}
 	r := &reader{Request: request, client: client, snapshot: &Snapshot{Format: Format, Context: request.Context, Limits: request.Limits, secrets: new(redact.Redactor)}}
 	s := r.snapshot
-	if s.Kubernetes, err = serverVersion(ctx, client); err != nil {
+	if s.Kubernetes, err = client.Version(ctx, answerLimit); err != nil {
 		return nil, fmt.Errorf("the cluster at %s cannot be read: %w", config.Host, err)
 	}
 	r.findReleases(ctx)
@@ -241,20 +243,6 @@ func (r *reader) checkFound() error {
 		s.Notes = append(s.Notes, fmt.Sprintf("There may be more releases: seatrial could not see %s.", what))
 	}
 	return nil
-}
-
-func serverVersion(ctx context.Context, client *kube.Client) (string, error) {
-	// A server that does not answer this at once is not going to.
-	const limit = 10 * time.Second
-	body, err := client.Typed.Discovery().RESTClient().Get().AbsPath("/version").Timeout(limit).DoRaw(ctx)
-	if err != nil {
-		return "", err
-	}
-	var info version.Info
-	if json.Unmarshal(body, &info) != nil || info.GitVersion == "" {
-		return "", errors.New("it does not answer as a Kubernetes API server does")
-	}
-	return info.GitVersion, nil
 }
 
 // serverClock tells the cluster's time, by which its time stamps were made.

@@ -137,7 +137,7 @@ func (c *Cluster) revisit(ctx context.Context) error {
 		return err
 	}
 	switch err := c.checkEgressRules(ctx); {
-	case c.record.Resuming, err != nil && c.record.Resumable && c.isStopped(ctx):
+	case c.record.Resuming, err != nil && c.isResumable() && c.isStopped(ctx):
 		return ErrStopped
 	case err != nil:
 		return fmt.Errorf("its node is stopped, or lost its egress rules in a restart (%w)", err)

@@ -12,7 +12,7 @@ import (
 
 // Load puts an image on each node, unless it has that very content under that name.
 func (c *Cluster) Load(ctx context.Context, image images.Image) error {
-	ref, err := images.FullName(image.Ref)
+	ref, err := images.NodeName(image.Ref)
 	if err != nil {
 		return err
 	}

@@ -23,9 +23,8 @@ type record struct {
 	Ready bool   `json:"ready"`
 	// Audited marks a cluster whose API server logs who creates objects.
 	Audited bool `json:"audited,omitempty"`
-	// Resumable marks a cluster that may be started again after a stop, and Resuming one for which that has begun.
-	Resumable bool `json:"resumable,omitempty"`
-	Resuming  bool `json:"resuming,omitempty"`
+	// Resuming marks a cluster that has begun to start again after a stop.
+	Resuming bool `json:"resuming,omitempty"`
 }
 
 func (c *Cluster) saveRecord() error {

@@ -22,9 +22,11 @@ const (
 	networkGuard = "[Service]\nExecStartPre=/bin/sh -c 'test -e " + egressMark + " || rm -f " + podNetworkFile + "'\n"
 )
 
-// guardRestart makes a node safe to restart. Several nodes would also have to learn each other's new addresses.
+// isResumable holds for one node. Several would have to learn each other's new addresses.
+func (c *Cluster) isResumable() bool { return c.record.Workers == 0 }
+
+// guardRestart makes a node safe to restart.
 func (c *Cluster) guardRestart(ctx context.Context) error {
-	c.record.Resumable = c.record.Workers == 0
 	return c.writeOnNode(ctx, "/etc/systemd/system/containerd.service.d/30-seatrial.conf", networkGuard)
 }
 
@@ -41,8 +43,8 @@ func Stop(ctx context.Context) error {
 	if err := errors.Join(c.loadRecord(), c.record.Runtime.Configure(ctx)); err != nil {
 		return err
 	}
-	if !c.record.Resumable {
-		return errors.New("this cluster could not be started again, because it has several nodes or an earlier seatrial made it; " + downAdvice)
+	if !c.isResumable() {
+		return errors.New("this cluster could not be started again, because it has several nodes; " + downAdvice)
 	}
 	return c.record.Runtime.Command("stop", "-t", "0", c.node()).Run(ctx)
 }

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
 	"github.com/seatrial/seatrial/harness/internal/cache"
@@ -72,7 +71,7 @@ func (c *Cluster) loadLocalImage(ctx context.Context, ref string) error {
 	if !runtime.HasImage(ctx, ref) {
 		return fmt.Errorf("it is neither a file nor an image that %s has", runtime)
 	}
-	wanted, err := images.FullName(ref)
+	wanted, err := images.NodeName(ref)
 	if err != nil {
 		return err
 	}
@@ -110,17 +109,14 @@ func (c *Cluster) copyImage(ctx context.Context, node, stored string) error {
 // storedName is the full name under which the runtime keeps ref. Podman keeps "app:dev"
 // as "localhost/app:dev", while a pod that names "app:dev" means "docker.io/library/app:dev".
 func storedName(ref string, names []string) (string, error) {
-	tag, err := name.NewTag(ref)
-	if err != nil {
-		return "", err
+	for _, local := range []string{"localhost/" + ref, "localhost/" + ref + ":latest"} {
+		if slices.Contains(names, local) {
+			return local, nil
+		}
 	}
-	tagged := strings.TrimSuffix(ref, ":"+tag.TagStr()) + ":" + tag.TagStr()
-	if slices.Contains(names, "localhost/"+tagged) {
-		return "localhost/" + tagged, nil
-	}
-	wanted, err := images.FullName(ref)
+	wanted, err := images.NodeName(ref)
 	for _, candidate := range names {
-		if full, _ := images.FullName(candidate); full == wanted {
+		if full, _ := images.NodeName(candidate); full == wanted {
 			return wanted, err
 		}
 	}

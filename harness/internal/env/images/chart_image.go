@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/distribution/reference"
+
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -21,16 +23,13 @@ import (
 // ErrNoSuchImage means that a name is no image's, or that its registry answered and does not have it.
 var ErrNoSuchImage = errors.New("there is no such image")
 
-// NodeName spells an image's name as a node lists it. A digest outranks a tag.
+// NodeName spells an image's name as a node lists it: "redis" is "docker.io/library/redis:latest". A digest outranks a tag.
 func NodeName(ref string) (string, error) {
-	if !strings.Contains(ref, "@") {
-		return FullName(ref)
-	}
-	digest, err := name.NewDigest(ref)
+	named, err := reference.ParseDockerRef(ref)
 	if err != nil {
 		return "", fmt.Errorf("%q is no image name: %w", ref, err)
 	}
-	return registryHost(digest.Registry) + "/" + digest.RepositoryStr() + "@" + digest.DigestStr(), nil
+	return named.String(), nil
 }
 
 // IsOwn reports whether an image is one that seatrial makes, and no registry has.
@@ -96,7 +95,10 @@ func (s *Store) ChartImage(ctx context.Context, ref string, how Pulling) (Image,
 	if err != nil {
 		return Image{}, err
 	}
-	local := registryHost(tag.Registry) + "/" + tag.RepositoryStr() + ":" + tag.TagStr()
+	local, err := NodeName(tag.Name())
+	if err != nil {
+		return Image{}, err
+	}
 	return s.image(ctx, recipe{ref: local, task: task, inputs: []string{id.String()}, build: func(string) (v1.Image, error) { return image, nil }})
 }
 

@@ -77,7 +77,7 @@ func TestAnImageOfAnotherArchitectureIsTakenWhereTheNodeEmulatesIt(t *testing.T)
 	for repository, want := range map[string]string{"single": "s390x", "foreign": "s390x", "both": runtime.GOARCH} {
 		image, err := store.ChartImage(t.Context(), "a.invalid/"+repository, emulating)
 		g.Expect(err).NotTo(HaveOccurred(), repository)
-		g.Expect(image.labels).To(HaveKeyWithValue("built-for", want))
+		g.Expect(labelsOf(image)).To(HaveKeyWithValue("built-for", want))
 		expectWhole(g, image)
 		archived, err := tarball.ImageFromPath(image.Archive, nil)
 		g.Expect(err).NotTo(HaveOccurred())

@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/distribution/reference"
+
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
@@ -48,11 +50,14 @@ func (p nodeParts) controlPlane(ctx context.Context, etcdTag string) ([]innerIma
 	}
 	var written []innerImage
 	for ref := range strings.FieldsSeq(listed) {
-		repository, _, _ := strings.Cut(ref, ":")
-		component := path.Base(repository)
+		named, err := reference.ParseNormalizedNamed(ref)
+		if err != nil {
+			return nil, err
+		}
+		component := path.Base(named.Name())
 		switch component {
 		case "etcd":
-			ref = repository + ":" + etcdTag
+			ref = named.Name() + ":" + etcdTag
 		case "pause":
 			ref = sandboxImage
 		}

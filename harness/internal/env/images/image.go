@@ -2,6 +2,7 @@ package images
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path"
@@ -16,6 +17,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
 	"github.com/seatrial/seatrial/harness/internal/cache"
+	"github.com/seatrial/seatrial/harness/internal/engine"
 )
 
 const (
@@ -27,16 +29,7 @@ const (
 )
 
 // Image is an image in the cache.
-type Image struct {
-	// Ref is the name that pods use.
-	Ref string
-	// ID is the digest of the image's configuration, which stands for its whole content.
-	ID string
-	// Archive is a file in the format of docker save.
-	Archive string
-
-	labels map[string]string
-}
+type Image = engine.Image
 
 // A recipe says how to make an image. Its ref and inputs together are its key in the cache.
 type recipe struct {
@@ -75,27 +68,29 @@ func (s *Store) image(ctx context.Context, r recipe) (Image, error) {
 	if err != nil {
 		return Image{}, fmt.Errorf("%s: %w", r.task, err)
 	}
-	image, err := describe(r.ref, archive)
-	if err != nil {
-		return Image{}, fmt.Errorf("the cached image %s is damaged; delete it: %w", archive, err)
-	}
-	return image, nil
+	config, err := configOf(archive)
+	return Image{Ref: r.ref, ID: digestOf(config), Archive: archive}, err
 }
 
-func describe(ref, archive string) (Image, error) {
+func configOf(archive string) (config []byte, err error) {
 	image, err := tarball.ImageFromPath(archive, nil)
-	if err != nil {
-		return Image{}, err
+	if err == nil {
+		config, err = image.RawConfigFile()
 	}
-	config, err := image.ConfigFile()
 	if err != nil {
-		return Image{}, err
+		return nil, fmt.Errorf("the cached image %s is damaged; delete it: %w", archive, err)
 	}
-	raw, err := image.RawConfigFile()
+	return config, nil
+}
+
+func labelsOf(image Image) (map[string]string, error) {
+	raw, err := configOf(image.Archive)
 	if err != nil {
-		return Image{}, err
+		return nil, err
 	}
-	return Image{Ref: ref, ID: digestOf(raw), Archive: archive, labels: config.Config.Labels}, nil
+	var config v1.ConfigFile
+	err = json.Unmarshal(raw, &config)
+	return config.Config.Labels, err
 }
 
 // assemble makes an image of one layer, which fill writes.

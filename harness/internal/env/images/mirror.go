@@ -78,12 +78,3 @@ func registryHost(registry name.Registry) string {
 	}
 	return registry.RegistryStr()
 }
-
-// FullName spells ref as containerd does: "redis" is "docker.io/library/redis:latest".
-func FullName(ref string) (string, error) {
-	tag, err := name.NewTag(ref)
-	if err != nil {
-		return "", fmt.Errorf("%q is no image name: %w", ref, err)
-	}
-	return registryHost(tag.Registry) + "/" + tag.RepositoryStr() + ":" + tag.TagStr(), nil
-}

@@ -67,7 +67,8 @@ func (s *Store) Node(ctx context.Context, minor string) (Node, error) {
 	if err != nil {
 		return Node{}, err
 	}
-	return Node{Image: image, Kubernetes: release.version, EtcdTag: image.labels[etcdTagLabel]}, nil
+	labels, err := labelsOf(image)
+	return Node{Image: image, Kubernetes: release.version, EtcdTag: labels[etcdTagLabel]}, err
 }
 
 func (s *Store) assembleNode(ctx context.Context, release string) (Image, error) {

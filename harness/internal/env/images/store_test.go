@@ -2,6 +2,7 @@ package images
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -39,11 +40,16 @@ func TestNodeFilesComeFromTheLinkedKind(t *testing.T) {
 	NewWithT(t).Expect(os.ReadFile("../../../../go.mod")).To(ContainSubstring(kindModule + " " + kindVersion + "\n"))
 }
 
-func TestFullName(t *testing.T) {
+func TestNodeName(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(FullName("redis")).To(Equal("docker.io/library/redis:latest"))
-	g.Expect(FullName("team/app:1")).To(Equal("docker.io/team/app:1"))
-	g.Expect(FullName(ActorRef)).To(Equal(ActorRef))
+	g.Expect(NodeName("redis")).To(Equal("docker.io/library/redis:latest"))
+	g.Expect(NodeName("team/app:1")).To(Equal("docker.io/team/app:1"))
+	g.Expect(NodeName("index.docker.io/library/redis:7")).To(Equal("docker.io/library/redis:7"))
+	g.Expect(NodeName("localhost/app")).To(Equal("localhost/app:latest"))
+	digest := "@sha256:" + strings.Repeat("a", 64)
+	g.Expect(NodeName("registry.test:5000/app:1" + digest)).To(Equal("registry.test:5000/app" + digest))
+	g.Expect(NodeName("Redis")).Error().To(MatchError(ContainSubstring("is no image name")))
+	g.Expect(NodeName(ActorRef)).To(Equal(ActorRef))
 }
 
 func TestTheLinkedKindsOwnImageIsOffered(t *testing.T) {
