@@ -11,6 +11,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/facts/recording"
 	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
@@ -54,7 +55,7 @@ func TestRecordedRunsMeetTheirScenariosWhenJudgedAgain(t *testing.T) {
 }
 
 func replay(g Gomega, s *scenario.Scenario, planned *script.Script, recorded recording.Recording) {
-	r := &Run{Script: planned}
+	r := &Run{Script: planned, EngineID: engine.ParseID(recorded.Engine)}
 	for _, step := range recorded.Steps {
 		taken := Step{}
 		if taken.Outcome.Unsupported = "as recorded"; step.Evidence != nil {
