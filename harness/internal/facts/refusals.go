@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -170,21 +169,11 @@ func (e Step) RefusedWrites() []RefusedWrite {
 		if e.Claim == result.Failed {
 			found = append(found, RefusedWrite{Message: e.Message, Refusals: e.Refusals()})
 		}
-		settled := map[timeline.Ref]bool{}
-		for _, event := range slices.Backward(e.Events) {
-			switch owner := event.Subject(); {
-			case settled[owner] || e.Action == result.Uninstall:
-			case event.Verb == timeline.Created && event.Object.Kind() == "Pod":
-				settled[owner] = true
-			case event.Verb == timeline.Warned && event.Reason == "FailedCreate" && lacksPods(e.Live, owner):
-				found, settled[owner] = append(found, RefusedWrite{owner, event.Message, refusalsIn(event.Message)}), true
+		for _, object := range e.Manifest {
+			if failure := e.standingFailedCreate(object.Ref); failure.FailedCreate && e.Action != result.Uninstall {
+				found = append(found, RefusedWrite{object.Ref, failure.Message, refusalsIn(failure.Message)})
 			}
 		}
 		return found
 	})
-}
-
-func lacksPods(all state.Snapshot, owner timeline.Ref) bool {
-	live, _ := all.Find(owner)
-	return live.Workload.LacksPods() || live.Job != nil && live.Job.Ending != timeline.Completed
 }

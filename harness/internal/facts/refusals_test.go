@@ -22,7 +22,9 @@ func TestARefusalIsReadFromAnEnginesMessage(t *testing.T) {
 		"create: failed to create: Request entity too large":            {{Reason: RefusedReleaseSize}},
 		"another operation (install/upgrade/rollback) is in progress":   {{Reason: RefusedInProgress}},
 		`jobs.batch "a" already exists`:                                 {{Reason: RefusedExists, Name: "a"}},
-		"already registered id: Secret.v1.[noGrp]/a.b.[noNs]":           {{Reason: RefusedDuplicate, Kind: "Secret", Name: "a.b"}},
+		"already registered id: Secret.v1.[noGrp]/a.b.[noNs]": {
+			{Reason: RefusedInvalid}, {Reason: RefusedDuplicate, Kind: "Secret", Name: "a.b"},
+		},
 		`Secret "a" in namespace "b" exists and cannot be imported into the current release: invalid ownership metadata`: {
 			{Reason: RefusedOwnership, Kind: "Secret", Name: "a"},
 		},

@@ -48,7 +48,8 @@ func Once[T any](o Object, build func(Object) T) T {
 	}
 	value, known := o.derived.values.Load(reflect.TypeFor[T]())
 	if !known {
-		value, _ = o.derived.values.LoadOrStore(reflect.TypeFor[T](), sync.OnceValue(func() T { return build(o) }))
+		held := o // so that a call which finds the value allocates nothing
+		value, _ = o.derived.values.LoadOrStore(reflect.TypeFor[T](), sync.OnceValue(func() T { return build(held) }))
 	}
 	return value.(func() T)()
 }

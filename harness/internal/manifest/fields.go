@@ -1,9 +1,7 @@
 package manifest
 
 import (
-	"crypto/sha256"
 	"encoding/base64"
-	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -94,16 +92,6 @@ func EntryName(entry map[string]any, position int) string {
 func (f Fields) addLeaf(path string, value any) {
 	encoded, _ := json.Marshal(value) // it was decoded from JSON
 	f[path] = string(encoded)
-}
-
-// Digest is the same for equal fields. It adds up a hash of each, since sorting those of a CRD takes long.
-func (f Fields) Digest() string {
-	var sum uint64
-	for path, value := range f {
-		hash := sha256.Sum256([]byte(path + "\x00" + value))
-		sum += binary.BigEndian.Uint64(hash[:])
-	}
-	return fmt.Sprintf("%016x", sum)
 }
 
 var position = regexp.MustCompile(`\[\d+\]`)

@@ -36,7 +36,6 @@ type Object struct {
 	Needs []timeline.Ref
 	// ReadsAtStart lists the ConfigMaps and Secrets whose changes a running container never sees.
 	ReadsAtStart []timeline.Ref
-	Probes       []Probe
 	// Account is the ServiceAccount of its pods, if it names one.
 	Account string
 	// NamedByRevision marks an object whose name changes with .Release.Revision.
@@ -44,9 +43,7 @@ type Object struct {
 	// Random lists the fields that differ between two renderings with the same inputs.
 	Random []string
 	// LookedUp marks an object that the chart reads with lookup.
-	LookedUp bool
-	// Digest covers the content of an object of crds/.
-	Digest       string
+	LookedUp     bool
 	RepeatedKeys []RepeatedKey
 
 	// Size is the length of Body as JSON. A recording cuts long texts short, and keeps this.

@@ -123,7 +123,7 @@ func New(body *unstructured.Unstructured, template string) Object {
 	object.pod, object.podOf, object.derived = pod, body, &derived{body: body}
 	if pod != nil {
 		object.Needs, object.ReadsAtStart = Needs(pod), readsAtStart(pod)
-		object.Probes, object.Account = probes(pod), pod.ServiceAccountName
+		object.Account = pod.ServiceAccountName
 	}
 	return object
 }
