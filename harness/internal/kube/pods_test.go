@@ -86,7 +86,8 @@ func TestAControllerIsFoundByTheFirstSelectorThatMatches(t *testing.T) {
 	found, err := holding(serverPod(asItIs)).FindController(t.Context(), "app=other", selector)
 	g.Expect(found, err).To(HaveField("Namespace", "ns"))
 	g.Expect(found.Health(t.Context())).NotTo(BeEmpty())
-	for image, version := range map[string]string{"registry.test:5000/a:v2@sha256:" + strings.Repeat("a", 64): "v2", "registry.test:5000/a@sha256:00": "unknown"} {
+	digest := "@sha256:" + strings.Repeat("a", 64)
+	for image, version := range map[string]string{"registry.test:5000/a:v2" + digest: "v2", "registry.test:5000/a" + digest: "unknown"} {
 		found.Container.Image = image
 		g.Expect(found.Version()).To(Equal(version))
 	}
