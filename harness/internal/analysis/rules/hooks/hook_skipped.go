@@ -63,7 +63,7 @@ func explainSkip(e facts.Step, hook manifest.Object, does string) rules.Finding 
 	case e.Action == result.Rollback:
 		return f.Say("This engine rolls back by deploying the earlier chart again, so it runs upgrade hooks and not rollback hooks.").
 			WithFix("do that work in an upgrade hook that is safe in both directions.")
-	case e.Action == result.Uninstall && e.Order.ReadsArgoHooks:
+	case e.Action == result.Uninstall && e.Order.SkipsPreDelete:
 		return f.Say("Before 3.3, Argo CD never runs a pre-delete hook. " +
 			"It runs a post-delete hook only if the annotation lists no other event.").
 			WithFix("use Argo CD 3.3 or later. A hook that is only post-delete also runs, but by then the ordinary resources are gone.")
