@@ -68,7 +68,9 @@ func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared 
 	return prepared, found, err
 }
 
-func (c *checkCommand) prepare(ctx context.Context, on *env.Environment, options batch.Options, sink progress.Sink) (*request.Prepared, error) {
+func (c *checkCommand) prepare(
+	ctx context.Context, on *env.Environment, options batch.Options, sink progress.Sink,
+) (*request.Prepared, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}

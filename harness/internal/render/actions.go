@@ -34,7 +34,7 @@ var (
 
 func actionsOf(m merged[*helmchart.Chart]) actions {
 	found := actions{defines: map[string]bool{}}
-	found.noteDefines(m.chart)
+	found.noteDefines(copyHelm3(m.chart))
 	texts := chart.Sources(m.chart)
 	for _, value := range chart.Scalars(m.values) {
 		texts = append(texts, value.Text) // tpl may run it

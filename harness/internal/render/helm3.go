@@ -27,23 +27,7 @@ func (r Renderer) mergeHelm3() (m merged[*helmchart.Chart], err error) {
 	return m, err
 }
 
-// scopeHelm3 gives a chart with the dependencies that are turned on, and what its templates see. The caller may change both.
-func (r Renderer) scopeHelm3() (*helmchart.Chart, chartutil.Values, error) {
-	m, err := r.mergedHelm3()
-	if err != nil {
-		return nil, nil, err
-	}
-	version, err := chartutil.ParseKubeVersion(r.Cluster.Kubernetes)
-	if err != nil {
-		return nil, nil, err
-	}
-	capabilities := chartutil.DefaultCapabilities.Copy()
-	capabilities.KubeVersion, capabilities.APIVersions = *version, r.Cluster.Served()
-	loaded := copyHelm3(m.chart)
-	loaded.Metadata.Version = r.Chart.Version
-	return loaded, chartutil.Values{"Capabilities": capabilities, "Release": r.scope(), "Values": chartutil.Values(copyTree(m.values))}, nil
-}
-
+// copyHelm3 also corrects the paths below an aliased subchart, which Helm leaves under the former name.
 func copyHelm3(original *helmchart.Chart) *helmchart.Chart {
 	c := *original
 	c.Metadata, c.Templates = new(*c.Metadata), slices.Clone(c.Templates)
@@ -68,13 +52,25 @@ func editHelm3(c *helmchart.Chart, edit templateEdit) {
 }
 
 func (r Renderer) executeHelm3(edit templateEdit, out *output) error {
-	loaded, scope, err := r.scopeHelm3()
+	m, err := r.mergedHelm3()
 	if err != nil {
 		return err
 	}
+	version, err := chartutil.ParseKubeVersion(r.Cluster.Kubernetes)
+	if err != nil {
+		return err
+	}
+	capabilities := chartutil.DefaultCapabilities.Copy()
+	capabilities.KubeVersion, capabilities.APIVersions = *version, r.Cluster.Served()
+	scope := chartutil.Values{"Capabilities": capabilities, "Release": r.scope(), "Values": chartutil.Values(copyTree(m.values))}
+
+	loaded := copyHelm3(m.chart)
+	loaded.Metadata.Version = r.Chart.Version
+	for _, name := range r.added {
+		loaded.Templates = append(loaded.Templates, &helmchart.File{Name: name})
+	}
 	editHelm3(loaded, edit)
 	out.files, err = helmengine.RenderWithClientProvider(loaded, scope, out.lookups)
-	m, _ := r.mergedHelm3() // it has given the scope
 	values, _ := scope["Values"].(chartutil.Values)
 	out.crds, out.changedValues = m.crds, r.wasChanged(m.values, values, scope["Release"])
 	return err

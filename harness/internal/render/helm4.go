@@ -43,22 +43,6 @@ func (r Renderer) mergeHelm4() (m merged[*helm4chart.Chart], err error) {
 	return m, err
 }
 
-func (r Renderer) scopeHelm4() (*helm4chart.Chart, common.Values, error) {
-	m, err := r.mergedHelm4()
-	if err != nil {
-		return nil, nil, err
-	}
-	version, err := common.ParseKubeVersion(r.Cluster.Kubernetes)
-	if err != nil {
-		return nil, nil, err
-	}
-	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.KubeVersion, capabilities.APIVersions = *version, r.Cluster.Served()
-	loaded := copyHelm4(m.chart)
-	loaded.Metadata.Version = r.Chart.Version
-	return loaded, common.Values{"Capabilities": capabilities, "Release": r.scope(), "Values": common.Values(copyTree(m.values))}, nil
-}
-
 func copyHelm4(original *helm4chart.Chart) *helm4chart.Chart {
 	c := *original
 	c.Metadata, c.Templates = new(*c.Metadata), slices.Clone(c.Templates)
@@ -83,13 +67,25 @@ func editHelm4(c *helm4chart.Chart, edit templateEdit) {
 }
 
 func (r Renderer) executeHelm4(edit templateEdit, out *output) error {
-	loaded, scope, err := r.scopeHelm4()
+	m, err := r.mergedHelm4()
 	if err != nil {
 		return err
 	}
+	version, err := common.ParseKubeVersion(r.Cluster.Kubernetes)
+	if err != nil {
+		return err
+	}
+	capabilities := common.DefaultCapabilities.Copy()
+	capabilities.KubeVersion, capabilities.APIVersions = *version, r.Cluster.Served()
+	scope := common.Values{"Capabilities": capabilities, "Release": r.scope(), "Values": common.Values(copyTree(m.values))}
+
+	loaded := copyHelm4(m.chart)
+	loaded.Metadata.Version = r.Chart.Version
+	for _, name := range r.added {
+		loaded.Templates = append(loaded.Templates, &common.File{Name: name})
+	}
 	editHelm4(loaded, edit)
 	out.files, err = engine.RenderWithClientProvider(loaded, scope, out.lookups)
-	m, _ := r.mergedHelm4() // it has given the scope
 	values, _ := scope["Values"].(common.Values)
 	out.crds, out.changedValues = m.crds, r.wasChanged(m.values, values, scope["Release"])
 	return err

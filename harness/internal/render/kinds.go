@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -14,18 +13,19 @@ import (
 
 // builtInClusterScoped lists the kinds of Kubernetes that have no namespace. Only a cluster's discovery states them.
 var builtInClusterScoped = strings.Fields(`
-	APIService CertificateSigningRequest ClusterRole ClusterRoleBinding ClusterTrustBundle CSIDriver CSINode CustomResourceDefinition
-	DeviceClass FlowSchema IngressClass IPAddress MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration
-	Namespace Node PersistentVolume PodSecurityPolicy PriorityClass PriorityLevelConfiguration ResourceSlice RuntimeClass ServiceCIDR
-	StorageClass ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration VolumeAttachment VolumeAttributesClass`)
+	APIService CertificateSigningRequest ClusterRole ClusterRoleBinding ClusterTrustBundle CSIDriver CSINode
+	CustomResourceDefinition DeviceClass FlowSchema IngressClass IPAddress MutatingAdmissionPolicy MutatingAdmissionPolicyBinding
+	MutatingWebhookConfiguration Namespace Node PersistentVolume PodSecurityPolicy PriorityClass PriorityLevelConfiguration
+	ResourceSlice RuntimeClass ServiceCIDR StorageClass ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding
+	ValidatingWebhookConfiguration VolumeAttachment VolumeAttributesClass`)
 
 // Kinds holds the custom kinds that are known to have no namespace.
 type Kinds map[schema.GroupKind]bool
 
 // Learn notes those that the CRDs among the objects define.
 func (k Kinds) Learn(objects manifest.Manifest) {
-	for _, crd := range definitions(objects) {
-		k[crd.kind] = crd.clusterScoped
+	for kind, crd := range objects.Definitions() {
+		k[kind.GroupKind()] = crd.Text("spec", "scope") == "Cluster"
 	}
 }
 
@@ -42,51 +42,6 @@ func (k Kinds) Identity(o manifest.Object, namespace string) manifest.Identity {
 		id.Namespace = ""
 	}
 	return id
-}
-
-// definition is a CRD without its schemas, which are costly to convert.
-type definition struct {
-	kind          schema.GroupKind
-	versions      []string
-	clusterScoped bool
-}
-
-func definitions(objects manifest.Manifest) (all []definition) {
-	for _, object := range objects {
-		if object.Body.GetKind() != "CustomResourceDefinition" {
-			continue
-		}
-		text := func(path ...string) string {
-			value, _, _ := unstructured.NestedString(object.Body.Object, path...)
-			return value
-		}
-		crd := definition{
-			kind:          schema.GroupKind{Group: text("spec", "group"), Kind: text("spec", "names", "kind")},
-			clusterScoped: text("spec", "scope") == "Cluster",
-		}
-		field, _, _ := unstructured.NestedFieldNoCopy(object.Body.Object, "spec", "versions")
-		versions, _ := field.([]any)
-		for _, version := range versions {
-			entry, _ := version.(map[string]any)
-			if name, named := entry["name"].(string); named {
-				crd.versions = append(crd.versions, name)
-			}
-		}
-		all = append(all, crd)
-	}
-	return all
-}
-
-// APIVersions is what the CRDs among the objects add to .Capabilities.APIVersions.
-func APIVersions(manifests ...manifest.Manifest) (served []string) {
-	for _, objects := range manifests {
-		for _, crd := range definitions(objects) {
-			for _, version := range crd.versions {
-				served = append(served, crd.kind.Group+"/"+version, crd.kind.Group+"/"+version+"/"+crd.kind.Kind)
-			}
-		}
-	}
-	return served
 }
 
 // Unserved lists the custom resources whose kind is not among the served APIs.

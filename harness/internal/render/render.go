@@ -35,6 +35,8 @@ type Renderer struct {
 	// stepRevision is the revision that Helm itself would have reached, if the engine renders another.
 	stepRevision int
 	adjust       Adjustment
+	// added names empty templates that the chart gets beside its own, for a templateEdit to fill.
+	added []string
 }
 
 // Adjustment gives Helm's output as an engine would apply it under the release's Settings.

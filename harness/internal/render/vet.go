@@ -22,13 +22,14 @@ func (r Renderer) Vet() error {
 	}
 	loaded := merged.chart
 	if wanted := loaded.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, r.Cluster.Kubernetes) {
-		//nolint:staticcheck // it starts with a file's name
-		return fmt.Errorf("Chart.yaml asks for Kubernetes %s, and the cluster has %s; --kubernetes picks another", wanted, r.Cluster.Kubernetes)
+		const text = "%s asks for Kubernetes %s, and the cluster has %s; --kubernetes picks another"
+		return fmt.Errorf(text, chartutil.ChartfileName, wanted, r.Cluster.Kubernetes)
 	}
 	if err := r.CheckSchema(); err != nil {
 		return err
 	}
-	if _, err = r.Draw(0); err != nil && (chart.Halts(err) || strings.Contains(err.Error(), "parse error") || !anyTemplate(loaded, asksCluster)) {
+	_, err = r.Draw(0)
+	if err != nil && (chart.Halts(err) || strings.Contains(err.Error(), "parse error") || !anyTemplate(loaded, asksCluster)) {
 		return err
 	}
 	return nil

@@ -47,7 +47,8 @@ func announce(sink progress.Sink, options trial.Options, all []batch.Entry) {
 	if runs == 0 {
 		return
 	}
-	text := fmt.Sprintf("%s: %s, %s", words.Plural(runs, "run"), words.Plural(len(charts), "chart"), words.Plural(len(cases), "set")+" of values")
+	text := fmt.Sprintf("%s: %s, %s of values",
+		words.Plural(runs, "run"), words.Plural(len(charts), "chart"), words.Plural(len(cases), "set"))
 	if len(own) < len(all) {
 		text += fmt.Sprintf("; shard %s of %d runs", options.Shard, len(all))
 	}

@@ -2,7 +2,6 @@ package lint
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -17,16 +16,16 @@ func (w *walk) leftAfter(p facts.Prediction) manifest.Manifest {
 	if p.Action == result.Uninstall {
 		dropped = p.Manifest
 	}
-	kept := slices.DeleteFunc(slices.Clone(dropped), func(o manifest.Object) bool {
-		stays := !p.Semantics.Prunes && p.Action != result.Uninstall || o.Keep && !p.Semantics.PrunesKept || o.FromCRDs && p.Semantics.CRDs != lifecycle.ManageCRDs
-		return p.Order.IsHook(o) || !stays
-	})
-	hooks := slices.DeleteFunc(slices.Clone(ran), func(o manifest.Object) bool {
-		return !p.Order.IsHook(o) || slices.ContainsFunc(o.DeletePolicies, func(policy string) bool {
-			return strings.EqualFold(strings.ReplaceAll(policy, "-", ""), "HookSucceeded")
-		})
-	})
+	kept := slices.DeleteFunc(slices.Clone(dropped), func(o manifest.Object) bool { return p.Order.IsHook(o) || !outlives(o, p) })
+	hooks := slices.DeleteFunc(slices.Clone(ran), func(o manifest.Object) bool { return !p.Order.IsHook(o) || p.Order.DeletedOnSuccess(o) })
 	return slices.Concat(w.without(slices.Concat(w.leftovers, kept), ran), hooks)
+}
+
+// outlives reports whether an object stays once the release no longer has it.
+func outlives(o manifest.Object, p facts.Prediction) bool {
+	return !p.Semantics.Prunes && p.Action != result.Uninstall ||
+		o.Keep && !p.Semantics.PrunesKept ||
+		o.FromCRDs && p.Semantics.CRDs != lifecycle.ManageCRDs
 }
 
 // without leaves out the objects that are among the others.

@@ -51,7 +51,7 @@ func (s step) conclude(names *manifest.Names) result.Step {
 		*objects = names.Qualify(*objects)
 	}
 	if s.asks {
-		p.Unserved = render.Unserved(p.Manifest, render.APIVersions(p.Manifest, p.Supplied, p.Leftovers))
+		p.Unserved = render.Unserved(p.Manifest, slices.Concat(p.Manifest, p.Supplied, p.Leftovers).APIVersions())
 		s.Findings, s.Rendered = analysis.Predictions(p), p.Manifest.Refs()
 	}
 	if len(s.Findings) == 0 {

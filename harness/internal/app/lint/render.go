@@ -26,7 +26,8 @@ func (w *walk) render(s *step, next *revision) bool {
 			return false
 		}
 		renderer, rendering, w.assumedAPIs = hopeful, retried, named
-		s.Message = "the chart renders only where the APIs that it asks for are served, so they are assumed: " + rules.Few(groupVersions(named))
+		s.Message = "the chart renders only where the APIs that it asks for are served, so they are assumed: " +
+			rules.Few(groupVersions(named))
 	}
 	next.objects, next.sources = render.WithListOrders(rendering.Own.Objects), rendering.Own.Sources
 	w.kinds.Learn(renderer.AllCRDs())
@@ -45,10 +46,10 @@ func (w *walk) render(s *step, next *revision) bool {
 // renderer sees the cluster as the steps so far have left it, and the assumed APIs.
 func (w *walk) renderer(next revision, semantics lifecycle.Semantics, assumed []string) render.Renderer {
 	cluster, bare := w.cluster, registry.Renderer(next.engine, next.release, w.cluster)
-	served := render.APIVersions(w.supplied, w.leftovers, w.latest().objects)
+	served := slices.Concat(w.supplied, w.leftovers, w.latest().objects).APIVersions()
 	// Helm installs crds/ before it renders.
 	if semantics.StoresRelease && len(w.history) == 0 {
-		served = append(served, render.APIVersions(bare.InstalledCRDs())...)
+		served = append(served, bare.InstalledCRDs().APIVersions()...)
 	}
 	// Steps that differ only in APIs that the chart never names can share a rendering.
 	named := bare.NamedAPIVersions()

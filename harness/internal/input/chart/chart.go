@@ -278,7 +278,7 @@ func parse(files []*helmchart.File) (*helmchart.Chart, error) {
 }
 
 // SortSubcharts is needed because Helm's loaders list them in the order of a map.
-func SortSubcharts[C Loaded[C]](parent C, version func(C) string) {
+func SortSubcharts[C loadedChart[C]](parent C, version func(C) string) {
 	slices.SortFunc(parent.Dependencies(), func(a, b C) int {
 		return cmp.Or(strings.Compare(a.Name(), b.Name()), strings.Compare(version(a), version(b)))
 	})
@@ -287,11 +287,10 @@ func SortSubcharts[C Loaded[C]](parent C, version func(C) string) {
 	}
 }
 
-// Loaded is what the charts of Helm's two SDKs have in common.
-type Loaded[C any] interface {
+// loadedChart is what the charts of Helm's two SDKs have in common.
+type loadedChart[C any] interface {
 	Dependencies() []C
 	Name() string
-	ChartFullPath() string
 }
 
 // WithDefaults is a copy of the chart with another values.yaml, as source-controller makes one for valuesFiles.

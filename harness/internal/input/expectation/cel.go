@@ -13,7 +13,10 @@ const costLimit = 10_000_000
 
 // Environment is that of every assertion.
 var Environment = sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(cel.Variable("object", cel.DynType), cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), ext.Strings(), ext.Encoders())
+	return cel.NewEnv(
+		cel.Variable("object", cel.DynType), cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
+		ext.Strings(), ext.Encoders(),
+	)
 })
 
 // Compile checks an assertion's expression.

@@ -146,7 +146,8 @@ func (c *Prepared) changedReleases(ctx context.Context, releases []*release.Rele
 	}
 	c.Note("%s changed since %s.", cmp.Or(strings.Join(names, ", "), "No release has"), strings.Join(commits, " or "))
 	if len(unresolved) > 0 {
-		c.Note("Warning: left out, since no change was seen, and not resolved either: %s. Run without --changed for the reasons.", strings.Join(unresolved, ", "))
+		c.Note("Warning: left out, since no change was seen, and not resolved either: %s. Run without --changed for the reasons.",
+			strings.Join(unresolved, ", "))
 	}
 	return kept
 }

@@ -31,19 +31,18 @@ func (c *Prepared) addPrerequisites(ctx context.Context, s *subject) error {
 		if namespace == d.Namespace {
 			namespace = "" // --namespace and a rule move both
 		}
-		rendered, _ := c.renderDefined(needed, loaded) // its own run says why not
-		if err := c.supply(s, needed, rendered, namespace); err != nil {
+		if err := c.supply(s, needed, c.renderDefined(needed, loaded), namespace); err != nil {
 			return fmt.Errorf("it depends on %s: %w", needed.Name, err)
 		}
 		key := "(the chart of " + needed.Name + ")"
 		d.charts[source.Ref{Chart: key}], d.secrets = loaded.Chart, append(d.secrets, needed.Secrets...)
 		d.prerequisites = append(d.prerequisites, scenario.Apply{Chart: key, Release: needed.ReleaseName, Namespace: namespace, Values: loaded.Values})
 	}
-	rendered, _ := c.renderDefined(d.Release, release.Loaded{Chart: s.chart, Values: d.values}) // each trial will say why not
+	rendered := c.renderDefined(d.Release, release.Loaded{Chart: s.chart, Values: d.values})
 	owner := *d.Release
 	if d.earlier != nil {
 		// What only the earlier release needs may have gone from the repository. What only it renders is the upgrade's to delete.
-		before, _ := c.renderDefined(d.earlier, release.Loaded{Chart: s.earlier, Values: d.earlierValues})
+		before := c.renderDefined(d.earlier, release.Loaded{Chart: s.earlier, Values: d.earlierValues})
 		rendered = slices.Concat(rendered, before)
 		owner.Neighbors = slices.Concat(d.earlier.Neighbors, d.Neighbors)
 	}
@@ -69,21 +68,17 @@ func (c *Prepared) supply(s *subject, owner *release.Release, rendered manifest.
 }
 
 // renderDefined renders a release as its own engine would install it, with the values of the flags over its own.
-func (c *Prepared) renderDefined(r *release.Release, loaded release.Loaded) (manifest.Manifest, error) {
-	tree, err := c.values(loaded.Values, nil)
-	if err != nil {
-		return nil, err
-	}
-	own := chart.Release{
-		Name: r.ReleaseName, Namespace: r.Namespace, Chart: loaded.Chart, Settings: r.Settings,
+// It is nil if that fails: the release's own trials say why.
+func (c *Prepared) renderDefined(r *release.Release, loaded release.Loaded) manifest.Manifest {
+	tree, treeErr := c.values(loaded.Values, nil)
+	values, valuesErr := chart.NewValues(tree)
+	renderer := trial.FirstInstall(engine.ParseID(string(r.Tool)), chart.Release{
+		Name: r.ReleaseName, Namespace: r.Namespace, Chart: loaded.Chart, Values: values, Settings: r.Settings,
 		SkipSchema: r.SkipSchema || c.Options.SkipSchemaValidation,
+	}, c.Cluster)
+	if treeErr != nil || valuesErr != nil || renderer.Vet() != nil {
+		return nil
 	}
-	if own.Values, err = chart.NewValues(tree); err != nil {
-		return nil, err
-	}
-	renderer := trial.FirstInstall(engine.ParseID(string(r.Tool)), own, c.Cluster)
-	if err := renderer.Vet(); err != nil {
-		return nil, err
-	}
-	return renderer.Objects(0)
+	objects, _ := renderer.Objects(0)
+	return objects
 }

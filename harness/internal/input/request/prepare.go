@@ -79,7 +79,8 @@ func Prepare(ctx context.Context, request Request, options trial.Options, on Clu
 		return nil, err
 	}
 	if c.ct.startsEmpty {
-		c.Note("Warning: the first YAML document of %s is empty. Like chart-testing, seatrial reads only that one, so the file sets nothing.", c.ct.file)
+		c.Note("Warning: the first YAML document of %s is empty. Like chart-testing, seatrial reads only that one, so the file sets nothing.",
+			c.ct.file)
 	}
 	c.loader = source.NewLoader(source.Options{
 		Repositories: c.ct.repositories, PlainHTTP: request.PlainHTTP,
@@ -178,7 +179,8 @@ func (c *Prepared) checkSelectors() error {
 	}
 	for _, pattern := range c.Request.AllEnginesFor {
 		if len(c.Trials) > 0 && !c.Request.Changed && !checkconfig.Fits(path.Base(pattern), files...) {
-			return suggest.Unknown("values file for --all-engines-for", pattern, slices.DeleteFunc(files, func(f string) bool { return f == "" }))
+			named := slices.DeleteFunc(files, func(f string) bool { return f == "" })
+			return suggest.Unknown("values file for --all-engines-for", pattern, named)
 		}
 	}
 	return nil
@@ -186,9 +188,8 @@ func (c *Prepared) checkSelectors() error {
 
 // selectors quotes the keys by which a rule chooses its runs.
 func selectors(rule checkconfig.Rule) string {
-	keys := slices.DeleteFunc([]string{"chart: " + rule.Chart, "valuesFile: " + rule.ValuesFile, "engine: " + rule.Engine}, func(key string) bool {
-		return strings.HasSuffix(key, ": ")
-	})
+	keys := []string{"chart: " + rule.Chart, "valuesFile: " + rule.ValuesFile, "engine: " + rule.Engine}
+	keys = slices.DeleteFunc(keys, func(key string) bool { return strings.HasSuffix(key, ": ") })
 	if len(keys) == 0 {
 		return ""
 	}

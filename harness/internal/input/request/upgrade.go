@@ -54,7 +54,8 @@ func (c *Prepared) withUpgrades(fresh *subject, origins []origin) (all []*subjec
 		return nil, err
 	}
 	if len(origins) == 0 && fresh.defined == nil { // a repository has one such note for all its releases
-		c.Note("%s: with no earlier chart from --upgrade-from, it upgrades to a copy whose version is raised to %s.", fresh.name, fresh.raised.Version)
+		c.Note("%s: with no earlier chart from --upgrade-from, it upgrades to a copy whose version is raised to %s.",
+			fresh.name, fresh.raised.Version)
 	}
 	for _, from := range origins {
 		s := new(*fresh)
@@ -73,7 +74,8 @@ func (c *Prepared) withUpgrades(fresh *subject, origins []origin) (all []*subjec
 	return all, nil
 }
 
-// installsLike holds if another subject starts from the same chart, and the same definition or values files, so that its runs would be the same.
+// installsLike holds if another subject starts from the same chart and the same definition or values files.
+// Its runs would then be the same.
 func (s *subject) installsLike(other *subject) bool {
 	if other.obstacle != nil || cmp.Or(other.earlier, other.chart).Digest != s.earlier.Digest {
 		return false
@@ -100,12 +102,14 @@ func (c *Prepared) chooseTarget(s *subject) {
 		s.raised = nil
 		c.Note("%s: installs %s and upgrades to %s, beside a fresh install.", s.name, s.earlier.Version, s.chart.Version)
 	case d == nil:
-		c.Note("%s: both charts have version %s, so Flux would not upgrade. The new one's is raised to %s.", s.name, s.chart.Version, s.raised.Version)
+		c.Note("%s: both charts have version %s, so Flux would not upgrade. The new one's is raised to %s.",
+			s.name, s.chart.Version, s.raised.Version)
 	case s.earlier.Digest == s.chart.Digest && !reflect.DeepEqual(d.earlierValues, d.values):
 		s.raised = nil
 		c.Note("%s: installs %s with its earlier values, and upgrades to the new ones, beside a fresh install.", s.name, s.chart.Version)
 	default:
-		c.Note("%s: the chart's version is still %s. It is raised for the upgrade, which Flux might not make otherwise.", s.name, s.chart.Version)
+		c.Note("%s: the chart's version is still %s. It is raised for the upgrade, which Flux might not make otherwise.",
+			s.name, s.chart.Version)
 	}
 }
 

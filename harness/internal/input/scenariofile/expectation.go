@@ -20,11 +20,11 @@ var validRef = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*(\.[a-z0-9.-]+)?(/[a-z0-9*?
 
 // ValidateExpectation checks an expectation that was built in Go.
 func ValidateExpectation(want scenario.Expectation) error {
-	return gather(func(p place) { validateExpectation(p, want) })
+	return gather(func(p position) { validateExpectation(p, want) })
 }
 
-func gather(validate func(place)) error {
-	top := place{mistakes: new([]mistake)}
+func gather(validate func(position)) error {
+	top := position{mistakes: new([]mistake)}
 	validate(top)
 	var errs []error
 	for _, m := range *top.mistakes {
@@ -33,7 +33,7 @@ func gather(validate func(place)) error {
 	return errors.Join(errs...)
 }
 
-func validateExpectation(p place, want scenario.Expectation) {
+func validateExpectation(p position, want scenario.Expectation) {
 	if reflect.ValueOf(want).IsZero() {
 		p.lacks("what to expect")
 	}
@@ -76,7 +76,7 @@ func validateExpectation(p place, want scenario.Expectation) {
 	}
 }
 
-func validateEvent(p place, entry string) {
+func validateEvent(p position, entry string) {
 	object, verb, ok := expectation.ParseEvent(entry)
 	if !ok {
 		p.wrong(fmt.Errorf(`%q must be an object and a verb, such as "Job/seed completed"`, entry))

@@ -25,7 +25,7 @@ func checkStepEngine(name string, action result.Action) error {
 }
 
 // validateHandOvers needs a scenario with no other mistake. It tells the first hand-over that an engine could not make.
-func validateHandOvers(p place, s *scenario.Scenario) {
+func validateHandOvers(p position, s *scenario.Scenario) {
 	for _, own := range enginesOf(s) {
 		var holder engine.ID
 		for i, written := range s.Steps {

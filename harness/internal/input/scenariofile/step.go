@@ -17,7 +17,7 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func validateStep(p place, s *scenario.Scenario, step scenario.Step, revisions *int) {
+func validateStep(p position, s *scenario.Scenario, step scenario.Step, revisions *int) {
 	var action result.Action
 	switch actions := script.Actions(step); len(actions) {
 	case 0:
@@ -68,7 +68,7 @@ func checkExceptKey(key string, engines []string) error {
 	return err
 }
 
-func validateDuring(p place, s *scenario.Scenario, during scenario.During) {
+func validateDuring(p position, s *scenario.Scenario, during scenario.During) {
 	if during.When == "" {
 		p.lacks("when, the event to act on,")
 	} else {
@@ -79,15 +79,15 @@ func validateDuring(p place, s *scenario.Scenario, during scenario.During) {
 
 // CheckAction checks an action on the cluster that is written in the same file as s.
 func CheckAction(s *scenario.Scenario, step scenario.Step) error {
-	return gather(func(p place) { validateAction(p, s, step) })
+	return gather(func(p position) { validateAction(p, s, step) })
 }
 
 // CheckDuring is CheckAction for one that waits for an event.
 func CheckDuring(s *scenario.Scenario, during scenario.During) error {
-	return gather(func(p place) { validateDuring(p, s, during) })
+	return gather(func(p position) { validateDuring(p, s, during) })
 }
 
-func validateAction(p place, s *scenario.Scenario, step scenario.Step) {
+func validateAction(p position, s *scenario.Scenario, step scenario.Step) {
 	if actions := script.Actions(step); len(actions) != 1 {
 		p.wrong(fmt.Errorf("there must be one action here, not %d", len(actions)))
 	} else {
@@ -115,7 +115,7 @@ func follow(action result.Action, revisions *int) error {
 	return nil
 }
 
-func validateSettings(p place, s *scenario.Scenario, step scenario.Step) {
+func validateSettings(p position, s *scenario.Scenario, step scenario.Step) {
 	switch deploy := cmp.Or(step.Install, step.Upgrade, step.Interrupt); {
 	case deploy != nil && deploy.Chart+deploy.Version != "":
 		p.wrong(checkChart(s, deploy))
@@ -148,7 +148,7 @@ func validateSettings(p place, s *scenario.Scenario, step scenario.Step) {
 	}
 }
 
-func validateApply(p place, s *scenario.Scenario, apply *scenario.Apply) {
+func validateApply(p position, s *scenario.Scenario, apply *scenario.Apply) {
 	switch {
 	case apply.Chart == "" && (apply.Values != nil || apply.Repo+apply.ChartVersion+apply.Release != ""):
 		p.lacks("the chart for these settings")
@@ -160,7 +160,7 @@ func validateApply(p place, s *scenario.Scenario, apply *scenario.Apply) {
 	}
 }
 
-func validateTarget(p place, object string) (valid bool) {
+func validateTarget(p position, object string) (valid bool) {
 	err := CheckRef(object)
 	if err == nil && strings.ContainsAny(object, "*?[") {
 		err = fmt.Errorf("%q must name one object, with no wildcard", object)
@@ -174,7 +174,7 @@ func validateTarget(p place, object string) (valid bool) {
 }
 
 // validateFit refuses an expectation of an answer that the action never gives.
-func validateFit(p place, want scenario.Expectation, action result.Action) {
+func validateFit(p position, want scenario.Expectation, action result.Action) {
 	if action == "" || action.ByEngine() {
 		return
 	}

@@ -29,27 +29,29 @@ type mistake struct {
 	missing bool
 }
 
-// place is a spot in a scenario at which mistakes can be noted.
-type place struct {
+// position is a spot in a scenario at which mistakes can be noted.
+type position struct {
 	path     yamlfile.Path
 	mistakes *[]mistake
 }
 
-func (p place) at(key string) place  { return place{append(slices.Clone(p.path), key), p.mistakes} }
-func (p place) item(index int) place { return p.at(strconv.Itoa(index)) }
+func (p position) at(key string) position {
+	return position{append(slices.Clone(p.path), key), p.mistakes}
+}
+func (p position) item(index int) position { return p.at(strconv.Itoa(index)) }
 
-func (p place) wrong(err error) {
+func (p position) wrong(err error) {
 	if err != nil {
 		*p.mistakes = append(*p.mistakes, mistake{path: p.path, err: err})
 	}
 }
 
-func (p place) lacks(what string) {
+func (p position) lacks(what string) {
 	*p.mistakes = append(*p.mistakes, mistake{p.path, errors.New(what + " is missing"), true})
 }
 
 // oneOf accepts an empty word, which is one that was not given.
-func oneOf[W ~string](p place, what, word string, valid ...W) {
+func oneOf[W ~string](p position, what, word string, valid ...W) {
 	if word != "" && !slices.Contains(valid, W(word)) {
 		p.wrong(suggest.Unknown(what, word, valid))
 	}
@@ -65,7 +67,7 @@ func Validate(s *scenario.Scenario) error {
 }
 
 func validate(s *scenario.Scenario) []mistake {
-	top := place{mistakes: new([]mistake)}
+	top := position{mistakes: new([]mistake)}
 	if s.APIVersion == "" {
 		top.lacks("apiVersion: " + scenario.APIVersion)
 	}

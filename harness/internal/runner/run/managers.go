@@ -57,9 +57,8 @@ func (s *stepRunner) readManagersOf(ctx context.Context, before, object manifest
 	if err != nil {
 		return err
 	}
-	dropped := slices.DeleteFunc(facts.StillStored(before.Body.Object, object.Body.Object, live.Object), func(field facts.DroppedField) bool {
-		return isDefault(ctx, objects, live, field.Pointer)
-	})
+	dropped := facts.StillStored(before.Body.Object, object.Body.Object, live.Object)
+	dropped = slices.DeleteFunc(dropped, func(field facts.DroppedField) bool { return isDefault(ctx, objects, live, field.Pointer) })
 	noteManagers(s.evidence.HandOver, holder, live.GetManagedFields(), dropped)
 	return nil
 }

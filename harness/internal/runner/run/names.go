@@ -4,23 +4,21 @@ import (
 	"cmp"
 	"slices"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // nameObjects gives every rendered object a reference of its own.
 func (r *Run) nameObjects() {
-	clusterScoped := map[schema.GroupKind]bool{}
+	clusterScoped := render.Kinds{}
+	clusterScoped.Learn(r.everyObject())
 	for _, object := range r.everyObject() {
 		if r.isClusterScoped(object) {
 			clusterScoped[object.Body.GroupVersionKind().GroupKind()] = true
-		}
-		if crd, is := manifest.As[apiextensionsv1.CustomResourceDefinition](object, "CustomResourceDefinition"); is && crd.Spec.Scope == apiextensionsv1.ClusterScoped {
-			clusterScoped[schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}] = true
 		}
 	}
 	r.names = manifest.NewNames(r.Namespace, func(kind schema.GroupKind) bool { return clusterScoped[kind] }, r.everyObject())

@@ -59,7 +59,7 @@ func (r *Run) renderer(step script.Step) render.Renderer {
 
 // renderedFor serves the cluster's APIs, and those that the steps rendered so far define.
 func (r *Run) renderedFor() render.Cluster {
-	return render.For(r.Cluster.Kubernetes, slices.Concat(r.Cluster.APIVersions, render.APIVersions(r.everyObject()))...)
+	return render.For(r.Cluster.Kubernetes, slices.Concat(r.Cluster.APIVersions, r.everyObject().APIVersions())...)
 }
 
 // render includes what Helm would render and the step's engine does not, so that it is missed.
