@@ -49,14 +49,11 @@ func (s Step) Backends() *Backends {
 	return once(s, func() rendered { return s.backendsAmong(s.Manifest, s.Supplied) })
 }
 
-func (s Step) backendsAmong(manifests ...manifest.Manifest) *Backends {
+func (s Step) backendsAmong(chart, supplied manifest.Manifest) *Backends {
 	b := &Backends{step: s, byName: map[string][]*Service{}}
-	var templates []*PodSet
-	for _, objects := range manifests {
-		templates = append(templates, s.templatesOf(objects)...)
-	}
-	b.templates = indexPods(templates)
-	for _, objects := range manifests {
+	b.templates = indexPods(append(s.templatesOf(chart), s.templatesOf(supplied)...))
+	b.operated = slices.ContainsFunc(chart, func(o manifest.Object) bool { return IsCustom(o) && mayBecomePods(o.Ref) })
+	for _, objects := range []manifest.Manifest{chart, supplied} {
 		for _, object := range objects {
 			if object.Ref.Kind() == "Service" && !IsCustom(object) {
 				typed, _ := manifest.As[corev1.Service](object, "Service") // a malformed one still has its name
@@ -64,7 +61,6 @@ func (s Step) backendsAmong(manifests ...manifest.Manifest) *Backends {
 			}
 		}
 	}
-	b.operated = slices.ContainsFunc(manifests[0], func(o manifest.Object) bool { return IsCustom(o) && mayBecomePods(o.Ref) })
 	return b
 }
 
@@ -357,10 +353,8 @@ func (s *Service) lacksNumbered(port state.ServicePort) bool {
 	}
 	for _, pods := range s.Pods {
 		for _, program := range s.among.step.Programs(pods.Rendered) {
-			for word := range program.Words() {
-				if word == port.Target {
-					return false
-				}
+			if slices.ContainsFunc(program.settings(), func(given setting) bool { return hasWord(given.value, port.Target) }) {
+				return false
 			}
 		}
 	}

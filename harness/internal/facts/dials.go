@@ -125,7 +125,7 @@ func (p *Program) Services() []Dial { return p.servicesAmong(p.step.Backends()) 
 
 // Addresses reports whether the container is given the address of a Service, which need not be in the manifest.
 func (p *Program) Addresses(service manifest.Object) bool {
-	return len(p.servicesAmong(p.step.backendsAmong(manifest.Manifest{service}))) > 0
+	return len(p.servicesAmong(p.step.backendsAmong(manifest.Manifest{service}, nil))) > 0
 }
 
 func (p *Program) servicesAmong(backends *Backends) (dials []Dial) {

@@ -48,7 +48,7 @@ type script struct {
 	// retries marks a script that tries something again and again.
 	retries bool
 
-	env, assigned variables
+	env variables
 }
 
 // readCommand takes a container's command and arguments.
@@ -83,17 +83,13 @@ func (s *script) readInline(argv []string, depth int) (others []string) {
 // readShell falls back on readPlain, since the text may be for another shell, or in another language.
 func (s *script) readShell(text string, depth int) {
 	const deepest = 2
-	if len(text) > longestScript || depth > deepest {
-		s.readPlain(text)
-		return
+	if len(text) <= longestScript && depth <= deepest {
+		if file, err := syntax.NewParser().Parse(strings.NewReader(text), ""); err == nil {
+			s.readStatements(file, depth)
+			return
+		}
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	if err != nil {
-		s.readPlain(text)
-		return
-	}
-	s.noteAssignments(file)
-	s.readStatements(file, depth)
+	s.readPlain(text)
 }
 
 // readPlain knows no grammar. It cuts a text wherever a command could end.
@@ -119,35 +115,6 @@ func unprinted(words []string) []string {
 		}
 	}
 	return words
-}
-
-// noteAssignments learns the variables that a script sets only once. Which of several values holds cannot be told.
-func (s *script) noteAssignments(file *syntax.File) {
-	if s.assigned == nil {
-		s.assigned = variables{}
-	}
-	note := func(name, value string) {
-		if _, again := s.assigned[name]; again || len(value) > longestScript>>6 {
-			value = ""
-		}
-		s.assigned[name] = value
-	}
-	for node := range syntax.Preorder(file) {
-		switch node := node.(type) {
-		case *syntax.WordIter:
-			note(node.Name.Value, "")
-		case *syntax.Assign:
-			if node.Name != nil && node.Value != nil {
-				note(node.Name.Value, s.text(node.Value.Parts))
-			}
-		}
-	}
-	// A counter is changed by arithmetic, which assigns nothing.
-	for name, value := range s.assigned {
-		if value == "0" || value == "1" {
-			s.assigned[name] = ""
-		}
-	}
 }
 
 // readStatements reads the outermost statements within a node.
@@ -216,8 +183,5 @@ func (s *script) parameter(p *syntax.ParamExp) string {
 	if p.Param == nil || edited || p.Length || p.Excl || p.Index != nil || p.Slice != nil || p.Repl != nil {
 		return "$_"
 	}
-	if name := p.Param.Value; s.env[name] != "" {
-		return s.env.value(name)
-	}
-	return s.assigned.value(p.Param.Value)
+	return s.env.value(p.Param.Value)
 }

@@ -39,18 +39,15 @@ func shellScript(text string) *script {
 }
 
 var dialedByScript = map[string]string{
-	`nc -z "$HOST" 5432`:                             "[db:5432]",
-	`wait-for "${HOST}":"5432"`:                      "[db:5432]",
-	`peer=cache; nc -z $peer 6379`:                   "[cache:6379]",
-	`peer=a; [ -f x ] && peer=b; nc -z $peer 80`:     "[]",
-	`n=0; while nc -z db-$n 80; do : $((n++)); done`: "[]",
-	`nc -z ${HOST%b} 80`:                             "[]",
-	`echo >/dev/tcp/db/5432`:                         "[db:5432]",
-	`echo "got $(curl -s http://api/ready)"`:         "[api:80]",
-	`echo "first; curl http://api"`:                  "[]",
-	`timeout 9 sh -c 'echo a; pg_isready -h $HOST'`:  "[db]",
-	`psql -c "select 1; select 2" -h db`:             "[db]",
-	"sh <<EOF\nnc -z db 5432\nEOF":                   "[db:5432]",
+	`nc -z "$HOST" 5432`:                            "[db:5432]",
+	`wait-for "${HOST}":"5432"`:                     "[db:5432]",
+	`nc -z ${HOST%b} 80`:                            "[]",
+	`echo >/dev/tcp/db/5432`:                        "[db:5432]",
+	`echo "got $(curl -s http://api/ready)"`:        "[api:80]",
+	`echo "first; curl http://api"`:                 "[]",
+	`timeout 9 sh -c 'echo a; pg_isready -h $HOST'`: "[db]",
+	`psql -c "select 1; select 2" -h db`:            "[db]",
+	"sh <<EOF\nnc -z db 5432\nEOF":                  "[db:5432]",
 	// These do not parse.
 	`until nc -z $HOST 5432; do sleep 1`:     "[db:5432]",
 	`curl http://api:8080 || echo it's down`: "[api:8080]",
@@ -106,7 +103,7 @@ func FuzzCommand(f *testing.F) {
 			g.Expect(address.Host).To(MatchRegexp(`^[a-z0-9_.:-]+$`))
 		}
 		for _, query := range s.queries("shop") {
-			g.Expect(strings.Count(query.String(), "/") <= 1 || query.Resource == "job").To(BeTrue(), query.String())
+			g.Expect(query.String()).NotTo(MatchRegexp(`[ \n"']`))
 		}
 		if quoted, err := syntax.Quote(text, syntax.LangBash); err == nil && len(quoted) < longestScript/2 {
 			g.Expect(shellScript("echo " + quoted).statements).To(BeEmpty())
@@ -128,7 +125,7 @@ func FuzzAddress(f *testing.F) {
 
 // All that comes out of a Secret is that it names a Service, spelled as the chart spells that.
 func FuzzSecret(f *testing.F) {
-	for _, value := range []string{"pg://app:hunter2@db:5432/app", "db:31337", "hunter2:1", "host: hunter-2.db", "nc -z hunter2 1", "10.0.0.1"} {
+	for _, value := range []string{"pg://app:hunter2@db:5432/app", "db:31337", "hunter2:1", "host: hunter-2.db", "10.0.0.1"} {
 		f.Add(value)
 	}
 	f.Fuzz(func(t *testing.T, value string) {
