@@ -26,11 +26,9 @@ type Definition struct {
 	NeedsVersion bool
 	// Controller is nil for an engine that has none.
 	Controller *Controller
-	// Semantics says what the engine does with a chart, in the version and with the options of the ID.
-	Semantics func(ID) lifecycle.Semantics
-	// Configured is Semantics under a release's Settings, in the install or the upgrade that its Revision stands for.
-	// It is nil for an engine that reads none.
-	Configured func(ID, chart.Release) lifecycle.Semantics
+	// Semantics says what the engine does with a chart, in the version and with the options of the ID, under a release's Settings,
+	// and in the install or the upgrade that the release's Revision stands for.
+	Semantics func(ID, chart.Release) lifecycle.Semantics
 	// Adjust gives a rendered chart as the engine would apply it under the release's Settings. It is nil for an engine that has none.
 	Adjust func(ID, chart.Release, manifest.Manifest) (manifest.Manifest, error)
 	// Sees gives the cluster as templates see it under a release's Settings. It is nil for an engine whose settings cannot change that.

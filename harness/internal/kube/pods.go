@@ -100,7 +100,7 @@ func whyUnready(pod corev1.Pod) string {
 // Retry repeats try until it succeeds. Past the limit, the error is the last that it gave.
 func Retry(ctx context.Context, limit time.Duration, try func(context.Context) error) error {
 	var last error
-	err := wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, limit, true, func(ctx context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, limit, true, func(ctx context.Context) (bool, error) {
 		err := try(ctx)
 		if ctx.Err() == nil || last == nil {
 			last = err

@@ -27,7 +27,7 @@ const (
 // Definition is the argocd engine.
 func Definition() engine.Definition {
 	return engine.Definition{
-		Family: engine.ArgoCD, Options: engine.Options{auto, selfHeal, ssa, noWait}, Semantics: semantics, Configured: semanticsOf, Adjust: adjust, Sees: sees,
+		Family: engine.ArgoCD, Options: engine.Options{auto, selfHeal, ssa, noWait}, Semantics: semantics, Adjust: adjust, Sees: sees,
 		CheckVersion: checkVersion, Controller: &engine.Controller{Release: lines().Choose, VersionOf: versionOf},
 		Build: build, Adopt: adopt, Forget: forget, Namespace: Namespace,
 	}

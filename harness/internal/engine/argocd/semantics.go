@@ -15,10 +15,8 @@ func order(id engine.ID) lifecycle.Order {
 	return o
 }
 
-func semantics(id engine.ID) lifecycle.Semantics { return semanticsOf(id, chart.Release{}) }
-
-// semanticsOf takes settings that cannot be read for none: adjust and the driver report them.
-func semanticsOf(id engine.ID, release chart.Release) lifecycle.Semantics {
+// semantics takes settings that cannot be read for none: adjust and the driver report them.
+func semantics(id engine.ID, release chart.Release) lifecycle.Semantics {
 	own, _ := configured(id.Options, release.Settings)
 	// Replace wins over server-side apply.
 	replaces, prunes := own.has("Replace=true"), own.prunes()

@@ -9,11 +9,9 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 )
 
-func semantics(id engine.ID) lifecycle.Semantics { return semanticsOf(id, chart.Release{}) }
-
-// semanticsOf follows the settings for an install, or from revision 2 those for an upgrade.
+// semantics follows the settings for an install, or from revision 2 those for an upgrade.
 // Settings that cannot be read count as none: adjust and the driver report them.
-func semanticsOf(id engine.ID, release chart.Release) lifecycle.Semantics {
+func semantics(id engine.ID, release chart.Release) lifecycle.Semantics {
 	spec, _ := configured(id.Options, release.Settings)
 	own, install, upgrade := &helmv2.HelmRelease{Spec: spec}, spec.Install, spec.Upgrade
 	helm4 := !before(id, usesHelm4)

@@ -37,7 +37,7 @@ const driftInterval = 5 * time.Second
 func Named(family engine.Family) engine.Definition {
 	return engine.Definition{
 		Family:    family,
-		Semantics: semantics, Configured: semanticsOf, Adjust: adjust,
+		Semantics: semantics, Adjust: adjust,
 		Options:   engine.Options{legacy, noWait, drift, remediate, skipCRDs, replaceCRDs, oci},
 		Exclusive: [][2]string{{legacy, noWait}, {skipCRDs, replaceCRDs}},
 	}

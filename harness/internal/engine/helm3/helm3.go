@@ -21,7 +21,10 @@ func Version() string { return engine.ModuleVersion("helm.sh/helm/v3", action.Ne
 
 // Definition is the helm3 engine.
 func Definition() engine.Definition {
-	return helmsdk.Define(engine.Helm3, Version(), helmsdk.Helm3Options(), Semantics, run)
+	return engine.Definition{
+		Family: engine.Helm3, Options: helmsdk.Helm3Options(), Exclusive: helmsdk.Exclusive(),
+		Semantics: Semantics, Build: helmsdk.Build(Version(), run),
+	}
 }
 
 // The SDK's field manager is a global that defaults to the name of this program.

@@ -14,7 +14,10 @@ func Version() string { return engine.ModuleVersion("helm.sh/helm/v4", action.Ne
 
 // Definition is the helm4 engine.
 func Definition() engine.Definition {
-	return helmsdk.Define(engine.Helm4, Version(), helmsdk.Helm4Options(), Semantics, run)
+	return engine.Definition{
+		Family: engine.Helm4, Options: helmsdk.Helm4Options(), Exclusive: helmsdk.Exclusive(),
+		Semantics: Semantics, Build: helmsdk.Build(Version(), run),
+	}
 }
 
 // statusWorkers is how many objects' statuses Helm's command computes at once. The SDK's default is one at a time.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -42,11 +44,11 @@ func checkVersion(id engine.ID) error {
 	return nil
 }
 
-func semantics(id engine.ID) lifecycle.Semantics {
+func semantics(id engine.ID, release chart.Release) lifecycle.Semantics {
 	if id.Before(sinceHelm4) {
-		return helm3.Semantics(id)
+		return helm3.Semantics(id, release)
 	}
-	return helm4.Semantics(id)
+	return helm4.Semantics(id, release)
 }
 
 // windDown is added to an SDK's: a command learns that its wait has ended only at its next poll, or after a back-off.

@@ -35,16 +35,10 @@ func (c Call) Wait(wait func() error) error {
 // Undoing reports whether Helm has failed and, under the option atomic, begun to roll back or uninstall.
 func (c Call) Undoing() bool { return c.undo != nil && c.undo.begun.Load() }
 
-// Define makes an engine that acts as Helm's command does, on an SDK of the given version.
-func Define(family engine.Family, version string, options engine.Options, semantics func(engine.ID) lifecycle.Semantics, run func(Call) error) engine.Definition {
-	return engine.Definition{
-		Family:    family,
-		Semantics: semantics,
-		Options:   options,
-		Exclusive: Exclusive(),
-		Build: func(context.Context, engine.Sources) (engine.Constructor, error) {
-			return Constructor(version, 0, run), nil
-		},
+// Build is Definition.Build for an engine that acts as Helm's command does, on an SDK of the given version.
+func Build(version string, run func(Call) error) func(context.Context, engine.Sources) (engine.Constructor, error) {
+	return func(context.Context, engine.Sources) (engine.Constructor, error) {
+		return Constructor(version, 0, run), nil
 	}
 }
 

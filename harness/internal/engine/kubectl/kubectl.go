@@ -5,6 +5,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+
 	"k8s.io/kubectl/pkg/cmd/apply"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -33,7 +35,7 @@ func Definition() engine.Definition {
 func order() lifecycle.Order { return lifecycle.Order{IgnoresHooks: true, WithoutLookup: true} }
 
 // Semantics is what helm template and kubectl apply do with a chart.
-func Semantics(id engine.ID) lifecycle.Semantics {
+func Semantics(id engine.ID, _ chart.Release) lifecycle.Semantics {
 	onServer := id.Options.Has(serverSide)
 	return lifecycle.Semantics{
 		Order: order(), AlwaysInstalls: true, ServerSideApply: onServer, KeepsLastApplied: !onServer,

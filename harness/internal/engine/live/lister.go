@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/tools/pager"
 
 	"github.com/seatrial/seatrial/harness/internal/kube"
 )
@@ -97,45 +98,27 @@ func reasonOf(err error) string {
 	return err.Error()
 }
 
-func (q query) in(ctx context.Context, client *kube.Client, resource kube.Resource, namespace string) (objects []*unstructured.Unstructured, err error) {
-	options := q.options
-	for options.Limit = pageSize; ; {
-		page, next, err := q.page(ctx, client, resource, namespace, options)
-		if err != nil {
-			return nil, err
+func (q query) in(ctx context.Context, client *kube.Client, resource kube.Resource, namespace string) ([]*unstructured.Unstructured, error) {
+	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		// A cluster's CRDs take many megabytes, and no rule reads a live one's schema.
+		if q.kind == crdKind {
+			return client.Metadata.Resource(resource.GroupVersionResource).List(ctx, options)
 		}
-		if objects, options.Continue = append(objects, page...), next; next == "" {
-			return objects, nil
-		}
-	}
-}
-
-func (q query) page(ctx context.Context, client *kube.Client, resource kube.Resource, namespace string, options metav1.ListOptions) (page []*unstructured.Unstructured, next string, err error) {
-	if q.kind != crdKind {
-		list, err := client.Dynamic.Resource(resource.GroupVersionResource).Namespace(namespace).List(ctx, options)
-		if err != nil {
-			return nil, "", err
-		}
-		for i := range list.Items {
-			page = append(page, &list.Items[i])
-		}
-		return page, list.GetContinue(), nil
-	}
-	// A cluster's CRDs take many megabytes, and no rule reads a live one's schema.
-	list, err := client.Metadata.Resource(resource.GroupVersionResource).List(ctx, options)
-	if err != nil {
-		return nil, "", err
-	}
-	for i := range list.Items {
-		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&list.Items[i])
-		if err != nil {
-			return nil, "", err
-		}
+		return client.Dynamic.Resource(resource.GroupVersionResource).Namespace(namespace).List(ctx, options)
+	})
+	pages.PageSize = pageSize
+	var objects []*unstructured.Unstructured
+	err := pages.EachListItem(ctx, q.options, func(item runtime.Object) error {
+		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(item)
 		object := &unstructured.Unstructured{Object: fields}
 		object.SetGroupVersionKind(resource.GroupVersion().WithKind(q.kind.Kind))
-		page = append(page, object)
+		objects = append(objects, object)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	return page, list.Continue, nil
+	return objects, nil
 }
 
 // each calls do for every item, a few side by side, and gives the results in order.

@@ -76,10 +76,7 @@ func checkVersion(definition engine.Definition, id engine.ID) error {
 }
 
 // Semantics says what an engine does with a chart. The ID must have passed Check.
-func Semantics(id engine.ID) lifecycle.Semantics {
-	definition, _ := Find(id)
-	return definition.Semantics(id)
-}
+func Semantics(id engine.ID) lifecycle.Semantics { return SemanticsOf(id, chart.Release{}) }
 
 // SemanticsWith is Semantics for a release that has a HelmRelease's or an Application's own settings.
 func SemanticsWith(id engine.ID, settings chart.Settings) lifecycle.Semantics {
@@ -88,10 +85,8 @@ func SemanticsWith(id engine.ID, settings chart.Settings) lifecycle.Semantics {
 
 // SemanticsOf is SemanticsWith for the install or the upgrade that a release's Revision stands for. A HelmRelease sets the two apart.
 func SemanticsOf(id engine.ID, release chart.Release) lifecycle.Semantics {
-	if definition, _ := Find(id); definition.Configured != nil {
-		return definition.Configured(id, release)
-	}
-	return Semantics(id)
+	definition, _ := Find(id)
+	return definition.Semantics(id, release)
 }
 
 // Adjust gives a rendered chart as the engine would apply it under the release's Settings.

@@ -7,6 +7,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
 const (
@@ -52,7 +54,7 @@ func (c *Cluster) configureDNS(ctx context.Context) error {
 		Patch(ctx, coreDNS, types.MergePatchType, settings, metav1.PatchOptions{}); err != nil {
 		return err
 	}
-	return await(ctx, readyTimeout, func(ctx context.Context) error {
+	return kube.Retry(ctx, readyTimeout, func(ctx context.Context) error {
 		api, err := c.client.DiscoveryV1().EndpointSlices(metav1.NamespaceDefault).Get(ctx, "kubernetes", metav1.GetOptions{})
 		if err != nil {
 			return err

@@ -19,6 +19,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/env/images"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
 // shared is the cluster of the tests that need none of their own: the kept one, or else a temporary one.
@@ -89,7 +90,7 @@ func runPodOn(t *testing.T, c *Cluster, node, image string, args ...string) stri
 	defer func() { g.Expect(pods.Delete(t.Context(), pod.Name, *metav1.NewDeleteOptions(0))).To(Succeed()) }()
 
 	var said []byte
-	g.Expect(await(interrupted, time.Minute, func(ctx context.Context) error {
+	g.Expect(kube.Retry(interrupted, time.Minute, func(ctx context.Context) error {
 		current, err := pods.Get(ctx, pod.Name, metav1.GetOptions{})
 		if err != nil {
 			return err

@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/env/container"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
 // bareMachine has an empty cache and no runtime. It returns the kept cluster's place there.
@@ -68,6 +69,6 @@ func TestDownClearsADamagedRecord(t *testing.T) {
 
 func TestTimeOutTellsWhatWasLastSeen(t *testing.T) {
 	pending := errors.New("still pending")
-	err := await(t.Context(), time.Millisecond, func(context.Context) error { return pending })
+	err := kube.Retry(t.Context(), time.Millisecond, func(context.Context) error { return pending })
 	NewWithT(t).Expect(err).To(MatchError(pending))
 }

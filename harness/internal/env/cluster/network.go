@@ -7,6 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
 // podNetwork needs no daemon and no image: the nodes share one link, and have a route to each other's pods.
@@ -45,7 +47,7 @@ const startNetwork = `
 func (c *Cluster) startPodNetwork(ctx context.Context) error {
 	ranges, addresses := map[string]string{c.node(): podRange}, map[string]string{}
 	if c.record.Workers > 0 {
-		if err := await(ctx, readyTimeout, func(ctx context.Context) error { return c.locateNodes(ctx, ranges, addresses) }); err != nil {
+		if err := kube.Retry(ctx, readyTimeout, func(ctx context.Context) error { return c.locateNodes(ctx, ranges, addresses) }); err != nil {
 			return err
 		}
 	}

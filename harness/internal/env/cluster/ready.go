@@ -11,12 +11,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/env/images"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
-const (
-	readyTimeout = 3 * time.Minute
-	pollInterval = 100 * time.Millisecond
-)
+const readyTimeout = 3 * time.Minute
 
 func (c *Cluster) awaitReadyLoading(ctx context.Context, preload func() (images.Image, error)) error {
 	group, ctx := errgroup.WithContext(ctx)
@@ -35,35 +33,11 @@ func (c *Cluster) awaitReadyLoading(ctx context.Context, preload func() (images.
 
 func (c *Cluster) awaitReady(ctx context.Context) error {
 	for _, check := range []func(context.Context) error{c.nodesReady, c.accountReady, c.dnsReady, c.kubeProxyReady, c.dnsReachable} {
-		if err := await(ctx, readyTimeout, check); err != nil {
+		if err := kube.Retry(ctx, readyTimeout, check); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// await repeats check until it passes. A time-out tells what the check last said.
-func await(ctx context.Context, timeout time.Duration, check func(context.Context) error) error {
-	limited, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	var last error
-	for {
-		err := check(limited)
-		if err == nil {
-			return nil
-		}
-		if last == nil || limited.Err() == nil {
-			last = err
-		}
-		select {
-		case <-time.After(pollInterval):
-		case <-limited.Done():
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
-			return fmt.Errorf("after %s: %w", timeout, last)
-		}
-	}
 }
 
 func (c *Cluster) apiReady(ctx context.Context) error {

@@ -71,12 +71,12 @@ func (c *Cluster) resume(ctx context.Context) error {
 			{"connect", func(context.Context) error { return c.connectThroughFile() }},
 			{"start the node", c.record.Runtime.Command("start", c.node()).Run},
 			{"wait for containerd", func(ctx context.Context) error {
-				return await(ctx, readyTimeout, c.onNode("systemctl is-active containerd").Run)
+				return kube.Retry(ctx, readyTimeout, c.onNode("systemctl is-active containerd").Run)
 			}},
 			{"block the node's egress", c.blockEgress},
 			// A kubelet that starts without a network reports its node as not ready, and takes seconds to look again.
 			{"start the pod network", c.startPodNetwork},
-			{"wait for the API server", func(ctx context.Context) error { return await(ctx, readyTimeout, c.apiReady) }},
+			{"wait for the API server", func(ctx context.Context) error { return kube.Retry(ctx, readyTimeout, c.apiReady) }},
 			{"configure DNS", c.repointDNS},
 			{"replace the pods", c.replacePods},
 			{"wait until ready", c.awaitReady},

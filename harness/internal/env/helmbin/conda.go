@@ -3,45 +3,25 @@ package helmbin
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 
-	"github.com/seatrial/seatrial/harness/internal/command"
+	"github.com/seatrial/seatrial/harness/internal/env/fetch"
 )
 
 const condaPackage = "kubernetes-helm"
 
-// condaForge is reached through the user's own client, which knows their mirror and checks each package.
 type condaForge struct{}
 
 func (condaForge) String() string { return "conda-forge" }
 
-// conda leaves the user's environments and package cache alone.
-func conda(scratch, verb string, args ...string) (command.Command, error) {
-	for _, client := range []string{"micromamba", "mamba", "conda"} {
-		if _, err := exec.LookPath(client); err == nil {
-			run := command.New(client, append([]string{verb, "--override-channels", "-c", "conda-forge"}, args...)...)
-			run.Env = []string{"CONDA_PKGS_DIRS=" + filepath.Join(scratch, "packages"), "MAMBA_REGISTER_ENVS=false", "CONDA_REGISTER_ENVS=false"}
-			return run, nil
-		}
-	}
-	return command.Command{}, errors.New("none of micromamba, mamba and conda is on the PATH; " +
-		"install one, as https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html says")
-}
-
 func (condaForge) get(ctx context.Context, version, out string) error {
-	prefix := filepath.Join(filepath.Dir(out), "prefix")
-	create, err := conda(filepath.Dir(out), "create", "--yes", "--no-deps", "--prefix", prefix, condaPackage+"=="+version)
+	programs, err := fetch.Programs(ctx, filepath.Dir(out), condaPackage+"=="+version)
 	if err != nil {
 		return err
 	}
-	if err := create.Run(ctx); err != nil {
-		return err
-	}
-	program, err := filepath.EvalSymlinks(filepath.Join(prefix, "bin", "helm"))
+	program, err := filepath.EvalSymlinks(filepath.Join(programs, "helm"))
 	if err != nil {
 		return err
 	}
@@ -49,11 +29,7 @@ func (condaForge) get(ctx context.Context, version, out string) error {
 }
 
 func (condaForge) releases(ctx context.Context, scratch string) (versions []string, err error) {
-	search, err := conda(scratch, "search", "--json", condaPackage)
-	if err != nil {
-		return nil, err
-	}
-	output, err := search.Output(ctx)
+	output, err := fetch.Conda(ctx, scratch, "search", "--json", condaPackage)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +39,7 @@ func (condaForge) releases(ctx context.Context, scratch string) (versions []stri
 		Conda builds                `json:"kubernetes-helm"`
 	}
 	if err := json.Unmarshal([]byte(output), &found); err != nil {
-		return nil, fmt.Errorf("%s search: %w", search.Name, err)
+		return nil, fmt.Errorf("the answer to its search: %w", err)
 	}
 	for _, build := range append(found.Mamba.Pkgs, found.Conda...) {
 		versions = append(versions, build.Version)

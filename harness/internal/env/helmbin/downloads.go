@@ -17,13 +17,14 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/seatrial/seatrial/harness/internal/env/fetch"
 )
 
 const (
 	// answerTimeout bounds a small request, so that a firewall which drops packets does not hold up the next source.
 	answerTimeout   = 15 * time.Second
 	downloadTimeout = 10 * time.Minute
-	largestFile     = 256 << 20
 )
 
 // errChecksum is final: a download that was changed on its way must not pass unseen.
@@ -31,13 +32,13 @@ var errChecksum = errors.New("does not match its checksum")
 
 // downloads are the Helm project's own.
 type downloads struct {
-	client *http.Client
+	transport http.RoundTripper
 	// files is the URL under which the archives are, and index that of the list of releases.
 	files, index string
 }
 
 func helmDownloads(transport http.RoundTripper) downloads {
-	return downloads{&http.Client{Transport: transport}, "https://get.helm.sh", "https://api.github.com/repos/helm/helm/releases"}
+	return downloads{transport, "https://get.helm.sh", "https://api.github.com/repos/helm/helm/releases"}
 }
 
 func (downloads) String() string { return "Helm's downloads" }
@@ -46,7 +47,7 @@ var sha256Sum = regexp.MustCompile(`^[0-9a-f]{64}\b`)
 
 func (d downloads) get(ctx context.Context, version, out string) error {
 	url := fmt.Sprintf("%s/helm-v%s-%s-%s.tar.gz", d.files, version, runtime.GOOS, runtime.GOARCH)
-	published, err := d.read(ctx, url+".sha256", answerTimeout)
+	published, err := fetch.URL(ctx, d.transport, url+".sha256", answerTimeout)
 	if err != nil {
 		return err
 	}
@@ -54,7 +55,7 @@ func (d downloads) get(ctx context.Context, version, out string) error {
 	if want == "" {
 		return fmt.Errorf("%s.sha256 holds no checksum", url) // a proxy's own page, for one
 	}
-	archive, err := d.read(ctx, url, downloadTimeout)
+	archive, err := fetch.URL(ctx, d.transport, url, downloadTimeout)
 	if err != nil {
 		return err
 	}
@@ -80,7 +81,7 @@ func extract(archive []byte) ([]byte, error) {
 		case err != nil:
 			return nil, err
 		case header.Typeflag == tar.TypeReg && path.Base(header.Name) == "helm":
-			return readLimited(files)
+			return fetch.ReadAll(files)
 		}
 	}
 }
@@ -88,7 +89,7 @@ func extract(archive []byte) ([]byte, error) {
 func (d downloads) releases(ctx context.Context, _ string) (versions []string, err error) {
 	const perPage, mostPages = 100, 20
 	for page := 1; page <= mostPages; page++ {
-		body, err := d.read(ctx, fmt.Sprintf("%s?per_page=%d&page=%d", d.index, perPage, page), answerTimeout)
+		body, err := fetch.URL(ctx, d.transport, fmt.Sprintf("%s?per_page=%d&page=%d", d.index, perPage, page), answerTimeout)
 		if err != nil {
 			return nil, err
 		}
@@ -106,30 +107,4 @@ func (d downloads) releases(ctx context.Context, _ string) (versions []string, e
 		}
 	}
 	return versions, nil
-}
-
-func (d downloads) read(ctx context.Context, url string, timeout time.Duration) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := d.client.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s: %s", url, response.Status)
-	}
-	return readLimited(response.Body)
-}
-
-func readLimited(from io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(from, largestFile+1))
-	if len(content) > largestFile {
-		return nil, fmt.Errorf("the file is larger than %d MiB", largestFile>>20)
-	}
-	return content, err
 }

@@ -50,7 +50,7 @@ func newFixture(t *testing.T, binaries ...string) *fixture {
 	var err error
 	f.Store, err = NewStore(Options{Binaries: binaries})
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	f.sources[0] = downloads{server.Client(), server.URL, server.URL + "/releases"}
+	f.sources[0] = downloads{server.Client().Transport, server.URL, server.URL + "/releases"}
 	return f
 }
 

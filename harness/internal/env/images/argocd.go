@@ -9,6 +9,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/seatrial/seatrial/harness/internal/cache"
+	"github.com/seatrial/seatrial/harness/internal/env/fetch"
 )
 
 const (
@@ -95,7 +96,7 @@ func (s *Store) assembleArgoCD(ctx context.Context, version, binary, digest stri
 			if err != nil {
 				return nil, err
 			}
-			programs, err := condaPrograms(ctx, scratch, argoCDHelm(version))
+			programs, err := fetch.Programs(ctx, scratch, argoCDHelm(version))
 			if err != nil {
 				return nil, err
 			}

@@ -5,13 +5,13 @@ import (
 	_ "embed" // for argoCDMain
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/seatrial/seatrial/harness/internal/env/fetch"
 )
 
 const (
@@ -62,7 +62,7 @@ func (s *Store) fetchArgoCDManifest(ctx context.Context, scratch, version string
 	}
 	var releaseErr error
 	if !offline {
-		manifest, err := s.download(ctx, s.argoCDReleases+"/"+version+"/"+argoCDManifestPath)
+		manifest, err := fetch.URL(ctx, s.transport, s.argoCDReleases+"/"+version+"/"+argoCDManifestPath, downloadTimeout)
 		if err == nil {
 			return manifest, nil
 		}
@@ -73,22 +73,6 @@ func (s *Store) fetchArgoCDManifest(ctx context.Context, scratch, version string
 		return nil, errors.Join(releaseErr, err)
 	}
 	return os.ReadFile(filepath.Join(module.Dir, argoCDManifestPath))
-}
-
-func (s *Store) download(ctx context.Context, url string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, http.NoBody)
-	if err != nil {
-		return nil, err
-	}
-	response, err := (&http.Client{Transport: s.transport, Timeout: downloadTimeout}).Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("get %s: %s", url, response.Status)
-	}
-	return io.ReadAll(response.Body)
 }
 
 // compileArgoCD builds argoCDMain in a renamed copy of upstream's go.mod,

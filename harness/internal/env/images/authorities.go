@@ -3,11 +3,12 @@ package images
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
+
+	"k8s.io/client-go/util/cert"
 )
 
 // readCAs joins the certificates in PEM files. Anything else in them, such as a key, is left out.
@@ -29,20 +30,11 @@ func readCertificates(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var certificates []byte
-	for block, rest := pem.Decode(content); block != nil; block, rest = pem.Decode(rest) {
-		if block.Type != "CERTIFICATE" {
-			continue
-		}
-		if _, err := x509.ParseCertificate(block.Bytes); err != nil {
-			return nil, err
-		}
-		certificates = append(certificates, pem.EncodeToMemory(block)...)
+	certificates, err := cert.ParseCertsPEM(content)
+	if err != nil {
+		return nil, fmt.Errorf("holds no PEM certificate, or a damaged one: %w", err)
 	}
-	if certificates == nil {
-		return nil, errors.New("holds no PEM certificate")
-	}
-	return certificates, nil
+	return cert.EncodeCertificates(certificates...)
 }
 
 func transportTrusting(extraCAs []byte) *http.Transport {

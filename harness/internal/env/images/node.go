@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/seatrial/seatrial/harness/internal/cache"
+	"github.com/seatrial/seatrial/harness/internal/env/fetch"
 )
 
 const (
@@ -116,7 +117,7 @@ func (s *Store) gatherNodeParts(ctx context.Context, scratch, release string) (n
 	})
 	group.Go(func() (err error) {
 		version := "=" + strings.TrimPrefix(release, "v")
-		parts.programs, err = condaPrograms(ctx, scratch,
+		parts.programs, err = fetch.Programs(ctx, scratch,
 			"kubernetes-client"+version, "kubernetes-node"+version, "kubernetes-server"+version, coreDNSPackage)
 		return err
 	})
