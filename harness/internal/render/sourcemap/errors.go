@@ -45,7 +45,7 @@ var lineSuffix = regexp.MustCompile(`^:(\d+)`)
 
 // mentioned lists the places that a message names, in its order: Helm names each include on the way to an error.
 // If it names no line, the result is the first file that it names.
-func (m *Map) mentioned(message string) (stack []place) {
+func (m *Map) mentioned(message string) (stack []origin) {
 	var first *source
 	for at := range len(message) {
 		if !strings.HasPrefix(message[at:], m.chart.Name+"/") || at > 0 && message[at-1] == '/' {
@@ -62,11 +62,11 @@ func (m *Map) mentioned(message string) (stack []place) {
 		if match := lineSuffix.FindStringSubmatch(message[at+end:]); match != nil {
 			line, _ := strconv.Atoi(match[1])
 			// An action that is never closed is reported at the end of the file.
-			stack = append(stack, place{file: file, line: min(line, len(file.lineStarts()))})
+			stack = append(stack, origin{file: file, line: min(line, len(file.lineStarts()))})
 		}
 	}
 	if stack == nil && first != nil {
-		return []place{{file: first}}
+		return []origin{{file: first}}
 	}
 	return stack
 }
@@ -78,7 +78,7 @@ var (
 )
 
 // badYAML gives the lines that wrote the place at which an output stops being YAML. An error's own line counts the output's lines.
-func badYAML(out *output) []place {
+func badYAML(out *output) []origin {
 	if out == nil {
 		return nil
 	}

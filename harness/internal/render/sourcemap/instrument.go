@@ -33,8 +33,8 @@ const (
 		`{{end}}`
 )
 
-// place is a line of a file.
-type place struct {
+// origin is a line of a file.
+type origin struct {
 	file *source
 	line int
 	// generic marks a line of a named template that has no text of its own, and only passes on what it is given.
@@ -47,7 +47,7 @@ type place struct {
 // as it is, and a marked copy is called only where the output goes to the file unread.
 type instrumenter struct {
 	defined map[string]definition
-	places  []place
+	places  []origin
 	// copies has the text of each marked copy, by the original's name.
 	copies map[string]string
 }
@@ -146,7 +146,7 @@ func (p *printer) text(node *parse.TextNode) {
 func (p *printer) mark(offset int) {
 	if p.marked {
 		p.out.WriteString(markerStart + strconv.Itoa(len(p.places)) + markerEnd)
-		p.places = append(p.places, place{file: p.source, line: p.source.lineAt(offset), generic: p.generic})
+		p.places = append(p.places, origin{file: p.source, line: p.source.lineAt(offset), generic: p.generic})
 	}
 }
 

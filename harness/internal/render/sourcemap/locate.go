@@ -10,7 +10,7 @@ import (
 )
 
 // trace gives the lines that wrote a field of an object, which is one of objects. It is empty if the object cannot be traced.
-func (m *Map) trace(objects manifest.Manifest, object manifest.Object, field string) (stack []place) {
+func (m *Map) trace(objects manifest.Manifest, object manifest.Object, field string) (stack []origin) {
 	if object.Template == "" {
 		return nil
 	}
@@ -41,7 +41,7 @@ func (m *Map) trace(objects manifest.Manifest, object manifest.Object, field str
 }
 
 // firstContent spares parsing a CRD's file, which may be very large.
-func firstContent(file *source) []place {
+func firstContent(file *source) []origin {
 	number := 0
 	for line := range strings.Lines(file.Text) {
 		number++
@@ -49,33 +49,33 @@ func firstContent(file *source) []place {
 			break
 		}
 	}
-	return []place{{file: file, line: number}}
+	return []origin{{file: file, line: number}}
 }
 
 // onlyObject goes by the text, for a template that renders only with a cluster. It gives the line of the kind, if only one line has it.
-func onlyObject(file *source, kind string) []place {
+func onlyObject(file *source, kind string) []origin {
 	lines := regexp.MustCompile(`(?m)^kind:[ \t]*["']?`+regexp.QuoteMeta(kind)+`\b`).FindAllStringIndex(file.Text, 2)
 	if len(lines) != 1 {
-		return []place{{file: file}}
+		return []origin{{file: file}}
 	}
-	return []place{{file: file, line: file.lineAt(lines[0][0])}}
+	return []origin{{file: file, line: file.lineAt(lines[0][0])}}
 }
 
 // shown is the place to change, and then the line of the include if that is in another file.
-func shown(stack []place) []place {
+func shown(stack []origin) []origin {
 	if best := mostUseful(stack); best.file == stack[0].file {
-		return []place{best}
+		return []origin{best}
 	}
-	return []place{mostUseful(stack), stack[0]}
+	return []origin{mostUseful(stack), stack[0]}
 }
 
-func (p place) fill(location result.Location) result.Location {
+func (p origin) fill(location result.Location) result.Location {
 	location.File, location.Packed, location.Line, location.Text = p.file.Path, p.file.Packed, p.line, p.file.lineText(p.line)
 	return location
 }
 
 // mostUseful is the innermost place that has text of its own, and is not in a dependency of the outermost place's chart.
-func mostUseful(stack []place) place {
+func mostUseful(stack []origin) origin {
 	for _, p := range slices.Backward(stack) {
 		if !p.generic && strings.HasPrefix(stack[0].file.Chart+"/", p.file.Chart+"/") {
 			return p
@@ -85,13 +85,13 @@ func mostUseful(stack []place) place {
 }
 
 // firstLine is always in the object's own template.
-func firstLine(twin *rendered) []place {
+func firstLine(twin *rendered) []origin {
 	stack := twin.stackOf(twin.node)
 	return stack[:min(1, len(stack))]
 }
 
 // fieldStack is nil if the field may have come from another branch of the template than in the marked rendering.
-func fieldStack(twin *rendered, object manifest.Object, field string) []place {
+func fieldStack(twin *rendered, object manifest.Object, field string) []origin {
 	node, rest := findField(twin.node, field)
 	if rest != "" && field != "" && hasField(object.Fields, field) {
 		return nil

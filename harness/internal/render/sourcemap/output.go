@@ -29,15 +29,15 @@ type output struct {
 // span is the text from an offset to the next span. Its stack starts in the file itself, and has a place for each include.
 type span struct {
 	offset int
-	stack  []place
+	stack  []origin
 }
 
 // newOutput takes the markers out of what an instrumented file rendered.
-func newOutput(file *source, marked string, places []place) *output {
+func newOutput(file *source, marked string, places []origin) *output {
 	o := &output{file: file}
 	var text strings.Builder
-	var callers []place
-	var current place
+	var callers []origin
+	var current origin
 	for {
 		plain, rest, found := strings.Cut(marked, markerStart)
 		if text.WriteString(plain); !found {
@@ -77,9 +77,9 @@ func (o *output) of(text string) *output {
 }
 
 // stackAt gives the lines that wrote a character.
-func (o *output) stackAt(offset int) []place {
+func (o *output) stackAt(offset int) []origin {
 	if o.file.Static {
-		return []place{{file: o.file, line: o.file.lineAt(offset)}}
+		return []origin{{file: o.file, line: o.file.lineAt(offset)}}
 	}
 	after, _ := slices.BinarySearchFunc(o.spans, offset+1, func(s span, offset int) int { return s.offset - offset })
 	if after == 0 {
@@ -129,7 +129,7 @@ type rendered struct {
 	fields                func() manifest.Fields
 }
 
-func (r *rendered) stackOf(node *yamlnode.Node) []place {
+func (r *rendered) stackOf(node *yamlnode.Node) []origin {
 	return r.output.stackAt(r.document.offset(node.Line, node.Column))
 }
 

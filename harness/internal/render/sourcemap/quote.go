@@ -17,7 +17,7 @@ var (
 )
 
 // quotable is the text of a place without the credentials that are written in it.
-func (p place) quotable(inSecret bool) string {
+func (p origin) quotable(inSecret bool) string {
 	line := redact.Line{Text: p.file.lineText(p.line), InSecret: inSecret}
 	for _, beside := range []int{p.line + 1, p.line - 1} {
 		text := p.file.lineText(beside)
@@ -34,7 +34,7 @@ func (p place) quotable(inSecret bool) string {
 }
 
 // writesSecretData goes by the template's text, for a line of which nobody knows what it renders.
-func (p place) writesSecretData() bool {
+func (p origin) writesSecretData() bool {
 	if !p.file.mayWriteSecret() {
 		return false
 	}
@@ -61,6 +61,6 @@ func (p place) writesSecretData() bool {
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 // quotableIn is quotable for a place on the way to an error.
-func (p place) quotableIn(stack []place) string {
-	return p.quotable(slices.ContainsFunc(stack, place.writesSecretData))
+func (p origin) quotableIn(stack []origin) string {
+	return p.quotable(slices.ContainsFunc(stack, origin.writesSecretData))
 }
