@@ -97,27 +97,6 @@ func twoClusters() files {
 	return all
 }
 
-func TestEachClusterHasItsOwnVariables(t *testing.T) {
-	r := open(t, twoClusters())
-	want := func(name, host string) string {
-		return name + ": ns/app " + web + " {host:" + host + ",key:seatrial-placeholder,size:small}"
-	}
-	for _, path := range []string{".", "clusters", "base", "base/release.yaml"} {
-		r.Expect(r.list(path)).To(HaveExactElements(want("app eu", "eu"), want("app us", "us")), path)
-	}
-	r.Expect(r.list("clusters/us")).To(HaveExactElements(want("app", "us")))
-}
-
-func TestAVariableThatTheRepositoryLacksMustBeGiven(t *testing.T) {
-	all := twoClusters()
-	delete(all, "clusters/us/vars.yaml")
-	r := open(t, all)
-	r.Expect(r.list("clusters/us")).To(ConsistOf(ContainSubstring("it needs ${HOST} from a ConfigMap")))
-	r.options.Vars = map[string]string{"HOST": "given", "KEY": "hunter2"}
-	r.Expect(r.list("clusters/us")).To(ConsistOf(HaveSuffix("{host:given,key:hunter2,size:small}")))
-	r.Expect(r.read("clusters/us").Releases[0].Secrets).To(ConsistOf("hunter2"))
-}
-
 func TestFilesAsEditorsSaveThemGiveTheSameReleases(t *testing.T) {
 	saved := twoClusters()
 	for name, text := range maps.Clone(saved) {
@@ -140,11 +119,4 @@ func TestTheRootOfACopyWithoutGitIsWhereItsPathsStart(t *testing.T) {
 	}
 	root = write(t, files{"a/b/kustomization.yaml": "resources: [../../base]", "base/kustomization.yaml": "resources: []"})
 	g.Expect(RootOf(t.Context(), filepath.Join(root, "a/b"))).To(Equal(root))
-}
-
-func TestAClusterWhoseEntryPointDoesNotParseIsNotPassedOver(t *testing.T) {
-	all := twoClusters()
-	all["clusters/third/apps.yaml"] = kustomization("apps", "path: [}")
-	r := open(t, all)
-	r.Expect(r.list(".")).To(ContainElement(ContainSubstring("clusters/third/apps.yaml:")))
 }

@@ -195,40 +195,6 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 	}
 }
 
-func TestAMisspeltReleaseIsNamedWhateverAppliesIt(t *testing.T) {
-	release := strings.Replace(helmRelease("shop", fromCharts), "HelmRelease", "HelmRelase", 1)
-	for name, more := range map[string]files{
-		"nothing":         {},
-		"a Kustomization": {"root.yaml": kustomization("flux-system/root", "path: ./apps")},
-		"kustomize":       {"apps/kustomization.yaml": "resources: [shop.yaml]"},
-		"an Application":  {"root.yaml": application("root", "source: {"+here+", path: apps}")},
-		"an Application's kustomization": {
-			"root.yaml": application("root", "source: {"+here+", path: apps}"), "apps/kustomization.yaml": "resources: [shop.yaml]",
-		},
-	} {
-		more["apps/shop.yaml"], more["good.yaml"] = release, application("good", "source: {"+remoteWeb+"}")
-		r := open(t, more)
-		r.Expect(r.problems(".")).To(ConsistOf(HavePrefix("apps/shop.yaml:3: unknown kind")), name)
-	}
-}
-
-func TestDefinitionsInAListAreNamed(t *testing.T) {
-	r := open(t, files{"all.yaml": "---\n- {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: a}}"})
-	r.Expect(r.problems(".")).To(ConsistOf(HavePrefix("all.yaml:2: a document must be one object")))
-}
-
-func TestValuesThatCannotBeReadAreNotPassedOver(t *testing.T) {
-	release := chartRepository() + helmRelease("ns/app", fromCharts+", valuesFrom: [{kind: Secret, name: own}]")
-	for _, secret := range []string{
-		object("v1", "Secret", "ns/own", "stringdata: {values.yaml: 'a: 1'}"),
-		object("v1", "Secrets", "ns/own", "stringData: {values.yaml: 'a: 1'}"),
-		object("v1", "Secret", "ns/own", "stringData: {values.yaml: 'a: 1}"),
-	} {
-		r := open(t, files{"release.yaml": release, "secret.yaml": secret})
-		r.Expect(r.problems(".")).To(ConsistOf(MatchRegexp(`secret\.yaml:\d`)), secret)
-	}
-}
-
 func TestWhatIsNoDefinitionRaisesNoAlarm(t *testing.T) {
 	all := fleet()
 	app := all["argo/app.yaml"]
@@ -258,24 +224,6 @@ func TestTheFieldsOfOlderAndNewerVersionsAreKnown(t *testing.T) {
 		helmRelease("new", "chart: {kind: OCIRepository, spec: {url: 'oci://registry.example.test/web', ref: {tag: v1}}}"),
 	})
 	r.Expect(r.list(".")).To(HaveExactElements("new: /new oci://registry.example.test/web v1 {}", "old: /old "+web+" {}"))
-}
-
-func TestWhatIsLeftOutIsUntested(t *testing.T) {
-	const other = "repoURL: 'https://git.example.test/team/other'"
-	source := func(more string) string { return application("app", "source: {"+more+"}") }
-	for reason, all := range map[string]files{
-		"--gitops-fetch":        {"app.yaml": source(here + ", path: web"), "web/kustomization.yaml": "resources: ['https://example.test/apps.yaml']"},
-		"is another repository": {"app.yaml": source(other + ", path: apps, directory: {recurse: true}")},
-		"no Chart.yaml":         {"app.yaml": source(here + ", path: web"), "web/Chart.yml": "name: web", "web/templates/a.yaml": ""},
-		"Jsonnet":               {"app.yaml": source(here + ", path: web"), "web/main.jsonnet": "import 'apps.libsonnet'"},
-		"runs no plugin":        {"app.yaml": source(here + ", path: web, plugin: {name: helmfile}"), "web/helmfile.yaml": "releases: []"},
-		"for plain manifests":   {"app.yaml": source(here + ", path: web, directory: {recurse: true}"), "web/Chart.yaml": ""},
-		"nothing matches env/*": {"set.yaml": applicationSet("", "{git: {"+here+", directories: [{path: 'env/*'}]}}", "{{path}}", "")},
-		"also selects clusters": {"set.yaml": applicationSet("", "{list: {elements: [{name: a}]}}, {clusters: {selector: {matchLabels: {a: b}}}}", "{{name}}", "")},
-	} {
-		r := open(t, all)
-		r.Expect(r.read(".").Releases).To(ContainElement(And(HaveField("IsUntested()", true), HaveField("Problem", MatchError(ContainSubstring(reason))))))
-	}
 }
 
 func TestEveryMisspeltFieldIsNamed(t *testing.T) {

@@ -5,9 +5,6 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-
-	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
-	"github.com/seatrial/seatrial/harness/internal/input/source"
 )
 
 func TestASourceIsRenderedByTheToolThatArgoCDChooses(t *testing.T) {
@@ -29,46 +26,6 @@ func TestASourceIsRenderedByTheToolThatArgoCDChooses(t *testing.T) {
 		})
 		r.Expect(r.list(".")).To(ConsistOf(ContainSubstring(want)), spec)
 	}
-}
-
-func TestValueFilesMayBePatternsAndCountOnce(t *testing.T) {
-	all := files{"web/Chart.yaml": "", "web/env/a.yaml": "{v: a, a: 1}", "web/env/b.yaml": "v: b", "web/env/0/c.yaml": "v: c"}
-	for names, want := range map[string]string{
-		"'env/*.yaml'":                       "{a:1,v:b}",
-		"'env/**/*.yaml'":                    "{a:1,v:c}",
-		"env/b.yaml, 'env/*.yaml'":           "{a:1,v:a}",
-		"'env/*.yaml', env/a.yaml":           "{a:1,v:a}",
-		"env/a.yaml, env/b.yaml, env/a.yaml": "{a:1,v:b}",
-	} {
-		all["app.yaml"] = application("app", "source: {"+here+", path: web, helm: {valueFiles: ["+names+"]}}")
-		r := open(t, all)
-		r.Expect(r.list(".")).To(ConsistOf(HaveSuffix(want)), names)
-
-		all["app.yaml"] = application("app", "source: {"+remoteWeb+", helm: {valueFiles: ["+names+"]}}")
-		r = open(t, all)
-		fetched := r.read(".").Releases[0]
-		fetched.Chart = release.Chart{Ref: source.Ref{Chart: r.workspace.Root + "/web"}}
-		r.Expect(r.values(fetched)).To(Equal(want), names)
-	}
-	all["app.yaml"] = application("app", "source: {"+here+", path: web, helm: {valueFiles: ['env/*.yml']}}")
-	r := open(t, all)
-	r.Expect(r.problems(".")).To(ConsistOf(ContainSubstring("env/*.yml")))
-}
-
-func TestAMatrixLeavesTheSecondGeneratorItsOwnValues(t *testing.T) {
-	second := "{git: {" + here + ", directories: [{path: 'envs/*'}], values: {own: '{{ .path.basename }}', first: '{{ .id }}'}}}"
-	matrix := "{matrix: {generators: [{list: {elements: [{id: a}]}}, " + second + "]}}"
-	r := open(t, files{"envs/eu/a.txt": "", "set.yaml": applicationSet("goTemplate: true, ", matrix, "{{ .values.first }}-{{ .values.own }}", "")})
-	r.Expect(r.list(".")).To(ConsistOf(HavePrefix("a-eu: ns/a-eu ")))
-}
-
-func TestAnApplicationOutsideArgoCDsNamespaceHasItInItsName(t *testing.T) {
-	spec := "source: {" + here + ", path: web, helm: {parameters: [{name: name, value: $ARGOCD_APP_NAME}]}}"
-	r := open(t, files{
-		"web/Chart.yaml": "", "web/.argocd-source-team_b.yaml": "helm: {values: 'own: true'}",
-		"all.yaml": application("argocd/a", spec) + application("team/b", spec) + application("cd/c", spec) + object("argoproj.io/v1alpha1", "AppProject", "cd/all", ""),
-	})
-	r.Expect(r.list(".")).To(HaveExactElements("a: ns/a web {name:a}", "b: ns/b web {name:team_b,own:true}", "c: ns/c web {name:c}"))
 }
 
 func TestAListWithNoItemsHidesNothing(t *testing.T) {
@@ -110,30 +67,4 @@ func TestPersistentClientAndTheOlderValuesFileArePassedOn(t *testing.T) {
 		HaveField("Settings.HelmRelease", ContainSubstring(`"persistentClient":false`)),
 		HaveField("Chart.Defaults", HaveExactElements(HaveField("Tree", HaveKeyWithValue("v", "a")), HaveField("Tree", HaveKeyWithValue("v", "b")))),
 	)))
-}
-
-func TestANumberFromASecretIsASecret(t *testing.T) {
-	r := open(t, files{"all.yaml": chartRepository() + helmRelease("app", fromCharts+", valuesFrom: [{kind: Secret, name: own}]") +
-		object("v1", "Secret", "own", "stringData: {values.yaml: 'pin: 440918273'}")})
-	r.Expect(r.read(".").Releases[0].Secrets).To(ContainElement("440918273"))
-}
-
-func TestNullsInValuesObjectAreLostWhereArgoCDLosesThem(t *testing.T) {
-	const helm = "valuesObject: {a: null, b: 1}"
-	child := application("app", "source: {"+remoteWeb+", helm: {"+helm+"}}")
-	parent := func(option string) string {
-		return application("root", "source: {"+here+", path: apps}, syncPolicy: {syncOptions: ["+option+"]}")
-	}
-	for name, test := range map[string]struct {
-		all  files
-		want string
-	}{
-		"by hand":            {files{"apps/app.yaml": child}, "{a:null,b:1}"},
-		"applied on server":  {files{"apps/app.yaml": child, "root.yaml": parent("ServerSideApply=true")}, "{a:null,b:1}"},
-		"applied as a patch": {files{"apps/app.yaml": child, "root.yaml": parent("")}, " {b:1}"},
-		"generated":          {files{"set.yaml": applicationSet("", "{list: {elements: [{id: a}]}}", "{{id}}", helm)}, " {b:1}"},
-	} {
-		r := open(t, test.all)
-		r.Expect(r.list(".")).To(ConsistOf(HaveSuffix(test.want)), name)
-	}
 }

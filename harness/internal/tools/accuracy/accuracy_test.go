@@ -5,8 +5,11 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/seatrial/seatrial/harness/internal/app/lint"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/internal/runner/expect"
 	"github.com/seatrial/seatrial/harness/result"
@@ -18,6 +21,12 @@ var (
 	gate         = Share{Right: 118, All: 179}
 	fallbackGate = Share{Right: 93, All: 137}
 )
+
+var cluster = render.For("v1.34.0").Cached()
+
+func linted(entry batch.Entry) result.Run {
+	return lint.Run(entry.Trial, trial.Options{}, cluster, nil)
+}
 
 // holdTo lists every disagreement when the test fails, or is run with -v.
 func holdTo(t *testing.T, tally *Tally, least Share) {
