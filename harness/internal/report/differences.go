@@ -89,14 +89,9 @@ func (r row) split(ref timeline.Ref) string {
 	return strings.Join(sides, "; ")
 }
 
-func having(step result.Step, verb timeline.Verb) (objects []string) {
-	for _, event := range step.Timeline {
-		if event.Verb == verb {
-			objects = append(objects, string(event.Object))
-		}
-	}
-	slices.Sort(objects)
-	return slices.Compact(objects)
+func having(step result.Step, verb timeline.Verb) []string {
+	events := step.Timeline.Where(func(e timeline.Event) bool { return e.Verb == verb })
+	return slices.Sorted(slices.Values(each(events, func(e timeline.Event) string { return string(e.Object) })))
 }
 
 // sides tells each answer that the engines give, and if there are several, which engines give it. An empty answer is none.

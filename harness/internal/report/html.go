@@ -87,8 +87,8 @@ func HTML(w io.Writer, report *result.Report) error {
 		Notes: slices.Concat([]string{versions(report)}, caveats(report), rollouts(report), omissions(report, everyOne), legend(report)),
 	}
 	whole.Predicted, whole.Outcomes = outcomes(report, everyOne)
-	if report.Kind == result.LintReport {
-		whole.Lint, whole.Settling = true, settling(report)
+	if whole.Lint = report.Kind == result.LintReport; whole.Lint {
+		_, whole.Settling = nextCommands(report)
 	}
 	all := scenarios(report)
 	for _, runs := range all {

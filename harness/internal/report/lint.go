@@ -35,9 +35,9 @@ func lintWord(step result.Step) string {
 }
 
 // lintSummary counts each cause once, however many engines and steps share it.
-func lintSummary(report *result.Report) string {
+func lintSummary(report *result.Report, t tally) string {
 	var findings []result.Finding
-	var accepted, earlier, errored, skipped int
+	var accepted, earlier int
 	for _, c := range causes(report) {
 		if findings = append(findings, c[0].Finding); c[0].Earlier {
 			earlier++
@@ -45,59 +45,27 @@ func lintSummary(report *result.Report) string {
 			accepted++
 		}
 	}
-	const passed = "Passed"
-	verdict, charts := passed, map[string]bool{}
-	for _, run := range report.Runs {
-		switch {
-		case run.Error != "":
-			errored++
-		case run.Skipped != "":
-			skipped++
-		default:
-			charts[cmp.Or(run.Chart, run.Scenario)] = true
-		}
+	linted := slices.DeleteFunc(slices.Clone(report.Runs), func(run result.Run) bool { return run.Error != "" || run.Skipped != "" })
+	charts := each(linted, func(run result.Run) string { return cmp.Or(run.Chart, run.Scenario) })
+	text := "nothing was linted"
+	if len(charts) > 0 {
+		text = cmp.Or(words.List(counts(findings)), "nothing") + " predicted in " + words.Plural(len(charts), "chart")
 	}
 	switch {
-	case errored > 0 || report.Interrupted:
-		verdict = "Not finished"
-	case anyFailed(report):
-		verdict = "Failed"
+	case t.errored > 0 || report.Interrupted:
+		text = "Not finished: " + text
+	case t.missed > 0:
+		text = "Failed: " + text
 	case slices.ContainsFunc(report.Runs, IsInconclusive):
-		verdict = "Inconclusive"
-	}
-	predicted := cmp.Or(words.List(counts(findings)), "nothing")
-	text := fmt.Sprintf("%s: %s predicted in %s", verdict, predicted, words.Plural(len(charts), "chart"))
-	switch {
+		text = "Inconclusive: " + text
 	case len(charts) > 0:
-	case verdict == passed:
-		text = "Nothing was linted"
+		text = "Passed: " + text
 	default:
-		text = verdict + ": nothing was linted"
+		text = "Nothing was linted"
 	}
-	if accepted > 0 {
-		text += fmt.Sprintf("; %d accepted", accepted)
-	}
-	if earlier > 0 {
-		text += fmt.Sprintf("; %d %s", earlier, ofEarlier)
-	}
-	if errored > 0 {
-		text += "; " + words.Plural(errored, "run") + " with an error"
-	}
-	if skipped > 0 {
-		text += "; " + words.Plural(skipped, "run") + " skipped"
-	}
-	return text + "."
-}
-
-// settling has a command for each chart and values with a prediction that only a run can settle.
-func settling(report *result.Report) string {
-	p := new(page)
-	told := map[string]bool{}
-	for _, c := range causes(report) {
-		if first := c[0]; first.Certainty == result.NeedsRun && first.Counts() && !told[first.run.Scenario] {
-			told[first.run.Scenario] = true
-			p.rerun(*first.run)
-		}
-	}
-	return p.String()
+	return text +
+		ifAny(accepted, "; %d accepted") +
+		ifAny(earlier, "; %d "+ofEarlier) +
+		ifAnyOf(t.errored, "run", "; %s with an error") +
+		ifAnyOf(t.skipped, "run", "; %s skipped") + "."
 }

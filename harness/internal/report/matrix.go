@@ -1,12 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -97,21 +99,14 @@ func (p *page) matrix(report *result.Report) {
 
 // legend explains those marks of the matrix that do not speak for themselves, if it has any.
 func legend(report *result.Report) []string {
-	for _, run := range report.Runs {
-		if slices.ContainsFunc(run.Steps, func(step result.Step) bool { return cell{&run, step}.isInDoubt() }) {
-			return []string{`A "?" marks an inconclusive step: seatrial could not tell whether the chart is at fault. Its finding says why.`}
-		}
+	if slices.ContainsFunc(cellsOf(report.Runs), cell.isInDoubt) {
+		return []string{`A "?" marks an inconclusive step: seatrial could not tell whether the chart is at fault. Its finding says why.`}
 	}
 	return nil
 }
 
 func engineColumns(report *result.Report) []string {
-	var columns []string
-	for _, run := range report.Runs {
-		if base := engine.ParseID(run.Engine).Base(); !slices.Contains(columns, base) {
-			columns = append(columns, base)
-		}
-	}
+	columns := each(report.Runs, func(run result.Run) string { return engine.ParseID(run.Engine).Base() })
 	rank := func(column string) int { return slices.Index(engine.Families(), engine.ParseID(column).Family) }
 	slices.SortStableFunc(columns, func(a, b string) int { return rank(a) - rank(b) })
 	return columns
@@ -178,4 +173,26 @@ func (p *page) table(rows [][]entry) {
 		}
 		p.harmlessLine(0, line.String())
 	}
+}
+
+// liveVerdict is verdict for a step that nobody has ended, and that may have begun long ago.
+func liveVerdict(step result.Step) string {
+	if step.Claim == result.Stuck && step.Seconds > 0 {
+		return fmt.Sprintf("stuck (after %s)", words.Duration(step.Seconds))
+	}
+	return wordOf(step)
+}
+
+// releaseRows takes the place of the matrix, since a run is a live release, and its one step the engine's latest attempt.
+func releaseRows(report *result.Report) [][]entry {
+	rows := [][]entry{entries("release", "engine", "action", "claim", "reality", "finding")}
+	for _, c := range cellsOf(report.Runs) {
+		var first string
+		if len(c.step.Findings) > 0 && c.step.Findings[0].Severity != result.Info {
+			first = c.step.Findings[0].ID
+		}
+		claim, reality := cmp.Or(string(c.step.Claim), "none"), cmp.Or(string(c.step.Reality), "unknown")
+		rows = append(rows, entries(c.run.Scenario, c.run.Engine, string(c.step.Action), claim, reality, first))
+	}
+	return rows
 }

@@ -44,11 +44,9 @@ type foreseen struct {
 // outcomes says of each prediction on which engines it was borne out. One step that bears it out is enough for an engine.
 func outcomes(report *result.Report, list lister) (heading string, lines []string) {
 	var all []foreseen
-	for i, run := range report.Runs {
-		for _, step := range run.Steps {
-			for _, prediction := range step.Predictions {
-				all = append(all, foreseen{cell{&report.Runs[i], step}, prediction})
-			}
+	for _, c := range cellsOf(report.Runs) {
+		for _, prediction := range c.step.Predictions {
+			all = append(all, foreseen{c, prediction})
 		}
 	}
 	if len(all) == 0 {

@@ -48,16 +48,14 @@ func problems(report *result.Report) (all []problem) {
 }
 
 func misses(runs []result.Run) (all []problem) {
-	for i, run := range runs {
-		for _, step := range run.Steps {
-			if len(step.Misses) == 0 {
-				continue
-			}
-			missed := append(slices.Clone(step.Findings), result.Finding{})[0]
-			missed.ID, missed.Severity = missedID, result.Error
-			title := run.Scenario + " on " + run.Engine
-			all = append(all, problem{&runs[i], missed, title, []string{headline(step, false)}, title + string(step.Action)})
+	for _, c := range cellsOf(runs) {
+		if len(c.step.Misses) == 0 {
+			continue
 		}
+		missed := append(slices.Clone(c.step.Findings), result.Finding{})[0]
+		missed.ID, missed.Severity = missedID, result.Error
+		title := c.run.Scenario + " on " + c.run.Engine
+		all = append(all, problem{c.run, missed, title, []string{headline(c.step, false)}, title + string(c.step.Action)})
 	}
 	return all
 }

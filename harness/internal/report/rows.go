@@ -41,6 +41,16 @@ func rowsOf(runs []result.Run) (rows []row) {
 	return rows
 }
 
+// cellsOf lists every step of the runs.
+func cellsOf(runs []result.Run) (cells []cell) {
+	for i, run := range runs {
+		for _, step := range run.Steps {
+			cells = append(cells, cell{&runs[i], step})
+		}
+	}
+	return cells
+}
+
 // scenarios groups runs by their scenario, keeping the order.
 func scenarios(report *result.Report) [][]result.Run {
 	return grouped(report.Runs, func(run result.Run) string { return run.Scenario })

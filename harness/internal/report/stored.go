@@ -74,7 +74,5 @@ func mayBeLint(stored *result.Report) bool {
 }
 
 func hasStep(report *result.Report, status result.Status) bool {
-	return slices.ContainsFunc(report.Runs, func(run result.Run) bool {
-		return slices.ContainsFunc(run.Steps, func(step result.Step) bool { return step.Status == status })
-	})
+	return slices.ContainsFunc(cellsOf(report.Runs), func(c cell) bool { return c.step.Status == status })
 }

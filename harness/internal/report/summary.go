@@ -23,11 +23,9 @@ func failedEarly(run result.Run) bool {
 	return !run.Passed() && slices.ContainsFunc(run.Steps, func(step result.Step) bool { return step.EndedEarly })
 }
 
-func failsOnWarning(run result.Run) bool {
-	return slices.ContainsFunc(run.Steps, func(step result.Step) bool {
-		hasError := slices.ContainsFunc(step.Findings, func(f result.Finding) bool { return f.Severity == result.Error })
-		return step.WentWrong() && len(step.Misses) > 0 && len(step.Findings) > 0 && !hasError
-	})
+func (c cell) failsOnWarning() bool {
+	hasError := slices.ContainsFunc(c.step.Findings, func(f result.Finding) bool { return f.Severity == result.Error })
+	return c.step.WentWrong() && len(c.step.Misses) > 0 && len(c.step.Findings) > 0 && !hasError
 }
 
 // caveats are what a reader must know to take the results rightly.
@@ -41,7 +39,7 @@ func caveats(report *result.Report) []string {
 	if slices.ContainsFunc(report.Runs, failedEarly) {
 		lines = append(lines, "seatrial ended a step early, because it made no progress. To wait for the whole time-out, add --patient.")
 	}
-	if report.Kind == result.CheckReport && slices.ContainsFunc(report.Runs, failsOnWarning) {
+	if report.Kind == result.CheckReport && slices.ContainsFunc(cellsOf(report.Runs), cell.failsOnWarning) {
 		lines = append(lines,
 			"A step that does not finish fails the check, even if its cause is only a warning. To allow it, accept that finding.")
 	}
@@ -74,58 +72,74 @@ func versions(report *result.Report) string {
 	return strings.Join(all, "; ")
 }
 
-// summary counts the runs by their outcome. What was not run is never among the passes.
-func summary(report *result.Report) string {
-	if report.Kind == result.LintReport {
-		return lintSummary(report)
-	}
-	if report.Kind == result.DiagnoseReport {
-		return diagnosisSummary(report)
-	}
-	var passed, missed, errored, skipped, inconclusive, empty int
-	steps := map[result.Status]int{}
+// tally counts runs by their outcome. What was not run is never among the passes.
+type tally struct{ errored, skipped, missed, inconclusive, passed int }
+
+func tallyOf(report *result.Report) (t tally) {
+	unconfirmed := func(step result.Step) bool { return step.Reality != result.Healthy }
 	for _, run := range report.Runs {
 		switch {
 		case run.Error != "":
-			errored++
+			t.errored++
 		case run.Skipped != "":
-			skipped++
-			continue
+			t.skipped++
 		case !run.Passed():
-			missed++
-		case report.Kind == result.CheckReport && IsInconclusive(run):
-			inconclusive++
+			t.missed++
+		case report.Kind != result.RunReport && IsInconclusive(run),
+			report.Kind == result.DiagnoseReport && slices.ContainsFunc(run.Steps, unconfirmed):
+			t.inconclusive++
 		default:
-			passed++
-		}
-		for _, step := range run.Steps {
-			if steps[step.Status]++; whyEmpty(step) != "" {
-				empty++
-			}
+			t.passed++
 		}
 	}
+	return t
+}
+
+// ifAny words a count, or is empty for none.
+func ifAny(count int, format string) string {
+	if count == 0 {
+		return ""
+	}
+	return fmt.Sprintf(format, count)
+}
+
+// ifAnyOf is ifAny for a count of a noun.
+func ifAnyOf(count int, noun, format string) string {
+	if count == 0 {
+		return ""
+	}
+	return fmt.Sprintf(format, words.Plural(count, noun))
+}
+
+// summary is a report's last line.
+func summary(report *result.Report) string {
+	t := tallyOf(report)
 	good, bad, broken := "as expected", "missed", "with an error"
-	if report.Kind == result.CheckReport {
+	switch report.Kind {
+	case result.LintReport:
+		return lintSummary(report, t)
+	case result.DiagnoseReport:
+		return fmt.Sprintf("%s: %d broken%s, %d healthy.",
+			words.Plural(len(report.Runs), "release"), t.errored+t.skipped+t.missed, ifAny(t.inconclusive, ", %d inconclusive"), t.passed)
+	case result.CheckReport:
 		good, bad = "passed", "failed"
 	}
 	if report.Interrupted {
 		broken = "not finished (interrupted)"
 	}
-	text := fmt.Sprintf("%s: %d %s, %d %s, %d %s", words.Plural(len(report.Runs), "run"), passed, good, missed, bad, errored, broken)
-	if inconclusive > 0 {
-		text += fmt.Sprintf(", %d inconclusive", inconclusive)
+	steps, empty := map[result.Status]int{}, 0
+	for _, c := range cellsOf(report.Runs) {
+		if c.run.Skipped != "" && c.run.Error == "" {
+			continue
+		}
+		if steps[c.step.Status]++; whyEmpty(c.step) != "" {
+			empty++
+		}
 	}
-	if skipped > 0 {
-		text += fmt.Sprintf(", %d skipped", skipped)
-	}
-	if text += "."; steps[result.Unsupported] > 0 {
-		text += fmt.Sprintf(" %s not supported by the engine, and not judged.", words.Plural(steps[result.Unsupported], "step"))
-	}
-	if steps[result.Skipped] > 0 {
-		text += fmt.Sprintf(" %s not run.", words.Plural(steps[result.Skipped], "step"))
-	}
-	if empty > 0 {
-		text += fmt.Sprintf(" %s had nothing to test.", words.Plural(empty, "step"))
-	}
-	return text
+	return fmt.Sprintf("%s: %d %s, %d %s, %d %s", words.Plural(len(report.Runs), "run"), t.passed, good, t.missed, bad, t.errored, broken) +
+		ifAny(t.inconclusive, ", %d inconclusive") +
+		ifAny(t.skipped, ", %d skipped") + "." +
+		ifAnyOf(steps[result.Unsupported], "step", " %s not supported by the engine, and not judged.") +
+		ifAnyOf(steps[result.Skipped], "step", " %s not run.") +
+		ifAnyOf(empty, "step", " %s had nothing to test.")
 }

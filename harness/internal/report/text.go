@@ -57,7 +57,7 @@ func (p *page) report(report *result.Report, brief bool) *page {
 	p.blank()
 	p.matrix(report)
 	verdict := summary(report)
-	if anyFailed(report) {
+	if slices.ContainsFunc(report.Runs, func(run result.Run) bool { return hasFailed(report, run) }) {
 		verdict = p.painted(red, verdict)
 	}
 	p.harmlessLine(0, verdict)
@@ -73,19 +73,26 @@ func (p *page) section(heading string, lines []string) {
 	}
 }
 
+// nextCommands has a command for each run that failed, or under lint for each chart and values that only a run can settle.
 func nextCommands(report *result.Report) (heading, commands string) {
+	p := new(page)
 	if report.Kind == result.LintReport {
-		return "To settle what needs a run", settling(report)
+		unsettled := slices.DeleteFunc(causes(report), func(c cause) bool { return c[0].Certainty != result.NeedsRun || !c[0].Counts() })
+		for _, alike := range grouped(unsettled, func(c cause) string { return c[0].run.Scenario }) {
+			p.rerun(*alike[0][0].run)
+		}
+		return "To settle what needs a run", p.String()
 	}
-	return "To run a failure again", reruns(report)
+	for _, run := range report.Runs {
+		if hasFailed(report, run) && run.Namespace != "" {
+			p.rerun(run)
+		}
+	}
+	return "To run a failure again", p.String()
 }
 
 func hasFailed(report *result.Report, run result.Run) bool {
 	return !run.Passed() && run.Skipped == "" && (run.Error == "" || !report.Interrupted)
-}
-
-func anyFailed(report *result.Report) bool {
-	return slices.ContainsFunc(report.Runs, func(run result.Run) bool { return hasFailed(report, run) })
 }
 
 // failures lists the runs that need a word of their own. Under check, every miss but a failed exec is a finding, which is told elsewhere.
@@ -111,16 +118,6 @@ func withoutFindingMisses(run result.Run) result.Run {
 }
 
 func isFailedExec(miss result.Miss) bool { return miss.Key == string(result.Exec) }
-
-func reruns(report *result.Report) string {
-	p := new(page)
-	for _, run := range report.Runs {
-		if hasFailed(report, run) && run.Namespace != "" {
-			p.rerun(run)
-		}
-	}
-	return p.String()
-}
 
 // rerun breaks a long command only between its flags, so that it can still be pasted.
 func (p *page) rerun(run result.Run) {

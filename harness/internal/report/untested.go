@@ -36,20 +36,14 @@ func Notes(report *result.Report) []string {
 		return notes
 	}
 	for _, runs := range grouped(report.Runs, untitled) {
-		var empty []cell
 		var standIns []string
-		for i, run := range runs {
-			for _, step := range run.Steps {
-				if whyEmpty(step) != "" {
-					empty = append(empty, cell{&runs[i], step})
-				}
-				if run.StandIn {
-					standIns = append(standIns, hooksThatRan(step)...)
-				}
+		for _, c := range cellsOf(runs) {
+			if why := whyEmpty(c.step); why != "" {
+				notes = append(notes, fmt.Sprintf("%s: there was nothing to test, because %s.", untitled(runs[0]), why))
 			}
-		}
-		for _, alike := range grouped(empty, func(c cell) string { return whyEmpty(c.step) }) {
-			notes = append(notes, fmt.Sprintf("%s: there was nothing to test, because %s.", untitled(runs[0]), whyEmpty(alike[0].step)))
+			if c.run.StandIn {
+				standIns = append(standIns, hooksThatRan(c.step)...)
+			}
 		}
 		if slices.Sort(standIns); len(standIns) > 0 {
 			notes = append(notes, fmt.Sprintf("%s: these hooks ran only as stand-ins, which succeed at once, so their work was not tested: %s.",

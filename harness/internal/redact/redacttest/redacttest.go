@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"net/url"
 	"strconv"
@@ -81,9 +82,7 @@ func Draw(seed int) Leak {
 	printed := pick(random, l.Credential, strconv.Quote(l.Credential), url.QueryEscape(l.Credential), base64.StdEncoding.EncodeToString([]byte(l.Credential)))
 	said := "tried " + printed + " " + Kept
 	container := map[string]any{"name": "seed", "image": "example.invalid/seed:1"}
-	for field, value := range h.container {
-		container[field] = value
-	}
+	maps.Copy(container, h.container)
 	l.Objects = []string{object("v1", "Secret", "address", "stringData", map[string]any{"port": "5432"})}
 	if h.kind != "" {
 		l.Objects = append(l.Objects, object("v1", h.kind, "settings", "data", h.data))
