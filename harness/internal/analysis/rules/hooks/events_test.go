@@ -33,7 +33,9 @@ func TestHookSkipped(t *testing.T) {
 		result.Uninstall: {"helm.sh/hook: pre-delete", "Before 3.3"},
 	} {
 		step := func() *analysistest.Builder {
-			return analysistest.Step(t, action, withPods("Job/hook", c.annotations, works)).UnderArgoCD()
+			b := analysistest.Step(t, action, withPods("Job/hook", c.annotations, works)).UnderArgoCD()
+			b.Order.SkipsPreDelete = true
+			return b
 		}
 		expect(t, step().Claims(result.Succeeded, "").Findings("hook-skipped")).To(reports(c.message, ""))
 		expect(t, step().Claims(result.Failed, "").Findings("hook-skipped")).To(BeEmpty())
