@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -53,12 +54,11 @@ func withClues(e facts.Step, f rules.Finding) rules.Finding {
 	unready := e.UnreadyPods()
 	standing := e.Symptoms().Where(func(s facts.Symptom) bool { return s.Verb != timeline.Failed && (!s.Earlier || unready.Has(s.Object)) })
 	var clues timeline.Timeline
-	for _, event := range slices.Backward(standing.Events()) {
+	told := map[[2]string]bool{}
+	for _, symptom := range slices.Backward(standing) {
 		// The latest of each reason is kept, so that a warning that repeats hides no other.
-		if !slices.ContainsFunc(clues, func(told timeline.Event) bool {
-			return told.Subject() == event.Subject() && told.Reason == event.Reason
-		}) {
-			clues = append(clues, event)
+		if key := [2]string{string(symptom.Subject()), cmp.Or(symptom.Reason, symptom.Message)}; !told[key] {
+			clues, told[key] = append(clues, symptom.Event), true
 		}
 	}
 	clues = slices.Concat(clues.About(f.Objects...), clues)

@@ -3,6 +3,7 @@ package facts
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/distribution/reference"
 	corev1 "k8s.io/api/core/v1"
@@ -25,10 +26,7 @@ func NodePortsOf(o manifest.Object) (ports []timeline.Ref) {
 	for _, port := range service.Spec.Ports {
 		take("NodePort", port.NodePort)
 	}
-	for _, container := range o.Containers() {
-		if container.RunsFirst() {
-			continue
-		}
+	for _, container := range slices.DeleteFunc(o.Containers(), manifest.Container.RunsFirst) {
 		for _, port := range container.Ports {
 			take("HostPort", port.HostPort)
 			if o.PodSpec().HostNetwork {

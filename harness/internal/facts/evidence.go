@@ -112,6 +112,3 @@ func (e Evidence) MapText(change func(string) string) Evidence {
 	}
 	return e
 }
-
-// Ordinary is that of its Step.
-func (e Evidence) Ordinary() manifest.Manifest { return Of(e).Ordinary() }

@@ -33,6 +33,9 @@ type Probe struct {
 	Container manifest.Container
 	// Spec is nil if the container has no such probe, or is known only by its name.
 	Spec *corev1.Probe
+	// Asked is the port as the probe spells it, and PortField its path. Both are empty if it asks none.
+	Asked     intstr.IntOrString
+	PortField string
 }
 
 // ProbeOf gives a container's probe of one kind.
@@ -40,13 +43,23 @@ func ProbeOf(container manifest.Container, kind ProbeKind) Probe {
 	specs := map[ProbeKind]*corev1.Probe{
 		StartupProbe: container.StartupProbe, LivenessProbe: container.LivenessProbe, ReadinessProbe: container.ReadinessProbe,
 	}
-	return Probe{kind, container, specs[kind]}
+	p := Probe{Kind: kind, Container: container, Spec: specs[kind]}
+	switch {
+	case p.Spec == nil:
+	case p.Spec.HTTPGet != nil:
+		p.Asked, p.PortField = p.Spec.HTTPGet.Port, p.Field()+".httpGet.port"
+	case p.Spec.TCPSocket != nil:
+		p.Asked, p.PortField = p.Spec.TCPSocket.Port, p.Field()+".tcpSocket.port"
+	case p.Spec.GRPC != nil:
+		p.Asked, p.PortField = intstr.FromInt32(p.Spec.GRPC.Port), p.Field()+".grpc.port"
+	}
+	return p
 }
 
 // NetworkProbes lists the probes of a container that ask a port, in the order in which a sound start needs them.
 func NetworkProbes(container manifest.Container) (probes []Probe) {
 	for _, kind := range []ProbeKind{StartupProbe, ReadinessProbe, LivenessProbe} {
-		if probe := ProbeOf(container, kind); probe.Asked() != (intstr.IntOrString{}) {
+		if probe := ProbeOf(container, kind); probe.Asked != (intstr.IntOrString{}) {
 			probes = append(probes, probe)
 		}
 	}
@@ -56,42 +69,14 @@ func NetworkProbes(container manifest.Container) (probes []Probe) {
 // Field is the probe's path in its object's Fields.
 func (p Probe) Field() string { return p.Container.Field(string(p.Kind) + "Probe") }
 
-// PortField is the path of the port that it asks.
-func (p Probe) PortField() string {
-	if _, handler := p.handler(); handler != "" {
-		return p.Field() + "." + handler + ".port"
-	}
-	return ""
-}
-
-// Asked is the port as the probe spells it. It is the zero value if it asks none.
-func (p Probe) Asked() intstr.IntOrString {
-	port, _ := p.handler()
-	return port
-}
-
-func (p Probe) handler() (port intstr.IntOrString, name string) {
-	switch {
-	case p.Spec == nil:
-	case p.Spec.HTTPGet != nil:
-		return p.Spec.HTTPGet.Port, "httpGet"
-	case p.Spec.TCPSocket != nil:
-		return p.Spec.TCPSocket.Port, "tcpSocket"
-	case p.Spec.GRPC != nil:
-		return intstr.FromInt32(p.Spec.GRPC.Port), "grpc"
-	}
-	return port, ""
-}
-
 // Port is the number of the port that the probe asks. It is zero if it asks none, or a name that its container lacks.
 func (p Probe) Port() int32 {
-	asked := p.Asked()
 	for _, port := range p.Container.Ports {
-		if asked == intstr.FromString(port.Name) {
+		if p.Asked == intstr.FromString(port.Name) {
 			return port.ContainerPort
 		}
 	}
-	return intstr.Parse(asked.String()).IntVal // the kubelet reads a quoted number as a number
+	return intstr.Parse(p.Asked.String()).IntVal // the kubelet reads a quoted number as a number
 }
 
 // OtherPorts lists the ports that the container declares, if the probe asks another one.
@@ -181,24 +166,21 @@ func (e Step) ProbeOfWrongPort(pod state.Object) (Probe, bool) {
 	return Probe{}, false
 }
 
-// KilledBy finds the probe that had the kubelet kill a container. The kubelet's own event for that is no warning, and is not recorded.
-func (e Step) KilledBy(pod state.Object, container state.Container) (FailedProbe, bool) {
-	if container.Exit == nil || container.Exit.OutOfMemory() {
-		return FailedProbe{}, false
-	}
+// KilledBy is the probe that had the kubelet kill a container, or nil. The kubelet's own event for that is no warning, and is not recorded.
+func (e Step) KilledBy(pod state.Object, container state.Container) *FailedProbe {
 	probes := e.FailedProbes(pod, container.Name)
-	if len(probes) == 0 || probes[0].Kind == ReadinessProbe {
-		return FailedProbe{}, false
+	if container.Exit == nil || container.Exit.OutOfMemory() || len(probes) == 0 || probes[0].Kind == ReadinessProbe {
+		return nil
 	}
 	// A program may answer SIGTERM with any status. One that ended well before the probe could give up did so by itself.
-	ran := e.longestRun(pod.Ref, container.Name)
-	switch container.Exit.Code {
-	case state.Killed, state.Terminated:
-		return probes[0], true
-	case 0:
+	ran, status := e.longestRun(pod.Ref, container.Name), container.Exit.Code
+	if status == 0 {
 		ran += Settle // a clean exit is the usual answer, and a busy node reports a start late
 	}
-	return probes[0], ran >= probes[0].Allowance()*3/4
+	if status != state.Killed && status != state.Terminated && ran < probes[0].Allowance()*3/4 {
+		return nil
+	}
+	return &probes[0]
 }
 
 // longestRun is the most seconds for which a container was seen to run before it ended.

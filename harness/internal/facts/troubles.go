@@ -87,10 +87,12 @@ func (e Step) UnreadyPods() state.Snapshot {
 		}
 		for _, event := range slices.Backward(e.History()) {
 			pod, isLive := live[event.Object]
-			if event.Verb != timeline.Created || !isLive || !e.isJudged(pod.Subject()) {
+			subject := pod.Subject()
+			// An apply is judged by what it applied, not by the release beside it.
+			isBeside := e.Action == result.Apply && len(e.Forms(subject)) == 0
+			if event.Verb != timeline.Created || !isLive || isBeside || e.StaysUnready(subject) {
 				continue
 			}
-			subject := pod.Subject()
 			if _, known := templates[subject]; !known {
 				templates[subject] = pod.Pod.Template
 			}
@@ -101,16 +103,6 @@ func (e Step) UnreadyPods() state.Snapshot {
 		slices.Reverse(found)
 		return found
 	})))
-}
-
-// isJudged is false for a workload that is unready by design. An apply is judged by what it applied, not by the release beside it.
-func (e Step) isJudged(workload timeline.Ref) bool {
-	if e.Action == result.Apply {
-		if _, applied := e.Rendered(workload); !applied {
-			return false
-		}
-	}
-	return !e.StaysUnready(workload)
 }
 
 // RestlessPods lists those that restarted after the release was found healthy, or that keep it from settling.
@@ -144,7 +136,7 @@ func (e Step) Unschedulable() (found Symptoms) {
 // Crashed finds a container of a long-running pod that has ended, and not because a probe had it killed.
 func (e Step) Crashed(pod state.Object) (state.Container, bool) {
 	for _, container := range pod.Pod.Containers {
-		if _, killed := e.KilledBy(pod, container); container.Exit != nil && !killed && !pod.Pod.RunsOnce && !container.Init {
+		if container.Exit != nil && !pod.Pod.RunsOnce && !container.Init && e.KilledBy(pod, container) == nil {
 			return container, true
 		}
 	}
@@ -152,28 +144,20 @@ func (e Step) Crashed(pod state.Object) (state.Container, bool) {
 }
 
 // PodsFailingProbes gives, for each workload, a pod that is unready or was just killed, whose probes have failed and that does not crash.
-func (e Step) PodsFailingProbes() state.Snapshot {
-	type failing state.Snapshot
-	return state.Snapshot(once(e, func() (pods failing) {
-		if e.OK() {
-			return nil // a slow start
-		}
-		told := map[timeline.Ref]bool{}
-		killed := slices.DeleteFunc(e.RestlessPods(), func(pod state.Object) bool { return !e.wasKilled(pod) })
-		for _, pod := range slices.Concat(e.UnreadyPods(), killed) {
-			if _, crashes := e.Crashed(pod); !crashes && !told[pod.Subject()] && len(e.ProbeSymptoms(pod.Ref)) > 0 {
-				pods, told[pod.Subject()] = append(pods, pod), true
-			}
-		}
-		return pods
-	}))
-}
-
-func (e Step) wasKilled(pod state.Object) bool {
-	return slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool {
-		_, killed := e.KilledBy(pod, c)
-		return killed
+func (e Step) PodsFailingProbes() (pods state.Snapshot) {
+	if e.OK() {
+		return nil // a slow start
+	}
+	killed := slices.DeleteFunc(e.RestlessPods(), func(pod state.Object) bool {
+		return !slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool { return e.KilledBy(pod, c) != nil })
 	})
+	told := map[timeline.Ref]bool{}
+	for _, pod := range slices.Concat(e.UnreadyPods(), killed) {
+		if _, crashes := e.Crashed(pod); !crashes && !told[pod.Subject()] && len(e.ProbeSymptoms(pod.Ref)) > 0 {
+			pods, told[pod.Subject()] = append(pods, pod), true
+		}
+	}
+	return pods
 }
 
 // ContainerOf gives a container as the chart has it. If the chart lacks it, it has only its name.

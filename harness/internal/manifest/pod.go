@@ -5,35 +5,22 @@ import (
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/timeline"
 )
-
-// Probe is a network probe of a container.
-type Probe struct {
-	Container string `json:"container"`
-	// Type is Readiness, Liveness or Startup, as the kubelet's events spell it.
-	Type string `json:"type"`
-	Port string `json:"port"`
-	// Declared lists the container's ports, if Port is not among them.
-	Declared []int32 `json:"declared,omitempty"`
-}
 
 // podSpec is the spec of the pods that an object makes. It is nil if there is none, or it is malformed.
 func podSpec(body *unstructured.Unstructured) *corev1.PodSpec {
 	if body == nil {
 		return nil
 	}
-	value, _, _ := unstructured.NestedFieldNoCopy(body.Object, append(templatePath(body.GetKind()), "spec")...)
-	fields, found := value.(map[string]any)
+	fields := nested(body.Object, append(templatePath(body.GetKind()), "spec")...)
 	var spec corev1.PodSpec
-	if !found || runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &spec) != nil {
+	if fields == nil || runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &spec) != nil {
 		return nil
 	}
 	// The API server reads the older spelling too.
@@ -50,8 +37,10 @@ func (o Object) PodSpec() *corev1.PodSpec {
 }
 
 // TemplateField is the path in Fields of a field of the object's pod template, such as metadata.labels.
-func (o Object) TemplateField(field string) string {
-	return strings.Join(append(templatePath(o.Ref.Kind()), field), ".")
+func (o Object) TemplateField(field string) string { return strings.Join(o.inTemplate(field), ".") }
+
+func (o Object) inTemplate(path ...string) []string {
+	return append(templatePath(o.Ref.Kind()), path...)
 }
 
 // PodField is the path in Fields of a field of the spec of the object's pods, such as serviceAccountName.
@@ -122,67 +111,31 @@ func (c Container) Title() string {
 }
 
 // Images lists those of the object's pods.
-func (o Object) Images() []string {
-	var images []string
+func (o Object) Images() (images []string) {
 	for _, container := range o.Containers() {
 		images = append(images, container.Image)
 	}
 	return images
 }
 
-func probes(pod *corev1.PodSpec) []Probe {
-	var found []Probe
-	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
-		for kind, probe := range map[string]*corev1.Probe{
-			"Readiness": container.ReadinessProbe, "Liveness": container.LivenessProbe, "Startup": container.StartupProbe,
-		} {
-			if port, ok := probedPort(probe); ok {
-				found = append(found, Probe{Container: container.Name, Type: kind, Port: port.String(), Declared: otherPorts(container, port)})
-			}
-		}
+// PodLabels gives the labels of the pods that the object makes.
+func (o Object) PodLabels() labels.Set {
+	found := labels.Set{}
+	for key := range o.Mapping(o.inTemplate("metadata", "labels")...) {
+		found[key] = o.Text(o.inTemplate("metadata", "labels", key)...)
 	}
-	slices.SortFunc(found, func(a, b Probe) int {
-		return cmp.Or(cmp.Compare(a.Container, b.Container), cmp.Compare(a.Type, b.Type))
-	})
 	return found
 }
 
-func probedPort(probe *corev1.Probe) (intstr.IntOrString, bool) {
-	switch {
-	case probe == nil:
-	case probe.HTTPGet != nil:
-		return probe.HTTPGet.Port, true
-	case probe.TCPSocket != nil:
-		return probe.TCPSocket.Port, true
-	case probe.GRPC != nil:
-		return intstr.FromInt32(probe.GRPC.Port), true
-	}
-	return intstr.IntOrString{}, false
-}
+// MakesPods reports whether the object holds a pod spec, even one that is too malformed for PodSpec.
+func (o Object) MakesPods() bool { return o.Mapping(o.inTemplate("spec")...)["containers"] != nil }
 
-func otherPorts(container corev1.Container, probed intstr.IntOrString) []int32 {
-	var declared []int32
-	for _, port := range container.Ports {
-		if probed == intstr.FromInt32(port.ContainerPort) || probed == intstr.FromString(port.Name) {
-			return nil
-		}
-		declared = append(declared, port.ContainerPort)
-	}
-	return declared
-}
-
-func mayAllBeUnavailable(body *unstructured.Unstructured) bool {
-	var deployment appsv1.Deployment
-	if body.GetKind() != "Deployment" || runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, &deployment) != nil {
-		return false
-	}
-	rolling := deployment.Spec.Strategy.RollingUpdate
-	if rolling == nil {
-		return false
-	}
-	replicas := int(ptr.Deref(deployment.Spec.Replicas, 1))
-	unavailable, err := intstr.GetScaledValueFromIntOrPercent(rolling.MaxUnavailable, replicas, false)
-	return err == nil && replicas > 0 && unavailable >= replicas
+// StartsPods reports whether creating the object starts pods of the spec that it holds.
+// The operator of a custom resource may change that spec.
+func (o Object) StartsPods() bool {
+	builtIn := o.Body != nil && !IsCustomGroup(o.Body.GroupVersionKind().Group)
+	isIdle := o.Text("spec", "replicas") == "0" || o.Text("spec", "suspend") == "true"
+	return builtIn && (IsWorkload(o.Ref) || RunsToEnd(o.Ref)) && !isIdle
 }
 
 // RunsToEnd reports whether the object runs once, and then has completed or failed.

@@ -175,7 +175,7 @@ func describePorts(pod *state.Pod, container corev1.Container) {
 		pod.Ports = append(pod.Ports, state.Port{Name: port.Name, Number: port.ContainerPort})
 	}
 	for _, probe := range facts.NetworkProbes(manifest.Container{Container: container}) {
-		if port := probe.Asked().IntVal; port != 0 && !slices.Contains(pod.Probed, port) {
+		if port := probe.Asked.IntVal; port != 0 && !slices.Contains(pod.Probed, port) {
 			pod.Probed = append(pod.Probed, port)
 		}
 	}
@@ -186,16 +186,10 @@ func describeContainer(status corev1.ContainerStatus) state.Container {
 	if waiting := status.State.Waiting; waiting != nil && waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing" {
 		container.Blocked, container.Message = waiting.Reason, waiting.Message
 	}
-	ended, attempt := status.State.Terminated, status.RestartCount
-	if ended == nil {
-		ended = status.LastTerminationState.Terminated
-		if container.Running {
-			attempt--
+	for _, run := range runsOf(status) {
+		if end := run.end; end != nil {
+			container.Exit = &state.Exit{Attempt: run.attempt, Code: end.ExitCode, Reason: end.Reason, Message: end.Message}
 		}
-	}
-	// The kubelet makes up this ending for a container that never started, once its pod is deleted.
-	if ended != nil && ended.Reason != "ContainerStatusUnknown" {
-		container.Exit = &state.Exit{Attempt: attempt, Code: ended.ExitCode, Reason: ended.Reason, Message: ended.Message}
 	}
 	return container
 }

@@ -92,12 +92,7 @@ func (r *reconstruction) workloadHistory(l *listed) {
 	r.emit(l.object, since, timeline.Event{Verb: timeline.Ready})
 }
 
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}
+func later(moments ...time.Time) time.Time { return slices.MaxFunc(moments, time.Time.Compare) }
 
 func (r *reconstruction) podHistory(l *listed) {
 	object, last := l.object, l.pod.CreationTimestamp.Time
@@ -126,6 +121,7 @@ type run struct {
 // runsOf gives the one or two attempts that a status tells of, the earlier first.
 func runsOf(status corev1.ContainerStatus) (runs []run) {
 	add := func(attempt int32, end *corev1.ContainerStateTerminated) {
+		// The kubelet makes up this ending for a container that never started, once its pod is deleted.
 		if end == nil || end.Reason == "ContainerStatusUnknown" {
 			return
 		}

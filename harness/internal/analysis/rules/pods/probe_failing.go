@@ -49,7 +49,7 @@ func explainFailingProbe(e facts.Step, pod state.Object) rules.Finding {
 		f = f.At(subject, failed[len(failed)-1].Field())
 	}
 	for _, container := range pod.Pod.Containers {
-		if probe, killed := e.KilledBy(pod, container); killed {
+		if probe := e.KilledBy(pod, container); probe != nil {
 			f = f.Say("The kubelet kills container %s because its %s fails.", container.Name, probe.Kind)
 		}
 	}
@@ -66,9 +66,9 @@ func explainFailingProbe(e facts.Step, pod state.Object) rules.Finding {
 
 // explainUnknownPort is for a probe of a port name that means nothing. The kubelet discards its result.
 func explainUnknownPort(p facts.Prediction, c plannedContainer, probe facts.Probe) rules.Finding {
-	f := c.about(probe.PortField()).WithFix("give that name to one of the container's ports, or use the port's number.").
+	f := c.about(probe.PortField).WithFix("give that name to one of the container's ports, or use the port's number.").
 		Say("%s has a container, %s, whose %s asks the port named %q. The container has no port of that name.",
-			facts.At(c.owner), c.Name, probe.Kind, probe.Asked().StrVal)
+			facts.At(c.owner), c.Name, probe.Kind, probe.Asked.StrVal)
 	if probe.Kind == facts.LivenessProbe || manifest.RunsToEnd(c.owner.Ref) || p.Order.IsHook(c.owner) || p.StaysUnready(c.owner.Ref) {
 		return f.As(result.Warning).Say("The kubelet cannot run the probe, so it checks nothing.")
 	}

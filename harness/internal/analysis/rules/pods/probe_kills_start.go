@@ -20,8 +20,8 @@ func probeKillsStart() rules.Rule {
 					continue
 				}
 				for _, container := range pod.Pod.Containers {
-					if probe, killed := e.KilledBy(pod, container); killed && looksLikeSlowStart(e, pod, probe) {
-						found = append(found, explainEarlyKill(e, pod, probe))
+					if probe := e.KilledBy(pod, container); probe != nil && looksLikeSlowStart(e, pod, *probe) {
+						found = append(found, explainEarlyKill(e, pod, *probe))
 					}
 				}
 			}

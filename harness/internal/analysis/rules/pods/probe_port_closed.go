@@ -25,7 +25,7 @@ func probePortClosed() rules.Rule {
 					continue
 				}
 				subject, name := pod.Subject(), probe.Container.Name
-				f := rules.About(subject).At(subject, probe.PortField()).Blocking().
+				f := rules.About(subject).At(subject, probe.PortField).Blocking().
 					Citing(e.ContainerEvents(pod.Ref, name, timeline.Logged)).Citing(probe.Failures.Events()).
 					Say("%s has a container, %s, whose %s asks port %d. Nothing listens there.",
 						e.At(subject), name, probe.Kind, probe.Port())
@@ -35,10 +35,10 @@ func probePortClosed() rules.Rule {
 		},
 		Predict: func(p facts.Prediction) []rules.Finding {
 			return foreseeProbes(p, func(c plannedContainer, probe facts.Probe) (rules.Finding, bool) {
-				if probe.Asked().Type != intstr.Int || len(probe.OtherPorts()) == 0 || p.MentionsPort(c.owner, probe.Port()) {
+				if probe.Asked.Type != intstr.Int || len(probe.OtherPorts()) == 0 || p.MentionsPort(c.owner, probe.Port()) {
 					return rules.Finding{}, false
 				}
-				f := c.about(probe.PortField()).
+				f := c.about(probe.PortField).
 					Say("%s has a container, %s, whose %s asks port %d. Nothing else in its pod or its configuration names that port.",
 						facts.At(c.owner), c.Name, probe.Kind, probe.Port())
 				return sayingDeclared(f, probe).Unsettled(), true
@@ -59,9 +59,9 @@ func sayingDeclared(f rules.Finding, probe facts.Probe) rules.Finding {
 // closedPort finds a probe that still fails, and that has only ever been refused.
 func closedPort(e facts.Step, pod state.Object) (facts.FailedProbe, bool) {
 	for _, container := range pod.Pod.Containers {
-		if killer, killed := e.KilledBy(pod, container); killed {
+		if killer := e.KilledBy(pod, container); killer != nil {
 			// A program that is killed early may only be slow to open its port.
-			return killer, killer.AlwaysRefused() && (len(killer.OtherPorts()) > 0 || hasStartedUp(e, pod, killer))
+			return *killer, killer.AlwaysRefused() && (len(killer.OtherPorts()) > 0 || hasStartedUp(e, pod, *killer))
 		}
 		// Most probes are refused once while a program starts, so a container that is ready now does not count.
 		if probes := e.FailedProbes(pod, container.Name); container.Running && !container.Ready && len(probes) > 0 {
