@@ -66,6 +66,21 @@ func NetworkProbes(container manifest.Container) (probes []Probe) {
 	return probes
 }
 
+// PortsOf lists the ports that a pod's containers declare, and those that their probes ask by number.
+func PortsOf(pod corev1.PodSpec) (declared []state.Port, probed []int32) {
+	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+		for _, port := range container.Ports {
+			declared = append(declared, state.Port{Name: port.Name, Number: port.ContainerPort})
+		}
+		for _, probe := range NetworkProbes(manifest.Container{Container: container}) {
+			if port := probe.Asked.IntVal; port != 0 && !slices.Contains(probed, port) {
+				probed = append(probed, port)
+			}
+		}
+	}
+	return declared, probed
+}
+
 // Field is the probe's path in its object's Fields.
 func (p Probe) Field() string { return p.Container.Field(string(p.Kind) + "Probe") }
 

@@ -158,26 +158,13 @@ func describePod(object *state.Object, pod *corev1.Pod) {
 			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
 		}),
 	}
-	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
-		describePorts(object.Pod, container)
-	}
+	object.Pod.Ports, object.Pod.Probed = facts.PortsOf(pod.Spec)
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		container := describeContainer(status)
 		container.Init = slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool {
 			return c.Name == status.Name && c.RestartPolicy == nil
 		})
 		object.Pod.Containers = append(object.Pod.Containers, container)
-	}
-}
-
-func describePorts(pod *state.Pod, container corev1.Container) {
-	for _, port := range container.Ports {
-		pod.Ports = append(pod.Ports, state.Port{Name: port.Name, Number: port.ContainerPort})
-	}
-	for _, probe := range facts.NetworkProbes(manifest.Container{Container: container}) {
-		if port := probe.Asked.IntVal; port != 0 && !slices.Contains(pod.Probed, port) {
-			pod.Probed = append(pod.Probed, port)
-		}
 	}
 }
 
