@@ -34,7 +34,10 @@ var (
 
 func actionsOf(m merged[*helmchart.Chart]) actions {
 	found := actions{defines: map[string]bool{}}
-	found.noteDefines(copyHelm3(m.chart))
+	editedHelm3(m.chart, m.chart.Name(), func(name string, text []byte) ([]byte, bool) {
+		found.defines[name] = namesTemplate.Match(text)
+		return nil, false
+	})
 	texts := chart.Sources(m.chart)
 	for _, value := range chart.Scalars(m.values) {
 		texts = append(texts, value.Text) // tpl may run it
@@ -64,15 +67,6 @@ func (a *actions) note(action string) {
 		for _, match := range namedAPIVersion.FindAllStringSubmatch(action, -1) {
 			a.apiVersions = append(a.apiVersions, match[1], match[1]+match[2])
 		}
-	}
-}
-
-func (a *actions) noteDefines(c *helmchart.Chart) {
-	for _, file := range c.Templates {
-		a.defines[c.ChartFullPath()+"/"+file.Name] = namesTemplate.Match(file.Data)
-	}
-	for _, dependency := range c.Dependencies() {
-		a.noteDefines(dependency)
 	}
 }
 

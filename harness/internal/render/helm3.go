@@ -27,28 +27,24 @@ func (r Renderer) mergeHelm3() (m merged[*helmchart.Chart], err error) {
 	return m, err
 }
 
-// copyHelm3 also corrects the paths below an aliased subchart, which Helm leaves under the former name.
-func copyHelm3(original *helmchart.Chart) *helmchart.Chart {
-	c := *original
-	c.Metadata, c.Templates = new(*c.Metadata), slices.Clone(c.Templates)
-	c.SetDependencies()
-	for _, dependency := range original.Dependencies() {
-		c.AddDependency(copyHelm3(dependency))
+// editedHelm3 is a copy of a chart that stands at a path, with the added templates. It also corrects the paths
+// below an aliased subchart, which Helm leaves under the former name.
+func editedHelm3(original *helmchart.Chart, at string, edit templateEdit, added ...string) *helmchart.Chart {
+	c, templates := *original, slices.Clone(original.Templates)
+	c.Metadata, c.Templates = new(*c.Metadata), nil
+	for _, name := range added {
+		templates = append(templates, &helmchart.File{Name: name})
 	}
-	return &c
-}
-
-func editHelm3(c *helmchart.Chart, edit templateEdit) {
-	var kept []*helmchart.File
-	for _, file := range c.Templates {
-		if text, keep := edit(c.ChartFullPath()+"/"+file.Name, file.Data); keep {
-			kept = append(kept, &helmchart.File{Name: file.Name, Data: text})
+	for _, file := range templates {
+		if text, keep := edit(at+"/"+file.Name, file.Data); keep {
+			c.Templates = append(c.Templates, &helmchart.File{Name: file.Name, Data: text})
 		}
 	}
-	c.Templates = kept
-	for _, dependency := range c.Dependencies() {
-		editHelm3(dependency, edit)
+	c.SetDependencies()
+	for _, dependency := range original.Dependencies() {
+		c.AddDependency(editedHelm3(dependency, at+"/charts/"+dependency.Name(), edit))
 	}
+	return &c
 }
 
 func (r Renderer) executeHelm3(edit templateEdit, out *output) error {
@@ -64,12 +60,8 @@ func (r Renderer) executeHelm3(edit templateEdit, out *output) error {
 	capabilities.KubeVersion, capabilities.APIVersions = *version, r.Cluster.Served()
 	scope := chartutil.Values{"Capabilities": capabilities, "Release": r.scope(), "Values": chartutil.Values(copyTree(m.values))}
 
-	loaded := copyHelm3(m.chart)
+	loaded := editedHelm3(m.chart, m.chart.Name(), edit, r.added...)
 	loaded.Metadata.Version = r.Chart.Version
-	for _, name := range r.added {
-		loaded.Templates = append(loaded.Templates, &helmchart.File{Name: name})
-	}
-	editHelm3(loaded, edit)
 	out.files, err = helmengine.RenderWithClientProvider(loaded, scope, out.lookups)
 	values, _ := scope["Values"].(chartutil.Values)
 	out.crds, out.changedValues = m.crds, r.wasChanged(m.values, values, scope["Release"])

@@ -43,27 +43,22 @@ func (r Renderer) mergeHelm4() (m merged[*helm4chart.Chart], err error) {
 	return m, err
 }
 
-func copyHelm4(original *helm4chart.Chart) *helm4chart.Chart {
-	c := *original
-	c.Metadata, c.Templates = new(*c.Metadata), slices.Clone(c.Templates)
-	c.SetDependencies()
-	for _, dependency := range original.Dependencies() {
-		c.AddDependency(copyHelm4(dependency))
+func editedHelm4(original *helm4chart.Chart, at string, edit templateEdit, added ...string) *helm4chart.Chart {
+	c, templates := *original, slices.Clone(original.Templates)
+	c.Metadata, c.Templates = new(*c.Metadata), nil
+	for _, name := range added {
+		templates = append(templates, &common.File{Name: name})
 	}
-	return &c
-}
-
-func editHelm4(c *helm4chart.Chart, edit templateEdit) {
-	var kept []*common.File
-	for _, file := range c.Templates {
-		if text, keep := edit(c.ChartFullPath()+"/"+file.Name, file.Data); keep {
-			kept = append(kept, &common.File{Name: file.Name, Data: text})
+	for _, file := range templates {
+		if text, keep := edit(at+"/"+file.Name, file.Data); keep {
+			c.Templates = append(c.Templates, &common.File{Name: file.Name, Data: text})
 		}
 	}
-	c.Templates = kept
-	for _, dependency := range c.Dependencies() {
-		editHelm4(dependency, edit)
+	c.SetDependencies()
+	for _, dependency := range original.Dependencies() {
+		c.AddDependency(editedHelm4(dependency, at+"/charts/"+dependency.Name(), edit))
 	}
+	return &c
 }
 
 func (r Renderer) executeHelm4(edit templateEdit, out *output) error {
@@ -79,12 +74,8 @@ func (r Renderer) executeHelm4(edit templateEdit, out *output) error {
 	capabilities.KubeVersion, capabilities.APIVersions = *version, r.Cluster.Served()
 	scope := common.Values{"Capabilities": capabilities, "Release": r.scope(), "Values": common.Values(copyTree(m.values))}
 
-	loaded := copyHelm4(m.chart)
+	loaded := editedHelm4(m.chart, m.chart.Name(), edit, r.added...)
 	loaded.Metadata.Version = r.Chart.Version
-	for _, name := range r.added {
-		loaded.Templates = append(loaded.Templates, &common.File{Name: name})
-	}
-	editHelm4(loaded, edit)
 	out.files, err = engine.RenderWithClientProvider(loaded, scope, out.lookups)
 	values, _ := scope["Values"].(common.Values)
 	out.crds, out.changedValues = m.crds, r.wasChanged(m.values, values, scope["Release"])

@@ -29,7 +29,8 @@ func (r Renderer) sources() (sourcemap.Chart, error) {
 		}
 		return out.files, out.err
 	}
-	return sourcemap.Chart{Name: m.chart.Name(), Files: sourceFiles(copyHelm3(m.chart), "", false), Execute: execute}, nil
+	files := sourceFiles(editedHelm3(m.chart, m.chart.Name(), unedited), "", false)
+	return sourcemap.Chart{Name: m.chart.Name(), Files: files, Execute: execute}, nil
 }
 
 // executeInstead runs other texts in the place of all of a chart's templates. A new name adds a template to the chart itself.

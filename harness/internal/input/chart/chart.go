@@ -138,14 +138,6 @@ func (c *Chart) Files(folder string) map[string][]byte {
 	return files
 }
 
-// FileNames lists the chart's own files.
-func (c *Chart) FileNames() (names []string) {
-	for _, file := range c.files {
-		names = append(names, file.Name)
-	}
-	return names
-}
-
 // Raised is a copy of the chart with the next patch version.
 func (c *Chart) Raised() (*Chart, error) {
 	version, err := semver.NewVersion(c.Version)

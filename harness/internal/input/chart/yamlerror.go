@@ -3,8 +3,11 @@ package chart
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
 )
 
 // quotedInput matches each place in which a YAML parser's error quotes its input, after the words that lead to it.
@@ -18,9 +21,6 @@ func WithoutInput(err error) error {
 	return errors.New(quotedInput.ReplaceAllString(err.Error(), "$1$2$3(not shown)"))
 }
 
-// falseIndent matches a line that only looks indented with spaces, as after pasting from a web page.
-var falseIndent = regexp.MustCompile(`^[ -]*(\t|\x{a0})\s*\S`)
-
 // valuesError names a cause that cannot be seen, and that the parser's own words leave out.
 func valuesError(text []byte, err error) error {
 	err = WithoutInput(err)
@@ -29,11 +29,8 @@ func valuesError(text []byte, err error) error {
 		_, _ = fmt.Sscanf(rest, "%d", &stumbled) // without a line, the whole text is searched
 	}
 	// The parser may stumble a line before the cause, and counts from the start of each document.
-	for i, line := range strings.Split(string(text), "\n") {
-		if match := falseIndent.FindStringSubmatch(line); match != nil && i+1 >= stumbled-1 {
-			blank := map[string]string{"\t": "tab", "\u00a0": "no-break space"}[match[1]]
-			return fmt.Errorf("line %d is indented with a %s, and YAML needs plain spaces: %w", i+1, blank, err)
-		}
+	if cause := yamlfile.FalseIndent(text, stumbled-1, math.MaxInt); cause != "" {
+		return fmt.Errorf("%s: %w", cause, err)
 	}
 	return err
 }

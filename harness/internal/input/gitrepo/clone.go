@@ -25,24 +25,20 @@ func (r Repository) Remotes(ctx context.Context) (urls []string) {
 
 // Clone writes the files of one revision of a remote repository into an empty folder, with the user's credentials and no prompt.
 // The revision is a branch, a tag, a commit, or a range of tags. It is the default branch if empty.
-func Clone(ctx context.Context, address, revision, into string) error {
-	return clone(ctx, address, revision, into, nil)
-}
-
-// CloneOffline is Clone for a repository on loopback. It refuses any other with offline.ErrRefused, and follows no redirect.
-func CloneOffline(ctx context.Context, address, revision, into string) error {
-	// The user's config may put another address in its place.
-	asked, err := Repository{into}.git("ls-remote", "--get-url", "--", address).Output(ctx)
-	if err != nil {
-		asked = address
+// With isOffline, it refuses any repository beyond loopback with offline.ErrRefused, and follows no redirect.
+func Clone(ctx context.Context, address, revision, into string, isOffline bool) error {
+	var options []string
+	if isOffline {
+		// The user's config may put another address in its place.
+		asked, err := Repository{into}.git("ls-remote", "--get-url", "--", address).Output(ctx)
+		if err != nil {
+			asked = address
+		}
+		if err := offline.Check(asked); err != nil {
+			return err
+		}
+		options = []string{"-c", "http.followRedirects=false", "-c", "http.proxy=", "-c", "lfs.fetchexclude=*"}
 	}
-	if err := offline.Check(asked); err != nil {
-		return err
-	}
-	return clone(ctx, address, revision, into, []string{"-c", "http.followRedirects=false", "-c", "http.proxy=", "-c", "lfs.fetchexclude=*"})
-}
-
-func clone(ctx context.Context, address, revision, into string, options []string) error {
 	shown := redact.Address(address)
 	git := func(args ...string) (string, error) {
 		step := Repository{into}.git(slices.Concat(options, args)...)

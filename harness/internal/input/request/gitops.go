@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -103,11 +101,7 @@ func (c *Prepared) openRepository(ctx context.Context) (repo repository, err err
 		}
 		options.Values = append(options.Values, file)
 	}
-	folder := options.Path
-	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
-		folder = filepath.Dir(folder)
-	}
-	if repo.git, err = gitrepo.Around(ctx, folder); err == nil {
+	if repo.git, err = gitrepo.Around(ctx, options.Path); err == nil {
 		w.Root, w.Remotes = repo.git.Root, repo.git.Remotes(ctx)
 	} else {
 		w.Root = gitops.RootOf(ctx, options.Path)

@@ -13,21 +13,7 @@ func helmRelease(name, chart, more string) string {
 		"spec: {chart: {spec: {chart: ./%s, sourceRef: {kind: GitRepository, name: flux-system}}}, %s}\n", name, chart, more)
 }
 
-const application = `
-apiVersion: argoproj.io/v1alpha1
-kind: Application
-metadata: {name: synced}
-spec: {destination: {namespace: apps}, source: {repoURL: 'https://git.example.test/fleet', path: web}}`
-
 func here() Request { return Request{GitOps: GitOps{Path: "."}} }
-
-func TestAReleaseRunsOnItsOwnEngineAndOnThoseAdded(t *testing.T) {
-	g := NewWithT(t)
-	workspace(t, map[string]string{"web/Chart.yaml": "1.0.0", "flux.yaml": helmRelease("own", "web", ""), "argocd.yaml": application})
-	g.Expect(prepared(t, here()).runs()).To(HaveExactElements("own on flux", "synced on argocd"))
-	g.Expect(prepared(t, here(), "helm4", "argocd").runs()).To(HaveExactElements("own on flux", "own on helm4", "own on argocd", "synced on argocd", "synced on helm4"))
-	g.Expect(prepared(t, here(), "flux-model").runs()).To(HaveExactElements("own on flux-model", "synced on argocd", "synced on flux-model"))
-}
 
 func TestAPlanHasTheDefinitionsNamesValuesAndSettings(t *testing.T) {
 	g := NewWithT(t)

@@ -193,13 +193,3 @@ func TestARevisionThatCannotBeReadIsNotTested(t *testing.T) {
 	fresh, untested := HaveField("Refusal", BeNil()), HaveField("Refusal.ID", "not-tested")
 	NewWithT(t).Expect(c.Trials).To(HaveExactElements(fresh, untested, fresh, untested))
 }
-
-func TestARefusalStandsInTheStepThatItIsAbout(t *testing.T) {
-	workspace(t, map[string]string{"old/Chart.yaml": "1.0.0", "a/Chart.yaml": "2.0.0", "a/templates/a.yaml": `{{ fail "no" }}`})
-	c := prepared(t, Request{Charts: []string{"a"}, UpgradeFrom: []string{"old"}}, "helm3")
-	for i, want := range []result.Action{result.Install, result.Upgrade} {
-		at, findings := c.Trials[i].Refused(c.Cluster)
-		NewWithT(t).Expect(c.Trials[i].Script.Steps[at].Action).To(Equal(want))
-		NewWithT(t).Expect(findings).To(ConsistOf(HaveField("Locations", ConsistOf(HaveField("Line", 1)))))
-	}
-}

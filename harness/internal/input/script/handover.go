@@ -24,9 +24,6 @@ func CheckHandOver(from, to engine.ID, action result.Action) error {
 	return fmt.Errorf("%s cannot take a release over from %s in the step %s: let it upgrade or redeploy first", to, from, action)
 }
 
-// Before is the latest step that an engine took on the standing release, which there must be, before that one.
-func (p *Script) Before(index int) Step { return p.Since(index)[0] }
-
 // Since lists the steps that engines took on the standing release before that one, the latest first.
 func (p *Script) Since(index int) (earlier []Step) {
 	for _, step := range slices.Backward(p.Steps[:index]) {

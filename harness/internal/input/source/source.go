@@ -190,3 +190,8 @@ func (l *Loader) fetch(ctx context.Context, ref Ref) (*chart.Chart, error) {
 
 // WithoutPassword is an address that may be shown.
 func WithoutPassword(address string) string { return redact.Address(address) }
+
+// Clone is gitrepo.Clone, within what the loader may reach.
+func (l *Loader) Clone(ctx context.Context, address, revision, into string) error {
+	return gitrepo.Clone(ctx, address, revision, into, l.options.Offline)
+}

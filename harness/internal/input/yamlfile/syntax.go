@@ -56,13 +56,20 @@ func syntaxProblem(file string, text []byte, err error) error {
 		return Problem{File: file, Err: err}
 	}
 	complaint := strings.TrimPrefix(err.Error(), fmt.Sprintf("yaml: line %d: ", line))
-	lines := strings.Split(string(text), "\n")
 	// The parser may stumble a line before the cause, or a line after it.
-	for near := max(line-1, 1); near <= min(line+1, len(lines)); near++ {
-		if match := falseIndent.FindStringSubmatch(lines[near-1]); match != nil {
-			blank := map[string]string{"\t": "tab", "\u00a0": "no-break space"}[match[1]]
-			return Problem{file, line, fmt.Errorf("%s: line %d is indented with a %s, and YAML needs plain spaces", complaint, near, blank)}
-		}
+	if cause := FalseIndent(text, line-1, line+1); cause != "" {
+		complaint += ": " + cause
 	}
 	return Problem{file, line, errors.New(complaint)}
+}
+
+// FalseIndent tells of the first line in a range that only looks indented with spaces. It is empty if there is none.
+func FalseIndent(text []byte, first, last int) string {
+	for i, line := range strings.Split(string(text), "\n") {
+		if match := falseIndent.FindStringSubmatch(line); match != nil && first <= i+1 && i+1 <= last {
+			blank := map[string]string{"\t": "tab", "\u00a0": "no-break space"}[match[1]]
+			return fmt.Sprintf("line %d is indented with a %s, and YAML needs plain spaces", i+1, blank)
+		}
+	}
+	return ""
 }

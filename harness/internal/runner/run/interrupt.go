@@ -112,7 +112,7 @@ func (s *stepRunner) tryAgain(ctx context.Context, request engine.Request, as re
 func (s *stepRunner) free(ctx context.Context, pending facts.Pending) error {
 	request := s.request(result.Uninstall)
 	if request.RollbackTo = pending.RollbackTo(); request.RollbackTo > 0 {
-		request.Action, request.Release = result.Rollback, s.Script.ReleaseOf(s.Script.Before(s.index), s.Namespace)
+		request.Action, request.Release = result.Rollback, s.Script.ReleaseOf(s.Script.Since(s.index)[0], s.Namespace)
 	}
 	outcome, err := s.tryAgain(ctx, request, request.Action)
 	if outcome.Claim != result.Succeeded {

@@ -6,7 +6,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -15,7 +14,6 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/env/images"
-	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/argocd"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
@@ -82,12 +80,10 @@ func (s survey) open(ctx context.Context, path string) (w *checkout.Workspace, o
 	if path, err = filepath.Abs(path); err != nil {
 		return nil, options, err
 	}
-	options = gitops.Options{Path: path, ArgoCD: argocd.Options{Loader: onDisk{}, Capabilities: chart.Capabilities{Kubernetes: images.DefaultKubernetes}}}
+	options.Path, options.ArgoCD.Capabilities.Kubernetes = path, images.DefaultKubernetes
+	options.ArgoCD.Loader = source.NewLoader(source.Options{Offline: true})
 	if s.values != "" {
 		options.Values = []string{s.values}
-	}
-	if checkout.IsFile(path) {
-		path = filepath.Dir(path)
 	}
 	git, err := gitrepo.Around(ctx, path)
 	if err != nil {
@@ -101,27 +97,4 @@ func (s survey) open(ctx context.Context, path string) (w *checkout.Workspace, o
 	}
 	w.Scratch, err = os.MkdirTemp("", "seatrial-survey-")
 	return w, options, err
-}
-
-// onDisk loads only the charts that need no download.
-type onDisk struct{}
-
-var errRemote = errors.New("this survey fetches nothing")
-
-func (onDisk) Get(string) ([]byte, error) { return nil, errRemote }
-
-func (l onDisk) LoadNear(ctx context.Context, folder string, ref source.Ref) (*chart.Chart, error) {
-	if ref.Repo != "" || strings.Contains(ref.Chart, "://") {
-		return nil, errRemote
-	}
-	location := source.Near(folder, ref.Chart)
-	return chart.Load(location, func(dependency chart.Dependency) (*chart.Chart, error) {
-		if dependency.Vendored != "" {
-			return nil, nil
-		}
-		if !dependency.IsLocal() {
-			return nil, errRemote
-		}
-		return l.LoadNear(ctx, location, source.Ref{Chart: strings.TrimPrefix(dependency.Repository, "file://")})
-	})
 }

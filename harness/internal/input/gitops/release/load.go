@@ -81,8 +81,8 @@ func withoutPatterns(layers []Values, from *chart.Chart) (expanded []Values, err
 			continue
 		}
 		files := fstest.MapFS{}
-		for _, name := range from.FileNames() {
-			files[name] = new(fstest.MapFile)
+		for _, file := range from.Raw() {
+			files[file.Name] = new(fstest.MapFile)
 		}
 		names, err := doublestar.Glob(files, strings.TrimPrefix(layer.InChart, "/"), doublestar.WithFilesOnly())
 		if err != nil || len(names) == 0 && !layer.Optional {
