@@ -21,3 +21,12 @@ func TestAnObjectsIssuesAreFoundOnceForItsBody(t *testing.T) {
 	job.Body.SetName("migrate")
 	g.Expect(Issues(job)).NotTo(ContainElement(says("capitals")))
 }
+
+func TestAReferenceThatRendersAsNothingIsToldOnce(t *testing.T) {
+	objects, _ := manifest.Parse(`{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {volumes: [{name: v, secret: {}}],
+		containers: [{name: a, image: a, env: [{name: A, valueFrom: {secretKeyRef: {name: s}}}],
+			volumeMounts: [{name: v, mountPath: /a, subPath: a}, {name: v, mountPath: /b, subPath: b}]}]}}`, "")
+	NewWithT(t).Expect(Issues(objects[0])).To(ConsistOf(
+		HaveField("Field", "spec.containers[a].env[A].valueFrom.secretKeyRef.key"), HaveField("Field", "spec.volumes[v].secret.secretName"),
+	))
+}

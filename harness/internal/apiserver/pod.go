@@ -34,7 +34,7 @@ func podIssues(o manifest.Object, builtIn bool) (found []Issue) {
 		})
 	}
 	volumes := each(pod.Volumes, func(v corev1.Volume) string { return v.Name })
-	found = slices.Concat(found, emptyNames(pod, path, containers), restartPolicyIssues(o),
+	found = slices.Concat(found, emptyNames(o), restartPolicyIssues(o),
 		entryNames("volume", path+".volumes", volumes, validation.IsDNS1123Label),
 		entryNames("container", path+".containers",
 			each(containers, func(c manifest.Container) string { return c.Name }), validation.IsDNS1123Label),

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -17,47 +16,23 @@ import (
 const requireValue = "give its value a default, or pipe it through required."
 
 // emptyNames finds references that have rendered as nothing.
-func emptyNames(pod *corev1.PodSpec, path string, containers []manifest.Container) (found []Issue) {
+func emptyNames(o manifest.Object) (found []Issue) {
 	need := func(value, field string) {
-		if value == "" {
+		if value == "" && !slices.ContainsFunc(found, func(told Issue) bool { return told.Field == field }) {
 			found = append(found, Issue{
 				Problem: "leaves " + field + " empty", Fix: requireValue, Field: field,
 				Refusal: field[strings.LastIndexAny(field[:strings.LastIndex(field, ".")], ".]")+1:] + `: (Required value|Invalid value: \\?"\\?")`,
 			})
 		}
 	}
-	for _, volume := range pod.Volumes {
-		switch at := path + ".volumes[" + volume.Name + "]"; {
-		case volume.Secret != nil:
-			need(volume.Secret.SecretName, at+".secret.secretName")
-		case volume.ConfigMap != nil:
-			need(volume.ConfigMap.Name, at+".configMap.name")
-		case volume.PersistentVolumeClaim != nil:
-			need(volume.PersistentVolumeClaim.ClaimName, at+".persistentVolumeClaim.claimName")
-		}
+	for _, container := range o.Containers() {
+		need(container.Image, container.Field("image"))
 	}
-	for _, container := range containers {
-		need(container.Image, container.Path+".image")
-		for _, variable := range container.Env {
-			at := container.Path + ".env[" + variable.Name + "].valueFrom"
-			switch from := variable.ValueFrom; {
-			case from == nil:
-			case from.SecretKeyRef != nil:
-				need(from.SecretKeyRef.Key, at+".secretKeyRef.key")
-				need(from.SecretKeyRef.Name, at+".secretKeyRef.name")
-			case from.ConfigMapKeyRef != nil:
-				need(from.ConfigMapKeyRef.Key, at+".configMapKeyRef.key")
-				need(from.ConfigMapKeyRef.Name, at+".configMapKeyRef.name")
-			}
+	for _, reference := range o.References() {
+		if variable, ofKey := strings.CutSuffix(reference.Field, "KeyRef.name"); ofKey {
+			need(reference.Key, variable+"KeyRef.key")
 		}
-		for i, from := range container.EnvFrom {
-			switch at := container.Path + ".envFrom[" + strconv.Itoa(i) + "]"; {
-			case from.SecretRef != nil:
-				need(from.SecretRef.Name, at+".secretRef.name")
-			case from.ConfigMapRef != nil:
-				need(from.ConfigMapRef.Name, at+".configMapRef.name")
-			}
-		}
+		need(reference.Ref.Name(), reference.Field)
 	}
 	return found
 }

@@ -245,8 +245,11 @@ func (c *Change) KeepsPods() bool {
 	return manifest.IsWorkload(c.Ref) && ReplicasOf(c.Old) != 0 && ReplicasOf(c.New) != 0
 }
 
-// RollsPods reports whether a change to the object's pod template would replace running pods.
-func (c *Change) RollsPods() bool {
+// Rolls reports whether the object's pods were replaced, or else whether a change to its pod template would replace them.
+func (c *Change) Rolls() bool {
+	if c.seen != nil {
+		return len(c.seen.EventsOf(c.Ref, timeline.Rolled)) > 0
+	}
 	return c.KeepsPods() && !UpdatesOnDelete(c.New) && c.New.Text("spec", "paused") != "true" && c.Ref.Kind() != "ReplicaSet"
 }
 

@@ -19,9 +19,3 @@ func Scalers(objects manifest.Manifest) map[timeline.Ref]manifest.Object {
 	}
 	return scalers
 }
-
-// Scalers gives those of the manifest.
-func (e Step) Scalers() map[timeline.Ref]manifest.Object {
-	type scalers map[timeline.Ref]manifest.Object
-	return once(e, func() scalers { return Scalers(e.Manifest) })
-}

@@ -15,7 +15,11 @@ func (o Object) Text(path ...string) string {
 	if o.Body == nil {
 		return ""
 	}
-	return scalar(o.Body, path...)
+	value, _, _ := unstructured.NestedFieldNoCopy(o.Body.Object, path...) // it is nil on an error
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(value)
 }
 
 // Mapping reads a mapping of the body without copying it. It is nil if there is none.
@@ -66,14 +70,6 @@ func nested(fields map[string]any, path ...string) map[string]any {
 		fields, _ = fields[key].(map[string]any)
 	}
 	return fields
-}
-
-func scalar(body *unstructured.Unstructured, path ...string) string {
-	value, found, err := unstructured.NestedFieldNoCopy(body.Object, path...)
-	if err != nil || !found || value == nil {
-		return ""
-	}
-	return fmt.Sprint(value)
 }
 
 func commaList(text string) []string {

@@ -98,7 +98,8 @@ func decode(document []byte) (bodies []*unstructured.Unstructured, repeats bool,
 
 // New describes a body that a template has rendered. The body must not change afterwards.
 func New(body *unstructured.Unstructured, template string) Object {
-	annotation := func(key string) string { return scalar(body, "metadata", "annotations", key) }
+	text := Object{Body: body}.Text
+	annotation := func(key string) string { return text("metadata", "annotations", key) }
 	object := Object{
 		Ref:            timeline.NewRef(body.GetKind(), body.GetName()),
 		Template:       template,
@@ -107,7 +108,7 @@ func New(body *unstructured.Unstructured, template string) Object {
 		DeletePolicies: commaList(annotation("helm.sh/hook-delete-policy") + "," + annotation("argocd.argoproj.io/hook-delete-policy")),
 		UnknownHook:    hasUnknownHook(body),
 		Keep:           annotation("helm.sh/resource-policy") == "keep",
-		PodWeight:      scalar(body, "spec", "template", "metadata", "annotations", helmWeight),
+		PodWeight:      text("spec", "template", "metadata", "annotations", helmWeight),
 		Body:           body,
 		Fields:         FieldsOf(body.Object),
 	}

@@ -1,6 +1,8 @@
 package apply
 
 import (
+	"strings"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -71,4 +73,29 @@ func Unusable(cause error) result.Finding {
 	f := rules.About([]timeline.Ref{}...).Say("%s", cause).WithFix("correct this error. No engine could deploy the chart.")
 	f.Template = facts.TemplateIn(cause)
 	return invalidManifest().Complete(f).Finding
+}
+
+func toleratedFlaw() rules.Rule {
+	return rules.Rule{
+		ID: "tolerated-flaw", Severity: result.Warning,
+		Cause: "An object has a repeated key, a repeated variable or port, or an unknown field. " +
+			"This engine accepted it, but others refuse it.",
+		Engines: "Helm 3 and Argo CD accept all these mistakes. Helm 4 accepts only a repeated key.",
+		Fix:     "correct the template.",
+		Find: func(e facts.Step) (found []rules.Finding) {
+			if !e.Deploys() || e.Claim == result.Failed {
+				return nil
+			}
+			for _, issue := range e.Issues() {
+				f := explainTolerated(issue).Citing(e.EventsOf(issue.Object.Ref, timeline.Created, timeline.Changed))
+				found = append(found, f.Quoting(strings.Join(e.Warnings, "; ")))
+			}
+			return found
+		},
+		Predict: func(p facts.Prediction) []rules.Finding { return foreseeIssues(p, false, explainTolerated) },
+	}
+}
+
+func explainTolerated(issue facts.Issue) rules.Finding {
+	return explainIssue(issue).Say("%s", issue.Passing)
 }

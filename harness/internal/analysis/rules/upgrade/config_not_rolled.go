@@ -59,7 +59,7 @@ func foreseeNotRolled(p facts.Prediction) (found []rules.Finding) {
 			}
 		}
 		// An upgrade to the same chart changes no setting, so it can only show the trap.
-		isTrap := p.SameChart && p.Action == result.Upgrade && len(unwatched) > 0 && c.RollsPods()
+		isTrap := p.SameChart && p.Action == result.Upgrade && len(unwatched) > 0 && c.Rolls()
 		if isTrap && len(c.Redrawn(facts.PodTemplate)) == 0 && !facts.HasChecksum(workload) {
 			f := rules.About(append([]timeline.Ref{c.Ref}, unwatched...)...).At(c.Ref, "spec.template.metadata").As(result.Info)
 			f = f.Say("The pods of %s read %s only when they start, and their template has no checksum.",

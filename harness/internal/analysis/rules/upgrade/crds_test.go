@@ -49,7 +49,7 @@ func TestCRDMovedToTheCRDsFolder(t *testing.T) {
 	b := createdEarlier(crdUpgrade(t, "templates", "crds"), "Backup/nightly").Claims(result.Succeeded, "")
 	g.Expect(b.Findings("crd-moved")).To(BeEmpty(), "the engine kept it")
 	b.Deleted("Backup/nightly").Deleted(crd)
-	g.Expect(b.Findings()).To(ConsistOf(And(finding(result.Warning, "Here it took Backup/nightly", crd, "Backup/nightly"))))
+	g.Expect(b.Findings()).To(ConsistOf(finding(result.Warning, "Here it took Backup/nightly", crd, "Backup/nightly")))
 	g.Expect(b.Claims(result.Failed, "").Findings("crd-moved")).To(ConsistOf(finding(result.Error, "from templates/ to crds/", crd, "Backup/nightly")))
 }
 

@@ -21,8 +21,7 @@ func needlessRollout() rules.Rule {
 
 func findNeedlessRollouts(e facts.Step, changes facts.Changes) (found []rules.Finding) {
 	for _, c := range changes.Current {
-		rolls := changes.Foreseen && c.RollsPods() || len(e.EventsOf(c.Ref, timeline.Rolled)) > 0
-		if !rolls || !e.Order.IsOrdinary(c.New) {
+		if !c.Rolls() || !e.Order.IsOrdinary(c.New) {
 			continue
 		}
 		fields := c.Redrawn(facts.PodTemplate)

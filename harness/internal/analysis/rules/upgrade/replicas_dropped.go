@@ -3,6 +3,7 @@ package upgrade
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -22,6 +23,7 @@ func replicasDropped() rules.Rule {
 }
 
 func findDroppedReplicas(e facts.Step, changes facts.Changes) (found []rules.Finding) {
+	scalers := sync.OnceValue(func() map[timeline.Ref]manifest.Object { return facts.Scalers(e.Manifest) })
 	for _, c := range changes.Current {
 		wasSet, isSet := c.Old.Text("spec", "replicas") != "", c.New.Text("spec", "replicas") != ""
 		if !wasSet || isSet || !c.KeepsPods() || !e.Order.IsOrdinary(c.New) || len(c.Changed("spec.replicas")) == 0 {
@@ -32,16 +34,16 @@ func findDroppedReplicas(e facts.Step, changes facts.Changes) (found []rules.Fin
 			return event.ByEngine() && slices.Contains(event.Fields, "spec.replicas")
 		})
 		if len(resets) > 0 || changes.Foreseen && facts.ReplicasOf(c.Old) > 1 {
-			found = append(found, explainDropped(e, c).Citing(resets))
+			found = append(found, explainDropped(e, c, scalers()).Citing(resets))
 		}
 	}
 	return found
 }
 
-func explainDropped(e facts.Step, c *facts.Change) rules.Finding {
+func explainDropped(e facts.Step, c *facts.Change, scalers map[timeline.Ref]manifest.Object) rules.Finding {
 	f := rules.About(c.Ref).At(c.Ref, "spec").Quoting(fmt.Sprintf("The previous release set spec.replicas to %d.", facts.ReplicasOf(c.Old)))
 	f = f.Say("This %s scales %s down to 1 replica, because the chart no longer sets spec.replicas.", e.Action, facts.At(c.New))
-	scaler, scaled := e.Scalers()[manifest.Short(c.Ref)]
+	scaler, scaled := scalers[manifest.Short(c.Ref)]
 	if !scaled {
 		return f.WithFix("set spec.replicas again. If an autoscaler outside the chart manages it, take its value from the live workload with lookup.")
 	}
