@@ -318,21 +318,15 @@ func (s *Service) Port(number int32) (state.ServicePort, bool) {
 
 // PodPorts lists the ports that the pods declare, or that their probes ask, by number.
 func (s *Service) PodPorts() (known []state.Port) {
-	names := map[int32]string{}
 	for _, pods := range s.Pods {
+		known = append(known, pods.Ports...)
 		for _, number := range pods.Probed {
-			names[number] = ""
+			known = append(known, state.Port{Number: number})
 		}
 	}
-	for _, pods := range s.Pods {
-		for _, port := range pods.Ports {
-			names[port.Number] = cmp.Or(names[port.Number], port.Name)
-		}
-	}
-	for _, number := range slices.Sorted(maps.Keys(names)) {
-		known = append(known, state.Port{Name: names[number], Number: number})
-	}
-	return known
+	// Of two with one number, one that has a name is kept.
+	slices.SortFunc(known, func(a, b state.Port) int { return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(b.Name, a.Name)) })
+	return slices.CompactFunc(known, func(a, b state.Port) bool { return a.Number == b.Number })
 }
 
 // lacksNamed holds for a target port whose name no pod declares. Kubernetes gives such a port no endpoints.

@@ -28,15 +28,8 @@ func (s Step) templatesOf(objects manifest.Manifest) (templates []*PodSet) {
 		}
 		pods := &PodSet{Owner: object.Ref, Rendered: object}
 		pods.Namespace, pods.Labels = s.NamespaceOf(object), object.PodLabels()
-		for _, container := range object.Containers() {
-			for _, port := range container.Ports {
-				pods.Ports = append(pods.Ports, state.Port{Name: port.Name, Number: port.ContainerPort})
-			}
-			for _, probe := range NetworkProbes(container) {
-				if number := probe.Port(); number != 0 {
-					pods.Probed = append(pods.Probed, number)
-				}
-			}
+		if spec := object.PodSpec(); spec != nil {
+			pods.Ports, pods.Probed = PortsOf(*spec)
 		}
 		templates = append(templates, pods)
 	}

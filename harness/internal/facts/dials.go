@@ -2,7 +2,6 @@ package facts
 
 import (
 	"cmp"
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,7 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// Program is what the chart tells one container, and so what that dials. Only Words gives out anything of a Secret.
+// Program is what the chart tells one container, and so what that dials. It gives out nothing of a Secret's value.
 type Program struct {
 	manifest.Container
 	Owner     manifest.Object
@@ -27,6 +26,7 @@ type Program struct {
 	pod         *corev1.PodSpec
 	command     string
 	environment []setting
+	known       variables
 	script      script
 	// dialed holds the addresses that the script gives to well-known clients, and inScript those and all others in it.
 	dialed, inScript []Address
@@ -39,7 +39,7 @@ type Dial struct {
 	// Service is the one that it leads to. It is nil if there is none. OfPod marks the address of one pod behind it.
 	Service *Service
 	OfPod   bool
-	// Source says in words where the address is written, and Field is the path at which the container is given it.
+	// Field is the path at which the container is given it. Only Services sets Source, which says in words where it is written.
 	Source, Field string
 	// InCommand marks one that the container is likely to use as it starts, and ByClient one that a well-known client does use.
 	InCommand, ByClient bool
@@ -66,13 +66,14 @@ func (s Step) readProgram(owner manifest.Object, container manifest.Container) *
 	p := &Program{Container: container, Owner: owner, Namespace: s.NamespaceOf(owner), step: s, pod: owner.PodSpec()}
 	argv := slices.Concat(container.Command, container.Args)
 	p.command = strings.Join(argv, " ")
-	p.environment, p.script.env = p.readEnvironment()
+	p.environment, p.known = p.readEnvironment()
+	expand := func(text string) string { return p.known.expand(strings.ReplaceAll(text, ownNamespace, p.Namespace)) }
 	for i, arg := range argv {
-		argv[i] = strings.ReplaceAll(arg, ownNamespace, p.Namespace)
+		argv[i] = expand(arg)
 	}
 	p.script.readCommand(argv)
 	for _, file := range p.mountedScripts() {
-		p.script.readShell(strings.ReplaceAll(file.value, ownNamespace, p.Namespace), 0)
+		p.script.readShell(expand(file.value), 0)
 	}
 	p.dialed, p.Queries = p.script.dialed(), p.script.queries(p.Namespace)
 	p.inScript = slices.Concat(p.dialed, addressesAmong(slices.Concat(p.script.statements...)))
@@ -91,12 +92,12 @@ func (p *Program) readDials() (dials []Dial) {
 		}
 	}
 	for i, address := range p.inScript {
-		add(Dial{Address: address, Source: commandSource, Field: p.CommandField(), InCommand: true, ByClient: i < len(p.dialed)})
+		add(Dial{Address: address, Field: p.CommandField(), InCommand: true, ByClient: i < len(p.dialed)})
 	}
 	byName := func(a, b setting) int { return cmp.Compare(a.key, b.key) }
 	for _, variable := range slices.SortedFunc(slices.Values(p.environment), byName) {
 		for _, address := range p.addressesOfVariable(variable) {
-			add(Dial{Address: address, Source: variable.source, Field: variable.field})
+			add(Dial{Address: address, Field: variable.field})
 		}
 	}
 	return dials
@@ -163,7 +164,7 @@ func (p *Program) mentioned() []Address {
 		found = append(found, p.addressesOfVariable(variable)...)
 	}
 	scripts := p.mountedScripts()
-	for _, file := range p.files() {
+	for _, file := range p.files("ConfigMap") {
 		if !slices.Contains(scripts, file) {
 			found = append(found, addressesOfFile(file)...)
 		}
@@ -179,19 +180,6 @@ func (p *Program) mentioned() []Address {
 		}
 	}
 	return found
-}
-
-// Words yields every word that the container is given, Secrets' too. They are for looking things up, and never to be shown.
-func (p *Program) Words() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for _, given := range p.settings() {
-			for _, word := range namesIn(given.value) {
-				if !yield(word) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // Sets reports whether the container has a variable that is not empty.
@@ -223,11 +211,9 @@ func (p *Program) MakesCertificates() bool {
 }
 
 // JobWords lists the words of a command that speaks of Jobs. Any may be the name of one.
-func (p *Program) JobWords() (words []string) {
-	if jobWord.MatchString(p.command) {
-		for _, word := range namesIn(p.command) {
-			words = append(words, word)
-		}
+func (p *Program) JobWords() []string {
+	if !jobWord.MatchString(p.command) {
+		return nil
 	}
-	return words
+	return distinctNames(p.command)
 }

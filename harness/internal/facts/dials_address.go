@@ -5,6 +5,7 @@ import (
 	"iter"
 	"net/netip"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -137,6 +138,14 @@ func namesIn(text string) iter.Seq2[int, string] {
 			start = end
 		}
 	}
+}
+
+func distinctNames(text string) (names []string) {
+	for _, name := range namesIn(text) {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func isWordByte(b byte) bool {

@@ -9,8 +9,11 @@ import (
 )
 
 var (
-	clientName = regexp.MustCompile(`^(?:nc|ncat|netcat|telnet|curl|wget|nslookup|dig|getent|pg_isready|psql|mysql(?:admin)?|` +
-		`mariadb(?:-admin)?|(?:redis|valkey)-cli|mongo(?:sh)?|dockerize|wait4x|wait[-_]?(?:for|on).*)$`)
+	clientNames = []string{
+		"nc", "ncat", "netcat", "telnet", "curl", "wget", "nslookup", "dig", "getent", "dockerize", "wait4x",
+		"pg_isready", "psql", "mysql", "mysqladmin", "mariadb", "mariadb-admin", "redis-cli", "valkey-cli", "mongo", "mongosh",
+	}
+	waiterName = regexp.MustCompile(`^wait[-_]?(?:for|on)`)
 	// notHosts are the databases of getent and the record types of nslookup and dig.
 	notHosts = []string{"hosts", "ahosts", "ahostsv4", "a", "aaaa", "srv"}
 	// jobWaiter is the name of a program or a subcommand that takes the name of a Job.
@@ -20,7 +23,7 @@ var (
 // dialed lists the addresses that the script gives to well-known clients.
 func (s *script) dialed() (found []Address) {
 	for _, words := range s.statements {
-		at := slices.IndexFunc(words, func(word string) bool { return clientName.MatchString(path.Base(word)) })
+		at := slices.IndexFunc(words, isClient)
 		switch {
 		case at >= 0:
 			found = append(found, clientAddresses(path.Base(words[at]), words[at+1:])...)
@@ -29,6 +32,11 @@ func (s *script) dialed() (found []Address) {
 		}
 	}
 	return found
+}
+
+func isClient(word string) bool {
+	name := path.Base(word)
+	return slices.Contains(clientNames, name) || strings.HasPrefix(name, "wait") && waiterName.MatchString(name)
 }
 
 func clientAddresses(client string, args []string) []Address {

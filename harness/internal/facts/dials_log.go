@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -49,7 +48,7 @@ type Denial struct {
 
 // Denial is the refusal that the complaint quotes, if any.
 func (c Complaint) Denial() (Denial, bool) {
-	match := logWords().kinds[RequestForbidden].FindStringSubmatch(c.Line)
+	match := complaintWords[RequestForbidden].FindStringSubmatch(c.Line)
 	if match == nil {
 		return Denial{}, false
 	}
@@ -57,89 +56,68 @@ func (c Complaint) Denial() (Denial, bool) {
 	return Denial{Account: match[1], Verb: match[2], Resource: match[3], Group: match[4], ClusterWide: clusterWide}, true
 }
 
-// missingJob is the Job that the API server did not find, if the complaint quotes such an answer.
-func (c Complaint) missingJob() (timeline.Ref, bool) {
-	match := logWords().missingJob.FindStringSubmatch(c.Line)
-	if match == nil {
-		return "", false
-	}
-	return timeline.NewRef("Job", match[1]), true
-}
-
 // names reports whether the complaint's line holds a name as a word of its own.
 func (c Complaint) names(name string) bool { return hasWord(c.Line, name) }
 
-// vocabulary holds the words of Kubernetes, Go, Java, Node.js, Python, BusyBox, curl, wget, nc, libpq, MySQL, Redis and RabbitMQ.
-type vocabulary struct {
-	kinds []*regexp.Regexp
-	// addresses are tried in order, since a line may also hold the address of the DNS server or of a source file.
-	addresses []*regexp.Regexp
-	// hostAndPort is too weak to name a peer: errno:111 fits it.
-	hostAndPort *regexp.Regexp
-	// ofPeer is any talk of another host, and ofAPI that of the API server.
-	ofPeer, ofAPI *regexp.Regexp
-	// otherFault shows that a program got an answer, or never tried to connect.
-	otherFault *regexp.Regexp
-	// progress shows that it has got past whatever it complained of before.
-	progress                         *regexp.Regexp
-	stackFrame, searched, missingJob *regexp.Regexp
-}
+func anyOf(patterns ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) }
 
-// logWords is compiled on first use, since lint reads no log.
-var logWords = sync.OnceValue(func() vocabulary {
-	anyOf := func(patterns ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) }
-	const maybePort = `(?::` + portPattern + `)?`
-	return vocabulary{
-		kinds: []*regexp.Regexp{
-			RequestForbidden: anyOf(`serviceaccount:[\w-]+:([\w.-]+)\\*" cannot (\w+) resource \\*"([\w/]+)\\*" in API group \\*"([\w.-]*)`),
-			FileMissing:      anyOf(`(?i)no such file|ENOENT|FileNotFound|(?:find|for|open) file\b|file not found`),
-			HostUnknown: anyOf(`no such host|bad address '|can't resolve '\w|NXDOMAIN|ENOTFOUND|EAI_AGAIN|UnknownHostException`,
-				// systemd-resolved answers SERVFAIL, not NXDOMAIN, for a name with no dot.
-				`lookup [\w-]+(?: on \S+)?: server misbehaving|can't find [\w-]+\.?: SERVFAIL|\[Errno -3\]|getaddrinfo.*: Try again`,
-				`(?i)(?:could not|couldn't|unable to) resolve host|could not translate host name|unknown (?:MySQL )?(?:server )?host`,
-				`host lookup failed|name or service not known|name does not resolve|failure in name resolution`,
-				`no address associated with hostname`),
-			VirtualHostRefused: anyOf(`NOT_ALLOWED|no access to this vhost`),
-			LoginRefused:       anyOf(`ACCESS_REFUSED|WRONGPASS|NOAUTH|(?i:authentication failed|access denied for user)`),
-			ConnectionTimedOut: anyOf(`(?i)timed out|ETIMEDOUT|i/o timeout|timeout (?:expired|exceeded|was reached)`,
-				`Connect\w*Timeout(?:Error|Exception)`),
-			ConnectionRefused: anyOf(`(?i)connection (?:to \S+ )?refused|ECONNREFUSED|connect call failed`),
-			PeerUnreachable: anyOf(`(?i) - no response|no route to host|EHOSTUNREACH|server misbehaving`,
-				`(?:could not|couldn't|can't|cannot|unable to|failed to) connect`),
-			StillWaiting: anyOf(`(?i)\bwaiting\b|\bretrying\b|\bunavailable\b|\bnot (?:yet )?(?:ready|up|available|reachable)\b`),
-		},
-		addresses: []*regexp.Regexp{
-			anyOf(`lookup ` + hostPattern + `(?: on \S+)?: `),
-			anyOf(`(?:bad address|can't resolve|resolve host(?:name| address)?:?|translate host name|for host|server host|Failed to resolve) ` +
-				`\\?['"‘]?` + hostPattern + maybePort),
-			anyOf(`(?:can't find|ENOTFOUND|EAI_AGAIN|UnknownHostException:) ` + hostPattern),
-			anyOf(hostPattern + `: forward host lookup`),
-			anyOf(hostPattern + `:` + portPattern + ` - no response`),
-			anyOf(`host='` + hostPattern + `', port=` + portPattern),
-			anyOf(`\('` + hostPattern + `', ` + portPattern),
-			anyOf(`(?:server at|onnect to) \\?"?` + hostPattern + `\\?"?(?: \(\S+\))?,? port ` + portPattern),
-			anyOf(`server on '` + hostPattern + maybePort),
-			anyOf(`(?:dial tcp|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH|(?i:connect(?:ing|ion)? to(?: \w+ at| host)?|refused:|waiting for)) ` +
-				hostPattern + `(?:/[\d.]+)?:` + portPattern),
-			anyOf(`(?P<host>` + ipPattern + `)\)?` + maybePort),
-			anyOf(`://(?:[^\s/@]*@)?` + hostPattern + maybePort),
-		},
-		hostAndPort: anyOf(`(?i)(?:^|[\s"'/@=])(?P<host>[a-z][\w-]*|[a-z][\w-]*(?:\.[\w-]+){2,}):\d{2,5}\b`),
-		ofPeer: anyOf(`(?i)resol|lookup|look up|host|bad address|can't find|getaddrinfo|not known`,
-			`connect|refused|no response|unreachable|timed? ?out|wait|retry`),
-		ofAPI:      anyOf(`/apis?/[\w.]+/`),
-		otherFault: anyOf(`(?i)forbidden|denied|authentication failed|no such file|syntax error`),
-		progress: anyOf(`(?i)\b(?:connected|connection established|listening on|accepting connections|is (?:up|ready)|succeeded)\b`,
-			`^resolved\b`),
-		stackFrame: anyOf(`^(?:\s+(?:at |File "|\.\.\. \d+ |/|\w+: |[\^~]+$)|\s*[\]}]*$|goroutine \d+ |Node\.js v|[\w./*()-]+\(.*\)$)`),
-		searched:   anyOf(`server can't find ([\w.-]+): NXDOMAIN`),
-		missingJob: anyOf(`jobs\.batch \\?"([\w.-]+)\\?" not found`),
+const maybePort = `(?::` + portPattern + `)?`
+
+// These hold the words of Kubernetes, Go, Java, Node.js, Python, BusyBox, curl, wget, nc, libpq, MySQL, Redis and RabbitMQ.
+var (
+	complaintWords = []*regexp.Regexp{
+		RequestForbidden: anyOf(`serviceaccount:[\w-]+:([\w.-]+)\\*" cannot (\w+) resource \\*"([\w/]+)\\*" in API group \\*"([\w.-]*)`),
+		FileMissing:      anyOf(`(?i)no such file|ENOENT|FileNotFound|(?:find|for|open) file\b|file not found`),
+		HostUnknown: anyOf(`no such host|bad address '|can't resolve '\w|NXDOMAIN|ENOTFOUND|EAI_AGAIN|UnknownHostException`,
+			// systemd-resolved answers SERVFAIL, not NXDOMAIN, for a name with no dot.
+			`lookup [\w-]+(?: on \S+)?: server misbehaving|can't find [\w-]+\.?: SERVFAIL|\[Errno -3\]|getaddrinfo.*: Try again`,
+			`(?i)(?:could not|couldn't|unable to) resolve host|could not translate host name|unknown (?:MySQL )?(?:server )?host`,
+			`host lookup failed|name or service not known|name does not resolve|failure in name resolution`,
+			`no address associated with hostname`),
+		VirtualHostRefused: anyOf(`NOT_ALLOWED|no access to this vhost`),
+		LoginRefused:       anyOf(`ACCESS_REFUSED|WRONGPASS|NOAUTH|(?i:authentication failed|access denied for user)`),
+		ConnectionTimedOut: anyOf(`(?i)timed out|ETIMEDOUT|i/o timeout|timeout (?:expired|exceeded|was reached)`,
+			`Connect\w*Timeout(?:Error|Exception)`),
+		ConnectionRefused: anyOf(`(?i)connection (?:to \S+ )?refused|ECONNREFUSED|connect call failed`),
+		PeerUnreachable: anyOf(`(?i) - no response|no route to host|EHOSTUNREACH|server misbehaving`,
+			`(?:could not|couldn't|can't|cannot|unable to|failed to) connect`),
+		StillWaiting: anyOf(`(?i)\bwaiting\b|\bretrying\b|\bunavailable\b|\bnot (?:yet )?(?:ready|up|available|reachable)\b`),
 	}
-})
+	// addressWords are tried in order, since a line may also hold the address of the DNS server or of a source file.
+	addressWords = []*regexp.Regexp{
+		anyOf(`lookup ` + hostPattern + `(?: on \S+)?: `),
+		anyOf(`(?:bad address|can't resolve|resolve host(?:name| address)?:?|translate host name|for host|server host|Failed to resolve) ` +
+			`\\?['"‘]?` + hostPattern + maybePort),
+		anyOf(`(?:can't find|ENOTFOUND|EAI_AGAIN|UnknownHostException:) ` + hostPattern),
+		anyOf(hostPattern + `: forward host lookup`),
+		anyOf(hostPattern + `:` + portPattern + ` - no response`),
+		anyOf(`host='` + hostPattern + `', port=` + portPattern),
+		anyOf(`\('` + hostPattern + `', ` + portPattern),
+		anyOf(`(?:server at|onnect to) \\?"?` + hostPattern + `\\?"?(?: \(\S+\))?,? port ` + portPattern),
+		anyOf(`server on '` + hostPattern + maybePort),
+		anyOf(`(?:dial tcp|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH|(?i:connect(?:ing|ion)? to(?: \w+ at| host)?|refused:|waiting for)) ` +
+			hostPattern + `(?:/[\d.]+)?:` + portPattern),
+		anyOf(`(?P<host>` + ipPattern + `)\)?` + maybePort),
+		anyOf(`://(?:[^\s/@]*@)?` + hostPattern + maybePort),
+	}
+	// hostAndPort is too weak to name a peer: errno:111 fits it.
+	hostAndPort = anyOf(`(?i)(?:^|[\s"'/@=])(?P<host>[a-z][\w-]*|[a-z][\w-]*(?:\.[\w-]+){2,}):\d{2,5}\b`)
+	// peerWords are any talk of another host, and apiPath that of the API server.
+	peerWords = anyOf(`(?i)resol|lookup|look up|host|bad address|can't find|getaddrinfo|not known`,
+		`connect|refused|no response|unreachable|timed? ?out|wait|retry`)
+	apiPath         = anyOf(`/apis?/[\w.]+/`)
+	otherFaultWords = anyOf(`(?i)forbidden|denied|authentication failed|no such file|syntax error`)
+	// progressWords show that a program has got past whatever it complained of before.
+	progressWords = anyOf(`(?i)\b(?:connected|connection established|listening on|accepting connections|is (?:up|ready)|succeeded)\b`,
+		`^resolved\b`)
+	stackFrame   = anyOf(`^(?:\s+(?:at |File "|\.\.\. \d+ |/|\w+: |[\^~]+$)|\s*[\]}]*$|goroutine \d+ |Node\.js v|[\w./*()-]+\(.*\)$)`)
+	searchedName = anyOf(`server can't find ([\w.-]+): NXDOMAIN`)
+	jobNotFound  = anyOf(`jobs\.batch \\?"([\w.-]+)\\?" not found`)
+)
 
 func kindOfLine(line string) ComplaintKind {
 	for kind := RequestForbidden; kind <= StillWaiting; kind++ {
-		if logWords().kinds[kind].MatchString(line) {
+		if complaintWords[kind].MatchString(line) {
 			return kind
 		}
 	}
@@ -147,7 +125,7 @@ func kindOfLine(line string) ComplaintKind {
 }
 
 func addressIn(line string) Address {
-	found, _ := matchAddress(line, logWords().addresses...)
+	found, _ := matchAddress(line, addressWords...)
 	return found
 }
 
@@ -168,10 +146,10 @@ func readLog(text string) Log {
 	log := Log{text: strings.TrimSpace(text)}
 	for _, line := range slices.Backward(strings.Split(log.text, "\n")) {
 		kind := kindOfLine(line)
-		if kind == NoComplaint && logWords().stackFrame.MatchString(line) {
+		if kind == NoComplaint && stackFrame.MatchString(line) {
 			continue
 		}
-		if len(log.recent) == recentLines || kind == NoComplaint && logWords().progress.MatchString(line) {
+		if len(log.recent) == recentLines || kind == NoComplaint && progressWords.MatchString(line) {
 			break
 		}
 		log.recent = append(log.recent, Complaint{Kind: kind, Line: line})
@@ -204,7 +182,7 @@ func (l Log) complaint(lines int) Complaint {
 			found.Address = addressIn(said.Line)
 		}
 	}
-	if logWords().searched.MatchString(found.Line) {
+	if searchedName.MatchString(found.Line) {
 		found.Address.Host = l.withoutSearchDomain(found.Address.Host)
 	}
 	return found
@@ -213,7 +191,7 @@ func (l Log) complaint(lines int) Complaint {
 // withoutSearchDomain gives the name that nslookup was asked for. BusyBox's reports each search domain that it tries, in any order.
 func (l Log) withoutSearchDomain(host string) string {
 	labels := strings.Split(host, ".")
-	for _, match := range logWords().searched.FindAllStringSubmatch(l.text, -1) {
+	for _, match := range searchedName.FindAllStringSubmatch(l.text, -1) {
 		other, shared := strings.Split(match[1], "."), 0
 		for shared < min(len(labels), len(other)) && labels[shared] == other[shared] {
 			shared++
@@ -227,7 +205,7 @@ func (l Log) withoutSearchDomain(host string) string {
 
 // ShowsOtherFault reports whether the program got an answer, or never tried to connect.
 func (l Log) ShowsOtherFault() bool {
-	return slices.ContainsFunc(l.recent, func(said Complaint) bool { return logWords().otherFault.MatchString(said.Line) })
+	return slices.ContainsFunc(l.recent, func(said Complaint) bool { return otherFaultWords.MatchString(said.Line) })
 }
 
 // bearing is what a log says to the suspicion that a container waits for a certain Service.
@@ -243,24 +221,23 @@ const (
 
 // bearingOn gives the line that decides, if it speaks of a peer. Given says that the container is told the Service's address.
 func (l Log) bearingOn(service *Service, given bool) (found bearing, line string) {
-	words := logWords()
 	found = namesNoPeer
 	for _, said := range l.recent {
 		peer := addressIn(said.Line)
 		// An IP address says nothing of a name.
 		if peer.Host == "" || peer.IsIP() {
-			peer, _ = matchAddress(said.Line, words.hostAndPort)
+			peer, _ = matchAddress(said.Line, hostAndPort)
 		}
-		if words.searched.MatchString(said.Line) {
+		if searchedName.MatchString(said.Line) {
 			peer.Host = l.withoutSearchDomain(peer.Host)
 		}
 		switch {
-		case words.otherFault.MatchString(said.Line):
+		case otherFaultWords.MatchString(said.Line):
 			return pointsElsewhere, ""
-		case !said.Kind.ofNetwork() && said.Kind != StillWaiting && !words.ofPeer.MatchString(said.Line):
+		case !said.Kind.ofNetwork() && said.Kind != StillWaiting && !peerWords.MatchString(said.Line):
 		case service.hasHost(peer.Host), given && service.isNamedIn(said.Line):
 			return namesTheService, said.Line
-		case peer.Host != "", words.ofAPI.MatchString(said.Line):
+		case peer.Host != "", apiPath.MatchString(said.Line):
 			return pointsElsewhere, ""
 		case line == "":
 			found, line = namesSomePeer, said.Line

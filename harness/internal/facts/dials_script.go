@@ -13,49 +13,38 @@ import (
 type variables map[string]string
 
 var (
-	anyVariable     = regexp.MustCompile(`\$\((\w+)\)|\$\{(\w+)(?::?-[^}]*)?\}|\$(\w+)`)
-	kubeletVariable = regexp.MustCompile(`\$\((\w+)\)`)
-	retryWords      = regexp.MustCompile(`\b(?:until|while|dockerize|wait4x)\s|\bwait[-_]?(?:for|on)|--retry\b|` +
+	variableReference = regexp.MustCompile(`\$\((\w+)\)|\$\{(\w+)(?::?-[^}]*)?\}|\$(\w+)`)
+	retryWords        = regexp.MustCompile(`\b(?:until|while|dockerize|wait4x)\s|\bwait[-_]?(?:for|on)|--retry\b|` +
 		`\bfor \w+ in\b|\bkubectl\b.* wait\b`)
-	commandFlag = regexp.MustCompile(`^(?:-[a-z]*c[a-z]*|eval)$`)
 )
 
 // longestScript bounds what is parsed, and what a variable stands for: one may be made of others, many times over.
 const longestScript = 64 << 10
 
-// value keeps the $ of a variable that is not known. No address has one.
-func (v variables) value(name string) string {
-	if len(v[name]) > longestScript {
-		return "$" + name
-	}
-	return cmp.Or(v[name], "$"+name)
-}
-
-// expand fills in the references that a pattern finds.
-func (v variables) expand(text string, references *regexp.Regexp) string {
+// expand fills in variables as the kubelet and a shell write them. One that is not known keeps its $, which no address has.
+func (v variables) expand(text string) string {
 	if !strings.Contains(text, "$") {
 		return text
 	}
-	return references.ReplaceAllStringFunc(text, func(reference string) string {
-		return v.value(strings.Join(references.FindStringSubmatch(reference)[1:], ""))
+	return variableReference.ReplaceAllStringFunc(text, func(reference string) string {
+		name := strings.Join(variableReference.FindStringSubmatch(reference)[1:], "")
+		if value := v[name]; value != "" && len(value) <= longestScript {
+			return value
+		}
+		return "$" + name
 	})
 }
 
-// script is what a container's command runs.
+// script is what a container's command runs. It is read with its variables filled in.
 type script struct {
 	// statements holds the words of each command, without comments and without what is only printed.
 	statements [][]string
 	// retries marks a script that tries something again and again.
 	retries bool
-
-	env variables
 }
 
 // readCommand takes a container's command and arguments.
 func (s *script) readCommand(argv []string) {
-	for i, arg := range argv {
-		argv[i] = s.env.expand(arg, kubeletVariable)
-	}
 	// The image's entrypoint may be a shell.
 	if len(argv) > 0 && isSentence(argv[0]) {
 		argv = slices.Insert(argv, 0, "-c")
@@ -64,6 +53,11 @@ func (s *script) readCommand(argv []string) {
 }
 
 func isSentence(arg string) bool { return strings.ContainsAny(arg, " \t\n") }
+
+// takesScript holds for eval, and for -c among any other short flags.
+func takesScript(arg string) bool {
+	return arg == "eval" || strings.LastIndexByte(arg, '-') == 0 && strings.Contains(arg, "c")
+}
 
 // readInline reads the arguments that are scripts, as in sh -c SCRIPT, and returns the others.
 func (s *script) readInline(argv []string, depth int) (others []string) {
@@ -74,7 +68,7 @@ func (s *script) readInline(argv []string, depth int) (others []string) {
 			afterFlag = false
 			continue
 		}
-		afterFlag = afterFlag || commandFlag.MatchString(arg)
+		afterFlag = afterFlag || takesScript(arg)
 		others = append(others, arg)
 	}
 	return others
@@ -94,7 +88,7 @@ func (s *script) readShell(text string, depth int) {
 
 // readPlain knows no grammar. It cuts a text wherever a command could end.
 func (s *script) readPlain(text string) {
-	text = s.env.expand(strings.ReplaceAll(text, "\\\n", " "), anyVariable)
+	text = strings.ReplaceAll(text, "\\\n", " ")
 	s.retries = s.retries || retryWords.MatchString(text)
 	for statement := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(";\n&|`", r) }) {
 		s.add(unprinted(splitWords(statement)))
@@ -141,14 +135,14 @@ func (s *script) readStatement(statement *syntax.Stmt, depth int) {
 			}
 		case *syntax.Redirect:
 			s.readStatements(node, depth)
-			s.add(splitWords(s.text(node.Word.Parts)))
+			s.add(splitWords(wordText(node.Word.Parts)))
 			if node.Hdoc != nil {
-				s.readPlain(s.text(node.Hdoc.Parts))
+				s.readPlain(wordText(node.Hdoc.Parts))
 			}
 			return false
 		case *syntax.Word:
 			s.readStatements(node, depth)
-			argv = append(argv, s.text(node.Parts))
+			argv = append(argv, wordText(node.Parts))
 			return false
 		}
 		return true
@@ -158,30 +152,22 @@ func (s *script) readStatement(statement *syntax.Stmt, depth int) {
 	s.add(unprinted(splitWords(line)))
 }
 
-// text is what a word stands for. A part that is not known leaves a $ in it.
-func (s *script) text(parts []syntax.WordPart) string {
+// wordText is a word without its quotes. A part that is not known leaves a $ in it.
+func wordText(parts []syntax.WordPart) string {
 	var text strings.Builder
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			text.WriteString(part.Value)
 		case *syntax.SglQuoted:
-			text.WriteString(s.env.expand(part.Value, anyVariable)) // for an inner shell
+			text.WriteString(part.Value)
 		case *syntax.DblQuoted:
-			text.WriteString(s.text(part.Parts))
+			text.WriteString(wordText(part.Parts))
 		case *syntax.ParamExp:
-			text.WriteString(s.parameter(part))
+			text.WriteString("$" + cmp.Or(part.Param, &syntax.Lit{}).Value)
 		default:
 			text.WriteString("$_")
 		}
 	}
 	return text.String()
-}
-
-func (s *script) parameter(p *syntax.ParamExp) string {
-	edited := p.Exp != nil && p.Exp.Op != syntax.DefaultUnset && p.Exp.Op != syntax.DefaultUnsetOrNull
-	if p.Param == nil || edited || p.Length || p.Excl || p.Index != nil || p.Slice != nil || p.Repl != nil {
-		return "$_"
-	}
-	return s.env.value(p.Param.Value)
 }

@@ -96,7 +96,7 @@ func (p *Program) valueOf(variable corev1.EnvVar, earlier variables) setting {
 	switch from := variable.ValueFrom; {
 	case from == nil:
 		// An entrypoint commonly expands what the kubelet does not.
-		return setting{source: "its variable " + variable.Name, value: earlier.expand(variable.Value, anyVariable)}
+		return setting{source: "its variable " + variable.Name, value: earlier.expand(variable.Value)}
 	case from.FieldRef != nil && from.FieldRef.FieldPath == "metadata.namespace":
 		return setting{source: "its variable " + variable.Name, value: p.Namespace}
 	case from.ConfigMapKeyRef != nil:
@@ -110,59 +110,35 @@ func (p *Program) valueOf(variable corev1.EnvVar, earlier variables) setting {
 	return entries[0]
 }
 
-// mounted lists the ConfigMaps and Secrets that the container mounts.
-func (p *Program) mounted() (refs []timeline.Ref) {
-	for _, volume := range p.pod.Volumes {
-		if !slices.ContainsFunc(p.VolumeMounts, func(mount corev1.VolumeMount) bool { return mount.Name == volume.Name }) {
-			continue
-		}
-		switch {
-		case volume.ConfigMap != nil:
-			refs = append(refs, timeline.NewRef("ConfigMap", volume.ConfigMap.Name))
-		case volume.Secret != nil:
-			refs = append(refs, timeline.NewRef("Secret", volume.Secret.SecretName))
-		case volume.Projected != nil:
-			for _, source := range volume.Projected.Sources {
-				if source.ConfigMap != nil {
-					refs = append(refs, timeline.NewRef("ConfigMap", source.ConfigMap.Name))
-				} else if source.Secret != nil {
-					refs = append(refs, timeline.NewRef("Secret", source.Secret.Name))
-				}
+// files lists the entries of the mounted objects of a kind: those of the keys given, or else all.
+func (p *Program) files(kind string, keys ...string) (files []setting) {
+	read := map[timeline.Ref]bool{}
+	for _, mount := range p.VolumeMounts {
+		volume := p.Owner.PodField("volumes[" + mount.Name + "]")
+		for _, r := range p.Owner.References() {
+			if r.Ref.Kind() == kind && strings.HasPrefix(r.Field, volume) && !read[r.Ref] {
+				files, read[r.Ref] = append(files, p.entries(kind, r.Ref.Name(), keys...)...), true
 			}
 		}
 	}
-	return refs
+	return files
 }
 
 // mountedScripts lists the scripts of ConfigMaps that the command names.
-func (p *Program) mountedScripts() (scripts []setting) {
-	var names []string
-	for _, word := range namesIn(p.command) {
-		names = append(names, word)
+func (p *Program) mountedScripts() []setting {
+	names := distinctNames(p.command)
+	if len(names) == 0 {
+		return nil
 	}
-	slices.Sort(names)
-	names = slices.Compact(names)
-	for _, ref := range p.mounted() {
-		if ref.Kind() == "ConfigMap" && len(names) > 0 {
-			scripts = append(scripts, p.entries(ref.Kind(), ref.Name(), names...)...)
-		}
-	}
-	return slices.DeleteFunc(scripts, func(file setting) bool {
+	return slices.DeleteFunc(p.files("ConfigMap", names...), func(file setting) bool {
 		return !strings.HasSuffix(file.key, ".sh") && !strings.HasPrefix(file.value, "#!")
 	})
-}
-
-func (p *Program) files() (files []setting) {
-	for _, ref := range p.mounted() {
-		files = append(files, p.entries(ref.Kind(), ref.Name())...)
-	}
-	return files
 }
 
 // settings lists all that the container is given: its command as written, its variables, and the files that it mounts.
 func (p *Program) settings() []setting {
 	command := setting{source: commandSource, field: p.CommandField(), value: p.command}
-	return slices.Concat([]setting{command}, p.environment, p.files())
+	return slices.Concat([]setting{command}, p.environment, p.files("ConfigMap"), p.files("Secret"))
 }
 
 const commandSource = "its command"
@@ -180,16 +156,13 @@ func (p *Program) addressesOfVariable(variable setting) []Address {
 	found := addressesAmong(splitWords(variable.value))
 	if address, ok := matchAddress(variable.value, bareHost); ok {
 		if name := hostVariable.FindStringSubmatch(variable.key); name != nil {
-			found = append(found, Address{address.Host, portNumber(p.script.env[name[1]+"PORT"])})
+			found = append(found, Address{address.Host, portNumber(p.known[name[1]+"PORT"])})
 		}
 	}
 	return found
 }
 
 func addressesOfFile(file setting) []Address {
-	if file.secret {
-		return nil
-	}
 	found := addressesAmong(splitWords(file.value))
 	for _, line := range hostSetting.FindAllString(file.value, -1) {
 		address, _ := matchAddress(line, hostSetting)

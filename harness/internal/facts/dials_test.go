@@ -10,17 +10,13 @@ import (
 
 	. "github.com/onsi/gomega"
 	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 const databaseService = `{apiVersion: v1, kind: Service, metadata: {name: db}, spec: {selector: {app: db}, ports: [{port: 5432}]}}`
 
 func stepInShop(t *testing.T, objects ...string) Step {
 	t.Helper()
-	rendered, err := manifest.Parse(strings.Join(objects, "\n---\n"), "chart/templates/all.yaml")
-	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	return Of(Evidence{Manifest: rendered, Namespace: "shop"})
+	return Of(Evidence{Manifest: parseDocuments(t, objects...), Namespace: "shop"})
 }
 
 // programWith reads a container with the given fields, in a chart with Service/db.
@@ -33,8 +29,8 @@ func programWith(t *testing.T, fields string, others ...string) *Program {
 }
 
 func shellScript(text string) *script {
-	s := &script{env: variables{"HOST": "db"}}
-	s.readShell(text, 0)
+	s := &script{}
+	s.readShell(variables{"HOST": "db"}.expand(text), 0)
 	return s
 }
 
@@ -106,7 +102,9 @@ func FuzzCommand(f *testing.F) {
 			g.Expect(query.String()).NotTo(MatchRegexp(`[ \n"']`))
 		}
 		if quoted, err := syntax.Quote(text, syntax.LangBash); err == nil && len(quoted) < longestScript/2 {
-			g.Expect(shellScript("echo " + quoted).statements).To(BeEmpty())
+			printing := &script{}
+			printing.readShell("echo "+quoted, 0)
+			g.Expect(printing.statements).To(BeEmpty())
 		}
 	})
 }

@@ -200,8 +200,8 @@ func (w Wait) MissingHost() (Address, bool) {
 
 // AwaitedJobs takes the API server's answer from the log, or else the Jobs that the script asks for or the log names.
 func (w Wait) AwaitedJobs() (jobs []timeline.Ref) {
-	if job, missing := w.Complaint.missingJob(); missing {
-		return []timeline.Ref{job}
+	if match := jobNotFound.FindStringSubmatch(w.Complaint.Line); match != nil {
+		return []timeline.Ref{timeline.NewRef("Job", match[1])}
 	}
 	if w.Complaint.Kind.ofNetwork() {
 		return nil
