@@ -82,7 +82,7 @@ $(RIVALS)/ct:
 
 # Rewrites the tables and schemas that are generated from the code and the scenarios.
 docs:
-	go test ./harness/internal/tools/manual ./harness/internal/tools/accuracy -update
+	go test ./harness/internal/tools/manual -update
 
 # PLATFORMS narrows it, as in PLATFORMS=linux/amd64.
 dist:

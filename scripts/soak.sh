@@ -17,6 +17,12 @@ soak_incidents() { run incidents fixtures/incident-*.yaml --repeat 10; }
 soak_catalogue() { run catalogue --repeat 2; }
 soak_kubernetes() { run kubernetes fixtures/incident-*.yaml --kubernetes 1.33; }
 
+# The tool fails if diagnose names the run's own cause less often than its gate, or a wrong one more often.
+soak_diagnose() {
+  rm -rf reports/soak/snapshots
+  run diagnose --snapshots reports/soak/snapshots && go run ./harness/internal/tools/agreement reports/soak/snapshots
+}
+
 soak_busy() { while_busy run busy; }
 soak_slow() { while_busy check_slow; }
 
@@ -35,7 +41,7 @@ while_busy() (
   "$@"
 )
 
-parts=(race patient incidents catalogue busy slow kubernetes)
+parts=(race patient incidents catalogue busy slow kubernetes diagnose)
 for part in "$@"; do
   if ! declare -F "soak_$part" >/dev/null; then
     echo "soak: there is no part $part; the parts are ${parts[*]}" >&2
