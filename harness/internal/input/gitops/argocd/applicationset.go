@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -63,9 +64,7 @@ func (r *resolver) expand(ctx context.Context, definition checkout.Object) (appl
 			}
 			applications = append(applications, application)
 		}
-		if first == nil {
-			first = err
-		}
+		first = cmp.Or(first, err)
 	}
 	switch needsCluster := s.unmatched != "" && r.Cluster == nil; {
 	case first != nil:
