@@ -50,7 +50,7 @@ func (e Step) Dependents(targets manifest.Manifest) Dependents {
 				d.byAccount[account] = append(d.byAccount[account], object)
 			}
 		}
-		if object.Ref.Kind() == "CustomResourceDefinition" { // a schema is large, and names no object
+		if IsCRD(object.Ref) { // a schema is large, and names no object
 			continue
 		}
 		for path, value := range object.Fields {
@@ -67,9 +67,11 @@ func (e Step) Dependents(targets manifest.Manifest) Dependents {
 // Of lists the objects that depend on a target. A role and its binding are used by whatever runs as the binding's subjects.
 // It errs towards finding a user, since its answer decides whether deleting the target is safe advice.
 func (d Dependents) Of(target manifest.Object) (users manifest.Manifest) {
-	if IsBinding(target.Ref) {
-		for _, account := range accountsBoundBy(target) {
-			users = append(users, d.byAccount[account]...)
+	if binding, isBinding := asBinding(target); isBinding {
+		for _, subject := range binding.Subjects {
+			if _, account, isAccount := accountsOf(subject, ""); isAccount {
+				users = append(users, d.byAccount[account]...)
+			}
 		}
 		return users
 	}

@@ -65,34 +65,30 @@ func Writing(target timeline.Ref, namespace string, verbs ...string) Request {
 
 // Grants indexes the roles and bindings of the chart and its prerequisites.
 func (e Step) Grants() *Grants {
-	return once(e, func() *Grants { return grantsAmong(e.Home(), e.Manifest, e.Supplied) })
+	return once(e, func() *Grants { return grantsAmong(e.Home(), slices.Concat(e.Manifest, e.Supplied)) })
 }
 
-func grantsAmong(home string, manifests ...manifest.Manifest) *Grants {
-	var objects manifest.Manifest
-	for _, m := range manifests {
-		for _, object := range m {
-			if isRole := strings.HasSuffix(object.Ref.Kind(), "Role"); (isRole || IsBinding(object.Ref)) && !IsCustom(object) {
-				objects = append(objects, object)
-			}
-		}
-	}
+func grantsAmong(home string, objects manifest.Manifest) *Grants {
 	g := &Grants{
 		home: home, roles: map[timeline.Ref][]*role{},
 		byAccount: map[string][]boundAccounts{}, byRole: map[timeline.Ref][]Binding{},
 	}
 	for _, object := range objects {
-		if typed, isRole := manifest.As[rbacv1.ClusterRole](object, "Role", "ClusterRole"); isRole {
+		if typed, isRole := manifest.As[rbacv1.ClusterRole](object, "Role", "ClusterRole"); isRole && !IsCustom(object) {
 			ref := manifest.Short(object.Ref)
 			g.roles[ref] = append(g.roles[ref], &role{object, typed, g.scopeOf(object)})
 		}
 	}
 	for _, object := range objects {
-		if typed, isBinding := manifest.As[rbacv1.RoleBinding](object, "RoleBinding", "ClusterRoleBinding"); isBinding {
+		if typed, isBinding := asBinding(object); isBinding && !IsCustom(object) {
 			g.bind(object, typed)
 		}
 	}
 	return g
+}
+
+func asBinding(o manifest.Object) (rbacv1.RoleBinding, bool) {
+	return manifest.As[rbacv1.RoleBinding](o, "RoleBinding", "ClusterRoleBinding")
 }
 
 // scopeOf is the namespace in which a role, a binding or an account holds.
@@ -135,17 +131,6 @@ func accountsOf(subject rbacv1.Subject, bindingNamespace string) (namespace, nam
 		return "", "", subject.Name == "system:serviceaccounts" || subject.Name == "system:authenticated"
 	}
 	return "", "", false
-}
-
-// accountsBoundBy lists the names of the ServiceAccounts of a binding. An empty one stands for a group of them.
-func accountsBoundBy(binding manifest.Object) (names []string) {
-	typed, _ := manifest.As[rbacv1.RoleBinding](binding, "RoleBinding", "ClusterRoleBinding")
-	for _, subject := range typed.Subjects {
-		if _, name, isAccount := accountsOf(subject, ""); isAccount {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 // builtInRole gives those of Kubernetes' own roles that may write. Any other allows nothing that is known.
@@ -258,13 +243,7 @@ func IsBinding(ref timeline.Ref) bool {
 
 // MayBeBound is false only if every binding of the cluster is known, and none applies to an object's pods.
 func (e Step) MayBeBound(user manifest.Object) bool {
-	isUnknown := func(o state.Object) bool {
-		if !IsBinding(o.Ref) {
-			return false
-		}
-		_, inChart := e.Rendered(o.Ref)
-		return !inChart
-	}
+	isUnknown := func(o state.Object) bool { return IsBinding(o.Ref) && len(e.Forms(o.Ref)) == 0 }
 	return e.ExternalWriters || e.Record != nil || len(e.Grants().Of(user)) > 0 || slices.ContainsFunc(e.Live, isUnknown)
 }
 

@@ -85,15 +85,18 @@ func MakerOf(objects manifest.Manifest, needed timeline.Ref, namespace string, s
 			allowed = append(allowed, object)
 		}
 	}
+	held := objects.ByRef()
 	for _, program := range allowed {
 		// A Job that is told which object to make is not credited with any other.
 		names := namesTold(program, objects.Find)
 		isTold := func(ref timeline.Ref) bool { return ref.Kind() == needed.Kind() && names[ref.Name()] }
+		isToldForeign := func(ref timeline.Ref) bool { return isTold(ref) && held[ref].Ref == "" }
+		needsToldObject := func(user manifest.Object) bool { return slices.ContainsFunc(user.Needs, isToldForeign) }
 		switch runsOnce := manifest.RunsToEnd(program.Ref); {
 		case !started(program.Ref):
 		case isTold(needed):
 			told = append(told, program)
-		case runsOnce && !slices.ContainsFunc(foreignNeeds(objects), isTold), !runsOnce && hasCustom:
+		case runsOnce && !slices.ContainsFunc(objects, needsToldObject), !runsOnce && hasCustom:
 			untold = append(untold, program)
 		}
 	}
@@ -104,15 +107,6 @@ func MakerOf(objects manifest.Manifest, needed timeline.Ref, namespace string, s
 		return suspects[0], true
 	}
 	return "", len(told)+len(untold) > 0
-}
-
-// foreignNeeds lists what pods need and the objects do not hold.
-func foreignNeeds(objects manifest.Manifest) (needs []timeline.Ref) {
-	for _, object := range objects {
-		needs = append(needs, object.Needs...)
-	}
-	held := indexForms(objects)
-	return slices.DeleteFunc(needs, func(ref timeline.Ref) bool { return held[ref] != nil })
 }
 
 // namesTold gives the words of a program's commands and variables, and of the ConfigMaps that it needs.

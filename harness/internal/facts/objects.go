@@ -48,7 +48,14 @@ func mayBeSame(namespace, other string) bool {
 
 // Forms lists the objects of the manifest that have a reference. A hook and an ordinary resource may share one.
 func (e Step) Forms(ref timeline.Ref) manifest.Manifest {
-	return once(e, func() formIndex { return indexForms(e.Manifest) })[ref]
+	type index map[timeline.Ref]manifest.Manifest
+	return once(e, func() index {
+		forms := make(index, len(e.Manifest))
+		for _, object := range e.Manifest {
+			forms[object.Ref] = append(forms[object.Ref], object)
+		}
+		return forms
+	})[ref]
 }
 
 // Rendered is Manifest.Find, by an index.
@@ -57,20 +64,6 @@ func (e Step) Rendered(ref timeline.Ref) (manifest.Object, bool) {
 		return forms[0], true
 	}
 	return manifest.Object{}, false
-}
-
-type formIndex map[timeline.Ref]manifest.Manifest
-
-func indexForms(objects manifest.Manifest) formIndex {
-	forms := make(formIndex, len(objects))
-	for i, object := range objects {
-		if alike, known := forms[object.Ref]; known {
-			forms[object.Ref] = append(alike, object)
-		} else {
-			forms[object.Ref] = objects[i : i+1 : i+1]
-		}
-	}
-	return forms
 }
 
 // namesakeIndex holds the objects of built-in kinds by Kind/name.

@@ -135,17 +135,13 @@ func WantsPods(o manifest.Object) bool {
 	return o.Text("spec", "replicas") != "0" && o.Text("spec", "parallelism") != "0" && o.Text("spec", "suspend") != "true"
 }
 
-func updatesOnDelete(o manifest.Object) bool {
-	return o.Text("spec", "updateStrategy", "type") == "OnDelete"
-}
-
 // StartsPods reports whether a turn has new pods start at once.
 func (s *Schedule) StartsPods(t Turn) bool {
 	if !WantsPods(t.Object) || t.Ref.Kind() == "CronJob" || IsSuspended(t.Object) {
 		return false
 	}
 	old, stood := s.Before(t.Object)
-	return s.Order.IsHook(t.Object) || !stood || !WantsPods(old) || !t.HasPodsOf(old) && !updatesOnDelete(t.Object)
+	return s.Order.IsHook(t.Object) || !stood || !WantsPods(old) || !t.HasPodsOf(old) && !UpdatesOnDelete(t.Object)
 }
 
 // Holds reports whether the engine goes on from a turn only once its new pods are ready, or have ended.
@@ -157,7 +153,7 @@ func (s *Schedule) Holds(t Turn) bool {
 		return true
 	case s.Order.IsHook(t.Object):
 		return manifest.RunsToEnd(t.Ref)
-	case s.Semantics.Wait == lifecycle.NoWait, updatesOnDelete(t.Object):
+	case s.Semantics.Wait == lifecycle.NoWait, UpdatesOnDelete(t.Object):
 		return false
 	case t.Ref.Kind() == "Job":
 		return s.Semantics.WaitsForJobs
