@@ -18,11 +18,10 @@ func hookNeedsLaterService() rules.Rule {
 		Cause:   "A hook connects to a Service of its own chart, such as the database, which the engine creates only after that hook has ended.",
 		Engines: "All. Argo CD also runs pre-upgrade hooks on a first install.",
 		Fix:     "make the hook a plain Job that waits for the Service. Name it after a hash of its inputs.",
-		Find: func(e facts.Step) []rules.Finding {
+		Find: func(e facts.Step) (found []rules.Finding) {
 			if !e.Deploys() || e.Claim == result.Succeeded {
 				return nil
 			}
-			var found []rules.Finding
 			for _, hook := range e.Where(e.IsHookJob) {
 				wait, waits := e.ServiceWaitOf(hook)
 				if !waits || facts.Ending(e.Events, hook.Ref) == timeline.Completed || orderedByWave(e, hook, wait.Later) {

@@ -17,11 +17,10 @@ func hookOutOfTurn() rules.Rule {
 		Cause:   "A hook ran at a point where Helm would not run it.",
 		Engines: "Argo CD runs upgrade hooks on a first install, and its own hook annotation overrides Helm's. Flux and Argo CD run upgrade hooks on a rollback.",
 		Fix:     "make the hook safe to run at that point too, or make its Helm and Argo CD annotations agree.",
-		Find: func(e facts.Step) []rules.Finding {
+		Find: func(e facts.Step) (found []rules.Finding) {
 			if !e.Deploys() {
 				return nil
 			}
-			var found []rules.Finding
 			for _, hook := range e.Where(isHelmJob) {
 				created := e.EventsOf(hook.Ref, timeline.Created)
 				if f, differs := explainTurn(e, hook, e.Order.Phase(hook, e.Action), "ran"); differs && len(created) > 0 {

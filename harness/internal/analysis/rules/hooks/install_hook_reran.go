@@ -19,11 +19,10 @@ func installHookReran() rules.Rule {
 		Cause:   "A hook that the chart meant only for the first install ran again on a later deployment.",
 		Engines: "Argo CD, which does not tell an install from an upgrade. It runs pre-install as PreSync and post-install as PostSync, on every sync.",
 		Fix:     "make the hook safe to repeat, or make it an ordinary resource, which is applied once and then left alone.",
-		Find: func(e facts.Step) []rules.Finding {
+		Find: func(e facts.Step) (found []rules.Finding) {
 			if !e.Redeploys() {
 				return nil
 			}
-			var found []rules.Finding
 			for _, hook := range e.Where(manifest.Object.IsInstallOnly) {
 				// The try that was killed may not have got as far as the hook.
 				if e.Interruption != nil && e.Interruption.OfInstall && !e.Earlier.Has(hook.Ref, timeline.Created) {

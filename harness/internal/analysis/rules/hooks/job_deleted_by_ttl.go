@@ -20,15 +20,14 @@ func jobDeletedByTTL() rules.Rule {
 		Cause:   "ttlSecondsAfterFinished deleted a Job while the engine still needed to see it.",
 		Engines: "Flux takes a Job that has vanished for a success, even one that failed. Helm 4 waits for ever for a plain Job that vanishes during its wait. Argo CD takes a plain Job that has vanished for missing, and creates it again on the next sync.",
 		Fix:     "remove ttlSecondsAfterFinished. To clean up after a hook, use helm.sh/hook-delete-policy.",
-		Find: func(e facts.Step) []rules.Finding {
+		Find: func(e facts.Step) (found []rules.Finding) {
 			if !e.Action.ByEngine() {
 				return nil
 			}
-			var found []rules.Finding
 			for _, job := range e.Manifest {
 				if ttl, expires := ttlOf(job); expires {
 					if f, matters := explainTTL(e, job, ttl); matters {
-						found = append(found, f.WithFix("%s", ttlFix(e, job)))
+						found = append(found, f)
 					}
 				}
 			}
@@ -44,7 +43,7 @@ func jobDeletedByTTL() rules.Rule {
 					continue
 				}
 				if f, matters := foreseeTTL(p, turn.Object, ttl, hasWorkload); matters {
-					found = append(found, f.WithFix("%s", ttlFix(p.Step, turn.Object)))
+					found = append(found, f)
 				}
 			}
 			return found
@@ -59,14 +58,21 @@ func ttlOf(job manifest.Object) (seconds int, expires bool) {
 	return seconds, err == nil && job.Ref.Kind() == "Job"
 }
 
-func sayTTL(job manifest.Object, ttl int) rules.Finding {
-	return rules.About(job.Ref).At(job.Ref, "spec.ttlSecondsAfterFinished").Say("%s has ttlSecondsAfterFinished: %d.", facts.At(job), ttl)
+func sayTTL(e facts.Step, job manifest.Object, ttl int) rules.Finding {
+	f := rules.About(job.Ref).At(job.Ref, "spec.ttlSecondsAfterFinished").Say("%s has ttlSecondsAfterFinished: %d.", facts.At(job), ttl)
+	if e.Order.IsHook(job) {
+		return f.WithFix("remove ttlSecondsAfterFinished. To clean up, set helm.sh/hook-delete-policy: " +
+			"before-hook-creation,hook-succeeded, which acts only after the engine has seen the result.")
+	}
+	// The pod template of a Job that stays cannot be changed.
+	return f.WithFix("remove ttlSecondsAfterFinished, and name the Job after a hash of its inputs, " +
+		"so that a change replaces it with a new one.")
 }
 
 func foreseeTTL(p facts.Prediction, job manifest.Object, ttl int, hasWorkload bool) (rules.Finding, bool) {
 	// Flux polls every 5 s. A workload that is slower than slowStart is rare.
 	const poll, slowStart = 5, 120
-	f, isPlain := sayTTL(job, ttl), p.Order.IsOrdinary(job)
+	f, isPlain := sayTTL(p.Step, job, ttl), p.Order.IsOrdinary(job)
 	switch {
 	case isPlain && p.Order.Compares:
 		return f.As(result.Warning).Say(missedByArgoCD), true
@@ -81,7 +87,7 @@ func foreseeTTL(p facts.Prediction, job manifest.Object, ttl int, hasWorkload bo
 }
 
 func explainTTL(e facts.Step, job manifest.Object, ttl int) (rules.Finding, bool) {
-	f := sayTTL(job, ttl)
+	f := sayTTL(e, job, ttl)
 	end, expired := expiry(e, job.Ref, ttl)
 	f = f.Citing(end)
 	created := e.EventsOf(job.Ref, timeline.Created)
@@ -136,13 +142,4 @@ func awaitsNothingElse(e facts.Step, job manifest.Object, deletion timeline.Even
 	missesAtOnce := !e.Order.Compares || e.Order.IsHook(job)
 	movedOn := missesAtOnce && slices.ContainsFunc(facts.Having(e.Events, timeline.Created, timeline.Changed), isNext)
 	return !movedOn && !slices.ContainsFunc(e.HealthProblems(), unwell) && !slices.ContainsFunc(e.Live, pending)
-}
-
-func ttlFix(e facts.Step, job manifest.Object) string {
-	if e.Order.IsHook(job) {
-		return "remove ttlSecondsAfterFinished. To clean up, set helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded, " +
-			"which acts only after the engine has seen the result."
-	}
-	// The pod template of a Job that stays cannot be changed.
-	return "remove ttlSecondsAfterFinished, and name the Job after a hash of its inputs, so that a change replaces it with a new one."
 }

@@ -1,6 +1,8 @@
 package hooks
 
 import (
+	"strings"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -14,8 +16,7 @@ func jobFailed() rules.Rule {
 		Cause:   "A Job, or a Pod that is a hook or a test, ended in failure.",
 		Engines: "All fail when a hook fails. Flux and Argo CD also notice a plain Job that fails. Helm is sure to notice only with --wait-for-jobs.",
 		Fix:     "fix the error in its log.",
-		Find: func(e facts.Step) []rules.Finding {
-			var found []rules.Finding
+		Find: func(e facts.Step) (found []rules.Finding) {
 			for _, event := range facts.Having(e.Events, timeline.Failed) {
 				if event.Owner != "" || event.Container != "" || !manifest.RunsToEnd(event.Object) {
 					continue
@@ -26,11 +27,8 @@ func jobFailed() rules.Rule {
 				if e.Claim == result.Succeeded && event.Object.Kind() == "Job" && e.Order.IsOrdinary(job) {
 					f = f.WithFix("fix the error in its log. To make Helm notice such a failure, deploy with --wait --wait-for-jobs.")
 				}
-				if event.Reason == "" {
-					found = append(found, f.Say("%s failed.", e.At(event.Object)))
-				} else {
-					found = append(found, f.Say("%s failed: %s.", e.At(event.Object), event.Reason))
-				}
+				failed := strings.TrimSuffix("failed: "+event.Reason, ": ")
+				found = append(found, f.Say("%s %s.", e.At(event.Object), failed))
 			}
 			return found
 		},

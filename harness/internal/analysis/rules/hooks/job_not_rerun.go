@@ -15,11 +15,10 @@ func jobNotRerun() rules.Rule {
 		Cause:   "A plain Job is named after .Release.Revision so that each upgrade runs a new one, but this upgrade did not run it.",
 		Engines: "Argo CD, which renders every sync as revision 1.",
 		Fix:     rules.NameByHash,
-		Find: func(e facts.Step) []rules.Finding {
+		Find: func(e facts.Step) (found []rules.Finding) {
 			if e.Action != result.Upgrade || e.Claim != result.Succeeded {
 				return nil
 			}
-			var found []rules.Finding
 			for _, job := range e.Ordinary() {
 				ranBefore := e.Earlier.Has(job.Ref, timeline.Created)
 				if job.Ref.Kind() == "Job" && job.NamedByRevision && ranBefore && !e.Events.Has(job.Ref, timeline.Created) {

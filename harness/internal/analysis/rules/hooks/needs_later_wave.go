@@ -30,16 +30,19 @@ func findLaterWaves(e facts.Step) (found []rules.Finding) {
 	if !e.Order.ByWave || !e.Deploys() || e.Claim == result.Succeeded {
 		return nil
 	}
-	causes := []func(facts.Step, manifest.Object) (rules.Finding, bool){laterObject, laterKey, laterService, laterJob, laterConsumer}
 	for _, waiter := range e.Where(func(o manifest.Object) bool { return holdsItsWave(e, o) }) {
-		for _, cause := range causes {
-			if f, waits := cause(e, waiter); waits {
-				found = append(found, f)
-				break
-			}
-		}
+		found = append(found, firstCause(e, waiter, laterObject, laterKey, laterService, laterJob, laterConsumer)...)
 	}
 	return found
+}
+
+func firstCause[S, W any](step S, waiter W, causes ...func(S, W) (rules.Finding, bool)) []rules.Finding {
+	for _, cause := range causes {
+		if f, waits := cause(step, waiter); waits {
+			return []rules.Finding{f}
+		}
+	}
+	return nil
 }
 
 // isHeldBack reports whether the engine has not created an object, because it is in a later wave than the waiter.

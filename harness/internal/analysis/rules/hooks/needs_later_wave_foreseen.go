@@ -20,16 +20,9 @@ func foreseeLaterWaves(p facts.Prediction) (found []rules.Finding) {
 			found, told[need.User.Ref] = append(found, doubted(explainLaterObject(p.Step, need), need)), true
 		}
 	}
-	causes := []func(*facts.Schedule, facts.Turn) (rules.Finding, bool){foreseeLaterKey, foreseeLaterService, foreseeLaterJob}
 	for _, turn := range s.Turns {
-		if told[turn.Ref] || !s.Holds(turn) {
-			continue
-		}
-		for _, foresee := range causes {
-			if f, waits := foresee(s, turn); waits {
-				found = append(found, f)
-				break
-			}
+		if !told[turn.Ref] && s.Holds(turn) {
+			found = append(found, firstCause(s, turn, foreseeLaterKey, foreseeLaterService, foreseeLaterJob)...)
 		}
 	}
 	return append(found, foreseeEarlyClaims(s)...)

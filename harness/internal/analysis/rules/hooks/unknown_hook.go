@@ -8,6 +8,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 func unknownHook() rules.Rule {
@@ -27,15 +28,12 @@ func findUnknownHooks(e facts.Step) (found []rules.Finding) {
 	}
 	// The manifest of an engine that has answered lacks what Helm dropped.
 	rendered := slices.Concat(e.Manifest, e.Unrendered)
-	var told manifest.Manifest
+	told := map[timeline.Ref]bool{}
 	for _, dropped := range rendered {
-		if _, isTold := told.Find(dropped.Ref); isTold || !dropped.IsDropped() {
-			continue
-		}
-		told = append(told, dropped)
 		// A chart that also serves Helm 2 has each CRD twice: in crds/, and as a crd-install hook.
-		if !slices.ContainsFunc(rendered, func(o manifest.Object) bool { return o.Ref == dropped.Ref && !o.IsDropped() }) {
-			found = append(found, explainDropped(dropped))
+		isTwin := func(o manifest.Object) bool { return o.Ref == dropped.Ref && !o.IsDropped() }
+		if dropped.IsDropped() && !told[dropped.Ref] && !slices.ContainsFunc(rendered, isTwin) {
+			found, told[dropped.Ref] = append(found, explainDropped(dropped)), true
 		}
 	}
 	return found
