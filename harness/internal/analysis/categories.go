@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -23,9 +24,8 @@ type Category struct {
 	Rules   []rules.Rule
 }
 
-// Categories lists every rule, in the order of their findings.
-func Categories() []Category {
-	verdicts := append([]rules.Rule{waitsForSuspended()}, verdictRules()...)
+// folders lists the rules that name what is wrong with a chart, in the order of their findings.
+func folders() []Category {
 	return []Category{
 		{result.CategoryHooks, "Hooks and Jobs, and the order in which objects are created.", hooks.Rules()},
 		{result.CategoryWaits, "What a container waits for: a host, a Service, a Job or a permission.", waits.Rules()},
@@ -35,17 +35,23 @@ func Categories() []Category {
 		{result.CategoryDrift, "Live objects that differ from the chart.", drift.Rules()},
 		{result.CategoryHandover, "A release that changes engine, or whose upgrade was interrupted.", handover.Rules()},
 		{result.CategoryLive, "States of a live release, which only diagnose reports.", live.Rules()},
-		{result.CategoryVerdict, "A claim at odds with reality, and what was not explained or tested.", append(verdicts, notTested())},
 	}
+}
+
+// Categories lists every rule.
+func Categories() []Category {
+	own := slices.Concat([]rules.Rule{waitsForSuspended()}, verdictRules(), []rules.Rule{notTested()})
+	return append(folders(), Category{result.CategoryVerdict, "A claim at odds with reality, and what was not explained or tested.", own})
 }
 
 // verdictRules compare the claim with reality, and read what the other rules found.
 func verdictRules() []rules.Rule { return []rules.Rule{falseSuccess(), falseFailure(), unexplained()} }
 
 // Rules lists every kind of finding.
-func Rules() []rules.Rule {
-	var all []rules.Rule
-	for _, category := range Categories() {
+func Rules() []rules.Rule { return rulesOf(Categories()) }
+
+func rulesOf(categories []Category) (all []rules.Rule) {
+	for _, category := range categories {
 		for _, rule := range category.Rules {
 			rule.Category = category.Name
 			all = append(all, rule)

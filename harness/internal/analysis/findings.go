@@ -46,13 +46,7 @@ func inconclusive(e facts.Step) bool {
 
 // causes is what all the rules but the verdicts find. They run once a step, so callers must not change what it returns.
 func causes(e facts.Step) []rules.Finding {
-	return facts.Conclusion(e, func() []rules.Finding {
-		verdicts := verdictRules()
-		isVerdict := func(rule rules.Rule) bool {
-			return slices.ContainsFunc(verdicts, func(verdict rules.Rule) bool { return verdict.ID == rule.ID })
-		}
-		return runRules(e, slices.DeleteFunc(Rules(), isVerdict))
-	})
+	return facts.Conclusion(e, func() []rules.Finding { return runRules(e, append(rulesOf(folders()), waitsForSuspended())) })
 }
 
 func runRules(e facts.Step, applicable []rules.Rule) []rules.Finding {
