@@ -33,12 +33,13 @@ func drawObjects(t *rapid.T) (documents []string) {
 		kinds := []string{"Job", "Deployment", "Secret", "ConfigMap", "Service", "ServiceAccount"}
 		return [2]string{rapid.SampledFrom(kinds).Draw(t, "kind"), rapid.SampledFrom(slots).Draw(t, "name")}
 	})
-	for _, ref := range rapid.SliceOfNDistinct(refs, 3, 8, rapid.ID).Draw(t, "objects") {
+	// The hooks share an event, so that their order matters.
+	hook := "helm.sh/hook: " + pick("pre-install", "pre-install,pre-upgrade", "post-install", "pre-upgrade", "post-delete")
+	for _, ref := range rapid.SliceOfNDistinct(refs, 6, 12, rapid.ID).Draw(t, "objects") {
 		kind, name := ref[0], ref[1]
 		phase := pick(
-			"a: b", "a: b", "argocd.argoproj.io/sync-wave: '1'",
-			"helm.sh/hook: "+pick("pre-install", "pre-install,pre-upgrade", "post-install", "pre-upgrade", "post-delete")+
-				"\n    "+pick("a: b", "helm.sh/hook-weight: '-1'", "helm.sh/hook-delete-policy: hook-succeeded"),
+			"a: b", "argocd.argoproj.io/sync-wave: '1'",
+			hook, hook, hook+"\n    helm.sh/hook-weight: '-1'", hook+"\n    helm.sh/hook-delete-policy: hook-succeeded",
 		)
 		switch kind {
 		case "Job":
