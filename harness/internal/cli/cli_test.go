@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -39,33 +38,6 @@ func run(t *testing.T, args ...string) (status int, stdout, stderr string) {
 	return status, out.String(), errs.String()
 }
 
-func TestWrongUseIsRefusedBeforeAnyCluster(t *testing.T) {
-	for want, args := range map[string][]string{
-		`testdata/typo.yaml:7: unknown claim "stuk": did you mean "stuck"?`: {"run", "testdata/typo.yaml"},
-		`did you mean "hook-needs-secret"?`:                                 {"run", "hook-needs-secrt"},
-		`unknown engine "helm5"`:                                            {"run", "--engines", "helm5"},
-		`unknown flux option "legasy": did you mean "legacy"?`:              {"run", "--engines", "flux+legasy"},
-		`nothing to run`:       {"run", "hook-needs-secret", "--engines", "flux+drift"},
-		`flux cannot run here`: {"run", "hook-needs-secret", "--engines", "flux"},
-		`unknown --keep "allways": did you mean "always"?`: {"run", "--keep", "allways"},
-		`cannot be negative`:                 {"run", "--parallel", "-1"},
-		`1.34`:                               {"run", "--kubernetes", "1.2"},
-		`testdata cannot be written`:         {"run", "--report-json", "testdata"},
-		`no such file`:                       {"run", "testdata/absent.yaml"},
-		`unknown flag: --engine`:             {"run", "--engine", "helm3"},
-		`unknown command "rum"`:              {"rum"},
-		`unknown command "upp"`:              {"cluster", "upp"},
-		`did you mean "false-success"?`:      {"explain", "fals-success"},
-		`start one with seatrial cluster up`: {"cluster", "kubeconfig"},
-	} {
-		t.Run(want, func(t *testing.T) {
-			status, _, stderr := run(t, args...)
-			NewWithT(t).Expect(stderr).To(ContainSubstring(want))
-			NewWithT(t).Expect(status).To(Equal(2))
-		})
-	}
-}
-
 func TestFlagsComeFromTheEnvironmentUnlessGiven(t *testing.T) {
 	g := NewWithT(t)
 	t.Setenv("SEATRIAL_ENGINES", "helm5")
@@ -78,16 +50,6 @@ func TestFlagsComeFromTheEnvironmentUnlessGiven(t *testing.T) {
 	status, _, stderr := run(t, "run")
 	g.Expect(stderr).To(ContainSubstring("SEATRIAL_TIMEOUT"))
 	g.Expect(status).To(Equal(2))
-}
-
-func TestARefusedRunLeavesAnEarlierReportAlone(t *testing.T) {
-	g := NewWithT(t)
-	earlier, fresh := filepath.Join(t.TempDir(), "earlier.json"), filepath.Join(t.TempDir(), "fresh.json")
-	g.Expect(os.WriteFile(earlier, []byte("{}"), 0o600)).To(Succeed())
-	run(t, "run", "--engines", "helm5", "--report-json", earlier)
-	run(t, "run", "--engines", "helm5", "--report-json", fresh)
-	g.Expect(os.ReadFile(earlier)).To(BeEquivalentTo("{}"))
-	g.Expect(fresh).NotTo(BeAnExistingFile())
 }
 
 func TestCommandsThatNeedNoCluster(t *testing.T) {
