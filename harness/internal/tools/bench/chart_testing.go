@@ -86,10 +86,7 @@ func slowestEngine(found *result.Report) (most float64) {
 
 // chartTesting times ct install on a copy of a chart, in a repository whose main branch has it too.
 func chartTesting(ctx context.Context, status int, chart string, flags ...string) (float64, error) {
-	repository, err := os.MkdirTemp("", "seatrial-bench")
-	if err != nil {
-		return 0, err
-	}
+	repository := scratch + "/repository"
 	defer func() { _ = os.RemoveAll(repository) }()
 	if err := os.CopyFS(repository+"/chart", os.DirFS(chart)); err != nil {
 		return 0, err
@@ -101,8 +98,5 @@ func chartTesting(ctx context.Context, status int, chart string, flags ...string
 		return 0, err
 	}
 	t, err := timed(ctx, status, install)
-	if err != nil {
-		return 0, err
-	}
-	return t.ended, nil
+	return t.ended, err
 }

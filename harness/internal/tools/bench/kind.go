@@ -43,12 +43,7 @@ func boot(ctx context.Context) ([]row, error) {
 
 // plainKind times what kind create cluster --wait calls, on seatrial's node image.
 func plainKind(ctx context.Context) (took float64, err error) {
-	folder, err := os.MkdirTemp("", "seatrial-bench")
-	if err != nil {
-		return 0, err
-	}
-	defer func() { _ = os.RemoveAll(folder) }()
-	config, err := plainConfig(ctx, folder)
+	config, err := plainConfig(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -58,7 +53,7 @@ func plainKind(ctx context.Context) (took float64, err error) {
 	}
 	provider := runtime.Kind()
 	const limit = 3 * time.Minute
-	name, kubeconfig, began := fmt.Sprint("seatrial-bench-", os.Getpid()), folder+"/kubeconfig", time.Now()
+	name, kubeconfig, began := fmt.Sprint("seatrial-bench-", os.Getpid()), scratch+"/kubeconfig", time.Now()
 	defer func() { err = errors.Join(err, provider.Delete(name, kubeconfig)) }()
 	err = provider.Create(name, kind.CreateWithV1Alpha4Config(config), kind.CreateWithKubeconfigPath(kubeconfig), kind.CreateWithWaitForReady(limit))
 	if err == nil && time.Since(began) > limit {
@@ -68,7 +63,7 @@ func plainKind(ctx context.Context) (took float64, err error) {
 }
 
 // plainConfig is kind's default for upstream's image. An assembled one gets only what it cannot boot without.
-func plainConfig(ctx context.Context, folder string) (*v1alpha4.Cluster, error) {
+func plainConfig(ctx context.Context) (*v1alpha4.Cluster, error) {
 	offline, _ := strconv.ParseBool(os.Getenv("SEATRIAL_OFFLINE"))
 	store, err := images.NewStore(images.Options{Offline: offline})
 	if err != nil {
@@ -82,6 +77,6 @@ func plainConfig(ctx context.Context, folder string) (*v1alpha4.Cluster, error) 
 	config.FeatureGates, config.Networking.DisableDefaultCNI = map[string]bool{"KubeletInUserNamespace": true}, true
 	config.KubeadmConfigPatches = []string{fmt.Sprintf("kind: ClusterConfiguration\netcd: {local: {imageTag: %q}}\n", node.EtcdTag)}
 	// The node has no egress rules, so its network gives pods nothing but loopback. That is enough for it to be ready.
-	config.Nodes[0].ExtraMounts = []v1alpha4.Mount{{HostPath: folder + "/network", ContainerPath: "/etc/cni/net.d/10-bench.conflist"}}
-	return config, os.WriteFile(folder+"/network", []byte(`{"cniVersion": "0.3.1", "name": "bench", "plugins": [{"type": "loopback"}]}`), 0o600)
+	config.Nodes[0].ExtraMounts = []v1alpha4.Mount{{HostPath: scratch + "/network", ContainerPath: "/etc/cni/net.d/10-bench.conflist"}}
+	return config, os.WriteFile(scratch+"/network", []byte(`{"cniVersion": "0.3.1", "name": "bench", "plugins": [{"type": "loopback"}]}`), 0o600)
 }

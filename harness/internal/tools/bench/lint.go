@@ -67,10 +67,7 @@ func lintSeconds(ctx context.Context, args ...string) (float64, error) {
 	if err != nil {
 		t, err = timed(ctx, 1, lint)
 	}
-	if err != nil {
-		return 0, err
-	}
-	return t.ended, nil
+	return t.ended, err
 }
 
 func milliseconds(seconds float64) string { return fmt.Sprintf("%.0f ms", 1000*seconds) }

@@ -53,11 +53,7 @@ func warmE2E(ctx context.Context) ([]row, error) {
 
 // coldE2E keeps what has been downloaded, and the container runtime with its node image.
 func coldE2E(ctx context.Context) ([]row, error) {
-	folder, err := os.MkdirTemp("", "seatrial-bench")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(folder) }()
+	folder := scratch + "/cache"
 	return timeE2E(ctx, "`make e2e`, with Go's build cache and seatrial's cache empty", 10, "XDG_CACHE_HOME="+folder, "GOCACHE="+folder+"/go")
 }
 

@@ -35,6 +35,9 @@ var measures = []measure{
 	{"size", true, size},
 }
 
+// scratch is a folder that lasts as long as the measures.
+var scratch string
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, os.Args[1:])
@@ -54,6 +57,10 @@ func run(ctx context.Context, wanted []string) (err error) {
 			return suggest.Unknown("measure", name, names)
 		}
 	}
+	if scratch, err = os.MkdirTemp("", "seatrial-bench"); err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
 	// lint alone has nothing to do with clusters.
 	if !slices.Equal(wanted, []string{"lint"}) {
 		if status, err := seatrial("cluster", "status").Output(ctx); err != nil || !strings.HasPrefix(status, "No cluster") {

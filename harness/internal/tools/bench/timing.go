@@ -69,6 +69,7 @@ func (t *timing) Write(text []byte) (int, error) {
 func seatrial(args ...string) command.Command { return command.New("bin/seatrial", args...) }
 
 // timed fails unless the program ends with the given status: a quick wrong answer is no result.
+// Its timing is never nil.
 func timed(ctx context.Context, status int, c command.Command) (*timing, error) {
 	t := &timing{began: time.Now(), progress: progressLog{began: time.Now()}}
 	process := exec.CommandContext(ctx, c.Name, c.Args...)
@@ -77,10 +78,11 @@ func timed(ctx context.Context, status int, c command.Command) (*timing, error) 
 	process.Cancel = func() error { return nil } // it has the terminal's Ctrl-C too, and a second would cut its clean-up short
 	err := process.Run()
 	if process.ProcessState == nil || ctx.Err() != nil {
-		return nil, errors.Join(err, ctx.Err())
+		return t, errors.Join(err, ctx.Err())
 	}
 	if got := process.ProcessState.ExitCode(); got != status {
-		return nil, fmt.Errorf("%s ended with status %d, not %d:\n%s\n%s", process, got, status, command.LastLines(t.output.String()), command.LastLines(strings.Join(t.progress.parts, "")))
+		output, progress := command.LastLines(t.output.String()), command.LastLines(strings.Join(t.progress.parts, ""))
+		return t, fmt.Errorf("%s ended with status %d, not %d:\n%s\n%s", process, got, status, output, progress)
 	}
 	t.ended, t.processor = time.Since(t.began).Seconds(), (process.ProcessState.UserTime() + process.ProcessState.SystemTime()).Seconds()
 	t.megabytes = peakMegabytes(process.ProcessState)
@@ -89,12 +91,7 @@ func timed(ctx context.Context, status int, c command.Command) (*timing, error) 
 
 // reported times seatrial, and reads its report.
 func reported(ctx context.Context, args ...string) (*timing, *result.Report, error) {
-	folder, err := os.MkdirTemp("", "seatrial-bench")
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { _ = os.RemoveAll(folder) }()
-	file := folder + "/report.json"
+	file := scratch + "/report.json"
 	t, err := timed(ctx, 0, seatrial(append(args, "--report-json", file)...))
 	if err != nil {
 		return nil, nil, err
