@@ -62,7 +62,9 @@ func (in *instrumenter) file(file *source) string {
 		}
 	}
 	if body := (definition{file, trees[file.Name]}); body.tree != nil {
-		fmt.Fprintf(&out, "{{if eq (toString (.Template).Name) %q}}%s{{else}}%s{{end}}", file.Name, in.print(body, true), in.print(body, false))
+		// An include may pass anything as the dot.
+		byHelm := fmt.Sprintf(`and (kindIs "map" .) (eq (toString (.Template).Name) %q)`, file.Name)
+		fmt.Fprintf(&out, "{{if %s}}%s{{else}}%s{{end}}", byHelm, in.print(body, true), in.print(body, false))
 	}
 	return out.String()
 }

@@ -128,6 +128,7 @@ func FuzzSourceMap(f *testing.F) {
 	f.Add("{{ range .Values.list }}\r\n---\r\nkind: Secret\r\ndata: &a\r\n  {{ . }}: |\r\n    x\r\nmore: {<<: *a}{{ end }}", "", helpers)
 	f.Add("kind: List\nitems:\n- {name: {{ include \"app/templates/other.yaml\" . | quote }} }", "{{ tpl .Values.template . }}", helpers)
 	f.Add("{{ block \"own\" . }}a: [b\n{{ else }}", "{{ with .Values.tree }}{{ .a.b.c }}{{ end }}", "")
+	f.Add(`a: {{ include "app/templates/other.yaml" "not a map" }}`, "b", "")
 	f.Fuzz(func(t *testing.T, main, other, helpers string) {
 		if !outOfScope.MatchString(main) && !outOfScope.MatchString(other) && !outOfScope.MatchString(helpers) {
 			checkMarked(NewWithT(t), main, other, helpers)
