@@ -107,3 +107,14 @@ func TestAHookThatFailedAndVanishedIsKnownByItsWarning(t *testing.T) {
   involvedObject: {apiVersion: batch/v1, kind: Job, namespace: prod, name: migrate}, lastTimestamp: "` + time.Now().Add(time.Second).UTC().Format(time.RFC3339) + `"}`)
 	g.Expect(c.step()).To(answers(result.Succeeded, result.Unhealthy, finding("job-failed", result.Error), finding("false-success", result.Error)))
 }
+
+func TestACRDIsFoundByItsMetadataAloneAndHasNotDrifted(t *testing.T) {
+	const crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com},
+  spec: {group: example.com, scope: Namespaced, names: {kind: Widget, plural: widgets}, versions: [{name: v1}]}}`
+	g, c := NewWithT(t), newCluster(t)
+	c.store(revision("shop", 1, helmrelease.StatusDeployed, "Install complete", crd))
+	c.Put("", crd)
+	g.Expect(c.step()).To(And(
+		answers(result.Succeeded, result.Healthy), HaveField("Present", ConsistOf(BeEquivalentTo("CustomResourceDefinition/widgets.example.com"))),
+	))
+}
