@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/tools/cache"
@@ -100,16 +101,11 @@ func (r *Recorder) watch(ctx context.Context, kinds []schema.GroupKind) error {
 }
 
 func (r *Recorder) startOnceServed(w *kindWatch) {
-	for {
-		select {
-		case <-r.ctx.Done():
-			return
-		case <-time.After(500 * time.Millisecond):
-		}
-		if served, _ := r.start(w); served {
-			return
-		}
-	}
+	// It fails only when the recorder stops.
+	_ = wait.PollUntilContextCancel(r.ctx, 500*time.Millisecond, false, func(context.Context) (bool, error) {
+		served, _ := r.start(w)
+		return served, nil
+	})
 }
 
 // start runs the informer, if the cluster serves its kind and it does not run yet.
@@ -246,22 +242,17 @@ func (r *Recorder) catchUp(ctx context.Context, w *kindWatch) error {
 
 // await calls done with r.mu held. It looks at memory alone, so it can look often.
 func (r *Recorder) await(ctx context.Context, what string, done func() bool) error {
-	deadline := time.After(lagLimit)
-	for {
+	ctx, cancel := context.WithTimeoutCause(ctx, lagLimit, fmt.Errorf("the recorder did not %s within %s", what, lagLimit))
+	defer cancel()
+	err := wait.PollUntilContextCancel(ctx, 5*time.Millisecond, true, func(context.Context) (bool, error) {
 		r.mu.Lock()
-		finished := done()
-		r.mu.Unlock()
-		if finished {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-deadline:
-			return fmt.Errorf("the recorder did not %s within %s", what, lagLimit)
-		case <-time.After(5 * time.Millisecond):
-		}
+		defer r.mu.Unlock()
+		return done(), nil
+	})
+	if err != nil {
+		return context.Cause(ctx)
 	}
+	return nil
 }
 
 func version(resourceVersion string) uint64 {
