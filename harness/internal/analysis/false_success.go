@@ -73,7 +73,7 @@ func foreseeFalseSuccess(wait lifecycle.Wait, workload manifest.Object) (rules.F
 	const daemonsUnavailable, updateStrategy = "spec.updateStrategy.rollingUpdate.maxUnavailable", "spec.updateStrategy.type"
 	f := rules.About(workload.Ref).As(result.Warning).Say("This engine would report success even if no pod of %s ever became ready.", facts.At(workload))
 	switch legacy, noSurge := wait == lifecycle.LegacyWait, fields["spec.strategy.rollingUpdate.maxSurge"]; {
-	case fields[updateStrategy] == "OnDelete":
+	case facts.UpdatesOnDelete(workload):
 		return f.As(result.Info).At(workload.Ref, updateStrategy).Say("Its strategy is OnDelete, for which this engine does not wait.").
 			WithFix("check its pods yourself after a deployment, or use RollingUpdate."), legacy || wait == lifecycle.StatusWait && kind == "StatefulSet"
 	case kind == "DaemonSet" && fields[daemonsUnavailable] == "100%":

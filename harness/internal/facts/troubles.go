@@ -37,7 +37,7 @@ func (e Step) Troubles() []Trouble {
 				if event.Verb != timeline.Created || event.Owner != "" || !manifest.RunsToEnd(event.Object) {
 					continue
 				}
-				if live, _ := e.Live.Find(event.Object); live.Pod == nil || live.Pod.RunsOnce {
+				if live := e.liveIndex().objects[event.Object]; live.Pod == nil || live.Pod.RunsOnce {
 					add(event.Object, event.Object, len(e.Earlier)+i)
 				}
 			}
@@ -81,16 +81,13 @@ func (e Step) troubleOf(subject, object timeline.Ref, since int) Trouble {
 func (e Step) UnreadyPods() state.Snapshot {
 	type unready state.Snapshot
 	return slices.Clone(state.Snapshot(once(e, func() (found unready) {
-		live, templates, told := map[timeline.Ref]state.Object{}, map[timeline.Ref]string{}, map[timeline.Ref]bool{}
-		for _, pod := range e.Live.LivePods() {
-			live[pod.Ref] = pod
-		}
+		templates, told := map[timeline.Ref]string{}, map[timeline.Ref]bool{}
 		for _, event := range slices.Backward(e.History()) {
-			pod, isLive := live[event.Object]
+			pod := e.liveIndex().objects[event.Object]
 			subject := pod.Subject()
 			// An apply is judged by what it applied, not by the release beside it.
 			isBeside := e.Action == result.Apply && len(e.Forms(subject)) == 0
-			if event.Verb != timeline.Created || !isLive || isBeside || e.StaysUnready(subject) {
+			if event.Verb != timeline.Created || !pod.IsLivePod() || isBeside || e.StaysUnready(subject) {
 				continue
 			}
 			if _, known := templates[subject]; !known {

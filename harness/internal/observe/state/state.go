@@ -174,16 +174,18 @@ func (s Snapshot) Has(ref timeline.Ref) bool {
 	return found && !object.Terminating
 }
 
-// LivePods lists the pods that have not ended and are not on their way out.
-func (s Snapshot) LivePods() Snapshot {
-	var pods Snapshot
+// LivePods lists the objects for which IsLivePod holds.
+func (s Snapshot) LivePods() (pods Snapshot) {
 	for _, object := range s {
-		if object.Pod != nil && object.Pod.Ending == "" && !object.Terminating {
+		if object.IsLivePod() {
 			pods = append(pods, object)
 		}
 	}
 	return pods
 }
+
+// IsLivePod holds for a pod that has not ended and is not on its way out.
+func (o Object) IsLivePod() bool { return o.Pod != nil && o.Pod.Ending == "" && !o.Terminating }
 
 // Subject is the object that a chart's author knows this one by: its owner, else itself.
 func (o Object) Subject() timeline.Ref {
