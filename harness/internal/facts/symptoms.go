@@ -207,6 +207,8 @@ func symptomOf(event timeline.Event) Symptom {
 	s.BacksOff = waiting.BacksOff()
 	s.PullFailed = event.Verb == timeline.Waiting && waiting.CannotPull()
 	s.NodeFault = event.Verb != timeline.Warned && saysNodeIsFailing.MatchString(event.Message)
+	s.FailedCreate = event.Reason == "FailedCreate"
+	s.UncountedPods = event.Reason == "CalculateExpectedPodCountFailed"
 	switch {
 	case event.Verb == timeline.Failed:
 		s.readExit()
@@ -216,10 +218,6 @@ func symptomOf(event timeline.Event) Symptom {
 		return s // the rest of its message is the program's own
 	case event.Reason == "FailedScheduling":
 		s.Unschedulable = unschedulableIn(event.Message)
-	case event.Reason == "FailedCreate":
-		s.FailedCreate = true
-	case event.Reason == "CalculateExpectedPodCountFailed":
-		s.UncountedPods = true
 	}
 	s.Absent, s.AbsentKey, s.Root = absentIn(event.Message), absentKeyIn(event.Message), rootUserIn(event.Message)
 	return s
@@ -267,14 +265,14 @@ func absentIn(message string) (absent []timeline.Ref) {
 }
 
 func absentKeyIn(message string) *AbsentKey {
-	switch match := saysAbsentKey.FindStringSubmatch(message); {
+	match := saysAbsentKey.FindStringSubmatch(message)
+	switch {
 	case match == nil:
 		return nil
 	case match[4] != "":
 		return &AbsentKey{Key: match[4]}
-	default:
-		return &AbsentKey{Key: match[1], Source: timeline.NewRef(match[2], match[3])}
 	}
+	return &AbsentKey{Key: match[1], Source: timeline.NewRef(match[2], match[3])}
 }
 
 func rootUserIn(message string) *RootUser {
