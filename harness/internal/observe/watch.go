@@ -201,9 +201,6 @@ func (r *Recorder) CatchUp(ctx context.Context) error {
 	return nil
 }
 
-// ReadLogs reads the logs of the containers that are not ready, as CatchUp does.
-func (r *Recorder) ReadLogs(ctx context.Context) { r.logs.settle(ctx) }
-
 func (r *Recorder) catchUp(ctx context.Context, w *kindWatch) error {
 	r.mu.Lock()
 	started := w.resource != nil
