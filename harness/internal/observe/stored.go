@@ -9,11 +9,11 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
-// Stored is the latest version of an object, as the API server gave it.
+// Stored is the latest version of an object, as the API server gave it. Recordings hold its JSON.
 type Stored struct {
-	Body *unstructured.Unstructured
+	Body *unstructured.Unstructured `json:"body"`
 	// Deleted marks an object that is gone, and that still links a live one to its owner.
-	Deleted bool
+	Deleted bool `json:"deleted,omitempty"`
 }
 
 // latestStored lists the objects whose bodies were kept, in the order of their creation. Observations are in order.

@@ -48,12 +48,13 @@ func (c *Capture) Status(status json.RawMessage) json.RawMessage {
 	return encode(c.secrets.Tree(tree))
 }
 
-func (c *Capture) stored(live []observe.Stored) []Stored {
-	var saved []Stored
+func (c *Capture) stored(live []observe.Stored) []observe.Stored {
+	var saved []observe.Stored
 	for _, object := range live {
 		body := object.Body.DeepCopy()
 		trim(body)
-		saved = append(saved, Stored{Body: encode(c.body(body)), Deleted: object.Deleted})
+		body.Object = c.body(body)
+		saved = append(saved, observe.Stored{Body: body, Deleted: object.Deleted})
 	}
 	return saved
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -46,7 +45,7 @@ func (r *Recording) derive() error {
 		e.Manifest = names.Qualify(e.Manifest)
 		e.Previous = names.Qualify(e.Previous)
 		e.Unrendered = names.Qualify(e.Unrendered)
-		view, err := describe(step.Observed.Objects, names)
+		view, err := observe.Describe(step.Observed.Objects, names)
 		if err != nil {
 			return fmt.Errorf("step %d: %w", i+1, err)
 		}
@@ -86,15 +85,4 @@ func (s Step) evidence(id engine.ID) (*facts.Evidence, error) {
 		StandIn: o.StandIn, Unready: o.Unready, ExternalWriters: o.ExternalWriters,
 		Timeout: o.Timeout, Patience: o.Patience, Patient: o.Patient, DefaultPatience: o.DefaultPatience,
 	}, errors.Join(currentErr, previousErr, unrenderedErr)
-}
-
-func describe(saved []Stored, names *manifest.Names) (observe.View, error) {
-	objects := make([]observe.Stored, len(saved))
-	for i, object := range saved {
-		objects[i] = observe.Stored{Body: &unstructured.Unstructured{}, Deleted: object.Deleted}
-		if err := objects[i].Body.UnmarshalJSON(object.Body); err != nil {
-			return observe.View{}, err
-		}
-	}
-	return observe.Describe(objects, names)
 }

@@ -13,6 +13,7 @@ import (
 	"regexp"
 
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/observe"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -60,9 +61,9 @@ type Observed struct {
 
 	Events timeline.Timeline `json:"events,omitempty"`
 	// Objects are the live ones at the end of the step, in the order of their creation.
-	Objects    []Stored `json:"objects,omitempty"`
-	Unassigned []string `json:"unassigned,omitempty"`
-	described           // FALLBACK
+	Objects    []observe.Stored `json:"objects,omitempty"`
+	Unassigned []string         `json:"unassigned,omitempty"`
+	described                   // FALLBACK
 
 	// These tell of what the run itself did to the release.
 	Edits        []state.Edit        `json:"edits,omitempty"`
@@ -84,13 +85,6 @@ type Observed struct {
 	Patience        float64        `json:"patience,omitempty"`
 	Patient         bool           `json:"patient,omitempty"`
 	DefaultPatience bool           `json:"defaultPatience,omitempty"`
-}
-
-// Stored is a live object.
-type Stored struct {
-	Body json.RawMessage `json:"body"`
-	// Deleted marks an object that is gone, and that still links a live one to its owner.
-	Deleted bool `json:"deleted,omitempty"`
 }
 
 // FileName is the name of a run's recording.
