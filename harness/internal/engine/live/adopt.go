@@ -1,10 +1,10 @@
 package live
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -23,18 +23,14 @@ const (
 )
 
 // asRendered describes a live object as if a chart had rendered it so.
-func asRendered(live *unstructured.Unstructured) manifest.Manifest {
-	body := maps.Clone(live.Object)
-	delete(body, "status")
-	annotations := live.GetAnnotations()
-	delete(annotations, lastApplied)
-	body["metadata"] = map[string]any{"name": live.GetName(), "namespace": live.GetNamespace(), "labels": live.GetLabels(), "annotations": annotations}
-	text, _ := json.Marshal(body) // it was decoded from JSON
-	objects, _ := manifest.Parse(string(text), "")
-	for i, object := range objects {
-		objects[i] = apiserver.WithIssues(object, nil) // the API server has accepted it
-	}
-	return objects
+func asRendered(live *unstructured.Unstructured) manifest.Object {
+	body := live.DeepCopy()
+	delete(body.Object, "status")
+	metadata, _ := body.Object["metadata"].(map[string]any)
+	rendered := []string{"name", "namespace", "labels", "annotations"}
+	maps.DeleteFunc(metadata, func(field string, _ any) bool { return !slices.Contains(rendered, field) })
+	unstructured.RemoveNestedField(metadata, "annotations", corev1.LastAppliedConfigAnnotation)
+	return apiserver.WithIssues(manifest.New(body, ""), nil) // the API server has accepted it
 }
 
 // adoptByAnnotation makes do with the objects that name the release, because its manifest could not be read.
@@ -44,7 +40,7 @@ func (r *Release) adoptByAnnotation(unseen string) {
 		for _, object := range live.inNamespace[r.Namespace] {
 			// A Deployment hands its annotations down to its ReplicaSets.
 			if annotations := object.GetAnnotations(); annotations[releaseName] == r.Name && metav1.GetControllerOfNoCopy(object) == nil {
-				objects = append(objects, asRendered(object)...)
+				objects = append(objects, asRendered(object))
 			}
 		}
 		return objects

@@ -153,9 +153,9 @@ func (a *application) readObjects(r *Release) {
 			case told[id], resource.Hook, resource.HookType != "" && !hooksCount:
 			case body == nil && (resource.IsPruned() || awaitsSync && r.Claim == result.Succeeded && !a.wasSynced(resource)):
 			case resource.IsPruned():
-				r.Previous, told[id] = append(r.Previous, asRendered(body)...), true
+				r.Previous, told[id] = append(r.Previous, asRendered(body)), true
 			default:
-				objects, told[id] = append(objects, asRendered(cmp.Or(body, stub(resource, id)))...), true
+				objects, told[id] = append(objects, asRendered(cmp.Or(body, stub(resource, id)))), true
 			}
 		}
 		if _, syncing := r.Record.Held(facts.SyncRunning); syncing || r.Action == result.Uninstall {
@@ -194,7 +194,9 @@ func (a *application) unlistedHooks(live *Index, r *Release, told map[manifest.I
 			isDue = strings.Contains(events, "delete")
 		}
 		if isOwn && isDue && metav1.GetControllerOfNoCopy(body) == nil && !told[manifest.IdentityOf(body)] {
-			hooks = append(hooks, slices.DeleteFunc(asRendered(body), func(o manifest.Object) bool { return !lifecycle.SyncOrder().IsHook(o) })...)
+			if hook := asRendered(body); lifecycle.SyncOrder().IsHook(hook) {
+				hooks = append(hooks, hook)
+			}
 		}
 	}
 	return hooks
@@ -214,5 +216,5 @@ func (a *application) postHook(r *Release) manifest.Manifest {
 		return nil
 	}
 	hook := argoapi.Resource{Version: "v1", HookType: "PostSync"}
-	return asRendered(stub(hook, manifest.Identity{GroupKind: jobKind, Namespace: r.Namespace, Name: Unnamed}))
+	return manifest.Manifest{asRendered(stub(hook, manifest.Identity{GroupKind: jobKind, Namespace: r.Namespace, Name: Unnamed}))}
 }

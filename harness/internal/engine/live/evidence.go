@@ -67,9 +67,10 @@ func (x *Index) gather(r *Release) (*gathered, error) {
 
 func (g *gathered) build() error {
 	r := g.release
-	g.names = manifest.NewNames(r.Namespace, g.isClusterScoped, slices.Concat(r.Manifest, r.Previous))
+	current, previous := manifest.Manifest(r.Manifest), manifest.Manifest(r.Previous)
+	g.names = manifest.NewNames(r.Namespace, g.isClusterScoped, slices.Concat(current, previous))
 	g.Evidence = facts.Evidence{
-		Action: r.Action, Order: lifecycle.HelmOrder(), Manifest: g.names.Qualify(r.Manifest), Previous: g.names.Qualify(r.Previous),
+		Action: r.Action, Order: lifecycle.HelmOrder(), Manifest: g.names.Qualify(current), Previous: g.names.Qualify(previous),
 		Claim: r.Claim, Message: r.Message, Undone: r.Undone, Claimed: g.second(r.Changed), Record: new(r.Record),
 		Timeout: cmp.Or(g.Limits.Timeout, r.Timeout, defaultTimeout).Seconds(), Patience: g.Limits.Patience.Seconds(),
 	}

@@ -53,7 +53,7 @@ func readHelmRelease(object *unstructured.Unstructured) *fluxRelease {
 }
 
 // helmReleaseOf is the HelmRelease that a manifest's labels name, as namespace/name.
-func helmReleaseOf(objects manifest.Manifest) string {
+func helmReleaseOf(objects []manifest.Object) string {
 	for _, object := range objects {
 		if labels := object.Body.GetLabels(); labels[helmReleaseKind.Group+"/name"] != "" {
 			return labels[helmReleaseKind.Group+"/namespace"] + "/" + labels[helmReleaseKind.Group+"/name"]

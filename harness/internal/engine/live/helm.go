@@ -43,7 +43,7 @@ type revision struct {
 	helmsdk.Revision
 	// holder is the Secret or the ConfigMap. Its labels and time stamps are known even if err is set.
 	holder  *unstructured.Unstructured
-	objects manifest.Manifest
+	objects []manifest.Object
 	err     error
 }
 

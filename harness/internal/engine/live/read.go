@@ -219,7 +219,7 @@ func (r *reader) adoptObjects(live *Index) {
 	}
 	for _, found := range s.Releases {
 		if found.adopt != nil && !found.Record.Remote {
-			found.Manifest = found.adopt(live)
+			found.Manifest = savedManifest(found.adopt(live))
 		}
 	}
 }

@@ -106,8 +106,8 @@ func (s scrubber) release(r Release) *Release {
 	return &r
 }
 
-func (s scrubber) manifest(objects manifest.Manifest) manifest.Manifest {
-	var safe manifest.Manifest
+func (s scrubber) manifest(objects savedManifest) savedManifest {
+	var safe savedManifest
 	for _, o := range objects {
 		saved := savedObject{Ref: o.Ref, Template: o.Template, Size: o.Size, Body: s.object(o.Body)}
 		for _, issue := range apiserver.Issues(o) {

@@ -21,25 +21,8 @@ type savedObject struct {
 	Body     *unstructured.Unstructured `json:"body"`
 }
 
-// savedRelease is a release in such a file.
-type savedRelease struct {
-	*releaseFields
-	Manifest *savedManifest `json:"manifest"`
-	Previous *savedManifest `json:"previous"`
-}
-
-type (
-	releaseFields Release
-	savedManifest manifest.Manifest
-)
-
-func (r *Release) saved() savedRelease {
-	return savedRelease{(*releaseFields)(r), (*savedManifest)(&r.Manifest), (*savedManifest)(&r.Previous)}
-}
-
-func (r *Release) MarshalJSON() ([]byte, error) { return json.Marshal(r.saved()) }
-
-func (r *Release) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, new(r.saved())) }
+// savedManifest is a manifest that can be in such a file.
+type savedManifest manifest.Manifest
 
 func (m savedManifest) MarshalJSON() ([]byte, error) {
 	saved := make([]savedObject, len(m))

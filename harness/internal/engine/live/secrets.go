@@ -16,8 +16,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
-const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
-
 // learnValues is for a HelmRelease or an Application, whose values an error of the engine may quote.
 func (r *reader) learnValues(object *unstructured.Unstructured) {
 	spec, _ := object.Object["spec"].(map[string]any)

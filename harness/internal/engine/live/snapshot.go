@@ -101,9 +101,9 @@ type Release struct {
 	Changed time.Time     `json:"changed"`
 	Timeout time.Duration `json:"timeout,omitempty"`
 
-	Manifest manifest.Manifest `json:"-"`
-	Previous manifest.Manifest `json:"-"`
-	Hooks    []hookRun         `json:"hooks,omitempty"`
+	Manifest savedManifest `json:"manifest,omitempty"`
+	Previous savedManifest `json:"previous,omitempty"`
+	Hooks    []hookRun     `json:"hooks,omitempty"`
 	// Unlogged says why logs of its pods are lacking.
 	Unlogged []string `json:"unlogged,omitempty"`
 
