@@ -59,11 +59,11 @@ type templateEdit func(name string, text []byte) (edited []byte, keep bool)
 func unedited(_ string, text []byte) ([]byte, bool) { return text, true }
 
 func (r Renderer) execute(edit templateEdit, luck chance) *output {
+	r.Cluster.Cache = r.Cluster.Cache.orNew()
 	execute := r.executeHelm3
 	if r.Helm4 {
 		execute = r.executeHelm4
 	}
-	r.Cluster.Cache = r.Cluster.Cache.orNew()
 	out := &output{lookups: r.Cluster.lookups(luck)}
 	err := out.lookups.probe.watch(r.Cluster.Interrupt, func() error { return execute(edit, out) })
 	if chart.Halts(err) {

@@ -13,7 +13,7 @@ import (
 
 // sources gives the release to a source map.
 func (r Renderer) sources() (sourcemap.Chart, error) {
-	r.Cluster.Cache = r.Cluster.Cache.orNew()
+	r.Cluster.Cache = r.Cluster.Cache.orNew() // so that its renderings share the merged chart
 	m, err := r.mergedHelm3()
 	if err != nil {
 		return sourcemap.Chart{}, err

@@ -78,15 +78,14 @@ func Steps() []result.Action {
 	return []result.Action{result.Install, result.Upgrade, result.Interrupt, result.Redeploy, result.Test, result.Rollback, result.Uninstall}
 }
 
-// For lists the rules that fit a run. An engine without options fits it with any, and flux fits flux-model.
-func (c *Config) For(chart, valuesFile string, id engine.ID) []Rule {
+// IsFor reports whether the rule fits a run, whose chart may go by several names.
+// An engine without options fits it with any, and flux fits flux-model.
+func (r Rule) IsFor(charts []string, valuesFile string, id engine.ID) bool {
 	engines := []string{id.String(), id.Base()}
 	if id.Family == engine.FluxModel {
 		engines = append(engines, string(engine.Flux), id.As(engine.Flux).String())
 	}
-	return slices.DeleteFunc(slices.Clone(c.Rules), func(rule Rule) bool {
-		return !Fits(rule.Chart, chart) || !Fits(path.Base("/"+rule.ValuesFile), "/", valuesFile) || !Fits(rule.Engine, engines...)
-	})
+	return Fits(r.Chart, charts...) && Fits(path.Base("/"+r.ValuesFile), "/", valuesFile) && Fits(r.Engine, engines...)
 }
 
 // Fits reports whether a pattern is empty or matches one of the names.

@@ -48,7 +48,7 @@ func (c *Prepared) addRelease(ctx context.Context, repo repository, r *release.R
 	choices := c.enginesOf(r)
 	var subjects []*subject
 	var err error
-	if slices.ContainsFunc(choices, func(choice registry.Choice) bool { return skipReason(s.rules(c.config, "", choice.ID)) == "" }) {
+	if slices.ContainsFunc(choices, func(choice registry.Choice) bool { return skipReason(s.rules(c.config.Rules, "", choice.ID)) == "" }) {
 		subjects, err = c.loadRelease(ctx, s, pasts)
 	}
 	if reason, isUntested := errors.AsType[checkout.Untested](err); isUntested {
@@ -78,7 +78,7 @@ func (c *Prepared) addRelease(ctx context.Context, repo repository, r *release.R
 // addUnresolved tells the cause once, on the first engine that the config does not skip.
 func (c *Prepared) addUnresolved(s *subject, cause error, choices []registry.Choice) {
 	for _, choice := range choices {
-		rules := s.rules(c.config, "", choice.ID)
+		rules := s.rules(c.config.Rules, "", choice.ID)
 		t := c.newTrial(s, "", choice, rules)
 		if t.Skipped = skipReason(rules); t.Skipped == "" {
 			t.Failure = s.defined.explain(cause)

@@ -38,7 +38,7 @@ func (c *Prepared) portable(t Trial, folder string) (*scenario.Scenario, error) 
 	if err != nil {
 		return nil, err
 	}
-	if s.Values, s.Set, err = c.valuesAndSet(ci, t.rulesIn(c.config)); err != nil {
+	if s.Values, s.Set, err = c.valuesAndSet(ci, t.rulesIn(c.config.Rules...)); err != nil {
 		return nil, err
 	}
 	files := c.Request.ValuesFiles

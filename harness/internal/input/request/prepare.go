@@ -171,8 +171,7 @@ func (c *Prepared) checkSelectors() error {
 		charts, files = append(charts, t.subject.name), append(files, t.ValuesFile)
 	}
 	for i, rule := range c.config.Rules {
-		alone := checkconfig.Config{Rules: []checkconfig.Rule{rule}}
-		if !slices.ContainsFunc(c.Trials, func(t Trial) bool { return len(t.rulesIn(&alone)) > 0 }) {
+		if !slices.ContainsFunc(c.Trials, func(t Trial) bool { return len(t.rulesIn(rule)) > 0 }) {
 			c.Note("Rule %d of %s%s matches no run of this check, so it has no effect.%s%s",
 				i+1, c.config.File, selectors(rule), nearMiss(rule.Chart, charts), nearMiss(rule.ValuesFile, files))
 		}

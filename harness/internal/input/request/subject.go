@@ -43,8 +43,8 @@ type subject struct {
 	defined *defined
 }
 
-// rules lists those of a config that apply to one of the subject's runs. A rule's chart may also be the name of a defined release.
-func (s *subject) rules(config *checkconfig.Config, valuesFile string, id engine.ID) []checkconfig.Rule {
+// rules lists those that apply to one of the subject's runs. A rule's chart may also be the name of a defined release.
+func (s *subject) rules(all []checkconfig.Rule, valuesFile string, id engine.ID) []checkconfig.Rule {
 	var names []string
 	if s.chart != nil {
 		names = append(names, s.chart.Name)
@@ -55,10 +55,7 @@ func (s *subject) rules(config *checkconfig.Config, valuesFile string, id engine
 	if s.defined != nil {
 		names = append(names, s.defined.Definition.GetName())
 	}
-	return slices.DeleteFunc(slices.Clone(config.Rules), func(rule checkconfig.Rule) bool {
-		alone := checkconfig.Config{Rules: []checkconfig.Rule{rule}}
-		return !slices.ContainsFunc(names, func(name string) bool { return len(alone.For(name, valuesFile, id)) > 0 })
-	})
+	return slices.DeleteFunc(slices.Clone(all), func(rule checkconfig.Rule) bool { return !rule.IsFor(names, valuesFile, id) })
 }
 
 func (c *Prepared) addChart(ctx context.Context, location string) (err error) {

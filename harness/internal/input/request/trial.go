@@ -49,8 +49,8 @@ func (c *Prepared) newTrial(s *subject, valuesFile string, choice registry.Choic
 }
 
 // rulesIn lists those that apply to the trial.
-func (t Trial) rulesIn(config *checkconfig.Config) []checkconfig.Rule {
-	return t.subject.rules(config, t.ValuesFile, engine.ParseID(t.Choice.Listed))
+func (t Trial) rulesIn(all ...checkconfig.Rule) []checkconfig.Rule {
+	return t.subject.rules(all, t.ValuesFile, engine.ParseID(t.Choice.Listed))
 }
 
 func refuse(finding result.Finding) *trial.Refusal { return &trial.Refusal{Finding: finding} }
@@ -58,14 +58,14 @@ func refuse(finding result.Finding) *trial.Refusal { return &trial.Refusal{Findi
 // addRefused reports on every engine why a chart cannot be run.
 func (c *Prepared) addRefused(s *subject, refusal result.Finding, choices []registry.Choice) {
 	for _, choice := range choices {
-		t := c.newTrial(s, "", choice, s.rules(c.config, "", choice.ID))
+		t := c.newTrial(s, "", choice, s.rules(c.config.Rules, "", choice.ID))
 		t.Refusal = refuse(refusal)
 		c.Trials = append(c.Trials, t)
 	}
 }
 
 func (c *Prepared) addTrial(s *subject, valuesFile string, choice registry.Choice) error {
-	rules := s.rules(c.config, valuesFile, choice.ID)
+	rules := s.rules(c.config.Rules, valuesFile, choice.ID)
 	t := c.newTrial(s, valuesFile, choice, rules)
 	defer func() { c.Trials = append(c.Trials, t) }()
 	if t.Skipped = skipReason(rules); t.Skipped != "" {

@@ -15,6 +15,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 )
@@ -153,7 +154,7 @@ func (c *Prepared) findEarlier(ctx context.Context, s *subject, from string) err
 
 // obstruct says why the earlier chart could not be loaded. It returns a cause that must end the command.
 func (s *subject) obstruct(cause error) error {
-	if _, outside := errors.AsType[*gitrepo.OutsideError](cause); outside {
+	if checkout.LeadsOut(cause) {
 		return cause
 	}
 	s.earlier = nil

@@ -8,7 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
-	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/render"
@@ -36,11 +36,10 @@ func (c *Prepared) vet(t *Trial) error {
 		}
 		renderer := trial.FirstInstall(step.EngineOr(t.Choice.ID), t.Script.ReleaseOf(step, t.Script.Namespace), c.Cluster)
 		err := renderer.Vet()
-		_, outside := errors.AsType[*gitrepo.OutsideError](err)
 		switch {
 		case err == nil:
 			continue
-		case outside || errors.Is(err, context.Canceled) || !step.Earlier && chart.Halts(err):
+		case checkout.LeadsOut(err) || errors.Is(err, context.Canceled) || !step.Earlier && chart.Halts(err):
 			return err
 		case step.Earlier:
 			refuseEarlier(t, renderer, err)

@@ -97,19 +97,18 @@ func (r *Run) clusterObjects() manifest.Manifest {
 // namedNamespaces lists the run's own first.
 func (r *Run) namedNamespaces() []string {
 	names := []string{r.Namespace}
+	add := func(name string) {
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
 	for _, step := range r.Script.Steps {
-		names = append(names, step.Namespace)
+		add(step.Namespace)
 	}
 	for _, object := range r.everyObject() {
 		if !r.isClusterScoped(object) {
-			names = append(names, object.Body.GetNamespace())
+			add(object.Body.GetNamespace())
 		}
 	}
-	var distinct []string
-	for _, name := range names {
-		if name != "" && !slices.Contains(distinct, name) {
-			distinct = append(distinct, name)
-		}
-	}
-	return distinct
+	return names
 }
