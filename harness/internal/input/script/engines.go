@@ -43,7 +43,7 @@ func Killable(id engine.ID) engine.ID {
 	return id
 }
 
-// On is a copy of the script for a run whose own engine is given: each step has the Helm and the revision that its engine renders it with.
+// On is a copy of the script for a run whose own engine is given: each step has the revision that its engine renders it with.
 // It leaves out a step in which its engine could not take the release over, as happens when the steps before it are skipped.
 func (p *Script) On(own engine.ID) *Script {
 	on := *p
@@ -62,10 +62,10 @@ func (p *Script) On(own engine.ID) *Script {
 				step.Skipped = err.Error()
 			}
 		}
-		semantics := registry.Semantics(id)
-		if step.Helm4 = semantics.Helm4; step.Skipped != "" {
+		if step.Skipped != "" {
 			continue
 		}
+		semantics := registry.Semantics(id)
 		if holder = id; step.Action == result.Uninstall {
 			holder = engine.ID{}
 		}

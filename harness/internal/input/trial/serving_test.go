@@ -23,7 +23,10 @@ func TestATrialIsPlannedOnceForTheReleaseThatServesIt(t *testing.T) {
 	steps := []script.Step{{Action: result.Install}, {Action: result.Upgrade, Engine: argo}}
 	for own, installsWithHelm4 := range map[string]bool{"argocd": false, "helm4": true} {
 		served := Trial{Script: &script.Script{Steps: steps}, Choice: registry.Choice{ID: engine.ParseID(own)}}.ServedBy(older).ServedBy(nil)
-		g.Expect(Options{}.ScriptOf(served).Steps).To(HaveExactElements(HaveField("Helm4", installsWithHelm4), HaveField("Helm4", false)), own)
+		for i, want := range []bool{installsWithHelm4, false} {
+			id := Options{}.ScriptOf(served).Steps[i].EngineOr(served.Choice.ID)
+			g.Expect(registry.Semantics(id).Helm4).To(Equal(want), own)
+		}
 		g.Expect(served.Choice.ID.String()).To(Equal(own))
 		g.Expect(served.EngineNote).To(Equal("it is 3.2.11"))
 	}
