@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
@@ -70,13 +69,7 @@ func (d ignoredDifference) covers(o manifest.Object, namespace string) bool {
 func asStored(o manifest.Object) []byte {
 	body := maps.Clone(o.Body.Object)
 	if _, written := body["stringData"]; written {
-		data := map[string]string{}
-		for field, value := range o.Fields {
-			if key, isData := strings.CutPrefix(field, "data."); isData {
-				data[key] = value
-			}
-		}
-		body["data"] = data
+		body["data"] = o.Fields.Under("data.")
 		delete(body, "stringData")
 	}
 	document, _ := json.Marshal(body) // it was decoded from JSON

@@ -86,7 +86,7 @@ func (a *installation) applySupport(ctx context.Context) (workloads []runtime.Ob
 			}
 			support = append(support, settings)
 		case kind == "Deployment", kind == "StatefulSet":
-			workload, err := a.fit(object.Body)
+			workload, err := a.fit(object)
 			if err != nil {
 				return nil, fmt.Errorf("%s of Argo CD's manifest: %w", object.Ref, err)
 			}
@@ -124,22 +124,25 @@ func withAutoscalerHealth(upstream *unstructured.Unstructured) (*unstructured.Un
 	)
 }
 
-func (a *installation) fit(upstream *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	pod, err := podTemplate(upstream)
-	if err != nil {
+func (a *installation) fit(upstream manifest.Object) (*unstructured.Unstructured, error) {
+	pod := new(corev1.PodTemplateSpec)
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(upstream.Mapping("spec", "template"), pod); err != nil {
 		return nil, err
+	}
+	if len(pod.Spec.Containers) == 0 {
+		return nil, errors.New("it has no container")
 	}
 	// They serve only config management plugins and the Redis password.
 	pod.Spec.InitContainers = nil
 	container := &pod.Spec.Containers[0]
 	container.Image = a.argo.Ref
-	if upstream.GetName() == redis {
+	if upstream.Ref.Name() == redis {
 		container.Image = a.redis.Ref
 	}
 	engine.SetEnv(container, corev1.EnvVar{Name: "ARGOCD_GPG_ENABLED", Value: "false"})
 	// Each connection would else wait for a TXT query that leaves the cluster.
 	engine.SetEnv(container, corev1.EnvVar{Name: "GRPC_ENABLE_TXT_SERVICE_CONFIG", Value: "false"})
-	if upstream.GetName() == controller && since(idOf(a.version), outrunsHooks) {
+	if upstream.Ref.Name() == controller && since(idOf(a.version), outrunsHooks) {
 		// Its cache would lag by up to 100 ms, in which it takes a delete hook that it has just created for done.
 		engine.SetEnv(container, corev1.EnvVar{Name: "ARGOCD_CLUSTER_CACHE_BATCH_EVENTS_PROCESSING", Value: "false"})
 	}
@@ -149,36 +152,17 @@ func (a *installation) fit(upstream *unstructured.Unstructured) (*unstructured.U
 	if err != nil {
 		return nil, err
 	}
-	workload := upstream.DeepCopy()
+	workload := upstream.Body.DeepCopy()
 	return workload, errors.Join(
 		unstructured.SetNestedMap(workload.Object, fields, "spec", "template"),
 		unstructured.SetNestedField(workload.Object, int64(1), "spec", "replicas"),
 	)
 }
 
-func podTemplate(workload *unstructured.Unstructured) (*corev1.PodTemplateSpec, error) {
-	fields, _, err := unstructured.NestedMap(workload.Object, "spec", "template")
-	if err != nil {
-		return nil, err
-	}
-	pod := new(corev1.PodTemplateSpec)
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, pod); err != nil {
-		return nil, err
-	}
-	if len(pod.Spec.Containers) == 0 {
-		return nil, errors.New("it has no container")
-	}
-	return pod, nil
-}
-
 func redisImage(upstream manifest.Manifest) (string, error) {
-	deployment, found := upstream.Find(timeline.NewRef("Deployment", redis))
-	if !found {
-		return "", fmt.Errorf("there is no Deployment %s in Argo CD's manifest", redis)
+	deployment, _ := upstream.Find(timeline.NewRef("Deployment", redis))
+	if pod := deployment.PodSpec(); pod != nil && len(pod.Containers) > 0 {
+		return pod.Containers[0].Image, nil
 	}
-	pod, err := podTemplate(deployment.Body)
-	if err != nil {
-		return "", err
-	}
-	return pod.Spec.Containers[0].Image, nil
+	return "", fmt.Errorf("there is no Deployment %s with a container in Argo CD's manifest", redis)
 }
