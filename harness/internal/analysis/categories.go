@@ -27,25 +27,25 @@ type Category struct {
 // folders lists the rules that name what is wrong with a chart, in the order of their findings.
 func folders() []Category {
 	return []Category{
-		{result.CategoryHooks, "Hooks and Jobs, and the order in which objects are created.", hooks.Rules()},
-		{result.CategoryWaits, "What a container waits for: a host, a Service, a Job or a permission.", waits.Rules()},
-		{result.CategoryPods, "Pods that are not created, do not start, or do not become ready.", pods.Rules()},
-		{result.CategoryApply, "Objects that are refused, or that have no pod and never become ready.", apply.Rules()},
-		{result.CategoryUpgrade, "What an upgrade or an uninstall changes, keeps or loses.", upgrade.Rules()},
-		{result.CategoryDrift, "Live objects that differ from the chart.", drift.Rules()},
-		{result.CategoryHandover, "A release that changes engine, or whose upgrade was interrupted.", handover.Rules()},
-		{result.CategoryLive, "States of a live release, which only diagnose reports.", live.Rules()},
+		{result.CategoryHooks, "Hooks and Jobs, and the order in which objects are created.", hooks.Rules},
+		{result.CategoryWaits, "What a container waits for: a host, a Service, a Job or a permission.", waits.Rules},
+		{result.CategoryPods, "Pods that are not created, do not start, or do not become ready.", pods.Rules},
+		{result.CategoryApply, "Objects that are refused, or that have no pod and never become ready.", apply.Rules},
+		{result.CategoryUpgrade, "What an upgrade or an uninstall changes, keeps or loses.", upgrade.Rules},
+		{result.CategoryDrift, "Live objects that differ from the chart.", drift.Rules},
+		{result.CategoryHandover, "A release that changes engine, or whose upgrade was interrupted.", handover.Rules},
+		{result.CategoryLive, "States of a live release, which only diagnose reports.", live.Rules},
 	}
 }
 
 // Categories lists every rule.
 func Categories() []Category {
-	own := slices.Concat([]rules.Rule{waitsForSuspended()}, verdictRules(), []rules.Rule{notTested()})
+	own := slices.Concat([]rules.Rule{waitsForSuspended}, verdictRules(), []rules.Rule{notTested})
 	return append(folders(), Category{result.CategoryVerdict, "A claim at odds with reality, and what was not explained or tested.", own})
 }
 
 // verdictRules compare the claim with reality, and read what the other rules found.
-func verdictRules() []rules.Rule { return []rules.Rule{falseSuccess(), falseFailure(), unexplained()} }
+func verdictRules() []rules.Rule { return []rules.Rule{falseSuccess, falseFailure, unexplained} }
 
 // Rules lists every kind of finding.
 func Rules() []rules.Rule { return rulesOf(Categories()) }

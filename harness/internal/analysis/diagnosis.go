@@ -177,7 +177,7 @@ func liveFindings(e facts.Step) (kept []rules.Finding) {
 	for _, f := range observed(e) {
 		isVerdict := among(verdictRules(), f)
 		switch {
-		case among(live.Rules(), f):
+		case among(live.Rules, f):
 		case restsOnUnread(e, f), isVerdict && e.Record.TooEarly:
 			continue
 		case isVerdict && f.ID != rules.Unexplained && cannotCompare:

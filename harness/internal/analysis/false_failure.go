@@ -11,26 +11,24 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func falseFailure() rules.Rule {
-	return rules.Rule{
-		ID: "false-failure", Severity: result.Warning,
-		Cause:   "The engine failed or is still waiting, though the new release is in place and healthy.",
-		Engines: "Any engine that waits for more than pods, such as an address or a custom resource's condition.",
-		Fix:     "see the other findings, which say what the engine waits for.",
-		Find: func(e facts.Step) []rules.Finding {
-			if !e.Deploys() || !e.Refused() || !inPlace(e) || Reality(e) != result.Healthy || inconclusive(e) {
-				return nil
+var falseFailure = rules.Rule{
+	ID: "false-failure", Severity: result.Warning,
+	Cause:   "The engine failed or is still waiting, though the new release is in place and healthy.",
+	Engines: "Any engine that waits for more than pods, such as an address or a custom resource's condition.",
+	Fix:     "see the other findings, which say what the engine waits for.",
+	Find: func(e facts.Step) []rules.Finding {
+		if !e.Deploys() || !e.Refused() || !inPlace(e) || Reality(e) != result.Healthy || inconclusive(e) {
+			return nil
+		}
+		var awaited []timeline.Ref
+		for _, cause := range causes(e) {
+			if cause.Blocks {
+				awaited = append(awaited, cause.Objects[0])
 			}
-			var awaited []timeline.Ref
-			for _, cause := range causes(e) {
-				if cause.Blocks {
-					awaited = append(awaited, cause.Objects[0])
-				}
-			}
-			f := rules.About(awaited...).Quoting(e.Message)
-			return []rules.Finding{f.Say("The engine's claim is %s, but the release is in place and its pods are healthy.", e.Claim)}
-		},
-	}
+		}
+		f := rules.About(awaited...).Quoting(e.Message)
+		return []rules.Finding{f.Say("The engine's claim is %s, but the release is in place and its pods are healthy.", e.Claim)}
+	},
 }
 
 // inPlace holds if the engine has done all that this step asks. Health alone may be the previous release's.

@@ -9,44 +9,42 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func falseSuccess() rules.Rule {
-	return rules.Rule{
-		ID: "false-success", Severity: result.Error, OfPrograms: true, Varies: "a predicted warning for a strategy that allows it, and info for OnDelete",
-		Cause:   "The engine reported success, and the release is not healthy.",
-		Engines: "Any engine told not to wait. Helm 3 and flux+legacy when maxUnavailable covers every replica; Helm without --wait-for-jobs when a plain Job fails.",
-		Fix:     "fix the cause that the other findings name. Then deploy with an engine or an option that waits for it.",
-		Find: func(e facts.Step) []rules.Finding {
-			if e.Claim != result.Succeeded || Reality(e) != result.Unhealthy || inconclusive(e) {
-				return nil
+var falseSuccess = rules.Rule{
+	ID: "false-success", Severity: result.Error, OfPrograms: true, Varies: "a predicted warning for a strategy that allows it, and info for OnDelete",
+	Cause:   "The engine reported success, and the release is not healthy.",
+	Engines: "Any engine told not to wait. Helm 3 and flux+legacy when maxUnavailable covers every replica; Helm without --wait-for-jobs when a plain Job fails.",
+	Fix:     "fix the cause that the other findings name. Then deploy with an engine or an option that waits for it.",
+	Find: func(e facts.Step) []rules.Finding {
+		if e.Claim != result.Succeeded || Reality(e) != result.Unhealthy || inconclusive(e) {
+			return nil
+		}
+		problems, reported := e.HealthProblems(), "reported"
+		if e.Record != nil {
+			reported = "reports"
+		}
+		if len(problems) == 0 {
+			return []rules.Finding{aboutRestless(e).Say("The engine %s success, but the release's pods never stayed healthy for %d s.", reported, facts.Settle)}
+		}
+		var f rules.Finding
+		for _, unhealthy := range problems {
+			f.Objects = append(f.Objects, unhealthy.Object)
+			f = f.Say("The engine %s success, but %s %s.", reported, e.At(unhealthy.Object), unhealthy.Problem)
+			object, _ := e.Rendered(unhealthy.Object)
+			if facts.MayAllBeUnavailable(object) && !unhealthy.Final && wasNeverAwaited(e, object.Ref) {
+				f = f.At(object.Ref, maxUnavailable).Say(asksForNoPod).WithFix("%s; then fix the cause that the other findings name.", waitForAPod)
 			}
-			problems, reported := e.HealthProblems(), "reported"
-			if e.Record != nil {
-				reported = "reports"
+		}
+		return []rules.Finding{f.Citing(e.Cited(f.Objects, timeline.Failed, timeline.Restarted, timeline.Waiting, timeline.Warned))}
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		for _, workload := range p.Applied() {
+			f, passes := foreseeFalseSuccess(p.Semantics.Wait, workload)
+			if passes && p.Order.IsOrdinary(workload) && !p.StaysUnready(workload.Ref) {
+				found = append(found, f)
 			}
-			if len(problems) == 0 {
-				return []rules.Finding{aboutRestless(e).Say("The engine %s success, but the release's pods never stayed healthy for %d s.", reported, facts.Settle)}
-			}
-			var f rules.Finding
-			for _, unhealthy := range problems {
-				f.Objects = append(f.Objects, unhealthy.Object)
-				f = f.Say("The engine %s success, but %s %s.", reported, e.At(unhealthy.Object), unhealthy.Problem)
-				object, _ := e.Rendered(unhealthy.Object)
-				if facts.MayAllBeUnavailable(object) && !unhealthy.Final && wasNeverAwaited(e, object.Ref) {
-					f = f.At(object.Ref, maxUnavailable).Say(asksForNoPod).WithFix("%s; then fix the cause that the other findings name.", waitForAPod)
-				}
-			}
-			return []rules.Finding{f.Citing(e.Cited(f.Objects, timeline.Failed, timeline.Restarted, timeline.Waiting, timeline.Warned))}
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			for _, workload := range p.Applied() {
-				f, passes := foreseeFalseSuccess(p.Semantics.Wait, workload)
-				if passes && p.Order.IsOrdinary(workload) && !p.StaysUnready(workload.Ref) {
-					found = append(found, f)
-				}
-			}
-			return found
-		},
-	}
+		}
+		return found
+	},
 }
 
 const (

@@ -17,7 +17,7 @@ import (
 // Findings is what a step shows, the gravest first.
 func Findings(e facts.Step) []result.Finding {
 	if e.Action.IsEdit() { // the step has watched nothing but its own write
-		return gravestFirst(handover.Attribute(e, runRules(e, []rules.Rule{drift.PatchReverted()})))
+		return gravestFirst(handover.Attribute(e, runRules(e, []rules.Rule{drift.PatchReverted})))
 	}
 	return gravestFirst(handover.Attribute(e, observed(e)))
 }
@@ -46,7 +46,7 @@ func inconclusive(e facts.Step) bool {
 
 // causes is what all the rules but the verdicts find. They run once a step, so callers must not change what it returns.
 func causes(e facts.Step) []rules.Finding {
-	return facts.Conclusion(e, func() []rules.Finding { return runRules(e, append(rulesOf(folders()), waitsForSuspended())) })
+	return facts.Conclusion(e, func() []rules.Finding { return runRules(e, append(rulesOf(folders()), waitsForSuspended)) })
 }
 
 func runRules(e facts.Step, applicable []rules.Rule) []rules.Finding {

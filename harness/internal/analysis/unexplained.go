@@ -10,26 +10,24 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func unexplained() rules.Rule {
-	return rules.Rule{
-		ID: rules.Unexplained, Severity: result.Error,
-		Cause:   "The step did not go well, and no other rule knows why.",
-		Engines: "All.",
-		Fix:     "start from the evidence. To look at the cluster, run again with --keep always.",
-		Find: func(e facts.Step) []rules.Finding {
-			if !e.Answered() || e.OK() || inconclusive(e) || slices.ContainsFunc(causes(e), explains) {
-				return nil
-			}
-			f := rules.About().Say("No rule knows the cause.")
-			if objects := inTheWay(e); len(objects) > 0 {
-				f = rules.About(objects...).Say("%s is in the way, and no rule knows the cause.", e.At(objects[0]))
-			}
-			if e.Record != nil {
-				f = f.WithFix("start from the evidence, and from kubectl describe on the objects that it names.")
-			}
-			return []rules.Finding{withClues(e, f.Quoting(e.Message))}
-		},
-	}
+var unexplained = rules.Rule{
+	ID: rules.Unexplained, Severity: result.Error,
+	Cause:   "The step did not go well, and no other rule knows why.",
+	Engines: "All.",
+	Fix:     "start from the evidence. To look at the cluster, run again with --keep always.",
+	Find: func(e facts.Step) []rules.Finding {
+		if !e.Answered() || e.OK() || inconclusive(e) || slices.ContainsFunc(causes(e), explains) {
+			return nil
+		}
+		f := rules.About().Say("No rule knows the cause.")
+		if objects := inTheWay(e); len(objects) > 0 {
+			f = rules.About(objects...).Say("%s is in the way, and no rule knows the cause.", e.At(objects[0]))
+		}
+		if e.Record != nil {
+			f = f.WithFix("start from the evidence, and from kubectl describe on the objects that it names.")
+		}
+		return []rules.Finding{withClues(e, f.Quoting(e.Message))}
+	},
 }
 
 // inTheWay is the best guess at what a step fell over: what the engine names, else a waiting hook, else what is not healthy.

@@ -49,7 +49,7 @@ func TestEveryFindingIsExpectedOfAFaultAndForbiddenOnAFixInTheSameFile(t *testin
 
 // firesInARun is false for a rule that only predicts, and for one that reads the record of a live release, which no run has.
 func firesInARun(rule rules.Rule) bool {
-	return rule.Find != nil && !slices.ContainsFunc(live.Rules(), func(other rules.Rule) bool { return other.ID == rule.ID })
+	return rule.Find != nil && !slices.ContainsFunc(live.Rules, func(other rules.Rule) bool { return other.ID == rule.ID })
 }
 
 func TestEveryBuiltInScenarioIsDescribedAndRunsOnAllFourEngines(t *testing.T) {

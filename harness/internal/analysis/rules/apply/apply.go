@@ -9,24 +9,22 @@ import (
 )
 
 // Rules lists them, in the order of their findings.
-func Rules() []rules.Rule {
-	return []rules.Rule{
-		noAddress(),
-		volumeUnbound(),
-		resourceNotReady(),
-		missingCRD(),
-		crdInSameRelease(),
-		needsRealProgram(),
-		ownWebhookUnavailable(),
-		ownAdmissionDenies(),
-		invalidManifest(),
-		invalidLabel(),
-		tooLargeForAnnotation(),
-		releaseTooLarge(),
-		toleratedFlaw(),
-		immutableField(),
-		fieldConflict(),
-	}
+var Rules = []rules.Rule{
+	noAddress,
+	volumeUnbound,
+	resourceNotReady,
+	missingCRD,
+	crdInSameRelease,
+	needsRealProgram,
+	ownWebhookUnavailable,
+	ownAdmissionDenies,
+	invalidManifest,
+	invalidLabel,
+	tooLargeForAnnotation,
+	releaseTooLarge,
+	toleratedFlaw,
+	immutableField,
+	fieldConflict,
 }
 
 // including appends the references that the list lacks.

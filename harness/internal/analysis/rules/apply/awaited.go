@@ -34,31 +34,27 @@ func awaiting(what state.Awaited, explain func(facts.Step, state.Object, rules.F
 
 const unlessAwaited = "a warning if the step was not waiting for the object"
 
-func noAddress() rules.Rule {
-	return rules.Rule{
-		ID: "no-address", Severity: result.Error, Varies: unlessAwaited,
-		Cause:   "A LoadBalancer Service or an Ingress has no address, because no controller has assigned one.",
-		Engines: "Helm 3 and Argo CD wait for the address of a LoadBalancer. Only Argo CD waits for that of an Ingress. Helm 4 and Flux wait for neither.",
-		Fix:     "run a controller that assigns addresses, or add a value that turns the object off or changes its type.",
-		Find: awaiting(state.Address, func(e facts.Step, object state.Object, f rules.Finding) rules.Finding {
-			if object.Ref.Kind() == "Service" {
-				return f.At(object.Ref, "spec.type").Say("%s is a LoadBalancer, and has no address.", e.At(object.Ref)).
-					WithFix("make the Service's type a value, and use ClusterIP or NodePort where the cluster has no load balancer.")
-			}
-			return f.Say("%s has no address.", e.At(object.Ref)).
-				WithFix("have the ingress controller publish an address, or add a value that turns the Ingress off.")
-		}),
-	}
+var noAddress = rules.Rule{
+	ID: "no-address", Severity: result.Error, Varies: unlessAwaited,
+	Cause:   "A LoadBalancer Service or an Ingress has no address, because no controller has assigned one.",
+	Engines: "Helm 3 and Argo CD wait for the address of a LoadBalancer. Only Argo CD waits for that of an Ingress. Helm 4 and Flux wait for neither.",
+	Fix:     "run a controller that assigns addresses, or add a value that turns the object off or changes its type.",
+	Find: awaiting(state.Address, func(e facts.Step, object state.Object, f rules.Finding) rules.Finding {
+		if object.Ref.Kind() == "Service" {
+			return f.At(object.Ref, "spec.type").Say("%s is a LoadBalancer, and has no address.", e.At(object.Ref)).
+				WithFix("make the Service's type a value, and use ClusterIP or NodePort where the cluster has no load balancer.")
+		}
+		return f.Say("%s has no address.", e.At(object.Ref)).
+			WithFix("have the ingress controller publish an address, or add a value that turns the Ingress off.")
+	}),
 }
 
-func resourceNotReady() rules.Rule {
-	return rules.Rule{
-		ID: "resource-not-ready", Severity: result.Error, Varies: unlessAwaited,
-		Cause:   "A custom resource's conditions say that it is not ready.",
-		Engines: "Helm 4 and Flux wait for it. Helm 3 does not. Argo CD waits only if it has a health check for that kind.",
-		Fix:     "install the resource's controller before this chart. If it is running already, read its log.",
-		Find: awaiting(state.Readiness, func(e facts.Step, object state.Object, f rules.Finding) rules.Finding {
-			return f.Say("%s is not ready: it has the condition %s.", e.At(object.Ref), object.Reason)
-		}),
-	}
+var resourceNotReady = rules.Rule{
+	ID: "resource-not-ready", Severity: result.Error, Varies: unlessAwaited,
+	Cause:   "A custom resource's conditions say that it is not ready.",
+	Engines: "Helm 4 and Flux wait for it. Helm 3 does not. Argo CD waits only if it has a health check for that kind.",
+	Fix:     "install the resource's controller before this chart. If it is running already, read its log.",
+	Find: awaiting(state.Readiness, func(e facts.Step, object state.Object, f rules.Finding) rules.Finding {
+		return f.Say("%s is not ready: it has the condition %s.", e.At(object.Ref), object.Reason)
+	}),
 }

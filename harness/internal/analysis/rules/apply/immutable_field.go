@@ -10,36 +10,34 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func immutableField() rules.Rule {
-	return rules.Rule{
-		ID: "immutable-field", Severity: result.Error,
-		Varies: "a predicted warning for a plain Job that a later upgrade would break, or that its TTL may have removed",
-		Cause:  "An upgrade changes a field that Kubernetes does not allow to change, such as a Job's pod template, a workload's selector or a StatefulSet's claim templates.",
-		Engines: "All. A Job that is named after .Release.Revision fails only under Argo CD, where that name never changes. " +
-			"Argo CD replaces a binding whose roleRef has changed, but not under server-side apply from 3.3.13, 3.4.5 and 3.5.",
-		Fix: "keep that field the same between releases, or give the object a new name when it changes.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			var objects []timeline.Ref
-			refused := map[timeline.Ref][]facts.FieldError{}
-			for _, err := range e.FieldErrors() {
-				if err.Immutable != "" {
-					objects, refused[err.Object] = including(objects, err.Object), append(refused[err.Object], err)
-				}
+var immutableField = rules.Rule{
+	ID: "immutable-field", Severity: result.Error,
+	Varies: "a predicted warning for a plain Job that a later upgrade would break, or that its TTL may have removed",
+	Cause:  "An upgrade changes a field that Kubernetes does not allow to change, such as a Job's pod template, a workload's selector or a StatefulSet's claim templates.",
+	Engines: "All. A Job that is named after .Release.Revision fails only under Argo CD, where that name never changes. " +
+		"Argo CD replaces a binding whose roleRef has changed, but not under server-side apply from 3.3.13, 3.4.5 and 3.5.",
+	Fix: "keep that field the same between releases, or give the object a new name when it changes.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		var objects []timeline.Ref
+		refused := map[timeline.Ref][]facts.FieldError{}
+		for _, err := range e.FieldErrors() {
+			if err.Immutable != "" {
+				objects, refused[err.Object] = including(objects, err.Object), append(refused[err.Object], err)
 			}
-			for _, ref := range objects {
-				found = append(found, explainImmutable(e, ref, refused[ref]))
+		}
+		for _, ref := range objects {
+			found = append(found, explainImmutable(e, ref, refused[ref]))
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		for _, c := range p.Updates() {
+			if !c.Recreatable && !p.Order.IsHook(c.New) {
+				found = append(found, foreseeImmutable(p, c)...)
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			for _, c := range p.Updates() {
-				if !c.Recreatable && !p.Order.IsHook(c.New) {
-					found = append(found, foreseeImmutable(p, c)...)
-				}
-			}
-			return found
-		},
-	}
+		}
+		return found
+	},
 }
 
 func foreseeImmutable(p facts.Prediction, c *facts.Change) []rules.Finding {

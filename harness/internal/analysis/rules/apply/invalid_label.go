@@ -14,28 +14,26 @@ import (
 
 const replacePlus = `pipe the version through replace "+" "_" | trunc 63 | trimSuffix "-", as the chart from helm create does.`
 
-func invalidLabel() rules.Rule {
-	return rules.Rule{
-		ID: "invalid-label", Severity: result.Error, CuredBy: rules.ChartChange,
-		Varies:  "a predicted warning for a label that only a + in the chart's version would break",
-		Cause:   "A label's value is too long, or has a character that labels may not have. Most often it is the + of a chart version with build metadata.",
-		Engines: "All. Flux itself adds a + and a digest to the version of a chart from an OCIRepository, or with reconcileStrategy: Revision.",
-		Fix:     `use only letters, digits, "-", "_" and ".", with a letter or a digit at each end. Put any other text in an annotation.`,
-		Find: func(e facts.Step) []rules.Finding {
-			var refused mistakes
-			for _, label := range e.RefusedLabels() {
-				refused.add(label.Key, explainLabel(label.Object, label.Label).Quoting(label.Words))
-			}
-			return append(refused.findings(), findLongSetNames(e)...)
-		},
-		Predict: func(p facts.Prediction) []rules.Finding {
-			found := invalidLabels(p.Applied(), explainLabel)
-			if len(found) == 0 {
-				found = invalidLabels(slices.DeleteFunc(slices.Clone(p.WithBuildMetadata), manifest.Object.IsTest), explainPlusInVersion)
-			}
-			return append(found, foreseeLongSetNames(p)...)
-		},
-	}
+var invalidLabel = rules.Rule{
+	ID: "invalid-label", Severity: result.Error, CuredBy: rules.ChartChange,
+	Varies:  "a predicted warning for a label that only a + in the chart's version would break",
+	Cause:   "A label's value is too long, or has a character that labels may not have. Most often it is the + of a chart version with build metadata.",
+	Engines: "All. Flux itself adds a + and a digest to the version of a chart from an OCIRepository, or with reconcileStrategy: Revision.",
+	Fix:     `use only letters, digits, "-", "_" and ".", with a letter or a digit at each end. Put any other text in an annotation.`,
+	Find: func(e facts.Step) []rules.Finding {
+		var refused mistakes
+		for _, label := range e.RefusedLabels() {
+			refused.add(label.Key, explainLabel(label.Object, label.Label).Quoting(label.Words))
+		}
+		return append(refused.findings(), findLongSetNames(e)...)
+	},
+	Predict: func(p facts.Prediction) []rules.Finding {
+		found := invalidLabels(p.Applied(), explainLabel)
+		if len(found) == 0 {
+			found = invalidLabels(slices.DeleteFunc(slices.Clone(p.WithBuildMetadata), manifest.Object.IsTest), explainPlusInVersion)
+		}
+		return append(found, foreseeLongSetNames(p)...)
+	},
 }
 
 func invalidLabels(objects manifest.Manifest, explain func(manifest.Object, apiserver.Label) rules.Finding) []rules.Finding {

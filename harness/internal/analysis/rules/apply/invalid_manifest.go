@@ -10,46 +10,44 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func invalidManifest() rules.Rule {
-	return rules.Rule{
-		ID: "invalid-manifest", Severity: result.Error,
-		Cause:   "The chart does not render, or renders an object that the engine or the API server refuses.",
-		Engines: "All, but some are stricter. Helm 4 and Flux use server-side apply, which refuses unknown fields and repeated list entries. Flux also refuses a repeated key.",
-		Fix:     "correct the error that the engine's message describes.",
-		Find: func(e facts.Step) []rules.Finding {
-			if !e.FailedFor(facts.RefusedInvalid) || e.FailedFor(facts.RefusedImmutable) || lacksCRD(e) {
-				return nil
+var invalidManifest = rules.Rule{
+	ID: "invalid-manifest", Severity: result.Error,
+	Cause:   "The chart does not render, or renders an object that the engine or the API server refuses.",
+	Engines: "All, but some are stricter. Helm 4 and Flux use server-side apply, which refuses unknown fields and repeated list entries. Flux also refuses a repeated key.",
+	Fix:     "correct the error that the engine's message describes.",
+	Find: func(e facts.Step) []rules.Finding {
+		if !e.FailedFor(facts.RefusedInvalid) || e.FailedFor(facts.RefusedImmutable) || lacksCRD(e) {
+			return nil
+		}
+		var found []rules.Finding
+		for _, issue := range e.Issues() {
+			found = append(found, explainIssue(issue).Quoting(e.Message))
+		}
+		if len(found) > 0 {
+			return found
+		}
+		named := e.Named()
+		// Helm stores no manifest of a release that it could not map to kinds, so a live one does not show whose CRD is lacking.
+		if len(e.Manifest) == 0 && e.Record != nil && e.FailedFor(facts.RefusedUnknownKind) {
+			return []rules.Finding{rules.About().Say("The engine refused the chart, because the cluster does not serve a kind that it uses.").Quoting(e.Message).
+				WithFix("install that kind's CRD before this release. If the chart has the CRD in templates/, move it to crds/ or to a chart of its own.")}
+		}
+		if len(named) == 0 {
+			return []rules.Finding{rules.About().Say("The engine refused the chart.").Quoting(e.Message)}
+		}
+		return []rules.Finding{rules.About(named...).Say("%s was refused as invalid.", e.At(named[0])).Quoting(e.Message)}
+	},
+	Predict: func(p facts.Prediction) []rules.Finding {
+		return foreseeIssues(p, true, func(issue facts.Issue) rules.Finding {
+			switch issue.RefusedBy {
+			case apiserver.ServerSideApply:
+				return explainIssue(issue).Say("This engine uses server-side apply, which refuses that.")
+			case apiserver.Kustomize:
+				return explainIssue(issue).Say("This engine passes the chart through Kustomize, which refuses that.")
 			}
-			var found []rules.Finding
-			for _, issue := range e.Issues() {
-				found = append(found, explainIssue(issue).Quoting(e.Message))
-			}
-			if len(found) > 0 {
-				return found
-			}
-			named := e.Named()
-			// Helm stores no manifest of a release that it could not map to kinds, so a live one does not show whose CRD is lacking.
-			if len(e.Manifest) == 0 && e.Record != nil && e.FailedFor(facts.RefusedUnknownKind) {
-				return []rules.Finding{rules.About().Say("The engine refused the chart, because the cluster does not serve a kind that it uses.").Quoting(e.Message).
-					WithFix("install that kind's CRD before this release. If the chart has the CRD in templates/, move it to crds/ or to a chart of its own.")}
-			}
-			if len(named) == 0 {
-				return []rules.Finding{rules.About().Say("The engine refused the chart.").Quoting(e.Message)}
-			}
-			return []rules.Finding{rules.About(named...).Say("%s was refused as invalid.", e.At(named[0])).Quoting(e.Message)}
-		},
-		Predict: func(p facts.Prediction) []rules.Finding {
-			return foreseeIssues(p, true, func(issue facts.Issue) rules.Finding {
-				switch issue.RefusedBy {
-				case apiserver.ServerSideApply:
-					return explainIssue(issue).Say("This engine uses server-side apply, which refuses that.")
-				case apiserver.Kustomize:
-					return explainIssue(issue).Say("This engine passes the chart through Kustomize, which refuses that.")
-				}
-				return explainIssue(issue)
-			})
-		},
-	}
+			return explainIssue(issue)
+		})
+	},
 }
 
 // foreseeIssues gives a finding for each mistake that the engine would refuse, or for each that it would not.
@@ -72,28 +70,26 @@ func explainIssue(issue facts.Issue) rules.Finding {
 func Unusable(cause error) result.Finding {
 	f := rules.About([]timeline.Ref{}...).Say("%s", cause).WithFix("correct this error. No engine could deploy the chart.")
 	f.Template = facts.TemplateIn(cause)
-	return invalidManifest().Complete(f).Finding
+	return invalidManifest.Complete(f).Finding
 }
 
-func toleratedFlaw() rules.Rule {
-	return rules.Rule{
-		ID: "tolerated-flaw", Severity: result.Warning,
-		Cause: "An object has a repeated key, a repeated variable or port, or an unknown field. " +
-			"This engine accepted it, but others refuse it.",
-		Engines: "Helm 3 and Argo CD accept all these mistakes. Helm 4 accepts only a repeated key.",
-		Fix:     "correct the template.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			if !e.Deploys() || e.Claim == result.Failed {
-				return nil
-			}
-			for _, issue := range e.Issues() {
-				f := explainTolerated(issue).Citing(e.EventsOf(issue.Object.Ref, timeline.Created, timeline.Changed))
-				found = append(found, f.Quoting(strings.Join(e.Warnings, "; ")))
-			}
-			return found
-		},
-		Predict: func(p facts.Prediction) []rules.Finding { return foreseeIssues(p, false, explainTolerated) },
-	}
+var toleratedFlaw = rules.Rule{
+	ID: "tolerated-flaw", Severity: result.Warning,
+	Cause: "An object has a repeated key, a repeated variable or port, or an unknown field. " +
+		"This engine accepted it, but others refuse it.",
+	Engines: "Helm 3 and Argo CD accept all these mistakes. Helm 4 accepts only a repeated key.",
+	Fix:     "correct the template.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		if !e.Deploys() || e.Claim == result.Failed {
+			return nil
+		}
+		for _, issue := range e.Issues() {
+			f := explainTolerated(issue).Citing(e.EventsOf(issue.Object.Ref, timeline.Created, timeline.Changed))
+			found = append(found, f.Quoting(strings.Join(e.Warnings, "; ")))
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) []rules.Finding { return foreseeIssues(p, false, explainTolerated) },
 }
 
 func explainTolerated(issue facts.Issue) rules.Finding {

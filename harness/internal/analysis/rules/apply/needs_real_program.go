@@ -8,31 +8,29 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func needsRealProgram() rules.Rule {
-	return rules.Rule{
-		ID: "needs-real-program", Severity: result.Inconclusive,
-		Cause:   "The chart's programs were replaced by a stand-in, and the step needed a real one to create a Secret, answer a webhook, or act on a custom resource.",
-		Engines: "All.",
-		Fix:     "run without --stand-in to test this, or accept it in .seatrial.yaml.",
-		Find: func(e facts.Step) []rules.Finding {
-			if !e.StandIn {
-				return nil
-			}
-			var found []rules.Finding
-			for _, p := range e.Placeholders {
-				found = append(found, explainPlaceholder(e, p))
-			}
-			if e.FailedFor(facts.RefusedWebhookFailed) {
-				return append(found, rules.About(e.Named()...).Quoting(e.Message).
-					Say("The API server called a webhook of the chart, which a stand-in cannot answer."))
-			}
-			if awaited := unoperated(e); len(awaited) > 0 {
-				found = append(found, rules.About(awaited...).Blocking().Quoting(e.Message).
-					Say("The pods are ready, but the engine is still waiting. No real program is running that could act on %s.", e.At(awaited[0])))
-			}
-			return found
-		},
-	}
+var needsRealProgram = rules.Rule{
+	ID: "needs-real-program", Severity: result.Inconclusive,
+	Cause:   "The chart's programs were replaced by a stand-in, and the step needed a real one to create a Secret, answer a webhook, or act on a custom resource.",
+	Engines: "All.",
+	Fix:     "run without --stand-in to test this, or accept it in .seatrial.yaml.",
+	Find: func(e facts.Step) []rules.Finding {
+		if !e.StandIn {
+			return nil
+		}
+		var found []rules.Finding
+		for _, p := range e.Placeholders {
+			found = append(found, explainPlaceholder(e, p))
+		}
+		if e.FailedFor(facts.RefusedWebhookFailed) {
+			return append(found, rules.About(e.Named()...).Quoting(e.Message).
+				Say("The API server called a webhook of the chart, which a stand-in cannot answer."))
+		}
+		if awaited := unoperated(e); len(awaited) > 0 {
+			found = append(found, rules.About(awaited...).Blocking().Quoting(e.Message).
+				Say("The pods are ready, but the engine is still waiting. No real program is running that could act on %s.", e.At(awaited[0])))
+		}
+		return found
+	},
 }
 
 func explainPlaceholder(e facts.Step, p state.Placeholder) rules.Finding {

@@ -10,26 +10,24 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func ownAdmissionDenies() rules.Rule {
-	return rules.Rule{
-		ID: "own-admission-denies", Severity: result.Error,
-		Cause:   "An admission webhook or policy of the chart denies one of the chart's own objects.",
-		Engines: "All. If the webhook or policy is created after the object, the install succeeds and only an upgrade fails.",
-		Fix:     "change the object as the denial asks, or leave the chart's own objects out with an objectSelector.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			for _, write := range e.RefusedWrites() {
-				// The first denial stands for the others.
-				denials := write.Refusals.Of(facts.RefusedByWebhook, facts.RefusedByPolicy)
-				if len(denials) == 0 {
-					continue
-				}
-				if f, isOwn := explainDenial(e, write, denials[0]); isOwn {
-					found = append(found, f)
-				}
+var ownAdmissionDenies = rules.Rule{
+	ID: "own-admission-denies", Severity: result.Error,
+	Cause:   "An admission webhook or policy of the chart denies one of the chart's own objects.",
+	Engines: "All. If the webhook or policy is created after the object, the install succeeds and only an upgrade fails.",
+	Fix:     "change the object as the denial asks, or leave the chart's own objects out with an objectSelector.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, write := range e.RefusedWrites() {
+			// The first denial stands for the others.
+			denials := write.Refusals.Of(facts.RefusedByWebhook, facts.RefusedByPolicy)
+			if len(denials) == 0 {
+				continue
 			}
-			return found
-		},
-	}
+			if f, isOwn := explainDenial(e, write, denials[0]); isOwn {
+				found = append(found, f)
+			}
+		}
+		return found
+	},
 }
 
 func explainDenial(e facts.Step, write facts.RefusedWrite, denial facts.Refusal) (f rules.Finding, isOwn bool) {

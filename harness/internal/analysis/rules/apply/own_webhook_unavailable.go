@@ -10,35 +10,33 @@ import (
 
 const exemptOwnObjects = "leave the chart's own objects out of the webhook, with an objectSelector or a namespaceSelector"
 
-func ownWebhookUnavailable() rules.Rule {
-	return rules.Rule{
-		ID: "own-webhook-unavailable", Severity: result.Error, Varies: "a warning where it is only predicted",
-		Cause:   "The chart registers an admission webhook that covers the chart's own objects, and the API server could not call it. Usually its pod is not ready yet.",
-		Engines: "All. No engine waits for a webhook's pod between two ordinary objects, so the outcome can be a race.",
-		Fix:     exemptOwnObjects + ".",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			if e.StandIn {
-				return nil // a stand-in answers no webhook, and the chart is not to blame
-			}
-			for _, write := range e.RefusedWrites() {
-				for _, call := range write.Refusals.Of(facts.RefusedWebhookFailed) {
-					if webhook, isOwn := e.OwnWebhook(call.By); isOwn {
-						found = append(found, explainFailedCall(e, write, webhook))
-					}
+var ownWebhookUnavailable = rules.Rule{
+	ID: "own-webhook-unavailable", Severity: result.Error, Varies: "a warning where it is only predicted",
+	Cause:   "The chart registers an admission webhook that covers the chart's own objects, and the API server could not call it. Usually its pod is not ready yet.",
+	Engines: "All. No engine waits for a webhook's pod between two ordinary objects, so the outcome can be a race.",
+	Fix:     exemptOwnObjects + ".",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		if e.StandIn {
+			return nil // a stand-in answers no webhook, and the chart is not to blame
+		}
+		for _, write := range e.RefusedWrites() {
+			for _, call := range write.Refusals.Of(facts.RefusedWebhookFailed) {
+				if webhook, isOwn := e.OwnWebhook(call.By); isOwn {
+					found = append(found, explainFailedCall(e, write, webhook))
 				}
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			if p.StandIn {
-				return nil
-			}
-			for _, call := range p.EarlyCalls() {
-				found = append(found, explainEarlyCall(call).Unsettled()) // the API server takes a moment to notice a new webhook
-			}
-			return found
-		},
-	}
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		if p.StandIn {
+			return nil
+		}
+		for _, call := range p.EarlyCalls() {
+			found = append(found, explainEarlyCall(call).Unsettled()) // the API server takes a moment to notice a new webhook
+		}
+		return found
+	},
 }
 
 func explainEarlyCall(call facts.EarlyCall) rules.Finding {

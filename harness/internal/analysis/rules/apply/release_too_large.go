@@ -15,30 +15,28 @@ import (
 // releaseRoom is how many compressed bytes fit in the Secret, since Helm encodes them in base64.
 const releaseRoom = corev1.MaxSecretSize * 3 / 4
 
-func releaseTooLarge() rules.Rule {
-	return rules.Rule{
-		ID: "release-too-large", Severity: result.Error,
-		Cause:   "Helm stores the chart's files, its values and the rendered objects together in one Secret, which may hold only 1 MiB.",
-		Engines: "Helm and Flux. Argo CD stores no release.",
-		Fix:     "list files that the templates do not read in .helmignore, and move large objects to a chart of their own.",
-		Find: func(e facts.Step) []rules.Finding {
-			if !e.FailedFor(facts.RefusedReleaseSize) {
-				return nil
-			}
-			return []rules.Finding{explainRelease(e.Manifest, tooLarge).Quoting(e.Message)}
-		},
-		Predict: func(p facts.Prediction) []rules.Finding {
-			// The estimate lacks the release's status and notes, and Helm's versions compress a little differently.
-			const margin = corev1.MaxSecretSize / 50
-			switch {
-			case !p.Semantics.StoresRelease || !p.Deploys() || p.ReleaseSize <= corev1.MaxSecretSize-margin:
-				return nil
-			case p.ReleaseSize <= corev1.MaxSecretSize+margin:
-				return []rules.Finding{explainRelease(p.Manifest, "Even compressed, the release is about as large as the Secret in which Helm stores it may be: 1 MiB.").Unsettled()}
-			}
-			return []rules.Finding{explainRelease(p.Manifest, tooLarge)}
-		},
-	}
+var releaseTooLarge = rules.Rule{
+	ID: "release-too-large", Severity: result.Error,
+	Cause:   "Helm stores the chart's files, its values and the rendered objects together in one Secret, which may hold only 1 MiB.",
+	Engines: "Helm and Flux. Argo CD stores no release.",
+	Fix:     "list files that the templates do not read in .helmignore, and move large objects to a chart of their own.",
+	Find: func(e facts.Step) []rules.Finding {
+		if !e.FailedFor(facts.RefusedReleaseSize) {
+			return nil
+		}
+		return []rules.Finding{explainRelease(e.Manifest, tooLarge).Quoting(e.Message)}
+	},
+	Predict: func(p facts.Prediction) []rules.Finding {
+		// The estimate lacks the release's status and notes, and Helm's versions compress a little differently.
+		const margin = corev1.MaxSecretSize / 50
+		switch {
+		case !p.Semantics.StoresRelease || !p.Deploys() || p.ReleaseSize <= corev1.MaxSecretSize-margin:
+			return nil
+		case p.ReleaseSize <= corev1.MaxSecretSize+margin:
+			return []rules.Finding{explainRelease(p.Manifest, "Even compressed, the release is about as large as the Secret in which Helm stores it may be: 1 MiB.").Unsettled()}
+		}
+		return []rules.Finding{explainRelease(p.Manifest, tooLarge)}
+	},
 }
 
 const tooLarge = "The release is too large for the Secret in which Helm stores it. Even compressed, it exceeds the limit of 1 MiB."

@@ -14,33 +14,31 @@ import (
 
 const kibibyte = 1024
 
-func tooLargeForAnnotation() rules.Rule {
-	return rules.Rule{
-		ID: "too-large-for-annotation", Severity: result.Error,
-		Cause:   "Client-side apply copies each object into its last-applied-configuration annotation, and an object's annotations may hold only 256 KiB.",
-		Engines: "Argo CD, unless it uses server-side apply. Helm and Flux write no such annotation.",
-		Fix:     "annotate the object with argocd.argoproj.io/sync-options: ServerSideApply=true, or set that sync option on the Application.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			told := map[timeline.Ref]bool{}
-			for _, err := range e.FieldErrors() {
-				object, known := e.Rendered(err.Object)
-				if known && !told[object.Ref] && err.Field == "metadata.annotations" && err.TooLong && !annotationsOverflow(object) {
-					found, told[object.Ref] = append(found, explainOversized(object).Quoting(e.Message)), true
-				}
+var tooLargeForAnnotation = rules.Rule{
+	ID: "too-large-for-annotation", Severity: result.Error,
+	Cause:   "Client-side apply copies each object into its last-applied-configuration annotation, and an object's annotations may hold only 256 KiB.",
+	Engines: "Argo CD, unless it uses server-side apply. Helm and Flux write no such annotation.",
+	Fix:     "annotate the object with argocd.argoproj.io/sync-options: ServerSideApply=true, or set that sync option on the Application.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		told := map[timeline.Ref]bool{}
+		for _, err := range e.FieldErrors() {
+			object, known := e.Rendered(err.Object)
+			if known && !told[object.Ref] && err.Field == "metadata.annotations" && err.TooLong && !annotationsOverflow(object) {
+				found, told[object.Ref] = append(found, explainOversized(object).Quoting(e.Message)), true
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			for _, object := range p.Applied() {
-				copied := p.Semantics.KeepsLastApplied || p.HasSyncOption(object, "ServerSideApply=false")
-				if object.Size > apivalidation.TotalAnnotationSizeLimitB && copied &&
-					p.PatchesFromClient(object) && !annotationsOverflow(object) {
-					found = append(found, explainOversized(object))
-				}
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		for _, object := range p.Applied() {
+			copied := p.Semantics.KeepsLastApplied || p.HasSyncOption(object, "ServerSideApply=false")
+			if object.Size > apivalidation.TotalAnnotationSizeLimitB && copied &&
+				p.PatchesFromClient(object) && !annotationsOverflow(object) {
+				found = append(found, explainOversized(object))
 			}
-			return found
-		},
-	}
+		}
+		return found
+	},
 }
 
 func explainOversized(object manifest.Object) rules.Finding {

@@ -14,21 +14,19 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func volumeUnbound() rules.Rule {
-	return rules.Rule{
-		ID: "volume-unbound", Severity: result.Error, Varies: unlessAwaited + ", or where it is only predicted",
-		Cause:   "A PersistentVolumeClaim is not bound. Either its storage class does not exist, or the class waits for a pod that has not been created.",
-		Engines: "Every engine waits for an ordinary claim. Only Argo CD also waits for a claim that is a hook.",
-		Fix:     "check the claim's storage class, and create the claim together with a pod that uses it.",
-		Find: awaiting(state.Volume, func(e facts.Step, object state.Object, f rules.Finding) rules.Finding {
-			f = f.Say("%s is not bound.", e.At(object.Ref))
-			if object.Hook != "" && !e.IsNeeded(object.Ref) {
-				return sayingUnusedHook(f, object.Hook)
-			}
-			return f
-		}),
-		Predict: foreseeUnboundClaims,
-	}
+var volumeUnbound = rules.Rule{
+	ID: "volume-unbound", Severity: result.Error, Varies: unlessAwaited + ", or where it is only predicted",
+	Cause:   "A PersistentVolumeClaim is not bound. Either its storage class does not exist, or the class waits for a pod that has not been created.",
+	Engines: "Every engine waits for an ordinary claim. Only Argo CD also waits for a claim that is a hook.",
+	Fix:     "check the claim's storage class, and create the claim together with a pod that uses it.",
+	Find: awaiting(state.Volume, func(e facts.Step, object state.Object, f rules.Finding) rules.Finding {
+		f = f.Say("%s is not bound.", e.At(object.Ref))
+		if object.Hook != "" && !e.IsNeeded(object.Ref) {
+			return sayingUnusedHook(f, object.Hook)
+		}
+		return f
+	}),
+	Predict: foreseeUnboundClaims,
 }
 
 const bindsLate = "A WaitForFirstConsumer storage class binds a claim only when a pod uses it."

@@ -4,10 +4,4 @@ package drift
 import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
 
 // Rules lists them, in the order of their findings.
-func Rules() []rules.Rule {
-	return []rules.Rule{
-		outOfSync(),
-		PatchReverted(),
-		driftUnnoticed(),
-	}
-}
+var Rules = []rules.Rule{outOfSync, PatchReverted, driftUnnoticed}

@@ -11,41 +11,39 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func outOfSync() rules.Rule {
-	return rules.Rule{
-		ID: "out-of-sync", Severity: result.Warning,
-		Cause:   "Right after a sync, an object differs from what the chart renders. The cause is a random value, lookup, or another manager.",
-		Engines: "Argo CD. With self-heal, it then syncs again and again.",
-		Fix:     "pin the value, or list the field under the Application's ignoreDifferences, with RespectIgnoreDifferences=true.",
-		Find: func(e facts.Step) []rules.Finding {
-			var found []rules.Finding
-			for _, ref := range e.OutOfSync {
-				if e.StandIn && ref.Kind() == "Pod" {
-					continue // admission has changed it
-				}
-				object, _ := e.Rendered(ref)
-				found = append(found, explainOutOfSync(e, object, rules.About(ref).Quoting("Argo CD lists "+string(ref)+" as OutOfSync.").
-					Say("%s is out of sync right after its sync.", e.At(ref))))
+var outOfSync = rules.Rule{
+	ID: "out-of-sync", Severity: result.Warning,
+	Cause:   "Right after a sync, an object differs from what the chart renders. The cause is a random value, lookup, or another manager.",
+	Engines: "Argo CD. With self-heal, it then syncs again and again.",
+	Fix:     "pin the value, or list the field under the Application's ignoreDifferences, with RespectIgnoreDifferences=true.",
+	Find: func(e facts.Step) []rules.Finding {
+		var found []rules.Finding
+		for _, ref := range e.OutOfSync {
+			if e.StandIn && ref.Kind() == "Pod" {
+				continue // admission has changed it
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			if !p.Order.Compares {
-				return nil
+			object, _ := e.Rendered(ref)
+			found = append(found, explainOutOfSync(e, object, rules.About(ref).Quoting("Argo CD lists "+string(ref)+" as OutOfSync.").
+				Say("%s is out of sync right after its sync.", e.At(ref))))
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		if !p.Order.Compares {
+			return nil
+		}
+		for _, object := range p.Applied() {
+			if len(object.Random) == 0 || p.Order.IsHook(object) {
+				continue
 			}
-			for _, object := range p.Applied() {
-				if len(object.Random) == 0 || p.Order.IsHook(object) {
-					continue
-				}
-				ignored := p.Ignored(object)
-				object.Random = slices.DeleteFunc(slices.Clone(object.Random), func(path string) bool { return slices.Contains(ignored, path) })
-				if len(object.Random) > 0 {
-					found = append(found, sayingRandom(rules.About(object.Ref).Say("%s is out of sync right after its sync.", facts.At(object)), object))
-				}
+			ignored := p.Ignored(object)
+			object.Random = slices.DeleteFunc(slices.Clone(object.Random), func(path string) bool { return slices.Contains(ignored, path) })
+			if len(object.Random) > 0 {
+				found = append(found, sayingRandom(rules.About(object.Ref).Say("%s is out of sync right after its sync.", facts.At(object)), object))
 			}
-			return found
-		},
-	}
+		}
+		return found
+	},
 }
 
 const ignore = "%s, or list %s under the Application's ignoreDifferences, with RespectIgnoreDifferences=true."

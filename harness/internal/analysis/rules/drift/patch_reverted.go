@@ -12,31 +12,29 @@ import (
 )
 
 // PatchReverted is the only rule for a step that ends with its own write.
-func PatchReverted() rules.Rule {
-	return rules.Rule{
-		ID: "patch-reverted", Severity: result.Warning,
-		Cause:   "Another manager overwrote a change to a live object, or a mutating webhook kept the change from being stored.",
-		Engines: "argocd+selfheal and flux+drift revert it within seconds. Helm 3, Flux and Argo CD revert it at the next upgrade. A reconciler or a webhook can do so under any engine.",
-		Fix:     "make the change in the source that the other manager reads, such as the chart's values.",
-		Find: func(e facts.Step) []rules.Finding {
-			var found []rules.Finding
-			for _, edit := range e.Edits {
-				switch {
-				case e.Action.IsEdit() && len(edit.Dropped) > 0:
-					found = append(found, explainDropped(e, edit))
-				case edit.Undone != nil:
-					f := rules.About(edit.Object)
-					if len(edit.Fields) > 0 {
-						f = f.At(edit.Object, edit.Fields[0])
-					}
-					found = append(found, f.Citing(e.EventsOf(edit.Object, timeline.Created, timeline.Changed)).
-						Say("The %s was undone by %s.", describeEdit(e, edit), cmp.Or(edit.Undone.Manager, "another manager")).
-						QuotingPaths(edit.Fields).Quoting(fmt.Sprintf("It lasted %.1f s.", edit.Undone.After)))
+var PatchReverted = rules.Rule{
+	ID: "patch-reverted", Severity: result.Warning,
+	Cause:   "Another manager overwrote a change to a live object, or a mutating webhook kept the change from being stored.",
+	Engines: "argocd+selfheal and flux+drift revert it within seconds. Helm 3, Flux and Argo CD revert it at the next upgrade. A reconciler or a webhook can do so under any engine.",
+	Fix:     "make the change in the source that the other manager reads, such as the chart's values.",
+	Find: func(e facts.Step) []rules.Finding {
+		var found []rules.Finding
+		for _, edit := range e.Edits {
+			switch {
+			case e.Action.IsEdit() && len(edit.Dropped) > 0:
+				found = append(found, explainDropped(e, edit))
+			case edit.Undone != nil:
+				f := rules.About(edit.Object)
+				if len(edit.Fields) > 0 {
+					f = f.At(edit.Object, edit.Fields[0])
 				}
+				found = append(found, f.Citing(e.EventsOf(edit.Object, timeline.Created, timeline.Changed)).
+					Say("The %s was undone by %s.", describeEdit(e, edit), cmp.Or(edit.Undone.Manager, "another manager")).
+					QuotingPaths(edit.Fields).Quoting(fmt.Sprintf("It lasted %.1f s.", edit.Undone.After)))
 			}
-			return found
-		},
-	}
+		}
+		return found
+	},
 }
 
 func explainDropped(e facts.Step, edit state.Edit) rules.Finding {

@@ -14,48 +14,46 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func handoverKeepsField() rules.Rule {
-	return rules.Rule{
-		ID: "handover-keeps-field", Severity: result.Warning,
-		Cause: "A field that has left the chart stays in the live object, because the engine that first set it still holds it. No later deployment removes it.",
-		Engines: "Argo CD and kubectl, for a field that leaves the chart in the deployment that takes the release over. " +
-			"An engine that applies on the server, such as Flux after Helm 4 or Argo CD with ServerSideApply, for one that leaves it at any later time too.",
-		Fix: "remove the field from the live object with kubectl patch, or let the former engine deploy the new chart before the hand-over.",
-		Find: func(e facts.Step) []rules.Finding {
-			if e.HandOver == nil {
-				return nil
+var handoverKeepsField = rules.Rule{
+	ID: "handover-keeps-field", Severity: result.Warning,
+	Cause: "A field that has left the chart stays in the live object, because the engine that first set it still holds it. No later deployment removes it.",
+	Engines: "Argo CD and kubectl, for a field that leaves the chart in the deployment that takes the release over. " +
+		"An engine that applies on the server, such as Flux after Helm 4 or Argo CD with ServerSideApply, for one that leaves it at any later time too.",
+	Fix: "remove the field from the live object with kubectl patch, or let the former engine deploy the new chart before the hand-over.",
+	Find: func(e facts.Step) []rules.Finding {
+		if e.HandOver == nil {
+			return nil
+		}
+		var found []rules.Finding
+		for _, kept := range e.HandOver.Kept {
+			var removals []operation
+			for _, pointer := range kept.Pointers {
+				removals = append(removals, operation{Op: "remove", Path: pointer})
 			}
-			var found []rules.Finding
-			for _, kept := range e.HandOver.Kept {
-				var removals []operation
-				for _, pointer := range kept.Pointers {
-					removals = append(removals, operation{Op: "remove", Path: pointer})
-				}
-				found = append(found, keeps(e, kept).WithFix("remove it yourself: %s", patchCommand(kept.Holder, removals...)))
+			found = append(found, keeps(e, kept).WithFix("remove it yourself: %s", patchCommand(kept.Holder, removals...)))
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) []rules.Finding {
+		if !p.TakesOver() || !p.HandOver.KeepsFields || !p.Redeploys() {
+			return nil
+		}
+		var found []rules.Finding
+		for _, c := range p.Changes().Current {
+			if c.Old.Ref == "" || !p.Order.IsOrdinary(c.New) {
+				continue
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) []rules.Finding {
-			if !p.TakesOver() || !p.HandOver.KeepsFields || !p.Redeploys() {
-				return nil
+			kept := facts.KeptFields{Holder: facts.Holder{Object: c.Ref, Manager: p.HandOver.FormerManagers[0]}}
+			for _, field := range facts.StillStored(c.Old.Body.Object, c.New.Body.Object, c.Old.Body.Object) {
+				kept.Paths = append(kept.Paths, field.Path)
 			}
-			var found []rules.Finding
-			for _, c := range p.Changes().Current {
-				if c.Old.Ref == "" || !p.Order.IsOrdinary(c.New) {
-					continue
-				}
-				kept := facts.KeptFields{Holder: facts.Holder{Object: c.Ref, Manager: p.HandOver.FormerManagers[0]}}
-				for _, field := range facts.StillStored(c.Old.Body.Object, c.New.Body.Object, c.Old.Body.Object) {
-					kept.Paths = append(kept.Paths, field.Path)
-				}
-				// The field may be part of a list that is replaced whole, or have its default value.
-				if len(kept.Paths) > 0 {
-					found = append(found, keeps(p.Step, kept).Unsettled())
-				}
+			// The field may be part of a list that is replaced whole, or have its default value.
+			if len(kept.Paths) > 0 {
+				found = append(found, keeps(p.Step, kept).Unsettled())
 			}
-			return found
-		},
-	}
+		}
+		return found
+	},
 }
 
 func keeps(e facts.Step, kept facts.KeptFields) rules.Finding {
@@ -65,30 +63,28 @@ func keeps(e facts.Step, kept facts.KeptFields) rules.Finding {
 		Say("The field manager %s has held it since before the hand-over, and %s removes only what it alone has set.", kept.Manager, e.HandOver.To)
 }
 
-func handoverSharesFields() rules.Rule {
-	return rules.Rule{
-		ID: "handover-shares-fields", Severity: result.Warning,
-		Cause: "After a hand-over, the former engine's field manager still holds the chart's fields beside the new one. " +
-			"Server-side apply removes a field only when its last manager lets go, so the chart can no longer remove them.",
-		Engines: "An engine that applies on the server under another name than the former one: Flux after Helm 4, Argo CD with ServerSideApply, and Helm 4 after Flux or Argo CD.",
-		Fix:     "after the hand-over, remove the former manager's entry from metadata.managedFields of each object.",
-		Find: func(e facts.Step) []rules.Finding {
-			if !e.TakesOver() || len(e.HandOver.Shared) == 0 {
-				return nil
-			}
-			var objects []timeline.Ref
-			for _, holder := range e.HandOver.Shared {
-				objects = append(objects, holder.Object)
-			}
-			first := e.HandOver.Shared[0]
-			entry := fmt.Sprint("/metadata/managedFields/", first.Entry)
-			command := patchCommand(first, operation{Op: "test", Path: entry + "/manager", Value: first.Manager}, operation{Op: "remove", Path: entry})
-			return []rules.Finding{rules.About(objects...).
-				Say("The field manager %s still holds the chart's fields in %s, beside %s.", first.Manager, rules.Few(objects), e.HandOver.Manager).
-				Say("%s applies on the server, so a field that a later chart leaves out will stay in the live object.", e.HandOver.To).
-				WithFix("remove that manager's entry from metadata.managedFields of each object, for example: %s", command)}
-		},
-	}
+var handoverSharesFields = rules.Rule{
+	ID: "handover-shares-fields", Severity: result.Warning,
+	Cause: "After a hand-over, the former engine's field manager still holds the chart's fields beside the new one. " +
+		"Server-side apply removes a field only when its last manager lets go, so the chart can no longer remove them.",
+	Engines: "An engine that applies on the server under another name than the former one: Flux after Helm 4, Argo CD with ServerSideApply, and Helm 4 after Flux or Argo CD.",
+	Fix:     "after the hand-over, remove the former manager's entry from metadata.managedFields of each object.",
+	Find: func(e facts.Step) []rules.Finding {
+		if !e.TakesOver() || len(e.HandOver.Shared) == 0 {
+			return nil
+		}
+		var objects []timeline.Ref
+		for _, holder := range e.HandOver.Shared {
+			objects = append(objects, holder.Object)
+		}
+		first := e.HandOver.Shared[0]
+		entry := fmt.Sprint("/metadata/managedFields/", first.Entry)
+		command := patchCommand(first, operation{Op: "test", Path: entry + "/manager", Value: first.Manager}, operation{Op: "remove", Path: entry})
+		return []rules.Finding{rules.About(objects...).
+			Say("The field manager %s still holds the chart's fields in %s, beside %s.", first.Manager, rules.Few(objects), e.HandOver.Manager).
+			Say("%s applies on the server, so a field that a later chart leaves out will stay in the live object.", e.HandOver.To).
+			WithFix("remove that manager's entry from metadata.managedFields of each object, for example: %s", command)}
+	},
 }
 
 // operation is one of a JSON patch.

@@ -4,9 +4,13 @@ package handover
 import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
 
 // Rules lists them, in the order of their findings.
-func Rules() []rules.Rule {
-	return []rules.Rule{
-		ownershipRefused(), handoverRollout(), handoverKeepsField(), handoverSharesFields(), handoverOrphan(),
-		releasePending(), hookLeftByInterrupt(), installHookMissed(),
-	}
+var Rules = []rules.Rule{
+	ownershipRefused,
+	handoverRollout,
+	handoverKeepsField,
+	handoverSharesFields,
+	handoverOrphan,
+	releasePending,
+	hookLeftByInterrupt,
+	installHookMissed,
 }

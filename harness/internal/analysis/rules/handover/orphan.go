@@ -7,20 +7,18 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func handoverOrphan() rules.Rule {
-	return rules.Rule{
-		ID: "handover-orphan", Severity: result.Warning,
-		Cause:   "An object left the chart in the deployment that took the release over. The new engine never knew of it, so nothing prunes or uninstalls it.",
-		Engines: "Any hand-over to or from Argo CD, and one to kubectl. Helm and Flux share Helm's record of the release.",
-		Fix:     "delete the object yourself. To avoid this, hand the release over with the chart and values that it has, and upgrade afterwards.",
-		Find: func(e facts.Step) []rules.Finding {
-			if e.Claim != result.Succeeded {
-				return nil
-			}
-			return orphans(e, e.Changes())
-		},
-		Predict: func(p facts.Prediction) []rules.Finding { return orphans(p.Step, p.Changes()) },
-	}
+var handoverOrphan = rules.Rule{
+	ID: "handover-orphan", Severity: result.Warning,
+	Cause:   "An object left the chart in the deployment that took the release over. The new engine never knew of it, so nothing prunes or uninstalls it.",
+	Engines: "Any hand-over to or from Argo CD, and one to kubectl. Helm and Flux share Helm's record of the release.",
+	Fix:     "delete the object yourself. To avoid this, hand the release over with the chart and values that it has, and upgrade afterwards.",
+	Find: func(e facts.Step) []rules.Finding {
+		if e.Claim != result.Succeeded {
+			return nil
+		}
+		return orphans(e, e.Changes())
+	},
+	Predict: func(p facts.Prediction) []rules.Finding { return orphans(p.Step, p.Changes()) },
 }
 
 // orphans finds what the former engine would have pruned in this step.

@@ -10,15 +10,13 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func handoverRollout() rules.Rule {
-	return rules.Rule{
-		ID: "handover-rollout", Severity: result.Warning,
-		Cause:   "A workload's pods were replaced only because another engine took the release over, and renders its pod template differently.",
-		Engines: "Any hand-over. Helm 4 and Helm 3 differ in .Capabilities.HelmVersion, Flux adds a digest to .Chart.Version for an OCI source, and Argo CD renders every sync as an install in which lookup finds nothing.",
-		Fix:     "keep out of the pod template whatever depends on the engine, or plan the hand-over for a time when the pods may restart.",
-		Find:    func(e facts.Step) []rules.Finding { return findRollouts(e, e.Changes()) },
-		Predict: func(p facts.Prediction) []rules.Finding { return findRollouts(p.Step, p.Changes()) },
-	}
+var handoverRollout = rules.Rule{
+	ID: "handover-rollout", Severity: result.Warning,
+	Cause:   "A workload's pods were replaced only because another engine took the release over, and renders its pod template differently.",
+	Engines: "Any hand-over. Helm 4 and Helm 3 differ in .Capabilities.HelmVersion, Flux adds a digest to .Chart.Version for an OCI source, and Argo CD renders every sync as an install in which lookup finds nothing.",
+	Fix:     "keep out of the pod template whatever depends on the engine, or plan the hand-over for a time when the pods may restart.",
+	Find:    func(e facts.Step) []rules.Finding { return findRollouts(e, e.Changes()) },
+	Predict: func(p facts.Prediction) []rules.Finding { return findRollouts(p.Step, p.Changes()) },
 }
 
 func findRollouts(e facts.Step, changes facts.Changes) (found []rules.Finding) {

@@ -6,36 +6,34 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func hookNeedsLaterResource() rules.Rule {
-	return rules.Rule{
-		ID: "hook-needs-later-resource", Severity: result.Error, CuredBy: rules.APIWrite,
-		Varies:  "a predicted warning for an image pull secret, and for an object that a program or a controller may make",
-		Cause:   "A hook cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that the engine creates only after that hook has ended.",
-		Engines: "All. Helm and Flux order hooks of equal weight by name, and Argo CD orders them by kind. Argo CD also runs upgrade hooks on a first install.",
-		Fix:     "give the hook its own copy, under another name, as a hook of lower weight.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			for _, need := range e.Deadlocks() {
-				found = append(found, explainLaterResource(e, need))
+var hookNeedsLaterResource = rules.Rule{
+	ID: "hook-needs-later-resource", Severity: result.Error, CuredBy: rules.APIWrite,
+	Varies:  "a predicted warning for an image pull secret, and for an object that a program or a controller may make",
+	Cause:   "A hook cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that the engine creates only after that hook has ended.",
+	Engines: "All. Helm and Flux order hooks of equal weight by name, and Argo CD orders them by kind. Argo CD also runs upgrade hooks on a first install.",
+	Fix:     "give the hook its own copy, under another name, as a hook of lower weight.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, need := range e.Deadlocks() {
+			found = append(found, explainLaterResource(e, need))
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		s := p.Schedule()
+		for _, need := range s.Needs(facts.Later) {
+			hook := need.User
+			if !p.Order.IsHook(hook.Object) || !s.Holds(hook) {
+				continue
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			s := p.Schedule()
-			for _, need := range s.Needs(facts.Later) {
-				hook := need.User
-				if !p.Order.IsHook(hook.Object) || !s.Holds(hook) {
-					continue
-				}
-				f := explainLaterResource(p.Step, need)
-				if need.Indirect && p.Order.IsOrdinary(need.Supply.Object) && need.Supply.Phase != hook.Phase {
-					f = f.WithFix("make %s a %s hook of lower weight, or %s",
-						need.Supply.Ref, rules.HookOf(hook.Object), plainJobFix(p.Step, hook.Object, ""))
-				}
-				found = append(found, doubted(f, need))
+			f := explainLaterResource(p.Step, need)
+			if need.Indirect && p.Order.IsOrdinary(need.Supply.Object) && need.Supply.Phase != hook.Phase {
+				f = f.WithFix("make %s a %s hook of lower weight, or %s",
+					need.Supply.Ref, rules.HookOf(hook.Object), plainJobFix(p.Step, hook.Object, ""))
 			}
-			return found
-		},
-	}
+			found = append(found, doubted(f, need))
+		}
+		return found
+	},
 }
 
 func explainLaterResource(e facts.Step, need facts.Need) rules.Finding {

@@ -11,42 +11,40 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func hookNeedsLaterService() rules.Rule {
-	return rules.Rule{
-		ID: "hook-needs-later-service", Severity: result.Error, OfPrograms: true,
-		Varies:  predictedWarning,
-		Cause:   "A hook connects to a Service of its own chart, such as the database, which the engine creates only after that hook has ended.",
-		Engines: "All. Argo CD also runs pre-upgrade hooks on a first install.",
-		Fix:     "make the hook a plain Job that waits for the Service. Name it after a hash of its inputs.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			if !e.Deploys() || e.Claim == result.Succeeded {
-				return nil
+var hookNeedsLaterService = rules.Rule{
+	ID: "hook-needs-later-service", Severity: result.Error, OfPrograms: true,
+	Varies:  predictedWarning,
+	Cause:   "A hook connects to a Service of its own chart, such as the database, which the engine creates only after that hook has ended.",
+	Engines: "All. Argo CD also runs pre-upgrade hooks on a first install.",
+	Fix:     "make the hook a plain Job that waits for the Service. Name it after a hash of its inputs.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		if !e.Deploys() || e.Claim == result.Succeeded {
+			return nil
+		}
+		for _, hook := range e.Where(e.IsHookJob) {
+			wait, waits := e.ServiceWaitOf(hook)
+			if !waits || facts.Ending(e.Events, hook.Ref) == timeline.Completed || orderedByWave(e, hook, wait.Later) {
+				continue
 			}
-			for _, hook := range e.Where(e.IsHookJob) {
-				wait, waits := e.ServiceWaitOf(hook)
-				if !waits || facts.Ending(e.Events, hook.Ref) == timeline.Completed || orderedByWave(e, hook, wait.Later) {
-					continue
-				}
-				found = append(found, explainLaterService(e, hook, wait))
+			found = append(found, explainLaterService(e, hook, wait))
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		s := p.Schedule()
+		for _, turn := range s.Turns {
+			if !p.Deploys() || !p.IsHookJob(turn.Object) || !s.Holds(turn) {
+				continue
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			s := p.Schedule()
-			for _, turn := range s.Turns {
-				if !p.Deploys() || !p.IsHookJob(turn.Object) || !s.Holds(turn) {
-					continue
-				}
-				for _, wait := range s.ServiceWaits(turn) {
-					if !orderedByWave(p.Step, turn.Object, wait.Later) {
-						found = append(found, explainLaterService(p.Step, turn.Object, wait).Unsettled())
-						break
-					}
+			for _, wait := range s.ServiceWaits(turn) {
+				if !orderedByWave(p.Step, turn.Object, wait.Later) {
+					found = append(found, explainLaterService(p.Step, turn.Object, wait).Unsettled())
+					break
 				}
 			}
-			return found
-		},
-	}
+		}
+		return found
+	},
 }
 
 const predictedWarning = "a warning when predicted"

@@ -11,40 +11,38 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func hookOutOfTurn() rules.Rule {
-	return rules.Rule{
-		ID: "hook-out-of-turn", Severity: result.Warning,
-		Cause:   "A hook ran at a point where Helm would not run it.",
-		Engines: "Argo CD runs upgrade hooks on a first install, and its own hook annotation overrides Helm's. Flux and Argo CD run upgrade hooks on a rollback.",
-		Fix:     "make the hook safe to run at that point too, or make its Helm and Argo CD annotations agree.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			if !e.Deploys() {
-				return nil
+var hookOutOfTurn = rules.Rule{
+	ID: "hook-out-of-turn", Severity: result.Warning,
+	Cause:   "A hook ran at a point where Helm would not run it.",
+	Engines: "Argo CD runs upgrade hooks on a first install, and its own hook annotation overrides Helm's. Flux and Argo CD run upgrade hooks on a rollback.",
+	Fix:     "make the hook safe to run at that point too, or make its Helm and Argo CD annotations agree.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		if !e.Deploys() {
+			return nil
+		}
+		for _, hook := range e.Where(isHelmJob) {
+			created := e.EventsOf(hook.Ref, timeline.Created)
+			if f, differs := explainTurn(e, hook, e.Order.Phase(hook, e.Action), "ran"); differs && len(created) > 0 {
+				found = append(found, f.Citing(created))
 			}
-			for _, hook := range e.Where(isHelmJob) {
-				created := e.EventsOf(hook.Ref, timeline.Created)
-				if f, differs := explainTurn(e, hook, e.Order.Phase(hook, e.Action), "ran"); differs && len(created) > 0 {
-					found = append(found, f.Citing(created))
-				}
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		// A chart with no rollback hook does not count on a rollback being different from an upgrade.
+		forRollbacks := func(o manifest.Object) bool {
+			return isHelmJob(o) && lifecycle.HelmOrder().Phase(o, result.Rollback) != lifecycle.Never
+		}
+		if !p.Deploys() || p.Action == result.Rollback && !slices.ContainsFunc(p.Manifest, forRollbacks) {
+			return nil
+		}
+		for _, turn := range p.Schedule().FirstTurns() {
+			if f, differs := explainTurn(p.Step, turn.Object, turn.Phase, "runs"); differs && isHelmJob(turn.Object) {
+				found = append(found, f)
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			// A chart with no rollback hook does not count on a rollback being different from an upgrade.
-			forRollbacks := func(o manifest.Object) bool {
-				return isHelmJob(o) && lifecycle.HelmOrder().Phase(o, result.Rollback) != lifecycle.Never
-			}
-			if !p.Deploys() || p.Action == result.Rollback && !slices.ContainsFunc(p.Manifest, forRollbacks) {
-				return nil
-			}
-			for _, turn := range p.Schedule().FirstTurns() {
-				if f, differs := explainTurn(p.Step, turn.Object, turn.Phase, "runs"); differs && isHelmJob(turn.Object) {
-					found = append(found, f)
-				}
-			}
-			return found
-		},
-	}
+		}
+		return found
+	},
 }
 
 func isHelmJob(o manifest.Object) bool { return len(o.HelmHooks) > 0 && manifest.RunsToEnd(o.Ref) }

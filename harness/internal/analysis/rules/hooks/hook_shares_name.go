@@ -12,22 +12,20 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func hookSharesName() rules.Rule {
-	return rules.Rule{
-		ID: "hook-shares-name", Severity: result.Error,
-		Varies:  "a warning where the step got past it",
-		Cause:   "A hook has the same kind and name as an ordinary resource or another hook, so the cluster has one object for the two.",
-		Engines: "Flux refuses the chart, from helm-controller 1.6. Argo CD applies only the hook. Helm 3 fails if the hook still exists when it creates the resource, and Helm 4 overwrites it.",
-		Fix:     "give the hook another name.",
-		Find: func(e facts.Step) []rules.Finding {
-			return eachSharedName(e, func(hook, other manifest.Object) (rules.Finding, bool) { return explainSharedName(e, hook, other) })
-		},
-		Predict: func(p facts.Prediction) []rules.Finding {
-			return eachSharedName(p.Step, func(hook, other manifest.Object) (rules.Finding, bool) {
-				return foreseeSharedName(p, hook, other)
-			})
-		},
-	}
+var hookSharesName = rules.Rule{
+	ID: "hook-shares-name", Severity: result.Error,
+	Varies:  "a warning where the step got past it",
+	Cause:   "A hook has the same kind and name as an ordinary resource or another hook, so the cluster has one object for the two.",
+	Engines: "Flux refuses the chart, from helm-controller 1.6. Argo CD applies only the hook. Helm 3 fails if the hook still exists when it creates the resource, and Helm 4 overwrites it.",
+	Fix:     "give the hook another name.",
+	Find: func(e facts.Step) []rules.Finding {
+		return eachSharedName(e, func(hook, other manifest.Object) (rules.Finding, bool) { return explainSharedName(e, hook, other) })
+	},
+	Predict: func(p facts.Prediction) []rules.Finding {
+		return eachSharedName(p.Step, func(hook, other manifest.Object) (rules.Finding, bool) {
+			return foreseeSharedName(p, hook, other)
+		})
+	},
 }
 
 // eachSharedName explains each hook with another object of its name: an ordinary resource, if there is one.

@@ -4,24 +4,22 @@ package hooks
 import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
 
 // Rules lists them, in the order of their findings.
-func Rules() []rules.Rule {
-	return []rules.Rule{
-		hookNeedsLaterResource(),
-		hookNeedsLaterService(),
-		needsLaterWave(),
-		hookSharesName(),
-		needsDeletedObject(),
-		needsMissingObject(),
-		needsPostHook(),
-		postHookDeadlock(),
-		installHookReran(),
-		hookSkipped(),
-		unknownHook(),
-		neverRendered(),
-		hookOutOfTurn(),
-		sidecarNeverEnds(),
-		jobFailed(),
-		jobDeletedByTTL(),
-		jobNotRerun(),
-	}
+var Rules = []rules.Rule{
+	hookNeedsLaterResource,
+	hookNeedsLaterService,
+	needsLaterWave,
+	hookSharesName,
+	needsDeletedObject,
+	needsMissingObject,
+	needsPostHook,
+	postHookDeadlock,
+	installHookReran,
+	hookSkipped,
+	unknownHook,
+	neverRendered,
+	hookOutOfTurn,
+	sidecarNeverEnds,
+	jobFailed,
+	jobDeletedByTTL,
+	jobNotRerun,
 }

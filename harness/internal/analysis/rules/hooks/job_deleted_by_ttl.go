@@ -13,42 +13,40 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func jobDeletedByTTL() rules.Rule {
-	return rules.Rule{
-		ID: "job-deleted-by-ttl", Severity: result.Error, OfPrograms: true,
-		Varies:  "a warning under Argo CD for a plain Job whose TTL did no harm in this step, and when predicted",
-		Cause:   "ttlSecondsAfterFinished deleted a Job while the engine still needed to see it.",
-		Engines: "Flux takes a Job that has vanished for a success, even one that failed. Helm 4 waits for ever for a plain Job that vanishes during its wait. Argo CD takes a plain Job that has vanished for missing, and creates it again on the next sync.",
-		Fix:     "remove ttlSecondsAfterFinished. To clean up after a hook, use helm.sh/hook-delete-policy.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			if !e.Action.ByEngine() {
-				return nil
-			}
-			for _, job := range e.Manifest {
-				if ttl, expires := ttlOf(job); expires {
-					if f, matters := explainTTL(e, job, ttl); matters {
-						found = append(found, f)
-					}
-				}
-			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			turns := p.Schedule().FirstTurns()
-			isWorkload := func(t facts.Turn) bool { return manifest.IsWorkload(t.Ref) && p.Order.IsOrdinary(t.Object) }
-			hasWorkload := slices.ContainsFunc(turns, isWorkload)
-			for _, turn := range turns {
-				ttl, expires := ttlOf(turn.Object)
-				if !expires {
-					continue
-				}
-				if f, matters := foreseeTTL(p, turn.Object, ttl, hasWorkload); matters {
+var jobDeletedByTTL = rules.Rule{
+	ID: "job-deleted-by-ttl", Severity: result.Error, OfPrograms: true,
+	Varies:  "a warning under Argo CD for a plain Job whose TTL did no harm in this step, and when predicted",
+	Cause:   "ttlSecondsAfterFinished deleted a Job while the engine still needed to see it.",
+	Engines: "Flux takes a Job that has vanished for a success, even one that failed. Helm 4 waits for ever for a plain Job that vanishes during its wait. Argo CD takes a plain Job that has vanished for missing, and creates it again on the next sync.",
+	Fix:     "remove ttlSecondsAfterFinished. To clean up after a hook, use helm.sh/hook-delete-policy.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		if !e.Action.ByEngine() {
+			return nil
+		}
+		for _, job := range e.Manifest {
+			if ttl, expires := ttlOf(job); expires {
+				if f, matters := explainTTL(e, job, ttl); matters {
 					found = append(found, f)
 				}
 			}
-			return found
-		},
-	}
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		turns := p.Schedule().FirstTurns()
+		isWorkload := func(t facts.Turn) bool { return manifest.IsWorkload(t.Ref) && p.Order.IsOrdinary(t.Object) }
+		hasWorkload := slices.ContainsFunc(turns, isWorkload)
+		for _, turn := range turns {
+			ttl, expires := ttlOf(turn.Object)
+			if !expires {
+				continue
+			}
+			if f, matters := foreseeTTL(p, turn.Object, ttl, hasWorkload); matters {
+				found = append(found, f)
+			}
+		}
+		return found
+	},
 }
 
 const missedByArgoCD = "Once Kubernetes deletes it, Argo CD reports the Application as out of sync. The next sync runs the Job again."

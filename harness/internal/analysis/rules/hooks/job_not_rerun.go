@@ -8,50 +8,48 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func jobNotRerun() rules.Rule {
-	return rules.Rule{
-		ID: "job-not-rerun", Severity: result.Error,
-		Varies:  "a predicted warning if a TTL may have deleted the Job by then",
-		Cause:   "A plain Job is named after .Release.Revision so that each upgrade runs a new one, but this upgrade did not run it.",
-		Engines: "Argo CD, which renders every sync as revision 1.",
-		Fix:     rules.NameByHash,
-		Find: func(e facts.Step) (found []rules.Finding) {
-			if e.Action != result.Upgrade || e.Claim != result.Succeeded {
-				return nil
+var jobNotRerun = rules.Rule{
+	ID: "job-not-rerun", Severity: result.Error,
+	Varies:  "a predicted warning if a TTL may have deleted the Job by then",
+	Cause:   "A plain Job is named after .Release.Revision so that each upgrade runs a new one, but this upgrade did not run it.",
+	Engines: "Argo CD, which renders every sync as revision 1.",
+	Fix:     rules.NameByHash,
+	Find: func(e facts.Step) (found []rules.Finding) {
+		if e.Action != result.Upgrade || e.Claim != result.Succeeded {
+			return nil
+		}
+		for _, job := range e.Ordinary() {
+			ranBefore := e.Earlier.Has(job.Ref, timeline.Created)
+			if job.Ref.Kind() == "Job" && job.NamedByRevision && ranBefore && !e.Events.Has(job.Ref, timeline.Created) {
+				cited := e.Earlier.Where(func(event timeline.Event) bool { return event.Object == job.Ref })
+				found = append(found, explainNotRerun(job, "did").Citing(cited))
 			}
-			for _, job := range e.Ordinary() {
-				ranBefore := e.Earlier.Has(job.Ref, timeline.Created)
-				if job.Ref.Kind() == "Job" && job.NamedByRevision && ranBefore && !e.Events.Has(job.Ref, timeline.Created) {
-					cited := e.Earlier.Where(func(event timeline.Event) bool { return event.Object == job.Ref })
-					found = append(found, explainNotRerun(job, "did").Citing(cited))
-				}
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		if p.Action != result.Upgrade {
+			return nil
+		}
+		s := p.Schedule()
+		for _, job := range p.Manifest {
+			if job.Ref.Kind() != "Job" || !job.NamedByRevision || !p.Order.IsOrdinary(job) {
+				continue
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			if p.Action != result.Upgrade {
-				return nil
+			// A Job whose pod changes is refused, which immutable-field tells.
+			old, ran := s.Before(job)
+			recreated := p.Order.ReadsSyncOptions && job.HasSyncOption("Force=true")
+			if !ran || recreated || !job.HasPodsOf(old) {
+				continue
 			}
-			s := p.Schedule()
-			for _, job := range p.Manifest {
-				if job.Ref.Kind() != "Job" || !job.NamedByRevision || !p.Order.IsOrdinary(job) {
-					continue
-				}
-				// A Job whose pod changes is refused, which immutable-field tells.
-				old, ran := s.Before(job)
-				recreated := p.Order.ReadsSyncOptions && job.HasSyncOption("Force=true")
-				if !ran || recreated || !job.HasPodsOf(old) {
-					continue
-				}
-				f := explainNotRerun(job, "does")
-				if ttl, expires := ttlOf(job); expires {
-					f = f.As(result.Warning).Say("It runs again only if its TTL of %d s has passed since the last run.", ttl)
-				}
-				found = append(found, f)
+			f := explainNotRerun(job, "does")
+			if ttl, expires := ttlOf(job); expires {
+				f = f.As(result.Warning).Say("It runs again only if its TTL of %d s has passed since the last run.", ttl)
 			}
-			return found
-		},
-	}
+			found = append(found, f)
+		}
+		return found
+	},
 }
 
 func explainNotRerun(job manifest.Object, does string) rules.Finding {

@@ -11,38 +11,36 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func needsDeletedObject() rules.Rule {
-	return rules.Rule{
-		ID: "needs-deleted-object", Severity: result.Error, CuredBy: rules.APIWrite,
-		Varies:  "a predicted warning if only pods that start after the step would lack it",
-		Cause:   "A pod cannot start without an object that has been deleted. Ordinary resources are deleted before post-delete hooks run, and a delete policy removes a hook.",
-		Engines: "All.",
-		Fix:     "keep the object for as long as it is needed. A workload needs an ordinary resource, and a hook needs a hook of the same event.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			for _, need := range lastingLacks(e) {
-				deletions := deletionsOf(e, need.Ref)
-				if len(deletions) == 0 {
-					continue
-				}
-				f := aboutNeed(need).Citing(deletions)
-				f = f.Say("%s needs %s, which has been deleted.", facts.At(need.User.Object), e.At(need.Ref))
-				if needed, inChart := e.Rendered(need.Ref); inChart {
-					f = explainDeletion(e, f, need.User.Object, needed)
-				}
-				found = append(found, f)
+var needsDeletedObject = rules.Rule{
+	ID: "needs-deleted-object", Severity: result.Error, CuredBy: rules.APIWrite,
+	Varies:  "a predicted warning if only pods that start after the step would lack it",
+	Cause:   "A pod cannot start without an object that has been deleted. Ordinary resources are deleted before post-delete hooks run, and a delete policy removes a hook.",
+	Engines: "All.",
+	Fix:     "keep the object for as long as it is needed. A workload needs an ordinary resource, and a hook needs a hook of the same event.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, need := range lastingLacks(e) {
+			deletions := deletionsOf(e, need.Ref)
+			if len(deletions) == 0 {
+				continue
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			s := p.Schedule()
-			for _, need := range slices.Concat(s.Needs(facts.Deleted, facts.Pruned), s.Needs(facts.Present)) {
-				if f, lacks := foreseeDeletion(s, need); lacks {
-					found = append(found, doubted(f, need))
-				}
+			f := aboutNeed(need).Citing(deletions)
+			f = f.Say("%s needs %s, which has been deleted.", facts.At(need.User.Object), e.At(need.Ref))
+			if needed, inChart := e.Rendered(need.Ref); inChart {
+				f = explainDeletion(e, f, need.User.Object, needed)
 			}
-			return found
-		},
-	}
+			found = append(found, f)
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		s := p.Schedule()
+		for _, need := range slices.Concat(s.Needs(facts.Deleted, facts.Pruned), s.Needs(facts.Present)) {
+			if f, lacks := foreseeDeletion(s, need); lacks {
+				found = append(found, doubted(f, need))
+			}
+		}
+		return found
+	},
 }
 
 func foreseeDeletion(s *facts.Schedule, need facts.Need) (rules.Finding, bool) {

@@ -13,16 +13,14 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func needsLaterWave() rules.Rule {
-	return rules.Rule{
-		ID: "needs-later-wave", Severity: result.Error, CuredBy: rules.APIWrite,
-		Varies:  "a predicted warning unless a pod cannot even start",
-		Cause:   "An object cannot become healthy without another of a later sync wave, and that wave starts only once this one is healthy.",
-		Engines: "Argo CD. It also takes helm.sh/hook-weight on an ordinary resource for a wave. Helm and Flux create all ordinary resources together.",
-		Fix:     "put what is needed in the same wave as what needs it, or in an earlier one.",
-		Find:    findLaterWaves,
-		Predict: foreseeLaterWaves,
-	}
+var needsLaterWave = rules.Rule{
+	ID: "needs-later-wave", Severity: result.Error, CuredBy: rules.APIWrite,
+	Varies:  "a predicted warning unless a pod cannot even start",
+	Cause:   "An object cannot become healthy without another of a later sync wave, and that wave starts only once this one is healthy.",
+	Engines: "Argo CD. It also takes helm.sh/hook-weight on an ordinary resource for a wave. Helm and Flux create all ordinary resources together.",
+	Fix:     "put what is needed in the same wave as what needs it, or in an earlier one.",
+	Find:    findLaterWaves,
+	Predict: foreseeLaterWaves,
 }
 
 // findLaterWaves gives one cause for each object that holds up its wave.

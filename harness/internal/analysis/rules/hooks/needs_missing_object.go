@@ -7,33 +7,31 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func needsMissingObject() rules.Rule {
-	return rules.Rule{
-		ID: "needs-missing-object", Severity: result.Error, CuredBy: rules.APIWrite,
-		Varies:  "a predicted warning if the chart does not render it, since the user may supply it",
-		Cause:   "A pod cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that nothing has created.",
-		Engines: "All.",
-		Fix:     "add the object to the chart, correct the reference, or create it first with an apply step.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			for _, need := range lastingLacks(e) {
-				if len(deletionsOf(e, need.Ref)) == 0 {
-					found = append(found, explainMissing(e, need))
-				}
+var needsMissingObject = rules.Rule{
+	ID: "needs-missing-object", Severity: result.Error, CuredBy: rules.APIWrite,
+	Varies:  "a predicted warning if the chart does not render it, since the user may supply it",
+	Cause:   "A pod cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that nothing has created.",
+	Engines: "All.",
+	Fix:     "add the object to the chart, correct the reference, or create it first with an apply step.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, need := range lastingLacks(e) {
+			if len(deletionsOf(e, need.Ref)) == 0 {
+				found = append(found, explainMissing(e, need))
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			s := p.Schedule()
-			for _, need := range s.Needs(facts.Unmade, facts.Foreign) {
-				if need.Supply.Presence == facts.Unmade {
-					found = append(found, foreseeUnmade(s, need))
-				} else if f, isMeant := foreseeMisplaced(p.Step, need); isMeant {
-					found = append(found, f.Unsettled())
-				}
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		s := p.Schedule()
+		for _, need := range s.Needs(facts.Unmade, facts.Foreign) {
+			if need.Supply.Presence == facts.Unmade {
+				found = append(found, foreseeUnmade(s, need))
+			} else if f, isMeant := foreseeMisplaced(p.Step, need); isMeant {
+				found = append(found, f.Unsettled())
 			}
-			return found
-		},
-	}
+		}
+		return found
+	},
 }
 
 func explainMissing(e facts.Step, need facts.Need) rules.Finding {

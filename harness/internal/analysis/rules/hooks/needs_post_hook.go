@@ -8,34 +8,32 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func needsPostHook() rules.Rule {
-	return rules.Rule{
-		ID: "needs-post-hook", Severity: result.Error, CuredBy: rules.APIWrite,
-		Varies:  "a predicted warning if the hook only may write the object",
-		Cause:   "A pod cannot start without an object that is a post hook, or that one writes. The engine runs post hooks only after the pods are ready.",
-		Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",
-		Fix:     "make the hook an ordinary resource.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			if !e.Deploys() || e.Claim == result.Succeeded {
-				return nil
+var needsPostHook = rules.Rule{
+	ID: "needs-post-hook", Severity: result.Error, CuredBy: rules.APIWrite,
+	Varies:  "a predicted warning if the hook only may write the object",
+	Cause:   "A pod cannot start without an object that is a post hook, or that one writes. The engine runs post hooks only after the pods are ready.",
+	Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",
+	Fix:     "make the hook an ordinary resource.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		if !e.Deploys() || e.Claim == result.Succeeded {
+			return nil
+		}
+		for _, need := range e.Lacks() {
+			if awaitsPostHook(e, need) {
+				found = append(found, explainPostHook(e, need))
 			}
-			for _, need := range e.Lacks() {
-				if awaitsPostHook(e, need) {
-					found = append(found, explainPostHook(e, need))
-				}
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		s := p.Schedule()
+		for _, need := range s.Needs(facts.Later) {
+			if awaitsPostHook(p.Step, need) && s.Holds(need.User) {
+				found = append(found, doubted(explainPostHook(p.Step, need), need))
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			s := p.Schedule()
-			for _, need := range s.Needs(facts.Later) {
-				if awaitsPostHook(p.Step, need) && s.Holds(need.User) {
-					found = append(found, doubted(explainPostHook(p.Step, need), need))
-				}
-			}
-			return found
-		},
-	}
+		}
+		return found
+	},
 }
 
 func awaitsPostHook(e facts.Step, need facts.Need) bool {

@@ -12,15 +12,13 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func neverRendered() rules.Rule {
-	return rules.Rule{
-		ID: "never-rendered", Severity: result.Warning,
-		Cause:   "A hook or another object is rendered only for an upgrade, by a condition on .Release.IsUpgrade, .Release.IsInstall or .Release.Revision.",
-		Engines: "Argo CD, which renders every sync as a first install.",
-		Fix:     "make the condition depend on a value, and not on .Release.",
-		Find:    findUnrendered,
-		Predict: func(p facts.Prediction) []rules.Finding { return findUnrendered(p.Step) },
-	}
+var neverRendered = rules.Rule{
+	ID: "never-rendered", Severity: result.Warning,
+	Cause:   "A hook or another object is rendered only for an upgrade, by a condition on .Release.IsUpgrade, .Release.IsInstall or .Release.Revision.",
+	Engines: "Argo CD, which renders every sync as a first install.",
+	Fix:     "make the condition depend on a value, and not on .Release.",
+	Find:    findUnrendered,
+	Predict: func(p facts.Prediction) []rules.Finding { return findUnrendered(p.Step) },
 }
 
 func findUnrendered(e facts.Step) []rules.Finding {

@@ -12,16 +12,14 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func postHookDeadlock() rules.Rule {
-	return rules.Rule{
-		ID: "post-hook-deadlock", Severity: result.Error, OfPrograms: true,
-		Varies:  "a warning until a helm3+nowait run of the same chart shows that the hook makes the pods ready, because a wrong probe looks the same",
-		Cause:   "Pods become ready only after a post hook has run, but the engine runs post hooks only after the pods are ready.",
-		Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",
-		Fix:     "make the hook a plain Job that waits for the application. Name it after a hash of its inputs.",
-		Find:    findDeadlock,
-		Predict: foreseeDeadlocks,
-	}
+var postHookDeadlock = rules.Rule{
+	ID: "post-hook-deadlock", Severity: result.Error, OfPrograms: true,
+	Varies:  "a warning until a helm3+nowait run of the same chart shows that the hook makes the pods ready, because a wrong probe looks the same",
+	Cause:   "Pods become ready only after a post hook has run, but the engine runs post hooks only after the pods are ready.",
+	Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",
+	Fix:     "make the hook a plain Job that waits for the application. Name it after a hash of its inputs.",
+	Find:    findDeadlock,
+	Predict: foreseeDeadlocks,
 }
 
 func findDeadlock(e facts.Step) []rules.Finding {

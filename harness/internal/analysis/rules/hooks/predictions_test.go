@@ -27,7 +27,7 @@ var everyEngine = []string{"helm3", "helm4", "flux", "argocd"}
 // foreseen gives the predictions of this package's rules.
 func foreseen(p *analysistest.Planned) []result.Finding {
 	var ids []string
-	for _, rule := range hooks.Rules() {
+	for _, rule := range hooks.Rules {
 		ids = append(ids, rule.ID)
 	}
 	return p.Predictions(ids...)

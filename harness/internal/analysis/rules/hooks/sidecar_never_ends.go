@@ -11,36 +11,34 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func sidecarNeverEnds() rules.Rule {
-	return rules.Rule{
-		ID: "sidecar-never-ends", Severity: result.Error, OfPrograms: true,
-		Varies:  predictedWarning,
-		Cause:   "The work of a Job has ended, but another container in its pod keeps running, so the Job never ends.",
-		Engines: "All wait for a hook. Flux and Argo CD also wait for a plain Job, and Helm does so with --wait-for-jobs.",
-		Fix:     "make the sidecar an init container with restartPolicy: Always.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			for _, job := range e.Manifest {
-				if lingering, lingers := e.Lingering(job); lingers && !e.StaysUnready(job.Ref) {
-					found = append(found, explainSidecar(e, job, lingering))
-				}
+var sidecarNeverEnds = rules.Rule{
+	ID: "sidecar-never-ends", Severity: result.Error, OfPrograms: true,
+	Varies:  predictedWarning,
+	Cause:   "The work of a Job has ended, but another container in its pod keeps running, so the Job never ends.",
+	Engines: "All wait for a hook. Flux and Argo CD also wait for a plain Job, and Helm does so with --wait-for-jobs.",
+	Fix:     "make the sidecar an init container with restartPolicy: Always.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, job := range e.Manifest {
+			if lingering, lingers := e.Lingering(job); lingers && !e.StaysUnready(job.Ref) {
+				found = append(found, explainSidecar(e, job, lingering))
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			s := p.Schedule()
-			for _, job := range s.FirstTurns() {
-				sidecar, work, has := p.LikelySidecar(job.Object)
-				if !has || !s.StartsPods(job) || p.StaysUnready(job.Ref) {
-					continue
-				}
-				f := rules.About(job.Ref).At(job.Ref, sidecar.Path)
-				f = f.Say("%s ends only when all its containers have. Its container %s looks like a sidecar, "+
-					"which would keep running after %s has finished.", facts.At(job.Object), sidecar.Name, work.Name)
-				found = append(found, f.WithFix(nativeSidecarFix, sidecar.Name).Unsettled())
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		s := p.Schedule()
+		for _, job := range s.FirstTurns() {
+			sidecar, work, has := p.LikelySidecar(job.Object)
+			if !has || !s.StartsPods(job) || p.StaysUnready(job.Ref) {
+				continue
 			}
-			return found
-		},
-	}
+			f := rules.About(job.Ref).At(job.Ref, sidecar.Path)
+			f = f.Say("%s ends only when all its containers have. Its container %s looks like a sidecar, "+
+				"which would keep running after %s has finished.", facts.At(job.Object), sidecar.Name, work.Name)
+			found = append(found, f.WithFix(nativeSidecarFix, sidecar.Name).Unsettled())
+		}
+		return found
+	},
 }
 
 const nativeSidecarFix = "move %s to initContainers, with restartPolicy: Always. Kubernetes 1.29 and later then stop it when the work ends."

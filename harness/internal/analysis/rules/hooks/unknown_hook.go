@@ -11,15 +11,13 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func unknownHook() rules.Rule {
-	return rules.Rule{
-		ID: "unknown-hook", Severity: result.Warning,
-		Cause:   "A name in helm.sh/hook is empty or unknown, as after a trailing comma. Helm then leaves the whole object out, and reports success.",
-		Engines: "All, since each renders with Helm.",
-		Fix:     "correct the name, or remove the annotation.",
-		Find:    findUnknownHooks,
-		Predict: func(p facts.Prediction) []rules.Finding { return findUnknownHooks(p.Step) },
-	}
+var unknownHook = rules.Rule{
+	ID: "unknown-hook", Severity: result.Warning,
+	Cause:   "A name in helm.sh/hook is empty or unknown, as after a trailing comma. Helm then leaves the whole object out, and reports success.",
+	Engines: "All, since each renders with Helm.",
+	Fix:     "correct the name, or remove the annotation.",
+	Find:    findUnknownHooks,
+	Predict: func(p facts.Prediction) []rules.Finding { return findUnknownHooks(p.Step) },
 }
 
 func findUnknownHooks(e facts.Step) (found []rules.Finding) {

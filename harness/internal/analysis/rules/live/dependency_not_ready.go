@@ -7,14 +7,12 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func dependencyNotReady() rules.Rule {
-	return rules.Rule{
-		ID: "dependency-not-ready", Severity: result.Error,
-		Cause:   "A HelmRelease waits for another that its dependsOn names, and that one is missing or not ready.",
-		Engines: "Flux, which waits without a time-out.",
-		Fix:     "diagnose the release that it depends on. If there is none of that name, correct spec.dependsOn.",
-		Find: whileHeld(facts.DependencyNotReady, func(e facts.Step, f rules.Finding) (rules.Finding, bool) {
-			return f.Say("%s has been waiting for a dependency for %s.", e.Record.Object, words.Duration(e.Now)), e.Refused()
-		}),
-	}
+var dependencyNotReady = rules.Rule{
+	ID: "dependency-not-ready", Severity: result.Error,
+	Cause:   "A HelmRelease waits for another that its dependsOn names, and that one is missing or not ready.",
+	Engines: "Flux, which waits without a time-out.",
+	Fix:     "diagnose the release that it depends on. If there is none of that name, correct spec.dependsOn.",
+	Find: whileHeld(facts.DependencyNotReady, func(e facts.Step, f rules.Finding) (rules.Finding, bool) {
+		return f.Say("%s has been waiting for a dependency for %s.", e.Record.Object, words.Duration(e.Now)), e.Refused()
+	}),
 }

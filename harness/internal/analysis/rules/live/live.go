@@ -7,20 +7,18 @@ import (
 )
 
 // Rules lists them, in the order of their findings.
-func Rules() []rules.Rule {
-	return []rules.Rule{
-		sourceNotReady(),
-		dependencyNotReady(),
-		notReconciled(),
-		readyAfterTimeout(),
-		rolledBack(),
-		retriesExhausted(),
-		releaseSuspended(),
-		syncNeverEnds(),
-		awaitsSync(),
-		stillDeploying(),
-		couldNotSee(),
-	}
+var Rules = []rules.Rule{
+	sourceNotReady,
+	dependencyNotReady,
+	notReconciled,
+	readyAfterTimeout,
+	rolledBack,
+	retriesExhausted,
+	releaseSuspended,
+	syncNeverEnds,
+	awaitsSync,
+	stillDeploying,
+	couldNotSee,
 }
 
 // whileHeld makes a rule's search out of what it has to say of one hold. The finding quotes the controller.

@@ -10,14 +10,12 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func readyAfterTimeout() rules.Rule {
-	return rules.Rule{
-		ID: "ready-after-timeout", Severity: result.Error,
-		Cause:   "A workload became ready, or a Job completed, only after the engine's time-out, so the release is recorded as failed.",
-		Engines: "Helm and Flux. Neither looks again once its wait has ended, and the hooks that were still to come never run.",
-		Fix:     "deploy again. If it always takes that long, raise the time-out: --timeout for Helm, spec.timeout for Flux.",
-		Find:    findReadyAfterTimeout,
-	}
+var readyAfterTimeout = rules.Rule{
+	ID: "ready-after-timeout", Severity: result.Error,
+	Cause:   "A workload became ready, or a Job completed, only after the engine's time-out, so the release is recorded as failed.",
+	Engines: "Helm and Flux. Neither looks again once its wait has ended, and the hooks that were still to come never run.",
+	Fix:     "deploy again. If it always takes that long, raise the time-out: --timeout for Helm, spec.timeout for Flux.",
+	Find:    findReadyAfterTimeout,
 }
 
 func findReadyAfterTimeout(e facts.Step) []rules.Finding {

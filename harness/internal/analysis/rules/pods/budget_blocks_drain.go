@@ -11,29 +11,27 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func budgetBlocksDrain() rules.Rule {
-	return rules.Rule{
-		ID: "budget-blocks-drain", Severity: result.Warning,
-		Varies:  "a note if the budget says maxUnavailable: 0, which is plainly meant",
-		Cause:   "A PodDisruptionBudget allows no eviction even when every replica is ready, so a node that runs one of the pods cannot be drained.",
-		Engines: "None is held up. A rollout deletes pods and does not evict them, so it ignores the budget.",
-		Fix:     "run more replicas than minAvailable, or use maxUnavailable: 1, or render the budget only for two or more replicas.",
-		Find: func(e facts.Step) []rules.Finding {
-			if !e.OK() {
-				return nil // beside a hang, it would be taken for the cause
-			}
-			return blockedDrains(e, e.Live.Has, func(workload manifest.Object, _ int32) (int32, bool) {
-				live, _ := e.Live.Find(workload.Ref)
-				return ptr.Deref(live.Workload, state.Workload{}).Desired, live.Workload != nil
-			})
-		},
-		Predict: func(p facts.Prediction) []rules.Finding {
-			always := func(timeline.Ref) bool { return true }
-			return blockedDrains(p.Step, always, func(workload manifest.Object, fewest int32) (int32, bool) {
-				return max(facts.ReplicasOf(workload), fewest), manifest.IsWorkload(workload.Ref) && p.Order.IsOrdinary(workload)
-			})
-		},
-	}
+var budgetBlocksDrain = rules.Rule{
+	ID: "budget-blocks-drain", Severity: result.Warning,
+	Varies:  "a note if the budget says maxUnavailable: 0, which is plainly meant",
+	Cause:   "A PodDisruptionBudget allows no eviction even when every replica is ready, so a node that runs one of the pods cannot be drained.",
+	Engines: "None is held up. A rollout deletes pods and does not evict them, so it ignores the budget.",
+	Fix:     "run more replicas than minAvailable, or use maxUnavailable: 1, or render the budget only for two or more replicas.",
+	Find: func(e facts.Step) []rules.Finding {
+		if !e.OK() {
+			return nil // beside a hang, it would be taken for the cause
+		}
+		return blockedDrains(e, e.Live.Has, func(workload manifest.Object, _ int32) (int32, bool) {
+			live, _ := e.Live.Find(workload.Ref)
+			return ptr.Deref(live.Workload, state.Workload{}).Desired, live.Workload != nil
+		})
+	},
+	Predict: func(p facts.Prediction) []rules.Finding {
+		always := func(timeline.Ref) bool { return true }
+		return blockedDrains(p.Step, always, func(workload manifest.Object, fewest int32) (int32, bool) {
+			return max(facts.ReplicasOf(workload), fewest), manifest.IsWorkload(workload.Ref) && p.Order.IsOrdinary(workload)
+		})
+	},
 }
 
 // replicaCount gives the replicas of an object, if it is a workload. Fewest is the minimum of its autoscaler, or zero.

@@ -9,23 +9,21 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func commandNotFound() rules.Rule {
-	return rules.Rule{
-		ID: "command-not-found", Severity: result.Error, CuredBy: rules.OtherProgram,
-		Cause:   "A container's command is not in its image, so the container never runs.",
-		Engines: exitEngines,
-		Fix:     "correct the container's command, or use an image that has it.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			for _, trouble := range e.Troubles() {
-				for _, exit := range trouble.FailedExits {
-					if exit.AbsentCommand != "" {
-						found = append(found, explainCommand(e, trouble.Subject, exit))
-					}
+var commandNotFound = rules.Rule{
+	ID: "command-not-found", Severity: result.Error, CuredBy: rules.OtherProgram,
+	Cause:   "A container's command is not in its image, so the container never runs.",
+	Engines: exitEngines,
+	Fix:     "correct the container's command, or use an image that has it.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, trouble := range e.Troubles() {
+			for _, exit := range trouble.FailedExits {
+				if exit.AbsentCommand != "" {
+					found = append(found, explainCommand(e, trouble.Subject, exit))
 				}
 			}
-			return found
-		},
-	}
+		}
+		return found
+	},
 }
 
 func explainCommand(e facts.Step, subject timeline.Ref, exit facts.Symptom) rules.Finding {

@@ -14,39 +14,37 @@ import (
 
 const checkImage = "check the image's name and tag, and the pod's imagePullSecrets."
 
-func imagePull() rules.Rule {
-	return rules.Rule{
-		ID: "image-pull", Severity: result.Error, Varies: forCronJobs,
-		Cause:   "The node cannot pull a container's image.",
-		Engines: everyEngineWaits,
-		Fix:     checkImage + " For a local image, use --load-image.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			for _, pod := range e.UnreadyPods() {
-				if i := slices.IndexFunc(pod.Pod.Containers, state.Container.CannotPull); i >= 0 {
-					found = append(found, explainPull(e, pod, pod.Pod.Containers[i].Name))
-				}
+var imagePull = rules.Rule{
+	ID: "image-pull", Severity: result.Error, Varies: forCronJobs,
+	Cause:   "The node cannot pull a container's image.",
+	Engines: everyEngineWaits,
+	Fix:     checkImage + " For a local image, use --load-image.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, pod := range e.UnreadyPods() {
+			if i := slices.IndexFunc(pod.Pod.Containers, state.Container.CannotPull); i >= 0 {
+				found = append(found, explainPull(e, pod, pod.Pod.Containers[i].Name))
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			if p.StandIn {
-				return nil
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		if p.StandIn {
+			return nil
+		}
+		told := map[string]bool{}
+		for _, c := range plannedContainers(p) {
+			// An empty one is for invalid-manifest, and a blank is how a chart leaves the image to an OpenShift trigger.
+			if !told[c.Image] && strings.TrimSpace(c.Image) != "" && !facts.IsImageName(c.Image) {
+				f := c.about(c.Field("image")).
+					Say("%s cannot pull the image of its %s: %q is no valid reference.", facts.At(c.owner), c.Title(), c.Image).
+					WithFix("write REGISTRY/NAME:TAG, with the name in small letters. " +
+						"If a part comes from a value, give it a default, or pipe it through required.")
+				found = append(found, neverStarting(p, f, c.owner))
 			}
-			told := map[string]bool{}
-			for _, c := range plannedContainers(p) {
-				// An empty one is for invalid-manifest, and a blank is how a chart leaves the image to an OpenShift trigger.
-				if !told[c.Image] && strings.TrimSpace(c.Image) != "" && !facts.IsImageName(c.Image) {
-					f := c.about(c.Field("image")).
-						Say("%s cannot pull the image of its %s: %q is no valid reference.", facts.At(c.owner), c.Title(), c.Image).
-						WithFix("write REGISTRY/NAME:TAG, with the name in small letters. " +
-							"If a part comes from a value, give it a default, or pipe it through required.")
-					found = append(found, neverStarting(p, f, c.owner))
-				}
-				told[c.Image] = true
-			}
-			return found
-		},
-	}
+			told[c.Image] = true
+		}
+		return found
+	},
 }
 
 func explainPull(e facts.Step, pod state.Object, container string) rules.Finding {
@@ -71,5 +69,5 @@ func AbsentImages(objects manifest.Manifest, absent []string) (result.Finding, b
 			f = f.Say("%s names %s, and there is no such image.", facts.At(object), rules.List(slices.Compact(lacking)))
 		}
 	}
-	return imagePull().Complete(f).Finding, len(f.Objects) > 0
+	return imagePull.Complete(f).Finding, len(f.Objects) > 0
 }

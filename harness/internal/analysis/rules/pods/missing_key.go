@@ -12,25 +12,23 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func missingKey() rules.Rule {
-	return rules.Rule{
-		ID: "missing-key", Severity: result.Error, CuredBy: rules.APIWrite,
-		Varies:  "inconclusive if a stand-in replaced a program that might have written the key; a predicted warning if a program of the chart may write it, or for a CronJob",
-		Cause:   "A pod cannot start, because it reads a key that its Secret or ConfigMap does not have.",
-		Engines: everyEngineWaits,
-		Fix:     "correct the key in the pod's reference, or add the key to the Secret or ConfigMap.",
-		Find:    findMissingKeys,
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			for _, reader := range p.Applied() {
-				for _, source := range reader.Needs {
-					if f, lacks := foreseeMissingKeys(p, reader, source); lacks {
-						found = append(found, f)
-					}
+var missingKey = rules.Rule{
+	ID: "missing-key", Severity: result.Error, CuredBy: rules.APIWrite,
+	Varies:  "inconclusive if a stand-in replaced a program that might have written the key; a predicted warning if a program of the chart may write it, or for a CronJob",
+	Cause:   "A pod cannot start, because it reads a key that its Secret or ConfigMap does not have.",
+	Engines: everyEngineWaits,
+	Fix:     "correct the key in the pod's reference, or add the key to the Secret or ConfigMap.",
+	Find:    findMissingKeys,
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		for _, reader := range p.Applied() {
+			for _, source := range reader.Needs {
+				if f, lacks := foreseeMissingKeys(p, reader, source); lacks {
+					found = append(found, f)
 				}
 			}
-			return found
-		},
-	}
+		}
+		return found
+	},
 }
 
 func findMissingKeys(e facts.Step) (found []rules.Finding) {

@@ -9,26 +9,24 @@ import (
 
 const exitEngines = "All. For a workload, each waits until its time-out. For a hook, each fails once the Job has used up its retries."
 
-func outOfMemory() rules.Rule {
-	return rules.Rule{
-		ID: "out-of-memory", Severity: result.Error,
-		Cause:   "The kernel kills a container because it needs more memory than it may use.",
-		Engines: exitEngines,
-		Fix:     "raise the container's resources.limits.memory, or configure the program to use less, such as with a smaller heap.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			if e.StandIn {
-				return nil // neither the program nor the limit is the chart's
-			}
-			for _, trouble := range e.Troubles() {
-				for _, exit := range trouble.FailedExits {
-					if exit.OutOfMemory {
-						found = append(found, explainMemory(e, trouble.Subject, exit))
-					}
+var outOfMemory = rules.Rule{
+	ID: "out-of-memory", Severity: result.Error,
+	Cause:   "The kernel kills a container because it needs more memory than it may use.",
+	Engines: exitEngines,
+	Fix:     "raise the container's resources.limits.memory, or configure the program to use less, such as with a smaller heap.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		if e.StandIn {
+			return nil // neither the program nor the limit is the chart's
+		}
+		for _, trouble := range e.Troubles() {
+			for _, exit := range trouble.FailedExits {
+				if exit.OutOfMemory {
+					found = append(found, explainMemory(e, trouble.Subject, exit))
 				}
 			}
-			return found
-		},
-	}
+		}
+		return found
+	},
 }
 
 func explainMemory(e facts.Step, subject timeline.Ref, exit facts.Symptom) rules.Finding {

@@ -6,24 +6,22 @@ import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
 const everyEngineWaits = "All. Each waits until its time-out, unless it was told not to wait."
 
 // Rules lists them, in the order of their findings.
-func Rules() []rules.Rule {
-	return []rules.Rule{
-		refusedByQuota(),
-		refusedByLimitRange(),
-		refusedByPodSecurity(),
-		missingClass(),
-		imagePull(),
-		missingKey(),
-		runsAsRoot(),
-		commandNotFound(),
-		outOfMemory(),
-		containerCrashing(),
-		probePortClosed(),
-		probeKillsStart(),
-		probeFailing(),
-		rolloutNeedsSpareNode(),
-		clusterTooSmall(),
-		budgetNotComputed(),
-		budgetBlocksDrain(),
-	}
+var Rules = []rules.Rule{
+	refusedByQuota,
+	refusedByLimitRange,
+	refusedByPodSecurity,
+	missingClass,
+	imagePull,
+	missingKey,
+	runsAsRoot,
+	commandNotFound,
+	outOfMemory,
+	containerCrashing,
+	probePortClosed,
+	probeKillsStart,
+	probeFailing,
+	rolloutNeedsSpareNode,
+	clusterTooSmall,
+	budgetNotComputed,
+	budgetBlocksDrain,
 }

@@ -10,32 +10,30 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func probeFailing() rules.Rule {
-	return rules.Rule{
-		ID: "probe-failing", Severity: result.Error, OfPrograms: true,
-		Varies:  "a warning beside a suspected post-hook-deadlock, and left out beside a proven one; a predicted warning for a liveness probe, which then never runs",
-		Cause:   "A container runs, but one of its probes fails, so its pod does not become or stay ready.",
-		Engines: probeEngines,
-		Fix:     "check the probe's port and path against what the program serves, and read the program's log.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			for _, pod := range e.PodsFailingProbes() {
-				if !mayAwaitHook(e, pod) {
-					found = append(found, explainFailingProbe(e, pod))
-				} else if e.Control != facts.HookCures {
-					found = append(found, explainFailingProbe(e, pod).As(result.Warning))
-				}
+var probeFailing = rules.Rule{
+	ID: "probe-failing", Severity: result.Error, OfPrograms: true,
+	Varies:  "a warning beside a suspected post-hook-deadlock, and left out beside a proven one; a predicted warning for a liveness probe, which then never runs",
+	Cause:   "A container runs, but one of its probes fails, so its pod does not become or stay ready.",
+	Engines: probeEngines,
+	Fix:     "check the probe's port and path against what the program serves, and read the program's log.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, pod := range e.PodsFailingProbes() {
+			if !mayAwaitHook(e, pod) {
+				found = append(found, explainFailingProbe(e, pod))
+			} else if e.Control != facts.HookCures {
+				found = append(found, explainFailingProbe(e, pod).As(result.Warning))
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) []rules.Finding {
-			return foreseeProbes(p, func(c plannedContainer, probe facts.Probe) (rules.Finding, bool) {
-				if probe.Port() != 0 {
-					return rules.Finding{}, false
-				}
-				return explainUnknownPort(p, c, probe), true
-			})
-		},
-	}
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) []rules.Finding {
+		return foreseeProbes(p, func(c plannedContainer, probe facts.Probe) (rules.Finding, bool) {
+			if probe.Port() != 0 {
+				return rules.Finding{}, false
+			}
+			return explainUnknownPort(p, c, probe), true
+		})
+	},
 }
 
 func explainFailingProbe(e facts.Step, pod state.Object) rules.Finding {

@@ -8,26 +8,24 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func probeKillsStart() rules.Rule {
-	return rules.Rule{
-		ID: "probe-kills-start", Severity: result.Error,
-		Cause:   "A liveness or startup probe has the kubelet kill a container before its program has finished starting.",
-		Engines: probeEngines,
-		Fix:     "add a startupProbe whose failureThreshold times periodSeconds covers the slowest start. The liveness probe then waits for it.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			for _, pod := range e.PodsFailingProbes() {
-				if _, closed := closedPort(e, pod); closed || mayAwaitHook(e, pod) {
-					continue
-				}
-				for _, container := range pod.Pod.Containers {
-					if probe := e.KilledBy(pod, container); probe != nil && looksLikeSlowStart(e, pod, *probe) {
-						found = append(found, explainEarlyKill(e, pod, *probe))
-					}
+var probeKillsStart = rules.Rule{
+	ID: "probe-kills-start", Severity: result.Error,
+	Cause:   "A liveness or startup probe has the kubelet kill a container before its program has finished starting.",
+	Engines: probeEngines,
+	Fix:     "add a startupProbe whose failureThreshold times periodSeconds covers the slowest start. The liveness probe then waits for it.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, pod := range e.PodsFailingProbes() {
+			if _, closed := closedPort(e, pod); closed || mayAwaitHook(e, pod) {
+				continue
+			}
+			for _, container := range pod.Pod.Containers {
+				if probe := e.KilledBy(pod, container); probe != nil && looksLikeSlowStart(e, pod, *probe) {
+					found = append(found, explainEarlyKill(e, pod, *probe))
 				}
 			}
-			return found
-		},
-	}
+		}
+		return found
+	},
 }
 
 func explainEarlyKill(e facts.Step, pod state.Object, probe facts.FailedProbe) rules.Finding {

@@ -10,41 +10,39 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func probePortClosed() rules.Rule {
-	return rules.Rule{
-		ID: "probe-port-closed", Severity: result.Error, OfPrograms: true,
-		Varies:  "a warning where it is only predicted",
-		Cause:   "A container runs, but nothing listens on the port that its probe asks.",
-		Engines: probeEngines,
-		Fix: "point the probe at the port on which the program listens. The program must listen on every address, not only on localhost. " +
-			"If the port is right, read its log to see why it has not opened the port.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			for _, pod := range e.PodsFailingProbes() {
-				probe, closed := closedPort(e, pod)
-				if !closed || mayAwaitHook(e, pod) {
-					continue
-				}
-				subject, name := pod.Subject(), probe.Container.Name
-				f := rules.About(subject).At(subject, probe.PortField).Blocking().
-					Citing(e.ContainerEvents(pod.Ref, name, timeline.Logged)).Citing(probe.Failures.Events()).
-					Say("%s has a container, %s, whose %s asks port %d. Nothing listens there.",
-						e.At(subject), name, probe.Kind, probe.Port())
-				found = append(found, sayingDeclared(f, probe.Probe))
+var probePortClosed = rules.Rule{
+	ID: "probe-port-closed", Severity: result.Error, OfPrograms: true,
+	Varies:  "a warning where it is only predicted",
+	Cause:   "A container runs, but nothing listens on the port that its probe asks.",
+	Engines: probeEngines,
+	Fix: "point the probe at the port on which the program listens. The program must listen on every address, not only on localhost. " +
+		"If the port is right, read its log to see why it has not opened the port.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, pod := range e.PodsFailingProbes() {
+			probe, closed := closedPort(e, pod)
+			if !closed || mayAwaitHook(e, pod) {
+				continue
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) []rules.Finding {
-			return foreseeProbes(p, func(c plannedContainer, probe facts.Probe) (rules.Finding, bool) {
-				if probe.Asked.Type != intstr.Int || len(probe.OtherPorts()) == 0 || p.MentionsPort(c.owner, probe.Port()) {
-					return rules.Finding{}, false
-				}
-				f := c.about(probe.PortField).
-					Say("%s has a container, %s, whose %s asks port %d. Nothing else in its pod or its configuration names that port.",
-						facts.At(c.owner), c.Name, probe.Kind, probe.Port())
-				return sayingDeclared(f, probe).Unsettled(), true
-			})
-		},
-	}
+			subject, name := pod.Subject(), probe.Container.Name
+			f := rules.About(subject).At(subject, probe.PortField).Blocking().
+				Citing(e.ContainerEvents(pod.Ref, name, timeline.Logged)).Citing(probe.Failures.Events()).
+				Say("%s has a container, %s, whose %s asks port %d. Nothing listens there.",
+					e.At(subject), name, probe.Kind, probe.Port())
+			found = append(found, sayingDeclared(f, probe.Probe))
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) []rules.Finding {
+		return foreseeProbes(p, func(c plannedContainer, probe facts.Probe) (rules.Finding, bool) {
+			if probe.Asked.Type != intstr.Int || len(probe.OtherPorts()) == 0 || p.MentionsPort(c.owner, probe.Port()) {
+				return rules.Finding{}, false
+			}
+			f := c.about(probe.PortField).
+				Say("%s has a container, %s, whose %s asks port %d. Nothing else in its pod or its configuration names that port.",
+					facts.At(c.owner), c.Name, probe.Kind, probe.Port())
+			return sayingDeclared(f, probe).Unsettled(), true
+		})
+	},
 }
 
 func sayingDeclared(f rules.Finding, probe facts.Probe) rules.Finding {

@@ -9,25 +9,23 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func refusedByLimitRange() rules.Rule {
-	return rules.Rule{
-		ID: "refused-by-limit-range", Severity: result.Error, CuredBy: rules.ChartChange, Varies: unlessStandIn,
-		Cause:   "A pod's requests or limits are outside the bounds of the namespace's LimitRange, or a request is above the LimitRange's default limit.",
-		Engines: admissionEngines,
-		Fix:     "set the requests and limits within those bounds, in init containers and hooks too, or widen the LimitRange.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			for _, r := range e.PolicyRefusals() {
-				if low := r.LowLimit; low != nil {
-					f := aboutRefusal(r, "the API server").At(r.Object.Ref, low.Container.Field("resources"))
-					found = append(found, sayingLowDefault(f, *low))
-				} else if len(r.Bounds) > 0 {
-					found = append(found, explainBounds(e, r))
-				}
+var refusedByLimitRange = rules.Rule{
+	ID: "refused-by-limit-range", Severity: result.Error, CuredBy: rules.ChartChange, Varies: unlessStandIn,
+	Cause:   "A pod's requests or limits are outside the bounds of the namespace's LimitRange, or a request is above the LimitRange's default limit.",
+	Engines: admissionEngines,
+	Fix:     "set the requests and limits within those bounds, in init containers and hooks too, or widen the LimitRange.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, r := range e.PolicyRefusals() {
+			if low := r.LowLimit; low != nil {
+				f := aboutRefusal(r, "the API server").At(r.Object.Ref, low.Container.Field("resources"))
+				found = append(found, sayingLowDefault(f, *low))
+			} else if len(r.Bounds) > 0 {
+				found = append(found, explainBounds(e, r))
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) []rules.Finding { return foreseeRefusals(p, "LimitRange", outOfBounds) },
-	}
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) []rules.Finding { return foreseeRefusals(p, "LimitRange", outOfBounds) },
 }
 
 // outOfBounds checks what a container sets itself against the bounds for containers.

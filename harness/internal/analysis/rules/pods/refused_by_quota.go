@@ -11,28 +11,26 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func refusedByQuota() rules.Rule {
-	return rules.Rule{
-		ID: "refused-by-quota", Severity: result.Error, Varies: unlessStandIn,
-		Cause:   "A ResourceQuota refuses a pod or another object: the quota is used up, or it demands a request or a limit that a container does not set.",
-		Engines: admissionEngines,
-		Fix:     "raise the quota, or ask for less.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			for _, r := range e.PolicyRefusals() {
-				if r.Quota != nil {
-					found = append(found, explainQuota(e, r))
-				}
+var refusedByQuota = rules.Rule{
+	ID: "refused-by-quota", Severity: result.Error, Varies: unlessStandIn,
+	Cause:   "A ResourceQuota refuses a pod or another object: the quota is used up, or it demands a request or a limit that a container does not set.",
+	Engines: admissionEngines,
+	Fix:     "raise the quota, or ask for less.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, r := range e.PolicyRefusals() {
+			if r.Quota != nil {
+				found = append(found, explainQuota(e, r))
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) []rules.Finding {
-			found := foreseeNoSurge(p)
-			if len(policies(p, "LimitRange")) > 0 {
-				return found // its defaults may give what the quota demands
-			}
-			return append(found, foreseeRefusals(p, "ResourceQuota", lacksDemanded)...)
-		},
-	}
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) []rules.Finding {
+		found := foreseeNoSurge(p)
+		if len(policies(p, "LimitRange")) > 0 {
+			return found // its defaults may give what the quota demands
+		}
+		return append(found, foreseeRefusals(p, "ResourceQuota", lacksDemanded)...)
+	},
 }
 
 // quotaOf gives the limits of a quota that covers every pod.

@@ -12,48 +12,46 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func rolloutNeedsSpareNode() rules.Rule {
-	return rules.Rule{
-		ID: "rollout-needs-spare-node", Severity: result.Inconclusive, OfPrograms: true, Varies: "an error on a live release, and info where it is only predicted",
-		Cause: "Anti-affinity or a host port keeps a Deployment's new pod off the nodes of its old pods, and the rolling update stops no old pod until a new one is ready. " +
-			"The rollout hangs on any cluster that the replicas fill, and works on a larger one.",
-		Engines: everyEngineWaits,
-		Fix:     "if a replica may be down during an update, set maxUnavailable: 1 under strategy.rollingUpdate. Otherwise the cluster needs room for one more pod.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			for _, symptom := range e.Unschedulable() {
-				deployment, _ := e.Rendered(symptom.Subject())
-				live, _ := e.Live.Find(symptom.Subject())
-				separator := symptom.Unschedulable.KeptApartBy
-				if separator == "" || !isSurging(deployment, live.Workload) {
-					continue
-				}
-				f := rules.About(deployment.Ref).At(deployment.Ref, "spec.strategy").Blocking().Quoting(symptom.String()).
-					Say("%s cannot finish its rollout: %s keeps the new pod off every node.", facts.At(deployment), separator).
-					Say(makesNoWay)
-				if e.Record != nil {
-					f = f.As(result.Error)
-				} else if !slices.ContainsFunc(facts.RequiredAntiAffinity(deployment), isWiderThanNode) {
-					f = f.Say("With a spare node it would finish: try --nodes %d.", live.Workload.Desired+1)
-				}
-				found = append(found, f)
+var rolloutNeedsSpareNode = rules.Rule{
+	ID: "rollout-needs-spare-node", Severity: result.Inconclusive, OfPrograms: true, Varies: "an error on a live release, and info where it is only predicted",
+	Cause: "Anti-affinity or a host port keeps a Deployment's new pod off the nodes of its old pods, and the rolling update stops no old pod until a new one is ready. " +
+		"The rollout hangs on any cluster that the replicas fill, and works on a larger one.",
+	Engines: everyEngineWaits,
+	Fix:     "if a replica may be down during an update, set maxUnavailable: 1 under strategy.rollingUpdate. Otherwise the cluster needs room for one more pod.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, symptom := range e.Unschedulable() {
+			deployment, _ := e.Rendered(symptom.Subject())
+			live, _ := e.Live.Find(symptom.Subject())
+			separator := symptom.Unschedulable.KeptApartBy
+			if separator == "" || !isSurging(deployment, live.Workload) {
+				continue
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			for _, u := range p.Updates() {
-				if u.New.Ref.Kind() != "Deployment" || !u.New.StartsPods() {
-					continue
-				}
-				if separator := facts.SeparatorOf(u.Old, u.New); separator != "" && surges(u) {
-					f := rules.About(u.New.Ref).At(u.New.Ref, "spec.strategy").As(result.Info).
-						Say("%s can finish its rollout only with room for %d pods: %s keeps the new pod away from the old ones.",
-							facts.At(u.New), facts.ReplicasOf(u.New)+1, separator)
-					found = append(found, f.Say(makesNoWay).Unsettled())
-				}
+			f := rules.About(deployment.Ref).At(deployment.Ref, "spec.strategy").Blocking().Quoting(symptom.String()).
+				Say("%s cannot finish its rollout: %s keeps the new pod off every node.", facts.At(deployment), separator).
+				Say(makesNoWay)
+			if e.Record != nil {
+				f = f.As(result.Error)
+			} else if !slices.ContainsFunc(facts.RequiredAntiAffinity(deployment), isWiderThanNode) {
+				f = f.Say("With a spare node it would finish: try --nodes %d.", live.Workload.Desired+1)
 			}
-			return found
-		},
-	}
+			found = append(found, f)
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		for _, u := range p.Updates() {
+			if u.New.Ref.Kind() != "Deployment" || !u.New.StartsPods() {
+				continue
+			}
+			if separator := facts.SeparatorOf(u.Old, u.New); separator != "" && surges(u) {
+				f := rules.About(u.New.Ref).At(u.New.Ref, "spec.strategy").As(result.Info).
+					Say("%s can finish its rollout only with room for %d pods: %s keeps the new pod away from the old ones.",
+						facts.At(u.New), facts.ReplicasOf(u.New)+1, separator)
+				found = append(found, f.Say(makesNoWay).Unsettled())
+			}
+		}
+		return found
+	},
 }
 
 const makesNoWay = "Its maxUnavailable comes to 0, so no old pod makes way until a new one is ready."

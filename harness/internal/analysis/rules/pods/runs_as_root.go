@@ -13,43 +13,41 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func runsAsRoot() rules.Rule {
-	return rules.Rule{
-		ID: "runs-as-root", Severity: result.Error, OfPrograms: true, CuredBy: rules.ChartChange, Varies: forCronJobs,
-		Cause:   "A container has runAsNonRoot, and it would run as root, or as a user that the kubelet cannot tell from root.",
-		Engines: everyEngineWaits,
-		Fix:     "set runAsUser to a non-zero user ID under which the program can work, or use an image with a numeric USER other than 0.",
-		Find: func(e facts.Step) (found []rules.Finding) {
-			for _, trouble := range e.Troubles() {
-				reports := trouble.StartErrors.Where(func(s facts.Symptom) bool { return s.Root != nil })
-				if len(reports) == 0 {
-					continue
-				}
-				subject, last := trouble.Subject, reports[len(reports)-1]
-				container := e.ContainerOf(subject, last.Container)
-				f := rules.About(subject).At(subject, container.Field("securityContext")).Blocking().Quoting(last.String())
-				found = append(found, sayingRoot(f, e.At(subject), container, *last.Root))
+var runsAsRoot = rules.Rule{
+	ID: "runs-as-root", Severity: result.Error, OfPrograms: true, CuredBy: rules.ChartChange, Varies: forCronJobs,
+	Cause:   "A container has runAsNonRoot, and it would run as root, or as a user that the kubelet cannot tell from root.",
+	Engines: everyEngineWaits,
+	Fix:     "set runAsUser to a non-zero user ID under which the program can work, or use an image with a numeric USER other than 0.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, trouble := range e.Troubles() {
+			reports := trouble.StartErrors.Where(func(s facts.Symptom) bool { return s.Root != nil })
+			if len(reports) == 0 {
+				continue
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) (found []rules.Finding) {
-			for _, c := range plannedContainers(p) {
-				own := ptr.Deref(c.SecurityContext, corev1.SecurityContext{})
-				shared := ptr.Deref(c.owner.PodSpec().SecurityContext, corev1.PodSecurityContext{})
-				nonRoot, user := cmp.Or(own.RunAsNonRoot, shared.RunAsNonRoot), cmp.Or(own.RunAsUser, shared.RunAsUser)
-				if !ptr.Deref(nonRoot, false) || user == nil || *user != 0 {
-					continue
-				}
-				field := c.Field("securityContext.runAsUser")
-				if own.RunAsUser == nil {
-					field = c.owner.PodField("securityContext.runAsUser")
-				}
-				f := sayingRoot(c.about(field), facts.At(c.owner), c.Container, facts.RootUser{UserZero: true})
-				found = append(found, neverStarting(p, f, c.owner))
+			subject, last := trouble.Subject, reports[len(reports)-1]
+			container := e.ContainerOf(subject, last.Container)
+			f := rules.About(subject).At(subject, container.Field("securityContext")).Blocking().Quoting(last.String())
+			found = append(found, sayingRoot(f, e.At(subject), container, *last.Root))
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		for _, c := range plannedContainers(p) {
+			own := ptr.Deref(c.SecurityContext, corev1.SecurityContext{})
+			shared := ptr.Deref(c.owner.PodSpec().SecurityContext, corev1.PodSecurityContext{})
+			nonRoot, user := cmp.Or(own.RunAsNonRoot, shared.RunAsNonRoot), cmp.Or(own.RunAsUser, shared.RunAsUser)
+			if !ptr.Deref(nonRoot, false) || user == nil || *user != 0 {
+				continue
 			}
-			return found
-		},
-	}
+			field := c.Field("securityContext.runAsUser")
+			if own.RunAsUser == nil {
+				field = c.owner.PodField("securityContext.runAsUser")
+			}
+			f := sayingRoot(c.about(field), facts.At(c.owner), c.Container, facts.RootUser{UserZero: true})
+			found = append(found, neverStarting(p, f, c.owner))
+		}
+		return found
+	},
 }
 
 func sayingRoot(f rules.Finding, owner string, container manifest.Container, user facts.RootUser) rules.Finding {

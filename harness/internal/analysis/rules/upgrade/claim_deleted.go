@@ -9,14 +9,12 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func claimDeleted() rules.Rule {
-	return ofChanges(rules.Rule{
-		ID: "claim-deleted", Severity: result.Warning,
-		Cause:   "An upgrade deleted a volume claim, because the chart renamed or removed it. The data goes with it, unless the volume's reclaim policy is Retain.",
-		Engines: "All. The claim stays terminating until its last pod has gone, and its deletion cannot be taken back.",
-		Fix:     "keep the claim in the chart under its old name. If it has to go, first deploy it with the annotations " + protection + ".",
-	}, findDeletedClaims)
-}
+var claimDeleted = ofChanges(rules.Rule{
+	ID: "claim-deleted", Severity: result.Warning,
+	Cause:   "An upgrade deleted a volume claim, because the chart renamed or removed it. The data goes with it, unless the volume's reclaim policy is Retain.",
+	Engines: "All. The claim stays terminating until its last pod has gone, and its deletion cannot be taken back.",
+	Fix:     "keep the claim in the chart under its old name. If it has to go, first deploy it with the annotations " + protection + ".",
+}, findDeletedClaims)
 
 func findDeletedClaims(e facts.Step, changes facts.Changes) (found []rules.Finding) {
 	if !e.Upgrades() {

@@ -11,15 +11,13 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func configNotRolled() rules.Rule {
-	return rules.Rule{
-		ID: "config-not-rolled", Severity: result.Warning, Varies: "info where nothing has changed yet, and lint sees no checksum",
-		Cause:   "A ConfigMap or Secret changed, but the pods that use it were not replaced. They read it only when they start, so they still run with the old values.",
-		Engines: "All.",
-		Fix:     "add a checksum of it to the annotations of the pod template, so that a change replaces the pods.",
-		Find:    findNotRolled,
-		Predict: foreseeNotRolled,
-	}
+var configNotRolled = rules.Rule{
+	ID: "config-not-rolled", Severity: result.Warning, Varies: "info where nothing has changed yet, and lint sees no checksum",
+	Cause:   "A ConfigMap or Secret changed, but the pods that use it were not replaced. They read it only when they start, so they still run with the old values.",
+	Engines: "All.",
+	Fix:     "add a checksum of it to the annotations of the pod template, so that a change replaces the pods.",
+	Find:    findNotRolled,
+	Predict: foreseeNotRolled,
 }
 
 func findNotRolled(e facts.Step) (found []rules.Finding) {

@@ -6,14 +6,12 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func crdDeleted() rules.Rule {
-	return ofChanges(rules.Rule{
-		ID: "crd-deleted", Severity: result.Warning, Varies: "info once it has happened",
-		Cause:   "An upgrade deletes a CRD, because the chart no longer has it. That deletes all its resources, in every namespace.",
-		Engines: "Helm and Flux, for a CRD in templates/. Argo CD deletes no CRD.",
-		Fix:     "if anyone may still have such resources, first deploy the CRD with the annotations " + protection + ".",
-	}, findDeletedCRDs)
-}
+var crdDeleted = ofChanges(rules.Rule{
+	ID: "crd-deleted", Severity: result.Warning, Varies: "info once it has happened",
+	Cause:   "An upgrade deletes a CRD, because the chart no longer has it. That deletes all its resources, in every namespace.",
+	Engines: "Helm and Flux, for a CRD in templates/. Argo CD deletes no CRD.",
+	Fix:     "if anyone may still have such resources, first deploy the CRD with the annotations " + protection + ".",
+}, findDeletedCRDs)
 
 func findDeletedCRDs(e facts.Step, changes facts.Changes) []rules.Finding {
 	// A kept one is for object-lost.

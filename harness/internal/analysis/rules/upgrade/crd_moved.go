@@ -11,35 +11,33 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func crdMoved() rules.Rule {
-	return rules.Rule{
-		ID: "crd-moved", Severity: result.Error, Varies: "a warning if the upgrade goes well in spite of it",
-		Cause:   "A CRD moved between templates/ and crds/. Helm deletes one that leaves templates/, with all its resources. It refuses to take over one that was installed from crds/.",
-		Engines: "Helm in both directions. Flux deletes the CRD too, but takes one over. Argo CD makes no difference between the two folders.",
-		Fix:     "move the CRD back. Release a version that has it in templates/ with helm.sh/resource-policy: keep, and move it to crds/ only when every release has been upgraded to that.",
-		Find: func(e facts.Step) []rules.Finding {
-			if !e.Redeploys() {
-				return nil
-			}
-			found, unowned := movedCRDs(e, e.Changes())
-			// Helm names only the first that it refuses.
-			isRefused := func(crd timeline.Ref) bool { return e.Refusals().About(facts.RefusedOwnership, crd) }
-			if e.Refused() && slices.ContainsFunc(unowned, isRefused) {
-				found = append(found, explainUnowned(unowned).Quoting(e.Message))
-			}
-			return found
-		},
-		Predict: func(p facts.Prediction) []rules.Finding {
-			if !p.Redeploys() || p.Semantics.CRDs == lifecycle.ManageCRDs {
-				return nil
-			}
-			found, unowned := movedCRDs(p.Step, p.Changes())
-			if len(unowned) > 0 && !p.Semantics.TakesOwnership {
-				found = append(found, explainUnowned(unowned))
-			}
-			return found
-		},
-	}
+var crdMoved = rules.Rule{
+	ID: "crd-moved", Severity: result.Error, Varies: "a warning if the upgrade goes well in spite of it",
+	Cause:   "A CRD moved between templates/ and crds/. Helm deletes one that leaves templates/, with all its resources. It refuses to take over one that was installed from crds/.",
+	Engines: "Helm in both directions. Flux deletes the CRD too, but takes one over. Argo CD makes no difference between the two folders.",
+	Fix:     "move the CRD back. Release a version that has it in templates/ with helm.sh/resource-policy: keep, and move it to crds/ only when every release has been upgraded to that.",
+	Find: func(e facts.Step) []rules.Finding {
+		if !e.Redeploys() {
+			return nil
+		}
+		found, unowned := movedCRDs(e, e.Changes())
+		// Helm names only the first that it refuses.
+		isRefused := func(crd timeline.Ref) bool { return e.Refusals().About(facts.RefusedOwnership, crd) }
+		if e.Refused() && slices.ContainsFunc(unowned, isRefused) {
+			found = append(found, explainUnowned(unowned).Quoting(e.Message))
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) []rules.Finding {
+		if !p.Redeploys() || p.Semantics.CRDs == lifecycle.ManageCRDs {
+			return nil
+		}
+		found, unowned := movedCRDs(p.Step, p.Changes())
+		if len(unowned) > 0 && !p.Semantics.TakesOwnership {
+			found = append(found, explainUnowned(unowned))
+		}
+		return found
+	},
 }
 
 // movedCRDs gives a finding on those that went to crds/ and are deleted for it, and lists those that came from there.

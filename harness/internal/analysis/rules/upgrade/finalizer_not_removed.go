@@ -13,49 +13,47 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func finalizerNotRemoved() rules.Rule {
-	return rules.Rule{
-		ID: "finalizer-not-removed", Severity: result.Error, OfPrograms: true,
-		Varies:  "a warning if the engine did not wait, or where it is only predicted; inconclusive if a stand-in took the place of the program that might remove it",
-		Cause:   "A deleted object stays terminating, because nothing removes its finalizer. Usually the operator that would do so was deleted at the same time.",
-		Engines: "Every engine that waits for a deletion hangs. Helm and Flux do not wait for what an upgrade removes, so they report success and leave it terminating.",
-		Fix: "delete the object while its operator still runs: install the operator as a separate release, or add a pre-delete hook that deletes the object and waits (Argo CD needs 3.3 for that). " +
-			"Remove the finalizer by hand only if the clean-up that it stands for is not needed.",
-		Find: func(e facts.Step) []rules.Finding {
-			if !e.Deploys() && e.Action != result.Uninstall {
-				return nil
+var finalizerNotRemoved = rules.Rule{
+	ID: "finalizer-not-removed", Severity: result.Error, OfPrograms: true,
+	Varies:  "a warning if the engine did not wait, or where it is only predicted; inconclusive if a stand-in took the place of the program that might remove it",
+	Cause:   "A deleted object stays terminating, because nothing removes its finalizer. Usually the operator that would do so was deleted at the same time.",
+	Engines: "Every engine that waits for a deletion hangs. Helm and Flux do not wait for what an upgrade removes, so they report success and leave it terminating.",
+	Fix: "delete the object while its operator still runs: install the operator as a separate release, or add a pre-delete hook that deletes the object and waits (Argo CD needs 3.3 for that). " +
+		"Remove the finalizer by hand only if the clean-up that it stands for is not needed.",
+	Find: func(e facts.Step) []rules.Finding {
+		if !e.Deploys() && e.Action != result.Uninstall {
+			return nil
+		}
+		held := slices.DeleteFunc(slices.Clone(e.Live), func(o state.Object) bool {
+			// An operator at work deletes objects of its own at any time.
+			rendered := e.Changes().Of(o.Subject()).Ref != ""
+			return len(facts.AwaitedFinalizers(o.Finalizers)) == 0 || e.Deploys() && (!rendered || o.Owner != "" && e.Live.Has(o.Owner))
+		})
+		running := slices.DeleteFunc(e.Live.LivePods(), func(pod state.Object) bool { return pod.Pod.RunsOnce })
+		// An engine that does not wait answers at once, and an operator that still runs has had no time.
+		tooEarly := e.Claim == result.Succeeded && e.Now-e.Claimed < facts.Settle && (len(running) > 0 || e.ExternalWriters)
+		if len(held) == 0 || tooEarly {
+			return nil
+		}
+		f := describeHeld(e, held)
+		switch {
+		case e.StandIn && (len(running) > 0 || ranDeleteHook(e)):
+			f = f.As(result.Inconclusive).Say("A stand-in took the place of the chart's programs, so the real ones might have removed it.").
+				WithFix("run again without --stand-in.")
+		case e.Action != result.Uninstall && len(running) > 0:
+			f = f.WithFix("check that the finalizer's operator is running, and read its log. If the chart removes the operator too, remove the object in an earlier upgrade.")
+		case e.Action != result.Uninstall:
+			f = f.WithFix(inTwoUpgrades)
+		}
+		if !slices.ContainsFunc(held, func(o state.Object) bool { return holdsUp(e, o) }) {
+			if f.Severity == result.Inconclusive {
+				return []rules.Finding{f.As(result.Info)}
 			}
-			held := slices.DeleteFunc(slices.Clone(e.Live), func(o state.Object) bool {
-				// An operator at work deletes objects of its own at any time.
-				rendered := e.Changes().Of(o.Subject()).Ref != ""
-				return len(facts.AwaitedFinalizers(o.Finalizers)) == 0 || e.Deploys() && (!rendered || o.Owner != "" && e.Live.Has(o.Owner))
-			})
-			running := slices.DeleteFunc(e.Live.LivePods(), func(pod state.Object) bool { return pod.Pod.RunsOnce })
-			// An engine that does not wait answers at once, and an operator that still runs has had no time.
-			tooEarly := e.Claim == result.Succeeded && e.Now-e.Claimed < facts.Settle && (len(running) > 0 || e.ExternalWriters)
-			if len(held) == 0 || tooEarly {
-				return nil
-			}
-			f := describeHeld(e, held)
-			switch {
-			case e.StandIn && (len(running) > 0 || ranDeleteHook(e)):
-				f = f.As(result.Inconclusive).Say("A stand-in took the place of the chart's programs, so the real ones might have removed it.").
-					WithFix("run again without --stand-in.")
-			case e.Action != result.Uninstall && len(running) > 0:
-				f = f.WithFix("check that the finalizer's operator is running, and read its log. If the chart removes the operator too, remove the object in an earlier upgrade.")
-			case e.Action != result.Uninstall:
-				f = f.WithFix(inTwoUpgrades)
-			}
-			if !slices.ContainsFunc(held, func(o state.Object) bool { return holdsUp(e, o) }) {
-				if f.Severity == result.Inconclusive {
-					return []rules.Finding{f.As(result.Info)}
-				}
-				return []rules.Finding{f.As(result.Warning)}
-			}
-			return []rules.Finding{f.Blocking()}
-		},
-		Predict: foreseeHeld,
-	}
+			return []rules.Finding{f.As(result.Warning)}
+		}
+		return []rules.Finding{f.Blocking()}
+	},
+	Predict: foreseeHeld,
 }
 
 // foreseeHeld finds objects that are rendered with a finalizer, and deleted together with the workloads that might remove it.

@@ -10,14 +10,12 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func needlessRollout() rules.Rule {
-	return ofChanges(rules.Rule{
-		ID: "needless-rollout", Severity: result.Warning,
-		Cause:   "A workload's pods were replaced although nothing that they run has changed. Its pod template contains a random value, the time or the revision.",
-		Engines: "Every engine that renders the chart again. Flux does not do so on a redeploy.",
-		Fix:     "remove that value from the pod template, or replace it with a checksum of the configuration.",
-	}, findNeedlessRollouts)
-}
+var needlessRollout = ofChanges(rules.Rule{
+	ID: "needless-rollout", Severity: result.Warning,
+	Cause:   "A workload's pods were replaced although nothing that they run has changed. Its pod template contains a random value, the time or the revision.",
+	Engines: "Every engine that renders the chart again. Flux does not do so on a redeploy.",
+	Fix:     "remove that value from the pod template, or replace it with a checksum of the configuration.",
+}, findNeedlessRollouts)
 
 func findNeedlessRollouts(e facts.Step, changes facts.Changes) (found []rules.Finding) {
 	for _, c := range changes.Current {

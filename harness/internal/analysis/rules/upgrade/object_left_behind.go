@@ -11,53 +11,51 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func objectLeftBehind() rules.Rule {
-	return rules.Rule{
-		ID: "object-left-behind", Severity: result.Info, Varies: "a warning if the chart did not ask for it",
-		Cause:   "An object still exists after an uninstall, or after it was removed from the chart. Usually it has the keep policy, is a hook, or came from crds/.",
-		Engines: "All. Argo CD deletes hooks together with the Application, but Helm and Flux leave them.",
-		Fix:     "find out why the engine did not delete it. Delete it by hand only if nothing needs it, or the data in it.",
-		Find: func(e facts.Step) []rules.Finding {
-			if e.Claim != result.Succeeded {
-				return nil
+var objectLeftBehind = rules.Rule{
+	ID: "object-left-behind", Severity: result.Info, Varies: "a warning if the chart did not ask for it",
+	Cause:   "An object still exists after an uninstall, or after it was removed from the chart. Usually it has the keep policy, is a hook, or came from crds/.",
+	Engines: "All. Argo CD deletes hooks together with the Application, but Helm and Flux leave them.",
+	Fix:     "find out why the engine did not delete it. Delete it by hand only if nothing needs it, or the data in it.",
+	Find: func(e facts.Step) []rules.Finding {
+		if e.Claim != result.Succeeded {
+			return nil
+		}
+		var kept, hooks, crds, others manifest.Manifest
+		for _, c := range e.Changes().Departed {
+			switch object := c.Old; {
+			case !e.Live.Has(object.Ref), object.IsTest(): // a test stays, so that its log can be read
+			case facts.IsCRD(c.Ref) && (object.FromCRDs || object.Keep || e.Order.NeverDeletesCRDs):
+				crds = append(crds, object)
+			case object.Keep, object.FromCRDs:
+				kept = append(kept, object)
+			case e.Order.IsHook(object):
+				hooks = append(hooks, object)
+			default:
+				others = append(others, object)
 			}
-			var kept, hooks, crds, others manifest.Manifest
-			for _, c := range e.Changes().Departed {
-				switch object := c.Old; {
-				case !e.Live.Has(object.Ref), object.IsTest(): // a test stays, so that its log can be read
-				case facts.IsCRD(c.Ref) && (object.FromCRDs || object.Keep || e.Order.NeverDeletesCRDs):
-					crds = append(crds, object)
-				case object.Keep, object.FromCRDs:
-					kept = append(kept, object)
-				case e.Order.IsHook(object):
-					hooks = append(hooks, object)
-				default:
-					others = append(others, object)
-				}
+		}
+		found := append([]rules.Finding{keptAsAsked(e, kept)}, hooksLeft(e, hooks)...)
+		return aboutAny(append(found, crdsLeft(crds), leftInPlace(e, others, "").As(result.Warning))...)
+	},
+	Predict: func(p facts.Prediction) []rules.Finding {
+		if !p.Semantics.StoresRelease {
+			return nil
+		}
+		// Keeping an object at an uninstall is what the policy is for, and needs no word. One that leaves the chart is easily forgotten.
+		if p.Action != result.Uninstall {
+			kept := departed(p.Changes(), func(c *facts.Change) bool { return c.Old.Keep && !p.Order.IsHook(c.Old) })
+			return aboutAny(keptAsAsked(p.Step, kept))
+		}
+		standing := p.Standing()
+		hooks := p.Where(func(o manifest.Object) bool {
+			_, stands := standing[o.Ref]
+			if p.Order.Phase(o, p.Action) != lifecycle.Never {
+				stands = !slices.Contains(o.DeletePolicies, "hook-succeeded")
 			}
-			found := append([]rules.Finding{keptAsAsked(e, kept)}, hooksLeft(e, hooks)...)
-			return aboutAny(append(found, crdsLeft(crds), leftInPlace(e, others, "").As(result.Warning))...)
-		},
-		Predict: func(p facts.Prediction) []rules.Finding {
-			if !p.Semantics.StoresRelease {
-				return nil
-			}
-			// Keeping an object at an uninstall is what the policy is for, and needs no word. One that leaves the chart is easily forgotten.
-			if p.Action != result.Uninstall {
-				kept := departed(p.Changes(), func(c *facts.Change) bool { return c.Old.Keep && !p.Order.IsHook(c.Old) })
-				return aboutAny(keptAsAsked(p.Step, kept))
-			}
-			standing := p.Standing()
-			hooks := p.Where(func(o manifest.Object) bool {
-				_, stands := standing[o.Ref]
-				if p.Order.Phase(o, p.Action) != lifecycle.Never {
-					stands = !slices.Contains(o.DeletePolicies, "hook-succeeded")
-				}
-				return stands && p.Order.IsHook(o) && !o.IsTest() && !o.Keep
-			})
-			return aboutAny(hooksLeft(p.Step, hooks)...)
-		},
-	}
+			return stands && p.Order.IsHook(o) && !o.IsTest() && !o.Keep
+		})
+		return aboutAny(hooksLeft(p.Step, hooks)...)
+	},
 }
 
 // aboutAny leaves out the findings that have no object.

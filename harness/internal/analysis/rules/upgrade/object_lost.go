@@ -12,14 +12,12 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func objectLost() rules.Rule {
-	return ofChanges(rules.Rule{
-		ID: "object-lost", Severity: result.Error,
-		Cause:   "The engine deleted an object that the chart asks to keep, or a volume claim that is still in the chart.",
-		Engines: "Argo CD honours helm.sh/resource-policy: keep on an uninstall, but not when it prunes. Every engine deletes a claim that is a hook when that hook runs again.",
-		Fix:     "add argocd.argoproj.io/sync-options: Prune=false next to the keep policy, and deploy that before the object leaves the chart.",
-	}, findLostObjects)
-}
+var objectLost = ofChanges(rules.Rule{
+	ID: "object-lost", Severity: result.Error,
+	Cause:   "The engine deleted an object that the chart asks to keep, or a volume claim that is still in the chart.",
+	Engines: "Argo CD honours helm.sh/resource-policy: keep on an uninstall, but not when it prunes. Every engine deletes a claim that is a hook when that hook runs again.",
+	Fix:     "add argocd.argoproj.io/sync-options: Prune=false next to the keep policy, and deploy that before the object leaves the chart.",
+}, findLostObjects)
 
 func findLostObjects(e facts.Step, changes facts.Changes) (found []rules.Finding) {
 	for _, object := range departed(changes, func(c *facts.Change) bool { return c.Old.Keep && isDeleted(c) }) {

@@ -12,15 +12,13 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func replicasDropped() rules.Rule {
-	return ofChanges(rules.Rule{
-		ID: "replicas-dropped", Severity: result.Warning,
-		Cause:   "An upgrade removed spec.replicas from a workload, usually to hand it to an autoscaler. Kubernetes then sets it to 1, and stops every other pod.",
-		Engines: "All.",
-		Fix: "keep rendering spec.replicas, and take its value from the live workload with lookup. Under Argo CD, where lookup finds nothing, " +
-			"list it under the Application's ignoreDifferences, with RespectIgnoreDifferences=true.",
-	}, findDroppedReplicas)
-}
+var replicasDropped = ofChanges(rules.Rule{
+	ID: "replicas-dropped", Severity: result.Warning,
+	Cause:   "An upgrade removed spec.replicas from a workload, usually to hand it to an autoscaler. Kubernetes then sets it to 1, and stops every other pod.",
+	Engines: "All.",
+	Fix: "keep rendering spec.replicas, and take its value from the live workload with lookup. Under Argo CD, where lookup finds nothing, " +
+		"list it under the Application's ignoreDifferences, with RespectIgnoreDifferences=true.",
+}, findDroppedReplicas)
 
 func findDroppedReplicas(e facts.Step, changes facts.Changes) (found []rules.Finding) {
 	scalers := sync.OnceValue(func() map[timeline.Ref]manifest.Object { return facts.Scalers(e.Manifest) })

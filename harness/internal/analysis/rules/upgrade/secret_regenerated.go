@@ -8,14 +8,12 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func secretRegenerated() rules.Rule {
-	return ofChanges(rules.Rule{
-		ID: "secret-regenerated", Severity: result.Error, Varies: "a warning where only a password's hash changed",
-		Cause:   "A Secret got a new random value. Anything that was set up with the old value, such as a database's password, no longer matches it.",
-		Engines: "Argo CD, if the chart keeps the Secret with lookup or creates it in an install hook. Every engine that renders the chart again, if the value is simply random.",
-		Fix:     "take the value from the chart's values, or from a Secret that the chart does not render. Give an existing release the value that it already uses.",
-	}, findRegeneratedSecrets)
-}
+var secretRegenerated = ofChanges(rules.Rule{
+	ID: "secret-regenerated", Severity: result.Error, Varies: "a warning where only a password's hash changed",
+	Cause:   "A Secret got a new random value. Anything that was set up with the old value, such as a database's password, no longer matches it.",
+	Engines: "Argo CD, if the chart keeps the Secret with lookup or creates it in an install hook. Every engine that renders the chart again, if the value is simply random.",
+	Fix:     "take the value from the chart's values, or from a Secret that the chart does not render. Give an existing release the value that it already uses.",
+}, findRegeneratedSecrets)
 
 func findRegeneratedSecrets(e facts.Step, changes facts.Changes) (found []rules.Finding) {
 	for _, c := range changes.Current {

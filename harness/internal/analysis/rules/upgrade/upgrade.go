@@ -7,22 +7,20 @@ import (
 )
 
 // Rules lists them, in the order of their findings.
-func Rules() []rules.Rule {
-	return []rules.Rule{
-		secretRegenerated(),
-		configNotRolled(),
-		needlessRollout(),
-		oldPods(),
-		crdNotUpgraded(),
-		crdMoved(),
-		crdDeleted(),
-		claimDeleted(),
-		volumeReplaced(),
-		replicasDropped(),
-		objectLost(),
-		finalizerNotRemoved(),
-		objectLeftBehind(),
-	}
+var Rules = []rules.Rule{
+	secretRegenerated,
+	configNotRolled,
+	needlessRollout,
+	oldPods,
+	crdNotUpgraded,
+	crdMoved,
+	crdDeleted,
+	claimDeleted,
+	volumeReplaced,
+	replicasDropped,
+	objectLost,
+	finalizerNotRemoved,
+	objectLeftBehind,
 }
 
 // ofChanges has a rule find and predict by one function, in a step that deploys over an earlier release.

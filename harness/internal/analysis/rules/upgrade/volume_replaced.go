@@ -7,14 +7,12 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func volumeReplaced() rules.Rule {
-	return ofChanges(rules.Rule{
-		ID: "volume-replaced", Severity: result.Warning,
-		Cause:   "After an upgrade, a workload starts on new, empty volumes, while its data stays in claims that nothing mounts. The chart renamed a StatefulSet, a volumeClaimTemplate or a kept claim.",
-		Engines: "All. Kubernetes refuses to rename a volumeClaimTemplate, so that takes effect only when the StatefulSet is deleted and created again.",
-		Fix:     "keep the old names for existing releases, or copy the data to the new claims before the workload starts. Do not delete the old claims until then.",
-	}, findReplacedVolumes)
-}
+var volumeReplaced = ofChanges(rules.Rule{
+	ID: "volume-replaced", Severity: result.Warning,
+	Cause:   "After an upgrade, a workload starts on new, empty volumes, while its data stays in claims that nothing mounts. The chart renamed a StatefulSet, a volumeClaimTemplate or a kept claim.",
+	Engines: "All. Kubernetes refuses to rename a volumeClaimTemplate, so that takes effect only when the StatefulSet is deleted and created again.",
+	Fix:     "keep the old names for existing releases, or copy the data to the new claims before the workload starts. Do not delete the old claims until then.",
+}, findReplacedVolumes)
 
 func findReplacedVolumes(e facts.Step, changes facts.Changes) (found []rules.Finding) {
 	for _, r := range changes.Remounts() {

@@ -13,28 +13,24 @@ import (
 
 const grantFix = "add a ServiceAccount, a Role with that verb and resource, and a RoleBinding, and set serviceAccountName on the pod."
 
-func initForbidden() rules.Rule {
-	return rules.Rule{
-		ID: "init-forbidden", Severity: result.Error, OfPrograms: true,
-		Varies:  predictedWarning,
-		Cause:   "An init container sends the API server a request that its pod's ServiceAccount is not allowed to make.",
-		Engines: waitingEngines,
-		Fix:     grantFix,
-		Find:    each(blockedInits, explainForbidden),
-		Predict: eachClient(isInit, foreseeForbidden),
-	}
+var initForbidden = rules.Rule{
+	ID: "init-forbidden", Severity: result.Error, OfPrograms: true,
+	Varies:  predictedWarning,
+	Cause:   "An init container sends the API server a request that its pod's ServiceAccount is not allowed to make.",
+	Engines: waitingEngines,
+	Fix:     grantFix,
+	Find:    each(blockedInits, explainForbidden),
+	Predict: eachClient(isInit, foreseeForbidden),
 }
 
-func containerForbidden() rules.Rule {
-	return rules.Rule{
-		ID: "container-forbidden", Severity: result.Error, OfPrograms: true,
-		Varies:  predictedWarning,
-		Cause:   "A container fails or stays unready, and the API server refuses a request of its pod's ServiceAccount.",
-		Engines: waitingEngines,
-		Fix:     grantFix,
-		Find:    each(otherWaits, explainForbidden),
-		Predict: eachClient(isMain, foreseeForbidden),
-	}
+var containerForbidden = rules.Rule{
+	ID: "container-forbidden", Severity: result.Error, OfPrograms: true,
+	Varies:  predictedWarning,
+	Cause:   "A container fails or stays unready, and the API server refuses a request of its pod's ServiceAccount.",
+	Engines: waitingEngines,
+	Fix:     grantFix,
+	Find:    each(otherWaits, explainForbidden),
+	Predict: eachClient(isMain, foreseeForbidden),
 }
 
 // toRead is the access that a script needs to wait for an object.

@@ -8,26 +8,24 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func initWaitsForJob() rules.Rule {
-	return rules.Rule{
-		ID: "init-waits-for-job", Severity: result.Error, OfPrograms: true,
-		Varies:  predictedWarning,
-		Cause:   "An init container waits for a Job that does not exist, has been deleted, or has failed.",
-		Engines: waitingEngines,
-		Fix:     "wait for a Job that the chart creates with the pod, and that stays once it has completed.",
-		Find: each(holdUps, func(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {
-			if _, forbidden := explainForbidden(e, w, f); forbidden || !w.IsBlockedInit() {
-				return f, false
-			}
-			for _, job := range w.AwaitedJobs() {
-				if explained, ok := explainJob(e, job, f); ok {
-					return explained, true
-				}
-			}
+var initWaitsForJob = rules.Rule{
+	ID: "init-waits-for-job", Severity: result.Error, OfPrograms: true,
+	Varies:  predictedWarning,
+	Cause:   "An init container waits for a Job that does not exist, has been deleted, or has failed.",
+	Engines: waitingEngines,
+	Fix:     "wait for a Job that the chart creates with the pod, and that stays once it has completed.",
+	Find: each(holdUps, func(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {
+		if _, forbidden := explainForbidden(e, w, f); forbidden || !w.IsBlockedInit() {
 			return f, false
-		}),
-		Predict: eachClient(isInit, foreseeJobWait),
-	}
+		}
+		for _, job := range w.AwaitedJobs() {
+			if explained, ok := explainJob(e, job, f); ok {
+				return explained, true
+			}
+		}
+		return f, false
+	}),
+	Predict: eachClient(isInit, foreseeJobWait),
 }
 
 func explainJob(e facts.Step, job timeline.Ref, f rules.Finding) (rules.Finding, bool) {

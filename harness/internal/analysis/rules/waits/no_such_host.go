@@ -11,39 +11,35 @@ import (
 
 const hostFix = "use the Service's real name, with its namespace if that is another, or create the Service."
 
-func initNoSuchHost() rules.Rule {
-	return rules.Rule{
-		ID: "init-no-such-host", Severity: result.Error, OfPrograms: true,
-		Varies:  predictedWarning,
-		Cause:   "An init container looks up a host name that does not exist.",
-		Engines: waitingEngines,
-		Fix:     hostFix,
-		Find:    each(blockedInits, explainMissingHost),
-		Predict: eachClient(isInit, foreseeMissingHost),
-	}
+var initNoSuchHost = rules.Rule{
+	ID: "init-no-such-host", Severity: result.Error, OfPrograms: true,
+	Varies:  predictedWarning,
+	Cause:   "An init container looks up a host name that does not exist.",
+	Engines: waitingEngines,
+	Fix:     hostFix,
+	Find:    each(blockedInits, explainMissingHost),
+	Predict: eachClient(isInit, foreseeMissingHost),
 }
 
-func containerNoSuchHost() rules.Rule {
-	return rules.Rule{
-		ID: "container-no-such-host", Severity: result.Error, OfPrograms: true,
-		Varies:  predictedWarning,
-		Cause:   "A container fails or stays unready, and looks up a host name that does not exist.",
-		Engines: waitingEngines,
-		Fix:     hostFix,
-		Find: each(otherWaits, func(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {
-			host, _ := w.MissingHost()
-			isLocal := host.IsLocalTo(w.Pod.Pod.Namespace)
-			// A Service of the chart has a right name: the cause is then the order of work, or its pods.
-			_, inChart := e.Rendered(timeline.NewRef("Service", host.Name()))
-			// A program that runs on may only have failed to check for updates.
-			incidental := !isLocal && !host.IsOfCluster() && w.Container.Running && !w.HasGivenUp()
-			if w.ServiceAt(host) != nil || inChart && isLocal || incidental {
-				return f, false
-			}
-			return explainMissingHost(e, w, f)
-		}),
-		Predict: eachClient(isMain, foreseeMissingHost),
-	}
+var containerNoSuchHost = rules.Rule{
+	ID: "container-no-such-host", Severity: result.Error, OfPrograms: true,
+	Varies:  predictedWarning,
+	Cause:   "A container fails or stays unready, and looks up a host name that does not exist.",
+	Engines: waitingEngines,
+	Fix:     hostFix,
+	Find: each(otherWaits, func(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {
+		host, _ := w.MissingHost()
+		isLocal := host.IsLocalTo(w.Pod.Pod.Namespace)
+		// A Service of the chart has a right name: the cause is then the order of work, or its pods.
+		_, inChart := e.Rendered(timeline.NewRef("Service", host.Name()))
+		// A program that runs on may only have failed to check for updates.
+		incidental := !isLocal && !host.IsOfCluster() && w.Container.Running && !w.HasGivenUp()
+		if w.ServiceAt(host) != nil || inChart && isLocal || incidental {
+			return f, false
+		}
+		return explainMissingHost(e, w, f)
+	}),
+	Predict: eachClient(isMain, foreseeMissingHost),
 }
 
 func explainMissingHost(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {

@@ -41,7 +41,7 @@ func permissions(annotations string) string {
 
 func foreseen(p *analysistest.Planned) []result.Finding {
 	var ids []string
-	for _, rule := range waits.Rules() {
+	for _, rule := range waits.Rules {
 		ids = append(ids, rule.ID)
 	}
 	return p.Predictions(ids...)

@@ -12,35 +12,31 @@ import (
 
 const refusedFix = "correct what the peer's refusal names, at the source of the setting."
 
-func initRefused() rules.Rule {
-	return rules.Rule{
-		ID: "init-refused", Severity: result.Error, OfPrograms: true,
-		Varies:  predictedWarning,
-		Cause:   "An init container reaches its peer, and the peer refuses its password, its virtual host, or the connection itself.",
-		Engines: waitingEngines,
-		Fix:     refusedFix,
-		Find:    each(blockedInits, explainRefusal),
-		Predict: eachClient(isInit, foreseeOwnPod),
-	}
+var initRefused = rules.Rule{
+	ID: "init-refused", Severity: result.Error, OfPrograms: true,
+	Varies:  predictedWarning,
+	Cause:   "An init container reaches its peer, and the peer refuses its password, its virtual host, or the connection itself.",
+	Engines: waitingEngines,
+	Fix:     refusedFix,
+	Find:    each(blockedInits, explainRefusal),
+	Predict: eachClient(isInit, foreseeOwnPod),
 }
 
-func containerRefused() rules.Rule {
-	return rules.Rule{
-		ID: "container-refused", Severity: result.Error, OfPrograms: true,
-		Cause:   "A container fails or stays unready, and a peer refuses its password, its virtual host, or the connection itself.",
-		Engines: waitingEngines,
-		Fix:     refusedFix,
-		Find: each(otherWaits, func(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {
-			// A server logs the logins that it refuses in the same words.
-			isClient := w.HasGivenUp() || w.IsToldOfPeer()
-			if w.Complaint.Kind == facts.ConnectionRefused {
-				// A cluster's members refuse each other as they start.
-				isClient = w.Fault.Service != nil && !slices.Contains(w.Fault.Service.Owners, w.Pod.Subject())
-			}
-			f, refused := explainRefusal(e, w, f)
-			return f, refused && isClient
-		}),
-	}
+var containerRefused = rules.Rule{
+	ID: "container-refused", Severity: result.Error, OfPrograms: true,
+	Cause:   "A container fails or stays unready, and a peer refuses its password, its virtual host, or the connection itself.",
+	Engines: waitingEngines,
+	Fix:     refusedFix,
+	Find: each(otherWaits, func(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {
+		// A server logs the logins that it refuses in the same words.
+		isClient := w.HasGivenUp() || w.IsToldOfPeer()
+		if w.Complaint.Kind == facts.ConnectionRefused {
+			// A cluster's members refuse each other as they start.
+			isClient = w.Fault.Service != nil && !slices.Contains(w.Fault.Service.Owners, w.Pod.Subject())
+		}
+		f, refused := explainRefusal(e, w, f)
+		return f, refused && isClient
+	}),
 }
 
 func explainRefusal(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {

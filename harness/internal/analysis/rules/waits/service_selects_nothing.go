@@ -9,20 +9,18 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func serviceSelectsNothing() rules.Rule {
-	return rules.Rule{
-		ID: "service-selects-nothing", Severity: result.Error, OfPrograms: true,
-		Varies:  "a warning if no container is seen to wait for the Service",
-		Cause:   "A Service's selector matches no pod and no pod template, so the Service has no endpoints.",
-		Engines: "All. None checks a Service's endpoints: each notices only if a pod waits for the Service.",
-		Fix:     "give the Service a selector that its pods' labels match.",
-		Find: func(e facts.Step) []rules.Finding {
-			return append(each(holdUps, explainSelector)(e), danglingAmong(e, idleServices(e), "%s has no endpoints.")...)
-		},
-		Predict: func(p facts.Prediction) []rules.Finding {
-			return danglingAmong(p.Step, plannedServices(p), "%s would have no endpoints.")
-		},
-	}
+var serviceSelectsNothing = rules.Rule{
+	ID: "service-selects-nothing", Severity: result.Error, OfPrograms: true,
+	Varies:  "a warning if no container is seen to wait for the Service",
+	Cause:   "A Service's selector matches no pod and no pod template, so the Service has no endpoints.",
+	Engines: "All. None checks a Service's endpoints: each notices only if a pod waits for the Service.",
+	Fix:     "give the Service a selector that its pods' labels match.",
+	Find: func(e facts.Step) []rules.Finding {
+		return append(each(holdUps, explainSelector)(e), danglingAmong(e, idleServices(e), "%s has no endpoints.")...)
+	},
+	Predict: func(p facts.Prediction) []rules.Finding {
+		return danglingAmong(p.Step, plannedServices(p), "%s would have no endpoints.")
+	},
 }
 
 func explainSelector(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {

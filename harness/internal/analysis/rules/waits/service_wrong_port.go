@@ -9,35 +9,33 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-func serviceWrongPort() rules.Rule {
-	return rules.Rule{
-		ID: "service-wrong-port", Severity: result.Error, OfPrograms: true,
-		Varies:  "a warning if no container is seen to wait for the Service",
-		Cause:   "A Service's targetPort is not one that its pods have, or a container dials a port that the Service lacks.",
-		Engines: "All. None checks a Service's ports: each notices only if a pod waits for the Service.",
-		Fix:     "make the client's port the Service's port, and the Service's targetPort the one that the program listens on.",
-		Find: func(e facts.Step) []rules.Finding {
-			found := each(holdUps, explainPort)(e)
-			for _, service := range idleServices(e) {
-				if port, wrong := service.WrongTarget(); wrong {
-					found = append(found, aboutTarget(e, service, port))
-				}
+var serviceWrongPort = rules.Rule{
+	ID: "service-wrong-port", Severity: result.Error, OfPrograms: true,
+	Varies:  "a warning if no container is seen to wait for the Service",
+	Cause:   "A Service's targetPort is not one that its pods have, or a container dials a port that the Service lacks.",
+	Engines: "All. None checks a Service's ports: each notices only if a pod waits for the Service.",
+	Fix:     "make the client's port the Service's port, and the Service's targetPort the one that the program listens on.",
+	Find: func(e facts.Step) []rules.Finding {
+		found := each(holdUps, explainPort)(e)
+		for _, service := range idleServices(e) {
+			if port, wrong := service.WrongTarget(); wrong {
+				found = append(found, aboutTarget(e, service, port))
 			}
-			return found
-		},
-		Predict: func(p facts.Prediction) []rules.Finding {
-			found := eachClient(anyClient, foreseeNoSuchPort)(p)
-			for _, service := range plannedServices(p) {
-				if port, wrong := service.WrongTarget(); wrong && port.TargetsName() {
-					found = append(found, aboutTarget(p.Step, service, port))
-				} else if wrong {
-					// A program may listen on a number that it does not declare.
-					found = append(found, aboutTarget(p.Step, service, port).Unsettled())
-				}
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) []rules.Finding {
+		found := eachClient(anyClient, foreseeNoSuchPort)(p)
+		for _, service := range plannedServices(p) {
+			if port, wrong := service.WrongTarget(); wrong && port.TargetsName() {
+				found = append(found, aboutTarget(p.Step, service, port))
+			} else if wrong {
+				// A program may listen on a number that it does not declare.
+				found = append(found, aboutTarget(p.Step, service, port).Unsettled())
 			}
-			return found
-		},
-	}
+		}
+		return found
+	},
 }
 
 func explainPort(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {

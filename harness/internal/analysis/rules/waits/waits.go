@@ -6,20 +6,18 @@ package waits
 import "github.com/seatrial/seatrial/harness/internal/analysis/rules"
 
 // Rules lists them, in the order of their findings.
-func Rules() []rules.Rule {
-	return []rules.Rule{
-		initForbidden(),
-		initNoSuchHost(),
-		initDeadAddress(),
-		initRefused(),
-		initWaitsForJob(),
-		serviceSelectsNothing(),
-		serviceWrongPort(),
-		serviceNotReady(),
-		containerForbidden(),
-		containerNoSuchHost(),
-		containerRefused(),
-		initBlocked(),
-		initNoDeadline(),
-	}
+var Rules = []rules.Rule{
+	initForbidden,
+	initNoSuchHost,
+	initDeadAddress,
+	initRefused,
+	initWaitsForJob,
+	serviceSelectsNothing,
+	serviceWrongPort,
+	serviceNotReady,
+	containerForbidden,
+	containerNoSuchHost,
+	containerRefused,
+	initBlocked,
+	initNoDeadline,
 }
