@@ -1,10 +1,14 @@
 package pods
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 const forCronJobs = "a predicted warning for a CronJob"
@@ -43,4 +47,97 @@ func neverStarting(p facts.Prediction, f rules.Finding, owner manifest.Object) r
 		return f.Say("That holds if the cluster has a node that it selects.").Unsettled()
 	}
 	return f
+}
+
+var commandNotFound = rules.Rule{
+	ID: "command-not-found", Severity: result.Error, CuredBy: rules.OtherProgram,
+	Cause:   "A container's command is not in its image, so the container never runs.",
+	Engines: exitEngines,
+	Fix:     "correct the container's command, or use an image that has it.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, trouble := range e.Troubles() {
+			for _, exit := range trouble.FailedExits {
+				if exit.AbsentCommand != "" {
+					found = append(found, explainCommand(e, trouble.Subject, exit))
+				}
+			}
+		}
+		return found
+	},
+}
+
+func explainCommand(e facts.Step, subject timeline.Ref, exit facts.Symptom) rules.Finding {
+	container, command := e.ContainerOf(subject, exit.Container), exit.AbsentCommand
+	f := rules.About(subject).At(subject, container.Field("command")).Blocking().Quoting(exit.String()).
+		Say("%s cannot start its %s: the command %s is not in the image.", e.At(subject), container.Title(), command)
+	switch {
+	case len(strings.Fields(command)) > 1:
+		return f.WithFix("write the program and each of its arguments as separate items of the list. No shell splits them.")
+	case len(container.Command) == 0 && len(container.Args) > 0 && container.Args[0] == command:
+		return f.Say("The image has no ENTRYPOINT, so the first of args is taken as the command.").WithFix("name the program under command.")
+	}
+	return f
+}
+
+const exitEngines = "All. For a workload, each waits until its time-out. For a hook, each fails once the Job has used up its retries."
+
+var outOfMemory = rules.Rule{
+	ID: "out-of-memory", Severity: result.Error,
+	Cause:   "The kernel kills a container because it needs more memory than it may use.",
+	Engines: exitEngines,
+	Fix:     "raise the container's resources.limits.memory, or configure the program to use less, such as with a smaller heap.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		if e.StandIn {
+			return nil // neither the program nor the limit is the chart's
+		}
+		for _, trouble := range e.Troubles() {
+			for _, exit := range trouble.FailedExits {
+				if exit.OutOfMemory {
+					found = append(found, explainMemory(e, trouble.Subject, exit))
+				}
+			}
+		}
+		return found
+	},
+}
+
+func explainMemory(e facts.Step, subject timeline.Ref, exit facts.Symptom) rules.Finding {
+	container := e.ContainerOf(subject, exit.Container)
+	f := rules.About(subject).At(subject, container.Field("resources.limits.memory")).Quoting(exit.String())
+	// A Job's next attempt may succeed, however long it takes.
+	if live, _ := e.Live.Find(exit.Object); live.Pod == nil || !live.Pod.RunsOnce || !live.Pod.Runs() {
+		f = f.Blocking()
+	}
+	if limit := container.Resources.Limits.Memory(); !limit.IsZero() {
+		return f.Say("%s runs out of memory: its %s is killed at its memory limit of %s.", e.At(subject), container.Title(), limit)
+	}
+	return f.Say("%s runs out of memory: its %s is killed.", e.At(subject), container.Title()).
+		Say("The chart sets no memory limit for it. Either a LimitRange gave it one, or the node ran out of memory.").
+		WithFix("set resources.limits.memory to what the program needs, and make sure that the node has that much.")
+}
+
+var containerCrashing = rules.Rule{
+	ID: "container-crashing", Severity: result.Error,
+	Cause:   "A container that is meant to keep running exits by itself.",
+	Engines: "All. If the container is ready for a moment before it exits, any engine may report success.",
+	Fix:     "fix the error in the container's log.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		told := map[timeline.Ref]bool{}
+		for _, pod := range slices.Concat(e.UnreadyPods(), e.RestlessPods()) {
+			subject := pod.Subject()
+			container, crashes := e.Crashed(pod)
+			if !crashes || told[subject] {
+				continue
+			}
+			told[subject] = true
+			f := rules.About(subject).At(subject, e.ContainerOf(subject, container.Name).Path).Blocking().
+				Citing(e.ContainerEvents(pod.Ref, container.Name, timeline.Logged, timeline.Failed, timeline.Completed)).
+				Say("%s has a container, %s, that exits with status %d.", e.At(subject), container.Name, container.Exit.Code)
+			if container.Exit.Code == 0 {
+				f = f.WithFix("keep the program running in the foreground. If it is meant to end, run it in a Job or an init container.")
+			}
+			found = append(found, f)
+		}
+		return found
+	},
 }

@@ -70,3 +70,41 @@ func foreseeRefusals(p facts.Prediction, kind string, check policyCheck) (found 
 func (c plannedContainer) refusedBy(policy manifest.Object) rules.Finding {
 	return c.about(c.Field("resources")).Say("%s cannot create a pod: %s refuses it.", facts.At(c.owner), facts.At(policy))
 }
+
+var refusedByPodSecurity = rules.Rule{
+	ID: "refused-by-pod-security", Severity: result.Error, CuredBy: rules.ChartChange,
+	Cause:   "A pod breaks the level of Pod Security that its namespace enforces.",
+	Engines: admissionEngines,
+	Fix:     "change the pod as each check says, in init containers and hooks too. If it needs those rights, deploy it to a namespace whose level allows them.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		for _, r := range e.PolicyRefusals() {
+			if r.PodSecurity == nil {
+				continue
+			}
+			f := aboutRefusal(r, "Pod Security").
+				Say("The namespace enforces the %s level, and the pod fails these checks:", r.PodSecurity.Level)
+			for _, check := range r.PodSecurity.Checks {
+				f = f.Say("%s: %s.", check.Name, check.Detail)
+			}
+			found = append(found, f)
+		}
+		return found
+	},
+}
+
+var missingClass = rules.Rule{
+	ID: "missing-class", Severity: result.Error,
+	Cause:   "A pod names a PriorityClass or a RuntimeClass that the cluster does not have, so the API server refuses it.",
+	Engines: admissionEngines,
+	Fix:     "correct the name, or let a value leave it out. If your clusters have that class, create it first as a prerequisite.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		fields := map[string]string{"PriorityClass": "priorityClassName", "RuntimeClass": "runtimeClassName"}
+		for _, r := range e.PolicyRefusals() {
+			if r.AbsentClass != "" {
+				f := aboutRefusal(r, "the API server").At(r.Object.Ref, r.Object.PodField(fields[r.AbsentClass.Kind()]))
+				found = append(found, f.Say("It names %s, which does not exist.", r.AbsentClass))
+			}
+		}
+		return found
+	},
+}

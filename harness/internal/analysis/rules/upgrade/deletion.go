@@ -2,10 +2,14 @@ package upgrade
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
+	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -40,4 +44,56 @@ func citingDeletion(e facts.Step, f rules.Finding, refs ...timeline.Ref) rules.F
 		}
 	}
 	return f
+}
+
+var objectLost = ofChanges(rules.Rule{
+	ID: "object-lost", Severity: result.Error,
+	Cause:   "The engine deleted an object that the chart asks to keep, or a volume claim that is still in the chart.",
+	Engines: "Argo CD honours helm.sh/resource-policy: keep on an uninstall, but not when it prunes. Every engine deletes a claim that is a hook when that hook runs again.",
+	Fix:     "add argocd.argoproj.io/sync-options: Prune=false next to the keep policy, and deploy that before the object leaves the chart.",
+}, findLostObjects)
+
+func findLostObjects(e facts.Step, changes facts.Changes) (found []rules.Finding) {
+	for _, object := range departed(changes, func(c *facts.Change) bool { return c.Old.Keep && isDeleted(c) }) {
+		f := rules.About(object.Ref).At(object.Ref, "metadata.annotations.helm.sh/resource-policy")
+		f = f.Say("%s has helm.sh/resource-policy: keep, but this %s deletes it now that it has left the chart.",
+			facts.At(object), e.Action)
+		found = append(found, citingDeletion(e, f, object.Ref))
+	}
+	for _, c := range changes.Current {
+		if c.Ref.Kind() != facts.ClaimKind || c.Old.Ref == "" {
+			continue
+		}
+		isHook := e.Order.IsHook(c.New)
+		switch {
+		case changes.Foreseen && isHook && c.Effect == facts.EffectReplace, len(e.EventsOf(c.Ref, timeline.Deleted)) > 0:
+			found = append(found, explainRecreated(e, c.New))
+		case e.WasDeleted(c.Ref) && isHook && e.Order.Phase(c.New, e.Action) != lifecycle.Never && isMounted(e, c.Ref):
+			found = append(found, explainRecreated(e, c.New).Blocking().
+				Say("The claim stays terminating while a pod mounts it, so the engine cannot create it again. "+
+					"The data goes when that pod does."))
+		}
+	}
+	return found
+}
+
+// isMounted leaves out the pods that end by themselves.
+func isMounted(e facts.Step, claim timeline.Ref) bool {
+	return slices.ContainsFunc(e.Live.LivePods(), func(pod state.Object) bool { return !pod.Pod.RunsOnce && slices.Contains(pod.Pod.Needs, claim) })
+}
+
+func explainRecreated(e facts.Step, claim manifest.Object) rules.Finding {
+	f := citingDeletion(e, rules.About(claim.Ref), claim.Ref).WithFix("%s", keepClaimFix(e, claim))
+	f = f.Say("This %s deletes %s, and its data with it.", e.Action, facts.At(claim))
+	if len(claim.HelmHooks) > 0 {
+		return f.At(claim.Ref, "metadata.annotations."+manifest.HelmHook)
+	}
+	return f
+}
+
+func keepClaimFix(e facts.Step, claim manifest.Object) string {
+	if !e.Order.IsHook(claim) {
+		return "do not let the engine replace the claim: remove any option that forces a replacement, and leave its immutable fields as they were."
+	}
+	return "make the claim an ordinary resource instead of a hook, and move any hook that mounts it to a later phase. Before an existing Helm release is upgraded, " + adoption + "."
 }

@@ -11,6 +11,58 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
+var crdNotUpgraded = rules.Rule{
+	ID: "crd-not-upgraded", Severity: result.Warning,
+	Cause:   "An upgrade did not update a CRD in crds/, or did not create a new one. The API server drops any field that the old CRD does not have.",
+	Engines: "Helm, and Flux with the policy Skip. Argo CD applies crds/ on every upgrade, and so does Flux by default.",
+	Fix:     "run kubectl apply --server-side on crds/ before each upgrade. You can also move the CRDs to templates/ with helm.sh/resource-policy: keep, but existing releases must then adopt them, as crd-moved explains.",
+	Find: func(e facts.Step) (found []rules.Finding) {
+		if !e.Redeploys() || e.Claim == "" || e.Undone {
+			return nil
+		}
+		for _, c := range installedCRDs(e.Changes()) {
+			isStale := c.Differs() && !e.Events.Has(c.Ref, timeline.Changed)
+			if isNew := !e.Live.Has(c.Ref); isNew || isStale {
+				found = append(found, explainStaleCRD(e.Action, c.New, isNew).Citing(facts.Having(e.Events, timeline.Claimed)))
+			}
+		}
+		return found
+	},
+	Predict: func(p facts.Prediction) (found []rules.Finding) {
+		policy := p.Semantics.CRDs
+		if !p.Upgrades() || policy != lifecycle.SkipCRDs && policy != lifecycle.CreateCRDs {
+			return nil
+		}
+		supplied := p.Supplied.ByRef()
+		for _, c := range installedCRDs(p.Changes()) {
+			isNew := c.Old.Ref == "" && supplied[c.Ref].Ref == ""
+			// One that has left templates/ is for crd-moved.
+			if isNew && policy == lifecycle.SkipCRDs || c.Old.FromCRDs && c.Differs() {
+				found = append(found, explainStaleCRD(p.Action, c.New, isNew))
+			}
+		}
+		return found
+	},
+}
+
+// installedCRDs lists those of the crds/ folders. Where a chart and its subchart have the same one, only the first counts.
+func installedCRDs(changes facts.Changes) (crds []*facts.Change) {
+	seen := map[timeline.Ref]bool{}
+	for _, c := range changes.Current {
+		if c.New.FromCRDs && !seen[c.Ref] {
+			seen[c.Ref], crds = true, append(crds, c)
+		}
+	}
+	return crds
+}
+
+func explainStaleCRD(action result.Action, crd manifest.Object, isNew bool) rules.Finding {
+	if isNew {
+		return rules.About(crd.Ref).Say("%s is new in this chart, but this %s does not create it.", facts.At(crd), action)
+	}
+	return rules.About(crd.Ref).Say("%s has changed in this chart, but this %s does not update it.", facts.At(crd), action)
+}
+
 var crdMoved = rules.Rule{
 	ID: "crd-moved", Severity: result.Error, Varies: "a warning if the upgrade goes well in spite of it",
 	Cause:   "A CRD moved between templates/ and crds/. Helm deletes one that leaves templates/, with all its resources. It refuses to take over one that was installed from crds/.",
@@ -88,4 +140,25 @@ func explainMoved(e facts.Step, deleted manifest.Manifest) rules.Finding {
 		f = f.Citing(e.EventsOf(resources[0], timeline.Deleted)).Say("Here it took %s.", rules.Few(resources))
 	}
 	return f
+}
+
+var crdDeleted = ofChanges(rules.Rule{
+	ID: "crd-deleted", Severity: result.Warning, Varies: "info once it has happened",
+	Cause:   "An upgrade deletes a CRD, because the chart no longer has it. That deletes all its resources, in every namespace.",
+	Engines: "Helm and Flux, for a CRD in templates/. Argo CD deletes no CRD.",
+	Fix:     "if anyone may still have such resources, first deploy the CRD with the annotations " + protection + ".",
+}, findDeletedCRDs)
+
+func findDeletedCRDs(e facts.Step, changes facts.Changes) []rules.Finding {
+	// A kept one is for object-lost.
+	crds := departed(changes, func(c *facts.Change) bool { return facts.IsCRD(c.Ref) && isDeleted(c) && !c.Old.Keep }).Refs()
+	if len(crds) == 0 || !e.Upgrades() {
+		return nil
+	}
+	f := citingDeletion(e, rules.About(crds...), crds...)
+	f = f.Say("This %s deletes %s, which the chart no longer has.", e.Action, rules.Few(crds)).Say(takesResources)
+	if !changes.Foreseen {
+		f = f.As(result.Info)
+	}
+	return []rules.Finding{f}
 }

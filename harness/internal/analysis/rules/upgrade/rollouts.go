@@ -1,12 +1,55 @@
 package upgrade
 
 import (
+	"slices"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
+
+var needlessRollout = ofChanges(rules.Rule{
+	ID: "needless-rollout", Severity: result.Warning,
+	Cause:   "A workload's pods were replaced although nothing that they run has changed. Its pod template contains a random value, the time or the revision.",
+	Engines: "Every engine that renders the chart again. Flux does not do so on a redeploy.",
+	Fix:     "remove that value from the pod template, or replace it with a checksum of the configuration.",
+}, findNeedlessRollouts)
+
+func findNeedlessRollouts(e facts.Step, changes facts.Changes) (found []rules.Finding) {
+	for _, c := range changes.Current {
+		if !c.Rolls() || !e.Order.IsOrdinary(c.New) {
+			continue
+		}
+		fields := c.Redrawn(facts.PodTemplate)
+		switch {
+		case e.Action == result.Redeploy && !e.WasEdited(c.Ref):
+			fields = c.Changed(facts.PodTemplate)
+		// A prediction warns whatever else this upgrade changes, since a random value replaces the pods on the next one too.
+		case !changes.Foreseen && len(fields) < len(c.Changed(facts.PodTemplate)):
+			continue
+		}
+		if len(fields) > 0 {
+			found = append(found, explainNeedless(changes, c.New, fields).Citing(e.EventsOf(c.Ref, timeline.Changed, timeline.Rolled)))
+		}
+	}
+	return found
+}
+
+func explainNeedless(changes facts.Changes, workload manifest.Object, fields []string) rules.Finding {
+	f := rules.About(workload.Ref).At(workload.Ref, fields[0]).QuotingPaths(fields)
+	f = f.Say("The pods of %s are replaced even if nothing else has changed, because each rendering changes %s.",
+		facts.At(workload), rules.Few(fields))
+	// The value may be a checksum, without which the pods would miss the new configuration.
+	read := slices.Compact(slices.Sorted(slices.Values(slices.Concat(workload.Needs, workload.ReadsAtStart))))
+	regenerated := slices.DeleteFunc(read, func(config timeline.Ref) bool { return len(changes.Of(config).Redrawn("data.")) == 0 })
+	if len(regenerated) == 0 {
+		return f
+	}
+	return f.WithFix("first stop the random values in %s from changing, because the pods read them. "+
+		"Then remove from the pod template whatever still changes.", rules.List(regenerated))
+}
 
 var oldPods = rules.Rule{
 	ID: "old-pods", Severity: result.Warning, Varies: "info if the chart asks for it with OnDelete, a partition or a pause",
