@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/live"
+
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
@@ -26,7 +28,7 @@ type diagnoseCommand struct {
 	From       string `flag:"from" help:"Explain a file that --save wrote, and use no cluster."`
 
 	allNamespaces bool
-	limits        diagnose.Limits
+	limits        live.Limits
 	outputs       outputs
 }
 
@@ -60,7 +62,7 @@ func (c *diagnoseCommand) run(command *cobra.Command, name string) error {
 	if err != nil {
 		return err
 	}
-	found, err := snapshot.Report()
+	found, err := diagnose.Report(snapshot)
 	if err != nil {
 		return err
 	}
@@ -68,7 +70,7 @@ func (c *diagnoseCommand) run(command *cobra.Command, name string) error {
 		return err
 	}
 	if c.Save != "" {
-		text, err := snapshot.Save()
+		text, err := diagnose.Save(snapshot)
 		if err == nil {
 			err = os.WriteFile(c.Save, text, 0o600)
 		}
@@ -88,7 +90,7 @@ func (c *diagnoseCommand) check(name string) error {
 	if c.limits.Timeout < 0 || c.limits.Patience < 0 {
 		errs = append(errs, errors.New("--timeout and --patience cannot be negative"))
 	}
-	if c.From != "" && (name+c.Namespace+c.Save != "" || c.allNamespaces || c.limits != diagnose.Limits{}) {
+	if c.From != "" && (name+c.Namespace+c.Save != "" || c.allNamespaces || c.limits != live.Limits{}) {
 		errs = append(errs, errors.New("--from explains the file as it was saved: it takes no RELEASE, -n, -A, --timeout, --patience or --save"))
 	}
 	if problems := validation.IsDNS1123Label(c.Namespace); c.Namespace != "" && len(problems) > 0 {
@@ -100,7 +102,7 @@ func (c *diagnoseCommand) check(name string) error {
 	return errors.Join(errs...)
 }
 
-func (c *diagnoseCommand) snapshot(command *cobra.Command, name string) (*diagnose.Snapshot, error) {
+func (c *diagnoseCommand) snapshot(command *cobra.Command, name string) (*live.Snapshot, error) {
 	if c.From != "" {
 		return diagnose.Load(c.From)
 	}
@@ -114,11 +116,11 @@ func (c *diagnoseCommand) snapshot(command *cobra.Command, name string) (*diagno
 		request.Namespace, where = "", "all namespaces"
 	}
 	fmt.Fprint(command.ErrOrStderr(), report.Lines(fmt.Sprintf("Reading %s of context %s.", where, request.Context)))
-	return diagnose.Read(command.Context(), config, request)
+	return live.Read(command.Context(), config, request)
 }
 
 // connect finds the cluster as kubectl does, but keeps no cache and moves no old kubeconfig.
-func (c *diagnoseCommand) connect() (config *rest.Config, request diagnose.Request, err error) {
+func (c *diagnoseCommand) connect() (config *rest.Config, request live.Request, err error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, rules.MigrationRules = c.Kubeconfig, nil
 	// Helm takes -n and --kube-context out of a plugin's arguments, and passes them in these variables.

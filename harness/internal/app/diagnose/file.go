@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/live"
-
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
 )
 
@@ -21,8 +20,8 @@ const (
 )
 
 // Save gives the text of a file that Load reads, and whose report is this snapshot's. It holds no credential, and no release's values.
-func (s *Snapshot) Save() ([]byte, error) {
-	want, err := s.runs()
+func Save(s *live.Snapshot) ([]byte, error) {
+	want, err := runsOf(s)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +37,7 @@ func (s *Snapshot) Save() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	got, _ := loaded.runs() // an object that no longer decodes makes every result differ
+	got, _ := runsOf(loaded) // an object that no longer decodes makes every result differ
 	for i, r := range safe.Releases {
 		if got == nil || !sameJSON(got[i], want[i]) {
 			r.Concluded = &want[i]
@@ -57,7 +56,7 @@ func sameJSON[T any](a, b T) bool {
 }
 
 // Load reads a file that Save has given the text of.
-func Load(name string) (*Snapshot, error) {
+func Load(name string) (*live.Snapshot, error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, err
@@ -84,7 +83,7 @@ func Load(name string) (*Snapshot, error) {
 	return s, nil
 }
 
-func decodeSnapshot(text []byte) (*Snapshot, error) {
+func decodeSnapshot(text []byte) (*live.Snapshot, error) {
 	const other = "this is not a file that seatrial diagnose --save has written"
 	var head struct{ Format string }
 	err := json.Unmarshal(text, &head)
@@ -96,18 +95,18 @@ func decodeSnapshot(text []byte) (*Snapshot, error) {
 	case head.Format != live.Format:
 		return nil, fmt.Errorf("this seatrial reads %s, and the file is %.40q: use the seatrial that wrote it", live.Format, head.Format)
 	}
-	s := &Snapshot{new(live.Snapshot)}
-	if err := json.Unmarshal(text, s.Snapshot); err != nil {
+	s := new(live.Snapshot)
+	if err := json.Unmarshal(text, s); err != nil {
 		return nil, fmt.Errorf("the snapshot is damaged: %.200s", err.Error())
 	}
-	if err := s.check(); err != nil {
+	if err := checkWhole(s); err != nil {
 		return nil, fmt.Errorf("the snapshot is damaged: %w", err)
 	}
 	return s, nil
 }
 
-// check refuses a file that lacks what the analysis takes for granted.
-func (s *Snapshot) check() error {
+// checkWhole refuses a file that lacks what the analysis takes for granted.
+func checkWhole(s *live.Snapshot) error {
 	if s.Taken.IsZero() || s.Context == "" {
 		return errors.New("it does not say where and when it was taken")
 	}

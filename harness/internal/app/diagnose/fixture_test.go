@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/harness/internal/app/diagnose"
+	"github.com/seatrial/seatrial/harness/internal/engine/live"
 	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -120,15 +121,15 @@ func (c *cluster) forbid(resources ...string) {
 
 const across = "across the cluster"
 
-func (c *cluster) read(name, namespace string) (*diagnose.Snapshot, error) {
-	return diagnose.Read(c.t.Context(), c.Config(), diagnose.Request{Name: name, Namespace: namespace, Context: "test"})
+func (c *cluster) read(name, namespace string) (*live.Snapshot, error) {
+	return live.Read(c.t.Context(), c.Config(), live.Request{Name: name, Namespace: namespace, Context: "test"})
 }
 
 func (c *cluster) report(name, namespace string) *result.Report {
 	c.t.Helper()
 	snapshot, err := c.read(name, namespace)
 	NewWithT(c.t).Expect(err).NotTo(HaveOccurred())
-	report, err := snapshot.Report()
+	report, err := diagnose.Report(snapshot)
 	NewWithT(c.t).Expect(err).NotTo(HaveOccurred())
 	return report
 }

@@ -7,13 +7,13 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/seatrial/seatrial/harness/internal/app/diagnose"
+	"github.com/seatrial/seatrial/harness/internal/engine/live"
 )
 
 func readWith(t *testing.T, kubeconfig string) error {
 	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	_, err = diagnose.Read(t.Context(), config, diagnose.Request{Namespace: "prod"})
+	_, err = live.Read(t.Context(), config, live.Request{Namespace: "prod"})
 	return err
 }
 

@@ -5,11 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/seatrial/seatrial/harness/internal/engine/live"
-
 	. "github.com/onsi/gomega"
 	helmrelease "helm.sh/helm/v3/pkg/release"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/live"
 	"github.com/seatrial/seatrial/harness/result"
 )
 

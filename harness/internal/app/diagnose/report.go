@@ -1,3 +1,4 @@
+// Package diagnose explains releases that are in somebody's cluster: it gives their evidence to the analysis that judges a run.
 package diagnose
 
 import (
@@ -7,17 +8,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/seatrial/seatrial/harness/internal/engine/live"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/engine/live"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Report explains each release, the broken ones first. It holds no credential.
-func (s *Snapshot) Report() (*result.Report, error) {
-	runs, err := s.runs()
+func Report(s *live.Snapshot) (*result.Report, error) {
+	runs, err := runsOf(s)
 	if err != nil {
 		return nil, err
 	}
@@ -40,8 +40,8 @@ func gravest(run result.Run) result.Severity {
 	return result.Info
 }
 
-// runs are in the order of the releases.
-func (s *Snapshot) runs() ([]result.Run, error) {
+// runsOf gives them in the order of the releases.
+func runsOf(s *live.Snapshot) ([]result.Run, error) {
 	index, runs := s.Index(), []result.Run{}
 	secrets := s.Secrets()
 	secrets.Keep(analysis.IDs()...)

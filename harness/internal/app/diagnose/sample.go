@@ -12,11 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/seatrial/seatrial/harness/internal/engine/live"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 
+	"github.com/seatrial/seatrial/harness/internal/engine/live"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -36,10 +35,10 @@ func (s Samples) snapshotPath(scenario, engine string, step int, withEvents bool
 }
 
 // Take saves a step's snapshot twice: as it is, and as it would be once the Events have expired. It has no release if the cluster has none.
-func (s Samples) Take(ctx context.Context, config *rest.Config, request Request, scenario, engine string, step int) error {
-	snapshot, err := Read(ctx, config, request)
+func (s Samples) Take(ctx context.Context, config *rest.Config, request live.Request, scenario, engine string, step int) error {
+	snapshot, err := live.Read(ctx, config, request)
 	if errors.Is(err, live.ErrNoRelease) {
-		snapshot, err = &Snapshot{&live.Snapshot{Format: live.Format, Context: request.Context, Taken: time.Now()}}, nil
+		snapshot, err = &live.Snapshot{Format: live.Format, Context: request.Context, Taken: time.Now()}, nil
 	}
 	if err != nil {
 		return err
@@ -48,7 +47,7 @@ func (s Samples) Take(ctx context.Context, config *rest.Config, request Request,
 		if !withEvents {
 			snapshot.Objects = slices.DeleteFunc(snapshot.Objects, func(o *unstructured.Unstructured) bool { return o.GetKind() == "Event" })
 		}
-		text, err := snapshot.Save()
+		text, err := Save(snapshot)
 		if err == nil {
 			err = s.write(s.snapshotPath(scenario, engine, step, withEvents), text)
 		}

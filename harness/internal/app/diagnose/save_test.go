@@ -12,6 +12,7 @@ import (
 	helmrelease "helm.sh/helm/v3/pkg/release"
 
 	"github.com/seatrial/seatrial/harness/internal/app/diagnose"
+	"github.com/seatrial/seatrial/harness/internal/engine/live"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -22,7 +23,7 @@ func asJSON(t *testing.T, report *result.Report) string {
 	return string(text)
 }
 
-func load(t *testing.T, text string) (*diagnose.Snapshot, error) {
+func load(t *testing.T, text string) (*live.Snapshot, error) {
 	file := filepath.Join(t.TempDir(), "snapshot.json")
 	NewWithT(t).Expect(os.WriteFile(file, []byte(text), 0o600)).To(Succeed())
 	return diagnose.Load(file)
@@ -39,11 +40,11 @@ func saved(t *testing.T) (file, report string) {
 		`{apiVersion: v1, kind: ConfigMap, metadata: {name: others}, data: {setting: a-neighbours-setting}}`)
 	snapshot, err := c.read("shop", "prod")
 	g.Expect(err).NotTo(HaveOccurred())
-	live, err := snapshot.Report()
+	found, err := diagnose.Report(snapshot)
 	g.Expect(err).NotTo(HaveOccurred())
-	text, err := snapshot.Save()
+	text, err := diagnose.Save(snapshot)
 	g.Expect(err).NotTo(HaveOccurred())
-	return string(text), asJSON(t, live)
+	return string(text), asJSON(t, found)
 }
 
 func TestNoSecretsValueReachesTheReportOrTheFile(t *testing.T) {
@@ -63,7 +64,7 @@ func TestAFileGivesTheClustersReportHoweverItWasSaved(t *testing.T) {
 	for _, text := range []string{file, "\ufeff" + strings.ReplaceAll(file, "\n", "\r\n")} {
 		snapshot, err := load(t, text)
 		g.Expect(err).NotTo(HaveOccurred())
-		report, err := snapshot.Report()
+		report, err := diagnose.Report(snapshot)
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(asJSON(t, report)).To(MatchJSON(want))
 	}
@@ -102,6 +103,6 @@ func TestAStoredSnapshotKeepsItsDiagnosis(t *testing.T) {
 		g := NewWithT(t)
 		snapshot, err := diagnose.Load(filepath.Join("testdata", name+".json"))
 		g.Expect(err).NotTo(HaveOccurred())
-		g.Expect(snapshot.Report()).To(HaveField("Runs", ConsistOf(HaveField("Steps", ConsistOf(want)))), name)
+		g.Expect(diagnose.Report(snapshot)).To(HaveField("Runs", ConsistOf(HaveField("Steps", ConsistOf(want)))), name)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/seatrial/seatrial/harness/internal/app/diagnose"
 	"github.com/seatrial/seatrial/harness/internal/redact/redacttest"
 )
 
@@ -18,11 +19,11 @@ func TestNeitherAReportNorASnapshotShowsACredentialOrLosesWhatIsBesideIt(t *test
 			c.install("shop", leak.Objects...)
 			snapshot, err := c.read("shop", "prod")
 			g.Expect(err).NotTo(HaveOccurred())
-			live, err := snapshot.Report()
+			report, err := diagnose.Report(snapshot)
 			g.Expect(err).NotTo(HaveOccurred())
-			file, err := snapshot.Save()
+			file, err := diagnose.Save(snapshot)
 			g.Expect(err).NotTo(HaveOccurred())
-			outputs := redacttest.Formats(t, live)
+			outputs := redacttest.Formats(t, report)
 			outputs["snapshot"] = string(file)
 
 			leak.ExpectHidden(t, outputs)

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/seatrial/seatrial/harness/internal/app/diagnose"
+	"github.com/seatrial/seatrial/harness/internal/engine/live"
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/progress"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
@@ -26,9 +27,9 @@ type snapshots struct{ diagnose.Samples }
 
 func (s snapshots) Take(ctx context.Context, r *run.Run, step int) error {
 	planned := r.Script.Steps[step]
-	request := diagnose.Request{
+	request := live.Request{
 		Name: r.Script.Release, Namespace: r.Namespace, Context: "seatrial",
-		Limits: diagnose.Limits{Timeout: planned.Timeout, Patience: planned.Patience},
+		Limits: live.Limits{Timeout: planned.Timeout, Patience: planned.Patience},
 	}
 	return s.Samples.Take(ctx, r.Cluster.Client.Config(), request, r.Script.Name, r.EngineID.String(), step)
 }

@@ -5,13 +5,12 @@ import (
 	"context"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/input/chart"
-
 	"k8s.io/kubectl/pkg/cmd/apply"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
 )
 
 // serverSide is the option that adds --server-side.

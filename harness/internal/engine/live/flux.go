@@ -6,9 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/seatrial/seatrial/harness/internal/engine/flux"
-	gitopsflux "github.com/seatrial/seatrial/harness/internal/input/gitops/flux"
-
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	fluxmeta "github.com/fluxcd/pkg/apis/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,7 +15,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/flux"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	gitopsflux "github.com/seatrial/seatrial/harness/internal/input/gitops/flux"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/distribution/reference"
-
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"

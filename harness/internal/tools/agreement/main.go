@@ -86,7 +86,7 @@ func diagnosis(file string) (*result.Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	report, err := snapshot.Report()
+	report, err := diagnose.Report(snapshot)
 	if err != nil || len(report.Runs) == 0 {
 		return nil, err
 	}
