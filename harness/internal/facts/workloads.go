@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // ReplicasOf is what a rendered workload asks for, or the default.
@@ -88,4 +90,16 @@ func SeparatorOf(old, updated manifest.Object) Separator {
 		return ByHostPort
 	}
 	return ""
+}
+
+// Scalers maps the short references of workloads to their HorizontalPodAutoscalers,
+// and to custom resources of the same shape, such as KEDA's.
+func Scalers(objects manifest.Manifest) map[timeline.Ref]manifest.Object {
+	scalers := map[timeline.Ref]manifest.Object{}
+	for _, o := range slices.Backward(objects) {
+		if name := o.Text("spec", "scaleTargetRef", "name"); name != "" {
+			scalers[timeline.NewRef(cmp.Or(o.Text("spec", "scaleTargetRef", "kind"), "Deployment"), name)] = o
+		}
+	}
+	return scalers
 }

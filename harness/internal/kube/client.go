@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -213,4 +214,19 @@ func (c *Client) APIVersions() ([]string, error) {
 		}
 	}
 	return versions, nil
+}
+
+// ClusterInfo is what a run must know of its cluster.
+type ClusterInfo struct {
+	Client      *Client
+	Kubernetes  string
+	APIVersions []string
+	// Room is what the nodes have free, in thousandths. It is empty where that is not known.
+	Room map[corev1.ResourceName]int64
+	// Reserved lists the namespaces of the engines.
+	Reserved []string
+	// AuditNode is the node that has the audit log. It is empty if the cluster keeps none for seatrial.
+	AuditNode string
+	// Existing marks a cluster that is the user's, and Confined one where a run must keep within one new namespace.
+	Existing, Confined bool
 }

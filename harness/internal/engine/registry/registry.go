@@ -17,6 +17,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 )
 
@@ -133,4 +134,13 @@ func WithoutWait(id engine.ID) engine.ID {
 	})
 	id.Options = slices.Concat(others, engine.Options{noWait})
 	return id
+}
+
+// Renderer renders a release as an engine would, under the release's Settings.
+func Renderer(id engine.ID, release chart.Release, cluster render.Cluster) render.Renderer {
+	adjust := func(release chart.Release, objects manifest.Manifest) (manifest.Manifest, error) {
+		return Adjust(id, release, objects)
+	}
+	cluster.Capabilities = Sees(id, release.Settings, cluster.Capabilities)
+	return render.New(release, cluster).As(SemanticsOf(id, release), adjust)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/cache"
 	"github.com/seatrial/seatrial/harness/internal/env/container"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
+	"github.com/seatrial/seatrial/harness/internal/lease"
 	"github.com/seatrial/seatrial/harness/internal/progress"
 )
 
@@ -166,3 +167,27 @@ func (c *Cluster) removeRemains(ctx context.Context) (found bool, err error) {
 	}
 	return true, c.Delete(ctx)
 }
+
+// temporaries lists the clusters that should go when their process does.
+func temporaries() (lease.Directory[string], error) {
+	folder, err := cache.User("temporary")
+	return lease.Directory[string]{Dir: folder}, err
+}
+
+// Reclaim deletes the temporary clusters of processes that were killed.
+func Reclaim(ctx context.Context, reporter progress.Reporter) error {
+	all, err := temporaries()
+	if err != nil {
+		return err
+	}
+	return all.Reclaim(func(name string) error {
+		c, err := named(name, reporter)
+		if err == nil {
+			_, err = c.removeRemains(ctx)
+		}
+		return err
+	})
+}
+
+// Folder is for files about the cluster, which go with it.
+func (c *Cluster) Folder(name string) cache.Dir { return cache.Dir(c.home.Path(name)) }
