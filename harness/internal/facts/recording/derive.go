@@ -50,7 +50,6 @@ func (r *Recording) derive() error {
 			return fmt.Errorf("step %d: %w", i+1, err)
 		}
 		e.Live, e.Drifted = view.Live, e.DriftFrom(view.Fields)
-		step.Observed.restore(e) // FALLBACK
 	}
 	return nil
 }

@@ -63,7 +63,6 @@ type Observed struct {
 	// Objects are the live ones at the end of the step, in the order of their creation.
 	Objects    []observe.Stored `json:"objects,omitempty"`
 	Unassigned []string         `json:"unassigned,omitempty"`
-	described                   // FALLBACK
 
 	// These tell of what the run itself did to the release.
 	Edits        []state.Edit        `json:"edits,omitempty"`
