@@ -36,7 +36,7 @@ func WithAuthor(ctx context.Context, author Author) context.Context {
 func ForEngine(ctx context.Context, config *rest.Config) *rest.Config {
 	config = rest.CopyConfig(config)
 	if author, signed := ctx.Value(authorKey{}).(Author); signed {
-		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return engineSigner{author, next} })
+		config.Wrap(Intercept(author.signForEngine))
 	}
 	return config
 }
@@ -47,30 +47,23 @@ func (a Author) sign(request *http.Request) *http.Request {
 	return request
 }
 
-type contextSigner struct{ next http.RoundTripper }
-
-func (t contextSigner) RoundTrip(request *http.Request) (*http.Response, error) {
+func signByContext(request *http.Request, next http.RoundTripper) (*http.Response, error) {
 	if author, signed := request.Context().Value(authorKey{}).(Author); signed && request.Method != http.MethodGet {
 		request = author.sign(request)
 	}
-	return t.next.RoundTrip(request)
+	return next.RoundTrip(request)
 }
 
-type engineSigner struct {
-	Author
-	next http.RoundTripper
-}
-
-func (t engineSigner) RoundTrip(request *http.Request) (*http.Response, error) {
+func (a Author) signForEngine(request *http.Request, next http.RoundTripper) (*http.Response, error) {
 	if request.Method == http.MethodGet {
-		return t.next.RoundTrip(request)
+		return next.RoundTrip(request)
 	}
 	_, below, _ := strings.Cut(request.URL.Path, "/namespaces/")
-	if path := strings.Split(below, "/"); len(path) == 3 && !request.URL.Query().Has("dryRun") && t.Spares(path[0], path[1], path[2]) {
+	if path := strings.Split(below, "/"); len(path) == 3 && !request.URL.Query().Has("dryRun") && a.Spares(path[0], path[1], path[2]) {
 		if request.Body != nil {
 			request.Body.Close()
 		}
 		return nil, fmt.Errorf("the engine would write %s/%s in namespace %s: %w", path[1], path[2], path[0], ErrSpared)
 	}
-	return t.next.RoundTrip(t.sign(request))
+	return next.RoundTrip(a.sign(request))
 }

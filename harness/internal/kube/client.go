@@ -48,7 +48,7 @@ func New(config *rest.Config) (*Client, error) {
 	own.QPS = -1 // a throttled recorder would report late
 	own.UserAgent = Manager
 	own.WarningHandler = rest.NoWarnings{}
-	own.Wrap(func(next http.RoundTripper) http.RoundTripper { return contextSigner{next} })
+	own.Wrap(Intercept(signByContext))
 	shared, err := rest.HTTPClientFor(own)
 	if err != nil {
 		return nil, err

@@ -70,7 +70,8 @@ func LogIn(ctx context.Context, config *rest.Config) error {
 		return nil
 	}
 	config = rest.CopyConfig(config)
-	config.WrapTransport = func(http.RoundTripper) http.RoundTripper { return unsent{} }
+	// The request ends once it has its credentials.
+	config.WrapTransport = Intercept(func(*http.Request, http.RoundTripper) (*http.Response, error) { return nil, errUnsent })
 	transport, err := rest.TransportFor(config)
 	if err != nil {
 		return err
@@ -111,8 +112,3 @@ func awaitRefresh(done <-chan error) {
 }
 
 var errUnsent = errors.New("the request was not sent")
-
-// unsent ends a request once it has its credentials.
-type unsent struct{}
-
-func (unsent) RoundTrip(*http.Request) (*http.Response, error) { return nil, errUnsent }

@@ -18,15 +18,13 @@ var connects = regexp.MustCompile(`/api/v1/(namespaces/[^/]+/(pods|services)|nod
 // ReadOnly is a copy of a configuration whose clients send nothing but get, list and watch.
 func ReadOnly(config *rest.Config) *rest.Config {
 	config = rest.CopyConfig(config)
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return readOnly{next} })
+	config.Wrap(Intercept(sendOnlyReads))
 	return config
 }
 
-type readOnly struct{ next http.RoundTripper }
-
-func (t readOnly) RoundTrip(request *http.Request) (*http.Response, error) {
+func sendOnlyReads(request *http.Request, next http.RoundTripper) (*http.Response, error) {
 	if request.Method == http.MethodGet && request.Header.Get("Upgrade") == "" && !connects.MatchString(request.URL.Path) {
-		return t.next.RoundTrip(request)
+		return next.RoundTrip(request)
 	}
 	if request.Body != nil {
 		request.Body.Close()

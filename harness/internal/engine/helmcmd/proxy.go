@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/util/cert"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
 // proxy is a command's only way to the API server, for one action. Behind it is the transport that an SDK would use,
@@ -34,8 +35,8 @@ var certificate = sync.OnceValues(func() (pair [2][]byte, err error) {
 	return pair, err
 })
 
-func startProxy(call helmsdk.Call, wrap func(http.RoundTripper) http.RoundTripper) (*proxy, error) {
-	forward, err := forwarder(call.Getter, wrap)
+func startProxy(call helmsdk.Call, waits *waitEnder) (*proxy, error) {
+	forward, err := forwarder(call.Getter, waits)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +85,7 @@ func requireToken(token string, next http.Handler) http.Handler {
 	})
 }
 
-func forwarder(getter *helmsdk.Getter, wrap func(http.RoundTripper) http.RoundTripper) (*httputil.ReverseProxy, error) {
+func forwarder(getter *helmsdk.Getter, waits *waitEnder) (*httputil.ReverseProxy, error) {
 	config, err := getter.ToRESTConfig()
 	if err != nil {
 		return nil, err
@@ -95,7 +96,7 @@ func forwarder(getter *helmsdk.Getter, wrap func(http.RoundTripper) http.RoundTr
 	}
 	transport, err := rest.TransportFor(config)
 	return &httputil.ReverseProxy{
-		Transport: wrap(transport), FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),
+		Transport: kube.Intercept(waits.send)(transport), FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),
 		Rewrite: func(request *httputil.ProxyRequest) {
 			request.SetURL(server)
 			request.Out.Header.Del("Authorization")

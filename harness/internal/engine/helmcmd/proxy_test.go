@@ -32,7 +32,7 @@ func newProxied(t *testing.T) proxied {
 	g.Expect(err).NotTo(HaveOccurred())
 	call := helmsdk.Call{Getter: getter, Work: p.transport.Context()}
 	call.Waits, p.endWaits = context.WithCancel(t.Context())
-	started, err := startProxy(call, (&waitEnder{call: call}).wrap)
+	started, err := startProxy(call, &waitEnder{call: call})
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(started.close)
 	p.config, err = clientcmd.NewDefaultClientConfig(started.kubeconfig, nil).ClientConfig()

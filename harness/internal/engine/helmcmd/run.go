@@ -31,7 +31,7 @@ func (p program) run(call helmsdk.Call) error {
 	}
 	defer remove()
 	waits := &waitEnder{call: call}
-	proxy, err := startProxy(call, waits.wrap)
+	proxy, err := startProxy(call, waits)
 	if err != nil {
 		return helmsdk.Fault{Err: err}
 	}

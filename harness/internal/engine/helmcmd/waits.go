@@ -26,16 +26,10 @@ import (
 // A wait for resources fails at a Forbidden. Helm 3's wait for a hook retries any error, so it is told that the hook has failed.
 type waitEnder struct {
 	call helmsdk.Call
-	next http.RoundTripper
 	// deleting marks a command whose last write was a deletion. Its wait for that is left alone, as delete policies need it.
 	deleting atomic.Bool
 	// cut marks a wait that has been given such an answer.
 	cut atomic.Bool
-}
-
-func (w *waitEnder) wrap(next http.RoundTripper) http.RoundTripper {
-	w.next = next
-	return w
 }
 
 // ending reports whether the present wait should fail.
@@ -46,16 +40,16 @@ func (w *waitEnder) ending() bool {
 // objectsPath has the namespace, if any, and the resource. It does not match discovery.
 var objectsPath = regexp.MustCompile(`/(?:api|apis/[^/]+)/v\d[^/]*/(?:namespaces/([^/]+)/)?([^/]+)(?:/[^/]+)?$`)
 
-func (w *waitEnder) RoundTrip(request *http.Request) (*http.Response, error) {
+func (w *waitEnder) send(request *http.Request, next http.RoundTripper) (*http.Response, error) {
 	parts, query := objectsPath.FindStringSubmatch(request.URL.Path), request.URL.Query()
 	isStorage := strings.Contains(request.URL.Path, "/secrets/sh.helm.release.") || strings.Contains(query.Get("labelSelector"), "owner=helm")
 	if parts == nil || isStorage || strings.Contains(request.URL.Path, "/openapi/") {
-		return w.next.RoundTrip(request)
+		return next.RoundTrip(request)
 	}
 	if request.Method != http.MethodGet {
 		// An upgrade deletes what has left the chart just before it waits for the rest.
 		w.deleting.Store(request.Method == http.MethodDelete && (w.call.Waits.Err() != nil || w.call.Action == result.Uninstall))
-		return w.next.RoundTrip(request)
+		return next.RoundTrip(request)
 	}
 	watches := query.Get("watch") == "true"
 	if w.ending() {
@@ -67,7 +61,7 @@ func (w *waitEnder) RoundTrip(request *http.Request) (*http.Response, error) {
 			return w.answer(request, http.StatusOK, &metav1.WatchEvent{Type: string(watch.Modified), Object: runtime.RawExtension{Object: hook}})
 		}
 	}
-	response, err := w.next.RoundTrip(request)
+	response, err := next.RoundTrip(request)
 	if err == nil && watches {
 		response.Body = w.endable(response.Body)
 	}

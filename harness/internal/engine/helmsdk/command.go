@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -86,7 +87,7 @@ func (r *commandRelease) Do(ctx context.Context, request engine.Request) (engine
 	var undoing *undo
 	if r.target.Options.Has(Atomic) && request.Action != result.Rollback && lifecycle.Deploys(request.Action) {
 		undoing = &undo{before: request.TimeIsUp}
-		caller.Config.Wrap(undoing.wrap)
+		caller.Config.Wrap(kube.Intercept(undoing.notice))
 		caller.grace += min(request.Timeout, engine.EndGrace)
 	}
 	outcome, err := caller.Call(ctx, func(work context.Context, getter *Getter) error {

@@ -9,6 +9,8 @@ import (
 	"k8s.io/client-go/restmapper"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
 // Getter gives an SDK its clients. It reads no kubeconfig and writes no cache to disk.
@@ -22,7 +24,7 @@ type Getter struct {
 // NewGetter puts every client behind the transport.
 func NewGetter(config *rest.Config, namespace string, transport *RevocableTransport) (*Getter, error) {
 	config = rest.CopyConfig(config)
-	config.Wrap(transport.Wrap)
+	config.Wrap(kube.Intercept(transport.send))
 	config.WarningHandler = transport
 	config.UserAgent = transport.manager
 	config.QPS, config.Burst = rest.DefaultQPS, 100 // as Helm's command has them

@@ -74,41 +74,31 @@ func (r *RevocableTransport) HandleWarningHeader(_ int, _, text string) {
 	}
 }
 
-// Wrap sends the requests of next through this transport.
-func (r *RevocableTransport) Wrap(next http.RoundTripper) http.RoundTripper {
-	return &roundTripper{r, next}
-}
-
-type roundTripper struct {
-	transport *RevocableTransport
-	next      http.RoundTripper
-}
-
-func (t *roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
-	t.transport.passing.RLock()
-	defer t.transport.passing.RUnlock()
-	if t.transport.open.Err() != nil || t.transport.killed != nil && t.transport.killed() {
+func (r *RevocableTransport) send(request *http.Request, next http.RoundTripper) (*http.Response, error) {
+	r.passing.RLock()
+	defer r.passing.RUnlock()
+	if r.open.Err() != nil || r.killed != nil && r.killed() {
 		return nil, ErrEnded
 	}
 	ctx, cancel := context.WithCancel(request.Context())
-	detach := context.AfterFunc(t.transport.open, cancel)
+	detach := context.AfterFunc(r.open, cancel)
 	release := func() { detach(); cancel() }
 
 	request = request.Clone(ctx)
 	// The SDK's field manager is a package global, and one process drives both Helm 4 and the Flux model.
 	if query := request.URL.Query(); query.Get("fieldManager") == Manager {
-		query.Set("fieldManager", t.transport.manager)
+		query.Set("fieldManager", r.manager)
 		request.URL.RawQuery = query.Encode()
 	}
-	response, err := t.next.RoundTrip(request)
+	response, err := next.RoundTrip(request)
 	if err != nil {
 		if ctx.Err() == nil {
-			t.transport.noteFault(err)
+			r.noteFault(err)
 		}
 		release()
 		return nil, err
 	}
-	t.transport.serverErrors.note(request, response)
+	r.serverErrors.note(request, response)
 	response.Body = &body{response.Body, release}
 	return response, nil
 }

@@ -23,16 +23,9 @@ type undo struct {
 	begun  atomic.Bool
 }
 
-func (u *undo) wrap(next http.RoundTripper) http.RoundTripper { return undoRoundTripper{u, next} }
-
-type undoRoundTripper struct {
-	undo *undo
-	next http.RoundTripper
-}
-
-func (t undoRoundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
+func (u *undo) notice(request *http.Request, next http.RoundTripper) (*http.Response, error) {
 	if request.Method != http.MethodPut || request.Body == nil || !strings.Contains(request.URL.Path, "/secrets/sh.helm.release.") {
-		return t.next.RoundTrip(request)
+		return next.RoundTrip(request)
 	}
 	defer request.Body.Close()
 	body, err := io.ReadAll(request.Body)
@@ -42,10 +35,10 @@ func (t undoRoundTripper) RoundTrip(request *http.Request) (*http.Response, erro
 	var stored corev1.Secret
 	_, _, _ = scheme.Codecs.UniversalDeserializer().Decode(body, nil, &stored) // the server refuses what is no Secret
 	status := release.Status(stored.Labels["status"])
-	if givenUp := status == release.StatusFailed || status == release.StatusUninstalling; givenUp && !t.undo.begun.Swap(true) && t.undo.before != nil {
-		t.undo.before()
+	if givenUp := status == release.StatusFailed || status == release.StatusUninstalling; givenUp && !u.begun.Swap(true) && u.before != nil {
+		u.before()
 	}
 	request = request.Clone(request.Context())
 	request.Body = io.NopCloser(bytes.NewReader(body))
-	return t.next.RoundTrip(request)
+	return next.RoundTrip(request)
 }

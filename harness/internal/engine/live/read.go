@@ -71,7 +71,7 @@ func Read(ctx context.Context, config *rest.Config, request Request) (*Snapshot,
 	config = kube.ReadOnly(config)
 	config.Timeout = requestLimit
 	clock := new(serverClock)
-	config.Wrap(clock.wrap)
+	config.Wrap(kube.Intercept(clock.readDate))
 	client, err := kube.New(config)
 	if err != nil {
 		return nil, err
@@ -248,8 +248,6 @@ func (r *reader) checkFound() error {
 // serverClock tells the cluster's time, by which its time stamps were made.
 type serverClock struct{ ahead atomic.Int64 }
 
-func (c *serverClock) wrap(next http.RoundTripper) http.RoundTripper { return clockReader{c, next} }
-
 // now trusts this machine's clock if it is near, since a Date header has whole seconds.
 func (c *serverClock) now() time.Time {
 	const tolerance = 3 * time.Second
@@ -260,16 +258,11 @@ func (c *serverClock) now() time.Time {
 	return now.UTC().Truncate(time.Millisecond)
 }
 
-type clockReader struct {
-	*serverClock
-	next http.RoundTripper
-}
-
-func (t clockReader) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.next.RoundTrip(request)
+func (c *serverClock) readDate(request *http.Request, next http.RoundTripper) (*http.Response, error) {
+	response, err := next.RoundTrip(request)
 	if err == nil {
 		if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
-			t.ahead.Store(int64(time.Until(date)))
+			c.ahead.Store(int64(time.Until(date)))
 		}
 	}
 	return response, err
