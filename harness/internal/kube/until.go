@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -88,4 +89,14 @@ func listAndWatch(ctx context.Context, resource dynamic.ResourceInterface, name 
 // UntilGone waits for an object's deletion to finish.
 func UntilGone(ctx context.Context, resource dynamic.ResourceInterface, name string) error {
 	return Until(ctx, resource, name, func(o *metav1.PartialObjectMetadata) (bool, error) { return o == nil, nil })
+}
+
+// Sleep waits for a time. If ctx ends first, the error is its cause.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
+		return nil
+	}
 }

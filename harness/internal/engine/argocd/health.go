@@ -94,15 +94,5 @@ func (r *release) doubt(ctx context.Context, bad func(*application) bool) error 
 	if r.renders(func(o manifest.Object) bool { return o.Ref.Kind() == "CustomResourceDefinition" }) {
 		lag = 30 * time.Second
 	}
-	for end := time.Now().Add(lag); bad(r.last()) && time.Now().Before(end); {
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(time.Second):
-		}
-		if err := r.refresh(ctx, normal); err != nil {
-			return err
-		}
-	}
-	return nil
+	return r.refreshWhile(ctx, normal, lag, bad)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -46,10 +47,8 @@ func (r *release) pastRaces(ctx context.Context, attempt func(again bool) (engin
 		case r.last().ranHook():
 			afterHook = race
 		}
-		select {
-		case <-ctx.Done():
+		if kube.Sleep(ctx, firstBackoff<<retries) != nil {
 			return engine.Outcome{}, racedError{race}
-		case <-time.After(firstBackoff << retries):
 		}
 	}
 }

@@ -211,21 +211,11 @@ func (r *release) startOver(ctx context.Context) error {
 // awaitChart compares again for as long as Argo CD cannot get the chart: a new Service works only a moment after its pod is ready.
 // Nothing has been synced by then. If the limit passes, the last comparison tells why.
 func (r *release) awaitChart(ctx context.Context) error {
-	const limit, pause = 15 * time.Second, time.Second
-	for began := time.Now(); time.Since(began) < limit; {
-		if _, err := r.last().comparison(); err == nil {
-			break
-		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(pause):
-		}
-		if err := r.refresh(ctx, hard); err != nil {
-			return err
-		}
-	}
-	return nil
+	const limit = 15 * time.Second
+	return r.refreshWhile(ctx, hard, limit, func(app *application) bool {
+		_, err := app.comparison()
+		return err != nil
+	})
 }
 
 func (r *release) sync(ctx context.Context, timeout time.Duration) (outcome engine.Outcome, err error) {

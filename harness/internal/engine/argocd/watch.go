@@ -35,6 +35,19 @@ func (r *release) refresh(ctx context.Context, depth string) error {
 	return r.awaitRefresh(ctx)
 }
 
+// refreshWhile refreshes after each second for which bad holds. It is no error if the limit passes.
+func (r *release) refreshWhile(ctx context.Context, depth string, limit time.Duration, bad func(*application) bool) error {
+	for end := time.Now().Add(limit); bad(r.last()) && time.Now().Before(end); {
+		if err := kube.Sleep(ctx, time.Second); err != nil {
+			return err
+		}
+		if err := r.refresh(ctx, depth); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (r *release) awaitRefresh(ctx context.Context) error {
 	err := r.until(ctx, answerLimit, func(app *application) (bool, error) { return app.Annotations[refreshAnnotation] == "", nil })
 	if errors.Is(err, errTimeout) {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"sync"
-	"time"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	"github.com/fluxcd/pkg/ssa/jsondiff"
@@ -15,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
@@ -38,13 +38,8 @@ func (r *release) startDrift(ctx context.Context, spec *helmv2.HelmRelease) erro
 	_ = correctDrift(ctx, cluster, desired, ignored)
 	var loop sync.WaitGroup
 	loop.Go(func() {
-		for {
-			select {
-			case <-transport.Context().Done():
-				return
-			case <-time.After(spec.Spec.Interval.Duration):
-				_ = correctDrift(transport.Context(), cluster, desired, ignored)
-			}
+		for kube.Sleep(transport.Context(), spec.Spec.Interval.Duration) == nil {
+			_ = correctDrift(transport.Context(), cluster, desired, ignored)
 		}
 	})
 	r.stopDrift = func() error {

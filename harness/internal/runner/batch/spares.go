@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
 )
 
@@ -98,10 +99,8 @@ func (s *scheduler) awaitClash(ctx context.Context) bool {
 		if r != nil && time.Since(r.queued) >= worthWaiting {
 			return ctx.Err() == nil
 		}
-		select {
-		case <-ctx.Done():
+		if kube.Sleep(ctx, stagger) != nil {
 			return false
-		case <-time.After(stagger):
 		}
 	}
 }

@@ -63,7 +63,7 @@ func (r *Run) perform(ctx context.Context, step script.Step) error {
 	case result.Exec:
 		return r.exec(ctx, step)
 	case result.Hold:
-		if err := sleep(ctx, step.Hold); err != nil {
+		if err := kube.Sleep(ctx, step.Hold); err != nil {
 			return err
 		}
 		// An engine that was down would pass for one that left the release alone.

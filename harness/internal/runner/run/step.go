@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe"
 	"github.com/seatrial/seatrial/harness/internal/render/handover"
@@ -179,7 +180,7 @@ func (s *stepRunner) reality(ctx context.Context) error {
 		return nil
 	}
 	for {
-		if err := sleep(ctx, tick); err != nil {
+		if err := kube.Sleep(ctx, tick); err != nil {
 			return err
 		}
 		if err := s.watch(ctx); err != nil {
@@ -201,19 +202,10 @@ func (s *stepRunner) recheck(ctx context.Context) error {
 		return nil
 	}
 	s.evidence.HealthyAt = s.evidence.Now
-	if err := sleep(ctx, apart); err != nil {
+	if err := kube.Sleep(ctx, apart); err != nil {
 		return err
 	}
 	return s.catchUp(ctx)
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
 }
 
 // nextTry starts the step's evidence anew, so that the analysis takes the tries so far for earlier steps.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -22,7 +23,7 @@ func (s *stepRunner) watchPrograms(ctx context.Context) error {
 	}
 	e.WatchedFrom = e.Now
 	for end := e.Now + s.Script.Watch.Seconds() - seconds; e.Now < end && analysis.Reality(facts.Of(*e)) != result.Unhealthy; {
-		if err := sleep(ctx, tick); err != nil {
+		if err := kube.Sleep(ctx, tick); err != nil {
 			return err
 		}
 		if err := s.watch(ctx); err != nil {
