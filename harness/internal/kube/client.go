@@ -152,6 +152,12 @@ func (c *Client) Apply(ctx context.Context, namespace string, objects ...runtime
 	return nil
 }
 
+// As reads an object into a type of the API.
+func As[T any](body *unstructured.Unstructured) (*T, error) {
+	object := new(T)
+	return object, runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, object)
+}
+
 // ToUnstructured converts a resource that says its own kind, dropping its status.
 func ToUnstructured(object interface{ GetObjectKind() schema.ObjectKind }) (*unstructured.Unstructured, error) {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)

@@ -10,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
 	watchtools "k8s.io/client-go/tools/watch"
@@ -25,8 +24,8 @@ func Until[T any](ctx context.Context, resource dynamic.ResourceInterface, name 
 		if body == nil {
 			return test(nil)
 		}
-		object := new(T)
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, object); err != nil {
+		object, err := As[T](body)
+		if err != nil {
 			return false, fmt.Errorf("reading %s/%s: %w", body.GetKind(), name, err)
 		}
 		return test(object)

@@ -15,6 +15,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -89,7 +90,7 @@ func describeCustom(object *state.Object, body *unstructured.Unstructured) {
 }
 
 func as[T any](object *state.Object, body *unstructured.Unstructured, describe func(*state.Object, *T)) error {
-	read, err := typed[T](body)
+	read, err := kube.As[T](body)
 	if err == nil {
 		describe(object, read)
 	}

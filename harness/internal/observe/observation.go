@@ -11,10 +11,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -95,8 +95,8 @@ func referred(apiVersion, kind, namespace, name string) manifest.Identity {
 }
 
 func observeWarning(seen observation, body *unstructured.Unstructured, names *manifest.Names) (observation, bool, error) {
-	var warning corev1.Event
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, &warning); err != nil {
+	warning, err := kube.As[corev1.Event](body)
+	if err != nil {
 		return seen, false, fmt.Errorf("reading Event/%s: %w", body.GetName(), err)
 	}
 	about := warning.InvolvedObject

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -130,7 +131,7 @@ func (r *reconstruction) warnings() error {
 		if object == nil && !gone || object != nil && object.neighbour {
 			continue
 		}
-		warning, err := typed[corev1.Event](body)
+		warning, err := kube.As[corev1.Event](body)
 		if err != nil {
 			return fmt.Errorf("reading Event/%s: %w", body.GetName(), err)
 		}

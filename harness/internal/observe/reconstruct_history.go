@@ -8,16 +8,11 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
-
-func typed[T any](body *unstructured.Unstructured) (*T, error) {
-	object := new(T)
-	return object, runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, object)
-}
 
 // condition holds the fields that the conditions of all built-in kinds have.
 type condition struct {
@@ -69,7 +64,7 @@ func (r *reconstruction) history(l *listed) (err error) {
 		}
 		r.emitLasting(object, ended, until, timeline.Event{Verb: object.Job.Ending, Reason: object.Job.Reason})
 	case object.Pod != nil && !object.Terminating:
-		if l.pod, err = typed[corev1.Pod](l.body); err == nil {
+		if l.pod, err = kube.As[corev1.Pod](l.body); err == nil {
 			r.podHistory(l)
 		}
 	}

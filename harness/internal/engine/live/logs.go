@@ -10,9 +10,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -43,11 +43,11 @@ func (r *reader) readLogs(ctx context.Context, live *Index) error {
 		troubled = append(troubled, found)
 		g.withholdMessages()
 		for _, body := range g.telling() {
-			var pod corev1.Pod
-			if err := runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, &pod); err != nil {
+			pod, err := kube.As[corev1.Pod](body)
+			if err != nil {
 				return err
 			}
-			for _, source := range observe.LogSources(&pod) {
+			for _, source := range observe.LogSources(pod) {
 				if g.mayPrintUnknownSecret(body) {
 					found.Unlogged = including(found.Unlogged, "the logs of pods that use Secrets (without the Secrets, it cannot take their values out)")
 				} else {

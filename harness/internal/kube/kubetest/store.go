@@ -15,6 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/seatrial/seatrial/harness/internal/kube"
 )
 
 // key is an object's place. As a pattern, its empty parts match all.
@@ -146,8 +148,8 @@ func merge(body, patch map[string]any) map[string]any {
 
 // as panics on an object that does not fit its type, which is a mistake in the test.
 func as[T any](body *unstructured.Unstructured) *T {
-	typed := new(T)
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, typed); err != nil {
+	typed, err := kube.As[T](body)
+	if err != nil {
 		panic(err)
 	}
 	return typed
