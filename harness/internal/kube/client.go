@@ -2,12 +2,14 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,18 +86,11 @@ type Resource struct {
 	Namespaced bool
 }
 
-// ResourceOf finds a kind at its preferred version. If it is not known, the cluster is asked about its group: its CRD may be new.
-func (c *Client) ResourceOf(kind schema.GroupKind) (Resource, error) {
-	return c.resourceAt(kind.WithVersion(""))
-}
-
-// resourceAt takes an empty version for the preferred one.
-func (c *Client) resourceAt(kind schema.GroupVersionKind) (Resource, error) {
-	var versions []string
-	if kind.Version != "" {
-		versions = []string{kind.Version}
-	}
-	mapping, err := c.mapper.RESTMapping(kind.GroupKind(), versions...)
+// ResourceOf finds a kind at a version, or else at its preferred one.
+// If it is not known, the cluster is asked about its group: its CRD may be new.
+func (c *Client) ResourceOf(kind schema.GroupKind, version ...string) (Resource, error) {
+	version = slices.DeleteFunc(version, func(v string) bool { return v == "" }) // else an error would name it
+	mapping, err := c.mapper.RESTMapping(kind, version...)
 	if err != nil {
 		return Resource{}, err
 	}
@@ -112,12 +107,8 @@ func (c *Client) KindNamed(kind string) (schema.GroupKind, error) {
 func (c *Client) ForgetKinds() { meta.MaybeResetRESTMapper(c.mapper) }
 
 // In reaches the objects of a kind in a namespace, or in the cluster if the kind has no namespaces.
-func (c *Client) In(namespace string, kind schema.GroupKind) (dynamic.ResourceInterface, error) {
-	return c.in(namespace, kind.WithVersion(""))
-}
-
-func (c *Client) in(namespace string, kind schema.GroupVersionKind) (dynamic.ResourceInterface, error) {
-	resource, err := c.resourceAt(kind)
+func (c *Client) In(namespace string, kind schema.GroupKind, version ...string) (dynamic.ResourceInterface, error) {
+	resource, err := c.ResourceOf(kind, version...)
 	if err != nil {
 		return nil, err
 	}
@@ -137,11 +128,8 @@ func (c *Client) Apply(ctx context.Context, namespace string, objects ...runtime
 		if kinds, _, err := scheme.Scheme.ObjectKinds(object); err == nil {
 			body.SetGroupVersionKind(kinds[0]) // a built-in type leaves it empty
 		}
-		home := namespace
-		if own := body.GetNamespace(); own != "" {
-			home = own
-		}
-		resource, err := c.in(home, body.GroupVersionKind())
+		kind := body.GroupVersionKind()
+		resource, err := c.In(cmp.Or(body.GetNamespace(), namespace), kind.GroupKind(), kind.Version)
 		if err == nil {
 			_, err = resource.Apply(ctx, body.GetName(), body, metav1.ApplyOptions{FieldManager: Manager, Force: true})
 		}
