@@ -71,7 +71,9 @@ func build(ctx context.Context, sources engine.Sources) (engine.Constructor, err
 			Client: cluster.Client, Namespace: home, Names: []string{controller, repoServer, redis},
 			Build: cluster.ConfigHash(p.argo.ID, p.redis.ID),
 		}
-		return &argo{cluster: cluster, version: p.version, home: home, charts: chartserver.New(cluster), pods: pods, own: &installation{p, cluster, pods, instance}}
+		own := &installation{p, cluster, pods, instance}
+		controllers := chartserver.Controllers{Charts: chartserver.New(cluster), Pods: pods, Install: own.install}
+		return &argo{Controllers: controllers, cluster: cluster, version: p.version, home: home}
 	}, nil
 }
 
@@ -80,18 +82,16 @@ func adopt(ctx context.Context, cluster engine.ClusterInfo) (engine.Engine, erro
 	if found == nil || err != nil {
 		return nil, cmp.Or(err, engine.ErrAbsent)
 	}
-	return &argo{cluster: cluster, version: found.Version(), home: found.Namespace, charts: chartserver.New(cluster), pods: found}, nil
+	controllers := chartserver.Controllers{Charts: chartserver.New(cluster), Pods: found}
+	return &argo{Controllers: controllers, cluster: cluster, version: found.Version(), home: found.Namespace}, nil
 }
 
 type argo struct {
+	chartserver.Controllers
 	cluster engine.ClusterInfo
 	version string
 	// home holds the controller and every Application.
-	home   string
-	charts *chartserver.Server
-	pods   kube.HealthChecker
-	// own is nil for controllers that were there already.
-	own *installation
+	home string
 }
 
 // id has the controllers' version.
@@ -105,15 +105,4 @@ func (a *argo) Traits() engine.Traits {
 	return engine.Traits{Version: a.version, Order: order(a.id()), InCluster: true, StalledByCRDs: true}
 }
 
-func (a *argo) Health(ctx context.Context) (string, error) { return a.charts.PulseWith(ctx, a.pods) }
-
 func (a *argo) Open(target engine.Target) engine.Release { return &release{argo: a, target: target} }
-
-func (a *argo) SetUp(ctx context.Context) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return a.charts.SetUp(ctx) })
-	if a.own != nil {
-		group.Go(func() error { return a.own.install(ctx) })
-	}
-	return group.Wait()
-}

@@ -119,7 +119,7 @@ func (r *release) deploy(ctx context.Context, request engine.Request) (engine.Ou
 
 // declare writes the Application, and waits until the controller has compared it.
 func (r *release) declare(ctx context.Context, request engine.Request) error {
-	published, err := r.charts.Publish(ctx, request.Chart)
+	published, err := r.Charts.Publish(ctx, request.Chart)
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (r *release) Close(ctx context.Context) error {
 	const terminateLimit = 15 * time.Second
 	var errs []error
 	// A controller that is down has no operation to end.
-	if _, err := r.pods.Health(ctx); err == nil {
+	if _, err := r.Pods.Health(ctx); err == nil {
 		errs = append(errs, r.terminate(ctx, terminateLimit))
 	}
 	return errors.Join(append(errs, kube.Discard(ctx, r.applications(), r.name()), r.releaseHooks(ctx))...)
@@ -97,8 +97,9 @@ func forget(ctx context.Context, client *kube.Client, id string) error {
 	}
 	for _, app := range left.Items {
 		found.Namespace = app.GetNamespace()
-		r := &release{argo: &argo{cluster: engine.ClusterInfo{Client: client}, home: found.Namespace, pods: found}, target: engine.Target{ID: id}}
-		err = errors.Join(err, r.Close(ctx))
+		its := &argo{cluster: engine.ClusterInfo{Client: client}, home: found.Namespace}
+		its.Pods = found
+		err = errors.Join(err, its.Open(engine.Target{ID: id}).Close(ctx))
 	}
 	return err
 }

@@ -6,6 +6,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/kube"
@@ -27,13 +29,31 @@ func New(cluster engine.ClusterInfo) *Server { return &Server{cluster} }
 // SetUp starts the server, unless it runs already, and waits for it.
 func (s *Server) SetUp(ctx context.Context) error { return s.cluster.Start(ctx, helper()) }
 
-// PulseWith is the pulse of an engine's controllers and of the server, which loses its charts in a restart.
-func (s *Server) PulseWith(ctx context.Context, controllers kube.HealthChecker) (string, error) {
-	own, err := s.cluster.Pod(helper()).Health(ctx)
+// Controllers is the part of engine.Engine that is the same for all engines that get their charts from the server.
+type Controllers struct {
+	Charts *Server
+	Pods   kube.HealthChecker
+	// Install is nil for controllers that were there already.
+	Install func(context.Context) error
+}
+
+// SetUp implements engine.Engine.
+func (c Controllers) SetUp(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return c.Charts.SetUp(ctx) })
+	if c.Install != nil {
+		group.Go(func() error { return c.Install(ctx) })
+	}
+	return group.Wait()
+}
+
+// Health covers the server too, which loses its charts in a restart.
+func (c Controllers) Health(ctx context.Context) (string, error) {
+	own, err := c.Charts.cluster.Pod(helper()).Health(ctx)
 	if err != nil {
 		return "", err
 	}
-	theirs, err := controllers.Health(ctx)
+	theirs, err := c.Pods.Health(ctx)
 	return own + theirs, err
 }
 

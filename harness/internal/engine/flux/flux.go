@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/chartserver"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
@@ -29,10 +27,9 @@ func Definition() engine.Definition {
 			instance := sources.InstanceOn(cluster)
 			name := engine.InstanceName(controller, instance)
 			pod := kube.Components{Client: cluster.Client, Namespace: Namespace, Names: []string{name}, Build: cluster.ConfigHash(image.ID)}
-			return &flux{
-				cluster: cluster, version: version(sources), home: Namespace, shard: instance,
-				charts: chartserver.New(cluster), pod: pod, own: &installation{cluster, image, pod, instance},
-			}
+			own := &installation{cluster, image, pod, instance}
+			controllers := chartserver.Controllers{Charts: chartserver.New(cluster), Pods: pod, Install: own.install}
+			return &flux{Controllers: controllers, cluster: cluster, version: version(sources), home: Namespace, shard: instance}
 		}, nil
 	}
 	definition.Adopt, definition.Forget, definition.Namespace = adopt, forget, Namespace
@@ -53,7 +50,8 @@ func adopt(ctx context.Context, cluster engine.ClusterInfo) (engine.Engine, erro
 		return nil, engine.SkipError("the cluster's helm-controller watches only its own namespace")
 	}
 	return &flux{
-		cluster: cluster, version: found.Version(), home: cluster.Home, charts: chartserver.New(cluster), pod: found,
+		Controllers: chartserver.Controllers{Charts: chartserver.New(cluster), Pods: found},
+		cluster:     cluster, version: found.Version(), home: cluster.Home,
 		atOnce: spareWorkers(arguments), retriesByDefault: strings.Contains(arguments, "DefaultToRetryOnFailure=true"),
 	}, nil
 }
@@ -80,18 +78,16 @@ func version(sources engine.Sources) string {
 }
 
 type flux struct {
+	chartserver.Controllers
 	cluster engine.ClusterInfo
 	version string
 	// home holds every HelmRelease.
 	home string
 	// shard is empty for the default controller.
-	shard  string
-	charts *chartserver.Server
-	pod    kube.HealthChecker
-	// own is nil for a controller that was there already.
-	own *installation
-	// These are set only for such a controller.
-	atOnce           int
+	shard string
+	// atOnce is set only for a controller that was there already.
+	atOnce int
+	// retriesByDefault marks such a controller with the gate DefaultToRetryOnFailure.
 	retriesByDefault bool
 }
 
@@ -99,21 +95,6 @@ func (f *flux) Traits() engine.Traits {
 	return engine.Traits{Version: f.version, Order: lifecycle.Order{UpgradesToRollBack: true}, InCluster: true, WaitsOut: true, AtOnce: f.atOnce}
 }
 
-func (f *flux) Health(ctx context.Context) (string, error) { return f.charts.PulseWith(ctx, f.pod) }
-
 func (f *flux) Open(target engine.Target) engine.Release {
-	return &release{
-		Storage: helmsdk.NewStorage(f.cluster.Client.Typed, target), client: f.cluster.Client, charts: f.charts,
-		home: f.home, shard: f.shard, target: target, id: engine.ParseID(string(engine.Flux) + "@" + f.version),
-		retriesByDefault: f.retriesByDefault,
-	}
-}
-
-func (f *flux) SetUp(ctx context.Context) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return f.charts.SetUp(ctx) })
-	if f.own != nil {
-		group.Go(func() error { return f.own.install(ctx) })
-	}
-	return group.Wait()
+	return &release{flux: f, Storage: helmsdk.NewStorage(f.cluster.Client.Typed, target), target: target}
 }

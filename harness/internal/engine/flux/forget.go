@@ -14,7 +14,7 @@ import (
 
 // forget removes all that is named after a release's ID.
 func forget(ctx context.Context, client *kube.Client, id string) error {
-	r := &release{client: client, home: Namespace, target: engine.Target{ID: id}}
+	r := &release{flux: &flux{cluster: engine.ClusterInfo{Client: client}, home: Namespace}, target: engine.Target{ID: id}}
 	secrets := client.Dynamic.Resource(corev1.SchemeGroupVersion.WithResource("secrets")).Namespace(Namespace)
 	var err error
 	if r.artifacts, err = namedAfter(ctx, r.externalArtifacts(), id); err != nil {

@@ -16,7 +16,6 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
-	"github.com/seatrial/seatrial/harness/internal/engine/chartserver"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/kube"
@@ -33,18 +32,11 @@ const mostStatuses = 30 * (1 + mostRetries)
 // in a wait, so a step is ended by taking that account's rights away.
 type release struct {
 	*helmsdk.Storage
-	client *kube.Client
-	charts *chartserver.Server
-	home   string
-	shard  string
-	// id has the controller's version.
-	id        engine.ID
+	*flux
 	target    engine.Target
 	artifacts []string
 	// secrets hold values.
 	secrets []string
-	// retriesByDefault marks a controller with the gate DefaultToRetryOnFailure.
-	retriesByDefault bool
 }
 
 func (r *release) name() string { return r.target.ID }
@@ -54,11 +46,11 @@ func (r *release) account() account {
 }
 
 func (r *release) helmReleases() dynamic.ResourceInterface {
-	return r.client.Dynamic.Resource(helmv2.GroupVersion.WithResource("helmreleases")).Namespace(r.home)
+	return r.cluster.Client.Dynamic.Resource(helmv2.GroupVersion.WithResource("helmreleases")).Namespace(r.home)
 }
 
 func (r *release) externalArtifacts() dynamic.ResourceInterface {
-	return r.client.Dynamic.Resource(sourcev1.GroupVersion.WithResource("externalartifacts")).Namespace(r.home)
+	return r.cluster.Client.Dynamic.Resource(sourcev1.GroupVersion.WithResource("externalartifacts")).Namespace(r.home)
 }
 
 func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcome, error) {
@@ -75,7 +67,7 @@ func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcom
 	switch {
 	case err != nil && ctx.Err() != nil:
 		outcome.Claim, outcome.Message = result.Stuck, last.Conditions[fluxmeta.ReadyCondition].Message
-		return outcome, errors.Join(engine.ReportedFault(outcome.Message), r.account().revoke(ending, r.client))
+		return outcome, errors.Join(engine.ReportedFault(outcome.Message), r.account().revoke(ending, r.cluster.Client))
 	case err != nil:
 		return outcome, err
 	case outcome.Claim == result.Succeeded:
@@ -100,13 +92,13 @@ func (r *release) request(ctx context.Context, request engine.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := fitVersion(&helmRelease.Spec, r.id); err != nil {
+	if err := fitVersion(&helmRelease.Spec, engine.ParseID(string(engine.Flux)+"@"+r.version)); err != nil {
 		return err
 	}
 	if r.retriesByDefault {
 		neverRetryForEver(&helmRelease.Spec)
 	}
-	if err := r.client.Apply(ctx, r.home, r.account().objects()...); err != nil {
+	if err := r.cluster.Client.Apply(ctx, r.home, r.account().objects()...); err != nil {
 		return err
 	}
 	artifact, err := r.publish(ctx, request.Release)
@@ -116,7 +108,7 @@ func (r *release) request(ctx context.Context, request engine.Request) error {
 	if len(request.Values.Integers) > 0 {
 		secret := referToValues(helmRelease, request.Values)
 		r.secrets = append(r.secrets, secret.Name)
-		if err := r.client.Apply(ctx, r.home, secret); err != nil {
+		if err := r.cluster.Client.Apply(ctx, r.home, secret); err != nil {
 			return err
 		}
 	}
@@ -140,13 +132,13 @@ func (r *release) request(ctx context.Context, request engine.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.client.Apply(ctx, r.home, body)
+	return r.cluster.Client.Apply(ctx, r.home, body)
 }
 
 // publish gives each chart an ExternalArtifact of its own, so that chart and values change in one write.
 func (r *release) publish(ctx context.Context, wanted chart.Release) (string, error) {
 	c := wanted.Chart
-	published, err := r.charts.Publish(ctx, c)
+	published, err := r.Charts.Publish(ctx, c)
 	if err != nil {
 		return "", err
 	}
@@ -155,7 +147,7 @@ func (r *release) publish(ctx context.Context, wanted chart.Release) (string, er
 	artifact := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{}}}
 	artifact.SetGroupVersionKind(sourcev1.GroupVersion.WithKind(sourcev1.ExternalArtifactKind))
 	artifact.SetName(name)
-	if err := r.client.Apply(ctx, r.home, artifact); err != nil {
+	if err := r.cluster.Client.Apply(ctx, r.home, artifact); err != nil {
 		return "", err
 	}
 	artifact.Object["status"] = map[string]any{"artifact": map[string]any{
@@ -201,13 +193,13 @@ func (r *release) Status(ctx context.Context) (json.RawMessage, error) {
 
 func (r *release) Close(ctx context.Context) error {
 	errs := []error{
-		r.account().revoke(ctx, r.client),
+		r.account().revoke(ctx, r.cluster.Client),
 		kube.Merge(ctx, r.helmReleases(), r.name(), `{"spec":{"suspend":true}}`),
 		kube.Discard(ctx, r.helmReleases(), r.name()),
-		kube.IgnoreNotFound(r.client.Typed.CoreV1().ServiceAccounts(r.home).Delete(ctx, r.name(), metav1.DeleteOptions{})),
+		kube.IgnoreNotFound(r.cluster.Client.Typed.CoreV1().ServiceAccounts(r.home).Delete(ctx, r.name(), metav1.DeleteOptions{})),
 	}
 	for _, secret := range r.secrets {
-		errs = append(errs, kube.IgnoreNotFound(r.client.Typed.CoreV1().Secrets(r.home).Delete(ctx, secret, metav1.DeleteOptions{})))
+		errs = append(errs, kube.IgnoreNotFound(r.cluster.Client.Typed.CoreV1().Secrets(r.home).Delete(ctx, secret, metav1.DeleteOptions{})))
 	}
 	for _, artifact := range r.artifacts {
 		errs = append(errs, kube.IgnoreNotFound(r.externalArtifacts().Delete(ctx, artifact, metav1.DeleteOptions{})))
