@@ -1,13 +1,11 @@
 package argocd
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 
@@ -69,16 +67,9 @@ func (r *release) releaseHooks(ctx context.Context) error {
 }
 
 func (r *release) releaseHook(ctx context.Context, hook resource) error {
-	objects, err := r.cluster.Client.In(cmp.Or(hook.Namespace, r.target.Namespace), hook.Identity().GroupKind)
-	if meta.IsNoMatchError(err) {
-		return nil
-	}
-	if err != nil {
+	object, objects, err := r.liveHook(ctx, hook.Identity())
+	if object == nil || !slices.Contains(object.GetFinalizers(), hookFinalizer) {
 		return err
-	}
-	object, err := objects.Get(ctx, hook.Name, metav1.GetOptions{})
-	if err != nil || !slices.Contains(object.GetFinalizers(), hookFinalizer) {
-		return kube.IgnoreNotFound(err)
 	}
 	object.SetFinalizers(slices.DeleteFunc(object.GetFinalizers(), func(name string) bool { return name == hookFinalizer }))
 	_, err = objects.Update(ctx, object, metav1.UpdateOptions{FieldManager: kube.Manager})

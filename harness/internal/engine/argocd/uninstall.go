@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -80,7 +81,7 @@ func (r *release) outranHooks(ctx context.Context, phase lifecycle.Phase) error 
 		if order(r.id()).Phase(hook, result.Uninstall) != phase || hook.Ref.Name() == "" {
 			continue
 		}
-		live, err := r.liveHook(ctx, hook)
+		live, _, err := r.liveHook(ctx, manifest.IdentityOf(hook.Body))
 		if err != nil {
 			return err
 		}
@@ -96,19 +97,19 @@ func (r *release) outranHooks(ctx context.Context, phase lifecycle.Phase) error 
 }
 
 // liveHook is nil if the cluster has none.
-func (r *release) liveHook(ctx context.Context, hook manifest.Object) (*unstructured.Unstructured, error) {
-	objects, err := r.cluster.Client.In(cmp.Or(hook.Body.GetNamespace(), r.target.Namespace), hook.Body.GroupVersionKind().GroupKind())
+func (r *release) liveHook(ctx context.Context, hook manifest.Identity) (*unstructured.Unstructured, dynamic.ResourceInterface, error) {
+	objects, err := r.cluster.Client.In(cmp.Or(hook.Namespace, r.target.Namespace), hook.GroupKind)
 	if meta.IsNoMatchError(err) {
-		return nil, nil
+		return nil, nil, nil
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	live, err := objects.Get(ctx, hook.Body.GetName(), metav1.GetOptions{})
+	live, err := objects.Get(ctx, hook.Name, metav1.GetOptions{})
 	if err != nil {
-		return nil, kube.IgnoreNotFound(err)
+		return nil, nil, kube.IgnoreNotFound(err)
 	}
-	return live, nil
+	return live, objects, nil
 }
 
 // holdsUp holds for a Job or a Pod that runs or has failed. Argo CD would not go on past either.
