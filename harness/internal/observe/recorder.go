@@ -2,6 +2,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -150,9 +151,7 @@ func (r *Recorder) see(w *kindWatch, body *unstructured.Unstructured, deleted bo
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	w.note(body.GetUID(), seen.version, deleted)
-	if err != nil {
-		r.fail(err)
-	}
+	r.fault = cmp.Or(r.fault, err)
 	if !relevant || r.scope.PreExisting[seen.uid] && !r.expected[seen.object.Ref] || body.GetNamespace() == "" && !r.expected[seen.object.Ref] {
 		return
 	}
@@ -164,12 +163,5 @@ func (r *Recorder) see(w *kindWatch, body *unstructured.Unstructured, deleted bo
 	r.secrets.LearnObject(body)
 	if !deleted {
 		r.logs.consider(seen)
-	}
-}
-
-// fail needs r.mu.
-func (r *Recorder) fail(err error) {
-	if r.fault == nil {
-		r.fault = err
 	}
 }

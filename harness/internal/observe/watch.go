@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -161,7 +162,7 @@ func (r *Recorder) source(w *kindWatch) cache.ListerWatcher {
 			defer r.mu.Unlock()
 			// A change to a CRD ends every watch on its kind, which is the chart's doing.
 			if w.listed && scheme.Scheme.IsGroupRegistered(w.kind.Group) {
-				r.fail(fmt.Errorf("the watch on %s was lost, so the timeline has a gap", w.resource.Resource))
+				r.fault = cmp.Or(r.fault, fmt.Errorf("the watch on %s was lost, so the timeline has a gap", w.resource.Resource))
 			}
 			w.listed = w.listed || err == nil
 			return list, err
@@ -173,7 +174,7 @@ func (r *Recorder) source(w *kindWatch) cache.ListerWatcher {
 			if utilnet.IsConnectionRefused(err) {
 				r.mu.Lock()
 				defer r.mu.Unlock()
-				r.fail(fmt.Errorf("the API server went down: %w", err))
+				r.fault = cmp.Or(r.fault, fmt.Errorf("the API server went down: %w", err))
 			}
 			return watcher, err
 		},

@@ -2,6 +2,7 @@
 package helmsdk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -106,9 +107,7 @@ func (r *RevocableTransport) send(request *http.Request, next http.RoundTripper)
 func (r *RevocableTransport) noteFault(err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.fault == nil {
-		r.fault = err
-	}
+	r.fault = cmp.Or(r.fault, err)
 }
 
 // body keeps a request's context alive for as long as its response is read, as a watch's is.

@@ -2,6 +2,7 @@ package images
 
 import (
 	"archive/tar"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -38,11 +39,7 @@ func writeLayer(ctx context.Context, scratch string, fill func(*layer)) (v1.Laye
 	return plainLayer{path: file.Name(), digest: v1.Hash{Algorithm: "sha256", Hex: hex.EncodeToString(hash.Sum(nil))}}, nil
 }
 
-func (l *layer) fail(err error) {
-	if l.err == nil {
-		l.err = err
-	}
-}
+func (l *layer) fail(err error) { l.err = cmp.Or(l.err, err) }
 
 // add writes an entry, after any folders above it. A name's first entry stands.
 func (l *layer) add(header *tar.Header, content io.Reader) {
