@@ -54,11 +54,8 @@ func applyCRDs(config *action.Configuration, call helmsdk.Call, policy helmv2.CR
 	if err := waiter.Wait(crds, time.Minute); err != nil {
 		return err
 	}
-	mapper, err := call.Getter.ToRESTMapper()
-	if err == nil {
-		meta.MaybeResetRESTMapper(mapper)
-	}
-	return err
+	meta.MaybeResetRESTMapper(call.Getter.Mapper)
+	return nil
 }
 
 func buildCRDs(config *action.Configuration, call helmsdk.Call) (kube.ResourceList, error) {

@@ -24,15 +24,7 @@ const (
 )
 
 func newClient(getter *helmsdk.Getter) (client.Client, error) {
-	config, err := getter.ToRESTConfig()
-	if err != nil {
-		return nil, err
-	}
-	mapper, err := getter.ToRESTMapper()
-	if err != nil {
-		return nil, err
-	}
-	return client.New(config, client.Options{Mapper: mapper})
+	return client.New(getter.Config, client.Options{Mapper: getter.Mapper})
 }
 
 // pollers puts Flux's way of waiting in the place of Helm's, unless the legacy one is asked for.

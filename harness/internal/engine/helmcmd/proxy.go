@@ -36,7 +36,7 @@ var certificate = sync.OnceValues(func() (pair [2][]byte, err error) {
 })
 
 func startProxy(call helmsdk.Call, waits *waitEnder) (*proxy, error) {
-	forward, err := forwarder(call.Getter, waits)
+	forward, err := forwarder(call.Getter.Config, waits)
 	if err != nil {
 		return nil, err
 	}
@@ -85,11 +85,7 @@ func requireToken(token string, next http.Handler) http.Handler {
 	})
 }
 
-func forwarder(getter *helmsdk.Getter, waits *waitEnder) (*httputil.ReverseProxy, error) {
-	config, err := getter.ToRESTConfig()
-	if err != nil {
-		return nil, err
-	}
+func forwarder(config *rest.Config, waits *waitEnder) (*httputil.ReverseProxy, error) {
 	server, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {
 		return nil, err

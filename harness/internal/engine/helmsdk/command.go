@@ -91,7 +91,7 @@ func (r *commandRelease) Do(ctx context.Context, request engine.Request) (engine
 		caller.grace += min(request.Timeout, engine.EndGrace)
 	}
 	outcome, err := caller.Call(ctx, func(work context.Context, getter *Getter) error {
-		getter.mapper = relearningMapper{getter.mapper}
+		getter.Mapper = relearningMapper{getter.Mapper}
 		return r.command.run(Call{Options: r.target.Options, Request: request, Getter: getter, Waits: ctx, Work: work, undo: undoing})
 	})
 	outcome.Undone = undoing != nil && undone.MatchString(outcome.Message)

@@ -15,10 +15,10 @@ import (
 
 // Getter gives an SDK its clients. It reads no kubeconfig and writes no cache to disk.
 type Getter struct {
-	config    *rest.Config
+	Config    *rest.Config
+	Mapper    meta.RESTMapper
 	namespace string
 	discovery discovery.CachedDiscoveryInterface
-	mapper    meta.RESTMapper
 }
 
 // NewGetter puts every client behind the transport.
@@ -33,11 +33,11 @@ func NewGetter(config *rest.Config, namespace string, transport *RevocableTransp
 		return nil, err
 	}
 	cached := memory.NewMemCacheClient(direct)
-	return &Getter{config, namespace, cached, restmapper.NewDeferredDiscoveryRESTMapper(cached)}, nil
+	return &Getter{config, restmapper.NewDeferredDiscoveryRESTMapper(cached), namespace, cached}, nil
 }
 
 // ToRESTConfig implements genericclioptions.RESTClientGetter.
-func (g *Getter) ToRESTConfig() (*rest.Config, error) { return rest.CopyConfig(g.config), nil }
+func (g *Getter) ToRESTConfig() (*rest.Config, error) { return rest.CopyConfig(g.Config), nil }
 
 // ToDiscoveryClient implements genericclioptions.RESTClientGetter.
 func (g *Getter) ToDiscoveryClient() (discovery.CachedDiscoveryInterface, error) {
@@ -45,7 +45,7 @@ func (g *Getter) ToDiscoveryClient() (discovery.CachedDiscoveryInterface, error)
 }
 
 // ToRESTMapper implements genericclioptions.RESTClientGetter.
-func (g *Getter) ToRESTMapper() (meta.RESTMapper, error) { return g.mapper, nil }
+func (g *Getter) ToRESTMapper() (meta.RESTMapper, error) { return g.Mapper, nil }
 
 // ToRawKubeConfigLoader implements genericclioptions.RESTClientGetter. The SDK asks it only for the namespace.
 func (g *Getter) ToRawKubeConfigLoader() clientcmd.ClientConfig {

@@ -44,7 +44,7 @@ func callRefused(t *testing.T, answer func(http.ResponseWriter), times int32, sd
 		return refused
 	})
 	return Caller{Config: server.Config()}.Call(t.Context(), func(ctx context.Context, getter *Getter) error {
-		client := kubernetes.NewForConfigOrDie(getter.config).CoreV1().RESTClient()
+		client := kubernetes.NewForConfigOrDie(getter.Config).CoreV1().RESTClient()
 		return sdk(func(path string) error {
 			if err := client.Get().AbsPath(path).Do(ctx).Error(); err != nil {
 				return errors.New("flattened: " + err.Error())
