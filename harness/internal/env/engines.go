@@ -16,7 +16,7 @@ func (e *Environment) Build(ctx context.Context, id engine.ID) (engine.Construct
 	if err != nil {
 		return nil, err
 	}
-	return e.built.do(ctx, id.Base(), func() (engine.Constructor, error) {
+	return e.built.Do(ctx, id.Base(), func() (engine.Constructor, error) {
 		if id.Family == engine.Helm {
 			return e.buildHelm(ctx, definition, id)
 		}
@@ -30,7 +30,7 @@ func (e *Environment) Build(ctx context.Context, id engine.ID) (engine.Construct
 // Engine gives an engine that has been set up on the cluster.
 func (e *Environment) Engine(ctx context.Context, c *Cluster, id engine.ID) (engine.Engine, error) {
 	base := id.Base()
-	return e.engines.do(ctx, base, func() (engine.Engine, error) {
+	return e.engines.Do(ctx, base, func() (engine.Engine, error) {
 		made, err := e.makeEngine(ctx, c, id)
 		if err != nil || !made.Traits().InCluster {
 			return made, err
@@ -60,7 +60,7 @@ func (e *Environment) makeEngine(ctx context.Context, c *Cluster, id engine.ID) 
 
 // Admission gives seatrial's own webhook, started.
 func (e *Environment) Admission(ctx context.Context, c *Cluster) (*admission.Webhook, error) {
-	return e.admission.do(ctx, func() (webhook *admission.Webhook, err error) {
+	return e.admission.Do(ctx, func() (webhook *admission.Webhook, err error) {
 		err = e.progress.Reporter().Do("start the admission webhook", func() (err error) {
 			webhook, err = admission.Start(ctx, c.forEngines)
 			return err

@@ -19,6 +19,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/env/helmbin"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
 	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/memo"
 	"github.com/seatrial/seatrial/harness/internal/progress"
 )
 
@@ -31,12 +32,12 @@ type Environment struct {
 	// isSpare marks one that never takes the kept cluster.
 	isSpare bool
 
-	booted    once[*Cluster]
-	built     onceEach[engine.Constructor]
-	engines   onceEach[engine.Engine]
-	admission once[*admission.Webhook]
+	booted    memo.Once[*Cluster]
+	built     memo.OnceEach[engine.Constructor]
+	engines   memo.OnceEach[engine.Engine]
+	admission memo.Once[*admission.Webhook]
 	// ownImages keeps what RequireOwn found.
-	ownImages onceEach[bool]
+	ownImages memo.OnceEach[bool]
 
 	mu sync.Mutex
 	// temporary is the cluster, if it was made for this environment and nobody has asked to keep it.
@@ -105,7 +106,7 @@ func (e *Environment) Transport() *http.Transport {
 
 // Cluster gives the user's if one was named, else the kept one if there is one, and else makes one: a temporary one, unless keep is set.
 func (e *Environment) Cluster(ctx context.Context, keep bool) (*Cluster, error) {
-	return e.booted.do(ctx, func() (*Cluster, error) {
+	return e.booted.Do(ctx, func() (*Cluster, error) {
 		if e.IsExisting() {
 			return e.connect(ctx)
 		}

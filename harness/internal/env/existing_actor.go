@@ -57,7 +57,7 @@ func (c *Cluster) architectures(ctx context.Context) ([]string, error) {
 
 // RequireOwn gives a SkipError unless the user's cluster can start a pod of an image that seatrial makes.
 func (e *Environment) RequireOwn(ctx context.Context, c *Cluster, ref string) error {
-	has, err := e.ownImages.do(ctx, ref, func() (bool, error) {
+	has, err := e.ownImages.Do(ctx, ref, func() (bool, error) {
 		if ref != images.ActorRef {
 			return c.nodesList(ctx, ref)
 		}

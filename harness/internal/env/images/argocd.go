@@ -34,21 +34,17 @@ func argoCDHelm(version string) string {
 // NeedsFallbackArgoCD reports whether FallbackArgoCD can be had, and DefaultArgoCD cannot. It gets neither,
 // and its first answer stands. The only error is ctx's.
 func (s *Store) NeedsFallbackArgoCD(ctx context.Context) (bool, error) {
-	s.choosing.Lock()
-	defer s.choosing.Unlock()
-	if s.needsFallback != nil {
-		return *s.needsFallback, nil
-	}
-	offline, err := s.Offline(ctx)
-	if err != nil {
-		return false, err
-	}
-	needed := !s.canPull(ctx, argoCDImage+DefaultArgoCD) && (offline || s.canPull(ctx, argoCDImage+FallbackArgoCD))
-	if ctx.Err() != nil {
-		return false, ctx.Err()
-	}
-	s.needsFallback = &needed
-	return needed, nil
+	return s.needsFallback.Do(ctx, func() (bool, error) {
+		offline, err := s.Offline(ctx)
+		if err != nil {
+			return false, err
+		}
+		needed := !s.canPull(ctx, argoCDImage+DefaultArgoCD) && (offline || s.canPull(ctx, argoCDImage+FallbackArgoCD))
+		if ctx.Err() != nil {
+			return false, ctx.Err()
+		}
+		return needed, nil
+	})
 }
 
 // ArgoCD returns Argo CD's image of that version ("" is the default). A binary takes the place of its argocd.

@@ -26,21 +26,18 @@ const (
 // Offline tells whether images are assembled rather than pulled. The node image's registry decides
 // that, once: if it does not answer, no other is asked. The only error is ctx's.
 func (s *Store) Offline(ctx context.Context) (bool, error) {
-	s.probing.Lock()
-	defer s.probing.Unlock()
-	if s.probed {
-		return s.offline, nil
-	}
-	refusal := s.probe(ctx)
-	if ctx.Err() != nil {
-		return false, ctx.Err()
-	}
-	s.probed, s.offline = true, refusal != nil
-	if s.offline {
+	return s.offline.Do(ctx, func() (bool, error) {
+		if s.assemblesAll {
+			return true, nil
+		}
+		refusal := s.probe(ctx)
+		if refusal == nil || ctx.Err() != nil {
+			return false, ctx.Err()
+		}
 		// Not a failure, but the user should learn why the slower way is taken.
 		_ = s.progress.Do(fmt.Sprintf("go offline, as no registry answers (%v)", refusal), func() error { return nil })
-	}
-	return s.offline, nil
+		return true, nil
+	})
 }
 
 func (s *Store) probe(ctx context.Context) error {

@@ -221,7 +221,7 @@ func TestADigestOutranksATagThatHasMoved(t *testing.T) {
 	absent := "@" + digestOf(nil)
 	g.Expect(pull(node+absent)).To(HaveField("ID", moved), "a mirror is trusted with the tag")
 	unmirrored := newStore(t, Options{})
-	unmirrored.probed = true
+	_, _ = unmirrored.offline.Do(t.Context(), func() (bool, error) { return false, nil })
 	g.Expect(unmirrored.pullOr(t.Context(), direct+absent, node, nil)).Error().To(MatchError(ErrPull), "the registry itself is not")
 }
 

@@ -8,9 +8,9 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"sync"
 
 	"github.com/seatrial/seatrial/harness/internal/cache"
+	"github.com/seatrial/seatrial/harness/internal/memo"
 	"github.com/seatrial/seatrial/harness/internal/progress"
 )
 
@@ -55,13 +55,7 @@ type Store struct {
 	// assemblesAll is set if the user asked to be offline.
 	assemblesAll bool
 
-	probing sync.Mutex
-	probed  bool
-	offline bool
-
-	choosing sync.Mutex
-	// needsFallback is nil until NeedsFallbackArgoCD has an answer.
-	needsFallback *bool
+	offline, needsFallback memo.Once[bool]
 }
 
 // NewStore checks the options, and tells all their problems together. It touches no network.
@@ -80,8 +74,6 @@ func NewStore(opts Options) (*Store, error) {
 		transport:      transportTrusting(extraCAs),
 		argoCDReleases: "https://raw.githubusercontent.com/argoproj/argo-cd",
 		assemblesAll:   opts.Offline,
-		probed:         opts.Offline,
-		offline:        opts.Offline,
 	}, nil
 }
 

@@ -1,4 +1,4 @@
-package env
+package memo
 
 import (
 	"context"
@@ -25,9 +25,9 @@ func TestOnceKeepsAllButWhatWasCutShort(t *testing.T) {
 		"deadline of the work":    {t.Context(), fmt.Errorf("boot: %w", context.DeadlineExceeded), true},
 		"deadline of the caller":  {late, errors.New("signal: killed"), true},
 	} {
-		var o once[string]
-		_, _ = o.do(test.ctx, func() (string, error) { return "first", test.first })
-		value, err := o.do(t.Context(), func() (string, error) { return "second", nil })
+		var o Once[string]
+		_, _ = o.Do(test.ctx, func() (string, error) { return "first", test.first })
+		value, err := o.Do(t.Context(), func() (string, error) { return "second", nil })
 		if g := NewWithT(t); test.again {
 			g.Expect(value, err).To(Equal("second"), name)
 		} else {
@@ -38,10 +38,10 @@ func TestOnceKeepsAllButWhatWasCutShort(t *testing.T) {
 }
 
 func TestOnceEachKeepsOneResultForEachKey(t *testing.T) {
-	var o onceEach[int]
+	var o OnceEach[int]
 	calls := 0
 	count := func() (int, error) { calls++; return calls, nil }
 	for _, key := range []string{"a", "b", "a", "b"} {
-		NewWithT(t).Expect(o.do(t.Context(), key, count)).To(Equal(map[string]int{"a": 1, "b": 2}[key]))
+		NewWithT(t).Expect(o.Do(t.Context(), key, count)).To(Equal(map[string]int{"a": 1, "b": 2}[key]))
 	}
 }
