@@ -2,9 +2,9 @@ package kubetest
 
 import (
 	"encoding/json"
-	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
 	"sync"
 	"testing"
 
@@ -62,27 +62,12 @@ func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	if intercept != nil && intercept(w, r) {
 		return
 	}
-	response, err := transport{s.Cluster}.RoundTrip(r)
-	if err != nil {
-		WriteError(w, err)
-		return
+	proxy := httputil.ReverseProxy{
+		Transport: transport{s.Cluster}, Rewrite: func(*httputil.ProxyRequest) {},
+		FlushInterval: -1, // a client waits for the header of a watch, which may have no event yet
+		ErrorHandler:  func(w http.ResponseWriter, _ *http.Request, err error) { WriteError(w, err) },
 	}
-	defer response.Body.Close()
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(response.StatusCode)
-	// A client waits for the header of a watch, which may have no event yet. An error means that the client has left.
-	_ = http.NewResponseController(w).Flush()
-	_, _ = io.Copy(flushingWriter{w}, response.Body)
-}
-
-type flushingWriter struct{ http.ResponseWriter }
-
-func (w flushingWriter) Write(data []byte) (int, error) {
-	written, err := w.ResponseWriter.Write(data)
-	if err != nil {
-		return written, err
-	}
-	return written, http.NewResponseController(w.ResponseWriter).Flush()
+	proxy.ServeHTTP(w, r)
 }
 
 // WriteError answers with an error, as the API server words it.
