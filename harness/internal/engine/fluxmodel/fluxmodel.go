@@ -11,6 +11,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/flux"
 	"github.com/seatrial/seatrial/harness/internal/engine/helm4"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 )
 
 const (
@@ -23,23 +24,16 @@ const (
 func Definition() engine.Definition {
 	definition := flux.Named(engine.FluxModel)
 	definition.Build = func(context.Context, engine.Sources) (engine.Constructor, error) {
-		version := modelled + "+model.helm." + helm4.Version()
-		return func(cluster engine.ClusterInfo) engine.Engine {
-			return &model{helmsdk.InProcess{Version: version}, cluster}
-		}, nil
+		traits := engine.Traits{Version: modelled + "+model.helm." + helm4.Version(), Order: lifecycle.HelmOrder()}
+		return helmsdk.InProcess(traits, open), nil
 	}
 	return definition
 }
 
-type model struct {
-	helmsdk.InProcess
-	cluster engine.ClusterInfo
-}
-
-func (m *model) Open(target engine.Target) engine.Release {
+func open(cluster engine.ClusterInfo, target engine.Target) engine.Release {
 	return &release{
-		Storage:   helmsdk.NewStorage(m.cluster.Client.Typed, target),
-		caller:    helmsdk.Caller{Config: m.cluster.Client.Config(), Namespace: target.Namespace, Manager: manager},
+		Storage:   helmsdk.NewStorage(cluster.Client.Typed, target),
+		caller:    helmsdk.Caller{Config: cluster.Client.Config(), Namespace: target.Namespace, Manager: manager},
 		target:    target,
 		stopDrift: func() error { return nil },
 	}

@@ -46,44 +46,38 @@ func Build(version string, run func(Call) error) func(context.Context, engine.So
 // Constructor makes an engine that keeps its release as Helm's command does, and carries out each action with run.
 // An error of run is Helm's claim, unless it is a Fault. Grace is added to the time that run gets to end an action.
 func Constructor(version string, grace time.Duration, run func(Call) error) engine.Constructor {
-	return func(cluster engine.ClusterInfo) engine.Engine {
-		return &command{InProcess{version}, cluster, grace, run}
-	}
+	traits := engine.Traits{Version: version, Order: lifecycle.HelmOrder()}
+	return InProcess(traits, func(cluster engine.ClusterInfo, target engine.Target) engine.Release {
+		return &commandRelease{NewStorage(cluster.Client.Typed, target), cluster.Client, target, grace, run}
+	})
 }
 
-// InProcess is the part of engine.Engine that is the same for all engines with nothing in the cluster.
-type InProcess struct{ Version string }
-
-// Traits implements engine.Engine.
-func (p InProcess) Traits() engine.Traits {
-	return engine.Traits{Version: p.Version, Order: lifecycle.HelmOrder()}
+// InProcess makes an engine that has nothing in the cluster, and so nothing to set up and nothing that can be down.
+func InProcess(traits engine.Traits, open func(engine.ClusterInfo, engine.Target) engine.Release) engine.Constructor {
+	return func(cluster engine.ClusterInfo) engine.Engine { return inProcess{traits, cluster, open} }
 }
 
-// SetUp implements engine.Engine.
-func (InProcess) SetUp(context.Context) error { return nil }
-
-// Health implements engine.Engine.
-func (InProcess) Health(context.Context) (string, error) { return "", nil }
-
-type command struct {
-	InProcess
+type inProcess struct {
+	traits  engine.Traits
 	cluster engine.ClusterInfo
-	grace   time.Duration
-	run     func(Call) error
+	open    func(engine.ClusterInfo, engine.Target) engine.Release
 }
 
-func (c *command) Open(target engine.Target) engine.Release {
-	return &commandRelease{NewStorage(c.cluster.Client.Typed, target), c, target}
-}
+func (p inProcess) Traits() engine.Traits                    { return p.traits }
+func (inProcess) SetUp(context.Context) error                { return nil }
+func (inProcess) Health(context.Context) (string, error)     { return "", nil }
+func (p inProcess) Open(target engine.Target) engine.Release { return p.open(p.cluster, target) }
 
 type commandRelease struct {
 	*Storage
-	command *command
-	target  engine.Target
+	client *kube.Client
+	target engine.Target
+	grace  time.Duration
+	run    func(Call) error
 }
 
 func (r *commandRelease) Do(ctx context.Context, request engine.Request) (engine.Outcome, error) {
-	caller := Caller{Config: r.command.cluster.Client.Config(), Namespace: r.target.Namespace, Manager: Manager, grace: r.command.grace}
+	caller := Caller{Config: r.client.Config(), Namespace: r.target.Namespace, Manager: Manager, grace: r.grace}
 	var undoing *undo
 	if r.target.Options.Has(Atomic) && request.Action != result.Rollback && lifecycle.Deploys(request.Action) {
 		undoing = &undo{before: request.TimeIsUp}
@@ -92,7 +86,7 @@ func (r *commandRelease) Do(ctx context.Context, request engine.Request) (engine
 	}
 	outcome, err := caller.Call(ctx, func(work context.Context, getter *Getter) error {
 		getter.Mapper = relearningMapper{getter.Mapper}
-		return r.command.run(Call{Options: r.target.Options, Request: request, Getter: getter, Waits: ctx, Work: work, undo: undoing})
+		return r.run(Call{Options: r.target.Options, Request: request, Getter: getter, Waits: ctx, Work: work, undo: undoing})
 	})
 	outcome.Undone = undoing != nil && undone.MatchString(outcome.Message)
 	return outcome, err

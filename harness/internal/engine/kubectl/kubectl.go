@@ -26,7 +26,7 @@ func Definition() engine.Definition {
 	return engine.Definition{
 		Family: engine.Kubectl, Options: engine.Options{serverSide}, Semantics: Semantics,
 		Build: func(context.Context, engine.Sources) (engine.Constructor, error) {
-			return func(cluster engine.ClusterInfo) engine.Engine { return pipeline{cluster: cluster} }, nil
+			return helmsdk.InProcess(engine.Traits{Version: Version(), Order: order()}, open), nil
 		},
 	}
 }
@@ -42,13 +42,6 @@ func Semantics(id engine.ID, _ chart.Release) lifecycle.Semantics {
 	}
 }
 
-type pipeline struct {
-	helmsdk.InProcess
-	cluster engine.ClusterInfo
-}
-
-func (pipeline) Traits() engine.Traits { return engine.Traits{Version: Version(), Order: order()} }
-
-func (p pipeline) Open(target engine.Target) engine.Release {
-	return &release{cluster: p.cluster, target: target}
+func open(cluster engine.ClusterInfo, target engine.Target) engine.Release {
+	return &release{cluster: cluster, target: target}
 }
