@@ -40,27 +40,33 @@ func admit(ctx context.Context, args []string, _ io.Writer) error {
 }
 
 func podReviewer(change func(podSpec) []operation) http.HandlerFunc {
+	return reviewer(func(_ context.Context, pod struct{ Spec podSpec }) ([]operation, error) { return change(pod.Spec), nil })
+}
+
+// reviewer allows each object of an admission review, with the JSON patch that change gives.
+func reviewer[T any](change func(context.Context, T) ([]operation, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var review struct {
 			Request struct {
 				UID    string
-				Object struct{ Spec podSpec }
+				Object T
 			}
 		}
 		if err := json.NewDecoder(r.Body).Decode(&review); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		allow(w, review.Request.UID, change(review.Request.Object.Spec))
+		patch, err := change(r.Context(), review.Request.Object)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadGateway)
+			return
+		}
+		encoded, _ := json.Marshal(append([]operation{}, patch...)) // it holds nothing that JSON lacks
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview",`+
+			`"response":{"uid":%q,"allowed":true,"patchType":"JSONPatch","patch":%q}}`,
+			review.Request.UID, base64.StdEncoding.EncodeToString(encoded))
 	}
-}
-
-// allow answers an admission review with a JSON patch.
-func allow[Operation any](w http.ResponseWriter, uid string, patch []Operation) {
-	encoded, _ := json.Marshal(append([]Operation{}, patch...)) // it holds nothing that JSON lacks
-	w.Header().Set("Content-Type", "application/json")
-	fmt.Fprintf(w, `{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","response":{"uid":%q,"allowed":true,"patchType":"JSONPatch","patch":%q}}`,
-		uid, base64.StdEncoding.EncodeToString(encoded))
 }
 
 // selfSigned makes a certificate that is its own authority.

@@ -52,6 +52,9 @@ func set[T any](path string, value T) operation {
 	return operation{"add", path, encoded}
 }
 
+// replace fails the patch if the path has gone.
+func replace(path, value string) operation { return operation{"replace", path, set(path, value).Value} }
+
 func unset(path string) operation { return operation{"add", path, json.RawMessage("null")} }
 
 // each visits the containers in the order in which they start.

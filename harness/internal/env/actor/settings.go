@@ -19,24 +19,17 @@ type deployment struct {
 	}
 }
 
-// replacement is an operation of a JSON patch.
-type replacement struct {
-	Op    string `json:"op"`
-	Path  string `json:"path"`
-	Value string `json:"value"`
-}
-
 // corrections gives each variable of the init containers the value that the ConfigMap has under its name.
-func (c cluster) corrections(ctx context.Context, configMap string, d deployment) ([]replacement, error) {
+func (c cluster) corrections(ctx context.Context, configMap string, d deployment) ([]operation, error) {
 	var settings struct{ Data map[string]string }
 	if err := c.call(ctx, http.MethodGet, c.path("api/v1", "configmaps/"+configMap), nil, &settings); err != nil {
 		return nil, err
 	}
-	patch := []replacement{}
+	var patch []operation
 	for i, container := range d.Spec.Template.Spec.InitContainers {
 		for j, variable := range container.Env {
 			if value, set := settings.Data[variable.Name]; set && value != variable.Value {
-				patch = append(patch, replacement{"replace", fmt.Sprintf("/spec/template/spec/initContainers/%d/env/%d/value", i, j), value})
+				patch = append(patch, replace(fmt.Sprintf("/spec/template/spec/initContainers/%d/env/%d/value", i, j), value))
 			}
 		}
 	}

@@ -3,10 +3,8 @@ package actor
 import (
 	"context"
 	"crypto/tls"
-	"encoding/json"
 	"flag"
 	"io"
-	"net/http"
 )
 
 // webhook is a mutating admission webhook that puts a ConfigMap's settings in each Deployment that is written.
@@ -25,26 +23,6 @@ func webhook(ctx context.Context, args []string, _ io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return listen(ctx, ":8443", c.admissionHandler(*configMap), certificate)
-}
-
-func (c cluster) admissionHandler(configMap string) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		var review struct {
-			Request struct {
-				UID    string
-				Object deployment
-			}
-		}
-		if err := json.NewDecoder(r.Body).Decode(&review); err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		patch, err := c.corrections(r.Context(), configMap, review.Request.Object)
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusBadGateway)
-			return
-		}
-		allow(w, review.Request.UID, patch)
-	}
+	correct := func(ctx context.Context, d deployment) ([]operation, error) { return c.corrections(ctx, *configMap, d) }
+	return listen(ctx, ":8443", reviewer(correct), certificate)
 }
