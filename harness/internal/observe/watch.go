@@ -64,8 +64,9 @@ func (w *kindWatch) note(uid types.UID, version uint64, deleted bool) {
 	}
 }
 
-func (w *kindWatch) selector() string {
-	switch w.kind {
+// FieldSelector leaves out the objects of a kind that tell nothing of a release.
+func FieldSelector(kind schema.GroupKind) string {
+	switch kind {
 	case schema.GroupKind{Kind: "Event"}:
 		return "type=Warning"
 	case schema.GroupKind{Kind: "Secret"}:
@@ -156,7 +157,7 @@ func (r *Recorder) source(w *kindWatch) cache.ListerWatcher {
 	objects := r.client.Dynamic.Resource(w.resource.GroupVersionResource).Namespace(w.namespace)
 	return listThenWatch{&cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			options.FieldSelector, options.Limit = w.selector(), 0
+			options.FieldSelector, options.Limit = FieldSelector(w.kind), 0
 			list, err := objects.List(ctx, options)
 			r.mu.Lock()
 			defer r.mu.Unlock()
@@ -168,7 +169,7 @@ func (r *Recorder) source(w *kindWatch) cache.ListerWatcher {
 			return list, err
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			options.FieldSelector = w.selector()
+			options.FieldSelector = FieldSelector(w.kind)
 			watcher, err := objects.Watch(ctx, options)
 			// The watch may resume with no gap, but an engine would report the outage as the chart's failure.
 			if utilnet.IsConnectionRefused(err) {
@@ -215,7 +216,7 @@ func (r *Recorder) catchUp(ctx context.Context, w *kindWatch) error {
 		return nil
 	}
 	objects := r.client.Metadata.Resource(w.resource.GroupVersionResource).Namespace(w.namespace)
-	list, err := objects.List(ctx, metav1.ListOptions{FieldSelector: w.selector()})
+	list, err := objects.List(ctx, metav1.ListOptions{FieldSelector: FieldSelector(w.kind)})
 	if err != nil {
 		return kube.IgnoreNotFound(err) // its CRD has been deleted
 	}

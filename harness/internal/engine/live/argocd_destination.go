@@ -45,8 +45,7 @@ func (c clusterSecrets) in(ctx context.Context, client *kube.Client, namespace s
 func serverNamed(name string, secrets []*unstructured.Unstructured) string {
 	for _, secret := range secrets {
 		if textAt(secret, "data", "name") == base64.StdEncoding.EncodeToString([]byte(name)) {
-			server, _ := base64.StdEncoding.DecodeString(textAt(secret, "data", "server")) // the API server has encoded it
-			return string(server)
+			return string(secretData(secret, "server"))
 		}
 	}
 	if name == "in-cluster" {
@@ -58,4 +57,9 @@ func serverNamed(name string, secrets []*unstructured.Unstructured) string {
 func textAt(object *unstructured.Unstructured, path ...string) string {
 	text, _, _ := unstructured.NestedString(object.Object, path...)
 	return text
+}
+
+func secretData(secret *unstructured.Unstructured, key string) []byte {
+	data, _ := base64.StdEncoding.DecodeString(textAt(secret, "data", key)) // the API server has encoded it
+	return data
 }

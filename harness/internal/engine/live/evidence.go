@@ -80,7 +80,7 @@ func (g *gathered) build() error {
 	listing := observe.Listing{
 		Objects: g.own, Neighbours: g.neighbours, Logs: g.Logs, Names: g.names, Began: r.Began, Now: g.Taken,
 		Listed: func(kind, namespace string) bool {
-			_, unseen := g.gapIn(schema.GroupKind{Kind: kind}, namespace)
+			_, unseen := gapIn(g.Gaps, schema.GroupKind{Kind: kind}, namespace)
 			return !unseen
 		},
 	}
@@ -100,7 +100,7 @@ func (g *gathered) build() error {
 	g.Implied = view.Implied
 	for _, object := range g.Manifest {
 		id := g.names.Identity(object)
-		if _, unseen := g.gapIn(id.GroupKind, id.Namespace); unseen || r.Record.Remote {
+		if _, unseen := gapIn(g.Gaps, id.GroupKind, id.Namespace); unseen || r.Record.Remote {
 			g.Record.Unread = including(slices.Clip(g.Record.Unread), object.Ref)
 		}
 		if slices.Contains(g.Snapshot.Unserved, id.GroupKind.String()) && !slices.Contains(g.Manifest.APIVersions(), object.Body.GetAPIVersion()+"/"+id.GroupKind.Kind) {
@@ -124,7 +124,7 @@ func (g *gathered) second(moment time.Time) float64 {
 
 // isAbsent holds for an object that is known not to exist.
 func (g *gathered) isAbsent(id manifest.Identity) bool {
-	_, unseen := g.gapIn(id.GroupKind, id.Namespace)
+	_, unseen := gapIn(g.Gaps, id.GroupKind, id.Namespace)
 	return !unseen && !g.release.Record.Remote && g.byIdentity[id] == nil
 }
 
@@ -229,7 +229,7 @@ func (g *gathered) unseen(what string) {
 // noteGaps says what could not be seen, if that bears on this release.
 func (g *gathered) noteGaps() {
 	note := func(kind schema.GroupKind, namespace string) bool {
-		missing, unseen := g.gapIn(kind, namespace)
+		missing, unseen := gapIn(g.Gaps, kind, namespace)
 		if unseen {
 			g.unseen(missing.What)
 		}

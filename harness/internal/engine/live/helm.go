@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
@@ -25,8 +24,6 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
-
-const storageType = "helm.sh/release.v1"
 
 // storage is Helm's revisions that have not been superseded, by the namespace and the name that they are stored under.
 type storage struct {
@@ -92,10 +89,9 @@ func (r *reader) readStorage(ctx context.Context, helmReleases []*fluxRelease) *
 }
 
 func (v *revision) decode() (err error) {
-	text, _, _ := unstructured.NestedString(v.holder.Object, "data", "release")
-	stored := []byte(text)
+	stored := []byte(textAt(v.holder, "data", "release"))
 	if v.holder.GetKind() == secretKind.Kind {
-		stored, _ = base64.StdEncoding.DecodeString(text) // the API server has encoded it
+		stored = secretData(v.holder, "release")
 	}
 	if err := v.Decode(stored); err != nil {
 		return err

@@ -98,7 +98,7 @@ func (g *gathered) telling() (pods []*unstructured.Unstructured) {
 
 // mayPrintUnknownSecret holds for a pod that is given a Secret which could not be read.
 func (g *gathered) mayPrintUnknownSecret(pod *unstructured.Unstructured) bool {
-	if _, unseen := g.gapIn(secretKind, pod.GetNamespace()); !unseen {
+	if _, unseen := gapIn(g.Gaps, secretKind, pod.GetNamespace()); !unseen {
 		return false
 	}
 	for path := range manifest.FieldsOf(pod.Object) {

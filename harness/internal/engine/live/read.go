@@ -12,12 +12,14 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/fluxcd/pkg/apis/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/observe"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
@@ -60,6 +62,8 @@ type reader struct {
 	snapshot *Snapshot
 	// blind lists the gaps in the engines' own records.
 	blind []gap
+	// valuesFrom lists the references of each HelmRelease to a Secret, by the release's title.
+	valuesFrom map[string][]meta.ValuesReference
 }
 
 // Read takes a snapshot, through a client that cannot write. What it may not read becomes a part of the snapshot, and no error,
@@ -76,8 +80,8 @@ func Read(ctx context.Context, config *rest.Config, request Request) (*Snapshot,
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{Request: request, client: client, snapshot: &Snapshot{Format: Format, Context: request.Context, Limits: request.Limits, secrets: new(redact.Redactor)}}
-	s := r.snapshot
+	s := &Snapshot{Format: Format, Context: request.Context, Limits: request.Limits, secrets: new(redact.Redactor)}
+	r := &reader{Request: request, client: client, snapshot: s, valuesFrom: map[string][]meta.ValuesReference{}}
 	if s.Kubernetes, err = client.Version(ctx, answerLimit); err != nil {
 		return nil, fmt.Errorf("the cluster at %s cannot be read: %w", config.Host, err)
 	}
@@ -140,15 +144,7 @@ func (r *reader) add(found *Release) {
 }
 
 // storageGap is why Helm's Secrets could not be listed where they were asked for.
-func (r *reader) storageGap() (gap, bool) {
-	at := slices.IndexFunc(r.blind, func(g gap) bool {
-		return g.Kind == secretKind.String() && (g.Namespace == r.Namespace || g.Namespace == "")
-	})
-	if at < 0 {
-		return gap{}, false
-	}
-	return r.blind[at], true
-}
+func (r *reader) storageGap() (gap, bool) { return gapIn(r.blind, secretKind, r.Namespace) }
 
 func (r *reader) listObjects(ctx context.Context) {
 	wanted := map[schema.GroupKind][]string{}
@@ -172,7 +168,10 @@ func (r *reader) listObjects(ctx context.Context) {
 	}
 	var queries []query
 	for _, kind := range slices.SortedFunc(maps.Keys(wanted), func(a, b schema.GroupKind) int { return cmp.Compare(a.String(), b.String()) }) {
-		q := query{kind: kind, namespaces: wanted[kind], options: selectorOf(kind)}
+		q := query{kind: kind, namespaces: wanted[kind], options: metav1.ListOptions{FieldSelector: observe.FieldSelector(kind)}}
+		if kind == configMapKind {
+			q.options.LabelSelector = "owner!=helm"
+		}
 		if slices.Contains(q.namespaces, "") {
 			q.namespaces, q.everywhere = nil, true
 		}
@@ -190,18 +189,6 @@ func (r *reader) listObjects(ctx context.Context) {
 			s.Unserved = append(s.Unserved, kind)
 		}
 	}
-}
-
-func selectorOf(kind schema.GroupKind) metav1.ListOptions {
-	switch kind {
-	case eventKind:
-		return metav1.ListOptions{FieldSelector: "type=Warning"}
-	case secretKind:
-		return metav1.ListOptions{FieldSelector: "type!=" + storageType}
-	case configMapKind:
-		return metav1.ListOptions{LabelSelector: "owner!=helm"}
-	}
-	return metav1.ListOptions{}
 }
 
 // adoptObjects gives a manifest to each release whose own could not be read, and finds those that only their objects tell of.

@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"encoding/base64"
 	"slices"
 	"strings"
 
@@ -34,22 +33,17 @@ func (r *reader) noteValuesFrom(title string, spec map[string]any) {
 		ValuesFrom []meta.ValuesReference `json:"valuesFrom"`
 	}
 	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(spec, &fields) // the API server has checked it
-	if r.snapshot.valuesFrom == nil {
-		r.snapshot.valuesFrom = map[string][]meta.ValuesReference{}
-	}
 	refs := slices.DeleteFunc(fields.ValuesFrom, func(ref meta.ValuesReference) bool { return ref.Kind != secretKind.Kind })
-	r.snapshot.valuesFrom[title] = append(r.snapshot.valuesFrom[title], refs...)
+	r.valuesFrom[title] = append(r.valuesFrom[title], refs...)
 }
 
 // learnValuesFrom reads the Secrets that give releases their values. They are beside the HelmRelease, which is often in another namespace.
 func (r *reader) learnValuesFrom(ctx context.Context, releases []*Release) {
 	each(releases, func(found *Release) struct{} {
-		for _, ref := range r.snapshot.valuesFrom[found.Title()] {
+		for _, ref := range r.valuesFrom[found.Title()] {
 			named := query{kind: secretKind, namespaces: []string{found.Record.Namespace}, options: metav1.ListOptions{FieldSelector: "metadata.name=" + ref.Name}}
 			for _, secret := range named.list(ctx, r.client).objects {
-				encoded, _, _ := unstructured.NestedString(secret.Object, "data", ref.GetValuesKey())
-				text, _ := base64.StdEncoding.DecodeString(encoded)
-				learnGiven(r.snapshot.secrets, ref, text)
+				learnGiven(r.snapshot.secrets, ref, secretData(secret, ref.GetValuesKey()))
 			}
 		}
 		return struct{}{}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fluxcd/pkg/apis/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -47,8 +46,6 @@ type Snapshot struct {
 	ClusterIPs []string `json:"clusterIPs,omitempty"`
 
 	secrets *redact.Redactor
-	// valuesFrom lists the references of each HelmRelease to a Secret, by the release's title.
-	valuesFrom map[string][]meta.ValuesReference
 }
 
 // Secrets knows the credentials that were seen. A snapshot from a file has none.
@@ -70,12 +67,13 @@ type gap struct {
 }
 
 // gapIn finds why the objects of a kind in a namespace are not known.
-func (s *Snapshot) gapIn(kind schema.GroupKind, namespace string) (gap, bool) {
-	at := slices.IndexFunc(s.Gaps, func(g gap) bool { return g.Kind == kind.String() && (g.Namespace == "" || g.Namespace == namespace) })
-	if at < 0 {
-		return gap{}, false
+func gapIn(gaps []gap, kind schema.GroupKind, namespace string) (gap, bool) {
+	for _, g := range gaps {
+		if g.Kind == kind.String() && (g.Namespace == "" || g.Namespace == namespace) {
+			return g, true
+		}
 	}
-	return s.Gaps[at], true
+	return gap{}, false
 }
 
 func (s *Snapshot) isClusterScoped(kind schema.GroupKind) bool {
