@@ -37,8 +37,8 @@ var (
 	// The request never got an answer. A wait that runs out is not among these: it ends with a context's deadline.
 	lostConnection = regexp.MustCompile(`http2: (?:client connection lost|server sent GOAWAY)|` +
 		`(?:Get|Post|Put|Patch|Delete) \\?"https://[^"/\s]+/(?:apis?|openapi|version)\b[^"\s]*": (?:(?:dial|read|write) tcp |(?:unexpected )?EOF)`)
-	// A webhook or a template may say anything, those words included.
-	chartSpeaking = regexp.MustCompile(`failed calling webhook|admission webhook|conversion webhook|execution error at`)
+	// ChartSpeaking matches a message of a webhook or a template, which may say anything, those words included.
+	ChartSpeaking = regexp.MustCompile(`failed calling webhook|admission webhook|conversion webhook|execution error at`)
 	// Discovery names each API that did not answer. One behind an APIService is served by a chart's pod.
 	silentAPI = regexp.MustCompile(`([\w.-]+)/v\d\w*: (?:the server is currently unable|an error on the server)`)
 )
@@ -48,7 +48,7 @@ func ReportedFault(message string) error {
 	if strings.Contains(message, `failed calling webhook "`+kube.OwnWebhook+`"`) {
 		return fmt.Errorf("the API server could not call seatrial's own webhook: %s", message)
 	}
-	if !troubledServer.MatchString(message) && !lostConnection.MatchString(message) || chartSpeaking.MatchString(message) {
+	if !troubledServer.MatchString(message) && !lostConnection.MatchString(message) || ChartSpeaking.MatchString(message) {
 		return nil
 	}
 	if api := silentAPI.FindStringSubmatch(message); api != nil && manifest.IsCustomGroup(api[1]) {
@@ -67,7 +67,7 @@ var (
 
 // LostRace reports whether an engine's failure came of timing alone, so that the same chart would pass another time.
 func LostRace(message string, objects manifest.Manifest) bool {
-	if chartSpeaking.MatchString(message) {
+	if ChartSpeaking.MatchString(message) {
 		return false
 	}
 	// An object that is rendered with a resourceVersion is overtaken every time.

@@ -50,15 +50,6 @@ func (lines Lines) Choose(version string, atHand ...string) string {
 	return release
 }
 
-// Names lists the newest release of each line as an engine.
-func (lines Lines) Names(family Family) []string {
-	names := make([]string, len(lines))
-	for i, line := range lines {
-		names[i] = ID{Family: family, Version: line.Newest}.Base()
-	}
-	return names
-}
-
 // Unknown is the error for a version that Resolve does not find. It lists the nearest releases.
 func (lines Lines) Unknown(id ID) error {
 	const listed = 3
@@ -67,6 +58,9 @@ func (lines Lines) Unknown(id ID) error {
 		next = len(lines)
 	}
 	first := max(0, min(next-1, len(lines)-listed))
-	nearest := lines[first:min(first+listed, len(lines))]
-	return fmt.Errorf("unknown release %q: the nearest are %s", id.Base(), strings.Join(nearest.Names(id.Family), ", "))
+	var nearest []string
+	for _, line := range lines[first:min(first+listed, len(lines))] {
+		nearest = append(nearest, ID{Family: id.Family, Version: line.Newest}.Base())
+	}
+	return fmt.Errorf("unknown release %q: the nearest are %s", id.Base(), strings.Join(nearest, ", "))
 }

@@ -21,8 +21,6 @@ var (
 	// notReady is what Argo CD says while a cache or a part of its own is not ready, or when helm gets no time or memory.
 	notReady = regexp.MustCompile(`Failed to load live state|error synchronizing cache state|cache: key is missing|redis: connection pool timeout|` +
 		`code = (?:Canceled|Aborted)|transport is closing|failed timeout after|signal: killed`)
-	// chartsAnswer marks words that a template or a pod of the chart has caused, whatever they are.
-	chartsAnswer = regexp.MustCompile(`execution error at|failed calling webhook|admission webhook|conversion webhook`)
 	// unknownKind is how a sync, or kubectl within it, misses a kind in discovery.
 	unknownKind = regexp.MustCompile(`no matches for kind|could not find the requested resource|could not find \S+ for requested resource`)
 )
@@ -71,7 +69,7 @@ func (r *release) race(outcome engine.Outcome, err error) error {
 	if outcome.Claim != result.Failed {
 		return nil
 	}
-	isUnready := notReady.MatchString(outcome.Message) && !chartsAnswer.MatchString(outcome.Message)
+	isUnready := notReady.MatchString(outcome.Message) && !engine.ChartSpeaking.MatchString(outcome.Message)
 	if failed := app.failedResources(); len(failed) == 0 && isUnready || len(failed) > 0 && !slices.ContainsFunc(failed, r.failedForGood) {
 		return fmt.Errorf("argocd lost a race in the cluster, which says nothing about the chart: %s", outcome.Message)
 	}

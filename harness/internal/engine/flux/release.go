@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -163,14 +164,18 @@ func (r *release) await(ctx context.Context) (outcome engine.Outcome, last Statu
 	defer giveUp(nil)
 	unanswered := time.AfterFunc(silence, func() { giveUp(fmt.Errorf("helm-controller did not start on the release within %s", silence)) })
 	defer unanswered.Stop()
-	var statuses history
+	var statuses []json.RawMessage
 	err = kube.Until(ctx, r.helmReleases(), r.name(), func(helmRelease *helmv2.HelmRelease) (bool, error) {
 		last = StatusOf(helmRelease)
 		if last.Deleting || last.Conditions[fluxmeta.ReadyCondition].Status == metav1.ConditionUnknown {
 			unanswered.Stop()
 		}
-		if err := statuses.add(last); err != nil {
+		encoded, err := json.Marshal(last)
+		if err != nil {
 			return false, err
+		}
+		if len(statuses) == 0 || !bytes.Equal(statuses[len(statuses)-1], encoded) {
+			statuses = append(statuses, encoded)
 		}
 		if len(statuses) > mostStatuses {
 			return false, errors.New("helm-controller works on the release again and again, and gives no verdict")

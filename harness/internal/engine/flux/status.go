@@ -1,7 +1,6 @@
 package flux
 
 import (
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -161,15 +160,4 @@ func (r Reading) failure() (engine.Outcome, error) {
 	outcome := engine.FromHelmError(r.Cause.Message)
 	outcome.Undone = r.Undone
 	return outcome, nil
-}
-
-// history is the distinct statuses of one action.
-type history []json.RawMessage
-
-func (h *history) add(status Status) error {
-	encoded, err := json.Marshal(status)
-	if err == nil && (len(*h) == 0 || string((*h)[len(*h)-1]) != string(encoded)) {
-		*h = append(*h, encoded)
-	}
-	return err
 }

@@ -90,14 +90,6 @@ func SemanticsOf(id engine.ID, release chart.Release) lifecycle.Semantics {
 	return definition.Semantics(id, release)
 }
 
-// Adjust gives a rendered chart as the engine would apply it under the release's Settings.
-func Adjust(id engine.ID, release chart.Release, objects manifest.Manifest) (manifest.Manifest, error) {
-	if definition, _ := Find(id); definition.Adjust != nil {
-		return definition.Adjust(id, release, objects)
-	}
-	return objects, nil
-}
-
 // Sees gives the cluster as an engine shows it to the templates of a release.
 func Sees(id engine.ID, settings chart.Settings, cluster chart.Capabilities) chart.Capabilities {
 	if definition, _ := Find(id); definition.Sees != nil {
@@ -138,8 +130,12 @@ func WithoutWait(id engine.ID) engine.ID {
 
 // Renderer renders a release as an engine would, under the release's Settings.
 func Renderer(id engine.ID, release chart.Release, cluster render.Cluster) render.Renderer {
+	definition, _ := Find(id)
 	adjust := func(release chart.Release, objects manifest.Manifest) (manifest.Manifest, error) {
-		return Adjust(id, release, objects)
+		if definition.Adjust == nil {
+			return objects, nil
+		}
+		return definition.Adjust(id, release, objects)
 	}
 	cluster.Capabilities = Sees(id, release.Settings, cluster.Capabilities)
 	return render.New(release, cluster).As(SemanticsOf(id, release), adjust)
