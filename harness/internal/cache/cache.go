@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -42,6 +43,19 @@ func Key(inputs ...string) string {
 
 // Path is where the named entry is, or would be.
 func (d Dir) Path(name string) string { return filepath.Join(string(d), name) }
+
+// WriteJSON replaces the named entry, whole or not at all. The folder must exist.
+func (d Dir) WriteJSON(name string, content any) error {
+	encoded, err := json.Marshal(content)
+	if err != nil {
+		return err
+	}
+	draft := d.Path(name + ".new")
+	if err := os.WriteFile(draft, encoded, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(draft, d.Path(name))
+}
 
 // Lock waits until no other goroutine or process holds name. A process that dies lets go.
 func (d Dir) Lock(ctx context.Context, name string) (unlock func(), err error) {

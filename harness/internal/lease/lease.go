@@ -20,9 +20,9 @@ type Directory[T any] struct{ Dir cache.Dir }
 
 // Lease is an entry that this process holds.
 type Lease[T any] struct {
-	directory Directory[T]
-	name      string
-	unlock    func()
+	dir    cache.Dir
+	name   string
+	unlock func()
 }
 
 // Acquire makes an entry, which the caller must Close or Abandon.
@@ -31,7 +31,7 @@ func (d Directory[T]) Acquire(ctx context.Context, name string, content T) (*Lea
 	if err != nil {
 		return nil, err
 	}
-	lease := &Lease[T]{d, name, unlock}
+	lease := &Lease[T]{d.Dir, name, unlock}
 	if err := lease.Write(content); err != nil {
 		return nil, errors.Join(err, lease.Close())
 	}
@@ -39,22 +39,12 @@ func (d Directory[T]) Acquire(ctx context.Context, name string, content T) (*Lea
 }
 
 // Write replaces the content, whole or not at all.
-func (l *Lease[T]) Write(content T) error {
-	encoded, err := json.Marshal(content)
-	draft := l.directory.Dir.Path(l.name + ".new")
-	if err == nil {
-		err = os.WriteFile(draft, encoded, 0o600)
-	}
-	if err != nil {
-		return err
-	}
-	return os.Rename(draft, l.directory.Dir.Path(l.name+entrySuffix))
-}
+func (l *Lease[T]) Write(content T) error { return l.dir.WriteJSON(l.name+entrySuffix, content) }
 
 // Close removes the entry.
 func (l *Lease[T]) Close() error {
 	defer l.unlock()
-	return errors.Join(os.RemoveAll(l.directory.Dir.Path(l.name+entrySuffix)), l.directory.Dir.ForgetLock(l.name))
+	return errors.Join(os.RemoveAll(l.dir.Path(l.name+entrySuffix)), l.dir.ForgetLock(l.name))
 }
 
 // Abandon leaves the entry for a later Reclaim, as a death would.
@@ -82,7 +72,7 @@ func (d Directory[T]) Reclaim(cleanUp func(T) error) error {
 			continue
 		}
 		group.Go(func() error {
-			lease := &Lease[T]{d, name, unlock}
+			lease := &Lease[T]{d.Dir, name, unlock}
 			// Its owner may have closed it since it was read.
 			if _, err := os.Stat(d.Dir.Path(name + entrySuffix)); err == nil {
 				if err := cleanUp(content); err != nil {

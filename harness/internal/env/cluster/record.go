@@ -28,18 +28,10 @@ type record struct {
 }
 
 func (c *Cluster) saveRecord() error {
-	content, err := json.Marshal(c.record)
-	if err != nil {
-		return err
-	}
 	if err := os.MkdirAll(string(c.home), 0o700); err != nil {
 		return err
 	}
-	draft := c.home.Path(recordFile + ".new")
-	if err := os.WriteFile(draft, content, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(draft, c.home.Path(recordFile))
+	return c.home.WriteJSON(recordFile, c.record)
 }
 
 func (c *Cluster) loadRecord() error {
