@@ -17,13 +17,17 @@ func (e *Environment) Build(ctx context.Context, id engine.ID) (engine.Construct
 		return nil, err
 	}
 	return e.built.Do(ctx, id.Base(), func() (engine.Constructor, error) {
-		if id.Family == engine.Helm {
-			return e.buildHelm(ctx, definition, id)
-		}
 		if definition.Controller != nil {
 			return e.buildController(ctx, definition, id)
 		}
-		return definition.Build(ctx, engine.Sources{})
+		var sources engine.Sources
+		if id.Family == engine.Helm {
+			sources.Version = id.Tag()
+			if sources.Binary, err = e.helm.Get(ctx, id.Version); err != nil {
+				return nil, err
+			}
+		}
+		return definition.Build(ctx, sources)
 	})
 }
 
@@ -81,12 +85,4 @@ func (e *Environment) openHelmStore() (err error) {
 	}
 	e.helm, err = helmbin.NewStore(options)
 	return err
-}
-
-func (e *Environment) buildHelm(ctx context.Context, definition engine.Definition, id engine.ID) (engine.Constructor, error) {
-	binary, err := e.helm.Get(ctx, id.Version)
-	if err != nil {
-		return nil, err
-	}
-	return definition.Build(ctx, engine.Sources{Version: id.Tag(), Binary: binary})
 }

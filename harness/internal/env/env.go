@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"os"
 	"strconv"
 	"sync"
 
@@ -194,7 +195,9 @@ func (e *Environment) IsTemporary() bool {
 func (e *Environment) Close(ctx context.Context) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return errors.Join(e.removeKubeconfigCopy(), e.leaveCluster(ctx))
+	err := os.RemoveAll(e.kubeconfigCopy) // an empty path is no error
+	e.kubeconfigCopy = ""
+	return errors.Join(err, e.leaveCluster(ctx))
 }
 
 func (e *Environment) leaveCluster(ctx context.Context) error {

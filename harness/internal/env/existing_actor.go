@@ -79,10 +79,7 @@ func (e *Environment) RequireOwn(ctx context.Context, c *Cluster, ref string) er
 // nodesList reports whether a node's status names an image.
 func (c *Cluster) nodesList(ctx context.Context, ref string) (bool, error) {
 	nodes, err := c.visibleNodes(ctx)
-	if err != nil {
-		return false, err
-	}
 	return slices.ContainsFunc(nodes, func(node corev1.Node) bool {
 		return slices.ContainsFunc(node.Status.Images, func(image corev1.ContainerImage) bool { return slices.Contains(image.Names, ref) })
-	}), nil
+	}), err
 }

@@ -56,9 +56,3 @@ func writeContext(files *clientcmd.ClientConfigLoadingRules, name string) (strin
 	}
 	return file.Name(), nil
 }
-
-func (e *Environment) removeKubeconfigCopy() error {
-	path := e.kubeconfigCopy
-	e.kubeconfigCopy = ""
-	return os.RemoveAll(path) // an empty path is no error
-}

@@ -1,9 +1,7 @@
 package cluster
 
 import (
-	"context"
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
@@ -52,14 +50,6 @@ rules:
 func hasOwnAudit(shape *v1alpha4.Cluster) bool {
 	encoded, _ := json.Marshal(shape) // it holds nothing that JSON lacks
 	return strings.Contains(string(encoded), "audit-policy-file") || strings.Contains(string(encoded), "audit-log-")
-}
-
-// writeAuditPolicy goes before kubeadm starts the API server. A mount would not do: the runtime may not see this machine's files.
-func (c *Cluster) writeAuditPolicy(ctx context.Context) error {
-	if err := c.writeOnNode(ctx, auditPolicyFile, auditPolicy); err != nil {
-		return fmt.Errorf("write the audit policy: %w", err)
-	}
-	return nil
 }
 
 // AuditNode names the node whose log says who created each object. It is empty if the cluster keeps no such log.

@@ -48,8 +48,9 @@ func (c *Cluster) startKind(ctx context.Context, config *v1alpha4.Cluster, nodes
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	watcher := initWatcher{ended: func() {}, starting: func() {
-		if err := c.writeAuditPolicy(ctx); err != nil {
-			giveUp(err)
+		// This goes before kubeadm starts the API server. A mount would not do: the runtime may not see this machine's files.
+		if err := c.writeOnNode(ctx, auditPolicyFile, auditPolicy); err != nil {
+			giveUp(fmt.Errorf("write the audit policy: %w", err))
 		}
 	}}
 	if c.record.Workers == 0 {

@@ -28,20 +28,15 @@ func locate(binaries []string) (paths []string, problems error) {
 		if err == nil {
 			path, err = filepath.Abs(path)
 		}
+		if cause, is := errors.AsType[*exec.Error](err); is {
+			err = cause.Err // without the name of the program, which exec.Error repeats
+		}
 		if err != nil {
-			problems = errors.Join(problems, fmt.Errorf("--helm-binary %s: %w", binary, unwrapped(err)))
+			problems = errors.Join(problems, fmt.Errorf("--helm-binary %s: %w", binary, err))
 		}
 		paths = append(paths, path)
 	}
 	return paths, problems
-}
-
-// unwrapped leaves out the name of the program, which exec.Error repeats.
-func unwrapped(err error) error {
-	if cause, is := errors.AsType[*exec.Error](err); is {
-		return cause.Err
-	}
-	return err
 }
 
 // givenVersions holds the user's binaries by the version that each reports.

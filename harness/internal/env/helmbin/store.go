@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"runtime"
@@ -125,9 +126,7 @@ func (s *Store) list(ctx context.Context) (known []string, complete bool, err er
 		}
 		refusals = errors.Join(refusals, fmt.Errorf("%s: %w", from, err))
 	}
-	for version := range given {
-		known = append(known, version)
-	}
+	known = slices.AppendSeq(known, maps.Keys(given))
 	entries, _ := os.ReadDir(string(s.cache))
 	for _, entry := range entries {
 		if version, isEntry := strings.CutPrefix(entry.Name(), entryPrefix); isEntry {
