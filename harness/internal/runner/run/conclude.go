@@ -30,24 +30,24 @@ func (r *Run) Conclude(failure error) []result.Step {
 		case taken.Outcome.Unsupported != "":
 			step.Status, step.Message = result.Unsupported, taken.Outcome.Unsupported
 		default:
-			*step = judged(taken.Evidence)
+			*step = judged(taken, planned.Action)
 			step.Engine, step.Misses = planned.OtherEngine(r.EngineID), slices.Clone(taken.Misses)
-			taken.addTries(step, planned.Action)
 		}
 	}
 	r.locate(steps)
 	return steps
 }
 
-func judged(raw facts.Evidence) result.Step {
-	known := facts.Of(raw)
+// judged has the verdict of a step's last try, and the action, the time and the events of the whole step.
+func judged(taken Step, planned result.Action) result.Step {
+	raw, known := taken.Evidence, facts.Of(taken.Evidence)
 	step := result.Step{
-		Action: raw.Action, Status: result.Judged, Claim: raw.Claim, StuckBy: raw.StuckBy,
+		Action: planned, Status: result.Judged, Claim: raw.Claim, StuckBy: raw.StuckBy,
 		Reality: analysis.Reality(known), Recheck: analysis.Recheck(known),
 		Findings: analysis.Findings(known), EndedEarly: analysis.EndedEarly(known),
-		Seconds:  math.Round((raw.Claimed-raw.Began)*10) / 10,
+		Seconds:  math.Round((raw.Claimed-taken.Began)*10) / 10,
 		Message:  strings.TrimSpace(strings.Join(append([]string{raw.Message}, raw.Warnings...), "\n")),
-		Rendered: raw.Manifest.Refs(), Timeline: raw.Events, Present: []timeline.Ref{},
+		Rendered: raw.Manifest.Refs(), Timeline: taken.Timeline(), Present: []timeline.Ref{},
 	}
 	for _, object := range raw.Live {
 		if !object.Terminating {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"math"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -227,9 +225,4 @@ func (s *stepRunner) restart() {
 	next.tries, next.pending = s.tries, s.pending
 	next.evidence.HandOver, next.evidence.Interruption, next.evidence.Placeholders = s.evidence.HandOver, s.evidence.Interruption, s.evidence.Placeholders
 	*s = *next
-}
-
-// addTries makes the result of a step's last try that of the whole step.
-func (s Step) addTries(judged *result.Step, planned result.Action) {
-	judged.Action, judged.Timeline, judged.Seconds = planned, s.Timeline(), math.Round((s.Evidence.Claimed-s.Began)*10)/10
 }
