@@ -63,7 +63,8 @@ func (b *Batch) takeTurn(ctx context.Context, j *job, queue *scheduler, leftQueu
 	}
 	j.run.Note, j.failure = reserved.note, queue.admit(ctx, reserved)
 	if leftQueue(); j.failure == nil && reserved.spare != nil {
-		j.onSpare, j.failure = true, reserved.spare.adopt(ctx, j.run)
+		j.onSpare, j.run.Cluster = true, reserved.spare.cluster.ClusterInfo
+		j.failure = reserved.spare.startEngines(ctx, j.run)
 	}
 	if j.failure == nil {
 		err = b.carryOut(ctx, j)
@@ -73,29 +74,18 @@ func (b *Batch) takeTurn(ctx context.Context, j *job, queue *scheduler, leftQueu
 	return errors.Join(err, queue.release(reserved, err == nil))
 }
 
-// requireOwnImages skips a run on the user's cluster if it needs an image that seatrial loads only into its own.
-func (b *Batch) requireOwnImages(ctx context.Context, r *run.Run) error {
-	if !b.cluster.Existing {
-		return nil
-	}
-	for _, ref := range r.Images() {
-		if !images.IsOwn(ref) {
-			continue
-		}
-		if err := b.Env.RequireOwn(ctx, b.cluster, ref); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // startEngines starts what a run needs in the cluster, unless another run has.
 func (b *Batch) startEngines(ctx context.Context, r *run.Run) (err error) {
 	if r.Helm, err = b.Env.Engine(ctx, b.cluster, registry.ForPrerequisites()); err != nil {
 		return err
 	}
-	if err := b.requireOwnImages(ctx, r); err != nil {
-		return err
+	for _, ref := range r.Images() {
+		// On the user's cluster, a run is skipped if it needs an image that seatrial loads only into its own.
+		if b.cluster.Existing && images.IsOwn(ref) {
+			if err := b.Env.RequireOwn(ctx, b.cluster, ref); err != nil {
+				return err
+			}
+		}
 	}
 	pulledAgain := func(o manifest.Object) bool {
 		return b.held != nil && slices.ContainsFunc(facts.AlwaysPulled(o), b.held)

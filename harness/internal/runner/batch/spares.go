@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/kube"
-	"github.com/seatrial/seatrial/harness/internal/runner/run"
 )
 
 const (
@@ -82,12 +81,6 @@ func (b *Batch) standBy(ctx context.Context, images []string) (err error) {
 	}
 	b.held, err = b.Env.Held(ctx, b.cluster)
 	return err
-}
-
-// adopt points a run that has yet to start at a spare's cluster.
-func (b *Batch) adopt(ctx context.Context, r *run.Run) error {
-	r.Cluster = b.cluster.ClusterInfo
-	return b.startEngines(ctx, r)
 }
 
 // awaitClash returns once a run has waited for another's turn for long enough. It is false if ctx ends first.
