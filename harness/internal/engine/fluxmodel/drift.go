@@ -25,7 +25,7 @@ func (r *release) startDrift(ctx context.Context, spec *helmv2.HelmRelease) erro
 	if err != nil {
 		return err
 	}
-	cluster, err := newClient(getter)
+	cluster, err := client.New(getter.Config, client.Options{Mapper: getter.Mapper})
 	if err != nil {
 		return err
 	}

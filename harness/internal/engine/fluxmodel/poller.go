@@ -23,13 +23,9 @@ const (
 	deletionInterval  = 2 * time.Second
 )
 
-func newClient(getter *helmsdk.Getter) (client.Client, error) {
-	return client.New(getter.Config, client.Options{Mapper: getter.Mapper})
-}
-
 // pollers puts Flux's way of waiting in the place of Helm's, unless the legacy one is asked for.
 func pollers(ctx context.Context, getter *helmsdk.Getter) (func(kube.WaitStrategy, kube.Waiter) kube.Waiter, error) {
-	cluster, err := newClient(getter)
+	cluster, err := client.New(getter.Config, client.Options{Mapper: getter.Mapper})
 	return func(strategy kube.WaitStrategy, helms kube.Waiter) kube.Waiter {
 		if strategy == kube.LegacyStrategy {
 			return helms

@@ -46,8 +46,8 @@ func TestAServerErrorIsNoClaim(t *testing.T) {
 func TestTheChartIsRenderedAsByHelmTemplate(t *testing.T) {
 	r := sdktest.Open(t, Definition(), `# {{ .Release.IsInstall }} {{ .Capabilities.KubeVersion }} {{ .Capabilities.APIVersions.Has "example.test/v1" }}`+"\n"+sdktest.Settings)
 	r.Files["crds/a.yaml"], r.Files["templates/hook.yaml"] = "kind: CustomResourceDefinition", testHook
-	rendered, err := template(r.Packed(""), chart.Capabilities{Kubernetes: "v1.33.4", APIVersions: []string{"example.test/v1"}})
-	NewWithT(t).Expect(rendered.String(), err).To(MatchRegexp(`(?s)CustomResourceDefinition.*# true v1.33.4 true.*name: settings.*name: hook`))
+	crds, templates, err := template(r.Packed(""), chart.Capabilities{Kubernetes: "v1.33.4", APIVersions: []string{"example.test/v1"}})
+	NewWithT(t).Expect(crds+templates, err).To(MatchRegexp(`(?s)CustomResourceDefinition.*# true v1.33.4 true.*name: settings.*name: hook`))
 }
 
 func TestAnErrorLeavesOutThePatchThatItQuotes(t *testing.T) {

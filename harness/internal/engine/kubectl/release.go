@@ -27,10 +27,8 @@ type release struct {
 }
 
 func (r *release) Begin(action result.Action) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	if lifecycle.Deploys(action) {
-		r.applied = nil
+		r.note(func() { r.applied = nil })
 	}
 	return nil
 }
@@ -46,17 +44,17 @@ func (r *release) Do(ctx context.Context, request engine.Request) (engine.Outcom
 	onServer := r.target.Options.Has(serverSide)
 	caller := helmsdk.Caller{Config: r.cluster.Client.Config(), Namespace: r.target.Namespace, Manager: manager(onServer)}
 	return caller.Call(ctx, func(_ context.Context, getter *helmsdk.Getter) error {
-		rendered, err := template(request.Release, chart.Capabilities{Kubernetes: r.cluster.Kubernetes, APIVersions: apiVersions})
+		crds, templates, err := template(request.Release, chart.Capabilities{Kubernetes: r.cluster.Kubernetes, APIVersions: apiVersions})
 		if err != nil {
 			return err
 		}
 		var output bytes.Buffer
-		command := newCommand(getter, r.target.Namespace, rendered.String(), &output)
+		command := newCommand(getter, r.target.Namespace, crds+templates, &output)
 		if request.Action == result.Uninstall {
 			return helmsdk.Wait(ctx, func() error { return command.delete(request.Timeout) })
 		}
 		// What cannot be read is kubectl's to refuse.
-		if objects, err := manifest.Parse(rendered.templates, ""); err == nil {
+		if objects, err := manifest.Parse(templates, ""); err == nil {
 			r.note(func() { r.applied = append(manifest.Manifest{}, objects...) })
 		}
 		err = command.apply(onServer)
