@@ -44,6 +44,12 @@ func Key(inputs ...string) string {
 // Path is where the named entry is, or would be.
 func (d Dir) Path(name string) string { return filepath.Join(string(d), name) }
 
+// Has reports whether the named entry exists.
+func (d Dir) Has(name string) bool {
+	_, err := os.Stat(d.Path(name))
+	return err == nil
+}
+
 // WriteJSON replaces the named entry, whole or not at all. The folder must exist.
 func (d Dir) WriteJSON(name string, content any) error {
 	encoded, err := json.Marshal(content)
@@ -84,7 +90,7 @@ func (d Dir) ForgetLock(name string) error { return os.RemoveAll(d.Path(name + l
 // The entry appears whole or not at all.
 func (d Dir) File(ctx context.Context, name string, build func(out string) error) (string, error) {
 	path := d.Path(name)
-	if exists(path) {
+	if d.Has(name) {
 		return path, nil
 	}
 	d.reclaim()
@@ -93,7 +99,7 @@ func (d Dir) File(ctx context.Context, name string, build func(out string) error
 		return "", err
 	}
 	defer unlock()
-	if exists(path) {
+	if d.Has(name) {
 		return path, nil
 	}
 
@@ -134,11 +140,6 @@ func flush(path string) error {
 		return err
 	}
 	return errors.Join(file.Sync(), file.Close())
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // Scratch makes a folder for the caller alone. If the process is killed before it calls remove, a later one removes the folder.

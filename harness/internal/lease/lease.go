@@ -74,7 +74,7 @@ func (d Directory[T]) Reclaim(cleanUp func(T) error) error {
 		group.Go(func() error {
 			lease := &Lease[T]{d.Dir, name, unlock}
 			// Its owner may have closed it since it was read.
-			if _, err := os.Stat(d.Dir.Path(name + entrySuffix)); err == nil {
+			if d.Dir.Has(name + entrySuffix) {
 				if err := cleanUp(content); err != nil {
 					lease.Abandon()
 					return err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -44,11 +43,6 @@ type recipe struct {
 func (r recipe) file() string {
 	program, _, _ := strings.Cut(path.Base(r.ref), ":")
 	return program + "-" + cache.Key(append([]string{revision, runtime.GOARCH, r.ref}, r.inputs...)...) + ".tar"
-}
-
-func (s *Store) has(r recipe) bool {
-	_, err := os.Stat(s.cache.Path(r.file()))
-	return err == nil
 }
 
 func (s *Store) image(ctx context.Context, r recipe) (Image, error) {

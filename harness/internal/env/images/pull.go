@@ -80,7 +80,7 @@ func (s *Store) pullOr(ctx context.Context, upstream, ref string, assemble func(
 	}
 	tag, digest, _ := strings.Cut(upstream, "@")
 	pull := pullRecipe(tag, ref, source)
-	if offline && (s.assemblesAll || !s.has(pull)) {
+	if offline && (s.assemblesAll || !s.cache.Has(pull.file())) {
 		return assemble()
 	}
 	pull.build = func(string) (v1.Image, error) { return s.fetch(ctx, source, digest) }
@@ -102,7 +102,7 @@ func (s *Store) canPull(ctx context.Context, upstream string) bool {
 	if err != nil || s.assemblesAll {
 		return false
 	}
-	if s.has(pullRecipe(upstream, upstream, source)) {
+	if s.cache.Has(pullRecipe(upstream, upstream, source).file()) {
 		return true
 	}
 	if offline, err := s.Offline(ctx); err != nil || offline {
