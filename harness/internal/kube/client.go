@@ -14,7 +14,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -28,6 +27,7 @@ import (
 	"k8s.io/client-go/metadata"
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // users' kubeconfigs may name it
 	"k8s.io/client-go/rest"
+	runtimeclient "sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // Manager is the field manager of the harness's own writes.
@@ -174,12 +174,7 @@ func Discard(ctx context.Context, resource dynamic.ResourceInterface, name strin
 }
 
 // IgnoreNotFound turns the API's "not found" into nil.
-func IgnoreNotFound(err error) error {
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
-}
+func IgnoreNotFound(err error) error { return runtimeclient.IgnoreNotFound(err) }
 
 // Version is the server's, such as v1.34.3. It gives up after the limit.
 func (c *Client) Version(ctx context.Context, limit time.Duration) (string, error) {

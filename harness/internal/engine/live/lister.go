@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -14,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/tools/pager"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/seatrial/seatrial/harness/internal/kube"
 )
@@ -123,15 +123,7 @@ func (q query) in(ctx context.Context, client *kube.Client, resource kube.Resour
 
 // each calls do for every item, a few side by side, and gives the results in order.
 func each[T, R any](items []T, do func(T) R) []R {
-	results, slots := make([]R, len(items)), make(chan struct{}, atOnce)
-	var all sync.WaitGroup
-	for i, item := range items {
-		slots <- struct{}{}
-		all.Go(func() {
-			results[i] = do(item)
-			<-slots
-		})
-	}
-	all.Wait()
+	results := make([]R, len(items))
+	workqueue.ParallelizeUntil(context.Background(), atOnce, len(items), func(i int) { results[i] = do(items[i]) })
 	return results
 }
