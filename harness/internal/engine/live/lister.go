@@ -86,16 +86,13 @@ func (q query) list(ctx context.Context, client *kube.Client) (found listing) {
 	return found
 }
 
+// gap leaves out the API server's sentence about a refusal, which only repeats the request and names the user.
 func (q query) gap(resource, namespace, where string, err error) gap {
-	return gap{Kind: q.kind.String(), Namespace: namespace, What: fmt.Sprintf("%s %s (%s)", resource, where, reasonOf(err))}
-}
-
-// reasonOf leaves out the API server's sentence about a refusal, which only repeats the request and names the user.
-func reasonOf(err error) string {
+	reason := err.Error()
 	if apierrors.IsForbidden(err) {
-		return "forbidden"
+		reason = "forbidden"
 	}
-	return err.Error()
+	return gap{Kind: q.kind.String(), Namespace: namespace, What: fmt.Sprintf("%s %s (%s)", resource, where, reason)}
 }
 
 func (q query) in(ctx context.Context, client *kube.Client, resource kube.Resource, namespace string) ([]*unstructured.Unstructured, error) {

@@ -121,20 +121,12 @@ func (g *gathered) withholdMessages() {
 }
 
 func removeExitMessages(tree any) {
-	switch tree := tree.(type) {
-	case []any:
-		for _, item := range tree {
-			removeExitMessages(item)
-		}
-	case map[string]any:
+	eachMapping(tree, func(fields map[string]any) {
 		// The message of a container that could not start is the runtime's.
-		if _, isExit := tree["exitCode"]; isExit && tree["reason"] != "StartError" {
-			delete(tree, "message")
+		if _, isExit := fields["exitCode"]; isExit && fields["reason"] != "StartError" {
+			delete(fields, "message")
 		}
-		for _, child := range tree {
-			removeExitMessages(child)
-		}
-	}
+	})
 }
 
 func (r *reader) readAddresses(ctx context.Context, live *Index, troubled []*Release) error {

@@ -68,16 +68,21 @@ func outline(object *unstructured.Unstructured) *unstructured.Unstructured {
 }
 
 func removeKeys(tree any, keys ...string) {
+	eachMapping(tree, func(fields map[string]any) {
+		maps.DeleteFunc(fields, func(key string, _ any) bool { return slices.Contains(keys, key) })
+	})
+}
+
+func eachMapping(tree any, visit func(map[string]any)) {
 	switch tree := tree.(type) {
 	case []any:
 		for _, item := range tree {
-			removeKeys(item, keys...)
+			eachMapping(item, visit)
 		}
 	case map[string]any:
-		for key, child := range tree {
-			if removeKeys(child, keys...); slices.Contains(keys, key) {
-				delete(tree, key)
-			}
+		visit(tree)
+		for _, child := range tree {
+			eachMapping(child, visit)
 		}
 	}
 }
