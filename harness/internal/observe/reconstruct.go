@@ -51,20 +51,17 @@ func Reconstruct(listing Listing) (View, error) {
 		}
 	}
 	r.link()
-	for _, object := range r.all {
-		if !object.neighbour {
-			if err := r.history(object); err != nil {
-				return View{}, err
-			}
+	own := slices.DeleteFunc(slices.Clone(r.all), func(object *listed) bool { return object.neighbour })
+	for _, object := range own {
+		if err := r.history(object); err != nil {
+			return View{}, err
 		}
 	}
 	if err := r.warnings(); err != nil {
 		return View{}, err
 	}
-	for _, object := range r.all {
-		if !object.neighbour {
-			r.infer(object)
-		}
+	for _, object := range own {
+		r.infer(object)
 	}
 	return r.finish(), nil
 }
