@@ -54,7 +54,9 @@ func TestPatienceRunsOutOnlyBehindANamedBlocker(t *testing.T) {
 		"it has not run out":  func(e *facts.Evidence) { e.Patience += 5 },
 		"the user is patient": func(e *facts.Evidence) { e.Patient = true },
 		"no finding names a blocker": func(e *facts.Evidence) {
-			e.Events = e.Events.Where(func(event timeline.Event) bool { return event.Verb != timeline.Warned })
+			// A kill by the liveness probe would name one too.
+			e.Events = facts.Having(e.Events, timeline.Created, timeline.Started)
+			change(*e, "Pod/*", func(o *state.Object) { o.Pod.Containers[0].Restarts, o.Pod.Containers[0].Exit = 0, nil })
 		},
 		"the Deployment has its own deadline": func(e *facts.Evidence) { change(*e, "Deployment/app", func(o *state.Object) { o.Deadline = 60 }) },
 		"the kubelet has yet to report the start": func(e *facts.Evidence) {
