@@ -72,7 +72,7 @@ func (r *Run) render(ctx context.Context, step script.Step) (objects manifest.Ma
 		}
 		var rendering render.Rendering
 		rendering, err = renderer.Render(0)
-		objects = append(rendering.Own.Objects, rendering.Unrendered.Objects...)
+		objects = slices.Concat(rendering.Own.Objects, rendering.Unrendered.Objects)
 	}
 	if step.Action != result.Apply {
 		return objects, err
