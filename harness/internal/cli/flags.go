@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 )
 
@@ -68,8 +69,8 @@ func shapesARun(flag string) bool {
 func offerCompletions(command *cobra.Command) {
 	for name, words := range map[string][]string{
 		"engines": registry.Completions(), "installed-by": registry.Completions(),
-		"steps": asText(checkconfig.Steps()), "keep": {batch.KeepNever, batch.KeepFailed, batch.KeepAlways},
-		"fail-on": asText(request.Bars()), "format": listFormats(),
+		"steps": lists.Strings(checkconfig.Steps()), "keep": {batch.KeepNever, batch.KeepFailed, batch.KeepAlways},
+		"fail-on": lists.Strings(request.Bars()), "format": listFormats(),
 	} {
 		// It fails only for a command that lacks the flag.
 		_ = command.RegisterFlagCompletionFunc(name, func(_ *cobra.Command, _ []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
@@ -82,13 +83,6 @@ func offerCompletions(command *cobra.Command) {
 	for _, below := range command.Commands() {
 		offerCompletions(below)
 	}
-}
-
-func asText[T ~string](values []T) (texts []string) {
-	for _, value := range values {
-		texts = append(texts, string(value))
-	}
-	return texts
 }
 
 // completeScenarios leaves a word that starts no built-in name to the shell's own completion of files.

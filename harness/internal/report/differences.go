@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -47,9 +48,9 @@ func differences(report *result.Report, list lister) (lines []string) {
 			if sides := row.sides(func(s result.Step) string { return Word(s.Status, s.Claim, s.Reality) }); len(sides) > 1 {
 				tell(strings.Join(sides, "; "))
 			}
-			for _, alike := range grouped(row.objects(), row.split) {
+			for _, alike := range lists.Group(row.objects(), row.split) {
 				if split := row.split(alike[0]); split != "" {
-					tell(list(each(alike, func(ref timeline.Ref) string { return string(ref) })) + " " + split)
+					tell(list(lists.Strings(alike)) + " " + split)
 				}
 			}
 		}
@@ -97,7 +98,7 @@ func having(step result.Step, verb timeline.Verb) []string {
 // sides tells each answer that the engines give, and if there are several, which engines give it. An empty answer is none.
 func (r row) sides(ask func(result.Step) string) (sides []string) {
 	answered := slices.DeleteFunc(slices.Clone(r.cells), func(c cell) bool { return c.step.Status != result.Judged || ask(c.step) == "" })
-	groups := grouped(answered, func(c cell) string { return ask(c.step) })
+	groups := lists.Group(answered, func(c cell) string { return ask(c.step) })
 	for _, alike := range groups {
 		side := ask(alike[0].step)
 		if len(groups) > 1 {
@@ -118,9 +119,9 @@ func disagreements(report *result.Report) (lines []string) {
 	for _, runs := range scenarios(report) {
 		for _, row := range rowsOf(runs) {
 			repeated := slices.DeleteFunc(row.cells, func(c cell) bool { return c.run.Repeat == 0 })
-			for _, own := range grouped(repeated, func(c cell) string { return c.run.Engine }) {
+			for _, own := range lists.Group(repeated, func(c cell) string { return c.run.Engine }) {
 				var sides []string
-				for _, alike := range grouped(own, answer) {
+				for _, alike := range lists.Group(own, answer) {
 					sides = append(sides, fmt.Sprintf("%d × %s", len(alike), answer(alike[0])))
 				}
 				if len(sides) > 1 {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -123,7 +124,7 @@ func (c cause) colour() colour {
 // basis says what the cause rests on, and names each engine once. It is empty for an older report's finding from before any engine ran.
 func (c cause) basis() string {
 	var observed, predicted []string
-	for _, own := range grouped(c, sighting.engine) {
+	for _, own := range lists.Group(c, sighting.engine) {
 		if first := own[0]; first.live {
 			observed = append(observed, first.engine()+": "+liveVerdict(first.step))
 		} else if first.step.Status == result.Judged {
@@ -159,7 +160,7 @@ func (c cause) subjectAndPlace() string {
 func toldTogether(report *result.Report) [][]cause {
 	var count int
 	before := map[string]int{}
-	return grouped(causes(report), func(c cause) string {
+	return lists.Group(causes(report), func(c cause) string {
 		switch count++; {
 		case !isOfCharts(report) || len(c[0].Objects) == 0:
 		case c[0].Severity == result.Error && len(c[0].Objects) == 1 && placeToChange(c[0].Finding).Field == "":
@@ -243,7 +244,7 @@ func omissions(report *result.Report, list lister) (lines []string) {
 			}
 		}
 	}
-	for _, group := range grouped(left, func(c cell) string { return c.step.Message }) {
+	for _, group := range lists.Group(left, func(c cell) string { return c.step.Message }) {
 		lines = append(lines, fmt.Sprintf("%s  %s  %s on %s: %s.",
 			list(each(group, func(c cell) string { return c.run.Scenario })),
 			strings.Join(each(group, func(c cell) string { return string(c.step.Action) }), ", "), Word(group[0].step.Status, "", ""),

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -79,13 +80,13 @@ func drawLanes(step result.Step, seconds float64) swimlanes {
 		return e.Owner == "" && e.Verb != timeline.Logged && e.Verb != timeline.Warned
 	})
 	lanes := map[string][]lane{}
-	for _, events := range grouped(own, func(e timeline.Event) string { return string(e.Object) }) {
+	for _, events := range lists.Group(own, func(e timeline.Event) string { return string(e.Object) }) {
 		if name := groupOf(events[0], missing); name != "" {
 			lanes[name] = append(lanes[name], drawLane(events, from, place, place(to)+2))
 		}
 	}
-	for _, name := range each(missing, func(ref timeline.Ref) string { return string(ref) }) {
-		if ref := timeline.Ref(name); !step.Timeline.Has(ref, timeline.Created) {
+	for _, ref := range lists.Unique(missing) {
+		if !step.Timeline.Has(ref, timeline.Created) {
 			group := groupOf(timeline.Event{Object: ref, Hook: "any"}, missing)
 			lanes[group] = append(lanes[group], lane{Object: ref, Story: "never created"})
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -13,7 +14,7 @@ import (
 func counts(findings []result.Finding) (told []string) {
 	counted := slices.DeleteFunc(slices.Clone(findings), func(f result.Finding) bool { return !f.Counts() })
 	slices.SortFunc(counted, func(a, b result.Finding) int { return a.Severity.Compare(b.Severity) })
-	for _, alike := range grouped(counted, func(f result.Finding) string { return string(f.Severity) }) {
+	for _, alike := range lists.Group(counted, func(f result.Finding) string { return string(f.Severity) }) {
 		if severity := alike[0].Severity; severity == result.Error || severity == result.Warning {
 			told = append(told, words.Plural(len(alike), string(severity)))
 		} else {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -59,11 +60,8 @@ func asNamed(run result.Run, locations []result.Location) []result.Location {
 }
 
 // distinct keeps one location a line: a range writes many objects with one.
-func distinct(locations []result.Location) (kept []result.Location) {
-	for _, alike := range grouped(locations, position) {
-		kept = append(kept, alike[0])
-	}
-	return kept
+func distinct(locations []result.Location) []result.Location {
+	return lists.UniqueBy(locations, position)
 }
 
 func firstLocations(locations []result.Location) []result.Location {

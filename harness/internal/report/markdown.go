@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -15,7 +16,7 @@ const markdownLimit = 900 << 10
 // Markdown is for a job's summary.
 func Markdown(w io.Writer, report *result.Report) error {
 	report = titled(report)
-	lists := new(page)
+	names := new(page)
 	blocks := []string{"## seatrial", "**" + escaped(summary(report)) + "**"}
 	blocks = append(blocks, bullets(append([]string{versions(report)}, caveats(report)...)))
 	for _, run := range failures(report) {
@@ -23,17 +24,17 @@ func Markdown(w io.Writer, report *result.Report) error {
 	}
 	blocks = append(blocks, markdownMatrix(report), bullets(legend(report)))
 	for _, c := range causes(report) {
-		blocks = append(blocks, "### "+escaped(c.heading(lists.firstFew)), markdownCause(c))
-		lists.noteObjects(c[0].Finding)
+		blocks = append(blocks, "### "+escaped(c.heading(names.firstFew)), markdownCause(c))
+		names.noteObjects(c[0].Finding)
 	}
-	if lines := differences(report, lists.firstFew); len(lines) > 0 {
+	if lines := differences(report, names.firstFew); len(lines) > 0 {
 		blocks = append(blocks, "### Where the engines differ", bullets(lines))
 	}
-	if heading, lines := outcomes(report, lists.firstFew); len(lines) > 0 {
+	if heading, lines := outcomes(report, names.firstFew); len(lines) > 0 {
 		blocks = append(blocks, "### "+heading, bullets(lines))
 	}
-	blocks = append(blocks, bullets(slices.Concat(rollouts(report), omissions(report, lists.firstFew))))
-	blocks = append(blocks, escaped(lists.whereTheRestIs()))
+	blocks = append(blocks, bullets(slices.Concat(rollouts(report), omissions(report, names.firstFew))))
+	blocks = append(blocks, escaped(names.whereTheRestIs()))
 	if heading, commands := nextCommands(report); commands != "" {
 		blocks = append(blocks, "### "+heading, fenced(commands))
 	}
@@ -71,14 +72,10 @@ func markdownMatrix(report *result.Report) string {
 			}
 		}
 	}
-	var lines []string
-	for _, cells := range rows {
-		line := "|"
-		for _, cell := range cells {
-			line += " " + escaped(cell.text) + " |"
-		}
-		lines = append(lines, line)
-	}
+	lines := lists.Map(rows, func(row []entry) string {
+		cells := lists.Map(row, func(cell entry) string { return escaped(cell.text) })
+		return "| " + strings.Join(cells, " | ") + " |"
+	})
 	return strings.Join(slices.Insert(lines, 1, strings.Repeat("|---", len(rows[0]))+"|"), "\n")
 }
 
@@ -99,13 +96,8 @@ func markdownCause(c cause) string {
 }
 
 func bullets(lines []string) string {
-	var items []string
-	for _, line := range lines {
-		if line != "" {
-			items = append(items, "- "+escaped(line))
-		}
-	}
-	return strings.Join(items, "\n")
+	lines = slices.DeleteFunc(slices.Clone(lines), isEmpty)
+	return strings.Join(lists.Map(lines, func(line string) string { return "- " + escaped(line) }), "\n")
 }
 
 // A dot or a dash means something only at the start of a line, and a colon before another or two slashes.

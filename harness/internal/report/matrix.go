@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -65,11 +66,8 @@ type entry struct {
 	missed bool
 }
 
-func entries(texts ...string) (row []entry) {
-	for _, text := range texts {
-		row = append(row, entry{text: text})
-	}
-	return row
+func entries(texts ...string) []entry {
+	return lists.Map(texts, func(text string) entry { return entry{text: text} })
 }
 
 // matrix has a column for each engine. An engine's options get a row of their own under the step, which keeps it within the width.

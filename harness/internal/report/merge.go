@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -22,7 +23,7 @@ func Merge(reports []*result.Report) (*result.Report, error) {
 			return nil, err
 		}
 		merged.Interrupted = merged.Interrupted || report.Interrupted
-		merged.Notes = unique(slices.Concat(merged.Notes, report.Notes))
+		merged.Notes = lists.Unique(slices.Concat(merged.Notes, report.Notes))
 		for _, run := range report.Runs {
 			run.Kubernetes = cmp.Or(run.Kubernetes, report.Kubernetes)
 			if !slices.ContainsFunc(merged.Runs, func(other result.Run) bool { return reflect.DeepEqual(other, run) }) {

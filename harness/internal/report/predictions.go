@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -55,9 +56,9 @@ func outcomes(report *result.Report, list lister) (heading string, lines []strin
 	slices.SortStableFunc(all, func(a, b foreseen) int { return a.Severity.Compare(b.Severity) })
 	answers := []string{"borne out", "not borne out", "not tested"}
 	totals := make([]int, len(answers))
-	for _, same := range grouped(all, func(f foreseen) string { return fmt.Sprintln(f.run.Chart, f.ID, f.subject()) }) {
+	for _, same := range lists.Group(all, func(f foreseen) string { return fmt.Sprintln(f.run.Chart, f.ID, f.subject()) }) {
 		engines := make([][]string, len(answers))
-		for _, own := range grouped(same, foreseen.engine) {
+		for _, own := range lists.Group(same, foreseen.engine) {
 			best := slices.MinFunc(own, func(a, b foreseen) int { return a.answer() - b.answer() }).answer()
 			engines[best] = append(engines[best], own[0].engine())
 		}

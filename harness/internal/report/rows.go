@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -53,34 +54,13 @@ func cellsOf(runs []result.Run) (cells []cell) {
 
 // scenarios groups runs by their scenario, keeping the order.
 func scenarios(report *result.Report) [][]result.Run {
-	return grouped(report.Runs, func(run result.Run) string { return run.Scenario })
-}
-
-func grouped[T any](items []T, key func(T) string) (groups [][]T) {
-	places := map[string]int{}
-	for _, item := range items {
-		own := key(item)
-		at, known := places[own]
-		if !known {
-			at, places[own], groups = len(groups), len(groups), append(groups, nil)
-		}
-		groups[at] = append(groups[at], item)
-	}
-	return groups
+	return lists.Group(report.Runs, func(run result.Run) string { return run.Scenario })
 }
 
 // each maps the items, and drops repeats.
-func each[T any](items []T, word func(T) string) (words []string) {
-	seen := map[string]bool{}
-	for _, item := range items {
-		if own := word(item); !seen[own] {
-			words, seen[own] = append(words, own), true
-		}
-	}
-	return words
+func each[T any](items []T, word func(T) string) []string {
+	return lists.Unique(lists.Map(items, word))
 }
-
-func unique(texts []string) []string { return each(texts, func(text string) string { return text }) }
 
 // lister joins names for a reader.
 type lister func(names []string) string

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -62,14 +63,9 @@ func versions(report *result.Report) string {
 	if report.Kind == result.LintReport {
 		return "Rendered for Kubernetes " + report.Kubernetes + ". Nothing was deployed."
 	}
-	all := []string{"Kubernetes " + report.Kubernetes}
-	for _, run := range report.Runs {
-		base := engine.ParseID(run.Engine).Base()
-		if version := base + " " + run.EngineVersion; run.EngineVersion != "" && !slices.Contains(all, version) {
-			all = append(all, version)
-		}
-	}
-	return strings.Join(all, "; ")
+	versioned := lists.Filter(report.Runs, func(run result.Run) bool { return run.EngineVersion != "" })
+	engines := each(versioned, func(run result.Run) string { return engine.ParseID(run.Engine).Base() + " " + run.EngineVersion })
+	return strings.Join(append([]string{"Kubernetes " + report.Kubernetes}, engines...), "; ")
 }
 
 // tally counts runs by their outcome. What was not run is never among the passes.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -78,7 +79,7 @@ func nextCommands(report *result.Report) (heading, commands string) {
 	p := new(page)
 	if report.Kind == result.LintReport {
 		unsettled := slices.DeleteFunc(causes(report), func(c cause) bool { return c[0].Certainty != result.NeedsRun || !c[0].Counts() })
-		for _, alike := range grouped(unsettled, func(c cause) string { return c[0].run.Scenario }) {
+		for _, alike := range lists.Group(unsettled, func(c cause) string { return c[0].run.Scenario }) {
 			p.rerun(*alike[0][0].run)
 		}
 		return "To settle what needs a run", p.String()
@@ -174,7 +175,7 @@ func (p *page) failures(report *result.Report) {
 	if len(errored) > 0 {
 		p.blank()
 	}
-	for _, alike := range grouped(errored, func(run result.Run) string { return run.Error }) {
+	for _, alike := range lists.Group(errored, func(run result.Run) string { return run.Error }) {
 		names := each(alike, func(run result.Run) string { return run.Scenario })
 		engines := each(alike, func(run result.Run) string { return run.Engine })
 		p.headline(red, strings.TrimSuffix("ERROR  "+p.firstFew(names)+" on "+everyOne(engines), " on "))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -35,7 +36,7 @@ func Notes(report *result.Report) []string {
 	if report.Kind == result.DiagnoseReport {
 		return notes
 	}
-	for _, runs := range grouped(report.Runs, untitled) {
+	for _, runs := range lists.Group(report.Runs, untitled) {
 		var standIns []string
 		for _, c := range cellsOf(runs) {
 			if why := whyEmpty(c.step); why != "" {
@@ -50,7 +51,7 @@ func Notes(report *result.Report) []string {
 				untitled(runs[0]), strings.Join(slices.Compact(standIns), ", ")))
 		}
 	}
-	return unique(notes)
+	return lists.Unique(notes)
 }
 
 func hooksThatRan(step result.Step) (hooks []string) {

@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 // List joins names as in a sentence.
 func List[S ~string](names []S) string {
-	words := make([]string, len(names))
-	for i, name := range names {
-		words[i] = string(name)
-	}
+	words := lists.Strings(names)
 	if len(words) < 2 {
 		return strings.Join(words, "")
 	}

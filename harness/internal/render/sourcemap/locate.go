@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -21,7 +22,7 @@ func (m *Map) trace(objects manifest.Manifest, object manifest.Object, field str
 	if file == nil {
 		return nil
 	}
-	if file.Static && field == "" && len(filter(objects, func(o manifest.Object) bool { return o.Template == object.Template })) == 1 {
+	if file.Static && field == "" && len(lists.Filter(objects, func(o manifest.Object) bool { return o.Template == object.Template })) == 1 {
 		return firstContent(file)
 	}
 	for _, render := range []func(*source) *output{m.alone, m.together} {
@@ -137,7 +138,7 @@ func counterpart(out *output, objects manifest.Manifest, object manifest.Object)
 	kind := object.Ref.Kind()
 	if named := out.named()[manifest.Short(object.Ref)]; len(named) > 0 {
 		if object.Body != nil && len(named) > 1 {
-			if near := filter(named, func(r *rendered) bool { return r.namespace == object.Body.GetNamespace() }); len(near) > 0 {
+			if near := lists.Filter(named, func(r *rendered) bool { return r.namespace == object.Body.GetNamespace() }); len(near) > 0 {
 				named = near
 			}
 		}
@@ -155,7 +156,7 @@ func counterpart(out *output, objects manifest.Manifest, object manifest.Object)
 			unpaired = append(unpaired, *o)
 		}
 	}
-	candidates := filter(out.objects(), func(r *rendered) bool { return r.kind == kind && !paired[r.name] })
+	candidates := lists.Filter(out.objects(), func(r *rendered) bool { return r.kind == kind && !paired[r.name] })
 	if len(candidates) == 0 || len(candidates) != len(unpaired) {
 		return nil
 	}
@@ -169,7 +170,7 @@ func counterpart(out *output, objects manifest.Manifest, object manifest.Object)
 	if len(alike) == 1 {
 		return alike[0]
 	}
-	peers := filter(unpaired, func(o manifest.Object) bool { return slices.Equal(closest(candidates, o), alike) })
+	peers := lists.Filter(unpaired, func(o manifest.Object) bool { return slices.Equal(closest(candidates, o), alike) })
 	if len(peers) != len(alike) {
 		return nil
 	}
@@ -183,9 +184,5 @@ func closest(candidates []*rendered, object manifest.Object) []*rendered {
 	}
 	distance := func(r *rendered) int { return len(r.fields().Differences(object.Fields)) }
 	least := distance(slices.MinFunc(candidates, func(a, b *rendered) int { return distance(a) - distance(b) }))
-	return filter(candidates, func(r *rendered) bool { return distance(r) == least })
-}
-
-func filter[T any](all []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
+	return lists.Filter(candidates, func(r *rendered) bool { return distance(r) == least })
 }
