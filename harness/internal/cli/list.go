@@ -14,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/runner/batch"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
@@ -95,11 +96,8 @@ func (o listOptions) writeMatrix(out io.Writer, scenarios []*scenario.Scenario) 
 }
 
 // matrixEngines lists, without their options, the engines that get jobs. A release that a scenario lists runs in the job of its engine.
-func (o listOptions) matrixEngines(scenarios []*scenario.Scenario) (bases []string) {
-	var ids []engine.ID
-	for _, name := range o.Engines {
-		ids = append(ids, engine.ParseID(name))
-	}
+func (o listOptions) matrixEngines(scenarios []*scenario.Scenario) []string {
+	ids := lists.Map(o.Engines, engine.ParseID)
 	if len(ids) == 0 {
 		for _, s := range scenarios {
 			for _, choice := range registry.Choose(s.Engines, nil) {
@@ -108,8 +106,5 @@ func (o listOptions) matrixEngines(scenarios []*scenario.Scenario) (bases []stri
 		}
 	}
 	slices.SortFunc(ids, engine.Compare)
-	for _, id := range ids {
-		bases = append(bases, id.Base())
-	}
-	return slices.Compact(bases)
+	return slices.Compact(lists.Map(ids, engine.ID.Base))
 }

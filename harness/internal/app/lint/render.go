@@ -3,11 +3,12 @@ package lint
 import (
 	"slices"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/render"
+	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -27,7 +28,7 @@ func (w *walk) render(s *step, next *revision) bool {
 		}
 		renderer, rendering, w.assumedAPIs = hopeful, retried, named
 		s.Message = "the chart renders only where the APIs that it asks for are served, so they are assumed: " +
-			rules.Few(groupVersions(named))
+			words.Few(slices.Compact(lists.Map(named, render.GroupVersion)))
 	}
 	next.objects, next.sources = render.WithListOrders(rendering.Own.Objects), rendering.Own.Sources
 	w.kinds.Learn(renderer.AllCRDs())
@@ -59,14 +60,6 @@ func (w *walk) renderer(next revision, semantics lifecycle.Semantics, assumed []
 		cluster = cluster.Holding(next.release, semantics.Order, w.latest().objects, slices.Concat(w.leftovers, w.supplied))
 	}
 	return registry.Renderer(next.engine, next.release, cluster)
-}
-
-// groupVersions leaves out the kinds.
-func groupVersions(apis []string) (short []string) {
-	for _, api := range apis {
-		short = append(short, render.GroupVersion(api))
-	}
-	return slices.Compact(short)
 }
 
 func unrenderable(cause error, renderer render.Renderer, semantics lifecycle.Semantics) result.Finding {

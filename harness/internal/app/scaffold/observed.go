@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
@@ -22,12 +23,8 @@ import (
 // Scenarios are for a file in the given folder. Engines that got the same values share one.
 // They hold no credential: private lists the files that do, and that they name.
 func Scenarios(prepared *request.Prepared, report *result.Report, folder string) (all []*scenario.Scenario, private []string, err error) {
-	written := map[string]bool{}
-	for _, t := range prepared.Trials {
-		if t.Obstacle() != nil || written[t.Group] {
-			continue
-		}
-		written[t.Group] = true
+	runnable := lists.Filter(prepared.Trials, func(t request.Trial) bool { return t.Obstacle() == nil })
+	for _, t := range lists.UniqueBy(runnable, func(t request.Trial) string { return t.Group }) {
 		var runs []result.Run
 		for i, other := range prepared.Trials {
 			if run := report.Runs[i]; other.Group == t.Group && run.Steps[0].Status != result.Skipped {

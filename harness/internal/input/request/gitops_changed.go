@@ -17,6 +17,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 // past is the repository at the commit from which releases are upgraded.
@@ -132,10 +133,8 @@ func (p *past) of(r *release.Release) *release.Release {
 
 // changedReleases goes by what the definitions resolve to, so that a changed patch or variable counts and a changed comment does not.
 func (c *Prepared) changedReleases(ctx context.Context, releases []*release.Release, pasts []*past) (kept []*release.Release) {
-	var names, unresolved, commits []string
-	for _, p := range pasts {
-		commits = append(commits, p.name)
-	}
+	var names, unresolved []string
+	commits := lists.Map(pasts, func(p *past) string { return p.name })
 	for _, r := range releases {
 		switch {
 		case slices.ContainsFunc(pasts, func(p *past) bool { return c.differs(ctx, r, p) }):

@@ -9,6 +9,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/internal/render"
@@ -72,19 +73,13 @@ func (m *mover) apply(apply *scenario.Apply) {
 // values gives those that may be shown, and the files with one more for the rest.
 func (m *mover) values(all scenario.Values, files []string) (scenario.Values, []string) {
 	tree := script.Merge(all)
-	isSecret := m.secretIn(tree, m.isSecret)
-	var secretKeys [][]string
-	for _, value := range chart.Scalars(tree) {
-		if isSecret(value) {
-			secretKeys = append(secretKeys, value.Keys)
-		}
-	}
-	if len(secretKeys) == 0 {
+	secrets := lists.Filter(chart.Scalars(tree), m.secretIn(tree, m.isSecret))
+	if len(secrets) == 0 {
 		return all, files
 	}
 	hidden := map[string]any{}
-	for _, keys := range secretKeys {
-		moveValue(tree, hidden, keys)
+	for _, value := range secrets {
+		moveValue(tree, hidden, value.Keys)
 	}
 	if len(tree) == 0 {
 		tree = nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 // selectCharts gives the charts that were named, or else those of the chart folders, and keeps the changed ones if that was asked for.
@@ -34,12 +35,7 @@ func (c *Prepared) selectCharts(ctx context.Context) (locations []string, err er
 			return nil, err
 		}
 	}
-	var distinct []string
-	for _, location := range locations {
-		if !slices.ContainsFunc(distinct, func(other string) bool { return filepath.Clean(other) == filepath.Clean(location) }) {
-			distinct = append(distinct, location)
-		}
-	}
+	distinct := lists.UniqueBy(locations, filepath.Clean)
 	if c.Request.Changed {
 		return c.changed(ctx, distinct)
 	}

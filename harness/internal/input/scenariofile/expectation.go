@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/input/expectation"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -26,11 +27,7 @@ func ValidateExpectation(want scenario.Expectation) error {
 func gather(validate func(position)) error {
 	top := position{mistakes: new([]mistake)}
 	validate(top)
-	var errs []error
-	for _, m := range *top.mistakes {
-		errs = append(errs, m.err)
-	}
-	return errors.Join(errs...)
+	return errors.Join(lists.Map(*top.mistakes, func(m mistake) error { return m.err })...)
 }
 
 func validateExpectation(p position, want scenario.Expectation) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -52,12 +53,9 @@ func builtIn(name string) ([]*scenario.Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	var names []string
-	for _, s := range catalogue {
-		if s.Name == name {
-			return []*scenario.Scenario{s}, nil
-		}
-		names = append(names, s.Name)
+	names := lists.Map(catalogue, func(s *scenario.Scenario) string { return s.Name })
+	if at := slices.Index(names, name); at >= 0 {
+		return []*scenario.Scenario{catalogue[at]}, nil
 	}
 	return nil, fmt.Errorf("there is no file or folder %s, and an %w", name, suggest.Unknown("built-in scenario", name, names))
 }

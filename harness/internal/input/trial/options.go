@@ -12,6 +12,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -46,10 +47,7 @@ func Narrow[T any](patterns []string, all []T, namesOf func(T) []string) ([]T, e
 	}
 	for _, pattern := range patterns {
 		if !slices.ContainsFunc(all, func(one T) bool { return matches(pattern, one) }) {
-			var names []string
-			for _, one := range all {
-				names = append(names, namesOf(one)[0])
-			}
+			names := lists.Map(all, func(one T) string { return namesOf(one)[0] })
 			return nil, suggest.Unknown("name for --only", pattern, names)
 		}
 	}
