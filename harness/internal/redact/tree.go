@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"encoding/base64"
 	"slices"
 	"strings"
@@ -51,11 +52,7 @@ func (r *Redactor) value(node any, name, section string) any {
 	case []any:
 		items := slices.Clone(node)
 		for i, item := range node {
-			if flag := flagBefore(node, i); flag != "" {
-				items[i] = r.value(item, flag, section)
-			} else {
-				items[i] = r.value(item, name, section)
-			}
+			items[i] = r.value(item, cmp.Or(flagBefore(node, i), name), section)
 		}
 		return items
 	}

@@ -38,10 +38,7 @@ func actionsOf(m merged[*helmchart.Chart]) actions {
 		found.defines[name] = namesTemplate.Match(text)
 		return nil, false
 	})
-	texts := chart.Sources(m.chart)
-	for _, value := range chart.Scalars(m.values) {
-		texts = append(texts, value.Text) // tpl may run it
-	}
+	texts := append(chart.Sources(m.chart), chart.ScalarTexts(m.values)...) // tpl may run a value
 	seen := map[string]bool{}
 	for _, text := range texts {
 		for action := range chart.Actions(text) {

@@ -1,7 +1,10 @@
 package render
 
 import (
+	"maps"
 	"reflect"
+
+	"github.com/seatrial/seatrial/harness/internal/lists"
 
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -30,10 +33,7 @@ func (r Renderer) wasChanged(given, values map[string]any, release any) bool {
 
 // copyTree is needed because templates can change the values. It keeps each type, since they can see that too.
 func copyTree(tree map[string]any) map[string]any {
-	if tree == nil {
-		return nil
-	}
-	copied := make(map[string]any, len(tree))
+	copied := maps.Clone(tree)
 	for key, value := range tree {
 		copied[key] = copyValue(value)
 	}
@@ -49,11 +49,7 @@ func copyValue(value any) any {
 	case common.Values:
 		return common.Values(copyTree(value))
 	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = copyValue(item)
-		}
-		return items
+		return lists.Map(value, copyValue)
 	}
 	return value
 }

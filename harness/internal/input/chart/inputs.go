@@ -12,6 +12,7 @@ import (
 	helmchart "helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
@@ -24,6 +25,11 @@ type Scalar struct {
 
 // Scalars lists those of a tree of values.
 func Scalars(tree map[string]any) []Scalar { return appendScalars(nil, nil, tree) }
+
+// ScalarTexts lists the text of each of Scalars.
+func ScalarTexts(tree map[string]any) []string {
+	return lists.Map(Scalars(tree), func(s Scalar) string { return s.Text })
+}
 
 func appendScalars(all []Scalar, keys []string, value any) []Scalar {
 	switch value := value.(type) {
@@ -74,11 +80,7 @@ func (r Release) findInputs() (in Inputs) {
 		return in
 	}
 	in.Defaults, _ = chartutil.CoalesceValues(loaded, nil)
-	sources := Sources(loaded)
-	var defaults []string
-	for _, scalar := range Scalars(in.Defaults) {
-		defaults = append(defaults, scalar.Text)
-	}
+	sources, defaults := Sources(loaded), ScalarTexts(in.Defaults)
 	// A values file that is kept in the chart's folder is the user's.
 	in.Texts = slices.DeleteFunc(slices.Clone(sources), func(text string) bool {
 		return slices.ContainsFunc(loaded.Files, func(file *helmchart.File) bool {
@@ -87,11 +89,7 @@ func (r Release) findInputs() (in Inputs) {
 	})
 	in.Texts = append(in.Texts, strings.Join(defaults, "\n"))
 	in.read = sync.OnceValue(func() map[string]bool {
-		values := defaults
-		for _, scalar := range Scalars(in.Given) {
-			values = append(values, scalar.Text) // tpl may run it
-		}
-		return keysReadBySecrets(sources, values)
+		return keysReadBySecrets(sources, slices.Concat(defaults, ScalarTexts(in.Given))) // tpl may run a value
 	})
 	return in
 }

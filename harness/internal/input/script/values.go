@@ -9,6 +9,7 @@ import (
 	"helm.sh/helm/v3/pkg/strvals"
 
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
@@ -96,11 +97,7 @@ func clone(value any) any {
 	case map[string]any:
 		return Merge(value)
 	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = clone(item)
-		}
-		return items
+		return lists.Map(value, clone)
 	}
 	return value
 }
