@@ -48,9 +48,6 @@ func appendScalars(all []Scalar, keys []string, value any) []Scalar {
 	return all
 }
 
-// IsCredential reports whether the value's key calls it a password or the like.
-func (s Scalar) IsCredential() bool { return redact.NamesCredential(s.Key()) }
-
 // Key is the last of its keys.
 func (s Scalar) Key() string { return s.Keys[len(s.Keys)-1] }
 

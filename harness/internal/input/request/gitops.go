@@ -18,6 +18,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
 // repository is what --gitops names.
@@ -134,20 +135,13 @@ func hidesNames(r *release.Release) bool {
 	return checkout.IsMistake(r.Problem) && (kind == "" || kind == "Kustomization" || kind == "ApplicationSet")
 }
 
-// variableFlags spells --gitops-var for a command that makes a run again. A value that may be secret goes into a private file.
-func (c *Prepared) variableFlags(isSecret func(string) bool) (flags []string, err error) {
-	for _, v := range c.variables {
-		argument := v.written
-		feedsSecret := slices.ContainsFunc(c.secretInputs(), func(input chart.Scalar) bool { return strings.Contains(input.Text, v.value) })
-		hidden := feedsSecret || isSecret(v.value) || slices.Contains(c.repositorySecrets, v.value) || source.WithoutPassword(v.value) != v.value ||
-			chart.Scalar{Keys: []string{v.name}, Text: v.value}.IsCredential() || strings.ContainsFunc(v.value, unicode.IsControl)
-		if file, isFile := strings.CutPrefix(argument, "@"); isFile && !canBeReadAgain(file) || !isFile && hidden {
-			if file, err = savePrivately([]byte(v.name + "=" + v.value + "\n")); err != nil {
-				return nil, err
-			}
-			argument = "@" + file
-		}
-		flags = append(flags, "--gitops-var="+argument)
+// variable spells an argument of --gitops-var for a command that makes a run again. A value that may be secret goes into a private file.
+func (m *mover) variable(v variable) string {
+	feedsSecret := slices.ContainsFunc(m.secretInputs(), func(input chart.Scalar) bool { return strings.Contains(input.Text, v.value) })
+	hidden := feedsSecret || m.isSecret(v.value) || slices.Contains(m.repositorySecrets, v.value) ||
+		source.WithoutPassword(v.value) != v.value || redact.NamesCredential(v.name) || strings.ContainsFunc(v.value, unicode.IsControl)
+	if file, isFile := strings.CutPrefix(v.written, "@"); isFile && !canBeReadAgain(file) || !isFile && hidden {
+		return "@" + m.save([]byte(v.name+"="+v.value+"\n"))
 	}
-	return flags, nil
+	return v.written
 }

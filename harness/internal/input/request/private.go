@@ -16,7 +16,7 @@ import (
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
-// mover takes credentials out of a scenario, into private files that give the same values.
+// mover takes credentials out of a scenario or a command, into private files that give the same values.
 type mover struct {
 	*Prepared
 	isSecret func(string) bool
@@ -30,9 +30,7 @@ func (c *Prepared) moveCredentials(t Trial, s *scenario.Scenario) ([]string, err
 	s.Chart, s.Repo = redact.Address(s.Chart), redact.Address(s.Repo)
 	s.Values, s.ValuesFiles = m.values(s.Values, s.ValuesFiles)
 	for i, argument := range s.Set {
-		if !c.canShow(setting{flag: flagSet, written: argument, text: argument}, m.isSecret) {
-			s.Set[i] = "@" + m.save([]byte(argument+"\n"))
-		}
+		s.Set[i] = m.setting(setting{flag: flagSet, written: argument, text: argument})
 	}
 	for _, step := range s.Steps {
 		m.apply(step.Apply)
@@ -52,6 +50,14 @@ func (c *Prepared) everyObject(p *script.Script) (all manifest.Manifest) {
 		}
 	}
 	return all
+}
+
+// setting is the argument as it was written, if that may be shown, and else @FILE.
+func (m *mover) setting(s setting) string {
+	if m.canShow(s, m.isSecret) {
+		return s.written
+	}
+	return "@" + m.save([]byte(s.text+"\n"))
 }
 
 func (m *mover) apply(apply *scenario.Apply) {

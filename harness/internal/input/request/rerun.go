@@ -18,28 +18,21 @@ import (
 // valueFlags spells -f and the --set flags for a command that makes a run again.
 // An argument that cannot be shown or read twice is saved in a private file, and keeps its flag and its place.
 func (c *Prepared) valueFlags(isSecret func(string) bool) (flags []string, err error) {
+	m := &mover{Prepared: c, isSecret: isSecret}
 	for _, file := range c.files {
 		name := file.name
 		if !canBeReadAgain(name) {
-			if name, err = savePrivately(file.data); err != nil {
-				return nil, err
-			}
+			name = m.save(file.data)
 		}
 		flags = append(flags, "--values="+asListItem(name))
 	}
 	for _, s := range c.settings {
-		argument := s.written
-		if !c.canShow(s, isSecret) {
-			name, err := savePrivately([]byte(s.text + "\n"))
-			if err != nil {
-				return nil, err
-			}
-			argument = "@" + name
-		}
-		flags = append(flags, s.flag+"="+argument)
+		flags = append(flags, s.flag+"="+m.setting(s))
 	}
-	variables, err := c.variableFlags(isSecret)
-	return append(flags, variables...), err
+	for _, v := range c.variables {
+		flags = append(flags, "--gitops-var="+m.variable(v))
+	}
+	return flags, m.err
 }
 
 // findSecretInputs covers every trial, since one argument of --set goes to them all, and their commands are printed together.
