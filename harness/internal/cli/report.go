@@ -20,10 +20,7 @@ func newReport() *cobra.Command {
 		RunE: func(command *cobra.Command, names []string) error {
 			var reports []*result.Report
 			for _, name := range names {
-				data, err := os.ReadFile(name)
-				if err == nil {
-					data, err = yamlfile.UTF8(name, data)
-				}
+				data, err := yamlfile.ReadUTF8(name, os.ReadFile)
 				if err != nil {
 					return err
 				}

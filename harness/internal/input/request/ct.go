@@ -48,10 +48,7 @@ func loadCT(file string) (config ctConfig, err error) {
 	if file == "" || err != nil {
 		return config, err
 	}
-	data, err := gitrepo.ReadFile(file)
-	if err == nil {
-		data, err = yamlfile.UTF8(file, data)
-	}
+	data, err := yamlfile.ReadUTF8(file, gitrepo.ReadFile)
 	if err != nil {
 		return config, err
 	}

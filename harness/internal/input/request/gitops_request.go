@@ -49,10 +49,7 @@ func (g GitOps) variables() (all []variable, err error) {
 	for i, argument := range g.Vars {
 		text := argument
 		if file, isFile := strings.CutPrefix(argument, "@"); isFile {
-			data, err := os.ReadFile(file)
-			if err == nil {
-				data, err = yamlfile.UTF8(file, data)
-			}
+			data, err := yamlfile.ReadUTF8(file, os.ReadFile)
 			if err != nil {
 				return nil, fmt.Errorf("--gitops-var: %w", err)
 			}

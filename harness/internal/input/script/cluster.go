@@ -68,10 +68,7 @@ func Apply(s Files, written *scenario.Apply) (step Step, err error) {
 		}
 	}
 	for _, file := range written.Files {
-		data, err := s.read(file)
-		if err == nil {
-			data, err = yamlfile.UTF8(file, data)
-		}
+		data, err := yamlfile.ReadUTF8(file, s.read)
 		if err == nil {
 			err = step.addObjects(data, file)
 		}

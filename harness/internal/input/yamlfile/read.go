@@ -106,6 +106,15 @@ func UTF8(file string, data []byte) ([]byte, error) {
 	return text, nil
 }
 
+// ReadUTF8 is UTF8 for what read gives.
+func ReadUTF8(file string, read func(string) ([]byte, error)) ([]byte, error) {
+	data, err := read(file)
+	if err != nil {
+		return nil, err
+	}
+	return UTF8(file, data)
+}
+
 func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
 
 // Path leads to a place in a document, by keys and by indexes written as numbers.
