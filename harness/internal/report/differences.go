@@ -16,20 +16,18 @@ func rollouts(report *result.Report) (lines []string) {
 	if report.Kind != result.CheckReport {
 		return nil
 	}
-	for _, runs := range scenarios(report) {
-		for _, row := range rowsOf(runs) {
-			if row.action != result.Upgrade {
-				continue
+	for _, row := range allRows(report) {
+		if row.action != result.Upgrade {
+			continue
+		}
+		sides := row.sides(func(step result.Step) string {
+			if step.Claim != result.Succeeded {
+				return ""
 			}
-			sides := row.sides(func(step result.Step) string {
-				if step.Claim != result.Succeeded {
-					return ""
-				}
-				return cmp.Or(strings.Join(having(step, timeline.Rolled), ", "), "no workload")
-			})
-			if len(sides) > 0 {
-				lines = append(lines, fmt.Sprintf("%s: the upgrade rolled %s.", runs[0].Scenario, strings.Join(sides, "; ")))
-			}
+			return cmp.Or(strings.Join(having(step, timeline.Rolled), ", "), "no workload")
+		})
+		if len(sides) > 0 {
+			lines = append(lines, fmt.Sprintf("%s: the upgrade rolled %s.", row.scenario(), strings.Join(sides, "; ")))
 		}
 	}
 	return lines
@@ -40,18 +38,16 @@ func differences(report *result.Report, list lister) (lines []string) {
 	if report.Kind != result.CheckReport {
 		return nil
 	}
-	for _, runs := range scenarios(report) {
-		for _, row := range rowsOf(runs) {
-			tell := func(text string) {
-				lines = append(lines, fmt.Sprintf("%s  %s: %s.", runs[0].Scenario, row.action, text))
-			}
-			if sides := row.sides(func(s result.Step) string { return Word(s.Status, s.Claim, s.Reality) }); len(sides) > 1 {
-				tell(strings.Join(sides, "; "))
-			}
-			for _, alike := range lists.Group(row.objects(), row.split) {
-				if split := row.split(alike[0]); split != "" {
-					tell(list(lists.Strings(alike)) + " " + split)
-				}
+	for _, row := range allRows(report) {
+		tell := func(text string) {
+			lines = append(lines, fmt.Sprintf("%s  %s: %s.", row.scenario(), row.action, text))
+		}
+		if sides := row.sides(func(s result.Step) string { return Word(s.Status, s.Claim, s.Reality) }); len(sides) > 1 {
+			tell(strings.Join(sides, "; "))
+		}
+		for _, alike := range lists.Group(row.objects(), row.split) {
+			if split := row.split(alike[0]); split != "" {
+				tell(list(lists.Strings(alike)) + " " + split)
 			}
 		}
 	}
@@ -116,17 +112,16 @@ func disagreements(report *result.Report) (lines []string) {
 		slices.Sort(ids)
 		return strings.Join(append([]string{Word(c.step.Status, c.step.Claim, c.step.Reality)}, ids...), ", ")
 	}
-	for _, runs := range scenarios(report) {
-		for _, row := range rowsOf(runs) {
-			repeated := slices.DeleteFunc(row.cells, func(c cell) bool { return c.run.Repeat == 0 })
-			for _, own := range lists.Group(repeated, func(c cell) string { return c.run.Engine }) {
-				var sides []string
-				for _, alike := range lists.Group(own, answer) {
-					sides = append(sides, fmt.Sprintf("%d × %s", len(alike), answer(alike[0])))
-				}
-				if len(sides) > 1 {
-					lines = append(lines, fmt.Sprintf("Repeats disagree: %s  %s on %s: %s.", runs[0].Scenario, row.action, own[0].run.Engine, strings.Join(sides, "; ")))
-				}
+	for _, row := range allRows(report) {
+		repeated := lists.Filter(row.cells, func(c cell) bool { return c.run.Repeat != 0 })
+		for _, own := range lists.Group(repeated, func(c cell) string { return c.run.Engine }) {
+			var sides []string
+			for _, alike := range lists.Group(own, answer) {
+				sides = append(sides, fmt.Sprintf("%d × %s", len(alike), answer(alike[0])))
+			}
+			if len(sides) > 1 {
+				lines = append(lines, fmt.Sprintf("Repeats disagree: %s  %s on %s: %s.",
+					row.scenario(), row.action, own[0].run.Engine, strings.Join(sides, "; ")))
 			}
 		}
 	}

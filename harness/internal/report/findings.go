@@ -42,27 +42,25 @@ func (s sighting) fault() fault {
 // Those of a scenario or a live release are told once for the engines on which a step showed the very same.
 func causes(report *result.Report) (all []cause) {
 	known := map[string]int{}
-	for _, runs := range scenarios(report) {
-		for index, row := range rowsOf(runs) {
-			for _, at := range row.cells {
-				before := map[string]int{}
-				for _, f := range at.step.Findings {
-					seen := sighting{at, f, report.Kind == result.DiagnoseReport}
-					key := fmt.Sprintln(at.run.Scenario, index, f.ID, f.Severity, f.Message)
-					if isOfCharts(report) {
-						key = fmt.Sprintln(seen.fault(), f.Severity, f.Accepted, f.Earlier)
-					}
-					// Two predictions for one step are two things to fix, and so are those for two lines.
-					if at.step.Status == result.Linted {
-						key += position(placeToChange(f))
-						before[key]++
-						key += "#" + strconv.Itoa(before[key])
-					}
-					if _, isKnown := known[key]; !isKnown {
-						known[key], all = len(all), append(all, nil)
-					}
-					all[known[key]] = append(all[known[key]], seen)
+	for index, row := range allRows(report) {
+		for _, at := range row.cells {
+			before := map[string]int{}
+			for _, f := range at.step.Findings {
+				seen := sighting{at, f, report.Kind == result.DiagnoseReport}
+				key := fmt.Sprintln(at.run.Scenario, index, f.ID, f.Severity, f.Message)
+				if isOfCharts(report) {
+					key = fmt.Sprintln(seen.fault(), f.Severity, f.Accepted, f.Earlier)
 				}
+				// Two predictions for one step are two things to fix, and so are those for two lines.
+				if at.step.Status == result.Linted {
+					key += position(placeToChange(f))
+					before[key]++
+					key += "#" + strconv.Itoa(before[key])
+				}
+				if _, isKnown := known[key]; !isKnown {
+					known[key], all = len(all), append(all, nil)
+				}
+				all[known[key]] = append(all[known[key]], seen)
 			}
 		}
 	}
@@ -233,14 +231,12 @@ func (p *page) finding(run result.Run, f result.Finding) {
 // omissions says, once for each reason, what was not judged and why.
 func omissions(report *result.Report, list lister) (lines []string) {
 	var left []cell
-	for _, runs := range scenarios(report) {
-		for _, row := range rowsOf(runs) {
-			for _, at := range row.cells {
-				// What follows an error or a refusal needs no word of its own.
-				told := at.run.Error != "" || at.run.Skipped == "" && at.run.Namespace == "" && report.Kind != result.LintReport
-				if at.step.Status == result.Unsupported || at.step.Status == result.Skipped && !told {
-					left = append(left, at)
-				}
+	for _, row := range allRows(report) {
+		for _, at := range row.cells {
+			// What follows an error or a refusal needs no word of its own.
+			told := at.run.Error != "" || at.run.Skipped == "" && at.run.Namespace == "" && report.Kind != result.LintReport
+			if at.step.Status == result.Unsupported || at.step.Status == result.Skipped && !told {
+				left = append(left, at)
 			}
 		}
 	}

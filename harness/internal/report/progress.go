@@ -54,18 +54,16 @@ func (p *Progress) Quiet() { p.quiet.Store(true) }
 
 // Task tells of a task of set-up or clean-up.
 func (p *Progress) Task(update progress.Update) {
-	switch {
-	case !update.Ended:
+	if !update.Ended {
 		if p.Doing(update.Task, ""); p.screen == nil && !p.quiet.Load() {
 			p.Say(update.Task + " ...")
 		}
-	case update.Err != nil:
-		p.Done(update.Task)
+		return
+	}
+	p.Done(update.Task)
+	if update.Err != nil {
 		p.Say(update.Task + ": failed")
-	case p.quiet.Load():
-		p.Done(update.Task)
-	default:
-		p.Done(update.Task)
+	} else if !p.quiet.Load() {
 		p.Say(fmt.Sprintf("%s: done in %.1fs", update.Task, update.Elapsed.Seconds()))
 	}
 }

@@ -42,6 +42,13 @@ func rowsOf(runs []result.Run) (rows []row) {
 	return rows
 }
 
+// allRows lists those of every scenario.
+func allRows(report *result.Report) []row {
+	return slices.Concat(lists.Map(scenarios(report), rowsOf)...)
+}
+
+func (r row) scenario() string { return r.cells[0].run.Scenario }
+
 // cellsOf lists every step of the runs.
 func cellsOf(runs []result.Run) (cells []cell) {
 	for i, run := range runs {
