@@ -35,7 +35,7 @@ func (m *Map) locateError(message string) []result.Location {
 	var locations []result.Location
 	for _, p := range shown(stack) {
 		location := p.fill(result.Location{})
-		location.Text = p.quotableIn(stack)
+		location.Text = p.quotable(slices.ContainsFunc(stack, origin.writesSecretData))
 		locations = append(locations, location)
 	}
 	return locations
@@ -103,8 +103,7 @@ func badYAML(out *output) []origin {
 		for line > 1 && strings.TrimSpace(lines[line-1]) == "" {
 			line--
 		}
-		indent := len(lines[line-1]) - len(strings.TrimLeft(lines[line-1], " \t"))
-		return out.stackAt(d.offset(line, indent+1))
+		return out.stackAt(d.offset(line, indentOf(lines[line-1])+1))
 	}
 	return nil
 }

@@ -56,11 +56,8 @@ func follow(node *yamlnode.Node, path string) (at *yamlnode.Node, rest string) {
 type entry struct{ key, value *yamlnode.Node }
 
 // entries lists a mapping's entries, after those that it merges with <<. It is empty for any other node.
-func entries(node *yamlnode.Node) []entry {
-	return mergedEntries(node, nil)
-}
-
-func mergedEntries(node *yamlnode.Node, within []*yamlnode.Node) []entry {
+// Within has the mappings that are merging it, since one may merge itself.
+func entries(node *yamlnode.Node, within ...*yamlnode.Node) []entry {
 	if node = resolved(node); node == nil || node.Kind != yamlnode.MappingNode || slices.Contains(within, node) {
 		return nil
 	}
@@ -75,7 +72,7 @@ func mergedEntries(node *yamlnode.Node, within []*yamlnode.Node) []entry {
 			sources = pair[1].Content
 		}
 		for _, from := range slices.Backward(sources) {
-			merged = append(merged, mergedEntries(from, append(within, node))...)
+			merged = append(merged, entries(from, append(within, node)...)...)
 		}
 	}
 	return append(merged, own...)

@@ -3,6 +3,7 @@ package sourcemap
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,7 +64,7 @@ func checkMarked(g Gomega, main, other, helpers string) bool {
 		}
 		for _, p := range places {
 			g.Expect(p.line).To(And(BeNumerically(">=", 1), BeNumerically("<=", len(p.file.lineStarts()))))
-			p.quotableIn(places)
+			p.quotable(slices.ContainsFunc(places, origin.writesSecretData))
 		}
 	}
 	return true

@@ -2,7 +2,6 @@ package sourcemap
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/redact"
@@ -59,8 +58,3 @@ func (p origin) writesSecretData() bool {
 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
-
-// quotableIn is quotable for a place on the way to an error.
-func (p origin) quotableIn(stack []origin) string {
-	return p.quotable(slices.ContainsFunc(stack, origin.writesSecretData))
-}
