@@ -53,21 +53,17 @@ func records(output string) []string {
 
 // Touches reports whether a file that Changed listed is one of these files or folders, lies in one, or is a link on the way to one.
 func (r Repository) Touches(changed, paths []string) bool {
-	reached := map[string]bool{}
 	for _, given := range paths {
 		route := Follow(given)
-		for _, place := range append(route.Links, route.Target) {
-			if within, err := filepath.Rel(r.Root, place); err == nil && filepath.IsLocal(within) {
-				reached[filepath.ToSlash(within)] = true
+		for _, reached := range append(route.Links, route.Target) {
+			within, err := filepath.Rel(r.Root, reached)
+			place := filepath.ToSlash(within)
+			overlaps := func(file string) bool {
+				return place == "." || strings.HasPrefix(file+"/", place+"/") || strings.HasPrefix(place, file+"/")
 			}
-		}
-	}
-	for place := range reached {
-		overlaps := func(file string) bool {
-			return place == "." || strings.HasPrefix(file+"/", place+"/") || strings.HasPrefix(place, file+"/")
-		}
-		if slices.ContainsFunc(changed, overlaps) {
-			return true
+			if err == nil && filepath.IsLocal(within) && slices.ContainsFunc(changed, overlaps) {
+				return true
+			}
 		}
 	}
 	return false

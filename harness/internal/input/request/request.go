@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"cmp"
 	"fmt"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -113,14 +112,13 @@ func (r *Request) checkInstalledBy(engines []string) error {
 	if len(engines) == 0 {
 		engines = registry.Defaults()
 	}
-	var first error
 	for _, name := range engines {
-		if registry.Check(name) == nil {
-			first = cmp.Or(first, script.CheckHandOver(engine.ParseID(r.InstalledBy), engine.ParseID(name), later[0]))
+		if registry.Check(name) != nil {
+			continue // the check of the options tells of it
 		}
-	}
-	if first != nil {
-		return fmt.Errorf("--installed-by: %w", first)
+		if err := script.CheckHandOver(engine.ParseID(r.InstalledBy), engine.ParseID(name), later[0]); err != nil {
+			return fmt.Errorf("--installed-by: %w", err)
+		}
 	}
 	return nil
 }

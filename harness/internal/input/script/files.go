@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
@@ -23,18 +24,13 @@ type loaders struct {
 	sync.Mutex
 	online, offline *source.Loader
 	// offlineCallers counts the calls of StayOffline that have not been undone.
-	offlineCallers int
+	offlineCallers atomic.Int32
 }
 
 // StayOffline keeps the charts of all scenarios, and their schemas, from any request beyond loopback until undo is called.
 func StayOffline() (undo func()) {
-	count := func(change int) {
-		remote.Lock()
-		defer remote.Unlock()
-		remote.offlineCallers += change
-	}
-	count(1)
-	return func() { count(-1) }
+	remote.offlineCallers.Add(1)
+	return func() { remote.offlineCallers.Add(-1) }
 }
 
 // Files finds what a scenario names.
@@ -77,7 +73,7 @@ func (f Files) load(ref source.Ref) (*chart.Chart, error) {
 	remote.Lock()
 	defer remote.Unlock()
 	loader := remote.online
-	if remote.offlineCallers > 0 {
+	if remote.offlineCallers.Load() > 0 {
 		loader = remote.offline
 	}
 	if f.FS == nil {
