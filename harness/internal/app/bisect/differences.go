@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -49,12 +50,8 @@ func outcome(step result.Step) string {
 }
 
 func findings(step result.Step) string {
-	var ids []string
-	for _, finding := range step.Findings {
-		if finding.Severity != result.Info {
-			ids = append(ids, finding.ID)
-		}
-	}
+	grave := lists.Filter(step.Findings, func(f result.Finding) bool { return f.Severity != result.Info })
+	ids := lists.Map(grave, func(f result.Finding) string { return f.ID })
 	slices.Sort(ids)
 	return cmp.Or(strings.Join(slices.Compact(ids), ", "), "none")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
@@ -65,18 +66,9 @@ func Run(t trial.Trial, options trial.Options, cluster render.Cluster, flags []s
 	if raw.Error == "" && !slices.ContainsFunc(raw.Steps, func(step result.Step) bool { return len(step.Findings) > 0 }) {
 		return raw
 	}
-	secrets := trial.Redactor(p, distinct(rendered))
+	// Steps share the objects whose templates gave the same text.
+	secrets := trial.Redactor(p, lists.UniqueBy(rendered, func(o manifest.Object) *unstructured.Unstructured { return o.Body }))
 	linted := secrets.Run(raw)
 	linted.Rerun = t.Rerun(t.Choice.ID, flags, secrets.Reveals)
 	return linted
-}
-
-// distinct has each object once. Steps share the objects whose templates gave the same text.
-func distinct(objects manifest.Manifest) manifest.Manifest {
-	seen := map[*unstructured.Unstructured]bool{}
-	return slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool {
-		known := seen[o.Body]
-		seen[o.Body] = true
-		return known
-	})
 }

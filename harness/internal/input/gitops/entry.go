@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/flux"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/schema"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 type entryKind int
@@ -128,9 +129,7 @@ func (x *index) describe(e *entry) *entry {
 	for _, file := range e.reads {
 		if x.broken[file] {
 			e.isFlux = e.isFlux || slices.ContainsFunc(x.workspace.Mentions(file), (*schema.Kind).IsFlux)
-			for _, name := range x.pathsIn(file) {
-				e.targets = append(e.targets, path.Clean(name))
-			}
+			e.targets = append(e.targets, lists.Map(x.pathsIn(file), path.Clean)...)
 		}
 		for _, o := range x.objects[file] {
 			e.isFlux = e.isFlux || isFluxDefinition(o) || flux.Defines(o)

@@ -14,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/flux"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 // Options say what to read, and what the repository does not say.
@@ -259,10 +260,7 @@ func (r *reader) collect(outcomes []outcome) *Found {
 // list names the first few files.
 func (r *reader) list(files []string) string {
 	const most = 3
-	text := r.workspace.Show(files[0])
-	for _, file := range files[1:min(len(files), most)] {
-		text += ", " + r.workspace.Show(file)
-	}
+	text := strings.Join(lists.Map(files[:min(len(files), most)], r.workspace.Show), ", ")
 	if len(files) > most {
 		text += fmt.Sprintf(" and %d more", len(files)-most)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 // name gives each release its definition's name, and adds what it takes to tell it from the others. entries holds each one's entry point.
@@ -39,7 +40,7 @@ func name(releases []*release.Release, entries map[*release.Release]string) {
 		func(r *release.Release) string { return r.Definition.GetNamespace() },
 		func(r *release.Release) string { return r.Namespace },
 	} {
-		for _, twins := range groups(releases, func(r *release.Release) string { return r.Name }) {
+		for _, twins := range lists.Group(releases, func(r *release.Release) string { return r.Name }) {
 			if slices.ContainsFunc(twins, func(r *release.Release) bool { return detail(r) != detail(twins[0]) }) {
 				for _, r := range twins {
 					r.Name = strings.TrimSpace(r.Name + " " + detail(r))
@@ -47,25 +48,17 @@ func name(releases []*release.Release, entries map[*release.Release]string) {
 			}
 		}
 	}
-	for _, twins := range groups(releases, func(r *release.Release) string { return r.Name }) {
+	for _, twins := range lists.Group(releases, func(r *release.Release) string { return r.Name }) {
 		for i, r := range twins[1:] {
 			r.Name += fmt.Sprintf(" %d", i+2)
 		}
 	}
-	for _, twins := range groups(releases, func(r *release.Release) string { return r.Key }) {
+	for _, twins := range lists.Group(releases, func(r *release.Release) string { return r.Key }) {
 		for i, r := range twins[1:] {
 			r.Key += fmt.Sprintf(" %d", i+2)
 		}
 	}
 	slices.SortStableFunc(releases, func(a, b *release.Release) int { return strings.Compare(a.Name, b.Name) })
-}
-
-func groups(releases []*release.Release, key func(*release.Release) string) map[string][]*release.Release {
-	grouped := map[string][]*release.Release{}
-	for _, r := range releases {
-		grouped[key(r)] = append(grouped[key(r)], r)
-	}
-	return grouped
 }
 
 // distinguish labels folders by the parts of their paths that not all of them have.

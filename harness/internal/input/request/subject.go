@@ -20,6 +20,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 // subject is a chart that is being checked.
@@ -114,10 +115,8 @@ func (c *Prepared) uniqueName(name, location string) string {
 
 // engines gives those of a values file.
 func (c *Prepared) engines(valuesFile string) (choices []registry.Choice) {
-	for _, name := range c.Options.Engines {
-		if !slices.ContainsFunc(choices, func(other registry.Choice) bool { return other.Listed == name }) {
-			choices = append(choices, registry.Choice{Listed: name, ID: engine.ParseID(name)})
-		}
+	for _, name := range lists.Unique(c.Options.Engines) {
+		choices = append(choices, registry.Choice{Listed: name, ID: engine.ParseID(name)})
 	}
 	if len(choices) == 0 {
 		choices = registry.Choose(nil, nil)

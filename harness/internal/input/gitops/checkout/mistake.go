@@ -9,6 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/schema"
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 // IsMistake reports whether an error names a fault in a file, and not something that seatrial lacks.
@@ -39,11 +40,7 @@ func (w *Workspace) checkFile(file string, check func(document any) []schema.Mis
 func (w *Workspace) located(o Object, mistakes []schema.Mistake) error {
 	// One line that is indented wrongly makes a mistake of each below it.
 	const most = 5
-	var problems []error
-	for _, mistake := range mistakes[:min(len(mistakes), most)] {
-		problems = append(problems, w.locate(o, mistake))
-	}
-	return errors.Join(problems...)
+	return errors.Join(lists.Map(mistakes[:min(len(mistakes), most)], func(m schema.Mistake) error { return w.locate(o, m) })...)
 }
 
 // locate looks in the object's own file, and then among those that may have patched it.

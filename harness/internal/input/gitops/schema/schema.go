@@ -12,6 +12,7 @@ import (
 	kustypes "sigs.k8s.io/kustomize/api/types"
 
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 )
 
@@ -29,10 +30,7 @@ func Check(tree map[string]any) []Mistake {
 	if kind == nil {
 		return nil
 	}
-	var apiVersions []string
-	for _, v := range kind.versions {
-		apiVersions = append(apiVersions, strings.TrimPrefix(kind.Group+"/"+v.name, "/"))
-	}
+	apiVersions := lists.Map(kind.versions, func(v version) string { return strings.TrimPrefix(kind.Group+"/"+v.name, "/") })
 	apiVersion, _ := tree["apiVersion"].(string)
 	own := kind.versions[max(0, slices.Index(apiVersions, apiVersion))]
 	var c checker
