@@ -9,6 +9,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
 )
 
 // isChart does not follow a Chart.yaml that is a link: loading the chart says what is wrong with one.
@@ -18,7 +19,7 @@ func isChart(folder string) bool {
 }
 
 func isChartOrArchive(location string) bool {
-	return isChart(location) || isArchive(location) && onDisk(location)
+	return isChart(location) || isArchive(location) && source.OnDisk(location)
 }
 
 // search finds the charts below a folder, at any depth, packed or not. What a chart's own folder holds is a part of that chart.
@@ -57,7 +58,8 @@ func (s *search) in(ctx context.Context, folder string) error {
 			} else {
 				s.charts = append(s.charts, location)
 			}
-		case slices.Contains([]string{"chart.yaml", "chart.yml"}, strings.ToLower(entry.Name())) && onDisk(filepath.Join(folder, "templates")):
+		case slices.Contains([]string{"chart.yaml", "chart.yml"}, strings.ToLower(entry.Name())) &&
+			source.OnDisk(filepath.Join(folder, "templates")):
 			s.misnamed = append(s.misnamed, location)
 		case err != nil || !info.IsDir():
 		case !entry.IsDir() && gitrepo.Ignores(ctx, folder, entry.Name()): // a link that a build has left

@@ -112,7 +112,7 @@ func (p *past) place(path string) string {
 	}
 	earlier := filepath.Join(p.earlierRoot, within)
 	// A submodule is an empty folder there.
-	if entries, err := os.ReadDir(earlier); len(entries) == 0 && err == nil || !onDisk(earlier) {
+	if entries, err := os.ReadDir(earlier); len(entries) == 0 && err == nil || !source.OnDisk(earlier) {
 		return path
 	}
 	return earlier

@@ -2,7 +2,6 @@ package request
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -30,7 +29,7 @@ func (c *Prepared) portable(t Trial, folder string) (*scenario.Scenario, error) 
 	s := *t.scenario
 	s.Name = script.Label(t.subject.chart.Name+" "+strings.TrimSuffix(t.ValuesFile, "-values.yaml"), 63)
 	s.Chart, s.Timeout, s.Patience = moved(s.Chart, ".", folder), c.Options.Timeout, c.Options.Patience
-	if !onDisk(t.subject.ref.Chart) {
+	if !source.OnDisk(t.subject.ref.Chart) {
 		s.ChartVersion = t.subject.chart.Version
 	}
 
@@ -45,7 +44,7 @@ func (c *Prepared) portable(t Trial, folder string) (*scenario.Scenario, error) 
 	if t.ValuesFile != "" {
 		files = append([]string{filepath.Join(t.subject.ref.Chart, "ci", t.ValuesFile)}, files...)
 	}
-	if !slices.ContainsFunc(files, func(file string) bool { return !onDisk(file) }) {
+	if !slices.ContainsFunc(files, func(file string) bool { return !source.OnDisk(file) }) {
 		for _, file := range files {
 			s.ValuesFiles = append(s.ValuesFiles, moved(file, ".", folder))
 		}
@@ -129,13 +128,8 @@ func moved(written, from, to string) string {
 	target, targetErr := filepath.Abs(source.Near(from, written))
 	base, baseErr := filepath.Abs(to)
 	relative, err := filepath.Rel(base, target)
-	if errors.Join(targetErr, baseErr, err) != nil || !onDisk(target) {
+	if errors.Join(targetErr, baseErr, err) != nil || !source.OnDisk(target) {
 		return written
 	}
 	return filepath.ToSlash(relative)
-}
-
-func onDisk(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

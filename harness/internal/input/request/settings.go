@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
 )
 
 // The flags that set single values.
@@ -37,7 +38,7 @@ func (r *Request) settings() (all []setting, err error) {
 		for _, argument := range kind.arguments {
 			s := setting{flag: kind.flag, written: argument, text: argument}
 			// A key may start with @ too, as in @type=tail.
-			if file, isFile := strings.CutPrefix(argument, "@"); isFile && (!strings.Contains(file, "=") || onDisk(file)) {
+			if file, isFile := strings.CutPrefix(argument, "@"); isFile && (!strings.Contains(file, "=") || source.OnDisk(file)) {
 				data, err := gitrepo.ReadFile(file)
 				if err != nil {
 					return nil, fmt.Errorf("%s: %w", kind.flag, err)

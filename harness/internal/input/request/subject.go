@@ -164,7 +164,7 @@ func (c *Prepared) ciFiles(s *subject) (map[string][]byte, error) {
 func (c *Prepared) definedIn(own string) string {
 	for _, file := range slices.Concat([]string{own}, c.Request.ValuesFiles, []string{c.config.File, c.ct.file}) {
 		named := path.Join(trial.FolderOf(filepath.Dir(file)), filepath.Base(file))
-		if onDisk(file) && trial.FolderOf(file) == "" && filepath.IsLocal(named) {
+		if source.OnDisk(file) && trial.FolderOf(file) == "" && filepath.IsLocal(named) {
 			return named
 		}
 	}

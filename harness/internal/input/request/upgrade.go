@@ -136,7 +136,7 @@ func (c *Prepared) findEarlier(ctx context.Context, s *subject, from string) err
 		}
 	}
 	ref := source.Ref{Chart: from}
-	if !isLocal && !onDisk(s.ref.Chart) {
+	if !isLocal && !source.OnDisk(s.ref.Chart) {
 		if _, err := semver.NewConstraint(from); err == nil {
 			ref = source.Ref{Chart: s.ref.Chart, Repo: s.ref.Repo, Version: from}
 		}

@@ -134,7 +134,7 @@ func (l *Loader) loadLocal(ctx context.Context, location string, dependents []st
 // loadDependency keeps a copy in charts/, as Helm does. One that git ignores is left over from a build: no checkout has it.
 func (l *Loader) loadDependency(ctx context.Context, folder string, dependency chart.Dependency, dependents []string) (*chart.Chart, error) {
 	where, outside := dependencyFolder(folder, dependency.Repository)
-	canRebuild := outside == nil && exists(where)
+	canRebuild := outside == nil && OnDisk(where)
 	if dependency.Vendored != "" && (!canRebuild || !gitrepo.Ignores(ctx, folder, dependency.Vendored)) {
 		return nil, nil
 	}
@@ -144,7 +144,8 @@ func (l *Loader) loadDependency(ctx context.Context, folder string, dependency c
 	return l.loadLocal(ctx, where, dependents)
 }
 
-func exists(location string) bool {
+// OnDisk reports whether a file or a folder is there.
+func OnDisk(location string) bool {
 	_, err := os.Stat(location)
 	return err == nil
 }

@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"maps"
@@ -24,10 +25,7 @@ func (o Object) Makes() (kind, name string) {
 	case o.Is("bitnami.com", "SealedSecret"):
 		return "Secret", o.GetName()
 	case o.Is("external-secrets.io", "ExternalSecret"):
-		if name = o.Text("spec", "target", "name"); name != "" {
-			return "Secret", name
-		}
-		return "Secret", o.GetName()
+		return "Secret", cmp.Or(o.Text("spec", "target", "name"), o.GetName())
 	case o.Is("cert-manager.io", "Certificate"):
 		return "Secret", o.Text("spec", "secretName")
 	}
