@@ -165,21 +165,20 @@ func (c *Prepared) differs(ctx context.Context, r *release.Release, p *past) boo
 				places = append(places, filepath.Join(p.root, written))
 			}
 		}
-		return r.Problem.Error() != earlier.Problem.Error() || !reflect.DeepEqual(d.Object, earlier.Definition.Object) || p.holdsChange(places)
+		return r.Problem.Error() != earlier.Problem.Error() || !reflect.DeepEqual(d.Object, earlier.Definition.Object) ||
+			p.git.Touches(p.changed, places)
 	case !r.Equal(earlier.Deployment):
 		return true
 	case !r.Chart.IsOnDisk():
 		return false
 	case checkout.Within(p.root, r.Chart.Ref.Chart):
-		return p.holdsChange(source.Inputs(r.Chart.Ref.Chart))
+		return p.git.Touches(p.changed, source.Inputs(r.Chart.Ref.Chart))
 	}
 	// It is in another folder, a clone or an artifact, which git knows nothing of.
 	now, nowErr := c.loader.LoadNear(ctx, ".", r.Chart.Ref)
 	then, thenErr := c.loader.LoadNear(ctx, ".", earlier.Chart.Ref)
 	return nowErr != nil || thenErr != nil || now.Digest != then.Digest
 }
-
-func (p *past) holdsChange(places []string) bool { return p.git.Touches(p.changed, places) }
 
 func (c *Prepared) noteRemoved(releases []*release.Release, pasts []*past) {
 	var names []string

@@ -78,9 +78,8 @@ func (c *Prepared) addRelease(ctx context.Context, repo repository, r *release.R
 // addUnresolved tells the cause once, on the first engine that the config does not skip.
 func (c *Prepared) addUnresolved(s *subject, cause error, choices []registry.Choice) {
 	for _, choice := range choices {
-		rules := s.rules(c.config.Rules, "", choice.ID)
-		t := c.newTrial(s, "", choice, rules)
-		if t.Skipped = skipReason(rules); t.Skipped == "" {
+		t := c.newTrial(s, "", choice)
+		if t.Skipped = skipReason(t.reviewer.rules); t.Skipped == "" {
 			t.Failure = s.defined.explain(cause)
 		}
 		if c.Trials = append(c.Trials, t); t.Failure != nil {

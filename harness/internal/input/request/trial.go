@@ -20,7 +20,8 @@ import (
 // earlierKey stands in a scenario for the chart to upgrade from.
 const earlierKey = "(the earlier chart)"
 
-func (c *Prepared) newTrial(s *subject, valuesFile string, choice registry.Choice, rules []checkconfig.Rule) Trial {
+func (c *Prepared) newTrial(s *subject, valuesFile string, choice registry.Choice) Trial {
+	rules := s.rules(c.config.Rules, valuesFile, choice.ID)
 	name := strings.TrimSpace(s.name + " " + valuesFile)
 	t := Trial{subject: s, Trial: trial.Trial{
 		Script: &script.Script{Name: name, Steps: []script.Step{{Action: result.Install}}}, Choice: choice,
@@ -58,15 +59,15 @@ func refuse(finding result.Finding) *trial.Refusal { return &trial.Refusal{Findi
 // addRefused reports on every engine why a chart cannot be run.
 func (c *Prepared) addRefused(s *subject, refusal result.Finding, choices []registry.Choice) {
 	for _, choice := range choices {
-		t := c.newTrial(s, "", choice, s.rules(c.config.Rules, "", choice.ID))
+		t := c.newTrial(s, "", choice)
 		t.Refusal = refuse(refusal)
 		c.Trials = append(c.Trials, t)
 	}
 }
 
 func (c *Prepared) addTrial(s *subject, valuesFile string, choice registry.Choice) error {
-	rules := s.rules(c.config.Rules, valuesFile, choice.ID)
-	t := c.newTrial(s, valuesFile, choice, rules)
+	t := c.newTrial(s, valuesFile, choice)
+	rules := t.reviewer.rules
 	defer func() { c.Trials = append(c.Trials, t) }()
 	if t.Skipped = skipReason(rules); t.Skipped != "" {
 		return nil
