@@ -73,11 +73,9 @@ func offerCompletions(command *cobra.Command) {
 		"fail-on": lists.Strings(request.Bars()), "format": listFormats(),
 	} {
 		// It fails only for a command that lacks the flag.
-		_ = command.RegisterFlagCompletionFunc(name, func(_ *cobra.Command, _ []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
-			for _, word := range words {
-				offers = append(offers, typed[:strings.LastIndex(typed, ",")+1]+word)
-			}
-			return offers, cobra.ShellCompDirectiveNoFileComp
+		_ = command.RegisterFlagCompletionFunc(name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+			listed := typed[:strings.LastIndex(typed, ",")+1]
+			return lists.Map(words, func(word string) string { return listed + word }), cobra.ShellCompDirectiveNoFileComp
 		})
 	}
 	for _, below := range command.Commands() {

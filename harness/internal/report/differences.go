@@ -115,10 +115,7 @@ func disagreements(report *result.Report) (lines []string) {
 	for _, row := range allRows(report) {
 		repeated := lists.Filter(row.cells, func(c cell) bool { return c.run.Repeat != 0 })
 		for _, own := range lists.Group(repeated, func(c cell) string { return c.run.Engine }) {
-			var sides []string
-			for _, alike := range lists.Group(own, answer) {
-				sides = append(sides, fmt.Sprintf("%d × %s", len(alike), answer(alike[0])))
-			}
+			sides := lists.Map(lists.Group(own, answer), func(alike []cell) string { return fmt.Sprintf("%d × %s", len(alike), answer(alike[0])) })
 			if len(sides) > 1 {
 				lines = append(lines, fmt.Sprintf("Repeats disagree: %s  %s on %s: %s.",
 					row.scenario(), row.action, own[0].run.Engine, strings.Join(sides, "; ")))

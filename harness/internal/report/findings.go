@@ -230,16 +230,12 @@ func (p *page) finding(run result.Run, f result.Finding) {
 
 // omissions says, once for each reason, what was not judged and why.
 func omissions(report *result.Report, list lister) (lines []string) {
-	var left []cell
-	for _, row := range allRows(report) {
-		for _, at := range row.cells {
-			// What follows an error or a refusal needs no word of its own.
-			told := at.run.Error != "" || at.run.Skipped == "" && at.run.Namespace == "" && report.Kind != result.LintReport
-			if at.step.Status == result.Unsupported || at.step.Status == result.Skipped && !told {
-				left = append(left, at)
-			}
-		}
-	}
+	cells := slices.Concat(lists.Map(allRows(report), func(r row) []cell { return r.cells })...)
+	left := lists.Filter(cells, func(at cell) bool {
+		// What follows an error or a refusal needs no word of its own.
+		told := at.run.Error != "" || at.run.Skipped == "" && at.run.Namespace == "" && report.Kind != result.LintReport
+		return at.step.Status == result.Unsupported || at.step.Status == result.Skipped && !told
+	})
 	for _, group := range lists.Group(left, func(c cell) string { return c.step.Message }) {
 		lines = append(lines, fmt.Sprintf("%s  %s  %s on %s: %s.",
 			list(each(group, func(c cell) string { return c.run.Scenario })),

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -91,9 +92,7 @@ func HTML(w io.Writer, report *result.Report) error {
 		_, whole.Settling = nextCommands(report)
 	}
 	all := scenarios(report)
-	for _, runs := range all {
-		whole.Scenarios = append(whole.Scenarios, drawScenario(runs, len(all) == 1))
-	}
+	whole.Scenarios = lists.Map(all, func(runs []result.Run) htmlScenario { return drawScenario(runs, len(all) == 1) })
 	if report.Kind != result.RunReport {
 		for _, c := range causes(report) {
 			whole.Causes = append(whole.Causes, htmlCause{c[0].Finding, c.heading(everyOne), c.basis(), anchorOf(*c[0].run)})
@@ -116,9 +115,7 @@ func anchorOf(run result.Run) string {
 
 func drawScenario(runs []result.Run, alone bool) htmlScenario {
 	s := htmlScenario{ID: anchor(runs[0].Scenario), Name: runs[0].Scenario, Open: alone}
-	for _, run := range runs {
-		s.Runs = append(s.Runs, htmlRun{run, anchorOf(run)})
-	}
+	s.Runs = lists.Map(runs, func(run result.Run) htmlRun { return htmlRun{run, anchorOf(run)} })
 	for i, row := range rowsOf(runs) {
 		step := htmlStep{Action: row.action, Seconds: 1}
 		for _, at := range row.cells {

@@ -32,11 +32,8 @@ func (c cell) failsOnWarning() bool {
 // caveats are what a reader must know to take the results rightly.
 func caveats(report *result.Report) []string {
 	lines := slices.Concat(Notes(report), disagreements(report))
-	for _, note := range each(report.Runs, func(run result.Run) string { return run.EngineNote }) {
-		if note != "" {
-			lines = append(lines, note+".")
-		}
-	}
+	noted := lists.Filter(report.Runs, func(run result.Run) bool { return run.EngineNote != "" })
+	lines = append(lines, each(noted, func(run result.Run) string { return run.EngineNote + "." })...)
 	if slices.ContainsFunc(report.Runs, failedEarly) {
 		lines = append(lines, "seatrial ended a step early, because it made no progress. To wait for the whole time-out, add --patient.")
 	}

@@ -79,8 +79,8 @@ func nextCommands(report *result.Report) (heading, commands string) {
 	p := new(page)
 	if report.Kind == result.LintReport {
 		unsettled := slices.DeleteFunc(causes(report), func(c cause) bool { return c[0].Certainty != result.NeedsRun || !c[0].Counts() })
-		for _, alike := range lists.Group(unsettled, func(c cause) string { return c[0].run.Scenario }) {
-			p.rerun(*alike[0][0].run)
+		for _, c := range lists.UniqueBy(unsettled, func(c cause) string { return c[0].run.Scenario }) {
+			p.rerun(*c[0].run)
 		}
 		return "To settle what needs a run", p.String()
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/internal/render/sourcemap"
@@ -27,9 +28,7 @@ func predict(p *script.Script, id engine.ID, cluster render.Cluster) (predicted 
 	}
 	// A reference must stand for one object in every step, so the rules are asked only when all are known.
 	names := manifest.NewNames(w.namespace, w.kinds.IsClusterScoped, slices.Concat(rendered, w.supplied))
-	for _, s := range steps {
-		predicted = append(predicted, s.conclude(names))
-	}
+	predicted = lists.Map(steps, func(s step) result.Step { return s.conclude(names) })
 	return withoutRepeats(predicted, p.Steps), rendered
 }
 

@@ -79,10 +79,8 @@ func observe(s *scenario.Scenario, runs []result.Run, stable func(int, timeline.
 		if slices.ContainsFunc(runs, func(run result.Run) bool { return run.Steps[i].Status == result.Skipped }) {
 			continue
 		}
-		seen := make([]scenario.Expectation, len(runs))
-		for at, run := range runs {
-			seen[at] = expectation(run.Steps[i], func(ref timeline.Ref) bool { return stable(i, ref) })
-		}
+		isStable := func(ref timeline.Ref) bool { return stable(i, ref) }
+		seen := lists.Map(runs, func(run result.Run) scenario.Expectation { return expectation(run.Steps[i], isStable) })
 		others := func(one scenario.Expectation) int {
 			return len(slices.DeleteFunc(slices.Clone(seen), func(other scenario.Expectation) bool { return reflect.DeepEqual(one, other) }))
 		}
@@ -106,11 +104,8 @@ func expectation(step result.Step, stable func(timeline.Ref) bool) scenario.Expe
 		return scenario.Expectation{Status: string(step.Status)}
 	}
 	want := scenario.Expectation{Claim: string(step.Claim), Reality: string(step.Reality), Findings: []string{}}
-	for _, finding := range step.Findings {
-		if finding.Severity != result.Info && !slices.Contains(want.Findings, finding.ID) {
-			want.Findings = append(want.Findings, finding.ID)
-		}
-	}
+	grave := lists.Filter(step.Findings, func(f result.Finding) bool { return f.Severity != result.Info })
+	want.Findings = append(want.Findings, lists.Unique(lists.Map(grave, func(f result.Finding) string { return f.ID }))...)
 	if step.Claim != result.Succeeded {
 		return want
 	}

@@ -24,6 +24,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/memo"
 )
 
@@ -258,10 +259,7 @@ func (c *Chart) Raw() []*helmchart.File { return c.files }
 func (c *Chart) Parse() (*helmchart.Chart, error) { return parse(c.files) }
 
 func parse(files []*helmchart.File) (*helmchart.Chart, error) {
-	buffered := make([]*loader.BufferedFile, len(files))
-	for i, file := range files {
-		buffered[i] = &loader.BufferedFile{Name: file.Name, Data: file.Data}
-	}
+	buffered := lists.Map(files, func(f *helmchart.File) *loader.BufferedFile { return &loader.BufferedFile{Name: f.Name, Data: f.Data} })
 	loaded, err := loader.LoadFiles(buffered)
 	if err == nil {
 		SortSubcharts(loaded, func(c *helmchart.Chart) string { return c.Metadata.Version })

@@ -17,6 +17,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 // Closure is what a build of a folder would read.
@@ -108,11 +109,9 @@ func (w *Workspace) namedBy(file string) (names []string, err error) {
 var comment, word = regexp.MustCompile(`(?m)(^|\s)#.*`), regexp.MustCompile(`[\w./-]*\w/?`)
 
 // PathsIn lists the words of a file that are paths from a folder. It is for a file that cannot be read as it was meant.
-func (w *Workspace) PathsIn(file, folder string) (names []string) {
-	for _, name := range word.FindAllString(comment.ReplaceAllString(string(w.Raw(file)), ""), -1) {
-		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil && !filepath.IsAbs(name) {
-			names = append(names, name)
-		}
-	}
-	return names
+func (w *Workspace) PathsIn(file, folder string) []string {
+	return lists.Filter(word.FindAllString(comment.ReplaceAllString(string(w.Raw(file)), ""), -1), func(name string) bool {
+		_, err := os.Lstat(filepath.Join(folder, name))
+		return err == nil && !filepath.IsAbs(name)
+	})
 }
