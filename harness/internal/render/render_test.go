@@ -58,7 +58,7 @@ func TestEitherHelmRendersItsOwnVersionAndTheCRDs(t *testing.T) {
 		"templates/a.yaml": `{kind: Job, metadata: {name: "{{ trunc 2 .Capabilities.HelmVersion.Version }}-{{ .Values.n }}{{ len (lookup "v1" "Secret" "" "a") }}"}}`,
 		"crds/d.yaml":      `{kind: CustomResourceDefinition, metadata: {name: d}}`,
 	}), "{}")
-	release.Values.Integers = []chart.Integer{{"n", 1000000}}
+	release.Values.Integers = []chart.Integer{{Path: "n", Value: 1000000}}
 	for helm4, want := range map[bool]timeline.Ref{false: "Job/v3-10000000", true: "Job/v4-10000000"} {
 		release.Helm4 = helm4
 		g.Expect(release.marked()).To(HaveExactElements(HaveField("FromCRDs", true), HaveField("Ref", want)))

@@ -19,7 +19,7 @@ func applicationSet(more, generators, name, helm string) string {
 func TestSeveralSourcesShareValuesFiles(t *testing.T) {
 	r := open(t, files{"envs/web.yaml": "a: 1", "app.yaml": application("app", "sources: [{"+remoteWeb+", helm: {valueFiles: [$values/envs/web.yaml]}}, "+
 		"{repoURL: registry.example.test/charts, chart: db, targetRevision: 2.0.0, helm: {valuesObject: {b: 2}}}, {"+here+", ref: values}]")})
-	r.Expect(r.list(".")).To(HaveExactElements("app db: ns/app oci://registry.example.test/charts/db 2.0.0 {b:2}", "app web: ns/app "+web+" {a:1}"))
+	r.Expect(r.list()).To(HaveExactElements("app db: ns/app oci://registry.example.test/charts/db 2.0.0 {b:2}", "app web: ns/app "+web+" {a:1}"))
 }
 
 func TestAnApplicationsSettingsHoldNoDestination(t *testing.T) {
@@ -35,7 +35,7 @@ func TestAChartThatKustomizeInflatesIsARelease(t *testing.T) {
 		"web/kustomization.yaml": "resources: [settings.yaml]\nhelmCharts:\n" +
 			"- {name: web, repo: 'https://charts.example.test', version: 1.x, releaseName: own, valuesFile: values.yaml, valuesInline: {b: 2}}",
 	})
-	r.Expect(r.list(".")).To(ConsistOf("app: ns/own " + web + " {a:1,b:2}"))
+	r.Expect(r.list()).To(ConsistOf("app: ns/own " + web + " {a:1,b:2}"))
 	r.Expect(r.read(".").Releases[0].Neighbors).To(ContainElement(HaveField("ID()", "ConfigMap/ns/settings")))
 }
 

@@ -51,7 +51,7 @@ func TestNestedAliasesAreRefused(t *testing.T) {
 		r.Expect(r.problems(".")).To(ContainElement(MatchRegexp(`bad\.yaml.*aliases stand for more than the limit`)), name)
 	}
 	r := open(t, files{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": chartRepository() + helmRelease("app", fromCharts+", values: {a: &a [1], b: *a}")})
-	r.Expect(r.list(".")).To(ConsistOf(HaveSuffix("{a:[1],b:[1]}")))
+	r.Expect(r.list()).To(ConsistOf(HaveSuffix("{a:[1],b:[1]}")))
 }
 
 // linked is a git repository in which link leads to a target, from the root.
@@ -93,10 +93,10 @@ func TestALinkIsFollowedOnlyWithinTheRepository(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			test.all[".shared/file"], test.all[".git/config"] = test.content, test.content
 			r := linked(t, test.all, "apps/"+test.link, ".shared/file")
-			r.Expect(r.list(".")).To(ConsistOf(HaveSuffix("{word:marker}")))
+			r.Expect(r.list()).To(ConsistOf(HaveSuffix("{word:marker}")))
 			for _, outside := range []string{filepath.Join(write(t, files{"file": test.content}), "file"), ".git/config"} {
 				r := linked(t, test.all, "apps/"+test.link, outside)
-				r.Expect(r.list(".")).To(HaveEach(ContainSubstring("leads out of the repository")), outside)
+				r.Expect(r.list()).To(HaveEach(ContainSubstring("leads out of the repository")), outside)
 			}
 		})
 	}
@@ -119,7 +119,7 @@ func TestOfflineFetchesOnlyFromLoopback(t *testing.T) {
 	})
 	r.workspace.Fetch = &checkout.Fetcher{Loader: source.NewLoader(source.Options{Offline: true}), Offline: true}
 	refused := ContainSubstring("offline, so it does not ask far.example.invalid")
-	r.Expect(r.list(".")).To(ConsistOf(refused, refused, HavePrefix("near: /near ")))
+	r.Expect(r.list()).To(ConsistOf(refused, refused, HavePrefix("near: /near ")))
 }
 
 func TestAnApplicationSetsTemplateIsBounded(t *testing.T) {

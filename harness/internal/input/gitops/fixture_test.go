@@ -60,9 +60,9 @@ func (r *repository) read(path string) *Found {
 }
 
 // list gives each release as "name: namespace/release chart values", or as "name: problem".
-func (r *repository) list(path string) (lines []string) {
+func (r *repository) list() (lines []string) {
 	r.t.Helper()
-	for _, one := range r.read(path).Releases {
+	for _, one := range r.read(".").Releases {
 		if one.Problem != nil {
 			lines = append(lines, fmt.Sprintf("%s: %v", one.Name, one.Problem))
 		} else {

@@ -41,7 +41,7 @@ func TestKustomizationsGiveWhatFluxBuildGives(t *testing.T) {
 		return all
 	}
 	r.Expect(content(r.read(".").Releases[0].Neighbors)).To(Equal(content(theirs)))
-	r.Expect(r.list(".")).To(HaveExactElements(
+	r.Expect(r.list()).To(HaveExactElements(
 		"shop: store/shop " + web + " {debug:false,host:shop.eu.example.test,metrics:true,replicas:3,size:large,tier:gold}",
 	))
 }
@@ -103,7 +103,7 @@ func TestFilesAsEditorsSaveThemGiveTheSameReleases(t *testing.T) {
 		saved[name] = "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
 	}
 	r := open(t, saved)
-	r.Expect(r.list(".")).To(Equal(open(t, twoClusters()).list(".")))
+	r.Expect(r.list()).To(Equal(open(t, twoClusters()).list()))
 }
 
 func TestDependenciesComeInOrder(t *testing.T) {

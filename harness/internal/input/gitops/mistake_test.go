@@ -109,7 +109,7 @@ func (r *repository) problems(path string) (texts []string) {
 
 func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 	sound := open(t, fleet())
-	sound.Expect(sound.list(".")).To(HaveLen(4))
+	sound.Expect(sound.list()).To(HaveLen(4))
 	sound.Expect(sound.problems(".")).To(BeEmpty())
 
 	for file, edits := range map[string][]struct{ right, wrong, want string }{
@@ -214,7 +214,7 @@ func TestWhatIsNoDefinitionRaisesNoAlarm(t *testing.T) {
 			object("infra.contrib.fluxcd.io/v1alpha2", "Terraform", "f", "spec: {path: ., sourceRef: {name: x}}"),
 	})
 	r := open(t, all)
-	r.Expect(r.list(".")).To(Equal(open(t, fleet()).list(".")))
+	r.Expect(r.list()).To(Equal(open(t, fleet()).list()))
 }
 
 func TestTheFieldsOfOlderAndNewerVersionsAreKnown(t *testing.T) {
@@ -223,7 +223,7 @@ func TestTheFieldsOfOlderAndNewerVersionsAreKnown(t *testing.T) {
 		object("source.toolkit.fluxcd.io/v1beta2", "GitRepository", "old", "spec: {url: x, gitImplementation: go-git}") +
 		helmRelease("new", "chart: {kind: OCIRepository, spec: {url: 'oci://registry.example.test/web', ref: {tag: v1}}}"),
 	})
-	r.Expect(r.list(".")).To(HaveExactElements("new: /new oci://registry.example.test/web v1 {}", "old: /old "+web+" {}"))
+	r.Expect(r.list()).To(HaveExactElements("new: /new oci://registry.example.test/web v1 {}", "old: /old "+web+" {}"))
 }
 
 func TestEveryMisspeltFieldIsNamed(t *testing.T) {

@@ -24,7 +24,7 @@ func TestASourceIsRenderedByTheToolThatArgoCDChooses(t *testing.T) {
 			"app.yaml": application("app", spec), "web/Chart.yaml": "", "both/Chart.yaml": "",
 			"both/kustomization.yaml": "helmCharts: [{name: web, repo: 'https://charts.example.test', version: 1.x}]",
 		})
-		r.Expect(r.list(".")).To(ConsistOf(ContainSubstring(want)), spec)
+		r.Expect(r.list()).To(ConsistOf(ContainSubstring(want)), spec)
 	}
 }
 
