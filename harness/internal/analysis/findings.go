@@ -52,11 +52,17 @@ func causes(e facts.Step) []rules.Finding {
 func runRules(e facts.Step, applicable []rules.Rule) []rules.Finding {
 	var all []rules.Finding
 	for _, rule := range applicable {
-		if rule.Find != nil {
-			all = append(all, complete(rule, rule.Find(e), e, result.Observed)...)
-		}
+		all = append(all, complete(rule, reported(rule.Find, e), e, result.Observed)...)
 	}
 	return mostExact(all)
+}
+
+// reported runs a rule's Find or Predict, if it has that.
+func reported[S any](search func(S, rules.Report), step S) (found []rules.Finding) {
+	if search != nil {
+		search(step, func(more ...rules.Finding) { found = append(found, more...) })
+	}
+	return found
 }
 
 // complete fills in what findings leave to their rule and to the manifest. Lines are left to the chart's source map.
@@ -108,9 +114,7 @@ func Predictions(p facts.Prediction) []result.Finding {
 	p.Step = facts.Of(p.Evidence)
 	var all []rules.Finding
 	for _, rule := range Rules() {
-		if rule.Predict != nil {
-			all = append(all, complete(rule, rule.Predict(p), p.Step, result.Predicted)...)
-		}
+		all = append(all, complete(rule, reported(rule.Predict, p), p.Step, result.Predicted)...)
 	}
 	return gravestFirst(handover.Attribute(p.Step, mostExact(all)))
 }

@@ -15,9 +15,9 @@ var unexplained = rules.Rule{
 	Cause:   "The step did not go well, and no other rule knows why.",
 	Engines: "All.",
 	Fix:     "start from the evidence. To look at the cluster, run again with --keep always.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.Answered() || e.OK() || inconclusive(e) || slices.ContainsFunc(causes(e), explains) {
-			return nil
+			return
 		}
 		f := rules.About().Say("No rule knows the cause.")
 		if objects := inTheWay(e); len(objects) > 0 {
@@ -26,7 +26,7 @@ var unexplained = rules.Rule{
 		if e.Record != nil {
 			f = f.WithFix("start from the evidence, and from kubectl describe on the objects that it names.")
 		}
-		return []rules.Finding{withClues(e, f.Quoting(e.Message))}
+		report(withClues(e, f.Quoting(e.Message)))
 	},
 }
 

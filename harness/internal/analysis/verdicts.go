@@ -16,16 +16,17 @@ var falseSuccess = rules.Rule{
 	Cause:   "The engine reported success, and the release is not healthy.",
 	Engines: "Any engine told not to wait. Helm 3 and flux+legacy when maxUnavailable covers every replica; Helm without --wait-for-jobs when a plain Job fails.",
 	Fix:     "fix the cause that the other findings name. Then deploy with an engine or an option that waits for it.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if e.Claim != result.Succeeded || Reality(e) != result.Unhealthy || inconclusive(e) {
-			return nil
+			return
 		}
 		problems, reported := e.HealthProblems(), "reported"
 		if e.Record != nil {
 			reported = "reports"
 		}
 		if len(problems) == 0 {
-			return []rules.Finding{aboutRestless(e).Say("The engine %s success, but the release's pods never stayed healthy for %d s.", reported, facts.Settle)}
+			report(aboutRestless(e).Say("The engine %s success, but the release's pods never stayed healthy for %d s.", reported, facts.Settle))
+			return
 		}
 		var f rules.Finding
 		for _, unhealthy := range problems {
@@ -36,16 +37,15 @@ var falseSuccess = rules.Rule{
 				f = f.At(object.Ref, maxUnavailable).Say(asksForNoPod).WithFix("%s; then fix the cause that the other findings name.", waitForAPod)
 			}
 		}
-		return []rules.Finding{f.Citing(e.Cited(f.Objects, timeline.Failed, timeline.Restarted, timeline.Waiting, timeline.Warned))}
+		report(f.Citing(e.Cited(f.Objects, timeline.Failed, timeline.Restarted, timeline.Waiting, timeline.Warned)))
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		for _, workload := range p.Applied() {
-			f, passes := foreseeFalseSuccess(p.Semantics.Wait, workload)
-			if passes && p.Order.IsOrdinary(workload) && !p.StaysUnready(workload.Ref) {
-				found = append(found, f)
+			hasPods := manifest.IsWorkload(workload.Ref) && facts.ReplicasOf(workload) != 0
+			if hasPods && p.Order.IsOrdinary(workload) && !p.StaysUnready(workload.Ref) {
+				foreseeFalseSuccess(p.Semantics.Wait, workload, report)
 			}
 		}
-		return found
 	},
 }
 
@@ -65,27 +65,26 @@ func wasNeverAwaited(e facts.Step, workload timeline.Ref) bool {
 
 // foreseeFalseSuccess finds a strategy under which a wait asks for no ready pod. No default is one:
 // 25% of a Deployment rounds down, and a DaemonSet's 1 covers every pod only in a cluster of one node.
-func foreseeFalseSuccess(wait lifecycle.Wait, workload manifest.Object) (rules.Finding, bool) {
+func foreseeFalseSuccess(wait lifecycle.Wait, workload manifest.Object, report rules.Report) {
 	kind, fields := workload.Ref.Kind(), workload.Fields
-	if !manifest.IsWorkload(workload.Ref) || facts.ReplicasOf(workload) == 0 {
-		return rules.Finding{}, false
-	}
 	const daemonsUnavailable, updateStrategy = "spec.updateStrategy.rollingUpdate.maxUnavailable", "spec.updateStrategy.type"
 	f := rules.About(workload.Ref).As(result.Warning).Say("This engine would report success even if no pod of %s ever became ready.", facts.At(workload))
 	switch legacy, noSurge := wait == lifecycle.LegacyWait, fields["spec.strategy.rollingUpdate.maxSurge"]; {
-	case facts.UpdatesOnDelete(workload):
-		return f.As(result.Info).At(workload.Ref, updateStrategy).Say("Its strategy is OnDelete, for which this engine does not wait.").
-			WithFix("check its pods yourself after a deployment, or use RollingUpdate."), legacy || wait == lifecycle.StatusWait && kind == "StatefulSet"
+	case facts.UpdatesOnDelete(workload) && (legacy || wait == lifecycle.StatusWait && kind == "StatefulSet"):
+		report(f.As(result.Info).At(workload.Ref, updateStrategy).Say("Its strategy is OnDelete, for which this engine does not wait.").
+			WithFix("check its pods yourself after a deployment, or use RollingUpdate."))
+	case !legacy:
 	case kind == "DaemonSet" && fields[daemonsUnavailable] == "100%":
-		return f.At(workload.Ref, daemonsUnavailable).Say(asksForNoPod).WithFix("lower maxUnavailable, so that every engine waits for a ready pod."), legacy
+		report(f.At(workload.Ref, daemonsUnavailable).Say(asksForNoPod).
+			WithFix("lower maxUnavailable, so that every engine waits for a ready pod."))
 	case facts.MayAllBeUnavailable(workload):
-		return f.At(workload.Ref, maxUnavailable).Say(asksForNoPod).
-			WithFix("%s. If the old pod has to stop first, use the strategy Recreate, for which they wait too.", waitForAPod), legacy
+		report(f.At(workload.Ref, maxUnavailable).Say(asksForNoPod).
+			WithFix("%s. If the old pod has to stop first, use the strategy Recreate, for which they wait too.", waitForAPod))
 	case (noSurge == "0" || noSurge == "0%") && facts.ReplicasOf(workload) == 1:
-		return f.At(workload.Ref, "spec.strategy.rollingUpdate.maxSurge").Say("With maxSurge: 0, a maxUnavailable that rounds down to 0 counts as 1.").Say(asksForNoPod).
-			WithFix("use the strategy Recreate, which also stops the old pod first, and for which every engine waits."), legacy
+		f = f.At(workload.Ref, "spec.strategy.rollingUpdate.maxSurge").
+			Say("With maxSurge: 0, a maxUnavailable that rounds down to 0 counts as 1.")
+		report(f.Say(asksForNoPod).WithFix("use the strategy Recreate, which also stops the old pod first, and for which every engine waits."))
 	}
-	return f, false
 }
 
 // aboutRestless starts a finding about the workload that was last seen to stumble.
@@ -102,9 +101,9 @@ var falseFailure = rules.Rule{
 	Cause:   "The engine failed or is still waiting, though the new release is in place and healthy.",
 	Engines: "Any engine that waits for more than pods, such as an address or a custom resource's condition.",
 	Fix:     "see the other findings, which say what the engine waits for.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.Deploys() || !e.Refused() || !inPlace(e) || Reality(e) != result.Healthy || inconclusive(e) {
-			return nil
+			return
 		}
 		var awaited []timeline.Ref
 		for _, cause := range causes(e) {
@@ -113,7 +112,7 @@ var falseFailure = rules.Rule{
 			}
 		}
 		f := rules.About(awaited...).Quoting(e.Message)
-		return []rules.Finding{f.Say("The engine's claim is %s, but the release is in place and its pods are healthy.", e.Claim)}
+		report(f.Say("The engine's claim is %s, but the release is in place and its pods are healthy.", e.Claim))
 	},
 }
 

@@ -62,6 +62,14 @@ func (e Step) StaysUnready(workload timeline.Ref) bool {
 	return slices.ContainsFunc(e.Unready, func(pattern timeline.Ref) bool { return pattern.Matches(workload) })
 }
 
+// First finds an item that passes the test.
+func First[T any](all []T, test func(T) bool) (first T, found bool) {
+	if at := slices.IndexFunc(all, test); at >= 0 {
+		return all[at], true
+	}
+	return first, false
+}
+
 // Common keeps the items that both lists have.
 func Common[T comparable](some, others []T) []T {
 	return slices.DeleteFunc(slices.Clone(some), func(one T) bool { return !slices.Contains(others, one) })

@@ -25,9 +25,12 @@ type Rule struct {
 
 	// Find confirms from what was observed, and Predict foresees from the rendered chart. A rule has either or both.
 	// A predicted error says that the step cannot go well. What only a run can settle is at most a warning.
-	Find    func(facts.Step) []Finding
-	Predict func(facts.Prediction) []Finding
+	Find    func(facts.Step, Report)
+	Predict func(facts.Prediction, Report)
 }
+
+// Report takes a rule's findings, in the order in which they are to be shown.
+type Report func(...Finding)
 
 // Gravity tells the rule's severity in words.
 func (r Rule) Gravity() string {

@@ -16,6 +16,12 @@ func About(objects ...timeline.Ref) Finding {
 	return Finding{Finding: result.Finding{Objects: objects}}
 }
 
+// And adds to the objects that the finding is about.
+func (f Finding) And(objects ...timeline.Ref) Finding {
+	f.Objects = slices.Concat(f.Objects, objects)
+	return f
+}
+
 // Say adds a line to the message.
 func (f Finding) Say(format string, args ...any) Finding {
 	f.Message = strings.TrimPrefix(f.Message+"\n"+fmt.Sprintf(format, args...), "\n")

@@ -18,27 +18,25 @@ var ownWebhookUnavailable = rules.Rule{
 	Cause:   "The chart registers an admission webhook that covers the chart's own objects, and the API server could not call it. Usually its pod is not ready yet.",
 	Engines: "All. No engine waits for a webhook's pod between two ordinary objects, so the outcome can be a race.",
 	Fix:     exemptOwnObjects + ".",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		if e.StandIn {
-			return nil // a stand-in answers no webhook, and the chart is not to blame
+			return // a stand-in answers no webhook, and the chart is not to blame
 		}
 		for _, write := range e.RefusedWrites() {
 			for _, call := range write.Refusals.Of(facts.RefusedWebhookFailed) {
 				if webhook, isOwn := e.OwnWebhook(call.By); isOwn {
-					found = append(found, explainFailedCall(e, write, webhook))
+					report(explainFailedCall(e, write, webhook))
 				}
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		if p.StandIn {
-			return nil
+			return
 		}
 		for _, call := range p.EarlyCalls() {
-			found = append(found, explainEarlyCall(call).Unsettled()) // the API server takes a moment to notice a new webhook
+			report(explainEarlyCall(call).Unsettled()) // the API server takes a moment to notice a new webhook
 		}
-		return found
 	},
 }
 
@@ -98,32 +96,30 @@ var ownAdmissionDenies = rules.Rule{
 	Cause:   "An admission webhook or policy of the chart denies one of the chart's own objects.",
 	Engines: "All. If the webhook or policy is created after the object, the install succeeds and only an upgrade fails.",
 	Fix:     "change the object as the denial asks, or leave the chart's own objects out with an objectSelector.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, write := range e.RefusedWrites() {
 			// The first denial stands for the others.
-			denials := write.Refusals.Of(facts.RefusedByWebhook, facts.RefusedByPolicy)
-			if len(denials) == 0 {
-				continue
-			}
-			if f, isOwn := explainDenial(e, write, denials[0]); isOwn {
-				found = append(found, f)
+			if denials := write.Refusals.Of(facts.RefusedByWebhook, facts.RefusedByPolicy); len(denials) > 0 {
+				findOwnDenial(e, write, denials[0], report)
 			}
 		}
-		return found
 	},
 }
 
-func explainDenial(e facts.Step, write facts.RefusedWrite, denial facts.Refusal) (f rules.Finding, isOwn bool) {
-	if webhook, isOwn := e.OwnWebhook(denial.By); isOwn && denial.Reason == facts.RefusedByWebhook {
+func findOwnDenial(e facts.Step, write facts.RefusedWrite, denial facts.Refusal, report rules.Report) {
+	webhook, isWebhook := e.OwnWebhook(denial.By)
+	policy, isPolicy := slices.Concat(e.Manifest, e.Previous).Find(timeline.NewRef("ValidatingAdmissionPolicy", denial.By))
+	switch {
+	case isWebhook && denial.Reason == facts.RefusedByWebhook:
 		f, what := aboutWrite(e, write, webhook.Configuration.Ref, webhook.Covered(e.Manifest))
-		return sayingRegistrar(f.Say("The chart's own webhook %s denies %s.", webhook.Name, what), webhook), true
+		report(sayingRegistrar(f.Say("The chart's own webhook %s denies %s.", webhook.Name, what), webhook))
+	case isPolicy && denial.Reason == facts.RefusedByPolicy:
+		// A policy's denial always names the object.
+		named := e.Named()
+		candidates := e.Where(func(o manifest.Object) bool { return o.Ref != policy.Ref && slices.Contains(named, o.Ref) })
+		f, what := aboutWrite(e, write, policy.Ref, candidates)
+		report(f.Say("The chart's own %s denies %s.", facts.At(policy), what))
 	}
-	policy, isOwn := slices.Concat(e.Manifest, e.Previous).Find(timeline.NewRef("ValidatingAdmissionPolicy", denial.By))
-	// A policy's denial always names the object.
-	named := e.Named()
-	candidates := e.Where(func(o manifest.Object) bool { return o.Ref != policy.Ref && slices.Contains(named, o.Ref) })
-	f, what := aboutWrite(e, write, policy.Ref, candidates)
-	return f.Say("The chart's own %s denies %s.", facts.At(policy), what), isOwn && denial.Reason == facts.RefusedByPolicy
 }
 
 // aboutWrite starts a finding on what was refused, and gives the words for that. Candidates are the objects that the admitter covers.

@@ -17,12 +17,11 @@ import (
 
 // awaiting builds a rule's Find, for objects whose status is still waiting for something.
 // Such an object explains a hang only if a pod needs it, or if the engine is still waiting though every pod is ready.
-func awaiting(what state.Awaited, explain func(facts.Step, state.Object, rules.Finding) rules.Finding) func(facts.Step) []rules.Finding {
-	return func(e facts.Step) []rules.Finding {
+func awaiting(what state.Awaited, explain func(facts.Step, state.Object, rules.Finding) rules.Finding) func(facts.Step, rules.Report) {
+	return func(e facts.Step, report rules.Report) {
 		if e.Action == result.Uninstall {
-			return nil
+			return
 		}
-		var found []rules.Finding
 		for _, object := range e.Live {
 			if object.Awaits != what || object.Terminating || e.StandIn && object.Custom {
 				continue
@@ -30,12 +29,11 @@ func awaiting(what state.Awaited, explain func(facts.Step, state.Object, rules.F
 			f := explain(e, object, rules.About(object.Ref).Citing(e.EventsOf(object.Ref, timeline.Created, timeline.Warned)))
 			waitedFor := e.Action.ByEngine() && e.Claim != result.Succeeded && e.Claim != result.Failed && len(e.UnreadyPods()) == 0
 			if waitedFor || e.IsNeeded(object.Ref) {
-				found = append(found, f.Blocking())
+				report(f.Blocking())
 			} else {
-				found = append(found, f.As(result.Warning))
+				report(f.As(result.Warning))
 			}
 		}
-		return found
 	}
 }
 
@@ -88,7 +86,7 @@ func sayingUnusedHook(f rules.Finding, hook string) rules.Finding {
 }
 
 // foreseeUnboundClaims finds new claims that the engine waits for before it starts any pod that mounts them.
-func foreseeUnboundClaims(p facts.Prediction) (found []rules.Finding) {
+func foreseeUnboundClaims(p facts.Prediction, report rules.Report) {
 	applied := p.Applied()
 	claims := slices.DeleteFunc(slices.Clone(applied), func(o manifest.Object) bool {
 		claim, isClaim := manifest.As[corev1.PersistentVolumeClaim](o, facts.ClaimKind)
@@ -97,7 +95,7 @@ func foreseeUnboundClaims(p facts.Prediction) (found []rules.Finding) {
 		return !isClaim || isStatic || !awaited
 	})
 	if len(claims) == 0 || slices.ContainsFunc(applied, func(o manifest.Object) bool { return o.Ref.Kind() == "PersistentVolume" }) {
-		return nil
+		return
 	}
 	users, standing := facts.ClaimUsers(applied), p.Standing()
 	for _, claim := range claims {
@@ -111,7 +109,6 @@ func foreseeUnboundClaims(p facts.Prediction) (found []rules.Finding) {
 		} else {
 			f = f.Say("No pod of the chart uses it by then. %s", bindsLate)
 		}
-		found = append(found, f.Unsettled())
+		report(f.Unsettled())
 	}
-	return found
 }

@@ -17,27 +17,27 @@ var missingCRD = rules.Rule{
 	Cause:   "The chart has a custom resource whose CRD is neither in the chart nor in the cluster.",
 	Engines: "All.",
 	Fix:     "install the CRD first. For check, add prerequisites: [{files: [crds.yaml]}] to a rule in .seatrial.yaml. In a scenario, use an apply step.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if !lacksCRD(e) {
-			return nil
+			return
 		}
 		f, kinds := aboutUnserved(e.Unserved)
 		if e.Record != nil {
 			f = f.As(result.Error).WithFix("install that CRD before this release.")
 		}
-		return []rules.Finding{f.Quoting(e.Message).Say("Neither the cluster nor the chart has a CRD for %s, so %s cannot be created.", rules.List(kinds), e.At(f.Objects[0]))}
+		f = f.Say("Neither the cluster nor the chart has a CRD for %s, so %s cannot be created.", rules.List(kinds), e.At(f.Objects[0]))
+		report(f.Quoting(e.Message))
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		if len(p.Unserved) == 0 || !p.Deploys() {
-			return nil
+			return
 		}
 		applied := p.Applied().ByRef()
 		needed := slices.DeleteFunc(slices.Clone(p.Unserved), func(u state.Unserved) bool { return applied[u.Object].Ref == "" })
-		if len(needed) == 0 {
-			return nil
+		if f, kinds := aboutUnserved(needed); len(needed) > 0 {
+			report(f.As(result.Info).Say("The chart has no CRD for %s, so %s can be created only in a cluster that has it already.",
+				rules.Few(kinds), p.At(f.Objects[0])))
 		}
-		f, kinds := aboutUnserved(needed)
-		return []rules.Finding{f.As(result.Info).Say("The chart has no CRD for %s, so %s can be created only in a cluster that has it already.", rules.Few(kinds), p.At(f.Objects[0]))}
 	},
 }
 
@@ -63,9 +63,9 @@ var crdInSameRelease = rules.Rule{
 	Predict: foreseeEarlyResources,
 }
 
-func findEarlyResources(e facts.Step) (found []rules.Finding) {
+func findEarlyResources(e facts.Step, report rules.Report) {
 	if !e.FailedFor(facts.RefusedUnknownKind, facts.RefusedNotEstablished) {
-		return nil
+		return
 	}
 	defined, named, told := e.Manifest.Definitions(), e.Named(), map[timeline.Ref]bool{}
 	for _, resource := range e.Manifest {
@@ -77,15 +77,15 @@ func findEarlyResources(e facts.Step) (found []rules.Finding) {
 		missed := e.Refusals().About(facts.RefusedUnknownKind, resource.Ref) || e.Refusals().About(facts.RefusedNotEstablished, crd.Ref)
 		if (missed || slices.Contains(named, resource.Ref)) && e.IsUnwritten(resource.Ref) {
 			f := rules.About(including([]timeline.Ref{resource.Ref, crd.Ref}, named...)...).Quoting(e.Message)
-			found, told[crd.Ref] = append(found, explainEarlyResource(e, f, resource, crd, e.Events.Has(crd.Ref, timeline.Created))), true
+			told[crd.Ref] = true
+			report(explainEarlyResource(e, f, resource, crd, e.Events.Has(crd.Ref, timeline.Created)))
 		}
 	}
-	return found
 }
 
-func foreseeEarlyResources(p facts.Prediction) (found []rules.Finding) {
+func foreseeEarlyResources(p facts.Prediction, report rules.Report) {
 	if !p.Deploys() || p.Order.SortsCRDs {
-		return nil
+		return
 	}
 	defined, served := p.Manifest.Definitions(), slices.Concat(p.Previous, p.Leftovers, p.Supplied).Definitions()
 	told := map[timeline.Ref]bool{}
@@ -105,9 +105,9 @@ func foreseeEarlyResources(p facts.Prediction) (found []rules.Finding) {
 			continue
 		}
 		f := rules.About(resource.Ref, crd.Ref).At(resource.Ref, "kind").At(crd.Ref, "")
-		found, told[crd.Ref] = append(found, explainEarlyResource(p.Step, f, resource, crd, crdFirst)), true
+		told[crd.Ref] = true
+		report(explainEarlyResource(p.Step, f, resource, crd, crdFirst))
 	}
-	return found
 }
 
 func explainEarlyResource(e facts.Step, f rules.Finding, resource, crd manifest.Object, crdFirst bool) rules.Finding {

@@ -20,19 +20,21 @@ var invalidLabel = rules.Rule{
 	Cause:   "A label's value is too long, or has a character that labels may not have. Most often it is the + of a chart version with build metadata.",
 	Engines: "All. Flux itself adds a + and a digest to the version of a chart from an OCIRepository, or with reconcileStrategy: Revision.",
 	Fix:     `use only letters, digits, "-", "_" and ".", with a letter or a digit at each end. Put any other text in an annotation.`,
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		var refused mistakes
 		for _, label := range e.RefusedLabels() {
 			refused.add(label.Key, explainLabel(label.Object, label.Label).Quoting(label.Words))
 		}
-		return append(refused.findings(), findLongSetNames(e)...)
+		report(refused.findings()...)
+		findLongSetNames(e, report)
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		found := invalidLabels(p.Applied(), explainLabel)
 		if len(found) == 0 {
 			found = invalidLabels(slices.DeleteFunc(slices.Clone(p.WithBuildMetadata), manifest.Object.IsTest), explainPlusInVersion)
 		}
-		return append(found, foreseeLongSetNames(p)...)
+		report(found...)
+		foreseeLongSetNames(p, report)
 	},
 }
 
@@ -76,28 +78,26 @@ func explainLabel(object manifest.Object, label apiserver.Label) rules.Finding {
 // longestSetName leaves room in the label controller-revision-hash for a "-" and a hash, which nearly always has 8 to 10 characters.
 const longestSetName = validation.LabelValueMaxLength - 11
 
-func findLongSetNames(e facts.Step) (found []rules.Finding) {
+func findLongSetNames(e facts.Step, report rules.Report) {
 	for _, write := range e.RefusedWrites() {
 		set, _ := e.Rendered(write.Owner)
 		if set.Ref.Kind() == "StatefulSet" && len(set.Ref.Name()) > longestSetName && write.Refusals.Has(facts.RefusedLongLabel) {
-			found = append(found, explainLongSetName(set).Blocking().Quoting(write.Message))
+			report(explainLongSetName(set).Blocking().Quoting(write.Message))
 		}
 	}
-	return found
 }
 
-func foreseeLongSetNames(p facts.Prediction) (found []rules.Finding) {
+func foreseeLongSetNames(p facts.Prediction, report rules.Report) {
 	for _, set := range p.Applied() {
 		// The API server refuses a still longer name itself.
 		switch length := len(set.Ref.Name()); {
 		case set.Ref.Kind() != "StatefulSet" || length <= longestSetName || length > validation.DNS1123LabelMaxLength || !set.StartsPods():
 		case length <= longestSetName+2:
-			found = append(found, explainLongSetName(set).Unsettled())
+			report(explainLongSetName(set).Unsettled())
 		default:
-			found = append(found, explainLongSetName(set))
+			report(explainLongSetName(set))
 		}
 	}
-	return found
 }
 
 func explainLongSetName(set manifest.Object) rules.Finding {

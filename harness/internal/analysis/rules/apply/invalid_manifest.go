@@ -16,50 +16,48 @@ var invalidManifest = rules.Rule{
 	Cause:   "The chart does not render, or renders an object that the engine or the API server refuses.",
 	Engines: "All, but some are stricter. Helm 4 and Flux use server-side apply, which refuses unknown fields and repeated list entries. Flux also refuses a repeated key.",
 	Fix:     "correct the error that the engine's message describes.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.FailedFor(facts.RefusedInvalid) || e.FailedFor(facts.RefusedImmutable) || lacksCRD(e) {
-			return nil
+			return
 		}
-		var found []rules.Finding
-		for _, issue := range e.Issues() {
-			found = append(found, explainIssue(issue).Quoting(e.Message))
-		}
-		if len(found) > 0 {
-			return found
-		}
-		named := e.Named()
-		// Helm stores no manifest of a release that it could not map to kinds, so a live one does not show whose CRD is lacking.
-		if len(e.Manifest) == 0 && e.Record != nil && e.FailedFor(facts.RefusedUnknownKind) {
-			return []rules.Finding{rules.About().Say("The engine refused the chart, because the cluster does not serve a kind that it uses.").Quoting(e.Message).
-				WithFix("install that kind's CRD before this release. If the chart has the CRD in templates/, move it to crds/ or to a chart of its own.")}
-		}
-		if len(named) == 0 {
-			return []rules.Finding{rules.About().Say("The engine refused the chart.").Quoting(e.Message)}
-		}
-		return []rules.Finding{rules.About(named...).Say("%s was refused as invalid.", e.At(named[0])).Quoting(e.Message)}
-	},
-	Predict: func(p facts.Prediction) []rules.Finding {
-		return foreseeIssues(p, true, func(issue facts.Issue) rules.Finding {
-			switch issue.RefusedBy {
-			case apiserver.ServerSideApply:
-				return explainIssue(issue).Say("This engine uses server-side apply, which refuses that.")
-			case apiserver.Kustomize:
-				return explainIssue(issue).Say("This engine passes the chart through Kustomize, which refuses that.")
+		switch named := e.Named(); {
+		case len(e.Issues()) > 0:
+			for _, issue := range e.Issues() {
+				report(explainIssue(issue).Quoting(e.Message))
 			}
-			return explainIssue(issue)
-		})
+		// Helm stores no manifest of a release that it could not map to kinds, so a live one does not show whose CRD is lacking.
+		case len(e.Manifest) == 0 && e.Record != nil && e.FailedFor(facts.RefusedUnknownKind):
+			f := rules.About().Say("The engine refused the chart, because the cluster does not serve a kind that it uses.").Quoting(e.Message)
+			report(f.WithFix("install that kind's CRD before this release. " +
+				"If the chart has the CRD in templates/, move it to crds/ or to a chart of its own."))
+		case len(named) == 0:
+			report(rules.About().Say("The engine refused the chart.").Quoting(e.Message))
+		default:
+			report(rules.About(named...).Say("%s was refused as invalid.", e.At(named[0])).Quoting(e.Message))
+		}
 	},
+	Predict: func(p facts.Prediction, report rules.Report) { foreseeIssues(p, true, explainRefused, report) },
+}
+
+func explainRefused(issue facts.Issue) rules.Finding {
+	switch issue.RefusedBy {
+	case apiserver.ServerSideApply:
+		return explainIssue(issue).Say("This engine uses server-side apply, which refuses that.")
+	case apiserver.Kustomize:
+		return explainIssue(issue).Say("This engine passes the chart through Kustomize, which refuses that.")
+	}
+	return explainIssue(issue)
 }
 
 // foreseeIssues gives a finding for each mistake that the engine would refuse, or for each that it would not.
-func foreseeIssues(p facts.Prediction, refused bool, explain func(facts.Issue) rules.Finding) []rules.Finding {
+func foreseeIssues(p facts.Prediction, refused bool, explain func(facts.Issue) rules.Finding, report rules.Report) {
 	var found mistakes
 	for _, issue := range p.Issues() {
 		if issue.Refused == refused {
 			found.add(issue.Problem+issue.Fix+string(issue.RefusedBy), explain(issue))
 		}
 	}
-	return found.findings()
+	report(found.findings()...)
 }
 
 func explainIssue(issue facts.Issue) rules.Finding {
@@ -80,17 +78,16 @@ var toleratedFlaw = rules.Rule{
 		"This engine accepted it, but others refuse it.",
 	Engines: "Helm 3 and Argo CD accept all these mistakes. Helm 4 accepts only a repeated key.",
 	Fix:     "correct the template.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.Deploys() || e.Claim == result.Failed {
-			return nil
+			return
 		}
 		for _, issue := range e.Issues() {
 			f := explainTolerated(issue).Citing(e.EventsOf(issue.Object.Ref, timeline.Created, timeline.Changed))
-			found = append(found, f.Quoting(strings.Join(e.Warnings, "; ")))
+			report(f.Quoting(strings.Join(e.Warnings, "; ")))
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) []rules.Finding { return foreseeIssues(p, false, explainTolerated) },
+	Predict: func(p facts.Prediction, report rules.Report) { foreseeIssues(p, false, explainTolerated, report) },
 }
 
 func explainTolerated(issue facts.Issue) rules.Finding {

@@ -13,23 +13,19 @@ var needsRealProgram = rules.Rule{
 	Cause:   "The chart's programs were replaced by a stand-in, and the step needed a real one to create a Secret, answer a webhook, or act on a custom resource.",
 	Engines: "All.",
 	Fix:     "run without --stand-in to test this, or accept it in .seatrial.yaml.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.StandIn {
-			return nil
+			return
 		}
-		var found []rules.Finding
 		for _, p := range e.Placeholders {
-			found = append(found, explainPlaceholder(e, p))
+			report(explainPlaceholder(e, p))
 		}
 		if e.FailedFor(facts.RefusedWebhookFailed) {
-			return append(found, rules.About(e.Named()...).Quoting(e.Message).
-				Say("The API server called a webhook of the chart, which a stand-in cannot answer."))
-		}
-		if awaited := unoperated(e); len(awaited) > 0 {
-			found = append(found, rules.About(awaited...).Blocking().Quoting(e.Message).
+			report(rules.About(e.Named()...).Quoting(e.Message).Say("The API server called a webhook of the chart, which a stand-in cannot answer."))
+		} else if awaited := unoperated(e); len(awaited) > 0 {
+			report(rules.About(awaited...).Blocking().Quoting(e.Message).
 				Say("The pods are ready, but the engine is still waiting. No real program is running that could act on %s.", e.At(awaited[0])))
 		}
-		return found
 	},
 }
 
@@ -38,8 +34,7 @@ func explainPlaceholder(e facts.Step, p state.Placeholder) rules.Finding {
 	if p.Maker == "" {
 		f = f.Say("%s needs %s. One of the chart's real programs might have written it, but seatrial cannot tell which.", e.At(p.NeededBy), p.Object)
 	} else {
-		f.Objects = append(f.Objects, p.Maker)
-		f = f.Say("%s needs %s, which the real program behind %s might have written.", e.At(p.NeededBy), p.Object, e.At(p.Maker))
+		f = f.And(p.Maker).Say("%s needs %s, which the real program behind %s might have written.", e.At(p.NeededBy), p.Object, e.At(p.Maker))
 	}
 	return f.Say("seatrial supplied a placeholder, so that the run could continue.")
 }

@@ -23,26 +23,28 @@ var releaseTooLarge = rules.Rule{
 	Cause:   "Helm stores the chart's files, its values and the rendered objects together in one Secret, which may hold only 1 MiB.",
 	Engines: "Helm and Flux. Argo CD stores no release.",
 	Fix:     "list files that the templates do not read in .helmignore, and move large objects to a chart of their own.",
-	Find: func(e facts.Step) []rules.Finding {
-		if !e.FailedFor(facts.RefusedReleaseSize) {
-			return nil
+	Find: func(e facts.Step, report rules.Report) {
+		if e.FailedFor(facts.RefusedReleaseSize) {
+			report(explainRelease(e.Manifest, tooLarge).Quoting(e.Message))
 		}
-		return []rules.Finding{explainRelease(e.Manifest, tooLarge).Quoting(e.Message)}
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		// The estimate lacks the release's status and notes, and Helm's versions compress a little differently.
 		const margin = corev1.MaxSecretSize / 50
 		switch {
 		case !p.Semantics.StoresRelease || !p.Deploys() || p.ReleaseSize <= corev1.MaxSecretSize-margin:
-			return nil
 		case p.ReleaseSize <= corev1.MaxSecretSize+margin:
-			return []rules.Finding{explainRelease(p.Manifest, "Even compressed, the release is about as large as the Secret in which Helm stores it may be: 1 MiB.").Unsettled()}
+			report(explainRelease(p.Manifest, nearlyTooLarge).Unsettled())
+		default:
+			report(explainRelease(p.Manifest, tooLarge))
 		}
-		return []rules.Finding{explainRelease(p.Manifest, tooLarge)}
 	},
 }
 
-const tooLarge = "The release is too large for the Secret in which Helm stores it. Even compressed, it exceeds the limit of 1 MiB."
+const (
+	tooLarge       = "The release is too large for the Secret in which Helm stores it. Even compressed, it exceeds the limit of 1 MiB."
+	nearlyTooLarge = "Even compressed, the release is about as large as the Secret in which Helm stores it may be: 1 MiB."
+)
 
 func explainRelease(objects manifest.Manifest, opening string) rules.Finding {
 	total, byTemplate := 0, map[string]int{}
@@ -71,25 +73,24 @@ var tooLargeForAnnotation = rules.Rule{
 	Cause:   "Client-side apply copies each object into its last-applied-configuration annotation, and an object's annotations may hold only 256 KiB.",
 	Engines: "Argo CD, unless it uses server-side apply. Helm and Flux write no such annotation.",
 	Fix:     "annotate the object with argocd.argoproj.io/sync-options: ServerSideApply=true, or set that sync option on the Application.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		told := map[timeline.Ref]bool{}
 		for _, err := range e.FieldErrors() {
 			object, known := e.Rendered(err.Object)
 			if known && !told[object.Ref] && err.Field == "metadata.annotations" && err.TooLong && !annotationsOverflow(object) {
-				found, told[object.Ref] = append(found, explainOversized(object).Quoting(e.Message)), true
+				told[object.Ref] = true
+				report(explainOversized(object).Quoting(e.Message))
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		for _, object := range p.Applied() {
 			copied := p.Semantics.KeepsLastApplied || p.HasSyncOption(object, "ServerSideApply=false")
 			if object.Size > apivalidation.TotalAnnotationSizeLimitB && copied &&
 				p.PatchesFromClient(object) && !annotationsOverflow(object) {
-				found = append(found, explainOversized(object))
+				report(explainOversized(object))
 			}
 		}
-		return found
 	},
 }
 

@@ -17,7 +17,7 @@ var immutableField = rules.Rule{
 	Engines: "All. A Job that is named after .Release.Revision fails only under Argo CD, where that name never changes. " +
 		"Argo CD replaces a binding whose roleRef has changed, but not under server-side apply from 3.3.13, 3.4.5 and 3.5.",
 	Fix: "keep that field the same between releases, or give the object a new name when it changes.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		var objects []timeline.Ref
 		refused := map[timeline.Ref][]facts.FieldError{}
 		for _, err := range e.FieldErrors() {
@@ -26,21 +26,19 @@ var immutableField = rules.Rule{
 			}
 		}
 		for _, ref := range objects {
-			found = append(found, explainImmutable(e, ref, refused[ref]))
+			report(explainImmutable(e, ref, refused[ref]))
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		for _, c := range p.Updates() {
 			if !c.Recreatable && !p.Order.IsHook(c.New) {
-				found = append(found, foreseeImmutable(p, c)...)
+				foreseeImmutable(p, c, report)
 			}
 		}
-		return found
 	},
 }
 
-func foreseeImmutable(p facts.Prediction, c *facts.Change) []rules.Finding {
+func foreseeImmutable(p facts.Prediction, c *facts.Change, report rules.Report) {
 	f, isJob := rules.About(c.Ref), c.Ref.Kind() == "Job"
 	expires := isJob && c.Old.Text("spec", "ttlSecondsAfterFinished") != ""
 	switch paths := c.Immutable(); {
@@ -48,19 +46,17 @@ func foreseeImmutable(p facts.Prediction, c *facts.Change) []rules.Finding {
 		if f = sayingImmutable(f.QuotingPaths(paths), p.Action, c.New, paths); expires {
 			f = f.Say("That holds until its ttlSecondsAfterFinished has removed the earlier Job.").Unsettled()
 		}
+		report(f)
 	case c.Ref.Kind() == facts.ClaimKind && p.Semantics.Replaces && c.New.Text("spec", "volumeName") == "":
 		f = f.Say("This engine replaces %s whole. Once the claim is bound, that would clear its spec.volumeName, "+
 			"which Kubernetes does not allow.", facts.At(c.New))
-		f = f.WithFix("deploy without force, or without Argo CD's Replace=true.").Unsettled()
+		report(f.WithFix("deploy without force, or without Argo CD's Replace=true.").Unsettled())
 	// Nothing has changed yet, but a Job's next image is sure to come.
 	case isJob && p.SameChart && p.Action == result.Upgrade && !expires && !facts.MayBeRenamed(c.New):
 		f = f.Say("%s is a plain Job with a fixed name. A Job's pod template cannot change, "+
 			"so the first upgrade that gives it another image or setting will fail.", facts.At(c.New))
-		f = f.At(c.Ref, "metadata.name").As(result.Warning).WithFix(renameJob)
-	default:
-		return nil
+		report(f.At(c.Ref, "metadata.name").As(result.Warning).WithFix(renameJob))
 	}
-	return []rules.Finding{f}
 }
 
 const renameJob = "name the Job after a hash of its inputs, or make it a hook."
@@ -101,9 +97,9 @@ var fieldConflict = rules.Rule{
 	Cause:   "Another field manager has changed a field that the chart sets, so server-side apply reports a conflict.",
 	Engines: "Helm 4. Flux and Argo CD force the conflict, and Helm 3 overwrites the field.",
 	Fix:     "if something else is meant to own the field, leave it out of the chart. Otherwise, upgrade with --force-conflicts.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.FailedFor(facts.RefusedConflict) {
-			return nil
+			return
 		}
 		conflict := e.Refusals().Of(facts.RefusedConflict)[0]
 		f, object := rules.About(e.Named()...).Quoting(e.Message), "an object"
@@ -111,6 +107,6 @@ var fieldConflict = rules.Rule{
 			f, object = f.At(f.Objects[0], conflict.Path()), e.At(f.Objects[0])
 		}
 		const wording = "The chart sets %s of %s, but the field manager %s has changed that field and now owns it."
-		return []rules.Finding{f.Say(wording, conflict.Field, object, conflict.By)}
+		report(f.Say(wording, conflict.Field, object, conflict.By))
 	},
 }

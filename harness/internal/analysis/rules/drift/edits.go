@@ -17,23 +17,21 @@ var PatchReverted = rules.Rule{
 	Cause:   "Another manager overwrote a change to a live object, or a mutating webhook kept the change from being stored.",
 	Engines: "argocd+selfheal and flux+drift revert it within seconds. Helm 3, Flux and Argo CD revert it at the next upgrade. A reconciler or a webhook can do so under any engine.",
 	Fix:     "make the change in the source that the other manager reads, such as the chart's values.",
-	Find: func(e facts.Step) []rules.Finding {
-		var found []rules.Finding
+	Find: func(e facts.Step, report rules.Report) {
 		for _, edit := range e.Edits {
 			switch {
 			case e.Action.IsEdit() && len(edit.Dropped) > 0:
-				found = append(found, explainDropped(e, edit))
+				report(explainDropped(e, edit))
 			case edit.Undone != nil:
 				f := rules.About(edit.Object)
 				if len(edit.Fields) > 0 {
 					f = f.At(edit.Object, edit.Fields[0])
 				}
-				found = append(found, f.Citing(e.EventsOf(edit.Object, timeline.Created, timeline.Changed)).
+				report(f.Citing(e.EventsOf(edit.Object, timeline.Created, timeline.Changed)).
 					Say("The %s was undone by %s.", describeEdit(e, edit), cmp.Or(edit.Undone.Manager, "another manager")).
 					QuotingPaths(edit.Fields).Quoting(fmt.Sprintf("It lasted %.1f s.", edit.Undone.After)))
 			}
 		}
-		return found
 	},
 }
 
@@ -62,11 +60,10 @@ var driftUnnoticed = rules.Rule{
 	Cause:   "A live object was changed or deleted by hand, and the engine has not restored it.",
 	Engines: "Flux without drift detection, even on a redeploy. Helm, and Argo CD without self-heal, until the next deployment.",
 	Fix:     "if you want the change, make it in the chart's values. If not, turn on Flux's driftDetection or Argo CD's selfHeal.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if e.Action != result.Hold && (!e.Redeploys() || e.Claim != result.Succeeded) {
-			return nil
+			return
 		}
-		var found []rules.Finding
 		for _, edit := range e.Edits {
 			object, inChart := e.Rendered(edit.Object)
 			if !inChart || !e.Order.IsOrdinary(object) || edit.Undone != nil {
@@ -83,9 +80,8 @@ var driftUnnoticed = rules.Rule{
 			if len(edit.Fields) > 0 {
 				f = f.At(edit.Object, edit.Fields[0])
 			}
-			found = append(found, f.QuotingPaths(edit.Fields).
+			report(f.QuotingPaths(edit.Fields).
 				Say("The %s is still in effect after this %s, so the cluster differs from the chart.", describeEdit(e, edit), e.Action))
 		}
-		return found
 	},
 }

@@ -16,21 +16,19 @@ var outOfSync = rules.Rule{
 	Cause:   "Right after a sync, an object differs from what the chart renders. The cause is a random value, lookup, or another manager.",
 	Engines: "Argo CD. With self-heal, it then syncs again and again.",
 	Fix:     "pin the value, or list the field under the Application's ignoreDifferences, with RespectIgnoreDifferences=true.",
-	Find: func(e facts.Step) []rules.Finding {
-		var found []rules.Finding
+	Find: func(e facts.Step, report rules.Report) {
 		for _, ref := range e.OutOfSync {
 			if e.StandIn && ref.Kind() == "Pod" {
 				continue // admission has changed it
 			}
 			object, _ := e.Rendered(ref)
-			found = append(found, explainOutOfSync(e, object, rules.About(ref).Quoting("Argo CD lists "+string(ref)+" as OutOfSync.").
+			report(explainOutOfSync(e, object, rules.About(ref).Quoting("Argo CD lists "+string(ref)+" as OutOfSync.").
 				Say("%s is out of sync right after its sync.", e.At(ref))))
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		if !p.Order.Compares {
-			return nil
+			return
 		}
 		for _, object := range p.Applied() {
 			if len(object.Random) == 0 || p.Order.IsHook(object) {
@@ -39,10 +37,9 @@ var outOfSync = rules.Rule{
 			ignored := p.Ignored(object)
 			object.Random = slices.DeleteFunc(slices.Clone(object.Random), func(path string) bool { return slices.Contains(ignored, path) })
 			if len(object.Random) > 0 {
-				found = append(found, sayingRandom(rules.About(object.Ref).Say("%s is out of sync right after its sync.", facts.At(object)), object))
+				report(sayingRandom(rules.About(object.Ref).Say("%s is out of sync right after its sync.", facts.At(object)), object))
 			}
 		}
-		return found
 	},
 }
 

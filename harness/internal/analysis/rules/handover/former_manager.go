@@ -20,25 +20,22 @@ var handoverKeepsField = rules.Rule{
 	Engines: "Argo CD and kubectl, for a field that leaves the chart in the deployment that takes the release over. " +
 		"An engine that applies on the server, such as Flux after Helm 4 or Argo CD with ServerSideApply, for one that leaves it at any later time too.",
 	Fix: "remove the field from the live object with kubectl patch, or let the former engine deploy the new chart before the hand-over.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if e.HandOver == nil {
-			return nil
+			return
 		}
-		var found []rules.Finding
 		for _, kept := range e.HandOver.Kept {
 			var removals []operation
 			for _, pointer := range kept.Pointers {
 				removals = append(removals, operation{Op: "remove", Path: pointer})
 			}
-			found = append(found, keeps(e, kept).WithFix("remove it yourself: %s", patchCommand(kept.Holder, removals...)))
+			report(keeps(e, kept).WithFix("remove it yourself: %s", patchCommand(kept.Holder, removals...)))
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		if !p.TakesOver() || !p.HandOver.KeepsFields || !p.Redeploys() {
-			return nil
+			return
 		}
-		var found []rules.Finding
 		for _, c := range p.Changes().Current {
 			if c.Old.Ref == "" || !p.Order.IsOrdinary(c.New) {
 				continue
@@ -49,10 +46,9 @@ var handoverKeepsField = rules.Rule{
 			}
 			// The field may be part of a list that is replaced whole, or have its default value.
 			if len(kept.Paths) > 0 {
-				found = append(found, keeps(p.Step, kept).Unsettled())
+				report(keeps(p.Step, kept).Unsettled())
 			}
 		}
-		return found
 	},
 }
 
@@ -69,9 +65,9 @@ var handoverSharesFields = rules.Rule{
 		"Server-side apply removes a field only when its last manager lets go, so the chart can no longer remove them.",
 	Engines: "An engine that applies on the server under another name than the former one: Flux after Helm 4, Argo CD with ServerSideApply, and Helm 4 after Flux or Argo CD.",
 	Fix:     "after the hand-over, remove the former manager's entry from metadata.managedFields of each object.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.TakesOver() || len(e.HandOver.Shared) == 0 {
-			return nil
+			return
 		}
 		var objects []timeline.Ref
 		for _, holder := range e.HandOver.Shared {
@@ -80,10 +76,10 @@ var handoverSharesFields = rules.Rule{
 		first := e.HandOver.Shared[0]
 		entry := fmt.Sprint("/metadata/managedFields/", first.Entry)
 		command := patchCommand(first, operation{Op: "test", Path: entry + "/manager", Value: first.Manager}, operation{Op: "remove", Path: entry})
-		return []rules.Finding{rules.About(objects...).
+		report(rules.About(objects...).
 			Say("The field manager %s still holds the chart's fields in %s, beside %s.", first.Manager, rules.Few(objects), e.HandOver.Manager).
 			Say("%s applies on the server, so a field that a later chart leaves out will stay in the live object.", e.HandOver.To).
-			WithFix("remove that manager's entry from metadata.managedFields of each object, for example: %s", command)}
+			WithFix("remove that manager's entry from metadata.managedFields of each object, for example: %s", command))
 	},
 }
 

@@ -17,9 +17,9 @@ var releasePending = rules.Rule{
 	Cause:   "A helm command was killed before it could record its result. The release stays pending-install or pending-upgrade, and Helm refuses every later upgrade.",
 	Engines: "Helm, with any chart. Flux marks the revision as failed and goes on, and Argo CD keeps no such lock.",
 	Fix:     "run helm rollback to the last deployed revision, or helm uninstall if the first install was killed. Then deploy again.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if e.Interruption == nil || e.Interruption.Pending == nil || e.Claim == "" && e.Record == nil {
-			return nil
+			return
 		}
 		pending := *e.Interruption.Pending
 		command, caution := freeing(pending)
@@ -30,19 +30,22 @@ var releasePending = rules.Rule{
 				f = rules.About(e.Record.Object).As(result.Info).
 					Say("Revision %d of release %s is %s. If its helm command has been killed, it stays so, and Helm refuses every upgrade.", pending.Revision, pending.Release, pending.Status)
 			}
-			return []rules.Finding{f.WithFix("if no helm command is still running, run `%s`, and deploy again.%s", command, caution)}
+			report(f.WithFix("if no helm command is still running, run `%s`, and deploy again.%s", command, caution))
+			return
 		}
 		f = f.Quoting(e.Interruption.Refusal).WithFix("run `%s`, and deploy again.%s", command, caution)
 		if e.Interruption.NotFreed != "" {
-			return []rules.Finding{f.As(result.Error).Quoting(e.Interruption.NotFreed).Say("seatrial tried the command below, and it did not succeed. The next try %s.", ended(e.Claim))}
+			f = f.As(result.Error).Quoting(e.Interruption.NotFreed)
+			report(f.Say("seatrial tried the command below, and it did not succeed. The next try %s.", ended(e.Claim)))
+		} else {
+			report(f.Say("seatrial freed it with the command below, and the next try %s.", ended(e.Claim)))
 		}
-		return []rules.Finding{f.Say("seatrial freed it with the command below, and the next try %s.", ended(e.Claim))}
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
-		if p.Interruption == nil || !p.Semantics.RollsBack() {
-			return nil
+	Predict: func(p facts.Prediction, report rules.Report) {
+		if p.Interruption != nil && p.Semantics.RollsBack() {
+			report(rules.About().
+				Say("A killed deployment leaves the release pending, so Helm refuses every later one: it does not recover by itself."))
 		}
-		return []rules.Finding{rules.About().Say("A killed deployment leaves the release pending, so Helm refuses every later one: it does not recover by itself.")}
 	},
 }
 
@@ -59,33 +62,29 @@ var hookLeftByInterrupt = rules.Rule{
 	Cause:   "The engine was killed before it could delete a hook. The hook's delete policy lacks before-hook-creation, so every later try fails to create it.",
 	Engines: "Helm 3, and Helm 4 and Flux on a release that they apply from the client. Server-side apply and Argo CD patch the hook that is left.",
 	Fix:     "add before-hook-creation to the hook's helm.sh/hook-delete-policy. Until then, delete the hook that is left before you deploy again.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if e.Interruption == nil || e.Claim != result.Failed {
-			return nil
+			return
 		}
-		var found []rules.Finding
 		for _, hook := range e.Where(reliesOnCleanUp) {
 			if e.Refusals().About(facts.RefusedExists, hook.Ref) && e.Live.Has(hook.Ref) {
-				found = append(found, leftHook(hook).Quoting(e.Message))
+				report(leftHook(hook).Quoting(e.Message))
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		if p.Action != result.Interrupt || !p.Semantics.StoresRelease || p.Semantics.ServerSideApply {
-			return nil
+			return
 		}
-		var found []rules.Finding
 		for _, hook := range p.HooksIn(p.Order.InterruptedIn(p.Manifest, p.Action)) {
 			switch _, sameName := p.Previous.Find(hook.Ref); {
 			case !reliesOnCleanUp(hook) || hook.NamedByRevision || hook.Ref.Name() == "":
 			case sameName:
-				found = append(found, leftHook(hook))
+				report(leftHook(hook))
 			default:
-				found = append(found, leftHook(hook).Unsettled()) // its name may be random
+				report(leftHook(hook).Unsettled()) // its name may be random
 			}
 		}
-		return found
 	},
 }
 
@@ -105,20 +104,18 @@ var installHookMissed = rules.Rule{
 	Cause:   "An install was killed, and the engine went on with an upgrade. The install hooks that had not run yet never will.",
 	Engines: "Flux. Helm needs an uninstall and a new install, and Argo CD runs install hooks on every sync.",
 	Fix:     "run the hook on upgrades too, and make it safe to repeat.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		killedInstall := e.Action == result.Interrupt && e.Interruption != nil && e.Interruption.OfInstall
 		if !killedInstall || e.Claim == "" || e.Order.RerunsInstallHooks {
-			return nil
+			return
 		}
-		var found []rules.Finding
 		history := e.History()
 		for _, hook := range e.Where(manifest.Object.IsInstallOnly) {
 			if !history.Has(hook.Ref, timeline.Created) {
-				found = append(found, rules.About(hook.Ref).At(hook.Ref, "metadata.annotations."+manifest.HelmHook).
+				report(rules.About(hook.Ref).At(hook.Ref, "metadata.annotations."+manifest.HelmHook).
 					Say("%s is a %s hook, and the install was killed before its turn.", facts.At(hook), rules.HookOf(hook)).
 					Say("The next try was an upgrade, so the hook has never run."))
 			}
 		}
-		return found
 	},
 }

@@ -16,28 +16,28 @@ var ownershipRefused = rules.Rule{
 	Engines: "Helm. Flux takes ownership by default, and Argo CD and kubectl do not ask who owns an object.",
 	Fix: "install once with --take-ownership (Helm 3.17 or later). For an older Helm, first give each object the label app.kubernetes.io/managed-by=Helm " +
 		"and the annotations meta.helm.sh/release-name and meta.helm.sh/release-namespace.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.TakesOver() || e.HandOver.Refusal == "" || e.Claim == "" {
-			return nil
+			return
 		}
 		f := refusal(e, e.NamedIn(e.HandOver.Refusal)).Quoting(e.HandOver.Refusal)
 		if e.Message == e.HandOver.Refusal {
-			return []rules.Finding{f.As(result.Error).Say("This Helm has no --take-ownership.")}
+			report(f.As(result.Error).Say("This Helm has no --take-ownership."))
+		} else {
+			report(f.Say("seatrial then installed with --take-ownership, and that %s.", ended(e.Claim)))
 		}
-		return []rules.Finding{f.Say("seatrial then installed with --take-ownership, and that %s.", ended(e.Claim))}
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		if !p.TakesOver() || !p.HandOver.Installs || p.Semantics.TakesOwnership || !p.Semantics.RollsBack() {
-			return nil
+			return
 		}
 		unowned := slices.DeleteFunc(p.Ordinary(), func(o manifest.Object) bool {
 			before := p.Changes().Of(o.Ref).Old
 			return before.Ref == "" || before.Text("metadata", "annotations", "meta.helm.sh/release-name") != ""
 		})
-		if len(unowned) == 0 {
-			return nil
+		if len(unowned) > 0 {
+			report(refusal(p.Step, unowned.Refs()))
 		}
-		return []rules.Finding{refusal(p.Step, unowned.Refs())}
 	},
 }
 
@@ -57,19 +57,18 @@ var handoverOrphan = rules.Rule{
 	Cause:   "An object left the chart in the deployment that took the release over. The new engine never knew of it, so nothing prunes or uninstalls it.",
 	Engines: "Any hand-over to or from Argo CD, and one to kubectl. Helm and Flux share Helm's record of the release.",
 	Fix:     "delete the object yourself. To avoid this, hand the release over with the chart and values that it has, and upgrade afterwards.",
-	Find: func(e facts.Step) []rules.Finding {
-		if e.Claim != result.Succeeded {
-			return nil
+	Find: func(e facts.Step, report rules.Report) {
+		if e.Claim == result.Succeeded {
+			orphans(e, e.Changes(), report)
 		}
-		return orphans(e, e.Changes())
 	},
-	Predict: func(p facts.Prediction) []rules.Finding { return orphans(p.Step, p.Changes()) },
+	Predict: func(p facts.Prediction, report rules.Report) { orphans(p.Step, p.Changes(), report) },
 }
 
 // orphans finds what the former engine would have pruned in this step.
-func orphans(e facts.Step, changes facts.Changes) []rules.Finding {
+func orphans(e facts.Step, changes facts.Changes, report rules.Report) {
 	if !e.TakesOver() || !e.HandOver.LosesInventory || !e.Redeploys() {
-		return nil
+		return
 	}
 	var left manifest.Manifest
 	for _, c := range changes.Departed {
@@ -78,10 +77,9 @@ func orphans(e facts.Step, changes facts.Changes) []rules.Finding {
 			left = append(left, o)
 		}
 	}
-	if len(left) == 0 {
-		return nil
+	if len(left) > 0 {
+		report(rules.About(left.Refs()...).
+			Say("The chart no longer has %s, which %s deployed.", rules.Few(left.Refs()), e.HandOver.From).
+			Say("%s knows only what it has deployed itself, so neither this %s nor an uninstall deletes that.", e.HandOver.To, e.Action))
 	}
-	return []rules.Finding{rules.About(left.Refs()...).
-		Say("The chart no longer has %s, which %s deployed.", rules.Few(left.Refs()), e.HandOver.From).
-		Say("%s knows only what it has deployed itself, so neither this %s nor an uninstall deletes that.", e.HandOver.To, e.Action)}
 }

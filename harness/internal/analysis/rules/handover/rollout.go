@@ -15,13 +15,13 @@ var handoverRollout = rules.Rule{
 	Cause:   "A workload's pods were replaced only because another engine took the release over, and renders its pod template differently.",
 	Engines: "Any hand-over. Helm 4 and Helm 3 differ in .Capabilities.HelmVersion, Flux adds a digest to .Chart.Version for an OCI source, and Argo CD renders every sync as an install in which lookup finds nothing.",
 	Fix:     "keep out of the pod template whatever depends on the engine, or plan the hand-over for a time when the pods may restart.",
-	Find:    func(e facts.Step) []rules.Finding { return findRollouts(e, e.Changes()) },
-	Predict: func(p facts.Prediction) []rules.Finding { return findRollouts(p.Step, p.Changes()) },
+	Find:    func(e facts.Step, report rules.Report) { findRollouts(e, e.Changes(), report) },
+	Predict: func(p facts.Prediction, report rules.Report) { findRollouts(p.Step, p.Changes(), report) },
 }
 
-func findRollouts(e facts.Step, changes facts.Changes) (found []rules.Finding) {
+func findRollouts(e facts.Step, changes facts.Changes, report rules.Report) {
 	if !e.TakesOver() || !e.Redeploys() {
-		return nil
+		return
 	}
 	for _, c := range changes.Current {
 		template, wasStable := e.HandOver.PodTemplates[manifest.Short(c.Ref)]
@@ -40,10 +40,9 @@ func findRollouts(e facts.Step, changes facts.Changes) (found []rules.Finding) {
 			fields = facts.Common(fields, template.ByEngine)
 		}
 		if len(fields) > 0 {
-			found = append(found, explainRollout(e, c.New, fields, template.ByChart))
+			report(explainRollout(e, c.New, fields, template.ByChart))
 		}
 	}
-	return found
 }
 
 func explainRollout(e facts.Step, workload manifest.Object, fields []string, byChart bool) rules.Finding {

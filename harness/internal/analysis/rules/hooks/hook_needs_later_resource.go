@@ -12,13 +12,12 @@ var hookNeedsLaterResource = rules.Rule{
 	Cause:   "A hook cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that the engine creates only after that hook has ended.",
 	Engines: "All. Helm and Flux order hooks of equal weight by name, and Argo CD orders them by kind. Argo CD also runs upgrade hooks on a first install.",
 	Fix:     "give the hook its own copy, under another name, as a hook of lower weight.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, need := range e.Deadlocks() {
-			found = append(found, explainLaterResource(e, need))
+			report(explainLaterResource(e, need))
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		s := p.Schedule()
 		for _, need := range s.Needs(facts.Later) {
 			hook := need.User
@@ -30,9 +29,8 @@ var hookNeedsLaterResource = rules.Rule{
 				f = f.WithFix("make %s a %s hook of lower weight, or %s",
 					need.Supply.Ref, rules.HookOf(hook.Object), plainJobFix(p.Step, hook.Object, ""))
 			}
-			found = append(found, doubted(f, need))
+			report(doubted(f, need))
 		}
-		return found
 	},
 }
 

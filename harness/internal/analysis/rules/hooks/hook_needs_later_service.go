@@ -17,20 +17,19 @@ var hookNeedsLaterService = rules.Rule{
 	Cause:   "A hook connects to a Service of its own chart, such as the database, which the engine creates only after that hook has ended.",
 	Engines: "All. Argo CD also runs pre-upgrade hooks on a first install.",
 	Fix:     "make the hook a plain Job that waits for the Service. Name it after a hash of its inputs.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.Deploys() || e.Claim == result.Succeeded {
-			return nil
+			return
 		}
 		for _, hook := range e.Where(e.IsHookJob) {
 			wait, waits := e.ServiceWaitOf(hook)
 			if !waits || facts.Ending(e.Events, hook.Ref) == timeline.Completed || orderedByWave(e, hook, wait.Later) {
 				continue
 			}
-			found = append(found, explainLaterService(e, hook, wait))
+			report(explainLaterService(e, hook, wait))
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		s := p.Schedule()
 		for _, turn := range s.Turns {
 			if !p.Deploys() || !p.IsHookJob(turn.Object) || !s.Holds(turn) {
@@ -38,12 +37,11 @@ var hookNeedsLaterService = rules.Rule{
 			}
 			for _, wait := range s.ServiceWaits(turn) {
 				if !orderedByWave(p.Step, turn.Object, wait.Later) {
-					found = append(found, explainLaterService(p.Step, turn.Object, wait).Unsettled())
+					report(explainLaterService(p.Step, turn.Object, wait).Unsettled())
 					break
 				}
 			}
 		}
-		return found
 	},
 }
 

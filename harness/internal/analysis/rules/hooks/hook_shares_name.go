@@ -18,33 +18,30 @@ var hookSharesName = rules.Rule{
 	Cause:   "A hook has the same kind and name as an ordinary resource or another hook, so the cluster has one object for the two.",
 	Engines: "Flux refuses the chart, from helm-controller 1.6. Argo CD applies only the hook. Helm 3 fails if the hook still exists when it creates the resource, and Helm 4 overwrites it.",
 	Fix:     "give the hook another name.",
-	Find: func(e facts.Step) []rules.Finding {
-		return eachSharedName(e, func(hook, other manifest.Object) (rules.Finding, bool) { return explainSharedName(e, hook, other) })
+	Find: func(e facts.Step, report rules.Report) {
+		for _, shared := range sharedNames(e) {
+			findSharedName(e, shared.hook, shared.other, report)
+		}
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
-		return eachSharedName(p.Step, func(hook, other manifest.Object) (rules.Finding, bool) {
-			return foreseeSharedName(p, hook, other)
-		})
+	Predict: func(p facts.Prediction, report rules.Report) {
+		for _, shared := range sharedNames(p.Step) {
+			foreseeSharedName(p, shared.hook, shared.other, report)
+		}
 	},
 }
 
-// eachSharedName explains each hook with another object of its name: an ordinary resource, if there is one.
-func eachSharedName(e facts.Step, explain func(hook, other manifest.Object) (rules.Finding, bool)) (found []rules.Finding) {
-	if !e.Deploys() {
-		return nil
-	}
+// sharedName is a hook with another object of its name: an ordinary resource, if there is one.
+type sharedName struct{ hook, other manifest.Object }
+
+func sharedNames(e facts.Step) (all []sharedName) {
 	for _, ref := range e.Where(e.Order.IsHook).Refs() {
 		forms := slices.DeleteFunc(slices.Clone(e.Forms(ref)), manifest.Object.IsDropped)
-		at := slices.IndexFunc(forms, e.Order.IsHook)
-		if at < 0 || len(forms) < 2 || ref.Name() == "" {
-			continue
-		}
-		hook, others := forms[at], slices.Concat(forms[:at], forms[at+1:])
-		if f, matters := explain(hook, others[max(0, slices.IndexFunc(others, e.Order.IsOrdinary))]); matters {
-			found = append(found, f.WithFix("%s", renameFix(e, hook)))
+		if at := slices.IndexFunc(forms, e.Order.IsHook); e.Deploys() && at >= 0 && len(forms) > 1 && ref.Name() != "" {
+			others := slices.Concat(forms[:at], forms[at+1:])
+			all = append(all, sharedName{forms[at], others[max(0, slices.IndexFunc(others, e.Order.IsOrdinary))]})
 		}
 	}
-	return found
+	return all
 }
 
 func sayRenderedTwice(e facts.Step, hook, other manifest.Object) rules.Finding {
@@ -52,7 +49,7 @@ func sayRenderedTwice(e facts.Step, hook, other manifest.Object) rules.Finding {
 	if e.Order.IsHook(other) {
 		role = fmt.Sprintf("a %s hook", rules.HookOf(other))
 	}
-	return rules.About(hook.Ref).At(hook.Ref, "metadata.name").
+	return rules.About(hook.Ref).At(hook.Ref, "metadata.name").WithFix("%s", renameFix(e, hook)).
 		Say("%s is rendered twice: as a %s hook (%s), and as %s (%s).", hook.Ref, rules.HookOf(hook), hook.Template, role, other.Template)
 }
 
@@ -64,46 +61,43 @@ const (
 		"Current Flux refuses such a chart, and Argo CD applies only the hook."
 )
 
-func foreseeSharedName(p facts.Prediction, hook, other manifest.Object) (rules.Finding, bool) {
+func foreseeSharedName(p facts.Prediction, hook, other manifest.Object, report rules.Report) {
 	f, deleted := sayRenderedTwice(p.Step, hook, other), p.Order.DeletedOnSuccess(hook)
 	phase := p.Order.Phase(hook, p.Action)
 	switch {
 	case p.Semantics.Kustomizes:
-		return f.Say(refusedByFlux), true
-	case !p.Order.IsOrdinary(other):
-		return f, false // hooks of different events take turns
+		report(f.Say(refusedByFlux))
+	case !p.Order.IsOrdinary(other): // hooks of different events take turns
 	// Of two objects of one name Argo CD takes the last, and Helm prints its own hooks last.
 	case p.Order.HookHidesNamesake && len(hook.HelmHooks) > 0 && (deleted || phase == lifecycle.Never):
-		return f.Say(droppedByArgoCD), true
+		report(f.Say(droppedByArgoCD))
 	case phase == lifecycle.Never:
-		return f, false
 	case !p.Order.HookHidesNamesake && deleted && p.Order.Runs(hook, p.Action, lifecycle.Post):
-		return f.Say(removedByPolicy), true
+		report(f.Say(removedByPolicy))
 	case !p.Order.HookHidesNamesake && !deleted && phase == lifecycle.Pre && p.Action == result.Install && !p.Semantics.ServerSideApply:
-		return f.Say("The hook still exists when Helm comes to create the ordinary resource, and that fails."), true
+		report(f.Say("The hook still exists when Helm comes to create the ordinary resource, and that fails."))
+	default:
+		report(f.As(result.Warning).Say(replacedByHook))
 	}
-	return f.As(result.Warning).Say(replacedByHook), true
 }
 
-func explainSharedName(e facts.Step, hook, other manifest.Object) (rules.Finding, bool) {
+func findSharedName(e facts.Step, hook, other manifest.Object, report rules.Report) {
 	f := sayRenderedTwice(e, hook, other).Citing(e.EventsOf(hook.Ref, timeline.Created, timeline.Deleted))
 	clashed := e.FailedFor(facts.RefusedExists, facts.RefusedOwnership, facts.RefusedImmutable, facts.RefusedNotInRelease)
 	wasDeleted := e.Claim == result.Stuck && e.Events.Has(hook.Ref, timeline.Deleted)
 	switch {
 	case e.Refusals().About(facts.RefusedDuplicate, hook.Ref):
-		return f.Quoting(e.Message).Say(refusedByFlux), true
+		report(f.Quoting(e.Message).Say(refusedByFlux))
 	case clashed && slices.Contains(e.Named(), hook.Ref):
-		return f.Quoting(e.Message).Say("The engine failed when it came to put one in the place of the other."), true
-	case !e.Order.IsOrdinary(other):
-		return f, false // hooks of different events take turns
+		report(f.Quoting(e.Message).Say("The engine failed when it came to put one in the place of the other."))
+	case !e.Order.IsOrdinary(other): // hooks of different events take turns
 	case e.Order.HookHidesNamesake && !e.Live.Has(hook.Ref) && (e.Claim == result.Succeeded || wasDeleted):
-		return f.Say(droppedByArgoCD), true
+		report(f.Say(droppedByArgoCD))
 	case e.Claim == result.Succeeded && !e.Live.Has(hook.Ref) && deletedWhenDone(hook):
-		return f.Say(removedByPolicy), true
+		report(f.Say(removedByPolicy))
 	case e.Claim == result.Succeeded && e.Action != result.Redeploy:
-		return f.As(result.Warning).Say(replacedByHook), true
+		report(f.As(result.Warning).Say(replacedByHook))
 	}
-	return f, false
 }
 
 // renameFix lists the other hooks that refer to the name, which would be left pointing at the ordinary resource.

@@ -16,30 +16,28 @@ var hookSkipped = rules.Rule{
 	Cause:   "The engine reported success without running a hook that Helm runs for this action.",
 	Engines: "Argo CD skips rollback hooks, and pre-delete hooks before 3.3. Its automated sync ignores a change to hooks alone. Flux skips rollback hooks, except when it remediates.",
 	Fix:     "do not let the release depend on that hook, or do its work in a way that every engine runs.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		// With nothing changed, an engine may rightly do nothing. A live release does not show whether hooks were turned off.
 		if e.Claim != result.Succeeded || e.Action == result.Redeploy || e.Record != nil {
-			return nil
+			return
 		}
 		for _, hook := range e.Manifest {
 			if isDue(e, hook) && hook.Ref.Name() != "" && len(e.EventsOf(hook.Ref, timeline.Created)) == 0 {
-				found = append(found, explainSkip(e, hook, "did").Citing(facts.Having(e.Events, timeline.Claimed)))
+				report(explainSkip(e, hook, "did").Citing(facts.Having(e.Events, timeline.Claimed)))
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		if p.Action == result.Redeploy || p.Action == result.Test {
-			return nil
+			return
 		}
 		s, before := p.Schedule(), p.Previous.ByRef()
 		for _, hook := range p.Manifest {
 			unchanged := s.Idle && maps.Equal(before[hook.Ref].Fields, hook.Fields)
 			if isDue(p.Step, hook) && !s.Makes(hook) && !unchanged {
-				found = append(found, explainSkip(p.Step, hook, "does"))
+				report(explainSkip(p.Step, hook, "does"))
 			}
 		}
-		return found
 	},
 }
 

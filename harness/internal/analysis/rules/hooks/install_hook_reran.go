@@ -18,9 +18,9 @@ var installHookReran = rules.Rule{
 	Cause:   "A hook that the chart meant only for the first install ran again on a later deployment.",
 	Engines: "Argo CD, which does not tell an install from an upgrade. It runs pre-install as PreSync and post-install as PostSync, on every sync.",
 	Fix:     "make the hook safe to repeat, or make it an ordinary resource, which is applied once and then left alone.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.Redeploys() {
-			return nil
+			return
 		}
 		for _, hook := range e.Where(manifest.Object.IsInstallOnly) {
 			// The try that was killed may not have got as far as the hook.
@@ -30,19 +30,18 @@ var installHookReran = rules.Rule{
 			// A hook's account and roles are made again with it, to no effect.
 			if e.Events.Has(hook.Ref, timeline.Created) && (manifest.RunsToEnd(hook.Ref) || e.Events.Has(hook.Ref, timeline.Changed)) {
 				cited := facts.Having(e.Events.About(hook.Ref), timeline.Created, timeline.Changed, timeline.Logged)
-				found = append(found, explainRerun(e, hook, "created").Citing(cited))
+				report(explainRerun(e, hook, "created").Citing(cited))
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		if p.TakesOver() && p.HandOver.Installs {
 			for _, hook := range p.Where(func(o manifest.Object) bool { return o.IsInstallOnly() && manifest.RunsToEnd(o.Ref) }) {
-				found = append(found, explainRerun(p.Step, hook, "creates"))
+				report(explainRerun(p.Step, hook, "creates"))
 			}
 		}
 		if !p.Redeploys() || !p.Order.RerunsInstallHooks {
-			return found
+			return
 		}
 		s, before := p.Schedule(), p.Previous.ByRef()
 		for _, hook := range p.Where(manifest.Object.IsInstallOnly) {
@@ -51,10 +50,9 @@ var installHookReran = rules.Rule{
 			differs := len(hook.Random) > 0 || !maps.Equal(old.Fields.Under("data."), hook.Fields.Under("data."))
 			changes := ran && differs && !p.Order.DeletedOnSuccess(hook)
 			if s.Makes(hook) && (manifest.RunsToEnd(hook.Ref) || changes) {
-				found = append(found, explainRerun(p.Step, hook, "creates"))
+				report(explainRerun(p.Step, hook, "creates"))
 			}
 		}
-		return found
 	},
 }
 

@@ -19,33 +19,25 @@ var jobDeletedByTTL = rules.Rule{
 	Cause:   "ttlSecondsAfterFinished deleted a Job while the engine still needed to see it.",
 	Engines: "Flux takes a Job that has vanished for a success, even one that failed. Helm 4 waits for ever for a plain Job that vanishes during its wait. Argo CD takes a plain Job that has vanished for missing, and creates it again on the next sync.",
 	Fix:     "remove ttlSecondsAfterFinished. To clean up after a hook, use helm.sh/hook-delete-policy.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.Action.ByEngine() {
-			return nil
+			return
 		}
 		for _, job := range e.Manifest {
 			if ttl, expires := ttlOf(job); expires {
-				if f, matters := explainTTL(e, job, ttl); matters {
-					found = append(found, f)
-				}
+				findExpiry(e, job, ttl, report)
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		turns := p.Schedule().FirstTurns()
 		isWorkload := func(t facts.Turn) bool { return manifest.IsWorkload(t.Ref) && p.Order.IsOrdinary(t.Object) }
 		hasWorkload := slices.ContainsFunc(turns, isWorkload)
 		for _, turn := range turns {
-			ttl, expires := ttlOf(turn.Object)
-			if !expires {
-				continue
-			}
-			if f, matters := foreseeTTL(p, turn.Object, ttl, hasWorkload); matters {
-				found = append(found, f)
+			if ttl, expires := ttlOf(turn.Object); expires {
+				foreseeTTL(p, turn.Object, ttl, hasWorkload, report)
 			}
 		}
-		return found
 	},
 }
 
@@ -67,41 +59,38 @@ func sayTTL(e facts.Step, job manifest.Object, ttl int) rules.Finding {
 		"so that a change replaces it with a new one.")
 }
 
-func foreseeTTL(p facts.Prediction, job manifest.Object, ttl int, hasWorkload bool) (rules.Finding, bool) {
+func foreseeTTL(p facts.Prediction, job manifest.Object, ttl int, hasWorkload bool, report rules.Report) {
 	// Flux polls every 5 s. A workload that is slower than slowStart is rare.
 	const poll, slowStart = 5, 120
 	f, isPlain := sayTTL(p.Step, job, ttl), p.Order.IsOrdinary(job)
 	switch {
 	case isPlain && p.Order.Compares:
-		return f.As(result.Warning).Say(missedByArgoCD), true
+		report(f.As(result.Warning).Say(missedByArgoCD))
 	case p.Semantics.PollsStatus && ttl < poll && (!isPlain || p.Semantics.WaitsForJobs):
-		return f.As(result.Warning).Say("This engine looks every %d s, and takes a Job that has vanished for a success. "+
-			"If the Job fails, the engine may never notice.", poll), true
+		report(f.As(result.Warning).Say("This engine looks every %d s, and takes a Job that has vanished for a success. "+
+			"If the Job fails, the engine may never notice.", poll))
 	case isPlain && hasWorkload && ttl <= slowStart && p.Semantics.Wait == lifecycle.StatusWait && !p.Semantics.PollsStatus:
 		f = f.Say("If Kubernetes deletes it before every workload is ready, this engine waits for it until the time-out.")
-		return f.Unsettled(), true
+		report(f.Unsettled())
 	}
-	return f, false
 }
 
-func explainTTL(e facts.Step, job manifest.Object, ttl int) (rules.Finding, bool) {
-	f := sayTTL(e, job, ttl)
+func findExpiry(e facts.Step, job manifest.Object, ttl int, report rules.Report) {
 	end, expired := expiry(e, job.Ref, ttl)
-	f = f.Citing(end)
+	f := sayTTL(e, job, ttl).Citing(end)
 	created := e.EventsOf(job.Ref, timeline.Created)
 	switch failed := expired && end[0].Verb == timeline.Failed; {
 	case failed && e.Claim == result.Succeeded:
-		return f.Say("It failed, and Kubernetes deleted it before the engine answered. The engine reported success."), true
+		report(f.Say("It failed, and Kubernetes deleted it before the engine answered. The engine reported success."))
 	case expired && e.FailedFor(facts.RefusedNotFound) && slices.Contains(e.Named(), job.Ref):
 		f = f.Say("Kubernetes deleted it after it %s, and the engine then failed because it could not find it.", end[0].Verb)
-		return f.Quoting(e.Message), true
+		report(f.Quoting(e.Message))
 	case expired && (e.Claim == "" || e.Claim == result.Stuck) && awaitsNothingElse(e, job, end[1]):
 		f = f.Say("Kubernetes deleted it after it %s, and the engine is still waiting for it.", end[0].Verb)
-		return f.Blocking().Quoting(e.Message), true
+		report(f.Blocking().Quoting(e.Message))
 	case e.Order.Compares && e.Order.IsOrdinary(job) && e.Claim == result.Succeeded && e.Deploys() && len(created) > 0:
-		return f.As(result.Warning).Citing(created).Say(missedByArgoCD), true
+		report(f.As(result.Warning).Citing(created).Say(missedByArgoCD))
 	}
-	return f, false
 }
 
 // expiry gives the end of a Job and its deletion, if that came when its TTL was due and before the engine's claim.

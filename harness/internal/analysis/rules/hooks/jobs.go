@@ -15,7 +15,7 @@ var jobFailed = rules.Rule{
 	Cause:   "A Job, or a Pod that is a hook or a test, ended in failure.",
 	Engines: "All fail when a hook fails. Flux and Argo CD also notice a plain Job that fails. Helm is sure to notice only with --wait-for-jobs.",
 	Fix:     "fix the error in its log.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, event := range facts.Having(e.Events, timeline.Failed) {
 			if event.Owner != "" || event.Container != "" || !manifest.RunsToEnd(event.Object) {
 				continue
@@ -27,9 +27,8 @@ var jobFailed = rules.Rule{
 				f = f.WithFix("fix the error in its log. To make Helm notice such a failure, deploy with --wait --wait-for-jobs.")
 			}
 			failed := strings.TrimSuffix("failed: "+event.Reason, ": ")
-			found = append(found, f.Say("%s %s.", e.At(event.Object), failed))
+			report(f.Say("%s %s.", e.At(event.Object), failed))
 		}
-		return found
 	},
 }
 
@@ -39,22 +38,21 @@ var jobNotRerun = rules.Rule{
 	Cause:   "A plain Job is named after .Release.Revision so that each upgrade runs a new one, but this upgrade did not run it.",
 	Engines: "Argo CD, which renders every sync as revision 1.",
 	Fix:     rules.NameByHash,
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		if e.Action != result.Upgrade || e.Claim != result.Succeeded {
-			return nil
+			return
 		}
 		for _, job := range e.Ordinary() {
 			ranBefore := e.Earlier.Has(job.Ref, timeline.Created)
 			if job.Ref.Kind() == "Job" && job.NamedByRevision && ranBefore && !e.Events.Has(job.Ref, timeline.Created) {
 				cited := e.Earlier.Where(func(event timeline.Event) bool { return event.Object == job.Ref })
-				found = append(found, explainNotRerun(job, "did").Citing(cited))
+				report(explainNotRerun(job, "did").Citing(cited))
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		if p.Action != result.Upgrade {
-			return nil
+			return
 		}
 		s := p.Schedule()
 		for _, job := range p.Manifest {
@@ -71,9 +69,8 @@ var jobNotRerun = rules.Rule{
 			if ttl, expires := ttlOf(job); expires {
 				f = f.As(result.Warning).Say("It runs again only if its TTL of %d s has passed since the last run.", ttl)
 			}
-			found = append(found, f)
+			report(f)
 		}
-		return found
 	},
 }
 

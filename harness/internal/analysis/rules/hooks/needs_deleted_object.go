@@ -17,7 +17,7 @@ var needsDeletedObject = rules.Rule{
 	Cause:   "A pod cannot start without an object that has been deleted. Ordinary resources are deleted before post-delete hooks run, and a delete policy removes a hook.",
 	Engines: "All.",
 	Fix:     "keep the object for as long as it is needed. A workload needs an ordinary resource, and a hook needs a hook of the same event.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, need := range lastingLacks(e) {
 			deletions := deletionsOf(e, need.Ref)
 			if len(deletions) == 0 {
@@ -28,27 +28,23 @@ var needsDeletedObject = rules.Rule{
 			if needed, inChart := e.Rendered(need.Ref); inChart {
 				f = explainDeletion(e, f, need.User.Object, needed)
 			}
-			found = append(found, f)
+			report(f)
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		s := p.Schedule()
 		for _, need := range slices.Concat(s.Needs(facts.Deleted, facts.Pruned), s.Needs(facts.Present)) {
-			if f, lacks := foreseeDeletion(s, need); lacks {
-				found = append(found, doubted(f, need))
-			}
+			foreseeDeletion(s, need, report)
 		}
-		return found
 	},
 }
 
-func foreseeDeletion(s *facts.Schedule, need facts.Need) (rules.Finding, bool) {
+func foreseeDeletion(s *facts.Schedule, need facts.Need, report rules.Report) {
 	user, needed := need.User.Object, need.Supply.Object
 	// The first pods may have started by the time that the action ends.
 	goesLast := s.Order.DeletesHooksLast && !need.Indirect && s.Order.DeletedOnSuccess(needed) && s.Order.IsOrdinary(user)
 	if need.Supply.Presence == facts.Present && !goesLast {
-		return rules.Finding{}, false
+		return
 	}
 	f := aboutNeed(need)
 	switch {
@@ -58,15 +54,16 @@ func foreseeDeletion(s *facts.Schedule, need facts.Need) (rules.Finding, bool) {
 		if !s.Order.IsHook(user) {
 			f = f.As(result.Warning).Say("Pods that start after that cannot run.")
 		}
-		return f.WithFix("keep %s in the chart as an ordinary resource, "+
-			"or give it helm.sh/resource-policy: keep for one release before it leaves.", needed.Ref), true
+		f = f.WithFix("keep %s in the chart as an ordinary resource, "+
+			"or give it helm.sh/resource-policy: keep for one release before it leaves.", needed.Ref)
 	case goesLast, !s.StartsPods(need.User):
 		f = f.As(result.Warning).Say("%s needs %s, which is gone once this %s ends. Pods that start after that cannot run.",
 			facts.At(user), facts.At(needed), s.Action)
+		f = explainDeletion(s.Step, f, user, needed)
 	default:
-		f = f.Say("%s needs %s, which has been deleted by then.", facts.At(user), facts.At(needed))
+		f = explainDeletion(s.Step, f.Say("%s needs %s, which has been deleted by then.", facts.At(user), facts.At(needed)), user, needed)
 	}
-	return explainDeletion(s.Step, f, user, needed), true
+	report(doubted(f, need))
 }
 
 func explainDeletion(e facts.Step, f rules.Finding, user, needed manifest.Object) rules.Finding {

@@ -24,14 +24,13 @@ var needsLaterWave = rules.Rule{
 }
 
 // findLaterWaves gives one cause for each object that holds up its wave.
-func findLaterWaves(e facts.Step) (found []rules.Finding) {
+func findLaterWaves(e facts.Step, report rules.Report) {
 	if !e.Order.ByWave || !e.Deploys() || e.Claim == result.Succeeded {
-		return nil
+		return
 	}
 	for _, waiter := range e.Where(func(o manifest.Object) bool { return holdsItsWave(e, o) }) {
-		found = append(found, firstCause(e, waiter, laterObject, laterKey, laterService, laterJob, laterConsumer)...)
+		report(firstCause(e, waiter, laterObject, laterKey, laterService, laterJob, laterConsumer)...)
 	}
-	return found
 }
 
 func firstCause[S, W any](step S, waiter W, causes ...func(S, W) (rules.Finding, bool)) []rules.Finding {

@@ -9,23 +9,24 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-func foreseeLaterWaves(p facts.Prediction) (found []rules.Finding) {
+func foreseeLaterWaves(p facts.Prediction, report rules.Report) {
 	if !p.Order.ByWave || !p.Deploys() || !slices.ContainsFunc(p.Manifest, func(o manifest.Object) bool { return o.Wave != 0 }) {
-		return nil
+		return
 	}
 	s, told := p.Schedule(), map[timeline.Ref]bool{}
 	for _, need := range s.Needs(facts.Later) {
 		// For a hook, hook-needs-later-resource says the same.
 		if p.Order.IsOrdinary(need.User.Object) && need.Supply.Phase == need.User.Phase && s.Holds(need.User) {
-			found, told[need.User.Ref] = append(found, doubted(explainLaterObject(p.Step, need), need)), true
+			told[need.User.Ref] = true
+			report(doubted(explainLaterObject(p.Step, need), need))
 		}
 	}
 	for _, turn := range s.Turns {
 		if !told[turn.Ref] && s.Holds(turn) {
-			found = append(found, firstCause(s, turn, foreseeLaterKey, foreseeLaterService, foreseeLaterJob)...)
+			report(firstCause(s, turn, foreseeLaterKey, foreseeLaterService, foreseeLaterJob)...)
 		}
 	}
-	return append(found, foreseeEarlyClaims(s)...)
+	foreseeEarlyClaims(s, report)
 }
 
 func foreseeLaterKey(s *facts.Schedule, turn facts.Turn) (rules.Finding, bool) {
@@ -68,7 +69,7 @@ func foreseeLaterJob(s *facts.Schedule, turn facts.Turn) (rules.Finding, bool) {
 	return rules.Finding{}, false
 }
 
-func foreseeEarlyClaims(s *facts.Schedule) (found []rules.Finding) {
+func foreseeEarlyClaims(s *facts.Schedule, report rules.Report) {
 	for _, claim := range s.Manifest {
 		if claim.Ref.Kind() != "PersistentVolumeClaim" || claim.Text("spec", "volumeName") != "" {
 			continue
@@ -76,8 +77,7 @@ func foreseeEarlyClaims(s *facts.Schedule) (found []rules.Finding) {
 		users := s.Users(claim.Ref)
 		isEarly := func(user manifest.Object) bool { return !orderedByWave(s.Step, claim, user) }
 		if _, isBound := s.Before(claim); !isBound && len(users) > 0 && !slices.ContainsFunc(users, isEarly) {
-			found = append(found, explainEarlyClaim(s.Step, claim, "comes before any pod that uses it").Unsettled())
+			report(explainEarlyClaim(s.Step, claim, "comes before any pod that uses it").Unsettled())
 		}
 	}
-	return found
 }

@@ -13,24 +13,22 @@ var needsMissingObject = rules.Rule{
 	Cause:   "A pod cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that nothing has created.",
 	Engines: "All.",
 	Fix:     "add the object to the chart, correct the reference, or create it first with an apply step.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, need := range lastingLacks(e) {
 			if len(deletionsOf(e, need.Ref)) == 0 {
-				found = append(found, explainMissing(e, need))
+				report(explainMissing(e, need))
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		s := p.Schedule()
 		for _, need := range s.Needs(facts.Unmade, facts.Foreign) {
 			if need.Supply.Presence == facts.Unmade {
-				found = append(found, foreseeUnmade(s, need))
-			} else if f, isMeant := foreseeMisplaced(p.Step, need); isMeant {
-				found = append(found, f.Unsettled())
+				report(foreseeUnmade(s, need))
+			} else {
+				foreseeMisplaced(p.Step, need, report)
 			}
 		}
-		return found
 	},
 }
 
@@ -65,16 +63,14 @@ func foreseeUnmade(s *facts.Schedule, need facts.Need) rules.Finding {
 }
 
 // foreseeMisplaced leaves an object to the user, unless the chart shows that it meant to provide it.
-func foreseeMisplaced(e facts.Step, need facts.Need) (rules.Finding, bool) {
+func foreseeMisplaced(e facts.Step, need facts.Need, report rules.Report) {
 	kind, name, namespace := need.Ref.Kind(), need.Ref.Name(), e.NamespaceOf(need.User.Object)
 	f := aboutNeed(need).Say("%s needs %s, which the chart does not create.", facts.At(need.User.Object), need.Ref)
 	if other, near := e.Misspelled(kind, namespace, name); near && len(e.Users(other.Ref)) == 0 {
 		f = f.At(other.Ref, "metadata.name").Say("%s is a few letters off, and no pod uses it.", facts.At(other))
-		return f.WithFix("if %s is meant, build both names in one template helper.", other.Ref), true
-	}
-	if other, found := e.Find(kind, "", name); found {
+		report(f.WithFix("if %s is meant, build both names in one template helper.", other.Ref).Unsettled())
+	} else if other, found := e.Find(kind, "", name); found {
 		f = f.Say("%s is in the namespace %s, and a pod can use only what is in its own.", facts.At(other), e.NamespaceOf(other))
-		return f.At(other.Ref, "").WithFix("create it in the namespace %s too.", namespace), true
+		report(f.At(other.Ref, "").WithFix("create it in the namespace %s too.", namespace).Unsettled())
 	}
-	return f, false
 }

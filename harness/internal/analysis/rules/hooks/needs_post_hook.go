@@ -14,25 +14,23 @@ var needsPostHook = rules.Rule{
 	Cause:   "A pod cannot start without an object that is a post hook, or that one writes. The engine runs post hooks only after the pods are ready.",
 	Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",
 	Fix:     "make the hook an ordinary resource.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.Deploys() || e.Claim == result.Succeeded {
-			return nil
+			return
 		}
 		for _, need := range e.Lacks() {
 			if awaitsPostHook(e, need) {
-				found = append(found, explainPostHook(e, need))
+				report(explainPostHook(e, need))
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		s := p.Schedule()
 		for _, need := range s.Needs(facts.Later) {
 			if awaitsPostHook(p.Step, need) && s.Holds(need.User) {
-				found = append(found, doubted(explainPostHook(p.Step, need), need))
+				report(doubted(explainPostHook(p.Step, need), need))
 			}
 		}
-		return found
 	},
 }
 

@@ -18,19 +18,19 @@ var neverRendered = rules.Rule{
 	Engines: "Argo CD, which renders every sync as a first install.",
 	Fix:     "make the condition depend on a value, and not on .Release.",
 	Find:    findUnrendered,
-	Predict: func(p facts.Prediction) []rules.Finding { return findUnrendered(p.Step) },
+	Predict: func(p facts.Prediction, report rules.Report) { findUnrendered(p.Step, report) },
 }
 
-func findUnrendered(e facts.Step) []rules.Finding {
+func findUnrendered(e facts.Step, report rules.Report) {
 	// Another engine's manifest differs from our rendering only by what lookup finds.
 	if !e.Order.RerunsInstallHooks || e.Action != result.Upgrade {
-		return nil
+		return
 	}
 	due := slices.DeleteFunc(slices.Clone(e.Unrendered), func(o manifest.Object) bool {
 		return lifecycle.HelmOrder().Phase(o, e.Action) == lifecycle.Never
 	})
 	if len(due) == 0 {
-		return nil
+		return
 	}
 	// A Job's account and settings come and go with it, so the Job stands for them all.
 	first := due[max(0, slices.IndexFunc(due, func(o manifest.Object) bool { return manifest.RunsToEnd(o.Ref) }))]
@@ -45,7 +45,7 @@ func findUnrendered(e facts.Step) []rules.Finding {
 	if f.Template = first.Template; len(others) > 0 {
 		f = f.Say("It also leaves out %s.", rules.Few(others))
 	}
-	return []rules.Finding{withRenderFix(e, f, first)}
+	report(withRenderFix(e, f, first))
 }
 
 // withRenderFix advises dropping the condition only where the hook could then run on a first sync.

@@ -22,10 +22,10 @@ var postHookDeadlock = rules.Rule{
 	Predict: foreseeDeadlocks,
 }
 
-func findDeadlock(e facts.Step) []rules.Finding {
+func findDeadlock(e facts.Step, report rules.Report) {
 	hooks, workloads := e.SuspectedDeadlock()
 	if len(hooks) == 0 {
-		return nil
+		return
 	}
 	hook := hooks[0]
 	f := rules.About(slices.Concat(hooks.Refs(), workloads)...).At(hook.Ref, hookField(e.Order, hook)).At(workloads[0], "")
@@ -33,25 +33,25 @@ func findDeadlock(e facts.Step) []rules.Finding {
 	f = f.Say("%s and never ran, because the engine first waits for %s to be ready.", isAHook(hook), rules.List(workloads))
 	f = f.WithFix("%s", plainJobFix(e, hook, "the application"))
 	if e.Control == facts.HookCures {
-		f = f.Say("In a run that did not wait, the hook ran and the pods then became ready. So each waits for the other.")
-		return []rules.Finding{f}
+		report(f.Say("In a run that did not wait, the hook ran and the pods then became ready. So each waits for the other."))
+		return
 	}
 	proof := "A run on helm3+nowait"
 	if e.Record != nil {
 		proof = "seatrial check on the chart"
 	}
-	return []rules.Finding{f.As(result.Warning).Say("If the pods need that hook, each waits for the other. %s would confirm that.", proof)}
+	report(f.As(result.Warning).Say("If the pods need that hook, each waits for the other. %s would confirm that.", proof))
 }
 
 // foreseeDeadlocks needs a sign that the pods depend on the hook, since most post hooks depend on the pods.
-func foreseeDeadlocks(p facts.Prediction) (found []rules.Finding) {
+func foreseeDeadlocks(p facts.Prediction, report rules.Report) {
 	s := p.Schedule()
 	isPostJob := func(t facts.Turn) bool {
 		return t.Phase == lifecycle.Post && manifest.RunsToEnd(t.Ref) && !s.Runs(t.Object, lifecycle.Pre)
 	}
 	// On an upgrade, the work of the hook has been done once already.
 	if p.Action != result.Install || !slices.ContainsFunc(s.Turns, isPostJob) {
-		return nil
+		return
 	}
 	gated := gatedWorkloads(s)
 	for _, hook := range s.Turns {
@@ -65,13 +65,11 @@ func foreseeDeadlocks(p facts.Prediction) (found []rules.Finding) {
 		if !signed {
 			continue
 		}
-		f := aboutHook(p.Step, hook.Object).At(gate.workload.Ref, gate.field)
-		f.Objects = append(f.Objects, gate.workload.Ref)
+		f := aboutHook(p.Step, hook.Object).At(gate.workload.Ref, gate.field).And(gate.workload.Ref)
 		f = f.Say("%s, and the engine runs it only after %s is ready.", isAHook(hook.Object), facts.At(gate.workload))
 		f = f.Say("%s If the pods need that hook, each waits for the other.", gate.sign)
-		found = append(found, f.WithFix("%s", plainJobFix(p.Step, hook.Object, "the application")).Unsettled())
+		report(f.WithFix("%s", plainJobFix(p.Step, hook.Object, "the application")).Unsettled())
 	}
-	return found
 }
 
 // dependent is a workload that the engine waits for, and that seems to wait for a hook.

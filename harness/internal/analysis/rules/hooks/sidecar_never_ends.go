@@ -17,15 +17,14 @@ var sidecarNeverEnds = rules.Rule{
 	Cause:   "The work of a Job has ended, but another container in its pod keeps running, so the Job never ends.",
 	Engines: "All wait for a hook. Flux and Argo CD also wait for a plain Job, and Helm does so with --wait-for-jobs.",
 	Fix:     "make the sidecar an init container with restartPolicy: Always.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, job := range e.Manifest {
 			if lingering, lingers := e.Lingering(job); lingers && !e.StaysUnready(job.Ref) {
-				found = append(found, explainSidecar(e, job, lingering))
+				report(explainSidecar(e, job, lingering))
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		s := p.Schedule()
 		for _, job := range s.FirstTurns() {
 			sidecar, work, has := p.LikelySidecar(job.Object)
@@ -35,9 +34,8 @@ var sidecarNeverEnds = rules.Rule{
 			f := rules.About(job.Ref).At(job.Ref, sidecar.Path)
 			f = f.Say("%s ends only when all its containers have. Its container %s looks like a sidecar, "+
 				"which would keep running after %s has finished.", facts.At(job.Object), sidecar.Name, work.Name)
-			found = append(found, f.WithFix(nativeSidecarFix, sidecar.Name).Unsettled())
+			report(f.WithFix(nativeSidecarFix, sidecar.Name).Unsettled())
 		}
-		return found
 	},
 }
 

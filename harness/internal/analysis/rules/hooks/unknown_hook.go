@@ -17,12 +17,12 @@ var unknownHook = rules.Rule{
 	Engines: "All, since each renders with Helm.",
 	Fix:     "correct the name, or remove the annotation.",
 	Find:    findUnknownHooks,
-	Predict: func(p facts.Prediction) []rules.Finding { return findUnknownHooks(p.Step) },
+	Predict: func(p facts.Prediction, report rules.Report) { findUnknownHooks(p.Step, report) },
 }
 
-func findUnknownHooks(e facts.Step) (found []rules.Finding) {
+func findUnknownHooks(e facts.Step, report rules.Report) {
 	if e.Action != result.Install && e.Action != result.Upgrade {
-		return nil
+		return
 	}
 	// The manifest of an engine that has answered lacks what Helm dropped.
 	rendered := slices.Concat(e.Manifest, e.Unrendered)
@@ -31,10 +31,10 @@ func findUnknownHooks(e facts.Step) (found []rules.Finding) {
 		// A chart that also serves Helm 2 has each CRD twice: in crds/, and as a crd-install hook.
 		isTwin := func(o manifest.Object) bool { return o.Ref == dropped.Ref && !o.IsDropped() }
 		if dropped.IsDropped() && !told[dropped.Ref] && !slices.ContainsFunc(rendered, isTwin) {
-			found, told[dropped.Ref] = append(found, explainDropped(dropped)), true
+			told[dropped.Ref] = true
+			report(explainDropped(dropped))
 		}
 	}
-	return found
 }
 
 func explainDropped(dropped manifest.Object) rules.Finding {

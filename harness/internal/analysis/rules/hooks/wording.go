@@ -12,8 +12,7 @@ import (
 func aboutNeed(need facts.Need) rules.Finding {
 	f := rules.About(need.User.Ref, need.Ref).At(need.User.Ref, need.Field).At(need.Ref, "")
 	if need.Indirect {
-		f.Objects = append(f.Objects, need.Supply.Ref)
-		f = f.At(need.Supply.Ref, "")
+		f = f.And(need.Supply.Ref).At(need.Supply.Ref, "")
 	}
 	if len(need.Reports) > 0 {
 		f = f.Blocking().Citing(need.Reports[:1])

@@ -12,9 +12,9 @@ var stillDeploying = rules.Rule{
 	Cause:   "The engine is still at work, or some pods have only just become unready, and the time-out has not passed.",
 	Engines: "All.",
 	Fix:     "run seatrial diagnose again later. To judge sooner, give --timeout or --patience.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if e.Record == nil || !e.Record.TooEarly {
-			return nil
+			return
 		}
 		f := rules.About(e.Record.Object)
 		if waited := words.Duration(e.Now - e.Claimed); e.Claim == "" {
@@ -29,7 +29,7 @@ var stillDeploying = rules.Rule{
 				f = f.Quoting(problem.String())
 			}
 		}
-		return []rules.Finding{f}
+		report(f)
 	},
 }
 
@@ -38,9 +38,9 @@ var couldNotSee = rules.Rule{
 	Cause:   "A part of a live release could not be read, so nothing is concluded about that part.",
 	Engines: "All.",
 	Fix:     "run seatrial diagnose with a user that may list those kinds and get pods/log.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if e.Record == nil || len(e.Record.Unseen) == 0 {
-			return nil
+			return
 		}
 		f := rules.About(e.Record.Object)
 		for _, unseen := range e.Record.Unseen {
@@ -52,6 +52,6 @@ var couldNotSee = rules.Rule{
 		if e.Record.Remote {
 			f = f.WithFix("run seatrial diagnose with the --context of that cluster too.")
 		}
-		return []rules.Finding{f}
+		report(f)
 	},
 }

@@ -22,13 +22,12 @@ var Rules = []rules.Rule{
 }
 
 // whileHeld makes a rule's search out of what it has to say of one hold. The finding quotes the controller.
-func whileHeld(kind facts.HoldKind, explain func(facts.Step, rules.Finding) (rules.Finding, bool)) func(facts.Step) []rules.Finding {
-	return func(e facts.Step) []rules.Finding {
+func whileHeld(kind facts.HoldKind, explain func(facts.Step, rules.Finding) (rules.Finding, bool)) func(facts.Step, rules.Report) {
+	return func(e facts.Step, report rules.Report) {
 		if hold, held := e.Record.Held(kind); held {
 			if f, matters := explain(e, rules.About(e.Record.Object).Quoting(hold.Message)); matters {
-				return []rules.Finding{f}
+				report(f)
 			}
 		}
-		return nil
 	}
 }

@@ -18,14 +18,14 @@ var readyAfterTimeout = rules.Rule{
 	Find:    findReadyAfterTimeout,
 }
 
-func findReadyAfterTimeout(e facts.Step) []rules.Finding {
+func findReadyAfterTimeout(e facts.Step, report rules.Report) {
 	if e.Record == nil || e.Record.Status != facts.RevisionFailed || e.Claim != result.Stuck || e.Undone || e.Record.Partial {
-		return nil
+		return
 	}
 	// An object that was never created is no problem: the engine did not get that far.
 	stands := func(p facts.HealthProblem) bool { return !p.Final || e.Live.Has(p.Object) }
 	if slices.ContainsFunc(e.HealthProblems(), stands) {
-		return nil
+		return
 	}
 	for _, event := range slices.Backward(facts.Having(e.Events, timeline.Ready, timeline.Completed)) {
 		if _, inChart := e.Manifest.Find(event.Object); !inChart || event.Container != "" || event.Seconds < e.Claimed {
@@ -34,7 +34,7 @@ func findReadyAfterTimeout(e facts.Step) []rules.Finding {
 		f := rules.About(event.Object).Quoting(e.Message)
 		f = f.Say("The engine gave up after %s. %s has been %s since %s after that.",
 			words.Duration(e.Claimed), e.At(event.Object), event.Verb, words.Duration(event.Seconds-e.Claimed))
-		return []rules.Finding{f}
+		report(f)
+		return
 	}
-	return nil
 }

@@ -21,7 +21,7 @@ var budgetNotComputed = rules.Rule{
 		"Kubernetes cannot compute the budget, and allows no eviction.",
 	Engines: "Argo CD reports the application as Degraded. Helm and Flux report success.",
 	Fix:     "narrow the budget's selector so that it leaves those pods out, or give minAvailable as a whole number.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		hasPod := func(owner manifest.Object) bool { // one that has ended counts too
 			return slices.ContainsFunc(e.Live, func(o state.Object) bool { return o.Pod != nil && o.Owner == owner.Ref })
 		}
@@ -33,12 +33,11 @@ var budgetNotComputed = rules.Rule{
 			// The warning outlasts the pods that caused it, and a change that corrected the budget.
 			if owners := uncounted(b, hasPod); len(owners) > 0 {
 				fails := e.Order.JudgesHealth && e.Refused()
-				found = append(found, explainUncounted(b, owners, fails).Citing(warnings.Events()))
+				report(explainUncounted(b, owners, fails).Citing(warnings.Events()))
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		// The pods of the others come later, or may have gone.
 		hasPods := func(o manifest.Object) bool {
 			return o.Ref.Kind() == "DaemonSet" && o.PodSpec() != nil && !facts.SelectsNodes(o.PodSpec())
@@ -46,10 +45,9 @@ var budgetNotComputed = rules.Rule{
 		for _, b := range p.Budgets() {
 			if owners := uncounted(b, p.Order.IsOrdinary); len(owners) > 0 {
 				fails := p.Semantics.Wait == lifecycle.HealthWait && slices.ContainsFunc(owners, hasPods)
-				found = append(found, explainUncounted(b, owners, fails))
+				report(explainUncounted(b, owners, fails))
 			}
 		}
-		return found
 	},
 }
 
@@ -79,29 +77,30 @@ var budgetBlocksDrain = rules.Rule{
 	Cause:   "A PodDisruptionBudget allows no eviction even when every replica is ready, so a node that runs one of the pods cannot be drained.",
 	Engines: "None is held up. A rollout deletes pods and does not evict them, so it ignores the budget.",
 	Fix:     "run more replicas than minAvailable, or use maxUnavailable: 1, or render the budget only for two or more replicas.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.OK() {
-			return nil // beside a hang, it would be taken for the cause
+			return // beside a hang, it would be taken for the cause
 		}
-		return blockedDrains(e, e.Live.Has, func(workload manifest.Object, _ int32) (int32, bool) {
+		replicas := func(workload manifest.Object, _ int32) (int32, bool) {
 			live, _ := e.Live.Find(workload.Ref)
 			return ptr.Deref(live.Workload, state.Workload{}).Desired, live.Workload != nil
-		})
+		}
+		blockedDrains(e, e.Live.Has, replicas, report)
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
-		always := func(timeline.Ref) bool { return true }
-		return blockedDrains(p.Step, always, func(workload manifest.Object, fewest int32) (int32, bool) {
+	Predict: func(p facts.Prediction, report rules.Report) {
+		replicas := func(workload manifest.Object, fewest int32) (int32, bool) {
 			return max(facts.ReplicasOf(workload), fewest), manifest.IsWorkload(workload.Ref) && p.Order.IsOrdinary(workload)
-		})
+		}
+		blockedDrains(p.Step, func(timeline.Ref) bool { return true }, replicas, report)
 	},
 }
 
 // replicaCount gives the replicas of an object, if it is a workload. Fewest is the minimum of its autoscaler, or zero.
 type replicaCount func(object manifest.Object, fewest int32) (replicas int32, isWorkload bool)
 
-func blockedDrains(e facts.Step, exists func(timeline.Ref) bool, count replicaCount) (found []rules.Finding) {
+func blockedDrains(e facts.Step, exists func(timeline.Ref) bool, count replicaCount, report rules.Report) {
 	if len(e.Budgets()) == 0 {
-		return nil
+		return
 	}
 	scalers := facts.Scalers(e.Manifest)
 	for _, b := range e.Budgets() {
@@ -115,9 +114,8 @@ func blockedDrains(e facts.Step, exists func(timeline.Ref) bool, count replicaCo
 		if b.Spec.MaxUnavailable != nil {
 			f = f.As(result.Info).WithFix("if nodes must drain unattended, set maxUnavailable: 1.")
 		}
-		found = append(found, f)
+		report(f)
 	}
-	return found
 }
 
 // selectedReplicas is zero if the number of pods depends on the cluster, or if an autoscaler is yet to add some.

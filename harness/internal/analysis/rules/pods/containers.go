@@ -54,15 +54,14 @@ var commandNotFound = rules.Rule{
 	Cause:   "A container's command is not in its image, so the container never runs.",
 	Engines: exitEngines,
 	Fix:     "correct the container's command, or use an image that has it.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, trouble := range e.Troubles() {
 			for _, exit := range trouble.FailedExits {
 				if exit.AbsentCommand != "" {
-					found = append(found, explainCommand(e, trouble.Subject, exit))
+					report(explainCommand(e, trouble.Subject, exit))
 				}
 			}
 		}
-		return found
 	},
 }
 
@@ -86,18 +85,17 @@ var outOfMemory = rules.Rule{
 	Cause:   "The kernel kills a container because it needs more memory than it may use.",
 	Engines: exitEngines,
 	Fix:     "raise the container's resources.limits.memory, or configure the program to use less, such as with a smaller heap.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		if e.StandIn {
-			return nil // neither the program nor the limit is the chart's
+			return // neither the program nor the limit is the chart's
 		}
 		for _, trouble := range e.Troubles() {
 			for _, exit := range trouble.FailedExits {
 				if exit.OutOfMemory {
-					found = append(found, explainMemory(e, trouble.Subject, exit))
+					report(explainMemory(e, trouble.Subject, exit))
 				}
 			}
 		}
-		return found
 	},
 }
 
@@ -121,7 +119,7 @@ var containerCrashing = rules.Rule{
 	Cause:   "A container that is meant to keep running exits by itself.",
 	Engines: "All. If the container is ready for a moment before it exits, any engine may report success.",
 	Fix:     "fix the error in the container's log.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		told := map[timeline.Ref]bool{}
 		for _, pod := range slices.Concat(e.UnreadyPods(), e.RestlessPods()) {
 			subject := pod.Subject()
@@ -136,8 +134,7 @@ var containerCrashing = rules.Rule{
 			if container.Exit.Code == 0 {
 				f = f.WithFix("keep the program running in the foreground. If it is meant to end, run it in a Job or an init container.")
 			}
-			found = append(found, f)
+			report(f)
 		}
-		return found
 	},
 }

@@ -19,17 +19,16 @@ var imagePull = rules.Rule{
 	Cause:   "The node cannot pull a container's image.",
 	Engines: everyEngineWaits,
 	Fix:     checkImage + " For a local image, use --load-image.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, pod := range e.UnreadyPods() {
 			if i := slices.IndexFunc(pod.Pod.Containers, state.Container.CannotPull); i >= 0 {
-				found = append(found, explainPull(e, pod, pod.Pod.Containers[i].Name))
+				report(explainPull(e, pod, pod.Pod.Containers[i].Name))
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		if p.StandIn {
-			return nil
+			return
 		}
 		told := map[string]bool{}
 		for _, c := range plannedContainers(p) {
@@ -39,11 +38,10 @@ var imagePull = rules.Rule{
 					Say("%s cannot pull the image of its %s: %q is no valid reference.", facts.At(c.owner), c.Title(), c.Image).
 					WithFix("write REGISTRY/NAME:TAG, with the name in small letters. " +
 						"If a part comes from a value, give it a default, or pipe it through required.")
-				found = append(found, neverStarting(p, f, c.owner))
+				report(neverStarting(p, f, c.owner))
 			}
 			told[c.Image] = true
 		}
-		return found
 	},
 }
 

@@ -19,19 +19,16 @@ var missingKey = rules.Rule{
 	Engines: everyEngineWaits,
 	Fix:     "correct the key in the pod's reference, or add the key to the Secret or ConfigMap.",
 	Find:    findMissingKeys,
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		for _, reader := range p.Applied() {
 			for _, source := range reader.Needs {
-				if f, lacks := foreseeMissingKeys(p, reader, source); lacks {
-					found = append(found, f)
-				}
+				foreseeMissingKeys(p, reader, source, report)
 			}
 		}
-		return found
 	},
 }
 
-func findMissingKeys(e facts.Step) (found []rules.Finding) {
+func findMissingKeys(e facts.Step, report rules.Report) {
 	for _, trouble := range e.Troubles() {
 		reports := trouble.StartErrors.Where(func(s facts.Symptom) bool { return s.AbsentKey != nil })
 		if len(reports) == 0 {
@@ -39,15 +36,12 @@ func findMissingKeys(e facts.Step) (found []rules.Finding) {
 		}
 		reader, _ := e.Rendered(trouble.Subject)
 		for _, source := range reader.Needs {
-			if f, lacks := explainMissingKeys(e, reader, source, reports); lacks {
-				found = append(found, f)
-			}
+			findKeysMissingIn(e, reader, source, reports, report)
 		}
 	}
-	return found
 }
 
-func explainMissingKeys(e facts.Step, reader manifest.Object, source timeline.Ref, reports facts.Symptoms) (rules.Finding, bool) {
+func findKeysMissingIn(e facts.Step, reader manifest.Object, source timeline.Ref, reports facts.Symptoms, report rules.Report) {
 	live, seen := e.Live.Find(source)
 	missing := slices.DeleteFunc(reader.NeededKeys(source), func(key string) bool {
 		if seen {
@@ -58,7 +52,7 @@ func explainMissingKeys(e facts.Step, reader manifest.Object, source timeline.Re
 		return !slices.ContainsFunc(reports, func(s facts.Symptom) bool { return *s.AbsentKey == absent })
 	})
 	if len(missing) == 0 {
-		return rules.Finding{}, false
+		return
 	}
 	f := sayingMissingKeys(e, reader, source, missing).Blocking().Citing(reports[len(reports)-1:].Events())
 	if seen {
@@ -66,25 +60,25 @@ func explainMissingKeys(e facts.Step, reader manifest.Object, source timeline.Re
 	}
 
 	rendered, _ := e.Rendered(source)
-	if !hasKeys(rendered, missing) {
+	switch late, isLate := sayingLateKey(e, f, reader, rendered); {
+	case !hasKeys(rendered, missing):
 		if e.StandIn && mayBeWritten(e, reader, source) {
 			f = f.As(result.Inconclusive).Say("A stand-in replaced a program that might have written it.")
 			f = f.WithFix("run the real programs, without --stand-in.")
 		}
-		return f, true
+		report(f)
+	case isLate:
+		report(late)
+	case e.Answered(): // until then, the engine may be about to write the key
+		f = f.Say("The chart has that key, but the object in the cluster does not.")
+		report(f.WithFix("find what changed %s, and deploy the chart's version again.", source))
 	}
-	if f, isLate := sayingLateKey(e, f, reader, rendered); isLate {
-		return f, true
-	}
-	f = f.Say("The chart has that key, but the object in the cluster does not.")
-	// Until the engine has answered, it may be about to write the key.
-	return f.WithFix("find what changed %s, and deploy the chart's version again.", source), e.Answered()
 }
 
-func foreseeMissingKeys(p facts.Prediction, reader manifest.Object, ref timeline.Ref) (rules.Finding, bool) {
+func foreseeMissingKeys(p facts.Prediction, reader manifest.Object, ref timeline.Ref, report rules.Report) {
 	source, inChart := p.Rendered(ref)
 	if !inChart || !facts.WantsPods(reader) && reader.Ref.Kind() != "CronJob" || !facts.HasPods(reader) {
-		return rules.Finding{}, false
+		return
 	}
 	forms := p.Schedule().FormsSeenBy(reader, source)
 	var missing []string
@@ -94,20 +88,21 @@ func foreseeMissingKeys(p facts.Prediction, reader manifest.Object, ref timeline
 		}
 	}
 	if len(forms) == 0 || len(missing) == 0 || slices.ContainsFunc(forms, facts.IsFilledLater) {
-		return rules.Finding{}, false
+		return
 	}
 	f := sayingMissingKeys(p.Step, reader, ref, missing)
 	f = sayingKeys(f, ref, facts.KeysOf(forms[len(forms)-1]), missing[0])
 	if hasKeys(source, missing) {
 		var isLate bool
 		if f, isLate = sayingLateKey(p.Step, f, reader, source); !isLate {
-			return f, false // it waits for a later wave or hook, which other rules tell
+			return // it waits for a later wave or hook, which other rules tell
 		}
 	}
 	if p.Grants().AllowAnyone(facts.Writing(ref, p.NamespaceOf(source), "update", "patch")) {
-		return f.Say("A program of the chart is allowed to write the key.").Unsettled(), true
+		report(f.Say("A program of the chart is allowed to write the key.").Unsettled())
+	} else {
+		report(neverStarting(p, f, reader))
 	}
-	return neverStarting(p, f, reader), true
 }
 
 func hasKeys(source manifest.Object, keys []string) bool {

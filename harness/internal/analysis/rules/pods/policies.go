@@ -50,7 +50,7 @@ func isAtHome(p facts.Prediction, o manifest.Object) bool { return p.NamespaceOf
 type policyCheck func(policy manifest.Object, c plannedContainer) (f rules.Finding, refused bool)
 
 // foreseeRefusals checks each container that a policy of the kind applies to, and gives at most one finding for each object.
-func foreseeRefusals(p facts.Prediction, kind string, check policyCheck) (found []rules.Finding) {
+func foreseeRefusals(p facts.Prediction, kind string, check policyCheck, report rules.Report) {
 	told := map[timeline.Ref]bool{}
 	for _, policy := range policies(p, kind) {
 		_, isSupplied := p.Supplied.Find(policy.Ref)
@@ -59,11 +59,11 @@ func foreseeRefusals(p facts.Prediction, kind string, check policyCheck) (found 
 				continue
 			}
 			if f, refused := check(policy, c); refused {
-				found, told[c.owner.Ref] = append(found, neverStarting(p, f, c.owner)), true
+				told[c.owner.Ref] = true
+				report(neverStarting(p, f, c.owner))
 			}
 		}
 	}
-	return found
 }
 
 // refusedBy starts a prediction that points to a container's resources.
@@ -76,7 +76,7 @@ var refusedByPodSecurity = rules.Rule{
 	Cause:   "A pod breaks the level of Pod Security that its namespace enforces.",
 	Engines: admissionEngines,
 	Fix:     "change the pod as each check says, in init containers and hooks too. If it needs those rights, deploy it to a namespace whose level allows them.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, r := range e.PolicyRefusals() {
 			if r.PodSecurity == nil {
 				continue
@@ -86,9 +86,8 @@ var refusedByPodSecurity = rules.Rule{
 			for _, check := range r.PodSecurity.Checks {
 				f = f.Say("%s: %s.", check.Name, check.Detail)
 			}
-			found = append(found, f)
+			report(f)
 		}
-		return found
 	},
 }
 
@@ -97,14 +96,13 @@ var missingClass = rules.Rule{
 	Cause:   "A pod names a PriorityClass or a RuntimeClass that the cluster does not have, so the API server refuses it.",
 	Engines: admissionEngines,
 	Fix:     "correct the name, or let a value leave it out. If your clusters have that class, create it first as a prerequisite.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		fields := map[string]string{"PriorityClass": "priorityClassName", "RuntimeClass": "runtimeClassName"}
 		for _, r := range e.PolicyRefusals() {
 			if r.AbsentClass != "" {
 				f := aboutRefusal(r, "the API server").At(r.Object.Ref, r.Object.PodField(fields[r.AbsentClass.Kind()]))
-				found = append(found, f.Say("It names %s, which does not exist.", r.AbsentClass))
+				report(f.Say("It names %s, which does not exist.", r.AbsentClass))
 			}
 		}
-		return found
 	},
 }

@@ -18,23 +18,21 @@ var probeFailing = rules.Rule{
 	Cause:   "A container runs, but one of its probes fails, so its pod does not become or stay ready.",
 	Engines: probeEngines,
 	Fix:     "check the probe's port and path against what the program serves, and read the program's log.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, pod := range e.PodsFailingProbes() {
 			if !mayAwaitHook(e, pod) {
-				found = append(found, explainFailingProbe(e, pod))
+				report(explainFailingProbe(e, pod))
 			} else if e.Control != facts.HookCures {
-				found = append(found, explainFailingProbe(e, pod).As(result.Warning))
+				report(explainFailingProbe(e, pod).As(result.Warning))
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
-		return foreseeProbes(p, func(c plannedContainer, probe facts.Probe) (rules.Finding, bool) {
-			if probe.Port() != 0 {
-				return rules.Finding{}, false
+	Predict: func(p facts.Prediction, report rules.Report) {
+		for _, c := range plannedContainers(p) {
+			if probe, has := c.firstProbe(func(probe facts.Probe) bool { return probe.Port() == 0 }); has {
+				report(explainUnknownPort(p, c, probe))
 			}
-			return explainUnknownPort(p, c, probe), true
-		})
+		}
 	},
 }
 
@@ -99,20 +97,12 @@ func hasStartedUp(e facts.Step, pod state.Object, killer facts.FailedProbe) bool
 		killer.Container.ReadinessProbe != nil && e.HistoryOf(pod.Ref).Has(pod.Ref, timeline.Ready)
 }
 
-// foreseeProbes gives a finding for the first probe of each container that the check objects to.
-func foreseeProbes(p facts.Prediction, check func(plannedContainer, facts.Probe) (rules.Finding, bool)) (found []rules.Finding) {
-	for _, c := range plannedContainers(p) {
-		if !c.owner.StartsPods() {
-			continue
-		}
-		for _, probe := range facts.NetworkProbes(c.Container) {
-			if f, objects := check(c, probe); objects {
-				found = append(found, f)
-				break
-			}
-		}
+// firstProbe finds a probe that passes the test, if the step would start the container.
+func (c plannedContainer) firstProbe(test func(facts.Probe) bool) (facts.Probe, bool) {
+	if !c.owner.StartsPods() {
+		return facts.Probe{}, false
 	}
-	return found
+	return facts.First(facts.NetworkProbes(c.Container), test)
 }
 
 func namePorts(ports []int32) string {

@@ -13,18 +13,17 @@ var probeKillsStart = rules.Rule{
 	Cause:   "A liveness or startup probe has the kubelet kill a container before its program has finished starting.",
 	Engines: probeEngines,
 	Fix:     "add a startupProbe whose failureThreshold times periodSeconds covers the slowest start. The liveness probe then waits for it.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, pod := range e.PodsFailingProbes() {
 			if _, closed := closedPort(e, pod); closed || mayAwaitHook(e, pod) {
 				continue
 			}
 			for _, container := range pod.Pod.Containers {
 				if probe := e.KilledBy(pod, container); probe != nil && looksLikeSlowStart(e, pod, *probe) {
-					found = append(found, explainEarlyKill(e, pod, *probe))
+					report(explainEarlyKill(e, pod, *probe))
 				}
 			}
 		}
-		return found
 	},
 }
 

@@ -17,7 +17,7 @@ var probePortClosed = rules.Rule{
 	Engines: probeEngines,
 	Fix: "point the probe at the port on which the program listens. The program must listen on every address, not only on localhost. " +
 		"If the port is right, read its log to see why it has not opened the port.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, pod := range e.PodsFailingProbes() {
 			probe, closed := closedPort(e, pod)
 			if !closed || mayAwaitHook(e, pod) {
@@ -28,20 +28,21 @@ var probePortClosed = rules.Rule{
 				Citing(e.ContainerEvents(pod.Ref, name, timeline.Logged)).Citing(probe.Failures.Events()).
 				Say("%s has a container, %s, whose %s asks port %d. Nothing listens there.",
 					e.At(subject), name, probe.Kind, probe.Port())
-			found = append(found, sayingDeclared(f, probe.Probe))
+			report(sayingDeclared(f, probe.Probe))
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
-		return foreseeProbes(p, func(c plannedContainer, probe facts.Probe) (rules.Finding, bool) {
-			if probe.Asked.Type != intstr.Int || len(probe.OtherPorts()) == 0 || p.MentionsPort(c.owner, probe.Port()) {
-				return rules.Finding{}, false
+	Predict: func(p facts.Prediction, report rules.Report) {
+		for _, c := range plannedContainers(p) {
+			asksUnknownNumber := func(probe facts.Probe) bool {
+				return probe.Asked.Type == intstr.Int && len(probe.OtherPorts()) > 0 && !p.MentionsPort(c.owner, probe.Port())
 			}
-			f := c.about(probe.PortField).
-				Say("%s has a container, %s, whose %s asks port %d. Nothing else in its pod or its configuration names that port.",
-					facts.At(c.owner), c.Name, probe.Kind, probe.Port())
-			return sayingDeclared(f, probe).Unsettled(), true
-		})
+			if probe, has := c.firstProbe(asksUnknownNumber); has {
+				f := c.about(probe.PortField).
+					Say("%s has a container, %s, whose %s asks port %d. Nothing else in its pod or its configuration names that port.",
+						facts.At(c.owner), c.Name, probe.Kind, probe.Port())
+				report(sayingDeclared(f, probe).Unsettled())
+			}
+		}
 	},
 }
 

@@ -14,18 +14,17 @@ var refusedByLimitRange = rules.Rule{
 	Cause:   "A pod's requests or limits are outside the bounds of the namespace's LimitRange, or a request is above the LimitRange's default limit.",
 	Engines: admissionEngines,
 	Fix:     "set the requests and limits within those bounds, in init containers and hooks too, or widen the LimitRange.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, r := range e.PolicyRefusals() {
 			if low := r.LowLimit; low != nil {
 				f := aboutRefusal(r, "the API server").At(r.Object.Ref, low.Container.Field("resources"))
-				found = append(found, sayingLowDefault(f, *low))
+				report(sayingLowDefault(f, *low))
 			} else if len(r.Bounds) > 0 {
-				found = append(found, explainBounds(e, r))
+				report(explainBounds(e, r))
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) []rules.Finding { return foreseeRefusals(p, "LimitRange", outOfBounds) },
+	Predict: func(p facts.Prediction, report rules.Report) { foreseeRefusals(p, "LimitRange", outOfBounds, report) },
 }
 
 // outOfBounds checks what a container sets itself against the bounds for containers.

@@ -16,20 +16,19 @@ var refusedByQuota = rules.Rule{
 	Cause:   "A ResourceQuota refuses a pod or another object: the quota is used up, or it demands a request or a limit that a container does not set.",
 	Engines: admissionEngines,
 	Fix:     "raise the quota, or ask for less.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, r := range e.PolicyRefusals() {
 			if r.Quota != nil {
-				found = append(found, explainQuota(e, r))
+				report(explainQuota(e, r))
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
-		found := foreseeNoSurge(p)
-		if len(policies(p, "LimitRange")) > 0 {
-			return found // its defaults may give what the quota demands
+	Predict: func(p facts.Prediction, report rules.Report) {
+		foreseeNoSurge(p, report)
+		// The defaults of a LimitRange may give what the quota demands.
+		if len(policies(p, "LimitRange")) == 0 {
+			foreseeRefusals(p, "ResourceQuota", lacksDemanded, report)
 		}
-		return append(found, foreseeRefusals(p, "ResourceQuota", lacksDemanded)...)
 	},
 }
 
@@ -61,7 +60,7 @@ func lacksDemanded(policy manifest.Object, c plannedContainer) (rules.Finding, b
 }
 
 // foreseeNoSurge finds rollouts in a namespace whose quota of pods the replicas fill. Another rollout may free a place for a moment.
-func foreseeNoSurge(p facts.Prediction) (found []rules.Finding) {
+func foreseeNoSurge(p facts.Prediction, report rules.Report) {
 	for _, policy := range policies(p, "ResourceQuota") {
 		most, limited := quotaOf(policy)[corev1.ResourcePods]
 		var replicas int64
@@ -77,11 +76,10 @@ func foreseeNoSurge(p facts.Prediction) (found []rules.Finding) {
 			if isAtHome(p, u.New) && surges(u) {
 				f := rules.About(u.New.Ref).At(u.New.Ref, "spec.strategy").
 					Say("%s cannot create a new pod: %s allows %s.", facts.At(u.New), facts.At(policy), &most)
-				found = append(found, sayingNoSurge(f).Unsettled())
+				report(sayingNoSurge(f).Unsettled())
 			}
 		}
 	}
-	return found
 }
 
 func sayingUnset(f rules.Finding, unset string) rules.Finding {

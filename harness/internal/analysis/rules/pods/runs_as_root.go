@@ -18,7 +18,7 @@ var runsAsRoot = rules.Rule{
 	Cause:   "A container has runAsNonRoot, and it would run as root, or as a user that the kubelet cannot tell from root.",
 	Engines: everyEngineWaits,
 	Fix:     "set runAsUser to a non-zero user ID under which the program can work, or use an image with a numeric USER other than 0.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, trouble := range e.Troubles() {
 			reports := trouble.StartErrors.Where(func(s facts.Symptom) bool { return s.Root != nil })
 			if len(reports) == 0 {
@@ -27,11 +27,10 @@ var runsAsRoot = rules.Rule{
 			subject, last := trouble.Subject, reports[len(reports)-1]
 			container := e.ContainerOf(subject, last.Container)
 			f := rules.About(subject).At(subject, container.Field("securityContext")).Blocking().Quoting(last.String())
-			found = append(found, sayingRoot(f, e.At(subject), container, *last.Root))
+			report(sayingRoot(f, e.At(subject), container, *last.Root))
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		for _, c := range plannedContainers(p) {
 			own := ptr.Deref(c.SecurityContext, corev1.SecurityContext{})
 			shared := ptr.Deref(c.owner.PodSpec().SecurityContext, corev1.PodSecurityContext{})
@@ -44,9 +43,8 @@ var runsAsRoot = rules.Rule{
 				field = c.owner.PodField("securityContext.runAsUser")
 			}
 			f := sayingRoot(c.about(field), facts.At(c.owner), c.Container, facts.RootUser{UserZero: true})
-			found = append(found, neverStarting(p, f, c.owner))
+			report(neverStarting(p, f, c.owner))
 		}
-		return found
 	},
 }
 

@@ -17,7 +17,7 @@ var clusterTooSmall = rules.Rule{
 	Cause:   "A pod is pending only because this cluster has too few nodes, or no node with the labels or resources that the pod asks for.",
 	Engines: "All.",
 	Fix:     "add nodes with --nodes, or describe the nodes that the pod needs with --kind-config.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, symptom := range e.Unschedulable() {
 			subject, reasons := symptom.Subject(), symptom.Unschedulable
 			f := rules.About(subject).Blocking().Quoting(symptom.String()).
@@ -34,9 +34,8 @@ var clusterTooSmall = rules.Rule{
 			case live.Workload != nil:
 				f = f.WithFix("try --nodes %d: one for each replica, and one for a rolling update.", live.Workload.Desired+1)
 			}
-			found = append(found, f)
+			report(f)
 		}
-		return found
 	},
 }
 
@@ -46,7 +45,7 @@ var rolloutNeedsSpareNode = rules.Rule{
 		"The rollout hangs on any cluster that the replicas fill, and works on a larger one.",
 	Engines: everyEngineWaits,
 	Fix:     "if a replica may be down during an update, set maxUnavailable: 1 under strategy.rollingUpdate. Otherwise the cluster needs room for one more pod.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		for _, symptom := range e.Unschedulable() {
 			deployment, _ := e.Rendered(symptom.Subject())
 			live, _ := e.Live.Find(symptom.Subject())
@@ -62,11 +61,10 @@ var rolloutNeedsSpareNode = rules.Rule{
 			} else if !slices.ContainsFunc(facts.RequiredAntiAffinity(deployment), isWiderThanNode) {
 				f = f.Say("With a spare node it would finish: try --nodes %d.", live.Workload.Desired+1)
 			}
-			found = append(found, f)
+			report(f)
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		for _, u := range p.Updates() {
 			if u.New.Ref.Kind() != "Deployment" || !u.New.StartsPods() {
 				continue
@@ -75,10 +73,9 @@ var rolloutNeedsSpareNode = rules.Rule{
 				f := rules.About(u.New.Ref).At(u.New.Ref, "spec.strategy").As(result.Info).
 					Say("%s can finish its rollout only with room for %d pods: %s keeps the new pod away from the old ones.",
 						facts.At(u.New), facts.ReplicasOf(u.New)+1, separator)
-				found = append(found, f.Say(makesNoWay).Unsettled())
+				report(f.Say(makesNoWay).Unsettled())
 			}
 		}
-		return found
 	},
 }
 

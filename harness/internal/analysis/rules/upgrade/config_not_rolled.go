@@ -20,9 +20,9 @@ var configNotRolled = rules.Rule{
 	Predict: foreseeNotRolled,
 }
 
-func findNotRolled(e facts.Step) (found []rules.Finding) {
+func findNotRolled(e facts.Step, report rules.Report) {
 	if !e.Redeploys() || e.Claim != result.Succeeded {
-		return nil
+		return
 	}
 	for _, c := range e.Changes().Current {
 		hasNewPods := c.Effect == facts.EffectCreate || c.Effect == facts.EffectReplace || len(c.Changed(facts.PodTemplate)) > 0
@@ -31,14 +31,13 @@ func findNotRolled(e facts.Step) (found []rules.Finding) {
 		}
 		for _, config := range c.New.ReadsAtStart {
 			if events := e.EventsOf(config, timeline.Changed); len(events) > 0 {
-				found = append(found, explainNotRolled(c.New, config, e.Changes().Of(config).New, e.ChangedFields(config)).Citing(events))
+				report(explainNotRolled(c.New, config, e.Changes().Of(config).New, e.ChangedFields(config)).Citing(events))
 			}
 		}
 	}
-	return found
 }
 
-func foreseeNotRolled(p facts.Prediction) (found []rules.Finding) {
+func foreseeNotRolled(p facts.Prediction, report rules.Report) {
 	for _, c := range p.Updates() {
 		workload := c.New
 		if len(workload.ReadsAtStart) == 0 || !c.KeepsPods() || !p.Order.IsOrdinary(workload) || facts.AsksForRestarts(workload) {
@@ -50,7 +49,7 @@ func foreseeNotRolled(p facts.Prediction) (found []rules.Finding) {
 			config := p.Changes().Of(ref)
 			switch changed := config.Changed("data.", "binaryData."); {
 			case stays && readsAnyAtStart(workload, ref, changed):
-				found = append(found, explainNotRolled(workload, ref, config.New, changed))
+				report(explainNotRolled(workload, ref, config.New, changed))
 			case config.IsSentAgain() && ref.Kind() == "ConfigMap" &&
 				config.New.Text("immutable") != "true" && !facts.IsNamedByHash(config.New):
 				unwatched = append(unwatched, ref)
@@ -62,10 +61,9 @@ func foreseeNotRolled(p facts.Prediction) (found []rules.Finding) {
 			f := rules.About(append([]timeline.Ref{c.Ref}, unwatched...)...).At(c.Ref, "spec.template.metadata").As(result.Info)
 			f = f.Say("The pods of %s read %s only when they start, and their template has no checksum.",
 				facts.At(workload), rules.Few(unwatched))
-			found = append(found, f.Say("An upgrade that changes only a setting there will not replace them."))
+			report(f.Say("An upgrade that changes only a setting there will not replace them."))
 		}
 	}
-	return found
 }
 
 // readsAnyAtStart reports whether a workload's containers read one of the given paths of a ConfigMap or Secret only when they start.

@@ -16,32 +16,30 @@ var crdNotUpgraded = rules.Rule{
 	Cause:   "An upgrade did not update a CRD in crds/, or did not create a new one. The API server drops any field that the old CRD does not have.",
 	Engines: "Helm, and Flux with the policy Skip. Argo CD applies crds/ on every upgrade, and so does Flux by default.",
 	Fix:     "run kubectl apply --server-side on crds/ before each upgrade. You can also move the CRDs to templates/ with helm.sh/resource-policy: keep, but existing releases must then adopt them, as crd-moved explains.",
-	Find: func(e facts.Step) (found []rules.Finding) {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.Redeploys() || e.Claim == "" || e.Undone {
-			return nil
+			return
 		}
 		for _, c := range installedCRDs(e.Changes()) {
 			isStale := c.Differs() && !e.Events.Has(c.Ref, timeline.Changed)
 			if isNew := !e.Live.Has(c.Ref); isNew || isStale {
-				found = append(found, explainStaleCRD(e.Action, c.New, isNew).Citing(facts.Having(e.Events, timeline.Claimed)))
+				report(explainStaleCRD(e.Action, c.New, isNew).Citing(facts.Having(e.Events, timeline.Claimed)))
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		policy := p.Semantics.CRDs
 		if !p.Upgrades() || policy != lifecycle.SkipCRDs && policy != lifecycle.CreateCRDs {
-			return nil
+			return
 		}
 		supplied := p.Supplied.ByRef()
 		for _, c := range installedCRDs(p.Changes()) {
 			isNew := c.Old.Ref == "" && supplied[c.Ref].Ref == ""
 			// One that has left templates/ is for crd-moved.
 			if isNew && policy == lifecycle.SkipCRDs || c.Old.FromCRDs && c.Differs() {
-				found = append(found, explainStaleCRD(p.Action, c.New, isNew))
+				report(explainStaleCRD(p.Action, c.New, isNew))
 			}
 		}
-		return found
 	},
 }
 
@@ -68,32 +66,29 @@ var crdMoved = rules.Rule{
 	Cause:   "A CRD moved between templates/ and crds/. Helm deletes one that leaves templates/, with all its resources. It refuses to take over one that was installed from crds/.",
 	Engines: "Helm in both directions. Flux deletes the CRD too, but takes one over. Argo CD makes no difference between the two folders.",
 	Fix:     "move the CRD back. Release a version that has it in templates/ with helm.sh/resource-policy: keep, and move it to crds/ only when every release has been upgraded to that.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.Redeploys() {
-			return nil
+			return
 		}
-		found, unowned := movedCRDs(e, e.Changes())
+		unowned := movedCRDs(e, e.Changes(), report)
 		// Helm names only the first that it refuses.
 		isRefused := func(crd timeline.Ref) bool { return e.Refusals().About(facts.RefusedOwnership, crd) }
 		if e.Refused() && slices.ContainsFunc(unowned, isRefused) {
-			found = append(found, explainUnowned(unowned).Quoting(e.Message))
+			report(explainUnowned(unowned).Quoting(e.Message))
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		if !p.Redeploys() || p.Semantics.CRDs == lifecycle.ManageCRDs {
-			return nil
+			return
 		}
-		found, unowned := movedCRDs(p.Step, p.Changes())
-		if len(unowned) > 0 && !p.Semantics.TakesOwnership {
-			found = append(found, explainUnowned(unowned))
+		if unowned := movedCRDs(p.Step, p.Changes(), report); len(unowned) > 0 && !p.Semantics.TakesOwnership {
+			report(explainUnowned(unowned))
 		}
-		return found
 	},
 }
 
-// movedCRDs gives a finding on those that went to crds/ and are deleted for it, and lists those that came from there.
-func movedCRDs(e facts.Step, changes facts.Changes) (found []rules.Finding, unowned []timeline.Ref) {
+// movedCRDs reports those that went to crds/ and are deleted for it, and lists those that came from there.
+func movedCRDs(e facts.Step, changes facts.Changes, report rules.Report) (unowned []timeline.Ref) {
 	var deleted, adopted manifest.Manifest
 	for _, c := range changes.Current {
 		switch {
@@ -104,14 +99,14 @@ func movedCRDs(e facts.Step, changes facts.Changes) (found []rules.Finding, unow
 			adopted = append(adopted, c.New)
 		}
 	}
-	if len(deleted) == 0 {
-		return nil, adopted.Refs()
+	if len(deleted) > 0 {
+		f := explainMoved(e, deleted)
+		if changes.Foreseen || !e.Refused() && len(e.HealthProblems()) == 0 {
+			f = f.As(result.Warning)
+		}
+		report(f)
 	}
-	f := explainMoved(e, deleted)
-	if changes.Foreseen || !e.Refused() && len(e.HealthProblems()) == 0 {
-		f = f.As(result.Warning)
-	}
-	return []rules.Finding{f}, adopted.Refs()
+	return adopted.Refs()
 }
 
 func explainUnowned(crds []timeline.Ref) rules.Finding {
@@ -149,16 +144,16 @@ var crdDeleted = ofChanges(rules.Rule{
 	Fix:     "if anyone may still have such resources, first deploy the CRD with the annotations " + protection + ".",
 }, findDeletedCRDs)
 
-func findDeletedCRDs(e facts.Step, changes facts.Changes) []rules.Finding {
+func findDeletedCRDs(e facts.Step, changes facts.Changes, report rules.Report) {
 	// A kept one is for object-lost.
 	crds := departed(changes, func(c *facts.Change) bool { return facts.IsCRD(c.Ref) && isDeleted(c) && !c.Old.Keep }).Refs()
 	if len(crds) == 0 || !e.Upgrades() {
-		return nil
+		return
 	}
 	f := citingDeletion(e, rules.About(crds...), crds...)
 	f = f.Say("This %s deletes %s, which the chart no longer has.", e.Action, rules.Few(crds)).Say(takesResources)
 	if !changes.Foreseen {
 		f = f.As(result.Info)
 	}
-	return []rules.Finding{f}
+	report(f)
 }

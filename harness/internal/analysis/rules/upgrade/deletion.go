@@ -53,12 +53,12 @@ var objectLost = ofChanges(rules.Rule{
 	Fix:     "add argocd.argoproj.io/sync-options: Prune=false next to the keep policy, and deploy that before the object leaves the chart.",
 }, findLostObjects)
 
-func findLostObjects(e facts.Step, changes facts.Changes) (found []rules.Finding) {
+func findLostObjects(e facts.Step, changes facts.Changes, report rules.Report) {
 	for _, object := range departed(changes, func(c *facts.Change) bool { return c.Old.Keep && isDeleted(c) }) {
 		f := rules.About(object.Ref).At(object.Ref, "metadata.annotations.helm.sh/resource-policy")
 		f = f.Say("%s has helm.sh/resource-policy: keep, but this %s deletes it now that it has left the chart.",
 			facts.At(object), e.Action)
-		found = append(found, citingDeletion(e, f, object.Ref))
+		report(citingDeletion(e, f, object.Ref))
 	}
 	for _, c := range changes.Current {
 		if c.Ref.Kind() != facts.ClaimKind || c.Old.Ref == "" {
@@ -67,14 +67,13 @@ func findLostObjects(e facts.Step, changes facts.Changes) (found []rules.Finding
 		isHook := e.Order.IsHook(c.New)
 		switch {
 		case changes.Foreseen && isHook && c.Effect == facts.EffectReplace, len(e.EventsOf(c.Ref, timeline.Deleted)) > 0:
-			found = append(found, explainRecreated(e, c.New))
+			report(explainRecreated(e, c.New))
 		case e.WasDeleted(c.Ref) && isHook && e.Order.Phase(c.New, e.Action) != lifecycle.Never && isMounted(e, c.Ref):
-			found = append(found, explainRecreated(e, c.New).Blocking().
-				Say("The claim stays terminating while a pod mounts it, so the engine cannot create it again. "+
+			report(explainRecreated(e, c.New).Blocking().
+				Say("The claim stays terminating while a pod mounts it, so the engine cannot create it again. " +
 					"The data goes when that pod does."))
 		}
 	}
-	return found
 }
 
 // isMounted leaves out the pods that end by themselves.

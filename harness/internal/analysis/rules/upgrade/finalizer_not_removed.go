@@ -20,9 +20,9 @@ var finalizerNotRemoved = rules.Rule{
 	Engines: "Every engine that waits for a deletion hangs. Helm and Flux do not wait for what an upgrade removes, so they report success and leave it terminating.",
 	Fix: "delete the object while its operator still runs: install the operator as a separate release, or add a pre-delete hook that deletes the object and waits (Argo CD needs 3.3 for that). " +
 		"Remove the finalizer by hand only if the clean-up that it stands for is not needed.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.Deploys() && e.Action != result.Uninstall {
-			return nil
+			return
 		}
 		held := slices.DeleteFunc(slices.Clone(e.Live), func(o state.Object) bool {
 			// An operator at work deletes objects of its own at any time.
@@ -33,7 +33,7 @@ var finalizerNotRemoved = rules.Rule{
 		// An engine that does not wait answers at once, and an operator that still runs has had no time.
 		tooEarly := e.Claim == result.Succeeded && e.Now-e.Claimed < facts.Settle && (len(running) > 0 || e.ExternalWriters)
 		if len(held) == 0 || tooEarly {
-			return nil
+			return
 		}
 		f := describeHeld(e, held)
 		switch {
@@ -45,22 +45,23 @@ var finalizerNotRemoved = rules.Rule{
 		case e.Action != result.Uninstall:
 			f = f.WithFix(inTwoUpgrades)
 		}
-		if !slices.ContainsFunc(held, func(o state.Object) bool { return holdsUp(e, o) }) {
-			if f.Severity == result.Inconclusive {
-				return []rules.Finding{f.As(result.Info)}
-			}
-			return []rules.Finding{f.As(result.Warning)}
+		switch {
+		case slices.ContainsFunc(held, func(o state.Object) bool { return holdsUp(e, o) }):
+			report(f.Blocking())
+		case f.Severity == result.Inconclusive:
+			report(f.As(result.Info))
+		default:
+			report(f.As(result.Warning))
 		}
-		return []rules.Finding{f.Blocking()}
 	},
 	Predict: foreseeHeld,
 }
 
 // foreseeHeld finds objects that are rendered with a finalizer, and deleted together with the workloads that might remove it.
-func foreseeHeld(p facts.Prediction) (found []rules.Finding) {
+func foreseeHeld(p facts.Prediction, report rules.Report) {
 	uninstalls := p.Action == result.Uninstall
 	if !uninstalls && !p.Upgrades() || uninstalls && slices.ContainsFunc(p.HooksIn(lifecycle.Pre), runsToEnd) {
-		return nil
+		return
 	}
 	deleted := departed(p.Changes(), isDeleted)
 	operators := slices.DeleteFunc(deleted.Refs(), func(ref timeline.Ref) bool { return !manifest.IsWorkload(ref) })
@@ -80,9 +81,8 @@ func foreseeHeld(p facts.Prediction) (found []rules.Finding) {
 		if !uninstalls {
 			f = f.WithFix(inTwoUpgrades)
 		}
-		found = append(found, f.Unsettled())
+		report(f.Unsettled())
 	}
-	return found
 }
 
 const inTwoUpgrades = "remove the object in one upgrade and its operator in a later one. Remove the finalizer by hand only if the clean-up that it stands for is not needed."

@@ -16,9 +16,9 @@ var objectLeftBehind = rules.Rule{
 	Cause:   "An object still exists after an uninstall, or after it was removed from the chart. Usually it has the keep policy, is a hook, or came from crds/.",
 	Engines: "All. Argo CD deletes hooks together with the Application, but Helm and Flux leave them.",
 	Fix:     "find out why the engine did not delete it. Delete it by hand only if nothing needs it, or the data in it.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if e.Claim != result.Succeeded {
-			return nil
+			return
 		}
 		var kept, hooks, crds, others manifest.Manifest
 		for _, c := range e.Changes().Departed {
@@ -34,17 +34,19 @@ var objectLeftBehind = rules.Rule{
 				others = append(others, object)
 			}
 		}
-		found := append([]rules.Finding{keptAsAsked(e, kept)}, hooksLeft(e, hooks)...)
-		return aboutAny(append(found, crdsLeft(crds), leftInPlace(e, others, "").As(result.Warning))...)
+		report(aboutAny(keptAsAsked(e, kept))...)
+		hooksLeft(e, hooks, report)
+		report(aboutAny(crdsLeft(crds), leftInPlace(e, others, "").As(result.Warning))...)
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		if !p.Semantics.StoresRelease {
-			return nil
+			return
 		}
 		// Keeping an object at an uninstall is what the policy is for, and needs no word. One that leaves the chart is easily forgotten.
 		if p.Action != result.Uninstall {
 			kept := departed(p.Changes(), func(c *facts.Change) bool { return c.Old.Keep && !p.Order.IsHook(c.Old) })
-			return aboutAny(keptAsAsked(p.Step, kept))
+			report(aboutAny(keptAsAsked(p.Step, kept))...)
+			return
 		}
 		standing := p.Standing()
 		hooks := p.Where(func(o manifest.Object) bool {
@@ -54,7 +56,7 @@ var objectLeftBehind = rules.Rule{
 			}
 			return stands && p.Order.IsHook(o) && !o.IsTest() && !o.Keep
 		})
-		return aboutAny(hooksLeft(p.Step, hooks)...)
+		hooksLeft(p.Step, hooks, report)
 	},
 }
 
@@ -81,9 +83,9 @@ func crdsLeft(crds manifest.Manifest) rules.Finding {
 }
 
 // hooksLeft advises a delete policy only for the hooks that nothing needs once their own phase is over.
-func hooksLeft(e facts.Step, hooks manifest.Manifest) []rules.Finding {
+func hooksLeft(e facts.Step, hooks manifest.Manifest, report rules.Report) {
 	if len(hooks) == 0 {
-		return nil
+		return
 	}
 	var disposable, used, rest, users manifest.Manifest
 	chart := e.Dependents(hooks)
@@ -107,12 +109,11 @@ func hooksLeft(e facts.Step, hooks manifest.Manifest) []rules.Finding {
 	if all := rules.List(users.Refs()); all != rules.Few(users.Refs()) {
 		inUse = inUse.Quoting("All that need it: " + all + ".")
 	}
-	return []rules.Finding{
-		// Naming any policy turns off the default one, without which a failed hook blocks the next attempt.
-		leftInPlace(e, disposable, why).WithFix("set helm.sh/hook-delete-policy to before-hook-creation,hook-succeeded. Nothing in the chart needs it after its hook has run."),
-		inUse,
-		leftInPlace(e, rest, why).WithFix("delete it by hand when nothing needs it, or the data in it, any more."),
-	}
+	// Naming any policy turns off the default one, without which a failed hook blocks the next attempt.
+	needless := leftInPlace(e, disposable, why).
+		WithFix("set helm.sh/hook-delete-policy to before-hook-creation,hook-succeeded. Nothing in the chart needs it after its hook has run.")
+	others := leftInPlace(e, rest, why).WithFix("delete it by hand when nothing needs it, or the data in it, any more.")
+	report(aboutAny(needless, inUse, others)...)
 }
 
 // runsOnlyWith reports whether user is a hook that is done when the phases of hook are. Engines apply hook-succeeded only then.

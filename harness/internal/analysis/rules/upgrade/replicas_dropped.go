@@ -20,7 +20,7 @@ var replicasDropped = ofChanges(rules.Rule{
 		"list it under the Application's ignoreDifferences, with RespectIgnoreDifferences=true.",
 }, findDroppedReplicas)
 
-func findDroppedReplicas(e facts.Step, changes facts.Changes) (found []rules.Finding) {
+func findDroppedReplicas(e facts.Step, changes facts.Changes, report rules.Report) {
 	scalers := sync.OnceValue(func() map[timeline.Ref]manifest.Object { return facts.Scalers(e.Manifest) })
 	for _, c := range changes.Current {
 		wasSet, isSet := c.Old.Text("spec", "replicas") != "", c.New.Text("spec", "replicas") != ""
@@ -32,10 +32,9 @@ func findDroppedReplicas(e facts.Step, changes facts.Changes) (found []rules.Fin
 			return event.ByEngine() && slices.Contains(event.Fields, "spec.replicas")
 		})
 		if len(resets) > 0 || changes.Foreseen && facts.ReplicasOf(c.Old) > 1 {
-			found = append(found, explainDropped(e, c, scalers()).Citing(resets))
+			report(explainDropped(e, c, scalers()).Citing(resets))
 		}
 	}
-	return found
 }
 
 func explainDropped(e facts.Step, c *facts.Change, scalers map[timeline.Ref]manifest.Object) rules.Finding {
@@ -45,6 +44,5 @@ func explainDropped(e facts.Step, c *facts.Change, scalers map[timeline.Ref]mani
 	if !scaled {
 		return f.WithFix("set spec.replicas again. If an autoscaler outside the chart manages it, take its value from the live workload with lookup.")
 	}
-	f.Objects = append(f.Objects, scaler.Ref)
-	return f.Say("One pod takes all the load until %s has scaled it up again.", facts.At(scaler))
+	return f.And(scaler.Ref).Say("One pod takes all the load until %s has scaled it up again.", facts.At(scaler))
 }

@@ -17,7 +17,7 @@ var needlessRollout = ofChanges(rules.Rule{
 	Fix:     "remove that value from the pod template, or replace it with a checksum of the configuration.",
 }, findNeedlessRollouts)
 
-func findNeedlessRollouts(e facts.Step, changes facts.Changes) (found []rules.Finding) {
+func findNeedlessRollouts(e facts.Step, changes facts.Changes, report rules.Report) {
 	for _, c := range changes.Current {
 		if !c.Rolls() || !e.Order.IsOrdinary(c.New) {
 			continue
@@ -31,10 +31,9 @@ func findNeedlessRollouts(e facts.Step, changes facts.Changes) (found []rules.Fi
 			continue
 		}
 		if len(fields) > 0 {
-			found = append(found, explainNeedless(changes, c.New, fields).Citing(e.EventsOf(c.Ref, timeline.Changed, timeline.Rolled)))
+			report(explainNeedless(changes, c.New, fields).Citing(e.EventsOf(c.Ref, timeline.Changed, timeline.Rolled)))
 		}
 	}
-	return found
 }
 
 func explainNeedless(changes facts.Changes, workload manifest.Object, fields []string) rules.Finding {
@@ -56,11 +55,10 @@ var oldPods = rules.Rule{
 	Cause:   "The engine reported success while pods from an earlier template are still running.",
 	Engines: "All, if the workload has the strategy OnDelete or a partition, or is paused. Any engine that does not wait, if the new pods never become ready.",
 	Fix:     "fix whatever keeps the new pods from becoming ready, and deploy with an engine that waits.",
-	Find: func(e facts.Step) []rules.Finding {
+	Find: func(e facts.Step, report rules.Report) {
 		if !e.Redeploys() || e.Claim != result.Succeeded {
-			return nil
+			return
 		}
-		var found []rules.Finding
 		for _, object := range e.Ordinary() {
 			live, _ := e.Live.Find(object.Ref)
 			if live.Workload == nil || live.Workload.Outdated == 0 {
@@ -77,18 +75,16 @@ var oldPods = rules.Rule{
 			default:
 				f = f.As(result.Info).Say("Its rollout is paused.").WithFix("set spec.paused to false when you are ready.")
 			}
-			found = append(found, f)
+			report(f)
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) (found []rules.Finding) {
+	Predict: func(p facts.Prediction, report rules.Report) {
 		for _, c := range p.Updates() {
 			if c.KeepsPods() && p.Order.IsOrdinary(c.New) && facts.UpdatesOnDelete(c.New) && len(c.Changed(facts.PodTemplate)) > 0 {
 				f := rules.About(c.Ref).Say("%s goes on running its pods on an earlier template.", facts.At(c.New))
-				found = append(found, sayingOnDelete(f, c.New))
+				report(sayingOnDelete(f, c.New))
 			}
 		}
-		return found
 	},
 }
 

@@ -15,17 +15,16 @@ var secretRegenerated = ofChanges(rules.Rule{
 	Fix:     "take the value from the chart's values, or from a Secret that the chart does not render. Give an existing release the value that it already uses.",
 }, findRegeneratedSecrets)
 
-func findRegeneratedSecrets(e facts.Step, changes facts.Changes) (found []rules.Finding) {
+func findRegeneratedSecrets(e facts.Step, changes facts.Changes, report rules.Report) {
 	for _, c := range changes.Current {
 		// The API server refuses to change an immutable one.
 		if c.Ref.Kind() != "Secret" || c.Old.Text("immutable") == "true" && c.Effect != facts.EffectReplace && !e.Order.IsHook(c.New) {
 			continue
 		}
 		if keys := c.Redrawn("data."); len(keys) > 0 {
-			found = append(found, explainRegenerated(e, c.New, keys).Citing(e.EventsOf(c.Ref, timeline.Changed)))
+			report(explainRegenerated(e, c.New, keys).Citing(e.EventsOf(c.Ref, timeline.Changed)))
 		}
 	}
-	return found
 }
 
 func explainRegenerated(e facts.Step, secret manifest.Object, keys []string) rules.Finding {

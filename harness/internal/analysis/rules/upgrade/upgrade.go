@@ -25,18 +25,16 @@ var Rules = []rules.Rule{
 
 // ofChanges has a rule find and predict by one function, in a step that deploys over an earlier release.
 // A prediction has no events, so what that cites is left out there.
-func ofChanges(rule rules.Rule, find func(facts.Step, facts.Changes) []rules.Finding) rules.Rule {
-	rule.Find = func(e facts.Step) []rules.Finding {
-		if !e.Redeploys() {
-			return nil
+func ofChanges(rule rules.Rule, find func(facts.Step, facts.Changes, rules.Report)) rules.Rule {
+	rule.Find = func(e facts.Step, report rules.Report) {
+		if e.Redeploys() {
+			find(e, e.Changes(), report)
 		}
-		return find(e, e.Changes())
 	}
-	rule.Predict = func(p facts.Prediction) []rules.Finding {
-		if !p.Redeploys() {
-			return nil
+	rule.Predict = func(p facts.Prediction, report rules.Report) {
+		if p.Redeploys() {
+			find(p.Step, p.Changes(), report)
 		}
-		return find(p.Step, p.Changes())
 	}
 	return rule
 }

@@ -1,8 +1,6 @@
 package upgrade
 
 import (
-	"slices"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
@@ -16,16 +14,16 @@ var claimDeleted = ofChanges(rules.Rule{
 	Fix:     "keep the claim in the chart under its old name. If it has to go, first deploy it with the annotations " + protection + ".",
 }, findDeletedClaims)
 
-func findDeletedClaims(e facts.Step, changes facts.Changes) (found []rules.Finding) {
+func findDeletedClaims(e facts.Step, changes facts.Changes, report rules.Report) {
 	if !e.Upgrades() {
-		return nil
+		return
 	}
 	remounts := map[timeline.Ref]facts.Remount{}
 	for _, r := range changes.Remounts() {
 		switch {
 		case len(r.Deleted) == 0:
 		case r.Old.IsTemplate:
-			found = append(found, sayingSuccessor(e, explainDeletedSet(e, r), r))
+			report(sayingSuccessor(e, explainDeletedSet(e, r), r))
 		default:
 			remounts[r.Deleted[0]] = r
 		}
@@ -36,10 +34,9 @@ func findDeletedClaims(e facts.Step, changes facts.Changes) (found []rules.Findi
 			f := citingDeletion(e, rules.About(claim.Ref), claim.Ref)
 			f = f.Say("This %s deletes %s and the data on it, because the chart no longer has a claim of that name.",
 				e.Action, facts.At(claim))
-			found = append(found, sayingSuccessor(e, f, remounts[claim.Ref]))
+			report(sayingSuccessor(e, f, remounts[claim.Ref]))
 		}
 	}
-	return found
 }
 
 func explainDeletedSet(e facts.Step, r facts.Remount) rules.Finding {
@@ -55,11 +52,10 @@ func sayingSuccessor(e facts.Step, f rules.Finding, r facts.Remount) rules.Findi
 		return f
 	}
 	workload := r.New.Workload.Ref
-	f.Objects = slices.Concat(f.Objects, r.Fresh, []timeline.Ref{workload})
 	if !r.New.IsTemplate {
 		f = f.At(r.Fresh[0], "metadata.name")
 	}
-	f = f.At(workload, "").Say("%s gets the new %s instead.", workload, rules.Few(r.Fresh))
+	f = f.And(r.Fresh...).And(workload).At(workload, "").Say("%s gets the new %s instead.", workload, rules.Few(r.Fresh))
 	return f.Citing(e.EventsOf(r.Fresh[0], timeline.Created))
 }
 
@@ -70,7 +66,7 @@ var volumeReplaced = ofChanges(rules.Rule{
 	Fix:     "keep the old names for existing releases, or copy the data to the new claims before the workload starts. Do not delete the old claims until then.",
 }, findReplacedVolumes)
 
-func findReplacedVolumes(e facts.Step, changes facts.Changes) (found []rules.Finding) {
+func findReplacedVolumes(e facts.Step, changes facts.Changes, report rules.Report) {
 	for _, r := range changes.Remounts() {
 		workload := r.New.Workload
 		f := rules.About(append([]timeline.Ref{workload.Ref}, r.Left...)...)
@@ -82,16 +78,14 @@ func findReplacedVolumes(e facts.Step, changes facts.Changes) (found []rules.Fin
 			f = f.Say("If %s is created again, it starts on new, empty volumes, and its data stays in %s.",
 				facts.At(workload), rules.Few(r.Left))
 		case r.StartsEmpty:
-			f.Objects = append(f.Objects, r.Fresh...)
-			f = f.Citing(facts.Having(e.Events.About(r.Fresh...), timeline.Created))
+			f = f.And(r.Fresh...).Citing(facts.Having(e.Events.About(r.Fresh...), timeline.Created))
 			f = f.Say("%s starts on the new, empty %s. Its data stays in %s, which nothing mounts now.",
 				facts.At(workload), rules.Few(r.Fresh), rules.Few(r.Left))
 		default:
 			continue
 		}
-		found = append(found, sayingRename(f, r.Old, r.New))
+		report(sayingRename(f, r.Old, r.New))
 	}
-	return found
 }
 
 func sayingRename(f rules.Finding, old, next facts.Mount) rules.Finding {

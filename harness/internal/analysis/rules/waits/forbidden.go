@@ -133,8 +133,7 @@ func grant(e facts.Step, f rules.Finding, account, role, access string) rules.Fi
 		return f.WithFix("give ServiceAccount/%s a %s that allows %s, and a %[2]sBinding to it.", account, role, access)
 	}
 	if idle, found := e.IdleAccount(); found {
-		f.Objects = append(f.Objects, idle.Ref)
-		return f.Say("The chart has %s, and no pod runs as it.", facts.At(idle)).
+		return f.And(idle.Ref).Say("The chart has %s, and no pod runs as it.", facts.At(idle)).
 			WithFix("set serviceAccountName: %s on the pod, and check that its %s allows %s.", idle.Ref.Name(), role, access)
 	}
 	return f.WithFix("add a ServiceAccount, a %s that allows %s, and a %[1]sBinding, and set serviceAccountName on the pod.", role, access)

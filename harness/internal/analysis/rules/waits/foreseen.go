@@ -29,8 +29,8 @@ func (c client) title() string {
 type foresight func(*facts.Schedule, client) (rules.Finding, bool)
 
 // eachClient makes a rule's prediction. It gives one finding for each workload.
-func eachClient(among func(client) bool, foresee foresight) func(facts.Prediction) []rules.Finding {
-	return func(p facts.Prediction) (found []rules.Finding) {
+func eachClient(among func(client) bool, foresee foresight) func(facts.Prediction, rules.Report) {
+	return func(p facts.Prediction, report rules.Report) {
 		s, told := p.Schedule(), map[timeline.Ref]bool{}
 		for _, turn := range s.Turns {
 			for _, program := range p.Programs(turn.Object) {
@@ -40,11 +40,11 @@ func eachClient(among func(client) bool, foresee foresight) func(facts.Predictio
 				}
 				if f, ok := foresee(s, c); ok {
 					// What a program does with its arguments is not known.
-					found, told[turn.Ref] = append(found, f.Unsettled()), true
+					told[turn.Ref] = true
+					report(f.Unsettled())
 				}
 			}
 		}
-		return found
 	}
 }
 

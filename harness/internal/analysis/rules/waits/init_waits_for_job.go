@@ -70,8 +70,7 @@ func foreseeJobWait(s *facts.Schedule, c client) (rules.Finding, bool) {
 			}
 			return f, true
 		}
-		f.Objects = append(f.Objects, job.Ref)
-		f = f.At(job.Ref, "").Say("%s waits for %s.", c.title(), facts.At(job.Object))
+		f = f.And(job.Ref).At(job.Ref, "").Say("%s waits for %s.", c.title(), facts.At(job.Object))
 		_, expires := job.Fields["spec.ttlSecondsAfterFinished"]
 		switch {
 		case job.Presence == facts.Deleted, job.Presence == facts.Pruned:

@@ -65,8 +65,7 @@ func explainMissingHost(e facts.Step, w facts.Wait, f rules.Finding) (rules.Find
 	// A chart commonly puts the release's name before a Service's.
 	for _, service := range e.LiveBackends().Services {
 		if strings.HasSuffix(service.Ref.Name(), "-"+name) {
-			f.Objects = append(f.Objects, service.Ref)
-			return f.Say("%s has a longer name.", e.At(service.Ref)).
+			return f.And(service.Ref).Say("%s has a longer name.", e.At(service.Ref)).
 				WithFix("if that Service is meant, build the host's name as its template does."), true
 		}
 	}
@@ -74,8 +73,7 @@ func explainMissingHost(e facts.Step, w facts.Wait, f rules.Finding) (rules.Find
 }
 
 func sayMisspelled(e facts.Step, f rules.Finding, written string, service timeline.Ref) rules.Finding {
-	f.Objects = append(f.Objects, service)
-	return f.Say("%s is a few letters off.", e.At(service)).WithFix("write %s in the place of %s.", service.Name(), written)
+	return f.And(service).Say("%s is a few letters off.", e.At(service)).WithFix("write %s in the place of %s.", service.Name(), written)
 }
 
 // foreseeMissingHost leaves a host to the user, unless the chart has a Service that seems to be meant.
@@ -87,8 +85,7 @@ func foreseeMissingHost(s *facts.Schedule, c client) (rules.Finding, bool) {
 		}
 		f := c.finding(d.Field).Say("%s is given the host %s, and the chart has no such Service.", c.title(), d.Host)
 		if service, found := s.Step.Find("Service", "", d.Name()); found {
-			f.Objects = append(f.Objects, service.Ref)
-			return f.Say("It has %s, in the namespace %s.", facts.At(service), s.NamespaceOf(service)).
+			return f.And(service.Ref).Say("It has %s, in the namespace %s.", facts.At(service), s.NamespaceOf(service)).
 				WithFix("if that Service is meant, build the host's name with the namespace that its template gives it."), true
 		}
 		if service, near := s.Misspelled("Service", namespace, d.Name()); near {

@@ -48,8 +48,7 @@ func foreseeNotReady(s *facts.Schedule, c client) (rules.Finding, bool) {
 			continue
 		}
 		behind, own := d.Service.Workloads(), c.Owner.Ref
-		f := c.finding(d.Field).Say("%s dials %s.", c.title(), facts.At(d.Service.Rendered))
-		f.Objects = append(f.Objects, d.Service.Ref)
+		f := c.finding(d.Field).Say("%s dials %s.", c.title(), facts.At(d.Service.Rendered)).And(d.Service.Ref)
 		// The later members of a StatefulSet may wait for the first.
 		selectsItself := len(behind) == 1 && behind[0].Ref == own && own.Kind() != "StatefulSet" && !d.Service.PublishesUnready
 		switch {

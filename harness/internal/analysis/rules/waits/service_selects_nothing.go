@@ -15,11 +15,12 @@ var serviceSelectsNothing = rules.Rule{
 	Cause:   "A Service's selector matches no pod and no pod template, so the Service has no endpoints.",
 	Engines: "All. None checks a Service's endpoints: each notices only if a pod waits for the Service.",
 	Fix:     "give the Service a selector that its pods' labels match.",
-	Find: func(e facts.Step) []rules.Finding {
-		return append(each(holdUps, explainSelector)(e), danglingAmong(e, idleServices(e), "%s has no endpoints.")...)
+	Find: func(e facts.Step, report rules.Report) {
+		each(holdUps, explainSelector)(e, report)
+		danglingAmong(e, idleServices(e), "%s has no endpoints.", report)
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
-		return danglingAmong(p.Step, plannedServices(p), "%s would have no endpoints.")
+	Predict: func(p facts.Prediction, report rules.Report) {
+		danglingAmong(p.Step, plannedServices(p), "%s would have no endpoints.", report)
 	},
 }
 
@@ -31,7 +32,7 @@ func explainSelector(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding
 	return f, true
 }
 
-func danglingAmong(e facts.Step, services []*facts.Service, opening string) (found []rules.Finding) {
+func danglingAmong(e facts.Step, services []*facts.Service, opening string, report rules.Report) {
 	for _, service := range services {
 		if !service.SelectsNothing() {
 			continue
@@ -39,10 +40,9 @@ func danglingAmong(e facts.Step, services []*facts.Service, opening string) (fou
 		f := rules.About(service.Ref).As(result.Warning).Say(opening, facts.At(service.Rendered))
 		// With no pod near, it may be meant for another release's.
 		if f, near := saySelector(e, f, service, ""); near {
-			found = append(found, f)
+			report(f)
 		}
 	}
-	return found
 }
 
 // saySelector reports whether any pods but the client's come near the selector.

@@ -15,26 +15,24 @@ var serviceWrongPort = rules.Rule{
 	Cause:   "A Service's targetPort is not one that its pods have, or a container dials a port that the Service lacks.",
 	Engines: "All. None checks a Service's ports: each notices only if a pod waits for the Service.",
 	Fix:     "make the client's port the Service's port, and the Service's targetPort the one that the program listens on.",
-	Find: func(e facts.Step) []rules.Finding {
-		found := each(holdUps, explainPort)(e)
+	Find: func(e facts.Step, report rules.Report) {
+		each(holdUps, explainPort)(e, report)
 		for _, service := range idleServices(e) {
 			if port, wrong := service.WrongTarget(); wrong {
-				found = append(found, aboutTarget(e, service, port))
+				report(aboutTarget(e, service, port))
 			}
 		}
-		return found
 	},
-	Predict: func(p facts.Prediction) []rules.Finding {
-		found := eachClient(anyClient, foreseeNoSuchPort)(p)
+	Predict: func(p facts.Prediction, report rules.Report) {
+		eachClient(anyClient, foreseeNoSuchPort)(p, report)
 		for _, service := range plannedServices(p) {
 			if port, wrong := service.WrongTarget(); wrong && port.TargetsName() {
-				found = append(found, aboutTarget(p.Step, service, port))
+				report(aboutTarget(p.Step, service, port))
 			} else if wrong {
 				// A program may listen on a number that it does not declare.
-				found = append(found, aboutTarget(p.Step, service, port).Unsettled())
+				report(aboutTarget(p.Step, service, port).Unsettled())
 			}
 		}
-		return found
 	},
 }
 
@@ -58,8 +56,7 @@ func foreseeNoSuchPort(_ *facts.Schedule, c client) (rules.Finding, bool) {
 		// A URL with no port, in a variable, may be only the start of an address.
 		unsure := d.Port == 0 || !d.InCommand && (d.Port == 80 || d.Port == 443)
 		if _, has := service.Port(d.Port); !has && !unsure {
-			f := c.finding(d.Field).At(service.Ref, "spec.ports")
-			f.Objects = append(f.Objects, service.Ref)
+			f := c.finding(d.Field).At(service.Ref, "spec.ports").And(service.Ref)
 			return sayNoSuchPort(f.Say("%s is given port %d of %s.", c.title(), d.Port, facts.At(service.Rendered)), service, d.Port), true
 		}
 	}

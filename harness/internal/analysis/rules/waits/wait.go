@@ -19,18 +19,18 @@ const (
 type explanation func(facts.Step, facts.Wait, rules.Finding) (rules.Finding, bool)
 
 // each makes a rule's search out of what it has to say of one container. It gives one finding for each workload.
-func each(among func(facts.Step, facts.Wait) bool, explain explanation) func(facts.Step) []rules.Finding {
-	return func(e facts.Step) (found []rules.Finding) {
+func each(among func(facts.Step, facts.Wait) bool, explain explanation) func(facts.Step, rules.Report) {
+	return func(e facts.Step, report rules.Report) {
 		told := map[timeline.Ref]bool{}
 		for _, w := range e.Waits() {
 			if told[w.Pod.Subject()] || !among(e, w) {
 				continue
 			}
 			if f, ok := explain(e, w, aboutWait(e, w)); ok {
-				found, told[w.Pod.Subject()] = append(found, f), true
+				told[w.Pod.Subject()] = true
+				report(f)
 			}
 		}
-		return found
 	}
 }
 
@@ -66,8 +66,7 @@ func aboutWait(e facts.Step, w facts.Wait) rules.Finding {
 
 // aboutFault goes on from the container to the Service that it dials.
 func aboutFault(e facts.Step, f rules.Finding, fault facts.ServiceFault) rules.Finding {
-	f.Objects = append(f.Objects, fault.Service.Ref)
-	return sayDialed(e, f, fault)
+	return sayDialed(e, f.And(fault.Service.Ref), fault)
 }
 
 // sayDialed leaves out the host, which may be an address or a namespace that differs in each run.
