@@ -53,7 +53,7 @@ func optsIn(selector *metav1.LabelSelector) bool {
 
 // OwnWebhook finds a webhook of this chart by name. One of the previous release may still be registered.
 func (e Step) OwnWebhook(name string) (Webhook, bool) {
-	all := once(e, func() []Webhook { return Webhooks(slices.Concat(e.Manifest, e.Previous)...) })
+	all := once(e, "webhooks", func() []Webhook { return Webhooks(slices.Concat(e.Manifest, e.Previous)...) })
 	if at := slices.IndexFunc(all, func(w Webhook) bool { return w.Name == name }); at >= 0 {
 		return all[at], true
 	}

@@ -11,8 +11,7 @@ import (
 
 // Applied lists the objects that the step would send to the cluster, hooks too. Callers share it, and must not change it.
 func (p Prediction) Applied() manifest.Manifest {
-	type applied manifest.Manifest
-	return manifest.Manifest(once(p.Step, func() applied { return applied(slices.Clip(p.Where(p.sends))) }))
+	return once(p.Step, "applied", func() manifest.Manifest { return slices.Clip(p.Where(p.sends)) })
 }
 
 func (p Prediction) sends(o manifest.Object) bool {
@@ -27,8 +26,7 @@ func (p Prediction) sends(o manifest.Object) bool {
 
 // Standing gives what earlier steps of the release have left in the cluster. Callers share it, and must not change it.
 func (p Prediction) Standing() map[timeline.Ref]manifest.Object {
-	type standing map[timeline.Ref]manifest.Object
-	return once(p.Step, func() standing {
+	return once(p.Step, "standing", func() map[timeline.Ref]manifest.Object {
 		return append(slices.DeleteFunc(slices.Clone(p.Previous), p.Order.IsHook), p.Leftovers...).ByRef()
 	})
 }

@@ -45,8 +45,7 @@ type Service struct {
 
 // Backends reads the chart and its prerequisites, as if all were deployed.
 func (s Step) Backends() *Backends {
-	type rendered *Backends
-	return once(s, func() rendered { return s.backendsAmong(s.Manifest, s.Supplied) })
+	return once(s, "backends", func() *Backends { return s.backendsAmong(s.Manifest, s.Supplied) })
 }
 
 func (s Step) backendsAmong(chart, supplied manifest.Manifest) *Backends {
@@ -79,8 +78,7 @@ func (b *Backends) addRendered(object manifest.Object, spec corev1.ServiceSpec) 
 
 // LiveBackends reads the cluster.
 func (s Step) LiveBackends() *Backends {
-	type live *Backends
-	return once(s, func() live {
+	return once(s, "live backends", func() *Backends {
 		b := &Backends{step: s, live: true, byName: map[string][]*Service{}, byIP: map[string]*Service{}}
 		var running, templates []*PodSet
 		for _, object := range s.Live {
@@ -237,9 +235,8 @@ func (s *Service) Workloads() manifest.Manifest { return workloadsAmong(s.Pods) 
 // FormerWorkloads lists those of the release before this step that it selects.
 func (s *Service) FormerWorkloads() manifest.Manifest {
 	step := s.among.step
-	type former podIndex
-	index := once(step, func() former { return former(indexPods(step.templatesOf(step.Previous))) })
-	return workloadsAmong(podIndex(index).selected(s.Namespace, authored(s.Selector).AsSelectorPreValidated()))
+	index := once(step, "former templates", func() podIndex { return indexPods(step.templatesOf(step.Previous)) })
+	return workloadsAmong(index.selected(s.Namespace, authored(s.Selector).AsSelectorPreValidated()))
 }
 
 func workloadsAmong(all []*PodSet) (workloads manifest.Manifest) {
@@ -258,7 +255,7 @@ func (s *Service) SelectsNothing() bool {
 		return false
 	}
 	type rights struct{ creates, relabels bool }
-	may := once(step, func() rights {
+	may := once(step, "rights to pods", func() rights {
 		makers := []string{"pods", "deployments.apps", "statefulsets.apps", "daemonsets.apps"}
 		return rights{
 			creates:  step.Grants().AllowAnyone(Request{Verbs: []string{"create"}, Resources: makers}),

@@ -18,7 +18,7 @@ type Budget struct {
 
 // Budgets lists those that the step deploys.
 func (e Step) Budgets() []Budget {
-	return once(e, func() (found []Budget) {
+	return once(e, "budgets", func() (found []Budget) {
 		for _, object := range e.Manifest {
 			typed, isBudget := manifest.As[policyv1.PodDisruptionBudget](object, "PodDisruptionBudget")
 			if !isBudget || !e.Deploys() || !e.Order.IsOrdinary(object) {

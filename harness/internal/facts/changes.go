@@ -47,10 +47,10 @@ type Changes struct {
 	// Current has an entry for each object of the manifest, in its order.
 	// Departed has one for each that the manifest no longer has. At an uninstall, all are departed.
 	Current, Departed []*Change
+	// Remounts lists those of an upgrade, one for each claim or template. They are derived when they are first asked for.
+	Remounts func() []Remount
 
 	byRef map[timeline.Ref]*Change
-	// remounts is derived when it is first asked for.
-	remounts func() []Remount
 }
 
 // Of gives the change of an object. It is an empty one for an object that neither manifest has.
@@ -62,7 +62,7 @@ func (c Changes) Of(ref timeline.Ref) *Change {
 }
 
 // changesIn pairs the objects of the two manifests, and has judge complete each change.
-func changesIn(e Step, judge func(*Change)) Changes {
+func changesIn(e Step, judge func(*Change), judgeRemount func(*Remount)) Changes {
 	current, previous := e.Manifest, e.Previous
 	if e.Action == result.Uninstall {
 		current, previous = nil, e.Manifest
@@ -85,17 +85,13 @@ func changesIn(e Step, judge func(*Change)) Changes {
 	for _, change := range slices.Concat(c.Current, c.Departed) {
 		judge(change)
 	}
+	c.Remounts = sync.OnceValue(func() []Remount { return remountsIn(e, judgeRemount) })
 	return c
 }
 
 // Changes is what the step has done in the cluster.
 func (e Step) Changes() Changes {
-	type seen Changes
-	return Changes(once(e, func() seen {
-		c := changesIn(e, e.judge)
-		c.remounts = sync.OnceValue(func() []Remount { return remountsIn(e, e.judgeRemount) })
-		return seen(c)
-	}))
+	return once(e, "changes", func() Changes { return changesIn(e, e.judge, e.judgeRemount) })
 }
 
 func (e *Step) judge(c *Change) {
@@ -117,22 +113,14 @@ func (e *Step) judge(c *Change) {
 
 // WasDeleted reports whether an object went in this step, or is terminating. A deletion cannot be taken back.
 func (e Step) WasDeleted(ref timeline.Ref) bool {
-	type terminating map[timeline.Ref]bool
-	going := once(e, func() terminating {
-		going := terminating{}
-		for _, live := range e.Live {
-			going[live.Ref] = live.Terminating
-		}
-		return going
-	})
-	return going[ref] || len(e.EventsOf(ref, timeline.Deleted)) > 0
+	return e.liveIndex().objects[ref].Terminating || len(e.EventsOf(ref, timeline.Deleted)) > 0
 }
 
 // Changes is what the step would do.
 func (p Prediction) Changes() Changes {
-	return once(p.Step, func() Changes {
-		c := changesIn(p.Step, p.judge)
-		c.Foreseen, c.remounts = true, sync.OnceValue(func() []Remount { return remountsIn(p.Step, p.judgeRemount) })
+	return once(p.Step, "foreseen changes", func() Changes {
+		c := changesIn(p.Step, p.judge, p.judgeRemount)
+		c.Foreseen = true
 		return c
 	})
 }

@@ -48,7 +48,7 @@ type Dial struct {
 // Programs lists those of the init containers, and then the containers, of a rendered object.
 func (s Step) Programs(owner manifest.Object) []*Program {
 	type byOwner map[*unstructured.Unstructured][]*Program
-	known := once(s, func() byOwner { return byOwner{} })
+	known := once(s, "programs", func() byOwner { return byOwner{} })
 	programs, read := known[owner.Body]
 	if !read {
 		for _, container := range owner.Containers() {

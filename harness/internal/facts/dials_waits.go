@@ -27,7 +27,7 @@ type Wait struct {
 
 // Waits lists the init containers that block their pods, and the other containers that are unready or have failed.
 func (s Step) Waits() []Wait {
-	return once(s, func() (waits []Wait) {
+	return once(s, "waits", func() (waits []Wait) {
 		for _, pod := range slices.Concat(s.UnreadyPods(), s.failedPods()) {
 			for _, container := range s.holdingUp(pod) {
 				waits = append(waits, s.readWait(pod, container))

@@ -36,7 +36,7 @@ type FieldError struct {
 
 // FieldErrors splits the message of a failed step, which may hold several objects with several errors each.
 func (e Step) FieldErrors() []FieldError {
-	return once(e, func() (found []FieldError) {
+	return once(e, "field errors", func() (found []FieldError) {
 		if e.Claim != result.Failed {
 			return nil
 		}

@@ -65,7 +65,7 @@ func Writing(target timeline.Ref, namespace string, verbs ...string) Request {
 
 // Grants indexes the roles and bindings of the chart and its prerequisites.
 func (e Step) Grants() *Grants {
-	return once(e, func() *Grants { return grantsAmong(e.Home(), slices.Concat(e.Manifest, e.Supplied)) })
+	return once(e, "grants", func() *Grants { return grantsAmong(e.Home(), slices.Concat(e.Manifest, e.Supplied)) })
 }
 
 func grantsAmong(home string, objects manifest.Manifest) *Grants {
@@ -249,15 +249,12 @@ func (e Step) MayBeBound(user manifest.Object) bool {
 
 // IdleAccount is an ordinary ServiceAccount of the chart that no pod runs as.
 func (e Step) IdleAccount() (manifest.Object, bool) {
-	type idle manifest.Object
-	account := once(e, func() idle {
-		for _, object := range e.Manifest {
-			isOwn := object.Ref.Kind() == rbacv1.ServiceAccountKind && object.Ref.Name() != "default"
-			if isOwn && e.Order.IsOrdinary(object) && len(e.Users(object.Ref)) == 0 {
-				return idle(object)
-			}
-		}
-		return idle{}
+	account := once(e, "idle account", func() manifest.Object {
+		idle, _ := First(e.Manifest, func(o manifest.Object) bool {
+			isOwn := o.Ref.Kind() == rbacv1.ServiceAccountKind && o.Ref.Name() != "default"
+			return isOwn && e.Order.IsOrdinary(o) && len(e.Users(o.Ref)) == 0
+		})
+		return idle
 	})
-	return manifest.Object(account), account.Ref != ""
+	return account, account.Ref != ""
 }

@@ -35,7 +35,9 @@ func (e Step) Healthy() bool { return len(e.HealthProblems()) == 0 && e.Settled(
 func (e Step) OK() bool { return e.Answered() && !e.Refused() && e.Healthy() }
 
 // HealthProblems lists the reasons why the release is not healthy now.
-func (e Step) HealthProblems() []HealthProblem { return slices.Clone(once(e, e.healthProblems)) }
+func (e Step) HealthProblems() []HealthProblem {
+	return slices.Clone(once(e, "health problems", e.healthProblems))
+}
 
 func (e Step) healthProblems() []HealthProblem {
 	if e.Action == result.Uninstall {
@@ -103,7 +105,7 @@ type liveIndex struct {
 }
 
 func (e Step) liveIndex() liveIndex {
-	return once(e, func() liveIndex {
+	return once(e, "live index", func() liveIndex {
 		index := liveIndex{map[timeline.Ref]state.Object{}, map[timeline.Ref][]*state.Pod{}}
 		for _, object := range slices.Backward(e.Live) {
 			index.objects[object.Ref] = object

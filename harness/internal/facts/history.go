@@ -8,8 +8,7 @@ import (
 
 // History is the events of the whole run so far. Callers share it, and must not change it.
 func (e Step) History() timeline.Timeline {
-	type whole timeline.Timeline
-	return timeline.Timeline(once(e, func() whole { return whole(slices.Clip(slices.Concat(e.Earlier, e.Events))) }))
+	return once(e, "history", func() timeline.Timeline { return slices.Clip(slices.Concat(e.Earlier, e.Events)) })
 }
 
 // objectIndex holds the positions in a list of the events of each object and of what it owns.
@@ -27,7 +26,7 @@ func indexByObject(events timeline.Timeline) objectIndex {
 }
 
 func (e Step) positionsOf(object timeline.Ref) []int {
-	return once(e, func() objectIndex { return indexByObject(e.History()) })[object]
+	return once(e, "events by object", func() objectIndex { return indexByObject(e.History()) })[object]
 }
 
 // HistoryOf lists the events of an object and of what it owns, in the whole run.

@@ -22,8 +22,7 @@ type Issue struct {
 
 // Issues lists the mistakes that a failed step's message tells of, or those that another step has got past.
 func (e Step) Issues() []Issue {
-	type met []Issue
-	return once(e, func() (found met) {
+	return once(e, "issues", func() (found []Issue) {
 		failed := e.Claim == result.Failed
 		for _, object := range e.Manifest {
 			for _, issue := range apiserver.Issues(object) {
@@ -39,7 +38,7 @@ func (e Step) Issues() []Issue {
 
 // Issues lists the mistakes that the step would meet.
 func (p Prediction) Issues() []Issue {
-	return once(p.Step, func() []Issue {
+	return once(p.Step, "foreseen issues", func() []Issue {
 		found := p.kustomizeIssues()
 		cluster, _ := version.ParseGeneric(p.Kubernetes) // nil if it is not known
 		for _, object := range p.Applied() {

@@ -32,7 +32,7 @@ func (e Step) makersFor(user manifest.Object, needed timeline.Ref) (makers manif
 		return nil
 	}
 	namespace := e.NamespaceOf(user)
-	for _, maker := range once(e, e.indexMakers)[needed.Name()] {
+	for _, maker := range once(e, "makers", e.indexMakers)[needed.Name()] {
 		makes := needed.Kind() == "Secret" && mayBeSame(e.NamespaceOf(maker), namespace)
 		if SecretMadeOf(maker) == "" {
 			makes = !slices.Contains(maker.Needs, needed) && e.Grants().Allow(maker, making(needed, namespace))
@@ -48,11 +48,9 @@ func making(needed timeline.Ref, namespace string) Request {
 	return Writing(needed, namespace, "create", "update", "patch")
 }
 
-// makersByName holds the objects that may make a Secret or a ConfigMap, by each name that they are told.
-type makersByName map[string]manifest.Manifest
-
-func (e Step) indexMakers() makersByName {
-	index := makersByName{}
+// indexMakers gives the objects that may make a Secret or a ConfigMap, by each name that they are told.
+func (e Step) indexMakers() map[string]manifest.Manifest {
+	index := map[string]manifest.Manifest{}
 	for _, object := range e.Manifest {
 		if name := SecretMadeOf(object); name != "" {
 			index[name] = append(index[name], object)

@@ -37,7 +37,7 @@ func NeedField(user manifest.Object, needed timeline.Ref) (first string) {
 // Needs lists the foreseen needs that have one of the answers, each once.
 func (s *Schedule) Needs(answers ...Presence) (needs []Need) {
 	told := map[[2]timeline.Ref]bool{}
-	for _, need := range once(s.Step, s.foreseeNeeds) {
+	for _, need := range once(s.Step, "needs", s.foreseeNeeds) {
 		if pair := [2]timeline.Ref{need.User.Ref, need.Ref}; slices.Contains(answers, need.Supply.Presence) && !told[pair] {
 			needs, told[pair] = append(needs, need), true
 		}
@@ -45,9 +45,7 @@ func (s *Schedule) Needs(answers ...Presence) (needs []Need) {
 	return needs
 }
 
-type foreseenNeeds []Need
-
-func (s *Schedule) foreseeNeeds() (needs foreseenNeeds) {
+func (s *Schedule) foreseeNeeds() (needs []Need) {
 	for _, turn := range s.Turns {
 		if !WantsPods(turn.Object) || turn.PodSpec() == nil {
 			continue
@@ -96,8 +94,7 @@ func (s *Schedule) pullSecrets(turn Turn) (needs []Need) {
 // Lacks lists the needs that the cluster has reported missing in this step, and that still are.
 // A supply is Later if the step has yet to make it, and Foreign otherwise.
 func (e Step) Lacks() []Need {
-	type lacks []Need
-	return once(e, func() (found lacks) {
+	return once(e, "lacks", func() (found []Need) {
 		for _, user := range e.Manifest {
 			for _, ref := range user.Needs {
 				if reports := e.AbsenceReports(user.Ref, ref); len(reports) > 0 && !e.Live.Has(ref) {
@@ -150,9 +147,8 @@ func (e Step) IsNeeded(ref timeline.Ref) bool {
 
 // Users lists the objects whose pods need a Secret, a ConfigMap, a ServiceAccount or a claim, or read it when they start.
 func (e Step) Users(ref timeline.Ref) manifest.Manifest {
-	type index map[timeline.Ref]manifest.Manifest
-	return once(e, func() index {
-		users := index{}
+	return once(e, "users", func() map[timeline.Ref]manifest.Manifest {
+		users := map[timeline.Ref]manifest.Manifest{}
 		for _, object := range e.Manifest {
 			for _, used := range slices.Concat(object.Needs, object.ReadsAtStart) {
 				users[used] = append(users[used], object)

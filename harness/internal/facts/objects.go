@@ -20,15 +20,14 @@ func (e Step) Home() string {
 	if e.Namespace != "" {
 		return e.Namespace
 	}
-	type home string
-	return string(once(e, func() home {
+	return once(e, "home", func() string {
 		for _, live := range e.Live {
 			if owner, inChart := e.Rendered(live.Subject()); inChart && live.Pod != nil && namespaceOr(owner, "") == "" {
-				return home(live.Pod.Namespace)
+				return live.Pod.Namespace
 			}
 		}
 		return ""
-	}))
+	})
 }
 
 // NamespaceOf is the namespace that an object would be in, if its kind has any. It is empty if that is not known.
@@ -48,9 +47,8 @@ func mayBeSame(namespace, other string) bool {
 
 // Forms lists the objects of the manifest that have a reference. A hook and an ordinary resource may share one.
 func (e Step) Forms(ref timeline.Ref) manifest.Manifest {
-	type index map[timeline.Ref]manifest.Manifest
-	return once(e, func() index {
-		forms := make(index, len(e.Manifest))
+	return once(e, "forms", func() map[timeline.Ref]manifest.Manifest {
+		forms := make(map[timeline.Ref]manifest.Manifest, len(e.Manifest))
 		for _, object := range e.Manifest {
 			forms[object.Ref] = append(forms[object.Ref], object)
 		}
@@ -66,13 +64,10 @@ func (e Step) Rendered(ref timeline.Ref) (manifest.Object, bool) {
 	return manifest.Object{}, false
 }
 
-// namesakeIndex holds the objects of built-in kinds by Kind/name.
-type namesakeIndex map[timeline.Ref][]*manifest.Object
-
-// namesakes indexes the chart, and then the prerequisites.
-func (e Step) namesakes() namesakeIndex {
-	return once(e, func() namesakeIndex {
-		index := make(namesakeIndex, len(e.Manifest))
+// namesakes holds the objects of built-in kinds by Kind/name: those of the chart, and then those of the prerequisites.
+func (e Step) namesakes() map[timeline.Ref][]*manifest.Object {
+	return once(e, "namesakes", func() map[timeline.Ref][]*manifest.Object {
+		index := make(map[timeline.Ref][]*manifest.Object, len(e.Manifest))
 		for _, objects := range []manifest.Manifest{e.Manifest, e.Supplied} {
 			for i, object := range objects {
 				if short := manifest.Short(object.Ref); !IsCustom(object) {
@@ -97,7 +92,7 @@ func (e Step) Find(kind, namespace, name string) (manifest.Object, bool) {
 // Misspelled finds the object whose name is one or two letters off. Names that differ only in digits are of a series, and do not count.
 func (e Step) Misspelled(kind, namespace, name string) (manifest.Object, bool) {
 	type kindIn struct{ kind, namespace string }
-	names := once(e, func() map[kindIn][]string {
+	names := once(e, "names by kind", func() map[kindIn][]string {
 		sorted := map[kindIn][]string{}
 		for ref, objects := range e.namesakes() {
 			for _, object := range objects {

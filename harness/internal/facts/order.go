@@ -31,7 +31,7 @@ type Turn struct {
 type objectKey struct{ kind, namespace, name string }
 
 // Schedule indexes the step.
-func (p Prediction) Schedule() *Schedule { return once(p.Step, p.schedule) }
+func (p Prediction) Schedule() *Schedule { return once(p.Step, "schedule", p.schedule) }
 
 func (p Prediction) schedule() *Schedule {
 	s := &Schedule{Prediction: p, rendered: make(map[objectKey][]*manifest.Object, len(p.Manifest))}

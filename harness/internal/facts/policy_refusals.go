@@ -58,7 +58,7 @@ type PodSecurityCheck struct{ Name, Detail string }
 
 // PolicyRefusals lists those that still stand.
 func (e Step) PolicyRefusals() []PolicyRefusal {
-	return once(e, func() (found []PolicyRefusal) {
+	return once(e, "policy refusals", func() (found []PolicyRefusal) {
 		if e.OK() {
 			return nil
 		}

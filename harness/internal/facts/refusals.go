@@ -135,7 +135,7 @@ func (r Refusal) Path() string { return namedEntry().ReplaceAllString(r.Field, "
 
 // Refusals reads the engine's message, whatever its claim.
 func (e Step) Refusals() Refusals {
-	return once(e, func() Refusals { return refusalsIn(e.Message) })
+	return once(e, "refusals", func() Refusals { return refusalsIn(e.Message) })
 }
 
 // FailedFor reports whether the engine has failed, and gives one of the reasons.
@@ -151,8 +151,7 @@ func (e Step) TurnedAway() bool {
 
 // Named lists the objects of the manifest that the engine's message speaks of.
 func (e Step) Named() []timeline.Ref {
-	type named []timeline.Ref
-	return slices.Clone(once(e, func() named { return e.NamedIn(e.Message) }))
+	return slices.Clone(once(e, "named", func() []timeline.Ref { return e.NamedIn(e.Message) }))
 }
 
 // RefusedWrite is a write that has failed, and has not succeeded since.
@@ -165,7 +164,7 @@ type RefusedWrite struct {
 
 // RefusedWrites lists the engine's failure, and the latest failure of each controller that still cannot create a pod.
 func (e Step) RefusedWrites() []RefusedWrite {
-	return once(e, func() (found []RefusedWrite) {
+	return once(e, "refused writes", func() (found []RefusedWrite) {
 		if e.Claim == result.Failed {
 			found = append(found, RefusedWrite{Message: e.Message, Refusals: e.Refusals()})
 		}

@@ -23,9 +23,6 @@ type Remount struct {
 	Refused bool
 }
 
-// Remounts lists those of an upgrade, one for each claim or template.
-func (c Changes) Remounts() []Remount { return c.remounts() }
-
 // slot is where one mount may stand for another: a path in a workload's containers, or a volume's name in a template file.
 // Its workload is empty for one that only one of the two releases has.
 type slot struct {

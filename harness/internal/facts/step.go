@@ -3,7 +3,6 @@
 package facts
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
@@ -15,26 +14,24 @@ import (
 // Copies share what has been derived, so changed evidence needs a new Step. It is not safe for concurrent use.
 type Step struct {
 	Evidence
-	derived map[reflect.Type]any
+	derived map[string]any
 }
 
 // Of gives the facts of the evidence.
 func Of(e Evidence) Step {
-	return Step{Evidence: e, derived: map[reflect.Type]any{}}
+	return Step{Evidence: e, derived: map[string]any{}}
 }
 
-// once builds a step's fact of type T, unless it is known. Its callers must not change what it returns.
-func once[T any](s Step, build func() T) T {
-	fact, known := s.derived[reflect.TypeFor[T]()].(T)
-	if !known {
-		fact = build()
-		s.derived[reflect.TypeFor[T]()] = fact
+// once builds the fact of that name, unless it is known. No two facts share a name. Its callers must not change what it returns.
+func once[T any](s Step, name string, build func() T) T {
+	if _, known := s.derived[name]; !known {
+		s.derived[name] = build()
 	}
-	return fact
+	return s.derived[name].(T)
 }
 
 // Conclusion keeps what the analysis concludes from a step, so that its rules run once. A rule has no use for it: it asks for a fact.
-func Conclusion[T any](s Step, conclude func() T) T { return once(s, conclude) }
+func Conclusion[T any](s Step, conclude func() T) T { return once(s, "conclusion", conclude) }
 
 // Where lists the objects of the manifest that pass the test.
 func (e Step) Where(keep func(manifest.Object) bool) manifest.Manifest {

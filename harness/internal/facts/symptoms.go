@@ -106,7 +106,7 @@ func (all Symptoms) Events() (events timeline.Timeline) {
 
 // Symptoms lists those of the whole run: one for each warning, blocked container and failure, and those that a live release implies.
 func (e Step) Symptoms() Symptoms {
-	return once(e, func() (all Symptoms) {
+	return once(e, "symptoms", func() (all Symptoms) {
 		for i, event := range e.History() {
 			if event.Verb == timeline.Warned || event.Verb == timeline.Waiting || event.Verb == timeline.Failed {
 				symptom := symptomOf(event)
@@ -120,9 +120,8 @@ func (e Step) Symptoms() Symptoms {
 
 // SymptomsOf lists those of an object and of what it owns.
 func (e Step) SymptomsOf(object timeline.Ref) (found Symptoms) {
-	type index objectIndex
 	all := e.Symptoms()
-	for _, i := range once(e, func() index { return index(indexByObject(all.Events())) })[object] {
+	for _, i := range once(e, "symptoms by object", func() objectIndex { return indexByObject(all.Events()) })[object] {
 		found = append(found, all[i])
 	}
 	return found

@@ -23,7 +23,7 @@ type Trouble struct {
 
 // Troubles has one for each workload with a pod that is unready or restarts, and for each Job or Pod of this step that has not completed.
 func (e Step) Troubles() []Trouble {
-	return once(e, func() (found []Trouble) {
+	return once(e, "troubles", func() (found []Trouble) {
 		told := map[timeline.Ref]bool{}
 		add := func(subject, object timeline.Ref, since int) {
 			if !told[subject] && Ending(e.HistoryOf(subject), subject) != timeline.Completed {
@@ -79,8 +79,7 @@ func (e Step) troubleOf(subject, object timeline.Ref, since int) Trouble {
 // UnreadyPods gives one pod of each workload or Job: the latest that is not ready, of the latest template.
 // A pod of an earlier template may have a fault that has been fixed since.
 func (e Step) UnreadyPods() state.Snapshot {
-	type unready state.Snapshot
-	return slices.Clone(state.Snapshot(once(e, func() (found unready) {
+	return slices.Clone(once(e, "unready pods", func() (found state.Snapshot) {
 		templates, told := map[timeline.Ref]string{}, map[timeline.Ref]bool{}
 		for _, event := range slices.Backward(e.History()) {
 			pod := e.liveIndex().objects[event.Object]
@@ -99,7 +98,7 @@ func (e Step) UnreadyPods() state.Snapshot {
 		}
 		slices.Reverse(found)
 		return found
-	})))
+	}))
 }
 
 // RestlessPods lists those that restarted after the release was found healthy, or that keep it from settling.
