@@ -145,7 +145,6 @@ func endedIfStuck(e facts.Evidence) facts.Evidence {
 }
 
 func awaitsNothing(e facts.Step) bool {
-	mayPass := func(p facts.HealthProblem) bool { return !p.Final }
 	// Nothing tells what Helm makes of a custom resource.
 	mayHoldUp := func(o state.Object) bool {
 		return isAwaited(o) || len(o.Finalizers) > 0 || o.Custom || o.Job != nil && o.Job.Suspended
@@ -153,7 +152,7 @@ func awaitsNothing(e facts.Step) bool {
 	// Helm 4 waits for ever for one.
 	isVanishedJob := func(ref timeline.Ref) bool { return ref.Kind() == "Job" && e.HistoryOf(ref).Has(ref, timeline.Deleted) }
 	return !e.Record.Partial &&
-		!slices.ContainsFunc(e.HealthProblems(), mayPass) &&
+		len(e.PassingProblems()) == 0 &&
 		!slices.ContainsFunc(e.Live, mayHoldUp) &&
 		!slices.ContainsFunc(e.Ordinary().Refs(), isVanishedJob)
 }

@@ -47,9 +47,7 @@ func mayBeCured(e facts.Step, f rules.Finding) bool {
 	// The operator of a custom resource may run anywhere.
 	unseenProgram := has(func(o state.Object) bool { return o.Custom || o.Ref.Kind() == "CronJob" })
 	// A database with no probe is ready long before it has done its work.
-	programRuns := slices.ContainsFunc(e.Live.LivePods(), func(pod state.Object) bool {
-		return slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool { return c.Running })
-	})
+	programRuns := slices.ContainsFunc(e.Live.LivePods(), func(pod state.Object) bool { return pod.Pod.Runs() })
 	switch f.CuredBy {
 	case rules.ChartChange:
 		return false

@@ -50,10 +50,8 @@ func Recheck(e facts.Step) *result.Recheck {
 
 // Awaited says in a few words what a step is waiting for. It quotes nothing of the cluster's.
 func Awaited(e facts.Step) string {
-	problems := e.HealthProblems()
-	// What has not been created is waiting for what has.
-	if at := slices.IndexFunc(problems, func(a facts.HealthProblem) bool { return !a.Final }); at >= 0 {
-		return problems[at].String()
+	if problems := e.PassingProblems(); len(problems) > 0 {
+		return problems[0].String()
 	}
 	if e.Claim == "" && e.Action.ByEngine() {
 		return "waiting for the engine"

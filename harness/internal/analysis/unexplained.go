@@ -66,9 +66,9 @@ func withClues(e facts.Step, f rules.Finding) rules.Finding {
 			f = f.Quoting(clue.String())
 		}
 	}
-	problems := e.HealthProblems()
-	if waiting := slices.DeleteFunc(slices.Clone(problems), func(p facts.HealthProblem) bool { return p.Final }); len(waiting) > 0 {
-		problems = waiting // what was never created is behind these
+	problems := e.PassingProblems()
+	if len(problems) == 0 {
+		problems = e.HealthProblems()
 	}
 	for _, problem := range problems[:min(len(problems), most)] {
 		f = f.Quoting(problem.String())

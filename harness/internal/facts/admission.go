@@ -54,10 +54,7 @@ func optsIn(selector *metav1.LabelSelector) bool {
 // OwnWebhook finds a webhook of this chart by name. One of the previous release may still be registered.
 func (e Step) OwnWebhook(name string) (Webhook, bool) {
 	all := once(e, "webhooks", func() []Webhook { return Webhooks(slices.Concat(e.Manifest, e.Previous)...) })
-	if at := slices.IndexFunc(all, func(w Webhook) bool { return w.Name == name }); at >= 0 {
-		return all[at], true
-	}
-	return Webhook{}, false
+	return First(all, func(w Webhook) bool { return w.Name == name })
 }
 
 // Covered lists the objects that the webhook's rules and object selector take in.
@@ -173,7 +170,7 @@ func (e Step) RefusedAmong(candidates manifest.Manifest) []timeline.Ref {
 		func(o manifest.Object) bool { return unwritten(o) && e.Order.IsOrdinary(o) },
 		unwritten,
 	} {
-		if found := slices.DeleteFunc(slices.Clone(candidates), func(o manifest.Object) bool { return !matches(o) }); len(found) > 0 {
+		if found := Filter(candidates, matches); len(found) > 0 {
 			return found.Refs()
 		}
 	}

@@ -123,20 +123,15 @@ func (b *Backends) add(service *Service) {
 	if len(owners) == 0 && service.HasSelector() {
 		owners = b.templates.selected(service.Namespace, authored(service.Selector).AsSelectorPreValidated())
 	}
-	// A Job that shares the labels of a workload is not what the Service is for.
-	var workloads, others []timeline.Ref
+	// A Job that shares the labels of a workload is not what the Service is for, so it comes last.
 	told := map[timeline.Ref]bool{}
-	for _, pods := range owners {
-		switch {
-		case told[pods.Owner]:
-		case manifest.IsWorkload(pods.Owner):
-			workloads = append(workloads, pods.Owner)
-		default:
-			others = append(others, pods.Owner)
+	for _, workloads := range []bool{true, false} {
+		for _, pods := range owners {
+			if manifest.IsWorkload(pods.Owner) == workloads && !told[pods.Owner] {
+				service.Owners, told[pods.Owner] = append(service.Owners, pods.Owner), true
+			}
 		}
-		told[pods.Owner] = true
 	}
-	service.Owners = slices.Concat(workloads, others)
 	service.among = b
 	b.Services = append(b.Services, service)
 	b.byName[service.Ref.Name()] = append(b.byName[service.Ref.Name()], service)
@@ -207,15 +202,6 @@ func (b *Backends) resolve(host, namespace string) (service *Service, ofPod bool
 func (s *Service) hasHost(host string) bool {
 	found, _ := s.among.resolve(host, s.Namespace)
 	return found != nil && found.Ref == s.Ref
-}
-
-func (s *Service) isNamedIn(text string) bool {
-	for _, word := range namesIn(text) {
-		if s.hasHost(word) {
-			return true
-		}
-	}
-	return false
 }
 
 // HasSelector is false for a Service whose endpoints are not Kubernetes' to find.
@@ -305,12 +291,7 @@ func (s *Service) likeness(owner timeline.Ref, given labels.Set) (score int) {
 
 // Port finds the Service's port of that number, or the only one if the number is zero.
 func (s *Service) Port(number int32) (state.ServicePort, bool) {
-	for _, port := range s.Ports {
-		if port.Port == number || number == 0 && len(s.Ports) == 1 {
-			return port, true
-		}
-	}
-	return state.ServicePort{}, false
+	return First(s.Ports, func(port state.ServicePort) bool { return port.Port == number || number == 0 && len(s.Ports) == 1 })
 }
 
 // PodPorts lists the ports that the pods declare, or that their probes ask, by number.

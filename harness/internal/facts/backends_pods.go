@@ -70,7 +70,7 @@ func indexPods(all []*PodSet) podIndex {
 	return index
 }
 
-func (index podIndex) selected(namespace string, selector labels.Selector) (found []*PodSet) {
+func (index podIndex) selected(namespace string, selector labels.Selector) []*PodSet {
 	candidates := index.all
 	requirements, _ := selector.Requirements()
 	for _, r := range requirements {
@@ -82,12 +82,9 @@ func (index podIndex) selected(namespace string, selector labels.Selector) (foun
 			candidates = having
 		}
 	}
-	for _, pods := range candidates {
-		if mayBeSame(pods.Namespace, namespace) && selector.Matches(labels.Set(pods.Labels)) {
-			found = append(found, pods)
-		}
-	}
-	return found
+	return Filter(candidates, func(pods *PodSet) bool {
+		return mayBeSame(pods.Namespace, namespace) && selector.Matches(labels.Set(pods.Labels))
+	})
 }
 
 // resembling lists the pods to compare with a selector that takes none. In a large chart those are a few that share a label or a key.

@@ -151,7 +151,7 @@ func (p Prediction) Updates() []*Change {
 	if !p.Redeploys() {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(p.Changes().Current), func(c *Change) bool { return !c.IsSentAgain() })
+	return Filter(p.Changes().Current, (*Change).IsSentAgain)
 }
 
 // IsSentAgain reports whether the step writes an object that was there before.
@@ -168,7 +168,7 @@ func (c *Change) Changed(prefixes ...string) (paths []string) {
 		return len(prefixes) == 0 || slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
 	}
 	if c.seen != nil {
-		return slices.DeleteFunc(c.seen.ChangedFields(c.Ref), func(path string) bool { return !wanted(path) })
+		return Filter(c.seen.ChangedFields(c.Ref), wanted)
 	}
 	// Renderings share the objects that they have in common.
 	if !c.IsSentAgain() || c.Old.Body == c.New.Body && len(c.New.Random) == 0 {

@@ -52,10 +52,7 @@ func clientAddresses(client string, args []string) []Address {
 			host, port = args[at], args[at+1]
 		}
 	case "nslookup", "dig", "getent":
-		isHost := func(arg string) bool { return bareHost.MatchString(arg) && !slices.Contains(notHosts, arg) }
-		if at := slices.IndexFunc(args, isHost); at >= 0 {
-			host = args[at]
-		}
+		host, _ = First(args, func(arg string) bool { return bareHost.MatchString(arg) && !slices.Contains(notHosts, arg) })
 	default:
 		host, port = flagValue(args, "-h", "--host"), flagValue(args, "--port", "-P", "-p")
 	}

@@ -235,7 +235,7 @@ func (l Log) bearingOn(service *Service, given bool) (found bearing, line string
 		case otherFaultWords.MatchString(said.Line):
 			return pointsElsewhere, ""
 		case !said.Kind.ofNetwork() && said.Kind != StillWaiting && !peerWords.MatchString(said.Line):
-		case service.hasHost(peer.Host), given && service.isNamedIn(said.Line):
+		case service.hasHost(peer.Host), given && slices.ContainsFunc(distinctNames(said.Line), service.hasHost):
 			return namesTheService, said.Line
 		case peer.Host != "", apiPath.MatchString(said.Line):
 			return pointsElsewhere, ""

@@ -99,7 +99,15 @@ func (e Evidence) Refused() bool { return e.Claim == result.Failed || e.Claim ==
 
 // MapText is a copy in which every text that came from the cluster or the engine has gone through change.
 func (e Evidence) MapText(change func(string) string) Evidence {
-	e.Message, e.HandOver, e.Interruption = change(e.Message), e.HandOver.mapText(change), e.Interruption.mapText(change)
+	e.Message = change(e.Message)
+	if e.HandOver != nil {
+		e.HandOver = new(*e.HandOver)
+		e.HandOver.Refusal = change(e.HandOver.Refusal)
+	}
+	if e.Interruption != nil {
+		e.Interruption = new(*e.Interruption)
+		e.Interruption.Refusal, e.Interruption.NotFreed = change(e.Interruption.Refusal), change(e.Interruption.NotFreed)
+	}
 	e.Warnings = slices.Clone(e.Warnings)
 	for i, warning := range e.Warnings {
 		e.Warnings[i] = change(warning)

@@ -133,7 +133,7 @@ type RefusedLabel struct {
 
 // RefusedLabels lists those of the manifest, by key.
 func (e Step) RefusedLabels() (found []RefusedLabel) {
-	errs := slices.DeleteFunc(slices.Clone(e.FieldErrors()), func(err FieldError) bool { return !refusedLabel().MatchString(err.text) })
+	errs := Filter(e.FieldErrors(), func(err FieldError) bool { return refusedLabel().MatchString(err.text) })
 	if len(errs) == 0 {
 		return nil
 	}

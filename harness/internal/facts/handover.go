@@ -97,21 +97,3 @@ func (p Pending) RollbackTo() int {
 	}
 	return cmp.Or(p.Deployed, p.Revision-1)
 }
-
-func (h *HandOver) mapText(change func(string) string) *HandOver {
-	if h == nil {
-		return nil
-	}
-	changed := *h
-	changed.Refusal = change(h.Refusal)
-	return &changed
-}
-
-func (i *Interruption) mapText(change func(string) string) *Interruption {
-	if i == nil {
-		return nil
-	}
-	changed := *i
-	changed.Refusal, changed.NotFreed = change(i.Refusal), change(i.NotFreed)
-	return &changed
-}

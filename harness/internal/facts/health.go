@@ -39,6 +39,11 @@ func (e Step) HealthProblems() []HealthProblem {
 	return slices.Clone(once(e, "health problems", e.healthProblems))
 }
 
+// PassingProblems leaves out the final ones. What has not been created is waiting for what has.
+func (e Step) PassingProblems() []HealthProblem {
+	return slices.DeleteFunc(e.HealthProblems(), func(p HealthProblem) bool { return p.Final })
+}
+
 func (e Step) healthProblems() []HealthProblem {
 	if e.Action == result.Uninstall {
 		return e.leftovers()

@@ -27,21 +27,17 @@ func SecretMadeOf(o manifest.Object) string {
 
 // makersFor lists what is known to make a Secret or a ConfigMap that an object's pods need:
 // the custom resources of well-known controllers, and the programs that are told its name and may write it.
-func (e Step) makersFor(user manifest.Object, needed timeline.Ref) (makers manifest.Manifest) {
+func (e Step) makersFor(user manifest.Object, needed timeline.Ref) manifest.Manifest {
 	if kind := needed.Kind(); kind != "Secret" && kind != "ConfigMap" {
 		return nil
 	}
 	namespace := e.NamespaceOf(user)
-	for _, maker := range once(e, "makers", e.indexMakers)[needed.Name()] {
-		makes := needed.Kind() == "Secret" && mayBeSame(e.NamespaceOf(maker), namespace)
+	return Filter(once(e, "makers", e.indexMakers)[needed.Name()], func(maker manifest.Object) bool {
 		if SecretMadeOf(maker) == "" {
-			makes = !slices.Contains(maker.Needs, needed) && e.Grants().Allow(maker, making(needed, namespace))
+			return !slices.Contains(maker.Needs, needed) && e.Grants().Allow(maker, making(needed, namespace))
 		}
-		if makes {
-			makers = append(makers, maker)
-		}
-	}
-	return makers
+		return needed.Kind() == "Secret" && mayBeSame(e.NamespaceOf(maker), namespace)
+	})
 }
 
 func making(needed timeline.Ref, namespace string) Request {

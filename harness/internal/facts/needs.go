@@ -124,15 +124,11 @@ func (e Step) lack(user manifest.Object, ref timeline.Ref, reports timeline.Time
 }
 
 // Deadlocks lists the lacks of pending hooks that the engine makes only after those hooks have ended.
-func (e Step) Deadlocks() (found []Need) {
-	for _, need := range e.Lacks() {
+func (e Step) Deadlocks() []Need {
+	return Filter(e.Lacks(), func(need Need) bool {
 		hook := need.User.Object
-		isPending := e.IsHookJob(hook) && len(e.EventsOf(hook.Ref, timeline.Created)) > 0 && Ending(e.Events, hook.Ref) == ""
-		if isPending && need.Supply.Ref == need.Ref && e.Order.Awaits(hook, need.Supply.Object, e.Action) {
-			found = append(found, need)
-		}
-	}
-	return found
+		return e.isPendingHook(hook) && need.Supply.Ref == need.Ref && e.Order.Awaits(hook, need.Supply.Object, e.Action)
+	})
 }
 
 // IsHookJob reports whether an object is a hook that runs to an end, for which the engine waits.

@@ -240,11 +240,9 @@ func (e Step) SuspectedDeadlock() (hooks manifest.Manifest, workloads []timeline
 	if len(workloads) == 0 {
 		return nil, nil
 	}
-	for _, hook := range e.HooksIn(lifecycle.Post) {
-		if manifest.RunsToEnd(hook.Ref) && !e.Events.Has(hook.Ref, timeline.Created) {
-			hooks = append(hooks, hook)
-		}
-	}
+	hooks = Filter(e.HooksIn(lifecycle.Post), func(hook manifest.Object) bool {
+		return manifest.RunsToEnd(hook.Ref) && !e.Events.Has(hook.Ref, timeline.Created)
+	})
 	slices.Sort(workloads)
 	return hooks, slices.Compact(workloads)
 }

@@ -82,12 +82,8 @@ func (e Evidence) IsUnread(ref timeline.Ref) bool {
 
 // Held finds a hold of a live release. It reports false for a step that was watched, which has no record.
 func (r *Record) Held(kind HoldKind) (Hold, bool) {
-	if r != nil {
-		for _, hold := range r.Holds {
-			if hold.Kind == kind {
-				return hold, true
-			}
-		}
+	if r == nil {
+		return Hold{}, false
 	}
-	return Hold{}, false
+	return First(r.Holds, func(hold Hold) bool { return hold.Kind == kind })
 }

@@ -118,7 +118,7 @@ func (r Refusals) Has(reasons ...RefusalReason) bool { return len(r.Of(reasons..
 
 // Of keeps the refusals for the reasons.
 func (r Refusals) Of(reasons ...RefusalReason) Refusals {
-	return slices.DeleteFunc(slices.Clone(r), func(one Refusal) bool { return !slices.Contains(reasons, one.Reason) })
+	return Filter(r, func(one Refusal) bool { return slices.Contains(reasons, one.Reason) })
 }
 
 // About reports whether a refusal for the reason gives an object's kind or its name, and contradicts neither.

@@ -47,11 +47,10 @@ func (e Step) HooksIn(phase lifecycle.Phase) manifest.Manifest {
 }
 
 // PendingHooks lists the Jobs and Pods that the engine created as hooks in this step, and that have not ended.
-func (e Step) PendingHooks() manifest.Manifest {
-	return e.Where(func(o manifest.Object) bool {
-		return e.Order.IsHook(o) && manifest.RunsToEnd(o.Ref) && len(e.EventsOf(o.Ref, timeline.Created)) > 0 &&
-			Ending(e.Events, o.Ref) == ""
-	})
+func (e Step) PendingHooks() manifest.Manifest { return e.Where(e.isPendingHook) }
+
+func (e Step) isPendingHook(o manifest.Object) bool {
+	return e.IsHookJob(o) && len(e.EventsOf(o.Ref, timeline.Created)) > 0 && Ending(e.Events, o.Ref) == ""
 }
 
 // StaysUnready reports whether the workload is unready by design.
@@ -67,7 +66,17 @@ func First[T any](all []T, test func(T) bool) (first T, found bool) {
 	return first, false
 }
 
+// Filter lists the items that pass the test, in a new slice.
+func Filter[S ~[]T, T any](all S, test func(T) bool) (kept S) {
+	for _, item := range all {
+		if test(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
 // Common keeps the items that both lists have.
 func Common[T comparable](some, others []T) []T {
-	return slices.DeleteFunc(slices.Clone(some), func(one T) bool { return !slices.Contains(others, one) })
+	return Filter(some, func(one T) bool { return slices.Contains(others, one) })
 }

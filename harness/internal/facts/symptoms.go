@@ -87,14 +87,7 @@ type RootUser struct {
 type Symptoms []Symptom
 
 // Where keeps those that pass the test.
-func (all Symptoms) Where(keep func(Symptom) bool) (kept Symptoms) {
-	for _, symptom := range all {
-		if keep(symptom) {
-			kept = append(kept, symptom)
-		}
-	}
-	return kept
-}
+func (all Symptoms) Where(keep func(Symptom) bool) Symptoms { return Filter(all, keep) }
 
 // Events gives them as a finding cites them.
 func (all Symptoms) Events() (events timeline.Timeline) {

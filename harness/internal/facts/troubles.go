@@ -131,12 +131,9 @@ func (e Step) Unschedulable() (found Symptoms) {
 
 // Crashed finds a container of a long-running pod that has ended, and not because a probe had it killed.
 func (e Step) Crashed(pod state.Object) (state.Container, bool) {
-	for _, container := range pod.Pod.Containers {
-		if container.Exit != nil && !pod.Pod.RunsOnce && !container.Init && e.KilledBy(pod, container) == nil {
-			return container, true
-		}
-	}
-	return state.Container{}, false
+	return First(pod.Pod.Containers, func(c state.Container) bool {
+		return c.Exit != nil && !pod.Pod.RunsOnce && !c.Init && e.KilledBy(pod, c) == nil
+	})
 }
 
 // PodsFailingProbes gives, for each workload, a pod that is unready or was just killed, whose probes have failed and that does not crash.

@@ -119,7 +119,6 @@ func expiry(e facts.Step, job timeline.Ref, ttl int) (timeline.Timeline, bool) {
 
 // awaitsNothingElse holds if all that exists is well, and the engine has not moved on since a Job was deleted.
 func awaitsNothingElse(e facts.Step, job manifest.Object, deletion timeline.Event) bool {
-	unwell := func(p facts.HealthProblem) bool { return !p.Final }
 	pending := func(o state.Object) bool { return o.Awaits != "" || o.Workload.IsRollingOut() }
 	isNext := func(event timeline.Event) bool {
 		other, inChart := e.Rendered(event.Object)
@@ -128,5 +127,5 @@ func awaitsNothingElse(e facts.Step, job manifest.Object, deletion timeline.Even
 	// An engine that compares goes on to later waves, and misses a plain Job only when it judges the whole.
 	missesAtOnce := !e.Order.Compares || e.Order.IsHook(job)
 	movedOn := missesAtOnce && slices.ContainsFunc(facts.Having(e.Events, timeline.Created, timeline.Changed), isNext)
-	return !movedOn && !slices.ContainsFunc(e.HealthProblems(), unwell) && !slices.ContainsFunc(e.Live, pending)
+	return !movedOn && len(e.PassingProblems()) == 0 && !slices.ContainsFunc(e.Live, pending)
 }

@@ -61,7 +61,7 @@ func holdsItsWave(e facts.Step, o manifest.Object) bool {
 	}
 	switch live, _ := e.Live.Find(o.Ref); {
 	case live.Workload != nil:
-		return !live.Workload.IsReady() || live.Workload.IsRollingOut()
+		return live.Workload.LacksPods()
 	case live.Pod != nil:
 		return !live.Pod.Ready && live.Pod.Ending != timeline.Completed
 	default:

@@ -23,9 +23,8 @@ var stillDeploying = rules.Rule{
 			f = f.Say("The release is not healthy yet. Its pods have had %s of %s.", waited, words.Duration(e.Timeout))
 		}
 		const most = 6
-		for _, problem := range e.HealthProblems() {
-			// What has not been created is waiting for what has.
-			if !problem.Final && len(f.Evidence) < most {
+		for _, problem := range e.PassingProblems() {
+			if len(f.Evidence) < most {
 				f = f.Quoting(problem.String())
 			}
 		}

@@ -52,13 +52,10 @@ var budgetNotComputed = rules.Rule{
 }
 
 // uncounted lists the objects that pass the test, whose replicas the budget needs, and that have no scale subresource.
-func uncounted(b facts.Budget, keep func(manifest.Object) bool) (owners manifest.Manifest) {
-	for _, object := range b.Selects {
-		if b.NeedsCount() && slices.Contains([]string{"DaemonSet", "Job", "CronJob"}, object.Ref.Kind()) && keep(object) {
-			owners = append(owners, object)
-		}
-	}
-	return owners
+func uncounted(b facts.Budget, keep func(manifest.Object) bool) manifest.Manifest {
+	return facts.Filter(b.Selects, func(o manifest.Object) bool {
+		return b.NeedsCount() && slices.Contains([]string{"DaemonSet", "Job", "CronJob"}, o.Ref.Kind()) && keep(o)
+	})
 }
 
 func explainUncounted(b facts.Budget, owners manifest.Manifest, engineFails bool) rules.Finding {

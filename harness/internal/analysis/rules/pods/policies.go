@@ -30,18 +30,12 @@ func ofStandIn(f rules.Finding) rules.Finding {
 }
 
 // policies lists the ResourceQuotas or the LimitRanges of the release's namespace: those that are supplied, and the chart's own.
-func policies(p facts.Prediction, kind string) (found manifest.Manifest) {
+func policies(p facts.Prediction, kind string) manifest.Manifest {
 	if p.StandIn {
 		return nil
 	}
-	for _, objects := range []manifest.Manifest{p.Supplied, p.Manifest} {
-		for _, object := range objects {
-			if object.Ref.Kind() == kind && !p.Order.IsHook(object) && isAtHome(p, object) {
-				found = append(found, object)
-			}
-		}
-	}
-	return found
+	applies := func(o manifest.Object) bool { return o.Ref.Kind() == kind && !p.Order.IsHook(o) && isAtHome(p, o) }
+	return append(facts.Filter(p.Supplied, applies), facts.Filter(p.Manifest, applies)...)
 }
 
 func isAtHome(p facts.Prediction, o manifest.Object) bool { return p.NamespaceOf(o) == p.Home() }
