@@ -2,7 +2,6 @@ package handover
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -15,11 +14,7 @@ func Attribute(e facts.Step, found []rules.Finding) []rules.Finding {
 		return found
 	}
 	for i, f := range found {
-		switch {
-		case f.ID == "install-hook-reran" && e.HandOver.Installs:
-			found[i].Message, _, _ = strings.Cut(f.Message, "\n") // the rest is about Argo CD's syncs
-			found[i] = found[i].Say("%s finds no record of the release that %s deployed, so it takes it over with an install.", e.HandOver.To, e.HandOver.From)
-		case len(f.Objects) > 0 && isCost(e, f):
+		if len(f.Objects) > 0 && isCost(e, f) {
 			found[i] = f.Say("This is a cost of the hand-over from %s to %s.", e.HandOver.From, e.HandOver.To)
 		}
 	}
@@ -33,8 +28,10 @@ func isCost(e facts.Step, f rules.Finding) bool {
 		return e.HandOver.LosesLookup && o.LookedUp || e.HandOver.RunsInstallHooks && o.IsInstallOnly()
 	}
 	switch f.ID {
-	case "secret-regenerated", "install-hook-reran":
+	case "secret-regenerated":
 		return isLost(object)
+	case "install-hook-reran": // of an install, it tells the hand-over itself
+		return !e.HandOver.Installs && isLost(object)
 	case "object-lost":
 		return inChart && isLost(object)
 	case "needless-rollout":

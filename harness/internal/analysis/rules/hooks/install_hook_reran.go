@@ -57,8 +57,11 @@ var installHookReran = rules.Rule{
 }
 
 func explainRerun(e facts.Step, hook manifest.Object, creates string) rules.Finding {
-	return aboutHook(e, hook).Say("%s, and this %s %s it again.", isAHook(hook), e.Action, creates).
-		Say("Argo CD runs install hooks on every sync. Helm and Flux run them once.").WithFix("%s", rerunFix(e, hook))
+	f := aboutHook(e, hook).Say("%s, and this %s %s it again.", isAHook(hook), e.Action, creates).WithFix("%s", rerunFix(e, hook))
+	if e.TakesOver() && e.HandOver.Installs {
+		return f.Say("%s finds no record of the release that %s deployed, so it takes it over with an install.", e.HandOver.To, e.HandOver.From)
+	}
+	return f.Say("Argo CD runs install hooks on every sync. Helm and Flux run them once.")
 }
 
 // rerunFix suggests an ordinary resource only where nothing depends on the order that the hook gives.
