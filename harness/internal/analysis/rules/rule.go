@@ -32,6 +32,22 @@ type Rule struct {
 // Report takes a rule's findings, in the order in which they are to be shown.
 type Report func(...Finding)
 
+// OfChanges has a rule find and predict by one function, in a step that deploys over an earlier release.
+// A prediction has no events, so what that cites is left out there.
+func OfChanges(rule Rule, find func(facts.Step, facts.Changes, Report)) Rule {
+	rule.Find = func(e facts.Step, report Report) {
+		if e.Redeploys() {
+			find(e, e.Changes(), report)
+		}
+	}
+	rule.Predict = func(p facts.Prediction, report Report) {
+		if p.Redeploys() {
+			find(p.Step, p.Changes(), report)
+		}
+	}
+	return rule
+}
+
 // Gravity tells the rule's severity in words.
 func (r Rule) Gravity() string {
 	if r.Varies == "" {

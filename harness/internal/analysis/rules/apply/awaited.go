@@ -76,39 +76,37 @@ var volumeUnbound = rules.Rule{
 		}
 		return f
 	}),
-	Predict: foreseeUnboundClaims,
+	// It finds new claims that the engine waits for before it starts any pod that mounts them.
+	Predict: func(p facts.Prediction, report rules.Report) {
+		applied := p.Applied()
+		claims := slices.DeleteFunc(slices.Clone(applied), func(o manifest.Object) bool {
+			claim, isClaim := manifest.As[corev1.PersistentVolumeClaim](o, facts.ClaimKind)
+			isStatic := ptr.Equal(claim.Spec.StorageClassName, new("")) || claim.Spec.VolumeName != ""
+			awaited := p.Semantics.Wait == lifecycle.HealthWait || p.Semantics.Wait != lifecycle.NoWait && !p.Order.IsHook(o)
+			return !isClaim || isStatic || !awaited
+		})
+		if len(claims) == 0 || slices.ContainsFunc(applied, func(o manifest.Object) bool { return o.Ref.Kind() == "PersistentVolume" }) {
+			return
+		}
+		users, standing := facts.ClaimUsers(applied), p.Standing()
+		for _, claim := range claims {
+			inTime := func(user manifest.Object) bool { return !p.Order.Awaits(claim, user, p.Action) }
+			if _, stands := standing[claim.Ref]; stands || slices.ContainsFunc(users[claim.Ref.Name()], inTime) {
+				continue
+			}
+			f := rules.About(claim.Ref).Say("This engine waits until %s is bound.", facts.At(claim))
+			if p.Order.IsHook(claim) {
+				f = sayingUnusedHook(f, rules.HookOf(claim))
+			} else {
+				f = f.Say("No pod of the chart uses it by then. %s", bindsLate)
+			}
+			report(f.Unsettled())
+		}
+	},
 }
 
 const bindsLate = "A WaitForFirstConsumer storage class binds a claim only when a pod uses it."
 
 func sayingUnusedHook(f rules.Finding, hook string) rules.Finding {
 	return f.Say("It is a %s hook, and no pod uses it yet. %s", hook, bindsLate).WithFix("make it an ordinary resource, so that it is created together with its pod.")
-}
-
-// foreseeUnboundClaims finds new claims that the engine waits for before it starts any pod that mounts them.
-func foreseeUnboundClaims(p facts.Prediction, report rules.Report) {
-	applied := p.Applied()
-	claims := slices.DeleteFunc(slices.Clone(applied), func(o manifest.Object) bool {
-		claim, isClaim := manifest.As[corev1.PersistentVolumeClaim](o, facts.ClaimKind)
-		isStatic := ptr.Equal(claim.Spec.StorageClassName, new("")) || claim.Spec.VolumeName != ""
-		awaited := p.Semantics.Wait == lifecycle.HealthWait || p.Semantics.Wait != lifecycle.NoWait && !p.Order.IsHook(o)
-		return !isClaim || isStatic || !awaited
-	})
-	if len(claims) == 0 || slices.ContainsFunc(applied, func(o manifest.Object) bool { return o.Ref.Kind() == "PersistentVolume" }) {
-		return
-	}
-	users, standing := facts.ClaimUsers(applied), p.Standing()
-	for _, claim := range claims {
-		inTime := func(user manifest.Object) bool { return !p.Order.Awaits(claim, user, p.Action) }
-		if _, stands := standing[claim.Ref]; stands || slices.ContainsFunc(users[claim.Ref.Name()], inTime) {
-			continue
-		}
-		f := rules.About(claim.Ref).Say("This engine waits until %s is bound.", facts.At(claim))
-		if p.Order.IsHook(claim) {
-			f = sayingUnusedHook(f, rules.HookOf(claim))
-		} else {
-			f = f.Say("No pod of the chart uses it by then. %s", bindsLate)
-		}
-		report(f.Unsettled())
-	}
 }

@@ -59,55 +59,51 @@ var crdInSameRelease = rules.Rule{
 	Engines: "Helm and Flux, which look up every kind in templates/ before they create anything. Argo CD applies the CRD first, and fails only now and then, when the API server is slow to serve it.",
 	Fix: "install the CRD from a chart of its own, or move it to crds/. If a release already has it in templates/, " +
 		"first add helm.sh/resource-policy: keep, or the move deletes the CRD and all its resources.",
-	Find:    findEarlyResources,
-	Predict: foreseeEarlyResources,
-}
-
-func findEarlyResources(e facts.Step, report rules.Report) {
-	if !e.FailedFor(facts.RefusedUnknownKind, facts.RefusedNotEstablished) {
-		return
-	}
-	defined, named, told := e.Manifest.Definitions(), e.Named(), map[timeline.Ref]bool{}
-	for _, resource := range e.Manifest {
-		crd, inChart := defined[resource.Body.GroupVersionKind()]
-		// Helm installs crds/ before all else, but only once.
-		if cameFirst := crd.FromCRDs && e.Action == result.Install && !e.Order.SortsCRDs; !inChart || cameFirst || told[crd.Ref] {
-			continue
+	Find: func(e facts.Step, report rules.Report) {
+		if !e.FailedFor(facts.RefusedUnknownKind, facts.RefusedNotEstablished) {
+			return
 		}
-		missed := e.Refusals().About(facts.RefusedUnknownKind, resource.Ref) || e.Refusals().About(facts.RefusedNotEstablished, crd.Ref)
-		if (missed || slices.Contains(named, resource.Ref)) && e.IsUnwritten(resource.Ref) {
-			f := rules.About(including([]timeline.Ref{resource.Ref, crd.Ref}, named...)...).Quoting(e.Message)
+		defined, named, told := e.Manifest.Definitions(), e.Named(), map[timeline.Ref]bool{}
+		for _, resource := range e.Manifest {
+			crd, inChart := defined[resource.Body.GroupVersionKind()]
+			// Helm installs crds/ before all else, but only once.
+			if cameFirst := crd.FromCRDs && e.Action == result.Install && !e.Order.SortsCRDs; !inChart || cameFirst || told[crd.Ref] {
+				continue
+			}
+			missed := e.Refusals().About(facts.RefusedUnknownKind, resource.Ref) || e.Refusals().About(facts.RefusedNotEstablished, crd.Ref)
+			if (missed || slices.Contains(named, resource.Ref)) && e.IsUnwritten(resource.Ref) {
+				f := rules.About(including([]timeline.Ref{resource.Ref, crd.Ref}, named...)...).Quoting(e.Message)
+				told[crd.Ref] = true
+				report(explainEarlyResource(e, f, resource, crd, e.Events.Has(crd.Ref, timeline.Created)))
+			}
+		}
+	},
+	Predict: func(p facts.Prediction, report rules.Report) {
+		if !p.Deploys() || p.Order.SortsCRDs {
+			return
+		}
+		defined, served := p.Manifest.Definitions(), slices.Concat(p.Previous, p.Leftovers, p.Supplied).Definitions()
+		told := map[timeline.Ref]bool{}
+		for _, resource := range p.Applied() {
+			kind := resource.Body.GroupVersionKind()
+			crd, inChart := defined[kind]
+			if _, known := served[kind]; known || !inChart || told[crd.Ref] || resource.FromCRDs {
+				continue
+			}
+			// A hook's kind is looked up only when its turn comes.
+			crdFirst := p.Order.IsHook(resource) && p.Order.Awaits(crd, resource, p.Action)
+			inTime := crdFirst && !p.Semantics.CachesKinds
+			if crd.FromCRDs {
+				inTime = p.Action == result.Install || p.Semantics.CRDs != lifecycle.SkipCRDs
+			}
+			if inTime {
+				continue
+			}
+			f := rules.About(resource.Ref, crd.Ref).At(resource.Ref, "kind").At(crd.Ref, "")
 			told[crd.Ref] = true
-			report(explainEarlyResource(e, f, resource, crd, e.Events.Has(crd.Ref, timeline.Created)))
+			report(explainEarlyResource(p.Step, f, resource, crd, crdFirst))
 		}
-	}
-}
-
-func foreseeEarlyResources(p facts.Prediction, report rules.Report) {
-	if !p.Deploys() || p.Order.SortsCRDs {
-		return
-	}
-	defined, served := p.Manifest.Definitions(), slices.Concat(p.Previous, p.Leftovers, p.Supplied).Definitions()
-	told := map[timeline.Ref]bool{}
-	for _, resource := range p.Applied() {
-		kind := resource.Body.GroupVersionKind()
-		crd, inChart := defined[kind]
-		if _, known := served[kind]; known || !inChart || told[crd.Ref] || resource.FromCRDs {
-			continue
-		}
-		// A hook's kind is looked up only when its turn comes.
-		crdFirst := p.Order.IsHook(resource) && p.Order.Awaits(crd, resource, p.Action)
-		inTime := crdFirst && !p.Semantics.CachesKinds
-		if crd.FromCRDs {
-			inTime = p.Action == result.Install || p.Semantics.CRDs != lifecycle.SkipCRDs
-		}
-		if inTime {
-			continue
-		}
-		f := rules.About(resource.Ref, crd.Ref).At(resource.Ref, "kind").At(crd.Ref, "")
-		told[crd.Ref] = true
-		report(explainEarlyResource(p.Step, f, resource, crd, crdFirst))
-	}
+	},
 }
 
 func explainEarlyResource(e facts.Step, f rules.Finding, resource, crd manifest.Object, crdFirst bool) rules.Finding {

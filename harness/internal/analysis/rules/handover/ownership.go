@@ -52,22 +52,16 @@ func ended(claim result.Claim) string {
 	return string(claim)
 }
 
-var handoverOrphan = rules.Rule{
+var handoverOrphan = rules.OfChanges(rules.Rule{
 	ID: "handover-orphan", Severity: result.Warning,
 	Cause:   "An object left the chart in the deployment that took the release over. The new engine never knew of it, so nothing prunes or uninstalls it.",
 	Engines: "Any hand-over to or from Argo CD, and one to kubectl. Helm and Flux share Helm's record of the release.",
 	Fix:     "delete the object yourself. To avoid this, hand the release over with the chart and values that it has, and upgrade afterwards.",
-	Find: func(e facts.Step, report rules.Report) {
-		if e.Claim == result.Succeeded {
-			orphans(e, e.Changes(), report)
-		}
-	},
-	Predict: func(p facts.Prediction, report rules.Report) { orphans(p.Step, p.Changes(), report) },
-}
+}, findOrphans)
 
-// orphans finds what the former engine would have pruned in this step.
-func orphans(e facts.Step, changes facts.Changes, report rules.Report) {
-	if !e.TakesOver() || !e.HandOver.LosesInventory || !e.Redeploys() {
+// findOrphans finds what the former engine would have pruned in this step.
+func findOrphans(e facts.Step, changes facts.Changes, report rules.Report) {
+	if !e.TakesOver() || !e.HandOver.LosesInventory || !changes.Foreseen && e.Claim != result.Succeeded {
 		return
 	}
 	var left manifest.Manifest

@@ -10,17 +10,15 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-var handoverRollout = rules.Rule{
+var handoverRollout = rules.OfChanges(rules.Rule{
 	ID: "handover-rollout", Severity: result.Warning,
 	Cause:   "A workload's pods were replaced only because another engine took the release over, and renders its pod template differently.",
 	Engines: "Any hand-over. Helm 4 and Helm 3 differ in .Capabilities.HelmVersion, Flux adds a digest to .Chart.Version for an OCI source, and Argo CD renders every sync as an install in which lookup finds nothing.",
 	Fix:     "keep out of the pod template whatever depends on the engine, or plan the hand-over for a time when the pods may restart.",
-	Find:    func(e facts.Step, report rules.Report) { findRollouts(e, e.Changes(), report) },
-	Predict: func(p facts.Prediction, report rules.Report) { findRollouts(p.Step, p.Changes(), report) },
-}
+}, findRollouts)
 
 func findRollouts(e facts.Step, changes facts.Changes, report rules.Report) {
-	if !e.TakesOver() || !e.Redeploys() {
+	if !e.TakesOver() {
 		return
 	}
 	for _, c := range changes.Current {

@@ -19,18 +19,16 @@ var needsLaterWave = rules.Rule{
 	Cause:   "An object cannot become healthy without another of a later sync wave, and that wave starts only once this one is healthy.",
 	Engines: "Argo CD. It also takes helm.sh/hook-weight on an ordinary resource for a wave. Helm and Flux create all ordinary resources together.",
 	Fix:     "put what is needed in the same wave as what needs it, or in an earlier one.",
-	Find:    findLaterWaves,
+	// It gives one cause for each object that holds up its wave.
+	Find: func(e facts.Step, report rules.Report) {
+		if !e.Order.ByWave || !e.Deploys() || e.Claim == result.Succeeded {
+			return
+		}
+		for _, waiter := range e.Where(func(o manifest.Object) bool { return holdsItsWave(e, o) }) {
+			report(firstCause(e, waiter, laterObject, laterKey, laterService, laterJob, laterConsumer)...)
+		}
+	},
 	Predict: foreseeLaterWaves,
-}
-
-// findLaterWaves gives one cause for each object that holds up its wave.
-func findLaterWaves(e facts.Step, report rules.Report) {
-	if !e.Order.ByWave || !e.Deploys() || e.Claim == result.Succeeded {
-		return
-	}
-	for _, waiter := range e.Where(func(o manifest.Object) bool { return holdsItsWave(e, o) }) {
-		report(firstCause(e, waiter, laterObject, laterKey, laterService, laterJob, laterConsumer)...)
-	}
 }
 
 func firstCause[S, W any](step S, waiter W, causes ...func(S, W) (rules.Finding, bool)) []rules.Finding {

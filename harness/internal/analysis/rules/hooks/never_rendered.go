@@ -42,7 +42,7 @@ func findUnrendered(e facts.Step, report rules.Report) {
 	f := rules.About(append([]timeline.Ref{first.Ref}, others...)...).Citing(facts.Having(e.Events, timeline.Claimed)).
 		Say("Helm renders %s for this upgrade, but Argo CD never does.", what).
 		Say("Argo CD renders every sync as a first install: .Release.IsUpgrade is always false, and .Release.Revision is always 1.")
-	if f.Template = first.Template; len(others) > 0 {
+	if len(others) > 0 {
 		f = f.Say("It also leaves out %s.", rules.Few(others))
 	}
 	report(withRenderFix(e, f, first))

@@ -18,58 +18,54 @@ var postHookDeadlock = rules.Rule{
 	Cause:   "Pods become ready only after a post hook has run, but the engine runs post hooks only after the pods are ready.",
 	Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",
 	Fix:     "make the hook a plain Job that waits for the application. Name it after a hash of its inputs.",
-	Find:    findDeadlock,
-	Predict: foreseeDeadlocks,
-}
-
-func findDeadlock(e facts.Step, report rules.Report) {
-	hooks, workloads := e.SuspectedDeadlock()
-	if len(hooks) == 0 {
-		return
-	}
-	hook := hooks[0]
-	f := rules.About(slices.Concat(hooks.Refs(), workloads)...).At(hook.Ref, hookField(e.Order, hook)).At(workloads[0], "")
-	f = f.Blocking().Citing(e.Cited(workloads, timeline.Warned, timeline.Logged))
-	f = f.Say("%s and never ran, because the engine first waits for %s to be ready.", isAHook(hook), rules.List(workloads))
-	f = f.WithFix("%s", plainJobFix(e, hook, "the application"))
-	if e.Control == facts.HookCures {
-		report(f.Say("In a run that did not wait, the hook ran and the pods then became ready. So each waits for the other."))
-		return
-	}
-	proof := "A run on helm3+nowait"
-	if e.Record != nil {
-		proof = "seatrial check on the chart"
-	}
-	report(f.As(result.Warning).Say("If the pods need that hook, each waits for the other. %s would confirm that.", proof))
-}
-
-// foreseeDeadlocks needs a sign that the pods depend on the hook, since most post hooks depend on the pods.
-func foreseeDeadlocks(p facts.Prediction, report rules.Report) {
-	s := p.Schedule()
-	isPostJob := func(t facts.Turn) bool {
-		return t.Phase == lifecycle.Post && manifest.RunsToEnd(t.Ref) && !s.Runs(t.Object, lifecycle.Pre)
-	}
-	// On an upgrade, the work of the hook has been done once already.
-	if p.Action != result.Install || !slices.ContainsFunc(s.Turns, isPostJob) {
-		return
-	}
-	gated := gatedWorkloads(s)
-	for _, hook := range s.Turns {
-		if !isPostJob(hook) {
-			continue
+	Find: func(e facts.Step, report rules.Report) {
+		hooks, workloads := e.SuspectedDeadlock()
+		if len(hooks) == 0 {
+			return
 		}
-		gate, signed := gated[facts.SetUpWork(hook.Ref.Name())]
-		if !signed {
-			gate, signed = reachedUnready(s, hook)
+		hook := hooks[0]
+		f := rules.About(slices.Concat(hooks.Refs(), workloads)...).At(hook.Ref, hookField(e.Order, hook)).At(workloads[0], "")
+		f = f.Blocking().Citing(e.Cited(workloads, timeline.Warned, timeline.Logged))
+		f = f.Say("%s and never ran, because the engine first waits for %s to be ready.", isAHook(hook), rules.List(workloads))
+		f = f.WithFix("%s", plainJobFix(e, hook, "the application"))
+		if e.Control == facts.HookCures {
+			report(f.Say("In a run that did not wait, the hook ran and the pods then became ready. So each waits for the other."))
+			return
 		}
-		if !signed {
-			continue
+		proof := "A run on helm3+nowait"
+		if e.Record != nil {
+			proof = "seatrial check on the chart"
 		}
-		f := aboutHook(p.Step, hook.Object).At(gate.workload.Ref, gate.field).And(gate.workload.Ref)
-		f = f.Say("%s, and the engine runs it only after %s is ready.", isAHook(hook.Object), facts.At(gate.workload))
-		f = f.Say("%s If the pods need that hook, each waits for the other.", gate.sign)
-		report(f.WithFix("%s", plainJobFix(p.Step, hook.Object, "the application")).Unsettled())
-	}
+		report(f.As(result.Warning).Say("If the pods need that hook, each waits for the other. %s would confirm that.", proof))
+	},
+	// It needs a sign that the pods depend on the hook, since most post hooks depend on the pods.
+	Predict: func(p facts.Prediction, report rules.Report) {
+		s := p.Schedule()
+		isPostJob := func(t facts.Turn) bool {
+			return t.Phase == lifecycle.Post && manifest.RunsToEnd(t.Ref) && !s.Runs(t.Object, lifecycle.Pre)
+		}
+		// On an upgrade, the work of the hook has been done once already.
+		if p.Action != result.Install || !slices.ContainsFunc(s.Turns, isPostJob) {
+			return
+		}
+		gated := gatedWorkloads(s)
+		for _, hook := range s.Turns {
+			if !isPostJob(hook) {
+				continue
+			}
+			gate, signed := gated[facts.SetUpWork(hook.Ref.Name())]
+			if !signed {
+				gate, signed = reachedUnready(s, hook)
+			}
+			if !signed {
+				continue
+			}
+			f := aboutHook(p.Step, hook.Object).At(gate.workload.Ref, gate.field).And(gate.workload.Ref)
+			f = f.Say("%s, and the engine runs it only after %s is ready.", isAHook(hook.Object), facts.At(gate.workload))
+			f = f.Say("%s If the pods need that hook, each waits for the other.", gate.sign)
+			report(f.WithFix("%s", plainJobFix(p.Step, hook.Object, "the application")).Unsettled())
+		}
+	},
 }
 
 // dependent is a workload that the engine waits for, and that seems to wait for a hook.

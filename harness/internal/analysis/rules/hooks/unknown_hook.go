@@ -40,7 +40,6 @@ func findUnknownHooks(e facts.Step, report rules.Report) {
 func explainDropped(dropped manifest.Object) rules.Finding {
 	f := rules.About(dropped.Ref).At(dropped.Ref, "metadata.annotations."+manifest.HelmHook).
 		Say("%s has %s: %q.", facts.At(dropped), manifest.HelmHook, dropped.WrittenHook())
-	f.Template = dropped.Template
 	switch event := manifest.UnknownEvents(dropped.WrittenHook())[0]; event {
 	case "":
 		f = f.Say("A name in it is empty, so Helm leaves the object out.").

@@ -18,7 +18,18 @@ var missingKey = rules.Rule{
 	Cause:   "A pod cannot start, because it reads a key that its Secret or ConfigMap does not have.",
 	Engines: everyEngineWaits,
 	Fix:     "correct the key in the pod's reference, or add the key to the Secret or ConfigMap.",
-	Find:    findMissingKeys,
+	Find: func(e facts.Step, report rules.Report) {
+		for _, trouble := range e.Troubles() {
+			reports := trouble.StartErrors.Where(func(s facts.Symptom) bool { return s.AbsentKey != nil })
+			if len(reports) == 0 {
+				continue
+			}
+			reader, _ := e.Rendered(trouble.Subject)
+			for _, source := range reader.Needs {
+				findKeysMissingIn(e, reader, source, reports, report)
+			}
+		}
+	},
 	Predict: func(p facts.Prediction, report rules.Report) {
 		for _, reader := range p.Applied() {
 			for _, source := range reader.Needs {
@@ -26,19 +37,6 @@ var missingKey = rules.Rule{
 			}
 		}
 	},
-}
-
-func findMissingKeys(e facts.Step, report rules.Report) {
-	for _, trouble := range e.Troubles() {
-		reports := trouble.StartErrors.Where(func(s facts.Symptom) bool { return s.AbsentKey != nil })
-		if len(reports) == 0 {
-			continue
-		}
-		reader, _ := e.Rendered(trouble.Subject)
-		for _, source := range reader.Needs {
-			findKeysMissingIn(e, reader, source, reports, report)
-		}
-	}
 }
 
 func findKeysMissingIn(e facts.Step, reader manifest.Object, source timeline.Ref, reports facts.Symptoms, report rules.Report) {

@@ -16,54 +16,50 @@ var configNotRolled = rules.Rule{
 	Cause:   "A ConfigMap or Secret changed, but the pods that use it were not replaced. They read it only when they start, so they still run with the old values.",
 	Engines: "All.",
 	Fix:     "add a checksum of it to the annotations of the pod template, so that a change replaces the pods.",
-	Find:    findNotRolled,
-	Predict: foreseeNotRolled,
-}
-
-func findNotRolled(e facts.Step, report rules.Report) {
-	if !e.Redeploys() || e.Claim != result.Succeeded {
-		return
-	}
-	for _, c := range e.Changes().Current {
-		hasNewPods := c.Effect == facts.EffectCreate || c.Effect == facts.EffectReplace || len(c.Changed(facts.PodTemplate)) > 0
-		if !manifest.IsWorkload(c.Ref) || !e.Order.IsOrdinary(c.New) || hasNewPods {
-			continue
+	Find: func(e facts.Step, report rules.Report) {
+		if !e.Redeploys() || e.Claim != result.Succeeded {
+			return
 		}
-		for _, config := range c.New.ReadsAtStart {
-			if events := e.EventsOf(config, timeline.Changed); len(events) > 0 {
-				report(explainNotRolled(c.New, config, e.Changes().Of(config).New, e.ChangedFields(config)).Citing(events))
+		for _, c := range e.Changes().Current {
+			hasNewPods := c.Effect == facts.EffectCreate || c.Effect == facts.EffectReplace || len(c.Changed(facts.PodTemplate)) > 0
+			if !manifest.IsWorkload(c.Ref) || !e.Order.IsOrdinary(c.New) || hasNewPods {
+				continue
+			}
+			for _, config := range c.New.ReadsAtStart {
+				if events := e.EventsOf(config, timeline.Changed); len(events) > 0 {
+					report(explainNotRolled(c.New, config, e.Changes().Of(config).New, e.ChangedFields(config)).Citing(events))
+				}
 			}
 		}
-	}
-}
-
-func foreseeNotRolled(p facts.Prediction, report rules.Report) {
-	for _, c := range p.Updates() {
-		workload := c.New
-		if len(workload.ReadsAtStart) == 0 || !c.KeepsPods() || !p.Order.IsOrdinary(workload) || facts.AsksForRestarts(workload) {
-			continue
-		}
-		stays := len(c.Changed(facts.PodTemplate)) == 0
-		var unwatched []timeline.Ref
-		for _, ref := range workload.ReadsAtStart {
-			config := p.Changes().Of(ref)
-			switch changed := config.Changed("data.", "binaryData."); {
-			case stays && readsAnyAtStart(workload, ref, changed):
-				report(explainNotRolled(workload, ref, config.New, changed))
-			case config.IsSentAgain() && ref.Kind() == "ConfigMap" &&
-				config.New.Text("immutable") != "true" && !facts.IsNamedByHash(config.New):
-				unwatched = append(unwatched, ref)
+	},
+	Predict: func(p facts.Prediction, report rules.Report) {
+		for _, c := range p.Updates() {
+			workload := c.New
+			if len(workload.ReadsAtStart) == 0 || !c.KeepsPods() || !p.Order.IsOrdinary(workload) || facts.AsksForRestarts(workload) {
+				continue
+			}
+			stays := len(c.Changed(facts.PodTemplate)) == 0
+			var unwatched []timeline.Ref
+			for _, ref := range workload.ReadsAtStart {
+				config := p.Changes().Of(ref)
+				switch changed := config.Changed("data.", "binaryData."); {
+				case stays && readsAnyAtStart(workload, ref, changed):
+					report(explainNotRolled(workload, ref, config.New, changed))
+				case config.IsSentAgain() && ref.Kind() == "ConfigMap" &&
+					config.New.Text("immutable") != "true" && !facts.IsNamedByHash(config.New):
+					unwatched = append(unwatched, ref)
+				}
+			}
+			// An upgrade to the same chart changes no setting, so it can only show the trap.
+			isTrap := p.SameChart && p.Action == result.Upgrade && len(unwatched) > 0 && c.Rolls()
+			if isTrap && len(c.Redrawn(facts.PodTemplate)) == 0 && !facts.HasChecksum(workload) {
+				f := rules.About(append([]timeline.Ref{c.Ref}, unwatched...)...).At(c.Ref, "spec.template.metadata").As(result.Info)
+				f = f.Say("The pods of %s read %s only when they start, and their template has no checksum.",
+					facts.At(workload), rules.Few(unwatched))
+				report(f.Say("An upgrade that changes only a setting there will not replace them."))
 			}
 		}
-		// An upgrade to the same chart changes no setting, so it can only show the trap.
-		isTrap := p.SameChart && p.Action == result.Upgrade && len(unwatched) > 0 && c.Rolls()
-		if isTrap && len(c.Redrawn(facts.PodTemplate)) == 0 && !facts.HasChecksum(workload) {
-			f := rules.About(append([]timeline.Ref{c.Ref}, unwatched...)...).At(c.Ref, "spec.template.metadata").As(result.Info)
-			f = f.Say("The pods of %s read %s only when they start, and their template has no checksum.",
-				facts.At(workload), rules.Few(unwatched))
-			report(f.Say("An upgrade that changes only a setting there will not replace them."))
-		}
-	}
+	},
 }
 
 // readsAnyAtStart reports whether a workload's containers read one of the given paths of a ConfigMap or Secret only when they start.

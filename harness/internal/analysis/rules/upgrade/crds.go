@@ -137,7 +137,7 @@ func explainMoved(e facts.Step, deleted manifest.Manifest) rules.Finding {
 	return f
 }
 
-var crdDeleted = ofChanges(rules.Rule{
+var crdDeleted = rules.OfChanges(rules.Rule{
 	ID: "crd-deleted", Severity: result.Warning, Varies: "info once it has happened",
 	Cause:   "An upgrade deletes a CRD, because the chart no longer has it. That deletes all its resources, in every namespace.",
 	Engines: "Helm and Flux, for a CRD in templates/. Argo CD deletes no CRD.",

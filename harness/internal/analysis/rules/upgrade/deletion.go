@@ -46,7 +46,7 @@ func citingDeletion(e facts.Step, f rules.Finding, refs ...timeline.Ref) rules.F
 	return f
 }
 
-var objectLost = ofChanges(rules.Rule{
+var objectLost = rules.OfChanges(rules.Rule{
 	ID: "object-lost", Severity: result.Error,
 	Cause:   "The engine deleted an object that the chart asks to keep, or a volume claim that is still in the chart.",
 	Engines: "Argo CD honours helm.sh/resource-policy: keep on an uninstall, but not when it prunes. Every engine deletes a claim that is a hook when that hook runs again.",

@@ -54,35 +54,33 @@ var finalizerNotRemoved = rules.Rule{
 			report(f.As(result.Warning))
 		}
 	},
-	Predict: foreseeHeld,
-}
-
-// foreseeHeld finds objects that are rendered with a finalizer, and deleted together with the workloads that might remove it.
-func foreseeHeld(p facts.Prediction, report rules.Report) {
-	uninstalls := p.Action == result.Uninstall
-	if !uninstalls && !p.Upgrades() || uninstalls && slices.ContainsFunc(p.HooksIn(lifecycle.Pre), runsToEnd) {
-		return
-	}
-	deleted := departed(p.Changes(), isDeleted)
-	operators := slices.DeleteFunc(deleted.Refs(), func(ref timeline.Ref) bool { return !manifest.IsWorkload(ref) })
-	defined := sync.OnceValue(slices.Concat(p.Manifest, p.Previous).Definitions)
-	for _, object := range deleted {
-		finalizers := facts.AwaitedFinalizers(object.Body.GetFinalizers())
-		if len(finalizers) == 0 || len(operators) == 0 {
-			continue
+	// It finds objects that are rendered with a finalizer, and deleted together with the workloads that might remove it.
+	Predict: func(p facts.Prediction, report rules.Report) {
+		uninstalls := p.Action == result.Uninstall
+		if !uninstalls && !p.Upgrades() || uninstalls && slices.ContainsFunc(p.HooksIn(lifecycle.Pre), runsToEnd) {
+			return
 		}
-		// The operator of another chart's kind outlives this release.
-		if _, isOwn := defined()[object.Body.GroupVersionKind()]; !isOwn && facts.IsCustom(object) {
-			continue
+		deleted := departed(p.Changes(), isDeleted)
+		operators := slices.DeleteFunc(deleted.Refs(), func(ref timeline.Ref) bool { return !manifest.IsWorkload(ref) })
+		defined := sync.OnceValue(slices.Concat(p.Manifest, p.Previous).Definitions)
+		for _, object := range deleted {
+			finalizers := facts.AwaitedFinalizers(object.Body.GetFinalizers())
+			if len(finalizers) == 0 || len(operators) == 0 {
+				continue
+			}
+			// The operator of another chart's kind outlives this release.
+			if _, isOwn := defined()[object.Body.GroupVersionKind()]; !isOwn && facts.IsCustom(object) {
+				continue
+			}
+			f := rules.About(append([]timeline.Ref{object.Ref}, operators...)...).At(object.Ref, "metadata.finalizers").
+				Say("%s has the finalizer %s, and stays terminating until something removes that.", facts.At(object), rules.Few(finalizers)).
+				Say("The same %s deletes %s. If the finalizer's operator runs there, nothing is left to remove it.", p.Action, rules.Few(operators))
+			if !uninstalls {
+				f = f.WithFix(inTwoUpgrades)
+			}
+			report(f.Unsettled())
 		}
-		f := rules.About(append([]timeline.Ref{object.Ref}, operators...)...).At(object.Ref, "metadata.finalizers").
-			Say("%s has the finalizer %s, and stays terminating until something removes that.", facts.At(object), rules.Few(finalizers)).
-			Say("The same %s deletes %s. If the finalizer's operator runs there, nothing is left to remove it.", p.Action, rules.Few(operators))
-		if !uninstalls {
-			f = f.WithFix(inTwoUpgrades)
-		}
-		report(f.Unsettled())
-	}
+	},
 }
 
 const inTwoUpgrades = "remove the object in one upgrade and its operator in a later one. Remove the finalizer by hand only if the clean-up that it stands for is not needed."

@@ -12,7 +12,7 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-var replicasDropped = ofChanges(rules.Rule{
+var replicasDropped = rules.OfChanges(rules.Rule{
 	ID: "replicas-dropped", Severity: result.Warning,
 	Cause:   "An upgrade removed spec.replicas from a workload, usually to hand it to an autoscaler. Kubernetes then sets it to 1, and stops every other pod.",
 	Engines: "All.",

@@ -10,7 +10,7 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-var needlessRollout = ofChanges(rules.Rule{
+var needlessRollout = rules.OfChanges(rules.Rule{
 	ID: "needless-rollout", Severity: result.Warning,
 	Cause:   "A workload's pods were replaced although nothing that they run has changed. Its pod template contains a random value, the time or the revision.",
 	Engines: "Every engine that renders the chart again. Flux does not do so on a redeploy.",

@@ -8,7 +8,7 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-var secretRegenerated = ofChanges(rules.Rule{
+var secretRegenerated = rules.OfChanges(rules.Rule{
 	ID: "secret-regenerated", Severity: result.Error, Varies: "a warning where only a password's hash changed",
 	Cause:   "A Secret got a new random value. Anything that was set up with the old value, such as a database's password, no longer matches it.",
 	Engines: "Argo CD, if the chart keeps the Secret with lookup or creates it in an install hook. Every engine that renders the chart again, if the value is simply random.",

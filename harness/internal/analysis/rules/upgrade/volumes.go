@@ -7,7 +7,7 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-var claimDeleted = ofChanges(rules.Rule{
+var claimDeleted = rules.OfChanges(rules.Rule{
 	ID: "claim-deleted", Severity: result.Warning,
 	Cause:   "An upgrade deleted a volume claim, because the chart renamed or removed it. The data goes with it, unless the volume's reclaim policy is Retain.",
 	Engines: "All. The claim stays terminating until its last pod has gone, and its deletion cannot be taken back.",
@@ -59,7 +59,7 @@ func sayingSuccessor(e facts.Step, f rules.Finding, r facts.Remount) rules.Findi
 	return f.Citing(e.EventsOf(r.Fresh[0], timeline.Created))
 }
 
-var volumeReplaced = ofChanges(rules.Rule{
+var volumeReplaced = rules.OfChanges(rules.Rule{
 	ID: "volume-replaced", Severity: result.Warning,
 	Cause:   "After an upgrade, a workload starts on new, empty volumes, while its data stays in claims that nothing mounts. The chart renamed a StatefulSet, a volumeClaimTemplate or a kept claim.",
 	Engines: "All. Kubernetes refuses to rename a volumeClaimTemplate, so that takes effect only when the StatefulSet is deleted and created again.",
