@@ -14,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/upgrade"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/waits"
 	"github.com/seatrial/seatrial/harness/internal/causekey"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -62,11 +63,7 @@ func rulesOf(categories []Category) (all []rules.Rule) {
 
 // IDs lists the names of Rules.
 func IDs() []string {
-	var ids []string
-	for _, rule := range Rules() {
-		ids = append(ids, rule.ID)
-	}
-	return ids
+	return facts.Map(Rules(), func(rule rules.Rule) string { return rule.ID })
 }
 
 var rulesByID = sync.OnceValue(func() map[string]rules.Rule {

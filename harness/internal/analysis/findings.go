@@ -27,10 +27,7 @@ func observed(e facts.Step) []rules.Finding {
 }
 
 func gravestFirst(all []rules.Finding) []result.Finding {
-	findings := []result.Finding{}
-	for _, found := range all {
-		findings = append(findings, found.Finding)
-	}
+	findings := facts.Map(all, func(f rules.Finding) result.Finding { return f.Finding })
 	slices.SortStableFunc(findings, func(a, b result.Finding) int { return a.Severity.Compare(b.Severity) })
 	return findings
 }
@@ -90,9 +87,7 @@ func complete(rule rules.Rule, found []rules.Finding, e facts.Step, basis result
 		for at, location := range f.Locations {
 			f.Locations[at].File = templates[location.Object]
 		}
-		if f.Locations = slices.DeleteFunc(f.Locations, func(l result.Location) bool { return l.File == "" }); len(f.Locations) == 0 {
-			f.Locations = nil
-		}
+		f.Locations = facts.Filter(f.Locations, func(l result.Location) bool { return l.File != "" })
 		found[i] = f
 	}
 	return found

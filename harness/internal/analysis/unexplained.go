@@ -38,11 +38,7 @@ func inTheWay(e facts.Step) []timeline.Ref {
 	if hooks := e.PendingHooks(); len(hooks) > 0 {
 		return hooks.Refs()
 	}
-	var unhealthy []timeline.Ref
-	for _, a := range e.HealthProblems() {
-		unhealthy = append(unhealthy, a.Object)
-	}
-	return unhealthy
+	return facts.Map(e.HealthProblems(), func(p facts.HealthProblem) timeline.Ref { return p.Object })
 }
 
 // withClues quotes what the cluster states, since an engine's time-out says nothing by itself.
@@ -51,14 +47,10 @@ func withClues(e facts.Step, f rules.Finding) rules.Finding {
 	// An earlier step's warning still counts if its pod has not recovered: Kubernetes may not repeat it.
 	unready := e.UnreadyPods()
 	standing := e.Symptoms().Where(func(s facts.Symptom) bool { return s.Verb != timeline.Failed && (!s.Earlier || unready.Has(s.Object)) })
-	var clues timeline.Timeline
-	told := map[[2]string]bool{}
-	for _, symptom := range slices.Backward(standing) {
-		// The latest of each reason is kept, so that a warning that repeats hides no other.
-		if key := [2]string{string(symptom.Subject()), cmp.Or(symptom.Reason, symptom.Message)}; !told[key] {
-			clues, told[key] = append(clues, symptom.Event), true
-		}
-	}
+	// The latest of each reason is kept, so that a warning that repeats hides no other.
+	slices.Reverse(standing)
+	reason := func(s facts.Symptom) [2]string { return [2]string{string(s.Subject()), cmp.Or(s.Reason, s.Message)} }
+	clues := facts.Distinct(standing, reason).Events()
 	clues = slices.Concat(clues.About(f.Objects...), clues)
 	before := len(f.Evidence)
 	for _, clue := range clues {

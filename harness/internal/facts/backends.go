@@ -124,14 +124,8 @@ func (b *Backends) add(service *Service) {
 		owners = b.templates.selected(service.Namespace, authored(service.Selector).AsSelectorPreValidated())
 	}
 	// A Job that shares the labels of a workload is not what the Service is for, so it comes last.
-	told := map[timeline.Ref]bool{}
-	for _, workloads := range []bool{true, false} {
-		for _, pods := range owners {
-			if manifest.IsWorkload(pods.Owner) == workloads && !told[pods.Owner] {
-				service.Owners, told[pods.Owner] = append(service.Owners, pods.Owner), true
-			}
-		}
-	}
+	refs := Map(owners, func(pods *PodSet) timeline.Ref { return pods.Owner })
+	service.Owners = Unique(Filter(refs, manifest.IsWorkload), refs)
 	service.among = b
 	b.Services = append(b.Services, service)
 	b.byName[service.Ref.Name()] = append(b.byName[service.Ref.Name()], service)

@@ -38,15 +38,10 @@ func (s Step) Waits() []Wait {
 }
 
 // failedPods gives one pod of each Job, hook or test that has failed in this step.
-func (s Step) failedPods() (pods state.Snapshot) {
-	told := map[timeline.Ref]bool{}
-	for _, pod := range s.Live {
-		subject := pod.Subject()
-		if pod.Pod != nil && pod.Pod.Ending == timeline.Failed && !told[subject] && Ending(s.Events, subject) == timeline.Failed {
-			pods, told[subject] = append(pods, pod), true
-		}
-	}
-	return pods
+func (s Step) failedPods() state.Snapshot {
+	failed := Filter(s.Live, func(o state.Object) bool { return o.Pod != nil && o.Pod.Ending == timeline.Failed })
+	hasFailed := func(pod state.Object) bool { return Ending(s.Events, pod.Subject()) == timeline.Failed }
+	return Filter(Distinct(failed, state.Object.Subject), hasFailed)
 }
 
 func (s Step) holdingUp(pod state.Object) []state.Container {

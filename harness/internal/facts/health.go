@@ -182,14 +182,12 @@ func (e Step) crashWhileWatched(subject timeline.Ref) (timeline.Event, bool) {
 	if e.WatchedFrom == 0 {
 		return timeline.Event{}, false
 	}
-	for _, event := range Having(e.Events, timeline.Failed, timeline.Completed, timeline.Restarted) {
-		pod, _ := e.Live.Find(event.Object)
-		if event.Subject() != subject || event.Seconds <= e.WatchedFrom || pod.Pod == nil || pod.Pod.RunsOnce {
-			continue
+	return First(Having(e.Events, timeline.Failed, timeline.Completed, timeline.Restarted), func(event timeline.Event) bool {
+		pod := e.liveIndex().objects[event.Object].Pod
+		if event.Subject() != subject || event.Seconds <= e.WatchedFrom || pod == nil || pod.RunsOnce {
+			return false
 		}
-		if container := pod.Pod.Container(event.Container); container.Name != "" && !container.Init {
-			return event, true
-		}
-	}
-	return timeline.Event{}, false
+		container := pod.Container(event.Container)
+		return container.Name != "" && !container.Init
+	})
 }

@@ -31,14 +31,10 @@ func HasKey(source manifest.Object, key string) bool {
 var dataSections = []string{"data", "stringData", "binaryData"}
 
 // KeyNeeds lists the references by which an object's pods cannot start without a key of the source, one for each key.
-func KeyNeeds(reader manifest.Object, source timeline.Ref) (needs []manifest.Reference) {
-	told := map[string]bool{}
-	for _, r := range reader.References() {
-		if r.Ref == manifest.Short(source) && r.NeedsKey() && !r.Unmounted && !told[r.Key] {
-			needs, told[r.Key] = append(needs, r), true
-		}
-	}
-	return needs
+func KeyNeeds(reader manifest.Object, source timeline.Ref) []manifest.Reference {
+	short := manifest.Short(source)
+	needs := Filter(reader.References(), func(r manifest.Reference) bool { return r.Ref == short && r.NeedsKey() && !r.Unmounted })
+	return Distinct(needs, func(r manifest.Reference) string { return r.Key })
 }
 
 // FormsSeenBy lists the forms in which a reader may find a rendered object during the step, the latest last.

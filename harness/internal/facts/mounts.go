@@ -67,12 +67,9 @@ func mountsOf(object manifest.Object, pod *corev1.PodSpec) (mounts []Mount) {
 
 type claimTemplates []string
 
-func claimTemplatesOf(o manifest.Object) (names claimTemplates) {
+func claimTemplatesOf(o manifest.Object) claimTemplates {
 	set, _ := manifest.As[appsv1.StatefulSet](o, "StatefulSet")
-	for _, template := range set.Spec.VolumeClaimTemplates {
-		names = append(names, template.Name)
-	}
-	return names
+	return Map(set.Spec.VolumeClaimTemplates, func(template corev1.PersistentVolumeClaim) string { return template.Name })
 }
 
 // firstOfSet is the claim of a StatefulSet's first pod, if the claim is named as one of a later pod: TEMPLATE-SET-ORDINAL.

@@ -35,14 +35,9 @@ func NeedField(user manifest.Object, needed timeline.Ref) (first string) {
 }
 
 // Needs lists the foreseen needs that have one of the answers, each once.
-func (s *Schedule) Needs(answers ...Presence) (needs []Need) {
-	told := map[[2]timeline.Ref]bool{}
-	for _, need := range once(s.Step, "needs", s.foreseeNeeds) {
-		if pair := [2]timeline.Ref{need.User.Ref, need.Ref}; slices.Contains(answers, need.Supply.Presence) && !told[pair] {
-			needs, told[pair] = append(needs, need), true
-		}
-	}
-	return needs
+func (s *Schedule) Needs(answers ...Presence) []Need {
+	needs := Filter(once(s.Step, "needs", s.foreseeNeeds), func(need Need) bool { return slices.Contains(answers, need.Supply.Presence) })
+	return Distinct(needs, func(need Need) [2]timeline.Ref { return [2]timeline.Ref{need.User.Ref, need.Ref} })
 }
 
 func (s *Schedule) foreseeNeeds() (needs []Need) {

@@ -97,10 +97,8 @@ func (p Probe) Port() int32 {
 }
 
 // OtherPorts lists the ports that the container declares, if the probe asks another one.
-func (p Probe) OtherPorts() (declared []int32) {
-	for _, port := range p.Container.Ports {
-		declared = append(declared, port.ContainerPort)
-	}
+func (p Probe) OtherPorts() []int32 {
+	declared := Map(p.Container.Ports, func(port corev1.ContainerPort) int32 { return port.ContainerPort })
 	if p.Port() == 0 || slices.Contains(declared, p.Port()) {
 		return nil
 	}

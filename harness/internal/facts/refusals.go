@@ -95,7 +95,6 @@ func refusalsIn(message string) (found Refusals) {
 	if message == "" {
 		return nil
 	}
-	told := map[Refusal]bool{}
 	for _, words := range refusalWords {
 		for _, match := range words.pattern().FindAllStringSubmatch(message, -1) {
 			group := func(name string) string {
@@ -104,13 +103,10 @@ func refusalsIn(message string) (found Refusals) {
 				}
 				return ""
 			}
-			refusal := Refusal{Reason: words.reason, Kind: group("kind"), Name: group("name"), By: group("by"), Field: group("field")}
-			if !told[refusal] {
-				found, told[refusal] = append(found, refusal), true
-			}
+			found = append(found, Refusal{Reason: words.reason, Kind: group("kind"), Name: group("name"), By: group("by"), Field: group("field")})
 		}
 	}
-	return found
+	return Unique(found)
 }
 
 // Has reports whether there is a refusal for one of the reasons.

@@ -57,26 +57,3 @@ func (e Step) isPendingHook(o manifest.Object) bool {
 func (e Step) StaysUnready(workload timeline.Ref) bool {
 	return slices.ContainsFunc(e.Unready, func(pattern timeline.Ref) bool { return pattern.Matches(workload) })
 }
-
-// First finds an item that passes the test.
-func First[T any](all []T, test func(T) bool) (first T, found bool) {
-	if at := slices.IndexFunc(all, test); at >= 0 {
-		return all[at], true
-	}
-	return first, false
-}
-
-// Filter lists the items that pass the test, in a new slice.
-func Filter[S ~[]T, T any](all S, test func(T) bool) (kept S) {
-	for _, item := range all {
-		if test(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-// Common keeps the items that both lists have.
-func Common[T comparable](some, others []T) []T {
-	return Filter(some, func(one T) bool { return slices.Contains(others, one) })
-}

@@ -90,11 +90,8 @@ type Symptoms []Symptom
 func (all Symptoms) Where(keep func(Symptom) bool) Symptoms { return Filter(all, keep) }
 
 // Events gives them as a finding cites them.
-func (all Symptoms) Events() (events timeline.Timeline) {
-	for _, symptom := range all {
-		events = append(events, symptom.Event)
-	}
-	return events
+func (all Symptoms) Events() timeline.Timeline {
+	return Map(all, func(s Symptom) timeline.Event { return s.Event })
 }
 
 // Symptoms lists those of the whole run: one for each warning, blocked container and failure, and those that a live release implies.

@@ -137,20 +137,18 @@ func (e Step) Crashed(pod state.Object) (state.Container, bool) {
 }
 
 // PodsFailingProbes gives, for each workload, a pod that is unready or was just killed, whose probes have failed and that does not crash.
-func (e Step) PodsFailingProbes() (pods state.Snapshot) {
+func (e Step) PodsFailingProbes() state.Snapshot {
 	if e.OK() {
 		return nil // a slow start
 	}
 	killed := slices.DeleteFunc(e.RestlessPods(), func(pod state.Object) bool {
 		return !slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool { return e.KilledBy(pod, c) != nil })
 	})
-	told := map[timeline.Ref]bool{}
-	for _, pod := range slices.Concat(e.UnreadyPods(), killed) {
-		if _, crashes := e.Crashed(pod); !crashes && !told[pod.Subject()] && len(e.ProbeSymptoms(pod.Ref)) > 0 {
-			pods, told[pod.Subject()] = append(pods, pod), true
-		}
-	}
-	return pods
+	failing := Filter(slices.Concat(e.UnreadyPods(), killed), func(pod state.Object) bool {
+		_, crashes := e.Crashed(pod)
+		return !crashes && len(e.ProbeSymptoms(pod.Ref)) > 0
+	})
+	return Distinct(failing, state.Object.Subject)
 }
 
 // ContainerOf gives a container as the chart has it. If the chart lacks it, it has only its name.

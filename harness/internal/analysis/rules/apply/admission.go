@@ -128,7 +128,7 @@ func aboutWrite(e facts.Step, write facts.RefusedWrite, admitter timeline.Ref, c
 		return rules.About(write.Owner, admitter).Quoting(write.Message).Blocking(), "the pods of " + e.At(write.Owner)
 	}
 	refused := e.RefusedAmong(candidates)
-	f := rules.About(including(nil, slices.Concat(refused, []timeline.Ref{admitter}, e.Named())...)...).Quoting(write.Message)
+	f := rules.About(facts.Unique(refused, []timeline.Ref{admitter}, e.Named())...).Quoting(write.Message)
 	switch len(refused) {
 	case 0:
 		return f, "an object of this release"

@@ -2,10 +2,7 @@
 package apply
 
 import (
-	"slices"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Rules lists them, in the order of their findings.
@@ -25,14 +22,4 @@ var Rules = []rules.Rule{
 	toleratedFlaw,
 	immutableField,
 	fieldConflict,
-}
-
-// including appends the references that the list lacks.
-func including(refs []timeline.Ref, more ...timeline.Ref) []timeline.Ref {
-	for _, ref := range more {
-		if !slices.Contains(refs, ref) {
-			refs = append(refs, ref)
-		}
-	}
-	return refs
 }

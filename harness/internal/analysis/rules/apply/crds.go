@@ -72,7 +72,7 @@ var crdInSameRelease = rules.Rule{
 			}
 			missed := e.Refusals().About(facts.RefusedUnknownKind, resource.Ref) || e.Refusals().About(facts.RefusedNotEstablished, crd.Ref)
 			if (missed || slices.Contains(named, resource.Ref)) && e.IsUnwritten(resource.Ref) {
-				f := rules.About(including([]timeline.Ref{resource.Ref, crd.Ref}, named...)...).Quoting(e.Message)
+				f := rules.About(facts.Unique([]timeline.Ref{resource.Ref, crd.Ref}, named)...).Quoting(e.Message)
 				told[crd.Ref] = true
 				report(explainEarlyResource(e, f, resource, crd, e.Events.Has(crd.Ref, timeline.Created)))
 			}

@@ -1,7 +1,6 @@
 package apply
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -121,12 +120,7 @@ func (m *mistakes) add(key string, f rules.Finding) {
 // findings gives one for each mistake, in the order in which they came.
 func (m *mistakes) findings() (found []rules.Finding) {
 	for _, f := range m.found {
-		told := map[timeline.Ref]bool{}
-		f.Objects = slices.DeleteFunc(f.Objects, func(ref timeline.Ref) (again bool) {
-			again, told[ref] = told[ref], true
-			return again
-		})
-		if len(f.Objects) > 1 {
+		if f.Objects = facts.Unique(f.Objects); len(f.Objects) > 1 {
 			f = f.Say("The same goes for %s.", rules.Few(f.Objects[1:]))
 		}
 		found = append(found, f)

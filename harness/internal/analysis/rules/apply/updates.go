@@ -22,10 +22,10 @@ var immutableField = rules.Rule{
 		refused := map[timeline.Ref][]facts.FieldError{}
 		for _, err := range e.FieldErrors() {
 			if err.Immutable != "" {
-				objects, refused[err.Object] = including(objects, err.Object), append(refused[err.Object], err)
+				objects, refused[err.Object] = append(objects, err.Object), append(refused[err.Object], err)
 			}
 		}
-		for _, ref := range objects {
+		for _, ref := range facts.Unique(objects) {
 			report(explainImmutable(e, ref, refused[ref]))
 		}
 	},

@@ -25,10 +25,7 @@ var handoverKeepsField = rules.Rule{
 			return
 		}
 		for _, kept := range e.HandOver.Kept {
-			var removals []operation
-			for _, pointer := range kept.Pointers {
-				removals = append(removals, operation{Op: "remove", Path: pointer})
-			}
+			removals := facts.Map(kept.Pointers, func(pointer string) operation { return operation{Op: "remove", Path: pointer} })
 			report(keeps(e, kept).WithFix("remove it yourself: %s", patchCommand(kept.Holder, removals...)))
 		}
 	},
@@ -41,9 +38,8 @@ var handoverKeepsField = rules.Rule{
 				continue
 			}
 			kept := facts.KeptFields{Holder: facts.Holder{Object: c.Ref, Manager: p.HandOver.FormerManagers[0]}}
-			for _, field := range facts.StillStored(c.Old.Body.Object, c.New.Body.Object, c.Old.Body.Object) {
-				kept.Paths = append(kept.Paths, field.Path)
-			}
+			stored := facts.StillStored(c.Old.Body.Object, c.New.Body.Object, c.Old.Body.Object)
+			kept.Paths = facts.Map(stored, func(field facts.DroppedField) string { return field.Path })
 			// The field may be part of a list that is replaced whole, or have its default value.
 			if len(kept.Paths) > 0 {
 				report(keeps(p.Step, kept).Unsettled())
@@ -69,10 +65,7 @@ var handoverSharesFields = rules.Rule{
 		if !e.TakesOver() || len(e.HandOver.Shared) == 0 {
 			return
 		}
-		var objects []timeline.Ref
-		for _, holder := range e.HandOver.Shared {
-			objects = append(objects, holder.Object)
-		}
+		objects := facts.Map(e.HandOver.Shared, func(holder facts.Holder) timeline.Ref { return holder.Object })
 		first := e.HandOver.Shared[0]
 		entry := fmt.Sprint("/metadata/managedFields/", first.Entry)
 		command := patchCommand(first, operation{Op: "test", Path: entry + "/manager", Value: first.Manager}, operation{Op: "remove", Path: entry})

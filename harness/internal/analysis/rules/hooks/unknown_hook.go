@@ -26,12 +26,11 @@ func findUnknownHooks(e facts.Step, report rules.Report) {
 	}
 	// The manifest of an engine that has answered lacks what Helm dropped.
 	rendered := slices.Concat(e.Manifest, e.Unrendered)
-	told := map[timeline.Ref]bool{}
-	for _, dropped := range rendered {
+	allDropped := facts.Filter(rendered, manifest.Object.IsDropped)
+	for _, dropped := range facts.Distinct(allDropped, func(o manifest.Object) timeline.Ref { return o.Ref }) {
 		// A chart that also serves Helm 2 has each CRD twice: in crds/, and as a crd-install hook.
 		isTwin := func(o manifest.Object) bool { return o.Ref == dropped.Ref && !o.IsDropped() }
-		if dropped.IsDropped() && !told[dropped.Ref] && !slices.ContainsFunc(rendered, isTwin) {
-			told[dropped.Ref] = true
+		if !slices.ContainsFunc(rendered, isTwin) {
 			report(explainDropped(dropped))
 		}
 	}

@@ -109,9 +109,5 @@ func namePorts(ports []int32) string {
 	if len(ports) == 1 {
 		return fmt.Sprint("port ", ports[0])
 	}
-	var numbers []string
-	for _, port := range ports {
-		numbers = append(numbers, fmt.Sprint(port))
-	}
-	return "ports " + rules.List(numbers)
+	return "ports " + rules.List(facts.Map(ports, func(port int32) string { return fmt.Sprint(port) }))
 }

@@ -44,14 +44,9 @@ var crdNotUpgraded = rules.Rule{
 }
 
 // installedCRDs lists those of the crds/ folders. Where a chart and its subchart have the same one, only the first counts.
-func installedCRDs(changes facts.Changes) (crds []*facts.Change) {
-	seen := map[timeline.Ref]bool{}
-	for _, c := range changes.Current {
-		if c.New.FromCRDs && !seen[c.Ref] {
-			seen[c.Ref], crds = true, append(crds, c)
-		}
-	}
-	return crds
+func installedCRDs(changes facts.Changes) []*facts.Change {
+	crds := facts.Filter(changes.Current, func(c *facts.Change) bool { return c.New.FromCRDs })
+	return facts.Distinct(crds, func(c *facts.Change) timeline.Ref { return c.Ref })
 }
 
 func explainStaleCRD(action result.Action, crd manifest.Object, isNew bool) rules.Finding {
