@@ -8,10 +8,8 @@ import (
 
 // Fault is an error if the node failed a container, which says nothing about the chart.
 func Fault(e facts.Step) error {
-	for _, symptom := range e.Symptoms() {
-		if symptom.NodeFault && !symptom.Earlier {
-			return fmt.Errorf("the node could not start a container of %s: %s", symptom.Object, symptom.Message)
-		}
+	if symptom, found := facts.First(e.Symptoms(), func(s facts.Symptom) bool { return s.NodeFault && !s.Earlier }); found {
+		return fmt.Errorf("the node could not start a container of %s: %s", symptom.Object, symptom.Message)
 	}
 	return nil
 }

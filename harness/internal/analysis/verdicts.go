@@ -105,12 +105,8 @@ var falseFailure = rules.Rule{
 		if !e.Deploys() || !e.Refused() || !inPlace(e) || Reality(e) != result.Healthy || inconclusive(e) {
 			return
 		}
-		var awaited []timeline.Ref
-		for _, cause := range causes(e) {
-			if cause.Blocks {
-				awaited = append(awaited, cause.Objects[0])
-			}
-		}
+		blocking := facts.Filter(causes(e), func(cause rules.Finding) bool { return cause.Blocks })
+		awaited := facts.Map(blocking, func(cause rules.Finding) timeline.Ref { return cause.Objects[0] })
 		f := rules.About(awaited...).Quoting(e.Message)
 		report(f.Say("The engine's claim is %s, but the release is in place and its pods are healthy.", e.Claim))
 	},

@@ -34,8 +34,7 @@ func isUnquoted(value any) bool {
 	return false
 }
 
-func unquotedMetadata(o manifest.Object) []Issue {
-	var found []Issue
+func unquotedMetadata(o manifest.Object) (found []Issue) {
 	for _, section := range []string{"annotations", "labels"} {
 		entries := o.Mapping("metadata", section)
 		for _, key := range slices.Sorted(maps.Keys(entries)) {

@@ -141,8 +141,8 @@ func (w Webhook) blockingCreates(namespace string) []admissionv1.RuleWithOperati
 	if !isSure || !takesIn(w.NamespaceSelector, labels.Set{corev1.LabelMetadataName: namespace}) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(w.Rules), func(rule admissionv1.RuleWithOperations) bool {
-		return !slices.Contains(rule.Operations, admissionv1.Create) && !slices.Contains(rule.Operations, admissionv1.OperationAll)
+	return Filter(w.Rules, func(rule admissionv1.RuleWithOperations) bool {
+		return slices.Contains(rule.Operations, admissionv1.Create) || slices.Contains(rule.Operations, admissionv1.OperationAll)
 	})
 }
 

@@ -51,9 +51,7 @@ func (s Step) Programs(owner manifest.Object) []*Program {
 	known := once(s, "programs", func() byOwner { return byOwner{} })
 	programs, read := known[owner.Body]
 	if !read {
-		for _, container := range owner.Containers() {
-			programs = append(programs, s.readProgram(owner, container))
-		}
+		programs = Map(owner.Containers(), func(container manifest.Container) *Program { return s.readProgram(owner, container) })
 		known[owner.Body] = programs
 	}
 	return programs

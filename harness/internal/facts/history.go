@@ -30,12 +30,9 @@ func (e Step) positionsOf(object timeline.Ref) []int {
 }
 
 // HistoryOf lists the events of an object and of what it owns, in the whole run.
-func (e Step) HistoryOf(object timeline.Ref) (events timeline.Timeline) {
+func (e Step) HistoryOf(object timeline.Ref) timeline.Timeline {
 	history := e.History()
-	for _, position := range e.positionsOf(object) {
-		events = append(events, history[position])
-	}
-	return events
+	return Map(e.positionsOf(object), func(position int) timeline.Event { return history[position] })
 }
 
 // EventsOf lists an object's own events in this step that have one of the verbs.

@@ -34,13 +34,14 @@ func Map[From, To any](all []From, convert func(From) To) []To {
 	return converted
 }
 
-// Distinct keeps the first item of each key.
-func Distinct[S ~[]T, T any, K comparable](all S, key func(T) K) S {
+// Distinct keeps the first item of each key. It changes the slice that it is given, as slices.DeleteFunc does.
+func Distinct[S ~[]T, T any, K comparable](all S, keyOf func(T) K) S {
 	told := map[K]bool{}
-	return Filter(all, func(item T) bool {
-		isFirst := !told[key(item)]
-		told[key(item)] = true
-		return isFirst
+	return slices.DeleteFunc(all, func(item T) bool {
+		key := keyOf(item)
+		isRepeat := told[key]
+		told[key] = true
+		return isRepeat
 	})
 }
 

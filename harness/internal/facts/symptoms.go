@@ -109,12 +109,10 @@ func (e Step) Symptoms() Symptoms {
 }
 
 // SymptomsOf lists those of an object and of what it owns.
-func (e Step) SymptomsOf(object timeline.Ref) (found Symptoms) {
+func (e Step) SymptomsOf(object timeline.Ref) Symptoms {
 	all := e.Symptoms()
-	for _, i := range once(e, "symptoms by object", func() objectIndex { return indexByObject(all.Events()) })[object] {
-		found = append(found, all[i])
-	}
-	return found
+	index := once(e, "symptoms by object", func() objectIndex { return indexByObject(all.Events()) })
+	return Map(index[object], func(position int) Symptom { return all[position] })
 }
 
 // AbsenceReports lists this step's complaints that the pods of an object lack another.

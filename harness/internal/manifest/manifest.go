@@ -71,10 +71,8 @@ func (m Manifest) Find(ref timeline.Ref) (Object, bool) {
 // ByRef maps each reference to the object that Find would give, for a caller that looks up many.
 func (m Manifest) ByRef() map[timeline.Ref]Object {
 	index := make(map[timeline.Ref]Object, len(m))
-	for _, object := range m {
-		if _, known := index[object.Ref]; !known {
-			index[object.Ref] = object
-		}
+	for _, object := range slices.Backward(m) {
+		index[object.Ref] = object
 	}
 	return index
 }

@@ -76,7 +76,7 @@ var volumeUnbound = rules.Rule{
 		}
 		return f
 	}),
-	// It finds new claims that the engine waits for before it starts any pod that mounts them.
+	// It looks for new claims that the engine waits for before it starts any pod that mounts them.
 	Predict: func(p facts.Prediction, report rules.Report) {
 		applied := p.Applied()
 		claims := slices.DeleteFunc(slices.Clone(applied), func(o manifest.Object) bool {

@@ -109,9 +109,8 @@ var installHookMissed = rules.Rule{
 		if !killedInstall || e.Claim == "" || e.Order.RerunsInstallHooks {
 			return
 		}
-		history := e.History()
 		for _, hook := range e.Where(manifest.Object.IsInstallOnly) {
-			if !history.Has(hook.Ref, timeline.Created) {
+			if !e.HistoryOf(hook.Ref).Has(hook.Ref, timeline.Created) {
 				report(rules.About(hook.Ref).At(hook.Ref, "metadata.annotations."+manifest.HelmHook).
 					Say("%s is a %s hook, and the install was killed before its turn.", facts.At(hook), rules.HookOf(hook)).
 					Say("The next try was an upgrade, so the hook has never run."))

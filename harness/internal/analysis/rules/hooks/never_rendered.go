@@ -26,9 +26,7 @@ func findUnrendered(e facts.Step, report rules.Report) {
 	if !e.Order.RerunsInstallHooks || e.Action != result.Upgrade {
 		return
 	}
-	due := slices.DeleteFunc(slices.Clone(e.Unrendered), func(o manifest.Object) bool {
-		return lifecycle.HelmOrder().Phase(o, e.Action) == lifecycle.Never
-	})
+	due := facts.Filter(e.Unrendered, func(o manifest.Object) bool { return lifecycle.HelmOrder().Phase(o, e.Action) != lifecycle.Never })
 	if len(due) == 0 {
 		return
 	}
@@ -53,12 +51,12 @@ func withRenderFix(e facts.Step, f rules.Finding, hook manifest.Object) rules.Fi
 	if !e.Order.IsHook(hook) {
 		return f
 	}
-	absent := slices.DeleteFunc(slices.Concat(e.Ordinary(), e.Unrendered), func(o manifest.Object) bool {
-		return !e.Order.IsOrdinary(o) || !e.Order.Awaits(hook, o, e.Action) || !uses(e, hook, o)
-	})
-	if len(absent) > 0 {
+	isAbsent := func(o manifest.Object) bool {
+		return e.Order.IsOrdinary(o) && e.Order.Awaits(hook, o, e.Action) && uses(e, hook, o)
+	}
+	if absent, found := facts.First(slices.Concat(e.Manifest, e.Unrendered), isAbsent); found {
 		return f.WithFix("make the condition depend on a value that you turn on after the first sync. "+
-			"Do not just remove it: the hook would then run on the first sync, before %s exists.", absent[0].Ref)
+			"Do not just remove it: the hook would then run on the first sync, before %s exists.", absent.Ref)
 	}
 	return f.WithFix("remove the condition, and let the hook's annotation say when it runs. " +
 		"Argo CD then runs it on the first sync too, so make it safe there.")

@@ -38,7 +38,7 @@ var postHookDeadlock = rules.Rule{
 		}
 		report(f.As(result.Warning).Say("If the pods need that hook, each waits for the other. %s would confirm that.", proof))
 	},
-	// It needs a sign that the pods depend on the hook, since most post hooks depend on the pods.
+	// A prediction needs a sign that the pods depend on the hook, since most post hooks depend on the pods.
 	Predict: func(p facts.Prediction, report rules.Report) {
 		s := p.Schedule()
 		isPostJob := func(t facts.Turn) bool {

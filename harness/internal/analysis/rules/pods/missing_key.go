@@ -79,12 +79,10 @@ func foreseeMissingKeys(p facts.Prediction, reader manifest.Object, ref timeline
 		return
 	}
 	forms := p.Schedule().FormsSeenBy(reader, source)
-	var missing []string
-	for _, need := range facts.KeyNeeds(reader, ref) {
-		if !slices.ContainsFunc(forms, func(form manifest.Object) bool { return facts.HasKey(form, need.Key) }) {
-			missing = append(missing, need.Key)
-		}
-	}
+	needed := facts.Map(facts.KeyNeeds(reader, ref), func(need manifest.Reference) string { return need.Key })
+	missing := slices.DeleteFunc(needed, func(key string) bool {
+		return slices.ContainsFunc(forms, func(form manifest.Object) bool { return facts.HasKey(form, key) })
+	})
 	if len(forms) == 0 || len(missing) == 0 || slices.ContainsFunc(forms, facts.IsFilledLater) {
 		return
 	}

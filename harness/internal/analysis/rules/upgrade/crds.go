@@ -117,12 +117,8 @@ func explainMoved(e facts.Step, deleted manifest.Manifest) rules.Finding {
 	for _, crd := range deleted {
 		kinds[crd.Text("spec", "names", "kind")] = true
 	}
-	var resources []timeline.Ref
-	for _, event := range facts.Having(e.Events, timeline.Deleted) {
-		if kinds[event.Object.Kind()] && !slices.Contains(resources, event.Object) {
-			resources = append(resources, event.Object)
-		}
-	}
+	gone := facts.Map(facts.Having(e.Events, timeline.Deleted), func(event timeline.Event) timeline.Ref { return event.Object })
+	resources := facts.Unique(facts.Filter(gone, func(ref timeline.Ref) bool { return kinds[ref.Kind()] }))
 	f := citingDeletion(e, rules.About(slices.Concat(crds, resources)...), crds...)
 	f = f.Say("This %s deletes %s, because the chart moved that from templates/ to crds/, which is not part of the release.",
 		e.Action, rules.Few(crds)).Say(takesResources)

@@ -39,9 +39,8 @@ func eachClient(among func(client) bool, foresee foresight) func(facts.Predictio
 					continue
 				}
 				if f, ok := foresee(s, c); ok {
-					// What a program does with its arguments is not known.
 					told[turn.Ref] = true
-					report(f.Unsettled())
+					report(f.Unsettled()) // what a program does with its arguments is not known
 				}
 			}
 		}
