@@ -25,7 +25,8 @@ var falseSuccess = rules.Rule{
 			reported = "reports"
 		}
 		if len(problems) == 0 {
-			report(aboutRestless(e).Say("The engine %s success, but the release's pods never stayed healthy for %d s.", reported, facts.Settle))
+			report(aboutRestless(e).
+				Say("The engine %s success, but the release's pods never stayed healthy for %d s.", reported, facts.Settle))
 			return
 		}
 		var f rules.Finding
@@ -82,8 +83,8 @@ func foreseeFalseSuccess(wait lifecycle.Wait, workload manifest.Object, report r
 			WithFix("%s. If the old pod has to stop first, use the strategy Recreate, for which they wait too.", waitForAPod))
 	case (noSurge == "0" || noSurge == "0%") && facts.ReplicasOf(workload) == 1:
 		f = f.At(workload.Ref, "spec.strategy.rollingUpdate.maxSurge").
-			Say("With maxSurge: 0, a maxUnavailable that rounds down to 0 counts as 1.")
-		report(f.Say(asksForNoPod).WithFix("use the strategy Recreate, which also stops the old pod first, and for which every engine waits."))
+			Say("With maxSurge: 0, a maxUnavailable that rounds down to 0 counts as 1.").Say(asksForNoPod)
+		report(f.WithFix("use the strategy Recreate, which also stops the old pod first, and for which every engine waits."))
 	}
 }
 

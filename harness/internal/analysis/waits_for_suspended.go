@@ -45,8 +45,8 @@ func findIdle(e facts.Step, object manifest.Object, report rules.Report) {
 	case live.Workload != nil && live.Workload.Desired == 0:
 		for _, needed := range object.Needs {
 			if claim, _ := e.Live.Find(needed); claim.Awaits == state.Volume {
-				report(f.And(needed).Say("%s has zero replicas, as the chart asks. No pod uses %s, so it is not bound, and the engine waits for it.",
-					facts.At(object), e.At(needed)))
+				report(f.And(needed).Say("%s has zero replicas, as the chart asks. "+
+					"No pod uses %s, so it is not bound, and the engine waits for it.", facts.At(object), e.At(needed)))
 				return
 			}
 		}

@@ -51,10 +51,9 @@ func (s Step) ServiceWaitOf(waiter manifest.Object) (best ServiceWait, found boo
 
 // weigh takes the address from the container's settings. Its log may bear that out, or point to another fault.
 func (w *ServiceWait) weigh(dials []Dial, log Log, failed bool) (waits bool) {
-	at := slices.IndexFunc(dials, func(dial Dial) bool { return dial.Service == w.Service })
-	given := at >= 0
+	dial, given := First(dials, func(dial Dial) bool { return dial.Service == w.Service })
 	if given {
-		w.Dial = dials[at]
+		w.Dial = dial
 	}
 	w.bearing, w.Line = log.bearingOn(w.Service, given)
 	w.Certain = w.Line != "" || w.Program.Waits()

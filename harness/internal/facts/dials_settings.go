@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"maps"
@@ -104,10 +105,7 @@ func (p *Program) valueOf(variable corev1.EnvVar, earlier variables) setting {
 	case from.SecretKeyRef != nil:
 		entries = p.entries("Secret", from.SecretKeyRef.Name, from.SecretKeyRef.Key)
 	}
-	if len(entries) == 0 {
-		return setting{}
-	}
-	return entries[0]
+	return cmp.Or(entries...)
 }
 
 // files lists the entries of the mounted objects of a kind: those of the keys given, or else all.

@@ -219,12 +219,10 @@ func (w Wait) SilentAddress() (string, bool) {
 	if w.Complaint.Kind != ConnectionTimedOut && w.Complaint.Kind != PeerUnreachable && !w.FollowsScript() {
 		return "", false
 	}
-	for _, peer := range w.peers {
-		if peer.IsIP() && !slices.ContainsFunc(w.step.Live, func(o state.Object) bool { return o.Pod != nil && o.Pod.IP == peer.Host }) {
-			return peer.Host, true
-		}
-	}
-	return "", false
+	silent, found := First(w.peers, func(peer Address) bool {
+		return peer.IsIP() && !slices.ContainsFunc(w.step.Live, func(o state.Object) bool { return o.Pod != nil && o.Pod.IP == peer.Host })
+	})
+	return silent.Host, found
 }
 
 // SilentAddresses lists those on which a blocked init container has timed out.

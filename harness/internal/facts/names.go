@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -24,13 +25,11 @@ func At(object manifest.Object) string {
 
 // At names an object with its file, if it is the chart's.
 func (e Step) At(ref timeline.Ref) string {
-	if object, found := e.Rendered(ref); found {
-		return At(object)
+	object, found := e.Rendered(ref)
+	if !found {
+		object, _ = e.Previous.Find(ref)
 	}
-	if object, found := e.Previous.Find(ref); found {
-		return At(object)
-	}
-	return string(ref)
+	return cmp.Or(At(object), string(ref))
 }
 
 // NamedIn lists the objects of the manifest that an engine's message speaks of, as in

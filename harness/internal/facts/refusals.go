@@ -103,7 +103,7 @@ func refusalsIn(message string) (found Refusals) {
 				}
 				return ""
 			}
-			found = append(found, Refusal{Reason: words.reason, Kind: group("kind"), Name: group("name"), By: group("by"), Field: group("field")})
+			found = append(found, Refusal{words.reason, group("kind"), group("name"), group("by"), group("field")})
 		}
 	}
 	return Unique(found)

@@ -134,12 +134,10 @@ func containerStates(job manifest.Object, events timeline.Timeline, until float6
 
 // looksLikeSidecar holds for a container that a webhook added, that serves something, or that a workload of the chart also keeps running.
 func (e Step) looksLikeSidecar(job manifest.Object, name string) bool {
-	programs := e.Programs(job)
-	at := slices.IndexFunc(programs, func(p *Program) bool { return p.Name == name })
-	if at < 0 {
+	own, inChart := First(e.Programs(job), func(p *Program) bool { return p.Name == name })
+	if !inChart {
 		return true
 	}
-	own := programs[at]
 	isSame := func(p *Program) bool {
 		return !p.Init && p.Name == name && p.Image == own.Image && p.command == own.command
 	}

@@ -24,10 +24,12 @@ func Of(e Evidence) Step {
 
 // once builds the fact of that name, unless it is known. No two facts share a name. Its callers must not change what it returns.
 func once[T any](s Step, name string, build func() T) T {
-	if _, known := s.derived[name]; !known {
-		s.derived[name] = build()
+	fact, known := s.derived[name]
+	if !known {
+		fact = build()
+		s.derived[name] = fact
 	}
-	return s.derived[name].(T)
+	return fact.(T)
 }
 
 // Conclusion keeps what the analysis concludes from a step, so that its rules run once. A rule has no use for it: it asks for a fact.

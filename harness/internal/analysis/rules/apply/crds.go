@@ -33,7 +33,7 @@ var missingCRD = rules.Rule{
 			return
 		}
 		applied := p.Applied().ByRef()
-		needed := slices.DeleteFunc(slices.Clone(p.Unserved), func(u state.Unserved) bool { return applied[u.Object].Ref == "" })
+		needed := facts.Filter(p.Unserved, func(u state.Unserved) bool { return applied[u.Object].Ref != "" })
 		if f, kinds := aboutUnserved(needed); len(needed) > 0 {
 			report(f.As(result.Info).Say("The chart has no CRD for %s, so %s can be created only in a cluster that has it already.",
 				rules.Few(kinds), p.At(f.Objects[0])))

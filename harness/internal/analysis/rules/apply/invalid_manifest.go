@@ -26,8 +26,8 @@ var invalidManifest = rules.Rule{
 			}
 		// Helm stores no manifest of a release that it could not map to kinds, so a live one does not show whose CRD is lacking.
 		case len(e.Manifest) == 0 && e.Record != nil && e.FailedFor(facts.RefusedUnknownKind):
-			f := rules.About().Say("The engine refused the chart, because the cluster does not serve a kind that it uses.").Quoting(e.Message)
-			report(f.WithFix("install that kind's CRD before this release. " +
+			f := rules.About().Say("The engine refused the chart, because the cluster does not serve a kind that it uses.")
+			report(f.Quoting(e.Message).WithFix("install that kind's CRD before this release. " +
 				"If the chart has the CRD in templates/, move it to crds/ or to a chart of its own."))
 		case len(named) == 0:
 			report(rules.About().Say("The engine refused the chart.").Quoting(e.Message))

@@ -21,7 +21,8 @@ var needsRealProgram = rules.Rule{
 			report(explainPlaceholder(e, p))
 		}
 		if e.FailedFor(facts.RefusedWebhookFailed) {
-			report(rules.About(e.Named()...).Quoting(e.Message).Say("The API server called a webhook of the chart, which a stand-in cannot answer."))
+			report(rules.About(e.Named()...).Quoting(e.Message).
+				Say("The API server called a webhook of the chart, which a stand-in cannot answer."))
 		} else if awaited := unoperated(e); len(awaited) > 0 {
 			report(rules.About(awaited...).Blocking().Quoting(e.Message).
 				Say("The pods are ready, but the engine is still waiting. No real program is running that could act on %s.", e.At(awaited[0])))
@@ -34,7 +35,8 @@ func explainPlaceholder(e facts.Step, p state.Placeholder) rules.Finding {
 	if p.Maker == "" {
 		f = f.Say("%s needs %s. One of the chart's real programs might have written it, but seatrial cannot tell which.", e.At(p.NeededBy), p.Object)
 	} else {
-		f = f.And(p.Maker).Say("%s needs %s, which the real program behind %s might have written.", e.At(p.NeededBy), p.Object, e.At(p.Maker))
+		f = f.And(p.Maker)
+		f = f.Say("%s needs %s, which the real program behind %s might have written.", e.At(p.NeededBy), p.Object, e.At(p.Maker))
 	}
 	return f.Say("seatrial supplied a placeholder, so that the run could continue.")
 }

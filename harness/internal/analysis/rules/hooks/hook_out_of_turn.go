@@ -22,7 +22,8 @@ var hookOutOfTurn = rules.Rule{
 		}
 		for _, hook := range e.Where(isHelmJob) {
 			if created := e.EventsOf(hook.Ref, timeline.Created); len(created) > 0 {
-				compareTurn(e, aboutHook(e, hook).Citing(created), facts.Turn{Object: hook, Phase: e.Order.Phase(hook, e.Action)}, "ran", report)
+				turn := facts.Turn{Object: hook, Phase: e.Order.Phase(hook, e.Action)}
+				compareTurn(e, aboutHook(e, hook).Citing(created), turn, "ran", report)
 			}
 		}
 	},

@@ -58,8 +58,8 @@ var installHookReran = rules.Rule{
 
 func explainRerun(e facts.Step, hook manifest.Object, creates string) rules.Finding {
 	f := aboutHook(e, hook).Say("%s, and this %s %s it again.", isAHook(hook), e.Action, creates).WithFix("%s", rerunFix(e, hook))
-	if e.TakesOver() && e.HandOver.Installs {
-		return f.Say("%s finds no record of the release that %s deployed, so it takes it over with an install.", e.HandOver.To, e.HandOver.From)
+	if h := e.HandOver; e.TakesOver() && h.Installs {
+		return f.Say("%s finds no record of the release that %s deployed, so it takes it over with an install.", h.To, h.From)
 	}
 	return f.Say("Argo CD runs install hooks on every sync. Helm and Flux run them once.")
 }

@@ -54,33 +54,35 @@ var finalizerNotRemoved = rules.Rule{
 			report(f.As(result.Warning))
 		}
 	},
-	// It finds objects that are rendered with a finalizer, and deleted together with the workloads that might remove it.
-	Predict: func(p facts.Prediction, report rules.Report) {
-		uninstalls := p.Action == result.Uninstall
-		if !uninstalls && !p.Upgrades() || uninstalls && slices.ContainsFunc(p.HooksIn(lifecycle.Pre), runsToEnd) {
-			return
+	Predict: foreseeHeld,
+}
+
+// foreseeHeld finds objects that are rendered with a finalizer, and deleted together with the workloads that might remove it.
+func foreseeHeld(p facts.Prediction, report rules.Report) {
+	uninstalls := p.Action == result.Uninstall
+	if !uninstalls && !p.Upgrades() || uninstalls && slices.ContainsFunc(p.HooksIn(lifecycle.Pre), runsToEnd) {
+		return
+	}
+	deleted := departed(p.Changes(), isDeleted)
+	operators := slices.DeleteFunc(deleted.Refs(), func(ref timeline.Ref) bool { return !manifest.IsWorkload(ref) })
+	defined := sync.OnceValue(slices.Concat(p.Manifest, p.Previous).Definitions)
+	for _, object := range deleted {
+		finalizers := facts.AwaitedFinalizers(object.Body.GetFinalizers())
+		if len(finalizers) == 0 || len(operators) == 0 {
+			continue
 		}
-		deleted := departed(p.Changes(), isDeleted)
-		operators := slices.DeleteFunc(deleted.Refs(), func(ref timeline.Ref) bool { return !manifest.IsWorkload(ref) })
-		defined := sync.OnceValue(slices.Concat(p.Manifest, p.Previous).Definitions)
-		for _, object := range deleted {
-			finalizers := facts.AwaitedFinalizers(object.Body.GetFinalizers())
-			if len(finalizers) == 0 || len(operators) == 0 {
-				continue
-			}
-			// The operator of another chart's kind outlives this release.
-			if _, isOwn := defined()[object.Body.GroupVersionKind()]; !isOwn && facts.IsCustom(object) {
-				continue
-			}
-			f := rules.About(append([]timeline.Ref{object.Ref}, operators...)...).At(object.Ref, "metadata.finalizers").
-				Say("%s has the finalizer %s, and stays terminating until something removes that.", facts.At(object), rules.Few(finalizers)).
-				Say("The same %s deletes %s. If the finalizer's operator runs there, nothing is left to remove it.", p.Action, rules.Few(operators))
-			if !uninstalls {
-				f = f.WithFix(inTwoUpgrades)
-			}
-			report(f.Unsettled())
+		// The operator of another chart's kind outlives this release.
+		if _, isOwn := defined()[object.Body.GroupVersionKind()]; !isOwn && facts.IsCustom(object) {
+			continue
 		}
-	},
+		f := rules.About(append([]timeline.Ref{object.Ref}, operators...)...).At(object.Ref, "metadata.finalizers").
+			Say("%s has the finalizer %s, and stays terminating until something removes that.", facts.At(object), rules.Few(finalizers)).
+			Say("The same %s deletes %s. If the finalizer's operator runs there, nothing is left to remove it.", p.Action, rules.Few(operators))
+		if !uninstalls {
+			f = f.WithFix(inTwoUpgrades)
+		}
+		report(f.Unsettled())
+	}
 }
 
 const inTwoUpgrades = "remove the object in one upgrade and its operator in a later one. Remove the finalizer by hand only if the clean-up that it stands for is not needed."
@@ -113,18 +115,15 @@ func ranDeleteHook(e facts.Step) bool {
 }
 
 func describeHeld(e facts.Step, held state.Snapshot) rules.Finding {
-	var refs, gone []timeline.Ref
+	var refs []timeline.Ref
 	var finalizers []string
 	for _, object := range held {
 		refs, finalizers = append(refs, object.Ref), append(finalizers, facts.AwaitedFinalizers(object.Finalizers)...)
 	}
 	slices.Sort(finalizers)
 	finalizers = slices.Compact(finalizers)
-	for _, object := range departed(e.Changes(), isDeleted) {
-		if manifest.IsWorkload(object.Ref) && !slices.Contains(refs, object.Ref) {
-			gone = append(gone, object.Ref)
-		}
-	}
+	deleted := facts.Map(departed(e.Changes(), isDeleted), func(o manifest.Object) timeline.Ref { return o.Ref })
+	gone := facts.Filter(deleted, func(ref timeline.Ref) bool { return manifest.IsWorkload(ref) && !slices.Contains(refs, ref) })
 	f := citingDeletion(e, rules.About(slices.Concat(refs, gone)...), refs...)
 	subject, noun := e.At(refs[0])+" stays", "finalizer"
 	if len(refs) > 1 {

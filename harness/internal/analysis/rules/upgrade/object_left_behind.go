@@ -110,8 +110,8 @@ func hooksLeft(e facts.Step, hooks manifest.Manifest, report rules.Report) {
 		inUse = inUse.Quoting("All that need it: " + all + ".")
 	}
 	// Naming any policy turns off the default one, without which a failed hook blocks the next attempt.
-	needless := leftInPlace(e, disposable, why).
-		WithFix("set helm.sh/hook-delete-policy to before-hook-creation,hook-succeeded. Nothing in the chart needs it after its hook has run.")
+	needless := leftInPlace(e, disposable, why).WithFix("set helm.sh/hook-delete-policy to before-hook-creation,hook-succeeded. " +
+		"Nothing in the chart needs it after its hook has run.")
 	others := leftInPlace(e, rest, why).WithFix("delete it by hand when nothing needs it, or the data in it, any more.")
 	report(aboutAny(needless, inUse, others)...)
 }
