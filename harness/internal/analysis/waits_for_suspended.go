@@ -27,15 +27,15 @@ var waitsForSuspended = rules.Rule{
 		if !e.Deploys() || len(e.HealthProblems()) > 0 {
 			return
 		}
+		f := rules.About().Blocking().Quoting(e.Message)
 		for _, object := range e.Ordinary() {
-			findIdle(e, object, report)
+			findIdle(e, f.And(object.Ref), object, report)
 		}
 	},
 }
 
-func findIdle(e facts.Step, object manifest.Object, report rules.Report) {
+func findIdle(e facts.Step, f rules.Finding, object manifest.Object, report rules.Report) {
 	live, exists := e.Live.Find(object.Ref)
-	f := rules.About(object.Ref).Blocking().Quoting(e.Message)
 	switch {
 	case !exists:
 	case live.Job != nil && live.Job.Suspended && live.Job.Ending == "":
