@@ -56,7 +56,7 @@ func explainForbidden(e facts.Step, w facts.Wait, f rules.Finding) (rules.Findin
 const unbound = "%s asks the API server about %s, and no RoleBinding gives its ServiceAccount, %s, any permission."
 
 func foreseeForbidden(s *facts.Schedule, c client) (rules.Finding, bool) {
-	if bindings := s.Step.Grants().Of(c.Owner); len(bindings) > 0 {
+	if bindings := s.Grants().Of(c.Owner); len(bindings) > 0 {
 		return foreseeLateGrants(s, c, bindings)
 	}
 	jobs := c.AwaitedJobs()
@@ -66,7 +66,7 @@ func foreseeForbidden(s *facts.Schedule, c client) (rules.Finding, bool) {
 	}
 	// An account that the chart does not create is the user's, and so are its permissions.
 	account := facts.AccountOf(c.Owner)
-	_, inChart := s.Step.Find("ServiceAccount", c.Namespace, account)
+	_, inChart := s.Find("ServiceAccount", c.Namespace, account)
 	mustAsk := c.RunsFirst() || manifest.RunsToEnd(c.Owner.Ref) || len(jobs) > 0
 	if len(asked) == 0 || !mustAsk || account != "default" && !inChart || c.Sets("KUBECONFIG") {
 		return rules.Finding{}, false

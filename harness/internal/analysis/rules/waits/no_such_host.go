@@ -84,7 +84,7 @@ func foreseeMissingHost(s *facts.Schedule, c client) (rules.Finding, bool) {
 			continue
 		}
 		f := c.finding(d.Field).Say("%s is given the host %s, and the chart has no such Service.", c.title(), d.Host)
-		if service, found := s.Step.Find("Service", "", d.Name()); found {
+		if service, found := s.Find("Service", "", d.Name()); found {
 			return f.And(service.Ref).Say("It has %s, in the namespace %s.", facts.At(service), s.NamespaceOf(service)).
 				WithFix("if that Service is meant, build the host's name with the namespace that its template gives it."), true
 		}
