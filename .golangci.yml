@@ -17,6 +17,7 @@ linters:
           list-mode: lax
           files: ["**/internal/apiserver/**", "**/internal/engine/lifecycle/**", "!$test"]
           allow:
+            - github.com/seatrial/seatrial/harness/internal/lists
             - github.com/seatrial/seatrial/harness/internal/manifest
             - github.com/seatrial/seatrial/harness/internal/suggest
           deny:
@@ -30,6 +31,7 @@ linters:
             - github.com/seatrial/seatrial/harness/internal/input/gitrepo
             - github.com/seatrial/seatrial/harness/internal/input/yamlfile
             - github.com/seatrial/seatrial/harness/internal/kube
+            - github.com/seatrial/seatrial/harness/internal/lists
             - github.com/seatrial/seatrial/harness/internal/manifest
             - github.com/seatrial/seatrial/harness/internal/memo
             - github.com/seatrial/seatrial/harness/internal/offline
@@ -44,6 +46,7 @@ linters:
           allow:
             - github.com/seatrial/seatrial/harness/internal/engine/lifecycle
             - github.com/seatrial/seatrial/harness/internal/input/chart
+            - github.com/seatrial/seatrial/harness/internal/lists
             - github.com/seatrial/seatrial/harness/internal/manifest
             - github.com/seatrial/seatrial/harness/internal/memo
             - github.com/seatrial/seatrial/harness/internal/observe/state
@@ -57,6 +60,7 @@ linters:
           allow:
             - github.com/seatrial/seatrial/harness/internal/apiserver
             - github.com/seatrial/seatrial/harness/internal/engine/lifecycle
+            - github.com/seatrial/seatrial/harness/internal/lists
             - github.com/seatrial/seatrial/harness/internal/manifest
             - github.com/seatrial/seatrial/harness/internal/observe/state
             - github.com/seatrial/seatrial/harness/internal/suggest
@@ -73,6 +77,7 @@ linters:
             - github.com/seatrial/seatrial/harness/internal/causekey
             - github.com/seatrial/seatrial/harness/internal/engine/lifecycle
             - github.com/seatrial/seatrial/harness/internal/facts$
+            - github.com/seatrial/seatrial/harness/internal/lists
             - github.com/seatrial/seatrial/harness/internal/manifest
             - github.com/seatrial/seatrial/harness/internal/observe/state
             - github.com/seatrial/seatrial/harness/internal/suggest
@@ -89,6 +94,7 @@ linters:
             - github.com/seatrial/seatrial/harness/internal/causekey
             - github.com/seatrial/seatrial/harness/internal/engine$
             - github.com/seatrial/seatrial/harness/internal/engine/lifecycle
+            - github.com/seatrial/seatrial/harness/internal/lists
             - github.com/seatrial/seatrial/harness/internal/manifest
             - github.com/seatrial/seatrial/harness/internal/progress
             - github.com/seatrial/seatrial/harness/internal/words
