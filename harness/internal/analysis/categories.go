@@ -14,7 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/upgrade"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/waits"
 	"github.com/seatrial/seatrial/harness/internal/causekey"
-	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -63,7 +63,7 @@ func rulesOf(categories []Category) (all []rules.Rule) {
 
 // IDs lists the names of Rules.
 func IDs() []string {
-	return facts.Map(Rules(), func(rule rules.Rule) string { return rule.ID })
+	return lists.Map(Rules(), func(rule rules.Rule) string { return rule.ID })
 }
 
 var rulesByID = sync.OnceValue(func() map[string]rules.Rule {

@@ -9,6 +9,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/drift"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/handover"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -27,7 +28,7 @@ func observed(e facts.Step) []rules.Finding {
 }
 
 func gravestFirst(all []rules.Finding) []result.Finding {
-	findings := facts.Map(all, func(f rules.Finding) result.Finding { return f.Finding })
+	findings := lists.Map(all, func(f rules.Finding) result.Finding { return f.Finding })
 	slices.SortStableFunc(findings, func(a, b result.Finding) int { return a.Severity.Compare(b.Severity) })
 	return findings
 }
@@ -87,7 +88,7 @@ func complete(rule rules.Rule, found []rules.Finding, e facts.Step, basis result
 		for at, location := range f.Locations {
 			f.Locations[at].File = templates[location.Object]
 		}
-		f.Locations = facts.Filter(f.Locations, func(l result.Location) bool { return l.File != "" })
+		f.Locations = lists.Filter(f.Locations, func(l result.Location) bool { return l.File != "" })
 		found[i] = f
 	}
 	return found

@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -38,7 +39,7 @@ func inTheWay(e facts.Step) []timeline.Ref {
 	if hooks := e.PendingHooks(); len(hooks) > 0 {
 		return hooks.Refs()
 	}
-	return facts.Map(e.HealthProblems(), func(p facts.HealthProblem) timeline.Ref { return p.Object })
+	return lists.Map(e.HealthProblems(), func(p facts.HealthProblem) timeline.Ref { return p.Object })
 }
 
 // withClues quotes what the cluster states, since an engine's time-out says nothing by itself.
@@ -50,7 +51,7 @@ func withClues(e facts.Step, f rules.Finding) rules.Finding {
 	// The latest of each reason is kept, so that a warning that repeats hides no other.
 	slices.Reverse(standing)
 	reason := func(s facts.Symptom) [2]string { return [2]string{string(s.Subject()), cmp.Or(s.Reason, s.Message)} }
-	clues := facts.Distinct(standing, reason).Events()
+	clues := lists.UniqueBy(standing, reason).Events()
 	clues = slices.Concat(clues.About(f.Objects...), clues)
 	before := len(f.Evidence)
 	for _, clue := range clues {

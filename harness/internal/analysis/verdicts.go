@@ -6,6 +6,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -106,8 +107,8 @@ var falseFailure = rules.Rule{
 		if !e.Deploys() || !e.Refused() || !inPlace(e) || Reality(e) != result.Healthy || inconclusive(e) {
 			return
 		}
-		blocking := facts.Filter(causes(e), func(cause rules.Finding) bool { return cause.Blocks })
-		awaited := facts.Map(blocking, func(cause rules.Finding) timeline.Ref { return cause.Objects[0] })
+		blocking := lists.Filter(causes(e), func(cause rules.Finding) bool { return cause.Blocks })
+		awaited := lists.Map(blocking, func(cause rules.Finding) timeline.Ref { return cause.Objects[0] })
 		f := rules.About(awaited...).Quoting(e.Message)
 		report(f.Say("The engine's claim is %s, but the release is in place and its pods are healthy.", e.Claim))
 	},
@@ -121,7 +122,7 @@ func inPlace(e facts.Step) bool {
 		}
 		live, _ := e.Live.Find(o.Ref)
 		unmet := e.Drifted[o.Ref]
-		isStale := !o.FromCRDs && len(facts.Common(unmet, o.Random)) < len(unmet)
+		isStale := !o.FromCRDs && len(lists.Common(unmet, o.Random)) < len(unmet)
 		return isStale || live.Workload != nil && live.Workload.Outdated > 0
 	}
 	return !e.Undone && !e.TurnedAway() && !slices.ContainsFunc(e.Manifest, behind)

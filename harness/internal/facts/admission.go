@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -54,7 +55,7 @@ func optsIn(selector *metav1.LabelSelector) bool {
 // OwnWebhook finds a webhook of this chart by name. One of the previous release may still be registered.
 func (e Step) OwnWebhook(name string) (Webhook, bool) {
 	all := once(e, "webhooks", func() []Webhook { return Webhooks(slices.Concat(e.Manifest, e.Previous)...) })
-	return First(all, func(w Webhook) bool { return w.Name == name })
+	return lists.First(all, func(w Webhook) bool { return w.Name == name })
 }
 
 // Covered lists the objects that the webhook's rules and object selector take in.
@@ -71,11 +72,11 @@ func (w Webhook) Covered(objects manifest.Manifest) manifest.Manifest {
 }
 
 func (w Webhook) covers(resource schema.GroupResource, given labels.Set) bool {
-	lists := func(patterns []string, name string) bool {
+	names := func(patterns []string, name string) bool {
 		return slices.ContainsFunc(patterns, func(pattern string) bool { return pattern == name || pattern == "*" || pattern == "*/*" })
 	}
 	byRule := slices.ContainsFunc(w.Rules, func(rule admissionv1.RuleWithOperations) bool {
-		return lists(rule.APIGroups, resource.Group) && lists(rule.Resources, resource.Resource)
+		return names(rule.APIGroups, resource.Group) && names(rule.Resources, resource.Resource)
 	})
 	return byRule && takesIn(w.ObjectSelector, given)
 }
@@ -141,7 +142,7 @@ func (w Webhook) blockingCreates(namespace string) []admissionv1.RuleWithOperati
 	if !isSure || !takesIn(w.NamespaceSelector, labels.Set{corev1.LabelMetadataName: namespace}) {
 		return nil
 	}
-	return Filter(w.Rules, func(rule admissionv1.RuleWithOperations) bool {
+	return lists.Filter(w.Rules, func(rule admissionv1.RuleWithOperations) bool {
 		return slices.Contains(rule.Operations, admissionv1.Create) || slices.Contains(rule.Operations, admissionv1.OperationAll)
 	})
 }
@@ -170,7 +171,7 @@ func (e Step) RefusedAmong(candidates manifest.Manifest) []timeline.Ref {
 		func(o manifest.Object) bool { return unwritten(o) && e.Order.IsOrdinary(o) },
 		unwritten,
 	} {
-		if found := Filter(candidates, matches); len(found) > 0 {
+		if found := lists.Filter(candidates, matches); len(found) > 0 {
 			return found.Refs()
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
@@ -124,8 +125,8 @@ func (b *Backends) add(service *Service) {
 		owners = b.templates.selected(service.Namespace, authored(service.Selector).AsSelectorPreValidated())
 	}
 	// A Job that shares the labels of a workload is not what the Service is for, so it comes last.
-	refs := Map(owners, func(pods *PodSet) timeline.Ref { return pods.Owner })
-	service.Owners = Unique(Filter(refs, manifest.IsWorkload), refs)
+	refs := lists.Map(owners, func(pods *PodSet) timeline.Ref { return pods.Owner })
+	service.Owners = lists.Unique(lists.Filter(refs, manifest.IsWorkload), refs)
 	service.among = b
 	b.Services = append(b.Services, service)
 	b.byName[service.Ref.Name()] = append(b.byName[service.Ref.Name()], service)
@@ -285,7 +286,7 @@ func (s *Service) likeness(owner timeline.Ref, given labels.Set) (score int) {
 
 // Port finds the Service's port of that number, or the only one if the number is zero.
 func (s *Service) Port(number int32) (state.ServicePort, bool) {
-	return First(s.Ports, func(port state.ServicePort) bool { return port.Port == number || number == 0 && len(s.Ports) == 1 })
+	return lists.First(s.Ports, func(port state.ServicePort) bool { return port.Port == number || number == 0 && len(s.Ports) == 1 })
 }
 
 // PodPorts lists the ports that the pods declare, or that their probes ask, by number.

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -82,7 +83,7 @@ func (index podIndex) selected(namespace string, selector labels.Selector) []*Po
 			candidates = having
 		}
 	}
-	return Filter(candidates, func(pods *PodSet) bool {
+	return lists.Filter(candidates, func(pods *PodSet) bool {
 		return mayBeSame(pods.Namespace, namespace) && selector.Matches(labels.Set(pods.Labels))
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
@@ -151,7 +152,7 @@ func (p Prediction) Updates() []*Change {
 	if !p.Redeploys() {
 		return nil
 	}
-	return Filter(p.Changes().Current, (*Change).IsSentAgain)
+	return lists.Filter(p.Changes().Current, (*Change).IsSentAgain)
 }
 
 // IsSentAgain reports whether the step writes an object that was there before.
@@ -168,7 +169,7 @@ func (c *Change) Changed(prefixes ...string) (paths []string) {
 		return len(prefixes) == 0 || slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
 	}
 	if c.seen != nil {
-		return Filter(c.seen.ChangedFields(c.Ref), wanted)
+		return lists.Filter(c.seen.ChangedFields(c.Ref), wanted)
 	}
 	// Renderings share the objects that they have in common.
 	if !c.IsSentAgain() || c.Old.Body == c.New.Body && len(c.New.Random) == 0 {
@@ -209,7 +210,7 @@ func (c *Change) Redrawn(prefix string) []string {
 		return nil
 	}
 	isNew := func(path string) bool { return c.foreseen != nil && c.Old.Fields[path] == "" }
-	return slices.DeleteFunc(Common(c.Changed(prefix), c.New.Random), isNew)
+	return slices.DeleteFunc(lists.Common(c.Changed(prefix), c.New.Random), isNew)
 }
 
 // Immutable lists the changed paths that the API server does not allow to change.

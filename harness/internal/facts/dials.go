@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -51,7 +52,7 @@ func (s Step) Programs(owner manifest.Object) []*Program {
 	known := once(s, "programs", func() byOwner { return byOwner{} })
 	programs, read := known[owner.Body]
 	if !read {
-		programs = Map(owner.Containers(), func(container manifest.Container) *Program { return s.readProgram(owner, container) })
+		programs = lists.Map(owner.Containers(), func(container manifest.Container) *Program { return s.readProgram(owner, container) })
 		known[owner.Body] = programs
 	}
 	return programs

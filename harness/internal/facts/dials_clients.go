@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 var (
@@ -52,7 +54,7 @@ func clientAddresses(client string, args []string) []Address {
 			host, port = args[at], args[at+1]
 		}
 	case "nslookup", "dig", "getent":
-		host, _ = First(args, func(arg string) bool { return bareHost.MatchString(arg) && !slices.Contains(notHosts, arg) })
+		host, _ = lists.First(args, func(arg string) bool { return bareHost.MatchString(arg) && !slices.Contains(notHosts, arg) })
 	default:
 		host, port = flagValue(args, "-h", "--host"), flagValue(args, "--port", "-P", "-p")
 	}

@@ -3,6 +3,7 @@ package facts
 import (
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -51,7 +52,7 @@ func (s Step) ServiceWaitOf(waiter manifest.Object) (best ServiceWait, found boo
 
 // weigh takes the address from the container's settings. Its log may bear that out, or point to another fault.
 func (w *ServiceWait) weigh(dials []Dial, log Log, failed bool) (waits bool) {
-	dial, given := First(dials, func(dial Dial) bool { return dial.Service == w.Service })
+	dial, given := lists.First(dials, func(dial Dial) bool { return dial.Service == w.Service })
 	if given {
 		w.Dial = dial
 	}

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -39,9 +40,9 @@ func (s Step) Waits() []Wait {
 
 // failedPods gives one pod of each Job, hook or test that has failed in this step.
 func (s Step) failedPods() state.Snapshot {
-	failed := Filter(s.Live, func(o state.Object) bool { return o.Pod != nil && o.Pod.Ending == timeline.Failed })
+	failed := lists.Filter(s.Live, func(o state.Object) bool { return o.Pod != nil && o.Pod.Ending == timeline.Failed })
 	hasFailed := func(pod state.Object) bool { return Ending(s.Events, pod.Subject()) == timeline.Failed }
-	return Filter(Distinct(failed, state.Object.Subject), hasFailed)
+	return lists.Filter(lists.UniqueBy(failed, state.Object.Subject), hasFailed)
 }
 
 func (s Step) holdingUp(pod state.Object) []state.Container {
@@ -219,7 +220,7 @@ func (w Wait) SilentAddress() (string, bool) {
 	if w.Complaint.Kind != ConnectionTimedOut && w.Complaint.Kind != PeerUnreachable && !w.FollowsScript() {
 		return "", false
 	}
-	silent, found := First(w.peers, func(peer Address) bool {
+	silent, found := lists.First(w.peers, func(peer Address) bool {
 		return peer.IsIP() && !slices.ContainsFunc(w.step.Live, func(o state.Object) bool { return o.Pod != nil && o.Pod.IP == peer.Host })
 	})
 	return silent.Host, found

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -133,7 +134,7 @@ type RefusedLabel struct {
 
 // RefusedLabels lists those of the manifest, by key.
 func (e Step) RefusedLabels() (found []RefusedLabel) {
-	errs := Filter(e.FieldErrors(), func(err FieldError) bool { return refusedLabel().MatchString(err.text) })
+	errs := lists.Filter(e.FieldErrors(), func(err FieldError) bool { return refusedLabel().MatchString(err.text) })
 	if len(errs) == 0 {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/component-helpers/auth/rbac/validation"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -250,7 +251,7 @@ func (e Step) MayBeBound(user manifest.Object) bool {
 // IdleAccount is an ordinary ServiceAccount of the chart that no pod runs as.
 func (e Step) IdleAccount() (manifest.Object, bool) {
 	account := once(e, "idle account", func() manifest.Object {
-		idle, _ := First(e.Manifest, func(o manifest.Object) bool {
+		idle, _ := lists.First(e.Manifest, func(o manifest.Object) bool {
 			isOwn := o.Ref.Kind() == rbacv1.ServiceAccountKind && o.Ref.Name() != "default"
 			return isOwn && e.Order.IsOrdinary(o) && len(e.Users(o.Ref)) == 0
 		})

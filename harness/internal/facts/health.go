@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
@@ -182,7 +183,7 @@ func (e Step) crashWhileWatched(subject timeline.Ref) (timeline.Event, bool) {
 	if e.WatchedFrom == 0 {
 		return timeline.Event{}, false
 	}
-	return First(Having(e.Events, timeline.Failed, timeline.Completed, timeline.Restarted), func(event timeline.Event) bool {
+	return lists.First(Having(e.Events, timeline.Failed, timeline.Completed, timeline.Restarted), func(event timeline.Event) bool {
 		pod := e.liveIndex().objects[event.Object].Pod
 		if event.Subject() != subject || event.Seconds <= e.WatchedFrom || pod == nil || pod.RunsOnce {
 			return false

@@ -3,6 +3,7 @@ package facts
 import (
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -32,7 +33,7 @@ func (e Step) positionsOf(object timeline.Ref) []int {
 // HistoryOf lists the events of an object and of what it owns, in the whole run.
 func (e Step) HistoryOf(object timeline.Ref) timeline.Timeline {
 	history := e.History()
-	return Map(e.positionsOf(object), func(position int) timeline.Event { return history[position] })
+	return lists.Map(e.positionsOf(object), func(position int) timeline.Event { return history[position] })
 }
 
 // EventsOf lists an object's own events in this step that have one of the verbs.

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -33,8 +34,8 @@ var dataSections = []string{"data", "stringData", "binaryData"}
 // KeyNeeds lists the references by which an object's pods cannot start without a key of the source, one for each key.
 func KeyNeeds(reader manifest.Object, source timeline.Ref) []manifest.Reference {
 	short := manifest.Short(source)
-	needs := Filter(reader.References(), func(r manifest.Reference) bool { return r.Ref == short && r.NeedsKey() && !r.Unmounted })
-	return Distinct(needs, func(r manifest.Reference) string { return r.Key })
+	needs := lists.Filter(reader.References(), func(r manifest.Reference) bool { return r.Ref == short && r.NeedsKey() && !r.Unmounted })
+	return lists.UniqueBy(needs, func(r manifest.Reference) string { return r.Key })
 }
 
 // FormsSeenBy lists the forms in which a reader may find a rendered object during the step, the latest last.

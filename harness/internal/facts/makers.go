@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -32,7 +33,7 @@ func (e Step) makersFor(user manifest.Object, needed timeline.Ref) manifest.Mani
 		return nil
 	}
 	namespace := e.NamespaceOf(user)
-	return Filter(once(e, "makers", e.indexMakers)[needed.Name()], func(maker manifest.Object) bool {
+	return lists.Filter(once(e, "makers", e.indexMakers)[needed.Name()], func(maker manifest.Object) bool {
 		if SecretMadeOf(maker) == "" {
 			return !slices.Contains(maker.Needs, needed) && e.Grants().Allow(maker, making(needed, namespace))
 		}

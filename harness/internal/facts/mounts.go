@@ -7,6 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -69,7 +70,7 @@ type claimTemplates []string
 
 func claimTemplatesOf(o manifest.Object) claimTemplates {
 	set, _ := manifest.As[appsv1.StatefulSet](o, "StatefulSet")
-	return Map(set.Spec.VolumeClaimTemplates, func(template corev1.PersistentVolumeClaim) string { return template.Name })
+	return lists.Map(set.Spec.VolumeClaimTemplates, func(template corev1.PersistentVolumeClaim) string { return template.Name })
 }
 
 // firstOfSet is the claim of a StatefulSet's first pod, if the claim is named as one of a later pod: TEMPLATE-SET-ORDINAL.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -36,8 +37,8 @@ func NeedField(user manifest.Object, needed timeline.Ref) (first string) {
 
 // Needs lists the foreseen needs that have one of the answers, each once.
 func (s *Schedule) Needs(answers ...Presence) []Need {
-	needs := Filter(once(s.Step, "needs", s.foreseeNeeds), func(need Need) bool { return slices.Contains(answers, need.Supply.Presence) })
-	return Distinct(needs, func(need Need) [2]timeline.Ref { return [2]timeline.Ref{need.User.Ref, need.Ref} })
+	needs := lists.Filter(once(s.Step, "needs", s.foreseeNeeds), func(need Need) bool { return slices.Contains(answers, need.Supply.Presence) })
+	return lists.UniqueBy(needs, func(need Need) [2]timeline.Ref { return [2]timeline.Ref{need.User.Ref, need.Ref} })
 }
 
 func (s *Schedule) foreseeNeeds() (needs []Need) {
@@ -120,7 +121,7 @@ func (e Step) lack(user manifest.Object, ref timeline.Ref, reports timeline.Time
 
 // Deadlocks lists the lacks of pending hooks that the engine makes only after those hooks have ended.
 func (e Step) Deadlocks() []Need {
-	return Filter(e.Lacks(), func(need Need) bool {
+	return lists.Filter(e.Lacks(), func(need Need) bool {
 		hook := need.User.Object
 		return e.isPendingHook(hook) && need.Supply.Ref == need.Ref && e.Order.Awaits(hook, need.Supply.Object, e.Action)
 	})

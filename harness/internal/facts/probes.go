@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
@@ -98,7 +99,7 @@ func (p Probe) Port() int32 {
 
 // OtherPorts lists the ports that the container declares, if the probe asks another one.
 func (p Probe) OtherPorts() []int32 {
-	declared := Map(p.Container.Ports, func(port corev1.ContainerPort) int32 { return port.ContainerPort })
+	declared := lists.Map(p.Container.Ports, func(port corev1.ContainerPort) int32 { return port.ContainerPort })
 	if p.Port() == 0 || slices.Contains(declared, p.Port()) {
 		return nil
 	}
@@ -238,7 +239,7 @@ func (e Step) SuspectedDeadlock() (hooks manifest.Manifest, workloads []timeline
 	if len(workloads) == 0 {
 		return nil, nil
 	}
-	hooks = Filter(e.HooksIn(lifecycle.Post), func(hook manifest.Object) bool {
+	hooks = lists.Filter(e.HooksIn(lifecycle.Post), func(hook manifest.Object) bool {
 		return manifest.RunsToEnd(hook.Ref) && !e.Events.Has(hook.Ref, timeline.Created)
 	})
 	slices.Sort(workloads)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -85,5 +86,5 @@ func (r *Record) Held(kind HoldKind) (Hold, bool) {
 	if r == nil {
 		return Hold{}, false
 	}
-	return First(r.Holds, func(hold Hold) bool { return hold.Kind == kind })
+	return lists.First(r.Holds, func(hold Hold) bool { return hold.Kind == kind })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -106,7 +107,7 @@ func refusalsIn(message string) (found Refusals) {
 			found = append(found, Refusal{words.reason, group("kind"), group("name"), group("by"), group("field")})
 		}
 	}
-	return Unique(found)
+	return lists.Unique(found)
 }
 
 // Has reports whether there is a refusal for one of the reasons.
@@ -114,7 +115,7 @@ func (r Refusals) Has(reasons ...RefusalReason) bool { return len(r.Of(reasons..
 
 // Of keeps the refusals for the reasons.
 func (r Refusals) Of(reasons ...RefusalReason) Refusals {
-	return Filter(r, func(one Refusal) bool { return slices.Contains(reasons, one.Reason) })
+	return lists.Filter(r, func(one Refusal) bool { return slices.Contains(reasons, one.Reason) })
 }
 
 // About reports whether a refusal for the reason gives an object's kind or its name, and contradicts neither.

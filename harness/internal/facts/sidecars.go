@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -134,7 +135,7 @@ func containerStates(job manifest.Object, events timeline.Timeline, until float6
 
 // looksLikeSidecar holds for a container that a webhook added, that serves something, or that a workload of the chart also keeps running.
 func (e Step) looksLikeSidecar(job manifest.Object, name string) bool {
-	own, inChart := First(e.Programs(job), func(p *Program) bool { return p.Name == name })
+	own, inChart := lists.First(e.Programs(job), func(p *Program) bool { return p.Name == name })
 	if !inChart {
 		return true
 	}

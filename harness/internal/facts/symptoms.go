@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -87,11 +88,11 @@ type RootUser struct {
 type Symptoms []Symptom
 
 // Where keeps those that pass the test.
-func (all Symptoms) Where(keep func(Symptom) bool) Symptoms { return Filter(all, keep) }
+func (all Symptoms) Where(keep func(Symptom) bool) Symptoms { return lists.Filter(all, keep) }
 
 // Events gives them as a finding cites them.
 func (all Symptoms) Events() timeline.Timeline {
-	return Map(all, func(s Symptom) timeline.Event { return s.Event })
+	return lists.Map(all, func(s Symptom) timeline.Event { return s.Event })
 }
 
 // Symptoms lists those of the whole run: one for each warning, blocked container and failure, and those that a live release implies.
@@ -112,7 +113,7 @@ func (e Step) Symptoms() Symptoms {
 func (e Step) SymptomsOf(object timeline.Ref) Symptoms {
 	all := e.Symptoms()
 	index := once(e, "symptoms by object", func() objectIndex { return indexByObject(all.Events()) })
-	return Map(index[object], func(position int) Symptom { return all[position] })
+	return lists.Map(index[object], func(position int) Symptom { return all[position] })
 }
 
 // AbsenceReports lists this step's complaints that the pods of an object lack another.
@@ -160,7 +161,7 @@ func (s Symptom) isToldBy(other Symptom) bool {
 	case s.AbsentKey != nil:
 		return other.AbsentKey != nil && other.AbsentKey.Key == s.AbsentKey.Key
 	}
-	return len(Common(s.Absent, other.Absent)) > 0
+	return len(lists.Common(s.Absent, other.Absent)) > 0
 }
 
 // The words of the kubelet and of controllers.

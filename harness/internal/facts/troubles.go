@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
@@ -131,7 +132,7 @@ func (e Step) Unschedulable() (found Symptoms) {
 
 // Crashed finds a container of a long-running pod that has ended, and not because a probe had it killed.
 func (e Step) Crashed(pod state.Object) (state.Container, bool) {
-	return First(pod.Pod.Containers, func(c state.Container) bool {
+	return lists.First(pod.Pod.Containers, func(c state.Container) bool {
 		return c.Exit != nil && !pod.Pod.RunsOnce && !c.Init && e.KilledBy(pod, c) == nil
 	})
 }
@@ -144,11 +145,11 @@ func (e Step) PodsFailingProbes() state.Snapshot {
 	killed := slices.DeleteFunc(e.RestlessPods(), func(pod state.Object) bool {
 		return !slices.ContainsFunc(pod.Pod.Containers, func(c state.Container) bool { return e.KilledBy(pod, c) != nil })
 	})
-	failing := Filter(slices.Concat(e.UnreadyPods(), killed), func(pod state.Object) bool {
+	failing := lists.Filter(slices.Concat(e.UnreadyPods(), killed), func(pod state.Object) bool {
 		_, crashes := e.Crashed(pod)
 		return !crashes && len(e.ProbeSymptoms(pod.Ref)) > 0
 	})
-	return Distinct(failing, state.Object.Subject)
+	return lists.UniqueBy(failing, state.Object.Subject)
 }
 
 // ContainerOf gives a container as the chart has it. If the chart lacks it, it has only its name.

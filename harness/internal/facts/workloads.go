@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -86,7 +87,7 @@ func SeparatorOf(old, updated manifest.Object) Separator {
 			return ByAntiAffinity
 		}
 	}
-	if len(Common(NodePortsOf(old), NodePortsOf(updated))) > 0 {
+	if len(lists.Common(NodePortsOf(old), NodePortsOf(updated))) > 0 {
 		return ByHostPort
 	}
 	return ""

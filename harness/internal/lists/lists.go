@@ -1,6 +1,21 @@
 // Package lists has what package slices lacks. Each function keeps the order, and leaves its argument as it is.
 package lists
 
+import "slices"
+
+// First finds an item that passes a test.
+func First[T any](items []T, test func(T) bool) (first T, found bool) {
+	if at := slices.IndexFunc(items, test); at >= 0 {
+		return items[at], true
+	}
+	return first, false
+}
+
+// Common keeps the items that both lists have.
+func Common[T comparable](some, others []T) []T {
+	return Filter(some, func(one T) bool { return slices.Contains(others, one) })
+}
+
 // Map converts each item. The result is never nil.
 func Map[T, R any](items []T, convert func(T) R) []R {
 	converted := make([]R, len(items))
@@ -16,7 +31,7 @@ func Strings[S ~string](items []S) []string {
 }
 
 // Filter keeps the items that pass a test. It is nil if none does.
-func Filter[T any](items []T, keep func(T) bool) (kept []T) {
+func Filter[S ~[]T, T any](items S, keep func(T) bool) (kept S) {
 	for _, item := range items {
 		if keep(item) {
 			kept = append(kept, item)
@@ -25,11 +40,13 @@ func Filter[T any](items []T, keep func(T) bool) (kept []T) {
 	return kept
 }
 
-// Unique drops repeats.
-func Unique[T comparable](items []T) []T { return UniqueBy(items, func(item T) T { return item }) }
+// Unique joins lists, and drops repeats.
+func Unique[T comparable](items ...[]T) []T {
+	return UniqueBy(slices.Concat(items...), func(item T) T { return item })
+}
 
 // UniqueBy keeps the first item of each key.
-func UniqueBy[T any, K comparable](items []T, key func(T) K) []T {
+func UniqueBy[S ~[]T, T any, K comparable](items S, key func(T) K) S {
 	seen := map[K]bool{}
 	return Filter(items, func(item T) bool {
 		own := key(item)

@@ -6,6 +6,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -128,7 +129,7 @@ func aboutWrite(e facts.Step, write facts.RefusedWrite, admitter timeline.Ref, c
 		return rules.About(write.Owner, admitter).Quoting(write.Message).Blocking(), "the pods of " + e.At(write.Owner)
 	}
 	refused := e.RefusedAmong(candidates)
-	f := rules.About(facts.Unique(refused, []timeline.Ref{admitter}, e.Named())...).Quoting(write.Message)
+	f := rules.About(lists.Unique(refused, []timeline.Ref{admitter}, e.Named())...).Quoting(write.Message)
 	switch len(refused) {
 	case 0:
 		return f, "an object of this release"

@@ -6,6 +6,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
@@ -33,7 +34,7 @@ var missingCRD = rules.Rule{
 			return
 		}
 		applied := p.Applied().ByRef()
-		needed := facts.Filter(p.Unserved, func(u state.Unserved) bool { return applied[u.Object].Ref != "" })
+		needed := lists.Filter(p.Unserved, func(u state.Unserved) bool { return applied[u.Object].Ref != "" })
 		if f, kinds := aboutUnserved(needed); len(needed) > 0 {
 			report(f.As(result.Info).Say("The chart has no CRD for %s, so %s can be created only in a cluster that has it already.",
 				rules.Few(kinds), p.At(f.Objects[0])))
@@ -72,7 +73,7 @@ var crdInSameRelease = rules.Rule{
 			}
 			missed := e.Refusals().About(facts.RefusedUnknownKind, resource.Ref) || e.Refusals().About(facts.RefusedNotEstablished, crd.Ref)
 			if (missed || slices.Contains(named, resource.Ref)) && e.IsUnwritten(resource.Ref) {
-				f := rules.About(facts.Unique([]timeline.Ref{resource.Ref, crd.Ref}, named)...).Quoting(e.Message)
+				f := rules.About(lists.Unique([]timeline.Ref{resource.Ref, crd.Ref}, named)...).Quoting(e.Message)
 				told[crd.Ref] = true
 				report(explainEarlyResource(e, f, resource, crd, e.Events.Has(crd.Ref, timeline.Created)))
 			}

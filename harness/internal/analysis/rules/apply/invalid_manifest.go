@@ -6,6 +6,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -120,7 +121,7 @@ func (m *mistakes) add(key string, f rules.Finding) {
 // findings gives one for each mistake, in the order in which they came.
 func (m *mistakes) findings() (found []rules.Finding) {
 	for _, f := range m.found {
-		if f.Objects = facts.Unique(f.Objects); len(f.Objects) > 1 {
+		if f.Objects = lists.Unique(f.Objects); len(f.Objects) > 1 {
 			f = f.Say("The same goes for %s.", rules.Few(f.Objects[1:]))
 		}
 		found = append(found, f)

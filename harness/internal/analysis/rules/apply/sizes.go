@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -74,8 +75,8 @@ var tooLargeForAnnotation = rules.Rule{
 	Engines: "Argo CD, unless it uses server-side apply. Helm and Flux write no such annotation.",
 	Fix:     "annotate the object with argocd.argoproj.io/sync-options: ServerSideApply=true, or set that sync option on the Application.",
 	Find: func(e facts.Step, report rules.Report) {
-		errs := facts.Filter(e.FieldErrors(), func(err facts.FieldError) bool { return err.Field == "metadata.annotations" && err.TooLong })
-		for _, err := range facts.Distinct(errs, func(err facts.FieldError) timeline.Ref { return err.Object }) {
+		errs := lists.Filter(e.FieldErrors(), func(err facts.FieldError) bool { return err.Field == "metadata.annotations" && err.TooLong })
+		for _, err := range lists.UniqueBy(errs, func(err facts.FieldError) timeline.Ref { return err.Object }) {
 			if object, known := e.Rendered(err.Object); known && !annotationsOverflow(object) {
 				report(explainOversized(object).Quoting(e.Message))
 			}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -25,7 +26,7 @@ var immutableField = rules.Rule{
 				objects, refused[err.Object] = append(objects, err.Object), append(refused[err.Object], err)
 			}
 		}
-		for _, ref := range facts.Unique(objects) {
+		for _, ref := range lists.Unique(objects) {
 			report(explainImmutable(e, ref, refused[ref]))
 		}
 	},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -74,7 +75,7 @@ var driftUnnoticed = rules.Rule{
 			}))
 			if edit.Action == result.Delete {
 				f = f.As(result.Error)
-			} else if edit.Fields = facts.Common(edit.Fields, e.Drifted[edit.Object]); len(edit.Fields) == 0 {
+			} else if edit.Fields = lists.Common(edit.Fields, e.Drifted[edit.Object]); len(edit.Fields) == 0 {
 				continue
 			}
 			if len(edit.Fields) > 0 {

@@ -6,6 +6,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -67,7 +68,7 @@ func explainOutOfSync(e facts.Step, object manifest.Object, f rules.Finding) rul
 		return f.Say("The API server did not store %s.", rules.Few(drifted)).QuotingPaths(drifted).WithFix("correct the template, as tolerated-flaw says.")
 	}
 	for _, change := range slices.Backward(e.EventsOf(object.Ref, timeline.Changed)) {
-		if fields := facts.Common(change.Fields, drifted); len(fields) > 0 && !change.ByEngine() {
+		if fields := lists.Common(change.Fields, drifted); len(fields) > 0 && !change.ByEngine() {
 			return f.Citing(timeline.Timeline{change}).QuotingPaths(fields).Say("Manager %s has changed %s.", change.Manager, rules.Few(fields)).
 				WithFix(ignore, "leave the field to that manager", rules.Few(fields))
 		}

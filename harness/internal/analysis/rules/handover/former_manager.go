@@ -7,6 +7,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/timeline"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -25,7 +26,7 @@ var handoverKeepsField = rules.Rule{
 			return
 		}
 		for _, kept := range e.HandOver.Kept {
-			removals := facts.Map(kept.Pointers, func(pointer string) operation { return operation{Op: "remove", Path: pointer} })
+			removals := lists.Map(kept.Pointers, func(pointer string) operation { return operation{Op: "remove", Path: pointer} })
 			report(keeps(e, kept).WithFix("remove it yourself: %s", patchCommand(kept.Holder, removals...)))
 		}
 	},
@@ -39,7 +40,7 @@ var handoverKeepsField = rules.Rule{
 			}
 			kept := facts.KeptFields{Holder: facts.Holder{Object: c.Ref, Manager: p.HandOver.FormerManagers[0]}}
 			stored := facts.StillStored(c.Old.Body.Object, c.New.Body.Object, c.Old.Body.Object)
-			kept.Paths = facts.Map(stored, func(field facts.DroppedField) string { return field.Path })
+			kept.Paths = lists.Map(stored, func(field facts.DroppedField) string { return field.Path })
 			// The field may be part of a list that is replaced whole, or have its default value.
 			if len(kept.Paths) > 0 {
 				report(keeps(p.Step, kept).Unsettled())
@@ -65,7 +66,7 @@ var handoverSharesFields = rules.Rule{
 		if !e.TakesOver() || len(e.HandOver.Shared) == 0 {
 			return
 		}
-		objects := facts.Map(e.HandOver.Shared, func(holder facts.Holder) timeline.Ref { return holder.Object })
+		objects := lists.Map(e.HandOver.Shared, func(holder facts.Holder) timeline.Ref { return holder.Object })
 		first := e.HandOver.Shared[0]
 		entry := fmt.Sprint("/metadata/managedFields/", first.Entry)
 		command := patchCommand(first, operation{Op: "test", Path: entry + "/manager", Value: first.Manager}, operation{Op: "remove", Path: entry})

@@ -5,6 +5,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -35,7 +36,7 @@ func findRollouts(e facts.Step, changes facts.Changes, report rules.Report) {
 			})
 		case template.ByChart:
 			// Beside the chart's own changes, only a rendering tells which are the engine's.
-			fields = facts.Common(fields, template.ByEngine)
+			fields = lists.Common(fields, template.ByEngine)
 		}
 		if len(fields) > 0 {
 			report(explainRollout(e, c.New, fields, template.ByChart))

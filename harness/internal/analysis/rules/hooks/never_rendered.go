@@ -7,6 +7,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -26,7 +27,7 @@ func findUnrendered(e facts.Step, report rules.Report) {
 	if !e.Order.RerunsInstallHooks || e.Action != result.Upgrade {
 		return
 	}
-	due := facts.Filter(e.Unrendered, func(o manifest.Object) bool { return lifecycle.HelmOrder().Phase(o, e.Action) != lifecycle.Never })
+	due := lists.Filter(e.Unrendered, func(o manifest.Object) bool { return lifecycle.HelmOrder().Phase(o, e.Action) != lifecycle.Never })
 	if len(due) == 0 {
 		return
 	}
@@ -54,7 +55,7 @@ func withRenderFix(e facts.Step, f rules.Finding, hook manifest.Object) rules.Fi
 	isAbsent := func(o manifest.Object) bool {
 		return e.Order.IsOrdinary(o) && e.Order.Awaits(hook, o, e.Action) && uses(e, hook, o)
 	}
-	if absent, found := facts.First(slices.Concat(e.Manifest, e.Unrendered), isAbsent); found {
+	if absent, found := lists.First(slices.Concat(e.Manifest, e.Unrendered), isAbsent); found {
 		return f.WithFix("make the condition depend on a value that you turn on after the first sync. "+
 			"Do not just remove it: the hook would then run on the first sync, before %s exists.", absent.Ref)
 	}

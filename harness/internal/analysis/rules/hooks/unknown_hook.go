@@ -5,6 +5,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -26,8 +27,8 @@ func findUnknownHooks(e facts.Step, report rules.Report) {
 	}
 	// The manifest of an engine that has answered lacks what Helm dropped.
 	rendered := slices.Concat(e.Manifest, e.Unrendered)
-	allDropped := facts.Filter(rendered, manifest.Object.IsDropped)
-	for _, dropped := range facts.Distinct(allDropped, func(o manifest.Object) timeline.Ref { return o.Ref }) {
+	allDropped := lists.Filter(rendered, manifest.Object.IsDropped)
+	for _, dropped := range lists.UniqueBy(allDropped, func(o manifest.Object) timeline.Ref { return o.Ref }) {
 		// A chart that also serves Helm 2 has each CRD twice: in crds/, and as a crd-install hook.
 		isTwin := func(o manifest.Object) bool { return o.Ref == dropped.Ref && !o.IsDropped() }
 		if !slices.ContainsFunc(rendered, isTwin) {

@@ -8,6 +8,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
@@ -53,7 +54,7 @@ var budgetNotComputed = rules.Rule{
 
 // uncounted lists the objects that pass the test, whose replicas the budget needs, and that have no scale subresource.
 func uncounted(b facts.Budget, keep func(manifest.Object) bool) manifest.Manifest {
-	return facts.Filter(b.Selects, func(o manifest.Object) bool {
+	return lists.Filter(b.Selects, func(o manifest.Object) bool {
 		return b.NeedsCount() && slices.Contains([]string{"DaemonSet", "Job", "CronJob"}, o.Ref.Kind()) && keep(o)
 	})
 }

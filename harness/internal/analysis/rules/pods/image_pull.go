@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
@@ -62,7 +63,7 @@ func explainPull(e facts.Step, pod state.Object, container string) rules.Finding
 func AbsentImages(objects manifest.Manifest, absent []string) (result.Finding, bool) {
 	var f rules.Finding
 	for _, object := range objects {
-		if lacking := facts.Common(object.Images(), absent); len(lacking) > 0 && !slices.Contains(f.Objects, object.Ref) {
+		if lacking := lists.Common(object.Images(), absent); len(lacking) > 0 && !slices.Contains(f.Objects, object.Ref) {
 			f.Objects, f.Template = append(f.Objects, object.Ref), cmp.Or(f.Template, object.Template)
 			f = f.Say("%s names %s, and there is no such image.", facts.At(object), rules.List(slices.Compact(lacking)))
 		}

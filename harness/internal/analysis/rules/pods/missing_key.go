@@ -6,6 +6,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/result"
@@ -79,7 +80,7 @@ func foreseeMissingKeys(p facts.Prediction, reader manifest.Object, ref timeline
 		return
 	}
 	forms := p.Schedule().FormsSeenBy(reader, source)
-	needed := facts.Map(facts.KeyNeeds(reader, ref), func(need manifest.Reference) string { return need.Key })
+	needed := lists.Map(facts.KeyNeeds(reader, ref), func(need manifest.Reference) string { return need.Key })
 	missing := slices.DeleteFunc(needed, func(key string) bool {
 		return slices.ContainsFunc(forms, func(form manifest.Object) bool { return facts.HasKey(form, key) })
 	})

@@ -3,6 +3,7 @@ package pods
 import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -35,7 +36,7 @@ func policies(p facts.Prediction, kind string) manifest.Manifest {
 		return nil
 	}
 	applies := func(o manifest.Object) bool { return o.Ref.Kind() == kind && !p.Order.IsHook(o) && isAtHome(p, o) }
-	return append(facts.Filter(p.Supplied, applies), facts.Filter(p.Manifest, applies)...)
+	return append(lists.Filter(p.Supplied, applies), lists.Filter(p.Manifest, applies)...)
 }
 
 func isAtHome(p facts.Prediction, o manifest.Object) bool { return p.NamespaceOf(o) == p.Home() }

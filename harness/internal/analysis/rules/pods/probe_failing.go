@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
@@ -102,12 +103,12 @@ func (c plannedContainer) firstProbe(test func(facts.Probe) bool) (facts.Probe, 
 	if !c.owner.StartsPods() {
 		return facts.Probe{}, false
 	}
-	return facts.First(facts.NetworkProbes(c.Container), test)
+	return lists.First(facts.NetworkProbes(c.Container), test)
 }
 
 func namePorts(ports []int32) string {
 	if len(ports) == 1 {
 		return fmt.Sprint("port ", ports[0])
 	}
-	return "ports " + rules.List(facts.Map(ports, func(port int32) string { return fmt.Sprint(port) }))
+	return "ports " + rules.List(lists.Map(ports, func(port int32) string { return fmt.Sprint(port) }))
 }

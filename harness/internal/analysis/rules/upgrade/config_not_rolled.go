@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -81,7 +82,7 @@ func explainNotRolled(workload manifest.Object, config timeline.Ref, rendered ma
 	switch {
 	case rendered.Ref == "":
 		return f.WithFix("restart %s whenever %s changes. The chart does not render it, so it cannot take a checksum of it.", workload.Ref, config)
-	case len(facts.Common(changed, rendered.Random)) > 0:
+	case len(lists.Common(changed, rendered.Random)) > 0:
 		return f.WithFix("first stop the random value in %s from changing. Only then add a checksum of it to the annotations of the pod template.", config)
 	}
 	return f

@@ -6,6 +6,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -45,8 +46,8 @@ var crdNotUpgraded = rules.Rule{
 
 // installedCRDs lists those of the crds/ folders. Where a chart and its subchart have the same one, only the first counts.
 func installedCRDs(changes facts.Changes) []*facts.Change {
-	crds := facts.Filter(changes.Current, func(c *facts.Change) bool { return c.New.FromCRDs })
-	return facts.Distinct(crds, func(c *facts.Change) timeline.Ref { return c.Ref })
+	crds := lists.Filter(changes.Current, func(c *facts.Change) bool { return c.New.FromCRDs })
+	return lists.UniqueBy(crds, func(c *facts.Change) timeline.Ref { return c.Ref })
 }
 
 func explainStaleCRD(action result.Action, crd manifest.Object, isNew bool) rules.Finding {
@@ -117,8 +118,8 @@ func explainMoved(e facts.Step, deleted manifest.Manifest) rules.Finding {
 	for _, crd := range deleted {
 		kinds[crd.Text("spec", "names", "kind")] = true
 	}
-	gone := facts.Map(facts.Having(e.Events, timeline.Deleted), func(event timeline.Event) timeline.Ref { return event.Object })
-	resources := facts.Unique(facts.Filter(gone, func(ref timeline.Ref) bool { return kinds[ref.Kind()] }))
+	gone := lists.Map(facts.Having(e.Events, timeline.Deleted), func(event timeline.Event) timeline.Ref { return event.Object })
+	resources := lists.Unique(lists.Filter(gone, func(ref timeline.Ref) bool { return kinds[ref.Kind()] }))
 	f := citingDeletion(e, rules.About(slices.Concat(crds, resources)...), crds...)
 	f = f.Say("This %s deletes %s, because the chart moved that from templates/ to crds/, which is not part of the release.",
 		e.Action, rules.Few(crds)).Say(takesResources)

@@ -7,6 +7,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
@@ -122,8 +123,8 @@ func describeHeld(e facts.Step, held state.Snapshot) rules.Finding {
 	}
 	slices.Sort(finalizers)
 	finalizers = slices.Compact(finalizers)
-	deleted := facts.Map(departed(e.Changes(), isDeleted), func(o manifest.Object) timeline.Ref { return o.Ref })
-	gone := facts.Filter(deleted, func(ref timeline.Ref) bool { return manifest.IsWorkload(ref) && !slices.Contains(refs, ref) })
+	deleted := lists.Map(departed(e.Changes(), isDeleted), func(o manifest.Object) timeline.Ref { return o.Ref })
+	gone := lists.Filter(deleted, func(ref timeline.Ref) bool { return manifest.IsWorkload(ref) && !slices.Contains(refs, ref) })
 	f := citingDeletion(e, rules.About(slices.Concat(refs, gone)...), refs...)
 	subject, noun := e.At(refs[0])+" stays", "finalizer"
 	if len(refs) > 1 {

@@ -6,6 +6,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -118,7 +119,7 @@ func hooksLeft(e facts.Step, hooks manifest.Manifest, report rules.Report) {
 
 // runsOnlyWith reports whether user is a hook that is done when the phases of hook are. Engines apply hook-succeeded only then.
 func runsOnlyWith(order lifecycle.Order, user, hook manifest.Object) bool {
-	within := func(some, all []string) bool { return len(facts.Common(some, all)) == len(some) }
+	within := func(some, all []string) bool { return len(lists.Common(some, all)) == len(some) }
 	return order.IsHook(user) && (runsToEnd(user) || onlyServesPods(user)) && within(user.HelmHooks, hook.HelmHooks) && within(user.ArgoHooks, hook.ArgoHooks)
 }
 

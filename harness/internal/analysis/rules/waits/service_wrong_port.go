@@ -5,6 +5,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -64,7 +65,7 @@ func foreseeNoSuchPort(_ *facts.Schedule, c client) (rules.Finding, bool) {
 }
 
 func sayNoSuchPort(f rules.Finding, service *facts.Service, dialed int32) rules.Finding {
-	ports := facts.Map(service.Ports, func(port state.ServicePort) string { return strconv.Itoa(int(port.Port)) })
+	ports := lists.Map(service.Ports, func(port state.ServicePort) string { return strconv.Itoa(int(port.Port)) })
 	f = f.Say("The Service has no port %d, only %s.", dialed, rules.Few(ports))
 	return f.WithFix("dial a port that %s has, or add port %d to it. A client uses the Service's port, not its targetPort.",
 		service.Ref, dialed)
