@@ -54,7 +54,7 @@ func Constructor(version string, grace time.Duration, run func(Call) error) engi
 
 // InProcess makes an engine that has nothing in the cluster, and so nothing to set up and nothing that can be down.
 func InProcess(traits engine.Traits, open func(engine.ClusterInfo, engine.Target) engine.Release) engine.Constructor {
-	return func(cluster engine.ClusterInfo) engine.Engine { return inProcess{traits, cluster, open} }
+	return func(cluster engine.ClusterInfo) engine.Engine { return &inProcess{traits, cluster, open} }
 }
 
 type inProcess struct {
