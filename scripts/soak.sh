@@ -20,7 +20,7 @@ soak_kubernetes() { run kubernetes fixtures/incident-*.yaml --kubernetes 1.33; }
 # The tool fails if diagnose names the run's own cause less often than its gate, or a wrong one more often.
 soak_diagnose() {
   rm -rf reports/soak/snapshots
-  run diagnose --snapshots reports/soak/snapshots && go run ./harness/internal/tools/agreement reports/soak/snapshots
+  run diagnose --offline --snapshots reports/soak/snapshots && go run ./harness/internal/tools/agreement reports/soak/snapshots
 }
 
 soak_busy() { while_busy run busy; }

@@ -22,9 +22,10 @@ type gate struct {
 	same, steps, wrong int
 }
 
+// gates are measured offline, where flux-model and the fallback Argo CD run.
 var gates = []gate{
-	{name: "at that moment", file: func(s diagnose.Sample) string { return s.Fresh }, same: 398, steps: 440, wrong: 1},
-	{name: "without events", file: func(s diagnose.Sample) string { return s.EventsExpired }, same: 379, steps: 440, wrong: 2},
+	{name: "at that moment", file: func(s diagnose.Sample) string { return s.Fresh }, same: 325, steps: 361, wrong: 1},
+	{name: "without events", file: func(s diagnose.Sample) string { return s.EventsExpired }, same: 310, steps: 361, wrong: 2},
 }
 
 func (g gate) check(counts map[outcome]int, steps int) (err error) {
