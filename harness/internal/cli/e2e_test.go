@@ -94,7 +94,7 @@ func TestE2ERunsThatWouldTakeTurnsGetAFurtherClusterThatIsRemoved(t *testing.T) 
 	nodes := runtime.Command("ps", "--all", "--format", "{{.Names}}").Output
 	before, err := nodes(t.Context())
 	g.Expect(err).NotTo(HaveOccurred())
-	session := start(t, "check", "../tools/bench/charts/sound", "--set", "crd=true", "--engines", "helm3,helm4", "--steps", "install", "--watch", "55s", "--clusters", "2")
+	session := start(t, "check", "../tools/bench/charts/sound", "--set", "crd=true", "--engines", "helm3,helm4", "--steps", "install", "--watch", "65s", "--clusters", "2")
 	g.Eventually(session, patience).Should(gexec.Exit(0))
 	g.Expect(string(session.Err.Contents())).To(And(
 		ContainSubstring("cluster 2 starts"),
