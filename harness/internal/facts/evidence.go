@@ -22,6 +22,8 @@ type Evidence struct {
 	// Both are set only for a step that has not been taken.
 	Namespace string            `json:"-"`
 	Supplied  manifest.Manifest `json:"-"`
+	// UntouchedCRDs lists the CRDs that the cluster has, and that a step which has not been taken would leave as they are.
+	UntouchedCRDs manifest.Manifest `json:"-"`
 
 	// Unrendered lists the objects that Helm renders for this step, and that the engine's manifest lacks.
 	Unrendered manifest.Manifest `json:"unrendered,omitempty"`
@@ -138,7 +140,8 @@ func (e Evidence) DriftFrom(live map[timeline.Ref]manifest.Fields) map[timeline.
 }
 
 // Prediction is all that is known of a step that has not been taken. Of its Evidence, only these are set:
-// Action, Order, Namespace, Supplied, Manifest, Previous, Unrendered, StandIn, Unready, Timeout, Unserved, HandOver and Interruption.
+// Action, Order, Namespace, Supplied, UntouchedCRDs, Manifest, Previous, Unrendered, StandIn, Unready, Timeout, Unserved, HandOver
+// and Interruption.
 //
 // Manifest is rendered as the engine would render it for this step, with lookup seeing what earlier steps made, if the engine has lookup.
 // For a test or an uninstall it is the release as it stands. No rule is asked about a step that the engine would skip.

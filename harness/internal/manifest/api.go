@@ -23,19 +23,39 @@ func (m Manifest) APIVersions() (versions []string) {
 	return versions
 }
 
-// Definitions maps each kind and version that the manifest's CRDs define to its CRD.
+// IsCRD reports whether the object is a CustomResourceDefinition.
+func (o Object) IsCRD() bool { return o.Ref.Kind() == "CustomResourceDefinition" }
+
+// Defines is the kind of a CRD's resources.
+func (o Object) Defines() schema.GroupKind {
+	return schema.GroupKind{Group: o.Text("spec", "group"), Kind: o.Text("spec", "names", "kind")}
+}
+
+// CRDs lists the first CRD of each name.
+func (m Manifest) CRDs() (crds Manifest) {
+	seen := map[string]bool{}
+	for _, o := range m {
+		if o.IsCRD() && !seen[o.Ref.Name()] {
+			crds, seen[o.Ref.Name()] = append(crds, o), true
+		}
+	}
+	return crds
+}
+
+// Definitions maps each kind and version that the manifest's CRDs serve to its CRD.
 func (m Manifest) Definitions() map[schema.GroupVersionKind]Object {
 	defined := map[schema.GroupVersionKind]Object{}
 	for _, crd := range m {
-		if crd.Ref.Kind() != "CustomResourceDefinition" {
+		if !crd.IsCRD() {
 			continue
 		}
-		kind := schema.GroupKind{Group: crd.Text("spec", "group"), Kind: crd.Text("spec", "names", "kind")}
+		kind := crd.Defines()
 		versions, _ := crd.Mapping("spec")["versions"].([]any)
 		for _, item := range versions {
 			version, _ := item.(map[string]any)
-			name, _ := version["name"].(string)
-			defined[kind.WithVersion(name)] = crd
+			if name, _ := version["name"].(string); version["served"] != false {
+				defined[kind.WithVersion(name)] = crd
+			}
 		}
 	}
 	return defined

@@ -9,6 +9,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/internal/render/handover"
@@ -28,6 +29,8 @@ type walk struct {
 	history []revision
 	// supplied and leftovers are as in facts.Prediction.
 	supplied, leftovers manifest.Manifest
+	// crds are those that the cluster has, as they were last written. An upgrade may leave one of crds/ as it was.
+	crds manifest.Manifest
 	// assumedAPIs are those without which the chart does not render. Its user is meant to supply them.
 	assumedAPIs []string
 	// draws counts the renderings, so that no two steps in a row share their random values.
@@ -93,11 +96,13 @@ func (w *walk) take(index int) step {
 		Semantics: semantics, Kubernetes: w.cluster.Kubernetes, Leftovers: w.leftovers,
 	}
 	if s.asks = !lifecycle.Deploys(planned.Action) || w.deploy(&s, planned, id); s.asks {
-		w.leftovers = w.leftAfter(s.prediction)
+		s.prediction.UntouchedCRDs = s.prediction.Untouched(w.crds)
+		w.leftovers, w.crds = w.leftAfter(s.prediction), s.prediction.CRDs()
 	}
 	if planned.Action == result.Uninstall {
 		w.history = nil
 	}
+	w.forgetDeletedCRDs()
 	return s
 }
 
@@ -146,6 +151,7 @@ func (w *walk) act(planned script.Step) {
 	case result.Delete:
 		named := func(o manifest.Object) bool { return o.Ref == manifest.Short(planned.Object) }
 		w.supplied, w.leftovers = slices.DeleteFunc(slices.Clone(w.supplied), named), slices.DeleteFunc(slices.Clone(w.leftovers), named)
+		w.forgetDeletedCRDs()
 	case result.Apply:
 		var objects manifest.Manifest
 		if planned.Chart != nil {
@@ -161,7 +167,15 @@ func (w *walk) act(planned script.Step) {
 			}
 		}
 		w.supplied = slices.Concat(w.without(w.supplied, objects), objects)
+		// Helm 3, which installs a release, leaves a CRD that the cluster has.
+		overwriting := lists.Filter(objects, func(o manifest.Object) bool { return !o.FromCRDs || planned.Name == "" })
+		w.crds = slices.Concat(overwriting, w.crds, objects).CRDs()
 	}
+}
+
+func (w *walk) forgetDeletedCRDs() {
+	standing := slices.Concat(w.supplied, w.leftovers, w.latest().objects).CRDs().ByRef()
+	w.crds = lists.Filter(w.crds, func(crd manifest.Object) bool { return standing[crd.Ref].Ref != "" })
 }
 
 // leftAfter is what a step leaves in the cluster beside the release's own objects.
