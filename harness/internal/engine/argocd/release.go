@@ -166,13 +166,17 @@ func (r *release) helmOptions(request engine.Request) (map[string]any, error) {
 
 // application is the release as it was last declared.
 func (r *release) application() *application {
+	// A hard refresh renders afresh: the cache would hide random values.
+	annotations := map[string]string{refreshAnnotation: hard}
+	if r.settings.CompareOptions != "" {
+		annotations[argoapi.CompareOptions] = r.settings.CompareOptions
+	}
 	return &application{
 		TypeMeta: metav1.TypeMeta{APIVersion: "argoproj.io/v1alpha1", Kind: "Application"},
 		ObjectMeta: metav1.ObjectMeta{
 			Name: r.name(), Finalizers: []string{"resources-finalizer.argocd.argoproj.io"},
-			Labels: map[string]string{kube.ManagedByLabel: kube.Manager},
-			// A hard refresh renders afresh: the cache would hide random values.
-			Annotations: map[string]string{refreshAnnotation: hard},
+			Labels:      map[string]string{kube.ManagedByLabel: kube.Manager},
+			Annotations: annotations,
 		},
 		Spec: argoapi.Spec{
 			Project:     cmp.Or(r.cluster.ArgoCDProject, "default"),

@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
@@ -26,6 +27,11 @@ func semantics(id engine.ID, release chart.Release) lifecycle.Semantics {
 		ServerSideApply: own.has(serverSideApply) && !replaces, KeepsLastApplied: !own.has(serverSideApply) && !replaces,
 		SyncsOnDiff: own.automated(), SelfHeals: own.automated() && own.SyncPolicy.Automated.SelfHeal,
 		NamesHooks: true, ReconcilesRBAC: true, AlwaysReconcilesRBAC: alwaysReconcilesRBAC(id),
+		Manager: "argocd-controller", ForcesConflicts: true, SucceedsLastApplied: true,
+		DiffsOnServer: strings.Contains(own.CompareOptions, "ServerSideDiff=true"),
+	}
+	if since(id, migratesManagers) && !own.has("ClientSideApplyMigration=false") {
+		s.Succeeds = "kubectl-client-side-apply"
 	}
 	if len(own.IgnoreDifferences) > 0 {
 		s.Ignores, s.KeepsIgnored = ignoredBy(own.IgnoreDifferences), own.has("RespectIgnoreDifferences=true")

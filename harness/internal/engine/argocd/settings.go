@@ -29,6 +29,8 @@ type settings struct {
 	} `json:"source"`
 	// SkipHooks is no field of an Application. Kustomize has it for a chart that it inflates.
 	SkipHooks bool `json:"skipHooks"`
+	// CompareOptions is no field either, but the Application's annotation of that name.
+	CompareOptions string `json:"compareOptions"`
 }
 
 // renderSettings are those of a source's helm options that change what is rendered, and are no values.

@@ -15,7 +15,8 @@ import (
 
 // The releases at which Argo CD's behaviour changed.
 const (
-	runsPreDelete = "3.3.0"
+	migratesManagers = "3.1.0"
+	runsPreDelete    = "3.3.0"
 	// outrunsHooks skips a delete hook that exists and is not yet in its cache. Earlier releases fail on it, and try again.
 	outrunsHooks  = "3.4.0"
 	usesHelm4     = "3.5.0"

@@ -12,6 +12,9 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 )
 
+// Manager is the field manager of helm-controller.
+const Manager = "helm-controller"
+
 // semantics follows the settings for an install, or from revision 2 those for an upgrade.
 // Settings that cannot be read count as none: adjust and the driver report them.
 func semantics(id engine.ID, release chart.Release) lifecycle.Semantics {
@@ -23,6 +26,7 @@ func semantics(id engine.ID, release chart.Release) lifecycle.Semantics {
 		AddsBuildMetadata: hasDigest(id.Options, release.Settings), CachesKinds: own.UsePersistentClient(),
 		Kustomizes: postRenderStrategy(id, spec) == helmv2.PostRenderStrategyCombined,
 		SelfHeals:  own.GetDriftDetection().GetMode() == helmv2.DriftDetectionEnabled,
+		Manager:    Manager, Succeeds: Manager, ForcesConflicts: true,
 	}
 
 	installsOnServer := helm4 && ptr.Deref(install.ServerSideApply, true)

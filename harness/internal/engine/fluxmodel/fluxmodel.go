@@ -17,7 +17,7 @@ import (
 const (
 	// modelled is the release of helm-controller whose behaviour this follows.
 	modelled = "v1.6.2"
-	manager  = "helm-controller"
+	manager  = flux.Manager
 )
 
 // Definition is the flux-model engine.

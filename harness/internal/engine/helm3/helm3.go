@@ -105,7 +105,7 @@ func (c *client) WatchUntilReady(resources kube.ResourceList, timeout time.Durat
 // Semantics is what Helm 3 does with a chart.
 func Semantics(id engine.ID, _ chart.Release) lifecycle.Semantics {
 	s := lifecycle.Semantics{
-		Order: lifecycle.HelmOrder(), StoresRelease: true, Prunes: true,
+		Order: lifecycle.HelmOrder(), StoresRelease: true, Prunes: true, Manager: helmsdk.Manager,
 		WaitsForJobs: id.Options.Has(helmsdk.Jobs), Replaces: id.Options.Has(helmsdk.Force),
 	}
 	if !id.Options.Has(helmsdk.NoWait) {

@@ -68,6 +68,7 @@ func Configure(call helmsdk.Call, waiters func(kube.WaitStrategy, kube.Waiter) k
 func Semantics(id engine.ID, _ chart.Release) lifecycle.Semantics {
 	s := lifecycle.Semantics{
 		Order: lifecycle.HelmOrder(), Helm4: true, StoresRelease: true, Prunes: true,
+		Manager: helmsdk.Manager, Succeeds: helmsdk.Manager,
 		WaitsForJobs: id.Options.Has(helmsdk.Jobs), Replaces: id.Options.Has(helmsdk.Force),
 		ServerSideApply: helmsdk.ServerSideApply(id.Options) != "false", KeepsApplyMethod: helmsdk.ServerSideApply(id.Options) == "auto",
 	}

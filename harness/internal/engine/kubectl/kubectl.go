@@ -39,6 +39,7 @@ func Semantics(id engine.ID, _ chart.Release) lifecycle.Semantics {
 	return lifecycle.Semantics{
 		Order: order(), AlwaysInstalls: true, ServerSideApply: onServer, KeepsLastApplied: !onServer,
 		TakesOwnership: true, CachesKinds: true, CRDs: lifecycle.ReplaceCRDs,
+		Manager: manager(onServer), SucceedsLastApplied: true,
 	}
 }
 

@@ -19,7 +19,15 @@ type Semantics struct {
 	WaitsForJobs bool
 	// ServerSideApply marks an engine that applies on the server. The others patch from the client.
 	ServerSideApply bool
-	// KeepsApplyMethod marks one that goes on patching from the client if the stored release was applied so.
+	// Manager is the field manager under which the engine writes.
+	Manager string
+	// ForcesConflicts marks an engine whose server-side apply takes a field from another manager.
+	ForcesConflicts bool
+	// Succeeds is the manager, if any, whose writes from the client the engine makes its own before it applies on the server.
+	Succeeds string
+	// SucceedsLastApplied marks an engine that does so afterwards with each manager of kubectl's last-applied-configuration.
+	SucceedsLastApplied bool
+	// KeepsApplyMethod marks an engine that goes on patching from the client if the stored release was applied so.
 	KeepsApplyMethod bool
 	// Replaces marks an engine that replaces objects in place of patching them.
 	Replaces bool
@@ -53,6 +61,8 @@ type Semantics struct {
 	ReconcilesRBAC bool
 	// AlwaysReconcilesRBAC marks one that does so before a server-side apply or a replace too.
 	AlwaysReconcilesRBAC bool
+	// DiffsOnServer marks an engine that compares a live object with the answer to a dry run, which has the server's defaults.
+	DiffsOnServer bool
 	// Ignores, if set, lists the paths of an object that the engine leaves out when it compares. It takes the release's namespace.
 	Ignores func(o manifest.Object, namespace string) []string
 	// KeepsIgnored marks an engine that applies the live values at those paths.

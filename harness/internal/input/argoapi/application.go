@@ -15,6 +15,9 @@ import (
 // LocalServer is the destination that stands for Argo CD's own cluster.
 const LocalServer = "https://kubernetes.default.svc"
 
+// CompareOptions is the annotation by which an Application chooses how it is compared.
+const CompareOptions = "argocd.argoproj.io/compare-options"
+
 // Application is one of argoproj.io/v1alpha1.
 type Application struct {
 	metav1.TypeMeta   `json:",inline"`

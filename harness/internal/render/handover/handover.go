@@ -45,15 +45,4 @@ func Of(p *script.Script, own engine.ID, index int, namespace string, cluster re
 	return h
 }
 
-// fieldManager is the name under which an engine writes.
-func fieldManager(id engine.ID) string {
-	switch id.Family {
-	case engine.Flux, engine.FluxModel:
-		return "helm-controller"
-	case engine.ArgoCD:
-		return "argocd-controller"
-	case engine.Kubectl:
-		return "kubectl-client-side-apply"
-	}
-	return "helm"
-}
+func fieldManager(id engine.ID) string { return registry.Semantics(id).Manager }

@@ -192,5 +192,8 @@ func settings(app application, helmOptions map[string]any, skipHooks bool) json.
 	if skipHooks {
 		spec["skipHooks"] = true
 	}
-	return release.Pick(spec, "syncPolicy", "ignoreDifferences", "source", "skipHooks")
+	if options := app.definition.GetAnnotations()[argoapi.CompareOptions]; options != "" {
+		spec["compareOptions"] = options
+	}
+	return release.Pick(spec, "syncPolicy", "ignoreDifferences", "source", "skipHooks", "compareOptions")
 }
