@@ -19,6 +19,7 @@ linters:
           allow:
             - github.com/seatrial/seatrial/harness/internal/lists
             - github.com/seatrial/seatrial/harness/internal/manifest
+            - github.com/seatrial/seatrial/harness/internal/memo
             - github.com/seatrial/seatrial/harness/internal/suggest
           deny:
             - {pkg: github.com/seatrial/seatrial/harness/internal/, desc: it knows only objects}

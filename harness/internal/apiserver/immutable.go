@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
+	apiresource "k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
@@ -82,8 +82,8 @@ func valueAt(o manifest.Object, path string) string {
 }
 
 func compareQuantities(a, b string) (comparison int, ok bool) {
-	first, firstErr := resource.ParseQuantity(a)
-	second, secondErr := resource.ParseQuantity(b)
+	first, firstErr := apiresource.ParseQuantity(a)
+	second, secondErr := apiresource.ParseQuantity(b)
 	return first.Cmp(second), firstErr == nil && secondErr == nil
 }
 

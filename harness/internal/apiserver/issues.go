@@ -1,5 +1,3 @@
-// Package apiserver says, with no cluster, what the API server would refuse in an object or in a change to one.
-// It also knows the mistakes that only some ways of applying an object refuse.
 package apiserver
 
 import (
@@ -32,7 +30,13 @@ func WithIssues(o manifest.Object, known []Issue) manifest.Object { return manif
 // RequestIssues lists the reasons why a cluster would not even look into an object. Its version is nil if that is not known.
 func RequestIssues(o manifest.Object, cluster *version.Version) []Issue {
 	const largestRequest = 3 << 20
-	found := unservedKind(o, cluster)
+	var found []Issue
+	if cluster != nil {
+		for _, refusal := range New(cluster.String(), nil).unserved(o.Body.GroupVersionKind()) {
+			problem := fmt.Sprintf("is a %s of %s, which Kubernetes %s", o.Ref.Kind(), o.Body.GetAPIVersion(), refusal.Detail)
+			found = append(found, Issue{Problem: problem, Field: refusal.Field, Fix: "move to the current apiVersion of that kind."})
+		}
+	}
 	if o.Size > largestRequest {
 		found = append(found, Issue{
 			Problem: fmt.Sprintf("is %d KiB as JSON, and the API server takes at most %d", o.Size>>10, largestRequest>>10),

@@ -10,7 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 
-	"k8s.io/apimachinery/pkg/api/resource"
+	apiresource "k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -118,7 +118,7 @@ func leafMismatch(value any, wanted reflect.Type, path string) []Issue {
 
 func typeName(t reflect.Type) string {
 	switch kind := t.Kind(); {
-	case t == reflect.TypeFor[resource.Quantity]():
+	case t == reflect.TypeFor[apiresource.Quantity]():
 		return "a quantity, such as 500m or 1Gi"
 	case t == reflect.TypeFor[intstr.IntOrString]():
 		return "a whole number or a string"
