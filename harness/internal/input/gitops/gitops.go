@@ -31,6 +31,10 @@ type Options struct {
 type Found struct {
 	// Releases include the definitions that could not be resolved.
 	Releases []*release.Release
+	// Others are the releases that the path takes no part in.
+	Others []*release.Release
+	// CRDFiles are the files outside charts that seem to hold a CRD, whether or not anything applies them.
+	CRDFiles []string
 	Notes    []string
 }
 
@@ -235,7 +239,7 @@ func (r *reader) render(ctx context.Context, e *entry) (objects []checkout.Objec
 
 // collect keeps the releases that concern the path, and names them.
 func (r *reader) collect(outcomes []outcome) *Found {
-	found, concerns := &Found{}, r.index.concerns(r.Path)
+	found, concerns := &Found{CRDFiles: r.index.crdFiles}, r.index.concerns(r.Path)
 	entries := map[*release.Release]string{}
 	for _, made := range outcomes {
 		for _, one := range made.releases {
@@ -243,6 +247,7 @@ func (r *reader) collect(outcomes []outcome) *Found {
 		}
 		own := slices.DeleteFunc(slices.Clone(made.releases), func(one *release.Release) bool { return !concerns(one) && !r.index.hides(one, r.Path) })
 		found.Releases = append(found.Releases, own...)
+		found.Others = append(found.Others, lists.Filter(made.releases, func(one *release.Release) bool { return !slices.Contains(own, one) })...)
 		// The notes of a whole cluster would bury those of one application.
 		if len(own) > 0 && len(own) == len(made.releases) || checkout.Within(r.Path, made.entry.folder) {
 			found.Notes = append(found.Notes, made.Notes...)

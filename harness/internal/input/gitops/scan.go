@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/input/crds"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/argocd"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/flux"
@@ -28,7 +29,9 @@ type index struct {
 	broken map[string]bool
 	// unread lists the other files that cannot be read, and that may matter.
 	unread []string
-	gates  flux.Gates
+	// crdFiles is as in Found.
+	crdFiles []string
+	gates    flux.Gates
 	// complete marks, by kind and name, the definitions that say where their chart or their files are.
 	complete map[string]bool
 	// closures holds, for each folder with a kustomization file, the files that it reads.
@@ -79,6 +82,9 @@ func (x *index) read(file string, isNamed bool) {
 	w := x.workspace
 	text := w.Raw(file)
 	x.gates.Learn(text)
+	if crds.Mentioned(text) && !isInChart(w.Root, file) {
+		x.crdFiles = append(x.crdFiles, file)
+	}
 	if len(text) > 0 && !isNamed && !mayMatter(text) {
 		return
 	}
@@ -95,6 +101,15 @@ func (x *index) read(file string, isNamed bool) {
 	default:
 		x.unread = append(x.unread, file)
 	}
+}
+
+func isInChart(root, file string) bool {
+	for folder := filepath.Dir(file); checkout.Within(root, folder) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if checkout.IsChart(folder) {
+			return true
+		}
+	}
+	return false
 }
 
 func isOfATool(kind *schema.Kind) bool { return kind != nil && (kind.IsFlux() || kind.IsArgoCD()) }

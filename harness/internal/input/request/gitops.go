@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -30,10 +31,7 @@ type repository struct {
 }
 
 // addGitOps adds the trials of each release that --gitops, --only and --changed choose. It fetches no other release's chart.
-func (c *Prepared) addGitOps(ctx context.Context, on Cluster) (err error) {
-	if c.Cluster.Kubernetes, err = on.Kubernetes(ctx); err != nil {
-		return err
-	}
+func (c *Prepared) addGitOps(ctx context.Context) error {
 	repo, err := c.openRepository(ctx)
 	if err != nil {
 		return err
@@ -65,6 +63,8 @@ func (c *Prepared) addGitOps(ctx context.Context, on Cluster) (err error) {
 	if len(releases) > 0 && past == nil && c.Request.upgrades() {
 		c.Note("With no --changed or --upgrade-from, each release upgrades to a copy of its chart whose version is raised.")
 	}
+	c.loaded = map[*release.Release]func() (release.Loaded, error){}
+	c.offered = sync.OnceValue(func() []offeredCRD { return c.offeredCRDs(ctx, repo, found, releases) })
 	for _, r := range releases {
 		if c.addRelease(ctx, repo, r, past); ctx.Err() != nil {
 			return context.Cause(ctx)

@@ -18,10 +18,11 @@ import (
 // addPrerequisites puts before a release those that it depends on, and before each of them the objects that its pods need.
 func (c *Prepared) addPrerequisites(ctx context.Context, s *subject) error {
 	d := s.defined
+	var earlier manifest.Manifest
 	for _, needed := range d.Prerequisites() {
 		loaded, err := release.Loaded{}, needed.Problem
 		if err == nil {
-			loaded, err = needed.Load(ctx, c.loader)
+			loaded, err = c.load(ctx, needed)
 		}
 		if err != nil {
 			c.Note("Warning: %s is checked without %s, which it depends on: %v.", s.name, needed.Name, err)
@@ -31,7 +32,9 @@ func (c *Prepared) addPrerequisites(ctx context.Context, s *subject) error {
 		if namespace == d.Namespace {
 			namespace = "" // --namespace and a rule move both
 		}
-		if err := c.supply(s, needed, c.renderDefined(needed, loaded), namespace); err != nil {
+		objects := c.renderDefined(needed, loaded)
+		earlier = append(earlier, objects...)
+		if err := c.supply(s, needed, objects, namespace); err != nil {
 			return fmt.Errorf("it depends on %s: %w", needed.Name, err)
 		}
 		key := "(the chart of " + needed.Name + ")"
@@ -46,6 +49,7 @@ func (c *Prepared) addPrerequisites(ctx context.Context, s *subject) error {
 		rendered = slices.Concat(rendered, before)
 		owner.Neighbors = slices.Concat(d.earlier.Neighbors, d.Neighbors)
 	}
+	c.borrowCRDs(s, rendered, slices.Concat(earlier, owner.CRDsFor(rendered)))
 	return c.supply(s, &owner, rendered, "")
 }
 

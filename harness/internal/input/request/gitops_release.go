@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
@@ -37,6 +38,8 @@ type defined struct {
 	prerequisites []scenario.Apply
 	charts        map[source.Ref]*chart.Chart
 	secrets       []string
+	// lenders names the releases that it takes CRDs from, and whose charts are fetched only if they are checked too.
+	lenders []string
 }
 
 // addRelease gives a release that cannot be resolved one trial, which fails with the reason.
@@ -48,7 +51,7 @@ func (c *Prepared) addRelease(ctx context.Context, repo repository, r *release.R
 	choices := c.enginesOf(r)
 	var subjects []*subject
 	var err error
-	if slices.ContainsFunc(choices, func(choice registry.Choice) bool { return skipReason(s.rules(c.config.Rules, "", choice.ID)) == "" }) {
+	if !c.skipsAll(r) {
 		subjects, err = c.loadRelease(ctx, s, pasts)
 	}
 	if reason, isUntested := errors.AsType[checkout.Untested](err); isUntested {
@@ -73,6 +76,21 @@ func (c *Prepared) addRelease(ctx context.Context, repo repository, r *release.R
 			}
 		}
 	}
+}
+
+// skipsAll reports whether the config skips a release on every engine, so that its chart is not needed.
+func (c *Prepared) skipsAll(r *release.Release) bool {
+	s := &subject{name: r.Name, defined: &defined{Release: r}}
+	runs := func(choice registry.Choice) bool { return skipReason(s.rules(c.config.Rules, "", choice.ID)) == "" }
+	return !slices.ContainsFunc(c.enginesOf(r), runs)
+}
+
+// load gets a release's chart once, even if that fails.
+func (c *Prepared) load(ctx context.Context, r *release.Release) (release.Loaded, error) {
+	if c.loaded[r] == nil {
+		c.loaded[r] = sync.OnceValues(func() (release.Loaded, error) { return r.Load(ctx, c.loader) })
+	}
+	return c.loaded[r]()
 }
 
 // addUnresolved tells the cause once, on the first engine that the config does not skip.
@@ -123,7 +141,7 @@ func (c *Prepared) loadRelease(ctx context.Context, s *subject, pasts []*past) (
 	if d.Problem != nil {
 		return nil, d.Problem
 	}
-	loaded, err := d.Load(ctx, c.loader)
+	loaded, err := c.load(ctx, d.Release)
 	switch {
 	case err != nil:
 		return nil, err

@@ -64,6 +64,9 @@ func (c *Prepared) portable(t Trial, folder string) (*scenario.Scenario, error) 
 			}
 		}
 	}
+	if len(t.crds) > 0 {
+		s.Steps = slices.Insert(s.Steps, 0, scenario.Step{Apply: &scenario.Apply{Manifests: asManifests(t.crds)}})
+	}
 	return &s, nil
 }
 

@@ -13,8 +13,10 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/progress"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/internal/render"
@@ -37,6 +39,12 @@ type Prepared struct {
 	loader   *source.Loader
 	files    []valuesFile
 	settings []setting
+	// crds are those of --crds, and crdSources its arguments.
+	crds       manifest.Manifest
+	crdSources []crdSource
+	// offered lists the CRDs of a GitOps repository, and loaded holds what its releases gave.
+	offered func() []offeredCRD
+	loaded  map[*release.Release]func() (release.Loaded, error)
 	// variables are those of --gitops-var, and repositorySecrets the Secrets' values that the repository gives its charts.
 	variables         []variable
 	repositorySecrets []string
@@ -54,6 +62,8 @@ type Trial struct {
 	trial.Trial
 	// scenario is what its script was made from, and nil if it has none to run.
 	scenario *scenario.Scenario
+	// crds are what its script applies before the scenario's steps.
+	crds     manifest.Manifest
 	subject  *subject
 	reviewer *reviewer
 }
@@ -89,11 +99,18 @@ func Prepare(ctx context.Context, request Request, options trial.Options, on Clu
 	if err := c.readValuesFiles(); err != nil {
 		return nil, err
 	}
+	var err error
+	if c.Cluster.Kubernetes, err = on.Kubernetes(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.readCRDs(ctx); err != nil {
+		return nil, err
+	}
 	add := c.addCharts
 	if request.GitOps.Path != "" {
 		add = c.addGitOps
 	}
-	if err := add(ctx, on); err != nil {
+	if err := add(ctx); err != nil {
 		return nil, err
 	}
 	if err := c.checkSelectors(); err != nil {
@@ -101,7 +118,6 @@ func Prepare(ctx context.Context, request Request, options trial.Options, on Clu
 	}
 	all := c.Trials
 	c.secretInputs = sync.OnceValue(func() []chart.Scalar { return findSecretInputs(all) })
-	var err error
 	c.Trials, err = trial.Narrow(c.Options.Only, all, Trial.Names)
 	c.Options.Only = nil
 	return c, err
@@ -132,12 +148,9 @@ func (c *Prepared) serve(id engine.ID) (engine.ID, string) {
 	return answer.id, answer.note
 }
 
-func (c *Prepared) addCharts(ctx context.Context, on Cluster) error {
+func (c *Prepared) addCharts(ctx context.Context) error {
 	locations, err := c.selectCharts(ctx)
 	if err != nil {
-		return err
-	}
-	if c.Cluster.Kubernetes, err = on.Kubernetes(ctx); err != nil {
 		return err
 	}
 	for _, location := range locations {

@@ -38,6 +38,8 @@ type Request struct {
 	Release     string   `flag:"release" help:"Give the release this name. The default is the chart's name."`
 	Namespace   string   `flag:"namespace" short:"n" help:"Install into this namespace, one run at a time. By default, each run gets a new namespace."`
 
+	CRDs []string `flag:"crds" whole:"true" help:"Give the cluster the CRDs of this file, folder or chart. You can repeat this flag."`
+
 	Steps       []string      `flag:"steps" help:"Take only these steps, from install, upgrade, interrupt, redeploy, test, rollback and uninstall. The default is all but interrupt and rollback."`
 	UpgradeFrom []string      `flag:"upgrade-from" whole:"true" help:"Also install this, and upgrade from it. Give a chart, a git revision, merge-base, or a version of a fetched chart. You can repeat this flag."`
 	InstalledBy string        `flag:"installed-by" help:"Install with this engine. Each of --engines then takes the release over for the later steps."`

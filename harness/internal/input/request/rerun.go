@@ -15,7 +15,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
-// valueFlags spells -f and the --set flags for a command that makes a run again.
+// valueFlags spells -f, the --set flags and --crds for a command that makes a run again.
 // An argument that cannot be shown or read twice is saved in a private file, and keeps its flag and its place.
 func (c *Prepared) valueFlags(isSecret func(string) bool) (flags []string, err error) {
 	m := &mover{Prepared: c, isSecret: isSecret}
@@ -32,6 +32,7 @@ func (c *Prepared) valueFlags(isSecret func(string) bool) (flags []string, err e
 	for _, v := range c.variables {
 		flags = append(flags, "--gitops-var="+m.variable(v))
 	}
+	flags = append(flags, m.crdFlags()...)
 	return flags, m.err
 }
 

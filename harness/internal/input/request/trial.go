@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -39,6 +40,9 @@ func (c *Prepared) newTrial(s *subject, valuesFile string, choice registry.Choic
 	if s.defined != nil {
 		t.Script.Secrets = s.defined.secrets
 		t.Chart, t.Command = s.defined.Chart.Shown, []string{"check", "--only=" + name}
+		for _, lender := range lists.Unique(s.defined.lenders) {
+			t.Command = append(t.Command, "--only="+lender)
+		}
 		if c.Request.Changed && len(c.Request.UpgradeFrom) == 0 && c.Request.upgrades() {
 			t.Command = append(t.Command, "--upgrade-from="+mergeBase)
 		}
@@ -98,7 +102,6 @@ func (c *Prepared) addTrial(s *subject, valuesFile string, choice registry.Choic
 		t.Script.Steps[i].Earlier = s.earlier != nil && step.Action == result.Install
 	}
 	t.Script.Watch, t.Script.EndsEarly = c.Request.Watch, true
-	t.Script.Halts, t.Group, t.ValueFlags = true, t.Script.Name+t.Script.Digest, c.valueFlags
 	// No engine that waits could ever succeed beside a workload that stays unready.
 	if len(t.Script.Unready) > 0 && !c.Options.StandIn {
 		t.Choice.ID = registry.WithoutWait(t.Choice.ID)
@@ -107,6 +110,8 @@ func (c *Prepared) addTrial(s *subject, valuesFile string, choice registry.Choic
 		s.defined.configure(t.Script)
 	}
 	t.Trial = t.ServedBy(c.serve)
+	c.supplyCRDs(&t)
+	t.Script.Halts, t.Group, t.ValueFlags = true, t.Script.Name+t.Script.Digest, c.valueFlags
 	err = c.vet(&t)
 	t.reviewer.installsEarlier = s.earlier != nil && t.Refusal == nil
 	return err

@@ -164,6 +164,25 @@ func New(s Files) (*Script, error) {
 	return p, nil
 }
 
+// StartWith puts an apply of the objects before every step.
+func (p *Script) StartWith(objects manifest.Manifest) {
+	p.Steps = slices.Insert(p.Steps, 0, Step{Action: result.Apply, Objects: objects, Timeout: DefaultTimeout})
+	digest := sha256.New()
+	fmt.Fprintln(digest, p.Digest)
+	for _, object := range objects {
+		fmt.Fprintln(digest, manifest.Once(object, sumOf))
+	}
+	p.Digest = fmt.Sprintf("%.8x", digest.Sum(nil))
+}
+
+// bodySum is kept with its object, since many scripts start with the same large ones.
+type bodySum [sha256.Size]byte
+
+func sumOf(object manifest.Object) bodySum {
+	data, _ := json.Marshal(object.Body.Object) // it was decoded from JSON
+	return sha256.Sum256(data)
+}
+
 func (s Step) describe(digest io.Writer) {
 	fmt.Fprintln(digest, s.Action, s.Values, s.Object, string(s.Patch), s.Hold)
 	if s.Engine.Family != "" {

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/seatrial/seatrial/harness/internal/input/crds"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -47,7 +48,10 @@ func (r *Release) Needs(rendered manifest.Manifest) (all []Needed, err error) {
 			all = append(all, needed)
 		}
 	}
-	return append(all, r.crdsFor(rendered)...), nil
+	for _, crd := range r.CRDsFor(rendered) {
+		all = append(all, Needed{Ref: crd.Ref, Body: crd.Body.Object})
+	}
+	return all, nil
 }
 
 // neighbor prefers one that was built together with the release, since a repository may apply one name to several clusters.
@@ -103,23 +107,18 @@ func forTestCluster(o checkout.Object, ref timeline.Ref, keys []string) (Needed,
 	return needed, nil
 }
 
-func (r *Release) crdsFor(rendered manifest.Manifest) (all []Needed) {
-	const kind = "CustomResourceDefinition"
+// CRDsFor picks from the release's neighbors the CRDs that the rendered objects need and lack, each fit for a test cluster.
+func (r *Release) CRDsFor(rendered manifest.Manifest) (all manifest.Manifest) {
 	for _, o := range r.Neighbors {
-		if o.GetKind() != kind {
+		if o.GetKind() != "CustomResourceDefinition" {
 			continue
 		}
-		ref := timeline.NewRef(kind, o.GetName())
-		_, inChart := rendered.Find(ref)
-		if inChart || slices.ContainsFunc(all, func(n Needed) bool { return n.Ref == ref }) || !slices.ContainsFunc(rendered, func(user manifest.Object) bool {
+		_, inChart := rendered.Find(timeline.NewRef(o.GetKind(), o.GetName()))
+		if !inChart && slices.ContainsFunc(rendered, func(user manifest.Object) bool {
 			return user.Body.GetKind() == o.Text("spec", "names", "kind") && user.Body.GroupVersionKind().Group == o.Text("spec", "group")
 		}) {
-			continue
+			all = append(all, manifest.New(crds.ForTestCluster(&o.Unstructured), ""))
 		}
-		spec, _, _ := unstructured.NestedMap(o.Object, "spec")
-		delete(spec, "conversion") // its webhook is not there
-		metadata := map[string]any{"name": o.GetName(), "annotations": o.GetAnnotations()}
-		all = append(all, Needed{Ref: ref, Body: map[string]any{"apiVersion": o.GetAPIVersion(), "kind": kind, "metadata": metadata, "spec": spec}})
 	}
-	return all
+	return all.CRDs()
 }

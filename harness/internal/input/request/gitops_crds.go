@@ -1,0 +1,93 @@
+package request
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/seatrial/seatrial/harness/internal/input/crds"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops"
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/scenario"
+)
+
+// offeredCRD is one that a GitOps repository has, wherever it applies it.
+type offeredCRD struct {
+	manifest.Object
+	// origin names its file or its release.
+	origin string
+	// release is nil for a file. fetched marks one whose chart is at hand only because it is checked too.
+	release *release.Release
+	fetched bool
+}
+
+// offeredCRDs lists those of the repository's files, and of each release whose chart can be had with no further request.
+func (c *Prepared) offeredCRDs(ctx context.Context, repo repository, found *gitops.Found, chosen []*release.Release) (all []offeredCRD) {
+	add := func(objects manifest.Manifest, from offeredCRD) {
+		for _, from.Object = range objects {
+			all = append(all, from)
+		}
+	}
+	// What cannot be read offers nothing. If a release needs it, that release's own trials say why.
+	for _, file := range found.CRDFiles {
+		objects, _ := crdsIfMentioned(file)
+		add(objects, offeredCRD{origin: repo.workspace.Show(file)})
+	}
+	local := source.NewLoader(source.Options{Offline: true})
+	for _, r := range slices.Concat(found.Releases, found.Others) {
+		if r.Problem != nil {
+			continue
+		}
+		var loaded release.Loaded
+		if r.Chart.IsOnDisk() {
+			loaded, _ = r.Load(ctx, local)
+		}
+		fetched := loaded.Chart == nil
+		if fetched && slices.Contains(chosen, r) && !c.skipsAll(r) {
+			loaded, _ = c.load(ctx, r)
+		}
+		if loaded.Chart != nil {
+			objects, _ := crds.Among(c.renderDefined(r, loaded))
+			add(objects, offeredCRD{origin: "release " + r.Name, release: r, fetched: fetched})
+		}
+	}
+	return all
+}
+
+// borrowCRDs gives a release the repository's CRDs of the kinds that it renders, and that none of the known objects defines.
+func (c *Prepared) borrowCRDs(s *subject, rendered, known manifest.Manifest) {
+	d := s.defined
+	defined := lists.Map(slices.Concat(rendered, known, c.crds).CRDs(), manifest.Object.Defines)
+	kinds := lists.Unique(lists.Map(rendered, func(o manifest.Object) schema.GroupKind { return o.Body.GroupVersionKind().GroupKind() }))
+	var borrowed manifest.Manifest
+	for _, kind := range kinds {
+		if !manifest.IsCustomGroup(kind.Group) || slices.Contains(defined, kind) {
+			continue
+		}
+		offers := lists.Filter(c.offered(), func(crd offeredCRD) bool {
+			comesLater := crd.release != nil && slices.Contains(crd.release.Prerequisites(), d.Release)
+			return crd.Defines() == kind && !comesLater
+		})
+		if len(offers) == 0 {
+			continue
+		}
+		first := offers[0]
+		differs := func(other offeredCRD) bool { return !reflect.DeepEqual(other.Mapping("spec"), first.Mapping("spec")) }
+		if other, disagree := lists.First(offers, differs); disagree {
+			c.Note("The CRDs of %s in %s and %s differ, so neither is used. Choose one with --crds.", kind.Kind, first.origin, other.origin)
+			continue
+		}
+		c.Note("The CRD of %s is taken from %s.", kind.Kind, first.origin)
+		if borrowed = append(borrowed, first.Object); first.fetched {
+			d.lenders = append(d.lenders, first.release.Name)
+		}
+	}
+	if len(borrowed) > 0 {
+		d.prerequisites = append(d.prerequisites, scenario.Apply{Manifests: asManifests(borrowed)})
+	}
+}
