@@ -27,6 +27,8 @@ type Scenario struct {
 	// Release defaults to the chart's name, and Namespace to a new one for each run.
 	Release   string `yaml:"release"`
 	Namespace string `yaml:"namespace"`
+	// PodSecurity is the level that the release's namespace enforces at least: baseline or restricted.
+	PodSecurity string `yaml:"podSecurity"`
 	// Engines defaults to helm3, helm4, flux and argocd.
 	Engines []string `yaml:"engines"`
 	// Values lie under the values of every step.

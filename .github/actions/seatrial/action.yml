@@ -12,6 +12,8 @@ inputs:
     description: As --shard.
   kubernetes:
     description: As --kubernetes.
+  pod-security:
+    description: As --pod-security, for check and lint.
   stand-in:
     description: With true, as --stand-in.
     default: "false"
@@ -80,6 +82,7 @@ runs:
         INPUT_ENGINES: ${{ inputs.engines }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_KUBERNETES: ${{ inputs.kubernetes }}
+        INPUT_POD_SECURITY: ${{ inputs.pod-security }}
         INPUT_STAND_IN: ${{ inputs.stand-in }}
         INPUT_CHANGED: ${{ inputs.changed }}
         INPUT_UPGRADE_FROM: ${{ inputs.upgrade-from }}

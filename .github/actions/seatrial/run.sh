@@ -21,6 +21,7 @@ arguments=(
 [[ -z ${INPUT_ENGINES:-} ]] || arguments+=("--engines=$INPUT_ENGINES")
 [[ -z ${INPUT_SHARD:-} ]] || arguments+=("--shard=$INPUT_SHARD")
 [[ -z ${INPUT_KUBERNETES:-} ]] || arguments+=("--kubernetes=$INPUT_KUBERNETES")
+[[ -z ${INPUT_POD_SECURITY:-} ]] || arguments+=("--pod-security=$INPUT_POD_SECURITY")
 [[ ${INPUT_STAND_IN:-} != true || $INPUT_COMMAND == lint ]] || arguments+=(--stand-in)
 
 if [[ $INPUT_COMMAND != run ]]; then

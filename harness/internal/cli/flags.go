@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/seatrial/seatrial/harness"
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
@@ -70,7 +71,7 @@ func offerCompletions(command *cobra.Command) {
 	for name, words := range map[string][]string{
 		"engines": registry.Completions(), "installed-by": registry.Completions(),
 		"steps": lists.Strings(checkconfig.Steps()), "keep": {batch.KeepNever, batch.KeepFailed, batch.KeepAlways},
-		"fail-on": lists.Strings(request.Bars()), "format": listFormats(),
+		"fail-on": lists.Strings(request.Bars()), "format": listFormats(), "pod-security": apiserver.PodSecurityLevels(),
 	} {
 		// It fails only for a command that lacks the flag.
 		_ = command.RegisterFlagCompletionFunc(name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {

@@ -3,6 +3,7 @@ package facts
 import (
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
@@ -24,6 +25,10 @@ type Evidence struct {
 	Supplied  manifest.Manifest `json:"-"`
 	// UntouchedCRDs lists the CRDs that the cluster has, and that a step which has not been taken would leave as they are.
 	UntouchedCRDs manifest.Manifest `json:"-"`
+
+	// PodSecurity is what each namespace enforced at the end of the step. The release's own is also under the empty name.
+	// For a step that has not been taken it is the least that each enforces, whatever the objects say.
+	PodSecurity map[string]apiserver.PodSecurity `json:"podSecurity,omitempty"`
 
 	// Unrendered lists the objects that Helm renders for this step, and that the engine's manifest lacks.
 	Unrendered manifest.Manifest `json:"unrendered,omitempty"`
@@ -140,8 +145,8 @@ func (e Evidence) DriftFrom(live map[timeline.Ref]manifest.Fields) map[timeline.
 }
 
 // Prediction is all that is known of a step that has not been taken. Of its Evidence, only these are set:
-// Action, Order, Namespace, Supplied, UntouchedCRDs, Manifest, Previous, Unrendered, StandIn, Unready, Timeout, Unserved, HandOver
-// and Interruption.
+// Action, Order, Namespace, Supplied, UntouchedCRDs, Manifest, Previous, Unrendered, StandIn, Unready, Timeout, Unserved, HandOver,
+// Interruption and PodSecurity.
 //
 // Manifest is rendered as the engine would render it for this step, with lookup seeing what earlier steps made, if the engine has lookup.
 // For a test or an uninstall it is the release as it stands. No rule is asked about a step that the engine would skip.

@@ -86,7 +86,7 @@ func (s *Schedule) keyOf(o *manifest.Object) objectKey {
 }
 
 func keyFor(kind, namespace, name string) objectKey {
-	if kind == "ClusterRole" || kind == "ClusterRoleBinding" {
+	if kind == "ClusterRole" || kind == "ClusterRoleBinding" || kind == "Namespace" {
 		namespace = ""
 	}
 	return objectKey{kind, namespace, name}

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -46,15 +47,6 @@ type LowLimit struct {
 	Resource  corev1.ResourceName
 	Request   string
 }
-
-// PodSecurityRefusal is the level that a namespace enforces, with the checks that a pod fails.
-type PodSecurityRefusal struct {
-	Level  string
-	Checks []PodSecurityCheck
-}
-
-// PodSecurityCheck is a failed check, with the fields that fail it.
-type PodSecurityCheck struct{ Name, Detail string }
 
 // PolicyRefusals lists those that still stand.
 func (e Step) PolicyRefusals() []PolicyRefusal {
@@ -127,7 +119,7 @@ func (r PolicyRefusal) because(reason string) PolicyRefusal {
 	if match := saysPodSecurity.FindStringSubmatch(reason); match != nil {
 		r.PodSecurity = &PodSecurityRefusal{Level: match[1]}
 		for _, check := range saysFailedCheck.FindAllStringSubmatch(match[2], -1) {
-			r.PodSecurity.Checks = append(r.PodSecurity.Checks, PodSecurityCheck{check[1], check[2]})
+			r.PodSecurity.Checks = append(r.PodSecurity.Checks, apiserver.PodSecurityCheck{Name: check[1], Detail: check[2]})
 		}
 	}
 	if match := saysAbsentClass.FindStringSubmatch(reason); match != nil {

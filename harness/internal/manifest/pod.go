@@ -37,6 +37,9 @@ func (o Object) PodSpec() *corev1.PodSpec {
 	return podSpec(o.Body)
 }
 
+// PodTemplate holds the metadata and the spec of the pods that the object makes. It is nil if there is none. Callers must not change it.
+func (o Object) PodTemplate() map[string]any { return o.Mapping(o.inTemplate()...) }
+
 // TemplateField is the path in Fields of a field of the object's pod template, such as metadata.labels.
 func (o Object) TemplateField(field string) string { return strings.Join(o.inTemplate(field), ".") }
 

@@ -92,6 +92,7 @@ func (w *walk) take(index int) step {
 			Action: planned.Action, Order: semantics.Order, Manifest: before.objects, Namespace: w.namespace, Supplied: w.supplied,
 			StandIn: w.script.StandIn, Unready: w.script.Unready, Timeout: planned.Timeout.Seconds(),
 			HandOver: handover.Of(w.script, w.engine, index, w.namespace, w.cluster), Interruption: interruption,
+			PodSecurity: w.script.PodSecurityIn(w.namespace),
 		}),
 		Semantics: semantics, Kubernetes: w.cluster.Kubernetes, Leftovers: w.leftovers,
 	}

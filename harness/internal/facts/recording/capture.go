@@ -33,7 +33,7 @@ func (c *Capture) Observed(raw facts.Evidence, live []observe.Stored) *Observed 
 	return &Observed{
 		Manifest: c.rendered(e.Manifest), Previous: c.rendered(e.Previous), Unrendered: c.rendered(e.Unrendered),
 		Claim: e.Claim, StuckBy: e.StuckBy, Message: e.Message, Warnings: e.Warnings, Undone: e.Undone, OutOfSync: e.OutOfSync,
-		Events: c.secrets.Timeline(raw.Events), Objects: c.stored(live), Unassigned: e.Unassigned,
+		Events: c.secrets.Timeline(raw.Events), Objects: c.stored(live), Unassigned: e.Unassigned, PodSecurity: e.PodSecurity,
 		Edits: e.Edits, Placeholders: e.Placeholders, Unserved: e.Unserved, HandOver: e.HandOver, Interruption: e.Interruption,
 		Began: e.Began, Claimed: e.Claimed, WatchedFrom: e.WatchedFrom, HealthyAt: e.HealthyAt, Now: e.Now,
 		StandIn: e.StandIn, Unready: e.Unready, ExternalWriters: e.ExternalWriters,

@@ -78,7 +78,7 @@ func (s Step) evidence(id engine.ID) (*facts.Evidence, error) {
 		Order:    registry.Semantics(id).Order,
 		Manifest: current, Previous: previous, Unrendered: unrendered,
 		Claim: o.Claim, StuckBy: o.StuckBy, Message: o.Message, Warnings: o.Warnings, Undone: o.Undone, OutOfSync: o.OutOfSync,
-		Events: o.Events, Unassigned: o.Unassigned,
+		Events: o.Events, Unassigned: o.Unassigned, PodSecurity: o.PodSecurity,
 		Edits: o.Edits, Placeholders: o.Placeholders, Unserved: o.Unserved, HandOver: o.HandOver, Interruption: o.Interruption,
 		Began: o.Began, Claimed: o.Claimed, WatchedFrom: o.WatchedFrom, HealthyAt: o.HealthyAt, Now: o.Now,
 		StandIn: o.StandIn, Unready: o.Unready, ExternalWriters: o.ExternalWriters,

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/observe"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
@@ -63,6 +64,8 @@ type Observed struct {
 	// Objects are the live ones at the end of the step, in the order of their creation.
 	Objects    []observe.Stored `json:"objects,omitempty"`
 	Unassigned []string         `json:"unassigned,omitempty"`
+
+	PodSecurity map[string]apiserver.PodSecurity `json:"podSecurity,omitempty"`
 
 	// These tell of what the run itself did to the release.
 	Edits        []state.Edit        `json:"edits,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
@@ -14,12 +15,13 @@ func annotate(property *Schema, key string) {
 	property.Description = descriptions()[key]
 	word := cmp.Or(property.Items, property)
 	word.Enum = map[string][]string{
-		"apiVersion": {scenario.APIVersion},
-		"status":     {string(result.Judged), string(result.Unsupported)},
-		"claim":      {string(result.Succeeded), string(result.Failed), string(result.Stuck)},
-		"stuckBy":    {string(result.Proved), string(result.NoProgress), string(result.Timeout)},
-		"reality":    {string(result.Healthy), string(result.Unhealthy)},
-		"findings":   analysis.IDs(), "noFindings": analysis.IDs(), "finding": analysis.IDs(),
+		"apiVersion":  {scenario.APIVersion},
+		"status":      {string(result.Judged), string(result.Unsupported)},
+		"claim":       {string(result.Succeeded), string(result.Failed), string(result.Stuck)},
+		"stuckBy":     {string(result.Proved), string(result.NoProgress), string(result.Timeout)},
+		"reality":     {string(result.Healthy), string(result.Unhealthy)},
+		"podSecurity": apiserver.PodSecurityLevels(),
+		"findings":    analysis.IDs(), "noFindings": analysis.IDs(), "finding": analysis.IDs(),
 	}[key]
 	if key == "engines" {
 		word.Pattern = registry.Pattern()
@@ -32,6 +34,7 @@ func descriptions() map[string]string {
 		"interrupt":     "An upgrade, or a first install, that is killed half-way and then tried again.",
 		"set":           "Arguments of Helm's --set, over the values of every step.",
 		"standIn":       "Run a stand-in in the place of each container's program.",
+		"podSecurity":   "The level of Pod Security that the release's namespace enforces.",
 		"addresses":     "False leaves LoadBalancers and Ingresses with no address.",
 		"unready":       "Workloads that stay unready by design, as Kind/name.",
 		"timeout":       "The time for each wait. Default: 300s.",

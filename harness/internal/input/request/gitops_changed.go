@@ -167,7 +167,7 @@ func (c *Prepared) differs(ctx context.Context, r *release.Release, p *past) boo
 		}
 		return r.Problem.Error() != earlier.Problem.Error() || !reflect.DeepEqual(d.Object, earlier.Definition.Object) ||
 			p.git.Touches(p.changed, places)
-	case !r.Equal(earlier.Deployment):
+	case !r.Equal(earlier.Deployment), !enforcesAlike(r, earlier):
 		return true
 	case !r.Chart.IsOnDisk():
 		return false

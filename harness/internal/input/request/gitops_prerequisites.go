@@ -42,6 +42,7 @@ func (c *Prepared) addPrerequisites(ctx context.Context, s *subject) error {
 		d.prerequisites = append(d.prerequisites, scenario.Apply{Chart: key, Release: needed.ReleaseName, Namespace: namespace, Values: loaded.Values})
 	}
 	rendered := c.renderDefined(d.Release, release.Loaded{Chart: s.chart, Values: d.values})
+	d.podSecurity = c.podSecurityOf(d.Release, rendered)
 	owner := *d.Release
 	if d.earlier != nil {
 		// What only the earlier release needs may have gone from the repository. What only it renders is the upgrade's to delete.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
@@ -38,6 +39,8 @@ type defined struct {
 	prerequisites []scenario.Apply
 	charts        map[source.Ref]*chart.Chart
 	secrets       []string
+	// podSecurity is what the repository enforces, by namespace.
+	podSecurity map[string]apiserver.PodSecurity
 	// lenders names the releases that it takes CRDs from, and whose charts are fetched only if they are checked too.
 	lenders []string
 }
@@ -167,6 +170,9 @@ func (c *Prepared) loadRelease(ctx context.Context, s *subject, pasts []*past) (
 // configure gives each step of a script the settings that the definition had at that point.
 func (d *defined) configure(p *script.Script) {
 	p.Secrets, p.SkipSchema = d.secrets, p.SkipSchema || d.SkipSchema
+	for namespace, least := range d.podSecurity {
+		p.Enforce(namespace, least)
+	}
 	installed := cmp.Or(d.earlier, d.Release)
 	current := installed
 	for i := range p.Steps {

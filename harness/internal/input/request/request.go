@@ -6,10 +6,12 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"fmt"
 
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
@@ -38,7 +40,8 @@ type Request struct {
 	Release     string   `flag:"release" help:"Give the release this name. The default is the chart's name."`
 	Namespace   string   `flag:"namespace" short:"n" help:"Install into this namespace, one run at a time. By default, each run gets a new namespace."`
 
-	CRDs []string `flag:"crds" whole:"true" help:"Give the cluster the CRDs of this file, folder or chart. You can repeat this flag."`
+	CRDs        []string `flag:"crds" whole:"true" help:"Give the cluster the CRDs of this file, folder or chart. You can repeat this flag."`
+	PodSecurity string   `flag:"pod-security" help:"Enforce at least this level of Pod Security on the release's namespace: baseline or restricted."`
 
 	Steps       []string      `flag:"steps" help:"Take only these steps, from install, upgrade, interrupt, redeploy, test, rollback and uninstall. The default is all but interrupt and rollback."`
 	UpgradeFrom []string      `flag:"upgrade-from" whole:"true" help:"Also install this, and upgrade from it. Give a chart, a git revision, merge-base, or a version of a fetched chart. You can repeat this flag."`
@@ -72,6 +75,9 @@ func (r *Request) validate() error {
 	errs := []error{scenariofile.CheckNames(r.Release, r.Namespace)}
 	if !slices.Contains(Bars(), result.Severity(r.FailOn)) {
 		errs = append(errs, suggest.Unknown("--fail-on", r.FailOn, Bars()))
+	}
+	if levels := apiserver.PodSecurityLevels(); r.PodSecurity != "" && !slices.Contains(levels, r.PodSecurity) {
+		errs = append(errs, fmt.Errorf("--pod-security must be %s, not %q", strings.Join(levels, " or "), r.PodSecurity))
 	}
 	if r.Watch < 0 {
 		errs = append(errs, errors.New("--watch cannot be negative"))

@@ -23,7 +23,7 @@ func (c *Prepared) scenario(t Trial, ci map[string]any, rules []checkconfig.Rule
 	}
 	written := &scenario.Scenario{
 		APIVersion: scenario.APIVersion, Name: name, File: c.config.File, Chart: s.ref.Chart, Repo: s.ref.Repo, ChartVersion: s.ref.Version,
-		StandIn: c.Options.StandIn, SkipSchemaValidation: c.Options.SkipSchemaValidation,
+		StandIn: c.Options.StandIn, SkipSchemaValidation: c.Options.SkipSchemaValidation, PodSecurity: c.Request.PodSecurity,
 	}
 	for _, rule := range slices.Concat(rules, []checkconfig.Rule{{Release: c.Request.Release, Namespace: c.Request.Namespace}}) {
 		written.Release, written.Namespace = cmp.Or(rule.Release, written.Release), cmp.Or(rule.Namespace, written.Namespace)

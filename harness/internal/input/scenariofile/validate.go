@@ -13,6 +13,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
@@ -86,6 +87,7 @@ func validate(s *scenario.Scenario) []mistake {
 		top.at("valuesFiles").wrong(err)
 	}
 	top.wrong(CheckNames(s.Release, s.Namespace))
+	oneOf(top.at("podSecurity"), "podSecurity", s.PodSecurity, apiserver.PodSecurityLevels()...)
 	for i, workload := range s.Unready {
 		top.at("unready").item(i).wrong(CheckRef(workload))
 	}

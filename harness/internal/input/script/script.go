@@ -14,6 +14,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -51,6 +52,9 @@ type Script struct {
 	EndsEarly bool
 	// Secrets are values that came from a Secret, and that no report may show.
 	Secrets []string
+
+	// podSecurity holds what Enforce was given.
+	podSecurity map[string]apiserver.PodSecurity
 }
 
 // Step is one action.
@@ -135,6 +139,7 @@ func New(s Files) (*Script, error) {
 	for _, workload := range s.Unready {
 		p.Unready = append(p.Unready, timeline.Ref(workload))
 	}
+	p.Enforce("", apiserver.PodSecurity{Level: s.PodSecurity})
 	digest := sha256.New()
 	var release history
 	for _, written := range s.Steps {
@@ -157,7 +162,7 @@ func New(s Files) (*Script, error) {
 		p.Steps = append(p.Steps, step)
 		step.describe(digest)
 	}
-	if setting := s.Release + s.Namespace + strings.Join(s.Unready, ""); setting != "" || s.StandIn {
+	if setting := s.Release + s.Namespace + s.PodSecurity + strings.Join(s.Unready, ""); setting != "" || s.StandIn {
 		fmt.Fprintln(digest, setting, s.StandIn)
 	}
 	p.Digest = fmt.Sprintf("%.8x", digest.Sum(nil))

@@ -49,6 +49,9 @@ func (r Inventory) Clear(ctx context.Context, client *kube.Client) error {
 	// An object that would not go may have used up the time, and must not keep the namespaces' pods running.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), namespacesLimit)
 	defer cancel()
+	for name, labels := range r.FormerLabels {
+		errs = append(errs, labels.apply(ctx, client, name))
+	}
 	slices.Sort(c.namespaces)
 	for _, name := range slices.Compact(c.namespaces) {
 		if name != "" {

@@ -23,6 +23,8 @@ type Inventory struct {
 	Objects []clusterObject
 	// Before holds the objects of each other namespace that it writes in, and under "" the cluster-scoped ones if its pods may make any.
 	Before map[string][]types.UID
+	// FormerLabels holds, by namespace, what the labels were that the run sets on one that it did not create.
+	FormerLabels map[string]labelPatch `json:",omitempty"`
 	// Reserved lists the namespaces of the engines, which clean up after themselves.
 	Reserved []string
 

@@ -71,7 +71,9 @@ func (r *Run) createNamespaces(ctx context.Context) error {
 // createNamespace waits for what every pod needs, since a pod that comes sooner is retried only after a back-off.
 func (r *Run) createNamespace(ctx context.Context, name string) error {
 	client := r.Cluster.Client
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{Label: "true", kube.ManagedByLabel: kube.Manager}}}
+	labels := r.podSecurity()[name].Labels()
+	labels[Label], labels[kube.ManagedByLabel] = "true", kube.Manager
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}}
 	// An interrupt must not let the namespace appear after the clean-up.
 	if _, err := client.Typed.CoreV1().Namespaces().Create(context.WithoutCancel(ctx), namespace, metav1.CreateOptions{}); err != nil {
 		return err

@@ -44,6 +44,9 @@ func (r *Run) SkipReason() error {
 
 // preflight notes what is there already, and writes nothing.
 func (r *Run) preflight(ctx context.Context) (Inventory, error) {
+	if err := r.checkPodSecurityStays(); err != nil {
+		return Inventory{}, err
+	}
 	found := r.plannedInventory()
 	for _, object := range r.clusterObjects() {
 		resource, err := r.Cluster.Client.ResourceOf(object.Body.GroupVersionKind().GroupKind())
@@ -83,6 +86,9 @@ func (r *Run) preflight(ctx context.Context) (Inventory, error) {
 		}
 	}
 	err := r.checkSpared(found)
+	if err == nil {
+		found.FormerLabels, err = r.labelsToReplace(ctx, shared)
+	}
 	if err == nil {
 		found.Audit, err = r.Cluster.Client.MarkAuditLog(ctx, r.Cluster.AuditNode)
 	}

@@ -86,6 +86,7 @@ func (r *Run) render(ctx context.Context, step script.Step) (objects manifest.Ma
 			objects[i].Body = objects[i].Body.DeepCopy()
 			objects[i].Body.SetNamespace(step.Namespace)
 		}
+		objects[i].Body = r.keepingPodSecurity(objects[i])
 	}
 	// What a pod needs goes first: a pod that comes sooner is retried only after a back-off.
 	// Other kinds wrap round to last.

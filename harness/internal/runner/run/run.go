@@ -154,6 +154,9 @@ func (r *Run) setUp(ctx context.Context) (err error) {
 	if err := r.Note(r.inventory); err != nil {
 		return err
 	}
+	if err := r.raisePodSecurity(ctx); err != nil {
+		return err
+	}
 	if err := r.createNamespaces(ctx); err != nil || r.Admission == nil {
 		return err
 	}

@@ -17,11 +17,15 @@ const (
 
 // aboutRefusal starts a finding that names who refuses.
 func aboutRefusal(r facts.PolicyRefusal, by string) rules.Finding {
-	f := rules.About(r.Object.Ref).Blocking().Quoting(r.Evidence)
-	if r.Direct {
-		return f.Say("%s is refused by %s.", facts.At(r.Object), by)
+	return sayingRefused(r.Object, r.Direct, by).Blocking().Quoting(r.Evidence)
+}
+
+// sayingRefused tells of the object itself if the refusal is direct, and else of its pods.
+func sayingRefused(o manifest.Object, direct bool, by string) rules.Finding {
+	if direct {
+		return rules.About(o.Ref).Say("%s is refused by %s.", facts.At(o), by)
 	}
-	return f.Say("%s cannot create a pod: %s refuses it.", facts.At(r.Object), by)
+	return rules.About(o.Ref).Say("%s cannot create a pod: %s refuses it.", facts.At(o), by)
 }
 
 // ofStandIn takes the blame off the chart: a stand-in has requests and limits of its own.
@@ -64,26 +68,6 @@ func foreseeRefusals(p facts.Prediction, kind string, check policyCheck, report 
 // refusedBy starts a prediction that points to a container's resources.
 func (c plannedContainer) refusedBy(policy manifest.Object) rules.Finding {
 	return c.about(c.Field("resources")).Say("%s cannot create a pod: %s refuses it.", facts.At(c.owner), facts.At(policy))
-}
-
-var refusedByPodSecurity = rules.Rule{
-	ID: "refused-by-pod-security", Severity: result.Error, CuredBy: rules.ChartChange,
-	Cause:   "A pod breaks the level of Pod Security that its namespace enforces.",
-	Engines: admissionEngines,
-	Fix:     "change the pod as each check says, in init containers and hooks too. If it needs those rights, deploy it to a namespace whose level allows them.",
-	Find: func(e facts.Step, report rules.Report) {
-		for _, r := range e.PolicyRefusals() {
-			if r.PodSecurity == nil {
-				continue
-			}
-			f := aboutRefusal(r, "Pod Security").
-				Say("The namespace enforces the %s level, and the pod fails these checks:", r.PodSecurity.Level)
-			for _, check := range r.PodSecurity.Checks {
-				f = f.Say("%s: %s.", check.Name, check.Detail)
-			}
-			report(f)
-		}
-	},
 }
 
 var missingClass = rules.Rule{
