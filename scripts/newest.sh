@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 go get helm.sh/helm/v3@latest helm.sh/helm/v4@latest >&2
-go mod tidy >&2
+scripts/kubernetes.sh >&2 # Helm may have raised some of the k8s.io modules
 newest() { go list -m -f '{{.Version}}' "$1@latest"; }
 # Each release of the controller gives its API module the same version.
 flux=$(newest github.com/fluxcd/helm-controller/api)
