@@ -20,12 +20,15 @@ type Cache struct {
 	actions memo.Map[inputs, actions]
 	outputs memo.Map[outputKey, *variants]
 	parsed  memo.Map[renderedFile, manifest.Manifest]
-	small   memo.Map[inputs, bool]
 	checked memo.Map[outputKey, struct{}]
-	sizes   memo.Map[*output, int]
 	sources memo.Map[outputKey, *sourcemap.Map]
 	steady  memo.Map[outputKey, *steady]
 	edited  memo.Map[templateFile, []byte]
+
+	roughSizes memo.Map[inputs, int]
+	sizes      memo.Map[*output, int]
+	packed     memo.Map[packedChart, int]
+
 	// rendersWhole marks one for so few renderings that it would not pay to find the steady templates.
 	rendersWhole bool
 }

@@ -2,57 +2,88 @@ package render
 
 import (
 	"bytes"
-	"compress/gzip"
+	"compress/flate"
 	"encoding/base64"
 	"encoding/json"
+	"io"
 	"maps"
 	"slices"
 	"strings"
 
+	quickflate "github.com/klauspost/compress/flate"
 	helmchart "helm.sh/helm/v3/pkg/chart"
 	corev1 "k8s.io/api/core/v1"
 )
 
 // StoredSize estimates the size of the Secret in which Helm stores the release, in bytes. It is 0 where that is well within the limit.
+// Only near the limit does it compress as Helm does, which takes twenty times as long.
 func (r Renderer) StoredSize() int {
-	const wellWithin = corev1.MaxSecretSize * 9 / 10
+	const wellWithin, wellBeyond = corev1.MaxSecretSize * 9 / 10, corev1.MaxSecretSize * 4 / 3
 	cache, out := r.Cluster.Cache.orNew(), r.output(0)
-	// One rendering answers this for all, since they differ by far less than the margin.
-	isSmall, _ := cache.small.Get(r.inputs(), func() (bool, error) {
-		record, err := r.record(out)
-		return base64.StdEncoding.EncodedLen(len(record)) < wellWithin || packedSize(record, gzip.BestSpeed) < wellWithin, err
-	})
-	if isSmall {
+	// One rendering answers this for all, since they differ by far less than the margins.
+	size, _ := cache.roughSizes.Get(r.inputs(), func() (int, error) { return r.recordSize(out, roughly) })
+	switch {
+	case size < wellWithin:
 		return 0
+	case size <= wellBeyond:
+		size, _ = cache.sizes.Get(out, func() (int, error) { return r.recordSize(out, asHelm) })
 	}
-	size, _ := cache.sizes.Get(out, func() (int, error) {
-		record, err := r.record(out)
-		return packedSize(record, gzip.BestCompression), err
-	})
 	return size
 }
 
-// record is what Helm stores. As in Helm's own, the chart leaves out its dependencies.
-func (r Renderer) record(out *output) ([]byte, error) {
+// compression is a way to pack the record of a release.
+type compression int
+
+const (
+	asHelm compression = iota
+	// roughly gives up to a tenth more.
+	roughly
+)
+
+// packedChart names the files of a chart, compressed in one way.
+type packedChart struct {
+	origin string
+	how    compression
+}
+
+// recordSize measures what Helm stores. As in Helm's own record, the chart leaves out its dependencies.
+func (r Renderer) recordSize(out *output, how compression) (int, error) {
 	m, err := r.mergedHelm3()
 	if err != nil {
-		return nil, err
+		return 0, err
+	}
+	// The files are the same for all values, and hold most of a chart with large CRDs.
+	files, err := r.Cluster.Cache.orNew().packed.Get(packedChart{r.inputs().origin, how}, func() (int, error) {
+		return how.size(&helmchart.Chart{Templates: m.chart.Templates, Schema: m.chart.Schema, Files: m.chart.Files})
+	})
+	if err != nil {
+		return 0, err
 	}
 	var rendered strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(out.files)) {
 		rendered.WriteString(out.files[name])
 	}
-	return json.Marshal(struct {
+	rest, err := how.size(struct {
 		Chart    *helmchart.Chart
 		Config   json.RawMessage
 		Manifest string
-	}{m.chart, r.Values.JSON, rendered.String()})
+	}{&helmchart.Chart{Metadata: m.chart.Metadata, Lock: m.chart.Lock, Values: m.chart.Values}, r.Values.JSON, rendered.String()})
+	return files + rest, err
 }
 
-func packedSize(record []byte, level int) int {
+// size is that of a part of the record as JSON, compressed, and then in base64.
+func (c compression) size(part any) (int, error) {
+	const quickLevel = 5
 	var packed bytes.Buffer
-	writer, _ := gzip.NewWriterLevel(&packed, level) // the level is valid, and memory takes every write
-	_, _ = writer.Write(record)
-	_ = writer.Close()
-	return base64.StdEncoding.EncodedLen(packed.Len())
+	var writer io.WriteCloser
+	if c == asHelm {
+		writer, _ = flate.NewWriter(&packed, flate.BestCompression) // both levels are valid
+	} else {
+		writer, _ = quickflate.NewWriter(&packed, quickLevel)
+	}
+	if err := json.NewEncoder(writer).Encode(part); err != nil {
+		return 0, err
+	}
+	err := writer.Close()
+	return base64.StdEncoding.EncodedLen(packed.Len()), err
 }
