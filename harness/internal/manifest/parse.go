@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -37,67 +39,93 @@ func Parse(text, source string) (Manifest, error) { return parse(text, source, t
 func ParseFile(text, source string) (Manifest, error) { return parse(text, source, false) }
 
 func parse(text, source string, fromHelm bool) (Manifest, error) {
-	var objects Manifest
-	documents := kyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(text)))
+	documents, unread := split(text, source, fromHelm)
+	parsed, errs := make([]Manifest, len(documents)), make([]error, len(documents))
+	var each sync.WaitGroup
+	for i, d := range documents {
+		each.Go(func() { parsed[i], errs[i] = d.objects() })
+	}
+	each.Wait()
+	for i, err := range errs {
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", documents[i].source, err)
+		}
+	}
+	if unread != nil {
+		return nil, unread
+	}
+	return slices.Concat(parsed...), nil
+}
+
+// document is one YAML document, and the file that it came from.
+type document struct {
+	text   []byte
+	source string
+}
+
+// split also gives the documents that come before an error.
+func split(text, source string, fromHelm bool) (documents []document, _ error) {
+	reader := kyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(text)))
 	for {
-		document, err := documents.Read()
+		next, err := reader.Read()
 		if errors.Is(err, io.EOF) {
-			return objects, nil
+			return documents, nil
 		}
 		if err != nil {
-			return nil, err
+			return documents, err
 		}
 		if fromHelm {
-			if comment := sourceComment.FindSubmatch(append([]byte("\n"), document...)); comment != nil {
+			if comment := sourceComment.FindSubmatch(append([]byte("\n"), next...)); comment != nil {
 				source = strings.TrimSpace(string(comment[1]))
 			}
 		}
-		_, template, _ := strings.Cut(source, "/")
-		bodies, repeats, err := decode(document)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", source, err)
-		}
-		for _, body := range bodies {
-			object := New(body, template)
-			if repeats {
-				object.RepeatedKeys = repeatedKeys(body, document)
-			}
-			objects = append(objects, object)
-		}
+		documents = append(documents, document{next, source})
 	}
 }
 
-// decode gives the objects of one document: none if it is empty, several if it is a List. Repeats says that a mapping may have a key twice.
-func decode(document []byte) (bodies []*unstructured.Unstructured, repeats bool, err error) {
+// objects gives none for an empty document, and several for a List.
+func (d document) objects() (objects Manifest, _ error) {
 	// Reading YAML is most of the cost of a rendering, so a sound document is read only once.
-	data, err := yaml.YAMLToJSONStrict(document)
-	if repeats = err != nil; repeats {
-		if data, err = yaml.YAMLToJSON(document); err != nil {
-			return nil, false, err
+	data, err := yaml.YAMLToJSONStrict(d.text)
+	mayRepeat := err != nil
+	if mayRepeat {
+		if data, err = yaml.YAMLToJSON(d.text); err != nil {
+			return nil, err
 		}
 	}
 	body := &unstructured.Unstructured{}
 	if err := kjson.Unmarshal(data, &body.Object); err != nil || len(body.Object) == 0 {
-		return nil, false, err
+		return nil, err
 	}
-	if items, written := body.Object["items"]; written && items == nil && strings.HasSuffix(body.GetKind(), "List") {
-		return nil, false, nil
+	_, template, _ := strings.Cut(d.source, "/")
+	switch items, written := body.Object["items"]; {
+	case written && items == nil && strings.HasSuffix(body.GetKind(), "List"):
+	case body.IsList():
+		list, err := body.ToList()
+		if err != nil {
+			return nil, err
+		}
+		for i := range list.Items {
+			objects = append(objects, New(&list.Items[i], template))
+		}
+	default:
+		objects = Manifest{describe(body, template, len(data))}
 	}
-	if !body.IsList() {
-		return []*unstructured.Unstructured{body}, repeats, nil
+	if mayRepeat {
+		for i, object := range objects {
+			objects[i].RepeatedKeys = repeatedKeys(object.Body, d.text)
+		}
 	}
-	list, err := body.ToList()
-	if err != nil {
-		return nil, false, err
-	}
-	for i := range list.Items {
-		bodies = append(bodies, &list.Items[i])
-	}
-	return bodies, repeats, nil
+	return objects, nil
 }
 
 // New describes a body that a template has rendered. The body must not change afterwards.
 func New(body *unstructured.Unstructured, template string) Object {
+	encoded, _ := json.Marshal(body.Object) // it was decoded from JSON
+	return describe(body, template, len(encoded))
+}
+
+func describe(body *unstructured.Unstructured, template string, size int) Object {
 	text := Object{Body: body}.Text
 	annotation := func(key string) string { return text("metadata", "annotations", key) }
 	object := Object{
@@ -109,11 +137,10 @@ func New(body *unstructured.Unstructured, template string) Object {
 		UnknownHook:    hasUnknownHook(body),
 		Keep:           annotation("helm.sh/resource-policy") == "keep",
 		PodWeight:      text("spec", "template", "metadata", "annotations", helmWeight),
+		Size:           size,
 		Body:           body,
 		Fields:         FieldsOf(body.Object),
 	}
-	encoded, _ := json.Marshal(body.Object) // it was decoded from JSON
-	object.Size = len(encoded)
 	// Every engine reads a weight that is no number as zero.
 	object.Weight, _ = strconv.Atoi(annotation(helmWeight))
 	object.Wave = object.Weight
