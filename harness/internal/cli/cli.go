@@ -18,6 +18,7 @@ import (
 	controllerlog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
+	_ "github.com/seatrial/seatrial/harness/internal/cli/untranslated" // for a quicker start
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/redact"

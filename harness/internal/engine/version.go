@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/Masterminds/semver/v3"
 )
@@ -37,9 +38,12 @@ func Compare(a, b ID) int {
 	return cmp.Or(cmp.Compare(slices.Index(Families(), a.Family), slices.Index(Families(), b.Family)), byVersion)
 }
 
+// buildInfo is parsed once, since every look-up of an engine asks for it.
+var buildInfo = sync.OnceValues(debug.ReadBuildInfo)
+
 // ModuleVersion is the version of a module that is linked into this program. Function is any function of that module.
 func ModuleVersion[F any](module string, function F) string {
-	if info, ok := debug.ReadBuildInfo(); ok {
+	if info, ok := buildInfo(); ok {
 		for _, dependency := range info.Deps {
 			if dependency.Path == module {
 				return dependency.Version
