@@ -21,14 +21,16 @@ RIVALS := bin/rivals/bin
 # make test has vetted the same code, and vetting it again costs minutes on a cold cache.
 E2E := go test -tags e2e -vet=off -count=1 -timeout=80m
 
+# The tests behind the e2e tag, as a pattern. make unit runs the other tests of their packages.
+TAGGED = $(shell grep -rl --include='*_test.go' '^//go:build e2e' harness docs | xargs sed -n 's/^func \(Test[[:alnum:]_]*\).*/\1/p' | paste -sd '|' -)
+
 .PHONY: build test unit race api lint e2e bench soak docs dist
 
 build:
 	go build -o bin/seatrial ./harness/cmd/seatrial
 
-test: lint api
-	go vet -tags e2e ./...
-	$(MAKE) unit
+# golangci-lint runs go vet's analyzers too.
+test: lint api unit
 
 unit:
 	go test -vet=off ./...
@@ -63,8 +65,9 @@ ifneq ($(SUITE),harness)
 endif
 ifneq ($(filter harness,$(SUITE))$(filter all,$(SUITE)$(FOCUS)),)
 	@scripts/browser.sh
-	$(E2E) -p 1 -parallel 9 $(addprefix ./harness/internal/,cli env/cluster env/images report)
-	$(E2E) -p 1 ./docs/examples/...
+# The tests of the commands fail on a busy machine, and count its containers, so they run alone.
+	$(E2E) -run '^($(TAGGED))$$' -parallel 9 ./harness/internal/cli
+	$(E2E) -run '^($(TAGGED))$$' -p 2 $(addprefix ./harness/internal/,env/images env/cluster report) ./docs/examples/...
 endif
 
 # PARTS narrows either. docs/performance.md names them.
