@@ -1,7 +1,6 @@
 package sourcemap
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -94,12 +93,14 @@ type document struct {
 	text  string
 }
 
-var separator = regexp.MustCompile(`(?m)^---`)
-
 func (o *output) documents() (all []document) {
-	start := 0
-	for _, at := range separator.FindAllStringIndex(o.text, -1) {
-		all, start = append(all, document{start, o.text[start:at[0]]}), at[1]
+	const separator = "---"
+	start, at := 0, 0
+	for line := range strings.Lines(o.text) {
+		if strings.HasPrefix(line, separator) {
+			all, start = append(all, document{start, o.text[start:at]}), at+len(separator)
+		}
+		at += len(line)
 	}
 	return append(all, document{start, o.text[start:]})
 }
