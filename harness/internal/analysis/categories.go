@@ -46,7 +46,9 @@ func Categories() []Category {
 }
 
 // verdictRules compare the claim with reality, and read what the other rules found.
-func verdictRules() []rules.Rule { return []rules.Rule{falseSuccess, falseFailure, unexplained} }
+func verdictRules() []rules.Rule {
+	return []rules.Rule{falseSuccess, falseFailure, refusedByCluster, unexplained}
+}
 
 // Rules lists every kind of finding.
 func Rules() []rules.Rule { return rulesOf(Categories()) }

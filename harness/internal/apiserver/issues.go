@@ -1,91 +1,152 @@
 package apiserver
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
-	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-
-	"k8s.io/client-go/kubernetes/scheme"
+	"github.com/seatrial/seatrial/harness/internal/memo"
 )
 
-const serverSideRefuses = "Server-side apply, which Helm 4 and Flux use, refuses it."
-
-// Issues lists the mistakes in an object that can be seen without a cluster.
-// They are found once, however many engines and steps render the object. Callers must not change the list.
-func Issues(o manifest.Object) []Issue {
-	if o.Body == nil {
-		return nil
-	}
-	return manifest.Once(o, func(o manifest.Object) []Issue {
-		return append(markingNulls(issues(o), o), repeatedKeys(o)...)
-	})
+// Issue is a mistake in an object and how to fix it. Snapshots store it.
+type Issue struct {
+	// Problem ends a sentence that starts with the object. It has a value only in quotes, where redaction looks for one.
+	Problem string `json:"problem"`
+	Fix     string `json:"fix"`
+	// Field is the path in Fields of what is at fault, or the start of one. It is empty for the object as a whole.
+	Field string `json:"field,omitempty"`
+	// Refusal matches the message of an engine that fails on this issue. Some engines let some issues pass.
+	Refusal   string  `json:"refusal"`
+	RefusedBy Refuser `json:"refusedBy,omitempty"`
+	// Passing says what an engine that lets it pass does, and which refuse it.
+	Passing string `json:"passing,omitempty"`
+	// OfNull marks an issue that the object has only where its nulls reach the API server.
+	OfNull bool `json:"ofNull,omitempty"`
 }
+
+// IsLike reports whether two issues are one refusal of one field.
+func (i Issue) IsLike(other Issue) bool {
+	return i.Field == other.Field && strings.HasPrefix(other.Refusal, i.Refusal)
+}
+
+// Refuser is the part of a deployment that fails on an issue.
+type Refuser string
+
+// What can refuse an object.
+const (
+	APIServer       Refuser = "" // under every engine
+	ServerSideApply Refuser = "server-side-apply"
+	Kustomize       Refuser = "kustomize"
+	// ByName is whatever looks for an object by its name before it is created.
+	ByName Refuser = "by-name"
+	// Helm4Adoption is Helm 4's look at whether a new ordinary resource exists already.
+	Helm4Adoption Refuser = "helm4-adoption"
+	// ServerSideSync is Argo CD, where it applies on the server.
+	ServerSideSync Refuser = "server-side-sync"
+)
+
+// Review is all that stands against creating an object, by any method. Callers share it, and must not change it.
+type Review struct {
+	Issues []Issue
+	// Labels are refused too. They stand apart, since they have a finding of their own.
+	Labels   []Label
+	Warnings []Warning
+	// Schemaless marks a kind of which only the metadata could be checked.
+	Schemaless bool
+}
+
+// reviews holds those of one body.
+type reviews struct {
+	// known stands in for all, where the body cannot be reviewed.
+	known    *Review
+	byServer memo.Map[reviewKey, Review]
+}
+
+type reviewKey struct {
+	minor int
+	crd   *unstructured.Unstructured
+}
+
+// Review is worked out once for a body, however many engines and steps render it.
+func (s Server) Review(o manifest.Object) Review {
+	if o.Body == nil {
+		return Review{}
+	}
+	all := manifest.Once(o, func(manifest.Object) *reviews { return &reviews{} })
+	if all.known != nil {
+		return *all.known
+	}
+	key := reviewKey{s.minor, s.crds[o.Body.GroupVersionKind().GroupKind()].Body}
+	review, _ := all.byServer.Get(key, func() (Review, error) { return s.review(o), nil })
+	return review
+}
+
+// Issues is a part of the Review.
+func (s Server) Issues(o manifest.Object) []Issue { return s.Review(o).Issues }
 
 // WithIssues gives the object with issues that are known already, as where its body has been redacted, or comes from a cluster.
-func WithIssues(o manifest.Object, known []Issue) manifest.Object { return manifest.Knowing(o, known) }
-
-// RequestIssues lists the reasons why a cluster would not even look into an object. Its version is nil if that is not known.
-func RequestIssues(o manifest.Object, cluster *version.Version) []Issue {
-	const largestRequest = 3 << 20
-	var found []Issue
-	if cluster != nil {
-		for _, refusal := range New(cluster.String(), nil).unserved(o.Body.GroupVersionKind()) {
-			problem := fmt.Sprintf("is a %s of %s, which Kubernetes %s", o.Ref.Kind(), o.Body.GetAPIVersion(), refusal.Detail)
-			found = append(found, Issue{Problem: problem, Field: refusal.Field, Fix: "move to the current apiVersion of that kind."})
-		}
-	}
-	if o.Size > largestRequest {
-		found = append(found, Issue{
-			Problem: fmt.Sprintf("is %d KiB as JSON, and the API server takes at most %d", o.Size>>10, largestRequest>>10),
-			Fix:     "split it, or leave out its longest texts.",
-		})
-	}
-	return found
+func WithIssues(o manifest.Object, known []Issue) manifest.Object {
+	return manifest.Knowing(o, &reviews{known: &Review{Issues: known}})
 }
 
-// UpdateIssue finds a change to the strategy Recreate that leaves the defaults of rollingUpdate, which no field manager owns.
-func UpdateIssue(stored, next manifest.Object) (Issue, bool) {
-	isRecreate := func(o manifest.Object) bool { return o.Text("spec", "strategy", "type") == "Recreate" }
-	owned := len(stored.Mapping("spec", "strategy", "rollingUpdate")) > 0
-	return Issue{
-		Problem: "changes its strategy to Recreate, while the live object keeps the defaults of rollingUpdate",
-		Fix: "first release a version that writes out maxSurge and maxUnavailable, so that the engine owns them and can remove them. " +
-			"Or patch the live strategy before the upgrade.",
-		Field: "spec.strategy.type", RefusedBy: ServerSideApply,
-	}, next.Ref.Kind() == "Deployment" && isRecreate(next) && !isRecreate(stored) && !owned
-}
-
-// issues looks into the content of built-in kinds only, since CRDs run to megabytes.
-func issues(o manifest.Object) []Issue {
-	builtIn := scheme.Scheme.Recognizes(o.Body.GroupVersionKind())
-	found := slices.Concat(missingType(o), unquotedMetadata(o), badName(o), generatedName(o),
-		forcedSync(o), badAnnotations(o), podIssues(o, builtIn))
-	if builtIn {
-		found = slices.Concat(found, schemaIssues(o), selectorIssues(o), servicePortIssues(o), dataIssues(o), specConflicts(o))
+func (s Server) review(o manifest.Object) Review {
+	if untyped := missingType(o); len(untyped) > 0 {
+		return Review{Issues: slices.Concat(untyped, EngineIssues(o))}
 	}
-	return found
+	review := s.create(o)
+	if len(review.Issues) > 0 {
+		s.markNulls(review.Issues, o)
+	}
+	review.Issues = slices.Concat(review.Issues, sizeIssues(o), EngineIssues(o))
+	return review
 }
 
-// markingNulls sets OfNull on those of an object's issues that it would not have without its nulls.
-func markingNulls(found []Issue, o manifest.Object) []Issue {
-	if len(found) == 0 {
+// create sends the object whole. Server-side apply comes to the same object, once it has taken the body.
+func (s Server) create(o manifest.Object) Review {
+	answer := s.Write(nil, Write{Body: o.Body, Method: Whole})
+	if len(answer.Refusals) == 0 && o.Body.GroupVersionKind().GroupKind().String() == "StatefulSet.apps" && o.StartsPods() {
+		answer.Refusals = s.refusedMembers(o)
+	}
+	review := Review{Schemaless: answer.Schemaless}
+	review.Labels, answer.Refusals = takeLabels(o, answer.Refusals)
+	review.Issues = Explain(o, answer.Refusals)
+	if !slices.ContainsFunc(answer.Refusals, func(r Refusal) bool { return r.Reason != Invalid }) {
+		review.Issues = append(review.Issues, unknownFields(o, answer.Dropped)...)
+		review.Issues = withUnmergeable(review.Issues, o, s.misfits(without(o.Body, answer.Dropped)))
+	}
+	review.Warnings = warningsOf(o, answer.Warnings, review.Issues)
+	return review
+}
+
+// misfits lists what server-side apply holds against the form of a body.
+func (s Server) misfits(body *unstructured.Unstructured) []Refusal {
+	defer emulate(s.minor)()
+	r, refusals := s.resource(body.GroupVersionKind())
+	if len(refusals) > 0 || r.schemaless {
 		return nil
 	}
-	pruned := o.Body.DeepCopy()
-	if !pruneNulls(pruned.Object) {
-		return found
+	m, err := r.merging()
+	if err != nil {
+		return nil // a kind that cannot be applied on the server at all has no published schema
 	}
-	lasting := issues(manifest.Object{Ref: o.Ref, Body: pruned})
+	return m.misfits(body)
+}
+
+// markNulls sets OfNull on those of an object's issues that it would not have without its nulls.
+func (s Server) markNulls(found []Issue, o manifest.Object) {
+	pruned := manifest.Object{Ref: o.Ref, Body: o.Body.DeepCopy()}
+	if !pruneNulls(pruned.Body.Object) {
+		return
+	}
+	lasting := s.create(pruned).Issues
 	for i, issue := range found {
-		lasts := slices.ContainsFunc(lasting, func(other Issue) bool { return other.Field == issue.Field && other.Refusal == issue.Refusal })
+		lasts := slices.ContainsFunc(lasting, func(other Issue) bool { return other.Field == issue.Field })
 		if found[i].OfNull = !lasts; !lasts && issue.RefusedBy == APIServer {
 			found[i].Fix = "leave out the key whose value is null. This engine sends the null, and the API server reads it as zero or empty."
 		}
 	}
-	return found
 }
 
 // pruneNulls removes each key whose value is null, as kubectl apply does, and reports whether there was one.
@@ -106,48 +167,5 @@ func pruneNulls(value any) (pruned bool) {
 	return pruned
 }
 
-func repeatedKeys(o manifest.Object) (found []Issue) {
-	for _, repeated := range o.RepeatedKeys {
-		found = append(found, Issue{
-			Problem: fmt.Sprintf("has the key %q twice in one mapping", repeated.Key),
-			Fix:     "write it once. Often a helper and the template itself both write it.",
-			Field:   repeated.Path,
-			Refusal: "already defined", RefusedBy: Kustomize,
-			Passing: "This engine keeps the last one. Flux refuses the whole chart.",
-		})
-	}
-	return found
-}
-
-// Issue is a mistake in an object and how to fix it. It quotes no value that might be a secret.
-type Issue struct {
-	Problem string `json:"problem"`
-	Fix     string `json:"fix"`
-	// Field is the path in Fields of what is at fault, or the start of one. It is empty for the object as a whole.
-	Field string `json:"field,omitempty"`
-	// Refusal matches the message of an engine that fails on this issue. Some engines let some issues pass.
-	Refusal   string  `json:"refusal"`
-	RefusedBy Refuser `json:"refusedBy,omitempty"`
-	// Passing says what an engine that lets it pass does, and which refuse it.
-	Passing string `json:"passing,omitempty"`
-	// OfNull marks an issue that the object has only where its nulls reach the API server.
-	OfNull bool `json:"ofNull,omitempty"`
-}
-
-// Refuser is the part of a deployment that fails on an issue.
-type Refuser string
-
-// What can refuse an object.
-const (
-	APIServer       Refuser = "" // under every engine
-	ServerSideApply Refuser = "server-side-apply"
-	Kustomize       Refuser = "kustomize"
-	// OwnSchema is server-side apply, if the object's CRD says so.
-	OwnSchema Refuser = "own-schema"
-	// ByName is whatever looks for an object by its name before it is created.
-	ByName Refuser = "by-name"
-	// Helm4Adoption is Helm 4's look at whether a new ordinary resource exists already.
-	Helm4Adoption Refuser = "helm4-adoption"
-	// ServerSideSync is Argo CD, where it applies on the server.
-	ServerSideSync Refuser = "server-side-sync"
-)
+// Issues is those of no known version.
+func Issues(o manifest.Object) []Issue { return New("", nil).Issues(o) }

@@ -6,16 +6,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/seatrial/seatrial/harness/internal/manifest"
-
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 // Label is a label that an object, or one of its templates or selectors, sets.
 type Label struct{ Path, Key, Value string }
 
-var labelPath = regexp.MustCompile(`^(?:(?:.*\.)?(?:metadata\.labels|matchLabels|nodeSelector)|spec\.selector)\.(.+)$`)
+var (
+	labelPath  = regexp.MustCompile(`^(?:(?:.*\.)?(?:metadata\.labels|matchLabels|nodeSelector)|spec\.selector)\.(.+)$`)
+	labelField = regexp.MustCompile(`(?i)(?:labels|selector)$`)
+)
 
 // PossibleLabels lists them by path. It takes in whatever looks like one, in any kind.
 func PossibleLabels(f manifest.Fields) []Label {
@@ -34,39 +38,21 @@ func (l Label) HasValidValue() bool { return len(validation.IsValidLabelValue(l.
 // HasPlus reports whether the value has a +, as a version with build metadata does.
 func (l Label) HasPlus() bool { return strings.Contains(l.Value, "+") }
 
-// InvalidLabels lists the labels that the API server is sure to validate, and refuses.
-func InvalidLabels(o manifest.Object) []Label { return manifest.Once(o, invalidLabels) }
-
-func invalidLabels(o manifest.Object) (found []Label) {
-	var paths [][]string
-	for _, path := range metadataPaths(o) {
-		paths = append(paths, append(path, "labels"))
-	}
-	switch kind := o.Body.GetKind(); {
-	case !scheme.Scheme.Recognizes(o.Body.GroupVersionKind()):
-	case kind == "Service":
-		paths = append(paths, []string{"spec", "selector"})
-	default:
-		paths = append(paths, []string{"spec", "selector", "matchLabels"}, strings.Split(o.PodField("nodeSelector"), "."))
-	}
-	for _, path := range paths {
-		entries := o.Mapping(path...)
-		for _, key := range slices.Sorted(maps.Keys(entries)) {
-			value, isText := entries[key].(string)
-			if isText && len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) > 0 {
-				found = append(found, Label{Path: strings.Join(path, ".") + "." + key, Key: key, Value: value})
-			}
+// takeLabels parts the labels that the server refuses from its other refusals. It names a label's text, and not its path.
+func takeLabels(o manifest.Object, refusals []Refusal) (labels []Label, others []Refusal) {
+	for _, refusal := range refusals {
+		var named []Label
+		if refusal.Type == field.ErrorTypeInvalid && labelField.MatchString(refusal.Field) {
+			named = lists.Filter(PossibleLabels(manifest.FieldsOf(o.Body.Object)), func(l Label) bool {
+				return l.Value == refusal.Value && !l.HasValidValue() || l.Key == refusal.Value && len(validation.IsQualifiedName(l.Key)) > 0
+			})
+		}
+		if labels = append(labels, named...); len(named) == 0 {
+			others = append(others, refusal)
 		}
 	}
-	return found
-}
-
-// metadataPaths leads to an object's metadata, and to that of a built-in kind's pod template.
-func metadataPaths(o manifest.Object) [][]string {
-	paths := [][]string{{"metadata"}}
-	template, hasTemplate := strings.CutSuffix(o.TemplateField("spec"), ".spec")
-	if hasTemplate && scheme.Scheme.Recognizes(o.Body.GroupVersionKind()) {
-		paths = append(paths, strings.Split(template+".metadata", "."))
+	if len(labels) > 0 {
+		others = slices.DeleteFunc(others, func(r Refusal) bool { return r.Detail == "invalid label selector" })
 	}
-	return paths
+	return lists.Unique(labels), others
 }

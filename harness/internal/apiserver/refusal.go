@@ -3,6 +3,7 @@ package apiserver
 import (
 	"encoding/json"
 	"errors"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -93,9 +94,7 @@ func cutValue(text string) (value, rest string) {
 		return string(raw), text[len(raw):]
 	}
 	// Before 1.34, the server prints those in Go's syntax.
-	first, _, _ := strings.Cut(text, " ")
-	if end := max(strings.LastIndex(text, "}: "), strings.LastIndex(text, "(nil): ")+4); end > 4 && strings.ContainsAny(first, "{(") {
-		return "", text[end+1:]
-	}
-	return "", text
+	return "", text[len(goValue.FindString(text)):]
 }
+
+var goValue = regexp.MustCompile(`^[\w.*&\[\]]+(?:\(nil\)|\{.*\})`)

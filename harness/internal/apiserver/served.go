@@ -29,6 +29,8 @@ var forgotten = map[schema.GroupVersionKind]int{
 // betaOffSince is the version from which a new beta API is off by default. Only flow control, which was beta before, had one more.
 const betaOffSince = 24
 
+const unknownKind = "does not have"
+
 // unserved refuses a kind that the version lacks, where no CRD could add it. Detail ends the sentence "Kubernetes ...".
 func (s Server) unserved(kind schema.GroupVersionKind) []Refusal {
 	if s.minor == 0 || kind.Kind == "" || kind.Version == "" || manifest.IsCustomGroup(kind.Group) {
@@ -48,7 +50,7 @@ func (s Server) unserved(kind schema.GroupVersionKind) []Refusal {
 	case object == nil && until == 0 && s.minor > newest:
 		return nil // it may be newer than this code
 	case object == nil && until == 0:
-		refusal.Detail = "does not have"
+		refusal.Detail = unknownKind
 	case since > s.minor:
 		refusal.Detail = fmt.Sprintf("has only from 1.%d", since)
 	case until != 0 && until <= s.minor && !isAlpha:

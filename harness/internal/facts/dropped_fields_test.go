@@ -88,7 +88,7 @@ func FuzzFieldPaths(f *testing.F) {
 		for path := range before.Fields {
 			g.Expect(manifest.IsWithin(path, append(slices.Collect(maps.Keys(before.Body.Object)), "data")...)).To(BeTrue(), path)
 		}
-		for _, issue := range apiserver.Issues(before) {
+		for _, issue := range apiserver.New("", nil).Issues(before) {
 			g.Expect(regexp.Compile(issue.Refusal)).NotTo(BeNil(), issue.Problem)
 		}
 		expectRemovable(g, before.Body.Object, after.Body.Object)

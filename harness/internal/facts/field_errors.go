@@ -17,8 +17,8 @@ import (
 // The API server refuses an object so: Job.batch "seed" is invalid: [spec.a: Invalid value: ..., spec.b: Forbidden: ...]
 var (
 	refusedObject = lazily(`(\w+)(?:\.[\w.-]+)? \\?"([^"\\]+)\\?" is invalid:`)
-	refusedField  = lazily(`(?:^ \[?|, |\* )([\w.\[\]/-]+): ` +
-		`(?:Invalid value|Forbidden|Required value|Unsupported value|Duplicate value|Not found|Too long|Too many)`)
+	refusedField  = lazily(`(?:^ \[?|, |\* )((?:[\w.<>/-]|\[[^\]\[]*\])+): ` +
+		`(Invalid value|Forbidden|Required value|Unsupported value|Duplicate value|Not found|Too (?:long|short|many|few)|Internal error)`)
 	refusedChange = lazily(immutableWords)
 	refusedLabel  = lazily(`(?is)^[^:]*(?:labels|selector)[^:]*: Invalid value.*?(?:a valid label must|must be no more than 63)`)
 )
@@ -35,25 +35,35 @@ type FieldError struct {
 	heading, text string
 }
 
+// Refusal is the error as apiserver gives its own.
+func (err FieldError) Refusal() apiserver.Refusal {
+	_, words, _ := strings.Cut(ownWords(unescaped(strings.TrimLeft(err.text, " ,*"))), err.Field+": ")
+	if strings.Count(words, "]") > strings.Count(words, "[") {
+		words = words[:strings.LastIndex(words, "]")] // the end of a list of errors
+	}
+	return apiserver.InvalidField(err.Field, words)
+}
+
 // FieldErrors splits the message of a failed step, which may hold several objects with several errors each.
 func (e Step) FieldErrors() []FieldError {
-	return once(e, "field errors", func() (found []FieldError) {
-		if e.Claim != result.Failed {
-			return nil
-		}
-		for object, errors := range sections(refusedObject(), e.Message) {
-			ref := e.refusedAs(timeline.NewRef(object[1], object[2]))
-			for field, rest := range sections(refusedField(), errors) {
-				err := FieldError{Object: ref, Field: field[1], heading: object[0], text: field[0] + rest}
-				err.TooLong = strings.Contains(err.text, "Too long")
-				if words := refusedChange().FindString(err.text); words != "" {
-					err.Immutable = err.heading + " " + err.Field + ": … " + words
-				}
-				found = append(found, err)
+	if e.Claim != result.Failed {
+		return nil
+	}
+	return once(e, "field errors", func() []FieldError { return e.fieldErrorsIn(e.Message) })
+}
+
+func (e Step) fieldErrorsIn(message string) (found []FieldError) {
+	for object, errors := range sections(refusedObject(), message) {
+		ref := e.refusedAs(timeline.NewRef(object[1], object[2]))
+		for field, rest := range sections(refusedField(), errors) {
+			err := FieldError{Object: ref, Field: field[1], TooLong: field[2] == "Too long", heading: object[0], text: field[0] + rest}
+			if words := refusedChange().FindString(err.text); words != "" {
+				err.Immutable = err.heading + " " + err.Field + ": … " + words
 			}
+			found = append(found, err)
 		}
-		return found
-	})
+	}
+	return found
 }
 
 // sections gives the groups of each match of a pattern, with the text up to the next.

@@ -5,9 +5,8 @@ import (
 	"regexp"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/version"
-
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -25,7 +24,11 @@ func (e Step) Issues() []Issue {
 	return once(e, "issues", func() (found []Issue) {
 		failed := e.Claim == result.Failed
 		for _, object := range e.Manifest {
-			for _, issue := range apiserver.Issues(object) {
+			if errs := lists.Filter(e.FieldErrors(), func(err FieldError) bool { return err.Object == object.Ref }); len(errs) > 0 {
+				found = append(found, e.explain(object, errs)...)
+				continue
+			}
+			for _, issue := range e.Server().Issues(object) {
 				if failed && regexp.MustCompile(issue.Refusal).MatchString(e.Message) ||
 					!failed && issue.Passing != "" && e.Live.Has(object.Ref) {
 					found = append(found, Issue{issue, object, failed})
@@ -36,24 +39,54 @@ func (e Step) Issues() []Issue {
 	})
 }
 
+// explain words what a real API server has said of an object. Its other errors follow from a change to an immutable field, if it has one.
+func (e Step) explain(object manifest.Object, errs []FieldError) (found []Issue) {
+	if slices.ContainsFunc(errs, func(err FieldError) bool { return err.Immutable != "" }) {
+		return nil
+	}
+	for _, issue := range apiserver.Explain(object, lists.Map(errs, FieldError.Refusal)) {
+		// Our own reading has the words whole, where an engine may have cut them or run on.
+		if own, agrees := lists.First(e.Server().Issues(object), issue.IsLike); agrees {
+			issue = own
+		}
+		found = append(found, Issue{issue, object, true})
+	}
+	return found
+}
+
+// RefusedMembers lists the mistakes in a template for which the API server refuses the pods or the claims of a workload.
+func (e Step) RefusedMembers(write RefusedWrite) (found []Issue) {
+	owner, _ := e.Rendered(write.Owner)
+	for _, issue := range e.Server().Issues(owner) {
+		if issue.RefusedBy == apiserver.APIServer {
+			found = append(found, Issue{issue, owner, true})
+		}
+	}
+	if len(found) > 0 {
+		return found
+	}
+	var refusals []apiserver.Refusal
+	for _, err := range e.fieldErrorsIn(write.Message) {
+		if refusal := err.Refusal(); err.Object.Kind() == "Pod" {
+			refusal.Field = owner.TemplateField(refusal.Field)
+			refusals = append(refusals, refusal)
+		}
+	}
+	return lists.Map(apiserver.Explain(owner, refusals), func(issue apiserver.Issue) Issue { return Issue{issue, owner, true} })
+}
+
 // Issues lists the mistakes that the step would meet.
 func (p Prediction) Issues() []Issue {
 	return once(p.Step, "foreseen issues", func() []Issue {
 		found := p.kustomizeIssues()
-		cluster, _ := version.ParseGeneric(p.Kubernetes) // nil if it is not known
 		for _, object := range p.Applied() {
-			for _, issue := range slices.Concat(apiserver.Issues(object), apiserver.RequestIssues(object, cluster)) {
+			for _, issue := range p.Server().Issues(object) {
 				if stopsKustomize(issue) && (p.Semantics.Kustomizes || object.FromCRDs) {
 					continue
 				}
 				if refused := p.refuses(object, issue); refused || issue.Passing != "" {
 					found = append(found, Issue{issue, object, refused})
 				}
-			}
-		}
-		for _, c := range p.Updates() {
-			if issue, has := apiserver.UpdateIssue(c.Old, c.New); has && p.Order.IsOrdinary(c.New) && p.refuses(c.New, issue) {
-				found = append(found, Issue{issue, c.New, true})
 			}
 		}
 		return append(found, p.renderedTwice()...)
@@ -66,7 +99,7 @@ func (p Prediction) kustomizeIssues() (found []Issue) {
 		return nil
 	}
 	for _, object := range p.Manifest {
-		for _, issue := range apiserver.Issues(object) {
+		for _, issue := range apiserver.EngineIssues(object) {
 			if stopsKustomize(issue) && !object.FromCRDs {
 				found = append(found, Issue{issue, object, true})
 			}

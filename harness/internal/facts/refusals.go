@@ -61,6 +61,7 @@ var refusalWords = []struct {
 		`error converting YAML|MalformedYAMLError|nil pointer evaluating|expected string|non-string|` +
 		`failed to create typed patch object|don't meet the specifications|` +
 		`no matches for kind|could not find [\w./]+ for requested resource|resource name may not be empty|cannot use generate name|` +
+		`entity too large|request is too large|larger than max|quantities must match|illegal base64|` +
 		`missing metadata\.name|generateName cannot both be set|--force cannot be used with --server-side`)},
 	{RefusedImmutable, lazily(immutableWords)},
 	{RefusedConflict, lazily(`conflicts? with \\?"(?P<by>[^"\\]+)\\?"[^:]*:\s+(?:- )?\.(?P<field>\S+)`)},

@@ -113,9 +113,10 @@ func (s scrubber) release(r Release) *Release {
 
 func (s scrubber) manifest(objects savedManifest) savedManifest {
 	var safe savedManifest
+	server := apiserver.New("", manifest.Manifest(objects))
 	for _, o := range objects {
 		saved := savedObject{Ref: o.Ref, Template: o.Template, Size: o.Size, Body: s.object(o.Body)}
-		for _, issue := range apiserver.Issues(o) {
+		for _, issue := range server.Issues(o) {
 			issue.Problem, issue.Fix = s.Sentence(issue.Problem), s.Sentence(issue.Fix)
 			saved.Issues = append(saved.Issues, issue)
 		}

@@ -25,9 +25,9 @@ type savedObject struct {
 type savedManifest manifest.Manifest
 
 func (m savedManifest) MarshalJSON() ([]byte, error) {
-	saved := make([]savedObject, len(m))
+	saved, server := make([]savedObject, len(m)), apiserver.New("", manifest.Manifest(m))
 	for i, o := range m {
-		saved[i] = savedObject{Ref: o.Ref, Template: o.Template, Issues: apiserver.Issues(o), Size: o.Size, Body: o.Body}
+		saved[i] = savedObject{Ref: o.Ref, Template: o.Template, Issues: server.Issues(o), Size: o.Size, Body: o.Body}
 	}
 	return json.Marshal(saved)
 }

@@ -20,6 +20,7 @@ var Rules = []rules.Rule{
 	tooLargeForAnnotation,
 	releaseTooLarge,
 	toleratedFlaw,
+	serverWarning,
 	immutableField,
 	fieldConflict,
 }

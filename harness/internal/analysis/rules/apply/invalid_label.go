@@ -29,19 +29,19 @@ var invalidLabel = rules.Rule{
 		findLongSetNames(e, report)
 	},
 	Predict: func(p facts.Prediction, report rules.Report) {
-		found := invalidLabels(p.Applied(), explainLabel)
+		found := invalidLabels(p, p.Applied(), explainLabel)
 		if len(found) == 0 {
-			found = invalidLabels(slices.DeleteFunc(slices.Clone(p.WithBuildMetadata), manifest.Object.IsTest), explainPlusInVersion)
+			found = invalidLabels(p, slices.DeleteFunc(slices.Clone(p.WithBuildMetadata), manifest.Object.IsTest), explainPlusInVersion)
 		}
 		report(found...)
 		foreseeLongSetNames(p, report)
 	},
 }
 
-func invalidLabels(objects manifest.Manifest, explain func(manifest.Object, apiserver.Label) rules.Finding) []rules.Finding {
+func invalidLabels(p facts.Prediction, objects manifest.Manifest, explain func(manifest.Object, apiserver.Label) rules.Finding) []rules.Finding {
 	var invalid mistakes
 	for _, object := range objects {
-		for _, label := range apiserver.InvalidLabels(object) {
+		for _, label := range p.Server().Review(object).Labels {
 			invalid.add(label.Key, explain(object, label))
 		}
 	}

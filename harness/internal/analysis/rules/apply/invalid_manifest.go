@@ -1,12 +1,14 @@
 package apply
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -17,26 +19,63 @@ var invalidManifest = rules.Rule{
 	Engines: "All, but some are stricter. Helm 4 and Flux use server-side apply, which refuses unknown fields and repeated list entries. Flux also refuses a repeated key.",
 	Fix:     "correct the error that the engine's message describes.",
 	Find: func(e facts.Step, report rules.Report) {
-		if !e.FailedFor(facts.RefusedInvalid) || e.FailedFor(facts.RefusedImmutable) || lacksCRD(e) {
-			return
-		}
-		switch named := e.Named(); {
-		case len(e.Issues()) > 0:
-			for _, issue := range e.Issues() {
-				report(explainIssue(issue).Quoting(e.Message))
-			}
-		// Helm stores no manifest of a release that it could not map to kinds, so a live one does not show whose CRD is lacking.
-		case len(e.Manifest) == 0 && e.Record != nil && e.FailedFor(facts.RefusedUnknownKind):
-			f := rules.About().Say("The engine refused the chart, because the cluster does not serve a kind that it uses.")
-			report(f.Quoting(e.Message).WithFix("install that kind's CRD before this release. " +
-				"If the chart has the CRD in templates/, move it to crds/ or to a chart of its own."))
-		case len(named) == 0:
-			report(rules.About().Say("The engine refused the chart.").Quoting(e.Message))
-		default:
-			report(rules.About(named...).Say("%s was refused as invalid.", e.At(named[0])).Quoting(e.Message))
-		}
+		findRefusedObjects(e, report)
+		findRefusedMembers(e, report)
 	},
 	Predict: func(p facts.Prediction, report rules.Report) { foreseeIssues(p, true, explainRefused, report) },
+}
+
+func findRefusedObjects(e facts.Step, report rules.Report) {
+	if !e.FailedFor(facts.RefusedInvalid) || lacksCRD(e) {
+		return
+	}
+	var found mistakes
+	for _, issue := range e.Issues() {
+		found.add(issue.Problem+issue.Fix, sayingChange(e, explainIssue(issue), issue).Quoting(e.Message))
+	}
+	switch named := e.Named(); {
+	case len(e.Issues()) > 0:
+		report(found.findings()...)
+	case slices.ContainsFunc(e.FieldErrors(), func(err facts.FieldError) bool { return err.Immutable != "" }):
+	// Helm stores no manifest of a release that it could not map to kinds, so a live one does not show whose CRD is lacking.
+	case len(e.Manifest) == 0 && e.Record != nil && e.FailedFor(facts.RefusedUnknownKind):
+		f := rules.About().Say("The engine refused the chart, because the cluster does not serve a kind that it uses.")
+		report(f.Quoting(e.Message).WithFix("install that kind's CRD before this release. " +
+			"If the chart has the CRD in templates/, move it to crds/ or to a chart of its own."))
+	case len(named) == 0:
+		report(rules.About().Say("The engine refused the chart.").Quoting(e.Message))
+	default:
+		report(rules.About(named...).Say("%s was refused as invalid.", e.At(named[0])).Quoting(e.Message))
+	}
+}
+
+// sayingChange adds what the step has changed in the field at fault.
+func sayingChange(e facts.Step, f rules.Finding, issue facts.Issue) rules.Finding {
+	c := e.Changes().Of(issue.Object.Ref)
+	if issue.Field == "" || !c.Differs() {
+		return f
+	}
+	changed := lists.Filter(c.Old.Fields.Differences(c.New.Fields), func(path string) bool { return manifest.IsWithin(path, issue.Field) })
+	if len(changed) == 0 {
+		return f
+	}
+	return f.Say("This %s changes %s.", e.Action, rules.Few(changed))
+}
+
+// findRefusedMembers is for a workload that the API server took, and whose pods or claims it refuses.
+func findRefusedMembers(e facts.Step, report rules.Report) {
+	for _, write := range e.RefusedWrites() {
+		if write.Owner == "" || !write.Refusals.Has(facts.RefusedInvalid) {
+			continue
+		}
+		issues := e.RefusedMembers(write)
+		for _, issue := range issues {
+			report(explainIssue(issue).Say("So it cannot create a pod.").Blocking().Quoting(write.Message))
+		}
+		if len(issues) == 0 {
+			report(rules.About(write.Owner).Say("The API server refuses what %s creates.", e.At(write.Owner)).Blocking().Quoting(write.Message))
+		}
+	}
 }
 
 func explainRefused(issue facts.Issue) rules.Finding {
@@ -92,6 +131,26 @@ var toleratedFlaw = rules.Rule{
 
 func explainTolerated(issue facts.Issue) rules.Finding {
 	return explainIssue(issue).Say("%s", issue.Passing)
+}
+
+var serverWarning = rules.Rule{
+	ID: "server-warning", Severity: result.Info,
+	Cause:   "The API server takes an object, and warns of something in it: a deprecated API or field, or a setting that has no effect.",
+	Engines: "All.",
+	Fix:     "change the template as the warning says.",
+	Predict: func(p facts.Prediction, report rules.Report) {
+		var found mistakes
+		for _, o := range p.Applied() {
+			for _, warning := range p.Server().Review(o).Warnings {
+				subject := facts.At(o)
+				if warning.Field != "" {
+					subject = warning.Field + " of " + subject
+				}
+				found.add(warning.Text, rules.About(o.Ref).At(o.Ref, warning.Field).Say("The API server warns of %s: %s.", subject, warning.Text))
+			}
+		}
+		report(found.findings()...)
+	},
 }
 
 // mistakes merges the findings of one mistake, which a helper often makes in every object.
