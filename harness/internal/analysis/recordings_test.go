@@ -60,7 +60,7 @@ func TestFindingsKnowNoFixtureByName(t *testing.T) {
 
 func TestAFailureThatNoRuleKnowsStillNamesItsObject(t *testing.T) {
 	e := recorded(t, "hook-secret-copy.flux", 1)
-	e.Claim, e.Message = result.Failed, `deployments.apps "app" is forbidden: exceeded quota`
+	e.Claim, e.Message = result.Failed, `Patch of deployments.apps "app": connection reset by peer`
 	NewWithT(t).Expect(analysis.Findings(facts.Of(e))).To(ContainElement(And(
 		finding("unexplained", result.Error), HaveField("Objects", []timeline.Ref{"Deployment/app"}), HaveField("Evidence", ContainElement(e.Message)),
 	)))

@@ -49,7 +49,7 @@ func TestOneMistakeIsOneIssueInPlainWords(t *testing.T) {
 		{podWith("", "livenessProbe: {exec: {command: [a]}, tcpSocket: {port: 80}}"), "spec.containers[app].livenessProbe.tcpSocket", "more than 1 handler", "only one"},
 		{podWith("", "imagePullPolicy: Allways"), "spec.containers[app].imagePullPolicy", `has "Allways" in`, "write Always, if"},
 		{podWith("", "env: [{name: A, value: 5}]"), "spec.containers[app].env[A].value", "has a number in", "quote"},
-		{podWith("", "env: [{name: A, value: a}, {name: A, value: b}]"), "spec.containers[app].env[A]", `lists name="A" twice`, "set it once"},
+		{podWith("", "env: [{name: A, value: a}, {name: A, value: b}]"), "spec.containers[app].env[A]", `lists "A" twice`, "set it once"},
 		{podWith("", "env: [{name: A, valueFrom: {secretKeyRef: {name: s, key: ''}}}]"), "spec.containers[app].env[A].valueFrom.secretKeyRef.key", "leaves", "required"},
 		{podWith("", "comand: [a]"), "spec.containers[app].comand", "no such field", "write command, if"},
 		{podWith("", "ports: [{containerPort: 70000}]"), "spec.containers[app].ports[0].containerPort", "has 70000 in", "as the API server asks"},

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
@@ -97,7 +98,8 @@ func unmergeable(o manifest.Object, r Refusal) Issue {
 		issue.Fix = "list it once."
 		issue.Passing = "This engine accepts that, but a later patch may drop either entry. " + serverSideRefuses
 	}
-	issue.Problem = fmt.Sprintf("lists %s twice in %s", strings.TrimPrefix(strings.Trim(keys, "[]"), "="), path)
+	values := lists.Map(entryKey.FindAllStringSubmatch(keys, -1), func(key []string) string { return strings.Trim(key[2], `"`) })
+	issue.Problem = fmt.Sprintf("lists %q twice in %s", strings.Join(values, "/"), path)
 	issue.Refusal = `duplicate entries for key ` + strings.ReplaceAll(regexp.QuoteMeta(keys), `"`, `\\?"`)
 	if strings.HasPrefix(keys, "[name=") {
 		issue.Field = PathIn(o, r.Field+keys)

@@ -74,7 +74,7 @@ func cutToken(path string, mapping map[string]any) (token, rest string) {
 
 var (
 	leadingBrackets = regexp.MustCompile(`^\[(?:="(?:[^"\\]|\\.)*"|[^\]])*\]`)
-	entryKey        = regexp.MustCompile(`(\w+)=("(?:[^"\\]|\\.)*"|[^,\]]*)`)
+	entryKey        = regexp.MustCompile(`(\w*)=("(?:[^"\\]|\\.)*"|[^,\]]*)`)
 )
 
 func isIndex(text string) bool { return strings.Trim(text, "0123456789") == "" }

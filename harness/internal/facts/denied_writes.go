@@ -44,7 +44,7 @@ func (e Step) DeniedWrites() []DeniedWrite {
 }
 
 // unescaped undoes the quoting of a message within a message.
-func unescaped(message string) string { return strings.ReplaceAll(message, `\"`, `"`) }
+var unescaped = strings.NewReplacer(`\"`, `"`, `\n`, "\n").Replace
 
 // enginesWords are those with which an engine goes on after it has quoted the API server.
 var enginesWords = lazily(`\n| && |,? ?\(retried \d+ times\)|[,;] (?:error when|failed to|cannot patch|server-side apply failed) `)

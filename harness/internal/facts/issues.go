@@ -55,16 +55,8 @@ func (e Step) explain(object manifest.Object, errs []FieldError) (found []Issue)
 }
 
 // RefusedMembers lists the mistakes in a template for which the API server refuses the pods or the claims of a workload.
-func (e Step) RefusedMembers(write RefusedWrite) (found []Issue) {
+func (e Step) RefusedMembers(write RefusedWrite) []Issue {
 	owner, _ := e.Rendered(write.Owner)
-	for _, issue := range e.Server().Issues(owner) {
-		if issue.RefusedBy == apiserver.APIServer {
-			found = append(found, Issue{issue, owner, true})
-		}
-	}
-	if len(found) > 0 {
-		return found
-	}
 	var refusals []apiserver.Refusal
 	for _, err := range e.fieldErrorsIn(write.Message) {
 		if refusal := err.Refusal(); err.Object.Kind() == "Pod" {
@@ -72,7 +64,13 @@ func (e Step) RefusedMembers(write RefusedWrite) (found []Issue) {
 			refusals = append(refusals, refusal)
 		}
 	}
-	return lists.Map(apiserver.Explain(owner, refusals), func(issue apiserver.Issue) Issue { return Issue{issue, owner, true} })
+	found := apiserver.Explain(owner, refusals)
+	// The controller of a StatefulSet adds volumes, so that the message's paths are not the template's.
+	own := lists.Filter(e.Server().Issues(owner), func(issue apiserver.Issue) bool { return issue.RefusedBy == apiserver.APIServer })
+	if owner.Ref.Kind() == "StatefulSet" && len(own) > 0 {
+		found = own
+	}
+	return lists.Map(found, func(issue apiserver.Issue) Issue { return Issue{issue, owner, true} })
 }
 
 // Issues lists the mistakes that the step would meet.

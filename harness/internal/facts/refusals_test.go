@@ -19,7 +19,7 @@ func TestARefusalIsReadFromAnEnginesMessage(t *testing.T) {
 		`failed calling webhook "a": EOF; failed calling webhook "a"`:   {{Reason: RefusedWebhookFailed, By: "a"}},
 		`admission webhook "a" denied the request`:                      {{Reason: RefusedByWebhook, By: "a"}},
 		"ValidatingAdmissionPolicy 'a' with binding 'b' denied request": {{Reason: RefusedByPolicy, By: "a"}},
-		"create: failed to create: Request entity too large":            {{Reason: RefusedReleaseSize}},
+		"create: failed to create: Request entity too large":            {{Reason: RefusedInvalid}, {Reason: RefusedReleaseSize}},
 		"another operation (install/upgrade/rollback) is in progress":   {{Reason: RefusedInProgress}},
 		`jobs.batch "a" already exists`:                                 {{Reason: RefusedExists, Name: "a"}},
 		"already registered id: Secret.v1.[noGrp]/a.b.[noNs]": {

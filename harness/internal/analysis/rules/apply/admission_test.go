@@ -65,7 +65,7 @@ func TestAWebhookThatIsUpIsNotCalledUnready(t *testing.T) {
 func TestAWebhookOfAnotherChartIsNotThisChartsOwn(t *testing.T) {
 	g := NewWithT(t)
 	for _, message := range []string{`failed calling webhook "other.example.com": EOF`, `admission webhook "other.example.com" denied the request: no`} {
-		g.Expect(failedInstall(t, chartWithWebhook+settings, message).Findings()).To(ConsistOf(hasID("unexplained")))
+		g.Expect(failedInstall(t, chartWithWebhook+settings, message).Findings()).To(ConsistOf(And(hasID("refused-by-cluster"), says(message))))
 	}
 	b := failedInstall(t, chartWithWebhook+settings, notUp)
 	b.StandIn = true

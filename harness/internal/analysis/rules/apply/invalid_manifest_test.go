@@ -22,10 +22,46 @@ func TestARefusalIsExplainedByTheMistakeThatItsWordsMatch(t *testing.T) {
 		return failedInstall(t, misspeltField, message).Findings("invalid-manifest")
 	}
 	g.Expect(refused(".spec.prots: field not declared in schema")).To(ConsistOf(And(isAbout("Service/web"), says("spec.prots, and there is no such field"))))
-	g.Expect(refused(`Service "web" is invalid: spec.ports: Required value`)).To(ConsistOf(And(says("has no port"), Not(says("prots")))))
-	g.Expect(refused(`Service "web" is invalid: spec.clusterIP: Invalid value`)).To(ConsistOf(And(says("Service/web (templates/all.yaml) was refused"), Not(says("prots")))))
+	g.Expect(refused(`Service "web" is invalid: spec.ports: Required value`)).To(ConsistOf(And(says("lacks spec.ports"), Not(says("prots")))))
+	g.Expect(refused(`Service "web" is invalid: spec.clusterIP: Invalid value`)).To(ConsistOf(And(says("Service/web (templates/all.yaml) is refused by the API server for spec.clusterIP"), Not(says("prots")))))
 	g.Expect(refused("parse error at (chart/templates/all.yaml:3)")).To(ConsistOf(says("The engine refused the chart.")))
 	g.Expect(refused("job failed: BackoffLimitExceeded")).To(BeEmpty())
+}
+
+func TestARealRefusalNamesTheObjectTheFieldAndItsChange(t *testing.T) {
+	pool := func(size int) string {
+		return fmt.Sprintf("{apiVersion: example.com/v1, kind: Pool, metadata: {name: main}, spec: {zones: [{name: east, size: %d}]}}", size)
+	}
+	const refusal = `Pool.example.com "main" is invalid: spec.zones[0].size: Invalid value: 2: a pool cannot shrink`
+	for _, message := range []string{
+		`UPGRADE FAILED: cannot patch "main" with kind Pool: ` + refusal + ` && cannot patch "b" with kind Pod: EOF`,
+		"one or more objects failed to apply, reason: " + refusal + " (retried 5 times).",
+		fmt.Sprintf("Helm upgrade failed: %q", refusal+"\n"),
+		`The Pool "main" is invalid: [spec.zones[0].size: Invalid value: 2: a pool cannot shrink, ` +
+			`<nil>: Invalid value: "null": some validation rules were not checked because the object was invalid]`,
+	} {
+		found := analysistest.Step(t, result.Upgrade, pool(2)).Previously(pool(3)).Claims(result.Failed, message).Findings("invalid-manifest", "unexplained")
+		NewWithT(t).Expect(found).To(ConsistOf(And(
+			isAbout("Pool/main"), says("spec.zones[east].size"), says("a pool cannot shrink.\n"), says("This upgrade changes spec.zones[east].size"),
+		)), message)
+	}
+}
+
+func TestARefusalOfTheClusterNamesTheObjectAndItsChange(t *testing.T) {
+	claim := func(size string) string {
+		return "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {resources: {requests: {storage: " + size + "}}}}"
+	}
+	const message = `cannot patch "data" with kind PersistentVolumeClaim: persistentvolumeclaims "data" is forbidden: only dynamically provisioned pvc can be resized`
+	found := analysistest.Step(t, result.Upgrade, claim("2Gi")).Previously(claim("1Gi")).Claims(result.Failed, message).Findings("refused-by-cluster", "unexplained")
+	NewWithT(t).Expect(found).To(ConsistOf(And(
+		isAbout("PersistentVolumeClaim/data"), says(": only dynamically provisioned pvc can be resized."), says("changes spec.resources.requests.storage"),
+	)))
+}
+
+func TestAWarningOfTheServerInforms(t *testing.T) {
+	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {nodeSelector: {beta.kubernetes.io/os: linux}, containers: [{name: a, image: a}]}}"
+	NewWithT(t).Expect(analysistest.Plan(t, "helm3", result.Install, pod).Predictions()).
+		To(ConsistOf(And(hasID("server-warning"), isAt(result.Info), says("spec.nodeSelector.beta.kubernetes.io/os of Pod/a"), says("deprecated"))))
 }
 
 func TestAnUnusableChartNamesItsTemplate(t *testing.T) {

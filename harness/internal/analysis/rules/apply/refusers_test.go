@@ -53,7 +53,7 @@ func TestWhoRefusesAGeneratedName(t *testing.T) {
 func TestARepeatedPortIsRefusedOnTheServerAndReportedElsewhere(t *testing.T) {
 	const pod = `{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a,
 		ports: [{name: web, containerPort: 80}, {name: metrics, containerPort: 80}]}]}}`
-	g, told := NewWithT(t), ConsistOf(And(isAt(result.Warning), says("lists the port 80/TCP twice")))
+	g, told := NewWithT(t), ConsistOf(And(isAt(result.Warning), says(`lists "80/TCP" twice`)))
 	g.Expect(refusing(t, everyWayToApply, "", pod)).To(Equal("helm4 flux argocd+ssa kubectl+ssa"))
 	for _, name := range []string{"helm3", "helm4+csa", "flux@2.7", "argocd", "kubectl"} {
 		g.Expect(analysistest.Plan(t, name, result.Install, pod).Predictions("tolerated-flaw")).To(told, name)

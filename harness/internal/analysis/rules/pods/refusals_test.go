@@ -26,7 +26,7 @@ func TestRefusedByQuota(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(stuck(withoutPods(t, "", noMemoryLeft))).
 		To(only("refused-by-quota", "Deployment/app", "ResourceQuota/team", "asks for limits.memory=2Gi", "allows limits.memory=1Gi"))
-	g.Expect(stuck(withoutPods(t, "", forbidden+"status unknown for quota: team"))).To(only("unexplained"))
+	g.Expect(stuck(withoutPods(t, "", forbidden+"status unknown for quota: team"))).To(only("refused-by-cluster", "status unknown"))
 	g.Expect(stuck(withoutPods(t, "", noPodsLeft).UnreadyPod(app, running()))).To(only("unexplained"), "a pod was admitted since")
 
 	job := installed(t, hookJob("pre-install", "")).Created(hook).
@@ -53,7 +53,8 @@ func TestRefusedByLimitRange(t *testing.T) {
 
 	const aboveLimit = `Error creating: Pod "app-x" is invalid: spec.containers[0].resources.requests: Invalid value: "1Gi": must be less than or equal to memory limit of 128Mi`
 	g.Expect(stuck(withoutPods(t, "", aboveLimit))).To(And(only("refused-by-limit-range", "requests 1Gi of memory"), fix("at least 1Gi")))
-	g.Expect(stuck(withoutPods(t, "resources: {limits: {memory: 128Mi}},", aboveLimit))).To(only("unexplained"), "the limit is the chart's own")
+	g.Expect(stuck(withoutPods(t, "resources: {limits: {memory: 128Mi}},", aboveLimit))).
+		To(only("invalid-manifest", "containers[app].resources.requests", "memory limit of 128Mi"), "the limit is the chart's own")
 }
 
 func TestTheResourcesOfAStandInAreNotTheChartsFault(t *testing.T) {
@@ -89,5 +90,5 @@ func TestMissingClass(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(stuck(withoutPods(t, "", forbidden+"no PriorityClass with name urgent was found"))).To(only("missing-class", "PriorityClass/urgent"))
 	g.Expect(stuck(withoutPods(t, "", forbidden+`pod rejected: RuntimeClass "gvisor" not found`))).To(only("missing-class", "RuntimeClass/gvisor"))
-	g.Expect(stuck(withoutPods(t, "", forbidden+"the integer value of priority (7) must not be provided"))).To(only("unexplained"))
+	g.Expect(stuck(withoutPods(t, "", forbidden+"the integer value of priority (7) must not be provided"))).To(only("refused-by-cluster"))
 }
