@@ -19,6 +19,7 @@ type Cache struct {
 	helm4   memo.Map[inputs, merged[*helm4chart.Chart]]
 	actions memo.Map[inputs, actions]
 	outputs memo.Map[outputKey, *variants]
+	split   memo.Map[helmOutput, string]
 	parsed  memo.Map[renderedFile, manifest.Manifest]
 	checked memo.Map[outputKey, struct{}]
 	sources memo.Map[outputKey, *sourcemap.Map]
@@ -66,6 +67,16 @@ func (r Renderer) mergedHelm3() (merged[*helmchart.Chart], error) {
 
 func (r Renderer) mergedHelm4() (merged[*helm4chart.Chart], error) {
 	return r.Cluster.Cache.orNew().helm4.Get(r.inputs(), r.mergeHelm4)
+}
+
+type helmOutput struct {
+	text  string
+	helm4 bool
+}
+
+func (c *Cache) asHelmSplits(text string, helm4 bool) string {
+	split, _ := c.orNew().split.Get(helmOutput{text, helm4}, func() (string, error) { return asHelmSplits(text, helm4), nil })
+	return split
 }
 
 func (c *Cache) objects(file renderedFile) (manifest.Manifest, error) {

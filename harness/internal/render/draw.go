@@ -93,11 +93,11 @@ func (r Renderer) executeWhole(luck chance) *output {
 func isPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") }
 
 func (out *output) parse(cache *Cache, helm4 bool) (manifest.Manifest, error) {
-	files := maps.Clone(out.files)
-	maps.Copy(files, out.crds)
-	if err := checkOutput(files); err != nil {
+	if err := checkOutput(out.files); err != nil {
 		return nil, err
 	}
+	files := maps.Clone(out.files)
+	maps.Copy(files, out.crds)
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool {
 		return strings.HasSuffix(name, "NOTES.txt") || isPartial(name) || strings.TrimSpace(files[name]) == ""
 	})
@@ -106,10 +106,12 @@ func (out *output) parse(cache *Cache, helm4 bool) (manifest.Manifest, error) {
 	for i, name := range names {
 		_, fromCRDs := out.crds[name]
 		file := renderedFile{name, files[name], fromCRDs}
-		if !fromCRDs {
-			file.text = asHelmSplits(file.text, helm4)
-		}
-		each.Go(func() { parsed[i], errs[i] = cache.objects(file) })
+		each.Go(func() {
+			if !fromCRDs {
+				file.text = cache.asHelmSplits(file.text, helm4)
+			}
+			parsed[i], errs[i] = cache.objects(file)
+		})
 	}
 	if each.Wait(); cmp.Or(errs...) != nil {
 		return nil, chart.WithoutInput(cmp.Or(errs...))

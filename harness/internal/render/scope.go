@@ -3,6 +3,7 @@ package render
 import (
 	"maps"
 	"reflect"
+	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/lists"
 
@@ -28,7 +29,20 @@ func (r Renderer) scope() map[string]any {
 
 // wasChanged reports whether a scope's .Values or .Release are no longer those that it was given.
 func (r Renderer) wasChanged(given, values map[string]any, release any) bool {
-	return len(given)+len(values) > 0 && !reflect.DeepEqual(given, values) || !reflect.DeepEqual(release, r.scope())
+	return !isSame(given, values) || !reflect.DeepEqual(release, r.scope())
+}
+
+// isSame spares reflection for mappings and lists, where it is slow.
+func isSame(given, now any) bool {
+	switch given := given.(type) {
+	case map[string]any:
+		now, isMapping := now.(map[string]any)
+		return isMapping && maps.EqualFunc(given, now, isSame)
+	case []any:
+		now, isList := now.([]any)
+		return isList && slices.EqualFunc(given, now, isSame)
+	}
+	return reflect.DeepEqual(given, now)
 }
 
 // copyTree is needed because templates can change the values. It keeps each type, since they can see that too.
