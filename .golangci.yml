@@ -23,6 +23,11 @@ linters:
             - github.com/seatrial/seatrial/harness/internal/suggest
           deny:
             - {pkg: github.com/seatrial/seatrial/harness/internal/, desc: it knows only objects}
+        kubernetes:
+          files: ["$all", "!**/internal/apiserver/**"]
+          deny:
+            - {pkg: k8s.io/kubernetes, desc: "it promises no stable API, so only apiserver imports it"}
+            - {pkg: k8s.io/pod-security-admission, desc: ask apiserver}
         chart:
           list-mode: lax
           files: ["**/internal/input/chart/**", "**/internal/input/source/**", "**/internal/input/gitrepo/**", "**/internal/input/yamlfile/**", "**/internal/input/argoapi/**", "**/internal/kube/**", "!$test"]

@@ -24,13 +24,13 @@ E2E := go test -tags e2e -vet=off -count=1 -timeout=80m
 # The tests behind the e2e tag, as a pattern. make unit runs the other tests of their packages.
 TAGGED = $(shell grep -rl --include='*_test.go' '^//go:build e2e' harness docs | xargs sed -n 's/^func \(Test[[:alnum:]_]*\).*/\1/p' | paste -sd '|' -)
 
-.PHONY: build test unit race api lint e2e bench soak docs dist
+.PHONY: build test unit race api modules lint e2e bench soak docs dist
 
 build:
 	go build -o bin/seatrial ./harness/cmd/seatrial
 
 # golangci-lint runs go vet's analyzers too.
-test: lint api unit
+test: lint api modules unit
 
 unit:
 	go test -vet=off ./...
@@ -40,6 +40,12 @@ race:
 
 api: $(APIDIFF)
 	scripts/apidiff.sh $(APIDIFF) $(RELEASE)
+
+# The first two commands also fill the module cache, so that the test needs no network.
+modules:
+	go mod tidy -diff
+	go list -m all >/dev/null
+	$(E2E) ./harness/internal/tools/modules
 
 lint: $(LINT) $(ACTIONLINT)
 	$(LINT) run ./...

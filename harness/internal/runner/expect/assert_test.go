@@ -18,6 +18,9 @@ func TestAssertions(t *testing.T) {
 	}
 	g := NewWithT(t)
 	g.Expect(Assert([]scenario.Assertion{{Object: "Pod/a-*", That: "object.size > 0.5"}}, live)).To(BeEmpty())
+	// The cel-go that Kubernetes uses lacks these functions.
+	const newer = `base64.encodeUrl(b"a") != "" && object.?size.hasValue(1)`
+	g.Expect(Assert([]scenario.Assertion{{Object: "Pod/a-1", That: newer}}, live)).To(BeEmpty())
 	for assertion, actual := range map[scenario.Assertion]string{
 		{Object: "Pod/a-*", That: "object.size == 1"}:  "of Pod/a-2: it is false",
 		{Object: "Pod/b-*", That: "true"}:              "there is no Pod/b-*",
