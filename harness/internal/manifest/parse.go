@@ -2,19 +2,21 @@ package manifest
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	kyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -41,11 +43,9 @@ func ParseFile(text, source string) (Manifest, error) { return parse(text, sourc
 func parse(text, source string, fromHelm bool) (Manifest, error) {
 	documents, unread := split(text, source, fromHelm)
 	parsed, errs := make([]Manifest, len(documents)), make([]error, len(documents))
-	var each sync.WaitGroup
-	for i, d := range documents {
-		each.Go(func() { parsed[i], errs[i] = d.objects() })
-	}
-	each.Wait()
+	workqueue.ParallelizeUntil(context.Background(), runtime.GOMAXPROCS(0), len(documents), func(i int) {
+		parsed[i], errs[i] = documents[i].objects()
+	})
 	for i, err := range errs {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", documents[i].source, err)

@@ -93,11 +93,11 @@ func (r Renderer) executeWhole(luck chance) *output {
 func isPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") }
 
 func (out *output) parse(cache *Cache, helm4 bool) (manifest.Manifest, error) {
-	if err := checkOutput(out.files); err != nil {
-		return nil, err
-	}
 	files := maps.Clone(out.files)
 	maps.Copy(files, out.crds)
+	if err := checkOutput(files); err != nil {
+		return nil, err
+	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool {
 		return strings.HasSuffix(name, "NOTES.txt") || isPartial(name) || strings.TrimSpace(files[name]) == ""
 	})
