@@ -47,8 +47,11 @@ func builtInResource(kind schema.GroupVersionKind) (r *resource, known bool) {
 		b := builtIn{kind, scheme, schema.GroupVersion{Group: kind.Group, Version: runtime.APIVersionInternal}}
 		r := &resource{kind: kind, strategy: s, decode: b.decode, encode: b.encode, empty: b.empty}
 		r.merging = sync.OnceValues(func() (merging, error) { return b.merging(s) })
-		if kind.GroupKind().String() == "Service" {
+		switch kind.GroupKind() {
+		case schema.GroupKind{Kind: "Service"}:
 			r.begin = beginService
+		case crdKind:
+			r.begin = beginCRD
 		}
 		return r, nil
 	})

@@ -24,6 +24,8 @@ type resource struct {
 	// merging is built when it is first needed, since that is costly.
 	merging func() (merging, error)
 
+	// read, if set, brings a stored object up to date with the kind's version and schema. It gives nil if only a webhook could.
+	read func(stored *unstructured.Unstructured) (*unstructured.Unstructured, error)
 	// begin, if set, is what the kind's storage does before the strategy. Old is nil for a create.
 	begin func(ctx context.Context, object, old runtime.Object) error
 	// warning is given for every write, as for a deprecated version.

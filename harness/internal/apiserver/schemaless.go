@@ -2,72 +2,50 @@ package apiserver
 
 import (
 	"context"
-	"sync"
+	"slices"
+	"strings"
 
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
-	"k8s.io/apiextensions-apiserver/pkg/crdserverscheme"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured/unstructuredscheme"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/managedfields"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/apiserver/pkg/registry/rest"
-	"k8s.io/apiserver/pkg/storage/names"
+
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/memo"
 )
 
-// schemalessResource serves a kind of which only the metadata is known.
+var schemalessResources memo.Map[schema.GroupVersionKind, *resource]
+
+// schemalessResource serves a kind of which only the metadata is known, as a CRD that takes any content would.
 func schemalessResource(kind schema.GroupVersionKind) *resource {
-	return &resource{
-		kind: kind, schemaless: true,
-		strategy: anyContent{crdserverscheme.NewUnstructuredObjectTyper(), names.SimpleNameGenerator},
-		decode: func(body *unstructured.Unstructured) (runtime.Object, []string, error) {
-			object := body.DeepCopy()
-			metadata, _, dropped, err := objectmeta.GetObjectMetaWithOptions(object.Object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
-			if err == nil && metadata != nil {
-				err = objectmeta.SetObjectMeta(object.Object, metadata)
-			}
-			return object, dropped, err
-		},
-		encode: func(object runtime.Object) (*unstructured.Unstructured, error) {
-			return object.(*unstructured.Unstructured), nil
-		},
-		empty: func() runtime.Object {
-			empty := &unstructured.Unstructured{}
-			empty.SetGroupVersionKind(kind)
-			return empty
-		},
-		merging: sync.OnceValues(func() (merging, error) {
-			types := managedfields.NewDeducedTypeConverter()
-			fields, err := managedfields.NewDefaultCRDFieldManager(types, sameVersion{}, unstructuredscheme.NewUnstructuredDefaulter(),
-				unstructuredscheme.NewUnstructuredCreator(), kind, kind.GroupVersion(), "", nil)
-			return merging{types, fields}, err
-		}),
-	}
+	r, err := schemalessResources.Get(kind, func() (*resource, error) {
+		anything := &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}
+		version := apiextensionsv1.CustomResourceDefinitionVersion{
+			Name: kind.Version, Served: true, Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: anything},
+		}
+		r, err := customResource(&apiextensionsv1.CustomResourceDefinition{Spec: apiextensionsv1.CustomResourceDefinitionSpec{
+			Group: kind.Group, Scope: apiextensionsv1.NamespaceScoped, Versions: []apiextensionsv1.CustomResourceDefinitionVersion{version},
+			Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind.Kind, ListKind: kind.Kind + "List", Plural: "objects"},
+		}}, version)
+		if err != nil {
+			return nil, err
+		}
+		// OpenShift serves kinds with no CRD, such as Group and ImageStreamTag, whose names need not be DNS names.
+		if r.schemaless = true; !manifest.IsCustomGroup(kind.Group) || strings.HasSuffix(kind.Group, ".openshift.io") {
+			r.strategy = anyName{r.strategy}
+		}
+		return r, nil
+	})
+	utilruntime.Must(err) // only the schema could cause one
+	return r
 }
 
-// sameVersion converts nothing.
-type sameVersion struct{ runtime.ObjectConvertor }
+// anyName is for a kind that has no CRD. Its name need only fit in a path, and its group may be empty.
+type anyName struct{ strategy }
 
-func (sameVersion) ConvertToVersion(in runtime.Object, _ runtime.GroupVersioner) (runtime.Object, error) {
-	return in, nil
+func (a anyName) Validate(ctx context.Context, object runtime.Object) field.ErrorList {
+	return slices.DeleteFunc(a.strategy.Validate(ctx, object), func(err *field.Error) bool {
+		return err.Type == field.ErrorTypeInvalid && slices.Contains([]string{"metadata.name", "metadata.generateName", "apiVersion"}, err.Field)
+	})
 }
-
-// anyContent leaves an object to the checks of metadata that the server makes for every kind.
-type anyContent struct {
-	runtime.ObjectTyper
-	names.NameGenerator
-}
-
-var _ rest.RESTUpdateStrategy = anyContent{}
-
-func (anyContent) NamespaceScoped() bool                                                 { return true }
-func (anyContent) AllowCreateOnUpdate(context.Context) bool                              { return false }
-func (anyContent) AllowUnconditionalUpdate(context.Context) bool                         { return false }
-func (anyContent) Canonicalize(runtime.Object)                                           {}
-func (anyContent) PrepareForCreate(context.Context, runtime.Object)                      {}
-func (anyContent) PrepareForUpdate(_ context.Context, _, _ runtime.Object)               {}
-func (anyContent) Validate(context.Context, runtime.Object) field.ErrorList              { return nil }
-func (anyContent) WarningsOnCreate(context.Context, runtime.Object) []string             { return nil }
-func (anyContent) WarningsOnUpdate(_ context.Context, _, _ runtime.Object) []string      { return nil }
-func (anyContent) ValidateUpdate(_ context.Context, _, _ runtime.Object) field.ErrorList { return nil }

@@ -20,8 +20,8 @@ type Server struct {
 func New(kubernetes string, objects manifest.Manifest) Server {
 	s := Server{minor: minorOf(kubernetes), crds: map[schema.GroupKind]manifest.Object{}}
 	for _, o := range objects {
-		if o.Ref.Kind() == crdKind.Kind {
-			s.crds[schema.GroupKind{Group: o.Text("spec", "group"), Kind: o.Text("spec", "names", "kind")}] = o
+		if o.IsCRD() {
+			s.crds[o.Defines()] = o
 		}
 	}
 	return s
@@ -82,7 +82,7 @@ func (s Server) Write(stored *unstructured.Unstructured, w Write) Answer {
 // resource finds what serves a kind. The caller must hold the emulated version.
 func (s Server) resource(kind schema.GroupVersionKind) (*resource, []Refusal) {
 	if crd, defined := s.crds[kind.GroupKind()]; defined && manifest.IsCustomGroup(kind.Group) {
-		return customResource(crd, kind)
+		return s.definedResource(crd, kind)
 	}
 	if refusals := s.unserved(kind); len(refusals) > 0 {
 		return nil, refusals

@@ -7,8 +7,10 @@ import (
 	"github.com/go-logr/logr"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/apiserver/pkg/util/compatibility"
 	utilfeature "k8s.io/apiserver/pkg/util/feature"
 	clientfeatures "k8s.io/client-go/features"
+	basecompatibility "k8s.io/component-base/compatibility"
 	"k8s.io/component-base/featuregate"
 	baseversion "k8s.io/component-base/version"
 	"k8s.io/kubernetes/pkg/capabilities"
@@ -46,6 +48,10 @@ func emulate(minor int) (release func()) {
 		gates := utilfeature.DefaultMutableFeatureGate.(featuregate.MutableVersionedFeatureGateWithLogger)
 		// It fails only for a gate that was set by hand.
 		utilruntime.Must(gates.SetEmulationVersionWithLogger(logr.Discard(), version.MajorMinor(1, uint(minor))))
+		// A server takes in a CRD only the CEL functions and the formats that the version before it has too.
+		effective, _ := compatibility.DefaultComponentGlobalsRegistry.ComponentGlobalsOrRegister(
+			basecompatibility.DefaultKubeComponent, compatibility.DefaultBuildEffectiveVersion(), utilfeature.DefaultMutableFeatureGate)
+		effective.SetMinCompatibilityVersion(version.MajorMinor(1, uint(minor-1)))
 		emulated.minor = minor
 		emulated.Unlock()
 	}

@@ -48,6 +48,11 @@ func (r *request) serve(stored *unstructured.Unstructured) (err error) {
 			err = fmt.Errorf("the API server's code panics: %v", cause)
 		}
 	}()
+	if stored != nil && r.read != nil {
+		if stored, err = r.read(stored); err != nil {
+			return err
+		}
+	}
 	if stored != nil {
 		if r.old, _, err = r.decode(stored); err != nil {
 			return err
