@@ -22,6 +22,8 @@ inputs:
     default: "true"
   upgrade-from:
     description: As --upgrade-from, one a line, or none. On a pull request it is the merge base unless set.
+  crds:
+    description: As --crds, one a line, for check and lint.
   args:
     description: Further arguments, one a line.
   artifact-name:
@@ -86,6 +88,7 @@ runs:
         INPUT_STAND_IN: ${{ inputs.stand-in }}
         INPUT_CHANGED: ${{ inputs.changed }}
         INPUT_UPGRADE_FROM: ${{ inputs.upgrade-from }}
+        INPUT_CRDS: ${{ inputs.crds }}
         INPUT_ARGS: ${{ inputs.args }}
       run: '"$GITHUB_ACTION_PATH/run.sh"'
     - if: always() && steps.seatrial.outputs.reports != ''

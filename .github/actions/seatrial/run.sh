@@ -34,6 +34,9 @@ if [[ $INPUT_COMMAND != run ]]; then
   while IFS= read -r line; do
     [[ ${line:-none} == none ]] || arguments+=("--upgrade-from=$line")
   done <<<"$from"
+  while IFS= read -r line; do
+    [[ -z $line ]] || arguments+=("--crds=$line")
+  done <<<"${INPUT_CRDS:-}"
 fi
 
 # One argument a line, so that none needs quoting.

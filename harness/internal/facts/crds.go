@@ -3,9 +3,13 @@ package facts
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -32,4 +36,46 @@ func (p Prediction) overwritesCRDs() bool {
 		return false
 	}
 	return p.Semantics.CRDs == lifecycle.ReplaceCRDs || p.Semantics.CRDs == lifecycle.ManageCRDs
+}
+
+// Undefined lists those of Unserved whose kind has no CRD in any version. A CRD that lacks only the version has the API server refuse them.
+func (e Step) Undefined() []state.Unserved {
+	return lists.Filter(e.Unserved, func(u state.Unserved) bool { return !defines(e.CRDs(), KindOf(u).GroupKind()) })
+}
+
+// KindOf is the kind that the cluster does not serve.
+func KindOf(u state.Unserved) schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(u.APIVersion, u.Object.Kind())
+}
+
+func defines(crds manifest.Manifest, kind schema.GroupKind) bool {
+	return slices.ContainsFunc(crds, func(crd manifest.Object) bool { return crd.Defines() == kind })
+}
+
+// Schemaless lists the kinds of which only the metadata can be checked, but for those whose CRD is the chart's own, and is refused.
+func (p Prediction) Schemaless() (kinds []schema.GroupVersionKind) {
+	own := p.Manifest.CRDs()
+	for _, o := range p.Applied() {
+		if kind := o.Body.GroupVersionKind(); p.Server().Review(o).Schemaless && !defines(own, kind.GroupKind()) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return lists.Unique(kinds)
+}
+
+// KindName is a kind with its apiVersion, for a message.
+func KindName(kind schema.GroupVersionKind) string {
+	return kind.Kind + " (" + kind.GroupVersion().String() + ")"
+}
+
+// CuredBy picks the issues that a CRD's resources would not have if that CRD were in force, in a version of Kubernetes.
+func CuredBy(crd manifest.Object, kubernetes string, issues []Issue) []Issue {
+	server := apiserver.New(kubernetes, manifest.Manifest{crd})
+	return lists.Filter(issues, func(issue Issue) bool {
+		if issue.Field == "" || issue.Object.Body.GroupVersionKind().GroupKind() != crd.Defines() {
+			return false
+		}
+		review := server.Review(issue.Object)
+		return !review.Schemaless && len(review.Issues) == 0
+	})
 }

@@ -30,7 +30,12 @@ func (c cell) engine() string { return cmp.Or(c.step.Engine, c.run.Engine) }
 func rowsOf(runs []result.Run) (rows []row) {
 	for i := range runs {
 		next, count := 0, map[result.Action]int{}
+		isLinted := slices.ContainsFunc(runs[i].Steps, func(step result.Step) bool { return step.Status == result.Linted })
 		for _, step := range runs[i].Steps {
+			// What lint takes for granted, such as the CRDs of --crds, needs no row.
+			if isLinted && step.Action == result.Apply && step.Status == result.Skipped {
+				continue
+			}
 			at := slices.IndexFunc(rows, func(r row) bool { return r.action == step.Action && r.nth == count[step.Action] })
 			if at < 0 {
 				at, rows = next, slices.Insert(rows, next, row{action: step.Action, nth: count[step.Action]})

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/input/request"
@@ -25,30 +26,41 @@ func Report(ctx context.Context, prepared *request.Prepared, flags []string) (*r
 		SchemaVersion: result.SchemaVersion, Kind: result.LintReport, FailOn: result.Severity(prepared.Request.FailOn),
 		Notes: prepared.Notes, Kubernetes: prepared.Cluster.Kubernetes, Runs: make([]result.Run, len(trials)),
 	}
+	schemaless := make([][]schema.GroupVersionKind, len(trials))
 	var group errgroup.Group
 	// Engines share renderings, and so often wait for each other.
 	group.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for i, t := range trials {
 		group.Go(func() error {
 			if ctx.Err() == nil {
-				found.Runs[i] = Run(t.Trial, prepared.Options, prepared.Cluster, flags)
+				found.Runs[i], schemaless[i] = lintRun(t.Trial, prepared.Options, prepared.Cluster, flags)
 			}
 			return context.Cause(ctx)
 		})
 	}
 	err := group.Wait()
 	analysis.Classify(found)
+	if note := schemalessNote(lists.Unique(schemaless...), found.Runs); note != "" {
+		found.Notes = append(slices.Clip(found.Notes), note)
+	}
 	return found, err
 }
 
 // Run predicts one trial's run. All that it returns is redacted.
 func Run(t trial.Trial, options trial.Options, cluster render.Cluster, flags []string) result.Run {
+	run, _ := lintRun(t, options, cluster, flags)
+	return run
+}
+
+// lintRun also lists the kinds that had no schema.
+func lintRun(t trial.Trial, options trial.Options, cluster render.Cluster, flags []string) (result.Run, []schema.GroupVersionKind) {
 	p, raw := options.ScriptOf(t), t.Result()
 	var rendered manifest.Manifest
+	var schemaless []schema.GroupVersionKind
 	if obstacle := t.Obstacle(); obstacle != nil {
 		raw.Steps, raw.Skipped = trial.Untaken(p, t.Choice.ID, 0, obstacle), t.Skipped
 	} else {
-		raw.Steps, rendered = predict(p, t.Choice.ID, cluster)
+		raw.Steps, rendered, schemaless = predict(p, t.Choice.ID, cluster)
 	}
 	if t.Failure != nil {
 		raw.Error = t.Failure.Error()
@@ -64,11 +76,11 @@ func Run(t trial.Trial, options trial.Options, cluster render.Cluster, flags []s
 	}
 	// Looking for the Secrets' values is costly, and only these texts can quote one.
 	if raw.Error == "" && !slices.ContainsFunc(raw.Steps, func(step result.Step) bool { return len(step.Findings) > 0 }) {
-		return raw
+		return raw, schemaless
 	}
 	// Steps share the objects whose templates gave the same text.
 	secrets := trial.Redactor(p, lists.UniqueBy(rendered, func(o manifest.Object) *unstructured.Unstructured { return o.Body }))
 	linted := secrets.Run(raw)
 	linted.Rerun = t.Rerun(t.Choice.ID, flags, secrets.Reveals)
-	return linted
+	return linted, schemaless
 }

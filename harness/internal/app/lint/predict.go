@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -19,7 +21,9 @@ import (
 
 // predict takes each step for granted, whatever it predicts, so that one fault does not hide the next.
 // The steps are raw: they may quote the values of the Secrets in rendered.
-func predict(p *script.Script, id engine.ID, cluster render.Cluster) (predicted []result.Step, rendered manifest.Manifest) {
+func predict(p *script.Script, id engine.ID, cluster render.Cluster) (
+	predicted []result.Step, rendered manifest.Manifest, schemaless []schema.GroupVersionKind,
+) {
 	w := &walk{script: p, engine: id, namespace: cmp.Or(p.Namespace, trial.AnyNamespace), cluster: cluster, kinds: render.Kinds{}}
 	var steps []step
 	for index := range p.Steps {
@@ -29,7 +33,12 @@ func predict(p *script.Script, id engine.ID, cluster render.Cluster) (predicted 
 	// A reference must stand for one object in every step, so the rules are asked only when all are known.
 	names := manifest.NewNames(w.namespace, w.kinds.IsClusterScoped, slices.Concat(rendered, w.supplied))
 	predicted = lists.Map(steps, func(s step) result.Step { return s.conclude(names) })
-	return withoutRepeats(predicted, p.Steps), rendered
+	for i, s := range steps {
+		if s.asks && !p.Steps[i].Earlier {
+			schemaless = append(schemaless, s.prediction.Schemaless()...)
+		}
+	}
+	return withoutRepeats(predicted, p.Steps), rendered, schemaless
 }
 
 // step is one that has been rendered.

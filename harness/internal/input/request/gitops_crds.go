@@ -2,6 +2,7 @@ package request
 
 import (
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -82,7 +83,7 @@ func (c *Prepared) borrowCRDs(s *subject, rendered, known manifest.Manifest) {
 			c.Note("The CRDs of %s in %s and %s differ, so neither is used. Choose one with --crds.", kind.Kind, first.origin, other.origin)
 			continue
 		}
-		c.Note("The CRD of %s is taken from %s.", kind.Kind, first.origin)
+		c.Notes = lists.Unique(c.Notes, []string{fmt.Sprintf("The CRD of %s is taken from %s.", kind.Kind, first.origin)})
 		if borrowed = append(borrowed, first.Object); first.fetched {
 			d.lenders = append(d.lenders, first.release.Name)
 		}

@@ -13,16 +13,19 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
+// MissingCRD is the ID of the finding that names the kinds with no CRD.
+const MissingCRD = "missing-crd"
+
 var missingCRD = rules.Rule{
-	ID: "missing-crd", Severity: result.Inconclusive, Varies: "an error on a live release, and info where it is only predicted",
+	ID: MissingCRD, Severity: result.Inconclusive, Varies: "an error on a live release, and info where it is only predicted",
 	Cause:   "The chart has a custom resource whose CRD is neither in the chart nor in the cluster.",
 	Engines: "All.",
-	Fix:     "install the CRD first. For check, add prerequisites: [{files: [crds.yaml]}] to a rule in .seatrial.yaml. In a scenario, use an apply step.",
+	Fix:     "give the CRD with --crds, or as a prerequisite in .seatrial.yaml. In a scenario, use an apply step.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !lacksCRD(e) {
 			return
 		}
-		f, kinds := aboutUnserved(e.Unserved)
+		f, kinds := aboutUnserved(e.Undefined())
 		if e.Record != nil {
 			f = f.As(result.Error).WithFix("install that CRD before this release.")
 		}
@@ -34,10 +37,11 @@ var missingCRD = rules.Rule{
 			return
 		}
 		applied := p.Applied().ByRef()
-		needed := lists.Filter(p.Unserved, func(u state.Unserved) bool { return applied[u.Object].Ref != "" })
+		needed := lists.Filter(p.Undefined(), func(u state.Unserved) bool { return applied[u.Object].Ref != "" })
 		if f, kinds := aboutUnserved(needed); len(needed) > 0 {
-			report(f.As(result.Info).Say("The chart has no CRD for %s, so %s can be created only in a cluster that has it already.",
-				rules.Few(kinds), p.At(f.Objects[0])))
+			f = f.Say("The chart has no CRD for %s, so %s can be created only in a cluster that has it already.",
+				rules.List(kinds), p.At(f.Objects[0]))
+			report(f.As(result.Info).Say("With no schema, only the metadata was checked."))
 		}
 	},
 }
@@ -45,14 +49,16 @@ var missingCRD = rules.Rule{
 func aboutUnserved(all []state.Unserved) (f rules.Finding, kinds []string) {
 	for _, unserved := range all {
 		f.Objects = append(f.Objects, unserved.Object)
-		if kind := unserved.Object.Kind() + " (" + unserved.APIVersion + ")"; !slices.Contains(kinds, kind) {
+		if kind := facts.KindName(facts.KindOf(unserved)); !slices.Contains(kinds, kind) {
 			f, kinds = f.At(unserved.Object, "kind"), append(kinds, kind)
 		}
 	}
 	return f, kinds
 }
 
-func lacksCRD(e facts.Step) bool { return len(e.Unserved) > 0 && e.FailedFor(facts.RefusedUnknownKind) }
+func lacksCRD(e facts.Step) bool {
+	return len(e.Undefined()) > 0 && e.FailedFor(facts.RefusedUnknownKind)
+}
 
 var crdInSameRelease = rules.Rule{
 	ID: "crd-in-same-release", Severity: result.Error,

@@ -13,7 +13,7 @@ import (
 )
 
 var crdNotUpgraded = rules.Rule{
-	ID: "crd-not-upgraded", Severity: result.Warning,
+	ID: "crd-not-upgraded", Severity: result.Warning, Varies: "an error if the old CRD has one of the chart's resources refused",
 	Cause:   "An upgrade did not update a CRD in crds/, or did not create a new one. The API server drops any field that the old CRD does not have.",
 	Engines: "Helm, and Flux with the policy Skip. Argo CD applies crds/ on every upgrade, and so does Flux by default.",
 	Fix:     "run kubectl apply --server-side on crds/ before each upgrade. You can also move the CRDs to templates/ with helm.sh/resource-policy: keep, but existing releases must then adopt them, as crd-moved explains.",
@@ -24,7 +24,11 @@ var crdNotUpgraded = rules.Rule{
 		for _, c := range installedCRDs(e.Changes()) {
 			isStale := c.Differs() && !e.Events.Has(c.Ref, timeline.Changed)
 			if isNew := !e.Live.Has(c.Ref); isNew || isStale {
-				report(explainStaleCRD(e.Action, c.New, isNew).Citing(facts.Having(e.Events, timeline.Claimed)))
+				f := explainStaleCRD(e.Action, c.New, isNew)
+				if !isNew {
+					f = withMisfits(f, facts.CuredBy(c.New, "", e.Issues()))
+				}
+				report(f.Citing(facts.Having(e.Events, timeline.Claimed)))
 			}
 		}
 	},
@@ -38,7 +42,7 @@ var crdNotUpgraded = rules.Rule{
 			isNew := c.Old.Ref == "" && supplied[c.Ref].Ref == ""
 			// One that has left templates/ is for crd-moved.
 			if isNew && policy == lifecycle.SkipCRDs || c.Old.FromCRDs && c.Differs() {
-				report(explainStaleCRD(p.Action, c.New, isNew))
+				report(withMisfits(explainStaleCRD(p.Action, c.New, isNew), facts.CuredBy(c.New, p.Kubernetes, p.Issues())))
 			}
 		}
 	},
@@ -55,6 +59,20 @@ func explainStaleCRD(action result.Action, crd manifest.Object, isNew bool) rule
 		return rules.About(crd.Ref).Say("%s is new in this chart, but this %s does not create it.", facts.At(crd), action)
 	}
 	return rules.About(crd.Ref).Say("%s has changed in this chart, but this %s does not update it.", facts.At(crd), action)
+}
+
+// withMisfits adds the resources that only the new CRD takes as they are. They are sound, and so get no finding of their own.
+func withMisfits(f rules.Finding, issues []facts.Issue) rules.Finding {
+	if len(issues) == 0 {
+		return f
+	}
+	for _, issue := range issues {
+		f = f.And(issue.Object.Ref).At(issue.Object.Ref, issue.Field)
+	}
+	if first, refused := lists.First(issues, func(issue facts.Issue) bool { return issue.Refused }); refused {
+		return f.As(result.Error).Say("So the API server refuses %s. By the old CRD, it %s.", facts.At(first.Object), first.Problem)
+	}
+	return f.Say("So the API server drops %s of %s.", issues[0].Field, facts.At(issues[0].Object))
 }
 
 var crdMoved = rules.Rule{
