@@ -36,7 +36,7 @@ func Parse(file string, data []byte) (manifest.Manifest, error) {
 	}
 	found, err := Among(objects)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
+		return nil, yamlfile.Problem{File: file, Err: err}
 	}
 	return found, nil
 }

@@ -31,6 +31,13 @@ type crdSource struct {
 	piped []byte
 }
 
+func (s crdSource) explain(cause error) error {
+	if problem, located := errors.AsType[yamlfile.Problem](cause); located {
+		return fmt.Errorf("--crds %w", problem) // it starts with its file
+	}
+	return fmt.Errorf("--crds %s: %w", s.location, cause)
+}
+
 // readCRDs reads --crds. Of two CRDs with one name, the later argument's counts.
 func (c *Prepared) readCRDs(ctx context.Context) (err error) {
 	for _, location := range c.Request.CRDs {
@@ -55,7 +62,7 @@ func (c *Prepared) readCRDs(ctx context.Context) (err error) {
 			failure = errors.New("it holds no CustomResourceDefinition")
 		}
 		if failure != nil {
-			err = errors.Join(err, fmt.Errorf("--crds %s: %w", given.location, failure))
+			err = errors.Join(err, given.explain(failure))
 		}
 		c.crds, c.crdSources = slices.Concat(found, c.crds).CRDs(), append(c.crdSources, given)
 	}

@@ -71,8 +71,7 @@ func (c *Prepared) borrowCRDs(s *subject, rendered, known manifest.Manifest) {
 			continue
 		}
 		offers := lists.Filter(c.offered(), func(crd offeredCRD) bool {
-			comesLater := crd.release != nil && slices.Contains(crd.release.Prerequisites(), d.Release)
-			return crd.Defines() == kind && !comesLater
+			return crd.Defines() == kind && (crd.release == nil || mayPrecede(crd.release, d.Release))
 		})
 		if len(offers) == 0 {
 			continue
@@ -91,4 +90,9 @@ func (c *Prepared) borrowCRDs(s *subject, rendered, known manifest.Manifest) {
 	if len(borrowed) > 0 {
 		d.prerequisites = append(d.prerequisites, scenario.Apply{Manifests: asManifests(borrowed)})
 	}
+}
+
+// mayPrecede is false for a release that waits for the other, and for one of the same chart, which is most likely for another cluster.
+func mayPrecede(r, other *release.Release) bool {
+	return r.Chart.Shown != other.Chart.Shown && !slices.Contains(r.Prerequisites(), other)
 }
