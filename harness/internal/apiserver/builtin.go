@@ -50,6 +50,8 @@ func builtInResource(kind schema.GroupVersionKind) (r *resource, known bool) {
 		switch kind.GroupKind() {
 		case schema.GroupKind{Kind: "Service"}:
 			r.begin = beginService
+		case schema.GroupKind{Kind: "Namespace"}:
+			r.begin = beginNamespace
 		case crdKind:
 			r.begin = beginCRD
 		}

@@ -2,13 +2,16 @@ package apiserver
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/kubernetes/pkg/apis/core"
 	coredefaults "k8s.io/kubernetes/pkg/apis/core/v1"
 	"k8s.io/pod-security-admission/api"
 	"k8s.io/pod-security-admission/policy"
@@ -36,6 +39,15 @@ func PodSecurityOf(labels map[string]string) (PodSecurity, field.ErrorList) {
 	return PodSecurity{Level: labels[api.EnforceLevelLabel], Version: labels[api.EnforceVersionLabel]}, nil
 }
 
+// beginNamespace refuses the labels of Pod Security that cannot be read, as its admission does in every cluster.
+func beginNamespace(_ context.Context, object, _ runtime.Object) error {
+	written := object.(*core.Namespace)
+	if _, mistakes := PodSecurityOf(written.Labels); len(mistakes) > 0 {
+		return apierrors.NewInvalid(core.Kind("Namespace"), written.Name, mistakes)
+	}
+	return nil
+}
+
 // Labels are those that make a namespace enforce it.
 func (p PodSecurity) Labels() map[string]string {
 	labels := map[string]string{}
@@ -48,9 +60,14 @@ func (p PodSecurity) Labels() map[string]string {
 	return labels
 }
 
-// AtLeast gives the policy itself, unless the other has a stricter level. It is then as if that one's labels were laid over its own.
+// IsBelow reports whether the other has a stricter level.
+func (p PodSecurity) IsBelow(other PodSecurity) bool {
+	return api.CompareLevels(p.level(), other.level()) < 0
+}
+
+// AtLeast lays the other's labels over its own, if it is below that one.
 func (p PodSecurity) AtLeast(other PodSecurity) PodSecurity {
-	if api.CompareLevels(other.level(), p.level()) <= 0 {
+	if !p.IsBelow(other) {
 		return p
 	}
 	return PodSecurity{Level: other.Level, Version: cmp.Or(other.Version, p.Version)}

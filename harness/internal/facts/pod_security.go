@@ -39,12 +39,8 @@ func (p Prediction) Violations() (found []Violation) {
 			if p.SameChart {
 				continue // the step before has told of it
 			}
-			earlier := s.atStart(at)
-			if given := s.supplied[at]; given != nil {
-				earlier = Supply{Object: *given, Presence: Present}
-			}
-			_, wasRefused := violationOf(p.Server(), o, enforcedBy(earlier).AtLeast(p.PodSecurity[namespace]))
-			violation.PodsStay = !wasRefused
+			_, wasRefused := violationOf(p.Server(), o, enforcedBy(s.atStart(at)).AtLeast(p.PodSecurity[namespace]))
+			violation.PodsStay = !wasRefused && s.supplied[at] == nil
 		}
 		found = append(found, violation)
 	}

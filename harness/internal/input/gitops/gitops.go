@@ -155,6 +155,9 @@ func (r *reader) resolve(ctx context.Context, e *entry, files []string) outcome 
 	ofArgoCD, byArgoCD := argocd.Resolve(ctx, w, byFlux, r.ArgoCD)
 	ofBoth, byBoth := flux.Resolve(ctx, w, byArgoCD, fluxOptions)
 	made.releases = slices.Concat(problems, ofFlux, ofArgoCD, ofBoth)
+	for _, one := range made.releases {
+		r.index.addStrayNamespace(one, e)
+	}
 	// No resolver has looked at a misspelt kind, or at a source that nothing refers to.
 	for _, object := range slices.Concat(byFlux, byBoth) {
 		if kind := object.Meant(); isOfATool(kind) && (!kind.LeadsToReleases() || !object.Is(kind.Group, kind.Name)) {

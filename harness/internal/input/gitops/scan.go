@@ -116,7 +116,8 @@ func isOfATool(kind *schema.Kind) bool { return kind != nil && (kind.IsFlux() ||
 
 // mayMatter holds for the files that can define a release, or something that one refers to.
 func mayMatter(text []byte) bool {
-	return bytes.Contains(text, []byte("fluxcd.")) || makesSecret.Match(text) || len(schema.Mentioned(string(text))) > 0
+	return bytes.Contains(text, []byte("fluxcd.")) || makesSecret.Match(text) || mentionsPodSecurity(text) ||
+		len(schema.Mentioned(string(text))) > 0
 }
 
 var makesSecret = regexp.MustCompile(`kind"?: *["']?\w*Secret\b`)

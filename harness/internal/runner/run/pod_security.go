@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -23,8 +24,8 @@ func (r *Run) podSecurity() map[string]apiserver.PodSecurity {
 // raisedLabels are those that a namespace needs over its own. There are none if it enforces enough.
 func (r *Run) raisedLabels(name string, own map[string]string) map[string]string {
 	enforced, mistakes := apiserver.PodSecurityOf(own)
-	if raised := enforced.AtLeast(r.podSecurity()[name]); raised != enforced && len(mistakes) == 0 {
-		return raised.Labels()
+	if least := r.podSecurity()[name]; enforced.IsBelow(least) && len(mistakes) == 0 {
+		return least.Labels()
 	}
 	return nil
 }
@@ -35,10 +36,10 @@ func (r *Run) checkPodSecurityStays() error {
 		if object.Ref.Kind() != "Namespace" {
 			continue
 		}
-		name, written := object.Ref.Name(), object.Body.GetLabels()
-		if own, _ := apiserver.PodSecurityOf(written); own.Level != "" && r.raisedLabels(name, written) != nil {
+		own, _ := apiserver.PodSecurityOf(object.Body.GetLabels()) // the server refuses a mistake in them
+		if least := r.podSecurity()[object.Ref.Name()]; own.Level != "" && own.IsBelow(least) {
 			const text = "the chart gives namespace %s the Pod Security level %s, so the level %s cannot be enforced there"
-			return fmt.Errorf(text, name, own.Level, r.podSecurity()[name].Level)
+			return fmt.Errorf(text, object.Ref.Name(), own.Level, least.Level)
 		}
 	}
 	return nil
@@ -106,7 +107,12 @@ func (r *Run) raisePodSecurity(ctx context.Context) error {
 }
 
 // readPodSecurity notes what the run's namespaces enforce at the end of a step, whoever has labelled them.
+// That matters only for pods which the API server does not see as the chart wrote them.
 func (s *stepRunner) readPodSecurity(ctx context.Context) error {
+	isCronJob := func(o manifest.Object) bool { return o.Ref.Kind() == "CronJob" }
+	if !s.Script.StandIn && !slices.ContainsFunc(s.evidence.Manifest, isCronJob) {
+		return nil
+	}
 	enforced := map[string]apiserver.PodSecurity{}
 	for _, name := range s.namespaces {
 		own, err := s.namespaceLabels(ctx, name)

@@ -75,22 +75,24 @@ type remedy struct {
 
 // remedies go by the names that the library gives its checks.
 var remedies = map[string]remedy{
-	"allowPrivilegeEscalation != false": {"securityContext.allowPrivilegeEscalation", "set allowPrivilegeEscalation: false in each container"},
-	"forbidden AppArmor profile":        {"securityContext.appArmorProfile", "use the AppArmor profile RuntimeDefault"},
-	"forbidden sysctls":                 {"securityContext.sysctls", "remove those sysctls"},
-	"hostPath volumes":                  {"hostPath", "replace each hostPath with an emptyDir or a claim"},
-	"hostPort":                          {"ports", "use a Service and no hostPort, which hostNetwork makes of every port"},
-	"hostProcess":                       {"securityContext.windowsOptions.hostProcess", "remove hostProcess"},
-	"non-default capabilities":          {"securityContext.capabilities.add", "remove those capabilities from capabilities.add"},
-	"privileged":                        {"securityContext.privileged", "remove privileged: true"},
-	"probe or lifecycle host":           {"", "remove host from the probes and the lifecycle hooks"},
-	"procMount":                         {"securityContext.procMount", "remove procMount"},
+	"forbidden AppArmor profile": {"securityContext.appArmorProfile", "use the AppArmor profile RuntimeDefault"},
+	"forbidden sysctls":          {"securityContext.sysctls", "remove those sysctls"},
+	"hostPath volumes":           {"hostPath", "replace each hostPath with an emptyDir or a claim"},
+	"hostPort":                   {"ports", "use a Service and no hostPort, which hostNetwork makes of every port"},
+	"hostProcess":                {"securityContext.windowsOptions.hostProcess", "remove hostProcess"},
+	"non-default capabilities":   {"securityContext.capabilities.add", "remove those capabilities from capabilities.add"},
+	"privileged":                 {"securityContext.privileged", "remove privileged: true"},
+	"probe or lifecycle host":    {"", "remove host from the probes and the lifecycle hooks"},
+	"procMount":                  {"securityContext.procMount", "remove procMount"},
+	"seLinuxOptions":             {"securityContext.seLinuxOptions", "remove those seLinuxOptions"},
+	"seccompProfile":             {"securityContext.seccompProfile", "set seccompProfile: {type: RuntimeDefault}"},
+
+	// Only the restricted level has these.
+	"allowPrivilegeEscalation != false": {"securityContext.allowPrivilegeEscalation", "set allowPrivilegeEscalation: false"},
 	"restricted volume types":           {"", "replace those volumes with an emptyDir or a claim"},
-	"runAsNonRoot != true":              {"securityContext.runAsNonRoot", "set runAsNonRoot: true, with an image or a runAsUser that is not root"},
+	"runAsNonRoot != true":              {"securityContext.runAsNonRoot", "set runAsNonRoot: true, with a user that is not root"},
 	"runAsUser=0":                       {"securityContext.runAsUser", "set runAsUser to a non-zero user ID"},
-	"seLinuxOptions":                    {"securityContext.seLinuxOptions", "remove those seLinuxOptions"},
-	"seccompProfile":                    {"securityContext.seccompProfile", "set seccompProfile: {type: RuntimeDefault}"},
-	"unrestricted capabilities":         {"securityContext.capabilities", "set capabilities: {drop: [ALL]} in each container, and add at most NET_BIND_SERVICE"},
+	"unrestricted capabilities":         {"securityContext.capabilities", "set capabilities: {drop: [ALL]}, adding at most NET_BIND_SERVICE"},
 }
 
 // remedyFor is zero for a check that is newer than this code.

@@ -63,7 +63,7 @@ func describesApplication(tree any) bool {
 	return false
 }
 
-// Render gives the Applications and ApplicationSets of a chart, and says whether it deploys anything beside them and what they need.
+// Render gives the Applications, ApplicationSets and Namespaces of a chart, and says whether it deploys more than those and AppProjects.
 func (o Options) Render(ctx context.Context, d release.Deployment, parent checkout.Object) (objects []checkout.Object, deploys bool, err error) {
 	loaded, err := d.Load(ctx, o.Loader)
 	if err != nil {
@@ -90,9 +90,9 @@ func (o Options) Render(ctx context.Context, d release.Deployment, parent checko
 		if template := filepath.Join(d.Chart.Ref.Chart, made.Template); d.Chart.IsOnDisk() && checkout.IsFile(template) {
 			object.File = template
 		}
-		if kind := object.Meant(); kind != nil && kind.IsArgoCD() {
+		if kind := object.Meant(); kind != nil && kind.IsArgoCD() || object.Is("", "Namespace") {
 			objects = append(objects, object)
-		} else if !object.Is("", "Namespace") && !object.Is(group, "AppProject") {
+		} else if !object.Is(group, "AppProject") {
 			deploys = true
 		}
 	}
