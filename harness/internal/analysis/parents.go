@@ -62,6 +62,7 @@ var symptoms = map[string][]string{
 	"crd-in-same-release":     {"invalid-manifest"},
 	"own-admission-denies":    {"invalid-manifest"},
 	"release-too-large":       {"invalid-manifest"},
+	"crd-not-upgraded":        {"invalid-manifest", "tolerated-flaw"},
 	"crd-moved":               {"crd-not-upgraded"},
 }
 
