@@ -27,6 +27,8 @@ type Report struct {
 	// Interrupted marks a partial report.
 	Interrupted bool  `json:"interrupted,omitempty"`
 	Runs        []Run `json:"runs"`
+	// Coverage has an entry for each chart that --explore searched.
+	Coverage []Coverage `json:"coverage,omitempty"`
 }
 
 // Run is one scenario on one engine.
@@ -143,6 +145,8 @@ type Finding struct {
 	Accepted string `json:"accepted,omitempty"`
 	// Earlier marks a fault of the chart that the run upgrades from. It fails nothing.
 	Earlier bool `json:"earlier,omitempty"`
+	// With is set if the run's own values do not show the finding, and --explore found some that do.
+	With *Trigger `json:"with,omitempty"`
 }
 
 // Is reports whether the ID is that of the finding or of its parent.

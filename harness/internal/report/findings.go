@@ -53,7 +53,7 @@ func causes(report *result.Report) (all []cause) {
 				}
 				// Two predictions for one step are two things to fix, and so are those for two lines.
 				if at.step.Status == result.Linted {
-					key += position(placeToChange(f))
+					key += position(placeToChange(f)) + flagsOf(f)
 					before[key]++
 					key += "#" + strconv.Itoa(before[key])
 				}
@@ -177,7 +177,7 @@ func toldTogether(report *result.Report) [][]cause {
 
 // likeness is what two findings of one rule share if one is just the other for another object.
 func likeness(f result.Finding) string {
-	return fmt.Sprintln(f.Certainty, each(f.Objects, timeline.Ref.Kind), placeToChange(f).Field)
+	return fmt.Sprintln(f.Certainty, each(f.Objects, timeline.Ref.Kind), placeToChange(f).Field, flagsOf(f))
 }
 
 // findings returns how many it has left out. Those are, if brief, the ones of scenarios whose runs all went as expected.
@@ -226,6 +226,7 @@ func (p *page) finding(run result.Run, f result.Finding) {
 	if f.Fix != noFix && !f.Earlier {
 		p.wrap(2, "Fix: "+f.Fix)
 	}
+	p.trigger(f)
 }
 
 // omissions says, once for each reason, what was not judged and why.

@@ -39,6 +39,8 @@ type htmlPage struct {
 	// Lint marks a report that has no timelines. Settling has the commands that would test its predictions.
 	Lint     bool
 	Settling string
+	// Unreached lists the branches that --explore did not reach.
+	Unreached []string
 }
 
 type htmlScenario struct {
@@ -91,6 +93,7 @@ func HTML(w io.Writer, report *result.Report) error {
 	if whole.Lint = report.Kind == result.LintReport; whole.Lint {
 		_, whole.Settling = nextCommands(report)
 	}
+	whole.Unreached = unreachedLines(report)
 	all := scenarios(report)
 	whole.Scenarios = lists.Map(all, func(runs []result.Run) htmlScenario { return drawScenario(runs, len(all) == 1) })
 	if report.Kind != result.RunReport {

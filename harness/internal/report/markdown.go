@@ -38,6 +38,9 @@ func Markdown(w io.Writer, report *result.Report) error {
 	if heading, commands := nextCommands(report); commands != "" {
 		blocks = append(blocks, "### "+heading, fenced(commands))
 	}
+	if lines := unreachedLines(report); len(lines) > 0 {
+		blocks = append(blocks, "<details><summary>Branches that were not reached</summary>\n\n"+bullets(lines)+"\n\n</details>")
+	}
 
 	var text strings.Builder
 	for _, block := range blocks {
@@ -92,7 +95,11 @@ func markdownCause(c cause) string {
 	for _, evidence := range c[0].Evidence {
 		lines = append(lines, "Seen: "+shorten(evidence))
 	}
-	return strings.Join(append(blocks, bullets(append(lines, "Fix: "+c[0].Fix))), "\n\n")
+	blocks = append(blocks, bullets(append(lines, "Fix: "+c[0].Fix)))
+	if c[0].With != nil {
+		blocks = append(blocks, fenced(Lines(strings.Join(triggerLines(c[0].Finding), "\n"))))
+	}
+	return strings.Join(blocks, "\n\n")
 }
 
 func bullets(lines []string) string {

@@ -24,6 +24,9 @@ func Merge(reports []*result.Report) (*result.Report, error) {
 		}
 		merged.Interrupted = merged.Interrupted || report.Interrupted
 		merged.Notes = lists.Unique(slices.Concat(merged.Notes, report.Notes))
+		for _, coverage := range report.Coverage {
+			merged.Coverage = mergeCoverage(merged.Coverage, coverage)
+		}
 		for _, run := range report.Runs {
 			run.Kubernetes = cmp.Or(run.Kubernetes, report.Kubernetes)
 			if !slices.ContainsFunc(merged.Runs, func(other result.Run) bool { return reflect.DeepEqual(other, run) }) {

@@ -38,6 +38,7 @@ func problems(report *result.Report) (all []problem) {
 		if first.Fix != noFix {
 			lines = append(lines, "Fix: "+first.Fix)
 		}
+		lines = append(lines, triggerLines(first.Finding)...)
 		if values := slices.DeleteFunc(each(c, func(s sighting) string { return s.run.ValuesFile }), isEmpty); len(values) > 0 {
 			lines = append(lines, "With the values of "+firstFew(values)+".")
 		}

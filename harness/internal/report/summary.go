@@ -31,7 +31,7 @@ func (c cell) failsOnWarning() bool {
 
 // caveats are what a reader must know to take the results rightly.
 func caveats(report *result.Report) []string {
-	lines := slices.Concat(Notes(report), disagreements(report))
+	lines := slices.Concat(Notes(report), coverageLines(report), disagreements(report))
 	noted := lists.Filter(report.Runs, func(run result.Run) bool { return run.EngineNote != "" })
 	lines = append(lines, each(noted, func(run result.Run) string { return run.EngineNote + "." })...)
 	if slices.ContainsFunc(report.Runs, failedEarly) {

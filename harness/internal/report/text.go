@@ -78,7 +78,10 @@ func (p *page) section(heading string, lines []string) {
 func nextCommands(report *result.Report) (heading, commands string) {
 	p := new(page)
 	if report.Kind == result.LintReport {
-		unsettled := slices.DeleteFunc(causes(report), func(c cause) bool { return c[0].Certainty != result.NeedsRun || !c[0].Counts() })
+		// The run's command does not have the values of an explored finding.
+		unsettled := lists.Filter(causes(report), func(c cause) bool {
+			return c[0].Certainty == result.NeedsRun && c[0].Counts() && c[0].With == nil
+		})
 		for _, c := range lists.UniqueBy(unsettled, func(c cause) string { return c[0].run.Scenario }) {
 			p.rerun(*c[0].run)
 		}
@@ -120,26 +123,43 @@ func withoutFindingMisses(run result.Run) result.Run {
 
 func isFailedExec(miss result.Miss) bool { return miss.Key == string(result.Exec) }
 
-// rerun breaks a long command only between its flags, so that it can still be pasted.
 func (p *page) rerun(run result.Run) {
 	if run.Rerun == "" {
 		return
 	}
-	line, indent := "", 2
-	for i, part := range strings.Split(run.Rerun, " --") {
-		switch quoted := strings.Count(line, "'")%2 == 1 || strings.Contains(line, `"`); {
+	if p.command(2, run.Rerun); run.Artifacts != "" {
+		p.line(4, "# saved in %s", run.Artifacts)
+	}
+}
+
+// command breaks a long one only between its flags, so that it can still be pasted.
+func (p *page) command(margin int, command string) {
+	line, indent := "", margin
+	for i, part := range strings.Split(command, " --") {
+		switch {
 		case i == 0:
 			line = part
-		case !quoted && indent+len(line+" --"+part+` \`) > width:
+		case !endsInQuotes(line) && indent+len(line+" --"+part+` \`) > width:
 			p.line(indent, `%s \`, line)
-			line, indent = "--"+part, 4
+			line, indent = "--"+part, margin+2
 		default:
 			line += " --" + part
 		}
 	}
-	if p.line(indent, "%s", line); run.Artifacts != "" {
-		p.line(4, "# saved in %s", run.Artifacts)
+	p.line(indent, "%s", line)
+}
+
+// endsInQuotes reports whether a shell would still be within a quoted word at the end of a text.
+func endsInQuotes(text string) bool {
+	var open rune
+	for _, r := range text {
+		if r == open {
+			open = 0
+		} else if open == 0 && (r == '\'' || r == '"') {
+			open = r
+		}
 	}
+	return open != 0
 }
 
 // Failure tells why a run did not pass: its error, or each expectation that it missed.

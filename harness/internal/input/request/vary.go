@@ -1,0 +1,152 @@
+package request
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
+	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// Variation is what more flags would change in a trial.
+type Variation struct {
+	// Values lie apart: none is within another.
+	Values      []Assignment
+	APIVersions []string
+	// Release is empty for the trial's own name.
+	Release string
+}
+
+// Assignment gives a value to a key of nested maps. An int64 is a number as --set gives it, and nil takes the default away.
+type Assignment struct {
+	Keys  []string
+	Value any
+}
+
+var keyEscaper = strings.NewReplacer(`\`, `\\`, ".", `\.`, ",", `\,`, "=", `\=`, "[", `\[`)
+
+// setting spells it with the plainest flag that gives the very value.
+func (a Assignment) setting() setting {
+	key, want := strings.Join(lists.Map(a.Keys, keyEscaper.Replace), "."), a.Value
+	for _, name := range slices.Backward(a.Keys) {
+		want = map[string]any{name: want}
+	}
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(a.Value) // it is a tree of values
+	asJSON := key + "=" + strings.TrimSpace(encoded.String())
+	plain := asJSON
+	if text, isText := a.Value.(string); isText {
+		plain = fmt.Sprintf("%s=%s", key, text)
+	}
+	for _, flag := range []string{flagSet, flagSetString} {
+		s, got := setting{flag: flag, written: plain, text: plain}, map[string]any{}
+		if !strings.ContainsAny(plain, "\n\r\t") && s.parse(got) == nil && reflect.DeepEqual(got, want) {
+			return s
+		}
+	}
+	return setting{flag: flagSetJSON, written: asJSON, text: asJSON}
+}
+
+// Vary prepares a trial anew, as the request would with the variation's flags. It gives a request with that one trial.
+// It is safe for concurrent use. The cluster's cache is the caller's to choose.
+func (c *Prepared) Vary(t Trial, v Variation) (*Prepared, error) {
+	varied := *c
+	varied.Trials, varied.Notes, varied.say = nil, nil, func(string) {}
+	varied.settings = slices.Concat(c.settings, lists.Map(v.Values, Assignment.setting))
+	varied.Request.Release = cmp.Or(v.Release, c.Request.Release)
+	varied.Cluster.APIVersions = slices.Concat(c.Cluster.APIVersions, v.APIVersions)
+	if err := varied.addTrial(t.subject, t.ValuesFile, t.Choice); err != nil {
+		return nil, err
+	}
+	varied.Trials[0].ValueFlags = t.ValueFlags
+	return &varied, nil
+}
+
+// Pins reports whether a --set flag of the request gives this value, or one within or around it. A variation must leave those alone.
+func (c *Prepared) Pins(keys []string) bool {
+	var at any = c.pinned()
+	for _, key := range keys {
+		tree, isMap := at.(map[string]any)
+		if !isMap {
+			return true
+		}
+		var isSet bool
+		if at, isSet = tree[key]; !isSet {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *Prepared) pinned() map[string]any {
+	tree := map[string]any{}
+	for _, s := range c.settings {
+		_ = s.parse(tree) // Prepare has checked each
+	}
+	return tree
+}
+
+// Release is what the trial installs fresh, with no revision. It is false for a trial that starts from an earlier chart,
+// or that has no script to run.
+func (t Trial) Release() (chart.Release, bool) {
+	if t.scenario == nil || t.subject.origin != "" || t.Failure != nil {
+		return chart.Release{}, false
+	}
+	for _, step := range t.Script.Steps {
+		if step.Action == result.Install {
+			return t.Script.ReleaseOf(step, t.Script.Namespace), true
+		}
+	}
+	return chart.Release{}, false
+}
+
+// NamesRelease reports whether the user has chosen the release's name.
+func (t Trial) NamesRelease() bool { return t.scenario != nil && t.scenario.Release != "" }
+
+// IsThirdParty holds for a release of a GitOps repository whose chart is not in that repository.
+func (t Trial) IsThirdParty() bool {
+	return t.subject.defined != nil && !t.subject.defined.inRepository
+}
+
+// Trigger spells a variation of a trial, and the command that lints it. Flags are those that shape the request's runs.
+// A value that was made up is no credential. One that holds a credential of the chart's or the user's goes into a private file.
+func (c *Prepared) Trigger(t Trial, v Variation, flags []string) *result.Trigger {
+	release, _ := t.Release()
+	inputs := release.Inputs()
+	known := slices.Concat(chart.Scalars(inputs.Defaults), chart.Scalars(inputs.Given))
+	m := &mover{Prepared: c, isSecret: trial.Redactor(t.Script, c.everyObject(t.Script)).Reveals}
+	var words []string
+	for _, a := range v.Values {
+		s, tree := a.setting(), map[string]any{}
+		_ = s.parse(tree) // Vary has parsed it
+		isKept := func(value chart.Scalar) bool {
+			return slices.ContainsFunc(known, func(k chart.Scalar) bool { return k.Text == value.Text && k.Key() == value.Key() })
+		}
+		if slices.ContainsFunc(lists.Filter(chart.Scalars(tree), isKept), c.secretIn(tree, m.isSecret)) {
+			s.written = "@" + m.save([]byte(s.text+"\n"))
+		}
+		words = append(words, s.flag, s.written)
+	}
+	for _, api := range v.APIVersions {
+		words = append(words, "--api-versions", api)
+	}
+	if v.Release != "" {
+		words = append(words, "--release", v.Release)
+	}
+	trigger := &result.Trigger{Flags: shellescape.QuoteCommand(words)}
+	t.Command = slices.Concat([]string{"lint"}, t.Command[1:])
+	if command := t.Rerun(t.Choice.ID, flags, m.isSecret); command != "" && m.err == nil {
+		trigger.Command = command + " " + trigger.Flags
+	}
+	return trigger
+}
