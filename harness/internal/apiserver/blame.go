@@ -1,9 +1,11 @@
 package apiserver
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -132,3 +134,6 @@ func spelledOut(tree any) any {
 	}
 	return tree
 }
+
+// Words is the server's reason for a refusal, without the value at fault.
+func (r Refusal) Words() string { return cmp.Or(plainDetail(r), strings.ToLower(r.Type.String())) }

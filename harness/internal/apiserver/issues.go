@@ -105,7 +105,8 @@ func (s Server) review(o manifest.Object) Review {
 
 // create sends the object whole. Server-side apply comes to the same object, once it has taken the body.
 func (s Server) create(o manifest.Object) Review {
-	answer := s.Write(nil, Write{Body: o.Body, Method: Whole})
+	answer := s.Created(o).Answer
+	answer.Refusals, answer.Warnings = slices.Clone(answer.Refusals), slices.Clone(answer.Warnings)
 	if len(answer.Refusals) == 0 && o.Body.GroupVersionKind().GroupKind().String() == "StatefulSet.apps" && o.StartsPods() {
 		answer.Refusals = s.refusedMembers(o)
 	}
@@ -166,6 +167,3 @@ func pruneNulls(value any) (pruned bool) {
 	}
 	return pruned
 }
-
-// Issues is those of no known version.
-func Issues(o manifest.Object) []Issue { return New("", nil).Issues(o) }

@@ -28,7 +28,7 @@ func (r *resource) patched(stored *unstructured.Unstructured, w Write) (*unstruc
 	}
 	if stored == nil {
 		if w.Method == ClientSide {
-			dropNulls(modified.Object)
+			pruneNulls(modified.Object)
 		}
 		return modified, nil
 	}
@@ -101,23 +101,6 @@ func withLastApplied(body *unstructured.Unstructured) *unstructured.Unstructured
 	delete(annotations, corev1.LastAppliedConfigAnnotation)
 	annotations[corev1.LastAppliedConfigAnnotation] = string(asJSON(body.Object)) + "\n"
 	return body
-}
-
-// dropNulls removes each key whose value is null, as kubectl apply does before a create.
-func dropNulls(tree any) {
-	switch tree := tree.(type) {
-	case map[string]any:
-		for key, child := range tree {
-			if child == nil {
-				delete(tree, key)
-			}
-			dropNulls(child)
-		}
-	case []any:
-		for _, item := range tree {
-			dropNulls(item)
-		}
-	}
 }
 
 func asJSON(tree map[string]any) []byte {

@@ -40,6 +40,11 @@ func (st *State) then(t transition, answer func() Answer) *State {
 	return next
 }
 
+// Created is the state once an object has been sent whole.
+func (s Server) Created(o manifest.Object) *State {
+	return s.After(Absent(o), Write{Body: o.Body, Method: Whole})
+}
+
 // After is Write, over a state.
 func (s Server) After(st *State, w Write) *State {
 	t := transition{minor: s.minor, crd: s.crds[w.Body.GroupVersionKind().GroupKind()].Body, write: w}

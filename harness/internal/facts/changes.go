@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -40,6 +39,7 @@ type Change struct {
 	// Of these, one is set.
 	seen     *Step
 	foreseen *Prediction
+	refusals func() []RefusedUpdate
 }
 
 // Changes is what a step does to the release, as the cluster showed it or as two renderings foretell it.
@@ -141,7 +141,8 @@ func (p *Prediction) judge(c *Change) {
 		isGone := p.Order.IsHook(c.New) && deletedBeforeCreation(c.New) ||
 			c.Ref.Kind() == "Job" && old.Text("spec", "ttlSecondsAfterFinished") == "0"
 		c.Old, c.Effect, c.Recreatable = old, EffectUpdate, isGone || p.recreates(c.New)
-		if isGone || c.Recreatable && len(c.Immutable()) > 0 {
+		c.refusals = sync.OnceValue(c.foreseeRefusals)
+		if isGone || c.Recreatable && len(c.Refusals()) > 0 {
 			c.Effect = EffectReplace
 		}
 	}
@@ -211,19 +212,6 @@ func (c *Change) Redrawn(prefix string) []string {
 	}
 	isNew := func(path string) bool { return c.foreseen != nil && c.Old.Fields[path] == "" }
 	return slices.DeleteFunc(lists.Common(c.Changed(prefix), c.New.Random), isNew)
-}
-
-// Immutable lists the changed paths that the API server does not allow to change.
-func (c *Change) Immutable() []string {
-	return withoutEntryNames(apiserver.ImmutableChanges(c.Old, c.New, c.Changed))
-}
-
-// withoutEntryNames leaves out the name of a list's entry, which the paths of its other fields hold already.
-func withoutEntryNames(paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		entry, isName := strings.CutSuffix(path, "].name")
-		return isName && slices.ContainsFunc(paths, func(other string) bool { return other != path && manifest.IsWithin(other, entry+"]") })
-	})
 }
 
 // PodTemplate starts the paths of a workload's pod template.

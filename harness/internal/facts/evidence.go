@@ -3,6 +3,8 @@ package facts
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -49,6 +51,8 @@ type Evidence struct {
 	Implied Symptoms `json:"-"`
 	// Drifted lists the fields in which each live object is not as the manifest has it.
 	Drifted map[timeline.Ref][]string `json:"drifted,omitempty"`
+	// Stored holds the live form of objects, Secrets' values too. It is sure to have only those that were refused or are out of sync.
+	Stored map[timeline.Ref]*unstructured.Unstructured `json:"-"`
 	// Edits are this step's edit, or else the earlier ones that stand or that this step has undone.
 	Edits []state.Edit `json:"edits,omitempty"`
 	// Unassigned lists those of SilentAddresses that no Service of the cluster has.
@@ -144,6 +148,17 @@ func (e Evidence) DriftFrom(live map[timeline.Ref]manifest.Fields) map[timeline.
 	return drift
 }
 
+// StoredAmong gives Stored. It leaves out CRDs, of which only the metadata may have been read.
+func StoredAmong(live []*unstructured.Unstructured, names *manifest.Names) map[timeline.Ref]*unstructured.Unstructured {
+	stored := map[timeline.Ref]*unstructured.Unstructured{}
+	for _, object := range live {
+		if ref := names.Ref(manifest.IdentityOf(object)); !IsCRD(ref) {
+			stored[ref] = object
+		}
+	}
+	return stored
+}
+
 // Prediction is all that is known of a step that has not been taken. Of its Evidence, only these are set:
 // Action, Order, Namespace, Supplied, UntouchedCRDs, Manifest, Previous, Unrendered, StandIn, Unready, Timeout, Unserved, HandOver,
 // Interruption and PodSecurity.
@@ -157,6 +172,9 @@ type Prediction struct {
 	Kubernetes string
 	// Leftovers lists what earlier steps left that Previous lacks or holds as hooks: hooks that no policy deleted, and kept objects.
 	Leftovers manifest.Manifest
+	// Before is the release's previous deployment, if it has one, and HandEdits are those that were made since.
+	Before    *Prediction
+	HandEdits []HandEdit
 	// WithBuildMetadata is the install as it would render if the chart's version had a +. It is set for an engine that adds one for some sources.
 	WithBuildMetadata manifest.Manifest
 	// SameChart marks a step whose templates and values are those of the step before. The chart's version may differ.

@@ -19,7 +19,7 @@ var (
 	refusedObject = lazily(`(\w+)(?:\.[\w.-]+)? \\?"([^"\\]+)\\?" is invalid:`)
 	refusedField  = lazily(`(?:^ \[?|, |\* )((?:[\w.<>/-]|\[[^\]\[]*\])+): ` +
 		`(Invalid value|Forbidden|Required value|Unsupported value|Duplicate value|Not found|Too (?:long|short|many|few)|Internal error)`)
-	refusedChange = lazily(immutableWords)
+	refusedChange = lazily(immutableWords + `|(?:is|are) immutable|(?:cannot|may not) be (?:changed|updated|modified)|failed rule: .*oldSelf`)
 	refusedLabel  = lazily(`(?is)^[^:]*(?:labels|selector)[^:]*: Invalid value.*?(?:a valid label must|must be no more than 63)`)
 )
 
@@ -93,45 +93,6 @@ func (e Step) refusedAs(short timeline.Ref) timeline.Ref {
 // IsUnwritten reports whether an object is missing, or is not as the manifest has it.
 func (e Step) IsUnwritten(ref timeline.Ref) bool {
 	return len(e.EventsOf(ref, timeline.Created)) == 0 && !e.Live.Has(ref) || len(e.Drifted[ref]) > 0
-}
-
-// PathsBehind narrows the immutable field that the API server names, often just "spec", to the paths in it that the step changes.
-//
-// It prefers a comparison with the live object, since the previous manifest may have been refused too,
-// or may have left a field to its default. Only the previous manifest shows what was removed.
-func (e Step) PathsBehind(err FieldError) []string {
-	c, drifted := e.Changes().Of(err.Object), e.Drifted[err.Object]
-	paths := slices.Clone(drifted)
-	if c.Old.Ref != "" {
-		for _, path := range c.Old.Fields.Differences(c.New.Fields) {
-			if _, stays := c.New.Fields[path]; !stays || len(drifted) == 0 {
-				paths = append(paths, path)
-			}
-		}
-	}
-	paths = slices.DeleteFunc(paths, func(path string) bool { return !manifest.IsWithin(path, err.Field) || err.allows(path) })
-	if len(paths) == 0 {
-		return []string{err.Field}
-	}
-	return withoutEntryNames(paths)
-}
-
-// allows reports whether a path is one of the exceptions in a spec that is otherwise immutable.
-func (err FieldError) allows(path string) bool {
-	if err.Field != "spec" {
-		return false
-	}
-	switch err.Object.Kind() {
-	case "StatefulSet":
-		field, _, _ := strings.Cut(strings.TrimPrefix(path, "spec."), ".")
-		field, _, _ = strings.Cut(field, "[")
-		return strings.Contains(err.text, "'"+field+"'") // the list differs between versions of Kubernetes
-	case ClaimKind:
-		return manifest.IsWithin(path, "spec.resources.requests", "spec.volumeAttributesClassName")
-	case "Pod":
-		return apiserver.MayChangeInPod(path)
-	}
-	return false
 }
 
 // RefusedLabel is a label whose value the API server has refused, on this object or on one before it.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -37,6 +38,18 @@ func Plan(t testing.TB, name string, action result.Action, rendered string) *Pla
 // After sets what the step before has deployed.
 func (p *Planned) After(rendered string) *Planned {
 	p.Previous = p.parse(rendered)
+	return p.deployedBefore(p.Semantics)
+}
+
+// AfterEngine is After for a release that another engine has deployed.
+func (p *Planned) AfterEngine(name, rendered string) *Planned {
+	p.Previous = p.parse(rendered)
+	return p.deployedBefore(registry.Semantics(engine.ParseID(name)))
+}
+
+func (p *Planned) deployedBefore(by lifecycle.Semantics) *Planned {
+	install := facts.Evidence{Action: result.Install, Order: by.Order, Namespace: p.Namespace, Manifest: p.Previous}
+	p.Before = &facts.Prediction{Step: facts.Of(install), Semantics: by, Kubernetes: p.Kubernetes}
 	return p
 }
 

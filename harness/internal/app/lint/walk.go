@@ -9,6 +9,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/render"
@@ -31,6 +32,8 @@ type walk struct {
 	supplied, leftovers manifest.Manifest
 	// crds are those that the cluster has, as they were last written. An upgrade may leave one of crds/ as it was.
 	crds manifest.Manifest
+	// edits are those that were made by hand since the latest revision.
+	edits []facts.HandEdit
 	// assumedAPIs are those without which the chart does not render. Its user is meant to supply them.
 	assumedAPIs []string
 	// draws counts the renderings, so that no two steps in a row share their random values.
@@ -137,7 +140,7 @@ func (w *walk) deploy(s *step, planned script.Step, id engine.ID) bool {
 		return false
 	}
 	p.Manifest, s.sources = next.objects, next.sources
-	w.history = append(w.history, next)
+	w.history, p.HandEdits, w.edits = append(w.history, next), w.edits, nil
 	return true
 }
 
@@ -146,10 +149,13 @@ func isSameVersion(semantics lifecycle.Semantics, a, b *chart.Chart) bool {
 	return a.Version == b.Version && (!semantics.AddsBuildMetadata || a.Digest == b.Digest)
 }
 
-// act follows a step that no engine takes, as far as it adds or removes objects.
+// act follows a step that no engine takes, as far as it adds, changes or removes objects.
 func (w *walk) act(planned script.Step) {
 	switch planned.Action {
+	case result.Patch, result.Scale:
+		w.edits = append(w.edits, facts.HandEdit{Object: planned.Object, Patch: planned.Patch, Manager: kube.Manager})
 	case result.Delete:
+		w.edits = append(w.edits, facts.HandEdit{Object: planned.Object})
 		named := func(o manifest.Object) bool { return o.Ref == manifest.Short(planned.Object) }
 		w.supplied, w.leftovers = slices.DeleteFunc(slices.Clone(w.supplied), named), slices.DeleteFunc(slices.Clone(w.leftovers), named)
 		w.forgetDeletedCRDs()

@@ -18,7 +18,7 @@ import (
 // jqLimit is how long Argo CD lets an expression run.
 const jqLimit = time.Second
 
-// ignoredDifference is an entry of an Application's ignoreDifferences. Only a cluster knows what its managedFieldsManagers cover.
+// ignoredDifference is an entry of an Application's ignoreDifferences.
 type ignoredDifference struct {
 	Group             string   `json:"group"`
 	Kind              string   `json:"kind"`
@@ -26,31 +26,41 @@ type ignoredDifference struct {
 	Namespace         string   `json:"namespace"`
 	JSONPointers      []string `json:"jsonPointers"`
 	JQPathExpressions []string `json:"jqPathExpressions"`
+	Managers          []string `json:"managedFieldsManagers"`
 }
 
-// ignoredBy is Semantics.Ignores for those entries. Like Argo CD, it passes over a path that does not fit the object.
-func ignoredBy(written []json.RawMessage) func(manifest.Object, string) []string {
-	entries := make([]ignoredDifference, len(written))
+type ignoredDifferences []ignoredDifference
+
+func readIgnored(written []json.RawMessage) ignoredDifferences {
+	entries := make(ignoredDifferences, len(written))
 	for i, text := range written {
 		_ = json.Unmarshal(text, &entries[i]) // a field of the wrong type covers nothing
 	}
-	return func(o manifest.Object, namespace string) []string {
-		covering := slices.DeleteFunc(slices.Clone(entries), func(entry ignoredDifference) bool { return !entry.covers(o, namespace) })
-		if len(covering) == 0 {
-			return nil
-		}
-		document := asStored(o)
-		whole := fieldsIn(document)
-		for _, entry := range covering {
-			for _, pointer := range entry.JSONPointers {
-				document = withoutPointer(document, pointer)
-			}
-			for _, expression := range entry.JQPathExpressions {
-				document = withoutJQPath(document, expression)
-			}
-		}
-		return whole.Differences(fieldsIn(document))
+	return entries
+}
+
+// paths is Semantics.Ignores. Like Argo CD, it passes over a path that does not fit the object.
+func (entries ignoredDifferences) paths(o manifest.Object, namespace string) []string {
+	covering := slices.DeleteFunc(slices.Clone(entries), func(entry ignoredDifference) bool { return !entry.covers(o, namespace) })
+	if len(covering) == 0 {
+		return nil
 	}
+	document := asStored(o)
+	whole := fieldsIn(document)
+	for _, entry := range covering {
+		for _, pointer := range entry.JSONPointers {
+			document = withoutPointer(document, pointer)
+		}
+		for _, expression := range entry.JQPathExpressions {
+			document = withoutJQPath(document, expression)
+		}
+	}
+	return whole.Differences(fieldsIn(document))
+}
+
+// haveManager is Semantics.IgnoresManager.
+func (entries ignoredDifferences) haveManager(o manifest.Object, namespace, manager string) bool {
+	return slices.ContainsFunc(entries, func(d ignoredDifference) bool { return d.covers(o, namespace) && slices.Contains(d.Managers, manager) })
 }
 
 func (d ignoredDifference) covers(o manifest.Object, namespace string) bool {

@@ -34,7 +34,8 @@ func semantics(id engine.ID, release chart.Release) lifecycle.Semantics {
 		s.Succeeds = "kubectl-client-side-apply"
 	}
 	if len(own.IgnoreDifferences) > 0 {
-		s.Ignores, s.KeepsIgnored = ignoredBy(own.IgnoreDifferences), own.has("RespectIgnoreDifferences=true")
+		entries := readIgnored(own.IgnoreDifferences)
+		s.Ignores, s.IgnoresManager, s.KeepsIgnored = entries.paths, entries.haveManager, own.has("RespectIgnoreDifferences=true")
 	}
 	if !id.Options.Has(noWait) {
 		s.Wait, s.WaitsForJobs = lifecycle.HealthWait, true

@@ -65,7 +65,9 @@ type Semantics struct {
 	DiffsOnServer bool
 	// Ignores, if set, lists the paths of an object that the engine leaves out when it compares. It takes the release's namespace.
 	Ignores func(o manifest.Object, namespace string) []string
-	// KeepsIgnored marks an engine that applies the live values at those paths.
+	// IgnoresManager, set with Ignores, reports whether it also leaves out what a field manager has set in an object.
+	IgnoresManager func(o manifest.Object, namespace, manager string) bool
+	// KeepsIgnored marks an engine that applies the live values at the ignored paths.
 	KeepsIgnored bool
 }
 

@@ -110,7 +110,7 @@ func (g *gathered) build() error {
 			delete(view.Fields, object.Ref) // only its metadata was read
 		}
 	}
-	g.Drifted = g.DriftFrom(view.Fields)
+	g.Drifted, g.Stored = g.DriftFrom(view.Fields), facts.StoredAmong(g.own, g.names)
 	g.addHooks()
 	g.addDeletions()
 	slices.SortStableFunc(g.Events, func(a, b timeline.Event) int { return cmp.Compare(a.Seconds, b.Seconds) })

@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -50,6 +52,7 @@ func (r *Recording) derive() error {
 			return fmt.Errorf("step %d: %w", i+1, err)
 		}
 		e.Live, e.Drifted = view.Live, e.DriftFrom(view.Fields)
+		e.Stored = facts.StoredAmong(lists.Map(step.Observed.Objects, func(o observe.Stored) *unstructured.Unstructured { return o.Body }), names)
 	}
 	return nil
 }

@@ -42,17 +42,25 @@ func (s *stepRunner) readManagers(ctx context.Context) error {
 	return nil
 }
 
-func (s *stepRunner) readManagersOf(ctx context.Context, before, object manifest.Object) error {
+// resourceOf gives the client for an object in its own version, and its resource and namespace as kubectl takes them.
+func (s *stepRunner) resourceOf(object manifest.Object) (dynamic.ResourceInterface, facts.Holder, error) {
 	kind := object.Body.GroupVersionKind()
 	resource, err := s.Cluster.Client.ResourceOf(kind.GroupKind())
 	if err != nil {
-		return err
+		return nil, facts.Holder{}, err
 	}
 	holder := facts.Holder{Object: object.Ref, Resource: resource.GroupResource().String()}
 	if resource.Namespaced {
 		holder.Namespace = s.namespaceOf(object.Ref)
 	}
-	objects := s.Cluster.Client.Dynamic.Resource(resource.GroupResource().WithVersion(kind.Version)).Namespace(holder.Namespace)
+	return s.Cluster.Client.Dynamic.Resource(resource.GroupResource().WithVersion(kind.Version)).Namespace(holder.Namespace), holder, nil
+}
+
+func (s *stepRunner) readManagersOf(ctx context.Context, before, object manifest.Object) error {
+	objects, holder, err := s.resourceOf(object)
+	if err != nil {
+		return err
+	}
 	live, err := objects.Get(ctx, object.Ref.Name(), metav1.GetOptions{})
 	if err != nil {
 		return err

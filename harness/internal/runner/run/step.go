@@ -101,7 +101,7 @@ func (s *stepRunner) carryOut(ctx context.Context) (outcome engine.Outcome, err 
 	if err != nil || outcome.Unsupported != "" {
 		return outcome, err
 	}
-	watches := []func(context.Context) error{s.reality, s.watchPrograms, s.recheck, s.checkAddresses, s.readManagers, s.readPodSecurity}
+	watches := []func(context.Context) error{s.reality, s.watchPrograms, s.recheck, s.checkAddresses, s.readManagers, s.readStored, s.readPodSecurity}
 	for _, watch := range watches {
 		if err := watch(ctx); err != nil {
 			return outcome, err

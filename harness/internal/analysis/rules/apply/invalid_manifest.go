@@ -22,7 +22,10 @@ var invalidManifest = rules.Rule{
 		findRefusedObjects(e, report)
 		findRefusedMembers(e, report)
 	},
-	Predict: func(p facts.Prediction, report rules.Report) { foreseeIssues(p, true, explainRefused, report) },
+	Predict: func(p facts.Prediction, report rules.Report) {
+		foreseeIssues(p, true, explainRefused, report)
+		foreseeInvalidUpdates(p, report)
+	},
 }
 
 func findRefusedObjects(e facts.Step, report rules.Report) {

@@ -1,9 +1,11 @@
 package apply
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -39,44 +41,116 @@ var immutableField = rules.Rule{
 	},
 }
 
+// refusalsOf lists those of an update that pass the test, unless the engine would get round them.
+func refusalsOf(c *facts.Change, test func(facts.RefusedUpdate) bool) []facts.RefusedUpdate {
+	if c.Recreatable {
+		return nil
+	}
+	found := lists.Filter(c.Refusals(), test)
+	// What is sure is told alone.
+	if sure := lists.Filter(found, func(u facts.RefusedUpdate) bool { return !u.Unsure }); len(sure) > 0 {
+		return sure
+	}
+	return found
+}
+
+func isImmutable(u facts.RefusedUpdate) bool { return u.Immutable }
+
+func isConflict(u facts.RefusedUpdate) bool { return u.Reason == apiserver.Conflict }
+
+func changesOf(refused []facts.RefusedUpdate) (changes []facts.FieldChange) {
+	for _, u := range refused {
+		changes = append(changes, u.Changes...)
+	}
+	return sorted(changes)
+}
+
+func sorted(changes []facts.FieldChange) []facts.FieldChange {
+	return slices.SortedFunc(slices.Values(lists.Unique(changes)), func(a, b facts.FieldChange) int { return cmp.Compare(a.Path, b.Path) })
+}
+
+// sayingController adds what the cluster itself has to do with a refusal.
+func sayingController(f rules.Finding, u facts.RefusedUpdate) rules.Finding {
+	if u.Controller != nil {
+		f = f.Say("%s.", u.Controller.Does)
+	}
+	if u.Unsure && u.Controller != nil && u.Controller.Unless != "" {
+		f = f.Say("So the write is refused, unless %s.", u.Controller.Unless)
+	}
+	if u.Unsure {
+		return f.Unsettled()
+	}
+	return f
+}
+
 func foreseeImmutable(p facts.Prediction, c *facts.Change, report rules.Report) {
-	f, isJob := rules.About(c.Ref), c.Ref.Kind() == "Job"
+	isJob := c.Ref.Kind() == "Job"
 	expires := isJob && c.Old.Text("spec", "ttlSecondsAfterFinished") != ""
-	switch paths := c.Immutable(); {
-	case len(paths) > 0:
-		if f = sayingImmutable(f.QuotingPaths(paths), p.Action, c.New, paths); expires {
+	switch refused := refusalsOf(c, isImmutable); {
+	case len(refused) > 0:
+		f := sayingController(explainForeseen(p, c, refused), refused[0])
+		if expires && !refused[0].Unsure {
 			f = f.Say("That holds until its ttlSecondsAfterFinished has removed the earlier Job.").Unsettled()
 		}
 		report(f)
-	case c.Ref.Kind() == facts.ClaimKind && p.Semantics.Replaces && c.New.Text("spec", "volumeName") == "":
-		f = f.Say("This engine replaces %s whole. Once the claim is bound, that would clear its spec.volumeName, "+
-			"which Kubernetes does not allow.", facts.At(c.New))
-		report(f.WithFix("deploy without force, or without Argo CD's Replace=true.").Unsettled())
 	// Nothing has changed yet, but a Job's next image is sure to come.
 	case isJob && p.SameChart && p.Action == result.Upgrade && !expires && !facts.MayBeRenamed(c.New):
-		f = f.Say("%s is a plain Job with a fixed name. A Job's pod template cannot change, "+
+		f := rules.About(c.Ref).Say("%s is a plain Job with a fixed name. A Job's pod template cannot change, "+
 			"so the first upgrade that gives it another image or setting will fail.", facts.At(c.New))
 		report(f.At(c.Ref, "metadata.name").As(result.Warning).WithFix(renameJob))
 	}
+}
+
+func explainForeseen(p facts.Prediction, c *facts.Change, refused []facts.RefusedUpdate) rules.Finding {
+	f, changes := rules.About(c.Ref), changesOf(refused)
+	paths := facts.PathsOf(changes)
+	if c.ReplacesWhole() && len(lists.Common(paths, c.Changed())) == 0 {
+		return f.At(c.Ref, paths[0]).QuotingPaths(paths).WithFix("deploy without force, or without Argo CD's Replace=true.").
+			Say("This engine replaces %s whole. That would clear %s, which Kubernetes does not allow.", facts.At(c.New), rules.Few(paths))
+	}
+	f = sayingImmutable(f, p.Action, c.New, changes)
+	if by := refused[0].Controller; by != nil && len(changes) == 1 {
+		return f.WithFix("leave %s out of the chart, key and all, or write the value that the live object has.", by.Field)
+	}
+	return f
 }
 
 const renameJob = "name the Job after a hash of its inputs, or make it a hook."
 
 func explainImmutable(e facts.Step, ref timeline.Ref, errs []facts.FieldError) rules.Finding {
 	f := rules.About(ref)
-	var paths []string
+	var changes []facts.FieldChange
 	for _, err := range errs {
-		f, paths = f.Quoting(err.Immutable), append(paths, e.PathsBehind(err)...)
+		behind := e.ChangesBehind(err)
+		if len(behind) == 0 {
+			behind = []facts.FieldChange{{Path: err.Field}}
+		}
+		f, changes = f.Quoting(err.Immutable), append(changes, behind...)
 	}
-	slices.Sort(paths)
 	object := e.Changes().Of(ref).New
 	object.Ref = ref
-	return sayingImmutable(f, e.Action, object, slices.Compact(paths))
+	return sayingImmutable(f, e.Action, object, sorted(changes))
 }
 
-func sayingImmutable(f rules.Finding, action result.Action, object manifest.Object, paths []string) rules.Finding {
-	ref := object.Ref
-	f = f.At(ref, paths[0]).Say("This %s changes %s of %s, which Kubernetes does not allow.", action, rules.Few(paths), facts.At(object))
+// sayingValues tells the old and the new value of the first few changes that show them.
+func sayingValues(f rules.Finding, changes []facts.FieldChange) rules.Finding {
+	const most = 3
+	shown := lists.Filter(changes, func(change facts.FieldChange) bool { return change.Old != change.New })
+	for _, change := range shown[:min(len(shown), most)] {
+		subject := change.Path
+		if len(changes) == 1 {
+			subject = "It"
+		}
+		f = f.Say("%s goes from %s to %s.", subject, facts.Quoted(change.Old), facts.Quoted(change.New))
+	}
+	return f
+}
+
+func sayingImmutable(f rules.Finding, action result.Action, object manifest.Object, changes []facts.FieldChange) rules.Finding {
+	ref, paths := object.Ref, facts.PathsOf(changes)
+	f = f.At(ref, paths[0]).QuotingPaths(paths).
+		Say("This %s changes %s of %s, which Kubernetes does not allow.", action, rules.Few(paths), facts.At(object))
+	f = sayingValues(f, changes)
 	switch {
 	case ref.Kind() == "Job" && object.NamedByRevision:
 		return f.Say("Its name comes from .Release.Revision, which under Argo CD is always 1.").WithFix("%s", rules.NameByHash)
@@ -91,23 +165,4 @@ func sayingImmutable(f rules.Finding, action result.Action, object manifest.Obje
 			"which leaves the pods and their claims as they are.", ref.Name())
 	}
 	return f
-}
-
-var fieldConflict = rules.Rule{
-	ID: "field-conflict", Severity: result.Error,
-	Cause:   "Another field manager has changed a field that the chart sets, so server-side apply reports a conflict.",
-	Engines: "Helm 4. Flux and Argo CD force the conflict, and Helm 3 overwrites the field.",
-	Fix:     "if something else is meant to own the field, leave it out of the chart. Otherwise, upgrade with --force-conflicts.",
-	Find: func(e facts.Step, report rules.Report) {
-		if !e.FailedFor(facts.RefusedConflict) {
-			return
-		}
-		conflict := e.Refusals().Of(facts.RefusedConflict)[0]
-		f, object := rules.About(e.Named()...).Quoting(e.Message), "an object"
-		if len(f.Objects) > 0 {
-			f, object = f.At(f.Objects[0], conflict.Path()), e.At(f.Objects[0])
-		}
-		const wording = "The chart sets %s of %s, but the field manager %s has changed that field and now owns it."
-		report(f.Say(wording, conflict.Field, object, conflict.By))
-	},
 }

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -14,8 +15,9 @@ import (
 
 var outOfSync = rules.Rule{
 	ID: "out-of-sync", Severity: result.Warning,
-	Cause:   "Right after a sync, an object differs from what the chart renders. The cause is a random value, lookup, or another manager.",
-	Engines: "Argo CD. With self-heal, it then syncs again and again.",
+	Cause: "Right after a sync, an object differs from what the chart renders. " +
+		"The cause is a random value, lookup, another manager, or a field that the API server fills in, drops or rewrites.",
+	Engines: "Argo CD. With self-heal, it then syncs again and again. Under server-side apply, a default inside a list is often enough.",
 	Fix:     "pin the value, or list the field under the Application's ignoreDifferences, with RespectIgnoreDifferences=true.",
 	Find: func(e facts.Step, report rules.Report) {
 		for _, ref := range e.OutOfSync {
@@ -32,16 +34,74 @@ var outOfSync = rules.Rule{
 			return
 		}
 		for _, object := range p.Applied() {
-			if len(object.Random) == 0 || p.Order.IsHook(object) {
-				continue
-			}
-			ignored := p.Ignored(object)
-			object.Random = slices.DeleteFunc(slices.Clone(object.Random), func(path string) bool { return slices.Contains(ignored, path) })
-			if len(object.Random) > 0 {
-				report(sayingRandom(rules.About(object.Ref).Say("%s is out of sync right after its sync.", facts.At(object)), object))
+			if p.Deploys() && !p.Order.IsHook(object) {
+				foreseeOutOfSync(p, object, report)
 			}
 		}
 	},
+}
+
+func foreseeOutOfSync(p facts.Prediction, object manifest.Object, report rules.Report) {
+	unsynced := func() rules.Finding {
+		return rules.About(object.Ref).Say("%s is out of sync right after its sync.", facts.At(object))
+	}
+	if len(object.Random) > 0 {
+		ignored := p.Ignored(object)
+		object.Random = slices.DeleteFunc(slices.Clone(object.Random), func(path string) bool { return slices.Contains(ignored, path) })
+	}
+	if len(object.Random) > 0 {
+		report(sayingRandom(unsynced(), object))
+	}
+	// The step before has told the rest.
+	if p.SameChart && !p.TakesOver() {
+		return
+	}
+	if changes := p.Unsynced(object); len(changes) > 0 {
+		report(sayingStored(unsynced(), object, changes))
+	}
+	for _, w := range p.Overwritten(object) {
+		f := rules.About(object.Ref).At(object.Ref, w.Field).Say("%s goes out of sync soon after each sync.", facts.At(object)).
+			Say("%s, and the chart sets that field too.", w.Does).WithFix(ignore, "leave "+w.Field+" out of the chart", "it")
+		if w.Unless != "" {
+			f = f.Say("That holds unless %s.", w.Unless).Unsettled()
+		}
+		report(f)
+	}
+}
+
+// sayingStored names the fields that the API server stores otherwise than they are sent. Old is the stored value.
+func sayingStored(f rules.Finding, object manifest.Object, changes []facts.FieldChange) rules.Finding {
+	var blank, added, dropped, rewritten []string
+	for _, change := range changes {
+		switch written, isWritten := object.Fields[change.Path]; {
+		case change.New != "" && change.Old == "":
+			dropped = append(dropped, change.Path)
+		case isWritten && change.New == "" && slices.Contains([]string{"", "null", "0"}, written):
+			blank = append(blank, change.Path)
+		case isWritten:
+			rewritten = append(rewritten, change.Path)
+		case change.Old == "":
+			added = append(added, change.Path)
+		default:
+			added = append(added, fmt.Sprintf("%s (%s)", change.Path, facts.Quoted(change.Old)))
+		}
+	}
+	var fixes []string
+	for _, group := range []struct {
+		paths     []string
+		does, fix string
+	}{
+		{blank, "The chart leaves %s empty, and the API server fills that in.", "leave out each key that has no value"},
+		{added, "The API server adds %s, and Argo CD expects a sync to remove that.", "write out what the server adds"},
+		{dropped, "The API server drops %s, and Argo CD expects to find that.", "leave out what the server drops"},
+		{rewritten, "The API server does not store %s as it is sent.", "write the value as it is stored"},
+	} {
+		if len(group.paths) > 0 {
+			f, fixes = f.Say(group.does, rules.Few(group.paths)), append(fixes, group.fix)
+		}
+	}
+	const otherwise = "%s. Or turn on server-side diff, with the Application's annotation argocd.argoproj.io/compare-options: ServerSideDiff=true."
+	return f.At(object.Ref, changes[0].Path).QuotingPaths(facts.PathsOf(changes)).WithFix(otherwise, rules.List(fixes))
 }
 
 const ignore = "%s, or list %s under the Application's ignoreDifferences, with RespectIgnoreDifferences=true."
@@ -56,6 +116,12 @@ func sayingRandom(f rules.Finding, object manifest.Object) rules.Finding {
 
 func explainOutOfSync(e facts.Step, object manifest.Object, f rules.Finding) rules.Finding {
 	drifted := e.Drifted[object.Ref]
+	// A field that the server adds, or an empty one that it drops, does not count as drift.
+	if len(drifted) == 0 && len(object.Random) == 0 {
+		if changes := e.Unsynced(object); len(changes) > 0 {
+			return sayingStored(f, object, changes)
+		}
+	}
 	if len(drifted) > 0 && len(object.Random) == 0 {
 		f = f.At(object.Ref, drifted[0])
 	}
@@ -64,7 +130,7 @@ func explainOutOfSync(e facts.Step, object manifest.Object, f rules.Finding) rul
 		return sayingRandom(f, object)
 	case len(drifted) == 0:
 		return f
-	case slices.ContainsFunc(apiserver.Issues(object), func(issue apiserver.Issue) bool { return issue.Passing != "" }):
+	case slices.ContainsFunc(e.Server().Issues(object), func(issue apiserver.Issue) bool { return issue.Passing != "" }):
 		return f.Say("The API server did not store %s.", rules.Few(drifted)).QuotingPaths(drifted).WithFix("correct the template, as tolerated-flaw says.")
 	}
 	for _, change := range slices.Backward(e.EventsOf(object.Ref, timeline.Changed)) {

@@ -31,19 +31,12 @@ var handoverKeepsField = rules.Rule{
 		}
 	},
 	Predict: func(p facts.Prediction, report rules.Report) {
-		if !p.TakesOver() || !p.HandOver.KeepsFields || !p.Redeploys() {
+		if p.HandOver == nil {
 			return
 		}
-		for _, c := range p.Changes().Current {
-			if c.Old.Ref == "" || !p.Order.IsOrdinary(c.New) {
-				continue
-			}
-			kept := facts.KeptFields{Holder: facts.Holder{Object: c.Ref, Manager: p.HandOver.FormerManagers[0]}}
-			stored := facts.StillStored(c.Old.Body.Object, c.New.Body.Object, c.Old.Body.Object)
-			kept.Paths = lists.Map(stored, func(field facts.DroppedField) string { return field.Path })
-			// The field may be part of a list that is replaced whole, or have its default value.
-			if len(kept.Paths) > 0 {
-				report(keeps(p.Step, kept).Unsettled())
+		for _, c := range p.Updates() {
+			if manager, paths := c.KeptPaths(p.HandOver.FormerManagers); len(paths) > 0 {
+				report(keeps(p.Step, facts.KeptFields{Holder: facts.Holder{Object: c.Ref, Manager: manager}, Paths: paths}))
 			}
 		}
 	},
