@@ -22,7 +22,7 @@ func (s Server) Unsynced(st *State, w Write) []FieldChange {
 		if kind := w.Body.GroupVersionKind().GroupKind().String(); st.Stored == nil || kind == "Secret" || kind == "Endpoints" {
 			return nil, nil
 		}
-		live, wanted := compared(inVersionOf(w.Body, st.Stored)), compared(w.Body)
+		live, wanted := compared(s.asRead(w.Body, st.Stored)), compared(w.Body)
 		if live == nil || w.Method != ServerSide && reflect.DeepEqual(restricted(live.Object, wanted.Object), wanted.Object) {
 			return nil, nil
 		}

@@ -48,17 +48,25 @@ func (s Server) Created(o manifest.Object) *State {
 // After is Write, over a state.
 func (s Server) After(st *State, w Write) *State {
 	t := transition{minor: s.minor, crd: s.crds[w.Body.GroupVersionKind().GroupKind()].Body, write: w}
-	return st.then(t, func() Answer { return s.Write(inVersionOf(w.Body, st.Stored), w) })
+	return st.then(t, func() Answer { return s.Write(s.asRead(w.Body, st.Stored), w) })
 }
 
-// inVersionOf gives a stored object as a client reads it that writes the body. It is nil where that takes a custom resource's conversion.
-func inVersionOf(body, stored *unstructured.Unstructured) *unstructured.Unstructured {
-	if stored == nil || stored.GetAPIVersion() == body.GetAPIVersion() {
+// asRead gives a stored object as a client reads it that writes the body. It is nil where only a cluster could convert it.
+func (s Server) asRead(body, stored *unstructured.Unstructured) *unstructured.Unstructured {
+	if stored == nil {
+		return nil
+	}
+	defer emulate(s.minor)()
+	to, _ := s.resource(body.GroupVersionKind())
+	if to != nil && to.read != nil {
+		read, _ := to.read(stored) // it is nil on an error
+		return read
+	}
+	if stored.GetAPIVersion() == body.GetAPIVersion() {
 		return stored
 	}
-	from, knowsFrom := builtInResource(stored.GroupVersionKind())
-	to, knowsTo := builtInResource(body.GroupVersionKind())
-	if !knowsFrom || !knowsTo {
+	from, isBuiltIn := builtInResource(stored.GroupVersionKind())
+	if !isBuiltIn || to == nil || to.schemaless {
 		return nil
 	}
 	hub, _, err := from.decode(stored)

@@ -12,7 +12,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
-	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/internal/render/sourcemap"
@@ -32,7 +31,15 @@ func predict(p *script.Script, id engine.ID, cluster render.Cluster) (
 	}
 	// A reference must stand for one object in every step, so the rules are asked only when all are known.
 	names := manifest.NewNames(w.namespace, w.kinds.IsClusterScoped, slices.Concat(rendered, w.supplied))
-	predicted = lists.Map(steps, func(s step) result.Step { return s.conclude(names) })
+	var deployed *facts.Prediction
+	for _, s := range steps {
+		prediction := s.qualified(names)
+		prediction.Before = deployed
+		predicted = append(predicted, s.conclude(prediction))
+		if s.asks && prediction.Deploys() {
+			deployed = &prediction
+		}
+	}
 	for i, s := range steps {
 		if s.asks && !p.Steps[i].Earlier {
 			schemaless = append(schemaless, s.prediction.Schemaless()...)
@@ -53,11 +60,17 @@ type step struct {
 	helmSources *sourcemap.Map
 }
 
-func (s step) conclude(names *manifest.Names) result.Step {
+// qualified is the prediction with each object's lasting reference.
+func (s step) qualified(names *manifest.Names) facts.Prediction {
 	p := s.prediction
 	for _, objects := range []*manifest.Manifest{&p.Manifest, &p.Previous, &p.Unrendered, &p.Supplied, &p.Leftovers, &p.WithBuildMetadata} {
 		*objects = names.Qualify(*objects)
 	}
+	p.Step = facts.Of(p.Evidence)
+	return p
+}
+
+func (s step) conclude(p facts.Prediction) result.Step {
 	if s.asks {
 		p.Unserved = render.Unserved(p.Manifest, slices.Concat(p.Manifest, p.Supplied, p.Leftovers).APIVersions())
 		s.Findings, s.Rendered = analysis.Predictions(p), p.Manifest.Refs()
