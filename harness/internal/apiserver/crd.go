@@ -27,7 +27,7 @@ type servedVersion struct {
 // definedResource serves a kind by its CRD. One that the server refuses gives no schema, so that its mistake is told only once.
 func (s Server) definedResource(o manifest.Object, kind schema.GroupVersionKind) (*resource, []Refusal) {
 	d := manifest.Once(o, func(manifest.Object) *definition { return new(definition) })
-	crd, _ := d.stored.Get(s.minor, func() (*apiextensionsv1.CustomResourceDefinition, error) { return storedCRD(o), nil })
+	crd, _ := d.stored.Get(s.minor, func() (*apiextensionsv1.CustomResourceDefinition, error) { return s.storedCRD(o), nil })
 	if crd == nil {
 		return schemalessResource(kind), nil
 	}
@@ -53,13 +53,18 @@ func (s Server) definedResource(o manifest.Object, kind schema.GroupVersionKind)
 }
 
 // storedCRD has the defaults. It is nil if the server refuses the CRD.
-func storedCRD(o manifest.Object) *apiextensionsv1.CustomResourceDefinition {
+func (s Server) storedCRD(o manifest.Object) *apiextensionsv1.CustomResourceDefinition {
 	r, _ := builtInResource(apiextensionsv1.SchemeGroupVersion.WithKind(crdKind.Kind))
-	if o.Body.GroupVersionKind() != r.kind {
+	if o.Body.GroupVersionKind() != r.kind || len(s.dryRun(o).Refusals) > 0 {
 		return nil
 	}
-	stored, crd := r.answer(nil, Write{Body: o.Body, Method: Whole}).Stored, &apiextensionsv1.CustomResourceDefinition{}
-	if stored == nil || runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Object, crd) != nil {
+	object, _, err := r.decode(o.Body)
+	if err != nil {
+		return nil
+	}
+	r.strategy.PrepareForCreate(context.Background(), object) // it drops the fields that this version lacks
+	crd := &apiextensionsv1.CustomResourceDefinition{}
+	if extensionScheme.Convert(object, crd, nil) != nil {
 		return nil
 	}
 	return crd

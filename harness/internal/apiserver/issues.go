@@ -105,25 +105,25 @@ func (s Server) review(o manifest.Object) Review {
 
 // create sends the object whole. Server-side apply comes to the same object, once it has taken the body.
 func (s Server) create(o manifest.Object) Review {
-	answer := s.Created(o).Answer
-	answer.Refusals, answer.Warnings = slices.Clone(answer.Refusals), slices.Clone(answer.Warnings)
+	release := emulate(s.minor)
+	answer := s.dryRun(o)
+	release()
 	if len(answer.Refusals) == 0 && o.Body.GroupVersionKind().GroupKind().String() == "StatefulSet.apps" && o.StartsPods() {
 		answer.Refusals = s.refusedMembers(o)
 	}
 	review := Review{Schemaless: answer.Schemaless}
 	review.Labels, answer.Refusals = takeLabels(o, answer.Refusals)
 	review.Issues = Explain(o, answer.Refusals)
-	if !slices.ContainsFunc(answer.Refusals, func(r Refusal) bool { return r.Reason != Invalid }) {
+	if wasDecoded(answer.Refusals) {
 		review.Issues = append(review.Issues, unknownFields(o, answer.Dropped)...)
-		review.Issues = withUnmergeable(review.Issues, o, s.misfits(without(o.Body, answer.Dropped)))
+		review.Issues = withUnmergeable(review.Issues, o, slices.Clone(answer.misfits))
 	}
 	review.Warnings = warningsOf(o, answer.Warnings, review.Issues)
 	return review
 }
 
-// misfits lists what server-side apply holds against the form of a body.
+// misfits lists what server-side apply holds against the form of a body. The caller must hold the emulated version.
 func (s Server) misfits(body *unstructured.Unstructured) []Refusal {
-	defer emulate(s.minor)()
 	r, refusals := s.resource(body.GroupVersionKind())
 	if len(refusals) > 0 || r.schemaless {
 		return nil

@@ -50,6 +50,9 @@ type Write struct {
 	Force bool
 	// Original is the object as Helm's last revision has it, for ThreeWay.
 	Original *unstructured.Unstructured
+
+	// dryRun leaves the Answer's Stored nil, which saves a third of the time.
+	dryRun bool
 }
 
 // Answer is the outcome of a write.
@@ -68,6 +71,11 @@ type Answer struct {
 // Write answers a write over the stored object, which is nil if there is none.
 func (s Server) Write(stored *unstructured.Unstructured, w Write) Answer {
 	defer emulate(s.minor)()
+	return s.write(stored, w)
+}
+
+// write is for a caller that holds the emulated version.
+func (s Server) write(stored *unstructured.Unstructured, w Write) Answer {
 	r, refusals := s.resource(w.Body.GroupVersionKind())
 	if len(refusals) > 0 {
 		return Answer{Refusals: refusals}

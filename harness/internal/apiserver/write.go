@@ -62,7 +62,7 @@ func (r *request) serve(stored *unstructured.Unstructured) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := r.store(object); err != nil {
+	if err := r.store(object); err != nil || r.dryRun {
 		return err
 	}
 	r.Stored, err = r.encode(object)

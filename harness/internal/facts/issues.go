@@ -77,6 +77,7 @@ func (e Step) RefusedMembers(write RefusedWrite) []Issue {
 func (p Prediction) Issues() []Issue {
 	return once(p.Step, "foreseen issues", func() []Issue {
 		found := p.kustomizeIssues()
+		p.Server().ReviewAll(p.Applied())
 		for _, object := range p.Applied() {
 			for _, issue := range p.Server().Issues(object) {
 				if stopsKustomize(issue) && (p.Semantics.Kustomizes || object.FromCRDs) {

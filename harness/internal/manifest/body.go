@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -41,7 +43,24 @@ func (o Object) HasSyncOption(option string) bool {
 // derived holds, by type, what has been made of one body.
 type derived struct {
 	body   *unstructured.Unstructured
+	digest *Digest
 	values sync.Map
+}
+
+// Digest stands for the content of a body. Since that may be a Secret's, it must not leave the process.
+type Digest [sha256.Size]byte
+
+// Digest is the same for objects whose bodies are equal.
+func (o Object) Digest() Digest {
+	if o.derived != nil && o.derived.body == o.Body && o.derived.digest != nil {
+		return *o.derived.digest
+	}
+	return sha256.Sum256(encode(o.Body))
+}
+
+func encode(body *unstructured.Unstructured) []byte {
+	encoded, _ := json.Marshal(body.Object) // it was decoded from JSON
+	return encoded
 }
 
 // Once builds the T of an object's body, unless a copy of the object has done so. Callers share it, and must not change it.

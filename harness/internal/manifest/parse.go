@@ -3,7 +3,7 @@ package manifest
 import (
 	"bufio"
 	"context"
-	"encoding/json"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -109,7 +109,7 @@ func (d document) objects() (objects Manifest, _ error) {
 			objects = append(objects, New(&list.Items[i], template))
 		}
 	default:
-		objects = Manifest{describe(body, template, len(data))}
+		objects = Manifest{describe(body, template, data)}
 	}
 	if mayRepeat {
 		for i, object := range objects {
@@ -120,12 +120,9 @@ func (d document) objects() (objects Manifest, _ error) {
 }
 
 // New describes a body that a template has rendered. The body must not change afterwards.
-func New(body *unstructured.Unstructured, template string) Object {
-	encoded, _ := json.Marshal(body.Object) // it was decoded from JSON
-	return describe(body, template, len(encoded))
-}
+func New(body *unstructured.Unstructured, template string) Object { return describe(body, template, encode(body)) }
 
-func describe(body *unstructured.Unstructured, template string, size int) Object {
+func describe(body *unstructured.Unstructured, template string, encoded []byte) Object {
 	text := Object{Body: body}.Text
 	annotation := func(key string) string { return text("metadata", "annotations", key) }
 	object := Object{
@@ -137,7 +134,7 @@ func describe(body *unstructured.Unstructured, template string, size int) Object
 		UnknownHook:    hasUnknownHook(body),
 		Keep:           annotation("helm.sh/resource-policy") == "keep",
 		PodWeight:      text("spec", "template", "metadata", "annotations", helmWeight),
-		Size:           size,
+		Size:           len(encoded),
 		Body:           body,
 		Fields:         FieldsOf(body.Object),
 	}
@@ -148,7 +145,7 @@ func describe(body *unstructured.Unstructured, template string, size int) Object
 		object.Wave = wave
 	}
 	pod := podSpec(body)
-	object.pod, object.podOf, object.derived = pod, body, &derived{body: body}
+	object.pod, object.podOf, object.derived = pod, body, &derived{body: body, digest: new(Digest(sha256.Sum256(encoded)))}
 	if pod != nil {
 		object.Needs, object.ReadsAtStart = Needs(pod), readsAtStart(pod)
 		object.Account = pod.ServiceAccountName
