@@ -18,6 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/apiserver/pkg/cel/environment"
+	"k8s.io/kube-openapi/pkg/validation/spec"
 	"k8s.io/utils/ptr"
 )
 
@@ -41,7 +43,7 @@ func customResource(crd *apiextensionsv1.CustomResourceDefinition, served apiext
 	if err := defaulting.PruneDefaults(structural); err != nil {
 		return nil, err
 	}
-	validator, _, err := schemavalidation.NewSchemaValidator(own.Schema.OpenAPIV3Schema)
+	validator, err := schemaValidator(own.Schema.OpenAPIV3Schema)
 	if err != nil {
 		return nil, err
 	}
@@ -55,6 +57,22 @@ func customResource(crd *apiextensionsv1.CustomResourceDefinition, served apiext
 		merging: sync.OnceValues(func() (merging, error) { return c.merging(s) }),
 		warning: c.deprecation(served),
 	}, nil
+}
+
+// checksRangesSince is the version from which a number must fit its format, such as int32. No feature gate holds that back.
+const checksRangesSince = 36
+
+// schemaValidator is that of the emulated version, which the caller must hold.
+func schemaValidator(props *apiextensions.JSONSchemaProps) (schemavalidation.SchemaValidator, error) {
+	stripFormat := schemavalidation.StripUnsupportedFormatsPostProcessorForVersion(environment.DefaultCompatibilityVersion())
+	root := &spec.Schema{}
+	err := schemavalidation.ConvertJSONSchemaPropsWithPostProcess(props, root, func(s *spec.Schema) error {
+		if emulated.minor < checksRangesSince && (s.Type.Contains("integer") || s.Type.Contains("number")) {
+			s.Format = ""
+		}
+		return stripFormat(s)
+	})
+	return schemavalidation.NewSchemaValidatorFromOpenAPI(root), err
 }
 
 func (c custom) empty() runtime.Object {

@@ -132,6 +132,13 @@ func TestAStricterSchemaSparesWhatDoesNotChangeFrom130(t *testing.T) {
 		To(HavePrefix("invalid spec.note"))
 }
 
+func TestANumberMustFitItsFormatFrom136(t *testing.T) {
+	g, crds := NewWithT(t), manifest.Manifest{poolCRDWith(t, "min: {type: integer}", "min: {type: integer, format: int32}")}
+	huge := byHelm(Whole, poolWith(t, "v1", "spec: {min: -3000000000}"))
+	g.Expect(New("1.35", crds).Write(nil, huge).Refusals).To(BeEmpty())
+	g.Expect(New("1.36", crds).Write(nil, huge).Refusals).NotTo(BeEmpty())
+}
+
 func TestAVersionIsServedDeprecatedOrUnserved(t *testing.T) {
 	g := NewWithT(t)
 	write := func(version string) Answer {
@@ -161,6 +168,11 @@ func TestAnInvalidCRDIsRefusedAndJudgesNothing(t *testing.T) {
 		g.Expect(server.Write(nil, byHelm(ServerSide, poolWith(t, "v1", "spec: {tier: 1}")))).
 			To(And(HaveField("Refusals", BeEmpty()), HaveField("Schemaless", true)), mistake)
 	}
+}
+
+func TestAMistakeInACRDIsNamedAsTheChartWritesIt(t *testing.T) {
+	NewWithT(t).Expect(New("1.34", nil).Issues(poolCRDWith(t, "self == oldSelf", "self =="))).To(ConsistOf(HaveField("Field",
+		"spec.versions[v1].schema.openAPIV3Schema.properties.spec.properties.tier.x-kubernetes-validations[0].rule")))
 }
 
 func TestACRDKeepsItsStoredVersionsItsScopeAndItsKind(t *testing.T) {

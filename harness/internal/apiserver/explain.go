@@ -53,6 +53,24 @@ func causesAmong(o manifest.Object, refusals []Refusal) []Refusal {
 	})
 }
 
+// asInCRD gives the path that a chart writes. The server names the fields of a form in which what all versions share stands once.
+func asInCRD(path string) string {
+	for internal, written := range map[string]string{
+		"spec.version":                             "spec.versions[0].name",
+		"spec.validation":                          "spec.versions[0].schema",
+		"spec.subresources":                        "spec.versions[0].subresources",
+		"spec.additionalPrinterColumns":            "spec.versions[0].additionalPrinterColumns",
+		"spec.selectableFields":                    "spec.versions[0].selectableFields",
+		"spec.conversion.webhookClientConfig":      "spec.conversion.webhook.clientConfig",
+		"spec.conversion.conversionReviewVersions": "spec.conversion.webhook.conversionReviewVersions",
+	} {
+		if manifest.IsWithin(path, internal) {
+			path = written + strings.TrimPrefix(path, internal)
+		}
+	}
+	return strings.Replace(path, "].JSONPath", "].jsonPath", 1)
+}
+
 func hasValue(o manifest.Object, value string) bool {
 	return slices.ContainsFunc(PossibleLabels(o.Fields), func(l Label) bool { return l.Value == value })
 }
@@ -90,6 +108,9 @@ func explainUnserved(o manifest.Object, r Refusal) Issue {
 
 func explainInvalid(o manifest.Object, r Refusal) Issue {
 	at := find(o.Body, r.Field)
+	if o.IsCRD() {
+		at = find(o.Body, asInCRD(r.Field))
+	}
 	if at.value == nil && manifest.IsWithin(r.Field, "spec.clusterIPs") {
 		at = find(o.Body, "spec.clusterIP") // the server fills the one from the other
 	}

@@ -64,6 +64,11 @@ func runTheAction(t *testing.T, mode string) {
 	g.Expect(err).NotTo(HaveOccurred())
 	temp := t.TempDir()
 	workspace := write(t, t.TempDir(), map[string]string{"charts/app/Chart.yaml": "1.0.0", "charts/other/Chart.yaml": "1.0.0"})
+	crds := write(t, t.TempDir(), map[string]string{
+		"Chart.yaml":       "{apiVersion: v2, name: operator, version: 1.0.0}",
+		"templates/a.yaml": "{{ required \"a value\" .Values.a }}",
+		"crds/a.yaml":      "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {names: {kind: A}}}",
+	})
 	const history = `git init -qb trunk && git add . && git -c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -qm base &&
 		mkdir charts/app/templates && echo '{{' >charts/app/templates/a.yaml`
 	g.Expect(command.Command{Name: "bash", Args: []string{"-c", history}, Dir: workspace}.Run(t.Context())).To(Succeed())
@@ -73,11 +78,13 @@ func runTheAction(t *testing.T, mode string) {
 	out, err := command.Command{Name: script, Dir: workspace, Env: []string{
 		asCommand + "=1", "PATH=" + temp + ":" + os.Getenv("PATH"), "XDG_CACHE_HOME=" + temp, "RUNNER_TEMP=" + temp, "GITHUB_WORKSPACE=" + workspace,
 		"GITHUB_OUTPUT=" + temp + "/output", "GITHUB_STEP_SUMMARY=" + temp + "/summary", "GITHUB_BASE_REF=trunk",
+		"INPUT_CRDS=" + crds + "\n",
 		"INPUT_COMMAND=" + mode, "INPUT_ENGINES=helm@3.12.3,helm4", "INPUT_CHANGED=true", "INPUT_ARGS=--set=a=$(touch evaluated) b",
 	}}.Output(t.Context())
 	g.Expect(err).To(MatchError(ContainSubstring("exit status 1")))
 	g.Expect(out).To(And(ContainSubstring("::error file=charts/app/templates/a.yaml,"), ContainSubstring("Upgrades start from"), Not(ContainSubstring("other"))))
 	g.Expect(os.ReadFile(temp + "/summary")).To(ContainSubstring("invalid-manifest"))
+	g.Expect(out).To(ContainSubstring("Warning: only the crds/ of"))
 	g.Expect(os.ReadFile(temp + "/output")).To(ContainSubstring("status=1"))
 	g.Expect(filepath.Glob(temp + "/seatrial-reports.*/report.sarif")).To(HaveLen(1))
 	g.Expect(filepath.Join(workspace, "evaluated")).NotTo(BeAnExistingFile())

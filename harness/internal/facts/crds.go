@@ -11,11 +11,16 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // CRDs lists those by which the API server judges the step's custom resources, each once.
 func (e Step) CRDs() manifest.Manifest {
-	return slices.Concat(e.UntouchedCRDs, e.Manifest, e.Supplied).CRDs()
+	// A step that has been taken shows which of crds/ it left as they were.
+	left := lists.Filter(e.Previous, func(o manifest.Object) bool {
+		return o.FromCRDs && e.Claim != "" && e.Record == nil && !e.Events.Has(o.Ref, timeline.Changed)
+	})
+	return slices.Concat(e.UntouchedCRDs, left.ParentsFirst(), e.Manifest.ParentsFirst(), e.Supplied).CRDs()
 }
 
 // Untouched lists those of the cluster's CRDs that the step does not write, whatever the chart has in their place.

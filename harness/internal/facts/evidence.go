@@ -25,7 +25,7 @@ type Evidence struct {
 	// Both are set only for a step that has not been taken.
 	Namespace string            `json:"-"`
 	Supplied  manifest.Manifest `json:"-"`
-	// UntouchedCRDs lists the CRDs that the cluster has, and that a step which has not been taken would leave as they are.
+	// UntouchedCRDs lists the CRDs that the cluster has, and that the step leaves as they are.
 	UntouchedCRDs manifest.Manifest `json:"-"`
 
 	// PodSecurity is what each namespace enforced at the end of the step. The release's own is also under the empty name.

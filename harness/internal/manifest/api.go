@@ -42,6 +42,14 @@ func (m Manifest) CRDs() (crds Manifest) {
 	return crds
 }
 
+// ParentsFirst lists a chart's CRDs as Helm 3 installs them: its own before a subchart's copy, which may be older.
+func (m Manifest) ParentsFirst() Manifest {
+	crds := slices.DeleteFunc(slices.Clone(m), func(o Object) bool { return !o.IsCRD() })
+	depth := func(o Object) int { return strings.Count("/"+o.Template, "/charts/") }
+	slices.SortStableFunc(crds, func(a, b Object) int { return depth(a) - depth(b) })
+	return crds
+}
+
 // Definitions maps each kind and version that the manifest's CRDs serve to its CRD.
 func (m Manifest) Definitions() map[schema.GroupVersionKind]Object {
 	defined := map[schema.GroupVersionKind]Object{}

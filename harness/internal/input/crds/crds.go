@@ -43,9 +43,9 @@ func Parse(file string, data []byte) (manifest.Manifest, error) {
 
 // Among picks the CRDs, each ForTestCluster. One that names no kind is a patch for another, and is left out.
 func Among(objects manifest.Manifest) (found manifest.Manifest, err error) {
-	for _, o := range objects {
+	for _, o := range objects.ParentsFirst() {
 		switch {
-		case !o.IsCRD() || o.Defines().Kind == "":
+		case o.Defines().Kind == "":
 		case o.Body.GetAPIVersion() != apiVersion:
 			return nil, fmt.Errorf("%s has apiVersion %q, and a cluster takes only %s", o.Ref, o.Body.GetAPIVersion(), apiVersion)
 		default:

@@ -176,6 +176,7 @@ func (s *stepRunner) noteClaim(ctx context.Context, outcome engine.Outcome, ende
 	e := &s.evidence
 	e.Claim, e.StuckBy, e.Message, e.Warnings = outcome.Claim, endedBy, outcome.Message, outcome.Warnings
 	e.Undone, e.Unserved = outcome.Undone, render.Unserved(e.Manifest, s.renderedFor().APIVersions)
+	e.UntouchedCRDs = s.suppliedCRDs()
 	for _, id := range outcome.OutOfSync {
 		e.OutOfSync = append(e.OutOfSync, s.names.Ref(id))
 	}
@@ -199,6 +200,17 @@ func (s *stepRunner) noteClaim(ctx context.Context, outcome engine.Outcome, ende
 	}
 	s.recorder.Mark(mark)
 	return s.look()
+}
+
+// suppliedCRDs lists those that earlier steps have applied beside the release, and that the release does not have itself.
+func (s *stepRunner) suppliedCRDs() (supplied manifest.Manifest) {
+	for i, step := range s.Script.Steps[:s.index] {
+		if step.Action == result.Apply {
+			supplied = slices.Concat(s.prerendered[i], supplied).CRDs()
+		}
+	}
+	own := s.prerendered[s.index].ByRef()
+	return slices.DeleteFunc(supplied, func(crd manifest.Object) bool { return own[crd.Ref].Ref != "" })
 }
 
 // lostRace is an error if the engine failed by timing alone, which is no claim about the chart.

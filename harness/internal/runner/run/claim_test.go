@@ -196,6 +196,13 @@ func TestTheEnginesLastManifestReplacesOurs(t *testing.T) {
 	})
 }
 
+func TestACRDThatWasAppliedEarlierIsInForce(t *testing.T) {
+	given(t, "steps: [{apply: {manifests: ["+crd+"]}}, {install: {values: {extra: ["+widget+"]}}}]", func(f *fixture) {
+		f.Expect(f.steps()[1]).To(end(result.Succeeded, result.Healthy))
+		f.Expect(f.run.Steps[1].Evidence.UntouchedCRDs).To(ConsistOf(HaveField("Defines().Kind", "Widget")))
+	})
+}
+
 func TestAResourceWithNoCRDIsNoted(t *testing.T) {
 	given(t, "steps: [{install: {values: {extra: ["+widget+"]}}}]", func(f *fixture) {
 		f.Expect(f.steps()[0]).To(end(result.Failed, result.Unhealthy))

@@ -34,15 +34,18 @@ var crdNotUpgraded = rules.Rule{
 	},
 	Predict: func(p facts.Prediction, report rules.Report) {
 		policy := p.Semantics.CRDs
-		if !p.Upgrades() || policy != lifecycle.SkipCRDs && policy != lifecycle.CreateCRDs {
+		if !p.Deploys() {
 			return
 		}
+		leaves := p.Upgrades() && (policy == lifecycle.SkipCRDs || policy == lifecycle.CreateCRDs)
 		supplied := p.Supplied.ByRef()
 		for _, c := range installedCRDs(p.Changes()) {
 			isNew := c.Old.Ref == "" && supplied[c.Ref].Ref == ""
 			// One that has left templates/ is for crd-moved.
-			if isNew && policy == lifecycle.SkipCRDs || c.Old.FromCRDs && c.Differs() {
-				report(withMisfits(explainStaleCRD(p.Action, c.New, isNew), facts.CuredBy(c.New, p.Kubernetes, p.Issues())))
+			isLeft := leaves && (isNew && policy == lifecycle.SkipCRDs || c.Old.FromCRDs && c.Differs())
+			// The old CRD is in force in later steps too.
+			if misfits := facts.CuredBy(c.New, p.Kubernetes, p.Issues()); isLeft || len(misfits) > 0 {
+				report(withMisfits(explainStaleCRD(p.Action, c.New, isNew), misfits))
 			}
 		}
 	},

@@ -37,6 +37,21 @@ func TestCRDNotUpgraded(t *testing.T) {
 	g.Expect(b.Findings()).To(ConsistOf(finding(result.Warning, "does not create it", crd)))
 }
 
+func TestAResourceThatOnlyTheNewCRDTakesIsTheOldOnesFault(t *testing.T) {
+	chart := func(fields string) string {
+		return `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: backups.example.com},
+  spec: {group: example.com, scope: Namespaced, names: {kind: Backup, plural: backups},
+    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {` + fields + `}}}}]}}
+---
+{apiVersion: example.com/v1, kind: Backup, metadata: {name: nightly}, keep: 3}`
+	}
+	b := upgrade(t, chart(""), chart("keep: {type: integer}"))
+	b.Previous[0].FromCRDs, b.Manifest[0].FromCRDs = true, true
+	b.Claims(result.Failed, "failed to create typed patch object (ns/nightly; example.com/v1, Kind=Backup): .keep: field not declared in schema")
+	NewWithT(t).Expect(b.Findings("crd-not-upgraded", "invalid-manifest")).
+		To(ConsistOf(finding(result.Error, "By the old CRD, it has keep", crd, "Backup/nightly")))
+}
+
 func TestACRDThatASubchartRepeatsHasNotChanged(t *testing.T) {
 	b := crdUpgrade(t, "crds", "crds").Claims(result.Succeeded, "")
 	repeated := otherCRD(b.Manifest[0])
