@@ -127,6 +127,8 @@ func spelledOut(tree any) any {
 			}
 		}
 		return spelled
+	case nil:
+		return "null"
 	case string:
 		if tree == "" {
 			return `""`

@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/kubernetes/scheme"
 	kjson "sigs.k8s.io/json"
+	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
@@ -54,8 +54,8 @@ func compared(object *unstructured.Unstructured) *unstructured.Unstructured {
 }
 
 func (r *resource) unsynced(live, sent *unstructured.Unstructured, method Method) (changes []FieldChange, err error) {
-	// It has Go types for the kinds of client-go. A CRD is a custom resource to it.
-	isTyped, wanted := scheme.Scheme.Recognizes(r.kind) && r.goType() != nil, sent
+	// To Argo CD, a CRD and an APIService are custom resources too.
+	isTyped, wanted := r.goType() != nil && !extensionScheme.Recognizes(r.kind), sent
 	if isTyped {
 		if wanted, err = r.throughGoType(sent, false); err != nil {
 			return nil, err
@@ -65,9 +65,10 @@ func (r *resource) unsynced(live, sent *unstructured.Unstructured, method Method
 	var expected *unstructured.Unstructured
 	switch {
 	case method == ServerSide:
-		expected, err = r.merged(live, wanted)
+		expected, err = r.merged(live, sent, wanted)
 	case !isTyped:
-		expected, err = schemalessResource(r.kind).repatched(live, sent, wanted, restricted(live.Object, sent.Object).(map[string]any))
+		// Only what is sent counts.
+		live, expected = &unstructured.Unstructured{Object: restricted(live.Object, sent.Object).(map[string]any)}, sent
 	case method == Whole:
 		expected, err = r.repatched(live, wanted, wanted, withClaimsOf(wanted, live))
 	default:
@@ -81,9 +82,10 @@ func (r *resource) unsynced(live, sent *unstructured.Unstructured, method Method
 	if err != nil {
 		return nil, err
 	}
-	// It also knows the pod spec in a Rollout, whose differences then need not count.
 	return slices.DeleteFunc(changesBetween(live.Object, expected.Object), func(change FieldChange) bool {
-		return r.kind.GroupKind().String() == "Rollout.argoproj.io" && manifest.IsWithin(change.Path, "spec.template.spec")
+		isNull := method != ServerSide && change.New == "null" // a merge patch leaves it out
+		// Argo CD normalizes the pod spec of a Rollout.
+		return isNull || r.kind.GroupKind().String() == "Rollout.argoproj.io" && manifest.IsWithin(change.Path, "spec.template.spec")
 	}), nil
 }
 
@@ -101,7 +103,8 @@ func (r *resource) throughGoType(body *unstructured.Unstructured, withDefaults b
 }
 
 // merged replaces each list that the schema calls atomic, and so loses what the server has added to its entries.
-func (r *resource) merged(live, wanted *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+// It also loses each field that was sent with no value, which the engine owns and no longer seems to want.
+func (r *resource) merged(live, sent, wanted *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	if r.schemaless {
 		return live, nil
 	}
@@ -109,15 +112,17 @@ func (r *resource) merged(live, wanted *unstructured.Unstructured) (*unstructure
 	if err != nil {
 		return nil, err
 	}
-	base, err := m.types.ObjectToTyped(live)
+	var values [3]*typed.TypedValue
+	for i, object := range []*unstructured.Unstructured{live, sent, wanted} {
+		if values[i], err = m.types.ObjectToTyped(object); err != nil {
+			return nil, err
+		}
+	}
+	blanks, err := values[1].Compare(values[2])
 	if err != nil {
 		return nil, err
 	}
-	over, err := m.types.ObjectToTyped(wanted)
-	if err != nil {
-		return nil, err
-	}
-	merged, err := base.Merge(over)
+	merged, err := values[0].RemoveItems(blanks.Removed).Merge(values[2])
 	if err != nil {
 		return nil, err
 	}

@@ -172,8 +172,8 @@ func PathsOf(changes []FieldChange) []string {
 var (
 	// freeFormPath matches the paths at which a chart may write anything, so that no name need tell a credential.
 	freeFormPath = lazily(`^(?:data|binaryData|parameters)\.|\]\.value$|\.(?:args|command)$|(?:annotations|[aA]ttributes|options)\.`)
-	// plainValue matches a short word or number. If such a one is a credential, it has a name by which redaction knows it.
-	plainValue = lazily(`^(?:[a-z]{0,7}|\d{1,5})$`)
+	// plainValue matches a short word, a small number or an empty value. If such a one is a credential, it has a name by which redaction knows it.
+	plainValue = lazily(`^(?:[a-z]{0,7}|\d{1,5}|""|\{}|\[])$`)
 )
 
 // shownChanges keeps the values that a report may show. It leaves out the name of a list's entry, which the paths of its other fields hold.

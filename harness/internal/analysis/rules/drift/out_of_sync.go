@@ -115,30 +115,28 @@ func sayingRandom(f rules.Finding, object manifest.Object) rules.Finding {
 }
 
 func explainOutOfSync(e facts.Step, object manifest.Object, f rules.Finding) rules.Finding {
-	drifted := e.Drifted[object.Ref]
-	// A field that the server adds, or an empty one that it drops, does not count as drift.
-	if len(drifted) == 0 && len(object.Random) == 0 {
-		if changes := e.Unsynced(object); len(changes) > 0 {
-			return sayingStored(f, object, changes)
-		}
+	if len(object.Random) > 0 {
+		return sayingRandom(f, object)
 	}
-	if len(drifted) > 0 && len(object.Random) == 0 {
-		f = f.At(object.Ref, drifted[0])
+	// A field that was added, or an empty one that was dropped, does not count as drift.
+	drifted, changes := e.Drifted[object.Ref], e.Unsynced(object)
+	if len(drifted) > 0 && slices.ContainsFunc(e.Server().Issues(object), func(issue apiserver.Issue) bool { return issue.Passing != "" }) {
+		return f.At(object.Ref, drifted[0]).Say("The API server did not store %s.", rules.Few(drifted)).
+			QuotingPaths(drifted).WithFix("correct the template, as tolerated-flaw says.")
+	}
+	differing := slices.Concat(drifted, facts.PathsOf(changes))
+	for _, change := range slices.Backward(e.EventsOf(object.Ref, timeline.Changed)) {
+		if fields := lists.Common(change.Fields, differing); len(fields) > 0 && !change.ByEngine() {
+			return f.At(object.Ref, fields[0]).Citing(timeline.Timeline{change}).QuotingPaths(fields).
+				Say("Manager %s has changed %s.", change.Manager, rules.Few(fields)).WithFix(ignore, "leave the field to that manager", rules.Few(fields))
+		}
 	}
 	switch {
-	case len(object.Random) > 0:
-		return sayingRandom(f, object)
-	case len(drifted) == 0:
-		return f
-	case slices.ContainsFunc(e.Server().Issues(object), func(issue apiserver.Issue) bool { return issue.Passing != "" }):
-		return f.Say("The API server did not store %s.", rules.Few(drifted)).QuotingPaths(drifted).WithFix("correct the template, as tolerated-flaw says.")
+	case len(drifted) > 0:
+		return f.At(object.Ref, drifted[0]).QuotingPaths(drifted).WithFix(ignore, "write it as it is stored", rules.Few(drifted)).
+			Say("The cluster does not store %s as it is sent. Either a mutating webhook or the API server changes it.", rules.Few(drifted))
+	case len(changes) > 0:
+		return sayingStored(f, object, changes)
 	}
-	for _, change := range slices.Backward(e.EventsOf(object.Ref, timeline.Changed)) {
-		if fields := lists.Common(change.Fields, drifted); len(fields) > 0 && !change.ByEngine() {
-			return f.Citing(timeline.Timeline{change}).QuotingPaths(fields).Say("Manager %s has changed %s.", change.Manager, rules.Few(fields)).
-				WithFix(ignore, "leave the field to that manager", rules.Few(fields))
-		}
-	}
-	return f.Say("The cluster does not store %s as it is sent. Either a mutating webhook or the API server changes it.", rules.Few(drifted)).
-		QuotingPaths(drifted).WithFix(ignore, "write it as it is stored", rules.Few(drifted))
+	return f
 }
