@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	aggregatorinstall "k8s.io/kube-aggregator/pkg/apis/apiregistration/install"
 	"k8s.io/kubernetes/pkg/api/legacyscheme"
+	"k8s.io/kubernetes/pkg/apis/core"
 	kjson "sigs.k8s.io/json"
 
 	"github.com/seatrial/seatrial/harness/internal/memo"
@@ -52,12 +54,22 @@ func builtInResource(kind schema.GroupVersionKind) (r *resource, known bool) {
 			r.begin = beginService
 		case schema.GroupKind{Kind: "Namespace"}:
 			r.begin = beginNamespace
+		case schema.GroupKind{Kind: "Pod"}:
+			r.begin = beginPod
 		case crdKind:
 			r.begin = beginCRD
 		}
 		return r, nil
 	})
 	return r, true
+}
+
+// beginPod names the default account, as admission does in every cluster. A replacement that leaves it out is then a change.
+func beginPod(_ context.Context, object, old runtime.Object) error {
+	if spec := &object.(*core.Pod).Spec; old == nil && spec.ServiceAccountName == "" {
+		spec.ServiceAccountName, spec.DeprecatedServiceAccount = "default", "default" //nolint:staticcheck // the two must agree
+	}
+	return nil
 }
 
 // builtIn converts the objects of a kind that has Go types.

@@ -79,7 +79,7 @@ var (
 
 func isIndex(text string) bool { return strings.Trim(text, "0123456789") == "" }
 
-// positionOf finds a list's entry by its index, or by its keys, of which it may lack those that have a default. It is -1 if there is none.
+// positionOf finds a list's entry by its index, its name, or its keys, of which it may lack those with a default. It is -1 if there is none.
 func positionOf(items []any, selector string) int {
 	if position, err := strconv.Atoi(selector); err == nil && 0 <= position && position < len(items) {
 		return position
@@ -91,7 +91,7 @@ func positionOf(items []any, selector string) int {
 			value, _ := cutValue(key[2])
 			return entry[key[1]] != nil && fmt.Sprint(entry[key[1]]) != value
 		}
-		return len(keys) > 0 && !slices.ContainsFunc(keys, differs)
+		return entry["name"] == selector || len(keys) > 0 && !slices.ContainsFunc(keys, differs)
 	})
 }
 

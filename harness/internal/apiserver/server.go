@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
@@ -80,7 +81,13 @@ func (s Server) write(stored *unstructured.Unstructured, w Write) Answer {
 	if len(refusals) > 0 {
 		return Answer{Refusals: refusals}
 	}
+	later := s.laterFields(w.Body)
+	if len(later) > 0 && w.Method == ServerSide {
+		return Answer{Refusals: lists.Map(later, func(path string) Refusal { return Refusal{Reason: UnknownField, Field: path} })}
+	}
+	w.Body = without(w.Body, later)
 	answer := r.answer(stored, w)
+	answer.Dropped = append(answer.Dropped, later...)
 	if warning := s.deprecation(r.kind); warning != "" {
 		answer.Warnings = append(answer.Warnings, warning)
 	}

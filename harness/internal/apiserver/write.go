@@ -16,6 +16,8 @@ import (
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/warning"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
+
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 // request takes one write through the stages of the server's handler and storage. Admission is left out, since it needs a cluster.
@@ -23,6 +25,7 @@ type request struct {
 	*resource
 	Write
 	Answer
+	minor int
 	// old is the stored object, as the strategy takes it.
 	old runtime.Object
 }
@@ -30,8 +33,9 @@ type request struct {
 // AddWarning records a warning of the server's code.
 func (r *request) AddWarning(_, text string) { r.Warnings = append(r.Warnings, text) }
 
+// answer is for a caller that holds the emulated version.
 func (r *resource) answer(stored *unstructured.Unstructured, w Write) Answer {
-	req := &request{resource: r, Write: w, Answer: Answer{Schemaless: r.schemaless}}
+	req := &request{resource: r, Write: w, minor: emulated.minor, Answer: Answer{Schemaless: r.schemaless}}
 	if r.warning != "" {
 		req.AddWarning("", r.warning)
 	}
@@ -62,7 +66,10 @@ func (r *request) serve(stored *unstructured.Unstructured) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := r.store(object); err != nil || r.dryRun {
+	if r.Refusals, err = r.liftedRefusals(object, stored); err != nil {
+		return err
+	}
+	if err := r.store(object); err != nil || len(r.Refusals) > 0 || r.dryRun {
 		return err
 	}
 	r.Stored, err = r.encode(object)
@@ -84,7 +91,11 @@ func (r *request) receive(stored *unstructured.Unstructured) (object runtime.Obj
 			return nil, err
 		}
 	}
-	if object, r.Dropped, err = r.decode(body); err != nil || r.Manager == "" {
+	object, r.Dropped, err = r.decode(body)
+	if err != nil && stored != nil && r.Method != Whole && r.goType() != nil {
+		object, r.Dropped, err = r.decode(r.converted(body))
+	}
+	if err != nil || r.Manager == "" {
 		return object, err
 	}
 	m, err := r.merging()
@@ -92,6 +103,19 @@ func (r *request) receive(stored *unstructured.Unstructured) (object runtime.Obj
 		return nil, err
 	}
 	return m.fields.UpdateNoErrors(live, object, r.Manager), nil
+}
+
+// converted is a body as the server reads the result of a strategic patch, where a number may overflow its field.
+func (r *request) converted(body *unstructured.Unstructured) *unstructured.Unstructured {
+	object := r.goType()
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(body.Object, object) != nil {
+		return body
+	}
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	if err != nil {
+		return body
+	}
+	return &unstructured.Unstructured{Object: content}
 }
 
 func (r *request) apply(live runtime.Object) (runtime.Object, error) {
@@ -127,6 +151,9 @@ func (r *request) store(object runtime.Object) error {
 		return err
 	}
 	ctx := r.context(metadata)
+	if owners := metadata.GetOwnerReferences(); len(owners) > 1 {
+		metadata.SetOwnerReferences(lists.UniqueBy(owners, func(owner metav1.OwnerReference) string { return owner.String() }))
+	}
 	if r.old == nil {
 		rest.WipeObjectMetaSystemFields(metadata)
 		rest.FillObjectMetaSystemFields(metadata)
@@ -145,10 +172,15 @@ func (r *request) store(object runtime.Object) error {
 			return err
 		}
 	}
-	if r.old != nil {
-		return rest.BeforeUpdate(r.strategy, ctx, object, r.old)
+	if r.old == nil {
+		err = rest.BeforeCreate(r.strategy, ctx, object)
+	} else {
+		err = rest.BeforeUpdate(r.strategy, ctx, object, r.old)
 	}
-	return rest.BeforeCreate(r.strategy, ctx, object)
+	if err != nil {
+		return r.takeDespite(ctx, object, err)
+	}
+	return nil
 }
 
 // context has what the server's filters would have put in it.
