@@ -23,6 +23,22 @@ soak_diagnose() {
   run diagnose --offline --snapshots reports/soak/snapshots && go run ./harness/internal/tools/agreement reports/soak/snapshots
 }
 
+# The tool fails if apiserver refuses a write that the cluster takes, or if too few of its verdicts are the cluster's.
+# CHARTS may name more charts to mutate, and SEED another seed.
+soak_refusals() { compare_refusals 1.34 && compare_refusals 1.31; }
+
+compare_refusals() (
+  if bin/seatrial cluster kubeconfig >/dev/null 2>&1; then
+    echo "soak: refusals starts clusters of its own; run seatrial cluster down first" >&2
+    exit 2
+  fi
+  read -ra charts <<<"${CHARTS:-}"
+  trap 'bin/seatrial cluster down' EXIT
+  bin/seatrial cluster up --kubernetes "$1" &&
+    go run ./harness/internal/tools/refusals -kubeconfig "$(bin/seatrial cluster kubeconfig)" -seed "${SEED:-1}" ${charts[@]+"${charts[@]}"} |
+    tee "reports/soak/refusals-$1.txt"
+)
+
 soak_busy() { while_busy run busy; }
 soak_slow() { while_busy check_slow; }
 
@@ -41,7 +57,7 @@ while_busy() (
   "$@"
 )
 
-parts=(race patient incidents catalogue busy slow kubernetes diagnose)
+parts=(race patient incidents catalogue busy slow kubernetes diagnose refusals)
 for part in "$@"; do
   if ! declare -F "soak_$part" >/dev/null; then
     echo "soak: there is no part $part; the parts are ${parts[*]}" >&2

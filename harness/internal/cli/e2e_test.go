@@ -122,6 +122,7 @@ func TestE2EOnAKeptCluster(t *testing.T) {
 			HaveField("Items", ContainElement(HaveField("Name", Or(HavePrefix("argocd"), Equal("flux-system"))))))
 		expectNamespacesToGo(t, client, "wrong")
 	})
+	t.Run("apiserver refuses what the cluster refuses", func(t *testing.T) { testRefusals(t, config) })
 	t.Run("check", func(t *testing.T) { testCheck(t, client) })
 	t.Run("two processes take turns", testTwoProcesses)
 	t.Run("the next run reclaims what a killed one left", func(t *testing.T) { testKilledRun(t, client) })

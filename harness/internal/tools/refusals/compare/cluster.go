@@ -25,6 +25,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 // cluster is the real API server. It is safe for concurrent use.
@@ -37,6 +38,8 @@ type cluster struct {
 	lasting []*unstructured.Unstructured
 
 	supplies sync.Map
+	// portMutex keeps two requests from meeting at a node port.
+	portMutex sync.Mutex
 }
 
 // resource gives the address of a kind in any version. If the cluster lacks the kind, it says so when it is asked.
@@ -67,8 +70,19 @@ func (c *cluster) verdict(ctx context.Context, w apiserver.Write, exists bool, d
 			return "", err
 		}
 	}
+	if w.Body.GetKind() == "Service" {
+		c.portMutex.Lock()
+		defer c.portMutex.Unlock()
+	}
+	var stored *unstructured.Unstructured
 	// A controller may write the status in between.
-	err = retry.RetryOnConflict(retry.DefaultBackoff, func() error { return c.send(ctx, w, exists, dryRun) })
+	err = retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
+		stored, err = c.send(ctx, w, exists, dryRun)
+		return err
+	})
+	if err == nil && w.Body.GetKind() == "Service" {
+		err = c.tryNodePorts(ctx, lists.Common(nodePortsOf(w.Body), nodePortsOf(stored)))
+	}
 	status, answered := errors.AsType[*apierrors.StatusError](err)
 	panicked := err != nil && strings.Contains(err.Error(), "INTERNAL_ERROR; received from peer") // the server then resets the stream
 	if panicked || errors.Is(err, errNoPatch) || answered && !slices.Contains(noVerdict, int(status.ErrStatus.Code)) {
@@ -80,32 +94,28 @@ func (c *cluster) verdict(ctx context.Context, w apiserver.Write, exists bool, d
 // noVerdict lacks 500, which is the server's answer to an apply that does not fit the schema.
 var noVerdict = []int{http.StatusUnauthorized, http.StatusTooManyRequests, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
 
-func (c *cluster) send(ctx context.Context, w apiserver.Write, exists bool, dryRun []string) error {
+func (c *cluster) send(ctx context.Context, w apiserver.Write, exists bool, dryRun []string) (*unstructured.Unstructured, error) {
 	resource, name := c.in(w.Body), w.Body.GetName()
 	if w.Method == apiserver.ServerSide {
-		_, err := resource.Apply(ctx, name, w.Body, metav1.ApplyOptions{FieldManager: w.Manager, Force: w.Force, DryRun: dryRun})
-		return err
+		return resource.Apply(ctx, name, w.Body, metav1.ApplyOptions{FieldManager: w.Manager, Force: w.Force, DryRun: dryRun})
 	}
 	if !exists {
-		_, err := resource.Create(ctx, w.Body, metav1.CreateOptions{FieldManager: w.Manager, DryRun: dryRun})
-		return err
+		return resource.Create(ctx, w.Body, metav1.CreateOptions{FieldManager: w.Manager, DryRun: dryRun})
 	}
 	live, err := resource.Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if w.Method == apiserver.Whole {
 		body := w.Body.DeepCopy()
 		body.SetResourceVersion(live.GetResourceVersion())
-		_, err = resource.Update(ctx, body, metav1.UpdateOptions{FieldManager: w.Manager, DryRun: dryRun})
-		return err
+		return resource.Update(ctx, body, metav1.UpdateOptions{FieldManager: w.Manager, DryRun: dryRun})
 	}
 	patch, err := threeWayPatch(w, live)
 	if err != nil {
-		return fmt.Errorf("%w: %w", errNoPatch, err)
+		return nil, fmt.Errorf("%w: %w", errNoPatch, err)
 	}
-	_, err = resource.Patch(ctx, name, types.StrategicMergePatchType, patch, metav1.PatchOptions{FieldManager: w.Manager, DryRun: dryRun})
-	return err
+	return resource.Patch(ctx, name, types.StrategicMergePatchType, patch, metav1.PatchOptions{FieldManager: w.Manager, DryRun: dryRun})
 }
 
 // threeWayPatch is Helm's, for a kind that client-go has a type for.

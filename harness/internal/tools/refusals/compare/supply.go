@@ -2,6 +2,7 @@ package compare
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -30,7 +31,8 @@ var references = []reference{
 func (c *cluster) supply(ctx context.Context, pod *unstructured.Unstructured) error {
 	for _, r := range references {
 		name, _ := mappingAt(pod, "spec")[r.field].(string)
-		if len(validation.IsDNS1123Subdomain(name)) > 0 {
+		isReserved := r.kind == "PriorityClass" && strings.HasPrefix(name, "system-")
+		if isReserved || len(validation.IsDNS1123Subdomain(name)) > 0 {
 			continue
 		}
 		once, _ := c.supplies.LoadOrStore(r.kind+"/"+name, sync.OnceValue(func() error { return c.supplyOne(ctx, r, name) }))
