@@ -1,7 +1,6 @@
 package apiserver
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -11,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -20,7 +20,7 @@ import (
 
 // This file has the validation that has changed since 1.31, and that no feature gate turns back.
 
-// addedRule is a refusal that older versions do not make. An empty kind stands for any.
+// addedRule is a refusal that older versions do not make. An empty kind stands for any built-in one.
 type addedRule struct {
 	since  int
 	kind   string
@@ -37,7 +37,6 @@ var addedRules = []addedRule{
 	{34, "StatefulSet", regexp.MustCompile(`^spec\.volumeClaimTemplates\[\d+\]\.spec`), ""},
 	{34, "StatefulSet", regexp.MustCompile(`^spec\.template\.spec\.`), ""},
 	{36, "", regexp.MustCompile(`\.resizePolicy\[\d+\]\.restartPolicy$`), "for non-sidecar initContainers"},
-	{36, "", regexp.MustCompile(`^$`), " with format "}, // a custom resource's number beyond int32 or float
 	{37, "", regexp.MustCompile(`template\.spec\.volumes\[\d+\]\.image\.reference$`), ""},
 }
 
@@ -45,12 +44,13 @@ var addedRules = []addedRule{
 var alwaysChecked = []string{"spec.template.spec.restartPolicy", "spec.template.spec.activeDeadlineSeconds"}
 
 // addedIn is the minor version from which the server makes a refusal, or 0 if all do.
-func addedIn(kind string, r Refusal) (since int) {
-	if r.Reason != Invalid || strings.Contains(r.Detail, "immutable") || slices.Contains(alwaysChecked, r.Field) {
+func addedIn(kind schema.GroupVersionKind, r Refusal) (since int) {
+	isOld := strings.Contains(r.Detail, "immutable") || slices.Contains(alwaysChecked, r.Field)
+	if r.Reason != Invalid || isOld || manifest.IsCustomGroup(kind.Group) {
 		return 0
 	}
 	for _, rule := range addedRules {
-		if (rule.kind == "" || rule.kind == kind) && rule.field.MatchString(r.Field) && strings.Contains(r.Detail, rule.detail) {
+		if (rule.kind == "" || rule.kind == kind.Kind) && rule.field.MatchString(r.Field) && strings.Contains(r.Detail, rule.detail) {
 			since = max(since, rule.since)
 		}
 	}
@@ -60,10 +60,10 @@ func addedIn(kind string, r Refusal) (since int) {
 // takeDespite stores an object if upstream refuses it only by rules that are later than the version. Each is then a warning.
 func (r *request) takeDespite(ctx context.Context, object runtime.Object, refused error) error {
 	for _, refusal := range refusalsOf(refused) {
-		if since := addedIn(r.kind.Kind, refusal); since <= r.minor {
+		if since := addedIn(r.kind, refusal); since <= r.minor {
 			r.Refusals = append(r.Refusals, refusal)
 		} else {
-			r.AddWarning("", fmt.Sprintf("%s: Kubernetes refuses this from 1.%d", cmp.Or(refusal.Field, refusal.Detail), since))
+			r.AddWarning("", fmt.Sprintf("%s: Kubernetes refuses this from 1.%d", refusal.Field, since))
 		}
 	}
 	if len(r.Refusals) > 0 {
@@ -100,7 +100,9 @@ var liftedRules = []liftedRule{
 
 // liftedRefusals takes the object before the strategy, which drops the fields that are turned off.
 func (r *request) liftedRefusals(object runtime.Object, stored *unstructured.Unstructured) (found []Refusal, err error) {
-	rules := lists.Filter(liftedRules, func(rule liftedRule) bool { return r.minor < rule.before && slices.Contains(rule.kinds, r.kind.Kind) })
+	rules := lists.Filter(liftedRules, func(rule liftedRule) bool {
+		return r.minor < rule.before && slices.Contains(rule.kinds, r.kind.Kind)
+	})
 	if len(rules) == 0 || manifest.IsCustomGroup(r.kind.Group) {
 		return nil, nil
 	}

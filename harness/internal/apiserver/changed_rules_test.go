@@ -31,7 +31,8 @@ func TestARuleHoldsOnlyFromTheVersionThatAddedIt(t *testing.T) {
 		{33, `{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, metadata: {name: a}, addressType: IPv6,
 			endpoints: [{addresses: ["2001:DB8::1"]}]}`},
 		{33, setWithField("serviceName: a.b")},
-		{34, podWith("hostUsers: false, volumes: [{name: v, persistentVolumeClaim: {claimName: v}}]", "volumeDevices: [{name: v, devicePath: /v}]")},
+		{34, podWith("hostUsers: false, volumes: [{name: v, persistentVolumeClaim: {claimName: v}}]",
+			"volumeDevices: [{name: v, devicePath: /v}]")},
 		{34, `{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: a},
 			spec: {maxReplicas: 2, scaleTargetRef: {kind: Deployment, name: a}}}`},
 		{34, setWith("", "accessModes: [ReadWriteOnce]")},
@@ -45,15 +46,6 @@ func TestARuleHoldsOnlyFromTheVersionThatAddedIt(t *testing.T) {
 		g.Expect(before.Warnings).To(ContainElement(HaveSuffix(fmt.Sprint("refuses this from 1.", c.since))), c.object)
 		g.Expect(writeOn(t, c.since, nil, Whole, c.object).Refusals).NotTo(BeEmpty(), c.object)
 	}
-}
-
-func TestTheFormatOfANumberHoldsOnlyFromTheVersionThatChecksIt(t *testing.T) {
-	crd := parsed(t, `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: pools.example.com},
-		spec: {group: example.com, scope: Namespaced, names: {kind: Pool, plural: pools}, versions: [{name: v1, served: true, storage: true,
-		schema: {openAPIV3Schema: {type: object, properties: {size: {type: integer, format: int32}}}}}]}}`)
-	pool := Write{Body: parsed(t, "{apiVersion: example.com/v1, kind: Pool, metadata: {name: a}, size: 2147483648}").Body, Method: Whole}
-	NewWithT(t).Expect(New("1.35", manifest.Manifest{crd}).Write(nil, pool).Refusals).To(BeEmpty())
-	NewWithT(t).Expect(New("1.36", manifest.Manifest{crd}).Write(nil, pool).Refusals).To(HaveLen(1))
 }
 
 func TestALaterRuleHidesNoOtherRefusal(t *testing.T) {
