@@ -21,8 +21,8 @@ type FieldChange struct {
 
 // Blame finds the changes for which the server refuses an update. It often names just "spec", so it is asked about each change alone.
 func (s Server) Blame(stored *unstructured.Unstructured, w Write, refusal Refusal) []FieldChange {
-	stored = s.asRead(w.Body, stored)
 	defer emulate(s.minor)()
+	stored = s.asRead(w.Body, stored)
 	r, _ := s.resource(w.Body.GroupVersionKind())
 	if r == nil || stored == nil {
 		return nil

@@ -22,11 +22,11 @@ func (s Server) Unsynced(st *State, w Write) []FieldChange {
 		if kind := w.Body.GroupVersionKind().GroupKind().String(); st.Stored == nil || kind == "Secret" || kind == "Endpoints" {
 			return nil, nil
 		}
+		defer emulate(s.minor)()
 		live, wanted := compared(s.asRead(w.Body, st.Stored)), compared(w.Body)
-		if live == nil || w.Method != ServerSide && reflect.DeepEqual(restricted(live.Object, wanted.Object), wanted.Object) {
+		if live == nil || w.Method != ServerSide && covers(live.Object, wanted.Object) {
 			return nil, nil
 		}
-		defer emulate(s.minor)()
 		r, _ := s.resource(w.Body.GroupVersionKind())
 		if r == nil {
 			return nil, nil
@@ -149,6 +149,24 @@ func withClaimsOf(sent, live *unstructured.Unstructured) map[string]any {
 		_ = unstructured.SetNestedField(live.Object, restricted(stored, written), path...) // the field is there
 	}
 	return live.Object
+}
+
+// covers reports whether a tree differs from the model only by further keys.
+func covers(tree, model any) bool {
+	switch model := model.(type) {
+	case map[string]any:
+		entries, isMapping := tree.(map[string]any)
+		for key, childModel := range model {
+			if child, has := entries[key]; !has || !covers(child, childModel) {
+				return false
+			}
+		}
+		return isMapping
+	case []any:
+		items, isList := tree.([]any)
+		return isList && slices.EqualFunc(items, model, covers)
+	}
+	return reflect.DeepEqual(tree, model)
 }
 
 // restricted is a tree with only the keys that the model has too.

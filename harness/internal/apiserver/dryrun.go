@@ -34,11 +34,15 @@ func (s Server) dryRun(o manifest.Object) dryRun {
 	if crd, defined := s.crds[kind.GroupKind()]; defined && manifest.IsCustomGroup(kind.Group) {
 		key.crd = crd.Digest()
 	}
-	run, _ := dryRuns.Get(key, func() (dryRun, error) {
-		run := dryRun{Answer: s.write(nil, Write{Body: o.Body, Method: Whole, dryRun: true})}
-		if wasDecoded(run.Refusals) {
-			run.misfits = s.misfits(without(o.Body, run.Dropped))
-		}
+	run, _ := dryRuns.Get(key, func() (run dryRun, _ error) {
+		s.UnlessCleared(o, "create", func() bool {
+			run.Answer = s.after(Absent(o), Write{Body: o.Body, Method: Whole}).Answer
+			run.Stored = nil
+			if wasDecoded(run.Refusals) {
+				run.misfits = s.misfits(without(o.Body, run.Dropped))
+			}
+			return len(run.Refusals)+len(run.Warnings)+len(run.Dropped)+len(run.misfits) == 0 && !run.Schemaless
+		})
 		return run, nil
 	})
 	return run

@@ -47,16 +47,22 @@ func (s Server) Created(o manifest.Object) *State {
 
 // After is Write, over a state.
 func (s Server) After(st *State, w Write) *State {
+	defer emulate(s.minor)()
+	return s.after(st, w)
+}
+
+// after is for a caller that holds the emulated version. To take it only inside the memo could deadlock with one that waits there.
+func (s Server) after(st *State, w Write) *State {
 	t := transition{minor: s.minor, crd: s.crds[w.Body.GroupVersionKind().GroupKind()].Body, write: w}
-	return st.then(t, func() Answer { return s.Write(s.asRead(w.Body, st.Stored), w) })
+	return st.then(t, func() Answer { return s.write(s.asRead(w.Body, st.Stored), w) })
 }
 
 // asRead gives a stored object as a client reads it that writes the body. It is nil where only a cluster could convert it.
+// The caller must hold the emulated version.
 func (s Server) asRead(body, stored *unstructured.Unstructured) *unstructured.Unstructured {
 	if stored == nil {
 		return nil
 	}
-	defer emulate(s.minor)()
 	to, _ := s.resource(body.GroupVersionKind())
 	if to != nil && to.read != nil {
 		read, _ := to.read(stored) // it is nil on an error

@@ -23,7 +23,7 @@ var publicCharts = []struct {
 }
 
 func lint(ctx context.Context) ([]row, error) {
-	small, err := lintBesideTemplate(ctx, "a small chart", soundChart)
+	small, _, err := lintBesideTemplate(ctx, "a small chart", soundChart)
 	if err != nil {
 		return nil, err
 	}
@@ -34,11 +34,11 @@ func lint(ctx context.Context) ([]row, error) {
 			rows = append(rows, row{work: linting(public.work), ours: "not measured: set " + public.variable, target: besideTemplate})
 		}
 		for _, location := range locations {
-			measured, err := lintBesideTemplate(ctx, filepath.Base(location), location, public.helmFlags...)
+			first, again, err := lintBesideTemplate(ctx, filepath.Base(location), location, public.helmFlags...)
 			if err != nil {
 				return nil, err
 			}
-			rows = append(rows, measured)
+			rows = append(rows, first, again)
 		}
 	}
 	padded := func(objects int) func() (float64, error) {
@@ -57,13 +57,20 @@ func lint(ctx context.Context) ([]row, error) {
 func linting(name string) string { return "`lint` of " + name + " on four engines" }
 
 // lintBesideTemplate gives helm each of the values files that lint takes from ci/.
-func lintBesideTemplate(ctx context.Context, name, location string, helmFlags ...string) (row, error) {
+// The first row is with an empty cache, and the other with what that run has left there.
+func lintBesideTemplate(ctx context.Context, name, location string, helmFlags ...string) (first, again row, _ error) {
 	template := append([]string{"template"}, helmFlags...)
 	files, _ := filepath.Glob(filepath.Join(location, "ci", "*-values.yaml"))
 	if len(files) == 0 {
 		files = []string{os.DevNull}
 	}
 	times, err := medians(
+		func() (float64, error) {
+			if err := os.RemoveAll(lintHome()); err != nil {
+				return 0, err
+			}
+			return lintSeconds(ctx, location)
+		},
 		func() (float64, error) { return lintSeconds(ctx, location) },
 		func() (sum float64, _ error) {
 			for _, file := range files {
@@ -77,20 +84,23 @@ func lintBesideTemplate(ctx context.Context, name, location string, helmFlags ..
 		},
 	)
 	if err != nil {
-		return row{}, err
+		return first, again, err
 	}
-	ours, helms := times[0], times[1]
+	cold, warm, helms := times[0], times[1], times[2]
 	beside := fmt.Sprintf("`helm %s`: %s", strings.Join(template, " "), milliseconds(helms))
-	return row{linting(name), milliseconds(ours), beside, besideTemplate, ours <= 3*helms}, nil
+	first = row{linting(name) + ", with an empty cache", milliseconds(cold), beside, besideTemplate, cold <= 3*helms}
+	again = row{linting(name) + ", run again", milliseconds(warm), beside, besideTemplate, warm <= 3*helms}
+	return first, again, nil
 }
+
+// lintHome holds lint's cache, so that the user's own plays no part.
+func lintHome() string { return filepath.Join(scratch, "lint-home") }
 
 // lintSeconds accepts findings, which a public chart may well have, but no failure of lint itself.
 func lintSeconds(ctx context.Context, args ...string) (float64, error) {
 	lint := seatrial(append([]string{"lint"}, args...)...)
-	t, err := timed(ctx, 0, lint)
-	if err != nil {
-		t, err = timed(ctx, 1, lint)
-	}
+	lint.Env = []string{"HOME=" + lintHome(), "XDG_CACHE_HOME=" + lintHome()}
+	t, err := timedEither(ctx, []int{0, 1}, lint)
 	return t.ended, err
 }
 

@@ -71,6 +71,11 @@ func seatrial(args ...string) command.Command { return command.New("bin/seatrial
 // timed fails unless the program ends with the given status: a quick wrong answer is no result.
 // Its timing is never nil.
 func timed(ctx context.Context, status int, c command.Command) (*timing, error) {
+	return timedEither(ctx, []int{status}, c)
+}
+
+// timedEither takes any of several statuses.
+func timedEither(ctx context.Context, statuses []int, c command.Command) (*timing, error) {
 	t := &timing{began: time.Now(), progress: progressLog{began: time.Now()}}
 	process := exec.CommandContext(ctx, c.Name, c.Args...)
 	process.Dir, process.Stdout, process.Stderr = c.Dir, t, &t.progress
@@ -80,9 +85,9 @@ func timed(ctx context.Context, status int, c command.Command) (*timing, error) 
 	if process.ProcessState == nil || ctx.Err() != nil {
 		return t, errors.Join(err, ctx.Err())
 	}
-	if got := process.ProcessState.ExitCode(); got != status {
+	if got := process.ProcessState.ExitCode(); !slices.Contains(statuses, got) {
 		output, progress := command.LastLines(t.output.String()), command.LastLines(strings.Join(t.progress.parts, ""))
-		return t, fmt.Errorf("%s ended with status %d, not %d:\n%s\n%s", process, got, status, output, progress)
+		return t, fmt.Errorf("%s ended with status %d, not %v:\n%s\n%s", process, got, statuses, output, progress)
 	}
 	t.ended, t.processor = time.Since(t.began).Seconds(), (process.ProcessState.UserTime() + process.ProcessState.SystemTime()).Seconds()
 	t.megabytes = peakMegabytes(process.ProcessState)
