@@ -51,9 +51,6 @@ type Write struct {
 	Force bool
 	// Original is the object as Helm's last revision has it, for ThreeWay.
 	Original *unstructured.Unstructured
-
-	// dryRun leaves the Answer's Stored nil, which saves a third of the time.
-	dryRun bool
 }
 
 // Answer is the outcome of a write.

@@ -69,7 +69,7 @@ func (r *request) serve(stored *unstructured.Unstructured) (err error) {
 	if r.Refusals, err = r.liftedRefusals(object, stored); err != nil {
 		return err
 	}
-	if err := r.store(object); err != nil || len(r.Refusals) > 0 || r.dryRun {
+	if err := r.store(object); err != nil || len(r.Refusals) > 0 {
 		return err
 	}
 	r.Stored, err = r.encode(object)
