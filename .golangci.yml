@@ -17,6 +17,7 @@ linters:
           list-mode: lax
           files: ["**/internal/apiserver/**", "**/internal/engine/lifecycle/**", "!$test"]
           allow:
+            - github.com/seatrial/seatrial/harness/internal/cache
             - github.com/seatrial/seatrial/harness/internal/lists
             - github.com/seatrial/seatrial/harness/internal/manifest
             - github.com/seatrial/seatrial/harness/internal/memo
