@@ -119,7 +119,7 @@ func explainInvalid(o manifest.Object, r Refusal) Issue {
 	}
 	r.Detail = plainDetail(r)
 	issue := Issue{
-		Problem: problem(o, r, at), Fix: fixFor(o, r), Field: at.path,
+		Problem: problem(o, r, at), Fix: fixFor(r), Field: at.path,
 		Refusal: regexp.QuoteMeta(r.Field + ": " + r.Type.String()),
 	}
 	if mapping, isMapping := at.value.(map[string]any); isMapping && mapping[r.Value] != nil {
@@ -128,6 +128,14 @@ func explainInvalid(o manifest.Object, r Refusal) Issue {
 	if wanted := wantedType.FindStringSubmatch(r.Detail); wanted != nil && at.value != nil && schemaTypes[wanted[1]] != nil {
 		typed := wrongType(at.value, schemaTypes[wanted[1]], at.path)
 		issue.Problem, issue.Fix = typed.Problem, typed.Fix
+	}
+	if name := o.Ref.Name(); r.Field == "metadata.name" && name != strings.ToLower(name) && strings.Contains(r.Detail, "lower") {
+		issue.Problem = "has capitals in its name, which the API server refuses"
+		issue.Fix = fmt.Sprintf("name it %q, and change what refers to it.", strings.ToLower(name))
+	}
+	if r.Type == field.ErrorTypeForbidden && strings.HasSuffix(r.Field, "template.spec.activeDeadlineSeconds") {
+		// The server's own words speak of a ReplicaSet, whatever the workload.
+		issue.Problem = "has activeDeadlineSeconds on its pod template, which only pods that are meant to end may have"
 	}
 	if r.Field == "metadata.name" && r.Type == field.ErrorTypeRequired {
 		issue.Refusal += `|name may not be empty|missing metadata\.name` // an engine's own words

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/seatrial/seatrial/harness/internal/lists"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 )
 
@@ -65,10 +64,7 @@ var fixPatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
 
 var quotedWord = regexp.MustCompile(`"[^"]+"`)
 
-func fixFor(o manifest.Object, r Refusal) string {
-	if name := o.Ref.Name(); r.Field == "metadata.name" && name != strings.ToLower(name) && strings.Contains(r.Detail, "lower") {
-		return fmt.Sprintf("name it %q, and change what refers to it.", strings.ToLower(name))
-	}
+func fixFor(r Refusal) string {
 	text := fmt.Sprintf("%s: %s: %s", r.Field, r.Type, r.Detail)
 	for i, pattern := range fixPatterns() {
 		if match := pattern.FindStringSubmatchIndex(text); match != nil {

@@ -99,7 +99,7 @@ func (s Server) review(o manifest.Object) Review {
 	if len(review.Issues) > 0 {
 		s.markNulls(review.Issues, o)
 	}
-	review.Issues = slices.Concat(review.Issues, sizeIssues(o), EngineIssues(o))
+	review.Issues = slices.Concat(review.Issues, s.appliedNulls(o, review), sizeIssues(o), EngineIssues(o))
 	return review
 }
 
@@ -120,6 +120,24 @@ func (s Server) create(o manifest.Object) Review {
 	}
 	review.Warnings = warningsOf(o, answer.Warnings, review.Issues)
 	return review
+}
+
+// appliedNulls finds the nulls in a custom resource that a create prunes, and that server-side apply hands on to the schema.
+func (s Server) appliedNulls(o manifest.Object, created Review) (found []Issue) {
+	isCustom := manifest.IsCustomGroup(o.Body.GroupVersionKind().Group)
+	if !isCustom || created.Schemaless || len(created.Issues) > 0 || !pruneNulls(o.Body.DeepCopy().Object) {
+		return nil
+	}
+	refusals := s.Write(nil, Write{Body: o.Body, Method: ServerSide, Manager: "any"}).Refusals
+	for _, issue := range Explain(o, refusals) {
+		if o.Fields[issue.Field] == "null" {
+			issue.Problem = "has a null in " + issue.Field + ", which its CRD does not allow"
+			issue.Fix = "write that key only where it has a value, as within a with."
+			issue.RefusedBy, issue.Passing = ServerSideApply, "This engine's way of writing drops the null. "+serverSideRefuses
+			found = append(found, issue)
+		}
+	}
+	return found
 }
 
 // misfits lists what server-side apply holds against the form of a body. The caller must hold the emulated version.

@@ -8,19 +8,20 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
 func TestAnObjectIsReviewedOnceForItsBody(t *testing.T) {
 	g, server := NewWithT(t), New("1.34", nil)
 	settings := parsed(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: Settings, annotations: {a: x, a: z}}}")
 	says := func(text string) OmegaMatcher { return HaveField("Problem", ContainSubstring(text)) }
-	g.Expect(server.Issues(settings)).To(HaveExactElements(says("lowercase"), says(`"a" twice`)))
+	g.Expect(server.Issues(settings)).To(HaveExactElements(says("capitals"), says(`"a" twice`)))
 	g.Expect(&New("v1.34.3", nil).Issues(settings)[0]).To(BeIdenticalTo(&server.Issues(settings)[0]))
 	g.Expect(server.Issues(WithIssues(settings, nil))).To(BeEmpty())
 
 	settings.Body = settings.Body.DeepCopy()
 	settings.Body.SetName("settings")
-	g.Expect(server.Issues(settings)).NotTo(ContainElement(says("lowercase")))
+	g.Expect(server.Issues(settings)).NotTo(ContainElement(says("capitals")))
 }
 
 func podWith(spec, container string) string {
@@ -49,7 +50,7 @@ func TestOneMistakeIsOneIssueInPlainWords(t *testing.T) {
 		{podWith("", "livenessProbe: {exec: {command: [a]}, tcpSocket: {port: 80}}"), "spec.containers[app].livenessProbe.tcpSocket", "more than 1 handler", "only one"},
 		{podWith("", "imagePullPolicy: Allways"), "spec.containers[app].imagePullPolicy", `has "Allways" in`, "write Always, if"},
 		{podWith("", "env: [{name: A, value: 5}]"), "spec.containers[app].env[A].value", "has a number in", "quote"},
-		{podWith("", "env: [{name: A, value: a}, {name: A, value: b}]"), "spec.containers[app].env[A]", `lists "A" twice`, "set it once"},
+		{podWith("", "env: [{name: A, value: a}, {name: A, value: b}]"), "spec.containers[app].env[A]", "sets A twice in container app", "set it once"},
 		{podWith("", "env: [{name: A, valueFrom: {secretKeyRef: {name: s, key: ''}}}]"), "spec.containers[app].env[A].valueFrom.secretKeyRef.key", "leaves", "required"},
 		{podWith("", "comand: [a]"), "spec.containers[app].comand", "no such field", "write command, if"},
 		{podWith("", "ports: [{containerPort: 70000}]"), "spec.containers[app].ports[0].containerPort", "has 70000 in", "as the API server asks"},
@@ -65,7 +66,7 @@ func TestOneMistakeIsOneIssueInPlainWords(t *testing.T) {
 		{strings.Replace(deploymentWith(""), "labels: {a: b}}, spec", "labels: {a: c}}, spec", 1), "spec.template.metadata.labels", "does not match", "every label"},
 		{strings.Replace(deploymentWith(""), "selector: {matchLabels: {a: b}},", "", 1), "spec.selector", "lacks spec.selector", "matchLabels"},
 		{jobNamed("a", ""), "spec.template.spec.restartPolicy", "lacks", "Never or OnFailure"},
-		{jobNamed("Migrate", "restartPolicy: Never"), "metadata.name", "lowercase", `name it "migrate"`},
+		{jobNamed("Migrate", "restartPolicy: Never"), "metadata.name", "capitals", `name it "migrate"`},
 		{jobNamed(strings.Repeat("a", 64), "restartPolicy: Never"), "metadata.name", "no more than 63", "trunc 63"},
 		{setWith("volumeMounts: [{name: dta, mountPath: /a}]", soundClaim), "spec.template.spec.containers[db].volumeMounts[dta].name", `names "dta"`, "add the volume"},
 		{setWith("", "accessModes: [ReadWriteOnce]"), "spec.volumeClaimTemplates[0].spec.resources.storage", "lacks", "add it"},
@@ -128,4 +129,14 @@ func FuzzPathIn(f *testing.F) {
 		o := parsed(t, podWith("", "ports: [{containerPort: 80}], resources: {limits: {nvidia.com/gpu: 1}}"))
 		NewWithT(t).Expect(Explain(o, []Refusal{InvalidField(path, words)})).To(ConsistOf(HaveField("Fix", Not(BeEmpty()))))
 	})
+}
+
+func TestOnlyServerSideApplyRefusesANullInACustomResource(t *testing.T) {
+	crd := parsed(t, `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: pools.example.com},
+		spec: {group: example.com, scope: Namespaced, names: {kind: Pool, plural: pools}, versions: [{name: v1, served: true, storage: true,
+		schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {
+			note: {type: string}, hint: {type: string, nullable: true}, size: {type: integer}}}}}}}]}}`)
+	pool := parsed(t, "{apiVersion: example.com/v1, kind: Pool, metadata: {name: a, labels: null}, spec: {size: 1, note: null, hint: null}}")
+	NewWithT(t).Expect(New("1.34", manifest.Manifest{crd}).Issues(pool)).
+		To(ConsistOf(And(HaveField("Field", "spec.note"), HaveField("RefusedBy", ServerSideApply))))
 }

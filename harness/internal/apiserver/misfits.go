@@ -88,21 +88,22 @@ func unmergeable(o manifest.Object, r Refusal) Issue {
 		Passing: "This engine accepts that. " + serverSideRefuses,
 	}
 	keys, isRepeat := strings.CutPrefix(r.Detail, "duplicate entries for key ")
-	switch {
-	case !isRepeat:
+	if !isRepeat {
 		return issue
-	case strings.HasSuffix(path, ".env"):
-		issue.Fix = "set it once: merge the chart's variables with the user's before writing them."
-		issue.Passing = "This engine lets the last one take effect. " + serverSideRefuses
-	default:
-		issue.Fix = "list it once."
-		issue.Passing = "This engine accepts that, but a later patch may drop either entry. " + serverSideRefuses
 	}
 	values := lists.Map(entryKey.FindAllStringSubmatch(keys, -1), func(key []string) string { return strings.Trim(key[2], `"`) })
-	issue.Problem = fmt.Sprintf("lists %q twice in %s", strings.Join(values, "/"), path)
+	issue.Problem, issue.Fix = fmt.Sprintf("lists %q twice in %s", strings.Join(values, "/"), path), "list it once."
+	issue.Passing = "This engine accepts that, but a later patch may drop either entry. " + serverSideRefuses
 	issue.Refusal = `duplicate entries for key ` + strings.ReplaceAll(regexp.QuoteMeta(keys), `"`, `\\?"`)
 	if strings.HasPrefix(keys, "[name=") {
 		issue.Field = PathIn(o, r.Field+keys)
 	}
+	if container := containersEnv.FindStringSubmatch(path); container != nil {
+		issue.Problem = fmt.Sprintf("sets %s twice in container %s", strings.Join(values, "/"), container[1])
+		issue.Fix = "set it once: merge the chart's variables with the user's before writing them."
+		issue.Passing = "This engine lets the last one take effect. " + serverSideRefuses
+	}
 	return issue
 }
+
+var containersEnv = regexp.MustCompile(`ontainers\[([^\]]+)\]\.env$`)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -78,6 +79,8 @@ func wrongTypes(o manifest.Object) (found []Issue) {
 	return found
 }
 
+var metadataEntry = regexp.MustCompile(`metadata\.(?:labels|annotations)\.(.+)`)
+
 func wrongType(value any, wanted reflect.Type, path string) Issue {
 	issue := Issue{
 		Problem: fmt.Sprintf("has %s in %s, which must be %s", typeName(reflect.TypeOf(value)), path, typeName(wanted)),
@@ -87,7 +90,9 @@ func wrongType(value any, wanted reflect.Type, path string) Issue {
 	}
 	switch value.(type) {
 	case int64, float64, bool:
-		if wanted.Kind() == reflect.String {
+		if entry := metadataEntry.FindStringSubmatch(path); entry != nil {
+			issue.Fix = fmt.Sprintf(`write %s: "%v", in quotes.`, entry[1], value)
+		} else if wanted.Kind() == reflect.String {
 			issue.Fix = quoteFix
 		}
 	case string:
