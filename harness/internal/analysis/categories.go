@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -82,7 +83,7 @@ func Classify(report *result.Report) {
 		for _, step := range run.Steps {
 			for i, f := range step.Findings {
 				step.Findings[i].Category = rulesByID()[f.ID].Category
-				step.Findings[i].Cause = causekey.Of(f, run.Namespace)
+				step.Findings[i].Cause = cmp.Or(f.Cause, causekey.Of(f, run.Namespace))
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/drift"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/handover"
+	"github.com/seatrial/seatrial/harness/internal/causekey"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -83,6 +84,11 @@ func complete(rule rules.Rule, found []rules.Finding, e facts.Step, basis result
 		if len(f.Locations) == 0 {
 			for _, ref := range f.Objects {
 				f = f.At(ref, "")
+			}
+		}
+		if len(f.Locations) > 0 {
+			if source, isRandom := e.RandomSource(f.Locations[0].Object, f.Locations[0].Field); isRandom && source.Template != "" {
+				f.Cause = causekey.OfRandom(source.Template)
 			}
 		}
 		for at, location := range f.Locations {

@@ -27,3 +27,11 @@ func Of(f result.Finding, namespace string) string {
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
+
+const random = "random values of "
+
+// OfRandom is the cause of all that follows from the random values of one template, whatever the finding.
+func OfRandom(template string) string { return random + template }
+
+// IsShared reports whether findings of several rules and objects may have the cause.
+func IsShared(cause string) bool { return strings.HasPrefix(cause, random) }

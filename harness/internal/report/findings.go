@@ -4,100 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// sighting is a finding, and where it was seen.
-type sighting struct {
-	cell
-	result.Finding
-	// live marks one of a live release.
-	live bool
-}
-
-// cause is the sightings that are told as one.
-type cause []sighting
-
-// isOfCharts holds for a report whose findings are things to fix in the user's charts.
-func isOfCharts(report *result.Report) bool {
-	return report.Kind == result.CheckReport || report.Kind == result.LintReport
-}
-
-// fault is a finding's cause in one chart. Only one fix or one error can be printed for it, so those that differ are told apart.
-type fault struct{ chart, cause, advice string }
-
-func (s sighting) fault() fault {
-	if len(s.Objects) == 0 {
-		return fault{s.run.Chart, s.Cause, s.Message}
-	}
-	return fault{s.run.Chart, s.Cause, s.Fix}
-}
-
-// causes groups a chart's findings by what is to be fixed, over all its steps and values files, with the gravest first.
-// Those of a scenario or a live release are told once for the engines on which a step showed the very same.
-func causes(report *result.Report) (all []cause) {
-	known := map[string]int{}
-	for index, row := range allRows(report) {
-		for _, at := range row.cells {
-			before := map[string]int{}
-			for _, f := range at.step.Findings {
-				seen := sighting{at, f, report.Kind == result.DiagnoseReport}
-				key := fmt.Sprintln(at.run.Scenario, index, f.ID, f.Severity, f.Message)
-				if isOfCharts(report) {
-					key = fmt.Sprintln(seen.fault(), f.Severity, f.Accepted, f.Earlier)
-				}
-				// Two predictions for one step are two things to fix, and so are those for two lines.
-				if at.step.Status == result.Linted {
-					key += position(placeToChange(f)) + flagsOf(f)
-					before[key]++
-					key += "#" + strconv.Itoa(before[key])
-				}
-				if _, isKnown := known[key]; !isKnown {
-					known[key], all = len(all), append(all, nil)
-				}
-				all[known[key]] = append(all[known[key]], seen)
-			}
-		}
-	}
-	if !isOfCharts(report) {
-		return all
-	}
-	all = withoutInherited(all)
-	slices.SortStableFunc(all, cause.compare)
-	return all
-}
-
-// withoutInherited tells a fault that both charts have only as the new one's.
-func withoutInherited(all []cause) []cause {
-	present := map[fault]bool{}
-	for _, c := range all {
-		if !c[0].Earlier {
-			present[c[0].fault()] = true
-		}
-	}
-	return slices.DeleteFunc(all, func(c cause) bool { return c[0].Earlier && present[c[0].fault()] })
-}
-
-// ofEarlier follows the severity of a finding that is the earlier chart's.
-const ofEarlier = "of the earlier chart"
-
-// compare puts the gravest first, and those that do not count last.
-func (c cause) compare(other cause) int {
-	severity := func(c cause) result.Severity {
-		if !c[0].Counts() {
-			return ""
-		}
-		return c[0].Severity
-	}
-	return severity(c).Compare(severity(other))
-}
-
-func (c cause) heading(list lister) string {
+func (c cause) heading(report *result.Report, list lister) string {
 	first := c[0]
 	marks := map[result.Severity]string{result.Error: "✗", result.Warning: "!", result.Inconclusive: "?", result.Info: "i"}
 	mark, severity := marks[first.Severity], string(first.Severity)
@@ -107,9 +20,9 @@ func (c cause) heading(list lister) string {
 	case first.Accepted != "":
 		mark, severity = "✓", severity+", accepted"
 	}
-	names := each(c, func(s sighting) string { return s.run.Scenario })
+	names := subjects(report, lists.Map(c, func(s sighting) *result.Run { return s.run }), list)
 	actions := each(c, func(s sighting) string { return string(s.step.Action) })
-	return fmt.Sprintf("%s %s  %s  %s (%s)", mark, list(names), everyOne(actions), first.ID, severity)
+	return fmt.Sprintf("%s %s  %s  %s (%s)", mark, names, everyOne(actions), first.ID, severity)
 }
 
 func (c cause) colour() colour {
@@ -153,33 +66,6 @@ func (c cause) subjectAndPlace() string {
 	return cmp.Or(strings.Join(words, " at "), shorten(plain(c[0].Message)))
 }
 
-// toldTogether groups the causes that a terminal tells by their first: under check the warnings of one kind in one chart,
-// and under lint the findings that differ only in their objects.
-func toldTogether(report *result.Report) [][]cause {
-	var count int
-	before := map[string]int{}
-	return lists.Group(causes(report), func(c cause) string {
-		switch count++; {
-		case !isOfCharts(report) || len(c[0].Objects) == 0:
-		case c[0].Severity == result.Error && len(c[0].Objects) == 1 && placeToChange(c[0].Finding).Field == "":
-			// Only its message says what is wrong with the object.
-		case c[0].step.Status == result.Linted:
-			// An object's second fault is not one more case of its first.
-			key := fmt.Sprintln(c.heading(everyOne), c.basis(), c[0].Accepted, likeness(c[0].Finding))
-			before[fmt.Sprint(key, c[0].Objects)]++
-			return fmt.Sprint(key, before[fmt.Sprint(key, c[0].Objects)])
-		case c[0].Severity == result.Warning:
-			return fmt.Sprintln(c[0].run.Chart, c[0].ID, c[0].Accepted, c[0].Earlier)
-		}
-		return strconv.Itoa(count)
-	})
-}
-
-// likeness is what two findings of one rule share if one is just the other for another object.
-func likeness(f result.Finding) string {
-	return fmt.Sprintln(f.Certainty, each(f.Objects, timeline.Ref.Kind), placeToChange(f).Field, flagsOf(f))
-}
-
 // findings returns how many it has left out. Those are, if brief, the ones of scenarios whose runs all went as expected.
 func (p *page) findings(report *result.Report, brief bool) (left int) {
 	failed := map[string]bool{}
@@ -192,14 +78,14 @@ func (p *page) findings(report *result.Report, brief bool) (left int) {
 			continue
 		}
 		p.blank()
-		p.cause(alike)
+		p.cause(report, alike)
 	}
 	return left
 }
 
-func (p *page) cause(alike []cause) {
+func (p *page) cause(report *result.Report, alike []cause) {
 	c := alike[0]
-	p.headline(c.colour(), c.heading(p.firstFew))
+	p.headline(c.colour(), c.heading(report, p.firstFew))
 	if c[0].Accepted != "" {
 		p.wrap(2, "Accepted: "+c[0].Accepted)
 		return
@@ -235,11 +121,12 @@ func omissions(report *result.Report, list lister) (lines []string) {
 	left := lists.Filter(cells, func(at cell) bool {
 		// What follows an error or a refusal needs no word of its own.
 		told := at.run.Error != "" || at.run.Skipped == "" && at.run.Namespace == "" && report.Kind != result.LintReport
+		told = told || report.Kind == result.LintReport && doesNotRender(*at.run)
 		return at.step.Status == result.Unsupported || at.step.Status == result.Skipped && !told
 	})
 	for _, group := range lists.Group(left, func(c cell) string { return c.step.Message }) {
 		lines = append(lines, fmt.Sprintf("%s  %s  %s on %s: %s.",
-			list(each(group, func(c cell) string { return c.run.Scenario })),
+			subjects(report, lists.Map(group, func(c cell) *result.Run { return c.run }), list),
 			strings.Join(each(group, func(c cell) string { return string(c.step.Action) }), ", "), Word(group[0].step.Status, "", ""),
 			strings.Join(each(group, cell.engine), ", "), strings.TrimSuffix(group[0].step.Message, ".")))
 	}

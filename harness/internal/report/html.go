@@ -98,7 +98,7 @@ func HTML(w io.Writer, report *result.Report) error {
 	whole.Scenarios = lists.Map(all, func(runs []result.Run) htmlScenario { return drawScenario(runs, len(all) == 1) })
 	if report.Kind != result.RunReport {
 		for _, c := range causes(report) {
-			whole.Causes = append(whole.Causes, htmlCause{c[0].Finding, c.heading(everyOne), c.basis(), anchorOf(*c[0].run)})
+			whole.Causes = append(whole.Causes, htmlCause{c[0].Finding, c.heading(report, everyOne), c.basis(), anchorOf(*c[0].run)})
 		}
 	}
 	return drawing.Execute(w, whole)

@@ -51,6 +51,10 @@ func lintSummary(report *result.Report, t tally) string {
 	text := "nothing was linted"
 	if len(charts) > 0 {
 		text = cmp.Or(words.List(counts(findings)), "nothing") + " predicted in " + words.Plural(len(charts), "chart")
+		files := each(linted, func(run result.Run) string { return run.Chart + " " + run.ValuesFile })
+		if len(files) > len(charts) {
+			text += fmt.Sprintf(", with %d sets of values", len(files))
+		}
 	}
 	switch {
 	case t.errored > 0 || report.Interrupted:
@@ -69,4 +73,10 @@ func lintSummary(report *result.Report, t tally) string {
 		ifAny(earlier, "; %d "+ofEarlier) +
 		ifAnyOf(t.errored, "run", "; %s with an error") +
 		ifAnyOf(t.skipped, "run", "; %s skipped") + "."
+}
+
+// doesNotRender holds for a linted run with an error that is about no object, which ends it.
+func doesNotRender(run result.Run) bool {
+	ends := func(f result.Finding) bool { return f.Severity == result.Error && len(f.Objects) == 0 }
+	return slices.ContainsFunc(run.Steps, func(step result.Step) bool { return slices.ContainsFunc(step.Findings, ends) })
 }

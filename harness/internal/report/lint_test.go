@@ -69,7 +69,8 @@ func TestLintShowsEachCauseOnceAndEndsWithTheVerdict(t *testing.T) {
 To settle what needs a run:
   seatrial check ./app
 
-Rendered for Kubernetes v1.34.3. Nothing was deployed.
+Rendered for Kubernetes v1.34.3, as helm3 and argocd would. Nothing was
+  deployed.
 
              helm3      argocd
 app

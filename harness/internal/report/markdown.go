@@ -24,7 +24,7 @@ func Markdown(w io.Writer, report *result.Report) error {
 	}
 	blocks = append(blocks, markdownMatrix(report), bullets(legend(report)))
 	for _, c := range causes(report) {
-		blocks = append(blocks, "### "+escaped(c.heading(names.firstFew)), markdownCause(c))
+		blocks = append(blocks, "### "+escaped(c.heading(report, names.firstFew)), markdownCause(c))
 		names.noteObjects(c[0].Finding)
 	}
 	if lines := differences(report, names.firstFew); len(lines) > 0 {
@@ -66,14 +66,15 @@ func markdownMatrix(report *result.Report) string {
 		rows = releaseRows(report)
 	} else {
 		rows = append(rows, append(entries("", "step"), entries(columns...)...))
-		for _, runs := range scenarios(report) {
-			name := runs[0].Scenario
-			for _, step := range rowsOf(runs) {
-				for _, cells := range stepRows(step, columns) {
-					rows, name = append(rows, append(entries(name), cells...)), ""
-				}
+		for _, b := range matrixBlocks(report) {
+			name := subjects(report, b.runs, firstOne)
+			for _, cells := range b.rows {
+				rows, name = append(rows, append(entries(name), cells...)), ""
 			}
 		}
+	}
+	if len(rows) == 1 {
+		return ""
 	}
 	lines := lists.Map(rows, func(row []entry) string {
 		cells := lists.Map(row, func(cell entry) string { return escaped(cell.text) })

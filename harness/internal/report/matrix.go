@@ -80,19 +80,59 @@ func (p *page) matrix(report *result.Report) {
 		p.blank()
 		return
 	}
-	columns := engineColumns(report)
+	columns, shown := engineColumns(report), matrixBlocks(report)
+	if len(shown) == 0 {
+		return
+	}
 	rows := [][]entry{append(entries(""), entries(columns...)...)}
-	for _, runs := range scenarios(report) {
-		rows = append(rows, entries(runs[0].Scenario))
-		for _, step := range rowsOf(runs) {
-			rows = append(rows, stepRows(step, columns)...)
-		}
+	for _, b := range shown {
+		rows = append(append(rows, entries(subjects(report, b.runs, firstOne))), b.rows...)
 	}
 	p.table(rows)
 	for _, line := range legend(report) {
 		p.wrap(0, line)
 	}
 	p.blank()
+}
+
+// block is the rows of the matrix for some runs.
+type block struct {
+	runs []*result.Run
+	rows [][]entry
+}
+
+// matrixBlocks has one for each scenario. The values files of a chart that all went alike share one, and lint leaves out what is clean.
+func matrixBlocks(report *result.Report) (all []block) {
+	columns, known := engineColumns(report), map[string]int{}
+	for _, runs := range scenarios(report) {
+		if report.Kind == result.LintReport && !slices.ContainsFunc(runs, isRemarkable) {
+			continue
+		}
+		var rows [][]entry
+		for _, step := range rowsOf(runs) {
+			isReached := func(c cell) bool { return c.step.Status != result.Skipped || !doesNotRender(*c.run) }
+			if report.Kind != result.LintReport || slices.ContainsFunc(step.cells, isReached) {
+				rows = append(rows, stepRows(step, columns)...)
+			}
+		}
+		key := runs[0].Scenario
+		if isOfCharts(report) {
+			key = fmt.Sprint(cmp.Or(runs[0].Chart, key), rows)
+		}
+		if _, isKnown := known[key]; !isKnown {
+			known[key], all = len(all), append(all, block{rows: rows})
+		}
+		all[known[key]].runs = append(all[known[key]].runs, &runs[0])
+	}
+	return all
+}
+
+// isRemarkable holds for a linted run that has more to tell than that it is clean.
+func isRemarkable(run result.Run) bool {
+	tells := func(step result.Step) bool {
+		return slices.ContainsFunc(step.Findings, func(f result.Finding) bool { return f.Severity != result.Info })
+	}
+	return run.Error != "" || run.Skipped != "" || !run.Passed() || slices.ContainsFunc(run.Steps, tells)
 }
 
 // legend explains those marks of the matrix that do not speak for themselves, if it has any.

@@ -15,7 +15,8 @@ import (
 // Predictions writes the errors and warnings of a lint report that count, before the runs that will test them.
 // It gives each error in full, and a warning in two lines. It writes nothing if there is none.
 func Predictions(w io.Writer, lint *result.Report) error {
-	told := slices.DeleteFunc(toldTogether(titled(lint)), func(alike []cause) bool {
+	lint = titled(lint)
+	told := slices.DeleteFunc(toldTogether(lint), func(alike []cause) bool {
 		return !alike[0][0].Counts() || alike[0][0].Severity == result.Info
 	})
 	if len(told) == 0 {
@@ -26,9 +27,9 @@ func Predictions(w io.Writer, lint *result.Report) error {
 	for _, alike := range told {
 		p.blank()
 		if c := alike[0]; c[0].Severity == result.Error {
-			p.cause(alike)
+			p.cause(lint, alike)
 		} else {
-			p.headline(c.colour(), c.heading(firstFew))
+			p.headline(c.colour(), c.heading(lint, firstFew))
 			p.wrap(2, firstFew(each(alike, cause.subjectAndPlace)))
 		}
 	}

@@ -79,6 +79,8 @@ type lister func(names []string) string
 
 func everyOne(names []string) string { return strings.Join(names, ", ") }
 
+func firstOne(names []string) string { return names[0] + ifAny(len(names)-1, " and %d more") }
+
 func firstFew(names []string) string {
 	const most = 3
 	if len(names) > most+1 {
@@ -105,4 +107,19 @@ func (p *page) whereTheRestIs() string {
 		return ""
 	}
 	return "Some lists above are cut short. The page that --report-html writes names every run, and each finding's objects."
+}
+
+// subjects names the scenarios of some runs. It says a chart's name once, and counts its values files if all are meant.
+func subjects(report *result.Report, runs []*result.Run, list lister) string {
+	names := each(runs, func(run *result.Run) string { return run.Scenario })
+	first := runs[0]
+	chart, _, hasFile := strings.Cut(first.Scenario, " "+first.ValuesFile)
+	isOfChart := func(name string) bool { return strings.HasPrefix(name, chart+" ") }
+	if len(names) == 1 || first.ValuesFile == "" || !hasFile || len(lists.Filter(names, isOfChart)) < len(names) {
+		return list(names)
+	}
+	if all := each(report.Runs, func(run result.Run) string { return run.Scenario }); len(lists.Filter(all, isOfChart)) == len(names) {
+		return chart + " with each values file"
+	}
+	return chart + " " + list(lists.Map(names, func(name string) string { return strings.TrimPrefix(name, chart+" ") }))
 }

@@ -58,7 +58,8 @@ func versions(report *result.Report) string {
 		return ""
 	}
 	if report.Kind == result.LintReport {
-		return "Rendered for Kubernetes " + report.Kubernetes + ". Nothing was deployed."
+		engines := words.List(each(report.Runs, func(run result.Run) string { return run.Engine }))
+		return fmt.Sprintf("Rendered for Kubernetes %s, as %s would. Nothing was deployed.", report.Kubernetes, engines)
 	}
 	versioned := lists.Filter(report.Runs, func(run result.Run) bool { return run.EngineVersion != "" })
 	engines := each(versioned, func(run result.Run) string { return engine.ParseID(run.Engine).Base() + " " + run.EngineVersion })

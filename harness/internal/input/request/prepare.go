@@ -50,7 +50,8 @@ type Prepared struct {
 	repositorySecrets []string
 	// scratch holds git revisions and clones while they are read.
 	scratch string
-	say     func(string)
+	// tested says of each chart whether some values give it a test step.
+	tested map[string]bool
 	// served has what Request.Serve gave, by engine.
 	served map[string]served
 	// secretInputs lists the values that a Secret may be made from. Call it only after Prepare.
@@ -74,8 +75,15 @@ type Cluster interface {
 }
 
 // Prepare reads the charts and the settings. A chart's own mistake is no error: it becomes a finding.
-func Prepare(ctx context.Context, request Request, options trial.Options, on Cluster, sink progress.Sink) (*Prepared, error) {
-	c := &Prepared{Request: request, Options: options, say: sink.Say, served: map[string]served{}}
+func Prepare(ctx context.Context, request Request, options trial.Options, on Cluster, sink progress.Sink) (_ *Prepared, err error) {
+	c := &Prepared{Request: request, Options: options, served: map[string]served{}, tested: map[string]bool{}}
+	defer func() {
+		for _, note := range c.Notes {
+			if err != nil {
+				sink.Say(note) // there will be no report to hold it
+			}
+		}
+	}()
 	c.Cluster = render.Cluster{Interrupt: ctx.Done()}.Cached()
 	// An empty argument is what a script passes for none.
 	c.Request.UpgradeFrom = slices.DeleteFunc(slices.Clone(request.UpgradeFrom), func(from string) bool { return from == "" })
@@ -99,7 +107,6 @@ func Prepare(ctx context.Context, request Request, options trial.Options, on Clu
 	if err := c.readValuesFiles(); err != nil {
 		return nil, err
 	}
-	var err error
 	if c.Cluster.Kubernetes, err = on.Kubernetes(ctx); err != nil {
 		return nil, err
 	}
@@ -116,6 +123,7 @@ func Prepare(ctx context.Context, request Request, options trial.Options, on Clu
 	if err := c.checkSelectors(); err != nil {
 		return nil, err
 	}
+	c.noteUntested()
 	all := c.Trials
 	c.secretInputs = sync.OnceValue(func() []chart.Scalar { return findSecretInputs(all) })
 	c.Trials, err = trial.Narrow(c.Options.Only, all, Trial.Names)
@@ -169,11 +177,10 @@ func (c *Prepared) scratchFolder() (_ string, err error) {
 	return c.scratch, err
 }
 
-// Note says something now, and keeps it for the report.
+// Note keeps something for the report, once.
 func (c *Prepared) Note(format string, args ...any) {
 	if text := redact.Unattributed(fmt.Sprintf(format, args...)); !slices.Contains(c.Notes, text) {
 		c.Notes = append(c.Notes, text)
-		c.say(text)
 	}
 }
 

@@ -2,6 +2,7 @@ package request
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -9,7 +10,9 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
@@ -39,11 +42,14 @@ func (c *Prepared) scenario(t Trial, ci map[string]any, rules []checkconfig.Rule
 		if !c.Request.takes(action) {
 			continue
 		}
-		if action == result.Test && !c.hasTests(t, written, values) {
-			if s.defined == nil && s.origin == "" { // a repository's releases are too many
-				c.Note("%s has no test hook, so there is no test step.", name)
+		if action == result.Test {
+			hasTests := c.hasTests(t, written, values)
+			if s.defined == nil { // a repository's releases are too many
+				c.tested[s.name] = c.tested[s.name] || hasTests
 			}
-			continue
+			if !hasTests {
+				continue
+			}
 		}
 		step := s.step(action, values)
 		if action == result.Install {
@@ -86,4 +92,13 @@ func (s *subject) step(action result.Action, values scenario.Values) scenario.St
 		result.Redeploy: {Redeploy: &scenario.Plain{}}, result.Test: {Test: &scenario.Plain{}},
 		result.Rollback: {Rollback: &scenario.Plain{}}, result.Uninstall: {Uninstall: &scenario.Plain{}},
 	}[action]
+}
+
+func (c *Prepared) noteUntested() {
+	untested := lists.Filter(slices.Sorted(maps.Keys(c.tested)), func(name string) bool { return !c.tested[name] })
+	if len(untested) == 1 {
+		c.Note("%s has no test hook, so there is no test step.", untested[0])
+	} else if len(untested) > 1 {
+		c.Note("%s have no test hook, so they have no test step.", words.Few(untested))
+	}
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/words"
 )
 
 // subject is a chart that is being checked.
@@ -148,14 +149,20 @@ func ciFolder(loaded *chart.Chart, location string) (map[string][]byte, error) {
 // ciFiles keeps those that chart-testing would run, and warns of any that looks meant to be one.
 func (c *Prepared) ciFiles(s *subject) (map[string][]byte, error) {
 	files, err := ciFolder(s.chart, s.ref.Chart)
+	var misnamed []string
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if strings.HasSuffix(name, "-values.yaml") {
 			continue
 		}
 		if lower := strings.ToLower(name); strings.Contains(lower, "value") || path.Ext(lower) == ".yaml" || path.Ext(lower) == ".yml" {
-			c.Note("Warning: %s: ci/%s is not run, since its name does not end in -values.yaml.", s.name, name)
+			misnamed = append(misnamed, "ci/"+name)
 		}
 		delete(files, name)
+	}
+	if len(misnamed) == 1 {
+		c.Note("Warning: %s: %s is not run, since its name does not end in -values.yaml.", s.name, misnamed[0])
+	} else if len(misnamed) > 1 {
+		c.Note("Warning: %s: %s are not run, since their names do not end in -values.yaml.", s.name, words.List(misnamed))
 	}
 	return files, err
 }

@@ -55,8 +55,7 @@ func (c *Prepared) withUpgrades(fresh *subject, origins []origin) (all []*subjec
 		return nil, err
 	}
 	if len(origins) == 0 && fresh.defined == nil { // a repository has one such note for all its releases
-		c.Note("%s: with no earlier chart from --upgrade-from, it upgrades to a copy whose version is raised to %s.",
-			fresh.name, fresh.raised.Version)
+		c.Note("With no earlier chart from --upgrade-from, an upgrade is to a copy whose version is raised.")
 	}
 	for _, from := range origins {
 		s := new(*fresh)

@@ -61,7 +61,7 @@ func (a Assignment) setting() setting {
 // It is safe for concurrent use. The cluster's cache is the caller's to choose.
 func (c *Prepared) Vary(t Trial, v Variation) (*Prepared, error) {
 	varied := *c
-	varied.Trials, varied.Notes, varied.say = nil, nil, func(string) {}
+	varied.Trials, varied.Notes, varied.tested = nil, nil, map[string]bool{}
 	varied.settings = slices.Concat(c.settings, lists.Map(v.Values, Assignment.setting))
 	varied.Request.Release = cmp.Or(v.Release, c.Request.Release)
 	varied.Cluster.APIVersions = slices.Concat(c.Cluster.APIVersions, v.APIVersions)
