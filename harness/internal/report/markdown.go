@@ -22,7 +22,7 @@ func Markdown(w io.Writer, report *result.Report) error {
 	for _, run := range failures(report) {
 		blocks = append(blocks, fenced(Failure(run)))
 	}
-	blocks = append(blocks, markdownMatrix(report), bullets(legend(report)))
+	blocks = append(blocks, escaped(cleanLine(report)), markdownMatrix(report), bullets(legend(report)))
 	for _, c := range causes(report) {
 		blocks = append(blocks, "### "+escaped(c.heading(report, names.firstFew)), markdownCause(c))
 		names.noteObjects(c[0].Finding)

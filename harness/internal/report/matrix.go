@@ -80,6 +80,10 @@ func (p *page) matrix(report *result.Report) {
 		p.blank()
 		return
 	}
+	if line := cleanLine(report); line != "" {
+		p.wrap(0, line)
+		p.blank()
+	}
 	columns, shown := engineColumns(report), matrixBlocks(report)
 	if len(shown) == 0 {
 		return
@@ -117,7 +121,7 @@ func matrixBlocks(report *result.Report) (all []block) {
 		}
 		key := runs[0].Scenario
 		if isOfCharts(report) {
-			key = fmt.Sprint(cmp.Or(runs[0].Chart, key), rows)
+			key = fmt.Sprint(withoutValuesFile(runs[0]), rows)
 		}
 		if _, isKnown := known[key]; !isKnown {
 			known[key], all = len(all), append(all, block{rows: rows})
@@ -125,6 +129,16 @@ func matrixBlocks(report *result.Report) (all []block) {
 		all[known[key]].runs = append(all[known[key]].runs, &runs[0])
 	}
 	return all
+}
+
+// cleanLine names what the matrix of lint leaves out, if more than one chart or release was linted.
+func cleanLine(report *result.Report) string {
+	all := lists.Group(report.Runs, withoutValuesFile)
+	clean := lists.Filter(all, func(runs []result.Run) bool { return !slices.ContainsFunc(runs, isRemarkable) })
+	if report.Kind != result.LintReport || len(all) == 1 || len(clean) == 0 {
+		return ""
+	}
+	return "No error or warning: " + everyOne(lists.Map(clean, func(runs []result.Run) string { return withoutValuesFile(runs[0]) })) + "."
 }
 
 // isRemarkable holds for a linted run that has more to tell than that it is clean.

@@ -109,17 +109,24 @@ func (p *page) whereTheRestIs() string {
 	return "Some lists above are cut short. The page that --report-html writes names every run, and each finding's objects."
 }
 
-// subjects names the scenarios of some runs. It says a chart's name once, and counts its values files if all are meant.
+// withoutValuesFile is the name that the scenarios of one chart's values files share.
+func withoutValuesFile(run result.Run) string {
+	if run.ValuesFile == "" {
+		return run.Scenario
+	}
+	return strings.Replace(run.Scenario, " "+run.ValuesFile, "", 1)
+}
+
+// subjects names the scenarios of some runs. Where they differ only in their values files, it says the rest once.
 func subjects(report *result.Report, runs []*result.Run, list lister) string {
-	names := each(runs, func(run *result.Run) string { return run.Scenario })
-	first := runs[0]
-	chart, _, hasFile := strings.Cut(first.Scenario, " "+first.ValuesFile)
-	isOfChart := func(name string) bool { return strings.HasPrefix(name, chart+" ") }
-	if len(names) == 1 || first.ValuesFile == "" || !hasFile || len(lists.Filter(names, isOfChart)) < len(names) {
+	names, files := each(runs, func(run *result.Run) string { return run.Scenario }), each(runs, func(run *result.Run) string { return run.ValuesFile })
+	charts := each(runs, func(run *result.Run) string { return withoutValuesFile(*run) })
+	if len(names) == 1 || len(charts) > 1 || slices.Contains(files, "") {
 		return list(names)
 	}
-	if all := each(report.Runs, func(run result.Run) string { return run.Scenario }); len(lists.Filter(all, isOfChart)) == len(names) {
-		return chart + " with each values file"
+	isOther := func(run result.Run) bool { return withoutValuesFile(run) == charts[0] && !slices.Contains(files, run.ValuesFile) }
+	if slices.ContainsFunc(report.Runs, isOther) {
+		return charts[0] + " with " + list(files)
 	}
-	return chart + " " + list(lists.Map(names, func(name string) string { return strings.TrimPrefix(name, chart+" ") }))
+	return charts[0] + " with each values file"
 }
