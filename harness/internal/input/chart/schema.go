@@ -41,17 +41,25 @@ func (u *UnreachableSchema) Error() string {
 }
 
 // BrokenValues is the error for values that break the chart's schema.
-type BrokenValues struct{ Cause string }
+type BrokenValues struct {
+	Cause string
+	// Keys lead to each value that is wrong or missing. For one within a list, they lead to the list.
+	Keys [][]string
+}
 
 func (b *BrokenValues) Error() string { return "the values break the chart's schema:\n" + b.Cause }
 
 // CheckValues does what Helm does with the schemas of a chart that Parse gave, within the chart's Reach. The values are the merged ones.
 func (c *Chart) CheckValues(loaded *helmchart.Chart, values map[string]any) error {
-	problems, err := c.schemas.check(loaded, values)
-	if err == nil && len(problems) > 0 {
-		return &BrokenValues{strings.Join(problems, "\n")}
+	problems, err := c.schemas.check(loaded, values, nil)
+	if err != nil || len(problems) == 0 {
+		return err
 	}
-	return err
+	all := &problems[0]
+	for _, problem := range problems[1:] {
+		all.Cause, all.Keys = all.Cause+"\n"+problem.Cause, append(all.Keys, problem.Keys...)
+	}
+	return all
 }
 
 // schemas compiles each of a chart's once.
@@ -63,29 +71,59 @@ type schemas struct {
 // schemaURL is the address that Helm gives every schema. A relative reference thus names a file at the root of the disk.
 const schemaURL = "file:///values.schema.json"
 
-func (s *schemas) check(c *helmchart.Chart, values map[string]any) (problems []string, _ error) {
+func (s *schemas) check(c *helmchart.Chart, values map[string]any, at []string) (problems []BrokenValues, _ error) {
 	if c.Schema != nil {
 		switch err := s.validate(c.Schema, values); {
 		case Halts(err):
 			return nil, err
 		case err != nil:
-			problems = append(problems, c.Name()+":\n"+strings.TrimPrefix(err.Error(), "jsonschema validation failed with '"+schemaURL+"#'\n"))
+			cause := c.Name() + ":\n" + strings.TrimPrefix(err.Error(), "jsonschema validation failed with '"+schemaURL+"#'\n")
+			problems = append(problems, BrokenValues{cause, brokenKeys(err, values, at)})
 		}
 	}
 	for _, subchart := range c.Dependencies() {
 		switch own := values[subchart.Name()].(type) {
 		case nil:
 		case map[string]any:
-			more, err := s.check(subchart, own)
+			more, err := s.check(subchart, own, append(slices.Clip(at), subchart.Name()))
 			if err != nil {
 				return nil, err
 			}
 			problems = append(problems, more...)
 		default:
-			problems = append(problems, fmt.Sprintf("%s:\nits values must be a map", subchart.Name()))
+			problems = append(problems, BrokenValues{Cause: subchart.Name() + ":\nits values must be a map"})
 		}
 	}
 	return problems, nil
+}
+
+// brokenKeys is BrokenValues.Keys for one chart, whose values stand at some keys.
+func brokenKeys(err error, values map[string]any, at []string) (all [][]string) {
+	broken, isBroken := errors.AsType[*jsonschema.ValidationError](err)
+	if !isBroken {
+		return nil
+	}
+	for _, cause := range broken.Causes {
+		all = append(all, brokenKeys(cause, values, at)...)
+	}
+	if len(broken.Causes) > 0 {
+		return all
+	}
+	keys, isMap := slices.Clip(at), true
+	for _, key := range broken.InstanceLocation {
+		if isMap {
+			keys = append(keys, key)
+			values, isMap = values[key].(map[string]any)
+		}
+	}
+	required, isRequired := broken.ErrorKind.(*kind.Required)
+	if !isRequired || !isMap {
+		return [][]string{keys}
+	}
+	for _, key := range required.Missing {
+		all = append(all, append(slices.Clip(keys), key))
+	}
+	return all
 }
 
 func (s *schemas) validate(text []byte, values map[string]any) error {
