@@ -5,7 +5,6 @@ package samples
 import (
 	"encoding/json"
 	"maps"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,20 +22,33 @@ const Name = "example"
 type Source struct {
 	flow  *flow.Flow
 	parts []chart.Part
-	known memo.Map[flow.Path, []any]
+	// paths are those that the templates use, in order, and commented has the examples in the comments of values.yaml.
+	paths     []flow.Path
+	commented map[flow.Path]any
+	known     memo.Map[flow.Path, []any]
 }
 
 // Of reads a chart's defaults, schemas and templates.
 func Of(known *flow.Flow, parts map[string]chart.Part) *Source {
 	parentsFirst := func(a, b chart.Part) int { return slices.Compare(a.Keys, b.Keys) }
-	return &Source{flow: known, parts: slices.SortedFunc(maps.Values(parts), parentsFirst)}
+	s := &Source{flow: known, parts: slices.SortedFunc(maps.Values(parts), parentsFirst), commented: map[flow.Path]any{}}
+	s.paths = slices.Sorted(slices.Values(lists.Map(known.Values, func(value *flow.Value) flow.Path { return value.Path })))
+	reader := comments{isRead: s.isRead, found: s.commented}
+	for _, part := range s.parts {
+		for _, file := range part.Files {
+			if file.Name == "values.yaml" {
+				reader.read(file.Data, flow.PathOf(part.Keys...))
+			}
+		}
+	}
+	return s
 }
 
 // For lists the values worth trying at a path, the plainest first. Each is tried, and paired with those of other paths.
 // The search leaves out one that the path has already.
 func (s *Source) For(path flow.Path) []any {
 	values, _ := s.known.Get(path, func() ([]any, error) {
-		return lists.UniqueBy(slices.Concat(s.choices(path), s.fills(path)), func(value any) string {
+		return lists.UniqueBy(slices.Concat(s.choices(path), s.slotAt(path).fills()), func(value any) string {
 			encoded, _ := json.Marshal(value) // it is a tree of values
 			return string(encoded)
 		}), nil
@@ -48,7 +60,7 @@ func (s *Source) For(path flow.Path) []any {
 func (s *Source) Needed(path flow.Path) []any {
 	values := lists.Filter(s.For(path), func(value any) bool { return value != false })
 	if len(values) == 0 {
-		return []any{Name}
+		return s.made(path, "$name")
 	}
 	return values
 }
@@ -94,85 +106,21 @@ func MayBeServed(api string) bool {
 	}, group)
 }
 
-func asGiven(value any) any {
-	if number, isNumber := value.(float64); isNumber && number == math.Trunc(number) {
-		return int64(number)
-	}
-	return value
-}
-
 // choices are the constants that a path is compared with, and the enum of its schema.
 func (s *Source) choices(path flow.Path) (values []any) {
 	if value := s.flow.Value(path); value != nil {
 		values = lists.Filter(value.Constants, func(c any) bool { return c != nil && c != "" })
 	}
-	enum, _ := s.schemaAt(path)["enum"].([]any)
-	return lists.Map(slices.Concat(values, enum), asGiven)
-}
-
-// fills are for a switch, and for a value that is empty by default.
-func (s *Source) fills(path flow.Path) []any {
-	given, value := s.defaultAt(path), s.flow.Value(path)
-	if _, isSwitch := given.(bool); isSwitch {
-		return []any{true, false}
-	}
-	if encoded, _ := json.Marshal(given); value == nil || !slices.Contains([]string{"null", `""`, "[]", "{}"}, string(encoded)) {
-		return nil
-	}
-	steps := path.Steps()
-	if len(steps) == 0 || len(s.choices(path)) > 0 {
-		return nil
-	}
-	key := strings.ToLower(steps[len(steps)-1].Key)
-	switch {
-	case strings.HasSuffix(key, "tolerations"):
-		return []any{[]any{map[string]any{"key": Name, "operator": "Exists", "effect": "NoSchedule"}}}
-	case strings.HasSuffix(key, "annotations"), strings.HasSuffix(key, "labels"), strings.HasSuffix(key, "nodeselector"):
-		return []any{map[string]any{Name + "-" + key: Name}}
-	case given == "":
-		return []any{Name}
-	case given == nil && !slices.ContainsFunc(value.Uses, func(use flow.Use) bool { return use.Kind != flow.Tested && use.Kind != flow.Switch }):
-		if !slices.ContainsFunc(s.flow.Values, func(other *flow.Value) bool { return other != value && other.Path.Within(path) }) {
-			return []any{true, false}
-		}
-	}
-	return nil
+	return lists.Map(slices.Concat(values, s.rulesAt(path).choices()), asGiven)
 }
 
 // defaultAt gives a parent's default before its subchart's.
 func (s *Source) defaultAt(path flow.Path) any {
 	for _, part := range s.parts {
-		rest, isWithin := path.Below(flow.PathOf(part.Keys...))
-		var at any = part.Defaults
-		for _, step := range rest.Steps() {
-			tree, _ := at.(map[string]any)
-			if list, isList := at.([]any); isList && step.Each && len(list) > 0 {
-				at = list[0]
-			} else {
-				at = tree[step.Key]
+		if rest, isWithin := path.Below(flow.PathOf(part.Keys...)); isWithin {
+			if found := valueAt(part.Defaults, rest); found != nil {
+				return found
 			}
-		}
-		if isWithin && at != nil {
-			return at
-		}
-	}
-	return nil
-}
-
-func (s *Source) schemaAt(path flow.Path) map[string]any {
-	for _, part := range s.parts {
-		rest, isWithin := path.Below(flow.PathOf(part.Keys...))
-		at := part.Schema
-		for _, step := range rest.Steps() {
-			properties, _ := at["properties"].(map[string]any)
-			if step.Each {
-				at, _ = at["items"].(map[string]any)
-			} else {
-				at, _ = properties[step.Key].(map[string]any)
-			}
-		}
-		if isWithin && at != nil {
-			return at
 		}
 	}
 	return nil
