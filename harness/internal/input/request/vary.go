@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -70,6 +71,25 @@ func (c *Prepared) Vary(t Trial, v Variation) (*Prepared, error) {
 	}
 	varied.Trials[0].ValueFlags = t.ValueFlags
 	return &varied, nil
+}
+
+// Renderer renders the install of a trial that has a Release, with a variation. It costs far less than Vary.
+func (c *Prepared) Renderer(t Trial, v Variation) (render.Renderer, error) {
+	release, _ := t.Release()
+	tree, err := release.Values.Tree()
+	if err != nil {
+		return render.Renderer{}, err
+	}
+	for _, a := range v.Values {
+		if err := a.setting().setInto(tree); err != nil {
+			return render.Renderer{}, err
+		}
+	}
+	release.Name = cmp.Or(v.Release, release.Name)
+	release.Values, err = chart.NewValues(tree)
+	cluster := c.Cluster
+	cluster.APIVersions = slices.Concat(cluster.APIVersions, v.APIVersions)
+	return trial.FirstInstall(t.Choice.ID, release, cluster), err
 }
 
 // Pins reports whether a --set flag of the request gives this value, or one within or around it. A variation must leave those alone.
