@@ -39,7 +39,7 @@ func newBisect() *cobra.Command {
 	flagbind.Bind(command.Flags(), &c.ends)
 	bindAllBut(command, &c.cluster, "flux-version", "flux-binary", "argocd-version", "argocd-binary", "install-controllers")
 	bindAllBut(command, &c.runs, "engines", "repeat", "shard", "record")
-	bindAllBut(command, &c.request, "changed", "all-engines-for")
+	bindAllBut(command, &c.request, "changed", "all-engines-for", "api-versions")
 	flagbind.Bind(command.Flags(), &c.outputs)
 	return command
 }

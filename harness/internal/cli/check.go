@@ -46,7 +46,7 @@ func newCheck() *cobra.Command {
 }
 
 func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared *request.Prepared, found *result.Report, err error) {
-	c.request.Charts, c.request.Stdin = charts, command.InOrStdin()
+	c.request.Charts, c.request.Stdin, c.request.OnCluster = charts, command.InOrStdin(), true
 	found, err = c.run(command, func(on *env.Environment, runs *batch.Batch) (*result.Report, error) {
 		c.request.Serve = func(id engine.ID) (engine.ID, string) { return on.Serving(command.Context(), id) }
 		if prepared, err = c.prepare(command.Context(), on, runs.Options, runs.Progress); err != nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/apply"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/internal/words"
@@ -24,6 +25,9 @@ func (w *walk) render(s *step, next *revision) bool {
 		retried, failed := hopeful.Render(draw)
 		if failed != nil {
 			s.sources, s.Findings = rendering.Own.Sources, []result.Finding{unrenderable(err, renderer, p.Semantics)}
+			if trial.FailsByReuse(next.engine, next.release, renderer.Cluster) {
+				s.Findings[0].Fix = apply.LacksNewDefaults(err).Fix
+			}
 			return false
 		}
 		renderer, rendering, w.assumedAPIs = hopeful, retried, named

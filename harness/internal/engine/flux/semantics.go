@@ -37,7 +37,7 @@ func semantics(id engine.ID, release chart.Release) lifecycle.Semantics {
 	if release.Revision > 1 {
 		waits, waitsForJobs = !upgrade.DisableWait, !upgrade.DisableWaitForJobs
 		s.ServerSideApply, s.TakesOwnership, s.Replaces = upgradesOnServer, !upgrade.DisableTakeOwnership, upgrade.Force && !upgradesOnServer
-		s.KeepsApplyMethod = upgrade.ServerSideApply != helmv2.ServerSideApplyEnabled
+		s.KeepsApplyMethod, s.ReusesValues = upgrade.ServerSideApply != helmv2.ServerSideApplyEnabled, upgrade.PreserveValues
 	}
 
 	s.WaitsForJobs = waits && waitsForJobs

@@ -48,7 +48,7 @@ func run(call helmsdk.Call) error {
 		return err
 	}
 	wait, jobs := !call.Options.Has(helmsdk.NoWait), call.Options.Has(helmsdk.Jobs)
-	atomic, force := call.Options.Has(helmsdk.Atomic), call.Options.Has(helmsdk.Force)
+	atomic, force, reuse := call.Options.Has(helmsdk.Atomic), call.Options.Has(helmsdk.Force), call.Options.Has(helmsdk.Reuse)
 
 	switch call.Action {
 	case result.Install:
@@ -63,7 +63,7 @@ func run(call helmsdk.Call) error {
 		upgrade.Wait, upgrade.WaitForJobs, upgrade.Timeout = wait, jobs, call.Timeout
 		upgrade.Atomic, upgrade.Force, upgrade.TakeOwnership = atomic, force, call.TakeOwnership
 		// Given no values, Helm would reuse the last ones, and other engines would not.
-		upgrade.ResetValues = true
+		upgrade.ResetValues, upgrade.ReuseValues = !reuse, reuse
 		_, err = upgrade.RunWithContext(call.Work, call.Name, chart, values)
 	case result.Rollback:
 		rollback := action.NewRollback(config)
@@ -106,7 +106,7 @@ func (c *client) WatchUntilReady(resources kube.ResourceList, timeout time.Durat
 func Semantics(id engine.ID, _ chart.Release) lifecycle.Semantics {
 	s := lifecycle.Semantics{
 		Order: lifecycle.HelmOrder(), StoresRelease: true, Prunes: true, Manager: helmsdk.Manager,
-		WaitsForJobs: id.Options.Has(helmsdk.Jobs), Replaces: id.Options.Has(helmsdk.Force),
+		WaitsForJobs: id.Options.Has(helmsdk.Jobs), Replaces: id.Options.Has(helmsdk.Force), ReusesValues: id.Options.Has(helmsdk.Reuse),
 	}
 	if !id.Options.Has(helmsdk.NoWait) {
 		s.Wait = lifecycle.LegacyWait

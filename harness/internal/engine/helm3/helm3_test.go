@@ -23,3 +23,5 @@ func TestARedeployMakesARevision(t *testing.T) {
 	g.Expect(r.Claim(result.Redeploy, "")).To(Equal(result.Succeeded))
 	g.Expect(r.Status(t.Context())).To(ContainSubstring(`"revision":2`))
 }
+
+func TestReuseKeepsTheEarlierDefaults(t *testing.T) { sdktest.Reuse(t, Definition()) }

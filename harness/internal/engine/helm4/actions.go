@@ -29,6 +29,7 @@ type Settings struct {
 	ServerSideApply   string
 	ForceReplace      bool
 	RollbackOnFailure bool
+	ReuseValues       bool
 	WaitOptions       []kube.WaitOption
 
 	// Each of these, if set, changes its action just before it runs.
@@ -84,7 +85,7 @@ func Run(config *action.Configuration, call helmsdk.Call, s Settings) error {
 		upgrade.ServerSideApply, upgrade.ForceReplace = serverSide, s.ForceReplace
 		upgrade.RollbackOnFailure, upgrade.WaitOptions = s.RollbackOnFailure, s.WaitOptions
 		// Given no values, Helm would reuse the last ones, and other engines would not.
-		upgrade.ResetValues = true
+		upgrade.ResetValues, upgrade.ReuseValues = !s.ReuseValues, s.ReuseValues
 		_, err = adjusted(upgrade, s.Upgrade).RunWithContext(call.Work, call.Name, loaded, values)
 	case result.Rollback:
 		rollback := action.NewRollback(config)

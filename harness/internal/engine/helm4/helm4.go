@@ -34,6 +34,7 @@ func run(call helmsdk.Call) error {
 		ServerSideApply:   helmsdk.ServerSideApply(call.Options),
 		ForceReplace:      call.Options.Has(helmsdk.Force),
 		RollbackOnFailure: call.Options.Has(helmsdk.Atomic),
+		ReuseValues:       call.Options.Has(helmsdk.Reuse),
 		WaitOptions:       []kube.WaitOption{kube.WithStatusComputeWorkers(statusWorkers)},
 	}
 	switch {
@@ -69,7 +70,7 @@ func Semantics(id engine.ID, _ chart.Release) lifecycle.Semantics {
 	s := lifecycle.Semantics{
 		Order: lifecycle.HelmOrder(), Helm4: true, StoresRelease: true, Prunes: true,
 		Manager: helmsdk.Manager, Succeeds: helmsdk.Manager,
-		WaitsForJobs: id.Options.Has(helmsdk.Jobs), Replaces: id.Options.Has(helmsdk.Force),
+		WaitsForJobs: id.Options.Has(helmsdk.Jobs), Replaces: id.Options.Has(helmsdk.Force), ReusesValues: id.Options.Has(helmsdk.Reuse),
 		ServerSideApply: helmsdk.ServerSideApply(id.Options) != "false", KeepsApplyMethod: helmsdk.ServerSideApply(id.Options) == "auto",
 	}
 	switch {

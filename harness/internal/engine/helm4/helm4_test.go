@@ -16,3 +16,5 @@ func TestObjectsAreAppliedServerSideInHelmsNameWithoutForce(t *testing.T) {
 	g.Expect(r.Claim(result.Install, "")).To(Equal(result.Succeeded))
 	g.Expect(r.Server.TakeRequests()).To(ContainElement(MatchRegexp("^PATCH " + sdktest.SettingsPath + `\?fieldManager=helm&.*force=false`)))
 }
+
+func TestReuseKeepsTheEarlierDefaults(t *testing.T) { sdktest.Reuse(t, Definition()) }

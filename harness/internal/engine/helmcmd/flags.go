@@ -30,8 +30,7 @@ func arguments(id engine.ID, request engine.Request) ([]string, error) {
 	case result.Install:
 		args = []string{"install", chartFile}
 	case result.Upgrade, result.Redeploy:
-		// Given no values, Helm would reuse the last ones, and other engines would not.
-		args = []string{"upgrade", chartFile, "--reset-values"}
+		args = []string{"upgrade", chartFile, valuesFlag(id)}
 	case result.Rollback:
 		return slices.Concat([]string{"rollback", request.Name, strconv.Itoa(request.RollbackTo)}, common, applyFlags(id, request.Action)), nil
 	case result.Test:
@@ -49,6 +48,14 @@ func arguments(id engine.ID, request engine.Request) ([]string, error) {
 		return nil, err
 	}
 	return slices.Concat(slices.Insert(args, 1, request.Name), common, applyFlags(id, request.Action), deploy), nil
+}
+
+func valuesFlag(id engine.ID) string {
+	if id.Options.Has(helmsdk.Reuse) {
+		return "--reuse-values"
+	}
+	// Given no values, Helm would reuse the last ones, and other engines would not.
+	return "--reset-values"
 }
 
 func waitFlag(id engine.ID) []string {

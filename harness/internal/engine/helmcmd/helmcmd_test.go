@@ -25,6 +25,7 @@ func TestEachReleaseGetsTheFlagsThatItHas(t *testing.T) {
 		"install helm@4.2.0+legacy+jobs+csa":   "install app chart.tgz" + common + " --wait=legacy --wait-for-jobs --server-side=false" + values,
 		"upgrade helm@3.9.0+atomic+force":      "upgrade app chart.tgz --reset-values" + common + " --wait --force" + values + " --atomic",
 		"redeploy helm@4.2.0+atomic+force":     "upgrade app chart.tgz --reset-values" + common + " --wait --force-replace --server-side=false" + values + " --rollback-on-failure",
+		"upgrade helm@3.9.0+reuse":             "upgrade app chart.tgz --reuse-values" + common + " --wait" + values,
 		"rollback helm@4.2.0+atomic+ssa":       "rollback app 0" + common + " --wait --server-side=true",
 		"test helm@4.2.0+legacy":               "test app" + common,
 		"uninstall helm@3.7.0+jobs+force":      "uninstall app" + common + " --wait",

@@ -12,6 +12,7 @@ const (
 	Jobs   = "jobs"   // add --wait-for-jobs
 	Atomic = "atomic" // add --atomic, which Helm 4 calls --rollback-on-failure
 	Force  = "force"  // add --force, which Helm 4 calls --force-replace
+	Reuse  = "reuse"  // upgrade with --reuse-values
 
 	Legacy     = "legacy" // Helm 4: --wait=legacy
 	ClientSide = "csa"    // Helm 4: --server-side=false
@@ -19,7 +20,7 @@ const (
 )
 
 // Helm3Options lists the options that every Helm has.
-func Helm3Options() engine.Options { return engine.Options{NoWait, Jobs, Atomic, Force} }
+func Helm3Options() engine.Options { return engine.Options{NoWait, Jobs, Atomic, Force, Reuse} }
 
 // Helm4Options lists those of Helm 4.
 func Helm4Options() engine.Options {

@@ -35,6 +35,8 @@ type Semantics struct {
 	KeepsLastApplied bool
 	// StoresRelease marks an engine that keeps the chart and its manifest in one Secret.
 	StoresRelease bool
+	// ReusesValues marks an engine whose upgrade keeps all values of the stored release, its chart's defaults too.
+	ReusesValues bool
 	// Prunes marks an engine that deletes what a new manifest lacks.
 	Prunes bool
 	// PrunesKept marks an engine that does so in spite of helm.sh/resource-policy: keep.

@@ -138,5 +138,5 @@ func Renderer(id engine.ID, release chart.Release, cluster render.Cluster) rende
 		return definition.Adjust(id, release, objects)
 	}
 	cluster.Capabilities = Sees(id, release.Settings, cluster.Capabilities)
-	return render.New(release, cluster).As(SemanticsOf(id, release), adjust)
+	return render.New(release.AsRendered(), cluster).As(SemanticsOf(id, release), adjust)
 }

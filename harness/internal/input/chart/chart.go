@@ -44,8 +44,10 @@ type Chart struct {
 	// secretInputs is by values, and versions by version. The copies share both.
 	secretInputs *memo.Map[string, Inputs]
 	versions     *memo.Map[string, *Chart]
-	pack         sync.Once
-	archive      []byte
+	// reusing has the copies whose defaults are the values of a stored release.
+	reusing memo.Map[reuseKey, *Chart]
+	pack    sync.Once
+	archive []byte
 }
 
 // Archive is the chart as a .tgz file. It is made on first use, since rendering does not need it.

@@ -18,6 +18,8 @@ type Release struct {
 	Helm4 bool
 	// Settings are the user's own, if the release comes from a GitOps repository.
 	Settings Settings
+	// Reuses is the stored release, in an upgrade with --reuse-values. Helm finds that itself, so only a rendering needs it.
+	Reuses *Release
 }
 
 // Capabilities is what templates see of the cluster.

@@ -21,6 +21,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -67,6 +68,20 @@ func (c *Prepared) readCRDs(ctx context.Context) (err error) {
 		c.crds, c.crdSources = slices.Concat(found, c.crds).CRDs(), append(c.crdSources, given)
 	}
 	return err
+}
+
+// addAPIVersions reads --api-versions. Runs on a cluster take the flag too, so that they take every command that lint prints.
+func (c *Prepared) addAPIVersions() {
+	given := lists.Filter(lists.Map(c.Request.APIVersions, strings.TrimSpace), func(api string) bool { return api != "" })
+	if !c.Request.OnCluster {
+		c.Cluster.APIVersions = given
+		return
+	}
+	defined := c.crds.APIVersions()
+	if lacking := lists.Filter(given, func(api string) bool { return !slices.Contains(defined, api) }); len(lacking) > 0 {
+		c.Note("Warning: --api-versions has no effect on a cluster, which serves its own APIs. If it lacks %s, give the CRDs with --crds.",
+			words.Few(lacking))
+	}
 }
 
 func crdsInFile(file string) (found manifest.Manifest, piped []byte, err error) {

@@ -113,6 +113,7 @@ func Prepare(ctx context.Context, request Request, options trial.Options, on Clu
 	if err := c.readCRDs(ctx); err != nil {
 		return nil, err
 	}
+	c.addAPIVersions()
 	add := c.addCharts
 	if request.GitOps.Path != "" {
 		add = c.addGitOps

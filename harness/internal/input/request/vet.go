@@ -28,13 +28,14 @@ func (c *Prepared) installOf(t Trial, written *scenario.Scenario, loaded *chart.
 
 // vet refuses a trial for a mistake that no cluster could cure, in each step that brings a new chart or a new engine.
 func (c *Prepared) vet(t *Trial) error {
-	for _, step := range t.Script.Steps {
+	for _, step := range t.Script.On(t.Choice.ID).Steps {
 		upgrades := step.Action == result.Upgrade || step.Action == result.Interrupt
 		isNew := step.Action == result.Install || upgrades && (t.subject.earlier != nil || c.Request.InstalledBy != "")
 		if !isNew {
 			continue
 		}
-		renderer := trial.FirstInstall(step.EngineOr(t.Choice.ID), t.Script.ReleaseOf(step, t.Script.Namespace), c.Cluster)
+		id, release := step.EngineOr(t.Choice.ID), t.Script.ReleaseOf(step, t.Script.Namespace)
+		renderer := trial.FirstInstall(id, release, c.Cluster)
 		err := renderer.Vet()
 		switch {
 		case err == nil:
@@ -43,6 +44,8 @@ func (c *Prepared) vet(t *Trial) error {
 			return err
 		case step.Earlier:
 			refuseEarlier(t, renderer, err)
+		case trial.FailsByReuse(id, release, c.Cluster):
+			t.Refusal = refuse(apply.LacksNewDefaults(err))
 		case otherHelmAccepts(renderer):
 			t.Refusal = refuse(needsOtherHelm(err, renderer.Helm4))
 		default:

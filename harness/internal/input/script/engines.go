@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -90,7 +91,32 @@ func (p *Script) On(own engine.ID) *Script {
 			shift--
 		}
 	}
+	on.linkReused(own)
 	return &on
+}
+
+// linkReused gives each step that reuses values the release that Helm has stored by then, if all went well.
+func (p *Script) linkReused(own engine.ID) {
+	var stored []*chart.Release
+	for i := range p.Steps {
+		step := &p.Steps[i]
+		if !step.Action.ByEngine() || step.Skipped != "" || step.Action == result.Test {
+			continue
+		}
+		semantics := registry.SemanticsOf(step.EngineOr(own), step.Release)
+		if step.Action == result.Uninstall || !semantics.StoresRelease {
+			stored = nil
+			continue
+		}
+		switch last := len(stored) - 1; {
+		case step.Revision == 1 || last < 0:
+		case step.Action == result.Rollback && semantics.RollsBack():
+			step.Reuses = stored[max(last-1, 0)].Reuses
+		case semantics.ReusesValues:
+			step.Reuses = stored[last]
+		}
+		stored = append(stored, &step.Release)
+	}
 }
 
 // CheckHandOver says why one engine cannot take a release over from another with that action. Both IDs must have passed registry.Check.

@@ -43,6 +43,25 @@ func TestRevisionsFollowTheEngines(t *testing.T) {
 	}
 }
 
+func TestAStepReusesTheReleaseThatHelmHasStored(t *testing.T) {
+	for _, c := range []struct{ own, steps, want string }{
+		{"helm3", "{install: {}}, {upgrade: {}}", "[0 0]"},
+		{"helm3+reuse", "{install: {}}, {upgrade: {}}, {test: {}}, {redeploy: {}}", "[0 1 0 2]"},
+		{"helm4+reuse", "{install: {}}, {upgrade: {}}, {rollback: {}}, {upgrade: {}}", "[0 1 0 3]"},
+		{"helm4+reuse", "{install: {}}, {uninstall: {}}, {install: {}}", "[0 0 0]"},
+		{"helm4+reuse", "{install: {}, engine: flux}, {upgrade: {}}", "[0 1]"},
+		{"helm4+reuse", "{install: {}, engine: argocd}, {upgrade: {}}", "[0 0]"},
+	} {
+		var reused []int
+		for _, step := range mustPlan(t, "steps: ["+c.steps+"]").On(engine.ParseID(c.own)).Steps {
+			if reused = append(reused, 0); step.Reuses != nil {
+				reused[len(reused)-1] = step.Reuses.Revision
+			}
+		}
+		NewWithT(t).Expect(fmt.Sprint(reused)).To(Equal(c.want), c.steps)
+	}
+}
+
 func TestARunNeedsEveryEngineOfItsSteps(t *testing.T) {
 	p := mustPlan(t, "steps: [{install: {}, engine: helm3}, {redeploy: {}}, {interrupt: {}}, {uninstall: {}, engine: helm3}]")
 	NewWithT(t).Expect(fmt.Sprint(p.Engines(engine.ParseID("flux+legacy")))).To(Equal("[flux+legacy helm3 flux-model+legacy]"))

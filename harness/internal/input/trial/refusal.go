@@ -29,7 +29,7 @@ func (t Trial) Refused(cluster render.Cluster) (index int, findings []result.Fin
 	refusal.Basis = cmp.Or(refusal.Basis, result.Predicted)
 	findings = []result.Finding{refusal}
 	index = slices.IndexFunc(t.Script.Steps, func(step script.Step) bool { return step.Action == cmp.Or(t.Refusal.Action, result.Install) })
-	step := t.Script.Steps[index]
+	step := t.Script.On(t.Choice.ID).Steps[index]
 	if step.Chart == nil {
 		return index, findings
 	}
@@ -44,4 +44,15 @@ const AnyNamespace = "seatrial"
 func FirstInstall(id engine.ID, release chart.Release, cluster render.Cluster) render.Renderer {
 	release.Revision, release.Namespace = 1, cmp.Or(release.Namespace, AnyNamespace)
 	return registry.Renderer(id, release, cluster)
+}
+
+// FailsByReuse takes a release that does not render, and reports whether it would without --reuse-values.
+func FailsByReuse(id engine.ID, release chart.Release, cluster render.Cluster) bool {
+	if release.Reuses == nil {
+		return false
+	}
+	release.Reuses, release.Namespace = nil, cmp.Or(release.Namespace, AnyNamespace)
+	renderer := registry.Renderer(id, release, cluster)
+	_, err := renderer.Draw(0)
+	return err == nil && renderer.Vet() == nil
 }

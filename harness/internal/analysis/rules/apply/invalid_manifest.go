@@ -114,6 +114,14 @@ func Unusable(cause error) result.Finding {
 	return invalidManifest.Complete(f).Finding
 }
 
+// LacksNewDefaults is Unusable for an upgrade that fails only because it reuses the stored values.
+func LacksNewDefaults(cause error) result.Finding {
+	finding := Unusable(cause)
+	finding.Fix = "let the chart do without its new defaults, as with dig or default: --reuse-values keeps the earlier chart's in their place. " +
+		"Or upgrade with --reset-then-reuse-values."
+	return finding
+}
+
 var toleratedFlaw = rules.Rule{
 	ID: "tolerated-flaw", Severity: result.Warning,
 	Cause: "An object has a repeated key, a repeated variable or port, or an unknown field. " +

@@ -13,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
 	"github.com/seatrial/seatrial/harness/internal/kube/kubetest"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -80,6 +81,28 @@ func noWait(t *testing.T, definition engine.Definition) {
 	g, r := NewWithT(t), Open(t, definition, NeverReady, helmsdk.NoWait)
 	g.Expect(r.Claim(result.Install, "")).To(Equal(result.Succeeded))
 	g.Expect(r.Server.Get("ns", "Pod/server")).NotTo(BeNil())
+}
+
+// Reuse tests the option of that name, and that chart.Release.AsRendered foresees what the SDK does with it.
+func Reuse(t *testing.T, definition engine.Definition) {
+	g, r := NewWithT(t), Open(t, definition, `apiVersion: v1
+kind: ConfigMap
+metadata: {name: settings}
+data:
+  color: {{ .Values.color }} {{ .Values.changed }} {{ .Values.added | default "missing" }}
+`, helmsdk.Reuse)
+	r.Files["values.yaml"] = "changed: old"
+	stored := r.Packed("red")
+	g.Expect(r.Claim(result.Install, "red")).To(Equal(result.Succeeded))
+	r.Files["values.yaml"] = "{changed: new, added: new}"
+	g.Expect(r.Claim(result.Upgrade, "")).To(Equal(result.Succeeded))
+	g.Expect(r.Color()).To(Equal("red old missing"))
+
+	upgrade := r.Packed("")
+	upgrade.Reuses = &stored
+	objects, err := render.New(upgrade.AsRendered(), render.For(kubetest.Version)).Draw(0)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(objects[0].Body.Object["data"]).To(HaveKeyWithValue("color", r.Color()))
 }
 
 // RefuseWrites has the server answer each write to a resource with an internal error.
