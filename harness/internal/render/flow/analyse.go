@@ -1,10 +1,88 @@
 package flow
 
-import "github.com/seatrial/seatrial/harness/internal/input/chart"
+import (
+	"math"
+	"path"
+	"strings"
+	"text/template/parse"
 
-type node struct {
-	children map[Step]*node
-	value    *Value
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+)
+
+// mostSteps bounds the work on one chart. What is left undone then is Lost.
+const mostSteps = 6_000_000
+
+// analysis runs a chart's templates on terms in place of values, through both arms of every branch.
+type analysis struct {
+	flow *Flow
+
+	sources     []*source
+	subcharts   map[Path]bool
+	templates   []templated
+	trees       map[string]map[string]*parse.Tree
+	texts       map[string]*definition
+	definitions map[string][]*definition
+	resolved    map[candidatesKey][]*definition
+
+	// chart holds the file that is being executed.
+	chart *part
+	frame *frame
+	scope *scope
+	// clock counts the tables that were made, and oldestWritten is the first of those that the current call or round has changed.
+	clock, oldestWritten   int
+	budget, depth, nesting int
+
+	summaries map[callKey]*summary
+	// finished has each run before those that call it.
+	finished           []*summary
+	aliases            []alias
+	suggestions        []suggestion
+	apis, kubeVersions map[string]bool
 }
 
-func analyse(*chart.Chart, map[string]any) *Flow { return &Flow{root: new(node)} }
+func analyse(c *chart.Chart, given []templated) *Flow {
+	top := &summary{reach: ways{always}}
+	a := &analysis{
+		flow: &Flow{root: new(node)}, templates: given, budget: mostSteps, oldestWritten: math.MaxInt,
+		frame:     &frame{summary: top, when: always},
+		subcharts: map[Path]bool{}, trees: map[string]map[string]*parse.Tree{}, texts: map[string]*definition{},
+		definitions: map[string][]*definition{}, resolved: map[candidatesKey][]*definition{}, summaries: map[callKey]*summary{},
+		apis: map[string]bool{}, kubeVersions: map[string]bool{},
+	}
+	loaded, err := c.Parse()
+	if err != nil {
+		a.budget = 0
+	} else {
+		a.addChart(loaded, &part{Subchart: Subchart{Folder: loaded.Name(), Library: c.Library}, enabled: always})
+		a.parseSources()
+	}
+	for i, file := range a.sources {
+		if len(file.definitions) > 0 && !strings.HasPrefix(path.Base(file.name), "_") && a.spend(1) {
+			files := &a.executeFile(file).files
+			files.SetBit(files, i, 1)
+		}
+	}
+	if a.budget <= 0 {
+		a.record("", usage{Use: Use{Kind: Lost, When: always}})
+	}
+	a.finished = append(a.finished, top)
+	a.assemble()
+	return a.flow
+}
+
+func (a *analysis) executeFile(file *source) *summary {
+	top := a.frame
+	a.chart, a.scope, top.when = file.chart, new(scope), file.chart.enabled
+	own := a.execute(file.definitions[0], file.chart.context)
+	own.reach = ways{file.chart.enabled}
+	a.frame = &frame{summary: own, when: always, at: site{source: file}}
+	a.print(own.output, path.Base(file.name) != "NOTES.txt")
+	a.frame, a.scope.ended = top, true
+	return own
+}
+
+// spend reports whether the work may go on.
+func (a *analysis) spend(steps int) bool {
+	a.budget -= steps
+	return a.budget > 0
+}

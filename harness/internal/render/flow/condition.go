@@ -20,6 +20,8 @@ type Condition struct {
 
 	hash uint64
 	size int
+	// doubts counts the tests in it that no value can meet.
+	doubts int
 }
 
 // Op is the kind of a Condition.
@@ -80,7 +82,11 @@ func hashOf[T comparable](value T) uint64 { return maphash.Comparable(seed, valu
 func mix(a, b uint64) uint64 { return hashOf([2]uint64{a, b}) }
 
 func atom(op Op, path Path, constant Constant) *Condition {
-	return &Condition{Op: op, Path: path, Constant: constant, size: 1, hash: hashOf([3]any{op, path, constant})}
+	c := &Condition{Op: op, Path: path, Constant: constant, size: 1, hash: mix(hashOf([2]string{string(op), string(path)}), hashOf(constant))}
+	if op == Unknown || op == Lookup {
+		c.doubts = 1
+	}
+	return c
 }
 
 func certain(holds bool) *Condition {
@@ -103,6 +109,21 @@ func not(c *Condition) *Condition {
 func and(operands ...*Condition) *Condition { return junction(And, always, operands) }
 
 func or(operands ...*Condition) *Condition { return junction(Or, never, operands) }
+
+// choose is yes where c holds, and no elsewhere.
+func choose(c, yes, no *Condition) *Condition {
+	switch {
+	case yes.same(no):
+		return yes
+	case yes == always || yes.same(c):
+		return or(c, no)
+	case no == never || no.same(c):
+		return and(c, yes)
+	case no == always:
+		return or(not(c), yes)
+	}
+	return or(and(c, yes), and(not(c), no))
+}
 
 // junction is constant only if its operands make it so. It does not take "a and not a" for Never: the two may be of different items.
 func junction(op Op, neutral *Condition, operands []*Condition) *Condition {
@@ -147,7 +168,7 @@ func junction(op Op, neutral *Condition, operands []*Condition) *Condition {
 func compound(op Op, operands []*Condition) *Condition {
 	c := &Condition{Op: op, Operands: operands, size: 1, hash: hashOf(op)}
 	for _, operand := range operands {
-		c.size, c.hash = c.size+operand.size, mix(c.hash, operand.hash)
+		c.size, c.doubts, c.hash = c.size+operand.size, c.doubts+operand.doubts, mix(c.hash, operand.hash)
 	}
 	return c
 }

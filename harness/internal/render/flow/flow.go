@@ -6,6 +6,8 @@
 package flow
 
 import (
+	"fmt"
+
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/memo"
 )
@@ -163,6 +165,17 @@ var flows memo.Map[string, *Flow]
 // Of works out a chart's Flow once. A template that does not parse loses track of all values.
 func Of(c *chart.Chart) *Flow {
 	found, _ := flows.Get(c.Original().Digest, func() (*Flow, error) { return analyse(c, nil), nil })
+	return found
+}
+
+// With is the Flow of a chart that is given some values: what tpl would run of their strings is read too.
+// Where none of them holds an action, it is the one that Of gives.
+func With(c *chart.Chart, values map[string]any) *Flow {
+	given := templatesIn("", values)
+	if len(given) == 0 {
+		return Of(c)
+	}
+	found, _ := flows.Get(fmt.Sprintf("%s %q", c.Original().Digest, given), func() (*Flow, error) { return analyse(c, given), nil })
 	return found
 }
 

@@ -1,0 +1,271 @@
+package flow
+
+import (
+	"cmp"
+	"math/big"
+	"slices"
+	"strings"
+	"text/template/parse"
+
+	"github.com/seatrial/seatrial/harness/internal/lists"
+)
+
+// summary is what one run of a template does. Its conditions count from the start of the run.
+type summary struct {
+	output *term
+	uses   []*usage
+	visits []visit
+	guards []guarding
+	calls  []edge
+
+	// reach and files tell how the run is reached, and from which of the files that Helm executes. They are set last.
+	reach ways
+	files big.Int
+}
+
+// usage is a Use of a path. Its At is still a site, and its document may yet learn its kind.
+type usage struct {
+	Use
+	path     Path
+	at       site
+	document *document
+}
+
+type visit struct {
+	at          site
+	when, holds *Condition
+}
+
+type guarding struct {
+	Guard
+	at site
+}
+
+type edge struct {
+	callee *summary
+	when   *Condition
+}
+
+// suggestion is a constant that a value is compared with, or falls back to.
+type suggestion struct {
+	path       Path
+	constant   Constant
+	isFallback bool
+}
+
+// alias says that what is read at one path may have come from another.
+type alias struct{ read, from Path }
+
+func (a *analysis) suggest(path Path, c Constant, isFallback bool) {
+	a.suggestions = append(a.suggestions, suggestion{path, c, isFallback})
+}
+
+func (a *analysis) visit(node *parse.BranchNode, holds *Condition) {
+	if f := a.frame; f.callee.source != nil {
+		f.summary.visits = append(f.summary.visits, visit{site{f.callee.source, int(node.Pos)}, f.when, holds})
+	}
+}
+
+// mostMessage is the length at which a guard's message is cut.
+const mostMessage = 2000
+
+func (a *analysis) guard(function string, message, wanted *term) {
+	f := a.frame
+	a.note(message, Use{Kind: Passed, Function: function})
+	own := Guard{Function: function, Fails: and(f.when, not(truth(wanted)))}
+	if own.Fails == never && function == "required" {
+		return
+	}
+	for _, c := range casesOf(spelled(wanted)) {
+		if c.shape == reference {
+			own.Paths = append(own.Paths, c.path)
+		}
+	}
+	for _, leaf := range leavesOf(message) {
+		if s, _ := leaf.asString(); len(own.Message) < mostMessage {
+			own.Message += s
+		}
+	}
+	own.Message = strings.TrimSpace(own.Message)
+	f.summary.guards = append(f.summary.guards, guarding{own, f.at})
+}
+
+// note records a use of each value in a term, at the current action.
+func (a *analysis) note(t *term, use Use) {
+	use.When = a.frame.when
+	a.spread(t, usage{Use: use, at: a.frame.at})
+}
+
+func (a *analysis) spread(t *term, use usage) {
+	if t.shape == constant || !a.spend(1) {
+		return
+	}
+	switch t.shape {
+	case reference:
+		a.record(t.path, use)
+	case keyOf:
+		use.Kind = Keyed
+		a.record(t.path, use)
+	case either:
+		a.spreadIf(t.cond, t.parts[0], use)
+		a.spreadIf(not(t.cond), t.parts[1], use)
+	case list:
+		a.spreadItems(t.items, use)
+	case dict:
+		t.table.visit(func() { a.spreadTable(t.table, use) })
+	case text, printed, computed:
+		use = use.through(t)
+		for _, part := range t.parts {
+			a.spread(part, use)
+		}
+	}
+}
+
+func (a *analysis) record(path Path, use usage) {
+	use.path = path
+	a.frame.summary.uses = append(a.frame.summary.uses, &use)
+}
+
+func (a *analysis) spreadIf(c *Condition, t *term, use usage) {
+	if t.shape != constant {
+		use.When = and(use.When, c)
+		a.spread(t, use)
+	}
+}
+
+// spreadItems leaves alone the items of what is only tested or ranged over.
+func (a *analysis) spreadItems(items []item, use usage) {
+	if !use.Kind.Whole() && use.Kind != Compared {
+		return
+	}
+	use.Field.Path = use.Field.below(Step{Each: true})
+	for _, it := range items {
+		a.spreadIf(it.when, it.value, use)
+	}
+}
+
+func (a *analysis) spreadTable(t *table, use usage) {
+	for _, layer := range t.layers {
+		a.spread(layer, use)
+	}
+	if !use.Kind.Whole() && use.Kind != Compared {
+		return
+	}
+	for _, key := range t.keys() {
+		own := use
+		own.Field.Path = use.Field.below(Step{Key: key})
+		a.spread(t.entries[key].value(), own)
+	}
+	a.spreadItems(t.loose, use)
+	for _, it := range t.loose {
+		a.spreadIf(it.when, compute("", it.key), use)
+	}
+}
+
+func (f Field) below(step Step) Path {
+	if f.Partial || f.Path == "" {
+		return f.Path
+	}
+	return f.Path.Step(step)
+}
+
+var (
+	// keepsValue has the functions after which a field still holds the value itself.
+	keepsValue = setOf(`toYaml toYamlPretty toJson toPrettyJson toRawJson fromYaml quote squote toString int int64 float64 tpl
+		trim indent nindent lower upper trunc trimSuffix`)
+	// onlyLaysOut has those that are not worth naming in a Use.
+	onlyLaysOut = setOf("trim indent nindent index")
+	digests     = setOf("sha1sum sha256sum sha512sum adler32sum")
+	// onlyLooks has those that do not read what is within a value.
+	onlyLooks = setOf("kindOf typeOf len")
+)
+
+// through is the use of the parts of a text or of a function's result.
+func (u usage) through(t *term) usage {
+	if t.shape == printed {
+		u.at = t.at
+	}
+	if t.shape != computed {
+		u.Field.Partial = u.Field.Partial || len(t.parts) > 1 && u.Field.Path != ""
+		return u
+	}
+	if !onlyLaysOut[t.name] && !digests[u.Function] {
+		u.Function = cmp.Or(t.name, u.Function)
+	}
+	switch {
+	case onlyLooks[t.name]:
+		u.Kind, u.Field, u.document = Tested, Field{}, nil
+		if t.name == "len" {
+			u.Kind = Keyed
+		}
+	case digests[t.name], !u.Kind.Whole() && (!keepsMeaning[t.name] || encoders[t.name]):
+		u.Kind, u.Field, u.document = Passed, Field{}, nil
+	case !keepsValue[t.name]:
+		u.Field.Partial = u.Field.Path != ""
+	}
+	return u
+}
+
+// store follows a term into the values, where any template may read it from then on.
+func (a *analysis) store(path Path, t *term) {
+	if !a.spend(1) {
+		return
+	}
+	switch t.shape {
+	case reference:
+		if own := (alias{path, t.path}); path != t.path && !slices.Contains(a.aliases, own) {
+			a.aliases = append(a.aliases, own)
+		}
+	case either:
+		a.store(path, t.parts[0])
+		a.store(path, t.parts[1])
+	case list:
+		for _, it := range t.items {
+			a.store(path.Each(), it.value)
+		}
+	case dict:
+		t.table.visit(func() {
+			for _, layer := range t.table.layers {
+				a.store(path, layer)
+			}
+			for _, key := range t.table.keys() {
+				a.store(path.Key(key), t.table.entries[key].value())
+			}
+			for _, it := range t.table.loose {
+				a.note(it.key, Use{Kind: Passed, Function: "set"})
+				a.store(path.Each(), it.value)
+			}
+		})
+	default:
+		a.note(t, Use{Kind: Passed, Function: "set"})
+		for _, own := range a.textsWithin(t) {
+			a.templates = append(a.templates, templated{path, own})
+		}
+	}
+}
+
+// origin gives the path that a use of another reads through the alias.
+func (l alias) origin(path Path, isWhole bool) (_ Path, reads bool) {
+	if rest, isBelow := path.Below(l.read); isBelow {
+		return l.from.Join(rest), true
+	}
+	_, isAbove := l.read.Below(path)
+	return l.from, isAbove && isWhole
+}
+
+// templatesAt lists the known strings with actions at a path or below it.
+func (a *analysis) templatesAt(path Path) (texts []string) {
+	paths := []Path{path}
+	for _, l := range a.aliases {
+		if origin, reads := l.origin(path, true); reads {
+			paths = append(paths, origin)
+		}
+	}
+	a.spend(len(a.templates) * len(paths) / 8)
+	for _, known := range a.templates {
+		if slices.ContainsFunc(paths, func(path Path) bool { _, isBelow := known.path.Below(path); return isBelow }) {
+			texts = append(texts, known.text)
+		}
+	}
+	return lists.Unique(texts)
+}
