@@ -9,8 +9,10 @@ import (
 )
 
 var (
-	holdsHash    = lazily(`\b[0-9a-f]{8,}\b`)
-	holdsVersion = lazily(`[-.]([0-9a-f]{6,}([-.]|$)|v?\d+[-.]\d+|[a-z]*\d[a-z0-9]*$)`)
+	holdsHash     = lazily(`\b[0-9a-f]{8,}\b`)
+	holdsVersion  = lazily(`[-.]([0-9a-f]{6,}([-.]|$)|v?\d+[-.]\d+|[a-z]*\d[a-z0-9]*$)`)
+	namesChecksum = lazily(`(?i)checksum|hash|sha\d`)
+	namesReloader = lazily(`(?i)reload|inotify|watcher|--watch\b`)
 	// bcryptHash is one hash, alone or as a line of an htpasswd file.
 	bcryptHash = lazily(`^([^:\s]+:)?\$2[aby]\$\d\d\$[./A-Za-z0-9]{53}\s*$`)
 )
@@ -43,6 +45,25 @@ func HasChecksum(workload manifest.Object) bool {
 		}
 	}
 	return false
+}
+
+// Checksums lists the paths of the pod template's annotations that are named as a hash of some configuration, and hold one.
+func Checksums(workload manifest.Object) (paths []string) {
+	for path, value := range workload.Fields {
+		name, isAnnotation := strings.CutPrefix(path, PodTemplate+"metadata.annotations.")
+		if isAnnotation && namesChecksum().MatchString(name) && holdsHash().MatchString(value) {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// ReloadsFiles reports whether a container's name, image or arguments say that it looks out for changed files.
+func ReloadsFiles(workload manifest.Object) bool {
+	return slices.ContainsFunc(workload.Containers(), func(c manifest.Container) bool {
+		return namesReloader().MatchString(strings.Join(slices.Concat([]string{c.Name, c.Image}, c.Args), " "))
+	})
 }
 
 // AsksForRestarts holds if a workload has the annotation of a controller, such as Reloader or Wave,

@@ -16,7 +16,9 @@ func (e Step) RandomSource(ref timeline.Ref, path string) (source manifest.Objec
 		return manifest.Object{}, false
 	}
 	holders := once(e, "random holders", func() manifest.Manifest {
-		return e.Where(func(o manifest.Object) bool { return len(o.Random) > 0 && (o.Ref.Kind() == "Secret" || o.Ref.Kind() == "ConfigMap") })
+		return e.Where(func(o manifest.Object) bool {
+			return len(o.Random) > 0 && (o.Ref.Kind() == "Secret" || o.Ref.Kind() == "ConfigMap")
+		})
 	})
 	if holder, found := lists.First(holders, func(holder manifest.Object) bool { return sharesRandomValue(holder, object) }); found {
 		return holder, true

@@ -158,6 +158,9 @@ func (c *Prepared) loadRelease(ctx context.Context, s *subject, pasts []*past) (
 	for _, text := range d.Notes {
 		c.Note("%s: %s.", s.name, text)
 	}
+	if err := c.keepBaseline(s, func(then *subject) error { return c.findEarlierRelease(ctx, then, pasts[0]) }); err != nil {
+		return nil, err
+	}
 	subjects, err := c.withUpgrades(s, c.releaseOrigins(ctx, pasts))
 	for _, s := range subjects {
 		if err := c.addPrerequisites(ctx, s); err != nil {

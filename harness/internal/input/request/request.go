@@ -44,12 +44,14 @@ type Request struct {
 	APIVersions []string `flag:"api-versions" short:"a" help:"Add this API to .Capabilities.APIVersions, as helm template does. Only for lint: a cluster has its own, and takes --crds. You can repeat this flag."`
 	PodSecurity string   `flag:"pod-security" help:"Enforce at least this level of Pod Security on the release's namespace: baseline or restricted."`
 
-	Steps       []string      `flag:"steps" help:"Take only these steps, from install, upgrade, interrupt, redeploy, test, rollback and uninstall. The default is all but interrupt and rollback."`
-	UpgradeFrom []string      `flag:"upgrade-from" whole:"true" help:"Also install this, and upgrade from it. Give a chart, a git revision, merge-base, or a version of a fetched chart. You can repeat this flag."`
-	InstalledBy string        `flag:"installed-by" help:"Install with this engine. Each of --engines then takes the release over for the later steps."`
-	FailOn      string        `flag:"fail-on" default:"error" help:"Fail the check on findings of this severity or above: error, warning or info."`
-	Watch       time.Duration `flag:"watch" default:"15s" help:"Watch the chart's programs for this long after they are ready, once in each run, to catch a late crash. 0 turns it off."`
-	Config      string        `flag:"config" help:"Read this config file. The default is .seatrial.yaml, if it exists."`
+	Steps          []string      `flag:"steps" help:"Take only these steps, from install, upgrade, interrupt, redeploy, test, rollback and uninstall. The default is all but interrupt and rollback."`
+	UpgradeFrom    []string      `flag:"upgrade-from" whole:"true" help:"Also install this, and upgrade from it. Give a chart, a git revision, merge-base, or a version of a fetched chart. You can repeat this flag."`
+	UpgradeSet     []string      `flag:"upgrade-set" whole:"true" help:"Like --set, but only from the upgrade on, to test a change of values. You can repeat this flag."`
+	UpgradeSetJSON []string      `flag:"upgrade-set-json" whole:"true" help:"Like --upgrade-set, but each value is JSON."`
+	InstalledBy    string        `flag:"installed-by" help:"Install with this engine. Each of --engines then takes the release over for the later steps."`
+	FailOn         string        `flag:"fail-on" default:"error" help:"Fail the check on findings of this severity or above: error, warning or info."`
+	Watch          time.Duration `flag:"watch" default:"15s" help:"Watch the chart's programs for this long after they are ready, once in each run, to catch a late crash. 0 turns it off."`
+	Config         string        `flag:"config" help:"Read this config file. The default is .seatrial.yaml, if it exists."`
 
 	Changed       bool     `flag:"changed" help:"Check only the charts that differ from the merge base with the target branch."`
 	TargetBranch  string   `flag:"target-branch" help:"Find the merge base with this branch. The default is the one in ct.yaml, or else the remote's default branch."`
@@ -59,6 +61,9 @@ type Request struct {
 	RegistryCredentials bool `flag:"registry-credentials" help:"Pull the chart's images with the credentials from docker login."`
 
 	GitOps GitOps
+
+	// KeepsBaselines has --changed load each chart as the target branch has it, for Prepared.Baseline.
+	KeepsBaselines bool
 
 	Stdin io.Reader
 	// Transport fetches charts. If it is nil, Helm's own does.
@@ -93,6 +98,9 @@ func (r *Request) validate() error {
 	}
 	if len(r.UpgradeFrom) > 0 && !r.upgrades() {
 		errs = append(errs, errors.New("--upgrade-from needs the step upgrade"))
+	}
+	if r.changesValues() && !r.upgrades() {
+		errs = append(errs, errors.New("--upgrade-set and --upgrade-set-json need the step upgrade"))
 	}
 	if r.Repo+r.Version != "" && len(r.Charts) == 0 {
 		errs = append(errs, errors.New("--repo and --version need a chart's name"))
@@ -142,6 +150,8 @@ func (c *Prepared) installer(hasUnready bool) string {
 	}
 	return c.Request.InstalledBy
 }
+
+func (r *Request) changesValues() bool { return len(r.UpgradeSet)+len(r.UpgradeSetJSON) > 0 }
 
 // upgrades reports whether a step needs a chart to upgrade to.
 func (r *Request) upgrades() bool { return r.takes(result.Upgrade) || r.takes(result.Interrupt) }

@@ -27,7 +27,7 @@ func (c *Prepared) valueFlags(isSecret func(string) bool) (flags []string, err e
 		flags = append(flags, "--values="+asListItem(name))
 	}
 	for _, s := range c.settings {
-		flags = append(flags, s.flag+"="+m.setting(s))
+		flags = append(flags, s.flagName()+"="+m.setting(s))
 	}
 	for _, v := range c.variables {
 		flags = append(flags, "--gitops-var="+m.variable(v))

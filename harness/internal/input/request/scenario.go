@@ -24,6 +24,20 @@ func (c *Prepared) scenario(t Trial, ci map[string]any, rules []checkconfig.Rule
 	if err != nil {
 		return nil, err
 	}
+	install, upgrade := scenario.Deploy{Values: values}, scenario.Deploy{Values: values}
+	changes := c.upgradeSettings()
+	if len(changes) > 0 {
+		if upgrade.Values, err = withSettings(script.Merge(values), changes); err != nil {
+			return nil, err
+		}
+	}
+	if s.earlier != nil {
+		install.Chart = earlierKey
+	}
+	// A new version may replace the pods, and so hide what a change of values does by itself.
+	if s.raised != nil && (len(changes) == 0 || s.earlier != nil) {
+		upgrade.Version = s.raised.Version
+	}
 	written := &scenario.Scenario{
 		APIVersion: scenario.APIVersion, Name: name, File: c.config.File, Chart: s.ref.Chart, Repo: s.ref.Repo, ChartVersion: s.ref.Version,
 		StandIn: c.Options.StandIn, SkipSchemaValidation: c.Options.SkipSchemaValidation, PodSecurity: c.Request.PodSecurity,
@@ -51,7 +65,7 @@ func (c *Prepared) scenario(t Trial, ci map[string]any, rules []checkconfig.Rule
 				continue
 			}
 		}
-		step := s.step(action, values)
+		step := stepOf(action, install, upgrade)
 		if action == result.Install {
 			step.Engine = c.installer(len(written.Unready) > 0)
 		}
@@ -79,16 +93,9 @@ func (c *Prepared) hasTests(t Trial, written *scenario.Scenario, values scenario
 	})
 }
 
-func (s *subject) step(action result.Action, values scenario.Values) scenario.Step {
-	install, upgrade := &scenario.Deploy{Values: values}, &scenario.Deploy{Values: values}
-	if s.raised != nil {
-		upgrade.Version = s.raised.Version
-	}
-	if s.earlier != nil {
-		install.Chart = earlierKey
-	}
+func stepOf(action result.Action, install, upgrade scenario.Deploy) scenario.Step {
 	return map[result.Action]scenario.Step{
-		result.Install: {Install: install}, result.Upgrade: {Upgrade: upgrade}, result.Interrupt: {Interrupt: upgrade},
+		result.Install: {Install: &install}, result.Upgrade: {Upgrade: &upgrade}, result.Interrupt: {Interrupt: &upgrade},
 		result.Redeploy: {Redeploy: &scenario.Plain{}}, result.Test: {Test: &scenario.Plain{}},
 		result.Rollback: {Rollback: &scenario.Plain{}}, result.Uninstall: {Uninstall: &scenario.Plain{}},
 	}[action]

@@ -27,6 +27,16 @@ type setting struct {
 	flag string
 	// written is the argument as it was given. It differs from text if it is @FILE, which stands for the file's content.
 	written, text string
+	// inUpgrade marks one that the install does not get.
+	inUpgrade bool
+}
+
+// flagName is the flag as the user writes it.
+func (s setting) flagName() string {
+	if s.inUpgrade {
+		return "--upgrade" + s.flag[1:]
+	}
+	return s.flag
 }
 
 // settings are in Helm's order, which is by kind of flag and not by place on the command line.
@@ -34,14 +44,19 @@ func (r *Request) settings() (all []setting, err error) {
 	for _, kind := range []struct {
 		flag      string
 		arguments []string
-	}{{flagSetJSON, r.SetJSON}, {flagSet, r.Set}, {flagSetString, r.SetString}, {flagSetFile, r.SetFile}, {flagSetLiteral, r.SetLiteral}} {
+		inUpgrade bool
+	}{
+		{flagSetJSON, r.SetJSON, false}, {flagSet, r.Set, false}, {flagSetString, r.SetString, false},
+		{flagSetFile, r.SetFile, false}, {flagSetLiteral, r.SetLiteral, false},
+		{flagSetJSON, r.UpgradeSetJSON, true}, {flagSet, r.UpgradeSet, true},
+	} {
 		for _, argument := range kind.arguments {
-			s := setting{flag: kind.flag, written: argument, text: argument}
+			s := setting{flag: kind.flag, written: argument, text: argument, inUpgrade: kind.inUpgrade}
 			// A key may start with @ too, as in @type=tail.
 			if file, isFile := strings.CutPrefix(argument, "@"); isFile && (!strings.Contains(file, "=") || source.OnDisk(file)) {
 				data, err := gitrepo.ReadFile(file)
 				if err != nil {
-					return nil, fmt.Errorf("%s: %w", kind.flag, err)
+					return nil, fmt.Errorf("%s: %w", s.flagName(), err)
 				}
 				s.text = script.SettingIn(data)
 			}
@@ -58,7 +73,7 @@ func (r *Request) settings() (all []setting, err error) {
 // setInto returns an error that names the first key, and quotes no value.
 func (s setting) setInto(tree map[string]any) error {
 	if err := s.parse(tree); err != nil {
-		return script.SettingError(s.flag, s.text, err)
+		return script.SettingError(s.flagName(), s.text, err)
 	}
 	return nil
 }

@@ -39,6 +39,8 @@ type subject struct {
 	raised *chart.Chart
 	// ci holds the values files of ci/ by name, and earlierCI the earlier chart's.
 	ci, earlierCI map[string][]byte
+	// baseline is the same chart on the target branch. It is nil if there is none, or none was asked for.
+	baseline *subject
 	// definedIn is the user's file that comes nearest to defining the release.
 	definedIn string
 	// defined is nil unless a GitOps repository defines the release.
@@ -79,6 +81,9 @@ func (c *Prepared) addChart(ctx context.Context, location string) (err error) {
 	}
 	s.name = c.uniqueName(s.chart.Name, location)
 	if s.ci, err = c.ciFiles(s); err != nil {
+		return err
+	}
+	if err := c.keepBaseline(s, func(then *subject) error { return c.findAtMergeBase(ctx, then) }); err != nil {
 		return err
 	}
 	subjects, err := c.withUpgrades(s, c.chartOrigins(ctx))

@@ -54,7 +54,7 @@ func (c *Prepared) withUpgrades(fresh *subject, origins []origin) (all []*subjec
 	if fresh.raised, err = fresh.chart.Raised(); err != nil {
 		return nil, err
 	}
-	if len(origins) == 0 && fresh.defined == nil { // a repository has one such note for all its releases
+	if len(origins) == 0 && !c.Request.changesValues() && fresh.defined == nil { // a repository has one such note for all its releases
 		c.Note("With no earlier chart from --upgrade-from, an upgrade is to a copy whose version is raised.")
 	}
 	for _, from := range origins {

@@ -9,6 +9,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
@@ -57,8 +58,17 @@ func (c *Prepared) values(ci map[string]any, rules []checkconfig.Rule) (scenario
 	for _, rule := range rules {
 		layers = append(layers, rule.Values)
 	}
-	tree := script.Merge(layers...)
-	for _, s := range c.settings {
+	return withSettings(script.Merge(layers...), lists.Filter(c.settings, func(s setting) bool { return !s.inUpgrade }))
+}
+
+// upgradeSettings are those of --upgrade-set and its kin.
+func (c *Prepared) upgradeSettings() []setting {
+	return lists.Filter(c.settings, func(s setting) bool { return s.inUpgrade })
+}
+
+// withSettings changes the tree.
+func withSettings(tree map[string]any, settings []setting) (scenario.Values, error) {
+	for _, s := range settings {
 		if err := s.setInto(tree); err != nil {
 			return nil, err
 		}

@@ -20,7 +20,9 @@ import (
 // Variation is what more flags would change in a trial.
 type Variation struct {
 	// Values lie apart: none is within another.
-	Values      []Assignment
+	Values []Assignment
+	// Upgrade has those that only the upgrade gets, over the others.
+	Upgrade     []Assignment
 	APIVersions []string
 	// Release is empty for the trial's own name.
 	Release string
@@ -35,7 +37,10 @@ type Assignment struct {
 var keyEscaper = strings.NewReplacer(`\`, `\\`, ".", `\.`, ",", `\,`, "=", `\=`, "[", `\[`)
 
 // setting spells it with the plainest flag that gives the very value.
-func (a Assignment) setting() setting {
+func (a Assignment) setting() setting { return a.spelled(flagSet, flagSetString) }
+
+// spelled takes the first of the flags that gives the very value, and else --set-json.
+func (a Assignment) spelled(flags ...string) setting {
 	key, want := strings.Join(lists.Map(a.Keys, keyEscaper.Replace), "."), a.Value
 	for _, name := range slices.Backward(a.Keys) {
 		want = map[string]any{name: want}
@@ -49,7 +54,7 @@ func (a Assignment) setting() setting {
 	if text, isText := a.Value.(string); isText {
 		plain = fmt.Sprintf("%s=%s", key, text)
 	}
-	for _, flag := range []string{flagSet, flagSetString} {
+	for _, flag := range flags {
 		s, got := setting{flag: flag, written: plain, text: plain}, map[string]any{}
 		if !strings.ContainsAny(plain, "\n\r\t") && s.parse(got) == nil && reflect.DeepEqual(got, want) {
 			return s
@@ -58,12 +63,23 @@ func (a Assignment) setting() setting {
 	return setting{flag: flagSetJSON, written: asJSON, text: asJSON}
 }
 
+// settings are those of the install, and then those of the upgrade.
+func (v Variation) settings() []setting {
+	all := lists.Map(v.Values, Assignment.setting)
+	for _, a := range v.Upgrade {
+		s := a.spelled(flagSet)
+		s.inUpgrade = true
+		all = append(all, s)
+	}
+	return all
+}
+
 // Vary prepares a trial anew, as the request would with the variation's flags. It gives a request with that one trial.
 // It is safe for concurrent use. The cluster's cache is the caller's to choose.
 func (c *Prepared) Vary(t Trial, v Variation) (*Prepared, error) {
 	varied := *c
 	varied.Trials, varied.Notes, varied.tested = nil, nil, map[string]bool{}
-	varied.settings = slices.Concat(c.settings, lists.Map(v.Values, Assignment.setting))
+	varied.settings = slices.Concat(c.settings, v.settings())
 	varied.Request.Release = cmp.Or(v.Release, c.Request.Release)
 	varied.Cluster.APIVersions = slices.Concat(c.Cluster.APIVersions, v.APIVersions)
 	if err := varied.addTrial(t.subject, t.ValuesFile, t.Choice); err != nil {
@@ -141,21 +157,30 @@ func (t Trial) IsThirdParty() bool {
 // Trigger spells a variation of a trial, and the command that lints it. Flags are those that shape the request's runs.
 // A value that was made up is no credential. One that holds a credential of the chart's or the user's goes into a private file.
 func (c *Prepared) Trigger(t Trial, v Variation, flags []string) *result.Trigger {
+	m := &mover{Prepared: c, isSecret: trial.Redactor(t.Script, c.everyObject(t.Script)).Reveals}
+	trigger := &result.Trigger{Flags: shellescape.QuoteCommand(m.variation(t, v))}
+	t.Command = slices.Concat([]string{"lint"}, t.Command[1:])
+	if command := t.Rerun(t.Choice.ID, flags, m.isSecret); command != "" && m.err == nil {
+		trigger.Command = command + " " + trigger.Flags
+	}
+	return trigger
+}
+
+// variation spells one as arguments.
+func (m *mover) variation(t Trial, v Variation) (words []string) {
 	release, _ := t.Release()
 	inputs := release.Inputs()
 	known := slices.Concat(chart.Scalars(inputs.Defaults), chart.Scalars(inputs.Given))
-	m := &mover{Prepared: c, isSecret: trial.Redactor(t.Script, c.everyObject(t.Script)).Reveals}
-	var words []string
-	for _, a := range v.Values {
-		s, tree := a.setting(), map[string]any{}
+	for _, s := range v.settings() {
+		tree := map[string]any{}
 		_ = s.parse(tree) // Vary has parsed it
 		isKept := func(value chart.Scalar) bool {
 			return slices.ContainsFunc(known, func(k chart.Scalar) bool { return k.Text == value.Text && k.Key() == value.Key() })
 		}
-		if slices.ContainsFunc(lists.Filter(chart.Scalars(tree), isKept), c.secretIn(tree, m.isSecret)) {
+		if slices.ContainsFunc(lists.Filter(chart.Scalars(tree), isKept), m.secretIn(tree, m.isSecret)) {
 			s.written = "@" + m.save([]byte(s.text+"\n"))
 		}
-		words = append(words, s.flag, s.written)
+		words = append(words, s.flagName(), s.written)
 	}
 	for _, api := range v.APIVersions {
 		words = append(words, "--api-versions", api)
@@ -163,10 +188,5 @@ func (c *Prepared) Trigger(t Trial, v Variation, flags []string) *result.Trigger
 	if v.Release != "" {
 		words = append(words, "--release", v.Release)
 	}
-	trigger := &result.Trigger{Flags: shellescape.QuoteCommand(words)}
-	t.Command = slices.Concat([]string{"lint"}, t.Command[1:])
-	if command := t.Rerun(t.Choice.ID, flags, m.isSecret); command != "" && m.err == nil {
-		trigger.Command = command + " " + trigger.Flags
-	}
-	return trigger
+	return words
 }

@@ -26,11 +26,11 @@ func (c *Prepared) installOf(t Trial, written *scenario.Scenario, loaded *chart.
 	}, c.Cluster), err
 }
 
-// vet refuses a trial for a mistake that no cluster could cure, in each step that brings a new chart or a new engine.
+// vet refuses a trial for a mistake that no cluster could cure, in each step that brings a new chart, new values or a new engine.
 func (c *Prepared) vet(t *Trial) error {
 	for _, step := range t.Script.On(t.Choice.ID).Steps {
 		upgrades := step.Action == result.Upgrade || step.Action == result.Interrupt
-		isNew := step.Action == result.Install || upgrades && (t.subject.earlier != nil || c.Request.InstalledBy != "")
+		isNew := step.Action == result.Install || upgrades && (t.subject.earlier != nil || c.Request.InstalledBy != "" || len(c.upgradeSettings()) > 0)
 		if !isNew {
 			continue
 		}

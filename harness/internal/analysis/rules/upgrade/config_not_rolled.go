@@ -14,7 +14,7 @@ import (
 
 var configNotRolled = rules.Rule{
 	ID: "config-not-rolled", Severity: result.Warning, Varies: "info where nothing has changed yet, and lint sees no checksum",
-	Cause:   "A ConfigMap or Secret changed, but the pods that use it were not replaced. They read it only when they start, so they still run with the old values.",
+	Cause:   "A ConfigMap or Secret changed, but the pods that use it were not replaced. They read it only when they start, or have a checksum that does not follow it, so they still run with the old values.",
 	Engines: "All.",
 	Fix:     "add a checksum of it to the annotations of the pod template, so that a change replaces the pods.",
 	Find: func(e facts.Step, report rules.Report) {
@@ -31,24 +31,35 @@ var configNotRolled = rules.Rule{
 					report(explainNotRolled(c.New, config, e.Changes().Of(config).New, e.ChangedFields(config)).Citing(events))
 				}
 			}
+			for _, config := range e.Changes().Unfollowed(c.New) {
+				if !slices.Contains(c.New.ReadsAtStart, config.Ref) {
+					report(explainUnfollowed(c.New, config).Citing(e.EventsOf(config.Ref, timeline.Changed)))
+				}
+			}
 		}
 	},
 	Predict: func(p facts.Prediction, report rules.Report) {
 		for _, c := range p.Updates() {
 			workload := c.New
-			if len(workload.ReadsAtStart) == 0 || !c.KeepsPods() || !p.Order.IsOrdinary(workload) || facts.AsksForRestarts(workload) {
+			if !c.KeepsPods() || !p.Order.IsOrdinary(workload) || facts.AsksForRestarts(workload) {
 				continue
 			}
 			stays := len(c.Changed(facts.PodTemplate)) == 0
-			var unwatched []timeline.Ref
+			var unwatched, told []timeline.Ref
 			for _, ref := range workload.ReadsAtStart {
 				config := p.Changes().Of(ref)
 				switch changed := config.Changed("data.", "binaryData."); {
 				case stays && readsAnyAtStart(workload, ref, changed):
 					report(explainNotRolled(workload, ref, config.New, changed))
+					told = append(told, ref)
 				case config.IsSentAgain() && ref.Kind() == "ConfigMap" &&
 					config.New.Text("immutable") != "true" && !facts.IsNamedByHash(config.New):
 					unwatched = append(unwatched, ref)
+				}
+			}
+			for _, config := range p.Changes().Unfollowed(workload) {
+				if !slices.Contains(told, config.Ref) {
+					report(explainUnfollowed(workload, config))
 				}
 			}
 			// An upgrade to the same chart changes no setting, so it can only show the trap.
@@ -61,6 +72,14 @@ var configNotRolled = rules.Rule{
 			}
 		}
 	},
+}
+
+// explainUnfollowed is for a file that the kubelet does update. The checksum shows that the author wants new pods all the same.
+func explainUnfollowed(workload manifest.Object, config *facts.Change) rules.Finding {
+	return rules.About(workload.Ref, config.Ref).At(workload.Ref, facts.Checksums(workload)[0]).At(config.Ref, config.Settings()[0]).
+		Say("%s changes, but the pods of %s, which mount it, are not replaced.", facts.At(config.New), facts.At(workload)).
+		Say("Their template has a checksum, and that does not follow this change.").
+		WithFix("take a checksum of the whole template that renders %s, unless the program reads its files again by itself.", config.Ref)
 }
 
 // readsAnyAtStart reports whether a workload's containers read one of the given paths of a ConfigMap or Secret only when they start.

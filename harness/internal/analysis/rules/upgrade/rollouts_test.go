@@ -120,3 +120,33 @@ func TestANewSaltIsNoNewPassword(t *testing.T) {
 		NewWithT(t).Expect(b.Findings("secret-regenerated")).To(ConsistOf(HaveField("Severity", want)))
 	}
 }
+
+func TestAChecksumThatDoesNotFollowAMountedFile(t *testing.T) {
+	release := func(level, annotations, container string) string {
+		return chart(object("ConfigMap/server", "", "data: {level: "+level+"}"), `{apiVersion: apps/v1, kind: Deployment, metadata: {name: app},
+spec: {template: {metadata: {annotations: {`+annotations+`}}, spec: {volumes: [{name: c, configMap: {name: server}}],
+containers: [{name: `+container+`, volumeMounts: [{name: c, mountPath: /c}]}]}}}}`)
+	}
+	const sum, otherSum = "checksum/config: 0a1b2c3d4e5f", "checksum/config: f5e4d3c2b1a0"
+	for name, test := range map[string]struct {
+		before, after, container string
+		fires                    bool
+	}{
+		"it stays":                   {sum, sum, "app", true},
+		"it follows":                 {sum, otherSum, "app", false},
+		"there is none":              {"", "", "app", false},
+		"a container reloads a file": {sum, sum, "config-reloader", false},
+	} {
+		before, after := release("info", test.before, test.container), release("debug", test.after, test.container)
+		seen := upgrade(t, before, after).Changed("ConfigMap/server", "data.level").Claims(result.Succeeded, "")
+		if test.before != test.after {
+			seen.Changed("Deployment/app", checksum+"/config")
+		}
+		want := BeEmpty()
+		if test.fires {
+			want = ConsistOf(finding(result.Warning, "does not follow", "Deployment/app", "ConfigMap/server"))
+		}
+		NewWithT(t).Expect(seen.Findings("config-not-rolled")).To(want, name)
+		NewWithT(t).Expect(analysistest.Plan(t, "helm4", result.Upgrade, after).After(before).Predictions("config-not-rolled")).To(want, name)
+	}
+}
