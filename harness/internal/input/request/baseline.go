@@ -3,6 +3,7 @@ package request
 import (
 	"context"
 	"fmt"
+	"slices"
 )
 
 // keepBaseline gives a fresh subject its baseline, if one is wanted. Find is as in an origin.
@@ -38,20 +39,25 @@ func (c *Prepared) findAtMergeBase(ctx context.Context, s *subject) error {
 	return c.findAtCommit(ctx, s, repository, commit)
 }
 
-// Baseline is the request with only some trials, as the target branch would make them. A ci/ file that is new there stays as it is now.
+// Baseline is the request with only some trials, as the target branch would make them. The defaults stand for a ci/ file that is new.
 // It has none for a chart that is new, or without Request.KeepsBaselines.
 func (c *Prepared) Baseline(trials []Trial) (*Prepared, error) {
 	then := *c
 	then.Trials, then.Notes, then.tested, then.Options.Shard = nil, nil, map[string]bool{}, ""
+	then.Request.KeepsBaselines = false
 	for _, t := range trials {
-		if t.subject.baseline == nil {
+		s, file := t.subject.baseline, t.ValuesFile
+		if s == nil {
 			continue
 		}
-		s := new(*t.subject.baseline)
-		if _, isOld := s.ci[t.ValuesFile]; !isOld {
-			s.ci = t.subject.ci
+		if _, isOld := s.ci[file]; !isOld {
+			file = ""
 		}
-		if err := then.addTrial(s, t.ValuesFile, t.Choice); err != nil {
+		isSame := func(other Trial) bool { return other.subject == s && other.ValuesFile == file && other.Choice.Listed == t.Choice.Listed }
+		if slices.ContainsFunc(then.Trials, isSame) {
+			continue
+		}
+		if err := then.addTrial(s, file, t.Choice); err != nil {
 			return nil, err
 		}
 	}

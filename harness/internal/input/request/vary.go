@@ -3,6 +3,7 @@ package request
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -87,6 +88,27 @@ func (c *Prepared) Vary(t Trial, v Variation) (*Prepared, error) {
 	}
 	varied.Trials[0].ValueFlags = t.ValueFlags
 	return &varied, nil
+}
+
+// Deployable is a trial with a variation, for check to run beside the others. The label is added to its name.
+func (c *Prepared) Deployable(t Trial, v Variation, label string, standIn bool) (Trial, error) {
+	on := *c
+	on.Options.StandIn = c.Options.StandIn || standIn
+	varied, err := on.Vary(t, v)
+	if err != nil {
+		return Trial{}, err
+	}
+	own := varied.Trials[0]
+	own.Script.Name = strings.TrimSpace(own.Script.Name + " " + label)
+	if own.Group += label; standIn && !c.Options.StandIn {
+		own.Command = append(own.Command, "--stand-in")
+	}
+	own.ValueFlags = func(isSecret func(string) bool) ([]string, error) {
+		m := &mover{Prepared: c, isSecret: isSecret}
+		flags, err := c.valueFlags(isSecret)
+		return slices.Concat(flags, m.variation(t, v)), errors.Join(err, m.err)
+	}
+	return own, nil
 }
 
 // Renderer renders the install of a trial that has a Release, with a variation. It costs far less than Vary.
