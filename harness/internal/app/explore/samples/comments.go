@@ -46,7 +46,7 @@ var (
 	// proseKey is how a sentence begins that would pass for a key.
 	proseKey = regexp.MustCompile(`^(?i:examples?|e\.?g\.?|i\.e\.|refs?|references?|notes?|see|todo|warning|important|usage|defaults?|docs?|deprecated|https?):`)
 	// placeholder marks text that a user is meant to replace.
-	placeholder = regexp.MustCompile(`<[^<>]+>|\.\.\.|…|(?i:xxx)|\b(YOUR|MY)[_-]|^[A-Z]+([_-][A-Z]+)*[_-](NAME|HERE)$`)
+	placeholder = regexp.MustCompile(`<[^<>]+>|\.\.\.|…|(?i:xxx)|\b(YOUR|MY)[_-]|^(my|your)[A-Z]|^[A-Z]+([_-][A-Z]+)*[_-](NAME|HERE)$`)
 )
 
 // read takes in a file, whose values are at a path. What is found first for a path stands.

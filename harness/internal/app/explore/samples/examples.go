@@ -96,6 +96,8 @@ func (s *Source) made(path flow.Path, values ...any) []any {
 	})
 }
 
+var madeUp = regexp.MustCompile(Name + `-\d+`)
+
 func (s *Source) madeName(path flow.Path) string { return fmt.Sprint(s.made(path, "$name")...) }
 
 // numberOf is different for each path that the templates use.

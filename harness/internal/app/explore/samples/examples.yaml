@@ -12,6 +12,8 @@
   keys: annotations?
   always: true
   values: [{example.com/$name: "true", example.com/owner-$n: platform}]
+- keys: monitor\.namespace-selector
+  values: [{matchNames: [$name]}]
 - for: [LabelSelector]
   keys: (namespace|object|label)-selector
   values: [{matchLabels: {example.com/$name: blue}}]
@@ -350,6 +352,22 @@
   values: [[$name, $name-b]]
 - keys: prometheus-rules?\.(spec|(additional-|extra-)?rules)|groups\.\*\.rules
   values: [[{alert: Example, expr: up == 0, for: 5m, labels: {severity: warning}}, {record: "example:up", expr: sum(up)}]]
+- keys: prometheus-rules?\.(additional-|extra-)?groups
+  values: [[{name: $name, rules: [{alert: Example, expr: up == 0}]}]]
+- keys: bearer-token-secret
+  values: [{name: $name, key: token}]
+- keys: monitor\.authorization
+  values: [{credentials: {name: $name, key: token}}]
+- keys: params
+  values: [{$name: [blue, green]}]
+- keys: spec\.update-policy
+  values: [{updateMode: Initial}]
+- keys: controlled-values
+  values: [RequestsOnly]
+- keys: certificate-refs
+  values: [[{name: $name}]]
+- keys: (http-?)?route\.(additional-|extra-)rules
+  values: [[{matches: [{path: {type: PathPrefix, value: /$name}}], backendRefs: [{name: $name, port: 80}]}]]
 - keys: tls-config
   values: [{insecureSkipVerify: true, serverName: $name.example.com}]
 - keys: basic-auth
@@ -379,6 +397,8 @@
   values: [registry.example.com]
 - keys: repository
   values: [example/$name]
+- keys: issuer-kind|issuer-ref\.kind
+  values: [ClusterIssuer]
 - keys: (kube|kubernetes)(-target)?-version(-override)?|api-version(-override)?|kind
   values: []
 - keys: version
@@ -401,7 +421,7 @@
   values: [$port]
 - keys: sub-path|sub-path-expr
   values: [$name]
-- keys: path|dir|directory
+- keys: path|dir|directory|token-file|ca-file|cert-file|key-file
   values: [/$name]
 - keys: namespaces|names
   values: [[$name, $name-b]]

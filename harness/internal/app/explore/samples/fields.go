@@ -82,6 +82,8 @@ func (f field) below(step flow.Step) (inner field, exists bool) {
 	own, ofType, inherited := exampleFor(f.goType.Name()+"."+step.Key), exampleFor(typeName(inner.goType)), f.example.below(step)
 	if inner.example = cmp.Or(own, ofType, inherited); inner.goType.Name() == "Quantity" {
 		inner.example = cmp.Or(inherited, ofType) // a size is no number of processors
+	} else if f.goType.Kind() == reflect.Map {
+		inner.example = nil // what suits one key says nothing of another
 	}
 	return inner, true
 }

@@ -24,6 +24,8 @@ type slot struct {
 	// fields are those of built-in kinds that it fills by itself, and elsewhere has the other places that it fills so.
 	fields    []field
 	elsewhere []flow.Path
+	// isForeign marks a key that the templates look for in a map, and that a user would not put there.
+	isForeign bool
 }
 
 func (s *Source) slotAt(path flow.Path) slot {
@@ -33,7 +35,8 @@ func (s *Source) slotAt(path flow.Path) slot {
 		at.uses = value.Uses
 		fallback, _ = lists.First(value.Fallbacks, func(c any) bool { return !isEmpty(c) })
 	}
-	for _, place := range lists.Unique(lists.Map(at.uses, func(use flow.Use) flow.Field { return use.Field })) {
+	printed := lists.Filter(at.uses, func(use flow.Use) bool { return use.Kind.Whole() })
+	for _, place := range lists.Unique(lists.Map(printed, func(use flow.Use) flow.Field { return use.Field })) {
 		if place.Partial || place.Path == "" {
 			continue
 		}
@@ -43,8 +46,31 @@ func (s *Source) slotAt(path flow.Path) slot {
 			at.fields = append(at.fields, f)
 		}
 	}
+	if steps := path.Steps(); at.given == nil && len(steps) > 1 && s.commented[path] == nil {
+		at.inherit(s.slotAt(path.Parent()), steps[len(steps)-1])
+	}
 	at.kind = cmp.Or(kindOf(at.given), cmp.Or(at.rules.kinds()...), kindOf(s.commented[path]), kindOf(fallback))
 	return at
+}
+
+// inherit types a part of a value that fills a field whole.
+func (at *slot) inherit(parent slot, step flow.Step) {
+	if len(parent.fields) == 0 || !parent.fields[0].kind().isCollection() || step.Each && len(at.fields) > 0 {
+		return
+	}
+	own, exists := parent.fields[0].below(step)
+	isStandardLabel := strings.HasPrefix(step.Key, "app.kubernetes.io/") || strings.HasPrefix(step.Key, "helm.sh/")
+	if at.isForeign = !exists && !at.has(flow.Printed) || isStandardLabel; exists && len(at.fields) == 0 && own.example != nil {
+		at.fields = []field{own}
+	}
+}
+
+// isWalked is true of "any key" of a map whose keys are the chart's own, as when a named template turns a whole tree into flags.
+func (at slot) isWalked() bool {
+	parent := at.path.Parent()
+	given := at.defaultAt(parent)
+	return strings.Contains("."+string(at.path)+".", ".*.*.") || strings.HasPrefix(string(at.path), "*") ||
+		at.path == parent.Each() && kindOf(given) == mapping && !isEmpty(given)
 }
 
 func (at slot) has(kinds ...flow.UseKind) bool {
@@ -64,15 +90,35 @@ func (at slot) needsText() bool {
 	return !at.isEncoded() && (at.has(flow.Templated) || at.isGivenTo("b64enc", "indent", "nindent", "trim", "upper", "lower", "trunc", "replace"))
 }
 
-// fills asks each source in turn. One that knows that nothing should be given returns an empty list that is not nil.
-func (at slot) fills() []any {
-	if at.kind == boolean {
+// choices are the constants that it is compared with, and the enum of its schema.
+func (at slot) choices() (values []any) {
+	// What is looked for in a text, such as a unit or a prefix, is no value by itself.
+	isHeldWhole := func(use flow.Use) bool {
+		return use.Kind == flow.Compared && !slices.Contains([]string{"contains", "hasPrefix", "hasSuffix", "regexMatch", "semverCompare"}, use.Function)
+	}
+	if value := at.flow.Value(at.path); slices.ContainsFunc(at.uses, isHeldWhole) {
+		values = slices.Clone(value.Constants)
+		for _, branch := range value.Decides {
+			for _, test := range branch.Body.Condition.Atoms() {
+				if test.Path == at.path && (test.Op == flow.Contains || test.Op == flow.InRange) {
+					values = slices.DeleteFunc(values, func(c any) bool { return c == test.Constant })
+				}
+			}
+		}
+	}
+	if at.kind != text && (slices.Contains(values, "true") || slices.Contains(values, "false")) {
 		return []any{true, false}
 	}
+	isUsable := func(value any) bool { return !isEmpty(value) && value != "<nil>" && !at.kind.isCollection() }
+	return lists.Map(slices.Concat(lists.Filter(values, isUsable), slices.DeleteFunc(at.rules.choices(), isEmpty)), asGiven)
+}
+
+// fills asks each source in turn. One that knows that nothing should be given returns an empty list that is not nil.
+func (at slot) fills() []any {
 	if !isEmpty(at.given) {
 		return at.besideDefault()
 	}
-	if len(at.choices(at.path)) > 0 && !at.kind.isCollection() && !at.has(flow.Printed) || len(at.rules.choices()) > 0 {
+	if len(at.choices()) > 0 && !at.kind.isCollection() && !at.has(flow.Printed) || len(at.rules.choices()) > 0 {
 		return nil
 	}
 	for _, source := range []func() []any{at.byField, at.bySchema, at.byComment, at.byShape, at.byName, at.byKind} {
@@ -104,7 +150,7 @@ func (at slot) asWritten(value any) any {
 	case own.isCollection() && at.kind == text && at.needsText():
 		encoded, _ := yaml.Marshal(value) // it is a tree of values
 		return string(encoded)
-	case own == number && (at.needsText() || !at.rules.admit(number)):
+	case own == number && (at.needsText() && len(at.fields) == 0 || !at.rules.admit(number)):
 		return fmt.Sprint(value)
 	}
 	return value
@@ -135,7 +181,7 @@ func (at slot) byField() []any {
 }
 
 func (at slot) bySchema() []any {
-	if value := at.rules.example(); value != nil {
+	if value := at.rules.example(); value != nil && at.kind.admits(kindOf(value)) {
 		return []any{asGiven(value)}
 	}
 	for _, format := range at.rules.listed("format") {
@@ -172,6 +218,9 @@ func (at slot) admits(k kind) bool {
 	if len(at.fields) > 0 {
 		return at.fields[0].kind().admits(k) && (k != number || at.fields[0].kind() == number)
 	}
+	if at.kind == unknown && k.isCollection() {
+		return at.isEncoded() || at.has(flow.Ranged, flow.Keyed, flow.Passed, flow.Lost) || at.isGivenTo("join")
+	}
 	return at.kind.admits(k) && (k.isCollection() || !at.has(flow.Ranged))
 }
 
@@ -205,7 +254,7 @@ func (at slot) anyOfKind() []any {
 		return []any{[]any{"$name", "$name-b"}}
 	case at.kind == mapping && at.isInText():
 		return []any{map[string]any{"$name": "blue", "$name-b": "green"}}
-	case at.kind.isCollection(), at.isGivenTo("fromYaml", "fromJson"):
+	case at.kind.isCollection(), at.isGivenTo("fromYaml", "fromJson") && !at.isInText():
 		return nil
 	case at.isGivenTo("indent", "nindent") && !at.isEncoded():
 		if at.isInText() {

@@ -48,7 +48,13 @@ func Of(known *flow.Flow, parts map[string]chart.Part) *Source {
 // The search leaves out one that the path has already.
 func (s *Source) For(path flow.Path) []any {
 	values, _ := s.known.Get(path, func() ([]any, error) {
-		return lists.UniqueBy(slices.Concat(s.choices(path), s.slotAt(path).fills()), func(value any) string {
+		at := s.slotAt(path)
+		if at.isWalked() || at.isForeign {
+			return nil, nil
+		} else if at.kind == boolean {
+			return []any{true, false}, nil
+		}
+		return lists.UniqueBy(slices.Concat(at.choices(), at.fills()), func(value any) string {
 			encoded, _ := json.Marshal(value) // it is a tree of values
 			return string(encoded)
 		}), nil
@@ -104,14 +110,6 @@ func MayBeServed(api string) bool {
 		"networking.k8s.io", "rbac.authorization.k8s.io", "apiextensions.k8s.io", "admissionregistration.k8s.io", "storage.k8s.io",
 		"scheduling.k8s.io", "apiregistration.k8s.io", "certificates.k8s.io", "discovery.k8s.io", "flowcontrol.apiserver.k8s.io",
 	}, group)
-}
-
-// choices are the constants that a path is compared with, and the enum of its schema.
-func (s *Source) choices(path flow.Path) (values []any) {
-	if value := s.flow.Value(path); value != nil {
-		values = lists.Filter(value.Constants, func(c any) bool { return c != nil && c != "" })
-	}
-	return lists.Map(slices.Concat(values, s.rulesAt(path).choices()), asGiven)
 }
 
 // defaultAt gives a parent's default before its subchart's.

@@ -45,7 +45,7 @@ func (at slot) byShape() []any {
 func (at slot) collection() []any {
 	each := at.slotAt(at.path.Each())
 	isMap := at.kind == mapping || at.kind != list && at.has(flow.Keyed)
-	hasParts := len(at.below(each.path)) > 0
+	hasParts := slices.ContainsFunc(at.below(each.path), func(step flow.Step) bool { return !step.Each || !each.has(flow.Printed) })
 	if at.kind == unknown {
 		at.kind = map[bool]kind{true: mapping, false: list}[isMap]
 	}
@@ -53,8 +53,8 @@ func (at slot) collection() []any {
 	if len(named) > 0 && at.suits(Below(named[0], flow.Step{Each: true}), each) {
 		return named
 	}
-	item, found := lists.First(at.For(each.path), func(value any) bool { return value != false })
-	if !found && !hasParts && !each.isEncoded() && each.has(flow.Printed) {
+	item, found := lists.First(at.For(each.path), func(value any) bool { return value != false && (hasParts || !each.has(flow.Ranged)) })
+	if !found && !hasParts && (!each.isEncoded() || each.isInText()) && each.has(flow.Printed) {
 		item, found = at.madeName(at.path), true
 	}
 	key := at.madeName(at.path)
@@ -66,8 +66,8 @@ func (at slot) collection() []any {
 	case isMap:
 		return []any{map[string]any{key: item}}
 	}
-	if name, isText := item.(string); isText && strings.Contains(name, Name+"-") {
-		return []any{[]any{name, strings.Replace(name, Name+"-", Name+"-b-", 1)}}
+	if name, isText := item.(string); isText && madeUp.MatchString(name) {
+		return []any{[]any{name, madeUp.ReplaceAllString(name, "$0-b")}}
 	}
 	return []any{[]any{item}}
 }
