@@ -114,10 +114,12 @@ func (s assembly) addRun(run *summary) {
 		call.callee.reach = call.callee.reach.with(and(reach, call.when))
 		call.callee.files.Or(&call.callee.files, &run.files)
 	}
+	var tests []*Condition
 	for _, own := range run.uses {
 		use := own.Use
-		use.At, use.When = own.at.position(), and(reach, use.When)
-		if own.document != nil && (use.Field.Path != "" || own.document.kind != "") {
+		tests = own.trail.appendTo(append(tests[:0], reach, use.When))
+		use.At, use.When = own.at.position(), and(tests...)
+		if own.document != nil {
 			use.Field.APIVersion, use.Field.Kind = own.document.apiVersion, own.document.kind
 		}
 		s.addUse(own.path, use, &run.files)

@@ -21,6 +21,26 @@ type part struct {
 	// enabled includes the switches of the charts above it.
 	enabled *Condition
 	context *term
+	// defaults is its values.yaml.
+	defaults map[string]any
+}
+
+// defaultText is the string that the chart or one above it has at a path, if any.
+func (p *part) defaultText(path Path) string {
+	if p == nil {
+		return ""
+	}
+	rest, isWithin := path.Below(p.Path)
+	var at any = p.defaults
+	for _, step := range rest.Steps() {
+		tree, _ := at.(map[string]any)
+		at = tree[step.Key]
+	}
+	own, _ := at.(string)
+	if !isWithin {
+		own = ""
+	}
+	return cmp.Or(p.parent.defaultText(path), own)
 }
 
 // templated is a string among the values that holds an action.
@@ -41,7 +61,7 @@ func templatesIn(at Path, value any) (found []templated) {
 		}
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			found = slices.Concat(found, templatesIn(at, key), templatesIn(at.Key(key), value[key]))
+			found = append(append(found, templatesIn(at, key)...), templatesIn(at.Key(key), value[key])...)
 		}
 	}
 	return found
@@ -49,6 +69,7 @@ func templatesIn(at Path, value any) (found []templated) {
 
 // addChart takes in a chart and all below it.
 func (a *analysis) addChart(loaded *helmchart.Chart, own *part) {
+	own.defaults = loaded.Values
 	a.templates = append(a.templates, templatesIn(own.Path, loaded.Values)...)
 	for _, file := range loaded.Templates {
 		if !own.Library || strings.HasPrefix(path.Base(file.Name), "_") {

@@ -3,7 +3,7 @@ package flow
 import (
 	"fmt"
 	"hash/maphash"
-	"slices"
+	"math/bits"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/lists"
@@ -22,6 +22,11 @@ type Condition struct {
 	size int
 	// doubts counts the tests in it that no value can meet.
 	doubts int
+	// marks has a bit for each test in it that is the same wherever it stands, as one of any item is not.
+	// facts has those of its own operands that are plain tests.
+	marks, facts uint64
+	// isIdle marks an And that contradicts itself, and an Or that always holds.
+	isIdle bool
 }
 
 // Op is the kind of a Condition.
@@ -79,96 +84,17 @@ var (
 
 func hashOf[T comparable](value T) uint64 { return maphash.Comparable(seed, value) }
 
-func mix(a, b uint64) uint64 { return hashOf([2]uint64{a, b}) }
+func mix(a, b uint64) uint64 {
+	high, low := bits.Mul64(a^0xa0761d6478bd642f, b^0xe7037ed1a0b428db)
+	return high ^ low
+}
 
 func atom(op Op, path Path, constant Constant) *Condition {
 	c := &Condition{Op: op, Path: path, Constant: constant, size: 1, hash: mix(hashOf([2]string{string(op), string(path)}), hashOf(constant))}
 	if op == Unknown || op == Lookup {
 		c.doubts = 1
-	}
-	return c
-}
-
-func certain(holds bool) *Condition {
-	if holds {
-		return always
-	}
-	return never
-}
-
-func not(c *Condition) *Condition {
-	switch c.Op {
-	case Always, Never:
-		return certain(c == never)
-	case Not:
-		return c.Operands[0]
-	}
-	return compound(Not, []*Condition{c})
-}
-
-func and(operands ...*Condition) *Condition { return junction(And, always, operands) }
-
-func or(operands ...*Condition) *Condition { return junction(Or, never, operands) }
-
-// choose is yes where c holds, and no elsewhere.
-func choose(c, yes, no *Condition) *Condition {
-	switch {
-	case yes.same(no):
-		return yes
-	case yes == always || yes.same(c):
-		return or(c, no)
-	case no == never || no.same(c):
-		return and(c, yes)
-	case no == always:
-		return or(not(c), yes)
-	}
-	return or(and(c, yes), and(not(c), no))
-}
-
-// junction is constant only if its operands make it so. It does not take "a and not a" for Never: the two may be of different items.
-func junction(op Op, neutral *Condition, operands []*Condition) *Condition {
-	var kept []*Condition
-	var last *Condition
-	count := 0
-	for _, operand := range operands {
-		if operand == not(neutral) {
-			return operand
-		}
-		if operand != neutral {
-			last = operand
-			count++
-		}
-	}
-	if count == 0 {
-		return neutral
-	} else if count == 1 {
-		return last
-	}
-	size := 0
-	for _, operand := range operands {
-		parts := []*Condition{operand}
-		if operand.Op == op {
-			parts = operand.Operands
-		}
-		for _, part := range parts {
-			if size+part.size > maxConditionSize {
-				part = unknown
-			}
-			if part != neutral && !slices.ContainsFunc(kept, part.same) {
-				kept, size = append(kept, part), size+part.size
-			}
-		}
-	}
-	if len(kept) == 1 {
-		return kept[0]
-	}
-	return compound(op, kept)
-}
-
-func compound(op Op, operands []*Condition) *Condition {
-	c := &Condition{Op: op, Operands: operands, size: 1, hash: hashOf(op)}
-	for _, operand := range operands {
-		c.size, c.doubts, c.hash = c.size+operand.size, c.doubts+operand.doubts, mix(c.hash, operand.hash)
+	} else if !strings.Contains(string(path), "*") {
+		c.marks = 1 << (c.hash % 64)
 	}
 	return c
 }

@@ -203,15 +203,29 @@ func (f *frame) join(c *Condition, others []variable) {
 func (a *analysis) iterate(node *parse.BranchNode, dot *term) *term {
 	over := a.commands(node.Pipe, dot)
 	a.note(over, Use{Kind: Ranged})
-	items := a.itemsOf(over)
-	hasItems := or(lists.Map(items, func(it item) *Condition { return it.when })...)
+	hasItems := isAny(a.itemsOf(over))
 	a.visit(node, hasItems)
+	output := a.iterateOver(node, over)
+	if node.ElseList == nil {
+		return output
+	}
+	return concatenate(output, a.fork(hasItems, idle, func() *term { return a.run(node.ElseList, dot) }))
+}
+
+func idle() *term { return nothing }
+
+// iterateOver keeps apart a few lists of which it may be any, since their rounds do not follow each other.
+func (a *analysis) iterateOver(node *parse.BranchNode, over *term) *term {
+	if over.shape == either && countCases(over) <= mostSpellings && slices.ContainsFunc(casesOf(over), (*term).isExactList) {
+		return a.fork(over.cond, func() *term { return a.iterateOver(node, over.parts[0]) }, func() *term { return a.iterateOver(node, over.parts[1]) })
+	}
+	items := a.itemsOf(over)
 	if len(items) > mostRounds {
 		keys, values := lists.Map(items, func(it item) *term { return it.key }), lists.Map(items, func(it item) *term { return it.value })
-		items = []item{{hasItems, anyOf(keys), anyOf(values), true}}
+		items = []item{{isAny(items), anyOf(keys), anyOf(values), true}}
 	}
 	var parts []*term
-	idle, goesOn := func() *term { return nothing }, always
+	goesOn := always
 	for _, it := range items {
 		parts = append(parts, a.fork(and(goesOn, it.when), func() *term {
 			output, broken := a.rounds(node, it)
@@ -220,9 +234,6 @@ func (a *analysis) iterate(node *parse.BranchNode, dot *term) *term {
 			}
 			return output
 		}, idle))
-	}
-	if node.ElseList != nil {
-		parts = append(parts, a.fork(hasItems, idle, func() *term { return a.run(node.ElseList, dot) }))
 	}
 	return concatenate(parts...)
 }

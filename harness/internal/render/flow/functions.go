@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -346,10 +347,18 @@ func joined(separator string, terms []*term) *term {
 }
 
 func (a *analysis) split(function string, separator, whole *term) *term {
-	if pieces, isFolded := fold("splitList", separator, whole); isFolded && function == "splitList" {
+	pieces, isFolded := fold("splitList", separator, whole)
+	switch {
+	case !isFolded:
+		return compute(function, separator, whole)
+	case function == "splitList":
 		return pieces
 	}
-	return compute(function, separator, whole)
+	byNumber := map[string]*term{}
+	for i, piece := range pieces.items {
+		byNumber[fmt.Sprint("_", i)] = piece.value
+	}
+	return a.dictOf(byNumber)
 }
 
 var encoders = setOf("toYaml toYamlPretty toJson toPrettyJson toRawJson")

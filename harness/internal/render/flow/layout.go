@@ -83,11 +83,8 @@ func (l *layout) walk(t *term, use usage) {
 
 // walkArms goes on from the end of the first arm that writes anything.
 func (l *layout) walkArms(t *term, use usage) {
-	start, when := l.cursor, use.When
-	if t.parts[0].shape != constant {
-		use.When = and(when, t.cond)
-	}
-	l.walk(t.parts[0], use)
+	start := l.cursor
+	l.walk(t.parts[0], use.given(t.cond, true))
 	if t.parts[1].constant == "" {
 		return
 	}
@@ -96,8 +93,7 @@ func (l *layout) walkArms(t *term, use usage) {
 	if end.pending != start.pending {
 		l.pending = len(l.frame.summary.uses)
 	}
-	use.When = and(when, not(t.cond))
-	l.walk(t.parts[1], use)
+	l.walk(t.parts[1], use.given(t.cond, false))
 	if end != start {
 		end.pending = max(end.pending, l.pending)
 		l.cursor = end
@@ -116,7 +112,7 @@ func (l *layout) walkResult(t *term, use usage) {
 	case t.name == "indent" || t.name == "nindent":
 		width, _ := numberOf(spelled(t.parts[0]))
 		outer, added := l.margin, strings.Repeat(" ", max(0, min(int(width), mostMargin)))
-		if l.spread(t.parts[0], usage{Use: Use{Kind: Passed, Function: t.name, When: use.When}, at: use.at}); t.name == "nindent" {
+		if l.spread(t.parts[0], usage{Use: Use{Kind: Passed, Function: t.name, When: use.When}, at: use.at, trail: use.trail}); t.name == "nindent" {
 			l.write("\n")
 		}
 		l.write(added)
@@ -198,6 +194,9 @@ func (l *layout) endLine() {
 				use.Field.Partial = true
 			}
 		}
+	}
+	if value == hole && len(pending) > 0 && (path == "kind" || path == "apiVersion") {
+		value = l.chart.defaultText(pending[0].path)
 	}
 	if strings.Contains(value, hole) {
 		return

@@ -37,7 +37,7 @@ var (
 	keepsMeaning = setOf("toString lower upper title trim trimAll trimSuffix trimPrefix trunc int int64 float64 atoi tpl toYaml toJson")
 	// foldable has the functions that are called if their arguments are constant. None makes much of little, or depends on chance.
 	foldable = setOf(`toString lower upper title untitle trim trimAll trimSuffix trimPrefix trunc replace quote squote nospace
-		camelcase snakecase kebabcase base dir ext clean contains hasPrefix hasSuffix semverCompare splitList split regexMatch
+		camelcase snakecase kebabcase base dir ext clean contains hasPrefix hasSuffix semverCompare splitList regexMatch
 		int int64 float64 atoi`)
 	givesText = setOf("toString toYaml toJson tpl quote squote trim trunc trimSuffix lower upper replace printf join indent nindent b64enc")
 

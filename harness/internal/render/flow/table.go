@@ -53,7 +53,7 @@ func (t *table) visit(walk func()) {
 func (a *analysis) newDict() *term {
 	a.clock++
 	own := &table{entries: map[string]entry{}, born: a.clock, scope: a.scope}
-	return &term{shape: dict, table: own, hash: hashOf(a.clock), size: 1, mutable: true}
+	return &term{shape: dict, table: own, hash: hashOf(a.clock), size: 1, mutable: true, hasValues: true}
 }
 
 // fingerprint is equal for terms that hold the same now.
@@ -182,6 +182,9 @@ func (a *analysis) putLoose(t *table, it item) {
 
 // set is Sprig's.
 func (a *analysis) set(target, key, value *term) {
+	if key.shape != dict { // as when a dict lacks one word, and the context is taken for a key
+		a.note(key, Use{Kind: Passed, Function: "set"})
+	}
 	eachCase(target, always, func(isTarget *Condition, target *term) {
 		for _, name := range spellings(key) {
 			step, when := stepOf(name.term), and(isTarget, name.when)
@@ -190,9 +193,8 @@ func (a *analysis) set(target, key, value *term) {
 			}
 			switch {
 			case target.shape == reference:
-				a.note(name.term, Use{Kind: Passed, Function: "set"})
 			case target.shape != dict:
-				a.note(compute("", key, value), Use{Kind: Passed, Function: "set"})
+				a.note(value, Use{Kind: Passed, Function: "set"})
 			case step.Each:
 				a.putLoose(target.table, item{when: when, key: name.term, value: value})
 			default:

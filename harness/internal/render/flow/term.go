@@ -23,6 +23,8 @@ type term struct {
 	hash    uint64
 	size    int
 	mutable bool
+	// hasValues is false if no value can be within it.
+	hasValues bool
 }
 
 // shape says which fields of a term count.
@@ -63,18 +65,21 @@ var (
 )
 
 func sealed(t term) *term {
-	t.hash, t.size = hashOf(struct {
-		shape    shape
-		constant Constant
-		path     Path
-		name     string
-		at       site
-	}{t.shape, t.constant, t.path, t.name, t.at}), 1
+	t.hash, t.size, t.hasValues = uint64(t.shape), 1, t.shape == reference || t.shape == keyOf
+	switch t.shape {
+	case constant:
+		t.hash = hashOf(t.constant) + uint64(len(t.name))
+	case printed:
+		t.hash = hashOf(t.at)
+	case reference, keyOf, computed, builtin, fileSet:
+		t.hash = mix(t.hash, hashOf(string(t.path)+t.name))
+	}
 	if t.cond != nil {
 		t.hash = mix(t.hash, t.cond.hash)
 	}
 	add := func(part *term) {
 		t.hash, t.size, t.mutable = mix(t.hash, part.hash), min(t.size+part.size, 1<<30), t.mutable || part.mutable
+		t.hasValues = t.hasValues || part.hasValues
 	}
 	for _, part := range t.parts {
 		add(part)
@@ -114,16 +119,29 @@ func pick(c *Condition, yes, no *term) *term {
 		return yes
 	case c == never:
 		return no
-	case yes.shape == list && no.shape == list:
+	case yes.shape == list && no.shape == list && !areUnrelated(yes, no):
 		return pickItems(c, yes.items, no.items)
+	case yes.shape == either && yes.cond == c && c.doubts == 0:
+		return pick(c, yes.parts[0], no)
+	case no.shape == either && no.cond == c && c.doubts == 0:
+		return pick(c, yes, no.parts[1])
 	}
 	return sealed(term{shape: either, cond: c, parts: []*term{yes, no}})
+}
+
+// areUnrelated reports whether two lists of constants, such as the steps of two paths, are better kept apart.
+func areUnrelated(x, y *term) bool {
+	return !x.hasValues && !y.hasValues && x.isExactList() && y.isExactList() && len(x.items) > 0 && len(y.items) > 0 && x.items[0] != y.items[0]
+}
+
+func (it item) same(other item) bool {
+	return it.value.hash == other.value.hash && it.key == other.key && it.many == other.many && it.when.same(other.when)
 }
 
 // pickItems keeps a list that many branches append to from doubling at each.
 func pickItems(c *Condition, yes, no []item) *term {
 	shared := 0
-	for shared < min(len(yes), len(no)) && yes[shared] == no[shared] {
+	for shared < min(len(yes), len(no)) && yes[shared].same(no[shared]) {
 		shared++
 	}
 	return listOf(slices.Concat(yes[:shared], itemsIf(c, yes[shared:]), itemsIf(not(c), no[shared:])))

@@ -28,7 +28,7 @@ func truth(t *term) *Condition {
 	case either:
 		return testCases(t, truth)
 	case list:
-		return or(lists.Map(t.items, func(it item) *Condition { return it.when })...)
+		return isAny(t.items)
 	case dict:
 		return truthOfTable(t.table)
 	case text, printed:
@@ -47,13 +47,14 @@ func truth(t *term) *Condition {
 	return unknown
 }
 
+func isAny(items []item) *Condition {
+	return or(lists.Map(items, func(it item) *Condition { return it.when })...)
+}
+
 func truthOfTable(t *table) *Condition {
-	var ways []*Condition
+	ways := []*Condition{isAny(t.loose)}
 	for _, key := range t.keys() {
 		ways = append(ways, testCases(t.entries[key].value(), func(c *term) *Condition { return certain(c != absent) }))
-	}
-	for _, it := range t.loose {
-		ways = append(ways, it.when)
 	}
 	t.visit(func() { ways = append(ways, lists.Map(t.layers, truth)...) })
 	return or(ways...)
@@ -68,6 +69,13 @@ func truthOfResult(t *term) *Condition {
 		return writes(subject, true)
 	case t.name == "len" || t.name == "b64enc" || t.name == "b64dec":
 		return truth(subject)
+	case t.name == "until":
+		return testCases(spelled(subject), func(count *term) *Condition {
+			if count.shape == reference {
+				return atom(Greater, count.path, 0.0)
+			}
+			return uncertain(truth(count))
+		})
 	case t.name == "quote" || t.name == "sha256sum":
 		return always
 	case t.name == "join" && subject.shape == list:
@@ -97,6 +105,8 @@ func writes(t *term, trimmed bool) *Condition {
 		return certain(!isString || s != "" && (!trimmed || strings.TrimSpace(s) != ""))
 	case boolean, list:
 		return always
+	case builtin:
+		return truth(t)
 	case either:
 		return choose(t.cond, writes(t.parts[0], trimmed), writes(t.parts[1], trimmed))
 	case text, printed:
@@ -291,6 +301,8 @@ func (a *analysis) contains(function string, part, whole *term) *Condition {
 				a.suggest(whole.path, wanted, false)
 			}
 			return atom(Contains, whole.path, wanted)
+		case part.shape == reference && whole.shape == constant:
+			return a.equalsConstant(part, whole)
 		}
 		return doubtAbout(part, whole)
 	})

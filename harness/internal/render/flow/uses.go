@@ -23,12 +23,35 @@ type summary struct {
 	files big.Int
 }
 
-// usage is a Use of a path. Its At is still a site, and its document may yet learn its kind.
+// usage is a Use of a path. Its At is still a site, its When is still a trail, and its document may yet learn its kind.
 type usage struct {
 	Use
+	trail    *trail
 	path     Path
 	at       site
 	document *document
+}
+
+// trail is conditions that must all hold. To join them costs more than the walk that meets them, so it is done once, at the end.
+type trail struct {
+	before *trail
+	test   *Condition
+	holds  bool
+}
+
+func (u usage) given(test *Condition, holds bool) usage {
+	u.trail = &trail{u.trail, test, holds}
+	return u
+}
+
+func (t *trail) appendTo(all []*Condition) []*Condition {
+	switch {
+	case t == nil:
+		return all
+	case t.holds:
+		return append(t.before.appendTo(all), t.test)
+	}
+	return append(t.before.appendTo(all), not(t.test))
 }
 
 type visit struct {
@@ -97,7 +120,7 @@ func (a *analysis) note(t *term, use Use) {
 }
 
 func (a *analysis) spread(t *term, use usage) {
-	if t.shape == constant || !a.spend(1) {
+	if !t.hasValues || !a.spend(1) {
 		return
 	}
 	switch t.shape {
@@ -107,8 +130,11 @@ func (a *analysis) spread(t *term, use usage) {
 		use.Kind = Keyed
 		a.record(t.path, use)
 	case either:
-		a.spreadIf(t.cond, t.parts[0], use)
-		a.spreadIf(not(t.cond), t.parts[1], use)
+		for i, arm := range t.parts {
+			if arm.hasValues {
+				a.spread(arm, use.given(t.cond, i == 0))
+			}
+		}
 	case list:
 		a.spreadItems(t.items, use)
 	case dict:
@@ -126,13 +152,6 @@ func (a *analysis) record(path Path, use usage) {
 	a.frame.summary.uses = append(a.frame.summary.uses, &use)
 }
 
-func (a *analysis) spreadIf(c *Condition, t *term, use usage) {
-	if t.shape != constant {
-		use.When = and(use.When, c)
-		a.spread(t, use)
-	}
-}
-
 // spreadItems leaves alone the items of what is only tested or ranged over.
 func (a *analysis) spreadItems(items []item, use usage) {
 	if !use.Kind.Whole() && use.Kind != Compared {
@@ -140,25 +159,33 @@ func (a *analysis) spreadItems(items []item, use usage) {
 	}
 	use.Field.Path = use.Field.below(Step{Each: true})
 	for _, it := range items {
-		a.spreadIf(it.when, it.value, use)
+		a.spread(it.value, use.given(it.when, true))
 	}
 }
 
 func (a *analysis) spreadTable(t *table, use usage) {
+	run := a.frame.summary
+	from := len(run.uses)
 	for _, layer := range t.layers {
 		a.spread(layer, use)
 	}
 	if !use.Kind.Whole() && use.Kind != Compared {
 		return
 	}
+	layers := run.uses[from:]
 	for _, key := range t.keys() {
-		own := use
+		own, from := use, len(run.uses)
 		own.Field.Path = use.Field.below(Step{Key: key})
 		a.spread(t.entries[key].value(), own)
+		// That a layer may have this key too is no news.
+		kept := slices.DeleteFunc(run.uses[from:], func(u *usage) bool {
+			return slices.ContainsFunc(layers, func(layer *usage) bool { return layer.Kind.Whole() && u.path == layer.path.Key(key) })
+		})
+		run.uses = run.uses[:from+len(kept)]
 	}
 	a.spreadItems(t.loose, use)
 	for _, it := range t.loose {
-		a.spreadIf(it.when, compute("", it.key), use)
+		a.spread(compute("", it.key), use.given(it.when, true))
 	}
 }
 
@@ -232,7 +259,6 @@ func (a *analysis) store(path Path, t *term) {
 				a.store(path.Key(key), t.table.entries[key].value())
 			}
 			for _, it := range t.table.loose {
-				a.note(it.key, Use{Kind: Passed, Function: "set"})
 				a.store(path.Each(), it.value)
 			}
 		})
