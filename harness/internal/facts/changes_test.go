@@ -18,7 +18,7 @@ func TestWhatAnUpgradeWouldDoToAnObject(t *testing.T) {
 		return "{kind: Secret, metadata: {name: a, annotations: {" + annotations + "}}}"
 	}
 	binding := func(role string) string {
-		return "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: a}, roleRef: {name: " + role + "}}"
+		return "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: a}, roleRef: {kind: Role, name: " + role + "}}"
 	}
 	plain, kept, hook := annotated(""), annotated("helm.sh/resource-policy: keep"), annotated("helm.sh/hook: pre-install")
 	// Argo CD does as Helm, unless the case says otherwise.

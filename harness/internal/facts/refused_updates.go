@@ -46,7 +46,7 @@ func (c *Change) foreseeRefusals() (found []RefusedUpdate) {
 	sure.guesses = false
 	for _, refusal := range r.refusals() {
 		u := RefusedUpdate{Refusal: refusal, Immutable: isImmutable(refusal), Changes: r.changesBehind(refusal)}
-		u.Changes = lists.Filter(u.Changes, func(change FieldChange) bool { return len(c.withoutKept([]string{change.Path})) > 0 })
+		u.Changes = c.worthTelling(u.Changes)
 		if w, isBehind := controllerBehind(earlier.step.controllerWrites(earlier.object, c.New), PathsOf(u.Changes)...); isBehind {
 			u.Controller = &w
 			u.Changes = lists.Map(u.Changes, w.withoutValue)
@@ -61,6 +61,26 @@ func (c *Change) foreseeRefusals() (found []RefusedUpdate) {
 		return u.Reason != apiserver.Conflict || !slices.ContainsFunc(found, func(other RefusedUpdate) bool {
 			return other.Immutable && manifest.IsWithin(other.Changes[0].Path, u.Changes[0].Path)
 		})
+	})
+}
+
+// allocated matches the paths of the values that the server draws. Ours only stand for the cluster's.
+var allocated = lazily(`\.(?:clusterIPs?|nodePort|healthCheckNodePort)$|controller-uid$`)
+
+// worthTelling leaves out the changes that the engine would not make, and those that only a replace makes if the chart has others.
+func (c *Change) worthTelling(changes []FieldChange) []FieldChange {
+	changes = lists.Filter(changes, func(change FieldChange) bool { return len(c.withoutKept([]string{change.Path})) > 0 })
+	if c.ReplacesWhole() {
+		changed := c.Changed()
+		if own := lists.Filter(changes, func(change FieldChange) bool { return slices.Contains(changed, change.Path) }); len(own) > 0 {
+			changes = own
+		}
+	}
+	return lists.Map(changes, func(change FieldChange) FieldChange {
+		if allocated().MatchString(change.Path) && c.Old.Fields[change.Path] == "" {
+			change.Old = ""
+		}
+		return change
 	})
 }
 

@@ -34,6 +34,7 @@ func findRefusedObjects(e facts.Step, report rules.Report) {
 	}
 	var found mistakes
 	for _, issue := range e.Issues() {
+		issue = asUpdateFault(e, issue)
 		found.add(issue.Problem+issue.Fix, sayingChange(e, explainIssue(issue), issue).Quoting(e.Message))
 	}
 	switch named := e.Named(); {

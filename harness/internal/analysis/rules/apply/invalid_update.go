@@ -41,6 +41,19 @@ func explainInvalidUpdate(e facts.Step, o manifest.Object, u facts.RefusedUpdate
 		"Otherwise keep the field as it is, or give the object a new name.", e.Action)
 }
 
+// asUpdateFault rewords an issue that a real API server has told of, if it is one of the common ones.
+func asUpdateFault(e facts.Step, issue facts.Issue) facts.Issue {
+	for _, err := range e.FieldErrors() {
+		if err.Object != issue.Object.Ref || apiserver.PathIn(issue.Object, err.Field) != issue.Field {
+			continue
+		}
+		if cause, fix := knownUpdateFault(issue.Object, err.Refusal()); cause != "" {
+			issue.Problem, issue.Fix = cause, fix
+		}
+	}
+	return issue
+}
+
 // knownUpdateFault words the common ones. The cause ends a sentence that starts with the object, and is empty for any other.
 func knownUpdateFault(o manifest.Object, r apiserver.Refusal) (cause, fix string) {
 	switch {

@@ -92,8 +92,9 @@ func TestArgoCDReplacesABindingOnlyWhereItReconcilesIt(t *testing.T) {
 
 func TestARespectedDifferenceIsNoChange(t *testing.T) {
 	store := func(version, service string) string {
-		return fmt.Sprintf(`{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {serviceName: %[2]s,
-			volumeClaimTemplates: [{metadata: {name: data, labels: {chart: %[1]s}, annotations: {chart: %[1]s}}}]}}`, version, service)
+		return fmt.Sprintf(`{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {serviceName: %[2]s, %[3]s,
+			volumeClaimTemplates: [{metadata: {name: data, labels: {chart: %[1]s}, annotations: {chart: %[1]s}}, spec: {%[4]s}}]}}`,
+			version, service, podsOf("a", ""), claimOf("1Gi"))
 	}
 	const respect, claims = `"RespectIgnoreDifferences=true"`, `"jsonPointers": ["/spec/volumeClaimTemplates"]`
 	for _, c := range []struct {

@@ -75,11 +75,17 @@ func TestHandoverKeepsField(t *testing.T) {
 	}}
 	g.Expect(b.Findings(id)).To(ConsistOf(HaveField("Fix", HaveSuffix(`kubectl patch configmaps settings -n ns --type=json -p '[{"op":"remove","path":"/data/b"}]'`))))
 
-	p := analysistest.Plan(t, "argocd", result.Upgrade, after).After(before)
-	p.HandOver = toArgoCD()
-	g.Expect(p.Predictions(id)).To(saying(result.Warning, "data.b"))
-	p.HandOver.KeepsFields = false
-	g.Expect(p.Predictions(id)).To(BeEmpty())
+	predicted := func(from, to, before, after string) []result.Finding {
+		p := analysistest.Plan(t, to, result.Upgrade, after).AfterEngine(from, before)
+		p.HandOver = toArgoCD()
+		return p.Predictions(id)
+	}
+	g.Expect(predicted("helm3", "argocd", before, after)).To(saying(result.Warning, "data.b"))
+	g.Expect(predicted("helm4", "flux", before, after)).To(saying(result.Warning, "data.b"))
+	g.Expect(predicted("helm3", "helm4+ssa", before, after)).To(BeEmpty(), "Helm 4 makes the fields of Helm 3 its own")
+
+	const service = "{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {%s ports: [{port: 80}]}}"
+	g.Expect(predicted("helm3", "argocd", fmt.Sprintf(service, "type: ClusterIP,"), fmt.Sprintf(service, ""))).To(BeEmpty(), "it is the default")
 }
 
 func TestHandoverSharesFields(t *testing.T) {
