@@ -68,15 +68,16 @@ func jsonFields(structure reflect.Type) map[string]reflect.Type {
 // wrongTypes finds the values that the server could not decode. It stops at the first, and does not say where in a list that is.
 func wrongTypes(o manifest.Object) (found []Issue) {
 	visit(o.Body.Object, goType(o), "", func(value any, wanted reflect.Type, path string, isLeaf bool) {
-		if !isLeaf {
-			return
-		}
-		encoded, _ := json.Marshal(value) // it was decoded from JSON
-		if json.Unmarshal(encoded, reflect.New(wanted).Interface()) != nil {
+		if isLeaf && !decodes(value, wanted) {
 			found = append(found, wrongType(value, wanted, path))
 		}
 	})
 	return found
+}
+
+func decodes(value any, wanted reflect.Type) bool {
+	encoded, _ := json.Marshal(value) // it was decoded from JSON
+	return json.Unmarshal(encoded, reflect.New(wanted).Interface()) == nil
 }
 
 var metadataEntry = regexp.MustCompile(`metadata\.(?:labels|annotations)\.(.+)`)

@@ -21,6 +21,10 @@ var Rules = []rules.Rule{
 	releaseTooLarge,
 	toleratedFlaw,
 	serverWarning,
+	customResourceMisfit,
+	misprintedValue,
+	danglingReference,
+	selectsNothing,
 	immutableField,
 	fieldConflict,
 }

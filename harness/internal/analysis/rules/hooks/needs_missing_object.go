@@ -66,8 +66,8 @@ func foreseeUnmade(s *facts.Schedule, need facts.Need) rules.Finding {
 func foreseeMisplaced(e facts.Step, need facts.Need, report rules.Report) {
 	kind, name, namespace := need.Ref.Kind(), need.Ref.Name(), e.NamespaceOf(need.User.Object)
 	f := aboutNeed(need).Say("%s needs %s, which the chart does not create.", facts.At(need.User.Object), need.Ref)
-	if other, near := e.Misspelled(kind, namespace, name); near && len(e.Users(other.Ref)) == 0 {
-		f = f.At(other.Ref, "metadata.name").Say("%s is a few letters off, and no pod uses it.", facts.At(other))
+	if other, near := e.Meant(kind, namespace, name); near && len(e.Users(other.Ref)) == 0 {
+		f = f.At(other.Ref, "metadata.name").Say("%s nearly has that name, and no pod uses it.", facts.At(other))
 		report(f.WithFix("if %s is meant, build both names in one template helper.", other.Ref).Unsettled())
 	} else if other, found := e.Find(kind, "", name); found {
 		f = f.Say("%s is in the namespace %s, and a pod can use only what is in its own.", facts.At(other), e.NamespaceOf(other))

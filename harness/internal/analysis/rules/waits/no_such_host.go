@@ -65,11 +65,15 @@ func explainMissingHost(e facts.Step, w facts.Wait, f rules.Finding) (rules.Find
 	// A chart commonly puts the release's name before a Service's.
 	for _, service := range e.LiveBackends().Services {
 		if strings.HasSuffix(service.Ref.Name(), "-"+name) {
-			return f.And(service.Ref).Say("%s has a longer name.", e.At(service.Ref)).
-				WithFix("if that Service is meant, build the host's name as its template does."), true
+			return sayLonger(e, f, service.Ref), true
 		}
 	}
 	return f, true
+}
+
+func sayLonger(e facts.Step, f rules.Finding, service timeline.Ref) rules.Finding {
+	f = f.And(service).Say("%s has a longer name.", e.At(service))
+	return f.WithFix("if that Service is meant, build the host's name as its template does.")
 }
 
 func sayMisspelled(e facts.Step, f rules.Finding, written string, service timeline.Ref) rules.Finding {
@@ -90,6 +94,9 @@ func foreseeMissingHost(s *facts.Schedule, c client) (rules.Finding, bool) {
 		}
 		if service, near := s.Misspelled("Service", namespace, d.Name()); near {
 			return sayMisspelled(s.Step, f, d.Name(), service.Ref), true
+		}
+		if service, near := s.LongerService(namespace, d.Name()); near {
+			return sayLonger(s.Step, f, service.Ref), true
 		}
 	}
 	return rules.Finding{}, false

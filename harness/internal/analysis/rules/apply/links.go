@@ -1,0 +1,83 @@
+package apply
+
+import (
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+const noEngineNotices = "All. Each may report success."
+
+var danglingReference = rules.Rule{
+	ID: "dangling-reference", Severity: result.Warning,
+	Cause: "An Ingress, a route, an autoscaler, a role binding, a webhook, a monitor or an optional reference of a pod " +
+		"names an object or a port that does not exist, and the chart has one that seems to be meant.",
+	Engines: noEngineNotices,
+	Fix:     "build the name in one template helper, and use it on both sides.",
+	Predict: func(p facts.Prediction, report rules.Report) {
+		for _, object := range p.Applied() {
+			for _, link := range lists.UniqueBy(p.BrokenLinks(object), func(l facts.BrokenLink) timeline.Ref { return l.Meant.Ref }) {
+				report(explainLink(p.Step, link))
+			}
+			if selection, known := p.SelectionOf(object); known && len(selection.Selected) > 0 {
+				report(unscraped(object, selection)...)
+			}
+		}
+	},
+}
+
+func explainLink(e facts.Step, link facts.BrokenLink) rules.Finding {
+	from, meant := link.From, link.Meant
+	f := rules.About(from.Ref, meant.Ref)
+	if link.Fault == facts.OtherPort {
+		f = f.At(from.Ref, link.PortField).At(meant.Ref, "spec.ports")
+		f = f.Say("%s uses port %s of %s, which has no such port.", facts.At(from), link.Port, facts.At(meant))
+		return f.WithFix("take the port from the same value on both sides. It is the Service's port, not its targetPort.")
+	}
+	f = f.At(from.Ref, link.Field).At(meant.Ref, "metadata.name")
+	f = f.Say("%s names %s, which the chart does not create.", facts.At(from), timeline.NewRef(link.Kind, link.Name))
+	switch link.Fault {
+	case facts.OtherKind:
+		return f.Say("%s has that name, and another kind.", facts.At(meant)).WithFix("choose the kind by the same condition on both sides.")
+	case facts.OtherNamespace:
+		f = f.Say("It has %s, but in the namespace %s.", facts.At(meant), e.NamespaceOf(meant))
+		return f.WithFix("build the namespace in one template helper, and use it on both sides.")
+	default:
+		return f.Say("%s nearly has that name, and nothing refers to it.", facts.At(meant))
+	}
+}
+
+// unscraped holds a monitor to one port only: charts list those of optional exporters too.
+func unscraped(monitor manifest.Object, selection facts.Selection) []rules.Finding {
+	asked, field := facts.ScrapedPorts(monitor)
+	offered := selection.PortNames()
+	if len(asked) == 0 || slices.ContainsFunc(asked, func(name string) bool { return slices.Contains(offered, name) }) {
+		return nil
+	}
+	target := selection.Selected[0]
+	f := rules.About(monitor.Ref, target.Ref).At(monitor.Ref, field+"[0].port")
+	f = f.Say("%s scrapes the port %s, and %s has no port of that name.", facts.At(monitor), rules.Few(asked), facts.At(target))
+	return []rules.Finding{f.WithFix("give the port the same name on both sides, and render both under the same condition.")}
+}
+
+var selectsNothing = rules.Rule{
+	ID: "selects-nothing", Severity: result.Warning,
+	Cause: "The selector of a PodDisruptionBudget, a NetworkPolicy, a ServiceMonitor or a PodMonitor matches nothing, " +
+		"and the chart has an object of nearly its name, with at least half of its labels, that nothing else of its kind selects.",
+	Engines: noEngineNotices,
+	Fix:     "build the selector and the labels in one template helper, and render both objects under the same condition.",
+	Predict: func(p facts.Prediction, report rules.Report) {
+		for _, object := range p.Applied() {
+			if s, known := p.SelectionOf(object); known && len(s.Selected) == 0 {
+				f := rules.About(object.Ref).At(object.Ref, s.Field)
+				f = f.Say("%s has no effect: its selector, %s, matches nothing.", facts.At(object), s.Selector)
+				report(f.Say("The nearest is %s, with the labels %s.", facts.At(s.Nearest), s.NearestLabels))
+			}
+		}
+	},
+}

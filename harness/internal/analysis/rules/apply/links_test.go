@@ -1,0 +1,136 @@
+package apply_test
+
+import (
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/analysistest"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// documents takes each object as its apiVersion, its kind, its name and the rest of it.
+func documents(objects ...string) (rendered string) {
+	for _, object := range objects {
+		parts := strings.SplitN(object, " ", 4)
+		metadata := "{name: " + parts[2] + ", labels: {app: shop, part: web}}"
+		rendered += "---\n{apiVersion: " + parts[0] + ", kind: " + parts[1] + ", metadata: " + metadata + ", " + parts[3] + "}\n"
+	}
+	return rendered
+}
+
+// predictsEach wants one finding with the words for each case, or none if there are no words.
+func predictsEach(t *testing.T, id string, cases map[string][]string) {
+	t.Helper()
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			found := analysistest.Plan(t, "helm4", result.Install, documents(c[1:]...)).Predictions(id)
+			if c[0] == "" {
+				NewWithT(t).Expect(found).To(BeEmpty())
+			} else {
+				NewWithT(t).Expect(found).To(ConsistOf(HaveField("Message", ContainSubstring(c[0]))))
+			}
+		})
+	}
+}
+
+const (
+	shopService = "v1 Service shop-web spec: {ports: [{name: http, port: 80, targetPort: 8080}]}"
+	shopAccount = "v1 ServiceAccount shop secrets: []"
+	shopPods    = "spec: {template: {metadata: {labels: {app: shop, part: web}}, spec: {containers: [{name: app}]}}}"
+)
+
+func TestDanglingReference(t *testing.T) {
+	ingress := func(service, port string) string {
+		backend := "{service: {name: " + service + ", port: {" + port + "}}}"
+		return "networking.k8s.io/v1 Ingress shop spec: {rules: [{http: {paths: [{backend: " + backend + "}]}}]}"
+	}
+	binding := func(subject string) string {
+		return "rbac.authorization.k8s.io/v1 RoleBinding shop subjects: [{kind: ServiceAccount, " + subject + "}]"
+	}
+	monitor := func(port string) string {
+		return "monitoring.coreos.com/v1 ServiceMonitor shop spec: {selector: {matchLabels: {app: shop}}, endpoints: [{port: " + port + "}]}"
+	}
+	const (
+		scaler  = "autoscaling/v2 HorizontalPodAutoscaler shop spec: {scaleTargetRef: {kind: Deployment, name: shop}}"
+		webhook = "admissionregistration.k8s.io/v1 MutatingWebhookConfiguration shop " +
+			"webhooks: [{name: a.b.c, clientConfig: {service: {name: shop-web, namespace: default}}}]"
+		reader = "v1 Pod shop spec: {containers: [{name: app, envFrom: [{configMapRef: {name: setings, optional: true}}]}]}"
+	)
+	predictsEach(t, "dangling-reference", map[string][]string{
+		"a word more":                {"Service/shop-web-http, which", shopService, ingress("shop-web-http", "number: 80")},
+		"no release name":            {"nearly has that name", shopService, ingress("web", "number: 80")},
+		"the target port":            {"port 8080", shopService, ingress("shop-web", "number: 8080")},
+		"a port's name":              {"port https", shopService, ingress("shop-web", "name: https")},
+		"a webhook's default port":   {"port 443", shopService, webhook},
+		"another kind":               {"another kind", "apps/v1 StatefulSet shop " + shopPods, scaler},
+		"another namespace":          {"in the namespace default", shopAccount, binding("name: shop, namespace: other")},
+		"an optional reference":      {"ConfigMap/setings", "v1 ConfigMap settings data: {}", reader},
+		"a monitor's port":           {"the port metrics", shopService, monitor("metrics")},
+		"a sound Ingress":            {"", shopService, ingress("shop-web", "name: http")},
+		"a sound monitor":            {"", shopService, monitor("http")},
+		"a sound binding":            {"", shopAccount, binding("name: shop, namespace: default")},
+		"the user's Service":         {"", shopService, ingress("maintenance", "number: 80")},
+		"one of a series":            {"", shopService, ingress("shop-web-1", "number: 80")},
+		"a near one that is in use":  {"", shopService, strings.Replace(webhook, "default", "default, port: 80", 1), ingress("web", "number: 80")},
+		"a backend of an annotation": {"", shopService, ingress("shop-web", "name: use-annotation")},
+	})
+}
+
+func TestSelectsNothing(t *testing.T) {
+	budget := func(labels string) string {
+		return "policy/v1 PodDisruptionBudget shop spec: {selector: {matchLabels: {" + labels + "}}}"
+	}
+	monitor := func(rest string) string {
+		return "monitoring.coreos.com/v1 ServiceMonitor shop spec: {selector: {matchLabels: {app: shop, part: metrics}}" + rest + "}"
+	}
+	const web = "apps/v1 Deployment shop " + shopPods
+	predictsEach(t, "selects-nothing", map[string][]string{
+		"a budget":                     {"The nearest is Deployment/shop", web, budget("app: shop, part: front")},
+		"a monitor":                    {"The nearest is Service/shop-web", shopService, monitor("")},
+		"a component that is off":      {"", web, budget("app: shop, part: web"), strings.Replace(budget("app: shop, part: db"), "shop", "shop-db", 1)},
+		"a sound budget":               {"", web, budget("app: shop")},
+		"another release's pods":       {"", web, budget("app: database")},
+		"another namespace's Services": {"", shopService, monitor(", namespaceSelector: {matchNames: [other]}")},
+		"an operator's pods":           {"", web, budget("app: shop, part: db"), "example.com/v1 Database shop spec: {}"},
+	})
+}
+
+func TestMisprintedValue(t *testing.T) {
+	settings := func(text string) string { return "v1 ConfigMap shop data: {a: '" + text + "'}" }
+	predictsEach(t, "misprinted-value", map[string][]string{
+		"nil":                {"<nil>", settings("host=<nil>")},
+		"a map":              {"map[...]", settings("map[name:registry]")},
+		"an empty map":       {"map[...]", settings("labels=map[]")},
+		"a wrong verb":       {"printf", settings("db:%!s(<nil>)")},
+		"a large number":     {"1e+06", settings("--limit=1.048576e+06")},
+		"in a Secret":        {"<nil>", "v1 Secret shop stringData: {a: '<nil>'}"},
+		"a number in a file": {"1e+06", settings("maxmemory 1.048576e+06")},
+		"no port":            {"no port after its colon", settings("http://shop-web:/ready")},
+		"a query's number":   {"", settings("rate(bytes[5m]) >= 1e+06")},
+		"a script's port":    {"", settings(`curl "http://shop-web:"$PORT`)},
+		"a number in YAML":   {"", "v1 ConfigMap shop data: {a.yaml: 'limit: 1.048576e+06'}"},
+		"a Go type":          {"", settings("map[string]int")},
+		"a script's map":     {"", settings("hashmap[a:b]")},
+		"a script's test":    {"", settings(`[ "$a" = "<nil>" ]`)},
+		"a program's input":  {"", settings(`{{ if eq .Host "<nil>" }}`)},
+	})
+}
+
+func TestCustomResourceMisfit(t *testing.T) {
+	monitor := func(endpoint string) string {
+		return "monitoring.coreos.com/v1 ServiceMonitor shop spec: {selector: {}, endpoints: [{" + endpoint + "}]}"
+	}
+	const crd = "apiextensions.k8s.io/v1 CustomResourceDefinition servicemonitors.monitoring.coreos.com spec: {" +
+		"group: monitoring.coreos.com, scope: Namespaced, names: {kind: ServiceMonitor, plural: servicemonitors}, versions: [{name: v1, " +
+		"served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}"
+	predictsEach(t, "custom-resource-misfit", map[string][]string{
+		"an unknown field": {"spec.endpoints[0].timeout, and there is no such field", monitor("timeout: 5s")},
+		"a wrong type":     {"must be a string", monitor("interval: 30")},
+		"a lacking field":  {"lacks spec.selector", "monitoring.coreos.com/v1 PodMonitor shop spec: {selector: null}"},
+		"a route":          {"must be a list", "gateway.networking.k8s.io/v1 HTTPRoute shop spec: {hostnames: shop.example.com}"},
+		"a sound one":      {"", monitor("port: http, tlsConfig: {insecureSkipVerify: true, caFile: a}, basicAuth: {}, proxyUrl: a, path: null")},
+		"its CRD decides":  {"", crd, monitor("timeout: 5s")},
+	})
+}
