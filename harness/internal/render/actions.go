@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	helmchart "helm.sh/helm/v3/pkg/chart"
-
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 )
 
@@ -19,38 +17,31 @@ type actions struct {
 	keepPlus bool
 	// apiVersions are those that the templates name.
 	apiVersions []string
-	// defines lists the files that hold a named template, and so must be in every rendering.
-	defines map[string]bool
 }
 
 var (
 	// Beside the fields themselves: all of .Release, and the text or a checksum of the whole scope.
 	revisionRead = regexp.MustCompile(`[."](Revision|IsUpgrade|IsInstall)\b|[."]Release[^.\w]|` +
 		`[\s(][.$]\s*[|)][^}]*sum\b|sum\b[^}]*\s[.$]\s*\)|[tT]o(Yaml|Json|PrettyJson|RawJson|String) \$[^.\w]`)
-	namesTemplate   = regexp.MustCompile(`\{\{-?\s*(define|block)\s`)
 	versionRead     = regexp.MustCompile(`\.Chart(\.Version|[^.\w])`)
 	namedAPIVersion = regexp.MustCompile(`"([a-z0-9-]+(?:\.[a-z0-9-]+)+/v\d\w*)(/[A-Z]\w+)?"`)
 )
 
-func actionsOf(m merged[*helmchart.Chart]) actions {
-	found := actions{defines: map[string]bool{}}
-	editedHelm3(m.chart, m.chart.Name(), func(name string, text []byte) ([]byte, bool) {
-		found.defines[name] = namesTemplate.Match(text)
-		return nil, false
-	})
-	texts := append(chart.Sources(m.chart), chart.ScalarTexts(m.values)...) // tpl may run a value
+// with adds the actions of more texts.
+func (a actions) with(texts []string) actions {
+	a.apiVersions = slices.Clone(a.apiVersions)
 	seen := map[string]bool{}
 	for _, text := range texts {
 		for action := range chart.Actions(text) {
 			if !seen[action] {
 				seen[action] = true
-				found.note(action)
+				a.note(action)
 			}
 		}
 	}
-	slices.Sort(found.apiVersions)
-	found.apiVersions = slices.Compact(found.apiVersions)
-	return found
+	slices.Sort(a.apiVersions)
+	a.apiVersions = slices.Compact(a.apiVersions)
+	return a
 }
 
 func (a *actions) note(action string) {
@@ -65,6 +56,34 @@ func (a *actions) note(action string) {
 			a.apiVersions = append(a.apiVersions, match[1], match[1]+match[2])
 		}
 	}
+}
+
+func (r Renderer) actions() actions {
+	m, err := r.mergedHelm3()
+	if err != nil {
+		return actions{readRevision: true, keepPlus: true}
+	}
+	found, _ := r.Cluster.Cache.orNew().actions.Get(r.inputs(), func() (actions, error) {
+		own, _ := m.actions.Get(struct{}{}, func() (actions, error) { return actions{}.with(chart.Sources(m.chart)), nil })
+		return own.with(appendTemplates(nil, m.values)), nil
+	})
+	return found
+}
+
+// appendTemplates adds the values that tpl could run.
+func appendTemplates(texts []string, value any) []string {
+	if text, isText := value.(string); isText && strings.Contains(text, "{{") {
+		return append(texts, text)
+	}
+	items, _ := value.([]any)
+	for _, item := range items {
+		texts = appendTemplates(texts, item)
+	}
+	entries, _ := value.(map[string]any)
+	for _, entry := range entries {
+		texts = appendTemplates(texts, entry)
+	}
+	return texts
 }
 
 // NamedAPIVersions lists those that the templates may ask the cluster for.

@@ -99,7 +99,7 @@ func TestSparingSteadyTemplatesChangesNoRendering(t *testing.T) {
 		first := firstInstall(load(g, map[string]string{"templates/a.yaml": templates[0], "templates/b.yaml": templates[1]}), `{}`)
 		raised, err := first.Chart.Raised()
 		g.Expect(err).NotTo(HaveOccurred())
-		cache := new(Cache)
+		cache := newCache()
 		for variant := range 48 {
 			release := first
 			release.Revision, release.Helm4 = 1+variant/16, variant&1 != 0

@@ -23,15 +23,21 @@ type chance struct {
 	used bool
 }
 
-func newChance(r Renderer, revision, draw int) chance {
-	return chance{seed: fmt.Sprintln(r.Name, r.Chart.Version, revision, draw), odd: draw%2 == 1}
+func newChance(r Renderer, draw int) chance {
+	return chance{seed: fmt.Sprintln(r.Name, r.Chart.Version, draw), odd: draw%2 == 1}
+}
+
+// in is the chance of one file, which does not depend on what the files before it have drawn.
+func (c chance) in(file string) chance { return chance{seed: c.seed + file, odd: c.odd} }
+
+// repeatsIn reports whether a file that has had this chance would get the same from that of another rendering.
+func (c chance) repeatsIn(other chance, file string) bool {
+	return !c.used || c.odd == other.odd && (c.random == nil || c.seed == other.in(file).seed)
 }
 
 func (c chance) opposite() chance { return chance{seed: c.seed, odd: !c.odd} }
 
-// draws notes that the running template cannot be steady.
 func (p *probe) draws() *rand.Rand {
-	p.trace.vary()
 	if p.chance.used = true; p.chance.random == nil {
 		p.chance.random = rand.New(rand.NewChaCha8(sha256.Sum256([]byte(p.chance.seed))))
 	}

@@ -127,6 +127,29 @@ func TestErrorsAreHelmsOwn(t *testing.T) {
 	}
 }
 
+func TestTheLanguageIsHelms(t *testing.T) {
+	for _, action := range []string{
+		`{{ .Chart }}`, `{{ toJson .Chart }}`, `{{ .Chart.Annotations.a }}{{ .Chart.Keywords }}{{ .Chart.IsRoot }}{{ .Chart.Maintainers }}`, `{{ .Chart.name }}`,
+		`{{ .Capabilities.KubeVersion }} {{ .Capabilities.KubeVersion.Minor }} {{ .Capabilities.HelmVersion.Version }} {{ .Template }} {{ .Release.Service }}`,
+		`{{ (semver "1.2.3").Major }} {{ semver "1.2.3" }} {{ (semver "1.2.3").Compare (semver "1.0.0") }} {{ (split "." "a.b")._1 }}{{ (split "." "a")._4 }}`,
+		`{{ printf "%s %v %d" .Values.none .Values.absent .Values.count }} {{ print 1 2 "a" nil }} {{ 1e3 }} {{ 0x10 }} {{ 'a' }} {{ 1.0 }} {{ -0 }}`,
+		`{{ eq .Values.count 3 }}`, `{{ eq .Values.count 3.0 }}`, `{{ eq .Values.none "a" }}`, `{{ eq .Values.absent nil }}`, `{{ lt .Values.absent 1 }}`,
+		`{{ eq 1 2 1 }}`, `{{ eq .Values.map .Values.map }}`, `{{ ne (int64 1) 1 }}`, `{{ len .Values.absent }}`, `{{ len 1 }}`, `{{ len .Capabilities }}`,
+		`{{ index .Values.hosts 1 }}`, `{{ index .Values.hosts .Values.count }}`, `{{ index "ab" 1 }}`, `{{ index .Values "none" "a" }}`, `{{ index .Values.map 1 }}`,
+		`{{ index .Values }}`, `{{ (index .Values "none").a }}`, `{{ (.Values.absent).a.b }}`, `{{ $a := .Values.none }}{{ $a.b }}`, `{{ .Values.count.a }}`,
+		`{{ range 3 }}{{ . }}{{ end }}`, `{{ range .Values.count }}{{ end }}`, `{{ range "a" }}{{ end }}`, `{{ range list nil }}{{ .a }}{{ end }}`,
+		`{{ $i := 0 }}{{ $v := 0 }}{{ range $i, $v = list 4 5 }}{{ end }}{{ $i }}{{ $v }}`, `{{ with $a := "" }}{{ else with 2 }}{{ . }}{{ $a }}{{ end }}`,
+		`{{ .Values.none | quote }}{{ .Values.absent | toYaml }}{{ .Values.absent | toString }}`, `{{ .Values.absent | upper }}`, `{{ hasKey .Values.absent "a" }}`,
+		`{{ .Values.absent | keys }}`, `{{ trunc 1.0 "ab" }}`, `{{ trunc 1.5 "ab" }}`, `{{ ternary 1 2 .Values.none }}`, `{{ dig "map" "a" 0 .Values }}`,
+		`{{ required "a" false }}{{ required "b" list }}`, `{{ required .Values.none 1 }}`, `{{ include "absent" . }}`, `{{ template "absent" }}`,
+		`{{ tpl "{{ .a }}" (dict "a" 1) }}`, `{{ tpl "{{ . }}" nil }}`, `{{ tpl "{{ env 1 }}" . }}`, `{{ tpl "{{ fail .Release.Name }}" . }}`, `{{ call .Values.none }}`,
+		`{{ (lookup "v1" "Secret" "a" "b").data }}{{ lookup "v1" "Secret" "" "" | len }}{{ getHostByName "localhost" }}`, `{{ .Values.Table "map" }}`,
+		`{{ fromYaml "[" | keys }}{{ toToml .Values.map | trim | len }}{{ html "<" }}{{ urlquery .Values.absent }}{{ slice .Values.hosts 1 }}`,
+	} {
+		expectAsHelm(NewWithT(t), action, withAction(action))
+	}
+}
+
 func TestWholeChartsRenderAsInHelm(t *testing.T) {
 	const schema = `{"properties": {"a": {"type": "string"}}}`
 	const child = "{apiVersion: v2, name: child, version: 1.0.0}"
@@ -144,6 +167,30 @@ func TestWholeChartsRenderAsInHelm(t *testing.T) {
 		},
 		"values that are replaced for the next template": {
 			"templates/b.yaml": `{{ $_ := set . "Values" (dict "x" "x") }}`, "templates/a.yaml": named(`a{{ .Release.IsUpgrade }}{{ .Values.x }}`),
+		},
+		"values that one file merges into and another reads": {
+			"values.yaml":      "{a: {x: p}, b: {z: q}}",
+			"templates/c.yaml": `{{ $_ := merge .Values.a .Values.b }}`, "templates/b.yaml": named(`b{{ .Values.a.z }}{{ $_ := unset .Values.a "x" }}`),
+			"templates/a.yaml": named(`a{{ .Values.a.x }}{{ .Values.a.z }}`),
+		},
+		"globals that a subchart writes to": {
+			"values.yaml": "global: {a: {b: {c: p}, d: p}, list: [{e: p}]}", "charts/child/Chart.yaml": child,
+			"charts/child/templates/a.yaml": `{{ with .Values.global }}{{ $_ := list (set .a.b "c" "q") (set .a "d" "q") (set (first .list) "e" "q") }}{{ end }}`,
+			"templates/a.yaml":              named(`a{{ with .Values.global }}{{ .a.b.c }}{{ .a.d }}{{ (first .list).e }}{{ end }}`),
+		},
+		"a template that tpl defines": {
+			"templates/_a.tpl": `{{ define "x" }}a{{ end }}{{ define "y" }}{{ include "x" . }}{{ end }}`,
+			"templates/a.yaml": named("{{ tpl `{{ define \"x\" }}b{{ end }}{{ include \"y\" . }}{{ tpl \"{{/* */}}\" . }}` . }}{{ include \"y\" . }}"),
+		},
+		"a file that is included, and fails": {
+			"templates/b.yaml": `{{ if .x }}{{ fail "no" }}{{ end }}`, "templates/a.yaml": `{{ include (print $.Template.BasePath "/b.yaml") (dict "x" 1) }}`,
+		},
+		"two files that fail":                       {"templates/a.yaml": `{{ fail "a" }}`, "templates/b.yaml": `{{ .Values.b.c }}`},
+		"a function that only Helm 4 has":           {"templates/a.yaml": named(`a{{ mustToJson 1 }}`)},
+		"a function that only Helm 4 has, in a tpl": {"templates/a.yaml": named(`a{{ tpl "{{ mustToJson 1 }}" . }}`)},
+		"files": {
+			"data/a.txt":       "a\nb",
+			"templates/a.yaml": named(`a{{ .Files.Lines "data/a.txt" | len }}{{ range $name, $_ := .Files.Glob "data/*" }}{{ base $name }}{{ end }}{{ .Files.Get "b" }}`),
 		},
 		"a broken schema":           {"values.schema.json": `{"type": 5}`},
 		"values against the schema": {"values.schema.json": schema, "values.yaml": "a: 1"},

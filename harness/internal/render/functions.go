@@ -30,6 +30,12 @@ func (f functions) Instrument(text string) string {
 	return instrument("", text)
 }
 
+// Keep takes a scope out of Helm's engine.
+func (f functions) Keep(scope any) string {
+	f.probe.scope = scope
+	return ""
+}
+
 // allowList refuses a list of numbers that is too long, or that would run past the largest integer and so never end.
 func (f functions) allowList(start, stop, step int) {
 	if step == 0 || start == stop || (start < stop) != (step > 0) {

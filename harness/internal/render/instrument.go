@@ -18,12 +18,6 @@ const (
 // noPlace stands for every line of a text that tpl runs. A lookup with an empty name would ask for a list.
 const noPlace = "-"
 
-// A step says with these what the template that it opens may read.
-const (
-	readsRevision = "r"
-	readsAPIs     = "a"
-)
-
 // replaced gives the method of functions that takes the place of each of Helm's.
 var replaced = map[string]string{
 	"until": "Until", "untilStep": "UntilStep", "seq": "Seq", "repeat": "Repeat", "indent": "Indent", "nindent": "Nindent",
@@ -99,7 +93,6 @@ type block struct {
 	trims              bool
 	isTemplate, isLoop bool
 	calls              bool
-	reads              string
 }
 
 func (in *instrumenter) placeOf(offset int) string {
@@ -157,12 +150,6 @@ var (
 
 func (in *instrumenter) token(token string, start int, template *block) {
 	end := start + len(token)
-	switch strings.Trim(token, `."`) {
-	case "Revision", "IsInstall", "IsUpgrade":
-		template.reads += readsRevision
-	case "APIVersions":
-		template.reads += readsAPIs
-	}
 	switch token {
 	case "include", "template", "block":
 		template.calls = true
@@ -182,14 +169,14 @@ func (in *instrumenter) token(token string, start int, template *block) {
 
 // close leaves an empty template as it is, since only an empty one does not replace another of its name.
 func (in *instrumenter) close(b block) {
-	if !b.isLoop && !b.calls && b.reads == "" {
+	if !b.isLoop && !b.calls {
 		return
 	}
 	end := "{{end}}"
 	if b.trims {
 		end = "{{end -}}"
 	}
-	in.splices = append(in.splices, splice{b.start, b.start, fmt.Sprintf(`{{if lookup "" %q %q %q}}%s`, stepKind, b.reads, b.place, end)})
+	in.splices = append(in.splices, splice{b.start, b.start, fmt.Sprintf(`{{if lookup "" %q "" %q}}%s`, stepKind, b.place, end)})
 }
 
 // tokenEnd gives the end of the literal, comment, word, field, variable or other byte that starts at an offset of an action.

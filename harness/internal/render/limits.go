@@ -11,7 +11,7 @@ import (
 
 // Limits of one rendering.
 const (
-	// maxSteps counts the turns of loops, and the runs of templates that call another.
+	// maxSteps counts the turns of loops, and the calls of templates.
 	maxSteps = 1_000_000
 	// maxDepth counts the templates that are running. It is Helm's own limit for an include of one name.
 	maxDepth   = 1000
@@ -42,10 +42,10 @@ func checkCount(objects int) error {
 }
 
 // checkOutput spares the parsing of one that is plainly too large.
-func checkOutput(files map[string]string) error {
+func checkOutput(files []*renderedFile) error {
 	var size, objects int
-	for _, text := range files {
-		size, objects = size+len(text), objects+strings.Count(text, "\nkind:")
+	for _, file := range files {
+		size, objects = size+len(file.text), objects+file.kinds
 	}
 	if size > maxText {
 		return fmt.Errorf("%w: it renders more than the limit of %d MiB", chart.ErrTooLarge, maxText>>20)
@@ -57,8 +57,8 @@ func checkOutput(files map[string]string) error {
 // its options and Sprig's functions. What is random is the same in each call.
 func ExecuteBounded(t *template.Template, text string, data any) (string, error) {
 	p := new(probe)
-	t = t.Funcs(template.FuncMap{"lookup": func(_, kind, reads, place string) map[string]any {
-		answer, _ := p.answer(kind, reads, place)
+	t = t.Funcs(template.FuncMap{"lookup": func(_, kind, _, place string) map[string]any {
+		answer, _ := p.answer(kind, place)
 		return answer
 	}})
 	out := &boundedText{probe: p}

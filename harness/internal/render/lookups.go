@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,37 +27,58 @@ func (q query) in(objects []*unstructured.Unstructured) (found []*unstructured.U
 	return found
 }
 
-// lookups answers a chart's lookup calls in one rendering, and notes the answers.
+// answers holds what lookup has found.
+type answers map[query][]*unstructured.Unstructured
+
+// lookups answers a chart's lookup calls, and notes the answers.
 type lookups struct {
 	objects []*unstructured.Unstructured
-	answers map[query][]*unstructured.Unstructured
+	answers answers
 	probe   *probe
 }
 
 func (c Cluster) lookups(luck chance) *lookups {
-	return &lookups{objects: c.Objects, answers: map[query][]*unstructured.Unstructured{}, probe: &probe{chance: luck}}
+	return &lookups{objects: c.Objects, answers: answers{}, probe: &probe{chance: luck}}
 }
 
 func (l *lookups) ask(q query) []*unstructured.Unstructured {
-	running := l.probe.trace.current()
-	running.looksUp, running.varies = true, true
 	if _, known := l.answers[q]; !known {
 		l.answers[q] = q.in(l.objects)
 	}
 	return l.answers[q]
 }
 
+// lookup is the function of that name.
+func (l *lookups) lookup(apiVersion, kind, namespace, name string) map[string]any {
+	switch found := l.ask(query{apiVersion, kind, namespace, name}); {
+	case len(found) == 0:
+		return map[string]any{}
+	case name != "":
+		return found[0].DeepCopy().Object
+	default:
+		return listOf(found).UnstructuredContent()
+	}
+}
+
+func listOf(objects []*unstructured.Unstructured) *unstructured.UnstructuredList {
+	list := new(unstructured.UnstructuredList)
+	for _, object := range objects {
+		list.Items = append(list.Items, *object.DeepCopy())
+	}
+	return list
+}
+
 // names lists the objects that were asked for by name.
-func (l *lookups) names() map[timeline.Ref]bool {
+func (a answers) names() map[timeline.Ref]bool {
 	names := map[timeline.Ref]bool{}
-	for q := range l.answers {
+	for q := range a {
 		names[timeline.NewRef(q.kind, q.name)] = q.name != ""
 	}
 	return names
 }
 
-func (l *lookups) findSameIn(cluster Cluster) bool {
-	for q, answer := range l.answers {
+func (a answers) holdIn(cluster Cluster) bool {
+	for q, answer := range a {
 		if !reflect.DeepEqual(answer, q.in(cluster.Objects)) {
 			return false
 		}
@@ -81,7 +103,7 @@ func (k kindClient) Namespace(namespace string) dynamic.ResourceInterface {
 }
 
 func (k kindClient) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...string) (*unstructured.Unstructured, error) {
-	if answer, isOwn := k.lookups.probe.answer(k.query.kind, k.query.namespace, name); isOwn {
+	if answer, isOwn := k.lookups.probe.answer(k.query.kind, name); isOwn {
 		return &unstructured.Unstructured{Object: answer}, nil
 	}
 	k.query.name = name
@@ -96,20 +118,15 @@ func (k kindClient) List(context.Context, metav1.ListOptions) (*unstructured.Uns
 	if len(found) == 0 {
 		return nil, apierrors.NewNotFound(schema.GroupResource{}, "")
 	}
-	list := new(unstructured.UnstructuredList)
-	for _, object := range found {
-		list.Items = append(list.Items, *object.DeepCopy())
-	}
-	return list, nil
+	return listOf(found), nil
 }
 
 // FailsAfterLookup reports whether the template that stops a rendering has called lookup by then, so that a real cluster might satisfy it.
 func (r Renderer) FailsAfterLookup() bool {
-	if failed := r.output(0); failed.err == nil || len(failed.lookups.answers) == 0 {
+	out := r.output(0)
+	if out.err == nil || len(out.answers) == 0 {
 		return false
 	}
-	again := r.execute(traced(r.Cluster.Cache.instrumented), chance{})
-	t := again.trace()
 	// An earlier template may have left what it looked up in the values.
-	return len(t.running) > 0 && t.current().looksUp || again.changedValues || t.changedScope
+	return slices.ContainsFunc(out.runs, func(run *fileRun) bool { return run.Writes || run.Failure != nil && len(run.answers) > 0 })
 }

@@ -5,13 +5,18 @@ import (
 	"runtime"
 	"strings"
 	"sync/atomic"
+
+	"github.com/seatrial/seatrial/harness/internal/render/interpret"
 )
 
-// probe is what the instrumented templates of one rendering talk to. It holds them to the limits.
+// probe is what the templates of one rendering talk to. It holds them to the limits.
 // Only stop may be called from another goroutine than the rendering's.
 type probe struct {
 	chance chance
-	trace  trace
+	// scope is what a template has handed to Keep.
+	scope any
+	// session, if set, runs the templates in Helm's place, and knows their line.
+	session *interpret.Session
 	// place is the latest line that a template has told of.
 	place string
 	steps int
@@ -28,15 +33,20 @@ func (p *probe) stop(cause error) error {
 
 // refuse ends the rendering's goroutine. An error would be wrapped anew by each template that is running, which can itself exhaust memory.
 func (p *probe) refuse(format string, args ...any) {
+	if p.session != nil {
+		if place, known := p.session.Place(); known {
+			p.place = fmt.Sprintf("%s:%d", place.File, place.Line)
+		}
+	}
 	_ = p.stop(&stopped{p.place, fmt.Sprintf(format, args...)})
 	runtime.Goexit()
 }
 
 // answer takes a call of lookup, if it is one that instrument wrote.
-func (p *probe) answer(kind, reads, place string) (_ map[string]any, isOwn bool) {
+func (p *probe) answer(kind, place string) (_ map[string]any, isOwn bool) {
 	switch kind {
 	case stepKind:
-		p.step(reads, place)
+		p.step(place)
 		return nil, true
 	case functionsKind:
 		p.reach(place)
@@ -54,18 +64,21 @@ func (p *probe) reach(place string) {
 	}
 }
 
-func (p *probe) step(reads, place string) {
+func (p *probe) step(place string) {
 	p.reach(place)
-	p.trace.read(reads)
 	p.spend(1)
 	if p.steps < p.nextSounding {
 		return
 	}
 	depth := runningTemplates()
+	p.allowDepth(depth)
+	p.nextSounding = p.steps + maxDepth - depth
+}
+
+func (p *probe) allowDepth(depth int) {
 	if depth > maxDepth {
 		p.refuse("templates call each other more than the limit of %d deep, as when a tpl or an include calls itself", maxDepth)
 	}
-	p.nextSounding = p.steps + maxDepth - depth
 }
 
 func (p *probe) spend(steps int) {

@@ -20,6 +20,8 @@ type Cluster struct {
 	Interrupt <-chan struct{}
 	// Cache, if set, spares work that has been done before.
 	Cache *Cache
+	// Witness, if set, is told of each Draw, on the caller's goroutine.
+	Witness func(Trace)
 }
 
 // For is an empty cluster of a version of Kubernetes, which also serves the given APIs.
@@ -88,9 +90,7 @@ type Rendering struct {
 
 // Render takes the draw 0 or 1, and renders again under other conditions to mark what they change. Own has its Sources after an error too.
 func (r Renderer) Render(draw int) (rendering Rendering, err error) {
-	if r.Cluster.Cache == nil {
-		r.Cluster.Cache = &Cache{rendersWhole: true}
-	}
+	r.Cluster.Cache = r.Cluster.Cache.orNew()
 	rendering.Own.Sources = r.SourceMap()
 	objects, err := r.Draw(draw)
 	if err != nil {

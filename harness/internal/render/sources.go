@@ -23,18 +23,24 @@ func (r Renderer) sources() (sourcemap.Chart, error) {
 		if halted != nil {
 			return nil, halted // it would only halt again, and as late
 		}
-		out := r.executeInstead(m.chart, templates)
-		if chart.Halts(out.err) {
-			halted = out.err
+		files, err := r.executeInstead(m.chart, templates)
+		if chart.Halts(err) {
+			halted = err
 		}
-		return out.files, out.err
+		return files, err
 	}
 	files := sourceFiles(editedHelm3(m.chart, m.chart.Name(), unedited), "", false)
 	return sourcemap.Chart{Name: m.chart.Name(), Files: files, Execute: execute}, nil
 }
 
 // executeInstead runs other texts in the place of all of a chart's templates. A new name adds a template to the chart itself.
-func (r Renderer) executeInstead(root *helmchart.Chart, templates map[string]string) *output {
+func (r Renderer) executeInstead(root *helmchart.Chart, templates map[string]string) (map[string]string, error) {
+	if m, err := r.merged(); err == nil {
+		out := r.interpret(m, r.Cluster.Cache.link(templates), chance{})
+		if out.err != nil || out.isComplete {
+			return out.texts(), out.err
+		}
+	}
 	own := rawFiles(root)
 	for name := range templates {
 		within := strings.TrimPrefix(name, root.Name()+"/")
@@ -45,7 +51,7 @@ func (r Renderer) executeInstead(root *helmchart.Chart, templates map[string]str
 	return r.execute(func(name string, _ []byte) ([]byte, bool) {
 		text, keep := templates[name]
 		return []byte(instrument(name, text)), keep
-	}, chance{})
+	}, r.Cluster.lookups(chance{}))
 }
 
 // sourceFiles lists the templates and CRDs of a chart in a folder, and those of its subcharts.

@@ -6,8 +6,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 
 	quickflate "github.com/klauspost/compress/flate"
@@ -26,7 +24,7 @@ func (r Renderer) StoredSize() int {
 	case size < wellWithin:
 		return 0
 	case size <= wellBeyond:
-		size, _ = cache.sizes.Get(out, func() (int, error) { return r.recordSize(out, asHelm) })
+		size, _ = cache.sizes.Get(sizedOutput{r.inputs(), out.digest}, func() (int, error) { return r.recordSize(out, asHelm) })
 	}
 	return size
 }
@@ -39,6 +37,11 @@ const (
 	// roughly gives up to a tenth more.
 	roughly
 )
+
+type sizedOutput struct {
+	inputs
+	digest uint64
+}
 
 // packedChart names the files of a chart, compressed in one way.
 type packedChart struct {
@@ -60,8 +63,8 @@ func (r Renderer) recordSize(out *output, how compression) (int, error) {
 		return 0, err
 	}
 	var rendered strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(out.files)) {
-		rendered.WriteString(out.files[name])
+	for _, file := range out.files {
+		rendered.WriteString(file.text)
 	}
 	rest, err := how.size(struct {
 		Chart    *helmchart.Chart

@@ -65,5 +65,9 @@ func (r Renderer) checkValues() error {
 	if err != nil {
 		return err
 	}
+	if isSame(m.values, own.values) {
+		r.Helm4 = false
+		return r.CheckSchema()
+	}
 	return r.Chart.CheckValues(m.chart, own.values)
 }
