@@ -40,7 +40,7 @@ func newBisect() *cobra.Command {
 	bindAllBut(command, &c.cluster, "flux-version", "flux-binary", "argocd-version", "argocd-binary", "install-controllers")
 	bindAllBut(command, &c.runs, "engines", "repeat", "shard", "record")
 	bindAllBut(command, &c.request, "changed", "all-engines-for", "api-versions")
-	flagbind.Bind(command.Flags(), &c.outputs)
+	bindAllBut(command, &c.outputs, "report-lcov")
 	return command
 }
 

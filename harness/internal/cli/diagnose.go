@@ -49,7 +49,7 @@ func newDiagnose() *cobra.Command {
 	}
 	flagbind.Bind(command.Flags(), &c)
 	flagbind.Bind(command.Flags(), &c.limits)
-	flagbind.Bind(command.Flags(), &c.outputs)
+	bindAllBut(command, &c.outputs, "report-lcov")
 	command.Flags().BoolVarP(&c.allNamespaces, "all-namespaces", "A", false, "Read the releases of every namespace.")
 	return command
 }

@@ -63,7 +63,7 @@ func givenFlags(command *cobra.Command, keep func(name string) bool) (arguments 
 // It is false for those that set values too: each run spells them itself, since they may be secret. So it does --crds, which may be a pipe.
 func shapesARun(flag string) bool {
 	return !strings.HasPrefix(flag, "report-") && !strings.HasPrefix(flag, "set") && !strings.HasPrefix(flag, "upgrade-set") &&
-		flag != "values" && flag != "crds" &&
+		!strings.HasPrefix(flag, "explore") && flag != "values" && flag != "crds" &&
 		!slices.Contains([]string{"engines", "only", "shard", "repeat", "changed", "all-engines-for", "parallel", "clusters", "annotate", "artifacts", "record", "from", "to", "snapshots", "gitops-var", "output"}, flag)
 }
 

@@ -30,7 +30,7 @@ func newInit() *cobra.Command {
 	var i initCommand
 	command := &cobra.Command{Use: "init CHART", Short: "Check a chart, and write a scenario that expects what happened", Args: cobra.ExactArgs(1), RunE: i.run}
 	flagbind.Bind(command.Flags(), &i.cluster)
-	flagbind.Bind(command.Flags(), &i.outputs)
+	bindAllBut(command, &i.outputs, "report-lcov")
 	// A scenario could not say what these do.
 	bindAllBut(command, &i.runs, "only", "shard", "repeat", "record")
 	bindAllBut(command, &i.request, "upgrade-from", "upgrade-set", "upgrade-set-json", "changed", "target-branch", "fail-on")

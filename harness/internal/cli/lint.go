@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,36 +10,47 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/seatrial/seatrial/harness/internal/app/explore"
 	"github.com/seatrial/seatrial/harness/internal/app/lint"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/env"
 	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/report"
+	"github.com/seatrial/seatrial/harness/result"
 )
 
+type lintCommand struct {
+	checkCommand
+	explore explore.Options
+}
+
 func newLint() *cobra.Command {
-	var c checkCommand
+	var c lintCommand
 	command := &cobra.Command{
 		Use:   "lint [CHART ...]",
 		Short: "Predict what would go wrong on each engine, with no cluster",
 		Long: "lint renders a chart as each engine would, for each step that check takes, and points at the lines that would cause trouble.\n\n" +
 			"A CHART is what check takes, or any file inside a chart's folder.\n\n" + exitStatuses,
-		Example: "  seatrial lint ./app\n  seatrial lint --changed --upgrade-from merge-base --report-sarif lint.sarif",
+		Example: "  seatrial lint ./app\n  seatrial lint ./app --explore\n  seatrial lint --changed --upgrade-from merge-base --report-sarif lint.sarif",
 		RunE:    c.lint,
 	}
 	bindSome(command, &c.cluster, "kubernetes", "extra-ca", "offline")
 	bindSome(command, &c.runs, "engines", "only", "shard", "skip-schema-validation")
 	bindAllBut(command, &c.request, "watch", "registry-credentials")
 	flagbind.Bind(command.Flags(), &c.request.GitOps)
+	flagbind.Bind(command.Flags(), &c.explore)
 	flagbind.Bind(command.Flags(), &c.outputs)
 	return command
 }
 
-func (c *checkCommand) lint(command *cobra.Command, arguments []string) error {
+func (c *lintCommand) lint(command *cobra.Command, arguments []string) error {
 	defer collectLess()()
 	sink := report.NewProgress(command.ErrOrStderr())
 	on, err := env.New(c.cluster, sink)
-	if err := errors.Join(err, c.outputs.check()); err != nil {
+	if c.outputs.LCOV != "" && !c.explore.Explore {
+		err = errors.Join(err, errors.New("--report-lcov needs --explore"))
+	}
+	if err := errors.Join(err, c.explore.Check(), c.outputs.check()); err != nil {
 		return err
 	}
 	charts, strays := request.ChartsHolding(arguments)
@@ -53,7 +65,7 @@ func (c *checkCommand) lint(command *cobra.Command, arguments []string) error {
 	if err != nil {
 		return err
 	}
-	found, err := lint.Report(command.Context(), prepared, givenFlags(command, shapesARun))
+	found, err := c.report(command.Context(), prepared, givenFlags(command, shapesARun))
 	if err != nil {
 		return err
 	}
@@ -61,6 +73,18 @@ func (c *checkCommand) lint(command *cobra.Command, arguments []string) error {
 		return err
 	}
 	return statusOf(found)
+}
+
+func (c *lintCommand) report(ctx context.Context, prepared *request.Prepared, flags []string) (*result.Report, error) {
+	found, err := lint.Report(ctx, prepared, flags)
+	if err != nil {
+		return nil, err
+	}
+	if !c.explore.Explore {
+		return found, explore.Advise(ctx, prepared, found)
+	}
+	_, err = explore.Run(ctx, prepared, found, c.explore, flags)
+	return found, err
 }
 
 // collectLess trades memory for time, since rendering makes much garbage and lint soon ends. It returns what undoes that.

@@ -25,6 +25,7 @@ type outputs struct {
 	HTML     string `flag:"report-html" help:"Write an HTML page with the findings and timelines to this file."`
 	Markdown string `flag:"report-markdown" help:"Write a Markdown summary to this file."`
 	SARIF    string `flag:"report-sarif" help:"Write a SARIF 2.1.0 log, as for GitHub code scanning, to this file."`
+	LCOV     string `flag:"report-lcov" help:"Write the branches that --explore reached to this file, in LCOV format."`
 	Annotate bool   `flag:"annotate" help:"Print GitHub workflow commands that annotate the chart's templates with the findings."`
 }
 
@@ -34,7 +35,10 @@ type output struct {
 }
 
 func (o *outputs) wanted() []output {
-	all := []output{{o.JSON, report.JSON}, {o.JUnit, report.JUnit}, {o.HTML, report.HTML}, {o.Markdown, report.Markdown}, {o.SARIF, sarif}}
+	all := []output{
+		{o.JSON, report.JSON}, {o.JUnit, report.JUnit}, {o.HTML, report.HTML}, {o.Markdown, report.Markdown}, {o.SARIF, sarif},
+		{o.LCOV, report.LCOV},
+	}
 	return slices.DeleteFunc(all, func(one output) bool { return one.file == "" })
 }
 

@@ -30,7 +30,7 @@ type session struct {
 func (s *session) bind(command *cobra.Command) {
 	flagbind.Bind(command.Flags(), &s.cluster)
 	flagbind.Bind(command.Flags(), &s.runs)
-	flagbind.Bind(command.Flags(), &s.outputs)
+	bindAllBut(command, &s.outputs, "report-lcov")
 }
 
 // run makes the runs, reports on them, and cleans up. With no error, there is a report.

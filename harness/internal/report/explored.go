@@ -72,7 +72,8 @@ func coverageLines(report *result.Report) []string {
 		// The share is rounded down, so that 100% means all.
 		text += fmt.Sprintf(", and reached %d of %d branches (%d%%).", c.Reached(), len(c.Branches), 100*c.Reached()/len(c.Branches))
 		counts := lists.Map(unreached(c), func(alike []result.Branch) string {
-			return fmt.Sprintf("%d %s", len(alike), obstacleWords(alike[0].Unreached))
+			places := each(alike, func(b result.Branch) string { return fmt.Sprintf("%s:%d", b.File, b.Line) })
+			return fmt.Sprintf("%d %s (%s)", len(alike), obstacleWords(alike[0].Unreached), firstOne(places))
 		})
 		if len(counts) > 0 {
 			text += " Not reached: " + everyOne(counts) + "."

@@ -171,6 +171,9 @@ func (t Trial) Release() (chart.Release, bool) {
 // NamesRelease reports whether the user has chosen the release's name.
 func (t Trial) NamesRelease() bool { return t.scenario != nil && t.scenario.Release != "" }
 
+// IsDefined holds for a release of a GitOps repository.
+func (t Trial) IsDefined() bool { return t.subject.defined != nil }
+
 // IsThirdParty holds for a release of a GitOps repository whose chart is not in that repository.
 func (t Trial) IsThirdParty() bool {
 	return t.subject.defined != nil && !t.subject.defined.inRepository

@@ -1,0 +1,125 @@
+package explore
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/seatrial/seatrial/harness/internal/app/lint"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/request"
+	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/render"
+	"github.com/seatrial/seatrial/harness/internal/render/flow"
+	"github.com/seatrial/seatrial/harness/internal/render/interpret"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// probing is what one rendering of an install shows.
+type probing struct {
+	trace render.Trace
+	// stop is nil if the chart renders.
+	stop *stop
+}
+
+// stop is why a chart does not render.
+type stop struct {
+	// key is equal for the same failure with other values.
+	key string
+	// isGuard marks the chart's own required, fail or schema.
+	isGuard bool
+	message string
+	// stack ends at the failure. It is empty for the schema, and for output that is no YAML.
+	stack []interpret.Place
+	// broken are the values that break the schema.
+	broken []flow.Path
+}
+
+func (f *stop) obstacle() result.Obstacle {
+	if f.isGuard {
+		return result.Guarded
+	}
+	return result.BehindFault
+}
+
+var numbers = regexp.MustCompile(`\d+`)
+
+// probe asks no rule, and so costs far less than lint.
+func (s *search) probe(t request.Trial, changes set) probing {
+	renderer, err := s.prepared.Renderer(t, changes.variation())
+	if err != nil {
+		return probing{stop: &stop{key: err.Error(), isGuard: true}} // Helm would not take these flags
+	}
+	trace := renderer.Trace()
+	err = trace.Err
+	if schemaErr := renderer.CheckSchema(); schemaErr != nil {
+		if broken, isBroken := errors.AsType[*chart.BrokenValues](schemaErr); isBroken {
+			paths := lists.Map(broken.Keys, func(keys []string) flow.Path { return flow.PathOf(keys...) })
+			return probing{stop: &stop{key: fmt.Sprint("schema", paths[:min(len(paths), 1)]), isGuard: true, broken: paths}}
+		}
+		err = schemaErr
+	} else if err == nil {
+		_, err = renderer.Draw(0)
+	}
+	switch failure := trace.Failure; {
+	case err == nil:
+		return probing{trace: trace}
+	case failure != nil && len(failure.Stack) > 0:
+		key := fmt.Sprint(failure.Stack[len(failure.Stack)-1])
+		if failure.Guard {
+			key += failure.Message // one fail may speak for many checks
+		}
+		return probing{trace, &stop{key: key, isGuard: failure.Guard, message: failure.Message, stack: failure.Stack}}
+	}
+	// A line of the output moves with the values.
+	return probing{trace, &stop{key: numbers.ReplaceAllString(err.Error(), "")}}
+}
+
+// linting is what all of lint makes of a set on one engine.
+type linting struct {
+	run  result.Run
+	arms []interpret.Arm
+	// guarded marks a run in which a guard stopped some step, as one may do in an upgrade only.
+	guarded bool
+}
+
+// lint does what the command with the set's flags would do.
+func (s *search) lint(from *start, engine int, changes set) linting {
+	done, _ := s.lints.Get(fmt.Sprintln(engine, from.id(changes)), func() (done linting, _ error) {
+		var mu sync.Mutex
+		taken, watched := map[interpret.Arm]bool{}, *s.prepared
+		watched.Cluster.Witness = func(trace render.Trace) {
+			mu.Lock()
+			defer mu.Unlock()
+			done.guarded = done.guarded || trace.IsGuard()
+			for id := range trace.Arms() {
+				if a := s.armByID[id]; a != nil && a.witness == nil {
+					taken[id] = true
+				}
+			}
+		}
+		varied, err := watched.Vary(from.trials[engine], changes.variation())
+		if err != nil {
+			return done, nil // Helm would not take these flags
+		}
+		t := varied.Trials[0]
+		t.ValueFlags = nil
+		run := lint.Run(t.Trial, varied.Options, varied.Cluster, nil)
+		mu.Lock()
+		defer mu.Unlock()
+		done.run, done.arms = run, slices.Collect(maps.Keys(taken))
+		if t.Refusal != nil {
+			failure := s.probe(t, nil).stop
+			done.guarded = done.guarded || failure != nil && failure.isGuard
+		}
+		return done, nil
+	})
+	return done
+}
+
+func (s *search) trigger(from *start, engine int, changes set) *result.Trigger {
+	return s.prepared.Trigger(from.trials[engine], changes.variation(), s.flags)
+}
