@@ -11,14 +11,17 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/command"
 )
 
-const besideTemplate = "3 times"
+const (
+	besideTemplate = "3 times"
+	largeChart     = "LARGE_CHART"
+)
 
 // publicCharts are given by variables, since this repository cannot hold them. Each lists folders, as PATH does.
 var publicCharts = []struct {
 	variable, work string
 	helmFlags      []string
 }{
-	{"LARGE_CHART", "a large chart", nil},
+	{largeChart, "a large chart", nil},
 	{"CRD_CHART", "a chart with megabytes of CRDs", []string{"--include-crds"}},
 }
 
@@ -96,12 +99,16 @@ func lintBesideTemplate(ctx context.Context, name, location string, helmFlags ..
 // lintHome holds lint's cache, so that the user's own plays no part.
 func lintHome() string { return filepath.Join(scratch, "lint-home") }
 
-// lintSeconds accepts findings, which a public chart may well have, but no failure of lint itself.
 func lintSeconds(ctx context.Context, args ...string) (float64, error) {
+	t, err := timedLint(ctx, args...)
+	return t.ended, err
+}
+
+// timedLint accepts findings, which a public chart may well have, but no failure of lint itself.
+func timedLint(ctx context.Context, args ...string) (*timing, error) {
 	lint := seatrial(append([]string{"lint"}, args...)...)
 	lint.Env = []string{"HOME=" + lintHome(), "XDG_CACHE_HOME=" + lintHome()}
-	t, err := timedEither(ctx, []int{0, 1}, lint)
-	return t.ended, err
+	return timedEither(ctx, []int{0, 1}, lint)
 }
 
 func milliseconds(seconds float64) string { return fmt.Sprintf("%.0f ms", 1000*seconds) }

@@ -24,6 +24,7 @@ type measure struct {
 
 var measures = []measure{
 	{"lint", false, lint},
+	{"explore", false, explore},
 	{"boot", false, boot},
 	{"turns", false, turns},
 	{"catalogue", false, catalogue},
@@ -61,8 +62,7 @@ func run(ctx context.Context, wanted []string) (err error) {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	// lint alone has nothing to do with clusters.
-	if !slices.Equal(wanted, []string{"lint"}) {
+	if len(wanted) == 0 || slices.ContainsFunc(wanted, usesCluster) {
 		if status, err := seatrial("cluster", "status").Output(ctx); err != nil || !strings.HasPrefix(status, "No cluster") {
 			return errors.Join(err, errors.New("a kept cluster would share the processors: remove it first, with seatrial cluster down"))
 		}
@@ -90,6 +90,8 @@ func run(ctx context.Context, wanted []string) (err error) {
 	}
 	return nil
 }
+
+func usesCluster(measure string) bool { return measure != "lint" && measure != "explore" }
 
 // warmUp keeps a cluster with every engine started, and points the other programs at it.
 func warmUp(ctx context.Context) error {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/command"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -96,17 +97,22 @@ func timedEither(ctx context.Context, statuses []int, c command.Command) (*timin
 
 // reported times seatrial, and reads its report.
 func reported(ctx context.Context, args ...string) (*timing, *result.Report, error) {
-	file := scratch + "/report.json"
-	t, err := timed(ctx, 0, seatrial(append(args, "--report-json", file)...))
+	t, err := timed(ctx, 0, seatrial(append(args, "--report-json", reportFile())...))
 	if err != nil {
 		return nil, nil, err
 	}
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return nil, nil, err
-	}
-	found, err := report.Read(data)
+	found, err := readReport()
 	return t, found, err
+}
+
+func reportFile() string { return scratch + "/report.json" }
+
+func readReport() (*result.Report, error) {
+	data, err := os.ReadFile(reportFile())
+	if err != nil {
+		return nil, err
+	}
+	return report.Read(data)
 }
 
 // medians takes each measure in turn, again and again, so that a change in the machine's mood reaches them all.
@@ -121,12 +127,12 @@ func medians(takes ...func() (float64, error)) ([]float64, error) {
 			taken[i] = append(taken[i], value)
 		}
 	}
-	var middle []float64
-	for _, values := range taken {
-		slices.Sort(values)
-		middle = append(middle, values[tries/2])
-	}
-	return middle, nil
+	return lists.Map(taken, median), nil
+}
+
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
 func seconds(value float64) string { return fmt.Sprintf("%.1f s", value) }
