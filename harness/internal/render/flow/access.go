@@ -13,7 +13,9 @@ func (a *analysis) field(t *term, key string) *term {
 	if strings.Contains(key, hole) {
 		return a.anyItem(t)
 	}
-	a.spend(1)
+	if !a.spend(1) {
+		return opaque
+	}
 	switch t.shape {
 	case either:
 		return pick(t.cond, a.field(t.parts[0], key), a.field(t.parts[1], key))
@@ -118,7 +120,9 @@ func (a *analysis) anyItem(t *term) *term {
 
 // itemsOf is what range goes through.
 func (a *analysis) itemsOf(t *term) (items []item) {
-	a.spend(1)
+	if !a.spend(1 + len(t.items)) {
+		return nil
+	}
 	switch t.shape {
 	case either:
 		return pickItems(t.cond, a.itemsOf(t.parts[0]), a.itemsOf(t.parts[1])).items

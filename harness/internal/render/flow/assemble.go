@@ -58,6 +58,7 @@ func (c *Condition) implies(other *Condition) bool {
 type gathered struct {
 	uses  []Use
 	whens []ways
+	tries []int
 	files big.Int
 }
 
@@ -117,12 +118,14 @@ func (s assembly) addRun(run *summary) {
 	var tests []*Condition
 	for _, own := range run.uses {
 		use := own.Use
-		tests = own.trail.appendTo(append(tests[:0], reach, use.When))
-		use.At, use.When = own.at.position(), and(tests...)
+		use.At = own.at.position()
 		if own.document != nil {
 			use.Field.APIVersion, use.Field.Kind = own.document.apiVersion, own.document.kind
 		}
-		s.addUse(own.path, use, &run.files)
+		s.addUse(own.path, use, &run.files, func() *Condition {
+			tests = own.trail.appendTo(append(tests[:0], reach, own.When))
+			return and(tests...)
+		})
 	}
 	for _, v := range run.visits {
 		s.addVisit(v, and(reach, v.when), &run.files)
@@ -137,9 +140,12 @@ func (s assembly) addRun(run *summary) {
 	}
 }
 
-// addUse reports whether the use is new.
-func (s assembly) addUse(path Path, use Use, files *big.Int) bool {
-	value, when := s.values[path], use.When
+// mostTries is how many ways to one use are weighed.
+const mostTries = 12
+
+// addUse reports whether the use is new. It asks for its condition only if that may be of use.
+func (s assembly) addUse(path Path, use Use, files *big.Int, when func() *Condition) bool {
+	value := s.values[path]
 	if value == nil {
 		value = new(gathered)
 		s.values[path] = value
@@ -149,8 +155,11 @@ func (s assembly) addUse(path Path, use Use, files *big.Int) bool {
 	if !isKnown {
 		at, s.places[useKey{path, use}] = len(value.uses), len(value.uses)
 		value.uses, value.whens = append(value.uses, use), append(value.whens, nil)
+		value.tries = append(value.tries, 0)
 	}
-	value.whens[at] = value.whens[at].with(when)
+	if value.tries[at]++; value.tries[at] <= mostTries && !slices.Contains(value.whens[at], always) {
+		value.whens[at] = value.whens[at].with(when())
+	}
 	value.files.Or(&value.files, files)
 	return !isKnown
 }
@@ -183,15 +192,25 @@ func (s assembly) followAliases() {
 	for round := 0; round <= mostAliasRounds; round++ {
 		paths, grew := slices.Sorted(maps.Keys(s.values)), false
 		for _, l := range s.aliases {
+			if round > 0 && s.isReadWhole(l.from) {
+				continue
+			}
 			isNew := s.followAlias(l, paths)
 			if grew = grew || isNew; isNew && round == mostAliasRounds || !s.spend(len(paths)/8) {
-				s.addUse(l.from, Use{Kind: Lost, When: always}, new(big.Int))
+				s.addUse(l.from, Use{Kind: Lost}, new(big.Int), func() *Condition { return always })
 			}
 		}
 		if !grew {
 			return
 		}
 	}
+}
+
+func (s assembly) isReadWhole(path Path) bool {
+	if value := s.values[path]; value != nil && slices.ContainsFunc(value.uses, func(use Use) bool { return use.Kind.Whole() }) {
+		return true
+	}
+	return path != "" && s.isReadWhole(path.Parent())
 }
 
 func (s assembly) followAlias(l alias, paths []Path) (grew bool) {
@@ -209,8 +228,7 @@ func (s assembly) followAlias(l alias, paths []Path) (grew bool) {
 				if _, isBelow := path.Below(l.read); !isBelow {
 					use.Field = Field{}
 				}
-				use.When = or(value.whens[i]...)
-				grew = s.addUse(origin, use, &value.files) || grew
+				grew = s.addUse(origin, use, &value.files, func() *Condition { return or(value.whens[i]...) }) || grew
 			}
 		}
 	}
@@ -275,7 +293,7 @@ func (s assembly) listBranches(within *definition, nodes *parse.ListNode, parent
 		branch := &Branch{
 			Position: at.position(), Keyword: keyword, Chart: within.source.chart.Path, HasElse: node.ElseList != nil, Parent: parent, InElse: inElse,
 		}
-		s.describe(branch, s.branches[at], within.isCut || s.budget <= 0)
+		s.describe(branch, s.branches[at], within.isCut || s.hasGaps)
 		s.flow.Branches = append(s.flow.Branches, branch)
 		s.listBranches(within, node.List, branch, false)
 		s.listBranches(within, node.ElseList, branch, true)

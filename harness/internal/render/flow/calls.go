@@ -86,15 +86,43 @@ func (a *analysis) call(callee *definition, argument *term) *term {
 func (a *analysis) execute(callee *definition, argument *term) *summary {
 	caller, own := a.frame, new(summary)
 	a.frame = &frame{
-		caller: caller, callee: callee, argument: argument, summary: own, born: a.clock,
+		caller: caller, callee: callee, argument: argument, summary: own, born: a.clock, steps: mostCallSteps,
 		when: always, at: caller.at, variables: []variable{{"$", argument}},
 	}
-	own.output = a.run(callee.root, argument)
-	if !callee.isFile {
-		own.output = bounded(own.output, mostSize)
+	if callee.isFile || callee.source == nil {
+		a.frame.steps = mostFileSteps
+	}
+	if !callee.isTooHard {
+		own.output = a.run(callee.root, argument)
+		callee.isTooHard = !a.spend(0)
 	}
 	a.frame, a.finished = caller, append(a.finished, own)
+	switch {
+	case callee.isTooHard:
+		own.uses, own.output = nil, a.giveUp(argument)
+	case !callee.isFile:
+		own.output = bounded(own.output, mostSize)
+	}
 	return own
+}
+
+// giveUp stands for a run that may do anything with its argument.
+func (a *analysis) giveUp(argument *term) (output *term) {
+	a.hasGaps = true
+	output = a.lose(argument)
+	for _, t := range append(a.ownItems(argument), argument) {
+		if t.shape == dict && t != a.chart.context {
+			a.putLoose(t.table, item{when: unknown, key: opaque, value: output})
+		}
+	}
+	return output
+}
+
+// lose gives a term that stands for anything made of what it has lost.
+func (a *analysis) lose(t *term) *term {
+	contents := compute(blur, a.contentsOf(t)...)
+	a.note(contents, Use{Kind: Lost})
+	return contents
 }
 
 // recursion gives the innermost run of a template, if it has been followed into itself often enough.
@@ -120,12 +148,8 @@ func (a *analysis) cutRecursion(outer *frame, argument *term) *term {
 	if slices.Contains(seen, a.fingerprint(argument)) {
 		return opaque
 	}
-	for _, given := range a.ownItems(argument) {
-		if !slices.Contains(seen, a.fingerprint(given)) {
-			a.note(given, Use{Kind: Lost, Function: "include"})
-		}
-	}
-	return opaque
+	isNew := func(given *term) bool { return !slices.Contains(seen, a.fingerprint(given)) }
+	return a.lose(compute(blur, lists.Filter(a.ownItems(argument), isNew)...))
 }
 
 // ownItems takes apart a dict or a list of arguments.
@@ -180,16 +204,11 @@ func (a *analysis) runOutline(t *term, given []string, context *term) *term {
 
 // textsWithin lists the constants and the files in a term that hold actions.
 func (a *analysis) textsWithin(t *term) (texts []string) {
-	for _, leaf := range leavesOf(t) {
-		switch {
-		case holdsAction(leaf):
+	for _, leaf := range a.contentsOf(t) {
+		if holdsAction(leaf) {
 			texts = append(texts, outline(leaf))
-		case leaf.shape == fileSet:
-			for _, it := range a.itemsOf(leaf) {
-				texts = append(texts, a.textsWithin(it.value)...)
-			}
-		case leaf.shape == dict:
-			leaf.table.visit(func() { texts = append(texts, a.textsWithin(compute("", a.ownItems(leaf)...))...) })
+		} else if leaf.shape == fileSet {
+			texts = append(texts, a.textsWithin(listOf(a.itemsOf(leaf)))...)
 		}
 	}
 	return texts
@@ -205,7 +224,7 @@ func (a *analysis) runText(source string, context *term, hasHoles bool) *term {
 		return a.call(callee, context)
 	}
 	if hasHoles {
-		a.note(context, Use{Kind: Lost, Function: "tpl"})
+		a.lose(context)
 	}
 	return opaque
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,16 +44,19 @@ func (p *part) defaultText(path Path) string {
 	return cmp.Or(p.parent.defaultText(path), own)
 }
 
-// templated is a string among the values that holds an action.
+// templated is a string among the values that holds an action which may read others.
 type templated struct {
 	path Path
 	text string
 }
 
+// plainAction reads no value. It is the most common one in values.
+var plainAction = regexp.MustCompile(`\{\{-?\s*\$?\.(Release|Chart)\.\w+\s*(\|\s*quote\s*)?-?\}\}`)
+
 func templatesIn(at Path, value any) (found []templated) {
 	switch value := value.(type) {
 	case string:
-		if strings.Contains(value, "{{") {
+		if strings.Contains(value, "{{") && strings.Contains(plainAction.ReplaceAllString(value, ""), "{{") {
 			return []templated{{at, value}}
 		}
 	case []any:

@@ -25,6 +25,8 @@ type frame struct {
 	argument *term
 	summary  *summary
 	born     int
+	// steps is what is left of its share of the work.
+	steps int
 	// when is what it takes to get here from the start of the frame.
 	when      *Condition
 	at        site
@@ -81,7 +83,7 @@ func (a *analysis) under(c *Condition, work func() *term) *term {
 // enter guards the stack. If it allows a step down, leave must follow.
 func (a *analysis) enter() bool {
 	if a.depth >= mostDepth {
-		a.budget = 0
+		a.frame.steps = 0
 	}
 	if !a.spend(1) {
 		return false
@@ -130,7 +132,7 @@ func (a *analysis) step(node parse.Node, dot *term) *term {
 		return &term{constant: string(node.Text), hash: hashOf(node), size: 1}
 	case *parse.ActionNode:
 		if value := a.pipeline(node.Pipe, dot); len(node.Pipe.Decl) == 0 {
-			return sealed(term{shape: printed, at: f.at, parts: []*term{a.snapshot(value)}})
+			return sealed(term{shape: printed, at: f.at, parts: []*term{a.frozen(value)}})
 		}
 	case *parse.TemplateNode:
 		return a.include(literal(node.Name), a.pipeline(node.Pipe, dot))
@@ -221,8 +223,8 @@ func (a *analysis) iterateOver(node *parse.BranchNode, over *term) *term {
 	}
 	items := a.itemsOf(over)
 	if len(items) > mostRounds {
-		keys, values := lists.Map(items, func(it item) *term { return it.key }), lists.Map(items, func(it item) *term { return it.value })
-		items = []item{{isAny(items), anyOf(keys), anyOf(values), true}}
+		keys, values := keysAndValues(items)
+		items = []item{{isAny(items), keys, values, true}}
 	}
 	var parts []*term
 	goesOn := always
@@ -263,7 +265,7 @@ func (a *analysis) rounds(node *parse.BranchNode, it item) (output *term, broken
 		}
 		for _, c := range fresh {
 			if c.shape == reference {
-				a.note(c, Use{Kind: Lost, Function: "range"})
+				a.lose(c)
 			}
 		}
 		isSettled, f.variables[i].value = false, pick(unknown, now.value, opaque)
@@ -438,7 +440,7 @@ func (a *analysis) chain(t *term, names []string, arguments []*term) *term {
 		if i == len(names)-1 && len(arguments) > 0 {
 			return mapCases(t, func(receiver *term) *term { return a.method(receiver, name, arguments) })
 		}
-		t = a.field(t, name)
+		t = bounded(a.field(t, name), mostVariableSize)
 	}
 	return t
 }

@@ -13,6 +13,11 @@ func (a *analysis) apply(name string, arguments []*term) *term {
 	if rest, isStrict := strings.CutPrefix(name, "must"); isStrict && rest != "" {
 		name = strings.ToLower(rest[:1]) + rest[1:]
 	}
+	for _, argument := range arguments {
+		if !a.spend(argument.size) {
+			return opaque
+		}
+	}
 	if c := a.applyTest(name, arguments); c != nil {
 		return whether(c)
 	}
@@ -28,7 +33,15 @@ func (a *analysis) computeNow(name string, arguments []*term) *term {
 	if result, isFolded := fold(name, arguments...); isFolded {
 		return result
 	}
-	return compute(name, lists.Map(arguments, a.snapshot)...)
+	return compute(name, lists.Map(arguments, a.frozen)...)
+}
+
+// frozen is a term as a function takes it that makes text of it.
+func (a *analysis) frozen(t *term) *term {
+	if !t.mutable {
+		return t
+	}
+	return a.snapshot(a.flattened(t, mostEncodedWeight))
 }
 
 // applyTest gives nil for a function that is not one of its own, as do the other families.
@@ -333,7 +346,7 @@ func (a *analysis) applyToText(name string, arguments []*term) *term {
 			return literal(float64(len(last.items)))
 		}
 	case "fromYaml", "fromJson", "fromYamlArray", "fromJsonArray":
-		return a.detached(decoded(last))
+		return a.detached(a.flattened(decoded(last), mostDecodedWeight))
 	}
 	return nil
 }

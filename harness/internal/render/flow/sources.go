@@ -31,6 +31,8 @@ type definition struct {
 	isFile bool
 	// isCut marks one that may run in ways that were not followed.
 	isCut bool
+	// isTooHard marks one that has used up its steps, and is not run again.
+	isTooHard bool
 }
 
 func (s site) position() Position {

@@ -174,7 +174,7 @@ func mapSpellings(t *term, convert func(*term) *term) *term {
 	if plain := spelled(t); countCases(plain) <= mostSpellings {
 		return mapCases(plain, convert)
 	}
-	return convert(compute("", t))
+	return convert(compute(blur, t))
 }
 
 // spelling is one thing that a term may be.

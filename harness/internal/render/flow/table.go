@@ -3,6 +3,8 @@ package flow
 import (
 	"maps"
 	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 // table is a map that a template has made, or the context of a chart. set and merge change it in place.
@@ -57,60 +59,76 @@ func (a *analysis) newDict() *term {
 }
 
 // fingerprint is equal for terms that hold the same now.
-func (a *analysis) fingerprint(t *term) (sum uint64) {
+func (a *analysis) fingerprint(t *term) uint64 {
+	if !t.mutable {
+		return t.hash
+	}
+	return a.fingerprintWith(t, map[*table]uint64{})
+}
+
+func (a *analysis) fingerprintWith(t *term, known map[*table]uint64) (sum uint64) {
 	if !t.mutable || !a.spend(1) {
 		return t.hash
 	}
 	parts, items := t.parts, t.items
 	if t.shape == dict {
-		if t.table.busy {
-			return 0
+		if before, isKnown := known[t.table]; isKnown {
+			return before
 		}
-		t.table.busy = true
-		defer func() { t.table.busy = false }()
+		known[t.table] = 0
+		defer func() { known[t.table] = sum }()
 		parts, items = t.table.layers, t.table.loose
-		for key, e := range t.table.entries {
-			sum += mix(hashOf(key), a.fingerprint(e.value()))
+		for _, key := range t.table.keys() {
+			sum = mix(sum+hashOf(key), a.fingerprintWith(t.table.entries[key].value(), known))
 		}
 	} else if t.cond != nil {
 		sum = t.cond.hash
 	}
 	for _, part := range parts {
-		sum = mix(sum, a.fingerprint(part))
+		sum = mix(sum, a.fingerprintWith(part, known))
 	}
 	for _, it := range items {
-		sum = mix(mix(sum, it.when.hash), a.fingerprint(it.value))
+		sum = mix(mix(sum, it.when.hash), a.fingerprintWith(it.value, known))
 	}
 	return mix(sum, uint64(t.shape))
 }
 
 // snapshot copies the tables within a term.
 func (a *analysis) snapshot(t *term) *term {
-	if !t.mutable || t.shape != dict && t.shape != either && t.shape != list || !a.spend(1) {
+	if !t.mutable {
+		return t
+	}
+	return a.copyWith(t, map[*term]*term{})
+}
+
+func (a *analysis) copyWith(t *term, copies map[*term]*term) *term {
+	if copied := copies[t]; copied != nil {
+		return copied
+	}
+	if !t.mutable || t.shape != dict && t.shape != either && t.shape != list || !a.spend(junctionCost) {
 		return t
 	}
 	copyItems := func(items []item) []item {
 		items = slices.Clone(items)
 		for i := range items {
-			items[i].value = a.snapshot(items[i].value)
+			items[i].value = a.copyWith(items[i].value, copies)
 		}
 		return items
 	}
 	switch t.shape {
 	case either:
-		return mapCases(t, a.snapshot)
+		copies[t] = pick(t.cond, a.copyWith(t.parts[0], copies), a.copyWith(t.parts[1], copies))
 	case list:
-		return listOf(copyItems(t.items))
-	}
-	copied := t
-	t.table.visit(func() {
-		copied = a.newDict()
-		copied.table.layers, copied.table.loose = slices.Clone(t.table.layers), copyItems(t.table.loose)
-		for key, e := range t.table.entries {
-			copied.table.entries[key] = entry{settled: a.snapshot(e.value())}
+		copies[t] = listOf(copyItems(t.items))
+	default:
+		copies[t] = a.newDict()
+		own := copies[t].table
+		own.layers, own.loose = slices.Clone(t.table.layers), copyItems(t.table.loose)
+		for _, key := range t.table.keys() {
+			own.entries[key] = entry{settled: a.copyWith(t.table.entries[key].value(), copies)}
 		}
-	})
-	return copied
+	}
+	return copies[t]
 }
 
 // detached is a copy that can be changed without changing the values.
@@ -172,11 +190,25 @@ func (a *analysis) put(target *term, key string, value *term) {
 	target.table.entries[key] = entry{settled, value, a.scope}
 }
 
+const (
+	// mostLoose is how many entries with unknown keys a table keeps apart. Any of them may be the answer for any key.
+	mostLoose = 6
+	// mostKeySize is the size of the largest such key that is kept.
+	mostKeySize = 8
+)
+
 func (a *analysis) putLoose(t *table, it item) {
 	it.when, it.many = and(a.writing(t), it.when), true
+	if it.key.size > mostKeySize {
+		it.key = opaque // set has noted the values in it
+	}
 	isSame := func(other item) bool { return other.key.hash == it.key.hash && other.value.hash == it.value.hash }
 	if !slices.ContainsFunc(t.loose, isSame) {
 		t.loose = append(t.loose, it)
+	}
+	if len(t.loose) > mostLoose {
+		_, values := keysAndValues(t.loose)
+		t.loose = []item{{isAny(t.loose), opaque, a.flattened(values, mostDecodedWeight), true}}
 	}
 }
 
@@ -185,23 +217,40 @@ func (a *analysis) set(target, key, value *term) {
 	if key.shape != dict { // as when a dict lacks one word, and the context is taken for a key
 		a.note(key, Use{Kind: Passed, Function: "set"})
 	}
+	var stored []Path
+	names, isHidden := spellings(key), false
 	eachCase(target, always, func(isTarget *Condition, target *term) {
-		for _, name := range spellings(key) {
+		for _, name := range names {
 			step, when := stepOf(name.term), and(isTarget, name.when)
 			for _, path := range backingOf(target) {
-				a.store(path.Step(step), value)
+				stored = append(stored, path.Step(step))
 			}
 			switch {
-			case target.shape == reference:
+			case target.shape == reference || !a.spend(junctionCost):
 			case target.shape != dict:
-				a.note(value, Use{Kind: Passed, Function: "set"})
+				isHidden = true
 			case step.Each:
 				a.putLoose(target.table, item{when: when, key: name.term, value: value})
+			case when == always:
+				a.put(target, step.Key, value)
 			default:
 				a.put(target, step.Key, pick(when, value, a.field(target, step.Key)))
 			}
 		}
 	})
+	if isHidden {
+		a.note(compute(blur, a.contentsOf(value)...), Use{Kind: Passed, Function: "set"})
+	}
+	a.storeAll(stored, value)
+}
+
+func (a *analysis) storeAll(paths []Path, value *term) {
+	if len(paths) > 0 {
+		value = a.flattened(value, mostDecodedWeight)
+	}
+	for _, path := range lists.Unique(paths) {
+		a.store(path, value)
+	}
 }
 
 func backingOf(t *term) []Path {
@@ -216,6 +265,10 @@ func backingOf(t *term) []Path {
 
 // merge is Sprig's merge, or mergeOverwrite.
 func (a *analysis) merge(target *term, sources []*term, overwrite bool) *term {
+	if len(casesOf(target)) > mostLoose {
+		target = a.flattened(target, mostMergedWeight)
+	}
+	sources = lists.Map(sources, func(source *term) *term { return a.flattened(source, mostEncodedWeight) })
 	return mapCases(target, func(target *term) *term {
 		backing := backingOf(target)
 		if target.shape != dict {
@@ -224,9 +277,7 @@ func (a *analysis) merge(target *term, sources []*term, overwrite bool) *term {
 			target, wrapper.table.backing = wrapper, backing
 		}
 		for _, source := range sources {
-			for _, path := range backing {
-				a.store(path, source)
-			}
+			a.storeAll(backing, source)
 			a.mergeInto(target, source, overwrite)
 		}
 		return target
@@ -234,13 +285,20 @@ func (a *analysis) merge(target *term, sources []*term, overwrite bool) *term {
 }
 
 func (a *analysis) mergeInto(target, source *term, overwrite bool) {
+	if !a.spend(source.size) {
+		return
+	}
 	own := target.table
-	keys, layers := own.keys(), []*term{}
+	keys, layers := own.keys(), []spelling{}
+	addLayer := func(when *Condition, c *term) {
+		if c.shape != constant || c.constant != nil {
+			layers = append(layers, spelling{when, c})
+		}
+	}
 	eachCase(source, always, func(when *Condition, c *term) {
+		a.spend(junctionCost)
 		if c.shape != dict {
-			if c.shape != constant || c.constant != nil {
-				layers = append(layers, pick(when, c, absent))
-			}
+			addLayer(when, c)
 			return
 		}
 		if c.table == own {
@@ -248,7 +306,7 @@ func (a *analysis) mergeInto(target, source *term, overwrite bool) {
 		}
 		keys = append(keys, c.table.keys()...)
 		for _, layer := range c.table.layers {
-			layers = append(layers, pick(when, layer, absent))
+			eachCase(layer, when, addLayer)
 		}
 		for _, it := range itemsIf(when, c.table.loose) {
 			a.putLoose(own, it)
@@ -265,16 +323,104 @@ func (a *analysis) mergeInto(target, source *term, overwrite bool) {
 			a.put(target, key, a.overlay(before, given, truth))
 		}
 	}
+	if overwrite {
+		slices.Reverse(layers)
+	}
 	for _, layer := range layers {
-		layer = pick(a.writing(own), layer, absent)
-		switch {
-		case slices.ContainsFunc(own.layers, func(other *term) bool { return other.hash == layer.hash }):
-		case overwrite:
-			own.layers = slices.Concat([]*term{layer}, own.layers)
-		default:
-			own.layers = append(slices.Clip(own.layers), layer)
+		a.spend(junctionCost)
+		own.addLayer(and(a.writing(own), layer.when), layer.term, overwrite)
+	}
+}
+
+// addLayer has each term once, however many ways lead to it.
+func (t *table) addLayer(when *Condition, layer *term, onTop bool) {
+	t.layers = slices.Clone(t.layers)
+	for i, known := range t.layers {
+		if known.hash == layer.hash {
+			return
+		} else if known.shape == either && known.parts[0].hash == layer.hash && known.parts[1] == absent {
+			t.layers[i] = pick(or(ways{known.cond}.with(when)...), layer, absent)
+			return
 		}
 	}
+	at := len(t.layers)
+	if onTop {
+		at = 0
+	}
+	t.layers = slices.Insert(t.layers, at, pick(when, layer, absent))
+}
+
+// The weights up to which a table is followed key by key through toYaml, into a deep merge, and through fromYaml.
+const (
+	mostEncodedWeight = 1000
+	mostMergedWeight  = 250
+	mostDecodedWeight = 150
+)
+
+// flattened keeps the layers of a heavy document, and of all else only which values are in it.
+// A chart that passes its configuration through many optional steps would double it at each.
+func (a *analysis) flattened(t *term, limit int) *term {
+	if weigh(t, limit) <= limit {
+		return t
+	}
+	flat := a.newDict()
+	var covered []Path
+	for _, c := range casesOf(t) {
+		layers := []*term{c}
+		if c.shape == dict {
+			layers = casesOf(anyOf(c.table.layers))
+		}
+		for _, layer := range layers {
+			if layer.shape == reference {
+				flat.table.addLayer(always, layer, false)
+				covered = append(covered, layer.path)
+			}
+		}
+	}
+	rest := lists.Filter(a.contentsOf(t), func(leaf *term) bool {
+		return leaf.shape != reference || !slices.ContainsFunc(covered, leaf.path.Within)
+	})
+	flat.table.addLayer(always, compute(blur, rest...), false)
+	return flat
+}
+
+// weigh is size with the insides of tables. It stops counting beyond the limit.
+func weigh(t *term, limit int) int {
+	if !t.mutable {
+		return t.size
+	}
+	weight := 1
+	for _, inner := range t.inner() {
+		if weight > limit {
+			break
+		}
+		weight += weigh(inner, limit-weight)
+	}
+	return weight
+}
+
+// inner lists the terms that one is made of.
+func (t *term) inner() []*term {
+	all := slices.Clip(t.parts)
+	for _, it := range t.items {
+		all = append(all, it.value)
+	}
+	if t.shape == dict {
+		all = append(all, t.table.layers...)
+		for _, key := range t.table.keys() {
+			all = append(all, t.table.entries[key].value())
+		}
+		for _, it := range t.table.loose {
+			all = append(all, it.key, it.value)
+		}
+	}
+	return all
+}
+
+// contentsOf lists the values, keys and files in a term, and the constants that hold actions.
+func (a *analysis) contentsOf(t *term) []*term {
+	leaves := distinct(t, func(t *term) bool { return a.spend(1) && (t.shape == dict || len(t.parts)+len(t.items) > 0) })
+	return lists.Filter(leaves, func(leaf *term) bool { return leaf.hasValues || leaf.shape == fileSet || holdsAction(leaf) })
 }
 
 // mostNesting bounds how deep tables are merged, since one may hold itself.
@@ -291,12 +437,17 @@ func (a *analysis) overlay(upper, lower *term, wins func(*term) *Condition) *ter
 		return bounded(pick(wins(upper), upper, lower), mostVariableSize)
 	case a.nesting > mostNesting || !a.spend(upper.size+lower.size):
 		return compute("merge", upper, lower)
+	case upper.mutable && a.fingerprint(upper) == a.fingerprint(lower):
+		return upper
 	}
+	upper, lower = a.flattened(upper, mostMergedWeight), a.flattened(lower, mostMergedWeight)
 	a.nesting++
 	both := a.newDict()
 	for _, side := range []*term{upper, lower} {
 		a.mergeInto(both, side, false)
-		eachCase(side, never, func(_ *Condition, c *term) { both.table.backing = append(both.table.backing, backingOf(c)...) })
+		for _, c := range casesOf(side) {
+			both.table.backing = lists.Unique(both.table.backing, backingOf(c))
+		}
 	}
 	a.nesting--
 	return both

@@ -55,13 +55,16 @@ type item struct {
 // mostSize bounds the walk of one term. A larger one is collapsed.
 const mostSize = 20_000
 
+// blur names a computed term that stands for anything made of its parts.
+const blur = ""
+
 var (
 	null = literal(nil)
 	// absent is the nil of a key that is not there.
 	absent  = sealed(term{name: "absent"})
 	nothing = literal("")
 	// opaque is anything that holds no values.
-	opaque = compute("")
+	opaque = compute(blur)
 )
 
 func sealed(t term) *term {
@@ -221,11 +224,8 @@ func distinct(t *term, descends func(*term) bool) (found []*term) {
 			found = append(found, t)
 			return
 		}
-		for _, part := range t.parts {
-			visit(part)
-		}
-		for _, it := range t.items {
-			visit(it.value)
+		for _, inner := range t.inner() {
+			visit(inner)
 		}
 	}
 	visit(t)
@@ -252,9 +252,9 @@ func bounded(t *term, limit int) *term {
 			blurred = append(blurred, c)
 		}
 	}
-	leaves := lists.Filter(leavesOf(compute("", blurred...)), func(leaf *term) bool { return leaf.shape != constant || holdsAction(leaf) })
+	leaves := lists.Filter(leavesOf(compute(blur, blurred...)), func(leaf *term) bool { return leaf.shape != constant || holdsAction(leaf) })
 	if len(blurred) > 0 {
-		kept = append(kept, compute("", leaves...))
+		kept = append(kept, compute(blur, leaves...))
 	}
 	return anyOf(kept)
 }
@@ -268,4 +268,9 @@ func anyOf(terms []*term) *term {
 		return terms[0]
 	}
 	return pick(unknown, anyOf(terms[:len(terms)/2]), anyOf(terms[len(terms)/2:]))
+}
+
+// keysAndValues gives any key and any value of some entries.
+func keysAndValues(items []item) (keys, values *term) {
+	return anyOf(lists.Map(items, func(it item) *term { return it.key })), anyOf(lists.Map(items, func(it item) *term { return it.value }))
 }

@@ -140,7 +140,7 @@ func presence(t *term) *Condition {
 
 // doubtAbout is Unknown, with the first value that has a part in it.
 func doubtAbout(terms ...*term) *Condition {
-	for _, leaf := range leavesOf(compute("", terms...)) {
+	for _, leaf := range leavesOf(compute(blur, terms...)) {
 		if leaf.shape == reference {
 			return atom(Unknown, leaf.path, nil)
 		} else if leaf.name == lookedUp {
@@ -152,6 +152,9 @@ func doubtAbout(terms ...*term) *Condition {
 
 // test is truth, and notes the use.
 func (a *analysis) test(t *term) *Condition {
+	if !a.spend(t.size) {
+		return unknown
+	}
 	a.note(t, Use{Kind: Tested})
 	return truth(t)
 }
@@ -163,6 +166,9 @@ func (a *analysis) relate(function string, left, right *term, test func(left, ri
 	same := func(t *term) *term { return t }
 	right = mapSpellings(right, same)
 	return testCases(mapSpellings(left, same), func(left *term) *Condition {
+		if !a.spend(junctionCost + left.size + right.size) {
+			return unknown
+		}
 		return testCases(right, func(right *term) *Condition { return test(left, right) })
 	})
 }

@@ -17,10 +17,20 @@ type summary struct {
 	visits []visit
 	guards []guarding
 	calls  []edge
+	looks  []uint64
 
 	// reach and files tell how the run is reached, and from which of the files that Helm executes. They are set last.
 	reach ways
 	files big.Int
+}
+
+// isFirstLook keeps each test of a part of some document from counting as another use of all values in it.
+func (s *summary) isFirstLook(t *term) bool {
+	if slices.Contains(s.looks, t.hash) {
+		return false
+	}
+	s.looks = append(s.looks, t.hash)
+	return true
 }
 
 // usage is a Use of a path. Its At is still a site, its When is still a trail, and its document may yet learn its kind.
@@ -140,6 +150,9 @@ func (a *analysis) spread(t *term, use usage) {
 	case dict:
 		t.table.visit(func() { a.spreadTable(t.table, use) })
 	case text, printed, computed:
+		if use.Kind != Printed && use.Kind != Templated && t.name == "index" && !a.frame.summary.isFirstLook(t) {
+			return
+		}
 		use = use.through(t)
 		for _, part := range t.parts {
 			a.spread(part, use)
@@ -148,6 +161,7 @@ func (a *analysis) spread(t *term, use usage) {
 }
 
 func (a *analysis) record(path Path, use usage) {
+	a.spend(junctionCost)
 	use.path = path
 	a.frame.summary.uses = append(a.frame.summary.uses, &use)
 }
@@ -185,7 +199,7 @@ func (a *analysis) spreadTable(t *table, use usage) {
 	}
 	a.spreadItems(t.loose, use)
 	for _, it := range t.loose {
-		a.spread(compute("", it.key), use.given(it.when, true))
+		a.spread(compute(blur, it.key), use.given(it.when, true))
 	}
 }
 
@@ -235,13 +249,15 @@ func (u usage) through(t *term) usage {
 
 // store follows a term into the values, where any template may read it from then on.
 func (a *analysis) store(path Path, t *term) {
-	if !a.spend(1) {
+	key := mix(hashOf(path), t.hash)
+	if !a.spend(1) || !t.mutable && a.stored[key] {
 		return
 	}
+	a.stored[key] = true
 	switch t.shape {
 	case reference:
-		if own := (alias{path, t.path}); path != t.path && !slices.Contains(a.aliases, own) {
-			a.aliases = append(a.aliases, own)
+		if path != t.path {
+			a.aliases = append(a.aliases, alias{path, t.path})
 		}
 	case either:
 		a.store(path, t.parts[0])
