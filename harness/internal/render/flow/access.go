@@ -96,7 +96,7 @@ func (a *analysis) index(t, key *term) *term {
 			return a.field(t, step.Key)
 		}
 		return mapCases(t, func(c *term) *term {
-			if n, isNumber := key.constant.(float64); isNumber && c.isExactList() && n >= 0 && int(n) < len(c.items) {
+			if n, isNumber := key.constant.(float64); isNumber && c.isExactList() && n >= 0 && n < float64(len(c.items)) {
 				return c.items[int(n)].value
 			}
 			return a.anyItem(c)

@@ -175,7 +175,7 @@ func With(c *chart.Chart, values map[string]any) *Flow {
 	if len(given) == 0 {
 		return Of(c)
 	}
-	found, _ := flows.Get(fmt.Sprintf("%s %q", c.Original().Digest, given), func() (*Flow, error) { return analyse(c, given), nil })
+	found, _ := flows.Get(fmt.Sprintf("%s %#v", c.Original().Digest, given), func() (*Flow, error) { return analyse(c, given), nil })
 	return found
 }
 
