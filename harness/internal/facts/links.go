@@ -30,6 +30,8 @@ const (
 	OtherKind
 	OtherNamespace
 	OtherPort
+	// NotRendered has no object that is meant. The link has the name of its own object, so the chart built it.
+	NotRendered
 )
 
 // BrokenLinks lists those of an object, with the references that its pods can start without.
@@ -70,8 +72,33 @@ func (e Step) missedBy(from manifest.Object, link manifest.Link) (meant manifest
 			return other, OtherKind, true
 		}
 	}
-	meant, found = e.Meant(link.Kind, namespace, link.Name)
-	return meant, OtherName, found
+	if meant, found = e.Meant(link.Kind, namespace, link.Name); found {
+		return meant, OtherName, true
+	}
+	return manifest.Object{}, NotRendered, link.Name == from.Ref.Name() && slices.Contains(ownKinds, link.Kind) && !e.Backends().operated
+}
+
+// ownKinds has those that a user hardly supplies under a name that the chart builds.
+var ownKinds = []string{"Service", "Deployment", "StatefulSet", "DaemonSet", "Role"}
+
+// SeemsOwn reports whether a claim or a ConfigMap that the chart lacks is named after the workload that needs it, so that the chart built the name.
+func (e Step) SeemsOwn(need Need) bool {
+	isNamedAfter := strings.HasPrefix(need.Ref.Name()+"-", need.User.Ref.Name()+"-")
+	return isNamedAfter && (need.Ref.Kind() == ClaimKind || need.Ref.Kind() == "ConfigMap") && !e.Backends().operated
+}
+
+// UnboundRoles lists the Roles that no binding names, in a chart that has bindings. A ClusterRole is often for the user to bind.
+func (e Step) UnboundRoles() manifest.Manifest {
+	bindings := slices.Concat(e.ofKind("RoleBinding"), e.ofKind("ClusterRoleBinding"))
+	// One that a binding misses is told with that binding.
+	isMeant := func(role manifest.Object) bool {
+		return slices.ContainsFunc(bindings, func(binding manifest.Object) bool {
+			return slices.ContainsFunc(e.BrokenLinks(binding), func(link BrokenLink) bool { return link.Meant.Ref == role.Ref })
+		})
+	}
+	return lists.Filter(e.Manifest, func(o manifest.Object) bool {
+		return o.Ref.Kind() == "Role" && !IsCustom(o) && len(bindings) > 0 && !e.isNamed(o) && !isMeant(o)
+	})
 }
 
 // lookAlikeKinds gives the kinds among which a chart commonly lets a value choose.

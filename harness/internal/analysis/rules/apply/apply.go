@@ -25,6 +25,8 @@ var Rules = []rules.Rule{
 	misprintedValue,
 	danglingReference,
 	selectsNothing,
+	roleNotBound,
+	namespaceLeftOut,
 	immutableField,
 	fieldConflict,
 }

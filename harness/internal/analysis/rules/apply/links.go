@@ -15,7 +15,7 @@ const noEngineNotices = "All. Each may report success."
 
 var danglingReference = rules.Rule{
 	ID: "dangling-reference", Severity: result.Warning,
-	Cause: "An Ingress, a route, an autoscaler, a role binding, a webhook, a monitor or an optional reference of a pod " +
+	Cause: "An Ingress, a route, an autoscaler, a role binding, a webhook, a monitor, a network policy or an optional reference of a pod " +
 		"names an object or a port that does not exist, and the chart has one that seems to be meant.",
 	Engines: noEngineNotices,
 	Fix:     "build the name in one template helper, and use it on both sides.",
@@ -26,6 +26,9 @@ var danglingReference = rules.Rule{
 			}
 			if selection, known := p.SelectionOf(object); known && len(selection.Selected) > 0 {
 				report(unscraped(object, selection)...)
+				for _, shut := range p.ShutPorts(object, selection) {
+					report(explainShutPort(object, shut))
+				}
 			}
 		}
 	},
@@ -33,6 +36,11 @@ var danglingReference = rules.Rule{
 
 func explainLink(e facts.Step, link facts.BrokenLink) rules.Finding {
 	from, meant := link.From, link.Meant
+	if link.Fault == facts.NotRendered {
+		f := rules.About(from.Ref).At(from.Ref, link.Field)
+		f = f.Say("%s names %s, which the chart does not create with these values.", facts.At(from), timeline.NewRef(link.Kind, link.Name))
+		return f.WithFix("render both under the same condition.")
+	}
 	f := rules.About(from.Ref, meant.Ref)
 	if link.Fault == facts.OtherPort {
 		f = f.At(from.Ref, link.PortField).At(meant.Ref, "spec.ports")
@@ -50,6 +58,25 @@ func explainLink(e facts.Step, link facts.BrokenLink) rules.Finding {
 	default:
 		return f.Say("%s nearly has that name, and nothing refers to it.", facts.At(meant))
 	}
+}
+
+func explainShutPort(policy manifest.Object, shut facts.ShutPort) rules.Finding {
+	f := rules.About(policy.Ref, shut.Service.Ref).At(policy.Ref, "spec.ingress").At(shut.Service.Ref, "spec.ports")
+	f = f.Say("%s admits port %d, which is that of %s.", facts.At(policy), shut.Port, facts.At(shut.Service.Rendered))
+	f = f.Say("The traffic reaches the pods on port %d, and no policy admits that.", shut.Target)
+	return f.WithFix("name the container's port in the policy.")
+}
+
+var roleNotBound = rules.Rule{
+	ID: "role-not-bound", Severity: result.Warning,
+	Cause:   "The chart renders a Role, and none of its bindings names it. So the Role grants nothing.",
+	Engines: noEngineNotices,
+	Fix:     "render the Role and its RoleBinding under the same condition, and in the same namespace.",
+	Predict: func(p facts.Prediction, report rules.Report) {
+		for _, role := range p.UnboundRoles() {
+			report(rules.About(role.Ref).At(role.Ref, "metadata.name").Say("No binding of the chart names %s, so it grants nothing.", facts.At(role)))
+		}
+	},
 }
 
 // unscraped holds a monitor to one port only: charts list those of optional exporters too.

@@ -52,6 +52,11 @@ func TestDanglingReference(t *testing.T) {
 	monitor := func(port string) string {
 		return "monitoring.coreos.com/v1 ServiceMonitor shop spec: {selector: {matchLabels: {app: shop}}, endpoints: [{port: " + port + "}]}"
 	}
+	policy := func(port string) string {
+		return "networking.k8s.io/v1 NetworkPolicy shop spec: {podSelector: {matchLabels: {app: shop}}, ingress: [{ports: [{port: " + port + "}]}]}"
+	}
+	server := "apps/v1 Deployment shop " + strings.Replace(shopPods, "name: app", "name: app, ports: [{name: web, containerPort: 8080}]", 1)
+	selecting := strings.Replace(shopService, "{ports", "{selector: {app: shop}, ports", 1)
 	const (
 		scaler  = "autoscaling/v2 HorizontalPodAutoscaler shop spec: {scaleTargetRef: {kind: Deployment, name: shop}}"
 		webhook = "admissionregistration.k8s.io/v1 MutatingWebhookConfiguration shop " +
@@ -59,22 +64,26 @@ func TestDanglingReference(t *testing.T) {
 		reader = "v1 Pod shop spec: {containers: [{name: app, envFrom: [{configMapRef: {name: setings, optional: true}}]}]}"
 	)
 	predictsEach(t, "dangling-reference", map[string][]string{
-		"a word more":                {"Service/shop-web-http, which", shopService, ingress("shop-web-http", "number: 80")},
-		"no release name":            {"nearly has that name", shopService, ingress("web", "number: 80")},
-		"the target port":            {"port 8080", shopService, ingress("shop-web", "number: 8080")},
-		"a port's name":              {"port https", shopService, ingress("shop-web", "name: https")},
-		"a webhook's default port":   {"port 443", shopService, webhook},
-		"another kind":               {"another kind", "apps/v1 StatefulSet shop " + shopPods, scaler},
-		"another namespace":          {"in the namespace default", shopAccount, binding("name: shop, namespace: other")},
-		"an optional reference":      {"ConfigMap/setings", "v1 ConfigMap settings data: {}", reader},
-		"a monitor's port":           {"the port metrics", shopService, monitor("metrics")},
-		"a sound Ingress":            {"", shopService, ingress("shop-web", "name: http")},
-		"a sound monitor":            {"", shopService, monitor("http")},
-		"a sound binding":            {"", shopAccount, binding("name: shop, namespace: default")},
-		"the user's Service":         {"", shopService, ingress("maintenance", "number: 80")},
-		"one of a series":            {"", shopService, ingress("shop-web-1", "number: 80")},
-		"a near one that is in use":  {"", shopService, strings.Replace(webhook, "default", "default, port: 80", 1), ingress("web", "number: 80")},
-		"a backend of an annotation": {"", shopService, ingress("shop-web", "name: use-annotation")},
+		"a word more":                      {"Service/shop-web-http, which", shopService, ingress("shop-web-http", "number: 80")},
+		"no release name":                  {"nearly has that name", shopService, ingress("web", "number: 80")},
+		"the target port":                  {"port 8080", shopService, ingress("shop-web", "number: 8080")},
+		"a port's name":                    {"port https", shopService, ingress("shop-web", "name: https")},
+		"a webhook's default port":         {"port 443", shopService, webhook},
+		"another kind":                     {"another kind", "apps/v1 StatefulSet shop " + shopPods, scaler},
+		"another namespace":                {"in the namespace default", shopAccount, binding("name: shop, namespace: other")},
+		"an optional reference":            {"ConfigMap/setings", "v1 ConfigMap settings data: {}", reader},
+		"a monitor's port":                 {"the port metrics", shopService, monitor("metrics")},
+		"a target that is off":             {"does not create with these values", scaler},
+		"a policy with the Service's port": {"reaches the pods on port 8080", server, selecting, policy("80")},
+		"a policy with the pods' port":     {"", server, selecting, policy("8080")},
+		"a policy with both ports":         {"", server, selecting, policy("80}, {port: web")},
+		"a sound Ingress":                  {"", shopService, ingress("shop-web", "name: http")},
+		"a sound monitor":                  {"", shopService, monitor("http")},
+		"a sound binding":                  {"", shopAccount, binding("name: shop, namespace: default")},
+		"the user's Service":               {"", shopService, ingress("maintenance", "number: 80")},
+		"one of a series":                  {"", shopService, ingress("shop-web-1", "number: 80")},
+		"a near one that is in use":        {"", shopService, strings.Replace(webhook, "default", "default, port: 80", 1), ingress("web", "number: 80")},
+		"a backend of an annotation":       {"", shopService, ingress("shop-web", "name: use-annotation")},
 	})
 }
 
@@ -132,5 +141,46 @@ func TestCustomResourceMisfit(t *testing.T) {
 		"a route":          {"must be a list", "gateway.networking.k8s.io/v1 HTTPRoute shop spec: {hostnames: shop.example.com}"},
 		"a sound one":      {"", monitor("port: http, tlsConfig: {insecureSkipVerify: true, caFile: a}, basicAuth: {}, proxyUrl: a, path: null")},
 		"its CRD decides":  {"", crd, monitor("timeout: 5s")},
+	})
+}
+
+func TestRoleNotBound(t *testing.T) {
+	const role = "rbac.authorization.k8s.io/v1 Role shop rules: []"
+	binding := func(role string) string {
+		return "rbac.authorization.k8s.io/v1 RoleBinding readers roleRef: {" + role + "}"
+	}
+	predictsEach(t, "role-not-bound", map[string][]string{
+		"another role is bound":   {"Role/shop", role, binding("kind: ClusterRole, name: view")},
+		"it is bound":             {"", role, binding("kind: Role, name: shop")},
+		"a binding misses it":     {"", role, binding("kind: ClusterRole, name: shop")},
+		"the user binds them all": {"", role},
+	})
+}
+
+func TestNamespaceLeftOut(t *testing.T) {
+	found := func(namespace string, placed int, other string) []result.Finding {
+		rendered := "---\n{apiVersion: v1, kind: Secret, metadata: {name: db" + other + "}}\n"
+		for _, name := range []string{"a", "b", "c"}[:placed] {
+			rendered += "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + ", namespace: " + namespace + ", labels: {app: shop}}}\n"
+		}
+		return analysistest.Plan(t, "helm4", result.Install, rendered).Predictions("namespace-left-out")
+	}
+	const own = ", labels: {app: shop}"
+	g := NewWithT(t)
+	g.Expect(found("default", 3, own)).To(ConsistOf(HaveField("Message", ContainSubstring("Secret/db"))))
+	g.Expect(found("other", 3, own)).To(ConsistOf(HaveField("Message", ContainSubstring("ConfigMap/a is in other"))))
+	g.Expect(found("default", 2, own)).To(BeEmpty(), "too few for a rule")
+	g.Expect(found("default", 3, "")).To(BeEmpty(), "the user's own object")
+	g.Expect(found("default", 3, own+", namespace: default")).To(BeEmpty())
+}
+
+func TestAClaimNamedAfterItsWorkloadIsTheChartsToMake(t *testing.T) {
+	mounting := func(claim string) string {
+		volume := "volumes: [{name: data, persistentVolumeClaim: {claimName: " + claim + "}}], containers"
+		return "apps/v1 Deployment shop " + strings.Replace(shopPods, "containers", volume, 1)
+	}
+	predictsEach(t, "needs-missing-object", map[string][]string{
+		"the chart's name": {"PersistentVolumeClaim/shop-data", mounting("shop-data")},
+		"the user's name":  {"", mounting("archive")},
 	})
 }

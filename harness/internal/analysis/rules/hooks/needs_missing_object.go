@@ -72,5 +72,7 @@ func foreseeMisplaced(e facts.Step, need facts.Need, report rules.Report) {
 	} else if other, found := e.Find(kind, "", name); found {
 		f = f.Say("%s is in the namespace %s, and a pod can use only what is in its own.", facts.At(other), e.NamespaceOf(other))
 		report(f.At(other.Ref, "").WithFix("create it in the namespace %s too.", namespace).Unsettled())
+	} else if e.SeemsOwn(need) {
+		report(f.WithFix("render it under the same condition as the reference. If it is yours to supply, list it under prerequisites.").Unsettled())
 	}
 }
