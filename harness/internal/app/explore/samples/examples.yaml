@@ -201,6 +201,7 @@
   values: [{start: 1}]
 - for: [CronJobSpec.schedule]
   keys: schedule|cron
+  always: true
   values: ["*/15 * * * *"]
 - for: [CronJobSpec.timeZone]
   keys: time-?zone|tz
@@ -434,7 +435,7 @@
   values: [256Mi]
 - keys: cpu
   values: [200m]
-- keys: seconds
+- keys: seconds|ttl|days|minutes|hours
   values: [30]
 - keys: interval|timeout|duration|period|renew-before
   values: [30s]
