@@ -31,7 +31,7 @@ linters:
             - {pkg: k8s.io/pod-security-admission, desc: ask apiserver}
         chart:
           list-mode: lax
-          files: ["**/internal/input/chart/**", "**/internal/input/source/**", "**/internal/input/gitrepo/**", "**/internal/input/yamlfile/**", "**/internal/input/argoapi/**", "**/internal/kube/**", "!$test"]
+          files: ["**/internal/input/chart/**", "**/internal/input/source/**", "**/internal/input/gitrepo/**", "**/internal/input/yamlfile/**", "**/internal/input/origins/**", "**/internal/input/argoapi/**", "**/internal/kube/**", "!$test"]
           allow:
             - github.com/seatrial/seatrial/harness/internal/command
             - github.com/seatrial/seatrial/harness/internal/input/chart
@@ -53,12 +53,14 @@ linters:
           allow:
             - github.com/seatrial/seatrial/harness/internal/engine/lifecycle
             - github.com/seatrial/seatrial/harness/internal/input/chart
+            - github.com/seatrial/seatrial/harness/internal/input/yamlfile
             - github.com/seatrial/seatrial/harness/internal/lists
             - github.com/seatrial/seatrial/harness/internal/manifest
             - github.com/seatrial/seatrial/harness/internal/memo
             - github.com/seatrial/seatrial/harness/internal/observe/state
             - github.com/seatrial/seatrial/harness/internal/redact
             - github.com/seatrial/seatrial/harness/internal/render
+            - github.com/seatrial/seatrial/harness/internal/suggest
           deny:
             - {pkg: github.com/seatrial/seatrial/harness/internal/, desc: it renders by semantics alone}
         facts:

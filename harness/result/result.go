@@ -134,9 +134,11 @@ type Finding struct {
 	Basis    Basis  `json:"basis,omitempty"`
 	// Locations point into the chart's source. The first is the place to change.
 	Locations []Location `json:"locations,omitempty"`
-	Message   string     `json:"message"`
-	Evidence  []string   `json:"evidence,omitempty"`
-	Fix       string     `json:"fix"`
+	// Values say where the values that decide it are set, those that fill a field before those that switch it on. They hold no value.
+	Values   []ValueLocation `json:"values,omitempty"`
+	Message  string          `json:"message"`
+	Evidence []string        `json:"evidence,omitempty"`
+	Fix      string          `json:"fix"`
 	// Blocks marks a cause that keeps a wait from ending.
 	Blocks bool `json:"blocks,omitempty"`
 	// Refines holds the ID of the finding that this one is a kind of, if there is one. What names that parent covers this one too.
@@ -168,6 +170,22 @@ type Location struct {
 	// Packed marks a file of a dependency that is not a folder of the chart. Earlier marks a line that only the chart of an earlier step has.
 	Packed  bool `json:"packed,omitempty"`
 	Earlier bool `json:"earlier,omitempty"`
+}
+
+// ValueLocation is where a value is set: in a file, or by a flag.
+type ValueLocation struct {
+	// Key is as --set takes it, such as ingress.hosts[0].name.
+	Key string `json:"key"`
+	// File is as the user named it, or as a report names the chart's folder. Line counts from 1, and is 0 if it could not be told.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+	// RepositoryFile is File from the same place as Run.ChartFolder. It is empty for a file that is not in the repository.
+	RepositoryFile string `json:"repositoryFile,omitempty"`
+	// Flag is such as --set.
+	Flag string `json:"flag,omitempty"`
+	// Default marks a values.yaml of the chart or of a subchart. Packed marks a file of an archive, named from the chart's root.
+	Default bool `json:"default,omitempty"`
+	Packed  bool `json:"packed,omitempty"`
 }
 
 // Prediction is a finding that was foreseen, and what became of it.

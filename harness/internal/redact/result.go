@@ -56,6 +56,10 @@ func (r *Redactor) finding(f result.Finding, step result.Step) result.Finding {
 		l.Text, l.Field, l.Object = r.redact(l.Text, chartAuthor), r.Name(l.Field), r.ref(l.Object)
 		return l
 	})
+	f.Values = mapped(f.Values, func(v result.ValueLocation) result.ValueLocation {
+		v.Key = r.Name(v.Key)
+		return v
+	})
 	return f
 }
 

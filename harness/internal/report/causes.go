@@ -90,6 +90,10 @@ func causes(report *result.Report) (all []cause) {
 	if !isOfCharts(report) {
 		return all
 	}
+	for _, c := range all {
+		// Several values files may bring one cause about, and each is a place to mend.
+		c[0].Values = lists.Unique(lists.Map(c, func(s sighting) []result.ValueLocation { return s.Values })...)
+	}
 	all = withoutInherited(all)
 	slices.SortStableFunc(all, cause.compare)
 	return withEffects(all)

@@ -106,6 +106,7 @@ func (p *page) cause(report *result.Report, alike []cause) {
 func (p *page) finding(run result.Run, f result.Finding) {
 	p.wrap(2, f.Message)
 	p.locations(2, asNamed(run, f.Locations))
+	p.values(2, f.Values)
 	for _, evidence := range f.Evidence {
 		p.wrap(2, "Seen: "+shorten(evidence))
 	}

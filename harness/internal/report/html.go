@@ -81,6 +81,7 @@ func HTML(w io.Writer, report *result.Report) error {
 	report = titled(report)
 	drawing, err := template.New("").Funcs(template.FuncMap{
 		"plain": plain, "shorten": shorten, "qualities": qualities, "distinct": distinct, "position": position, "source": sourceLine,
+		"value": valueLine,
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -77,10 +78,48 @@ func (p *page) locations(indent int, locations []result.Location) {
 	}
 }
 
+// valuePosition is file:line, or the flag.
+func valuePosition(v result.ValueLocation) string {
+	text := cmp.Or(v.Flag, position(result.Location{File: v.File, Line: v.Line}))
+	if v.Packed {
+		text += " (in the chart's archive)"
+	}
+	return text
+}
+
+// valueLine says where a value is set, and never what it is.
+func valueLine(v result.ValueLocation) string {
+	switch {
+	case v.Flag != "":
+		return fmt.Sprintf("Value %s is set by %s", v.Key, v.Flag)
+	case v.Default:
+		return fmt.Sprintf("Value %s has its default at %s", v.Key, valuePosition(v))
+	}
+	return fmt.Sprintf("Value %s is set at %s", v.Key, valuePosition(v))
+}
+
+func valueLines(values []result.ValueLocation) []string {
+	lines := lists.Map(values, valueLine)
+	if len(lines) > mostLocations+1 {
+		return append(lines[:mostLocations], fmt.Sprintf("and %d more", len(lines)-mostLocations))
+	}
+	return lines
+}
+
+func (p *page) values(indent int, values []result.ValueLocation) {
+	for _, line := range valueLines(values) {
+		p.line(indent, "%s", line)
+	}
+}
+
 // inRepository is the file and line to put a finding on, from the repository's root. What is in none of the chart's files goes on Chart.yaml.
 // For a chart that is no folder of the repository, it is the file that defines the run, which may be empty.
+// A value's line comes before both.
 func inRepository(run result.Run, finding result.Finding) (file string, line int) {
+	value, isSetThere := lists.First(finding.Values, func(v result.ValueLocation) bool { return v.RepositoryFile != "" })
 	switch at := slices.IndexFunc(finding.Locations, inFolder); {
+	case isSetThere && (at < 0 || !filepath.IsLocal(run.ChartFolder)):
+		return value.RepositoryFile, value.Line
 	case !filepath.IsLocal(run.ChartFolder):
 		return run.DefinedIn, 0
 	case at >= 0 && (finding.Locations[at].Line > 0 || !strings.HasPrefix(finding.Locations[at].File, "charts/")):

@@ -88,8 +88,9 @@ func markdownCause(c cause) string {
 		return escaped("Accepted: " + c[0].Accepted)
 	}
 	blocks := []string{escaped(c[0].Message)}
-	if source := new(page); len(c[0].Locations) > 0 {
+	if source := new(page); len(c[0].Locations)+len(c[0].Values) > 0 {
 		source.locations(0, asNamed(*c[0].run, c[0].Locations))
+		source.values(0, c[0].Values)
 		blocks = append(blocks, fenced(source.String()))
 	}
 	lines := []string{c.basis()}

@@ -35,6 +35,7 @@ func problems(report *result.Report) (all []problem) {
 		for _, l := range firstLocations(first.Locations) {
 			lines = append(lines, "At "+position(l))
 		}
+		lines = append(lines, valueLines(first.Values)...)
 		if first.Fix != noFix {
 			lines = append(lines, "Fix: "+first.Fix)
 		}

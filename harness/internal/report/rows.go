@@ -124,7 +124,9 @@ func subjects(report *result.Report, runs []*result.Run, list lister) string {
 	if len(names) == 1 || len(charts) > 1 || slices.Contains(files, "") {
 		return list(names)
 	}
-	isOther := func(run result.Run) bool { return withoutValuesFile(run) == charts[0] && !slices.Contains(files, run.ValuesFile) }
+	isOther := func(run result.Run) bool {
+		return withoutValuesFile(run) == charts[0] && !slices.Contains(files, run.ValuesFile)
+	}
 	if slices.ContainsFunc(report.Runs, isOther) {
 		return charts[0] + " with " + list(files)
 	}

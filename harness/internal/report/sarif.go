@@ -116,6 +116,11 @@ func newSARIFResult(p problem) sarifResult {
 			one.Related = append(one.Related, sarifLocation{ID: len(one.Related) + 1, Physical: at, Message: label})
 		}
 	}
+	for _, v := range p.Values {
+		if at := physical(v.RepositoryFile, v.Line); v.RepositoryFile != "" && *at != *main.Physical {
+			one.Related = append(one.Related, sarifLocation{ID: len(one.Related) + 1, Physical: at, Message: sarifMessage(plain("value " + v.Key))})
+		}
+	}
 	for _, name := range each(p.Objects, func(ref timeline.Ref) string { return plain(string(ref)) }) {
 		main.Logical = append(main.Logical, sarifLogical{name, "resource"})
 	}

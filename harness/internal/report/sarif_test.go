@@ -36,6 +36,22 @@ func sarifSamples() map[string]*result.Report {
 	}
 }
 
+func TestEveryFormatPointsAtAFindingsValue(t *testing.T) {
+	g, report := NewWithT(t), lintReport()
+	for _, run := range report.Runs {
+		run.Steps[0].Findings[1].Values = []result.ValueLocation{{Key: "db.<name>", File: "../prod.yaml", Line: 7, RepositoryFile: "envs/prod.yaml"}}
+	}
+	g.Expect(drawn(t, Brief, report)).To(ContainSubstring("  Value db.<name> is set at ../prod.yaml:7\n"))
+	g.Expect(drawn(t, Markdown, report)).To(ContainSubstring("\nValue db.<name> is set at ../prod.yaml:7\n```"))
+	g.Expect(drawn(t, HTML, report)).To(ContainSubstring("Value db.&lt;name&gt; is set at ../prod.yaml:7"))
+	g.Expect(drawn(t, described.SARIF, report)).To(MatchRegexp(`"relatedLocations": \[[^\]]*"envs/prod.yaml"[^\]]*"startLine": 7`))
+
+	for i := range report.Runs {
+		report.Runs[i].ChartFolder = ""
+	}
+	g.Expect(drawn(t, Annotations, report)).To(ContainSubstring("::error file=envs/prod.yaml,line=7,"))
+}
+
 func TestSARIFPutsAFindingOnItsLine(t *testing.T) {
 	g := NewWithT(t)
 	var log struct {

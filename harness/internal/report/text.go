@@ -177,6 +177,7 @@ func Step(step result.Step) string {
 		p.line(4, "%s (%s)", finding.ID, finding.Severity)
 		p.wrap(6, finding.Message)
 		p.locations(6, finding.Locations)
+		p.values(6, finding.Values)
 	}
 	return p.String()
 }

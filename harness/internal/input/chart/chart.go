@@ -45,9 +45,11 @@ type Chart struct {
 	secretInputs *memo.Map[string, Inputs]
 	versions     *memo.Map[string, *Chart]
 	// reusing has the copies whose defaults are the values of a stored release.
-	reusing memo.Map[reuseKey, *Chart]
-	pack    sync.Once
-	archive []byte
+	reusing     memo.Map[reuseKey, *Chart]
+	listMembers sync.Once
+	members     []Member
+	pack        sync.Once
+	archive     []byte
 }
 
 // Archive is the chart as a .tgz file. It is made on first use, since rendering does not need it.

@@ -41,6 +41,9 @@ type Rule struct {
 	// Before and During are by step.
 	Before map[string][]Action          `yaml:"before"`
 	During map[string][]scenario.During `yaml:"during"`
+
+	// ValuesLine is that of the key values in the file.
+	ValuesLine int `yaml:"-"`
 }
 
 // Skip leaves out some steps, or with none named the whole run.

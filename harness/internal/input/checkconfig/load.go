@@ -51,6 +51,9 @@ func Load(file string) (*Config, error) {
 				}
 			})
 		}
+		for i := range config.Rules {
+			config.Rules[i].ValuesLine = document.Line(yamlfile.Path{"rules", strconv.Itoa(i), "values"})
+		}
 		all.Rules = append(all.Rules, config.Rules...)
 	}
 	return all, errors.Join(errs...)

@@ -28,7 +28,8 @@ import (
 type defined struct {
 	*release.Release
 	// file is its definition's, for a message.
-	file string
+	file      string
+	workspace *checkout.Workspace
 	// inRepository marks a chart that is in the working tree, where a finding can point at it.
 	inRepository bool
 	values       map[string]any
@@ -49,7 +50,7 @@ type defined struct {
 func (c *Prepared) addRelease(ctx context.Context, repo repository, r *release.Release, pasts []*past) {
 	s := &subject{name: r.Name, ref: r.Chart.Ref}
 	s.defined = &defined{Release: r, file: repo.workspace.Show(r.Definition.File), charts: map[source.Ref]*chart.Chart{}, secrets: slices.Clone(r.Secrets)}
-	s.defined.inRepository = checkout.Within(repo.workspace.Root, r.Chart.Ref.Chart)
+	s.defined.workspace, s.defined.inRepository = repo.workspace, checkout.Within(repo.workspace.Root, r.Chart.Ref.Chart)
 	s.definedIn = c.definedIn(r.Definition.File)
 	choices := c.enginesOf(r)
 	var subjects []*subject

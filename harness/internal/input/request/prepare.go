@@ -14,9 +14,11 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/input/origins"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/memo"
 	"github.com/seatrial/seatrial/harness/internal/progress"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/internal/render"
@@ -54,6 +56,11 @@ type Prepared struct {
 	tested map[string]bool
 	// served has what Request.Serve gave, by engine.
 	served map[string]served
+	// reviews has one for each trial with a script, and parsed the files in which they look for lines.
+	reviews []*valueReview
+	parsed  *memo.Map[fileKey, *origins.File]
+	// isVaried marks the result of Vary, whose values nobody has written down.
+	isVaried bool
 	// secretInputs lists the values that a Secret may be made from. Call it only after Prepare.
 	secretInputs func() []chart.Scalar
 }
@@ -84,6 +91,7 @@ func Prepare(ctx context.Context, request Request, options trial.Options, on Clu
 			}
 		}
 	}()
+	c.parsed = new(memo.Map[fileKey, *origins.File])
 	c.Cluster = render.Cluster{Interrupt: ctx.Done()}.Cached()
 	// An empty argument is what a script passes for none.
 	c.Request.UpgradeFrom = slices.DeleteFunc(slices.Clone(request.UpgradeFrom), func(from string) bool { return from == "" })

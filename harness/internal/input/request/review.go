@@ -17,6 +17,8 @@ type reviewer struct {
 	origin, definedIn string
 	// installsEarlier marks a run that starts, and whose install is the earlier chart's.
 	installsEarlier bool
+	// values is nil for a trial with no script, and for a variation.
+	values *valueReview
 }
 
 // review marks the findings that the rules accept, and makes a miss of each other one that is grave enough.
@@ -31,6 +33,9 @@ func (r *reviewer) review(run *result.Run) {
 		run.Skipped = "the earlier chart cannot be installed, so there is no release to upgrade"
 	case r.installsEarlier && install.Status != result.Skipped:
 		attribute(run)
+	}
+	if r.values != nil {
+		r.values.complete(run, install)
 	}
 	for i := range run.Steps {
 		r.reviewStep(&run.Steps[i])

@@ -175,8 +175,7 @@ func (c *Prepared) ciFiles(s *subject) (map[string][]byte, error) {
 // definedIn is the first of a release's own file and the request's that is in the repository, named as trial.FolderOf does.
 func (c *Prepared) definedIn(own string) string {
 	for _, file := range slices.Concat([]string{own}, c.Request.ValuesFiles, []string{c.config.File, c.ct.file}) {
-		named := path.Join(trial.FolderOf(filepath.Dir(file)), filepath.Base(file))
-		if source.OnDisk(file) && trial.FolderOf(file) == "" && filepath.IsLocal(named) {
+		if named := inRepository(file); named != "" {
 			return named
 		}
 	}

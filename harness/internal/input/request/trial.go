@@ -114,6 +114,7 @@ func (c *Prepared) addTrial(s *subject, valuesFile string, choice registry.Choic
 	t.Script.Halts, t.Group, t.ValueFlags = true, t.Script.Name+t.Script.Digest, c.valueFlags
 	err = c.vet(&t)
 	t.reviewer.installsEarlier = s.earlier != nil && t.Refusal == nil
+	c.reviewValues(&t, ci)
 	return err
 }
 

@@ -35,14 +35,12 @@ type Assignment struct {
 	Value any
 }
 
-var keyEscaper = strings.NewReplacer(`\`, `\\`, ".", `\.`, ",", `\,`, "=", `\=`, "[", `\[`)
-
 // setting spells it with the plainest flag that gives the very value.
 func (a Assignment) setting() setting { return a.spelled(flagSet, flagSetString) }
 
 // spelled takes the first of the flags that gives the very value, and else --set-json.
 func (a Assignment) spelled(flags ...string) setting {
-	key, want := strings.Join(lists.Map(a.Keys, keyEscaper.Replace), "."), a.Value
+	key, want := chart.AddressOf(a.Keys...).String(), a.Value
 	for _, name := range slices.Backward(a.Keys) {
 		want = map[string]any{name: want}
 	}
@@ -79,6 +77,7 @@ func (v Variation) settings() []setting {
 // It is safe for concurrent use. The cluster's cache is the caller's to choose.
 func (c *Prepared) Vary(t Trial, v Variation) (*Prepared, error) {
 	varied := *c
+	varied.isVaried = true
 	varied.Trials, varied.Notes, varied.tested = nil, nil, map[string]bool{}
 	varied.settings = slices.Concat(c.settings, v.settings())
 	varied.Request.Release = cmp.Or(v.Release, c.Request.Release)

@@ -122,8 +122,13 @@ type Path []string
 
 // Problem puts an error at the line of a path, or of as much of it as the document has.
 func (d Document) Problem(path Path, err error) Problem {
+	return Problem{d.File, d.Line(path), err}
+}
+
+// Line is that of a path, or of as much of it as the document has.
+func (d Document) Line(path Path) int {
 	_, line := d.follow(path)
-	return Problem{d.File, line, err}
+	return line
 }
 
 // Lookup gives the text at a path. It is empty for a mapping or a list.

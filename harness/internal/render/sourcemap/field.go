@@ -1,11 +1,12 @@
 package sourcemap
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
 	yamlnode "go.yaml.in/yaml/v3"
+
+	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
 )
 
 // findField follows a path of manifest.Fields as far as the object has it.
@@ -36,67 +37,19 @@ func follow(node *yamlnode.Node, path string) (at *yamlnode.Node, rest string) {
 			at, rest = start, left
 		}
 	}
-	if node = resolved(node); path == "" {
+	if node = yamlfile.Resolved(node); path == "" {
 		return nil, ""
 	}
-	for _, e := range entries(node) {
-		try("."+e.key.Value, e.key, e.value)
+	for _, e := range yamlfile.Entries(node) {
+		try("."+e.Key.Value, e.Key, e.Value)
 	}
 	if node.Kind == yamlnode.SequenceNode {
 		for i, item := range node.Content {
 			try("["+strconv.Itoa(i)+"]", item, item)
 		}
 		for _, item := range node.Content {
-			try("["+scalar(item, "name")+"]", item, item)
+			try("["+yamlfile.TextOf(item, "name")+"]", item, item)
 		}
 	}
 	return at, rest
-}
-
-type entry struct{ key, value *yamlnode.Node }
-
-// entries lists a mapping's entries, after those that it merges with <<. It is empty for any other node.
-// Within has the mappings that are merging it, since one may merge itself.
-func entries(node *yamlnode.Node, within ...*yamlnode.Node) []entry {
-	if node = resolved(node); node == nil || node.Kind != yamlnode.MappingNode || slices.Contains(within, node) {
-		return nil
-	}
-	var merged, own []entry
-	for pair := range slices.Chunk(node.Content, 2) {
-		if pair[0].Tag != "!!merge" {
-			own = append(own, entry{pair[0], pair[1]})
-			continue
-		}
-		sources := pair[1:]
-		if pair[1].Kind == yamlnode.SequenceNode {
-			sources = pair[1].Content
-		}
-		for _, from := range slices.Backward(sources) {
-			merged = append(merged, entries(from, append(within, node)...)...)
-		}
-	}
-	return append(merged, own...)
-}
-
-func resolved(node *yamlnode.Node) *yamlnode.Node {
-	if node != nil && node.Alias != nil {
-		return node.Alias
-	}
-	return node
-}
-
-func child(node *yamlnode.Node, key string) *yamlnode.Node {
-	for _, e := range slices.Backward(entries(node)) {
-		if e.key.Value == key {
-			return resolved(e.value)
-		}
-	}
-	return nil
-}
-
-func scalar(node *yamlnode.Node, key string) string {
-	if value := child(node, key); value != nil {
-		return value.Value
-	}
-	return ""
 }

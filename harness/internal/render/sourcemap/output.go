@@ -10,6 +10,7 @@ import (
 	yamlnode "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -145,7 +146,7 @@ func (o *output) parse() (objects []*rendered) {
 			_ = yaml.Unmarshal([]byte(d.text), &body) // without fields, it agrees with no object
 			return body
 		})
-		items := child(root.Content[0], "items")
+		items := yamlfile.Resolved(yamlfile.EntryOf(root.Content[0], "items").Value)
 		if items == nil || items.Kind != yamlnode.SequenceNode {
 			objects = append(objects, o.object(d, root.Content[0], body))
 			continue
@@ -163,10 +164,10 @@ func (o *output) parse() (objects []*rendered) {
 }
 
 func (o *output) object(d document, node *yamlnode.Node, body func() map[string]any) *rendered {
-	metadata := child(node, "metadata")
+	metadata := yamlfile.EntryOf(node, "metadata").Value
 	return &rendered{
 		output: o, document: d, node: node,
-		kind: scalar(node, "kind"), name: scalar(metadata, "name"), namespace: scalar(metadata, "namespace"),
+		kind: yamlfile.TextOf(node, "kind"), name: yamlfile.TextOf(metadata, "name"), namespace: yamlfile.TextOf(metadata, "namespace"),
 		fields: sync.OnceValue(func() manifest.Fields { return manifest.FieldsOf(body()) }),
 	}
 }

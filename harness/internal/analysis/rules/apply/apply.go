@@ -29,4 +29,5 @@ var Rules = []rules.Rule{
 	namespaceLeftOut,
 	immutableField,
 	fieldConflict,
+	unreadValue,
 }

@@ -131,7 +131,7 @@ func ReadValues(w *checkout.Workspace, file string) (Values, error) {
 		return Values{}, err
 	}
 	tree, err := chart.ReadValuesFile(w.Show(file), text)
-	return Values{Tree: tree}, err
+	return Values{Tree: tree, File: file}, err
 }
 
 var comma = regexp.MustCompile(`\\?,`)

@@ -75,6 +75,8 @@ type Chart struct {
 // Values are one layer. One of Tree, InChart and URL is set.
 type Values struct {
 	Tree map[string]any
+	// File is where Tree was read from, if it is a whole file on disk.
+	File string `json:"-"`
 	// InChart is a file of a chart that has yet to be fetched.
 	InChart string
 	URL     string
