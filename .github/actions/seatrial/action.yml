@@ -20,6 +20,8 @@ inputs:
   changed:
     description: With true, a pull request checks only the charts that it changes.
     default: "true"
+  explore:
+    description: With true, as --explore. Unless it is false, lint explores on a pull request.
   upgrade-from:
     description: As --upgrade-from, one a line, or none. On a pull request it is the merge base unless set.
   crds:
@@ -87,6 +89,7 @@ runs:
         INPUT_POD_SECURITY: ${{ inputs.pod-security }}
         INPUT_STAND_IN: ${{ inputs.stand-in }}
         INPUT_CHANGED: ${{ inputs.changed }}
+        INPUT_EXPLORE: ${{ inputs.explore }}
         INPUT_UPGRADE_FROM: ${{ inputs.upgrade-from }}
         INPUT_CRDS: ${{ inputs.crds }}
         INPUT_ARGS: ${{ inputs.args }}

@@ -25,12 +25,14 @@ arguments=(
 [[ ${INPUT_STAND_IN:-} != true || $INPUT_COMMAND == lint ]] || arguments+=(--stand-in)
 
 if [[ $INPUT_COMMAND != run ]]; then
-  from=${INPUT_UPGRADE_FROM:-}
+  from=${INPUT_UPGRADE_FROM:-} explore=${INPUT_EXPLORE:-}
   if [[ -n ${GITHUB_BASE_REF:-} ]]; then
     arguments+=("--target-branch=$GITHUB_BASE_REF")
     [[ ${INPUT_CHANGED:-} != true ]] || arguments+=(--changed)
+    [[ $INPUT_COMMAND != lint ]] || explore=${explore:-true}
     from=${from:-merge-base}
   fi
+  [[ $explore != true ]] || arguments+=(--explore)
   while IFS= read -r line; do
     [[ ${line:-none} == none ]] || arguments+=("--upgrade-from=$line")
   done <<<"$from"

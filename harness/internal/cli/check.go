@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/harness/internal/app/check"
+	"github.com/seatrial/seatrial/harness/internal/app/explore"
 	"github.com/seatrial/seatrial/harness/internal/app/lint"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
 	"github.com/seatrial/seatrial/harness/internal/engine"
@@ -20,6 +21,7 @@ import (
 type checkCommand struct {
 	session
 	request request.Request
+	explore explore.Options
 }
 
 func newCheck() *cobra.Command {
@@ -42,30 +44,63 @@ func newCheck() *cobra.Command {
 	c.bind(command)
 	flagbind.Bind(command.Flags(), &c.request)
 	flagbind.Bind(command.Flags(), &c.request.GitOps)
+	flagbind.Bind(command.Flags(), &c.explore)
 	return command
 }
 
 func (c *checkCommand) check(command *cobra.Command, charts []string) (prepared *request.Prepared, found *result.Report, err error) {
 	c.request.Charts, c.request.Stdin, c.request.OnCluster = charts, command.InOrStdin(), true
+	if err := c.explore.Check(); err != nil {
+		return nil, nil, err
+	}
 	found, err = c.run(command, func(on *env.Environment, runs *batch.Batch) (*result.Report, error) {
 		c.request.Serve = func(id engine.ID) (engine.ID, string) { return on.Serving(command.Context(), id) }
 		if prepared, err = c.prepare(command.Context(), on, runs.Options, runs.Progress); err != nil {
 			return nil, err
 		}
-		predicted, err := lint.Report(command.Context(), prepared, runs.Flags)
-		if err != nil {
-			return nil, err
+		if c.explore.Explore {
+			return c.deployExplored(command, prepared, runs)
 		}
-		if err := report.Predictions(command.ErrOrStderr(), predicted); err != nil {
-			return nil, err
-		}
-		found, err := check.Run(command.Context(), prepared, runs)
-		if found != nil {
-			check.Confirm(found, predicted)
-		}
-		return found, err
+		return deploy(command, prepared, runs)
 	})
 	return prepared, found, err
+}
+
+// deploy tells what lint predicts, makes the runs, and says which predictions they bore out.
+func deploy(command *cobra.Command, prepared *request.Prepared, runs *batch.Batch) (*result.Report, error) {
+	predicted, err := lint.Report(command.Context(), prepared, runs.Flags)
+	if err != nil {
+		return nil, err
+	}
+	if err := report.Predictions(command.ErrOrStderr(), predicted); err != nil {
+		return nil, err
+	}
+	found, err := check.Run(command.Context(), prepared, runs)
+	if found != nil {
+		check.Confirm(found, predicted)
+	}
+	return found, err
+}
+
+func (c *checkCommand) deployExplored(command *cobra.Command, prepared *request.Prepared, runs *batch.Batch) (*result.Report, error) {
+	predicted, err := lint.Report(command.Context(), prepared, runs.Flags)
+	if err != nil {
+		return nil, err
+	}
+	explored, err := explore.Run(command.Context(), prepared, predicted, c.explore, runs.Flags)
+	if err != nil {
+		return nil, err
+	}
+	wider, err := explored.Deployable()
+	if err != nil {
+		return nil, err
+	}
+	runs.Options.Shard = wider.Options.Shard
+	found, err := deploy(command, wider, runs)
+	if found != nil {
+		explored.KeepUndeployed(found)
+	}
+	return found, err
 }
 
 func (c *checkCommand) prepare(
@@ -74,6 +109,6 @@ func (c *checkCommand) prepare(
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	c.request.Transport, c.request.Offline = on.Transport(), c.cluster.Offline
+	c.request.Transport, c.request.Offline, c.request.KeepsBaselines = on.Transport(), c.cluster.Offline, c.explore.Explore
 	return request.Prepare(ctx, c.request, options.ForTrials(), on, sink)
 }

@@ -85,6 +85,7 @@ func runTheAction(t *testing.T, mode string) {
 	g.Expect(out).To(And(ContainSubstring("::error file=charts/app/templates/a.yaml,"), ContainSubstring("Upgrades start from"), Not(ContainSubstring("other"))))
 	g.Expect(os.ReadFile(temp + "/summary")).To(ContainSubstring("invalid-manifest"))
 	g.Expect(out).To(ContainSubstring("Warning: only the crds/ of"))
+	g.Expect(strings.Contains(out, "charts/app was not explored")).To(Equal(mode == "lint"), out)
 	g.Expect(os.ReadFile(temp + "/output")).To(ContainSubstring("status=1"))
 	g.Expect(filepath.Glob(temp + "/seatrial-reports.*/report.sarif")).To(HaveLen(1))
 	g.Expect(filepath.Join(workspace, "evaluated")).NotTo(BeAnExistingFile())

@@ -19,10 +19,7 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-type lintCommand struct {
-	checkCommand
-	explore explore.Options
-}
+type lintCommand struct{ checkCommand }
 
 func newLint() *cobra.Command {
 	var c lintCommand

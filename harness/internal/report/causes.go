@@ -123,13 +123,15 @@ func withEffects(all []cause) []cause {
 
 // withoutInherited tells a fault that both charts have only as the new one's.
 func withoutInherited(all []cause) []cause {
+	// Under --explore --changed, a line of the new chart may have a fault of the earlier one.
+	isOld := func(c cause) bool { return c[0].Earlier && c[0].run.UpgradeFrom != "" && c[0].step.Action == result.Install }
 	present := map[fault]bool{}
 	for _, c := range all {
-		if !c[0].Earlier {
+		if !isOld(c) {
 			present[c[0].fault()] = true
 		}
 	}
-	return slices.DeleteFunc(all, func(c cause) bool { return c[0].Earlier && present[c[0].fault()] })
+	return slices.DeleteFunc(all, func(c cause) bool { return isOld(c) && present[c[0].fault()] })
 }
 
 // ofEarlier follows the severity of a finding that is the earlier chart's.

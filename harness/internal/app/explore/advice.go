@@ -40,7 +40,7 @@ func refusalOf(run *result.Run) *result.Finding {
 
 // advise is for a start that a guard stops, and that has its fixes.
 func (s *search) advise(from *start) {
-	fix := "the chart itself asks for other values. It renders with such as these: " + s.trigger(from, 0, from.fixes).Flags
+	fix := "the chart itself asks for other values. It renders with these, for example: " + s.trigger(from, 0, from.fixes).Flags
 	for _, run := range from.runs {
 		if f := refusalOf(run); f != nil {
 			f.Fix = fix

@@ -5,7 +5,6 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/render/interpret"
-	"github.com/seatrial/seatrial/harness/result"
 )
 
 // outcome is what became of a pack.
@@ -100,7 +99,7 @@ func (s *search) takeIn(out outcome) {
 			continue
 		}
 		s.linted[out.start.id(done.changes)] = true
-		s.sets = append(s.sets, done.export(out.start))
+		s.sets = append(s.sets, world{start: out.start, changes: done.changes})
 		for _, engine := range done.engines {
 			s.reach(engine.arms, &world{start: out.start, changes: done.changes})
 		}
@@ -119,18 +118,4 @@ func (s *search) takeIn(out outcome) {
 			j.arm.obstacle = j.by.obstacle()
 		}
 	}
-}
-
-func (l lintedSet) export(from *start) Set {
-	exported := Set{Trials: from.trials, Variation: l.changes.variation(), Sound: true}
-	for _, engine := range l.engines {
-		for _, step := range engine.run.Steps {
-			if step.Action == result.Install && exported.Objects == nil {
-				exported.Objects = step.Rendered
-			}
-			isGrave := func(f result.Finding) bool { return f.Severity == result.Error && f.Counts() }
-			exported.Sound = exported.Sound && !slices.ContainsFunc(step.Findings, isGrave)
-		}
-	}
-	return exported
 }

@@ -37,6 +37,9 @@ type sighting struct {
 	changes set
 	// isSmallest is set once the changes have been shrunk.
 	isSmallest bool
+	// inherited has what the target branch shows with the changes, for each engine. counts is set if it was told, and bears on the verdict.
+	inherited []inheritance
+	counts    bool
 }
 
 func findingsOf(run result.Run) (all []result.Finding) {
@@ -117,54 +120,4 @@ func (s *search) mayReach(c change, template string) bool {
 	return c.subject != ofValue || slices.ContainsFunc(s.flow.Values, func(value *flow.Value) bool {
 		return overlap(value.Path, c.path) && slices.Contains(value.Templates, template)
 	})
-}
-
-// tell puts each cause into the runs of its start, on every engine that shows it.
-func (s *search) tell() (faults []Fault) {
-	for _, seen := range s.causes {
-		if len(seen.changes) == 0 {
-			continue
-		}
-		done := s.lintAll(seen.start, seen.changes, true)
-		fault := Fault{Set: done.export(seen.start)}
-		for engine, own := range done.engines {
-			for _, step := range own.run.Steps {
-				f, found := lists.First(step.Findings, func(f result.Finding) bool {
-					return causeOf(f) == seen.cause && s.isWorthTelling(f, own, seen.changes)
-				})
-				if !found {
-					continue
-				}
-				if f.With = fault.Finding.With; f.With == nil {
-					f.With = s.trigger(seen.start, engine, seen.changes)
-					fault.Finding = f
-				}
-				addFinding(seen.start.runs[engine], step, f)
-				break
-			}
-		}
-		faults = append(faults, fault)
-	}
-	return faults
-}
-
-// addFinding copies a finding of a step, and the miss that it is, to the same step of another run.
-func addFinding(run *result.Run, from result.Step, f result.Finding) {
-	at := slices.IndexFunc(run.Steps, func(step result.Step) bool { return step.Action == from.Action })
-	if at < 0 {
-		// The run has no test step if its own values render no test hook.
-		at = slices.IndexFunc(run.Steps, func(step result.Step) bool { return step.Action == result.Uninstall })
-		if at < 0 {
-			at = len(run.Steps)
-		}
-		run.Steps = slices.Insert(run.Steps, at, result.Step{Action: from.Action, Engine: from.Engine})
-	}
-	step := &run.Steps[at]
-	if step.Status != result.Linted {
-		step.Status, step.Message = result.Linted, ""
-	}
-	step.Findings = append(slices.Clip(step.Findings), f)
-	if miss, fails := lists.First(from.Misses, func(miss result.Miss) bool { return miss.Actual == f.ID+": "+f.Message }); fails {
-		step.Misses = append(slices.Clip(step.Misses), miss)
-	}
 }

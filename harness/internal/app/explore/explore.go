@@ -5,6 +5,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,6 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Options are the flags of their names.
@@ -39,35 +39,21 @@ func (o Options) Check() error {
 	return nil
 }
 
-// Chart is what the search of one chart has shown.
-type Chart struct {
-	// Sets are those that were linted and render, in the order in which they were tried.
-	Sets []Set
-	// Faults has each cause once.
-	Faults   []Fault
-	Coverage result.Coverage
-}
-
-// Set is a variation of some trials, which differ only in their engines. Prepared.Vary makes a trial of the two.
-type Set struct {
-	Trials    []request.Trial
-	Variation request.Variation
-	// Objects are those of an install.
-	Objects []timeline.Ref
-	// Sound marks a set for which no engine has an error that counts.
-	Sound bool
-}
-
-// Fault is a cause that no trial shows by itself, with the smallest set that does.
-type Fault struct {
-	Set
-	Finding result.Finding
+// Exploration is what the searches of a request's charts have shown.
+type Exploration struct {
+	prepared *request.Prepared
+	searches []*search
+	// notes are the request's and those of the searches.
+	notes []string
 }
 
 // Run explores each chart of a request, and adds what it finds to the report that lint.Report has made of that request.
 // A finding goes into the run that it starts from. Flags are those that shape the request's runs.
-func Run(ctx context.Context, prepared *request.Prepared, found *result.Report, options Options, flags []string) ([]Chart, error) {
-	var charts []Chart
+func Run(ctx context.Context, prepared *request.Prepared, found *result.Report, options Options, flags []string) (Exploration, error) {
+	done, told := Exploration{prepared: prepared}, len(found.Notes)
+	if err := markInherited(prepared, found); err != nil {
+		return done, err
+	}
 	var others []string
 	for _, starts := range startsOf(prepared, found) {
 		if first := starts[0]; first.trials[0].IsThirdParty() {
@@ -76,17 +62,16 @@ func Run(ctx context.Context, prepared *request.Prepared, found *result.Report, 
 		}
 		s, err := newSearch(ctx, prepared, starts, flags)
 		if err != nil {
-			return nil, err
+			return done, err
 		}
-		if s.budget = options.Budget; s.budget == 0 {
-			s.budget = defaultBudget
-		}
-		if s.run() {
-			charts = append(charts, Chart{Sets: s.sets, Faults: s.tell(), Coverage: s.coverage()})
-			found.Coverage = append(found.Coverage, charts[len(charts)-1].Coverage)
+		if s.budget = cmp.Or(options.Budget, defaultBudget); s.run() {
+			if err := s.tell(); err != nil {
+				return done, err
+			}
+			done.searches, found.Coverage = append(done.searches, s), append(found.Coverage, s.coverage())
 		}
 		if found.Notes = slices.Concat(found.Notes, s.notes); ctx.Err() != nil {
-			return nil, context.Cause(ctx)
+			return done, context.Cause(ctx)
 		}
 	}
 	if len(others) > 0 {
@@ -94,7 +79,8 @@ func Run(ctx context.Context, prepared *request.Prepared, found *result.Report, 
 		found.Notes = append(slices.Clip(found.Notes), note)
 	}
 	analysis.Classify(found)
-	return charts, nil
+	done.notes = slices.Concat(prepared.Notes, found.Notes[told:])
+	return done, nil
 }
 
 // startsOf gives the starts of each chart. The report has a run for each trial of the request's shard, in their order.

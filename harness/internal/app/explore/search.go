@@ -48,7 +48,8 @@ type search struct {
 	// singles has a job for each value that was tried, and that renders with no error.
 	singles []*job
 
-	sets  []Set
+	// sets are those that were linted and render, in the order in which they were tried. They have no values.
+	sets  []world
 	notes []string
 }
 
@@ -97,6 +98,7 @@ func (s *search) run() bool {
 	}
 	s.work(further, s.left()/3)
 	s.singles = lists.Filter(slices.Concat(switches, fills), func(j *job) bool { return j.rendered && !s.isAvoided(j.changes) })
+	s.tryUpgrades(s.left() / 2)
 	s.combine(s.singles)
 	return true
 }

@@ -18,6 +18,8 @@ const (
 	ofValue subject = iota
 	ofAPI
 	ofRelease
+	// ofUpgrade is a value that only the upgrade gets.
+	ofUpgrade
 )
 
 // change is one flag that the search adds.
@@ -84,6 +86,8 @@ func (s set) variation() (v request.Variation) {
 		switch name, _ := c.value.(string); c.subject {
 		case ofValue:
 			v.Values = append(v.Values, request.Assignment{Keys: keysOf(c.path), Value: c.value})
+		case ofUpgrade:
+			v.Upgrade = append(v.Upgrade, request.Assignment{Keys: keysOf(c.path), Value: c.value})
 		case ofAPI:
 			v.APIVersions = append(v.APIVersions, name)
 		case ofRelease:

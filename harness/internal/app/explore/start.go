@@ -56,7 +56,7 @@ func (s *search) valuesOf(from *start, changes set) map[string]any {
 // settle finds what a start needs to render. It is false if nothing was found.
 func (s *search) settle(from *start) bool {
 	s.look(from)
-	var out outcome
+	out := outcome{start: from}
 	fixed, stop := s.mend(from, nil, &out)
 	if s.takeIn(out); stop != nil {
 		return false

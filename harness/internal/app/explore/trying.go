@@ -12,6 +12,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/internal/render/flow"
 	"github.com/seatrial/seatrial/harness/internal/render/interpret"
@@ -78,6 +79,16 @@ func (s *search) probe(t request.Trial, changes set) probing {
 	return probing{trace, &stop{key: numbers.ReplaceAllString(err.Error(), "")}}
 }
 
+// objects are those of an install. They are nil if it does not render.
+func (s *search) objects(from *start, changes set) manifest.Manifest {
+	renderer, err := s.prepared.Renderer(from.trials[0], changes.variation())
+	if err != nil || renderer.CheckSchema() != nil {
+		return nil
+	}
+	objects, _ := renderer.Draw(0)
+	return objects
+}
+
 // linting is what all of lint makes of a set on one engine.
 type linting struct {
 	run  result.Run
@@ -108,6 +119,9 @@ func (s *search) lint(from *start, engine int, changes set) linting {
 		t := varied.Trials[0]
 		t.ValueFlags = nil
 		run := lint.Run(t.Trial, varied.Options, varied.Cluster, nil)
+		if slices.ContainsFunc(changes, func(c change) bool { return c.subject == ofUpgrade }) {
+			s.keepUpgradeFindings(&run, from, changes)
+		}
 		mu.Lock()
 		defer mu.Unlock()
 		done.run, done.arms = run, slices.Collect(maps.Keys(taken))

@@ -3,7 +3,6 @@ package request
 import (
 	"context"
 	"fmt"
-	"slices"
 )
 
 // keepBaseline gives a fresh subject its baseline, if one is wanted. Find is as in an origin.
@@ -39,27 +38,17 @@ func (c *Prepared) findAtMergeBase(ctx context.Context, s *subject) error {
 	return c.findAtCommit(ctx, s, repository, commit)
 }
 
-// Baseline is the request with only some trials, as the target branch would make them. The defaults stand for a ci/ file that is new.
-// It has none for a chart that is new, or without Request.KeepsBaselines.
-func (c *Prepared) Baseline(trials []Trial) (*Prepared, error) {
-	then := *c
-	then.Trials, then.Notes, then.tested, then.Options.Shard = nil, nil, map[string]bool{}, ""
-	then.Request.KeepsBaselines = false
-	for _, t := range trials {
-		s, file := t.subject.baseline, t.ValuesFile
-		if s == nil {
-			continue
-		}
-		if _, isOld := s.ci[file]; !isOld {
-			file = ""
-		}
-		isSame := func(other Trial) bool { return other.subject == s && other.ValuesFile == file && other.Choice.Listed == t.Choice.Listed }
-		if slices.ContainsFunc(then.Trials, isSame) {
-			continue
-		}
-		if err := then.addTrial(s, file, t.Choice); err != nil {
-			return nil, err
-		}
+// Baseline is the request with one trial, as the target branch would make it. The defaults stand for a ci/ file that is new.
+// It is nil for a chart that is new, or without Request.KeepsBaselines.
+func (c *Prepared) Baseline(t Trial) (*Prepared, error) {
+	s, file := t.subject.baseline, t.ValuesFile
+	if s == nil {
+		return nil, nil
 	}
-	return &then, nil
+	if _, isOld := s.ci[file]; !isOld {
+		file = ""
+	}
+	then := *c
+	then.Trials, then.Notes, then.reviews, then.tested = nil, nil, nil, map[string]bool{}
+	return &then, then.addTrial(s, file, t.Choice)
 }

@@ -47,6 +47,13 @@ func (r *reviewer) reviewStep(step *result.Step) {
 		finding := &step.Findings[at]
 		finding.Accepted = acceptance(r.rules, *finding)
 	}
+	step.Misses = append(step.Misses, r.missesOf(*step)...)
+}
+
+// MissesOf says which findings of a step fail the trial.
+func (t Trial) MissesOf(step result.Step) []result.Miss { return t.reviewer.missesOf(step) }
+
+func (r *reviewer) missesOf(step result.Step) (misses []result.Miss) {
 	// What holds up a step fails it at any severity, unless the user or the cluster answers for the hang.
 	isExcused := slices.ContainsFunc(step.Findings, func(f result.Finding) bool {
 		return f.Blocks && (f.Accepted != "" || f.Severity == result.Inconclusive)
@@ -63,8 +70,9 @@ func (r *reviewer) reviewStep(step *result.Step) {
 		default:
 			continue
 		}
-		step.Misses = append(step.Misses, miss)
+		misses = append(misses, miss)
 	}
+	return misses
 }
 
 // acceptance is the reason that the last rule to accept the finding gives. It is empty if none accepts it.

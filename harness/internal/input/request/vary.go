@@ -153,6 +153,9 @@ func (c *Prepared) pinned() map[string]any {
 	return tree
 }
 
+// ChangesValuesInUpgrade holds if the user has given the upgrade values of its own.
+func (c *Prepared) ChangesValuesInUpgrade() bool { return len(c.upgradeSettings()) > 0 }
+
 // Release is what the trial installs fresh, with no revision. It is false for a trial that starts from an earlier chart,
 // or that has no script to run.
 func (t Trial) Release() (chart.Release, bool) {

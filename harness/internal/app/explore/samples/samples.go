@@ -71,6 +71,20 @@ func (s *Source) Needed(path flow.Path) []any {
 	return values
 }
 
+// Other lists values that differ from the one that a path has, for a user who changes a setting.
+func (s *Source) Other(path flow.Path, current any) []any {
+	values := s.For(path)
+	switch current := asGiven(current).(type) {
+	case string:
+		if current != "" && !strings.Contains(current, "{{") {
+			values = append(slices.Clip(values), current+"2")
+		}
+	case int64:
+		values = append(slices.Clip(values), current+1)
+	}
+	return values
+}
+
 // Empty lists the ways in which a user takes a value away.
 func (s *Source) Empty(path flow.Path) []any {
 	switch s.defaultAt(path).(type) {
