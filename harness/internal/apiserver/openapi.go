@@ -23,8 +23,13 @@ var openAPI = sync.OnceValue(func() *common.OpenAPIV3Config {
 	}
 })
 
+// building guards the definitions, which upstream's builder writes to.
+var building sync.Mutex
+
 // typeConverter knows one kind in all its versions, since a field's owner may have written any of them.
 func typeConverter(scheme *runtime.Scheme, kind schema.GroupVersionKind) (managedfields.TypeConverter, error) {
+	building.Lock()
+	defer building.Unlock()
 	var names []string
 	for _, version := range scheme.VersionsForGroupKind(kind.GroupKind()) {
 		object, err := scheme.New(version.WithKind(kind.Kind))

@@ -132,7 +132,7 @@ func TestTheLanguageIsHelms(t *testing.T) {
 		`{{ .Chart }}`, `{{ toJson .Chart }}`, `{{ .Chart.Annotations.a }}{{ .Chart.Keywords }}{{ .Chart.IsRoot }}{{ .Chart.Maintainers }}`, `{{ .Chart.name }}`,
 		`{{ .Capabilities.KubeVersion }} {{ .Capabilities.KubeVersion.Minor }} {{ .Capabilities.HelmVersion.Version }} {{ .Template }} {{ .Release.Service }}`,
 		`{{ (semver "1.2.3").Major }} {{ semver "1.2.3" }} {{ (semver "1.2.3").Compare (semver "1.0.0") }} {{ (split "." "a.b")._1 }}{{ (split "." "a")._4 }}`,
-		`{{ printf "%s %v %d" .Values.none .Values.absent .Values.count }} {{ print 1 2 "a" nil }} {{ 1e3 }} {{ 0x10 }} {{ 'a' }} {{ 1.0 }} {{ -0 }}`,
+		`{{ printf "%s %v %d" .Values.none .Values.absent .Values.count }} {{ print 1 2 "a" nil }} {{ 1e3 }} {{ 0x10 }} {{ 0x1e }} {{ 0x1p20 }} {{ 'a' }} {{ 'e' }} {{ 1.0 }} {{ -0 }}`,
 		`{{ eq .Values.count 3 }}`, `{{ eq .Values.count 3.0 }}`, `{{ eq .Values.none "a" }}`, `{{ eq .Values.absent nil }}`, `{{ lt .Values.absent 1 }}`,
 		`{{ eq 1 2 1 }}`, `{{ eq .Values.map .Values.map }}`, `{{ ne (int64 1) 1 }}`, `{{ len .Values.absent }}`, `{{ len 1 }}`, `{{ len .Capabilities }}`,
 		`{{ index .Values.hosts 1 }}`, `{{ index .Values.hosts .Values.count }}`, `{{ index "ab" 1 }}`, `{{ index .Values "none" "a" }}`, `{{ index .Values.map 1 }}`,

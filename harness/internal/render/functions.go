@@ -105,26 +105,6 @@ func (f functions) Join(separator string, list any) string {
 	return sprigs()["join"].(func(string, any) string)(separator, list)
 }
 
-func (f functions) DeepCopy(value any) (any, error) {
-	f.allowNesting(reflect.ValueOf(value), 0)
-	return sprigs()["mustDeepCopy"].(func(any) (any, error))(value)
-}
-
-func (f functions) allowNesting(value reflect.Value, depth int) {
-	if value.Kind() == reflect.Interface {
-		value = value.Elem()
-	}
-	if value.Kind() != reflect.Map && (value.Kind() != reflect.Slice || value.Type().Elem().Kind() != reflect.Interface) {
-		return
-	}
-	if depth > maxDepth {
-		f.probe.refuse("it copies a value that is nested more than the limit of %d deep, as one that holds itself is", maxDepth)
-	}
-	for _, item := range value.Seq2() {
-		f.allowNesting(item, depth+1)
-	}
-}
-
 // GenPrivateKey makes a far weaker RSA key than Sprig, whose own takes up to seconds.
 func (f functions) GenPrivateKey(kind string) (string, error) {
 	const keySteps = 1000

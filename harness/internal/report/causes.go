@@ -101,10 +101,9 @@ func causes(report *result.Report) (all []cause) {
 
 // withEffects tells the findings that follow from one thing in the words of the gravest, which then names the others.
 func withEffects(all []cause) []cause {
-	var count int
 	groups := lists.Group(all, func(c cause) string {
-		if count++; !causekey.IsShared(c[0].Cause) {
-			return strconv.Itoa(count)
+		if !causekey.IsShared(c[0].Cause) {
+			return strconv.Itoa(slices.IndexFunc(all, c.isMilderFormOf))
 		}
 		return fmt.Sprintln(c[0].run.Chart, c[0].Cause, c[0].Accepted, c[0].Earlier, flagsOf(c[0].Finding))
 	})
@@ -119,6 +118,13 @@ func withEffects(all []cause) []cause {
 		}
 		return first
 	})
+}
+
+// isMilderFormOf holds for the cause itself, and for a graver one that other engines make of the same line and field.
+func (c cause) isMilderFormOf(other cause) bool {
+	own, theirs := placeToChange(c[0].Finding), placeToChange(other[0].Finding)
+	return &c[0] == &other[0] || own.Field != "" && own == theirs && c[0].run.Chart == other[0].run.Chart &&
+		c[0].Counts() && other.compare(c) < 0 && len(lists.Common(each(c, sighting.engine), each(other, sighting.engine))) == 0
 }
 
 // withoutInherited tells a fault that both charts have only as the new one's.

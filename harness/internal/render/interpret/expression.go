@@ -83,13 +83,16 @@ func (e *execution) operand(node parse.Node, c call) any {
 
 // number gives a constant the type that its spelling suggests.
 func number(node *parse.NumberNode) any {
-	isWhole := !strings.ContainsAny(node.Text, ".eEpP")
+	floatMarks := ".eEpP"
+	if strings.HasPrefix(strings.ToLower(node.Text), "0x") {
+		floatMarks = "pP"
+	}
 	switch {
 	case node.IsComplex:
-	case isWhole && node.IsInt:
-		return int(node.Int64)
-	case !isWhole && node.IsFloat && !strings.ContainsAny(node.Text, "xX'"):
+	case node.IsFloat && node.Text[0] != '\'' && strings.ContainsAny(node.Text, floatMarks):
 		return node.Float64
+	case node.IsInt:
+		return int(node.Int64)
 	}
 	fail("the interpreter does not know the number %s", node.Text)
 	return nil
