@@ -119,7 +119,7 @@ func explainInvalid(o manifest.Object, r Refusal) Issue {
 	}
 	r.Detail = plainDetail(r)
 	issue := Issue{
-		Problem: problem(o, r, at), Fix: fixFor(r), Field: at.path,
+		Problem: problem(o, r, at), Fix: fixFor(r), Field: at.path, Flaw: Unacceptable,
 		Refusal: regexp.QuoteMeta(r.Field + ": " + r.Type.String()),
 	}
 	if mapping, isMapping := at.value.(map[string]any); isMapping && mapping[r.Value] != nil {
@@ -127,7 +127,7 @@ func explainInvalid(o manifest.Object, r Refusal) Issue {
 	}
 	if wanted := wantedType.FindStringSubmatch(r.Detail); wanted != nil && at.value != nil && schemaTypes[wanted[1]] != nil {
 		typed := wrongType(at.value, schemaTypes[wanted[1]], at.path)
-		issue.Problem, issue.Fix = typed.Problem, typed.Fix
+		issue.Problem, issue.Fix, issue.Flaw = typed.Problem, typed.Fix, Mistyped
 	}
 	if name := o.Ref.Name(); r.Field == "metadata.name" && name != strings.ToLower(name) && strings.Contains(r.Detail, "lower") {
 		issue.Problem = "has capitals in its name, which the API server refuses"

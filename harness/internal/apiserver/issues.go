@@ -24,7 +24,19 @@ type Issue struct {
 	Passing string `json:"passing,omitempty"`
 	// OfNull marks an issue that the object has only where its nulls reach the API server.
 	OfNull bool `json:"ofNull,omitempty"`
+	// Flaw is empty for an issue of another sort, and for one that was stored.
+	Flaw Flaw `json:"-"`
 }
+
+// Flaw is what is wrong with a field.
+type Flaw string
+
+// The flaws.
+const (
+	Misplaced    Flaw = "misplaced" // there is no such field
+	Mistyped     Flaw = "mistyped"
+	Unacceptable Flaw = "unacceptable" // it has the right type, or is missing, and validation refuses that
+)
 
 // IsLike reports whether two issues are one refusal of one field.
 func (i Issue) IsLike(other Issue) bool {

@@ -49,7 +49,7 @@ func unknownFields(o manifest.Object, paths []string) (found []Issue) {
 		issue := Issue{
 			Problem: fmt.Sprintf("has %s, and there is no such field", at.path),
 			Fix:     spellingFix(at.key, beside, "remove it, or check its spelling and indentation."),
-			Field:   at.path,
+			Field:   at.path, Flaw: Misplaced,
 			Refusal: "field not declared in schema|unknown field", RefusedBy: ServerSideApply,
 			Passing: "The API server drops the field, so it has no effect. " + serverSideRefuses,
 		}

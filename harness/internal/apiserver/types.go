@@ -87,7 +87,7 @@ func wrongType(value any, wanted reflect.Type, path string) Issue {
 		Problem: fmt.Sprintf("has %s in %s, which must be %s", typeName(reflect.TypeOf(value)), path, typeName(wanted)),
 		Fix:     "make it " + typeName(wanted) + ".",
 		Field:   strings.Replace(path, "stringData.", "data.", 1),
-		Refusal: undecodable,
+		Refusal: undecodable, Flaw: Mistyped,
 	}
 	switch value.(type) {
 	case int64, float64, bool:

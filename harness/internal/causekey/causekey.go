@@ -33,5 +33,8 @@ const random = "random values of "
 // OfRandom is the cause of all that follows from the random values of one template, whatever the finding.
 func OfRandom(template string) string { return random + template }
 
+// LongRelease is the cause of all that only a long release name brings about.
+const LongRelease = "long release name"
+
 // IsShared reports whether findings of several rules and objects may have the cause.
-func IsShared(cause string) bool { return strings.HasPrefix(cause, random) }
+func IsShared(cause string) bool { return strings.HasPrefix(cause, random) || cause == LongRelease }

@@ -102,10 +102,10 @@ func causes(report *result.Report) (all []cause) {
 // withEffects tells the findings that follow from one thing in the words of the gravest, which then names the others.
 func withEffects(all []cause) []cause {
 	groups := lists.Group(all, func(c cause) string {
-		if !causekey.IsShared(c[0].Cause) {
+		if !causekey.IsShared(c[0].Cause) || len(c[0].Objects) == 0 {
 			return strconv.Itoa(slices.IndexFunc(all, c.isMilderFormOf))
 		}
-		return fmt.Sprintln(c[0].run.Chart, c[0].Cause, c[0].Accepted, c[0].Earlier, flagsOf(c[0].Finding))
+		return fmt.Sprintln(c[0].run.Chart, c[0].Cause, c[0].Accepted, c[0].Earlier)
 	})
 	return lists.Map(groups, func(group []cause) cause {
 		first := slices.Clone(group[0])

@@ -44,7 +44,7 @@ func (c charts) locate(file string) (_ string, packed bool) {
 // switchedBy lists the subcharts that a value turns on or off, of those that the author's Chart.yaml files name.
 func (c charts) switchedBy(value flow.Path) (folders []string) {
 	for _, sub := range c.subcharts {
-		if c.owns(sub.Folder) && slices.Contains(slices.Concat(sub.Conditions, sub.Tags), value) {
+		if !sub.Library && c.owns(sub.Folder) && slices.Contains(slices.Concat(sub.Conditions, sub.Tags), value) {
 			folders = append(folders, sub.Folder)
 		}
 	}

@@ -137,3 +137,8 @@ func (s solver) isEnabled(subchart flow.Path, w world) bool {
 	settings := lists.Map(tags, w.at)
 	return slices.Contains(settings, any(true)) || !slices.Contains(settings, any(false))
 }
+
+// isLibrary holds for a subchart that no user turns off, since its parent's templates need it.
+func (s solver) isLibrary(subchart flow.Path) bool {
+	return slices.ContainsFunc(s.flow.Subcharts, func(sub flow.Subchart) bool { return sub.Path == subchart && sub.Library })
+}

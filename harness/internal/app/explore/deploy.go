@@ -56,7 +56,7 @@ func needsAPI(changes set) bool {
 
 func (s *search) faultySets() (sets []world) {
 	for _, seen := range s.causes {
-		if seen.counts && !needsAPI(seen.changes) {
+		if slices.ContainsFunc(seen.tellings, func(one telling) bool { return one.finding.Counts() }) && !needsAPI(seen.changes) {
 			sets = append(sets, world{start: seen.start, changes: seen.changes})
 		}
 	}
@@ -68,15 +68,12 @@ func (e Exploration) KeepUndeployed(found *result.Report) {
 	for _, s := range e.searches {
 		found.Coverage = append(found.Coverage, s.coverage())
 		for _, seen := range lists.Filter(s.causes, func(seen sighting) bool { return needsAPI(seen.changes) }) {
-			var runs []*result.Run
-			for _, t := range seen.start.trials {
-				runs = append(runs, new(t.Result()))
-			}
-			s.tellIn(runs, seen)
-			for _, run := range runs {
-				if run.Scenario += " " + s.trigger(seen.start, 0, seen.changes).Flags; len(run.Steps) > 0 {
-					found.Runs = append(found.Runs, *run)
-				}
+			for _, one := range seen.tellings {
+				t := seen.start.trials[one.engine]
+				run := t.Result()
+				run.Scenario += " " + one.finding.With.Flags
+				addFinding(&run, t, one.step, one.finding)
+				found.Runs = append(found.Runs, run)
 			}
 		}
 	}

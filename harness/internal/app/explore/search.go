@@ -42,8 +42,12 @@ type search struct {
 	deadEnds []deadEnd
 	avoid    []set
 	// known has the causes that have been seen, by a trial itself or by the search.
-	known  map[cause]bool
+	known map[cause]bool
+	// told has those that are in the report, by their lines.
+	told   map[cause]bool
 	causes []sighting
+	// excused has the sets that were themselves to blame for a cause.
+	excused map[cause][]set
 
 	// singles has a job for each value that was tried, and that renders with no error.
 	singles []*job
@@ -55,7 +59,10 @@ type search struct {
 
 func newSearch(ctx context.Context, prepared *request.Prepared, starts []*start, flags []string) (*search, error) {
 	loaded := starts[0].release.Chart
-	s := &search{ctx: ctx, prepared: prepared, flags: flags, starts: starts, linted: map[string]bool{}, known: map[cause]bool{}}
+	s := &search{
+		ctx: ctx, prepared: prepared, flags: flags, starts: starts,
+		linted: map[string]bool{}, known: map[cause]bool{}, told: map[cause]bool{}, excused: map[cause][]set{},
+	}
 	s.solver = solver{flow: flow.Of(loaded), kubernetes: prepared.Cluster.Kubernetes, served: map[string]bool{}, isPinned: prepared.Pins}
 	for _, api := range prepared.Cluster.Served() {
 		s.served[api] = true

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -29,6 +30,8 @@ type change struct {
 	path flow.Path
 	// value is never changed, so that sets can share it. For an API or the release it is the name.
 	value any
+	// emptied is the path of a default or a part of a sample that it takes away, if it does.
+	emptied flow.Path
 	// id is equal for equal changes.
 	id string
 }
@@ -73,7 +76,9 @@ func (s set) with(changes ...change) set {
 		if around, found := lists.First(s, c.overlaps); found && !around.path.Within(c.path) {
 			rest, _ := c.path.Below(around.path)
 			tree, _ := around.value.(map[string]any)
+			emptied := cmp.Or(c.emptied, around.emptied)
 			c = newChange(ofValue, around.path, put(tree, keysOf(rest), c.value))
+			c.emptied = emptied
 		}
 		s = append(slices.DeleteFunc(s, c.overlaps), c)
 	}

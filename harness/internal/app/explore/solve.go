@@ -65,6 +65,7 @@ func (s solver) alternatives(c *flow.Condition, want truth, w world) []world {
 		if api := fmt.Sprint(c.Constant); want == yes && samples.MayBeServed(api) {
 			found = append(found, w.with(apiChange(api)))
 		}
+	case c.Op == flow.Enabled && s.isLibrary(c.Path):
 	case c.Op == flow.Enabled:
 		for _, path := range slices.Concat(s.switchesOf(c.Path)) {
 			found = append(found, s.assignEach(w, path, want == yes)...)

@@ -80,7 +80,7 @@ func (s *search) isIncomplete(from *start) bool {
 func (s *search) excuse(from *start) {
 	s.note("%s: the chart asks for values, so exploring starts from %s.", from.trials[0].Script.Name, s.trigger(from, 0, from.fixes).Flags)
 	for engine, run := range from.runs {
-		steps := slices.Clone(s.lint(from, engine, from.fixes).run.Steps)
+		steps := slices.Clone(s.lintInFull(from, engine, from.fixes).run.Steps)
 		for i := range steps {
 			steps[i].Findings, steps[i].Misses = []result.Finding{}, nil
 		}

@@ -1,28 +1,48 @@
 package explore
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/seatrial/seatrial/harness/internal/causekey"
 	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-// tell puts what the search has found into the runs of its starts.
+// telling is a finding as the report has it, for one of a start's engines.
+type telling struct {
+	engine  int
+	step    result.Step
+	finding result.Finding
+}
+
+// tell puts what the search has found into the runs of its starts. Of the causes on one line, it takes the chart's own before others.
 func (s *search) tell() error {
-	for i := range s.causes {
+	slices.SortStableFunc(s.causes, func(a, b sighting) int { return cmp.Or(cmp.Compare(a.blame, b.blame), len(a.changes)-len(b.changes)) })
+	for i, all := range sideBySide(s.causes, s.tellings) {
 		seen := &s.causes[i]
-		if len(seen.changes) == 0 {
+		if len(all) == 0 || s.told[causeByLine(all[0].finding)] {
 			continue
 		}
-		for _, t := range seen.start.trials {
+		s.told[causeByLine(all[0].finding)] = true
+		with := s.trigger(seen.start, all[0].engine, seen.changes)
+		for _, one := range all {
+			t, f := seen.start.trials[one.engine], &one.finding
 			old, err := inheritanceOf(s.prepared, t, seen.changes)
 			if err != nil {
 				return err
 			}
-			seen.inherited = append(seen.inherited, old)
+			f.With, f.Earlier = with, old.has(*f)
+			if seen.blame == onEither {
+				f.Severity = result.Warning
+			}
+			if slices.ContainsFunc(seen.changes, func(c change) bool { return c.subject == ofRelease }) {
+				f.Cause = causekey.LongRelease
+			}
+			addFinding(seen.start.runs[one.engine], t, one.step, *f)
+			seen.tellings = append(seen.tellings, one)
 		}
-		seen.counts = s.tellIn(seen.start.runs, *seen)
 	}
 	home := s.starts[0]
 	for _, f := range s.prepared.UnreadDefaults(home.trials[0]) {
@@ -33,27 +53,20 @@ func (s *search) tell() error {
 	return nil
 }
 
-// tellIn adds a cause to the run of each engine that shows it, and reports whether it bears on the verdict.
-func (s *search) tellIn(runs []*result.Run, seen sighting) (counts bool) {
-	var with *result.Trigger
-	for engine, own := range s.lintAll(seen.start, seen.changes, true).engines {
-		for _, step := range own.run.Steps {
-			f, found := lists.First(step.Findings, func(f result.Finding) bool {
-				return causeOf(f) == seen.cause && s.isWorthTelling(f, own, seen.changes)
-			})
-			if !found {
-				continue
+// tellings has one for each engine that shows a cause.
+func (s *search) tellings(seen sighting) (all []telling) {
+	for engine := range seen.start.trials {
+		if _, shows := s.shows(sighting{cause: seen.cause, start: seen.start, engine: engine}, seen.changes); !shows || len(seen.changes) == 0 {
+			continue
+		}
+		for _, step := range s.lintInFull(seen.start, engine, seen.changes).run.Steps {
+			if f, found := lists.First(step.Findings, func(f result.Finding) bool { return causeOf(f) == seen.cause }); found {
+				all = append(all, telling{engine, step, f})
+				break
 			}
-			if with == nil {
-				with = s.trigger(seen.start, engine, seen.changes)
-			}
-			f.With, f.Earlier = with, seen.inherited[engine].has(f)
-			addFinding(runs[engine], seen.start.trials[engine], step, f)
-			counts = counts || f.Counts()
-			break
 		}
 	}
-	return counts
+	return all
 }
 
 // addFinding copies a finding of a step to the same step of a trial's run.

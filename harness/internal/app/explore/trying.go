@@ -11,6 +11,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/app/lint"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/request"
+	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/render"
@@ -97,40 +98,51 @@ type linting struct {
 	guarded bool
 }
 
-// lint does what the command with the set's flags would do.
+// lint is a sketch of what the command with the set's flags would say. Nothing of it may reach a report.
 func (s *search) lint(from *start, engine int, changes set) linting {
-	done, _ := s.lints.Get(fmt.Sprintln(engine, from.id(changes)), func() (done linting, _ error) {
-		var mu sync.Mutex
-		taken, watched := map[interpret.Arm]bool{}, *s.prepared
-		watched.Cluster.Witness = func(trace render.Trace) {
-			mu.Lock()
-			defer mu.Unlock()
-			done.guarded = done.guarded || trace.IsGuard()
-			for id := range trace.Arms() {
-				if a := s.armByID[id]; a != nil && a.witness == nil {
-					taken[id] = true
-				}
-			}
-		}
-		varied, err := watched.Vary(from.trials[engine], changes.variation())
-		if err != nil {
-			return done, nil // Helm would not take these flags
-		}
-		t := varied.Trials[0]
-		t.ValueFlags = nil
-		run := lint.Run(t.Trial, varied.Options, varied.Cluster, nil)
-		if slices.ContainsFunc(changes, func(c change) bool { return c.subject == ofUpgrade }) {
-			s.keepUpgradeFindings(&run, from, changes)
-		}
+	done, _ := s.lints.Get(fmt.Sprintln(engine, from.id(changes)), func() (linting, error) {
+		return s.lintBy(lint.Sketch, from, engine, changes), nil
+	})
+	return done
+}
+
+// lintInFull is what the command with the set's flags would say.
+func (s *search) lintInFull(from *start, engine int, changes set) linting {
+	return s.lintBy(func(t trial.Trial, options trial.Options, cluster render.Cluster) result.Run {
+		return lint.Run(t, options, cluster, nil)
+	}, from, engine, changes)
+}
+
+func (s *search) lintBy(predict func(trial.Trial, trial.Options, render.Cluster) result.Run, from *start, engine int, changes set) (done linting) {
+	var mu sync.Mutex
+	taken, watched := map[interpret.Arm]bool{}, *s.prepared
+	watched.Cluster.Witness = func(trace render.Trace) {
 		mu.Lock()
 		defer mu.Unlock()
-		done.run, done.arms = run, slices.Collect(maps.Keys(taken))
-		if t.Refusal != nil {
-			failure := s.probe(t, nil).stop
-			done.guarded = done.guarded || failure != nil && failure.isGuard
+		done.guarded = done.guarded || trace.IsGuard()
+		for id := range trace.Arms() {
+			if a := s.armByID[id]; a != nil && a.witness == nil {
+				taken[id] = true
+			}
 		}
-		return done, nil
-	})
+	}
+	varied, err := watched.Vary(from.trials[engine], changes.variation())
+	if err != nil {
+		return done // Helm would not take these flags
+	}
+	t := varied.Trials[0]
+	t.ValueFlags = nil
+	run := predict(t.Trial, varied.Options, varied.Cluster)
+	if slices.ContainsFunc(changes, func(c change) bool { return c.subject == ofUpgrade }) {
+		s.keepUpgradeFindings(&run, from, changes)
+	}
+	mu.Lock()
+	defer mu.Unlock()
+	done.run, done.arms = run, slices.Collect(maps.Keys(taken))
+	if t.Refusal != nil {
+		failure := s.probe(t, nil).stop
+		done.guarded = done.guarded || failure != nil && failure.isGuard
+	}
 	return done
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/lists"
@@ -53,8 +54,11 @@ func (s *search) tryUpgrades(sets int) {
 func (s *search) settingJobs() (jobs []*job) {
 	home := s.starts[0].world
 	for _, value := range s.flow.Values {
+		name := strings.ToLower(string(value.Path))
+		isLabels := strings.HasSuffix(name, "labels") && !strings.Contains(name, "selector") && !strings.Contains(name, "matchlabels")
 		uses := lists.Filter(value.Uses, func(use flow.Use) bool {
-			return s.charts.lends(use.At.File) && (isConfig(use.Field.Kind) || use.Field.Path.Within("spec.selector"))
+			// Whoever changes a name knows that it renames. Nobody expects that of one more label.
+			return s.charts.lends(use.At.File) && (isConfig(use.Field.Kind) || use.Field.Path.Within("spec.selector") && isLabels)
 		})
 		templates := lists.Filter(value.Templates, s.charts.owns)
 		if len(uses) == 0 || len(templates) == 0 {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/app/explore/samples"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/render/flow"
 )
 
@@ -56,8 +57,15 @@ func (w world) changeFor(path flow.Path, value any, example func(flow.Path) any)
 		key := samples.KeyFor(tree, steps[0])
 		concrete, general, at, steps = concrete.Key(key), general.Step(steps[0]), tree[key], steps[1:]
 	}
-	value, possible = replaced(at, general, steps, value, example)
-	return newChange(ofValue, concrete, value), possible && concrete != ""
+	whole, possible := replaced(at, general, steps, value, example)
+	c := newChange(ofValue, concrete, whole)
+	if earlier, found := lists.First(w.changes, c.overlaps); found {
+		c.emptied = earlier.emptied
+	}
+	if _, isBool := value.(bool); !isBool && !isTruthy(value) {
+		c.emptied = path
+	}
+	return c, possible && concrete != ""
 }
 
 // replaced is what stands at a path, with another value at the end of some more steps.

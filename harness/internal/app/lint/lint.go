@@ -52,15 +52,21 @@ func Run(t trial.Trial, options trial.Options, cluster render.Cluster, flags []s
 	return run
 }
 
-// lintRun also lists the kinds that had no schema.
-func lintRun(t trial.Trial, options trial.Options, cluster render.Cluster, flags []string) (result.Run, []schema.GroupVersionKind) {
+// Sketch is Run at about half the cost, for a caller that shows it to nobody: it is not redacted, and its objects have no lines.
+func Sketch(t trial.Trial, options trial.Options, cluster render.Cluster) result.Run {
+	raw, _, _ := rawRun(t, options, cluster, false)
+	return raw
+}
+
+// rawRun may quote the values of the Secrets in rendered.
+func rawRun(t trial.Trial, options trial.Options, cluster render.Cluster, withLines bool) (
+	_ result.Run, rendered manifest.Manifest, schemaless []schema.GroupVersionKind,
+) {
 	p, raw := options.ScriptOf(t), t.Result()
-	var rendered manifest.Manifest
-	var schemaless []schema.GroupVersionKind
 	if obstacle := t.Obstacle(); obstacle != nil {
 		raw.Steps, raw.Skipped = trial.Untaken(p, t.Choice.ID, 0, obstacle), t.Skipped
 	} else {
-		raw.Steps, rendered, schemaless = predict(p, t.Choice.ID, cluster)
+		raw.Steps, rendered, schemaless = predict(p, t.Choice.ID, cluster, withLines)
 	}
 	if t.Failure != nil {
 		raw.Error = t.Failure.Error()
@@ -74,12 +80,18 @@ func lintRun(t trial.Trial, options trial.Options, cluster render.Cluster, flags
 	if t.Review != nil {
 		t.Review(&raw)
 	}
+	return raw, rendered, schemaless
+}
+
+// lintRun also lists the kinds that had no schema.
+func lintRun(t trial.Trial, options trial.Options, cluster render.Cluster, flags []string) (result.Run, []schema.GroupVersionKind) {
+	raw, rendered, schemaless := rawRun(t, options, cluster, true)
 	// Looking for the Secrets' values is costly, and only these texts can quote one.
 	if raw.Error == "" && !slices.ContainsFunc(raw.Steps, func(step result.Step) bool { return len(step.Findings) > 0 }) {
 		return raw, schemaless
 	}
 	// Steps share the objects whose templates gave the same text.
-	secrets := trial.Redactor(p, lists.UniqueBy(rendered, func(o manifest.Object) *unstructured.Unstructured { return o.Body }))
+	secrets := trial.Redactor(options.ScriptOf(t), lists.UniqueBy(rendered, func(o manifest.Object) *unstructured.Unstructured { return o.Body }))
 	linted := secrets.Run(raw)
 	linted.Rerun = t.Rerun(t.Choice.ID, flags, secrets.Reveals)
 	return linted, schemaless

@@ -20,7 +20,7 @@ import (
 
 // predict takes each step for granted, whatever it predicts, so that one fault does not hide the next.
 // The steps are raw: they may quote the values of the Secrets in rendered.
-func predict(p *script.Script, id engine.ID, cluster render.Cluster) (
+func predict(p *script.Script, id engine.ID, cluster render.Cluster, withLines bool) (
 	predicted []result.Step, rendered manifest.Manifest, schemaless []schema.GroupVersionKind,
 ) {
 	w := &walk{script: p, engine: id, namespace: cmp.Or(p.Namespace, trial.AnyNamespace), cluster: cluster, kinds: render.Kinds{}}
@@ -35,7 +35,7 @@ func predict(p *script.Script, id engine.ID, cluster render.Cluster) (
 	for _, s := range steps {
 		prediction := s.qualified(names)
 		prediction.Before = deployed
-		predicted = append(predicted, s.conclude(prediction))
+		predicted = append(predicted, s.conclude(prediction, withLines))
 		if s.asks && prediction.Deploys() {
 			deployed = &prediction
 		}
@@ -70,13 +70,16 @@ func (s step) qualified(names *manifest.Names) facts.Prediction {
 	return p
 }
 
-func (s step) conclude(p facts.Prediction) result.Step {
+// conclude always gives an error in rendering its line, since nothing else tells where it is.
+func (s step) conclude(p facts.Prediction, withLines bool) result.Step {
 	if s.asks {
 		p.Unserved = render.Unserved(p.Manifest, slices.Concat(p.Manifest, p.Supplied, p.Leftovers).APIVersions())
 		s.Findings, s.Rendered = analysis.Predictions(p), p.Manifest.Refs()
 	}
 	if len(s.Findings) == 0 {
 		s.Findings = []result.Finding{}
+		return s.Step
+	} else if s.asks && !withLines {
 		return s.Step
 	}
 	s.Findings = sourcemap.Locate(s.Findings, sourcemap.Traced{Objects: p.Manifest, Sources: s.sources},

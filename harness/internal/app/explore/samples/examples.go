@@ -82,7 +82,7 @@ const firstPort, firstNodePort, nodePorts = 20000, 30100, 2600
 
 // made fills in the names and the ports that belong to a path.
 func (s *Source) made(path flow.Path, values ...any) []any {
-	n, m := s.numberOf(asVolumes(path)), s.numberOf(path)
+	n, m := s.numberOf(AsVolumes(path)), s.numberOf(path)
 	names := strings.NewReplacer(
 		"$name", fmt.Sprint(Name, "-", n), "$NAME", fmt.Sprint(strings.ToUpper(Name), "_", n), "$n", strconv.Itoa(n), "$m", strconv.Itoa(m))
 	ports := map[string]int{"$port": firstPort + 2*n, "$port2": firstPort + 2*n + 1, "$nodePort": firstNodePort + n%nodePorts}
@@ -108,5 +108,5 @@ func (s *Source) numberOf(path flow.Path) int {
 
 var mountsAsVolumes = strings.NewReplacer("olumeMounts", "olumes", "extraMounts", "extraVolumes")
 
-// asVolumes gives the path of the volumes that go with some mounts, and any other path as it is.
-func asVolumes(path flow.Path) flow.Path { return flow.Path(mountsAsVolumes.Replace(string(path))) }
+// AsVolumes gives the path of the volumes that go with some mounts, and any other path as it is.
+func AsVolumes(path flow.Path) flow.Path { return flow.Path(mountsAsVolumes.Replace(string(path))) }

@@ -12,7 +12,7 @@
   keys: annotations?
   always: true
   values: [{example.com/$name: "true", example.com/owner-$n: platform}]
-- keys: monitor\.namespace-selector
+- keys: monitor\.(spec\.)?namespace-selector
   values: [{matchNames: [$name]}]
 - for: [LabelSelector]
   keys: (namespace|object|label)-selector
@@ -400,7 +400,7 @@
   values: [example/$name]
 - keys: issuer-kind|issuer-ref\.kind
   values: [ClusterIssuer]
-- keys: (kube|kubernetes)(-target)?-version(-override)?|api-version(-override)?|kind
+- keys: (kube|kubernetes)(-target)?-version(-override)?|api-version(-override)?|api-version-overrides\.[a-z-]+|kind
   values: []
 - keys: version
   values: [10.1.0]

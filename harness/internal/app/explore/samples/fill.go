@@ -3,6 +3,7 @@ package samples
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,9 +50,13 @@ func (s *Source) slotAt(path flow.Path) slot {
 	if steps := path.Steps(); at.given == nil && len(steps) > 1 && s.commented[path] == nil {
 		at.inherit(s.slotAt(path.Parent()), steps[len(steps)-1])
 	}
+	// A template that takes an item for the top scope has lost its dot. No user makes up for that.
+	at.isForeign = at.isForeign || at.given == nil && ofScope.MatchString(string(path))
 	at.kind = cmp.Or(kindOf(at.given), cmp.Or(at.rules.kinds()...), kindOf(s.commented[path]), kindOf(fallback))
 	return at
 }
+
+var ofScope = regexp.MustCompile(`\.(Values|Release|Chart|Capabilities|Template|Files)(\.|$)`)
 
 // inherit types a part of a value that fills a field whole.
 func (at *slot) inherit(parent slot, step flow.Step) {
@@ -247,6 +252,9 @@ func (at slot) anyOfKind() []any {
 	case len(at.fields) > 0:
 		return oneOrNone(at.fields[0].plain())
 	case at.kind == unknown && at.has(flow.Tested, flow.Switch) && at.isOnlyTested():
+		if parent := strings.ToLower(string(at.path.Parent())); strings.HasSuffix(parent, "annotations") || strings.HasSuffix(parent, "labels") {
+			return []any{"true"}
+		}
 		return []any{true, false}
 	case at.kind == number:
 		return []any{3.0}

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/lists"
@@ -71,6 +72,9 @@ func (s *Source) Needed(path flow.Path) []any {
 	return values
 }
 
+// IsGuess holds for a path to which the chart gives no type, by a default, its schema or an example.
+func (s *Source) IsGuess(path flow.Path) bool { return s.slotAt(path).kind == unknown }
+
 // Other lists values that differ from the one that a path has, for a user who changes a setting.
 func (s *Source) Other(path flow.Path, current any) []any {
 	values := s.For(path)
@@ -104,11 +108,19 @@ var version = regexp.MustCompile(`\d+(\.\d+){0,2}`)
 
 // Meeting lists values on both sides of one test of a value, beyond those of For and Empty.
 func (s *Source) Meeting(test *flow.Condition) []any {
+	if s.slotAt(test.Path).isForeign {
+		return nil
+	}
 	text, _ := test.Constant.(string)
 	bound, _ := test.Constant.(float64)
 	switch test.Op {
-	case flow.Equal, flow.Contains:
+	case flow.Equal:
 		return []any{asGiven(test.Constant)}
+	case flow.Contains:
+		// A mark such as {{ is no value by itself.
+		if strings.ContainsFunc(text, unicode.IsLetter) {
+			return []any{text}
+		}
 	case flow.Greater, flow.Less:
 		return lists.Filter([]any{asGiven(bound + 1), asGiven(bound), asGiven(bound - 1)}, func(value any) bool { return value != int64(-1) })
 	case flow.InRange:

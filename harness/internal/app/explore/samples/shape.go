@@ -98,7 +98,9 @@ func (at slot) record(steps []flow.Step) any {
 		return nil
 	}
 	keys := lists.Map(steps, func(step flow.Step) string { return step.Key })
-	needed := lists.Filter(keys, func(key string) bool { return key == "enabled" || key == "name" || at.isNeeded(at.path.Key(key)) })
+	needed := lists.Filter(keys, func(key string) bool {
+		return key == "enabled" || key == "name" || at.isNeeded(at.path.Key(key)) && !ofScope.MatchString("."+key)
+	})
 	record := map[string]any{}
 	for _, key := range lists.Unique(needed, at.rules.required()) {
 		path := at.path.Key(key)

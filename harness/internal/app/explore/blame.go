@@ -1,0 +1,176 @@
+package explore
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/seatrial/seatrial/harness/internal/apiserver"
+	"github.com/seatrial/seatrial/harness/internal/app/explore/samples"
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/render/flow"
+	"github.com/seatrial/seatrial/harness/result"
+)
+
+// blame says who must mend a finding. Any chart fails for some values, so only the first is an error.
+type blame int
+
+const (
+	onChart blame = iota
+	// onEither is for values that a user might give, and that the chart need not take. Its error is told as a warning.
+	onEither
+	onValues
+)
+
+// blameFor takes a sighting whose set is the smallest.
+func (s *search) blameFor(seen sighting) blame {
+	own := lists.Filter(seen.changes, func(c change) bool { return c.subject == ofValue && !seen.start.fixes.has(c) })
+	if len(own) == 0 || slices.ContainsFunc(seen.changes, func(c change) bool { return c.subject == ofUpgrade }) {
+		return onChart
+	}
+	f := seen.finding
+	verdict := s.blameForEmptying(f, own)
+	if verdict != onValues && len(f.Objects) > 0 && len(f.Locations) > 0 {
+		objects := s.objects(seen.start, seen.changes)
+		at, _ := lists.First(objects, func(o manifest.Object) bool { return manifest.Short(o.Ref) == manifest.Short(f.Locations[0].Object) })
+		issue, _ := lists.First(apiserver.New(s.kubernetes, objects).Issues(at), func(i apiserver.Issue) bool { return i.Field == f.Locations[0].Field })
+		verdict = max(verdict, s.blameForContent(f, issue.Flaw, at, own))
+		if verdict != onValues {
+			verdict = max(verdict, s.blameForOmission(seen, issue.Flaw, own))
+		}
+	}
+	if verdict == onEither && f.Severity != result.Error {
+		return onValues
+	}
+	return verdict
+}
+
+// blameForEmptying is for a set that takes a default away. A chart that asks whether the value is there means to do without it.
+func (s *search) blameForEmptying(f result.Finding, own set) (verdict blame) {
+	for _, c := range own {
+		if c.emptied == "" {
+			continue
+		}
+		value := s.flow.Value(c.emptied)
+		isAsked := value != nil && slices.ContainsFunc(value.Uses, func(use flow.Use) bool { return use.Kind == flow.Tested })
+		if !isAsked || len(f.Objects) > 0 && c.emptied != c.path {
+			return onValues
+		}
+		verdict = onEither
+	}
+	return verdict
+}
+
+// blameForContent is for a field that holds just what the set gave. The chart chose only its place, and whether it is quoted.
+func (s *search) blameForContent(f result.Finding, flaw apiserver.Flaw, o manifest.Object, own set) blame {
+	field := f.Locations[0].Field
+	text, isLeaf := o.Fields[field]
+	if field == "metadata.name" {
+		text, isLeaf = o.Ref.Name(), true
+	}
+	isMadeUp := strings.Contains(text, samples.Name)
+	givers := func(place string) set { return lists.Filter(own, func(c change) bool { return s.fills(c, o, place) }) }
+	isCustom := o.Body != nil && manifest.IsCustomGroup(o.Body.GroupVersionKind().Group)
+	switch within := givers(field); flaw {
+	case apiserver.Unacceptable:
+		// A whole map that is passed on may lack a field, or have two that exclude each other.
+		isPassedOn := func(c change) bool { return isCollection(c.value) || s.isPartOfMap(c.path) }
+		switch parent := field[:max(strings.LastIndexAny(field, ".["), 0)]; {
+		case isLeaf && len(within) > 0 && (isMadeUp || isCustom), len(within) > 1, !isLeaf && slices.ContainsFunc(within, isPassedOn):
+			return onValues
+		case isMadeUp, isLeaf && len(within) > 0, !isLeaf && len(within) == 0 && slices.ContainsFunc(givers(parent), func(c change) bool { return isCollection(c.value) }):
+			return onEither
+		}
+	case apiserver.Mistyped, apiserver.Misplaced:
+		// The samples know the types of built-in kinds only. A list for a map is the fault of the example in values.yaml, if of anything.
+		if isCustom && len(within) > 0 && (isMadeUp || slices.ContainsFunc(within, func(c change) bool { return s.samples.IsGuess(c.path) })) ||
+			flaw == apiserver.Mistyped && !isLeaf && len(within) > 0 {
+			return onEither
+		}
+	default:
+		if isLeaf && len(within) > 0 && (isMadeUp || f.ID == "budget-blocks-drain") && f.ID != "misprinted-value" {
+			return onValues
+		}
+	}
+	return onChart
+}
+
+func isCollection(value any) bool {
+	_, isText := value.(string)
+	_, hasSize := sizeOf(value)
+	return hasSize && !isText
+}
+
+// isPartOfMap holds for a key of a map that a template prints whole.
+func (s *search) isPartOfMap(path flow.Path) bool {
+	parent := s.flow.Value(path.Parent())
+	return parent != nil && slices.ContainsFunc(parent.Uses, func(use flow.Use) bool { return use.Kind.Whole() })
+}
+
+// fills reports whether a part of a change's value stands as it is at or within a field. A constant of the chart's own does not count.
+func (s *search) fills(c change, o manifest.Object, field string) bool {
+	if value := s.flow.Value(c.path); value != nil && !isCollection(c.value) && slices.Contains(value.Constants, c.value) {
+		return false
+	}
+	keys := keysOf(c.path)
+	key := keys[len(keys)-1]
+	texts := chart.ScalarTexts(map[string]any{key: c.value})
+	for path, text := range o.Fields {
+		isGiven := func(given string) bool {
+			return text == given || strings.HasPrefix(text, "[") && strings.Contains(text, `"`+given+`"`)
+		}
+		// Any field may be true, so a boolean must have its name too.
+		if manifest.IsWithin(path, field) && (slices.ContainsFunc(texts, isGiven) || text == textOf(c.value) && strings.HasSuffix(path, "."+key)) {
+			return true
+		}
+	}
+	return false
+}
+
+// blameForOmission is for a finding that goes once the blanks beside the set's values are filled in, as a user would do.
+func (s *search) blameForOmission(seen sighting, flaw apiserver.Flaw, own set) blame {
+	if flaw == apiserver.Misplaced || flaw == apiserver.Mistyped || seen.severity != result.Error {
+		return onChart
+	}
+	template := seen.start.release.Chart.Name + "/" + seen.finding.Template
+	w := seen.start.world.with(seen.changes...)
+	needed, optional := w, w
+	for _, value := range s.flow.Values {
+		isBeside := func(c change) bool { return c.path.Parent() == value.Path.Parent() && c.path != value.Path }
+		if !slices.ContainsFunc(own, isBeside) || !slices.Contains(value.Templates, template) || isTruthy(w.at(value.Path)) {
+			continue
+		}
+		values := s.samples.Needed(value.Path)
+		if len(values) == 0 || values[0] == true {
+			continue
+		}
+		isAsked := slices.ContainsFunc(value.Uses, func(use flow.Use) bool { return use.Kind == flow.Tested })
+		goesWith := func(c change) bool { return samples.AsVolumes(c.path) == value.Path }
+		for _, next := range s.assignEach(needed, value.Path, values[0]) {
+			if !isAsked || slices.ContainsFunc(own, goesWith) {
+				needed = next
+			}
+		}
+		// The blanks at the top of values.yaml have nothing to do with each other.
+		for _, next := range s.assignEach(optional, value.Path, values[0]) {
+			if value.Path.Parent() != "" {
+				optional = next
+			}
+		}
+	}
+	cures := func(filled world) bool {
+		_, stays := s.shows(seen, filled.changes)
+		return !stays && s.objects(seen.start, filled.changes) != nil
+	}
+	switch {
+	case cures(needed):
+		return onValues
+	case flaw == apiserver.Unacceptable && len(optional.changes) <= len(w.changes)+mostBlanks && cures(optional):
+		return onEither
+	}
+	return onChart
+}
+
+// mostBlanks is how many optional values a user may be expected to fill in beside a switch.
+const mostBlanks = 4
