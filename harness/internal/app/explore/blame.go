@@ -40,6 +40,10 @@ func (s *search) blameFor(seen sighting) blame {
 			verdict = max(verdict, s.blameForOmission(seen, issue.Flaw, own))
 		}
 	}
+	// A template that stumbles over a value whose type was guessed may want another type.
+	if len(f.Objects) == 0 && slices.ContainsFunc(own, s.isGuess) {
+		verdict = max(verdict, onEither)
+	}
 	if verdict == onEither && f.Severity != result.Error {
 		return onValues
 	}
@@ -79,12 +83,13 @@ func (s *search) blameForContent(f result.Finding, flaw apiserver.Flaw, o manife
 		switch parent := field[:max(strings.LastIndexAny(field, ".["), 0)]; {
 		case isLeaf && len(within) > 0 && (isMadeUp || isCustom), len(within) > 1, !isLeaf && slices.ContainsFunc(within, isPassedOn):
 			return onValues
-		case isMadeUp, isLeaf && len(within) > 0, !isLeaf && len(within) == 0 && slices.ContainsFunc(givers(parent), func(c change) bool { return isCollection(c.value) }):
+		case isMadeUp, isLeaf && len(within) > 0, slices.ContainsFunc(within, isText),
+			!isLeaf && len(within) == 0 && slices.ContainsFunc(givers(parent), func(c change) bool { return isCollection(c.value) }):
 			return onEither
 		}
 	case apiserver.Mistyped, apiserver.Misplaced:
 		// The samples know the types of built-in kinds only. A list for a map is the fault of the example in values.yaml, if of anything.
-		if isCustom && len(within) > 0 && (isMadeUp || slices.ContainsFunc(within, func(c change) bool { return s.samples.IsGuess(c.path) })) ||
+		if isCustom && len(within) > 0 && (isMadeUp || slices.ContainsFunc(within, s.isGuess)) ||
 			flaw == apiserver.Mistyped && !isLeaf && len(within) > 0 {
 			return onEither
 		}
@@ -94,6 +99,13 @@ func (s *search) blameForContent(f result.Finding, flaw apiserver.Flaw, o manife
 		}
 	}
 	return onChart
+}
+
+func (s *search) isGuess(c change) bool { return s.samples.IsGuess(c.path, c.value) }
+
+func isText(c change) bool {
+	_, is := c.value.(string)
+	return is
 }
 
 func isCollection(value any) bool {

@@ -169,6 +169,14 @@ func (s *search) ofChangedValue(f result.Finding, from *start, changes set) (_ r
 		workload := s.objects(from, changes).ByRef()[f.Objects[0]]
 		return f, len(facts.Checksums(workload)) > 0
 	case "immutable-field", "object-lost", "claim-deleted", "volume-replaced", "crd-deleted":
+		isSetting := func(c change) bool {
+			_, isBool := c.value.(bool)
+			value := s.flow.Value(c.path)
+			return c.subject == ofUpgrade && !isBool && c.value != nil && !isCollection(c.value) && (value == nil || len(value.Constants) == 0)
+		}
+		if slices.ContainsFunc(changes, isSetting) {
+			return f, false // whoever changes a name or a size asks for what follows
+		}
 		isSelector := len(f.Locations) > 0 && manifest.IsWithin(f.Locations[0].Field, "spec.selector")
 		if f.Severity == result.Error && !isSelector && (len(f.Objects) == 0 || f.Objects[0].Kind() != "Job") {
 			f.Severity = result.Warning

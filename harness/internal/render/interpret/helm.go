@@ -46,7 +46,7 @@ var builtInNames = func() map[string]any {
 var library = sync.OnceValue(func() map[string]reflect.Value {
 	all := map[string]reflect.Value{}
 	offline := map[string]any{"getHostByName": func(string) string { return "" }}
-	for _, functions := range []map[string]any{printers, helmFunctions()[4], helmFunctions()[3], offline} {
+	for _, functions := range []map[string]any{printers, helmFunctions()[4], helmFunctions()[3], rememberingYAML(helmFunctions()[3]), offline} {
 		for name, function := range functions {
 			all[name] = reflect.ValueOf(function)
 		}

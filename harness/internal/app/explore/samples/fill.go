@@ -38,7 +38,11 @@ func (s *Source) slotAt(path flow.Path) slot {
 	}
 	printed := lists.Filter(at.uses, func(use flow.Use) bool { return use.Kind.Whole() })
 	for _, place := range lists.Unique(lists.Map(printed, func(use flow.Use) flow.Field { return use.Field })) {
-		if place.Partial || place.Path == "" {
+		// A repository may stand alone where the tag is empty, and is no whole image for that.
+		isPart := func(use flow.Use) bool {
+			return use.Field.Partial && use.Field.Path == place.Path && strings.HasSuffix(string(place.Path), ".image")
+		}
+		if place.Partial || place.Path == "" || slices.ContainsFunc(printed, isPart) {
 			continue
 		}
 		if f, exists := fieldAt(place); !exists {

@@ -66,14 +66,17 @@ func (s *Source) For(path flow.Path) []any {
 // Needed lists values for a path that a guard asks for, or at which a rendering fails. It guesses where For would rather give none.
 func (s *Source) Needed(path flow.Path) []any {
 	values := lists.Filter(s.For(path), func(value any) bool { return value != false })
-	if len(values) == 0 {
+	if len(values) == 0 && !s.slotAt(path).isForeign {
 		return s.made(path, "$name")
 	}
 	return values
 }
 
-// IsGuess holds for a path to which the chart gives no type, by a default, its schema or an example.
-func (s *Source) IsGuess(path flow.Path) bool { return s.slotAt(path).kind == unknown }
+// IsGuess holds unless the chart says that a path takes a value of this type, by its default, its schema or an example.
+func (s *Source) IsGuess(path flow.Path, value any) bool {
+	at, own := s.slotAt(path), kindOf(value)
+	return (at.kind == unknown || !at.kind.admits(own)) && own != boolean && own != kindOf(s.commented[path])
+}
 
 // Other lists values that differ from the one that a path has, for a user who changes a setting.
 func (s *Source) Other(path flow.Path, current any) []any {
@@ -117,8 +120,8 @@ func (s *Source) Meeting(test *flow.Condition) []any {
 	case flow.Equal:
 		return []any{asGiven(test.Constant)}
 	case flow.Contains:
-		// A mark such as {{ is no value by itself.
-		if strings.ContainsFunc(text, unicode.IsLetter) {
+		// A mark or a unit, such as {{ or Mi, is no value by itself.
+		if len(text) > 2 && strings.ContainsFunc(text, unicode.IsLetter) {
 			return []any{text}
 		}
 	case flow.Greater, flow.Less:
