@@ -53,6 +53,8 @@ func testCheck(t *testing.T, client kubernetes.Interface) {
 			"no file holds a Secret's value":                     testNoLeak,
 			"a Secret that may yet arrive proves nothing":        func(t *testing.T) { finish(t, 0, "run", "testdata/late.yaml") },
 			"a hook and a finalizer that never end are named":    func(t *testing.T) { testEndless(t, client) },
+			"explored values are deployed":                       testExplore,
+			"--reuse-values keeps the earlier defaults":          testReuse,
 			"images are pulled first":                            testImages,
 			"a repository's releases keep their own settings":    testGitOps,
 			"a shared namespace is left as it was":               func(t *testing.T) { testSharedNamespace(t, client) },

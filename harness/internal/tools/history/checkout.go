@@ -103,7 +103,11 @@ func (c checkouts) unpack(ctx context.Context, r revision, folder string) error 
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return err
 	}
-	return command.Command{Name: "tar", Args: []string{"-x"}, Dir: folder, Stdin: &archive}.Run(ctx)
+	if err := (command.Command{Name: "tar", Args: []string{"-x"}, Dir: folder, Stdin: &archive}).Run(ctx); err != nil {
+		return err
+	}
+	// A link out of the chart, as to the repository's README, now leads nowhere.
+	return command.Command{Name: "find", Args: []string{"-L", ".", "-type", "l", "-exec", "rm", "{}", "+"}, Dir: folder}.Run(ctx)
 }
 
 // locate finds the newest version that the dependency allows, in a clone whose owner its repository's address names.

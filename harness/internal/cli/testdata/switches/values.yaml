@@ -1,0 +1,4 @@
+owner: ""
+account: false
+quota: false
+metrics: {enabled: false, port: 9090}
