@@ -87,7 +87,7 @@ func (c *lintCommand) report(ctx context.Context, prepared *request.Prepared, fl
 // collectLess trades memory for time, since rendering makes much garbage and lint soon ends. It returns what undoes that.
 // The user's GOGC and GOMEMLIMIT stand.
 func collectLess() (restore func()) {
-	const percent, limit = 400, 800 << 20
+	const percent, limit = 400, 850 << 20
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return func() {}
 	}

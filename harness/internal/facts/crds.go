@@ -45,7 +45,8 @@ func (p Prediction) overwritesCRDs() bool {
 
 // Undefined lists those of Unserved whose kind has no CRD in any version. A CRD that lacks only the version has the API server refuse them.
 func (e Step) Undefined() []state.Unserved {
-	return lists.Filter(e.Unserved, func(u state.Unserved) bool { return !defines(e.CRDs(), KindOf(u).GroupKind()) })
+	crds := e.CRDs()
+	return lists.Filter(e.Unserved, func(u state.Unserved) bool { return !defines(crds, KindOf(u).GroupKind()) })
 }
 
 // KindOf is the kind that the cluster does not serve.

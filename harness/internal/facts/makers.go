@@ -2,7 +2,6 @@ package facts
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -33,11 +32,11 @@ func (e Step) makersFor(user manifest.Object, needed timeline.Ref) manifest.Mani
 		return nil
 	}
 	namespace := e.NamespaceOf(user)
-	return lists.Filter(once(e, "makers", e.indexMakers)[needed.Name()], func(maker manifest.Object) bool {
+	return lists.Filter(once(e, "makers", e.possibleMakers), func(maker manifest.Object) bool {
 		if SecretMadeOf(maker) == "" {
-			return !slices.Contains(maker.Needs, needed) && e.Grants().Allow(maker, making(needed, namespace))
+			return isToldName(maker, needed.Name(), e.Rendered) && !slices.Contains(maker.Needs, needed) && e.Grants().Allow(maker, making(needed, namespace))
 		}
-		return needed.Kind() == "Secret" && mayBeSame(e.NamespaceOf(maker), namespace)
+		return needed.Kind() == "Secret" && SecretMadeOf(maker) == needed.Name() && mayBeSame(e.NamespaceOf(maker), namespace)
 	})
 }
 
@@ -45,19 +44,11 @@ func making(needed timeline.Ref, namespace string) Request {
 	return Writing(needed, namespace, "create", "update", "patch")
 }
 
-// indexMakers gives the objects that may make a Secret or a ConfigMap, by each name that they are told.
-func (e Step) indexMakers() map[string]manifest.Manifest {
-	index := map[string]manifest.Manifest{}
-	for _, object := range e.Manifest {
-		if name := SecretMadeOf(object); name != "" {
-			index[name] = append(index[name], object)
-		} else if object.PodSpec() != nil && len(e.Grants().Of(object)) > 0 {
-			for name := range namesTold(object, e.Rendered) {
-				index[name] = append(index[name], object)
-			}
-		}
-	}
-	return index
+// possibleMakers lists the objects that may make some Secret or ConfigMap.
+func (e Step) possibleMakers() manifest.Manifest {
+	return e.Where(func(o manifest.Object) bool {
+		return SecretMadeOf(o) != "" || o.PodSpec() != nil && len(e.Grants().Of(o)) > 0
+	})
 }
 
 // MakerOf reports whether a real program might have written a Secret or ConfigMap that pods need and lack.
@@ -72,7 +63,7 @@ func MakerOf(objects manifest.Manifest, needed timeline.Ref, namespace string, s
 		isCustom := IsCustom(object) && started(object.Ref)
 		hasCustom = hasCustom || isCustom
 		switch {
-		case isCustom && wordsOfFields(object.Fields, isContent)[needed.Name()]:
+		case isCustom && contentWordsOf(object)[needed.Name()]:
 			told = append(told, object)
 		case isCustom && strings.HasPrefix(needed.Name(), object.Ref.Name()):
 			untold = append(untold, object)
@@ -83,8 +74,9 @@ func MakerOf(objects manifest.Manifest, needed timeline.Ref, namespace string, s
 	held := objects.ByRef()
 	for _, program := range allowed {
 		// A Job that is told which object to make is not credited with any other.
-		names := namesTold(program, objects.Find)
-		isTold := func(ref timeline.Ref) bool { return ref.Kind() == needed.Kind() && names[ref.Name()] }
+		isTold := func(ref timeline.Ref) bool {
+			return ref.Kind() == needed.Kind() && isToldName(program, ref.Name(), objects.Find)
+		}
 		isToldForeign := func(ref timeline.Ref) bool { return isTold(ref) && held[ref].Ref == "" }
 		needsToldObject := func(user manifest.Object) bool { return slices.ContainsFunc(user.Needs, isToldForeign) }
 		switch runsOnce := manifest.RunsToEnd(program.Ref); {
@@ -104,20 +96,30 @@ func MakerOf(objects manifest.Manifest, needed timeline.Ref, namespace string, s
 	return "", len(told)+len(untold) > 0
 }
 
-// namesTold gives the words of a program's commands and variables, and of the ConfigMaps that it needs.
-func namesTold(program manifest.Object, find func(timeline.Ref) (manifest.Object, bool)) map[string]bool {
-	names := wordsOfFields(program.Fields, func(path string) bool {
-		return strings.HasSuffix(path, ".command") || strings.HasSuffix(path, ".args") || strings.HasSuffix(path, "].value")
+// commandWords are those of an object's commands and variables, and contentWords those of all but its metadata.
+type (
+	commandWords map[string]bool
+	contentWords map[string]bool
+)
+
+// isToldName reports whether a name is a word of a program's commands and variables, or of a ConfigMap that it needs.
+func isToldName(program manifest.Object, name string, find func(timeline.Ref) (manifest.Object, bool)) bool {
+	own := manifest.Once(program, func(o manifest.Object) commandWords {
+		return wordsOfFields(o.Fields, func(path string) bool {
+			return strings.HasSuffix(path, ".command") || strings.HasSuffix(path, ".args") || strings.HasSuffix(path, "].value")
+		})
 	})
-	for _, ref := range program.Needs {
-		if config, _ := find(ref); ref.Kind() == "ConfigMap" {
-			maps.Copy(names, wordsOfFields(config.Fields, isContent))
-		}
-	}
-	return names
+	return own[name] || slices.ContainsFunc(program.Needs, func(ref timeline.Ref) bool {
+		config, _ := find(ref)
+		return ref.Kind() == "ConfigMap" && contentWordsOf(config)[name]
+	})
 }
 
-func isContent(path string) bool { return !strings.HasPrefix(path, "metadata.") }
+func contentWordsOf(o manifest.Object) contentWords {
+	return manifest.Once(o, func(o manifest.Object) contentWords {
+		return wordsOfFields(o.Fields, func(path string) bool { return !strings.HasPrefix(path, "metadata.") })
+	})
+}
 
 func wordsOfFields(fields manifest.Fields, reads func(path string) bool) map[string]bool {
 	names := map[string]bool{}

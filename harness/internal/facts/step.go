@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -37,7 +38,7 @@ func Conclusion[T any](s Step, conclude func() T) T { return once(s, "conclusion
 
 // Where lists the objects of the manifest that pass the test.
 func (e Step) Where(keep func(manifest.Object) bool) manifest.Manifest {
-	return slices.DeleteFunc(slices.Clone(e.Manifest), func(o manifest.Object) bool { return !keep(o) })
+	return lists.Filter(e.Manifest, keep)
 }
 
 // Ordinary lists the objects of the release itself.

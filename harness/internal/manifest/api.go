@@ -44,7 +44,12 @@ func (m Manifest) CRDs() (crds Manifest) {
 
 // ParentsFirst lists a chart's CRDs as Helm 3 installs them: its own before a subchart's copy, which may be older.
 func (m Manifest) ParentsFirst() Manifest {
-	crds := slices.DeleteFunc(slices.Clone(m), func(o Object) bool { return !o.IsCRD() })
+	var crds Manifest
+	for i := range m {
+		if m[i].IsCRD() {
+			crds = append(crds, m[i])
+		}
+	}
 	depth := func(o Object) int { return strings.Count("/"+o.Template, "/charts/") }
 	slices.SortStableFunc(crds, func(a, b Object) int { return depth(a) - depth(b) })
 	return crds

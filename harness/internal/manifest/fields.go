@@ -109,9 +109,19 @@ func IsWithin(path string, fields ...string) bool {
 
 // Differences lists the paths at which the two differ, sorted.
 func (f Fields) Differences(other Fields) []string {
-	paths := slices.Concat(slices.Collect(maps.Keys(f)), slices.Collect(maps.Keys(other)))
+	paths := []string{}
+	for path, value := range f {
+		if value != other[path] {
+			paths = append(paths, path)
+		}
+	}
+	for path, value := range other {
+		if _, isShared := f[path]; !isShared && value != "" {
+			paths = append(paths, path)
+		}
+	}
 	slices.Sort(paths)
-	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return f[path] == other[path] })
+	return paths
 }
 
 // Drifted lists the paths at which a stored object is not as f asks, sorted. It allows for what the API server

@@ -120,7 +120,9 @@ func (d document) objects() (objects Manifest, _ error) {
 }
 
 // New describes a body that a template has rendered. The body must not change afterwards.
-func New(body *unstructured.Unstructured, template string) Object { return describe(body, template, encode(body)) }
+func New(body *unstructured.Unstructured, template string) Object {
+	return describe(body, template, encode(body))
+}
 
 func describe(body *unstructured.Unstructured, template string, encoded []byte) Object {
 	text := Object{Body: body}.Text

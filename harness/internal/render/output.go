@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -105,8 +106,9 @@ func newRenderedFile(name, text string) *renderedFile {
 	return file
 }
 
+// newCRDFile shares the chart's bytes, which nobody changes. Each choice of subcharts would otherwise hold megabytes of its own.
 func newCRDFile(name string, text []byte) *renderedFile {
-	file := newRenderedFile(name, string(text))
+	file := newRenderedFile(name, unsafe.String(unsafe.SliceData(text), len(text)))
 	file.fromCRDs = true
 	return file
 }

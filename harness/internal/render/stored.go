@@ -11,6 +11,8 @@ import (
 	quickflate "github.com/klauspost/compress/flate"
 	helmchart "helm.sh/helm/v3/pkg/chart"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 // StoredSize estimates the size of the Secret in which Helm stores the release, in bytes. It is 0 where that is well within the limit.
@@ -62,15 +64,12 @@ func (r Renderer) recordSize(out *output, how compression) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	var rendered strings.Builder
-	for _, file := range out.files {
-		rendered.WriteString(file.text)
-	}
+	rendered := strings.Join(lists.Map(out.files, func(file *renderedFile) string { return file.text }), "")
 	rest, err := how.size(struct {
 		Chart    *helmchart.Chart
 		Config   json.RawMessage
 		Manifest string
-	}{&helmchart.Chart{Metadata: m.chart.Metadata, Lock: m.chart.Lock, Values: m.chart.Values}, r.Values.JSON, rendered.String()})
+	}{&helmchart.Chart{Metadata: m.chart.Metadata, Lock: m.chart.Lock, Values: m.chart.Values}, r.Values.JSON, rendered})
 	return files + rest, err
 }
 

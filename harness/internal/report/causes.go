@@ -120,17 +120,19 @@ func withEffects(all []cause) []cause {
 	})
 }
 
-// isMilderFormOf holds for the cause itself, and for a graver one that other engines make of the same line and field.
+// isMilderFormOf holds for the cause itself, and for a graver finding that other engines make of the same line and field.
 func (c cause) isMilderFormOf(other cause) bool {
 	own, theirs := placeToChange(c[0].Finding), placeToChange(other[0].Finding)
-	return &c[0] == &other[0] || own.Field != "" && own == theirs && c[0].run.Chart == other[0].run.Chart &&
+	return &c[0] == &other[0] || own.Field != "" && own == theirs && c[0].ID != other[0].ID && c[0].run.Chart == other[0].run.Chart &&
 		c[0].Counts() && other.compare(c) < 0 && len(lists.Common(each(c, sighting.engine), each(other, sighting.engine))) == 0
 }
 
 // withoutInherited tells a fault that both charts have only as the new one's.
 func withoutInherited(all []cause) []cause {
 	// Under --explore --changed, a line of the new chart may have a fault of the earlier one.
-	isOld := func(c cause) bool { return c[0].Earlier && c[0].run.UpgradeFrom != "" && c[0].step.Action == result.Install }
+	isOld := func(c cause) bool {
+		return c[0].Earlier && c[0].run.UpgradeFrom != "" && c[0].step.Action == result.Install
+	}
 	present := map[fault]bool{}
 	for _, c := range all {
 		if !isOld(c) {

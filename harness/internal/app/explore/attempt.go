@@ -76,6 +76,9 @@ func (s *search) culprit(from *start, changes set, failure *stop) set {
 		}
 	}
 	return shrink(changes, func(part set) bool {
+		if s.ctx.Err() != nil {
+			return false
+		}
 		other := s.probe(from.trials[0], part).stop
 		return other != nil && other.key == failure.key
 	})

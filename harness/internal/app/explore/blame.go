@@ -2,6 +2,7 @@ package explore
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
@@ -76,6 +77,9 @@ func (s *search) blameForContent(f result.Finding, flaw apiserver.Flaw, o manife
 	isMadeUp := strings.Contains(text, samples.Name)
 	givers := func(place string) set { return lists.Filter(own, func(c change) bool { return s.fills(c, o, place) }) }
 	isCustom := o.Body != nil && manifest.IsCustomGroup(o.Body.GroupVersionKind().Group)
+	if isMadeUp && slices.ContainsFunc(own, func(c change) bool { return hasVolume(c, own, text) }) {
+		return onChart
+	}
 	switch within := givers(field); flaw {
 	case apiserver.Unacceptable:
 		// A whole map that is passed on may lack a field, or have two that exclude each other.
@@ -88,6 +92,9 @@ func (s *search) blameForContent(f result.Finding, flaw apiserver.Flaw, o manife
 			return onEither
 		}
 	case apiserver.Mistyped, apiserver.Misplaced:
+		if flaw == apiserver.Mistyped && isMadeUp && len(within) > 0 {
+			return onValues
+		}
 		// The samples know the types of built-in kinds only. A list for a map is the fault of the example in values.yaml, if of anything.
 		if isCustom && len(within) > 0 && (isMadeUp || slices.ContainsFunc(within, s.isGuess)) ||
 			flaw == apiserver.Mistyped && !isLeaf && len(within) > 0 {
@@ -102,6 +109,26 @@ func (s *search) blameForContent(f result.Finding, flaw apiserver.Flaw, o manife
 }
 
 func (s *search) isGuess(c change) bool { return s.samples.IsGuess(c.path, c.value) }
+
+// hasVolume holds for mounts that come with a volume of the name. It is then for the chart to bring them together.
+func hasVolume(mounts change, own set, name string) bool {
+	return samples.AsVolumes(mounts.path) != mounts.path && slices.ContainsFunc(own, func(c change) bool {
+		return c.path == samples.AsVolumes(mounts.path) && strings.Contains(c.id, strconv.Quote(name))
+	})
+}
+
+// withVolumes adds those that go with a set's mounts, as any user would.
+func (s *search) withVolumes(seen sighting) set {
+	w := seen.start.world.with(seen.changes...)
+	for _, c := range seen.changes {
+		if volumes := samples.AsVolumes(c.path); volumes != c.path && s.flow.Value(volumes) != nil {
+			if given := s.assignEach(w, volumes, s.samples.For(volumes)...); len(given) > 0 {
+				w = given[0]
+			}
+		}
+	}
+	return w.changes
+}
 
 func isText(c change) bool {
 	_, is := c.value.(string)
@@ -158,9 +185,8 @@ func (s *search) blameForOmission(seen sighting, flaw apiserver.Flaw, own set) b
 			continue
 		}
 		isAsked := slices.ContainsFunc(value.Uses, func(use flow.Use) bool { return use.Kind == flow.Tested })
-		goesWith := func(c change) bool { return samples.AsVolumes(c.path) == value.Path }
 		for _, next := range s.assignEach(needed, value.Path, values[0]) {
-			if !isAsked || slices.ContainsFunc(own, goesWith) {
+			if !isAsked {
 				needed = next
 			}
 		}

@@ -8,12 +8,11 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/app/explore/samples"
 	"github.com/seatrial/seatrial/harness/internal/lists"
-	"github.com/seatrial/seatrial/harness/internal/render/flow"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
 // cause is the same for one mistake in one template under any values, with or without its lines.
-// It leaves out the names of objects, which values change.
+// Of an object's name it keeps only the last word, since values change the rest.
 type cause struct {
 	id           string
 	severity     result.Severity
@@ -27,7 +26,9 @@ func causeOf(f result.Finding) cause {
 	case len(f.Objects) == 0:
 		return causeByLine(f)
 	}
-	return cause{f.ID, f.Severity, f.Template + f.Objects[0].Kind(), numbers.ReplaceAllString(f.Locations[0].Field, "")}
+	name := f.Objects[0].Name()
+	ending := numbers.ReplaceAllString(name[strings.LastIndex(name, "-")+1:], "")
+	return cause{f.ID, f.Severity, fmt.Sprintln(f.Template, f.Objects[0].Kind(), ending), numbers.ReplaceAllString(f.Locations[0].Field, "")}
 }
 
 var lastKey = regexp.MustCompile(`([^.\[\]]*)(\[[^\]]*\])*$`)
@@ -52,6 +53,8 @@ type sighting struct {
 	start   *start
 	engine  int
 	changes set
+	// inInstall marks one for which no later step need be linted.
+	inInstall bool
 	// isSmallest is set once the changes have been shrunk.
 	isSmallest bool
 	blame      blame
@@ -90,7 +93,11 @@ func (s *search) notice(from *start, done lintedSet) {
 		for _, f := range findingsOf(own.run) {
 			if c := causeOf(f); !s.known[c] && !slices.ContainsFunc(s.excused[c], done.changes.includes) && s.isWorthTelling(f, own, done.changes) {
 				s.known[c] = true
-				s.causes = append(s.causes, sighting{cause: c, finding: f, start: from, engine: engine, changes: done.changes})
+				if seen := (sighting{cause: c, finding: f, start: from, engine: engine, changes: done.changes}); s.shrunk[seen.likeness()] < mostAlike {
+					first, _ := stepWith(c, own.run)
+					seen.inInstall = first.step.Action == result.Install
+					s.causes = append(s.causes, seen)
+				}
 			}
 		}
 	}
@@ -98,62 +105,12 @@ func (s *search) notice(from *start, done lintedSet) {
 
 // shows gives the finding of a sighting's cause that another set has on the same engine.
 func (s *search) shows(seen sighting, changes set) (_ result.Finding, found bool) {
-	done := s.lint(seen.start, seen.engine, changes)
+	lint := s.lint
+	if seen.inInstall {
+		lint = s.lintInstall
+	}
+	done := lint(seen.start, seen.engine, changes)
 	return lists.First(findingsOf(done.run), func(f result.Finding) bool {
 		return causeOf(f) == seen.cause && s.isWorthTelling(f, done, changes)
-	})
-}
-
-// mostExcuses is how often the values may be to blame for a cause, before it is looked at no more.
-const mostExcuses = 2
-
-// explain finds the smallest set for each new cause. Later sets avoid that of an error, which may hide others in its object.
-func (s *search) explain() {
-	fresh := slices.IndexFunc(s.causes, func(seen sighting) bool { return !seen.isSmallest })
-	if fresh < 0 {
-		return
-	}
-	copy(s.causes[fresh:], sideBySide(s.causes[fresh:], s.smallest))
-	for _, seen := range s.causes[fresh:] {
-		if seen.severity == result.Error && !seen.start.fixes.includes(seen.changes) && !s.isAvoided(seen.changes) {
-			s.avoid = append(s.avoid, lists.Filter(seen.changes, func(c change) bool { return !seen.start.fixes.has(c) }))
-		}
-		// Other values may yet show the chart at fault in the same place.
-		if seen.blame == onValues {
-			s.excused[seen.cause] = append(s.excused[seen.cause], seen.changes)
-			s.known[seen.cause] = len(s.excused[seen.cause]) == mostExcuses
-		}
-	}
-	s.causes = slices.DeleteFunc(s.causes, func(seen sighting) bool { return seen.blame == onValues })
-}
-
-func (s *search) smallest(seen sighting) sighting {
-	holds := func(part set) bool {
-		_, found := s.shows(seen, part)
-		return found && s.ctx.Err() == nil
-	}
-	// One mistake often has several findings, or comes with a set that another has needed.
-	for _, other := range s.causes {
-		if other.isSmallest && other.start == seen.start && seen.changes.includes(other.changes) && other.finding.Template == seen.finding.Template && holds(other.changes) {
-			seen.changes = other.changes
-		}
-	}
-	// Most often, only what reaches the finding's own template has a part in it.
-	template := seen.start.release.Chart.Name + "/" + seen.finding.Template
-	near := lists.Filter(seen.changes, func(c change) bool { return seen.start.fixes.has(c) || s.mayReach(c, template) })
-	if len(near) < len(seen.changes) && holds(near) {
-		seen.changes = near
-	}
-	seen.changes, seen.isSmallest = shrink(seen.changes, holds), true
-	if f, found := s.shows(seen, seen.changes); found {
-		seen.finding = f
-	}
-	seen.blame = s.blameFor(seen)
-	return seen
-}
-
-func (s *search) mayReach(c change, template string) bool {
-	return c.subject != ofValue || slices.ContainsFunc(s.flow.Values, func(value *flow.Value) bool {
-		return overlap(value.Path, c.path) && slices.Contains(value.Templates, template)
 	})
 }

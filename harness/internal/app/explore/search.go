@@ -33,10 +33,10 @@ type search struct {
 
 	budget int
 	// linted has the id of each set that has been paid for, and failed counts those that did not render.
-	linted      map[string]bool
-	failed      int
-	outOfBudget bool
-	lints       memo.Map[string, linting]
+	linted                map[string]bool
+	failed                int
+	outOfBudget           bool
+	lints, installs, full memo.Map[string, linting]
 
 	// dead ends are the smallest sets that do not render, and avoid the smallest that no more sets should have.
 	deadEnds []deadEnd
@@ -46,6 +46,9 @@ type search struct {
 	// told has those that are in the report, by their lines.
 	told   map[cause]bool
 	causes []sighting
+	// shrunk counts the sets that were shrunk, by the likeness of their causes.
+	shrunk  map[cause]int
+	shrinks int
 	// excused has the sets that were themselves to blame for a cause.
 	excused map[cause][]set
 
@@ -61,7 +64,7 @@ func newSearch(ctx context.Context, prepared *request.Prepared, starts []*start,
 	loaded := starts[0].release.Chart
 	s := &search{
 		ctx: ctx, prepared: prepared, flags: flags, starts: starts,
-		linted: map[string]bool{}, known: map[cause]bool{}, told: map[cause]bool{}, excused: map[cause][]set{},
+		linted: map[string]bool{}, known: map[cause]bool{}, told: map[cause]bool{}, excused: map[cause][]set{}, shrunk: map[cause]int{},
 	}
 	s.solver = solver{flow: flow.Of(loaded), kubernetes: prepared.Cluster.Kubernetes, served: map[string]bool{}, isPinned: prepared.Pins}
 	for _, api := range prepared.Cluster.Served() {

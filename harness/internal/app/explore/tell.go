@@ -2,6 +2,7 @@ package explore
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/causekey"
@@ -53,20 +54,36 @@ func (s *search) tell() error {
 	return nil
 }
 
-// tellings has one for each engine that shows a cause.
+// tellings has one for each engine that shows a cause. Engines that say the same share the full finding of the first.
 func (s *search) tellings(seen sighting) (all []telling) {
+	if len(seen.changes) == 0 || s.ctx.Err() != nil {
+		return nil
+	}
+	firstToSay := map[string]int{}
 	for engine := range seen.start.trials {
-		if _, shows := s.shows(sighting{cause: seen.cause, start: seen.start, engine: engine}, seen.changes); !shows || len(seen.changes) == 0 {
+		sketch, shows := stepWith(seen.cause, s.lint(seen.start, engine, seen.changes).run)
+		if _, isWorthTelling := s.shows(sighting{cause: seen.cause, start: seen.start, engine: engine}, seen.changes); !shows || !isWorthTelling {
 			continue
 		}
-		for _, step := range s.lintInFull(seen.start, engine, seen.changes).run.Steps {
-			if f, found := lists.First(step.Findings, func(f result.Finding) bool { return causeOf(f) == seen.cause }); found {
-				all = append(all, telling{engine, step, f})
-				break
-			}
+		words := fmt.Sprintln(sketch.step.Action, sketch.finding.Message, sketch.finding.Fix, sketch.finding.Accepted)
+		if _, isSaid := firstToSay[words]; !isSaid {
+			firstToSay[words] = engine
+		}
+		if full, shows := stepWith(seen.cause, s.lintInFull(seen.start, firstToSay[words], seen.changes).run); shows {
+			all = append(all, telling{engine, sketch.step, full.finding})
 		}
 	}
 	return all
+}
+
+// stepWith finds the first step of a run that has a cause.
+func stepWith(c cause, run result.Run) (_ telling, found bool) {
+	for _, step := range run.Steps {
+		if f, found := lists.First(step.Findings, func(f result.Finding) bool { return causeOf(f) == c }); found {
+			return telling{step: result.Step{Action: step.Action, Engine: step.Engine}, finding: f}, true
+		}
+	}
+	return telling{}, false
 }
 
 // addFinding copies a finding of a step to the same step of a trial's run.

@@ -101,21 +101,35 @@ type linting struct {
 // lint is a sketch of what the command with the set's flags would say. Nothing of it may reach a report.
 func (s *search) lint(from *start, engine int, changes set) linting {
 	done, _ := s.lints.Get(fmt.Sprintln(engine, from.id(changes)), func() (linting, error) {
-		return s.lintBy(lint.Sketch, from, engine, changes), nil
+		return s.lintBy(lint.Sketch, *s.prepared, from, engine, changes), nil
+	})
+	return done
+}
+
+// lintInstall is lint with no later step, at a third of the cost.
+func (s *search) lintInstall(from *start, engine int, changes set) linting {
+	installing := *s.prepared
+	installing.Request.Steps = []string{string(result.Install)}
+	done, _ := s.installs.Get(fmt.Sprintln(engine, from.id(changes)), func() (linting, error) {
+		return s.lintBy(lint.Sketch, installing, from, engine, changes), nil
 	})
 	return done
 }
 
 // lintInFull is what the command with the set's flags would say.
 func (s *search) lintInFull(from *start, engine int, changes set) linting {
-	return s.lintBy(func(t trial.Trial, options trial.Options, cluster render.Cluster) result.Run {
+	run := func(t trial.Trial, options trial.Options, cluster render.Cluster) result.Run {
 		return lint.Run(t, options, cluster, nil)
-	}, from, engine, changes)
+	}
+	done, _ := s.full.Get(fmt.Sprintln(engine, from.id(changes)), func() (linting, error) { return s.lintBy(run, *s.prepared, from, engine, changes), nil })
+	return done
 }
 
-func (s *search) lintBy(predict func(trial.Trial, trial.Options, render.Cluster) result.Run, from *start, engine int, changes set) (done linting) {
+func (s *search) lintBy(
+	predict func(trial.Trial, trial.Options, render.Cluster) result.Run, watched request.Prepared, from *start, engine int, changes set,
+) (done linting) {
 	var mu sync.Mutex
-	taken, watched := map[interpret.Arm]bool{}, *s.prepared
+	taken := map[interpret.Arm]bool{}
 	watched.Cluster.Witness = func(trace render.Trace) {
 		mu.Lock()
 		defer mu.Unlock()

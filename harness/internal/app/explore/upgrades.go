@@ -81,7 +81,7 @@ func isConfig(kind string) bool { return kind == "ConfigMap" || kind == "Secret"
 func (s *search) upgradesOf(j *job) []upgrade {
 	isOwn := func(c change) bool { return c.subject == ofValue && c.path == j.value }
 	own, found := lists.First(j.changes, isOwn)
-	if !found || s.leadsToDeadEnd(j.changes) || s.isAvoided(j.changes) {
+	if !found || s.ctx.Err() != nil || s.leadsToDeadEnd(j.changes) || s.isAvoided(j.changes) {
 		return nil
 	}
 	with := j.start.fixes.with(j.changes...)

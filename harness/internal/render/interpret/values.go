@@ -122,7 +122,10 @@ func (e *execution) items(value any, withKeys bool) iter.Seq2[any, any] {
 		switch {
 		case !all.IsValid() && plain(value) == nil:
 		case all.Kind() == reflect.Slice || all.Kind() == reflect.Array:
-			for i := 0; i < all.Len() && yield(i, fromReflect(all.Index(i))); i++ {
+			for i := range all.Len() {
+				if !yield(i, fromReflect(all.Index(i))) {
+					return
+				}
 			}
 		case all.Kind() == reflect.Map && all.Type().Key() == reflect.TypeFor[string]():
 			entries := make(map[string]any, all.Len())

@@ -58,7 +58,7 @@ func TestUnreadKeysAndWhatTheyMeant(t *testing.T) {
 		"{image.tag: a}":                        `[image\.tag>image.tag]`,
 		"{backup: {tag: a}, other: {a: 1}}":     "[backup.tag> other>]",
 		"{store: {size: 1}}":                    "[store>]",
-		"{hosts: [{name: a}, {nmae: b}]}":       "[hosts[1].nmae>hosts[1].name]",
+		"{hosts: [{name: a}, {naem: b}]}":       "[hosts[1].naem>hosts[1].name]",
 		"{jobs: {daily: {shedule: a}}}":         "[jobs.daily.shedule>jobs.daily.schedule]",
 	} {
 		g := NewWithT(t)
