@@ -25,7 +25,7 @@ func exploredChart(t *testing.T) string {
 		"templates/c.yaml": object("v1", "Service", "{{ .Release.Name }}-web-frontend", "spec: {type: ExternalName, externalName: a.example.com}"),
 		"templates/d.yaml": object("v1", "Secret", "login",
 			"stringData:\n  url: {{ required `a url` .Values.url | quote }}\n  password: {{ (first .Values.users).password | quote }}"),
-		"ci/one-values.yaml": "users: [{name: ann, admin: false, password: " + exploredPassword + "}]",
+		"ci/one-values.yaml": "users: [{admin: false, password: " + exploredPassword + "}]",
 	})
 }
 
@@ -46,7 +46,7 @@ func lintFindings(t *testing.T, args ...string) (findings []result.Finding, outp
 func TestTheCommandOfAnExploredFindingShowsItAgain(t *testing.T) {
 	g := NewWithT(t)
 	findings, outputs := lintFindings(t, exploredChart(t), "--explore", "--set=url=a")
-	g.Expect(findings).To(HaveLen(7), outputs["stdout"])
+	g.Expect(findings).To(And(HaveLen(7), HaveEach(HaveField("With", Not(BeNil())))), "%s", outputs["stdout"])
 	for _, f := range findings {
 		words, err := shell.Fields(f.With.Command, nil)
 		g.Expect(err).NotTo(HaveOccurred())

@@ -21,7 +21,7 @@ func (seen sighting) likeness() cause {
 }
 
 const (
-	// mostAlike is how many sets are shrunk for causes that differ only in their templates. More would only repeat them.
+	// mostAlike is how many sets are shrunk for causes that differ only in their templates. The chart's own errors do not count.
 	mostAlike = 5
 	// mostExcuses is how often the values may be to blame for a cause, before it is looked at no more.
 	mostExcuses = 2
@@ -51,7 +51,9 @@ func (s *search) explain() {
 		leaders = leaders[:min(len(leaders), shrinksAtOnce)]
 		for i, done := range sideBySide(leaders, s.smallest) {
 			s.causes, s.shrinks = append(s.causes, done), s.shrinks+1
-			s.shrunk[done.likeness()]++
+			if done.severity != result.Error || done.blame != onChart {
+				s.shrunk[done.likeness()]++
+			}
 			waiting = slices.DeleteFunc(waiting, func(other sighting) bool { return other.cause == leaders[i].cause })
 		}
 		waiting = slices.DeleteFunc(waiting, func(other sighting) bool { return s.follow(other) || s.shrunk[other.likeness()] >= mostAlike })

@@ -77,7 +77,9 @@ func (p *pairing) next(left int, avoid []set) *pack {
 	for _, template := range p.templates {
 		pairs := slices.DeleteFunc(p.waiting[template], p.haveMet)
 		p.waiting[template] = pairs
-		width := min(max(2, int(math.Ceil(2*math.Sqrt(float64(len(pairs))/float64(left))))), widest)
+		// Many pairs share their values. The last few may not, and then each takes two places.
+		share := float64(len(pairs)) / float64(left)
+		width := min(max(2, int(math.Ceil(max(3*math.Sqrt(share), 4*min(share, 4))))), widest)
 		for _, pair := range pairs[:min(len(pairs), 8*width)] {
 			joining := slices.DeleteFunc(pair[:], func(job int32) bool { return slices.Contains(members, job) })
 			if planned.load[template]+len(joining) > width {
