@@ -94,7 +94,7 @@ func TestUses(t *testing.T) {
 		{`{{ define "second" }}{{ (index . 1).b }}{{ end }}{{ template "second" list .Values.c .Values.a }}`, "a.b:printed"},
 		{`{{ define "for.x" }}{{ .Values.x }}{{ end }}{{ include (print "for." .Values.a) . }}`, "a:passed x:printed"},
 		{`{{ tpl "{{ .Values.a }}" . }}{{ tpl (printf "{{ .Values.b.%s.c }}" .Values.d) . }}`, "a:printed b.*.c:passed d:printed,templated"},
-		{`{{ include "deep" .Values.a }}`, "a:ranged a.*:ranged,tested a.*.*:ranged,tested a.*.*.*:lost,tested"},
+		{`{{ include "deep" .Values.a }}`, "a:ranged a.*:ranged,tested a.*.*:ranged,tested a.*.*.*:lost,printed,tested"},
 		{`{{ $last := dict }}{{ range .Values.a }}{{ $last.b }}{{ $last = . }}{{ end }}`, "a:ranged a.*.b:printed"},
 		{`{{ $x := 1 }}{{ range .Values.a }}{{ $x = $.Values.b }}{{ if .c }}{{ break }}{{ end }}{{ $x = 2 }}{{ end }}{{ $x }}`, "a:ranged a.*.c:tested b:printed"},
 		{`{{ $n := 0 }}{{ range .Values.a }}{{ if eq $n 5 }}{{ $.Values.b }}{{ end }}{{ $n = add1 $n }}{{ end }}`, "a:ranged b:printed"},
@@ -202,6 +202,7 @@ spec:
     ports:
       - {{ toYaml .Values.port | nindent 8 }}
     resources: {{- toYaml (dict "limits" .Values.limits) | nindent 6 }}
+  hostname: web
   {{- toYaml .Values.rest | nindent 2 }}
 ---
 apiVersion: v1

@@ -90,7 +90,7 @@ func (l *layout) walkArms(t *term, use usage) {
 	}
 	end := l.cursor
 	l.cursor = start
-	if end.pending != start.pending {
+	if end.pending != start.pending || end.above != start.above {
 		l.pending = len(l.frame.summary.uses)
 	}
 	l.walk(t.parts[1], use.given(t.cond, false))
