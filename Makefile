@@ -14,7 +14,7 @@ APIDIFF := bin/apidiff-$(APIDIFF_VERSION)/apidiff
 RELEASE := e8e7018b0e0c5509b817ff35f2fd45771b77e6ba
 
 # The packages whose code runs in several goroutines.
-CONCURRENT := $(addprefix ./harness/internal/,runner/run runner/batch observe lease kube env engine/helmsdk)
+CONCURRENT := $(addprefix ./harness/internal/,runner/run runner/batch observe lease kube env engine/helmsdk apiserver)
 
 RIVALS := bin/rivals/bin
 

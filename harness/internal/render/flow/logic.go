@@ -28,9 +28,9 @@ func choose(c, yes, no *Condition) *Condition {
 	switch {
 	case yes.same(no):
 		return yes
-	case yes == always || yes.same(c):
+	case yes == always || yes.same(c) && c.doubts == 0: // two things that are not known need not be the same
 		return or(c, no)
-	case no == never || no.same(c):
+	case no == never || no.same(c) && c.doubts == 0:
 		return and(c, yes)
 	case no == always:
 		return or(not(c), yes)
