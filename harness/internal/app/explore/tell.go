@@ -69,8 +69,14 @@ func (s *search) tellings(seen sighting) (all []telling) {
 		if _, isSaid := firstToSay[words]; !isSaid {
 			firstToSay[words] = engine
 		}
-		if full, shows := stepWith(seen.cause, s.lintInFull(seen.start, firstToSay[words], seen.changes).run); shows {
-			all = append(all, telling{engine, sketch.step, full.finding})
+		findings := findingsOf(s.lintInFull(seen.start, firstToSay[words], seen.changes).run)
+		full, shows := lists.First(findings, func(f result.Finding) bool { return causeOf(f) == seen.cause })
+		if !shows {
+			// Redaction may have changed a name or a field.
+			full, shows = lists.First(findings, func(f result.Finding) bool { return f.ID == seen.id && f.Template == sketch.finding.Template })
+		}
+		if shows {
+			all = append(all, telling{engine, sketch.step, full})
 		}
 	}
 	return all
