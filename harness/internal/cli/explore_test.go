@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"regexp"
 	"runtime"
 	"testing"
 
@@ -68,5 +69,7 @@ func TestExploringGivesTheSameReportOnAnyNumberOfProcessors(t *testing.T) {
 	_, one := everyOutput(t, folder, "--explore")
 	runtime.GOMAXPROCS(8)
 	_, many := everyOutput(t, folder, "--explore")
-	NewWithT(t).Expect(many["json"]).To(And(Equal(one["json"]), ContainSubstring(`"with"`)))
+	// Each command has a cache of its own, and its private files there.
+	private := regexp.MustCompile(`@\S+/seatrial/values/\w+`)
+	NewWithT(t).Expect(private.ReplaceAllString(many["json"], "")).To(And(Equal(private.ReplaceAllString(one["json"], "")), ContainSubstring(`"with"`)))
 }

@@ -92,7 +92,8 @@ func predictedFor(t *testing.T, documents, names []string) (findings []string) {
 func TestFindingsDependOnNeitherTheOrderOfDocumentsNorTheNamesOfObjects(t *testing.T) {
 	// Engines order hooks by name, so the other names are in the same order.
 	plain := []string{"amber", "birch", "cedar"}
-	suggestive := rapid.SampledFrom([]string{"app", "app-db", "db", "init", "job", "migrate", "postgres", "redis", "secret", "test", "x1"})
+	// No two are nearly the same, since a near miss is rightly taken for a mistake.
+	suggestive := rapid.SampledFrom([]string{"app", "db", "init", "job", "migrate", "postgres", "redis", "secret", "test", "x1"})
 	withFindings := 0
 	proptest.Check(t, func(r *rapid.T) {
 		documents := drawObjects(r)
