@@ -82,7 +82,7 @@ func testSoundChart(t *testing.T) {
 	out, report := checked(t, 0, sound, "--fail-on", "info")
 	g.Expect(report.Runs).To(HaveLen(4))
 	g.Expect(report.Runs).To(HaveEach(HaveField("Steps", And(HaveLen(5), HaveEach(HaveField("Findings", BeEmpty()))))))
-	g.Expect(out).To(And(ContainSubstring("raised to 1.0.1"), ContainSubstring("the upgrade rolled Deployment/app.")))
+	g.Expect(out).To(And(ContainSubstring("a copy whose version is raised"), ContainSubstring("the upgrade rolled Deployment/app.")))
 }
 
 func testSlowChart(t *testing.T) {
