@@ -19,10 +19,8 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-type lintCommand struct{ checkCommand }
-
 func newLint() *cobra.Command {
-	var c lintCommand
+	var c checkCommand
 	command := &cobra.Command{
 		Use:   "lint [CHART ...]",
 		Short: "Predict what would go wrong on each engine, with no cluster",
@@ -40,7 +38,7 @@ func newLint() *cobra.Command {
 	return command
 }
 
-func (c *lintCommand) lint(command *cobra.Command, arguments []string) error {
+func (c *checkCommand) lint(command *cobra.Command, arguments []string) error {
 	defer collectLess()()
 	sink := report.NewProgress(command.ErrOrStderr())
 	on, err := env.New(c.cluster, sink)
@@ -62,7 +60,7 @@ func (c *lintCommand) lint(command *cobra.Command, arguments []string) error {
 	if err != nil {
 		return err
 	}
-	found, err := c.report(command.Context(), prepared, givenFlags(command, shapesARun))
+	found, err := c.predict(command.Context(), prepared, givenFlags(command, shapesARun))
 	if err != nil {
 		return err
 	}
@@ -72,7 +70,7 @@ func (c *lintCommand) lint(command *cobra.Command, arguments []string) error {
 	return statusOf(found)
 }
 
-func (c *lintCommand) report(ctx context.Context, prepared *request.Prepared, flags []string) (*result.Report, error) {
+func (c *checkCommand) predict(ctx context.Context, prepared *request.Prepared, flags []string) (*result.Report, error) {
 	found, err := lint.Report(ctx, prepared, flags)
 	if err != nil {
 		return nil, err

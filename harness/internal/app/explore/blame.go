@@ -27,7 +27,7 @@ const (
 // blameFor takes a sighting whose set is the smallest.
 func (s *search) blameFor(seen sighting) blame {
 	own := lists.Filter(seen.changes, func(c change) bool { return c.subject == ofValue && !seen.start.fixes.has(c) })
-	if len(own) == 0 || slices.ContainsFunc(seen.changes, func(c change) bool { return c.subject == ofUpgrade }) {
+	if len(own) == 0 || seen.changes.touches(ofUpgrade) {
 		return onChart
 	}
 	f := seen.finding
@@ -57,9 +57,7 @@ func (s *search) blameForEmptying(f result.Finding, own set) (verdict blame) {
 		if c.emptied == "" {
 			continue
 		}
-		value := s.flow.Value(c.emptied)
-		isAsked := value != nil && slices.ContainsFunc(value.Uses, func(use flow.Use) bool { return use.Kind == flow.Tested })
-		if !isAsked || len(f.Objects) > 0 && c.emptied != c.path {
+		if !s.isAsked(c.emptied) || len(f.Objects) > 0 && c.emptied != c.path {
 			return onValues
 		}
 		verdict = onEither
@@ -106,6 +104,12 @@ func (s *search) blameForContent(f result.Finding, flaw apiserver.Flaw, o manife
 		}
 	}
 	return onChart
+}
+
+// isAsked reports whether a template tests if a value is there.
+func (s *search) isAsked(path flow.Path) bool {
+	value := s.flow.Value(path)
+	return value != nil && slices.ContainsFunc(value.Uses, func(use flow.Use) bool { return use.Kind == flow.Tested })
 }
 
 func (s *search) isGuess(c change) bool { return s.samples.IsGuess(c.path, c.value) }
@@ -184,9 +188,8 @@ func (s *search) blameForOmission(seen sighting, flaw apiserver.Flaw, own set) b
 		if len(values) == 0 || values[0] == true {
 			continue
 		}
-		isAsked := slices.ContainsFunc(value.Uses, func(use flow.Use) bool { return use.Kind == flow.Tested })
 		for _, next := range s.assignEach(needed, value.Path, values[0]) {
-			if !isAsked {
+			if !s.isAsked(value.Path) {
 				needed = next
 			}
 		}

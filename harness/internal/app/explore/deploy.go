@@ -50,13 +50,9 @@ func (e Exploration) Deployable() (*request.Prepared, error) {
 	return &all, nil
 }
 
-func needsAPI(changes set) bool {
-	return slices.ContainsFunc(changes, func(c change) bool { return c.subject == ofAPI })
-}
-
 func (s *search) faultySets() (sets []world) {
 	for _, seen := range s.causes {
-		if slices.ContainsFunc(seen.tellings, func(one telling) bool { return one.finding.Counts() }) && !needsAPI(seen.changes) {
+		if slices.ContainsFunc(seen.tellings, func(one telling) bool { return one.finding.Counts() }) && !seen.changes.touches(ofAPI) {
 			sets = append(sets, world{start: seen.start, changes: seen.changes})
 		}
 	}
@@ -67,7 +63,7 @@ func (s *search) faultySets() (sets []world) {
 func (e Exploration) KeepUndeployed(found *result.Report) {
 	for _, s := range e.searches {
 		found.Coverage = append(found.Coverage, s.coverage())
-		for _, seen := range lists.Filter(s.causes, func(seen sighting) bool { return needsAPI(seen.changes) }) {
+		for _, seen := range lists.Filter(s.causes, func(seen sighting) bool { return seen.changes.touches(ofAPI) }) {
 			for _, one := range seen.tellings {
 				t := seen.start.trials[one.engine]
 				run := t.Result()
@@ -141,7 +137,7 @@ func (s *search) canJoin(a, b world) bool {
 
 // canRun is false for a set that is known to fail where its start does not, or that needs something which nobody supplies.
 func (s *search) canRun(from *start, changes set) bool {
-	if needsAPI(changes) {
+	if changes.touches(ofAPI) {
 		return false
 	}
 	for engine := range from.trials {

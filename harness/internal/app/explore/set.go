@@ -65,6 +65,10 @@ func (s set) has(c change) bool {
 	return found
 }
 
+func (s set) touches(of subject) bool {
+	return slices.ContainsFunc(s, func(c change) bool { return c.subject == of })
+}
+
 func (s set) includes(other set) bool {
 	return !slices.ContainsFunc(other, func(c change) bool { return !s.has(c) })
 }

@@ -38,7 +38,7 @@ func (s *search) tell() error {
 			if seen.blame == onEither {
 				f.Severity = result.Warning
 			}
-			if slices.ContainsFunc(seen.changes, func(c change) bool { return c.subject == ofRelease }) {
+			if seen.changes.touches(ofRelease) {
 				f.Cause = causekey.LongRelease
 			}
 			addFinding(seen.start.runs[one.engine], t, one.step, *f)

@@ -147,7 +147,7 @@ func (s *search) lintBy(
 	t := varied.Trials[0]
 	t.ValueFlags = nil
 	run := predict(t.Trial, varied.Options, varied.Cluster)
-	if slices.ContainsFunc(changes, func(c change) bool { return c.subject == ofUpgrade }) {
+	if changes.touches(ofUpgrade) {
 		s.keepUpgradeFindings(&run, from, changes)
 	}
 	mu.Lock()
