@@ -48,7 +48,17 @@ func TestSuites(t *testing.T) {
 	selected = slices.DeleteFunc(slices.Clone(catalogue), func(s *scenario.Scenario) bool { return !slices.Contains(wanted, s.Name) })
 
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "seatrial")
+	if RunSpecs(t, "seatrial") || report == nil {
+		return
+	}
+	// Ginkgo's summary names only the spec, and the end of a long log is often all that is read.
+	for _, run := range report.Runs {
+		for _, step := range run.Steps {
+			for _, miss := range step.Misses {
+				t.Errorf("%s on %s, %s: %v", run.Scenario, run.Engine, step.Action, miss)
+			}
+		}
+	}
 }
 
 var _ = BeforeSuite(func(ctx context.Context) {

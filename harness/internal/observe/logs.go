@@ -24,6 +24,8 @@ const (
 	CutMark = "[earlier lines cut]"
 	// logGrace is how long the log of an ended container is waited for.
 	logGrace = 2 * time.Second
+	// sampleLimit is for the log of a running container, of which nothing else is known. A busy kubelet takes seconds to serve it.
+	sampleLimit = 20 * time.Second
 )
 
 // attempt is one run of one container.
@@ -114,6 +116,8 @@ func (k *logKeeper) sampleOf(key attempt) *sample {
 
 // resample keeps the earlier sample if the log cannot be read in time.
 func (k *logKeeper) resample(ctx context.Context, s *sample) {
+	ctx, cancel := context.WithTimeout(ctx, sampleLimit)
+	defer cancel()
 	fresh := &log{}
 	if k.read(ctx, fresh, s.name, corev1.PodLogOptions{Container: s.container}) == nil && ctx.Err() == nil {
 		k.mu.Lock()
@@ -196,7 +200,7 @@ func (k *logKeeper) tail(key attempt) string {
 
 // settle gives the logs of ended containers a moment to arrive, and reads those of unready containers.
 func (k *logKeeper) settle(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, logGrace)
+	grace, cancel := context.WithTimeout(ctx, logGrace)
 	defer cancel()
 	var pending []chan struct{}
 	k.mu.Lock()
@@ -216,7 +220,7 @@ func (k *logKeeper) settle(ctx context.Context) {
 	for _, read := range pending {
 		select {
 		case <-read:
-		case <-ctx.Done():
+		case <-grace.Done():
 		}
 	}
 }

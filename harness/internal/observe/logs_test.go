@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
@@ -26,6 +27,19 @@ func TestALongLogIsCutWithAMark(t *testing.T) {
 	keeper.keep(attempt{}, types.NamespacedName{Namespace: "run", Name: "hook"}, corev1.PodLogOptions{Follow: true})
 	keeper.wait()
 	NewWithT(t).Expect(keeper.tail(attempt{})).To(Equal("[earlier lines cut]\n" + strings.Repeat("early\n", 18) + "[a long line cut]\nlast"))
+}
+
+func TestAVerdictWaitsForTheLogThatABusyKubeletServesLate(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		time.Sleep(logGrace + 200*time.Millisecond)
+		fmt.Fprintln(w, "connection refused")
+	}))
+	defer server.Close()
+	keeper := newLogKeeper(t.Context(), corev1client.NewForConfigOrDie(&rest.Config{Host: server.URL}))
+	pod := &state.Pod{Containers: []state.Container{{Name: "app", Running: true}}}
+	keeper.consider(observation{uid: "1", namespace: "run", object: state.Object{Ref: "Pod/app", Pod: pod}})
+	keeper.settle(t.Context())
+	NewWithT(t).Expect(keeper.tail(attempt{pod: "1", container: "app"})).To(Equal("connection refused"))
 }
 
 func TestALongRunningContainersLogIsReadOnlyWhileItIsUnready(t *testing.T) {
