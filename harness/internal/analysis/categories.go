@@ -54,6 +54,10 @@ func verdictRules() []rules.Rule {
 // Rules lists every kind of finding.
 func Rules() []rules.Rule { return rulesOf(Categories()) }
 
+var predictors = sync.OnceValue(func() []rules.Rule {
+	return lists.Filter(Rules(), func(rule rules.Rule) bool { return rule.Predict != nil })
+})
+
 func rulesOf(categories []Category) (all []rules.Rule) {
 	for _, category := range categories {
 		for _, rule := range category.Rules {
@@ -76,6 +80,9 @@ var rulesByID = sync.OnceValue(func() map[string]rules.Rule {
 	}
 	return byID
 })
+
+// Lacking says what the cluster is without where a rule finds something. It is zero for most rules.
+func Lacking(id string) rules.Lack { return rulesByID()[id].Lacks }
 
 // Classify gives each finding of a finished report its category and its cause. The report must have been redacted: a cause holds names.
 func Classify(report *result.Report) {

@@ -115,7 +115,7 @@ func templatesOf(e facts.Step) map[timeline.Ref]string {
 func Predictions(p facts.Prediction) []result.Finding {
 	p.Step = facts.Of(p.Evidence)
 	var all []rules.Finding
-	for _, rule := range Rules() {
+	for _, rule := range predictors() {
 		all = append(all, complete(rule, reported(rule.Predict, p), p.Step, result.Predicted)...)
 	}
 	return gravestFirst(handover.Attribute(p.Step, mostExact(all)))

@@ -22,17 +22,34 @@ func (s Server) UnlessCleared(o manifest.Object, name string, check func() (isCl
 		check()
 		return
 	}
+	key := clearance{s.minor, name, o.Digest()}
+	if _, isClear := cleared.Load(key); isClear {
+		return
+	}
 	folder, err := cache.User("crds")
 	if err != nil || program() == "" {
 		check()
 		return
 	}
-	key := sha256.Sum256(fmt.Appendln(nil, program(), s.minor, name, o.Digest()))
-	entry := hex.EncodeToString(key[:])
-	if !folder.Has(entry) && check() && os.MkdirAll(string(folder), 0o700) == nil {
+	sum := sha256.Sum256(fmt.Appendln(nil, program(), key))
+	switch entry := hex.EncodeToString(sum[:]); {
+	case folder.Has(entry):
+	case !check():
+		return
+	case os.MkdirAll(string(folder), 0o700) == nil:
 		_ = os.WriteFile(folder.Path(entry), nil, 0o600)
 	}
+	cleared.Store(key, true)
 }
+
+type clearance struct {
+	minor int
+	check string
+	body  manifest.Digest
+}
+
+// cleared spares the look at the disk.
+var cleared sync.Map
 
 // program tells this executable from any other, which a version does not do for a build from a checkout. It is empty if that fails.
 var program = sync.OnceValue(func() string {

@@ -91,7 +91,11 @@ func (s Server) Review(o manifest.Object) Review {
 		return *all.known
 	}
 	key := reviewKey{s.minor, s.crds[o.Body.GroupVersionKind().GroupKind()].Body}
-	review, _ := all.byServer.Get(key, func() (Review, error) { return s.review(o), nil })
+	if review, isKnown := all.byServer.Known(key); isKnown {
+		return review
+	}
+	held := o // so that a call which finds the review allocates nothing
+	review, _ := all.byServer.Get(key, func() (Review, error) { return s.review(held), nil })
 	return review
 }
 

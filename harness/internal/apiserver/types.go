@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	apiresource "k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -54,6 +55,9 @@ func visit(value any, wanted reflect.Type, path string, see func(value any, want
 }
 
 func jsonFields(structure reflect.Type) map[string]reflect.Type {
+	if known, is := fieldsByType.Load(structure); is {
+		return known.(map[string]reflect.Type)
+	}
 	fields := map[string]reflect.Type{}
 	for field := range structure.Fields() {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name == "" && field.Type.Kind() == reflect.Struct {
@@ -62,8 +66,11 @@ func jsonFields(structure reflect.Type) map[string]reflect.Type {
 			fields[name] = field.Type
 		}
 	}
+	fieldsByType.Store(structure, fields)
 	return fields
 }
+
+var fieldsByType sync.Map
 
 // wrongTypes finds the values that the server could not decode. It stops at the first, and does not say where in a list that is.
 func wrongTypes(o manifest.Object) (found []Issue) {

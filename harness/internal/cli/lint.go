@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -80,18 +78,4 @@ func (c *checkCommand) predict(ctx context.Context, prepared *request.Prepared, 
 	}
 	_, err = explore.Run(ctx, prepared, found, c.explore, flags)
 	return found, err
-}
-
-// collectLess trades memory for time, since rendering makes much garbage and lint soon ends. It returns what undoes that.
-// The user's GOGC and GOMEMLIMIT stand.
-func collectLess() (restore func()) {
-	const percent, limit = 400, 850 << 20
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return func() {}
-	}
-	formerPercent, formerLimit := debug.SetGCPercent(percent), debug.SetMemoryLimit(limit)
-	return func() {
-		debug.SetGCPercent(formerPercent)
-		debug.SetMemoryLimit(formerLimit)
-	}
 }

@@ -38,7 +38,7 @@ func (c *Change) foreseeRefusals() (found []RefusedUpdate) {
 		return nil
 	}
 	ws := c.foreseen.writesOf(c.New)
-	if len(ws) == 1 || !c.ReplacesWhole() && ws.changesOnly(isOwnMetadata) && ws.hasOneWriter() {
+	if len(ws) == 1 || !c.ReplacesWhole() && ws.changesOnly(func(path string) bool { return isFreeMetadata(c.New, path) }) && ws.hasOneWriter() {
 		return nil
 	}
 	r, earlier := ws.replay(), ws[len(ws)-2]

@@ -17,14 +17,17 @@ func (p Prediction) Unsynced(o manifest.Object) []FieldChange {
 		return nil
 	}
 	server, w := p.Server(), apiserver.Write{Body: o.Body, Method: p.methodFor(o)}
-	state := server.Created(o)
-	if w.Method == apiserver.ClientSide && hasNull(o) {
-		state = server.After(apiserver.Absent(o), w)
-	}
-	if len(state.Dropped) > 0 {
-		return nil
-	}
-	changes := server.Unsynced(state, w)
+	var state *apiserver.State
+	var changes []apiserver.FieldChange
+	server.UnlessCleared(o, "sync "+string(w.Method), func() bool {
+		if state = server.Created(o); w.Method == apiserver.ClientSide && hasNull(o) {
+			state = server.After(apiserver.Absent(o), w)
+		}
+		if len(state.Dropped) == 0 {
+			changes = server.Unsynced(state, w)
+		}
+		return len(changes) == 0
+	})
 	if len(changes) == 0 {
 		return nil
 	}

@@ -91,8 +91,11 @@ func (ws writes) changesOnly(test func(path string) bool) bool {
 	return old.Body == next.Body || !slices.ContainsFunc(old.Fields.Differences(next.Fields), func(path string) bool { return !test(path) })
 }
 
-// isOwnMetadata holds for the labels and annotations of an object to which the API server gives no meaning in an update.
-func isOwnMetadata(path string) bool {
+// isFreeMetadata holds for the labels and annotations of an object, or of a workload's pods, to which the API server gives no meaning in an update.
+func isFreeMetadata(o manifest.Object, path string) bool {
+	if manifest.IsWorkload(o.Ref) && !IsCustom(o) {
+		path = strings.TrimPrefix(path, PodTemplate)
+	}
 	return strings.HasPrefix(path, "metadata.labels.") || strings.HasPrefix(path, "metadata.") && !strings.Contains(path, "kubernetes.io/")
 }
 

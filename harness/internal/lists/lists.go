@@ -31,11 +31,20 @@ func Strings[S ~string](items []S) []string {
 }
 
 // Filter keeps the items that pass a test. It is nil if none does.
-func Filter[S ~[]T, T any](items S, keep func(T) bool) (kept S) {
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
+func Filter[S ~[]T, T any](items S, keep func(T) bool) S {
+	// Items may be large, so each is copied once.
+	places := make([]int32, 0, 128)
+	for i := range items {
+		if keep(items[i]) {
+			places = append(places, int32(i))
 		}
+	}
+	if len(places) == 0 {
+		return nil
+	}
+	kept := make(S, len(places))
+	for i, place := range places {
+		kept[i] = items[place]
 	}
 	return kept
 }

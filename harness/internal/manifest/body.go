@@ -18,8 +18,8 @@ func (o Object) Text(path ...string) string {
 		return ""
 	}
 	value, _, _ := unstructured.NestedFieldNoCopy(o.Body.Object, path...) // it is nil on an error
-	if value == nil {
-		return ""
+	if text, isText := value.(string); isText || value == nil {
+		return text
 	}
 	return fmt.Sprint(value)
 }

@@ -140,6 +140,9 @@ func Enrich(theirs, prerendered Manifest) Manifest {
 
 // Beyond lists the objects that another rendering of the same chart lacks, under any name. It leaves out crds/.
 func (m Manifest) Beyond(other Manifest) (lacking Manifest) {
+	if slices.EqualFunc(m, other, func(a, b Object) bool { return a.Ref == b.Ref }) {
+		return nil
+	}
 	twins, own, others := m.Counterparts(other), m.ByRef(), other.ByRef()
 	for i, object := range m {
 		_, byName := others[object.Ref]

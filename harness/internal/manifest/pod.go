@@ -150,10 +150,21 @@ func IsWorkload(ref timeline.Ref) bool {
 	return slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}, ref.Kind())
 }
 
-// As reads an object of one of the kinds into a type of the API.
+// As reads an object of one of the kinds into a type of the API. Callers share its maps and lists, and must not change them.
 func As[T any](o Object, kinds ...string) (typed T, ok bool) {
-	ok = o.Body != nil && slices.Contains(kinds, o.Ref.Kind()) && runtime.DefaultUnstructuredConverter.FromUnstructured(o.Body.Object, &typed) == nil
-	return typed, ok
+	if o.Body == nil || !slices.Contains(kinds, o.Ref.Kind()) {
+		return typed, false
+	}
+	known := Once(o, func(o Object) (c converted[T]) {
+		c.ok = runtime.DefaultUnstructuredConverter.FromUnstructured(o.Body.Object, &c.typed) == nil
+		return c
+	})
+	return known.typed, known.ok
+}
+
+type converted[T any] struct {
+	typed T
+	ok    bool
 }
 
 // Under gives the fields whose paths have a prefix, without it.

@@ -22,3 +22,14 @@ func (m *Map[K, V]) Get(key K, work func() (V, error)) (V, error) {
 	m.mu.Unlock()
 	return value()
 }
+
+// Known is Get for a key that has been asked for. It is for a caller whose work is costly even to describe.
+func (m *Map[K, V]) Known(key K) (value V, isKnown bool) {
+	m.mu.Lock()
+	known := m.values[key]
+	m.mu.Unlock()
+	if known != nil {
+		value, _ = known()
+	}
+	return value, known != nil
+}

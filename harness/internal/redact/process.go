@@ -36,6 +36,13 @@ func register(r *Redactor) {
 	}
 }
 
+// Release ends a Redactor's part in Unattributed, and so lets its memory go. It is for one that knows only made-up secrets of its own.
+func (r *Redactor) Release() {
+	process.Lock()
+	defer process.Unlock()
+	process.redactors = slices.DeleteFunc(process.redactors, func(other *Redactor) bool { return other == r })
+}
+
 func withAll(text string, redact func(*Redactor, string) string) string {
 	process.Lock()
 	all := slices.Clone(process.redactors)

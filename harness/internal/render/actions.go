@@ -8,11 +8,13 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 )
 
-// actions is what the text between {{ and }} may read. It only decides which renderings are made: no finding rests on it.
+// actions is what the text between {{ and }} may read. It only decides which renderings are made, and who reports their errors.
 type actions struct {
 	// readRevision is false if every revision renders alike.
 	readRevision    bool
 	readHelmVersion bool
+	// askCluster is set if one calls lookup, or asks which APIs are served.
+	askCluster bool
 	// keepPlus is false if every action that reads the chart's version replaces its +.
 	keepPlus bool
 	// apiVersions are those that the templates name.
@@ -23,6 +25,7 @@ var (
 	// Beside the fields themselves: all of .Release, and the text or a checksum of the whole scope.
 	revisionRead = regexp.MustCompile(`[."](Revision|IsUpgrade|IsInstall)\b|[."]Release[^.\w]|` +
 		`[\s(][.$]\s*[|)][^}]*sum\b|sum\b[^}]*\s[.$]\s*\)|[tT]o(Yaml|Json|PrettyJson|RawJson|String) \$[^.\w]`)
+	clusterRead     = regexp.MustCompile(`\blookup\b|\.APIVersions\b`)
 	versionRead     = regexp.MustCompile(`\.Chart(\.Version|[^.\w])`)
 	namedAPIVersion = regexp.MustCompile(`"([a-z0-9-]+(?:\.[a-z0-9-]+)+/v\d\w*)(/[A-Z]\w+)?"`)
 )
@@ -50,6 +53,7 @@ func (a *actions) note(action string) {
 	}
 	a.readRevision = a.readRevision || has("Revision", "Release", "Is", "sum", " $") && revisionRead.MatchString(action)
 	a.readHelmVersion = a.readHelmVersion || has("HelmVersion")
+	a.askCluster = a.askCluster || has("lookup", ".APIVersions") && clusterRead.MatchString(action)
 	a.keepPlus = a.keepPlus || versionRead.MatchString(action) && !has(`replace "+"`)
 	if has("/v") {
 		for _, match := range namedAPIVersion.FindAllStringSubmatch(action, -1) {

@@ -19,11 +19,12 @@ const (
 	keptBases    = 8
 	keptReleases = 32
 	// keptOutputs is for the steps, engines and draws of the releases that are being worked on.
-	keptOutputs = 256
-	// keptText is in bytes, for templates and for what they give. Parsed, it takes about ten times as much.
-	keptText = 8 << 20
-	// keptRuns is for each file, and is never exceeded.
-	keptRuns = 32
+	keptOutputs = 128
+	// keptText is in bytes, for templates and large files, and keptObjects for what templates give. With all that is known of its objects, that takes forty times as much.
+	keptText, keptObjects = 8 << 20, 2 << 20
+	// keptRuns is for each file, and is never exceeded. Past the first few, their texts may have keptRunText bytes.
+	keptRuns, fewRuns, keptRunText = 32, 6, 96 << 10
+	keptSourceMaps                 = 8
 )
 
 // Cache keeps what rendering has lately worked out, for the many values, steps and engines that render the same chart.
@@ -39,7 +40,9 @@ type Cache struct {
 	checked *memo.Recent[outputKey, struct{}]
 	sources *memo.Recent[outputKey, *sourcemap.Map]
 	outputs *memo.Recent[outputKey, *variants]
-	parsed  *memo.Recent[objectsKey, manifest.Manifest]
+	texts   *memo.Recent[namedText, *renderedFile]
+	// large has CRDs and dashboards, which seldom change, and must not be pushed out by what does.
+	parsed, large *memo.Recent[objectsKey, manifest.Manifest]
 
 	roughSizes *memo.Recent[inputs, int]
 	sizes      *memo.Recent[sizedOutput, int]
@@ -52,12 +55,14 @@ func newCache() *Cache {
 		helm4:      newMerger[*helm4chart.Chart](helm4{}),
 		switches:   memo.NewRecent[string, map[string]bool](keptCharts),
 		programs:   memo.NewRecent[programKey, *program](keptCharts),
-		files:      memo.NewWeighed[namedText, *interpret.File](keptText, func(key namedText) int { return len(key.text) }),
+		files:      memo.NewWeighed[namedText, *interpret.File](keptText, namedText.size),
 		actions:    memo.NewRecent[inputs, actions](keptReleases),
 		checked:    memo.NewRecent[outputKey, struct{}](keptOutputs),
-		sources:    memo.NewRecent[outputKey, *sourcemap.Map](keptReleases),
+		sources:    memo.NewRecent[outputKey, *sourcemap.Map](keptSourceMaps),
 		outputs:    memo.NewRecent[outputKey, *variants](keptOutputs),
-		parsed:     memo.NewWeighed[objectsKey, manifest.Manifest](keptText, func(key objectsKey) int { return len(key.text) }),
+		texts:      memo.NewWeighed[namedText, *renderedFile](keptObjects, namedText.size),
+		large:      memo.NewWeighed[objectsKey, manifest.Manifest](keptText, objectsKey.size),
+		parsed:     memo.NewWeighed[objectsKey, manifest.Manifest](keptObjects, objectsKey.size),
 		roughSizes: memo.NewRecent[inputs, int](keptReleases),
 		sizes:      memo.NewRecent[sizedOutput, int](keptReleases),
 		packed:     memo.NewRecent[packedChart, int](keptCharts),
@@ -78,6 +83,8 @@ func (c *Cache) orNew() *Cache {
 }
 
 type namedText struct{ name, text string }
+
+func (t namedText) size() int { return len(t.text) }
 
 // inputs stands for a chart, whatever its version, with its values.
 type inputs struct{ origin, values string }

@@ -9,12 +9,17 @@ import (
 // Draw does what helm template does, but that lookup finds the cluster's Objects. It checks no schema, and adjusts nothing.
 // Draws of different numbers never share a rendering, so that what is random differs between them.
 func (r Renderer) Draw(number int) (manifest.Manifest, error) {
+	objects, err := r.sharedDraw(number)
+	return slices.Clone(objects), err
+}
+
+// sharedDraw is Draw for a caller that does not change the list.
+func (r Renderer) sharedDraw(number int) (manifest.Manifest, error) {
 	out := r.output(number)
 	if r.Cluster.Witness != nil {
 		r.Cluster.Witness(out.trace())
 	}
-	objects, err := out.objects()
-	return slices.Clone(objects), err
+	return out.objects()
 }
 
 // AllCRDs lists the objects of the crds/ folders, which are not templates. It leaves out what does not parse: Draw reports that.

@@ -8,9 +8,12 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
-// WithListOrders is a copy of marked objects in which each list whose order is random has a field that holds it,
-// since Fields go by the names of a list's entries. No cluster has that field, so the copy may only be compared with other renderings.
+// WithListOrders gives marked objects in which each list whose order is random has a field that holds it,
+// since Fields go by the names of a list's entries. No cluster has that field, so they may only be compared with other renderings.
 func WithListOrders(objects manifest.Manifest) manifest.Manifest {
+	if !slices.ContainsFunc(objects, func(o manifest.Object) bool { return len(o.Random) > 0 }) {
+		return objects
+	}
 	objects = slices.Clone(objects)
 	for i, object := range objects {
 		if len(object.Random) == 0 {
@@ -26,9 +29,13 @@ func WithListOrders(objects manifest.Manifest) manifest.Manifest {
 	return objects
 }
 
-// markRandom is a copy of a rendering in which each object says what a second rendering, and one of the next revision, have changed.
+// markRandom has each object of a rendering say what a second rendering, and one of the next revision, have changed.
 func markRandom(objects, again, next manifest.Manifest) manifest.Manifest {
-	objects, twins, successors := slices.Clone(objects), twinsOf(objects, again), twinsOf(objects, next)
+	isAlike := func(a, b manifest.Object) bool { return a.Body == b.Body }
+	if slices.EqualFunc(objects, again, isAlike) && slices.EqualFunc(objects, next, isAlike) {
+		return objects
+	}
+	twins, successors := twinsOf(objects, again), twinsOf(objects, next)
 	for i, object := range objects {
 		if twins[i].Body != object.Body {
 			objects[i].Random = slices.Concat(object.Fields.Differences(twins[i].Fields), reordered(object, twins[i]))
@@ -43,6 +50,9 @@ func markRandom(objects, again, next manifest.Manifest) manifest.Manifest {
 func twinsOf(objects, other manifest.Manifest) manifest.Manifest {
 	type name struct{ template, namespace, ref string }
 	nameOf := func(o manifest.Object) name { return name{o.Template, o.Body.GetNamespace(), string(o.Ref)} }
+	if slices.EqualFunc(objects, other, func(a, b manifest.Object) bool { return a.Body == b.Body || nameOf(a) == nameOf(b) }) {
+		return other
+	}
 	named := make(map[name]int, len(other))
 	for i, object := range other {
 		named[nameOf(object)] = i

@@ -43,6 +43,7 @@ type layout struct {
 	// scopes is by the chart's version.
 	scopes  memo.Map[string, map[string]any]
 	actions memo.Map[struct{}, actions]
+	packed  memo.Map[compression, int]
 }
 
 // mergedValues are a release's own, laid over the chart's. They share maps with those of other releases, so nothing may change them.
@@ -138,7 +139,7 @@ func (g *merger[C]) arrange(r Renderer, given map[string]any) (m merged[C], _ er
 		templates := map[string]string{}
 		m.layout = &layout{name: r.Chart.Name, bases: memo.NewRecent[string, map[string]any](keptBases)}
 		m.contents = g.sdk.contents(m.chart, func(name string, text []byte) ([]byte, bool) {
-			templates[name] = string(text)
+			templates[name] = textOf(text)
 			return nil, false
 		})
 		m.program = sync.OnceValue(func() *program { return cache.program(origin, templates) })

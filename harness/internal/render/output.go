@@ -87,6 +87,8 @@ type renderedFile struct {
 	// kinds is about the number of its objects.
 	kinds  int
 	digest uint64
+	// packed is about the room that it takes in Helm's record.
+	packed func() int
 	// parsed is for Helm 3 and for Helm 4.
 	parsed [2]atomic.Pointer[manifest.Manifest]
 }
@@ -100,15 +102,21 @@ var digestSeed = maphash.MakeSeed()
 
 func newRenderedFile(name, text string) *renderedFile {
 	file := &renderedFile{objectsKey: objectsKey{namedText: namedText{name, text}}, kinds: strings.Count(text, "\nkind:")}
+	file.packed = sync.OnceValue(func() int {
+		size, _ := roughly.size(text) // any text can be encoded
+		return size
+	})
 	if file.holdsNoObjects = strings.HasSuffix(name, "NOTES.txt") || strings.TrimSpace(text) == ""; !file.holdsNoObjects {
 		file.digest = maphash.Comparable(digestSeed, file.namedText)
 	}
 	return file
 }
 
-// newCRDFile shares the chart's bytes, which nobody changes. Each choice of subcharts would otherwise hold megabytes of its own.
+// textOf shares a chart's bytes, which nobody changes. Each choice of subcharts would otherwise hold megabytes of its own.
+func textOf(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
 func newCRDFile(name string, text []byte) *renderedFile {
-	file := newRenderedFile(name, unsafe.String(unsafe.SliceData(text), len(text)))
+	file := newRenderedFile(name, textOf(text))
 	file.fromCRDs = true
 	return file
 }
@@ -129,7 +137,12 @@ func (f *renderedFile) objects(cache *Cache, helm4 bool) (manifest.Manifest, err
 	if !f.fromCRDs {
 		key.text = asHelmSplits(f.text, helm4)
 	}
-	objects, err := cache.parsed.Get(key, key.parse)
+	const large = 64 << 10
+	kept := cache.parsed
+	if f.fromCRDs || len(f.text) > large {
+		kept = cache.large
+	}
+	objects, err := kept.Get(key, key.parse)
 	if err == nil {
 		f.parsedBy(helm4).Store(&objects)
 	}

@@ -97,16 +97,16 @@ func (r Renderer) Render(draw int) (rendering Rendering, err error) {
 		return rendering, err
 	}
 	// A chart may fail by chance, or refuse an upgrade without lookup. What those renderings would have told is then left unknown.
-	again, err := r.Draw(1 - draw)
+	again, err := r.sharedDraw(1 - draw)
 	if chart.Halts(err) {
 		return rendering, err
 	} else if err != nil {
 		again = objects
 	}
-	next, _ := r.at(r.Revision + 1).Draw(draw)
+	next, _ := r.at(r.Revision + 1).sharedDraw(draw)
 	if r.stepRevision > 0 {
 		helm := r.AsHelm()
-		all, _ := helm.Draw(draw)
+		all, _ := helm.sharedDraw(draw)
 		rendering.Unrendered = sourcemap.Traced{Objects: all.Beyond(objects), Sources: helm.SourceMap()}
 	}
 	rendering.Own.Objects, err = r.adjusted(markRandom(objects, again, next))

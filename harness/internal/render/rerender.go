@@ -116,7 +116,17 @@ func (r *recentRuns) find(holds func(*fileRun) bool) *fileRun {
 func (r *recentRuns) add(run *fileRun) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.runs = slices.Insert(r.runs[:min(len(r.runs), keptRuns-1)], 0, run)
+	r.runs = slices.Insert(r.runs, 0, run)
+	bytes, seen := 0, map[*renderedFile]bool{}
+	for i, kept := range r.runs {
+		if !seen[kept.file] {
+			bytes, seen[kept.file] = bytes+kept.file.size(), true
+		}
+		if i == keptRuns || i >= fewRuns && bytes > keptRunText {
+			r.runs = slices.Delete(r.runs, i, len(r.runs))
+			return
+		}
+	}
 }
 
 // interpret gives an error only if the rendering cannot start, or is halted. It ends at the first file that fails.
@@ -206,7 +216,12 @@ func (h *host) run(file *interpret.File, scope interpret.Scope, recent *recentRu
 	before := p.steps
 	h.answers, p.chance = answers{}, luck.in(file.Name)
 	result := p.session.Run(file, scope)
-	run = &fileRun{Result: result, file: newRenderedFile(file.Name, result.Text), answers: h.answers, chance: p.chance, steps: p.steps - before}
+	// A file often gives the same text for other values. Its objects are then the same too, with all that is known of them.
+	rendered, _ := cluster.Cache.texts.Get(namedText{file.Name, result.Text}, func() (*renderedFile, error) {
+		return newRenderedFile(file.Name, result.Text), nil
+	})
+	result.Text = rendered.text
+	run = &fileRun{Result: result, file: rendered, answers: h.answers, chance: p.chance, steps: p.steps - before}
 	if result.Repeatable() {
 		recent.add(run)
 	}

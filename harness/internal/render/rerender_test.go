@@ -274,7 +274,7 @@ func TestATraceHasTheArmsAndTellsAGuardFromAFault(t *testing.T) {
 	trace := func(values string) (Trace, string) {
 		trace := firstInstall(c, values).Trace()
 		var taken []string
-		for arm := range trace.Arms() {
+		for arm := range ArmsOf(trace) {
 			taken = append(taken, names[arm])
 		}
 		return trace, strings.Join(taken, " ")

@@ -61,7 +61,7 @@ func sourceFiles(c *helmchart.Chart, folder string, packed bool) (files []source
 		if static := strings.HasPrefix(file.Name, "crds/"); static || strings.HasPrefix(file.Name, "templates/") {
 			files = append(files, sourcemap.File{
 				Name: name + "/" + file.Name, Path: path.Join(folder, file.Name), Chart: name,
-				Text: string(file.Data), Static: static, Packed: packed,
+				Text: textOf(file.Data), Static: static, Packed: packed,
 			})
 		}
 	}

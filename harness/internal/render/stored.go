@@ -2,11 +2,13 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"encoding/base64"
 	"encoding/json"
 	"io"
 	"strings"
+	"sync"
 
 	quickflate "github.com/klauspost/compress/flate"
 	helmchart "helm.sh/helm/v3/pkg/chart"
@@ -20,6 +22,9 @@ import (
 func (r Renderer) StoredSize() int {
 	const wellWithin, wellBeyond = corev1.MaxSecretSize * 9 / 10, corev1.MaxSecretSize * 4 / 3
 	cache, out := r.Cluster.Cache.orNew(), r.output(0)
+	if r.isBelow(wellWithin, out) {
+		return 0
+	}
 	// One rendering answers this for all, since they differ by far less than the margins.
 	size, _ := cache.roughSizes.Get(r.inputs(), func() (int, error) { return r.recordSize(out, roughly) })
 	switch {
@@ -29,6 +34,25 @@ func (r Renderer) StoredSize() int {
 		size, _ = cache.sizes.Get(sizedOutput{r.inputs(), out.digest}, func() (int, error) { return r.recordSize(out, asHelm) })
 	}
 	return size
+}
+
+// isBelow is a quick test, which takes the parts that other values share. Packed one by one, they take more room than together.
+func (r Renderer) isBelow(limit int, out *output) bool {
+	size, err := r.packedChart(roughly)
+	if err != nil {
+		return false
+	}
+	// JSON takes six bytes for a character at worst.
+	const escaped = 6
+	size += base64.StdEncoding.EncodedLen(len(r.Values.JSON))
+	for _, file := range out.files {
+		if unpacked := base64.StdEncoding.EncodedLen(escaped * len(file.text)); unpacked*len(out.files) < limit/2 {
+			size += unpacked
+		} else {
+			size += file.packed()
+		}
+	}
+	return size < limit
 }
 
 // compression is a way to pack the record of a release.
@@ -51,37 +75,53 @@ type packedChart struct {
 	how    compression
 }
 
-// recordSize measures what Helm stores. As in Helm's own record, the chart leaves out its dependencies.
-func (r Renderer) recordSize(out *output, how compression) (int, error) {
+// packedChart measures the chart in Helm's record, which leaves out its dependencies.
+func (r Renderer) packedChart(how compression) (int, error) {
 	m, err := r.mergedHelm3()
 	if err != nil {
 		return 0, err
 	}
-	// The files are the same for all values, and hold most of a chart with large CRDs.
-	files, err := r.Cluster.Cache.orNew().packed.Get(packedChart{r.inputs().origin, how}, func() (int, error) {
-		return how.size(&helmchart.Chart{Templates: m.chart.Templates, Schema: m.chart.Schema, Files: m.chart.Files})
+	return m.packed.Get(how, func() (int, error) {
+		// The files are the same for all choices of subcharts, and hold most of a chart with large CRDs.
+		files, err := r.Cluster.Cache.orNew().packed.Get(packedChart{r.Chart.Original().Digest, how}, func() (int, error) {
+			return how.size(&helmchart.Chart{Templates: m.chart.Templates, Schema: m.chart.Schema, Files: m.chart.Files})
+		})
+		rest, restErr := how.size(&helmchart.Chart{Metadata: m.chart.Metadata, Lock: m.chart.Lock, Values: m.chart.Values})
+		return files + rest, cmp.Or(err, restErr)
 	})
+}
+
+// recordSize measures what Helm stores.
+func (r Renderer) recordSize(out *output, how compression) (int, error) {
+	files, err := r.packedChart(how)
 	if err != nil {
 		return 0, err
 	}
-	rendered := strings.Join(lists.Map(out.files, func(file *renderedFile) string { return file.text }), "")
 	rest, err := how.size(struct {
-		Chart    *helmchart.Chart
 		Config   json.RawMessage
 		Manifest string
-	}{&helmchart.Chart{Metadata: m.chart.Metadata, Lock: m.chart.Lock, Values: m.chart.Values}, r.Values.JSON, rendered})
+	}{r.Values.JSON, strings.Join(lists.Map(out.files, func(file *renderedFile) string { return file.text }), "")})
 	return files + rest, err
 }
 
+// quickWriters are kept, since each takes a megabyte.
+var quickWriters = sync.Pool{New: func() any {
+	const level = 5
+	writer, _ := quickflate.NewWriter(nil, level) // the level is valid
+	return writer
+}}
+
 // size is that of a part of the record as JSON, compressed, and then in base64.
 func (c compression) size(part any) (int, error) {
-	const quickLevel = 5
 	var packed bytes.Buffer
 	var writer io.WriteCloser
 	if c == asHelm {
-		writer, _ = flate.NewWriter(&packed, flate.BestCompression) // both levels are valid
+		writer, _ = flate.NewWriter(&packed, flate.BestCompression) // the level is valid
 	} else {
-		writer, _ = quickflate.NewWriter(&packed, quickLevel)
+		quick := quickWriters.Get().(*quickflate.Writer)
+		defer quickWriters.Put(quick)
+		quick.Reset(&packed)
+		writer = quick
 	}
 	if err := json.NewEncoder(writer).Encode(part); err != nil {
 		return 0, err

@@ -3,6 +3,7 @@ package render
 import (
 	"errors"
 	"iter"
+	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/render/interpret"
@@ -44,14 +45,16 @@ func (t Trace) IsGuard() bool {
 	return breaksSchema || t.Failure != nil && t.Failure.Guard
 }
 
-// Arms gives those that were taken, up to a failure. One of a named template comes once for each file that took it.
-func (t Trace) Arms() iter.Seq[interpret.Arm] {
+// ArmsOf gives those that were taken, up to a failure. One may come more than once.
+func ArmsOf(traces ...Trace) iter.Seq[interpret.Arm] {
 	return func(yield func(interpret.Arm) bool) {
-		for _, run := range t.runs {
-			for _, arm := range run.Arms {
-				if !yield(arm) {
+		seen := map[*fileRun]bool{} // renderings share most of their runs
+		for _, trace := range traces {
+			for _, run := range trace.runs {
+				if !seen[run] && slices.ContainsFunc(run.Arms, func(arm interpret.Arm) bool { return !yield(arm) }) {
 					return
 				}
+				seen[run] = true
 			}
 		}
 	}

@@ -2,17 +2,12 @@ package render
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
-	helmchart "helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 )
-
-var asksCluster = regexp.MustCompile(`\blookup\b|\.APIVersions\b`)
 
 // Vet finds the mistakes that no cluster could cure. Any other error of rendering is left for the engines to meet.
 func (r Renderer) Vet() error {
@@ -28,16 +23,11 @@ func (r Renderer) Vet() error {
 	if err := r.CheckSchema(); err != nil {
 		return err
 	}
-	_, err = r.Draw(0)
-	if err != nil && (chart.Halts(err) || strings.Contains(err.Error(), "parse error") || !anyTemplate(loaded, asksCluster)) {
+	_, err = r.sharedDraw(0)
+	if err != nil && (chart.Halts(err) || strings.Contains(err.Error(), "parse error") || !r.actions().askCluster) {
 		return err
 	}
 	return nil
-}
-
-func anyTemplate(loaded *helmchart.Chart, words *regexp.Regexp) bool {
-	return slices.ContainsFunc(loaded.Templates, func(file *helmchart.File) bool { return words.Match(file.Data) }) ||
-		slices.ContainsFunc(loaded.Dependencies(), func(c *helmchart.Chart) bool { return anyTemplate(c, words) })
 }
 
 // CheckSchema does what Helm does with the schemas of the charts that are turned on.

@@ -22,12 +22,23 @@ type Rule struct {
 	CuredBy Cure
 	// OfPrograms marks a rule whose predictions depend on what the chart's programs do, so that a stand-in cannot test them.
 	OfPrograms bool
+	// Lacks is set if its findings say that the cluster is without something, which a user could supply.
+	Lacks Lack
 
 	// Find confirms from what was observed, and Predict foresees from the rendered chart. A rule has either or both.
 	// A predicted error says that the step cannot go well. What only a run can settle is at most a warning.
 	Find    func(facts.Step, Report)
 	Predict func(facts.Prediction, Report)
 }
+
+// Lack is what a cluster may be without.
+type Lack int
+
+// The lacks.
+const (
+	LacksObject Lack = iota + 1
+	LacksAPI
+)
 
 // Report takes a rule's findings, in the order in which they are to be shown.
 type Report func(...Finding)

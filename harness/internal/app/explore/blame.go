@@ -31,19 +31,19 @@ func (s *search) blameFor(seen sighting) blame {
 		return onChart
 	}
 	f := seen.finding
-	verdict := s.blameForEmptying(f, own)
+	verdict, flaw := s.blameForEmptying(f, own), apiserver.Flaw("")
 	if verdict != onValues && len(f.Objects) > 0 && len(f.Locations) > 0 {
 		objects := s.objects(seen.start, seen.changes)
 		at, _ := lists.First(objects, func(o manifest.Object) bool { return manifest.Short(o.Ref) == manifest.Short(f.Locations[0].Object) })
 		issue, _ := lists.First(apiserver.New(s.kubernetes, objects).Issues(at), func(i apiserver.Issue) bool { return i.Field == f.Locations[0].Field })
-		verdict = max(verdict, s.blameForContent(f, issue.Flaw, at, own))
-		if verdict != onValues {
-			verdict = max(verdict, s.blameForOmission(seen, issue.Flaw, own))
-		}
+		flaw = issue.Flaw
+		verdict = max(verdict, s.blameForContent(f, flaw, at, own))
 	}
-	// A template that stumbles over a value whose type was guessed may want another type.
-	if len(f.Objects) == 0 && slices.ContainsFunc(own, s.isGuess) {
-		verdict = max(verdict, onEither)
+	if verdict != onValues {
+		verdict = max(verdict, s.blameForOmission(seen, flaw, own))
+	}
+	if verdict != onValues {
+		verdict = max(verdict, s.blameForGuessing(seen, flaw, own))
 	}
 	if verdict == onEither && f.Severity != result.Error {
 		return onValues
@@ -80,10 +80,14 @@ func (s *search) blameForContent(f result.Finding, flaw apiserver.Flaw, o manife
 	}
 	switch within := givers(field); flaw {
 	case apiserver.Unacceptable:
+		// No sample knows what a custom resource must have.
+		if isCustom && !isLeaf && slices.ContainsFunc(own, func(c change) bool { return isCollection(c.value) }) {
+			return onValues
+		}
 		// A whole map that is passed on may lack a field, or have two that exclude each other.
 		isPassedOn := func(c change) bool { return isCollection(c.value) || s.isPartOfMap(c.path) }
 		switch parent := field[:max(strings.LastIndexAny(field, ".["), 0)]; {
-		case isLeaf && len(within) > 0 && (isMadeUp || isCustom), len(within) > 1, !isLeaf && slices.ContainsFunc(within, isPassedOn):
+		case isLeaf && len(within) > 0 && (isMadeUp || isCustom), isMadeUp && strings.Contains(field, "volumeMounts"), len(within) > 1, !isLeaf && slices.ContainsFunc(within, isPassedOn):
 			return onValues
 		case isMadeUp, isLeaf && len(within) > 0, slices.ContainsFunc(within, isText),
 			!isLeaf && len(within) == 0 && slices.ContainsFunc(givers(parent), func(c change) bool { return isCollection(c.value) }):
@@ -93,9 +97,12 @@ func (s *search) blameForContent(f result.Finding, flaw apiserver.Flaw, o manife
 		if flaw == apiserver.Mistyped && isMadeUp && len(within) > 0 {
 			return onValues
 		}
-		// The samples know the types of built-in kinds only. A list for a map is the fault of the example in values.yaml, if of anything.
-		if isCustom && len(within) > 0 && (isMadeUp || slices.ContainsFunc(within, s.isGuess)) ||
-			flaw == apiserver.Mistyped && !isLeaf && len(within) > 0 {
+		// The samples know the types of built-in kinds only.
+		if isCustom && len(within) > 0 && slices.ContainsFunc(within, s.isGuess) {
+			return onValues
+		}
+		// A list for a map is the fault of the example in values.yaml, if of anything.
+		if len(within) > 0 && (isCustom && isMadeUp || flaw == apiserver.Mistyped && !isLeaf) {
 			return onEither
 		}
 	default:
@@ -170,48 +177,3 @@ func (s *search) fills(c change, o manifest.Object, field string) bool {
 	}
 	return false
 }
-
-// blameForOmission is for a finding that goes once the blanks beside the set's values are filled in, as a user would do.
-func (s *search) blameForOmission(seen sighting, flaw apiserver.Flaw, own set) blame {
-	if flaw == apiserver.Misplaced || flaw == apiserver.Mistyped || seen.severity != result.Error {
-		return onChart
-	}
-	template := seen.start.release.Chart.Name + "/" + seen.finding.Template
-	w := seen.start.world.with(seen.changes...)
-	needed, optional := w, w
-	for _, value := range s.flow.Values {
-		isBeside := func(c change) bool { return c.path.Parent() == value.Path.Parent() && c.path != value.Path }
-		if !slices.ContainsFunc(own, isBeside) || !slices.Contains(value.Templates, template) || isTruthy(w.at(value.Path)) {
-			continue
-		}
-		values := s.samples.Needed(value.Path)
-		if len(values) == 0 || values[0] == true {
-			continue
-		}
-		for _, next := range s.assignEach(needed, value.Path, values[0]) {
-			if !s.isAsked(value.Path) {
-				needed = next
-			}
-		}
-		// The blanks at the top of values.yaml have nothing to do with each other.
-		for _, next := range s.assignEach(optional, value.Path, values[0]) {
-			if value.Path.Parent() != "" {
-				optional = next
-			}
-		}
-	}
-	cures := func(filled world) bool {
-		_, stays := s.shows(seen, filled.changes)
-		return !stays && s.objects(seen.start, filled.changes) != nil
-	}
-	switch {
-	case cures(needed):
-		return onValues
-	case flaw == apiserver.Unacceptable && len(optional.changes) <= len(w.changes)+mostBlanks && cures(optional):
-		return onEither
-	}
-	return onChart
-}
-
-// mostBlanks is how many optional values a user may be expected to fill in beside a switch.
-const mostBlanks = 4

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/app/explore/samples"
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
@@ -76,7 +78,7 @@ func (s *search) know(run result.Run) {
 	}
 }
 
-// isWorthTelling is false for the chart's own refusal, for what lint could not tell, and for what follows from a value that was made up.
+// isWorthTelling is false for the chart's own refusal, for what lint could not tell, and for what the cluster of a user with such values would have.
 func (s *search) isWorthTelling(f result.Finding, done linting, changes set) bool {
 	switch {
 	case f.Severity == result.Inconclusive, done.guarded && len(f.Objects) == 0:
@@ -84,7 +86,7 @@ func (s *search) isWorthTelling(f result.Finding, done linting, changes set) boo
 	case f.Severity == result.Info && s.prepared.Request.FailOn != string(result.Info):
 		return false
 	}
-	return !s.followsFromSample(f, changes)
+	return !lacksSupply(f, changes)
 }
 
 // notice keeps the causes of a set that are new.
@@ -113,4 +115,15 @@ func (s *search) shows(seen sighting, changes set) (_ result.Finding, found bool
 	return lists.First(findingsOf(done.run), func(f result.Finding) bool {
 		return causeOf(f) == seen.cause && s.isWorthTelling(f, done, changes)
 	})
+}
+
+// lacksSupply holds if a finding says only that something is not there which a user would bring: a CRD, or what a made-up value names.
+func lacksSupply(f result.Finding, changes set) bool {
+	switch analysis.Lacking(f.ID) {
+	case rules.LacksAPI:
+		return true
+	case rules.LacksObject:
+		return len(changes) > 0 && strings.Contains(f.Message, samples.Name)
+	}
+	return false
 }

@@ -35,6 +35,16 @@ func (c charts) lends(file string) bool {
 	return c.owns(file) || strings.HasPrefix(path.Base(file), "_")
 }
 
+// isTheirs holds for a value of another author's subchart.
+func (c charts) isTheirs(value flow.Path) bool {
+	return slices.ContainsFunc(c.subcharts, func(sub flow.Subchart) bool { return value.Within(sub.Path) && !c.owns(sub.Folder+"/") })
+}
+
+// isOwnUse holds for a use of a value that the author answers for. Another's subchart answers for its named templates.
+func (c charts) isOwnUse(value flow.Path, use flow.Use) bool {
+	return c.owns(use.At.File) || c.lends(use.At.File) && !c.isTheirs(value)
+}
+
 // locate names a file from the chart's root.
 func (c charts) locate(file string) (_ string, packed bool) {
 	part, rest := c.holder(file)

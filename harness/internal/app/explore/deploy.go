@@ -143,7 +143,7 @@ func (s *search) canRun(from *start, changes set) bool {
 	for engine := range from.trials {
 		own := lists.Map(findingsOf(s.lint(from, engine, from.fixes).run), causeOf)
 		if slices.ContainsFunc(findingsOf(s.lint(from, engine, changes).run), func(f result.Finding) bool {
-			return !slices.Contains(own, causeOf(f)) && (f.Severity == result.Error || s.followsFromSample(f, changes))
+			return !slices.Contains(own, causeOf(f)) && (f.Severity == result.Error || lacksSupply(f, changes))
 		}) {
 			return false
 		}

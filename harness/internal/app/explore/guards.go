@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/internal/render/flow"
 	"github.com/seatrial/seatrial/harness/internal/render/interpret"
 )
@@ -25,7 +26,7 @@ func (s *search) mend(from *start, changes set, out *outcome) (set, *stop) {
 		failure := now.stop
 		seen[failure.key] = true
 		if len(failure.broken) == 0 {
-			out.arms = slices.AppendSeq(out.arms, now.trace.Arms())
+			out.arms = slices.AppendSeq(out.arms, render.ArmsOf(now.trace))
 		}
 		isKnown := slices.ContainsFunc(s.deadEnds, func(end deadEnd) bool { return end.stop.key == failure.key && mended.includes(end.changes) })
 		if isKnown || len(seen) > mostCures || s.ctx.Err() != nil {

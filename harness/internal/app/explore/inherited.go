@@ -35,7 +35,7 @@ func inheritanceOf(prepared *request.Prepared, t request.Trial, changes set) (in
 		return nil, err
 	}
 	old := inheritance{}
-	for _, f := range findingsOf(lint.Run(then.Trials[0].Trial, then.Options, then.Cluster, nil)) {
+	for _, f := range findingsOf(lint.Run(then.Trials[0].Trial, then.Options, then.Cluster)) {
 		old[inheritedKey(f)] = true
 	}
 	return old, nil

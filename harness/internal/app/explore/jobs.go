@@ -49,7 +49,7 @@ func (s *search) valueJobs() (first, further []*job) {
 	for _, value := range s.flow.Values {
 		templates := lists.Filter(value.Templates, s.charts.owns)
 		uses := lists.Filter(value.Uses, func(use flow.Use) bool {
-			return use.Kind == flow.Switch && len(s.charts.switchedBy(value.Path)) > 0 || len(templates) > 0 && s.charts.lends(use.At.File)
+			return use.Kind == flow.Switch && len(s.charts.switchedBy(value.Path)) > 0 || len(templates) > 0 && s.charts.isOwnUse(value.Path, use)
 		})
 		if len(uses) == 0 {
 			continue

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,7 +22,6 @@ type search struct {
 	solver
 	ctx      context.Context
 	prepared *request.Prepared
-	flags    []string
 	charts   charts
 	// templates are the author's that Helm executes.
 	templates []string
@@ -36,7 +36,8 @@ type search struct {
 	linted                map[string]bool
 	failed                int
 	outOfBudget           bool
-	lints, installs, full memo.Map[string, linting]
+	lints, installs, full *memo.Recent[string, linting]
+	inherited             memo.Map[string, inheritance]
 
 	// dead ends are the smallest sets that do not render, and avoid the smallest that no more sets should have.
 	deadEnds []deadEnd
@@ -63,8 +64,11 @@ type search struct {
 func newSearch(ctx context.Context, prepared *request.Prepared, starts []*start, flags []string) (*search, error) {
 	loaded := starts[0].release.Chart
 	s := &search{
-		ctx: ctx, prepared: prepared, flags: flags, starts: starts,
+		ctx: ctx, prepared: prepared, starts: starts,
 		linted: map[string]bool{}, known: map[cause]bool{}, told: map[cause]bool{}, excused: map[cause][]set{}, shrunk: map[cause]int{},
+	}
+	for _, kept := range []**memo.Recent[string, linting]{&s.lints, &s.installs, &s.full} {
+		*kept = memo.NewRecent[string, linting](keptLintings)
 	}
 	s.solver = solver{flow: flow.Of(loaded), kubernetes: prepared.Cluster.Kubernetes, served: map[string]bool{}, isPinned: prepared.Pins}
 	for _, api := range prepared.Cluster.Served() {
@@ -78,6 +82,9 @@ func newSearch(ctx context.Context, prepared *request.Prepared, starts []*start,
 	for _, value := range s.flow.Values {
 		s.templates = lists.Unique(s.templates, lists.Filter(value.Templates, s.charts.owns))
 	}
+	for _, from := range starts {
+		from.triggers = sync.OnceValue(func() request.Triggers { return prepared.Triggers(from.trials[0], flags) })
+	}
 	s.listArms()
 	slices.SortStableFunc(s.starts, func(a, b *start) int { return a.distance() - b.distance() })
 	return s, nil
@@ -89,7 +96,8 @@ const (
 	// failuresPerSet bounds the sets that do not render, which cost little.
 	failuresPerSet = 4
 	// crowds is how many sets have about half of all values.
-	crowds = 2 * batch
+	crowds       = 2 * batch
+	keptLintings = 256
 	// armRounds is how many ways to an arm are tried.
 	armRounds = 6
 )

@@ -32,13 +32,16 @@ type change struct {
 	value any
 	// emptied is the path of a default or a part of a sample that it takes away, if it does.
 	emptied flow.Path
+	// aimed has the paths that were given a value: its own, or those within its list or map.
+	aimed []flow.Path
 	// id is equal for equal changes.
-	id string
+	id         string
+	assignment request.Assignment
 }
 
 func newChange(of subject, path flow.Path, value any) change {
 	encoded, _ := json.Marshal([]any{of, path, value}) // it is a tree of values
-	return change{subject: of, path: path, value: value, id: string(encoded)}
+	return change{subject: of, path: path, value: value, id: string(encoded), assignment: request.Assign(keysOf(path), value)}
 }
 
 func (c change) overlaps(other change) bool {
@@ -80,9 +83,9 @@ func (s set) with(changes ...change) set {
 		if around, found := lists.First(s, c.overlaps); found && !around.path.Within(c.path) {
 			rest, _ := c.path.Below(around.path)
 			tree, _ := around.value.(map[string]any)
-			emptied := cmp.Or(c.emptied, around.emptied)
+			emptied, aimed := cmp.Or(c.emptied, around.emptied), lists.Unique(around.aimed, c.aimed)
 			c = newChange(ofValue, around.path, put(tree, keysOf(rest), c.value))
-			c.emptied = emptied
+			c.emptied, c.aimed = emptied, aimed
 		}
 		s = append(slices.DeleteFunc(s, c.overlaps), c)
 	}
@@ -94,9 +97,9 @@ func (s set) variation() (v request.Variation) {
 	for _, c := range s {
 		switch name, _ := c.value.(string); c.subject {
 		case ofValue:
-			v.Values = append(v.Values, request.Assignment{Keys: keysOf(c.path), Value: c.value})
+			v.Values = append(v.Values, c.assignment)
 		case ofUpgrade:
-			v.Upgrade = append(v.Upgrade, request.Assignment{Keys: keysOf(c.path), Value: c.value})
+			v.Upgrade = append(v.Upgrade, c.assignment)
 		case ofAPI:
 			v.APIVersions = append(v.APIVersions, name)
 		case ofRelease:

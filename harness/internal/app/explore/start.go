@@ -17,6 +17,8 @@ type start struct {
 	// trials has one for each engine, and runs their results in the report.
 	trials []request.Trial
 	runs   []*result.Run
+	// triggers spells the sets that start here.
+	triggers func() request.Triggers
 	// fixes are what it takes to render.
 	fixes set
 	// world has the fixes among its values, and not among its changes, so that the search may undo them.

@@ -21,6 +21,7 @@ type telling struct {
 // tell puts what the search has found into the runs of its starts. Of the causes on one line, it takes the chart's own before others.
 func (s *search) tell() error {
 	slices.SortStableFunc(s.causes, func(a, b sighting) int { return cmp.Or(cmp.Compare(a.blame, b.blame), len(a.changes)-len(b.changes)) })
+	s.causes = lists.Filter(s.causes, func(seen sighting) bool { return !s.isKnockOn(seen) })
 	for i, all := range sideBySide(s.causes, s.tellings) {
 		seen := &s.causes[i]
 		if len(all) == 0 || s.told[causeByLine(all[0].finding)] {
@@ -30,7 +31,9 @@ func (s *search) tell() error {
 		with := s.trigger(seen.start, all[0].engine, seen.changes)
 		for _, one := range all {
 			t, f := seen.start.trials[one.engine], &one.finding
-			old, err := inheritanceOf(s.prepared, t, seen.changes)
+			old, err := s.inherited.Get(fmt.Sprintln(one.engine, seen.start.id(seen.changes)), func() (inheritance, error) {
+				return inheritanceOf(s.prepared, t, seen.changes)
+			})
 			if err != nil {
 				return err
 			}
@@ -52,6 +55,22 @@ func (s *search) tell() error {
 		}
 	}
 	return nil
+}
+
+// isKnockOn holds for a failed rendering whose set has all the flags of an earlier cause's, which fails too.
+// The search has only gone past that one to see what lies behind it.
+func (s *search) isKnockOn(seen sighting) bool {
+	stops := func(one sighting) bool { return len(one.finding.Objects) == 0 && one.severity == result.Error }
+	for _, other := range s.causes {
+		if other.cause == seen.cause {
+			return false
+		}
+		own := lists.Filter(other.changes, func(c change) bool { return !other.start.fixes.has(c) })
+		if stops(seen) && stops(other) && other.engine == seen.engine && len(own) > 0 && seen.changes.includes(own) {
+			return true
+		}
+	}
+	return false
 }
 
 // tellings has one for each engine that shows a cause. Engines that say the same share the full finding of the first.

@@ -3,10 +3,8 @@ package explore
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/seatrial/seatrial/harness/internal/app/lint"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
@@ -118,28 +116,17 @@ func (s *search) lintInstall(from *start, engine int, changes set) linting {
 
 // lintInFull is what the command with the set's flags would say.
 func (s *search) lintInFull(from *start, engine int, changes set) linting {
-	run := func(t trial.Trial, options trial.Options, cluster render.Cluster) result.Run {
-		return lint.Run(t, options, cluster, nil)
-	}
-	done, _ := s.full.Get(fmt.Sprintln(engine, from.id(changes)), func() (linting, error) { return s.lintBy(run, *s.prepared, from, engine, changes), nil })
+	done, _ := s.full.Get(fmt.Sprintln(engine, from.id(changes)), func() (linting, error) {
+		return s.lintBy(lint.Run, *s.prepared, from, engine, changes), nil
+	})
 	return done
 }
 
 func (s *search) lintBy(
 	predict func(trial.Trial, trial.Options, render.Cluster) result.Run, watched request.Prepared, from *start, engine int, changes set,
 ) (done linting) {
-	var mu sync.Mutex
-	taken := map[interpret.Arm]bool{}
-	watched.Cluster.Witness = func(trace render.Trace) {
-		mu.Lock()
-		defer mu.Unlock()
-		done.guarded = done.guarded || trace.IsGuard()
-		for id := range trace.Arms() {
-			if a := s.armByID[id]; a != nil && a.witness == nil {
-				taken[id] = true
-			}
-		}
-	}
+	var traces []render.Trace
+	watched.Cluster.Witness = func(trace render.Trace) { traces = append(traces, trace) }
 	varied, err := watched.Vary(from.trials[engine], changes.variation())
 	if err != nil {
 		return done // Helm would not take these flags
@@ -150,9 +137,13 @@ func (s *search) lintBy(
 	if changes.touches(ofUpgrade) {
 		s.keepUpgradeFindings(&run, from, changes)
 	}
-	mu.Lock()
-	defer mu.Unlock()
-	done.run, done.arms = run, slices.Collect(maps.Keys(taken))
+	done.run, done.guarded = run, slices.ContainsFunc(traces, render.Trace.IsGuard)
+	for id := range render.ArmsOf(traces...) {
+		if a := s.armByID[id]; a != nil && a.witness == nil {
+			done.arms = append(done.arms, id)
+		}
+	}
+	done.arms = lists.Unique(done.arms)
 	if t.Refusal != nil {
 		failure := s.probe(t, nil).stop
 		done.guarded = done.guarded || failure != nil && failure.isGuard
@@ -161,5 +152,5 @@ func (s *search) lintBy(
 }
 
 func (s *search) trigger(from *start, engine int, changes set) *result.Trigger {
-	return s.prepared.Trigger(from.trials[engine], changes.variation(), s.flags)
+	return from.triggers()(from.trials[engine], changes.variation())
 }

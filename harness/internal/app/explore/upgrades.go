@@ -58,7 +58,7 @@ func (s *search) settingJobs() (jobs []*job) {
 		isLabels := strings.HasSuffix(name, "labels") && !strings.Contains(name, "selector") && !strings.Contains(name, "matchlabels")
 		uses := lists.Filter(value.Uses, func(use flow.Use) bool {
 			// Whoever changes a name knows that it renames. Nobody expects that of one more label.
-			return s.charts.lends(use.At.File) && (isConfig(use.Field.Kind) || use.Field.Path.Within("spec.selector") && isLabels)
+			return s.charts.isOwnUse(value.Path, use) && (isConfig(use.Field.Kind) || use.Field.Path.Within("spec.selector") && isLabels)
 		})
 		templates := lists.Filter(value.Templates, s.charts.owns)
 		if len(uses) == 0 || len(templates) == 0 {
@@ -113,7 +113,7 @@ func effects(before, after manifest.Manifest) (names []string) {
 			if slices.Contains([]string{"PersistentVolumeClaim", "StatefulSet", "CustomResourceDefinition", "Namespace"}, kind) {
 				names = append(names, fmt.Sprint(old.Ref, " goes"))
 			}
-		case old.Body == current.Body: // templates that give the same text share their objects
+		case old.Digest() == current.Digest():
 			steady = append(steady, old)
 		default:
 			fields := changedFields(old.Body.Object, current.Body.Object)

@@ -59,8 +59,9 @@ func (w world) changeFor(path flow.Path, value any, example func(flow.Path) any)
 	}
 	whole, possible := replaced(at, general, steps, value, example)
 	c := newChange(ofValue, concrete, whole)
+	c.aimed = []flow.Path{path}
 	if earlier, found := lists.First(w.changes, c.overlaps); found {
-		c.emptied = earlier.emptied
+		c.emptied, c.aimed = earlier.emptied, lists.Unique(earlier.aimed, c.aimed)
 	}
 	if _, isBool := value.(bool); !isBool && !isTruthy(value) {
 		c.emptied = path

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
@@ -15,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -33,7 +33,7 @@ func Report(ctx context.Context, prepared *request.Prepared, flags []string) (*r
 	for i, t := range trials {
 		group.Go(func() error {
 			if ctx.Err() == nil {
-				found.Runs[i], schemaless[i] = lintRun(t.Trial, prepared.Options, prepared.Cluster, flags)
+				found.Runs[i], schemaless[i], _ = lintRun(t.Trial, prepared.Options, prepared.Cluster, flags)
 			}
 			return context.Cause(ctx)
 		})
@@ -46,9 +46,10 @@ func Report(ctx context.Context, prepared *request.Prepared, flags []string) (*r
 	return found, err
 }
 
-// Run predicts one trial's run. All that it returns is redacted.
-func Run(t trial.Trial, options trial.Options, cluster render.Cluster, flags []string) result.Run {
-	run, _ := lintRun(t, options, cluster, flags)
+// Run predicts the run of a trial that varies one of the request's. All that it returns is redacted.
+func Run(t trial.Trial, options trial.Options, cluster render.Cluster) result.Run {
+	run, _, secrets := lintRun(t, options, cluster, nil)
+	secrets.Release()
 	return run
 }
 
@@ -59,14 +60,14 @@ func Sketch(t trial.Trial, options trial.Options, cluster render.Cluster) result
 }
 
 // rawRun may quote the values of the Secrets in rendered.
-func rawRun(t trial.Trial, options trial.Options, cluster render.Cluster, withLines bool) (
+func rawRun(t trial.Trial, options trial.Options, cluster render.Cluster, inFull bool) (
 	_ result.Run, rendered manifest.Manifest, schemaless []schema.GroupVersionKind,
 ) {
 	p, raw := options.ScriptOf(t), t.Result()
 	if obstacle := t.Obstacle(); obstacle != nil {
 		raw.Steps, raw.Skipped = trial.Untaken(p, t.Choice.ID, 0, obstacle), t.Skipped
 	} else {
-		raw.Steps, rendered, schemaless = predict(p, t.Choice.ID, cluster, withLines)
+		raw.Steps, rendered, schemaless = predict(p, t.Choice.ID, cluster, inFull)
 	}
 	if t.Failure != nil {
 		raw.Error = t.Failure.Error()
@@ -83,16 +84,15 @@ func rawRun(t trial.Trial, options trial.Options, cluster render.Cluster, withLi
 	return raw, rendered, schemaless
 }
 
-// lintRun also lists the kinds that had no schema.
-func lintRun(t trial.Trial, options trial.Options, cluster render.Cluster, flags []string) (result.Run, []schema.GroupVersionKind) {
+// lintRun also lists the kinds that had no schema. The Redactor is nil if none was needed.
+func lintRun(t trial.Trial, options trial.Options, cluster render.Cluster, flags []string) (result.Run, []schema.GroupVersionKind, *redact.Redactor) {
 	raw, rendered, schemaless := rawRun(t, options, cluster, true)
 	// Looking for the Secrets' values is costly, and only these texts can quote one.
 	if raw.Error == "" && !slices.ContainsFunc(raw.Steps, func(step result.Step) bool { return len(step.Findings) > 0 }) {
-		return raw, schemaless
+		return raw, schemaless, nil
 	}
-	// Steps share the objects whose templates gave the same text.
-	secrets := trial.Redactor(options.ScriptOf(t), lists.UniqueBy(rendered, func(o manifest.Object) *unstructured.Unstructured { return o.Body }))
+	secrets := trial.Redactor(options.ScriptOf(t), rendered)
 	linted := secrets.Run(raw)
 	linted.Rerun = t.Rerun(t.Choice.ID, flags, secrets.Reveals)
-	return linted, schemaless
+	return linted, schemaless, secrets
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
@@ -12,6 +13,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/render"
 	"github.com/seatrial/seatrial/harness/internal/render/sourcemap"
@@ -20,32 +22,45 @@ import (
 
 // predict takes each step for granted, whatever it predicts, so that one fault does not hide the next.
 // The steps are raw: they may quote the values of the Secrets in rendered.
-func predict(p *script.Script, id engine.ID, cluster render.Cluster, withLines bool) (
+func predict(p *script.Script, id engine.ID, cluster render.Cluster, inFull bool) (
 	predicted []result.Step, rendered manifest.Manifest, schemaless []schema.GroupVersionKind,
 ) {
 	w := &walk{script: p, engine: id, namespace: cmp.Or(p.Namespace, trial.AnyNamespace), cluster: cluster, kinds: render.Kinds{}}
 	var steps []step
 	for index := range p.Steps {
-		s := w.take(index)
-		steps, rendered = append(steps, s), append(rendered, s.prediction.Manifest...)
+		steps = append(steps, w.take(index))
 	}
+	rendered = distinct(lists.Map(steps, func(s step) manifest.Manifest { return s.prediction.Manifest }))
 	// A reference must stand for one object in every step, so the rules are asked only when all are known.
 	names := manifest.NewNames(w.namespace, w.kinds.IsClusterScoped, slices.Concat(rendered, w.supplied))
 	var deployed *facts.Prediction
 	for _, s := range steps {
 		prediction := s.qualified(names)
 		prediction.Before = deployed
-		predicted = append(predicted, s.conclude(prediction, withLines))
+		predicted = append(predicted, s.conclude(prediction, inFull))
 		if s.asks && prediction.Deploys() {
 			deployed = &prediction
 		}
 	}
 	for i, s := range steps {
-		if s.asks && !p.Steps[i].Earlier {
+		if s.asks && inFull && !p.Steps[i].Earlier {
 			schemaless = append(schemaless, s.prediction.Schemaless()...)
 		}
 	}
 	return withoutRepeats(predicted, p.Steps), rendered, schemaless
+}
+
+// distinct has each object once. Steps share those whose templates gave the same text.
+func distinct(manifests []manifest.Manifest) (all manifest.Manifest) {
+	seen := map[*unstructured.Unstructured]bool{}
+	for _, objects := range manifests {
+		for i := range objects {
+			if !seen[objects[i].Body] {
+				all, seen[objects[i].Body] = append(all, objects[i]), true
+			}
+		}
+	}
+	return all
 }
 
 // step is one that has been rendered.
@@ -71,15 +86,17 @@ func (s step) qualified(names *manifest.Names) facts.Prediction {
 }
 
 // conclude always gives an error in rendering its line, since nothing else tells where it is.
-func (s step) conclude(p facts.Prediction, withLines bool) result.Step {
+func (s step) conclude(p facts.Prediction, inFull bool) result.Step {
 	if s.asks {
-		p.Unserved = render.Unserved(p.Manifest, slices.Concat(p.Manifest, p.Supplied, p.Leftovers).APIVersions())
-		s.Findings, s.Rendered = analysis.Predictions(p), p.Manifest.Refs()
+		p.Unserved = render.Unserved(p.Manifest, slices.Concat(p.Manifest.APIVersions(), p.Supplied.APIVersions(), p.Leftovers.APIVersions()))
+		if s.Findings = analysis.Predictions(p); inFull {
+			s.Rendered = p.Manifest.Refs()
+		}
 	}
 	if len(s.Findings) == 0 {
 		s.Findings = []result.Finding{}
 		return s.Step
-	} else if s.asks && !withLines {
+	} else if s.asks && !inFull {
 		return s.Step
 	}
 	s.Findings = sourcemap.Locate(s.Findings, sourcemap.Traced{Objects: p.Manifest, Sources: s.sources},

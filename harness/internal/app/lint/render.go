@@ -51,7 +51,7 @@ func (w *walk) render(s *step, next *revision) bool {
 // renderer sees the cluster as the steps so far have left it, and the assumed APIs.
 func (w *walk) renderer(next revision, semantics lifecycle.Semantics, assumed []string) render.Renderer {
 	cluster, bare := w.cluster, registry.Renderer(next.engine, next.release, w.cluster)
-	served := slices.Concat(w.supplied, w.leftovers, w.latest().objects).APIVersions()
+	served := slices.Concat(w.supplied.APIVersions(), w.leftovers.APIVersions(), w.latest().objects.APIVersions())
 	// Helm installs crds/ before it renders.
 	if semantics.StoresRelease && len(w.history) == 0 {
 		served = append(served, bare.InstalledCRDs().APIVersions()...)

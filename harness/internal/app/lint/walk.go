@@ -181,19 +181,21 @@ func (w *walk) act(planned script.Step) {
 }
 
 func (w *walk) forgetDeletedCRDs() {
-	standing := slices.Concat(w.supplied, w.leftovers, w.latest().objects).CRDs().ByRef()
+	standing := slices.Concat(w.supplied.CRDs(), w.leftovers.CRDs(), w.latest().objects.CRDs()).ByRef()
 	w.crds = lists.Filter(w.crds, func(crd manifest.Object) bool { return standing[crd.Ref].Ref != "" })
 }
 
 // leftAfter is what a step leaves in the cluster beside the release's own objects.
 func (w *walk) leftAfter(p facts.Prediction) manifest.Manifest {
 	ran := p.Where(func(o manifest.Object) bool { return p.Order.Phase(o, p.Action) != lifecycle.Never })
-	dropped := w.without(p.Previous, p.Where(func(o manifest.Object) bool { return !p.Order.IsHook(o) }))
+	lasts := func(o manifest.Object) bool { return !p.Order.IsHook(o) && outlives(o, p) }
+	kept := lists.Filter(p.Previous, lasts)
 	if p.Action == result.Uninstall {
-		dropped = p.Manifest
+		kept = p.Where(lasts)
+	} else if len(kept) > 0 {
+		kept = w.without(kept, p.Where(func(o manifest.Object) bool { return !p.Order.IsHook(o) }))
 	}
-	kept := slices.DeleteFunc(slices.Clone(dropped), func(o manifest.Object) bool { return p.Order.IsHook(o) || !outlives(o, p) })
-	hooks := slices.DeleteFunc(slices.Clone(ran), func(o manifest.Object) bool { return !p.Order.IsHook(o) || p.Order.DeletedOnSuccess(o) })
+	hooks := lists.Filter(ran, func(o manifest.Object) bool { return p.Order.IsHook(o) && !p.Order.DeletedOnSuccess(o) })
 	return slices.Concat(w.without(slices.Concat(w.leftovers, kept), ran), hooks)
 }
 
@@ -206,6 +208,9 @@ func outlives(o manifest.Object, p facts.Prediction) bool {
 
 // without leaves out the objects that are among the others.
 func (w *walk) without(objects, others manifest.Manifest) manifest.Manifest {
+	if len(objects) == 0 {
+		return nil
+	}
 	known := make(map[manifest.Identity]bool, len(others))
 	for _, other := range others {
 		known[w.kinds.Identity(other, w.namespace)] = true

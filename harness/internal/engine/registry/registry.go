@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/argocd"
@@ -31,6 +32,8 @@ func Definitions() []engine.Definition {
 	}
 }
 
+var definitions = sync.OnceValue(Definitions)
+
 // Defaults lists the engines of a scenario that names none.
 func Defaults() []string {
 	return []string{string(engine.Helm3), string(engine.Helm4), string(engine.Flux), string(engine.ArgoCD)}
@@ -50,7 +53,7 @@ func Check(name string) error {
 
 // Find gives an engine's definition, or says what is wrong with its ID.
 func Find(id engine.ID) (engine.Definition, error) {
-	for _, definition := range Definitions() {
+	for _, definition := range definitions() {
 		if definition.Family == id.Family {
 			return definition, cmp.Or(checkOptions(definition, id.Options), checkVersion(definition, id))
 		}

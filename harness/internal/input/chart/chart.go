@@ -41,9 +41,9 @@ type Chart struct {
 	// read is the chart of which this is a copy with another version. It is nil for that chart itself.
 	read    *Chart
 	schemas *schemas
-	// secretInputs is by values, and versions by version. The copies share both.
-	secretInputs *memo.Map[string, Inputs]
-	versions     *memo.Map[string, *Chart]
+	// The copies share inputs and versions.
+	inputs   *knownInputs
+	versions *memo.Map[string, *Chart]
 	// reusing has the copies whose defaults are the values of a stored release.
 	reusing     memo.Map[reuseKey, *Chart]
 	listMembers sync.Once
@@ -188,7 +188,7 @@ func (c *Chart) withVersion(version string) (*Chart, error) {
 	}
 	files[i] = &helmchart.File{Name: "Chart.yaml", Data: data}
 	changed := newChart(&metadata, files)
-	changed.secretInputs, changed.versions = c.secretInputs, c.versions
+	changed.inputs, changed.versions = c.inputs, c.versions
 	changed.read, changed.schemas = c.Original(), c.schemas
 	return changed, nil
 }
@@ -231,7 +231,7 @@ func newChart(metadata *helmchart.Metadata, files []*helmchart.File) *Chart {
 	return &Chart{
 		Name: metadata.Name, Version: metadata.Version, Library: metadata.Type == "library", Digest: digest,
 		schemas: new(schemas),
-		files:   files, secretInputs: new(memo.Map[string, Inputs]), versions: new(memo.Map[string, *Chart]),
+		files:   files, inputs: newKnownInputs(), versions: new(memo.Map[string, *Chart]),
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/memo"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
@@ -65,30 +66,53 @@ type Inputs struct {
 
 // Inputs needs no rendering, so it also works for a chart that does not render.
 func (r Release) Inputs() Inputs {
-	found, _ := r.Chart.secretInputs.Get(r.Values.String(), func() (Inputs, error) { return r.findInputs(), nil })
+	found, _ := r.Chart.inputs.byValues.Get(r.Values.String(), func() (Inputs, error) {
+		own, _ := r.Chart.inputs.own.Get(struct{}{}, r.Chart.readOwnInputs)
+		in := Inputs{Defaults: own.defaults, Texts: own.texts}
+		in.Given, _ = r.Values.Tree() // values that cannot be read reach no template
+		in.read = sync.OnceValue(func() map[string]bool {
+			if own.texts == nil {
+				return map[string]bool{allValues: true}
+			}
+			return keysReadBySecrets(own.sources, slices.Concat(ScalarTexts(own.defaults), ScalarTexts(in.Given))) // tpl may run a value
+		})
+		return in, nil
+	})
 	return found
 }
 
-func (r Release) findInputs() (in Inputs) {
-	in.Given, _ = r.Values.Tree() // values that cannot be read reach no template
-	loaded, err := r.Chart.Parse()
+// knownInputs keeps what has been worked out of a chart's inputs.
+type knownInputs struct {
+	own      memo.Map[struct{}, ownInputs]
+	byValues *memo.Recent[string, Inputs]
+}
+
+func newKnownInputs() *knownInputs {
+	const keptValues = 32
+	return &knownInputs{byValues: memo.NewRecent[string, Inputs](keptValues)}
+}
+
+// ownInputs is empty for a chart that does not parse.
+type ownInputs struct {
+	defaults       map[string]any
+	sources, texts []string
+}
+
+func (c *Chart) readOwnInputs() (own ownInputs, _ error) {
+	loaded, err := c.Parse()
 	if err != nil {
-		in.read = func() map[string]bool { return map[string]bool{allValues: true} }
-		return in
+		return own, err
 	}
-	in.Defaults, _ = chartutil.CoalesceValues(loaded, nil)
-	sources, defaults := Sources(loaded), ScalarTexts(in.Defaults)
+	own.defaults, _ = chartutil.CoalesceValues(loaded, nil)
+	own.sources = Sources(loaded)
 	// A values file that is kept in the chart's folder is the user's.
-	in.Texts = slices.DeleteFunc(slices.Clone(sources), func(text string) bool {
+	own.texts = slices.DeleteFunc(slices.Clone(own.sources), func(text string) bool {
 		return slices.ContainsFunc(loaded.Files, func(file *helmchart.File) bool {
 			return valuesFileName.MatchString(file.Name) && string(file.Data) == text
 		})
 	})
-	in.Texts = append(in.Texts, strings.Join(defaults, "\n"))
-	in.read = sync.OnceValue(func() map[string]bool {
-		return keysReadBySecrets(sources, slices.Concat(defaults, ScalarTexts(in.Given))) // tpl may run a value
-	})
-	return in
+	own.texts = append(own.texts, strings.Join(ScalarTexts(own.defaults), "\n"))
+	return own, nil
 }
 
 var valuesFileName = regexp.MustCompile(`^(ci/)?[^/]*\.ya?ml$|(^|/)values[^/]*\.ya?ml$`)

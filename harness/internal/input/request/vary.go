@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -33,10 +34,19 @@ type Variation struct {
 type Assignment struct {
 	Keys  []string
 	Value any
+	// plain is its setting, which takes several tries to find.
+	plain func() setting
+}
+
+// Assign makes an Assignment. Keep it for as long as it is needed, since it remembers how it is spelled.
+func Assign(keys []string, value any) Assignment {
+	a := Assignment{Keys: keys, Value: value}
+	a.plain = sync.OnceValue(func() setting { return a.spelled(flagSet, flagSetString) })
+	return a
 }
 
 // setting spells it with the plainest flag that gives the very value.
-func (a Assignment) setting() setting { return a.spelled(flagSet, flagSetString) }
+func (a Assignment) setting() setting { return a.plain() }
 
 // spelled takes the first of the flags that gives the very value, and else --set-json.
 func (a Assignment) spelled(flags ...string) setting {
@@ -181,16 +191,22 @@ func (t Trial) IsThirdParty() bool {
 	return t.subject.defined != nil && !t.subject.defined.inRepository
 }
 
-// Trigger spells a variation of a trial, and the command that lints it. Flags are those that shape the request's runs.
+// Triggers spells a variation of a trial, and the command that lints it.
 // A value that was made up is no credential. One that holds a credential of the chart's or the user's goes into a private file.
-func (c *Prepared) Trigger(t Trial, v Variation, flags []string) *result.Trigger {
-	m := &mover{Prepared: c, isSecret: trial.Redactor(t.Script, c.everyObject(t.Script)).Reveals}
-	trigger := &result.Trigger{Flags: shellescape.QuoteCommand(m.variation(t, v))}
-	t.Command = slices.Concat([]string{"lint"}, t.Command[1:])
-	if command := t.Rerun(t.Choice.ID, flags, m.isSecret); command != "" && m.err == nil {
-		trigger.Command = command + " " + trigger.Flags
+type Triggers func(Trial, Variation) *result.Trigger
+
+// Triggers serves the trials that have the same chart and values as this one. Flags are those that shape the request's runs.
+func (c *Prepared) Triggers(like Trial, flags []string) Triggers {
+	secrets := trial.Redactor(like.Script, c.everyObject(like.Script))
+	return func(t Trial, v Variation) *result.Trigger {
+		m := &mover{Prepared: c, isSecret: secrets.Reveals}
+		trigger := &result.Trigger{Flags: shellescape.QuoteCommand(m.variation(t, v))}
+		t.Command = slices.Concat([]string{"lint"}, t.Command[1:])
+		if command := t.Rerun(t.Choice.ID, flags, m.isSecret); command != "" && m.err == nil {
+			trigger.Command = command + " " + trigger.Flags
+		}
+		return trigger
 	}
-	return trigger
 }
 
 // variation spells one as arguments.

@@ -25,7 +25,7 @@ var (
 var cluster = render.For("v1.34.0").Cached()
 
 func linted(entry batch.Entry) result.Run {
-	return lint.Run(entry.Trial, trial.Options{}, cluster, nil)
+	return lint.Run(entry.Trial, trial.Options{}, cluster)
 }
 
 // holdTo lists every disagreement when the test fails, or is run with -v.

@@ -65,7 +65,7 @@ var resourceNotReady = rules.Rule{
 }
 
 var volumeUnbound = rules.Rule{
-	ID: "volume-unbound", Severity: result.Error, Varies: unlessAwaited + ", or where it is only predicted",
+	ID: "volume-unbound", Severity: result.Error, Lacks: rules.LacksObject, Varies: unlessAwaited + ", or where it is only predicted",
 	Cause:   "A PersistentVolumeClaim is not bound. Either its storage class does not exist, or the class waits for a pod that has not been created.",
 	Engines: "Every engine waits for an ordinary claim. Only Argo CD also waits for a claim that is a hook.",
 	Fix:     "check the claim's storage class, and create the claim together with a pod that uses it.",

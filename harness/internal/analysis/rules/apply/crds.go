@@ -17,7 +17,7 @@ import (
 const MissingCRD = "missing-crd"
 
 var missingCRD = rules.Rule{
-	ID: MissingCRD, Severity: result.Inconclusive, Varies: "an error on a live release, and info where it is only predicted",
+	ID: MissingCRD, Severity: result.Inconclusive, Lacks: rules.LacksAPI, Varies: "an error on a live release, and info where it is only predicted",
 	Cause:   "The chart has a custom resource whose CRD is neither in the chart nor in the cluster.",
 	Engines: "All.",
 	Fix:     "give the CRD with --crds, or as a prerequisite in .seatrial.yaml. In a scenario, use an apply step.",

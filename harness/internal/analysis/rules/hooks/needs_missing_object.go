@@ -8,7 +8,7 @@ import (
 )
 
 var needsMissingObject = rules.Rule{
-	ID: "needs-missing-object", Severity: result.Error, CuredBy: rules.APIWrite,
+	ID: "needs-missing-object", Severity: result.Error, Lacks: rules.LacksObject, CuredBy: rules.APIWrite,
 	Varies:  "a predicted warning if the chart does not render it, since the user may supply it",
 	Cause:   "A pod cannot start without a Secret, ConfigMap, ServiceAccount or volume claim that nothing has created.",
 	Engines: "All.",

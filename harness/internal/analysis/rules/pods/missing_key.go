@@ -14,7 +14,7 @@ import (
 )
 
 var missingKey = rules.Rule{
-	ID: "missing-key", Severity: result.Error, CuredBy: rules.APIWrite,
+	ID: "missing-key", Severity: result.Error, Lacks: rules.LacksObject, CuredBy: rules.APIWrite,
 	Varies:  "inconclusive if a stand-in replaced a program that might have written the key; a predicted warning if a program of the chart may write it, or for a CronJob",
 	Cause:   "A pod cannot start, because it reads a key that its Secret or ConfigMap does not have.",
 	Engines: everyEngineWaits,

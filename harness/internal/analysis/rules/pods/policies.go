@@ -71,7 +71,7 @@ func (c plannedContainer) refusedBy(policy manifest.Object) rules.Finding {
 }
 
 var missingClass = rules.Rule{
-	ID: "missing-class", Severity: result.Error,
+	ID: "missing-class", Severity: result.Error, Lacks: rules.LacksObject,
 	Cause:   "A pod names a PriorityClass or a RuntimeClass that the cluster does not have, so the API server refuses it.",
 	Engines: admissionEngines,
 	Fix:     "correct the name, or let a value leave it out. If your clusters have that class, create it first as a prerequisite.",

@@ -42,7 +42,8 @@ func (s *Source) slotAt(path flow.Path) slot {
 		isPart := func(use flow.Use) bool {
 			return use.Field.Partial && use.Field.Path == place.Path && strings.HasSuffix(string(place.Path), ".image")
 		}
-		if place.Partial || place.Path == "" || slices.ContainsFunc(printed, isPart) {
+		isImagePart := strings.HasSuffix(string(place.Path), ".image") && partOfImage.MatchString(string(path))
+		if place.Partial || place.Path == "" || isImagePart || slices.ContainsFunc(printed, isPart) {
 			continue
 		}
 		if f, exists := fieldAt(place); !exists {
@@ -59,6 +60,8 @@ func (s *Source) slotAt(path flow.Path) slot {
 	at.kind = cmp.Or(kindOf(at.given), cmp.Or(at.rules.kinds()...), kindOf(s.commented[path]), kindOf(fallback))
 	return at
 }
+
+var partOfImage = regexp.MustCompile(`(?i)(tag|digest|sha|sha256|registry|version)$`)
 
 var ofScope = regexp.MustCompile(`\.(Values|Release|Chart|Capabilities|Template|Files)(\.|$)`)
 
@@ -220,7 +223,26 @@ func (at slot) byComment() []any {
 	if kindOf(value) == text && (at.kind.isCollection() || slices.ContainsFunc(at.fields, func(f field) bool { return f.kind() != list })) {
 		return nil
 	}
-	return []any{asGiven(value)}
+	return []any{at.withoutBlanks(at.path, asGiven(value))}
+}
+
+// withoutBlanks fills in the texts that an example leaves to its reader, where the templates cannot do without them.
+func (s *Source) withoutBlanks(path flow.Path, example any) any {
+	switch example := example.(type) {
+	case string:
+		if example == "" && s.isNeeded(path) {
+			return s.madeName(path)
+		}
+	case []any:
+		return lists.Map(example, func(item any) any { return s.withoutBlanks(path.Each(), item) })
+	case map[string]any:
+		filled := map[string]any{}
+		for key, inner := range example {
+			filled[key] = s.withoutBlanks(path.Key(key), inner)
+		}
+		return filled
+	}
+	return example
 }
 
 func (at slot) admits(k kind) bool {

@@ -5,6 +5,7 @@ package samples
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,10 +73,39 @@ func (s *Source) Needed(path flow.Path) []any {
 	return values
 }
 
-// IsGuess holds unless the chart says that a path takes a value of this type, by its default, its schema or an example.
+// IsGuess holds unless the chart or Kubernetes says that a path takes such a value:
+// by a switch's default, a constant that it is compared with, its schema, an example, or the built-in field that it fills.
 func (s *Source) IsGuess(path flow.Path, value any) bool {
-	at, own := s.slotAt(path), kindOf(value)
-	return (at.kind == unknown || !at.kind.admits(own)) && own != boolean && own != kindOf(s.commented[path])
+	at := s.slotAt(path)
+	if kindOf(value) == boolean {
+		// Charts write false for a text or a number that is not set.
+		return at.has(flow.Printed) && (at.kind != boolean || len(at.elsewhere) > 0 && at.has(flow.Tested))
+	}
+	isSame := func(known any) bool {
+		return reflect.DeepEqual(at.asWritten(known), value) || reflect.DeepEqual(known, value)
+	}
+	return !isEmpty(value) && !slices.ContainsFunc(slices.Concat(at.choices(), at.byField(), at.bySchema(), at.byComment(), at.besideDefault()), isSame)
+}
+
+// IsEncoded reports whether a template turns the value at a path into YAML or JSON, and so takes any.
+func (s *Source) IsEncoded(path flow.Path) bool { return s.slotAt(path).isEncoded() }
+
+// Alternatives lists values of other types and forms, of which one may be what a path takes if a guess was wrong.
+func (s *Source) Alternatives(path flow.Path, guess any) []any {
+	at := s.slotAt(path)
+	const digest = "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+	scalars := []any{"$name", "$name: blue", int64(1), digest, "sha256:" + digest}
+	collections := []any{
+		[]any{"$name"}, []any{map[string]any{"name": "$name", "value": "blue"}}, []any{map[string]any{"name": "$name"}},
+		map[string]any{"$name": "blue"}, map[string]any{"$name": map[string]any{"name": "$name"}},
+	}
+	all := slices.Concat(scalars, collections)
+	if at.kind.isCollection() {
+		all = lists.Filter(collections, func(value any) bool { return kindOf(value) == at.kind })
+	} else if at.kind != unknown {
+		all = scalars
+	}
+	return lists.Filter(s.made(path, all...), func(value any) bool { return !reflect.DeepEqual(value, guess) })
 }
 
 // Other lists values that differ from the one that a path has, for a user who changes a setting.
