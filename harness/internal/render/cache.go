@@ -15,11 +15,13 @@ import (
 
 // How much a Cache keeps at least. It holds at most twice as much.
 const (
-	keptCharts   = 16
-	keptBases    = 8
-	keptReleases = 32
+	keptCharts = 16
+	// keptLayouts counts the choices of subcharts. Each has its own runs of every template.
+	keptLayouts  = 4
+	keptBases    = 4
+	keptReleases = 16
 	// keptOutputs is for the steps, engines and draws of the releases that are being worked on.
-	keptOutputs = 128
+	keptOutputs = 96
 	// keptText is in bytes, for templates and large files, and keptObjects for what templates give. With all that is known of its objects, that takes forty times as much.
 	keptText, keptObjects = 8 << 20, 2 << 20
 	// keptRuns is for each file, and is never exceeded. Past the first few, their texts may have keptRunText bytes.
@@ -54,7 +56,7 @@ func newCache() *Cache {
 		helm3:      newMerger[*helmchart.Chart](helm3{}),
 		helm4:      newMerger[*helm4chart.Chart](helm4{}),
 		switches:   memo.NewRecent[string, map[string]bool](keptCharts),
-		programs:   memo.NewRecent[programKey, *program](keptCharts),
+		programs:   memo.NewRecent[programKey, *program](keptLayouts),
 		files:      memo.NewWeighed[namedText, *interpret.File](keptText, namedText.size),
 		actions:    memo.NewRecent[inputs, actions](keptReleases),
 		checked:    memo.NewRecent[outputKey, struct{}](keptOutputs),

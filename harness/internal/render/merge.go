@@ -68,7 +68,7 @@ type merger[C any] struct {
 func newMerger[C any](helm sdk[C]) *merger[C] {
 	return &merger[C]{
 		sdk: helm, loaded: memo.NewRecent[string, C](keptCharts),
-		layouts: memo.NewRecent[inputs, merged[C]](keptCharts), merged: memo.NewRecent[inputs, merged[C]](keptReleases),
+		layouts: memo.NewRecent[inputs, merged[C]](keptLayouts), merged: memo.NewRecent[inputs, merged[C]](keptReleases),
 	}
 }
 

@@ -35,7 +35,7 @@ func (s *search) blameFor(seen sighting) blame {
 	if verdict != onValues && len(f.Objects) > 0 && len(f.Locations) > 0 {
 		objects := s.objects(seen.start, seen.changes)
 		at, _ := lists.First(objects, func(o manifest.Object) bool { return manifest.Short(o.Ref) == manifest.Short(f.Locations[0].Object) })
-		issue, _ := lists.First(apiserver.New(s.kubernetes, objects).Issues(at), func(i apiserver.Issue) bool { return i.Field == f.Locations[0].Field })
+		issue, _ := lists.First(apiserver.New(s.kubernetes, objects).Issues(at), func(i apiserver.Issue) bool { return i.Field == f.Locations[0].Field && i.Flaw != "" })
 		flaw = issue.Flaw
 		verdict = max(verdict, s.blameForContent(f, flaw, at, own))
 	}
@@ -78,12 +78,12 @@ func (s *search) blameForContent(f result.Finding, flaw apiserver.Flaw, o manife
 	if isMadeUp && slices.ContainsFunc(own, func(c change) bool { return hasVolume(c, own, text) }) {
 		return onChart
 	}
+	// No sample knows what a custom resource must have.
+	if isCustom && flaw == apiserver.Unacceptable && (!isLeaf || text == "null") && slices.ContainsFunc(own, func(c change) bool { return isCollection(c.value) }) {
+		return onValues
+	}
 	switch within := givers(field); flaw {
 	case apiserver.Unacceptable:
-		// No sample knows what a custom resource must have.
-		if isCustom && !isLeaf && slices.ContainsFunc(own, func(c change) bool { return isCollection(c.value) }) {
-			return onValues
-		}
 		// A whole map that is passed on may lack a field, or have two that exclude each other.
 		isPassedOn := func(c change) bool { return isCollection(c.value) || s.isPartOfMap(c.path) }
 		switch parent := field[:max(strings.LastIndexAny(field, ".["), 0)]; {
@@ -102,7 +102,9 @@ func (s *search) blameForContent(f result.Finding, flaw apiserver.Flaw, o manife
 			return onValues
 		}
 		// A list for a map is the fault of the example in values.yaml, if of anything.
-		if len(within) > 0 && (isCustom && isMadeUp || flaw == apiserver.Mistyped && !isLeaf) {
+		// A map that the chart both passes on whole and takes apart may be meant for one or the other.
+		isPart := func(c change) bool { return s.isPartOfMap(c.path) }
+		if len(within) > 0 && (isCustom && isMadeUp || flaw == apiserver.Mistyped && !isLeaf || slices.ContainsFunc(within, isPart)) {
 			return onEither
 		}
 	default:

@@ -47,7 +47,8 @@ func (s *search) blameForOmission(seen sighting, flaw apiserver.Flaw, own set) b
 	switch {
 	case s.isCuredBy(seen, needed.changes), !renders && s.isCuredBy(seen, optional.changes):
 		return onValues
-	case flaw == apiserver.Unacceptable && len(optional.changes) <= len(w.changes)+mostBlanks && s.isCuredBy(seen, optional.changes):
+	case flaw == apiserver.Unacceptable && len(optional.changes) <= len(w.changes)+mostBlanks && s.isCuredBy(seen, optional.changes),
+		!renders && slices.ContainsFunc(own, s.isGuess):
 		return onEither
 	}
 	return onChart

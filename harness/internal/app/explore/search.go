@@ -97,7 +97,7 @@ const (
 	failuresPerSet = 4
 	// crowds is how many sets have about half of all values.
 	crowds       = 2 * batch
-	keptLintings = 256
+	keptLintings = 64
 	// armRounds is how many ways to an arm are tried.
 	armRounds = 6
 )

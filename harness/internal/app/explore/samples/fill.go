@@ -159,7 +159,7 @@ func (at slot) besideDefault() []any {
 // asWritten turns a value into text where the chart takes it as text.
 func (at slot) asWritten(value any) any {
 	switch own := kindOf(value); {
-	case own.isCollection() && at.kind == text && at.needsText():
+	case own.isCollection() && (at.kind == text || at.kind == unknown && !at.has(flow.Ranged, flow.Keyed)) && at.needsText():
 		encoded, _ := yaml.Marshal(value) // it is a tree of values
 		return string(encoded)
 	case own == number && (at.needsText() && len(at.fields) == 0 || !at.rules.admit(number)):

@@ -79,7 +79,7 @@ func (s *Source) IsGuess(path flow.Path, value any) bool {
 	at := s.slotAt(path)
 	if kindOf(value) == boolean {
 		// Charts write false for a text or a number that is not set.
-		return at.has(flow.Printed) && (at.kind != boolean || len(at.elsewhere) > 0 && at.has(flow.Tested))
+		return at.kind != boolean || len(at.elsewhere) > 0 && at.has(flow.Tested)
 	}
 	isSame := func(known any) bool {
 		return reflect.DeepEqual(at.asWritten(known), value) || reflect.DeepEqual(known, value)
