@@ -98,6 +98,8 @@ type Step struct {
 	Misses   []Miss    `json:"misses,omitempty"`
 	// Predictions are what seatrial check foresaw of the step. They neither pass nor fail it.
 	Predictions []Prediction `json:"predictions,omitempty"`
+	// Plan is what the step would do. Only seatrial plan makes one.
+	Plan *Plan `json:"plan,omitempty"`
 	// Rendered lists the objects of the engine's manifest, hooks too.
 	Rendered []timeline.Ref `json:"rendered,omitempty"`
 	// Present lists the objects that existed when the step was judged.
@@ -176,6 +178,10 @@ type Location struct {
 type ValueLocation struct {
 	// Key is as --set takes it, such as ingress.hosts[0].name.
 	Key string `json:"key"`
+	// Object is set, and Key empty, for a place that defines an object of a GitOps repository.
+	Object timeline.Ref `json:"object,omitempty"`
+	// Changed marks a place that differs from the release which is upgraded.
+	Changed bool `json:"changed,omitempty"`
 	// File is as the user named it, or as a report names the chart's folder. Line counts from 1, and is 0 if it could not be told.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`

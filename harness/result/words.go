@@ -13,6 +13,7 @@ const (
 	RunReport      Kind = "run" // scenarios, judged by their expectations
 	CheckReport    Kind = "check"
 	LintReport     Kind = "lint"
+	PlanReport     Kind = "plan"
 	DiagnoseReport Kind = "diagnose"
 )
 

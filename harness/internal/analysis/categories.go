@@ -36,7 +36,7 @@ func folders() []Category {
 		{result.CategoryUpgrade, "What an upgrade or an uninstall changes, keeps or loses.", upgrade.Rules},
 		{result.CategoryDrift, "Live objects that differ from the chart.", drift.Rules},
 		{result.CategoryHandover, "A release that changes engine, or whose upgrade was interrupted.", handover.Rules},
-		{result.CategoryLive, "States of a live release, which only diagnose reports.", live.Rules},
+		{result.CategoryLive, "States of a live release, which only diagnose and plan --live report.", live.Rules},
 	}
 }
 

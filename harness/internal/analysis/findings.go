@@ -21,6 +21,9 @@ func Findings(e facts.Step) []result.Finding {
 	if e.Action.IsEdit() { // the step has watched nothing but its own write
 		return gravestFirst(handover.Attribute(e, runRules(e, []rules.Rule{drift.PatchReverted})))
 	}
+	if e.Retires {
+		return gravestFirst(forOperator(observed(e)))
+	}
 	return gravestFirst(handover.Attribute(e, observed(e)))
 }
 
@@ -114,11 +117,18 @@ func templatesOf(e facts.Step) map[timeline.Ref]string {
 // Predictions is what a step would show, the gravest first.
 func Predictions(p facts.Prediction) []result.Finding {
 	p.Step = facts.Of(p.Evidence)
+	if p.Retires {
+		return gravestFirst(forOperator(predicted(p)))
+	}
+	return gravestFirst(predicted(p))
+}
+
+func predicted(p facts.Prediction) []rules.Finding {
 	var all []rules.Finding
 	for _, rule := range predictors() {
 		all = append(all, complete(rule, reported(rule.Predict, p), p.Step, result.Predicted)...)
 	}
-	return gravestFirst(handover.Attribute(p.Step, mostExact(all)))
+	return handover.Attribute(p.Step, mostExact(all))
 }
 
 // StandInTests reports whether a step that ran stand-ins can bear out or refute a prediction.

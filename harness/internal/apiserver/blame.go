@@ -37,7 +37,7 @@ func (s Server) Blame(stored *unstructured.Unstructured, w Write, refusal Refusa
 		answer := r.answer(stored, Write{Body: body, Namespace: w.Namespace, Method: Whole})
 		return slices.ContainsFunc(answer.Refusals, func(other Refusal) bool { return other.Field == refusal.Field && other.Type == refusal.Type })
 	}
-	return changesBetween(stored.Object, refusedPart(stored.Object, asked.Object, isRefused).(map[string]any))
+	return ChangesBetween(stored.Object, refusedPart(stored.Object, asked.Object, isRefused).(map[string]any))
 }
 
 // refusedPart is the old tree with only those changes of the next that are refused.
@@ -89,8 +89,8 @@ func refusedItems(old, next []any, isRefused func(any) bool) []any {
 	return part
 }
 
-// changesBetween lists the fields in which two objects differ, sorted.
-func changesBetween(old, next map[string]any) (changes []FieldChange) {
+// ChangesBetween lists the fields in which two objects differ, sorted.
+func ChangesBetween(old, next map[string]any) (changes []FieldChange) {
 	before, after := manifest.FieldsOf(spelledOut(old).(map[string]any)), manifest.FieldsOf(spelledOut(next).(map[string]any))
 	paths := before.Differences(after)
 	for _, path := range paths {

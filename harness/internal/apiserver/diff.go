@@ -82,7 +82,7 @@ func (r *resource) unsynced(live, sent *unstructured.Unstructured, method Method
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(changesBetween(live.Object, expected.Object), func(change FieldChange) bool {
+	return slices.DeleteFunc(ChangesBetween(live.Object, expected.Object), func(change FieldChange) bool {
 		isNull := method != ServerSide && change.New == "null" // a merge patch leaves it out
 		// Argo CD normalizes the pod spec of a Rollout.
 		return isNull || r.kind.GroupKind().String() == "Rollout.argoproj.io" && manifest.IsWithin(change.Path, "spec.template.spec")

@@ -22,6 +22,9 @@ type checkCommand struct {
 	session
 	request request.Request
 	explore explore.Options
+	shown   struct {
+		Values bool `flag:"show-values" help:"Only print the values that each release is given, without credentials."`
+	}
 }
 
 func newCheck() *cobra.Command {

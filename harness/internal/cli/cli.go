@@ -110,7 +110,7 @@ func newRoot() *cobra.Command {
 		},
 	}
 	root.PersistentFlags().BoolVarP(&verbose, "verbose", "v", false, "Also show the findings that scenarios expect, and the logs of libraries.")
-	root.AddCommand(newCheck(), newLint(), newBisect(), newDiagnose(), newRun(), newInit(), newList(), newExplain(), newReport(), newSchema(), newCluster(), newDoctor(), newVersion())
+	root.AddCommand(newCheck(), newLint(), newPlan(), newBisect(), newDiagnose(), newRun(), newInit(), newList(), newExplain(), newReport(), newSchema(), newCluster(), newDoctor(), newVersion())
 	offerCompletions(root)
 	groupFlags(root)
 	return root

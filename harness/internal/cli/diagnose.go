@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -11,23 +10,19 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/seatrial/seatrial/harness/internal/app/diagnose"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
-	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/report"
 )
 
 type diagnoseCommand struct {
-	Namespace  string `flag:"namespace" short:"n" help:"Read the releases of this namespace. The default is the context's."`
-	Kubeconfig string `flag:"kubeconfig" help:"Use this kubeconfig. The default is kubectl's."`
-	Context    string `flag:"context" help:"Use this context of the kubeconfig. The default is the current one."`
-	Save       string `flag:"save" help:"Write what was read to this file, without credentials or the releases' values."`
-	From       string `flag:"from" help:"Explain a file that --save wrote, and use no cluster."`
+	Namespace string `flag:"namespace" short:"n" help:"Read the releases of this namespace. The default is the context's."`
+	Save      string `flag:"save" help:"Write what was read to this file, without credentials or the releases' values."`
+	From      string `flag:"from" help:"Explain a file that --save wrote, and use no cluster."`
 
 	allNamespaces bool
+	cluster       usersCluster
 	limits        live.Limits
 	outputs       outputs
 }
@@ -48,6 +43,7 @@ func newDiagnose() *cobra.Command {
 		RunE:              func(command *cobra.Command, args []string) error { return c.run(command, strings.Join(args, "")) },
 	}
 	flagbind.Bind(command.Flags(), &c)
+	flagbind.Bind(command.Flags(), &c.cluster)
 	flagbind.Bind(command.Flags(), &c.limits)
 	bindAllBut(command, &c.outputs, "report-lcov")
 	command.Flags().BoolVarP(&c.allNamespaces, "all-namespaces", "A", false, "Read the releases of every namespace.")
@@ -106,7 +102,7 @@ func (c *diagnoseCommand) snapshot(command *cobra.Command, name string) (*live.S
 	if c.From != "" {
 		return diagnose.Load(c.From)
 	}
-	config, request, err := c.connect()
+	config, request, err := c.cluster.connect(c.Namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -117,33 +113,4 @@ func (c *diagnoseCommand) snapshot(command *cobra.Command, name string) (*live.S
 	}
 	fmt.Fprint(command.ErrOrStderr(), report.Lines(fmt.Sprintf("Reading %s of context %s.", where, request.Context)))
 	return live.Read(command.Context(), config, request)
-}
-
-// connect finds the cluster as kubectl does, but keeps no cache and moves no old kubeconfig.
-func (c *diagnoseCommand) connect() (config *rest.Config, request live.Request, err error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = c.Kubeconfig, nil
-	// Helm takes -n and --kube-context out of a plugin's arguments, and passes them in these variables.
-	if os.Getenv("HELM_PLUGIN_NAME") == "seatrial" {
-		c.Context, c.Namespace = cmp.Or(c.Context, os.Getenv("HELM_KUBECONTEXT")), cmp.Or(c.Namespace, os.Getenv("HELM_NAMESPACE"))
-	}
-	overrides := &clientcmd.ConfigOverrides{CurrentContext: c.Context}
-	overrides.Context.Namespace = c.Namespace
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
-	if config, err = loader.ClientConfig(); clientcmd.IsEmptyConfig(err) {
-		return nil, request, errors.New("no kubeconfig has a current context: give --kubeconfig or --context, or set KUBECONFIG")
-	}
-	if err != nil {
-		return nil, request, err
-	}
-	raw, err := loader.RawConfig()
-	if err != nil {
-		return nil, request, err
-	}
-	request.Context = cmp.Or(c.Context, raw.CurrentContext, "in-cluster")
-	if err := kube.KeepLogin(config, rules, request.Context); err != nil {
-		return nil, request, err
-	}
-	request.Namespace, _, err = loader.Namespace()
-	return config, request, err
 }

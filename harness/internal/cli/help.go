@@ -17,10 +17,10 @@ const (
 type flagGroup struct{ heading, names string }
 
 var flagGroups = []flagGroup{
-	{"Common flags", "values set engines stand-in upgrade-from changed steps fail-on report-html help"},
+	{"Common flags", "values set engines stand-in upgrade-from changed live steps fail-on accept report-html help"},
 	{"Helm releases to compare", "from to"},
 	{"Charts", "repo version plain-http release namespace target-branch config ct-config"},
-	{"Values", "set-string set-json set-file all-engines-for skip-schema-validation"},
+	{"Values", "set-string set-json set-file show-values all-engines-for skip-schema-validation"},
 	{"GitOps repositories", "gitops gitops-source gitops-fetch gitops-var gitops-values gitops-cluster"},
 	{"Runs", "only installed-by timeout patience patient watch keep repeat parallel clusters shard"},
 	{"Engines", "helm-binary flux-version flux-binary argocd-version argocd-binary"},

@@ -27,13 +27,26 @@ func newLint() *cobra.Command {
 		Example: "  seatrial lint ./app\n  seatrial lint ./app --explore\n  seatrial lint --changed --upgrade-from merge-base --report-sarif lint.sarif",
 		RunE:    c.lint,
 	}
-	bindSome(command, &c.cluster, "kubernetes", "extra-ca", "offline")
-	bindSome(command, &c.runs, "engines", "only", "shard", "skip-schema-validation")
-	bindAllBut(command, &c.request, "watch", "registry-credentials")
-	flagbind.Bind(command.Flags(), &c.request.GitOps)
+	c.bindPredicting(command)
 	flagbind.Bind(command.Flags(), &c.explore)
 	flagbind.Bind(command.Flags(), &c.outputs)
 	return command
+}
+
+// bindPredicting adds the flags of the commands that need no cluster, but for some of the request's.
+func (c *checkCommand) bindPredicting(command *cobra.Command, but ...string) {
+	bindSome(command, &c.cluster, "kubernetes", "extra-ca", "offline")
+	bindSome(command, &c.runs, "engines", "only", "shard", "skip-schema-validation")
+	bindAllBut(command, &c.request, append(but, "watch", "registry-credentials")...)
+	flagbind.Bind(command.Flags(), &c.request.GitOps)
+	flagbind.Bind(command.Flags(), &c.shown)
+}
+
+// showValues prints those that it can, before it tells of the releases that could not be resolved.
+func showValues(command *cobra.Command, prepared *request.Prepared) error {
+	text, err := prepared.ResolvedValues()
+	fmt.Fprint(command.OutOrStdout(), report.Lines(text))
+	return err
 }
 
 func (c *checkCommand) lint(command *cobra.Command, arguments []string) error {
@@ -57,6 +70,9 @@ func (c *checkCommand) lint(command *cobra.Command, arguments []string) error {
 	prepared, err := c.prepare(command.Context(), on, c.runs, sink)
 	if err != nil {
 		return err
+	}
+	if c.shown.Values {
+		return showValues(command, prepared)
 	}
 	found, err := c.predict(command.Context(), prepared, givenFlags(command, shapesARun))
 	if err != nil {

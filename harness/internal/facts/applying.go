@@ -88,3 +88,20 @@ func deletedBeforeCreation(hook manifest.Object) bool {
 	policies := hook.DeletePolicies
 	return len(policies) == 0 || slices.Contains(policies, "before-hook-creation") || slices.Contains(policies, "BeforeHookCreation")
 }
+
+// Withdrawn lists the objects from beside the release that have been deleted since its last deployment, and that nothing brings back.
+func (p Prediction) Withdrawn() (gone []timeline.Ref) {
+	for _, edit := range p.HandEdits {
+		_, inChart := p.Rendered(edit.Object)
+		_, isSupplied := p.Supplied.Find(edit.Object)
+		if _, wasInChart := p.Previous.Find(edit.Object); edit.Patch == nil && !inChart && !wasInChart && !isSupplied {
+			gone = append(gone, edit.Object)
+		}
+	}
+	return gone
+}
+
+// IsIdle reports whether the engine would see nothing new, and so do nothing.
+func (p Prediction) IsIdle() bool {
+	return p.Action == result.Redeploy && p.Semantics.SkipsUnchanged || p.Schedule().Idle
+}

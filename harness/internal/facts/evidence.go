@@ -32,6 +32,8 @@ type Evidence struct {
 	// For a step that has not been taken it is the least that each enforces, whatever the objects say.
 	PodSecurity map[string]apiserver.PodSecurity `json:"podSecurity,omitempty"`
 
+	// Retires marks an uninstall that a change to a GitOps repository brings about, so that what it deletes is a loss.
+	Retires bool `json:"retires,omitempty"`
 	// Unrendered lists the objects that Helm renders for this step, and that the engine's manifest lacks.
 	Unrendered manifest.Manifest `json:"unrendered,omitempty"`
 
@@ -161,7 +163,7 @@ func StoredAmong(live []*unstructured.Unstructured, names *manifest.Names) map[t
 
 // Prediction is all that is known of a step that has not been taken. Of its Evidence, only these are set:
 // Action, Order, Namespace, Supplied, UntouchedCRDs, Manifest, Previous, Unrendered, StandIn, Unready, Timeout, Unserved, HandOver,
-// Interruption and PodSecurity.
+// Interruption, PodSecurity and Retires, and for a live release Stored.
 //
 // Manifest is rendered as the engine would render it for this step, with lookup seeing what earlier steps made, if the engine has lookup.
 // For a test or an uninstall it is the release as it stands. No rule is asked about a step that the engine would skip.
@@ -175,6 +177,8 @@ type Prediction struct {
 	// Before is the release's previous deployment, if it has one, and HandEdits are those that were made since.
 	Before    *Prediction
 	HandEdits []HandEdit
+	// LiveRelease is set if the step starts from a release in somebody's cluster.
+	LiveRelease *LiveRelease
 	// WithBuildMetadata is the install as it would render if the chart's version had a +. It is set for an engine that adds one for some sources.
 	WithBuildMetadata manifest.Manifest
 	// SameChart marks a step whose templates and values are those of the step before. The chart's version may differ.

@@ -61,3 +61,9 @@ func IsFilledLater(source manifest.Object) bool {
 	isToken := source.Text("type") == string(corev1.SecretTypeServiceAccountToken)
 	return isToken || len(KeysOf(source)) == 0 || slices.ContainsFunc(marks, asksForContent().MatchString)
 }
+
+// MayBeAmended reports whether a supplied Secret or ConfigMap may have other keys than it was supplied with.
+func (p Prediction) MayBeAmended(source manifest.Object) bool {
+	isEdited := slices.ContainsFunc(p.HandEdits, func(edit HandEdit) bool { return manifest.Short(edit.Object) == manifest.Short(source.Ref) })
+	return isEdited || IsFilledLater(source) || p.Grants().AllowAnyone(Writing(source.Ref, p.NamespaceOf(source), "update", "patch"))
+}

@@ -20,7 +20,9 @@ var namespacedKinds = []string{
 
 // Stragglers judges each chart and subchart apart. A rule takes three objects, and twice as many as break it.
 func (e Step) Stragglers() (found []Straggler) {
-	lacksNamespace := func(o manifest.Object) bool { return slices.Contains(namespacedKinds, o.Ref.Kind()) && o.Text("metadata", "namespace") == "" }
+	lacksNamespace := func(o manifest.Object) bool {
+		return slices.Contains(namespacedKinds, o.Ref.Kind()) && o.Text("metadata", "namespace") == ""
+	}
 	if !slices.ContainsFunc(e.Manifest, lacksNamespace) {
 		return nil
 	}

@@ -41,7 +41,9 @@ func (m Mount) slots(other map[timeline.Ref]manifest.Object) []slot {
 
 // remountsIn pairs the mounts of the two manifests, and has judge say what becomes of their claims.
 func remountsIn(e Step, judge func(*Remount)) (found []Remount) {
-	if !e.Upgrades() {
+	if e.Retires {
+		e.Previous, e.Manifest = e.Manifest, nil
+	} else if !e.Upgrades() {
 		return nil
 	}
 	previous := mountsIn(e.Previous)

@@ -81,5 +81,5 @@ func (e Step) Unsynced(o manifest.Object) []FieldChange {
 	if _, isFromClient := live.GetAnnotations()[corev1.LastAppliedConfigAnnotation]; isFromClient {
 		w.Method = apiserver.ClientSide
 	}
-	return shownChanges(o, e.Server().Unsynced(&apiserver.State{Answer: apiserver.Answer{Stored: live}}, w))
+	return shownChanges(o, e.Server().Unsynced(apiserver.StateOf(live), w))
 }

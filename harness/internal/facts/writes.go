@@ -48,6 +48,10 @@ func (p *Prediction) writesOf(o manifest.Object) writes {
 			found, edits = append(found, sending{step.Before, earlier, step.Before.methodFor(earlier), edits}), nil
 		}
 	}
+	// Helm takes an object that it adopts to have been sent as it is now.
+	if len(found) == 1 && p.Stored[o.Ref] != nil {
+		found = append(found, found[0])
+	}
 	slices.Reverse(found)
 	return found
 }
@@ -79,7 +83,7 @@ func (ws writes) last() sending { return ws[len(ws)-1] }
 // hasOneWriter holds if one engine has made every write in one way, and nobody else sets a field that the last one sends.
 func (ws writes) hasOneWriter() bool {
 	last := ws.last()
-	return !slices.ContainsFunc(ws[:len(ws)-1], func(s sending) bool {
+	return last.step.Stored[last.object.Ref] == nil && !slices.ContainsFunc(ws[:len(ws)-1], func(s sending) bool {
 		isOther := s.step.Semantics.Manager != last.step.Semantics.Manager || s.method != last.method || len(s.edits) > 0
 		return isOther || slices.ContainsFunc(s.step.controllerWrites(s.object, last.object), func(w ControllerWrite) bool { return w.contested })
 	})
@@ -162,17 +166,28 @@ func (r replay) before(i int) *apiserver.State {
 	if i == 0 {
 		return apiserver.Absent(r.writes[0].object)
 	}
-	state, earlier := r.after(i-1), r.writes[i-1]
-	for _, w := range earlier.step.controllerWrites(earlier.object, r.last().object) {
-		if w.Unless == "" || r.guesses {
-			state = r.amended(state, earlier, w.Amendment)
-		}
-	}
-	for _, edit := range earlier.edits {
-		state = r.amended(state, earlier, apiserver.Amendment{Patch: string(edit.Patch), Manager: edit.Manager})
+	var state *apiserver.State
+	if s := r.writes[i]; s.step.Stored[s.object.Ref] != nil {
+		state = apiserver.StateOf(s.step.Stored[s.object.Ref])
+	} else {
+		state = r.left(i - 1)
 	}
 	if s := r.writes[i]; s.method == apiserver.ServerSide && !r.alone {
 		state = state.TakenOver(s.step.Semantics.Succeeds, s.step.Semantics.Manager)
+	}
+	return state
+}
+
+// left is the object once the sending at an index has been made, and others have written to it.
+func (r replay) left(i int) *apiserver.State {
+	state, s := r.after(i), r.writes[i]
+	for _, w := range s.step.controllerWrites(s.object, r.last().object) {
+		if w.Unless == "" || r.guesses {
+			state = r.amended(state, s, w.Amendment)
+		}
+	}
+	for _, edit := range s.edits {
+		state = r.amended(state, s, apiserver.Amendment{Patch: string(edit.Patch), Manager: edit.Manager})
 	}
 	return state
 }

@@ -23,6 +23,10 @@ func (r *Redactor) step(raw result.Step) result.Step {
 	step.Timeline = r.Timeline(raw.Timeline)
 	step.Rendered, step.Present = mapped(raw.Rendered, r.ref), mapped(raw.Present, r.ref)
 	step.Findings = mapped(raw.Findings, func(f result.Finding) result.Finding { return r.finding(f, raw) })
+	if raw.Plan != nil {
+		step.Plan = new(*raw.Plan)
+		step.Plan.Consequences, step.Plan.Folded = mapped(raw.Plan.Consequences, r.consequence), mapped(raw.Plan.Folded, r.ref)
+	}
 	step.Predictions = mapped(raw.Predictions, func(p result.Prediction) result.Prediction {
 		p.Objects = mapped(p.Objects, r.ref)
 		return p
@@ -41,6 +45,15 @@ func (r *Redactor) step(raw result.Step) result.Step {
 		return miss
 	})
 	return step
+}
+
+func (r *Redactor) consequence(c result.Consequence) result.Consequence {
+	c.Object, c.Note = r.ref(c.Object), r.Sentence(c.Note)
+	c.Fields = mapped(c.Fields, func(field result.FieldChange) result.FieldChange {
+		field.Path, field.Old, field.New = r.Name(field.Path), r.Foreign(field.Old), r.Foreign(field.New)
+		return field
+	})
+	return c
 }
 
 func (r *Redactor) finding(f result.Finding, step result.Step) result.Finding {

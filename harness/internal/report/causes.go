@@ -26,7 +26,12 @@ type cause []sighting
 
 // isOfCharts holds for a report whose findings are things to fix in the user's charts.
 func isOfCharts(report *result.Report) bool {
-	return report.Kind == result.CheckReport || report.Kind == result.LintReport
+	return report.Kind == result.CheckReport || isForeseen(report)
+}
+
+// isForeseen holds for a report that was made with no run.
+func isForeseen(report *result.Report) bool {
+	return report.Kind == result.LintReport || report.Kind == result.PlanReport
 }
 
 // fault is a finding's cause in one chart. Only one fix or one error can be printed for it, so those that differ are told apart.

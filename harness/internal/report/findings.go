@@ -105,8 +105,7 @@ func (p *page) cause(report *result.Report, alike []cause) {
 
 func (p *page) finding(run result.Run, f result.Finding) {
 	p.wrap(2, f.Message)
-	p.locations(2, asNamed(run, f.Locations))
-	p.values(2, f.Values)
+	p.places(2, run, f)
 	for _, evidence := range f.Evidence {
 		p.wrap(2, "Seen: "+shorten(evidence))
 	}
@@ -121,8 +120,8 @@ func omissions(report *result.Report, list lister) (lines []string) {
 	cells := slices.Concat(lists.Map(allRows(report), func(r row) []cell { return r.cells })...)
 	left := lists.Filter(cells, func(at cell) bool {
 		// What follows an error or a refusal needs no word of its own.
-		told := at.run.Error != "" || at.run.Skipped == "" && at.run.Namespace == "" && report.Kind != result.LintReport
-		told = told || report.Kind == result.LintReport && doesNotRender(*at.run)
+		told := at.run.Error != "" || at.run.Skipped == "" && at.run.Namespace == "" && !isForeseen(report)
+		told = told || isForeseen(report) && doesNotRender(*at.run)
 		return at.step.Status == result.Unsupported || at.step.Status == result.Skipped && !told
 	})
 	for _, group := range lists.Group(left, func(c cell) string { return c.step.Message }) {

@@ -39,9 +39,13 @@ type htmlPage struct {
 	// Lint marks a report that has no timelines. Settling has the commands that would test its predictions.
 	Lint     bool
 	Settling string
+	// Plans has the text of each release's plan.
+	Plans []htmlPlan
 	// Unreached lists the branches that --explore did not reach.
 	Unreached []string
 }
+
+type htmlPlan struct{ Heading, Text string }
 
 type htmlScenario struct {
 	ID, Name string
@@ -91,10 +95,13 @@ func HTML(w io.Writer, report *result.Report) error {
 		Notes: slices.Concat([]string{versions(report)}, caveats(report), rollouts(report), omissions(report, everyOne), legend(report)),
 	}
 	whole.Predicted, whole.Outcomes = outcomes(report, everyOne)
-	if whole.Lint = report.Kind == result.LintReport; whole.Lint {
+	if whole.Lint = isForeseen(report); whole.Lint {
 		_, whole.Settling = nextCommands(report)
 	}
 	whole.Unreached = unreachedLines(report)
+	for _, release := range plansOf(report) {
+		whole.Plans = append(whole.Plans, htmlPlan{release.heading(), release.text(allFields)})
+	}
 	all := scenarios(report)
 	whole.Scenarios = lists.Map(all, func(runs []result.Run) htmlScenario { return drawScenario(runs, len(all) == 1) })
 	if report.Kind != result.RunReport {

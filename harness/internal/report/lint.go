@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/words"
@@ -56,16 +57,7 @@ func lintSummary(report *result.Report, t tally) string {
 			text += fmt.Sprintf(", with %d sets of values", len(files))
 		}
 	}
-	switch {
-	case t.errored > 0 || report.Interrupted:
-		text = "Not finished: " + text
-	case t.missed > 0:
-		text = "Failed: " + text
-	case slices.ContainsFunc(report.Runs, IsInconclusive):
-		text = "Inconclusive: " + text
-	case len(charts) > 0:
-		text = "Passed: " + text
-	default:
+	if text = withVerdict(report, t, text); len(charts) == 0 && strings.HasPrefix(text, "Passed") {
 		text = "Nothing was linted"
 	}
 	return text +
@@ -73,6 +65,19 @@ func lintSummary(report *result.Report, t tally) string {
 		ifAny(earlier, "; %d "+ofEarlier) +
 		ifAnyOf(t.errored, "run", "; %s with an error") +
 		ifAnyOf(t.skipped, "run", "; %s skipped") + "."
+}
+
+// withVerdict puts the outcome of a report of predictions before a text.
+func withVerdict(report *result.Report, t tally, text string) string {
+	switch {
+	case t.errored > 0 || report.Interrupted:
+		return "Not finished: " + text
+	case t.missed > 0:
+		return "Failed: " + text
+	case slices.ContainsFunc(report.Runs, IsInconclusive):
+		return "Inconclusive: " + text
+	}
+	return "Passed: " + text
 }
 
 // doesNotRender holds for a linted run with an error that is about no object, which ends it.

@@ -78,6 +78,13 @@ func (p *page) locations(indent int, locations []result.Location) {
 	}
 }
 
+// places puts what the reader has changed before the chart's lines, and the other values after them.
+func (p *page) places(indent int, run result.Run, f result.Finding) {
+	p.values(indent, lists.Filter(f.Values, func(v result.ValueLocation) bool { return v.Changed }))
+	p.locations(indent, asNamed(run, f.Locations))
+	p.values(indent, lists.Filter(f.Values, func(v result.ValueLocation) bool { return !v.Changed }))
+}
+
 // valuePosition is file:line, or the flag.
 func valuePosition(v result.ValueLocation) string {
 	text := cmp.Or(v.Flag, position(result.Location{File: v.File, Line: v.Line}))
@@ -90,6 +97,10 @@ func valuePosition(v result.ValueLocation) string {
 // valueLine says where a value is set, and never what it is.
 func valueLine(v result.ValueLocation) string {
 	switch {
+	case v.Object != "" && v.Changed:
+		return fmt.Sprintf("%s changes at %s", v.Object, valuePosition(v))
+	case v.Object != "":
+		return fmt.Sprintf("%s is defined at %s", v.Object, valuePosition(v))
 	case v.Flag != "":
 		return fmt.Sprintf("Value %s is set by %s", v.Key, v.Flag)
 	case v.Default:
@@ -114,11 +125,11 @@ func (p *page) values(indent int, values []result.ValueLocation) {
 
 // inRepository is the file and line to put a finding on, from the repository's root. What is in none of the chart's files goes on Chart.yaml.
 // For a chart that is no folder of the repository, it is the file that defines the run, which may be empty.
-// A value's line comes before both.
+// A value's line comes before both, and one that has changed before all.
 func inRepository(run result.Run, finding result.Finding) (file string, line int) {
 	value, isSetThere := lists.First(finding.Values, func(v result.ValueLocation) bool { return v.RepositoryFile != "" })
 	switch at := slices.IndexFunc(finding.Locations, inFolder); {
-	case isSetThere && (at < 0 || !filepath.IsLocal(run.ChartFolder)):
+	case isSetThere && (value.Changed || at < 0 || !filepath.IsLocal(run.ChartFolder)):
 		return value.RepositoryFile, value.Line
 	case !filepath.IsLocal(run.ChartFolder):
 		return run.DefinedIn, 0

@@ -15,7 +15,10 @@ const markdownLimit = 900 << 10
 
 // Markdown is for a job's summary.
 func Markdown(w io.Writer, report *result.Report) error {
-	report = titled(report)
+	if report = titled(report); report.Kind == result.PlanReport {
+		_, err := io.WriteString(w, markdownPlan(report))
+		return err
+	}
 	names := new(page)
 	blocks := []string{"## seatrial", "**" + escaped(summary(report)) + "**"}
 	blocks = append(blocks, bullets(append([]string{versions(report)}, caveats(report)...)))
@@ -89,8 +92,7 @@ func markdownCause(c cause) string {
 	}
 	blocks := []string{escaped(c[0].Message)}
 	if source := new(page); len(c[0].Locations)+len(c[0].Values) > 0 {
-		source.locations(0, asNamed(*c[0].run, c[0].Locations))
-		source.values(0, c[0].Values)
+		source.places(0, *c[0].run, c[0].Finding)
 		blocks = append(blocks, fenced(source.String()))
 	}
 	lines := []string{c.basis()}

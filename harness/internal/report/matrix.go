@@ -109,13 +109,13 @@ type block struct {
 func matrixBlocks(report *result.Report) (all []block) {
 	columns, known := engineColumns(report), map[string]int{}
 	for _, runs := range scenarios(report) {
-		if report.Kind == result.LintReport && !slices.ContainsFunc(runs, isRemarkable) {
+		if isForeseen(report) && !slices.ContainsFunc(runs, isRemarkable) {
 			continue
 		}
 		var rows [][]entry
 		for _, step := range rowsOf(runs) {
 			isReached := func(c cell) bool { return c.step.Status != result.Skipped || !doesNotRender(*c.run) }
-			if report.Kind != result.LintReport || slices.ContainsFunc(step.cells, isReached) {
+			if !isForeseen(report) || slices.ContainsFunc(step.cells, isReached) {
 				rows = append(rows, stepRows(step, columns)...)
 			}
 		}
@@ -135,7 +135,7 @@ func matrixBlocks(report *result.Report) (all []block) {
 func cleanLine(report *result.Report) string {
 	all := lists.Group(report.Runs, withoutValuesFile)
 	clean := lists.Filter(all, func(runs []result.Run) bool { return !slices.ContainsFunc(runs, isRemarkable) })
-	if report.Kind != result.LintReport || len(all) == 1 || len(clean) == 0 {
+	if !isForeseen(report) || len(all) == 1 || len(clean) == 0 {
 		return ""
 	}
 	return "No error or warning: " + everyOne(lists.Map(clean, func(runs []result.Run) string { return withoutValuesFile(runs[0]) })) + "."

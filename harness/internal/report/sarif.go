@@ -118,7 +118,7 @@ func newSARIFResult(p problem) sarifResult {
 	}
 	for _, v := range p.Values {
 		if at := physical(v.RepositoryFile, v.Line); v.RepositoryFile != "" && *at != *main.Physical {
-			one.Related = append(one.Related, sarifLocation{ID: len(one.Related) + 1, Physical: at, Message: sarifMessage(plain("value " + v.Key))})
+			one.Related = append(one.Related, sarifLocation{ID: len(one.Related) + 1, Physical: at, Message: sarifMessage(plain(cmp.Or(string(v.Object), "value "+v.Key)))})
 		}
 	}
 	for _, name := range each(p.Objects, func(ref timeline.Ref) string { return plain(string(ref)) }) {

@@ -54,10 +54,10 @@ func caveatsOf(run result.Run) []string {
 
 // versions is empty if the report has no Kubernetes version, or nothing was rendered for it.
 func versions(report *result.Report) string {
-	if report.Kubernetes == "" || report.Kind == result.LintReport && !hasStep(report, result.Linted) {
+	if report.Kubernetes == "" || isForeseen(report) && !hasStep(report, result.Linted) {
 		return ""
 	}
-	if report.Kind == result.LintReport {
+	if isForeseen(report) {
 		engines := words.List(each(report.Runs, func(run result.Run) string { return run.Engine }))
 		return fmt.Sprintf("Rendered for Kubernetes %s, as %s would. Nothing was deployed.", report.Kubernetes, engines)
 	}
@@ -112,6 +112,8 @@ func summary(report *result.Report) string {
 	switch report.Kind {
 	case result.LintReport:
 		return lintSummary(report, t)
+	case result.PlanReport:
+		return planSummary(report, t)
 	case result.DiagnoseReport:
 		return fmt.Sprintf("%s: %d broken%s, %d healthy.",
 			words.Plural(len(report.Runs), "release"), t.errored+t.skipped+t.missed, ifAny(t.inconclusive, ", %d inconclusive"), t.passed)

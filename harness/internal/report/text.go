@@ -36,6 +36,9 @@ func (p *page) show(w io.Writer) error {
 }
 
 func (p *page) report(report *result.Report, brief bool) *page {
+	if report.Kind == result.PlanReport {
+		return p.planReport(report)
+	}
 	left := p.findings(report, brief)
 	p.section("Where the engines differ", differences(report, p.firstFew))
 	p.section(outcomes(report, p.firstFew))
@@ -57,6 +60,10 @@ func (p *page) report(report *result.Report, brief bool) *page {
 	}
 	p.blank()
 	p.matrix(report)
+	return p.verdict(report)
+}
+
+func (p *page) verdict(report *result.Report) *page {
 	verdict := summary(report)
 	if slices.ContainsFunc(report.Runs, func(run result.Run) bool { return hasFailed(report, run) }) {
 		verdict = p.painted(red, verdict)
@@ -77,7 +84,7 @@ func (p *page) section(heading string, lines []string) {
 // nextCommands has a command for each run that failed, or under lint for each chart and values that only a run can settle.
 func nextCommands(report *result.Report) (heading, commands string) {
 	p := new(page)
-	if report.Kind == result.LintReport {
+	if isForeseen(report) {
 		// The run's command does not have the values of an explored finding.
 		unsettled := lists.Filter(causes(report), func(c cause) bool {
 			return c[0].Certainty == result.NeedsRun && c[0].Counts() && c[0].With == nil

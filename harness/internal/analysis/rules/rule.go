@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Rule is one kind of finding.
@@ -18,6 +19,10 @@ type Rule struct {
 	Varies   string
 	// Cause, Engines and Fix explain it in general.
 	Cause, Engines, Fix string
+	// Remedy takes the place of Fix for one who deploys the chart and cannot change it.
+	Remedy string
+	// Outcome is where its findings stand in a plan, if they do.
+	Outcome result.Outcome
 	// CuredBy is what could still end a wait that its findings block, unless a finding says otherwise.
 	CuredBy Cure
 	// OfPrograms marks a rule whose predictions depend on what the chart's programs do, so that a stand-in cannot test them.
@@ -43,16 +48,16 @@ const (
 // Report takes a rule's findings, in the order in which they are to be shown.
 type Report func(...Finding)
 
-// OfChanges has a rule find and predict by one function, in a step that deploys over an earlier release.
+// OfChanges has a rule find and predict by one function, in a step that deploys over an earlier release, or retires one.
 // A prediction has no events, so what that cites is left out there.
 func OfChanges(rule Rule, find func(facts.Step, facts.Changes, Report)) Rule {
 	rule.Find = func(e facts.Step, report Report) {
-		if e.Redeploys() {
+		if e.Redeploys() || e.Retires {
 			find(e, e.Changes(), report)
 		}
 	}
 	rule.Predict = func(p facts.Prediction, report Report) {
-		if p.Redeploys() {
+		if p.Redeploys() || p.Retires {
 			find(p.Step, p.Changes(), report)
 		}
 	}
@@ -72,6 +77,10 @@ type Finding struct {
 	result.Finding
 	// CuredBy is what could end the wait that it blocks.
 	CuredBy Cure
+	// Remedy and Outcome go over the rule's. Affects has the objects that the outcome is about, if those are not all of its own.
+	Remedy  string
+	Outcome result.Outcome
+	Affects []timeline.Ref
 }
 
 // Cure is the least that could end a wait. The default patience runs out only if the run holds nothing of that kind.
@@ -91,6 +100,7 @@ func (r Rule) Complete(f Finding) Finding {
 	f.Severity = cmp.Or(f.Severity, r.Severity)
 	f.Certainty = cmp.Or(f.Certainty, result.Settled)
 	f.Fix = cmp.Or(f.Fix, r.Fix)
+	f.Remedy, f.Outcome = cmp.Or(f.Remedy, r.Remedy), cmp.Or(f.Outcome, r.Outcome)
 	f.CuredBy = cmp.Or(f.CuredBy, r.CuredBy)
 	return f
 }

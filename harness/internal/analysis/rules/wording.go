@@ -34,6 +34,18 @@ func (f Finding) WithFix(format string, args ...any) Finding {
 	return f
 }
 
+// WithRemedy replaces the rule's general remedy.
+func (f Finding) WithRemedy(format string, args ...any) Finding {
+	f.Remedy = fmt.Sprintf(format, args...)
+	return f
+}
+
+// Affecting says which objects a plan lists under the finding's outcome.
+func (f Finding) Affecting(objects ...timeline.Ref) Finding {
+	f.Affects = append([]timeline.Ref{}, objects...)
+	return f
+}
+
 // As replaces the rule's severity.
 func (f Finding) As(severity result.Severity) Finding {
 	f.Severity = severity

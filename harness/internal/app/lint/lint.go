@@ -88,7 +88,7 @@ func rawRun(t trial.Trial, options trial.Options, cluster render.Cluster, inFull
 func lintRun(t trial.Trial, options trial.Options, cluster render.Cluster, flags []string) (result.Run, []schema.GroupVersionKind, *redact.Redactor) {
 	raw, rendered, schemaless := rawRun(t, options, cluster, true)
 	// Looking for the Secrets' values is costly, and only these texts can quote one.
-	if raw.Error == "" && !slices.ContainsFunc(raw.Steps, func(step result.Step) bool { return len(step.Findings) > 0 }) {
+	if raw.Error == "" && !slices.ContainsFunc(raw.Steps, func(step result.Step) bool { return len(step.Findings) > 0 || step.Plan != nil }) {
 		return raw, schemaless, nil
 	}
 	secrets := trial.Redactor(options.ScriptOf(t), rendered)

@@ -34,12 +34,15 @@ func predict(p *script.Script, id engine.ID, cluster render.Cluster, inFull bool
 	// A reference must stand for one object in every step, so the rules are asked only when all are known.
 	names := manifest.NewNames(w.namespace, w.kinds.IsClusterScoped, slices.Concat(rendered, w.supplied))
 	var deployed *facts.Prediction
+	var known []result.Finding
 	for _, s := range steps {
 		prediction := s.qualified(names)
-		prediction.Before = deployed
-		predicted = append(predicted, s.conclude(prediction, inFull))
-		if s.asks && prediction.Deploys() {
-			deployed = &prediction
+		if prediction.Before = deployed; prediction.LiveRelease != nil {
+			prediction.Stored, prediction.LiveRelease.Manifest = facts.StoredAmong(w.live.Objects, names), names.Qualify(w.live.Manifest)
+		}
+		predicted = append(predicted, s.conclude(prediction, known, inFull))
+		if (s.asks || s.stands) && prediction.Deploys() {
+			deployed, known = &prediction, predicted[len(predicted)-1].Findings
 		}
 	}
 	for i, s := range steps {
@@ -69,6 +72,8 @@ type step struct {
 	// prediction is put to the rules if asks is set.
 	prediction facts.Prediction
 	asks       bool
+	// stands marks a live release, whose prediction has only its objects.
+	stands bool
 	// sources and earlierSources locate the objects of the prediction's Manifest and Previous.
 	sources, earlierSources *sourcemap.Map
 	// helmSources locates its Unrendered.
@@ -86,12 +91,25 @@ func (s step) qualified(names *manifest.Names) facts.Prediction {
 }
 
 // conclude always gives an error in rendering its line, since nothing else tells where it is.
-func (s step) conclude(p facts.Prediction, inFull bool) result.Step {
+// Known are the findings of the deployment before.
+func (s step) conclude(p facts.Prediction, known []result.Finding, inFull bool) result.Step {
 	if s.asks {
-		p.Unserved = render.Unserved(p.Manifest, slices.Concat(p.Manifest.APIVersions(), p.Supplied.APIVersions(), p.Leftovers.APIVersions()))
-		if s.Findings = analysis.Predictions(p); inFull {
+		served := slices.Concat(p.Manifest.APIVersions(), p.Supplied.APIVersions(), p.Leftovers.APIVersions())
+		if p.LiveRelease != nil {
+			served = append(served, p.LiveRelease.APIVersions...)
+		}
+		if p.Unserved = render.Unserved(p.Manifest, served); s.Plan == nil {
+			s.Findings = analysis.Predictions(p)
+		} else {
+			versions := *s.Plan
+			s.Findings, s.Plan = analysis.Plan(p, known)
+			s.Plan.From, s.Plan.To = versions.From, versions.To
+		}
+		if inFull || s.Plan != nil {
 			s.Rendered = p.Manifest.Refs()
 		}
+	} else {
+		s.Plan = nil
 	}
 	if len(s.Findings) == 0 {
 		s.Findings = []result.Finding{}
@@ -112,7 +130,7 @@ func withoutRepeats(steps []result.Step, planned []script.Step) []result.Step {
 	}
 	earlier := map[cause]int{}
 	for i := range steps {
-		if planned[i].Earlier {
+		if planned[i].Earlier || planned[i].Planned {
 			continue
 		}
 		steps[i].Findings = slices.DeleteFunc(steps[i].Findings, func(f result.Finding) bool {

@@ -60,7 +60,9 @@ func (w *walk) renderer(next revision, semantics lifecycle.Semantics, assumed []
 	named := bare.NamedAPIVersions()
 	served = slices.DeleteFunc(served, func(api string) bool { return !slices.Contains(named, render.GroupVersion(api)) })
 	cluster.APIVersions = slices.Compact(slices.Sorted(slices.Values(slices.Concat(cluster.APIVersions, served, assumed))))
-	if !semantics.Order.WithoutLookup {
+	if w.live != nil {
+		cluster.Objects = w.live.Objects
+	} else if !semantics.Order.WithoutLookup {
 		cluster = cluster.Holding(next.release, semantics.Order, w.latest().objects, slices.Concat(w.leftovers, w.supplied))
 	}
 	return registry.Renderer(next.engine, next.release, cluster)

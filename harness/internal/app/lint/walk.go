@@ -36,6 +36,8 @@ type walk struct {
 	edits []facts.HandEdit
 	// assumedAPIs are those without which the chart does not render. Its user is meant to supply them.
 	assumedAPIs []string
+	// live is set if the walk starts from a release in somebody's cluster.
+	live *script.Live
 	// draws counts the renderings, so that no two steps in a row share their random values.
 	draws int
 }
@@ -43,6 +45,8 @@ type walk struct {
 // revision is one deployment.
 type revision struct {
 	release chart.Release
+	// version is the chart's.
+	version string
 	engine  engine.ID
 	objects manifest.Manifest
 	sources *sourcemap.Map
@@ -75,6 +79,8 @@ func (w *walk) take(index int) step {
 	switch {
 	case planned.Skipped != "":
 		return skip(result.Skipped, planned.Skipped)
+	case planned.Live != nil:
+		return w.stand(s, planned, id, semantics)
 	case !planned.Action.ByEngine():
 		w.act(planned)
 		return skip(result.Skipped, "only a run can judge this step")
@@ -95,9 +101,12 @@ func (w *walk) take(index int) step {
 			Action: planned.Action, Order: semantics.Order, Manifest: before.objects, Namespace: w.namespace, Supplied: w.supplied,
 			StandIn: w.script.StandIn, Unready: w.script.Unready, Timeout: planned.Timeout.Seconds(),
 			HandOver: handover.Of(w.script, w.engine, index, w.namespace, w.cluster), Interruption: interruption,
-			PodSecurity: w.script.PodSecurityIn(w.namespace),
+			PodSecurity: w.script.PodSecurityIn(w.namespace), Retires: planned.Retires,
 		}),
 		Semantics: semantics, Kubernetes: w.cluster.Kubernetes, Leftovers: w.leftovers,
+	}
+	if planned.Planned {
+		s.Plan = &result.Plan{From: before.version}
 	}
 	if s.asks = !lifecycle.Deploys(planned.Action) || w.deploy(&s, planned, id); s.asks {
 		s.prediction.UntouchedCRDs = s.prediction.Untouched(w.crds)
@@ -114,6 +123,7 @@ func (w *walk) take(index int) step {
 func (w *walk) deploy(s *step, planned script.Step, id engine.ID) bool {
 	p, before := &s.prediction, w.latest()
 	next := revision{release: w.script.ReleaseOf(planned, w.namespace), engine: id}
+	next.version = next.release.Chart.Version
 	if planned.Action == result.Install {
 		w.history, before = nil, revision{}
 	}
@@ -129,7 +139,11 @@ func (w *walk) deploy(s *step, planned script.Step, id engine.ID) bool {
 		sameValues := before.release.Values.String() == next.release.Values.String()
 		if p.Semantics.SkipsUnchanged && sameValues && id.Equal(before.engine) && isSameVersion(p.Semantics, earlier, next.release.Chart) {
 			s.Message = "this engine does nothing while the chart's version and the values stay the same"
-			return false
+			// What has changed beside the release may still harm it.
+			if p.Action, p.Previous, p.HandEdits = result.Redeploy, before.objects, w.edits; planned.Planned {
+				s.Plan.To = next.version
+			}
+			return planned.Planned
 		}
 		p.SameChart, p.Previous = sameValues && earlier.SameButVersion(next.release.Chart), before.objects
 	}
@@ -140,6 +154,12 @@ func (w *walk) deploy(s *step, planned script.Step, id engine.ID) bool {
 		return false
 	}
 	p.Manifest, s.sources = next.objects, next.sources
+	if s.Plan != nil {
+		s.Plan.To = next.version
+	}
+	if w.live != nil {
+		w.meetLive(p)
+	}
 	w.history, p.HandEdits, w.edits = append(w.history, next), w.edits, nil
 	return true
 }

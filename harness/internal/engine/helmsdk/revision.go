@@ -35,7 +35,10 @@ type Revision struct {
 	Config    map[string]any  `json:"config"`
 	Chart     struct {
 		Metadata struct{ Name, Version string } `json:"metadata"`
+		Values   map[string]any                 `json:"values"`
 	} `json:"chart"`
+	// ApplyMethod is ssa where Helm 4 has applied on the server.
+	ApplyMethod string `json:"apply_method"`
 }
 
 // RevisionOf reads the labels of a Secret or a ConfigMap. It reports false if they are not those of a revision.

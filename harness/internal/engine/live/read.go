@@ -69,22 +69,11 @@ type reader struct {
 // Read takes a snapshot, through a client that cannot write. What it may not read becomes a part of the snapshot, and no error,
 // unless that leaves it with no release.
 func Read(ctx context.Context, config *rest.Config, request Request) (*Snapshot, error) {
-	if err := kube.LogIn(ctx, config); err != nil {
-		return nil, err
-	}
-	config = kube.ReadOnly(config)
-	config.Timeout = requestLimit
-	clock := new(serverClock)
-	config.Wrap(kube.Intercept(clock.readDate))
-	client, err := kube.New(config)
+	r, clock, err := newReader(ctx, config, request)
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{Format: Format, Context: request.Context, Limits: request.Limits, secrets: new(redact.Redactor)}
-	r := &reader{Request: request, client: client, snapshot: s, valuesFrom: map[string][]meta.ValuesReference{}}
-	if s.Kubernetes, err = client.Version(ctx, answerLimit); err != nil {
-		return nil, fmt.Errorf("the cluster at %s cannot be read: %w", config.Host, err)
-	}
+	s := r.snapshot
 	r.findReleases(ctx)
 	r.listObjects(ctx)
 	s.Taken = clock.now()
@@ -100,6 +89,25 @@ func Read(ctx context.Context, config *rest.Config, request Request) (*Snapshot,
 		return nil, err
 	}
 	return s, context.Cause(ctx)
+}
+
+func newReader(ctx context.Context, config *rest.Config, request Request) (*reader, *serverClock, error) {
+	if err := kube.LogIn(ctx, config); err != nil {
+		return nil, nil, err
+	}
+	config = kube.ReadOnly(config)
+	config.Timeout = requestLimit
+	clock := new(serverClock)
+	config.Wrap(kube.Intercept(clock.readDate))
+	client, err := kube.New(config)
+	if err != nil {
+		return nil, nil, err
+	}
+	s := &Snapshot{Format: Format, Context: request.Context, Limits: request.Limits, secrets: new(redact.Redactor)}
+	if s.Kubernetes, err = client.Version(ctx, answerLimit); err != nil {
+		return nil, nil, fmt.Errorf("the cluster at %s cannot be read: %w", config.Host, err)
+	}
+	return &reader{Request: request, client: client, snapshot: s, valuesFrom: map[string][]meta.ValuesReference{}}, clock, nil
 }
 
 func (r *reader) findReleases(ctx context.Context) {

@@ -36,7 +36,7 @@ func TestAChartThatKustomizeInflatesIsARelease(t *testing.T) {
 			"- {name: web, repo: 'https://charts.example.test', version: 1.x, releaseName: own, valuesFile: values.yaml, valuesInline: {b: 2}}",
 	})
 	r.Expect(r.list()).To(ConsistOf("app: ns/own " + web + " {a:1,b:2}"))
-	r.Expect(r.read(".").Releases[0].Neighbors).To(ContainElement(HaveField("ID()", "ConfigMap/ns/settings")))
+	r.Expect(r.read(".").Releases[0].Neighbors.Objects).To(ContainElement(HaveField("ID()", "ConfigMap/ns/settings")))
 }
 
 func TestAChartThatAPluginInflatesIsNotPassedOver(t *testing.T) {

@@ -40,7 +40,7 @@ func TestKustomizationsGiveWhatFluxBuildGives(t *testing.T) {
 		delete(all, "Kustomization/flux-system/root")
 		return all
 	}
-	r.Expect(content(r.read(".").Releases[0].Neighbors)).To(Equal(content(theirs)))
+	r.Expect(content(r.read(".").Releases[0].Neighbors.Objects)).To(Equal(content(theirs)))
 	r.Expect(r.list()).To(HaveExactElements(
 		"shop: store/shop " + web + " {debug:false,host:shop.eu.example.test,metrics:true,replicas:3,size:large,tier:gold}",
 	))

@@ -33,6 +33,8 @@ type Found struct {
 	Releases []*release.Release
 	// Others are the releases that the path takes no part in.
 	Others []*release.Release
+	// Applied are all objects that the entry points lead to.
+	Applied []checkout.Object
 	// CRDFiles are the files outside charts that seem to hold a CRD, whether or not anything applies them.
 	CRDFiles []string
 	Notes    []string
@@ -51,6 +53,7 @@ type reader struct {
 type outcome struct {
 	entry    *entry
 	releases []*release.Release
+	applied  []checkout.Object
 	checkout.Record
 }
 
@@ -74,7 +77,9 @@ func Read(ctx context.Context, w *checkout.Workspace, options Options) (*Found, 
 		// Nothing applies the path, or what would has failed, so it stands by itself.
 		var own []outcome
 		own, leftOut = r.follow(ctx, r.index.within(options.Path), false)
+		applied := found.Applied
 		found = r.collect(slices.Concat(r.failures(outcomes, own), own))
+		found.Applied = append(found.Applied, applied...)
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -150,11 +155,14 @@ func (r *reader) isPart(e *entry, earlier []outcome) bool {
 func (r *reader) resolve(ctx context.Context, e *entry, files []string) outcome {
 	made, w := outcome{entry: e}, r.workspace
 	objects, problems := r.objects(ctx, e, files)
+	for i := range objects {
+		objects[i].Entry = w.Show(e.folder)
+	}
 	fluxOptions := flux.Options{Vars: r.Vars, Gates: r.index.gates, Unapplied: r.index.unapplied(e)}
 	ofFlux, byFlux := flux.Resolve(ctx, w, objects, fluxOptions)
-	ofArgoCD, byArgoCD := argocd.Resolve(ctx, w, byFlux, r.ArgoCD)
+	ofArgoCD, byArgoCD, generated := argocd.Resolve(ctx, w, byFlux, r.ArgoCD)
 	ofBoth, byBoth := flux.Resolve(ctx, w, byArgoCD, fluxOptions)
-	made.releases = slices.Concat(problems, ofFlux, ofArgoCD, ofBoth)
+	made.releases, made.applied = slices.Concat(problems, ofFlux, ofArgoCD, ofBoth), slices.Concat(byFlux, byBoth, generated)
 	for _, one := range made.releases {
 		r.index.addStrayNamespace(one, e)
 	}
@@ -248,9 +256,10 @@ func (r *reader) collect(outcomes []outcome) *Found {
 		for _, one := range made.releases {
 			entries[one] = r.workspace.Show(made.entry.folder)
 		}
-		own := slices.DeleteFunc(slices.Clone(made.releases), func(one *release.Release) bool { return !concerns(one) && !r.index.hides(one, r.Path) })
-		found.Releases = append(found.Releases, own...)
-		found.Others = append(found.Others, lists.Filter(made.releases, func(one *release.Release) bool { return !slices.Contains(own, one) })...)
+		isOwn := func(one *release.Release) bool { return concerns(one) || r.index.hides(one, r.Path) }
+		own := lists.Filter(made.releases, isOwn)
+		found.Releases, found.Applied = append(found.Releases, own...), append(found.Applied, made.applied...)
+		found.Others = append(found.Others, lists.Filter(made.releases, func(one *release.Release) bool { return !isOwn(one) })...)
 		// The notes of a whole cluster would bury those of one application.
 		if len(own) > 0 && len(own) == len(made.releases) || checkout.Within(r.Path, made.entry.folder) {
 			found.Notes = append(found.Notes, made.Notes...)

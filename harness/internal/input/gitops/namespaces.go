@@ -16,12 +16,12 @@ func mentionsPodSecurity(text []byte) bool {
 // addStrayNamespace gives a release the Namespace that someone applies by hand, if its entry point applies none of that name.
 func (x *index) addStrayNamespace(r *release.Release, from *entry) {
 	isOwn := func(o checkout.Object) bool { return o.Is("", "Namespace") && o.GetName() == r.Namespace }
-	if r.Problem != nil || slices.ContainsFunc(r.Neighbors, isOwn) {
+	if r.Problem != nil || slices.ContainsFunc(r.Neighbors.OfKind("Namespace"), isOwn) {
 		return
 	}
 	matches := func(o checkout.Object) bool { return isOwn(o) && x.isStray(o.File) }
 	if namespace, found := x.unapplied(from)(matches, r.Definition.File, false); found {
-		r.Neighbors = append(slices.Clip(r.Neighbors), namespace)
+		r.StrayNamespaces = append(r.StrayNamespaces, namespace)
 	}
 }
 

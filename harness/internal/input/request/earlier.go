@@ -34,6 +34,9 @@ func (t Trial) ownEarlierValues() (values map[string]any, found bool) {
 
 // earlierValues are those that the earlier chart is installed with. If it refuses a ci/ file that is new, it is installed without.
 func (c *Prepared) earlierValues(t Trial, ci map[string]any, rules []checkconfig.Rule) (scenario.Values, error) {
+	if t.subject.live != nil {
+		return c.Request.Live.Deployed.Config, nil
+	}
 	if own, found := t.ownEarlierValues(); found {
 		return c.values(own, rules)
 	}

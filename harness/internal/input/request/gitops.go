@@ -19,6 +19,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
@@ -42,35 +43,48 @@ func (c *Prepared) addGitOps(ctx context.Context) error {
 			c.Note("%s", text)
 		}
 	}
-	if err != nil {
+	// A change may have taken the last release away.
+	readErr := err
+	if err != nil && (!errors.Is(err, gitops.ErrNothing) || !c.Request.Changed) {
 		return fmt.Errorf("--gitops %s: %w", c.Request.GitOps.Path, err)
 	}
 	for _, r := range found.Releases {
 		c.repositorySecrets = append(c.repositorySecrets, r.Secrets...)
 	}
-	releases, err := c.only(found.Releases)
+	pasts, err := c.readPast(ctx, repo, found)
 	if err != nil {
 		return err
 	}
-	past, err := c.readPast(ctx, repo)
-	if err != nil {
-		return err
+	if readErr != nil && !slices.ContainsFunc(pasts, func(p *past) bool { return len(p.releases) > 0 }) {
+		return fmt.Errorf("--gitops %s: %w", c.Request.GitOps.Path, readErr)
 	}
+	var retired []retirement
 	if c.Request.Changed {
-		releases = c.changedReleases(ctx, releases, past)
-		c.noteRemoved(found.Releases, past)
+		retired = c.retirements(found.Releases, pasts)
 	}
-	if len(releases) > 0 && past == nil && c.Request.upgrades() {
+	chosen, err := c.only(slices.Concat(found.Releases, lists.Map(retired, func(r retirement) *release.Release { return r.Release })))
+	if err != nil {
+		return err
+	}
+	retired = lists.Filter(retired, func(r retirement) bool { return chosen[r.Release] })
+	releases := lists.Filter(found.Releases, func(r *release.Release) bool { return chosen[r] })
+	c.loaded = map[*release.Release]func() (release.Loaded, error){}
+	if c.Request.Changed {
+		releases = c.changedReleases(ctx, releases, retired, pasts)
+	}
+	if len(releases) > 0 && pasts == nil && c.Request.upgrades() {
 		c.Note("With no --changed or --upgrade-from, each release upgrades to a copy of its chart whose version is raised.")
 	}
-	c.loaded = map[*release.Release]func() (release.Loaded, error){}
-	c.offered = sync.OnceValue(func() []offeredCRD { return c.offeredCRDs(ctx, repo, found, releases) })
+	c.offered = sync.OnceValue(func() []offer { return c.offers(ctx, repo, found, releases) })
+	for _, r := range retired {
+		c.addRetirement(ctx, repo, r)
+	}
 	for _, r := range releases {
-		if c.addRelease(ctx, repo, r, past); ctx.Err() != nil {
+		if c.addRelease(ctx, repo, r, pasts); ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 	}
-	return nil
+	return context.Cause(ctx)
 }
 
 func (c *Prepared) openRepository(ctx context.Context) (repo repository, err error) {
@@ -103,7 +117,7 @@ func (c *Prepared) openRepository(ctx context.Context) (repo repository, err err
 		options.Values = append(options.Values, file)
 	}
 	if repo.git, err = gitrepo.Around(ctx, options.Path); err == nil {
-		w.Root, w.Remotes = repo.git.Root, repo.git.Remotes(ctx)
+		w.Root, w.Remotes, w.Pins = repo.git.Root, repo.git.Remotes(ctx), &checkout.Pins{Git: repo.git}
 	} else {
 		w.Root = gitops.RootOf(ctx, options.Path)
 	}
@@ -120,13 +134,17 @@ func (c *Prepared) openRepository(ctx context.Context) (repo repository, err err
 }
 
 // only applies --only now, and not again. Else a release that --changed leaves out would pass for a mistyped name.
-func (c *Prepared) only(releases []*release.Release) ([]*release.Release, error) {
-	chosen, err := trial.Narrow(c.Options.Only, releases, func(r *release.Release) []string { return []string{r.Name} })
-	hasPattern := slices.ContainsFunc(c.Options.Only, func(name string) bool { return strings.ContainsAny(name, "*?[") })
+func (c *Prepared) only(releases []*release.Release) (map[*release.Release]bool, error) {
+	named, err := trial.Narrow(c.Options.Only, releases, func(r *release.Release) []string { return []string{r.Name} })
+	if slices.ContainsFunc(c.Options.Only, func(name string) bool { return strings.ContainsAny(name, "*?[") }) {
+		named = append(named, lists.Filter(releases, hidesNames)...)
+	}
+	chosen := map[*release.Release]bool{}
+	for _, r := range named {
+		chosen[r] = true
+	}
 	c.Options.Only = nil
-	return slices.DeleteFunc(slices.Clone(releases), func(r *release.Release) bool {
-		return !slices.Contains(chosen, r) && (!hasPattern || !hidesNames(r))
-	}), err
+	return chosen, err
 }
 
 // hidesNames holds for a definition with a mistake, if the names of its releases are not its own. A pattern might have matched them.

@@ -18,6 +18,8 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/memo"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // past is the repository at the commit from which releases are upgraded.
@@ -28,22 +30,28 @@ type past struct {
 	// root and earlierRoot are those of the working tree and of the commit's files.
 	root, earlierRoot string
 	// changed lists the files of git's working tree that differ from it.
-	git     gitrepo.Repository
-	changed []string
+	git          gitrepo.Repository
+	changed      []string
+	changedFiles map[string]bool
+	// byName has the releases by their names and definitions.
+	byName map[string]*release.Release
+	// appliedNow finds what the working tree has in the place of an object of the commit.
+	appliedNow release.Applied
+	beside     memo.Map[[2]*release.Neighbors, map[string][]timeline.Ref]
 }
 
 // readPast reads each commit of --upgrade-from, or else the merge base for --changed. It gives nil without either flag.
-func (c *Prepared) readPast(ctx context.Context, repo repository) (pasts []*past, err error) {
-	if len(c.Request.UpgradeFrom) == 0 && c.Request.Changed {
-		p, err := c.readCommit(ctx, repo, mergeBase, "--changed")
-		return []*past{p}, err
+func (c *Prepared) readPast(ctx context.Context, repo repository, present *gitops.Found) (pasts []*past, err error) {
+	commits, flagOf := c.Request.UpgradeFrom, func(from string) string { return "--upgrade-from " + source.WithoutPassword(from) }
+	if len(commits) == 0 && c.Request.Changed {
+		commits, flagOf = []string{mergeBase}, func(string) string { return map[bool]string{false: "--changed", true: "--gitops"}[c.Request.Plans] }
 	}
-	for _, from := range c.Request.UpgradeFrom {
-		p, err := c.readCommit(ctx, repo, from, "--upgrade-from "+source.WithoutPassword(from))
+	for _, from := range commits {
+		p, err := c.readCommit(ctx, repo, from, flagOf(from))
 		if err != nil {
 			return nil, err
 		}
-		pasts = append(pasts, p)
+		p.appliedNow, pasts = appliedIn(present.Applied), append(pasts, p)
 	}
 	return pasts, nil
 }
@@ -72,7 +80,7 @@ func (c *Prepared) readCommit(ctx context.Context, repo repository, from, flag s
 
 func (r repository) at(ctx context.Context, commit string) (p *past, err error) {
 	now := r.workspace
-	p = &past{releases: map[string]*release.Release{}, root: now.Root, git: r.git}
+	p = &past{releases: map[string]*release.Release{}, byName: map[string]*release.Release{}, changedFiles: map[string]bool{}, root: now.Root, git: r.git}
 	if p.earlierRoot, err = now.Temp(); err != nil {
 		return nil, err
 	}
@@ -82,7 +90,10 @@ func (r repository) at(ctx context.Context, commit string) (p *past, err error) 
 	if p.changed, err = r.git.Changed(ctx, commit); err != nil {
 		return nil, err
 	}
-	then := &checkout.Workspace{Root: p.earlierRoot, Remotes: now.Remotes, Fetch: now.Fetch, Scratch: now.Scratch, Mapped: map[string]string{}}
+	for _, file := range p.changed {
+		p.changedFiles[filepath.Join(p.root, file)] = true
+	}
+	then := &checkout.Workspace{Root: p.earlierRoot, Pins: now.Pins, Remotes: now.Remotes, Fetch: now.Fetch, Scratch: now.Scratch, Mapped: map[string]string{}}
 	for name, folder := range now.Mapped {
 		then.Mapped[name] = p.place(folder)
 	}
@@ -99,7 +110,7 @@ func (r repository) at(ctx context.Context, commit string) (p *past, err error) 
 		return nil, err
 	}
 	for _, earlier := range found.Releases {
-		p.releases[earlier.Key] = earlier
+		p.releases[earlier.Key], p.byName[earlier.Name+" "+earlier.Definition.ID()] = earlier, earlier
 	}
 	return p, nil
 }
@@ -120,20 +131,13 @@ func (p *past) place(path string) string {
 
 // of gives a release as it was, and nil for a new one. One whose definition has moved is known by its name.
 func (p *past) of(r *release.Release) *release.Release {
-	if earlier := p.releases[r.Key]; earlier != nil {
-		return earlier
-	}
-	for _, earlier := range p.releases {
-		if earlier.Name == r.Name && earlier.Definition.ID() == r.Definition.ID() {
-			return earlier
-		}
-	}
-	return nil
+	return cmp.Or(p.releases[r.Key], p.byName[r.Name+" "+r.Definition.ID()])
 }
 
 // changedReleases goes by what the definitions resolve to, so that a changed patch or variable counts and a changed comment does not.
-func (c *Prepared) changedReleases(ctx context.Context, releases []*release.Release, pasts []*past) (kept []*release.Release) {
-	var names, unresolved []string
+func (c *Prepared) changedReleases(ctx context.Context, releases []*release.Release, retired []retirement, pasts []*past) (kept []*release.Release) {
+	names := lists.Map(retired, func(r retirement) string { return r.Name })
+	var unresolved []string
 	commits := lists.Map(pasts, func(p *past) string { return p.name })
 	for _, r := range releases {
 		switch {
@@ -143,7 +147,7 @@ func (c *Prepared) changedReleases(ctx context.Context, releases []*release.Rele
 			unresolved = append(unresolved, r.Name)
 		}
 	}
-	c.Note("%s changed since %s.", cmp.Or(strings.Join(names, ", "), "No release has"), strings.Join(commits, " or "))
+	c.Note("%s changed since %s.", cmp.Or(strings.Join(lists.Unique(names), ", "), "No release has"), strings.Join(commits, " or "))
 	if len(unresolved) > 0 {
 		c.Note("Warning: left out, since no change was seen, and not resolved either: %s. Run without --changed for the reasons.",
 			strings.Join(unresolved, ", "))
@@ -167,9 +171,9 @@ func (c *Prepared) differs(ctx context.Context, r *release.Release, p *past) boo
 		}
 		return r.Problem.Error() != earlier.Problem.Error() || !reflect.DeepEqual(d.Object, earlier.Definition.Object) ||
 			p.git.Touches(p.changed, places)
-	case !r.Equal(earlier.Deployment), !enforcesAlike(r, earlier):
+	case !r.Equal(earlier.Deployment), !enforcesAlike(r, earlier), earlier.IsReplacedBy(r), c.changesBeside(ctx, r, earlier, p):
 		return true
-	case !r.Chart.IsOnDisk():
+	case !r.Chart.IsOnDisk(), r.Chart.Ref == earlier.Chart.Ref && r.Chart.Revision != "":
 		return false
 	case checkout.Within(p.root, r.Chart.Ref.Chart):
 		return p.git.Touches(p.changed, source.Inputs(r.Chart.Ref.Chart))
@@ -178,26 +182,6 @@ func (c *Prepared) differs(ctx context.Context, r *release.Release, p *past) boo
 	now, nowErr := c.loader.LoadNear(ctx, ".", r.Chart.Ref)
 	then, thenErr := c.loader.LoadNear(ctx, ".", earlier.Chart.Ref)
 	return nowErr != nil || thenErr != nil || now.Digest != then.Digest
-}
-
-func (c *Prepared) noteRemoved(releases []*release.Release, pasts []*past) {
-	var names []string
-	for _, p := range pasts {
-		removed := maps.Clone(p.releases)
-		for _, r := range releases {
-			if earlier := p.of(r); earlier != nil {
-				delete(removed, earlier.Key)
-			}
-		}
-		for _, earlier := range removed {
-			if earlier.Problem == nil {
-				names = append(names, earlier.Name)
-			}
-		}
-	}
-	if slices.Sort(names); len(names) > 0 {
-		c.Note("No longer defined, and so not checked: %s.", strings.Join(slices.Compact(names), ", "))
-	}
 }
 
 // releaseOrigins are the commits at which a repository may have defined a release.
@@ -209,14 +193,16 @@ func (c *Prepared) releaseOrigins(ctx context.Context, pasts []*past) (origins [
 }
 
 // whyNoUpgrade is empty if a release of the earlier definition can exist, and would be upgraded to the present one.
-func whyNoUpgrade(earlier, present *release.Release) string {
+func (c *Prepared) whyNoUpgrade(earlier, present *release.Release) string {
 	switch {
 	case earlier == nil:
 		return "it is new"
 	case earlier.Problem != nil:
 		return "its earlier definition cannot be resolved"
-	case earlier.ReleaseName != present.ReleaseName || earlier.Namespace != present.Namespace:
-		return "its name or its namespace has changed, which makes it another release"
+	case earlier.IsReplacedBy(present):
+		return "its name, its namespace or its chart has changed, which makes it another release"
+	case earlier.ReleaseName != present.ReleaseName && c.Request.OnCluster:
+		return "its releaseName has changed, which only lint and plan can follow"
 	}
 	return ""
 }
@@ -225,7 +211,7 @@ func (c *Prepared) findEarlierRelease(ctx context.Context, s *subject, p *past) 
 	d := new(*s.defined) // the fresh subject keeps its own
 	s.defined, d.charts = d, maps.Clone(d.charts)
 	earlier := p.of(d.Release)
-	if reason := whyNoUpgrade(earlier, d.Release); reason != "" {
+	if reason := c.whyNoUpgrade(earlier, d.Release); reason != "" {
 		c.Note("%s: %s, so there is nothing to upgrade from.", s.name, reason)
 		return nil
 	}
@@ -234,6 +220,9 @@ func (c *Prepared) findEarlierRelease(ctx context.Context, s *subject, p *past) 
 		return s.obstruct(err)
 	}
 	s.earlier, d.earlier, d.earlierValues = loaded.Chart, earlier, loaded.Values
-	d.secrets = slices.Concat(d.secrets, earlier.Secrets)
+	d.secrets, d.beside = slices.Concat(d.secrets, earlier.Secrets), maps.Clone(d.beside)
+	if d.past, d.changesBeside = p, c.changesBeside(ctx, d.Release, earlier, p); s.earlier.Digest != s.chart.Digest {
+		d.changedAt = p.changedLine(d.workspace, d.Release, choosesChart)
+	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/harness/internal/input/crds"
@@ -17,8 +18,8 @@ import (
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
-// offeredCRD is one that a GitOps repository has, wherever it applies it.
-type offeredCRD struct {
+// offer is a CRD or a class that a GitOps repository has, wherever it applies it.
+type offer struct {
 	manifest.Object
 	// origin names its file or its release.
 	origin string
@@ -27,9 +28,9 @@ type offeredCRD struct {
 	fetched bool
 }
 
-// offeredCRDs lists those of the repository's files, and of each release whose chart can be had with no further request.
-func (c *Prepared) offeredCRDs(ctx context.Context, repo repository, found *gitops.Found, chosen []*release.Release) (all []offeredCRD) {
-	add := func(objects manifest.Manifest, from offeredCRD) {
+// offers lists those of the repository's files, and of each release whose chart can be had with no further request.
+func (c *Prepared) offers(ctx context.Context, repo repository, found *gitops.Found, chosen []*release.Release) (all []offer) {
+	add := func(objects manifest.Manifest, from offer) {
 		for _, from.Object = range objects {
 			all = append(all, from)
 		}
@@ -37,7 +38,7 @@ func (c *Prepared) offeredCRDs(ctx context.Context, repo repository, found *gito
 	// What cannot be read offers nothing. If a release needs it, that release's own trials say why.
 	for _, file := range found.CRDFiles {
 		objects, _ := crdsIfMentioned(file)
-		add(objects, offeredCRD{origin: repo.workspace.Show(file)})
+		add(objects, offer{origin: repo.workspace.Show(file)})
 	}
 	local := source.NewLoader(source.Options{Offline: true})
 	for _, r := range slices.Concat(found.Releases, found.Others) {
@@ -53,15 +54,17 @@ func (c *Prepared) offeredCRDs(ctx context.Context, repo repository, found *gito
 			loaded, _ = c.load(ctx, r)
 		}
 		if loaded.Chart != nil {
-			objects, _ := crds.Among(c.renderDefined(r, loaded))
-			add(objects, offeredCRD{origin: "release " + r.Name, release: r, fetched: fetched})
+			rendered := c.renderDefined(r, loaded)
+			objects, _ := crds.Among(rendered)
+			objects = append(objects, lists.Filter(rendered, func(o manifest.Object) bool { return release.IsClass(o.Ref.Kind()) })...)
+			add(objects, offer{origin: "release " + r.Name, release: r, fetched: fetched})
 		}
 	}
 	return all
 }
 
-// borrowCRDs gives a release the repository's CRDs of the kinds that it renders, and that none of the known objects defines.
-func (c *Prepared) borrowCRDs(s *subject, rendered, known manifest.Manifest) {
+// borrow gives a release the CRDs and the classes from elsewhere in the repository that it needs, and that none of the known objects is.
+func (c *Prepared) borrow(s *subject, rendered, known manifest.Manifest) {
 	d := s.defined
 	defined := lists.Map(slices.Concat(rendered, known, c.crds).CRDs(), manifest.Object.Defines)
 	kinds := lists.Unique(lists.Map(rendered, func(o manifest.Object) schema.GroupKind { return o.Body.GroupVersionKind().GroupKind() }))
@@ -70,14 +73,14 @@ func (c *Prepared) borrowCRDs(s *subject, rendered, known manifest.Manifest) {
 		if !manifest.IsCustomGroup(kind.Group) || slices.Contains(defined, kind) {
 			continue
 		}
-		offers := lists.Filter(c.offered(), func(crd offeredCRD) bool {
-			return crd.Defines() == kind && (crd.release == nil || mayPrecede(crd.release, d.Release))
+		offers := lists.Filter(c.offered(), func(crd offer) bool {
+			return crd.IsCRD() && crd.Defines() == kind && (crd.release == nil || mayPrecede(crd.release, d.Release))
 		})
 		if len(offers) == 0 {
 			continue
 		}
 		first := offers[0]
-		differs := func(other offeredCRD) bool { return !reflect.DeepEqual(other.Mapping("spec"), first.Mapping("spec")) }
+		differs := func(other offer) bool { return !reflect.DeepEqual(other.Mapping("spec"), first.Mapping("spec")) }
 		if other, disagree := lists.First(offers, differs); disagree {
 			c.Note("The CRDs of %s in %s and %s differ, so neither is used. Choose one with --crds.", kind.Kind, first.origin, other.origin)
 			continue
@@ -85,6 +88,15 @@ func (c *Prepared) borrowCRDs(s *subject, rendered, known manifest.Manifest) {
 		c.Notes = lists.Unique(c.Notes, []string{fmt.Sprintf("The CRD of %s is taken from %s.", kind.Kind, first.origin)})
 		if borrowed = append(borrowed, first.Object); first.fetched {
 			d.lenders = append(d.lenders, first.release.Name)
+		}
+	}
+	for _, ref := range release.ClassesOf(slices.Concat(rendered, known)) {
+		if _, isBeside := d.Neighbor(ref, ""); isBeside {
+			continue
+		}
+		if class, isOffered := lists.First(c.offered(), func(class offer) bool { return class.Ref == ref }); isOffered {
+			c.Note("%s is taken from %s.", ref, class.origin)
+			borrowed = append(borrowed, manifest.New(&unstructured.Unstructured{Object: release.StandInFor(class.Body)}, ""))
 		}
 	}
 	if len(borrowed) > 0 {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
@@ -43,33 +42,22 @@ func (c *Prepared) addPrerequisites(ctx context.Context, s *subject) error {
 	}
 	rendered := c.renderDefined(d.Release, release.Loaded{Chart: s.chart, Values: d.values})
 	d.podSecurity = c.podSecurityOf(d.Release, rendered)
-	owner := *d.Release
-	if d.earlier != nil {
-		// What only the earlier release needs may have gone from the repository. What only it renders is the upgrade's to delete.
-		before := c.renderDefined(d.earlier, release.Loaded{Chart: s.earlier, Values: d.earlierValues})
-		rendered = slices.Concat(rendered, before)
-		owner.Neighbors = slices.Concat(d.earlier.Neighbors, d.Neighbors)
+	if d.earlier == nil {
+		c.borrow(s, rendered, slices.Concat(earlier, d.CRDsFor(rendered)))
+		return c.supply(s, d.Release, rendered, "")
 	}
-	c.borrowCRDs(s, rendered, slices.Concat(earlier, owner.CRDsFor(rendered)))
-	return c.supply(s, &owner, rendered, "")
+	// What only the earlier release needs may have gone from the repository. What only it renders is the upgrade's to delete.
+	rendered = slices.Concat(rendered, c.renderDefined(d.earlier, release.Loaded{Chart: s.earlier, Values: d.earlierValues}))
+	c.borrow(s, rendered, slices.Concat(earlier, d.CRDsFor(rendered), d.earlier.CRDsFor(rendered)))
+	return c.supplyAcross(s, rendered)
 }
 
 func (c *Prepared) supply(s *subject, owner *release.Release, rendered manifest.Manifest, namespace string) error {
 	needs, err := owner.Needs(rendered)
-	if err != nil || len(needs) == 0 {
-		return err
+	if apply, isNeeded := c.applying(s, needs, namespace); isNeeded {
+		s.defined.prerequisites = append(s.defined.prerequisites, apply)
 	}
-	apply := scenario.Apply{Namespace: namespace}
-	var unknown []string
-	for _, needed := range needs {
-		if apply.Manifests = append(apply.Manifests, needed.Body); needed.HasPlaceholders {
-			unknown = append(unknown, string(needed.Ref))
-		}
-	}
-	if s.defined.prerequisites = append(s.defined.prerequisites, apply); len(unknown) > 0 {
-		c.Note("%s: placeholders stand for the encrypted or external values of %s.", s.name, strings.Join(unknown, ", "))
-	}
-	return nil
+	return err
 }
 
 // renderDefined renders a release as its own engine would install it, with the values of the flags over its own.

@@ -15,6 +15,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
 	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
@@ -22,6 +23,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // defined is what a subject has if a GitOps repository defines it.
@@ -39,7 +41,15 @@ type defined struct {
 	// prerequisites are the releases that it depends on and the objects that it needs. charts holds the charts that they name.
 	prerequisites []scenario.Apply
 	charts        map[source.Ref]*chart.Chart
-	secrets       []string
+	// beforeUpgrade changes those objects as the repository has, and beside says where it defines each.
+	beforeUpgrade []checkconfig.Action
+	beside        map[timeline.Ref]result.ValueLocation
+	// past is the commit of the earlier release. changedAt is the line that gives it another chart, or takes it away.
+	past      *past
+	changedAt *result.ValueLocation
+	// changesBeside marks one that differs from it in what stands beside it, and retires one that is uninstalled.
+	changesBeside, retires bool
+	secrets                []string
 	// podSecurity is what the repository enforces, by namespace.
 	podSecurity map[string]apiserver.PodSecurity
 	// lenders names the releases that it takes CRDs from, and whose charts are fetched only if they are checked too.
@@ -48,10 +58,7 @@ type defined struct {
 
 // addRelease gives a release that cannot be resolved one trial, which fails with the reason.
 func (c *Prepared) addRelease(ctx context.Context, repo repository, r *release.Release, pasts []*past) {
-	s := &subject{name: r.Name, ref: r.Chart.Ref}
-	s.defined = &defined{Release: r, file: repo.workspace.Show(r.Definition.File), charts: map[source.Ref]*chart.Chart{}, secrets: slices.Clone(r.Secrets)}
-	s.defined.workspace, s.defined.inRepository = repo.workspace, checkout.Within(repo.workspace.Root, r.Chart.Ref.Chart)
-	s.definedIn = c.definedIn(r.Definition.File)
+	s := c.subjectOf(repo, r)
 	choices := c.enginesOf(r)
 	var subjects []*subject
 	var err error
@@ -80,6 +87,14 @@ func (c *Prepared) addRelease(ctx context.Context, repo repository, r *release.R
 			}
 		}
 	}
+}
+
+func (c *Prepared) subjectOf(repo repository, r *release.Release) *subject {
+	w := repo.workspace
+	return &subject{name: r.Name, ref: r.Chart.Ref, definedIn: c.definedIn(r.Definition.File), defined: &defined{
+		Release: r, file: w.Show(r.Definition.File), workspace: w, inRepository: checkout.Within(w.Root, r.Chart.Ref.Chart),
+		charts: map[source.Ref]*chart.Chart{}, secrets: slices.Clone(r.Secrets), beside: map[timeline.Ref]result.ValueLocation{},
+	}}
 }
 
 // skipsAll reports whether the config skips a release on every engine, so that its chart is not needed.
@@ -172,7 +187,7 @@ func (c *Prepared) loadRelease(ctx context.Context, s *subject, pasts []*past) (
 }
 
 // configure gives each step of a script the settings that the definition had at that point.
-func (d *defined) configure(p *script.Script) {
+func (d *defined) configure(p *script.Script, onCluster bool) {
 	p.Secrets, p.SkipSchema = d.secrets, p.SkipSchema || d.SkipSchema
 	for namespace, least := range d.podSecurity {
 		p.Enforce(namespace, least)
@@ -189,6 +204,10 @@ func (d *defined) configure(p *script.Script) {
 			current = d.Release
 		case step.Action == result.Rollback:
 			current = installed
+		}
+		step.Retires = d.retires && step.Action == result.Uninstall
+		if !onCluster && current.ReleaseName != d.ReleaseName {
+			step.Name = current.ReleaseName
 		}
 		step.Settings, step.Timeout = current.Settings, max(step.Timeout, current.Timeout)
 	}

@@ -23,6 +23,8 @@ import (
 func (c *Prepared) givenLayers(t Trial, ci map[string]any) (layers origins.Layers) {
 	if d := t.subject.defined; d != nil {
 		layers = append(layers, c.definedLayer(t))
+	} else if len(t.subject.storedValues) > 0 {
+		layers = append(layers, origins.Layer{Tree: t.subject.storedValues, Place: result.ValueLocation{File: "(the stored release)"}})
 	} else if t.ValuesFile != "" {
 		layers = append(layers, c.file(t.inChart("ci/"+t.ValuesFile), t.subject.ci[t.ValuesFile]).Layer(ci))
 	}

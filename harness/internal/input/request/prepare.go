@@ -41,11 +41,12 @@ type Prepared struct {
 	loader   *source.Loader
 	files    []valuesFile
 	settings []setting
+	accepted []checkconfig.Acceptance
 	// crds are those of --crds, and crdSources its arguments.
 	crds       manifest.Manifest
 	crdSources []crdSource
-	// offered lists the CRDs of a GitOps repository, and loaded holds what its releases gave.
-	offered func() []offeredCRD
+	// offered lists the CRDs and the classes of a GitOps repository, and loaded holds what its releases gave.
+	offered func() []offer
 	loaded  map[*release.Release]func() (release.Loaded, error)
 	// variables are those of --gitops-var, and repositorySecrets the Secrets' values that the repository gives its charts.
 	variables         []variable
@@ -96,12 +97,17 @@ func Prepare(ctx context.Context, request Request, options trial.Options, on Clu
 	// An empty argument is what a script passes for none.
 	c.Request.UpgradeFrom = slices.DeleteFunc(slices.Clone(request.UpgradeFrom), func(from string) bool { return from == "" })
 	defer func() { _ = os.RemoveAll(c.scratch) }()
-	var configErr, ctErr, settingsErr error
+	planErr := c.Request.validatePlan()
+	if request.Plans {
+		c.Request.forPlan()
+	}
+	var configErr, ctErr, settingsErr, acceptErr error
+	c.accepted, acceptErr = request.acceptances()
 	c.settings, settingsErr = request.settings()
 	c.config, configErr = checkconfig.Load(request.Config)
 	c.ct, ctErr = loadCT(request.CTConfig)
 	flagsErr := errors.Join(c.Request.validate(), request.validateGitOps(), request.checkInstalledBy(options.Engines), options.Check())
-	if err := errors.Join(flagsErr, settingsErr, configErr, ctErr); err != nil {
+	if err := errors.Join(planErr, flagsErr, acceptErr, settingsErr, configErr, ctErr); err != nil {
 		return nil, err
 	}
 	if c.ct.startsEmpty {
@@ -121,7 +127,9 @@ func Prepare(ctx context.Context, request Request, options trial.Options, on Clu
 	if err := c.readCRDs(ctx); err != nil {
 		return nil, err
 	}
-	c.addAPIVersions()
+	if c.addAPIVersions(); request.Live != nil {
+		c.Cluster.APIVersions = slices.Concat(c.Cluster.APIVersions, request.Live.APIVersions)
+	}
 	add := c.addCharts
 	if request.GitOps.Path != "" {
 		add = c.addGitOps

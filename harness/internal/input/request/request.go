@@ -13,6 +13,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/engine/live"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/input/scenariofile"
@@ -50,6 +51,7 @@ type Request struct {
 	UpgradeSetJSON []string      `flag:"upgrade-set-json" whole:"true" help:"Like --upgrade-set, but each value is JSON."`
 	InstalledBy    string        `flag:"installed-by" help:"Install with this engine. Each of --engines then takes the release over for the later steps."`
 	FailOn         string        `flag:"fail-on" default:"error" help:"Fail the check on findings of this severity or above: error, warning or info."`
+	Accept         []string      `flag:"accept" help:"Let a finding pass in this run. Give its id, an object as Kind/name, or both as ID=Kind/name. You can repeat this flag."`
 	Watch          time.Duration `flag:"watch" default:"15s" help:"Watch the chart's programs for this long after they are ready, once in each run, to catch a late crash. 0 turns it off."`
 	Config         string        `flag:"config" help:"Read this config file. The default is .seatrial.yaml, if it exists."`
 
@@ -62,6 +64,9 @@ type Request struct {
 
 	GitOps GitOps
 
+	// Plans asks for what one change does, in the place of a release's whole life. Live is the release that it starts from, if any.
+	Plans bool
+	Live  *live.Standing
 	// KeepsBaselines has --changed load each chart as the target branch has it, for Prepared.Baseline.
 	KeepsBaselines bool
 

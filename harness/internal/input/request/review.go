@@ -13,6 +13,8 @@ import (
 type reviewer struct {
 	rules  []checkconfig.Rule
 	failOn result.Severity
+	// plans marks a run of which only the last step is asked about.
+	plans bool
 	// origin and definedIn go into the report as they are.
 	origin, definedIn string
 	// installsEarlier marks a run that starts, and whose install is the earlier chart's.
@@ -34,11 +36,27 @@ func (r *reviewer) review(run *result.Run) {
 	case r.installsEarlier && install.Status != result.Skipped:
 		attribute(run)
 	}
+	if r.plans {
+		keepChange(run)
+		install = &run.Steps[len(run.Steps)-1]
+	}
 	if r.values != nil {
 		r.values.complete(run, install)
 	}
 	for i := range run.Steps {
 		r.reviewStep(&run.Steps[i])
+	}
+}
+
+// keepChange drops the findings of the release as it stands, unless they keep the change from being planned.
+func keepChange(run *result.Run) {
+	last := len(run.Steps) - 1
+	if run.Steps[last].Status == result.Linted {
+		for i := range run.Steps[:last] {
+			run.Steps[i].Findings = []result.Finding{}
+		}
+	} else if run.Skipped != "" && len(run.Steps[last].Findings) > 0 && run.Steps[last].Findings[0].Earlier {
+		run.Steps[last].Findings = append(run.Steps[last].Findings, analysis.NotTested("There is no plan, since %s.", run.Skipped))
 	}
 }
 

@@ -53,7 +53,7 @@ func (c *Prepared) scenario(t Trial, ci map[string]any, rules []checkconfig.Rule
 		}
 	}
 	for _, action := range checkconfig.Steps() {
-		if !c.Request.takes(action) {
+		if !c.takes(s, action) {
 			continue
 		}
 		if action == result.Test {

@@ -18,6 +18,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/lists"
@@ -39,6 +40,11 @@ type subject struct {
 	raised *chart.Chart
 	// ci holds the values files of ci/ by name, and earlierCI the earlier chart's.
 	ci, earlierCI map[string][]byte
+	// isNew marks one that a plan only installs.
+	isNew bool
+	// live is the release to upgrade, if it is in somebody's cluster. It keeps its storedValues where no others are given.
+	live         *script.Live
+	storedValues map[string]any
 	// baseline is the same chart on the target branch. It is nil if there is none, or none was asked for.
 	baseline *subject
 	// definedIn is the user's file that comes nearest to defining the release.
@@ -79,7 +85,9 @@ func (c *Prepared) addChart(ctx context.Context, location string) (err error) {
 		c.Note("%s is skipped: a library chart cannot be installed.", location)
 		return nil
 	}
-	s.name = c.uniqueName(s.chart.Name, location)
+	if s.name = c.uniqueName(s.chart.Name, location); c.Request.Live != nil {
+		return c.addLive(ctx, s)
+	}
 	if s.ci, err = c.ciFiles(s); err != nil {
 		return err
 	}

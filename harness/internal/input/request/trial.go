@@ -29,9 +29,12 @@ func (c *Prepared) newTrial(s *subject, valuesFile string, choice registry.Choic
 		Command: []string{"check", source.WithoutPassword(s.ref.Chart)}, ChartFolder: trial.FolderOf(s.ref.Chart),
 		Chart: source.WithoutPassword(s.ref.Chart), ValuesFile: valuesFile,
 	}}
-	t.reviewer = &reviewer{rules: rules, failOn: result.Severity(c.Request.FailOn), origin: s.origin, definedIn: s.definedIn}
+	if len(c.accepted) > 0 {
+		rules = append(rules, checkconfig.Rule{Accept: c.accepted})
+	}
+	t.reviewer = &reviewer{plans: c.Request.Plans, rules: rules, failOn: result.Severity(c.Request.FailOn), origin: s.origin, definedIn: s.definedIn}
 	t.Review = t.reviewer.review
-	if s.origin != "" {
+	if s.origin != "" && (s.defined == nil || !s.defined.retires) {
 		t.Script.Name, t.Script.FreshName = name+" from "+s.origin, name
 	}
 	if valuesFile != "" {
@@ -39,7 +42,7 @@ func (c *Prepared) newTrial(s *subject, valuesFile string, choice registry.Choic
 	}
 	if s.defined != nil {
 		t.Script.Secrets = s.defined.secrets
-		t.Chart, t.Command = s.defined.Chart.Shown, []string{"check", "--only=" + name}
+		t.Chart, t.Command = s.defined.Chart.Shown, []string{"check", "--only=" + s.defined.Name}
 		for _, lender := range lists.Unique(s.defined.lenders) {
 			t.Command = append(t.Command, "--only="+lender)
 		}
@@ -84,6 +87,9 @@ func (c *Prepared) addTrial(s *subject, valuesFile string, choice registry.Choic
 		t.Refusal = refuse(apply.Unusable(err))
 		return nil
 	}
+	if s.live != nil {
+		ci = s.storedValues
+	}
 	loaded := map[source.Ref]*chart.Chart{s.ref: s.chart, {Chart: earlierKey}: s.earlier}
 	if t.scenario, err = c.writeScenario(t, ci, rules); err != nil {
 		return err
@@ -101,13 +107,16 @@ func (c *Prepared) addTrial(s *subject, valuesFile string, choice registry.Choic
 	for i, step := range t.Script.Steps {
 		t.Script.Steps[i].Earlier = s.earlier != nil && step.Action == result.Install
 	}
+	if c.Request.Plans {
+		markPlanned(t.Script, s)
+	}
 	t.Script.Watch, t.Script.EndsEarly = c.Request.Watch, true
 	// No engine that waits could ever succeed beside a workload that stays unready.
 	if len(t.Script.Unready) > 0 && !c.Options.StandIn {
 		t.Choice.ID = registry.WithoutWait(t.Choice.ID)
 	}
 	if skipSteps(t.Script, rules); s.defined != nil {
-		s.defined.configure(t.Script)
+		s.defined.configure(t.Script, c.Request.OnCluster)
 	}
 	t.Trial = t.ServedBy(c.serve)
 	c.supplyCRDs(&t)
@@ -124,7 +133,7 @@ func (c *Prepared) writeScenario(t Trial, ci map[string]any, rules []checkconfig
 	if d != nil {
 		ci, rules = d.values, slices.Insert(slices.Clone(rules), 0, checkconfig.Rule{Release: d.ReleaseName, Namespace: d.Namespace})
 		// The user's prerequisites, such as CRDs, may be what those of the repository need.
-		rules = append(rules, checkconfig.Rule{Prerequisites: d.prerequisites})
+		rules = append(rules, checkconfig.Rule{Prerequisites: d.prerequisites, Before: map[string][]checkconfig.Action{string(result.Upgrade): d.beforeUpgrade}})
 	}
 	if t.scenario, err = c.scenario(t, ci, rules); err != nil {
 		return nil, err

@@ -51,10 +51,13 @@ func (c *Prepared) withUpgrades(fresh *subject, origins []origin) (all []*subjec
 	if !c.Request.upgrades() {
 		return all, nil
 	}
-	if fresh.raised, err = fresh.chart.Raised(); err != nil {
-		return nil, err
+	// A plan tells what this very change does, so it makes up no version.
+	if !c.Request.Plans {
+		if fresh.raised, err = fresh.chart.Raised(); err != nil {
+			return nil, err
+		}
 	}
-	if len(origins) == 0 && !c.Request.changesValues() && fresh.defined == nil { // a repository has one such note for all its releases
+	if len(origins) == 0 && !c.Request.Plans && !c.Request.changesValues() && fresh.defined == nil { // a repository has one such note for all its releases
 		c.Note("With no earlier chart from --upgrade-from, an upgrade is to a copy whose version is raised.")
 	}
 	for _, from := range origins {
@@ -62,14 +65,17 @@ func (c *Prepared) withUpgrades(fresh *subject, origins []origin) (all []*subjec
 		if err := from.find(s); err != nil {
 			return nil, err
 		}
-		if s.obstacle == nil && (s.earlier == nil || slices.ContainsFunc(all, s.installsLike)) {
+		if s.obstacle == nil && (s.earlier == nil || slices.ContainsFunc(all, s.installsLike) && !c.Request.Plans) {
 			continue
 		}
 		s.nameOrigin(from.argument, all)
 		all = append(all, s)
-		if s.obstacle == nil {
+		if s.obstacle == nil && !c.Request.Plans {
 			c.chooseTarget(s)
 		}
+	}
+	if c.Request.Plans {
+		return c.toPlan(all), nil
 	}
 	return all, nil
 }
@@ -81,7 +87,7 @@ func (s *subject) installsLike(other *subject) bool {
 		return false
 	}
 	if d := other.defined; d != nil {
-		return cmp.Or(d.earlier, d.Release).Equal(s.defined.earlier.Deployment)
+		return cmp.Or(d.earlier, d.Release).Equal(s.defined.earlier.Deployment) && (d.earlier != nil || !s.defined.changesBeside)
 	}
 	installed := other.earlierCI
 	if other.earlier == nil {

@@ -3,6 +3,7 @@ package request
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -23,6 +24,8 @@ type valueReview struct {
 	request *Prepared
 	trial   Trial
 	values  *valuemap.Map
+	// tree has the values, and earlier those of the release that is upgraded, if there is one.
+	tree, earlier map[string]any
 	// given are the user's layers, and all has the defaults below them.
 	given, all func() origins.Layers
 	// unread is shared by the engines that are given the same values.
@@ -36,12 +39,17 @@ func (c *Prepared) reviewValues(t *Trial, ci map[string]any) {
 		return
 	}
 	tree, _ := t.Script.Steps[first].Values.Tree() // the script has encoded them
-	r := &valueReview{request: c, trial: *t, values: valuemap.New(t.subject.chart, tree)}
+	r := &valueReview{request: c, trial: *t, values: valuemap.New(t.subject.chart, tree), tree: tree}
+	if install, isUpgraded := lists.First(t.Script.Steps, func(step script.Step) bool { return step.Earlier }); isUpgraded {
+		r.earlier, _ = install.Values.Tree()
+	}
 	r.given = sync.OnceValue(func() origins.Layers { return c.givenLayers(r.trial, ci) })
 	r.all = sync.OnceValue(func() origins.Layers { return slices.Concat(c.defaultLayers(r.trial), r.given()) })
 	r.unread = sync.OnceValue(r.findUnread)
 	for _, other := range slices.Backward(c.reviews) {
-		if other.trial.Group == t.Group && other.trial.subject == t.subject {
+		if other.trial.subject.name != t.subject.name {
+			break
+		} else if other.trial.Group == t.Group && other.trial.subject == t.subject {
 			r.values, r.unread = other.values, other.unread
 		}
 	}
@@ -53,13 +61,19 @@ func (t Trial) isOwn(step script.Step) bool {
 	return step.Chart != nil && !step.Earlier && step.Chart.SameButVersion(t.subject.chart)
 }
 
-// complete tells of the unread values in the fresh install alone, since every run that upgrades has one beside it.
+// complete tells of the unread values in the fresh install alone, since every run that upgrades has one beside it, or else in a plan's change.
 func (r *valueReview) complete(run *result.Run, install *result.Step) {
 	if run.Skipped != "" || run.Error != "" {
 		return
 	}
 	r.pointAtValues(run)
-	if r.trial.subject.origin == "" && len(r.unread()) > 0 {
+	if d := r.trial.subject.defined; d != nil {
+		r.pointAtDefinitions(run)
+		if d.retires {
+			return
+		}
+	}
+	if (r.trial.subject.origin == "" || r.request.Request.Plans) && len(r.unread()) > 0 {
 		install.Findings = slices.Concat(install.Findings, r.unread())
 		slices.SortStableFunc(install.Findings, func(a, b result.Finding) int { return a.Severity.Compare(b.Severity) })
 	}
@@ -133,17 +147,59 @@ func (r *valueReview) installOf(step script.Step) render.Renderer {
 
 // locate puts the user's own values first.
 func (r *valueReview) locate(addresses []chart.Address) []result.ValueLocation {
-	var given, defaults []result.ValueLocation
+	var changed, given, defaults []result.ValueLocation
 	for _, address := range addresses {
 		switch origin, isSet := r.all().Find(address); {
 		case !isSet || len(address) == 0:
 		case origin.Default:
 			defaults = append(defaults, origin.ValueLocation)
+		case r.isChanged(address):
+			origin.Changed = true
+			changed = append(changed, origin.ValueLocation)
 		default:
 			given = append(given, origin.ValueLocation)
 		}
 	}
-	return lists.Unique(given, defaults)
+	return lists.Unique(changed, given, defaults)
+}
+
+// isChanged holds for a value of the user's that the upgrade brings.
+func (r *valueReview) isChanged(address chart.Address) bool {
+	if r.earlier == nil {
+		return false
+	}
+	old, _ := address.In(r.earlier)
+	own, _ := address.In(r.tree)
+	return !reflect.DeepEqual(old, own)
+}
+
+// isNewlyUnread is false in a plan for a value that did nothing before the change either.
+func (r *valueReview) isNewlyUnread(address chart.Address) bool {
+	s := r.trial.subject
+	return !r.request.Request.Plans || s.earlier == nil || s.live != nil || r.isChanged(address) || valuemap.New(s.earlier, r.earlier).Reads(address)
+}
+
+// pointAtDefinitions adds the lines of a GitOps repository that bear on each finding. Those that have changed come first.
+func (r *valueReview) pointAtDefinitions(run *result.Run) {
+	d := r.trial.subject.defined
+	isChanged := func(place result.ValueLocation) bool { return place.Changed }
+	for _, step := range run.Steps {
+		for i, f := range step.Findings {
+			if f.Earlier {
+				continue
+			}
+			places := slices.Clone(f.Values)
+			for _, ref := range f.Objects {
+				if place, isBeside := d.beside[manifest.Short(ref)]; isBeside {
+					places = append(places, place)
+				}
+			}
+			if d.changedAt != nil && !slices.ContainsFunc(places, isChanged) {
+				places = append(places, *d.changedAt)
+			}
+			step.Findings[i].Values = lists.Unique(lists.Filter(places, isChanged), places)
+		}
+	}
 }
 
 func (r *valueReview) findUnread() []result.Finding {
@@ -153,7 +209,7 @@ func (r *valueReview) findUnread() []result.Finding {
 	}
 	var all []unread
 	for _, address := range r.values.Unread() {
-		if origin, isSet := r.given().Find(address); isSet && !r.servesAlias(origin) && !r.servesOtherChart(address, origin) {
+		if origin, isSet := r.given().Find(address); isSet && !r.servesAlias(origin) && !r.servesOtherChart(address, origin) && r.isNewlyUnread(address) {
 			all = append(all, unread{address, origin.ValueLocation})
 		}
 	}

@@ -31,7 +31,7 @@ func (c *Prepared) vet(t *Trial) error {
 	for _, step := range t.Script.On(t.Choice.ID).Steps {
 		upgrades := step.Action == result.Upgrade || step.Action == result.Interrupt
 		isNew := step.Action == result.Install || upgrades && (t.subject.earlier != nil || c.Request.InstalledBy != "" || len(c.upgradeSettings()) > 0)
-		if !isNew {
+		if !isNew || t.subject.live != nil {
 			continue
 		}
 		id, release := step.EngineOr(t.Choice.ID), t.Script.ReleaseOf(step, t.Script.Namespace)

@@ -78,6 +78,10 @@ type Step struct {
 
 	// Earlier marks the install of a chart that is only there to be upgraded from. However it ends, the run goes on.
 	Earlier bool
+	// Live, if set, is what such an install has left in somebody's cluster. The step is then not rendered.
+	Live *Live
+	// Planned marks the step whose consequences are asked for, and Retires an uninstall that a change to a GitOps repository brings about.
+	Planned, Retires bool
 
 	During []During
 	// Skipped says why the step is left out.

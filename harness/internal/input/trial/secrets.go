@@ -57,6 +57,12 @@ func LearnScript(secrets *redact.Redactor, p *script.Script, isRendered func(ste
 
 // learnAction covers what a step is given beside a chart's values.
 func learnAction(secrets *redact.Redactor, step script.Step) {
+	if step.Live != nil {
+		LearnObjects(secrets, step.Live.Manifest)
+		for _, object := range step.Live.Objects {
+			secrets.LearnObject(object)
+		}
+	}
 	command, _ := json.Marshal(step.Command) // they are strings
 	for _, encoded := range []json.RawMessage{command, step.Patch, step.Settings.HelmRelease, step.Settings.Application} {
 		var tree any

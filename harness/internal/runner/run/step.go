@@ -121,7 +121,7 @@ func (r *Run) begin(index int) *stepRunner {
 	s := &stepRunner{Run: r, index: index, step: step, lastHealthCheck: time.Now(), pending: slices.Clone(step.During), evidence: facts.Evidence{
 		Action: step.Action, Order: r.engine(r.holder).Traits().Order,
 		Began: r.recorder.Now(), Timeout: step.Timeout.Seconds(), Patience: step.Patience.Seconds(), Patient: r.Patient,
-		StandIn: r.Script.StandIn, Unready: r.Script.Unready, ExternalWriters: r.Cluster.Existing || len(step.During) > 0,
+		Retires: step.Retires, StandIn: r.Script.StandIn, Unready: r.Script.Unready, ExternalWriters: r.Cluster.Existing || len(step.During) > 0,
 	}}
 	if r.Script.EndsEarly && step.Patience == 0 && !r.Patient {
 		s.evidence.Patience, s.evidence.DefaultPatience = defaultPatience.Seconds(), true

@@ -25,13 +25,13 @@ var remoteBase = regexp.MustCompile(`(?m)^\s*- *["']?([a-z+]+://|git@|github\.co
 
 // compare has flux build each Kustomization. Every HelmRelease and Kustomization that it gives must be among seatrial's objects, with the same spec.
 func (s survey) compare(ctx context.Context, w *checkout.Workspace, releases []*release.Release) error {
-	counts, seen := map[string]int{}, map[*checkout.Object]bool{}
+	counts, seen := map[string]int{}, map[*release.Neighbors]bool{}
 	for _, r := range releases {
-		if r.Tool != release.Flux || len(r.Neighbors) == 0 || seen[&r.Neighbors[0]] {
+		if r.Tool != release.Flux || r.Neighbors == nil || seen[r.Neighbors] {
 			continue
 		}
-		applied := r.Neighbors
-		seen[&applied[0]] = true
+		applied := r.Neighbors.Objects
+		seen[r.Neighbors] = true
 		for _, kustomization := range applied {
 			folder, err := checkout.Join(w.Root, w.Root, kustomization.Text("spec", "path"))
 			switch {

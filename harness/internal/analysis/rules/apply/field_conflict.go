@@ -11,12 +11,13 @@ import (
 )
 
 var fieldConflict = rules.Rule{
-	ID: "field-conflict", Severity: result.Error,
+	ID: "field-conflict", Severity: result.Error, Outcome: result.OutcomeRefused,
 	Varies: "a predicted warning if only a cluster can tell whether the other manager has written the field",
 	Cause: "Another field manager owns a field that the chart sets to another value, so server-side apply reports a conflict. " +
 		"That may be an autoscaler, a person, or the engine that had the release before.",
 	Engines: "Helm 4, and kubectl with --server-side. Flux and Argo CD force the conflict, and Helm 3 overwrites the field.",
 	Fix:     "if something else is meant to own the field, leave it out of the chart. Otherwise, upgrade with --force-conflicts.",
+	Remedy:  "if the other manager's value is the right one, put it in your values. Otherwise, upgrade with --force-conflicts.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.FailedFor(facts.RefusedConflict) {
 			return

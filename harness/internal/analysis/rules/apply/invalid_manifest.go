@@ -14,7 +14,7 @@ import (
 )
 
 var invalidManifest = rules.Rule{
-	ID: "invalid-manifest", Severity: result.Error,
+	ID: "invalid-manifest", Severity: result.Error, Outcome: result.OutcomeRefused,
 	Cause:   "The chart does not render, or renders an object that the engine or the API server refuses.",
 	Engines: "All, but some are stricter. Helm 4 and Flux use server-side apply, which refuses unknown fields and repeated list entries. Flux also refuses a repeated key.",
 	Fix:     "correct the error that the engine's message describes.",

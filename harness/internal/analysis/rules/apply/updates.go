@@ -2,7 +2,9 @@ package apply
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
@@ -14,7 +16,7 @@ import (
 )
 
 var immutableField = rules.Rule{
-	ID: "immutable-field", Severity: result.Error,
+	ID: "immutable-field", Severity: result.Error, Outcome: result.OutcomeRefused,
 	Varies: "a predicted warning for a plain Job that a later upgrade would break, or that its TTL may have removed",
 	Cause:  "An upgrade changes a field that Kubernetes does not allow to change, such as a Job's pod template, a workload's selector or a StatefulSet's claim templates.",
 	Engines: "All. A Job that is named after .Release.Revision fails only under Argo CD, where that name never changes. " +
@@ -150,7 +152,7 @@ func sayingImmutable(f rules.Finding, action result.Action, object manifest.Obje
 	ref, paths := object.Ref, facts.PathsOf(changes)
 	f = f.At(ref, paths[0]).QuotingPaths(paths).
 		Say("This %s changes %s of %s, which Kubernetes does not allow.", action, rules.Few(paths), facts.At(object))
-	f = sayingValues(f, changes)
+	f = sayingValues(f, changes).WithRemedy("%s", remedyForImmutable(ref, paths))
 	switch {
 	case ref.Kind() == "Job" && object.NamedByRevision:
 		return f.Say("Its name comes from .Release.Revision, which under Argo CD is always 1.").WithFix("%s", rules.NameByHash)
@@ -165,4 +167,18 @@ func sayingImmutable(f rules.Finding, action result.Action, object manifest.Obje
 			"which leaves the pods and their claims as they are.", ref.Name())
 	}
 	return f
+}
+
+func remedyForImmutable(ref timeline.Ref, paths []string) string {
+	remove := fmt.Sprintf("run kubectl delete %s %s", strings.ToLower(ref.Kind()), ref.Name())
+	ofSelector := slices.ContainsFunc(paths, func(path string) bool { return manifest.IsWithin(path, "spec.selector") })
+	switch {
+	case ref.Kind() == "PersistentVolumeClaim", ref.Kind() == "PersistentVolume", facts.IsCRD(ref):
+		return "set the value back to what is installed. Do not delete the object: its data would go with it."
+	case ref.Kind() == "StatefulSet" && !ofSelector:
+		return remove + " --cascade=orphan first. Its pods and claims stay as they are."
+	case manifest.IsWorkload(ref):
+		return remove + " first. It is down until the upgrade has made it again."
+	}
+	return remove + " first. The upgrade makes it again."
 }

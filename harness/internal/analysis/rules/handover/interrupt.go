@@ -49,6 +49,13 @@ var releasePending = rules.Rule{
 	},
 }
 
+// Pending is the finding for an upgrade that would meet a pending release.
+func Pending(p facts.Pending) result.Finding {
+	command, caution := freeing(p)
+	f := rules.About().As(result.Error).Say("Revision %d of release %s is %s, so Helm refuses every upgrade.", p.Revision, p.Release, p.Status)
+	return releasePending.Complete(f.WithFix("if no helm command is still running, run `%s` first.%s", command, caution)).Finding
+}
+
 // freeing gives the command that frees a release, and a sentence on what it costs.
 func freeing(p facts.Pending) (command, caution string) {
 	if revision := p.RollbackTo(); revision > 0 {

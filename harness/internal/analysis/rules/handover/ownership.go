@@ -11,8 +11,8 @@ import (
 )
 
 var ownershipRefused = rules.Rule{
-	ID: "ownership-refused", Severity: result.Warning, Varies: "an error if that Helm has no --take-ownership",
-	Cause:   "Helm refuses to take over objects that Argo CD or kubectl deployed, because they lack the label and annotations that name a Helm release.",
+	ID: "ownership-refused", Severity: result.Warning, Outcome: result.OutcomeRefused, Varies: "an error if that Helm has no --take-ownership, and for a live release",
+	Cause:   "Helm refuses to take over objects that Argo CD, kubectl or another release deployed, because they lack the label and annotations that name this Helm release.",
 	Engines: "Helm. Flux takes ownership by default, and Argo CD and kubectl do not ask who owns an object.",
 	Fix: "install once with --take-ownership (Helm 3.17 or later). For an older Helm, first give each object the label app.kubernetes.io/managed-by=Helm " +
 		"and the annotations meta.helm.sh/release-name and meta.helm.sh/release-namespace.",
@@ -28,6 +28,9 @@ var ownershipRefused = rules.Rule{
 		}
 	},
 	Predict: func(p facts.Prediction, report rules.Report) {
+		for _, foreign := range p.Foreigners() {
+			report(explainForeign(p, foreign))
+		}
 		if !p.TakesOver() || !p.HandOver.Installs || p.Semantics.TakesOwnership || !p.Semantics.RollsBack() {
 			return
 		}
@@ -39,6 +42,15 @@ var ownershipRefused = rules.Rule{
 			report(refusal(p.Step, unowned.Refs()))
 		}
 	},
+}
+
+func explainForeign(p facts.Prediction, foreign facts.Foreigner) rules.Finding {
+	f := rules.About(foreign.Ref).As(result.Error).Say("%s exists already, and not as a part of this release, so Helm refuses the %s.", facts.At(foreign.Object), p.Action)
+	if foreign.Release != "" {
+		return f.Say("Its annotations name the release %s.", foreign.Release).
+			WithFix("set the value that gives it another name or turns it off. --take-ownership would take it from that release.")
+	}
+	return f.WithFix("upgrade once with --take-ownership (Helm 3.17 or later), or delete the object first.")
 }
 
 func refusal(e facts.Step, objects []timeline.Ref) rules.Finding {

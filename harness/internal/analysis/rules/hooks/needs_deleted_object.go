@@ -6,6 +6,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -35,6 +36,13 @@ var needsDeletedObject = rules.Rule{
 		s := p.Schedule()
 		for _, need := range slices.Concat(s.Needs(facts.Deleted, facts.Pruned), s.Needs(facts.Present)) {
 			foreseeDeletion(s, need, report)
+		}
+		for _, ref := range p.Withdrawn() {
+			for _, user := range lists.Filter(p.Users(ref), p.Order.IsOrdinary) {
+				f := rules.About(user.Ref, ref).At(user.Ref, facts.NeedField(user, ref))
+				f = f.Say("%s needs %s, which is deleted before this %s. No pod that starts after that can run.", facts.At(user), ref, p.Action)
+				report(f.WithFix("keep %s, or set the value that names another.", ref))
+			}
 		}
 	},
 }

@@ -8,6 +8,7 @@ import (
 
 // Rules lists them, in the order of their findings.
 var Rules = []rules.Rule{
+	storedAPIRemoved,
 	sourceNotReady,
 	dependencyNotReady,
 	notReconciled,

@@ -37,6 +37,11 @@ var missingKey = rules.Rule{
 				foreseeMissingKeys(p, reader, source, report)
 			}
 		}
+		if p.Deploys() && len(p.Supplied) > 0 {
+			for _, reader := range lists.Filter(p.Ordinary(), facts.WantsPods) {
+				foreseeMissingSuppliedKeys(p, reader, report)
+			}
+		}
 	},
 }
 
@@ -99,6 +104,21 @@ func foreseeMissingKeys(p facts.Prediction, reader manifest.Object, ref timeline
 		report(f.Say("A program of the chart is allowed to write the key.").Unsettled())
 	} else {
 		report(neverStarting(p, f, reader))
+	}
+}
+
+// foreseeMissingSuppliedKeys is for a Secret or a ConfigMap that stands beside the release. One with no key at all is yet to be filled.
+func foreseeMissingSuppliedKeys(p facts.Prediction, reader manifest.Object, report rules.Report) {
+	for _, ref := range reader.Needs {
+		source, isSupplied := p.Supplied.Find(ref)
+		if _, inChart := p.Rendered(ref); inChart || !isSupplied || p.MayBeAmended(source) || len(facts.KeysOf(source)) == 0 {
+			continue
+		}
+		needed := lists.Map(facts.KeyNeeds(reader, ref), func(need manifest.Reference) string { return need.Key })
+		if missing := slices.DeleteFunc(needed, func(key string) bool { return facts.HasKey(source, key) }); len(missing) > 0 {
+			f := sayingKeys(sayingMissingKeys(p.Step, reader, ref, missing), ref, facts.KeysOf(source), missing[0])
+			report(neverStarting(p, f.WithFix("give %s that key, or set the value that names the key.", ref), reader))
+		}
 	}
 }
 

@@ -13,10 +13,11 @@ import (
 )
 
 var configNotRolled = rules.Rule{
-	ID: "config-not-rolled", Severity: result.Warning, Varies: "info where nothing has changed yet, and lint sees no checksum",
+	ID: "config-not-rolled", Severity: result.Warning, Outcome: result.OutcomeNotRestarted, Varies: "info where nothing has changed yet, and lint sees no checksum",
 	Cause:   "A ConfigMap or Secret changed, but the pods that use it were not replaced. They read it only when they start, or have a checksum that does not follow it, so they still run with the old values.",
 	Engines: "All.",
 	Fix:     "add a checksum of it to the annotations of the pod template, so that a change replaces the pods.",
+	Remedy:  "run kubectl rollout restart on the workload after the upgrade.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.Redeploys() || e.Claim != result.Succeeded {
 			return
@@ -65,7 +66,7 @@ var configNotRolled = rules.Rule{
 			// An upgrade to the same chart changes no setting, so it can only show the trap.
 			isTrap := p.SameChart && p.Action == result.Upgrade && len(unwatched) > 0 && c.Rolls()
 			if isTrap && len(c.Redrawn(facts.PodTemplate)) == 0 && !facts.HasChecksum(workload) {
-				f := rules.About(append([]timeline.Ref{c.Ref}, unwatched...)...).At(c.Ref, "spec.template.metadata").As(result.Info)
+				f := rules.About(append([]timeline.Ref{c.Ref}, unwatched...)...).At(c.Ref, "spec.template.metadata").As(result.Info).Affecting()
 				f = f.Say("The pods of %s read %s only when they start, and their template has no checksum.",
 					facts.At(workload), rules.Few(unwatched))
 				report(f.Say("An upgrade that changes only a setting there will not replace them."))

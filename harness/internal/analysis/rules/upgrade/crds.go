@@ -79,7 +79,7 @@ func withMisfits(f rules.Finding, issues []facts.Issue) rules.Finding {
 }
 
 var crdMoved = rules.Rule{
-	ID: "crd-moved", Severity: result.Error, Varies: "a warning if the upgrade goes well in spite of it",
+	ID: "crd-moved", Severity: result.Error, Outcome: result.OutcomeRefused, Varies: "a warning if the upgrade goes well in spite of it",
 	Cause:   "A CRD moved between templates/ and crds/. Helm deletes one that leaves templates/, with all its resources. It refuses to take over one that was installed from crds/.",
 	Engines: "Helm in both directions. Flux deletes the CRD too, but takes one over. Argo CD makes no difference between the two folders.",
 	Fix:     "move the CRD back. Release a version that has it in templates/ with helm.sh/resource-policy: keep, and move it to crds/ only when every release has been upgraded to that.",
@@ -117,7 +117,8 @@ func movedCRDs(e facts.Step, changes facts.Changes, report rules.Report) (unowne
 		}
 	}
 	if len(deleted) > 0 {
-		f := explainMoved(e, deleted)
+		f := explainMoved(e, deleted).Affecting(deleted.Refs()...)
+		f.Outcome, f.Remedy = result.OutcomeLost, keepByHand
 		if changes.Foreseen || !e.Refused() && len(e.HealthProblems()) == 0 {
 			f = f.As(result.Warning)
 		}
@@ -151,20 +152,21 @@ func explainMoved(e facts.Step, deleted manifest.Manifest) rules.Finding {
 }
 
 var crdDeleted = rules.OfChanges(rules.Rule{
-	ID: "crd-deleted", Severity: result.Warning, Varies: "info once it has happened",
+	ID: "crd-deleted", Severity: result.Warning, Outcome: result.OutcomeLost, Varies: "info once it has happened",
 	Cause:   "An upgrade deletes a CRD, because the chart no longer has it. That deletes all its resources, in every namespace.",
 	Engines: "Helm and Flux, for a CRD in templates/. Argo CD deletes no CRD.",
 	Fix:     "if anyone may still have such resources, first deploy the CRD with the annotations " + protection + ".",
+	Remedy:  keepByHand,
 }, findDeletedCRDs)
 
 func findDeletedCRDs(e facts.Step, changes facts.Changes, report rules.Report) {
 	// A kept one is for object-lost.
 	crds := departed(changes, func(c *facts.Change) bool { return facts.IsCRD(c.Ref) && isDeleted(c) && !c.Old.Keep }).Refs()
-	if len(crds) == 0 || !e.Upgrades() {
+	if len(crds) == 0 || !e.Upgrades() && !e.Retires {
 		return
 	}
-	f := citingDeletion(e, rules.About(crds...), crds...)
-	f = f.Say("This %s deletes %s, which the chart no longer has.", e.Action, rules.Few(crds)).Say(takesResources)
+	f := citingDeletion(e, rules.About(crds...), crds...).Affecting(crds...)
+	f = f.Say("This %s deletes %s, %s.", e.Action, rules.Few(crds), map[bool]string{false: "which the chart no longer has", true: "with the release"}[e.Retires]).Say(takesResources)
 	if !changes.Foreseen {
 		f = f.As(result.Info)
 	}

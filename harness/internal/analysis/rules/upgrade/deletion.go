@@ -19,6 +19,9 @@ const (
 	takesResources = "Deleting a CRD deletes all its resources, in every namespace."
 	// protection is what keeps every engine from deleting an object that has left the chart.
 	protection = "helm.sh/resource-policy: keep and argocd.argoproj.io/sync-options: Prune=false"
+	// keepByHand works where the chart cannot be changed. An uninstall by Helm reads only the stored manifest.
+	keepByHand = "back it up, and for a claim set its volume's reclaim policy to Retain. Before an upgrade, you can keep it by giving the live object the annotations " +
+		protection + ". If it is meant to go, add --accept with its name."
 )
 
 // departed lists the objects that the step takes out of the release, and that pass the test.
@@ -47,10 +50,11 @@ func citingDeletion(e facts.Step, f rules.Finding, refs ...timeline.Ref) rules.F
 }
 
 var objectLost = rules.OfChanges(rules.Rule{
-	ID: "object-lost", Severity: result.Error,
+	ID: "object-lost", Severity: result.Error, Outcome: result.OutcomeLost,
 	Cause:   "The engine deleted an object that the chart asks to keep, or a volume claim that is still in the chart.",
 	Engines: "Argo CD honours helm.sh/resource-policy: keep on an uninstall, but not when it prunes. Every engine deletes a claim that is a hook when that hook runs again.",
 	Fix:     "add argocd.argoproj.io/sync-options: Prune=false next to the keep policy, and deploy that before the object leaves the chart.",
+	Remedy:  "back it up first. If it has left the chart, give the live object the annotation argocd.argoproj.io/sync-options: Prune=false.",
 }, findLostObjects)
 
 func findLostObjects(e facts.Step, changes facts.Changes, report rules.Report) {

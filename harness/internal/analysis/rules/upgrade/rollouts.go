@@ -51,7 +51,7 @@ func explainNeedless(changes facts.Changes, workload manifest.Object, fields []s
 }
 
 var oldPods = rules.Rule{
-	ID: "old-pods", Severity: result.Warning, Varies: "info if the chart asks for it with OnDelete, a partition or a pause",
+	ID: "old-pods", Severity: result.Warning, Outcome: result.OutcomeNotRestarted, Varies: "info if the chart asks for it with OnDelete, a partition or a pause",
 	Cause:   "The engine reported success while pods from an earlier template are still running.",
 	Engines: "All, if the workload has the strategy OnDelete or a partition, or is paused. Any engine that does not wait, if the new pods never become ready.",
 	Fix:     "fix whatever keeps the new pods from becoming ready, and deploy with an engine that waits.",

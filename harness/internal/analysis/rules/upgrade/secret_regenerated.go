@@ -9,10 +9,11 @@ import (
 )
 
 var secretRegenerated = rules.OfChanges(rules.Rule{
-	ID: "secret-regenerated", Severity: result.Error, Varies: "a warning where only a password's hash changed",
+	ID: "secret-regenerated", Severity: result.Error, Outcome: result.OutcomeLost, Varies: "a warning where only a password's hash changed",
 	Cause:   "A Secret got a new random value. Anything that was set up with the old value, such as a database's password, no longer matches it.",
 	Engines: "Argo CD, if the chart keeps the Secret with lookup or creates it in an install hook. Every engine that renders the chart again, if the value is simply random.",
 	Fix:     "take the value from the chart's values, or from a Secret that the chart does not render. Give an existing release the value that it already uses.",
+	Remedy:  "put the value that the release uses now in your values, or in a Secret of your own that the chart is told to use.",
 }, findRegeneratedSecrets)
 
 func findRegeneratedSecrets(e facts.Step, changes facts.Changes, report rules.Report) {

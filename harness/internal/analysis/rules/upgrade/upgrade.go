@@ -15,6 +15,8 @@ var Rules = []rules.Rule{
 	crdMoved,
 	crdDeleted,
 	claimDeleted,
+	namespaceDeleted,
+	entryPointRemoved,
 	volumeReplaced,
 	replicasDropped,
 	objectLost,

@@ -39,8 +39,10 @@ type resolver struct {
 	releases  []*release.Release
 	// objects are what sources other than charts apply.
 	objects []checkout.Object
-	seen    map[string][]checkout.Object
-	count   int
+	// made are the Applications of ApplicationSets.
+	made  []checkout.Object
+	seen  map[string][]checkout.Object
+	count int
 	// homes marks the namespaces that hold Argo CD's own settings or projects.
 	homes map[string]bool
 }
@@ -52,15 +54,16 @@ func Defines(o checkout.Object) bool {
 		o.Is(group, "ApplicationSet") && spec["generators"] != nil
 }
 
-// Resolve follows the Applications and ApplicationSets among the objects. It gives the releases, and the plain objects that would be applied.
-func Resolve(ctx context.Context, w *checkout.Workspace, given []checkout.Object, options Options) ([]*release.Release, []checkout.Object) {
+// Resolve follows the Applications and ApplicationSets among the objects.
+// It gives the releases, the plain objects that would be applied, and the Applications that ApplicationSets make.
+func Resolve(ctx context.Context, w *checkout.Workspace, given []checkout.Object, options Options) (_ []*release.Release, applied, made []checkout.Object) {
 	r := &resolver{Options: options, workspace: w, seen: map[string][]checkout.Object{}, homes: map[string]bool{}}
 	r.follow(ctx, given, 0)
-	neighbors := slices.Concat(given, r.objects)
+	neighbors := release.NewNeighbors(slices.Concat(given, r.objects))
 	for _, found := range r.releases {
 		found.Neighbors = neighbors
 	}
-	return r.releases, r.objects
+	return r.releases, r.objects, r.made
 }
 
 func (r *resolver) follow(ctx context.Context, objects []checkout.Object, depth int) {
@@ -85,9 +88,15 @@ func (r *resolver) follow(ctx context.Context, objects []checkout.Object, depth 
 			if err != nil {
 				r.fail(object, err)
 			}
+			object.Own(applications)
+			r.made = append(r.made, applications...)
 			r.follow(ctx, applications, depth+1)
 		default:
-			r.follow(ctx, r.application(ctx, object), depth+1)
+			first := len(r.objects)
+			applied := r.application(ctx, object)
+			object.Own(applied)
+			object.Own(r.objects[first:])
+			r.follow(ctx, applied, depth+1)
 		}
 	}
 }

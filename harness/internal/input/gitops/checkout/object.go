@@ -24,6 +24,10 @@ type Object struct {
 	Trail []string
 	// Inputs lists all the files that were read to build it, and the objects beside it.
 	Inputs []string
+	// Owner is the Kustomization, the Application or the like that applies it. It is nil for one that is applied by hand.
+	Owner *Object
+	// Entry names the entry point that leads to it, and so its cluster.
+	Entry string
 }
 
 // Is reports whether the object has that group and kind.
@@ -49,6 +53,13 @@ func (o Object) Text(fields ...string) string {
 // Below is the trail of what this object defines.
 func (o Object) Below(files ...string) []string {
 	return slices.Concat(o.Trail, []string{o.File}, files)
+}
+
+// Own marks objects as applied by this one.
+func (o Object) Own(objects []Object) {
+	for i := range objects {
+		objects[i].Owner, objects[i].Entry = &o, o.Entry
+	}
 }
 
 var fieldStart = regexp.MustCompile(`(^|\.)[A-Z]+`)

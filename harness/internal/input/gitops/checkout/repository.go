@@ -19,6 +19,8 @@ type Git struct {
 	URL  string
 	// Revision is a branch, a tag, a commit, or a range of tags. It is the default branch if empty.
 	Revision string
+	// IsPinned marks a Revision that is known to be no branch.
+	IsPinned bool
 }
 
 // Absent is the error for a repository that is not at hand.
@@ -67,11 +69,11 @@ func (w *Workspace) Repository(ctx context.Context, git Git, wanted string) (str
 	}
 	url := Canonical(git.URL)
 	if slices.ContainsFunc(w.Remotes, func(remote string) bool { return Canonical(remote) == url }) {
-		return w.Root, nil
+		return w.own(ctx, git)
 	}
 	if w.resembles(url, wanted) {
 		w.Note("%s is taken to be this repository. If it is not, name its folder with --gitops-source.", source.WithoutPassword(git.URL))
-		return w.Root, nil
+		return w.own(ctx, git)
 	}
 	if w.Fetch == nil {
 		return "", &Absent{git.URL}

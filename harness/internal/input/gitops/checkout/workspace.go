@@ -26,6 +26,8 @@ type Workspace struct {
 	Mapped map[string]string
 	// Fetch, unless it is nil, allows cloning other repositories, and fetching remote bases.
 	Fetch *Fetcher
+	// Pins is nil outside a git repository, where the working tree stands for every revision.
+	Pins *Pins
 	// Scratch is an empty folder, which the caller removes.
 	Scratch string
 
@@ -71,11 +73,12 @@ func (w *Workspace) Take() (record Record) {
 	return record
 }
 
-// Origin is the file that a copy was made of, or else the file itself.
+// Origin is the file that a copy was made of, or the working tree's for one of a pinned revision, or else the file itself.
 func (w *Workspace) Origin(file string) string {
 	if origin, isCopy := w.origins[file]; isCopy {
 		return origin
 	}
+	file, _ = w.unpinned(file)
 	return file
 }
 
@@ -113,6 +116,13 @@ func (w *Workspace) Shorten(text string) string {
 	for _, key := range slices.SortedFunc(maps.Keys(w.clones), func(a, b clone) int { return strings.Compare(a.url, b.url) }) {
 		if folder := w.clones[key].folder; folder != "" {
 			text = strings.ReplaceAll(text, folder, Canonical(key.url))
+		}
+	}
+	if w.Pins != nil {
+		for _, pin := range w.Pins.folders {
+			if pin.folder != "" {
+				text = strings.ReplaceAll(text, pin.folder, w.Root)
+			}
 		}
 	}
 	return strings.ReplaceAll(text, w.Root+string(filepath.Separator), "")

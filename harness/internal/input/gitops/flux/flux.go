@@ -87,6 +87,7 @@ func Resolve(ctx context.Context, w *checkout.Workspace, given []checkout.Object
 			continue
 		}
 		next.objects, next.problem = c.apply(ctx, next.definition)
+		next.definition.Own(next.objects)
 		c.learn(next.objects, next)
 	}
 	applied = c.applied()
@@ -95,11 +96,12 @@ func Resolve(ctx context.Context, w *checkout.Workspace, given []checkout.Object
 			releases = append(releases, release.Unresolved(release.Flux, b.definition, b.problem))
 		}
 	}
+	neighbors := release.NewNeighbors(applied)
 	var helmReleases []*release.Release
 	for _, object := range applied {
 		switch {
 		case object.Is(schema.HelmGroup, "HelmRelease"):
-			helmReleases = append(helmReleases, c.helmRelease(ctx, object, applied))
+			helmReleases = append(helmReleases, c.helmRelease(ctx, object, neighbors))
 		case holdsTemplates(object):
 			releases = append(releases, release.Unresolved(release.Flux, object, errors.New("seatrial does not expand Flux Operator's ResourceSets")))
 		}

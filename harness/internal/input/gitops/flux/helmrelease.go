@@ -45,8 +45,8 @@ type chartTemplate struct {
 	}
 }
 
-func (c *cluster) helmRelease(ctx context.Context, definition checkout.Object, applied []checkout.Object) *release.Release {
-	r := &release.Release{Tool: release.Flux, Definition: definition, Neighbors: applied}
+func (c *cluster) helmRelease(ctx context.Context, definition checkout.Object, neighbors *release.Neighbors) *release.Release {
+	r := &release.Release{Tool: release.Flux, Definition: definition, Neighbors: neighbors}
 	r.Problem = c.resolve(ctx, r)
 	return r
 }

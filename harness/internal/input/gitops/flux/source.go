@@ -37,7 +37,10 @@ func readSource(object checkout.Object) (spec sourceSpec, err error) {
 }
 
 func (s sourceSpec) git(name string) checkout.Git {
-	return checkout.Git{Name: name, URL: s.URL, Revision: cmp.Or(s.Ref.Commit, s.Ref.Name, s.Ref.Semver, s.Ref.Tag, s.Ref.Branch, "master")}
+	return checkout.Git{
+		Name: name, URL: s.URL, Revision: cmp.Or(s.Ref.Commit, s.Ref.Name, s.Ref.Semver, s.Ref.Tag, s.Ref.Branch, "master"),
+		IsPinned: s.Ref.Commit != "" || s.Ref.Name == "" && s.Ref.Semver+s.Ref.Tag != "",
+	}
 }
 
 // files gives the root of a source's files. wanted is a path that will be looked for there.
@@ -146,6 +149,7 @@ func (c *cluster) chartByTemplate(ctx context.Context, spec chartSpec, holder ch
 	if err == nil {
 		found.Defaults, err = c.valuesFiles(spec, root)
 	}
+	found.SourceFiles = []string{object.File}
 	found.GetsBuildMetadata = len(spec.ValuesFiles) > 0 || spec.ReconcileStrategy == "Revision" && ref.Kind != "HelmRepository"
 	return found, err
 }
@@ -193,7 +197,9 @@ func (c *cluster) chartByRef(ctx context.Context, ref reference, holder checkout
 		if err != nil {
 			return found, err
 		}
-		return c.chartInRegistry(from)
+		found, err = c.chartInRegistry(from)
+		found.SourceFiles = []string{object.File}
+		return found, err
 	default:
 		found, err = c.chartInArtifact(ctx, ref, holder)
 	}

@@ -24,7 +24,7 @@ func OnDisk(w *checkout.Workspace, root, written string) (Chart, error) {
 		w.Use(filepath.Join(place, "Chart.yaml"))
 		shown = filepath.Dir(w.Origin(filepath.Join(place, "Chart.yaml")))
 	}
-	return Chart{Ref: source.Ref{Chart: place}, Shown: w.Show(shown)}, nil
+	return Chart{Ref: source.Ref{Chart: place}, Shown: w.Show(shown), Revision: w.RevisionOf(place)}, nil
 }
 
 // Remote is a chart in a Helm repository or a registry.

@@ -21,9 +21,23 @@ type Needed struct {
 	Body map[string]any
 	// HasPlaceholders marks a Secret whose true values are not known.
 	HasPlaceholders bool
+	// From is the repository's own object.
+	From checkout.Object
 }
 
-// Needs picks from the release's neighbors the Secrets, ConfigMaps, ServiceAccounts, claims and CRDs that the rendered objects name and lack.
+// IsLike reports whether two stand for one object of a cluster.
+func (n Needed) IsLike(other Needed) bool {
+	return n.Ref == other.Ref && n.namespace() == other.namespace()
+}
+
+// IsBeside holds for one in the release's own namespace.
+func (n Needed) IsBeside() bool { return n.namespace() == "" }
+
+func (n Needed) namespace() string {
+	return (&unstructured.Unstructured{Object: n.Body}).GetNamespace()
+}
+
+// Needs picks from the release's neighbors the Secrets, ConfigMaps, ServiceAccounts, claims, classes and CRDs that the rendered objects name and lack.
 func (r *Release) Needs(rendered manifest.Manifest) (all []Needed, err error) {
 	seen := map[string]bool{}
 	for _, user := range rendered {
@@ -34,7 +48,7 @@ func (r *Release) Needs(rendered manifest.Manifest) (all []Needed, err error) {
 				continue
 			}
 			seen[key] = true
-			neighbor, found := r.neighbor(ref, namespace)
+			neighbor, found := r.Neighbor(ref, namespace)
 			if !found {
 				continue
 			}
@@ -48,33 +62,21 @@ func (r *Release) Needs(rendered manifest.Manifest) (all []Needed, err error) {
 			all = append(all, needed)
 		}
 	}
+	for _, ref := range ClassesOf(rendered) {
+		if class, found := r.Neighbor(ref, ""); found {
+			all = append(all, Needed{Ref: ref, Body: StandInFor(&class.Unstructured), From: class})
+		}
+	}
 	for _, crd := range r.CRDsFor(rendered) {
 		all = append(all, Needed{Ref: crd.Ref, Body: crd.Body.Object})
 	}
 	return all, nil
 }
 
-// neighbor prefers one that was built together with the release, since a repository may apply one name to several clusters.
-func (r *Release) neighbor(ref timeline.Ref, namespace string) (found checkout.Object, exists bool) {
-	for _, o := range r.Neighbors {
-		kind, name := o.Makes()
-		if kind == "" && o.GroupVersionKind().Group == "" {
-			kind, name = o.GetKind(), o.GetName()
-		}
-		if kind != ref.Kind() || name != ref.Name() || namespace != "" && o.GetNamespace() != "" && o.GetNamespace() != namespace {
-			continue
-		}
-		if found, exists = o, true; slices.Equal(o.Trail, r.Definition.Trail) {
-			break
-		}
-	}
-	return found, exists
-}
-
 // forTestCluster leaves out all that ties an object to the user's cluster. Keys are those that pods read.
 func forTestCluster(o checkout.Object, ref timeline.Ref, keys []string) (Needed, error) {
 	metadata := map[string]any{"name": ref.Name()}
-	needed := Needed{Ref: ref, Body: map[string]any{"apiVersion": "v1", "kind": ref.Kind(), "metadata": metadata}}
+	needed := Needed{Ref: ref, From: o, Body: map[string]any{"apiVersion": "v1", "kind": ref.Kind(), "metadata": metadata}}
 	switch ref.Kind() {
 	case "PersistentVolumeClaim":
 		resources, _, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", "resources")
@@ -109,10 +111,7 @@ func forTestCluster(o checkout.Object, ref timeline.Ref, keys []string) (Needed,
 
 // CRDsFor picks from the release's neighbors the CRDs that the rendered objects need and lack, each fit for a test cluster.
 func (r *Release) CRDsFor(rendered manifest.Manifest) (all manifest.Manifest) {
-	for _, o := range r.Neighbors {
-		if o.GetKind() != "CustomResourceDefinition" {
-			continue
-		}
+	for _, o := range r.Neighbors.OfKind("CustomResourceDefinition") {
 		_, inChart := rendered.Find(timeline.NewRef(o.GetKind(), o.GetName()))
 		if !inChart && slices.ContainsFunc(rendered, func(user manifest.Object) bool {
 			return user.Body.GetKind() == o.Text("spec", "names", "kind") && user.Body.GroupVersionKind().Group == o.Text("spec", "group")

@@ -36,7 +36,7 @@ func (r *Release) labelsOf(namespace string) []labels.Set {
 	if namespace == r.Namespace {
 		managed = r.managedLabels()
 	}
-	named := lists.Filter(r.Neighbors, func(o checkout.Object) bool { return o.Is("", "Namespace") && o.GetName() == namespace })
+	named := lists.Filter(slices.Concat(r.Neighbors.OfKind("Namespace"), r.StrayNamespaces), func(o checkout.Object) bool { return o.Is("", "Namespace") && o.GetName() == namespace })
 	if len(named) == 0 {
 		return []labels.Set{managed}
 	}

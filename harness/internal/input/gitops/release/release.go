@@ -37,8 +37,9 @@ type Release struct {
 	Deployment
 	// DependsOn lists the releases that must be installed first.
 	DependsOn []*Release
-	// Neighbors are the other objects that the repository applies, some of which the chart may rely on.
-	Neighbors []checkout.Object
+	Neighbors *Neighbors
+	// StrayNamespaces are in the repository, where no entry point leads: someone applies them by hand.
+	StrayNamespaces []checkout.Object
 	// Secrets are the values that were taken from Secrets that are not encrypted.
 	Secrets []string
 	// Notes say what had to be assumed.
@@ -64,6 +65,10 @@ type Chart struct {
 	Ref source.Ref `json:"-"`
 	// Shown names it in a report, wherever it has been checked out.
 	Shown string
+	// Revision is the tag or the commit of this repository that it is read at, if any.
+	Revision string
+	// SourceFiles define the sources that it comes from.
+	SourceFiles []string `json:"-"`
 	// Absent is set for a chart in a repository that is not at hand.
 	Absent error `json:"-"`
 	// GetsBuildMetadata marks a chart to whose version Flux adds + and a revision.
