@@ -18,8 +18,11 @@ CONCURRENT := $(addprefix ./harness/internal/,runner/run runner/batch observe le
 
 RIVALS := bin/rivals/bin
 
+# Go plugins of Kustomize are never loaded. Without them a program links faster, and starts sooner.
+TAGS := kustomize_disable_go_plugin_support
+
 # make test has vetted the same code, and vetting it again costs minutes on a cold cache.
-E2E := go test -tags e2e -vet=off -count=1 -timeout=80m
+E2E := go test -tags e2e,$(TAGS) -vet=off -count=1 -timeout=80m
 
 # The tests behind the e2e tag, as a pattern. make unit runs the other tests of their packages.
 TAGGED = $(shell grep -rl --include='*_test.go' '^//go:build e2e' harness docs | xargs sed -n 's/^func \(Test[[:alnum:]_]*\).*/\1/p' | paste -sd '|' -)
@@ -27,13 +30,13 @@ TAGGED = $(shell grep -rl --include='*_test.go' '^//go:build e2e' harness docs |
 .PHONY: build test unit race api modules lint e2e bench soak docs dist
 
 build:
-	go build -o bin/seatrial ./harness/cmd/seatrial
+	go build -tags $(TAGS) -o bin/seatrial ./harness/cmd/seatrial
 
 # golangci-lint runs go vet's analyzers too.
 test: lint api modules unit
 
 unit:
-	go test -vet=off ./...
+	go test -tags $(TAGS) -vet=off ./...
 
 race:
 	go test -vet=off -race $(CONCURRENT)
@@ -91,7 +94,7 @@ $(RIVALS)/ct:
 
 # Rewrites the tables and schemas that are generated from the code and the scenarios.
 docs:
-	go test ./harness/internal/tools/manual -update
+	go test -tags $(TAGS) ./harness/internal/tools/manual -update
 
 # PLATFORMS narrows it, as in PLATFORMS=linux/amd64.
 dist:

@@ -12,7 +12,7 @@ version=$(git describe --tags --match 'v[0-9]*' --abbrev=0 2>/dev/null || echo v
 for platform in "$@"; do
   os=${platform%/*} arch=${platform#*/}
   echo "dist: building $platform" >&2
-  CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -buildvcs=auto -trimpath -ldflags='-s -w' -o "$work/seatrial" ./harness/cmd/seatrial
+  CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -tags kustomize_disable_go_plugin_support -buildvcs=auto -trimpath -ldflags='-s -w' -o "$work/seatrial" ./harness/cmd/seatrial
   scripts/archive-extras.sh "$arch" "$version" "$work"
   tar -czf "dist/seatrial_${os}_$arch.tar.gz" -C "$work" seatrial seatrial-actor plugin.yaml README.md
 done

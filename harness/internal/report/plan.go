@@ -205,7 +205,7 @@ func tallies(plans ...releasePlan) (told []string) {
 func planSummary(report *result.Report, t tally) string {
 	plans, text := plansOf(report), "no release changes"
 	if releases := len(each(report.Runs, func(run result.Run) string { return run.Scenario })); len(plans) > 0 {
-		text = cmp.Or(words.List(tallies(plans...)), "nothing to tell") + " in " + words.Plural(releases, "release")
+		text = cmp.Or(words.List(tallies(plans...)), "no object changes") + " in " + words.Plural(releases, "release")
 	} else if releases > 0 {
 		text = "nothing could be planned"
 	}
