@@ -1,11 +1,11 @@
 name: seatrial
-description: Test Helm charts under Helm 3, Helm 4, Flux and Argo CD on a kind cluster, or lint them with none.
+description: Test Helm charts under Helm 3, Helm 4, Flux and Argo CD on a kind cluster, or lint them and plan their changes with none.
 inputs:
   command:
-    description: check, lint or run.
+    description: check, lint, plan or run.
     default: check
   paths:
-    description: Charts for check and lint, or scenarios for run, one a line. With no chart, they take those of ct.yaml or ./charts.
+    description: Charts for check, lint and plan, or scenarios for run, one a line. With no chart, they take those of ct.yaml or ./charts.
   engines:
     description: As --engines, such as helm@3.12.3,helm4,flux.
   shard:
@@ -13,7 +13,7 @@ inputs:
   kubernetes:
     description: As --kubernetes.
   pod-security:
-    description: As --pod-security, for check and lint.
+    description: As --pod-security, for check, lint and plan.
   stand-in:
     description: With true, as --stand-in.
     default: "false"
@@ -21,11 +21,13 @@ inputs:
     description: With true, a pull request checks only the charts that it changes.
     default: "true"
   explore:
-    description: With true, as --explore. Unless it is false, lint explores on a pull request.
+    description: With true, as --explore, for check and lint. Unless it is false, lint explores on a pull request.
   upgrade-from:
     description: As --upgrade-from, one a line, or none. On a pull request it is the merge base unless set.
   crds:
-    description: As --crds, one a line, for check and lint.
+    description: As --crds, one a line, for check, lint and plan.
+  accept:
+    description: As --accept, one a line, for check, lint and plan.
   args:
     description: Further arguments, one a line.
   artifact-name:
@@ -73,7 +75,7 @@ runs:
       with:
         key: ${{ steps.cache.outputs.cache-primary-key }}
         path: ${{ runner.temp }}/seatrial-bin
-    - if: inputs.command != 'lint'
+    - if: inputs.command != 'lint' && inputs.command != 'plan'
       uses: actions/cache@v5
       with:
         key: seatrial-images-${{ runner.arch }}-${{ steps.source.outputs.digest }}-${{ inputs.kubernetes }}-${{ steps.source.outputs.engines }}
@@ -92,6 +94,7 @@ runs:
         INPUT_EXPLORE: ${{ inputs.explore }}
         INPUT_UPGRADE_FROM: ${{ inputs.upgrade-from }}
         INPUT_CRDS: ${{ inputs.crds }}
+        INPUT_ACCEPT: ${{ inputs.accept }}
         INPUT_ARGS: ${{ inputs.args }}
       run: '"$GITHUB_ACTION_PATH/run.sh"'
     - if: always() && steps.seatrial.outputs.reports != ''

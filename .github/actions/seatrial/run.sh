@@ -3,9 +3,10 @@
 set -euo pipefail
 
 case $INPUT_COMMAND in
-check | lint | run) ;;
+check | run) deploys=true ;;
+lint | plan) deploys=false ;;
 *)
-  echo "seatrial: the input command must be check, lint or run" >&2
+  echo "seatrial: the input command must be check, lint, plan or run" >&2
   exit 2
   ;;
 esac
@@ -17,12 +18,12 @@ arguments=(
   --report-json "$reports/report.json" --report-junit "$reports/junit.xml"
   --report-html "$reports/report.html" --report-markdown "$reports/summary.md"
 )
-[[ $INPUT_COMMAND == lint ]] || arguments+=(--artifacts "$reports/failures")
+[[ $deploys == false ]] || arguments+=(--artifacts "$reports/failures")
 [[ -z ${INPUT_ENGINES:-} ]] || arguments+=("--engines=$INPUT_ENGINES")
 [[ -z ${INPUT_SHARD:-} ]] || arguments+=("--shard=$INPUT_SHARD")
 [[ -z ${INPUT_KUBERNETES:-} ]] || arguments+=("--kubernetes=$INPUT_KUBERNETES")
 [[ -z ${INPUT_POD_SECURITY:-} ]] || arguments+=("--pod-security=$INPUT_POD_SECURITY")
-[[ ${INPUT_STAND_IN:-} != true || $INPUT_COMMAND == lint ]] || arguments+=(--stand-in)
+[[ ${INPUT_STAND_IN:-} != true || $deploys == false ]] || arguments+=(--stand-in)
 
 if [[ $INPUT_COMMAND != run ]]; then
   from=${INPUT_UPGRADE_FROM:-} explore=${INPUT_EXPLORE:-}
@@ -32,13 +33,16 @@ if [[ $INPUT_COMMAND != run ]]; then
     [[ $INPUT_COMMAND != lint ]] || explore=${explore:-true}
     from=${from:-merge-base}
   fi
-  [[ $explore != true ]] || arguments+=(--explore)
+  [[ $explore != true || $INPUT_COMMAND == plan ]] || arguments+=(--explore)
   while IFS= read -r line; do
     [[ ${line:-none} == none ]] || arguments+=("--upgrade-from=$line")
   done <<<"$from"
   while IFS= read -r line; do
     [[ -z $line ]] || arguments+=("--crds=$line")
   done <<<"${INPUT_CRDS:-}"
+  while IFS= read -r line; do
+    [[ -z $line ]] || arguments+=("--accept=$line")
+  done <<<"${INPUT_ACCEPT:-}"
 fi
 
 # One argument a line, so that none needs quoting.

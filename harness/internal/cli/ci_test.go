@@ -91,6 +91,35 @@ func runTheAction(t *testing.T, mode string) {
 	g.Expect(filepath.Join(workspace, "evaluated")).NotTo(BeAnExistingFile())
 }
 
+// The pull request deletes a claim. The inputs that plan has no flag for are ignored.
+func TestTheActionPlansAPullRequest(t *testing.T) {
+	g := NewWithT(t)
+	script, err := filepath.Abs("../../../.github/actions/seatrial/run.sh")
+	g.Expect(err).NotTo(HaveOccurred())
+	workspace := write(t, t.TempDir(), map[string]string{
+		"charts/app/Chart.yaml": "1.0.0",
+		"charts/app/templates/claim.yaml": "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: rows}\n" +
+			"spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}\n",
+	})
+	const history = `git init -qb trunk && git add . && git -c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -qm base &&
+		rm charts/app/templates/claim.yaml`
+	g.Expect(command.Command{Name: "bash", Args: []string{"-c", history}, Dir: workspace}.Run(t.Context())).To(Succeed())
+
+	for accept, status := range map[string]string{"": "1", "Namespace/other\nPersistentVolumeClaim/rows\n": "0"} {
+		temp := t.TempDir()
+		self, err := os.Executable()
+		g.Expect(errors.Join(err, os.Symlink(self, filepath.Join(temp, "seatrial")))).To(Succeed())
+		err = command.Command{Name: script, Dir: workspace, Env: []string{
+			asCommand + "=1", "PATH=" + temp + ":" + os.Getenv("PATH"), "XDG_CACHE_HOME=" + temp, "RUNNER_TEMP=" + temp, "GITHUB_WORKSPACE=" + workspace,
+			"GITHUB_OUTPUT=" + temp + "/output", "GITHUB_STEP_SUMMARY=" + temp + "/summary", "GITHUB_BASE_REF=trunk",
+			"INPUT_COMMAND=plan", "INPUT_ENGINES=helm4", "INPUT_CHANGED=true", "INPUT_STAND_IN=true", "INPUT_EXPLORE=true", "INPUT_ACCEPT=" + accept,
+		}}.Run(t.Context())
+		g.Expect(err == nil).To(Equal(status == "0"), "%v", err)
+		g.Expect(os.ReadFile(temp + "/output")).To(ContainSubstring("status=" + status))
+		g.Expect(os.ReadFile(temp + "/summary")).To(ContainSubstring("Lost:\n  PersistentVolumeClaim/rows"))
+	}
+}
+
 // actionlint reads workflows alone, so this holds the action to the same rule.
 func TestNoExpressionReachesAShell(t *testing.T) {
 	g := NewWithT(t)
