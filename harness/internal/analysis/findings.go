@@ -22,7 +22,7 @@ func Findings(e facts.Step) []result.Finding {
 		return gravestFirst(handover.Attribute(e, runRules(e, []rules.Rule{drift.PatchReverted})))
 	}
 	if e.Retires {
-		return gravestFirst(forOperator(observed(e)))
+		return gravestFirst(forOperator(e, observed(e)))
 	}
 	return gravestFirst(handover.Attribute(e, observed(e)))
 }
@@ -118,7 +118,7 @@ func templatesOf(e facts.Step) map[timeline.Ref]string {
 func Predictions(p facts.Prediction) []result.Finding {
 	p.Step = facts.Of(p.Evidence)
 	if p.Retires {
-		return gravestFirst(forOperator(predicted(p)))
+		return gravestFirst(forOperator(p.Step, predicted(p)))
 	}
 	return gravestFirst(predicted(p))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/consequences"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/handover"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/upgrade"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
@@ -18,7 +19,7 @@ import (
 // Known are the findings of the release as it stands. Those of them that harm nothing are not told again.
 func Plan(p facts.Prediction, known []result.Finding) ([]result.Finding, *result.Plan) {
 	p.Step = facts.Of(p.Evidence)
-	all := slices.DeleteFunc(forOperator(predicted(p)), func(f rules.Finding) bool {
+	all := slices.DeleteFunc(forOperator(p.Step, predicted(p)), func(f rules.Finding) bool {
 		isKnown := slices.ContainsFunc(known, func(old result.Finding) bool { return old.ID == f.ID && slices.Equal(old.Objects, f.Objects) })
 		isBeside := slices.ContainsFunc(f.Objects, func(ref timeline.Ref) bool { _, inChart := p.Rendered(ref); return !inChart })
 		return isKnown && (f.Severity != result.Error || p.IsIdle()) || p.IsIdle() && !isBeside
@@ -47,12 +48,14 @@ func affected(f rules.Finding) []timeline.Ref {
 }
 
 // forOperator makes each loss an error, and gives the fixes that need no change to the chart.
-func forOperator(all []rules.Finding) []rules.Finding {
+func forOperator(e facts.Step, all []rules.Finding) []rules.Finding {
 	return lists.Map(all, func(f rules.Finding) rules.Finding {
 		if f.Outcome == result.OutcomeLost && (f.Severity == rulesByID()[f.ID].Severity || f.Affects != nil) {
 			f.Severity = result.Error
 		}
-		f.Fix = cmp.Or(f.Remedy, f.Fix)
+		if f.Fix = cmp.Or(f.Remedy, f.Fix); e.Retires && f.Outcome == result.OutcomeLost {
+			f.Fix = upgrade.KeepPastUninstall
+		}
 		return f
 	})
 }
@@ -61,5 +64,12 @@ func forOperator(all []rules.Finding) []rules.Finding {
 func Pending(p facts.Pending) result.Finding {
 	f := handover.Pending(p)
 	f.Objects = []timeline.Ref{}
+	return f
+}
+
+// NamespaceGoes is the finding for a release whose Namespace a repository deletes.
+func NamespaceGoes(namespace, release string, place result.ValueLocation) result.Finding {
+	f := upgrade.NamespaceGoes(namespace, release)
+	f.Values = []result.ValueLocation{place}
 	return f
 }

@@ -16,6 +16,7 @@ func largeGears(t *testing.T, spec string) manifest.Object {
 }
 
 func moveCache(t *testing.T, folder string) {
+	cleared.Clear()
 	t.Setenv("HOME", folder)
 	t.Setenv("XDG_CACHE_HOME", folder)
 }
@@ -48,7 +49,9 @@ func TestACacheThatCannotBeWrittenSkipsNothing(t *testing.T) {
 	g, file := NewWithT(t), filepath.Join(t.TempDir(), "file")
 	g.Expect(os.WriteFile(file, nil, 0o600)).To(Succeed())
 	moveCache(t, file)
-	g.Expect(checksOf("1.34", largeGears(t, "type: integer"), "a", true)).To(Equal(2))
+	g.Expect(checksOf("1.34", largeGears(t, "type: integer"), "a", true)).To(Equal(1))
+	cleared.Clear()
+	g.Expect(checksOf("1.34", largeGears(t, "type: integer"), "a", true)).To(Equal(1), "in the next process")
 }
 
 func TestACRDWithARemarkIsNotCleared(t *testing.T) {

@@ -49,7 +49,7 @@ func (c *planCommand) run(command *cobra.Command, charts []string) error {
 	if err := errors.Join(err, c.outputs.check(), c.runs.Check()); err != nil {
 		return err
 	}
-	c.request.Charts, c.request.Stdin, c.request.Plans = charts, command.InOrStdin(), true
+	c.request.Charts, c.request.Stdin, c.request.Plans = charts, command.InOrStdin(), !c.shown.Values || c.live.Release != ""
 	c.request.Transport, c.request.Offline = on.Transport(), c.cluster.Offline
 	cluster, err := c.target(command, on)
 	if err != nil {

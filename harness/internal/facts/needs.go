@@ -142,7 +142,7 @@ func (e Step) Users(ref timeline.Ref) manifest.Manifest {
 	return once(e, "users", func() map[timeline.Ref]manifest.Manifest {
 		users := map[timeline.Ref]manifest.Manifest{}
 		for _, object := range e.Manifest {
-			for _, used := range slices.Concat(object.Needs, object.ReadsAtStart) {
+			for _, used := range lists.Unique(object.Needs, object.ReadsAtStart) {
 				users[used] = append(users[used], object)
 			}
 		}

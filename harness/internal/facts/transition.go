@@ -46,6 +46,12 @@ func (c *Change) Transition() (t Transition) {
 		isDrawn := allocated().MatchString(change.Path) && c.Old.Fields[change.Path] == c.New.Fields[change.Path]
 		return !isDrawn && !bookkeeping().MatchString(change.Path) && len(c.withoutKept([]string{change.Path})) > 0
 	})
+	for i, change := range changes {
+		// What the API server would have drawn is only a stand-in here.
+		if live == nil && allocated().MatchString(change.Path) {
+			changes[i].Old, changes[i].New = c.Old.Fields[change.Path], c.New.Fields[change.Path]
+		}
+	}
 	for _, path := range c.Redrawn("") {
 		if !slices.ContainsFunc(changes, func(change apiserver.FieldChange) bool { return change.Path == path }) {
 			changes = append(changes, apiserver.FieldChange{Path: path})

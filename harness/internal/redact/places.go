@@ -123,6 +123,7 @@ var (
 	nextWord      = regexp.MustCompile(`^(?:[ \t]+|["'], *)`)
 	quotedValueAt = regexp.MustCompile(`^(?:"((?:[^"\\\n]|\\.)*)"|'((?:[^'\n]|'')*)'|\\"(.*?)\\")`)
 	blockStart    = regexp.MustCompile(`^[|>][+-]?\d?[ \t\r]*\n`)
+	scalarBelow   = regexp.MustCompile(`^\r?\n([ \t]+)(?:"([^"\n]+)"|'([^'\n]+)'|([^\s#'"{\[-]\S*[^\s:]))[ \t]*(?:\r?\n|$)`)
 	// These end a value that has no quotes.
 	wordEnd  = regexp.MustCompile(`[\s"';]|\\[n"]|[&,][\w.-]+=|[,)}\]]+(?:\s|$)|$`)
 	queryEnd = regexp.MustCompile(`[\s"'&#]|\\[n"]|[:,)]+(?:\s|$)|$`)
@@ -166,6 +167,8 @@ func (s namedSetting) values() []secretSpan {
 		return nil
 	case isColon && blockStart.MatchString(s.text[at:]):
 		return s.block(at, len(lead))
+	case isColon && startsLine && scalarBelow.MatchString(s.text[at:]):
+		return s.below(at, len(lead))
 	case isColon && strings.HasSuffix(separator, ":") && !IsOpaque(s.text[word.from:word.to]):
 		return nil // an image's tag, or a port
 	case strings.HasSuffix(lead, "?"), strings.HasSuffix(lead, "&"):
@@ -224,6 +227,15 @@ func (s namedSetting) quoted(at int) (secretSpan, bool) {
 
 func (s namedSetting) until(at int, end *regexp.Regexp) secretSpan {
 	return secretSpan{from: at, to: at + end.FindStringIndex(s.text[at:min(len(s.text), at+8*reach)])[0]}
+}
+
+// below is a YAML scalar on the line after its key.
+func (s namedSetting) below(at, indent int) []secretSpan {
+	groups := scalarBelow.FindStringSubmatchIndex(s.text[at:])
+	if groups[3]-groups[2] <= indent {
+		return nil
+	}
+	return []secretSpan{{from: at + max(groups[4], groups[6], groups[8]), to: at + max(groups[5], groups[7], groups[9]), guessed: true}}
 }
 
 // block is the lines of a YAML block scalar, which are indented further than its key.

@@ -74,6 +74,8 @@ func TestACredentialIsKnownByItsPlace(t *testing.T) {
 		`args: [--db-password=sesame]`,
 		`a: "postgres://app:sesame@db:5432/app"`,
 		`a: "redis://:sesame@db"`,
+		`a: "auth:\n  password:\n    sesame\nlevel: info"`,
+		`a: "password:\n  'sesame'"`,
 		`a: "app:sesame@tcp(db:3306)/app"`,
 		`a: "host=db password=sesame sslmode=off"`,
 		`a: "Server=db;Pwd=sesame;Database=app"`,

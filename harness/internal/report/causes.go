@@ -98,6 +98,10 @@ func causes(report *result.Report) (all []cause) {
 	for _, c := range all {
 		// Several values files may bring one cause about, and each is a place to mend.
 		c[0].Values = lists.Unique(lists.Map(c, func(s sighting) []result.ValueLocation { return s.Values })...)
+		objects := each(lists.Filter(c, func(s sighting) bool { return len(s.Objects) > 0 }), func(s sighting) string { return string(s.Objects[0]) })
+		if report.Kind == result.PlanReport && len(objects) > 1 {
+			c[0].Message += fmt.Sprintf("\nThe same goes for %s, with the same fix.", words.Few(objects[1:]))
+		}
 	}
 	all = withoutInherited(all)
 	slices.SortStableFunc(all, cause.compare)

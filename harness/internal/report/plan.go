@@ -42,8 +42,12 @@ func plansOf(report *result.Report) (all []releasePlan) {
 		r.name = strings.Replace(r.name, " from "+first.From, "", 1)
 		known := map[string]int{}
 		for _, c := range cells {
+			hooks := lists.Filter(c.step.Plan.Consequences, func(one result.Consequence) bool { return one.Outcome == result.OutcomeRun })
 			for _, consequence := range c.step.Plan.Consequences {
 				key := fmt.Sprint(consequence)
+				if consequence.Outcome == result.OutcomeRun {
+					key += fmt.Sprint(hooks) // engines share a list of hooks only if they run the same in the same order
+				}
 				if _, isKnown := known[key]; !isKnown {
 					known[key], r.entries = len(r.entries), append(r.entries, planEntry{Consequence: consequence})
 				}
@@ -101,7 +105,6 @@ func (p *page) plan(indent int, r releasePlan, fields int) {
 	for _, alike := range lists.Group(r.entries, func(e planEntry) result.Outcome { return e.Outcome }) {
 		outcome := alike[0].Outcome
 		p.line(indent, "%s:", cmp.Or(outcomeTitles[outcome], string(outcome)))
-		// Engines may run the same hooks in different orders.
 		for _, own := range lists.Group(alike, func(e planEntry) string { return everyOne(e.engines) }) {
 			margin := indent + 2
 			if len(own[0].engines) < len(r.engines) {
@@ -114,7 +117,7 @@ func (p *page) plan(indent int, r releasePlan, fields int) {
 	if len(r.folded) > 0 {
 		p.wrap(indent, fmt.Sprintf("Only version labels or the order of a list change in %s.", words.Plural(len(r.folded), "object")))
 	} else if len(r.entries) == 0 {
-		p.line(indent, "Nothing changes.")
+		p.line(indent, "No object of the release changes.")
 	}
 	if r.gravest() == result.OutcomeRefused && r.entries[len(r.entries)-1].Outcome != result.OutcomeRefused {
 		p.wrap(indent, "The engine may stop at a refusal. The rest is what it does once there is none.")
@@ -130,7 +133,7 @@ func (p *page) entries(indent int, entries []planEntry, fields int) {
 		p.wrap(indent, strings.TrimSuffix(text+": "+e.Note, ": "))
 		shown := e.Fields[:min(len(e.Fields), fields)]
 		for _, field := range shown {
-			p.fieldChange(indent+2, field)
+			p.fieldChange(indent+2, field, e.Outcome == result.OutcomeCreated || e.Outcome == result.OutcomeRun)
 		}
 		if more := e.MoreFields + len(e.Fields) - len(shown); more > 0 {
 			p.line(indent+2, "and %s", words.Plural(more, "other field"))
@@ -138,7 +141,7 @@ func (p *page) entries(indent int, entries []planEntry, fields int) {
 	}
 }
 
-func (p *page) fieldChange(indent int, field result.FieldChange) {
+func (p *page) fieldChange(indent int, field result.FieldChange, isNew bool) {
 	path := strings.TrimPrefix(field.Path, "spec.template.spec.")
 	value := func(text string) string { return cmp.Or(shorten(text), "(unset)") }
 	switch {
@@ -151,7 +154,7 @@ func (p *page) fieldChange(indent int, field result.FieldChange) {
 				p.line(indent+2, "%c %s", "-+"[i], shorten(strings.TrimSuffix(line, "\n")))
 			}
 		}
-	case field.Old == "" && field.New != "", field.Old == field.New && !strings.Contains(field.New, redact.Mark):
+	case field.Old == "" && field.New != "" && isNew, field.Old == field.New && !strings.Contains(field.New, redact.Mark):
 		p.line(indent, "%s: %s", path, value(field.New))
 	default:
 		p.line(indent, "%s: %s → %s", path, value(field.Old), value(field.New))

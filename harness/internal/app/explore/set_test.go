@@ -7,10 +7,13 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/render/flow"
 )
 
 func on(path flow.Path) change { return newChange(ofValue, path, true) }
+
+func ids(s set) []string { return lists.Map(s, func(c change) string { return c.id }) }
 
 func switches(count int) (all set) {
 	for i := range count {
@@ -27,15 +30,15 @@ func TestShrinkKeepsOnlyWhatIsNeeded(t *testing.T) {
 		asked++
 		return s.includes(needed) && (!s.has(on("s7")) || s.has(on("s60")))
 	}
-	g.Expect(shrink(switches(100), shows)).To(Equal(needed))
+	g.Expect(ids(shrink(switches(100), shows))).To(Equal(ids(needed)))
 	g.Expect(asked).To(BeNumerically("<", 60))
 }
 
 func TestAChangeWithinAnotherBecomesPartOfIt(t *testing.T) {
 	g := NewWithT(t)
 	whole := newChange(ofValue, "a", map[string]any{"b": "x"})
-	g.Expect(set{whole}.with(on("a.c"))).To(Equal(set{newChange(ofValue, "a", map[string]any{"b": "x", "c": true})}))
-	g.Expect(set{on("a.c")}.with(whole)).To(Equal(set{whole}))
+	g.Expect(ids(set{whole}.with(on("a.c")))).To(HaveExactElements(newChange(ofValue, "a", map[string]any{"b": "x", "c": true}).id))
+	g.Expect(ids(set{on("a.c")}.with(whole))).To(HaveExactElements(whole.id))
 	g.Expect(whole.value).To(HaveLen(1))
 }
 
@@ -55,7 +58,7 @@ func TestAListIsSetWhole(t *testing.T) {
 	} {
 		got, possible := w.changeFor(path, true, example)
 		g.Expect(possible).To(BeTrue(), "%s", path)
-		g.Expect(got).To(Equal(want))
+		g.Expect(got.id).To(Equal(want.id))
 	}
 	for _, path := range []flow.Path{"name.first", "hosts.name", "unknown.*.key"} {
 		_, possible := w.changeFor(path, true, example)
@@ -87,6 +90,6 @@ func TestEveryTwoValuesOfATemplateMeetWithinTheBudget(t *testing.T) {
 				}
 			}
 		}
-		g.Expect(apart).To(HaveExactElements(Equal(forbidden)))
+		g.Expect(lists.Map(apart, ids)).To(HaveExactElements(Equal(ids(forbidden))))
 	}
 }

@@ -2,6 +2,7 @@ package flux
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 )
 
@@ -60,16 +62,39 @@ func postRenderEach(settings chart.Settings, strategy helmv2.PostRenderStrategy,
 			together = append(together, o)
 		}
 	}
-	together, err := postRenderObjects(settings, together)
+	edit := func(text string) (string, error) { return PostRender(settings, text) }
+	together, err := postRenderObjects(together, edit)
 	if err != nil {
 		return nil, err
 	}
-	apart, err = postRenderObjects(settings, apart)
+	apart, err = postRenderObjects(apart, edit)
 	return slices.Concat(untouched, together, apart), err
 }
 
+// Kustomize edits a rendered chart by the Kustomizations of its settings, whatever the engine.
+func Kustomize(settings chart.Settings, objects manifest.Manifest) (manifest.Manifest, error) {
+	if settings.Kustomizations == nil {
+		return objects, nil
+	}
+	var all []json.RawMessage
+	if err := json.Unmarshal(settings.Kustomizations, &all); err != nil {
+		return nil, err
+	}
+	isCRD := func(o manifest.Object) bool { return o.FromCRDs }
+	edited, err := postRenderObjects(slices.DeleteFunc(slices.Clone(objects), isCRD), func(rendered string) (_ string, err error) {
+		text := []byte(rendered)
+		for _, edits := range all {
+			if text, err = kustomize(edits, text); err != nil {
+				return "", fmt.Errorf("kustomize: %w", err)
+			}
+		}
+		return string(text), nil
+	})
+	return append(lists.Filter(objects, isCRD), edited...), err
+}
+
 // postRenderObjects keeps what is known of each object's template.
-func postRenderObjects(settings chart.Settings, objects manifest.Manifest) (manifest.Manifest, error) {
+func postRenderObjects(objects manifest.Manifest, edit func(string) (string, error)) (manifest.Manifest, error) {
 	if len(objects) == 0 {
 		return nil, nil
 	}
@@ -84,7 +109,7 @@ func postRenderObjects(settings chart.Settings, objects manifest.Manifest) (mani
 	if _, err := SetMetadata([]byte(text.String()), helmv2.CommonMetadata{}); err != nil {
 		return objects, nil //nolint:nilerr // Kustomize refuses the chart itself, which a rule explains
 	}
-	patched, err := PostRender(settings, text.String())
+	patched, err := edit(text.String())
 	if err != nil {
 		return nil, err
 	}

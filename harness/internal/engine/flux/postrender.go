@@ -28,7 +28,8 @@ func PostRender(settings chart.Settings, rendered string) (string, error) {
 		if renderer.Kustomize == nil {
 			continue
 		}
-		if text, err = kustomize(renderer.Kustomize, text); err != nil {
+		edits, _ := json.Marshal(renderer.Kustomize) // Flux spells patches and images as Kustomize does
+		if text, err = kustomize(edits, text); err != nil {
 			return "", fmt.Errorf("postRenderers[%d]: %w", i, err)
 		}
 	}
@@ -62,13 +63,13 @@ func SetMetadata(text []byte, metadata helmv2.CommonMetadata) ([]byte, error) {
 // kustomizing guards Kustomize's schema, which is a global.
 var kustomizing sync.Mutex
 
-func kustomize(edits *helmv2.Kustomize, text []byte) ([]byte, error) {
+func kustomize(edits json.RawMessage, text []byte) ([]byte, error) {
 	const input = "rendered.yaml"
-	// Flux spells patches and images as Kustomize does.
-	kustomization, err := json.Marshal(struct {
-		*helmv2.Kustomize
-		Resources []string `json:"resources"`
-	}{edits, []string{input}})
+	fields := map[string]json.RawMessage{"resources": []byte(`["` + input + `"]`)}
+	if err := json.Unmarshal(edits, &fields); err != nil {
+		return nil, err
+	}
+	kustomization, err := json.Marshal(fields)
 	if err != nil {
 		return nil, err
 	}

@@ -135,8 +135,9 @@ func WithoutWait(id engine.ID) engine.ID {
 func Renderer(id engine.ID, release chart.Release, cluster render.Cluster) render.Renderer {
 	definition, _ := Find(id)
 	adjust := func(release chart.Release, objects manifest.Manifest) (manifest.Manifest, error) {
-		if definition.Adjust == nil {
-			return objects, nil
+		objects, err := flux.Kustomize(release.Settings, objects)
+		if definition.Adjust == nil || err != nil {
+			return objects, err
 		}
 		return definition.Adjust(id, release, objects)
 	}

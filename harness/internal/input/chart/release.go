@@ -36,4 +36,6 @@ type Settings struct {
 	HelmRelease json.RawMessage
 	// Application is a part of an Application's spec, such as syncPolicy, ignoreDifferences and source.helm.skipCrds.
 	Application json.RawMessage
+	// Kustomizations is a list of those that edit the rendered chart, one after another. They name no file, and no engine on a cluster takes them.
+	Kustomizations json.RawMessage
 }

@@ -105,5 +105,5 @@ func (a Acceptance) Covers(finding result.Finding) bool {
 	covers := func(ref timeline.Ref) bool {
 		return timeline.Ref(a.Object).Matches(ref) || timeline.Ref(a.Object) == manifest.Short(ref)
 	}
-	return (a.Finding == "" || finding.Is(a.Finding)) && (a.Object == "" || slices.ContainsFunc(finding.Objects, covers))
+	return (a.Finding == "" && a.Object != "" || finding.Is(a.Finding)) && (a.Object == "" || slices.ContainsFunc(finding.Objects, covers))
 }

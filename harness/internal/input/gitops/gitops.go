@@ -138,6 +138,9 @@ func (r *reader) follow(ctx context.Context, entries []*entry, skipsParts bool) 
 // isPart holds for what cannot be meant as an entry point, in a repository that has one:
 // a file that its folder's kustomization leaves out, or Flux objects that need a Kustomization above them.
 func (r *reader) isPart(e *entry, earlier []outcome) bool {
+	// One that only leads out of the repository is no cluster's entry point.
+	leadsIn := func(one *release.Release) bool { return !errors.Is(one.Problem, flux.ErrNotDownloaded) }
+	earlier = lists.Filter(earlier, func(o outcome) bool { return len(o.releases) == 0 || slices.ContainsFunc(o.releases, leadsIn) })
 	if !slices.ContainsFunc(earlier, func(o outcome) bool { return len(o.releases) > 0 }) {
 		return false
 	}

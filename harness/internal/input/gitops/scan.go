@@ -60,7 +60,7 @@ func scan(ctx context.Context, w *checkout.Workspace, path string) (*index, erro
 		case (name == "templates" || name == "charts") && checkout.IsChart(filepath.Dir(file)) && !checkout.Within(file, path):
 			return fs.SkipDir
 		case checkout.IsChart(file):
-			if argocd.HasApplicationTemplates(ctx, w, file) {
+			if argocd.MayDefineApplications(ctx, w, file) {
 				charts = append(charts, file)
 			}
 		case checkout.KustomizationIn(file) != "":

@@ -45,7 +45,7 @@ func (c *Prepared) addGitOps(ctx context.Context) error {
 	}
 	// A change may have taken the last release away.
 	readErr := err
-	if err != nil && (!errors.Is(err, gitops.ErrNothing) || !c.Request.Changed) {
+	if err != nil && (!errors.Is(err, gitops.ErrNothing) || !c.Request.Changed && len(c.Request.UpgradeFrom) == 0) {
 		return fmt.Errorf("--gitops %s: %w", c.Request.GitOps.Path, err)
 	}
 	for _, r := range found.Releases {
@@ -58,10 +58,8 @@ func (c *Prepared) addGitOps(ctx context.Context) error {
 	if readErr != nil && !slices.ContainsFunc(pasts, func(p *past) bool { return len(p.releases) > 0 }) {
 		return fmt.Errorf("--gitops %s: %w", c.Request.GitOps.Path, readErr)
 	}
-	var retired []retirement
-	if c.Request.Changed {
-		retired = c.retirements(found.Releases, pasts)
-	}
+	found.Releases = withoutOrphans(found.Releases, pasts)
+	retired := c.retirements(found.Releases, pasts)
 	chosen, err := c.only(slices.Concat(found.Releases, lists.Map(retired, func(r retirement) *release.Release { return r.Release })))
 	if err != nil {
 		return err

@@ -76,6 +76,9 @@ func (c *Prepared) addRelease(ctx context.Context, repo repository, r *release.R
 	if len(subjects) == 0 {
 		c.addUnresolved(s, err, choices)
 	}
+	if c.Request.OnCluster && r.Settings.Kustomizations != nil {
+		c.Note("%s: check deploys its chart without kustomize's patches, which only lint and plan apply.", r.Name)
+	}
 	for _, s := range subjects {
 		for i, choice := range choices {
 			if err := c.addTrial(s, "", choice); err != nil {
@@ -209,6 +212,8 @@ func (d *defined) configure(p *script.Script, onCluster bool) {
 		if !onCluster && current.ReleaseName != d.ReleaseName {
 			step.Name = current.ReleaseName
 		}
-		step.Settings, step.Timeout = current.Settings, max(step.Timeout, current.Timeout)
+		if step.Settings, step.Timeout = current.Settings, max(step.Timeout, current.Timeout); onCluster {
+			step.Settings.Kustomizations = nil
+		}
 	}
 }

@@ -10,7 +10,9 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // retirement is a release that a change takes away.
@@ -19,12 +21,21 @@ type retirement struct {
 	past *past
 	// successor is the same definition, if it now makes another release.
 	successor *release.Release
+	// namespace is set if the release goes because its Namespace does.
+	namespace *checkout.Object
 }
 
 // retirements lists the releases that their engines would uninstall, and notes those that they would leave running.
 func (c *Prepared) retirements(present []*release.Release, pasts []*past) (all []retirement) {
 	for _, p := range pasts {
 		gone := maps.Clone(p.releases)
+		for _, key := range slices.Sorted(maps.Keys(gone)) {
+			if earlier := gone[key]; earlier.Problem == nil && !isHidden(earlier, present) {
+				if namespace, goes := earlier.DeletedNamespace(p.appliedNow); goes {
+					all = append(all, retirement{Release: earlier, past: p, namespace: &namespace})
+				}
+			}
+		}
 		for _, r := range present {
 			earlier := p.of(r)
 			if earlier == nil {
@@ -34,7 +45,7 @@ func (c *Prepared) retirements(present []*release.Release, pasts []*past) (all [
 				if reason := earlier.WhyStaysBeside(r); reason != "" {
 					c.Note("%s: the earlier release stays in the cluster, since %s.", r.Name, reason)
 				} else {
-					all = append(all, retirement{earlier, p, r})
+					all = append(all, retirement{Release: earlier, past: p, successor: r})
 				}
 			}
 		}
@@ -52,6 +63,13 @@ func (c *Prepared) retirements(present []*release.Release, pasts []*past) (all [
 		}
 	}
 	return all
+}
+
+// withoutOrphans leaves out the releases that nothing applies any longer.
+func withoutOrphans(present []*release.Release, pasts []*past) []*release.Release {
+	return lists.Filter(present, func(r *release.Release) bool {
+		return !slices.ContainsFunc(pasts, func(p *past) bool { return p.of(r) != nil && r.IsOrphanOf(p.of(r)) })
+	})
 }
 
 func isHidden(earlier *release.Release, present []*release.Release) bool {
@@ -81,6 +99,13 @@ func (c *Prepared) addRetirement(ctx context.Context, repo repository, r retirem
 	choice := c.enginesOf(r.Release)[:1]
 	if c.skipsAll(r.Release) {
 		c.addUnresolved(s, nil, choice)
+		return
+	}
+	if r.namespace != nil {
+		place := placeOf(repo.workspace, r.past.present(r.namespace.File))
+		place.Object, place.Changed = timeline.NewRef("Namespace", r.Namespace), true
+		s.name = r.Name + " (its namespace)"
+		c.addRefused(s, analysis.NamespaceGoes(r.Namespace, r.Name, place), choice)
 		return
 	}
 	loaded, err := c.load(ctx, r.Release)

@@ -48,9 +48,9 @@ func TestChangedReleasesUpgradeFromTheMergeBase(t *testing.T) {
 		"flux.yaml":     helmRelease("bumped", "db", "timeout: 2m") + helmRelease("tuned", "web", "values: {a: 2}") + helmRelease("same", "web", "interval: 1h") + helmRelease("new", "web", ""),
 	})
 	c := prepared(t, request)
-	g.Expect(c.runs()).To(HaveExactElements("bumped on flux", "bumped from 1.0.0 on flux", "new on flux", "tuned on flux", "tuned from 1.0.0 on flux"))
+	g.Expect(c.runs()).To(HaveExactElements("gone (removed) on flux", "bumped on flux", "bumped from 1.0.0 on flux", "new on flux", "tuned on flux", "tuned from 1.0.0 on flux"))
 	var deployed []string
-	for _, trial := range c.Trials {
+	for _, trial := range c.Trials[1:] {
 		for _, step := range trial.Script.Steps[:2] {
 			deployed = append(deployed, fmt.Sprintf("%s %s%s", step.Chart.Version, step.Values, step.Settings.HelmRelease))
 		}
@@ -60,6 +60,6 @@ func TestChangedReleasesUpgradeFromTheMergeBase(t *testing.T) {
 		"1.0.0 {}", "1.0.1 {}",
 		`1.0.0 {"a":2}`, `1.0.1 {"a":2}`, `1.0.0 {"a":1}`, `1.0.0 {"a":2}`,
 	))
-	g.Expect(c.Notes).To(ContainElement("No longer defined, and so not checked: gone."))
-	g.Expect(c.Trials[0].Command).To(HaveExactElements("check", "--only=bumped", "--upgrade-from=merge-base"))
+	g.Expect(c.Trials[0].Script.Steps[1].Retires).To(BeTrue())
+	g.Expect(c.Trials[1].Command).To(HaveExactElements("check", "--only=bumped", "--upgrade-from=merge-base"))
 }

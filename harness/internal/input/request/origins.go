@@ -47,7 +47,7 @@ func (c *Prepared) givenLayers(t Trial, ci map[string]any) (layers origins.Layer
 	for _, s := range c.settings {
 		tree := map[string]any{}
 		_ = s.parse(tree) // Prepare has checked each
-		add(origins.Layer{Tree: tree, Place: result.ValueLocation{Flag: s.flag}}, true)
+		add(origins.Layer{Tree: tree, Place: result.ValueLocation{Flag: s.flagName()}}, true)
 	}
 	return layers
 }

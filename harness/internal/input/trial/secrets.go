@@ -64,7 +64,7 @@ func learnAction(secrets *redact.Redactor, step script.Step) {
 		}
 	}
 	command, _ := json.Marshal(step.Command) // they are strings
-	for _, encoded := range []json.RawMessage{command, step.Patch, step.Settings.HelmRelease, step.Settings.Application} {
+	for _, encoded := range []json.RawMessage{command, step.Patch, step.Settings.HelmRelease, step.Settings.Application, step.Settings.Kustomizations} {
 		var tree any
 		if json.Unmarshal(encoded, &tree) == nil {
 			secrets.LearnValues(tree)

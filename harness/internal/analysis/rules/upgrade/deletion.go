@@ -19,9 +19,11 @@ const (
 	takesResources = "Deleting a CRD deletes all its resources, in every namespace."
 	// protection is what keeps every engine from deleting an object that has left the chart.
 	protection = "helm.sh/resource-policy: keep and argocd.argoproj.io/sync-options: Prune=false"
-	// keepByHand works where the chart cannot be changed. An uninstall by Helm reads only the stored manifest.
-	keepByHand = "back it up, and for a claim set its volume's reclaim policy to Retain. Before an upgrade, you can keep it by giving the live object the annotations " +
-		protection + ". If it is meant to go, add --accept with its name."
+	meantToGo  = " If it is meant to go, add --accept with its name."
+	// keepByHand works where the chart cannot be changed.
+	keepByHand = "to keep it, first give the live object the annotations " + protection + "." + meantToGo
+	// KeepPastUninstall differs, since an uninstall by Helm reads only the stored manifest.
+	KeepPastUninstall = "to keep it, first deploy the release with the annotation helm.sh/resource-policy: keep on it, and remove the release in a later change." + meantToGo
 )
 
 // departed lists the objects that the step takes out of the release, and that pass the test.

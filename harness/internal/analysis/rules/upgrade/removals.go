@@ -6,11 +6,12 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 var namespaceDeleted = rules.Rule{
 	ID: "namespace-deleted", Severity: result.Warning, Outcome: result.OutcomeLost,
-	Cause:   "An upgrade deletes a Namespace, because the chart no longer has it. That deletes all that is in it, whoever made it.",
+	Cause:   "An upgrade deletes a Namespace, because the chart or the GitOps repository no longer has it. That deletes all that is in it, whoever made it.",
 	Engines: "All that prune.",
 	Fix:     "first deploy the Namespace with the annotations " + protection + ".",
 	Remedy:  keepByHand,
@@ -22,6 +23,13 @@ var namespaceDeleted = rules.Rule{
 			report(rules.About(namespace.Ref).Say("This %s deletes %s, and all that is in it.", p.Action, facts.At(namespace)))
 		}
 	},
+}
+
+// NamespaceGoes is namespace-deleted for a Namespace that lies beside a release.
+func NamespaceGoes(namespace, release string) result.Finding {
+	ref := timeline.NewRef("Namespace", namespace)
+	f := rules.About(ref).As(result.Error).Say("The repository no longer has %s, so it is deleted, and with it all that %s has there, whatever is marked to be kept.", ref, release)
+	return namespaceDeleted.Complete(f.WithFix("put it back, or first mark it not to be pruned.%s", meantToGo)).Finding
 }
 
 var entryPointRemoved = rules.Rule{

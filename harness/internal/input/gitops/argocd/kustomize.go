@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -9,7 +10,6 @@ import (
 	"strings"
 
 	kustypes "sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
@@ -58,14 +58,15 @@ func (r *resolver) inflatedCharts(s diskSource, files []string) (releases []*rel
 		if !checkout.IsKustomizationFile(file) || r.workspace.CheckKustomization(file, false) != nil { // the closure has the mistake
 			continue
 		}
-		var kustomization kustypes.Kustomization
-		text, _ := r.workspace.Text(file)
-		_ = yaml.Unmarshal(text, &kustomization) // it has just been checked
-		kustomization.FixKustomization()
+		kustomization := r.readKustomization(file)
 		for _, entry := range kustomization.HelmCharts {
 			found := &release.Release{Tool: release.ArgoCD, Definition: app.definition, Part: cmp.Or(entry.ReleaseName, entry.Name)}
 			found.Definition.Trail = append(slices.Clone(app.definition.Trail), file)
 			found.Problem = r.inflated(s, kustomization, entry, filepath.Dir(file), found)
+			if edits, err := r.editsOver(s, file, files); len(edits) > 0 || err != nil {
+				found.Problem = cmp.Or(found.Problem, err)
+				found.Settings.Kustomizations, _ = json.Marshal(edits) // they are plain data
+			}
 			releases = append(releases, found)
 		}
 	}
@@ -84,7 +85,6 @@ func (r *resolver) inflated(s diskSource, within kustypes.Kustomization, entry k
 		"skipCrds": !entry.IncludeCRDs, "skipTests": entry.SkipTests,
 		"kubeVersion": s.from.Kustomize["kubeVersion"], "apiVersions": s.from.Kustomize["apiVersions"],
 	}, entry.SkipHooks)
-	into.Notes = []string{"kustomize inflates its chart, which is checked without kustomize's patches"}
 	switch home := cmp.Or(within.HelmGlobals, &kustypes.HelmGlobals{}).ChartHome; {
 	case entry.Repo == "":
 		place, _ := filepath.Rel(root, filepath.Join(folder, cmp.Or(home, kustypes.HelmDefaultHome), entry.Name)) // both are absolute

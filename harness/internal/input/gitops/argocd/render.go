@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -19,8 +20,13 @@ import (
 
 var applicationKind = regexp.MustCompile(`(?im)^\s{0,2}kind: *["']?App`)
 
-// HasApplicationTemplates reports whether a chart on disk, or one that it depends on by path, has a template for an Application.
-func HasApplicationTemplates(ctx context.Context, w *checkout.Workspace, folder string) (has bool) {
+// MayDefineApplications reports whether a chart on disk, or one that it depends on by path, has a template for an Application,
+// or whether its values describe one for a subchart to render.
+func MayDefineApplications(ctx context.Context, w *checkout.Workspace, folder string) (has bool) {
+	if file := filepath.Join(folder, "values.yaml"); bytes.Contains(w.Raw(file), []byte("destination")) {
+		own, _ := release.ReadValues(w, file) // loading the chart will say what is wrong
+		has = describesApplication(own.Tree)
+	}
 	for _, part := range source.Folders(folder) {
 		if gitrepo.BoundaryOf(folder).Check(filepath.Join(part, "templates"), "") != nil {
 			continue // loading the chart will say so
@@ -35,15 +41,10 @@ func HasApplicationTemplates(ctx context.Context, w *checkout.Workspace, folder 
 
 // mayRenderApplications spares fetching and rendering every chart. A chart from elsewhere renders Applications only if its values describe some.
 func (r *resolver) mayRenderApplications(ctx context.Context, d release.Deployment) bool {
-	layers := d.Values
-	if d.Chart.IsOnDisk() {
-		if HasApplicationTemplates(ctx, r.workspace, d.Chart.Ref.Chart) {
-			return true
-		}
-		own, _ := release.ReadValues(r.workspace, filepath.Join(d.Chart.Ref.Chart, "values.yaml")) // loading the chart will say what is wrong
-		layers = append(slices.Clone(layers), own)
+	if d.Chart.IsOnDisk() && MayDefineApplications(ctx, r.workspace, d.Chart.Ref.Chart) {
+		return true
 	}
-	return d.Chart.Absent == nil && slices.ContainsFunc(layers, func(layer release.Values) bool { return describesApplication(layer.Tree) })
+	return d.Chart.Absent == nil && slices.ContainsFunc(d.Values, func(layer release.Values) bool { return describesApplication(layer.Tree) })
 }
 
 func describesApplication(tree any) bool {

@@ -13,6 +13,7 @@ import (
 	"github.com/Masterminds/sprig/v3"
 	"sigs.k8s.io/yaml"
 
+	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
 	"github.com/seatrial/seatrial/harness/internal/render"
 )
@@ -195,10 +196,7 @@ func fromYAML[T any](text string) (value T, err error) {
 	return value, err
 }
 
-var (
-	notInHostName = regexp.MustCompile(`[^-a-z0-9.]`)
-	notInSlug     = regexp.MustCompile(`[^a-z0-9]+`)
-)
+var notInHostName = regexp.MustCompile(`[^-a-z0-9.]`)
 
 func normalize(name string) string {
 	const longest = 253
@@ -216,14 +214,8 @@ func slugify(arguments ...any) string {
 		case bool:
 			betweenWords = argument
 		case string:
-			name = strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(argument), "-"), "-")
+			name = argument
 		}
 	}
-	if len(name) <= longest {
-		return name
-	}
-	if at := strings.LastIndex(name[:longest+1], "-"); betweenWords && at > 0 {
-		longest = at
-	}
-	return strings.TrimRight(name[:longest], "-")
+	return checkout.Slug(name, longest, betweenWords)
 }

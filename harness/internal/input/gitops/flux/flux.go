@@ -6,14 +6,11 @@ import (
 	"errors"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/schema"
 )
-
-const operatorGroup = "fluxcd.controlplane.io"
 
 // Limits, which only Kustomizations that make each other without end can reach.
 const (
@@ -43,7 +40,7 @@ type cluster struct {
 	secrets []string
 }
 
-// build is a Kustomization, and what it applies.
+// build is a Kustomization or a ResourceSet, and what it applies.
 type build struct {
 	definition checkout.Object
 	// owner is nil for one that was given.
@@ -63,17 +60,7 @@ func Defines(o checkout.Object) bool {
 	spec, _ := o.Object["spec"].(map[string]any)
 	chartSource := o.Text("spec", "chart", "spec", "sourceRef", "name") + o.Text("spec", "chart", "spec", "url")
 	return o.Is(schema.HelmGroup, "HelmRelease") && (chartSource != "" || spec["chartRef"] != nil) ||
-		IsKustomization(o) && spec["sourceRef"] != nil || holdsTemplates(o)
-}
-
-// holdsTemplates holds for Flux Operator's ResourceSet, if it makes releases.
-func holdsTemplates(o checkout.Object) (holds bool) {
-	if o.Is(operatorGroup, "ResourceSet") {
-		checkout.Strings(o.Object, func(_, text string) {
-			holds = holds || strings.Contains(text, schema.HelmGroup) || strings.Contains(text, schema.KustomizeGroup+"/v")
-		})
-	}
-	return holds
+		IsKustomization(o) && spec["sourceRef"] != nil || makesReleases(o)
 }
 
 // Resolve follows the Kustomizations among the objects. It gives the releases, and every object that would be applied.
@@ -86,40 +73,41 @@ func Resolve(ctx context.Context, w *checkout.Workspace, given []checkout.Object
 			next.objects, next.problem = nil, errors.New("it and other Kustomizations keep redefining each other")
 			continue
 		}
-		next.objects, next.problem = c.apply(ctx, next.definition)
+		if isResourceSet(next.definition) {
+			next.objects, next.problem = c.expand(next.definition)
+		} else {
+			next.objects, next.problem = c.apply(ctx, next.definition)
+		}
 		next.definition.Own(next.objects)
 		c.learn(next.objects, next)
 	}
 	applied = c.applied()
 	for _, b := range c.builds {
-		if b.problem != nil {
+		if b.problem != nil && (IsKustomization(b.definition) || makesReleases(b.definition)) {
 			releases = append(releases, release.Unresolved(release.Flux, b.definition, b.problem))
 		}
 	}
 	neighbors := release.NewNeighbors(applied)
 	var helmReleases []*release.Release
 	for _, object := range applied {
-		switch {
-		case object.Is(schema.HelmGroup, "HelmRelease"):
+		if object.Is(schema.HelmGroup, "HelmRelease") {
 			helmReleases = append(helmReleases, c.helmRelease(ctx, object, neighbors))
-		case holdsTemplates(object):
-			releases = append(releases, release.Unresolved(release.Flux, object, errors.New("seatrial does not expand Flux Operator's ResourceSets")))
 		}
 	}
 	link(helmReleases)
 	return append(releases, helmReleases...), applied
 }
 
-// learn notes the Kustomizations among the objects. One that is known already is built again if it has changed.
+// learn notes the Kustomizations and ResourceSets among the objects. One that is known already is built again if it has changed.
 func (c *cluster) learn(objects []checkout.Object, owner *build) {
 	for _, object := range objects {
-		if !IsKustomization(object) {
+		if !IsKustomization(object) && !isResourceSet(object) {
 			continue
 		}
 		at := slices.IndexFunc(c.builds, func(b *build) bool {
 			known := b.definition
 			return known.ID() == object.ID() && (remoteCluster(b.owner) == remoteCluster(owner) || b.owner == nil) ||
-				b.owner == nil && known.File == object.File && known.GetName() == object.GetName()
+				b.owner == nil && known.File == object.File && known.String() == object.String()
 		})
 		if at < 0 {
 			made := &build{definition: object, owner: owner}
@@ -145,7 +133,7 @@ func remoteCluster(b *build) string {
 // next prefers a Kustomization that applies its own file, since it may change the others, and then one that has all that it refers to.
 func (c *cluster) next() *build {
 	waiting := slices.DeleteFunc(slices.Clone(c.builds), func(b *build) bool { return b.current })
-	for _, isFirst := range []func(*build) bool{c.mayApplyItself, c.hasInputs, func(*build) bool { return true }} {
+	for _, isFirst := range []func(*build) bool{c.mayApplyItself, c.hasInputs, func(b *build) bool { return isResourceSet(b.definition) }, func(*build) bool { return true }} {
 		if at := slices.IndexFunc(waiting, isFirst); at >= 0 {
 			return waiting[at]
 		}
@@ -154,7 +142,7 @@ func (c *cluster) next() *build {
 }
 
 func (c *cluster) mayApplyItself(b *build) bool {
-	if b.owner != nil && b.owner != b {
+	if b.owner != nil && b.owner != b || isResourceSet(b.definition) {
 		return false
 	}
 	folder, err := checkout.Join(c.workspace.Root, c.workspace.Root, b.definition.Text("spec", "path"))
@@ -171,7 +159,7 @@ func (c *cluster) applied() (objects []checkout.Object) {
 	}
 	for _, b := range c.builds {
 		for _, object := range b.objects {
-			rebuilt[object.File] = true
+			rebuilt[object.File] = rebuilt[object.File] || IsKustomization(b.definition)
 			add(object)
 		}
 	}

@@ -31,6 +31,9 @@ func readKustomization(definition checkout.Object) (spec kustomization, err erro
 }
 
 func (c *cluster) hasInputs(b *build) bool {
+	if isResourceSet(b.definition) {
+		return !hasProviders(b.definition)
+	}
 	spec, _ := readKustomization(b.definition)
 	wanted := []reference{spec.SourceRef}
 	if spec.PostBuild != nil {

@@ -19,6 +19,9 @@ import (
 // bootstrapSource is the name that flux bootstrap and Flux Operator give the repository that they sync.
 const bootstrapSource = "flux-system"
 
+// ErrNotDownloaded is the error for files that are in an artifact or a bucket, and not in this repository.
+var ErrNotDownloaded = errors.New("seatrial does not download manifests")
+
 // sourceSpec has the fields of every kind of source.
 type sourceSpec struct {
 	URL      string
@@ -70,7 +73,11 @@ func (c *cluster) files(ctx context.Context, ref reference, holder checkout.Obje
 		}
 		return c.workspace.Root, nil
 	case exists:
-		problem = fmt.Errorf("seatrial does not download manifests from %s", ref)
+		if folder, file := c.pushedAs(object.Text("spec", "url")); folder != "" {
+			c.workspace.Note("%s is taken to hold the folder %s, which %s pushes there.", ref, c.workspace.Show(folder), c.workspace.Show(file))
+			return folder, nil
+		}
+		problem = fmt.Errorf("%w from %s", ErrNotDownloaded, ref)
 	}
 	// The source may be made by a bootstrap tool, or be an artifact that CI packs from a folder of this repository.
 	if ref.Name == bootstrapSource || path.Clean("/"+wanted) != "/" {

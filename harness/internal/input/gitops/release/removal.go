@@ -11,6 +11,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Applied finds the object that the repository now applies in the place of an earlier one.
@@ -28,6 +29,30 @@ func (r *Release) IsReplacedBy(next *Release) bool {
 // hasOtherChart goes by the name in a Helm repository. A folder or an artifact may move and keep its chart.
 func (r *Release) hasOtherChart(next *Release) bool {
 	return r.Chart.Ref.Repo != "" && next.Chart.Ref.Repo != "" && path.Base(r.Chart.Ref.Chart) != path.Base(next.Chart.Ref.Chart)
+}
+
+// IsOrphanOf holds for a release whose files are still there, though what applied them no longer does. They only look like an entry point.
+func (r *Release) IsOrphanOf(earlier *Release) bool {
+	top := &r.Definition
+	for top.Owner != nil {
+		top = top.Owner
+	}
+	wasApplied := false
+	for o := &earlier.Definition; o != nil; o = o.Owner {
+		if o.String() == top.String() {
+			wasApplied = o.Owner != nil
+		}
+	}
+	return wasApplied
+}
+
+// DeletedNamespace finds the release's Namespace, if the repository applied it and now prunes it.
+func (r *Release) DeletedNamespace(now Applied) (checkout.Object, bool) {
+	namespace, existed := r.Neighbor(timeline.NewRef("Namespace", r.Namespace), "")
+	if _, stays := now(namespace); !existed || stays || namespace.Owner == nil {
+		return namespace, false
+	}
+	return namespace, WhyNotDeleted(namespace, now) == ""
 }
 
 // WhyStaysBeside is empty if the engine takes a release away when its definition comes to make the next one.
@@ -59,15 +84,17 @@ func WhyNotDeleted(o checkout.Object, now Applied) string {
 	}
 	marked := func(key, value string) bool { return o.GetAnnotations()[key] == value || o.GetLabels()[key] == value }
 	hasOption := func(option string) bool { return strings.Contains(o.GetAnnotations()[manifest.SyncOptions], option) }
+	// An owner may see the commit before it gets its own new spec from it.
+	prunes := func(fields ...string) bool { return isTrue(owner, fields...) || isTrue(*o.Owner, fields...) }
 	switch kind := owner.GetKind(); {
 	case kind == "Kustomization" && marked("kustomize.toolkit.fluxcd.io/prune", "disabled"), kind == "ResourceSet" && marked("fluxcd.controlplane.io/prune", "disabled"),
 		kind == "Application" && (stays && hasOption("Prune=false") || !stays && hasOption("Delete=false")):
 		return fmt.Sprintf("%s is marked not to be pruned", o)
 	case !stays:
 		return cmp.Or(WhyNotDeleted(owner, now), whyKeepsObjects(owner, true))
-	case kind == "Kustomization" && !isTrue(owner, "spec", "prune"):
+	case kind == "Kustomization" && !prunes("spec", "prune"):
 		return fmt.Sprintf("%s does not prune", owner)
-	case kind == "Application" && !isTrue(owner, "spec", "syncPolicy", "automated", "prune"):
+	case kind == "Application" && !prunes("spec", "syncPolicy", "automated", "prune"):
 		return fmt.Sprintf("%s does not prune by itself", owner)
 	case kind == "ApplicationSet" && slices.Contains([]string{"create-only", "create-update"}, owner.Text("spec", "syncPolicy", "applicationsSync")):
 		return fmt.Sprintf("%s deletes no Application", owner)
