@@ -161,8 +161,11 @@ func (x *index) describe(e *entry) *entry {
 
 // points reports whether one of an entry's definitions seems to apply another entry. A path may be from any folder, as an artifact's is.
 func (x *index) points(from, to *entry) bool {
+	if from == to || len(from.targets) == 0 {
+		return false
+	}
 	name := "/" + filepath.ToSlash(x.workspace.Show(to.folder)) + "/"
-	return from != to && slices.ContainsFunc(from.targets, func(target string) bool {
+	return slices.ContainsFunc(from.targets, func(target string) bool {
 		if !strings.Contains(target, "*") {
 			return target == "" || strings.Contains(name, "/"+target+"/")
 		}

@@ -20,7 +20,7 @@ func (x *index) addStrayNamespace(r *release.Release, from *entry) {
 		return
 	}
 	matches := func(o checkout.Object) bool { return isOwn(o) && x.isStray(o.File) }
-	if namespace, found := x.unapplied(from)(matches, r.Definition.File, false); found {
+	if namespace, found := x.unapplied(from)(r.Namespace, matches, r.Definition.File, false); found {
 		r.StrayNamespaces = append(r.StrayNamespaces, namespace)
 	}
 }

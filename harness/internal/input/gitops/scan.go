@@ -25,6 +25,8 @@ type index struct {
 	// objects holds those of the files that may matter, and files their names in order.
 	objects map[string][]checkout.Object
 	files   []string
+	// named holds the same objects by each name that may refer to them.
+	named map[string][]checkout.Object
 	// broken marks the files that seem to hold definitions, and that cannot be read or have a mistake.
 	broken map[string]bool
 	// unread lists the other files that cannot be read, and that may matter.
@@ -45,7 +47,7 @@ type index struct {
 func scan(ctx context.Context, w *checkout.Workspace, path string) (*index, error) {
 	x := &index{
 		workspace: w, objects: map[string][]checkout.Object{}, broken: map[string]bool{}, complete: map[string]bool{},
-		closures: map[string][]string{}, faulty: map[string]bool{},
+		closures: map[string][]string{}, faulty: map[string]bool{}, named: map[string][]checkout.Object{},
 	}
 	var charts []string
 	visit := func(file string, isFolder bool) error {
@@ -90,6 +92,9 @@ func (x *index) read(file string, isNamed bool) {
 	}
 	objects, _, err := w.Read(file)
 	for _, o := range objects {
+		for _, name := range flux.Names(o) {
+			x.named[name] = append(x.named[name], o)
+		}
 		x.complete[o.String()] = x.complete[o.String()] || flux.Defines(o) || argocd.Defines(o)
 		x.broken[file] = x.broken[file] || isOfATool(o.Meant()) && len(schema.Check(o.Object)) > 0
 	}
@@ -145,20 +150,19 @@ func (x *index) judgeUnread() {
 
 // unapplied gives a function that finds an object among the files: the nearest, if only one is.
 // The ConfigMaps and Secrets in the folders of other entry points belong to other clusters.
-func (x *index) unapplied(from *entry) func(matches func(checkout.Object) bool, near string, isSource bool) (checkout.Object, bool) {
-	return func(matches func(checkout.Object) bool, near string, isSource bool) (nearest checkout.Object, found bool) {
+func (x *index) unapplied(from *entry) func(name string, matches func(checkout.Object) bool, near string, isSource bool) (checkout.Object, bool) {
+	return func(name string, matches func(checkout.Object) bool, near string, isSource bool) (nearest checkout.Object, found bool) {
 		best := -1
-		for _, file := range x.files {
-			for _, object := range x.objects[file] {
-				if !matches(object) || isSource && object.Text("spec", "url")+object.Text("spec", "chart")+object.Text("spec", "bucketName") == "" || !isSource && x.belongsToAnother(file, from) {
-					continue
-				}
-				switch shared := max(sharedDepth(file, near), sharedDepth(file, from.files[0])); {
-				case shared > best:
-					nearest, found, best = object, true, shared
-				case shared == best && !reflect.DeepEqual(object.Object, nearest.Object):
-					found = false
-				}
+		for _, object := range x.named[name] {
+			file := object.File
+			if !matches(object) || isSource && object.Text("spec", "url")+object.Text("spec", "chart")+object.Text("spec", "bucketName") == "" || !isSource && x.belongsToAnother(file, from) {
+				continue
+			}
+			switch shared := max(sharedDepth(file, near), sharedDepth(file, from.files[0])); {
+			case shared > best:
+				nearest, found, best = object, true, shared
+			case shared == best && !reflect.DeepEqual(object.Object, nearest.Object):
+				found = false
 			}
 		}
 		if !found {

@@ -25,6 +25,7 @@ type measure struct {
 var measures = []measure{
 	{"lint", false, lint},
 	{"explore", false, explore},
+	{"plan", false, plan},
 	{"boot", false, boot},
 	{"turns", false, turns},
 	{"catalogue", false, catalogue},
@@ -91,7 +92,7 @@ func run(ctx context.Context, wanted []string) (err error) {
 	return nil
 }
 
-func usesCluster(measure string) bool { return measure != "lint" && measure != "explore" }
+func usesCluster(measure string) bool { return !slices.Contains([]string{"lint", "explore", "plan"}, measure) }
 
 // warmUp keeps a cluster with every engine started, and points the other programs at it.
 func warmUp(ctx context.Context) error {

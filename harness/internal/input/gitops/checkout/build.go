@@ -112,10 +112,13 @@ func (w *Workspace) Build(build Build) (built []Built, err error) {
 
 // overlaid has Flux's generator lay a Kustomization over a kustomization file. The generator reads only from disk, so it gets a copy.
 func (w *Workspace) overlaid(own []byte, overlay map[string]any) ([]byte, error) {
-	folder, err := w.Temp()
-	if err != nil {
-		return nil, err
+	if w.overlayFolder == "" {
+		var err error
+		if w.overlayFolder, err = w.Temp(); err != nil {
+			return nil, err
+		}
 	}
+	folder := w.overlayFolder
 	if err := w.Write(filepath.Join(folder, konfig.DefaultKustomizationFileName()), own, ""); err != nil {
 		return nil, err
 	}

@@ -34,6 +34,8 @@ type Workspace struct {
 	taken   Record
 	origins map[string]string
 	clones  map[clone]cloned
+	// overlayFolder holds the file that Flux's generator reads.
+	overlayFolder string
 }
 
 // Fetcher gets what is not at hand.

@@ -10,6 +10,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/release"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/schema"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 // Limits, which only Kustomizations that make each other without end can reach.
@@ -25,7 +26,7 @@ type Options struct {
 	// Gates are those that the repository gives Flux's controllers.
 	Gates Gates
 	// Unapplied looks for an object that no Kustomization applies among the repository's files. It may be nil.
-	Unapplied func(matches func(checkout.Object) bool, near string, isSource bool) (checkout.Object, bool)
+	Unapplied func(name string, matches func(checkout.Object) bool, near string, isSource bool) (checkout.Object, bool)
 }
 
 // cluster holds what has been applied so far.
@@ -35,6 +36,9 @@ type cluster struct {
 	// given are the objects that were applied by hand.
 	given  []checkout.Object
 	builds []*build
+	// These find them by name, so that a repository takes time in step with its size. holders has the builds with an object of that name.
+	givenByName           map[string][]checkout.Object
+	buildsByName, holders map[string][]*build
 	// folders holds the files of each ExternalArtifact, and secrets the values of variables from Secrets.
 	folders map[string]string
 	secrets []string
@@ -44,12 +48,16 @@ type cluster struct {
 type build struct {
 	definition checkout.Object
 	// owner is nil for one that was given.
-	owner   *build
-	depth   int
-	times   int
-	current bool
-	objects []checkout.Object
-	problem error
+	owner *build
+	// place is its index among the builds.
+	place          int
+	mayApplyItself bool
+	depth          int
+	times          int
+	current        bool
+	objects        []checkout.Object
+	byName         map[string][]checkout.Object
+	problem        error
 }
 
 // IsKustomization reports whether an object is Flux's Kustomization.
@@ -66,11 +74,13 @@ func Defines(o checkout.Object) bool {
 // Resolve follows the Kustomizations among the objects. It gives the releases, and every object that would be applied.
 func Resolve(ctx context.Context, w *checkout.Workspace, given []checkout.Object, options Options) (releases []*release.Release, applied []checkout.Object) {
 	c := &cluster{Options: options, workspace: w, given: given, folders: map[string]string{}}
+	c.givenByName, c.buildsByName, c.holders = byName(given), map[string][]*build{}, map[string][]*build{}
 	c.learn(given, nil)
 	for next := c.next(); next != nil && ctx.Err() == nil; next = c.next() {
 		next.current = true
 		if next.times++; next.times > maxRebuilds || next.depth > maxDepth {
-			next.objects, next.problem = nil, errors.New("it and other Kustomizations keep redefining each other")
+			next.problem = errors.New("it and other Kustomizations keep redefining each other")
+			c.store(next, nil)
 			continue
 		}
 		if isResourceSet(next.definition) {
@@ -79,6 +89,7 @@ func Resolve(ctx context.Context, w *checkout.Workspace, given []checkout.Object
 			next.objects, next.problem = c.apply(ctx, next.definition)
 		}
 		next.definition.Own(next.objects)
+		c.store(next, next.objects)
 		c.learn(next.objects, next)
 	}
 	applied = c.applied()
@@ -104,21 +115,23 @@ func (c *cluster) learn(objects []checkout.Object, owner *build) {
 		if !IsKustomization(object) && !isResourceSet(object) {
 			continue
 		}
-		at := slices.IndexFunc(c.builds, func(b *build) bool {
+		b, isKnown := lists.First(c.buildsByName[object.GetName()], func(b *build) bool {
 			known := b.definition
 			return known.ID() == object.ID() && (remoteCluster(b.owner) == remoteCluster(owner) || b.owner == nil) ||
 				b.owner == nil && known.File == object.File && known.String() == object.String()
 		})
-		if at < 0 {
-			made := &build{definition: object, owner: owner}
-			if c.builds = append(c.builds, made); owner != nil {
-				made.depth = owner.depth + 1
+		switch {
+		case !isKnown:
+			b = &build{place: len(c.builds)}
+			if owner != nil {
+				b.depth = owner.depth + 1
 			}
+			c.builds, c.buildsByName[object.GetName()] = append(c.builds, b), append(c.buildsByName[object.GetName()], b)
+		case b.definition.ID() == object.ID() && reflect.DeepEqual(b.definition.Object["spec"], object.Object["spec"]):
 			continue
 		}
-		if b := c.builds[at]; b.definition.ID() != object.ID() || !reflect.DeepEqual(b.definition.Object["spec"], object.Object["spec"]) {
-			b.definition, b.owner, b.current = object, owner, false
-		}
+		b.definition, b.owner, b.current = object, owner, false
+		b.mayApplyItself = c.mayApplyItself(b)
 	}
 }
 
@@ -132,10 +145,11 @@ func remoteCluster(b *build) string {
 
 // next prefers a Kustomization that applies its own file, since it may change the others, and then one that has all that it refers to.
 func (c *cluster) next() *build {
-	waiting := slices.DeleteFunc(slices.Clone(c.builds), func(b *build) bool { return b.current })
-	for _, isFirst := range []func(*build) bool{c.mayApplyItself, c.hasInputs, func(b *build) bool { return isResourceSet(b.definition) }, func(*build) bool { return true }} {
-		if at := slices.IndexFunc(waiting, isFirst); at >= 0 {
-			return waiting[at]
+	for _, isFirst := range []func(*build) bool{
+		func(b *build) bool { return b.mayApplyItself }, c.hasInputs, func(b *build) bool { return isResourceSet(b.definition) }, func(*build) bool { return true },
+	} {
+		if b, found := lists.First(c.builds, func(b *build) bool { return !b.current && isFirst(b) }); found {
+			return b
 		}
 	}
 	return nil

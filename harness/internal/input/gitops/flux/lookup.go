@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/schema"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 )
 
 // reference names an object that a definition needs.
@@ -38,6 +39,38 @@ func (r reference) matches(o checkout.Object) bool {
 	return r.means(o)
 }
 
+// Names lists those by which a reference may match an object.
+func Names(o checkout.Object) []string {
+	_, made := o.Makes()
+	names := []string{o.GetName(), made}
+	if o.Is(schema.GeneratorGroup, "ArtifactGenerator") {
+		generator, _ := readGenerator(o)
+		names = append(names, lists.Map(generator.Artifacts, func(a artifact) string { return a.Name })...)
+	}
+	return lists.Unique(slices.DeleteFunc(names, func(name string) bool { return name == "" }))
+}
+
+// byName keeps the order of the objects.
+func byName(objects []checkout.Object) map[string][]checkout.Object {
+	index := map[string][]checkout.Object{}
+	for _, o := range objects {
+		for _, name := range Names(o) {
+			index[name] = append(index[name], o)
+		}
+	}
+	return index
+}
+
+// store gives a build its objects.
+func (c *cluster) store(b *build, objects []checkout.Object) {
+	b.objects, b.byName = objects, byName(objects)
+	for name := range b.byName {
+		if at, isKnown := slices.BinarySearchFunc(c.holders[name], b, func(a, b *build) int { return a.place - b.place }); !isKnown {
+			c.holders[name] = slices.Insert(c.holders[name], at, b)
+		}
+	}
+}
+
 // means holds too for an object whose apiVersion or kind is misspelt, so that the mistake is named.
 func (r reference) means(o checkout.Object) bool {
 	if o.GetName() != r.Name {
@@ -56,17 +89,17 @@ func (c *cluster) data(object checkout.Object) (checkout.Data, error) {
 
 // inCluster prefers what was built together with the holder, since several Kustomizations may apply one name to several clusters.
 func (c *cluster) inCluster(wanted reference, holder checkout.Object) (found checkout.Object, exists bool) {
-	for _, b := range c.builds {
-		if at := slices.IndexFunc(b.objects, wanted.matches); at >= 0 {
-			if found, exists = b.objects[at], true; slices.Equal(found.Trail, holder.Trail) {
-				return found, true
+	for _, b := range c.holders[wanted.Name] {
+		if object, has := lists.First(b.byName[wanted.Name], wanted.matches); has {
+			if found, exists = object, true; slices.Equal(found.Trail, holder.Trail) {
+				break
 			}
 		}
 	}
-	if at := slices.IndexFunc(c.given, wanted.matches); at >= 0 && !exists {
-		return c.given[at], true
+	if exists {
+		return found, true
 	}
-	return found, exists
+	return lists.First(c.givenByName[wanted.Name], wanted.matches)
 }
 
 // find also looks among the files that no Kustomization applies, as a bootstrap script may.
@@ -75,7 +108,7 @@ func (c *cluster) find(wanted reference, holder checkout.Object) (checkout.Objec
 	if exists || c.Unapplied == nil {
 		return found, exists
 	}
-	if found, exists = c.Unapplied(wanted.matches, holder.File, !wanted.isData()); exists && wanted.isData() {
+	if found, exists = c.Unapplied(wanted.Name, wanted.matches, holder.File, !wanted.isData()); exists && wanted.isData() {
 		c.workspace.Note("%s is read from %s, though no Kustomization applies it.", wanted, c.workspace.Show(found.File))
 	}
 	return found, exists
