@@ -79,7 +79,7 @@ linters:
             - {pkg: github.com/seatrial/seatrial/harness/scenario, desc: expectations never reach it}
         analysis:
           list-mode: lax
-          files: ["**/internal/analysis/**", "!$test", "!**/analysistest/**"]
+          files: ["**/internal/analysis/**", "!$test", "!**/analysistest/**", "!**/consequences/**"]
           allow:
             - github.com/seatrial/seatrial/harness/internal/analysis
             - github.com/seatrial/seatrial/harness/internal/apiserver
@@ -96,6 +96,19 @@ linters:
             - {pkg: k8s.io/client-go, desc: it has no client}
             - {pkg: github.com/seatrial/seatrial/harness/scenario, desc: expectations never reach it}
             - {pkg: regexp, desc: only facts parses a message}
+        consequences:
+          list-mode: lax
+          files: ["**/internal/analysis/consequences/**", "!$test"]
+          allow:
+            - github.com/seatrial/seatrial/harness/internal/apiserver
+            - github.com/seatrial/seatrial/harness/internal/engine/lifecycle
+            - github.com/seatrial/seatrial/harness/internal/facts$
+            - github.com/seatrial/seatrial/harness/internal/lists
+            - github.com/seatrial/seatrial/harness/internal/manifest
+            - github.com/seatrial/seatrial/harness/internal/redact
+            - github.com/seatrial/seatrial/harness/internal/words
+          deny:
+            - {pkg: github.com/seatrial/seatrial/harness/internal/, desc: "it reads facts, and asks which values look secret"}
         report:
           list-mode: lax
           files: ["**/internal/report/**", "!$test"]

@@ -50,8 +50,11 @@ func (r *Redactor) step(raw result.Step) result.Step {
 func (r *Redactor) consequence(c result.Consequence) result.Consequence {
 	c.Object, c.Note = r.ref(c.Object), r.Sentence(c.Note)
 	c.Fields = mapped(c.Fields, func(field result.FieldChange) result.FieldChange {
-		field.Path, field.Old, field.New = r.Name(field.Path), r.Foreign(field.Old), r.Foreign(field.New)
-		return field
+		safe := result.FieldChange{Path: r.Name(field.Path), Old: r.Foreign(field.Old), New: r.Foreign(field.New), Hidden: field.Hidden}
+		if safe.Old == safe.New && field.Old != field.New {
+			return result.FieldChange{Path: safe.Path, Hidden: true}
+		}
+		return safe
 	})
 	return c
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/lists"
-	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -154,7 +153,7 @@ func (p *page) fieldChange(indent int, field result.FieldChange, isNew bool) {
 				p.line(indent+2, "%c %s", "-+"[i], shorten(strings.TrimSuffix(line, "\n")))
 			}
 		}
-	case field.Old == "" && field.New != "" && isNew, field.Old == field.New && !strings.Contains(field.New, redact.Mark):
+	case field.Old == "" && field.New != "" && isNew, field.Old == field.New:
 		p.line(indent, "%s: %s", path, value(field.New))
 	default:
 		p.line(indent, "%s: %s → %s", path, value(field.Old), value(field.New))

@@ -92,7 +92,9 @@ func run(ctx context.Context, wanted []string) (err error) {
 	return nil
 }
 
-func usesCluster(measure string) bool { return !slices.Contains([]string{"lint", "explore", "plan"}, measure) }
+func usesCluster(measure string) bool {
+	return !slices.Contains([]string{"lint", "explore", "plan"}, measure)
+}
 
 // warmUp keeps a cluster with every engine started, and points the other programs at it.
 func warmUp(ctx context.Context) error {
