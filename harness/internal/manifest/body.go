@@ -111,3 +111,6 @@ func templatePath(kind string) []string {
 	}
 	return []string{"spec", "template"}
 }
+
+// StandInProvisioner marks a StorageClass that is to get the provisioner of the cluster's default class when it is applied.
+const StandInProvisioner = "seatrial.dev/default"

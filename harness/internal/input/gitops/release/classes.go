@@ -39,7 +39,7 @@ func StandInFor(class *unstructured.Unstructured) map[string]any {
 	body := map[string]any{"apiVersion": class.GetAPIVersion(), "kind": class.GetKind(), "metadata": map[string]any{"name": class.GetName()}}
 	switch class.GetKind() {
 	case "StorageClass":
-		body["provisioner"], body["volumeBindingMode"] = "rancher.io/local-path", "WaitForFirstConsumer"
+		body["provisioner"], body["volumeBindingMode"] = manifest.StandInProvisioner, "WaitForFirstConsumer"
 		body["allowVolumeExpansion"] = class.Object["allowVolumeExpansion"] == true
 	case "IngressClass":
 		body["spec"] = map[string]any{"controller": "seatrial.dev/stand-in"}
