@@ -73,13 +73,15 @@ func IDs() []string {
 	return lists.Map(Rules(), func(rule rules.Rule) string { return rule.ID })
 }
 
-var rulesByID = sync.OnceValue(func() map[string]rules.Rule {
-	byID := map[string]rules.Rule{}
-	for _, rule := range Rules() {
-		byID[rule.ID] = rule
+var rulesByID = sync.OnceValue(func() map[string]rules.Rule { return byID(Rules()) })
+
+func byID(all []rules.Rule) map[string]rules.Rule {
+	indexed := map[string]rules.Rule{}
+	for _, rule := range all {
+		indexed[rule.ID] = rule
 	}
-	return byID
-})
+	return indexed
+}
 
 // Lacking says what the cluster is without where a rule finds something. It is zero for most rules.
 func Lacking(id string) rules.Lack { return rulesByID()[id].Lacks }

@@ -76,7 +76,7 @@ func complete(rule rules.Rule, found []rules.Finding, e facts.Step, basis result
 	for i, f := range found {
 		f = rule.Complete(f)
 		f.Basis = basis
-		if parent := parents[rule.ID]; parent != "" {
+		if parent := rule.Parent; parent != "" {
 			f.Refines = []string{parent}
 		}
 		if f.Objects == nil {

@@ -43,12 +43,12 @@ func TestOnlyItsParentNamesAFinding(t *testing.T) {
 
 func TestTheRelationsNameOnlyRulesThatExist(t *testing.T) {
 	g := NewWithT(t)
-	for child, parent := range parents {
-		g.Expect(IDs()).To(ContainElements(child, parent))
-		g.Expect(parents).NotTo(HaveKey(parent), "a finding's refines holds no grandparent")
-	}
-	for cause, own := range symptoms {
-		g.Expect(IDs()).To(ContainElements(append([]string{cause}, own...)))
+	for _, rule := range Rules() {
+		if rule.Parent != "" {
+			g.Expect(IDs()).To(ContainElement(rule.Parent))
+			g.Expect(Parent(rule.Parent)).To(BeEmpty(), "a finding's refines holds no grandparent")
+		}
+		g.Expect(IDs()).To(ContainElements(rule.Symptoms))
 	}
 }
 

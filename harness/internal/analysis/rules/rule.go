@@ -17,6 +17,11 @@ type Rule struct {
 	// Severity is that of its findings, and Varies says when it is another.
 	Severity result.Severity
 	Varies   string
+	// Parent is the finding that this one is a kind of. A scenario, a config or a matcher that names the parent covers the child.
+	// A finding that means "no rule knows why", such as unexplained or init-blocked, is nobody's parent.
+	Parent string
+	// Symptoms are the findings that this cause brings about. It hides them, and naming a symptom never covers its cause.
+	Symptoms []string
 	// Cause, Engines and Fix explain it in general.
 	Cause, Engines, Fix string
 	// Remedy takes the place of Fix for one who deploys the chart and cannot change it.

@@ -94,9 +94,10 @@ func wasReady(e facts.Step, workload timeline.Ref) bool {
 
 var ownAdmissionDenies = rules.Rule{
 	ID: "own-admission-denies", Severity: result.Error, Outcome: result.OutcomeRefused,
-	Cause:   "An admission webhook or policy of the chart denies one of the chart's own objects.",
-	Engines: "All. If the webhook or policy is created after the object, the install succeeds and only an upgrade fails.",
-	Fix:     "change the object as the denial asks, or leave the chart's own objects out with an objectSelector.",
+	Symptoms: []string{"invalid-manifest"},
+	Cause:    "An admission webhook or policy of the chart denies one of the chart's own objects.",
+	Engines:  "All. If the webhook or policy is created after the object, the install succeeds and only an upgrade fails.",
+	Fix:      "change the object as the denial asks, or leave the chart's own objects out with an objectSelector.",
 	Find: func(e facts.Step, report rules.Report) {
 		for _, write := range e.RefusedWrites() {
 			// The first denial stands for the others.

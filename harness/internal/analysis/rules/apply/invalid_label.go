@@ -16,6 +16,7 @@ const replacePlus = `pipe the version through replace "+" "_" | trunc 63 | trimS
 
 var invalidLabel = rules.Rule{
 	ID: "invalid-label", Severity: result.Error, Outcome: result.OutcomeRefused, CuredBy: rules.ChartChange,
+	Parent:  "invalid-manifest",
 	Varies:  "a predicted warning for a label that only a + in the chart's version would break",
 	Cause:   "A label's value is too long, or has a character that labels may not have. Most often it is the + of a chart version with build metadata.",
 	Engines: "All. Flux itself adds a + and a digest to the version of a chart from an OCIRepository, or with reconcileStrategy: Revision.",

@@ -21,9 +21,10 @@ const releaseRoom = corev1.MaxSecretSize * 3 / 4
 
 var releaseTooLarge = rules.Rule{
 	ID: "release-too-large", Severity: result.Error, Outcome: result.OutcomeRefused,
-	Cause:   "Helm stores the chart's files, its values and the rendered objects together in one Secret, which may hold only 1 MiB.",
-	Engines: "Helm and Flux. Argo CD stores no release.",
-	Fix:     "list files that the templates do not read in .helmignore, and move large objects to a chart of their own.",
+	Symptoms: []string{"invalid-manifest"},
+	Cause:    "Helm stores the chart's files, its values and the rendered objects together in one Secret, which may hold only 1 MiB.",
+	Engines:  "Helm and Flux. Argo CD stores no release.",
+	Fix:      "list files that the templates do not read in .helmignore, and move large objects to a chart of their own.",
 	Find: func(e facts.Step, report rules.Report) {
 		if e.FailedFor(facts.RefusedReleaseSize) {
 			report(explainRelease(e.Manifest, tooLarge).Quoting(e.Message))
@@ -71,6 +72,7 @@ const kibibyte = 1024
 
 var tooLargeForAnnotation = rules.Rule{
 	ID: "too-large-for-annotation", Severity: result.Error, Outcome: result.OutcomeRefused,
+	Parent:  "invalid-manifest",
 	Cause:   "Client-side apply copies each object into its last-applied-configuration annotation, and an object's annotations may hold only 256 KiB.",
 	Engines: "Argo CD, unless it uses server-side apply. Helm and Flux write no such annotation.",
 	Fix:     "annotate the object with argocd.argoproj.io/sync-options: ServerSideApply=true, or set that sync option on the Application.",

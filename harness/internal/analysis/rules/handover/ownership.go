@@ -66,6 +66,7 @@ func ended(claim result.Claim) string {
 
 var handoverOrphan = rules.OfChanges(rules.Rule{
 	ID: "handover-orphan", Severity: result.Warning,
+	Parent:  "object-left-behind",
 	Cause:   "An object left the chart in the deployment that took the release over. The new engine never knew of it, so nothing prunes or uninstalls it.",
 	Engines: "Any hand-over to or from Argo CD, and one to kubectl. Helm and Flux share Helm's record of the release.",
 	Fix:     "delete the object yourself. To avoid this, hand the release over with the chart and values that it has, and upgrade afterwards.",

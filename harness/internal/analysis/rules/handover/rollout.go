@@ -13,6 +13,7 @@ import (
 
 var handoverRollout = rules.OfChanges(rules.Rule{
 	ID: "handover-rollout", Severity: result.Warning,
+	Parent:  "needless-rollout",
 	Cause:   "A workload's pods were replaced only because another engine took the release over, and renders its pod template differently.",
 	Engines: "Any hand-over. Helm 4 and Helm 3 differ in .Capabilities.HelmVersion, Flux adds a digest to .Chart.Version for an OCI source, and Argo CD renders every sync as an install in which lookup finds nothing.",
 	Fix:     "keep out of the pod template whatever depends on the engine, or plan the hand-over for a time when the pods may restart.",

@@ -13,10 +13,11 @@ import (
 
 var hookNeedsLaterService = rules.Rule{
 	ID: "hook-needs-later-service", Severity: result.Error, OfPrograms: true,
-	Varies:  predictedWarning,
-	Cause:   "A hook connects to a Service of its own chart, such as the database, which the engine creates only after that hook has ended.",
-	Engines: "All. Argo CD also runs pre-upgrade hooks on a first install.",
-	Fix:     "make the hook a plain Job that waits for the Service. Name it after a hash of its inputs.",
+	Symptoms: rules.AbsentPeer,
+	Varies:   predictedWarning,
+	Cause:    "A hook connects to a Service of its own chart, such as the database, which the engine creates only after that hook has ended.",
+	Engines:  "All. Argo CD also runs pre-upgrade hooks on a first install.",
+	Fix:      "make the hook a plain Job that waits for the Service. Name it after a hash of its inputs.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.Deploys() || e.Claim == result.Succeeded {
 			return

@@ -14,10 +14,11 @@ import (
 
 var hookSharesName = rules.Rule{
 	ID: "hook-shares-name", Severity: result.Error,
-	Varies:  "a warning where the step got past it",
-	Cause:   "A hook has the same kind and name as an ordinary resource or another hook, so the cluster has one object for the two.",
-	Engines: "Flux refuses the chart, from helm-controller 1.6. Argo CD applies only the hook. Helm 3 fails if the hook still exists when it creates the resource, and Helm 4 overwrites it.",
-	Fix:     "give the hook another name.",
+	Symptoms: []string{"invalid-manifest", "immutable-field", "needs-deleted-object", "needs-missing-object"},
+	Varies:   "a warning where the step got past it",
+	Cause:    "A hook has the same kind and name as an ordinary resource or another hook, so the cluster has one object for the two.",
+	Engines:  "Flux refuses the chart, from helm-controller 1.6. Argo CD applies only the hook. Helm 3 fails if the hook still exists when it creates the resource, and Helm 4 overwrites it.",
+	Fix:      "give the hook another name.",
 	Find: func(e facts.Step, report rules.Report) {
 		for _, shared := range sharedNames(e) {
 			findSharedName(e, shared.hook, shared.other, report)

@@ -15,10 +15,11 @@ import (
 
 var jobDeletedByTTL = rules.Rule{
 	ID: "job-deleted-by-ttl", Severity: result.Error, OfPrograms: true,
-	Varies:  "a warning under Argo CD for a plain Job whose TTL did no harm in this step, and when predicted",
-	Cause:   "ttlSecondsAfterFinished deleted a Job while the engine still needed to see it.",
-	Engines: "Flux takes a Job that has vanished for a success, even one that failed. Helm 4 waits for ever for a plain Job that vanishes during its wait. Argo CD takes a plain Job that has vanished for missing, and creates it again on the next sync.",
-	Fix:     "remove ttlSecondsAfterFinished. To clean up after a hook, use helm.sh/hook-delete-policy.",
+	Symptoms: []string{"invalid-manifest"},
+	Varies:   "a warning under Argo CD for a plain Job whose TTL did no harm in this step, and when predicted",
+	Cause:    "ttlSecondsAfterFinished deleted a Job while the engine still needed to see it.",
+	Engines:  "Flux takes a Job that has vanished for a success, even one that failed. Helm 4 waits for ever for a plain Job that vanishes during its wait. Argo CD takes a plain Job that has vanished for missing, and creates it again on the next sync.",
+	Fix:      "remove ttlSecondsAfterFinished. To clean up after a hook, use helm.sh/hook-delete-policy.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.Action.ByEngine() {
 			return

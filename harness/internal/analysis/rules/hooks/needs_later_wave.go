@@ -15,6 +15,9 @@ import (
 
 var needsLaterWave = rules.Rule{
 	ID: "needs-later-wave", Severity: result.Error, CuredBy: rules.APIWrite,
+	Symptoms: slices.Concat(rules.AbsentPeer, []string{
+		"init-waits-for-job", "needs-missing-object", "missing-key", "volume-unbound", "probe-failing", "probe-port-closed", "post-hook-deadlock",
+	}),
 	Varies:  "a predicted warning unless a pod cannot even start",
 	Cause:   "An object cannot become healthy without another of a later sync wave, and that wave starts only once this one is healthy.",
 	Engines: "Argo CD. It also takes helm.sh/hook-weight on an ordinary resource for a wave. Helm and Flux create all ordinary resources together.",

@@ -10,10 +10,11 @@ import (
 
 var needsPostHook = rules.Rule{
 	ID: "needs-post-hook", Severity: result.Error, CuredBy: rules.APIWrite,
-	Varies:  "a predicted warning if the hook only may write the object",
-	Cause:   "A pod cannot start without an object that is a post hook, or that one writes. The engine runs post hooks only after the pods are ready.",
-	Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",
-	Fix:     "make the hook an ordinary resource.",
+	Symptoms: []string{"needs-missing-object"},
+	Varies:   "a predicted warning if the hook only may write the object",
+	Cause:    "A pod cannot start without an object that is a post hook, or that one writes. The engine runs post hooks only after the pods are ready.",
+	Engines:  "Every engine that waits: Helm with --wait, Flux and Argo CD.",
+	Fix:      "make the hook an ordinary resource.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.Deploys() || e.Claim == result.Succeeded {
 			return

@@ -13,10 +13,11 @@ import (
 
 var sidecarNeverEnds = rules.Rule{
 	ID: "sidecar-never-ends", Severity: result.Error, OfPrograms: true,
-	Varies:  predictedWarning,
-	Cause:   "The work of a Job has ended, but another container in its pod keeps running, so the Job never ends.",
-	Engines: "All wait for a hook. Flux and Argo CD also wait for a plain Job, and Helm does so with --wait-for-jobs.",
-	Fix:     "make the sidecar an init container with restartPolicy: Always.",
+	Symptoms: []string{"job-failed"},
+	Varies:   predictedWarning,
+	Cause:    "The work of a Job has ended, but another container in its pod keeps running, so the Job never ends.",
+	Engines:  "All wait for a hook. Flux and Argo CD also wait for a plain Job, and Helm does so with --wait-for-jobs.",
+	Fix:      "make the sidecar an init container with restartPolicy: Always.",
 	Find: func(e facts.Step, report rules.Report) {
 		for _, job := range e.Manifest {
 			if lingering, lingers := e.Lingering(job); lingers && !e.StaysUnready(job.Ref) {

@@ -51,9 +51,10 @@ func neverStarting(p facts.Prediction, f rules.Finding, owner manifest.Object) r
 
 var commandNotFound = rules.Rule{
 	ID: "command-not-found", Severity: result.Error, CuredBy: rules.OtherProgram,
-	Cause:   "A container's command is not in its image, so the container never runs.",
-	Engines: exitEngines,
-	Fix:     "correct the container's command, or use an image that has it.",
+	Symptoms: rules.FailedContainer,
+	Cause:    "A container's command is not in its image, so the container never runs.",
+	Engines:  exitEngines,
+	Fix:      "correct the container's command, or use an image that has it.",
 	Find: func(e facts.Step, report rules.Report) {
 		for _, trouble := range e.Troubles() {
 			for _, exit := range trouble.FailedExits {
@@ -82,9 +83,10 @@ const exitEngines = "All. For a workload, each waits until its time-out. For a h
 
 var outOfMemory = rules.Rule{
 	ID: "out-of-memory", Severity: result.Error,
-	Cause:   "The kernel kills a container because it needs more memory than it may use.",
-	Engines: exitEngines,
-	Fix:     "raise the container's resources.limits.memory, or configure the program to use less, such as with a smaller heap.",
+	Symptoms: rules.FailedContainer,
+	Cause:    "The kernel kills a container because it needs more memory than it may use.",
+	Engines:  exitEngines,
+	Fix:      "raise the container's resources.limits.memory, or configure the program to use less, such as with a smaller heap.",
 	Find: func(e facts.Step, report rules.Report) {
 		if e.StandIn {
 			return // neither the program nor the limit is the chart's

@@ -15,10 +15,11 @@ import (
 
 var missingKey = rules.Rule{
 	ID: "missing-key", Severity: result.Error, Lacks: rules.LacksObject, CuredBy: rules.APIWrite,
-	Varies:  "inconclusive if a stand-in replaced a program that might have written the key; a predicted warning if a program of the chart may write it, or for a CronJob",
-	Cause:   "A pod cannot start, because it reads a key that its Secret or ConfigMap does not have.",
-	Engines: everyEngineWaits,
-	Fix:     "correct the key in the pod's reference, or add the key to the Secret or ConfigMap.",
+	Symptoms: []string{"job-failed"},
+	Varies:   "inconclusive if a stand-in replaced a program that might have written the key; a predicted warning if a program of the chart may write it, or for a CronJob",
+	Cause:    "A pod cannot start, because it reads a key that its Secret or ConfigMap does not have.",
+	Engines:  everyEngineWaits,
+	Fix:      "correct the key in the pod's reference, or add the key to the Secret or ConfigMap.",
 	Find: func(e facts.Step, report rules.Report) {
 		for _, trouble := range e.Troubles() {
 			reports := trouble.StartErrors.Where(func(s facts.Symptom) bool { return s.AbsentKey != nil })

@@ -16,10 +16,11 @@ const orLowerLevel = "If the pod needs those rights, deploy it to a namespace wh
 
 var refusedByPodSecurity = rules.Rule{
 	ID: "refused-by-pod-security", Severity: result.Error, CuredBy: rules.ChartChange,
-	Varies:  "a warning if the step only raises the level, and the pods that run stay",
-	Cause:   "A pod breaks the level of Pod Security that its namespace enforces.",
-	Engines: admissionEngines,
-	Fix:     "change the pod as each check says, in init containers and hooks too. " + orLowerLevel,
+	Symptoms: []string{"job-failed"},
+	Varies:   "a warning if the step only raises the level, and the pods that run stay",
+	Cause:    "A pod breaks the level of Pod Security that its namespace enforces.",
+	Engines:  admissionEngines,
+	Fix:      "change the pod as each check says, in init containers and hooks too. " + orLowerLevel,
 	Find: func(e facts.Step, report rules.Report) {
 		for _, r := range e.PolicyRefusals() {
 			if r.PodSecurity != nil {

@@ -72,9 +72,10 @@ func (c plannedContainer) refusedBy(policy manifest.Object) rules.Finding {
 
 var missingClass = rules.Rule{
 	ID: "missing-class", Severity: result.Error, Lacks: rules.LacksObject,
-	Cause:   "A pod names a PriorityClass or a RuntimeClass that the cluster does not have, so the API server refuses it.",
-	Engines: admissionEngines,
-	Fix:     "correct the name, or let a value leave it out. If your clusters have that class, create it first as a prerequisite.",
+	Symptoms: []string{"job-failed"},
+	Cause:    "A pod names a PriorityClass or a RuntimeClass that the cluster does not have, so the API server refuses it.",
+	Engines:  admissionEngines,
+	Fix:      "correct the name, or let a value leave it out. If your clusters have that class, create it first as a prerequisite.",
 	Find: func(e facts.Step, report rules.Report) {
 		fields := map[string]string{"PriorityClass": "priorityClassName", "RuntimeClass": "runtimeClassName"}
 		for _, r := range e.PolicyRefusals() {

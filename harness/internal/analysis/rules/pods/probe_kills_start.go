@@ -10,6 +10,7 @@ import (
 
 var probeKillsStart = rules.Rule{
 	ID: "probe-kills-start", Severity: result.Error,
+	Parent:  "probe-failing",
 	Cause:   "A liveness or startup probe has the kubelet kill a container before its program has finished starting.",
 	Engines: probeEngines,
 	Fix:     "add a startupProbe whose failureThreshold times periodSeconds covers the slowest start. The liveness probe then waits for it.",

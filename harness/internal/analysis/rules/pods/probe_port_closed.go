@@ -12,6 +12,7 @@ import (
 
 var probePortClosed = rules.Rule{
 	ID: "probe-port-closed", Severity: result.Error, OfPrograms: true,
+	Parent:  "probe-failing",
 	Varies:  "a warning where it is only predicted",
 	Cause:   "A container runs, but nothing listens on the port that its probe asks.",
 	Engines: probeEngines,

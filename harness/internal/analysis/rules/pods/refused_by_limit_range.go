@@ -11,9 +11,10 @@ import (
 
 var refusedByLimitRange = rules.Rule{
 	ID: "refused-by-limit-range", Severity: result.Error, CuredBy: rules.ChartChange, Varies: unlessStandIn,
-	Cause:   "A pod's requests or limits are outside the bounds of the namespace's LimitRange, or a request is above the LimitRange's default limit.",
-	Engines: admissionEngines,
-	Fix:     "set the requests and limits within those bounds, in init containers and hooks too, or widen the LimitRange.",
+	Symptoms: []string{"job-failed", "invalid-manifest"},
+	Cause:    "A pod's requests or limits are outside the bounds of the namespace's LimitRange, or a request is above the LimitRange's default limit.",
+	Engines:  admissionEngines,
+	Fix:      "set the requests and limits within those bounds, in init containers and hooks too, or widen the LimitRange.",
 	Find: func(e facts.Step, report rules.Report) {
 		for _, r := range e.PolicyRefusals() {
 			if low := r.LowLimit; low != nil {

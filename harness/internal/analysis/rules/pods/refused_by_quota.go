@@ -13,9 +13,10 @@ import (
 
 var refusedByQuota = rules.Rule{
 	ID: "refused-by-quota", Severity: result.Error, Varies: unlessStandIn,
-	Cause:   "A ResourceQuota refuses a pod or another object: the quota is used up, or it demands a request or a limit that a container does not set.",
-	Engines: admissionEngines,
-	Fix:     "raise the quota, or ask for less.",
+	Symptoms: []string{"job-failed"},
+	Cause:    "A ResourceQuota refuses a pod or another object: the quota is used up, or it demands a request or a limit that a container does not set.",
+	Engines:  admissionEngines,
+	Fix:      "raise the quota, or ask for less.",
 	Find: func(e facts.Step, report rules.Report) {
 		for _, r := range e.PolicyRefusals() {
 			if r.Quota != nil {

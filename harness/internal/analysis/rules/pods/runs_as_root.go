@@ -15,9 +15,10 @@ import (
 
 var runsAsRoot = rules.Rule{
 	ID: "runs-as-root", Severity: result.Error, OfPrograms: true, CuredBy: rules.ChartChange, Varies: forCronJobs,
-	Cause:   "A container has runAsNonRoot, and it would run as root, or as a user that the kubelet cannot tell from root.",
-	Engines: everyEngineWaits,
-	Fix:     "set runAsUser to a non-zero user ID under which the program can work, or use an image with a numeric USER other than 0.",
+	Symptoms: []string{"job-failed"},
+	Cause:    "A container has runAsNonRoot, and it would run as root, or as a user that the kubelet cannot tell from root.",
+	Engines:  everyEngineWaits,
+	Fix:      "set runAsUser to a non-zero user ID under which the program can work, or use an image with a numeric USER other than 0.",
 	Find: func(e facts.Step, report rules.Report) {
 		for _, trouble := range e.Troubles() {
 			reports := trouble.StartErrors.Where(func(s facts.Symptom) bool { return s.Root != nil })

@@ -41,6 +41,7 @@ var clusterTooSmall = rules.Rule{
 
 var rolloutNeedsSpareNode = rules.Rule{
 	ID: "rollout-needs-spare-node", Severity: result.Inconclusive, OfPrograms: true, Varies: "an error on a live release, and info where it is only predicted",
+	Parent: "cluster-too-small",
 	Cause: "Anti-affinity or a host port keeps a Deployment's new pod off the nodes of its old pods, and the rolling update stops no old pod until a new one is ready. " +
 		"The rollout hangs on any cluster that the replicas fill, and works on a larger one.",
 	Engines: everyEngineWaits,

@@ -14,9 +14,10 @@ import (
 
 var crdNotUpgraded = rules.Rule{
 	ID: "crd-not-upgraded", Severity: result.Warning, Varies: "an error if the old CRD has one of the chart's resources refused",
-	Cause:   "An upgrade did not update a CRD in crds/, or did not create a new one. The API server drops any field that the old CRD does not have.",
-	Engines: "Helm, and Flux with the policy Skip. Argo CD applies crds/ on every upgrade, and so does Flux by default.",
-	Fix:     "run kubectl apply --server-side on crds/ before each upgrade. You can also move the CRDs to templates/ with helm.sh/resource-policy: keep, but existing releases must then adopt them, as crd-moved explains.",
+	Symptoms: []string{"invalid-manifest", "tolerated-flaw"},
+	Cause:    "An upgrade did not update a CRD in crds/, or did not create a new one. The API server drops any field that the old CRD does not have.",
+	Engines:  "Helm, and Flux with the policy Skip. Argo CD applies crds/ on every upgrade, and so does Flux by default.",
+	Fix:      "run kubectl apply --server-side on crds/ before each upgrade. You can also move the CRDs to templates/ with helm.sh/resource-policy: keep, but existing releases must then adopt them, as crd-moved explains.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.Redeploys() || e.Claim == "" || e.Undone {
 			return
@@ -80,9 +81,10 @@ func withMisfits(f rules.Finding, issues []facts.Issue) rules.Finding {
 
 var crdMoved = rules.Rule{
 	ID: "crd-moved", Severity: result.Error, Outcome: result.OutcomeRefused, Varies: "a warning if the upgrade goes well in spite of it",
-	Cause:   "A CRD moved between templates/ and crds/. Helm deletes one that leaves templates/, with all its resources. It refuses to take over one that was installed from crds/.",
-	Engines: "Helm in both directions. Flux deletes the CRD too, but takes one over. Argo CD makes no difference between the two folders.",
-	Fix:     "move the CRD back. Release a version that has it in templates/ with helm.sh/resource-policy: keep, and move it to crds/ only when every release has been upgraded to that.",
+	Symptoms: []string{"crd-not-upgraded"},
+	Cause:    "A CRD moved between templates/ and crds/. Helm deletes one that leaves templates/, with all its resources. It refuses to take over one that was installed from crds/.",
+	Engines:  "Helm in both directions. Flux deletes the CRD too, but takes one over. Argo CD makes no difference between the two folders.",
+	Fix:      "move the CRD back. Release a version that has it in templates/ with helm.sh/resource-policy: keep, and move it to crds/ only when every release has been upgraded to that.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.Redeploys() {
 			return

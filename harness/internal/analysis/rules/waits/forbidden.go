@@ -25,12 +25,13 @@ var initForbidden = rules.Rule{
 
 var containerForbidden = rules.Rule{
 	ID: "container-forbidden", Severity: result.Error, OfPrograms: true,
-	Varies:  predictedWarning,
-	Cause:   "A container fails or stays unready, and the API server refuses a request of its pod's ServiceAccount.",
-	Engines: waitingEngines,
-	Fix:     grantFix,
-	Find:    each(otherWaits, explainForbidden),
-	Predict: eachClient(isMain, foreseeForbidden),
+	Symptoms: rules.UnreadyContainer,
+	Varies:   predictedWarning,
+	Cause:    "A container fails or stays unready, and the API server refuses a request of its pod's ServiceAccount.",
+	Engines:  waitingEngines,
+	Fix:      grantFix,
+	Find:     each(otherWaits, explainForbidden),
+	Predict:  eachClient(isMain, foreseeForbidden),
 }
 
 // toRead is the access that a script needs to wait for an object.

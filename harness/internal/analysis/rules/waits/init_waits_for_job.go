@@ -10,10 +10,11 @@ import (
 
 var initWaitsForJob = rules.Rule{
 	ID: "init-waits-for-job", Severity: result.Error, OfPrograms: true,
-	Varies:  predictedWarning,
-	Cause:   "An init container waits for a Job that does not exist, has been deleted, or has failed.",
-	Engines: waitingEngines,
-	Fix:     "wait for a Job that the chart creates with the pod, and that stays once it has completed.",
+	Symptoms: []string{"init-blocked"},
+	Varies:   predictedWarning,
+	Cause:    "An init container waits for a Job that does not exist, has been deleted, or has failed.",
+	Engines:  waitingEngines,
+	Fix:      "wait for a Job that the chart creates with the pod, and that stays once it has completed.",
 	Find: each(holdUps, func(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {
 		if _, forbidden := explainForbidden(e, w, f); forbidden || !w.IsBlockedInit() {
 			return f, false

@@ -23,10 +23,11 @@ var initNoSuchHost = rules.Rule{
 
 var containerNoSuchHost = rules.Rule{
 	ID: "container-no-such-host", Severity: result.Error, OfPrograms: true,
-	Varies:  predictedWarning,
-	Cause:   "A container fails or stays unready, and looks up a host name that does not exist.",
-	Engines: waitingEngines,
-	Fix:     hostFix,
+	Symptoms: rules.UnreadyContainer,
+	Varies:   predictedWarning,
+	Cause:    "A container fails or stays unready, and looks up a host name that does not exist.",
+	Engines:  waitingEngines,
+	Fix:      hostFix,
 	Find: each(otherWaits, func(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {
 		host, _ := w.MissingHost()
 		isLocal := host.IsLocalTo(w.Pod.Pod.Namespace)

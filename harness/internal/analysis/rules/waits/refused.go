@@ -24,9 +24,10 @@ var initRefused = rules.Rule{
 
 var containerRefused = rules.Rule{
 	ID: "container-refused", Severity: result.Error, OfPrograms: true,
-	Cause:   "A container fails or stays unready, and a peer refuses its password, its virtual host, or the connection itself.",
-	Engines: waitingEngines,
-	Fix:     refusedFix,
+	Symptoms: rules.UnreadyContainer,
+	Cause:    "A container fails or stays unready, and a peer refuses its password, its virtual host, or the connection itself.",
+	Engines:  waitingEngines,
+	Fix:      refusedFix,
 	Find: each(otherWaits, func(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {
 		// A server logs the logins that it refuses in the same words.
 		isClient := w.HasGivenUp() || w.IsToldOfPeer()

@@ -11,12 +11,13 @@ import (
 
 var serviceNotReady = rules.Rule{
 	ID: "service-not-ready", Severity: result.Error, OfPrograms: true,
-	Varies:  predictedWarning,
-	Cause:   "A container waits for a Service that has no ready pod: its pods are unready, scaled to zero, or the very pods that wait.",
-	Engines: waitingEngines,
-	Fix:     "start from the workload behind the Service.",
-	Find:    each(holdUps, explainNotReady),
-	Predict: eachClient(anyClient, foreseeNotReady),
+	Symptoms: slices.Concat(rules.UnreadyContainer, rules.WaitingInit),
+	Varies:   predictedWarning,
+	Cause:    "A container waits for a Service that has no ready pod: its pods are unready, scaled to zero, or the very pods that wait.",
+	Engines:  waitingEngines,
+	Fix:      "start from the workload behind the Service.",
+	Find:     each(holdUps, explainNotReady),
+	Predict:  eachClient(anyClient, foreseeNotReady),
 }
 
 func explainNotReady(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding, bool) {

@@ -2,6 +2,7 @@ package waits
 
 import (
 	"k8s.io/apimachinery/pkg/labels"
+	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -11,10 +12,11 @@ import (
 
 var serviceSelectsNothing = rules.Rule{
 	ID: "service-selects-nothing", Severity: result.Error, OfPrograms: true,
-	Varies:  "a warning if no container is seen to wait for the Service",
-	Cause:   "A Service's selector matches no pod and no pod template, so the Service has no endpoints.",
-	Engines: "All. None checks a Service's endpoints: each notices only if a pod waits for the Service.",
-	Fix:     "give the Service a selector that its pods' labels match.",
+	Symptoms: slices.Concat(rules.UnreadyContainer, rules.WaitingInit),
+	Varies:   "a warning if no container is seen to wait for the Service",
+	Cause:    "A Service's selector matches no pod and no pod template, so the Service has no endpoints.",
+	Engines:  "All. None checks a Service's endpoints: each notices only if a pod waits for the Service.",
+	Fix:      "give the Service a selector that its pods' labels match.",
 	Find: func(e facts.Step, report rules.Report) {
 		each(holdUps, explainSelector)(e, report)
 		danglingAmong(e, idleServices(e), "%s has no endpoints.", report)

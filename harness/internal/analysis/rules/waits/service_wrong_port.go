@@ -1,6 +1,7 @@
 package waits
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -12,10 +13,11 @@ import (
 
 var serviceWrongPort = rules.Rule{
 	ID: "service-wrong-port", Severity: result.Error, OfPrograms: true,
-	Varies:  "a warning if no container is seen to wait for the Service",
-	Cause:   "A Service's targetPort is not one that its pods have, or a container dials a port that the Service lacks.",
-	Engines: "All. None checks a Service's ports: each notices only if a pod waits for the Service.",
-	Fix:     "make the client's port the Service's port, and the Service's targetPort the one that the program listens on.",
+	Symptoms: slices.Concat(rules.UnreadyContainer, rules.WaitingInit),
+	Varies:   "a warning if no container is seen to wait for the Service",
+	Cause:    "A Service's targetPort is not one that its pods have, or a container dials a port that the Service lacks.",
+	Engines:  "All. None checks a Service's ports: each notices only if a pod waits for the Service.",
+	Fix:      "make the client's port the Service's port, and the Service's targetPort the one that the program listens on.",
 	Find: func(e facts.Step, report rules.Report) {
 		each(holdUps, explainPort)(e, report)
 		for _, service := range idleServices(e) {
