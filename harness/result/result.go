@@ -78,6 +78,10 @@ func (r Run) Passed() bool {
 // Step is one action of a run. Only a judged step has a claim or a reality.
 type Step struct {
 	Action Action `json:"action"`
+	// Name is set for a step that has one, such as seed or verify.
+	Name string `json:"name,omitempty"`
+	// Recovers marks a step that seatrial check took because the upgrade went wrong.
+	Recovers bool `json:"recovers,omitempty"`
 	// Engine is set if the step was taken by another engine than the run's.
 	Engine string `json:"engine,omitempty"`
 	Status Status `json:"status"`
@@ -96,6 +100,12 @@ type Step struct {
 	Message  string    `json:"message,omitempty"`
 	Findings []Finding `json:"findings"`
 	Misses   []Miss    `json:"misses,omitempty"`
+	// Note says what seatrial did in the engine's place.
+	Note string `json:"note,omitempty"`
+	// Requests has an entry for each port of the release's Services, if the step counted them.
+	Requests []Requests `json:"requests,omitempty"`
+	// Volumes has one for each folder that an earlier step marked, in each pod that runs.
+	Volumes []Volume `json:"volumes,omitempty"`
 	// Predictions are what seatrial check foresaw of the step. They neither pass nor fail it.
 	Predictions []Prediction `json:"predictions,omitempty"`
 	// Plan is what the step would do. Only seatrial plan makes one.

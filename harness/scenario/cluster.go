@@ -44,13 +44,15 @@ type Hold struct {
 	For time.Duration `yaml:"for"`
 }
 
-// Exec runs a command in a pod, as kubectl exec does. A command that fails is an error of the run.
+// Exec runs a command in a pod, as kubectl exec does. A command that fails is a miss.
 type Exec struct {
 	// Object is a Pod, or a workload, of which one running pod is taken.
 	Object string `yaml:"object"`
 	// Container may be left out for a pod that has one.
 	Container string   `yaml:"container"`
 	Command   []string `yaml:"command"`
+	// Output, if set, is a regular expression that must match somewhere in the command's standard output.
+	Output string `yaml:"output"`
 }
 
 // During is exactly one action on the cluster, taken once, as soon as an event of the step has been seen.

@@ -40,6 +40,9 @@ type Expectation struct {
 	// Durable makes the step look again at a release that has become healthy.
 	Durable *Durable `yaml:"durable"`
 
+	// Requests makes the run ask the release's Services through the step.
+	Requests *Availability `yaml:"requests"`
+
 	// EngineVersion is a range, such as "< 3.3", outside which this expectation was not seen to hold.
 	// A miss on an engine outside the range says so.
 	EngineVersion string `yaml:"engineVersion"`
@@ -53,6 +56,14 @@ type Durable struct {
 	Calm time.Duration `yaml:"calm"`
 	// Holds is true unless set. False expects a release that is healthy at the first look, and does not last.
 	Holds *bool `yaml:"holds"`
+}
+
+// Availability is how well Services answer during a step.
+type Availability struct {
+	// Object is a Service. If it is unset, the expectation is of each that was measured.
+	Object string `yaml:"object"`
+	// LongestOutage is the longest time for which requests may fail in a row. If it is unset, none may fail.
+	LongestOutage time.Duration `yaml:"longestOutage"`
 }
 
 // SecretNeed says whether a Secret existed when the pods of an object were created and needed it.

@@ -47,6 +47,8 @@ type Scenario struct {
 	Sealed bool `yaml:"sealed"`
 	// Unready lists workloads that stay unready by design, and do not count against the release's health.
 	Unready []string `yaml:"unready"`
+	// Requests change how some Services are asked, where a step counts requests.
+	Requests []Request `yaml:"requests"`
 	// Timeout and Patience hold for each step that sets none.
 	Timeout  time.Duration `yaml:"timeout"`
 	Patience time.Duration `yaml:"patience"`
@@ -58,11 +60,24 @@ type Scenario struct {
 	FS fs.FS `yaml:"-"`
 }
 
+// Request says how to ask a Service, or leaves it out.
+type Request struct {
+	// Object is the Service. Its name may hold wildcards.
+	Object string `yaml:"object"`
+	// Path is asked with GET, on Port or else on every port. A status from 400 up is then a failure.
+	Path string `yaml:"path"`
+	Port int32  `yaml:"port"`
+	Skip bool   `yaml:"skip"`
+}
+
 // Values are a chart's values, as in a file given to Helm's -f.
 type Values map[string]any
 
 // Step is exactly one action, and what to expect of it.
 type Step struct {
+	// Name stands for the step in reports, in the place of its action.
+	Name string `yaml:"name"`
+
 	Install   *Deploy `yaml:"install"`
 	Upgrade   *Deploy `yaml:"upgrade"`
 	Redeploy  *Plain  `yaml:"redeploy"`
@@ -106,6 +121,9 @@ type Plain struct{}
 type Deploy struct {
 	// Chart replaces the scenario's chart for this step.
 	Chart string `yaml:"chart"`
+	// Revision deploys a chart on disk as it was at this revision of its git repository, and ChartVersion this version of a fetched one.
+	Revision     string `yaml:"revision"`
+	ChartVersion string `yaml:"chartVersion"`
 	// Version deploys a copy of the chart with this version in its Chart.yaml.
 	Version string `yaml:"version"`
 	// Values are merged over the scenario's. Those of earlier steps do not carry over.

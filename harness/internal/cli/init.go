@@ -33,7 +33,7 @@ func newInit() *cobra.Command {
 	bindAllBut(command, &i.outputs, "report-lcov")
 	// A scenario could not say what these do.
 	bindAllBut(command, &i.runs, "only", "shard", "repeat", "record")
-	bindAllBut(command, &i.request, "upgrade-from", "upgrade-set", "upgrade-set-json", "changed", "target-branch", "fail-on")
+	bindAllBut(command, &i.request, "upgrade-set", "upgrade-set-json", "changed", "target-branch", "fail-on")
 	command.Flags().StringVarP(&i.file, "output", "o", "", "Write the scenario to this file, which must not exist yet. The default is CHART.scenario.yaml.")
 	return command
 }

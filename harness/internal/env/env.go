@@ -19,6 +19,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/env/cluster"
 	"github.com/seatrial/seatrial/harness/internal/env/helmbin"
 	"github.com/seatrial/seatrial/harness/internal/env/images"
+	"github.com/seatrial/seatrial/harness/internal/env/nodes"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/memo"
 	"github.com/seatrial/seatrial/harness/internal/progress"
@@ -56,6 +57,8 @@ type Cluster struct {
 	Leases cache.Dir
 	// Kind is nil for a cluster that is the user's.
 	Kind *cluster.Cluster
+	// Nodes is nil for a cluster that is the user's.
+	Nodes nodes.Actor
 	// Processors is how many the container runtime has. It is zero for the user's cluster.
 	Processors int
 
@@ -146,7 +149,7 @@ func (e *Environment) start(ctx context.Context, keep bool) (*Cluster, error) {
 		return nil, err
 	}
 	c.Kind, c.Leases, c.kubeconfig = kind, kind.Folder("runs"), kind.KubeconfigPath()
-	c.AuditNode = kind.AuditNode()
+	c.AuditNode, c.Nodes = kind.AuditNode(), kind.Actor(actor)
 	return c, c.measure(ctx)
 }
 

@@ -60,6 +60,12 @@ type Evidence struct {
 	// Unassigned lists those of SilentAddresses that no Service of the cluster has.
 	Unassigned []string `json:"unassigned,omitempty"`
 
+	// Requests says how the Services answered, and Volumes which marks the pods still have. Both are set as the step ends.
+	Requests []result.Requests `json:"requests,omitempty"`
+	Volumes  []result.Volume   `json:"volumes,omitempty"`
+	// Reinstalled is what the engine said of the upgrade that failed, if this install takes its place.
+	Reinstalled string `json:"reinstalled,omitempty"`
+
 	// StandIn marks a run whose programs were replaced. Placeholders are what this step was given in the place of their work.
 	StandIn      bool                `json:"standIn,omitempty"`
 	Placeholders []state.Placeholder `json:"placeholders,omitempty"`
@@ -112,7 +118,7 @@ func (e Evidence) Refused() bool { return e.Claim == result.Failed || e.Claim ==
 
 // MapText is a copy in which every text that came from the cluster or the engine has gone through change.
 func (e Evidence) MapText(change func(string) string) Evidence {
-	e.Message = change(e.Message)
+	e.Message, e.Reinstalled = change(e.Message), change(e.Reinstalled)
 	if e.HandOver != nil {
 		e.HandOver = new(*e.HandOver)
 		e.HandOver.Refusal = change(e.HandOver.Refusal)

@@ -23,6 +23,15 @@ func (r *Redactor) step(raw result.Step) result.Step {
 	step.Timeline = r.Timeline(raw.Timeline)
 	step.Rendered, step.Present = mapped(raw.Rendered, r.ref), mapped(raw.Present, r.ref)
 	step.Findings = mapped(raw.Findings, func(f result.Finding) result.Finding { return r.finding(f, raw) })
+	step.Requests = mapped(raw.Requests, func(counted result.Requests) result.Requests {
+		counted.Service = r.ref(counted.Service)
+		return counted
+	})
+	step.Volumes = mapped(raw.Volumes, func(v result.Volume) result.Volume {
+		v.Workload, v.Pod, v.Claim = r.ref(v.Workload), r.ref(v.Pod), r.ref(v.Claim)
+		v.Path, v.SubPath, v.MovedTo = r.Name(v.Path), r.Name(v.SubPath), r.Name(v.MovedTo)
+		return v
+	})
 	if raw.Plan != nil {
 		step.Plan = new(*raw.Plan)
 		step.Plan.Consequences, step.Plan.Folded = mapped(raw.Plan.Consequences, r.consequence), mapped(raw.Plan.Folded, r.ref)

@@ -33,6 +33,7 @@ type htmlPage struct {
 	Scenarios   []htmlScenario
 	Causes      []htmlCause
 	Differences []string
+	Safety      []string
 	// Predicted heads Outcomes, which say what became of the predictions.
 	Predicted string
 	Outcomes  []string
@@ -61,7 +62,7 @@ type htmlRun struct {
 }
 
 type htmlStep struct {
-	Action result.Action
+	Label string
 	// Seconds is the length of its scale.
 	Seconds float64
 	Cells   []htmlCell
@@ -98,7 +99,7 @@ func HTML(w io.Writer, report *result.Report) error {
 	if whole.Lint = isForeseen(report); whole.Lint {
 		_, whole.Settling = nextCommands(report)
 	}
-	whole.Unreached = unreachedLines(report)
+	whole.Unreached, whole.Safety = unreachedLines(report), safety(report)
 	for _, release := range plansOf(report) {
 		whole.Plans = append(whole.Plans, htmlPlan{release.heading(), release.text(allFields)})
 	}
@@ -128,7 +129,7 @@ func drawScenario(runs []result.Run, alone bool) htmlScenario {
 	s := htmlScenario{ID: anchor(runs[0].Scenario), Name: runs[0].Scenario, Open: alone}
 	s.Runs = lists.Map(runs, func(run result.Run) htmlRun { return htmlRun{run, anchorOf(run)} })
 	for i, row := range rowsOf(runs) {
-		step := htmlStep{Action: row.action, Seconds: 1}
+		step := htmlStep{Label: row.label(), Seconds: 1}
 		for _, at := range row.cells {
 			from, to := window(at.step)
 			step.Seconds = max(step.Seconds, math.Ceil((to-from)*1.05))

@@ -27,14 +27,14 @@ type laneGroup struct {
 }
 
 type lane struct {
-	Object timeline.Ref
-	Spans  []span
-	Marks  []mark
+	Name  string
+	Spans []span
+	Marks []mark
 	// Story is the lane in words.
 	Story string
 }
 
-// span is a time in one state: waiting, running or there.
+// span is a time in one state: waiting, running, there or failing.
 type span struct {
 	State       string
 	Left, Width float64
@@ -53,8 +53,15 @@ func window(step result.Step) (from, to float64) {
 			from = min(from, event.Seconds-step.Seconds)
 		}
 	}
+	for _, r := range step.Requests {
+		if r.Sent > 0 {
+			from, to = min(from, r.From), max(to, r.To)
+		}
+	}
 	return min(from, to), to
 }
+
+func tenths(number float64) float64 { return math.Round(number*10) / 10 }
 
 // drawLanes uses a scale that the engines share, so that their lengths compare.
 func drawLanes(step result.Step, seconds float64) swimlanes {
@@ -79,7 +86,7 @@ func drawLanes(step result.Step, seconds float64) swimlanes {
 	own := step.Timeline.Where(func(e timeline.Event) bool {
 		return e.Owner == "" && e.Verb != timeline.Logged && e.Verb != timeline.Warned
 	})
-	lanes := map[string][]lane{}
+	lanes := map[string][]lane{"Requests": requestLanes(step, from, place)}
 	for _, events := range lists.Group(own, func(e timeline.Event) string { return string(e.Object) }) {
 		if name := groupOf(events[0], missing); name != "" {
 			lanes[name] = append(lanes[name], drawLane(events, from, place, place(to)+2))
@@ -88,10 +95,10 @@ func drawLanes(step result.Step, seconds float64) swimlanes {
 	for _, ref := range lists.Unique(missing) {
 		if !step.Timeline.Has(ref, timeline.Created) {
 			group := groupOf(timeline.Event{Object: ref, Hook: "any"}, missing)
-			lanes[group] = append(lanes[group], lane{Object: ref, Story: "never created"})
+			lanes[group] = append(lanes[group], lane{Name: string(ref), Story: "never created"})
 		}
 	}
-	for _, name := range []string{"Hooks", "Workloads", "Secrets", "Needed"} {
+	for _, name := range []string{"Hooks", "Workloads", "Requests", "Secrets", "Needed"} {
 		if len(lanes[name]) > 0 {
 			drawn.Groups = append(drawn.Groups, laneGroup{name, lanes[name]})
 		}
@@ -115,12 +122,13 @@ func groupOf(event timeline.Event, missing []timeline.Ref) string {
 }
 
 func drawLane(events timeline.Timeline, from float64, place func(float64) float64, end float64) lane {
-	l := lane{Object: events[0].Object}
+	object := events[0].Object
+	l := lane{Name: string(object)}
 	states := map[timeline.Verb]string{
 		timeline.Created: "there", timeline.Started: "running", timeline.Ready: "running", timeline.Unready: "waiting",
 		timeline.Completed: "there", timeline.Failed: "there", timeline.Deleted: "",
 	}
-	if manifest.RunsToEnd(l.Object) || manifest.IsWorkload(l.Object) {
+	if manifest.RunsToEnd(object) || manifest.IsWorkload(object) {
 		states[timeline.Created] = "waiting"
 	}
 	signs := map[timeline.Verb]string{timeline.Completed: "✓", timeline.Failed: "✗", timeline.Changed: "◆", timeline.Rolled: "↻", timeline.Deleted: "⊘"}
@@ -129,7 +137,7 @@ func drawLane(events timeline.Timeline, from float64, place func(float64) float6
 		now.State = ""
 	}
 	closeAt := func(at float64) {
-		if now.Width = math.Round((at-now.Left)*10) / 10; now.State != "" && now.Width > 0 {
+		if now.Width = tenths(at - now.Left); now.State != "" && now.Width > 0 {
 			l.Spans = append(l.Spans, now)
 		}
 	}

@@ -30,6 +30,9 @@ func Markdown(w io.Writer, report *result.Report) error {
 		blocks = append(blocks, "### "+escaped(c.heading(report, names.firstFew)), markdownCause(c))
 		names.noteObjects(c[0].Finding)
 	}
+	if lines := safety(report); len(lines) > 0 {
+		blocks = append(blocks, "### "+safetyHeading, bullets(lines))
+	}
 	if lines := differences(report, names.firstFew); len(lines) > 0 {
 		blocks = append(blocks, "### Where the engines differ", bullets(lines))
 	}

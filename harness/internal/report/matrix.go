@@ -166,7 +166,7 @@ func engineColumns(report *result.Report) []string {
 
 func stepRows(step row, columns []string) [][]entry {
 	labelled := func(label string) []entry { return append(entries(label), make([]entry, len(columns))...) }
-	rows := [][]entry{labelled("  " + string(step.action))}
+	rows := [][]entry{labelled("  " + step.label())}
 	for _, own := range step.cells {
 		id := engine.ParseID(own.run.Engine)
 		at := 0

@@ -14,7 +14,8 @@ import (
 // row is one step of a scenario, across its runs. Runs of seatrial check need not have the same steps.
 type row struct {
 	action result.Action
-	// nth counts the earlier steps of a run that have the same action.
+	// name is empty for a step that has none. nth counts the earlier steps of a run that have the same action and name.
+	name  string
 	nth   int
 	cells []cell
 }
@@ -29,19 +30,20 @@ func (c cell) engine() string { return cmp.Or(c.step.Engine, c.run.Engine) }
 
 func rowsOf(runs []result.Run) (rows []row) {
 	for i := range runs {
-		next, count := 0, map[result.Action]int{}
+		next, count := 0, map[string]int{}
 		isLinted := slices.ContainsFunc(runs[i].Steps, func(step result.Step) bool { return step.Status == result.Linted })
 		for _, step := range runs[i].Steps {
 			// What lint takes for granted, such as the CRDs of --crds, needs no row.
 			if isLinted && step.Action == result.Apply && step.Status == result.Skipped {
 				continue
 			}
-			at := slices.IndexFunc(rows, func(r row) bool { return r.action == step.Action && r.nth == count[step.Action] })
+			key := string(step.Action) + " " + step.Name
+			at := slices.IndexFunc(rows, func(r row) bool { return r.action == step.Action && r.name == step.Name && r.nth == count[key] })
 			if at < 0 {
-				at, rows = next, slices.Insert(rows, next, row{action: step.Action, nth: count[step.Action]})
+				at, rows = next, slices.Insert(rows, next, row{action: step.Action, name: step.Name, nth: count[key]})
 			}
 			rows[at].cells, next = append(rows[at].cells, cell{&runs[i], step}), at+1
-			count[step.Action]++
+			count[key]++
 		}
 	}
 	return rows
@@ -51,6 +53,8 @@ func rowsOf(runs []result.Run) (rows []row) {
 func allRows(report *result.Report) []row {
 	return slices.Concat(lists.Map(scenarios(report), rowsOf)...)
 }
+
+func (r row) label() string { return cmp.Or(r.name, string(r.action)) }
 
 func (r row) scenario() string { return r.cells[0].run.Scenario }
 

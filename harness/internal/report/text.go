@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -40,6 +41,7 @@ func (p *page) report(report *result.Report, brief bool) *page {
 		return p.planReport(report)
 	}
 	left := p.findings(report, brief)
+	p.section(safetyHeading, safety(report))
 	p.section("Where the engines differ", differences(report, p.firstFew))
 	p.section(outcomes(report, p.firstFew))
 	for _, line := range omissions(report, p.firstFew) {
@@ -234,10 +236,11 @@ func (p *page) failure(run result.Run) {
 
 // actionOf names the engine too, if that is not the run's.
 func actionOf(step result.Step) string {
+	name := cmp.Or(step.Name, string(step.Action))
 	if step.Engine == "" {
-		return string(step.Action)
+		return name
 	}
-	return string(step.Action) + " by " + step.Engine
+	return name + " by " + step.Engine
 }
 
 func (p *page) misses(step result.Step) {

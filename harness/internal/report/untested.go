@@ -42,6 +42,9 @@ func Notes(report *result.Report) []string {
 			if why := whyEmpty(c.step); why != "" {
 				notes = append(notes, fmt.Sprintf("%s: there was nothing to test, because %s.", untitled(runs[0]), why))
 			}
+			if c.step.Note != "" {
+				notes = append(notes, c.step.Note+".")
+			}
 			if c.run.StandIn {
 				standIns = append(standIns, hooksThatRan(c.step)...)
 			}

@@ -4,9 +4,11 @@ package scaffold
 import (
 	"cmp"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/upgrade"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
@@ -104,7 +106,8 @@ func expectation(step result.Step, stable func(timeline.Ref) bool) scenario.Expe
 		return scenario.Expectation{Status: string(step.Status)}
 	}
 	want := scenario.Expectation{Claim: string(step.Claim), Reality: string(step.Reality), Findings: []string{}}
-	grave := lists.Filter(step.Findings, func(f result.Finding) bool { return f.Severity != result.Info })
+	// Whether a request fails is often a matter of milliseconds.
+	grave := lists.Filter(step.Findings, func(f result.Finding) bool { return f.Severity != result.Info && f.ID != upgrade.RequestsDropped })
 	want.Findings = append(want.Findings, lists.Unique(lists.Map(grave, func(f result.Finding) string { return f.ID }))...)
 	if step.Claim != result.Succeeded {
 		return want
@@ -114,10 +117,10 @@ func expectation(step result.Step, stable func(timeline.Ref) bool) scenario.Expe
 		switch redeploys := step.Action != result.Install && lifecycle.Deploys(step.Action); {
 		case manifest.RunsToEnd(ref):
 			if step.Timeline.Ran(ref) {
-				want.Ran = append(want.Ran, string(ref))
+				want.Ran = lists.Unique(want.Ran, []string{lasting(ref)})
 			}
 		case redeploys && ref.Kind() == "Secret" && !step.Timeline.Has(ref, timeline.Changed):
-			want.Unchanged = append(want.Unchanged, string(ref))
+			want.Unchanged = lists.Unique(want.Unchanged, []string{lasting(ref)})
 		case !redeploys || !manifest.IsWorkload(ref):
 		case step.Timeline.Has(ref, timeline.Rolled):
 			want.Rolled = append(want.Rolled, string(ref))
@@ -129,6 +132,14 @@ func expectation(step result.Step, stable func(timeline.Ref) bool) scenario.Expe
 		want.Order = hookOrder(step.Timeline, objects)
 	}
 	return want
+}
+
+// changing matches the end of a name that holds a hash, a version or a revision.
+var changing = regexp.MustCompile(`(?:[-.](?:v?[0-9]+|[0-9a-f]{5,}|[a-z]*[0-9][a-z0-9]{4,}))+$`)
+
+// lasting puts a wildcard for what the next change to the chart would alter in a name.
+func lasting(ref timeline.Ref) string {
+	return changing.ReplaceAllStringFunc(string(ref), func(end string) string { return end[:1] + "*" })
 }
 
 // hookOrder puts one workload between one hook of each phase. Hooks of the same phase may run side by side, so no more is certain.
@@ -143,9 +154,9 @@ func hookOrder(events timeline.Timeline, objects []timeline.Ref) []string {
 		switch ended := events.Index(ref, timeline.Completed); {
 		case ended < 0 || events[ended].Hook == "":
 		case ended < created:
-			before = cmp.Or(before, string(ref)+" completed")
+			before = cmp.Or(before, lasting(ref)+" completed")
 		case strings.Contains(strings.ToLower(events[ended].Hook), "post"):
-			after = cmp.Or(after, string(ref)+" created")
+			after = cmp.Or(after, lasting(ref)+" created")
 		}
 	}
 	if before+after == "" {

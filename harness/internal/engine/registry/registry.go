@@ -14,6 +14,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine/helm3"
 	"github.com/seatrial/seatrial/harness/internal/engine/helm4"
 	"github.com/seatrial/seatrial/harness/internal/engine/helmcmd"
+	"github.com/seatrial/seatrial/harness/internal/engine/helmsdk"
 	"github.com/seatrial/seatrial/harness/internal/engine/kubectl"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
@@ -144,3 +145,6 @@ func Renderer(id engine.ID, release chart.Release, cluster render.Cluster) rende
 	cluster.Capabilities = Sees(id, release.Settings, cluster.Capabilities)
 	return render.New(release.AsRendered(), cluster).As(SemanticsOf(id, release), adjust)
 }
+
+// Reinstalls reports whether the engine answers a failed upgrade with an uninstall and an install.
+func Reinstalls(id engine.ID) bool { return id.Options.Has(helmsdk.Reinstall) }

@@ -24,12 +24,14 @@ type role func(ctx context.Context, args []string, out io.Writer) error
 func roles() map[string]role {
 	return map[string]role{
 		"admit":     admit,
+		"ask":       ask,
 		"await-job": awaitJob,
 		"charts":    serveCharts,
 		"create":    create,
 		"declare":   declare,
 		"dial":      dial,
 		"gate":      gate,
+		"look":      look,
 		"reconcile": reconcile,
 		"seed":      seed,
 		"serve":     serveApp,

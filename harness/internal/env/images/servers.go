@@ -9,9 +9,10 @@ import (
 
 // Servers are the images that any scenario's pods may name, beside the actor. Each is upstream's, or offline Debian's build.
 func (s *Store) Servers() map[string]func(context.Context) (Image, error) {
-	const redis, rabbitMQ = localRegistry + "redis:v1", localRegistry + "rabbitmq:v1"
+	const redis, rabbitMQ, postgres = localRegistry + "redis:v1", localRegistry + "rabbitmq:v1", localRegistry + "postgres:v1"
 	return map[string]func(context.Context) (Image, error){
-		redis: func(ctx context.Context) (Image, error) { return s.redis(ctx, "redis:8.0-alpine", redis) },
+		redis:    func(ctx context.Context) (Image, error) { return s.redis(ctx, "redis:8.0-alpine", redis) },
+		postgres: func(ctx context.Context) (Image, error) { return s.postgres(ctx, "postgres:17", postgres) },
 		rabbitMQ: func(ctx context.Context) (Image, error) {
 			return s.rabbitMQ(ctx, "rabbitmq:4.0-management-alpine", rabbitMQ)
 		},
@@ -52,6 +53,20 @@ func (s *Store) rabbitMQ(ctx context.Context, upstreamRef, ref string) (Image, e
 			l.text("etc/rabbitmq/enabled_plugins", "[rabbitmq_management].\n")
 			l.symlink("usr/bin/awk", "mawk")
 			l.debian(system, "usr/share/doc/", "usr/lib/python3", "usr/lib/systemd/")
+		})
+	})
+}
+
+// postgres has PostgreSQL's programs and sh on its PATH, and the user postgres as 999. Debian's build has no script that sets a database up.
+func (s *Store) postgres(ctx context.Context, upstreamRef, ref string) (Image, error) {
+	root := extracted("postgresql-17", "coreutils", "dash")
+	config := v1.Config{Cmd: []string{"postgres"}, User: "999", Env: []string{"PATH=/usr/lib/postgresql/17/bin:/usr/bin"}}
+	return s.pullOr(ctx, upstreamRef, ref, func() (Image, error) {
+		return s.assembleServer(ctx, "PostgreSQL", ref, root, config, func(l *layer, system string) {
+			l.text("etc/passwd", "postgres:x:999:999::/var/lib/postgresql:/bin/sh\n")
+			l.dir("var/run/postgresql", 0o775, 999)
+			// Most of the size is what compiles queries, and Perl.
+			l.debian(system, "usr/share/doc/", "usr/share/i18n/", "usr/share/perl", "usr/lib/llvm", "usr/lib/postgresql/17/lib/bitcode/")
 		})
 	})
 }

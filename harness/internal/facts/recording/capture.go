@@ -35,6 +35,7 @@ func (c *Capture) Observed(raw facts.Evidence, live []observe.Stored) *Observed 
 		Claim: e.Claim, StuckBy: e.StuckBy, Message: e.Message, Warnings: e.Warnings, Undone: e.Undone, OutOfSync: e.OutOfSync,
 		Events: c.secrets.Timeline(raw.Events), Objects: c.stored(live), Unassigned: e.Unassigned, PodSecurity: e.PodSecurity,
 		Edits: e.Edits, Placeholders: e.Placeholders, Unserved: e.Unserved, HandOver: e.HandOver, Interruption: e.Interruption,
+		Requests: e.Requests, Volumes: e.Volumes, Reinstalled: e.Reinstalled,
 		Began: e.Began, Claimed: e.Claimed, WatchedFrom: e.WatchedFrom, HealthyAt: e.HealthyAt, Now: e.Now,
 		StandIn: e.StandIn, Unready: e.Unready, ExternalWriters: e.ExternalWriters,
 		Timeout: e.Timeout, Patience: e.Patience, Patient: e.Patient, DefaultPatience: e.DefaultPatience,

@@ -83,6 +83,7 @@ func (s Step) evidence(id engine.ID) (*facts.Evidence, error) {
 		Claim: o.Claim, StuckBy: o.StuckBy, Message: o.Message, Warnings: o.Warnings, Undone: o.Undone, OutOfSync: o.OutOfSync,
 		Events: o.Events, Unassigned: o.Unassigned, PodSecurity: o.PodSecurity,
 		Edits: o.Edits, Placeholders: o.Placeholders, Unserved: o.Unserved, HandOver: o.HandOver, Interruption: o.Interruption,
+		Requests: o.Requests, Volumes: o.Volumes, Reinstalled: o.Reinstalled,
 		Began: o.Began, Claimed: o.Claimed, WatchedFrom: o.WatchedFrom, HealthyAt: o.HealthyAt, Now: o.Now,
 		StandIn: o.StandIn, Unready: o.Unready, ExternalWriters: o.ExternalWriters,
 		Timeout: o.Timeout, Patience: o.Patience, Patient: o.Patient, DefaultPatience: o.DefaultPatience,

@@ -67,12 +67,16 @@ type Observed struct {
 
 	PodSecurity map[string]apiserver.PodSecurity `json:"podSecurity,omitempty"`
 
+	Requests []result.Requests `json:"requests,omitempty"`
+	Volumes  []result.Volume   `json:"volumes,omitempty"`
+
 	// These tell of what the run itself did to the release.
 	Edits        []state.Edit        `json:"edits,omitempty"`
 	Placeholders []state.Placeholder `json:"placeholders,omitempty"`
 	Unserved     []state.Unserved    `json:"unserved,omitempty"`
 	HandOver     *facts.HandOver     `json:"handOver,omitempty"`
 	Interruption *facts.Interruption `json:"interruption,omitempty"`
+	Reinstalled  string              `json:"reinstalled,omitempty"`
 
 	Began       float64 `json:"began"`
 	Claimed     float64 `json:"claimed,omitempty"`

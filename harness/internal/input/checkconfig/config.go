@@ -31,13 +31,17 @@ type Rule struct {
 	ValuesFile string `yaml:"valuesFile"`
 	Engine     string `yaml:"engine"`
 
-	Values        scenario.Values  `yaml:"values"`
-	Release       string           `yaml:"release"`
-	Namespace     string           `yaml:"namespace"`
-	Prerequisites []scenario.Apply `yaml:"prerequisites"`
-	Unready       []string         `yaml:"unready"`
-	Skip          *Skip            `yaml:"skip"`
-	Accept        []Acceptance     `yaml:"accept"`
+	Values        scenario.Values    `yaml:"values"`
+	Release       string             `yaml:"release"`
+	Namespace     string             `yaml:"namespace"`
+	Prerequisites []scenario.Apply   `yaml:"prerequisites"`
+	Unready       []string           `yaml:"unready"`
+	Skip          *Skip              `yaml:"skip"`
+	Accept        []Acceptance       `yaml:"accept"`
+	Requests      []scenario.Request `yaml:"requests"`
+	// Seed runs after the install. Verify runs after that, and after every later step that leaves a release.
+	Seed   []scenario.Exec `yaml:"seed"`
+	Verify []scenario.Exec `yaml:"verify"`
 	// Before and During are by step.
 	Before map[string][]Action          `yaml:"before"`
 	During map[string][]scenario.During `yaml:"during"`

@@ -91,6 +91,9 @@ func (r Rule) validateSettings(complain complaint) {
 	for _, workload := range r.Unready {
 		complain(scenariofile.CheckRef(workload), "unready")
 	}
+	for i, request := range r.Requests {
+		complain(scenariofile.CheckRequest(request), "requests", strconv.Itoa(i))
+	}
 	if r.Skip != nil {
 		complain(needsReason(r.Skip.Reason), "skip")
 		for _, step := range r.Skip.Steps {
@@ -113,6 +116,12 @@ func (r Rule) validateSettings(complain complaint) {
 func (r Rule) validateActions(complain complaint, near *scenario.Scenario) {
 	for i := range r.Prerequisites {
 		complain(scenariofile.CheckAction(near, scenario.Step{Apply: &r.Prerequisites[i]}), "prerequisites", strconv.Itoa(i))
+	}
+	for i := range r.Seed {
+		complain(scenariofile.CheckAction(near, scenario.Step{Exec: &r.Seed[i]}), "seed", strconv.Itoa(i))
+	}
+	for i := range r.Verify {
+		complain(scenariofile.CheckAction(near, scenario.Step{Exec: &r.Verify[i]}), "verify", strconv.Itoa(i))
 	}
 	for _, step := range slices.Sorted(maps.Keys(r.Before)) {
 		complain(CheckStep(step), "before", step)

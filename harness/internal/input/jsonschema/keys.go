@@ -48,6 +48,11 @@ func descriptions() map[string]string {
 		"noFindings":    "None may fire, at any severity.",
 		"order":         `Events, such as "Job/seed completed", that happen in this order.`,
 		"that":          "A CEL expression that is true of the live object, which it knows as object.",
+		"requests":      "As a setting: how to ask some Services. As an expectation: none may fail a request, or for longer than longestOutage.",
+		"output":        "A regular expression that must match in what the command prints.",
+		"revision":      "A revision of the git repository that the chart is in.",
+		"seed":          "Commands that put data in after the install.",
+		"verify":        "Commands that look at that data, after the install and after every later step.",
 		"prerequisites": "Manifests and charts that go in before the install.",
 		"accept":        "Findings that do not fail the check.",
 	}

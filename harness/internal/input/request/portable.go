@@ -11,6 +11,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/checkconfig"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/scenario"
 )
 
@@ -28,6 +29,9 @@ func (c *Prepared) Scenario(t Trial, folder string) (s *scenario.Scenario, priva
 func (c *Prepared) portable(t Trial, folder string) (*scenario.Scenario, error) {
 	s := *t.scenario
 	s.Name = script.Label(t.subject.chart.Name+" "+strings.TrimSuffix(t.ValuesFile, "-values.yaml"), 63)
+	if t.subject.earlier != nil {
+		s.Name += "-from-" + script.Label(t.subject.origin, 30)
+	}
 	s.Chart, s.Timeout, s.Patience = moved(s.Chart, ".", folder), c.Options.Timeout, c.Options.Patience
 	if !source.OnDisk(t.subject.ref.Chart) {
 		s.ChartVersion = t.subject.chart.Version
@@ -61,6 +65,11 @@ func (c *Prepared) portable(t Trial, folder string) (*scenario.Scenario, error) 
 		for _, deploy := range []**scenario.Deploy{&step.Install, &step.Upgrade, &step.Interrupt} {
 			if *deploy != nil {
 				*deploy = &scenario.Deploy{Version: (*deploy).Version}
+			}
+		}
+		if earlier := t.subject.earlierAs; step.Install != nil && t.subject.earlier != nil {
+			if step.Install = &earlier; earlier.Chart != "" {
+				earlier.Chart = redact.Address(moved(earlier.Chart, ".", folder))
 			}
 		}
 	}

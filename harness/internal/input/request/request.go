@@ -46,7 +46,7 @@ type Request struct {
 	PodSecurity string   `flag:"pod-security" help:"Enforce at least this level of Pod Security on the release's namespace: baseline or restricted."`
 
 	Steps          []string      `flag:"steps" help:"Take only these steps, from install, upgrade, interrupt, redeploy, test, rollback and uninstall. The default is all but interrupt and rollback."`
-	UpgradeFrom    []string      `flag:"upgrade-from" whole:"true" help:"Also install this, and upgrade from it. Give a chart, a git revision, merge-base, or a version of a fetched chart. You can repeat this flag."`
+	UpgradeFrom    []string      `flag:"upgrade-from" whole:"true" help:"Also install this, and upgrade from it. Give a chart, a git revision, merge-base, a version of a fetched chart, or last:3 for the three latest earlier releases. You can repeat this flag."`
 	UpgradeSet     []string      `flag:"upgrade-set" whole:"true" help:"Like --set, but only from the upgrade on, to test a change of values. You can repeat this flag."`
 	UpgradeSetJSON []string      `flag:"upgrade-set-json" whole:"true" help:"Like --upgrade-set, but each value is JSON."`
 	InstalledBy    string        `flag:"installed-by" help:"Install with this engine. Each of --engines then takes the release over for the later steps."`
@@ -100,6 +100,13 @@ func (r *Request) validate() error {
 	}
 	if r.takes(result.Rollback) && !r.upgrades() {
 		errs = append(errs, errors.New("--steps: rollback needs an upgrade before it"))
+	}
+	for _, from := range r.UpgradeFrom {
+		if count, err := releasesWanted(from); err != nil {
+			return err
+		} else if count > 0 && r.GitOps.Path != "" {
+			return fmt.Errorf("--upgrade-from %s is for a chart's releases: with --gitops, give a git revision", from)
+		}
 	}
 	if len(r.UpgradeFrom) > 0 && !r.upgrades() {
 		errs = append(errs, errors.New("--upgrade-from needs the step upgrade"))

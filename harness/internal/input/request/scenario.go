@@ -44,7 +44,7 @@ func (c *Prepared) scenario(t Trial, ci map[string]any, rules []checkconfig.Rule
 	}
 	for _, rule := range slices.Concat(rules, []checkconfig.Rule{{Release: c.Request.Release, Namespace: c.Request.Namespace}}) {
 		written.Release, written.Namespace = cmp.Or(rule.Release, written.Release), cmp.Or(rule.Namespace, written.Namespace)
-		written.Unready = append(written.Unready, rule.Unready...)
+		written.Unready, written.Requests = append(written.Unready, rule.Unready...), append(written.Requests, rule.Requests...)
 		for _, prerequisite := range rule.Prerequisites {
 			if prerequisite.Chart != "" && prerequisite.Release == "" {
 				prerequisite.Release = script.ReleaseName(strings.TrimSuffix(path.Base(prerequisite.Chart), ".tgz"))
@@ -75,9 +75,40 @@ func (c *Prepared) scenario(t Trial, ci map[string]any, rules []checkconfig.Rule
 			}
 			step.During = append(step.During, rule.During[string(action)]...)
 		}
-		written.Steps = append(written.Steps, step)
+		written.Steps = slices.Concat(written.Steps, []scenario.Step{step}, dataSteps(action, rules))
 	}
 	return written, nil
+}
+
+// The names of the steps that test an application's own data.
+const seedStep, verifyStep = "seed", "verify"
+
+// dataSteps follow an action. The install is verified too, so that a later miss is that step's doing.
+func dataSteps(action result.Action, rules []checkconfig.Rule) []scenario.Step {
+	var seeds, verifications []scenario.Step
+	for _, rule := range rules {
+		seeds = append(seeds, lists.Map(rule.Seed, func(exec scenario.Exec) scenario.Step { return scenario.Step{Name: seedStep, Exec: &exec} })...)
+		verifications = append(verifications, lists.Map(rule.Verify, func(exec scenario.Exec) scenario.Step { return scenario.Step{Name: verifyStep, Exec: &exec} })...)
+	}
+	switch action {
+	case result.Install:
+		return append(seeds, verifications...)
+	case result.Uninstall:
+		return nil
+	}
+	return verifications
+}
+
+// markDataSteps tells a run which steps dataSteps gave.
+func markDataSteps(p *script.Script) {
+	var latest result.Action
+	for i := range p.Steps {
+		step := &p.Steps[i]
+		if step.Action.ByEngine() {
+			latest = step.Action
+		}
+		step.Seeds, step.Verifies = step.Title != "" && latest == result.Install, step.Title == verifyStep
+	}
 }
 
 // hasTests holds too for a chart that only a cluster can render.

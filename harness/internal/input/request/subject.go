@@ -23,6 +23,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/words"
+	"github.com/seatrial/seatrial/harness/scenario"
 )
 
 // subject is a chart that is being checked.
@@ -33,9 +34,11 @@ type subject struct {
 	chart *chart.Chart
 	// origin names what it upgrades from, and is empty if it installs the chart fresh.
 	// That is the chart earlier, unless obstacle says why there is none.
-	origin   string
-	earlier  *chart.Chart
-	obstacle *trial.Refusal
+	origin  string
+	earlier *chart.Chart
+	// earlierAs is how a scenario names it.
+	earlierAs scenario.Deploy
+	obstacle  *trial.Refusal
 	// raised is the copy to upgrade to, if that is not the chart itself.
 	raised *chart.Chart
 	// ci holds the values files of ci/ by name, and earlierCI the earlier chart's.

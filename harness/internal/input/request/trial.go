@@ -110,7 +110,8 @@ func (c *Prepared) addTrial(s *subject, valuesFile string, choice registry.Choic
 	if c.Request.Plans {
 		markPlanned(t.Script, s)
 	}
-	t.Script.Watch, t.Script.EndsEarly = c.Request.Watch, true
+	markDataSteps(t.Script)
+	t.Script.Watch, t.Script.EndsEarly, t.Script.CountsRequests = c.Request.Watch, true, true
 	// No engine that waits could ever succeed beside a workload that stays unready.
 	if len(t.Script.Unready) > 0 && !c.Options.StandIn {
 		t.Choice.ID = registry.WithoutWait(t.Choice.ID)

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/gitrepo"
 	"github.com/seatrial/seatrial/harness/internal/input/source"
+	"github.com/seatrial/seatrial/harness/scenario"
 )
 
 // mergeBase is the word of --upgrade-from for the commit at which HEAD left the target branch.
@@ -34,6 +36,10 @@ type origin struct {
 // chartOrigins are those of --upgrade-from.
 func (c *Prepared) chartOrigins(ctx context.Context) (origins []origin) {
 	for _, from := range c.Request.UpgradeFrom {
+		if count, _ := releasesWanted(from); count > 0 {
+			origins = append(origins, c.latestOrigins(ctx, from, count)...)
+			continue
+		}
 		shown := source.WithoutPassword(from)
 		origins = append(origins, origin{shown, func(s *subject) error {
 			if err := c.findEarlier(ctx, s, from); err != nil {
@@ -137,13 +143,18 @@ func (c *Prepared) findEarlier(ctx context.Context, s *subject, from string) err
 		var repository gitrepo.Repository
 		var commit string
 		if repository, commit, noRevision = c.revision(ctx, s.ref.Chart, from); noRevision == nil {
+			if s.earlierAs.Revision = strings.TrimPrefix(from, "refs/tags/"); from == mergeBase {
+				s.earlierAs.Revision = commit
+			}
 			return c.findAtCommit(ctx, s, repository, commit)
 		}
 	}
 	ref := source.Ref{Chart: from}
+	s.earlierAs.Chart = from
 	if !isLocal && !source.OnDisk(s.ref.Chart) {
 		if _, err := semver.NewConstraint(from); err == nil {
 			ref = source.Ref{Chart: s.ref.Chart, Repo: s.ref.Repo, Version: from}
+			s.earlierAs = scenario.Deploy{ChartVersion: from}
 		}
 	}
 	switch err := c.loadEarlier(ctx, s, ref); {

@@ -3,9 +3,11 @@ package scenariofile
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"path"
 	"reflect"
 	"regexp"
+	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -68,6 +70,9 @@ func validateExpectation(p position, want scenario.Expectation) {
 			at.at("that").wrong(err)
 		}
 	}
+	if want.Requests != nil && want.Requests.Object != "" {
+		p.at("requests").at("object").wrong(checkService(want.Requests.Object))
+	}
 	if _, err := semver.NewConstraint(want.EngineVersion); want.EngineVersion != "" && err != nil {
 		p.at("engineVersion").wrong(errors.New(`engineVersion must be a range, such as "< 3.3"`))
 	}
@@ -91,4 +96,24 @@ func CheckRef(ref string) error {
 		return fmt.Errorf("%q must be a kind and a name, such as Job/seed", ref)
 	}
 	return nil
+}
+
+func checkService(ref string) error {
+	if CheckRef(ref) != nil || timeline.Ref(ref).Kind() != "Service" {
+		return fmt.Errorf("%q must name a Service, such as Service/web", ref)
+	}
+	return nil
+}
+
+// CheckRequest checks a setting for the requests to a Service.
+func CheckRequest(request scenario.Request) error {
+	switch _, err := url.ParseRequestURI(request.Path); {
+	case request.Skip == (request.Path != ""):
+		return errors.New("give either a path to ask, or skip: true")
+	case !request.Skip && (err != nil || !strings.HasPrefix(request.Path, "/")):
+		return fmt.Errorf("%q must be the path of a URL, such as /health", request.Path)
+	case request.Skip && request.Port != 0:
+		return errors.New("skip leaves out a whole Service, and takes no port")
+	}
+	return checkService(request.Object)
 }

@@ -117,7 +117,7 @@ func follow(action result.Action, revisions *int) error {
 
 func validateSettings(p position, s *scenario.Scenario, step scenario.Step) {
 	switch deploy := cmp.Or(step.Install, step.Upgrade, step.Interrupt); {
-	case deploy != nil && deploy.Chart+deploy.Version != "":
+	case deploy != nil && deploy.Chart+deploy.Version+deploy.Revision+deploy.ChartVersion != "":
 		p.wrong(checkChart(s, deploy))
 	case step.Apply != nil:
 		validateApply(p, s, step.Apply)
@@ -143,6 +143,8 @@ func validateSettings(p position, s *scenario.Scenario, step scenario.Step) {
 		if validateTarget(p, step.Exec.Object); len(step.Exec.Command) == 0 {
 			p.lacks("command")
 		}
+		_, err := script.OutputPattern(step.Exec.Output)
+		p.at("output").wrong(err)
 	case step.Hold != nil && step.Hold.For <= 0:
 		p.lacks("for, the time to hold,")
 	}
@@ -175,6 +177,9 @@ func validateTarget(p position, object string) (valid bool) {
 
 // validateFit refuses an expectation of an answer that the action never gives.
 func validateFit(p position, want scenario.Expectation, action result.Action) {
+	if want.Requests != nil && action != "" && !(script.Step{Action: action}).Disturbs() {
+		p.wrong(fmt.Errorf("requests are counted in an upgrade, a redeploy, a rollback, an interrupt or a restart, and not in %s", action))
+	}
 	if action == "" || action.ByEngine() {
 		return
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/internal/input/source"
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/scenario"
@@ -91,6 +92,9 @@ func validate(s *scenario.Scenario) []mistake {
 	for i, workload := range s.Unready {
 		top.at("unready").item(i).wrong(CheckRef(workload))
 	}
+	for i, request := range s.Requests {
+		top.at("requests").item(i).wrong(CheckRequest(request))
+	}
 	if s.Engines != nil && len(s.Engines) == 0 {
 		top.at("engines").wrong(errors.New("engines is empty; leave it out to run on all four"))
 	}
@@ -119,7 +123,11 @@ func validate(s *scenario.Scenario) []mistake {
 
 func checkChart(s *scenario.Scenario, deploy *scenario.Deploy) error {
 	files := script.Files{Scenario: s}
-	loaded, err := files.Load(files.ChartOf(deploy), deploy.Version)
+	ref := files.ChartOf(deploy)
+	if deploy.ChartVersion != "" && ref.Repo == "" && source.OnDisk(source.Near(filepath.Dir(s.File), ref.Chart)) {
+		return errors.New("chartVersion is for a chart that is fetched: for one on disk, give a git revision")
+	}
+	loaded, err := files.Load(ref, deploy.Version)
 	if missing, ok := errors.AsType[*script.MissingChart](err); ok && s.FS == nil {
 		var neighbours []string
 		entries, _ := os.ReadDir(filepath.Dir(missing.Path))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -26,12 +27,21 @@ func onCluster(s Files, written scenario.Step) (Step, error) {
 	case written.Scale != nil:
 		return Step{Object: timeline.Ref(written.Scale.Object), Patch: fmt.Appendf(nil, `{"spec":{"replicas":%d}}`, *written.Scale.Replicas)}, nil
 	case written.Exec != nil:
-		return Step{Object: timeline.Ref(written.Exec.Object), Container: written.Exec.Container, Command: written.Exec.Command}, nil
+		output, err := OutputPattern(written.Exec.Output)
+		return Step{Object: timeline.Ref(written.Exec.Object), Container: written.Exec.Container, Command: written.Exec.Command, Output: output}, err
 	case written.Hold != nil:
 		return Step{Hold: written.Hold.For}, nil
 	default:
 		return Step{Object: timeline.Ref(cmp.Or(written.Delete, written.Restart).Object)}, nil
 	}
+}
+
+// OutputPattern compiles what an exec must print. It is nil if anything will do.
+func OutputPattern(written string) (pattern *regexp.Regexp, err error) {
+	if written != "" {
+		pattern, err = regexp.Compile(written)
+	}
+	return pattern, err
 }
 
 // AsStep is the action of a During.

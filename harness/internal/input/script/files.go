@@ -45,9 +45,9 @@ type Files struct {
 // ChartOf is the chart of an install or an upgrade.
 func (f Files) ChartOf(deploy *scenario.Deploy) source.Ref {
 	if deploy.Chart != "" {
-		return source.Ref{Chart: deploy.Chart}
+		return source.Ref{Chart: deploy.Chart, Version: deploy.ChartVersion, Revision: deploy.Revision}
 	}
-	return source.Ref{Chart: f.Chart, Repo: f.Repo, Version: f.ChartVersion}
+	return source.Ref{Chart: f.Chart, Repo: f.Repo, Version: cmp.Or(deploy.ChartVersion, f.ChartVersion), Revision: deploy.Revision}
 }
 
 // Load reads a chart, and gives it another version if one is named.
@@ -78,6 +78,9 @@ func (f Files) load(ref source.Ref) (*chart.Chart, error) {
 	}
 	if f.FS == nil {
 		return loader.LoadNear(context.Background(), filepath.Dir(f.File), ref)
+	}
+	if ref.Revision != "" {
+		return nil, errors.New("a revision is for a chart in a git repository, and this scenario's files are not on disk")
 	}
 	loaded, err := chart.LoadFS(f.FS, f.locate(ref.Chart))
 	if err == nil {

@@ -46,7 +46,10 @@ type Script struct {
 	Unready []timeline.Ref
 	// Watch is how long real programs must keep running after they are ready, once in the run.
 	Watch time.Duration
-	// Halts ends a run at a deployment that does not go well, since later steps would only repeat it.
+	// CountsRequests has the run ask the release's Services through each step that Disturbs them. Requests says how to ask some.
+	CountsRequests bool
+	Requests       []scenario.Request
+	// Halts ends a run at a deployment that does not go well, since later steps would only repeat it. An upgrade is rolled back first.
 	Halts bool
 	// EndsEarly gives the default patience to each step that has none. A scenario never has it: its steps may expect the time-out.
 	EndsEarly bool
@@ -60,6 +63,8 @@ type Script struct {
 // Step is one action.
 type Step struct {
 	Action result.Action
+	// Title is the name that a report gives the step, if that is not its action.
+	Title string
 	// Engine takes the step in the place of the run's own. It is zero for the run's own.
 	Engine engine.ID
 	// Release is what the release should be after an engine's action, or what an apply renders.
@@ -72,9 +77,14 @@ type Step struct {
 	Object timeline.Ref
 	Patch  json.RawMessage
 	Hold   time.Duration
-	// Container and Command are an exec's.
+	// Container, Command and Output are an exec's.
 	Container string
 	Command   []string
+	Output    *regexp.Regexp
+	// Seeds marks an exec that puts data in before any upgrade, or that first looks at it. Verifies marks one that looks at it.
+	Seeds, Verifies bool
+	// Recovers marks a step that a run adds to undo an upgrade which went wrong.
+	Recovers bool
 
 	// Earlier marks the install of a chart that is only there to be upgraded from. However it ends, the run goes on.
 	Earlier bool
@@ -89,6 +99,11 @@ type Step struct {
 
 	Timeout  time.Duration
 	Patience time.Duration
+}
+
+// Disturbs reports whether the step may replace the pods of a release that stands.
+func (s Step) Disturbs() bool {
+	return s.Skipped == "" && slices.Contains([]result.Action{result.Upgrade, result.Redeploy, result.Rollback, result.Interrupt, result.Restart}, s.Action)
 }
 
 // EngineOr is the engine that takes the step, in a run whose own is given.
@@ -137,7 +152,7 @@ func Actions(step scenario.Step) []result.Action {
 // New reads the charts of a scenario that has been validated.
 func New(s Files) (*Script, error) {
 	p := &Script{
-		Name: s.Name, Release: s.Release, Namespace: s.Namespace,
+		Name: s.Name, Release: s.Release, Namespace: s.Namespace, Requests: s.Requests,
 		StandIn: s.StandIn, NeedsEgressRules: s.Sealed, SkipSchema: s.SkipSchemaValidation, Addresses: ptr.Deref(s.Addresses, true),
 	}
 	for _, workload := range s.Unready {
@@ -155,7 +170,7 @@ func New(s Files) (*Script, error) {
 		if err != nil {
 			return nil, fmt.Errorf("scenario %s: %w", s.Name, err)
 		}
-		step.Action, step.Engine = action, engine.ParseID(written.Engine)
+		step.Action, step.Title, step.Engine = action, written.Name, engine.ParseID(written.Engine)
 		step.Timeout, step.Patience = cmp.Or(written.Timeout, s.Timeout, DefaultTimeout), cmp.Or(written.Patience, s.Patience)
 		if step.During, err = durings(s, written.During, step.Timeout); err != nil {
 			return nil, fmt.Errorf("scenario %s: %w", s.Name, err)
@@ -229,8 +244,30 @@ func (p *Script) WatchedStep() int {
 	return -1
 }
 
-// Skip leaves a step out. Without an upgrade, the steps after it go on with what was there before.
+// RequestsTo gives the last setting for a Service.
+func (p *Script) RequestsTo(service timeline.Ref) (setting scenario.Request) {
+	for _, given := range p.Requests {
+		if timeline.Ref(given.Object).Matches(service) {
+			setting = given
+		}
+	}
+	return setting
+}
+
+// Verifications lists the steps that verify the data right after a step.
+func (p *Script) Verifications(index int) []Step {
+	rest := p.Steps[index+1:]
+	if other := slices.IndexFunc(rest, func(s Step) bool { return !s.Verifies }); other >= 0 {
+		rest = rest[:other]
+	}
+	return slices.Clone(rest)
+}
+
+// Skip leaves a step out, with what verifies it. Without an upgrade, the steps after it go on with what was there before.
 func (p *Script) Skip(index int, reason string) {
+	for i := range p.Verifications(index) {
+		p.Steps[index+1+i].Skipped = reason
+	}
 	if p.Steps[index].Skipped = reason; p.Steps[index].Action != result.Upgrade {
 		return
 	}

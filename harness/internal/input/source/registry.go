@@ -35,6 +35,8 @@ func (l *Loader) fromRegistry(ref Ref) ([]byte, error) {
 	switch {
 	case err == nil:
 		return pulled.Chart.Data, nil
+	case strings.Contains(err.Error(), "locate a version matching"):
+		return nil, fmt.Errorf("the registry has %w that fits %q", ErrNoVersion, ref.Version)
 	case strings.Contains(err.Error(), "HTTP response to HTTPS client"):
 		return nil, fmt.Errorf("%w; --plain-http speaks to it without TLS", err)
 	}

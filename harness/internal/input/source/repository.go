@@ -58,8 +58,8 @@ func (l *Loader) fromRepository(ref Ref) ([]byte, error) {
 	}
 	found, err := index.Get(ref.Chart, ref.Version)
 	if err != nil || len(found.URLs) == 0 {
-		return nil, fmt.Errorf("repository %s has no version of %s that fits %q among its %d",
-			WithoutPassword(entry.URL), ref.Chart, cmp.Or(ref.Version, "*"), len(versions))
+		return nil, fmt.Errorf("repository %s has %w of %s that fits %q among its %d",
+			WithoutPassword(entry.URL), ErrNoVersion, ref.Chart, cmp.Or(ref.Version, "*"), len(versions))
 	}
 	if address := found.URLs[0]; registry.IsOCI(address) {
 		return l.fromRegistry(Ref{Chart: address, Version: found.Version})

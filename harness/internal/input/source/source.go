@@ -26,6 +26,8 @@ import (
 
 // Ref names a chart as Helm's command does.
 type Ref struct {
+	// Revision is one of the git repository that a chart on disk is in.
+	Revision string
 	// Chart is a folder, an archive, repo/name, an oci:// reference or an archive's URL. With Repo it is a bare name.
 	Chart string
 	Repo  string
@@ -86,6 +88,9 @@ func Near(folder, written string) string {
 
 // LoadNear takes a path from a folder. It fails with fs.ErrNotExist for a name that is neither on disk nor in a known repository.
 func (l *Loader) LoadNear(ctx context.Context, folder string, ref Ref) (*chart.Chart, error) {
+	if ref.Revision != "" {
+		return l.loadRevision(ctx, Near(folder, ref.Chart), ref.Revision)
+	}
 	if ref.Repo != "" || strings.Contains(ref.Chart, "://") {
 		return l.fetch(ctx, ref)
 	}
@@ -143,6 +148,9 @@ func (l *Loader) loadDependency(ctx context.Context, folder string, dependency c
 	}
 	return l.loadLocal(ctx, where, dependents)
 }
+
+// ErrNoVersion means that a repository or a registry has the chart, and no version of it that fits.
+var ErrNoVersion = errors.New("no version")
 
 // OnDisk reports whether a file or a folder is there.
 func OnDisk(location string) bool {

@@ -65,7 +65,7 @@ func Untaken(p *script.Script, own engine.ID, at int, failure error) []result.St
 	steps := make([]result.Step, len(p.Steps))
 	skip, isSkip := errors.AsType[engine.SkipError](failure)
 	for i, planned := range p.Steps {
-		steps[i] = result.Step{Action: planned.Action, Status: result.Skipped, Findings: []result.Finding{}}
+		steps[i] = result.Step{Action: planned.Action, Name: planned.Title, Status: result.Skipped, Findings: []result.Finding{}}
 		steps[i].Engine = planned.OtherEngine(own)
 		switch {
 		case isSkip:

@@ -18,7 +18,7 @@ func (b *Batch) addControls(ctx context.Context) (added []*job) {
 	}
 	for _, j := range b.viable() {
 		suspect := slices.IndexFunc(j.run.Steps, func(step run.Step) bool { return analysis.NeedsControl(facts.Of(step.Evidence)) })
-		if suspect < 0 || slices.ContainsFunc(b.jobs, func(other *job) bool { return other.Group == j.Group && other.run.EngineID.Equal(registry.Control()) }) {
+		if suspect < 0 || j.run.Script.Steps[suspect].Recovers || slices.ContainsFunc(b.jobs, func(other *job) bool { return other.Group == j.Group && other.run.EngineID.Equal(registry.Control()) }) {
 			continue
 		}
 		entry, shorter := j.Entry, *j.Script

@@ -16,6 +16,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/runner/expect"
 	"github.com/seatrial/seatrial/harness/internal/runner/run"
+	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/scenario"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -90,11 +91,13 @@ func (o Options) job(entry Entry) *job {
 // selectExpectations needs the run's engine, whose version may select them. It tells the run what they need to see.
 func (j *job) selectExpectations() {
 	j.Expect, j.run.Rechecks, j.run.Inspect = slices.Clone(j.Expect), map[int]time.Duration{}, map[int][]timeline.Ref{}
+	j.run.EngineAlone = map[int]bool{}
 	for i := range j.Expect {
 		if i < len(j.written) {
 			j.Expect[i] = expect.ForVersion(j.written[i], j.Choice.Listed, j.run.Engine.Traits().Version)
 		}
-		j.run.Rechecks[i] = expect.Apart(j.Expect[i])
+		j.run.Rechecks[i], j.run.EngineAlone[i] = expect.Apart(j.Expect[i]), j.Expect[i].Status == string(result.Unsupported)
+		j.run.Script.CountsRequests = j.run.Script.CountsRequests || expect.NeedsRequests(j.Expect[i])
 		for _, assertion := range j.Expect[i].Assert {
 			j.run.Inspect[i] = append(j.run.Inspect[i], timeline.Ref(assertion.Object))
 		}

@@ -95,6 +95,9 @@ func (b *Batch) startEngines(ctx context.Context, r *run.Run) (err error) {
 			return err
 		}
 	}
+	if b.cluster.Nodes != nil {
+		r.Nodes = b.cluster.Nodes
+	}
 	r.Others = map[string]engine.Engine{}
 	for _, id := range r.Script.Engines(r.EngineID)[1:] {
 		if r.Others[id.String()], err = b.Env.Engine(ctx, b.cluster, id); err != nil {

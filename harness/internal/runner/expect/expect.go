@@ -23,6 +23,7 @@ func Check(want scenario.Expectation, steps []result.Step) []result.Miss {
 	c.word("stuckBy", want.StuckBy, string(c.step.StuckBy))
 	c.word("reality", want.Reality, string(c.step.Reality))
 	c.durable(want.Durable)
+	c.requests(want.Requests)
 	c.findings(want)
 	c.order(want.Order)
 	c.objects(want)

@@ -31,7 +31,7 @@ func (r *Run) Conclude(failure error) []result.Step {
 			step.Status, step.Message = result.Unsupported, taken.Outcome.Unsupported
 		default:
 			*step = judged(taken, planned.Action)
-			step.Engine, step.Misses = planned.OtherEngine(r.EngineID), slices.Clone(taken.Misses)
+			step.Name, step.Engine, step.Misses, step.Recovers = planned.Title, planned.OtherEngine(r.EngineID), slices.Clone(taken.Misses), planned.Recovers
 		}
 	}
 	r.locate(steps)
@@ -45,8 +45,9 @@ func judged(taken Step, planned result.Action) result.Step {
 		Action: planned, Status: result.Judged, Claim: raw.Claim, StuckBy: raw.StuckBy,
 		Reality: analysis.Reality(known), Recheck: analysis.Recheck(known),
 		Findings: analysis.Findings(known), EndedEarly: analysis.EndedEarly(known),
-		Seconds:  math.Round((raw.Claimed-taken.Began)*10) / 10,
-		Message:  strings.TrimSpace(strings.Join(append([]string{raw.Message}, raw.Warnings...), "\n")),
+		Seconds: math.Round((raw.Claimed-taken.Began)*10) / 10,
+		Message: strings.TrimSpace(strings.Join(append([]string{raw.Message}, raw.Warnings...), "\n")),
+		Note:    taken.Note, Requests: raw.Requests, Volumes: raw.Volumes,
 		Rendered: raw.Manifest.Refs(), Timeline: taken.Timeline(), Present: []timeline.Ref{},
 	}
 	for _, object := range raw.Live {

@@ -23,6 +23,9 @@ func (s *stepRunner) watch(ctx context.Context) error {
 	known := facts.Of(s.evidence)
 	s.Tell(string(s.step.Action) + ": " + analysis.Awaited(known))
 	s.warnOfLikelyCause(known)
+	if err := s.followServices(ctx, known); err != nil {
+		return err
+	}
 	if s.Script.Addresses && !s.Cluster.Existing {
 		if err := s.giveAddresses(ctx); err != nil {
 			return err

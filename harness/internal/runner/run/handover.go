@@ -48,7 +48,7 @@ func (r *Run) handOver(ctx context.Context, step script.Step) error {
 	err := r.release.Close(ctx)
 	// A record that no engine keeps up would let a later helm uninstall delete the objects.
 	if err == nil && registry.Semantics(r.holder).StoresRelease && !registry.Semantics(next).StoresRelease {
-		err = r.deleteRevisions(ctx)
+		err = r.deleteRevisions(ctx, r.Script.Release)
 	}
 	if err != nil {
 		return fmt.Errorf("handing the release over from %s to %s: %w", r.holder, next, err)

@@ -2,15 +2,12 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/seatrial/seatrial/harness/internal/analysis"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/env/admission"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -36,6 +33,8 @@ type Run struct {
 	Helm engine.Engine
 	// Admission, if set, changes the run's pods.
 	Admission *admission.Webhook
+	// Nodes is nil on the user's cluster. Without it, no request is sent and no volume is marked.
+	Nodes Nodes
 	// Patient waits out every time-out.
 	Patient bool
 	// Records keeps the live objects of each step, for Recording.
@@ -44,6 +43,8 @@ type Run struct {
 	Rechecks map[int]time.Duration
 	// Inspect says, by step, which live objects to read at its end.
 	Inspect map[int][]timeline.Ref
+	// EngineAlone marks the steps in which seatrial is not to make up for an action that the engine lacks.
+	EngineAlone map[int]bool
 	// Tell is told what the run is waiting for, again and again.
 	Tell func(doing string)
 	// Warn, if set, is told the likely cause of a wait that will go on until its time-out, once a step.
@@ -77,6 +78,9 @@ type Run struct {
 	// current is the engine's latest manifest, and removed marks one that it has uninstalled.
 	current manifest.Manifest
 	removed bool
+	traffic traffic
+	// marks are those that the volumes hold now, and marksBefore those that they held before the latest deployment.
+	marks, marksBefore marks
 	// startHealth is what health gave when the run began.
 	startHealth string
 	// snapshots counts the steps up to the last that Snapshot was called for.
@@ -98,6 +102,8 @@ type Step struct {
 	Inspected manifest.Manifest
 	// Misses are those of the step's own actions, such as an exec whose command fails.
 	Misses []result.Miss
+	// Note says what seatrial did in the engine's place.
+	Note string
 }
 
 // Timeline is the events of all its tries.
@@ -128,18 +134,20 @@ func (r *Run) Execute(ctx context.Context) (err error) {
 
 	r.holder = r.Script.FirstEngine(r.EngineID)
 	r.release = r.open(r.holder)
-	var halted string
-	for i, planned := range r.Script.Steps {
-		step := Step{Skipped: cmp.Or(planned.Skipped, halted)}
+	defer r.traffic.stop()
+	for len(r.Steps) < len(r.Script.Steps) { // steer may add some
+		step := Step{Skipped: r.Script.Steps[len(r.Steps)].Skipped}
 		if step.Skipped == "" {
-			if step, err = r.take(ctx, i); err != nil {
-				return err
+			if step, err = r.take(ctx, len(r.Steps)); err == nil {
+				err = r.steer(step)
 			}
-			if halted, err = r.halts(step); err != nil {
+			if err != nil {
 				return err
 			}
 		}
-		r.Steps = append(r.Steps, step)
+		if r.Steps = append(r.Steps, step); !r.countsRequests(len(r.Steps)) {
+			r.traffic.stop()
+		}
 	}
 	return nil
 }
@@ -165,21 +173,6 @@ func (r *Run) setUp(ctx context.Context) (err error) {
 		mode = admission.StandIn
 	}
 	return r.Admission.Cover(ctx, r.id, mode, r.namespaces)
-}
-
-// halts says why the later steps are left out, if they are. What was to be ready before the release, and is not, is an error.
-func (r *Run) halts(step Step) (reason string, err error) {
-	e := facts.Of(step.Evidence)
-	if !r.Script.Halts || step.Outcome.Unsupported != "" || e.Action == result.Test || r.Script.Steps[len(r.Steps)].Earlier {
-		return "", nil
-	}
-	switch healthy := analysis.Reality(e) == result.Healthy; {
-	case e.Action == result.Apply && !healthy:
-		return "", fmt.Errorf("what was applied beside the release did not become healthy: %s", analysis.Findings(e)[0].Message)
-	case e.Action.ByEngine() && (!healthy || e.Claim != result.Succeeded):
-		return fmt.Sprintf("the %s did not go well", r.Script.Steps[len(r.Steps)].Action), nil
-	}
-	return "", nil
 }
 
 // Close stops the engine's work on the release, and starts to delete what the run made.

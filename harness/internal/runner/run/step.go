@@ -46,6 +46,10 @@ type stepRunner struct {
 	nextGuess float64
 	// misses are the execs that have failed.
 	misses []result.Miss
+	note   string
+	// began is when the step's first try began, and stood is the release as it was then.
+	began float64
+	stood manifest.Manifest
 }
 
 func (r *Run) take(ctx context.Context, index int) (Step, error) {
@@ -60,7 +64,6 @@ func (r *Run) take(ctx context.Context, index int) (Step, error) {
 	}
 	s := r.begin(index)
 	s.evidence.HandOver = handover.Of(r.Script, r.EngineID, index, r.Namespace, r.renderedFor())
-	began := s.evidence.Began
 	outcome, err := s.carryOut(ctx)
 	if err != nil || outcome.Unsupported != "" {
 		return Step{Outcome: outcome}, err
@@ -73,7 +76,7 @@ func (r *Run) take(ctx context.Context, index int) (Step, error) {
 	inspected, err := s.inspect(ctx)
 	return Step{
 		Outcome: outcome, Evidence: s.evidence, Stored: s.stored,
-		Tries: s.tries, Began: began, Inspected: inspected, Misses: s.misses,
+		Tries: s.tries, Began: s.began, Inspected: inspected, Misses: s.misses, Note: s.note,
 	}, err
 }
 
@@ -93,15 +96,19 @@ func (s *stepRunner) carryOut(ctx context.Context) (outcome engine.Outcome, err 
 		outcome, err = s.interrupt(ctx)
 	case s.evidence.TakesOver() && s.evidence.HandOver.Installs:
 		outcome, err = s.adoptByInstall(ctx)
+	case len(s.hooksToRun()) > 0:
+		outcome, err = s.testWithHelm(ctx)
 	case action.ByEngine():
-		outcome, err = s.claim(ctx, s.request(action))
+		outcome, err = s.deploy(ctx)
 	default:
 		err = s.act(ctx)
 	}
 	if err != nil || outcome.Unsupported != "" {
 		return outcome, err
 	}
-	watches := []func(context.Context) error{s.reality, s.watchPrograms, s.recheck, s.checkAddresses, s.readManagers, s.readStored, s.readPodSecurity}
+	watches := []func(context.Context) error{
+		s.reality, s.watchPrograms, s.recheck, s.countRequests, s.checkMarks, s.checkAddresses, s.readManagers, s.readStored, s.readPodSecurity,
+	}
 	for _, watch := range watches {
 		if err := watch(ctx); err != nil {
 			return outcome, err
@@ -110,7 +117,7 @@ func (s *stepRunner) carryOut(ctx context.Context) (outcome engine.Outcome, err 
 	if len(s.pending) > 0 && outcome.Claim == result.Succeeded {
 		return outcome, fmt.Errorf("the %s ended before %s %s, so the %s during it never took place", s.step.Action, s.pending[0].After, s.pending[0].Verb, s.pending[0].Action)
 	}
-	if s.step.Action.ByEngine() {
+	if s.step.Action.ByEngine() && s.step.Action != result.Test {
 		s.current, s.removed = s.evidence.Manifest, s.step.Action == result.Uninstall && outcome.Claim == result.Succeeded
 	}
 	return outcome, analysis.Fault(facts.Of(s.evidence))
@@ -130,6 +137,7 @@ func (r *Run) begin(index int) *stepRunner {
 	if r.removed {
 		standing = nil
 	}
+	s.began, s.stood = s.evidence.Began, standing
 	switch step.Action {
 	case result.Apply:
 		s.evidence.Manifest = r.prerendered[index]
@@ -223,7 +231,7 @@ func (s *stepRunner) nextTry(ctx context.Context) error {
 // restart readies the step for another call of the engine. The recorder's events stay the step's own.
 func (s *stepRunner) restart() {
 	next := s.begin(s.index)
-	next.tries, next.pending = s.tries, s.pending
+	next.tries, next.pending, next.began, next.stood = s.tries, s.pending, s.began, s.stood
 	next.evidence.HandOver, next.evidence.Interruption, next.evidence.Placeholders = s.evidence.HandOver, s.evidence.Interruption, s.evidence.Placeholders
 	*s = *next
 }

@@ -8,7 +8,7 @@ import (
 )
 
 var claimDeleted = rules.OfChanges(rules.Rule{
-	ID: "claim-deleted", Severity: result.Warning, Outcome: result.OutcomeLost,
+	ID: "claim-deleted", Severity: result.Warning, Varies: seenLoss, Outcome: result.OutcomeLost,
 	Cause:   "An upgrade deleted a volume claim, because the chart renamed or removed it. The data goes with it, unless the volume's reclaim policy is Retain.",
 	Engines: "All. The claim stays terminating until its last pod has gone, and its deletion cannot be taken back.",
 	Fix:     "keep the claim in the chart under its old name. If it has to go, first deploy it with the annotations " + protection + ".",
@@ -24,7 +24,7 @@ func findDeletedClaims(e facts.Step, changes facts.Changes, report rules.Report)
 		switch {
 		case len(r.Deleted) == 0:
 		case r.Old.IsTemplate:
-			report(sayingSuccessor(e, explainDeletedSet(e, r), r))
+			report(confirmingLoss(e, sayingSuccessor(e, explainDeletedSet(e, r), r), r.Deleted...))
 		default:
 			remounts[r.Deleted[0]] = r
 		}
@@ -34,7 +34,7 @@ func findDeletedClaims(e facts.Step, changes facts.Changes, report rules.Report)
 		if claim.Ref.Kind() == facts.ClaimKind && !claim.Keep && !e.Order.IsHook(claim) {
 			f := citingDeletion(e, rules.About(claim.Ref), claim.Ref).Affecting(claim.Ref)
 			f = f.Say("This %s deletes %s and the data on it, because %s.", e.Action, facts.At(claim), whyGone(e, "the chart no longer has a claim of that name"))
-			report(sayingSuccessor(e, f, remounts[claim.Ref]))
+			report(confirmingLoss(e, sayingSuccessor(e, f, remounts[claim.Ref]), claim.Ref))
 		}
 	}
 }
@@ -68,7 +68,7 @@ func sayingSuccessor(e facts.Step, f rules.Finding, r facts.Remount) rules.Findi
 }
 
 var volumeReplaced = rules.OfChanges(rules.Rule{
-	ID: "volume-replaced", Severity: result.Warning, Outcome: result.OutcomeLost,
+	ID: "volume-replaced", Severity: result.Warning, Varies: seenLoss, Outcome: result.OutcomeLost,
 	Cause:   "After an upgrade, a workload starts on new, empty volumes, while its data stays in claims that nothing mounts. The chart renamed a StatefulSet, a volumeClaimTemplate or a kept claim.",
 	Engines: "All. Kubernetes refuses to rename a volumeClaimTemplate, so that takes effect only when the StatefulSet is deleted and created again.",
 	Fix:     "keep the old names for existing releases, or copy the data to the new claims before the workload starts. Do not delete the old claims until then.",
@@ -93,7 +93,7 @@ func findReplacedVolumes(e facts.Step, changes facts.Changes, report rules.Repor
 		default:
 			continue
 		}
-		report(sayingRename(f, r.Old, r.New))
+		report(confirmingLoss(e, sayingRename(f, r.Old, r.New), r.Left...))
 	}
 }
 

@@ -1,0 +1,9 @@
+# A change of it replaces the pod.
+build: 1
+mountPath: /data
+subPath: ""
+# False mounts an emptyDir in the claim's place. The claim stays.
+persistent: true
+keep: false
+# It is in the selector, so no upgrade can change it.
+tier: one

@@ -1,0 +1,14 @@
+# A change of it replaces the pods.
+build: 1
+replicas: 1
+strategy: {rollingUpdate: {maxUnavailable: 0}}
+probe: true
+preStop: true
+# The program listens only after this long.
+startUp: 1s
+
+port: 8080
+targetPort: http
+servicePort: 80
+# True adds the build to the Service's selector.
+selectBuild: false

@@ -1,0 +1,146 @@
+package upgrade
+
+import (
+	"slices"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// RequestsDropped is the ID of the finding that only a step which counts requests can give.
+const RequestsDropped = "requests-dropped"
+
+var requestsDropped = rules.Rule{
+	ID: RequestsDropped, Severity: result.Warning, OfPrograms: true,
+	Varies: "info where the chart evidently chose it, as a database of one replica does",
+	Cause: "A Service that answered steadily failed requests during the step. The finding names why: no readiness probe, the strategy Recreate, " +
+		"maxUnavailable, a program that exits before its endpoint is removed, or a changed selector or port.",
+	Fix: "give the pods a readiness probe and a preStop sleep of a few seconds, and roll them with maxUnavailable: 0. Each rollout then takes that much longer.",
+	Find: func(e facts.Step, report rules.Report) {
+		failed := lists.Filter(e.Requests, func(r result.Requests) bool { return r.Failed > 0 })
+		for _, ports := range lists.Group(failed, func(r result.Requests) timeline.Ref { return r.Service }) {
+			report(explainOutage(e, slices.MaxFunc(ports, func(a, b result.Requests) int { return a.Failed - b.Failed })))
+		}
+	},
+}
+
+// explainOutage leaves the figures to the evidence, so that engines which show one cause share one finding.
+func explainOutage(e facts.Step, r result.Requests) rules.Finding {
+	f := rules.About(r.Service).Say("%s failed requests on port %d during the %s.", r.Service, r.Port, e.Action)
+	if r.Down {
+		f = f.Say("It still did when the step ended.")
+	}
+	f = f.Quoting(r.String() + ", at first with " + r.Outages[0].Reason + ".")
+	if blamed, isKnown := blameService(e, f, r); isKnown {
+		return blamed
+	}
+	end, _ := lists.First(e.Endpoints(), func(end facts.Endpoint) bool { return end.Service.Ref == r.Service && end.Port.Port == r.Port })
+	change := e.Changes().Of(end.Workload.Ref)
+	switch workload := end.Workload.Ref; {
+	case workload == "":
+		return f
+	case e.Reinstalled != "":
+		return f.As(result.Info).Say("The release was uninstalled meanwhile.").WithFix("mend what made the upgrade fail.")
+	case change.Effect == facts.EffectCreate || change.Effect == facts.EffectReplace:
+		return f.And(workload).At(workload, "metadata.name").Say("%s is created anew, and the old pods are deleted before its own are ready.", workload).
+			WithFix("keep the workload's kind, name and selector. Or add the new one in one release, and remove the old one in the next.")
+	case change.Rolls():
+		return blameRollout(e, f.And(workload), end, r)
+	}
+	if other, fails := lists.First(e.Requests, func(other result.Requests) bool { return other.Service != r.Service && other.Failed > 0 }); fails {
+		return f.As(result.Info).Say("Its own pods were not replaced. %s, on which it may depend, failed requests too.", other.Service).
+			WithFix("have the program wait for what it depends on, if it must answer meanwhile.")
+	}
+	return f.Say("Its pods were not replaced, and seatrial does not know the cause.").WithFix("look at the pods' logs for that time.").
+		Citing(facts.Having(e.Events.About(end.Workload.Ref), timeline.Restarted, timeline.Unready))
+}
+
+// blameService looks for the cause in a change to the Service itself.
+func blameService(e facts.Step, f rules.Finding, r result.Requests) (_ rules.Finding, isKnown bool) {
+	change, service := e.Changes().Of(r.Service), e.Backends().Of(r.Service)
+	if port, renumbered := change.RenumberedTo(r.Port); renumbered {
+		return f.At(r.Service, "spec.ports").Say("The Service no longer has that port, and has %d in its place.", port.Port).
+			WithFix("keep port %d beside the new one until every client has moved.", r.Port), true
+	}
+	if old, next, changed := change.Retargeted(r.Port); changed {
+		port, _ := service.Port(r.Port)
+		return f.At(r.Service, service.TargetField(port)).
+			Say("Its targetPort changed from %s to %s at once, while the old pods still served it.", old.String(), next.String()).
+			WithFix("give the container's port a name, use that name as targetPort, and keep it when the number changes."), true
+	}
+	switch {
+	case len(change.Changed("spec.selector")) > 0 && len(service.FormerWorkloads()) == 0:
+		return f.At(r.Service, "spec.selector").Say("Its selector changed and no longer takes the old pods, so it had none until a new one was ready.").
+			WithFix("select only labels that stay the same in every version. To add one, put it on the pods one release before the selector."), true
+	case change.Effect == facts.EffectReplace && e.Reinstalled == "":
+		return f.Say("The Service was deleted and created again.").Citing(e.EventsOf(r.Service, timeline.Deleted, timeline.Created)).
+			WithFix("let the engine update the Service in place: do not make it a hook, and do not replace it."), true
+	}
+	return f, false
+}
+
+// blameRollout looks for the cause in how a workload replaces its pods.
+func blameRollout(e facts.Step, f rules.Finding, end facts.Endpoint, r result.Requests) rules.Finding {
+	workload, ref := end.Workload, end.Workload.Ref
+	isSingle := facts.ReplicasOf(workload) == 1
+	// Two pods must not share the data of most programs.
+	asChosen := func(f rules.Finding) rules.Finding {
+		if isSingle && facts.MountsClaim(workload) {
+			return f.As(result.Info).WithFix("nothing, if the program can have only one pod on its volume. Upgrade when a pause does no harm.")
+		}
+		return f
+	}
+	switch {
+	case ref.Kind() == "StatefulSet" && isSingle:
+		return f.As(result.Info).At(ref, "spec.replicas").Say("%s has one pod, which must stop before its successor starts.", facts.At(workload)).
+			WithFix("run more replicas, if the program allows that. Else upgrade when a pause does no harm.")
+	case ref.Kind() == "DaemonSet" && len(e.LiveBackends().Of(r.Service).Pods) == 1:
+		return f.As(result.Info).At(ref, "spec.updateStrategy").Say("%s has one pod on this cluster, which stops before its successor starts.", facts.At(workload)).
+			WithFix("test with --nodes 3, or set maxSurge: 1 and maxUnavailable: 0 in its updateStrategy.")
+	case workload.Text("spec", "strategy", "type") == "Recreate":
+		return asChosen(f.At(ref, "spec.strategy.type").Say("%s has the strategy Recreate, so all its pods stop before a new one starts.", facts.At(workload)).
+			WithFix("use RollingUpdate. The old and the new version then run side by side for a while."))
+	case facts.MayAllBeUnavailable(workload):
+		return asChosen(f.At(ref, "spec.strategy.rollingUpdate.maxUnavailable").Say("The maxUnavailable of %s lets all its pods stop at once.", facts.At(workload)).
+			WithFix("set maxUnavailable: 0 and maxSurge: 1. A rollout then needs room for one more pod."))
+	}
+	return blameContainer(e, f, end, r)
+}
+
+// endpointLag is the most seconds for which kube-proxy goes on sending requests to a pod that is told to stop.
+const endpointLag = 2
+
+func blameContainer(e facts.Step, f rules.Finding, end facts.Endpoint, r result.Requests) rules.Finding {
+	const preStop = "a preStop sleep of 5 s, and a terminationGracePeriodSeconds above that. Each pod then takes that much longer to stop"
+	ref, container := end.Workload.Ref, end.Container
+	// The old pods stop as the release before had them.
+	former := e.Changes().Of(ref).Old
+	lifecycle, grace := former.ContainerNamed(container.Name).Lifecycle, int64(endpointLag)
+	if pod := former.PodSpec(); pod != nil {
+		grace = ptr.Deref(pod.TerminationGracePeriodSeconds, grace)
+	}
+	lingers := lifecycle != nil && lifecycle.PreStop != nil && grace >= endpointLag
+	switch {
+	case end.IsUnprobed():
+		f = f.At(ref, container.Path).Say("%s has no readiness probe, so a new pod gets requests before its program listens.", facts.At(end.Workload))
+		if !lingers {
+			return f.Say("Nor does a preStop sleep keep an old pod's program running until its endpoint is removed.").
+				WithFix("give the container a readiness probe on that port, %s.", preStop)
+		}
+		return f.WithFix("give the container a readiness probe on that port. A rollout then waits for each pod.")
+	case r.Down || e.Refused():
+		return f.At(ref, container.Field("readinessProbe")).Say("The new pods of %s do not answer there.", facts.At(end.Workload)).
+			WithFix("point the readiness probe at that port, so that a pod which does not answer takes no old pod's place.")
+	case !lingers && e.FailsAsPodsEnd(r, ref):
+		return f.At(ref, container.Path).Say("The program of %s exits as soon as it is told to stop, before its endpoint is removed.", facts.At(end.Workload)).
+			WithFix("give the container %s. It is the old pods' that counts, so this helps from the next upgrade on.", preStop)
+	}
+	return f.At(ref, container.Field("readinessProbe")).
+		Say("The pods of %s were ready while they did not answer: their probe passes too early, or they stop too soon.", facts.At(end.Workload)).
+		WithFix("let the readiness probe ask what the Service's clients do, and give the container %s.", preStop)
+}

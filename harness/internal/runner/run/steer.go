@@ -1,0 +1,86 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/input/script"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// steer changes the rest of a script that Halts, by how its latest step went. What was to be ready before the release, and is not, is an error.
+func (r *Run) steer(step Step) error {
+	index, e := len(r.Steps), facts.Of(step.Evidence)
+	planned := r.Script.Steps[index]
+	if !r.Script.Halts || step.Outcome.Unsupported != "" || e.Action == result.Test || planned.Earlier {
+		return nil
+	}
+	switch {
+	case e.Action == result.Apply && analysis.Reality(e) != result.Healthy:
+		return fmt.Errorf("what was applied beside the release did not become healthy: %s", analysis.Findings(e)[0].Message)
+	case len(step.Misses) > 0 && planned.Seeds:
+		r.skipAfter(index, "the data was not there before the upgrade", func(s script.Step) bool { return s.Verifies })
+	case step.wentWrong():
+		wayBack := r.wayBack(index, step)
+		r.skipAfter(index, fmt.Sprintf("the %s did not go well", planned.Action), func(script.Step) bool { return true })
+		r.resume(index, wayBack)
+	}
+	return nil
+}
+
+func (s Step) wentWrong() bool {
+	e := s.Evidence
+	return e.Action.ByEngine() && (e.Claim != result.Succeeded || analysis.Reality(facts.Of(e)) != result.Healthy)
+}
+
+func (r *Run) skipAfter(index int, reason string, which func(script.Step) bool) {
+	for i := index + 1; i < len(r.Script.Steps); i++ {
+		if step := &r.Script.Steps[i]; which(*step) {
+			step.Skipped = cmp.Or(step.Skipped, reason)
+		}
+	}
+}
+
+// wayBack gives the steps by which the engine's user would undo an upgrade that went wrong, and then look at the data.
+func (r *Run) wayBack(index int, failed Step) (steps []script.Step) {
+	upgrade, e := r.Script.Steps[index], failed.Evidence
+	wrote := slices.ContainsFunc(e.Events, func(event timeline.Event) bool { return event.Verb != timeline.Claimed })
+	if e.Action != result.Upgrade || e.TakesOver() || !wrote || slices.ContainsFunc(r.Steps, Step.wentWrong) {
+		return nil
+	}
+	if !e.Undone {
+		rollback := r.Script.Since(index)[0]
+		rollback.Action, rollback.Engine, rollback.Revision = result.Rollback, upgrade.Engine, upgrade.Revision+1
+		rollback.Earlier, rollback.During, rollback.Recovers = false, nil, true
+		if r.engine(r.holder).Traits().WaitsOut && e.Claim == result.Stuck && e.StuckBy != result.Timeout {
+			rollback.Skipped = r.holder.String() + " would first wait out the upgrade's time-out: give --patient to test its way back"
+			return []script.Step{rollback}
+		}
+		steps = append(steps, rollback)
+	}
+	return append(steps, r.Script.Verifications(index)...)
+}
+
+// resume has the run take more steps. They go in the places of the script's own rollback and of what verifies it, or else at the end.
+func (r *Run) resume(index int, steps []script.Step) {
+	at := len(r.Script.Steps)
+	if own := slices.IndexFunc(r.Script.Steps[index:], func(s script.Step) bool { return s.Action == result.Rollback }); own > 0 {
+		at = index + own
+	}
+	for _, step := range steps {
+		if at < len(r.Script.Steps) && r.Script.Steps[at].Action != step.Action {
+			at = len(r.Script.Steps)
+		}
+		if at == len(r.Script.Steps) {
+			r.Script.Steps, r.prerendered = append(r.Script.Steps, script.Step{}), append(r.prerendered, nil)
+		}
+		if r.Script.Steps[at] = step; step.Action == result.Rollback {
+			r.prerendered[at] = r.renderedBefore(index)
+		}
+		at++
+	}
+}
