@@ -1,7 +1,9 @@
 package facts
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -145,4 +147,29 @@ func (e Step) FailsAsPodsEnd(r result.Requests, workload timeline.Ref) bool {
 			return outage.From-before <= end.Seconds && end.Seconds <= outage.From+after
 		})
 	})
+}
+
+// FirstPodReady is the moment at which the first of a workload's pods became ready in this step. If none did, it is when the step began.
+func (e Step) FirstPodReady(workload timeline.Ref) float64 {
+	ready, _ := lists.First(Having(e.Events, timeline.Ready), func(event timeline.Event) bool { return event.Owner == workload })
+	return max(ready.Seconds, e.Began)
+}
+
+var sleepCommand = regexp.MustCompile(`\bsleep +(\d+)`)
+
+// PreStopSleep is the number of seconds for which a container's program runs on after its pod is told to stop, as far as the pod's spec says.
+func PreStopSleep(workload manifest.Object, container string) float64 {
+	lifecycle := workload.ContainerNamed(container).Lifecycle
+	if lifecycle == nil || lifecycle.PreStop == nil {
+		return 0
+	}
+	var seconds int64
+	if hook := lifecycle.PreStop; hook.Sleep != nil {
+		seconds = hook.Sleep.Seconds
+	} else if hook.Exec != nil {
+		if found := sleepCommand.FindStringSubmatch(strings.Join(hook.Exec.Command, " ")); found != nil {
+			seconds, _ = strconv.ParseInt(found[1], 10, 64)
+		}
+	}
+	return float64(min(seconds, ptr.Deref(workload.PodSpec().TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)))
 }

@@ -135,7 +135,7 @@ func expectation(step result.Step, stable func(timeline.Ref) bool) scenario.Expe
 }
 
 // changing matches the end of a name that holds a hash, a version or a revision.
-var changing = regexp.MustCompile(`(?:[-.](?:v?[0-9]+|[0-9a-f]{5,}|[a-z]*[0-9][a-z0-9]{4,}))+$`)
+var changing = regexp.MustCompile(`(?:[-.](?:v?[0-9]+|[0-9a-f]{5,}|[a-z]*[0-9][a-z0-9]{3,}))+$`)
 
 // lasting puts a wildcard for what the next change to the chart would alter in a name.
 func lasting(ref timeline.Ref) string {

@@ -24,7 +24,7 @@ type role func(ctx context.Context, args []string, out io.Writer) error
 func roles() map[string]role {
 	return map[string]role{
 		"admit":     admit,
-		"ask":       ask,
+		"ask":       askServices,
 		"await-job": awaitJob,
 		"charts":    serveCharts,
 		"create":    create,

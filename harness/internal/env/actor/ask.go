@@ -41,8 +41,10 @@ type Answer struct {
 	Failure string
 }
 
-// ask reads targets from standard input, and asks each until that ends. It prints a target's answers in the order of their requests.
-func ask(ctx context.Context, _ []string, out io.Writer) error { return askAll(ctx, os.Stdin, out) }
+// askServices reads targets from standard input, and asks each until that ends. It prints a target's answers in the order of their requests.
+func askServices(ctx context.Context, _ []string, out io.Writer) error {
+	return askAll(ctx, os.Stdin, out)
+}
 
 type asker struct {
 	began   time.Time

@@ -27,9 +27,11 @@ type Nodes interface {
 	Look(ctx context.Context, node string, looks []actor.Look) ([]actor.Seen, error)
 }
 
-// How long a healthy release may take to answer steadily. Without a probe, a pod is ready long before its program listens.
+// How many seconds a healthy release may take to answer steadily. Without a probe, a pod is ready long before its program listens.
+// With one, only a busy kube-proxy can be late, and it routes all ports of a Service at once.
 const (
-	probedStart   = 3.0
+	sidePortStart = 3.0
+	probedStart   = 15.0
 	unprobedStart = 30.0
 )
 
@@ -200,7 +202,7 @@ func (s *stepRunner) awaitAnswers(ctx context.Context, known facts.Step) error {
 // timeToAnswer is zero for a port that has had its chance, so that a dead one costs a run its time only once.
 func (s *stepRunner) timeToAnswer(known facts.Step, port *askedPort) float64 {
 	hadAnswered := s.answersOf(port).before(s.began).endSteadily()
-	if analysis.Reality(known) != result.Healthy || port.since != s.index && !hadAnswered {
+	if analysis.Reality(known) != result.Healthy || !offers(known, port) || port.since != s.index && !hadAnswered {
 		return 0
 	}
 	isUnprobed := slices.ContainsFunc(known.Endpoints(), func(end facts.Endpoint) bool {
@@ -209,7 +211,10 @@ func (s *stepRunner) timeToAnswer(known facts.Step, port *askedPort) float64 {
 	hasStarted := slices.ContainsFunc(s.traffic.ports, func(other *askedPort) bool {
 		return other.service == port.service && s.answersOf(other).endSteadily()
 	})
-	if isUnprobed && (hadAnswered || !hasStarted) {
+	switch {
+	case hasStarted && !hadAnswered:
+		return sidePortStart
+	case isUnprobed:
 		return unprobedStart
 	}
 	return probedStart

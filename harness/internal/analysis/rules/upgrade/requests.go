@@ -3,8 +3,6 @@ package upgrade
 import (
 	"slices"
 
-	"k8s.io/utils/ptr"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/lists"
@@ -112,19 +110,15 @@ func blameRollout(e facts.Step, f rules.Finding, end facts.Endpoint, r result.Re
 	return blameContainer(e, f, end, r)
 }
 
-// endpointLag is the most seconds for which kube-proxy goes on sending requests to a pod that is told to stop.
+// endpointLag is the most seconds for which a kube-proxy that is not starved goes on sending requests to a pod that is told to stop.
 const endpointLag = 2
 
 func blameContainer(e facts.Step, f rules.Finding, end facts.Endpoint, r result.Requests) rules.Finding {
 	const preStop = "a preStop sleep of 5 s, and a terminationGracePeriodSeconds above that. Each pod then takes that much longer to stop"
 	ref, container := end.Workload.Ref, end.Container
 	// The old pods stop as the release before had them.
-	former := e.Changes().Of(ref).Old
-	lifecycle, grace := former.ContainerNamed(container.Name).Lifecycle, int64(endpointLag)
-	if pod := former.PodSpec(); pod != nil {
-		grace = ptr.Deref(pod.TerminationGracePeriodSeconds, grace)
-	}
-	lingers := lifecycle != nil && lifecycle.PreStop != nil && grace >= endpointLag
+	sleep := facts.PreStopSleep(e.Changes().Of(ref).Old, container.Name)
+	lingers, asPodsEnd := sleep > endpointLag, e.FailsAsPodsEnd(r, ref)
 	switch {
 	case end.IsUnprobed():
 		f = f.At(ref, container.Path).Say("%s has no readiness probe, so a new pod gets requests before its program listens.", facts.At(end.Workload))
@@ -136,8 +130,11 @@ func blameContainer(e facts.Step, f rules.Finding, end facts.Endpoint, r result.
 	case r.Down || e.Refused():
 		return f.At(ref, container.Field("readinessProbe")).Say("The new pods of %s do not answer there.", facts.At(end.Workload)).
 			WithFix("point the readiness probe at that port, so that a pod which does not answer takes no old pod's place.")
-	case !lingers && e.FailsAsPodsEnd(r, ref):
-		return f.At(ref, container.Path).Say("The program of %s exits as soon as it is told to stop, before its endpoint is removed.", facts.At(end.Workload)).
+	case lingers && asPodsEnd && r.Outages[0].From > e.FirstPodReady(ref)+sleep-1:
+		return f.As(result.Info).Say("The old pods of %s slept for %.0f s before they stopped, and kube-proxy took even longer to leave them out.", facts.At(end.Workload), sleep).
+			WithFix("run it again on a machine that is less busy.")
+	case !lingers && asPodsEnd:
+		return f.At(ref, container.Path).Say("The program of %s exits when it is told to stop, before its endpoint is removed.", facts.At(end.Workload)).
 			WithFix("give the container %s. It is the old pods' that counts, so this helps from the next upgrade on.", preStop)
 	}
 	return f.At(ref, container.Field("readinessProbe")).

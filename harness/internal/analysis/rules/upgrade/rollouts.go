@@ -5,6 +5,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -12,7 +13,8 @@ import (
 
 var needlessRollout = rules.OfChanges(rules.Rule{
 	ID: "needless-rollout", Severity: result.Warning,
-	Cause:   "A workload's pods were replaced although nothing that they run has changed. Its pod template contains a random value, the time or the revision.",
+	Cause: "A workload's pods were replaced although nothing that they run has changed. " +
+		"Its pod template contains a random value, the time or the revision, or a checksum of what lookup finds only after the install.",
 	Engines: "Every engine that renders the chart again. Flux does not do so on a redeploy.",
 	Fix:     "remove that value from the pod template, or replace it with a checksum of the configuration.",
 }, findNeedlessRollouts)
@@ -20,6 +22,10 @@ var needlessRollout = rules.OfChanges(rules.Rule{
 func findNeedlessRollouts(e facts.Step, changes facts.Changes, report rules.Report) {
 	for _, c := range changes.Current {
 		if !c.Rolls() || !e.Order.IsOrdinary(c.New) {
+			continue
+		}
+		if source, isOnce := checksumOfLookup(changes, c); isOnce {
+			report(explainFirstRollout(c, source).Citing(e.EventsOf(c.Ref, timeline.Changed, timeline.Rolled)))
 			continue
 		}
 		fields := c.Redrawn(facts.PodTemplate)
@@ -34,6 +40,33 @@ func findNeedlessRollouts(e facts.Step, changes facts.Changes, report rules.Repo
 			report(explainNeedless(changes, c.New, fields).Citing(e.EventsOf(c.Ref, timeline.Changed, timeline.Rolled)))
 		}
 	}
+}
+
+// checksumOfLookup finds the object that the chart looks up, if only checksums change while nothing that they could cover does.
+func checksumOfLookup(changes facts.Changes, c *facts.Change) (source timeline.Ref, found bool) {
+	fields := c.Changed(facts.PodTemplate)
+	isSteady := len(lists.Common(fields, c.New.Random)) == 0
+	if len(fields) == 0 || !isSteady || len(lists.Common(fields, facts.Checksums(c.New))) < len(fields) {
+		return "", false
+	}
+	read := lists.Map(lists.Unique(c.New.Needs, c.New.ReadsAtStart), changes.Of)
+	lookedUp, found := lists.First(read, func(config *facts.Change) bool { return config.New.LookedUp && config.Old.Ref != "" })
+	hasNewContent := func(other *facts.Change) bool {
+		return other.Effect == facts.EffectCreate && other.Old.Ref == "" || len(other.Changed("data.", "stringData.", "binaryData.")) > 0
+	}
+	if !found || slices.ContainsFunc(read, (*facts.Change).Differs) || slices.ContainsFunc(changes.Current, hasNewContent) {
+		return "", false
+	}
+	return lookedUp.Ref, true
+}
+
+func explainFirstRollout(c *facts.Change, source timeline.Ref) rules.Finding {
+	field := c.Changed(facts.PodTemplate)[0]
+	return rules.About(c.Ref, source).At(c.Ref, field).
+		Say("The pods of %s are replaced on the first upgrade, although %s stays the same.", facts.At(c.New), source).
+		Say("Its checksum in %s changes, because lookup finds nothing during the install.", field).
+		WithFix("take the checksum of the values that the user can set, and not of what lookup finds or the chart draws at random. " +
+			"A change to that object by hand then restarts no pod.")
 }
 
 func explainNeedless(changes facts.Changes, workload manifest.Object, fields []string) rules.Finding {
