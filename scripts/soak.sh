@@ -39,6 +39,14 @@ compare_refusals() (
     tee "reports/soak/refusals-$1.txt"
 )
 
+# 100 sound rolling upgrades must give no finding, and 100 faulty ones must all be caught.
+soak_upgrades() { while_busy upgrades; }
+
+upgrades() {
+  run upgrades-sound rolling-upgrade-sound data-kept --repeat 13 &&
+    run upgrades-faulty no-readiness-probe recreate-strategy all-unavailable service-selects-build sub-path-changed --repeat 5
+}
+
 soak_busy() { while_busy run busy; }
 soak_slow() { while_busy check_slow; }
 
@@ -57,7 +65,7 @@ while_busy() (
   "$@"
 )
 
-parts=(race patient incidents catalogue busy slow kubernetes diagnose refusals)
+parts=(race patient incidents catalogue busy slow upgrades kubernetes diagnose refusals)
 for part in "$@"; do
   if ! declare -F "soak_$part" >/dev/null; then
     echo "soak: there is no part $part; the parts are ${parts[*]}" >&2
