@@ -5,5 +5,7 @@ subPath: ""
 # False mounts an emptyDir in the claim's place. The claim stays.
 persistent: true
 keep: false
+# A Secret that the pod reads, and that the chart does not make.
+secret: ""
 # It is in the selector, so no upgrade can change it.
 tier: one

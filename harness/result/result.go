@@ -90,7 +90,7 @@ type Step struct {
 	StuckBy StuckBy `json:"stuckBy,omitempty"`
 	// EndedEarly marks a step that patience ended before its time-out, whatever its claim.
 	EndedEarly bool `json:"endedEarly,omitempty"`
-	// Reality is empty for a patch, a scale or a delete, which ends with its write.
+	// Reality is empty for a patch, a scale or a delete, which ends with its write, and for the seed and verify of seatrial check.
 	Reality Reality `json:"reality,omitempty"`
 	// Recheck is set where a scenario asks for durable health, and the release became healthy.
 	Recheck *Recheck `json:"recheck,omitempty"`

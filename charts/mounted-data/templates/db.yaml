@@ -15,6 +15,9 @@ spec:
           image: seatrial.local/actor:v1
           args: [serve]
           readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}
+          {{- with .Values.secret }}
+          envFrom: [{secretRef: {name: {{ . }}}}]
+          {{- end }}
           volumeMounts:
             - name: data
               mountPath: {{ .Values.mountPath }}

@@ -55,6 +55,7 @@ func testCheck(t *testing.T, client kubernetes.Interface) {
 			"a hook and a finalizer that never end are named":    func(t *testing.T) { testEndless(t, client) },
 			"explored values are deployed":                       testExplore,
 			"--reuse-values keeps the earlier defaults":          testReuse,
+			"a failed upgrade is rolled back":                    testWayBack,
 			"images are pulled first":                            testImages,
 			"a repository's releases keep their own settings":    testGitOps,
 			"a shared namespace is left as it was":               func(t *testing.T) { testSharedNamespace(t, client) },

@@ -131,9 +131,6 @@ func (c *Client) Apply(ctx context.Context, namespace string, objects ...runtime
 		kind := body.GroupVersionKind()
 		resource, err := c.In(cmp.Or(body.GetNamespace(), namespace), kind.GroupKind(), kind.Version)
 		if err == nil {
-			err = c.borrowProvisioner(ctx, body)
-		}
-		if err == nil {
 			_, err = resource.Apply(ctx, body.GetName(), body, metav1.ApplyOptions{FieldManager: Manager, Force: true})
 		}
 		if err != nil {

@@ -39,6 +39,8 @@ func wordOf(step result.Step) string {
 	switch {
 	case step.Status == result.Linted:
 		return lintWord(step)
+	case slices.ContainsFunc(step.Misses, isFailedExec) && step.Action == result.Exec:
+		return "failed"
 	case step.Status == result.Judged && step.Action.ByEngine() && step.Claim == "":
 		return "no claim"
 	case step.Status == result.Judged && step.Claim == result.Succeeded && step.Reality == "":

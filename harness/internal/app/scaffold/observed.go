@@ -105,6 +105,9 @@ func expectation(step result.Step, stable func(timeline.Ref) bool) scenario.Expe
 	if step.Status == result.Unsupported {
 		return scenario.Expectation{Status: string(step.Status)}
 	}
+	if step.Name != "" && step.Action == result.Exec {
+		return scenario.Expectation{Status: string(step.Status)}
+	}
 	want := scenario.Expectation{Claim: string(step.Claim), Reality: string(step.Reality), Findings: []string{}}
 	// Whether a request fails is often a matter of milliseconds.
 	grave := lists.Filter(step.Findings, func(f result.Finding) bool { return f.Severity != result.Info && f.ID != upgrade.RequestsDropped })

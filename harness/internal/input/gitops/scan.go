@@ -25,8 +25,8 @@ type index struct {
 	// objects holds those of the files that may matter, and files their names in order.
 	objects map[string][]checkout.Object
 	files   []string
-	// named holds the same objects by each name that may refer to them.
-	named map[string][]checkout.Object
+	// named holds the same objects.
+	named flux.ByName
 	// broken marks the files that seem to hold definitions, and that cannot be read or have a mistake.
 	broken map[string]bool
 	// unread lists the other files that cannot be read, and that may matter.
@@ -47,7 +47,7 @@ type index struct {
 func scan(ctx context.Context, w *checkout.Workspace, path string) (*index, error) {
 	x := &index{
 		workspace: w, objects: map[string][]checkout.Object{}, broken: map[string]bool{}, complete: map[string]bool{},
-		closures: map[string][]string{}, faulty: map[string]bool{}, named: map[string][]checkout.Object{},
+		closures: map[string][]string{}, faulty: map[string]bool{}, named: flux.ByName{},
 	}
 	var charts []string
 	visit := func(file string, isFolder bool) error {
@@ -91,10 +91,8 @@ func (x *index) read(file string, isNamed bool) {
 		return
 	}
 	objects, _, err := w.Read(file)
+	x.named.Add(objects)
 	for _, o := range objects {
-		for _, name := range flux.Names(o) {
-			x.named[name] = append(x.named[name], o)
-		}
 		x.complete[o.String()] = x.complete[o.String()] || flux.Defines(o) || argocd.Defines(o)
 		x.broken[file] = x.broken[file] || isOfATool(o.Meant()) && len(schema.Check(o.Object)) > 0
 	}

@@ -28,14 +28,16 @@ type retirement struct {
 // retirements lists the releases that their engines would uninstall, and notes those that they would leave running.
 func (c *Prepared) retirements(present []*release.Release, pasts []*past) (all []retirement) {
 	for _, p := range pasts {
-		gone := maps.Clone(p.releases)
-		for _, key := range slices.Sorted(maps.Keys(gone)) {
-			if earlier := gone[key]; earlier.Problem == nil && !isHidden(earlier, present) {
-				if namespace, goes := earlier.DeletedNamespace(p.appliedNow); goes {
-					all = append(all, retirement{Release: earlier, past: p, namespace: &namespace})
-				}
+		// A definition that fails now hides those below it, and Flux prunes nothing for a build that fails.
+		seen := slices.DeleteFunc(slices.Sorted(maps.Keys(p.releases)), func(key string) bool {
+			return p.releases[key].Problem != nil || isHidden(p.releases[key], present)
+		})
+		for _, key := range seen {
+			if namespace, goes := p.releases[key].DeletedNamespace(p.appliedNow); goes {
+				all = append(all, retirement{Release: p.releases[key], past: p, namespace: &namespace})
 			}
 		}
+		gone := maps.Clone(p.releases)
 		for _, r := range present {
 			earlier := p.of(r)
 			if earlier == nil {
@@ -49,10 +51,9 @@ func (c *Prepared) retirements(present []*release.Release, pasts []*past) (all [
 				}
 			}
 		}
-		for _, key := range slices.Sorted(maps.Keys(gone)) {
+		for _, key := range seen {
 			earlier := gone[key]
-			// A definition that fails now hides those below it, and Flux prunes nothing for a build that fails.
-			if earlier.Problem != nil || isHidden(earlier, present) {
+			if earlier == nil {
 				continue
 			}
 			if reason := earlier.WhyStays(p.appliedNow); reason != "" {
@@ -68,7 +69,10 @@ func (c *Prepared) retirements(present []*release.Release, pasts []*past) (all [
 // withoutOrphans leaves out the releases that nothing applies any longer.
 func withoutOrphans(present []*release.Release, pasts []*past) []*release.Release {
 	return lists.Filter(present, func(r *release.Release) bool {
-		return !slices.ContainsFunc(pasts, func(p *past) bool { return p.of(r) != nil && r.IsOrphanOf(p.of(r)) })
+		return !slices.ContainsFunc(pasts, func(p *past) bool {
+			earlier := p.of(r)
+			return earlier != nil && r.IsOrphanOf(earlier)
+		})
 	})
 }
 

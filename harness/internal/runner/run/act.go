@@ -103,9 +103,12 @@ func (r *Run) apply(ctx context.Context, step script.Step) error {
 	// A kind whose CRD has just been applied takes a moment to be served.
 	const servedWithin = 10 * time.Second
 	for _, object := range objects {
-		err := r.Cluster.Client.Apply(ctx, r.Namespace, object.Body)
+		body, err := r.withProvisioner(ctx, object.Body)
+		if err == nil {
+			err = r.Cluster.Client.Apply(ctx, r.Namespace, body)
+		}
 		if meta.IsNoMatchError(err) {
-			err = kube.Retry(ctx, servedWithin, func(ctx context.Context) error { return r.Cluster.Client.Apply(ctx, r.Namespace, object.Body) })
+			err = kube.Retry(ctx, servedWithin, func(ctx context.Context) error { return r.Cluster.Client.Apply(ctx, r.Namespace, body) })
 		}
 		if err != nil {
 			return err

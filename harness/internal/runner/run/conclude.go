@@ -31,6 +31,9 @@ func (r *Run) Conclude(failure error) []result.Step {
 			step.Status, step.Message = result.Unsupported, taken.Outcome.Unsupported
 		default:
 			*step = judged(taken, planned.Action)
+			if planned.Seeds || planned.Verifies { // it has watched nothing
+				step.Reality, step.Findings = "", []result.Finding{}
+			}
 			step.Name, step.Engine, step.Misses, step.Recovers = planned.Title, planned.OtherEngine(r.EngineID), slices.Clone(taken.Misses), planned.Recovers
 		}
 	}

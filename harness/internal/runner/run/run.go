@@ -139,7 +139,7 @@ func (r *Run) Execute(ctx context.Context) (err error) {
 		step := Step{Skipped: r.Script.Steps[len(r.Steps)].Skipped}
 		if step.Skipped == "" {
 			if step, err = r.take(ctx, len(r.Steps)); err == nil {
-				err = r.steer(step)
+				err = r.steer(ctx, step)
 			}
 			if err != nil {
 				return err

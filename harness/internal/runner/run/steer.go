@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -9,11 +10,11 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/timeline"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 )
 
 // steer changes the rest of a script that Halts, by how its latest step went. What was to be ready before the release, and is not, is an error.
-func (r *Run) steer(step Step) error {
+func (r *Run) steer(ctx context.Context, step Step) error {
 	index, e := len(r.Steps), facts.Of(step.Evidence)
 	planned := r.Script.Steps[index]
 	if !r.Script.Halts || step.Outcome.Unsupported != "" || e.Action == result.Test || planned.Earlier {
@@ -25,9 +26,10 @@ func (r *Run) steer(step Step) error {
 	case len(step.Misses) > 0 && planned.Seeds:
 		r.skipAfter(index, "the data was not there before the upgrade", func(s script.Step) bool { return s.Verifies })
 	case step.wentWrong():
-		wayBack := r.wayBack(index, step)
+		wayBack, err := r.wayBack(ctx, index, step.Evidence)
 		r.skipAfter(index, fmt.Sprintf("the %s did not go well", planned.Action), func(script.Step) bool { return true })
 		r.resume(index, wayBack)
+		return err
 	}
 	return nil
 }
@@ -46,23 +48,27 @@ func (r *Run) skipAfter(index int, reason string, which func(script.Step) bool) 
 }
 
 // wayBack gives the steps by which the engine's user would undo an upgrade that went wrong, and then look at the data.
-func (r *Run) wayBack(index int, failed Step) (steps []script.Step) {
-	upgrade, e := r.Script.Steps[index], failed.Evidence
-	wrote := slices.ContainsFunc(e.Events, func(event timeline.Event) bool { return event.Verb != timeline.Claimed })
-	if e.Action != result.Upgrade || e.TakesOver() || !wrote || slices.ContainsFunc(r.Steps, Step.wentWrong) {
-		return nil
+func (r *Run) wayBack(ctx context.Context, index int, e facts.Evidence) (steps []script.Step, err error) {
+	upgrade := r.Script.Steps[index]
+	if e.Action != result.Upgrade || e.TakesOver() || slices.ContainsFunc(r.Steps, Step.wentWrong) {
+		return nil, nil
 	}
-	if !e.Undone {
+	undone := e.Undone || e.Refused() && registry.IsAtomic(r.holder)
+	// If Helm refused the upgrade before it stored a revision, a rollback would go back too far.
+	if latest, err := r.latestRevision(ctx); err != nil || e.Refused() && !undone && latest.Status == "deployed" {
+		return nil, err
+	}
+	if !undone {
 		rollback := r.Script.Since(index)[0]
 		rollback.Action, rollback.Engine, rollback.Revision = result.Rollback, upgrade.Engine, upgrade.Revision+1
 		rollback.Earlier, rollback.During, rollback.Recovers = false, nil, true
 		if r.engine(r.holder).Traits().WaitsOut && e.Claim == result.Stuck && e.StuckBy != result.Timeout {
 			rollback.Skipped = r.holder.String() + " would first wait out the upgrade's time-out: give --patient to test its way back"
-			return []script.Step{rollback}
+			return []script.Step{rollback}, nil
 		}
 		steps = append(steps, rollback)
 	}
-	return append(steps, r.Script.Verifications(index)...)
+	return append(steps, r.Script.Verifications(index)...), nil
 }
 
 // resume has the run take more steps. They go in the places of the script's own rollback and of what verifies it, or else at the end.

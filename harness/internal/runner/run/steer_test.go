@@ -3,6 +3,7 @@ package run_test
 import (
 	"context"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
@@ -39,8 +40,11 @@ func TestAFailedUpgradeIsRolledBack(t *testing.T) {
 			"{install: {}}, " + brokenUpgrade, func(f *fixture) { f.engine.Scripts[result.Rollback] = fails },
 			[]types.GomegaMatcher{goWell(), stuck, recovering(HaveField("Claim", result.Failed))},
 		},
-		"not if it wrote nothing": {
-			"{install: {}}, {upgrade: {}}", func(f *fixture) { f.engine.Scripts[result.Upgrade] = fails },
+		"not if Helm stored no revision for it": {
+			"{install: {}}, {upgrade: {}}", func(f *fixture) {
+				f.engine.Scripts[result.Upgrade] = fails
+				f.putAfter(time.Second, `{apiVersion: v1, kind: Secret, metadata: {name: v1, labels: {owner: helm, name: app, version: "1", status: deployed}}}`)
+			},
 			[]types.GomegaMatcher{goWell(), HaveField("Claim", result.Failed)},
 		},
 		"not if the engine has done so": {

@@ -92,6 +92,8 @@ func (s *stepRunner) carryOut(ctx context.Context) (outcome engine.Outcome, err 
 	switch action := s.step.Action; {
 	case action.IsEdit():
 		return outcome, s.edit(ctx)
+	case s.step.Seeds || s.step.Verifies:
+		return outcome, s.act(ctx) // the step before it has confirmed the release's health
 	case action == result.Interrupt:
 		outcome, err = s.interrupt(ctx)
 	case s.evidence.TakesOver() && s.evidence.HandOver.Installs:

@@ -33,6 +33,7 @@ var measures = []measure{
 	{"cold", false, coldE2E},
 	{"stuck", true, stuck},
 	{"sound", true, sound},
+	{"upgrade", true, upgrade},
 	{"share", true, share},
 	{"size", true, size},
 }

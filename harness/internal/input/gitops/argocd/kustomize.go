@@ -59,11 +59,15 @@ func (r *resolver) inflatedCharts(s diskSource, files []string) (releases []*rel
 			continue
 		}
 		kustomization := r.readKustomization(file)
+		if len(kustomization.HelmCharts) == 0 {
+			continue
+		}
+		edits, err := r.editsOver(s, file, files)
 		for _, entry := range kustomization.HelmCharts {
 			found := &release.Release{Tool: release.ArgoCD, Definition: app.definition, Part: cmp.Or(entry.ReleaseName, entry.Name)}
 			found.Definition.Trail = append(slices.Clone(app.definition.Trail), file)
 			found.Problem = r.inflated(s, kustomization, entry, filepath.Dir(file), found)
-			if edits, err := r.editsOver(s, file, files); len(edits) > 0 || err != nil {
+			if len(edits) > 0 || err != nil {
 				found.Problem = cmp.Or(found.Problem, err)
 				found.Settings.Kustomizations, _ = json.Marshal(edits) // they are plain data
 			}

@@ -56,7 +56,7 @@ type build struct {
 	times          int
 	current        bool
 	objects        []checkout.Object
-	byName         map[string][]checkout.Object
+	byName         ByName
 	problem        error
 }
 
@@ -74,7 +74,7 @@ func Defines(o checkout.Object) bool {
 // Resolve follows the Kustomizations among the objects. It gives the releases, and every object that would be applied.
 func Resolve(ctx context.Context, w *checkout.Workspace, given []checkout.Object, options Options) (releases []*release.Release, applied []checkout.Object) {
 	c := &cluster{Options: options, workspace: w, given: given, folders: map[string]string{}}
-	c.givenByName, c.buildsByName, c.holders = byName(given), map[string][]*build{}, map[string][]*build{}
+	c.givenByName, c.buildsByName, c.holders = ByName{}.Add(given), map[string][]*build{}, map[string][]*build{}
 	c.learn(given, nil)
 	for next := c.next(); next != nil && ctx.Err() == nil; next = c.next() {
 		next.current = true
@@ -83,14 +83,15 @@ func Resolve(ctx context.Context, w *checkout.Workspace, given []checkout.Object
 			c.store(next, nil)
 			continue
 		}
+		var objects []checkout.Object
 		if isResourceSet(next.definition) {
-			next.objects, next.problem = c.expand(next.definition)
+			objects, next.problem = c.expand(next.definition)
 		} else {
-			next.objects, next.problem = c.apply(ctx, next.definition)
+			objects, next.problem = c.apply(ctx, next.definition)
 		}
-		next.definition.Own(next.objects)
-		c.store(next, next.objects)
-		c.learn(next.objects, next)
+		next.definition.Own(objects)
+		c.store(next, objects)
+		c.learn(objects, next)
 	}
 	applied = c.applied()
 	for _, b := range c.builds {

@@ -39,8 +39,8 @@ func (r reference) matches(o checkout.Object) bool {
 	return r.means(o)
 }
 
-// Names lists those by which a reference may match an object.
-func Names(o checkout.Object) []string {
+// namesOf lists those by which a reference may match an object.
+func namesOf(o checkout.Object) []string {
 	_, made := o.Makes()
 	names := []string{o.GetName(), made}
 	if o.Is(schema.GeneratorGroup, "ArtifactGenerator") {
@@ -51,10 +51,13 @@ func Names(o checkout.Object) []string {
 }
 
 // byName keeps the order of the objects.
-func byName(objects []checkout.Object) map[string][]checkout.Object {
-	index := map[string][]checkout.Object{}
+// ByName holds objects by each name that may refer to them.
+type ByName map[string][]checkout.Object
+
+// Add puts objects in, after those that are there, and gives the index back.
+func (index ByName) Add(objects []checkout.Object) ByName {
 	for _, o := range objects {
-		for _, name := range Names(o) {
+		for _, name := range namesOf(o) {
 			index[name] = append(index[name], o)
 		}
 	}
@@ -63,7 +66,7 @@ func byName(objects []checkout.Object) map[string][]checkout.Object {
 
 // store gives a build its objects.
 func (c *cluster) store(b *build, objects []checkout.Object) {
-	b.objects, b.byName = objects, byName(objects)
+	b.objects, b.byName = objects, ByName{}.Add(objects)
 	for name := range b.byName {
 		if at, isKnown := slices.BinarySearchFunc(c.holders[name], b, func(a, b *build) int { return a.place - b.place }); !isKnown {
 			c.holders[name] = slices.Insert(c.holders[name], at, b)
