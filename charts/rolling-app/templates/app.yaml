@@ -16,11 +16,12 @@ spec:
           image: seatrial.local/actor:v1
           args: [serve, "--listen=:{{ .Values.port }}", --listen-after={{ .Values.startUp }}]
           ports: [{name: http, containerPort: {{ .Values.port }}}]
+          resources: {requests: {cpu: 10m}}
           {{- if .Values.probe }}
           readinessProbe: {httpGet: {path: /ready, port: http}, periodSeconds: 1, timeoutSeconds: 10}
           {{- end }}
           {{- if .Values.preStop }}
-          lifecycle: {preStop: {sleep: {seconds: 5}}}
+          lifecycle: {preStop: {sleep: {seconds: 15}}}
           {{- end }}
 ---
 apiVersion: v1
@@ -28,6 +29,7 @@ kind: Service
 metadata:
   name: web
 spec:
+  publishNotReadyAddresses: {{ .Values.publishUnready }}
   selector:
     app: web
     {{- if .Values.selectBuild }}

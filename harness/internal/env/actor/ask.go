@@ -18,8 +18,11 @@ import (
 const (
 	// AskEvery is the time between two requests to one target.
 	AskEvery = 100 * time.Millisecond
-	// AnswerLimit is long enough that a busy machine fails no request.
-	AnswerLimit = 5 * time.Second
+	// The kernel takes a connection at once. A pod that a busy node starves may need long to answer, which is no fault of the chart.
+	connectLimit = 5 * time.Second
+	answerLimit  = 30 * time.Second
+	// mostPending keeps requests from piling up on a pod that is slow.
+	mostPending = 60
 )
 
 // Target is a port to ask. A later one with the same ID takes its place.
@@ -71,7 +74,7 @@ func askAll(ctx context.Context, in io.Reader, out io.Writer) error {
 		a.targets[target.ID] = target
 		a.mu.Unlock()
 		if !known {
-			pending := make(chan chan Answer, 2*AnswerLimit/AskEvery)
+			pending := make(chan chan Answer, mostPending)
 			all.Go(func() { a.send(ctx, target.ID, pending) })
 			all.Go(func() { a.tell(ctx, pending) })
 		}
@@ -107,10 +110,11 @@ func request(ctx context.Context, target Target) (failure string) {
 	if target.Address == "" {
 		return "no such Service"
 	}
-	ctx, cancel := context.WithTimeout(ctx, AnswerLimit)
+	ctx, cancel := context.WithTimeout(ctx, answerLimit)
 	defer cancel()
+	dialer := &net.Dialer{Timeout: connectLimit}
 	if target.Scheme == "" {
-		conn, err := new(net.Dialer).DialContext(ctx, "tcp", target.Address)
+		conn, err := dialer.DialContext(ctx, "tcp", target.Address)
 		if err == nil {
 			_ = conn.Close() // it was answered
 		}
@@ -122,7 +126,7 @@ func request(ctx context.Context, target Target) (failure string) {
 	}
 	get.Header.Set("User-Agent", "seatrial")
 	// As the kubelet's probes do, it trusts any certificate: the question is only whether the pod answers.
-	transport := &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
+	transport := &http.Transport{DialContext: dialer.DialContext, DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
 	response, err := transport.RoundTrip(get)
 	if err != nil {
 		return failureOf(err)

@@ -120,6 +120,9 @@ func blameContainer(e facts.Step, f rules.Finding, end facts.Endpoint, r result.
 	sleep := facts.PreStopSleep(e.Changes().Of(ref).Old, container.Name)
 	lingers, asPodsEnd := sleep > endpointLag, e.FailsAsPodsEnd(r, ref)
 	switch {
+	case end.Service.PublishesUnready:
+		return f.At(r.Service, "spec.publishNotReadyAddresses").Say("It has publishNotReadyAddresses, so it sends requests to pods that are starting or stopping.").
+			WithFix("remove publishNotReadyAddresses. If the pods need it to find each other, give them a headless Service for that.")
 	case end.IsUnprobed():
 		f = f.At(ref, container.Path).Say("%s has no readiness probe, so a new pod gets requests before its program listens.", facts.At(end.Workload))
 		if !lingers {
