@@ -28,7 +28,25 @@ func Findings(e facts.Step) []result.Finding {
 }
 
 func observed(e facts.Step) []rules.Finding {
-	return slices.Concat(causes(e), runRules(e, verdictRules()))
+	return withExcerpts(e, slices.Concat(causes(e), runRules(e, verdictRules())))
+}
+
+// withExcerpts shortens each log that a finding cites to the lines that matter. The timeline has the whole.
+func withExcerpts(e facts.Step, all []rules.Finding) []rules.Finding {
+	logs := map[string]timeline.Event{}
+	for _, event := range facts.Having(e.History(), timeline.Logged) {
+		logs[event.String()] = event
+	}
+	for i := range all {
+		all[i].Evidence = slices.Clone(all[i].Evidence)
+		for at, quoted := range all[i].Evidence {
+			if event, isLog := logs[quoted]; isLog {
+				event.Message = facts.Excerpt(event.Message)
+				all[i].Evidence[at] = event.String()
+			}
+		}
+	}
+	return all
 }
 
 func gravestFirst(all []rules.Finding) []result.Finding {

@@ -19,7 +19,8 @@ func Reality(e facts.Step) result.Reality {
 	switch {
 	case well && e.Settled(), e.HealthyAt > 0:
 		return result.Healthy
-	case slices.ContainsFunc(problems, func(a facts.HealthProblem) bool { return a.Final }):
+	// What a failed Job needed is watched on: if that comes up, the cause is a race.
+	case slices.ContainsFunc(problems, func(a facts.HealthProblem) bool { return a.Final }) && !e.AwaitsRace():
 		return result.Unhealthy
 	case e.Claim == result.Stuck && (!well || e.Now-e.Claimed > 2*facts.Settle):
 		return result.Unhealthy // its time has run out already

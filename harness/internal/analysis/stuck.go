@@ -64,7 +64,7 @@ func EndedEarly(e facts.Step) bool {
 func LikelyCause(e facts.Step) string {
 	const idle = 10
 	found := blockers(e, idle)
-	if len(found) == 0 {
+	if len(found) == 0 || e.AwaitsRace() { // the wait is what tells a race from a faulty probe
 		return ""
 	}
 	return fmt.Sprintf("%s for %s. %s", found[0].ID, rules.Few(found[0].Objects), rulesByID()[found[0].ID].Cause)

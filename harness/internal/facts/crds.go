@@ -27,9 +27,31 @@ func (e Step) CRDs() manifest.Manifest {
 func (p Prediction) Untouched(crds manifest.Manifest) manifest.Manifest {
 	written := map[string]bool{}
 	for _, crd := range p.Manifest.CRDs() {
-		written[crd.Body.GetName()] = p.Deploys() && p.sends(crd) && (!crd.FromCRDs || p.overwritesCRDs())
+		written[crd.Body.GetName()] = p.Deploys() && (p.sends(crd) && (!crd.FromCRDs || p.overwritesCRDs()) || p.HookApplies(crd))
 	}
 	return lists.Filter(crds, func(crd manifest.Object) bool { return !written[crd.Body.GetName()] })
+}
+
+var speaksOfCRDs = lazily(`(?i)crd|customresourcedefinition`)
+
+// HookApplies reports whether a hook of this step writes a CRD of crds/: a copy of it, or a program that is about CRDs and may change that one.
+func (e Step) HookApplies(crd manifest.Object) bool {
+	request := Request{Verbs: []string{"patch", "update"}, Resources: []string{"customresourcedefinitions.apiextensions.k8s.io"}, Name: crd.Ref.Name()}
+	return crd.FromCRDs && slices.ContainsFunc(once(e, "hooks about CRDs", e.hooksAboutCRDs), func(hook manifest.Object) bool {
+		return hook.Ref == crd.Ref || e.Grants().Allow(hook, request)
+	})
+}
+
+// hooksAboutCRDs leaves out a program that makes certificates, which changes only a CRD's CA.
+func (e Step) hooksAboutCRDs() manifest.Manifest {
+	return e.Where(func(hook manifest.Object) bool {
+		if !e.Order.IsHook(hook) || e.Order.Phase(hook, e.Action) == lifecycle.Never {
+			return false
+		}
+		return IsCRD(hook.Ref) || slices.ContainsFunc(e.Programs(hook), func(p *Program) bool {
+			return !p.MakesCertificates() && speaksOfCRDs().MatchString(hook.Ref.Name()+" "+p.Name+" "+p.Image+" "+p.command)
+		})
+	})
 }
 
 // overwritesCRDs reports whether a CRD of crds/ takes the place of one that the cluster has.

@@ -52,6 +52,20 @@ func RequestOf(o manifest.Object, name corev1.ResourceName) int64 {
 	return int64(ReplicasOf(o)) * request.MilliValue()
 }
 
+// LargestRequestField is the path at which a container of the object asks for the most of a resource. It is empty if none asks for any.
+func LargestRequestField(o manifest.Object, name corev1.ResourceName) (field string) {
+	var largest int64
+	for _, container := range o.Containers() {
+		if request := DefaultedRequests(container.Container)[name]; request.MilliValue() > largest {
+			largest, field = request.MilliValue(), container.Field("resources.limits."+string(name))
+			if _, isWritten := container.Resources.Requests[name]; isWritten {
+				field = container.Field("resources.requests." + string(name))
+			}
+		}
+	}
+	return field
+}
+
 // DefaultedRequests gives a container's requests as the API server stores them: each defaults to its limit.
 func DefaultedRequests(container corev1.Container) corev1.ResourceList {
 	requests := corev1.ResourceList{}

@@ -40,7 +40,7 @@ type Dial struct {
 	// Service is the one that it leads to. It is nil if there is none. OfPod marks the address of one pod behind it.
 	Service *Service
 	OfPod   bool
-	// Field is the path at which the container is given it. Only Services sets Source, which says in words where it is written.
+	// Field is the path at which the container is given it. Dials leaves out Source, which says in words where it is written.
 	Source, Field string
 	// InCommand marks one that the container is likely to use as it starts, and ByClient one that a well-known client does use.
 	InCommand, ByClient bool
@@ -97,6 +97,24 @@ func (p *Program) readDials() (dials []Dial) {
 	for _, variable := range slices.SortedFunc(slices.Values(p.environment), byName) {
 		for _, address := range p.addressesOfVariable(variable) {
 			add(Dial{Address: address, Field: variable.field})
+		}
+	}
+	return dials
+}
+
+// FileDials lists the addresses in the files of ConfigMaps that the container mounts, but for scripts that Dials has read.
+func (p *Program) FileDials() (dials []Dial) {
+	scripts := p.mountedScripts()
+	for _, file := range p.files("ConfigMap") {
+		if slices.Contains(scripts, file) {
+			continue
+		}
+		for _, address := range addressesOfFile(file) {
+			if !p.aliases(address.Host) {
+				dial := Dial{Address: address, Source: file.source, Field: file.field}
+				dial.Service, dial.OfPod = p.step.Backends().resolve(address.Host, p.Namespace)
+				dials = append(dials, dial)
+			}
 		}
 	}
 	return dials
@@ -162,11 +180,8 @@ func (p *Program) mentioned() []Address {
 	for _, variable := range p.environment {
 		found = append(found, p.addressesOfVariable(variable)...)
 	}
-	scripts := p.mountedScripts()
-	for _, file := range p.files("ConfigMap") {
-		if !slices.Contains(scripts, file) {
-			found = append(found, addressesOfFile(file)...)
-		}
+	for _, dial := range p.FileDials() {
+		found = append(found, dial.Address)
 	}
 	backends, told := p.step.LiveBackends(), map[*Service]bool{}
 	for _, address := range found {

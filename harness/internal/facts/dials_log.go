@@ -75,7 +75,7 @@ var (
 			`host lookup failed|name or service not known|name does not resolve|failure in name resolution`,
 			`no address associated with hostname`),
 		VirtualHostRefused: anyOf(`NOT_ALLOWED|no access to this vhost`),
-		LoginRefused:       anyOf(`ACCESS_REFUSED|WRONGPASS|NOAUTH|(?i:authentication failed|access denied for user)`),
+		LoginRefused:       anyOf(`ACCESS_REFUSED|WRONGPASS|NOAUTH|(?i:authentication failed|access denied for user|no password supplied)`),
 		ConnectionTimedOut: anyOf(`(?i)timed out|ETIMEDOUT|i/o timeout|timeout (?:expired|exceeded|was reached)`,
 			`Connect\w*Timeout(?:Error|Exception)`),
 		ConnectionRefused: anyOf(`(?i)connection (?:to \S+ )?refused|ECONNREFUSED|connect call failed`),

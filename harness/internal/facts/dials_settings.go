@@ -97,9 +97,9 @@ func (p *Program) valueOf(variable corev1.EnvVar, earlier variables) setting {
 	switch from := variable.ValueFrom; {
 	case from == nil:
 		// An entrypoint commonly expands what the kubelet does not.
-		return setting{source: "its variable " + variable.Name, value: earlier.expand(variable.Value)}
+		return setting{source: variableSource + variable.Name, value: earlier.expand(variable.Value)}
 	case from.FieldRef != nil && from.FieldRef.FieldPath == "metadata.namespace":
-		return setting{source: "its variable " + variable.Name, value: p.Namespace}
+		return setting{source: variableSource + variable.Name, value: p.Namespace}
 	case from.ConfigMapKeyRef != nil:
 		entries = p.entries("ConfigMap", from.ConfigMapKeyRef.Name, from.ConfigMapKeyRef.Key)
 	case from.SecretKeyRef != nil:
@@ -139,7 +139,10 @@ func (p *Program) settings() []setting {
 	return slices.Concat([]setting{command}, p.environment, p.files("ConfigMap"), p.files("Secret"))
 }
 
-const commandSource = "its command"
+const (
+	commandSource  = "its command"
+	variableSource = "its variable "
+)
 
 var (
 	hostVariable = regexp.MustCompile(`(?i)^(.*?)(?:HOST|HOSTNAME|ADDR|ADDRESS|SERVER|SERVICE|ENDPOINT)$`)

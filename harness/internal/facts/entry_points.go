@@ -39,10 +39,10 @@ func Entrances(o manifest.Object) (ways []string) {
 
 // ClosedEntrances lists those that an entry point has before the step, and that clients find nowhere after it.
 // A host may move to another object. A Service's port cannot, since clients dial it by the Service's name.
-func (p Prediction) ClosedEntrances(c *Change) []string {
+func (e Step) ClosedEntrances(c *Change) []string {
 	open := Entrances(c.New)
 	if c.Ref.Kind() != "Service" {
-		for _, other := range p.Where(func(o manifest.Object) bool { return IsEntryPoint(o.Ref) && o.Ref.Kind() != "Service" }) {
+		for _, other := range e.Where(func(o manifest.Object) bool { return IsEntryPoint(o.Ref) && o.Ref.Kind() != "Service" }) {
 			open = append(open, Entrances(other)...)
 		}
 	}

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"encoding/base64"
+	"encoding/pem"
 	"slices"
 	"strings"
 
@@ -31,6 +32,19 @@ func HasOnlyBcryptHashes(secret manifest.Object, paths []string) bool {
 		value, err := base64.StdEncoding.DecodeString(secret.Fields[path])
 		return err != nil || !bcryptHash().Match(value)
 	})
+}
+
+// HasOnlyCertificates reports whether some paths of a Secret hold a certificate, and nothing but certificates and private keys.
+func HasOnlyCertificates(secret manifest.Object, paths []string) (hasCertificate bool) {
+	for _, path := range paths {
+		value, _ := base64.StdEncoding.DecodeString(secret.Fields[path]) // what does not decode is no PEM
+		block, _ := pem.Decode(value)
+		if block == nil {
+			return false
+		}
+		hasCertificate = hasCertificate || block.Type == "CERTIFICATE"
+	}
+	return hasCertificate
 }
 
 // HasChecksum holds if a label, an annotation or a variable of the pod template looks like a hash or a revision.

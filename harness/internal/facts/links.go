@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -64,18 +65,35 @@ func (e Step) missedBy(from manifest.Object, link manifest.Link) (meant manifest
 	if target, exists := lists.First(namesakes, isThere); exists {
 		return target, OtherPort, link.Port != "" && !hasPort(target, link.Port)
 	}
+	if e.isProvided(from, link) {
+		return manifest.Object{}, NotRendered, false
+	}
+	// An alias has the name of the Service that it stands for, in another namespace.
 	if len(namesakes) > 0 {
-		return namesakes[0], OtherNamespace, !e.isNamed(namesakes[0])
+		return namesakes[0], OtherNamespace, !e.isNamed(namesakes[0]) && namesakes[0].Body != from.Body
 	}
 	for _, kind := range lookAlikeKinds[link.Kind] {
 		if other, exists := lists.First(e.named(kind, link.Name), isThere); exists && !e.isNamed(other) {
 			return other, OtherKind, true
 		}
 	}
-	if meant, found = e.Meant(link.Kind, namespace, link.Name); found {
+	meant, found = e.Mistyped(link.Kind, namespace, link.Name)
+	// A Secret that the user supplies is often named after the release, with a word such as tls.
+	if !found && (!link.Foreign || link.Kind != "Secret") {
+		meant, found = e.Meant(link.Kind, namespace, link.Name)
+	}
+	if found && meant.Body != from.Body {
 		return meant, OtherName, true
 	}
-	return manifest.Object{}, NotRendered, link.Name == from.Ref.Name() && slices.Contains(ownKinds, link.Kind) && !e.Backends().operated
+	isOwn := !link.Foreign && link.Name == from.Ref.Name() && slices.Contains(ownKinds, link.Kind)
+	return manifest.Object{}, NotRendered, isOwn && !e.Backends().operated
+}
+
+// isProvided holds if the target of a link is not rendered, and comes to exist all the same.
+func (e Step) isProvided(from manifest.Object, link manifest.Link) bool {
+	target := timeline.NewRef(link.Kind, link.Name)
+	isTarget := func(live state.Object) bool { return manifest.Short(live.Ref) == target && len(e.Forms(live.Ref)) == 0 }
+	return target == "ServiceAccount/default" || slices.ContainsFunc(e.Live, isTarget) || len(e.makersFor(from, target)) > 0
 }
 
 // ownKinds has those that a user hardly supplies under a name that the chart builds.
@@ -103,13 +121,15 @@ func (e Step) UnboundRoles() manifest.Manifest {
 
 // lookAlikeKinds gives the kinds among which a chart commonly lets a value choose.
 var lookAlikeKinds = map[string][]string{
-	"Deployment":    {"StatefulSet", "DaemonSet"},
-	"StatefulSet":   {"Deployment", "DaemonSet"},
-	"DaemonSet":     {"Deployment", "StatefulSet"},
-	"Role":          {"ClusterRole"},
-	"ClusterRole":   {"Role"},
-	"Issuer":        {"ClusterIssuer"},
-	"ClusterIssuer": {"Issuer"},
+	"Deployment":         {"StatefulSet", "DaemonSet"},
+	"StatefulSet":        {"Deployment", "DaemonSet"},
+	"DaemonSet":          {"Deployment", "StatefulSet"},
+	"Role":               {"ClusterRole"},
+	"ClusterRole":        {"Role"},
+	"Issuer":             {"ClusterIssuer"},
+	"ClusterIssuer":      {"Issuer"},
+	"SecretStore":        {"ClusterSecretStore"},
+	"ClusterSecretStore": {"SecretStore"},
 }
 
 func hasPort(service manifest.Object, port string) bool {
@@ -155,7 +175,8 @@ func (e Step) isNamed(o manifest.Object) bool {
 	named := once(e, "named", func() map[target]bool {
 		named := map[target]bool{}
 		for _, from := range e.Manifest {
-			for _, link := range from.Links() {
+			// A Service that stands behind a host name, as that of a StatefulSet does, may be meant by a route too.
+			for _, link := range lists.Filter(from.Links(), func(l manifest.Link) bool { return !l.Foreign || l.Kind != "Service" }) {
 				named[target{timeline.NewRef(link.Kind, link.Name), cmp.Or(link.Namespace, e.NamespaceOf(from))}] = true
 			}
 			// An account that pods run as is the very one that a binding should name.
@@ -178,6 +199,29 @@ func (e Step) Meant(kind, namespace, name string) (manifest.Object, bool) {
 	return lists.First(e.ofKind(kind), func(other manifest.Object) bool {
 		return mayBeSame(e.NamespaceOf(other), namespace) && oneAffixApart(other.Ref.Name(), name) && !e.isNamed(other)
 	})
+}
+
+// Mistyped finds the object whose name is one slip of the finger away. That is meant, whatever else leads to it.
+func (e Step) Mistyped(kind, namespace, name string) (manifest.Object, bool) {
+	other, near := e.Misspelled(kind, namespace, name)
+	return other, near && oneSlipApart(other.Ref.Name(), name)
+}
+
+// oneSlipApart holds for a letter more, another letter, or two that are swapped. Words of a letter or two tell a series apart, as in zone-a.
+func oneSlipApart(a, b string) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	at := 0
+	for at < len(a) && a[at] == b[at] {
+		at++
+	}
+	if len(a) < len(b) {
+		return a[at:] == b[at+1:]
+	}
+	word, _, _ := strings.Cut(a[strings.LastIndexByte(a[:at], '-')+1:], "-")
+	isSwap := at+1 < len(a) && a[at] == b[at+1] && a[at+1] == b[at] && a[at+2:] == b[at+2:]
+	return at < len(a) && len(word) > 2 && (isSwap || a[at+1:] == b[at+1:])
 }
 
 // LongerService finds a Service whose name is a host's with more words. A host of one word may well be the user's to supply.

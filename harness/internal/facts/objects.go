@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -90,14 +91,15 @@ func (e Step) Find(kind, namespace, name string) (manifest.Object, bool) {
 }
 
 // Misspelled finds the object whose name is one or two letters off. Names that differ only in digits are of a series, and do not count.
+// With no namespace it looks in all.
 func (e Step) Misspelled(kind, namespace, name string) (manifest.Object, bool) {
 	type kindIn struct{ kind, namespace string }
 	names := once(e, "names by kind", func() map[kindIn][]string {
 		sorted := map[kindIn][]string{}
-		for ref, objects := range e.namesakes() {
-			for _, object := range objects {
-				at := kindIn{ref.Kind(), e.NamespaceOf(*object)}
-				sorted[at] = append(sorted[at], ref.Name())
+		for _, object := range slices.Concat(e.Manifest, e.Supplied) {
+			for _, namespace := range lists.Unique([]string{e.NamespaceOf(object), ""}) {
+				at := kindIn{object.Ref.Kind(), namespace}
+				sorted[at] = append(sorted[at], object.Ref.Name())
 			}
 		}
 		for _, names := range sorted {
@@ -112,7 +114,7 @@ func (e Step) Misspelled(kind, namespace, name string) (manifest.Object, bool) {
 	if edits == 0 || edits > min(2, len(name)/3) || withoutDigits(nearest) == withoutDigits(name) {
 		return manifest.Object{}, false
 	}
-	return e.Find(kind, namespace, nearest)
+	return lists.First(e.named(kind, nearest), func(o manifest.Object) bool { return mayBeSame(e.NamespaceOf(o), namespace) })
 }
 
 func withoutDigits(name string) string {

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
@@ -34,6 +37,8 @@ type Symptom struct {
 	PullFailed   bool
 	BacksOff     bool
 	OutOfMemory  bool
+	// PastDeadline marks a Job or a pod that was ended for its activeDeadlineSeconds.
+	PastDeadline bool
 	// UncountedPods marks a PodDisruptionBudget whose expected number of pods cannot be computed.
 	UncountedPods bool
 	// NodeFault marks a container that an overloaded node failed to start.
@@ -65,6 +70,10 @@ type Unschedulable struct {
 	// WantsMoreNodes marks a pod that another node like the present ones could take, and WantsOtherNodes one that a different node could.
 	WantsMoreNodes, WantsOtherNodes bool
 	KeptApartBy                     Separator
+	// Insufficient lists the resources of which some node has too little left.
+	Insufficient []corev1.ResourceName
+	// Unselected marks a pod whose node selector or affinity some node does not meet.
+	Unselected bool
 }
 
 // Separator is what forbids two pods to share a node. It is worded to stand in a sentence.
@@ -181,8 +190,9 @@ var (
 var (
 	saysMoreNodes = regexp.MustCompile(`pods? anti-affinity rules|topology spread constraints(,|\.|$)|` +
 		`have free ports|Insufficient (cpu|memory)|Too many pods`)
-	saysOtherNodes = regexp.MustCompile(`node affinity/selector|missing required label|Insufficient `)
-	saysKeptApart  = regexp.MustCompile(`anti-affinity|have free ports`)
+	saysOtherNodes   = regexp.MustCompile(`node affinity/selector|missing required label|Insufficient `)
+	saysInsufficient = regexp.MustCompile(`Insufficient ([\w./-]*\w)`)
+	saysKeptApart    = regexp.MustCompile(`anti-affinity|have free ports`)
 )
 
 // saysAbsentCommand holds the words of runc and of crun.
@@ -196,6 +206,7 @@ func symptomOf(event timeline.Event) Symptom {
 	s.PullFailed = event.Verb == timeline.Waiting && waiting.CannotPull()
 	s.NodeFault = event.Verb != timeline.Warned && saysNodeIsFailing.MatchString(event.Message)
 	s.FailedCreate = event.Reason == "FailedCreate"
+	s.PastDeadline = event.Reason == batchv1.JobReasonDeadlineExceeded // the kubelet gives a pod the same reason
 	s.UncountedPods = event.Reason == "CalculateExpectedPodCountFailed"
 	switch {
 	case event.Verb == timeline.Failed:
@@ -235,7 +246,12 @@ func probeFailureIn(message string) *ProbeFailure {
 
 func unschedulableIn(message string) *Unschedulable {
 	separators := map[string]Separator{"anti-affinity": ByAntiAffinity, "have free ports": ByHostPort}
+	insufficient := lists.Map(saysInsufficient.FindAllStringSubmatch(message, -1), func(match []string) corev1.ResourceName {
+		return corev1.ResourceName(match[1])
+	})
 	return &Unschedulable{
+		Insufficient:    lists.Unique(insufficient),
+		Unselected:      strings.Contains(message, "node affinity/selector"),
 		WantsMoreNodes:  saysMoreNodes.MatchString(message),
 		WantsOtherNodes: saysOtherNodes.MatchString(message),
 		KeptApartBy:     separators[saysKeptApart.FindString(message)],

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -23,7 +24,9 @@ func TestWhatAnEventSays(t *testing.T) {
 		{waiting, "CreateContainerError", "no space left on device", Symptom{NodeFault: true}},
 		{warned, "Unhealthy", "Startup probe failed: connection refused", Symptom{Probe: &ProbeFailure{Kind: StartupProbe, Refused: true}}},
 		{warned, "Unhealthy", `Liveness probe errored: secret "a" not found`, Symptom{Probe: &ProbeFailure{WrongRequest: true}}},
-		{warned, "FailedScheduling", "1 Insufficient example.com/gpu.", Symptom{Unschedulable: &Unschedulable{WantsOtherNodes: true}}},
+		{warned, "FailedScheduling", "1 Insufficient example.com/gpu.", Symptom{Unschedulable: &Unschedulable{
+			WantsOtherNodes: true, Insufficient: []corev1.ResourceName{"example.com/gpu"},
+		}}},
 		{failed, "OOMKilled, exit status 137", "", Symptom{OutOfMemory: true}},
 		{failed, "Error, exit status 1", `secret "a" not found; OOM-killed`, Symptom{}},
 	} {

@@ -147,7 +147,9 @@ func (e Step) PodsFailingProbes() state.Snapshot {
 	})
 	failing := lists.Filter(slices.Concat(e.UnreadyPods(), killed), func(pod state.Object) bool {
 		_, crashes := e.Crashed(pod)
-		return !crashes && len(e.ProbeSymptoms(pod.Ref)) > 0
+		failures := e.ProbeSymptoms(pod.Ref)
+		isWrong := slices.ContainsFunc(failures, func(s Symptom) bool { return s.Probe.WrongRequest })
+		return !crashes && len(failures) > 0 && (isWrong || !e.WasCutShort(pod))
 	})
 	return lists.UniqueBy(failing, state.Object.Subject)
 }

@@ -3,10 +3,11 @@ package manifest
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
-// Link is a place at which an object names another, outside a pod's spec.
+// Link is a place at which an object names another that no pod waits for. Those are References.
 type Link struct {
 	// Namespace is empty for that of the object itself.
 	Kind, Namespace, Name string
@@ -14,44 +15,8 @@ type Link struct {
 	Field string
 	// Port is the number or the name of a Service's port, and PortField its path. Both are empty if the link has none.
 	Port, PortField string
-}
-
-// linkSite is a mapping that names an object. In its path, * stands for each item of a list.
-type linkSite struct {
-	path string
-	// kind holds unless the mapping gives its own.
-	kind string
-	// ports are the paths within the mapping at which a port may be.
-	ports []string
-}
-
-var (
-	ingressPorts = []string{"port.number", "port.name"}
-	plainPort    = []string{"port"}
-	roleSites    = []linkSite{{path: "subjects.*"}, {path: "roleRef"}}
-	webhookSites = []linkSite{{"webhooks.*.clientConfig.service", "Service", plainPort}}
-	routeSites   = []linkSite{{"spec.rules.*.backendRefs.*", "Service", plainPort}}
-)
-
-// linkSites is by Kind.group.
-var linkSites = map[string][]linkSite{
-	"Ingress.networking.k8s.io": {
-		{"spec.defaultBackend.service", "Service", ingressPorts},
-		{"spec.rules.*.http.paths.*.backend.service", "Service", ingressPorts},
-	},
-	"HorizontalPodAutoscaler.autoscaling":                         {{path: "spec.scaleTargetRef"}},
-	"RoleBinding.rbac.authorization.k8s.io":                       roleSites,
-	"ClusterRoleBinding.rbac.authorization.k8s.io":                roleSites,
-	"ValidatingWebhookConfiguration.admissionregistration.k8s.io": webhookSites,
-	"MutatingWebhookConfiguration.admissionregistration.k8s.io":   webhookSites,
-	"APIService.apiregistration.k8s.io":                           {{"spec.service", "Service", plainPort}},
-	"CustomResourceDefinition.apiextensions.k8s.io":               {{"spec.conversion.webhook.clientConfig.service", "Service", plainPort}},
-	"VerticalPodAutoscaler.autoscaling.k8s.io":                    {{path: "spec.targetRef"}},
-	"ScaledObject.keda.sh":                                        {{path: "spec.scaleTargetRef", kind: "Deployment"}},
-	"HTTPRoute.gateway.networking.k8s.io":                         routeSites,
-	"GRPCRoute.gateway.networking.k8s.io":                         routeSites,
-	"Route.route.openshift.io":                                    {{path: "spec.to", kind: "Service"}},
-	"Certificate.cert-manager.io":                                 {{path: "spec.issuerRef", kind: "Issuer"}},
+	// Foreign marks one whose target the user or a controller commonly supplies, under any name.
+	Foreign bool
 }
 
 // Links lists those of the object. Callers share them, and must not change them.
@@ -61,23 +26,13 @@ func links(o Object) (all []Link) {
 	if o.Body == nil {
 		return nil
 	}
-	kind := o.Body.GroupVersionKind().GroupKind()
-	for _, site := range linkSites[kind.String()] {
+	sites := linkSites[o.Body.GroupVersionKind().GroupKind().String()]
+	if o.PodSpec() != nil {
+		sites = slices.Concat(sites, podSites(o))
+	}
+	for _, site := range sites {
 		eachMapping(o.Body.Object, strings.Split(site.path, "."), "", func(fields map[string]any, path string) {
-			link := Link{
-				Kind: cmp.Or(textAt(fields, "kind"), site.kind), Namespace: textAt(fields, "namespace"), Name: textAt(fields, "name"),
-				Field: path + ".name",
-			}
-			for _, field := range site.ports {
-				if port := textAt(fields, field); port != "" {
-					link.Port, link.PortField = port, path+"."+field
-				}
-			}
-			// The API server calls a Service on this port unless it is told another.
-			if link.Port == "" && strings.HasSuffix(site.path, ".service") && kind.Kind != "Ingress" {
-				link.Port, link.PortField = "443", link.Field
-			}
-			if link.Kind != "" && link.Name != "" {
+			if link := site.read(fields, path); link.Kind != "" && link.Name != "" {
 				all = append(all, link)
 			}
 		})
@@ -85,11 +40,35 @@ func links(o Object) (all []Link) {
 	return all
 }
 
+func (site linkSite) read(fields map[string]any, path string) Link {
+	key := cmp.Or(site.key, "name")
+	link := Link{Kind: site.kind, Field: strings.TrimPrefix(path+"."+key, ".")}
+	if fields[key] != nil {
+		link.Name = fmt.Sprint(fields[key])
+	}
+	if site.key == "" {
+		link.Kind, link.Namespace = cmp.Or(textAt(fields, "kind"), site.kind), textAt(fields, "namespace")
+	}
+	if site.split != nil {
+		link.Namespace, link.Name = site.split(link.Name)
+	}
+	if site.defaultPort != "" {
+		link.Port, link.PortField = site.defaultPort, link.Field
+	}
+	for _, field := range site.ports {
+		if port := textAt(fields, field); port != "" {
+			link.Port, link.PortField = port, path+"."+field
+		}
+	}
+	link.Foreign = site.foreign
+	return link
+}
+
 // eachMapping calls back for each mapping that the steps lead to, with its path in Fields.
 func eachMapping(value any, steps []string, path string, see func(fields map[string]any, path string)) {
 	fields, isMapping := value.(map[string]any)
 	switch {
-	case len(steps) == 0:
+	case len(steps) == 0, steps[0] == "":
 		if isMapping {
 			see(fields, strings.TrimPrefix(path, "."))
 		}

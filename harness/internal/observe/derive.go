@@ -85,6 +85,9 @@ func (d *deriver) replay(seen observation) {
 	}
 	d.writes(before, existed)
 	d.status(before.object)
+	if seen.object.Pod != nil && seen.object.Pod.RunsOnce && seen.object.Terminating && !before.object.Terminating {
+		d.logsSoFar(seen) // as when its Job's deadline has passed
+	}
 	if seen.deleted {
 		d.emit(seen.object, timeline.Event{Verb: timeline.Deleted})
 	}
@@ -242,6 +245,10 @@ func (d *deriver) runningLogs(seen observation) {
 		return
 	}
 	d.now.step = d.step
+	d.logsSoFar(seen)
+}
+
+func (d *deriver) logsSoFar(seen observation) {
 	for _, container := range seen.object.Pod.Containers {
 		if log := d.logs(attempt{seen.uid, container.Name, container.Restarts}); container.Running && log != "" {
 			d.emit(seen.object, timeline.Event{Verb: timeline.Logged, Container: container.Name, Message: log})

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/component-helpers/resource"
 	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -158,6 +159,9 @@ func describePod(object *state.Object, pod *corev1.Pod) {
 		Ready: slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
 			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
 		}),
+	}
+	if slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Reason == corev1.PodReasonUnschedulable }) {
+		object.Pod.Unplaced = &state.Unplaced{Requests: resource.PodRequests(pod, resource.PodResourcesOptions{})}
 	}
 	object.Pod.Ports, object.Pod.Probed = facts.PortsOf(pod.Spec)
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -14,13 +15,17 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/seatrial/seatrial/harness/internal/facts"
 )
 
 const (
 	keptLines = 20
+	// readLines is how far back a line is looked for that says what went wrong. A stack trace may follow it.
+	readLines = 200
 	// A longer line is left out whole: cut in the middle of a Secret's value, it could not be redacted.
 	longestLine = 4096
-	// CutMark is the first line of a log whose start was not kept.
+	// CutMark stands in a log for the lines that were not kept.
 	CutMark = "[earlier lines cut]"
 	// logGrace is how long the log of an ended container is waited for.
 	logGrace = 2 * time.Second
@@ -37,7 +42,10 @@ type attempt struct {
 
 type log struct {
 	lines []string
-	cut   bool
+	// earlier holds the lines before those, of which at most one is kept in the end.
+	earlier []string
+	// text is what tail last made of them. It is empty once they have changed.
+	text string
 	// ended marks a container that has stopped, whose log therefore has an end.
 	ended bool
 	read  chan struct{}
@@ -145,7 +153,7 @@ func (k *logKeeper) keep(key attempt, pod types.NamespacedName, options corev1.P
 
 // read fails only if the log cannot be opened.
 func (k *logKeeper) read(ctx context.Context, kept *log, pod types.NamespacedName, options corev1.PodLogOptions) error {
-	options.TailLines = ptr.To[int64](keptLines + 1)
+	options.TailLines = ptr.To[int64](readLines)
 	stream, err := k.pods.Pods(pod.Namespace).GetLogs(pod.Name, &options).Stream(ctx)
 	if err != nil {
 		return err
@@ -177,8 +185,10 @@ func (k *logKeeper) add(kept *log, line string) {
 	defer k.mu.Unlock()
 	kept.lines = append(kept.lines, line)
 	if len(kept.lines) > keptLines {
-		kept.lines, kept.cut = kept.lines[1:], true
+		kept.earlier = append(kept.earlier[max(0, len(kept.earlier)+keptLines+1-readLines):], kept.lines[0])
+		kept.lines = kept.lines[1:]
 	}
+	kept.text = ""
 }
 
 func (k *logKeeper) tail(key attempt) string {
@@ -188,14 +198,30 @@ func (k *logKeeper) tail(key attempt) string {
 	if s := k.sampleOf(key); kept == nil && s != nil {
 		kept = s.log
 	}
-	switch {
-	case kept == nil:
+	if kept == nil {
 		return ""
-	case kept.cut:
-		return CutMark + "\n" + strings.Join(kept.lines, "\n")
-	default:
-		return strings.Join(kept.lines, "\n")
 	}
+	if kept.text == "" {
+		kept.text = strings.Join(append(kept.start(), kept.lines...), "\n")
+	}
+	return kept.text
+}
+
+// start stands for the earlier lines. It has the weightiest of them, if that says more than any line of the end.
+func (l *log) start() []string {
+	if len(l.earlier) == 0 {
+		return nil
+	}
+	start, heaviest := []string{CutMark}, facts.PlainLine
+	for _, line := range l.lines {
+		heaviest = max(heaviest, facts.WeightOf(line))
+	}
+	for _, line := range slices.Backward(l.earlier) {
+		if weight := facts.WeightOf(line); weight > heaviest {
+			start, heaviest = []string{line, CutMark}, weight
+		}
+	}
+	return start
 }
 
 // settle gives the logs of ended containers a moment to arrive, and reads those of unready containers.

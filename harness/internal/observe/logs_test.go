@@ -29,6 +29,16 @@ func TestALongLogIsCutWithAMark(t *testing.T) {
 	NewWithT(t).Expect(keeper.tail(attempt{})).To(Equal("[earlier lines cut]\n" + strings.Repeat("early\n", 18) + "[a long line cut]\nlast"))
 }
 
+func TestTheErrorAboveALongStackTraceIsKept(t *testing.T) {
+	const frame = "\tat org.example.Loader.run(Loader.java:12)"
+	keeper, kept := newLogKeeper(t.Context(), nil), &log{}
+	keeper.logs[attempt{}] = kept
+	keeper.addAll(kept, strings.NewReader("starting\nIllegalStateException: no region\n"+strings.Repeat(frame+"\n", 60)))
+	NewWithT(t).Expect(keeper.tail(attempt{})).To(Equal("IllegalStateException: no region\n" + CutMark + strings.Repeat("\n"+frame, keptLines)))
+	keeper.add(kept, "FATAL: no disk")
+	NewWithT(t).Expect(keeper.tail(attempt{})).To(HavePrefix(CutMark))
+}
+
 func TestAVerdictWaitsForTheLogThatABusyKubeletServesLate(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		time.Sleep(logGrace + 200*time.Millisecond)

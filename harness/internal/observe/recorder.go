@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -42,6 +43,8 @@ type Recorder struct {
 	// stepBegun marks a step that an edit has begun ahead of NextStep.
 	stepBegun bool
 	fault     error
+	// allocatable is nil until the nodes have been asked.
+	allocatable corev1.ResourceList
 }
 
 // Scope is what a run may write.
@@ -140,6 +143,7 @@ func (r *Recorder) View() (View, error) {
 	defer r.mu.Unlock()
 	view := derive(r.observations, r.step, r.logs.tail)
 	view.Now, view.Edits = r.Now(), fates(r.edits, r.observations, r.step)
+	SetAllocatable(view.Live, r.allocatable)
 	view.Stored = latestStored(r.observations)
 	return view, r.fault
 }

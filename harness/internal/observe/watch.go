@@ -200,6 +200,7 @@ func (r *Recorder) CatchUp(ctx context.Context) error {
 		return err
 	}
 	r.logs.settle(ctx)
+	r.measureNodes(ctx)
 	return nil
 }
 

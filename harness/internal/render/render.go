@@ -94,7 +94,7 @@ func (r Renderer) Render(draw int) (rendering Rendering, err error) {
 	rendering.Own.Sources = r.SourceMap()
 	objects, err := r.Draw(draw)
 	if err != nil {
-		return rendering, err
+		return rendering, r.failure(err)
 	}
 	// A chart may fail by chance, or refuse an upgrade without lookup. What those renderings would have told is then left unknown.
 	again, err := r.sharedDraw(1 - draw)

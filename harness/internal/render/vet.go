@@ -25,7 +25,7 @@ func (r Renderer) Vet() error {
 	}
 	_, err = r.sharedDraw(0)
 	if err != nil && (chart.Halts(err) || strings.Contains(err.Error(), "parse error") || !r.actions().askCluster) {
-		return err
+		return r.failure(err)
 	}
 	return nil
 }

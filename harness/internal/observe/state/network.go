@@ -55,3 +55,10 @@ type Port struct {
 	Name   string `json:"name,omitempty"`
 	Number int32  `json:"number"`
 }
+
+// Listening is the TCP ports on which the programs of a pod listen, sorted. Its containers share them.
+type Listening struct {
+	Ports []int32 `json:"ports,omitempty"`
+	// Loopback has those that only the pod itself can reach.
+	Loopback []int32 `json:"loopback,omitempty"`
+}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -98,6 +100,17 @@ type Pod struct {
 	// Ports are those that its containers declare, and Probed those that their probes ask by number.
 	Ports  []Port  `json:"ports,omitempty"`
 	Probed []int32 `json:"probed,omitempty"`
+	// Listening is nil unless it was read from the node.
+	Listening *Listening `json:"listening,omitempty"`
+	// Unplaced is set for a pod that the scheduler has found no node for.
+	Unplaced *Unplaced `json:"unplaced,omitempty"`
+}
+
+// Unplaced is what a pod with no node asks for, and what there is.
+type Unplaced struct {
+	Requests corev1.ResourceList `json:"requests,omitempty"`
+	// Allocatable is the most of each resource that any node has for its pods. It is nil if the nodes were not read.
+	Allocatable corev1.ResourceList `json:"allocatable,omitempty"`
 }
 
 // Container is the zero value if the kubelet has not reported on one of that name.

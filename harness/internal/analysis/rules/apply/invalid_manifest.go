@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -108,9 +109,21 @@ func explainIssue(issue facts.Issue) rules.Finding {
 	return rules.About(ref).At(ref, issue.Field).Say("%s %s.", facts.At(issue.Object), issue.Problem).WithFix("%s", issue.Fix)
 }
 
+// misfitError is an error of rendering that may know which value has a shape that the template cannot take.
+type misfitError interface {
+	error
+	Misfit() (key, has, wanted string)
+}
+
 // Unusable is the finding for a chart that cannot be read or rendered, whatever the cluster.
 func Unusable(cause error) result.Finding {
 	f := rules.About([]timeline.Ref{}...).Say("%s", cause).WithFix("correct this error. No engine could deploy the chart.")
+	if traced, canTell := errors.AsType[misfitError](cause); canTell {
+		if key, has, wanted := traced.Misfit(); key != "" {
+			f = f.Say("The value %s is %s, and the template needs %s there.", key, has, wanted)
+			f = f.WithFix("make %s %s. If it is meant to be as it is, have the template allow for that.", key, wanted)
+		}
+	}
 	f.Template = facts.TemplateIn(cause)
 	return invalidManifest.Complete(f).Finding
 }

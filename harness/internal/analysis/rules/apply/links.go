@@ -15,23 +15,32 @@ const noEngineNotices = "All. Each may report success."
 
 var danglingReference = rules.Rule{
 	ID: "dangling-reference", Severity: result.Warning,
-	Cause: "An Ingress, a route, an autoscaler, a role binding, a webhook, a monitor, a network policy or an optional reference of a pod " +
-		"names an object or a port that does not exist, and the chart has one that seems to be meant.",
+	Cause: "An object names another, or a port, that does not exist, and the chart has one that seems to be meant. " +
+		"This covers routes, autoscalers, bindings, webhooks, monitors, network policies, certificates, classes, " +
+		"a StatefulSet's Service, and the references that a pod can start without.",
 	Engines: noEngineNotices,
 	Fix:     "build the name in one template helper, and use it on both sides.",
-	Predict: func(p facts.Prediction, report rules.Report) {
-		for _, object := range p.Applied() {
-			for _, link := range lists.UniqueBy(p.BrokenLinks(object), func(l facts.BrokenLink) timeline.Ref { return l.Meant.Ref }) {
-				report(explainLink(p.Step, link))
-			}
-			if selection, known := p.SelectionOf(object); known && len(selection.Selected) > 0 {
-				report(unscraped(object, selection)...)
-				for _, shut := range p.ShutPorts(object, selection) {
-					report(explainShutPort(object, shut))
-				}
-			}
+	Find: func(e facts.Step, report rules.Report) {
+		// Of a live release, only its own objects are read. The target may stand beside them.
+		if e.Record == nil && e.Deploys() && e.Claim == result.Succeeded {
+			followLinks(e, e.Where(func(o manifest.Object) bool { return len(e.EventsOf(o.Ref, timeline.Created, timeline.Changed)) > 0 }), report)
 		}
 	},
+	Predict: func(p facts.Prediction, report rules.Report) { followLinks(p.Step, p.Applied(), report) },
+}
+
+func followLinks(e facts.Step, objects manifest.Manifest, report rules.Report) {
+	for _, object := range objects {
+		for _, link := range lists.UniqueBy(e.BrokenLinks(object), func(l facts.BrokenLink) timeline.Ref { return l.Meant.Ref }) {
+			report(explainLink(e, link))
+		}
+		if selection, known := e.SelectionOf(object); known && len(selection.Selected) > 0 {
+			report(unscraped(object, selection)...)
+			for _, shut := range e.ShutPorts(object, selection) {
+				report(explainShutPort(object, shut))
+			}
+		}
+	}
 }
 
 func explainLink(e facts.Step, link facts.BrokenLink) rules.Finding {
@@ -56,7 +65,7 @@ func explainLink(e facts.Step, link facts.BrokenLink) rules.Finding {
 		f = f.Say("It has %s, but in the namespace %s.", facts.At(meant), e.NamespaceOf(meant))
 		return f.WithFix("build the namespace in one template helper, and use it on both sides.")
 	default:
-		return f.Say("%s nearly has that name, and nothing refers to it.", facts.At(meant))
+		return f.Say("%s nearly has that name.", facts.At(meant))
 	}
 }
 

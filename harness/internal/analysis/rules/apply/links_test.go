@@ -87,6 +87,56 @@ func TestDanglingReference(t *testing.T) {
 	})
 }
 
+func TestEveryKindOfLinkIsFollowed(t *testing.T) {
+	const (
+		secret = "v1 Secret shop-registry data: {}"
+		issuer = "cert-manager.io/v1 Issuer shop-ca spec: {}"
+		sets   = "apps/v1 StatefulSet shop spec: {serviceName: NAME}"
+		alias  = "v1 Service alias spec: {type: ExternalName, externalName: NAME}"
+		pod    = "v1 Pod shop spec: {containers: [{name: app}], imagePullSecrets: [{name: NAME}]}"
+		tls    = "networking.k8s.io/v1 Ingress shop spec: {tls: [{secretName: NAME}]}"
+		mesh   = "networking.istio.io/v1 VirtualService shop spec: {http: [{route: [{destination: {host: NAME}}]}]}"
+		route  = "gateway.networking.k8s.io/v1 TCPRoute shop spec: {rules: [{backendRefs: [{name: NAME}]}]}"
+		signed = "cert-manager.io/v1 Certificate shop spec: {secretName: shop-registri, issuerRef: {name: NAME}}"
+	)
+	naming := func(object, name string) string { return strings.Replace(object, "NAME", name, 1) }
+	predictsEach(t, "dangling-reference", map[string][]string{
+		"a StatefulSet's Service":     {"Service/shop-web-headless", shopService, naming(sets, "shop-web-headless")},
+		"a StatefulSet with none":     {"", naming(sets, "shop")},
+		"an alias":                    {"Service/shop-wbe", shopService, naming(alias, "shop-wbe.default.svc.cluster.local")},
+		"an alias of a public host":   {"", shopService, naming(alias, "shop-wbe.example.com")},
+		"an alias of its own name":    {"", naming(alias, "alias.other.svc")},
+		"a pull secret":               {"Secret/shop-registy", secret, naming(pod, "shop-registy")},
+		"an account's pull secret":    {"Secret/shop-registy", secret, "v1 ServiceAccount shop imagePullSecrets: [{name: shop-registy}]"},
+		"the user's certificate":      {"", secret, naming(tls, "shop-registry-tls")},
+		"what a controller makes":     {"", secret, issuer, naming(signed, "shop-ca"), naming(tls, "shop-registri")},
+		"a mesh's host":               {"Service/web", shopService, naming(mesh, "web")},
+		"a custom resource":           {"Issuer/shop-caa", issuer, naming(signed, "shop-caa")},
+		"a slip beside a sound one":   {"Service/shop-wbe", shopService, naming(route, "shop-web"), naming(mesh, "shop-wbe")},
+		"another zone beside its own": {"", "v1 Service shop-a spec: {}", naming(route, "shop-a"), naming(mesh, "shop-b")},
+	})
+}
+
+func TestADanglingReferenceIsFoundInARunUnlessItsTargetExists(t *testing.T) {
+	g := NewWithT(t)
+	const route = "gateway.networking.k8s.io/v1 HTTPRoute shop spec: {rules: [{backendRefs: [{name: shop-wbe}]}]}"
+	b := analysistest.Step(t, result.Install, documents(shopService, route)).Deployed().Claims(result.Succeeded, "")
+	g.Expect(b.Findings("dangling-reference")).To(ConsistOf(HaveField("Severity", result.Warning)))
+	g.Expect(b.Created("Service/shop-wbe").Findings("dangling-reference")).To(BeEmpty())
+}
+
+func TestAMistypedHostInAMountedFile(t *testing.T) {
+	const pod = "v1 Pod shop spec: {containers: [{name: app, volumeMounts: [{name: c}]}], volumes: [{name: c, configMap: {name: proxy}}]}"
+	file := func(host string) string {
+		return "v1 ConfigMap proxy data: {proxy.conf: 'proxy_pass http://" + host + ":80/'}"
+	}
+	predictsEach(t, "container-no-such-host", map[string][]string{
+		"mistyped":   {"the key proxy.conf of ConfigMap/proxy", shopService, pod, file("shop-wbe")},
+		"sound":      {"", shopService, pod, file("shop-web")},
+		"the user's": {"", shopService, pod, file("billing")},
+	})
+}
+
 func TestSelectsNothing(t *testing.T) {
 	budget := func(labels string) string {
 		return "policy/v1 PodDisruptionBudget shop spec: {selector: {matchLabels: {" + labels + "}}}"

@@ -19,6 +19,7 @@ var Rules = []rules.Rule{
 	neverRendered,
 	hookOutOfTurn,
 	sidecarNeverEnds,
+	jobTooEarly,
 	jobFailed,
 	jobDeletedByTTL,
 	jobNotRerun,

@@ -135,6 +135,8 @@ var containerCrashing = rules.Rule{
 				Say("%s has a container, %s, that exits with status %d.", e.At(subject), container.Name, container.Exit.Code)
 			if container.Exit.Code == 0 {
 				f = f.WithFix("keep the program running in the foreground. If it is meant to end, run it in a Job or an init container.")
+			} else if len(e.ContainerEvents(pod.Ref, container.Name, timeline.Logged)) == 0 {
+				f = f.Say("No log of it was seen.").WithFix("find what ends the command with that status, and have it say so.")
 			}
 			report(f)
 		}

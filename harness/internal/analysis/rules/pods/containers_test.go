@@ -38,7 +38,8 @@ func TestContainerCrashing(t *testing.T) {
 	exiting := func(code int32) *analysistest.Builder {
 		return exits(installed(t, deployment("", "", "")).UnreadyPod(app, running()), appPod, "app", 0, state.Exit{Code: code, Reason: "Error"})
 	}
-	g.Expect(stuck(exiting(3))).To(And(only("container-crashing", "status 3"), fix("log")))
+	g.Expect(stuck(exiting(3))).To(And(only("container-crashing", "status 3", "No log"), Not(fix("log"))))
+	g.Expect(stuck(exiting(3).Logged(appPod, "app", "bad setting"))).To(And(only("container-crashing", "status 3"), fix("log")))
 	g.Expect(stuck(exiting(0))).To(And(only("container-crashing", "status 0"), fix("in a Job")))
 	g.Expect(stuck(installed(t, deployment("", "", "")).UnreadyPod(app, running()))).To(only("unexplained"))
 

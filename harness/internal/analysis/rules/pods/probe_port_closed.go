@@ -1,7 +1,10 @@
 package pods
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -13,7 +16,7 @@ import (
 var probePortClosed = rules.Rule{
 	ID: "probe-port-closed", Severity: result.Error, OfPrograms: true,
 	Parent:  "probe-failing",
-	Varies:  "a warning where it is only predicted",
+	Varies:  "info where it is only predicted, since many programs serve their health on a port that no manifest declares",
 	Cause:   "A container runs, but nothing listens on the port that its probe asks.",
 	Engines: probeEngines,
 	Fix: "point the probe at the port on which the program listens. The program must listen on every address, not only on localhost. " +
@@ -29,7 +32,7 @@ var probePortClosed = rules.Rule{
 				Citing(e.ContainerEvents(pod.Ref, name, timeline.Logged)).Citing(probe.Failures.Events()).
 				Say("%s has a container, %s, whose %s asks port %d. Nothing listens there.",
 					e.At(subject), name, probe.Kind, probe.Port())
-			report(sayingDeclared(f, probe.Probe))
+			report(sayingListening(f, probe.Probe, *pod.Pod))
 		}
 	},
 	Predict: func(p facts.Prediction, report rules.Report) {
@@ -41,10 +44,27 @@ var probePortClosed = rules.Rule{
 				f := c.about(probe.PortField).
 					Say("%s has a container, %s, whose %s asks port %d. Nothing else in its pod or its configuration names that port.",
 						facts.At(c.owner), c.Name, probe.Kind, probe.Port())
-				report(sayingDeclared(f, probe).Unsettled())
+				report(sayingDeclared(f, probe).As(result.Info).Unsettled())
 			}
 		}
 	},
+}
+
+// sayingListening gives the other side: the ports that the node shows, or else those that the container declares.
+func sayingListening(f rules.Finding, probe facts.Probe, pod state.Pod) rules.Finding {
+	switch listening, asked := pod.Listening, probe.Port(); {
+	case listening == nil:
+		return sayingDeclared(f, probe)
+	case slices.Contains(listening.Loopback, asked):
+		return f.Say("The program listens on port %d of localhost only, and the kubelet asks the pod's own address.", asked).
+			WithFix("have the program listen on every address, such as 0.0.0.0:%d. Other pods can then reach it too.", asked)
+	case len(listening.Ports) > 0:
+		return f.Say("The probe asks %d, and the pod listens on %s.", asked, namePorts(listening.Ports)).
+			WithFix("use the port that the program listens on in the probe, the containerPort and any targetPort, "+
+				"or have the program listen on port %d.", asked)
+	}
+	return f.Say("The pod listens on no port that others can reach.").
+		WithFix("find out what the program does or waits for before it opens its port.")
 }
 
 func sayingDeclared(f rules.Finding, probe facts.Probe) rules.Finding {
@@ -58,14 +78,19 @@ func sayingDeclared(f rules.Finding, probe facts.Probe) rules.Finding {
 
 // closedPort finds a probe that still fails, and that has only ever been refused.
 func closedPort(e facts.Step, pod state.Object) (facts.FailedProbe, bool) {
+	listening := ptr.Deref(pod.Pod.Listening, state.Listening{})
+	isClosed := func(probe facts.FailedProbe) bool {
+		return probe.AlwaysRefused() && !slices.Contains(listening.Ports, probe.Port())
+	}
 	for _, container := range pod.Pod.Containers {
 		if killer := e.KilledBy(pod, container); killer != nil {
 			// A program that is killed early may only be slow to open its port.
-			return *killer, killer.AlwaysRefused() && (len(killer.OtherPorts()) > 0 || hasStartedUp(e, pod, *killer))
+			isOpenElsewhere := len(facts.ListensElsewhere(*pod.Pod)) > 0 || slices.Contains(listening.Loopback, killer.Port())
+			return *killer, isClosed(*killer) && (isOpenElsewhere || len(killer.OtherPorts()) > 0 || hasStartedUp(e, pod, *killer))
 		}
 		// Most probes are refused once while a program starts, so a container that is ready now does not count.
 		if probes := e.FailedProbes(pod, container.Name); container.Running && !container.Ready && len(probes) > 0 {
-			if probe := probes[len(probes)-1]; probe.Kind != facts.LivenessProbe && probe.AlwaysRefused() {
+			if probe := probes[len(probes)-1]; probe.Kind != facts.LivenessProbe && isClosed(probe) {
 				return probe, true
 			}
 		}

@@ -70,6 +70,26 @@ func TestProbePortClosed(t *testing.T) {
 	g.Expect(stuck(failing(t, "readinessProbe: {exec: {command: [check]}},", "Readiness"+refused))).To(only("probe-failing"), "the command may ask anything")
 }
 
+func TestThePortsThatTheNodeShowsDecide(t *testing.T) {
+	g := NewWithT(t)
+	listening := func(probe, kind string, ports state.Listening) *analysistest.Builder {
+		return failing(t, probe, kind+refused).With(appPod, func(o *state.Object) { o.Pod.Listening = &ports })
+	}
+	elsewhere := state.Listening{Ports: []int32{80}}
+	g.Expect(stuck(listening(readinessProbe, "Readiness", elsewhere))).To(only("probe-port-closed", "asks 8080, and the pod listens on port 80."))
+	g.Expect(stuck(listening(readinessProbe, "Readiness", state.Listening{Loopback: []int32{8080}}))).To(only("probe-port-closed", "localhost only"))
+	g.Expect(stuck(listening(readinessProbe, "Readiness", state.Listening{}))).To(only("probe-port-closed", "listens on no port"))
+	g.Expect(stuck(listening(readinessProbe, "Readiness", state.Listening{Ports: []int32{8080}}))).To(only("probe-failing"), "it has opened since")
+	g.Expect(killed(listening(livenessProbe, "Liveness", elsewhere))).To(only("probe-port-closed", "port 80."))
+	g.Expect(killed(listening(livenessProbe, "Liveness", state.Listening{}))).To(only("probe-kills-start"))
+}
+
+func TestAnUndeclaredHealthPortIsOnlyANote(t *testing.T) {
+	rendered := deployment("", "", "ports: [{containerPort: 80}],"+livenessProbe)
+	NewWithT(t).Expect(analysistest.Plan(t, "helm4", result.Install, rendered).Predictions("probe-port-closed")).
+		To(ConsistOf(HaveField("Severity", result.Info)))
+}
+
 func TestAPortThatWasRefusedOnceIsNotBlamedForAnotherContainer(t *testing.T) {
 	b := installed(t, deployment("", "", readinessProbe)).UnreadyPod(app, running(), state.Container{Name: "proxy", Running: true}).
 		Warned(appPod, "proxy", "Unhealthy", "Readiness"+unavailable).Warned(appPod, "app", "Unhealthy", "Readiness"+refused)

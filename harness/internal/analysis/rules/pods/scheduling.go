@@ -1,9 +1,14 @@
 package pods
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -25,7 +30,11 @@ var clusterTooSmall = rules.Rule{
 			if reasons.KeptApartBy != "" {
 				f = f.Say("It cannot share a node with the pods that run, because of %s.", reasons.KeptApartBy)
 			}
+			f, oversized := sayingDemands(e, f, symptom)
 			switch live, _ := e.Live.Find(subject); {
+			case oversized && e.Record == nil:
+				f = f.WithFix("if the request is a mistake, such as a missing unit, correct it. " +
+					"Otherwise lower it in the values for this test, or use larger nodes. More nodes of this size do not help.")
 			case e.Record != nil:
 				f = f.As(result.Error).WithFix("add a node that fits the pod, or relax what the scheduler's message names: " +
 					"its requests, node selector, affinity or host ports.")
@@ -37,6 +46,43 @@ var clusterTooSmall = rules.Rule{
 			report(f)
 		}
 	},
+}
+
+// sayingDemands holds what the pod asks for against what the nodes have. It is oversized if even an empty node could not take it.
+func sayingDemands(e facts.Step, f rules.Finding, symptom facts.Symptom) (_ rules.Finding, oversized bool) {
+	pod, _ := e.Live.Find(symptom.Object)
+	owner, _ := e.Rendered(symptom.Subject())
+	unplaced := ptr.Deref(pod.Pod.Unplaced, state.Unplaced{})
+	for _, name := range symptom.Unschedulable.Insufficient {
+		request, isKnown := unplaced.Requests[name]
+		if !isKnown {
+			continue
+		}
+		f = f.At(owner.Ref, facts.LargestRequestField(owner, name))
+		switch most, asked := unplaced.Allocatable[name], amountOf(name, request); {
+		case unplaced.Allocatable == nil:
+			f = f.Say("It requests %s of %s, which is more than any node has left.", asked, name)
+		case request.Cmp(most) > 0:
+			f, oversized = f.Say("It requests %s of %s, and the largest node has %s.", asked, name, amountOf(name, most)), true
+		default:
+			f = f.Say("It requests %s of %s. The largest node has %s, but other pods have requested too much of that.", asked, name, amountOf(name, most))
+		}
+	}
+	if spec := owner.PodSpec(); symptom.Unschedulable.Unselected && spec != nil && len(spec.NodeSelector) > 0 {
+		f = f.At(owner.Ref, owner.PodField("nodeSelector")).Say("Its nodeSelector asks for %s.", labels.Set(spec.NodeSelector))
+	} else if symptom.Unschedulable.Unselected {
+		f = f.At(owner.Ref, owner.PodField("affinity.nodeAffinity"))
+	}
+	return f, oversized
+}
+
+// amountOf rounds a node's memory, which it gives in Ki, so that it can be compared with a request.
+func amountOf(name corev1.ResourceName, amount resource.Quantity) string {
+	const gibibyte = 1 << 30
+	if name != corev1.ResourceCPU && amount.Value() > gibibyte && strings.HasSuffix(amount.String(), "Ki") {
+		return fmt.Sprintf("%.1fGi", float64(amount.Value())/gibibyte)
+	}
+	return amount.String()
 }
 
 var rolloutNeedsSpareNode = rules.Rule{

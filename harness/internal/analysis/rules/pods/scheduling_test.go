@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
@@ -22,6 +24,28 @@ func TestClusterTooSmall(t *testing.T) {
 	g.Expect(pending(t, plain, short, antiAffinity)).To(And(only("cluster-too-small", "anti-affinity"), severity(result.Inconclusive), fix("--nodes 4")))
 	g.Expect(pending(t, plain, short, "didn't match Pod's node affinity/selector")).To(And(only("cluster-too-small"), fix("--kind-config")))
 	g.Expect(pending(t, plain, short, "had unbound immediate PersistentVolumeClaims")).To(only("unexplained"))
+}
+
+func TestARequestIsHeldAgainstTheNode(t *testing.T) {
+	g := NewWithT(t)
+	memory := func(amount string) corev1.ResourceList {
+		return corev1.ResourceList{corev1.ResourceMemory: resource.MustParse(amount)}
+	}
+	asking := func(allocatable corev1.ResourceList) []result.Finding {
+		b := installed(t, deployment("", "", "resources: {limits: {memory: 8Gi}},")).UnreadyPod(app)
+		b.With(appPod, func(o *state.Object) {
+			o.Pod.Unplaced = &state.Unplaced{Requests: memory("8Gi"), Allocatable: allocatable}
+		})
+		return stuck(b.Warned(appPod, "", "FailedScheduling", "0/1 nodes are available: 1 Insufficient memory."))
+	}
+	oversized := asking(memory("4194404Ki"))
+	g.Expect(oversized).To(And(only("cluster-too-small", "requests 8Gi of memory, and the largest node has 4.0Gi"), fix("do not help")))
+	g.Expect(oversized[0].Locations).To(ConsistOf(HaveField("Field", HaveSuffix("resources.limits.memory"))))
+	g.Expect(asking(memory("16Gi"))).To(And(only("cluster-too-small", "other pods"), fix("--nodes")))
+	g.Expect(asking(nil)).To(only("cluster-too-small", "more than any node has left"))
+
+	selective := deployment("", "nodeSelector: {disk: ssd},", "")
+	g.Expect(pending(t, selective, state.Workload{Desired: 1}, "didn't match Pod's node affinity/selector")).To(only("cluster-too-small", "disk=ssd"))
 }
 
 func TestRolloutNeedsSpareNode(t *testing.T) {

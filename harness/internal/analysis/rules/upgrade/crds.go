@@ -16,13 +16,16 @@ var crdNotUpgraded = rules.Rule{
 	ID: "crd-not-upgraded", Severity: result.Warning, Varies: "an error if the old CRD has one of the chart's resources refused",
 	Symptoms: []string{"invalid-manifest", "tolerated-flaw"},
 	Cause:    "An upgrade did not update a CRD in crds/, or did not create a new one. The API server drops any field that the old CRD does not have.",
-	Engines:  "Helm, and Flux with the policy Skip. Argo CD applies crds/ on every upgrade, and so does Flux by default.",
+	Engines:  "Helm, and Flux with the policy Skip. Argo CD applies crds/ on every upgrade, and so does Flux by default. A hook of the chart may apply them too.",
 	Fix:      "run kubectl apply --server-side on crds/ before each upgrade. You can also move the CRDs to templates/ with helm.sh/resource-policy: keep, but existing releases must then adopt them, as crd-moved explains.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.Redeploys() || e.Claim == "" || e.Undone {
 			return
 		}
 		for _, c := range installedCRDs(e.Changes()) {
+			if e.StandIn && e.HookApplies(c.New) {
+				continue // the stand-in has not done the hook's work
+			}
 			isStale := c.Differs() && !e.Events.Has(c.Ref, timeline.Changed)
 			if isNew := !e.Live.Has(c.Ref); isNew || isStale {
 				f := explainStaleCRD(e.Action, c.New, isNew)
@@ -41,6 +44,9 @@ var crdNotUpgraded = rules.Rule{
 		leaves := p.Upgrades() && (policy == lifecycle.SkipCRDs || policy == lifecycle.CreateCRDs)
 		supplied := p.Supplied.ByRef()
 		for _, c := range installedCRDs(p.Changes()) {
+			if p.HookApplies(c.New) {
+				continue
+			}
 			isNew := c.Old.Ref == "" && supplied[c.Ref].Ref == ""
 			// One that has left templates/ is for crd-moved.
 			isLeft := leaves && (isNew && policy == lifecycle.SkipCRDs || c.Old.FromCRDs && c.Differs())
@@ -154,7 +160,7 @@ func explainMoved(e facts.Step, deleted manifest.Manifest) rules.Finding {
 }
 
 var crdDeleted = rules.OfChanges(rules.Rule{
-	ID: "crd-deleted", Severity: result.Warning, Outcome: result.OutcomeLost, Varies: "info once it has happened",
+	ID: "crd-deleted", Severity: result.Warning, Outcome: result.OutcomeLost,
 	Cause:   "An upgrade deletes a CRD, because the chart no longer has it. That deletes all its resources, in every namespace.",
 	Engines: "Helm and Flux, for a CRD in templates/. Argo CD deletes no CRD.",
 	Fix:     "if anyone may still have such resources, first deploy the CRD with the annotations " + protection + ".",
@@ -169,8 +175,5 @@ func findDeletedCRDs(e facts.Step, changes facts.Changes, report rules.Report) {
 	}
 	f := citingDeletion(e, rules.About(crds...), crds...).Affecting(crds...)
 	f = f.Say("This %s deletes %s, %s.", e.Action, rules.Few(crds), map[bool]string{false: "which the chart no longer has", true: "with the release"}[e.Retires]).Say(takesResources)
-	if !changes.Foreseen {
-		f = f.As(result.Info)
-	}
 	report(f)
 }

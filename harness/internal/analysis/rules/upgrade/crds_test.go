@@ -1,6 +1,7 @@
 package upgrade_test
 
 import (
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -88,4 +89,25 @@ func TestCRDsThatStayAreOneQuietLine(t *testing.T) {
 	NewWithT(t).Expect(b.Findings()).To(ConsistOf(And(
 		finding(result.Info, "2 CRDs stay", crd, kept), HaveField("Message", Not(ContainSubstring("example.com"))), HaveField("Evidence", BeEmpty()), HaveField("Fix", "none."),
 	)))
+}
+
+func TestAHookMayApplyTheCRDs(t *testing.T) {
+	const rbac = `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: r},
+  rules: [{apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [VERB]}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: r},
+  roleRef: {kind: ClusterRole, name: r}, subjects: [{kind: ServiceAccount, name: default, namespace: default}]}`
+	predictions := func(event, verb, folder string) []result.Finding {
+		hook := withPod("Job/prepare", "helm.sh/hook: "+event, "containers: [{name: main, args: [kubectl, apply, -f, "+folder+"]}]")
+		rendered := chart(object(crd, "", ""), hook, strings.Replace(rbac, "VERB", verb, 1))
+		p := analysistest.Plan(t, "helm4", result.Upgrade, rendered).After(rendered)
+		p.Previous[0].FromCRDs, p.Manifest[0].FromCRDs = true, true
+		p.Manifest[0] = otherCRD(p.Manifest[0])
+		return p.Predictions("crd-not-upgraded")
+	}
+	g := NewWithT(t)
+	g.Expect(predictions("pre-upgrade", "patch", "/crds")).To(BeEmpty())
+	g.Expect(predictions("pre-install", "patch", "/crds")).To(HaveLen(1))
+	g.Expect(predictions("pre-upgrade", "get", "/crds")).To(HaveLen(1))
+	g.Expect(predictions("pre-upgrade", "patch", "/seeds")).To(HaveLen(1))
 }

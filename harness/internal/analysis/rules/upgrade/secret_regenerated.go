@@ -9,7 +9,7 @@ import (
 )
 
 var secretRegenerated = rules.OfChanges(rules.Rule{
-	ID: "secret-regenerated", Severity: result.Error, Outcome: result.OutcomeLost, Varies: "a warning where only a password's hash changed",
+	ID: "secret-regenerated", Severity: result.Error, Outcome: result.OutcomeLost, Varies: "a warning where only a password's hash changed, or a certificate that the chart does not try to keep",
 	Cause:   "A Secret got a new random value. Anything that was set up with the old value, such as a database's password, no longer matches it.",
 	Engines: "Argo CD, if the chart keeps the Secret with lookup or creates it in an install hook. Every engine that renders the chart again, if the value is simply random.",
 	Fix:     "take the value from the chart's values, or from a Secret that the chart does not render. Give an existing release the value that it already uses.",
@@ -36,6 +36,10 @@ func explainRegenerated(e facts.Step, secret manifest.Object, keys []string) rul
 		f = f.Say("The chart keeps it with lookup, but lookup finds nothing under Argo CD.")
 	case e.Order.RerunsInstallHooks && secret.IsInstallOnly():
 		f = f.Say("It is a %s hook, which Argo CD creates again on every sync.", rules.HookOf(secret))
+	case !secret.LookedUp && facts.HasOnlyCertificates(secret, keys):
+		return f.As(result.Warning).
+			Say("It is a certificate, which the chart issues anew each time. A client that still trusts only the earlier one is refused.").
+			WithFix("if that is on purpose, see that the pods load the new one, and accept this finding. Otherwise have cert-manager issue it.")
 	}
 	if facts.HasOnlyBcryptHashes(secret, keys) {
 		f = f.As(result.Warning).Say("It is a bcrypt hash, which gets a new salt each time. If the password is the same, it still works.").

@@ -100,5 +100,20 @@ func foreseeMissingHost(s *facts.Schedule, c client) (rules.Finding, bool) {
 			return sayLonger(s.Step, f, service.Ref), true
 		}
 	}
+	return foreseeMisspelledInFile(s, c)
+}
+
+// foreseeMisspelledInFile takes only a slip of the finger, since a file also holds examples, and names of its own.
+func foreseeMisspelledInFile(s *facts.Schedule, c client) (rules.Finding, bool) {
+	for _, d := range c.FileDials() {
+		namespace, missing := c.MissingService(d)
+		if !missing {
+			continue
+		}
+		if service, near := s.Mistyped("Service", namespace, d.Name()); near {
+			f := c.finding(d.Field).Say("%s is given the host %s in %s, and the chart has no such Service.", c.title(), d.Host, d.Source)
+			return sayMisspelled(s.Step, f, d.Name(), service.Ref), true
+		}
+	}
 	return rules.Finding{}, false
 }

@@ -2,11 +2,14 @@ package waits
 
 import (
 	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/result"
 )
 
@@ -46,8 +49,7 @@ func explainRefusal(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding,
 		return f.Say("The peer accepts its login, and refuses it the virtual host.").
 			WithFix("name a virtual host that exists, and give this user permissions on it."), true
 	case facts.LoginRefused:
-		return f.Say("The peer refuses its login: the user or the password is wrong.").
-			WithFix("give it the user and password that the peer has."), true
+		return explainLogin(e, w, f), true
 	case facts.ConnectionRefused:
 		return explainRefusedConnection(e, w, f), true
 	default:
@@ -62,10 +64,27 @@ func explainRefusedConnection(e facts.Step, w facts.Wait, f rules.Finding) rules
 	if service, target := w.Fault.Service, w.Fault.Port.Target; target != "" && service.HasEndpoint() && !service.IsHeadless() {
 		f = aboutFault(e, f, w.Fault)
 		f = f.Say("The Service sends that to port %s of %s, which refuses the connection.", target, e.At(service.Owners[0]))
+		if pods, read := lists.First(service.Pods, func(pods *facts.PodSet) bool { return pods.Listening != nil }); read {
+			if explained, ok := sayListening(f, w.Fault, pods.Pod); ok {
+				return explained
+			}
+		}
 		return f.WithFix("check that the program listens on port %s, on the pod's address and not only on localhost.", target)
 	}
 	return f.Say("The connection is refused: nothing listens on that port, or the Service has no ready pod.").
 		WithFix("check the port, and that the peer's pods are ready.")
+}
+
+// sayListening reports false if the pod's open ports do not explain the refusal.
+func sayListening(f rules.Finding, fault facts.ServiceFault, pod state.Pod) (rules.Finding, bool) {
+	service, target, open := fault.Service, facts.TargetOf(fault.Port, pod), pod.Listening.Ports
+	if slices.Contains(pod.Listening.Loopback, target) {
+		return f.Say("The program there listens on port %d of localhost only.", target).
+			WithFix("have it listen on every address, such as 0.0.0.0:%d.", target), true
+	}
+	ports := lists.Map(open, func(port int32) string { return strconv.Itoa(int(port)) })
+	f = pointFirst(f, service.Ref, service.TargetField(fault.Port)).Say("The pod listens on %s.", rules.Few(ports))
+	return f.WithFix("set targetPort in %s to the port that the program listens on.", service.Ref), len(open) > 0 && !slices.Contains(open, target)
 }
 
 func sayOwnPod(f rules.Finding, dialed facts.Address) rules.Finding {
