@@ -78,8 +78,7 @@ func (e Step) missedBy(from manifest.Object, link manifest.Link) (meant manifest
 		}
 	}
 	meant, found = e.Mistyped(link.Kind, namespace, link.Name)
-	// A Secret that the user supplies is often named after the release, with a word such as tls.
-	if !found && (!link.Foreign || link.Kind != "Secret") {
+	if !found && !mayHaveOwnWord(from, link) {
 		meant, found = e.Meant(link.Kind, namespace, link.Name)
 	}
 	if found && meant.Body != from.Body {
@@ -87,6 +86,13 @@ func (e Step) missedBy(from manifest.Object, link manifest.Link) (meant manifest
 	}
 	isOwn := !link.Foreign && link.Name == from.Ref.Name() && slices.Contains(ownKinds, link.Kind)
 	return manifest.Object{}, NotRendered, isOwn && !e.Backends().operated
+}
+
+// mayHaveOwnWord holds where a name with a word more than a rendered one is no mistake.
+// The user's Secret is often named after the release, and a StatefulSet of one pod does without its headless Service.
+func mayHaveOwnWord(from manifest.Object, link manifest.Link) bool {
+	isAlone := from.Ref.Kind() == "StatefulSet" && ReplicasOf(from) < 2
+	return link.Foreign && (link.Kind == "Secret" || link.Kind == "Service" && isAlone)
 }
 
 // isProvided holds if the target of a link is not rendered, and comes to exist all the same.

@@ -91,7 +91,7 @@ func TestEveryKindOfLinkIsFollowed(t *testing.T) {
 	const (
 		secret = "v1 Secret shop-registry data: {}"
 		issuer = "cert-manager.io/v1 Issuer shop-ca spec: {}"
-		sets   = "apps/v1 StatefulSet shop spec: {serviceName: NAME}"
+		sets   = "apps/v1 StatefulSet shop spec: {serviceName: NAME, replicas: 3}"
 		alias  = "v1 Service alias spec: {type: ExternalName, externalName: NAME}"
 		pod    = "v1 Pod shop spec: {containers: [{name: app}], imagePullSecrets: [{name: NAME}]}"
 		tls    = "networking.k8s.io/v1 Ingress shop spec: {tls: [{secretName: NAME}]}"
@@ -102,6 +102,7 @@ func TestEveryKindOfLinkIsFollowed(t *testing.T) {
 	naming := func(object, name string) string { return strings.Replace(object, "NAME", name, 1) }
 	predictsEach(t, "dangling-reference", map[string][]string{
 		"a StatefulSet's Service":     {"Service/shop-web-headless", shopService, naming(sets, "shop-web-headless")},
+		"a StatefulSet of one pod":    {"", shopService, "apps/v1 StatefulSet shop spec: {serviceName: shop-web-headless}"},
 		"a StatefulSet with none":     {"", naming(sets, "shop")},
 		"an alias":                    {"Service/shop-wbe", shopService, naming(alias, "shop-wbe.default.svc.cluster.local")},
 		"an alias of a public host":   {"", shopService, naming(alias, "shop-wbe.example.com")},
