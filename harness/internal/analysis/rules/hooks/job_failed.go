@@ -70,7 +70,7 @@ func explainDeadline(e facts.Step, f rules.Finding, failure facts.JobFailure) ru
 		return f.Say("It had not ended when %s ran out.", deadlineOf(failure)).Citing(obstacles).
 			WithFix("run it again, and watch its pod. If that is at work all the time, raise activeDeadlineSeconds.")
 	case !failure.Started():
-		return f.Say("No container of it had started when %s ran out.", deadlineOf(failure)).Citing(obstacles).
+		return f.Say("No container of it was seen to start before %s ran out.", deadlineOf(failure)).Citing(obstacles).
 			WithFix("remove what keeps its pod from starting. If that is only slow, as with a large image, raise activeDeadlineSeconds.")
 	case complaint.IsOfWaiting():
 		return f.Say("By its log, it was still waiting when %s ran out.", deadlineOf(failure)).

@@ -44,7 +44,7 @@ func TestADeadlineIsTracedToItsFieldOrToWhatKeptThePod(t *testing.T) {
 	expect(t, found[0].Locations).To(ConsistOf(HaveField("Field", "spec.activeDeadlineSeconds")))
 	expect(t, expired(saying("waiting for the database"))).To(reports("still waiting", "what it waits for"))
 	expect(t, expired(exited(saying("syntax error")))).To(reports("kept failing", "the error in its log"))
-	expect(t, expired(step())).To(reports("No container of it had started", "keeps its pod from starting"))
+	expect(t, expired(step())).To(reports("No container of it was seen to start", "keeps its pod from starting"))
 
 	const account timeline.Ref = "ServiceAccount/filler"
 	b := analysistest.Step(t, result.Install, chart(object(account, "", ""), limited("serviceAccountName: filler, "+works))).Deployed().Deleted(account)
