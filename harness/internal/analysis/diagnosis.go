@@ -49,6 +49,8 @@ func Diagnose(e facts.Evidence) Diagnosis {
 		d.Seconds = e.Now
 		e = endedIfStuck(e)
 	case result.Succeeded:
+		// Pods that have only just become unready get the time that those of a new release get.
+		e.Events = append(slices.Clip(e.Events), timeline.Event{Object: e.Record.Object, Verb: timeline.Claimed, Seconds: e.Claimed})
 		e.Claimed = max(e.Claimed, unreadySince(asRead))
 	}
 
@@ -56,11 +58,23 @@ func Diagnose(e facts.Evidence) Diagnosis {
 	d.Reality = liveReality(ended)
 	mayRecover := e.Claim == "" || !e.Record.Remote && len(ended.HealthProblems()) > 0
 	e.Record.TooEarly = d.Reality == "" && mayRecover
-	d.Findings = gravestFirst(liveFindings(facts.Of(e)))
-	if !e.Record.Unclaimed {
+	findings := liveFindings(facts.Of(e))
+	d.Findings = gravestFirst(findings)
+	if slices.ContainsFunc(findings, func(f rules.Finding) bool { return showsBroken(e, f) }) {
+		d.Reality = result.Unhealthy
+	}
+	switch {
+	case slices.ContainsFunc(findings, isOf(live.Repaired)):
+		d.Claim = result.Failed // as the record says: nothing waits any more
+	case !e.Record.Unclaimed:
 		d.Claim, d.StuckBy = e.Claim, e.StuckBy
 	}
 	return d
+}
+
+// showsBroken holds for an error that tells of the release as it stands. After a refused attempt, most tell only of that attempt.
+func showsBroken(e facts.Evidence, f rules.Finding) bool {
+	return f.Severity == result.Error && (isOf(live.OfObjects...)(f) || e.Claim == result.Succeeded && !isOf(live.OfRecord...)(f))
 }
 
 // defaultPatience leaves a wait that may only be slow to the engine's own time-out.
@@ -165,33 +179,4 @@ func liveReality(e facts.Step) result.Reality {
 		return result.Unhealthy
 	}
 	return Reality(e)
-}
-
-func liveFindings(e facts.Step) (kept []rules.Finding) {
-	among := func(some []rules.Rule, f rules.Finding) bool {
-		return slices.ContainsFunc(some, func(rule rules.Rule) bool { return rule.ID == f.ID })
-	}
-	// A false success or failure compares the claim with the cluster, and so needs both.
-	cannotCompare := e.Record.Unclaimed || e.Refused() && (e.Record.Partial || e.Record.Remote)
-	for _, f := range observed(e) {
-		isVerdict := among(verdictRules(), f)
-		switch {
-		case among(live.Rules, f):
-		case restsOnUnread(e, f), isVerdict && e.Record.TooEarly:
-			continue
-		case isVerdict && f.ID != rules.Unexplained && cannotCompare:
-			continue
-		case e.Record.TooEarly && f.Severity != result.Info:
-			f = f.TooEarly()
-		}
-		kept = append(kept, f)
-	}
-	return kept
-}
-
-// restsOnUnread holds for a finding about an object that could not be read. The kubelet's own word on a Secret or a ConfigMap stands.
-func restsOnUnread(e facts.Step, f rules.Finding) bool {
-	return f.ID != rules.Unexplained && slices.ContainsFunc(f.Objects, func(ref timeline.Ref) bool {
-		return e.IsUnread(ref) && (!f.Blocks || ref.Kind() != "Secret" && ref.Kind() != "ConfigMap")
-	})
 }

@@ -14,7 +14,7 @@ import (
 
 var falseSuccess = rules.Rule{
 	ID: "false-success", Severity: result.Error, OfPrograms: true, Varies: "a predicted warning for a strategy that allows it, and info for OnDelete",
-	Cause:   "The engine reported success, and the release is not healthy.",
+	Cause:   "The engine reported success, and the release is not healthy. A live release gets it only if it has not worked since that deployment.",
 	Engines: "Any engine told not to wait. Helm 3 and flux+legacy when maxUnavailable covers every replica; Helm without --wait-for-jobs when a plain Job fails.",
 	Fix:     "fix the cause that the other findings name. Then deploy with an engine or an option that waits for it.",
 	Find: func(e facts.Step, report rules.Report) {
@@ -28,6 +28,10 @@ var falseSuccess = rules.Rule{
 		if len(problems) == 0 {
 			report(aboutRestless(e).
 				Say("The engine %s success, but the release's pods never stayed healthy for %d s.", reported, facts.Settle))
+			return
+		}
+		problems = slices.DeleteFunc(problems, func(p facts.HealthProblem) bool { return e.BrokeLater(p.Object) })
+		if len(problems) == 0 {
 			return
 		}
 		var f rules.Finding

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/live"
@@ -13,13 +14,17 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/app/diagnose"
 	"github.com/seatrial/seatrial/harness/internal/cli/flagbind"
+	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/report"
+	"github.com/seatrial/seatrial/harness/internal/suggest"
+	"github.com/seatrial/seatrial/harness/result"
 )
 
 type diagnoseCommand struct {
 	Namespace string `flag:"namespace" short:"n" help:"Read the releases of this namespace. The default is the context's."`
 	Save      string `flag:"save" help:"Write what was read to this file, without credentials or the releases' values."`
 	From      string `flag:"from" help:"Explain a file that --save wrote, and use no cluster."`
+	FailOn    string `flag:"fail-on" default:"error" help:"Call a release broken for findings of this severity or above: error, warning or info."`
 
 	allNamespaces bool
 	cluster       usersCluster
@@ -58,7 +63,7 @@ func (c *diagnoseCommand) run(command *cobra.Command, name string) error {
 	if err != nil {
 		return err
 	}
-	found, err := diagnose.Report(snapshot)
+	found, err := diagnose.ReportFailingOn(snapshot, result.Severity(c.FailOn))
 	if err != nil {
 		return err
 	}
@@ -80,6 +85,9 @@ func (c *diagnoseCommand) run(command *cobra.Command, name string) error {
 
 func (c *diagnoseCommand) check(name string) error {
 	errs := []error{c.outputs.check()}
+	if !slices.Contains(request.Bars(), result.Severity(c.FailOn)) {
+		errs = append(errs, suggest.Unknown("--fail-on", c.FailOn, request.Bars()))
+	}
 	if c.Save != "" {
 		errs = append(errs, checkWritable(c.Save))
 	}
@@ -102,15 +110,15 @@ func (c *diagnoseCommand) snapshot(command *cobra.Command, name string) (*live.S
 	if c.From != "" {
 		return diagnose.Load(c.From)
 	}
-	config, request, err := c.cluster.connect(c.Namespace)
+	config, asked, err := c.cluster.connect(c.Namespace)
 	if err != nil {
 		return nil, err
 	}
-	request.Name, request.Limits = name, c.limits
-	where := "namespace " + request.Namespace
+	asked.Name, asked.Limits = name, c.limits
+	where := "namespace " + asked.Namespace
 	if c.allNamespaces {
-		request.Namespace, where = "", "all namespaces"
+		asked.Namespace, where = "", "all namespaces"
 	}
-	fmt.Fprint(command.ErrOrStderr(), report.Lines(fmt.Sprintf("Reading %s of context %s.", where, request.Context)))
-	return live.Read(command.Context(), config, request)
+	fmt.Fprint(command.ErrOrStderr(), report.Lines(fmt.Sprintf("Reading %s of context %s.", where, asked.Context)))
+	return live.Read(command.Context(), config, asked)
 }

@@ -54,7 +54,7 @@ func (p Prediction) NoLongerServed() manifest.Manifest {
 		return nil
 	}
 	return lists.Filter(p.LiveRelease.Manifest, func(o manifest.Object) bool {
-		return p.Order.IsOrdinary(o) && !slices.Contains(p.LiveRelease.APIVersions, o.Body.GetAPIVersion()+"/"+o.Body.GetKind())
+		return p.Order.IsOrdinary(o) && !slices.Contains(p.LiveRelease.APIVersions, APIOf(o))
 	})
 }
 
@@ -62,17 +62,12 @@ func (p Prediction) NoLongerServed() manifest.Manifest {
 func (c *Change) liveEdits(live *unstructured.Unstructured, changes []apiserver.FieldChange) (edits []LiveEdit, rest []apiserver.FieldChange) {
 	server := c.foreseen.Server()
 	editors := map[string]string{}
-	for _, manager := range lists.Unique(lists.Map(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) string { return entry.Manager })) {
-		if isByHand(manager) {
-			for path := range server.SetBy(live, manager) {
-				editors[path] = manager
-			}
+	for _, manager := range lists.Filter(managersOf(live), isByHand) {
+		for path := range server.SetBy(live, manager) {
+			editors[path] = manager
 		}
 	}
-	have, deployed := manifest.FieldsOf(live.Object), c.Old.Fields
-	if created := server.Created(c.Old).Stored; created != nil {
-		deployed = manifest.FieldsOf(created.Object)
-	}
+	have, deployed := manifest.FieldsOf(live.Object), asCreated(server, c.Old)
 	for _, change := range changes {
 		if isChartsOwn := c.Old.Fields[change.Path] != c.New.Fields[change.Path]; have[change.Path] != deployed[change.Path] && !isChartsOwn {
 			edits = append(edits, LiveEdit{change, editors[change.Path]})
@@ -82,11 +77,30 @@ func (c *Change) liveEdits(live *unstructured.Unstructured, changes []apiserver.
 		delete(editors, change.Path)
 	}
 	for _, path := range slices.Sorted(maps.Keys(editors)) {
-		if value := have[path]; value != deployed[path] && !bookkeeping().MatchString(path) && !strings.HasSuffix(path, "].name") {
+		if value := have[path]; value != deployed[path] && isSetting(path) {
 			edits = append(edits, LiveEdit{apiserver.FieldChange{Path: path, Old: value, New: value}, editors[path]})
 		}
 	}
 	return edits, rest
+}
+
+// managersOf leaves out those that write only the status.
+func managersOf(live *unstructured.Unstructured) []string {
+	entries := lists.Filter(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource != "status" })
+	return lists.Unique(lists.Map(entries, func(entry metav1.ManagedFieldsEntry) string { return entry.Manager }))
+}
+
+// asCreated gives the fields of a rendered object with the API server's defaults.
+func asCreated(server apiserver.Server, o manifest.Object) manifest.Fields {
+	if created := server.Created(o).Stored; created != nil {
+		return manifest.FieldsOf(created.Object)
+	}
+	return o.Fields
+}
+
+// isSetting leaves out what an engine notes for itself, and the keys of list entries.
+func isSetting(path string) bool {
+	return !bookkeeping().MatchString(path) && !strings.HasSuffix(path, "].name")
 }
 
 // Change leaves out the manager.

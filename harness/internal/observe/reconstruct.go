@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
@@ -163,6 +165,15 @@ func (r *reconstruction) goneObject(event *unstructured.Unstructured) (state.Obj
 	id := referred(about["apiVersion"], about["kind"], about["namespace"], about["name"])
 	if slices.Contains(r.Gone, id) {
 		return state.Object{Ref: r.Names.Ref(id)}, true
+	}
+	if reason, _, _ := unstructured.NestedString(event.Object, "reason"); reason == facts.EvictedReason {
+		// These delete a pod that has failed, and a StatefulSet's next has the same name.
+		name := id.Name[:max(0, strings.LastIndex(id.Name, "-"))]
+		for _, kind := range []string{"StatefulSet", "DaemonSet"} {
+			if own := r.own[referred("apps/v1", kind, id.Namespace, name)]; own != nil {
+				return state.Object{Ref: r.Names.Ref(id), Owner: own.object.Subject()}, true
+			}
+		}
 	}
 	if about["kind"] != "Pod" || len(id.Name) <= suffixLength {
 		return state.Object{}, false

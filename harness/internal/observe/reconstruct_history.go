@@ -96,7 +96,7 @@ func (r *reconstruction) podHistory(l *listed) {
 	}
 	switch ready := conditionOf(l.body, string(corev1.PodReady)); {
 	case object.Pod.Ending != "":
-		r.emit(object, last, timeline.Event{Verb: object.Pod.Ending, Reason: l.pod.Status.Reason})
+		r.emit(object, last, timeline.Event{Verb: object.Pod.Ending, Reason: l.pod.Status.Reason, Message: l.pod.Status.Message})
 	case object.Pod.RunsOnce:
 	case object.Pod.Ready:
 		r.emit(object, ready.since, timeline.Event{Verb: timeline.Ready})

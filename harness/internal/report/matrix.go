@@ -246,6 +246,10 @@ func releaseRows(report *result.Report) [][]entry {
 			first = c.step.Findings[0].ID
 		}
 		claim, reality := cmp.Or(string(c.step.Claim), "none"), cmp.Or(string(c.step.Reality), "unknown")
+		// Its pods are well, and something else is not, such as the latest attempt to deploy it.
+		if c.step.Reality == result.Healthy && first != "" && c.step.Findings[0].Severity == result.Error {
+			reality = "running"
+		}
 		rows = append(rows, entries(c.run.Scenario, c.run.Engine, string(c.step.Action), claim, reality, first))
 	}
 	return rows

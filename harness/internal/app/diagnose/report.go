@@ -15,17 +15,25 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// Report explains each release, the broken ones first. It holds no credential.
-func Report(s *live.Snapshot) (*result.Report, error) {
+// Report is ReportFailingOn for errors.
+func Report(s *live.Snapshot) (*result.Report, error) { return ReportFailingOn(s, result.Error) }
+
+// ReportFailingOn explains each release, the broken ones first: those with a finding of that severity or above. It holds no credential.
+func ReportFailingOn(s *live.Snapshot, bar result.Severity) (*result.Report, error) {
 	runs, err := runsOf(s)
 	if err != nil {
 		return nil, err
+	}
+	for i := range runs {
+		step := runs[i].Steps[0]
+		step.Misses = misses(step.Findings, bar)
+		runs[i].Steps = []result.Step{step}
 	}
 	slices.SortStableFunc(runs, func(a, b result.Run) int {
 		return cmp.Or(gravest(a).Compare(gravest(b)), cmp.Compare(a.Scenario, b.Scenario))
 	})
 	report := &result.Report{
-		SchemaVersion: result.SchemaVersion, Kind: result.DiagnoseReport, FailOn: result.Error,
+		SchemaVersion: result.SchemaVersion, Kind: result.DiagnoseReport, FailOn: bar,
 		Context: s.Context, Kubernetes: s.Kubernetes, Runs: runs,
 		Notes: append([]string{fmt.Sprintf("Read from context %s at %s.", s.Context, s.Taken.Format(time.RFC3339))}, s.Notes...),
 	}
@@ -80,10 +88,15 @@ func judge(e facts.Evidence) result.Step {
 			step.Present = append(step.Present, object.Ref)
 		}
 	}
-	for _, f := range step.Findings {
-		if f.Severity == result.Error {
-			step.Misses = append(step.Misses, result.Miss{Key: "findings", Expected: "none of severity error or above", Actual: f.ID + ": " + f.Message})
+	return step
+}
+
+// misses leaves out what is inconclusive, and a cause that it is too early to name.
+func misses(findings []result.Finding, bar result.Severity) (all []result.Miss) {
+	for _, f := range findings {
+		if f.Severity != result.Inconclusive && f.Certainty != result.TooEarly && f.Severity.Compare(bar) <= 0 {
+			all = append(all, result.Miss{Key: "findings", Expected: fmt.Sprintf("none of severity %s or above", bar), Actual: f.ID + ": " + f.Message})
 		}
 	}
-	return step
+	return all
 }

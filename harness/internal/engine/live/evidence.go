@@ -9,6 +9,7 @@ import (
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -37,6 +38,12 @@ func (g *gathered) inTrouble() bool {
 	return g.Claim != result.Succeeded || len(facts.Of(g.Evidence).HealthProblems()) > 0
 }
 
+// hasFailedPods holds for a release that looks well, and has a CronJob that fails or a container that restarts.
+func (g *gathered) hasFailedPods() bool {
+	step := facts.Of(g.Evidence)
+	return len(step.Restarters()) > 0 || slices.ContainsFunc(step.CronJobs(), func(runs facts.CronRuns) bool { return runs.FailedPod.Pod != nil })
+}
+
 // Evidence is what is known of one of the snapshot's releases.
 func (x *Index) Evidence(r *Release) (facts.Evidence, error) {
 	g, err := x.gather(r)
@@ -62,6 +69,7 @@ func (x *Index) gather(r *Release) (*gathered, error) {
 		g.noteAddresses()
 	}
 	g.noteGaps()
+	g.noteUnreadNeeds()
 	return g, nil
 }
 
@@ -180,23 +188,26 @@ func (g *gathered) addDeletions() {
 	}
 }
 
-// noteCrashLoop finds a container that is ready only between two crashes: it has not yet outlived its last attempt.
+// noteCrashLoop makes the last end of a container that crashes again and again count, though it runs now.
 func (g *gathered) noteCrashLoop() {
-	const restarts, slack, longestBackOff = 2, 2, 600
-	history := facts.Of(g.Evidence).History()
-	for _, pod := range g.Live.LivePods() {
-		for _, container := range pod.Pod.Containers {
-			if container.Restarts < restarts || !container.Running || container.Init {
-				continue
-			}
-			own := facts.Having(history, timeline.Restarted, timeline.Failed, timeline.Completed).Where(func(event timeline.Event) bool {
-				return event.Object == pod.Ref && event.Container == container.Name
-			})
-			if len(own) != 3 {
-				continue
-			}
-			if ran, running := own[1].Seconds-own[0].Seconds, g.Now-own[2].Seconds; ran < longestBackOff && running <= ran+slack && own[1].Seconds > 1 {
-				g.WatchedFrom = own[1].Seconds - 1
+	for _, loop := range facts.Of(g.Evidence).CrashLoops() {
+		if from := loop.Ended - 1; from > 0 && (g.WatchedFrom == 0 || from < g.WatchedFrom) {
+			g.WatchedFrom = from
+		}
+	}
+}
+
+// noteUnreadNeeds keeps what sound pods need from being called missing, if its kind could not be listed.
+func (g *gathered) noteUnreadNeeds() {
+	if len(g.Gaps) == 0 {
+		return
+	}
+	step := facts.Of(g.Evidence)
+	for _, body := range g.own {
+		for _, use := range (manifest.Object{Body: body}).References() {
+			_, unseen := gapIn(g.Gaps, schema.GroupKind{Kind: use.Ref.Kind()}, body.GetNamespace())
+			if unseen && !step.IsNeeded(use.Ref) && metav1.GetControllerOfNoCopy(body) == nil {
+				g.Record.Unread = including(slices.Clip(g.Record.Unread), use.Ref)
 			}
 		}
 	}

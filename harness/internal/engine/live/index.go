@@ -62,6 +62,11 @@ func (x *Index) ownedBy(r *Release) (own []*unstructured.Unstructured) {
 	for _, object := range slices.Concat(r.Manifest, r.Previous) {
 		add(x.byIdentity[x.placed(manifest.IdentityOf(object.Body), r.Namespace)])
 	}
+	for _, namespace := range r.namespaces() {
+		if object := x.byIdentity[manifest.Identity{GroupKind: namespaceKind, Name: namespace}]; object != nil && object.GetDeletionTimestamp() != nil {
+			add(object)
+		}
+	}
 	for i := 0; i < len(own); i++ {
 		add(x.byController[own[i].GetUID()]...)
 		if pod := (manifest.Object{Body: own[i]}).PodSpec(); pod != nil && own[i].GroupVersionKind().GroupKind() != replicaSetKind {

@@ -37,7 +37,7 @@ func (r *reader) readLogs(ctx context.Context, live *Index) error {
 		if err != nil {
 			return err
 		}
-		if !g.inTrouble() {
+		if !g.inTrouble() && !g.hasFailedPods() {
 			continue
 		}
 		troubled = append(troubled, found)

@@ -13,14 +13,17 @@ import (
 	"time"
 
 	"github.com/fluxcd/pkg/apis/meta"
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
 	"github.com/seatrial/seatrial/harness/internal/engine"
+	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/kube"
 	"github.com/seatrial/seatrial/harness/internal/observe"
 	"github.com/seatrial/seatrial/harness/internal/redact"
+	"github.com/seatrial/seatrial/harness/result"
 )
 
 const (
@@ -76,6 +79,8 @@ func Read(ctx context.Context, config *rest.Config, request Request) (*Snapshot,
 	s := r.snapshot
 	r.findReleases(ctx)
 	r.listObjects(ctx)
+	r.readNamespaces(ctx)
+	r.checkStoredAPIs()
 	s.Taken = clock.now()
 	live := s.Index()
 	r.adoptObjects(live)
@@ -195,6 +200,27 @@ func (r *reader) listObjects(ctx context.Context) {
 			s.ClusterScoped = append(s.ClusterScoped, kind)
 		} else if list.unserved {
 			s.Unserved = append(s.Unserved, kind)
+		}
+	}
+}
+
+// checkStoredAPIs notes the APIs in Helm's stored manifests that the cluster is sure not to serve.
+func (r *reader) checkStoredAPIs() {
+	isRemoved := map[string]bool{}
+	for _, found := range r.snapshot.Releases {
+		// An attempt that failed may have an API that the cluster never had, and Helm does not upgrade from it.
+		if found.Record.Remote || found.Claim != result.Succeeded {
+			continue
+		}
+		for _, o := range found.Manifest {
+			api, kind := facts.APIOf(o), o.Body.GroupVersionKind()
+			if _, known := isRemoved[api]; !known {
+				_, err := r.client.ResourceOf(kind.GroupKind(), kind.Version)
+				isRemoved[api] = apimeta.IsNoMatchError(err)
+			}
+			if isRemoved[api] {
+				found.Record.Holds = including(found.Record.Holds, facts.Hold{Kind: facts.StoredAPIRemoved, Message: api})
+			}
 		}
 	}
 }

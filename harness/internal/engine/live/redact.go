@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/redact"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Redacted is a copy with no credential and no release's values.
@@ -22,7 +24,8 @@ func (s *Snapshot) Redacted() (*Snapshot, error) {
 	scrub := scrubber{s.Secrets()}
 	// kept is true for an object of a release, and false for a neighbour.
 	kept, warned := map[*unstructured.Unstructured]bool{}, map[types.UID]bool{}
-	var hooks []string
+	// makers are the hooks and the workloads, whose warnings count even if the object that they are about is gone.
+	var makers []string
 	for _, r := range s.Releases {
 		g, err := live.gather(r)
 		if err != nil {
@@ -35,17 +38,20 @@ func (s *Snapshot) Redacted() (*Snapshot, error) {
 		}
 		for _, object := range g.own {
 			kept[object], warned[object.GetUID()] = true, true
+			if manifest.IsWorkload(timeline.NewRef(object.GetKind(), object.GetName())) {
+				makers = append(makers, object.GetName()+"-")
+			}
 		}
 		for _, hook := range r.Hooks {
-			hooks = append(hooks, hook.Object.Name)
+			makers = append(makers, hook.Object.Name)
 		}
 		safe.Releases = append(safe.Releases, scrub.release(*r))
 	}
 	for _, object := range s.Objects {
 		about, _, _ := unstructured.NestedStringMap(object.Object, "involvedObject")
-		ofHook := slices.ContainsFunc(hooks, func(name string) bool { return strings.HasPrefix(about["name"], name) })
+		ofMaker := slices.ContainsFunc(makers, func(name string) bool { return strings.HasPrefix(about["name"], name) })
 		switch isOwn, isKept := kept[object]; {
-		case isOwn, object.GetKind() == eventKind.Kind && (warned[types.UID(about["uid"])] || ofHook):
+		case isOwn, object.GetKind() == eventKind.Kind && (warned[types.UID(about["uid"])] || ofMaker):
 			safe.Objects = append(safe.Objects, scrub.object(object))
 		case isKept:
 			safe.Objects = append(safe.Objects, scrub.object(outline(object)))
@@ -61,9 +67,18 @@ func (s *Snapshot) Redacted() (*Snapshot, error) {
 func outline(object *unstructured.Unstructured) *unstructured.Unstructured {
 	object = object.DeepCopy()
 	object.SetAnnotations(nil)
+	removeKeys(object.Object["metadata"], "fieldsV1")
+	volumes, _, _ := unstructured.NestedSlice(object.Object, "spec", "volumes")
+	claims := slices.DeleteFunc(volumes, func(volume any) bool {
+		fields, _ := volume.(map[string]any)
+		return fields["persistentVolumeClaim"] == nil
+	})
 	removeExitMessages(object.Object["status"])
 	blankData(object)
 	removeKeys(object.Object["spec"], "env", "command", "args", "annotations", "volumes", "exec", "httpHeaders", "lifecycle")
+	if spec, has := object.Object["spec"].(map[string]any); has && len(claims) > 0 {
+		spec["volumes"] = claims // a pod may hold a claim of the release
+	}
 	return object
 }
 
@@ -133,7 +148,9 @@ func (s scrubber) object(live *unstructured.Unstructured) *unstructured.Unstruct
 	metadata, _ := object.Object["metadata"].(map[string]any)
 	annotations, _ := metadata["annotations"].(map[string]any)
 	maps.DeleteFunc(annotations, func(key string, _ any) bool { return !enginesAnnotation.MatchString(key) })
-	removeKeys(metadata["managedFields"], "fieldsV1")
+	if metav1.GetControllerOfNoCopy(object) != nil || manifest.IsCustomGroup(kind.Group) {
+		removeKeys(metadata["managedFields"], "fieldsV1") // no rule asks who set their fields
+	}
 	switch {
 	case kind == crdKind:
 		removeKeys(object.Object["spec"], "schema")

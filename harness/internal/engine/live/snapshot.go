@@ -162,6 +162,7 @@ func including[T comparable](list []T, more ...T) []T {
 
 var (
 	podKind        = schema.GroupKind{Kind: "Pod"}
+	namespaceKind  = schema.GroupKind{Kind: "Namespace"}
 	eventKind      = schema.GroupKind{Kind: "Event"}
 	secretKind     = schema.GroupKind{Kind: "Secret"}
 	configMapKind  = schema.GroupKind{Kind: "ConfigMap"}

@@ -13,4 +13,5 @@ var Rules = []rules.Rule{
 	releasePending,
 	hookLeftByInterrupt,
 	installHookMissed,
+	StuckOnOldPod,
 }

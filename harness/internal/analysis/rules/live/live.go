@@ -2,12 +2,36 @@
 package live
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Rules lists them, in the order of their findings.
-var Rules = []rules.Rule{
+var Rules = slices.Concat(OfObjects, OfRecord)
+
+// OfObjects are about what has become of a release's objects since they were deployed.
+var OfObjects = []rules.Rule{
+	NamespaceTerminating,
+	beingDeleted,
+	ObjectGone,
+	scaledToZero,
+	claimHeld,
+	podEvicted,
+	cronJobFailing,
+	nextStartFails,
+	Repaired,
+	keepsRestarting,
+	EditedByHand,
+}
+
+// OfRecord are about the engine's own record, and about what could be told of it.
+var OfRecord = []rules.Rule{
 	storedAPIRemoved,
 	sourceNotReady,
 	dependencyNotReady,
@@ -20,6 +44,15 @@ var Rules = []rules.Rule{
 	awaitsSync,
 	stillDeploying,
 	couldNotSee,
+}
+
+// forKubectl names a live object as in "deployment/web -n prod".
+func forKubectl(e facts.Step, ref timeline.Ref) string {
+	namespace := e.Record.Namespace
+	if live := e.Stored[ref]; live != nil {
+		namespace = cmp.Or(live.GetNamespace(), namespace)
+	}
+	return fmt.Sprintf("%s/%s -n %s", strings.ToLower(ref.Kind()), ref.Name(), namespace)
 }
 
 // whileHeld makes a rule's search out of what it has to say of one hold. The finding quotes the controller.

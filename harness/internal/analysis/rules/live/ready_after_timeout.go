@@ -19,6 +19,9 @@ var readyAfterTimeout = rules.Rule{
 		if e.Record == nil || e.Record.Status != facts.RevisionFailed || e.Claim != result.Stuck || e.Undone || e.Record.Partial {
 			return
 		}
+		if len(e.Repairs()) > 0 {
+			return
+		}
 		// An object that was never created is no problem: the engine did not get that far.
 		stands := func(p facts.HealthProblem) bool { return !p.Final || e.Live.Has(p.Object) }
 		if slices.ContainsFunc(e.HealthProblems(), stands) {

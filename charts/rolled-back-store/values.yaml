@@ -1,0 +1,2 @@
+# The fault is a command that the image lacks.
+command: ""
