@@ -28,8 +28,8 @@ const longRun = 60
 
 // HadLongRun holds if its last attempt was long, or if its restarts are too few to fill its life.
 func (r Restarts) HadLongRun() bool {
-	const firstBackOff, longestBackOff, slack = 10, 300, 15
-	filled := r.LastRun + slack
+	const firstBackOff, longestBackOff, slack, firstStart = 10, 300, 15, 45
+	filled := firstStart + r.LastRun
 	for attempt := range r.Container.Exit.Attempt {
 		filled += r.LastRun + slack + float64(min(firstBackOff<<min(attempt, 5), longestBackOff))
 	}
@@ -86,7 +86,7 @@ func (e Step) Restarters() []Restarts {
 	ailing := lists.Map(slices.Concat(e.UnreadyPods(), e.RestlessPods()), state.Object.Subject)
 	found := lists.Filter(e.restartsOfRunning(), func(r Restarts) bool {
 		calm, count := e.Now-r.Ended, float64(r.Container.Restarts)
-		recurs := count >= 3 && r.HadLongRun() && r.EndedBefore() && r.Span/count < 2*day && calm < max(hour, 3*r.Span/count)
+		recurs := count >= 3 && r.LastRun >= longRun && r.EndedBefore() && r.Span/count < 2*day && calm < max(hour, 3*r.Span/count)
 		return (recurs || r.Container.Exit.OutOfMemory() && calm < day) && !slices.Contains(ailing, r.Pod.Subject())
 	})
 	return lists.UniqueBy(found, func(r Restarts) timeline.Ref { return r.Pod.Subject() })

@@ -234,6 +234,10 @@ func liveVerdict(step result.Step) string {
 	if step.Claim == result.Stuck && step.Seconds > 0 {
 		return fmt.Sprintf("stuck (after %s)", words.Duration(step.Seconds))
 	}
+	isFalseSuccess := func(f result.Finding) bool { return f.ID == "false-success" }
+	if step.Claim == result.Succeeded && step.Reality == result.Unhealthy && !slices.ContainsFunc(step.Findings, isFalseSuccess) {
+		return "deployed, and broken now"
+	}
 	return wordOf(step)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -154,7 +155,7 @@ func (a *application) readObjects(r *Release) {
 			case resource.IsPruned():
 				r.Previous, told[id] = append(r.Previous, asRendered(body)), true
 			default:
-				objects, told[id] = append(objects, asRendered(cmp.Or(body, stub(resource, id)))), true
+				objects, told[id] = append(objects, asRendered(withSyncedReplicas(cmp.Or(body, stub(resource, id))))), true
 			}
 		}
 		if _, syncing := r.Record.Held(facts.SyncRunning); syncing || r.Action == result.Uninstall {
@@ -162,6 +163,18 @@ func (a *application) readObjects(r *Release) {
 		}
 		return append(objects, a.postHook(r)...)
 	}
+}
+
+// withSyncedReplicas gives a workload that has no replicas those of the last sync, which a client-side apply has noted in it.
+func withSyncedReplicas(live *unstructured.Unstructured) *unstructured.Unstructured {
+	var applied struct{ Spec struct{ Replicas int64 } }
+	if replicas, has, _ := unstructured.NestedInt64(live.Object, "spec", "replicas"); !has || replicas > 0 ||
+		json.Unmarshal([]byte(live.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), &applied) != nil {
+		return live
+	}
+	synced := live.DeepCopy()
+	_ = unstructured.SetNestedField(synced.Object, applied.Spec.Replicas, "spec", "replicas") // it has that field
+	return synced
 }
 
 func stub(a argoapi.Resource, id manifest.Identity) *unstructured.Unstructured {
