@@ -41,10 +41,16 @@ func liveFindings(e facts.Step) (kept []rules.Finding) {
 			continue
 		case e.Record.TooEarly && f.Severity != result.Info:
 			f = f.TooEarly()
+		case f.Severity == result.Warning && isOfService(f) && e.CutsOff(f.Objects[0]):
+			f = f.As(result.Error)
 		}
 		kept = append(kept, f)
 	}
 	return behindOldPods(blameEdits(kept))
+}
+
+func isOfService(f rules.Finding) bool {
+	return f.ID == "service-selects-nothing" || f.ID == "service-wrong-port"
 }
 
 // restsOnUnread holds for a finding about an object that could not be read. The kubelet's own word on a Secret or a ConfigMap stands.

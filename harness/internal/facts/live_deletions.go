@@ -12,8 +12,13 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// StoredAPIRemoved is a stored manifest with an API that the cluster no longer serves. The hold's message is that API, as group/version/Kind.
-const StoredAPIRemoved HoldKind = "stored-api-removed"
+// The holds of Helm's storage.
+const (
+	// StoredAPIRemoved is a stored manifest with an API that the cluster no longer serves. The message is that API, as APIOf gives it.
+	StoredAPIRemoved HoldKind = "stored-api-removed"
+	// RecordLost is a release whose workloads run, and of which Helm's storage has nothing.
+	RecordLost HoldKind = "record-lost"
+)
 
 // StoredUnserved lists the objects of a live release's stored manifest that have such an API.
 func (e Step) StoredUnserved() manifest.Manifest {

@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/seatrial/seatrial/harness/internal/lists"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
@@ -23,17 +22,15 @@ type Restarts struct {
 	Span float64
 }
 
-// longRun is how long a container must have run for its end to be no failure to start.
-const longRun = 60
-
-// HadLongRun holds if its last attempt was long, or if its restarts are too few to fill its life.
+// HadLongRun holds if its last attempt was more than a moment, or if its restarts are too few to fill its life.
 func (r Restarts) HadLongRun() bool {
+	const moment = 10
 	const firstBackOff, longestBackOff, slack, firstStart = 10, 300, 15, 45
 	filled := firstStart + r.LastRun
 	for attempt := range r.Container.Exit.Attempt {
 		filled += r.LastRun + slack + float64(min(firstBackOff<<min(attempt, 5), longestBackOff))
 	}
-	return r.LastRun >= longRun || r.Span > filled
+	return r.LastRun >= moment || r.Span > filled
 }
 
 // EndedBefore is false if its last attempt was most of its life, so that the earlier ones were only failures to start.
@@ -83,6 +80,7 @@ func (e Step) CrashLoops() []Restarts {
 // Restarters gives, for each workload that looks well now, a container that has lately run out of memory, or ends again and again.
 // One that failed only while it was starting is left out.
 func (e Step) Restarters() []Restarts {
+	const longRun = 60
 	ailing := lists.Map(slices.Concat(e.UnreadyPods(), e.RestlessPods()), state.Object.Subject)
 	found := lists.Filter(e.restartsOfRunning(), func(r Restarts) bool {
 		calm, count := e.Now-r.Ended, float64(r.Container.Restarts)
@@ -197,42 +195,4 @@ func (e Step) contention(held HeldClaim, claim corev1.PersistentVolumeClaim) Hel
 		})
 	}
 	return held
-}
-
-// Unstartable is an object or a key that is not there, and that the next pod of a sound workload or of a CronJob will need.
-type Unstartable struct {
-	User manifest.Object
-	manifest.Reference
-	// LacksKey marks an object that exists.
-	LacksKey bool
-}
-
-// NextStartLacks reads the live pod templates. It leaves out the pods that are failing already, and the chart's own objects that are gone.
-func (e Step) NextStartLacks() (found []Unstartable) {
-	ailing := lists.Map(e.UnreadyPods(), state.Object.Subject)
-	for _, user := range e.standing() {
-		live, workload := e.asLive(user.Ref), e.liveIndex().objects[user.Ref].Workload
-		isScheduled := user.Ref.Kind() == "CronJob" && !IsSuspended(live)
-		if serves := workload != nil && workload.Desired > 0 && !workload.LacksPods(); !serves && !isScheduled || slices.Contains(ailing, user.Ref) {
-			continue
-		}
-		// A driver may make a Secret only for as long as a pod mounts its volume.
-		isDriven := func(volume corev1.Volume) bool { return volume.CSI != nil }
-		if pod := live.PodSpec(); pod == nil || isScheduled && slices.ContainsFunc(pod.Volumes, isDriven) {
-			continue
-		}
-		var lacks []Unstartable
-		for _, use := range live.References() {
-			isUnread := slices.ContainsFunc(e.Record.Unread, func(ref timeline.Ref) bool { return manifest.Short(ref) == use.Ref })
-			if use.Optional || use.Unmounted || isUnread {
-				continue
-			}
-			source, exists := lists.First(e.Live, func(o state.Object) bool { return manifest.Short(o.Ref) == use.Ref })
-			if exists && use.NeedsKey() && !slices.Contains(source.Keys, use.Key) || !exists && !slices.Contains(e.Vanished(), use.Ref) {
-				lacks = append(lacks, Unstartable{user, use, exists})
-			}
-		}
-		found = append(found, lists.UniqueBy(lacks, func(lack Unstartable) timeline.Ref { return lack.Ref })...)
-	}
-	return found
 }

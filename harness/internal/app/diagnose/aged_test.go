@@ -254,3 +254,46 @@ func TestATerminatingNamespaceIsToldThoughHelmsRecordIsGone(t *testing.T) {
 	g.Expect(c.step()).To(answers("", result.Unhealthy, finding("namespace-terminating", result.Error)))
 	g.Expect(c.report("", "")).To(And(HaveField("Runs", BeEmpty()), HaveField("Notes", ContainElement(HavePrefix("Namespace prod is terminating")))))
 }
+
+func TestPodsThatRunOnTheEarlierRevisionsSettingsAreTold(t *testing.T) {
+	const pod = `containers: [{name: app, image: app, envFrom: [{configMapRef: {name: settings}}]}]`
+	step := func(manager, written, more string) result.Step {
+		const settings = `{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, %s}, data: {level: debug}}`
+		a := deployed(t, web(pod), fmt.Sprintf(settings, "")).with(readyWeb(pod), soundPod(pod), fmt.Sprintf(settings, `managedFields: [{manager: `+manager+
+			`, operation: Update, apiVersion: v1, time: `+written+`, fieldsType: FieldsV1, fieldsV1: {"f:data": {"f:level": {}}}}]`))
+		a.release += more
+		return a.step()
+	}
+	g, stale := NewWithT(t), finding("stale-settings", result.Warning, saying("data.level"), fixing("kubectl rollout restart deployment/web -n prod"))
+	g.Expect(step("helm", "<2h>", ", reconfigured: {ConfigMap/settings: [data.level]}")).To(sound(stale))
+	g.Expect(step("helm", "<2h>", "")).To(sound(), "it changed only a label")
+	g.Expect(step("kubectl-edit", "<2h>", "")).To(sound(stale))
+	g.Expect(step("kubectl-edit", "<241h>", "")).To(sound())
+}
+
+func TestAnAccountThatOnlyTheLiveTemplateNamesIsTheCause(t *testing.T) {
+	step := deployed(t, web(plainPod)).with(workload("Deployment", 1, plainPod+", serviceAccountName: old", "", rolledOut)).step()
+	NewWithT(t).Expect(step).To(broken(finding("next-start-fails", result.Error, saying("ServiceAccount/old"), fixing("serviceAccountName"))))
+}
+
+func TestAPullSecretThatIsGoneIsNamed(t *testing.T) {
+	const pod = plainPod + ", imagePullSecrets: [{name: registry}]"
+	step := deployed(t, web(pod)).with(unreadyWeb(pod), podOf("Deployment/web", "web-1", "a", "<1h>", pod, waiting("<1h>", "ErrImagePull", ""))).step()
+	NewWithT(t).Expect(step).To(broken(finding("image-pull", result.Error), finding("next-start-fails", result.Warning, saying("Secret/registry"))))
+}
+
+func TestAServiceThatCutsOffItsWorkloadIsAnError(t *testing.T) {
+	step := func(name string) result.Step {
+		service := `{apiVersion: v1, kind: Service, metadata: {name: ` + name + `}, spec: {selector: {app: web, role: standby}, ports: [{port: 80}]}}`
+		return deployed(t, web(plainPod), service).with(readyWeb(plainPod), soundPod(plainPod), service).step()
+	}
+	g := NewWithT(t)
+	g.Expect(step("web")).To(broken(finding("service-selects-nothing", result.Error)))
+	g.Expect(step("web-standby")).To(sound(finding("service-selects-nothing", result.Warning)))
+}
+
+func TestWorkloadsWithoutHelmsRecordAreFoundByName(t *testing.T) {
+	c := newCluster(t)
+	c.create(deployment("shop"))
+	NewWithT(t).Expect(c.step()).To(answers("", "", finding("record-lost", result.Error), finding("could-not-see", result.Inconclusive)))
+}

@@ -70,3 +70,11 @@ func TestAnApplicationForAnotherClusterIsNotJudgedByThisOne(t *testing.T) {
 	c.application("https://edge.invalid", synced("Healthy"))
 	NewWithT(t).Expect(c.step()).To(answers(result.Succeeded, "", finding("could-not-see", result.Inconclusive, saying("another cluster"))))
 }
+
+func TestAnApplicationsWorkloadIsComparedWithItsLastSyncForZeroReplicas(t *testing.T) {
+	c := newCluster(t)
+	c.application(inCluster, synced("Healthy"))
+	c.create(deployment("shop"), `{apiVersion: apps/v1, kind: Deployment, spec: {replicas: 0},
+  metadata: {name: shop, annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"spec": {"replicas": 3}}'}}}`)
+	NewWithT(t).Expect(c.step()).To(answers(result.Succeeded, result.Unhealthy, finding("scaled-to-zero", result.Error, saying("3 replicas"))))
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -47,8 +48,8 @@ func (r *Release) adoptByAnnotation(unseen string) {
 	}
 }
 
-// releasesByAnnotation finds the releases that objects name, for a user who may not read Helm's Secrets.
-func releasesByAnnotation(objects []*unstructured.Unstructured, storage gap) (found []*Release) {
+// releasesByAnnotation finds the releases that objects name. Unseen says why Helm's record of them is not known.
+func releasesByAnnotation(objects []*unstructured.Unstructured, unseen string) (found []*Release) {
 	for _, object := range objects {
 		annotations, created := object.GetAnnotations(), object.GetCreationTimestamp().Time
 		name, namespace := annotations[releaseName], annotations[releaseNamespace]
@@ -59,8 +60,20 @@ func releasesByAnnotation(objects []*unstructured.Unstructured, storage gap) (fo
 			Engine: engine.Helm, Name: name, Namespace: namespace, Action: result.Install, Began: created, Changed: created,
 			Record: facts.Record{Object: timeline.NewRef("Release", name), Namespace: namespace, Unclaimed: true},
 		}
-		r.adoptByAnnotation(storageUnseen(storage))
+		r.adoptByAnnotation(unseen)
 		found = append(found, r)
+	}
+	return found
+}
+
+// unrecordedReleases finds those whose workloads run, among objects of which Helm has no record. An uninstall may have kept one on purpose.
+func unrecordedReleases(objects []*unstructured.Unstructured) []*Release {
+	found := releasesByAnnotation(lists.Filter(objects, func(o *unstructured.Unstructured) bool {
+		isWorkload := manifest.IsWorkload(timeline.NewRef(o.GetKind(), o.GetName())) && metav1.GetControllerOfNoCopy(o) == nil
+		return isWorkload && o.GetDeletionTimestamp() == nil && !asRendered(o).Keep
+	}), "the release's status, manifest and hooks, of which Helm's storage has nothing")
+	for _, r := range found {
+		r.hold(facts.RecordLost, "")
 	}
 	return found
 }

@@ -3,6 +3,7 @@ package live
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/netip"
 	"slices"
 	"strings"
@@ -121,6 +122,9 @@ func (g *gathered) build() error {
 	g.Drifted, g.Stored = g.DriftFrom(view.Fields), facts.StoredAmong(g.own, g.names)
 	g.addHooks()
 	g.addDeletions()
+	for _, ref := range slices.Sorted(maps.Keys(r.Reconfigured)) {
+		g.Events = append(g.Events, timeline.Event{Object: ref, Verb: timeline.Changed, Fields: r.Reconfigured[ref]})
+	}
 	slices.SortStableFunc(g.Events, func(a, b timeline.Event) int { return cmp.Compare(a.Seconds, b.Seconds) })
 	g.noteCrashLoop()
 	return nil

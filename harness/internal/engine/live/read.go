@@ -21,6 +21,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/kube"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/observe"
 	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/result"
@@ -90,6 +91,9 @@ func Read(ctx context.Context, config *rest.Config, request Request) (*Snapshot,
 	for _, object := range s.Objects {
 		s.secrets.LearnObject(object)
 	}
+	if err := r.readEarlierSettings(ctx, live); err != nil {
+		return nil, err
+	}
 	if err := r.readLogs(ctx, live); err != nil {
 		return nil, err
 	}
@@ -120,12 +124,12 @@ func (r *reader) findReleases(ctx context.Context) {
 	search := func(kind schema.GroupKind, usual string) query {
 		return query{kind: kind, everywhere: true, namespaces: including([]string{cmp.Or(r.Namespace, usual)}, usual)}
 	}
-	lists := each([]query{search(helmReleaseKind, "flux-system"), search(applicationKind, "argocd")}, func(q query) listing { return q.list(ctx, r.client) })
-	for _, list := range lists {
+	records := each([]query{search(helmReleaseKind, "flux-system"), search(applicationKind, "argocd")}, func(q query) listing { return q.list(ctx, r.client) })
+	for _, list := range records {
 		r.blind = append(r.blind, list.gaps[:min(1, len(list.gaps))]...)
 	}
 	var helmReleases []*fluxRelease
-	for _, object := range lists[0].objects {
+	for _, object := range records[0].objects {
 		if found := readHelmRelease(object); r.wants(found.Release) {
 			helmReleases = append(helmReleases, found)
 			r.learnValues(object)
@@ -136,11 +140,11 @@ func (r *reader) findReleases(ctx context.Context) {
 		found.join(stored)
 		r.add(found.Release)
 	}
-	for _, found := range stored.unclaimed(len(lists[0].gaps) > 0) {
+	for _, found := range stored.unclaimed(len(records[0].gaps) > 0) {
 		r.add(found)
 	}
 	clusters := clusterSecrets{}
-	for _, object := range lists[1].objects {
+	for _, object := range records[1].objects {
 		if app, found := readApplication(object); r.wants(found) {
 			clusters.checkDestination(ctx, r.client, app, found)
 			r.add(found)
@@ -159,6 +163,11 @@ func (r *reader) add(found *Release) {
 // storageGap is why Helm's Secrets could not be listed where they were asked for.
 func (r *reader) storageGap() (gap, bool) { return gapIn(r.blind, secretKind, r.Namespace) }
 
+// lacksNamed holds if every engine's records could be read, and none has the release that was named in a namespace.
+func (r *reader) lacksNamed() bool {
+	return r.Name != "" && r.Namespace != "" && len(r.snapshot.Releases) == 0 && len(r.blind) == 0
+}
+
 func (r *reader) listObjects(ctx context.Context) {
 	wanted := map[schema.GroupKind][]string{}
 	inCore := func(namespaces ...string) {
@@ -167,7 +176,7 @@ func (r *reader) listObjects(ctx context.Context) {
 		}
 	}
 	_, blind := r.storageGap()
-	if blind {
+	if blind || r.lacksNamed() {
 		inCore(r.Namespace)
 	}
 	for _, found := range r.snapshot.Releases {
@@ -229,7 +238,7 @@ func (r *reader) checkStoredAPIs() {
 func (r *reader) adoptObjects(live *Index) {
 	s := r.snapshot
 	if blind, isBlind := r.storageGap(); isBlind {
-		for _, found := range releasesByAnnotation(s.Objects, blind) {
+		for _, found := range releasesByAnnotation(s.Objects, storageUnseen(blind)) {
 			known := func(other *Release) bool {
 				return other.Engine != engine.ArgoCD && other.Name == found.Name && other.Namespace == found.Namespace
 			}
@@ -237,6 +246,9 @@ func (r *reader) adoptObjects(live *Index) {
 				s.Releases = append(s.Releases, found)
 			}
 		}
+	}
+	if r.lacksNamed() {
+		s.Releases = lists.Filter(unrecordedReleases(s.Objects), r.wants)
 	}
 	for _, found := range s.Releases {
 		if found.adopt != nil && !found.Record.Remote {

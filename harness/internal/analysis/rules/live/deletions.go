@@ -86,30 +86,3 @@ var ObjectGone = rules.Rule{
 		}
 	},
 }
-
-var nextStartFails = rules.Rule{
-	ID: "next-start-fails", Severity: result.Error, Varies: "a warning for a CronJob that has never succeeded",
-	Cause: "A workload or a CronJob needs a Secret, a ConfigMap, a key, a ServiceAccount or a claim that is not there. " +
-		"Pods that run have read it already, and the next one cannot start.",
-	Engines: "All.",
-	Fix:     "create it again before a pod restarts, or correct the reference. A running pod may still have the values in its environment or its files.",
-	Find: func(e facts.Step, report rules.Report) {
-		for _, lack := range e.NextStartLacks() {
-			f := rules.About(lack.User.Ref, lack.Ref).At(lack.User.Ref, lack.Field)
-			if lack.LacksKey {
-				f = f.Say("%s needs the key %s of %s, which has no such key.", facts.At(lack.User), lack.Key, e.At(lack.Ref))
-			} else {
-				f = f.Say("%s needs %s, which does not exist.", facts.At(lack.User), lack.Ref)
-			}
-			runs, isScheduled := lists.First(e.CronJobs(), func(runs facts.CronRuns) bool { return runs.Ref == lack.User.Ref })
-			if !isScheduled {
-				report(f.Say("Its pods run for now, and the next one will not start."))
-				continue
-			}
-			if !runs.HasSucceeded {
-				f = f.As(result.Warning)
-			}
-			report(f.Say("Its next run will not start.").WithFix("create it before the next run, or correct the reference."))
-		}
-	},
-}

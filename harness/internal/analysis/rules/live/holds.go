@@ -3,6 +3,7 @@ package live
 import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
+	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -34,6 +35,18 @@ var notReconciled = rules.Rule{
 	Fix:     "check that the controller runs, that it watches this namespace and shard, and that stuck releases do not hold all its workers.",
 	Find: whileHeld(facts.NotReconciled, func(e facts.Step, f rules.Finding) (rules.Finding, bool) {
 		return f.Say("%s has been waiting for its controller for %s.", e.Record.Object, words.Duration(e.Now)), e.Refused()
+	}),
+}
+
+var recordLost = rules.Rule{
+	ID: "record-lost", Severity: result.Error,
+	Cause:   "Workloads carry the annotations of a Helm release, and Helm's Secrets for it are gone. helm upgrade fails, and there is nothing to roll back to.",
+	Engines: "Helm. A release in its SQL storage looks the same.",
+	Fix: "run helm upgrade --install with the same chart and values, which adopts the objects. " +
+		"That is an install: its hooks run, and the chart may generate new passwords.",
+	Find: whileHeld(facts.RecordLost, func(e facts.Step, f rules.Finding) (rules.Finding, bool) {
+		return f.Say("Helm has stored nothing of %s, though %s names it as its release. The next helm upgrade will fail.",
+			e.Record.Object, rules.Few(e.Where(func(o manifest.Object) bool { return manifest.IsWorkload(o.Ref) }).Refs())), true
 	}),
 }
 

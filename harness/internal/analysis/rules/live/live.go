@@ -28,11 +28,13 @@ var OfObjects = []rules.Rule{
 	Repaired,
 	keepsRestarting,
 	EditedByHand,
+	staleSettings,
 }
 
 // OfRecord are about the engine's own record, and about what could be told of it.
 var OfRecord = []rules.Rule{
 	storedAPIRemoved,
+	recordLost,
 	sourceNotReady,
 	dependencyNotReady,
 	notReconciled,
