@@ -7,6 +7,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
+	"github.com/seatrial/seatrial/harness/internal/observe/state"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -23,10 +24,29 @@ type StaleSettings struct {
 // byEngine reports whether the write is the engine's, which may have changed only a label.
 func (s StaleSettings) byEngine() bool { return timeline.Event{Manager: s.Manager}.ByEngine() }
 
-// SuspectSettings lists the objects that the engine's latest attempt wrote behind running containers. Only the earlier manifest tells what changed.
+// SuspectSettings lists the objects that the engine's latest attempt may have changed behind running containers, or under failing ones.
+// Only the earlier manifest tells what it did change.
 func (e Step) SuspectSettings() []timeline.Ref {
 	suspect := lists.Filter(e.laterWrites(), func(s StaleSettings) bool { return s.byEngine() && s.Seconds >= 0 })
-	return lists.Unique(lists.Map(suspect, func(s StaleSettings) timeline.Ref { return s.Source }))
+	return lists.Unique(
+		lists.Map(suspect, func(s StaleSettings) timeline.Ref { return s.Source }),
+		lists.Map(e.SecretsOfFailingPods(), func(need Need) timeline.Ref { return need.Ref }))
+}
+
+// SecretsOfFailingPods lists the chart's Secrets that a pod of a live release uses which has started, and is not ready or crashes.
+func (e Step) SecretsOfFailingPods() (needs []Need) {
+	for _, pod := range slices.Concat(e.UnreadyPods(), e.RestlessPods()) {
+		user, inChart := e.Rendered(pod.Subject())
+		if !e.IsInService() || !inChart || !slices.ContainsFunc(pod.Pod.Containers, state.Container.HasStarted) {
+			continue
+		}
+		for _, ref := range user.Needs {
+			if _, isRendered := e.Rendered(ref); isRendered && ref.Kind() == "Secret" {
+				needs = append(needs, Need{User: Turn{Object: user}, Ref: ref})
+			}
+		}
+	}
+	return lists.UniqueBy(needs, func(need Need) timeline.Ref { return need.Ref })
 }
 
 // StaleSettings has one for each workload of a live release and each such object.

@@ -1,9 +1,15 @@
 package diagnose_test
 
 import (
+	"crypto/ed25519"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/pem"
 	"fmt"
+	"math/big"
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	helmrelease "helm.sh/helm/v3/pkg/release"
@@ -296,4 +302,42 @@ func TestWorkloadsWithoutHelmsRecordAreFoundByName(t *testing.T) {
 	c := newCluster(t)
 	c.create(deployment("shop"))
 	NewWithT(t).Expect(c.step()).To(answers("", "", finding("record-lost", result.Error), finding("could-not-see", result.Inconclusive)))
+}
+
+func TestASecretThatTheUpgradeChangedUnderFailingPodsIsNamed(t *testing.T) {
+	g, c := NewWithT(t), newCluster(t)
+	redrawn := strings.Replace(secret, password, "another-password", 1)
+	c.store(
+		revision("shop", 1, helmrelease.StatusSuperseded, "Install complete", secret),
+		revision("shop", 2, helmrelease.StatusDeployed, "Upgrade complete", redrawn, usingSecret))
+	c.create(redrawn, usingSecret)
+	g.Expect(c.step().Findings).To(ContainElement(finding("secret-changed", result.Warning, saying("data.password"))))
+	g.Expect(asJSON(t, c.report("shop", "prod"))).NotTo(Or(ContainSubstring(password), ContainSubstring("another-password")))
+}
+
+const usingSecret = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 1, selector: {matchLabels: {app: web}},
+  template: {metadata: {labels: {app: web}, annotations: {kubetest/ready-after: 24h}},
+  spec: {containers: [{name: app, image: app, envFrom: [{secretRef: {name: db}}]}]}}}}`
+
+func TestACertificateIsJudgedByWhatIsLeftOfItsLife(t *testing.T) {
+	const day = 24 * time.Hour
+	step := func(life, left time.Duration) result.Step {
+		public, private, _ := ed25519.GenerateKey(nil)
+		template := &x509.Certificate{SerialNumber: big.NewInt(1), NotBefore: noon.Add(left - life), NotAfter: noon.Add(left)}
+		der, err := x509.CreateCertificate(nil, template, template, public, private)
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		text := base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}))
+		tls := `{apiVersion: v1, kind: Secret, metadata: {name: tls}, data: {tls.crt: ` + text + `}}`
+		saved, err := diagnose.Save(deployed(t, tls).with(tls).snapshot())
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		snapshot, err := load(t, string(saved))
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		report, err := diagnose.Report(snapshot)
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		return report.Runs[0].Steps[0]
+	}
+	g := NewWithT(t)
+	g.Expect(step(365*day, -3*day)).To(broken(finding("certificate-expired", result.Error, saying("expired 3 days ago"))))
+	g.Expect(step(365*day, 3*day)).To(sound(finding("certificate-expired", result.Warning)))
+	g.Expect(step(day, day/2)).To(sound())
 }

@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -10,14 +11,13 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
-	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// readEarlierSettings reads the revision before the latest, but only for a release whose pods may run on that one's settings.
+// readEarlierSettings reads the revision before the latest, but only for a release whose pods may run on that one's settings, or fail on the new ones.
 func (r *reader) readEarlierSettings(ctx context.Context, live *Index) error {
 	for _, found := range r.snapshot.Releases {
-		if found.Claim != result.Succeeded || found.Record.Revision <= 1 {
+		if found.Claim == "" || found.Undone || found.Record.Revision <= 1 {
 			continue
 		}
 		g, err := live.gather(found)
@@ -33,7 +33,10 @@ func (r *reader) readEarlierSettings(ctx context.Context, live *Index) error {
 		for _, ref := range suspects {
 			old, existed := earlier.Find(ref)
 			current, exists := g.Manifest.Find(ref)
-			changed := lists.Filter(old.Fields.Differences(current.Fields), func(path string) bool { return manifest.IsWithin(path, "data", "binaryData") })
+			changed := lists.Filter(old.Fields.Differences(current.Fields), func(path string) bool {
+				// An attempt that failed may not have written it.
+				return manifest.IsWithin(path, "data", "binaryData") && !slices.Contains(g.Drifted[ref], path)
+			})
 			if existed && exists && len(changed) > 0 {
 				found.Reconfigured[ref] = changed
 			}

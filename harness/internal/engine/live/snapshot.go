@@ -102,7 +102,7 @@ type Release struct {
 	Manifest savedManifest `json:"manifest,omitempty"`
 	Previous savedManifest `json:"previous,omitempty"`
 	Hooks    []hookRun     `json:"hooks,omitempty"`
-	// Reconfigured has the paths that the attempt changed in ConfigMaps and Secrets which running pods had read before.
+	// Reconfigured has the paths that the attempt changed in ConfigMaps and Secrets which running pods had read, or failing ones use.
 	Reconfigured map[timeline.Ref][]string `json:"reconfigured,omitempty"`
 	// Unlogged says why logs of its pods are lacking.
 	Unlogged []string `json:"unlogged,omitempty"`

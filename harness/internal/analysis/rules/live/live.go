@@ -25,10 +25,12 @@ var OfObjects = []rules.Rule{
 	podEvicted,
 	cronJobFailing,
 	nextStartFails,
+	certificateExpired,
 	Repaired,
 	keepsRestarting,
 	EditedByHand,
 	staleSettings,
+	secretChanged,
 }
 
 // OfRecord are about the engine's own record, and about what could be told of it.
