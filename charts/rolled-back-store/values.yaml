@@ -1,2 +1,2 @@
-# The fault is a command that the image lacks.
-command: ""
+# The fault is a time that no engine waits for.
+readyAfter: 0s

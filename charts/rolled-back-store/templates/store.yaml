@@ -13,7 +13,7 @@ spec:
       containers:
         - name: store
           image: seatrial.local/actor:v1
-          {{- with .Values.command }}
-          command: [{{ . }}]
-          {{- end }}
-          args: [serve]
+          args: [serve, --ready-after={{ .Values.readyAfter }}]
+          readinessProbe:
+            httpGet: {path: /ready, port: 8080}
+            periodSeconds: 1

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules/handover"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/live"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/lists"
@@ -34,6 +33,8 @@ func liveFindings(e facts.Step) (kept []rules.Finding) {
 		switch {
 		case isOf(live.ObjectGone)(f) && isExplained(all, f.Objects[0], live.OfObjects...):
 			continue
+		case f.ID == live.StaleSettings.Parent:
+			continue // it would take any pod for an old one, since a listing shows no change to a template
 		case isOf(live.Rules...)(f) && !f.Blocks:
 		case restsOnUnread(e, f), isVerdict && (e.Record.TooEarly || isRepaired):
 			continue
@@ -46,7 +47,7 @@ func liveFindings(e facts.Step) (kept []rules.Finding) {
 		}
 		kept = append(kept, f)
 	}
-	return behindOldPods(blameEdits(kept))
+	return blameEdits(kept)
 }
 
 func isOfService(f rules.Finding) bool {
@@ -104,18 +105,4 @@ func blameEdits(all []rules.Finding) []rules.Finding {
 		}
 	}
 	return all
-}
-
-// behindOldPods puts a StatefulSet's old pod before what is wrong with that pod, which its present template may have mended.
-func behindOldPods(all []rules.Finding) []rules.Finding {
-	stuck := lists.Filter(all, isOf(handover.StuckOnOldPod))
-	rest := slices.DeleteFunc(all, isOf(handover.StuckOnOldPod))
-	for i, f := range rest {
-		isOfOldPod := func(old rules.Finding) bool { return f.Blocks && len(f.Objects) > 0 && f.Objects[0] == old.Objects[0] }
-		if f.Severity == result.Error && slices.ContainsFunc(stuck, isOfOldPod) {
-			rest[i] = f.As(result.Warning).Say("That is the pod of the earlier template.")
-			rest[i].Locations = nil
-		}
-	}
-	return slices.Concat(stuck, rest)
 }

@@ -29,12 +29,13 @@ func (e Step) answeredAt() float64 {
 // BrokeLater holds for an object of a live release whose problem is not known to date from the deployment.
 func (e Step) BrokeLater(ref timeline.Ref) bool {
 	live, exists := e.liveIndex().objects[ref]
+	rendered, _ := e.Rendered(ref)
 	switch {
 	case !e.IsInService(), manifest.RunsToEnd(ref) && (live.Pod == nil || live.Pod.RunsOnce):
 		return false
 	case !exists:
-		return len(e.Forms(ref)) == 1 // else a hook of its name has taken it along
-	case len(e.Interventions(ref)) > 0:
+		return e.wasDeleted(ref)
+	case len(e.Interventions(ref)) > 0, slices.ContainsFunc(rendered.Needs, e.wasDeleted):
 		return true
 	}
 	pods := e.podsOf(ref).LivePods()
@@ -45,12 +46,28 @@ func (e Step) BrokeLater(ref timeline.Ref) bool {
 		created, _ := e.createdAt(ref)
 		return rolledOut || len(e.Evictions(ref)) > 0 || ref.Kind() != "Deployment" && created < 0 && len(pods) == 0
 	}
-	return !slices.ContainsFunc(ailing, func(pod state.Object) bool {
-		const promptly = 2
-		created, _ := e.createdAt(pod.Ref)
-		isReplacement := created > e.answeredAt()+promptly && (rolledOut || ref.Kind() != "Deployment")
-		return !isReplacement && !e.hasServed(pod)
-	})
+	return !slices.ContainsFunc(ailing, func(pod state.Object) bool { return !e.isReplacement(pod, rolledOut) && !e.hasServed(pod) })
+}
+
+// isReplacement holds for a pod that came after those which the deployment made.
+func (e Step) isReplacement(pod state.Object, rolledOut bool) bool {
+	if _, wasReady := e.latest(pod.Ref, timeline.Unready); pod.Owner.Kind() == "Deployment" && (!rolledOut || !wasReady && !pod.Pod.Ready) {
+		return rolledOut
+	}
+	// An upgrade that did not wait has its pods only once the old ones have stopped.
+	const promptly, afterOldPods = 2, 60
+	created, _ := e.createdAt(pod.Ref)
+	if e.Redeploys() && e.answeredAt() <= promptly {
+		return created > afterOldPods
+	}
+	return created > e.answeredAt()+promptly
+}
+
+// wasDeleted holds for an object that a live release has had, unless a hook of its name has taken it along.
+func (e Step) wasDeleted(ref timeline.Ref) bool {
+	_, exists := e.liveIndex().objects[ref]
+	forms := e.Forms(ref)
+	return !exists && !e.IsUnread(ref) && len(forms) == 1 && e.Order.IsOrdinary(forms[0])
 }
 
 // hasServed holds for a pod that was ready after the engine's claim, and not just for a moment between two crashes.

@@ -72,10 +72,11 @@ func (e Step) laterWrites() (all []StaleSettings) {
 			if !runs || e.Stored[source] == nil {
 				continue
 			}
+			created, _ := e.createdAt(source) // one that was made anew may well be as it was
 			for _, manager := range managersOf(e.Stored[source]) {
 				// A controller is left out: it may note each check of the data in an annotation.
 				counts := isByHand(manager) || timeline.Event{Manager: manager}.ByEngine()
-				if seconds, isDated := e.lastWriteBy(e.Stored[source], manager); counts && isDated && seconds > started {
+				if seconds, isDated := e.lastWriteBy(e.Stored[source], manager); counts && isDated && seconds > max(started, created+1) {
 					all = append(all, StaleSettings{user, source, manager, seconds, e.keysRead(user, source, manager)})
 				}
 			}

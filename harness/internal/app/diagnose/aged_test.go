@@ -196,6 +196,11 @@ func TestADeletedObjectIsNamedAndIsNoFalseSuccess(t *testing.T) {
 	const pod = `containers: [{name: app, image: app, envFrom: [{configMapRef: {name: settings}}]}]`
 	NewWithT(t).Expect(deployed(t, web(pod), settings).with(readyWeb(pod), soundPod(pod)).step()).
 		To(broken(finding("object-gone", result.Error, saying("Deployment/web uses it"))))
+	const disk = `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}`
+	pending := podOf("Deployment/web", "web-1", "a", "<1h>", mountingPod,
+		`phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: 'persistentvolumeclaim "data" not found'}]`)
+	NewWithT(t).Expect(deployed(t, web(mountingPod), disk).with(unreadyWeb(mountingPod), pending).step()).
+		To(broken(finding("object-gone", result.Error, saying("Deployment/web cannot start a pod"))))
 }
 
 func TestAnUnreadyWorkloadIsNotHiddenByAnotherError(t *testing.T) {
@@ -232,7 +237,7 @@ func TestThePodThatHoldsAClaimIsNamed(t *testing.T) {
 	}
 }
 
-func TestAStatefulSetBehindItsOldPodIsToldFirst(t *testing.T) {
+func TestAStatefulSetBehindItsOldPodIsNotBlamedForThatPodsImage(t *testing.T) {
 	step := func(template string) result.Step {
 		return deployed(t, workload("StatefulSet", 2, plainPod, "", "")).with(
 			workload("StatefulSet", 2, plainPod, "", "replicas: 2, updatedReplicas: 1, readyReplicas: 1, updateRevision: "+template),
@@ -242,7 +247,7 @@ func TestAStatefulSetBehindItsOldPodIsToldFirst(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(step("good").Findings).To(HaveExactElements(
 		finding("statefulset-stuck-on-old-pod", result.Error, fixing("kubectl delete pod web-1 -n prod")),
-		finding("false-success", result.Error), finding("image-pull", result.Warning)))
+		finding("false-success", result.Error)))
 	g.Expect(step("bad")).To(broken(finding("image-pull", result.Error), finding("false-success", result.Error)))
 }
 
@@ -266,7 +271,8 @@ func TestPodsThatRunOnTheEarlierRevisionsSettingsAreTold(t *testing.T) {
 	step := func(manager, written, more string) result.Step {
 		const settings = `{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, %s}, data: {level: debug}}`
 		a := deployed(t, web(pod), fmt.Sprintf(settings, "")).with(readyWeb(pod), soundPod(pod), fmt.Sprintf(settings, `managedFields: [{manager: `+manager+
-			`, operation: Update, apiVersion: v1, time: `+written+`, fieldsType: FieldsV1, fieldsV1: {"f:data": {"f:level": {}}}}]`))
+			`, operation: Update, apiVersion: v1, time: `+written+`, fieldsType: FieldsV1, fieldsV1: {"f:data": {"f:level": {}}}}]`+
+			map[string]string{"kubectl-create": ", creationTimestamp: " + written}[manager]))
 		a.release += more
 		return a.step()
 	}
@@ -275,6 +281,7 @@ func TestPodsThatRunOnTheEarlierRevisionsSettingsAreTold(t *testing.T) {
 	g.Expect(step("helm", "<2h>", "")).To(sound(), "it changed only a label")
 	g.Expect(step("kubectl-edit", "<2h>", "")).To(sound(stale))
 	g.Expect(step("kubectl-edit", "<241h>", "")).To(sound())
+	g.Expect(step("kubectl-create", "<2h>", "")).To(sound(), "it was made anew")
 }
 
 func TestAnAccountThatOnlyTheLiveTemplateNamesIsTheCause(t *testing.T) {
@@ -312,6 +319,7 @@ func TestASecretThatTheUpgradeChangedUnderFailingPodsIsNamed(t *testing.T) {
 		revision("shop", 2, helmrelease.StatusDeployed, "Upgrade complete", redrawn, usingSecret))
 	c.create(redrawn, usingSecret)
 	g.Expect(c.step().Findings).To(ContainElement(finding("secret-changed", result.Warning, saying("data.password"))))
+	g.Expect(c.step().Findings).NotTo(ContainElement(HaveField("ID", "config-not-rolled")))
 	g.Expect(asJSON(t, c.report("shop", "prod"))).NotTo(Or(ContainSubstring(password), ContainSubstring("another-password")))
 }
 

@@ -13,5 +13,5 @@ var Rules = []rules.Rule{
 	releasePending,
 	hookLeftByInterrupt,
 	installHookMissed,
-	StuckOnOldPod,
+	stuckOnOldPod,
 }

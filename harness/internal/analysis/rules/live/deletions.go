@@ -1,8 +1,6 @@
 package live
 
 import (
-	"slices"
-
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/lists"
@@ -79,7 +77,11 @@ var ObjectGone = rules.Rule{
 	Find: func(e facts.Step, report rules.Report) {
 		for _, ref := range e.Vanished() {
 			f := rules.About(ref).Say("%s is a part of the release, and has been deleted.", e.At(ref))
-			if users := slices.DeleteFunc(e.Users(ref).Refs(), func(user timeline.Ref) bool { return !e.Live.Has(user) }); len(users) > 0 {
+			users := lists.Filter(e.Users(ref).Refs(), e.Live.Has)
+			if blocked := lists.Filter(users, func(user timeline.Ref) bool { return len(e.AbsenceReports(user, ref)) > 0 }); len(blocked) > 0 {
+				f = f.And(blocked...).Blocking().Citing(e.AbsenceReports(blocked[0], ref).Events())
+				f = f.Say("%s cannot start a pod without it.", rules.Few(blocked))
+			} else if len(users) > 0 {
 				f = f.Say("%s uses it, so its next pod will lack it.", rules.Few(users))
 			}
 			report(f)

@@ -29,7 +29,7 @@ var OfObjects = []rules.Rule{
 	Repaired,
 	keepsRestarting,
 	EditedByHand,
-	staleSettings,
+	StaleSettings,
 	secretChanged,
 }
 

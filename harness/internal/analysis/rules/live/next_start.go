@@ -52,7 +52,8 @@ func explainLack(e facts.Step, lack facts.Unstartable) rules.Finding {
 	return f.Say("Its next run will not start.").WithFix("create it before the next run, or correct the reference.")
 }
 
-var staleSettings = rules.Rule{
+// StaleSettings is what its parent is for a run.
+var StaleSettings = rules.Rule{
 	ID: "stale-settings", Severity: result.Warning,
 	Parent:  "config-not-rolled",
 	Cause:   "The latest upgrade, or an edit by hand, changed a ConfigMap or a Secret that running pods have read only at their start.",
