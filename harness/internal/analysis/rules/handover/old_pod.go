@@ -1,7 +1,6 @@
 package handover
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
@@ -15,7 +14,7 @@ import (
 var stuckOnOldPod = rules.Rule{
 	ID: "statefulset-stuck-on-old-pod", Severity: result.Error,
 	// What ails the pod comes of a template that the chart no longer has.
-	Symptoms: slices.Concat(rules.UnreadyContainer, rules.AbsentPeer, []string{
+	Symptoms: lists.Unique(rules.UnreadyContainer, rules.AbsentPeer, []string{
 		"old-pods", "image-pull", "command-not-found", "out-of-memory", "runs-as-root", "cluster-too-small",
 	}),
 	Cause: "A StatefulSet has a pod of an earlier template that is not ready. With the policy OrderedReady it replaces no pod until all are ready, " +
