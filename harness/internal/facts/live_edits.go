@@ -33,6 +33,17 @@ func (d Edited) Paths() []string {
 	return lists.Map(d.Changes, func(change apiserver.FieldChange) string { return change.Path })
 }
 
+// showable matches the fields that cannot hold a credential, so that their values may be printed.
+var showable = lazily(`^spec\.(?:replicas|suspend|paused|schedule|type|m(?:in|ax)Replicas)$|^spec\.(?:selector|ports|strategy)[.\[]|` +
+	`^spec\..*(?:\]\.image|[pP]ort|Seconds|Threshold|\.serviceAccountName|\.claimName|\.secretName)$|` +
+	`\]\.resources\.|\.nodeSelector\.|metadata\.labels\.`)
+
+// MayShow reports whether the values at a path may be printed.
+func (d Edited) MayShow(path string) bool {
+	isFreeText := IsCustom(d.Object) || manifest.IsWithin(path, "data", "binaryData") || strings.Contains(path, "annotations.")
+	return showable().MatchString(path) && !isFreeText
+}
+
 // Replicas is the path of a workload's number of pods.
 const Replicas = "spec.replicas"
 

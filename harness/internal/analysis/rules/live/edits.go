@@ -3,14 +3,11 @@ package live
 import (
 	"cmp"
 	"fmt"
-	"regexp"
-	"strings"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/apiserver"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/lists"
-	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/words"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -65,14 +62,8 @@ func writer(e facts.Step, edit facts.Edited) string {
 	return fmt.Sprintf("%s, %s ago", edit.Manager, words.Duration(e.Now-edit.Seconds))
 }
 
-// showable matches the fields that cannot hold a credential, so that their values may be printed.
-var showable = regexp.MustCompile(`^spec\.(?:replicas|suspend|paused|schedule|type|m(?:in|ax)Replicas)$|^spec\.(?:selector|ports|strategy)[.\[]|` +
-	`^spec\..*(?:\]\.image|[pP]ort|Seconds|Threshold|\.serviceAccountName|\.claimName|\.secretName)$|` +
-	`\]\.resources\.|\.nodeSelector\.|metadata\.labels\.`)
-
 func describeChange(edit facts.Edited, change apiserver.FieldChange) string {
-	isShown := showable.MatchString(change.Path) && !facts.IsCustom(edit.Object) && !manifest.IsWithin(change.Path, "data", "binaryData") &&
-		!strings.Contains(change.Path, "annotations.")
+	isShown := edit.MayShow(change.Path)
 	switch {
 	case edit.Manager == "":
 		return change.Path + " is gone."
