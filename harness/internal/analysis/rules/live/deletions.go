@@ -76,7 +76,7 @@ var ObjectGone = rules.Rule{
 		"A claim comes back empty, and a generated password comes back as another.",
 	Find: func(e facts.Step, report rules.Report) {
 		for _, ref := range e.Vanished() {
-			f := rules.About(ref).Say("%s is a part of the release, and has been deleted.", e.At(ref))
+			f := rules.About(ref).Say("%s has been deleted, though the release has it.", e.At(ref))
 			users := lists.Filter(e.Users(ref).Refs(), e.Live.Has)
 			if blocked := lists.Filter(users, func(user timeline.Ref) bool { return len(e.AbsenceReports(user, ref)) > 0 }); len(blocked) > 0 {
 				f = f.And(blocked...).Blocking().Citing(e.AbsenceReports(blocked[0], ref).Events())
