@@ -112,6 +112,3 @@ func (r Rule) Complete(f Finding) Finding {
 
 // Unexplained is the ID of the finding that says that no rule knows the cause.
 const Unexplained = "unexplained"
-
-// NameByHash is the fix for a Job that is named after the revision.
-const NameByHash = "name the Job after a hash of its inputs, such as {{ toJson .Values | sha256sum | trunc 8 }}, and not after .Release.Revision."

@@ -121,3 +121,25 @@ func Few[S ~string](names []S) string { return words.Few(names) }
 
 // List joins names as in a sentence.
 func List[S ~string](names []S) string { return words.List(names) }
+
+// NameByHash is the fix for a plain Job whose name does not follow its content. A hash of the values would miss a new chart's image.
+const NameByHash = `put the Job's spec in a named template, and end its name with a hash of that: {{ include "job.spec" . | sha256sum | trunc 8 }}. ` +
+	"It then runs again whenever its spec changes, and only then."
+
+// PlainJobCost follows all advice to turn a hook into a plain Job.
+const PlainJobCost = "Helm reports success even if a plain Job fails, unless you deploy with --wait --wait-for-jobs."
+
+// MakePlain starts that advice.
+func MakePlain(hook timeline.Ref) string { return fmt.Sprintf("make %s a plain Job", hook) }
+
+// PlainJobFix advises turning a hook into an ordinary Job that waits for something, if that is not empty.
+func PlainJobFix(hook manifest.Object, awaited string) string {
+	fix := MakePlain(hook.Ref)
+	if awaited != "" {
+		fix += " that waits for " + awaited
+	}
+	if hook.Text("spec", "ttlSecondsAfterFinished") != "" {
+		fix += ", with no ttlSecondsAfterFinished"
+	}
+	return fix + ". Then " + NameByHash + " " + PlainJobCost
+}

@@ -99,7 +99,7 @@ func foreseeImmutable(p facts.Prediction, c *facts.Change, report rules.Report) 
 	case isJob && p.SameChart && p.Action == result.Upgrade && !expires && !facts.MayBeRenamed(c.New):
 		f := rules.About(c.Ref).Say("%s is a plain Job with a fixed name. A Job's pod template cannot change, "+
 			"so the first upgrade that gives it another image or setting will fail.", facts.At(c.New))
-		report(f.At(c.Ref, "metadata.name").As(result.Warning).WithFix(renameJob))
+		report(f.At(c.Ref, "metadata.name").As(result.Warning).WithFix("%s", rules.NameByHash))
 	}
 }
 
@@ -116,8 +116,6 @@ func explainForeseen(p facts.Prediction, c *facts.Change, refused []facts.Refuse
 	}
 	return f
 }
-
-const renameJob = "name the Job after a hash of its inputs, or make it a hook."
 
 func explainImmutable(e facts.Step, ref timeline.Ref, errs []facts.FieldError) rules.Finding {
 	f := rules.About(ref)
@@ -157,7 +155,7 @@ func sayingImmutable(f rules.Finding, action result.Action, object manifest.Obje
 	case ref.Kind() == "Job" && object.NamedByRevision:
 		return f.Say("Its name comes from .Release.Revision, which under Argo CD is always 1.").WithFix("%s", rules.NameByHash)
 	case ref.Kind() == "Job":
-		return f.WithFix(renameJob)
+		return f.WithFix("%s", rules.NameByHash)
 	case ref.Kind() == "PersistentVolumeClaim", ref.Kind() == "PersistentVolume":
 		return f.WithFix("keep that field as it is. To change it, create a second volume and copy the data. Do not just rename this one: the upgrade would delete it.")
 	case slices.ContainsFunc(paths, func(path string) bool { return manifest.IsWithin(path, "spec.selector") }):

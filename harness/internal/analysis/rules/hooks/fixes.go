@@ -32,14 +32,11 @@ func ownCopyFix(e facts.Step, hook, needed manifest.Object) string {
 	return fix
 }
 
-// plainJobFix advises turning a hook into an ordinary Job that waits for something, if that is not empty.
+// plainJobFix is rules.PlainJobFix, with what else has to change along with the hook.
 func plainJobFix(e facts.Step, hook manifest.Object, awaited string) string {
-	if awaited != "" {
-		awaited = " that waits for " + awaited
-	}
-	fix := fmt.Sprintf("make %s a plain Job%s. Name it after a hash of its inputs, so that a change runs a new one.", hook.Ref, awaited)
+	fix := rules.PlainJobFix(hook, awaited)
 	if needed := hooksNeededBy(e, hook); len(needed) > 0 {
-		fix += fmt.Sprintf(" It then needs an ordinary resource in place of each hook that it uses: %s.", rules.Few(needed))
+		fix += fmt.Sprintf(" The Job also needs an ordinary resource in place of each hook that it uses: %s.", rules.Few(needed))
 	}
 	return fix
 }

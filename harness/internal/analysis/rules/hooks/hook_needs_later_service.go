@@ -17,7 +17,7 @@ var hookNeedsLaterService = rules.Rule{
 	Varies:   predictedWarning,
 	Cause:    "A hook connects to a Service of its own chart, such as the database, which the engine creates only after that hook has ended.",
 	Engines:  "All. Argo CD also runs pre-upgrade hooks on a first install.",
-	Fix:      "make the hook a plain Job that waits for the Service. Name it after a hash of its inputs.",
+	Fix:      "make the hook a plain Job that waits for the Service. Then " + rules.NameByHash + " " + rules.PlainJobCost,
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.Deploys() || e.Claim == result.Succeeded {
 			return

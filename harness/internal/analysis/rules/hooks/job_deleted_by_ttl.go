@@ -56,8 +56,7 @@ func sayTTL(e facts.Step, job manifest.Object, ttl int) rules.Finding {
 			"before-hook-creation,hook-succeeded, which acts only after the engine has seen the result.")
 	}
 	// The pod template of a Job that stays cannot be changed.
-	return f.WithFix("remove ttlSecondsAfterFinished, and name the Job after a hash of its inputs, " +
-		"so that a change replaces it with a new one.")
+	return f.WithFix("remove ttlSecondsAfterFinished. The finished Job then stays, so %s", rules.NameByHash)
 }
 
 func foreseeTTL(p facts.Prediction, job manifest.Object, ttl int, hasWorkload bool, report rules.Report) {

@@ -17,7 +17,7 @@ var postHookDeadlock = rules.Rule{
 	Varies:  "a warning until a helm3+nowait run of the same chart shows that the hook makes the pods ready, because a wrong probe looks the same",
 	Cause:   "Pods become ready only after a post hook has run, but the engine runs post hooks only after the pods are ready.",
 	Engines: "Every engine that waits: Helm with --wait, Flux and Argo CD.",
-	Fix:     "make the hook a plain Job that waits for the application. Name it after a hash of its inputs.",
+	Fix:     "make the hook a plain Job that waits for the application. Then " + rules.NameByHash + " " + rules.PlainJobCost,
 	Find: func(e facts.Step, report rules.Report) {
 		hooks, workloads := e.SuspectedDeadlock()
 		if len(hooks) == 0 {

@@ -44,7 +44,7 @@ func explainJob(e facts.Step, job timeline.Ref, f rules.Finding) (rules.Finding,
 			WithFix(keepJobFix), true
 	case inChart && e.Order.IsHook(rendered):
 		return f.Say("It waits for %s, a %s hook that the engine has not created.", e.At(job), rules.HookOf(rendered)).
-			WithFix(plainJobFix), true
+			WithFix("%s", plainJobFix(rendered)), true
 	case inChart:
 		return f, false // its turn may yet come
 	}
@@ -56,10 +56,13 @@ func explainJob(e facts.Step, job timeline.Ref, f rules.Finding) (rules.Finding,
 }
 
 const (
-	keepJobFix  = "keep the Job while pods may start: remove its ttlSecondsAfterFinished, and hook-succeeded from its delete policy."
-	plainJobFix = "make the Job an ordinary object, and " + rules.NameByHash
-	jobNameFix  = "build the Job's name in one template helper, and use that in both places."
+	keepJobFix = "keep the Job while pods may start: remove its ttlSecondsAfterFinished, and hook-succeeded from its delete policy."
+	jobNameFix = "build the Job's name in one template helper, and use that in both places."
 )
+
+func plainJobFix(hook manifest.Object) string {
+	return rules.PlainJobFix(hook, "") + " Give the init container the new name too."
+}
 
 func foreseeJobWait(s *facts.Schedule, c client) (rules.Finding, bool) {
 	for _, name := range c.AwaitedJobs() {
@@ -77,11 +80,12 @@ func foreseeJobWait(s *facts.Schedule, c client) (rules.Finding, bool) {
 		case job.Presence == facts.Deleted, job.Presence == facts.Pruned:
 			return f.Say("That has been deleted by then.").WithFix(keepJobFix), true
 		case job.Presence == facts.Unmade:
-			return f.Say("That is a %s hook, which this %s does not run.", rules.HookOf(job.Object), s.Action).WithFix(plainJobFix), true
+			return f.Say("That is a %s hook, which this %s does not run.", rules.HookOf(job.Object), s.Action).
+				WithFix("%s", plainJobFix(job.Object)), true
 		// needs-later-wave tells of a Job in the same phase.
 		case job.Presence == facts.Later && s.Holds(c.turn) && s.Order.IsHook(job.Object) && (job.Phase != c.turn.Phase || !s.Order.ByWave):
 			f = f.Say("That is a %s hook, which the engine creates only after it has waited for %s.", rules.HookOf(job.Object), c.Owner.Ref)
-			return f.WithFix(plainJobFix), true
+			return f.WithFix("%s", plainJobFix(job.Object)), true
 		case manifest.IsWorkload(c.Owner.Ref) && (expires || s.Order.DeletedOnSuccess(job.Object)):
 			f = f.Say("That is deleted once it has finished. A pod that starts after that, on a restart or a scale-up, does not find it.")
 			return f.WithFix(keepJobFix), true
