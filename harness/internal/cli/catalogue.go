@@ -8,9 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/fixes"
 	"github.com/seatrial/seatrial/harness/internal/input/jsonschema"
 	"github.com/seatrial/seatrial/harness/internal/report"
 	"github.com/seatrial/seatrial/harness/internal/suggest"
+	"github.com/seatrial/seatrial/harness/internal/words"
 )
 
 func newExplain() *cobra.Command {
@@ -18,6 +20,7 @@ func newExplain() *cobra.Command {
 		Use:   "explain [FINDING]",
 		Short: "Explain a finding: its cause, the engines that it affects, and its fix",
 		Long: "explain prints a finding's cause, the engines that it affects, and its fix.\n" +
+			"If the fix changes a chart, it also prints a tested example of the change, as a diff.\n" +
 			"With no argument, it lists all findings by category.",
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: analysis.IDs(),
@@ -37,9 +40,21 @@ func newExplain() *cobra.Command {
 			}
 			lines = append(lines, "Cause: "+rule.Cause, "Engines: "+rule.Engines, "Fix: "+rule.Fix)
 			command.Print(report.Paragraph(0, strings.Join(lines, "\n")))
-			return nil
+			examples, err := fixes.Of(rule.ID)
+			for _, example := range examples {
+				printExample(command, example)
+			}
+			return err
 		},
 	}
+}
+
+func printExample(command *cobra.Command, example fixes.Example) {
+	about := "A tested change: " + example.About
+	if len(example.Costs) > 0 {
+		about += " A release of the faulty chart meets " + words.List(example.Costs) + " in the upgrade that brings this change."
+	}
+	command.Print("\n", report.Paragraph(0, about), "\n", example.Diff())
 }
 
 func listFindings(command *cobra.Command) {

@@ -90,6 +90,7 @@ func (c *checkCommand) predict(ctx context.Context, prepared *request.Prepared, 
 		return nil, err
 	}
 	if !c.explore.Explore {
+		lint.NameSwitches(ctx, prepared, found)
 		return found, explore.Advise(ctx, prepared, found)
 	}
 	_, err = explore.Run(ctx, prepared, found, c.explore, flags)

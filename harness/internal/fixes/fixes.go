@@ -36,12 +36,23 @@ type Header struct {
 	Follows string `json:"follows"`
 	// With names the templates of shared.txtar that both charts have as they are, without ".yaml".
 	With []string `json:"with"`
+	// Padding names a file of both charts that the tests fill with more than a release can store.
+	Padding string `json:"padding"`
 	// Costs lists the findings of the upgrade from the faulty chart to the fixed one.
 	Costs []string `json:"costs"`
-	// Steps are taken beside install, upgrade and uninstall. PodSecurity and InstalledBy are lint's flags of those names.
-	Steps       []string `json:"steps"`
-	PodSecurity string   `json:"podSecurity"`
-	InstalledBy string   `json:"installedBy"`
+	// Remains lists those that the fixed chart still has, until the part of the fix that lies outside the chart is done.
+	Remains []string `json:"remains"`
+
+	// Steps and Engine are needed to show the finding, beside install, upgrade and uninstall on the four default engines.
+	Steps  []string `json:"steps"`
+	Engine string   `json:"engine"`
+	// PodSecurity and InstalledBy are lint's flags of those names.
+	PodSecurity string `json:"podSecurity"`
+	InstalledBy string `json:"installedBy"`
+	// Observed marks a fault that only a cluster shows, though its rule predicts others.
+	Observed bool `json:"observed"`
+	// Unshown says why neither lint nor an install shows the fault. Only the fixed chart is then tested.
+	Unshown string `json:"unshown"`
 }
 
 // Example is one fix, followed literally.

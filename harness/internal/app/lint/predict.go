@@ -105,9 +105,7 @@ func (s step) conclude(p facts.Prediction, known []result.Finding, inFull bool) 
 			s.Findings, s.Plan = analysis.Plan(p, known)
 			s.Plan.From, s.Plan.To = versions.From, versions.To
 		}
-		if inFull || s.Plan != nil {
-			s.Rendered = p.Manifest.Refs()
-		}
+		s.Rendered = p.Manifest.Refs()
 	} else {
 		s.Plan = nil
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/app/lint"
 	"github.com/seatrial/seatrial/harness/internal/input/request"
-	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/result"
 )
@@ -18,14 +17,13 @@ func Report(ctx context.Context, prepared *request.Prepared) (*result.Report, er
 		return nil, err
 	}
 	found.Kind = result.PlanReport
-	switches := switchFinder{prepared: prepared, known: map[string]string{}}
-	for i, t := range trial.Share(prepared.Options, prepared.Trials) {
+	for i := range found.Runs {
 		run := &found.Runs[i]
 		last := run.Steps[len(run.Steps)-1]
 		// The steps that lead up to the change are taken for granted, unless one has gone wrong.
 		run.Steps = append(lists.Filter(run.Steps[:len(run.Steps)-1], func(step result.Step) bool { return len(step.Findings) > 0 }), last)
 		run.Rerun = ""
-		switches.name(ctx, t, last)
 	}
+	lint.NameSwitches(ctx, prepared, found)
 	return found, context.Cause(ctx)
 }

@@ -48,7 +48,10 @@ func refusalsOf(c *facts.Change, test func(facts.RefusedUpdate) bool) []facts.Re
 	if c.Recreatable {
 		return nil
 	}
-	found := lists.Filter(c.Refusals(), test)
+	// A chart that reads the live object may write back what a controller has set. Without a cluster, lookup cannot show that.
+	found := lists.Filter(c.Refusals(), func(u facts.RefusedUpdate) bool {
+		return test(u) && (!c.New.LookedUp || !u.Unsure || !isConflict(u))
+	})
 	// What is sure is told alone.
 	if sure := lists.Filter(found, func(u facts.RefusedUpdate) bool { return !u.Unsure }); len(sure) > 0 {
 		return sure
@@ -159,7 +162,8 @@ func sayingImmutable(f rules.Finding, action result.Action, object manifest.Obje
 	case ref.Kind() == "PersistentVolumeClaim", ref.Kind() == "PersistentVolume":
 		return f.WithFix("keep that field as it is. To change it, create a second volume and copy the data. Do not just rename this one: the upgrade would delete it.")
 	case slices.ContainsFunc(paths, func(path string) bool { return manifest.IsWithin(path, "spec.selector") }):
-		return f.WithFix("keep the selector as it was installed. Put versions, and other labels that change, on the pod template only.")
+		return f.WithFix("keep the selector as it was installed. Put versions, and other labels that change, on the pod template only. " +
+			"If the installed selector has such a label, taking it out is refused too: delete the workload once, which stops its pods.")
 	case ref.Kind() == "StatefulSet":
 		return f.WithFix("keep that field as it is. If it must change, first run kubectl delete statefulset %s --cascade=orphan, "+
 			"which leaves the pods and their claims as they are.", ref.Name())

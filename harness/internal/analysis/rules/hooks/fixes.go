@@ -11,6 +11,9 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
+// adoptionCost follows the advice to make an ordinary resource of a hook that stays in the cluster.
+const adoptionCost = "Helm adopts the one in an existing release only with --take-ownership."
+
 // ownCopyFix is for a hook that needs an ordinary resource while that does not exist.
 // It advises a copy only where one would do the same job.
 func ownCopyFix(e facts.Step, hook, needed manifest.Object) string {

@@ -15,7 +15,7 @@ var hookOutOfTurn = rules.Rule{
 	ID: "hook-out-of-turn", Severity: result.Warning,
 	Cause:   "A hook ran at a point where Helm would not run it.",
 	Engines: "Argo CD runs upgrade hooks on a first install, and its own hook annotation overrides Helm's. Flux and Argo CD run upgrade hooks on a rollback.",
-	Fix:     "make the hook safe to run at that point too, or make its Helm and Argo CD annotations agree.",
+	Fix:     "make the hook safe to run at that point too, and add that event to its annotation. Or make its Helm and Argo CD annotations agree.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.Deploys() {
 			return

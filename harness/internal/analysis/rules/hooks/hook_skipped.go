@@ -58,7 +58,8 @@ func explainSkip(e facts.Step, hook manifest.Object, does string) rules.Finding 
 		return f.Say("This engine knows no hooks.")
 	case e.Action == result.Rollback:
 		return f.Say("This engine rolls back by deploying the earlier chart again, so it runs upgrade hooks and not rollback hooks.").
-			WithFix("do that work in an upgrade hook that is safe in both directions.")
+			WithFix("do that work in an upgrade hook that is safe in both directions. " +
+				"Argo CD runs that on a first install too, so add the matching install event.")
 	case e.Action == result.Uninstall && e.Order.SkipsPreDelete:
 		return f.Say("Before 3.3, Argo CD never runs a pre-delete hook. " +
 			"It runs a post-delete hook only if the annotation lists no other event.").

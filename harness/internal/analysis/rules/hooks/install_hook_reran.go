@@ -17,7 +17,7 @@ var installHookReran = rules.Rule{
 	ID: "install-hook-reran", Severity: result.Warning,
 	Cause:   "A hook that the chart meant only for the first install ran again on a later deployment.",
 	Engines: "Argo CD, which does not tell an install from an upgrade. It runs pre-install as PreSync and post-install as PostSync, on every sync.",
-	Fix:     "make the hook safe to repeat, or make it an ordinary resource, which is applied once and then left alone.",
+	Fix:     "make the hook safe to repeat, and declare it for upgrades too. Make any object but a Job or a Pod an ordinary resource.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.Redeploys() {
 			return
@@ -67,7 +67,8 @@ func explainRerun(e facts.Step, hook manifest.Object, creates string) rules.Find
 // rerunFix suggests an ordinary resource only where nothing depends on the order that the hook gives.
 func rerunFix(e facts.Step, hook manifest.Object) string {
 	if manifest.RunsToEnd(hook.Ref) {
-		return "make the hook safe to repeat: have it check first whether its work is already done."
+		return "make the hook safe to repeat: have it check first whether its work is already done. " +
+			"Then add the matching upgrade event to its annotation, so that every engine runs it alike."
 	}
 	users := e.Users(hook.Ref)
 	early := slices.IndexFunc(users, func(o manifest.Object) bool {
@@ -81,5 +82,5 @@ func rerunFix(e facts.Step, hook manifest.Object) string {
 		return fmt.Sprintf("take %s from a value, or create the object outside the chart. "+
 			"Argo CD renders a new random value on every sync.", rules.Few(hook.Random))
 	}
-	return "make it an ordinary resource. Helm adopts the one in an existing release only with --take-ownership."
+	return "make it an ordinary resource. " + adoptionCost
 }

@@ -46,5 +46,5 @@ func explainPostHook(e facts.Step, need facts.Need) rules.Finding {
 	if manifest.RunsToEnd(hook.Ref) {
 		return f.WithFix("%s", plainJobFix(e, hook, ""))
 	}
-	return f.WithFix("make %s an ordinary resource.", hook.Ref)
+	return f.WithFix("make %s an ordinary resource. %s", hook.Ref, adoptionCost)
 }

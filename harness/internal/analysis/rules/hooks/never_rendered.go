@@ -60,7 +60,7 @@ func withRenderFix(e facts.Step, f rules.Finding, hook manifest.Object) rules.Fi
 			"Do not just remove it: the hook would then run on the first sync, before %s exists.", absent.Ref)
 	}
 	return f.WithFix("remove the condition, and let the hook's annotation say when it runs. " +
-		"Argo CD then runs it on the first sync too, so make it safe there.")
+		"Argo CD then runs it on the first sync too, so make it safe there, and add the matching install event.")
 }
 
 // uses reports whether an object's pods need another, or are given its address.

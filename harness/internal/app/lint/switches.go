@@ -1,0 +1,210 @@
+package lint
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/input/request"
+	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/render/flow"
+	"github.com/seatrial/seatrial/harness/result"
+	"github.com/seatrial/seatrial/harness/timeline"
+)
+
+// mostSwitches bounds how many are tried for one finding.
+const mostSwitches = 40
+
+// NameSwitches adds to a finding's fix a switch of the chart's own that avoids it. It finds one by linting with the switch thrown,
+// so it names none for a finding that lint does not predict. The report is a plan, a lint or a check of the request.
+// One with no warning or error costs nothing.
+func NameSwitches(ctx context.Context, prepared *request.Prepared, found *result.Report) {
+	s := switchFinder{prepared: prepared, known: map[string]*setting{}, sketches: map[string]result.Run{}}
+	for _, run := range found.Runs {
+		for _, step := range run.Steps {
+			for i, f := range step.Findings {
+				if !s.deserves(step, f) {
+					continue
+				}
+				key := fmt.Sprintln(run.Chart, run.ValuesFile, f.ID, f.Template, f.Objects[0].Kind())
+				if _, isKnown := s.known[key]; !isKnown {
+					s.known[key] = s.find(ctx, run, f)
+				}
+				step.Findings[i].Fix = s.advice(s.known[key], f.Fix)
+			}
+		}
+	}
+}
+
+type switchFinder struct {
+	prepared *request.Prepared
+	// known has the answer for each cause in each chart, which many engines and releases may share.
+	known map[string]*setting
+	// sketches has each trial with each setting that was tried, since findings share their switches.
+	sketches map[string]result.Run
+}
+
+// setting is a switch with another value than it has: the opposite of a boolean, or a word that the templates compare it with.
+type setting struct {
+	keys  []string
+	value flow.Constant
+}
+
+func (s *setting) String() string {
+	return fmt.Sprintf("set %s to %v", chart.AddressOf(s.keys...), s.value)
+}
+
+// deserves holds for a warning or an error about an object. In a plan, it must stand among the consequences of an upgrade.
+func (s switchFinder) deserves(step result.Step, f result.Finding) bool {
+	if !f.Counts() || len(f.Objects) == 0 || f.With != nil {
+		return false
+	}
+	if !s.prepared.Request.Plans {
+		return f.Severity == result.Error || f.Severity == result.Warning
+	}
+	stands := func(c result.Consequence) bool { return c.Finding == f.ID }
+	return step.Plan != nil && step.Action == result.Upgrade && slices.ContainsFunc(step.Plan.Consequences, stands)
+}
+
+// advice puts the switch first for the reader of a plan, who cannot change the chart.
+func (s switchFinder) advice(found *setting, fix string) string {
+	switch {
+	case found == nil:
+		return fix
+	case s.prepared.Request.Plans:
+		return fmt.Sprintf("%s, which avoids this. Or %s", found, fix)
+	}
+	return fmt.Sprintf("%s Or %s, which avoids this with no change to the chart.", fix, found)
+}
+
+// find gives a setting that avoids the finding on every engine of the run's scenario, or nil.
+func (s switchFinder) find(ctx context.Context, run result.Run, f result.Finding) *setting {
+	trials := lists.Filter(s.prepared.Trials, func(t request.Trial) bool { return t.Script.Name == run.Scenario && t.Obstacle() == nil })
+	// The engine that has the finding rules most settings out, so it goes first.
+	own := slices.IndexFunc(trials, func(t request.Trial) bool { return has(s.sketch(t, nil), f) })
+	if own < 0 {
+		return nil
+	}
+	trials[0], trials[own] = trials[own], trials[0]
+	candidates := s.candidates(trials[0], f)
+	for _, candidate := range candidates[:min(len(candidates), mostSwitches)] {
+		fails := func(t request.Trial) bool {
+			return ctx.Err() != nil || !avoids(s.sketch(t, candidate), s.sketch(t, nil), f)
+		}
+		if !slices.ContainsFunc(trials, fails) {
+			return candidate
+		}
+	}
+	return nil
+}
+
+// candidates lists the other settings of the switches that the finding's templates read.
+func (s switchFinder) candidates(t request.Trial, f result.Finding) (all []*setting) {
+	renderer := s.prepared.Upgrading(t)
+	values, err := renderer.MergedValues()
+	if err != nil {
+		return nil
+	}
+	templates := []string{renderer.Chart.Name + "/" + f.Template}
+	for _, location := range f.Locations {
+		templates = append(templates, renderer.Chart.Name+"/"+location.File)
+	}
+	for _, value := range flow.Of(renderer.Chart).Values {
+		if len(lists.Common(value.Templates, templates)) == 0 {
+			continue
+		}
+		keys := lists.Map(value.Path.Steps(), func(step flow.Step) string { return step.Key })
+		given, _ := chart.AddressOf(keys...).In(values)
+		switch given := given.(type) {
+		case bool:
+			all = append(all, &setting{keys, !given})
+		case string:
+			for _, constant := range value.Constants {
+				if word, isWord := constant.(string); isWord && word != given && word != "" {
+					all = append(all, &setting{keys, word})
+				}
+			}
+		}
+	}
+	return all
+}
+
+// sketch lints a trial with a setting, if that is not nil. A release that is installed already gets it only from the upgrade on.
+// The run has no steps if the setting is refused.
+func (s switchFinder) sketch(t request.Trial, with *setting) result.Run {
+	key := fmt.Sprintln(t.Script.Name, t.Choice.ID, with)
+	if run, isKnown := s.sketches[key]; isKnown {
+		return run
+	}
+	if with == nil {
+		s.sketches[key] = Sketch(t.Trial, s.prepared.Options, s.prepared.Cluster)
+		return s.sketches[key]
+	}
+	variation := request.Variation{Values: []request.Assignment{request.Assign(with.keys, with.value)}}
+	if _, isFresh := t.Release(); !isFresh || s.prepared.Request.Plans || s.prepared.ChangesValuesInUpgrade() {
+		variation = request.Variation{Upgrade: variation.Values}
+	}
+	var run result.Run
+	if varied, err := s.prepared.Vary(t, variation); err == nil {
+		run = Sketch(varied.Trials[0].Trial, varied.Options, varied.Cluster)
+	}
+	s.sketches[key] = run
+	return run
+}
+
+// isLike goes by the template and the kind where it can, since a run and a setting may each give an object another name.
+func isLike(one result.Finding) func(result.Finding) bool {
+	return func(other result.Finding) bool {
+		sameKinds := slices.Equal(lists.Map(one.Objects, timeline.Ref.Kind), lists.Map(other.Objects, timeline.Ref.Kind))
+		return other.ID == one.ID && other.Template == one.Template && sameKinds
+	}
+}
+
+// findingsOf leaves out those of an earlier chart's install.
+func findingsOf(run result.Run) (all []result.Finding) {
+	for _, step := range run.Steps {
+		all = append(all, lists.Filter(step.Findings, func(f result.Finding) bool { return !f.Earlier })...)
+	}
+	return all
+}
+
+func has(run result.Run, f result.Finding) bool {
+	return slices.ContainsFunc(findingsOf(run), isLike(f))
+}
+
+// avoids holds if a run is without a finding of the original, has no new one, and gives up nothing that the original has.
+func avoids(run, original result.Run, f result.Finding) bool {
+	isNew := func(other result.Finding) bool { return other.Severity != result.Info && !has(original, other) }
+	if len(run.Steps) != len(original.Steps) || has(run, f) || slices.ContainsFunc(findingsOf(run), isNew) {
+		return false
+	}
+	for i, step := range run.Steps {
+		if givesUp(step, original.Steps[i], f) {
+			return false
+		}
+	}
+	return true
+}
+
+// givesUp holds if a step does with less than the original. To turn off what has the fault is no cure.
+func givesUp(step, original result.Step, f result.Finding) bool {
+	if original.Plan == nil {
+		return slices.ContainsFunc(original.Rendered, func(ref timeline.Ref) bool {
+			return countKind(step.Rendered, ref.Kind()) < countKind(original.Rendered, ref.Kind())
+		})
+	}
+	isGone := slices.Contains(original.Rendered, f.Objects[0]) && !slices.Contains(step.Rendered, f.Objects[0])
+	return step.Plan == nil || isGone || len(lists.Common(going(step.Plan), going(original.Plan))) < len(going(step.Plan))
+}
+
+func countKind(refs []timeline.Ref, kind string) int {
+	return len(lists.Filter(refs, func(ref timeline.Ref) bool { return ref.Kind() == kind }))
+}
+
+func going(plan *result.Plan) []timeline.Ref {
+	own := lists.Filter(plan.Consequences, func(c result.Consequence) bool {
+		return c.Outcome == result.OutcomeDeleted || c.Outcome == result.OutcomeLeft
+	})
+	return lists.Map(own, func(c result.Consequence) timeline.Ref { return c.Object })
+}
