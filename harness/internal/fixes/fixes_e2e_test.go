@@ -5,6 +5,7 @@ package fixes
 import (
 	"context"
 	"flag"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -28,14 +29,14 @@ import (
 	"github.com/seatrial/seatrial/harness/result"
 )
 
-var apart = flag.Bool("apart", false, "deploy each fixed chart by itself, which takes several minutes")
+var thorough = flag.Bool("thorough", false, "deploy each fixed chart by itself, and add the other examples whose fault only a cluster shows")
 
 // needsInstall holds if only a cluster can show the fault, and an install will.
 func (e Example) needsInstall() bool { return !e.isPredicted() && e.Unshown == "" }
 
 func (e Example) needsCluster() bool {
 	category := ruleOf(e).Category
-	return category == result.CategoryHooks || category == result.CategoryWaits || e.needsInstall()
+	return category == result.CategoryHooks || category == result.CategoryWaits || *thorough && e.needsInstall()
 }
 
 // bundle is fixed charts that are deployed as one. Where two have a file of one name, it is the same.
@@ -45,7 +46,7 @@ type bundle struct {
 }
 
 func (b bundle) takes(c Chart) bool {
-	if *apart {
+	if *thorough {
 		return maps.Equal(b.chart, c)
 	}
 	return !slices.ContainsFunc(slices.Collect(maps.Keys(c)), func(file string) bool {
@@ -127,9 +128,7 @@ func TestE2EFixesWorkOnACluster(t *testing.T) {
 			g, own := NewWithT(t), runsOf("fixed "+b.names[0])
 			t.Log("the chart holds", b.names)
 			g.Expect(told(own, isGrave)).To(BeEmpty())
-			g.Expect(own).To(HaveEach(HaveField("Steps", HaveExactElements(
-				succeeded(result.Install), succeeded(result.Upgrade), succeeded(result.Uninstall),
-			))))
+			g.Expect(lists.Map(own, outcome)).To(HaveEach(HaveSuffix(": install succeeded, upgrade succeeded, uninstall succeeded")))
 		})
 	}
 	for _, e := range faulty {
@@ -141,6 +140,8 @@ func TestE2EFixesWorkOnACluster(t *testing.T) {
 	}
 }
 
-func succeeded(action result.Action) OmegaMatcher {
-	return And(HaveField("Action", action), HaveField("Claim", result.Succeeded), HaveField("Reality", Not(Equal(result.Unhealthy))))
+// outcome gives the engine's claims. A release that is unhealthy in spite of them has a finding.
+func outcome(run result.Run) string {
+	claims := lists.Map(run.Steps, func(step result.Step) string { return fmt.Sprintf("%s %s", step.Action, step.Claim) })
+	return fmt.Sprintf("%s: %s%s", run.Engine, strings.Join(claims, ", "), run.Error)
 }

@@ -123,7 +123,7 @@ func Few[S ~string](names []S) string { return words.Few(names) }
 func List[S ~string](names []S) string { return words.List(names) }
 
 // NameByHash is the fix for a plain Job whose name does not follow its content. A hash of the values would miss a new chart's image.
-const NameByHash = `put the Job's spec in a named template, and end its name with a hash of that: {{ include "job.spec" . | sha256sum | trunc 8 }}. ` +
+const NameByHash = `put the Job's spec in a named template, and end its name with a hash of that, as in {{ include "job.spec" . | sha256sum | trunc 8 }}. ` +
 	"It then runs again whenever its spec changes, and only then."
 
 // PlainJobCost follows all advice to turn a hook into a plain Job.

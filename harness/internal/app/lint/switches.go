@@ -8,6 +8,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/lists"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 	"github.com/seatrial/seatrial/harness/internal/render/flow"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -20,18 +21,14 @@ const mostSwitches = 40
 // so it names none for a finding that lint does not predict. The report is a plan, a lint or a check of the request.
 // One with no warning or error costs nothing.
 func NameSwitches(ctx context.Context, prepared *request.Prepared, found *result.Report) {
-	s := switchFinder{prepared: prepared, known: map[string]*setting{}, sketches: map[string]result.Run{}}
+	s := switchFinder{prepared: prepared, known: map[string][]*setting{}, sketches: map[string]result.Run{}}
 	for _, run := range found.Runs {
 		for _, step := range run.Steps {
 			for i, f := range step.Findings {
 				if !s.deserves(step, f) {
 					continue
 				}
-				key := fmt.Sprintln(run.Chart, run.ValuesFile, f.ID, f.Template, f.Objects[0].Kind())
-				if _, isKnown := s.known[key]; !isKnown {
-					s.known[key] = s.find(ctx, run, f)
-				}
-				step.Findings[i].Fix = s.advice(s.known[key], f.Fix)
+				step.Findings[i].Fix = s.advice(s.find(ctx, run, f), f.Fix)
 			}
 		}
 	}
@@ -39,8 +36,8 @@ func NameSwitches(ctx context.Context, prepared *request.Prepared, found *result
 
 type switchFinder struct {
 	prepared *request.Prepared
-	// known has the answer for each cause in each chart, which many engines and releases may share.
-	known map[string]*setting
+	// known has what a search found for each cause in each chart. Other releases of the chart try only that.
+	known map[string][]*setting
 	// sketches has each trial with each setting that was tried, since findings share their switches.
 	sketches map[string]result.Run
 }
@@ -80,6 +77,11 @@ func (s switchFinder) advice(found *setting, fix string) string {
 
 // find gives a setting that avoids the finding on every engine of the run's scenario, or nil.
 func (s switchFinder) find(ctx context.Context, run result.Run, f result.Finding) *setting {
+	cause := fmt.Sprintln(run.Chart, f.ID, f.Template, f.Objects[0].Kind())
+	candidates, isKnown := s.known[cause]
+	if isKnown && len(candidates) == 0 {
+		return nil
+	}
 	trials := lists.Filter(s.prepared.Trials, func(t request.Trial) bool { return t.Script.Name == run.Scenario && t.Obstacle() == nil })
 	// The engine that has the finding rules most settings out, so it goes first.
 	own := slices.IndexFunc(trials, func(t request.Trial) bool { return has(s.sketch(t, nil), f) })
@@ -87,12 +89,15 @@ func (s switchFinder) find(ctx context.Context, run result.Run, f result.Finding
 		return nil
 	}
 	trials[0], trials[own] = trials[own], trials[0]
-	candidates := s.candidates(trials[0], f)
+	if !isKnown {
+		candidates, s.known[cause] = s.candidates(trials[0], f), nil
+	}
 	for _, candidate := range candidates[:min(len(candidates), mostSwitches)] {
 		fails := func(t request.Trial) bool {
 			return ctx.Err() != nil || !avoids(s.sketch(t, candidate), s.sketch(t, nil), f)
 		}
 		if !slices.ContainsFunc(trials, fails) {
+			s.known[cause] = []*setting{candidate}
 			return candidate
 		}
 	}
@@ -121,7 +126,7 @@ func (s switchFinder) candidates(t request.Trial, f result.Finding) (all []*sett
 			all = append(all, &setting{keys, !given})
 		case string:
 			for _, constant := range value.Constants {
-				if word, isWord := constant.(string); isWord && word != given && word != "" {
+				if word, isWord := constant.(string); isWord && word != given && word != "" && !redact.NamesCredential(keys[len(keys)-1]) {
 					all = append(all, &setting{keys, word})
 				}
 			}

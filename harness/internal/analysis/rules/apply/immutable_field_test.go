@@ -65,7 +65,7 @@ func TestTheFieldBehindAnImmutableSpecIsNamedWithItsValues(t *testing.T) {
 		{
 			"variable added to a Job", "Job", jobOf(""), jobOf("env: [{name: B, value: hunter2}]"),
 			`Job.batch "db" is invalid: spec.template: Invalid value: {"value":"hunter2"}: field is immutable`,
-			"spec.template.spec.containers[a].env[B].value", "", "make it a hook",
+			"spec.template.spec.containers[a].env[B].value", "", "a hash of that",
 		},
 		{
 			"class of a claim", "PersistentVolumeClaim",
@@ -119,7 +119,7 @@ func TestTheLiveObjectDecidesWhatChanged(t *testing.T) {
 func TestAJobNamedAfterTheRevisionGetsItsOwnFix(t *testing.T) {
 	b := failedUpgrade(t, "Job", "spec: {}", "spec: {}", `Job.batch "db" is invalid: spec.template: Invalid value: {}: field is immutable`)
 	b.Manifest[0].NamedByRevision = true
-	NewWithT(t).Expect(b.Findings("immutable-field")).To(ConsistOf(And(says("always 1"), advises("not after .Release.Revision"))))
+	NewWithT(t).Expect(b.Findings("immutable-field")).To(ConsistOf(And(says("always 1"), advises(`include "job.spec" . | sha256sum`))))
 }
 
 func TestAnObjectRefusedForAnotherReasonIsNotCalledImmutable(t *testing.T) {

@@ -162,13 +162,23 @@ func sayingImmutable(f rules.Finding, action result.Action, object manifest.Obje
 	case ref.Kind() == "PersistentVolumeClaim", ref.Kind() == "PersistentVolume":
 		return f.WithFix("keep that field as it is. To change it, create a second volume and copy the data. Do not just rename this one: the upgrade would delete it.")
 	case slices.ContainsFunc(paths, func(path string) bool { return manifest.IsWithin(path, "spec.selector") }):
-		return f.WithFix("keep the selector as it was installed. Put versions, and other labels that change, on the pod template only. " +
-			"If the installed selector has such a label, taking it out is refused too: delete the workload once, which stops its pods.")
+		return f.WithFix("%s", selectorFix(changes))
 	case ref.Kind() == "StatefulSet":
 		return f.WithFix("keep that field as it is. If it must change, first run kubectl delete statefulset %s --cascade=orphan, "+
 			"which leaves the pods and their claims as they are.", ref.Name())
 	}
 	return f
+}
+
+func selectorFix(changes []facts.FieldChange) string {
+	const fix = "keep the selector as it was installed. Put versions, and other labels that change, on the pod template only."
+	isInstalledVersion := func(change facts.FieldChange) bool {
+		return change.Old != "" && (strings.HasSuffix(change.Path, "version") || strings.HasSuffix(change.Path, "chart"))
+	}
+	if slices.ContainsFunc(changes, isInstalledVersion) {
+		return fix + " To take such a label out of an installed selector, delete the workload once, which stops its pods."
+	}
+	return fix
 }
 
 func remedyForImmutable(ref timeline.Ref, paths []string) string {

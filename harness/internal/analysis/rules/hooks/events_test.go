@@ -82,7 +82,7 @@ func TestJobNotRerun(t *testing.T) {
 		b.Manifest[0].NamedByRevision = byRevision
 		return b
 	}
-	expect(t, step(true).Claims(result.Succeeded, "").Findings("job-not-rerun")).To(reports("did not run it", "hash of its inputs"))
+	expect(t, step(true).Claims(result.Succeeded, "").Findings("job-not-rerun")).To(reports("did not run it", "a hash of that"))
 	expect(t, step(false).Claims(result.Succeeded, "").Findings("job-not-rerun")).To(BeEmpty())
 	expect(t, ran(step(true), "Job/migrate-1").Findings("job-not-rerun")).To(BeEmpty())
 }

@@ -27,7 +27,7 @@ func TestJobDeletedByTTL(t *testing.T) {
 	expect(t, missed.Findings("job-failed")).To(HaveLen(1), "its log is still worth reading")
 	expect(t, stuck(gone(preInstall, timeline.Completed)).Findings()).To(reports("still waiting for it", "hook-delete-policy"))
 	expect(t, patienceEnds(gone("", timeline.Completed).UnderArgoCD().Created("Deployment/app"))).To(BeTrue())
-	expect(t, gone("", timeline.Completed).Claims(result.Failed, `jobs.batch "migrate" not found`).Findings()).To(reports("could not find it", "hash of its inputs"))
+	expect(t, gone("", timeline.Completed).Claims(result.Failed, `jobs.batch "migrate" not found`).Findings()).To(reports("could not find it", "a hash of that"))
 	expect(t, step("", 600, timeline.Completed).UnderArgoCD().Created("Deployment/app").Claims(result.Succeeded, "").Findings(id)).To(ConsistOf(HaveField("Severity", result.Warning)))
 
 	tested := step("", 600, timeline.Completed).UnderArgoCD().Claims(result.Succeeded, "")
