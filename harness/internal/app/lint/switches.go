@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/seatrial/seatrial/harness/internal/causekey"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
 	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/lists"
@@ -14,8 +16,11 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
-// mostSwitches bounds how many are tried for one finding.
-const mostSwitches = 40
+// How many settings are tried for one finding. The reader of a plan has little else to go by, and so waits longer.
+const (
+	mostTries       = 8
+	mostTriesInPlan = 40
+)
 
 // NameSwitches adds to a finding's fix a switch of the chart's own that avoids it. It finds one by linting with the switch thrown,
 // so it names none for a finding that lint does not predict. The report is a plan, a lint or a check of the request.
@@ -58,7 +63,8 @@ func (s switchFinder) deserves(step result.Step, f result.Finding) bool {
 		return false
 	}
 	if !s.prepared.Request.Plans {
-		return f.Severity == result.Error || f.Severity == result.Warning
+		// What ends a random value is a value of the user's, and no switch.
+		return (f.Severity == result.Error || f.Severity == result.Warning) && !causekey.IsShared(f.Cause)
 	}
 	stands := func(c result.Consequence) bool { return c.Finding == f.ID }
 	return step.Plan != nil && step.Action == result.Upgrade && slices.ContainsFunc(step.Plan.Consequences, stands)
@@ -72,7 +78,7 @@ func (s switchFinder) advice(found *setting, fix string) string {
 	case s.prepared.Request.Plans:
 		return fmt.Sprintf("%s, which avoids this. Or %s", found, fix)
 	}
-	return fmt.Sprintf("%s Or %s, which avoids this with no change to the chart.", fix, found)
+	return fmt.Sprintf("%s Or, if it suits the release, %s: that avoids this with no change to the chart.", fix, found)
 }
 
 // find gives a setting that avoids the finding on every engine of the run's scenario, or nil.
@@ -90,9 +96,9 @@ func (s switchFinder) find(ctx context.Context, run result.Run, f result.Finding
 	}
 	trials[0], trials[own] = trials[own], trials[0]
 	if !isKnown {
-		candidates, s.known[cause] = s.candidates(trials[0], f), nil
+		candidates, s.known[cause] = s.worthTrying(s.candidates(trials[0], f)), nil
 	}
-	for _, candidate := range candidates[:min(len(candidates), mostSwitches)] {
+	for _, candidate := range candidates {
 		fails := func(t request.Trial) bool {
 			return ctx.Err() != nil || !avoids(s.sketch(t, candidate), s.sketch(t, nil), f)
 		}
@@ -104,8 +110,21 @@ func (s switchFinder) find(ctx context.Context, run result.Run, f result.Finding
 	return nil
 }
 
-// candidates lists the other settings of the switches that the finding's templates read.
-func (s switchFinder) candidates(t request.Trial, f result.Finding) (all []*setting) {
+func (s switchFinder) worthTrying(all []*setting) []*setting {
+	if s.prepared.Request.Plans {
+		return all[:min(len(all), mostTriesInPlan)]
+	}
+	all = slices.DeleteFunc(all, (*setting).dropsFeature)
+	return all[:min(len(all), mostTries)]
+}
+
+// dropsFeature holds for a setting that would end a fault of a probe or a container by doing without it. A hook may become a plain Job.
+func (s *setting) dropsFeature() bool {
+	return s.value == false && s.keys[len(s.keys)-1] == "enabled" && !strings.Contains(strings.ToLower(strings.Join(s.keys, ".")), "hook")
+}
+
+// candidates lists the other settings of the switches that the finding's templates read. Those that only a helper reads come last.
+func (s switchFinder) candidates(t request.Trial, f result.Finding) []*setting {
 	renderer := s.prepared.Upgrading(t)
 	values, err := renderer.MergedValues()
 	if err != nil {
@@ -115,24 +134,32 @@ func (s switchFinder) candidates(t request.Trial, f result.Finding) (all []*sett
 	for _, location := range f.Locations {
 		templates = append(templates, renderer.Chart.Name+"/"+location.File)
 	}
+	var direct, indirect []*setting
 	for _, value := range flow.Of(renderer.Chart).Values {
-		if len(lists.Common(value.Templates, templates)) == 0 {
-			continue
+		if slices.ContainsFunc(value.Uses, func(use flow.Use) bool { return slices.Contains(templates, use.At.File) }) {
+			direct = append(direct, otherSettings(value, values)...)
+		} else if len(lists.Common(value.Templates, templates)) > 0 {
+			indirect = append(indirect, otherSettings(value, values)...)
 		}
-		keys := lists.Map(value.Path.Steps(), func(step flow.Step) string { return step.Key })
-		given, _ := chart.AddressOf(keys...).In(values)
-		switch given := given.(type) {
-		case bool:
-			all = append(all, &setting{keys, !given})
-		case string:
-			for _, constant := range value.Constants {
-				if word, isWord := constant.(string); isWord && word != given && word != "" && !redact.NamesCredential(keys[len(keys)-1]) {
-					all = append(all, &setting{keys, word})
-				}
+	}
+	return append(direct, indirect...)
+}
+
+// otherSettings is empty for a value that is no switch.
+func otherSettings(value *flow.Value, values map[string]any) (others []*setting) {
+	keys := lists.Map(value.Path.Steps(), func(step flow.Step) string { return step.Key })
+	given, _ := chart.AddressOf(keys...).In(values)
+	switch given := given.(type) {
+	case bool:
+		return []*setting{{keys, !given}}
+	case string:
+		for _, constant := range value.Constants {
+			if word, _ := constant.(string); word != "" && word != given && !redact.NamesCredential(keys[len(keys)-1]) {
+				others = append(others, &setting{keys, word})
 			}
 		}
 	}
-	return all
+	return others
 }
 
 // sketch lints a trial with a setting, if that is not nil. A release that is installed already gets it only from the upgrade on.
