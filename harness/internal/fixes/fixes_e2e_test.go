@@ -101,6 +101,7 @@ func TestE2EFixesWorkOnACluster(t *testing.T) {
 		g.Expect(err).NotTo(HaveOccurred())
 		for _, trial := range prepared.Trials {
 			if _, isFresh := trial.Release(); !isFresh || len(asked.UpgradeFrom) == 0 {
+				trial.Script = limits.ForTrials().ScriptOf(trial.Trial)
 				trial.Script.Name, trial.Group = label, label
 				entries = append(entries, batch.Entry{Trial: trial.Trial})
 			}
