@@ -12,6 +12,8 @@ const (
 	inFixed  = " =+"
 )
 
+const allMarkers = " =-+!@"
+
 // pick gives the lines of a diff that have one of the markers.
 func pick(diff, markers string) string {
 	var picked strings.Builder
@@ -26,7 +28,7 @@ func pick(diff, markers string) string {
 // patch gives both forms of a file. Shared is empty if the diff holds the whole file.
 func patch(shared, diff string) (faulty, fixed string, err error) {
 	for line := range strings.Lines(diff) {
-		if !strings.Contains(" =-+!@", line[:1]) {
+		if !strings.Contains(allMarkers, line[:1]) {
 			return "", "", fmt.Errorf("the line %q has no marker", line)
 		}
 	}
