@@ -77,6 +77,7 @@ ifneq ($(filter harness,$(SUITE))$(filter all,$(SUITE)$(FOCUS)),)
 # The tests of the commands fail on a busy machine, and count its containers, so they run alone.
 	$(E2E) -run '^($(TAGGED))$$' -parallel 9 ./harness/internal/cli
 	$(E2E) -run '^($(TAGGED))$$' -p 2 $(addprefix ./harness/internal/,env/images env/cluster report) ./docs/examples/...
+	$(E2E) -run '^($(TAGGED))$$' ./harness/internal/fixes
 endif
 
 # PARTS narrows either. docs/performance.md names them.

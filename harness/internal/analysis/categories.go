@@ -33,7 +33,7 @@ func folders() []Category {
 		{result.CategoryWaits, "What a container waits for: a host, a Service, a Job or a permission.", waits.Rules},
 		{result.CategoryPods, "Pods that are not created, do not start, or do not become ready.", pods.Rules},
 		{result.CategoryApply, "Objects that are refused, or that have no pod and never become ready.", apply.Rules},
-		{result.CategoryUpgrade, "What an upgrade or an uninstall changes, keeps or loses.", append(slices.Clip(upgrade.Rules), upgrade.ObjectRemoved)},
+		{result.CategoryUpgrade, "What an upgrade or an uninstall changes, keeps or loses.", upgrade.Rules},
 		{result.CategoryDrift, "Live objects that differ from the chart.", drift.Rules},
 		{result.CategoryHandover, "A release that changes engine, or whose upgrade was interrupted.", handover.Rules},
 		{result.CategoryLive, "States of a live release, which only diagnose and plan --live report.", live.Rules},
@@ -88,6 +88,7 @@ func Lacking(id string) rules.Lack { return rulesByID()[id].Lacks }
 
 // Classify gives each finding of a finished report its category and its cause. The report must have been redacted: a cause holds names.
 func Classify(report *result.Report) {
+	hooks.Reconcile(report)
 	for _, run := range report.Runs {
 		for _, step := range run.Steps {
 			for i, f := range step.Findings {

@@ -81,6 +81,7 @@ func deploy(command *cobra.Command, prepared *request.Prepared, runs *batch.Batc
 	found, err := check.Run(command.Context(), prepared, runs)
 	if found != nil {
 		check.Confirm(found, predicted)
+		lint.NameSwitches(command.Context(), prepared, found)
 	}
 	return found, err
 }

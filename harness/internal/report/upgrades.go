@@ -70,7 +70,7 @@ func dataWords(step result.Step) string {
 
 func recoveryWords(step result.Step) string {
 	switch {
-	case !step.Recovers:
+	case !step.Recovers || step.Action.IsEdit():
 		return ""
 	case step.WentWrong():
 		return "the release did not recover"

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
-	"github.com/seatrial/seatrial/harness/internal/analysis/rules/hooks"
 	"github.com/seatrial/seatrial/harness/internal/input/request"
 	"github.com/seatrial/seatrial/harness/internal/input/trial"
 	"github.com/seatrial/seatrial/harness/internal/lists"
@@ -41,7 +40,6 @@ func Report(ctx context.Context, prepared *request.Prepared, flags []string) (*r
 	}
 	err := group.Wait()
 	analysis.Classify(found)
-	hooks.Reconcile(found)
 	if note := schemalessNote(lists.Unique(schemaless...), found.Runs); note != "" {
 		found.Notes = append(slices.Clip(found.Notes), note)
 	}

@@ -22,12 +22,16 @@ type Look struct {
 	Container, Folder string
 	// Leave, if set, is written as the mark where the folder is a volume that has none.
 	Leave string
+	// Sockets asks for the table of the container's TCP sockets, in the place of a mark.
+	Sockets bool
 }
 
 // Seen is the answer to a Look.
 type Seen struct {
 	// Mark is empty if there is none.
 	Mark string
+	// Sockets is /proc/net/tcp, and then tcp6.
+	Sockets string
 	// Unknown says why the folder could not be looked at, as when the container has just ended.
 	Unknown string
 }
@@ -43,7 +47,12 @@ func lookAll(bundles string, in io.Reader, out io.Writer) error {
 	seen := make([]Seen, len(looks))
 	for i, l := range looks {
 		var err error
-		if seen[i].Mark, err = l.mark(bundles); err != nil {
+		if l.Sockets {
+			seen[i].Sockets, err = l.sockets(bundles)
+		} else {
+			seen[i].Mark, err = l.mark(bundles)
+		}
+		if err != nil {
 			seen[i].Unknown = err.Error()
 		}
 	}
@@ -96,4 +105,15 @@ func (l Look) mark(bundles string) (string, error) {
 	}
 	// A program that changes the mode of all its files would fail on another user's.
 	return l.Leave, volume.Chown(within+MarkName, b.Process.User.UID, b.Process.User.GID)
+}
+
+func (l Look) sockets(bundles string) (string, error) {
+	pid, err := os.ReadFile(filepath.Join(bundles, l.Container, "init.pid"))
+	if err != nil {
+		return "", err
+	}
+	tables := filepath.Join("/proc", strings.TrimSpace(string(pid)), "net")
+	four, err := os.ReadFile(filepath.Join(tables, "tcp"))
+	six, _ := os.ReadFile(filepath.Join(tables, "tcp6")) // a kernel may lack IPv6
+	return string(four) + string(six), err
 }

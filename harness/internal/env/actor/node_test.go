@@ -85,8 +85,8 @@ func TestAMarkIsFoundWhereTheContainerSeesIt(t *testing.T) {
 		g.Expect(os.WriteFile(filepath.Join(bundles, id, "config.json"), []byte(config), 0o600)).To(Succeed())
 	}
 	asked, _ := json.Marshal([]Look{
-		{"part", "/data/db", "first"}, {"part", "/data/db", "second"}, {"whole", "/data/db", ""},
-		{"whole", "/data", ""}, {"whole", "/database", "third"}, {"whole", "/data/out", "fourth"}, {"ended", "/data", ""},
+		{"part", "/data/db", "first", false}, {"part", "/data/db", "second", false}, {"whole", "/data/db", "", false},
+		{"whole", "/data", "", false}, {"whole", "/database", "third", false}, {"whole", "/data/out", "fourth", false}, {"ended", "/data", "", false},
 	})
 	var printed strings.Builder
 	g.Expect(lookAll(bundles, bytes.NewReader(asked), &printed)).To(Succeed())

@@ -60,10 +60,11 @@ func (s *Store) rabbitMQ(ctx context.Context, upstreamRef, ref string) (Image, e
 // postgres has PostgreSQL's programs and sh on its PATH, and the user postgres as 999. Debian's build has no script that sets a database up.
 func (s *Store) postgres(ctx context.Context, upstreamRef, ref string) (Image, error) {
 	root := extracted("postgresql-17", "coreutils", "dash")
-	config := v1.Config{Cmd: []string{"postgres"}, User: "999", Env: []string{"PATH=/usr/lib/postgresql/17/bin:/usr/bin"}}
+	config := v1.Config{Cmd: []string{"postgres"}, User: "999"}
 	return s.pullOr(ctx, upstreamRef, ref, func() (Image, error) {
 		return s.assembleServer(ctx, "PostgreSQL", ref, root, config, func(l *layer, system string) {
 			l.text("etc/passwd", "postgres:x:999:999::/var/lib/postgresql:/bin/sh\n")
+			l.symlink("usr/local/bin", "/usr/lib/postgresql/17/bin")
 			l.dir("var/run/postgresql", 0o775, 999)
 			// Most of the size is what compiles queries, and Perl.
 			l.debian(system, "usr/share/doc/", "usr/share/i18n/", "usr/share/perl", "usr/lib/llvm", "usr/lib/postgresql/17/lib/bitcode/")

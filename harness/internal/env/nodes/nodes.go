@@ -14,7 +14,7 @@ import (
 // Actor describes a run of one of the actor's roles on a node. With no node named, it is on the first.
 type Actor func(ctx context.Context, node, role string) (command.Command, error)
 
-// Look reads and leaves marks in the volumes of a node's containers. The answers are in the order of the looks.
+// Look reads and leaves marks in the volumes of a node's containers, or reads their sockets. The answers are in the order of the looks.
 func (a Actor) Look(ctx context.Context, node string, looks []actor.Look) (seen []actor.Seen, err error) {
 	run, err := a(ctx, node, "look")
 	if err != nil {
@@ -27,7 +27,7 @@ func (a Actor) Look(ctx context.Context, node string, looks []actor.Look) (seen 
 		err = json.Unmarshal([]byte(printed), &seen)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("looking at the volumes on %s: %w", node, err)
+		return nil, fmt.Errorf("looking at the containers on %s: %w", node, err)
 	}
 	return seen, nil
 }

@@ -156,7 +156,7 @@ func (r *Run) looksAt(pod corev1.Pod, had map[string]mark) (looks []actor.Look, 
 	}
 	ids := map[string]string{}
 	for _, status := range pod.Status.ContainerStatuses {
-		_, ids[status.Name], _ = strings.Cut(status.ContainerID, "://")
+		ids[status.Name] = containerID(status)
 		for folder := range had {
 			looks, mounted = append(looks, actor.Look{Container: ids[status.Name], Folder: folder}), append(mounted, mark{})
 		}

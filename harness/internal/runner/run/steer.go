@@ -5,12 +5,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/input/script"
 	"github.com/seatrial/seatrial/harness/result"
-	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 )
 
 // steer changes the rest of a script that Halts, by how its latest step went. What was to be ready before the release, and is not, is an error.
@@ -25,9 +26,12 @@ func (r *Run) steer(ctx context.Context, step Step) error {
 		return fmt.Errorf("what was applied beside the release did not become healthy: %s", analysis.Findings(e)[0].Message)
 	case len(step.Misses) > 0 && planned.Seeds:
 		r.skipAfter(index, "the data was not there before the upgrade", func(s script.Step) bool { return s.Verifies })
-	case step.wentWrong():
+	case step.wentWrong(), planned.Recovers && planned.Action == result.Hold && analysis.Reality(e) != result.Healthy:
 		wayBack, err := r.wayBack(ctx, index, step.Evidence)
-		r.skipAfter(index, fmt.Sprintf("the %s did not go well", planned.Action), func(script.Step) bool { return true })
+		if len(wayBack) == 0 && planned.Title != freedStep {
+			wayBack = r.wayOut(index, e)
+		}
+		r.skipAfter(index, fmt.Sprintf("the %s did not go well", cmp.Or(planned.Title, string(planned.Action))), func(script.Step) bool { return true })
 		r.resume(index, wayBack)
 		return err
 	}
@@ -58,7 +62,9 @@ func (r *Run) wayBack(ctx context.Context, index int, e facts.Evidence) (steps [
 	if latest, err := r.latestRevision(ctx); err != nil || e.Refused() && !undone && latest.Status == "deployed" {
 		return nil, err
 	}
-	if !undone {
+	if undone {
+		r.current, steps = e.Previous, []script.Step{recoveryWatch(undoneStep, upgrade)}
+	} else {
 		rollback := r.Script.Since(index)[0]
 		rollback.Action, rollback.Engine, rollback.Revision = result.Rollback, upgrade.Engine, upgrade.Revision+1
 		rollback.Earlier, rollback.During, rollback.Recovers = false, nil, true
@@ -69,6 +75,31 @@ func (r *Run) wayBack(ctx context.Context, index int, e facts.Evidence) (steps [
 		steps = append(steps, rollback)
 	}
 	return append(steps, r.Script.Verifications(index)...), nil
+}
+
+// The names of the steps that follow a failed upgrade, beside its rollback.
+const undoneStep, freeStep, freedStep = "rolled back", "free", "freed"
+
+// recoveryWatch judges a release that something other than a step of the engine should have mended.
+func recoveryWatch(title string, after script.Step) script.Step {
+	return script.Step{Action: result.Hold, Title: title, Hold: time.Second, Recovers: true, Timeout: after.Timeout, Patience: after.Patience}
+}
+
+// wayOut tries the command that a finding gives for a StatefulSet which a rollback does not reach.
+func (r *Run) wayOut(index int, e facts.Step) (steps []script.Step) {
+	rollback := r.Script.Steps[index]
+	if rollback.Action != result.Rollback && !rollback.Recovers {
+		return nil
+	}
+	for _, workload := range e.Ordinary() {
+		for _, pod := range e.BlockingOldPods(workload.Ref) {
+			steps = append(steps, script.Step{Action: result.Delete, Title: freeStep, Object: pod.Ref, Recovers: true, Timeout: rollback.Timeout})
+		}
+	}
+	if len(steps) == 0 {
+		return nil
+	}
+	return slices.Concat(steps, []script.Step{recoveryWatch(freedStep, rollback)}, r.Script.Verifications(index))
 }
 
 // resume has the run take more steps. They go in the places of the script's own rollback and of what verifies it, or else at the end.

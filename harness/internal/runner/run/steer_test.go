@@ -48,7 +48,8 @@ func TestAFailedUpgradeIsRolledBack(t *testing.T) {
 			[]types.GomegaMatcher{goWell(), HaveField("Claim", result.Failed)},
 		},
 		"not if the engine has done so": {
-			"{install: {}}, " + brokenUpgrade, func(f *fixture) { f.engine.Scripts[result.Upgrade] = undone }, []types.GomegaMatcher{goWell(), stuck},
+			"{install: {}}, " + brokenUpgrade, func(f *fixture) { f.engine.Scripts[result.Upgrade] = undone },
+			[]types.GomegaMatcher{goWell(), stuck, And(HaveField("Name", "rolled back"), HaveField("Action", result.Hold), haveStatus(result.Judged))},
 		},
 		"not to a release that never worked": {
 			"{install: {values: {" + lacksSecret + "}}}, {upgrade: {values: {web: {secret: other}}}}",

@@ -110,6 +110,7 @@ func (s *stepRunner) carryOut(ctx context.Context) (outcome engine.Outcome, err 
 	}
 	watches := []func(context.Context) error{
 		s.reality, s.watchPrograms, s.recheck, s.countRequests, s.checkMarks, s.checkAddresses, s.readManagers, s.readStored, s.readPodSecurity,
+		s.readSockets,
 	}
 	for _, watch := range watches {
 		if err := watch(ctx); err != nil {

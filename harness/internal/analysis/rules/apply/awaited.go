@@ -108,5 +108,5 @@ var volumeUnbound = rules.Rule{
 const bindsLate = "A WaitForFirstConsumer storage class binds a claim only when a pod uses it."
 
 func sayingUnusedHook(f rules.Finding, hook string) rules.Finding {
-	return f.Say("It is a %s hook, and no pod uses it yet. %s", hook, bindsLate).WithFix("make it an ordinary resource, so that it is created together with its pod.")
+	return f.Say("It is a %s hook, and no pod uses it yet. %s", hook, bindsLate).WithFix("make it an ordinary resource, so that it is created together with its pod. Helm adopts the one in an existing release only with --take-ownership.")
 }

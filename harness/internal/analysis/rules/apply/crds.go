@@ -65,7 +65,7 @@ var crdInSameRelease = rules.Rule{
 	Symptoms: []string{"invalid-manifest"},
 	Cause:    "The chart has both a CRD and a resource of that kind, and the engine needed the kind before the CRD was installed.",
 	Engines:  "Helm and Flux, which look up every kind in templates/ before they create anything. Argo CD applies the CRD first, and fails only now and then, when the API server is slow to serve it.",
-	Fix: "install the CRD from a chart of its own, or move it to crds/. If a release already has it in templates/, " +
+	Fix: "install the CRD from a chart of its own, or move it to crds/, where Helm never upgrades it. If a release already has it in templates/, " +
 		"first add helm.sh/resource-policy: keep, or the move deletes the CRD and all its resources.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.FailedFor(facts.RefusedUnknownKind, facts.RefusedNotEstablished) {

@@ -13,7 +13,7 @@ var jobNotRerun = rules.Rule{
 	Varies:  "a predicted warning if a TTL may have deleted the Job by then",
 	Cause:   "A plain Job is named after .Release.Revision so that each upgrade runs a new one, but this upgrade did not run it.",
 	Engines: "Argo CD, which renders every sync as revision 1.",
-	Fix:     rules.NameByHash,
+	Fix:     rules.NameByHash + " To run it for each version of the chart, put .Chart.Version in an annotation of its pod.",
 	Find: func(e facts.Step, report rules.Report) {
 		if e.Action != result.Upgrade || e.Claim != result.Succeeded {
 			return

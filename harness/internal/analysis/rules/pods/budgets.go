@@ -74,7 +74,7 @@ var budgetBlocksDrain = rules.Rule{
 	Varies:  "a note if the budget says maxUnavailable: 0, which is plainly meant",
 	Cause:   "A PodDisruptionBudget allows no eviction even when every replica is ready, so a node that runs one of the pods cannot be drained.",
 	Engines: "None is held up. A rollout deletes pods and does not evict them, so it ignores the budget.",
-	Fix:     "run more replicas than minAvailable, or use maxUnavailable: 1, or render the budget only for two or more replicas.",
+	Fix:     "run more replicas than minAvailable, or use maxUnavailable: 1, or render the budget only for two or more replicas. With one replica, a drain then stops the only pod.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.OK() {
 			return // beside a hang, it would be taken for the cause

@@ -90,7 +90,7 @@ func sayingUnset(f rules.Finding, unset string) rules.Finding {
 
 func sayingNoSurge(f rules.Finding) rules.Finding {
 	return f.Say("The old pods use that share, and the rolling update stops none of them until a new pod is ready.").
-		WithFix("leave room in the quota for one more pod. Or, if a replica may be down during an update, set maxSurge: 0 and maxUnavailable: 1.")
+		WithFix("leave room in the quota for one more pod. Or, if a replica may be down during an update, set maxSurge: 0 and maxUnavailable: 1. With one replica Helm 3 then waits for no pod.")
 }
 
 func explainQuota(e facts.Step, r facts.PolicyRefusal) rules.Finding {

@@ -91,7 +91,7 @@ var rolloutNeedsSpareNode = rules.Rule{
 	Cause: "Anti-affinity or a host port keeps a Deployment's new pod off the nodes of its old pods, and the rolling update stops no old pod until a new one is ready. " +
 		"The rollout hangs on any cluster that the replicas fill, and works on a larger one.",
 	Engines: everyEngineWaits,
-	Fix:     "if a replica may be down during an update, set maxUnavailable: 1 under strategy.rollingUpdate. Otherwise the cluster needs room for one more pod.",
+	Fix:     "if a replica may be down during an update, set maxUnavailable: 1 under strategy.rollingUpdate. With one replica Helm 3 then waits for no pod, so use the strategy Recreate, and patch a live Deployment to that first. Otherwise the cluster needs room for one more pod.",
 	Find: func(e facts.Step, report rules.Report) {
 		for _, symptom := range e.Unschedulable() {
 			deployment, _ := e.Rendered(symptom.Subject())

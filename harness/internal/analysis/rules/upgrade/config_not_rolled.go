@@ -16,7 +16,7 @@ var configNotRolled = rules.Rule{
 	ID: "config-not-rolled", Severity: result.Warning, Outcome: result.OutcomeNotRestarted, Varies: "info where nothing has changed yet, and lint sees no checksum",
 	Cause:   "A ConfigMap or Secret changed, but the pods that use it were not replaced. They read it only when they start, or have a checksum that does not follow it, so they still run with the old values.",
 	Engines: "All.",
-	Fix:     "add a checksum of it to the annotations of the pod template, so that a change replaces the pods.",
+	Fix:     "add a checksum of it to the annotations of the pod template, so that a change replaces the pods. Adding it replaces them once.",
 	Remedy:  "run kubectl rollout restart on the workload after the upgrade.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.Redeploys() || e.Claim != result.Succeeded {

@@ -17,7 +17,7 @@ var crdNotUpgraded = rules.Rule{
 	Symptoms: []string{"invalid-manifest", "tolerated-flaw"},
 	Cause:    "An upgrade did not update a CRD in crds/, or did not create a new one. The API server drops any field that the old CRD does not have.",
 	Engines:  "Helm, and Flux with the policy Skip. Argo CD applies crds/ on every upgrade, and so does Flux by default. A hook of the chart may apply them too.",
-	Fix:      "run kubectl apply --server-side on crds/ before each upgrade. You can also move the CRDs to templates/ with helm.sh/resource-policy: keep, but existing releases must then adopt them, as crd-moved explains.",
+	Fix:      "run kubectl apply --server-side on crds/ before each upgrade. You can also move the CRDs to templates/ with helm.sh/resource-policy: keep, but only if the chart has no resource of their kinds, and existing releases must then adopt them, as crd-moved explains.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.Redeploys() || e.Claim == "" || e.Undone {
 			return

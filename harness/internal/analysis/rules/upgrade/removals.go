@@ -63,8 +63,8 @@ func findRemovedEntryPoints(e facts.Step, changes facts.Changes, report rules.Re
 	}
 }
 
-// ObjectRemoved only finds, since a plan lists what it would delete.
-var ObjectRemoved = rules.Rule{
+// objectRemoved only finds, since a plan lists what it would delete.
+var objectRemoved = rules.Rule{
 	ID: "object-removed", Severity: result.Info,
 	Cause:   "An upgrade deleted objects, because the chart no longer renders them. Claims, CRDs, namespaces and entry points have findings of their own.",
 	Engines: "All that prune.",

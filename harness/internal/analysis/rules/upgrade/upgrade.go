@@ -25,4 +25,5 @@ var Rules = []rules.Rule{
 	objectLost,
 	finalizerNotRemoved,
 	objectLeftBehind,
+	objectRemoved,
 }
