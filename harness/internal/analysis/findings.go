@@ -8,6 +8,7 @@ import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/drift"
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules/handover"
+	"github.com/seatrial/seatrial/harness/internal/analysis/rules/upgrade"
 	"github.com/seatrial/seatrial/harness/internal/causekey"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/lists"
@@ -146,7 +147,7 @@ func predicted(p facts.Prediction) []rules.Finding {
 	for _, rule := range predictors() {
 		all = append(all, complete(rule, reported(rule.Predict, p), p.Step, result.Predicted)...)
 	}
-	return handover.Attribute(p.Step, mostExact(all))
+	return handover.Attribute(p.Step, lists.Map(mostExact(all), func(f rules.Finding) rules.Finding { return upgrade.AsReinstall(p, f) }))
 }
 
 // StandInTests reports whether a step that ran stand-ins can bear out or refute a prediction.

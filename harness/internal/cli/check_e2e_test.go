@@ -56,6 +56,7 @@ func testCheck(t *testing.T, client kubernetes.Interface) {
 			"explored values are deployed":                       testExplore,
 			"--reuse-values keeps the earlier defaults":          testReuse,
 			"a failed upgrade is rolled back":                    testWayBack,
+			"what init writes outlasts a change":                 testInitFromEarlier,
 			"images are pulled first":                            testImages,
 			"a repository's releases keep their own settings":    testGitOps,
 			"a shared namespace is left as it was":               func(t *testing.T) { testSharedNamespace(t, client) },

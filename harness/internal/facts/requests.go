@@ -173,3 +173,12 @@ func PreStopSleep(workload manifest.Object, container string) float64 {
 	}
 	return float64(min(seconds, ptr.Deref(workload.PodSpec().TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)))
 }
+
+// ServedBefore reports whether the pods that the Service had before the step have the new targetPort too, as the old one or beside it.
+func (s *Service) ServedBefore(old, next intstr.IntOrString) bool {
+	return slices.ContainsFunc(s.FormerWorkloads(), func(workload manifest.Object) bool {
+		_, before := serverOf(workload, old)
+		container, after := serverOf(workload, next)
+		return after.ContainerPort == before.ContainerPort || slices.Contains(container.Ports, after)
+	})
+}

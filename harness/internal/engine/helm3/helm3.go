@@ -107,6 +107,7 @@ func Semantics(id engine.ID, _ chart.Release) lifecycle.Semantics {
 	s := lifecycle.Semantics{
 		Order: lifecycle.HelmOrder(), StoresRelease: true, Prunes: true, Manager: helmsdk.Manager,
 		WaitsForJobs: id.Options.Has(helmsdk.Jobs), Replaces: id.Options.Has(helmsdk.Force), ReusesValues: id.Options.Has(helmsdk.Reuse),
+		Reinstalls: id.Options.Has(helmsdk.Reinstall),
 	}
 	if !id.Options.Has(helmsdk.NoWait) {
 		s.Wait = lifecycle.LegacyWait

@@ -71,6 +71,7 @@ func Semantics(id engine.ID, _ chart.Release) lifecycle.Semantics {
 		Order: lifecycle.HelmOrder(), Helm4: true, StoresRelease: true, Prunes: true,
 		Manager: helmsdk.Manager, Succeeds: helmsdk.Manager,
 		WaitsForJobs: id.Options.Has(helmsdk.Jobs), Replaces: id.Options.Has(helmsdk.Force), ReusesValues: id.Options.Has(helmsdk.Reuse),
+		Reinstalls:      id.Options.Has(helmsdk.Reinstall),
 		ServerSideApply: helmsdk.ServerSideApply(id.Options) != "false", KeepsApplyMethod: helmsdk.ServerSideApply(id.Options) == "auto",
 	}
 	switch {

@@ -37,6 +37,8 @@ type Semantics struct {
 	StoresRelease bool
 	// ReusesValues marks an engine whose upgrade keeps all values of the stored release, its chart's defaults too.
 	ReusesValues bool
+	// Reinstalls marks an engine that answers a failed upgrade with an uninstall and an install.
+	Reinstalls bool
 	// Prunes marks an engine that deletes what a new manifest lacks.
 	Prunes bool
 	// PrunesKept marks an engine that does so in spite of helm.sh/resource-policy: keep.

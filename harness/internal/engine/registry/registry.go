@@ -146,8 +146,5 @@ func Renderer(id engine.ID, release chart.Release, cluster render.Cluster) rende
 	return render.New(release.AsRendered(), cluster).As(SemanticsOf(id, release), adjust)
 }
 
-// Reinstalls reports whether the engine answers a failed upgrade with an uninstall and an install.
-func Reinstalls(id engine.ID) bool { return id.Options.Has(helmsdk.Reinstall) }
-
 // IsAtomic reports whether the engine answers a failed upgrade with a rollback of its own, however that goes.
 func IsAtomic(id engine.ID) bool { return id.Options.Has(helmsdk.Atomic) }

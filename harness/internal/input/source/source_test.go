@@ -91,6 +91,9 @@ func TestChartsComeAsHelmNamesThem(t *testing.T) {
 	}
 	g.Expect(load(t, Ref{Chart: "mine/dc"})).Error().To(MatchError(ContainSubstring(`did you mean "db"?`)))
 	g.Expect(load(t, Ref{Chart: "mine/db", Version: "2"})).Error().To(MatchError(ContainSubstring(`no version of db that fits "2"`)))
+	for _, chart := range []string{"mine/db", oci + "/db"} {
+		g.Expect(load(t, Ref{Chart: chart, Version: "<1.0.0"})).Error().To(MatchError(ErrNoVersion))
+	}
 	g.Expect(load(t, Ref{Chart: "theirs/db"})).Error().To(MatchError(fs.ErrNotExist))
 }
 

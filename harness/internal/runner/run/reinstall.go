@@ -12,7 +12,7 @@ import (
 // deploy has the engine take the step. One that reinstalls then uninstalls a release which is marked as failed, and installs the chart anew.
 func (s *stepRunner) deploy(ctx context.Context) (engine.Outcome, error) {
 	failed, err := s.claim(ctx, s.request(s.step.Action))
-	if err != nil || !facts.Of(s.evidence).Upgrades() || !s.evidence.Refused() || !registry.Reinstalls(s.holder) {
+	if err != nil || !facts.Of(s.evidence).Upgrades() || !s.evidence.Refused() || !registry.Semantics(s.holder).Reinstalls {
 		return failed, err
 	}
 	if latest, err := s.latestRevision(ctx); err != nil || latest.Status != "failed" {

@@ -63,7 +63,9 @@ func (r *Run) wayBack(ctx context.Context, index int, e facts.Evidence) (steps [
 		return nil, err
 	}
 	if undone {
-		r.current, steps = e.Previous, []script.Step{recoveryWatch(undoneStep, upgrade)}
+		watch := recoveryWatch(undoneStep, upgrade)
+		watch.Patience = cmp.Or(watch.Patience, defaultPatience) // the engine has waited for its own rollback
+		r.current, steps = e.Previous, []script.Step{watch}
 	} else {
 		rollback := r.Script.Since(index)[0]
 		rollback.Action, rollback.Engine, rollback.Revision = result.Rollback, upgrade.Engine, upgrade.Revision+1

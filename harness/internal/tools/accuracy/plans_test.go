@@ -23,7 +23,7 @@ import (
 )
 
 // plansGate is the share that was last measured. It may only rise.
-var plansGate = Share{Right: 63, All: 68}
+var plansGate = Share{Right: 82, All: 87}
 
 // happened lists what a recorded step did to the ordinary objects of its release.
 func happened(e facts.Evidence) map[result.Outcome][]timeline.Ref {

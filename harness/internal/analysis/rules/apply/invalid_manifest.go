@@ -120,8 +120,8 @@ func Unusable(cause error) result.Finding {
 	f := rules.About([]timeline.Ref{}...).Say("%s", cause).WithFix("correct this error. No engine could deploy the chart.")
 	if traced, canTell := errors.AsType[misfitError](cause); canTell {
 		if key, has, wanted := traced.Misfit(); key != "" {
-			f = f.Say("%s is %s, and the template needs %s there.", key, has, wanted)
-			f = f.WithFix("make %s %s. If it is meant to be as it is, have the template allow for that.", key, wanted)
+			// The message is Helm's, and is redacted as another's text.
+			f = f.WithFix("%s is %s, and the template needs %s there. Change the value, or have the template allow for it.", key, has, wanted)
 		}
 	}
 	f.Template = facts.TemplateIn(cause)

@@ -11,26 +11,44 @@ import (
 )
 
 var dataLost = rules.Rule{
-	ID: "data-lost", Severity: result.Error, Varies: "a warning if the pod has the data in another folder",
+	ID: "data-lost", Severity: result.Error, OfPrograms: true,
+	Varies: "a warning if the pod has the data in another folder, and if it is only predicted",
 	Cause: "A workload no longer has the data of a volume where it had it. seatrial leaves a file in each volume after the install, " +
 		"and looks for it after each later step.",
-	Fix: "mount the same claim at the same path, with the same subPath. If one of them must change, move the data in an init container.",
+	Engines: "All.",
+	Fix:     "mount the same claim at the same path, with the same subPath. If one of them must change, move the data in an init container.",
 	Find: func(e facts.Step, report rules.Report) {
 		if !e.Action.ByEngine() && e.Action != result.Restart {
 			return
 		}
-		lost := lists.Filter(e.Volumes, func(v result.Volume) bool { return !v.Kept && !isToldByClaim(e, v) })
+		lost := lists.Filter(e.Volumes, func(v result.Volume) bool { return !v.Kept && !(e.Upgrades() && isToldByClaim(e.Changes(), v)) })
 		for _, alike := range lists.Group(lost, func(v result.Volume) string { return string(v.Workload) + v.Path }) {
 			report(explainLoss(e, alike[0]))
+		}
+	},
+	Predict: func(p facts.Prediction, report rules.Report) {
+		if !p.Upgrades() {
+			return
+		}
+		for _, c := range p.Updates() {
+			for _, v := range lists.Filter(c.Unmounted(), func(v result.Volume) bool { return !isToldByClaim(p.Changes(), v) }) {
+				// A program may know the new folder, or bring the data there.
+				if f := explainLoss(p.Step, v); v.MovedTo != "" || len(c.New.PodSpec().InitContainers) > 0 {
+					report(f.Unsettled())
+				} else {
+					f.Outcome = result.OutcomeLost
+					report(f.As(result.Warning).Affecting(v.Claim))
+				}
+			}
 		}
 	},
 }
 
 // isToldByClaim holds for a loss that a finding about the claim itself accounts for.
-func isToldByClaim(e facts.Step, v result.Volume) bool {
-	return e.Redeploys() && (e.Upgrades() && e.WasDeleted(v.Claim) || slices.ContainsFunc(e.Changes().Remounts(), func(r facts.Remount) bool {
-		return r.StartsEmpty && slices.Contains(r.Left, v.Claim)
-	}))
+func isToldByClaim(changes facts.Changes, v result.Volume) bool {
+	return slices.ContainsFunc(changes.Remounts(), func(r facts.Remount) bool {
+		return slices.Contains(r.Deleted, v.Claim) || r.StartsEmpty && slices.Contains(r.Left, v.Claim)
+	})
 }
 
 const seenLoss = "an error once a pod is seen to have lost its data"
@@ -72,16 +90,4 @@ func explainLoss(e facts.Step, v result.Volume) rules.Finding {
 	}
 	return f.At(v.Workload, now.Field).Say("The claim and its mount are the same, so a container or a hook has deleted the files.").
 		WithFix("look for what empties %s when a pod starts, and let it do so only for a volume that has no data yet.", v.Path)
-}
-
-var reinstalled = rules.Rule{
-	ID: "reinstalled", Severity: result.Warning,
-	Cause:   "The upgrade failed, so the release was uninstalled and installed again. Everything stopped meanwhile, and what the chart does not keep was deleted.",
-	Engines: "Helm with +reinstall, which is what the Helm controller of k3s and RKE2 does by default.",
-	Fix:     "mend what made the upgrade fail. To keep k3s from reinstalling, set failurePolicy: abort in the HelmChart.",
-	Find: func(e facts.Step, report rules.Report) {
-		if e.Reinstalled != "" {
-			report(rules.About().Say("The upgrade failed, so the release was uninstalled and installed again.").Quoting(e.Reinstalled))
-		}
-	},
 }
