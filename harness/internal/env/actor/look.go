@@ -92,7 +92,7 @@ func (l Look) mark(bundles string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer volume.Close()
+	defer func() { _ = volume.Close() }() // it is only a folder's handle
 	mark, err := volume.ReadFile(within + MarkName)
 	switch {
 	case !errors.Is(err, os.ErrNotExist):

@@ -41,19 +41,18 @@ func (a Actor) Ask(ctx context.Context) (*Asker, error) {
 	answers, output := io.Pipe()
 	run.Stdin, run.Stdout = input, output
 	go func() {
-		defer input.Close()
-		output.CloseWithError(run.Run(ctx))
+		output.CloseWithError(errors.Join(run.Run(ctx), input.Close()))
 	}()
-	return NewAsker(targets, answers), nil
+	return newAsker(targets, answers), nil
 }
 
-// NewAsker speaks to an actor that plays the role ask.
-func NewAsker(targets io.WriteCloser, answers io.ReadCloser) *Asker {
+func newAsker(targets io.WriteCloser, answers io.ReadCloser) *Asker {
 	a := &Asker{targets: targets, ended: make(chan struct{}), answers: map[int][]actor.Answer{}}
 	go func() {
 		defer close(a.ended)
 		defer answers.Close()
-		for lines := json.NewDecoder(answers); a.note(lines); {
+		for lines, goesOn := json.NewDecoder(answers), true; goesOn; {
+			goesOn = a.note(lines)
 		}
 	}()
 	return a

@@ -21,7 +21,7 @@ var dataLost = rules.Rule{
 		if !e.Action.ByEngine() && e.Action != result.Restart {
 			return
 		}
-		lost := lists.Filter(e.Volumes, func(v result.Volume) bool { return !v.Kept && !(e.Upgrades() && isToldByClaim(e.Changes(), v)) })
+		lost := lists.Filter(e.Volumes, func(v result.Volume) bool { return !v.Kept && (!e.Upgrades() || !isToldByClaim(e.Changes(), v)) })
 		for _, alike := range lists.Group(lost, func(v result.Volume) string { return string(v.Workload) + v.Path }) {
 			report(explainLoss(e, alike[0]))
 		}

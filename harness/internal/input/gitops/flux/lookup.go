@@ -50,7 +50,6 @@ func namesOf(o checkout.Object) []string {
 	return lists.Unique(slices.DeleteFunc(names, func(name string) bool { return name == "" }))
 }
 
-// byName keeps the order of the objects.
 // ByName holds objects by each name that may refer to them.
 type ByName map[string][]checkout.Object
 
