@@ -75,7 +75,9 @@ func (c *Prepared) scenario(t Trial, ci map[string]any, rules []checkconfig.Rule
 			}
 			step.During = append(step.During, rule.During[string(action)]...)
 		}
-		written.Steps = slices.Concat(written.Steps, []scenario.Step{step}, dataSteps(action, rules))
+		if written.Steps = append(written.Steps, step); c.Request.OnCluster {
+			written.Steps = append(written.Steps, dataSteps(action, rules)...)
+		}
 	}
 	return written, nil
 }

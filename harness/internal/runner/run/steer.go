@@ -18,10 +18,14 @@ import (
 func (r *Run) steer(ctx context.Context, step Step) error {
 	index, e := len(r.Steps), facts.Of(step.Evidence)
 	planned := r.Script.Steps[index]
-	if !r.Script.Halts || step.Outcome.Unsupported != "" || e.Action == result.Test || planned.Earlier {
+	if !r.Script.Halts || step.Outcome.Unsupported != "" || e.Action == result.Test {
 		return nil
 	}
 	switch {
+	case planned.Earlier:
+		if step.wentWrong() {
+			r.skipAfter(index, "the earlier chart's install did not go well", func(s script.Step) bool { return s.Seeds || s.Verifies })
+		}
 	case e.Action == result.Apply && analysis.Reality(e) != result.Healthy:
 		return fmt.Errorf("what was applied beside the release did not become healthy: %s", analysis.Findings(e)[0].Message)
 	case len(step.Misses) > 0 && planned.Seeds:
