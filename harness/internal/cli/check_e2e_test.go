@@ -81,10 +81,11 @@ func testCheck(t *testing.T, client kubernetes.Interface) {
 
 func testSoundChart(t *testing.T) {
 	g := NewWithT(t)
-	out, report := checked(t, 0, sound, "--fail-on", "info")
+	out, report := checked(t, 0, sound, "--fail-on", "info", "--set", "graceful=true")
 	g.Expect(report.Runs).To(HaveLen(4))
 	g.Expect(report.Runs).To(HaveEach(HaveField("Steps", And(HaveLen(5), HaveEach(HaveField("Findings", BeEmpty()))))))
 	g.Expect(out).To(And(ContainSubstring("a copy whose version is raised"), ContainSubstring("the upgrade rolled Deployment/app.")))
+	g.Expect(out).To(And(MatchRegexp(`upgrade: no failure in \d+ requests`), ContainSubstring("so seatrial ran the test hooks itself")))
 }
 
 func testSlowChart(t *testing.T) {

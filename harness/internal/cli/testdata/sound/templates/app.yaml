@@ -15,6 +15,10 @@ spec:
           imagePullPolicy: Always
           args: {{ toJson .Values.args }}
           readinessProbe: {httpGet: {path: /ready, port: 8080}, periodSeconds: 1}
+          {{- if .Values.graceful }}
+          resources: {requests: {cpu: 10m}}
+          lifecycle: {preStop: {sleep: {seconds: 15}}}
+          {{- end }}
 ---
 apiVersion: v1
 kind: Service
@@ -24,7 +28,7 @@ spec:
   type: LoadBalancer
   selector: {app: app}
   ports: [{port: 8080}]
-  publishNotReadyAddresses: true
+  publishNotReadyAddresses: {{ not .Values.graceful }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: Ingress
