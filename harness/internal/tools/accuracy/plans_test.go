@@ -80,9 +80,13 @@ func disagreements(plan *result.Plan, e facts.Evidence) (all, missed []string) {
 }
 
 // RECORDINGS names a folder that seatrial run --record has filled, in place of those of the real helm-controller.
+// SCENARIOS names the folder of its scenarios, unless they are built in.
 func TestPlansAgreeWithRecordedUpgrades(t *testing.T) {
 	g, folder := NewWithT(t), os.DirFS(cmp.Or(os.Getenv("RECORDINGS"), "../../../../fixtures/recordings"))
 	catalogue, err := scenariofile.Catalogue()
+	if own := os.Getenv("SCENARIOS"); own != "" {
+		catalogue, err = scenariofile.Load(own)
+	}
 	g.Expect(err).NotTo(HaveOccurred())
 	names, err := fs.Glob(folder, "*.json")
 	g.Expect(names, err).NotTo(BeEmpty())
