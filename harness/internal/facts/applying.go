@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -99,6 +100,18 @@ func (p Prediction) Withdrawn() (gone []timeline.Ref) {
 		}
 	}
 	return gone
+}
+
+// NewValuesBeside lists the paths of the data that a Secret or a ConfigMap from beside the release has been given since the last deployment.
+func (p Prediction) NewValuesBeside(ref timeline.Ref) []string {
+	old, stood := p.SuppliedBefore.Find(ref)
+	now, stands := p.Supplied.Find(ref)
+	if _, inChart := p.Rendered(ref); inChart || !stood || !stands || old.Body == now.Body {
+		return nil
+	}
+	return lists.Filter(now.Fields.Differences(old.Fields), func(path string) bool {
+		return now.Fields[path] != "" && manifest.IsWithin(path, "data", "binaryData")
+	})
 }
 
 // IsIdle reports whether the engine would see nothing new, and so do nothing.

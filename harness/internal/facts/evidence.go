@@ -25,6 +25,8 @@ type Evidence struct {
 	// Both are set only for a step that has not been taken.
 	Namespace string            `json:"-"`
 	Supplied  manifest.Manifest `json:"-"`
+	// Placed marks a Namespace that the user has named.
+	Placed bool `json:"-"`
 	// UntouchedCRDs lists the CRDs that the cluster has, and that the step leaves as they are.
 	UntouchedCRDs manifest.Manifest `json:"-"`
 
@@ -168,7 +170,7 @@ func StoredAmong(live []*unstructured.Unstructured, names *manifest.Names) map[t
 }
 
 // Prediction is all that is known of a step that has not been taken. Of its Evidence, only these are set:
-// Action, Order, Namespace, Supplied, UntouchedCRDs, Manifest, Previous, Unrendered, StandIn, Unready, Timeout, Unserved, HandOver,
+// Action, Order, Namespace, Placed, Supplied, UntouchedCRDs, Manifest, Previous, Unrendered, StandIn, Unready, Timeout, Unserved, HandOver,
 // Interruption, PodSecurity and Retires, and for a live release Stored.
 //
 // Manifest is rendered as the engine would render it for this step, with lookup seeing what earlier steps made, if the engine has lookup.
@@ -183,6 +185,8 @@ type Prediction struct {
 	// Before is the release's previous deployment, if it has one, and HandEdits are those that were made since.
 	Before    *Prediction
 	HandEdits []HandEdit
+	// SuppliedBefore is what Supplied was at that deployment.
+	SuppliedBefore manifest.Manifest
 	// LiveRelease is set if the step starts from a release in somebody's cluster.
 	LiveRelease *LiveRelease
 	// WithBuildMetadata is the install as it would render if the chart's version had a +. It is set for an engine that adds one for some sources.

@@ -34,6 +34,22 @@ func (e Step) Home() string {
 // NamespaceOf is the namespace that an object would be in, if its kind has any. It is empty if that is not known.
 func (e Step) NamespaceOf(o manifest.Object) string { return namespaceOr(o, e.Home()) }
 
+// NamespaceFlag is what a kubectl command for an object needs, as in " -n prod". It is empty if the namespace is seatrial's own choice.
+func (e Step) NamespaceFlag(ref timeline.Ref) string {
+	var namespace string
+	if live := e.Stored[ref]; live != nil && (e.Record != nil || e.Placed) {
+		namespace = live.GetNamespace()
+	} else if e.Record != nil {
+		namespace = e.Record.Namespace
+	} else if o, _ := e.Rendered(ref); e.Placed {
+		namespace = e.NamespaceOf(o)
+	}
+	if namespace == "" {
+		return ""
+	}
+	return " -n " + namespace
+}
+
 func namespaceOr(o manifest.Object, home string) string {
 	if o.Body == nil {
 		return home

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,8 +57,11 @@ func lastWords(message string) string {
 	return message[strings.LastIndex(message, ": ")+1:]
 }
 
-// unnamed takes the names of the finding's objects out of a text, the longest first.
+var namespaceFlag = regexp.MustCompile(` -n [a-z0-9-]+`)
+
+// unnamed takes the names of the finding's objects out of a text, the longest first, and their namespace out of a command.
 func (s sighting) unnamed(text string) string {
+	text = namespaceFlag.ReplaceAllString(text, "")
 	names := lists.Map(s.Objects, timeline.Ref.Name)
 	slices.SortFunc(names, func(a, b string) int { return len(b) - len(a) })
 	for _, name := range names {

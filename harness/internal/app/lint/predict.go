@@ -83,7 +83,7 @@ type step struct {
 // qualified is the prediction with each object's lasting reference.
 func (s step) qualified(names *manifest.Names) facts.Prediction {
 	p := s.prediction
-	for _, objects := range []*manifest.Manifest{&p.Manifest, &p.Previous, &p.Unrendered, &p.Supplied, &p.Leftovers, &p.WithBuildMetadata} {
+	for _, objects := range []*manifest.Manifest{&p.Manifest, &p.Previous, &p.Unrendered, &p.Supplied, &p.SuppliedBefore, &p.Leftovers, &p.WithBuildMetadata} {
 		*objects = names.Qualify(*objects)
 	}
 	p.Step = facts.Of(p.Evidence)

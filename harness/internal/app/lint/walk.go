@@ -50,6 +50,8 @@ type revision struct {
 	engine  engine.ID
 	objects manifest.Manifest
 	sources *sourcemap.Map
+	// supplied is what stood beside it.
+	supplied manifest.Manifest
 	// storedFromClient marks one that Helm's storage has as applied from the client.
 	storedFromClient bool
 }
@@ -99,11 +101,11 @@ func (w *walk) take(index int) step {
 	s.prediction = facts.Prediction{
 		Step: facts.Of(facts.Evidence{
 			Action: planned.Action, Order: semantics.Order, Manifest: before.objects, Namespace: w.namespace, Supplied: w.supplied,
-			StandIn: w.script.StandIn, Unready: w.script.Unready, Timeout: planned.Timeout.Seconds(),
+			Placed: w.script.Namespace != "", StandIn: w.script.StandIn, Unready: w.script.Unready, Timeout: planned.Timeout.Seconds(),
 			HandOver: handover.Of(w.script, w.engine, index, w.namespace, w.cluster), Interruption: interruption,
 			PodSecurity: w.script.PodSecurityIn(w.namespace), Retires: planned.Retires,
 		}),
-		Semantics: semantics, Kubernetes: w.cluster.Kubernetes, Leftovers: w.leftovers,
+		Semantics: semantics, Kubernetes: w.cluster.Kubernetes, Leftovers: w.leftovers, SuppliedBefore: before.supplied,
 	}
 	if planned.Planned {
 		s.Plan = &result.Plan{From: before.version}
@@ -122,7 +124,7 @@ func (w *walk) take(index int) step {
 // deploy adds a revision, unless the engine would do nothing or the chart does not render.
 func (w *walk) deploy(s *step, planned script.Step, id engine.ID) bool {
 	p, before := &s.prediction, w.latest()
-	next := revision{release: w.script.ReleaseOf(planned, w.namespace), engine: id}
+	next := revision{release: w.script.ReleaseOf(planned, w.namespace), engine: id, supplied: w.supplied}
 	next.version = next.release.Chart.Version
 	if planned.Action == result.Install {
 		w.history, before = nil, revision{}

@@ -113,7 +113,7 @@ func explainForeseen(p facts.Prediction, c *facts.Change, refused []facts.Refuse
 		return f.At(c.Ref, paths[0]).QuotingPaths(paths).WithFix("deploy without force, or without Argo CD's Replace=true.").
 			Say("This engine replaces %s whole. That would clear %s, which Kubernetes does not allow.", facts.At(c.New), rules.Few(paths))
 	}
-	f = sayingImmutable(f, p.Action, c.New, changes)
+	f = sayingImmutable(f, p.Step, c.New, changes)
 	if by := refused[0].Controller; by != nil && len(changes) == 1 {
 		return f.WithFix("leave %s out of the chart, key and all, or write the value that the live object has.", by.Field)
 	}
@@ -132,7 +132,7 @@ func explainImmutable(e facts.Step, ref timeline.Ref, errs []facts.FieldError) r
 	}
 	object := e.Changes().Of(ref).New
 	object.Ref = ref
-	return sayingImmutable(f, e.Action, object, sorted(changes))
+	return sayingImmutable(f, e, object, sorted(changes))
 }
 
 // sayingValues tells the old and the new value of the first few changes that show them.
@@ -149,11 +149,12 @@ func sayingValues(f rules.Finding, changes []facts.FieldChange) rules.Finding {
 	return f
 }
 
-func sayingImmutable(f rules.Finding, action result.Action, object manifest.Object, changes []facts.FieldChange) rules.Finding {
+func sayingImmutable(f rules.Finding, e facts.Step, object manifest.Object, changes []facts.FieldChange) rules.Finding {
 	ref, paths := object.Ref, facts.PathsOf(changes)
 	f = f.At(ref, paths[0]).QuotingPaths(paths).
-		Say("This %s changes %s of %s, which Kubernetes does not allow.", action, rules.Few(paths), facts.At(object))
-	f = sayingValues(f, changes).WithRemedy("%s", remedyForImmutable(ref, paths))
+		Say("This %s changes %s of %s, which Kubernetes does not allow.", e.Action, rules.Few(paths), facts.At(object))
+	remove := fmt.Sprintf("run kubectl delete %s %s%s", strings.ToLower(ref.Kind()), ref.Name(), e.NamespaceFlag(ref))
+	f = sayingValues(f, changes).WithRemedy("%s", remedyForImmutable(ref, paths, remove))
 	switch {
 	case ref.Kind() == "Job" && object.NamedByRevision:
 		return f.Say("Its name comes from .Release.Revision, which under Argo CD is always 1.").WithFix("%s", rules.NameByHash)
@@ -164,8 +165,8 @@ func sayingImmutable(f rules.Finding, action result.Action, object manifest.Obje
 	case slices.ContainsFunc(paths, func(path string) bool { return manifest.IsWithin(path, "spec.selector") }):
 		return f.WithFix("%s", selectorFix(changes))
 	case ref.Kind() == "StatefulSet":
-		return f.WithFix("keep that field as it is. If it must change, first run kubectl delete statefulset %s --cascade=orphan, "+
-			"which leaves the pods and their claims as they are.", ref.Name())
+		return f.WithFix("keep that field as it is. If it must change, first %s --cascade=orphan, "+
+			"which leaves the pods and their claims as they are.", remove)
 	}
 	return f
 }
@@ -181,8 +182,7 @@ func selectorFix(changes []facts.FieldChange) string {
 	return fix
 }
 
-func remedyForImmutable(ref timeline.Ref, paths []string) string {
-	remove := fmt.Sprintf("run kubectl delete %s %s", strings.ToLower(ref.Kind()), ref.Name())
+func remedyForImmutable(ref timeline.Ref, paths []string, remove string) string {
 	ofSelector := slices.ContainsFunc(paths, func(path string) bool { return manifest.IsWithin(path, "spec.selector") })
 	switch {
 	case ref.Kind() == "PersistentVolumeClaim", ref.Kind() == "PersistentVolume", facts.IsCRD(ref):

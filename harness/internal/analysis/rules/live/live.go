@@ -2,8 +2,6 @@
 package live
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -52,11 +50,7 @@ var OfRecord = []rules.Rule{
 
 // forKubectl names a live object as in "deployment/web -n prod".
 func forKubectl(e facts.Step, ref timeline.Ref) string {
-	namespace := e.Record.Namespace
-	if live := e.Stored[ref]; live != nil {
-		namespace = cmp.Or(live.GetNamespace(), namespace)
-	}
-	return fmt.Sprintf("%s/%s -n %s", strings.ToLower(ref.Kind()), ref.Name(), namespace)
+	return strings.ToLower(ref.Kind()) + "/" + ref.Name() + e.NamespaceFlag(ref)
 }
 
 // whileHeld makes a rule's search out of what it has to say of one hold. The finding quotes the controller.

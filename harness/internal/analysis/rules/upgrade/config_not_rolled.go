@@ -40,6 +40,7 @@ var configNotRolled = rules.Rule{
 		}
 	},
 	Predict: func(p facts.Prediction, report rules.Report) {
+		foreseeStaleBeside(p, report)
 		for _, c := range p.Updates() {
 			workload := c.New
 			if !c.KeepsPods() || !p.Order.IsOrdinary(workload) || facts.AsksForRestarts(workload) {
@@ -73,6 +74,23 @@ var configNotRolled = rules.Rule{
 			}
 		}
 	},
+}
+
+// foreseeStaleBeside is for new values from beside the release, which need no deployment. A key that has gone has a finding of its own.
+func foreseeStaleBeside(p facts.Prediction, report rules.Report) {
+	if !p.Redeploys() || len(p.SuppliedBefore) == 0 {
+		return
+	}
+	for _, c := range p.Changes().Current {
+		if c.Old.Ref == "" || !c.KeepsPods() || !p.Order.IsOrdinary(c.New) || facts.AsksForRestarts(c.New) || len(c.Changed(facts.PodTemplate)) > 0 {
+			continue
+		}
+		for _, config := range c.New.ReadsAtStart {
+			if readsAnyAtStart(c.New, config, p.NewValuesBeside(config)) {
+				report(explainNotRolled(c.New, config, manifest.Object{}, nil))
+			}
+		}
+	}
 }
 
 // explainUnfollowed is for a file that the kubelet does update. The checksum shows that the author wants new pods all the same.
