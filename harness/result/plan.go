@@ -12,10 +12,19 @@ type Plan struct {
 	// From and To are the chart's versions. From is empty for a new release, and To for one that goes.
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
+	// Subcharts are those of the chart's own whose versions change.
+	Subcharts []SubchartChange `json:"subcharts,omitempty"`
 	// Consequences come gravest first. An object may have several.
 	Consequences []Consequence `json:"consequences"`
 	// Folded lists the objects in which only version labels change, or the order of a list that has none.
 	Folded []timeline.Ref `json:"folded,omitempty"`
+}
+
+// SubchartChange is a subchart that gets another version.
+type SubchartChange struct {
+	Name string `json:"name"`
+	From string `json:"from"`
+	To   string `json:"to"`
 }
 
 // Consequence is one thing that would happen to an object.

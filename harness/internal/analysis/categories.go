@@ -48,7 +48,7 @@ func Categories() []Category {
 
 // verdictRules compare the claim with reality, and read what the other rules found.
 func verdictRules() []rules.Rule {
-	return []rules.Rule{falseSuccess, falseFailure, refusedByCluster, unexplained}
+	return []rules.Rule{falseSuccess, falseFailure, refusedByCluster, jobOutlastsTimeout, waitsForEndedPod, unexplained}
 }
 
 // Rules lists every kind of finding.

@@ -22,7 +22,7 @@ func Plan(p facts.Prediction, known []result.Finding) ([]result.Finding, *result
 	all := slices.DeleteFunc(forOperator(p.Step, predicted(p)), func(f rules.Finding) bool {
 		isKnown := slices.ContainsFunc(known, func(old result.Finding) bool { return old.ID == f.ID && slices.Equal(old.Objects, f.Objects) })
 		isBeside := slices.ContainsFunc(f.Objects, func(ref timeline.Ref) bool { _, inChart := p.Rendered(ref); return !inChart })
-		return isKnown && (f.Severity != result.Error || p.IsIdle()) || p.IsIdle() && !isBeside
+		return f.ID == upgrade.ObjectRemoved || isKnown && (f.Severity != result.Error || p.IsIdle()) || p.IsIdle() && !isBeside
 	})
 	var told []result.Consequence
 	for _, f := range all {

@@ -17,7 +17,7 @@ var unexplained = rules.Rule{
 	Engines: "All.",
 	Fix:     "start from the evidence. To look at the cluster, run again with --keep always.",
 	Find: func(e facts.Step, report rules.Report) {
-		if !lacksCause(e) || len(e.DeniedWrites()) > 0 {
+		if !lacksCause(e) || len(e.DeniedWrites())+len(outlasting(e))+len(endedPods(e)) > 0 {
 			return
 		}
 		f := rules.About().Say("No rule knows the cause.")

@@ -59,6 +59,14 @@ func TestASuspendedJobIsSoundAndAnEngineThatWaitsIsToldWhy(t *testing.T) {
 	g.Expect(step(hook, true, result.Stuck).Findings()).To(ConsistOf(finding("waits-for-suspended", result.Error)))
 }
 
+func TestAJobOutlastsTheTimeOutOnlyIfItsLogShowsNoTrouble(t *testing.T) {
+	for log, id := range map[string]string{"copied batch 3 of 90": "job-outlasts-timeout", "waiting for the queue": "unexplained", "error: no table": "unexplained"} {
+		b := analysistest.Step(t, result.Install, plainJob).Deployed().Claims(result.Stuck, "context deadline exceeded")
+		b.StuckBy, b.Events = result.Timeout, append(b.Events, timeline.Event{Object: "Pod/fill-1", Owner: "Job/fill", Verb: timeline.Logged, Message: log})
+		NewWithT(t).Expect(b.Findings()).To(ConsistOf(finding(id, result.Error)), log)
+	}
+}
+
 func TestAClaimThatOnlyZeroReplicasUseIsExplained(t *testing.T) {
 	const chart = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: app}, spec: {template: {spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}}}
 ---

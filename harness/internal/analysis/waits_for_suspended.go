@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"github.com/seatrial/seatrial/harness/internal/analysis/rules"
+	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
@@ -30,6 +31,18 @@ var waitsForSuspended = rules.Rule{
 		f := rules.About().Blocking().Quoting(e.Message)
 		for _, object := range e.Ordinary() {
 			findIdle(e, f.And(object.Ref), object, report)
+		}
+	},
+	Predict: func(p facts.Prediction, report rules.Report) {
+		s := p.Semantics
+		if !p.Deploys() || s.Wait == lifecycle.NoWait {
+			return
+		}
+		awaitsJobs := !s.PollsStatus && (s.WaitsForJobs || s.Wait == lifecycle.StatusWait)
+		for _, object := range p.Ordinary() {
+			if facts.IsSuspended(object) && (p.Order.JudgesHealth || awaitsJobs && object.Ref.Kind() == "Job") {
+				report(rules.About(object.Ref).Say("%s is suspended, as the chart asks, and this engine waits for it all the same.", facts.At(object)))
+			}
 		}
 	},
 }

@@ -75,6 +75,10 @@ func deploy(command *cobra.Command, prepared *request.Prepared, runs *batch.Batc
 	if err != nil {
 		return nil, err
 	}
+	if err := explore.Advise(command.Context(), prepared, predicted); err != nil {
+		return nil, err
+	}
+	lint.NameRepairs(prepared, predicted)
 	if err := report.Predictions(command.ErrOrStderr(), predicted); err != nil {
 		return nil, err
 	}

@@ -91,8 +91,11 @@ func (c *checkCommand) predict(ctx context.Context, prepared *request.Prepared, 
 	}
 	if !c.explore.Explore {
 		lint.NameSwitches(ctx, prepared, found)
-		return found, explore.Advise(ctx, prepared, found)
+		err = explore.Advise(ctx, prepared, found)
+		lint.NameRepairs(prepared, found)
+		return found, err
 	}
+	lint.NameRepairs(prepared, found)
 	_, err = explore.Run(ctx, prepared, found, c.explore, flags)
 	return found, err
 }

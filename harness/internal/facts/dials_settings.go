@@ -11,6 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
@@ -20,6 +21,9 @@ type setting struct {
 	source, field string
 	// key is the name of the variable or the file. It is empty for the command.
 	key, value string
+	// from is the ConfigMap or Secret that holds it, if one does, and entry its key there.
+	from  timeline.Ref
+	entry string
 	// secret marks a value that must reach no finding, whole or in part.
 	secret bool
 }
@@ -43,7 +47,7 @@ func (p *Program) entries(kind, name string, keys ...string) (entries []setting)
 			value = string(decoded)
 		}
 		source := fmt.Sprintf("the key %s of %s", key, object.Ref)
-		entries = append(entries, setting{source: source, field: p.Path, key: key, value: value, secret: kind == "Secret"})
+		entries = append(entries, setting{source: source, field: p.Path, key: key, value: value, from: object.Ref, entry: key, secret: kind == "Secret"})
 	}
 	return entries
 }
@@ -128,9 +132,11 @@ func (p *Program) mountedScripts() []setting {
 	if len(names) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(p.files("ConfigMap", names...), func(file setting) bool {
-		return !strings.HasSuffix(file.key, ".sh") && !strings.HasPrefix(file.value, "#!")
-	})
+	return lists.Filter(p.files("ConfigMap", names...), isScript)
+}
+
+func isScript(file setting) bool {
+	return strings.HasSuffix(file.key, ".sh") || strings.HasPrefix(file.value, "#!")
 }
 
 // settings lists all that the container is given: its command as written, its variables, and the files that it mounts.

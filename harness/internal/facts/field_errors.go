@@ -122,13 +122,3 @@ func (e Step) RefusedLabels() (found []RefusedLabel) {
 	slices.SortStableFunc(found, func(a, b RefusedLabel) int { return cmp.Compare(a.Key, b.Key) })
 	return found
 }
-
-var templateInError = lazily(`[\w.-]+/((?:charts/[\w.-]+/)*templates/[\w./-]*\w)`)
-
-// TemplateIn is the file, from the chart's root, that an error of Helm's names first. It is empty if there is none.
-func TemplateIn(err error) string {
-	if match := templateInError().FindStringSubmatch(err.Error()); match != nil {
-		return match[1]
-	}
-	return ""
-}

@@ -3,6 +3,8 @@ package facts
 import (
 	"slices"
 	"strings"
+
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // LineWeight is how likely a line of a log is to say why its program failed.
@@ -33,6 +35,18 @@ func WeightOf(line string) LineWeight {
 		return TroubleLine
 	}
 	return PlainLine
+}
+
+var saysWaiting = lazily(`(?i)wait|retry|again|not (yet|ready)|sleep`)
+
+// IsAtWork holds for a Job whose pod has logged, and has neither failed nor spoken of trouble or of a wait.
+func (e Step) IsAtWork(job timeline.Ref) bool {
+	events := e.Events.About(job)
+	logs := Having(events, timeline.Logged)
+	isAmiss := func(line string) bool { return WeightOf(line) != PlainLine || saysWaiting().MatchString(line) }
+	return len(logs) > 0 && len(Having(events, timeline.Failed, timeline.Restarted)) == 0 && !slices.ContainsFunc(logs, func(log timeline.Event) bool {
+		return slices.ContainsFunc(strings.Split(log.Message, "\n"), isAmiss)
+	})
 }
 
 // excerptLength leaves room for an event's heading in what a terminal shows of one piece of evidence.

@@ -12,12 +12,13 @@ import (
 
 // withoutExample says of each finding that has no example why its fix is no change to a chart.
 var withoutExample = map[string]string{
-	"job-failed":         ofProgram,
-	"container-crashing": ofProgram,
-	"init-blocked":       ofProgram,
-	"container-refused":  ofProgram,
-	"keeps-restarting":   ofProgram,
-	"cronjob-failing":    ofProgram,
+	"job-failed":           ofProgram,
+	"container-crashing":   ofProgram,
+	"job-outlasts-timeout": ofProgram,
+	"init-blocked":         ofProgram,
+	"container-refused":    ofProgram,
+	"keeps-restarting":     ofProgram,
+	"cronjob-failing":      ofProgram,
 
 	"cluster-too-small":  ofCluster,
 	"resource-not-ready": ofCluster,

@@ -16,6 +16,7 @@ import (
 // releasePlan is the plan of one release, on all its engines.
 type releasePlan struct {
 	name, from, to string
+	subcharts      []result.SubchartChange
 	engines        []string
 	entries        []planEntry
 	folded         []timeline.Ref
@@ -37,7 +38,7 @@ func plansOf(report *result.Report) (all []releasePlan) {
 	planned := lists.Filter(cellsOf(report.Runs), func(c cell) bool { return c.step.Plan != nil })
 	for _, cells := range lists.Group(planned, func(c cell) string { return c.run.Scenario }) {
 		first := cells[0].step.Plan
-		r := releasePlan{name: cells[0].run.Scenario, from: first.From, to: first.To, engines: each(cells, cell.engine)}
+		r := releasePlan{name: cells[0].run.Scenario, from: first.From, to: first.To, subcharts: first.Subcharts, engines: each(cells, cell.engine)}
 		r.name = strings.Replace(r.name, " from "+first.From, "", 1)
 		known := map[string]int{}
 		for _, c := range cells {
@@ -73,6 +74,8 @@ func (r releasePlan) versions() string {
 		return "new, at " + r.to
 	case r.to == "":
 		return "uninstalled, at " + r.from
+	case r.from == r.to && len(r.subcharts) > 0:
+		return firstFew(lists.Map(r.subcharts, func(sub result.SubchartChange) string { return sub.Name + " " + sub.From + " → " + sub.To }))
 	case r.from == r.to:
 		return "stays at " + r.to
 	}

@@ -24,7 +24,7 @@ func safety(report *result.Report) (lines []string) {
 		for _, c := range row.cells {
 			for _, r := range c.step.Requests {
 				if r.NotMeasured != "" {
-					lines = append(lines, fmt.Sprintf("%s%s port %d was not measured, since %s.", lead, r.Service, r.Port, r.NotMeasured))
+					lines = append(lines, fmt.Sprintf("%s: %s port %d was not measured, since %s.", row.scenario(), r.Service, r.Port, r.NotMeasured))
 				}
 			}
 		}

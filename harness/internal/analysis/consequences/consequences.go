@@ -16,6 +16,9 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
+// mostFields is how many changes a plan keeps of one object.
+const mostFields = 50
+
 // planner gathers a plan.
 type planner struct {
 	facts.Prediction
@@ -58,7 +61,6 @@ func rank(c result.Consequence) int {
 }
 
 func (p *planner) add(outcome result.Outcome, object timeline.Ref, note string, fields []result.FieldChange) {
-	const mostFields = 50
 	shown := fields[:min(len(fields), mostFields)]
 	p.plan.Consequences = append(p.plan.Consequences,
 		result.Consequence{Outcome: outcome, Object: object, Note: note, Fields: shown, MoreFields: len(fields) - len(shown)})
@@ -72,14 +74,7 @@ func (p *planner) addHooks() {
 	when := map[lifecycle.Phase]string{lifecycle.Pre: "before", lifecycle.Main: "beside", lifecycle.Post: "after"}
 	for _, phase := range []lifecycle.Phase{lifecycle.Pre, lifecycle.Main, lifecycle.Post} {
 		hooks := p.HooksIn(phase)
-		slices.SortStableFunc(hooks, func(a, b manifest.Object) int {
-			if p.Order.Precedes(a, b, p.Action) {
-				return -1
-			} else if p.Order.Precedes(b, a, p.Action) {
-				return 1
-			}
-			return 0
-		})
+		slices.SortStableFunc(hooks, p.Order.Compare)
 		for _, hook := range hooks {
 			if !p.isTold(hook.Ref, result.OutcomeRefused) {
 				p.add(result.OutcomeRun, hook.Ref, fmt.Sprintf("A hook, %s the other objects.", when[phase]), images(hook))
@@ -119,11 +114,12 @@ func (p *planner) addDeletion(c *facts.Change) {
 
 func (p *planner) addUpdate(c *facts.Change) {
 	t := c.Transition()
-	fields := shown(c.New, t.Fields)
+	changes, note := condensed(c, t.Fields)
+	fields := shown(c.New, changes)
 	if p.isTold(c.Ref, result.OutcomeRefused) {
 		at := slices.IndexFunc(p.plan.Consequences, func(other result.Consequence) bool { return other.Object == c.Ref })
-		p.plan.Consequences[at].Fields = fields[:min(len(fields), fewFields)]
-		p.plan.Consequences[at].MoreFields = max(0, len(fields)-fewFields)
+		p.plan.Consequences[at].Fields = fields[:min(len(fields), mostFields)]
+		p.plan.Consequences[at].MoreFields = max(0, len(fields)-mostFields)
 		return
 	}
 	p.addEdits(c, t.Edits)
@@ -137,13 +133,10 @@ func (p *planner) addUpdate(c *facts.Change) {
 	}
 	if c.Effect == facts.EffectReplace {
 		p.add(result.OutcomeChanged, c.Ref, "It is deleted, and created again.", fields)
-	} else if len(fields) > 0 {
-		p.add(result.OutcomeChanged, c.Ref, permissions(c), fields)
+	} else if len(fields) > 0 || note != "" {
+		p.add(result.OutcomeChanged, c.Ref, cmp.Or(note, permissions(c)), fields)
 	}
 }
-
-// fewFields is how many changes are shown of an object that never gets them.
-const fewFields = 5
 
 // addRestart gives back the changes that lie outside the pod template.
 func (p *planner) addRestart(c *facts.Change, t facts.Transition, fields []result.FieldChange) []result.FieldChange {

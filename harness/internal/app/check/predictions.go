@@ -4,11 +4,13 @@ import (
 	"slices"
 
 	"github.com/seatrial/seatrial/harness/internal/analysis"
+	"github.com/seatrial/seatrial/harness/internal/app/lint"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // Confirm gives each step of a check's report what Lint predicted of it, and says whether that was borne out.
+// An error of rendering gets the fix that was found for its prediction.
 func Confirm(found, predicted *result.Report) {
 	if len(predicted.Runs) == 0 || len(found.Runs)%len(predicted.Runs) != 0 {
 		return
@@ -20,6 +22,9 @@ func Confirm(found, predicted *result.Report) {
 		for at := range min(len(run.Steps), len(foreseen)) {
 			step := &run.Steps[at]
 			for _, f := range foreseen[at].Findings {
+				if own := slices.IndexFunc(step.Findings, lint.IsOfRendering); own >= 0 && lint.IsOfRendering(f) {
+					step.Findings[own].Fix = f.Fix
+				}
 				prediction := result.Prediction{ID: f.ID, Severity: f.Severity, Objects: f.Objects}
 				// Lint names a cause only in the first step that could show it.
 				shown := slices.ContainsFunc(run.Steps[at:], func(s result.Step) bool { return BearsOut(s, f) })

@@ -103,7 +103,7 @@ func (s step) conclude(p facts.Prediction, known []result.Finding, inFull bool) 
 		} else {
 			versions := *s.Plan
 			s.Findings, s.Plan = analysis.Plan(p, known)
-			s.Plan.From, s.Plan.To = versions.From, versions.To
+			s.Plan.From, s.Plan.To, s.Plan.Subcharts = versions.From, versions.To, versions.Subcharts
 		}
 		s.Rendered = p.Manifest.Refs()
 	} else {

@@ -26,14 +26,15 @@ const (
 // so it names none for a finding that lint does not predict. The report is a plan, a lint or a check of the request.
 // One with no warning or error costs nothing.
 func NameSwitches(ctx context.Context, prepared *request.Prepared, found *result.Report) {
-	s := switchFinder{prepared: prepared, known: map[string][]*setting{}, sketches: map[string]result.Run{}}
+	s := switchFinder{prepared: prepared, known: map[string][]*setting{}, sketches: map[string]result.Run{}, wakings: map[string]string{}}
 	for _, run := range found.Runs {
 		for _, step := range run.Steps {
 			for i, f := range step.Findings {
-				if !s.deserves(step, f) {
-					continue
+				if fix := s.dormant(run, step, f); fix != "" {
+					step.Findings[i].Fix = fix
+				} else if s.deserves(step, f) {
+					step.Findings[i].Fix = s.advice(s.find(ctx, run, f), f.Fix)
 				}
-				step.Findings[i].Fix = s.advice(s.find(ctx, run, f), f.Fix)
 			}
 		}
 	}
@@ -45,6 +46,8 @@ type switchFinder struct {
 	known map[string][]*setting
 	// sketches has each trial with each setting that was tried, since findings share their switches.
 	sketches map[string]result.Run
+	// wakings has what dormant says of each missing object.
+	wakings map[string]string
 }
 
 // setting is a switch with another value than it has: the opposite of a boolean, or a word that the templates compare it with.

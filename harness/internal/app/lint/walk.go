@@ -138,6 +138,9 @@ func (w *walk) deploy(s *step, planned script.Step, id engine.ID) bool {
 	}
 	next.storedFromClient = p.Semantics.StoresRelease && !p.Semantics.ServerSideApply
 	if earlier := before.release.Chart; earlier != nil {
+		if planned.Planned && earlier.Digest != next.release.Chart.Digest {
+			s.Plan.Subcharts = subchartChanges(earlier, next.release.Chart)
+		}
 		sameValues := before.release.Values.String() == next.release.Values.String()
 		if p.Semantics.SkipsUnchanged && sameValues && id.Equal(before.engine) && isSameVersion(p.Semantics, earlier, next.release.Chart) {
 			s.Message = "this engine does nothing while the chart's version and the values stay the same"
@@ -238,4 +241,14 @@ func (w *walk) without(objects, others manifest.Manifest) manifest.Manifest {
 		known[w.kinds.Identity(other, w.namespace)] = true
 	}
 	return slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool { return known[w.kinds.Identity(o, w.namespace)] })
+}
+
+func subchartChanges(earlier, next *chart.Chart) (changes []result.SubchartChange) {
+	for _, sub := range next.Members() {
+		before, wasThere := lists.First(earlier.Members(), func(other chart.Member) bool { return slices.Equal(other.Keys, sub.Keys) })
+		if len(sub.Keys) == 1 && wasThere && before.Version != sub.Version {
+			changes = append(changes, result.SubchartChange{Name: sub.Keys[0], From: before.Version, To: sub.Version})
+		}
+	}
+	return changes
 }

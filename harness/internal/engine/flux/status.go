@@ -2,6 +2,7 @@ package flux
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
@@ -143,6 +144,8 @@ func Verdict(status Status) (engine.Outcome, error) {
 	case reading.State == UninstallFailed:
 		return reading.failure()
 	case reading.State == Uninstalling || !status.Handled:
+	// The controller's cache may not have the source yet. It tries again by itself.
+	case reading.State == NoArtifact && strings.HasPrefix(reading.Cause.Message, "could not get Source object") && strings.HasSuffix(reading.Cause.Message, "not found"):
 	case reading.State == NoArtifact:
 		return engine.Outcome{}, fmt.Errorf("helm-controller could not fetch the chart: %s", reading.Cause.Message)
 	case reading.State == Ready && status.Observed && !reconciling:

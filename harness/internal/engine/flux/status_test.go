@@ -26,6 +26,8 @@ status: {observedGeneration: 1, lastHandledReconcileAt: first, conditions: [{typ
 	g.Expect(verdict("1", "second", installed)).To(HaveField("Claim", BeEmpty()))
 	g.Expect(verdict("1", "first", `status: "False", reason: ArtifactFailed, message: "context deadline exceeded"`)).
 		Error().To(MatchError(ContainSubstring("could not fetch the chart")))
+	g.Expect(verdict("1", "first", `status: "False", reason: ArtifactFailed, message: 'could not get Source object: ExternalArtifact "app" not found'`)).
+		To(HaveField("Claim", BeEmpty()))
 }
 
 func TestAFaultOfTheAPIServerIsNoClaim(t *testing.T) {

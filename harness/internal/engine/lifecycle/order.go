@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"slices"
 
+	"helm.sh/helm/v3/pkg/releaseutil"
+
 	"github.com/seatrial/seatrial/harness/internal/manifest"
 	"github.com/seatrial/seatrial/harness/result"
 	"github.com/seatrial/seatrial/harness/timeline"
@@ -180,6 +182,22 @@ func (order Order) Precedes(first, later manifest.Object, action result.Action) 
 		// Where weight and name tie, kind decides, and whatever a pod can need sorts before Pod and Job.
 		return cmp.Or(cmp.Compare(first.Weight, later.Weight), cmp.Compare(first.Ref.Name(), later.Ref.Name())) < 0
 	}
+}
+
+// Compare sorts the objects of one phase as the engine creates them.
+func (order Order) Compare(a, b manifest.Object) int {
+	byName := cmp.Compare(a.Ref.Name(), b.Ref.Name())
+	if order.ByWave {
+		return cmp.Or(cmp.Compare(a.Wave, b.Wave), ByKind(a, b), byName)
+	}
+	return cmp.Or(cmp.Compare(a.Weight, b.Weight), byName, ByKind(a, b))
+}
+
+// ByKind is Helm's order of kinds, which Argo CD has taken over.
+func ByKind(a, b manifest.Object) int {
+	// Other kinds wrap round to last.
+	rank := func(o manifest.Object) uint { return uint(slices.Index(releaseutil.InstallOrder, o.Ref.Kind())) }
+	return cmp.Compare(rank(a), rank(b))
 }
 
 // DeletedOnSuccess reports whether a hook's delete policy removes it once all has gone well.

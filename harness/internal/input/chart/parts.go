@@ -14,6 +14,8 @@ import (
 
 // Part is a chart, or one of its subcharts under one of its names. Its callers must not change it.
 type Part struct {
+	// Version is its own, as in its Chart.yaml.
+	Version string
 	// Keys lead to its values.
 	Keys []string
 	// Folder is from the top chart's root. Packed marks a part that is in an archive there.
@@ -39,7 +41,7 @@ func (c *Chart) Parts() (map[string]Part, error) {
 }
 
 func addParts(parts map[string]Part, name string, loaded *helmchart.Chart, part Part) {
-	part.Defaults, part.Files = loaded.Values, loaded.Raw
+	part.Version, part.Defaults, part.Files = loaded.Metadata.Version, loaded.Values, loaded.Raw
 	_ = json.Unmarshal(loaded.Schema, &part.Schema) // CheckValues tells of one that does not parse
 	parts[name] = part
 	for _, sub := range loaded.Dependencies() {

@@ -35,6 +35,8 @@ type Found struct {
 	Others []*release.Release
 	// Applied are all objects that the entry points lead to.
 	Applied []checkout.Object
+	// Used marks the files that they read on the way.
+	Used map[string]bool
 	// CRDFiles are the files outside charts that seem to hold a CRD, whether or not anything applies them.
 	CRDFiles []string
 	Notes    []string
@@ -77,9 +79,10 @@ func Read(ctx context.Context, w *checkout.Workspace, options Options) (*Found, 
 		// Nothing applies the path, or what would has failed, so it stands by itself.
 		var own []outcome
 		own, leftOut = r.follow(ctx, r.index.within(options.Path), false)
-		applied := found.Applied
+		above := found
 		found = r.collect(slices.Concat(r.failures(outcomes, own), own))
-		found.Applied = append(found.Applied, applied...)
+		found.Applied = append(found.Applied, above.Applied...)
+		maps.Copy(found.Used, above.Used)
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -163,6 +166,7 @@ func (r *reader) resolve(ctx context.Context, e *entry, files []string) outcome 
 	}
 	fluxOptions := flux.Options{Vars: r.Vars, Gates: r.index.gates, Unapplied: r.index.unapplied(e)}
 	ofFlux, byFlux := flux.Resolve(ctx, w, objects, fluxOptions)
+	fluxOptions.ByArgoCD = true
 	ofArgoCD, byArgoCD, generated := argocd.Resolve(ctx, w, byFlux, r.ArgoCD)
 	ofBoth, byBoth := flux.Resolve(ctx, w, byArgoCD, fluxOptions)
 	made.releases, made.applied = slices.Concat(problems, ofFlux, ofArgoCD, ofBoth), slices.Concat(byFlux, byBoth, generated)
@@ -253,12 +257,13 @@ func (r *reader) render(ctx context.Context, e *entry) (objects []checkout.Objec
 
 // collect keeps the releases that concern the path, and names them.
 func (r *reader) collect(outcomes []outcome) *Found {
-	found, concerns := &Found{CRDFiles: r.index.crdFiles}, r.index.concerns(r.Path)
+	found, concerns := &Found{CRDFiles: r.index.crdFiles, Used: map[string]bool{}}, r.index.concerns(r.Path)
 	entries := map[*release.Release]string{}
 	for _, made := range outcomes {
 		for _, one := range made.releases {
 			entries[one] = r.workspace.Show(made.entry.folder)
 		}
+		maps.Copy(found.Used, made.Used)
 		isOwn := func(one *release.Release) bool { return concerns(one) || r.index.hides(one, r.Path) }
 		own := lists.Filter(made.releases, isOwn)
 		found.Releases, found.Applied = append(found.Releases, own...), append(found.Applied, made.applied...)

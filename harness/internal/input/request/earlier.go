@@ -58,7 +58,7 @@ func refuseEarlier(t *Trial, renderer render.Renderer, cause error) {
 	t.Refusal = earlierFault(cause)
 	own, _ := t.ownEarlierValues()
 	renderer.Values, _ = chart.NewValues(own)
-	if alone := renderer.Vet(); alone == nil || alone.Error() != cause.Error() {
+	if alone := renderer.Vet(); alone == nil || alone.Error() != cause.Error() || chart.Halts(cause) {
 		const reason = "The upgrade was not tested, because the earlier chart cannot be installed with these values: %v"
 		t.Refusal = refuse(analysis.NotTested(reason, cause))
 	}

@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/seatrial/seatrial/harness/internal/input/gitops"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
@@ -37,7 +38,9 @@ type past struct {
 	byName map[string]*release.Release
 	// appliedNow finds what the working tree has in the place of an object of the commit.
 	appliedNow release.Applied
-	beside     memo.Map[[2]*release.Neighbors, map[string][]timeline.Ref]
+	// hasStray is the working tree's HasStray for the changed files.
+	hasStray func() bool
+	beside   memo.Map[[2]*release.Neighbors, map[string][]timeline.Ref]
 }
 
 // readPast reads each commit of --upgrade-from, or else the merge base for --changed. It gives nil without either flag.
@@ -51,6 +54,7 @@ func (c *Prepared) readPast(ctx context.Context, repo repository, present *gitop
 		if err != nil {
 			return nil, err
 		}
+		p.hasStray = sync.OnceValue(func() bool { return present.HasStray(repo.workspace, slices.Collect(maps.Keys(p.changedFiles))) })
 		p.appliedNow, pasts = appliedIn(present.Applied), append(pasts, p)
 	}
 	return pasts, nil
@@ -149,7 +153,7 @@ func (c *Prepared) changedReleases(ctx context.Context, releases []*release.Rele
 	}
 	c.Note("%s changed since %s.", cmp.Or(strings.Join(lists.Unique(names), ", "), "No release has"), strings.Join(commits, " or "))
 	if len(unresolved) > 0 {
-		c.Note("Warning: left out, since no change was seen, and not resolved either: %s. Run without --changed for the reasons.",
+		c.Note("Warning: left out, since no change was seen, and not resolved either: %s. lint --gitops without --changed gives the reasons.",
 			strings.Join(unresolved, ", "))
 	}
 	return kept
@@ -165,12 +169,13 @@ func (c *Prepared) differs(ctx context.Context, r *release.Release, p *past) boo
 		d := r.Definition
 		places := []string{d.File}
 		for _, written := range []string{d.Text("spec", "path"), d.Text("spec", "source", "path")} {
-			if written != "" {
-				places = append(places, filepath.Join(p.root, written))
+			// The root of another source says nothing of this one.
+			if place := filepath.Join(p.root, written); written != "" && (place != p.root || !gitops.IsElsewhere(r)) {
+				places = append(places, place)
 			}
 		}
 		return r.Problem.Error() != earlier.Problem.Error() || !reflect.DeepEqual(d.Object, earlier.Definition.Object) ||
-			p.git.Touches(p.changed, places)
+			p.git.Touches(p.changed, places) || d.GetKind() != "HelmRelease" && !gitops.IsElsewhere(r) && p.hasStray()
 	case !r.Equal(earlier.Deployment), !enforcesAlike(r, earlier), earlier.IsReplacedBy(r), c.changesBeside(ctx, r, earlier, p):
 		return true
 	case !r.Chart.IsOnDisk(), r.Chart.Ref == earlier.Chart.Ref && r.Chart.Revision != "":

@@ -44,7 +44,19 @@ func (p *past) changedLine(w *checkout.Workspace, r *release.Release, sort *rege
 			}
 		}
 	}
-	return found
+	if found != nil || sort != choosesChart || !r.Chart.IsOnDisk() {
+		return found
+	}
+	// An umbrella chart chooses its subchart by an indented line.
+	metadata := filepath.Join(r.Chart.Ref.Chart, "Chart.yaml")
+	for number, line := range p.newLines(metadata) {
+		if strings.IndexAny(line, " -") == 0 && sort.MatchString(line) {
+			place := placeOf(w, metadata)
+			place.Line, place.Object, place.Changed = number, definitionOf(r), true
+			return &place
+		}
+	}
+	return nil
 }
 
 // newLines gives the lines of a file that differ from the commit, by their numbers.

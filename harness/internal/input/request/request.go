@@ -42,7 +42,7 @@ type Request struct {
 	Namespace   string   `flag:"namespace" short:"n" help:"Install into this namespace, one run at a time. By default, each run gets a new namespace."`
 
 	CRDs        []string `flag:"crds" whole:"true" help:"Give the cluster the CRDs of this file, folder or chart. You can repeat this flag."`
-	APIVersions []string `flag:"api-versions" short:"a" help:"Add this API to .Capabilities.APIVersions, as helm template does. Only for lint: a cluster has its own, and takes --crds. You can repeat this flag."`
+	APIVersions []string `flag:"api-versions" short:"a" help:"Add this API to .Capabilities.APIVersions, as helm template does. Only for lint and plan: a cluster has its own, and takes --crds. You can repeat this flag."`
 	PodSecurity string   `flag:"pod-security" help:"Enforce at least this level of Pod Security on the release's namespace: baseline or restricted."`
 
 	Steps          []string      `flag:"steps" help:"Take only these steps, from install, upgrade, interrupt, redeploy, test, rollback and uninstall. The default is all but interrupt and rollback."`

@@ -29,7 +29,16 @@ func (t Trial) deployed() (script.Step, bool) {
 // Upgrading renders what a trial with a script deploys last.
 func (c *Prepared) Upgrading(t Trial) render.Renderer {
 	step, _ := t.deployed()
-	return registry.Renderer(t.Choice.ID, t.Script.ReleaseOf(step, cmp.Or(t.Script.Namespace, trial.AnyNamespace)), c.Cluster)
+	return c.rendererOf(t, step)
+}
+
+// Deploying renders what the step of that index deploys. The step has a chart.
+func (c *Prepared) Deploying(t Trial, index int) render.Renderer {
+	return c.rendererOf(t, t.Script.On(t.Choice.ID).Steps[index])
+}
+
+func (c *Prepared) rendererOf(t Trial, step script.Step) render.Renderer {
+	return registry.Renderer(step.EngineOr(t.Choice.ID), t.Script.ReleaseOf(step, cmp.Or(t.Script.Namespace, trial.AnyNamespace)), c.Cluster)
 }
 
 // ResolvedValues has a YAML document for each release, with all the values that it is given and without credentials. The chart's defaults are not in it.

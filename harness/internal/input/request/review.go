@@ -51,12 +51,12 @@ func (r *reviewer) review(run *result.Run) {
 // keepChange drops the findings of the release as it stands, unless they keep the change from being planned.
 func keepChange(run *result.Run) {
 	last := len(run.Steps) - 1
-	if run.Steps[last].Status == result.Linted {
+	if run.Skipped != "" && len(run.Steps[last].Findings) > 0 && run.Steps[last].Findings[0].Earlier {
+		run.Steps[last].Findings = append(run.Steps[last].Findings, analysis.NotTested("There is no plan, since %s.", run.Skipped))
+	} else if run.Steps[last].Status == result.Linted {
 		for i := range run.Steps[:last] {
 			run.Steps[i].Findings = []result.Finding{}
 		}
-	} else if run.Skipped != "" && len(run.Steps[last].Findings) > 0 && run.Steps[last].Findings[0].Earlier {
-		run.Steps[last].Findings = append(run.Steps[last].Findings, analysis.NotTested("There is no plan, since %s.", run.Skipped))
 	}
 }
 

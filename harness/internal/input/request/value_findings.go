@@ -222,13 +222,29 @@ func (r *valueReview) findUnread() []result.Finding {
 		}
 		return u.place.Key
 	})
-	return lists.Map(mistakes, func(alike []unread) result.Finding {
+	return append(r.findUnnested(), lists.Map(mistakes, func(alike []unread) result.Finding {
 		address := alike[0].address
 		return apply.UnreadKey{
 			Places: lists.Map(alike, func(u unread) result.ValueLocation { return u.place }),
 			Meant:  r.values.Meant(address).String(), Siblings: r.values.Siblings(address), IsDefault: r.values.IsDefault(address),
 		}.Finding()
-	})
+	})...)
+}
+
+// findUnnested is for a wrapper chart, whose values.yaml is where its user sets the subchart's values.
+func (r *valueReview) findUnnested() (found []result.Finding) {
+	if r.request.Request.Plans {
+		return nil
+	}
+	for _, meant := range r.values.Unnested() {
+		origin, isSet := r.all().Find(meant[1:])
+		// A key that is set in both places has its effect.
+		_, isNested := meant.In(r.trial.subject.chart.Members()[0].Defaults)
+		if isSet && origin.Default && !origin.Packed && !isNested && !r.servesAlias(origin) {
+			found = append(found, apply.UnreadKey{Places: []result.ValueLocation{origin.ValueLocation}, Meant: meant.String()}.Finding())
+		}
+	}
+	return found
 }
 
 // servesAlias holds for a key that is there for its anchors, or whose line is also read under another key.

@@ -45,6 +45,22 @@ func Assign(keys []string, value any) Assignment {
 	return a
 }
 
+// Over gives values with the assignment made.
+func (a Assignment) Over(values chart.Values) (chart.Values, error) { return assigned(values, a) }
+
+func assigned(values chart.Values, all ...Assignment) (chart.Values, error) {
+	tree, err := values.Tree()
+	if err != nil {
+		return values, err
+	}
+	for _, a := range all {
+		if err := a.setting().setInto(tree); err != nil {
+			return values, err
+		}
+	}
+	return chart.NewValues(tree)
+}
+
 // setting spells it with the plainest flag that gives the very value.
 func (a Assignment) setting() setting { return a.plain() }
 
@@ -123,17 +139,8 @@ func (c *Prepared) Deployable(t Trial, v Variation, label string, standIn bool) 
 // Renderer renders the install of a trial that has a Release, with a variation. It costs far less than Vary.
 func (c *Prepared) Renderer(t Trial, v Variation) (render.Renderer, error) {
 	release, _ := t.Release()
-	tree, err := release.Values.Tree()
-	if err != nil {
-		return render.Renderer{}, err
-	}
-	for _, a := range v.Values {
-		if err := a.setting().setInto(tree); err != nil {
-			return render.Renderer{}, err
-		}
-	}
-	release.Name = cmp.Or(v.Release, release.Name)
-	release.Values, err = chart.NewValues(tree)
+	values, err := assigned(release.Values, v.Values...)
+	release.Name, release.Values = cmp.Or(v.Release, release.Name), values
 	cluster := c.Cluster
 	cluster.APIVersions = slices.Concat(cluster.APIVersions, v.APIVersions)
 	return trial.FirstInstall(t.Choice.ID, release, cluster), err

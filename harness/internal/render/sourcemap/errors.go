@@ -20,17 +20,12 @@ func (m *Map) locateError(message string) []result.Location {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.open()
-	stack := m.mentioned(message)
+	stack := m.errorStack(message)
 	if len(stack) == 0 {
 		return nil
 	}
 	if file := stack[0].file; stack[0].line == 0 {
-		if stack = badYAML(m.alone(file)); stack == nil {
-			stack = badYAML(m.together(file))
-		}
-		if stack == nil {
-			return []result.Location{{File: file.Path, Packed: file.Packed}}
-		}
+		return []result.Location{{File: file.Path, Packed: file.Packed}}
 	}
 	var locations []result.Location
 	for _, p := range shown(stack) {
@@ -39,6 +34,21 @@ func (m *Map) locateError(message string) []result.Location {
 		locations = append(locations, location)
 	}
 	return locations
+}
+
+// errorStack is mentioned, with the lines of an error in a file's output.
+func (m *Map) errorStack(message string) []origin {
+	named := m.mentioned(message)
+	if len(named) == 0 || named[0].line > 0 {
+		return named
+	}
+	if stack := badYAML(m.alone(named[0].file)); stack != nil {
+		return stack
+	}
+	if stack := badYAML(m.together(named[0].file)); stack != nil {
+		return stack
+	}
+	return named
 }
 
 var lineSuffix = regexp.MustCompile(`^:(\d+)`)
@@ -68,7 +78,24 @@ func (m *Map) mentioned(message string) (stack []origin) {
 	if stack == nil && first != nil {
 		return []origin{{file: first}}
 	}
-	return stack
+	return append(m.callWithoutContext(message), stack...)
+}
+
+var executing = regexp.MustCompile(`executing "([^"]+)"`)
+
+// callWithoutContext finds a template action that passes nothing to the named template in which an error starts. Helm names no such action.
+func (m *Map) callWithoutContext(message string) []origin {
+	match := executing.FindStringSubmatch(message)
+	if match == nil || m.files[match[1]] != nil {
+		return nil
+	}
+	call := regexp.MustCompile(`template\s+"` + regexp.QuoteMeta(match[1]) + `"\s*-?\}\}`)
+	for _, file := range m.chart.Files {
+		if at := call.FindStringIndex(file.Text); at != nil && !file.Static {
+			return []origin{{file: m.files[file.Name], line: 1 + strings.Count(file.Text[:at[0]], "\n")}}
+		}
+	}
+	return nil
 }
 
 var (

@@ -1,9 +1,15 @@
 package valuemap
 
 import (
+	"bytes"
+	"maps"
 	"slices"
+	"strings"
+
+	helmchart "helm.sh/helm/v3/pkg/chart"
 
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
+	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/render/flow"
 )
 
@@ -162,4 +168,24 @@ func (m *Map) isDemanded(address chart.Address) bool {
 		}
 	}
 	return false
+}
+
+// Unnested lists the top keys of the chart's own values.yaml that nothing reads there, each under the subchart that has such a key.
+func (m *Map) Unnested() (meant []chart.Address) {
+	members := m.chart.Members()
+	own := members[0]
+	for _, key := range slices.Sorted(maps.Keys(own.Defaults)) {
+		sub, isKnown := lists.First(members[1:], func(sub chart.Member) bool { _, has := sub.Defaults[key]; return has && len(sub.Keys) == 1 })
+		if !isKnown || key == "global" {
+			continue
+		}
+		// The text answers for most charts, and spares them the search of all templates.
+		isNamed := slices.ContainsFunc(own.Files, func(file *helmchart.File) bool {
+			return (file.Name == "Chart.yaml" || strings.HasPrefix(file.Name, "templates/")) && bytes.Contains(file.Data, []byte(key))
+		})
+		if nested := chart.AddressOf(sub.Keys[0], key); !isNamed && !m.Reads(chart.AddressOf(key)) && m.Reads(nested) {
+			meant = append(meant, nested)
+		}
+	}
+	return meant
 }

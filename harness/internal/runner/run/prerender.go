@@ -5,8 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"helm.sh/helm/v3/pkg/releaseutil"
-
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/engine/registry"
 	"github.com/seatrial/seatrial/harness/internal/input/chart"
@@ -89,9 +87,7 @@ func (r *Run) render(ctx context.Context, step script.Step) (objects manifest.Ma
 		objects[i].Body = r.keepingPodSecurity(objects[i])
 	}
 	// What a pod needs goes first: a pod that comes sooner is retried only after a back-off.
-	// Other kinds wrap round to last.
-	rank := func(o manifest.Object) uint { return uint(slices.Index(releaseutil.InstallOrder, o.Ref.Kind())) }
-	slices.SortStableFunc(objects, func(a, b manifest.Object) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(objects, lifecycle.ByKind)
 	return objects, err
 }
 

@@ -14,8 +14,11 @@ import (
 	"github.com/seatrial/seatrial/harness/timeline"
 )
 
+// InvalidManifestID is also that of the finding for a chart that does not render.
+const InvalidManifestID = "invalid-manifest"
+
 var invalidManifest = rules.Rule{
-	ID: "invalid-manifest", Severity: result.Error, Outcome: result.OutcomeRefused,
+	ID: InvalidManifestID, Severity: result.Error, Outcome: result.OutcomeRefused,
 	Cause:   "The chart does not render, or renders an object that the engine or the API server refuses.",
 	Engines: "All, but some are stricter. Helm 4 and Flux use server-side apply, which refuses unknown fields and repeated list entries. Flux also refuses a repeated key.",
 	Fix:     "correct the error that the engine's message describes.",
@@ -47,7 +50,7 @@ func findRefusedObjects(e facts.Step, report rules.Report) {
 		f := rules.About().Say("The engine refused the chart, because the cluster does not serve a kind that it uses.")
 		report(f.Quoting(e.Message).WithFix("install that kind's CRD before this release. " +
 			"If the chart has the CRD in templates/, move it to crds/ or to a chart of its own."))
-	case len(named) == 0:
+	case len(named) == 0 || e.FailedToRender():
 		report(rules.About().Say("The engine refused the chart.").Quoting(e.Message))
 	default:
 		report(rules.About(named...).Say("%s was refused as invalid.", e.At(named[0])).Quoting(e.Message))
@@ -115,9 +118,22 @@ type misfitError interface {
 	Misfit() (key, has, wanted string)
 }
 
+var fixesOfRendering = map[facts.RenderFault]string{
+	facts.OtherFault:        "correct this error. No engine could deploy the chart.",
+	facts.ChartAsks:         "the chart itself stops here. Give the values that its message asks for.",
+	facts.SchemaBroken:      "change those values to fit the schema. If they are right, the schema is what must change.",
+	facts.DependencyMissing: "put that chart into charts/, or give it a repository in Chart.yaml. helm dependency update then fetches it.",
+	facts.MetadataInvalid:   "give that field of Chart.yaml a valid value.",
+	facts.KubernetesUnfit:   "use a version of Kubernetes in that range, or widen kubeVersion. A range needs -0 at its end to take a version such as v1.34.3-eks.",
+	facts.BlockNotClosed:    "give each if, range, with and define one {{ end }}, and close each action and comment.",
+	facts.TemplateUndefined: "define a template of that name, or correct the name. One from a library needs that chart among the dependencies.",
+	facts.FunctionUndefined: "correct the function's name. Helm has no such function, and text that is meant for another tool must be escaped.",
+	facts.OutputNoYAML:      "make that line, or one beside it, render valid YAML. helm template --debug prints what it gives now.",
+}
+
 // Unusable is the finding for a chart that cannot be read or rendered, whatever the cluster.
 func Unusable(cause error) result.Finding {
-	f := rules.About([]timeline.Ref{}...).Say("%s", cause).WithFix("correct this error. No engine could deploy the chart.")
+	f := rules.About([]timeline.Ref{}...).Say("%s", cause).WithFix("%s", fixesOfRendering[facts.RenderFaultOf(cause)])
 	if traced, canTell := errors.AsType[misfitError](cause); canTell {
 		if key, has, wanted := traced.Misfit(); key != "" {
 			// The message is Helm's, and is redacted as another's text.

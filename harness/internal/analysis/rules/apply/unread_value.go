@@ -9,7 +9,7 @@ import (
 
 // unreadValue reads no evidence: it holds for a chart and its values, whatever a step does with them.
 var unreadValue = rules.Rule{
-	ID: "unread-value", Severity: result.Warning, Varies: "info for the chart's own values.yaml, under --explore",
+	ID: "unread-value", Severity: result.Warning, Varies: "info for the chart's own values.yaml, under --explore, unless a subchart has the key",
 	Cause:   "A key of the values has no effect, since no branch of the chart or its subcharts reads it.",
 	Engines: "All.",
 	Fix:     "correct the key, or remove it.",
@@ -31,6 +31,9 @@ func (u UnreadKey) Finding() result.Finding {
 	key := u.Places[0].Key
 	f := rules.About([]timeline.Ref{}...).Say("The value %s has no effect: no template of the chart or its subcharts reads it.", key)
 	switch {
+	case u.IsDefault && u.Meant != "":
+		f = f.Say("The chart's values.yaml has the key all the same, and the chart reads %s.", u.Meant).
+			WithFix("if that is meant, give it in place of this key, in values.yaml too. Or else remove the key.")
 	case u.IsDefault:
 		f = f.Say("The chart's values.yaml has the key all the same.").WithFix("remove it, or have a template read it.")
 	case u.Meant != "":

@@ -36,7 +36,7 @@ func explainJobFailure(e facts.Step, failure facts.JobFailure) rules.Finding {
 	}
 	switch {
 	case len(facts.Having(failure.Attempts, timeline.Logged)) > 0:
-		return f.WithFix("fix the error in its log.")
+		return f.WithFix("fix the error in its log.").Following(e, failure.Object, failure.Attempts)
 	case len(failure.Exits) == 0:
 		return f.Say("No container of it was seen to fail.").Citing(e.Cited(f.Objects, timeline.Warned)).
 			WithFix("start from the events of its pods. To keep them for that, take hook-failed out of its delete policy, and raise any TTL.")

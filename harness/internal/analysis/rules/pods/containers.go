@@ -138,7 +138,7 @@ var containerCrashing = rules.Rule{
 			} else if len(e.ContainerEvents(pod.Ref, container.Name, timeline.Logged)) == 0 {
 				f = f.Say("No log of it was seen.").WithFix("find what ends the command with that status, and have it say so.")
 			}
-			report(f)
+			report(f.Following(e, subject, e.ContainerEvents(pod.Ref, container.Name, timeline.Logged)))
 		}
 	},
 }

@@ -88,7 +88,7 @@ func hooksLeft(e facts.Step, hooks manifest.Manifest, report rules.Report) {
 	if len(hooks) == 0 {
 		return
 	}
-	var disposable, used, rest, users manifest.Manifest
+	var disposable, used, running, rest, users manifest.Manifest
 	chart := e.Dependents(hooks)
 	for _, hook := range hooks {
 		all := chart.Of(hook)
@@ -96,6 +96,8 @@ func hooksLeft(e facts.Step, hooks manifest.Manifest, report rules.Report) {
 			return e.Action == result.Uninstall && runsOnlyWith(e.Order, user, hook)
 		})
 		switch {
+		case manifest.IsWorkload(hook.Ref):
+			running = append(running, hook)
 		case len(later) > 0:
 			used, users = append(used, hook), append(users, later...)
 		case e.Action == result.Uninstall && (manifest.RunsToEnd(hook.Ref) || onlyServesPods(hook) && !hook.LookedUp && slices.ContainsFunc(all, runsToEnd)):
@@ -114,7 +116,9 @@ func hooksLeft(e facts.Step, hooks manifest.Manifest, report rules.Report) {
 	needless := leftInPlace(e, disposable, why).WithFix("set helm.sh/hook-delete-policy to before-hook-creation,hook-succeeded. " +
 		"Nothing in the chart needs it after its hook has run.")
 	others := leftInPlace(e, rest, why).WithFix("delete it by hand when nothing needs it, or the data in it, any more.")
-	report(aboutAny(needless, inUse, others)...)
+	workloads := leftInPlace(e, running, why).As(result.Warning).Say("Its pods go on running.").
+		WithFix("make it an ordinary resource, and have what needs it wait for it. Or move it into a release of its own.")
+	report(aboutAny(workloads, needless, inUse, others)...)
 }
 
 // runsOnlyWith reports whether user is a hook that is done when the phases of hook are. Engines apply hook-succeeded only then.

@@ -73,3 +73,8 @@ func TestAHookThatLeftTheChartMayStillBeInUse(t *testing.T) {
 	b := createdEarlier(upgrade(t, chart(app, object("Secret/db", preInstall, "")), app), "Secret/db").Claims(result.Succeeded, "")
 	NewWithT(t).Expect(b.Findings("object-left-behind")).To(ConsistOf(And(finding(result.Info, "for Deployment/app", "Secret/db"), fix("Do not give it a delete policy"))))
 }
+
+func TestAHookWhosePodsOutliveTheReleaseIsAWarning(t *testing.T) {
+	b := uninstall(t, withPod("Deployment/db", preInstall, "")).Created("Deployment/db").Claims(result.Succeeded, "")
+	NewWithT(t).Expect(b.Findings("object-left-behind")).To(ConsistOf(And(finding(result.Warning, "go on running", "Deployment/db"), fix("ordinary resource"))))
+}

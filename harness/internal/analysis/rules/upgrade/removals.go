@@ -63,23 +63,24 @@ func findRemovedEntryPoints(e facts.Step, changes facts.Changes, report rules.Re
 	}
 }
 
-// objectRemoved only finds, since a plan lists what it would delete.
-var objectRemoved = rules.Rule{
-	ID: "object-removed", Severity: result.Info,
-	Cause:   "An upgrade deleted objects, because the chart no longer renders them. Claims, CRDs, namespaces and entry points have findings of their own.",
+// ObjectRemoved is the ID of a finding that a plan does without, since it lists what it would delete.
+const ObjectRemoved = "object-removed"
+
+var objectRemoved = rules.OfChanges(rules.Rule{
+	ID: ObjectRemoved, Severity: result.Info,
+	Cause:   "An upgrade deletes objects, because the chart no longer renders them. Claims, CRDs, namespaces and entry points have findings of their own.",
 	Engines: "All that prune.",
 	Fix:     "if they are meant to stay, look for a value that the new chart has renamed or turned off.",
-	Find: func(e facts.Step, report rules.Report) {
-		if !e.Upgrades() || e.Record != nil {
-			return
-		}
-		gone := departed(e.Changes(), func(c *facts.Change) bool { return isDeleted(c) && isPlainRemoval(e, c) }).Refs()
-		if len(gone) > 0 {
-			f := rules.About(gone...).At(gone[0], "").Say("This %s deletes %s, which the chart no longer renders.", e.Action, rules.List(gone))
-			report(citingDeletion(e, f, gone[0]))
-		}
-	},
-}
+}, func(e facts.Step, changes facts.Changes, report rules.Report) {
+	if !e.Upgrades() || e.Record != nil {
+		return
+	}
+	gone := departed(changes, func(c *facts.Change) bool { return isDeleted(c) && isPlainRemoval(e, c) }).Refs()
+	if len(gone) > 0 {
+		f := rules.About(gone...).At(gone[0], "").Say("This %s deletes %s, which the chart no longer renders.", e.Action, rules.List(gone))
+		report(citingDeletion(e, f, gone[0]))
+	}
+})
 
 // isPlainRemoval leaves out what another rule tells of, and the Jobs and hooks that come and go with each release.
 func isPlainRemoval(e facts.Step, c *facts.Change) bool {

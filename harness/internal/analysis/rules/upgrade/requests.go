@@ -14,7 +14,7 @@ import (
 const RequestsDropped = "requests-dropped"
 
 var requestsDropped = rules.Rule{
-	ID: RequestsDropped, Severity: result.Warning, OfPrograms: true,
+	ID: RequestsDropped, Severity: result.Warning, OfPrograms: true, Outcome: result.OutcomeInterrupted,
 	Varies: "info where the chart evidently chose it, as a database of one replica does",
 	Cause: "A Service that answered steadily failed requests during the step. The finding names why: no readiness probe, the strategy Recreate, " +
 		"maxUnavailable, a program that exits before its endpoint is removed, or a changed selector or port.",
@@ -42,8 +42,12 @@ func predictOutages(p facts.Prediction, report rules.Report) {
 		f := rules.About(service.Ref).Say("%s will fail requests during the upgrade.", service.Ref)
 		if blamed, isKnown := firstBlame(changes, f, ends); isKnown {
 			report(blamed.Unsettled())
-		} else if blamed, isKnown := blameDesign(f.And(ends[0].Workload.Ref), ends[0]); isKnown && blamed.Severity != result.Info {
-			report(blamed.As(result.Info))
+			continue
+		}
+		// An upgrade to the same chart stands for any later one.
+		blamed, isKnown := blameDesign(f.And(ends[0].Workload.Ref), ends[0])
+		if isKnown && blamed.Severity != result.Info && (p.SameChart || changes.Of(ends[0].Workload.Ref).Transition().ChangesPods) {
+			report(blamed.As(result.Info).Affecting()) // a plan has the workload as interrupted
 		}
 	}
 }

@@ -23,6 +23,8 @@ const (
 type Options struct {
 	// Vars go over the variables of substituteFrom.
 	Vars map[string]string
+	// ByArgoCD marks objects that Argo CD applies, in which nothing substitutes variables.
+	ByArgoCD bool
 	// Gates are those that the repository gives Flux's controllers.
 	Gates Gates
 	// Unapplied looks for an object that no Kustomization applies among the repository's files. It may be nil.
@@ -180,7 +182,7 @@ func (c *cluster) applied() (objects []checkout.Object) {
 	}
 	for _, object := range c.given {
 		if !rebuilt[object.File] {
-			add(object)
+			add(c.withVariables(object))
 		}
 	}
 	return objects

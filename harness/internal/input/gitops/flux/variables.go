@@ -8,11 +8,14 @@ import (
 	"strings"
 
 	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
+	"github.com/fluxcd/pkg/envsubst"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
 
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/checkout"
 	"github.com/seatrial/seatrial/harness/internal/input/gitops/schema"
 	"github.com/seatrial/seatrial/harness/internal/input/yamlfile"
+	"github.com/seatrial/seatrial/harness/internal/redact"
 )
 
 // unknownMark leaves unresolved only the definitions that end up with it.
@@ -20,6 +23,8 @@ const unknownMark = schema.UnknownVariable
 
 var (
 	marked = regexp.MustCompile(unknownMark + `(\w+)`)
+	// assignsDefault matches ${NAME:=default} where it is a whole value, as it seldom is in a shell script.
+	assignsDefault = regexp.MustCompile(`(?m)(?::|-) ["']?\$\{\w+:=[^}]*\}["']?$`)
 	// withoutDefault matches ${NAME} and ${NAME%suffix}, and not ${NAME:=default}.
 	withoutDefault = regexp.MustCompile(`\$\{([A-Za-z_]\w*)(?:[}%#/^,]|:\d)`)
 )
@@ -97,6 +102,38 @@ func (v variables) kustomizationFor(object checkout.Object) unstructured.Unstruc
 		inline[name] = value
 	}
 	return unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{"postBuild": map[string]any{"substitute": inline}}}}
+}
+
+// withVariables substitutes in a HelmRelease that no Kustomization applies, if it evidently counts on one outside the repository.
+// A variable with no value and no default stays as it is written.
+func (c *cluster) withVariables(object checkout.Object) checkout.Object {
+	if c.ByArgoCD || !object.Is(schema.HelmGroup, "HelmRelease") {
+		return object
+	}
+	text, _ := yaml.Marshal(object.Object) // it was decoded from YAML
+	known, isMeant := map[string]string{}, assignsDefault.Match(text)
+	for _, match := range withoutDefault.FindAllSubmatch(text, -1) {
+		name := string(match[1])
+		_, isGiven := c.Vars[name]
+		known[name], isMeant = "${"+name+"}", isMeant || isGiven
+	}
+	if !isMeant {
+		return object
+	}
+	maps.Copy(known, c.Vars)
+	substituted, err := envsubst.Eval(string(text), func(name string) (string, bool) { return known[name], true })
+	var tree map[string]any
+	if err != nil || yamlfile.CheckAliases("", []byte(substituted)) != nil || yaml.Unmarshal([]byte(substituted), &tree) != nil {
+		return object
+	}
+	c.workspace.Note("No Kustomization here applies %s. Its variables get their defaults, and what --gitops-var gives.", object)
+	for name, value := range c.Vars {
+		if redact.NamesCredential(name) {
+			c.secrets = append(c.secrets, value)
+		}
+	}
+	object.Object = tree
+	return object
 }
 
 // areComplete is false if the cluster may have variables that the repository does not tell of.

@@ -1,0 +1,3 @@
+takes: 1s
+hook: ""
+barePod: false
