@@ -65,6 +65,9 @@ var fixPatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
 var quotedWord = regexp.MustCompile(`"[^"]+"`)
 
 func fixFor(r Refusal) string {
+	if strings.Contains(r.Value, "{{") {
+		return "Helm does not render a template that is in a value. Write the text out there, or have the chart pass the value through tpl."
+	}
 	text := fmt.Sprintf("%s: %s: %s", r.Field, r.Type, r.Detail)
 	for i, pattern := range fixPatterns() {
 		if match := pattern.FindStringSubmatchIndex(text); match != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/seatrial/seatrial/harness/internal/lists"
 	"github.com/seatrial/seatrial/harness/internal/observe/state"
+	"github.com/seatrial/seatrial/harness/timeline"
 )
 
 // ListeningIn reads /proc/PID/net/tcp and tcp6 of a pod's process, one after the other. It is nil for a text that is no such table.
@@ -81,4 +82,18 @@ func (e Step) PodsToListenTo() state.Snapshot {
 	}
 	running := lists.Filter(pods, func(pod state.Object) bool { return pod.Pod.Runs() })
 	return lists.UniqueBy(running, state.Object.Subject)
+}
+
+var saysListening = lazily(`(?i)\b(?:listen|serving|server (?:is )?(?:running|started))\w*\b[^\n]*?(?:[\w\]* ]:|\bport[ =:"]+)(\d{2,5})\b`)
+
+// AnnouncedPorts are those on which a container's log says that it listens. They stand in for the node's, which a restart closes.
+func (e Step) AnnouncedPorts(pod timeline.Ref, container string) (ports []int32) {
+	for _, log := range e.ContainerEvents(pod, container, timeline.Logged) {
+		for _, line := range lists.Filter(strings.Split(log.Message, "\n"), func(line string) bool { return WeightOf(line) == PlainLine }) {
+			if match := saysListening().FindStringSubmatch(line); match != nil {
+				ports = lists.Unique(ports, []int32{portNumber(match[1])})
+			}
+		}
+	}
+	return ports
 }

@@ -18,8 +18,8 @@ import (
 
 // The gates are the recall that was last measured. Raise one when lint does better, and never lower it.
 var (
-	gate         = Share{Right: 138, All: 202}
-	fallbackGate = Share{Right: 108, All: 157}
+	gate         = Share{Right: 141, All: 205}
+	fallbackGate = Share{Right: 110, All: 158}
 )
 
 var cluster = render.For("v1.34.0").Cached()

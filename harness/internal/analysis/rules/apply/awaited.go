@@ -30,7 +30,7 @@ func awaiting(what state.Awaited, explain func(facts.Step, state.Object, rules.F
 			waitedFor := e.Action.ByEngine() && e.Claim != result.Succeeded && e.Claim != result.Failed && len(e.UnreadyPods()) == 0
 			if waitedFor || e.IsNeeded(object.Ref) {
 				report(f.Blocking())
-			} else {
+			} else if what != state.Volume || !e.FailedFor(facts.RefusedInvalid) { // its pod may be what was refused
 				report(f.As(result.Warning))
 			}
 		}

@@ -32,6 +32,8 @@ var needsMissingObject = rules.Rule{
 	},
 }
 
+const oneHelperFix = "if %s is meant, build both names in one template helper."
+
 func explainMissing(e facts.Step, need facts.Need) rules.Finding {
 	f, user := aboutNeed(need), facts.At(need.User.Object)
 	if e.Record == nil {
@@ -42,6 +44,8 @@ func explainMissing(e facts.Step, need facts.Need) rules.Finding {
 	}
 	if other, near := e.NearMiss(need.Ref.Kind(), need.Ref.Name()); near {
 		f = f.Say("%s is a few letters off.", e.At(other))
+	} else if other, near := e.Meant(need.Ref.Kind(), e.NamespaceOf(need.User.Object), need.Ref.Name()); near {
+		f = f.At(other.Ref, "metadata.name").Say("%s nearly has that name, and no pod uses it.", facts.At(other)).WithFix(oneHelperFix, other.Ref)
 	}
 	return f
 }
@@ -68,7 +72,7 @@ func foreseeMisplaced(e facts.Step, need facts.Need, report rules.Report) {
 	f := aboutNeed(need).Say("%s needs %s, which the chart does not create.", facts.At(need.User.Object), need.Ref)
 	if other, near := e.Meant(kind, namespace, name); near && len(e.Users(other.Ref)) == 0 {
 		f = f.At(other.Ref, "metadata.name").Say("%s nearly has that name, and no pod uses it.", facts.At(other))
-		report(f.WithFix("if %s is meant, build both names in one template helper.", other.Ref).Unsettled())
+		report(f.WithFix(oneHelperFix, other.Ref).Unsettled())
 	} else if other, found := e.Find(kind, "", name); found {
 		f = f.Say("%s is in the namespace %s, and a pod can use only what is in its own.", facts.At(other), e.NamespaceOf(other))
 		report(f.At(other.Ref, "").WithFix("create it in the namespace %s too.", namespace).Unsettled())

@@ -102,5 +102,6 @@ func TestNeedsMissingObject(t *testing.T) {
 		return analysistest.Step(t, result.Install, chart(withPods("Deployment/app", "", readsSecret), object(secret, "", "")))
 	}
 	expect(t, stuck(lacking(step("Secret/dbs").Created("Secret/dbs"), "Deployment/app", "Secret/db")).Findings(id)).To(reports("Secret/dbs (templates/all.yaml) is a few letters off", "correct the reference"))
+	expect(t, stuck(lacking(step("Secret/db-conf").Created("Secret/db-conf"), "Deployment/app", "Secret/db")).Findings(id)).To(reports("no pod uses it", "if Secret/db-conf is meant"))
 	expect(t, stuck(lacking(step("Secret/db"), "Deployment/app", "Secret/db")).Findings(id)).To(BeEmpty(), "the engine has yet to create it")
 }

@@ -34,6 +34,8 @@ func TestACrashIsFollowedToTheSettingThatItsLogSpeaksOf(t *testing.T) {
 		"a low port":                   {user, "", "[emerg] bind() to 0.0.0.0:80 failed (13: Permission denied)", "port 80, which is below 1024", "NET_BIND_SERVICE"},
 		"a port of the node":           {"hostNetwork: true,", "", "listen tcp :9100: bind: address already in use", "port 9100 is taken", "hostNetwork"},
 		"a Service's variable":         {"", "", `invalid port "tcp://10.96.0.7:80"`, "APP_PORT", "enableServiceLinks"},
+		"a port that is no number":     {"", "", "RangeError: options.port should be >= 0. Received NaN.", "It may read APP_PORT", "enableServiceLinks"},
+		"a plain last line":            {"", `env: [{name: DB_URL, value: ""}],`, "DB_URL environment variable is not set", "leaves empty", "DB_URL"},
 		"an empty variable":            {"", `env: [{name: DB_URL, value: ""}],`, "error: DB_URL must be set", "DB_URL, which the chart leaves empty", "DB_URL"},
 		"a renamed variable":           {"", "env: [{name: OLD_DB_URL, value: x}],", "error: missing APP_DB_URL", "It sets OLD_DB_URL", "set APP_DB_URL"},
 		"a variable from elsewhere":    {"", "envFrom: [{secretRef: {name: theirs}}],", "error: missing APP_DB_URL", "", ""},

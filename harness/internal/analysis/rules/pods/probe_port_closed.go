@@ -32,7 +32,11 @@ var probePortClosed = rules.Rule{
 				Citing(e.ContainerEvents(pod.Ref, name, timeline.Logged)).Citing(probe.Failures.Events()).
 				Say("%s has a container, %s, whose %s asks port %d. Nothing listens there.",
 					e.At(subject), name, probe.Kind, probe.Port())
-			report(sayingListening(f, probe.Probe, *pod.Pod))
+			if announced := announcedElsewhere(e, pod, probe); len(announced) > 0 {
+				report(f.Say("Its log says that it listens on %s.", namePorts(announced)).WithFix(samePortFix, probe.Port()))
+			} else {
+				report(sayingListening(f, probe.Probe, *pod.Pod))
+			}
 		}
 	},
 	Predict: func(p facts.Prediction, report rules.Report) {
@@ -50,6 +54,17 @@ var probePortClosed = rules.Rule{
 	},
 }
 
+const samePortFix = "use the port that the program listens on in the probe, the containerPort and any targetPort, or have the program listen on port %d."
+
+// announcedElsewhere is empty if the node shows any port, or the log names the probe's.
+func announcedElsewhere(e facts.Step, pod state.Object, probe facts.FailedProbe) []int32 {
+	listening, announced := ptr.Deref(pod.Pod.Listening, state.Listening{}), e.AnnouncedPorts(pod.Ref, probe.Container.Name)
+	if len(listening.Ports)+len(listening.Loopback) > 0 || slices.Contains(announced, probe.Port()) {
+		return nil
+	}
+	return announced
+}
+
 // sayingListening gives the other side: the ports that the node shows, or else those that the container declares.
 func sayingListening(f rules.Finding, probe facts.Probe, pod state.Pod) rules.Finding {
 	switch listening, asked := pod.Listening, probe.Port(); {
@@ -60,8 +75,7 @@ func sayingListening(f rules.Finding, probe facts.Probe, pod state.Pod) rules.Fi
 			WithFix("have the program listen on every address, such as 0.0.0.0:%d. Other pods can then reach it too.", asked)
 	case len(listening.Ports) > 0:
 		return f.Say("The probe asks %d, and the pod listens on %s.", asked, namePorts(listening.Ports)).
-			WithFix("use the port that the program listens on in the probe, the containerPort and any targetPort, "+
-				"or have the program listen on port %d.", asked)
+			WithFix(samePortFix, asked)
 	}
 	return f.Say("The pod listens on no port that others can reach.").
 		WithFix("find out what the program does or waits for before it opens its port.")

@@ -82,6 +82,11 @@ func TestThePortsThatTheNodeShowsDecide(t *testing.T) {
 	g.Expect(stuck(listening(readinessProbe, "Readiness", state.Listening{Ports: []int32{8080}}))).To(only("probe-failing"), "it has opened since")
 	g.Expect(killed(listening(livenessProbe, "Liveness", elsewhere))).To(only("probe-port-closed", "port 80."))
 	g.Expect(killed(listening(livenessProbe, "Liveness", state.Listening{}))).To(only("probe-kills-start"))
+	saying := func(log string) *analysistest.Builder {
+		return listening(readinessProbe, "Readiness", state.Listening{}).Logged(appPod, "app", log)
+	}
+	g.Expect(stuck(saying("Server listening on 0.0.0.0:1411"))).To(only("probe-port-closed", "says that it listens on port 1411"))
+	g.Expect(stuck(saying("error: cannot listen on :1411"))).To(only("probe-port-closed", "listens on no port"))
 }
 
 func TestAnUndeclaredHealthPortIsOnlyANote(t *testing.T) {

@@ -143,7 +143,9 @@ func blameDesign(f rules.Finding, end facts.Endpoint) (_ rules.Finding, isKnown 
 
 // blameRollout looks for the cause in how a workload replaced its pods.
 func blameRollout(e facts.Step, f rules.Finding, end facts.Endpoint, r result.Requests) rules.Finding {
-	if blamed, isKnown := blameDesign(f, end); isKnown {
+	if blamed, isKnown := blameDesign(f, end); isKnown && r.Down {
+		return blamed.Say("The new pods do not answer.").WithFix("mend what keeps them from answering.")
+	} else if isKnown {
 		return blamed
 	}
 	if ref := end.Workload.Ref; ref.Kind() == "DaemonSet" && len(e.LiveBackends().Of(r.Service).Pods) == 1 {
