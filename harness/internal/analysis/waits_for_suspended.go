@@ -20,9 +20,7 @@ var waitsForSuspended = rules.Rule{
 		}
 		for _, hook := range e.PendingHooks() {
 			if live, _ := e.Live.Find(hook.Ref); live.Job != nil && live.Job.Suspended {
-				report(rules.About(hook.Ref).As(result.Error).Blocking().Quoting(e.Message).
-					Say("%s is a hook with suspend: true. It never starts, and the engine waits for it to end.", facts.At(hook)).
-					WithFix("remove suspend: true, or make the Job an ordinary resource."))
+				report(explainSuspendedHook(hook).As(result.Error).Blocking().Quoting(e.Message))
 			}
 		}
 		if !e.Deploys() || len(e.HealthProblems()) > 0 {
@@ -35,6 +33,11 @@ var waitsForSuspended = rules.Rule{
 	},
 	Predict: func(p facts.Prediction, report rules.Report) {
 		s := p.Semantics
+		for _, hook := range p.Where(p.IsHookJob) {
+			if facts.IsSuspended(hook) && !s.PollsStatus && p.Order.Phase(hook, p.Action) != lifecycle.Never {
+				report(explainSuspendedHook(hook).Unsettled())
+			}
+		}
 		if !p.Deploys() || s.Wait == lifecycle.NoWait {
 			return
 		}
@@ -45,6 +48,11 @@ var waitsForSuspended = rules.Rule{
 			}
 		}
 	},
+}
+
+func explainSuspendedHook(hook manifest.Object) rules.Finding {
+	return rules.About(hook.Ref).Say("%s is a hook with suspend: true. It never starts, and the engine waits for it to end.", facts.At(hook)).
+		WithFix("remove suspend: true, or make the Job an ordinary resource.")
 }
 
 func findIdle(e facts.Step, f rules.Finding, object manifest.Object, report rules.Report) {

@@ -20,10 +20,15 @@ var (
 	saysNoFile   = lazily(`(?i)no such file|ENOENT|FileNotFound|NoSuchFile|not found|(?:not|n't) exist|(?:not|n't) (?:find|open|read)|missing`)
 )
 
+// saysLoginOrDatabase is a denial that a server gives, and not the kernel.
+var saysLoginOrDatabase = lazily(`(?i)denied (for|to|on)\b|AccessDenied|rpc error|\b40[13]\b|publickey|token`)
+
 // leadToMount takes the last path of the line, since a shell names its script first.
 func (p *Program) leadToMount(line string) Lead {
 	paths := pathIn().FindAllStringSubmatch(line, -1)
-	if len(paths) == 0 {
+	if len(paths) == 0 && saysNoPermission().MatchString(line) && p.userField() != "" && !saysLoginOrDatabase().MatchString(line) {
+		return Lead{Kind: NotPermitted, Field: p.userField()}
+	} else if len(paths) == 0 {
 		return Lead{}
 	}
 	name := paths[len(paths)-1][1]

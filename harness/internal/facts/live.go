@@ -60,6 +60,10 @@ func (p Prediction) NoLongerServed() manifest.Manifest {
 
 // liveEdits parts what was done to a live object by hand from the chart's own changes.
 func (c *Change) liveEdits(live *unstructured.Unstructured, changes []apiserver.FieldChange) (edits []LiveEdit, rest []apiserver.FieldChange) {
+	// An object that the release only adopts has no edits.
+	if slices.ContainsFunc(c.foreseen.Leftovers, func(o manifest.Object) bool { return o.Ref == c.Ref }) {
+		return nil, changes
+	}
 	server := c.foreseen.Server()
 	editors := map[string]string{}
 	for _, manager := range lists.Filter(managersOf(live), isByHand) {
@@ -69,9 +73,11 @@ func (c *Change) liveEdits(live *unstructured.Unstructured, changes []apiserver.
 	}
 	have, deployed := manifest.FieldsOf(live.Object), asCreated(server, c.Old)
 	for _, change := range changes {
-		if isChartsOwn := c.Old.Fields[change.Path] != c.New.Fields[change.Path]; have[change.Path] != deployed[change.Path] && !isChartsOwn {
+		isChartsOwn, differs := c.Old.Fields[change.Path] != c.New.Fields[change.Path], have[change.Path] != deployed[change.Path]
+		if differs && (!isChartsOwn || editors[change.Path] != "") {
 			edits = append(edits, LiveEdit{change, editors[change.Path]})
-		} else {
+		}
+		if !differs || isChartsOwn {
 			rest = append(rest, change)
 		}
 		delete(editors, change.Path)

@@ -285,3 +285,8 @@ func rootUserIn(message string) *RootUser {
 	}
 	return nil
 }
+
+var saysLoginNeeded = lazily(`statuscode: 40[13]\b`)
+
+// AsksForLogin holds for a probe that was answered with 401 or 403.
+func (s Symptom) AsksForLogin() bool { return saysLoginNeeded().MatchString(s.Message) }

@@ -77,6 +77,10 @@ func (f Finding) sayDenial(e facts.Step, lead facts.Lead) Finding {
 		return f.Say("Its log says that it may not use %s, a script from %s.", lead.Name, e.At(lead.Source)).
 			WithFix("give the volume %s a defaultMode of 0555.", lead.Volume)
 	}
+	if lead.Name == "" {
+		return f.Say("Its log says that it has no permission. The chart takes root's rights from it, by %s.", path.Ext(lead.Field)[1:]).
+			WithFix("run it as the user that the image expects, or use an image that does without root.")
+	}
 	f = f.Say("Its log says that it has no permission for %s. The chart takes root's rights from it, by %s.", lead.Name, path.Ext(lead.Field)[1:])
 	if lead.Volume != "" {
 		return f.WithFix("give the pod a securityContext.fsGroup, so that it can use the volume %s, or have an init container change the owner of its files.", lead.Volume)

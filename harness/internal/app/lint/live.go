@@ -3,6 +3,8 @@ package lint
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/seatrial/seatrial/harness/internal/engine"
 	"github.com/seatrial/seatrial/harness/internal/engine/lifecycle"
 	"github.com/seatrial/seatrial/harness/internal/facts"
@@ -21,8 +23,14 @@ func (w *walk) stand(s step, planned script.Step, id engine.ID, semantics lifecy
 	live := w.liveObjects()
 	// What somebody has deleted is made again. A cluster's CRDs are not read in full.
 	present := lists.Filter(w.live.Manifest, func(o manifest.Object) bool {
-		return live[w.kinds.Identity(o, w.namespace)] || semantics.Order.IsHook(o)
+		return live[w.kinds.Identity(o, w.namespace)] != nil || semantics.Order.IsHook(o)
 	})
+	// An upgrade takes the keep policy from the live object, and not from the stored manifest.
+	for i, o := range present {
+		if body := live[w.kinds.Identity(o, w.namespace)]; body != nil {
+			present[i].Keep = manifest.New(body, "").Keep
+		}
+	}
 	w.history = []revision{{release: release, version: w.live.Version, engine: id, objects: present, storedFromClient: !w.live.IsServerSide}}
 	for _, body := range w.live.Objects {
 		if slices.Contains([]string{"Secret", "ConfigMap", "ServiceAccount", "PersistentVolumeClaim"}, body.GetKind()) {
@@ -38,11 +46,11 @@ func (w *walk) stand(s step, planned script.Step, id engine.ID, semantics lifecy
 	return s
 }
 
-func (w *walk) liveObjects() map[manifest.Identity]bool {
-	live := map[manifest.Identity]bool{}
+func (w *walk) liveObjects() map[manifest.Identity]*unstructured.Unstructured {
+	live := map[manifest.Identity]*unstructured.Unstructured{}
 	for _, body := range w.live.Objects {
 		id := manifest.IdentityOf(body)
-		if live[id] = true; id.Namespace == "" && manifest.IsCustomGroup(id.GroupKind.Group) {
+		if live[id] = body; id.Namespace == "" && manifest.IsCustomGroup(id.GroupKind.Group) {
 			w.kinds[id.GroupKind] = true
 		}
 	}
@@ -55,7 +63,7 @@ func (w *walk) meetLive(p *facts.Prediction) {
 	p.SameChart = false
 	live := w.liveObjects()
 	p.Leftovers = lists.Filter(w.without(p.Manifest, p.Previous), func(o manifest.Object) bool {
-		return live[w.kinds.Identity(o, w.namespace)] && !p.Order.IsHook(o)
+		return live[w.kinds.Identity(o, w.namespace)] != nil && !p.Order.IsHook(o)
 	})
 	p.Supplied = w.without(p.Supplied, p.Manifest)
 }

@@ -74,6 +74,10 @@ var volumeUnbound = rules.Rule{
 		if object.Hook != "" && !e.IsNeeded(object.Ref) {
 			return sayingUnusedHook(f, object.Hook)
 		}
+		if _, isOwn := e.Rendered(object.Ref); isOwn && !e.IsNeeded(object.Ref) && len(facts.ClaimUsers(e.Manifest)[object.Ref.Name()]) == 0 {
+			return f.Say("No pod of the chart mounts it. %s", bindsLate).
+				WithFix("mount it under the same condition as the one that renders it. If it is for others to use, check its storage class.")
+		}
 		return f
 	}),
 	// It looks for new claims that the engine waits for before it starts any pod that mounts them.

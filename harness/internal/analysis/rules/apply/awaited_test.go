@@ -44,7 +44,7 @@ func TestAnUnboundClaim(t *testing.T) {
 		return analysistest.Step(t, result.Install, "{kind: PersistentVolumeClaim, metadata: {name: data, annotations: {"+annotations+"}}}").
 			Created(claim).With(claim, awaits(what))
 	}
-	g.Expect(step("", state.Volume).Findings("volume-unbound")).To(ConsistOf(And(isAbout(claim), advises("storage class"))))
+	g.Expect(step("", state.Volume).Findings("volume-unbound")).To(ConsistOf(And(isAbout(claim), says("No pod of the chart mounts it"), advises("storage class"))))
 	g.Expect(step("helm.sh/hook: pre-install", state.Volume).Findings("volume-unbound")).To(ConsistOf(And(says("pre-install hook"), advises("ordinary resource"))))
 	g.Expect(step("", "").Findings("volume-unbound")).To(BeEmpty())
 

@@ -30,6 +30,8 @@ func TestACrashIsFollowedToTheSettingThatItsLogSpeaksOf(t *testing.T) {
 		"a read-only mount":            {volumes, mounted, "touch: /etc/app/lock: Read-only file system", "mounted read-only at /etc/app", "writable volume"},
 		"a script":                     {volumes, mounted, "sh: /etc/app/run.sh: Permission denied", "a script from ConfigMap/conf", "defaultMode"},
 		"a volume of root's":           {volumes + user, mounted, "mkdir '/data/db': Permission denied", "by runAsUser", "fsGroup"},
+		"a denial with no path":        {user, "", "addgroup: permission denied (are you root?)", "by runAsUser", "does without root"},
+		"a denial of a database":       {user, "", "ERROR: permission denied for table users", "", ""},
 		"a denial of root":             {"", "", "mkdir '/data/db': Permission denied", "", ""},
 		"a low port":                   {user, "", "[emerg] bind() to 0.0.0.0:80 failed (13: Permission denied)", "port 80, which is below 1024", "NET_BIND_SERVICE"},
 		"a port of the node":           {"hostNetwork: true,", "", "listen tcp :9100: bind: address already in use", "port 9100 is taken", "hostNetwork"},

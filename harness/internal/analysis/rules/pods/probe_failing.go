@@ -52,6 +52,10 @@ func explainFailingProbe(e facts.Step, pod state.Object) rules.Finding {
 			f = f.Say("The kubelet kills container %s because its %s fails.", container.Name, probe.Kind)
 		}
 	}
+	if failures[len(failures)-1].AsksForLogin() {
+		f = f.Say("The program asks the probe for a login.").
+			WithFix("point the probe at a path that needs none, give it an Authorization header under httpHeaders, or use a tcpSocket probe.")
+	}
 	probe, wrong := e.ProbeOfWrongPort(pod)
 	if wrong && slices.ContainsFunc(failures, func(s facts.Symptom) bool { return s.Container == probe.Container.Name }) {
 		return f.Blocking().Say("The probe asks port %d, which refuses the connection. The container declares %s.",

@@ -110,6 +110,7 @@ func TestProbeKillsStart(t *testing.T) {
 	g.Expect(killed(failing(t, startupProbe, "Startup"+unavailable))).To(And(only("probe-kills-start", "25 to 27 s"), fix("raise")))
 
 	g.Expect(killed(failing(t, livenessProbe, "Liveness probe failed: HTTP probe failed with statuscode: 404"))).To(only("probe-failing", "liveness probe"))
+	g.Expect(killed(failing(t, livenessProbe, "Liveness probe failed: HTTP probe failed with statuscode: 401"))).To(And(only("probe-failing", "login"), fix("httpHeaders")))
 	g.Expect(killed(failing(t, startupProbe+livenessProbe, "Liveness"+unavailable))).To(only("probe-failing"), "it had started")
 	wasReady := failing(t, readinessProbe+livenessProbe, "Liveness"+unavailable).Event(timeline.Event{Object: appPod, Verb: timeline.Ready})
 	g.Expect(killed(wasReady)).To(only("probe-failing"))

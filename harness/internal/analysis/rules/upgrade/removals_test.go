@@ -29,5 +29,5 @@ func TestARunNamesWhatAnUpgradeRemovesAsGravelyAsItWasPredicted(t *testing.T) {
 	}
 	g.Expect(b.Findings(ids...)).To(ConsistOf(append(warnings, finding(result.Info, "no longer renders", "ConfigMap/old"))...))
 	planned := analysistest.Plan(t, "helm4", result.Upgrade, stays).After(chart(append(objects, stays)...))
-	g.Expect(planned.Predictions(ids...)).To(ConsistOf(warnings...))
+	g.Expect(planned.Predictions(ids...)).To(ConsistOf(append(warnings, finding(result.Info, "no longer renders", "ConfigMap/old"))...))
 }

@@ -24,13 +24,14 @@ func explainBlocked(e facts.Step, w facts.Wait, f rules.Finding) (rules.Finding,
 		}
 	}
 	logs := e.ContainerEvents(w.Pod.Ref, w.Container.Name, timeline.Logged)
-	if w.Container.Exit != nil && e.Lead(w.Pod.Subject(), logs).Kind != facts.NoLead {
+	switch {
+	case w.Container.Exit != nil && e.Lead(w.Pod.Subject(), logs).Kind != facts.NoLead:
 		f = f.Following(e, w.Pod.Subject(), logs)
-	} else if w.Complaint.Kind == facts.FileMissing {
+	case w.Complaint.Kind == facts.FileMissing:
 		f = f.Say("Its log says that a file is missing.")
 		f = f.WithFix("check that a volume or an earlier init container provides the file. " +
 			"The pod's main containers start only after this one has ended.")
-	} else if w.Fault.Service != nil {
+	case w.Fault.Service != nil:
 		f = sayDialed(e, f, w.Fault)
 	}
 	return f.Citing(e.ContainerEvents(w.Pod.Ref, w.Container.Name, timeline.Failed)), true

@@ -122,14 +122,12 @@ func (w *Workspace) checkKeys(file string, documents []any) error {
 	if len(documents) == 0 || !w.MayDefine(file) {
 		return nil
 	}
-	text := w.Raw(file)
-	line := 0
+	text, name, line := w.Raw(file), w.Show(file), 0
 	for _, part := range parts(text) {
-		if len(schema.Mentioned(string(part))) > 0 {
-			// The blank lines keep the numbers those of the file.
-			if _, err := yamlfile.Parse(w.Show(file), append(bytes.Repeat([]byte("\n"), line), part...)); err != nil {
-				return err
-			}
+		if _, err := yamlfile.Parse(name, part); err != nil && len(schema.Mentioned(string(part))) > 0 {
+			// The blank lines make the numbers those of the file.
+			_, err = yamlfile.Parse(name, append(bytes.Repeat([]byte("\n"), line), part...))
+			return err
 		}
 		line += bytes.Count(part, []byte("\n"))
 	}
